@@ -1,0 +1,41 @@
+package io.tenon.connect.localstack;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Programs that run to their end, and the command line of a child JVM. */
+final class Commands {
+  private Commands() {}
+
+  /** Returns what the command printed, or throws with it if the command fails. */
+  static String run(Path directory, List<String> command) {
+    return Unchecked.call(
+        () -> {
+          Process process =
+              new ProcessBuilder(command)
+                  .directory(directory.toFile())
+                  .redirectErrorStream(true)
+                  .start();
+          String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+          if (process.waitFor() != 0) {
+            throw new IllegalStateException(String.join(" ", command) + " failed:\n" + output);
+          }
+          return output;
+        });
+  }
+
+  static List<String> java(List<String> options, Path jars, String... mainAndArguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(options);
+    command.add("-Djava.net.preferIPv4Stack=true");
+    command.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
+    command.addAll(List.of("-cp", jars + File.separator + "*"));
+    command.addAll(List.of(mainAndArguments));
+    return command;
+  }
+}

@@ -1,0 +1,69 @@
+package io.tenon.connect.localstack;
+
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A distributed worker with only Kafka on its class path, and its plugins on {@code plugin.path}.
+ */
+public final class ConnectWorker extends Server {
+  private final ConnectApi api =
+      new ConnectApi(URI.create("http://" + Loopback.HOST + ":" + Loopback.freePort()));
+  private final List<String> command;
+
+  ConnectWorker(Path folder, KafkaBroker broker, WorkerOptions options) {
+    super(folder);
+    Map<String, String> config = new HashMap<>();
+    config.put("bootstrap.servers", broker.address());
+    config.put("group.id", options.group());
+    config.put("listeners", api.address().toString());
+    config.put("key.converter", "org.apache.kafka.connect.json.JsonConverter");
+    config.put("value.converter", "org.apache.kafka.connect.json.JsonConverter");
+    for (String store : List.of("config", "offset", "status")) {
+      config.put(store + ".storage.topic", "_" + options.group() + "-" + store);
+      config.put(store + ".storage.replication.factor", "1");
+    }
+    config.put("offset.storage.partitions", "1");
+    config.put("status.storage.partitions", "1");
+    config.put("plugin.path", install(options.plugins(), folder.resolve("plugins")).toString());
+    config.put("plugin.discovery", "service_load");
+    config.putAll(options.settings());
+    command =
+        Commands.java(
+            options.jvmOptions(),
+            Downloads.jars("worker", options.kafkaVersion()),
+            "org.apache.kafka.connect.cli.ConnectDistributed",
+            Folders.writeProperties(folder.resolve("worker.properties"), config).toString());
+  }
+
+  public ConnectApi api() {
+    return api;
+  }
+
+  @Override
+  List<String> command() {
+    return command;
+  }
+
+  @Override
+  boolean isReady() {
+    return api.isReady();
+  }
+
+  private static Path install(List<Path> plugins, Path pluginPath) {
+    Folders.create(pluginPath);
+    for (Path plugin : plugins) {
+      if (Files.isDirectory(plugin)) {
+        Path link = pluginPath.resolve(plugin.getFileName());
+        Unchecked.call(() -> Files.createSymbolicLink(link, plugin.toAbsolutePath()));
+      } else {
+        Folders.unzip(plugin, pluginPath);
+      }
+    }
+    return pluginPath;
+  }
+}

@@ -1,0 +1,100 @@
+package io.tenon.connect.localstack;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** A superuser's client of one database, in UTC. It connects again after a restart. */
+public final class Database implements AutoCloseable {
+  private final int port;
+  private final String name;
+  private @Nullable Connection connection;
+
+  Database(int port, String name) {
+    this.port = port;
+    this.name = name;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String url() {
+    return url(port);
+  }
+
+  /** The URL of this database behind a proxy. */
+  public String url(int proxyPort) {
+    return "jdbc:postgresql://" + Loopback.HOST + ":" + proxyPort + "/" + name;
+  }
+
+  /** Opens a further connection, which the caller closes. */
+  public Connection connect() throws SQLException {
+    Connection opened = DriverManager.getConnection(url(), Postgres.USER, Postgres.PASSWORD);
+    try (Statement statement = opened.createStatement()) {
+      statement.execute("SET TIME ZONE 'UTC'");
+    }
+    return opened;
+  }
+
+  public void execute(String sql) {
+    Unchecked.run(
+        () -> {
+          try (Statement statement = connection().createStatement()) {
+            statement.execute(sql);
+          }
+        });
+  }
+
+  /** Each row as its values' text with {@code |} between them, and {@code null} for a null. */
+  public List<String> rows(String sql) {
+    return Unchecked.call(
+        () -> {
+          try (Statement statement = connection().createStatement();
+              ResultSet result = statement.executeQuery(sql)) {
+            List<String> rows = new ArrayList<>();
+            while (result.next()) {
+              StringJoiner row = new StringJoiner("|");
+              for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                row.add(result.getString(i));
+              }
+              rows.add(row.toString());
+            }
+            return rows;
+          }
+        });
+  }
+
+  public long number(String sql) {
+    return Long.parseLong(rows(sql).get(0));
+  }
+
+  boolean isUp() {
+    try {
+      return !connection().isClosed();
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  private Connection connection() throws SQLException {
+    if (connection == null || !connection.isValid(5)) {
+      close();
+      connection = connect();
+    }
+    return connection;
+  }
+
+  @Override
+  public void close() {
+    if (connection != null) {
+      Unchecked.run(connection::close);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.tenon.connect.localstack;
+
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Folders of jars, fetched once into the user's cache. Maven does the fetching, so the user's
+ * mirrors and proxies apply, and several versions of one artifact can be had side by side.
+ */
+public final class Downloads {
+  public static final String KAFKA_VERSION = "4.4.0";
+  public static final String DEBEZIUM_VERSION = "3.6.0.Final";
+
+  private static final String COPY_GOAL =
+      "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies";
+  private static final String WITHOUT_WORKER_JARS = "-DexcludeGroupIds=org.apache.kafka,org.slf4j";
+
+  private Downloads() {}
+
+  /** The plugin folder of Debezium's PostgreSQL source. */
+  public static Path debeziumPostgresSource() {
+    return jars("debezium-postgres", DEBEZIUM_VERSION, WITHOUT_WORKER_JARS);
+  }
+
+  /** The plugin folder of Debezium's JDBC sink. */
+  public static Path debeziumJdbcSink() {
+    return jars("debezium-jdbc", DEBEZIUM_VERSION, WITHOUT_WORKER_JARS);
+  }
+
+  static synchronized Path jars(String profile, String version, String... mavenOptions) {
+    return Unchecked.call(
+        () -> {
+          byte[] pom;
+          try (InputStream in = Downloads.class.getResourceAsStream("downloads.xml")) {
+            pom = in.readAllBytes();
+          }
+          Path cache = Path.of(System.getProperty("user.home"), ".cache", "tenon-connect");
+          int recipe = Objects.hash(Arrays.hashCode(pom), List.of(mavenOptions));
+          Path folder = cache.resolve(profile + "-" + version + "-" + Integer.toHexString(recipe));
+          if (!Files.isDirectory(folder)) {
+            Path work = Files.createTempDirectory(Folders.create(cache), "fetching");
+            try {
+              Files.write(work.resolve("pom.xml"), pom);
+              List<String> command = new ArrayList<>(List.of("mvn", "-B", "-q", COPY_GOAL));
+              command.addAll(List.of("-P" + profile, "-Dwanted.version=" + version));
+              command.addAll(List.of("-DincludeScope=runtime", "-DoutputDirectory=jars"));
+              command.addAll(List.of(mavenOptions));
+              Commands.run(work, command);
+              Files.move(work.resolve("jars"), folder, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+              Folders.delete(work);
+            }
+          }
+          return folder;
+        });
+  }
+}

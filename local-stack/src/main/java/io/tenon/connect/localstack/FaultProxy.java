@@ -1,0 +1,111 @@
+package io.tenon.connect.localstack;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A TCP proxy to a server of the stack, for the faults that only a network can show. */
+public final class FaultProxy implements AutoCloseable {
+  private final ServerSocket listener = Unchecked.call(() -> Loopback.listen(0));
+  private final List<Link> links = new CopyOnWriteArrayList<>();
+  private final AtomicReference<@Nullable String> fatalRequest = new AtomicReference<>();
+  private final AtomicInteger repliesLost = new AtomicInteger();
+  private final int serverPort;
+
+  public FaultProxy(int serverPort) {
+    this.serverPort = serverPort;
+    spawn(this::accept);
+  }
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  /** The connections that are open now pass nothing more, and stay open. New ones work. */
+  public void silence() {
+    links.forEach(link -> link.silent = true);
+  }
+
+  /** The next request that holds this ASCII text reaches the server, and its reply is lost. */
+  public void loseReplyTo(String request) {
+    fatalRequest.set(request);
+  }
+
+  public int repliesLost() {
+    return repliesLost.get();
+  }
+
+  private void accept() throws IOException {
+    while (true) {
+      Link link = new Link(listener.accept(), Loopback.connect(serverPort));
+      links.add(link);
+      spawn(() -> link.pump(link.client, link.server));
+      spawn(() -> link.pump(link.server, link.client));
+    }
+  }
+
+  private static void spawn(Unchecked.Action work) {
+    // A socket that closes ends its thread with an exception that nobody needs.
+    Thread thread = new Thread(() -> Unchecked.run(work), "fault-proxy");
+    thread.setUncaughtExceptionHandler((ended, failure) -> {});
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void close() {
+    Unchecked.run(listener::close);
+    links.forEach(link -> Unchecked.run(link::close));
+  }
+
+  private final class Link {
+    private final Socket client;
+    private final Socket server;
+    private volatile boolean silent;
+    private volatile boolean doomed;
+
+    Link(Socket client, Socket server) throws IOException {
+      this.client = client;
+      this.server = server;
+      client.setTcpNoDelay(true);
+      server.setTcpNoDelay(true);
+    }
+
+    void pump(Socket from, Socket to) throws IOException {
+      byte[] chunk = new byte[64 * 1024];
+      try {
+        int length;
+        while ((length = from.getInputStream().read(chunk)) >= 0 && !silent) {
+          if (from.equals(client)) {
+            doomed |= isFatal(new String(chunk, 0, length, UTF_8));
+          } else if (doomed) {
+            repliesLost.incrementAndGet();
+            return;
+          }
+          to.getOutputStream().write(chunk, 0, length);
+        }
+      } finally {
+        if (!silent) {
+          close();
+        }
+      }
+    }
+
+    private boolean isFatal(String request) {
+      String fatal = fatalRequest.get();
+      return fatal != null && request.contains(fatal) && fatalRequest.compareAndSet(fatal, null);
+    }
+
+    void close() throws IOException {
+      client.close();
+      server.close();
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.tenon.connect.localstack;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+
+/** A one-node KRaft cluster. */
+public final class KafkaBroker extends Server {
+  private final int port = Loopback.freePort();
+  private final Path jars = Downloads.jars("broker", Downloads.KAFKA_VERSION);
+  private final Path settings;
+
+  KafkaBroker(Path folder) {
+    super(folder);
+    String controller = Loopback.HOST + ":" + Loopback.freePort();
+    Map<String, String> config = new HashMap<>();
+    config.put("process.roles", "broker,controller");
+    config.put("node.id", "1");
+    config.put("listeners", "PLAINTEXT://" + address() + ",CONTROLLER://" + controller);
+    config.put("controller.listener.names", "CONTROLLER");
+    config.put("controller.quorum.voters", "1@" + controller);
+    config.put("log.dirs", folder.resolve("data").toString());
+    config.put("offsets.topic.num.partitions", "1");
+    config.put("offsets.topic.replication.factor", "1");
+    config.put("transaction.state.log.num.partitions", "1");
+    config.put("transaction.state.log.replication.factor", "1");
+    config.put("transaction.state.log.min.isr", "1");
+    config.put("group.initial.rebalance.delay.ms", "0");
+    config.put("group.min.session.timeout.ms", "1000");
+    // A killed broker can register again only when its old session has ended.
+    config.put("broker.heartbeat.interval.ms", "500");
+    config.put("broker.session.timeout.ms", "4000");
+    settings = Folders.writeProperties(folder.resolve("server.properties"), config);
+    String cluster = Uuid.randomUuid().toString();
+    Commands.run(
+        folder,
+        java("kafka.tools.StorageTool", "format", "-t", cluster, "-c", settings.toString()));
+  }
+
+  /** The value for {@code bootstrap.servers}. */
+  public String address() {
+    return Loopback.HOST + ":" + port;
+  }
+
+  /** Opens a client, which the caller closes. */
+  public Topics topics() {
+    return new Topics(address());
+  }
+
+  @Override
+  List<String> command() {
+    return java("kafka.Kafka", settings.toString());
+  }
+
+  @Override
+  boolean isReady() {
+    return Loopback.isListening(port);
+  }
+
+  private List<String> java(String... mainAndArguments) {
+    return Commands.java(
+        List.of("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"), jars, mainAndArguments);
+  }
+}

@@ -1,0 +1,73 @@
+package io.tenon.connect.localstack;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts servers on demand, with their data in one temporary folder. Closing it, or the end of the
+ * JVM, stops them and deletes the folder.
+ */
+public final class LocalStack implements AutoCloseable {
+  private final Path folder;
+  private final Deque<Server> servers = new ConcurrentLinkedDeque<>();
+  private final AtomicInteger workers = new AtomicInteger();
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private @Nullable Postgres postgres;
+  private @Nullable KafkaBroker broker;
+
+  public LocalStack() {
+    folder = Unchecked.call(() -> Files.createTempDirectory("tenon-stack"));
+    // PostgreSQL may run as another user.
+    Unchecked.call(
+        () -> Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x")));
+    Runtime.getRuntime().addShutdownHook(new Thread(this::close, "local-stack-shutdown"));
+  }
+
+  /** The stack's database server, started on first use. */
+  public Postgres postgres() {
+    if (postgres == null) {
+      postgres = start(new Postgres(folder.resolve("postgres")));
+    }
+    return postgres;
+  }
+
+  /** The stack's broker, started on first use. */
+  public KafkaBroker broker() {
+    if (broker == null) {
+      broker = start(new KafkaBroker(folder.resolve("broker")));
+    }
+    return broker;
+  }
+
+  public ConnectWorker startWorker(WorkerOptions options) {
+    Path home = folder.resolve("worker-" + workers.incrementAndGet());
+    return start(new ConnectWorker(home, broker(), options));
+  }
+
+  private <S extends Server> S start(S server) {
+    servers.push(server);
+    server.start();
+    return server;
+  }
+
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      for (Server server : servers) {
+        // A killed PostgreSQL leaves shared memory behind. A JVM leaves nothing, and stops slowly.
+        if (server instanceof Postgres) {
+          server.stop();
+        } else {
+          server.kill();
+        }
+      }
+      Folders.delete(folder);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package io.tenon.connect.localstack;
+
+import java.io.File;
+import java.nio.file.Path;
+
+/** The archive that this checkout has built. */
+public final class PluginArchive {
+  private PluginArchive() {}
+
+  /** The root of the checkout: the system property {@code tenon.root}, or the working folder. */
+  public static Path checkout() {
+    return Path.of(System.getProperty("tenon.root", ".")).toAbsolutePath().normalize();
+  }
+
+  public static Path suite() {
+    Path target = checkout().resolve("distribution/target");
+    File[] archives =
+        target
+            .toFile()
+            .listFiles((folder, name) -> name.matches("tenon-kafka-connect-tables-.*\\.zip"));
+    if (archives == null || archives.length != 1) {
+      throw new IllegalStateException(
+          "Expected one archive in " + target + "; run mvn -DskipTests clean package");
+    }
+    return archives[0].toPath();
+  }
+}

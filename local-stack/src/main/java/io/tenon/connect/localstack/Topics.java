@@ -1,0 +1,125 @@
+package io.tenon.connect.localstack;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Creates, fills and reads topics whose keys and values are text. */
+public final class Topics implements AutoCloseable {
+  private final String broker;
+  private final Admin admin;
+  private final KafkaProducer<String, String> producer;
+  private final AtomicReference<@Nullable Exception> sendFailure = new AtomicReference<>();
+
+  Topics(String broker) {
+    this.broker = broker;
+    admin = Admin.create(Map.of("bootstrap.servers", broker));
+    producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", broker, "batch.size", 256 * 1024),
+            new StringSerializer(),
+            new StringSerializer());
+  }
+
+  public void create(String topic, int partitions) {
+    NewTopic spec = new NewTopic(topic, partitions, (short) 1);
+    Unchecked.call(() -> admin.createTopics(List.of(spec)).all().get());
+    // A producer that gets ahead of a new partition's leader can lose its sequence for minutes.
+    Await.until(topic + " to have leaders", () -> hasLeaders(topic, partitions));
+  }
+
+  public void delete(String topic) {
+    Unchecked.call(() -> admin.deleteTopics(List.of(topic)).all().get());
+  }
+
+  public void send(String topic, @Nullable String key, @Nullable String value) {
+    send(new ProducerRecord<>(topic, key, value));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps a failure for flush.
+  public void send(ProducerRecord<String, String> record) {
+    producer.send(record, (metadata, failure) -> sendFailure.compareAndSet(null, failure));
+  }
+
+  /** Returns once the broker has all that was sent. */
+  public void flush() {
+    producer.flush();
+    Exception failure = sendFailure.getAndSet(null);
+    if (failure != null) {
+      throw new IllegalStateException("A record was not sent", failure);
+    }
+  }
+
+  /** All that the topic holds now. */
+  public List<ConsumerRecord<String, String>> read(String topic) {
+    try (KafkaConsumer<String, String> consumer =
+        new KafkaConsumer<>(
+            Map.of("bootstrap.servers", broker, "fetch.max.wait.ms", 20),
+            new StringDeserializer(),
+            new StringDeserializer())) {
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(topic).stream()
+              .map(info -> new TopicPartition(topic, info.partition()))
+              .toList();
+      consumer.assign(partitions);
+      consumer.seekToBeginning(partitions);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+      List<ConsumerRecord<String, String>> records = new ArrayList<>();
+      while (ends.entrySet().stream().anyMatch(e -> consumer.position(e.getKey()) < e.getValue())) {
+        consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+      }
+      return records;
+    }
+  }
+
+  /** The sum of a sink connector's committed offsets: how many records it is done with. */
+  public long committedBy(String connector) {
+    return Unchecked.call(
+            () ->
+                admin
+                    .listConsumerGroupOffsets("connect-" + connector)
+                    .partitionsToOffsetAndMetadata()
+                    .get())
+        .values()
+        .stream()
+        .mapToLong(OffsetAndMetadata::offset)
+        .sum();
+  }
+
+  private boolean hasLeaders(String topic, int partitions) {
+    Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+    for (int partition = 0; partition < partitions; partition++) {
+      ends.put(new TopicPartition(topic, partition), OffsetSpec.latest());
+    }
+    return Unchecked.call(
+        () ->
+            admin
+                .listOffsets(ends)
+                .all()
+                .toCompletionStage()
+                .handle((found, failure) -> failure == null)
+                .toCompletableFuture()
+                .get());
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ofSeconds(5));
+    admin.close(Duration.ofSeconds(5));
+  }
+}

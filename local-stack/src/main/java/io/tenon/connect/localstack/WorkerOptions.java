@@ -1,0 +1,72 @@
+package io.tenon.connect.localstack;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * How to run a distributed worker. Workers with the same group form one cluster.
+ *
+ * @param plugins plugin archives (zip) and plugin folders
+ * @param settings worker settings, beside those that say where things are
+ */
+public record WorkerOptions(
+    String group,
+    String kafkaVersion,
+    List<Path> plugins,
+    List<String> jvmOptions,
+    Map<String, String> settings) {
+
+  /** Kafka's default settings, and the JVM options of its {@code connect-distributed.sh}. */
+  public static WorkerOptions standard(String group, List<Path> plugins) {
+    return new WorkerOptions(
+        group,
+        Downloads.KAFKA_VERSION,
+        plugins,
+        List.of(
+            "-Xms256M",
+            "-Xmx2G",
+            "-server",
+            "-XX:+UseG1GC",
+            "-XX:MaxGCPauseMillis=20",
+            "-XX:InitiatingHeapOccupancyPercent=35",
+            "-XX:+ExplicitGCInvokesConcurrent",
+            "-XX:MaxInlineLevel=15"),
+        Map.of());
+  }
+
+  /** Starts, commits and notices a dead member quickly. */
+  public static WorkerOptions quick(String group, List<Path> plugins) {
+    return new WorkerOptions(
+        group,
+        Downloads.KAFKA_VERSION,
+        plugins,
+        List.of("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
+        Map.of(
+            "offset.flush.interval.ms", "500",
+            "scheduled.rebalance.max.delay.ms", "0",
+            "session.timeout.ms", "4000",
+            "heartbeat.interval.ms", "500",
+            "consumer.session.timeout.ms", "4000",
+            "consumer.heartbeat.interval.ms", "500",
+            "consumer.metadata.max.age.ms", "1000"));
+  }
+
+  public WorkerOptions withKafka(String version) {
+    return new WorkerOptions(group, version, plugins, jvmOptions, settings);
+  }
+
+  /** Adds options, which override earlier ones of the same name. */
+  public WorkerOptions withJvmOptions(List<String> more) {
+    List<String> all = Stream.concat(jvmOptions.stream(), more.stream()).toList();
+    return new WorkerOptions(group, kafkaVersion, plugins, all, settings);
+  }
+
+  public WorkerOptions withSetting(String name, String value) {
+    Map<String, String> all = new HashMap<>(settings);
+    all.put(name, value);
+    return new WorkerOptions(group, kafkaVersion, plugins, jvmOptions, all);
+  }
+}

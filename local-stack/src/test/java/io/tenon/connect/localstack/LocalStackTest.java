@@ -1,0 +1,36 @@
+package io.tenon.connect.localstack;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+
+class LocalStackTest {
+  @Test
+  void eachServerKeepsItsDataThroughKillAndRestartAndEndsWithTheStack() {
+    List<Server> servers;
+    try (LocalStack stack = new LocalStack();
+        Database database = stack.postgres().createDatabase("kept");
+        Topics topics = stack.broker().topics()) {
+      ConnectWorker worker = stack.startWorker(WorkerOptions.quick("stack", List.of()));
+      servers = List.of(stack.postgres(), stack.broker(), worker);
+      database.execute("CREATE TABLE t AS SELECT 7 AS n");
+      topics.create("kept", 1);
+      topics.send("kept", "k", "v");
+      topics.flush();
+
+      servers.forEach(Server::kill);
+      assertThat(servers).noneMatch(Server::isRunning).noneMatch(Server::isReady);
+      servers.forEach(Server::start);
+
+      assertThat(database.rows("SELECT n, current_setting('fsync') FROM t"))
+          .containsExactly("7|on");
+      assertThat(topics.read("kept")).extracting(ConsumerRecord::value).containsExactly("v");
+      assertThat(worker.api().call("GET", "/", null).path("version").asText())
+          .isEqualTo(Downloads.KAFKA_VERSION);
+    }
+    assertThat(servers).noneMatch(Server::isRunning);
+    assertThat(servers.get(0).folder()).doesNotExist();
+  }
+}

@@ -1,0 +1,127 @@
+package io.tenon.connect.core.join;
+
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.record.FieldPath;
+import io.tenon.connect.core.record.QuotedText;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options that every lookup has.
+ *
+ * @param select empty for every column but the join's
+ */
+public record JoinOptions(
+    List<Condition> on,
+    List<Selection> select,
+    @Nullable String into,
+    boolean inner,
+    boolean tombstonesFiltered,
+    Retry.Policy retry) {
+
+  private static final String ON = "on";
+  private static final String SELECT = "select";
+  private static final String INTO = "into";
+  private static final String JOIN_TYPE = "join.type";
+  private static final String ON_FILTERED = "on.filtered";
+
+  /** The value at a path of the record must equal a column. */
+  public record Condition(String path, String column) {}
+
+  /** A column to take, and its name in the output if that is another. */
+  public record Selection(String column, @Nullable String alias) {}
+
+  private enum JoinType {
+    LEFT,
+    INNER
+  }
+
+  private enum Filtered {
+    DROP,
+    TOMBSTONE
+  }
+
+  public static void define(ConfigDef definition) {
+    OptionGroup group =
+        new OptionGroup(definition, "Join")
+            .required(
+                ON,
+                ConfigDef.Type.STRING,
+                OptionGroup.parsedBy(JoinOptions::parseOn),
+                "`path=column,...`. A path is `a.b` in the value, `key`, `key.a` or `header.name`."
+                    + " Backticks quote a name.")
+            .optional(
+                SELECT,
+                ConfigDef.Type.STRING,
+                "",
+                OptionGroup.parsedBy(JoinOptions::parseSelect),
+                "The columns to take, as in `name, tier AS customer_tier`. By default all but the"
+                    + " join's.")
+            .optional(
+                INTO,
+                ConfigDef.Type.STRING,
+                "",
+                "A new field to hold the joined row. By default its columns are added beside the"
+                    + " record's fields.")
+            .choice(
+                JOIN_TYPE,
+                JoinType.class,
+                JoinType.LEFT,
+                "Whether a record with no row gets nulls or is filtered out.")
+            .choice(
+                ON_FILTERED,
+                Filtered.class,
+                Filtered.DROP,
+                "What becomes of a record that an inner join filters out. A tombstone takes a row"
+                    + " that stops matching out of the target table.");
+    Retry.Policy.define(group, Duration.ofMinutes(2));
+  }
+
+  public static JoinOptions of(AbstractConfig config) {
+    String into = config.getString(INTO);
+    return new JoinOptions(
+        parseOn(config.getString(ON)),
+        parseSelect(config.getString(SELECT)),
+        into.isEmpty() ? null : QuotedText.unquote(into),
+        OptionGroup.chosen(config, JOIN_TYPE, JoinType.class) == JoinType.INNER,
+        OptionGroup.chosen(config, ON_FILTERED, Filtered.class) == Filtered.TOMBSTONE,
+        Retry.Policy.of(config));
+  }
+
+  private static List<Condition> parseOn(String text) {
+    List<Condition> conditions = new ArrayList<>();
+    for (String item : QuotedText.items(text, ',')) {
+      List<String> sides = QuotedText.split(item, '=');
+      if (sides.size() != 2) {
+        throw new IllegalArgumentException("expected path=column, found " + item);
+      }
+      conditions.add(
+          new Condition(
+              FieldPath.parse(sides.get(0)).toString(), QuotedText.unquote(sides.get(1))));
+    }
+    if (conditions.isEmpty()) {
+      throw new IllegalArgumentException("expected path=column, as in customer_id=id");
+    }
+    return conditions;
+  }
+
+  private static List<Selection> parseSelect(String text) {
+    List<Selection> selections = new ArrayList<>();
+    for (String item : text.equals("*") ? List.<String>of() : QuotedText.items(text, ',')) {
+      List<String> words = QuotedText.items(item, ' ');
+      boolean aliased = words.size() == 3 && words.get(1).equalsIgnoreCase("as");
+      if (words.size() != 1 && !aliased) {
+        throw new IllegalArgumentException("expected a column, or column AS name, found " + item);
+      }
+      selections.add(
+          new Selection(
+              QuotedText.unquote(words.get(0)), aliased ? QuotedText.unquote(words.get(2)) : null));
+    }
+    return selections;
+  }
+}

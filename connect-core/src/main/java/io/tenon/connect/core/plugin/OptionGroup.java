@@ -1,0 +1,122 @@
+package io.tenon.connect.core.plugin;
+
+import java.time.DateTimeException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** Defines related options, each with the group, order and name that a form needs. */
+public final class OptionGroup {
+  private final ConfigDef definition;
+  private final String title;
+  private int order;
+
+  public OptionGroup(ConfigDef definition, String title) {
+    this.definition = definition;
+    this.title = title;
+  }
+
+  public OptionGroup required(
+      String name, ConfigDef.Type type, ConfigDef.Validator validator, String doc) {
+    return define(name, type, ConfigDef.NO_DEFAULT_VALUE, validator, null, doc);
+  }
+
+  public OptionGroup optional(
+      String name, ConfigDef.Type type, @Nullable Object fallback, String doc) {
+    return define(name, type, fallback, null, null, doc);
+  }
+
+  public OptionGroup optional(
+      String name,
+      ConfigDef.Type type,
+      @Nullable Object fallback,
+      ConfigDef.Validator validator,
+      String doc) {
+    return define(name, type, fallback, validator, null, doc);
+  }
+
+  /** An option whose values are an enum's constants, in any letter case. */
+  public <E extends Enum<E>> OptionGroup choice(
+      String name, Class<E> type, @Nullable E fallback, String doc) {
+    Choices choices =
+        new Choices(Stream.of(type.getEnumConstants()).map(OptionGroup::spelling).toList());
+    return define(
+        name,
+        ConfigDef.Type.STRING,
+        fallback == null ? null : spelling(fallback),
+        choices,
+        choices,
+        doc);
+  }
+
+  /** Reads an option that {@link #choice} defined. */
+  public static <E extends Enum<E>> E chosen(AbstractConfig config, String name, Class<E> type) {
+    return Enum.valueOf(type, config.getString(name).toUpperCase(Locale.ROOT));
+  }
+
+  /** Accepts the text that {@code parser} reads without an {@link IllegalArgumentException}. */
+  public static ConfigDef.Validator parsedBy(Consumer<String> parser) {
+    return (name, value) -> {
+      try {
+        if (value != null) {
+          parser.accept(value.toString());
+        }
+      } catch (IllegalArgumentException | DateTimeException e) {
+        throw new ConfigException(name, value, e.getMessage());
+      }
+    };
+  }
+
+  private OptionGroup define(
+      String name,
+      ConfigDef.Type type,
+      @Nullable Object fallback,
+      ConfigDef.@Nullable Validator validator,
+      ConfigDef.@Nullable Recommender recommender,
+      String doc) {
+    definition.define(
+        name,
+        type,
+        fallback,
+        validator,
+        ConfigDef.NO_DEFAULT_VALUE.equals(fallback) ? Importance.HIGH : Importance.MEDIUM,
+        doc,
+        title,
+        ++order,
+        recommender == null ? ConfigDef.Width.MEDIUM : ConfigDef.Width.SHORT,
+        Character.toUpperCase(name.charAt(0)) + name.substring(1).replace('.', ' '),
+        recommender);
+    return this;
+  }
+
+  private static String spelling(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  private record Choices(List<String> spellings)
+      implements ConfigDef.Validator, ConfigDef.Recommender {
+    @Override
+    public void ensureValid(String name, @Nullable Object value) {
+      if (value != null && !spellings.contains(value.toString().toLowerCase(Locale.ROOT))) {
+        throw new ConfigException(name, value, "use one of " + String.join(", ", spellings));
+      }
+    }
+
+    @Override
+    public List<Object> validValues(String name, Map<String, Object> parsed) {
+      return List.copyOf(spellings);
+    }
+
+    @Override
+    public boolean visible(String name, Map<String, Object> parsed) {
+      return true;
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package io.tenon.connect.core.plugin;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigValue;
+
+/** Builds the answer to {@code validate()}, with each problem on the option at fault. */
+public final class Validation {
+  private final Map<String, ConfigValue> values = new LinkedHashMap<>();
+
+  public Validation(ConfigDef definition, Map<String, String> options) {
+    definition.validate(options).forEach(value -> values.put(value.name(), value));
+  }
+
+  public void add(OptionException problem) {
+    values
+        .computeIfAbsent(problem.option(), ConfigValue::new)
+        .addErrorMessage(problem.getMessage());
+  }
+
+  /** Runs a check that relies on all earlier ones, unless one of them failed. */
+  public void then(Runnable check) {
+    if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
+      try {
+        check.run();
+      } catch (OptionException e) {
+        add(e);
+      }
+    }
+  }
+
+  public Config result() {
+    return new Config(List.copyOf(values.values()));
+  }
+}

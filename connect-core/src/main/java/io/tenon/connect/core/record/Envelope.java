@@ -1,0 +1,71 @@
+package io.tenon.connect.core.record;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Rows;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Debezium's change event, with or without a schema. */
+public final class Envelope {
+  public static final String BEFORE = "before";
+  public static final String AFTER = "after";
+
+  private static final String OP = "op";
+  private static final String SOURCE = "source";
+  private static final Set<String> FIELDS =
+      Set.of(BEFORE, AFTER, OP, SOURCE, "ts_ms", "ts_us", "ts_ns", "transaction");
+
+  /** What a record's value is. */
+  public enum Kind {
+    /** Not an envelope. */
+    PLAIN,
+    /** A create, an update or a snapshot's read. The row is in {@code after}. */
+    WRITE,
+    DELETE,
+    /** An event with no row, such as a truncate. */
+    OTHER
+  }
+
+  private Envelope() {}
+
+  /**
+   * A value is an envelope if it has {@code op}, and {@code before} or {@code after}, and either a
+   * {@code source} object or no field that an envelope lacks.
+   */
+  public static Kind kindOf(@Nullable Object value) {
+    if (!(Rows.get(value, OP) instanceof String op) || !hasEnvelopeFields(value)) {
+      return Kind.PLAIN;
+    }
+    return switch (op) {
+      case "c", "u", "r", "C", "U", "R" -> Kind.WRITE;
+      case "d", "D" -> Kind.DELETE;
+      case "t", "m", "T", "M" -> Kind.OTHER;
+      default -> Kind.PLAIN;
+    };
+  }
+
+  /** The row of a {@link Kind#WRITE}. */
+  public static Object after(Object envelope) {
+    Object after = Rows.get(envelope, AFTER);
+    if (after == null || !Rows.isRow(after)) {
+      throw new BadRecordException("the change event has no row in \"after\"");
+    }
+    return after;
+  }
+
+  private static boolean hasEnvelopeFields(@Nullable Object value) {
+    if (value instanceof Struct struct) {
+      Schema schema = struct.schema();
+      return (schema.field(AFTER) != null || schema.field(BEFORE) != null)
+          && (Rows.isRow(Rows.get(struct, SOURCE))
+              || schema.fields().stream().allMatch(field -> FIELDS.contains(field.name())));
+    }
+    return value instanceof Map<?, ?> map
+        && (map.containsKey(AFTER) || map.containsKey(BEFORE))
+        && (Rows.isRow(map.get(SOURCE))
+            || map.keySet().stream().allMatch(name -> FIELDS.contains(String.valueOf(name))));
+  }
+}

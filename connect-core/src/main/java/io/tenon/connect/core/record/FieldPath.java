@@ -1,0 +1,109 @@
+package io.tenon.connect.core.record;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Rows;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a record: {@code a.b} in the value, {@code key}, {@code key.a} or {@code header.name}.
+ * Backticks quote a name. It keeps plans, so each thread needs its own.
+ */
+public final class FieldPath {
+  private final String text;
+  private final Root root;
+  private final List<String> names;
+  private final List<SchemaPlans<Field>> fields;
+
+  private enum Root {
+    VALUE,
+    KEY,
+    HEADER
+  }
+
+  private FieldPath(String text, Root root, List<String> names) {
+    this.text = text;
+    this.root = root;
+    this.names = names;
+    this.fields =
+        names.stream().map(name -> new SchemaPlans<>(schema -> field(schema, name))).toList();
+  }
+
+  /** Throws {@link IllegalArgumentException} for text that is no path. */
+  public static FieldPath parse(String text) {
+    List<String> parts = QuotedText.split(text, '.');
+    List<String> names = parts.stream().map(QuotedText::unquote).toList();
+    List<String> rest = names.subList(1, names.size());
+    if (parts.get(0).equalsIgnoreCase("key")) {
+      return new FieldPath(text, Root.KEY, rest);
+    } else if (parts.get(0).equalsIgnoreCase("header") && !rest.isEmpty()) {
+      return new FieldPath(text, Root.HEADER, List.of(String.join(".", rest)));
+    }
+    return new FieldPath(text, Root.VALUE, names);
+  }
+
+  /**
+   * What is at this place. A name that a map lacks gives null, and one that a Struct's schema lacks
+   * is a misconfiguration.
+   *
+   * @param row the record's value, or the row inside it if that is a change event
+   */
+  public SchemaAndValue read(ConnectRecord<?> record, Object row) {
+    if (root == Root.HEADER) {
+      Header header = record.headers().lastWithName(names.get(0));
+      return header == null
+          ? SchemaAndValue.NULL
+          : new SchemaAndValue(header.schema(), header.value());
+    }
+    Object value = root == Root.KEY ? record.key() : row;
+    Schema schema = root == Root.KEY ? record.keySchema() : null;
+    for (int i = 0; i < names.size() && value != null; i++) {
+      if (value instanceof Struct struct) {
+        Field field = fields.get(i).get(struct.schema());
+        value = Rows.get(struct, field);
+        schema = field.schema();
+      } else if (value instanceof Map<?, ?> map) {
+        value = entry(map, names.get(i));
+        schema = schema == null ? null : schema.valueSchema();
+      } else {
+        throw new BadRecordException(
+            text + " leads into a value with no fields; check the path and the converter");
+      }
+    }
+    return new SchemaAndValue(schema, value);
+  }
+
+  private Field field(Schema schema, String name) {
+    List<String> candidates = schema.fields().stream().map(Field::name).toList();
+    int index = Names.indexOf(name, candidates, MisconfigurationException::new);
+    if (index < 0) {
+      throw new MisconfigurationException(
+          "the path " + text + " finds no field " + Names.quote(name) + " among " + candidates);
+    }
+    return schema.fields().get(index);
+  }
+
+  private static @Nullable Object entry(Map<?, ?> map, String name) {
+    Object value = map.get(name);
+    if (value != null || map.containsKey(name)) {
+      return value;
+    }
+    List<String> candidates = map.keySet().stream().map(String::valueOf).toList();
+    int index = Names.indexOf(name, candidates, BadRecordException::new);
+    return index < 0 ? null : map.get(candidates.get(index));
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

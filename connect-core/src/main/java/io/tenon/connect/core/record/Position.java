@@ -1,0 +1,22 @@
+package io.tenon.connect.core.record;
+
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** Where a record came from, as messages show it. */
+public final class Position {
+  private Position() {}
+
+  /** {@code orders-3@1042} for a sink record, whatever transforms have made of its topic. */
+  public static String of(ConnectRecord<?> record) {
+    if (record instanceof SinkRecord sink) {
+      return partition(sink) + "@" + sink.originalKafkaOffset();
+    }
+    return "record for " + record.topic();
+  }
+
+  public static TopicPartition partition(SinkRecord record) {
+    return new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
+  }
+}

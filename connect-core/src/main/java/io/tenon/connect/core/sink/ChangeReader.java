@@ -1,0 +1,135 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.table.TableStore;
+import io.tenon.connect.core.value.Rows;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Turns records into changes, and finds, creates and widens their tables on the way. */
+final class ChangeReader {
+  private static final int MAX_TOPICS = 10_000;
+
+  private final SinkOptions options;
+  private final TableStore store;
+  private final Map<String, RowReader> byTopic = new HashMap<>();
+  private final Map<String, RowReader> byTable = new HashMap<>();
+
+  ChangeReader(SinkOptions options, TableStore store) {
+    this.options = options;
+    this.store = store;
+  }
+
+  /**
+   * The record's change, or null if it is to be skipped.
+   *
+   * @param maybeWritten whether an earlier try may have stored this record
+   */
+  @Nullable Change read(SinkRecord record, boolean maybeWritten) {
+    Object value = record.value();
+    if (value == null) {
+      return delete(record);
+    }
+    return switch (Envelope.kindOf(value)) {
+      case PLAIN -> write(record, value, maybeWritten);
+      case WRITE -> write(record, Envelope.after(value), maybeWritten);
+      case DELETE -> delete(record);
+      case OTHER ->
+          throw new BadRecordException(
+              "the change event is a truncate or a message, which has no key to be ordered by;"
+                  + " leave it out with Debezium's skipped.operations");
+    };
+  }
+
+  /** Throws {@link TableChangedException} if any table in use has been altered. */
+  void checkTables() {
+    byTable.values().forEach(reader -> store.checkUnchanged(reader.target().table()));
+  }
+
+  void forget(String table) {
+    RowReader reader = byTable.remove(table);
+    if (reader != null) {
+
+      byTopic.values().removeIf(reader::equals);
+    }
+  }
+
+  private @Nullable Change delete(SinkRecord record) {
+    RowReader reader = options.deletes() ? find(record) : null;
+    return reader == null ? null : reader.delete(record);
+  }
+
+  private Change write(SinkRecord record, Object row, boolean maybeWritten) {
+    Rows.require(row);
+    RowReader reader = find(record);
+    if (reader == null) {
+      reader = create(record, row);
+    }
+    Change change = reader.write(record, row, kind(maybeWritten));
+    if (!reader.missingColumns().isEmpty()) {
+      store.addColumns(change.target.table(), List.copyOf(reader.missingColumns()));
+      throw new TableChangedException(change.target.table());
+    }
+    return change;
+  }
+
+  private Step.Kind kind(boolean maybeWritten) {
+    if (options.upserts()) {
+      return Step.Kind.UPSERT;
+    }
+    return maybeWritten || options.ignoresDuplicates()
+        ? Step.Kind.INSERT_IF_ABSENT
+        : Step.Kind.INSERT;
+  }
+
+  /** Null if the table does not exist and may be created. */
+  private @Nullable RowReader find(SinkRecord record) {
+    RowReader reader = byTopic.get(record.topic());
+    if (reader != null) {
+      return reader;
+    }
+    TableName name = options.router().tableOf(record.topic());
+    Table table = store.describe(name);
+    if (table == null) {
+      if (options.autoCreate()) {
+        return null;
+      }
+      throw new MisconfigurationException(
+          Position.of(record)
+              + ": there is no table "
+              + name
+              + "; create it, set auto.create=true, or change table.name.format");
+    }
+    reader = byTable.get(table.name());
+    if (reader == null) {
+      reader = new RowReader(new Target(table, options), options);
+      byTable.put(table.name(), reader);
+    }
+    if (byTopic.size() >= MAX_TOPICS) {
+      byTopic.clear();
+    }
+    byTopic.put(record.topic(), reader);
+    return reader;
+  }
+
+  private RowReader create(SinkRecord record, Object row) {
+    TableName name = options.router().tableOf(record.topic());
+    TableDesign design = new TableDesign(options, record, row);
+    store.create(name, design.columns(), design.key());
+    RowReader reader = find(record);
+    if (reader == null) {
+      throw new MisconfigurationException(name + " cannot be found after its creation");
+    }
+    return reader;
+  }
+}

@@ -1,0 +1,93 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.table.RowShape;
+import io.tenon.connect.core.table.Step;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges the changes to one table whose rows do not affect one another.
+ *
+ * <p>A change replaces an earlier one of its key only if it leaves no trace of it, so that the row
+ * is the same whether or not the database would have taken the earlier one. Values are never mixed
+ * from two records. What remains of a key is written in rounds: its delete, then each write in
+ * turn.
+ */
+final class KeyedChanges {
+  private static final int DELETES = 0;
+
+  private final Target target;
+  private final Map<Object, Link> lastOfKey = new LinkedHashMap<>();
+
+  private record Link(Change change, @Nullable Link previous, int round) {}
+
+  KeyedChanges(Target target) {
+    this.target = target;
+  }
+
+  void add(Change change) {
+    lastOfKey.compute(target.identity(change.row), (key, last) -> append(last, change));
+  }
+
+  List<Step> steps() {
+    List<Map<RowShape, Step>> rounds = new ArrayList<>();
+    for (Link last : lastOfKey.values()) {
+      for (Link link = last; link != null; link = link.previous) {
+        while (rounds.size() <= link.round) {
+          rounds.add(new LinkedHashMap<>());
+        }
+        Change change = link.change;
+        rounds
+            .get(link.round)
+            .computeIfAbsent(
+                change.shape,
+                shape ->
+                    new Step(
+                        target.table(),
+                        change.kind,
+                        shape,
+                        target.key(),
+                        new ArrayList<>(),
+                        Step.Order.ANY))
+            .rows()
+            .add(change.row);
+      }
+    }
+    return rounds.stream().flatMap(round -> round.values().stream()).toList();
+  }
+
+  private static Link append(@Nullable Link last, Change change) {
+    if (change.kind == Step.Kind.DELETE) {
+      return new Link(change, null, DELETES);
+    }
+    Link previous = last;
+    while (previous != null && replaces(change.shape, previous)) {
+      previous = previous.previous;
+    }
+    return new Link(change, previous, (previous == null ? DELETES : previous.round) + 1);
+  }
+
+  private static boolean replaces(RowShape later, Link earlier) {
+    // A delete also resets the columns that no record mentions, and may cascade.
+    if (earlier.round == DELETES) {
+      return false;
+    }
+    RowShape shape = earlier.change.shape;
+    boolean mayCreateRow = earlier.round == DELETES + 1 && shape.unchanged().isEmpty();
+    if (mayCreateRow && !(later.nulled().isEmpty() && later.unchanged().isEmpty())) {
+      return false;
+    }
+    if (later.equals(shape)) {
+      return true;
+    }
+    BitSet traces = (BitSet) shape.written().clone();
+    traces.or(shape.nulled());
+    traces.andNot(later.written());
+    traces.andNot(later.nulled());
+    return traces.isEmpty();
+  }
+}

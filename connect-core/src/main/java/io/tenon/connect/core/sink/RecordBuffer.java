@@ -1,0 +1,159 @@
+package io.tenon.connect.core.sink;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the task's thread and the writer share. A record stays here, in order of arrival, until
+ * it is durable or its rejection has been reported, so what is here is what may not be committed.
+ */
+final class RecordBuffer {
+  private final int batchSize;
+  private final long maxBytes;
+  private final Deque<Pending> unwritten = new ArrayDeque<>();
+  private final Deque<Pending> rejected = new ArrayDeque<>();
+  private long bytes;
+  private boolean errorsTolerated;
+  private @Nullable Throwable failure;
+
+  RecordBuffer(int batchSize, long maxBytes) {
+    this.batchSize = batchSize;
+    this.maxBytes = maxBytes;
+  }
+
+  // The task's side.
+
+  synchronized void add(List<Pending> records) {
+    for (Pending pending : records) {
+      unwritten.add(pending);
+      bytes += pending.bytes;
+    }
+    notifyAll();
+  }
+
+  /** There is room for the batch that is being written and for the next one. */
+  synchronized boolean isFull() {
+    return bytes >= maxBytes || unwritten.size() >= 2L * batchSize;
+  }
+
+  synchronized boolean isEmpty() {
+    return unwritten.isEmpty() && rejected.isEmpty();
+  }
+
+  synchronized long bytes() {
+    return bytes;
+  }
+
+  /** Waits until there is room, or something for the task to report. */
+  synchronized void awaitRoom(Duration limit) {
+    await(() -> !isFull() || !rejected.isEmpty(), limit);
+  }
+
+  /** Waits until the writer has done all that it can. */
+  synchronized void awaitWritten(Duration limit) {
+    await(() -> unwritten.isEmpty() || isWriterHeld(), limit);
+  }
+
+  synchronized @Nullable Pending firstRejected() {
+    return rejected.peek();
+  }
+
+  /** The worker took the report without failing the task, so it tolerates errors. */
+  synchronized void firstRejectedReported() {
+    bytes -= rejected.remove().bytes;
+    errorsTolerated = true;
+    notifyAll();
+  }
+
+  synchronized @Nullable Throwable failure() {
+    return failure;
+  }
+
+  synchronized void forEach(Consumer<SinkRecord> action) {
+    rejected.forEach(pending -> action.accept(pending.record));
+    unwritten.forEach(pending -> action.accept(pending.record));
+  }
+
+  /** Only while no writer runs. */
+  synchronized void discard(Predicate<SinkRecord> unwanted) {
+    unwritten.removeIf(pending -> unwanted.test(pending.record));
+    rejected.removeIf(pending -> unwanted.test(pending.record));
+    bytes =
+        Stream.concat(unwritten.stream(), rejected.stream())
+            .mapToLong(pending -> pending.bytes)
+            .sum();
+  }
+
+  // The writer's side.
+
+  /** Waits for records, and returns the oldest without removing them. */
+  synchronized List<Pending> nextBatch() throws InterruptedException {
+    while (unwritten.isEmpty()) {
+      wait();
+    }
+    List<Pending> batch = new ArrayList<>(Math.min(unwritten.size(), batchSize));
+    long batchBytes = 0;
+    for (Pending pending : unwritten) {
+      batch.add(pending);
+      batchBytes += pending.bytes;
+      if (batch.size() == batchSize || batchBytes >= maxBytes / 2) {
+        break;
+      }
+    }
+    return batch;
+  }
+
+  /**
+   * Waits while a rejection may yet fail the task, so that a task that tolerates no errors writes
+   * nothing past its bad record. Returns whether errors are known to be tolerated.
+   */
+  synchronized boolean awaitLeaveToWrite() throws InterruptedException {
+    while (isWriterHeld()) {
+      wait();
+    }
+    return errorsTolerated;
+  }
+
+  /** The oldest {@code count} records are durable, but for those that carry a rejection. */
+  synchronized void settle(int count) {
+    for (int i = 0; i < count; i++) {
+      Pending pending = unwritten.remove();
+      if (pending.rejection == null) {
+        bytes -= pending.bytes;
+      } else {
+        rejected.add(pending);
+      }
+    }
+    notifyAll();
+  }
+
+  synchronized void fail(Throwable cause) {
+    failure = cause;
+    notifyAll();
+  }
+
+  private boolean isWriterHeld() {
+    return !errorsTolerated && !rejected.isEmpty();
+  }
+
+  private void await(BooleanSupplier condition, Duration limit) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    try {
+      while (failure == null && !condition.getAsBoolean() && deadline - System.nanoTime() > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,183 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.UnavailableValue;
+import io.tenon.connect.core.sink.FieldBindings.Binding;
+import io.tenon.connect.core.sink.SinkOptions.KeyMode;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Rows;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Fills rows of one table from records' keys and values. */
+final class RowReader {
+  private final Target target;
+  private final Table table;
+  private final SinkOptions options;
+  private final FieldBindings keyFields;
+  private final FieldBindings valueFields;
+  private final FieldBindings.Receiver receiver = this::accept;
+
+  // The row in hand.
+  private final BitSet fromKey = new BitSet();
+  private final BitSet mentioned = new BitSet();
+  private final BitSet unchanged = new BitSet();
+  private final List<NewColumn> missing = new ArrayList<>();
+  private @Nullable Object[] row = {};
+
+  RowReader(Target target, SinkOptions options) {
+    this.target = target;
+    this.table = target.table();
+    this.options = options;
+    List<Integer> key = target.key();
+    keyFields =
+        new FieldBindings(
+            table, (field, column) -> options.keyFields().isEmpty() || key.contains(column));
+    valueFields =
+        new FieldBindings(
+            table, (field, column) -> options.whitelists(field) || key.contains(column));
+  }
+
+  Target target() {
+    return target;
+  }
+
+  /** The columns that the last record read needs and the table lacks, under {@code auto.evolve}. */
+  List<NewColumn> missingColumns() {
+    return missing;
+  }
+
+  Change delete(SinkRecord record) {
+    begin(record);
+    missing.clear();
+    requireKey();
+    return new Change(target, Step.Kind.DELETE, target.keyShape(), row);
+  }
+
+  Change write(SinkRecord record, Object value, Step.Kind kind) {
+    begin(record);
+    valueFields.read(value, record.valueSchema(), receiver);
+    if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY) {
+      requireKey();
+    }
+    return new Change(target, kind, target.shape(mentioned, unchanged), row);
+  }
+
+  private void begin(SinkRecord record) {
+    row = new Object[table.columns().size()];
+    fromKey.clear();
+    mentioned.clear();
+    unchanged.clear();
+    missing.clear();
+    if (options.keyMode() == KeyMode.RECORD_KEY) {
+      readKey(record);
+    } else if (options.keyMode() == KeyMode.KAFKA) {
+      setKeyColumn(0, null, record.originalTopic());
+      setKeyColumn(1, null, record.originalKafkaPartition());
+      setKeyColumn(2, null, record.originalKafkaOffset());
+    }
+    fromKey.or(mentioned);
+  }
+
+  private void readKey(SinkRecord record) {
+    Object key = record.key();
+    if (key == null) {
+      throw new BadRecordException(
+          "the record has no key; if its value holds one, set pk.mode=record_value");
+    } else if (Rows.isRow(key)) {
+      keyFields.read(key, record.keySchema(), receiver);
+    } else if (target.key().size() == 1) {
+      setKeyColumn(0, record.keySchema(), key);
+    } else {
+      throw new BadRecordException(
+          "the record's key is a single value, but the key of "
+              + table.name()
+              + " is "
+              + TableKeys.names(table, target.key())
+              + "; check pk.fields and key.converter");
+    }
+  }
+
+  private void setKeyColumn(int part, @Nullable Schema schema, Object value) {
+    accept(keyFields.named(table.columns().get(target.key().get(part)).name(), schema), value);
+  }
+
+  private void accept(Binding binding, @Nullable Object value) {
+    int column = binding.column();
+    if (column == FieldBindings.UNKNOWN) {
+      acceptUnknown(binding, value);
+    }
+    if (column < 0 || fromKey.get(column)) {
+      return;
+    }
+    if (mentioned.get(column)) {
+      throw new BadRecordException(
+          place(binding) + ": another field, in another letter case, has the same column");
+    }
+    mentioned.set(column);
+    if (value == null) {
+      return;
+    }
+    if (UnavailableValue.is(value)) {
+      acceptUnchanged(binding);
+      return;
+    }
+    try {
+      row[column] = binding.coercion().apply(value);
+    } catch (BadRecordException e) {
+      throw e.at(place(binding));
+    }
+  }
+
+  private void acceptUnchanged(Binding binding) {
+    if (!options.upserts()) {
+      throw new BadRecordException(
+          place(binding)
+              + ": the source left the value out as unchanged, and an insert has no stored row to"
+              + " take it from; set REPLICA IDENTITY FULL on the source table");
+    }
+    unchanged.set(binding.column());
+  }
+
+  private void acceptUnknown(Binding binding, @Nullable Object value) {
+    if (options.autoEvolve()) {
+      // A null with no schema has no type. Its column is added when a value comes.
+      if (value != null || binding.schema() != null) {
+        missing.add(TableDesign.column(binding.field(), binding.schema(), value, true));
+      }
+    } else if (!options.ignoresUnknownFields()) {
+      throw new BadRecordException(
+          "field "
+              + Names.quote(binding.field())
+              + " has no column in "
+              + table.name()
+              + "; add it or set auto.evolve=true");
+    }
+  }
+
+  private void requireKey() {
+    for (int column : target.key()) {
+      if (row[column] == null) {
+        throw new BadRecordException(
+            "the record's "
+                + (options.keyMode() == KeyMode.RECORD_VALUE ? "value" : "key")
+                + " has nothing for the key column "
+                + Names.quote(table.columns().get(column).name())
+                + " of "
+                + table.name()
+                + "; check pk.mode and pk.fields");
+      }
+    }
+  }
+
+  private String place(Binding binding) {
+    return "field " + Names.quote(binding.field()) + " for " + table.name();
+  }
+}

@@ -1,0 +1,35 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.table.Step;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What became of a task's records. Each is counted once, when its transaction commits. */
+final class SinkMetrics {
+  final Metrics bean = new Metrics();
+  final LongAdder retries = bean.counter("retries", "Tries that met an outage");
+
+  private final LongAdder written = bean.counter("rows-written", "Inserts and upserts sent");
+  private final LongAdder deleted = bean.counter("rows-deleted", "Deletes sent");
+  private final LongAdder merged =
+      bean.counter("records-merged", "Changes that a later one replaced");
+  private final LongAdder skipped =
+      bean.counter("records-skipped", "Deletes that were not applied");
+  private final LongAdder rejected = bean.counter("records-rejected", "Bad records");
+
+  SinkMetrics(RecordBuffer buffer) {
+    bean.gauge("buffered-bytes", "The estimated size of the unwritten records", buffer::bytes);
+  }
+
+  void committed(List<Step> steps, int changes, int skippedRecords, int rejectedRecords) {
+    int rows = 0;
+    for (Step step : steps) {
+      (step.kind() == Step.Kind.DELETE ? deleted : written).add(step.rows().size());
+      rows += step.rows().size();
+    }
+    merged.add(changes - rows);
+    skipped.add(skippedRecords);
+    rejected.add(rejectedRecords);
+  }
+}

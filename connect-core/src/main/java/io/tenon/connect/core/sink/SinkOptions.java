@@ -1,0 +1,232 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.table.TableName;
+import java.time.Duration;
+import java.util.List;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Range;
+
+/** The options that every sink has. */
+public record SinkOptions(
+    TableRouter router,
+    InsertMode insertMode,
+    KeyMode keyMode,
+    List<String> keyFields,
+    boolean deletes,
+    List<String> whitelist,
+    boolean autoCreate,
+    boolean autoEvolve,
+    boolean nullsAbsentFields,
+    boolean ignoresUnknownFields,
+    boolean ignoresDuplicates,
+    int batchSize,
+    long bufferBytes,
+    Retry.Policy retry) {
+
+  public static final String TABLE_NAME_FORMAT = "table.name.format";
+  public static final String TABLE_MAPPING = "table.mapping";
+  public static final String PK_FIELDS = "pk.fields";
+
+  private static final String INSERT_MODE = "insert.mode";
+  private static final String PK_MODE = "pk.mode";
+  private static final String DELETE_ENABLED = "delete.enabled";
+  private static final String WHITELIST = "fields.whitelist";
+  private static final String AUTO_CREATE = "auto.create";
+  private static final String AUTO_EVOLVE = "auto.evolve";
+  private static final String ABSENT_FIELDS = "absent.fields";
+  private static final String UNKNOWN_FIELDS = "unknown.fields";
+  private static final String ON_DUPLICATE = "on.duplicate";
+  private static final String BATCH_SIZE = "batch.size";
+  private static final String BUFFER_BYTES = "buffer.max.bytes";
+  private static final List<String> COORDINATES =
+      List.of("__connect_topic", "__connect_partition", "__connect_offset");
+
+  /** How a row is written. */
+  public enum InsertMode {
+    INSERT,
+    UPSERT
+  }
+
+  /** Where a row's key comes from. */
+  public enum KeyMode {
+    NONE,
+    RECORD_KEY,
+    RECORD_VALUE,
+    KAFKA
+  }
+
+  private enum Absent {
+    KEEP,
+    NULL
+  }
+
+  private enum Tolerance {
+    FAIL,
+    IGNORE
+  }
+
+  public static void define(ConfigDef definition) {
+    defineTables(new OptionGroup(definition, "Tables"));
+    defineWrites(new OptionGroup(definition, "Writes"));
+    OptionGroup limits =
+        new OptionGroup(definition, "Limits")
+            .optional(
+                BATCH_SIZE,
+                ConfigDef.Type.INT,
+                100_000,
+                Range.atLeast(1),
+                "The most records in one transaction. The sink never waits to fill a batch.")
+            .optional(
+                BUFFER_BYTES,
+                ConfigDef.Type.LONG,
+                64L << 20,
+                Range.atLeast(1),
+                "The most heap that a task's unwritten records take, by estimate. A batch takes up"
+                    + " to half. One poll can pass it.");
+    Retry.Policy.define(limits, Duration.ofMinutes(5));
+  }
+
+  private static void defineTables(OptionGroup group) {
+    group
+        .optional(
+            TABLE_NAME_FORMAT,
+            ConfigDef.Type.STRING,
+            "${topic}",
+            OptionGroup.parsedBy(TableName::parse),
+            "The target table, where `${topic}` is the record's topic. Dots divide schema from"
+                + " table, those in the topic too, except inside double quotes.")
+        .optional(
+            TABLE_MAPPING,
+            ConfigDef.Type.STRING,
+            "",
+            OptionGroup.parsedBy(TableRouter::parseMapping),
+            "`topic=table,...` for topics that do not follow `table.name.format`.")
+        .optional(
+            AUTO_CREATE,
+            ConfigDef.Type.BOOLEAN,
+            false,
+            "Create a missing table from its first record.")
+        .optional(
+            AUTO_EVOLVE, ConfigDef.Type.BOOLEAN, false, "Add a column for a field that has none.");
+  }
+
+  private static void defineWrites(OptionGroup group) {
+    group
+        .choice(
+            INSERT_MODE,
+            InsertMode.class,
+            InsertMode.INSERT,
+            "Add each record as a new row, or keep one row for each key.")
+        .choice(
+            PK_MODE,
+            KeyMode.class,
+            null,
+            "Where the key comes from. By default `record_key` for an upsert, and `none` for an"
+                + " insert.")
+        .optional(
+            PK_FIELDS,
+            ConfigDef.Type.LIST,
+            "",
+            "The key's columns. By default the table's primary key. With `pk.mode=kafka`, three"
+                + " names for the topic, the partition and the offset.")
+        .optional(
+            DELETE_ENABLED,
+            ConfigDef.Type.BOOLEAN,
+            null,
+            "Tombstones and delete events remove the row; otherwise they are skipped and counted."
+                + " It needs `pk.mode=record_key`, and is then on by default for an upsert.")
+        .optional(
+            WHITELIST,
+            ConfigDef.Type.LIST,
+            "",
+            "The fields of the value to write, beside the key. By default all.")
+        .choice(
+            ABSENT_FIELDS,
+            Absent.class,
+            Absent.KEEP,
+            "What an upsert does to a stored column that the record does not mention.")
+        .choice(
+            UNKNOWN_FIELDS,
+            Tolerance.class,
+            Tolerance.FAIL,
+            "Whether a field that has no column makes a bad record.")
+        .choice(
+            ON_DUPLICATE,
+            Tolerance.class,
+            Tolerance.FAIL,
+            "Whether an insert that breaks a unique key, as one that a crash replays does, is a bad"
+                + " record or is skipped.");
+  }
+
+  /** Throws {@link OptionException} for options that contradict one another. */
+  public static SinkOptions of(AbstractConfig config) {
+    InsertMode insertMode = OptionGroup.chosen(config, INSERT_MODE, InsertMode.class);
+    boolean upsert = insertMode == InsertMode.UPSERT;
+    KeyMode keyMode = keyMode(config, upsert);
+    Boolean deletes = config.getBoolean(DELETE_ENABLED);
+    if (Boolean.TRUE.equals(deletes) && keyMode != KeyMode.RECORD_KEY) {
+      throw new OptionException(
+          DELETE_ENABLED, "a tombstone has only its key; set pk.mode=record_key");
+    }
+    return new SinkOptions(
+        new TableRouter(config.getString(TABLE_NAME_FORMAT), config.getString(TABLE_MAPPING)),
+        insertMode,
+        keyMode,
+        keyFields(config, keyMode),
+        deletes == null ? upsert && keyMode == KeyMode.RECORD_KEY : deletes,
+        names(config, WHITELIST),
+        config.getBoolean(AUTO_CREATE),
+        config.getBoolean(AUTO_EVOLVE),
+        OptionGroup.chosen(config, ABSENT_FIELDS, Absent.class) == Absent.NULL,
+        OptionGroup.chosen(config, UNKNOWN_FIELDS, Tolerance.class) == Tolerance.IGNORE,
+        OptionGroup.chosen(config, ON_DUPLICATE, Tolerance.class) == Tolerance.IGNORE,
+        config.getInt(BATCH_SIZE),
+        config.getLong(BUFFER_BYTES),
+        Retry.Policy.of(config));
+  }
+
+  public boolean upserts() {
+    return insertMode == InsertMode.UPSERT;
+  }
+
+  boolean whitelists(String field) {
+    return whitelist.isEmpty() || whitelist.stream().anyMatch(field::equalsIgnoreCase);
+  }
+
+  private static KeyMode keyMode(AbstractConfig config, boolean upsert) {
+    if (config.getString(PK_MODE) == null) {
+      return upsert ? KeyMode.RECORD_KEY : KeyMode.NONE;
+    }
+    KeyMode mode = OptionGroup.chosen(config, PK_MODE, KeyMode.class);
+    if (upsert && mode == KeyMode.NONE) {
+      throw new OptionException(
+          PK_MODE, "an upsert needs a key; use record_key, record_value or kafka");
+    }
+    return mode;
+  }
+
+  private static List<String> keyFields(AbstractConfig config, KeyMode mode) {
+    List<String> fields = names(config, PK_FIELDS);
+    if (mode == KeyMode.NONE && !fields.isEmpty()) {
+      throw new OptionException(
+          PK_FIELDS, "it has no effect without a key; set pk.mode, or insert.mode=upsert");
+    }
+    if (mode != KeyMode.KAFKA || fields.size() == COORDINATES.size()) {
+      return fields;
+    }
+    if (!fields.isEmpty()) {
+      throw new OptionException(
+          PK_FIELDS,
+          "pk.mode=kafka takes three names: for the topic, the partition and the offset");
+    }
+    return COORDINATES;
+  }
+
+  private static List<String> names(AbstractConfig config, String option) {
+    return config.getList(option).stream().filter(name -> !name.isEmpty()).distinct().toList();
+  }
+}

@@ -1,0 +1,136 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.SqlType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** The table that {@code auto.create} makes for a record: its key first, and then its value. */
+final class TableDesign {
+  private final SinkOptions options;
+  private final Map<String, NewColumn> columns = new LinkedHashMap<>();
+  private final List<String> key = new ArrayList<>();
+
+  private record Sample(String name, @Nullable Schema schema, @Nullable Object value) {}
+
+  TableDesign(SinkOptions options, SinkRecord record, Object row) {
+    this.options = options;
+    List<Sample> fields = samples(row, record.valueSchema());
+    for (Sample field : keyOf(record, fields)) {
+      // Keys are joined to other tables' keys, and a whole number there stays one.
+      boolean whole = field.schema == null && Numbers.isWhole(field.value);
+      NewColumn column =
+          column(field.name, whole ? Schema.INT64_SCHEMA : field.schema, field.value, false);
+      add(new NewColumn(column.name(), column.type(), column.array(), false, null));
+      key.add(field.name);
+    }
+    for (Sample field : fields) {
+      boolean typeless = field.schema == null && field.value == null;
+      if (options.whitelists(field.name) && !(typeless && options.autoEvolve())) {
+        add(column(field.name, field.schema, field.value, false));
+      }
+    }
+  }
+
+  /** A column for a field. One that is added to a table with rows must allow null. */
+  static NewColumn column(
+      String name, @Nullable Schema schema, @Nullable Object sample, boolean added) {
+    if (schema == null) {
+      return new NewColumn(name, SqlType.ofSample(sample), false, true, null);
+    }
+    boolean nullable = added || schema.isOptional() || schema.defaultValue() != null;
+    boolean array =
+        schema.type() == Schema.Type.ARRAY && SqlType.of(schema.valueSchema()) != SqlType.JSON;
+    return new NewColumn(
+        name, SqlType.of(array ? schema.valueSchema() : schema), array, nullable, schema);
+  }
+
+  List<NewColumn> columns() {
+    return List.copyOf(columns.values());
+  }
+
+  List<String> key() {
+    return key;
+  }
+
+  private void add(NewColumn column) {
+    if (key.stream().noneMatch(column.name()::equalsIgnoreCase)) {
+      columns.put(column.name(), column);
+    }
+  }
+
+  private List<Sample> keyOf(SinkRecord record, List<Sample> valueFields) {
+    List<String> names = options.keyFields();
+    return switch (options.keyMode()) {
+      case NONE -> List.of();
+      case RECORD_VALUE -> pick(valueFields, "value");
+      case RECORD_KEY -> pick(recordKey(record), "key");
+      case KAFKA ->
+          List.of(
+              new Sample(names.get(0), Schema.STRING_SCHEMA, null),
+              new Sample(names.get(1), Schema.INT32_SCHEMA, null),
+              new Sample(names.get(2), Schema.INT64_SCHEMA, null));
+    };
+  }
+
+  private List<Sample> recordKey(SinkRecord record) {
+    Object recordKey = record.key();
+    if (recordKey == null) {
+      throw new BadRecordException("the record has no key to create a table with");
+    } else if (Rows.isRow(recordKey)) {
+      return samples(recordKey, record.keySchema());
+    } else if (options.keyFields().size() != 1) {
+      throw new MisconfigurationException(
+          "the record's key is a single value; name its column, and no other, in pk.fields");
+    }
+    return List.of(new Sample(options.keyFields().get(0), record.keySchema(), recordKey));
+  }
+
+  private List<Sample> pick(List<Sample> fields, String part) {
+    List<String> names = fields.stream().map(Sample::name).toList();
+    List<Sample> picked = new ArrayList<>();
+    for (String name : options.keyFields().isEmpty() ? names : options.keyFields()) {
+      int index = Names.indexOf(name, names, BadRecordException::new);
+      if (index < 0 || fields.get(index).value == null) {
+        throw new BadRecordException(
+            "the record's "
+                + part
+                + " has nothing for the key column "
+                + Names.quote(name)
+                + "; check pk.fields");
+      }
+      picked.add(fields.get(index));
+    }
+    if (picked.isEmpty()) {
+      throw new BadRecordException("the record's " + part + " has no fields to make a key of");
+    }
+    return picked;
+  }
+
+  private static List<Sample> samples(Object row, @Nullable Schema schema) {
+    if (row instanceof Struct struct) {
+      return struct.schema().fields().stream()
+          .map(field -> new Sample(field.name(), field.schema(), Rows.get(struct, field)))
+          .toList();
+    }
+    Schema valueSchema =
+        schema != null && schema.type() == Schema.Type.MAP ? schema.valueSchema() : null;
+    return ((Map<?, ?>) row)
+        .entrySet().stream()
+            .map(entry -> new Sample(String.valueOf(entry.getKey()), valueSchema, entry.getValue()))
+            .sorted(Comparator.comparing(Sample::name))
+            .toList();
+  }
+}

@@ -1,0 +1,55 @@
+package io.tenon.connect.core.sink;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Names;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the columns by which a sink's options key a table. */
+public final class TableKeys {
+  private TableKeys() {}
+
+  /** Throws {@link MisconfigurationException} if the table cannot be written by that key. */
+  public static List<Integer> of(Table table, SinkOptions options) {
+    if (options.keyMode() == SinkOptions.KeyMode.NONE) {
+      return List.of();
+    }
+    List<Integer> key =
+        options.keyFields().isEmpty()
+            ? table.primaryKey()
+            : options.keyFields().stream().map(field -> column(table, field)).toList();
+    if (key.isEmpty() && (options.upserts() || options.deletes())) {
+      throw new MisconfigurationException(
+          table.name()
+              + " has no primary key; add one, or name a unique key's columns in pk.fields");
+    }
+    if (options.upserts() && !table.uniqueKeys().contains(Set.copyOf(key))) {
+      throw new MisconfigurationException(
+          table.name()
+              + " has no primary key or unique index on exactly "
+              + names(table, key)
+              + " that is not partial or deferrable; add one, or change pk.fields");
+    }
+    return key;
+  }
+
+  static String names(Table table, List<Integer> columns) {
+    return columns.stream().map(table.columnNames()::get).collect(joining(", ", "(", ")"));
+  }
+
+  private static int column(Table table, String field) {
+    int column = Names.indexOf(field, table.columnNames(), MisconfigurationException::new);
+    if (column < 0) {
+      throw new MisconfigurationException(
+          table.name()
+              + " has no key column "
+              + Names.quote(field)
+              + "; it has "
+              + table.columnNames());
+    }
+    return column;
+  }
+}

@@ -1,0 +1,114 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.RowShape;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Keys;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One description of a table, and all that this task has planned for it. */
+final class Target {
+  private static final int MAX_SHAPES = 1024;
+  private static final BitSet NONE = new BitSet();
+
+  private final Table table;
+  private final List<Integer> key;
+  private final int[] keyColumns;
+  private final boolean upserts;
+  private final boolean plainKey;
+  private final boolean rowsInteract;
+  private final RowShape keyShape;
+  private final BitSet nullWhenAbsent = new BitSet();
+  private final BitSet nulledOnUpdate = new BitSet();
+  private final Map<BitSet, RowShape> shapes = new HashMap<>();
+
+  Target(Table table, SinkOptions options) {
+    this.table = table;
+    upserts = options.upserts();
+    key = TableKeys.of(table, options);
+    keyColumns = key.stream().mapToInt(Integer::intValue).toArray();
+    plainKey = key.stream().allMatch(column -> table.columns().get(column).plainEquality());
+    // A unique key that holds ours cannot be broken. Any other ties rows to one another.
+    rowsInteract =
+        table.rowsInteract()
+            || table.uniqueKeys().stream().anyMatch(unique -> !unique.containsAll(key));
+    BitSet keyBits = new BitSet();
+    key.forEach(keyBits::set);
+    keyShape = new RowShape(keyBits, NONE, NONE);
+    if (!options.upserts() || options.nullsAbsentFields()) {
+      planAbsentColumns(options);
+    }
+  }
+
+  /**
+   * Where absent means null, writing the null gives sparse records one shape, and one statement.
+   */
+  private void planAbsentColumns(SinkOptions options) {
+    for (int i = 0; i < table.columns().size(); i++) {
+      Column column = table.columns().get(i);
+      if (!column.computed() && options.whitelists(column.name())) {
+        nullWhenAbsent.set(i, !column.hasDefault());
+        nulledOnUpdate.set(i, options.upserts() && column.hasDefault() && column.nullable());
+      }
+    }
+  }
+
+  Table table() {
+    return table;
+  }
+
+  List<Integer> key() {
+    return key;
+  }
+
+  RowShape keyShape() {
+    return keyShape;
+  }
+
+  boolean upserts() {
+    return upserts;
+  }
+
+  /** Whether Java can tell that two keys are the same row. */
+  boolean hasPlainKey() {
+    return plainKey;
+  }
+
+  boolean rowsInteract() {
+    return rowsInteract;
+  }
+
+  /** The shape of a row that mentions these columns. The arguments are not kept. */
+  RowShape shape(BitSet mentioned, BitSet unchanged) {
+    if (!unchanged.isEmpty()) {
+      return newShape(mentioned, (BitSet) unchanged.clone());
+    }
+    RowShape shape = shapes.get(mentioned);
+    if (shape == null) {
+      if (shapes.size() >= MAX_SHAPES) {
+        shapes.clear();
+      }
+      shape = newShape(mentioned, NONE);
+      shapes.put((BitSet) mentioned.clone(), shape);
+    }
+    return shape;
+  }
+
+  /** A value that equals another row's just when {@link #hasPlainKey} and they share a key. */
+  Object identity(@Nullable Object[] row) {
+    return Keys.identity(row, keyColumns);
+  }
+
+  private RowShape newShape(BitSet mentioned, BitSet unchanged) {
+    BitSet written = (BitSet) mentioned.clone();
+    written.or(nullWhenAbsent);
+    written.andNot(unchanged);
+    BitSet nulled = (BitSet) nulledOnUpdate.clone();
+    nulled.andNot(mentioned);
+    return new RowShape(written, nulled, unchanged);
+  }
+}

@@ -1,0 +1,151 @@
+package io.tenon.connect.core.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.table.TableStore;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The task's side of the pipeline: a sink task hands each of its calls on to this. The context and
+ * the reporter are not thread-safe, and an exception from {@code preCommit} only rewinds, so
+ * reporting, pausing and failing all happen in {@link #put}.
+ */
+public final class WritePipeline implements AutoCloseable {
+  /** How soon Connect is to call {@link #put} again while the writer has work. */
+  private static final long CALL_BACK_MS = 20;
+
+  /** How long {@link #put} waits for room before it pauses the consumer and lets it poll. */
+  private static final Duration ROOM_LIMIT = Duration.ofMillis(500);
+
+  /** Inside the five seconds that a worker gives a task to stop. */
+  private static final Duration FLUSH_LIMIT = Duration.ofSeconds(3);
+
+  private final String threadName;
+  private final SinkTaskContext context;
+  private final TableStore store;
+  private final RecordBuffer buffer;
+  private final SinkMetrics metrics;
+  private final DeadLetters deadLetters;
+  private final BatchWriter writer;
+  private @Nullable WriterThread thread;
+  private boolean paused;
+
+  /** The pipeline closes the store. */
+  public WritePipeline(
+      String connector,
+      String task,
+      SinkOptions options,
+      TableStore store,
+      SinkTaskContext context) {
+    this.threadName = "tenon-writer-" + connector + "-" + task;
+    this.context = context;
+    this.store = store;
+    buffer = new RecordBuffer(options.batchSize(), options.bufferBytes());
+    metrics = new SinkMetrics(buffer);
+    deadLetters = new DeadLetters(context.errantRecordReporter());
+    writer = new BatchWriter(options, buffer, store, metrics);
+    metrics.bean.publish("sink", connector, task);
+  }
+
+  public void put(Collection<SinkRecord> records) {
+    reportFailures();
+    if (!records.isEmpty()) {
+      buffer.add(records.stream().map(Pending::new).toList());
+    }
+    if (thread == null) {
+      thread = new WriterThread(threadName, buffer, writer, store);
+    }
+    buffer.awaitRoom(ROOM_LIMIT);
+    reportFailures();
+    holdConsumer(buffer.isFull());
+    if (paused || !buffer.isEmpty() || !deadLetters.isEmpty() || buffer.failure() != null) {
+      context.timeout(CALL_BACK_MS);
+    }
+  }
+
+  /**
+   * The offsets before which every record is durable or dead-lettered. It first gives the writer a
+   * moment to finish, so that a stop or a rebalance replays nothing.
+   */
+  public Map<TopicPartition, OffsetAndMetadata> preCommit(
+      Map<TopicPartition, OffsetAndMetadata> consumed) {
+    if (thread != null) {
+      buffer.awaitWritten(FLUSH_LIMIT);
+    }
+    Map<TopicPartition, Long> firstOpen = new HashMap<>();
+    buffer.forEach(
+        record ->
+            firstOpen.merge(Position.partition(record), record.originalKafkaOffset(), Math::min));
+    deadLetters.forEachUndelivered(
+        (partition, offset) -> firstOpen.merge(partition, offset, Math::min));
+    Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>(consumed);
+    firstOpen.forEach(
+        (partition, offset) ->
+            safe.computeIfPresent(
+                partition,
+                (same, end) -> offset < end.offset() ? new OffsetAndMetadata(offset) : end));
+    if (paused || !firstOpen.isEmpty()) {
+      context.timeout(CALL_BACK_MS);
+    }
+    return safe;
+  }
+
+  /** Another task may now write these partitions, so nothing older of ours may follow it. */
+  public void revoke(Collection<TopicPartition> partitions) {
+    Set<TopicPartition> revoked = Set.copyOf(partitions);
+    deadLetters.forget(revoked);
+    if (!buffer.isEmpty()) {
+      haltWriter();
+      buffer.discard(record -> revoked.contains(Position.partition(record)));
+    }
+  }
+
+  @Override
+  public void close() {
+    metrics.bean.close();
+    try (store) {
+      haltWriter();
+    }
+  }
+
+  private void haltWriter() {
+    if (thread != null) {
+      thread.halt();
+      thread = null;
+    }
+  }
+
+  private void reportFailures() {
+    Pending bad;
+    while ((bad = buffer.firstRejected()) != null) {
+      deadLetters.report(bad.record, requireNonNull(bad.rejection));
+      buffer.firstRejectedReported();
+    }
+    deadLetters.checkDeliveries();
+    Throwable failure = buffer.failure();
+    if (failure != null) {
+      throw new ConnectException(failure.getMessage(), failure);
+    }
+  }
+
+  /** Pausing is repeated, because a rebalance may have brought new partitions. */
+  private void holdConsumer(boolean hold) {
+    if (hold) {
+      context.pause(context.assignment().toArray(TopicPartition[]::new));
+    } else if (paused) {
+      context.resume(context.assignment().toArray(TopicPartition[]::new));
+    }
+    paused = hold;
+  }
+}

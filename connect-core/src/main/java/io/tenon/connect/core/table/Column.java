@@ -1,0 +1,19 @@
+package io.tenon.connect.core.table;
+
+import io.tenon.connect.core.value.ValueType;
+
+/**
+ * A column of a table.
+ *
+ * @param hasDefault whether a new row that leaves it out may get anything but null
+ * @param computed whether the database derives it from other columns, so that it is never written
+ * @param plainEquality whether two coerced values are equal in Java just when they are in the
+ *     database, which is not so under a collation that ignores case
+ */
+public record Column(
+    String name,
+    ValueType type,
+    boolean nullable,
+    boolean hasDefault,
+    boolean computed,
+    boolean plainEquality) {}

@@ -1,0 +1,14 @@
+package io.tenon.connect.core.table;
+
+import io.tenon.connect.core.value.SqlType;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column to create for a field.
+ *
+ * @param array whether it is an array of {@code type}
+ * @param schema the field's schema, which may hold a default
+ */
+public record NewColumn(
+    String name, SqlType type, boolean array, boolean nullable, @Nullable Schema schema) {}

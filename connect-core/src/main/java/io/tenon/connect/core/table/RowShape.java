@@ -1,0 +1,13 @@
+package io.tenon.connect.core.table;
+
+import java.util.BitSet;
+
+/**
+ * Which columns a write sets. The sets are never changed.
+ *
+ * @param written the columns that take the row's values, the key among them
+ * @param nulled the columns that take their default in a new row, and null in a stored one
+ * @param unchanged the columns whose value only the stored row has. If there is one, a change that
+ *     finds no stored row is a bad record
+ */
+public record RowShape(BitSet written, BitSet nulled, BitSet unchanged) {}

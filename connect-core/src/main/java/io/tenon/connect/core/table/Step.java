@@ -1,0 +1,38 @@
+package io.tenon.connect.core.table;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes of one kind and shape to one table, which one statement can make.
+ *
+ * @param key the columns that find a row
+ * @param rows each has a coerced value, or null, for every column of the table
+ */
+public record Step(
+    Table table,
+    Kind kind,
+    RowShape shape,
+    List<Integer> key,
+    List<@Nullable Object[]> rows,
+    Order order) {
+
+  /** What to do with each row. */
+  public enum Kind {
+    INSERT,
+    /** An insert that leaves a stored row of the same key alone. */
+    INSERT_IF_ABSENT,
+    UPSERT,
+    DELETE
+  }
+
+  /** How much of the rows' order matters. */
+  public enum Order {
+    /** Keys are distinct and rows do not affect one another. */
+    ANY,
+    /** One statement will do if it takes the rows in order. */
+    KEPT,
+    /** Each row must see what the one before it did. */
+    ONE_BY_ONE
+  }
+}

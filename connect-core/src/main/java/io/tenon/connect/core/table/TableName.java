@@ -1,0 +1,21 @@
+package io.tenon.connect.core.table;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.record.QuotedText;
+import java.util.List;
+
+/** A table's name as a user gave it: the table, with perhaps a schema and a database before it. */
+public record TableName(List<String> parts) {
+  /** Throws {@link IllegalArgumentException} for text that is no name. */
+  public static TableName parse(String text) {
+    return new TableName(QuotedText.split(text, '.').stream().map(QuotedText::unquote).toList());
+  }
+
+  @Override
+  public String toString() {
+    return parts.stream()
+        .map(part -> part.contains(".") ? '"' + part + '"' : part)
+        .collect(joining("."));
+  }
+}

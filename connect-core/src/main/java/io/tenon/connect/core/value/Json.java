@@ -1,0 +1,112 @@
+package io.tenon.connect.core.value;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tenon.connect.core.failure.BadRecordException;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** JSON columns, and nested values as JSON text. */
+public final class Json {
+  /** Gives a {@link String}. Text is taken to be JSON already, and the database checks it. */
+  public static final ValueType TYPE =
+      source -> {
+        LogicalType logical = LogicalType.of(source);
+        boolean textIsJson = logical == null || logical == LogicalType.JSON;
+        return value ->
+            Scalars.wellFormed(
+                textIsJson && value instanceof String text ? text : write(value, source));
+      };
+
+  /** The deepest nesting of a value. */
+  public static final int MAX_DEPTH = 100;
+
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  private Json() {}
+
+  public static boolean isNested(@Nullable Object value) {
+    return Rows.isRow(value) || value instanceof Collection;
+  }
+
+  /** Reads JSON text as maps, lists and exact numbers. */
+  public static @Nullable Object read(String text) {
+    try {
+      return MAPPER.readValue(text, Object.class);
+    } catch (JsonProcessingException e) {
+      throw new BadRecordException("the text is not valid JSON");
+    }
+  }
+
+  static String write(Object value, @Nullable Schema schema) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = MAPPER.createGenerator(text)) {
+      write(out, value, schema, 0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  private static void write(
+      JsonGenerator out, @Nullable Object raw, @Nullable Schema schema, int depth)
+      throws IOException {
+    if (depth > MAX_DEPTH) {
+      throw new BadRecordException("the value is nested more than " + MAX_DEPTH + " deep");
+    }
+    Object value = raw == null ? null : LogicalType.decoding(schema, plain -> plain).apply(raw);
+    if (value instanceof Struct struct) {
+      out.writeStartObject();
+      for (Field field : struct.schema().fields()) {
+        out.writeFieldName(field.name());
+        write(out, Rows.get(struct, field), field.schema(), depth + 1);
+      }
+      out.writeEndObject();
+    } else if (value instanceof Map<?, ?> map) {
+      out.writeStartObject();
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        Object key = entry.getKey();
+        out.writeFieldName(key == null ? "null" : Scalars.toText(key, null));
+        write(out, entry.getValue(), schema == null ? null : schema.valueSchema(), depth + 1);
+      }
+      out.writeEndObject();
+    } else if (value instanceof Collection<?> elements) {
+      out.writeStartArray();
+      for (Object element : elements) {
+        write(out, element, schema == null ? null : schema.valueSchema(), depth + 1);
+      }
+      out.writeEndArray();
+    } else {
+      writeScalar(out, value);
+    }
+  }
+
+  private static void writeScalar(JsonGenerator out, @Nullable Object value) throws IOException {
+    if (value == null) {
+      out.writeNull();
+    } else if (value instanceof Boolean flag) {
+      out.writeBoolean(flag);
+    } else if (value instanceof BigDecimal
+        || (value instanceof Number number && Double.isFinite(number.doubleValue()))) {
+      out.writeNumber(Scalars.toText(value, null));
+    } else if (value instanceof byte[] || value instanceof ByteBuffer) {
+      out.writeBinary(Scalars.toBytes(value));
+    } else {
+      out.writeString(Scalars.toText(value, null));
+    }
+  }
+}

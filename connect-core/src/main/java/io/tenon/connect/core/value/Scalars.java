@@ -1,0 +1,126 @@
+package io.tenon.connect.core.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Locale;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Text, boolean, binary and UUID columns. */
+public final class Scalars {
+  /** Gives a {@link String}: ISO-8601 for dates and times, and JSON for nested values. */
+  public static final ValueType TEXT =
+      source -> LogicalType.decoding(source, value -> wellFormed(toText(value, source)));
+
+  /** Gives a {@link Boolean}. */
+  public static final ValueType BOOLEAN = source -> Scalars::toBoolean;
+
+  /** Gives a {@code byte[]}. Text is base64, as JSON carries bytes, or hex after {@code \x}. */
+  public static final ValueType BYTES = source -> Scalars::toBytes;
+
+  /** Gives a {@link java.util.UUID}. */
+  public static final ValueType UUID = source -> Scalars::toUuid;
+
+  private Scalars() {}
+
+  /** Refuses a {@link String} of more than this many characters. */
+  public static Coercion lengthLimit(int limit) {
+    return value -> {
+      String text = (String) value;
+      if (text.length() > limit && text.codePointCount(0, text.length()) > limit) {
+        throw new BadRecordException("the text is longer than " + limit + " characters");
+      }
+      return text;
+    };
+  }
+
+  static byte[] toBytes(Object value) {
+    if (value instanceof byte[] bytes) {
+      return bytes;
+    } else if (value instanceof ByteBuffer buffer) {
+      byte[] bytes = new byte[buffer.remaining()];
+      buffer.duplicate().get(bytes);
+      return bytes;
+    } else if (value instanceof String text) {
+      try {
+        return text.startsWith("\\x")
+            ? HexFormat.of().parseHex(text, 2, text.length())
+            : Base64.getDecoder().decode(text);
+      } catch (IllegalArgumentException e) {
+        throw Mismatch.expected("bytes, base64 text, or hex digits after \\x", value);
+      }
+    }
+    throw Mismatch.expected("bytes", value);
+  }
+
+  /** An encoder would write half of a surrogate pair as a question mark. */
+  static String wellFormed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+          throw new BadRecordException("the text holds half of a surrogate pair");
+        }
+        break;
+      }
+    }
+    return text;
+  }
+
+  static String toText(Object value, @Nullable Schema source) {
+    if (value instanceof String text) {
+      return text;
+    } else if (value instanceof BigDecimal) {
+      return Numbers.toDecimal(value).toPlainString();
+    } else if (Json.isNested(value)) {
+      return Json.write(value, source);
+    } else if (value instanceof java.util.Date date) {
+      return Epochs.instant(Epochs.millis(date), ChronoUnit.MILLIS).toString();
+    } else if (value instanceof Temporal temporal) {
+      return TemporalText.format(temporal);
+    } else if (value instanceof byte[] || value instanceof ByteBuffer) {
+      try {
+        return UTF_8.newDecoder().decode(ByteBuffer.wrap(toBytes(value))).toString();
+      } catch (CharacterCodingException e) {
+        throw new BadRecordException("expected text, found bytes that are not UTF-8");
+      }
+    }
+    return value.toString();
+  }
+
+  private static Object toBoolean(Object value) {
+    if (value instanceof Boolean) {
+      return value;
+    }
+    String text = value instanceof String || value instanceof Number ? value.toString() : "";
+    return switch (text.strip().toLowerCase(Locale.ROOT)) {
+      case "true", "t", "yes", "y", "on", "1", "1.0" -> true;
+      case "false", "f", "no", "n", "off", "0", "0.0" -> false;
+      default -> throw Mismatch.expected("true, false, 1 or 0", value);
+    };
+  }
+
+  private static Object toUuid(Object value) {
+    if (value instanceof String text) {
+      String digits = text.strip().replace("-", "").replace("{", "").replace("}", "");
+      if (digits.length() == 32 && digits.chars().allMatch(HexFormat::isHexDigit)) {
+        return new java.util.UUID(
+            HexFormat.fromHexDigitsToLong(digits, 0, 16),
+            HexFormat.fromHexDigitsToLong(digits, 16, 32));
+      }
+    } else if (value instanceof byte[] || value instanceof ByteBuffer) {
+      ByteBuffer bytes = ByteBuffer.wrap(toBytes(value));
+      if (bytes.remaining() == 16) {
+        return new java.util.UUID(bytes.getLong(), bytes.getLong());
+      }
+    }
+    throw Mismatch.expected("a UUID", value);
+  }
+}

@@ -1,0 +1,129 @@
+package io.tenon.connect.core.value;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.Temporal;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Dates and times as text: ISO-8601, and the spellings near it that have only one reading. */
+final class TemporalText {
+  private static final String TIME =
+      "(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,18}))?)?"
+          + " ?(?<half>[ap]m)?";
+  private static final String ZONE =
+      " ?(?<zone>z|utc|gmt)?(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2})?(?:\\[[\\w/+-]+])?";
+  private static final Pattern TIME_OF_DAY = Pattern.compile(TIME + ZONE, Pattern.CASE_INSENSITIVE);
+  private static final Pattern DATE_AND_TIME =
+      Pattern.compile(
+          "(?<year>\\d{4})[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})(?:(?:t| +)"
+              + TIME
+              + ")?"
+              + ZONE,
+          Pattern.CASE_INSENSITIVE);
+  private static final Pattern YEAR_LAST =
+      Pattern.compile("\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{2,4}\\b.*");
+
+  private TemporalText() {}
+
+  /**
+   * Gives an {@link OffsetDateTime} if the text has a zone, or else a {@link LocalDateTime}, whose
+   * extremes stand for the infinities.
+   */
+  static Temporal parseDateTime(String text) {
+    Matcher parts = DATE_AND_TIME.matcher(text);
+    if (!parts.matches()) {
+      return switch (text.toLowerCase(Locale.ROOT)) {
+        case "infinity", "+infinity" -> LocalDateTime.MAX;
+        case "-infinity" -> LocalDateTime.MIN;
+        default ->
+            throw new BadRecordException(
+                YEAR_LAST.matcher(text).matches()
+                    ? "the order of day and month is ambiguous; put the year first, as in"
+                        + " 2024-03-01"
+                    : "expected a date or time such as 2024-03-01T10:00:00Z, found other text");
+      };
+    }
+    try {
+      LocalDateTime local =
+          LocalDate.of(number(parts, "year"), number(parts, "month"), number(parts, "day"))
+              .atStartOfDay()
+              .plus(sinceMidnight(parts));
+      ZoneOffset offset = offset(parts);
+      return offset == null ? local : local.atOffset(offset);
+    } catch (DateTimeException e) {
+      throw new BadRecordException("there is no such date or time: " + e.getMessage());
+    }
+  }
+
+  /** The time since midnight, up to and including 24:00. */
+  static Duration parseTime(String text) {
+    Matcher parts = TIME_OF_DAY.matcher(text);
+    if (!parts.matches()) {
+      throw new BadRecordException("expected a time of day such as 10:15:30, found other text");
+    }
+    try {
+      ZoneOffset offset = offset(parts);
+      if (offset != null && offset.getTotalSeconds() != 0) {
+        throw new BadRecordException("the time has an offset, which the column cannot keep");
+      }
+      return sinceMidnight(parts);
+    } catch (DateTimeException e) {
+      throw new BadRecordException("there is no such time of day: " + e.getMessage());
+    }
+  }
+
+  static String format(Temporal value) {
+    if (value.equals(Instant.MAX)
+        || value.equals(LocalDateTime.MAX)
+        || value.equals(LocalDate.MAX)) {
+      return "infinity";
+    } else if (value.equals(Instant.MIN)
+        || value.equals(LocalDateTime.MIN)
+        || value.equals(LocalDate.MIN)) {
+      return "-infinity";
+    } else if (value instanceof LocalDateTime) {
+      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(value);
+    }
+    return value instanceof LocalTime
+        ? DateTimeFormatter.ISO_LOCAL_TIME.format(value)
+        : value.toString();
+  }
+
+  private static Duration sinceMidnight(Matcher parts) {
+    int hour = number(parts, "hour");
+    int minute = number(parts, "minute");
+    int second = number(parts, "second");
+    String fraction = parts.group("fraction");
+    int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));
+    String half = parts.group("half");
+    if (half != null && hour <= 12) {
+      hour = hour % 12 + (half.equalsIgnoreCase("pm") ? 12 : 0);
+    }
+    return hour == 24 && minute + second + nanos == 0
+        ? Duration.ofDays(1)
+        : Duration.ofNanos(LocalTime.of(hour, minute, second, nanos).toNanoOfDay());
+  }
+
+  private static @Nullable ZoneOffset offset(Matcher parts) {
+    String offset = parts.group("offset");
+    if (offset != null) {
+      return ZoneOffset.of(offset);
+    }
+    return parts.group("zone") == null ? null : ZoneOffset.UTC;
+  }
+
+  private static int number(Matcher parts, String group) {
+    String digits = parts.group(group);
+    return digits == null ? 0 : Integer.parseInt(digits);
+  }
+}

@@ -19,6 +19,10 @@
 
   <modules>
     <module>local-stack</module>
+    <module>connect-core</module>
+    <module>connect-jdbc-lookup</module>
+    <module>distribution</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -161,6 +165,19 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+          <executions>
+            <!-- For the commands in bin. -->
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputFile>${project.build.directory}/classpath.txt</outputFile>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>

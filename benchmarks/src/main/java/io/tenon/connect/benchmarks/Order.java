@@ -1,0 +1,97 @@
+package io.tenon.connect.benchmarks;
+
+import static java.util.stream.Collectors.joining;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The record of every workload. Its fields follow from its key and its place in the topic. */
+record Order(
+    long id,
+    long customerId,
+    long seq,
+    int productId,
+    int quantity,
+    double amount,
+    String status,
+    String country,
+    @Nullable String note,
+    boolean paid) {
+
+  static final String COLUMNS =
+      "id bigint PRIMARY KEY, customer_id bigint, seq bigint, product_id int, quantity int,"
+          + " amount double precision, status text, country text, note text, paid boolean";
+  static final String KEY_SCHEMA = struct("id:int64");
+  static final String SCHEMA =
+      struct(
+          "id:int64",
+          "customer_id:int64",
+          "seq:int64",
+          "product_id:int32",
+          "quantity:int32",
+          "amount:double",
+          "status:string",
+          "country:string",
+          "note:string",
+          "paid:boolean");
+
+  private static final List<String> STATUSES =
+      List.of("new", "paid", "packed", "shipped", "delivered");
+  private static final List<String> COUNTRIES = List.of("BR", "DE", "FR", "IN", "JP", "NO", "US");
+
+  static Order of(long id, long seq) {
+    SplittableRandom random = new SplittableRandom(seq);
+    return new Order(
+        id,
+        random.nextInt(200_000),
+        seq,
+        random.nextInt(10_000),
+        1 + random.nextInt(9),
+        random.nextInt(100_000) / 100.0,
+        STATUSES.get(random.nextInt(STATUSES.size())),
+        COUNTRIES.get(random.nextInt(COUNTRIES.size())),
+        random.nextInt(4) == 0
+            ? null
+            : "leave at door " + Long.toString(random.nextLong() >>> 8, 36),
+        random.nextBoolean());
+  }
+
+  static Order read(ResultSet row) throws SQLException {
+    return new Order(
+        row.getLong(1),
+        row.getLong(2),
+        row.getLong(3),
+        row.getInt(4),
+        row.getInt(5),
+        row.getDouble(6),
+        row.getString(7),
+        row.getString(8),
+        row.getString(9),
+        row.getBoolean(10));
+  }
+
+  static String key(long id) {
+    return "{\"id\":" + id + "}";
+  }
+
+  String json() {
+    return ("{\"id\":" + id + ",\"customer_id\":" + customerId + ",\"seq\":" + seq)
+        + (",\"product_id\":" + productId + ",\"quantity\":" + quantity + ",\"amount\":" + amount)
+        + (",\"status\":\"" + status + "\",\"country\":\"" + country + '"')
+        + (",\"note\":" + (note == null ? "null" : '"' + note + '"') + ",\"paid\":" + paid + "}");
+  }
+
+  private static String struct(String... fields) {
+    return Stream.of(fields)
+        .map(field -> field.split(":", 2))
+        .map(
+            parts ->
+                "{\"field\":\"%s\",\"type\":\"%s\",\"optional\":%s}"
+                    .formatted(parts[0], parts[1], parts[0].equals("note")))
+        .collect(joining(",", "{\"type\":\"struct\",\"optional\":true,\"fields\":[", "]}"));
+  }
+}

@@ -1,0 +1,70 @@
+package io.tenon.connect.benchmarks;
+
+import io.tenon.connect.localstack.ConnectApi;
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.Postgres;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The sides of a comparison. Tenon has its defaults, and each peer its best settings. */
+enum Sink {
+  TENON("Tenon", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
+  DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),
+  CONFLUENT("Confluent", "io.confluent.connect.jdbc.JdbcSinkConnector");
+
+  private static final String JSON = "org.apache.kafka.connect.json.JsonConverter";
+
+  private final String label;
+  private final String connectorClass;
+
+  Sink(String label, String connectorClass) {
+    this.label = label;
+    this.connectorClass = connectorClass;
+  }
+
+  /** The sinks whose plugins the worker has. */
+  static List<Sink> installedOn(ConnectApi worker) {
+    List<String> classes = worker.call("GET", "/connector-plugins", null).findValuesAsText("class");
+    return Stream.of(values()).filter(sink -> classes.contains(sink.connectorClass)).toList();
+  }
+
+  Map<String, String> config(String topic, Database database, String table, boolean distinctKeys) {
+    Map<String, String> config = new HashMap<>();
+    config.put("connector.class", connectorClass);
+    config.put("topics", topic);
+    config.put("key.converter", JSON);
+    config.put("key.converter.schema.content", Order.KEY_SCHEMA);
+    config.put("value.converter", JSON);
+    config.put("value.converter.schema.content", Order.SCHEMA);
+    config.put("connection.url", database.url());
+    config.put("connection.password", Postgres.PASSWORD);
+    config.put("insert.mode", "upsert");
+    config.put(this == DEBEZIUM ? "connection.username" : "connection.user", Postgres.USER);
+    config.put(this == DEBEZIUM ? "collection.name.format" : "table.name.format", table);
+    if (this != TENON) {
+      config.put("delete.enabled", "true");
+      config.put("batch.size", "10000");
+      config.put("consumer.override.max.poll.records", "10000");
+      config.put("consumer.override.max.partition.fetch.bytes", Integer.toString(16 << 20));
+    }
+    if (this == DEBEZIUM) {
+      config.put("primary.key.mode", "record_key");
+      config.put("primary.key.fields", "id");
+      config.put("use.reduction.buffer", "true");
+      config.put("dialect.postgres.unnest.insert.enabled", "true");
+    } else if (this == CONFLUENT) {
+      config.put("pk.mode", "record_key");
+      config.put("pk.fields", "id");
+      // Rewritten batches fail when a key repeats.
+      config.put("connection.reWriteBatchedInserts", Boolean.toString(distinctKeys));
+    }
+    return config;
+  }
+
+  @Override
+  public String toString() {
+    return label;
+  }
+}

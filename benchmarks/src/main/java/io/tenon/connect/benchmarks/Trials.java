@@ -1,0 +1,90 @@
+package io.tenon.connect.benchmarks;
+
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.ConnectApi;
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.Topics;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
+
+/** Single measurements of a sink, each with a new connector and a new table. */
+final class Trials {
+  private static final String TABLE = "orders";
+  private static final Duration RUN_LIMIT = Duration.ofMinutes(20);
+  private static final Duration IDLE_TIME = Duration.ofMillis(100);
+  private static final int LATENCY_WARM_UP = 20;
+
+  private final Database database;
+  private final Topics topics;
+  private int count;
+
+  Trials(Database database, Topics topics) {
+    this.database = database;
+    this.topics = topics;
+  }
+
+  /** Records a second, from the first row written to the last. A wrong result throws. */
+  double throughput(ConnectApi worker, Sink sink, Workload workload, boolean distinctKeys) {
+    String name = prepare();
+    worker.call(
+        "PUT",
+        "/connectors/" + name + "/config",
+        sink.config(workload.topic(), database, TABLE, distinctKeys));
+    long start =
+        awaitRow(worker, name, "SELECT 1 FROM " + TABLE + " LIMIT 1", Duration.ofMillis(5));
+    long end = awaitRow(worker, name, workload.endQuery(TABLE), Duration.ofMillis(10));
+    // A sink may commit the rest of its last batch just after the row that we waited for.
+    Await.pause(Duration.ofSeconds(1));
+    worker.delete(name);
+    if (!workload.isResult(database, TABLE)) {
+      throw new IllegalStateException(sink + " gave a wrong table on " + workload.topic());
+    }
+    return workload.records() * 1e9 / (end - start);
+  }
+
+  /** Milliseconds from each send to its row, in rising order, with the topic idle in between. */
+  double[] latencies(ConnectApi worker, Sink sink, int samples) {
+    String name = prepare();
+    topics.create(name, 1);
+    worker.submit(name, sink.config(name, database, TABLE, true));
+    double[] millis = new double[LATENCY_WARM_UP + samples];
+    for (int id = 0; id < millis.length; id++) {
+      Await.pause(IDLE_TIME);
+      long sent = System.nanoTime();
+      topics.send(name, Order.key(id), Order.of(id, id).json());
+      long seen =
+          awaitRow(
+              worker,
+              name,
+              "SELECT 1 FROM " + TABLE + " WHERE id = " + id,
+              Duration.ofNanos(200_000));
+      millis[id] = (seen - sent) / 1e6;
+    }
+    worker.delete(name);
+    return Arrays.stream(millis).skip(LATENCY_WARM_UP).sorted().toArray();
+  }
+
+  private String prepare() {
+    database.execute(
+        "DROP TABLE IF EXISTS " + TABLE + "; CREATE TABLE " + TABLE + " (" + Order.COLUMNS + ")");
+    database.execute("CHECKPOINT");
+    return "trial-" + ++count;
+  }
+
+  private long awaitRow(ConnectApi worker, String connector, String query, Duration interval) {
+    long start = System.nanoTime();
+    long checked = start;
+    while (database.rows(query).isEmpty()) {
+      long now = System.nanoTime();
+      if (now - start > RUN_LIMIT.toNanos()) {
+        throw new IllegalStateException(connector + " did not finish in " + RUN_LIMIT);
+      } else if (now - checked > Duration.ofSeconds(5).toNanos()) {
+        worker.checkHealthy(connector);
+        checked = now;
+      }
+      LockSupport.parkNanos(interval.toNanos());
+    }
+    return System.nanoTime();
+  }
+}

@@ -1,0 +1,69 @@
+package io.tenon.connect.jdbc;
+
+import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
+import io.tenon.connect.jdbc.sink.SinkCheck;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.sink.SinkConnector;
+
+/** Keeps database tables current with topics: inserts, upserts and deletes. */
+public final class JdbcTableSinkConnector extends SinkConnector {
+  private Map<String, String> options = Map.of();
+
+  @Override
+  public String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return JdbcSinkOptions.definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> submitted) {
+    Validation validation = new Validation(config(), submitted);
+    JdbcSinkOptions.REFUSALS.in(submitted).forEach(validation::add);
+    validation.then(
+        () -> {
+          JdbcSinkOptions parsed = JdbcSinkOptions.of(submitted);
+          new SinkCheck(
+                  parsed, Dialects.of(parsed.connection()), submitted, Set.of(JdbcLookup.class))
+              .run(validation::add);
+        });
+    return validation.result();
+  }
+
+  @Override
+  public void start(Map<String, String> submitted) {
+    options = new HashMap<>(submitted);
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return JdbcTableSinkTask.class;
+  }
+
+  /** Names are unchanged: a worker keeps a secret out of its config topic only under its own. */
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    List<Map<String, String>> configs = new ArrayList<>();
+    for (int task = 0; task < maxTasks; task++) {
+      Map<String, String> config = new HashMap<>(options);
+      config.put(JdbcTableSinkTask.TASK_NUMBER, Integer.toString(task));
+      configs.add(config);
+    }
+    return configs;
+  }
+
+  @Override
+  public void stop() {}
+}

@@ -1,0 +1,154 @@
+package io.tenon.connect.jdbc.connection;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.Failures;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Lends connections for one piece of work each, under a deadline, and sorts what goes wrong. */
+public final class ConnectionPool implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ConnectionPool.class);
+
+  /** Lets the server's own time-out come first, which leaves no statement running there. */
+  private static final Duration GRACE = Duration.ofSeconds(1);
+
+  private final HikariDataSource pool;
+  private final Failures failures;
+  private final long deadlineMs;
+  private final Set<Connection> lent = ConcurrentHashMap.newKeySet();
+
+  /** Work on a connection that starts in auto-commit mode. */
+  public interface Work<T extends @Nullable Object> {
+    T on(Connection connection) throws SQLException;
+  }
+
+  /** Returns at once, whether or not the database is there. */
+  public ConnectionPool(String name, ConnectionOptions options, Dialect dialect, int size) {
+    failures = dialect.failures();
+    deadlineMs = options.timeout().plus(GRACE).toMillis();
+    HikariConfig config = new HikariConfig();
+    config.setPoolName("tenon-" + name);
+    config.setDriverClassName(dialect.driver().getClass().getName());
+    config.setJdbcUrl(options.url().value());
+    config.setDataSourceProperties(options.driverProperties(dialect));
+    config.setConnectionInitSql(
+        dialect.sessionSetup(options.temporals().zone(), options.timeout()));
+    config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
+    config.setMaximumPoolSize(size);
+    config.setMinimumIdle(1);
+    config.setInitializationFailTimeout(-1);
+    config.setConnectionTimeout(ConnectionOptions.CONNECT_TIMEOUT.toMillis());
+    config.setValidationTimeout(ConnectionOptions.CONNECT_TIMEOUT.toMillis() / 2);
+    config.setThreadFactory(work -> newThread(work, "tenon-pool-" + name));
+    pool = new HikariDataSource(config);
+  }
+
+  /** Runs the work. An {@link SQLException} leaves as one of the three kinds of failure. */
+  public <T extends @Nullable Object> T call(Work<T> work) {
+    Connection connection = borrow();
+    CompletableFuture<Boolean> finished = watch(connection);
+    boolean broken = false;
+    try {
+      return work.on(connection);
+    } catch (SQLException e) {
+      ConnectException failure = failures.translate(e);
+      broken = failure instanceof OutageException;
+      throw failure;
+    } catch (OutageException e) {
+      broken = true;
+      throw e;
+    } finally {
+      boolean inTime = finished.complete(true);
+      giveBack(connection, broken || !inTime);
+    }
+  }
+
+  /** Cuts every connection that is lent, from any thread. */
+  public void abort() {
+    lent.forEach(ConnectionPool::abort);
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+
+  private Connection borrow() {
+    try {
+      Connection connection = pool.getConnection();
+      lent.add(connection);
+      return connection;
+    } catch (SQLException e) {
+      SQLException reason = e.getCause() instanceof SQLException cause ? cause : e;
+      String problem = "cannot connect: " + failures.explain(reason);
+      // With no state, the pool only ran out of time. No record can be at fault here.
+      if (reason.getSQLState() == null || failures.kindOf(reason) == Failures.Kind.OUTAGE) {
+        throw new OutageException(problem, reason);
+      }
+      throw new MisconfigurationException(
+          problem + "; check " + failures.optionAtFault(reason), reason);
+    }
+  }
+
+  /** A socket time-out would not do: it does not end a write to a peer that has gone silent. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The dependent stage has no result.
+  private CompletableFuture<Boolean> watch(Connection connection) {
+    CompletableFuture<Boolean> finished = new CompletableFuture<>();
+    finished
+        .completeOnTimeout(false, deadlineMs, TimeUnit.MILLISECONDS)
+        .thenAccept(
+            inTime -> {
+              if (!inTime) {
+                LOG.warn(
+                    "{} cuts a connection that has passed query.timeout.ms", pool.getPoolName());
+                abort(connection);
+              }
+            });
+    return finished;
+  }
+
+  /** After an outage even a live connection may lead to a server that is no longer the primary. */
+  private void giveBack(Connection connection, boolean broken) {
+    lent.remove(connection);
+    if (broken) {
+      abort(connection);
+      pool.evictConnection(connection);
+      return;
+    }
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      LOG.debug("A connection broke after its work was done", e);
+    }
+  }
+
+  private static void abort(Connection connection) {
+    try {
+      // On a thread of its own: closing a TLS socket waits for a write that is in progress.
+      connection.abort(work -> newThread(work, "tenon-abort").start());
+    } catch (SQLException e) {
+      LOG.debug("A connection could not be cut", e);
+    }
+  }
+
+  /** In a transform, the calling thread's class loader may be another plugin's. */
+  private static Thread newThread(Runnable work, String name) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(ConnectionPool.class.getClassLoader());
+    return thread;
+  }
+}

@@ -1,0 +1,39 @@
+package io.tenon.connect.jdbc.dialect;
+
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL of one sink task. The caller owns the connection and its transaction. */
+public interface SinkStatements {
+  @Nullable Table describe(Connection connection, TableName name) throws SQLException;
+
+  boolean isUnchanged(Connection connection, Table table) throws SQLException;
+
+  void create(Connection connection, TableName name, List<NewColumn> columns, List<String> key)
+      throws SQLException;
+
+  void addColumns(Connection connection, Table table, List<NewColumn> columns) throws SQLException;
+
+  void write(Connection connection, List<Step> steps) throws SQLException;
+
+  /**
+   * After {@link #write} has failed and been rolled back, looks for a value that causes that
+   * failure on its own, and says which column it is for.
+   */
+  Optional<String> blameValue(Connection connection, List<Step> steps, SQLException failure)
+      throws SQLException;
+
+  /** Those of the SQL privileges that the user lacks on the table. */
+  List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
+      throws SQLException;
+
+  /** Why {@link #create} would fail, if that can be told beforehand. */
+  Optional<String> obstacleToCreating(Connection connection, TableName name) throws SQLException;
+}

@@ -1,0 +1,143 @@
+package io.tenon.connect.jdbc.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.SinkStatements;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One sink task's statements, and the tables that it has described. */
+final class PostgresSink implements SinkStatements {
+  private static final String MISSING_PRIVILEGES =
+      """
+      SELECT p FROM unnest(?::text[]) p, CAST(? AS text) t
+      WHERE NOT CASE p WHEN 'DELETE' THEN has_table_privilege(t, p) ELSE has_any_column_privilege(t, p) END
+      """;
+
+  private final Temporals temporals;
+  private final Map<String, PostgresTable> tables = new HashMap<>();
+  private final StepWriter writer = new StepWriter();
+
+  PostgresSink(Temporals temporals) {
+    this.temporals = temporals;
+  }
+
+  @Override
+  public @Nullable Table describe(Connection connection, TableName name) throws SQLException {
+    PostgresTable table = new Catalog(connection, temporals).describe(name);
+    if (table == null) {
+      return null;
+    }
+    tables.put(table.table().name(), table);
+    return table.table();
+  }
+
+  @Override
+  public boolean isUnchanged(Connection connection, Table table) throws SQLException {
+    return table.version().equals(Catalog.version(connection, table.name()));
+  }
+
+  @Override
+  public void create(
+      Connection connection, TableName name, List<NewColumn> columns, List<String> key)
+      throws SQLException {
+    new TableDefinitions(connection, temporals).create(name, columns, key);
+  }
+
+  @Override
+  public void addColumns(Connection connection, Table table, List<NewColumn> columns)
+      throws SQLException {
+    new TableDefinitions(connection, temporals).addColumns(table, columns);
+  }
+
+  @Override
+  public void write(Connection connection, List<Step> steps) throws SQLException {
+    writer.beginTransaction();
+    for (Step step : steps) {
+      writer.write(connection, described(step.table()), step);
+    }
+  }
+
+  /**
+   * Each type reads its own text, and some (ltree, tsvector, hstore) refuse it with the SQLState of
+   * an error in the statement. So the values are cast alone, after a null has shown that the cast
+   * itself is sound.
+   */
+  @Override
+  public Optional<String> blameValue(Connection connection, List<Step> steps, SQLException failure)
+      throws SQLException {
+    for (Step step : steps) {
+      PostgresTable table = described(step.table());
+      for (int column : step.shape().written().stream().toArray()) {
+        PostgresType type = table.types().get(column);
+        String[] texts =
+            step.rows().stream()
+                .map(row -> row[column])
+                .filter(String.class::isInstance)
+                .toArray(String[]::new);
+        if (texts.length > 0
+            && PostgresFailures.state(failure).equals(castState(connection, type, texts))
+            && castState(connection, type, new String[1]).isEmpty()) {
+          return Optional.of("column " + table.column(column) + " of " + table.table().name());
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
+      throws SQLException {
+    return Sql.query(
+        connection,
+        MISSING_PRIVILEGES,
+        row -> row.getString(1),
+        privileges.toArray(String[]::new),
+        table.name());
+  }
+
+  @Override
+  public Optional<String> obstacleToCreating(Connection connection, TableName name)
+      throws SQLException {
+    return new TableDefinitions(connection, temporals).obstacleToCreating(name);
+  }
+
+  /** Another topic's lookup of the same table may have found it altered. */
+  private PostgresTable described(Table table) {
+    PostgresTable latest = requireNonNull(tables.get(table.name()));
+    if (!latest.table().version().equals(table.version())) {
+      throw new TableChangedException(table);
+    }
+    return latest;
+  }
+
+  /** The SQLState with which casting the texts fails, or an empty string. */
+  private static String castState(Connection connection, PostgresType type, String[] texts)
+      throws SQLException {
+    try {
+      Sql.query(
+          connection,
+          "SELECT count(v::" + type.name() + ") FROM unnest(?::text[]) v",
+          row -> true,
+          (Object) texts);
+      return "";
+    } catch (SQLException e) {
+      if (new PostgresFailures().kindOf(e) == Failures.Kind.OUTAGE) {
+        throw e;
+      }
+      return PostgresFailures.state(e);
+    }
+  }
+}

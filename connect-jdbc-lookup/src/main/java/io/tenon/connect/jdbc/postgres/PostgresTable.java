@@ -1,0 +1,29 @@
+package io.tenon.connect.jdbc.postgres;
+
+import io.tenon.connect.core.table.Table;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * A table, with what only this dialect needs to know of it.
+ *
+ * @param types of each column
+ * @param fixed the identity columns that no update may set
+ * @param takesCopy whether COPY into it does what INSERT would: not so with rules or row security
+ * @param mayStage whether the user may create temporary tables
+ */
+record PostgresTable(
+    Table table, List<PostgresType> types, BitSet fixed, boolean takesCopy, boolean mayStage) {
+
+  /** The quoted name of a column. */
+  String column(int column) {
+    return Sql.identifier(table.columns().get(column).name());
+  }
+
+  /** A condition that a column of the table, aliased {@code t}, equals an expression. */
+  String equality(int column, String expression) {
+    // No operator takes a domain over an enum. The cast costs nothing, and an index still serves.
+    PostgresType type = types.get(column);
+    return "t." + column(column) + (type.isDomain() ? "::" + type.name() : "") + " = " + expression;
+  }
+}

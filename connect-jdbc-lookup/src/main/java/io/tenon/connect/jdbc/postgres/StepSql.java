@@ -1,0 +1,147 @@
+package io.tenon.connect.jdbc.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.Step;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The one statement that takes a step. It reads its rows from a relation {@code s}, which is either
+ * a staging table or a row of parameters, so that both ways of sending them mean the same.
+ */
+final class StepSql {
+  private final PostgresTable table;
+  private final Step step;
+  private final int[] columns;
+  private final String target;
+
+  StepSql(PostgresTable table, Step step) {
+    this.table = table;
+    this.step = step;
+    this.columns = step.shape().written().stream().toArray();
+    this.target = table.table().name() + " AS t";
+  }
+
+  /** The columns that are sent, in order. */
+  int[] columns() {
+    return columns;
+  }
+
+  String columnList() {
+    return IntStream.of(columns).mapToObj(table::column).collect(joining(", ", " (", ")"));
+  }
+
+  String fromParameters() {
+    return statement("SELECT " + casts(i -> "?"));
+  }
+
+  String fromStage(String stage) {
+    return statement("SELECT " + casts(i -> "c" + i) + " FROM " + stage);
+  }
+
+  /** Whether the statement only updates, so that its count must be the count of rows. */
+  boolean needsStoredRows() {
+    return !step.shape().unchanged().isEmpty();
+  }
+
+  /**
+   * Whether an upsert updates before it inserts. ON CONFLICT alone would first check a row made of
+   * defaults for the columns left out, and so refuse a partial update of a NOT NULL column's row,
+   * and use up a sequence's values.
+   */
+  boolean updatesFirst() {
+    List<Column> all = table.table().columns();
+    return step.kind() == Step.Kind.UPSERT
+        && IntStream.range(0, all.size())
+            .anyMatch(i -> !all.get(i).computed() && !step.shape().written().get(i));
+  }
+
+  private String statement(String source) {
+    String with = "WITH s AS (" + source + ") ";
+    return switch (step.kind()) {
+      case INSERT -> with + insert();
+      case INSERT_IF_ABSENT -> with + insert() + " ON CONFLICT DO NOTHING";
+      case DELETE -> with + "DELETE FROM " + target + " USING s WHERE " + keyMatch();
+      case UPSERT -> with + upsert();
+    };
+  }
+
+  private String upsert() {
+    String update =
+        "UPDATE " + target + " SET " + assignments(this::source) + " FROM s WHERE " + keyMatch();
+    boolean assigns = !assignments(this::source).isEmpty();
+    if (needsStoredRows()) {
+      // With nothing to set, a column is set to itself, for the sake of the count.
+      String same = table.column(step.shape().unchanged().nextSetBit(0));
+      return assigns
+          ? update
+          : "UPDATE " + target + " SET " + same + " = t." + same + " FROM s WHERE " + keyMatch();
+    }
+    String onConflict =
+        step.key().stream().map(table::column).collect(joining(", ", " ON CONFLICT (", ") DO "))
+            + (assigns
+                ? "UPDATE SET " + assignments(column -> "EXCLUDED." + table.column(column))
+                : "NOTHING");
+    if (!updatesFirst()) {
+      return insert() + onConflict;
+    }
+    // ON CONFLICT stays, for a row that another session inserts meanwhile.
+    return (assigns ? ", updated AS (" + update + ") " : "")
+        + insert()
+        + " WHERE NOT EXISTS (SELECT FROM "
+        + target
+        + " WHERE "
+        + keyMatch()
+        + ")"
+        + onConflict;
+  }
+
+  private String insert() {
+    String list = columns.length == 0 ? "" : columnList();
+    return "INSERT INTO "
+        + target
+        + list
+        + " OVERRIDING SYSTEM VALUE SELECT "
+        + (columns.length == 0 ? "" : "*")
+        + " FROM s";
+  }
+
+  private String assignments(IntFunction<String> value) {
+    return Stream.concat(
+            IntStream.of(columns)
+                .filter(this::isAssignable)
+                .mapToObj(column -> table.column(column) + " = " + value.apply(column)),
+            step.shape().nulled().stream().mapToObj(column -> table.column(column) + " = NULL"))
+        .collect(joining(", "));
+  }
+
+  private boolean isAssignable(int column) {
+    return !step.key().contains(column) && !table.fixed().get(column);
+  }
+
+  private String keyMatch() {
+    return step.key().stream()
+        .map(column -> table.equality(column, source(column)))
+        .collect(joining(" AND "));
+  }
+
+  private String source(int column) {
+    return "s." + table.column(column);
+  }
+
+  private String casts(IntFunction<String> value) {
+    return IntStream.range(0, columns.length)
+        .mapToObj(
+            i ->
+                value.apply(i)
+                    + "::"
+                    + table.types().get(columns[i]).name()
+                    + " AS "
+                    + table.column(columns[i]))
+        .collect(joining(", "));
+  }
+}

@@ -1,0 +1,50 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>suite</id>
+  <formats>
+    <format>zip</format>
+  </formats>
+
+  <files>
+    <file>
+      <source>src/suite/manifest.json</source>
+      <filtered>true</filtered>
+    </file>
+    <file>
+      <source>src/suite/THIRD-PARTY.md</source>
+      <outputDirectory>doc</outputDirectory>
+    </file>
+  </files>
+
+  <fileSets>
+    <fileSet>
+      <directory>${project.basedir}/..</directory>
+      <outputDirectory>doc</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>LICENSE</include>
+        <include>NOTICE</include>
+        <include>docs/*.md</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../examples</directory>
+      <outputDirectory>etc</outputDirectory>
+    </fileSet>
+  </fileSets>
+
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <!-- The worker's own is the one that runs. -->
+        <exclude>org.slf4j:*</exclude>
+        <!-- Annotations that only a compiler reads. -->
+        <exclude>com.google.errorprone:*</exclude>
+        <exclude>org.checkerframework:*</exclude>
+        <exclude>org.jspecify:*</exclude>
+      </excludes>
+    </dependencySet>
+  </dependencySets>
+</assembly>

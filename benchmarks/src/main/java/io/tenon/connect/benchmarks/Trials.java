@@ -33,7 +33,7 @@ final class Trials {
         sink.config(workload.topic(), database, TABLE, distinctKeys));
     long start =
         awaitRow(worker, name, "SELECT 1 FROM " + TABLE + " LIMIT 1", Duration.ofMillis(5));
-    long end = awaitRow(worker, name, workload.endQuery(TABLE), Duration.ofMillis(10));
+    long end = awaitRow(worker, name, workload.endQuery(TABLE), Duration.ofMillis(25));
     // A sink may commit the rest of its last batch just after the row that we waited for.
     Await.pause(Duration.ofSeconds(1));
     worker.delete(name);

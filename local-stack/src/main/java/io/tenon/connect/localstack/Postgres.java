@@ -75,7 +75,8 @@ public final class Postgres extends Server {
   /** A fast shutdown. SIGTERM would wait for every client to leave. */
   @Override
   void requestStop(Process running) {
-    Commands.run(folder(), program("pg_ctl", "kill", "INT", Long.toString(running.pid())));
+    // Its status is not checked: after Ctrl-C the server may have gone already.
+Unchecked.call(() -> new ProcessBuilder(program("pg_ctl", "kill", "INT", Long.toString(running.pid()))).directory(folder().toFile()).start().waitFor());
   }
 
   private List<String> program(String name, String... arguments) {

@@ -72,19 +72,21 @@ public final class Join {
     List<@Nullable Object[]> rows = retry.call(() -> table.find(key));
     if (rows.size() > 1) {
       throw new BadRecordException(
-          "several rows of " + table.layout().table() + " match; join on columns that are unique");
+          "several rows of "
+              + table.signature().table()
+              + " match; join on columns that are unique");
     }
     return rows.isEmpty() ? null : rows.get(0);
   }
 
   private JoinOutput output() {
     if (output == null) {
-      LookupTable.Layout layout = retry.call(table::layout);
+      LookupTable.Signature signature = retry.call(table::signature);
       for (int i = 0; i < options.on().size(); i++) {
         keyParts.add(
-            new KeyPart(FieldPath.parse(options.on().get(i).path()), layout.keyTypes().get(i)));
+            new KeyPart(FieldPath.parse(options.on().get(i).path()), signature.keyTypes().get(i)));
       }
-      output = new JoinOutput(layout.columns(), options.into());
+      output = new JoinOutput(signature.columns(), options.into());
     }
     return output;
   }

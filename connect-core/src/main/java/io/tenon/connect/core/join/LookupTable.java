@@ -16,10 +16,10 @@ public interface LookupTable {
    * @param keyTypes for each condition of the join
    * @param columns the selected columns, under their names in the output, each optional
    */
-  record Layout(String table, List<ValueType> keyTypes, List<Field> columns) {}
+  record Signature(String table, List<ValueType> keyTypes, List<Field> columns) {}
 
   /** The same for as long as the table is open. */
-  Layout layout();
+  Signature signature();
 
   /** The rows of a coerced key. Two are enough to show that there are several. */
   List<@Nullable Object[]> find(Object[] key);

@@ -3,12 +3,12 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
-import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableStore;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Writes a batch from its front, a transaction at a time. The first transaction is the whole batch.
@@ -24,6 +24,13 @@ final class BatchWriter {
   private final SinkMetrics metrics;
   private boolean tablesChecked;
 
+  /** The front of a batch, read and merged. */
+  private record Transaction(
+      List<Event> events,
+      List<Step> steps,
+      int changes,
+      Map<Event, BadRecordException> rejections) {}
+
   BatchWriter(SinkOptions options, RecordBuffer buffer, TableStore store, SinkMetrics metrics) {
     this.buffer = buffer;
     this.store = store;
@@ -32,36 +39,32 @@ final class BatchWriter {
     this.metrics = metrics;
   }
 
-  void write(List<Pending> batch) throws InterruptedException {
-    forgetReadings(batch);
+  void write(List<Event> batch) throws InterruptedException {
     tablesChecked = false;
-    List<Pending> rest = batch;
+    int done = 0;
     int length = batch.size();
-    while (!rest.isEmpty()) {
+    while (done < batch.size()) {
       boolean errorsTolerated = buffer.awaitLeaveToWrite();
-      List<Pending> window = rest.subList(0, Math.min(length, rest.size()));
+      List<Event> events = batch.subList(done, Math.min(done + length, batch.size()));
       try {
-        window = read(window, errorsTolerated);
-        commit(window);
-        rest = batch.subList(batch.size() - rest.size() + window.size(), batch.size());
-        length = (int) Math.min(2L * length, batch.size());
+        Transaction transaction = read(events, errorsTolerated);
+        events = transaction.events;
+        commit(transaction);
+        done += events.size();
+        length = Math.min(2 * length, batch.size());
         retry.succeeded();
       } catch (BadRecordException e) {
         retry.succeeded();
-        length = Math.max(1, window.size() / 2);
-        if (window.size() == 1) {
-          reject(window.get(0), e);
+        length = Math.max(1, events.size() / 2);
+        if (events.size() == 1) {
+          events.get(0).reject(e);
         }
       } catch (TableChangedException e) {
         reader.forget(e.table());
-        forgetReadings(rest);
       } catch (OutageException e) {
-        if (e.commitInDoubt()) {
-          window.forEach(pending -> pending.maybeWritten = true);
-          forgetReadings(window);
-        }
+        events.forEach(event -> event.maybeWritten |= e.commitInDoubt());
         // A shorter transaction holds fewer locks, and may meet a deadline that this one missed.
-        length = Math.max(1, window.size() / 2);
+        length = Math.max(1, events.size() / 2);
         metrics.retries.increment();
         retry.backOff(e);
       }
@@ -71,59 +74,49 @@ final class BatchWriter {
     }
   }
 
-  /** Reads each record, and returns as much of the window as may be written now. */
-  private List<Pending> read(List<Pending> window, boolean errorsTolerated) {
-    for (int i = 0; i < window.size(); i++) {
-      Pending pending = window.get(i);
-      if (pending.change == null && pending.rejection == null) {
-        read(pending);
-      }
-      if (pending.rejection != null && !errorsTolerated) {
-        return window.subList(0, i + 1);
-      }
-    }
-    return window;
-  }
-
-  private void read(Pending pending) {
-    try {
-      pending.change = reader.read(pending.record, pending.maybeWritten);
-    } catch (BadRecordException e) {
-      // The record may be right for a table that was altered after we described it.
-      if (!tablesChecked) {
-        reader.checkTables();
-        tablesChecked = true;
-      }
-      reject(pending, e);
-    }
-  }
-
-  private void commit(List<Pending> window) {
-    List<Change> changes = new ArrayList<>(window.size());
-    int rejected = 0;
-    for (Pending pending : window) {
-      if (pending.rejection != null) {
-        rejected++;
-      } else if (pending.change != null) {
-        changes.add(pending.change);
+  /** Reads as many of the events as may be written now. */
+  private Transaction read(List<Event> events, boolean errorsTolerated) {
+    StepPlanner planner = new StepPlanner();
+    Map<Event, BadRecordException> rejections = new HashMap<>();
+    int count = 0;
+    int changes = 0;
+    boolean stopped = false;
+    while (count < events.size() && !stopped) {
+      Event event = events.get(count++);
+      stopped = event.rejection != null && !errorsTolerated;
+      try {
+        Change change = event.rejection == null ? reader.read(event) : null;
+        if (change != null) {
+          planner.add(change);
+          changes++;
+        }
+      } catch (BadRecordException e) {
+        checkTables();
+        rejections.put(event, e);
+        stopped = !errorsTolerated;
       }
     }
-    List<Step> steps = StepPlanner.plan(changes);
-    if (!steps.isEmpty()) {
-      store.write(steps);
-    }
-    metrics.committed(steps, changes.size(), window.size() - changes.size() - rejected, rejected);
-    buffer.settle(window.size());
+    return new Transaction(events.subList(0, count), planner.steps(), changes, rejections);
   }
 
-  private static void reject(Pending pending, BadRecordException cause) {
-    pending.rejection = cause.at(Position.of(pending.record));
+  /** A record may be right for a table that was altered after we described it. */
+  private void checkTables() {
+    if (!tablesChecked) {
+      reader.checkTables();
+      tablesChecked = true;
+    }
   }
 
-  private static void forgetReadings(List<Pending> records) {
-    for (Pending pending : records) {
-      pending.change = null;
-      pending.rejection = null;
+  private void commit(Transaction transaction) {
+    if (!transaction.steps.isEmpty()) {
+      store.write(transaction.steps);
     }
+    transaction.rejections.forEach(Event::reject);
+    int rejected =
+        (int) transaction.events.stream().filter(event -> event.rejection != null).count();
+    int size = transaction.events.size();
+    metrics.committed(
+        transaction.steps, transaction.changes, size - transaction.changes - rejected, rejected);
+    buffer.settle(size);
   }
 }

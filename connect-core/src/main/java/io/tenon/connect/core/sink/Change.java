@@ -1,20 +1,59 @@
 package io.tenon.connect.core.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Step;
+import java.util.AbstractList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
-/** What one record asks of its table. */
-final class Change {
-  final Target target;
-  final Step.Kind kind;
-  final RowShape shape;
-  final @Nullable Object[] row;
+/**
+ * What one event asks of its table. It holds no values: the event has been read once to check it,
+ * and is read again as its row is sent, so that a batch's rows are never on the heap all at once.
+ *
+ * @param key null unless the change is an upsert, or a delete among upserts
+ */
+record Change(RowReader reader, Event event, Step.Kind kind, RowShape shape, @Nullable Object key) {
 
-  Change(Target target, Step.Kind kind, RowShape shape, @Nullable Object[] row) {
-    this.target = target;
-    this.kind = kind;
-    this.shape = shape;
-    this.row = row;
+  Target target() {
+    return reader.target();
+  }
+
+  /** The step for changes of one table, kind and shape. */
+  static Step step(List<Change> alike, Step.Order order) {
+    Change first = alike.get(0);
+    RowReader reader = first.reader;
+    Event[] events = alike.stream().map(Change::event).toArray(Event[]::new);
+    List<@Nullable Object[]> rows =
+        new AbstractList<>() {
+          @Override
+          public @Nullable Object[] get(int index) {
+            return reader.row(events[index]);
+          }
+
+          @Override
+          public int size() {
+            return events.length;
+          }
+        };
+    return new Step(
+        reader.target().table(),
+        first.kind,
+        first.shape,
+        reader.target().key(),
+        rows,
+        order,
+        keyRange(alike));
+  }
+
+  private static Step.@Nullable KeyRange keyRange(List<Change> changes) {
+    if (!(changes.get(0).key instanceof Long)) {
+      return null;
+    }
+    LongSummaryStatistics keys =
+        changes.stream().mapToLong(change -> (Long) requireNonNull(change.key)).summaryStatistics();
+    return new Step.KeyRange(keys.getMin(), keys.getMax());
   }
 }

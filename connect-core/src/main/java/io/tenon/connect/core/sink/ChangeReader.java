@@ -1,22 +1,19 @@
 package io.tenon.connect.core.sink;
 
-import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.table.TableStore;
-import io.tenon.connect.core.value.Rows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Turns records into changes, and finds, creates and widens their tables on the way. */
+/** Turns events into changes, and finds, creates and widens their tables on the way. */
 final class ChangeReader {
   private static final int MAX_TOPICS = 10_000;
 
@@ -30,25 +27,22 @@ final class ChangeReader {
     this.store = store;
   }
 
-  /**
-   * The record's change, or null if it is to be skipped.
-   *
-   * @param maybeWritten whether an earlier try may have stored this record
-   */
-  @Nullable Change read(SinkRecord record, boolean maybeWritten) {
-    Object value = record.value();
-    if (value == null) {
-      return delete(record);
+  /** The event's change, or null if it is to be skipped. */
+  @Nullable Change read(Event event) {
+    if (event.row == null) {
+      RowReader reader = options.deletes() ? find(event.origin) : null;
+      return reader == null ? null : reader.change(event, Step.Kind.DELETE);
     }
-    return switch (Envelope.kindOf(value)) {
-      case PLAIN -> write(record, value, maybeWritten);
-      case WRITE -> write(record, Envelope.after(value), maybeWritten);
-      case DELETE -> delete(record);
-      case OTHER ->
-          throw new BadRecordException(
-              "the change event is a truncate or a message, which has no key to be ordered by;"
-                  + " leave it out with Debezium's skipped.operations");
-    };
+    RowReader reader = find(event.origin);
+    if (reader == null) {
+      reader = create(event, event.row);
+    }
+    Change change = reader.change(event, kind(event.maybeWritten));
+    if (!reader.missingColumns().isEmpty()) {
+      store.addColumns(change.target().table(), List.copyOf(reader.missingColumns()));
+      throw new TableChangedException(change.target().table());
+    }
+    return change;
   }
 
   /** Throws {@link TableChangedException} if any table in use has been altered. */
@@ -62,25 +56,6 @@ final class ChangeReader {
 
       byTopic.values().removeIf(reader::equals);
     }
-  }
-
-  private @Nullable Change delete(SinkRecord record) {
-    RowReader reader = options.deletes() ? find(record) : null;
-    return reader == null ? null : reader.delete(record);
-  }
-
-  private Change write(SinkRecord record, Object row, boolean maybeWritten) {
-    Rows.require(row);
-    RowReader reader = find(record);
-    if (reader == null) {
-      reader = create(record, row);
-    }
-    Change change = reader.write(record, row, kind(maybeWritten));
-    if (!reader.missingColumns().isEmpty()) {
-      store.addColumns(change.target.table(), List.copyOf(reader.missingColumns()));
-      throw new TableChangedException(change.target.table());
-    }
-    return change;
   }
 
   private Step.Kind kind(boolean maybeWritten) {
@@ -122,11 +97,11 @@ final class ChangeReader {
     return reader;
   }
 
-  private RowReader create(SinkRecord record, Object row) {
-    TableName name = options.router().tableOf(record.topic());
-    TableDesign design = new TableDesign(options, record, row);
+  private RowReader create(Event event, Layout row) {
+    TableName name = options.router().tableOf(event.origin.topic());
+    TableDesign design = new TableDesign(options, event, row);
     store.create(name, design.columns(), design.key());
-    RowReader reader = find(record);
+    RowReader reader = find(event.origin);
     if (reader == null) {
       throw new MisconfigurationException(name + " cannot be found after its creation");
     }

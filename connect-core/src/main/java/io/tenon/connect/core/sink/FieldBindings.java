@@ -1,34 +1,29 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Names;
-import io.tenon.connect.core.value.Rows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Which column each field of a key or a value goes to, and through which coercion. */
+/** Which column each field of a key or a row goes to, and through which coercion. */
 final class FieldBindings {
-  private static final int MAX_NAMES = 4096;
-
   /** The field is not written. */
   static final int IGNORED = -1;
 
   /** The table has no column for the field. */
   static final int UNKNOWN = -2;
 
+  private static final int MAX_LAYOUTS = 1024;
+
   private final Table table;
   private final List<String> columnNames;
   private final Filter filter;
-  private final SchemaPlans<Binding[]> bySchema = new SchemaPlans<>(this::bindAll);
-  private final Map<String, Binding> byName = new HashMap<>();
+  private final Map<Layout, Binding[]> byLayout = new HashMap<>();
 
   /** A field's column, or {@link #IGNORED} or {@link #UNKNOWN}. */
   record Binding(String field, @Nullable Schema schema, int column, Coercion coercion) {}
@@ -38,51 +33,27 @@ final class FieldBindings {
     boolean wants(String field, int column);
   }
 
-  /** Takes the fields of one row. */
-  interface Receiver {
-    void accept(Binding binding, @Nullable Object value);
-  }
-
   FieldBindings(Table table, Filter filter) {
     this.table = table;
     this.columnNames = table.columnNames();
     this.filter = filter;
   }
 
-  /** Hands on each field of a Struct, or of a map with or without a schema. */
-  void read(Object row, @Nullable Schema schema, Receiver receiver) {
-    if (row instanceof Struct struct) {
-      Binding[] bindings = bySchema.get(struct.schema());
-      List<Field> fields = struct.schema().fields();
+  /** A binding for each field. Values with no names go to the columns in {@code key}. */
+  Binding[] of(Layout layout, List<Integer> key) {
+    Binding[] bindings = byLayout.get(layout);
+    if (bindings == null) {
+      bindings = new Binding[layout.schemas.size()];
       for (int i = 0; i < bindings.length; i++) {
-        receiver.accept(bindings[i], Rows.get(struct, fields.get(i)));
+        String field = layout.names.isEmpty() ? columnNames.get(key.get(i)) : layout.names.get(i);
+        bindings[i] = bind(field, layout.schemas.get(i));
       }
-      return;
-    }
-    Schema valueSchema =
-        schema != null && schema.type() == Schema.Type.MAP ? schema.valueSchema() : null;
-    for (Map.Entry<?, ?> entry : ((Map<?, ?>) row).entrySet()) {
-      receiver.accept(named(String.valueOf(entry.getKey()), valueSchema), entry.getValue());
-    }
-  }
-
-  @SuppressWarnings("ReferenceEquality") // Another instance only costs a new binding.
-  Binding named(String field, @Nullable Schema schema) {
-    Binding binding = byName.get(field);
-    if (binding == null || binding.schema != schema) {
-      if (byName.size() >= MAX_NAMES) {
-        byName.clear();
+      if (byLayout.size() >= MAX_LAYOUTS) {
+        byLayout.clear();
       }
-      binding = bind(field, schema);
-      byName.put(field, binding);
+      byLayout.put(layout, bindings);
     }
-    return binding;
-  }
-
-  private Binding[] bindAll(Schema schema) {
-    return schema.fields().stream()
-        .map(field -> bind(field.name(), field.schema()))
-        .toArray(Binding[]::new);
+    return bindings;
   }
 
   private Binding bind(String field, @Nullable Schema schema) {

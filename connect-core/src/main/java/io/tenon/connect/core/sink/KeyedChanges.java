@@ -1,5 +1,7 @@
 package io.tenon.connect.core.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Step;
 import java.util.ArrayList;
@@ -20,52 +22,39 @@ import org.jspecify.annotations.Nullable;
 final class KeyedChanges {
   private static final int DELETES = 0;
 
-  private final Target target;
   private final Map<Object, Link> lastOfKey = new LinkedHashMap<>();
 
   private record Link(Change change, @Nullable Link previous, int round) {}
 
-  KeyedChanges(Target target) {
-    this.target = target;
-  }
-
   void add(Change change) {
-    lastOfKey.compute(target.identity(change.row), (key, last) -> append(last, change));
+    lastOfKey.compute(requireNonNull(change.key()), (key, last) -> append(last, change));
   }
 
   List<Step> steps() {
-    List<Map<RowShape, Step>> rounds = new ArrayList<>();
+    List<Map<RowShape, List<Change>>> rounds = new ArrayList<>();
     for (Link last : lastOfKey.values()) {
       for (Link link = last; link != null; link = link.previous) {
         while (rounds.size() <= link.round) {
           rounds.add(new LinkedHashMap<>());
         }
-        Change change = link.change;
         rounds
             .get(link.round)
-            .computeIfAbsent(
-                change.shape,
-                shape ->
-                    new Step(
-                        target.table(),
-                        change.kind,
-                        shape,
-                        target.key(),
-                        new ArrayList<>(),
-                        Step.Order.ANY))
-            .rows()
-            .add(change.row);
+            .computeIfAbsent(link.change.shape(), shape -> new ArrayList<>())
+            .add(link.change);
       }
     }
-    return rounds.stream().flatMap(round -> round.values().stream()).toList();
+    return rounds.stream()
+        .flatMap(round -> round.values().stream())
+        .map(alike -> Change.step(alike, Step.Order.ANY))
+        .toList();
   }
 
   private static Link append(@Nullable Link last, Change change) {
-    if (change.kind == Step.Kind.DELETE) {
+    if (change.kind() == Step.Kind.DELETE) {
       return new Link(change, null, DELETES);
     }
     Link previous = last;
-    while (previous != null && replaces(change.shape, previous)) {
+    while (previous != null && replaces(change.shape(), previous)) {
       previous = previous.previous;
     }
     return new Link(change, previous, (previous == null ? DELETES : previous.round) + 1);
@@ -76,7 +65,7 @@ final class KeyedChanges {
     if (earlier.round == DELETES) {
       return false;
     }
-    RowShape shape = earlier.change.shape;
+    RowShape shape = earlier.change.shape();
     boolean mayCreateRow = earlier.round == DELETES + 1 && shape.unchanged().isEmpty();
     if (mayCreateRow && !(later.nulled().isEmpty() && later.unchanged().isEmpty())) {
       return false;

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -19,31 +20,31 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordBuffer {
   private final int batchSize;
-  private final long maxBytes;
-  private final Deque<Pending> unwritten = new ArrayDeque<>();
-  private final Deque<Pending> rejected = new ArrayDeque<>();
+  private final LongSupplier maxBytes;
+  private final Deque<Event> unwritten = new ArrayDeque<>();
+  private final Deque<Event> rejected = new ArrayDeque<>();
   private long bytes;
   private boolean errorsTolerated;
   private @Nullable Throwable failure;
 
-  RecordBuffer(int batchSize, long maxBytes) {
+  RecordBuffer(int batchSize, LongSupplier maxBytes) {
     this.batchSize = batchSize;
     this.maxBytes = maxBytes;
   }
 
   // The task's side.
 
-  synchronized void add(List<Pending> records) {
-    for (Pending pending : records) {
-      unwritten.add(pending);
-      bytes += pending.bytes;
+  synchronized void add(List<Event> records) {
+    for (Event event : records) {
+      unwritten.add(event);
+      bytes += event.bytes;
     }
     notifyAll();
   }
 
   /** There is room for the batch that is being written and for the next one. */
   synchronized boolean isFull() {
-    return bytes >= maxBytes || unwritten.size() >= 2L * batchSize;
+    return bytes >= maxBytes.getAsLong() || unwritten.size() >= 2L * batchSize;
   }
 
   synchronized boolean isEmpty() {
@@ -64,7 +65,7 @@ final class RecordBuffer {
     await(() -> unwritten.isEmpty() || isWriterHeld(), limit);
   }
 
-  synchronized @Nullable Pending firstRejected() {
+  synchronized @Nullable Event firstRejected() {
     return rejected.peek();
   }
 
@@ -80,33 +81,31 @@ final class RecordBuffer {
   }
 
   synchronized void forEach(Consumer<SinkRecord> action) {
-    rejected.forEach(pending -> action.accept(pending.record));
-    unwritten.forEach(pending -> action.accept(pending.record));
+    rejected.forEach(event -> action.accept(event.origin));
+    unwritten.forEach(event -> action.accept(event.origin));
   }
 
   /** Only while no writer runs. */
   synchronized void discard(Predicate<SinkRecord> unwanted) {
-    unwritten.removeIf(pending -> unwanted.test(pending.record));
-    rejected.removeIf(pending -> unwanted.test(pending.record));
+    unwritten.removeIf(event -> unwanted.test(event.origin));
+    rejected.removeIf(event -> unwanted.test(event.origin));
     bytes =
-        Stream.concat(unwritten.stream(), rejected.stream())
-            .mapToLong(pending -> pending.bytes)
-            .sum();
+        Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(event -> event.bytes).sum();
   }
 
   // The writer's side.
 
   /** Waits for records, and returns the oldest without removing them. */
-  synchronized List<Pending> nextBatch() throws InterruptedException {
+  synchronized List<Event> nextBatch() throws InterruptedException {
     while (unwritten.isEmpty()) {
       wait();
     }
-    List<Pending> batch = new ArrayList<>(Math.min(unwritten.size(), batchSize));
-    long batchBytes = 0;
-    for (Pending pending : unwritten) {
-      batch.add(pending);
-      batchBytes += pending.bytes;
-      if (batch.size() == batchSize || batchBytes >= maxBytes / 2) {
+    List<Event> batch = new ArrayList<>(Math.min(unwritten.size(), batchSize));
+    long room = maxBytes.getAsLong() / 2;
+    for (Event event : unwritten) {
+      batch.add(event);
+      room -= event.bytes;
+      if (batch.size() == batchSize || room <= 0) {
         break;
       }
     }
@@ -127,11 +126,11 @@ final class RecordBuffer {
   /** The oldest {@code count} records are durable, but for those that carry a rejection. */
   synchronized void settle(int count) {
     for (int i = 0; i < count; i++) {
-      Pending pending = unwritten.remove();
-      if (pending.rejection == null) {
-        bytes -= pending.bytes;
+      Event event = unwritten.remove();
+      if (event.rejection == null) {
+        bytes -= event.bytes;
       } else {
-        rejected.add(pending);
+        rejected.add(event);
       }
     }
     notifyAll();

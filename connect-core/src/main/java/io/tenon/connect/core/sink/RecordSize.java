@@ -1,63 +1,91 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Json;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Map;
 import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Estimates the heap that a buffered record holds. Connect keeps the record's serialized bytes
- * beside its value, for the dead-letter queue, so text and binary data count twice.
+ * Estimates the heap that a buffered record holds. The worker keeps the consumed bytes for the
+ * dead-letter queue and does not show them, so their size is judged from the values.
  */
 final class RecordSize {
+  /** The worker's objects around the consumed bytes, and our own around the values. */
   private static final int RECORD = 400;
-  private static final int FIELD = 40;
-  private static final int MAP_ENTRY = 80;
-  private static final int OBJECT = 40;
 
-  private RecordSize() {}
+  private static final long OBJECT = 48;
+  private static final int FIELD_IN_SCHEMA = 80;
 
-  static long estimate(SinkRecord record) {
-    long bytes = RECORD + of(record.key(), 0) + of(record.value(), 0);
-    for (Header header : record.headers()) {
-      bytes += 2 * MAP_ENTRY + of(header.key(), 0) + of(header.value(), 0);
+  private final SchemaPlans<Long> schemaSizes = new SchemaPlans<>(schema -> ofSchema(schema, 0));
+
+  /** Values count twice: as we hold them, and as they were consumed. */
+  static long ofEvent(SinkRecord record, byte[] packed, Object[] references) {
+    long bytes = RECORD + 2L * packed.length;
+    for (Object value : references) {
+      bytes += 2 * of(value);
+    }
+    if (!record.headers().isEmpty()) {
+      for (Header header : record.headers()) {
+        bytes += OBJECT + of(header.key()) + of(header.value());
+      }
     }
     return bytes;
   }
 
+  /** A value that is held as consumed. A change event's schema can be most of its JSON. */
+  long ofWhole(@Nullable Object value) {
+    return of(value) + (value instanceof Struct struct ? schemaSizes.get(struct.schema()) : 0);
+  }
+
+  static long of(@Nullable Object value) {
+    return of(value, 0);
+  }
+
   private static long of(@Nullable Object value, int depth) {
-    if (value instanceof String text) {
-      return OBJECT + 2L * text.length();
-    } else if (value == null || value instanceof Number || value instanceof Boolean) {
+    if (value == null) {
       return 0;
+    } else if (value instanceof String text) {
+      return OBJECT + text.length();
     } else if (value instanceof byte[] bytes) {
-      return OBJECT + 2L * bytes.length;
+      return OBJECT + bytes.length;
     } else if (value instanceof ByteBuffer buffer) {
-      return OBJECT + 2L * buffer.remaining();
+      return OBJECT + buffer.remaining();
     }
-    return depth > Json.MAX_DEPTH ? OBJECT : OBJECT + ofMembers(value, depth + 1);
+    return depth > Json.MAX_DEPTH ? OBJECT : OBJECT / 2 + ofMembers(value, depth + 1);
   }
 
   private static long ofMembers(Object value, int depth) {
     long bytes = 0;
     if (value instanceof Struct struct) {
       for (Field field : struct.schema().fields()) {
-        bytes += FIELD + of(struct.get(field), depth);
+        bytes += of(struct.get(field), depth);
       }
     } else if (value instanceof Map<?, ?> map) {
       for (Map.Entry<?, ?> entry : map.entrySet()) {
-        bytes += MAP_ENTRY + of(entry.getValue(), depth);
+        bytes += of(entry.getKey(), depth) + of(entry.getValue(), depth);
       }
     } else if (value instanceof Collection<?> elements) {
       for (Object element : elements) {
-        bytes += FIELD + of(element, depth);
+        bytes += Integer.BYTES + of(element, depth);
       }
     }
     return bytes;
+  }
+
+  /** Only a few levels count, since a schema may refer to itself. */
+  private static long ofSchema(Schema schema, int depth) {
+    if (schema.type() != Schema.Type.STRUCT || depth > 2) {
+      return 0;
+    }
+    return schema.fields().stream()
+        .mapToLong(field -> FIELD_IN_SCHEMA + ofSchema(field.schema(), depth + 1))
+        .sum();
   }
 }

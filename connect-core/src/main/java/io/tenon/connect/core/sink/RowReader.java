@@ -5,25 +5,22 @@ import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.sink.FieldBindings.Binding;
 import io.tenon.connect.core.sink.SinkOptions.KeyMode;
 import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Names;
-import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Fills rows of one table from records' keys and values. */
+/** Fills rows of one table from events. */
 final class RowReader {
   private final Target target;
   private final Table table;
   private final SinkOptions options;
   private final FieldBindings keyFields;
   private final FieldBindings valueFields;
-  private final FieldBindings.Receiver receiver = this::accept;
 
   // The row in hand.
   private final BitSet fromKey = new BitSet();
@@ -54,48 +51,56 @@ final class RowReader {
     return missing;
   }
 
-  Change delete(SinkRecord record) {
-    begin(record);
-    missing.clear();
-    requireKey();
-    return new Change(target, Step.Kind.DELETE, target.keyShape(), row);
-  }
-
-  Change write(SinkRecord record, Object value, Step.Kind kind) {
-    begin(record);
-    valueFields.read(value, record.valueSchema(), receiver);
+  /** Checks the event against the table, and says what it asks for. */
+  Change change(Event event, Step.Kind kind) {
+    row(event);
     if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY) {
       requireKey();
     }
-    return new Change(target, kind, target.shape(mentioned, unchanged), row);
+    RowShape shape =
+        kind == Step.Kind.DELETE ? target.keyShape() : target.shape(mentioned, unchanged);
+    return new Change(this, event, kind, shape, options.upserts() ? target.identity(row) : null);
   }
 
-  private void begin(SinkRecord record) {
+  /** The event's coerced values, one for each column of the table. */
+  @Nullable Object[] row(Event event) {
+    PackedValues.Reader values = event.values();
+    readKey(event, values);
+    if (event.row != null) {
+      for (Binding binding : valueFields.of(event.row, target.key())) {
+        accept(binding, values.next());
+      }
+    }
+    return row;
+  }
+
+  /** Starts a row, with the columns that do not come from the record's value. */
+  private void readKey(Event event, PackedValues.Reader values) {
     row = new Object[table.columns().size()];
     fromKey.clear();
     mentioned.clear();
     unchanged.clear();
     missing.clear();
     if (options.keyMode() == KeyMode.RECORD_KEY) {
-      readKey(record);
+      checkKeyForm(event.key);
+      for (Binding binding : keyFields.of(event.key, target.key())) {
+        accept(binding, values.next());
+      }
     } else if (options.keyMode() == KeyMode.KAFKA) {
-      setKeyColumn(0, null, record.originalTopic());
-      setKeyColumn(1, null, record.originalKafkaPartition());
-      setKeyColumn(2, null, record.originalKafkaOffset());
+      Binding[] bindings = keyFields.of(Layout.COORDINATES, target.key());
+      accept(bindings[0], event.origin.originalTopic());
+      accept(bindings[1], event.origin.originalKafkaPartition());
+      accept(bindings[2], event.origin.originalKafkaOffset());
     }
     fromKey.or(mentioned);
   }
 
-  private void readKey(SinkRecord record) {
-    Object key = record.key();
-    if (key == null) {
+  private void checkKeyForm(Layout key) {
+    if (key.schemas.isEmpty()) {
       throw new BadRecordException(
           "the record has no key; if its value holds one, set pk.mode=record_value");
-    } else if (Rows.isRow(key)) {
-      keyFields.read(key, record.keySchema(), receiver);
-    } else if (target.key().size() == 1) {
-      setKeyColumn(0, record.keySchema(), key);
-    } else {
+    }
+    if (key.isSingleValue() && target.key().size() != 1) {
       throw new BadRecordException(
           "the record's key is a single value, but the key of "
               + table.name()
@@ -103,10 +108,6 @@ final class RowReader {
               + TableKeys.names(table, target.key())
               + "; check pk.fields and key.converter");
     }
-  }
-
-  private void setKeyColumn(int part, @Nullable Schema schema, Object value) {
-    accept(keyFields.named(table.columns().get(target.key().get(part)).name(), schema), value);
   }
 
   private void accept(Binding binding, @Nullable Object value) {

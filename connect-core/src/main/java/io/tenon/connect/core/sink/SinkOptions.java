@@ -83,7 +83,7 @@ public record SinkOptions(
             .optional(
                 BUFFER_BYTES,
                 ConfigDef.Type.LONG,
-                64L << 20,
+                128L << 20,
                 Range.atLeast(1),
                 "The most heap that a task's unwritten records take, by estimate. A batch takes up"
                     + " to half. One poll can pass it.");

@@ -2,89 +2,83 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.table.Step;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Arranges changes into few steps that give the tables what one change at a time would. */
 final class StepPlanner {
-  private StepPlanner() {}
+  private final Set<Target> seen = new HashSet<>();
+  private final Map<Target, KeyedChanges> merging = new HashMap<>();
+  // Sorted, so that two tasks lock tables in the same order.
+  private final Map<String, KeyedChanges> merged = new TreeMap<>();
+  private final List<Change> ordered = new ArrayList<>();
 
-  static List<Step> plan(List<Change> changes) {
-    Set<String> tables = new HashSet<>();
-    Set<Target> targets = new HashSet<>();
-    for (Change change : changes) {
-      if (targets.add(change.target)) {
-        tables.add(change.target.table().name());
-      }
+  void add(Change change) {
+    KeyedChanges keyed = merging.get(change.target());
+    if (keyed == null && seen.add(change.target())) {
+      keyed = meet(change.target());
     }
-    // Sorted, so that two tasks lock tables in the same order.
-    Map<Target, KeyedChanges> merged = new LinkedHashMap<>();
-    targets.stream()
-        .filter(target -> isMergeable(target, tables))
-        .sorted(Comparator.comparing(target -> target.table().name()))
-        .forEach(target -> merged.put(target, new KeyedChanges(target)));
-    List<Change> ordered = new ArrayList<>();
-    for (Change change : changes) {
-      KeyedChanges keyed = merged.get(change.target);
-      if (keyed == null) {
-        ordered.add(change);
-      } else {
-        keyed.add(change);
-      }
+    if (keyed == null) {
+      ordered.add(change);
+    } else {
+      keyed.add(change);
     }
+  }
+
+  List<Step> steps() {
     List<Step> steps = new ArrayList<>();
     merged.values().forEach(keyed -> steps.addAll(keyed.steps()));
-    addInOrder(ordered, steps);
-    return steps;
-  }
-
-  private static boolean isMergeable(Target target, Set<String> tablesInBatch) {
-    return target.upserts()
-        && target.hasPlainKey()
-        && !target.rowsInteract()
-        && Collections.disjoint(target.table().relatedTables(), tablesInBatch);
-  }
-
-  /** One step for each run of like changes. */
-  private static void addInOrder(List<Change> changes, List<Step> steps) {
     int start = 0;
-    for (int end = 1; end <= changes.size(); end++) {
-      if (end == changes.size() || !isAlike(changes.get(start), changes.get(end))) {
-        Change first = changes.get(start);
-        List<@Nullable Object[]> rows = new ArrayList<>(end - start);
-        changes.subList(start, end).forEach(change -> rows.add(change.row));
-        Target target = first.target;
-        steps.add(
-            new Step(
-                target.table(), first.kind, first.shape, target.key(), rows, order(first, rows)));
+    for (int end = 1; end <= ordered.size(); end++) {
+      if (end == ordered.size() || !isAlike(ordered.get(start), ordered.get(end))) {
+        List<Change> run = ordered.subList(start, end);
+        steps.add(Change.step(run, order(run)));
         start = end;
       }
     }
+    return steps;
+  }
+
+  /**
+   * Starts to merge a table's changes, unless their order matters. Once both ends of a foreign key
+   * have been met it matters for both; what was merged until then is written first.
+   */
+  private @Nullable KeyedChanges meet(Target target) {
+    Set<String> related = target.table().relatedTables();
+    List<Target> tied =
+        seen.stream().filter(other -> related.contains(other.table().name())).toList();
+    tied.forEach(merging::remove);
+    if (!tied.isEmpty() || !target.upserts() || !target.hasPlainKey() || target.rowsInteract()) {
+      return null;
+    }
+    KeyedChanges keyed = new KeyedChanges();
+    merging.put(target, keyed);
+    merged.put(target.table().name(), keyed);
+    return keyed;
   }
 
   private static boolean isAlike(Change a, Change b) {
-    return a.target.equals(b.target) && a.kind == b.kind && a.shape.equals(b.shape);
+    return a.target().equals(b.target()) && a.kind() == b.kind() && a.shape().equals(b.shape());
   }
 
-  private static Step.Order order(Change first, List<@Nullable Object[]> rows) {
-    Target target = first.target;
+  private static Step.Order order(List<Change> run) {
+    Change first = run.get(0);
+    Target target = first.target();
     // A foreign key is checked when its statement ends, so one would let a child precede its
     // parent.
     if (target.table().relatedTables().contains(target.table().name())) {
       return Step.Order.ONE_BY_ONE;
     }
-    if (first.kind != Step.Kind.UPSERT) {
+    if (first.kind() != Step.Kind.UPSERT) {
       return Step.Order.KEPT;
     }
     Set<Object> keys = new HashSet<>();
-    boolean distinct =
-        target.hasPlainKey() && rows.stream().map(target::identity).allMatch(keys::add);
+    boolean distinct = target.hasPlainKey() && run.stream().map(Change::key).allMatch(keys::add);
     return distinct ? Step.Order.KEPT : Step.Order.ONE_BY_ONE;
   }
 }

@@ -5,16 +5,15 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
-import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.SqlType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The table that {@code auto.create} makes for a record: its key first, and then its value. */
@@ -25,10 +24,12 @@ final class TableDesign {
 
   private record Sample(String name, @Nullable Schema schema, @Nullable Object value) {}
 
-  TableDesign(SinkOptions options, SinkRecord record, Object row) {
+  TableDesign(SinkOptions options, Event event, Layout row) {
     this.options = options;
-    List<Sample> fields = samples(row, record.valueSchema());
-    for (Sample field : keyOf(record, fields)) {
+    PackedValues.Reader values = event.values();
+    List<Sample> keyFields = samples(event.key, values);
+    List<Sample> fields = samples(row, values);
+    for (Sample field : keyOf(keyFields, fields)) {
       // Keys are joined to other tables' keys, and a whole number there stays one.
       boolean whole = field.schema == null && Numbers.isWhole(field.value);
       NewColumn column =
@@ -71,31 +72,19 @@ final class TableDesign {
     }
   }
 
-  private List<Sample> keyOf(SinkRecord record, List<Sample> valueFields) {
-    List<String> names = options.keyFields();
+  private List<Sample> keyOf(List<Sample> keyFields, List<Sample> valueFields) {
     return switch (options.keyMode()) {
       case NONE -> List.of();
       case RECORD_VALUE -> pick(valueFields, "value");
-      case RECORD_KEY -> pick(recordKey(record), "key");
+      case RECORD_KEY -> pick(keyFields, "key");
       case KAFKA ->
-          List.of(
-              new Sample(names.get(0), Schema.STRING_SCHEMA, null),
-              new Sample(names.get(1), Schema.INT32_SCHEMA, null),
-              new Sample(names.get(2), Schema.INT64_SCHEMA, null));
+          IntStream.range(0, 3)
+              .mapToObj(
+                  i ->
+                      new Sample(
+                          options.keyFields().get(i), Layout.COORDINATES.schemas.get(i), null))
+              .toList();
     };
-  }
-
-  private List<Sample> recordKey(SinkRecord record) {
-    Object recordKey = record.key();
-    if (recordKey == null) {
-      throw new BadRecordException("the record has no key to create a table with");
-    } else if (Rows.isRow(recordKey)) {
-      return samples(recordKey, record.keySchema());
-    } else if (options.keyFields().size() != 1) {
-      throw new MisconfigurationException(
-          "the record's key is a single value; name its column, and no other, in pk.fields");
-    }
-    return List.of(new Sample(options.keyFields().get(0), record.keySchema(), recordKey));
   }
 
   private List<Sample> pick(List<Sample> fields, String part) {
@@ -119,18 +108,20 @@ final class TableDesign {
     return picked;
   }
 
-  private static List<Sample> samples(Object row, @Nullable Schema schema) {
-    if (row instanceof Struct struct) {
-      return struct.schema().fields().stream()
-          .map(field -> new Sample(field.name(), field.schema(), Rows.get(struct, field)))
-          .toList();
+  /** A map's order means nothing, so its fields are sorted. */
+  private List<Sample> samples(Layout layout, PackedValues.Reader values) {
+    List<String> names = layout.isSingleValue() ? options.keyFields() : layout.names;
+    if (names.size() != layout.schemas.size()) {
+      throw new MisconfigurationException(
+          "the record's key is a single value; name its column, and no other, in pk.fields");
     }
-    Schema valueSchema =
-        schema != null && schema.type() == Schema.Type.MAP ? schema.valueSchema() : null;
-    return ((Map<?, ?>) row)
-        .entrySet().stream()
-            .map(entry -> new Sample(String.valueOf(entry.getKey()), valueSchema, entry.getValue()))
-            .sorted(Comparator.comparing(Sample::name))
-            .toList();
+    List<Sample> samples = new ArrayList<>();
+    for (int i = 0; i < names.size(); i++) {
+      samples.add(new Sample(names.get(i), layout.schemas.get(i), values.next()));
+    }
+    if (layout.schemas.stream().allMatch(Objects::isNull)) {
+      samples.sort(Comparator.comparing(Sample::name));
+    }
+    return samples;
   }
 }

@@ -34,6 +34,8 @@ public final class WritePipeline implements AutoCloseable {
   private final String threadName;
   private final SinkTaskContext context;
   private final TableStore store;
+  private final EventReader events;
+  private final HeapShare heap;
   private final RecordBuffer buffer;
   private final SinkMetrics metrics;
   private final DeadLetters deadLetters;
@@ -51,7 +53,9 @@ public final class WritePipeline implements AutoCloseable {
     this.threadName = "tenon-writer-" + connector + "-" + task;
     this.context = context;
     this.store = store;
-    buffer = new RecordBuffer(options.batchSize(), options.bufferBytes());
+    events = new EventReader(options);
+    heap = new HeapShare(options.bufferBytes());
+    buffer = new RecordBuffer(options.batchSize(), heap);
     metrics = new SinkMetrics(buffer);
     deadLetters = new DeadLetters(context.errantRecordReporter());
     writer = new BatchWriter(options, buffer, store, metrics);
@@ -61,7 +65,7 @@ public final class WritePipeline implements AutoCloseable {
   public void put(Collection<SinkRecord> records) {
     reportFailures();
     if (!records.isEmpty()) {
-      buffer.add(records.stream().map(Pending::new).toList());
+      buffer.add(records.stream().map(events::read).toList());
     }
     if (thread == null) {
       thread = new WriterThread(threadName, buffer, writer, store);
@@ -114,6 +118,7 @@ public final class WritePipeline implements AutoCloseable {
   @Override
   public void close() {
     metrics.bean.close();
+    heap.close();
     try (store) {
       haltWriter();
     }
@@ -127,9 +132,9 @@ public final class WritePipeline implements AutoCloseable {
   }
 
   private void reportFailures() {
-    Pending bad;
+    Event bad;
     while ((bad = buffer.firstRejected()) != null) {
-      deadLetters.report(bad.record, requireNonNull(bad.rejection));
+      deadLetters.report(bad.origin, requireNonNull(bad.rejection));
       buffer.firstRejectedReported();
     }
     deadLetters.checkDeliveries();

@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
  * Changes of one kind and shape to one table, which one statement can make.
  *
  * @param key the columns that find a row
- * @param rows each has a coerced value, or null, for every column of the table
+ * @param rows each has a coerced value, or null, for every column of the table. A row is made anew
+ *     each time that it is asked for
+ * @param keyRange known where the key is one whole number and the kind is not an insert
  */
 public record Step(
     Table table,
@@ -15,7 +17,11 @@ public record Step(
     RowShape shape,
     List<Integer> key,
     List<@Nullable Object[]> rows,
-    Order order) {
+    Order order,
+    @Nullable KeyRange keyRange) {
+
+  /** The lowest and the highest key among the rows. */
+  public record KeyRange(long lowest, long highest) {}
 
   /** What to do with each row. */
   public enum Kind {

@@ -28,7 +28,7 @@ final class DatabaseTable implements LookupTable {
   private final JdbcLookupOptions options;
   private final AtomicReference<@Nullable Plan> plan = new AtomicReference<>();
 
-  private record Plan(Layout layout, ReadableTable.Query query) {}
+  private record Plan(Signature signature, ReadableTable.Query query) {}
 
   DatabaseTable(ConnectionPool pool, Dialect dialect, JdbcLookupOptions options) {
     this.pool = pool;
@@ -37,8 +37,8 @@ final class DatabaseTable implements LookupTable {
   }
 
   @Override
-  public Layout layout() {
-    return plan().layout;
+  public Signature signature() {
+    return plan().signature;
   }
 
   @Override
@@ -82,7 +82,7 @@ final class DatabaseTable implements LookupTable {
       selected.add(column);
     }
     List<ValueType> keyTypes = key.stream().map(readable::keyType).toList();
-    return new Plan(new Layout(table.name(), keyTypes, fields), readable.query(key, selected));
+    return new Plan(new Signature(table.name(), keyTypes, fields), readable.query(key, selected));
   }
 
   private List<JoinOptions.Selection> selections(Table table, List<Integer> key) {

@@ -33,8 +33,8 @@ final class PartialCache implements LookupTable {
   }
 
   @Override
-  public Layout layout() {
-    return table.layout();
+  public Signature signature() {
+    return table.signature();
   }
 
   @Override

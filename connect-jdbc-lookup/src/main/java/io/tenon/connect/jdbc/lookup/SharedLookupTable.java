@@ -34,8 +34,8 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
   }
 
   @Override
-  public Layout layout() {
-    return table().layout();
+  public Signature signature() {
+    return table().signature();
   }
 
   @Override

@@ -40,7 +40,22 @@ final class StepSql {
   }
 
   String fromStage(String stage) {
-    return statement("SELECT " + casts(i -> "c" + i) + " FROM " + stage);
+    return statement(select(stage));
+  }
+
+  /** An upsert as one join, for PostgreSQL 15 and later. It takes the rows in any order. */
+  String mergeFromStage(String stage) {
+    String assignments = assignments(this::source);
+    return "MERGE INTO "
+        + target
+        + " USING ("
+        + select(stage)
+        + ") s ON "
+        + keyMatch()
+        + (assignments.isEmpty() ? "" : " WHEN MATCHED THEN UPDATE SET " + assignments)
+        + " WHEN NOT MATCHED THEN INSERT"
+        + columnList()
+        + " OVERRIDING SYSTEM VALUE VALUES (s.*)";
   }
 
   /** Whether the statement only updates, so that its count must be the count of rows. */
@@ -58,6 +73,13 @@ final class StepSql {
     return step.kind() == Step.Kind.UPSERT
         && IntStream.range(0, all.size())
             .anyMatch(i -> !all.get(i).computed() && !step.shape().written().get(i));
+  }
+
+  /**
+   * The limit cuts nothing. It tells the planner, which has no statistics, how few the rows are.
+   */
+  private String select(String stage) {
+    return "SELECT " + casts(i -> "c" + i) + " FROM " + stage + " LIMIT " + step.rows().size();
   }
 
   private String statement(String source) {

@@ -6,6 +6,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.table.Step;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -18,6 +19,14 @@ final class StepWriter {
   private static final int MIN_STAGED_ROWS = 64;
 
   private static final int ROWS_IN_FLIGHT = 1_000;
+
+  // Early releases of MERGE mishandled concurrent updates. A partitioned table has no size.
+  private static final String SUITS_MERGE =
+      """
+      SELECT current_setting('server_version_num')::int >= 150007 AND relkind = 'r'
+        AND pg_relation_size(oid) < 8 * pg_relation_size(?::regclass)
+      FROM pg_class WHERE oid = ?::regclass
+      """;
 
   private final StagingTables stages = new StagingTables();
 
@@ -32,9 +41,9 @@ final class StepWriter {
     long count;
     if (!isBulk(step, sql)) {
       count = sendAsParameters(connection, table, step, sql);
-    } else if (step.kind() == Step.Kind.INSERT
-        && table.takesCopy()
-        && !families.contains(Family.TEXT_FORM)) {
+    } else if (table.takesCopy()
+        && !families.contains(Family.TEXT_FORM)
+        && onlyInserts(connection, table, step, sql)) {
       CopyStream.send(
           connection, table.table().name() + sql.columnList(), table, sql.columns(), step.rows());
       return;
@@ -43,7 +52,11 @@ final class StepWriter {
       CopyStream.send(connection, stage, table, sql.columns(), step.rows());
       // Not prepared: the best plan depends on the sizes that the two tables have now.
       try (Statement statement = connection.createStatement()) {
-        count = statement.executeUpdate(sql.fromStage(stage));
+        count =
+            statement.executeUpdate(
+                suitsMerge(connection, table, step, stage)
+                    ? sql.mergeFromStage(stage)
+                    : sql.fromStage(stage));
       }
     } else {
       count = sendAsParameters(connection, table, step, sql);
@@ -62,6 +75,47 @@ final class StepWriter {
           case ONE_BY_ONE -> false;
         };
     return oneStatementWillDo && step.rows().size() >= MIN_STAGED_ROWS && sql.columns().length > 0;
+  }
+
+  /**
+   * Upserts whose keys all lie in a gap of the table, as those of a snapshot or a sequence do, are
+   * inserts, at half the cost. Should another session fill the gap meanwhile, the unique index
+   * refuses the transaction, and the next try finds no gap.
+   */
+  private static boolean onlyInserts(
+      Connection connection, PostgresTable table, Step step, StepSql sql) throws SQLException {
+    Step.KeyRange range = step.keyRange();
+    if (step.kind() != Step.Kind.UPSERT || range == null || sql.needsStoredRows()) {
+      return step.kind() == Step.Kind.INSERT;
+    }
+    int key = step.key().get(0);
+    PostgresType type = table.types().get(key);
+    // In key order, so that the planner takes the index whatever it thinks of the range.
+    String query =
+        "SELECT FROM %1$s WHERE %2$s BETWEEN ?::%3$s AND ?::%3$s ORDER BY %2$s LIMIT 1"
+            .formatted(table.table().name(), table.column(key), type.name());
+    try (PreparedStatement statement = connection.prepareStatement(query)) {
+      type.bind(statement, 1, range.lowest());
+      type.bind(statement, 2, range.highest());
+      try (ResultSet stored = statement.executeQuery()) {
+        return !stored.next();
+      }
+    }
+  }
+
+  /**
+   * ON CONFLICT searches the index and locks each row before it updates it. For a batch that
+   * rewrites much of its table, MERGE's one pass is a third cheaper. A row that another session
+   * inserts meanwhile fails the transaction, and the next try finds the row.
+   */
+  private static boolean suitsMerge(
+      Connection connection, PostgresTable table, Step step, String stage) throws SQLException {
+    return step.kind() == Step.Kind.UPSERT
+        && step.order() == Step.Order.ANY
+        && step.shape().unchanged().isEmpty()
+        && table.takesCopy()
+        && Sql.query(connection, SUITS_MERGE, row -> row.getBoolean(1), stage, table.table().name())
+            .get(0);
   }
 
   /** A statement for each row, many to a round trip. */

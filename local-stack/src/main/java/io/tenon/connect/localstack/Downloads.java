@@ -19,18 +19,21 @@ public final class Downloads {
 
   private static final String COPY_GOAL =
       "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies";
-  private static final String WITHOUT_WORKER_JARS = "-DexcludeGroupIds=org.apache.kafka,org.slf4j";
 
   private Downloads() {}
 
-  /** The plugin folder of Debezium's PostgreSQL source. */
+  /**
+   * The plugin folder of Debezium's PostgreSQL source. It keeps its own kafka-clients, for a class
+   * that Kafka 4.4 has moved.
+   */
   public static Path debeziumPostgresSource() {
-    return jars("debezium-postgres", DEBEZIUM_VERSION, WITHOUT_WORKER_JARS);
+    return jars(
+        "debezium-postgres", DEBEZIUM_VERSION, "-DexcludeArtifactIds=connect-api,slf4j-api");
   }
 
   /** The plugin folder of Debezium's JDBC sink. */
   public static Path debeziumJdbcSink() {
-    return jars("debezium-jdbc", DEBEZIUM_VERSION, WITHOUT_WORKER_JARS);
+    return jars("debezium-jdbc", DEBEZIUM_VERSION, "-DexcludeGroupIds=org.apache.kafka,org.slf4j");
   }
 
   static synchronized Path jars(String profile, String version, String... mavenOptions) {

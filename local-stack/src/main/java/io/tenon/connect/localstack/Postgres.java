@@ -37,6 +37,10 @@ public final class Postgres extends Server {
             "--no-sync"));
   }
 
+  public String host() {
+    return Loopback.HOST;
+  }
+
   public int port() {
     return port;
   }
@@ -76,7 +80,12 @@ public final class Postgres extends Server {
   @Override
   void requestStop(Process running) {
     // Its status is not checked: after Ctrl-C the server may have gone already.
-Unchecked.call(() -> new ProcessBuilder(program("pg_ctl", "kill", "INT", Long.toString(running.pid()))).directory(folder().toFile()).start().waitFor());
+    Unchecked.call(
+        () ->
+            new ProcessBuilder(program("pg_ctl", "kill", "INT", Long.toString(running.pid())))
+                .directory(folder().toFile())
+                .start()
+                .waitFor());
   }
 
   private List<String> program(String name, String... arguments) {

@@ -73,7 +73,7 @@ public final class FieldPath {
         schema = field.schema();
       } else if (value instanceof Map<?, ?> map) {
         value = entry(map, names.get(i));
-        schema = schema == null ? null : schema.valueSchema();
+        schema = Rows.memberSchema(schema);
       } else {
         throw new BadRecordException(
             text + " leads into a value with no fields; check the path and the converter");

@@ -91,8 +91,7 @@ final class EventReader {
       }
       return structs.get(struct.schema());
     } else if (data instanceof Map<?, ?> map) {
-      return packMap(
-          map, schema != null && schema.type() == Schema.Type.MAP ? schema.valueSchema() : null);
+      return packMap(map, Rows.memberSchema(schema));
     }
     values.add(data);
     return schema == null ? SINGLE_VALUE : singleValues.get(schema);

@@ -81,13 +81,13 @@ public final class Json {
       for (Map.Entry<?, ?> entry : map.entrySet()) {
         Object key = entry.getKey();
         out.writeFieldName(key == null ? "null" : Scalars.toText(key, null));
-        write(out, entry.getValue(), schema == null ? null : schema.valueSchema(), depth + 1);
+        write(out, entry.getValue(), Rows.memberSchema(schema), depth + 1);
       }
       out.writeEndObject();
     } else if (value instanceof Collection<?> elements) {
       out.writeStartArray();
       for (Object element : elements) {
-        write(out, element, schema == null ? null : schema.valueSchema(), depth + 1);
+        write(out, element, Rows.memberSchema(schema), depth + 1);
       }
       out.writeEndArray();
     } else {

@@ -3,6 +3,7 @@ package io.tenon.connect.core.value;
 import io.tenon.connect.core.failure.BadRecordException;
 import java.util.Map;
 import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,14 @@ public final class Rows {
       return struct.schema().field(name) == null ? null : struct.getWithoutDefault(name);
     }
     return row instanceof Map<?, ?> map ? map.get(name) : null;
+  }
+
+  /** The schema of an array's elements or a map's values, or null if there is none. */
+  public static @Nullable Schema memberSchema(@Nullable Schema schema) {
+    return schema != null
+            && (schema.type() == Schema.Type.ARRAY || schema.type() == Schema.Type.MAP)
+        ? schema.valueSchema()
+        : null;
   }
 
   /** An explicit null stays null. The name is looked up only for a field that has a default. */

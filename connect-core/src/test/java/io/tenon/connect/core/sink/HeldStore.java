@@ -1,0 +1,67 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.table.TableStore;
+import io.tenon.connect.core.value.Numbers;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** A store of one table, keyed by a number, whose writes wait for the test. */
+final class HeldStore implements TableStore {
+  private final BlockingQueue<List<Object>> writes = new LinkedBlockingQueue<>();
+  private final Semaphore finishes = new Semaphore(0);
+
+  /** Waits for a write to begin, and returns its keys. */
+  List<Object> nextWrite() throws InterruptedException {
+    return writes.poll(10, TimeUnit.SECONDS);
+  }
+
+  void finishWrites(int count) {
+    finishes.release(count);
+  }
+
+  @Override
+  public Table describe(TableName name) {
+    Column id = new Column("id", Numbers.integer(0, 100), false, false, false, true);
+    return new Table("t", "1", List.of(id), List.of(0), List.of(Set.of(0)), false, Set.of());
+  }
+
+  @Override
+  public void write(List<Step> steps) {
+    writes.add(steps.stream().flatMap(step -> step.rows().stream()).map(row -> row[0]).toList());
+    try {
+      finishes.acquire();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new OutageException("interrupted", e);
+    }
+  }
+
+  @Override
+  public void checkUnchanged(Table table) {}
+
+  @Override
+  public void create(TableName name, List<NewColumn> columns, List<String> key) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void addColumns(Table table, List<NewColumn> columns) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void abort() {}
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,114 @@
+package io.tenon.connect.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.localstack.FaultProxy;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.config.ConfigValue;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Mistakes show at submission, on the option at fault. */
+class SinkValidationTest {
+  @RegisterExtension final TestDatabase db = new TestDatabase();
+
+  @BeforeEach
+  void createTables() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, v text); CREATE TABLE keyless (id int)");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          connection.password=hunter2                                 | connection.password | authentication failed
+          connection.url=jdbc:mysql://127.0.0.1/x?password=hunter2    | connection.url      | jdbc:postgresql:
+          connection.url=jdbc:postgresql://me:hunter2@127.0.0.1/x     | connection.url      | connection.user
+          connection.url=jdbc:postgresql://127.0.0.1?password=hunter2 | connection.url      | host:port/database
+          topics=t, absent                                            | table.name.format   | no table absent
+          topics=shop.public.orders                                   | table.name.format   | table.mapping
+          topics=;topics.regex=.*;table.name.format=absent            | table.name.format   | no table absent
+          table.mapping=x=absent                                      | table.mapping       | no table absent
+          table.mapping=x                                             | table.mapping       | topic=table
+          table.name.format=nowhere.t;auto.create=true                | table.name.format   | no schema
+          table.name.format="t                                        | table.name.format   | never closed
+          topics=absent;transforms=j;transforms.j.type=io.tenon.connect.jdbc.JdbcLookup | table.name.format | no table absent
+          pk.fields=nope                                              | pk.fields           | no key column "nope"
+          pk.fields=v                                                 | pk.fields           | unique index on exactly (v)
+          topics=keyless                                              | pk.fields           | no primary key
+          pk.mode=kafka;pk.fields=a,b                                 | pk.fields           | three names
+          pk.mode=none                                                | pk.mode             | needs a key
+          pk.mode=record_value;delete.enabled=true                    | delete.enabled      | record_key
+          insert.mode=merge                                           | insert.mode         | insert, upsert
+          db.timezone=Mars/Olympus                                    | db.timezone         | Mars/Olympus
+          batch.size=0                                                | batch.size          | at least 1
+          max.retries=10                                              | max.retries         | retry.timeout.ms
+          delivery.guarantee=exactly_once                             | delivery.guarantee  | at least once
+          value.converter=org.apache.kafka.connect.storage.StringConverter | value.converter | no fields
+          """)
+  void mistakeIsPutOnItsOption(String settings, String option, String advice) {
+    Map<String, String> problems = validate(settings.split(";"));
+    assertThat(problems).containsOnlyKeys(option);
+    assertThat(problems.get(option)).contains(advice).doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "insert.mode= UPSERT ;pk.mode=Record_Key;pk.fields= ID",
+        "topics=absent;auto.create=true",
+        "topics=;topics.regex=.*",
+        "topics=absent;transforms=r;transforms.r.type=org.apache.kafka.connect.transforms.RegexRouter",
+        "topics=keyless;insert.mode=insert",
+        "dialect.name=PostgreSqlDatabaseDialect;delivery.guarantee=at_least_once"
+      })
+  void soundConfigurationPassesAndChangesNothing(String settings) {
+    assertThat(validate(settings.split(";"))).isEmpty();
+    assertThat(db.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")).hasSize(2);
+  }
+
+  @Test
+  void absentServerAndDatabaseAreFaultsOfTheUrl() {
+    assertThat(validate("connection.url=" + db.client().url() + "_absent").get("connection.url"))
+        .contains("does not exist");
+    FaultProxy closed = new FaultProxy(TestDatabase.SERVER.port());
+    closed.close();
+    assertThat(validate("connection.url=" + db.client().url(closed.port())).get("connection.url"))
+        .contains("refused");
+  }
+
+  @Test
+  void missingPrivilegesAreNamed() {
+    String[] login = db.newUser("reader", "topics=t,fresh", "auto.create=true");
+    db.execute("GRANT SELECT, UPDATE ON t TO reader");
+    Map<String, String> problems = validate(login);
+    assertThat(problems.get("connection.user")).contains("GRANT INSERT, DELETE ON public.t");
+    assertThat(problems.get("table.name.format")).contains("GRANT CREATE ON SCHEMA");
+  }
+
+  @Test
+  void emptyConfigurationIsAnsweredNotThrown() {
+    assertThat(problems(Map.of())).containsOnlyKeys("connection.url");
+  }
+
+  private Map<String, String> validate(String... settings) {
+    Map<String, String> options = db.options(settings);
+    options.putIfAbsent("topics", "t");
+    options.putIfAbsent("insert.mode", "upsert");
+    return problems(options);
+  }
+
+  private static Map<String, String> problems(Map<String, String> options) {
+    return new JdbcTableSinkConnector()
+        .validate(options).configValues().stream()
+            .filter(value -> !value.errorMessages().isEmpty())
+            .collect(
+                Collectors.toMap(ConfigValue::name, value -> value.errorMessages().toString()));
+  }
+}

@@ -18,10 +18,11 @@
   </licenses>
 
   <modules>
-    <module>local-stack</module>
     <module>connect-core</module>
+    <module>local-stack</module>
     <module>connect-jdbc-lookup</module>
     <module>distribution</module>
+    <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>
 

@@ -1,0 +1,146 @@
+package io.tenon.connect.demo;
+
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.Downloads;
+import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.Postgres;
+import io.tenon.connect.localstack.Topics;
+import io.tenon.connect.localstack.WorkerOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BooleanSupplier;
+
+/** Debezium captures a shop's orders as they change, and Tenon keeps an enriched copy of them. */
+public final class ShopDemo {
+  private static final String COPY = "enriched_orders";
+  private static final int ROUNDS = 60;
+  private static final Duration CATCH_UP_LIMIT = Duration.ofMinutes(5);
+
+  private final Postgres server;
+  private final Database database;
+  private final ConnectWorker worker;
+  private final Example source;
+  private final Example sink;
+
+  private ShopDemo(LocalStack stack) {
+    say("Starting PostgreSQL...");
+    server = stack.postgres();
+    database = server.createDatabase("shop");
+    say("Starting Kafka (the first run downloads it)...");
+    try (Topics topics = stack.broker().topics()) {
+      topics.create("shop.public.orders", 1);
+    }
+    say("Starting a Connect worker with Debezium and %s...", PluginArchive.suite().getFileName());
+    worker =
+        stack.startWorker(
+            WorkerOptions.standard(
+                "demo", List.of(PluginArchive.suite(), Downloads.debeziumPostgresSource())));
+    source = Example.read("debezium-orders-source.json", server, database);
+    sink = Example.read("enriched-orders.json", server, database);
+  }
+
+  public static void main(String[] arguments) throws InterruptedException {
+    boolean keep = List.of(arguments).equals(List.of("--keep"));
+    if (arguments.length > 0 && !keep) {
+      System.err.println("Usage: bin/demo [--keep]");
+      System.exit(2);
+    }
+    try (LocalStack stack = new LocalStack()) {
+      ShopDemo demo = new ShopDemo(stack);
+      demo.run();
+      if (keep) {
+        demo.showAddresses();
+        Thread.currentThread().join();
+      }
+      say("%nStopping the servers. With --keep they stay up.");
+    }
+  }
+
+  private void run() {
+    Shop shop = new Shop(database);
+    say(
+        "%nThe shop has %,d customers and %,d orders. Posting both files of examples/...",
+        Shop.CUSTOMERS, shop.orders());
+    source.submitTo(worker.api());
+    sink.submitTo(worker.api());
+    awaitCopy("the snapshot", () -> copiedRows() == shop.orders());
+    say("The snapshot is in %s. The shop opens:", COPY);
+
+    long before = shop.changes();
+    long start = System.nanoTime();
+    for (int round = 1; round <= ROUNDS; round++) {
+      shop.trade();
+      if (round % 10 == 0) {
+        say(
+            "  %,7d changes made; %,d orders in the shop, %,d in the copy",
+            shop.changes() - before, shop.orders(), copiedRows());
+      }
+    }
+    String last = "SELECT FROM " + COPY + " WHERE id = " + shop.placeLastOrder();
+    say("The shop closes. Waiting for its last order to reach the copy...");
+    awaitCopy("the last order", () -> !database.rows(last).isEmpty());
+    double seconds = (System.nanoTime() - start) / 1e9;
+    long changes = shop.changes() - before;
+
+    showRows();
+    say(
+        "%n%,d changes in %.1f s: %,.0f a second, from the shop through Debezium and Kafka to the"
+            + " copy.",
+        changes, seconds, changes / seconds);
+    long differences = shop.differencesFrom(COPY);
+    if (differences != 0) {
+      throw new IllegalStateException(differences + " rows differ between the copy and the source");
+    }
+    say("Checked with SQL: all %,d rows equal orders LEFT JOIN customers.", copiedRows());
+  }
+
+  private void showRows() {
+    String line = "  %6s  %-18s %-7s %8s  %s";
+    say("%n" + line, "id", "customer_name", "tier", "total", "status");
+    for (String row :
+        database.rows(
+            "SELECT id, customer_name, tier, total, status FROM "
+                + COPY
+                + " ORDER BY id LIMIT 5")) {
+      say(line, (Object[]) row.split("\\|", -1));
+    }
+  }
+
+  private void showAddresses() {
+    say("%nThe servers are up. Connect's REST API is at %s. Try:%n", worker.api().address());
+    say("  curl %s/connectors/%s/status", worker.api().address(), sink.name());
+    say(
+        "  psql postgresql://%s:%s@%s:%d/shop -c \"UPDATE orders SET customer_id = 7 WHERE id < 9\""
+            + " -c \"SELECT pg_sleep(1)\" -c \"SELECT * FROM %s WHERE id < 9\"",
+        Postgres.USER, Postgres.PASSWORD, server.host(), server.port(), COPY);
+    say("%nThe worker's log is %s", worker.logFile());
+    say("Press Ctrl-C to stop the servers and delete their data.");
+  }
+
+  private long copiedRows() {
+    boolean created =
+        !database.rows("SELECT FROM pg_tables WHERE tablename = '" + COPY + "'").isEmpty();
+    return created ? database.number("SELECT count(*) FROM " + COPY) : 0;
+  }
+
+  private void awaitCopy(String what, BooleanSupplier arrived) {
+    Await.until(
+        what,
+        CATCH_UP_LIMIT,
+        () -> {
+          Await.pause(Duration.ofMillis(200));
+          worker.api().checkHealthy(source.name());
+          worker.api().checkHealthy(sink.name());
+          return arrived.getAsBoolean();
+        });
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is in a library that we do not use.
+  private static void say(String pattern, Object... values) {
+    System.out.println(String.format(Locale.ROOT, pattern, values));
+  }
+}

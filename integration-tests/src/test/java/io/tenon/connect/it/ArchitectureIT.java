@@ -1,0 +1,100 @@
+package io.tenon.connect.it;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.tenon.connect.localstack.PluginArchive;
+import java.io.File;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.xpath.XPathConstants;
+import javax.xml.xpath.XPathFactory;
+import org.apache.kafka.connect.connector.Connector;
+import org.apache.kafka.connect.transforms.Transformation;
+import org.junit.jupiter.api.Test;
+import org.w3c.dom.NodeList;
+
+/** Which module, and which package, may depend on which. */
+class ArchitectureIT {
+  /** Outside tests. A module that is not listed here fails the test. */
+  private static final Map<String, Set<String>> ALLOWED =
+      Map.of(
+          "connect-core", Set.of(),
+          "connect-jdbc-lookup", Set.of("tenon-connect-core"),
+          "distribution", Set.of("tenon-connect-jdbc-lookup"),
+          "local-stack", Set.of(),
+          "integration-tests", Set.of("tenon-local-stack"),
+          "benchmarks", Set.of("tenon-local-stack"));
+
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter().importPackages("io.tenon.connect.core", "io.tenon.connect.jdbc");
+
+  @Test
+  void modulesDependOnlyAsListed() throws Exception {
+    List<String> modules = select("pom.xml", "/project/modules/module");
+    assertThat(modules).containsExactlyInAnyOrderElementsOf(ALLOWED.keySet());
+    for (String module : modules) {
+      assertThat(
+              select(
+                  module + "/pom.xml",
+                  "/project/dependencies/dependency[groupId='io.tenon' and"
+                      + " not(scope='test')]/artifactId"))
+          .as(module)
+          .containsExactlyInAnyOrderElementsOf(ALLOWED.get(module));
+    }
+  }
+
+  @Test
+  void coreHoldsNoPluginAndKnowsNoDatabase() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.tenon.connect.core..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.sql..", "javax.sql..")
+        .orShould()
+        .beAssignableTo(Connector.class)
+        .orShould()
+        .beAssignableTo(Transformation.class)
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyItsDialectKnowsPostgres() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..jdbc.postgres")
+        .and()
+        .doNotHaveSimpleName("Dialects")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.postgresql..", "..jdbc.postgres")
+        .check(CLASSES);
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("io.tenon.connect.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  private static List<String> select(String pom, String path) throws Exception {
+    File file = PluginArchive.checkout().resolve(pom).toFile();
+    NodeList nodes =
+        (NodeList)
+            XPathFactory.newInstance()
+                .newXPath()
+                .evaluate(
+                    path,
+                    DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(file),
+                    XPathConstants.NODESET);
+    return IntStream.range(0, nodes.getLength())
+        .mapToObj(i -> nodes.item(i).getTextContent())
+        .toList();
+  }
+}

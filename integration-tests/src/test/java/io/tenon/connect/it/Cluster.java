@@ -1,0 +1,164 @@
+package io.tenon.connect.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.Downloads;
+import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.Postgres;
+import io.tenon.connect.localstack.Topics;
+import io.tenon.connect.localstack.WorkerOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** The servers that the tests share, and a database and connectors that last for one test. */
+final class Cluster implements BeforeEachCallback, AfterEachCallback {
+  static final String SINK = "io.tenon.connect.jdbc.JdbcTableSinkConnector";
+  static final LocalStack STACK = new LocalStack();
+  static final Postgres POSTGRES = STACK.postgres();
+  static final Topics TOPICS = STACK.broker().topics();
+  static final WorkerOptions OPTIONS =
+      WorkerOptions.quick(
+              "shared", List.of(PluginArchive.suite(), Downloads.debeziumPostgresSource()))
+          .withJvmOptions(List.of("-Duser.timezone=Pacific/Chatham"));
+  static final ConnectWorker WORKER = STACK.startWorker(OPTIONS);
+
+  private static final AtomicInteger TESTS = new AtomicInteger();
+
+  /** Of the test's database, topic and sink connector. */
+  final String name = "test" + TESTS.incrementAndGet();
+
+  final Database database = POSTGRES.createDatabase(name);
+
+  @Override
+  public void beforeEach(ExtensionContext context) {
+    TOPICS.create(deadLetterTopic(), 1);
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    if (context.getExecutionException().isPresent()) {
+      Files.writeString(Path.of("target", "failsafe-reports", name + "-worker.log"), WORKER.log());
+    }
+    POSTGRES.start();
+    WORKER.start();
+    WORKER
+        .api()
+        .call("GET", "/connectors", null)
+        .forEach(connector -> WORKER.api().delete(connector.asText()));
+    database.close();
+  }
+
+  /**
+   * Upserts plain JSON into {@code t}, with a dead-letter queue, and then each {@code name=value}.
+   */
+  Map<String, String> sink(String... settings) {
+    Map<String, String> config = new HashMap<>(connection(""));
+    config.put("name", name);
+    config.put("connector.class", SINK);
+    config.put("topics", name);
+    config.put("table.name.format", "t");
+    config.put("insert.mode", "upsert");
+    config.putAll(json(false));
+    config.put("errors.tolerance", "all");
+    config.put("errors.deadletterqueue.topic.name", deadLetterTopic());
+    config.put("errors.deadletterqueue.context.headers.enable", "true");
+    return with(config, settings);
+  }
+
+  /** Adds a lookup of {@code customers} by {@code customer_id} to a connector. */
+  Map<String, String> withLookup(Map<String, String> connector, String... settings) {
+    Map<String, String> config = new HashMap<>(connector);
+    config.putAll(connection("transforms.join."));
+    with(
+        config,
+        "transforms=join",
+        "transforms.join.type=io.tenon.connect.jdbc.JdbcLookup",
+        "transforms.join.table=customers",
+        "transforms.join.on=customer_id=id");
+    return with(
+        config,
+        Stream.of(settings).map(setting -> "transforms.join." + setting).toArray(String[]::new));
+  }
+
+  static Map<String, String> json(boolean schemas) {
+    String converter = "org.apache.kafka.connect.json.JsonConverter";
+    return Map.of(
+        "key.converter",
+        converter,
+        "key.converter.schemas.enable",
+        Boolean.toString(schemas),
+        "value.converter",
+        converter,
+        "value.converter.schemas.enable",
+        Boolean.toString(schemas));
+  }
+
+  static Map<String, String> with(Map<String, String> config, String... settings) {
+    Stream.of(settings)
+        .map(setting -> setting.split("=", 2))
+        .forEach(parts -> config.put(parts[0], parts[1]));
+    return config;
+  }
+
+  /** Sends JSON, whose quotes may be single, to the test's topic. */
+  void send(int key, String value) {
+    TOPICS.send(name, Integer.toString(key), value == null ? null : value.replace('\'', '"'));
+  }
+
+  void awaitCommitted(ConnectWorker worker, long records) {
+    TOPICS.flush();
+    Await.until(
+        name + " to commit " + records + " records",
+        () -> {
+          worker
+              .api()
+              .call("GET", "/connectors", null)
+              .forEach(connector -> worker.api().checkHealthy(connector.asText()));
+          return TOPICS.committedBy(name) == records;
+        });
+  }
+
+  String awaitFailure(ConnectWorker worker) {
+    TOPICS.flush();
+    Await.until(name + " to fail", () -> worker.api().failure(name).isPresent());
+    return worker.api().failure(name).orElseThrow();
+  }
+
+  void restart(ConnectWorker worker) {
+    worker.api().restartTasks(name);
+    Await.until(name + " to run again", () -> worker.api().failure(name).isEmpty());
+  }
+
+  List<ConsumerRecord<String, String>> deadLetters() {
+    return TOPICS.read(deadLetterTopic());
+  }
+
+  static String header(ConsumerRecord<?, ?> deadLetter, String name) {
+    return new String(deadLetter.headers().lastHeader("__connect.errors." + name).value(), UTF_8);
+  }
+
+  private String deadLetterTopic() {
+    return name + "-dead";
+  }
+
+  private Map<String, String> connection(String prefix) {
+    return Map.of(
+        prefix + "connection.url", database.url(),
+        prefix + "connection.user", Postgres.USER,
+        prefix + "connection.password", Postgres.PASSWORD);
+  }
+}

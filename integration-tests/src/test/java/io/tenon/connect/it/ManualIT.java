@@ -1,0 +1,85 @@
+package io.tenon.connect.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.jdbc.JdbcLookup;
+import io.tenon.connect.jdbc.JdbcTableSinkConnector;
+import io.tenon.connect.localstack.PluginArchive;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The parts of the manual that the code defines. {@code -Dtenon.rewrite=true} renews the options.
+ */
+class ManualIT {
+  @Test
+  void optionsPageIsCurrent() throws IOException {
+    String page =
+        """
+        # Options
+
+        This page is generated from the plugins' own definitions. Named values take any letter case.
+        """
+            + table(
+                "JdbcTableSinkConnector",
+                "[The sink](jdbc-sink.md) explains them.",
+                new JdbcTableSinkConnector().config())
+            + table(
+                "JdbcLookup",
+                "Each goes after `transforms.<alias>.`. [The lookup](jdbc-lookup.md) explains"
+                    + " them.",
+                new JdbcLookup<SinkRecord>().config());
+    Path file = PluginArchive.checkout().resolve("docs/options.md");
+    if (Boolean.getBoolean("tenon.rewrite")) {
+      Files.writeString(file, page);
+    }
+    assertThat(file).content(UTF_8).isEqualTo(page);
+  }
+
+  @Test
+  void readmeShowsTheExampleThatTheDemoSubmits() throws IOException {
+    Path root = PluginArchive.checkout();
+    assertThat(root.resolve("README.md"))
+        .content(UTF_8)
+        .contains(Files.readString(root.resolve("examples/enriched-orders.json")));
+  }
+
+  private static String table(String plugin, String note, ConfigDef definition) {
+    return definition.configKeys().values().stream()
+        .map(key -> "| `" + key.name + "` | " + defaultOf(key) + " | " + meaningOf(key) + " |\n")
+        .collect(
+            joining(
+                "",
+                "\n## "
+                    + plugin
+                    + "\n\n"
+                    + note
+                    + "\n\n| Option | Default | Meaning |\n|---|---|---|\n",
+                ""));
+  }
+
+  private static String defaultOf(ConfigDef.ConfigKey key) {
+    if (!key.hasDefault()) {
+      return "required";
+    }
+    String text = Objects.toString(ConfigDef.convertToString(key.defaultValue, key.type), "");
+    return text.isEmpty() ? "" : "`" + text + "`";
+  }
+
+  private static String meaningOf(ConfigDef.ConfigKey key) {
+    if (key.recommender == null) {
+      return key.documentation;
+    }
+    return key.recommender.validValues(key.name, Map.of()).stream()
+        .map(value -> "`" + value + "`")
+        .collect(joining(", ", "", ". " + key.documentation));
+  }
+}

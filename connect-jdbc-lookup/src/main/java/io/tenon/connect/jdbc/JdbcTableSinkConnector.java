@@ -1,7 +1,11 @@
 package io.tenon.connect.jdbc;
 
+import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.sink.SinkInput;
+import io.tenon.connect.jdbc.lookup.JdbcLookupOptions;
+import io.tenon.connect.jdbc.lookup.LookupCheck;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
 import io.tenon.connect.jdbc.sink.SinkCheck;
 import java.util.ArrayList;
@@ -32,12 +36,14 @@ public final class JdbcTableSinkConnector extends SinkConnector {
   public Config validate(Map<String, String> submitted) {
     Validation validation = new Validation(config(), submitted);
     JdbcSinkOptions.REFUSALS.in(submitted).forEach(validation::add);
+    SinkInput input = new SinkInput(submitted, Set.of(JdbcLookup.class));
     validation.then(
         () -> {
           JdbcSinkOptions parsed = JdbcSinkOptions.of(submitted);
-          new SinkCheck(
-                  parsed, Dialects.of(parsed.connection()), submitted, Set.of(JdbcLookup.class))
-              .run(validation::add);
+          new SinkCheck(parsed, Dialects.of(parsed.connection()), input).run(validation::add);
+          input
+              .transforms(JdbcLookup.class)
+              .forEach((prefix, lookup) -> checkLookup(prefix, lookup, validation));
         });
     return validation.result();
   }
@@ -66,4 +72,16 @@ public final class JdbcTableSinkConnector extends SinkConnector {
 
   @Override
   public void stop() {}
+
+  /** The worker reports what the validators of a transform's options find, and never connects. */
+  private static void checkLookup(String prefix, Map<String, String> options, Validation whole) {
+    try {
+      if (new Validation(JdbcLookupOptions.definition(), options).isSound()) {
+        JdbcLookupOptions parsed = JdbcLookupOptions.of(options);
+        LookupCheck.run(parsed, Dialects.of(parsed.connection()));
+      }
+    } catch (OptionException e) {
+      whole.add(e.under(prefix));
+    }
+  }
 }

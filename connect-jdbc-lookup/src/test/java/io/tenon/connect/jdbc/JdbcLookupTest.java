@@ -205,6 +205,25 @@ class JdbcLookupTest {
         .hasMessageContaining(advice);
   }
 
+  @Test
+  void errorInAViewIsNotBlamedOnTheRecord() {
+    db.execute("CREATE VIEW broken AS SELECT id, name::int AS n FROM customers");
+
+    assertThatThrownBy(() -> join("{'customer':42}", "table=broken"))
+        .isInstanceOf(Error.class)
+        .hasMessageContaining("cannot read public.broken");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"inet", "ltree"})
+  void keyThatOnlyTheServerCanRefuseIsABadRecord(String type) {
+    db.execute("CREATE EXTENSION ltree; CREATE TABLE places (id " + type + ", name text)");
+
+    assertThatThrownBy(() -> join("{'customer':'a b!'}", "table=places"))
+        .isInstanceOf(DataException.class)
+        .hasMessageContaining("join key");
+  }
+
   private SinkRecord join(Object value, String... settings) {
     String[] all =
         Stream.concat(Stream.of("table=Customers", "on=customer=id"), Stream.of(settings))

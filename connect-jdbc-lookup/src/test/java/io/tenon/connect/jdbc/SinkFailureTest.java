@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -201,14 +203,36 @@ class SinkFailureTest {
   }
 
   @Test
-  void insertsWhoseCommitReplyIsLostAreNotDeadLetteredAsDuplicates() {
-    FaultProxy proxy = db.closeLater(new FaultProxy(TestDatabase.SERVER.port()));
-    SinkRun sink = db.sink("connection.url=" + db.client().url(proxy.port()));
-    proxy.loseReplyTo("COMMIT\0");
-    IntStream.range(0, 100).forEach(id -> sink.add(null, "{'id':" + id + "}"));
-    assertThat(sink.flush().deadLetters()).isEmpty();
-    assertThat(proxy.repliesLost()).isEqualTo(1);
-    assertThat(db.rows("SELECT count(*) FROM t")).containsExactly("100");
+  void keyThatNoRecordOfTheTopicCouldGiveFailsTheTask() {
+    db.execute(
+        "CREATE TABLE pairs (a int, b int, PRIMARY KEY (a, b)); CREATE TABLE keyless (a int)");
+    SinkRun text =
+        db.upsertSink("table.name.format=pairs")
+            .add(new SchemaAndValue(Schema.STRING_SCHEMA, "1,2"), "{}");
+    SinkRun nameless = db.sink("table.name.format=keyless", "pk.mode=record_key").add(1, "{}");
+
+    for (SinkRun sink : List.of(text, nameless)) {
+      assertThatThrownBy(sink::flush).hasMessageContaining("key.converter");
+      assertThat(sink.deadLetters()).isEmpty();
+    }
+  }
+
+  @Test
+  void fieldNamedLikeASystemColumnIsABadRecord() {
+    SinkRun sink = db.upsertSink("auto.evolve=true").add(1, "{'xmin':1}").add(2, "{}").flush();
+
+    assertThat(sink.deadLetters()).singleElement().asString().contains("t-0@0", "\"xmin\"");
+    assertThat(db.rows("SELECT id FROM t")).containsExactly("2");
+  }
+
+  @Test
+  void logicalMessageIsABadRecordAndAddsNoColumn() {
+    SinkRun sink =
+        db.upsertSink("auto.evolve=true")
+            .add(1, "{'op':'m','source':{},'message':{'prefix':'p'}}")
+            .flush();
+
+    assertThat(sink.deadLetters()).singleElement().asString().contains("skipped.operations");
   }
 
   @Test

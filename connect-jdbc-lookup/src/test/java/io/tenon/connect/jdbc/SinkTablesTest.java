@@ -237,4 +237,12 @@ class SinkTablesTest {
     }
     assertThat(db.rows("SELECT count(*) FROM t")).containsExactly("1500");
   }
+
+  @Test
+  void identityColumnBesideTheKeyKeepsItsFirstValueWithinABatch() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, n int GENERATED ALWAYS AS IDENTITY, v text)");
+    db.upsertSink().add(1, "{'n':10,'v':'a'}").add(1, "{'n':20,'v':'b'}").flush();
+
+    assertThat(db.rows("TABLE t")).containsExactly("1|10|b");
+  }
 }

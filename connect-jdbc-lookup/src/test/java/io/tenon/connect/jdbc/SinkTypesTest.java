@@ -67,6 +67,9 @@ class SinkTypesTest {
           boolean          | 0                                   | false
           text             | 'æ😀\\t\\\\N'                         | `æ😀\t\\N`
           text             | 12.5                                | 12.5
+          text             | 12345678.5                          | 12345678.5
+          text             | 0.00001                             | 0.00001
+          timestamptz      | '2024-03-01T10:00[Asia/Tokyo]'      | 2024-03-01 01:00Z
           text             | {'a':[1,null]}                      | {"a":[1,null]}
           varchar(2)       | '😀😀'                                | 😀😀
           char(3)          | 'ab   '                             | ab

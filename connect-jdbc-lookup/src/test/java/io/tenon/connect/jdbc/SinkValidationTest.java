@@ -20,6 +20,8 @@ class SinkValidationTest {
   @BeforeEach
   void createTables() {
     db.execute("CREATE TABLE t (id int PRIMARY KEY, v text); CREATE TABLE keyless (id int)");
+    db.execute(
+        "CREATE TABLE derived (n int, id int GENERATED ALWAYS AS (n + 1) STORED PRIMARY KEY)");
   }
 
   @ParameterizedTest
@@ -44,6 +46,10 @@ class SinkValidationTest {
           topics=keyless                                              | pk.fields           | no primary key
           pk.mode=kafka;pk.fields=a,b                                 | pk.fields           | three names
           pk.mode=none                                                | pk.mode             | needs a key
+          topics=fresh;auto.create=true;pk.mode=record_value          | pk.fields           | every field in its key
+          topics=derived                                              | pk.fields           | generates its key column "id"
+          fields.whitelist=vv                                         | fields.whitelist    | no column "vv"
+          table.name.format=${table};auto.create=true                 | table.name.format   | only placeholder
           pk.mode=record_value;delete.enabled=true                    | delete.enabled      | record_key
           insert.mode=merge                                           | insert.mode         | insert, upsert
           db.timezone=Mars/Olympus                                    | db.timezone         | Mars/Olympus
@@ -70,7 +76,7 @@ class SinkValidationTest {
       })
   void soundConfigurationPassesAndChangesNothing(String settings) {
     assertThat(validate(settings.split(";"))).isEmpty();
-    assertThat(db.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")).hasSize(2);
+    assertThat(db.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")).hasSize(3);
   }
 
   @Test
@@ -90,6 +96,41 @@ class SinkValidationTest {
     Map<String, String> problems = validate(login);
     assertThat(problems.get("connection.user")).contains("GRANT INSERT, DELETE ON public.t");
     assertThat(problems.get("table.name.format")).contains("GRANT CREATE ON SCHEMA");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          connection.password=hunter2 | authentication failed
+          connection.url=postgres://x | jdbc:postgresql:
+          table=absent                | no table absent
+          on=a=nope                   | "nope"
+          select=nope                 | "nope"
+          lookup.cache=PARTIAL        | max-rows
+          query=SELECT 1              | view
+          """)
+  void mistakeInALookupIsPutOnItsOption(String setting, String advice) {
+    Map<String, String> options =
+        db.options("topics=t", "transforms=j", "transforms.j.type=JdbcLookup");
+    db.options("table=t", "on=a=id", setting)
+        .forEach((name, value) -> options.put("transforms.j." + name, value));
+    String option = "transforms.j." + setting.split("=")[0];
+
+    assertThat(problems(options))
+        .containsOnlyKeys(option)
+        .extractingByKey(option)
+        .asString()
+        .contains(advice);
+  }
+
+  @Test
+  void nullIsAnsweredNotThrown() {
+    Map<String, String> options = db.options("topics=t");
+    options.put("auto.create", null);
+
+    assertThat(problems(options)).containsOnlyKeys("auto.create");
   }
 
   @Test

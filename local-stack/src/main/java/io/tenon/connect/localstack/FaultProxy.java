@@ -18,6 +18,7 @@ public final class FaultProxy implements AutoCloseable {
   private final AtomicReference<@Nullable String> fatalRequest = new AtomicReference<>();
   private final AtomicInteger repliesLost = new AtomicInteger();
   private final int serverPort;
+  private volatile Runnable onLostReply = () -> {};
 
   public FaultProxy(int serverPort) {
     this.serverPort = serverPort;
@@ -38,17 +39,33 @@ public final class FaultProxy implements AutoCloseable {
     fatalRequest.set(request);
   }
 
+  /** Runs just before the connection whose reply is lost is cut. */
+  public void onLostReply(Runnable action) {
+    onLostReply = action;
+  }
+
   public int repliesLost() {
     return repliesLost.get();
   }
 
   private void accept() throws IOException {
     while (true) {
-      Link link = new Link(listener.accept(), Loopback.connect(serverPort));
-      links.add(link);
-      spawn(() -> link.pump(link.client, link.server));
-      spawn(() -> link.pump(link.server, link.client));
+      Socket client = listener.accept();
+      spawn(() -> serve(client));
     }
+  }
+
+  private void serve(Socket client) throws IOException {
+    Link link;
+    try {
+      link = new Link(client, Loopback.connect(serverPort));
+    } catch (IOException serverAway) {
+      client.close();
+      return;
+    }
+    links.add(link);
+    spawn(() -> link.pump(link.server, link.client));
+    link.pump(link.client, link.server);
   }
 
   private static void spawn(Unchecked.Action work) {
@@ -87,6 +104,7 @@ public final class FaultProxy implements AutoCloseable {
             doomed |= isFatal(new String(chunk, 0, length, UTF_8));
           } else if (doomed) {
             repliesLost.incrementAndGet();
+            onLostReply.run();
             return;
           }
           to.getOutputStream().write(chunk, 0, length);

@@ -24,8 +24,8 @@ public record JoinOptions(
     boolean tombstonesFiltered,
     Retry.Policy retry) {
 
-  private static final String ON = "on";
-  private static final String SELECT = "select";
+  public static final String ON = "on";
+  public static final String SELECT = "select";
   private static final String INTO = "into";
   private static final String JOIN_TYPE = "join.type";
   private static final String ON_FILTERED = "on.filtered";

@@ -9,12 +9,18 @@ import io.tenon.connect.core.value.ValueType;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads one part of a join's key from records, as the type of its column. */
 final class KeyPart {
+  private static final Logger LOG = LoggerFactory.getLogger(KeyPart.class);
+  private static final int NULLS_BEFORE_WARNING = 100;
+
   private final FieldPath path;
   private final Coercion schemaless;
   private final SchemaPlans<Coercion> bySchema;
+  private int nullsUntilWarning = NULLS_BEFORE_WARNING;
 
   KeyPart(FieldPath path, ValueType type) {
     this.path = path;
@@ -26,8 +32,16 @@ final class KeyPart {
     SchemaAndValue found = path.read(record, row);
     Object value = found.value();
     if (value == null) {
+      // With no schema, a misspelt path cannot be told from a key that is absent.
+      if (nullsUntilWarning > 0 && --nullsUntilWarning == 0) {
+        LOG.warn(
+            "The first {} records have nothing at the join key {}; check the option on",
+            NULLS_BEFORE_WARNING,
+            path);
+      }
       return null;
     }
+    nullsUntilWarning = 0;
     try {
       if (UnavailableValue.is(value)) {
         throw new BadRecordException(

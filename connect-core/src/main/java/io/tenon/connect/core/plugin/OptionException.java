@@ -7,10 +7,17 @@ public final class OptionException extends ConfigException {
   private static final long serialVersionUID = 1L;
 
   private final String option;
+  private final String problem;
 
   public OptionException(String option, String problem) {
     super(option + ": " + problem);
     this.option = option;
+    this.problem = problem;
+  }
+
+  /** The same mistake, in a configuration that holds this one's options under a prefix. */
+  public OptionException under(String prefix) {
+    return new OptionException(prefix + option, problem);
   }
 
   public String option() {

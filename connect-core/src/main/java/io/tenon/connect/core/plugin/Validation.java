@@ -13,6 +13,12 @@ public final class Validation {
 
   public Validation(ConfigDef definition, Map<String, String> options) {
     definition.validate(options).forEach(value -> values.put(value.name(), value));
+    options.forEach(
+        (name, value) -> {
+          if (value == null) {
+            add(new OptionException(name, "it is null; leave it out instead"));
+          }
+        });
   }
 
   public void add(OptionException problem) {
@@ -23,13 +29,17 @@ public final class Validation {
 
   /** Runs a check that relies on all earlier ones, unless one of them failed. */
   public void then(Runnable check) {
-    if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
+    if (isSound()) {
       try {
         check.run();
       } catch (OptionException e) {
         add(e);
       }
     }
+  }
+
+  public boolean isSound() {
+    return values.values().stream().allMatch(value -> value.errorMessages().isEmpty());
   }
 
   public Config result() {

@@ -15,6 +15,7 @@ public final class Envelope {
 
   private static final String OP = "op";
   private static final String SOURCE = "source";
+  private static final String MESSAGE = "message";
   private static final Set<String> FIELDS =
       Set.of(BEFORE, AFTER, OP, SOURCE, "ts_ms", "ts_us", "ts_ns", "transaction");
 
@@ -36,8 +37,15 @@ public final class Envelope {
    * {@code source} object or no field that an envelope lacks.
    */
   public static Kind kindOf(@Nullable Object value) {
-    if (!(Rows.get(value, OP) instanceof String op) || !hasEnvelopeFields(value)) {
+    if (!(Rows.get(value, OP) instanceof String op)) {
       return Kind.PLAIN;
+    }
+    if (!hasEnvelopeFields(value)) {
+      boolean message =
+          op.equals("m")
+              && Rows.isRow(Rows.get(value, SOURCE))
+              && Rows.isRow(Rows.get(value, MESSAGE));
+      return message ? Kind.OTHER : Kind.PLAIN;
     }
     return switch (op) {
       case "c", "u", "r", "C", "U", "R" -> Kind.WRITE;

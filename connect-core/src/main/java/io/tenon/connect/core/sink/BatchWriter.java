@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.table.CommitInDoubtException;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableStore;
@@ -20,7 +21,7 @@ final class BatchWriter {
   private final RecordBuffer buffer;
   private final TableStore store;
   private final ChangeReader reader;
-  private final Retry retry;
+  private final Retry.Policy retries;
   private final SinkMetrics metrics;
   private boolean tablesChecked;
 
@@ -35,12 +36,13 @@ final class BatchWriter {
     this.buffer = buffer;
     this.store = store;
     this.reader = new ChangeReader(options, store);
-    this.retry = new Retry(options.retry());
+    this.retries = options.retry();
     this.metrics = metrics;
   }
 
   void write(List<Event> batch) throws InterruptedException {
     tablesChecked = false;
+    Retry retry = new Retry(retries);
     int done = 0;
     int length = batch.size();
     while (done < batch.size()) {
@@ -49,7 +51,7 @@ final class BatchWriter {
       try {
         Transaction transaction = read(events, errorsTolerated);
         events = transaction.events;
-        commit(transaction);
+        commit(transaction, retry);
         done += events.size();
         length = Math.min(2 * length, batch.size());
         retry.succeeded();
@@ -62,7 +64,7 @@ final class BatchWriter {
       } catch (TableChangedException e) {
         reader.forget(e.table());
       } catch (OutageException e) {
-        events.forEach(event -> event.maybeWritten |= e.commitInDoubt());
+
         // A shorter transaction holds fewer locks, and may meet a deadline that this one missed.
         length = Math.max(1, events.size() / 2);
         metrics.retries.increment();
@@ -81,7 +83,7 @@ final class BatchWriter {
     int count = 0;
     int changes = 0;
     boolean stopped = false;
-    while (count < events.size() && !stopped) {
+    while (count < events.size() && !stopped && !planner.isFull()) {
       Event event = events.get(count++);
       stopped = event.rejection != null && !errorsTolerated;
       try {
@@ -107,9 +109,13 @@ final class BatchWriter {
     }
   }
 
-  private void commit(Transaction transaction) {
-    if (!transaction.steps.isEmpty()) {
-      store.write(transaction.steps);
+  private void commit(Transaction transaction, Retry retry) {
+    try {
+      if (!transaction.steps.isEmpty()) {
+        store.write(transaction.steps);
+      }
+    } catch (CommitInDoubtException doubt) {
+      resolve(doubt, transaction.events, retry);
     }
     transaction.rejections.forEach(Event::reject);
     int rejected =
@@ -118,5 +124,31 @@ final class BatchWriter {
     metrics.committed(
         transaction.steps, transaction.changes, size - transaction.changes - rejected, rejected);
     buffer.settle(size);
+  }
+
+  /**
+   * Returns only if the commit took effect. Sent again, its changes could clash with their own
+   * rows.
+   */
+  private void resolve(CommitInDoubtException doubt, List<Event> events, Retry retry) {
+    CommitInDoubtException.Outcome outcome = CommitInDoubtException.Outcome.UNKNOWN;
+    try {
+      while (true) {
+        try {
+          outcome = doubt.inquire();
+          break;
+        } catch (OutageException e) {
+          metrics.retries.increment();
+          retry.backOff(e);
+        }
+      }
+    } finally {
+      if (outcome == CommitInDoubtException.Outcome.UNKNOWN) {
+        events.forEach(event -> event.maybeWritten = true);
+      }
+    }
+    if (outcome != CommitInDoubtException.Outcome.COMMITTED) {
+      throw new OutageException(String.valueOf(doubt.getMessage()), doubt);
+    }
   }
 }

@@ -23,6 +23,11 @@ record Change(RowReader reader, Event event, Step.Kind kind, RowShape shape, @Nu
 
   /** The step for changes of one table, kind and shape. */
   static Step step(List<Change> alike, Step.Order order) {
+    return step(alike, alike.get(0).shape, order);
+  }
+
+  /** The step for changes of one table and kind, in a shape that serves them all. */
+  static Step step(List<Change> alike, RowShape shape, Step.Order order) {
     Change first = alike.get(0);
     RowReader reader = first.reader;
     Event[] events = alike.stream().map(Change::event).toArray(Event[]::new);
@@ -41,7 +46,7 @@ record Change(RowReader reader, Event event, Step.Kind kind, RowShape shape, @Nu
     return new Step(
         reader.target().table(),
         first.kind,
-        first.shape,
+        shape,
         reader.target().key(),
         rows,
         order,

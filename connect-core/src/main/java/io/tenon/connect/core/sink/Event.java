@@ -24,7 +24,7 @@ final class Event {
   /** Why the record is a bad one. Whoever holds the event at the time sets it. */
   @Nullable BadRecordException rejection;
 
-  /** Whether it was part of a commit whose reply never came. */
+  /** Whether it was part of a commit whose outcome is not known. */
   boolean maybeWritten;
 
   private final byte[] packed;

@@ -6,6 +6,7 @@ import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Step;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +22,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyedChanges {
   private static final int DELETES = 0;
+  private static final int MAX_SHAPES_IN_ROUND = 8;
 
   private final Map<Object, Link> lastOfKey = new LinkedHashMap<>();
 
   private record Link(Change change, @Nullable Link previous, int round) {}
 
-  void add(Change change) {
-    lastOfKey.compute(requireNonNull(change.key()), (key, last) -> append(last, change));
+  /** Returns how many writes the change's key now has. */
+  int add(Change change) {
+    return lastOfKey.compute(requireNonNull(change.key()), (key, last) -> append(last, change))
+        .round;
   }
 
   List<Step> steps() {
@@ -43,10 +47,13 @@ final class KeyedChanges {
             .add(link.change);
       }
     }
-    return rounds.stream()
-        .flatMap(round -> round.values().stream())
-        .map(alike -> Change.step(alike, Step.Order.ANY))
-        .toList();
+    return rounds.stream().flatMap(round -> stepsOf(round.values()).stream()).toList();
+  }
+
+  private static List<Step> stepsOf(Collection<List<Change>> byShape) {
+    return byShape.size() > MAX_SHAPES_IN_ROUND
+        ? SparseUpserts.steps(byShape)
+        : byShape.stream().map(alike -> Change.step(alike, Step.Order.ANY)).toList();
   }
 
   private static Link append(@Nullable Link last, Change change) {

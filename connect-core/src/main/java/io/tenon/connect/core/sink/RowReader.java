@@ -1,6 +1,7 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.sink.FieldBindings.Binding;
 import io.tenon.connect.core.sink.SinkOptions.KeyMode;
@@ -101,12 +102,16 @@ final class RowReader {
           "the record has no key; if its value holds one, set pk.mode=record_value");
     }
     if (key.isSingleValue() && target.key().size() != 1) {
-      throw new BadRecordException(
+      String problem =
           "the record's key is a single value, but the key of "
               + table.name()
               + " is "
               + TableKeys.names(table, target.key())
-              + "; check pk.fields and key.converter");
+              + "; check pk.fields and key.converter";
+      // A key's schema is its converter's or its topic's, so no other record would do better.
+      throw target.key().isEmpty() || key.schemas.get(0) != null
+          ? new MisconfigurationException(problem)
+          : new BadRecordException(problem);
     }
   }
 

@@ -1,6 +1,8 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.plugin.OptionException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -44,9 +46,32 @@ public final class SinkInput {
     }
   }
 
+  /** The options of each transform of this type, under the prefix that they have in the whole. */
+  public Map<String, Map<String, String>> transforms(Class<?> type) {
+    Map<String, Map<String, String>> found = new LinkedHashMap<>();
+    for (String alias : list("transforms")) {
+      String prefix = "transforms." + alias + ".";
+      if (isOfType(alias, type)) {
+        Map<String, String> options = new HashMap<>();
+        submitted.forEach(
+            (name, value) -> {
+              if (name.startsWith(prefix)) {
+                options.put(name.substring(prefix.length()), value);
+              }
+            });
+        found.put(prefix, options);
+      }
+    }
+    return found;
+  }
+
   private boolean keepsTopic(String alias) {
+    return topicKeepers.stream().anyMatch(type -> isOfType(alias, type));
+  }
+
+  private boolean isOfType(String alias, Class<?> wanted) {
     String type = Objects.toString(submitted.get("transforms." + alias + ".type"), "").strip();
-    return topicKeepers.stream().map(Class::getName).anyMatch(type::equals);
+    return type.equals(wanted.getName()) || type.equals(wanted.getSimpleName());
   }
 
   private List<String> list(String option) {

@@ -3,7 +3,6 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.table.TableName;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -34,7 +33,7 @@ public record SinkOptions(
   private static final String INSERT_MODE = "insert.mode";
   private static final String PK_MODE = "pk.mode";
   private static final String DELETE_ENABLED = "delete.enabled";
-  private static final String WHITELIST = "fields.whitelist";
+  public static final String WHITELIST = "fields.whitelist";
   private static final String AUTO_CREATE = "auto.create";
   private static final String AUTO_EVOLVE = "auto.evolve";
   private static final String ABSENT_FIELDS = "absent.fields";
@@ -96,7 +95,7 @@ public record SinkOptions(
             TABLE_NAME_FORMAT,
             ConfigDef.Type.STRING,
             "${topic}",
-            OptionGroup.parsedBy(TableName::parse),
+            OptionGroup.parsedBy(TableRouter::checkFormat),
             "The target table, where `${topic}` is the record's topic. Dots divide schema from"
                 + " table, those in the topic too, except inside double quotes.")
         .optional(

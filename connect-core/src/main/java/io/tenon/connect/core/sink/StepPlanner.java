@@ -12,11 +12,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Arranges changes into few steps that give the tables what one change at a time would. */
 final class StepPlanner {
+  /** Each write of a row within a transaction walks past all its earlier versions. */
+  private static final int MAX_WRITES_OF_KEY = 256;
+
   private final Set<Target> seen = new HashSet<>();
   private final Map<Target, KeyedChanges> merging = new HashMap<>();
   // Sorted, so that two tasks lock tables in the same order.
   private final Map<String, KeyedChanges> merged = new TreeMap<>();
   private final List<Change> ordered = new ArrayList<>();
+  private final Map<Object, Integer> orderedWrites = new HashMap<>();
+  private boolean full;
 
   void add(Change change) {
     KeyedChanges keyed = merging.get(change.target());
@@ -25,9 +30,17 @@ final class StepPlanner {
     }
     if (keyed == null) {
       ordered.add(change);
+      full |=
+          change.key() != null
+              && orderedWrites.merge(change.key(), 1, Integer::sum) >= MAX_WRITES_OF_KEY;
     } else {
-      keyed.add(change);
+      full |= keyed.add(change) >= MAX_WRITES_OF_KEY;
     }
+  }
+
+  /** Whether further changes had better go to another transaction. */
+  boolean isFull() {
+    return full;
   }
 
   List<Step> steps() {

@@ -26,6 +26,7 @@ final class TableDesign {
 
   TableDesign(SinkOptions options, Event event, Layout row) {
     this.options = options;
+    TableKeys.checkForNewTable(options);
     PackedValues.Reader values = event.values();
     List<Sample> keyFields = samples(event.key, values);
     List<Sample> fields = samples(row, values);

@@ -33,7 +33,27 @@ public final class TableKeys {
               + names(table, key)
               + " that is not partial or deferrable; add one, or change pk.fields");
     }
+    for (int column : key) {
+      if (table.columns().get(column).computed()) {
+        throw new MisconfigurationException(
+            table.name()
+                + " generates its key column "
+                + Names.quote(table.columns().get(column).name())
+                + ", so no record can give it; change pk.fields");
+      }
+    }
     return key;
+  }
+
+  /** Throws {@link MisconfigurationException} if the options give a new table no useful key. */
+  public static void checkForNewTable(SinkOptions options) {
+    if (options.upserts()
+        && options.keyMode() == SinkOptions.KeyMode.RECORD_VALUE
+        && options.keyFields().isEmpty()) {
+      throw new MisconfigurationException(
+          "a new table would have every field in its key, and no row would ever be updated; name"
+              + " the key's fields in pk.fields");
+    }
   }
 
   static String names(Table table, List<Integer> columns) {

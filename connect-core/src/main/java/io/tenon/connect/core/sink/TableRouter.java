@@ -20,6 +20,14 @@ public final class TableRouter {
     this.mapping = parseMapping(mapping);
   }
 
+  static void checkFormat(String format) {
+    TableName.parse(format);
+    // A worker leaves a config provider's ${provider:key} in place if it cannot resolve it.
+    if (format.replace(TOPIC, "").contains("${")) {
+      throw new IllegalArgumentException("the only placeholder is " + TOPIC);
+    }
+  }
+
   static Map<String, TableName> parseMapping(String text) {
     Map<String, TableName> mapping = new LinkedHashMap<>();
     for (String item : QuotedText.items(text, ',')) {

@@ -38,7 +38,7 @@ final class Target {
             || table.uniqueKeys().stream().anyMatch(unique -> !unique.containsAll(key));
     BitSet keyBits = new BitSet();
     key.forEach(keyBits::set);
-    keyShape = new RowShape(keyBits, NONE, NONE);
+    keyShape = new RowShape(keyBits, NONE, NONE, NONE);
     if (!options.upserts() || options.nullsAbsentFields()) {
       planAbsentColumns(options);
     }
@@ -109,6 +109,6 @@ final class Target {
     written.andNot(unchanged);
     BitSet nulled = (BitSet) nulledOnUpdate.clone();
     nulled.andNot(mentioned);
-    return new RowShape(written, nulled, unchanged);
+    return new RowShape(written, nulled, unchanged, NONE);
   }
 }

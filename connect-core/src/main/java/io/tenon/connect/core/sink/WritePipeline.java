@@ -25,8 +25,12 @@ public final class WritePipeline implements AutoCloseable {
   /** How soon Connect is to call {@link #put} again while the writer has work. */
   private static final long CALL_BACK_MS = 20;
 
-  /** How long {@link #put} waits for room before it pauses the consumer and lets it poll. */
-  private static final Duration ROOM_LIMIT = Duration.ofMillis(500);
+  /**
+   * How long {@link #put} waits for room before it pauses the consumer and lets it poll. An
+   * ordinary batch ends sooner. That matters, since a worker forgets the call-back when a user
+   * resumes the connector, and a paused consumer then waits for the next offset commit.
+   */
+  private static final Duration ROOM_LIMIT = Duration.ofMillis(1500);
 
   /** Inside the five seconds that a worker gives a task to stop. */
   private static final Duration FLUSH_LIMIT = Duration.ofSeconds(3);

@@ -9,5 +9,6 @@ import java.util.BitSet;
  * @param nulled the columns that take their default in a new row, and null in a stored one
  * @param unchanged the columns whose value only the stored row has. If there is one, a change that
  *     finds no stored row is a bad record
+ * @param keptIfNull the written columns in which a null leaves the stored value alone
  */
-public record RowShape(BitSet written, BitSet nulled, BitSet unchanged) {}
+public record RowShape(BitSet written, BitSet nulled, BitSet unchanged, BitSet keptIfNull) {}

@@ -12,7 +12,7 @@ final class Mismatch {
     return new BadRecordException("expected " + wanted + ", found " + kind(found));
   }
 
-  private static String kind(Object value) {
+  static String kind(Object value) {
     if (value instanceof String) {
       return "other text";
     } else if (value instanceof Number) {

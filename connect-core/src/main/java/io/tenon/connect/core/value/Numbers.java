@@ -151,7 +151,7 @@ public final class Numbers {
   private static String describe(String text) {
     if (text.contains(",") && text.matches("[-+\\d.,\\s]*")) {
       return "text with a comma, which is ambiguous; write it as 1234.5";
-    } else if (text.matches("[A-Za-z0-9+/]+=*") && text.length() % 4 == 0) {
+    } else if (text.matches("(?![a-z]+$)[A-Za-z0-9+/]+=*") && text.length() % 4 == 0) {
       return "other text. A base64 decimal has no scale without its schema: send the schema, or"
           + " set Debezium's decimal.handling.mode=string";
     }

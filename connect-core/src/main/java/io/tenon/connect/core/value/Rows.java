@@ -18,8 +18,8 @@ public final class Rows {
   public static void require(Object value) {
     if (!isRow(value)) {
       throw new BadRecordException(
-          "the value is a "
-              + value.getClass().getSimpleName()
+          "the value is "
+              + (value instanceof String ? "text" : Mismatch.kind(value))
               + ", not a row with fields; check value.converter");
     }
   }

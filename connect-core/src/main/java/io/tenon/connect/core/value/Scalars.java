@@ -79,6 +79,8 @@ public final class Scalars {
       return text;
     } else if (value instanceof BigDecimal) {
       return Numbers.toDecimal(value).toPlainString();
+    } else if (value instanceof Double || value instanceof Float) {
+      return floatText(value.toString());
     } else if (Json.isNested(value)) {
       return Json.write(value, source);
     } else if (value instanceof java.util.Date date) {
@@ -93,6 +95,16 @@ public final class Scalars {
       }
     }
     return value.toString();
+  }
+
+  /**
+   * Java's exponents start at ten million. JSON's usual writers keep to plain digits for longer.
+   */
+  private static String floatText(String text) {
+    int mark = text.indexOf('E');
+    return mark >= 0 && Math.abs(Integer.parseInt(text.substring(mark + 1))) < 21
+        ? new BigDecimal(text).stripTrailingZeros().toPlainString()
+        : text;
   }
 
   private static Object toBoolean(Object value) {

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.Temporal;
@@ -21,7 +22,7 @@ final class TemporalText {
       "(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,18}))?)?"
           + " ?(?<half>[ap]m)?";
   private static final String ZONE =
-      " ?(?<zone>z|utc|gmt)?(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2})?(?:\\[[\\w/+-]+])?";
+      " ?(?<zone>z|utc|gmt)?(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2})?(?:\\[(?<region>[\\w/+-]+)])?";
   private static final Pattern TIME_OF_DAY = Pattern.compile(TIME + ZONE, Pattern.CASE_INSENSITIVE);
   private static final Pattern DATE_AND_TIME =
       Pattern.compile(
@@ -59,6 +60,13 @@ final class TemporalText {
               .atStartOfDay()
               .plus(sinceMidnight(parts));
       ZoneOffset offset = offset(parts);
+      String region = parts.group("region");
+      if (offset == null && region != null) {
+        return local
+            .atZone(Temporals.zoneNamed(region))
+            .withLaterOffsetAtOverlap()
+            .toOffsetDateTime();
+      }
       return offset == null ? local : local.atOffset(offset);
     } catch (DateTimeException e) {
       throw new BadRecordException("there is no such date or time: " + e.getMessage());
@@ -73,7 +81,7 @@ final class TemporalText {
     }
     try {
       ZoneOffset offset = offset(parts);
-      if (offset != null && offset.getTotalSeconds() != 0) {
+      if (offset == null ? parts.group("region") != null : offset.getTotalSeconds() != 0) {
         throw new BadRecordException("the time has an offset, which the column cannot keep");
       }
       return sinceMidnight(parts);

@@ -218,7 +218,7 @@ public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
         || (value instanceof String text && NUMBER.matcher(text.strip()).matches());
   }
 
-  private static ZoneId zoneNamed(String name) {
+  static ZoneId zoneNamed(String name) {
     return ZoneId.of(
         ZoneId.getAvailableZoneIds().stream()
             .filter(name::equalsIgnoreCase)

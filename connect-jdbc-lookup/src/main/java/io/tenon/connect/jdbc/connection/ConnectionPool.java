@@ -30,7 +30,9 @@ public final class ConnectionPool implements AutoCloseable {
   private final long deadlineMs;
   private final Set<Connection> lent = ConcurrentHashMap.newKeySet();
 
-  /** Work on a connection that starts in auto-commit mode. */
+  /**
+   * Work on a connection that starts in auto-commit mode. What it does not commit is rolled back.
+   */
   public interface Work<T extends @Nullable Object> {
     T on(Connection connection) throws SQLException;
   }
@@ -123,15 +125,26 @@ public final class ConnectionPool implements AutoCloseable {
   /** After an outage even a live connection may lead to a server that is no longer the primary. */
   private void giveBack(Connection connection, boolean broken) {
     lent.remove(connection);
-    if (broken) {
+    if (broken || !release(connection)) {
       abort(connection);
       pool.evictConnection(connection);
-      return;
     }
+  }
+
+  /**
+   * The pool rolls back only statements that it saw, and it does not see a COPY. It would commit
+   * that.
+   */
+  private static boolean release(Connection connection) {
     try {
+      if (!connection.getAutoCommit()) {
+        connection.rollback();
+      }
       connection.close();
+      return true;
     } catch (SQLException e) {
       LOG.debug("A connection broke after its work was done", e);
+      return false;
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.dialect;
 
+import io.tenon.connect.core.table.CommitInDoubtException;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
@@ -12,6 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The SQL of one sink task. The caller owns the connection and its transaction. */
 public interface SinkStatements {
+  /** Asks after a transaction, on another connection. */
+  interface Receipt {
+    CommitInDoubtException.Outcome outcome(Connection connection) throws SQLException;
+  }
+
   @Nullable Table describe(Connection connection, TableName name) throws SQLException;
 
   boolean isUnchanged(Connection connection, Table table) throws SQLException;
@@ -21,7 +27,7 @@ public interface SinkStatements {
 
   void addColumns(Connection connection, Table table, List<NewColumn> columns) throws SQLException;
 
-  void write(Connection connection, List<Step> steps) throws SQLException;
+  Receipt write(Connection connection, List<Step> steps) throws SQLException;
 
   /**
    * After {@link #write} has failed and been rolled back, looks for a value that causes that

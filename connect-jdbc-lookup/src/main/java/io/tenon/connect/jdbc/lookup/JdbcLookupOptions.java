@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The JDBC lookup's configuration. */
 public record JdbcLookupOptions(
     ConnectionOptions connection, TableName table, JoinOptions join, @Nullable CacheOptions cache) {
-  private static final String TABLE = "table";
+  static final String TABLE = "table";
   private static final String PARTIAL = "set lookup.cache=PARTIAL and lookup.partial-cache.*";
   private static final Refusals REFUSALS =
       new Refusals()

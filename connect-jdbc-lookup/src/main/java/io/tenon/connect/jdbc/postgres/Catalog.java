@@ -115,17 +115,21 @@ final class Catalog {
       return null;
     }
     Behaviour behaviour = found.get(0);
+    List<Integer> primaryKey =
+        indexes.stream().filter(Index::primary).findAny().map(Index::columns).orElse(List.of());
+    BitSet fixed = new BitSet();
+    IntStream.range(0, attributes.size()).filter(i -> attributes.get(i).fixed).forEach(fixed::set);
+    // A fixed column keeps a row's first value, where merging would give it the last.
+    boolean keepsFirst = !fixed.stream().allMatch(primaryKey::contains);
     Table table =
         new Table(
             relation.quoted,
             version,
             attributes.stream().map(Attribute::column).toList(),
-            indexes.stream().filter(Index::primary).findAny().map(Index::columns).orElse(List.of()),
+            primaryKey,
             indexes.stream().filter(Index::isKey).map(index -> Set.copyOf(index.columns)).toList(),
-            behaviour.rowsInteract || !indexes.stream().allMatch(Index::isKey),
+            behaviour.rowsInteract || keepsFirst || !indexes.stream().allMatch(Index::isKey),
             behaviour.related);
-    BitSet fixed = new BitSet();
-    IntStream.range(0, attributes.size()).filter(i -> attributes.get(i).fixed).forEach(fixed::set);
     return new PostgresTable(
         table,
         attributes.stream().map(Attribute::type).toList(),

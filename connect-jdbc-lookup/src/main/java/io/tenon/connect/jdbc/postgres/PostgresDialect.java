@@ -74,6 +74,9 @@ public final class PostgresDialect implements Dialect {
         "SET idle_in_transaction_session_timeout = " + timeout.toMillis(),
         "SET bytea_output = hex",
         "SET jit = off",
+        // Room to join one batch to its table without going to disk.
+        "SELECT set_config('work_mem', '32MB', false) WHERE"
+            + " pg_size_bytes(current_setting('work_mem')) < 32 << 20",
         // An offset is committed on the strength of a commit's reply.
         "SELECT set_config('synchronous_commit', 'on', false) WHERE"
             + " current_setting('synchronous_commit') = 'off'");

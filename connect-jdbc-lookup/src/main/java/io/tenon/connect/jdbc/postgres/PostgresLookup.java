@@ -7,7 +7,9 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a table's rows by key. */
 final class PostgresLookup implements ReadableTable {
+  private static final Failures FAILURES = new PostgresFailures();
+
   private final PostgresTable table;
   private final List<ColumnReader> readers;
 
@@ -54,19 +58,49 @@ final class PostgresLookup implements ReadableTable {
                 .collect(joining(" AND "))
             + " LIMIT 2";
     return (connection, values) -> {
-      try (PreparedStatement statement = connection.prepareStatement(sql)) {
-        for (int i = 0; i < values.length; i++) {
-          table.types().get(key.get(i)).bind(statement, i + 1, values[i]);
+      try (PreparedStatement statement = prepare(connection, sql, key, values);
+          ResultSet result = statement.executeQuery()) {
+        List<@Nullable Object[]> rows = new ArrayList<>(1);
+        while (result.next()) {
+          rows.add(read(result, selected));
         }
-        try (ResultSet result = statement.executeQuery()) {
-          List<@Nullable Object[]> rows = new ArrayList<>(1);
-          while (result.next()) {
-            rows.add(read(result, selected));
-          }
-          return rows;
+        return rows;
+      } catch (SQLException e) {
+        if (FAILURES.kindOf(e) == Failures.Kind.OUTAGE) {
+          throw e;
         }
+        // A view's own expressions raise the errors of bad data too, so only the key's cast counts.
+        throw casts(connection, key, values) || !casts(connection, key, new Object[values.length])
+            ? new MisconfigurationException(
+                "cannot read " + table.table().name() + ": " + FAILURES.explain(e), e)
+            : new BadRecordException(
+                "the join key is no value of its column: " + FAILURES.explain(e));
       }
     };
+  }
+
+  private boolean casts(Connection connection, List<Integer> key, @Nullable Object[] values)
+      throws SQLException {
+    String sql =
+        key.stream().map(column -> "?::" + keyCast(column)).collect(joining(", ", "SELECT ", ""));
+    try (PreparedStatement statement = prepare(connection, sql, key, values)) {
+      return statement.execute();
+    } catch (SQLException e) {
+      if (FAILURES.kindOf(e) == Failures.Kind.OUTAGE) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private PreparedStatement prepare(
+      Connection connection, String sql, List<Integer> key, @Nullable Object[] values)
+      throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    for (int i = 0; i < values.length; i++) {
+      table.types().get(key.get(i)).bind(statement, i + 1, values[i]);
+    }
+    return statement;
   }
 
   /** A number too large for a narrow column matches no row, and is no error. */

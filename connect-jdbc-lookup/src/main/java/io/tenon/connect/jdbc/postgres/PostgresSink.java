@@ -29,6 +29,7 @@ final class PostgresSink implements SinkStatements {
   private final Temporals temporals;
   private final Map<String, PostgresTable> tables = new HashMap<>();
   private final StepWriter writer = new StepWriter();
+  private final Transactions transactions = new Transactions();
 
   PostgresSink(Temporals temporals) {
     this.temporals = temporals;
@@ -63,11 +64,12 @@ final class PostgresSink implements SinkStatements {
   }
 
   @Override
-  public void write(Connection connection, List<Step> steps) throws SQLException {
+  public Receipt write(Connection connection, List<Step> steps) throws SQLException {
     writer.beginTransaction();
     for (Step step : steps) {
       writer.write(connection, described(step.table()), step);
     }
+    return transactions.receipt(connection);
   }
 
   /**

@@ -40,6 +40,15 @@ final class StepSql {
   }
 
   String fromStage(String stage) {
+    if (step.kind() == Step.Kind.DELETE
+        && columns.length == 1
+        && table.types().get(columns[0]).element() == null) {
+      // One sorted pass through the index, where a join would often scan the table.
+      return "DELETE FROM "
+          + target
+          + " WHERE "
+          + table.equality(columns[0], "ANY (ARRAY(" + select(stage) + "))");
+    }
     return statement(select(stage));
   }
 
@@ -71,8 +80,9 @@ final class StepSql {
   boolean updatesFirst() {
     List<Column> all = table.table().columns();
     return step.kind() == Step.Kind.UPSERT
-        && IntStream.range(0, all.size())
-            .anyMatch(i -> !all.get(i).computed() && !step.shape().written().get(i));
+        && (!step.shape().keptIfNull().isEmpty()
+            || IntStream.range(0, all.size())
+                .anyMatch(i -> !all.get(i).computed() && !step.shape().written().get(i)));
   }
 
   /**
@@ -136,9 +146,18 @@ final class StepSql {
     return Stream.concat(
             IntStream.of(columns)
                 .filter(this::isAssignable)
-                .mapToObj(column -> table.column(column) + " = " + value.apply(column)),
+                .mapToObj(column -> assignment(column, value.apply(column))),
             step.shape().nulled().stream().mapToObj(column -> table.column(column) + " = NULL"))
         .collect(joining(", "));
+  }
+
+  private String assignment(int column, String value) {
+    String name = table.column(column);
+    return name
+        + " = "
+        + (step.shape().keptIfNull().get(column)
+            ? "COALESCE(" + value + ", t." + name + ")"
+            : value);
   }
 
   private boolean isAssignable(int column) {

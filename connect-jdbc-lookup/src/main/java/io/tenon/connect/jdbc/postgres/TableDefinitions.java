@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.connect.data.Schema;
 import org.slf4j.Logger;
@@ -27,6 +28,9 @@ final class TableDefinitions {
 
   /** Says which mapping of fields to columns made a table. A new mapping takes a new number. */
   private static final String FORMAT = "Created by Tenon Connect, table format 1";
+
+  private static final Set<String> SYSTEM_COLUMNS =
+      Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
   private static final String SCHEMAS =
       "SELECT nspname FROM pg_namespace WHERE lower(nspname::text) = lower(coalesce(?,"
@@ -106,6 +110,13 @@ final class TableDefinitions {
     List<String> definitions = new ArrayList<>();
     for (NewColumn column : columns) {
       QualifiedName.check(column.name(), problem -> new BadRecordException("field " + problem));
+      if (SYSTEM_COLUMNS.contains(column.name())) {
+        throw new BadRecordException(
+            "field "
+                + Names.quote(column.name())
+                + " has the name of a column that PostgreSQL keeps for itself; rename it with"
+                + " ReplaceField");
+      }
       String type = typeName(column.type()) + (column.array() ? "[]" : "");
       definitions.add(
           Sql.identifier(column.name())

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.sink;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.table.CommitInDoubtException;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
@@ -21,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -72,26 +74,13 @@ public final class JdbcTableStore implements TableStore {
   public void write(List<Step> steps) {
     Map<String, Table> tables = new LinkedHashMap<>();
     steps.forEach(step -> tables.putIfAbsent(step.table().name(), step.table()));
-    pool.call(
-        connection -> {
-          connection.setAutoCommit(false);
-          try {
-            statements.write(connection, steps);
-            // Checked last, when our locks keep the tables as they are. Values that were made for
-            // another type of column may well have gone in with no error.
-            checkUnchanged(connection, tables.values());
-            return commit(connection);
-          } catch (SQLException e) {
-            if (failures.kindOf(e) == Failures.Kind.OUTAGE) {
-              throw e;
-            }
-            rollBack(connection, tables.values());
-            throw blame(connection, steps, e, String.join(", ", tables.keySet()));
-          } catch (BadRecordException e) {
-            rollBack(connection, tables.values());
-            throw e;
-          }
-        });
+    AtomicReference<SinkStatements.@Nullable Receipt> committing = new AtomicReference<>();
+    try {
+      pool.call(connection -> write(connection, steps, tables, committing));
+    } catch (OutageException e) {
+      SinkStatements.Receipt receipt = committing.get();
+      throw receipt == null ? e : new CommitInDoubtException(e, () -> pool.call(receipt::outcome));
+    }
   }
 
   @Override
@@ -114,16 +103,35 @@ public final class JdbcTableStore implements TableStore {
     return true;
   }
 
-  private boolean commit(Connection connection) throws SQLException {
+  private boolean write(
+      Connection connection,
+      List<Step> steps,
+      Map<String, Table> tables,
+      AtomicReference<SinkStatements.@Nullable Receipt> committing)
+      throws SQLException {
+    connection.setAutoCommit(false);
     try {
-      connection.commit();
-      return true;
+      SinkStatements.Receipt receipt = statements.write(connection, steps);
+      // Checked last, when our locks keep the tables as they are. Values that were made for
+      // another type of column may well have gone in with no error.
+      checkUnchanged(connection, tables.values());
+      committing.set(receipt);
+      return commit(connection);
     } catch (SQLException e) {
       if (failures.kindOf(e) == Failures.Kind.OUTAGE) {
-        throw OutageException.duringCommit(failures.explain(e), e);
+        throw e;
       }
+      rollBack(connection, tables.values());
+      throw blame(connection, steps, e, String.join(", ", tables.keySet()));
+    } catch (BadRecordException e) {
+      rollBack(connection, tables.values());
       throw e;
     }
+  }
+
+  private static boolean commit(Connection connection) throws SQLException {
+    connection.commit();
+    return true;
   }
 
   /** Neither a record nor the configuration is blamed for a table that has changed under us. */

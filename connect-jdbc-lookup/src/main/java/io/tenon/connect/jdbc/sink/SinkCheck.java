@@ -7,6 +7,7 @@ import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.sink.TableKeys;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.value.Names;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Failures;
@@ -17,8 +18,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a submitted configuration against its database, without changing anything there. */
 public final class SinkCheck {
@@ -27,30 +28,24 @@ public final class SinkCheck {
   private final SinkStatements statements;
   private final SinkInput input;
 
-  /**
-   * Prepares the check.
-   *
-   * @param topicKeepers the transforms that are known to leave a record's topic alone
-   */
-  public SinkCheck(
-      JdbcSinkOptions options,
-      Dialect dialect,
-      Map<String, String> submitted,
-      Set<Class<?>> topicKeepers) {
+  public SinkCheck(JdbcSinkOptions options, Dialect dialect, SinkInput input) {
     this.options = options;
     this.dialect = dialect;
     this.statements = dialect.sinkStatements(options.connection().temporals());
-    this.input = new SinkInput(submitted, topicKeepers);
+    this.input = input;
   }
 
   public void run(Consumer<OptionException> problems) {
     input.checkConverter();
     Failures failures = dialect.failures();
     try (Connection connection = options.connection().connectOnce(dialect)) {
-      for (Map.Entry<TableName, String> known :
-          options.sink().router().knownTables(input.topics()).entrySet()) {
+      Map<TableName, String> tables = options.sink().router().knownTables(input.topics());
+      for (Map.Entry<TableName, String> known : tables.entrySet()) {
         try {
-          checkTable(connection, known.getKey(), known.getValue());
+          Table table = checkTable(connection, known.getKey(), known.getValue());
+          if (table != null && tables.size() == 1 && input.topics() != null) {
+            checkWhitelist(table);
+          }
         } catch (OptionException e) {
           problems.accept(e);
         } catch (MisconfigurationException e) {
@@ -62,7 +57,8 @@ public final class SinkCheck {
     }
   }
 
-  private void checkTable(Connection connection, TableName name, String option)
+  /** Returns the table, unless it is yet to be created. */
+  private @Nullable Table checkTable(Connection connection, TableName name, String option)
       throws SQLException {
     SinkOptions sink = options.sink();
     Table table = statements.describe(connection, name);
@@ -74,18 +70,40 @@ public final class SinkCheck {
       if (obstacle.isPresent()) {
         throw new OptionException(option, obstacle.get());
       }
-      return;
+      checkKey(() -> TableKeys.checkForNewTable(sink));
+      return null;
     }
-    try {
-      TableKeys.of(table, sink);
-    } catch (MisconfigurationException e) {
-      throw new OptionException(SinkOptions.PK_FIELDS, String.valueOf(e.getMessage()));
-    }
+    checkKey(() -> TableKeys.of(table, sink));
     List<String> missing = statements.missingPrivileges(connection, table, privileges(sink));
     if (!missing.isEmpty()) {
       throw new OptionException(
           ConnectionOptions.USER,
           "the user needs GRANT " + String.join(", ", missing) + " ON " + table.name());
+    }
+    return table;
+  }
+
+  private static void checkKey(Runnable check) {
+    try {
+      check.run();
+    } catch (MisconfigurationException e) {
+      throw new OptionException(SinkOptions.PK_FIELDS, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** A misspelt name would leave its column empty with no error. */
+  private void checkWhitelist(Table table) {
+    for (String field : options.sink().whitelist()) {
+      if (!options.sink().autoEvolve()
+          && table.columnNames().stream().noneMatch(field::equalsIgnoreCase)) {
+        throw new OptionException(
+            SinkOptions.WHITELIST,
+            table.name()
+                + " has no column "
+                + Names.quote(field)
+                + "; it has "
+                + table.columnNames());
+      }
     }
   }
 

@@ -1,0 +1,78 @@
+package io.tenon.connect.jdbc.lookup;
+
+import io.tenon.connect.core.join.JoinOptions;
+import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.Field;
+
+/** A lookup's options, bound to its table. */
+record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
+  /** Throws {@link OptionException} for a table or a column that is not there. */
+  static LookupPlan of(Connection connection, Dialect dialect, JdbcLookupOptions options)
+      throws SQLException {
+    ReadableTable readable =
+        dialect.readableTable(connection, options.table(), options.connection().temporals());
+    if (readable == null) {
+      throw new OptionException(
+          JdbcLookupOptions.TABLE, "there is no table " + options.table() + " to look up");
+    }
+    Table table = readable.table();
+    List<Integer> key =
+        options.join().on().stream()
+            .map(condition -> column(table, condition.column(), JoinOptions.ON))
+            .toList();
+    List<Integer> selected = new ArrayList<>();
+    List<Field> fields = new ArrayList<>();
+    for (JoinOptions.Selection selection : selections(options.join(), table, key)) {
+      int column = column(table, selection.column(), JoinOptions.SELECT);
+      String name = Objects.requireNonNullElse(selection.alias(), table.columnNames().get(column));
+      if (fields.stream().map(Field::name).anyMatch(name::equals)) {
+        throw new OptionException(
+            JoinOptions.SELECT, "it gives two columns the name " + Names.quote(name));
+      }
+      fields.add(new Field(name, fields.size(), readable.schema(column)));
+      selected.add(column);
+    }
+    List<ValueType> keyTypes = key.stream().map(readable::keyType).toList();
+    return new LookupPlan(
+        new LookupTable.Signature(table.name(), keyTypes, fields), readable.query(key, selected));
+  }
+
+  private static List<JoinOptions.Selection> selections(
+      JoinOptions join, Table table, List<Integer> key) {
+    if (!join.select().isEmpty()) {
+      return join.select();
+    }
+    return IntStream.range(0, table.columns().size())
+        .filter(column -> !key.contains(column))
+        .mapToObj(column -> new JoinOptions.Selection(table.columnNames().get(column), null))
+        .toList();
+  }
+
+  private static int column(Table table, String name, String option) {
+    int column =
+        Names.indexOf(name, table.columnNames(), problem -> new OptionException(option, problem));
+    if (column < 0) {
+      throw new OptionException(
+          option,
+          "it names "
+              + Names.quote(name)
+              + ", but "
+              + table.name()
+              + " has only "
+              + table.columnNames());
+    }
+    return column;
+  }
+}

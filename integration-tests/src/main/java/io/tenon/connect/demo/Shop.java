@@ -29,6 +29,7 @@ final class Shop {
           customer_id int REFERENCES customers,
           total numeric(10, 2) NOT NULL,
           status text NOT NULL,
+          carrier text DEFAULT 'post',
           placed_at timestamptz NOT NULL)
         """
             .formatted(CUSTOMERS));
@@ -47,7 +48,8 @@ final class Shop {
             + CUSTOMERS
             + ") WHERE id IN "
             + someOrders(50));
-    change("DELETE FROM orders WHERE id IN " + someOrders(100));
+    change("UPDATE orders SET carrier = NULL WHERE id IN " + someOrders(20));
+change("DELETE FROM orders WHERE id IN " + someOrders(100));
   }
 
   /** Places one more order, and returns its id. */

@@ -49,7 +49,7 @@ final class Shop {
             + ") WHERE id IN "
             + someOrders(50));
     change("UPDATE orders SET carrier = NULL WHERE id IN " + someOrders(20));
-change("DELETE FROM orders WHERE id IN " + someOrders(100));
+    change("DELETE FROM orders WHERE id IN " + someOrders(100));
   }
 
   /** Places one more order, and returns its id. */

@@ -39,6 +39,9 @@ class SinkIT {
         .containsOnlyKeys("max.retries");
     assertThat(WORKER.api().validate(cluster.withLookup(cluster.sink(), "on=id")))
         .containsOnlyKeys("transforms.join.on");
+    assertThat(WORKER.api().validate(cluster.withLookup(cluster.sink())))
+        .containsOnlyKeys("transforms.join.table");
+    cluster.database.execute("CREATE TABLE customers (id int, name text)");
     assertThat(WORKER.api().validate(cluster.withLookup(cluster.sink()))).isEmpty();
     assertThat(WORKER.log()).doesNotContain("hunter2", Postgres.PASSWORD);
   }

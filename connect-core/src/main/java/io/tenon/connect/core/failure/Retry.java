@@ -23,8 +23,12 @@ public final class Retry {
   private long outageStart;
   private long pauseMs;
 
-  /** How long an outage may last, and the first pause between tries. */
-  public record Policy(long timeoutMs, long backoffMs) {
+  /**
+   * How long an outage may last, and how the pauses between tries grow.
+   *
+   * @param leastRetries retries that are made even after the time is up
+   */
+  public record Policy(long timeoutMs, long backoffMs, long longestPauseMs, int leastRetries) {
     public static void define(OptionGroup group, Duration defaultTimeout) {
       group
           .optional(
@@ -42,7 +46,8 @@ public final class Retry {
     }
 
     public static Policy of(AbstractConfig config) {
-      return new Policy(config.getLong(TIMEOUT), config.getLong(BACKOFF));
+      return new Policy(
+          config.getLong(TIMEOUT), config.getLong(BACKOFF), LONGEST_GROWN_PAUSE_MS, 0);
     }
   }
 
@@ -73,7 +78,7 @@ public final class Retry {
       pauseMs = policy.backoffMs;
     }
     long leftMs = policy.timeoutMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - outageStart);
-    if (leftMs <= 0) {
+    if (leftMs <= 0 && failures > policy.leastRetries) {
       throw new ConnectException(
           outage.getMessage()
               + "; gave up after "
@@ -86,13 +91,13 @@ public final class Retry {
     LOG.warn("Try {} failed, {} ms left to wait: {}", failures, leftMs, outage.getMessage());
     try {
       // Jitter keeps two tasks that deadlocked from meeting again.
-      Thread.sleep(
-          Math.min(leftMs, pauseMs + ThreadLocalRandom.current().nextLong(pauseMs / 2 + 1)));
+      long sleepMs = pauseMs + ThreadLocalRandom.current().nextLong(pauseMs / 2 + 1);
+      Thread.sleep(leftMs > 0 ? Math.min(leftMs, sleepMs) : sleepMs);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new ConnectException("Interrupted during an outage", outage);
     }
-    pauseMs = Math.max(pauseMs, Math.min(2 * pauseMs, LONGEST_GROWN_PAUSE_MS));
+    pauseMs = Math.max(pauseMs, Math.min(2 * pauseMs, policy.longestPauseMs));
   }
 
   /** The system has answered, so the next failure starts a new outage. */

@@ -24,6 +24,8 @@ public enum LogicalType {
   MILLI_TIMESTAMP("io.debezium.time.Timestamp", SqlType.TIMESTAMP),
   MICRO_TIMESTAMP("io.debezium.time.MicroTimestamp", SqlType.TIMESTAMP),
   NANO_TIMESTAMP("io.debezium.time.NanoTimestamp", SqlType.TIMESTAMP),
+  MICRO_INSTANT("io.debezium.time.MicroTimestamp", SqlType.TIMESTAMP_WITH_ZONE),
+  NANO_INSTANT("io.debezium.time.NanoTimestamp", SqlType.TIMESTAMP_WITH_ZONE),
   ZONED_TIME("io.debezium.time.ZonedTime", SqlType.TIME_WITH_ZONE),
   ZONED_TIMESTAMP("io.debezium.time.ZonedTimestamp", SqlType.TIMESTAMP_WITH_ZONE),
   ISO_DATE("io.debezium.time.IsoDate", SqlType.DATE),
@@ -36,8 +38,16 @@ public enum LogicalType {
   UUID("io.debezium.data.Uuid", SqlType.UUID),
   JSON("io.debezium.data.Json", SqlType.JSON);
 
+  /**
+   * The parameter that holds Avro's logical type where Connect has none like it. Debezium's
+   * timestamps have no zone, and this tells Avro's instants, which take their names, from them.
+   */
+  public static final String AVRO_TYPE = "io.tenon.connect.avro.logicalType";
+
   private static final Map<String, LogicalType> BY_NAME =
-      Stream.of(values()).collect(Collectors.toMap(LogicalType::schemaName, type -> type));
+      Stream.of(values())
+          .collect(
+              Collectors.toMap(LogicalType::schemaName, type -> type, (plain, instant) -> plain));
 
   private final String schemaName;
   private final SqlType sqlType;
@@ -48,7 +58,16 @@ public enum LogicalType {
   }
 
   public static @Nullable LogicalType of(@Nullable Schema schema) {
-    return schema == null || schema.name() == null ? null : BY_NAME.get(schema.name());
+    if (schema == null || schema.name() == null) {
+      return null;
+    }
+    LogicalType type = BY_NAME.get(schema.name());
+    if ((type == MICRO_TIMESTAMP || type == NANO_TIMESTAMP)
+        && schema.parameters() != null
+        && schema.parameters().getOrDefault(AVRO_TYPE, "").startsWith("timestamp")) {
+      return type == MICRO_TIMESTAMP ? MICRO_INSTANT : NANO_INSTANT;
+    }
+    return type;
   }
 
   /** Plans {@code next} to be applied to what a value of this schema stands for. */
@@ -81,6 +100,8 @@ public enum LogicalType {
       case MILLI_TIMESTAMP -> value -> Epochs.wallClock(Numbers.toLong(value), ChronoUnit.MILLIS);
       case MICRO_TIMESTAMP -> value -> Epochs.wallClock(Numbers.toLong(value), ChronoUnit.MICROS);
       case NANO_TIMESTAMP -> value -> Epochs.wallClock(Numbers.toLong(value), ChronoUnit.NANOS);
+      case MICRO_INSTANT -> value -> Epochs.instant(Numbers.toLong(value), ChronoUnit.MICROS);
+      case NANO_INSTANT -> value -> Epochs.instant(Numbers.toLong(value), ChronoUnit.NANOS);
       // These three have no zone, though their text ends with Z.
       case ISO_DATE, ISO_TIME, ISO_TIMESTAMP -> value -> value.toString().replace("Z", "");
       case MICRO_DURATION -> value -> Duration.of(Numbers.toLong(value), ChronoUnit.MICROS);

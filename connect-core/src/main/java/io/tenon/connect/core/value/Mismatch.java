@@ -5,10 +5,10 @@ import java.nio.ByteBuffer;
 import java.util.Collection;
 
 /** The message for a value of the wrong kind. It names the kind, since a value may be private. */
-final class Mismatch {
+public final class Mismatch {
   private Mismatch() {}
 
-  static BadRecordException expected(String wanted, Object found) {
+  public static BadRecordException expected(String wanted, Object found) {
     return new BadRecordException("expected " + wanted + ", found " + kind(found));
   }
 

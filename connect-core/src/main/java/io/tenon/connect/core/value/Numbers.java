@@ -20,7 +20,7 @@ public final class Numbers {
   public static final ValueType DECIMAL = numeric(Numbers::toDecimalOrSpecial);
 
   /** The most digits that a number may have, before or after its point. */
-  private static final int MAX_DIGITS = 10_000;
+  public static final int MAX_DIGITS = 10_000;
 
   private Numbers() {}
 
@@ -127,7 +127,7 @@ public final class Numbers {
         exact instanceof BigDecimal number ? number.signum() == 0 : exact.doubleValue() == 0;
     double result = approximate.doubleValue();
     if ((finite && Double.isInfinite(result)) || (!zero && result == 0)) {
-      throw new BadRecordException("the number is too large or too small for the column");
+      throw new BadRecordException("the number is too large or too small for its type");
     }
     return approximate;
   }

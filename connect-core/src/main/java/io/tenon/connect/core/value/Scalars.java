@@ -42,7 +42,7 @@ public final class Scalars {
     };
   }
 
-  static byte[] toBytes(Object value) {
+  public static byte[] toBytes(Object value) {
     if (value instanceof byte[] bytes) {
       return bytes;
     } else if (value instanceof ByteBuffer buffer) {
@@ -62,7 +62,7 @@ public final class Scalars {
   }
 
   /** An encoder would write half of a surrogate pair as a question mark. */
-  static String wellFormed(String text) {
+  public static String wellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
         if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {

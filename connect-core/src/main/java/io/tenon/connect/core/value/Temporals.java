@@ -46,25 +46,30 @@ public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
   }
 
   public static void define(OptionGroup group) {
-    group
-        .optional(
-            ZONE,
-            ConfigDef.Type.STRING,
-            "UTC",
-            OptionGroup.parsedBy(Temporals::zoneNamed),
-            "The zone of a date and time that has none, in a record or in a column.")
-        .choice(
-            EPOCH_UNIT,
-            EpochUnit.class,
-            EpochUnit.MILLISECONDS,
-            "What a bare number counts in a timestamp, time or interval column. Debezium without"
-                + " schemas sends microseconds.");
+    group.optional(
+        ZONE,
+        ConfigDef.Type.STRING,
+        "UTC",
+        OptionGroup.parsedBy(Temporals::zoneNamed),
+        "The zone of a date and time that has none, in a record or in a column.");
+    defineEpochUnit(
+        group,
+        "What a bare number counts in a timestamp, time or interval column. Debezium without"
+            + " schemas sends microseconds.");
+  }
+
+  /** For a plugin that has no database, and so no zone but UTC. */
+  public static void defineEpochUnit(OptionGroup group, String doc) {
+    group.choice(EPOCH_UNIT, EpochUnit.class, EpochUnit.MILLISECONDS, doc);
+  }
+
+  public static Temporals inUtc(AbstractConfig config) {
+    return new Temporals(
+        ZoneOffset.UTC, OptionGroup.chosen(config, EPOCH_UNIT, EpochUnit.class).unit);
   }
 
   public static Temporals of(AbstractConfig config) {
-    return new Temporals(
-        zoneNamed(config.getString(ZONE)),
-        OptionGroup.chosen(config, EPOCH_UNIT, EpochUnit.class).unit);
+    return new Temporals(zoneNamed(config.getString(ZONE)), inUtc(config).epochUnit);
   }
 
   /** Gives a {@link LocalDate}. A time of day other than midnight is refused. */

@@ -1,0 +1,64 @@
+package io.tenon.connect.core.notation;
+
+import io.tenon.connect.core.value.Names;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** The words, quoted names and signs of a text, taken one at a time. */
+final class Tokens {
+  private static final Pattern TOKEN =
+      Pattern.compile("[\\p{L}\\p{N}_@]++|`(?:[^`]++|``)*+`|\"(?:[^\"]++|\"\")*+\"|\\S");
+
+  private final String text;
+  private final List<MatchResult> tokens;
+  private int next;
+
+  Tokens(String text) {
+    this.text = text;
+    tokens = TOKEN.matcher(text).results().toList();
+  }
+
+  /** The token this far ahead in upper case, or nothing past the end. */
+  String peek(int ahead) {
+    return next + ahead < tokens.size()
+        ? tokens.get(next + ahead).group().toUpperCase(Locale.ROOT)
+        : "";
+  }
+
+  /** The next token as it was written. */
+  String written() {
+    return tokens.get(next).group();
+  }
+
+  void take() {
+    next++;
+  }
+
+  boolean accept(String token) {
+    boolean found = peek(0).equals(token);
+    next += found ? 1 : 0;
+    return found;
+  }
+
+  void expect(String token, String wanted) {
+    if (!accept(token)) {
+      throw expected(wanted);
+    }
+  }
+
+  IllegalArgumentException expected(String wanted) {
+    return mistake(
+        "expected "
+            + wanted
+            + ", found "
+            + (next < tokens.size() ? Names.quote(written()) : "the end"));
+  }
+
+  /** A mistake at the next token. Positions count characters from 1. */
+  IllegalArgumentException mistake(String problem) {
+    int position = 1 + (next < tokens.size() ? tokens.get(next).start() : text.length());
+    return new IllegalArgumentException("at position " + position + ": " + problem);
+  }
+}

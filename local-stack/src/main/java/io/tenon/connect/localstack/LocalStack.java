@@ -20,6 +20,7 @@ public final class LocalStack implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
   private @Nullable Postgres postgres;
   private @Nullable KafkaBroker broker;
+  private @Nullable SchemaRegistry registry;
 
   public LocalStack() {
     folder = Unchecked.call(() -> Files.createTempDirectory("tenon-stack"));
@@ -43,6 +44,14 @@ public final class LocalStack implements AutoCloseable {
       broker = start(new KafkaBroker(folder.resolve("broker")));
     }
     return broker;
+  }
+
+  /** The stack's schema registry, started on first use. */
+  public SchemaRegistry registry() {
+    if (registry == null) {
+      registry = start(new SchemaRegistry(folder.resolve("registry")));
+    }
+    return registry;
   }
 
   public ConnectWorker startWorker(WorkerOptions options) {

@@ -45,7 +45,7 @@ final class Loopback {
     return new ServerSocket(port, 50, address());
   }
 
-  private static InetAddress address() throws IOException {
+  static InetAddress address() throws IOException {
     return InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
   }
 

@@ -1,5 +1,7 @@
 package io.tenon.connect.localstack;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,15 +17,17 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Creates, fills and reads topics whose keys and values are text. */
+/** Creates, fills and reads topics whose keys and values are text or bytes. */
 public final class Topics implements AutoCloseable {
   private final String broker;
   private final Admin admin;
-  private final KafkaProducer<String, String> producer;
+  private final KafkaProducer<byte[], byte[]> producer;
   private final AtomicReference<@Nullable Exception> sendFailure = new AtomicReference<>();
 
   Topics(String broker) {
@@ -32,8 +36,8 @@ public final class Topics implements AutoCloseable {
     producer =
         new KafkaProducer<>(
             Map.of("bootstrap.servers", broker, "batch.size", 256 * 1024),
-            new StringSerializer(),
-            new StringSerializer());
+            new ByteArraySerializer(),
+            new ByteArraySerializer());
   }
 
   public void create(String topic, int partitions) {
@@ -51,8 +55,19 @@ public final class Topics implements AutoCloseable {
     send(new ProducerRecord<>(topic, key, value));
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps a failure for flush.
   public void send(ProducerRecord<String, String> record) {
+    sendBytes(
+        new ProducerRecord<>(
+            record.topic(),
+            record.partition(),
+            record.timestamp(),
+            utf8(record.key()),
+            utf8(record.value()),
+            record.headers()));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps a failure for flush.
+  public void sendBytes(ProducerRecord<byte[], byte[]> record) {
     producer.send(record, (metadata, failure) -> sendFailure.compareAndSet(null, failure));
   }
 
@@ -67,11 +82,17 @@ public final class Topics implements AutoCloseable {
 
   /** All that the topic holds now. */
   public List<ConsumerRecord<String, String>> read(String topic) {
-    try (KafkaConsumer<String, String> consumer =
+    return read(topic, new StringDeserializer());
+  }
+
+  public List<ConsumerRecord<byte[], byte[]>> readBytes(String topic) {
+    return read(topic, new ByteArrayDeserializer());
+  }
+
+  private <T> List<ConsumerRecord<T, T>> read(String topic, Deserializer<T> form) {
+    try (KafkaConsumer<T, T> consumer =
         new KafkaConsumer<>(
-            Map.of("bootstrap.servers", broker, "fetch.max.wait.ms", 20),
-            new StringDeserializer(),
-            new StringDeserializer())) {
+            Map.of("bootstrap.servers", broker, "fetch.max.wait.ms", 20), form, form)) {
       List<TopicPartition> partitions =
           consumer.partitionsFor(topic).stream()
               .map(info -> new TopicPartition(topic, info.partition()))
@@ -79,7 +100,7 @@ public final class Topics implements AutoCloseable {
       consumer.assign(partitions);
       consumer.seekToBeginning(partitions);
       Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-      List<ConsumerRecord<String, String>> records = new ArrayList<>();
+      List<ConsumerRecord<T, T>> records = new ArrayList<>();
       while (ends.entrySet().stream().anyMatch(e -> consumer.position(e.getKey()) < e.getValue())) {
         consumer.poll(Duration.ofMillis(100)).forEach(records::add);
       }
@@ -99,6 +120,10 @@ public final class Topics implements AutoCloseable {
         .stream()
         .mapToLong(OffsetAndMetadata::offset)
         .sum();
+  }
+
+  private static byte @Nullable [] utf8(@Nullable String text) {
+    return text == null ? null : text.getBytes(UTF_8);
   }
 
   private boolean hasLeaders(String topic, int partitions) {

@@ -52,6 +52,36 @@
     </profile>
 
     <profile>
+      <id>registry</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.apicurio</groupId>
+          <artifactId>apicurio-registry-app</artifactId>
+          <version>${wanted.version}</version>
+          <type>tar.gz</type>
+          <classifier>all</classifier>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
+      <id>apicurio-converter</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.apicurio</groupId>
+          <artifactId>apicurio-registry-utils-converter</artifactId>
+          <version>${wanted.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
       <id>debezium-postgres</id>
       <dependencies>
         <dependency>

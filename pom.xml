@@ -20,6 +20,7 @@
   <modules>
     <module>connect-core</module>
     <module>local-stack</module>
+    <module>converters</module>
     <module>connect-jdbc-lookup</module>
     <module>distribution</module>
     <module>integration-tests</module>
@@ -47,6 +48,11 @@
       <dependency>
         <groupId>io.tenon</groupId>
         <artifactId>tenon-connect-jdbc-lookup</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tenon</groupId>
+        <artifactId>tenon-converters</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -91,6 +97,18 @@
         <version>2.23.0</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro</artifactId>
+        <version>1.12.2</version>
+        <exclusions>
+          <!-- Only container files are compressed. -->
+          <exclusion>
+            <groupId>org.apache.commons</groupId>
+            <artifactId>commons-compress</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>com.github.ben-manes.caffeine</groupId>

@@ -10,12 +10,16 @@
 
   <artifactId>tenon-distribution</artifactId>
   <packaging>pom</packaging>
-  <description>The plugin archive, in Confluent Hub's layout.</description>
+  <description>The plugin archives, in Confluent Hub's layout.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.tenon</groupId>
       <artifactId>tenon-connect-jdbc-lookup</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tenon</groupId>
+      <artifactId>tenon-converters</artifactId>
     </dependency>
   </dependencies>
 
@@ -25,6 +29,7 @@
         <artifactId>maven-assembly-plugin</artifactId>
         <executions>
           <execution>
+            <id>suite</id>
             <phase>package</phase>
             <goals>
               <goal>single</goal>
@@ -34,6 +39,21 @@
               <appendAssemblyId>false</appendAssemblyId>
               <descriptors>
                 <descriptor>src/suite/assembly.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+          <execution>
+            <id>converters</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>tenon-kafka-connect-converters-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <descriptors>
+                <descriptor>src/converters/assembly.xml</descriptor>
               </descriptors>
             </configuration>
           </execution>

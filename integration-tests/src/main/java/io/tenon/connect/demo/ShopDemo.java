@@ -63,7 +63,7 @@ public final class ShopDemo {
   private void run() {
     Shop shop = new Shop(database);
     say(
-        "%nThe shop has %,d customers and %,d orders. Posting both files of examples/...",
+        "%nThe shop has %,d customers and %,d orders. Posting two files of examples/...",
         Shop.CUSTOMERS, shop.orders());
     source.submitTo(worker.api());
     sink.submitTo(worker.api());

@@ -16,6 +16,7 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathConstants;
 import javax.xml.xpath.XPathFactory;
 import org.apache.kafka.connect.connector.Connector;
+import org.apache.kafka.connect.storage.Converter;
 import org.apache.kafka.connect.transforms.Transformation;
 import org.junit.jupiter.api.Test;
 import org.w3c.dom.NodeList;
@@ -25,15 +26,25 @@ class ArchitectureIT {
   /** Outside tests. A module that is not listed here fails the test. */
   private static final Map<String, Set<String>> ALLOWED =
       Map.of(
-          "connect-core", Set.of(),
-          "connect-jdbc-lookup", Set.of("tenon-connect-core"),
-          "distribution", Set.of("tenon-connect-jdbc-lookup"),
-          "local-stack", Set.of(),
-          "integration-tests", Set.of("tenon-local-stack"),
-          "benchmarks", Set.of("tenon-local-stack"));
+          "connect-core",
+          Set.of(),
+          "connect-jdbc-lookup",
+          Set.of("tenon-connect-core"),
+          "converters",
+          Set.of("tenon-connect-core"),
+          "distribution",
+          Set.of("tenon-connect-jdbc-lookup", "tenon-converters"),
+          "local-stack",
+          Set.of(),
+          "integration-tests",
+          Set.of("tenon-local-stack"),
+          "benchmarks",
+          Set.of("tenon-local-stack"));
 
   private static final JavaClasses CLASSES =
-      new ClassFileImporter().importPackages("io.tenon.connect.core", "io.tenon.connect.jdbc");
+      new ClassFileImporter()
+          .importPackages(
+              "io.tenon.connect.core", "io.tenon.connect.jdbc", "io.tenon.connect.converters");
 
   @Test
   void modulesDependOnlyAsListed() throws Exception {
@@ -62,6 +73,8 @@ class ArchitectureIT {
         .beAssignableTo(Connector.class)
         .orShould()
         .beAssignableTo(Transformation.class)
+        .orShould()
+        .beAssignableTo(Converter.class)
         .check(CLASSES);
   }
 
@@ -75,6 +88,15 @@ class ArchitectureIT {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.postgresql..", "..jdbc.postgres")
+        .check(CLASSES);
+  }
+
+  @Test
+  void convertersNeedNoConfluentClassAndMakeNoGenericRecord() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.confluent..", "org.apache.avro.generic..")
         .check(CLASSES);
   }
 

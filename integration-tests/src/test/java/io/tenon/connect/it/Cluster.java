@@ -94,6 +94,38 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
         Stream.of(settings).map(setting -> "transforms.join." + setting).toArray(String[]::new));
   }
 
+  /** Debezium's source of one table of the test's database. */
+  Map<String, String> debezium(String table, String... settings) {
+    Map<String, String> config =
+        with(
+            new HashMap<>(),
+            "connector.class=io.debezium.connector.postgresql.PostgresConnector",
+            "database.hostname=" + POSTGRES.host(),
+            "database.port=" + POSTGRES.port(),
+            "database.dbname=" + name,
+            "database.user=" + Postgres.USER,
+            "database.password=" + Postgres.PASSWORD,
+            "plugin.name=pgoutput",
+            "slot.name=" + name,
+            "topic.prefix=" + name,
+            "table.include.list=public." + table);
+    return with(config, settings);
+  }
+
+  static Map<String, String> avro() {
+    String converter = "io.tenon.connect.converters.AvroFormatConverter";
+    String url = STACK.registry().url();
+    return Map.of(
+        "key.converter",
+        converter,
+        "key.converter.schema.registry.url",
+        url,
+        "value.converter",
+        converter,
+        "value.converter.schema.registry.url",
+        url);
+  }
+
   static Map<String, String> json(boolean schemas) {
     String converter = "org.apache.kafka.connect.json.JsonConverter";
     return Map.of(

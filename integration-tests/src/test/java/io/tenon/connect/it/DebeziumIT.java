@@ -1,13 +1,10 @@
 package io.tenon.connect.it;
 
-import static io.tenon.connect.it.Cluster.POSTGRES;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.Postgres;
-import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,16 +39,16 @@ class DebeziumIT {
   @RegisterExtension final Cluster cluster = new Cluster();
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void copyFollowsEveryTypeAndKeepsUnchangedLargeValues(boolean schemas) {
+  @ValueSource(strings = {"envelope", "schemaless", "avro"})
+  void copyFollowsEveryTypeAndKeepsUnchangedLargeValues(String form) {
     Database database = cluster.database;
     database.execute(TABLES);
     database.execute(INSERT.formatted(1));
     String topic = cluster.name + ".public.source";
     TOPICS.create(topic, 1);
-    WORKER.api().submit(cluster.name + "-source", cluster.withLookup(source(schemas)));
+    WORKER.api().submit(cluster.name + "-source", cluster.withLookup(source(form)));
     Map<String, String> sink = cluster.sink("topics=" + topic, "epoch.unit=microseconds");
-    sink.putAll(Cluster.json(schemas));
+    sink.putAll(converters(form));
     WORKER.api().submit(cluster.name, sink);
     cluster.awaitCommitted(WORKER, 1);
 
@@ -78,19 +75,14 @@ class DebeziumIT {
                     .contains("\"body\"", "REPLICA IDENTITY FULL"));
   }
 
-  private Map<String, String> source(boolean schemas) {
+  private static Map<String, String> converters(String form) {
+    return form.equals("avro") ? Cluster.avro() : Cluster.json(form.equals("envelope"));
+  }
+
+  private Map<String, String> source(String form) {
+    Map<String, String> source = cluster.debezium("source");
+    source.putAll(converters(form));
     return Cluster.with(
-        new HashMap<>(Cluster.json(schemas)),
-        "connector.class=io.debezium.connector.postgresql.PostgresConnector",
-        "database.hostname=" + POSTGRES.host(),
-        "database.port=" + POSTGRES.port(),
-        "database.dbname=" + cluster.name,
-        "database.user=" + Postgres.USER,
-        "database.password=" + Postgres.PASSWORD,
-        "plugin.name=pgoutput",
-        "slot.name=" + cluster.name,
-        "topic.prefix=" + cluster.name,
-        "table.include.list=public.source",
-        "decimal.handling.mode=" + (schemas ? "precise" : "string"));
+        source, "decimal.handling.mode=" + (form.equals("schemaless") ? "string" : "precise"));
   }
 }

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The demo as a user runs it, which also submits every file of {@code examples/}. */
+/** The demo as a user runs it, which also submits two files of {@code examples/}. */
 class DemoIT {
   @Test
   void demoChecksItsCopyKeepsItsServersOnRequestAndLeavesNoneBehind(@TempDir Path folder)

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.converters.AvroFormatConverter;
+import io.tenon.connect.converters.JsonFormatConverter;
+import io.tenon.connect.converters.KafkaFormatConverter;
 import io.tenon.connect.jdbc.JdbcLookup;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
 import io.tenon.connect.localstack.PluginArchive;
@@ -12,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
@@ -36,7 +40,8 @@ class ManualIT {
                 "JdbcLookup",
                 "Each goes after `transforms.<alias>.`. [The lookup](jdbc-lookup.md) explains"
                     + " them.",
-                new JdbcLookup<SinkRecord>().config());
+                new JdbcLookup<SinkRecord>().config())
+            + converters();
     Path file = PluginArchive.checkout().resolve("docs/options.md");
     if (Boolean.getBoolean("tenon.rewrite")) {
       Files.writeString(file, page);
@@ -52,8 +57,29 @@ class ManualIT {
         .contains(Files.readString(root.resolve("examples/enriched-orders.json")));
   }
 
+  private static String converters() {
+    String note =
+        "Each goes after `key.converter.` or `value.converter.`. [Converters](converters.md)"
+            + " explains them.";
+    Predicate<ConfigDef.ConfigKey> registry = key -> key.group.matches("(?i).*registry.*");
+    return table("KafkaFormatConverter", note, new KafkaFormatConverter().config())
+        + table("JsonFormatConverter", note, new JsonFormatConverter().config(), registry.negate())
+        + table("AvroFormatConverter", note, new AvroFormatConverter().config(), registry.negate())
+        + table(
+            "Schema registry",
+            "The JSON and Avro converters take these too.",
+            new AvroFormatConverter().config(),
+            registry);
+  }
+
   private static String table(String plugin, String note, ConfigDef definition) {
+    return table(plugin, note, definition, key -> true);
+  }
+
+  private static String table(
+      String plugin, String note, ConfigDef definition, Predicate<ConfigDef.ConfigKey> shown) {
     return definition.configKeys().values().stream()
+        .filter(shown)
         .map(key -> "| `" + key.name + "` | " + defaultOf(key) + " | " + meaningOf(key) + " |\n")
         .collect(
             joining(

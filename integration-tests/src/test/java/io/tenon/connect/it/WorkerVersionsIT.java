@@ -2,18 +2,22 @@ package io.tenon.connect.it;
 
 import static io.tenon.connect.it.Cluster.STACK;
 import static io.tenon.connect.it.Cluster.TOPICS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.RegistryGateway;
 import io.tenon.connect.localstack.WorkerOptions;
+import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,7 +28,7 @@ class WorkerVersionsIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"3.7.2", "3.9.2", Downloads.KAFKA_VERSION})
-  void badRecordsAreDeadLetteredAsTheyCameAndALookupsOutageLosesNothing(String version)
+  void badRecordsAreDeadLetteredAsTheyCameAndOutagesLoseNothing(String version)
       throws SQLException {
     cluster.database.execute(
         "CREATE TABLE t (id int PRIMARY KEY, customer_id int, name text, v text CHECK (v <>"
@@ -63,6 +67,7 @@ class WorkerVersionsIT {
       assertThat(TOPICS.committedBy(cluster.name)).isEqualTo(3);
       cluster.restart(worker);
       Await.until("the last row", () -> cluster.database.number("SELECT count(*) FROM t") == 2);
+      outageOfARegistryLosesNothing(worker);
       worker.stop();
 
       assertThat(TOPICS.committedBy(cluster.name)).isEqualTo(4);
@@ -71,6 +76,58 @@ class WorkerVersionsIT {
       assertThat(cluster.deadLetters()).hasSize(2);
     } finally {
       worker.kill();
+    }
+  }
+
+  private void outageOfARegistryLosesNothing(ConnectWorker worker) {
+    String name = cluster.name + "-avro";
+    TOPICS.create(name, 1);
+    int id = STACK.registry().register(name + "-value", "\"string\"");
+    try (RegistryGateway gateway = new RegistryGateway(STACK.registry())) {
+      gateway.shut();
+      worker
+          .api()
+          .submit(
+              name,
+              cluster.sink(
+                  "name=" + name,
+                  "topics=" + name,
+                  "table.name.format=notes",
+                  "auto.create=true",
+                  "key.converter=KafkaFormatConverter",
+                  "key.converter.schema=id STRING",
+                  "value.converter=AvroFormatConverter",
+                  "value.converter.schema=note STRING",
+                  "value.converter.wrap.single.value=false",
+                  "value.converter.schema.registry.url=" + gateway.url(),
+                  "value.converter.retry.timeout.ms=300",
+                  // Any TLS option brings in the worker's own classes for key stores.
+                  "value.converter.schema.registry.ssl.protocol=TLSv1.3"));
+      TOPICS.sendBytes(
+          new ProducerRecord<>(
+              name,
+              "k".getBytes(UTF_8),
+              ByteBuffer.allocate(7)
+                  .put((byte) 0)
+                  .putInt(id)
+                  .put((byte) 2)
+                  .put((byte) 'x')
+                  .array()));
+      Await.until(name + " to fail", () -> worker.api().failure(name).isPresent());
+      assertThat(worker.api().failure(name).orElseThrow())
+          .contains(gateway.url(), "retry.timeout.ms");
+      assertThat(TOPICS.committedBy(name)).isZero();
+
+      gateway.open();
+      worker.api().restartTasks(name);
+
+      Await.until(
+          "the note",
+          () ->
+              cluster.database.number("SELECT count(*) FROM pg_tables WHERE tablename = 'notes'")
+                      == 1
+                  && !cluster.database.rows("SELECT * FROM notes").isEmpty());
+      assertThat(cluster.database.rows("SELECT id, note FROM notes")).containsExactly("k|x");
     }
   }
 }

@@ -3,7 +3,7 @@ package io.tenon.connect.localstack;
 import java.io.File;
 import java.nio.file.Path;
 
-/** The archive that this checkout has built. */
+/** The archives that this checkout has built. */
 public final class PluginArchive {
   private PluginArchive() {}
 
@@ -13,14 +13,28 @@ public final class PluginArchive {
   }
 
   public static Path suite() {
+    return find("tables");
+  }
+
+  /** The slim archive. */
+  public static Path converters() {
+    return find("converters");
+  }
+
+  private static Path find(String component) {
     Path target = checkout().resolve("distribution/target");
     File[] archives =
         target
             .toFile()
-            .listFiles((folder, name) -> name.matches("tenon-kafka-connect-tables-.*\\.zip"));
+            .listFiles(
+                (folder, name) -> name.matches("tenon-kafka-connect-" + component + "-.*\\.zip"));
     if (archives == null || archives.length != 1) {
       throw new IllegalStateException(
-          "Expected one archive in " + target + "; run mvn -DskipTests clean package");
+          "Expected one "
+              + component
+              + " archive in "
+              + target
+              + "; run mvn -DskipTests clean package");
     }
     return archives[0].toPath();
   }

@@ -1,0 +1,78 @@
+package io.tenon.connect.converters;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.converters.avro.AvroOptions;
+import io.tenon.connect.converters.avro.AvroReader;
+import io.tenon.connect.converters.avro.AvroSetup;
+import io.tenon.connect.converters.avro.AvroWriter;
+import io.tenon.connect.converters.data.DataOptions;
+import io.tenon.connect.converters.data.RowForm;
+import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+
+/** Avro: in Confluent's wire format with a schema registry, or by a fixed schema with none. */
+public final class AvroFormatConverter extends FormatConverter {
+  private @Nullable RowForm rows;
+  private @Nullable AvroReader reader;
+  private @Nullable AvroWriter writer;
+
+  public AvroFormatConverter() {}
+
+  @Override
+  public ConfigDef config() {
+    ConfigDef definition = new ConfigDef();
+    OptionGroup group = new OptionGroup(definition, "Avro");
+    DataOptions.define(
+        group,
+        "A type or a list of columns, in ksqlDB's notation. Messages are read as it, and values are"
+            + " fitted to it.");
+    AvroOptions.define(group);
+    RegistryOptions.define(definition);
+    return definition;
+  }
+
+  @Override
+  void setUp(AbstractConfig config, boolean isKey) {
+    DataOptions data = DataOptions.of(config, isKey);
+    rows = new RowForm(data);
+    AvroSetup setup =
+        new AvroSetup(
+            AvroOptions.of(config),
+            data,
+            rows.messageSchema(),
+            RegistryOptions.subjects(config, isKey),
+            RegistryOptions.framing(config, isKey),
+            config.getInt(RegistryOptions.SCHEMA_ID),
+            RegistryOptions.cacheSize(config));
+    reader = new AvroReader(setup);
+    writer = new AvroWriter(setup);
+  }
+
+  @Override
+  SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
+    return requireNonNull(rows).fromMessage(requireNonNull(reader).read(topic, headers, message));
+  }
+
+  @Override
+  byte @Nullable [] write(
+      String topic, @Nullable Headers headers, @Nullable Schema schema, @Nullable Object value) {
+    if (value == null && schema != null && !schema.isOptional()) {
+      throw new BadRecordException(
+          "the value is null and its schema is not optional; a tombstone has no schema, or an"
+              + " optional one");
+    }
+    SchemaAndValue content =
+        value == null ? SchemaAndValue.NULL : requireNonNull(rows).toMessage(schema, value);
+    return content.value() == null
+        ? null
+        : requireNonNull(writer).write(topic, headers, content.schema(), content.value());
+  }
+}

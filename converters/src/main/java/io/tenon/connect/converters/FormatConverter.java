@@ -1,0 +1,87 @@
+package io.tenon.connect.converters;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.core.plugin.Version;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.connect.components.Versioned;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.storage.Converter;
+import org.jspecify.annotations.Nullable;
+
+/** What the converters share: tombstones, and the sorting of failures for Connect. */
+abstract class FormatConverter implements Converter, Versioned {
+  private String side = "value";
+
+  FormatConverter() {}
+
+  abstract void setUp(AbstractConfig config, boolean isKey);
+
+  abstract SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message);
+
+  /** Gives null for a tombstone. */
+  abstract byte @Nullable [] write(
+      String topic, @Nullable Headers headers, @Nullable Schema schema, @Nullable Object value);
+
+  @Override
+  public String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public synchronized void configure(Map<String, ?> options, boolean isKey) {
+    side = isKey ? "key" : "value";
+    setUp(new AbstractConfig(config(), options, false), isKey);
+  }
+
+  @Override
+  public SchemaAndValue toConnectData(String topic, byte @Nullable [] message) {
+    return toConnectData(topic, null, message);
+  }
+
+  @Override
+  public synchronized SchemaAndValue toConnectData(
+      String topic, @Nullable Headers headers, byte @Nullable [] message) {
+    try {
+      return message == null ? SchemaAndValue.NULL : read(topic, headers, message);
+    } catch (RuntimeException e) {
+      throw sorted("Reading", topic, e);
+    }
+  }
+
+  @Override
+  public byte @Nullable [] fromConnectData(
+      String topic, @Nullable Schema schema, @Nullable Object value) {
+    return fromConnectData(topic, null, schema, value);
+  }
+
+  @Override
+  public synchronized byte @Nullable [] fromConnectData(
+      String topic, @Nullable Headers headers, @Nullable Schema schema, @Nullable Object value) {
+    try {
+      return write(topic, headers, schema, value);
+    } catch (ClassCastException e) {
+      throw sorted(
+          "Writing",
+          topic,
+          new BadRecordException("a value is not of its schema's type: " + e.getMessage()));
+    } catch (RuntimeException e) {
+      throw sorted("Writing", topic, e);
+    }
+  }
+
+  /**
+   * Connect may skip the record on any exception, so only a record's own fault is thrown as one.
+   */
+  private BadRecordException sorted(String doing, String topic, RuntimeException failure) {
+    String place = doing + " a " + side + " of " + topic;
+    if (failure instanceof DataException) {
+      return new BadRecordException(place + ": " + failure.getMessage());
+    }
+    throw new TaskFailure(place, failure);
+  }
+}

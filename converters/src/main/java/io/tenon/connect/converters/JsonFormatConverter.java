@@ -1,0 +1,63 @@
+package io.tenon.connect.converters;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.converters.data.DataOptions;
+import io.tenon.connect.converters.data.RowForm;
+import io.tenon.connect.converters.json.JsonMessages;
+import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.core.plugin.OptionGroup;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JSON: by a declared schema or with none, in Kafka's envelope, or framed for a schema registry.
+ */
+public final class JsonFormatConverter extends FormatConverter {
+  private @Nullable RowForm rows;
+  private @Nullable JsonMessages messages;
+
+  public JsonFormatConverter() {}
+
+  @Override
+  public ConfigDef config() {
+    ConfigDef definition = new ConfigDef();
+    OptionGroup group = new OptionGroup(definition, "JSON");
+    DataOptions.define(
+        group,
+        "A type or a list of columns, in ksqlDB's notation. Without it, JSON is read as maps and"
+            + " lists.");
+    JsonMessages.define(group);
+    RegistryOptions.define(definition);
+    return definition;
+  }
+
+  @Override
+  void setUp(AbstractConfig config, boolean isKey) {
+    DataOptions data = DataOptions.of(config, isKey);
+    rows = new RowForm(data);
+    messages = new JsonMessages(config, isKey, rows.messageSchema(), data.reading());
+  }
+
+  @Override
+  SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
+    // Kafka's converter takes an empty message for a tombstone.
+    return message.length == 0
+        ? SchemaAndValue.NULL
+        : requireNonNull(rows).fromMessage(requireNonNull(messages).read(headers, message));
+  }
+
+  @Override
+  byte @Nullable [] write(
+      String topic, @Nullable Headers headers, @Nullable Schema schema, @Nullable Object value) {
+    SchemaAndValue content =
+        value == null ? SchemaAndValue.NULL : requireNonNull(rows).toMessage(schema, value);
+    return content.value() == null
+        ? null
+        : requireNonNull(messages).write(topic, headers, content.schema(), content.value());
+  }
+}

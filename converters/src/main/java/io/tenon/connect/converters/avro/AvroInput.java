@@ -1,0 +1,109 @@
+package io.tenon.connect.converters.avro;
+
+import io.tenon.connect.converters.data.Nesting;
+import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.failure.BadRecordException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+
+/** Avro's decoder over one message at a time. It believes no length that the bytes do not back. */
+final class AvroInput {
+  /** Nulls and empty records take no bytes, so values are counted too. */
+  private static final int VALUES_FOR_EACH_BYTE = 4;
+
+  private static final int FREE_VALUES = 100_000;
+
+  final Nesting nesting = new Nesting("the value");
+  private byte[] message = {};
+  private BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(message, null);
+  private long valuesLeft;
+
+  void start(byte[] bytes, int from) {
+    message = bytes;
+    decoder = DecoderFactory.get().binaryDecoder(bytes, from, bytes.length - from, decoder);
+    valuesLeft = FREE_VALUES + (long) VALUES_FOR_EACH_BYTE * bytes.length;
+    nesting.reset();
+  }
+
+  BinaryDecoder decoder() {
+    return decoder;
+  }
+
+  int remaining() throws IOException {
+    return decoder.inputStream().available();
+  }
+
+  boolean readBoolean() throws IOException {
+    int value = decoder.inputStream().read();
+    if (value < 0) {
+      throw new EOFException();
+    } else if (value > 1) {
+      throw new BadRecordException("a boolean's byte is neither 0 nor 1");
+    }
+    return value == 1;
+  }
+
+  /** The decoder's own would drop the high bits of a fifth byte. */
+  int readInt() throws IOException {
+    long value = decoder.readLong();
+    if (value != (int) value) {
+      throw new BadRecordException("an int has more than 32 bits");
+    }
+    return (int) value;
+  }
+
+  int readIndex(int count, String of) throws IOException {
+    long index = decoder.readLong();
+    if (index < 0 || index >= count) {
+      throw new BadRecordException("the " + of + " has nothing at index " + index);
+    }
+    return (int) index;
+  }
+
+  String readString() throws IOException {
+    long length = decoder.readLong();
+    return Wire.text(message, skip(length), (int) length);
+  }
+
+  byte[] readBytes() throws IOException {
+    return readFixed(decoder.readLong());
+  }
+
+  byte[] readFixed(long length) throws IOException {
+    int from = skip(length);
+    return Arrays.copyOfRange(message, from, from + (int) length);
+  }
+
+  /** The count of the next block of an array or a map, which is 0 at its end. */
+  int readBlock() throws IOException {
+    long count = decoder.readLong();
+    if (count < 0) {
+      decoder.readLong();
+      count = count == Long.MIN_VALUE ? Long.MAX_VALUE : -count;
+    }
+    count(count);
+    return (int) count;
+  }
+
+  void count(long values) {
+    if (values > Math.min(valuesLeft, Integer.MAX_VALUE)) {
+      throw new BadRecordException(
+          "the message claims more values than its " + message.length + " bytes can hold");
+    }
+    valuesLeft -= values;
+  }
+
+  /** Returns where the skipped bytes start. */
+  private int skip(long length) throws IOException {
+    int remaining = remaining();
+    if (length < 0 || length > remaining) {
+      throw new BadRecordException(
+          "the message claims a length of " + length + " with " + remaining + " bytes left");
+    }
+    decoder.skipFixed((int) length);
+    return message.length - remaining;
+  }
+}

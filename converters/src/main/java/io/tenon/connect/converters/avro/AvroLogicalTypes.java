@@ -1,0 +1,58 @@
+package io.tenon.connect.converters.avro;
+
+import io.tenon.connect.converters.data.Kind;
+import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.notation.TypeNotation;
+import io.tenon.connect.core.value.LogicalType;
+import java.util.Locale;
+import org.apache.kafka.connect.data.Decimal;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** Avro's logical types and their Connect schemas. Those finer than Connect's take Debezium's. */
+final class AvroLogicalTypes {
+  private AvroLogicalTypes() {}
+
+  static @Nullable String nameOf(Schema schema) {
+    return switch (Kind.of(schema)) {
+      case DECIMAL -> "decimal";
+      case DATE -> "date";
+      case TIME -> "time-millis";
+      case TIMESTAMP -> "timestamp-millis";
+      case INT64 -> Wire.parameter(schema, LogicalType.AVRO_TYPE);
+      default -> null;
+    };
+  }
+
+  /** Null if the schema has no logical type, or one that is read as its plain type. */
+  static @Nullable SchemaBuilder toConnect(org.apache.avro.Schema avro) {
+    String name = String.valueOf(avro.getProp(Marks.LOGICAL_TYPE)).toLowerCase(Locale.ROOT);
+    return switch (name + " " + avro.getType()) {
+      case "decimal BYTES", "decimal FIXED" -> decimal(avro);
+      case "date INT" -> org.apache.kafka.connect.data.Date.builder();
+      case "time-millis INT" -> org.apache.kafka.connect.data.Time.builder();
+      case "timestamp-millis LONG" -> org.apache.kafka.connect.data.Timestamp.builder();
+      case "time-micros LONG" -> counted(LogicalType.MICRO_TIME, name);
+      case "local-timestamp-millis LONG" -> counted(LogicalType.MILLI_TIMESTAMP, name);
+      case "timestamp-micros LONG", "local-timestamp-micros LONG" ->
+          counted(LogicalType.MICRO_TIMESTAMP, name);
+      case "timestamp-nanos LONG", "local-timestamp-nanos LONG" ->
+          counted(LogicalType.NANO_TIMESTAMP, name);
+      default -> null;
+    };
+  }
+
+  private static SchemaBuilder decimal(org.apache.avro.Schema avro) {
+    SchemaBuilder decimal =
+        Decimal.builder(avro.getObjectProp("scale") instanceof Integer scale ? scale : 0);
+    return avro.getObjectProp("precision") instanceof Integer precision
+            && precision != Marks.DEFAULT_PRECISION
+        ? decimal.parameter(TypeNotation.PRECISION, precision.toString())
+        : decimal;
+  }
+
+  private static SchemaBuilder counted(LogicalType type, String avroName) {
+    return SchemaBuilder.int64().name(type.schemaName()).parameter(LogicalType.AVRO_TYPE, avroName);
+  }
+}

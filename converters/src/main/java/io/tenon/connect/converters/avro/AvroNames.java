@@ -1,0 +1,57 @@
+package io.tenon.connect.converters.avro;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Names;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.avro.NameValidator;
+
+/** Names as Avro allows them, respelled as Confluent's converter respells them. */
+final class AvroNames {
+  private AvroNames() {}
+
+  static String scrub(String name) {
+    String encoded = URLEncoder.encode(name, UTF_8).replaceAll("\\W", "_");
+    return encoded.isEmpty() || Character.isDigit(encoded.charAt(0)) ? "x" + encoded : encoded;
+  }
+
+  static String ofField(String name, boolean scrubs) {
+    if (!scrubs && !isLegal(name)) {
+      throw forbidden("field", name);
+    }
+    return scrubs ? scrub(name) : name;
+  }
+
+  static String ofType(String fullName, boolean scrubs) {
+    List<String> parts = List.of(fullName.split("\\.", -1));
+    if (!scrubs && !parts.stream().allMatch(AvroNames::isLegal)) {
+      throw forbidden("schema", fullName);
+    }
+    return scrubs ? parts.stream().map(AvroNames::scrub).collect(joining(".")) : fullName;
+  }
+
+  static void check(String fullName) {
+    if (!Stream.of(fullName.split("\\.", -1)).allMatch(AvroNames::isLegal)) {
+      throw new IllegalArgumentException("expected a name such as com.example.Order");
+    }
+  }
+
+  private static boolean isLegal(String name) {
+    return !name.isEmpty() && NameValidator.UTF_VALIDATOR.validate(name).isOK();
+  }
+
+  private static BadRecordException forbidden(String what, String name) {
+    return new BadRecordException(
+        "Avro forbids the name of the "
+            + what
+            + " "
+            + Names.quote(name)
+            + "; rename it, or set "
+            + AvroOptions.SCRUB
+            + "=true");
+  }
+}

@@ -1,0 +1,123 @@
+package io.tenon.connect.converters.avro;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.converters.registry.Framing;
+import io.tenon.connect.converters.registry.Registered;
+import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.converters.registry.SchemaId;
+import io.tenon.connect.converters.registry.Subjects;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.BoundedCache;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import org.apache.avro.io.EncoderFactory;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+
+/** Reads Avro messages, each by the plan for its topic and its schema's id. For one thread. */
+public final class AvroReader {
+  private static final Framing.Frame UNFRAMED = new Framing.Frame(SchemaId.of(-1), 0);
+
+  private final AvroSetup setup;
+  private final AvroInput input = new AvroInput();
+  private final BoundedCache<Source, Plan> plans;
+
+  private record Source(String topic, SchemaId id) {}
+
+  private record Plan(@Nullable Schema schema, ValueReader reader) {}
+
+  public AvroReader(AvroSetup setup) {
+    this.setup = setup;
+    plans = new BoundedCache<>(setup.cacheSize(), setup.lifetime());
+    if (setup.subjects() == null) {
+      // A schema that cannot work is refused now, and not at the first record.
+      plan(new Source("", SchemaId.of(setup.fixedId())));
+    }
+  }
+
+  public SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
+    Framing.Frame frame = setup.isFramed() ? setup.framing().read(headers, message) : UNFRAMED;
+    Plan plan = plans.get(new Source(topic, frame.id()), this::plan);
+    try {
+      input.start(message, frame.body());
+      Object value = plan.reader.read(input);
+      if (input.remaining() > 0 && setup.options().refusesTrailing()) {
+        throw new BadRecordException(
+            input.remaining()
+                + " bytes follow the value, so it was not written with this schema"
+                + hint(message));
+      }
+      return new SchemaAndValue(plan.schema, value);
+    } catch (EOFException e) {
+      throw new BadRecordException("the message ends before its value does" + hint(message));
+    } catch (IOException e) {
+      throw new BadRecordException("the message is not valid Avro: " + e.getMessage());
+    }
+  }
+
+  private String hint(byte[] message) {
+    return setup.isFramed() || message.length < 5 || message[0] != 0
+        ? ""
+        : "; if it starts with a schema's id, set " + RegistryOptions.URL;
+  }
+
+  private Plan plan(Source source) {
+    Subjects subjects = setup.subjects();
+    if (subjects == null) {
+      if (!source.id.equals(SchemaId.of(setup.fixedId()))) {
+        throw new BadRecordException(
+            "the message's schema has "
+                + source.id
+                + ", which is not "
+                + RegistryOptions.SCHEMA_ID);
+      }
+      org.apache.avro.Schema avro = requireNonNull(setup.configured());
+      Schema declared = setup.options().fixed() == null ? setup.declared() : null;
+      return plan(
+          avro, avro, declared == null ? ConnectSchemas.of(avro, null, setup.options()) : declared);
+    }
+    Registered registered = subjects.named(source.topic, source.id);
+    org.apache.avro.Schema writer = setup.parse(registered);
+    if (Anything.is(writer)) {
+      return new Plan(null, Anything::read);
+    }
+    org.apache.avro.Schema reader = setup.options().fixed();
+    Integer version = null;
+    if (reader == null) {
+      String name = AvroSetup.recordName(writer);
+      Registered latest = subjects.forReading(source.topic, name);
+      reader = latest == null ? writer : setup.parse(latest);
+      version =
+          setup.declared() == null
+              ? subjects.versionOf(source.topic, name, requireNonNullElse(latest, registered))
+              : null;
+    }
+    return plan(writer, reader, ConnectSchemas.of(reader, version, setup.options()));
+  }
+
+  private Plan plan(org.apache.avro.Schema writer, org.apache.avro.Schema reader, Schema target) {
+    if (writer.getType() != org.apache.avro.Schema.Type.BYTES || !setup.isFramed()) {
+      return new Plan(
+          target, ReadPlans.of(writer, reader, target, setup.options(), setup.data().reading()));
+    }
+    // Confluent's serializers give a message that is all bytes no length.
+
+    ValueReader framed =
+        ReadPlans.of(writer, reader, target, setup.options(), setup.data().reading());
+    return new Plan(
+        target,
+        in -> {
+          ByteArrayOutputStream withLength = new ByteArrayOutputStream();
+          EncoderFactory.get()
+              .directBinaryEncoder(withLength, null)
+              .writeBytes(in.readFixed(in.remaining()));
+          in.start(withLength.toByteArray(), 0);
+          return framed.read(in);
+        });
+  }
+}

@@ -1,0 +1,270 @@
+package io.tenon.connect.converters.avro;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.converters.data.Kind;
+import io.tenon.connect.converters.data.Nesting;
+import io.tenon.connect.converters.data.Unions;
+import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.notation.TypeNotation;
+import io.tenon.connect.core.value.Names;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.AvroTypeException;
+import org.apache.avro.JsonProperties;
+import org.apache.avro.Schema.Type;
+import org.apache.kafka.connect.data.Decimal;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Avro schema of a Connect schema. Its text, down to the order of its properties, is the one
+ * that Confluent's converter registers, because a registry finds a schema by its text.
+ */
+@SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
+final class AvroSchemas {
+  private static final org.apache.avro.Schema NULL = org.apache.avro.Schema.create(Type.NULL);
+
+  private final AvroOptions options;
+  private final Nesting nesting = new Nesting("the schema");
+  private final Map<List<Object>, org.apache.avro.Schema> defined = new HashMap<>();
+  private final Set<String> names = new HashSet<>();
+
+  private AvroSchemas(AvroOptions options) {
+    this.options = options;
+  }
+
+  /** With {@code bare}, null is left to tombstones, and the schema is no union for its sake. */
+  static org.apache.avro.Schema of(Schema schema, boolean bare, AvroOptions options) {
+    AvroSchemas schemas = new AvroSchemas(options);
+    try {
+      return bare ? schemas.present(schema) : schemas.nullable(schema);
+    } catch (AvroRuntimeException e) {
+      throw new BadRecordException("the schema has no form in Avro: " + e.getMessage());
+    }
+  }
+
+  static boolean isAvroMap(Schema map, AvroOptions options) {
+    return map.keySchema().type() == Schema.Type.STRING
+        && (!map.keySchema().isOptional() || options.optionalMapKeys());
+  }
+
+  /** A union's default is of its first branch. */
+  private org.apache.avro.Schema nullable(Schema schema) {
+    org.apache.avro.Schema present = present(schema);
+    if (!schema.isOptional()) {
+      return present;
+    }
+    List<org.apache.avro.Schema> branches =
+        new ArrayList<>(present.isUnion() ? present.getTypes() : List.of(present));
+    branches.add(defaultOf(schema) == null ? 0 : branches.size(), NULL);
+    return org.apache.avro.Schema.createUnion(branches);
+  }
+
+  private org.apache.avro.Schema present(Schema schema) {
+    if (schema.type().isPrimitive()) {
+      return scalar(schema);
+    }
+    nesting.enter();
+    org.apache.avro.Schema avro;
+    if (schema.type() == Schema.Type.ARRAY) {
+      avro = marked(org.apache.avro.Schema.createArray(nullable(schema.valueSchema())), schema);
+    } else if (schema.type() == Schema.Type.MAP) {
+      avro = marked(map(schema), schema);
+    } else if (Unions.isUnion(schema)) {
+      avro =
+          org.apache.avro.Schema.createUnion(
+              schema.fields().stream().map(field -> present(field.schema())).toList());
+    } else {
+      avro = record(schema);
+    }
+    nesting.leave();
+    return avro;
+  }
+
+  private org.apache.avro.Schema scalar(Schema schema) {
+    String enumName = options.enhanced() ? Wire.parameter(schema, Marks.ENUM) : null;
+    int size = schema.name() == null ? -1 : Wire.parameter(schema, Marks.FIXED_SIZE, -1);
+    if (schema.type() == Schema.Type.STRING && enumName != null) {
+      return once(
+          List.of(enumName, symbols(schema)), () -> marked(enumeration(schema, enumName), schema));
+    } else if (schema.type() == Schema.Type.BYTES && size >= 0) {
+      List<Object> shape =
+          List.of(
+              schema.name(),
+              size,
+              Wire.parameter(schema, Decimal.SCALE_FIELD, 0),
+              Wire.parameter(schema, TypeNotation.PRECISION, 0));
+      return once(
+          shape,
+          () ->
+              marked(
+                  org.apache.avro.Schema.createFixed(freeName(schema.name()), null, null, size),
+                  schema));
+    }
+    Type type =
+        switch (schema.type()) {
+          case INT8, INT16, INT32 -> Type.INT;
+          case INT64 -> Type.LONG;
+          case FLOAT32 -> Type.FLOAT;
+          case FLOAT64 -> Type.DOUBLE;
+          default -> Type.valueOf(schema.type().name());
+        };
+    return marked(org.apache.avro.Schema.create(type), schema);
+  }
+
+  private org.apache.avro.Schema enumeration(Schema schema, String fullName) {
+    String name = fullName.substring(fullName.lastIndexOf('.') + 1);
+    return org.apache.avro.Schema.createEnum(
+        freeName(fullName),
+        Wire.parameter(schema, Marks.ENUM_DOC + name),
+        null,
+        symbols(schema),
+        Wire.parameter(schema, Marks.ENUM_DEFAULT + name));
+  }
+
+  private static List<String> symbols(Schema schema) {
+    return schema.parameters().keySet().stream()
+        .filter(name -> name.startsWith(Marks.ENUM + "."))
+        .map(name -> name.substring(Marks.ENUM.length() + 1))
+        .toList();
+  }
+
+  private org.apache.avro.Schema map(Schema schema) {
+    if (isAvroMap(schema, options)) {
+      return org.apache.avro.Schema.createMap(nullable(schema.valueSchema()));
+    }
+    String usual = Marks.NAMESPACE + "." + Marks.ENTRY;
+    String name = requireNonNullElse(schema.name(), usual);
+    List<Object> shape = List.of(name, schema.keySchema(), schema.valueSchema());
+    org.apache.avro.Schema entry = defined.get(shape);
+    if (entry == null) {
+      entry = org.apache.avro.Schema.createRecord(freeName(name), null, null, false);
+      defined.put(shape, entry);
+      if (!entry.getFullName().equals(usual)) {
+        entry.addProp(Marks.INTERNAL_TYPE, Marks.ENTRY);
+      }
+      entry.setFields(
+          List.of(
+              field(Marks.KEY, schema.keySchema(), null),
+              field(Marks.VALUE, schema.valueSchema(), null)));
+    }
+    return org.apache.avro.Schema.createArray(entry);
+  }
+
+  /** A record is defined once, whatever its uses add to it. One that refers to itself ends here. */
+  private org.apache.avro.Schema record(Schema schema) {
+    List<Object> shape = List.of(String.valueOf(schema.name()), schema.fields());
+    org.apache.avro.Schema record = defined.get(shape);
+    if (record != null) {
+      return record;
+    }
+    String name = freeName(requireNonNullElse(schema.name(), Marks.UNNAMED));
+    record =
+        org.apache.avro.Schema.createRecord(
+            name, Wire.parameter(schema, Marks.RECORD_DOC), null, false);
+    defined.put(shape, record);
+    Map<String, String> spellings = new HashMap<>();
+    List<org.apache.avro.Schema.Field> fields = new ArrayList<>();
+    for (Field field : schema.fields()) {
+      String legal = AvroNames.ofField(field.name(), options.scrubs());
+      String other = spellings.put(legal, field.name());
+      if (other != null) {
+        throw new BadRecordException(
+            (AvroOptions.SCRUB
+                    + " spells both "
+                    + Names.quote(other)
+                    + " and "
+                    + Names.quote(field.name()))
+                + (" as " + legal + "; rename one"));
+      }
+      fields.add(
+          field(legal, field.schema(), Wire.parameter(schema, Marks.FIELD_DOC + field.name())));
+    }
+    record.setFields(fields);
+    return marked(record, schema);
+  }
+
+  private org.apache.avro.Schema.Field field(String name, Schema schema, @Nullable String doc) {
+    org.apache.avro.Schema type = nullable(schema);
+    Object fallback = defaultOf(schema);
+    try {
+      return new org.apache.avro.Schema.Field(
+          name,
+          type,
+          doc,
+          fallback == null && schema.isOptional() ? JsonProperties.NULL_VALUE : fallback);
+    } catch (AvroTypeException e) {
+      // Avro has no form for some defaults, and a value is never written by way of one.
+      return new org.apache.avro.Schema.Field(name, type, doc);
+    }
+  }
+
+  private @Nullable Object defaultOf(Schema schema) {
+    return schema.defaultValue() == null
+            || (schema.type() == Schema.Type.STRUCT && schema.isOptional())
+        ? null
+        : Defaults.toAvro(schema, schema.defaultValue(), options);
+  }
+
+  private org.apache.avro.Schema once(
+      List<Object> shape, Supplier<org.apache.avro.Schema> definition) {
+    return defined.computeIfAbsent(shape, absent -> definition.get());
+  }
+
+  /** Two different types of one name would be read as the first, so the second gets a number. */
+  private String freeName(String wanted) {
+    String legal = AvroNames.ofType(wanted, options.scrubs());
+    String name = legal;
+    for (int number = 2; !names.add(name); number++) {
+      name = legal + number;
+    }
+    return name;
+  }
+
+  private org.apache.avro.Schema marked(org.apache.avro.Schema avro, Schema schema) {
+    Map<String, String> parameters = requireNonNullElse(schema.parameters(), Map.of());
+    if (Kind.of(schema) == Kind.DECIMAL) {
+      avro.addProp("scale", Wire.scaleOf(schema));
+      avro.addProp(
+          "precision", Wire.parameter(schema, TypeNotation.PRECISION, Marks.DEFAULT_PRECISION));
+    }
+    if (options.metadata()) {
+      Map<String, String> kept = new LinkedHashMap<>(parameters);
+      kept.remove(Marks.FIELD_DEFAULT);
+      add(avro, Marks.DOC, schema.doc());
+      add(avro, Marks.VERSION, schema.version());
+      add(avro, Marks.PARAMETERS, kept.isEmpty() ? null : kept);
+      add(
+          avro,
+          Marks.DEFAULT,
+          parameters.containsKey(Marks.FIELD_DEFAULT) ? null : defaultOf(schema));
+      add(avro, Marks.NAME, schema.name());
+      add(
+          avro,
+          Marks.TYPE,
+          schema.type() == Schema.Type.INT8 || schema.type() == Schema.Type.INT16
+              ? schema.type().getName()
+              : null);
+    }
+    add(avro, Marks.LOGICAL_TYPE, AvroLogicalTypes.nameOf(schema));
+    parameters.forEach(
+        (name, value) -> add(avro, name, name.startsWith(Marks.SHARED_PREFIX) ? value : null));
+    return avro;
+  }
+
+  private static void add(org.apache.avro.Schema avro, String property, @Nullable Object value) {
+    if (value != null) {
+      avro.addProp(property, value);
+    }
+  }
+}

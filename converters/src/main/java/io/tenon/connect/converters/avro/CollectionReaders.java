@@ -1,0 +1,52 @@
+package io.tenon.connect.converters.avro;
+
+import io.tenon.connect.converters.data.Paths;
+import io.tenon.connect.core.failure.BadRecordException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes arrays and maps, block by block. They grow only as their values really arrive. */
+final class CollectionReaders {
+  private CollectionReaders() {}
+
+  static ValueReader array(ValueReader element) {
+    return in -> {
+      List<@Nullable Object> list = new ArrayList<>();
+      in.nesting.enter();
+      for (int count = in.readBlock(); count > 0; count = in.readBlock()) {
+        try {
+          for (int i = 0; i < count; i++) {
+            list.add(element.read(in));
+          }
+        } catch (BadRecordException e) {
+          throw Paths.atIndex(list.size(), e);
+        }
+      }
+      in.nesting.leave();
+      return list;
+    };
+  }
+
+  /** An array of entries has the same bytes as a map, but for the type of its keys. */
+  static ValueReader map(ValueReader keys, ValueReader values) {
+    return in -> {
+      Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+      in.nesting.enter();
+      for (int count = in.readBlock(); count > 0; count = in.readBlock()) {
+        for (int i = 0; i < count; i++) {
+          Object key = keys.read(in);
+          try {
+            map.put(key, values.read(in));
+          } catch (BadRecordException e) {
+            throw Paths.inField(String.valueOf(key), e);
+          }
+        }
+      }
+      in.nesting.leave();
+      return map;
+    };
+  }
+}

@@ -1,0 +1,246 @@
+package io.tenon.connect.converters.avro;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.converters.data.Nesting;
+import io.tenon.connect.converters.data.Unions;
+import io.tenon.connect.core.value.Rows;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.avro.JsonProperties;
+import org.apache.avro.Schema.Type;
+import org.apache.kafka.connect.data.ConnectSchema;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The Connect schema of an Avro schema. Fields, and a union's branches other than null, keep their
+ * positions, which the plans for reading and writing rely on.
+ */
+@SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
+final class ConnectSchemas {
+  private static final Logger LOG = LoggerFactory.getLogger(ConnectSchemas.class);
+
+  private final AvroOptions options;
+  private final Nesting nesting = new Nesting("the schema");
+  private final Map<String, Schema> records = new HashMap<>();
+  private final Map<String, List<SelfReference>> unfinished = new HashMap<>();
+
+  /** What the place of a type adds to it. */
+  private record Use(boolean optional, @Nullable Object fieldDefault, @Nullable Integer version) {
+    static final Use PLAIN = new Use(false, null, null);
+  }
+
+  private ConnectSchemas(AvroOptions options) {
+    this.options = options;
+  }
+
+  /** The version is the subject's, for a schema that has none of its own. */
+  static Schema of(org.apache.avro.Schema avro, @Nullable Integer version, AvroOptions options) {
+    return new ConnectSchemas(options).convert(avro, new Use(false, null, version));
+  }
+
+  private Schema convert(org.apache.avro.Schema avro, Use use) {
+    if (avro.isUnion()) {
+      List<org.apache.avro.Schema> present = Marks.present(avro);
+      boolean optional = avro.isNullable();
+      if (present.isEmpty()) {
+        return Schema.OPTIONAL_STRING_SCHEMA;
+      }
+      return present.size() == 1 && (optional || options.flattensUnions())
+          ? convert(present.get(0), new Use(optional, use.fieldDefault, null))
+          : union(present, optional, use.version);
+    } else if (avro.getType() == Type.NULL) {
+      // Connect has no such type. Text that is always null suits every sink.
+      return Schema.OPTIONAL_STRING_SCHEMA;
+    }
+    List<SelfReference> enclosing =
+        avro.getType() == Type.RECORD ? unfinished.get(avro.getFullName()) : null;
+    if (enclosing != null) {
+      SelfReference reference = new SelfReference(avro, use.optional);
+      enclosing.add(reference);
+      return reference;
+    }
+    return used(
+        avro, avro.getType() == Type.RECORD ? record(avro) : described(avro, plain(avro)), use);
+  }
+
+  private SchemaBuilder plain(org.apache.avro.Schema avro) {
+    SchemaBuilder builder = AvroLogicalTypes.toConnect(avro);
+    if (builder == null) {
+      builder =
+          switch (avro.getType()) {
+            case INT ->
+                switch (String.valueOf(avro.getProp(Marks.TYPE))) {
+                  case "int8" -> SchemaBuilder.int8();
+                  case "int16" -> SchemaBuilder.int16();
+                  default -> SchemaBuilder.int32();
+                };
+            case BOOLEAN -> SchemaBuilder.bool();
+            case LONG -> SchemaBuilder.int64();
+            case FLOAT -> SchemaBuilder.float32();
+            case DOUBLE -> SchemaBuilder.float64();
+            case STRING -> SchemaBuilder.string();
+            case ENUM -> enumeration(avro);
+            case ARRAY, MAP -> collection(avro);
+            default -> SchemaBuilder.bytes();
+          };
+    }
+    return avro.getType() == Type.FIXED
+        ? builder.parameter(Marks.FIXED_SIZE, Integer.toString(avro.getFixedSize()))
+        : builder;
+  }
+
+  private SchemaBuilder enumeration(org.apache.avro.Schema avro) {
+    SchemaBuilder builder = SchemaBuilder.string();
+    note(builder, Marks.ENUM_DOC + avro.getName(), avro.getDoc());
+    note(builder, Marks.ENUM_DEFAULT + avro.getName(), avro.getEnumDefault());
+    builder.parameter(Marks.ENUM, avro.getFullName());
+    avro.getEnumSymbols().forEach(symbol -> builder.parameter(Marks.ENUM + "." + symbol, symbol));
+    return builder;
+  }
+
+  private SchemaBuilder collection(org.apache.avro.Schema avro) {
+    nesting.enter();
+    SchemaBuilder builder;
+    if (avro.getType() == Type.MAP) {
+      builder = SchemaBuilder.map(Schema.STRING_SCHEMA, convert(avro.getValueType(), Use.PLAIN));
+    } else if (Marks.isEntry(avro.getElementType())) {
+      List<org.apache.avro.Schema.Field> entry = avro.getElementType().getFields();
+      builder =
+          SchemaBuilder.map(
+              convert(entry.get(0).schema(), Use.PLAIN), convert(entry.get(1).schema(), Use.PLAIN));
+    } else {
+      builder = SchemaBuilder.array(convert(avro.getElementType(), Use.PLAIN));
+    }
+    nesting.leave();
+    return builder;
+  }
+
+  /** Branches go by their simple names, unless two of them share one. */
+  private Schema union(
+      List<org.apache.avro.Schema> branches, boolean optional, @Nullable Integer version) {
+    boolean inFull =
+        options.enhanced()
+            || branches.stream().map(org.apache.avro.Schema::getName).distinct().count()
+                < branches.size();
+    SchemaBuilder union = SchemaBuilder.struct().name(Unions.NAME).version(version);
+    for (org.apache.avro.Schema branch : branches) {
+      union.field(
+          inFull ? branch.getFullName() : branch.getName(),
+          convert(branch, new Use(true, null, null)));
+    }
+    return (optional ? union.optional() : union).build();
+  }
+
+  private Schema record(org.apache.avro.Schema avro) {
+    Schema record = records.get(avro.getFullName());
+    if (record != null) {
+      return record;
+    }
+    List<SelfReference> references = new ArrayList<>();
+    unfinished.put(avro.getFullName(), references);
+    nesting.enter();
+    SchemaBuilder struct = SchemaBuilder.struct();
+    note(struct, Marks.RECORD_DOC, avro.getDoc());
+    for (org.apache.avro.Schema.Field field : avro.getFields()) {
+      note(struct, Marks.FIELD_DOC + field.name(), field.doc());
+      struct.field(field.name(), convert(field.schema(), new Use(false, defaultOf(field), null)));
+    }
+    nesting.leave();
+    record = described(avro, struct);
+    unfinished.remove(avro.getFullName());
+    records.put(avro.getFullName(), record);
+    for (SelfReference reference : references) {
+      reference.resolve(record);
+    }
+    return record;
+  }
+
+  /** The type with what its marks say of it. */
+  private Schema described(org.apache.avro.Schema avro, SchemaBuilder builder) {
+    if (avro.getObjectProp(Marks.PARAMETERS) instanceof Map<?, ?> parameters) {
+      parameters.forEach((name, value) -> builder.parameter(name.toString(), value.toString()));
+    }
+    avro.getObjectProps()
+        .forEach(
+            (name, value) -> {
+              if (name.startsWith(Marks.SHARED_PREFIX)) {
+                builder.parameter(name, value.toString());
+              }
+            });
+    if (builder.name() == null) {
+      builder.name(nameOf(avro));
+    }
+    if (builder.version() == null && avro.getObjectProp(Marks.VERSION) instanceof Integer version) {
+      builder.version(version);
+    }
+    return builder.doc(options.metadata() ? avro.getProp(Marks.DOC) : null).build();
+  }
+
+  private static @Nullable String nameOf(org.apache.avro.Schema avro) {
+    String name = avro.getProp(Marks.NAME);
+    if (name == null && Set.of(Type.RECORD, Type.ENUM, Type.FIXED).contains(avro.getType())) {
+      name = avro.getFullName();
+    }
+    return name == null || name.startsWith(Marks.UNNAMED) ? null : name;
+  }
+
+  /** A Struct gets no default: Connect wants it to have the very schema that would hold it. */
+  private Schema used(org.apache.avro.Schema avro, Schema type, Use use) {
+    Object marked = Defaults.marked(avro, type);
+    Object given = use.fieldDefault == null ? marked : use.fieldDefault;
+    Object fallback =
+        given == null || type.type() == Schema.Type.STRUCT ? null : usable(type, given);
+    Map<String, String> parameters =
+        new LinkedHashMap<>(requireNonNullElse(type.parameters(), Map.of()));
+    if (fallback != null && marked == null && options.metadata()) {
+      parameters.put(Marks.FIELD_DEFAULT, "true");
+    }
+    return new ConnectSchema(
+        type.type(),
+        use.optional,
+        fallback,
+        type.name(),
+        type.version() == null ? use.version : type.version(),
+        type.doc(),
+        parameters.isEmpty() ? null : Collections.unmodifiableMap(parameters),
+        type.type() == Schema.Type.STRUCT ? type.fields() : null,
+        type.type() == Schema.Type.MAP ? type.keySchema() : null,
+        Rows.memberSchema(type));
+  }
+
+  /** Registries have long taken schemas whose defaults are not of their fields' types. */
+  private static @Nullable Object usable(Schema type, Object given) {
+    try {
+      return Defaults.toConnect(type, given);
+    } catch (RuntimeException e) {
+      LOG.warn("A default that is not of its type {} is left out", type);
+      return null;
+    }
+  }
+
+  static @Nullable Object defaultOf(org.apache.avro.Schema.Field field) {
+    try {
+      Object value = field.defaultVal();
+      return JsonProperties.NULL_VALUE.equals(value) ? null : value;
+    } catch (RuntimeException e) {
+      LOG.warn("The default of {} is not of its type, and is left out", field.name());
+      return null;
+    }
+  }
+
+  private void note(SchemaBuilder builder, String parameter, @Nullable String text) {
+    if (text != null && options.metadata()) {
+      builder.parameter(parameter, text);
+    }
+  }
+}

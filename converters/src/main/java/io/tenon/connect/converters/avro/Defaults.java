@@ -1,0 +1,155 @@
+package io.tenon.connect.converters.avro;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.tenon.connect.converters.data.Kind;
+import io.tenon.connect.converters.data.Nulls;
+import io.tenon.connect.converters.data.Unions;
+import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Rows;
+import java.math.BigDecimal;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.apache.avro.JsonProperties;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Default values between Connect's classes and the maps, lists and scalars of Avro's JSON. */
+final class Defaults {
+  private Defaults() {}
+
+  static Object toAvro(Schema schema, @Nullable Object value, AvroOptions options) {
+    if (value == null) {
+      return JsonProperties.NULL_VALUE;
+    }
+    return switch (Kind.of(schema)) {
+      case INT8, INT16 -> ((Number) value).intValue();
+      case BYTES -> new String(Wire.bytes(value), ISO_8859_1);
+      case DECIMAL ->
+          new String(
+              ((BigDecimal) Wire.exactDecimal(schema, Integer.MAX_VALUE).apply(value))
+                  .unscaledValue()
+                  .toByteArray(),
+              ISO_8859_1);
+      case DATE -> Wire.days(value);
+      case TIME -> Wire.millisOfDay(value);
+      case TIMESTAMP -> Wire.millis(value);
+      case ARRAY ->
+          ((List<?>) value)
+              .stream().map(each -> toAvro(schema.valueSchema(), each, options)).toList();
+      case MAP -> mapToAvro(schema, (Map<?, ?>) value, options);
+      case STRUCT -> structToAvro((Struct) value, options);
+      default -> value;
+    };
+  }
+
+  /** Throws an unchecked exception if the value is not of the schema, as registries allow. */
+  static @Nullable Object toConnect(Schema schema, @Nullable Object value) {
+    if (value == null || JsonProperties.NULL_VALUE.equals(value)) {
+      return Nulls.KEEP.under(schema);
+    }
+    return switch (Kind.of(schema)) {
+      case BOOLEAN -> (Boolean) value;
+      case INT8 -> Numbers.toDecimal(value).byteValueExact();
+      case INT16 -> Numbers.toDecimal(value).shortValueExact();
+      case INT32 -> Numbers.toDecimal(value).intValueExact();
+      case INT64 -> Numbers.toDecimal(value).longValueExact();
+      case FLOAT32 -> Float.valueOf(value.toString());
+      case FLOAT64 -> Double.valueOf(value.toString());
+      case STRING -> (String) value;
+      case BYTES -> bytes(value);
+      case DECIMAL -> Wire.decimal(bytes(value), Wire.scaleOf(schema));
+      case DATE -> Wire.date(((Number) value).intValue());
+      case TIME -> Wire.time(((Number) value).longValue());
+      case TIMESTAMP -> Wire.timestamp(((Number) value).longValue());
+      case ARRAY ->
+          ((List<?>) value).stream().map(each -> toConnect(schema.valueSchema(), each)).toList();
+      case MAP -> mapToConnect(schema, value);
+      case STRUCT -> structToConnect(schema, value);
+    };
+  }
+
+  /** Some versions of Confluent's converter wrote the mark of a decimal's default in base64. */
+  static @Nullable Object marked(org.apache.avro.Schema avro, Schema schema) {
+    Object mark = avro.getObjectProp(Marks.DEFAULT);
+    return Kind.of(schema) == Kind.DECIMAL
+            && mark instanceof String text
+            && text.length() % 4 == 0
+            && text.matches("[A-Za-z0-9+/]+==?")
+        ? Base64.getDecoder().decode(text)
+        : mark;
+  }
+
+  private static Object mapToAvro(Schema schema, Map<?, ?> map, AvroOptions options) {
+    Map<Object, Object> entries = new LinkedHashMap<>();
+    map.forEach(
+        (key, value) ->
+            entries.put(
+                toAvro(schema.keySchema(), key, options),
+                toAvro(schema.valueSchema(), value, options)));
+    return AvroSchemas.isAvroMap(schema, options)
+        ? entries
+        : entries.entrySet().stream()
+            .map(
+                entry ->
+                    new TreeMap<>(Map.of(Marks.KEY, entry.getKey(), Marks.VALUE, entry.getValue())))
+            .toList();
+  }
+
+  private static Object structToAvro(Struct struct, AvroOptions options) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    for (Field field : struct.schema().fields()) {
+      fields.put(
+          AvroNames.ofField(field.name(), options.scrubs()),
+          toAvro(field.schema(), struct.get(field), options));
+    }
+    return Unions.isUnion(struct.schema()) ? fields.values().iterator().next() : fields;
+  }
+
+  private static Object mapToConnect(Schema schema, Object value) {
+    Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+    BiConsumer<@Nullable Object, @Nullable Object> put =
+        (key, each) ->
+            map.put(toConnect(schema.keySchema(), key), toConnect(schema.valueSchema(), each));
+    if (value instanceof Map<?, ?> entries) {
+      entries.forEach(put);
+      return map;
+    }
+    for (Object entry : (List<?>) value) {
+      if (entry instanceof List<?> pair) {
+        put.accept(pair.get(0), pair.get(1));
+      } else {
+        put.accept(Rows.get(entry, Marks.KEY), Rows.get(entry, Marks.VALUE));
+      }
+    }
+    return map;
+  }
+
+  private static Object structToConnect(Schema schema, Object value) {
+    Struct struct = new Struct(schema);
+    if (Unions.isUnion(schema)) {
+      Field first = schema.fields().get(0);
+      return struct.put(first, toConnect(first.schema(), value));
+    }
+    for (Field field : schema.fields()) {
+      Map<?, ?> given = (Map<?, ?>) value;
+      struct.put(
+          field,
+          given.containsKey(field.name())
+              ? toConnect(field.schema(), given.get(field.name()))
+              : Nulls.REPLACE.under(field.schema()));
+    }
+    return struct;
+  }
+
+  private static byte[] bytes(Object value) {
+    return value instanceof byte[] bytes ? bytes : ((String) value).getBytes(ISO_8859_1);
+  }
+}

@@ -1,0 +1,226 @@
+package io.tenon.connect.converters.avro;
+
+import static java.util.Comparator.comparing;
+
+import io.tenon.connect.converters.data.Fit;
+import io.tenon.connect.converters.data.Nesting;
+import io.tenon.connect.converters.data.Nulls;
+import io.tenon.connect.converters.data.Unions;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Names;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema.Type;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the decoding of a writer's schema as a reader's, by Avro's rules of resolution. */
+@SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
+final class ReadPlans {
+  private final AvroOptions options;
+  private final Fit.Rules rules;
+  private final Nesting nesting = new Nesting("the schema");
+  private final Map<RecordKey, RecordReader> records = new HashMap<>();
+
+  private record RecordKey(String writer, String reader, Schema target) {}
+
+  private ReadPlans(AvroOptions options, Fit.Rules rules) {
+    this.options = options;
+    this.rules = rules;
+  }
+
+  /** The target is the Connect schema of the reader's. */
+  static ValueReader of(
+      org.apache.avro.Schema writer,
+      org.apache.avro.Schema reader,
+      Schema target,
+      AvroOptions options,
+      Fit.Rules rules) {
+    return new ReadPlans(options, rules).plan(writer, reader, target);
+  }
+
+  private ValueReader plan(
+      org.apache.avro.Schema writer, org.apache.avro.Schema reader, Schema target) {
+    if (writer.isUnion()) {
+      ValueReader[] branches =
+          writer.getTypes().stream()
+              .map(branch -> plan(branch, reader, target))
+              .toArray(ValueReader[]::new);
+      return in -> branches[in.readIndex(branches.length, "union")].read(in);
+    } else if (writer.getType() == Type.NULL) {
+      Object value = options.nulls() == Nulls.REPLACE ? target.defaultValue() : null;
+      return reader.isNullable() ? in -> value : mismatch(writer, reader);
+    } else if (reader.isUnion()) {
+      return intoUnion(writer, reader, target);
+    } else if (!resolves(writer, reader)) {
+      return mismatch(writer, reader);
+    }
+    return switch (writer.getType()) {
+      case RECORD -> record(writer, reader, target);
+      case ARRAY, MAP -> collection(writer, reader, target);
+      case ENUM -> ScalarReaders.ofEnum(writer, reader);
+      default ->
+          ScalarReaders.of(
+              writer, ConnectSchemas.of(writer, null, options), target, rules.scalars());
+    };
+  }
+
+  private ValueReader intoUnion(
+      org.apache.avro.Schema writer, org.apache.avro.Schema union, Schema target) {
+    List<org.apache.avro.Schema> branches = Marks.present(union);
+    org.apache.avro.Schema branch =
+        branches.stream()
+            .filter(
+                each ->
+                    resolves(writer, each) && (branches.size() == 1 || distance(writer, each) < 3))
+            .min(comparing(each -> distance(writer, each)))
+            .orElse(null);
+    if (branch == null) {
+      return mismatch(writer, union);
+    } else if (!Unions.isUnion(target)) {
+      return plan(writer, branch, target);
+    }
+    Field field = target.fields().get(branches.indexOf(branch));
+    ValueReader reader = plan(writer, branch, field.schema());
+    return in -> new Struct(target).put(field, reader.read(in));
+  }
+
+  /** The same name is nearest, then an alias or the same simple name, then a promotion. */
+  private static int distance(org.apache.avro.Schema writer, org.apache.avro.Schema reader) {
+    if (writer.getFullName().equals(reader.getFullName())) {
+      return 0;
+    } else if (writer.getType() != reader.getType()) {
+      return 2;
+    }
+    return writer.getName().equals(reader.getName())
+            || reader.getAliases().contains(writer.getFullName())
+        ? 1
+        : 3;
+  }
+
+  /** Names count only among a union's branches. */
+  private static boolean resolves(org.apache.avro.Schema writer, org.apache.avro.Schema reader) {
+    return writer.getType() == reader.getType()
+        ? writer.getType() != Type.FIXED || writer.getFixedSize() == reader.getFixedSize()
+        : ScalarReaders.promotes(writer.getType(), reader.getType());
+  }
+
+  private static ValueReader mismatch(
+      org.apache.avro.Schema writer, org.apache.avro.Schema reader) {
+    return ValueReader.refusing(
+        "the writer's " + writer.getFullName() + " cannot be read as " + reader.getFullName());
+  }
+
+  private ValueReader collection(
+      org.apache.avro.Schema writer, org.apache.avro.Schema reader, Schema target) {
+    nesting.enter();
+    try {
+      if (writer.getType() == Type.MAP) {
+        return CollectionReaders.map(
+            AvroInput::readString,
+            plan(writer.getValueType(), reader.getValueType(), target.valueSchema()));
+      }
+      org.apache.avro.Schema written = writer.getElementType();
+      org.apache.avro.Schema wanted = reader.getElementType();
+      if (target.type() == Schema.Type.ARRAY) {
+        return CollectionReaders.array(plan(written, wanted, target.valueSchema()));
+      }
+      return Marks.isEntry(written)
+          ? CollectionReaders.map(
+              plan(
+                  written.getFields().get(0).schema(),
+                  wanted.getFields().get(0).schema(),
+                  target.keySchema()),
+              plan(
+                  written.getFields().get(1).schema(),
+                  wanted.getFields().get(1).schema(),
+                  target.valueSchema()))
+          : mismatch(written, wanted);
+    } finally {
+      nesting.leave();
+    }
+  }
+
+  private ValueReader record(
+      org.apache.avro.Schema writer, org.apache.avro.Schema reader, Schema target) {
+    RecordKey key = new RecordKey(writer.getFullName(), reader.getFullName(), target);
+    RecordReader record = records.get(key);
+    if (record == null) {
+      // Planned when a message first comes to it, since a record may hold itself.
+      record = new RecordReader(target, () -> fields(writer, reader, target));
+      records.put(key, record);
+    }
+    return record;
+  }
+
+  private List<RecordReader.Step> fields(
+      org.apache.avro.Schema writer, org.apache.avro.Schema reader, Schema target) {
+    nesting.reset();
+    Map<String, org.apache.avro.Schema.Field> takers = new HashMap<>();
+    List<RecordReader.Step> defaults = new ArrayList<>();
+    for (org.apache.avro.Schema.Field wanted : reader.getFields()) {
+      String source = sourceOf(wanted, writer, reader);
+      if (source == null || takers.putIfAbsent(source, wanted) != null) {
+        Field field = target.fields().get(wanted.pos());
+        defaults.add(new RecordReader.Step(wanted.name(), field, fallback(wanted, field.schema())));
+      }
+    }
+    List<RecordReader.Step> steps = new ArrayList<>();
+    for (org.apache.avro.Schema.Field written : writer.getFields()) {
+      org.apache.avro.Schema.Field wanted = takers.get(written.name());
+      Field field = wanted == null ? null : target.fields().get(wanted.pos());
+      steps.add(
+          new RecordReader.Step(
+              written.name(),
+              field,
+              wanted == null || field == null
+                  ? unwanted(written.schema())
+                  : plan(written.schema(), wanted.schema(), field.schema())));
+    }
+    steps.addAll(defaults);
+    return steps;
+  }
+
+  /** The writer's field of the same name, or of an alias, or of the name in another case. */
+  private static @Nullable String sourceOf(
+      org.apache.avro.Schema.Field wanted,
+      org.apache.avro.Schema writer,
+      org.apache.avro.Schema reader) {
+    if (writer.getField(wanted.name()) != null) {
+      return wanted.name();
+    }
+    List<String> spare =
+        writer.getFields().stream()
+            .map(org.apache.avro.Schema.Field::name)
+            .filter(name -> reader.getField(name) == null)
+            .toList();
+    for (String alias : wanted.aliases()) {
+      if (spare.contains(alias)) {
+        return alias;
+      }
+    }
+    int index = Names.indexOf(wanted.name(), spare, BadRecordException::new);
+    return index < 0 ? null : spare.get(index);
+  }
+
+  private ValueReader unwanted(org.apache.avro.Schema written) {
+    return rules.refusesUnknown()
+        ? ValueReader.refusing(
+            "the reader's schema has no such field; add it, or set unknown.fields=ignore")
+        : plan(written, written, ConnectSchemas.of(written, null, options));
+  }
+
+  /** Each record gets a value of its own, which a later transform cannot change for the others. */
+  private static ValueReader fallback(org.apache.avro.Schema.Field wanted, Schema target) {
+    if (!wanted.hasDefaultValue()) {
+      return ValueReader.refusing(
+          "the writer's schema has no such field, and the reader's has no default for it");
+    }
+    Object given = ConnectSchemas.defaultOf(wanted);
+    return in -> Defaults.toConnect(target, given);
+  }
+}

@@ -1,0 +1,48 @@
+package io.tenon.connect.converters.avro;
+
+import io.tenon.connect.converters.data.Paths;
+import io.tenon.connect.core.failure.BadRecordException;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes a record into a Struct. */
+final class RecordReader implements ValueReader {
+  private final Schema schema;
+  private final Supplier<List<Step>> planner;
+  private Step @Nullable [] planned;
+
+  /** One value, from the message or from a default. With no field, it is read and left. */
+  record Step(String name, @Nullable Field field, ValueReader reader) {}
+
+  RecordReader(Schema schema, Supplier<List<Step>> planner) {
+    this.schema = schema;
+    this.planner = planner;
+  }
+
+  @Override
+  public Object read(AvroInput in) throws IOException {
+    if (planned == null) {
+      planned = planner.get().toArray(Step[]::new);
+    }
+    Struct struct = new Struct(schema);
+    in.nesting.enter();
+    in.count(1);
+    for (Step step : planned) {
+      try {
+        Object value = step.reader.read(in);
+        if (value != null && step.field != null) {
+          struct.put(step.field, value);
+        }
+      } catch (BadRecordException e) {
+        throw Paths.inField(step.name, e);
+      }
+    }
+    in.nesting.leave();
+    return struct;
+  }
+}

@@ -1,0 +1,110 @@
+package io.tenon.connect.converters.avro;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record's schema where it appears inside itself. Connect's own schemas compare and hash by
+ * walking all of their fields, and here that walk ends.
+ */
+final class SelfReference implements Schema {
+  private final org.apache.avro.Schema avro;
+  private final boolean optional;
+  private @Nullable Schema record;
+
+  SelfReference(org.apache.avro.Schema avro, boolean optional) {
+    this.avro = avro;
+    this.optional = optional;
+  }
+
+  /** Called once the record's fields, this one among them, are all known. */
+  void resolve(Schema finished) {
+    record = finished;
+  }
+
+  @Override
+  public Schema.Type type() {
+    return Schema.Type.STRUCT;
+  }
+
+  @Override
+  public boolean isOptional() {
+    return optional;
+  }
+
+  @Override
+  public @Nullable Object defaultValue() {
+    return null;
+  }
+
+  @Override
+  public @Nullable String name() {
+    return record().name();
+  }
+
+  @Override
+  public @Nullable Integer version() {
+    return record().version();
+  }
+
+  @Override
+  public @Nullable String doc() {
+    return record().doc();
+  }
+
+  @Override
+  public @Nullable Map<String, String> parameters() {
+    return record().parameters();
+  }
+
+  @Override
+  public Schema keySchema() {
+    return record().keySchema();
+  }
+
+  @Override
+  public Schema valueSchema() {
+    return record().valueSchema();
+  }
+
+  @Override
+  public List<Field> fields() {
+    return record().fields();
+  }
+
+  @Override
+  public @Nullable Field field(String name) {
+    return record().field(name);
+  }
+
+  @Override
+  public Schema schema() {
+    return this;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof SelfReference that
+        && optional == that.optional
+        && avro.equals(that.avro);
+  }
+
+  @Override
+  public int hashCode() {
+    return avro.getFullName().hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return "Schema{" + avro.getFullName() + ":STRUCT}";
+  }
+
+  private Schema record() {
+    return requireNonNull(record);
+  }
+}

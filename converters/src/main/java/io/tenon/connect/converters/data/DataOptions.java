@@ -1,0 +1,89 @@
+package io.tenon.connect.converters.data;
+
+import io.tenon.connect.core.notation.Declaration;
+import io.tenon.connect.core.notation.TypeNotation;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.value.Temporals;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options that say what a converter's rows are, whatever their format.
+ *
+ * @param declared the {@code schema} of this side of the record
+ * @param wraps whether a row of one field is still a row in a message
+ */
+public record DataOptions(
+    @Nullable Declaration declared, boolean wraps, Fit.Rules reading, Fit.Rules writing) {
+  public static final String SCHEMA = "schema";
+  public static final String WRAP = "wrap.single.value";
+  private static final String UNKNOWN = "unknown.fields";
+
+  private enum UnknownFields {
+    FAIL,
+    IGNORE
+  }
+
+  public static void define(OptionGroup group, String schemaDoc) {
+    group
+        .optional(
+            SCHEMA,
+            ConfigDef.Type.STRING,
+            null,
+            OptionGroup.parsedBy(DataOptions::check),
+            schemaDoc)
+        .optional(
+            WRAP,
+            ConfigDef.Type.BOOLEAN,
+            true,
+            "False if a row of one field is that field's bare value in a message, as a ksqlDB key"
+                + " of one column is.")
+        .choice(
+            UNKNOWN,
+            UnknownFields.class,
+            null,
+            "What to do with a field that a fixed schema lacks. Unless this is set, reading ignores"
+                + " it and writing fails.");
+    Temporals.defineEpochUnit(
+        group,
+        "What a bare number counts where `schema` has a TIMESTAMP or a TIME. Both are written as"
+            + " milliseconds.");
+  }
+
+  public static DataOptions of(AbstractConfig config, boolean isKey) {
+    Declaration declared = declared(config, isKey);
+    boolean wraps = config.getBoolean(WRAP);
+    if (!wraps && declared != null && declared.columns().size() > 1) {
+      throw new OptionException(
+          WRAP, "false needs a single column, and schema has " + declared.columns().size());
+    }
+    UnknownFields unknown =
+        config.getString(UNKNOWN) == null
+            ? null
+            : OptionGroup.chosen(config, UNKNOWN, UnknownFields.class);
+    ScalarTypes scalars = new ScalarTypes(Temporals.inUtc(config));
+    return new DataOptions(
+        declared,
+        wraps,
+        new Fit.Rules(scalars, unknown == UnknownFields.FAIL, name -> name),
+        new Fit.Rules(scalars, unknown != UnknownFields.IGNORE, name -> name));
+  }
+
+  /** The option {@code schema}, or null if it is blank. */
+  public static @Nullable Declaration declared(AbstractConfig config, boolean isKey) {
+    String text = config.getString(SCHEMA);
+    try {
+      return text == null || text.isEmpty() ? null : TypeNotation.parse(text, isKey);
+    } catch (IllegalArgumentException e) {
+      throw new OptionException(SCHEMA, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static void check(String text) {
+    if (!text.isEmpty()) {
+      TypeNotation.parse(text, true);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.tenon.connect.converters.data;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Names;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+
+/** Finds a Struct's field for each name in a value: exactly, and failing that in any case. */
+public final class FieldMatcher {
+  /** The value under this name has no place in the Struct. */
+  public static final int NONE = -1;
+
+  private static final int SEVERAL = -2;
+  private static final byte LOOSE = 1;
+  private static final byte CONTESTED = 2;
+  private static final byte EXACT = 3;
+
+  private final List<Field> fields;
+  private final boolean refusesUnknown;
+  private final UnaryOperator<String> respell;
+  private final Map<String, Integer> exact = new HashMap<>();
+  private final Map<String, Integer> loose = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  /** A name that matches no field exactly is put through {@code respell} first. */
+  public FieldMatcher(Schema struct, boolean refusesUnknown, UnaryOperator<String> respell) {
+    this.fields = struct.fields();
+    this.refusesUnknown = refusesUnknown;
+    this.respell = respell;
+    for (Field field : fields) {
+      exact.put(field.name(), field.index());
+      loose.merge(field.name(), field.index(), (first, second) -> SEVERAL);
+    }
+  }
+
+  /** Starts on one value, whose first {@code matched} names were the first fields' own. */
+  public Match start(int matched) {
+    Match match = new Match();
+    Arrays.fill(match.states, 0, matched, EXACT);
+    return match;
+  }
+
+  /** The matching of one value's names. */
+  public final class Match {
+    private final byte[] states = new byte[fields.size()];
+
+    private Match() {}
+
+    /** The index of the field that takes the value under this name, or {@link #NONE}. */
+    public int claim(String name) {
+      Integer index = exact.get(name);
+      if (index != null) {
+        if (states[index] == LOOSE || states[index] == CONTESTED) {
+          unknown("another spelling of " + Names.quote(name));
+        }
+        states[index] = EXACT;
+        return index;
+      }
+      index = loose.get(respell.apply(name));
+      if (index == null || (index != SEVERAL && states[index] == EXACT)) {
+        return unknown(Names.quote(name));
+      } else if (index == SEVERAL) {
+        throw new BadRecordException(
+            Names.quote(name) + " matches several fields; spell it exactly as one of them");
+      }
+      states[index] = states[index] == 0 ? LOOSE : CONTESTED;
+      return index;
+    }
+
+    public boolean isEmpty() {
+      return IntStream.range(0, states.length).allMatch(index -> states[index] == 0);
+    }
+
+    /** Ends the match, and gives each field that had no value and has a default to {@code fill}. */
+    public void finish(Consumer<Field> fill) {
+      for (int i = 0; i < states.length; i++) {
+        Field field = fields.get(i);
+        if (states[i] == CONTESTED) {
+          throw problem(field, "several names match the field, and none of them exactly");
+        } else if (states[i] == 0 && field.schema().defaultValue() != null) {
+          fill.accept(field);
+        } else if (states[i] == 0 && !field.schema().isOptional()) {
+          throw problem(field, "the field is required, and missing");
+        }
+      }
+    }
+
+    private int unknown(String name) {
+      if (refusesUnknown) {
+        throw new BadRecordException(
+            "the schema has no field for " + name + "; add one, or set unknown.fields=ignore");
+      }
+      return NONE;
+    }
+  }
+
+  private static BadRecordException problem(Field field, String problem) {
+    return Paths.inField(field.name(), new BadRecordException(problem));
+  }
+}

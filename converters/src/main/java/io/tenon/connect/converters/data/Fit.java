@@ -1,0 +1,240 @@
+package io.tenon.connect.converters.data;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Mismatch;
+import io.tenon.connect.core.value.Rows;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns values of any schema, or of none, into values of a fixed schema. For use by one thread.
+ * Structs are planned as they are met, so either schema may refer to itself.
+ */
+public final class Fit {
+  private final Rules rules;
+  private final Nesting nesting = new Nesting("the value");
+  private final IdentityHashMap<Schema, Coercion> structs = new IdentityHashMap<>();
+  private final Schema target;
+  private final Coercion schemaless;
+  private final SchemaPlans<Coercion> bySource;
+
+  /**
+   * How values are fitted.
+   *
+   * @param respell gives a field's name as the target would spell it
+   */
+  public record Rules(ScalarTypes scalars, boolean refusesUnknown, UnaryOperator<String> respell) {
+    public Rules respelling(UnaryOperator<String> other) {
+      return new Rules(scalars, refusesUnknown, other);
+    }
+  }
+
+  public Fit(Schema target, Rules rules) {
+    this.rules = rules;
+    this.target = target;
+    schemaless = plan(null, target);
+    bySource =
+        new SchemaPlans<>(source -> source.equals(target) ? value -> value : plan(source, target));
+  }
+
+  public Schema target() {
+    return target;
+  }
+
+  /** Gives null only for a union with no branch set. */
+  public @Nullable Object apply(@Nullable Schema source, Object value) {
+    nesting.reset();
+    return member(source == null ? schemaless : bySource.get(source), target, value);
+  }
+
+  private Coercion plan(@Nullable Schema source, Schema into) {
+    if (source != null && Unions.isUnion(source)) {
+      Coercion[] branches =
+          source.fields().stream()
+              .map(field -> plan(field.schema(), into))
+              .toArray(Coercion[]::new);
+      return value -> {
+        Field branch = requireNonNull(Unions.branchOf((Struct) value));
+        return branches[branch.index()].apply(((Struct) value).get(branch));
+      };
+    }
+    return switch (into.type()) {
+      case ARRAY -> array(source, into);
+      case MAP -> map(source, into);
+      case STRUCT -> Unions.isUnion(into) ? new UnionFit(source, into, this::plan) : struct(into);
+      default -> isSameScalar(source, into) ? value -> value : rules.scalars.of(into).from(source);
+    };
+  }
+
+  /** Two decimals may differ in their scale and precision. */
+  private static boolean isSameScalar(@Nullable Schema source, Schema into) {
+    return source != null
+        && source.type() == into.type()
+        && LogicalType.of(source) == LogicalType.of(into)
+        && LogicalType.of(into) != LogicalType.DECIMAL;
+  }
+
+  private static @Nullable Object member(Coercion coercion, Schema into, @Nullable Object value) {
+    return value == null || Unions.isEmpty(value) ? Nulls.KEEP.under(into) : coercion.apply(value);
+  }
+
+  private Coercion array(@Nullable Schema source, Schema into) {
+    Coercion element = plan(Rows.memberSchema(source), into.valueSchema());
+    return value -> {
+      if (!(value instanceof Collection<?> elements)) {
+        throw Mismatch.expected("an array", value);
+      }
+      List<@Nullable Object> list = new ArrayList<>(elements.size());
+      try {
+        for (Object each : elements) {
+          list.add(member(element, into.valueSchema(), each));
+        }
+      } catch (BadRecordException e) {
+        throw Paths.atIndex(list.size(), e);
+      }
+      return list;
+    };
+  }
+
+  private Coercion map(@Nullable Schema source, Schema into) {
+    boolean typed = source != null && source.type() == Schema.Type.MAP;
+    Coercion keys = plan(source != null && typed ? source.keySchema() : null, into.keySchema());
+    Coercion values = plan(Rows.memberSchema(source), into.valueSchema());
+    SchemaPlans<List<Coercion>> fields =
+        new SchemaPlans<>(
+            row -> row.fields().stream().map(f -> plan(f.schema(), into.valueSchema())).toList());
+    return value -> {
+      Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+      if (value instanceof Struct struct) {
+        List<Coercion> coercions = fields.get(struct.schema());
+        for (Field field : struct.schema().fields()) {
+          put(map, into, keys, field.name(), coercions.get(field.index()), Rows.get(struct, field));
+        }
+      } else if (value instanceof Map<?, ?> entries) {
+        entries.forEach((key, each) -> put(map, into, keys, key, values, each));
+      } else {
+        throw Mismatch.expected("a map", value);
+      }
+      return map;
+    };
+  }
+
+  private static void put(
+      Map<@Nullable Object, @Nullable Object> map,
+      Schema into,
+      Coercion keys,
+      @Nullable Object key,
+      Coercion values,
+      @Nullable Object value) {
+    try {
+      int size = map.size();
+      map.put(member(keys, into.keySchema(), key), member(values, into.valueSchema(), value));
+      if (map.size() == size) {
+        throw new BadRecordException("the key is the same as another once it has its type");
+      }
+    } catch (BadRecordException e) {
+      throw Paths.inField(String.valueOf(key), e);
+    }
+  }
+
+  private Coercion struct(Schema into) {
+    return structs.computeIfAbsent(into, StructFit::new);
+  }
+
+  /** Where one field of a source goes. */
+  private record Move(int from, Field to, Coercion coercion) {}
+
+  private record StructPlan(StructFields source, List<Move> moves, List<Field> defaulted) {}
+
+  private final class StructFit implements Coercion {
+    private final Schema into;
+    private final FieldMatcher matcher;
+    private final SchemaPlans<StructPlan> plans = new SchemaPlans<>(this::planFields);
+    private final List<Coercion> fromSchemaless = new ArrayList<>();
+
+    StructFit(Schema into) {
+      this.into = into;
+      matcher = new FieldMatcher(into, rules.refusesUnknown, rules.respell);
+    }
+
+    @Override
+    public Object apply(Object value) {
+      Struct result = new Struct(into);
+      nesting.enter();
+      try {
+        if (value instanceof Struct struct) {
+          copy(struct, result);
+        } else if (value instanceof Map<?, ?> map) {
+          copy(map, result);
+        } else {
+          throw Mismatch.expected("a row with fields", value);
+        }
+      } finally {
+        nesting.leave();
+      }
+      return result;
+    }
+
+    private StructPlan planFields(Schema source) {
+      FieldMatcher.Match match = matcher.start(0);
+      Map<Integer, Move> moves = new TreeMap<>();
+      for (Field from : source.fields()) {
+        int index = match.claim(from.name());
+        if (index != FieldMatcher.NONE) {
+          Field to = into.fields().get(index);
+          moves.put(index, new Move(from.index(), to, plan(from.schema(), to.schema())));
+        }
+      }
+      List<Field> defaulted = new ArrayList<>();
+      match.finish(defaulted::add);
+      return new StructPlan(new StructFields(source), List.copyOf(moves.values()), defaulted);
+    }
+
+    private void copy(Struct struct, Struct result) {
+      StructPlan plan = plans.get(struct.schema());
+      for (Move move : plan.moves) {
+        set(result, move.to, move.coercion, plan.source.get(struct, move.from));
+      }
+      plan.defaulted.forEach(field -> result.put(field, field.schema().defaultValue()));
+    }
+
+    private void copy(Map<?, ?> map, Struct result) {
+      if (fromSchemaless.isEmpty()) {
+        fromSchemaless.addAll(
+            into.fields().stream().map(field -> plan(null, field.schema())).toList());
+      }
+      FieldMatcher.Match match = matcher.start(0);
+      map.forEach(
+          (name, value) -> {
+            int index = match.claim(String.valueOf(name));
+            if (index != FieldMatcher.NONE) {
+              set(result, into.fields().get(index), fromSchemaless.get(index), value);
+            }
+          });
+      match.finish(field -> result.put(field, field.schema().defaultValue()));
+    }
+
+    private void set(Struct result, Field field, Coercion coercion, @Nullable Object value) {
+      try {
+        result.put(field, member(coercion, field.schema(), value));
+      } catch (BadRecordException e) {
+        throw Paths.inField(field.name(), e);
+      }
+    }
+  }
+}

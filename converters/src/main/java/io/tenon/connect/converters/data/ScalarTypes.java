@@ -1,0 +1,132 @@
+package io.tenon.connect.converters.data;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.core.value.ValueType;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Connect's scalar types as targets, on the coercions that the sinks use. Nothing is rounded. */
+public final class ScalarTypes {
+  private static final ValueType INT32 =
+      Numbers.integer(Integer.MIN_VALUE, Integer.MAX_VALUE).then(n -> ((Long) n).intValue());
+  private static final ValueType INT64 = Numbers.integer(Long.MIN_VALUE, Long.MAX_VALUE);
+
+  private final Temporals temporals;
+
+  public ScalarTypes(Temporals temporals) {
+    this.temporals = temporals;
+  }
+
+  public ValueType of(Schema target) {
+    return switch (Kind.of(target)) {
+      case BOOLEAN -> Scalars.BOOLEAN;
+      case INT8 -> number(Numbers.integer(-128, 127).then(n -> ((Long) n).byteValue()));
+      case INT16 -> number(Numbers.integer(-32_768, 32_767).then(n -> ((Long) n).shortValue()));
+      case INT32 -> counted(target, INT32);
+      case INT64 -> counted(target, INT64);
+      case FLOAT32 -> number(Numbers.FLOAT32);
+      case FLOAT64 -> number(Numbers.FLOAT64);
+      case STRING -> Scalars.TEXT;
+      case BYTES -> Scalars.BYTES;
+      case DECIMAL -> number(Numbers.DECIMAL.then(Wire.exactDecimal(target, Integer.MAX_VALUE)));
+      case DATE -> days().then(days -> Wire.date(((Long) days).intValue()));
+      case TIME -> timeOfDay(ChronoUnit.MILLIS).then(millis -> Wire.time((Long) millis));
+      case TIMESTAMP -> instant(ChronoUnit.MILLIS).then(millis -> Wire.timestamp((Long) millis));
+      case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException(target + " is no scalar");
+    };
+  }
+
+  /** A whole number that may count days or a fraction of a second. A bare number is the count. */
+  private ValueType counted(Schema target, ValueType whole) {
+    LogicalType logical = LogicalType.of(target);
+    ValueType count = logical == null ? null : countOf(logical);
+    if (count == null) {
+      return number(whole);
+    }
+    return source -> {
+      LogicalType given = LogicalType.of(source);
+      Coercion bare = whole.from(null);
+      Coercion time = count.then(bare).from(source);
+      return given == null || given == logical
+          ? value -> (value instanceof Number ? bare : time).apply(value)
+          : time;
+    };
+  }
+
+  private @Nullable ValueType countOf(LogicalType logical) {
+    return switch (logical) {
+      case EPOCH_DAYS -> days();
+      case MILLI_TIME -> timeOfDay(ChronoUnit.MILLIS);
+      case MICRO_TIME -> timeOfDay(ChronoUnit.MICROS);
+      case NANO_TIME -> timeOfDay(ChronoUnit.NANOS);
+      case MILLI_TIMESTAMP -> instant(ChronoUnit.MILLIS);
+      case MICRO_TIMESTAMP, MICRO_INSTANT -> instant(ChronoUnit.MICROS);
+      case NANO_TIMESTAMP, NANO_INSTANT -> instant(ChronoUnit.NANOS);
+      default -> null;
+    };
+  }
+
+  private ValueType days() {
+    return temporals
+        .date()
+        .then(
+            date -> {
+              long days = ((LocalDate) date).toEpochDay();
+              if (days != (int) days) {
+                throw outOfRange();
+              }
+              return days;
+            });
+  }
+
+  private ValueType timeOfDay(ChronoUnit unit) {
+    return temporals.time().then(time -> count(Instant.EPOCH.plus((Duration) time), unit));
+  }
+
+  private ValueType instant(ChronoUnit unit) {
+    return temporals.instant().then(time -> count((Instant) time, unit));
+  }
+
+  private static long count(Instant time, ChronoUnit unit) {
+    long seconds = time.getEpochSecond();
+    int nanos = time.getNano();
+    long unitNanos = unit.getDuration().toNanos();
+    if (nanos % unitNanos != 0 && seconds != Instant.MAX.getEpochSecond()) {
+      throw new BadRecordException(
+          "the time has more fractional digits than its type keeps; declare it as STRING, which a"
+              + " sink's time column takes whole");
+    }
+    try {
+      return Math.addExact(
+          Math.multiplyExact(seconds, 1_000_000_000 / unitNanos), nanos / unitNanos);
+    } catch (ArithmeticException e) {
+      throw outOfRange();
+    }
+  }
+
+  /** A table may keep flags in a number column, but in a message a flag is not a number. */
+  private static ValueType number(ValueType type) {
+    return source -> {
+      Coercion coercion = type.from(source);
+      return value -> {
+        if (value instanceof Boolean) {
+          throw new BadRecordException("expected a number, found a boolean");
+        }
+        return coercion.apply(value);
+      };
+    };
+  }
+
+  private static BadRecordException outOfRange() {
+    return new BadRecordException("the date or time is outside the range of its type");
+  }
+}

@@ -1,0 +1,39 @@
+package io.tenon.connect.converters.data;
+
+import io.tenon.connect.core.plugin.BoundedCache;
+import io.tenon.connect.core.record.SchemaPlans;
+import java.time.Duration;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a writer's plan for each topic and Connect schema. For use by one thread. */
+public final class TopicPlans<P> {
+  private final SchemaPlans<Source> sources = new SchemaPlans<>(Source::new);
+  private final Source schemaless = new Source(null);
+  private final BoundedCache<Route, P> plans;
+  private final Function<Route, P> planner;
+
+  /** Stands for a schema, and is quick to compare, since it is equal only to itself. */
+  private static final class Source {
+    final @Nullable Schema schema;
+
+    Source(@Nullable Schema schema) {
+      this.schema = schema;
+    }
+  }
+
+  private record Route(String topic, Source source) {}
+
+  /** A plan is made again when it is older than the lifetime, if there is one. */
+  public TopicPlans(
+      int size, @Nullable Duration lifetime, BiFunction<String, @Nullable Schema, P> planner) {
+    plans = new BoundedCache<>(size, lifetime);
+    this.planner = route -> planner.apply(route.topic, route.source.schema);
+  }
+
+  public P get(String topic, @Nullable Schema schema) {
+    return plans.get(new Route(topic, schema == null ? schemaless : sources.get(schema)), planner);
+  }
+}

@@ -1,0 +1,83 @@
+package io.tenon.connect.converters.json;
+
+import io.tenon.connect.converters.data.DataOptions;
+import io.tenon.connect.converters.data.Fit;
+import io.tenon.connect.converters.data.TopicPlans;
+import io.tenon.connect.converters.registry.Framing;
+import io.tenon.connect.converters.registry.Registered;
+import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.converters.registry.Subjects;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JSON messages, framed for a registry if there is one. JSON says what it holds, so only writing
+ * asks the registry anything.
+ */
+public final class JsonMessages {
+  private static final byte[] NO_PREFIX = {};
+
+  private final JsonOptions options;
+  private final JsonReader reader;
+  private final JsonWriter writer;
+  private final Framing framing;
+  private final @Nullable TopicPlans<Framing.Label> labels;
+
+  public JsonMessages(
+      AbstractConfig config, boolean isKey, @Nullable Schema declared, Fit.Rules reading) {
+    options = JsonOptions.of(config);
+    Subjects subjects = RegistryOptions.subjects(config, isKey);
+    if (subjects != null && options.envelope()) {
+      throw new OptionException(
+          JsonOptions.ENVELOPE, "a message has an envelope or a registry's framing, and not both");
+    } else if (declared != null && options.content() != null) {
+      throw new OptionException(JsonOptions.CONTENT, "use either it or " + DataOptions.SCHEMA);
+    }
+    int cacheSize = RegistryOptions.cacheSize(config);
+    reader = new JsonReader(options, declared, reading, cacheSize);
+    writer = new JsonWriter(options, subjects != null);
+    framing = RegistryOptions.framing(config, isKey);
+    labels =
+        subjects == null
+            ? null
+            : new TopicPlans<>(
+                cacheSize, subjects.lifetime(), (topic, schema) -> label(subjects, topic, schema));
+  }
+
+  public static void define(OptionGroup group) {
+    JsonOptions.define(group);
+  }
+
+  public SchemaAndValue read(@Nullable Headers headers, byte[] message) {
+    if (labels != null) {
+      return reader.read(message, framing.read(headers, message).body());
+    } else if (message[0] == 0 || message[0] == 1) {
+      throw new BadRecordException(
+          "the message starts as a schema registry's do; set "
+              + RegistryOptions.URL
+              + " if it is JSON, or use AvroFormatConverter");
+    }
+    return reader.read(message, 0);
+  }
+
+  public byte[] write(
+      String topic, @Nullable Headers headers, @Nullable Schema schema, Object value) {
+    return writer.write(
+        labels == null ? NO_PREFIX : framing.write(headers, labels.get(topic, schema)),
+        schema,
+        value);
+  }
+
+  private Framing.Label label(Subjects subjects, String topic, @Nullable Schema schema) {
+    String name = schema == null || schema.type() != Schema.Type.STRUCT ? null : schema.name();
+    return subjects
+        .forWriting(topic, name, Registered.JSON, () -> JsonSchemas.describe(schema, options))
+        .label();
+  }
+}

@@ -1,0 +1,74 @@
+package io.tenon.connect.converters.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.converters.data.Nulls;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import java.util.Objects;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of the JSON format itself.
+ *
+ * @param envelope whether a message is Kafka's {@code schema} and {@code payload}
+ * @param content the schema of messages with no envelope, from {@code schema.content}
+ */
+record JsonOptions(
+    boolean envelope, @Nullable Schema content, DecimalFormat decimals, Nulls nulls) {
+  static final String ENVELOPE = "schemas.enable";
+  static final String CONTENT = "schema.content";
+  private static final String DECIMALS = "decimal.format";
+  private static final String REPLACE_NULL = "replace.null.with.default";
+
+  /** How a decimal is written. */
+  enum DecimalFormat {
+    NUMERIC,
+    BASE64
+  }
+
+  static void define(OptionGroup group) {
+    group
+        .optional(
+            ENVELOPE,
+            ConfigDef.Type.BOOLEAN,
+            false,
+            "Each message is Kafka's envelope of `schema` and `payload`.")
+        .optional(
+            CONTENT,
+            ConfigDef.Type.STRING,
+            null,
+            OptionGroup.parsedBy(JsonOptions::content),
+            "A schema in the envelope's notation, for reading messages that have no envelope.")
+        .choice(
+            DECIMALS,
+            DecimalFormat.class,
+            DecimalFormat.NUMERIC,
+            "How decimals are written. With `schema`, it also says whether a decimal in quotes is"
+                + " digits or base64.")
+        .optional(
+            REPLACE_NULL,
+            ConfigDef.Type.BOOLEAN,
+            false,
+            "A null becomes its field's default, in both directions.");
+  }
+
+  static JsonOptions of(AbstractConfig config) {
+    return new JsonOptions(
+        config.getBoolean(ENVELOPE),
+        content(Objects.toString(config.getString(CONTENT), "")),
+        OptionGroup.chosen(config, DECIMALS, DecimalFormat.class),
+        config.getBoolean(REPLACE_NULL) ? Nulls.REPLACE : Nulls.KEEP);
+  }
+
+  private static @Nullable Schema content(String text) {
+    try {
+      return text.isEmpty() ? null : EnvelopeSchemas.read(text.getBytes(UTF_8));
+    } catch (BadRecordException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
+  }
+}

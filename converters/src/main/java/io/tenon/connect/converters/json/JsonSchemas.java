@@ -1,0 +1,114 @@
+package io.tenon.connect.converters.json;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.tenon.connect.converters.data.Kind;
+import io.tenon.connect.converters.data.Nesting;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.Set;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** The JSON Schema that describes a Connect schema, with the marks that Confluent's readers use. */
+final class JsonSchemas {
+  private static final String DRAFT = "http://json-schema.org/draft-07/schema#";
+
+  private final JsonOptions.DecimalFormat decimals;
+  private final WritePlans values;
+  private final Nesting nesting = new Nesting("the schema refers to itself, or");
+
+  private JsonSchemas(JsonOptions options) {
+    decimals = options.decimals();
+    values = new WritePlans(decimals, options.nulls(), true);
+  }
+
+  /** With no schema, it allows any value. */
+  static String describe(@Nullable Schema schema, JsonOptions options) {
+    ObjectNode root = JsonNodeFactory.instance.objectNode().put("$schema", DRAFT);
+    // A null at the top is a tombstone, and never text.
+    return (schema == null ? root : root.setAll(new JsonSchemas(options).present(schema)))
+        .toString();
+  }
+
+  private ObjectNode nullable(Schema schema) {
+    ObjectNode present = present(schema);
+    if (!schema.isOptional()) {
+      return present;
+    }
+    ObjectNode either = JsonNodeFactory.instance.objectNode();
+    either.putArray("oneOf").add(either.objectNode().put("type", "null")).add(present);
+    return either;
+  }
+
+  private ObjectNode present(Schema schema) {
+    ObjectNode node = JsonNodeFactory.instance.objectNode().put("type", typeOf(schema));
+    if (schema.name() != null) {
+      node.put("title", schema.name());
+    }
+    if (schema.doc() != null) {
+      node.put("description", schema.doc());
+    }
+    if (schema.defaultValue() != null) {
+      node.putRawValue("default", new RawValue(text(schema)));
+    }
+    if (schema.version() != null) {
+      node.put("connect.version", schema.version());
+    }
+    if (!Set.of("string", "boolean", "array", "struct").contains(schema.type().getName())) {
+      node.put("connect.type", schema.type().getName());
+    }
+    if (schema.parameters() != null) {
+      schema.parameters().forEach(node.putObject("connect.parameters")::put);
+    }
+    if (!schema.type().isPrimitive()) {
+      nesting.enter();
+      addMembers(node, schema);
+      nesting.leave();
+    }
+    return node;
+  }
+
+  private void addMembers(ObjectNode node, Schema schema) {
+    if (schema.type() == Schema.Type.STRUCT) {
+      ObjectNode properties = node.putObject("properties");
+      for (Field field : schema.fields()) {
+        properties.set(field.name(), nullable(field.schema()).put("connect.index", field.index()));
+      }
+    } else if (schema.type() == Schema.Type.ARRAY) {
+      node.set("items", nullable(schema.valueSchema()));
+    } else if (schema.keySchema().type() == Schema.Type.STRING) {
+      node.set("additionalProperties", nullable(schema.valueSchema()));
+    } else {
+      ObjectNode entry = node.putObject("items").put("type", "object").putObject("properties");
+      entry.set("key", nullable(schema.keySchema()).put("connect.index", 0));
+      entry.set("value", nullable(schema.valueSchema()).put("connect.index", 1));
+    }
+  }
+
+  private String typeOf(Schema schema) {
+    return switch (Kind.of(schema)) {
+      case BOOLEAN -> "boolean";
+      case INT8, INT16, INT32, INT64, DATE, TIME, TIMESTAMP -> "integer";
+      case FLOAT32, FLOAT64 -> "number";
+      case DECIMAL -> decimals == JsonOptions.DecimalFormat.NUMERIC ? "number" : "string";
+      case STRING, BYTES -> "string";
+      case ARRAY -> "array";
+      case MAP -> schema.keySchema().type() == Schema.Type.STRING ? "object" : "array";
+      case STRUCT -> "object";
+    };
+  }
+
+  private String text(Schema defaulted) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = JsonText.VALUES.createGenerator(text)) {
+      values.of(defaulted).write(out, defaulted.defaultValue());
+    } catch (IOException e) {
+      throw Nesting.tooDeep("a default");
+    }
+    return text.toString();
+  }
+}

@@ -1,0 +1,71 @@
+package io.tenon.connect.converters.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.tenon.connect.converters.data.Nulls;
+import io.tenon.connect.converters.data.ScalarTypes;
+import io.tenon.connect.core.value.Temporals;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the reading of JSON by a schema. */
+final class ReadPlans {
+  private ReadPlans() {}
+
+  /**
+   * How loosely a text is read.
+   *
+   * @param counts whether a number is exactly the count that Connect's date and time types hold
+   * @param base64Decimals whether a decimal in quotes is base64 wherever it can be
+   */
+  record Style(
+      ScalarTypes scalars,
+      boolean counts,
+      boolean base64Decimals,
+      boolean refusesUnknown,
+      Nulls nulls) {
+
+    /** For text that comes with its schema, as Kafka's converter writes it. */
+    static Style ofKafka(Nulls nulls) {
+      return new Style(
+          new ScalarTypes(new Temporals(ZoneOffset.UTC, ChronoUnit.MILLIS)),
+          true,
+          true,
+          false,
+          nulls);
+    }
+  }
+
+  static ValueReader of(Schema schema, Style style) {
+    ValueReader present =
+        switch (schema.type()) {
+          case ARRAY -> array(of(schema.valueSchema(), style));
+          case MAP -> new MapReader(schema, style);
+          case STRUCT -> new StructReader(schema, style);
+          default -> ScalarReaders.of(schema, style);
+        };
+    return in -> in.hasToken(JsonToken.VALUE_NULL) ? style.nulls.under(schema) : present.read(in);
+  }
+
+  /** For a whole message, where null is a tombstone whatever the schema says. */
+  static ValueReader top(Schema schema, Style style) {
+    ValueReader reader = of(schema, style);
+    return in -> in.hasToken(JsonToken.VALUE_NULL) ? null : reader.read(in);
+  }
+
+  private static ValueReader array(ValueReader element) {
+    return in -> {
+      if (!in.isExpectedStartArrayToken()) {
+        throw JsonText.expected("an array", in);
+      }
+      List<@Nullable Object> list = new ArrayList<>();
+      while (in.nextToken() != JsonToken.END_ARRAY) {
+        list.add(element.read(in));
+      }
+      return list;
+    };
+  }
+}

@@ -1,0 +1,82 @@
+package io.tenon.connect.converters.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.tenon.connect.converters.data.DataOptions;
+import io.tenon.connect.converters.data.FieldMatcher;
+import io.tenon.connect.core.failure.BadRecordException;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+
+/** Reads an object into a Struct. Names in the schema's own order are compared as bytes. */
+final class StructReader implements ValueReader {
+  private final Schema schema;
+  private final Field[] fields;
+  private final SerializedString[] names;
+  private final ValueReader[] readers;
+  private final FieldMatcher matcher;
+
+  StructReader(Schema schema, ReadPlans.Style style) {
+    this.schema = schema;
+    fields = schema.fields().toArray(Field[]::new);
+    names = JsonText.names(schema);
+    readers =
+        Stream.of(fields)
+            .map(field -> ReadPlans.of(field.schema(), style))
+            .toArray(ValueReader[]::new);
+    matcher = new FieldMatcher(schema, style.refusesUnknown(), name -> name);
+  }
+
+  @Override
+  public Object read(JsonParser in) throws IOException {
+    if (!in.isExpectedStartObjectToken()) {
+      throw notAnObject(in);
+    }
+    Struct struct = new Struct(schema);
+    int matched = 0;
+    while (matched < fields.length && in.nextFieldName(names[matched])) {
+      in.nextToken();
+      Object value = readers[matched].read(in);
+      if (value != null) {
+        struct.put(fields[matched], value);
+      }
+      matched++;
+    }
+    if (matched < fields.length || in.nextToken() != JsonToken.END_OBJECT) {
+      readRest(in, struct, matcher.start(matched));
+    }
+    return struct;
+  }
+
+  private void readRest(JsonParser in, Struct struct, FieldMatcher.Match match) throws IOException {
+    int envelopeNames = 0;
+    for (; in.hasToken(JsonToken.FIELD_NAME); in.nextToken()) {
+      String name = in.currentName();
+      int index = match.claim(name);
+      in.nextToken();
+      if (index == FieldMatcher.NONE) {
+        envelopeNames += name.equals("schema") || name.equals("payload") ? 1 : 0;
+        in.skipChildren();
+      } else {
+        struct.put(fields[index], readers[index].read(in));
+      }
+    }
+    if (envelopeNames == 2 && in.getParsingContext().inRoot() && match.isEmpty()) {
+      throw new BadRecordException("the message is Kafka's envelope; set schemas.enable=true");
+    }
+    match.finish(field -> struct.put(field, field.schema().defaultValue()));
+  }
+
+  private BadRecordException notAnObject(JsonParser in) {
+    BadRecordException problem = JsonText.expected("an object", in);
+    return fields.length == 1
+            && in.getParsingContext().getNestingDepth() <= (in.isExpectedStartArrayToken() ? 1 : 0)
+        ? new BadRecordException(
+            problem.getMessage() + "; for a bare value, set " + DataOptions.WRAP + "=false")
+        : problem;
+  }
+}

@@ -1,0 +1,73 @@
+package io.tenon.connect.converters.registry;
+
+import io.tenon.connect.core.plugin.OptionException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.apache.kafka.common.config.types.Password;
+import org.jspecify.annotations.Nullable;
+
+/** One URL of a registry. Its text, which messages show, has no login. */
+final class Endpoint {
+  private final String address;
+  private final @Nullable String login;
+
+  private Endpoint(URI url) {
+    String authority = url.getRawAuthority();
+    int at = authority.lastIndexOf('@');
+    address =
+        (url.getScheme().toLowerCase(Locale.ROOT) + "://" + authority.substring(at + 1))
+            + url.getRawPath().replaceFirst("/+$", "");
+    login = url.getUserInfo();
+  }
+
+  /** Throws without the text, which may hold a password. */
+  static List<Endpoint> parse(@Nullable Password urls) {
+    List<Endpoint> endpoints = new ArrayList<>();
+    for (String text : (urls == null ? "" : urls.value()).split(",", -1)) {
+      if (!text.isBlank()) {
+        endpoints.add(new Endpoint(url(RegistryOptions.URL, text)));
+      }
+    }
+    return endpoints;
+  }
+
+  static void validate(String option, @Nullable Object urls) {
+    parse((Password) urls);
+  }
+
+  static URI url(String option, String text) {
+    try {
+      URI url = new URI(text.strip());
+      if (url.getHost() != null && String.valueOf(url.getScheme()).matches("(?i)https?")) {
+        return url;
+      }
+    } catch (URISyntaxException e) {
+      throw notAUrl(option);
+    }
+    throw notAUrl(option);
+  }
+
+  URI resolve(String path) {
+    return URI.create(address + path);
+  }
+
+  /** The {@code user:password} of the URL. */
+  @Nullable String login() {
+    return login;
+  }
+
+  @Override
+  public String toString() {
+    return address;
+  }
+
+  private static OptionException notAUrl(String option) {
+    return new OptionException(
+        option,
+        "expected a URL such as https://registry:8081, with no underscore in its host, and with any"
+            + " special characters in a login percent-encoded");
+  }
+}

@@ -1,0 +1,170 @@
+package io.tenon.connect.converters.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.value.Names;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls of Confluent's REST API. Only an id that the registry says it lacks is a record's
+ * fault; whatever else it refuses takes a person to mend.
+ */
+public final class Registry {
+  static final int LATEST = -1;
+  private static final int MAX_REFERENCES = 1000;
+
+  private final Transport transport;
+  private final boolean normalize;
+
+  Registry(Transport transport, boolean normalize) {
+    this.transport = transport;
+    this.normalize = normalize;
+  }
+
+  /** The subject, if it is known, lets a registry find the schema's context and check access. */
+  Optional<Registered> byId(SchemaId id, @Nullable String subject) {
+    String path =
+        id.guid() == null
+            ? "/schemas/ids/" + id.number() + (subject == null ? "" : "?subject=" + encode(subject))
+            : "/schemas/guids/" + id.guid();
+    Http.Answer answer = transport.call(path, null);
+    if (answer.isNotFound() && subject != null) {
+      return byId(id, null);
+    }
+    return answer.isNotFound() || (answer.status() == 404 && id.guid() != null && isRegistry())
+        ? Optional.empty()
+        : Optional.of(
+            Registered.of(
+                require(answer, "schema", "fetching the schema of " + id),
+                id.guid() == null ? id.number() : -1));
+  }
+
+  Registered version(String subject, int version) {
+    String name = version == LATEST ? "latest" : Integer.toString(version);
+    Http.Answer answer = transport.call("/subjects/" + encode(subject) + "/versions/" + name, null);
+    return Registered.of(
+        require(
+            answer, "schema", "fetching version " + name + " of subject " + Names.quote(subject)),
+        -1);
+  }
+
+  Registered register(String subject, Registered schema) {
+    Http.Answer answer =
+        transport.call(
+            "/subjects/" + encode(subject) + "/versions?normalize=" + normalize, body(schema));
+    return identified(
+        schema,
+        require(answer, "id", "registering a schema under subject " + Names.quote(subject)));
+  }
+
+  Registered lookUp(String subject, Registered schema) {
+    Http.Answer answer = find(subject, schema);
+    if (answer.isNotFound()) {
+      throw new MisconfigurationException(
+          (transport + " does not have the record's schema under subject " + Names.quote(subject))
+              + ("; register it, or set "
+                  + RegistryOptions.AUTO_REGISTER
+                  + " or "
+                  + RegistryOptions.LATEST)
+              + (". The schema is " + schema.text()));
+    }
+    return identified(
+        schema, require(answer, "id", "looking a schema up under subject " + Names.quote(subject)));
+  }
+
+  /** Null if the subject lacks the schema, or if this user may not ask. */
+  @Nullable Integer versionIn(String subject, Registered schema) {
+    Http.Answer answer = find(subject, schema);
+    JsonNode version = answer.body().path("version");
+    return answer.isSuccess() && version.isInt() ? version.intValue() : null;
+  }
+
+  /** The texts of a schema's references and then its own, each after those that it uses. */
+  public List<String> withReferences(Registered schema) {
+    List<String> texts = new ArrayList<>();
+    collect(schema, new HashSet<>(), texts);
+    return texts;
+  }
+
+  @Override
+  public String toString() {
+    return transport.toString();
+  }
+
+  private void collect(Registered schema, Set<String> names, List<String> texts) {
+    for (Registered.Reference reference : schema.references()) {
+      if (names.add(reference.name())) {
+        if (names.size() > MAX_REFERENCES) {
+          throw new BadRecordException(
+              "the schema has more than " + MAX_REFERENCES + " references");
+        }
+        collect(version(reference.subject(), reference.version()), names, texts);
+      }
+    }
+    texts.add(schema.text());
+  }
+
+  /** A registry from before GUIDs has no such path, and nor has a wrong URL. */
+  private boolean isRegistry() {
+    Http.Answer answer = transport.call("/schemas/ids/" + Integer.MAX_VALUE, null);
+    return answer.isNotFound() || answer.body().has("schema");
+  }
+
+  private Http.Answer find(String subject, Registered schema) {
+    return transport.call("/subjects/" + encode(subject) + "?normalize=" + normalize, body(schema));
+  }
+
+  private JsonNode require(Http.Answer answer, String field, String doing) {
+    if (answer.isSuccess() && answer.body().hasNonNull(field)) {
+      return answer.body();
+    }
+    String advice =
+        switch (answer.status()) {
+          case 401, 403 -> "check the registry's login and what it may do";
+          case 409 -> "the subject's compatibility setting forbids the record's schema";
+          case 422 -> "check the schema and the registry's mode";
+          default ->
+              answer.isNotFound()
+                  ? "register it first"
+                  : "check " + RegistryOptions.URL + ", whose path must be that of Confluent's API";
+        };
+    throw new MisconfigurationException(
+        doing + ", " + transport + " answered " + answer + "; " + advice);
+  }
+
+  private static Registered identified(Registered schema, JsonNode answer) {
+    Registered found = Registered.of(answer, -1);
+    return new Registered(
+        found.number(), found.guid(), schema.type(), schema.text(), schema.references());
+  }
+
+  private static JsonNode body(Registered schema) {
+    ObjectNode body = JsonNodeFactory.instance.objectNode().put("schema", schema.text());
+    if (!schema.type().equals(Registered.AVRO)) {
+      body.put("schemaType", schema.type());
+    }
+    for (Registered.Reference reference : schema.references()) {
+      body.withArrayProperty("references")
+          .addObject()
+          .put("name", reference.name())
+          .put("subject", reference.subject())
+          .put("version", reference.version());
+    }
+    return body;
+  }
+
+  private static String encode(String subject) {
+    return URLEncoder.encode(subject, UTF_8).replace("+", "%20");
+  }
+}

@@ -1,0 +1,139 @@
+package io.tenon.connect.converters.registry;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Which of a registry's schemas one side of a topic's records is written and read with. */
+public final class Subjects {
+  private static final Logger LOG = LoggerFactory.getLogger(Subjects.class);
+
+  private final Registry registry;
+  private final SubjectStrategy strategy;
+  private final boolean isKey;
+  private final Choice choice;
+  private final @Nullable SchemaId fixedId;
+  private final boolean usesLatest;
+  private final @Nullable Duration lifetime;
+
+  /**
+   * How a writer comes by its schema. The first that the options ask for wins, as in Confluent's.
+   */
+  public enum Choice {
+    REGISTER,
+    BY_ID,
+    LATEST,
+    LOOK_UP
+  }
+
+  Subjects(Registry registry, SubjectStrategy strategy, boolean isKey, AbstractConfig config) {
+    this.registry = registry;
+    this.strategy = strategy;
+    this.isKey = isKey;
+    int number = config.getInt(RegistryOptions.SCHEMA_ID);
+    String guid = config.getString(RegistryOptions.SCHEMA_GUID);
+    if (number >= 0) {
+      fixedId = SchemaId.of(number);
+    } else {
+      fixedId = guid == null ? null : new SchemaId(0, UUID.fromString(guid));
+    }
+    usesLatest = config.getBoolean(RegistryOptions.LATEST);
+    int seconds = config.getInt(RegistryOptions.LATEST_TTL);
+    lifetime = usesLatest && seconds >= 0 ? Duration.ofSeconds(seconds) : null;
+    if (config.getBoolean(RegistryOptions.AUTO_REGISTER)) {
+      choice = Choice.REGISTER;
+    } else if (fixedId != null) {
+      choice = Choice.BY_ID;
+    } else {
+      choice = usesLatest ? Choice.LATEST : Choice.LOOK_UP;
+    }
+  }
+
+  public Registry registry() {
+    return registry;
+  }
+
+  public Choice choice() {
+    return choice;
+  }
+
+  /** How long this class's answers hold, or null if they always do. */
+  public @Nullable Duration lifetime() {
+    return lifetime;
+  }
+
+  /** The schema to write with. The record's own is asked for only if it is the one. */
+  public Registered forWriting(
+      String topic, @Nullable String recordName, String type, Supplier<String> own) {
+    if (choice == Choice.REGISTER && (usesLatest || fixedId != null)) {
+      LOG.warn(
+          "The schema of {} is registered, not chosen: set {}=false",
+          topic,
+          RegistryOptions.AUTO_REGISTER);
+    }
+    Registered schema =
+        switch (choice) {
+          case REGISTER -> registry.register(subject(topic, recordName), unregistered(type, own));
+          case LOOK_UP -> registry.lookUp(subject(topic, recordName), unregistered(type, own));
+          case LATEST -> registry.version(subject(topic, recordName), Registry.LATEST);
+          case BY_ID -> fixed(topic, recordName);
+        };
+    if (!schema.type().equals(type)) {
+      throw new MisconfigurationException(
+          "the schema chosen for " + topic + " is " + schema.type() + ", not " + type);
+    }
+    return schema;
+  }
+
+  /** The schema that a message names. */
+  public Registered named(String topic, SchemaId id) {
+    return registry
+        .byId(id, strategy.subject(topic, isKey, null))
+        .orElseThrow(() -> new BadRecordException(registry + " has no schema of " + id));
+  }
+
+  /** The schema that messages are to be read as, or null for each one's own. */
+  public @Nullable Registered forReading(String topic, @Nullable String recordName) {
+    return usesLatest ? registry.version(subject(topic, recordName), Registry.LATEST) : null;
+  }
+
+  /** Null if the schema is not under the topic's subject. */
+  public @Nullable Integer versionOf(String topic, @Nullable String recordName, Registered schema) {
+    String subject = strategy.subject(topic, isKey, recordName);
+    return subject == null ? null : registry.versionIn(subject, schema);
+  }
+
+  private Registered fixed(String topic, @Nullable String recordName) {
+    Registered schema =
+        registry
+            .byId(requireNonNull(fixedId), strategy.subject(topic, isKey, recordName))
+            .orElseThrow(
+                () ->
+                    new MisconfigurationException(
+                        registry + " has no schema of " + fixedId + " to write with"));
+    return schema.number() < 0 ? registry.lookUp(subject(topic, recordName), schema) : schema;
+  }
+
+  private String subject(String topic, @Nullable String recordName) {
+    String subject = strategy.subject(topic, isKey, recordName);
+    if (subject == null) {
+      throw new MisconfigurationException(
+          (RegistryOptions.side(isKey) + RegistryOptions.STRATEGY + "=" + strategy.className())
+              + " needs a named record, and this schema is none; use TopicNameStrategy");
+    }
+    return subject;
+  }
+
+  private static Registered unregistered(String type, Supplier<String> text) {
+    return new Registered(-1, null, type, text.get(), List.of());
+  }
+}

@@ -1,0 +1,129 @@
+package io.tenon.connect.converters.registry;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.OptionGroup;
+import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
+
+/** Gets a request to one of a registry's URLs, and waits out an outage of them all. */
+final class Transport {
+  private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
+  private static final String LEAST_RETRIES = "max.retries";
+  private static final String FIRST_PAUSE = "retries.wait.ms";
+  private static final String LONGEST_PAUSE = "retries.max.wait.ms";
+
+  private final List<Endpoint> endpoints;
+  private final Http http;
+  private final Login login;
+  private final Retry.Policy policy;
+  private int preferred;
+
+  Transport(List<Endpoint> endpoints, AbstractConfig config) {
+    this.endpoints = endpoints;
+    http = new Http(config);
+    login = new Login(config, http);
+    Retry.Policy usual = Retry.Policy.of(config);
+    policy =
+        new Retry.Policy(
+            usual.timeoutMs(),
+            requireNonNullElse(config.getLong(FIRST_PAUSE), usual.backoffMs()),
+            requireNonNullElse(config.getLong(LONGEST_PAUSE), usual.longestPauseMs()),
+            config.getInt(LEAST_RETRIES));
+  }
+
+  static void define(OptionGroup group) {
+    Retry.Policy.define(group, Duration.ofMinutes(2));
+    ConfigDef.Validator positive =
+        (name, value) -> ConfigDef.Range.atLeast(1).ensureValid(name, requireNonNullElse(value, 1));
+    group
+        .optional(
+            LEAST_RETRIES,
+            ConfigDef.Type.INT,
+            0,
+            ConfigDef.Range.atLeast(0),
+            "Retries that are made even when `retry.timeout.ms` has passed.")
+        .optional(
+            FIRST_PAUSE,
+            ConfigDef.Type.LONG,
+            null,
+            positive,
+            "Confluent's name for `retry.backoff.ms`.")
+        .optional(
+            LONGEST_PAUSE,
+            ConfigDef.Type.LONG,
+            null,
+            positive,
+            "What the pause doubles up to, in place of 5 seconds.")
+        .optional(
+            HttpClients.CONNECT_TIMEOUT,
+            ConfigDef.Type.INT,
+            10_000,
+            positive,
+            "How long a connection may take to open.")
+        .optional(
+            Http.READ_TIMEOUT,
+            ConfigDef.Type.INT,
+            20_000,
+            positive,
+            "How much longer than that a whole answer may take.");
+  }
+
+  /** Posts the body if there is one. The answer may be of any status that is not an outage. */
+  Http.Answer call(String path, @Nullable JsonNode body) {
+    return new Retry(policy).call(() -> callEach(path, body));
+  }
+
+  @Override
+  public String toString() {
+    return "the schema registry at " + endpoints.get(preferred);
+  }
+
+  /** One node may lag behind another, so a thing is missing only if no node that answers has it. */
+  private Http.Answer callEach(String path, @Nullable JsonNode body) {
+    List<String> outages = new ArrayList<>();
+    Http.Answer missing = null;
+    int first = preferred;
+    for (int i = 0; i < endpoints.size(); i++) {
+      int index = (first + i) % endpoints.size();
+      try {
+        Http.Answer answer = callOne(endpoints.get(index), path, body);
+        if (answer.status() == 401 && login.renew()) {
+          answer = callOne(endpoints.get(index), path, body);
+        }
+        preferred = index;
+        if (!answer.isNotFound()) {
+          return answer;
+        }
+        missing = answer;
+      } catch (OutageException e) {
+        outages.add(e.getMessage());
+      }
+    }
+    if (missing == null) {
+      throw new OutageException(String.join("; ", outages), null);
+    }
+    return missing;
+  }
+
+  private Http.Answer callOne(Endpoint endpoint, String path, @Nullable JsonNode body) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(endpoint.resolve(path))
+            .header("Accept", MEDIA_TYPE + ", application/json");
+    if (body != null) {
+      request
+          .header("Content-Type", MEDIA_TYPE)
+          .POST(HttpRequest.BodyPublishers.ofString(body.toString()));
+    }
+    login.addTo(request, endpoint);
+    return http.send(request.build(), "the schema registry at " + endpoint);
+  }
+}

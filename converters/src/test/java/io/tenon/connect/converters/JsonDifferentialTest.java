@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Assume;
 import net.jqwik.api.Example;
@@ -96,5 +98,21 @@ class JsonDifferentialTest {
 
   private static Converter kafkas(String... options) {
     return configured(new JsonConverter(), false, options);
+  }
+
+  @Property(seed = "7", tries = 300)
+  void doublesOfFewDecimalsHaveTheSameText(@ForAll Random random) {
+    List<Double> numbers =
+        Stream.generate(
+                () ->
+                    random.nextLong()
+                        % (long) Math.pow(10, random.nextInt(1, 16))
+                        / Math.pow(10, random.nextInt(9)))
+            .limit(200)
+            .toList();
+    String[] options = options(false, false);
+
+    assertThat(writeJson(json(options), null, numbers))
+        .isEqualTo(writeJson(kafkas(options), null, numbers));
   }
 }

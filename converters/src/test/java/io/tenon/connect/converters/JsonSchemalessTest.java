@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JsonSchemalessTest {
   private final Converter converter = json();
@@ -86,5 +87,22 @@ class JsonSchemalessTest {
   @Test
   void valueOfAnotherClassThanItsSchemasIsABadRecord() {
     assertBad(() -> writeJson(converter, Schema.INT32_SCHEMA, "1"), "not of its schema's type");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"a\":{}", "{} {}", "{\"a\":\"}", "{}}"})
+  void badMessageLeavesNothingForTheNext(String bad) {
+    readJson(converter, "{}");
+
+    assertBad(() -> readJson(converter, bad), "Reading");
+    assertThat(text(readJson(converter, "{\"b\":1}"))).isEqualTo("{b=1}");
+  }
+
+  @Test
+  void longMessagesAndManyOfThemAreReadWhole() {
+    for (int i = 0; i < 300; i++) {
+      Map<String, Object> row = Map.of("name" + i, "é".repeat(i * 50));
+      assertThat(readJson(converter, writeJson(converter, null, row)).value()).isEqualTo(row);
+    }
   }
 }

@@ -5,6 +5,7 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the work that was planned for each schema. For use by one thread. */
 public final class SchemaPlans<P> {
@@ -14,12 +15,18 @@ public final class SchemaPlans<P> {
   private final IdentityHashMap<Schema, P> byInstance = new IdentityHashMap<>();
   private final Map<Schema, P> byContent = new HashMap<>();
   private final Function<Schema, P> planner;
+  private @Nullable Schema lastSchema;
+  private @Nullable P lastPlan;
 
   public SchemaPlans(Function<Schema, P> planner) {
     this.planner = planner;
   }
 
+  @SuppressWarnings("ReferenceEquality")
   public P get(Schema schema) {
+    if (schema == lastSchema && lastPlan != null) {
+      return lastPlan;
+    }
     P plan = byInstance.get(schema);
     if (plan == null) {
       makeRoom(byContent);
@@ -27,6 +34,8 @@ public final class SchemaPlans<P> {
       makeRoom(byInstance);
       byInstance.put(schema, plan);
     }
+    lastSchema = schema;
+    lastPlan = plan;
     return plan;
   }
 

@@ -151,7 +151,8 @@ public final class AvroWriter {
             ConnectSchemas.of(avro, null, options),
             options.scrubs() ? rules.respelling(AvroNames::scrub) : rules);
     ValueWriter writer = direct(fit.target(), avro);
-    return (out, value) -> writer.write(out, requireNonNullElse(fit.apply(schema, value), value));
+    return (out, value) ->
+        writer.write(out, requireNonNullElse(fit.forWriting(schema, value), value));
   }
 
   private ValueWriter direct(@Nullable Schema schema, org.apache.avro.Schema avro) {

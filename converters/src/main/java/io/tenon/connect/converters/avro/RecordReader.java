@@ -1,6 +1,7 @@
 package io.tenon.connect.converters.avro;
 
 import io.tenon.connect.converters.data.Paths;
+import io.tenon.connect.converters.data.StructFields;
 import io.tenon.connect.core.failure.BadRecordException;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +18,11 @@ final class RecordReader implements ValueReader {
   private Step @Nullable [] planned;
 
   /** One value, from the message or from a default. With no field, it is read and left. */
-  record Step(String name, @Nullable Field field, ValueReader reader) {}
+  record Step(String name, @Nullable Field field, ValueReader reader) {
+    Step {
+      field = field == null ? null : StructFields.nameless(field);
+    }
+  }
 
   RecordReader(Schema schema, Supplier<List<Step>> planner) {
     this.schema = schema;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Mismatch;
 import io.tenon.connect.core.value.Rows;
@@ -32,6 +33,7 @@ public final class Fit {
   private final Schema target;
   private final Coercion schemaless;
   private final SchemaPlans<Coercion> bySource;
+  private final SchemaPlans<Boolean> alike;
 
   /**
    * How values are fitted.
@@ -48,6 +50,7 @@ public final class Fit {
     this.rules = rules;
     this.target = target;
     schemaless = plan(null, target);
+    alike = new SchemaPlans<>(source -> isAlike(source, target, 0));
     bySource =
         new SchemaPlans<>(source -> source.equals(target) ? value -> value : plan(source, target));
   }
@@ -60,6 +63,40 @@ public final class Fit {
   public @Nullable Object apply(@Nullable Schema source, Object value) {
     nesting.reset();
     return member(source == null ? schemaless : bySource.get(source), target, value);
+  }
+
+  /**
+   * As {@link #apply}, for a writer that takes fields by position. A Struct that is laid out as the
+   * target comes back uncopied, with its own schema.
+   */
+  public @Nullable Object forWriting(@Nullable Schema source, Object value) {
+    return source != null && alike.get(source) ? value : apply(source, value);
+  }
+
+  private static boolean isAlike(Schema source, Schema into, int depth) {
+    if (depth > Json.MAX_DEPTH
+        || source.type() != into.type()
+        || source.defaultValue() != null
+        || Unions.isUnion(source)
+        || Unions.isUnion(into)) {
+      return false;
+    }
+    return switch (into.type()) {
+      case ARRAY -> isAlike(source.valueSchema(), into.valueSchema(), depth + 1);
+      case MAP ->
+          isAlike(source.keySchema(), into.keySchema(), depth + 1)
+              && isAlike(source.valueSchema(), into.valueSchema(), depth + 1);
+      case STRUCT ->
+          StructFields.names(source).equals(StructFields.names(into))
+              && source.fields().stream()
+                  .allMatch(
+                      field ->
+                          isAlike(
+                              field.schema(),
+                              into.fields().get(field.index()).schema(),
+                              depth + 1));
+      default -> isSameScalar(source, into);
+    };
   }
 
   private Coercion plan(@Nullable Schema source, Schema into) {
@@ -157,7 +194,7 @@ public final class Fit {
   }
 
   /** Where one field of a source goes. */
-  private record Move(int from, Field to, Coercion coercion) {}
+  private record Move(int from, String name, Field to, Coercion coercion) {}
 
   private record StructPlan(StructFields source, List<Move> moves, List<Field> defaulted) {}
 
@@ -165,7 +202,7 @@ public final class Fit {
     private final Schema into;
     private final FieldMatcher matcher;
     private final SchemaPlans<StructPlan> plans = new SchemaPlans<>(this::planFields);
-    private final List<Coercion> fromSchemaless = new ArrayList<>();
+    private final List<Move> fromSchemaless = new ArrayList<>();
 
     StructFit(Schema into) {
       this.into = into;
@@ -196,8 +233,7 @@ public final class Fit {
       for (Field from : source.fields()) {
         int index = match.claim(from.name());
         if (index != FieldMatcher.NONE) {
-          Field to = into.fields().get(index);
-          moves.put(index, new Move(from.index(), to, plan(from.schema(), to.schema())));
+          moves.put(index, move(from, into.fields().get(index)));
         }
       }
       List<Field> defaulted = new ArrayList<>();
@@ -208,32 +244,39 @@ public final class Fit {
     private void copy(Struct struct, Struct result) {
       StructPlan plan = plans.get(struct.schema());
       for (Move move : plan.moves) {
-        set(result, move.to, move.coercion, plan.source.get(struct, move.from));
+        set(result, move, plan.source.get(struct, move.from));
       }
       plan.defaulted.forEach(field -> result.put(field, field.schema().defaultValue()));
     }
 
     private void copy(Map<?, ?> map, Struct result) {
       if (fromSchemaless.isEmpty()) {
-        fromSchemaless.addAll(
-            into.fields().stream().map(field -> plan(null, field.schema())).toList());
+        fromSchemaless.addAll(into.fields().stream().map(field -> move(null, field)).toList());
       }
       FieldMatcher.Match match = matcher.start(0);
       map.forEach(
           (name, value) -> {
             int index = match.claim(String.valueOf(name));
             if (index != FieldMatcher.NONE) {
-              set(result, into.fields().get(index), fromSchemaless.get(index), value);
+              set(result, fromSchemaless.get(index), value);
             }
           });
       match.finish(field -> result.put(field, field.schema().defaultValue()));
     }
 
-    private void set(Struct result, Field field, Coercion coercion, @Nullable Object value) {
+    private Move move(@Nullable Field from, Field to) {
+      return new Move(
+          from == null ? FieldMatcher.NONE : from.index(),
+          to.name(),
+          StructFields.nameless(to),
+          plan(from == null ? null : from.schema(), to.schema()));
+    }
+
+    private void set(Struct result, Move move, @Nullable Object value) {
       try {
-        result.put(field, member(coercion, field.schema(), value));
+        result.put(move.to, member(move.coercion, move.to.schema(), value));
       } catch (BadRecordException e) {
-        throw Paths.inField(field.name(), e);
+        throw Paths.inField(move.name, e);
       }
     }
   }

@@ -73,7 +73,7 @@ public final class RowForm {
     Schema row = declared.write.target();
     Object fitted =
         declared.column == null || declared.writeColumn == null || Rows.isRow(value)
-            ? declared.write.apply(schema, value)
+            ? declared.write.forWriting(schema, value)
             : new Struct(row).put(declared.column, declared.writeColumn.apply(schema, value));
     return wraps || declared.column == null || fitted == null
         ? new SchemaAndValue(row, fitted)

@@ -23,6 +23,14 @@ public final class StructFields {
     }
   }
 
+  /**
+   * The field as {@link Struct#put(Field, Object)} takes it fastest. Newer workers build an error's
+   * text from a field's name on each call, which costs more than decoding the value.
+   */
+  public static Field nameless(Field field) {
+    return new Field(null, field.index(), field.schema());
+  }
+
   public int size() {
     return fields.length;
   }
@@ -52,7 +60,7 @@ public final class StructFields {
         : struct.get(fields[index]);
   }
 
-  private static List<String> names(Schema schema) {
+  static List<String> names(Schema schema) {
     return schema.fields().stream().map(Field::name).toList();
   }
 }

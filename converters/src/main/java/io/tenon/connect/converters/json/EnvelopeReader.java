@@ -21,14 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class EnvelopeReader {
   private final ReadPlans.Style style;
   private final BoundedCache<ByteBuffer, Plan> plans;
+  private final MessageParser parser = new MessageParser();
   private byte[] lastHead = {};
   private @Nullable Plan lastPlan;
 
-  private record Plan(@Nullable Schema schema, ValueReader reader) {
-    SchemaAndValue read(byte[] message, int from, int to) {
-      return new SchemaAndValue(schema, JsonText.read(JsonText.VALUES, message, from, to, reader));
-    }
-  }
+  private record Plan(@Nullable Schema schema, ValueReader reader) {}
 
   /** Where a member's value starts, and where the next token does. */
   private record Span(int from, int to) {}
@@ -46,7 +43,7 @@ final class EnvelopeReader {
         && message[close] == '}'
         && message[payload] > ' '
         && Arrays.equals(message, from, payload, lastHead, 0, lastHead.length)) {
-      return lastPlan.read(message, payload, close);
+      return readPayload(lastPlan, message, payload, close);
     }
     Map<String, Span> spans = new HashMap<>();
     if (JsonText.read(JsonText.SCHEMAS, message, from, message.length, in -> scan(in, from, spans))
@@ -64,7 +61,11 @@ final class EnvelopeReader {
       lastHead = Arrays.copyOfRange(message, from, value.from);
       lastPlan = plan;
     }
-    return plan.read(message, value.from, end(message, value));
+    return readPayload(plan, message, value.from, end(message, value));
+  }
+
+  private SchemaAndValue readPayload(Plan plan, byte[] message, int from, int to) {
+    return new SchemaAndValue(plan.schema, parser.read(message, from, to, plan.reader));
   }
 
   private Plan plan(byte[] notation) {

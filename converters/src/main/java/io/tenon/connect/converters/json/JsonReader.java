@@ -10,6 +10,7 @@ final class JsonReader {
   private final @Nullable EnvelopeReader envelopes;
   private final @Nullable Schema schema;
   private final ValueReader reader;
+  private final MessageParser parser = new MessageParser();
 
   JsonReader(JsonOptions options, @Nullable Schema declared, Fit.Rules rules, int cacheSize) {
     Schema content = options.content();
@@ -37,7 +38,7 @@ final class JsonReader {
     if (envelopes != null) {
       return envelopes.read(message, from);
     }
-    Object value = JsonText.read(JsonText.VALUES, message, from, message.length, reader);
+    Object value = parser.read(message, from, message.length, reader);
     return value == null ? SchemaAndValue.NULL : new SchemaAndValue(schema, value);
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.FieldMatcher;
+import io.tenon.connect.converters.data.StructFields;
 import io.tenon.connect.core.failure.BadRecordException;
 import java.io.IOException;
 import java.util.stream.Stream;
@@ -22,7 +23,7 @@ final class StructReader implements ValueReader {
 
   StructReader(Schema schema, ReadPlans.Style style) {
     this.schema = schema;
-    fields = schema.fields().toArray(Field[]::new);
+    fields = schema.fields().stream().map(StructFields::nameless).toArray(Field[]::new);
     names = JsonText.names(schema);
     readers =
         Stream.of(fields)

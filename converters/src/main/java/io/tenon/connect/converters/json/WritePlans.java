@@ -46,7 +46,7 @@ final class WritePlans {
       case INT32 -> (out, value) -> out.writeNumber((Integer) value);
       case INT64 -> (out, value) -> out.writeNumber((Long) value);
       case FLOAT32 -> (out, value) -> out.writeNumber((Float) value);
-      case FLOAT64 -> (out, value) -> out.writeNumber((Double) value);
+      case FLOAT64 -> new DoubleWriter();
       case STRING -> (out, value) -> out.writeString((String) value);
       case BYTES -> (out, value) -> out.writeBinary(Wire.bytes(value));
       case DECIMAL -> decimal(schema);

@@ -33,6 +33,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- The oldest worker that the plugins run on. -->
     <kafka.version>3.7.2</kafka.version>
+    <jmh.version>1.37</jmh.version>
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Tests run in an unusual zone and locale, because neither may matter. -->
     <test.jvm.args>-Xmx1g -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR</test.jvm.args>
@@ -231,7 +232,7 @@
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.tenon</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.tenon -XepExcludedPaths:.*/generated-sources/.*</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>
@@ -284,6 +285,7 @@
         <configuration>
           <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
           <includeTestSourceDirectory>true</includeTestSourceDirectory>
+          <excludeGeneratedSources>true</excludeGeneratedSources>
         </configuration>
         <dependencies>
           <dependency>

@@ -1,11 +1,14 @@
 package io.tenon.connect.benchmarks;
 
+import io.tenon.connect.localstack.Unchecked;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,14 +16,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parts which of {@link #PARTS} to run
  * @param peers a folder of further plugin folders
- * @param recording a file for a flight recording of the worker
+ * @param recording a file for a flight recording of the worker, and the start of the names of the
+ *     converters'
  */
 record CommandLine(
     Set<String> parts, int runs, boolean alone, @Nullable Path peers, @Nullable Path recording) {
-  static final List<String> PARTS = List.of("distinct", "changelog", "latency", "memory");
+  static final String CONVERTERS = "converters";
+  static final List<String> PARTS =
+      List.of("distinct", "changelog", "latency", "memory", CONVERTERS);
   static final String USAGE =
-      "Usage: bin/benchmark [distinct] [changelog] [latency] [memory] [--runs N] [--alone] [--peers"
-          + " FOLDER] [--jfr FILE]";
+      "Usage: bin/benchmark [distinct] [changelog] [latency] [memory] [converters] [--runs N]"
+          + " [--alone] [--peers FOLDER] [--jfr FILE]";
 
   static CommandLine parse(String... words) {
     Set<String> parts = new HashSet<>();
@@ -42,6 +48,18 @@ record CommandLine(
         options.containsKey("--alone"),
         path(options.get("--peers")),
         path(options.get("--jfr")));
+  }
+
+  List<Path> peerFolders() {
+    Path folder = peers;
+    return folder == null
+        ? List.of()
+        : Unchecked.call(
+            () -> {
+              try (Stream<Path> folders = Files.list(folder)) {
+                return folders.toList();
+              }
+            });
   }
 
   private static @Nullable Path path(@Nullable String name) {

@@ -25,6 +25,9 @@ record Order(
   static final String COLUMNS =
       "id bigint PRIMARY KEY, customer_id bigint, seq bigint, product_id int, quantity int,"
           + " amount double precision, status text, country text, note text, paid boolean";
+  static final String DECLARATION =
+      "id BIGINT, customer_id BIGINT, seq BIGINT, product_id INT, quantity INT, amount DOUBLE,"
+          + " status STRING, country STRING, note STRING, paid BOOLEAN";
   static final String KEY_SCHEMA = struct("id:int64");
   static final String SCHEMA =
       struct(

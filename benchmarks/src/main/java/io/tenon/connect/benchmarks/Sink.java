@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 /** The sides of a comparison. Tenon has its defaults, and each peer its best settings. */
 enum Sink {
   TENON("Tenon", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
+  /** With Tenon's JSON converter, where every other side has Kafka's. */
+  TENON_JSON("Tenon + JSON", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
   DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),
   CONFLUENT("Confluent", "io.confluent.connect.jdbc.JdbcSinkConnector");
-
-  private static final String JSON = "org.apache.kafka.connect.json.JsonConverter";
 
   private final String label;
   private final String connectorClass;
@@ -30,20 +30,31 @@ enum Sink {
     return Stream.of(values()).filter(sink -> classes.contains(sink.connectorClass)).toList();
   }
 
+  boolean isPeer() {
+    return this != TENON && this != TENON_JSON;
+  }
+
   Map<String, String> config(String topic, Database database, String table, boolean distinctKeys) {
     Map<String, String> config = new HashMap<>();
     config.put("connector.class", connectorClass);
     config.put("topics", topic);
-    config.put("key.converter", JSON);
-    config.put("key.converter.schema.content", Order.KEY_SCHEMA);
-    config.put("value.converter", JSON);
-    config.put("value.converter.schema.content", Order.SCHEMA);
+    if (this == TENON_JSON) {
+      config.put("key.converter", Codec.TENON_JSON.className);
+      config.put("key.converter.schema", "id BIGINT");
+      config.put("value.converter", Codec.TENON_JSON.className);
+      config.put("value.converter.schema", Order.DECLARATION);
+    } else {
+      config.put("key.converter", Codec.KAFKA_JSON.className);
+      config.put("key.converter.schema.content", Order.KEY_SCHEMA);
+      config.put("value.converter", Codec.KAFKA_JSON.className);
+      config.put("value.converter.schema.content", Order.SCHEMA);
+    }
     config.put("connection.url", database.url());
     config.put("connection.password", Postgres.PASSWORD);
     config.put("insert.mode", "upsert");
     config.put(this == DEBEZIUM ? "connection.username" : "connection.user", Postgres.USER);
     config.put(this == DEBEZIUM ? "collection.name.format" : "table.name.format", table);
-    if (this != TENON) {
+    if (isPeer()) {
       config.put("delete.enabled", "true");
       config.put("batch.size", "10000");
       config.put("consumer.override.max.poll.records", "10000");

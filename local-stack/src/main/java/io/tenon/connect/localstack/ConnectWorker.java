@@ -35,7 +35,7 @@ public final class ConnectWorker extends Server {
     command =
         Commands.java(
             options.jvmOptions(),
-            Downloads.jars("worker", options.kafkaVersion()),
+            Downloads.worker(options.kafkaVersion()),
             "org.apache.kafka.connect.cli.ConnectDistributed",
             Folders.writeProperties(folder.resolve("worker.properties"), config).toString());
   }

@@ -36,6 +36,17 @@ public final class Downloads {
     return jars("debezium-jdbc", DEBEZIUM_VERSION, "-DexcludeGroupIds=org.apache.kafka,org.slf4j");
   }
 
+  /** The plugin folder of Apicurio's converters. */
+  public static Path apicurioConverter() {
+    return jars(
+        "apicurio-converter", "2.6.13.Final", "-DexcludeGroupIds=org.apache.kafka,org.slf4j");
+  }
+
+  /** The class path of a worker. */
+  public static Path worker(String kafkaVersion) {
+    return jars("worker", kafkaVersion);
+  }
+
   static synchronized Path jars(String profile, String version, String... mavenOptions) {
     return Unchecked.call(
         () -> {

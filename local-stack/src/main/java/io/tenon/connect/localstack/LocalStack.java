@@ -59,6 +59,13 @@ public final class LocalStack implements AutoCloseable {
     return start(new ConnectWorker(home, broker(), options));
   }
 
+  /** The folder of an archive's files, for as long as the stack lasts. */
+  public Path unpack(Path archive) {
+    Path into = folder.resolve(archive.getFileName());
+    Folders.unzip(archive, into);
+    return into;
+  }
+
   private <S extends Server> S start(S server) {
     servers.push(server);
     server.start();

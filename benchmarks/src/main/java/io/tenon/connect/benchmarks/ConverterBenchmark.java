@@ -1,0 +1,71 @@
+package io.tenon.connect.benchmarks;
+
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.storage.Converter;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
+
+/** One converter on one thread, reading or writing a thousand different orders in turn. */
+@State(Scope.Thread)
+@Warmup(iterations = 4, time = 1)
+@Measurement(iterations = 4, time = 1)
+@Fork(
+    value = 1,
+    jvmArgs = {
+      "-Xms1g",
+      "-Xmx1g",
+      "-XX:+UseG1GC",
+      "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"
+    })
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters, and calls setUp.
+public class ConverterBenchmark {
+  private static final int ORDERS = 1024;
+
+  @Param("TENON_JSON")
+  public String codec;
+
+  @Param("")
+  public String registry;
+
+  private final Struct[] orders = new Struct[ORDERS];
+  private final byte[][] messages = new byte[ORDERS][];
+  private Converter reader;
+  private Converter writer;
+  private int next;
+
+  public ConverterBenchmark() {}
+
+  /** Fails unless each order comes back as it went. */
+  @Setup
+  public void setUp() throws ReflectiveOperationException {
+    reader = Codec.valueOf(codec).open(registry, true);
+    writer = Codec.valueOf(codec).open(registry, false);
+    for (int i = 0; i < ORDERS; i++) {
+      Order order = Order.of(500_000 + i, 500_000 + i);
+      orders[i] = OrderStructs.of(order);
+      messages[i] = writer.fromConnectData(codec, orders[i].schema(), orders[i]);
+      if (!OrderStructs.order((Struct) reader.toConnectData(codec, messages[i]).value())
+          .equals(order)) {
+        throw new IllegalStateException(codec + " changed " + order);
+      }
+    }
+  }
+
+  @Benchmark
+  public SchemaAndValue read() {
+    return reader.toConnectData(codec, messages[next++ & (ORDERS - 1)]);
+  }
+
+  @Benchmark
+  public byte[] write() {
+    Struct order = orders[next++ & (ORDERS - 1)];
+    return writer.fromConnectData(codec, order.schema(), order);
+  }
+}

@@ -1,11 +1,9 @@
 package io.tenon.connect.jdbc;
 
-import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.plugin.Version;
 import io.tenon.connect.core.sink.SinkInput;
-import io.tenon.connect.jdbc.lookup.JdbcLookupOptions;
-import io.tenon.connect.jdbc.lookup.LookupCheck;
+import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
 import io.tenon.connect.jdbc.sink.SinkCheck;
 import java.util.ArrayList;
@@ -41,9 +39,7 @@ public final class JdbcTableSinkConnector extends SinkConnector {
         () -> {
           JdbcSinkOptions parsed = JdbcSinkOptions.of(submitted);
           new SinkCheck(parsed, Dialects.of(parsed.connection()), input).run(validation::add);
-          input
-              .transforms(JdbcLookup.class)
-              .forEach((prefix, lookup) -> checkLookup(prefix, lookup, validation));
+          StageCheck.run(submitted, validation);
         });
     return validation.result();
   }
@@ -72,16 +68,4 @@ public final class JdbcTableSinkConnector extends SinkConnector {
 
   @Override
   public void stop() {}
-
-  /** The worker reports what the validators of a transform's options find, and never connects. */
-  private static void checkLookup(String prefix, Map<String, String> options, Validation whole) {
-    try {
-      if (new Validation(JdbcLookupOptions.definition(), options).isSound()) {
-        JdbcLookupOptions parsed = JdbcLookupOptions.of(options);
-        LookupCheck.run(parsed, Dialects.of(parsed.connection()));
-      }
-    } catch (OptionException e) {
-      whole.add(e.under(prefix));
-    }
-  }
 }

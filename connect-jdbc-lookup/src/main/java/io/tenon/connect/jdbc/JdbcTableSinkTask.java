@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.plugin.Version;
 import io.tenon.connect.core.sink.WritePipeline;
+import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableStore;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
 import io.tenon.connect.jdbc.sink.JdbcTableStore;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -29,12 +31,13 @@ public final class JdbcTableSinkTask extends SinkTask {
   @Override
   public void start(Map<String, String> config) {
     JdbcSinkOptions options = JdbcSinkOptions.of(config);
+    List<StageOptions> stages = StageOptions.of(config);
     String connector = config.getOrDefault("name", "jdbc-sink");
     String task = config.getOrDefault(TASK_NUMBER, "0");
     TableStore store =
         new JdbcTableStore(
             connector + "-" + task, options.connection(), Dialects.of(options.connection()));
-    pipeline = new WritePipeline(connector, task, options.sink(), store, context);
+    pipeline = new WritePipeline(connector, task, options.sink(), stages, store, context);
   }
 
   @Override

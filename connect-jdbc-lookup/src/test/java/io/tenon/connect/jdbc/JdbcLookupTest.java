@@ -127,8 +127,8 @@ class JdbcLookupTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void everyColumnReachesATableOfTheSameTypesUnchanged(boolean withSchema) {
+  @CsvSource({"true, table=kinds", "false, table=kinds", "true, query=TABLE kinds"})
+  void everyColumnReachesATableOfTheSameTypesUnchanged(boolean withSchema, String source) {
     db.execute(
         """
         CREATE TYPE mood AS ENUM ('up');
@@ -142,7 +142,8 @@ class JdbcLookupTest {
     SinkRecord joined =
         join(
             withSchema ? Data.struct("id:int32", "{'id':1}") : "{'id':1}",
-            "table=kinds",
+            "table=",
+            source,
             "on=id=id");
     Object value = withSchema ? joined.value() : Data.of(Data.json(joined)).value();
     assertThat(db.sink().add(null, value).flush().deadLetters()).isEmpty();
@@ -197,12 +198,41 @@ class JdbcLookupTest {
           lookup.cache=PARTIAL                         | max-rows
           lookup.partial-cache.max-rows=5              | PARTIAL
           lookup.partial-cache.expire-after-write=soon | such as 500 ms
-          query=SELECT 1                               | view
+          query=SELECT 1                               | either table or query
+          lookup.cache.ttl=5 s                         | without lookup.cache.max-rows
+          lookup.partial-cache.max-row=5               | no such option
+          lookup.full-cache.timed-reload.iso-time=noon | such as 02:30
+          order.by=id down                             | ASC or DESC
+          table-name=customers                         | Flink's name
           """)
   void mistakeInTheOptionsIsRefusedAtOnce(String setting, String advice) {
     assertThatThrownBy(() -> join("{}", setting))
         .isInstanceOf(ConfigException.class)
         .hasMessageContaining(advice);
+  }
+
+  @Test
+  void querysColumnsHaveTheSchemasOfTheTables() {
+    db.execute(
+        "CREATE TABLE kinds AS SELECT 1 id, 1::numeric(6,2) a, 1::numeric b,"
+            + " ARRAY[1]::numeric(4,1)[] c, now() d, 'x'::varchar(3) e");
+    Struct row = Data.struct("id:int32", "{'id':1}");
+
+    assertThat(join(row, "table=", "query=TABLE kinds", "on=id=id").valueSchema())
+        .isEqualTo(join(row, "table=kinds", "on=id=id").valueSchema());
+  }
+
+  @Test
+  void tombstoneKeepsItsKeyAndHeaders() {
+    SinkRecord record = Data.record("t", 0, 0, 1, "{'customer':7}");
+    record.headers().addString("trace", "a");
+
+    SinkRecord tombstone =
+        db.lookup("table=customers", "on=customer=id", "join.type=inner", "on.filtered=tombstone")
+            .apply(record);
+
+    assertThat(tombstone.headers()).isEqualTo(record.headers());
+    assertThat(db.lookup("table=customers", "on=customer=id").apply(tombstone)).isSameAs(tombstone);
   }
 
   @Test

@@ -33,7 +33,8 @@ class LookupCacheTest {
 
   @Test
   void withNoCacheEachLookupIsFreshAndLeavesNoTransaction() {
-    JdbcLookup<SinkRecord> lookup = lookup();
+    JdbcLookup<SinkRecord> lookup =
+        lookup("connection.options=-c default_transaction_isolation=repeatable\\ read");
     assertThat(tier(lookup, 1)).isEqualTo("bronze");
     db.execute("UPDATE customers SET tier = 'gold'");
     assertThat(tier(lookup, 1)).isEqualTo("gold");
@@ -59,14 +60,25 @@ class LookupCacheTest {
   }
 
   @Test
-  void outageIsWaitedOutAndIsNeverAMiss() {
-    JdbcLookup<SinkRecord> lookup = lookup(CACHED);
+  void expiredRowIsServedWhileTheDatabaseIsStopped() {
+    JdbcLookup<SinkRecord> lookup =
+        lookup(
+            CACHED[0],
+            "lookup.partial-cache.expire-after-write=1 ms",
+            "lookup.partial-cache.max-stale=1 h");
+    tier(lookup, 1);
+    db.execute("INSERT INTO customers VALUES (2, 'gold')");
     TestDatabase.SERVER.stop();
-    CompletableFuture<Object> tier = CompletableFuture.supplyAsync(() -> tier(lookup, 1));
-    Await.pause(Duration.ofSeconds(1));
-    assertThat(tier).isNotDone();
+
+    assertThat(tier(lookup, 1)).isEqualTo("bronze");
+    CompletableFuture<Object> unknown = CompletableFuture.supplyAsync(() -> tier(lookup, 2));
+    Await.pause(Duration.ofMillis(300));
+    assertThat(unknown).isNotDone();
     TestDatabase.SERVER.start();
-    assertThat(tier.join()).isEqualTo("bronze");
+
+    assertThat(unknown.join()).isEqualTo("gold");
+    assertThat(Lookups.metric("customers", "staleHitCount")).isEqualTo(1);
+    assertThat(Lookups.metric("customers", "numLoadFailures")).isPositive();
   }
 
   @Test

@@ -109,11 +109,11 @@ class SinkValidationTest {
           on=a=nope                   | "nope"
           select=nope                 | "nope"
           lookup.cache=PARTIAL        | max-rows
-          query=SELECT 1              | view
+          query=SELECT 1              | either
           """)
   void mistakeInALookupIsPutOnItsOption(String setting, String advice) {
     Map<String, String> options =
-        db.options("topics=t", "transforms=j", "transforms.j.type=JdbcLookup");
+        db.options("topics=t", "transforms=j", "transforms.j.type=" + JdbcLookup.class.getName());
     db.options("table=t", "on=a=id", setting)
         .forEach((name, value) -> options.put("transforms.j." + name, value));
     String option = "transforms.j." + setting.split("=")[0];

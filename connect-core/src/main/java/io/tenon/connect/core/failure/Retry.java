@@ -45,6 +45,10 @@ public final class Retry {
               "The first pause between tries. It doubles up to 5 seconds, with jitter.");
     }
 
+    public Policy withLeastRetries(int retries) {
+      return new Policy(timeoutMs, backoffMs, longestPauseMs, retries);
+    }
+
     public static Policy of(AbstractConfig config) {
       return new Policy(
           config.getLong(TIMEOUT), config.getLong(BACKOFF), LONGEST_GROWN_PAUSE_MS, 0);

@@ -1,11 +1,15 @@
 package io.tenon.connect.core.join;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.stage.Results;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,82 +17,145 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Joins records to a table, one at a time. Each task needs its own. */
+/**
+ * Joins records to a table, alone or a batch at a time. Each task needs its own. Only a fault of a
+ * record itself is one that Connect may tolerate; any other leaves here as a {@link TaskFailure}.
+ */
 public final class Join {
   private final JoinOptions options;
   private final LookupTable table;
-  private final Retry retry;
   private final List<KeyPart> keyParts = new ArrayList<>();
   private @Nullable JoinOutput output;
 
   public Join(JoinOptions options, LookupTable table) {
     this.options = options;
     this.table = table;
-    this.retry = new Retry(options.retry());
   }
 
-  /**
-   * The joined record, or null if it is filtered out. Only a fault of the record itself leaves here
-   * as an exception that Connect may tolerate; any other is a {@link TaskFailure}.
-   */
+  /** The joined record, or null if it is filtered out. */
   public <R extends ConnectRecord<R>> @Nullable R apply(R record) {
-    Object value = record.value();
+    Single<R> single = new Single<>();
+    applyAll(List.of(record), single);
+    if (single.rejection != null) {
+      throw single.rejection.at(Position.of(record));
+    }
+    return single.result;
+  }
+
+  public <R extends ConnectRecord<R>> void applyAll(List<R> records, Results<R> results) {
+    int index = 0;
     try {
-      if (value == null) {
-        return record;
+      long start = options.lateRowMs() == 0 ? 0 : System.currentTimeMillis();
+      List<Probe> probes = new ArrayList<>(records.size());
+      for (; index < records.size(); index++) {
+        probes.add(probe(records.get(index), start));
       }
-      return switch (Envelope.kindOf(value)) {
-        case PLAIN -> join(record, value, false);
-        case WRITE -> join(record, Envelope.after(value), true);
-        case DELETE, OTHER -> record;
-      };
-    } catch (BadRecordException e) {
-      throw e.at(Position.of(record));
+      Search search = new Search(probes, table, options);
+      int rowsHeld = 0;
+      for (index = 0; index < probes.size(); index++) {
+        Probe probe = probes.get(index);
+        if (index > 0 && (probe.key != null || rowsHeld > LookupTable.MAX_ROWS)) {
+          results.flush();
+          rowsHeld = 0;
+        }
+        if (probe.key != null) {
+          search.settle(index);
+        }
+        emit(index, records.get(index), probe, results);
+        rowsHeld += probe.matches.size();
+        probe.matches = List.of();
+      }
     } catch (RuntimeException e) {
-      throw new TaskFailure(Position.of(record), e);
+      throw new TaskFailure(Position.of(records.get(index)), e);
     }
   }
 
-  private <R extends ConnectRecord<R>> @Nullable R join(R record, Object row, boolean enveloped) {
-    Rows.require(row);
-    JoinOutput writer = output();
-    @Nullable Object[] match = match(record, row);
-    if (match == null && options.inner()) {
-      return options.tombstonesFiltered() ? withValue(record, null) : null;
+  private Probe probe(ConnectRecord<?> record, long start) {
+    Probe probe = new Probe();
+    Object value = record.value();
+    Envelope.Kind kind = Envelope.kindOf(value);
+    if (value == null || kind == Envelope.Kind.DELETE || kind == Envelope.Kind.OTHER) {
+      return probe;
     }
-    Object joined = writer.join(row, match);
-    return withValue(record, enveloped ? writer.replaceAfter(record.value(), joined) : joined);
+    try {
+      probe.enveloped = kind == Envelope.Kind.WRITE;
+      Object row = probe.enveloped ? Envelope.after(value) : value;
+      Rows.require(row);
+      probe.row = row;
+      probe.key = key(record, row);
+      probe.deadline =
+          Math.max(0, Math.min(start, requireNonNullElse(record.timestamp(), start)))
+              + options.lateRowMs();
+    } catch (BadRecordException e) {
+      probe.reject(e);
+    }
+    return probe;
   }
 
-  private @Nullable Object @Nullable [] match(ConnectRecord<?> record, Object row) {
+  /** Null for a key that needs no query to be a miss. */
+  private Object @Nullable [] key(ConnectRecord<?> record, Object row) {
+    if (output == null) {
+      open();
+    }
     Object[] key = new Object[keyParts.size()];
     for (int i = 0; i < key.length; i++) {
       Object part = keyParts.get(i).read(record, row);
-      if (part == null) {
+      if (part == null || LookupTable.NO_MATCH.equals(part)) {
         return null;
       }
       key[i] = part;
     }
-    List<@Nullable Object[]> rows = retry.call(() -> table.find(key));
-    if (rows.size() > 1) {
-      throw new BadRecordException(
-          "several rows of "
-              + table.signature().table()
-              + " match; join on columns that are unique");
-    }
-    return rows.isEmpty() ? null : rows.get(0);
+    return key;
   }
 
-  private JoinOutput output() {
-    if (output == null) {
-      LookupTable.Signature signature = retry.call(table::signature);
-      for (int i = 0; i < options.on().size(); i++) {
-        keyParts.add(
-            new KeyPart(FieldPath.parse(options.on().get(i).path()), signature.keyTypes().get(i)));
-      }
-      output = new JoinOutput(signature.columns(), options.into());
+  private void open() {
+    LookupTable.Signature signature = new Retry(options.retry()).call(table::signature);
+    for (int i = 0; i < options.on().size(); i++) {
+      keyParts.add(
+          new KeyPart(FieldPath.parse(options.on().get(i).path()), signature.keyTypes().get(i)));
     }
-    return output;
+    output =
+        new JoinOutput(
+            signature.columns(), options.into(), options.matches() == JoinOptions.Matches.ARRAY);
+  }
+
+  private <R extends ConnectRecord<R>> void emit(
+      int index, R record, Probe probe, Results<R> results) {
+    BadRecordException rejection =
+        probe.rejection == null ? objection(probe.matches) : probe.rejection;
+    Object row = probe.row;
+    if (rejection != null) {
+      results.reject(index, rejection);
+    } else if (row == null) {
+      results.add(index, record);
+    } else if (probe.matches.isEmpty() && options.inner()) {
+      if (options.tombstonesFiltered()) {
+        results.add(index, withValue(record, null));
+      }
+    } else if (options.matches() == JoinOptions.Matches.EACH && probe.matches.size() > 1) {
+      for (int i = 0; i < probe.matches.size(); i++) {
+        results.add(index, joined(record, row, probe.enveloped, probe.matches.subList(i, i + 1)));
+      }
+    } else {
+      results.add(index, joined(record, row, probe.enveloped, probe.matches));
+    }
+  }
+
+  private @Nullable BadRecordException objection(List<@Nullable Object[]> matches) {
+    if (matches.size() > 1 && options.matches() == JoinOptions.Matches.FAIL) {
+      return new BadRecordException(
+          "several rows of "
+              + table.signature().table()
+              + " match; join on columns that are unique, or set multiple.matches");
+    }
+    return matches.size() > LookupTable.MAX_ROWS ? LookupTable.tooManyRows() : null;
+  }
+
+  private <R extends ConnectRecord<R>> R joined(
+      R record, Object row, boolean enveloped, List<@Nullable Object[]> matches) {
+    JoinOutput writer = requireNonNull(output);
+    Object joined = writer.join(row, matches);
+    return withValue(record, enveloped ? writer.replaceAfter(record.value(), joined) : joined);
   }
 
   private static <R extends ConnectRecord<R>> R withValue(R record, @Nullable Object value) {
@@ -100,5 +167,24 @@ public final class Join {
         value instanceof Struct struct ? struct.schema() : null,
         value,
         record.timestamp());
+  }
+
+  /** The outcome of a transform's one record. */
+  private static final class Single<R> implements Results<R> {
+    @Nullable R result;
+    @Nullable BadRecordException rejection;
+
+    @Override
+    public void add(int index, R joined) {
+      result = joined;
+    }
+
+    @Override
+    public void reject(int index, BadRecordException cause) {
+      rejection = cause;
+    }
+
+    @Override
+    public void flush() {}
   }
 }

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.join;
 
 import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.QuotedText;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The options that every lookup has.
  *
  * @param select empty for every column but the join's
+ * @param lateRowMs how long after a record's timestamp its row may still come
  */
 public record JoinOptions(
     List<Condition> on,
@@ -22,6 +24,8 @@ public record JoinOptions(
     @Nullable String into,
     boolean inner,
     boolean tombstonesFiltered,
+    Matches matches,
+    long lateRowMs,
     Retry.Policy retry) {
 
   public static final String ON = "on";
@@ -29,12 +33,33 @@ public record JoinOptions(
   private static final String INTO = "into";
   private static final String JOIN_TYPE = "join.type";
   private static final String ON_FILTERED = "on.filtered";
+  private static final String MATCHES = "multiple.matches";
+  private static final String LATE_ROW = "lookup.miss.retry.timeout.ms";
+  private static final String LEAST_RETRIES = "lookup.max-retries";
+  private static final long LONGEST_WAIT_MS = 3_600_000;
 
   /** The value at a path of the record must equal a column. */
   public record Condition(String path, String column) {}
 
   /** A column to take, and its name in the output if that is another. */
   public record Selection(String column, @Nullable String alias) {}
+
+  /** What becomes of a record whose key has several rows. */
+  public enum Matches {
+    FAIL,
+    FIRST,
+    ARRAY,
+    EACH;
+
+    /** One row more than may be used shows that there are too many. */
+    public int rowsNeeded() {
+      return switch (this) {
+        case FIRST -> 1;
+        case FAIL -> 2;
+        case ARRAY, EACH -> LookupTable.MAX_ROWS + 1;
+      };
+    }
+  }
 
   private enum JoinType {
     LEFT,
@@ -78,19 +103,49 @@ public record JoinOptions(
                 Filtered.class,
                 Filtered.DROP,
                 "What becomes of a record that an inner join filters out. A tombstone takes a row"
-                    + " that stops matching out of the target table.");
+                    + " that stops matching out of the target table.")
+            .choice(
+                MATCHES,
+                Matches.class,
+                Matches.FAIL,
+                "Whether several rows make a bad record, give the first, give an array in `into`,"
+                    + " or, in a stage, give one record each.")
+            .optional(
+                LATE_ROW,
+                ConfigDef.Type.LONG,
+                0L,
+                ConfigDef.Range.between(0, LONGEST_WAIT_MS),
+                "Waits for a missing row until this long after the record's timestamp, and never"
+                    + " longer than this.")
+            .optional(
+                LEAST_RETRIES,
+                ConfigDef.Type.INT,
+                0,
+                ConfigDef.Range.atLeast(0),
+                "Retries in an outage that are made even when `retry.timeout.ms` has passed.");
     Retry.Policy.define(group, Duration.ofMinutes(2));
   }
 
-  public static JoinOptions of(AbstractConfig config) {
+  public static JoinOptions of(AbstractConfig config, boolean inStage) {
     String into = config.getString(INTO);
+    Matches matches = OptionGroup.chosen(config, MATCHES, Matches.class);
+    if (matches == Matches.EACH && !inStage) {
+      throw new OptionException(
+          MATCHES,
+          "a transform gives one record at most; use array, or list the lookup under a Tenon"
+              + " connector's stages");
+    } else if (matches == Matches.ARRAY && into.isEmpty()) {
+      throw new OptionException(INTO, MATCHES + "=array needs it, to name the array");
+    }
     return new JoinOptions(
         parseOn(config.getString(ON)),
         parseSelect(config.getString(SELECT)),
         into.isEmpty() ? null : QuotedText.unquote(into),
         OptionGroup.chosen(config, JOIN_TYPE, JoinType.class) == JoinType.INNER,
         OptionGroup.chosen(config, ON_FILTERED, Filtered.class) == Filtered.TOMBSTONE,
-        Retry.Policy.of(config));
+        matches,
+        config.getLong(LATE_ROW),
+        Retry.Policy.of(config).withLeastRetries(config.getInt(LEAST_RETRIES)));
   }
 
   private static List<Condition> parseOn(String text) {

@@ -10,6 +10,7 @@ import io.tenon.connect.core.value.Schemaless;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -21,36 +22,69 @@ final class JoinOutput {
   private final List<Field> columns;
   private final List<Coercion> schemaless;
   private final @Nullable String into;
-  private final Schema rowSchema;
-  private final SchemaPlans<Schema> joinedSchemas = new SchemaPlans<>(this::joinedSchema);
-  private final SchemaPlans<Schema> envelopeSchemas = new SchemaPlans<>(this::envelopeSchema);
+  private final boolean asArray;
+  private final Shape rowShape;
+  private final SchemaPlans<Shape> joinedShapes =
+      new SchemaPlans<>(own -> new Shape(joinedSchema(own)));
+  private final SchemaPlans<Shape> envelopeShapes =
+      new SchemaPlans<>(own -> new Shape(envelopeSchema(own)));
 
-  JoinOutput(List<Field> columns, @Nullable String into) {
+  /** Fills Structs of one schema by position. */
+  private static final class Shape {
+    final Schema schema;
+    private final Field[] fields;
+
+    Shape(Schema schema) {
+      this.schema = schema;
+      fields = schema.fields().stream().map(Rows::nameless).toArray(Field[]::new);
+    }
+
+    /**
+     * A new Struct is all nulls already, and would refuse a null for a field that has a default.
+     */
+    void put(Struct struct, int index, @Nullable Object value) {
+      if (value != null) {
+        struct.put(fields[index], value);
+      }
+    }
+
+    Struct putAll(Struct struct, int from, @Nullable Object[] values) {
+      for (int i = 0; i < values.length; i++) {
+        put(struct, from + i, values[i]);
+      }
+      return struct;
+    }
+  }
+
+  /** With {@code asArray}, {@code into} holds all the rows, and otherwise the first. */
+  JoinOutput(List<Field> columns, @Nullable String into, boolean asArray) {
     this.columns = columns;
     this.schemaless = columns.stream().map(column -> Schemaless.from(column.schema())).toList();
     this.into = into;
-    SchemaBuilder row = SchemaBuilder.struct().optional();
+    this.asArray = asArray;
+    SchemaBuilder row = SchemaBuilder.struct();
     columns.forEach(column -> row.field(column.name(), column.schema()));
-    rowSchema = row.build();
+    rowShape = new Shape((asArray ? row : row.optional()).build());
   }
 
-  Object join(Object row, @Nullable Object @Nullable [] match) {
+  Object join(Object row, List<@Nullable Object[]> matches) {
     return row instanceof Struct struct
-        ? joinStruct(struct, match)
-        : joinMap((Map<?, ?>) row, match);
+        ? joinStruct(struct, matches)
+        : joinMap((Map<?, ?>) row, matches);
   }
 
   Object replaceAfter(Object envelope, Object after) {
     if (envelope instanceof Struct struct) {
-      Struct copy = new Struct(envelopeSchemas.get(struct.schema()));
+      Shape shape = envelopeShapes.get(struct.schema());
+      Struct copy = new Struct(shape.schema);
       for (Field field : copy.schema().fields()) {
         Object value = Rows.get(struct, field);
         if (field.name().equals(Envelope.AFTER)) {
           value = after;
         } else if (value instanceof Struct before && isRowField(struct.schema(), field.name())) {
-          value = joinStruct(before, null);
+          value = widened(before, joinedShapes.get(before.schema()));
         }
-        put(copy, field.index(), value);
+        shape.put(copy, field.index(), value);
       }
       return copy;
     }
@@ -59,42 +93,64 @@ final class JoinOutput {
     return copy;
   }
 
-  private Struct joinStruct(Struct row, @Nullable Object @Nullable [] match) {
-    Struct joined = new Struct(joinedSchemas.get(row.schema()));
-    List<Field> own = row.schema().fields();
-    for (Field field : own) {
-      put(joined, field.index(), Rows.get(row, field));
-    }
-    if (match != null) {
-      Struct holder = into == null ? joined : new Struct(rowSchema);
-      for (int i = 0; i < match.length; i++) {
-        put(holder, into == null ? own.size() + i : i, match[i]);
-      }
-      if (into != null) {
-        put(joined, own.size(), holder);
-      }
+  private Struct joinStruct(Struct row, List<@Nullable Object[]> matches) {
+    Shape shape = joinedShapes.get(row.schema());
+    Struct joined = widened(row, shape);
+    int first = row.schema().fields().size();
+    if (into != null) {
+      shape.put(
+          joined,
+          first,
+          held(matches, match -> rowShape.putAll(new Struct(rowShape.schema), 0, match)));
+    } else if (!matches.isEmpty()) {
+      shape.putAll(joined, first, matches.get(0));
     }
     return joined;
   }
 
-  private Map<Object, @Nullable Object> joinMap(
-      Map<?, ?> row, @Nullable Object @Nullable [] match) {
+  /** The row with null in each new field. */
+  private static Struct widened(Struct row, Shape shape) {
+    Struct widened = new Struct(shape.schema);
+    List<Field> own = row.schema().fields();
+    for (int i = 0; i < own.size(); i++) {
+      shape.put(widened, i, Rows.get(row, own.get(i)));
+    }
+    return widened;
+  }
+
+  private Map<Object, @Nullable Object> joinMap(Map<?, ?> row, List<@Nullable Object[]> matches) {
     Map<Object, @Nullable Object> joined = new LinkedHashMap<>(row);
-    Map<Object, @Nullable Object> holder = into == null ? joined : new LinkedHashMap<>();
+    if (into == null) {
+      return addColumns(joined, matches.isEmpty() ? null : matches.get(0));
+    }
+    add(joined, into, held(matches, match -> addColumns(new LinkedHashMap<>(), match)));
+    return joined;
+  }
+
+  private Map<Object, @Nullable Object> addColumns(
+      Map<Object, @Nullable Object> map, @Nullable Object @Nullable [] match) {
     for (int i = 0; i < columns.size(); i++) {
       Object value = match == null ? null : match[i];
-      add(holder, columns.get(i).name(), value == null ? null : schemaless.get(i).apply(value));
+      add(map, columns.get(i).name(), value == null ? null : schemaless.get(i).apply(value));
     }
-    if (into != null) {
-      add(joined, into, match == null ? null : holder);
+    return map;
+  }
+
+  /** What {@code into} holds. */
+  private @Nullable Object held(
+      List<@Nullable Object[]> matches, Function<@Nullable Object[], Object> form) {
+    if (asArray) {
+      return matches.stream().map(form).toList();
     }
-    return joined;
+    return matches.isEmpty() ? null : form.apply(matches.get(0));
   }
 
   private Schema joinedSchema(Schema own) {
     SchemaBuilder joined = like(own);
     own.fields().forEach(field -> joined.field(field.name(), field.schema()));
-    for (Field field : into == null ? columns : List.of(new Field(into, 0, rowSchema))) {
+    Schema held =
+        asArray ? SchemaBuilder.array(rowShape.schema).optional().build() : rowShape.schema;
+    for (Field field : into == null ? columns : List.of(new Field(into, 0, held))) {
       if (own.field(field.name()) != null) {
         throw clash(field.name());
       }
@@ -112,7 +168,7 @@ final class JoinOutput {
     for (Field field : own.fields()) {
       envelope.field(
           field.name(),
-          isRowField(own, field.name()) ? joinedSchemas.get(field.schema()) : field.schema());
+          isRowField(own, field.name()) ? joinedShapes.get(field.schema()).schema : field.schema());
     }
     return envelope.build();
   }
@@ -132,13 +188,6 @@ final class JoinOutput {
       builder.parameters(schema.parameters());
     }
     return schema.isOptional() ? builder.optional() : builder;
-  }
-
-  /** A new Struct is all nulls already, and would refuse a null for a field that has a default. */
-  private static void put(Struct struct, int index, @Nullable Object value) {
-    if (value != null) {
-      struct.put(struct.schema().fields().get(index), value);
-    }
   }
 
   private static void add(Map<Object, @Nullable Object> map, String name, @Nullable Object value) {

@@ -1,5 +1,6 @@
 package io.tenon.connect.core.join;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.ValueType;
 import java.util.List;
 import org.apache.kafka.connect.data.Field;
@@ -10,6 +11,12 @@ import org.jspecify.annotations.Nullable;
  * io.tenon.connect.core.failure.OutageException} when they cannot answer: that is never a miss.
  */
 public interface LookupTable {
+  /** The most rows that one key, or one query, may give. */
+  int MAX_ROWS = 10_000;
+
+  /** What a key's type gives for a value that is well formed and can equal no stored one. */
+  Object NO_MATCH = new Object();
+
   /**
    * What the table takes and gives.
    *
@@ -21,6 +28,19 @@ public interface LookupTable {
   /** The same for as long as the table is open. */
   Signature signature();
 
-  /** The rows of a coerced key. Two are enough to show that there are several. */
-  List<@Nullable Object[]> find(Object[] key);
+  /**
+   * The rows of each coerced key, up to {@link JoinOptions.Matches#rowsNeeded}. If only the first
+   * keys can be answered now, the list is that much shorter, but never empty. A {@link
+   * BadRecordException} stands for some of the keys, and the caller asks for fewer to find them.
+   *
+   * @param missAgeMs a miss that has been remembered for this long is looked up again
+   */
+  List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs);
+
+  static BadRecordException tooManyRows() {
+    return new BadRecordException(
+        "the join key matches more than "
+            + MAX_ROWS
+            + " rows; join on more columns, or set multiple.matches=first");
+  }
 }

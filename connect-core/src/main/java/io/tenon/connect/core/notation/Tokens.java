@@ -6,10 +6,11 @@ import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** The words, quoted names and signs of a text, taken one at a time. */
+/** The words, quoted names and signs of a text, taken one at a time. Comments are skipped. */
 final class Tokens {
   private static final Pattern TOKEN =
-      Pattern.compile("[\\p{L}\\p{N}_@]++|`(?:[^`]++|``)*+`|\"(?:[^\"]++|\"\")*+\"|\\S");
+      Pattern.compile(
+          "--.*+|/\\*[\\s\\S]*?\\*/|[\\p{L}\\p{N}_@]++|`(?:[^`]++|``)*+`|\"(?:[^\"]++|\"\")*+\"|\\S");
 
   private final String text;
   private final List<MatchResult> tokens;
@@ -17,7 +18,12 @@ final class Tokens {
 
   Tokens(String text) {
     this.text = text;
-    tokens = TOKEN.matcher(text).results().toList();
+    tokens =
+        TOKEN
+            .matcher(text)
+            .results()
+            .filter(token -> !token.group().startsWith("--") && !token.group().startsWith("/*"))
+            .toList();
   }
 
   /** The token this far ahead in upper case, or nothing past the end. */

@@ -75,8 +75,23 @@ public final class TypeNotation {
       if (primary) {
         tokens.expect("KEY", "KEY");
       }
-      columns.add(new Column(name, schema, primary || tokens.accept("KEY")));
+      if (primary || !acceptHeader()) {
+        columns.add(new Column(name, schema, primary || tokens.accept("KEY")));
+      }
     } while (tokens.accept(","));
+  }
+
+  /** A column of a record's headers is in neither its key nor its value. */
+  private boolean acceptHeader() {
+    if (!tokens.accept("HEADER")) {
+      return tokens.accept("HEADERS");
+    }
+    tokens.expect("(", "(");
+    while (!tokens.peek(0).isEmpty() && !tokens.peek(0).equals(")")) {
+      tokens.take();
+    }
+    tokens.expect(")", ")");
+    return true;
   }
 
   /** Two names may differ only in letter case if one of them is quoted. */

@@ -14,13 +14,21 @@ public final class Durations {
   private Durations() {}
 
   public static Duration parse(String text) {
+    Duration duration = parseOrZero(text);
+    if (duration.isZero()) {
+      throw new IllegalArgumentException("expected a duration above zero");
+    }
+    return duration;
+  }
+
+  public static Duration parseOrZero(String text) {
     Matcher parts = AMOUNT_AND_UNIT.matcher(text.strip().toLowerCase(Locale.ROOT));
     try {
       Duration duration =
           parts.matches()
               ? Duration.of(Long.parseLong(parts.group(1)), unit(parts.group(2)))
               : Duration.parse(text.strip());
-      if (duration.toNanos() > 0) {
+      if (duration.toNanos() >= 0) {
         return duration;
       }
     } catch (DateTimeException | ArithmeticException e) {

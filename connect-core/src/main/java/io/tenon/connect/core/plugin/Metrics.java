@@ -1,34 +1,32 @@
 package io.tenon.connect.core.plugin;
 
-import java.lang.management.ManagementFactory;
-import java.util.ArrayList;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.lang.reflect.Method;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
-import javax.management.Attribute;
-import javax.management.AttributeList;
-import javax.management.AttributeNotFoundException;
-import javax.management.DynamicMBean;
-import javax.management.JMException;
-import javax.management.MBeanAttributeInfo;
-import javax.management.MBeanInfo;
-import javax.management.ObjectName;
-import javax.management.ReflectionException;
+import java.util.function.Supplier;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.metrics.Gauge;
+import org.apache.kafka.common.metrics.MetricValueProvider;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One task's figures, as a JMX bean in the domain {@code io.tenon.connect}. */
-public final class Metrics implements DynamicMBean, AutoCloseable {
+/** Named figures, which are defined first and then published. */
+public final class Metrics implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
-  private static final Map<ObjectName, Metrics> PUBLISHED = new HashMap<>();
 
-  private final Map<String, LongSupplier> figures = new LinkedHashMap<>();
-  private final List<MBeanAttributeInfo> descriptions = new ArrayList<>();
-  private @Nullable ObjectName name;
+  private final Map<String, Figure> figures = new LinkedHashMap<>();
+  private final Map<Map<String, String>, Metrics> parts = new LinkedHashMap<>();
+  private @Nullable MetricsBean bean;
+
+  record Figure(String description, LongSupplier source) {}
 
   public LongAdder counter(String figure, String description) {
     LongAdder counter = new LongAdder();
@@ -36,84 +34,87 @@ public final class Metrics implements DynamicMBean, AutoCloseable {
     return counter;
   }
 
-  public void gauge(String figure, String description, LongSupplier source) {
-    figures.put(figure, source);
-    descriptions.add(new MBeanAttributeInfo(figure, "long", description, true, false, false));
+  /** A figure that holds the last value set. */
+  public AtomicLong latest(String figure, String description) {
+    AtomicLong latest = new AtomicLong();
+    gauge(figure, description, latest::get);
+    return latest;
   }
 
-  /** Takes the name over from an abandoned task that has not closed yet. */
-  public void publish(String type, String connector, String task) {
-    String label = connector.matches("[\\w.-]+") ? connector : ObjectName.quote(connector);
-    synchronized (PUBLISHED) {
-      try {
-        name =
-            new ObjectName(
-                "io.tenon.connect:type=" + type + ",connector=" + label + ",task=" + task);
-        Metrics predecessor = PUBLISHED.get(name);
-        if (predecessor != null) {
-          predecessor.close();
-        }
-        ManagementFactory.getPlatformMBeanServer().registerMBean(this, name);
-        PUBLISHED.put(name, this);
-      } catch (JMException e) {
-        LOG.warn("The metrics of {} are not published", connector, e);
+  public void gauge(String figure, String description, LongSupplier source) {
+    figures.put(figure, new Figure(description, source));
+  }
+
+  /** The figures of a part of a task. They reach Connect's plugin metrics with this tag. */
+  public Metrics part(String tag, String name) {
+    return parts.computeIfAbsent(Map.of(tag, name), absent -> new Metrics());
+  }
+
+  /** Shows the figures that {@code like} defines, from metrics that may not exist yet. */
+  public void mirror(Metrics like, Supplier<@Nullable Metrics> source) {
+    like.figures.forEach(
+        (name, figure) ->
+            gauge(
+                name,
+                figure.description,
+                () ->
+                    requireNonNull(requireNonNullElse(source.get(), like).figures.get(name))
+                        .source
+                        .getAsLong()));
+  }
+
+  /**
+   * As a JMX bean in the domain {@code io.tenon.connect}. It takes the name over from an abandoned
+   * task that has not closed yet.
+   *
+   * @param labels a name and then its value, for each
+   */
+  public void publish(String type, String... labels) {
+    bean = MetricsBean.publish(figures, type, List.of(labels));
+  }
+
+  /** As {@link #publish}, for one of several things: it takes the lowest free {@code instance}. */
+  public void publishInstance(String type, String... labels) {
+    bean = MetricsBean.publishInstance(figures, type, List.of(labels));
+  }
+
+  /**
+   * As Connect's plugin metrics, which the worker withdraws with the task. They came with Kafka
+   * 4.1, after the API that this code compiles against.
+   */
+  public <C> void publishTo(Class<C> contextType, C context) {
+    try {
+      Method accessor = contextType.getMethod("pluginMetrics");
+      Object target = accessor.invoke(context);
+      addTo(accessor.getReturnType(), target, Map.of());
+      for (Map.Entry<Map<String, String>, Metrics> part : parts.entrySet()) {
+        part.getValue().addTo(accessor.getReturnType(), target, part.getKey());
       }
+    } catch (NoSuchMethodException e) {
+      LOG.debug("This worker has no plugin metrics", e);
+    } catch (ReflectiveOperationException e) {
+      LOG.warn("The metrics are in JMX alone", e);
     }
   }
 
   @Override
   public void close() {
-    synchronized (PUBLISHED) {
-      try {
-        if (name != null && PUBLISHED.remove(name, this)) {
-          ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
-        }
-      } catch (JMException e) {
-        LOG.warn("The metrics {} could not be withdrawn", name, e);
-      }
+    if (bean != null) {
+      bean.withdraw();
     }
   }
 
-  @Override
-  public Object getAttribute(String figure) throws AttributeNotFoundException {
-    LongSupplier source = figures.get(figure);
-    if (source == null) {
-      throw new AttributeNotFoundException(figure);
+  private void addTo(Class<?> api, Object target, Map<String, String> tags)
+      throws ReflectiveOperationException {
+    Method naming = api.getMethod("metricName", String.class, String.class, LinkedHashMap.class);
+    Method adding = api.getMethod("addMetric", MetricName.class, MetricValueProvider.class);
+    for (Map.Entry<String, Figure> figure : figures.entrySet()) {
+      Gauge<Long> gauge = (config, now) -> figure.getValue().source.getAsLong();
+      adding.invoke(
+          target,
+          naming.invoke(
+              target, figure.getKey(), figure.getValue().description, new LinkedHashMap<>(tags)),
+          gauge);
     }
-    return source.getAsLong();
-  }
-
-  @Override
-  public AttributeList getAttributes(String[] wanted) {
-    AttributeList values = new AttributeList();
-    for (String figure : wanted) {
-      LongSupplier source = figures.get(figure);
-      if (source != null) {
-        values.add(new Attribute(figure, source.getAsLong()));
-      }
-    }
-    return values;
-  }
-
-  @Override
-  public void setAttribute(Attribute attribute) throws AttributeNotFoundException {
-    throw new AttributeNotFoundException(attribute.getName() + " is read-only");
-  }
-
-  @Override
-  public AttributeList setAttributes(AttributeList attributes) {
-    return new AttributeList();
-  }
-
-  @Override
-  public Object invoke(String action, Object[] arguments, String[] signature)
-      throws ReflectionException {
-    throw new ReflectionException(new NoSuchMethodException(action));
-  }
-
-  @Override
-  public MBeanInfo getMBeanInfo() {
-    MBeanAttributeInfo[] attributes = descriptions.toArray(MBeanAttributeInfo[]::new);
-    return new MBeanInfo(Metrics.class.getName(), "Tenon Connect", attributes, null, null, null);
   }
 }

@@ -1,5 +1,7 @@
 package io.tenon.connect.core.plugin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.DateTimeException;
 import java.util.List;
 import java.util.Locale;
@@ -59,6 +61,12 @@ public final class OptionGroup {
   /** Reads an option that {@link #choice} defined. */
   public static <E extends Enum<E>> E chosen(AbstractConfig config, String name, Class<E> type) {
     return Enum.valueOf(type, config.getString(name).toUpperCase(Locale.ROOT));
+  }
+
+  /** Accepts a number from 1, or none. */
+  public static ConfigDef.Validator positive() {
+    return (name, value) ->
+        ConfigDef.Range.atLeast(1).ensureValid(name, requireNonNullElse(value, 1));
   }
 
   /** Accepts the text that {@code parser} reads without an {@link IllegalArgumentException}. */

@@ -30,12 +30,33 @@ public final class Validation {
   /** Runs a check that relies on all earlier ones, unless one of them failed. */
   public void then(Runnable check) {
     if (isSound()) {
-      try {
-        check.run();
-      } catch (OptionException e) {
-        add(e);
-      }
+      also(check);
     }
+  }
+
+  /** Runs a check, whatever the others have found. */
+  public void also(Runnable check) {
+    try {
+      check.run();
+    } catch (OptionException e) {
+      add(e);
+    }
+  }
+
+  /**
+   * Takes the problems of options that stand under a prefix. Their values may be secrets, and stay
+   * out.
+   */
+  public void addAll(String prefix, Validation part) {
+    part.values.forEach(
+        (name, value) ->
+            value
+                .errorMessages()
+                .forEach(
+                    message ->
+                        values
+                            .computeIfAbsent(prefix + name, ConfigValue::new)
+                            .addErrorMessage(message)));
   }
 
   public boolean isSound() {

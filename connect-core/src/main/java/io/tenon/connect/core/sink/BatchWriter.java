@@ -112,7 +112,9 @@ final class BatchWriter {
   private void commit(Transaction transaction, Retry retry) {
     try {
       if (!transaction.steps.isEmpty()) {
+        long start = System.nanoTime();
         store.write(transaction.steps);
+        metrics.wrote(transaction.events.size(), System.nanoTime() - start);
       }
     } catch (CommitInDoubtException doubt) {
       resolve(doubt, transaction.events, retry);

@@ -19,6 +19,8 @@ final class DeadLetters {
   private final @Nullable ErrantRecordReporter reporter;
   private final Deque<Report> reports = new ArrayDeque<>();
 
+  private @Nullable Report last;
+
   private record Report(TopicPartition partition, long offset, Future<Void> delivery) {}
 
   DeadLetters(@Nullable ErrantRecordReporter reporter) {
@@ -34,11 +36,13 @@ final class DeadLetters {
               + " errors.deadletterqueue.topic.name",
           cause);
     }
-    reports.add(
-        new Report(
-            Position.partition(record),
-            record.originalKafkaOffset(),
-            reporter.report(record, cause)));
+    // A stage may have made several bad records of one, and the report is of the one.
+    TopicPartition partition = Position.partition(record);
+    long offset = record.originalKafkaOffset();
+    if (last == null || last.offset != offset || !last.partition.equals(partition)) {
+      last = new Report(partition, offset, reporter.report(record, cause));
+      reports.add(last);
+    }
   }
 
   /** Forgets the reports that have arrived, and throws if one has failed. */
@@ -66,6 +70,9 @@ final class DeadLetters {
 
   void forget(Collection<TopicPartition> partitions) {
     reports.removeIf(report -> partitions.contains(report.partition));
+    if (last != null && partitions.contains(last.partition)) {
+      last = null;
+    }
   }
 
   /** Returns the report that stands first if it has failed. */

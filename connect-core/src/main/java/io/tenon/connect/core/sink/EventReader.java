@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
@@ -15,7 +16,7 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Turns plain records, tombstones and change events into events, on the task's thread. */
+/** Turns plain records, tombstones and change events into events. For one thread. */
 final class EventReader {
   private static final int MAX_MAP_LAYOUTS = 1024;
   private static final Layout SINGLE_VALUE = Layout.ofSingleValue(null);
@@ -34,6 +35,11 @@ final class EventReader {
   }
 
   Event read(SinkRecord record) {
+    return read(record, record);
+  }
+
+  /** Reads what the stages have made of a record. */
+  Event read(SinkRecord record, SinkRecord consumed) {
     values.reset();
     Object value = record.value();
     Envelope.Kind kind = Envelope.kindOf(value);
@@ -52,7 +58,7 @@ final class EventReader {
     long bytes = RecordSize.ofEvent(record, packed, references) + key.nameBytes;
     bytes += readsKey ? 0 : RecordSize.of(record.key());
     bytes += kind == Envelope.Kind.PLAIN && row != null ? row.nameBytes : sizes.ofWhole(value);
-    Event event = new Event(withoutData(record), key, row, packed, references, bytes);
+    Event event = new Event(origin(record.topic(), consumed), key, row, packed, references, bytes);
     if (problem != null) {
       event.reject(problem);
     }
@@ -74,11 +80,17 @@ final class EventReader {
    * A worker's records are of a subclass that keeps the consumed bytes through {@code newRecord},
    * and those bytes are what it dead-letters. Any other record must stay whole to be reported.
    */
-  private static SinkRecord withoutData(SinkRecord record) {
+  private static SinkRecord origin(String topic, SinkRecord record) {
     return record.getClass() == SinkRecord.class
-        ? record
-        : record.newRecord(
-            record.topic(), record.kafkaPartition(), null, null, null, null, null, null);
+        ? record.newRecord(
+            topic,
+            record.kafkaPartition(),
+            record.keySchema(),
+            record.key(),
+            record.valueSchema(),
+            record.value(),
+            record.timestamp())
+        : record.newRecord(topic, record.kafkaPartition(), null, null, null, null, null, null);
   }
 
   private Layout pack(@Nullable Object data, @Nullable Schema schema) {

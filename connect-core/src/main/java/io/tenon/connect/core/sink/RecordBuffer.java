@@ -1,5 +1,6 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.stage.StageChain;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,17 +11,20 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the task's thread and the writer share. A record stays here, in order of arrival, until
- * it is durable or its rejection has been reported, so what is here is what may not be committed.
+ * All that the task's thread, the stages and the writer share. A record stays here, in order of
+ * arrival, until it is durable or its rejection has been reported, so what is here is what may not
+ * be committed.
  */
 final class RecordBuffer {
   private final int batchSize;
   private final LongSupplier maxBytes;
+  private final Deque<Arrival> unstaged = new ArrayDeque<>();
   private final Deque<Event> unwritten = new ArrayDeque<>();
   private final Deque<Event> rejected = new ArrayDeque<>();
   private long bytes;
@@ -42,13 +46,21 @@ final class RecordBuffer {
     notifyAll();
   }
 
-  /** There is room for the batch that is being written and for the next one. */
+  synchronized void addUnstaged(List<Arrival> records) {
+    for (Arrival arrival : records) {
+      unstaged.add(arrival);
+      bytes += arrival.bytes;
+    }
+    notifyAll();
+  }
+
+  /** There is room for the batch that is being staged or written, and for the next one. */
   synchronized boolean isFull() {
-    return bytes >= maxBytes.getAsLong() || unwritten.size() >= 2L * batchSize;
+    return isFullForStages() || unstaged.size() >= 2 * StageChain.BATCH;
   }
 
   synchronized boolean isEmpty() {
-    return unwritten.isEmpty() && rejected.isEmpty();
+    return unstaged.isEmpty() && unwritten.isEmpty() && rejected.isEmpty();
   }
 
   synchronized long bytes() {
@@ -62,7 +74,7 @@ final class RecordBuffer {
 
   /** Waits until the writer has done all that it can. */
   synchronized void awaitWritten(Duration limit) {
-    await(() -> unwritten.isEmpty() || isWriterHeld(), limit);
+    await(() -> (unstaged.isEmpty() && unwritten.isEmpty()) || isWriterHeld(), limit);
   }
 
   synchronized @Nullable Event firstRejected() {
@@ -83,14 +95,52 @@ final class RecordBuffer {
   synchronized void forEach(Consumer<SinkRecord> action) {
     rejected.forEach(event -> action.accept(event.origin));
     unwritten.forEach(event -> action.accept(event.origin));
+    unstaged.forEach(arrival -> action.accept(arrival.record));
   }
 
-  /** Only while no writer runs. */
+  /**
+   * Only while no writer runs. The stages go on, and what they make of these records is left out.
+   */
   synchronized void discard(Predicate<SinkRecord> unwanted) {
+    unstaged.forEach(arrival -> arrival.revoked = unwanted.test(arrival.record));
+    unstaged.removeIf(arrival -> arrival.revoked);
     unwritten.removeIf(event -> unwanted.test(event.origin));
     rejected.removeIf(event -> unwanted.test(event.origin));
     bytes =
-        Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(event -> event.bytes).sum();
+        Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(event -> event.bytes).sum()
+            + unstaged.stream().mapToLong(arrival -> arrival.bytes).sum();
+    notifyAll();
+  }
+
+  // The stages' side.
+
+  /** Waits for records, and returns the oldest without removing them. */
+  synchronized List<Arrival> nextUnstaged() throws InterruptedException {
+    while (unstaged.isEmpty()) {
+      wait();
+    }
+    return unstaged.stream().limit(StageChain.BATCH).toList();
+  }
+
+  /** Waits for room, since one record may have become many. Each event has its origin's index. */
+  synchronized void addStaged(List<Arrival> origins, List<Event> events)
+      throws InterruptedException {
+    while (!events.isEmpty() && isFullForStages() && !(unwritten.isEmpty() && rejected.isEmpty())) {
+      wait();
+    }
+    add(
+        IntStream.range(0, events.size())
+            .filter(i -> !origins.get(i).revoked)
+            .mapToObj(events::get)
+            .toList());
+  }
+
+  /** All that the batch has become has been added. */
+  synchronized void settleUnstaged(List<Arrival> batch) {
+    for (Arrival arrival : batch) {
+      bytes -= arrival.revoked ? 0 : unstaged.remove().bytes;
+    }
+    notifyAll();
   }
 
   // The writer's side.
@@ -139,6 +189,10 @@ final class RecordBuffer {
   synchronized void fail(Throwable cause) {
     failure = cause;
     notifyAll();
+  }
+
+  private boolean isFullForStages() {
+    return bytes >= maxBytes.getAsLong() || unwritten.size() >= 2L * batchSize;
   }
 
   private boolean isWriterHeld() {

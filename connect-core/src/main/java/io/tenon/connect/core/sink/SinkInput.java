@@ -1,8 +1,7 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.plugin.OptionException;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import io.tenon.connect.core.stage.StageOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,8 +29,8 @@ public final class SinkInput {
 
   /** The topics that records will have, or null if a pattern or a transform decides them. */
   public @Nullable List<String> topics() {
-    List<String> topics = list(SinkTask.TOPICS_CONFIG);
-    return topics.isEmpty() || !list("transforms").stream().allMatch(this::keepsTopic)
+    List<String> topics = StageOptions.aliases(submitted, SinkTask.TOPICS_CONFIG);
+    return topics.isEmpty() || !transformTypes().stream().allMatch(this::keepsTopic)
         ? null
         : topics;
   }
@@ -39,45 +38,24 @@ public final class SinkInput {
   /** Refuses a converter that would make a bad record of every good one. */
   public void checkConverter() {
     String converter = Objects.toString(submitted.get(VALUE_CONVERTER), "").strip();
-    if (list("transforms").isEmpty()
+    if (transformTypes().isEmpty()
         && converter.matches("(org\\.apache\\.kafka\\..*\\.)?(String|ByteArray)(Converter)?")) {
       throw new OptionException(
           VALUE_CONVERTER, "it gives values with no fields; use a converter such as JsonConverter");
     }
   }
 
-  /** The options of each transform of this type, under the prefix that they have in the whole. */
-  public Map<String, Map<String, String>> transforms(Class<?> type) {
-    Map<String, Map<String, String>> found = new LinkedHashMap<>();
-    for (String alias : list("transforms")) {
-      String prefix = "transforms." + alias + ".";
-      if (isOfType(alias, type)) {
-        Map<String, String> options = new HashMap<>();
-        submitted.forEach(
-            (name, value) -> {
-              if (name.startsWith(prefix)) {
-                options.put(name.substring(prefix.length()), value);
-              }
-            });
-        found.put(prefix, options);
-      }
-    }
-    return found;
-  }
-
-  private boolean keepsTopic(String alias) {
-    return topicKeepers.stream().anyMatch(type -> isOfType(alias, type));
-  }
-
-  private boolean isOfType(String alias, Class<?> wanted) {
-    String type = Objects.toString(submitted.get("transforms." + alias + ".type"), "").strip();
-    return type.equals(wanted.getName()) || type.equals(wanted.getSimpleName());
-  }
-
-  private List<String> list(String option) {
-    return Stream.of(Objects.toString(submitted.get(option), "").split(","))
-        .map(String::strip)
-        .filter(item -> !item.isEmpty())
+  private List<String> transformTypes() {
+    return Stream.of("transforms", StageOptions.STAGES)
+        .flatMap(
+            list ->
+                StageOptions.aliases(submitted, list).stream()
+                    .map(alias -> StageOptions.Part.of(submitted, list, alias).type()))
         .toList();
+  }
+
+  private boolean keepsTopic(String type) {
+    return topicKeepers.stream()
+        .anyMatch(keeper -> type.equals(keeper.getName()) || type.equals(keeper.getSimpleName()));
   }
 }

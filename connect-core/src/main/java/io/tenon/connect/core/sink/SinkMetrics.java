@@ -3,6 +3,8 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.table.Step;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What became of a task's records. Each is counted once, when its transaction commits. */
@@ -10,6 +12,7 @@ final class SinkMetrics {
   final Metrics bean = new Metrics();
   final LongAdder retries = bean.counter("retries", "Tries that met an outage");
 
+  final LongAdder filtered = bean.counter("records-filtered", "Records that a stage dropped");
   private final LongAdder written = bean.counter("rows-written", "Inserts and upserts sent");
   private final LongAdder deleted = bean.counter("rows-deleted", "Deletes sent");
   private final LongAdder merged =
@@ -18,7 +21,18 @@ final class SinkMetrics {
       bean.counter("records-skipped", "Deletes that were not applied");
   private final LongAdder rejected = bean.counter("records-rejected", "Bad records");
 
+  private final LongAdder batches = bean.counter("batches-written", "Transactions committed");
+  private final AtomicLong latestSize =
+      bean.latest("latest-batch-size", "The records of the last transaction");
+  private final AtomicLong latestTime =
+      bean.latest("latest-write-time-ms", "The time of the last transaction");
+  private final LongAdder writeNanos = new LongAdder();
+
   SinkMetrics(RecordBuffer buffer) {
+    bean.gauge(
+        "write-time-ms",
+        "The time of all committed transactions",
+        () -> TimeUnit.NANOSECONDS.toMillis(writeNanos.sum()));
     bean.gauge("buffered-bytes", "The estimated size of the unwritten records", buffer::bytes);
   }
 
@@ -31,5 +45,12 @@ final class SinkMetrics {
     merged.add(changes - rows);
     skipped.add(skippedRecords);
     rejected.add(rejectedRecords);
+  }
+
+  void wrote(int records, long nanos) {
+    batches.increment();
+    latestSize.set(records);
+    latestTime.set(TimeUnit.NANOSECONDS.toMillis(nanos));
+    writeNanos.add(nanos);
   }
 }

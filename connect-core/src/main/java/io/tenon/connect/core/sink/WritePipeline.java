@@ -3,10 +3,13 @@ package io.tenon.connect.core.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.stage.StageChain;
+import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableStore;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -44,6 +47,7 @@ public final class WritePipeline implements AutoCloseable {
   private final SinkMetrics metrics;
   private final DeadLetters deadLetters;
   private final BatchWriter writer;
+  private final @Nullable StageThread stages;
   private @Nullable WriterThread thread;
   private boolean paused;
 
@@ -52,6 +56,7 @@ public final class WritePipeline implements AutoCloseable {
       String connector,
       String task,
       SinkOptions options,
+      List<StageOptions> stageOptions,
       TableStore store,
       SinkTaskContext context) {
     this.threadName = "tenon-writer-" + connector + "-" + task;
@@ -63,12 +68,30 @@ public final class WritePipeline implements AutoCloseable {
     metrics = new SinkMetrics(buffer);
     deadLetters = new DeadLetters(context.errantRecordReporter());
     writer = new BatchWriter(options, buffer, store, metrics);
-    metrics.bean.publish("sink", connector, task);
+    try {
+      stages =
+          stageOptions.isEmpty()
+              ? null
+              : new StageThread(
+                  "tenon-stages-" + connector + "-" + task,
+                  new StageChain<>(stageOptions, metrics.bean),
+                  buffer,
+                  events,
+                  metrics);
+    } catch (RuntimeException e) {
+      heap.close();
+      store.close();
+      throw e;
+    }
+    metrics.bean.publish("sink", "connector", connector, "task", task);
+    metrics.bean.publishTo(SinkTaskContext.class, context);
   }
 
   public void put(Collection<SinkRecord> records) {
     reportFailures();
-    if (!records.isEmpty()) {
+    if (!records.isEmpty() && stages != null) {
+      stages.add(records);
+    } else if (!records.isEmpty()) {
       buffer.add(records.stream().map(events::read).toList());
     }
     if (thread == null) {
@@ -123,7 +146,8 @@ public final class WritePipeline implements AutoCloseable {
   public void close() {
     metrics.bean.close();
     heap.close();
-    try (store) {
+    try (store;
+        stages) {
       haltWriter();
     }
   }

@@ -1,12 +1,11 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.plugin.TaskThreads;
 import io.tenon.connect.core.table.TableStore;
 import java.time.Duration;
-import java.util.Map;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.MDC;
 
 /** Takes each batch from the buffer as soon as the one before it is written. */
 final class WriterThread {
@@ -19,37 +18,14 @@ final class WriterThread {
 
   WriterThread(String name, RecordBuffer buffer, BatchWriter writer, TableStore store) {
     this.store = store;
-    Map<String, String> logContext = MDC.getCopyOfContextMap();
-    thread =
-        new Thread(
-            () -> {
-              if (logContext != null) {
-                MDC.setContextMap(logContext);
-              }
-              run(buffer, writer);
-            },
-            name);
-    thread.setDaemon(true);
-    thread.start();
+    thread = TaskThreads.start(name, () -> run(buffer, writer));
   }
 
   /** Abandons the transaction in progress, and returns when nothing more will be written. */
   void halt() {
     halting = true;
-    long deadline = System.nanoTime() + HALT_LIMIT.toNanos();
-    try {
-      // Again and again: the writer may be just about to take a connection.
-      while (thread.isAlive()) {
-        if (System.nanoTime() - deadline > 0) {
-          throw new ConnectException(thread.getName() + " did not stop");
-        }
-        thread.interrupt();
-        store.abort();
-        thread.join(20);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ConnectException("Interrupted while " + thread.getName() + " was stopping", e);
+    if (!TaskThreads.halt(thread, store::abort, HALT_LIMIT)) {
+      throw new ConnectException(thread.getName() + " did not stop");
     }
   }
 

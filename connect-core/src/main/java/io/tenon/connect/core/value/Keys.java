@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes coerced values fit to be the key of a hash map. */
@@ -21,6 +22,11 @@ public final class Keys {
       parts[i] = byValue(row[columns[i]]);
     }
     return Arrays.asList(parts);
+  }
+
+  /** As {@link #identity(Object[], int[])}, of a key that stands alone. */
+  public static Object identity(Object[] key) {
+    return key.length == 1 ? byValue(key[0]) : Stream.of(key).map(Keys::byValue).toList();
   }
 
   private static Object byValue(@Nullable Object value) {

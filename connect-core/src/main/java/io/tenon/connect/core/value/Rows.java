@@ -46,4 +46,12 @@ public final class Rows {
         ? struct.get(field)
         : struct.getWithoutDefault(field.name());
   }
+
+  /**
+   * The field as {@link Struct#put(Field, Object)} takes it fastest. Newer workers build an error's
+   * text from a field's name on each call, which costs more than decoding the value.
+   */
+  public static Field nameless(Field field) {
+    return new Field(null, field.index(), field.schema());
+  }
 }

@@ -47,11 +47,14 @@ class TypeNotationTest {
       delimiter = '|',
       textBlock =
           """
-          id BIGINT                        | (id int64)
-          ( Id bigint ,tags ARRAY<STRING> )| (Id int64, tags [string])
-          date DATE, key INT               | (date Date, key int32)
-          `first name` STRING, "a""b" INT  | (first name string, a"b int32)
-          `id` INT, `ID` INT               | (id int32, ID int32)
+              id BIGINT                        | (id int64)
+              ( Id bigint ,tags ARRAY<STRING> )| (Id int64, tags [string])
+              date DATE, key INT               | (date Date, key int32)
+              `first name` STRING, "a""b" INT  | (first name string, a"b int32)
+              `id` INT, `ID` INT               | (id int32, ID int32)
+              a INT /* b, */, c INT -- d INT   | (a int32, c int32)
+          a INT, h BYTES HEADER('x-y')     | (a int32)
+          h ARRAY<BYTES> HEADERS, a INT    | (a int32)
           größe INT                        | (größe int32)
           """)
   void columnsKeepTheirSpelling(String text, String row) {

@@ -131,6 +131,7 @@ class WritePipelineTest {
             "test",
             "0",
             SinkOptions.of(new AbstractConfig(definition, options, false)),
+            List.of(),
             store,
             context);
   }

@@ -9,7 +9,7 @@ import io.tenon.connect.jdbc.dialect.Failures;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +28,7 @@ public final class ConnectionPool implements AutoCloseable {
   private final HikariDataSource pool;
   private final Failures failures;
   private final long deadlineMs;
-  private final Set<Connection> lent = ConcurrentHashMap.newKeySet();
+  private final Map<Connection, Thread> lent = new ConcurrentHashMap<>();
 
   /**
    * Work on a connection that starts in auto-commit mode. What it does not commit is rolled back.
@@ -80,7 +80,17 @@ public final class ConnectionPool implements AutoCloseable {
 
   /** Cuts every connection that is lent, from any thread. */
   public void abort() {
-    lent.forEach(ConnectionPool::abort);
+    lent.keySet().forEach(ConnectionPool::abort);
+  }
+
+  /** Cuts the connection that is lent to one thread, from any other. */
+  public void abort(Thread borrower) {
+    lent.forEach(
+        (connection, thread) -> {
+          if (thread.equals(borrower)) {
+            abort(connection);
+          }
+        });
   }
 
   @Override
@@ -91,7 +101,7 @@ public final class ConnectionPool implements AutoCloseable {
   private Connection borrow() {
     try {
       Connection connection = pool.getConnection();
-      lent.add(connection);
+      lent.put(connection, Thread.currentThread());
       return connection;
     } catch (SQLException e) {
       SQLException reason = e.getCause() instanceof SQLException cause ? cause : e;

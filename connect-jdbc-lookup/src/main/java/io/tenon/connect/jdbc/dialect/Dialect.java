@@ -37,4 +37,8 @@ public interface Dialect {
   /** Reads the table for lookups, or returns null if there is none. */
   @Nullable ReadableTable readableTable(Connection connection, TableName name, Temporals temporals)
       throws SQLException;
+
+  /** Reads a query's result for lookups. */
+  ReadableTable readableQuery(Connection connection, String query, Temporals temporals)
+      throws SQLException;
 }

@@ -5,14 +5,36 @@ import io.tenon.connect.core.value.ValueType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A table or view, as a lookup reads it. Columns are named by their position. */
+/** A table, a view or a query, as a lookup reads it. Columns are named by their position. */
 public interface ReadableTable {
-  /** Finds the first two rows of a key. */
+  /** A column that a key's rows are ordered by. */
+  record Order(int column, boolean descending) {}
+
+  /**
+   * What a lookup reads.
+   *
+   * @param order empty for the order in which the database gives rows
+   * @param rowsPerKey the most rows that a search gives for one key
+   */
+  record Reading(List<Integer> key, List<Integer> selected, List<Order> order, int rowsPerKey) {}
+
+  /** The statements of one reading. */
   interface Query {
-    List<@Nullable Object[]> run(Connection connection, Object[] key) throws SQLException;
+    /**
+     * The rows of each key, in one round trip. Throws {@link
+     * io.tenon.connect.core.failure.BadRecordException} if the server refuses a key, or if there
+     * are more than {@link io.tenon.connect.core.join.LookupTable#MAX_ROWS} rows.
+     */
+    List<List<@Nullable Object[]>> find(Connection connection, List<Object[]> keys)
+        throws SQLException;
+
+    /** Streams every row that has a key, with that key as {@link #keyType} would coerce it. */
+    void scan(Connection connection, BiConsumer<Object[], @Nullable Object[]> keyAndRow)
+        throws SQLException;
   }
 
   Table table();
@@ -23,5 +45,5 @@ public interface ReadableTable {
   /** The optional schema that holds the column's values exactly. */
   Schema schema(int column);
 
-  Query query(List<Integer> key, List<Integer> selected);
+  Query query(Reading reading);
 }

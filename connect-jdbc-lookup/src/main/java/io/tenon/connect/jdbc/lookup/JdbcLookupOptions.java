@@ -1,51 +1,119 @@
 package io.tenon.connect.jdbc.lookup;
 
 import io.tenon.connect.core.join.JoinOptions;
+import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.record.QuotedText;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
-/** The JDBC lookup's configuration. */
+/**
+ * The JDBC lookup's configuration. It has either a table or a query.
+ *
+ * @param order of a key's rows
+ */
 public record JdbcLookupOptions(
-    ConnectionOptions connection, TableName table, JoinOptions join, @Nullable CacheOptions cache) {
+    ConnectionOptions connection,
+    @Nullable TableName table,
+    String query,
+    List<Ordering> order,
+    JoinOptions join,
+    CacheOptions cache) {
   static final String TABLE = "table";
-  private static final String PARTIAL = "set lookup.cache=PARTIAL and lookup.partial-cache.*";
+  static final String QUERY = "query";
+  static final String ORDER = "order.by";
+
+  private static final String FLINKS = "it is Flink's name; use ";
   private static final Refusals REFUSALS =
       new Refusals()
-          .refuse("query", "make it a view, and name that in table")
-          .refuse("multiple.matches", "join on columns that are unique", "fail")
-          .refuse("lookup.miss.retry.timeout.ms", "a miss is final", "0")
-          .refuse("lookup.max-retries", "outages are retried for a time; set retry.timeout.ms")
-          .refuse("lookup.cache.max-rows", PARTIAL)
-          .refuse("lookup.cache.ttl", PARTIAL)
-          .refuse("lookup.cache.caching-missing-key", PARTIAL);
+          .refuse("url", FLINKS + ConnectionOptions.URL)
+          .refuse("username", FLINKS + ConnectionOptions.USER)
+          .refuse("password", FLINKS + ConnectionOptions.PASSWORD)
+          .refuse("table-name", FLINKS + TABLE);
+
+  /** A column of {@code order.by}. */
+  public record Ordering(String column, boolean descending) {}
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
     ConnectionOptions.define(definition);
     new OptionGroup(definition, "Table")
-        .required(
+        .optional(
             TABLE,
             ConfigDef.Type.STRING,
-            OptionGroup.parsedBy(TableName::parse),
-            "The table or view to join to, as `table` or `schema.table`.");
+            "",
+            OptionGroup.parsedBy(JdbcLookupOptions::parseTable),
+            "The table or view to join to, as `table` or `schema.table`.")
+        .optional(
+            QUERY,
+            ConfigDef.Type.STRING,
+            "",
+            "In place of `table`, a SELECT whose result is joined to. It takes no parameters: `on`"
+                + " names the columns to match.")
+        .optional(
+            ORDER,
+            ConfigDef.Type.STRING,
+            "",
+            OptionGroup.parsedBy(JdbcLookupOptions::parseOrder),
+            "The order of a key's rows, as in `valid_from DESC, id`. By default the table's primary"
+                + " key.");
     JoinOptions.define(definition);
     CacheOptions.define(definition);
     return definition;
   }
 
-  public static JdbcLookupOptions of(Map<String, ?> options) {
+  public static JdbcLookupOptions of(Map<String, ?> options, boolean inStage) {
     REFUSALS.enforce(options);
-    AbstractConfig config = new AbstractConfig(definition(), options, false);
+    ConfigDef definition = definition();
+    for (String name : options.keySet()) {
+      if (name.startsWith("lookup.") && !definition.names().contains(name)) {
+        throw new OptionException(name, "there is no such option");
+      }
+    }
+    AbstractConfig config = new AbstractConfig(definition, options, false);
+    TableName table = parseTable(config.getString(TABLE));
+    String query = config.getString(QUERY);
+    if ((table == null) == query.isEmpty()) {
+      throw new OptionException(
+          table == null ? TABLE : QUERY, "set either " + TABLE + " or " + QUERY);
+    }
+    ConnectionOptions connection = ConnectionOptions.of(config);
     return new JdbcLookupOptions(
-        ConnectionOptions.of(config),
-        TableName.parse(config.getString(TABLE)),
-        JoinOptions.of(config),
-        CacheOptions.of(config));
+        connection,
+        table,
+        query,
+        parseOrder(config.getString(ORDER)),
+        JoinOptions.of(config, inStage),
+        CacheOptions.of(config, connection.temporals().zone()));
+  }
+
+  /** The option that says what is read. */
+  String sourceOption() {
+    return table == null ? QUERY : TABLE;
+  }
+
+  private static @Nullable TableName parseTable(String text) {
+    return text.isEmpty() ? null : TableName.parse(text);
+  }
+
+  private static List<Ordering> parseOrder(String text) {
+    List<Ordering> order = new ArrayList<>();
+    for (String item : QuotedText.items(text, ',')) {
+      List<String> words = QuotedText.items(item, ' ');
+      String direction = String.join(" ", words.subList(1, words.size()));
+      if (!direction.matches("(?i)(asc|desc)?")) {
+        throw new IllegalArgumentException(
+            "expected a column, and then ASC or DESC, found " + item);
+      }
+      order.add(new Ordering(QuotedText.unquote(words.get(0)), direction.equalsIgnoreCase("desc")));
+    }
+    return order;
   }
 }

@@ -3,10 +3,14 @@ package io.tenon.connect.jdbc.lookup;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,17 +25,15 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
   /** Throws {@link OptionException} for a table or a column that is not there. */
   static LookupPlan of(Connection connection, Dialect dialect, JdbcLookupOptions options)
       throws SQLException {
-    ReadableTable readable =
-        dialect.readableTable(connection, options.table(), options.connection().temporals());
-    if (readable == null) {
-      throw new OptionException(
-          JdbcLookupOptions.TABLE, "there is no table " + options.table() + " to look up");
-    }
+    ReadableTable readable = describe(connection, dialect, options);
     Table table = readable.table();
     List<Integer> key =
         options.join().on().stream()
             .map(condition -> column(table, condition.column(), JoinOptions.ON))
             .toList();
+    if (options.cache() instanceof FullOptions) {
+      key.forEach(column -> checkComparable(table.columns().get(column)));
+    }
     List<Integer> selected = new ArrayList<>();
     List<Field> fields = new ArrayList<>();
     for (JoinOptions.Selection selection : selections(options.join(), table, key)) {
@@ -46,7 +48,62 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
     }
     List<ValueType> keyTypes = key.stream().map(readable::keyType).toList();
     return new LookupPlan(
-        new LookupTable.Signature(table.name(), keyTypes, fields), readable.query(key, selected));
+        new LookupTable.Signature(table.name(), keyTypes, fields),
+        readable.query(
+            new ReadableTable.Reading(
+                key, selected, order(options, table), options.join().matches().rowsNeeded())));
+  }
+
+  private static ReadableTable describe(
+      Connection connection, Dialect dialect, JdbcLookupOptions options) throws SQLException {
+    TableName name = options.table();
+    Temporals temporals = options.connection().temporals();
+    ReadableTable readable;
+    try {
+      readable =
+          name == null
+              ? dialect.readableQuery(connection, options.query(), temporals)
+              : dialect.readableTable(connection, name, temporals);
+    } catch (SQLException e) {
+      if (dialect.failures().kindOf(e) == Failures.Kind.OUTAGE) {
+        throw e;
+      }
+      String advice =
+          options.query().contains("?")
+              ? "; a query takes no parameters, since on names the columns to match, and the"
+                  + " operator ? is written ??"
+              : "";
+      throw new OptionException(options.sourceOption(), dialect.failures().explain(e) + advice);
+    }
+    if (readable == null) {
+      throw new OptionException(
+          JdbcLookupOptions.TABLE, "there is no table " + name + " to look up");
+    }
+    return readable;
+  }
+
+  private static void checkComparable(Column key) {
+    if (!key.plainEquality()) {
+      throw new OptionException(
+          CacheOptions.CACHE,
+          "FULL compares keys in memory, and only the database can compare "
+              + Names.quote(key.name())
+              + ", because of its type or its collation; use PARTIAL");
+    }
+  }
+
+  private static List<ReadableTable.Order> order(JdbcLookupOptions options, Table table) {
+    if (options.order().isEmpty() && options.join().matches() != JoinOptions.Matches.FAIL) {
+      return table.primaryKey().stream()
+          .map(column -> new ReadableTable.Order(column, false))
+          .toList();
+    }
+    return options.order().stream()
+        .map(
+            by ->
+                new ReadableTable.Order(
+                    column(table, by.column(), JdbcLookupOptions.ORDER), by.descending()))
+        .toList();
   }
 
   private static List<JoinOptions.Selection> selections(

@@ -1,35 +1,85 @@
 package io.tenon.connect.jdbc.lookup;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Ticker;
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.value.Keys;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the rows that were looked up. A failed load stores nothing, so an outage is no miss. */
+/**
+ * Keeps the rows that were looked up. A failed load stores nothing, so an outage is no miss.
+ * Caffeine holds an entry until it is too old even for an outage, and this class decides whether it
+ * is fresh.
+ */
 final class PartialCache implements LookupTable {
-  private final LookupTable table;
-  private final boolean remembersMisses;
-  private final int[] keyParts;
-  private final Cache<Object, List<@Nullable Object[]>> rows;
+  /**
+   * After a failed query, expired rows are served for this long before the database is tried again.
+   */
+  private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  PartialCache(LookupTable table, int keyParts, CacheOptions options, Ticker clock) {
+  private final LookupTable table;
+  private final LookupMetrics metrics;
+  private final Ticker clock;
+  private final boolean remembersMisses;
+  private final long afterWrite;
+  private final long afterAccess;
+  private final long maxStale;
+  private final Cache<Object, Entry> entries;
+  private final SharedLoads<List<@Nullable Object[]>> loads = new SharedLoads<>();
+  private volatile long quietUntil;
+
+  private static final class Entry {
+    final List<@Nullable Object[]> rows;
+    final long loadedAt;
+    volatile long usedAt;
+
+    Entry(List<@Nullable Object[]> rows, long now) {
+      this.rows = rows;
+      loadedAt = now;
+      usedAt = now;
+    }
+  }
+
+  PartialCache(LookupTable table, PartialOptions options, LookupMetrics metrics, Ticker clock) {
     this.table = table;
-    this.remembersMisses = options.remembersMisses();
-    this.keyParts = IntStream.range(0, keyParts).toArray();
+    this.metrics = metrics;
+    this.clock = clock;
+    remembersMisses = options.remembersMisses();
+    maxStale = options.maxStale().toNanos();
+    quietUntil = clock.read();
     // Upkeep runs on the caller, so that the cache has no thread to leave behind.
-    Caffeine<Object, Object> builder =
-        Caffeine.newBuilder().maximumSize(options.maxKeys()).ticker(clock).executor(Runnable::run);
-    if (options.afterWrite() != null) {
-      builder.expireAfterWrite(options.afterWrite());
-    }
-    if (options.afterAccess() != null) {
-      builder.expireAfterAccess(options.afterAccess());
-    }
-    rows = builder.build();
+    Caffeine<Object, Entry> builder =
+        Caffeine.newBuilder()
+            .maximumWeight(options.maxRows())
+            .ticker(clock)
+            .executor(Runnable::run)
+            .weigher((Object key, Entry entry) -> Math.max(1, entry.rows.size()));
+    afterWrite =
+        limit(
+            options.afterWrite(), life -> builder.expireAfterWrite(life.plus(options.maxStale())));
+    afterAccess =
+        limit(
+            options.afterAccess(),
+            life -> builder.expireAfterAccess(life.plus(options.maxStale())));
+    Cache<Object, Entry> built = builder.build();
+    entries = built;
+    metrics.cachedRows =
+        () -> {
+          built.cleanUp();
+          return built.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+        };
   }
 
   @Override
@@ -38,14 +88,138 @@ final class PartialCache implements LookupTable {
   }
 
   @Override
-  public List<@Nullable Object[]> find(Object[] key) {
-    List<@Nullable Object[]> found = rows.get(Keys.identity(key, keyParts), absent -> load(key));
-    return found == null ? List.of() : found;
+  public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
+    long now = clock.read();
+    long missAge = TimeUnit.MILLISECONDS.toNanos(missAgeMs);
+    List<List<@Nullable Object[]>> found = new ArrayList<>(keys.size());
+    Map<Object, Object[]> missing = new LinkedHashMap<>();
+    for (Object[] key : keys) {
+      Object identity = Keys.identity(key);
+      List<@Nullable Object[]> rows = fresh(identity, now, missAge);
+      found.add(rows);
+      if (rows == null) {
+        missing.put(identity, key);
+      }
+    }
+    if (missing.isEmpty()) {
+      metrics.hits.add(keys.size());
+      return found;
+    }
+    List<List<@Nullable Object[]>> known =
+        now - quietUntil < 0 ? withStale(keys, found, now) : List.of();
+    if (!known.isEmpty()) {
+      return known;
+    }
+    try {
+      return withLoaded(keys, found, missing, missAge);
+    } catch (OutageException e) {
+      quietUntil = clock.read() + QUIET_NANOS;
+      known = withStale(keys, found, clock.read());
+      if (known.isEmpty()) {
+        throw e;
+      }
+      return known;
+    }
   }
 
-  /** Null is not stored. */
-  private @Nullable List<@Nullable Object[]> load(Object[] key) {
-    List<@Nullable Object[]> found = table.find(key);
-    return found.isEmpty() && !remembersMisses ? null : List.copyOf(found);
+  private @Nullable List<@Nullable Object[]> fresh(Object identity, long now, long missAge) {
+    Entry entry = entries.getIfPresent(identity);
+    if (entry == null
+        || overdue(entry, now) >= 0
+        || (entry.rows.isEmpty() && now - entry.loadedAt >= missAge)) {
+      return null;
+    }
+    if (afterAccess != Long.MAX_VALUE) {
+      entry.usedAt = now;
+    }
+    return entry.rows;
+  }
+
+  /** How long ago the entry expired. */
+  private long overdue(Entry entry, long now) {
+    return Math.max(
+        Math.max(0, now - entry.loadedAt) - afterWrite,
+        Math.max(0, now - entry.usedAt) - afterAccess);
+  }
+
+  private List<List<@Nullable Object[]>> withLoaded(
+      List<Object[]> keys,
+      List<List<@Nullable Object[]>> found,
+      Map<Object, Object[]> missing,
+      long missAge) {
+    int[] queried = {0};
+    Map<Object, List<@Nullable Object[]>> loaded =
+        loads.load(
+            missing.keySet(),
+            identities -> {
+              Map<Object, List<@Nullable Object[]>> rows = new HashMap<>(2 * identities.size());
+              queried[0] += load(identities, missing, missAge, rows);
+              return rows;
+            });
+    for (int i = 0; i < keys.size(); i++) {
+      if (found.get(i) == null) {
+        found.set(i, requireNonNull(loaded.get(Keys.identity(keys.get(i)))));
+      }
+    }
+    metrics.hits.add(keys.size() - (long) queried[0]);
+    return found;
+  }
+
+  /** Returns how many keys it asked the table for. Another task may just have loaded the others. */
+  private int load(
+      List<Object> identities,
+      Map<Object, Object[]> keys,
+      long missAge,
+      Map<Object, List<@Nullable Object[]>> into) {
+    long now = clock.read();
+    List<Object> wanted = new ArrayList<>(identities.size());
+    for (Object identity : identities) {
+      List<@Nullable Object[]> rows = fresh(identity, now, missAge);
+      if (rows == null) {
+        wanted.add(identity);
+      } else {
+        into.put(identity, rows);
+      }
+    }
+    List<List<@Nullable Object[]>> found =
+        wanted.isEmpty() ? List.of() : table.find(wanted.stream().map(keys::get).toList(), missAge);
+    quietUntil = now;
+    for (int i = 0; i < wanted.size(); i++) {
+      List<@Nullable Object[]> rows = List.copyOf(found.get(i));
+      into.put(wanted.get(i), rows);
+      if (remembersMisses || !rows.isEmpty()) {
+        entries.put(wanted.get(i), new Entry(rows, now));
+      } else {
+        entries.invalidate(wanted.get(i));
+      }
+    }
+    return wanted.size();
+  }
+
+  /** Answers the keys up to the first that needs the database. An expired miss does. */
+  private List<List<@Nullable Object[]>> withStale(
+      List<Object[]> keys, List<List<@Nullable Object[]>> found, long now) {
+    List<List<@Nullable Object[]>> known = new ArrayList<>();
+    for (int i = 0; i < keys.size(); i++) {
+      Entry entry = found.get(i) == null ? entries.getIfPresent(Keys.identity(keys.get(i))) : null;
+      if (found.get(i) != null) {
+        metrics.hits.increment();
+        known.add(found.get(i));
+      } else if (entry != null && !entry.rows.isEmpty() && overdue(entry, now) < maxStale) {
+        metrics.staleHits.increment();
+        known.add(entry.rows);
+      } else {
+        break;
+      }
+    }
+    return known;
+  }
+
+  private static long limit(@Nullable Duration life, Consumer<Duration> setter) {
+    if (life == null) {
+      return Long.MAX_VALUE;
+    }
+    setter.accept(life);
+    return life.toNanos();
   }
 }

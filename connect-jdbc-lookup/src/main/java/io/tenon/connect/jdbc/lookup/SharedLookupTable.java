@@ -1,12 +1,18 @@
 package io.tenon.connect.jdbc.lookup;
 
 import com.github.benmanes.caffeine.cache.Ticker;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.Shared;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +25,23 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
   private static final AtomicInteger POOL_NUMBERS = new AtomicInteger();
   private static final Shared<ConnectionOptions, ConnectionPool> POOLS =
       new Shared<>(ConnectionPool::close);
-  private static final Shared<JdbcLookupOptions, Opened> TABLES =
-      new Shared<>(opened -> opened.pool.close());
+  private static final Shared<JdbcLookupOptions, Opened> TABLES = new Shared<>(Opened::close);
 
   private final JdbcLookupOptions options;
   private final Dialect dialect;
-  private Shared.@Nullable Lease<Opened> lease;
+  private volatile Shared.@Nullable Lease<Opened> lease;
 
-  private record Opened(Shared.Lease<ConnectionPool> pool, LookupTable table) {}
+  private record Opened(
+      Shared.Lease<ConnectionPool> pool, LookupTable table, LookupMetrics metrics) {
+    void close() {
+      try (pool) {
+        metrics.bean.close();
+        if (table instanceof FullCache cache) {
+          cache.close();
+        }
+      }
+    }
+  }
 
   public SharedLookupTable(JdbcLookupOptions options, Dialect dialect) {
     this.options = options;
@@ -39,23 +54,55 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
   }
 
   @Override
-  public List<@Nullable Object[]> find(Object[] key) {
-    return table().find(key);
+  public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
+    return table().find(keys, missAgeMs);
+  }
+
+  /** Adds the shared table's figures to a task's own. */
+  public void showIn(Metrics task) {
+    task.mirror(
+        new LookupMetrics().bean,
+        () -> {
+          Shared.Lease<Opened> held = lease;
+          return held == null ? null : held.get().metrics.bean;
+        });
+  }
+
+  /** Checks the options against the database, outside any pool. Throws {@link OptionException}. */
+  public void check() {
+    try (Connection connection = options.connection().connectOnce(dialect)) {
+      LookupPlan.of(connection, dialect, options).query().find(connection, List.of());
+    } catch (SQLException e) {
+      throw new OptionException(dialect.failures().optionAtFault(e), dialect.failures().explain(e));
+    } catch (MisconfigurationException e) {
+      throw new OptionException(options.sourceOption(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Cuts the connection that a thread is using, from any other. */
+  public void abort(Thread caller) {
+    Shared.Lease<Opened> held = lease;
+    if (held != null) {
+      held.get().pool.get().abort(caller);
+    }
   }
 
   @Override
   public void close() {
-    if (lease != null) {
-      lease.close();
-      lease = null;
+    Shared.Lease<Opened> held = lease;
+    lease = null;
+    if (held != null) {
+      held.close();
     }
   }
 
   private LookupTable table() {
-    if (lease == null) {
-      lease = TABLES.lease(options, this::open);
+    Shared.Lease<Opened> held = lease;
+    if (held == null) {
+      held = TABLES.lease(options, this::open);
+      lease = held;
     }
-    return lease.get().table;
+    return held.get().table;
   }
 
   private Opened open() {
@@ -66,12 +113,16 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
             () ->
                 new ConnectionPool(
                     "lookup-" + POOL_NUMBERS.incrementAndGet(), connection, dialect, POOL_SIZE));
-    LookupTable table = new DatabaseTable(pool.get(), dialect, options);
-    CacheOptions cache = options.cache();
-    return new Opened(
-        pool,
-        cache == null
-            ? table
-            : new PartialCache(table, options.join().on().size(), cache, Ticker.systemTicker()));
+    LookupMetrics metrics = new LookupMetrics();
+    DatabaseTable database = new DatabaseTable(pool.get(), dialect, options, metrics);
+    LookupTable table = database;
+    if (options.cache() instanceof PartialOptions partial) {
+      table = new PartialCache(database, partial, metrics, Ticker.systemTicker());
+    } else if (options.cache() instanceof FullOptions full) {
+      table = new FullCache(database, options, full, metrics);
+    }
+    metrics.bean.publishInstance(
+        "lookup", "table", Objects.toString(options.table(), JdbcLookupOptions.QUERY));
+    return new Opened(pool, table, metrics);
   }
 }

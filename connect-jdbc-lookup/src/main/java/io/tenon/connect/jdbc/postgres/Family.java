@@ -46,6 +46,10 @@ enum Family {
     return wireType;
   }
 
+  boolean isInteger() {
+    return this == INT2 || this == INT4 || this == INT8;
+  }
+
   boolean hasPlainEquality() {
     return switch (this) {
       case FLOAT4, FLOAT8, JSON, JSONB, TEXT_FORM -> false;

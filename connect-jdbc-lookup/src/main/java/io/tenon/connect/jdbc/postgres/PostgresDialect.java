@@ -96,6 +96,14 @@ public final class PostgresDialect implements Dialect {
   public @Nullable ReadableTable readableTable(
       Connection connection, TableName name, Temporals temporals) throws SQLException {
     PostgresTable table = new Catalog(connection, temporals).describe(name);
-    return table == null ? null : new PostgresLookup(table, temporals);
+    return table == null ? null : new PostgresLookup(table, table.table().name(), temporals);
+  }
+
+  @Override
+  public ReadableTable readableQuery(Connection connection, String query, Temporals temporals)
+      throws SQLException {
+    String source = QueryColumns.source(query);
+    return new PostgresLookup(
+        QueryColumns.describe(connection, source, temporals), source, temporals);
   }
 }

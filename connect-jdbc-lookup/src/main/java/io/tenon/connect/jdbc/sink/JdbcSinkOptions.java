@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.sink;
 
 import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.sink.SinkOptions;
+import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -39,13 +40,13 @@ public record JdbcSinkOptions(ConnectionOptions connection, SinkOptions sink) {
           .refuse("schema.evolution", BY_DEBEZIUM + "auto.create and auto.evolve", "none")
           .refuse("delivery.guarantee", "this sink delivers at least once", "at_least_once")
           .refuse("version.field", "the last change of a key in its partition wins")
-          .refuse("merge.functions", "the last value of each column wins")
-          .refuse("stages", "list them under transforms");
+          .refuse("merge.functions", "the last value of each column wins");
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
     ConnectionOptions.define(definition);
     SinkOptions.define(definition);
+    StageOptions.define(definition);
     return definition;
   }
 

@@ -1,22 +1,33 @@
 package io.tenon.connect.jdbc.lookup;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
-import java.util.ArrayList;
+import io.tenon.connect.localstack.Await;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** With a clock and a table that the test controls. */
 class PartialCacheTest {
   private final AtomicLong clock = new AtomicLong();
-  private final List<Long> loads = new ArrayList<>();
+  private final List<Long> loads = new CopyOnWriteArrayList<>();
+  private final LookupMetrics metrics = new LookupMetrics();
+  private volatile Consumer<List<Long>> onLoad = keys -> {};
 
   /** Negative keys have no row. */
   private final LookupTable table =
@@ -27,48 +38,157 @@ class PartialCacheTest {
         }
 
         @Override
-        public List<Object[]> find(Object[] key) {
-          loads.add((Long) key[0]);
-          return (Long) key[0] < 0 ? List.of() : List.<Object[]>of(key);
+        public List<List<Object[]>> find(List<Object[]> keys, long missAgeMs) {
+          List<Long> ids = keys.stream().map(key -> (Long) key[0]).toList();
+          loads.addAll(ids);
+          onLoad.accept(ids);
+          return keys.stream()
+              .map(key -> (Long) key[0] < 0 ? List.<Object[]>of() : List.<Object[]>of(key))
+              .toList();
         }
       };
 
   @ParameterizedTest
-  @CsvSource({"expire-after-write,2", "expire-after-access,1"})
-  void rowExpires(String option, int loadsWhileInUse) {
-    PartialCache cache = cache(Map.of(option, "10 s"));
+  @CsvSource({
+    "~expire-after-write=10 s,2",
+    "~expire-after-access=10 s,1",
+    "lookup.cache.max-rows=5,2",
+    "lookup.cache.max-rows=5;lookup.cache.ttl=7s,2"
+  })
+  void rowExpires(String settings, int loadsWhileInUse) {
+    PartialCache cache = cache(settings);
+
     for (int second : new int[] {0, 6, 12}) {
-      clock.set(TimeUnit.SECONDS.toNanos(second));
-      cache.find(new Object[] {1L});
+      find(cache, second, 1);
     }
     assertThat(loads).hasSize(loadsWhileInUse);
-    clock.set(TimeUnit.SECONDS.toNanos(23));
-    cache.find(new Object[] {1L});
+
+    find(cache, 23, 1);
     assertThat(loads).hasSize(loadsWhileInUse + 1);
   }
 
   @ParameterizedTest
-  @CsvSource({"true,1", "false,2"})
-  void missIsRememberedByOption(String remember, int expectedLoads) {
-    PartialCache cache = cache(Map.of("max-rows", "10", "cache-missing-key", remember));
-    assertThat(cache.find(new Object[] {-1L})).isEmpty();
-    assertThat(cache.find(new Object[] {-1L})).isEmpty();
+  @CsvSource({
+    "~cache-missing-key=true,1",
+    "~cache-missing-key=false,2",
+    "lookup.cache.caching-missing-key=FALSE,2"
+  })
+  void missIsRememberedByOption(String setting, int expectedLoads) {
+    PartialCache cache = cache("~max-rows=10;" + setting);
+
+    assertThat(find(cache, 0, -1)).containsExactly(0);
+    assertThat(find(cache, 0, -1)).containsExactly(0);
     assertThat(loads).hasSize(expectedLoads);
   }
 
   @Test
   void sizeIsBounded() {
-    PartialCache cache = cache(Map.of("max-rows", "10"));
-    LongStream.range(0, 200).forEach(key -> cache.find(new Object[] {key % 100}));
-    assertThat(loads).hasSizeBetween(190, 200);
+    PartialCache cache = cache("~max-rows=10");
+
+    LongStream.range(0, 200).forEach(key -> find(cache, 0, key % 100));
+
+    assertThat(loads).hasSizeBetween(185, 200);
+    assertThat(metrics.cachedRows.getAsLong()).isEqualTo(10);
   }
 
-  private PartialCache cache(Map<String, String> settings) {
+  @Test
+  void keyThatTwoTasksMissIsLoadedOnce() {
+    PartialCache cache = cache("~max-rows=10");
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    onLoad = keys -> awaitIf(keys.contains(1L), release);
+    CompletableFuture<List<Integer>> first = inThread(() -> find(cache, 0, 1, 2));
+    Await.until("the first load", () -> loads.size() == 2);
+
+    CompletableFuture<List<Integer>> second = inThread(() -> find(cache, 0, 2, 3, 2));
+    Await.until("the second load", () -> loads.size() == 3);
+    release.complete(null);
+
+    assertThat(first.join()).containsExactly(1, 1);
+    assertThat(second.join()).containsExactly(1, 1, 1);
+    assertThat(loads).containsExactly(1L, 2L, 3L);
+  }
+
+  @Test
+  void anotherTasksBadKeyIsNotThisOnes() {
+    PartialCache cache = cache("~max-rows=10");
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    onLoad = keys -> awaitIf(keys.contains(1L), release);
+    CompletableFuture<List<Integer>> first = inThread(() -> find(cache, 0, 1, 2));
+    Await.until("the first load", () -> loads.size() == 2);
+    CompletableFuture<List<Integer>> second = inThread(() -> find(cache, 0, 2, 3));
+    Await.until("the second load", () -> loads.size() == 3);
+
+    release.completeExceptionally(new BadRecordException("1 is refused"));
+
+    assertThat(second.join()).containsExactly(1, 1);
+    assertThatThrownBy(first::join).hasMessageContaining("1 is refused");
+  }
+
+  @Test
+  void expiredRowsServeInAnOutageUpToTheFirstKeyThatNeedsTheDatabase() {
+    PartialCache cache = cache("~expire-after-write=1 s;~max-stale=1 min");
+    find(cache, 0, 5, -1);
+    onLoad =
+        keys -> {
+          throw new OutageException("away", null);
+        };
+
+    assertThat(find(cache, 2, 5, 5, 6, 5)).containsExactly(1, 1);
+    int tries = loads.size();
+    assertThat(find(cache, 3, 5)).containsExactly(1);
+    assertThat(loads).hasSize(tries);
+    assertThat(metrics.staleHits.sum()).isEqualTo(3);
+    assertThatThrownBy(() -> find(cache, 3, 6)).isInstanceOf(OutageException.class);
+    assertThatThrownBy(() -> find(cache, 3, -1)).isInstanceOf(OutageException.class);
+    assertThatThrownBy(() -> find(cache, 62, 5)).isInstanceOf(OutageException.class);
+
+    onLoad = keys -> {};
+    assertThat(find(cache, 63, 6)).containsExactly(1);
+  }
+
+  @Test
+  void expiredRowIsNotServedUnlessAskedFor() {
+    PartialCache cache = cache("~expire-after-write=1 s");
+    find(cache, 0, 5);
+    onLoad =
+        keys -> {
+          throw new OutageException("away", null);
+        };
+
+    assertThatThrownBy(() -> find(cache, 2, 5)).isInstanceOf(OutageException.class);
+  }
+
+  /** How many rows each key has. */
+  private List<Integer> find(PartialCache cache, int second, long... keys) {
+    clock.set(TimeUnit.SECONDS.toNanos(second));
+    return cache
+        .find(LongStream.of(keys).mapToObj(key -> new Object[] {key}).toList(), Long.MAX_VALUE)
+        .stream()
+        .map(List::size)
+        .toList();
+  }
+
+  private static void awaitIf(boolean condition, CompletableFuture<Void> release) {
+    if (condition) {
+      release.join();
+    }
+  }
+
+  private static <T> CompletableFuture<T> inThread(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
+  }
+
+  /** A tilde stands for the options' usual prefix. */
+  private PartialCache cache(String settings) {
     Map<String, String> options =
-        new HashMap<>(
-            Map.of(
-                "connection.url", "unused", "table", "t", "on", "a=b", "lookup.cache", "PARTIAL"));
-    settings.forEach((name, value) -> options.put("lookup.partial-cache." + name, value));
-    return new PartialCache(table, 1, JdbcLookupOptions.of(options).cache(), clock::get);
+        new HashMap<>(Map.of("connection.url", "unused", "table", "t", "on", "a=b"));
+    if (settings.startsWith("~")) {
+      options.put("lookup.cache", "PARTIAL");
+    }
+    Stream.of(settings.replace("~", "lookup.partial-cache.").split(";"))
+        .map(setting -> setting.split("="))
+        .forEach(parts -> options.put(parts[0], parts[1]));
+    return new PartialCache(
+        table, (PartialOptions) JdbcLookupOptions.of(options, false).cache(), metrics, clock::get);
   }
 }

@@ -1,6 +1,5 @@
-package io.tenon.connect.core.sink;
+package io.tenon.connect.core.record;
 
-import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Json;
 import java.nio.ByteBuffer;
 import java.util.Collection;
@@ -13,10 +12,10 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Estimates the heap that a buffered record holds. The worker keeps the consumed bytes for the
- * dead-letter queue and does not show them, so their size is judged from the values.
+ * Estimates the heap that a value or a buffered record holds. The worker keeps the consumed bytes
+ * for the dead-letter queue and does not show them, so their size is judged from the values.
  */
-final class RecordSize {
+public final class RecordSize {
   /** The worker's objects around the consumed bytes, and our own around the values. */
   private static final int RECORD = 400;
 
@@ -26,11 +25,16 @@ final class RecordSize {
   private final SchemaPlans<Long> schemaSizes = new SchemaPlans<>(schema -> ofSchema(schema, 0));
 
   /** Values count twice: as we hold them, and as they were consumed. */
-  static long ofEvent(SinkRecord record, byte[] packed, Object[] references) {
+  public static long ofEvent(SinkRecord record, byte[] packed, Object[] references) {
     long bytes = RECORD + 2L * packed.length;
     for (Object value : references) {
       bytes += 2 * of(value);
     }
+    return bytes + ofHeaders(record);
+  }
+
+  private static long ofHeaders(SinkRecord record) {
+    long bytes = 0;
     if (!record.headers().isEmpty()) {
       for (Header header : record.headers()) {
         bytes += OBJECT + of(header.key()) + of(header.value());
@@ -39,12 +43,17 @@ final class RecordSize {
     return bytes;
   }
 
+  /** A record that is held whole. */
+  public long ofRecord(SinkRecord record) {
+    return RECORD + ofHeaders(record) + 2 * (of(record.key()) + ofWhole(record.value()));
+  }
+
   /** A value that is held as consumed. A change event's schema can be most of its JSON. */
-  long ofWhole(@Nullable Object value) {
+  public long ofWhole(@Nullable Object value) {
     return of(value) + (value instanceof Struct struct ? schemaSizes.get(struct.schema()) : 0);
   }
 
-  static long of(@Nullable Object value) {
+  public static long of(@Nullable Object value) {
     return of(value, 0);
   }
 

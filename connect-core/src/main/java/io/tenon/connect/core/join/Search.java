@@ -1,0 +1,100 @@
+package io.tenon.connect.core.join;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.failure.Retry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rows of one batch, from its front. The first question is the whole batch. When the
+ * table refuses one, the next is half as long, until the key at fault stands alone.
+ */
+final class Search {
+  private static final long SHORTEST_PAUSE_MS = 10;
+  private static final long LONGEST_PAUSE_MS = 500;
+
+  private final List<Probe> probes;
+  private final LookupTable table;
+  private final long lateRowMs;
+  private final Retry retry;
+  private int length;
+
+  Search(List<Probe> probes, LookupTable table, JoinOptions options) {
+    this.probes = probes;
+    this.table = table;
+    lateRowMs = options.lateRowMs();
+    retry = new Retry(options.retry());
+    length = probes.size();
+  }
+
+  /** Returns once the probe at {@code front} is settled. Many after it may be settled with it. */
+  void settle(int front) {
+    Probe first = probes.get(front);
+    while (first.key != null) {
+      List<Probe> open = new ArrayList<>();
+      for (int i = front; i < Math.min(front + length, probes.size()); i++) {
+        if (probes.get(i).key != null) {
+          open.add(probes.get(i));
+        }
+      }
+      if (ask(open) && first.key != null) {
+        pauseFor(first);
+      }
+    }
+    length = Math.min(2 * length, probes.size());
+  }
+
+  /** Returns whether the table answered. */
+  private boolean ask(List<Probe> open) {
+    try {
+      record(open);
+      retry.succeeded();
+      return true;
+    } catch (BadRecordException e) {
+      retry.succeeded();
+      if (open.size() == 1) {
+        open.get(0).reject(e);
+      }
+    } catch (OutageException e) {
+      retry.backOff(e);
+    }
+    // After an outage too: a shorter query may meet the deadline that this one missed.
+    length = Math.max(1, length / 2);
+    return false;
+  }
+
+  private void record(List<Probe> open) {
+    List<Object[]> keys = new ArrayList<>(open.size());
+    long deadline = 0;
+    for (Probe probe : open) {
+      keys.add(requireNonNull(probe.key));
+      deadline = Math.max(deadline, probe.deadline);
+    }
+    // A remembered miss counts only if it was seen after the time for a late row was up.
+    long now = lateRowMs == 0 ? Long.MAX_VALUE : System.currentTimeMillis();
+    List<List<@Nullable Object[]>> found = table.find(keys, now - deadline);
+    for (int i = 0; i < found.size(); i++) {
+      Probe probe = open.get(i);
+      probe.matches = found.get(i);
+      if (!probe.matches.isEmpty() || now >= probe.deadline) {
+        probe.key = null;
+      }
+    }
+  }
+
+  private void pauseFor(Probe late) {
+    long usual = Math.max(SHORTEST_PAUSE_MS, Math.min(lateRowMs / 20, LONGEST_PAUSE_MS));
+    try {
+      TimeUnit.MILLISECONDS.sleep(Math.min(usual, late.deadline - System.currentTimeMillis()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted while waiting for a late row", e);
+    }
+  }
+}

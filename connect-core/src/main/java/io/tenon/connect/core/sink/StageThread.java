@@ -1,0 +1,142 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.TaskThreads;
+import io.tenon.connect.core.record.RecordSize;
+import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.stage.StageChain;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes records through the stages to the writer. On a thread of its own, a lookup overlaps both
+ * the worker's reading and the write of the batch before, and its outage never keeps the consumer
+ * from polling.
+ */
+final class StageThread implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(StageThread.class);
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
+
+  private final StageChain<SinkRecord> chain;
+  private final RecordBuffer buffer;
+  private final EventReader events;
+  private final SinkMetrics metrics;
+  private final RecordSize sizes = new RecordSize();
+  private final Thread thread;
+  private final AtomicInteger holders = new AtomicInteger(2);
+  private volatile boolean closing;
+
+  /** Closing this closes the chain. */
+  StageThread(
+      String name,
+      StageChain<SinkRecord> chain,
+      RecordBuffer buffer,
+      EventReader events,
+      SinkMetrics metrics) {
+    this.chain = chain;
+    this.buffer = buffer;
+    this.events = events;
+    this.metrics = metrics;
+    thread = TaskThreads.start(name, this::run);
+  }
+
+  /** On the task's thread. */
+  void add(Collection<SinkRecord> records) {
+    buffer.addUnstaged(
+        records.stream().map(record -> new Arrival(record, sizes.ofRecord(record))).toList());
+  }
+
+  /** A stage that does not stop in time can do no harm, since nothing writes what it gives. */
+  @Override
+  public void close() {
+    closing = true;
+    if (!TaskThreads.halt(thread, () -> chain.abort(thread), STOP_LIMIT)) {
+      LOG.warn("{} is still in a stage, and ends when that does", thread.getName());
+    }
+    leaveChain();
+  }
+
+  private void run() {
+    try {
+      while (!closing) {
+        List<Arrival> batch = buffer.nextUnstaged();
+        Output output = new Output(batch);
+        chain.applyAll(batch.stream().map(arrival -> arrival.record).toList(), output);
+        metrics.filtered.add(batch.size() - output.answered);
+        buffer.settleUnstaged(batch);
+      }
+    } catch (InterruptedException | RuntimeException | Error e) {
+      if (closing) {
+        LOG.debug("The stages were halted", e);
+      } else {
+        buffer.fail(e);
+      }
+    } finally {
+      Thread.interrupted();
+      leaveChain();
+    }
+  }
+
+  /**
+   * The later of the thread and its closer closes the chain, so that no interrupt can cut that
+   * short.
+   */
+  private void leaveChain() {
+    if (holders.decrementAndGet() == 0) {
+      chain.close();
+    }
+  }
+
+  private final class Output implements Results<SinkRecord> {
+    private final List<Arrival> batch;
+    private final List<Arrival> origins = new ArrayList<>();
+    private final List<Event> ready = new ArrayList<>();
+    private int lastIndex = -1;
+    private int answered;
+
+    Output(List<Arrival> batch) {
+      this.batch = batch;
+    }
+
+    @Override
+    public void add(int index, SinkRecord result) {
+      hold(index, events.read(result, batch.get(index).record));
+    }
+
+    @Override
+    public void reject(int index, BadRecordException cause) {
+      Event event = events.read(batch.get(index).record);
+      event.reject(cause);
+      hold(index, event);
+    }
+
+    @Override
+    public void flush() {
+      try {
+        buffer.addStaged(origins, ready);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new ConnectException("Interrupted while waiting for the writer", e);
+      }
+      origins.clear();
+      ready.clear();
+    }
+
+    private void hold(int index, Event event) {
+      answered += index == lastIndex ? 0 : 1;
+      lastIndex = index;
+      origins.add(batch.get(index));
+      ready.add(event);
+      if (ready.size() >= StageChain.BATCH) {
+        flush();
+      }
+    }
+  }
+}

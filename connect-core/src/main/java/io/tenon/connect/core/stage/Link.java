@@ -1,0 +1,180 @@
+package io.tenon.connect.core.stage;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.record.Position;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.transforms.Transformation;
+import org.apache.kafka.connect.transforms.predicates.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One stage of a chain, with its predicate. */
+final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
+  private final Transformation<R> transform;
+  private final @Nullable Predicate<R> predicate;
+  private final boolean negate;
+
+  /** A result or a rejection of the stage before, for the chain's record at {@code index}. */
+  private record Item<R>(int index, @Nullable R record, @Nullable BadRecordException rejection) {}
+
+  @SuppressWarnings("unchecked") // A transform takes the records of any connector.
+  Link(StageOptions options, Metrics metrics) {
+    StageOptions.Part own = options.transform();
+    StageOptions.Part condition = options.predicate();
+    transform = own.create(Transformation.class);
+    Predicate<R> test = condition == null ? null : condition.create(Predicate.class);
+    predicate = test;
+    negate = options.negate();
+    if (condition != null && test != null) {
+      condition.blaming(() -> test.configure(condition.options()));
+    }
+    if (transform instanceof Stage<R> stage) {
+      own.blaming(() -> stage.configureStage(own.options(), metrics));
+    } else {
+      own.blaming(() -> transform.configure(own.options()));
+    }
+  }
+
+  /** Gathers what it is given into batches for this stage, whose results go to {@code next}. */
+  Results<R> before(Results<R> next) {
+    return new Inlet(next);
+  }
+
+  void check() {
+    if (transform instanceof Stage<R> stage) {
+      stage.check();
+    }
+  }
+
+  void abort(Thread caller) {
+    if (transform instanceof Stage<R> stage) {
+      stage.abort(caller);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (predicate) {
+      transform.close();
+    }
+  }
+
+  private void applyEach(List<R> records, Results<R> results) {
+    for (int i = 0; i < records.size(); i++) {
+      R result;
+      try {
+        result = transform.apply(records.get(i));
+      } catch (RuntimeException e) {
+        results.reject(i, sorted(records.get(i), e));
+        continue;
+      }
+      if (result != null) {
+        results.add(i, result);
+      }
+    }
+  }
+
+  private static BadRecordException sorted(ConnectRecord<?> record, RuntimeException failure) {
+    if (failure instanceof DataException) {
+      return new BadRecordException(String.valueOf(failure.getMessage()));
+    }
+    throw new TaskFailure(Position.of(record), failure);
+  }
+
+  private final class Inlet implements Results<R> {
+    private final Results<R> next;
+    private final List<Item<R>> items = new ArrayList<>();
+    private final List<R> taken = new ArrayList<>();
+
+    /** Where each taken record stands among the items. */
+    private final List<Integer> places = new ArrayList<>();
+
+    Inlet(Results<R> next) {
+      this.next = next;
+    }
+
+    @Override
+    public void add(int index, R record) {
+      boolean takes;
+      try {
+        takes = predicate == null || predicate.test(record) != negate;
+      } catch (RuntimeException e) {
+        reject(index, sorted(record, e));
+        return;
+      }
+      if (takes) {
+        taken.add(record);
+        places.add(items.size());
+      }
+      hold(new Item<>(index, takes ? null : record, null));
+    }
+
+    @Override
+    public void reject(int index, BadRecordException cause) {
+      hold(new Item<>(index, null, cause));
+    }
+
+    @Override
+    public void flush() {
+      Outlet outlet = new Outlet();
+      if (transform instanceof Stage<R> stage) {
+        stage.applyAll(taken, outlet);
+      } else {
+        applyEach(taken, outlet);
+      }
+      outlet.passUpTo(items.size());
+      items.clear();
+      taken.clear();
+      places.clear();
+      next.flush();
+    }
+
+    private void hold(Item<R> item) {
+      items.add(item);
+      if (items.size() >= StageChain.BATCH) {
+        flush();
+      }
+    }
+
+    /** Puts the stage's results back among the items that passed it by. */
+    private final class Outlet implements Results<R> {
+      private int passed;
+
+      @Override
+      public void add(int index, R result) {
+        next.add(reach(index), result);
+      }
+
+      @Override
+      public void reject(int index, BadRecordException cause) {
+        next.reject(reach(index), cause);
+      }
+
+      @Override
+      public void flush() {
+        next.flush();
+      }
+
+      private int reach(int index) {
+        int place = places.get(index);
+        passUpTo(place);
+        return items.get(place).index;
+      }
+
+      void passUpTo(int end) {
+        for (; passed < end; passed++) {
+          Item<R> item = items.get(passed);
+          if (item.rejection != null) {
+            next.reject(item.index, item.rejection);
+          } else if (item.record != null) {
+            next.add(item.index, item.record);
+          }
+        }
+      }
+    }
+  }
+}

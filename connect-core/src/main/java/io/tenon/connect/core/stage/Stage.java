@@ -1,0 +1,25 @@
+package io.tenon.connect.core.stage;
+
+import io.tenon.connect.core.plugin.Metrics;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.transforms.Transformation;
+
+/** A transform that does better with a whole batch, as a connector's {@code stages} give it. */
+public interface Stage<R extends ConnectRecord<R>> extends Transformation<R> {
+  /** Called in place of {@link #configure}. The stage adds its figures to {@code metrics}. */
+  void configureStage(Map<String, ?> options, Metrics metrics);
+
+  /** Any exception that leaves here fails the task. */
+  void applyAll(List<R> records, Results<R> results);
+
+  /**
+   * Checks the configured options against whatever they name, for a connector that is being
+   * submitted. Throws {@link io.tenon.connect.core.plugin.OptionException}.
+   */
+  void check();
+
+  /** From another thread: ends any wait of {@code caller} that an interrupt does not. */
+  void abort(Thread caller);
+}

@@ -1,0 +1,119 @@
+package io.tenon.connect.core.stage;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stage, as a connector's options describe it.
+ *
+ * @param predicate null if the stage takes every record
+ */
+public record StageOptions(Part transform, @Nullable Part predicate, boolean negate) {
+  public static final String STAGES = "stages";
+
+  private static final String PREDICATES = "predicates";
+  private static final String PREDICATE = "predicate";
+  private static final String NEGATE = "negate";
+  private static final String TYPE = "type";
+
+  /**
+   * A transform or a predicate.
+   *
+   * @param prefix what its options start with in the connector's
+   */
+  public record Part(String alias, String prefix, String type, Map<String, String> options) {
+    /** The part {@code alias} of a list such as {@code transforms}. */
+    public static Part of(Map<String, String> connector, String list, String alias) {
+      String prefix = list + "." + alias + ".";
+      Map<String, String> options = new HashMap<>();
+      connector.forEach(
+          (name, value) -> {
+            if (name.startsWith(prefix)) {
+              options.put(name.substring(prefix.length()), value);
+            }
+          });
+      return new Part(alias, prefix, Objects.toString(options.remove(TYPE), "").strip(), options);
+    }
+
+    /** A worker's class loader also finds the other plugins, and knows their short names. */
+    <T> T create(Class<T> kind) {
+      try {
+        return Part.class
+            .getClassLoader()
+            .loadClass(type)
+            .asSubclass(kind)
+            .getConstructor()
+            .newInstance();
+      } catch (ReflectiveOperationException | ClassCastException | LinkageError e) {
+        throw new OptionException(
+            prefix + TYPE,
+            "it must name the class of a " + kind.getSimpleName() + " that the worker has");
+      }
+    }
+
+    /** Puts a mistake in this part's options on the connector's option. */
+    void blaming(Runnable work) {
+      try {
+        work.run();
+      } catch (OptionException e) {
+        throw e.under(prefix);
+      } catch (ConfigException e) {
+        throw new OptionException(prefix + TYPE, String.valueOf(e.getMessage()));
+      }
+    }
+  }
+
+  public static void define(ConfigDef definition) {
+    new OptionGroup(definition, "Stages")
+        .optional(
+            STAGES,
+            ConfigDef.Type.LIST,
+            "",
+            "Transforms that get whole batches, after those of `transforms` and written like them:"
+                + " `stages.<alias>.type`, and so on.");
+  }
+
+  /** Throws {@link OptionException}. */
+  public static List<StageOptions> of(Map<String, String> connector) {
+    List<String> aliases = aliases(connector, STAGES);
+    if (Set.copyOf(aliases).size() < aliases.size()) {
+      throw new OptionException(STAGES, "it names a stage twice");
+    }
+    return aliases.stream().map(alias -> of(connector, alias)).toList();
+  }
+
+  /** The items of a list option. */
+  public static List<String> aliases(Map<String, String> connector, String list) {
+    return Stream.of(Objects.toString(connector.get(list), "").split(","))
+        .map(String::strip)
+        .filter(item -> !item.isEmpty())
+        .toList();
+  }
+
+  private static StageOptions of(Map<String, String> connector, String alias) {
+    Part transform = Part.of(connector, STAGES, alias);
+    String predicate = Objects.toString(transform.options.remove(PREDICATE), "").strip();
+    String negate = Objects.toString(transform.options.remove(NEGATE), "false").strip();
+    if (!predicate.isEmpty() && !aliases(connector, PREDICATES).contains(predicate)) {
+      throw new OptionException(
+          transform.prefix + PREDICATE, "it must be one of those in " + PREDICATES);
+    } else if (!negate.equalsIgnoreCase("false")
+        && (predicate.isEmpty() || !Boolean.parseBoolean(negate))) {
+      throw new OptionException(
+          transform.prefix + NEGATE, "it must be false, or true with a predicate");
+    }
+    return new StageOptions(
+        transform,
+        predicate.isEmpty() ? null : Part.of(connector, PREDICATES, predicate),
+        Boolean.parseBoolean(negate));
+  }
+}

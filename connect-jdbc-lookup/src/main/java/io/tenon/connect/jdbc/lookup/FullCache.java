@@ -1,0 +1,206 @@
+package io.tenon.connect.jdbc.lookup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.plugin.TaskThreads;
+import io.tenon.connect.core.record.RecordSize;
+import io.tenon.connect.core.value.Keys;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the whole table. The first task to ask loads it, and a thread of its own then builds each
+ * newer copy beside the one in use.
+ */
+final class FullCache implements LookupTable, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(FullCache.class);
+  private static final Duration AFTER_FAILURE = Duration.ofSeconds(30);
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
+
+  /** A map's entry, a list and an array, without the values. */
+  private static final int BYTES_AROUND_A_ROW = 88;
+
+  private final DatabaseTable table;
+  private final FullOptions options;
+  private final int rowsPerKey;
+  private final Duration loadLimit;
+  private final LookupMetrics metrics;
+  private final Lock firstLoad = new ReentrantLock();
+  private volatile @Nullable Copy current;
+  private volatile @Nullable Thread reloader;
+  private volatile boolean closed;
+
+  /** The table as it was at {@code start}. */
+  private final class Copy {
+    final Instant start = Instant.now();
+    final Map<Object, List<@Nullable Object[]>> rows = new HashMap<>();
+    long count;
+    long bytes;
+
+    void add(Object[] key, @Nullable Object[] row) {
+      Object identity = Keys.identity(key);
+      List<@Nullable Object[]> others =
+          rows.putIfAbsent(identity, List.<@Nullable Object[]>of(row));
+      if (others == null) {
+        bytes += RecordSize.of(identity);
+      } else if (others.size() >= rowsPerKey) {
+        return;
+      } else if (others.size() == 1) {
+        rows.put(identity, new ArrayList<>(List.of(others.get(0), row)));
+      } else {
+        others.add(row);
+      }
+      count++;
+      bytes += BYTES_AROUND_A_ROW;
+      for (Object value : row) {
+        bytes += Integer.BYTES + RecordSize.of(value);
+      }
+      if (bytes > options.maxBytes()) {
+        throw new MisconfigurationException(
+            table.signature().table()
+                + " is too large for a FULL cache: its first "
+                + count
+                + " rows take more than "
+                + options.maxBytes()
+                + " bytes. Select fewer columns, use PARTIAL, or raise "
+                + FullOptions.MAX_BYTES);
+      }
+    }
+  }
+
+  FullCache(
+      DatabaseTable table, JdbcLookupOptions lookup, FullOptions options, LookupMetrics metrics) {
+    this.table = table;
+    this.options = options;
+    this.metrics = metrics;
+    rowsPerKey = lookup.join().matches().rowsNeeded();
+    loadLimit = lookup.connection().timeout();
+  }
+
+  @Override
+  public Signature signature() {
+    copy();
+    return table.signature();
+  }
+
+  /** A key that the copy lacks is a miss as old as the copy. */
+  @Override
+  public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
+    Copy copy = copy();
+    boolean trustsMisses =
+        missAgeMs == Long.MAX_VALUE
+            || System.currentTimeMillis() - copy.start.toEpochMilli() < missAgeMs;
+    List<List<@Nullable Object[]>> found = new ArrayList<>(keys.size());
+    List<Integer> doubted = new ArrayList<>();
+    for (Object[] key : keys) {
+      List<@Nullable Object[]> rows = copy.rows.getOrDefault(Keys.identity(key), List.of());
+      if (rows.isEmpty() && !trustsMisses) {
+        doubted.add(found.size());
+      }
+      found.add(rows);
+    }
+    if (!doubted.isEmpty()) {
+      Iterator<List<@Nullable Object[]>> late =
+          table.find(doubted.stream().map(keys::get).toList(), missAgeMs).iterator();
+      doubted.forEach(index -> found.set(index, late.next()));
+    }
+    metrics.hits.add(keys.size() - (long) doubted.size());
+    return found;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    Thread thread = reloader;
+    if (thread != null) {
+      TaskThreads.halt(thread, () -> table.abort(thread), STOP_LIMIT);
+    }
+  }
+
+  private Copy copy() {
+    Copy copy = current;
+    return copy == null ? loadFirst() : copy;
+  }
+
+  private Copy loadFirst() {
+    try {
+      if (!firstLoad.tryLock(loadLimit.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw new OutageException("another task is still loading the table", null);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted while another task was loading the table", e);
+    }
+    try {
+      if (current == null) {
+        Instant due = options.schedule().next(load(), Instant.now(), true);
+        reloader =
+            TaskThreads.start("tenon-reload-" + table.signature().table(), () -> reloadFrom(due));
+      }
+      return requireNonNull(current);
+    } finally {
+      firstLoad.unlock();
+    }
+  }
+
+  /** Returns when it started. */
+  private Instant load() {
+    Copy copy = new Copy();
+    table.scan(copy::add);
+    current = copy;
+    long count = copy.count;
+    metrics.cachedRows = () -> count;
+    metrics.cachedBytes.set(copy.bytes);
+    return copy.start;
+  }
+
+  private void reloadFrom(Instant first) {
+    Instant due = first;
+    try {
+      while (!closed) {
+        Instant now = Instant.now();
+        if (now.isBefore(due)) {
+          Thread.sleep(1 + Duration.between(now, due).toMillis());
+        } else {
+          due = reload(now);
+        }
+      }
+    } catch (InterruptedException e) {
+      LOG.debug("The reloads have ended", e);
+    }
+  }
+
+  /** Returns when the next is due. */
+  private Instant reload(Instant start) {
+    try {
+      load();
+      return options.schedule().next(start, Instant.now(), false);
+    } catch (RuntimeException e) {
+      if (!closed) {
+        LOG.warn(
+            "The reload of {} failed, and the older rows stay in use: {}",
+            table.signature().table(),
+            e.getMessage());
+      }
+      Instant now = Instant.now();
+      return Collections.min(
+          List.of(options.schedule().next(now, now, false), now.plus(AFTER_FAILURE)));
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.tenon.connect.jdbc.lookup;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.Metrics;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** The figures of one shared table, under Flink's names. */
+final class LookupMetrics {
+  final Metrics bean = new Metrics();
+  final LongAdder hits = bean.counter("hitCount", "Lookups that the cache answered");
+  final LongAdder misses = bean.counter("missCount", "Lookups that the database answered");
+  final LongAdder staleHits =
+      bean.counter("staleHitCount", "Lookups that got an expired row in an outage");
+  volatile LongSupplier cachedRows = () -> 0;
+  final AtomicLong cachedBytes =
+      bean.latest("numCachedBytes", "The estimated size of a FULL cache");
+
+  private final LongAdder loads = bean.counter("loadCount", "Queries that were answered");
+  private final LongAdder failures = bean.counter("numLoadFailures", "Queries that failed");
+  private final AtomicLong latestLoad =
+      bean.latest("latestLoadTime", "The time of the last answered query, in ms");
+
+  LookupMetrics() {
+    bean.gauge(
+        "numCachedRecords",
+        "Rows and remembered misses in the cache",
+        () -> cachedRows.getAsLong());
+  }
+
+  /** Counts and times one query. A key that the database refuses is no failure of it. */
+  <T> T load(Supplier<T> query) {
+    long start = System.nanoTime();
+    try {
+      T result = query.get();
+      loads.increment();
+      latestLoad.set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+      return result;
+    } catch (RuntimeException e) {
+      failures.add(e instanceof BadRecordException ? 0 : 1);
+      throw e;
+    }
+  }
+}

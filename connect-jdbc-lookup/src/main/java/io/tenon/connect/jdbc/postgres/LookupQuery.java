@@ -1,0 +1,164 @@
+package io.tenon.connect.jdbc.postgres;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a lookup's statements, and tells a key's fault from the table's. */
+final class LookupQuery implements ReadableTable.Query {
+  private static final Failures FAILURES = new PostgresFailures();
+  private static final int ROWS_IN_A_FETCH = 2000;
+
+  private final PostgresTable table;
+  private final LookupSql sql;
+  private final String findOne;
+  private final String findMany;
+  private final List<Integer> selected;
+  private final List<ColumnReader> readers;
+  private final List<PostgresType> keyTypes;
+
+  LookupQuery(
+      PostgresTable table,
+      LookupSql sql,
+      List<ColumnReader> columns,
+      ReadableTable.Reading reading) {
+    this.table = table;
+    this.sql = sql;
+    findOne = sql.findOne();
+    findMany = sql.findMany();
+    selected = reading.selected();
+    readers = selected.stream().map(columns::get).toList();
+    keyTypes = reading.key().stream().map(table.types()::get).toList();
+  }
+
+  @Override
+  public List<List<@Nullable Object[]>> find(Connection connection, List<Object[]> keys)
+      throws SQLException {
+    boolean single = keys.size() == 1;
+    List<List<@Nullable Object[]>> found = new ArrayList<>(keys.size());
+    keys.forEach(key -> found.add(new ArrayList<>(1)));
+    try (PreparedStatement statement = connection.prepareStatement(single ? findOne : findMany);
+        ResultSet result =
+            (single ? bindOne(statement, keys.get(0)) : bindMany(statement, keys)).executeQuery()) {
+      for (int rows = 1; result.next(); rows++) {
+        if (rows > LookupTable.MAX_ROWS) {
+          throw LookupTable.tooManyRows();
+        }
+        found.get(single ? 0 : result.getInt(readers.size() + 1) - 1).add(read(result));
+      }
+      return found;
+    } catch (SQLException e) {
+      // A view's own expressions raise the errors of bad data too, so only the keys' casts count.
+      if (!isOutage(e) && !casts(connection, keys) && casts(connection, List.of())) {
+        throw new BadRecordException(
+            "the join key is no value of its column: " + FAILURES.explain(e));
+      }
+      throw unreadable(e);
+    }
+  }
+
+  @Override
+  public void scan(Connection connection, BiConsumer<Object[], @Nullable Object[]> keyAndRow)
+      throws SQLException {
+    List<Coercion> keyParts = keyTypes.stream().map(type -> type.keys().from(null)).toList();
+    // The driver streams rows only inside a transaction.
+    connection.setAutoCommit(false);
+    try (PreparedStatement statement = connection.prepareStatement(sql.scan())) {
+      statement.setFetchSize(ROWS_IN_A_FETCH);
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          Object[] key = new Object[keyParts.size()];
+          for (int i = 0; i < key.length; i++) {
+            key[i] = keyParts.get(i).apply(result.getString(readers.size() + 1 + i));
+          }
+          keyAndRow.accept(key, read(result));
+        }
+      }
+    } catch (BadRecordException e) {
+      throw new MisconfigurationException(
+          table.table().name()
+              + " has a key that cannot be matched in memory: "
+              + e.getMessage()
+              + "; use lookup.cache=PARTIAL",
+          e);
+    } catch (SQLException e) {
+      throw unreadable(e);
+    }
+  }
+
+  private boolean casts(Connection connection, List<Object[]> keys) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql.castKeys())) {
+      return bindMany(statement, keys).execute();
+    } catch (SQLException e) {
+      if (isOutage(e)) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private PreparedStatement bindOne(PreparedStatement statement, Object[] key) throws SQLException {
+    for (int part = 0; part < key.length; part++) {
+      keyTypes.get(part).bind(statement, part + 1, key[part]);
+    }
+    return statement;
+  }
+
+  private PreparedStatement bindMany(PreparedStatement statement, List<Object[]> keys)
+      throws SQLException {
+    for (int part = 0; part < keyTypes.size(); part++) {
+      Family family = keyTypes.get(part).family();
+      String[] texts = new String[keys.size()];
+      for (int i = 0; i < texts.length; i++) {
+        texts[i] = family.text(keys.get(i)[part]);
+      }
+      statement.setObject(part + 1, texts);
+    }
+    return statement;
+  }
+
+  private @Nullable Object[] read(ResultSet result) throws SQLException {
+    @Nullable Object[] row = new Object[readers.size()];
+    for (int i = 0; i < row.length; i++) {
+      try {
+        row[i] = readers.get(i).read(result, i + 1);
+      } catch (BadRecordException | ArithmeticException e) {
+        // The fault is in the table, and the record that met it is a good one.
+        throw new MisconfigurationException(
+            "column "
+                + table.column(selected.get(i))
+                + " of "
+                + table.table().name()
+                + " holds a value that its Connect type cannot: "
+                + e.getMessage()
+                + ". If the column was altered, restart the connector; otherwise use a query that"
+                + " casts it to text",
+            e);
+      }
+    }
+    return row;
+  }
+
+  private MisconfigurationException unreadable(SQLException failure) throws SQLException {
+    if (isOutage(failure)) {
+      throw failure;
+    }
+    return new MisconfigurationException(
+        "cannot read " + table.table().name() + ": " + FAILURES.explain(failure), failure);
+  }
+
+  private static boolean isOutage(SQLException failure) {
+    return FAILURES.kindOf(failure) == Failures.Kind.OUTAGE;
+  }
+}

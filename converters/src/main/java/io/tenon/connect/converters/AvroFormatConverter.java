@@ -24,7 +24,9 @@ public final class AvroFormatConverter extends FormatConverter {
   private @Nullable AvroReader reader;
   private @Nullable AvroWriter writer;
 
-  public AvroFormatConverter() {}
+  public AvroFormatConverter() {
+    super("avro");
+  }
 
   @Override
   public ConfigDef config() {
@@ -41,11 +43,12 @@ public final class AvroFormatConverter extends FormatConverter {
 
   @Override
   void setUp(AbstractConfig config, boolean isKey) {
-    DataOptions data = DataOptions.of(config, isKey);
+    AvroOptions options = AvroOptions.of(config);
+    DataOptions data = DataOptions.of(config, isKey, options::respell, options.nulls());
     rows = new RowForm(data);
     AvroSetup setup =
         new AvroSetup(
-            AvroOptions.of(config),
+            options,
             data,
             rows.messageSchema(),
             RegistryOptions.subjects(config, isKey),

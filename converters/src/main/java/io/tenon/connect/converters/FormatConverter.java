@@ -1,5 +1,7 @@
 package io.tenon.connect.converters;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.plugin.Version;
@@ -15,9 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What the converters share: tombstones, and the sorting of failures for Connect. */
 abstract class FormatConverter implements Converter, Versioned {
+  private final String format;
   private String side = "value";
+  private @Nullable ConverterMetrics metrics;
 
-  FormatConverter() {}
+  FormatConverter(String format) {
+    this.format = format;
+  }
 
   abstract void setUp(AbstractConfig config, boolean isKey);
 
@@ -35,6 +41,7 @@ abstract class FormatConverter implements Converter, Versioned {
   @Override
   public synchronized void configure(Map<String, ?> options, boolean isKey) {
     side = isKey ? "key" : "value";
+    metrics = ConverterMetrics.of(format);
     setUp(new AbstractConfig(config(), options, false), isKey);
   }
 
@@ -47,7 +54,9 @@ abstract class FormatConverter implements Converter, Versioned {
   public synchronized SchemaAndValue toConnectData(
       String topic, @Nullable Headers headers, byte @Nullable [] message) {
     try {
-      return message == null ? SchemaAndValue.NULL : read(topic, headers, message);
+      SchemaAndValue data = message == null ? SchemaAndValue.NULL : read(topic, headers, message);
+      requireNonNull(metrics).read.increment();
+      return data;
     } catch (RuntimeException e) {
       throw sorted("Reading", topic, e);
     }
@@ -63,7 +72,9 @@ abstract class FormatConverter implements Converter, Versioned {
   public synchronized byte @Nullable [] fromConnectData(
       String topic, @Nullable Headers headers, @Nullable Schema schema, @Nullable Object value) {
     try {
-      return write(topic, headers, schema, value);
+      byte[] message = write(topic, headers, schema, value);
+      requireNonNull(metrics).written.increment();
+      return message;
     } catch (ClassCastException e) {
       throw sorted(
           "Writing",
@@ -80,6 +91,7 @@ abstract class FormatConverter implements Converter, Versioned {
   private BadRecordException sorted(String doing, String topic, RuntimeException failure) {
     String place = doing + " a " + side + " of " + topic;
     if (failure instanceof DataException) {
+      requireNonNull(metrics).rejected.increment();
       return new BadRecordException(place + ": " + failure.getMessage());
     }
     throw new TaskFailure(place, failure);

@@ -21,7 +21,9 @@ public final class JsonFormatConverter extends FormatConverter {
   private @Nullable RowForm rows;
   private @Nullable JsonMessages messages;
 
-  public JsonFormatConverter() {}
+  public JsonFormatConverter() {
+    super("json");
+  }
 
   @Override
   public ConfigDef config() {
@@ -38,7 +40,7 @@ public final class JsonFormatConverter extends FormatConverter {
 
   @Override
   void setUp(AbstractConfig config, boolean isKey) {
-    DataOptions data = DataOptions.of(config, isKey);
+    DataOptions data = DataOptions.of(config, isKey, name -> name, JsonMessages.nulls(config));
     rows = new RowForm(data);
     messages = new JsonMessages(config, isKey, rows.messageSchema(), data.reading());
   }

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaFormatConverter extends FormatConverter {
   private @Nullable SingleField field;
 
-  public KafkaFormatConverter() {}
+  public KafkaFormatConverter() {
+    super("kafka");
+  }
 
   @Override
   public ConfigDef config() {

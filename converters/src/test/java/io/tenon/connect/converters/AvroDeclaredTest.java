@@ -6,6 +6,8 @@ import static io.tenon.connect.converters.Fixtures.avro;
 import static io.tenon.connect.converters.Fixtures.bytes;
 import static io.tenon.connect.converters.Fixtures.field;
 import static io.tenon.connect.converters.Fixtures.framed;
+import static io.tenon.connect.converters.Fixtures.json;
+import static io.tenon.connect.converters.Fixtures.readJson;
 import static io.tenon.connect.converters.Fixtures.record;
 import static io.tenon.connect.converters.Fixtures.registered;
 import static io.tenon.connect.converters.Fixtures.registry;
@@ -23,6 +25,7 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.storage.Converter;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -131,5 +134,56 @@ class AvroDeclaredTest {
     assertThatThrownBy(() -> avro(option))
         .isInstanceOf(ConfigException.class)
         .hasMessageContaining(problem);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          'float','double'                                     | 123456789      | 02 00000054346f9d41
+          {'type':'enum','name':'E','symbols':['A']},'string'  | "b"            | 02 0262
+          CARD,BANK                                            | {"iban":"a"}   | 02 020261
+          {'type':'map','values':'string'},BANK                | {"IBAN":"a"}   | 02 020261
+          """)
+  void valueGoesToTheBranchThatKeepsItWhole(String branches, String value, String message) {
+    String union =
+        branches
+            .replace("CARD", record("Card", field("pan", "['null','string']")))
+            .replace("BANK", record("Bank", field("iban", "['null','string']")));
+    Converter converter =
+        avro("avro.schema=[" + union.replace('\'', '"') + "]", "unknown.fields=ignore");
+
+    assertThat(converter.fromConnectData(TOPIC, null, readJson(json(), value).value()))
+        .isEqualTo(bytes(message));
+  }
+
+  @Test
+  @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void nestedUnionsAreNotTriedInEveryCombination() {
+    String mul = record("Mul", field("x", "['null','Add','Mul']"), field("m", "'int'"));
+    Converter converter =
+        avro(
+            "avro.schema="
+                + record("Add", field("x", "['null','Add'," + mul + "]"), field("a", "'int'")));
+    Object value =
+        readJson(json(), "{\"x\":".repeat(31) + "null" + ",\"m\":1}".repeat(30) + ",\"a\":1}")
+            .value();
+
+    assertThat(converter.fromConnectData(TOPIC, null, value))
+        .isEqualTo(bytes("04".repeat(30) + "00" + "02".repeat(31)));
+  }
+
+  @Test
+  void scrubbedColumnIsReadBackUnderItsOwnName() {
+    String topic = topic();
+    Converter converter = registered("schema=`first name` STRING", "scrub.invalid.names=true");
+
+    assertThat(
+            text(
+                converter.toConnectData(
+                    topic, converter.fromConnectData(topic, null, Map.of("first name", "Ann")))))
+        .isEqualTo("{first name=Ann}");
   }
 }

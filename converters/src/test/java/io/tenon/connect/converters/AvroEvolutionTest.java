@@ -135,6 +135,28 @@ class AvroEvolutionTest {
     ConnectSchema.validateValue(read.schema(), read.value());
   }
 
+  @Test
+  void defaultOfAUnionIsOfTheBranchThatItSuits() {
+    assertThat(
+            text(
+                read(
+                    record("R"),
+                    record("R", field("v", "['null','string','int'],'default':5")),
+                    "")))
+        .isEqualTo("{v={string=null, int=5}}");
+  }
+
+  @Test
+  void messageThatIsNoRecordHasNoLatestSchemaByItsName() {
+    byte[] stray = framed(registry().register(topic + "-other", "\"string\""), "0261");
+
+    assertThat(
+            registered("use.latest.version=true", "value.subject.name.strategy=RecordNameStrategy")
+                .toConnectData(topic, stray)
+                .value())
+        .isEqualTo("a");
+  }
+
   private SchemaAndValue read(String writer, String reader, String body) {
     return registered("avro.schema=" + reader)
         .toConnectData(topic, framed(registry().register(topic + "-value", writer), body));

@@ -1,6 +1,7 @@
 package io.tenon.connect.converters;
 
 import static io.tenon.connect.converters.Fixtures.assertBad;
+import static io.tenon.connect.converters.Fixtures.avro;
 import static io.tenon.connect.converters.Fixtures.bytes;
 import static io.tenon.connect.converters.Fixtures.field;
 import static io.tenon.connect.converters.Fixtures.framed;
@@ -244,6 +245,31 @@ class AvroTypesTest {
 
     assertBad(() -> write(new Struct(good.schema()).put("a", 1)), "$.b", "null");
     assertThat(body(write(good))).isEqualTo("0204");
+  }
+
+  @Test
+  void whatConfluentsConverterWritesWithItsDefaultsIsWritten() {
+    Struct row =
+        struct(
+            "my-server.public.Value",
+            "n",
+            Decimal.schema(127),
+            new BigDecimal(42).setScale(127),
+            "f",
+            SchemaBuilder.float32().defaultValue(1.1f),
+            2f);
+
+    assertThat(plain(converter.toConnectData(topic, write(row)))).isEqualTo(plain(row));
+    assertThat(latest())
+        .contains("\"namespace\":\"my-server.public\"", "\"default\":1.100000023841858");
+  }
+
+  @Test
+  void defaultMistypedAsTheTextNullIsNoDefault() {
+    Converter mistyped =
+        avro("avro.schema=" + record("R", field("b", "['null','string'],'default':'null'")));
+
+    assertThat(((Struct) mistyped.toConnectData(topic, bytes("00")).value()).get("b")).isNull();
   }
 
   private SchemaAndValue read(String schema, String body) {

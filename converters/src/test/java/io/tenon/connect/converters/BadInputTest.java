@@ -12,10 +12,13 @@ import static io.tenon.connect.converters.Fixtures.record;
 import static io.tenon.connect.converters.Fixtures.registered;
 import static io.tenon.connect.converters.Fixtures.registry;
 import static io.tenon.connect.converters.Fixtures.topic;
+import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.storage.Converter;
 import org.junit.jupiter.api.Named;
@@ -129,5 +132,30 @@ class BadInputTest {
 
     assertBad(() -> json().fromConnectData(TOPIC, null, loop), "nested more than 100 deep");
     assertBad(() -> registered().fromConnectData(topic(), null, loop), "nested more than 100 deep");
+  }
+
+  @Test
+  void smallEnvelopeCannotBuildAHugeValue() {
+    String wide =
+        IntStream.range(0, 1000)
+            .mapToObj(i -> "{'type':'int8','optional':true,'field':'f" + i + "'}")
+            .collect(joining(",", "{'type':'struct','fields':[", "]}"));
+    String fine =
+        "{'type':'bytes','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'9000'}}";
+
+    Map.of(wide, "{}", fine, "1")
+        .forEach(
+            (items, item) -> {
+              String message =
+                  "{'schema':{'type':'array','items':"
+                      + items
+                      + "},'payload':["
+                      + (item + ",").repeat(100_000)
+                      + item
+                      + "]}";
+              assertBad(
+                  () -> readJson(json("schemas.enable=true"), message.replace('\'', '"')),
+                  "claims more values");
+            });
   }
 }

@@ -129,4 +129,14 @@ class JsonEnvelopeTest {
   private static String envelope(String schema, String payload) {
     return "{\"schema\":" + schema + ",\"payload\":" + payload + "}";
   }
+
+  @Test
+  void schemaContentFollowsTheOtherOptions() {
+    String message = "{\"c\":\"blue\",\"x\":1}";
+
+    assertThat(text(readJson(json("schemas.enable=false", "schema.content=" + COLOUR), message)))
+        .isEqualTo("{c=blue, x=1}");
+    assertBad(
+        () -> readJson(json("unknown.fields=fail", "schema.content=" + COLOUR), message), "\"x\"");
+  }
 }

@@ -6,6 +6,7 @@ import static io.tenon.connect.converters.Fixtures.bytes;
 import static io.tenon.connect.converters.Fixtures.framed;
 import static io.tenon.connect.converters.Fixtures.json;
 import static io.tenon.connect.converters.Fixtures.readJson;
+import static io.tenon.connect.converters.Fixtures.struct;
 import static io.tenon.connect.converters.Fixtures.text;
 import static io.tenon.connect.converters.Fixtures.writeJson;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +16,8 @@ import java.util.Map;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.data.ConnectSchema;
 import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.storage.Converter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,29 +87,30 @@ class JsonSchemaTest {
       quoteCharacter = '~',
       textBlock =
           """
-          INT             | 2147483648                  | outside
-          INT             | 1.9                         | fraction
-          INT             | "twelve"                    | number
-          INT             | true                        | found a boolean
-          INT             | [1]                         | found an array
-          BIGINT          | 9223372036854775808         | 64 bits
-          BIGINT          | 1e999999999                 | digits
-          DOUBLE          | 1e400                       | too large or too small
-          DOUBLE          | 1e-400                      | too large or too small
-          BOOLEAN         | "maybe"                     | true, false
-          DECIMAL(4,2)    | 1.005                       | rounded
-          DECIMAL(4,2)    | 100                         | more digits than DECIMAL(4,2)
-          DECIMAL(4,2)    | "AcI="                      | decimal.format=BASE64
-          DECIMAL(4,2)    | NaN                         | number
-          BYTES           | "***"                       | base64
-          DATE            | "01/02/2022"                | ambiguous
-          TIME            | 86400001                    | day
-          TIMESTAMP       | 1700000000123456            | epoch.unit
-          TIMESTAMP       | "2023-11-14T22:13:20.1234Z" | more fractional digits
-          ARRAY<INT>      | 5                           | expected an array
+              INT             | 2147483648                  | outside
+              INT             | 1.9                         | fraction
+              INT             | "twelve"                    | number
+              INT             | true                        | found a boolean
+              INT             | [1]                         | found an array
+              BIGINT          | 9223372036854775808         | 64 bits
+              BIGINT          | 1e999999999                 | digits
+              DOUBLE          | 1e400                       | too large or too small
+              DOUBLE          | 1e-400                      | too large or too small
+              BOOLEAN         | "maybe"                     | true, false
+              DECIMAL(4,2)    | 1.005                       | rounded
+              DECIMAL(4,2)    | 100                         | more digits than DECIMAL(4,2)
+              DECIMAL(4,2)    | "AcI="                      | decimal.format=BASE64
+              DECIMAL(4,2)    | NaN                         | number
+              BYTES           | "***"                       | base64
+              DATE            | "01/02/2022"                | ambiguous
+              TIME            | 86400001                    | day
+              TIMESTAMP       | 1700000000123456            | epoch.unit
+              TIMESTAMP       | "2023-11-14T22:13:20.1234Z" | more fractional digits
+              ARRAY<INT>      | 5                           | expected an array
+              MAP<INT,INT>    | [[1, 1], ["1", 2]]          | same as another
           MAP<INT,INT>    | [[1]]                       | a key and a value
-          MAP<INT,INT>    | {"1": 1, "01": 2}           | same as another
-          STRUCT<a INT>   | "x"                         | expected an object
+              MAP<INT,INT>    | {"1": 1, "01": 2}           | same as another
+              STRUCT<a INT>   | "x"                         | expected an object
           """)
   void nothingWrapsOrIsCut(String type, String given, String problem) {
     assertBad(() -> readJson(json("schema=v " + type), "{\"v\":" + given + "}"), "$.v", problem);
@@ -199,6 +203,8 @@ class JsonSchemaTest {
     Converter converter = json("schema=DECIMAL(6,2)", "decimal.format=base64");
 
     assertThat(text(readJson(converter, "\"AcI=\""))).isEqualTo("4.50");
+    assertBad(() -> readJson(converter, "\"f/////8=\""), "DECIMAL(6,2)");
+    assertBad(() -> readJson(converter, "\"125\""), "base64");
     assertThat(writeJson(converter, null, 4.5)).isEqualTo("\"AcI=\"");
   }
 
@@ -252,5 +258,24 @@ class JsonSchemaTest {
     assertThatThrownBy(() -> json(ORDER, "schema.content={\"type\":\"int32\"}"))
         .isInstanceOf(ConfigException.class)
         .hasMessageContaining("either");
+  }
+
+  @Test
+  void unwrappedStructIsWrittenFromItselfOrFromItsRow() {
+    Converter converter = json("schema=k STRUCT<id INT>", "wrap.single.value=false");
+
+    assertThat(writeJson(converter, null, Map.of("id", 1)))
+        .isEqualTo("{\"id\":1}")
+        .isEqualTo(writeJson(converter, null, Map.of("K", Map.of("id", 1))));
+  }
+
+  @Test
+  void defaultStandsForNullByRequest() {
+    Struct row = struct(null, "c", SchemaBuilder.string().optional().defaultValue("red"), null);
+
+    assertThat(writeJson(json("schema=c STRING"), row.schema(), row)).isEqualTo("{\"c\":null}");
+    assertThat(
+            writeJson(json("schema=c STRING", "replace.null.with.default=true"), row.schema(), row))
+        .isEqualTo("{\"c\":\"red\"}");
   }
 }

@@ -9,11 +9,15 @@ import static io.tenon.connect.converters.Fixtures.writeJson;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javax.management.Attribute;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
@@ -104,5 +108,28 @@ class JsonSchemalessTest {
       Map<String, Object> row = Map.of("name" + i, "é".repeat(i * 50));
       assertThat(readJson(converter, writeJson(converter, null, row)).value()).isEqualTo(row);
     }
+  }
+
+  @Test
+  void doubleIsADoubleWhateverDigitsThisJavaPrints() {
+    assertThat(readJson(converter, "2e23").value()).isEqualTo(2e23);
+  }
+
+  @Test
+  void messagesAreCounted() throws JMException {
+    ObjectName bean = new ObjectName("io.tenon.connect:type=converter,format=json");
+    String[] figures = {"messages-read", "messages-written", "messages-rejected"};
+    List<Attribute> before =
+        ManagementFactory.getPlatformMBeanServer().getAttributes(bean, figures).asList();
+
+    writeJson(converter, null, readJson(converter, "1").value());
+    assertBad(() -> readJson(converter, "{"), "Reading");
+
+    assertThat(ManagementFactory.getPlatformMBeanServer().getAttributes(bean, figures).asList())
+        .hasSize(3)
+        .isEqualTo(
+            before.stream()
+                .map(figure -> new Attribute(figure.getName(), (Long) figure.getValue() + 1))
+                .toList());
   }
 }

@@ -179,13 +179,14 @@ class RegistryAccessTest {
       delimiter = '|',
       textBlock =
           """
-          schema.registry.url=ann:s3cret@registry:8081           | expected a URL
+              schema.registry.url=ann:s3cret@registry:8081           | expected a URL
+              schema.registry.url=https://ann:12/s3cret@registry     | percent-encoded
           basic.auth.credentials.source=USER_INFO                | basic.auth.user.info
-          basic.auth.credentials.source=SASL_INHERIT             | use one of
-          bearer.auth.credentials.source=OAUTHBEARER             | bearer.auth.issuer.endpoint.url
-          value.subject.name.strategy=AssociatedNameStrategy     | TopicNameStrategy
-          use.latest.with.metadata=a=b                           | use.schema.id
-          schema.registry.ssl.endpoint.identification.algorithm= | only https
+              basic.auth.credentials.source=SASL_INHERIT             | use one of
+              bearer.auth.credentials.source=OAUTHBEARER             | bearer.auth.issuer.endpoint.url
+              value.subject.name.strategy=AssociatedNameStrategy     | TopicNameStrategy
+              use.latest.with.metadata=a=b                           | use.schema.id
+              schema.registry.ssl.endpoint.identification.algorithm= | only https
           """)
   void optionThatCannotBeHonouredIsRefusedByName(String option, String problem) {
     assertThatThrownBy(() -> registered(option))

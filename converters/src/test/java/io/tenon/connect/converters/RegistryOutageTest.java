@@ -176,4 +176,16 @@ class RegistryOutageTest {
   private Object read(Converter converter) {
     return converter.toConnectData(topic, message).value();
   }
+
+  @Test
+  void idIsNotUnknownWhileANodeIsAway() {
+    try (RegistryGateway lagging = new RegistryGateway(registry())) {
+      lagging.answer(request -> new RegistryGateway.Reply(404, "{\"error_code\":40403}"));
+      gateway.shut();
+
+      assertFatal(
+          () -> read(avro("schema.registry.url=" + gateway.url() + "," + lagging.url(), IMPATIENT)),
+          "cannot be reached");
+    }
+  }
 }

@@ -117,7 +117,7 @@ class SubjectsTest {
   void strictnessComparesSchemasAndOtherwiseValues() {
     int id = registry().register(subject, record("Text", field("id", "'string'")));
 
-    assertBad(
+    assertFatal(
         () -> write(registered(MANUAL, "use.latest.version=true")),
         "latest.compatibility.strict=false");
     assertThat(

@@ -1,5 +1,6 @@
 package io.tenon.connect.converters.avro;
 
+import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Nesting;
 import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
@@ -11,20 +12,15 @@ import org.apache.avro.io.DecoderFactory;
 
 /** Avro's decoder over one message at a time. It believes no length that the bytes do not back. */
 final class AvroInput {
-  /** Nulls and empty records take no bytes, so values are counted too. */
-  private static final int VALUES_FOR_EACH_BYTE = 4;
-
-  private static final int FREE_VALUES = 100_000;
-
+  final Budget budget = new Budget();
   final Nesting nesting = new Nesting("the value");
   private byte[] message = {};
   private BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(message, null);
-  private long valuesLeft;
 
   void start(byte[] bytes, int from) {
     message = bytes;
     decoder = DecoderFactory.get().binaryDecoder(bytes, from, bytes.length - from, decoder);
-    valuesLeft = FREE_VALUES + (long) VALUES_FOR_EACH_BYTE * bytes.length;
+    budget.start(bytes.length);
     nesting.reset();
   }
 
@@ -84,16 +80,8 @@ final class AvroInput {
       decoder.readLong();
       count = count == Long.MIN_VALUE ? Long.MAX_VALUE : -count;
     }
-    count(count);
+    budget.spend(count);
     return (int) count;
-  }
-
-  void count(long values) {
-    if (values > Math.min(valuesLeft, Integer.MAX_VALUE)) {
-      throw new BadRecordException(
-          "the message claims more values than its " + message.length + " bytes can hold");
-    }
-    valuesLeft -= values;
   }
 
   /** Returns where the skipped bytes start. */

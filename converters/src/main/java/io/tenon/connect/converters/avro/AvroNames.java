@@ -28,7 +28,8 @@ final class AvroNames {
 
   static String ofType(String fullName, boolean scrubs) {
     List<String> parts = List.of(fullName.split("\\.", -1));
-    if (!scrubs && !parts.stream().allMatch(AvroNames::isLegal)) {
+    // A namespace is left as it is: Debezium's often has a hyphen, and registries take that.
+    if (!scrubs && !isLegal(parts.get(parts.size() - 1))) {
       throw forbidden("schema", fullName);
     }
     return scrubs ? parts.stream().map(AvroNames::scrub).collect(joining(".")) : fullName;

@@ -114,6 +114,11 @@ public record AvroOptions(
         config.getBoolean(STRICT_LATEST));
   }
 
+  /** A field's name as a message has it. */
+  public String respell(String name) {
+    return scrubs ? AvroNames.scrub(name) : name;
+  }
+
   private static org.apache.avro.@Nullable Schema fixed(String text) {
     try {
       return text.isEmpty() ? null : new org.apache.avro.Schema.Parser().parse(text);

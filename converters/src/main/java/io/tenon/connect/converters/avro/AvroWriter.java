@@ -117,7 +117,7 @@ public final class AvroWriter {
             .getResult()
             .getIncompatibilities()) {
       if (problem.getType() != SchemaCompatibility.SchemaIncompatibilityType.NAME_MISMATCH) {
-        throw new BadRecordException(
+        throw new MisconfigurationException(
             ("the registered schema cannot read the record's: "
                     + problem.getType()
                     + " at "
@@ -145,11 +145,7 @@ public final class AvroWriter {
     if (Anything.is(avro)) {
       return direct(null, avro);
     }
-    Fit.Rules rules = setup.data().writing();
-    Fit fit =
-        new Fit(
-            ConnectSchemas.of(avro, null, options),
-            options.scrubs() ? rules.respelling(AvroNames::scrub) : rules);
+    Fit fit = new Fit(ConnectSchemas.of(avro, null, options), setup.data().writing());
     ValueWriter writer = direct(fit.target(), avro);
     return (out, value) ->
         writer.write(out, requireNonNullElse(fit.forWriting(schema, value), value));

@@ -52,11 +52,13 @@ final class ConnectSchemas {
     if (avro.isUnion()) {
       List<org.apache.avro.Schema> present = Marks.present(avro);
       boolean optional = avro.isNullable();
+      // Such a union's default can only be null, though it is often mistyped as the text "null".
+      boolean nullFirst = optional && avro.getTypes().get(0).getType() == Type.NULL;
       if (present.isEmpty()) {
         return Schema.OPTIONAL_STRING_SCHEMA;
       }
       return present.size() == 1 && (optional || options.flattensUnions())
-          ? convert(present.get(0), new Use(optional, use.fieldDefault, null))
+          ? convert(present.get(0), new Use(optional, nullFirst ? null : use.fieldDefault, null))
           : union(present, optional, use.version);
     } else if (avro.getType() == Type.NULL) {
       // Connect has no such type. Text that is always null suits every sink.

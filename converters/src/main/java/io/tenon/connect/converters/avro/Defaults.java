@@ -31,12 +31,11 @@ final class Defaults {
     }
     return switch (Kind.of(schema)) {
       case INT8, INT16 -> ((Number) value).intValue();
+      case FLOAT32 -> (double) (Float) value;
       case BYTES -> new String(Wire.bytes(value), ISO_8859_1);
       case DECIMAL ->
           new String(
-              ((BigDecimal) Wire.exactDecimal(schema, Integer.MAX_VALUE).apply(value))
-                  .unscaledValue()
-                  .toByteArray(),
+              ((BigDecimal) Wire.exactDecimal(schema).apply(value)).unscaledValue().toByteArray(),
               ISO_8859_1);
       case DATE -> Wire.days(value);
       case TIME -> Wire.millisOfDay(value);
@@ -135,8 +134,7 @@ final class Defaults {
   private static Object structToConnect(Schema schema, Object value) {
     Struct struct = new Struct(schema);
     if (Unions.isUnion(schema)) {
-      Field first = schema.fields().get(0);
-      return struct.put(first, toConnect(first.schema(), value));
+      return unionToConnect(struct, value);
     }
     for (Field field : schema.fields()) {
       Map<?, ?> given = (Map<?, ?>) value;
@@ -147,6 +145,19 @@ final class Defaults {
               : Nulls.REPLACE.under(field.schema()));
     }
     return struct;
+  }
+
+  /** The default is of the first branch that it suits. */
+  private static Struct unionToConnect(Struct union, Object value) {
+    RuntimeException failure = new IllegalArgumentException("the union has no branch");
+    for (Field branch : union.schema().fields()) {
+      try {
+        return union.put(branch, toConnect(branch.schema(), value));
+      } catch (RuntimeException e) {
+        failure = e;
+      }
+    }
+    throw failure;
   }
 
   private static byte[] bytes(Object value) {

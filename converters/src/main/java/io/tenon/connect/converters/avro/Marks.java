@@ -1,5 +1,6 @@
 package io.tenon.connect.converters.avro;
 
+import io.tenon.connect.converters.data.Unions;
 import java.util.List;
 import org.apache.avro.Schema.Type;
 
@@ -25,7 +26,7 @@ final class Marks {
   static final String LOGICAL_TYPE = "logicalType";
 
   // Parameters of a Connect schema.
-  static final String ENUM = NAMESPACE + ".Enum";
+  static final String ENUM = Unions.ENUM;
   static final String ENUM_DOC = NAMESPACE + ".enum.doc.";
   static final String ENUM_DEFAULT = NAMESPACE + ".enum.default.";
   static final String RECORD_DOC = NAMESPACE + ".record.doc";

@@ -7,6 +7,7 @@ import io.tenon.connect.converters.data.Nesting;
 import io.tenon.connect.converters.data.Nulls;
 import io.tenon.connect.converters.data.Unions;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.value.Names;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -221,6 +222,16 @@ final class ReadPlans {
           "the writer's schema has no such field, and the reader's has no default for it");
     }
     Object given = ConnectSchemas.defaultOf(wanted);
-    return in -> Defaults.toConnect(target, given);
+    return in -> {
+      try {
+        return Defaults.toConnect(target, given);
+      } catch (RuntimeException e) {
+        throw new MisconfigurationException(
+            "the default of "
+                + Names.quote(wanted.name())
+                + " in the reader's schema is not of its type; register a schema that mends it",
+            e);
+      }
+    };
   }
 }

@@ -1,8 +1,9 @@
 package io.tenon.connect.converters.avro;
 
+import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Paths;
-import io.tenon.connect.converters.data.StructFields;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Rows;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
@@ -14,19 +15,21 @@ import org.jspecify.annotations.Nullable;
 /** Decodes a record into a Struct. */
 final class RecordReader implements ValueReader {
   private final Schema schema;
+  private final int size;
   private final Supplier<List<Step>> planner;
   private Step @Nullable [] planned;
 
   /** One value, from the message or from a default. With no field, it is read and left. */
   record Step(String name, @Nullable Field field, ValueReader reader) {
     Step {
-      field = field == null ? null : StructFields.nameless(field);
+      field = field == null ? null : Rows.nameless(field);
     }
   }
 
   RecordReader(Schema schema, Supplier<List<Step>> planner) {
     this.schema = schema;
     this.planner = planner;
+    size = Budget.ofStruct(schema);
   }
 
   @Override
@@ -36,7 +39,7 @@ final class RecordReader implements ValueReader {
     }
     Struct struct = new Struct(schema);
     in.nesting.enter();
-    in.count(1);
+    in.budget.spend(size);
     for (Step step : planned) {
       try {
         Object value = step.reader.read(in);

@@ -37,8 +37,7 @@ final class ScalarWriters {
 
   /** Bytes or a decimal, with its length before it or without. */
   static ValueWriter bytes(Schema schema, org.apache.avro.Schema avro, boolean withLength) {
-    Coercion decimal =
-        Kind.of(schema) == Kind.DECIMAL ? Wire.exactDecimal(schema, Marks.DEFAULT_PRECISION) : null;
+    Coercion decimal = Kind.of(schema) == Kind.DECIMAL ? Wire.exactDecimal(schema) : null;
     int size = avro.getType() == Type.FIXED ? avro.getFixedSize() : -1;
     return (out, value) -> {
       byte[] bytes =

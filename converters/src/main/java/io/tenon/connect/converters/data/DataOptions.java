@@ -5,6 +5,7 @@ import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.value.Temporals;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,8 @@ public record DataOptions(
             + " milliseconds.");
   }
 
-  public static DataOptions of(AbstractConfig config, boolean isKey) {
+  public static DataOptions of(
+      AbstractConfig config, boolean isKey, UnaryOperator<String> respell, Nulls nulls) {
     Declaration declared = declared(config, isKey);
     boolean wraps = config.getBoolean(WRAP);
     if (!wraps && declared != null && declared.columns().size() > 1) {
@@ -67,8 +69,8 @@ public record DataOptions(
     return new DataOptions(
         declared,
         wraps,
-        new Fit.Rules(scalars, unknown == UnknownFields.FAIL, name -> name),
-        new Fit.Rules(scalars, unknown != UnknownFields.IGNORE, name -> name));
+        new Fit.Rules(scalars, unknown == UnknownFields.FAIL, respell, nulls),
+        new Fit.Rules(scalars, unknown != UnknownFields.IGNORE, respell, nulls));
   }
 
   /** The option {@code schema}, or null if it is blank. */

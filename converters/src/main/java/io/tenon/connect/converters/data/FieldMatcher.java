@@ -29,14 +29,14 @@ public final class FieldMatcher {
   private final Map<String, Integer> exact = new HashMap<>();
   private final Map<String, Integer> loose = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  /** A name that matches no field exactly is put through {@code respell} first. */
+  /** Names that do not match exactly are compared after {@code respell}. */
   public FieldMatcher(Schema struct, boolean refusesUnknown, UnaryOperator<String> respell) {
     this.fields = struct.fields();
     this.refusesUnknown = refusesUnknown;
     this.respell = respell;
     for (Field field : fields) {
       exact.put(field.name(), field.index());
-      loose.merge(field.name(), field.index(), (first, second) -> SEVERAL);
+      loose.merge(respell.apply(field.name()), field.index(), (first, second) -> SEVERAL);
     }
   }
 

@@ -38,13 +38,11 @@ public final class Fit {
   /**
    * How values are fitted.
    *
-   * @param respell gives a field's name as the target would spell it
+   * @param respell gives a field's name as a message spells it
+   * @param nulls whether a source's default stands for its null
    */
-  public record Rules(ScalarTypes scalars, boolean refusesUnknown, UnaryOperator<String> respell) {
-    public Rules respelling(UnaryOperator<String> other) {
-      return new Rules(scalars, refusesUnknown, other);
-    }
-  }
+  public record Rules(
+      ScalarTypes scalars, boolean refusesUnknown, UnaryOperator<String> respell, Nulls nulls) {}
 
   public Fit(Schema target, Rules rules) {
     this.rules = rules;
@@ -244,7 +242,12 @@ public final class Fit {
     private void copy(Struct struct, Struct result) {
       StructPlan plan = plans.get(struct.schema());
       for (Move move : plan.moves) {
-        set(result, move, plan.source.get(struct, move.from));
+        set(
+            result,
+            move,
+            rules.nulls == Nulls.REPLACE
+                ? struct.get(plan.source.field(move.from))
+                : plan.source.get(struct, move.from));
       }
       plan.defaulted.forEach(field -> result.put(field, field.schema().defaultValue()));
     }
@@ -268,7 +271,7 @@ public final class Fit {
       return new Move(
           from == null ? FieldMatcher.NONE : from.index(),
           to.name(),
-          StructFields.nameless(to),
+          Rows.nameless(to),
           plan(from == null ? null : from.schema(), to.schema()));
     }
 

@@ -2,6 +2,7 @@ package io.tenon.connect.converters.data;
 
 import io.tenon.connect.core.notation.Declaration;
 import io.tenon.connect.core.value.Rows;
+import java.util.Collection;
 import java.util.Map;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
@@ -72,12 +73,26 @@ public final class RowForm {
     }
     Schema row = declared.write.target();
     Object fitted =
-        declared.column == null || declared.writeColumn == null || Rows.isRow(value)
+        declared.column == null
+                || declared.writeColumn == null
+                || isWholeRow(value, declared.column)
             ? declared.write.forWriting(schema, value)
             : new Struct(row).put(declared.column, declared.writeColumn.apply(schema, value));
     return wraps || declared.column == null || fitted == null
         ? new SchemaAndValue(row, fitted)
         : new SchemaAndValue(declared.column.schema(), ((Struct) fitted).get(declared.column));
+  }
+
+  /** An unwrapped column that has fields of its own may be given bare too. */
+  private boolean isWholeRow(Object value, Field column) {
+    if (!Rows.isRow(value) || wraps || column.schema().type().isPrimitive()) {
+      return Rows.isRow(value);
+    }
+    Collection<?> names =
+        value instanceof Struct struct
+            ? StructFields.names(struct.schema())
+            : ((Map<?, ?>) value).keySet();
+    return names.stream().anyMatch(name -> column.name().equalsIgnoreCase(String.valueOf(name)));
   }
 
   /** The field of a row that has just one. Any other value comes back as it is. */

@@ -37,7 +37,7 @@ public final class ScalarTypes {
       case FLOAT64 -> number(Numbers.FLOAT64);
       case STRING -> Scalars.TEXT;
       case BYTES -> Scalars.BYTES;
-      case DECIMAL -> number(Numbers.DECIMAL.then(Wire.exactDecimal(target, Integer.MAX_VALUE)));
+      case DECIMAL -> number(Numbers.DECIMAL.then(Wire.exactDecimal(target)));
       case DATE -> days().then(days -> Wire.date(((Long) days).intValue()));
       case TIME -> timeOfDay(ChronoUnit.MILLIS).then(millis -> Wire.time((Long) millis));
       case TIMESTAMP -> instant(ChronoUnit.MILLIS).then(millis -> Wire.timestamp((Long) millis));

@@ -23,14 +23,6 @@ public final class StructFields {
     }
   }
 
-  /**
-   * The field as {@link Struct#put(Field, Object)} takes it fastest. Newer workers build an error's
-   * text from a field's name on each call, which costs more than decoding the value.
-   */
-  public static Field nameless(Field field) {
-    return new Field(null, field.index(), field.schema());
-  }
-
   public int size() {
     return fields.length;
   }

@@ -11,7 +11,16 @@ import org.jspecify.annotations.Nullable;
 public final class Unions {
   public static final String NAME = "io.confluent.connect.avro.Union";
 
+  /** The parameter that names an enum. Each symbol is a parameter under it. */
+  public static final String ENUM = "io.confluent.connect.avro.Enum";
+
   private Unions() {}
+
+  /** False for text that is no symbol of a branch that is an enum. */
+  static boolean allows(Schema branch, String text) {
+    return Wire.parameter(branch, ENUM) == null
+        || Wire.parameter(branch, ENUM + "." + text) != null;
+  }
 
   public static boolean isUnion(Schema schema) {
     return schema.type() == Schema.Type.STRUCT && NAME.equals(schema.name());

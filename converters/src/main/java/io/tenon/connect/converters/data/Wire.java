@@ -73,9 +73,9 @@ public final class Wire {
   }
 
   /** Gives a {@link BigDecimal} of the schema's scale, and never rounds. */
-  public static Coercion exactDecimal(Schema schema, int defaultPrecision) {
+  public static Coercion exactDecimal(Schema schema) {
     int scale = scaleOf(schema);
-    int precision = parameter(schema, TypeNotation.PRECISION, defaultPrecision);
+    int precision = parameter(schema, TypeNotation.PRECISION, Integer.MAX_VALUE);
     return value -> {
       BigDecimal number;
       try {

@@ -2,7 +2,6 @@ package io.tenon.connect.converters.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.tenon.connect.converters.data.Nulls;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.BoundedCache;
 import java.io.IOException;
@@ -30,8 +29,8 @@ final class EnvelopeReader {
   /** Where a member's value starts, and where the next token does. */
   private record Span(int from, int to) {}
 
-  EnvelopeReader(Nulls nulls, int cacheSize) {
-    style = ReadPlans.Style.ofKafka(nulls);
+  EnvelopeReader(ReadPlans.Style style, int cacheSize) {
+    this.style = style;
     plans = new BoundedCache<>(cacheSize);
   }
 

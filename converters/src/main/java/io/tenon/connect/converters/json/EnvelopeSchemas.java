@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Nulls;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Names;
@@ -25,7 +26,6 @@ final class EnvelopeSchemas {
       new ObjectMapper(JsonText.SCHEMAS.copy())
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
-  private static final ReadPlans.Style DEFAULTS = ReadPlans.Style.ofKafka(Nulls.KEEP);
 
   private EnvelopeSchemas() {}
 
@@ -65,9 +65,12 @@ final class EnvelopeSchemas {
     // A Struct that is a default cannot have the schema that holds it, which Connect insists on.
     if (node.hasNonNull("default") && builder.type() != Schema.Type.STRUCT) {
       byte[] text = node.path("default").toString().getBytes(UTF_8);
+      Budget budget = new Budget();
+      budget.start(text.length);
+      ReadPlans.Style style = ReadPlans.Style.ofKafka(false, Nulls.KEEP, budget);
       builder.defaultValue(
           JsonText.read(
-              JsonText.VALUES, text, 0, text.length, ReadPlans.of(builder.build(), DEFAULTS)));
+              JsonText.VALUES, text, 0, text.length, ReadPlans.of(builder.build(), style)));
     }
     return builder.build();
   }

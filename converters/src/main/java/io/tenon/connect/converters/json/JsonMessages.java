@@ -2,6 +2,7 @@ package io.tenon.connect.converters.json;
 
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.Fit;
+import io.tenon.connect.converters.data.Nulls;
 import io.tenon.connect.converters.data.TopicPlans;
 import io.tenon.connect.converters.registry.Framing;
 import io.tenon.connect.converters.registry.Registered;
@@ -10,6 +11,7 @@ import io.tenon.connect.converters.registry.Subjects;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.plugin.Refusals;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.connect.data.Schema;
@@ -22,6 +24,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonMessages {
   private static final byte[] NO_PREFIX = {};
+  private static final String UNCHECKED =
+      "JSON is not checked against a JSON Schema; declare the types with the option schema";
+  private static final Refusals REFUSALS =
+      new Refusals()
+          .refuse("latest.compatibility.strict", UNCHECKED, "false")
+          .refuse("id.compatibility.strict", UNCHECKED, "false");
 
   private final JsonOptions options;
   private final JsonReader reader;
@@ -31,6 +39,7 @@ public final class JsonMessages {
 
   public JsonMessages(
       AbstractConfig config, boolean isKey, @Nullable Schema declared, Fit.Rules reading) {
+    REFUSALS.enforce(config.originals());
     options = JsonOptions.of(config);
     Subjects subjects = RegistryOptions.subjects(config, isKey);
     if (subjects != null && options.envelope()) {
@@ -52,6 +61,10 @@ public final class JsonMessages {
 
   public static void define(OptionGroup group) {
     JsonOptions.define(group);
+  }
+
+  public static Nulls nulls(AbstractConfig config) {
+    return JsonOptions.of(config).nulls();
   }
 
   public SchemaAndValue read(@Nullable Headers headers, byte[] message) {

@@ -42,7 +42,8 @@ record JsonOptions(
             ConfigDef.Type.STRING,
             null,
             OptionGroup.parsedBy(JsonOptions::content),
-            "A schema in the envelope's notation, for reading messages that have no envelope.")
+            "A schema in the envelope's notation, for reading messages that have no envelope."
+                + " `schemas.enable=false` turns it off.")
         .choice(
             DECIMALS,
             DecimalFormat.class,
@@ -57,9 +58,11 @@ record JsonOptions(
   }
 
   static JsonOptions of(AbstractConfig config) {
+    // As in Kafka's converter, turning schemas off turns this one off too.
+    boolean turnedOff = config.originals().containsKey(ENVELOPE) && !config.getBoolean(ENVELOPE);
     return new JsonOptions(
         config.getBoolean(ENVELOPE),
-        content(Objects.toString(config.getString(CONTENT), "")),
+        turnedOff ? null : content(Objects.toString(config.getString(CONTENT), "")),
         OptionGroup.chosen(config, DECIMALS, DecimalFormat.class),
         config.getBoolean(REPLACE_NULL) ? Nulls.REPLACE : Nulls.KEEP);
   }

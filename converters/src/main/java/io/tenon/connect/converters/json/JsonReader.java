@@ -1,5 +1,6 @@
 package io.tenon.connect.converters.json;
 
+import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Fit;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -10,24 +11,25 @@ final class JsonReader {
   private final @Nullable EnvelopeReader envelopes;
   private final @Nullable Schema schema;
   private final ValueReader reader;
+  private final Budget budget = new Budget();
   private final MessageParser parser = new MessageParser();
 
   JsonReader(JsonOptions options, @Nullable Schema declared, Fit.Rules rules, int cacheSize) {
     Schema content = options.content();
+    ReadPlans.Style kafkas =
+        ReadPlans.Style.ofKafka(rules.refusesUnknown(), options.nulls(), budget);
     envelopes =
-        options.envelope() && content == null
-            ? new EnvelopeReader(options.nulls(), cacheSize)
-            : null;
+        options.envelope() && content == null ? new EnvelopeReader(kafkas, cacheSize) : null;
     schema = content == null ? declared : content;
     if (content != null) {
-      reader = ReadPlans.top(content, ReadPlans.Style.ofKafka(options.nulls()));
+      reader = ReadPlans.top(content, kafkas);
     } else if (declared != null) {
       boolean base64 = options.decimals() == JsonOptions.DecimalFormat.BASE64;
       reader =
           ReadPlans.top(
               declared,
               new ReadPlans.Style(
-                  rules.scalars(), false, base64, rules.refusesUnknown(), options.nulls()));
+                  rules.scalars(), false, base64, rules.refusesUnknown(), options.nulls(), budget));
     } else {
       reader = SchemalessReader::read;
     }
@@ -35,6 +37,7 @@ final class JsonReader {
 
   /** Reads the text that starts at {@code from}. */
   SchemaAndValue read(byte[] message, int from) {
+    budget.start(message.length);
     if (envelopes != null) {
       return envelopes.read(message, from);
     }

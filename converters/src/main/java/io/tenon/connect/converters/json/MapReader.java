@@ -32,11 +32,7 @@ final class MapReader implements ValueReader {
     if (in.isExpectedStartObjectToken() && keyOfName != null) {
       for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
         in.nextToken();
-        Object key = keyOfName.apply(name);
-        if (!(key instanceof String) && map.containsKey(key)) {
-          throw new BadRecordException("the key is the same as another once it has its type");
-        }
-        map.put(key, values.read(in));
+        put(map, keyOfName.apply(name), values.read(in));
       }
     } else if (in.isExpectedStartArrayToken()) {
       while (in.nextToken() != JsonToken.END_ARRAY) {
@@ -57,7 +53,7 @@ final class MapReader implements ValueReader {
     require(in.nextToken() != JsonToken.END_ARRAY);
     Object key = keys.read(in);
     require(in.nextToken() != JsonToken.END_ARRAY);
-    map.put(key, values.read(in));
+    put(map, key, values.read(in));
     require(in.nextToken() == JsonToken.END_ARRAY);
   }
 
@@ -71,7 +67,16 @@ final class MapReader implements ValueReader {
       entry.put(name, (name.equals("key") ? keys : values).read(in));
     }
     require(entry.size() == 2);
-    map.put(entry.get("key"), entry.get("value"));
+    put(map, entry.get("key"), entry.get("value"));
+  }
+
+  /** Of a name that comes twice the last wins, as everywhere in JSON. */
+  private static void put(
+      Map<@Nullable Object, @Nullable Object> map, @Nullable Object key, @Nullable Object value) {
+    if (!(key instanceof String) && map.containsKey(key)) {
+      throw new BadRecordException("the key is the same as another once it has its type");
+    }
+    map.put(key, value);
   }
 
   private static void require(boolean holds) {

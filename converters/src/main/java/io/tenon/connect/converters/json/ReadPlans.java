@@ -1,6 +1,7 @@
 package io.tenon.connect.converters.json;
 
 import com.fasterxml.jackson.core.JsonToken;
+import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Nulls;
 import io.tenon.connect.converters.data.ScalarTypes;
 import io.tenon.connect.core.value.Temporals;
@@ -19,23 +20,24 @@ final class ReadPlans {
    * How loosely a text is read.
    *
    * @param counts whether a number is exactly the count that Connect's date and time types hold
-   * @param base64Decimals whether a decimal in quotes is base64 wherever it can be
+   * @param base64Decimals whether a decimal in quotes is base64
    */
   record Style(
       ScalarTypes scalars,
       boolean counts,
       boolean base64Decimals,
       boolean refusesUnknown,
-      Nulls nulls) {
-
+      Nulls nulls,
+      Budget budget) {
     /** For text that comes with its schema, as Kafka's converter writes it. */
-    static Style ofKafka(Nulls nulls) {
+    static Style ofKafka(boolean refusesUnknown, Nulls nulls, Budget budget) {
       return new Style(
           new ScalarTypes(new Temporals(ZoneOffset.UTC, ChronoUnit.MILLIS)),
           true,
           true,
-          false,
-          nulls);
+          refusesUnknown,
+          nulls,
+          budget);
     }
   }
 
@@ -53,7 +55,10 @@ final class ReadPlans {
   /** For a whole message, where null is a tombstone whatever the schema says. */
   static ValueReader top(Schema schema, Style style) {
     ValueReader reader = of(schema, style);
-    return in -> in.hasToken(JsonToken.VALUE_NULL) ? null : reader.read(in);
+    return in -> {
+      style.budget.restart();
+      return in.hasToken(JsonToken.VALUE_NULL) ? null : reader.read(in);
+    };
   }
 
   private static ValueReader array(ValueReader element) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Kind;
 import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
@@ -33,7 +34,7 @@ final class ScalarReaders {
       case FLOAT64 -> in -> in.currentToken().isNumeric() ? float64(in, other) : other.read(in);
       case STRING -> in -> in.currentToken().isStructStart() ? JsonText.compact(in) : in.getText();
 
-      case DECIMAL -> decimal(schema, style.base64Decimals(), other);
+      case DECIMAL -> decimal(schema, style, other);
       case DATE -> in -> style.counts() && isInt(in) ? Wire.date(in.getIntValue()) : other.read(in);
       case TIME -> in -> style.counts() && isInt(in) ? Wire.time(in.getIntValue()) : other.read(in);
       case TIMESTAMP ->
@@ -78,14 +79,23 @@ final class ScalarReaders {
     return value;
   }
 
-  private static ValueReader decimal(Schema schema, boolean base64, ValueReader number) {
+  private static ValueReader decimal(Schema schema, ReadPlans.Style style, ValueReader number) {
     int scale = Wire.scaleOf(schema);
+    // In an envelope, the precision is only the writer's remark.
+    Coercion precise = style.counts() ? value -> value : Wire.exactDecimal(schema);
     return in -> {
-      String text = in.hasToken(JsonToken.VALUE_STRING) ? in.getText() : "";
+      style.budget().spend(Budget.ofDecimal(scale));
+      if (!in.hasToken(JsonToken.VALUE_STRING)) {
+        return number.read(in);
+      }
+      String text = in.getText();
       boolean couldBeBase64 =
           !text.isEmpty() && text.length() % 4 == 0 && BASE64.matcher(text).matches();
-      if (couldBeBase64 && base64) {
-        return Wire.decimal(Base64.getDecoder().decode(text), scale);
+      if (style.base64Decimals()) {
+        if (!couldBeBase64) {
+          throw new BadRecordException("expected a number or base64, found other text");
+        }
+        return precise.apply(Wire.decimal(Base64.getDecoder().decode(text), scale));
       } else if (couldBeBase64 && !text.matches("\\+?\\d+([eE]\\+?\\d+)?")) {
         throw new BadRecordException(
             "expected a number, found other text; if it is base64, set decimal.format=BASE64");

@@ -2,6 +2,7 @@ package io.tenon.connect.converters.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Numbers;
 import java.io.IOException;
@@ -67,7 +68,9 @@ final class SchemalessReader {
     double near = in.getDoubleValue();
     return exact instanceof BigDecimal number
             && Double.isFinite(near)
-            && number.compareTo(BigDecimal.valueOf(near)) == 0
+            && (number.compareTo(BigDecimal.valueOf(near)) == 0
+                // Java 17 does not always print a double's shortest digits.
+                || number.compareTo(new BigDecimal(NumberOutput.toString(near, true))) == 0)
         ? (Object) near
         : exact;
   }

@@ -3,10 +3,11 @@ package io.tenon.connect.converters.json;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
+import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.FieldMatcher;
-import io.tenon.connect.converters.data.StructFields;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Rows;
 import java.io.IOException;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
@@ -20,10 +21,14 @@ final class StructReader implements ValueReader {
   private final SerializedString[] names;
   private final ValueReader[] readers;
   private final FieldMatcher matcher;
+  private final Budget budget;
+  private final int size;
 
   StructReader(Schema schema, ReadPlans.Style style) {
     this.schema = schema;
-    fields = schema.fields().stream().map(StructFields::nameless).toArray(Field[]::new);
+    budget = style.budget();
+    size = Budget.ofStruct(schema);
+    fields = schema.fields().stream().map(Rows::nameless).toArray(Field[]::new);
     names = JsonText.names(schema);
     readers =
         Stream.of(fields)
@@ -37,6 +42,7 @@ final class StructReader implements ValueReader {
     if (!in.isExpectedStartObjectToken()) {
       throw notAnObject(in);
     }
+    budget.spend(size);
     Struct struct = new Struct(schema);
     int matched = 0;
     while (matched < fields.length && in.nextFieldName(names[matched])) {

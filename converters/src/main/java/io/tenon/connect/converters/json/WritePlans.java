@@ -63,7 +63,7 @@ final class WritePlans {
     if (decimals == JsonOptions.DecimalFormat.NUMERIC) {
       return (out, value) -> out.writeNumber((BigDecimal) value);
     }
-    Coercion exact = Wire.exactDecimal(schema, Integer.MAX_VALUE);
+    Coercion exact = Wire.exactDecimal(schema);
     return (out, value) ->
         out.writeBinary(
             ((BigDecimal) exact.apply((BigDecimal) value)).unscaledValue().toByteArray());

@@ -41,7 +41,11 @@ final class Endpoint {
   static URI url(String option, String text) {
     try {
       URI url = new URI(text.strip());
-      if (url.getHost() != null && String.valueOf(url.getScheme()).matches("(?i)https?")) {
+      // A slash in a password ends the host early, and leaves the rest of it in the path.
+      if (url.getHost() != null
+          && text.indexOf('@', text.indexOf(url.getRawAuthority()) + url.getRawAuthority().length())
+              < 0
+          && String.valueOf(url.getScheme()).matches("(?i)https?")) {
         return url;
       }
     } catch (URISyntaxException e) {

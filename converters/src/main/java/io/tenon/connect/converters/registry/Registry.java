@@ -38,7 +38,8 @@ public final class Registry {
         id.guid() == null
             ? "/schemas/ids/" + id.number() + (subject == null ? "" : "?subject=" + encode(subject))
             : "/schemas/guids/" + id.guid();
-    Http.Answer answer = transport.call(path, null);
+    Http.Answer answer =
+        subject == null ? transport.fetchFromAny(path) : transport.call(path, null);
     if (answer.isNotFound() && subject != null) {
       return byId(id, null);
     }

@@ -44,6 +44,11 @@ public final class RegistryOptions {
               "end the registry's URL with /contexts/NAME",
               "io.confluent.kafka.serializers.context.NullContextNameStrategy")
           .refuse("rule.executors", "data contract rules, field encryption among them, are not run")
+          .refuse("validation.rules.execution", "data contract rules are not run", "DISABLED")
+          .refuse("schema.format", "schemas are fetched as they were registered")
+          .refuse(
+              "bearer.auth.cache.expiry.buffer.seconds",
+              "a token is renewed after four fifths of its life")
           .refuse("rule.actions", "data contract rules are not run")
           .refuse("propagate.schema.tags", "register tagged schemas beforehand", "false")
           .refuse("json.fail.invalid.schema", "declare the types with the option schema", "false")

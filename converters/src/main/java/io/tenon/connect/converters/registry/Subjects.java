@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.plugin.BoundedCache;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -24,6 +25,7 @@ public final class Subjects {
   private final @Nullable SchemaId fixedId;
   private final boolean usesLatest;
   private final @Nullable Duration lifetime;
+  private final BoundedCache<String, Registered> latest;
 
   /**
    * How a writer comes by its schema. The first that the options ask for wins, as in Confluent's.
@@ -39,6 +41,7 @@ public final class Subjects {
     this.registry = registry;
     this.strategy = strategy;
     this.isKey = isKey;
+    latest = new BoundedCache<>(RegistryOptions.cacheSize(config));
     int number = config.getInt(RegistryOptions.SCHEMA_ID);
     String guid = config.getString(RegistryOptions.SCHEMA_GUID);
     if (number >= 0) {
@@ -84,7 +87,7 @@ public final class Subjects {
         switch (choice) {
           case REGISTER -> registry.register(subject(topic, recordName), unregistered(type, own));
           case LOOK_UP -> registry.lookUp(subject(topic, recordName), unregistered(type, own));
-          case LATEST -> registry.version(subject(topic, recordName), Registry.LATEST);
+          case LATEST -> latest(subject(topic, recordName));
           case BY_ID -> fixed(topic, recordName);
         };
     if (!schema.type().equals(type)) {
@@ -103,13 +106,21 @@ public final class Subjects {
 
   /** The schema that messages are to be read as, or null for each one's own. */
   public @Nullable Registered forReading(String topic, @Nullable String recordName) {
-    return usesLatest ? registry.version(subject(topic, recordName), Registry.LATEST) : null;
+    String subject = usesLatest ? strategy.subject(topic, isKey, recordName) : null;
+    return subject == null ? null : latest(subject);
   }
 
   /** Null if the schema is not under the topic's subject. */
   public @Nullable Integer versionOf(String topic, @Nullable String recordName, Registered schema) {
     String subject = strategy.subject(topic, isKey, recordName);
     return subject == null ? null : registry.versionIn(subject, schema);
+  }
+
+  /** With a lifetime, the plans that hold a schema expire, and it is not kept here as well. */
+  private Registered latest(String subject) {
+    return lifetime == null
+        ? latest.get(subject, name -> registry.version(name, Registry.LATEST))
+        : registry.version(subject, Registry.LATEST);
   }
 
   private Registered fixed(String topic, @Nullable String recordName) {

@@ -42,8 +42,7 @@ final class Transport {
 
   static void define(OptionGroup group) {
     Retry.Policy.define(group, Duration.ofMinutes(2));
-    ConfigDef.Validator positive =
-        (name, value) -> ConfigDef.Range.atLeast(1).ensureValid(name, requireNonNullElse(value, 1));
+    ConfigDef.Validator positive = OptionGroup.positive();
     group
         .optional(
             LEAST_RETRIES,
@@ -79,7 +78,12 @@ final class Transport {
 
   /** Posts the body if there is one. The answer may be of any status that is not an outage. */
   Http.Answer call(String path, @Nullable JsonNode body) {
-    return new Retry(policy).call(() -> callEach(path, body));
+    return new Retry(policy).call(() -> callEach(path, body, false));
+  }
+
+  /** For a thing whose absence costs a record: it is missing only if every node says so. */
+  Http.Answer fetchFromAny(String path) {
+    return new Retry(policy).call(() -> callEach(path, null, true));
   }
 
   @Override
@@ -88,7 +92,7 @@ final class Transport {
   }
 
   /** One node may lag behind another, so a thing is missing only if no node that answers has it. */
-  private Http.Answer callEach(String path, @Nullable JsonNode body) {
+  private Http.Answer callEach(String path, @Nullable JsonNode body, boolean unanimous) {
     List<String> outages = new ArrayList<>();
     Http.Answer missing = null;
     int first = preferred;
@@ -108,7 +112,7 @@ final class Transport {
         outages.add(e.getMessage());
       }
     }
-    if (missing == null) {
+    if (missing == null || (unanimous && !outages.isEmpty())) {
       throw new OutageException(String.join("; ", outages), null);
     }
     return missing;

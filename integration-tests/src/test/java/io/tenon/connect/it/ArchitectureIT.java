@@ -65,7 +65,9 @@ class ArchitectureIT {
   void coreHoldsNoPluginAndKnowsNoDatabase() {
     noClasses()
         .that()
-        .resideInAPackage("io.tenon.connect.core..").and().doNotHaveSimpleName("Stage")
+        .resideInAPackage("io.tenon.connect.core..")
+        .and()
+        .doNotHaveSimpleName("Stage")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql..", "javax.sql..")

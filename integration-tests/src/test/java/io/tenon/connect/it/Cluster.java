@@ -2,6 +2,8 @@ package io.tenon.connect.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Database;
@@ -32,7 +34,11 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
   static final Topics TOPICS = STACK.broker().topics();
   static final WorkerOptions OPTIONS =
       WorkerOptions.quick(
-              "shared", List.of(PluginArchive.suite(), Downloads.debeziumPostgresSource()))
+              "shared",
+              List.of(
+                  PluginArchive.suite(),
+                  Downloads.debeziumPostgresSource(),
+                  Downloads.fileConnectors()))
           .withJvmOptions(List.of("-Duser.timezone=Pacific/Chatham"));
   static final ConnectWorker WORKER = STACK.startWorker(OPTIONS);
 
@@ -81,17 +87,46 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
 
   /** Adds a lookup of {@code customers} by {@code customer_id} to a connector. */
   Map<String, String> withLookup(Map<String, String> connector, String... settings) {
+    return withLookupIn("transforms", connector, settings);
+  }
+
+  /** The list is {@code transforms} or {@code stages}. */
+  Map<String, String> withLookupIn(String list, Map<String, String> connector, String... settings) {
+    String prefix = list + ".join.";
     Map<String, String> config = new HashMap<>(connector);
-    config.putAll(connection("transforms.join."));
-    with(
-        config,
-        "transforms=join",
-        "transforms.join.type=io.tenon.connect.jdbc.JdbcLookup",
-        "transforms.join.table=customers",
-        "transforms.join.on=customer_id=id");
+    config.put(list, "join");
+    config.putAll(connection(prefix));
     return with(
         config,
-        Stream.of(settings).map(setting -> "transforms.join." + setting).toArray(String[]::new));
+        Stream.concat(
+                Stream.of(
+                    "type=io.tenon.connect.jdbc.JdbcLookup",
+                    "table=customers",
+                    "on=customer_id=id"),
+                Stream.of(settings))
+            .map(setting -> prefix + setting)
+            .toArray(String[]::new));
+  }
+
+  /** A sink of {@code examples/}, with the test's topic, database and dead-letter queue. */
+  Map<String, String> example(String file) throws IOException {
+    Map<String, String> config = new HashMap<>();
+    JsonNode example =
+        new ObjectMapper()
+            .readTree(PluginArchive.checkout().resolve("examples").resolve(file).toFile());
+    example
+        .get("config")
+        .properties()
+        .forEach(option -> config.put(option.getKey(), option.getValue().asText()));
+    for (String option : List.copyOf(config.keySet())) {
+      if (option.endsWith("connection.url")) {
+        config.putAll(connection(option.replace("connection.url", "")));
+      }
+    }
+    Map<String, String> local = sink();
+    local.keySet().removeIf(option -> option.contains("converter"));
+    config.putAll(local);
+    return config;
   }
 
   /** Debezium's source of one table of the test's database. */

@@ -6,8 +6,6 @@ import static io.tenon.connect.it.Cluster.WORKER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Downloads;
@@ -15,7 +13,6 @@ import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.localstack.RegistryGateway;
 import io.tenon.connect.localstack.WorkerOptions;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -34,18 +31,7 @@ class ConvertersIT {
 
   @Test
   void exampleTakesABareKeyAndTypedJsonToATable() throws IOException {
-    JsonNode example =
-        new ObjectMapper()
-            .readTree(PluginArchive.checkout().resolve("examples/ksqldb-table.json").toFile());
-    Map<String, String> sink = new HashMap<>();
-    example
-        .get("config")
-        .properties()
-        .forEach(option -> sink.put(option.getKey(), option.getValue().asText()));
-    Map<String, String> local = cluster.sink();
-    local.keySet().removeIf(option -> option.contains("converter"));
-    sink.putAll(local);
-    start(sink);
+    start(cluster.example("ksqldb-table.json"));
 
     send(
         hex("0000000000000001"),

@@ -38,8 +38,7 @@ class ManualIT {
                 new JdbcTableSinkConnector().config())
             + table(
                 "JdbcLookup",
-                "Each goes after `transforms.<alias>.`. [The lookup](jdbc-lookup.md) explains"
-                    + " them.",
+                "Each goes after `transforms.<alias>.`. [Joins](joins.md) explains them.",
                 new JdbcLookup<SinkRecord>().config())
             + converters();
     Path file = PluginArchive.checkout().resolve("docs/options.md");

@@ -7,97 +7,152 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.Postgres;
 import io.tenon.connect.localstack.RegistryGateway;
 import io.tenon.connect.localstack.WorkerOptions;
-import java.nio.ByteBuffer;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.connect.transforms.Transformation;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pins, on each line of workers, the behaviour of Connect that the plugins rely on. */
+@ParameterizedClass
+@ValueSource(strings = {"3.7.2", "3.9.2", Downloads.KAFKA_VERSION})
 class WorkerVersionsIT {
+  /** A database that can stop while the sinks' goes on. */
+  private static final Postgres LOOKED_UP = STACK.startPostgres();
+
+  private static final Path PROBE = STACK.plugin(Transformation.class, MetricsProbe.class);
+
+  private static ConnectWorker worker;
+
   @RegisterExtension final Cluster cluster = new Cluster();
 
-  @ParameterizedTest
-  @ValueSource(strings = {"3.7.2", "3.9.2", Downloads.KAFKA_VERSION})
-  void badRecordsAreDeadLetteredAsTheyCameAndOutagesLoseNothing(String version)
-      throws SQLException {
-    cluster.database.execute(
-        "CREATE TABLE t (id int PRIMARY KEY, customer_id int, name text, v text CHECK (v <>"
-            + " 'bad'));CREATE TABLE customers AS SELECT 7 AS id, 'Acme' AS name");
-    TOPICS.create(cluster.name, 1);
-    // With offsets committed seldom, only the sink's own call-back reports on an idle topic.
-    ConnectWorker worker =
+  @Parameter private String version;
+
+  /** With offsets committed seldom, only the sink's own call-back reports on an idle topic. */
+  @BeforeParameterizedClassInvocation
+  static void startWorker(String version) {
+    worker =
         STACK.startWorker(
-            WorkerOptions.quick("v" + version, List.of(PluginArchive.suite()))
+            WorkerOptions.quick("v" + version, List.of(PluginArchive.suite(), PROBE))
                 .withKafka(version)
                 .withSetting("plugin.discovery", "hybrid_fail")
                 .withSetting("offset.flush.interval.ms", "600000"));
-    try {
-      worker
-          .api()
-          .submit(
-              cluster.name,
-              cluster.withLookup(cluster.sink(), "query.timeout.ms=500", "retry.timeout.ms=1000"));
-      cluster.send(1, "{'customer_id':7}");
-      cluster.send(2, "{'customer_id':'seven'}");
-      cluster.send(3, "{ 'customer_id': 7,  'v': 'bad' }");
-      Await.until("two dead letters", () -> cluster.deadLetters().size() == 2);
-      ConsumerRecord<String, String> refused = cluster.deadLetters().get(1);
-      assertThat(List.of(refused.key(), refused.value()))
-          .containsExactly("3", "{ \"customer_id\": 7,  \"v\": \"bad\" }");
-      assertThat(Cluster.header(refused, "offset")).isEqualTo("2");
-      assertThat(Cluster.header(refused, "exception.message"))
-          .contains(cluster.name + "-0@2", "t_v_check");
-
-      try (Connection other = cluster.database.connect();
-          Statement statement = other.createStatement()) {
-        statement.execute("BEGIN; LOCK customers");
-        cluster.send(4, "{'customer_id':7}");
-        assertThat(cluster.awaitFailure(worker)).contains("@3", "retry.timeout.ms");
-      }
-      assertThat(TOPICS.committedBy(cluster.name)).isEqualTo(3);
-      cluster.restart(worker);
-      Await.until("the last row", () -> cluster.database.number("SELECT count(*) FROM t") == 2);
-      outageOfARegistryLosesNothing(worker);
-      worker.stop();
-
-      assertThat(TOPICS.committedBy(cluster.name)).isEqualTo(4);
-      assertThat(cluster.database.rows("SELECT id, name FROM t ORDER BY id"))
-          .containsExactly("1|Acme", "4|Acme");
-      assertThat(cluster.deadLetters()).hasSize(2);
-    } finally {
-      worker.kill();
-    }
   }
 
-  private void outageOfARegistryLosesNothing(ConnectWorker worker) {
-    String name = cluster.name + "-avro";
-    TOPICS.create(name, 1);
-    int id = STACK.registry().register(name + "-value", "\"string\"");
+  @AfterParameterizedClassInvocation
+  static void killWorker() {
+    worker.kill();
+  }
+
+  @BeforeEach
+  void createTopicAndTables() {
+    TOPICS.create(cluster.name, 1);
+    cluster.database.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, customer_id int, name text, v text CHECK (v <>"
+            + " 'bad'));CREATE TABLE customers AS SELECT 7 AS id, 'Acme' AS name");
+  }
+
+  @AfterEach
+  void deleteConnectors() {
+    worker
+        .api()
+        .call("GET", "/connectors", null)
+        .forEach(connector -> worker.api().delete(connector.asText()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"transforms", "stages"})
+  void badRecordsAreDeadLetteredAloneAndAsTheyCame(String list) {
+    worker.api().submit(cluster.name, cluster.withLookupIn(list, cluster.sink()));
+
+    cluster.send(1, "{'customer_id':7}");
+    cluster.send(2, "{ 'customer_id':'seven'}");
+    cluster.send(3, "{ 'customer_id': 7,  'v': 'bad' }");
+    cluster.send(4, "{'customer_id':7}");
+    Await.until(
+        "two dead letters", () -> cluster.deadLetters().size() == 2 && rows("t").size() == 2);
+
+    assertThat(cluster.deadLetters())
+        .extracting(
+            record -> Cluster.header(record, "offset") + " " + record.key() + " " + record.value())
+        .containsExactly(
+            "1 2 { \"customer_id\":\"seven\"}", "2 3 { \"customer_id\": 7,  \"v\": \"bad\" }");
+    assertThat(Cluster.header(cluster.deadLetters().get(1), "exception.message"))
+        .contains(cluster.name + "-0@2", "t_v_check");
+    assertThat(rows("t")).containsExactly("1|Acme", "4|Acme");
+    worker.api().delete(cluster.name);
+    Await.until("the last commit", () -> TOPICS.committedBy(cluster.name) == 4);
+  }
+
+  /** The impatient ones fail only after the pool's own time-out, so the others wait past it. */
+  @Test
+  void stoppedDatabaseCostsNoRecordWhetherItIsWaitedForOrNot() {
+    List<String> patient = new ArrayList<>();
+    List<String> impatient = new ArrayList<>();
+    try (Database customers = LOOKED_UP.createDatabase(cluster.name)) {
+      customers.execute("CREATE TABLE customers AS SELECT 7 AS id, 'Acme' AS name");
+      for (String list : List.of("transforms", "stages")) {
+        patient.add(joinTo(customers, list, "all", 120_000));
+        impatient.add(joinTo(customers, list, "all", 500));
+      }
+      impatient.add(joinTo(customers, "transforms", "none", 500));
+    }
+    List<String> all = Stream.concat(patient.stream(), impatient.stream()).toList();
+    cluster.send(1, "{'customer_id':7}");
+    Await.until("the first rows", () -> all.stream().allMatch(name -> rows(name).size() == 1));
+
+    LOOKED_UP.stop();
+    cluster.send(2, "{'customer_id':7}");
+    cluster.send(3, "{'customer_id':7}");
+    Await.until(
+        "the impatient to fail",
+        () -> impatient.stream().allMatch(name -> worker.api().failure(name).isPresent()));
+    Await.until(
+        "the pool's time-out", () -> worker.log().contains("ms left to wait: cannot connect"));
+
+    assertThat(all).allMatch(name -> TOPICS.committedBy(name) <= 1 && rows(name).size() == 1);
+    assertThat(impatient)
+        .allMatch(name -> worker.api().failure(name).orElseThrow().contains("retry.timeout.ms"));
+    LOOKED_UP.start();
+    impatient.forEach(worker.api()::restartTasks);
+    Await.until("all rows", () -> all.stream().allMatch(name -> rows(name).size() == 3));
+    assertThat(all).allMatch(name -> rows(name).equals(List.of("1|Acme", "2|Acme", "3|Acme")));
+    assertThat(cluster.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void outageOfARegistryLosesNothing() {
+    int id = STACK.registry().register(cluster.name + "-value", "\"string\"");
     try (RegistryGateway gateway = new RegistryGateway(STACK.registry())) {
       gateway.shut();
       worker
           .api()
           .submit(
-              name,
+              cluster.name,
               cluster.sink(
-                  "name=" + name,
-                  "topics=" + name,
-                  "table.name.format=notes",
-                  "auto.create=true",
                   "key.converter=KafkaFormatConverter",
-                  "key.converter.schema=id STRING",
                   "value.converter=AvroFormatConverter",
-                  "value.converter.schema=note STRING",
+                  "value.converter.schema=name STRING",
                   "value.converter.wrap.single.value=false",
                   "value.converter.schema.registry.url=" + gateway.url(),
                   "value.converter.retry.timeout.ms=300",
@@ -105,29 +160,83 @@ class WorkerVersionsIT {
                   "value.converter.schema.registry.ssl.protocol=TLSv1.3"));
       TOPICS.sendBytes(
           new ProducerRecord<>(
-              name,
-              "k".getBytes(UTF_8),
-              ByteBuffer.allocate(7)
-                  .put((byte) 0)
-                  .putInt(id)
-                  .put((byte) 2)
-                  .put((byte) 'x')
-                  .array()));
-      Await.until(name + " to fail", () -> worker.api().failure(name).isPresent());
-      assertThat(worker.api().failure(name).orElseThrow())
-          .contains(gateway.url(), "retry.timeout.ms");
-      assertThat(TOPICS.committedBy(name)).isZero();
+              cluster.name,
+              "1".getBytes(UTF_8),
+              HexFormat.of().parseHex("00" + HexFormat.of().toHexDigits(id) + "0278")));
+      assertThat(cluster.awaitFailure(worker)).contains(gateway.url(), "retry.timeout.ms");
+      assertThat(TOPICS.committedBy(cluster.name)).isZero();
 
       gateway.open();
-      worker.api().restartTasks(name);
+      cluster.restart(worker);
 
-      Await.until(
-          "the note",
-          () ->
-              cluster.database.number("SELECT count(*) FROM pg_tables WHERE tablename = 'notes'")
-                      == 1
-                  && !cluster.database.rows("SELECT * FROM notes").isEmpty());
-      assertThat(cluster.database.rows("SELECT id, note FROM notes")).containsExactly("k|x");
+      Await.until("the row", () -> !rows("t").isEmpty());
+      assertThat(rows("t")).containsExactly("1|x");
+      assertThat(cluster.deadLetters()).isEmpty();
     }
+  }
+
+  @Test
+  void otherPluginsAreStagesTooAndMetricsArePublished(@TempDir Path folder) {
+    Path metrics = folder.resolve("metrics");
+    worker
+        .api()
+        .submit(
+            cluster.name,
+            Cluster.with(
+                cluster.withLookupIn(
+                    "stages", cluster.sink(), "type=JdbcLookup", "predicate=gone", "negate=true"),
+                "stages=probe, live, join",
+                "predicates=gone",
+                "predicates.gone.type=org.apache.kafka.connect.transforms.predicates.RecordIsTombstone",
+                "stages.live.type=org.apache.kafka.connect.transforms.Filter",
+                "stages.live.predicate=gone",
+                "stages.probe.type=" + MetricsProbe.class.getName(),
+                "stages.probe.file=" + metrics));
+
+    cluster.send(1, "{'customer_id':7}");
+    Await.until("the first row", () -> rows("t").size() == 1);
+    cluster.send(1, null);
+    cluster.send(2, "{'customer_id':8}");
+    Await.until("the second row", () -> rows("t").size() == 2);
+
+    assertThat(rows("t")).containsExactly("1|Acme", "2|null");
+    String task = "connector=" + cluster.name;
+    assertThat(metrics)
+        .content()
+        .contains(
+            "io.tenon.connect:" + task + ",task=0,type=sink rows-written=1",
+            "table=customers,type=lookup missCount=1");
+    assertThat(metrics)
+        .content()
+        .matches(
+            text ->
+                text.contains(
+                        "kafka.connect:" + task + ",stage=join,task=0,type=plugins missCount=1")
+                    == version.startsWith("4."));
+    assertThat(metrics)
+        .content()
+        .matches(
+            text ->
+                text.contains("kafka.connect:" + task + ",task=0,type=plugins rows-written=1")
+                    == version.startsWith("4."));
+  }
+
+  /** Starts a sink into a table of its own name, and returns that name. */
+  private String joinTo(Database customers, String list, String tolerance, int retryMs) {
+    String name = String.join("_", cluster.name, list, tolerance, Integer.toString(retryMs));
+    cluster.database.execute("CREATE TABLE " + name + " (LIKE t INCLUDING ALL)");
+    Map<String, String> sink =
+        cluster.sink("name=" + name, "table.name.format=" + name, "errors.tolerance=" + tolerance);
+    worker
+        .api()
+        .submit(
+            name,
+            cluster.withLookupIn(
+                list, sink, "connection.url=" + customers.url(), "retry.timeout.ms=" + retryMs));
+    return name;
+  }
+
+  private List<String> rows(String table) {
+    return cluster.database.rows("SELECT id, name FROM " + table + " ORDER BY id");
   }
 }

@@ -44,6 +44,15 @@ public final class ConnectWorker extends Server {
     return api;
   }
 
+  public List<String> threadNames() {
+    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+    return Commands.run(folder(), List.of(jcmd, Long.toString(pid()), "Thread.print"))
+        .lines()
+        .filter(line -> line.startsWith("\""))
+        .map(line -> line.substring(1, line.lastIndexOf('"')))
+        .toList();
+  }
+
   @Override
   List<String> command() {
     return command;

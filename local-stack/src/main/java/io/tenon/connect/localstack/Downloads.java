@@ -17,6 +17,8 @@ public final class Downloads {
   public static final String KAFKA_VERSION = "4.4.0";
   public static final String DEBEZIUM_VERSION = "3.6.0.Final";
 
+  public static final String FLINK_VERSION = "2.2.0";
+
   private static final String COPY_GOAL =
       "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies";
 
@@ -40,6 +42,16 @@ public final class Downloads {
   public static Path apicurioConverter() {
     return jars(
         "apicurio-converter", "2.6.13.Final", "-DexcludeGroupIds=org.apache.kafka,org.slf4j");
+  }
+
+  /** The plugin folder of Kafka's file source and sink, with its own kafka-clients likewise. */
+  public static Path fileConnectors() {
+    return jars("file-connectors", "3.9.2", "-DincludeArtifactIds=connect-file,kafka-clients");
+  }
+
+  /** The class path of Flink's SQL, with its Kafka and PostgreSQL connectors. */
+  public static Path flink() {
+    return jars("flink", FLINK_VERSION);
   }
 
   /** The class path of a worker. */

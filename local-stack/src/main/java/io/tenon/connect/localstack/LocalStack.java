@@ -1,5 +1,8 @@
 package io.tenon.connect.localstack;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -7,6 +10,9 @@ import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +23,7 @@ public final class LocalStack implements AutoCloseable {
   private final Path folder;
   private final Deque<Server> servers = new ConcurrentLinkedDeque<>();
   private final AtomicInteger workers = new AtomicInteger();
+  private final AtomicInteger extras = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();
   private @Nullable Postgres postgres;
   private @Nullable KafkaBroker broker;
@@ -52,6 +59,39 @@ public final class LocalStack implements AutoCloseable {
       registry = start(new SchemaRegistry(folder.resolve("registry")));
     }
     return registry;
+  }
+
+  /** A new folder, which goes when the stack closes. */
+  public Path scratch() {
+    return Folders.create(folder.resolve("scratch-" + extras.incrementAndGet()));
+  }
+
+  /** A further database server. */
+  public Postgres startPostgres() {
+    return start(new Postgres(folder.resolve("postgres-" + extras.incrementAndGet())));
+  }
+
+  /**
+   * A plugin folder of a class on this JVM's class path, and of the further classes that it needs.
+   */
+  public Path plugin(Class<?> service, Class<?> plugin, Class<?>... needed) {
+    Path home = scratch();
+    Unchecked.run(
+        () -> {
+          try (ZipOutputStream jar =
+              new ZipOutputStream(Files.newOutputStream(home.resolve("plugin.jar")))) {
+            jar.putNextEntry(new ZipEntry("META-INF/services/" + service.getName()));
+            jar.write(plugin.getName().getBytes(UTF_8));
+            for (Class<?> each : Stream.concat(Stream.of(plugin), Stream.of(needed)).toList()) {
+              String file = each.getName().replace('.', '/') + ".class";
+              jar.putNextEntry(new ZipEntry(file));
+              try (InputStream in = each.getResourceAsStream("/" + file)) {
+                in.transferTo(jar);
+              }
+            }
+          }
+        });
+    return home;
   }
 
   public ConnectWorker startWorker(WorkerOptions options) {

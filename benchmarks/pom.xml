@@ -21,6 +21,13 @@
       <artifactId>connect-api</artifactId>
     </dependency>
     <dependency>
+      <!-- Flink runs in a JVM of its own, with the jars that local-stack fetches. -->
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java</artifactId>
+      <version>2.2.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

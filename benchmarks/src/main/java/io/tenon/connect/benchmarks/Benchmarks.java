@@ -6,7 +6,7 @@ import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.Topics;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.function.BiFunction;
 
 /** The benchmark command. It prints each run as it ends, and then the figures. */
 public final class Benchmarks {
@@ -29,7 +29,7 @@ public final class Benchmarks {
             Downloads.KAFKA_VERSION));
     List<String> figures = new ArrayList<>();
     // Each comparison has a stack of its own, so that no idle server shares its cores.
-    if (!arguments.parts().equals(Set.of(CommandLine.CONVERTERS))) {
+    if (CommandLine.SINK_PARTS.stream().anyMatch(arguments.parts()::contains)) {
       try (LocalStack stack = new LocalStack();
           Database database = stack.postgres().createDatabase("benchmark");
           Topics topics = stack.broker().topics()) {
@@ -41,12 +41,31 @@ public final class Benchmarks {
         figures.addAll(new SinkComparison(arguments, stack, database, topics).figures());
       }
     }
-    if (arguments.parts().contains(CommandLine.CONVERTERS)) {
+    if (arguments.parts().contains("join")) {
+      figures.addAll(
+          withCustomers(
+              (stack, database) -> new JoinComparison(arguments, stack, database).figures()));
+    }
+    if (arguments.parts().contains("cached")) {
+      figures.addAll(
+          withCustomers(
+              (stack, database) -> new LookupComparison(arguments, stack, database).figures()));
+    }
+    if (arguments.parts().contains("converters")) {
       try (LocalStack stack = new LocalStack()) {
         figures.addAll(new ConverterComparison(arguments, stack).figures());
       }
     }
     System.out.println();
     figures.forEach(System.out::println);
+  }
+
+  private static List<String> withCustomers(
+      BiFunction<LocalStack, Database, List<String>> comparison) {
+    try (LocalStack stack = new LocalStack();
+        Database database = stack.postgres().createDatabase("benchmark")) {
+      Customers.create(database);
+      return comparison.apply(stack, database);
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.tenon.connect.benchmarks;
 
 import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.WorkerOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -16,17 +17,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parts which of {@link #PARTS} to run
  * @param peers a folder of further plugin folders
- * @param recording a file for a flight recording of the worker, and the start of the names of the
- *     converters'
+ * @param recordings a folder for flight recordings of Tenon's sides
  */
 record CommandLine(
-    Set<String> parts, int runs, boolean alone, @Nullable Path peers, @Nullable Path recording) {
-  static final String CONVERTERS = "converters";
+    Set<String> parts, int runs, boolean alone, @Nullable Path peers, @Nullable Path recordings) {
+  static final List<String> SINK_PARTS = List.of("distinct", "changelog", "latency", "memory");
   static final List<String> PARTS =
-      List.of("distinct", "changelog", "latency", "memory", CONVERTERS);
+      Stream.concat(SINK_PARTS.stream(), Stream.of("join", "cached", "converters")).toList();
   static final String USAGE =
-      "Usage: bin/benchmark [distinct] [changelog] [latency] [memory] [converters] [--runs N]"
-          + " [--alone] [--peers FOLDER] [--jfr FILE]";
+      "Usage: bin/benchmark [PART...] [--runs N] [--alone] [--peers FOLDER] [--jfr FOLDER]\nParts: "
+          + String.join(" ", PARTS);
 
   static CommandLine parse(String... words) {
     Set<String> parts = new HashSet<>();
@@ -48,6 +48,21 @@ record CommandLine(
         options.containsKey("--alone"),
         path(options.get("--peers")),
         path(options.get("--jfr")));
+  }
+
+  /** The JVM option that makes a flight recording of this name, if recordings are asked for. */
+  @Nullable String recording(String name) {
+    Path folder = recordings;
+    return folder == null
+        ? null
+        : "-XX:StartFlightRecording=settings=profile,filename="
+            + Unchecked.call(() -> Files.createDirectories(folder)).resolve(name + ".jfr");
+  }
+
+  /** A default worker. */
+  WorkerOptions worker(String name, List<Path> plugins) {
+    WorkerOptions options = WorkerOptions.standard(name, plugins);
+    return options.withJvmOptions(Stream.ofNullable(recording(name)).toList());
   }
 
   List<Path> peerFolders() {

@@ -1,32 +1,23 @@
 package io.tenon.connect.benchmarks;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.localstack.Unchecked;
-import java.io.File;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.zip.ZipFile;
-import org.openjdk.jmh.runner.Runner;
-import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
-import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.VerboseMode;
 
 /**
  * Runs {@link ConverterBenchmark} for each converter at hand, in a JVM with that one's own jars.
  */
 final class ConverterComparison {
-  private static final String CLASS_PATH = "java.class.path";
+
   private static final List<String> DIRECTIONS = List.of("read", "write");
 
   private final CommandLine arguments;
@@ -44,7 +35,7 @@ final class ConverterComparison {
     plugins.addAll(arguments.peerFolders());
     for (Codec codec : Codec.values()) {
       plugins.stream()
-          .map(ConverterComparison::jarsIn)
+          .map(Jmh::jarsIn)
           .filter(found -> has(found, codec))
           .findFirst()
           .ifPresent(found -> jars.put(codec, found));
@@ -73,54 +64,12 @@ final class ConverterComparison {
   }
 
   private double measure(Codec codec, String direction) {
-    ChainedOptionsBuilder options =
-        new OptionsBuilder()
-            .include(ConverterBenchmark.class.getName() + "." + direction)
-            .param("codec", codec.name())
-            .param("registry", registry)
-            .shouldFailOnError(true)
-            .verbosity(VerboseMode.SILENT);
-    if (arguments.recording() != null && codec == codec.own()) {
-      options.jvmArgsAppend(
-          "-XX:+UnlockDiagnosticVMOptions",
-          "-XX:+DebugNonSafepoints",
-          "-XX:StartFlightRecording=settings=profile,filename="
-              + arguments.recording()
-              + "-"
-              + codec.format
-              + "-"
-              + direction
-              + ".jfr");
-    }
-    // JMH gives a fork the class path that this property holds. As in a worker, a plugin's jars
-    // come first.
-    String own = System.getProperty(CLASS_PATH);
-    Stream<Path> first =
-        Stream.concat(
-            requireNonNull(jars.get(codec)).stream(),
-            jarsIn(Downloads.worker(Downloads.KAFKA_VERSION)).stream());
-    System.setProperty(
-        CLASS_PATH,
-        first
-                .filter(jar -> !jar.getFileName().toString().startsWith("slf4j-"))
-                .map(jar -> jar + File.pathSeparator)
-                .collect(joining())
-            + own);
-    try {
-      return Unchecked.call(
-          () -> new Runner(options.build()).runSingle().getPrimaryResult().getScore());
-    } finally {
-      System.setProperty(CLASS_PATH, own);
-    }
-  }
-
-  private static List<Path> jarsIn(Path folder) {
-    return Unchecked.call(
-        () -> {
-          try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
-            return files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
-          }
-        });
+    return Jmh.score(
+        ConverterBenchmark.class,
+        direction,
+        Map.of("codec", codec.name(), "registry", registry),
+        requireNonNull(jars.get(codec)),
+        codec == codec.own() ? arguments.recording(codec.format + "-" + direction) : null);
   }
 
   private static boolean has(List<Path> found, Codec codec) {

@@ -9,7 +9,7 @@ final class Figures {
 
   /** With the speed of Tenon's side, it also gives the ratio. */
   static String speed(Object work, Object side, double speed, @Nullable Double tenons) {
-    return format("%-10s %-12s %,10.0f records/s", work, side, speed)
+    return format("%-10s %-13s %,10.0f records/s", work, side, speed)
         + (tenons == null ? "" : format("   Tenon is %.2f times as fast", tenons / speed));
   }
 

@@ -22,6 +22,7 @@ record Order(
     @Nullable String note,
     boolean paid) {
 
+  static final int CUSTOMERS = 200_000;
   static final String COLUMNS =
       "id bigint PRIMARY KEY, customer_id bigint, seq bigint, product_id int, quantity int,"
           + " amount double precision, status text, country text, note text, paid boolean";
@@ -50,7 +51,7 @@ record Order(
     SplittableRandom random = new SplittableRandom(seq);
     return new Order(
         id,
-        random.nextInt(200_000),
+        random.nextInt(CUSTOMERS),
         seq,
         random.nextInt(10_000),
         1 + random.nextInt(9),

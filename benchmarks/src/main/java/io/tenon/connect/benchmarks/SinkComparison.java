@@ -112,13 +112,9 @@ final class SinkComparison {
       plugins.add(Downloads.debeziumJdbcSink());
     }
     plugins.addAll(arguments.peerFolders());
-    WorkerOptions options = WorkerOptions.standard("benchmark", plugins);
-    if (arguments.peers() != null) {
-      options = options.withSetting("plugin.discovery", "hybrid_warn");
-    }
-    return arguments.recording() == null
+    WorkerOptions options = arguments.worker("sinks", plugins);
+    return arguments.peers() == null
         ? options
-        : options.withJvmOptions(
-            List.of("-XX:StartFlightRecording=settings=profile,filename=" + arguments.recording()));
+        : options.withSetting("plugin.discovery", "hybrid_warn");
   }
 }

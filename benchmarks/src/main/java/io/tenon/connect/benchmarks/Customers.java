@@ -1,0 +1,51 @@
+package io.tenon.connect.benchmarks;
+
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.Postgres;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The table that orders are joined to. */
+final class Customers {
+  private static final List<String> TIERS = List.of("bronze", "silver", "gold");
+
+  private Customers() {}
+
+  static void create(Database database) {
+    database.execute(
+        "CREATE TABLE customers (id bigint PRIMARY KEY, name text, tier text);"
+            + " INSERT INTO customers SELECT n, 'Customer ' || n, ('{"
+            + String.join(",", TIERS)
+            + "}'::text[])[1 + n % 3]"
+            + " FROM generate_series(0, "
+            + (Order.CUSTOMERS - 1)
+            + ") n");
+    database.execute("VACUUM ANALYZE customers");
+  }
+
+  static String name(long id) {
+    return "Customer " + id;
+  }
+
+  static String tier(long id) {
+    return TIERS.get((int) (id % TIERS.size()));
+  }
+
+  /** The options of a lookup whose cache can hold every customer. */
+  static Map<String, String> lookup(String url, String cache) {
+    Map<String, String> options = new HashMap<>();
+    options.put("connection.url", url);
+    options.put("connection.user", Postgres.USER);
+    options.put("connection.password", Postgres.PASSWORD);
+    options.put("table", "customers");
+    options.put("on", "customer_id=id");
+    options.put("lookup.cache", cache);
+    if (cache.equals("PARTIAL")) {
+      options.put("lookup.partial-cache.max-rows", Integer.toString(2 * Order.CUSTOMERS));
+    } else if (cache.equals("FULL")) {
+      options.put("lookup.full-cache.periodic-reload.interval", "1 h");
+    }
+    return options;
+  }
+}

@@ -26,6 +26,13 @@ public final class Join {
   private final LookupTable table;
   private final List<KeyPart> keyParts = new ArrayList<>();
   private @Nullable JoinOutput output;
+  private int keysInAQuestion = Integer.MAX_VALUE;
+
+  /**
+   * Until then, a record with no timestamp, or one in the future, does not wait for a late row.
+   * Each of a poll's would take the whole wait, and the consumer would lose its place in the group.
+   */
+  private long impatientUntil;
 
   public Join(JoinOptions options, LookupTable table) {
     this.options = options;
@@ -35,7 +42,11 @@ public final class Join {
   /** The joined record, or null if it is filtered out. */
   public <R extends ConnectRecord<R>> @Nullable R apply(R record) {
     Single<R> single = new Single<>();
+    long start = options.lateRowMs() == 0 ? 0 : System.currentTimeMillis();
     applyAll(List.of(record), single);
+    if (start != 0 && System.currentTimeMillis() - start >= options.lateRowMs()) {
+      impatientUntil = System.currentTimeMillis() + options.lateRowMs();
+    }
     if (single.rejection != null) {
       throw single.rejection.at(Position.of(record));
     }
@@ -50,7 +61,7 @@ public final class Join {
       for (; index < records.size(); index++) {
         probes.add(probe(records.get(index), start));
       }
-      Search search = new Search(probes, table, options);
+      Search search = new Search(probes, table, options, keysInAQuestion);
       int rowsHeld = 0;
       for (index = 0; index < probes.size(); index++) {
         Probe probe = probes.get(index);
@@ -65,6 +76,7 @@ public final class Join {
         rowsHeld += probe.matches.size();
         probe.matches = List.of();
       }
+      keysInAQuestion = search.longest();
     } catch (RuntimeException e) {
       throw new TaskFailure(Position.of(records.get(index)), e);
     }
@@ -83,9 +95,9 @@ public final class Join {
       Rows.require(row);
       probe.row = row;
       probe.key = key(record, row);
-      probe.deadline =
-          Math.max(0, Math.min(start, requireNonNullElse(record.timestamp(), start)))
-              + options.lateRowMs();
+      long stamp = requireNonNullElse(record.timestamp(), Long.MAX_VALUE);
+      long wait = stamp > start && start < impatientUntil ? 0 : options.lateRowMs();
+      probe.deadline = Math.max(0, Math.min(start, stamp)) + wait;
     } catch (BadRecordException e) {
       probe.reject(e);
     }

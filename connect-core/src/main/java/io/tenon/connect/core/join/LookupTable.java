@@ -37,6 +37,11 @@ public interface LookupTable {
    */
   List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs);
 
+  /** How many rows, or keys, of this size to ask for at once. */
+  static int rowsThatFit(long bytesEach) {
+    return (int) Math.max(1, (8L << 20) / Math.max(1, bytesEach));
+  }
+
   static BadRecordException tooManyRows() {
     return new BadRecordException(
         "the join key matches more than "

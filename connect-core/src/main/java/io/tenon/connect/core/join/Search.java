@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.record.RecordSize;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -18,19 +20,28 @@ import org.jspecify.annotations.Nullable;
 final class Search {
   private static final long SHORTEST_PAUSE_MS = 10;
   private static final long LONGEST_PAUSE_MS = 500;
+  private static final int SAMPLE = 32;
 
   private final List<Probe> probes;
   private final LookupTable table;
   private final long lateRowMs;
   private final Retry retry;
+  private int longest;
   private int length;
 
-  Search(List<Probe> probes, LookupTable table, JoinOptions options) {
+  /** The first question has no more than {@code longest} keys. */
+  Search(List<Probe> probes, LookupTable table, JoinOptions options, int longest) {
+    this.longest = longest;
     this.probes = probes;
     this.table = table;
     lateRowMs = options.lateRowMs();
     retry = new Retry(options.retry());
-    length = probes.size();
+    length = Math.min(longest, probes.size());
+  }
+
+  /** How many keys one question may have, by the size of the last answer. */
+  int longest() {
+    return longest;
   }
 
   /** Returns once the probe at {@code front} is settled. Many after it may be settled with it. */
@@ -47,7 +58,7 @@ final class Search {
         pauseFor(first);
       }
     }
-    length = Math.min(2 * length, probes.size());
+    length = Math.min(Math.min(2 * length, longest), probes.size());
   }
 
   /** Returns whether the table answered. */
@@ -86,6 +97,21 @@ final class Search {
         probe.key = null;
       }
     }
+    if (probes.size() > 1) {
+      longest = LookupTable.rowsThatFit(bytesEach(found));
+    }
+  }
+
+  /** The mean of a sample. */
+  private static long bytesEach(List<List<@Nullable Object[]>> found) {
+    long bytes = 0;
+    int sampled = 0;
+    for (int i = 0; i < found.size(); i += 1 + found.size() / SAMPLE, sampled++) {
+      for (@Nullable Object[] row : found.get(i)) {
+        bytes += RecordSize.of(Arrays.asList(row));
+      }
+    }
+    return bytes / sampled;
   }
 
   private void pauseFor(Probe late) {

@@ -50,7 +50,15 @@ public final class Shared<K, V> {
     };
   }
 
+  /** Later users get a new one. This one is closed with the last of those that have it. */
+  public synchronized void retire(K key, V value) {
+    entries.computeIfPresent(key, (same, entry) -> entry.value.equals(value) ? null : entry);
+  }
+
   private synchronized boolean release(K key, Entry<V> entry) {
-    return --entry.users == 0 && entries.remove(key, entry);
+    if (--entry.users == 0) {
+      entries.remove(key, entry);
+    }
+    return entry.users == 0;
   }
 }

@@ -12,6 +12,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.Header;
+import org.apache.kafka.connect.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +60,7 @@ public final class FieldPath {
    */
   public SchemaAndValue read(ConnectRecord<?> record, Object row) {
     if (root == Root.HEADER) {
-      Header header = record.headers().lastWithName(names.get(0));
+      Header header = header(record.headers(), names.get(0));
       return header == null
           ? SchemaAndValue.NULL
           : new SchemaAndValue(header.schema(), header.value());
@@ -80,6 +81,16 @@ public final class FieldPath {
       }
     }
     return new SchemaAndValue(schema, value);
+  }
+
+  private static @Nullable Header header(Headers headers, String name) {
+    Header found = headers.lastWithName(name);
+    if (found == null) {
+      for (Header header : headers) {
+        found = header.key().equalsIgnoreCase(name) ? header : found;
+      }
+    }
+    return found;
   }
 
   private Field field(Schema schema, String name) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A table, a view or a query, as a lookup reads it. Columns are named by their position. */
 public interface ReadableTable {
   /** A column that a key's rows are ordered by. */
-  record Order(int column, boolean descending) {}
+  record Order(int column, boolean descending, boolean nullsFirst) {}
 
   /**
    * What a lookup reads.

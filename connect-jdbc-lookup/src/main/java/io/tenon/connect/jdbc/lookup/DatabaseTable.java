@@ -2,7 +2,9 @@ package io.tenon.connect.jdbc.lookup;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
@@ -66,6 +68,25 @@ final class DatabaseTable implements LookupTable {
                   query.scan(connection, keyAndRow);
                   return true;
                 }));
+  }
+
+  /**
+   * Whether the table, if it can be read just now, gives other columns than when it was first read.
+   */
+  boolean hasOtherColumns() {
+    LookupPlan known = plan.get();
+    try {
+      return known != null
+          && !known
+              .signature()
+              .columns()
+              .equals(
+                  pool.call(connection -> LookupPlan.of(connection, dialect, options))
+                      .signature()
+                      .columns());
+    } catch (OutageException | OptionException e) {
+      return false;
+    }
   }
 
   void abort(Thread caller) {

@@ -191,7 +191,7 @@ final class FullCache implements LookupTable, AutoCloseable {
     try {
       load();
       return options.schedule().next(start, Instant.now(), false);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       if (!closed) {
         LOG.warn(
             "The reload of {} failed, and the older rows stay in use: {}",

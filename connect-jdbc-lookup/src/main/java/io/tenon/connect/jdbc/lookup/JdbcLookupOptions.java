@@ -9,7 +9,9 @@ import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,10 @@ public record JdbcLookupOptions(
   static final String QUERY = "query";
   static final String ORDER = "order.by";
 
+  /** The driver's properties, and what a worker itself reads of a transform's options. */
+  private static final Pattern OTHERS =
+      Pattern.compile("connection\\..*|type|predicate|negate|plugin\\.version");
+
   private static final String FLINKS = "it is Flink's name; use ";
   private static final Refusals REFUSALS =
       new Refusals()
@@ -39,7 +45,7 @@ public record JdbcLookupOptions(
           .refuse("table-name", FLINKS + TABLE);
 
   /** A column of {@code order.by}. */
-  public record Ordering(String column, boolean descending) {}
+  public record Ordering(String column, boolean descending, boolean nullsFirst) {}
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
@@ -62,8 +68,8 @@ public record JdbcLookupOptions(
             ConfigDef.Type.STRING,
             "",
             OptionGroup.parsedBy(JdbcLookupOptions::parseOrder),
-            "The order of a key's rows, as in `valid_from DESC, id`. By default the table's primary"
-                + " key.");
+            "The order of a key's rows, as in `valid_from DESC NULLS LAST, id`. By default the"
+                + " table's primary key.");
     JoinOptions.define(definition);
     CacheOptions.define(definition);
     return definition;
@@ -73,7 +79,7 @@ public record JdbcLookupOptions(
     REFUSALS.enforce(options);
     ConfigDef definition = definition();
     for (String name : options.keySet()) {
-      if (name.startsWith("lookup.") && !definition.names().contains(name)) {
+      if (!definition.names().contains(name) && !OTHERS.matcher(name).matches()) {
         throw new OptionException(name, "there is no such option");
       }
     }
@@ -107,12 +113,16 @@ public record JdbcLookupOptions(
     List<Ordering> order = new ArrayList<>();
     for (String item : QuotedText.items(text, ',')) {
       List<String> words = QuotedText.items(item, ' ');
-      String direction = String.join(" ", words.subList(1, words.size()));
-      if (!direction.matches("(?i)(asc|desc)?")) {
+      String direction = String.join(" ", words.subList(1, words.size())).toUpperCase(Locale.ROOT);
+      if (!direction.matches("(ASC|DESC)? ?(NULLS (FIRST|LAST))?")) {
         throw new IllegalArgumentException(
-            "expected a column, and then ASC or DESC, found " + item);
+            "expected a column, and then ASC or DESC, and NULLS FIRST or LAST, found " + item);
       }
-      order.add(new Ordering(QuotedText.unquote(words.get(0)), direction.equalsIgnoreCase("desc")));
+      order.add(
+          new Ordering(
+              QuotedText.unquote(words.get(0)),
+              direction.startsWith("DESC"),
+              direction.equals("DESC") || direction.endsWith("FIRST")));
     }
     return order;
   }

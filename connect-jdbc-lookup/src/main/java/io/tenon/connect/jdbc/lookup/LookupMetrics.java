@@ -39,7 +39,7 @@ final class LookupMetrics {
       loads.increment();
       latestLoad.set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
       return result;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       failures.add(e instanceof BadRecordException ? 0 : 1);
       throw e;
     }

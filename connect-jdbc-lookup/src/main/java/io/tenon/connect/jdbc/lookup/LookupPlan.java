@@ -95,14 +95,16 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
   private static List<ReadableTable.Order> order(JdbcLookupOptions options, Table table) {
     if (options.order().isEmpty() && options.join().matches() != JoinOptions.Matches.FAIL) {
       return table.primaryKey().stream()
-          .map(column -> new ReadableTable.Order(column, false))
+          .map(column -> new ReadableTable.Order(column, false, false))
           .toList();
     }
     return options.order().stream()
         .map(
             by ->
                 new ReadableTable.Order(
-                    column(table, by.column(), JdbcLookupOptions.ORDER), by.descending()))
+                    column(table, by.column(), JdbcLookupOptions.ORDER),
+                    by.descending(),
+                    by.nullsFirst()))
         .toList();
   }
 

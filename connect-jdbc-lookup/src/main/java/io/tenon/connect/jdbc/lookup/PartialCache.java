@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartialCache implements LookupTable {
   /**
-   * After a failed query, expired rows are served for this long before the database is tried again.
+   * After a failed query, expired rows are served for this long before the database is tried again,
+   * or for four times as long as that query took.
    */
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -113,7 +114,7 @@ final class PartialCache implements LookupTable {
     try {
       return withLoaded(keys, found, missing, missAge);
     } catch (OutageException e) {
-      quietUntil = clock.read() + QUIET_NANOS;
+      quietUntil = clock.read() + Math.max(QUIET_NANOS, 4 * (clock.read() - now));
       known = withStale(keys, found, clock.read());
       if (known.isEmpty()) {
         throw e;

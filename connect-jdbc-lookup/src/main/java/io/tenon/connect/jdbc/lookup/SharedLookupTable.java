@@ -32,7 +32,10 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
   private volatile Shared.@Nullable Lease<Opened> lease;
 
   private record Opened(
-      Shared.Lease<ConnectionPool> pool, LookupTable table, LookupMetrics metrics) {
+      Shared.Lease<ConnectionPool> pool,
+      DatabaseTable database,
+      LookupTable table,
+      LookupMetrics metrics) {
     void close() {
       try (pool) {
         metrics.bean.close();
@@ -101,6 +104,13 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
     if (held == null) {
       held = TABLES.lease(options, this::open);
       lease = held;
+      // A task that is restarted after an ALTER must not get the columns that other tasks still
+      // use.
+      if (held.get().database.hasOtherColumns()) {
+        TABLES.retire(options, held.get());
+        close();
+        return table();
+      }
     }
     return held.get().table;
   }
@@ -123,6 +133,6 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
     }
     metrics.bean.publishInstance(
         "lookup", "table", Objects.toString(options.table(), JdbcLookupOptions.QUERY));
-    return new Opened(pool, table, metrics);
+    return new Opened(pool, database, table, metrics);
   }
 }

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.postgres;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
@@ -11,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class LookupQuery implements ReadableTable.Query {
   private static final Failures FAILURES = new PostgresFailures();
   private static final int ROWS_IN_A_FETCH = 2000;
+  private static final int ROWS_IN_THE_FIRST_FETCH = 8;
 
   private final PostgresTable table;
   private final LookupSql sql;
@@ -75,14 +78,18 @@ final class LookupQuery implements ReadableTable.Query {
     // The driver streams rows only inside a transaction.
     connection.setAutoCommit(false);
     try (PreparedStatement statement = connection.prepareStatement(sql.scan())) {
-      statement.setFetchSize(ROWS_IN_A_FETCH);
+      statement.setFetchSize(ROWS_IN_THE_FIRST_FETCH);
       try (ResultSet result = statement.executeQuery()) {
+        long widest = 0;
         while (result.next()) {
           Object[] key = new Object[keyParts.size()];
           for (int i = 0; i < key.length; i++) {
             key[i] = keyParts.get(i).apply(result.getString(readers.size() + 1 + i));
           }
-          keyAndRow.accept(key, read(result));
+          @Nullable Object[] row = read(result);
+          keyAndRow.accept(key, row);
+          widest = Math.max(widest, RecordSize.of(Arrays.asList(row)));
+          result.setFetchSize(Math.min(ROWS_IN_A_FETCH, LookupTable.rowsThatFit(widest)));
         }
       }
     } catch (BadRecordException e) {

@@ -83,7 +83,11 @@ final class LookupSql {
     return reading.order().isEmpty()
         ? ""
         : reading.order().stream()
-            .map(by -> column(by.column()) + (by.descending() ? " DESC" : ""))
+            .map(
+                by ->
+                    column(by.column())
+                        + (by.descending() ? " DESC" : "")
+                        + (by.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"))
             .collect(joining(", ", " ORDER BY ", ""));
   }
 

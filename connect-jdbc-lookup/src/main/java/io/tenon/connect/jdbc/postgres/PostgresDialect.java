@@ -49,14 +49,24 @@ public final class PostgresDialect implements Dialect {
   public Map<String, String> driverDefaults(Duration connectTimeout) {
     String seconds = Long.toString(connectTimeout.toSeconds());
     return Map.of(
-        "ApplicationName", "tenon-connect",
-        "connectTimeout", seconds,
-        "loginTimeout", seconds,
-        "tcpKeepAlive", "true",
+        "ApplicationName",
+        "tenon-connect",
+        "connectTimeout",
+        seconds,
+        "loginTimeout",
+        seconds,
+        "tcpKeepAlive",
+        "true",
         // Keeps rows and bound values out of exceptions, and so out of logs.
-        "logServerErrorDetail", "false",
+        "logServerErrorDetail",
+        "false",
+        // A result of very wide rows then fails as an outage does, and is asked for in smaller
+        // parts.
+        "maxResultBuffer",
+        "10percent",
         // Lookups read the server's own text of each value.
-        "binaryTransfer", "false");
+        "binaryTransfer",
+        "false");
   }
 
   /** The idle time-out frees the locks of a transaction whose client has been cut off. */

@@ -31,7 +31,7 @@ final class QueryColumns {
 
   /** The query as it stands after FROM. It may end with a comment. */
   static String source(String query) {
-    return "(" + query.replaceFirst("[;\\s]+$", "") + "\n)";
+    return "(" + query.replaceFirst(";(?:[;\\s]|--[^\n']*+)*+$", "") + "\n)";
   }
 
   static PostgresTable describe(Connection connection, String source, Temporals temporals)

@@ -22,6 +22,7 @@
     <module>local-stack</module>
     <module>converters</module>
     <module>connect-jdbc-lookup</module>
+    <module>connect-clickhouse-sink</module>
     <module>distribution</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
@@ -44,6 +45,11 @@
       <dependency>
         <groupId>io.tenon</groupId>
         <artifactId>tenon-connect-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tenon</groupId>
+        <artifactId>tenon-connect-clickhouse-sink</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -110,6 +116,11 @@
             <artifactId>commons-compress</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>com.clickhouse</groupId>
+        <artifactId>clickhouse-jdbc</artifactId>
+        <version>0.11.2</version>
       </dependency>
       <dependency>
         <groupId>com.github.ben-manes.caffeine</groupId>

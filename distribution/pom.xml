@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>io.tenon</groupId>
+      <artifactId>tenon-connect-clickhouse-sink</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tenon</groupId>
       <artifactId>tenon-connect-jdbc-lookup</artifactId>
     </dependency>
     <dependency>

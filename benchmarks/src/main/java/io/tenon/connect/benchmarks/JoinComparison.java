@@ -1,8 +1,8 @@
 package io.tenon.connect.benchmarks;
 
+import io.tenon.connect.localstack.Commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectApi;
 import io.tenon.connect.localstack.ConnectWorker;
@@ -164,18 +164,15 @@ final class JoinComparison {
   }
 
   private Process startFlink() {
-    Path classes =
-        Unchecked.call(
-            () -> Path.of(Tally.class.getProtectionDomain().getCodeSource().getLocation().toURI()));
     return Unchecked.call(
         new ProcessBuilder(
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    Commands.javaProgram(),
                     "-Xmx2G",
                     "-XX:+UseG1GC",
                     "-Djava.io.tmpdir=" + folder,
                     "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                     "-cp",
-                    classes + File.pathSeparator + Downloads.flink() + File.separator + "*",
+                    Commands.homeOf(Tally.class) + File.pathSeparator + Downloads.flink() + File.separator + "*",
                     Tally.class.getPackageName() + ".FlinkJoin",
                     stack.broker().address(),
                     TOPIC,

@@ -53,6 +53,11 @@ public final class JdbcLookup<R extends ConnectRecord<R>> implements Stage<R>, V
   }
 
   @Override
+  public boolean keepsTopic() {
+    return true;
+  }
+
+  @Override
   public void check() {
     requireNonNull(table).check();
   }

@@ -2,15 +2,14 @@ package io.tenon.connect.jdbc;
 
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.sink.PipelineTask;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
 import io.tenon.connect.jdbc.sink.SinkCheck;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
@@ -34,7 +33,7 @@ public final class JdbcTableSinkConnector extends SinkConnector {
   public Config validate(Map<String, String> submitted) {
     Validation validation = new Validation(config(), submitted);
     JdbcSinkOptions.REFUSALS.in(submitted).forEach(validation::add);
-    SinkInput input = new SinkInput(submitted, Set.of(JdbcLookup.class));
+    SinkInput input = new SinkInput(submitted);
     validation.then(
         () -> {
           JdbcSinkOptions parsed = JdbcSinkOptions.of(submitted);
@@ -54,16 +53,9 @@ public final class JdbcTableSinkConnector extends SinkConnector {
     return JdbcTableSinkTask.class;
   }
 
-  /** Names are unchanged: a worker keeps a secret out of its config topic only under its own. */
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    List<Map<String, String>> configs = new ArrayList<>();
-    for (int task = 0; task < maxTasks; task++) {
-      Map<String, String> config = new HashMap<>(options);
-      config.put(JdbcTableSinkTask.TASK_NUMBER, Integer.toString(task));
-      configs.add(config);
-    }
-    return configs;
+    return PipelineTask.configs(options, maxTasks);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.Data;
 import io.tenon.connect.localstack.FaultProxy;
 import java.time.Duration;
 import java.util.List;
@@ -71,10 +72,11 @@ class LookupWaitingTest {
     Function<List<SinkRecord>, List<String>> lookup = open("lookup.miss.retry.timeout.ms=200");
     long start = System.currentTimeMillis();
 
-    lookup.apply(stamped(start + 60_000, 7));
-    lookup.apply(stamped(null, 7));
+    lookup.apply(stamped(start + 60_000, IntStream.range(100, 130).toArray()));
+    Await.pause(Duration.ofMillis(200));
+    lookup.apply(stamped(null, IntStream.range(100, 130).toArray()));
 
-    assertThat(System.currentTimeMillis() - start).isBetween(400L, 10_000L);
+    assertThat(System.currentTimeMillis() - start).isBetween(600L, 5_000L);
   }
 
   @Test

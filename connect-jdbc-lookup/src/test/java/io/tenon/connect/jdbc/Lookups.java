@@ -7,6 +7,7 @@ import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.stage.Results;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.localstack.Data;
 import io.tenon.connect.localstack.Unchecked;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;

@@ -3,6 +3,8 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.SinkRun;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.FaultProxy;
+import io.tenon.connect.localstack.SinkRun;
 import java.lang.management.ManagementFactory;
 import java.math.BigInteger;
 import java.sql.Connection;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.SinkRun;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc;
 import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.Postgres;
+import io.tenon.connect.localstack.SinkRun;
 import io.tenon.connect.localstack.Unchecked;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -78,7 +79,7 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
 
   /** A sink with a dead-letter queue. */
   SinkRun sink(String... settings) {
-    return closeLater(new SinkRun(options(settings), true));
+    return closeLater(new SinkRun(new JdbcTableSinkTask(), options(settings), true));
   }
 
   SinkRun upsertSink(String... settings) {
@@ -87,7 +88,7 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   }
 
   SinkRun intolerantSink(String... settings) {
-    return closeLater(new SinkRun(options(settings), false));
+    return closeLater(new SinkRun(new JdbcTableSinkTask(), options(settings), false));
   }
 
   JdbcLookup<SinkRecord> lookup(String... settings) {

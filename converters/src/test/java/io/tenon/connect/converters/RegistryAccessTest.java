@@ -1,5 +1,6 @@
 package io.tenon.connect.converters;
 
+import io.tenon.connect.localstack.Certificate;
 import static io.tenon.connect.converters.Fixtures.assertFatal;
 import static io.tenon.connect.converters.Fixtures.avro;
 import static io.tenon.connect.converters.Fixtures.framed;
@@ -8,7 +9,6 @@ import static io.tenon.connect.converters.Fixtures.registry;
 import static io.tenon.connect.converters.Fixtures.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsParameters;
 import io.tenon.connect.localstack.RegistryGateway;
@@ -35,35 +35,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Logins and TLS, at a gateway before the real registry. */
 class RegistryAccessTest {
-  private static final String PASSWORD = "changeit";
+  private static final String PASSWORD = Certificate.PASSWORD;
 
   @TempDir private static Path folder;
 
   private final String topic = topic();
 
   @BeforeAll
-  static void makeKeys() throws IOException, InterruptedException {
-    for (String name : List.of("ip:127.0.0.1", "dns:elsewhere.invalid")) {
-      Process keytool =
-          new ProcessBuilder(
-                  Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                  "-genkeypair",
-                  "-keyalg",
-                  "EC",
-                  "-dname",
-                  "CN=test",
-                  "-ext",
-                  "san=" + name,
-                  "-storepass",
-                  PASSWORD,
-                  "-keystore",
-                  store(name.split(":")[0]))
-              .start();
-      assertThat(keytool.waitFor()).isZero();
-    }
-  }
+  static void makeKeys() {
+for (String name : List.of("ip:127.0.0.1", "dns:elsewhere.invalid")) { Certificate.create(Path.of(store(name.split(":")[0])), name); }
+}
 
-  @ParameterizedTest
+@ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =

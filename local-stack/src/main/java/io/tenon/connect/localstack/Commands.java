@@ -3,12 +3,15 @@ package io.tenon.connect.localstack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Programs that run to their end, and the command line of a child JVM. */
-final class Commands {
+public final class Commands {
   private Commands() {}
 
   /** Returns what the command printed, or throws with it if the command fails. */
@@ -30,12 +33,31 @@ final class Commands {
 
   static List<String> java(List<String> options, Path jars, String... mainAndArguments) {
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(javaProgram());
     command.addAll(options);
     command.add("-Djava.net.preferIPv4Stack=true");
     command.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
     command.addAll(List.of("-cp", jars + File.separator + "*"));
     command.addAll(List.of(mainAndArguments));
     return command;
+  }
+
+  public static String javaProgram() {
+    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+  }
+
+  /** The jar or folder that a class was loaded from. */
+  public static Path homeOf(Class<?> type) {
+    return Unchecked.call(
+        () -> Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()));
+  }
+
+  /** The folder on PATH that holds a program. */
+  static Optional<Path> onPath(String program) {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(System.getenv("PATH"))
+        .map(Path::of)
+        .filter(bin -> Files.isExecutable(bin.resolve(program)))
+        .findFirst();
   }
 }

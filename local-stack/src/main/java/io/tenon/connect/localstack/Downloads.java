@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 
 /**
  * Folders of jars, fetched once into the user's cache. Maven does the fetching, so the user's
@@ -59,31 +60,53 @@ public final class Downloads {
     return jars("worker", kafkaVersion);
   }
 
-  static synchronized Path jars(String profile, String version, String... mavenOptions) {
-    return Unchecked.call(
-        () -> {
-          byte[] pom;
-          try (InputStream in = Downloads.class.getResourceAsStream("downloads.xml")) {
-            pom = in.readAllBytes();
-          }
-          Path cache = Path.of(System.getProperty("user.home"), ".cache", "tenon-connect");
-          int recipe = Objects.hash(Arrays.hashCode(pom), List.of(mavenOptions));
-          Path folder = cache.resolve(profile + "-" + version + "-" + Integer.toHexString(recipe));
-          if (!Files.isDirectory(folder)) {
-            Path work = Files.createTempDirectory(Folders.create(cache), "fetching");
-            try {
-              Files.write(work.resolve("pom.xml"), pom);
-              List<String> command = new ArrayList<>(List.of("mvn", "-B", "-q", COPY_GOAL));
-              command.addAll(List.of("-P" + profile, "-Dwanted.version=" + version));
-              command.addAll(List.of("-DincludeScope=runtime", "-DoutputDirectory=jars"));
-              command.addAll(List.of(mavenOptions));
-              Commands.run(work, command);
-              Files.move(work.resolve("jars"), folder, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-              Folders.delete(work);
-            }
-          }
-          return folder;
+  static Path jars(String profile, String version, String... mavenOptions) {
+    byte[] pom =
+        Unchecked.call(
+            () -> {
+              try (InputStream in = Downloads.class.getResourceAsStream("downloads.xml")) {
+                return in.readAllBytes();
+              }
+            });
+    int recipe = Objects.hash(Arrays.hashCode(pom), List.of(mavenOptions));
+    return cached(
+        profile + "-" + version + "-" + Integer.toHexString(recipe),
+        work -> {
+          Unchecked.run(() -> Files.write(work.resolve("pom.xml"), pom));
+          List<String> command = new ArrayList<>(List.of("mvn", "-B", "-q", COPY_GOAL));
+          command.addAll(List.of("-P" + profile, "-Dwanted.version=" + version));
+          command.addAll(List.of("-DincludeScope=runtime", "-DoutputDirectory=jars"));
+          command.addAll(List.of(mavenOptions));
+          Commands.run(work, command);
+          return work.resolve("jars");
         });
+  }
+
+  /** The files of a package. npm only downloads it, and runs none of its scripts. */
+  static Path npmPackage(String name, String version) {
+    String file = name.replace("@", "").replace('/', '-') + "-" + version;
+    return cached(
+        file,
+        work -> {
+          Commands.run(work, List.of("npm", "pack", "--ignore-scripts", name + "@" + version));
+          Commands.run(work, List.of("tar", "-xzf", file + ".tgz"));
+          return work.resolve("package");
+        });
+  }
+
+  /** The fetch fills a folder inside the one that it is given, and returns it. */
+  private static synchronized Path cached(String name, UnaryOperator<Path> fetch) {
+    Path cache = Path.of(System.getProperty("user.home"), ".cache", "tenon-connect");
+    Path folder = cache.resolve(name);
+    if (!Files.isDirectory(folder)) {
+      Path work =
+          Unchecked.call(() -> Files.createTempDirectory(Folders.create(cache), "fetching"));
+      try {
+        Unchecked.run(() -> Files.move(fetch.apply(work), folder, StandardCopyOption.ATOMIC_MOVE));
+      } finally {
+        Folders.delete(work);
+      }
+    }
+    return folder;
   }
 }

@@ -26,6 +26,7 @@ public final class LocalStack implements AutoCloseable {
   private final AtomicInteger extras = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();
   private @Nullable Postgres postgres;
+  private @Nullable ClickHouse clickHouse;
   private @Nullable KafkaBroker broker;
   private @Nullable SchemaRegistry registry;
 
@@ -59,6 +60,13 @@ public final class LocalStack implements AutoCloseable {
       registry = start(new SchemaRegistry(folder.resolve("registry")));
     }
     return registry;
+  }
+
+  public synchronized ClickHouse clickHouse() {
+    if (clickHouse == null) {
+      clickHouse = start(new ClickHouse(folder.resolve("clickhouse")));
+    }
+    return clickHouse;
   }
 
   /** A new folder, which goes when the stack closes. */

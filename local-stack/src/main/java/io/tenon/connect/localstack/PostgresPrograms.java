@@ -1,11 +1,9 @@
 package io.tenon.connect.localstack;
 
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.tukaani.xz.XZInputStream;
@@ -30,21 +28,13 @@ final class PostgresPrograms {
 
   private static Optional<Path> installed(Path scratch) {
     // Debian keeps the server's programs off PATH, and its pg_config may come with no server.
-    return onPath("initdb")
+    return Commands.onPath("initdb")
         .or(
             () ->
-                onPath("pg_config")
+                Commands.onPath("pg_config")
                     .map(bin -> List.of(bin.resolve("pg_config").toString(), "--bindir"))
                     .map(command -> Path.of(Commands.run(scratch, command).strip())))
         .filter(bin -> Files.isExecutable(bin.resolve("postgres")));
-  }
-
-  private static Optional<Path> onPath(String program) {
-    return Pattern.compile(File.pathSeparator)
-        .splitAsStream(System.getenv("PATH"))
-        .map(Path::of)
-        .filter(bin -> Files.isExecutable(bin.resolve(program)))
-        .findFirst();
   }
 
   private static Path embedded(Path scratch) {

@@ -19,6 +19,7 @@ public final class Retry {
   private static final long LONGEST_GROWN_PAUSE_MS = 5_000;
 
   private final Policy policy;
+  private final Runnable listener;
   private int failures;
   private long outageStart;
   private long pauseMs;
@@ -56,7 +57,22 @@ public final class Retry {
   }
 
   public Retry(Policy policy) {
+    this(policy, () -> {});
+  }
+
+  /** The listener hears of each try that meets an outage. */
+  public Retry(Policy policy, Runnable listener) {
     this.policy = policy;
+    this.listener = listener;
+  }
+
+  /** As {@link #call}. */
+  public void run(Runnable work) {
+    call(
+        () -> {
+          work.run();
+          return true;
+        });
   }
 
   /** Runs the work until it ends with anything but an outage. */
@@ -77,6 +93,7 @@ public final class Retry {
 
   /** Pauses before the next try, or throws if the outage has lasted too long. */
   public void backOff(OutageException outage) {
+    listener.run();
     if (failures++ == 0) {
       outageStart = System.nanoTime();
       pauseMs = policy.backoffMs;

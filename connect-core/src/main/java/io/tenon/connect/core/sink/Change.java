@@ -14,8 +14,15 @@ import org.jspecify.annotations.Nullable;
  * and is read again as its row is sent, so that a batch's rows are never on the heap all at once.
  *
  * @param key null unless the change is an upsert, or a delete among upserts
+ * @param version null unless the table is versioned
  */
-record Change(RowReader reader, Event event, Step.Kind kind, RowShape shape, @Nullable Object key) {
+record Change(
+    RowReader reader,
+    Event event,
+    Step.Kind kind,
+    RowShape shape,
+    @Nullable Object key,
+    @Nullable Object version) {
 
   Target target() {
     return reader.target();

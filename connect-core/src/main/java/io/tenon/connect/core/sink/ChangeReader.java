@@ -1,12 +1,14 @@
 package io.tenon.connect.core.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableCatalog;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.table.TableStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,24 +20,25 @@ final class ChangeReader {
   private static final int MAX_TOPICS = 10_000;
 
   private final SinkOptions options;
-  private final TableStore store;
+  private final TableCatalog store;
   private final Map<String, RowReader> byTopic = new HashMap<>();
   private final Map<String, RowReader> byTable = new HashMap<>();
+  private boolean tablesChecked;
 
-  ChangeReader(SinkOptions options, TableStore store) {
+  ChangeReader(SinkOptions options, TableCatalog store) {
     this.options = options;
     this.store = store;
   }
 
   /** The event's change, or null if it is to be skipped. */
   @Nullable Change read(Event event) {
-    if (event.row == null) {
-      RowReader reader = options.deletes() ? find(event.origin) : null;
+    if (event.deletes) {
+      RowReader reader = options.deletes() && !event.redundant ? find(event.origin) : null;
       return reader == null ? null : reader.change(event, Step.Kind.DELETE);
     }
     RowReader reader = find(event.origin);
     if (reader == null) {
-      reader = create(event, event.row);
+      reader = create(event, requireNonNull(event.row));
     }
     Change change = reader.change(event, kind(event.maybeWritten));
     if (!reader.missingColumns().isEmpty()) {
@@ -45,9 +48,25 @@ final class ChangeReader {
     return change;
   }
 
-  /** Throws {@link TableChangedException} if any table in use has been altered. */
-  void checkTables() {
-    byTable.values().forEach(reader -> store.checkUnchanged(reader.target().table()));
+  /** Null if the event's table is yet to be created. */
+  @Nullable Table tableOf(Event event) {
+    RowReader reader = find(event.origin);
+    return reader == null ? null : reader.target().table();
+  }
+
+  void startBatch() {
+    tablesChecked = false;
+  }
+
+  /**
+   * A record that seems bad may be right for a table that was altered after we described it. Throws
+   * {@link TableChangedException} if one was.
+   */
+  void checkTablesOnce() {
+    if (!tablesChecked) {
+      byTable.values().forEach(reader -> store.checkUnchanged(reader.target().table()));
+      tablesChecked = true;
+    }
   }
 
   void forget(String table) {

@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Position;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,10 @@ final class Event {
 
   final Layout key;
 
-  /** Null for a delete. */
+  /** In a delete it is null, or the row as it was if the table may need that. */
   final @Nullable Layout row;
+
+  final boolean deletes;
 
   /** The heap that the event holds, by estimate. */
   final long bytes;
@@ -27,6 +30,17 @@ final class Event {
   /** Whether it was part of a commit whose outcome is not known. */
   boolean maybeWritten;
 
+  /** What {@code version.field} finds. */
+  @Nullable SchemaAndValue version;
+
+  /** Whether it is a tombstone that only repeats the delete before it. */
+  boolean redundant;
+
+  /**
+   * Whether it has been appended, skipped or passed on to be reported. Set under the buffer's lock.
+   */
+  boolean handled;
+
   private final byte[] packed;
   private final Object[] references;
 
@@ -34,12 +48,14 @@ final class Event {
       SinkRecord origin,
       Layout key,
       @Nullable Layout row,
+      boolean deletes,
       byte[] packed,
       Object[] references,
       long bytes) {
     this.origin = origin;
     this.key = key;
     this.row = row;
+    this.deletes = deletes;
     this.packed = packed;
     this.references = references;
     this.bytes = bytes;
@@ -48,6 +64,16 @@ final class Event {
   /** The key's values, and then the row's. */
   PackedValues.Reader values() {
     return new PackedValues.Reader(packed, references);
+  }
+
+  long offset() {
+    return origin.originalKafkaOffset();
+  }
+
+  /** A stage can make several events of one record. */
+  boolean isOfSameRecord(Event other) {
+    return offset() == other.offset()
+        && Position.partition(origin).equals(Position.partition(other.origin));
   }
 
   void reject(BadRecordException cause) {

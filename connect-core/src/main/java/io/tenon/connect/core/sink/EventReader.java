@@ -4,6 +4,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,6 +23,10 @@ final class EventReader {
   private static final Layout SINGLE_VALUE = Layout.ofSingleValue(null);
 
   private final boolean readsKey;
+  private final boolean readsJsonText;
+  private final boolean readsDeletedRows;
+  private final boolean appliesDeletes;
+  private final @Nullable VersionField versionField;
   private final PackedValues.Writer values = new PackedValues.Writer();
   private final SchemaPlans<Layout> structs = new SchemaPlans<>(Layout::of);
   private final SchemaPlans<Layout> singleValues = new SchemaPlans<>(Layout::ofSingleValue);
@@ -32,6 +37,14 @@ final class EventReader {
 
   EventReader(SinkOptions options) {
     readsKey = options.keyMode() == SinkOptions.KeyMode.RECORD_KEY;
+    AppendOptions appends = options.appends();
+    readsJsonText = appends != null;
+    appliesDeletes = options.deletes();
+    readsDeletedRows = appends != null && appliesDeletes;
+    versionField =
+        appends == null || appends.versionField().isEmpty()
+            ? null
+            : new VersionField(appends.versionField());
   }
 
   Event read(SinkRecord record) {
@@ -40,29 +53,71 @@ final class EventReader {
 
   /** Reads what the stages have made of a record. */
   Event read(SinkRecord record, SinkRecord consumed) {
+    try {
+      return eventOf(readsJsonText ? parsed(record) : record, consumed);
+    } catch (BadRecordException e) {
+      return rejected(consumed, e);
+    }
+  }
+
+  Event rejected(SinkRecord consumed, BadRecordException cause) {
+    Event event =
+        new Event(
+            origin(consumed.topic(), consumed),
+            Layout.NONE,
+            null,
+            false,
+            new byte[0],
+            new Object[0],
+            sizes.ofRecord(consumed));
+    event.reject(cause);
+    return event;
+  }
+
+  private Event eventOf(SinkRecord record, SinkRecord consumed) {
     values.reset();
     Object value = record.value();
     Envelope.Kind kind = Envelope.kindOf(value);
+    boolean deletes = value == null || kind == Envelope.Kind.DELETE;
     Layout key = readsKey ? pack(record.key(), record.keySchema()) : Layout.NONE;
-    Layout row = null;
-    BadRecordException problem = null;
-    try {
-      if (value != null && kind != Envelope.Kind.DELETE) {
-        row = pack(rowOf(value, kind), record.valueSchema());
-      }
-    } catch (BadRecordException e) {
-      problem = e;
-    }
+    Object fields = value == null || deletes ? deletedRow(value) : rowOf(value, kind);
+    Layout row = fields == null ? null : pack(fields, record.valueSchema());
     byte[] packed = values.bytes();
     Object[] references = values.references();
     long bytes = RecordSize.ofEvent(record, packed, references) + key.nameBytes;
     bytes += readsKey ? 0 : RecordSize.of(record.key());
     bytes += kind == Envelope.Kind.PLAIN && row != null ? row.nameBytes : sizes.ofWhole(value);
-    Event event = new Event(origin(record.topic(), consumed), key, row, packed, references, bytes);
-    if (problem != null) {
-      event.reject(problem);
+    Event event =
+        new Event(origin(record.topic(), consumed), key, row, deletes, packed, references, bytes);
+    if (versionField != null && (appliesDeletes || !deletes)) {
+      readVersion(versionField, record, fields, event);
     }
     return event;
+  }
+
+  private static void readVersion(
+      VersionField field, SinkRecord record, @Nullable Object row, Event event) {
+    event.redundant = record.value() == null && field.skipsTombstones();
+    event.version = event.redundant ? null : field.read(record, row);
+  }
+
+  private @Nullable Object deletedRow(@Nullable Object envelope) {
+    Object before = readsDeletedRows ? Rows.get(envelope, Envelope.BEFORE) : null;
+    return Rows.isRow(before) ? before : null;
+  }
+
+  /** ClickHouse's own connector takes JSON as text, and its users' converters give that. */
+  private static SinkRecord parsed(SinkRecord record) {
+    return record.value() instanceof String text
+        ? record.newRecord(
+            record.topic(),
+            record.kafkaPartition(),
+            record.keySchema(),
+            record.key(),
+            null,
+            Json.read(text),
+            record.timestamp())
+        : record;
   }
 
   private static Object rowOf(Object value, Envelope.Kind kind) {
@@ -90,7 +145,8 @@ final class EventReader {
             record.valueSchema(),
             record.value(),
             record.timestamp())
-        : record.newRecord(topic, record.kafkaPartition(), null, null, null, null, null, null);
+        : record.newRecord(
+            topic, record.kafkaPartition(), null, null, null, null, record.timestamp(), null);
   }
 
   private Layout pack(@Nullable Object data, @Nullable Schema schema) {

@@ -29,6 +29,22 @@ final class RecordBuffer {
   private final Deque<Event> rejected = new ArrayDeque<>();
   private long bytes;
   private boolean errorsTolerated;
+  private boolean reportsUndelivered;
+  private boolean writerAwaitsDelivery;
+
+  /**
+   * The first unwritten events wait for further records. They do not count against any limit, lest
+   * they keep those out.
+   */
+  private int parked;
+
+  private long parkedBytes;
+
+  /** When the oldest event that the writer has not seen came, and whether someone waits for it. */
+  private long openedAt;
+
+  private int seen;
+  private boolean hurried;
   private @Nullable Throwable failure;
 
   RecordBuffer(int batchSize, LongSupplier maxBytes) {
@@ -39,6 +55,9 @@ final class RecordBuffer {
   // The task's side.
 
   synchronized void add(List<Event> records) {
+    if (unwritten.size() == seen) {
+      openedAt = System.nanoTime();
+    }
     for (Event event : records) {
       unwritten.add(event);
       bytes += event.bytes;
@@ -69,12 +88,20 @@ final class RecordBuffer {
 
   /** Waits until there is room, or something for the task to report. */
   synchronized void awaitRoom(Duration limit) {
-    await(() -> !isFull() || !rejected.isEmpty(), limit);
+    await(() -> !isFull() || isWriterAwaitingTask(), limit);
   }
 
   /** Waits until the writer has done all that it can. */
   synchronized void awaitWritten(Duration limit) {
-    await(() -> (unstaged.isEmpty() && unwritten.isEmpty()) || isWriterHeld(), limit);
+    hurried = true;
+    notifyAll();
+    await(
+        () ->
+            (unstaged.isEmpty() && unwritten.size() == parked)
+                || isWriterHeld()
+                || writerAwaitsDelivery,
+        limit);
+    hurried = false;
   }
 
   synchronized @Nullable Event firstRejected() {
@@ -85,7 +112,15 @@ final class RecordBuffer {
   synchronized void firstRejectedReported() {
     bytes -= rejected.remove().bytes;
     errorsTolerated = true;
+    reportsUndelivered = true;
     notifyAll();
+  }
+
+  synchronized void reportsDelivered() {
+    if (reportsUndelivered) {
+      reportsUndelivered = false;
+      notifyAll();
+    }
   }
 
   synchronized @Nullable Throwable failure() {
@@ -94,7 +129,9 @@ final class RecordBuffer {
 
   synchronized void forEach(Consumer<SinkRecord> action) {
     rejected.forEach(event -> action.accept(event.origin));
-    unwritten.forEach(event -> action.accept(event.origin));
+    unwritten.stream()
+        .filter(event -> !event.handled)
+        .forEach(event -> action.accept(event.origin));
     unstaged.forEach(arrival -> action.accept(arrival.record));
   }
 
@@ -106,6 +143,9 @@ final class RecordBuffer {
     unstaged.removeIf(arrival -> arrival.revoked);
     unwritten.removeIf(event -> unwanted.test(event.origin));
     rejected.removeIf(event -> unwanted.test(event.origin));
+    parked = 0;
+    parkedBytes = 0;
+    seen = 0;
     bytes =
         Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(event -> event.bytes).sum()
             + unstaged.stream().mapToLong(arrival -> arrival.bytes).sum();
@@ -125,7 +165,9 @@ final class RecordBuffer {
   /** Waits for room, since one record may have become many. Each event has its origin's index. */
   synchronized void addStaged(List<Arrival> origins, List<Event> events)
       throws InterruptedException {
-    while (!events.isEmpty() && isFullForStages() && !(unwritten.isEmpty() && rejected.isEmpty())) {
+    while (!events.isEmpty()
+        && isFullForStages()
+        && !(unwritten.size() == parked && rejected.isEmpty())) {
       wait();
     }
     add(
@@ -145,32 +187,93 @@ final class RecordBuffer {
 
   // The writer's side.
 
-  /** Waits for records, and returns the oldest without removing them. */
-  synchronized List<Event> nextBatch() throws InterruptedException {
-    while (unwritten.isEmpty()) {
+  /**
+   * Waits for records, and for up to the linger for a batch of them. Returns the oldest without
+   * removing them.
+   *
+   * @param wholeRecords whether to pass the limits rather than part the events of one record
+   */
+  synchronized List<Event> nextBatch(Duration linger, boolean wholeRecords)
+      throws InterruptedException {
+    while (unwritten.size() == parked) {
       wait();
     }
-    List<Event> batch = new ArrayList<>(Math.min(unwritten.size(), batchSize));
     long room = maxBytes.getAsLong() / 2;
+    long left;
+    while (!hurried
+        && seen == parked
+        && unwritten.size() - parked < batchSize
+        && bytes - parkedBytes < room
+        && (left = openedAt + linger.toNanos() - System.nanoTime()) > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
+    List<Event> batch = new ArrayList<>(Math.min(unwritten.size(), batchSize));
+    room += parkedBytes;
     for (Event event : unwritten) {
-      batch.add(event);
-      room -= event.bytes;
-      if (batch.size() == batchSize || room <= 0) {
+      boolean full = batch.size() > parked && (batch.size() - parked >= batchSize || room <= 0);
+      if (full && !(wholeRecords && event.isOfSameRecord(batch.get(batch.size() - 1)))) {
         break;
       }
+      batch.add(event);
+      room -= event.bytes;
     }
+    seen = batch.size();
     return batch;
   }
 
   /**
    * Waits while a rejection may yet fail the task, so that a task that tolerates no errors writes
    * nothing past its bad record. Returns whether errors are known to be tolerated.
+   *
+   * @param delivered whether also to wait until the dead-letter queue has every rejected record
    */
-  synchronized boolean awaitLeaveToWrite() throws InterruptedException {
-    while (isWriterHeld()) {
-      wait();
+  synchronized boolean awaitReports(boolean delivered) throws InterruptedException {
+    try {
+      while (isWriterHeld() || (delivered && (reportsUndelivered || !rejected.isEmpty()))) {
+        if (delivered && !writerAwaitsDelivery) {
+          writerAwaitsDelivery = true;
+          notifyAll();
+        }
+        wait();
+      }
+    } finally {
+      writerAwaitsDelivery = false;
     }
     return errorsTolerated;
+  }
+
+  /** These events no longer hold back their offsets, though they stay until they are settled. */
+  synchronized void handled(List<Event> events) {
+    events.forEach(event -> event.handled = true);
+  }
+
+  /** Passes rejected events on to be reported, ahead of those before them. */
+  synchronized void reportAhead(List<Event> events) {
+    for (Event event : events) {
+      event.handled = true;
+      rejected.add(event);
+      bytes += event.bytes;
+    }
+    notifyAll();
+  }
+
+  /** Of the oldest {@code count} events, the handled ones leave, and the others are parked. */
+  synchronized void settleHandled(int count) {
+    Deque<Event> waiting = new ArrayDeque<>();
+    parkedBytes = 0;
+    for (int i = 0; i < count; i++) {
+      Event event = unwritten.remove();
+      if (event.handled) {
+        bytes -= event.bytes;
+      } else {
+        waiting.push(event);
+        parkedBytes += event.bytes;
+      }
+    }
+    waiting.forEach(unwritten::push);
+    parked = waiting.size();
+    seen -= count - parked;
+    notifyAll();
   }
 
   /** The oldest {@code count} records are durable, but for those that carry a rejection. */
@@ -183,6 +286,7 @@ final class RecordBuffer {
         rejected.add(event);
       }
     }
+    seen -= count;
     notifyAll();
   }
 
@@ -192,7 +296,12 @@ final class RecordBuffer {
   }
 
   private boolean isFullForStages() {
-    return bytes >= maxBytes.getAsLong() || unwritten.size() >= 2L * batchSize;
+    return bytes - parkedBytes >= maxBytes.getAsLong()
+        || unwritten.size() - parked >= 2L * batchSize;
+  }
+
+  private boolean isWriterAwaitingTask() {
+    return !rejected.isEmpty() || writerAwaitsDelivery;
   }
 
   private boolean isWriterHeld() {

@@ -1,10 +1,13 @@
 package io.tenon.connect.core.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.sink.FieldBindings.Binding;
 import io.tenon.connect.core.sink.SinkOptions.KeyMode;
+import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Step;
@@ -22,6 +25,7 @@ final class RowReader {
   private final SinkOptions options;
   private final FieldBindings keyFields;
   private final FieldBindings valueFields;
+  private final @Nullable RowVersions versions;
 
   // The row in hand.
   private final BitSet fromKey = new BitSet();
@@ -41,6 +45,11 @@ final class RowReader {
     valueFields =
         new FieldBindings(
             table, (field, column) -> options.whitelists(field) || key.contains(column));
+    Table.Versioning versioning = table.versioning();
+    versions =
+        versioning == null
+            ? null
+            : new RowVersions(table, versioning, requireNonNull(options.appends()));
   }
 
   Target target() {
@@ -55,12 +64,26 @@ final class RowReader {
   /** Checks the event against the table, and says what it asks for. */
   Change change(Event event, Step.Kind kind) {
     row(event);
+    if (versions != null && options.keyMode() == KeyMode.RECORD_KEY) {
+      versions.checkRecordKey(target.key(), fromKey, mentioned);
+    }
     if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY) {
       requireKey();
     }
+    if (versions != null) {
+      versions.requireIdentity(event, mentioned);
+      return new Change(
+          this,
+          event,
+          kind,
+          target.shape(mentioned, unchanged),
+          target.identity(row),
+          versions.version(row));
+    }
     RowShape shape =
         kind == Step.Kind.DELETE ? target.keyShape() : target.shape(mentioned, unchanged);
-    return new Change(this, event, kind, shape, options.upserts() ? target.identity(row) : null);
+    return new Change(
+        this, event, kind, shape, options.upserts() ? target.identity(row) : null, null);
   }
 
   /** The event's coerced values, one for each column of the table. */
@@ -69,8 +92,14 @@ final class RowReader {
     readKey(event, values);
     if (event.row != null) {
       for (Binding binding : valueFields.of(event.row, target.key())) {
-        accept(binding, values.next());
+        Object value = values.next();
+        if (!event.deletes || requireNonNull(versions).identifies(binding.column())) {
+          accept(binding, value);
+        }
       }
+    }
+    if (versions != null) {
+      versions.stamp(event, row, mentioned);
     }
     return row;
   }
@@ -127,10 +156,11 @@ final class RowReader {
       throw new BadRecordException(
           place(binding) + ": another field, in another letter case, has the same column");
     }
-    mentioned.set(column);
     if (value == null) {
+      acceptNull(binding);
       return;
     }
+    mentioned.set(column);
     if (UnavailableValue.is(value)) {
       acceptUnchanged(binding);
       return;
@@ -142,8 +172,17 @@ final class RowReader {
     }
   }
 
+  private void acceptNull(Binding binding) {
+    Column.OnNull onNull = table.columns().get(binding.column()).onNull();
+    if (onNull == Column.OnNull.REFUSE) {
+      throw new BadRecordException(
+          place(binding) + ": it is null, which its column cannot hold; make the column Nullable");
+    }
+    mentioned.set(binding.column(), onNull == Column.OnNull.SEND);
+  }
+
   private void acceptUnchanged(Binding binding) {
-    if (!options.upserts()) {
+    if (!options.upserts() || versions != null) {
       throw new BadRecordException(
           place(binding)
               + ": the source left the value out as unchanged, and an insert has no stored row to"

@@ -5,7 +5,6 @@ import io.tenon.connect.core.stage.StageOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
@@ -13,24 +12,19 @@ import org.jspecify.annotations.Nullable;
 /** What Connect's own options tell of the records that a sink will get. */
 public final class SinkInput {
   private static final String VALUE_CONVERTER = "value.converter";
+  private static final String ON_FILTERED = "on.filtered";
 
   private final Map<String, String> submitted;
-  private final Set<Class<?>> topicKeepers;
 
-  /**
-   * Reads a connector's whole configuration.
-   *
-   * @param topicKeepers the transforms that are known to leave a record's topic alone
-   */
-  public SinkInput(Map<String, String> submitted, Set<Class<?>> topicKeepers) {
+  /** Reads a connector's whole configuration. */
+  public SinkInput(Map<String, String> submitted) {
     this.submitted = submitted;
-    this.topicKeepers = topicKeepers;
   }
 
   /** The topics that records will have, or null if a pattern or a transform decides them. */
   public @Nullable List<String> topics() {
     List<String> topics = StageOptions.aliases(submitted, SinkTask.TOPICS_CONFIG);
-    return topics.isEmpty() || !transformTypes().stream().allMatch(this::keepsTopic)
+    return topics.isEmpty() || !transforms().stream().allMatch(StageOptions.Part::keepsTopic)
         ? null
         : topics;
   }
@@ -38,24 +32,32 @@ public final class SinkInput {
   /** Refuses a converter that would make a bad record of every good one. */
   public void checkConverter() {
     String converter = Objects.toString(submitted.get(VALUE_CONVERTER), "").strip();
-    if (transformTypes().isEmpty()
+    if (transforms().isEmpty()
         && converter.matches("(org\\.apache\\.kafka\\..*\\.)?(String|ByteArray)(Converter)?")) {
       throw new OptionException(
           VALUE_CONVERTER, "it gives values with no fields; use a converter such as JsonConverter");
     }
   }
 
-  private List<String> transformTypes() {
+  /** Refuses a filter whose tombstones would leave their rows in the table. */
+  void checkTombstones(SinkOptions sink) {
+    for (StageOptions.Part part : transforms()) {
+      if (part.options().getOrDefault(ON_FILTERED, "").strip().equalsIgnoreCase("tombstone")
+          && !sink.appliesTombstones()) {
+        throw new OptionException(
+            part.prefix() + ON_FILTERED,
+            "this sink would not delete the row; it needs pk.mode=record_key with deletes on, and"
+                + " no version from the value");
+      }
+    }
+  }
+
+  private List<StageOptions.Part> transforms() {
     return Stream.of("transforms", StageOptions.STAGES)
         .flatMap(
             list ->
                 StageOptions.aliases(submitted, list).stream()
-                    .map(alias -> StageOptions.Part.of(submitted, list, alias).type()))
+                    .map(alias -> StageOptions.Part.of(submitted, list, alias)))
         .toList();
-  }
-
-  private boolean keepsTopic(String type) {
-    return topicKeepers.stream()
-        .anyMatch(keeper -> type.equals(keeper.getName()) || type.equals(keeper.getSimpleName()));
   }
 }

@@ -17,9 +17,10 @@ final class SinkMetrics {
   private final LongAdder deleted = bean.counter("rows-deleted", "Deletes sent");
   private final LongAdder merged =
       bean.counter("records-merged", "Changes that a later one replaced");
-  private final LongAdder skipped =
-      bean.counter("records-skipped", "Deletes that were not applied");
-  private final LongAdder rejected = bean.counter("records-rejected", "Bad records");
+  final LongAdder skipped =
+      bean.counter(
+          "records-skipped", "Deletes that were not applied, and records that were stored already");
+  final LongAdder rejected = bean.counter("records-rejected", "Bad records");
 
   private final LongAdder batches = bean.counter("batches-written", "Transactions committed");
   private final AtomicLong latestSize =
@@ -45,6 +46,13 @@ final class SinkMetrics {
     merged.add(changes - rows);
     skipped.add(skippedRecords);
     rejected.add(rejectedRecords);
+  }
+
+  void appended(List<Change> rows, int changes) {
+    long deletes = rows.stream().filter(row -> row.kind() == Step.Kind.DELETE).count();
+    deleted.add(deletes);
+    written.add(rows.size() - deletes);
+    merged.add((long) changes - rows.size());
   }
 
   void wrote(int records, long nanos) {

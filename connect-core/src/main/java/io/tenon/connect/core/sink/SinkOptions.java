@@ -8,8 +8,13 @@ import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
+import org.jspecify.annotations.Nullable;
 
-/** The options that every sink has. */
+/**
+ * The options that every sink has.
+ *
+ * @param appends null unless the sink's store only appends
+ */
 public record SinkOptions(
     TableRouter router,
     InsertMode insertMode,
@@ -24,20 +29,21 @@ public record SinkOptions(
     boolean ignoresDuplicates,
     int batchSize,
     long bufferBytes,
-    Retry.Policy retry) {
+    Retry.Policy retry,
+    @Nullable AppendOptions appends) {
 
   public static final String TABLE_NAME_FORMAT = "table.name.format";
   public static final String TABLE_MAPPING = "table.mapping";
   public static final String PK_FIELDS = "pk.fields";
 
-  private static final String INSERT_MODE = "insert.mode";
-  private static final String PK_MODE = "pk.mode";
-  private static final String DELETE_ENABLED = "delete.enabled";
+  public static final String INSERT_MODE = "insert.mode";
+  public static final String PK_MODE = "pk.mode";
+  public static final String DELETE_ENABLED = "delete.enabled";
   public static final String WHITELIST = "fields.whitelist";
-  private static final String AUTO_CREATE = "auto.create";
-  private static final String AUTO_EVOLVE = "auto.evolve";
+  public static final String AUTO_CREATE = "auto.create";
+  public static final String AUTO_EVOLVE = "auto.evolve";
   private static final String ABSENT_FIELDS = "absent.fields";
-  private static final String UNKNOWN_FIELDS = "unknown.fields";
+  public static final String UNKNOWN_FIELDS = "unknown.fields";
   private static final String ON_DUPLICATE = "on.duplicate";
   private static final String BATCH_SIZE = "batch.size";
   private static final String BUFFER_BYTES = "buffer.max.bytes";
@@ -68,17 +74,50 @@ public record SinkOptions(
     IGNORE
   }
 
+  /** For a sink on a {@link io.tenon.connect.core.table.TableStore}. */
   public static void define(ConfigDef definition) {
-    defineTables(new OptionGroup(definition, "Tables"));
-    defineWrites(new OptionGroup(definition, "Writes"));
+    defineTables(
+        new OptionGroup(definition, "Tables"),
+        "Dots divide schema from table, those in the topic too, except inside double quotes.");
+    OptionGroup writes = new OptionGroup(definition, "Writes");
+    defineWrites(
+        writes,
+        "primary key",
+        "It needs `pk.mode=record_key`, and is then on by default for an upsert.");
+    writes
+        .choice(
+            ABSENT_FIELDS,
+            Absent.class,
+            Absent.KEEP,
+            "What an upsert does to a stored column that the record does not mention.")
+        .choice(
+            ON_DUPLICATE,
+            Tolerance.class,
+            Tolerance.FAIL,
+            "Whether an insert that breaks a unique key, as one that a crash replays does, is a bad"
+                + " record or is skipped.");
+    defineLimits(
+        definition, "The most records in one transaction. The sink never waits to fill a batch.");
+  }
+
+  /** For a sink on an {@link io.tenon.connect.core.table.AppendStore}. */
+  public static void defineForAppends(ConfigDef definition) {
+    defineTables(
+        new OptionGroup(definition, "Tables"),
+        "A dot in the format, and none in the topic, divides database from table.");
+    OptionGroup writes = new OptionGroup(definition, "Writes");
+    defineWrites(
+        writes,
+        "sorting key",
+        "It needs an upsert, and is on by default with `pk.mode=record_key`.");
+    AppendOptions.define(writes);
+    defineLimits(definition, "The most records in one batch.");
+  }
+
+  private static void defineLimits(ConfigDef definition, String batchSizeDoc) {
     OptionGroup limits =
         new OptionGroup(definition, "Limits")
-            .optional(
-                BATCH_SIZE,
-                ConfigDef.Type.INT,
-                100_000,
-                Range.atLeast(1),
-                "The most records in one transaction. The sink never waits to fill a batch.")
+            .optional(BATCH_SIZE, ConfigDef.Type.INT, 100_000, Range.atLeast(1), batchSizeDoc)
             .optional(
                 BUFFER_BYTES,
                 ConfigDef.Type.LONG,
@@ -89,15 +128,14 @@ public record SinkOptions(
     Retry.Policy.define(limits, Duration.ofMinutes(5));
   }
 
-  private static void defineTables(OptionGroup group) {
+  private static void defineTables(OptionGroup group, String dotsDoc) {
     group
         .optional(
             TABLE_NAME_FORMAT,
             ConfigDef.Type.STRING,
             "${topic}",
             OptionGroup.parsedBy(TableRouter::checkFormat),
-            "The target table, where `${topic}` is the record's topic. Dots divide schema from"
-                + " table, those in the topic too, except inside double quotes.")
+            "The target table, where `${topic}` is the record's topic. " + dotsDoc)
         .optional(
             TABLE_MAPPING,
             ConfigDef.Type.STRING,
@@ -113,7 +151,7 @@ public record SinkOptions(
             AUTO_EVOLVE, ConfigDef.Type.BOOLEAN, false, "Add a column for a field that has none.");
   }
 
-  private static void defineWrites(OptionGroup group) {
+  private static void defineWrites(OptionGroup group, String tableKey, String deletesDoc) {
     group
         .choice(
             INSERT_MODE,
@@ -130,70 +168,112 @@ public record SinkOptions(
             PK_FIELDS,
             ConfigDef.Type.LIST,
             "",
-            "The key's columns. By default the table's primary key. With `pk.mode=kafka`, three"
-                + " names for the topic, the partition and the offset.")
+            "The key's columns. By default the table's "
+                + tableKey
+                + ". With `pk.mode=kafka`, three names for the topic, the partition and the"
+                + " offset.")
         .optional(
             DELETE_ENABLED,
             ConfigDef.Type.BOOLEAN,
             null,
-            "Tombstones and delete events remove the row; otherwise they are skipped and counted."
-                + " It needs `pk.mode=record_key`, and is then on by default for an upsert.")
+            "Tombstones and delete events remove the row; otherwise they are skipped and counted. "
+                + deletesDoc)
         .optional(
             WHITELIST,
             ConfigDef.Type.LIST,
             "",
             "The fields of the value to write, beside the key. By default all.")
         .choice(
-            ABSENT_FIELDS,
-            Absent.class,
-            Absent.KEEP,
-            "What an upsert does to a stored column that the record does not mention.")
-        .choice(
             UNKNOWN_FIELDS,
             Tolerance.class,
             Tolerance.FAIL,
-            "Whether a field that has no column makes a bad record.")
-        .choice(
-            ON_DUPLICATE,
-            Tolerance.class,
-            Tolerance.FAIL,
-            "Whether an insert that breaks a unique key, as one that a crash replays does, is a bad"
-                + " record or is skipped.");
+            "Whether a field that has no column makes a bad record.");
   }
 
   /** Throws {@link OptionException} for options that contradict one another. */
   public static SinkOptions of(AbstractConfig config) {
+    return of(
+        config,
+        new TableRouter(
+            config.getString(TABLE_NAME_FORMAT), config.getString(TABLE_MAPPING), true, ""),
+        false);
+  }
+
+  /**
+   * As {@link #of}, of the options of {@link #defineForAppends}.
+   *
+   * @param databaseSeparator if it is not empty, a topic that holds it once names a database before
+   *     it
+   */
+  public static SinkOptions forAppends(AbstractConfig config, String databaseSeparator) {
+    return of(
+        config,
+        new TableRouter(
+            config.getString(TABLE_NAME_FORMAT),
+            config.getString(TABLE_MAPPING),
+            false,
+            databaseSeparator),
+        true);
+  }
+
+  private static SinkOptions of(AbstractConfig config, TableRouter router, boolean appends) {
     InsertMode insertMode = OptionGroup.chosen(config, INSERT_MODE, InsertMode.class);
     boolean upsert = insertMode == InsertMode.UPSERT;
     KeyMode keyMode = keyMode(config, upsert);
-    Boolean deletes = config.getBoolean(DELETE_ENABLED);
-    if (Boolean.TRUE.equals(deletes) && keyMode != KeyMode.RECORD_KEY) {
-      throw new OptionException(
-          DELETE_ENABLED, "a tombstone has only its key; set pk.mode=record_key");
-    }
     return new SinkOptions(
-        new TableRouter(config.getString(TABLE_NAME_FORMAT), config.getString(TABLE_MAPPING)),
+        router,
         insertMode,
         keyMode,
         keyFields(config, keyMode),
-        deletes == null ? upsert && keyMode == KeyMode.RECORD_KEY : deletes,
+        deletes(config, upsert, keyMode, appends),
         names(config, WHITELIST),
         config.getBoolean(AUTO_CREATE),
         config.getBoolean(AUTO_EVOLVE),
-        OptionGroup.chosen(config, ABSENT_FIELDS, Absent.class) == Absent.NULL,
+        appends || OptionGroup.chosen(config, ABSENT_FIELDS, Absent.class) == Absent.NULL,
         OptionGroup.chosen(config, UNKNOWN_FIELDS, Tolerance.class) == Tolerance.IGNORE,
-        OptionGroup.chosen(config, ON_DUPLICATE, Tolerance.class) == Tolerance.IGNORE,
+        !appends && OptionGroup.chosen(config, ON_DUPLICATE, Tolerance.class) == Tolerance.IGNORE,
         config.getInt(BATCH_SIZE),
         config.getLong(BUFFER_BYTES),
-        Retry.Policy.of(config));
+        Retry.Policy.of(config),
+        appends ? AppendOptions.of(config, upsert) : null);
+  }
+
+  /**
+   * Whether each insert is claimed in an intent first. Upserts need none: a repeat changes nothing.
+   */
+  public boolean keepsIntents() {
+    return appends != null && appends.exactlyOnce() && !upserts();
   }
 
   public boolean upserts() {
     return insertMode == InsertMode.UPSERT;
   }
 
-  boolean whitelists(String field) {
+  boolean appliesTombstones() {
+    return deletes
+        && keyMode == KeyMode.RECORD_KEY
+        && (appends == null || appends.versionField().matches("(?i)|key|(key|header)\\..*"));
+  }
+
+  public boolean whitelists(String field) {
     return whitelist.isEmpty() || whitelist.stream().anyMatch(field::equalsIgnoreCase);
+  }
+
+  private static boolean deletes(
+      AbstractConfig config, boolean upsert, KeyMode keyMode, boolean appends) {
+    Boolean asked = config.getBoolean(DELETE_ENABLED);
+    if (asked == null) {
+      return upsert && keyMode == KeyMode.RECORD_KEY;
+    } else if (asked && appends && !upsert) {
+      throw new OptionException(
+          DELETE_ENABLED, "a delete is a row of a newer version; set insert.mode=upsert");
+    } else if (asked
+        && keyMode != KeyMode.RECORD_KEY
+        && !(appends && keyMode == KeyMode.RECORD_VALUE)) {
+      throw new OptionException(
+          DELETE_ENABLED, "a tombstone has only its key; set pk.mode=record_key");
+    }
+    return asked;
   }
 
   private static KeyMode keyMode(AbstractConfig config, boolean upsert) {

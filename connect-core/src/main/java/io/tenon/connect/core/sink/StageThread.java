@@ -28,18 +28,24 @@ final class StageThread implements AutoCloseable {
   private final RecordBuffer buffer;
   private final EventReader events;
   private final SinkMetrics metrics;
+  private final boolean wholeRecords;
   private final RecordSize sizes = new RecordSize();
   private final Thread thread;
   private final AtomicInteger holders = new AtomicInteger(2);
   private volatile boolean closing;
 
-  /** Closing this closes the chain. */
+  /**
+   * Closing this closes the chain. With {@code wholeRecords}, the writer gets all that a record has
+   * become at once.
+   */
   StageThread(
       String name,
       StageChain<SinkRecord> chain,
       RecordBuffer buffer,
       EventReader events,
-      SinkMetrics metrics) {
+      SinkMetrics metrics,
+      boolean wholeRecords) {
+    this.wholeRecords = wholeRecords;
     this.chain = chain;
     this.buffer = buffer;
     this.events = events;
@@ -69,6 +75,7 @@ final class StageThread implements AutoCloseable {
         List<Arrival> batch = buffer.nextUnstaged();
         Output output = new Output(batch);
         chain.applyAll(batch.stream().map(arrival -> arrival.record).toList(), output);
+        output.pass(output.ready.size());
         metrics.filtered.add(batch.size() - output.answered);
         buffer.settleUnstaged(batch);
       }
@@ -112,21 +119,24 @@ final class StageThread implements AutoCloseable {
 
     @Override
     public void reject(int index, BadRecordException cause) {
-      Event event = events.read(batch.get(index).record);
-      event.reject(cause);
-      hold(index, event);
+      hold(index, events.rejected(batch.get(index).record, cause));
     }
 
     @Override
     public void flush() {
+      int count = ready.size();
+      pass(wholeRecords && count > 0 ? origins.indexOf(origins.get(count - 1)) : count);
+    }
+
+    private void pass(int count) {
       try {
-        buffer.addStaged(origins, ready);
+        buffer.addStaged(origins, ready.subList(0, count));
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new ConnectException("Interrupted while waiting for the writer", e);
       }
-      origins.clear();
-      ready.clear();
+      origins.subList(0, count).clear();
+      ready.subList(0, count).clear();
     }
 
     private void hold(int index, Event event) {

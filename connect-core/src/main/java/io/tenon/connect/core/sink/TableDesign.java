@@ -5,6 +5,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.SqlType;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,7 +36,9 @@ final class TableDesign {
       boolean whole = field.schema == null && Numbers.isWhole(field.value);
       NewColumn column =
           column(field.name, whole ? Schema.INT64_SCHEMA : field.schema, field.value, false);
-      add(new NewColumn(column.name(), column.type(), column.array(), false, null));
+      add(
+          new NewColumn(
+              column.name(), column.type(), column.array(), false, null, column.object()));
       key.add(field.name);
     }
     for (Sample field : fields) {
@@ -50,13 +53,18 @@ final class TableDesign {
   static NewColumn column(
       String name, @Nullable Schema schema, @Nullable Object sample, boolean added) {
     if (schema == null) {
-      return new NewColumn(name, SqlType.ofSample(sample), false, true, null);
+      return new NewColumn(name, SqlType.ofSample(sample), false, true, null, Rows.isRow(sample));
     }
     boolean nullable = added || schema.isOptional() || schema.defaultValue() != null;
     boolean array =
         schema.type() == Schema.Type.ARRAY && SqlType.of(schema.valueSchema()) != SqlType.JSON;
     return new NewColumn(
-        name, SqlType.of(array ? schema.valueSchema() : schema), array, nullable, schema);
+        name,
+        SqlType.of(array ? schema.valueSchema() : schema),
+        array,
+        nullable,
+        schema,
+        Rows.isRow(sample));
   }
 
   List<NewColumn> columns() {
@@ -104,7 +112,11 @@ final class TableDesign {
       picked.add(fields.get(index));
     }
     if (picked.isEmpty()) {
-      throw new BadRecordException("the record's " + part + " has no fields to make a key of");
+      throw new BadRecordException(
+          "the record's "
+              + part
+              + " has no fields to make a key of"
+              + (options.upserts() ? ", and upserts need a key; check pk.mode" : ""));
     }
     return picked;
   }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each topic its table. */
@@ -15,7 +16,12 @@ public final class TableRouter {
   private final List<String> format;
   private final Map<String, TableName> mapping;
 
-  TableRouter(String format, String mapping) {
+  private final boolean topicDotsDivide;
+  private final String databaseSeparator;
+
+  TableRouter(String format, String mapping, boolean topicDotsDivide, String databaseSeparator) {
+    this.topicDotsDivide = topicDotsDivide;
+    this.databaseSeparator = databaseSeparator;
     this.format = QuotedText.split(format, '.');
     this.mapping = parseMapping(mapping);
   }
@@ -28,7 +34,8 @@ public final class TableRouter {
     }
   }
 
-  static Map<String, TableName> parseMapping(String text) {
+  /** Throws {@link IllegalArgumentException}. */
+  public static Map<String, TableName> parseMapping(String text) {
     Map<String, TableName> mapping = new LinkedHashMap<>();
     for (String item : QuotedText.items(text, ',')) {
       List<String> sides = QuotedText.split(item, '=');
@@ -42,8 +49,22 @@ public final class TableRouter {
     return mapping;
   }
 
-  /** The topic is put in after the format is parsed, so that its quotes mean nothing. */
   public TableName tableOf(String topic) {
+    String[] halves =
+        databaseSeparator.isEmpty() || mapping.containsKey(topic)
+            ? new String[0]
+            : topic.split(Pattern.quote(databaseSeparator), -1);
+    if (halves.length != 2) {
+      return named(topic);
+    }
+    TableName table = named(halves[1]);
+    return table.parts().size() == 1
+        ? new TableName(List.of(halves[0], table.parts().get(0)))
+        : table;
+  }
+
+  /** The topic is put in after the format is parsed, so that its quotes mean nothing. */
+  private TableName named(String topic) {
     TableName mapped = mapping.get(topic);
     if (mapped != null) {
       return mapped;
@@ -51,7 +72,10 @@ public final class TableRouter {
     List<String> parts = new ArrayList<>();
     for (String part : format) {
       String name = QuotedText.unquote(part).replace(TOPIC, topic);
-      parts.addAll(QuotedText.isQuoted(part) ? List.of(name) : List.of(name.split("\\.", -1)));
+      parts.addAll(
+          QuotedText.isQuoted(part) || !topicDotsDivide
+              ? List.of(name)
+              : List.of(name.split("\\.", -1)));
     }
     return new TableName(parts);
   }
@@ -63,10 +87,14 @@ public final class TableRouter {
    */
   public Map<TableName, String> knownTables(@Nullable List<String> topics) {
     Map<TableName, String> tables = new LinkedHashMap<>();
-    mapping.values().forEach(table -> tables.put(table, SinkOptions.TABLE_MAPPING));
+    // Where the topic names the database, the mapping alone does not name a table.
+    if (databaseSeparator.isEmpty()) {
+      mapping.values().forEach(table -> tables.put(table, SinkOptions.TABLE_MAPPING));
+    }
     if (topics != null) {
       topics.forEach(topic -> tables.putIfAbsent(tableOf(topic), SinkOptions.TABLE_NAME_FORMAT));
-    } else if (format.stream().noneMatch(part -> part.contains(TOPIC))) {
+    } else if (databaseSeparator.isEmpty()
+        && format.stream().noneMatch(part -> part.contains(TOPIC))) {
       tables.putIfAbsent(tableOf(""), SinkOptions.TABLE_NAME_FORMAT);
     }
     return tables;

@@ -30,7 +30,10 @@ final class Target {
     this.table = table;
     upserts = options.upserts();
     key = TableKeys.of(table, options);
-    keyColumns = key.stream().mapToInt(Integer::intValue).toArray();
+    Table.Versioning versioning = table.versioning();
+    keyColumns =
+        (versioning == null ? key : versioning.identity())
+            .stream().mapToInt(Integer::intValue).toArray();
     plainKey = key.stream().allMatch(column -> table.columns().get(column).plainEquality());
     // A unique key that holds ours cannot be broken. Any other ties rows to one another.
     rowsInteract =

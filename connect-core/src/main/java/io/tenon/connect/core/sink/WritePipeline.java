@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.core.table.AppendStore;
+import io.tenon.connect.core.table.TableCatalog;
 import io.tenon.connect.core.table.TableStore;
 import java.time.Duration;
 import java.util.Collection;
@@ -40,7 +42,7 @@ public final class WritePipeline implements AutoCloseable {
 
   private final String threadName;
   private final SinkTaskContext context;
-  private final TableStore store;
+  private final TableCatalog store;
   private final EventReader events;
   private final HeapShare heap;
   private final RecordBuffer buffer;
@@ -57,7 +59,7 @@ public final class WritePipeline implements AutoCloseable {
       String task,
       SinkOptions options,
       List<StageOptions> stageOptions,
-      TableStore store,
+      TableCatalog store,
       SinkTaskContext context) {
     this.threadName = "tenon-writer-" + connector + "-" + task;
     this.context = context;
@@ -67,7 +69,10 @@ public final class WritePipeline implements AutoCloseable {
     buffer = new RecordBuffer(options.batchSize(), heap);
     metrics = new SinkMetrics(buffer);
     deadLetters = new DeadLetters(context.errantRecordReporter());
-    writer = new BatchWriter(options, buffer, store, metrics);
+    writer =
+        store instanceof AppendStore appending
+            ? new AppendWriter(options, buffer, appending, metrics)
+            : new TransactionWriter(options, buffer, (TableStore) store, metrics);
     try {
       stages =
           stageOptions.isEmpty()
@@ -77,7 +82,8 @@ public final class WritePipeline implements AutoCloseable {
                   new StageChain<>(stageOptions, metrics.bean),
                   buffer,
                   events,
-                  metrics);
+                  metrics,
+                  options.keepsIntents());
     } catch (RuntimeException e) {
       heap.close();
       store.close();
@@ -166,6 +172,9 @@ public final class WritePipeline implements AutoCloseable {
       buffer.firstRejectedReported();
     }
     deadLetters.checkDeliveries();
+    if (deadLetters.isEmpty()) {
+      buffer.reportsDelivered();
+    }
     Throwable failure = buffer.failure();
     if (failure != null) {
       throw new ConnectException(failure.getMessage(), failure);

@@ -1,7 +1,7 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.plugin.TaskThreads;
-import io.tenon.connect.core.table.TableStore;
+import io.tenon.connect.core.table.TableCatalog;
 import java.time.Duration;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
@@ -13,10 +13,10 @@ final class WriterThread {
   private static final Duration HALT_LIMIT = Duration.ofSeconds(10);
 
   private final Thread thread;
-  private final TableStore store;
+  private final TableCatalog store;
   private volatile boolean halting;
 
-  WriterThread(String name, RecordBuffer buffer, BatchWriter writer, TableStore store) {
+  WriterThread(String name, RecordBuffer buffer, BatchWriter writer, TableCatalog store) {
     this.store = store;
     thread = TaskThreads.start(name, () -> run(buffer, writer));
   }
@@ -32,7 +32,7 @@ final class WriterThread {
   private void run(RecordBuffer buffer, BatchWriter writer) {
     try {
       while (!halting) {
-        writer.write(buffer.nextBatch());
+        writer.writeNext();
       }
     } catch (InterruptedException | RuntimeException | Error e) {
       if (halting) {

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.connect.transforms.Transformation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,15 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
             }
           });
       return new Part(alias, prefix, Objects.toString(options.remove(TYPE), "").strip(), options);
+    }
+
+    /** Whether this is a transform that is known to leave a record's topic alone. */
+    public boolean keepsTopic() {
+      try {
+        return create(Transformation.class) instanceof Stage<?> stage && stage.keepsTopic();
+      } catch (OptionException reportedElsewhere) {
+        return false;
+      }
     }
 
     /** A worker's class loader also finds the other plugins, and knows their short names. */
@@ -85,7 +95,12 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
   /** Throws {@link OptionException}. */
   public static List<StageOptions> of(Map<String, String> connector) {
     List<String> aliases = aliases(connector, STAGES);
-    if (Set.copyOf(aliases).size() < aliases.size()) {
+    if (!connector.containsKey(STAGES)
+        && connector.keySet().stream().anyMatch(name -> name.startsWith(STAGES + "."))) {
+      throw new OptionException(
+          STAGES,
+          "it is missing, so the options that start with it have no effect; list their aliases");
+    } else if (Set.copyOf(aliases).size() < aliases.size()) {
       throw new OptionException(STAGES, "it names a stage twice");
     }
     return aliases.stream().map(alias -> of(connector, alias)).toList();

@@ -9,6 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param array whether it is an array of {@code type}
  * @param schema the field's schema, which may hold a default
+ * @param object whether the value that it is made for has fields
  */
 public record NewColumn(
-    String name, SqlType type, boolean array, boolean nullable, @Nullable Schema schema) {}
+    String name,
+    SqlType type,
+    boolean array,
+    boolean nullable,
+    @Nullable Schema schema,
+    boolean object) {}

@@ -2,6 +2,7 @@ package io.tenon.connect.core.table;
 
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table at the moment that it was described. Columns are named by their position in {@code
@@ -14,6 +15,7 @@ import java.util.Set;
  * @param rowsInteract whether writing one row can change what happens to another, other than
  *     through {@code uniqueKeys}: by a trigger, say
  * @param relatedTables the names of the tables that a foreign key ties it to, either way
+ * @param versioning null unless the sink upserts, and does so by adding rows
  */
 public record Table(
     String name,
@@ -22,7 +24,29 @@ public record Table(
     List<Integer> primaryKey,
     List<Set<Integer>> uniqueKeys,
     boolean rowsInteract,
-    Set<String> relatedTables) {
+    Set<String> relatedTables,
+    @Nullable Versioning versioning) {
+  /**
+   * How a table that only adds rows tells which of them counts.
+   *
+   * @param version a column whose coerced values are {@code Long} or {@code BigInteger}
+   * @param deleted the column of the delete flag, or -1
+   * @param ordering the columns that tell one key's rows from another's
+   * @param identity those, and any other that a row must repeat to replace an earlier one
+   */
+  public record Versioning(
+      int version, int deleted, List<Integer> ordering, List<Integer> identity) {}
+
+  public Table(
+      String name,
+      String version,
+      List<Column> columns,
+      List<Integer> primaryKey,
+      List<Set<Integer>> uniqueKeys,
+      boolean rowsInteract,
+      Set<String> relatedTables) {
+    this(name, version, columns, primaryKey, uniqueKeys, rowsInteract, relatedTables, null);
+  }
 
   public List<String> columnNames() {
     return columns.stream().map(Column::name).toList();

@@ -1,6 +1,6 @@
 package io.tenon.connect.core.value;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes coerced values fit to be the key of a hash map. */
 public final class Keys {
+  private static final Object NULL = new Object();
+
   private Keys() {}
 
   /** A value that equals another key's just when their parts are equal by value. */
@@ -33,6 +35,6 @@ public final class Keys {
     if (value instanceof BigDecimal number) {
       return number.stripTrailingZeros();
     }
-    return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : requireNonNull(value);
+    return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : requireNonNullElse(value, NULL);
   }
 }

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.connection;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import io.tenon.connect.core.failure.Deadline;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.jdbc.dialect.Dialect;
@@ -10,9 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,7 +26,7 @@ public final class ConnectionPool implements AutoCloseable {
 
   private final HikariDataSource pool;
   private final Failures failures;
-  private final long deadlineMs;
+  private final Duration limit;
   private final Map<Connection, Thread> lent = new ConcurrentHashMap<>();
 
   /**
@@ -40,7 +39,7 @@ public final class ConnectionPool implements AutoCloseable {
   /** Returns at once, whether or not the database is there. */
   public ConnectionPool(String name, ConnectionOptions options, Dialect dialect, int size) {
     failures = dialect.failures();
-    deadlineMs = options.timeout().plus(GRACE).toMillis();
+    limit = options.timeout().plus(GRACE);
     HikariConfig config = new HikariConfig();
     config.setPoolName("tenon-" + name);
     config.setDriverClassName(dialect.driver().getClass().getName());
@@ -61,7 +60,7 @@ public final class ConnectionPool implements AutoCloseable {
   /** Runs the work. An {@link SQLException} leaves as one of the three kinds of failure. */
   public <T extends @Nullable Object> T call(Work<T> work) {
     Connection connection = borrow();
-    CompletableFuture<Boolean> finished = watch(connection);
+    Deadline deadline = new Deadline(limit, () -> cutLate(connection));
     boolean broken = false;
     try {
       return work.on(connection);
@@ -73,8 +72,8 @@ public final class ConnectionPool implements AutoCloseable {
       broken = true;
       throw e;
     } finally {
-      boolean inTime = finished.complete(true);
-      giveBack(connection, broken || !inTime);
+      deadline.close();
+      giveBack(connection, broken || deadline.hasPassed());
     }
   }
 
@@ -115,21 +114,9 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
-  /** A socket time-out would not do: it does not end a write to a peer that has gone silent. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The dependent stage has no result.
-  private CompletableFuture<Boolean> watch(Connection connection) {
-    CompletableFuture<Boolean> finished = new CompletableFuture<>();
-    finished
-        .completeOnTimeout(false, deadlineMs, TimeUnit.MILLISECONDS)
-        .thenAccept(
-            inTime -> {
-              if (!inTime) {
-                LOG.warn(
-                    "{} cuts a connection that has passed query.timeout.ms", pool.getPoolName());
-                abort(connection);
-              }
-            });
-    return finished;
+  private void cutLate(Connection connection) {
+    LOG.warn("{} cuts a connection that has passed query.timeout.ms", pool.getPoolName());
+    abort(connection);
   }
 
   /** After an outage even a live connection may lead to a server that is no longer the primary. */

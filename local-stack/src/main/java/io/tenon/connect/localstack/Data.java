@@ -1,6 +1,7 @@
-package io.tenon.connect.jdbc;
+package io.tenon.connect.localstack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Map;
@@ -11,16 +12,17 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Keys and values for tests, as Kafka's JsonConverter reads them. Quotes may be single. */
-final class Data {
+public final class Data {
   private static final JsonConverter PLAIN = converter(false);
   private static final JsonConverter WITH_SCHEMA = converter(true);
 
   private Data() {}
 
   /** Reads JSON text with no schema, and takes anything else as it is. */
-  static SchemaAndValue of(Object data) {
+  public static SchemaAndValue of(@Nullable Object data) {
     if (data instanceof String json) {
       return PLAIN.toConnectData("t", json.replace('\'', '"').getBytes(UTF_8));
     } else if (data instanceof SchemaAndValue both) {
@@ -30,13 +32,13 @@ final class Data {
   }
 
   /** A Struct of optional fields such as {@code id:int32 v:string}. */
-  static Struct struct(String fields, String json) {
+  public static Struct struct(String fields, String json) {
     String schema =
         Stream.of(fields.split(" "))
             .map(
                 field ->
                     "{'field':'%s','type':'%s','optional':true}"
-                        .formatted((Object[]) field.split(":")))
+                        .formatted((Object[]) field.split(":", 2)))
             .collect(
                 joining(",", "{'type':'struct','optional':true,'name':'Row','fields':[", "]}"));
     String envelope = "{'schema':" + schema + ",'payload':" + json + "}";
@@ -44,8 +46,8 @@ final class Data {
         WITH_SCHEMA.toConnectData("t", envelope.replace('\'', '"').getBytes(UTF_8)).value();
   }
 
-  static Struct envelope(String op, Struct before, Struct after) {
-    Schema row = (after == null ? before : after).schema();
+  public static Struct envelope(String op, @Nullable Struct before, @Nullable Struct after) {
+    Schema row = requireNonNull(after == null ? before : after).schema();
     Schema schema =
         SchemaBuilder.struct()
             .name("shop.Envelope")
@@ -56,13 +58,14 @@ final class Data {
     return new Struct(schema).put("before", before).put("after", after).put("op", op);
   }
 
-  static SinkRecord record(String topic, int partition, long offset, Object key, Object value) {
+  public static SinkRecord record(
+      String topic, int partition, long offset, @Nullable Object key, @Nullable Object value) {
     SchemaAndValue k = of(key);
     SchemaAndValue v = of(value);
     return new SinkRecord(topic, partition, k.schema(), k.value(), v.schema(), v.value(), offset);
   }
 
-  static String json(SinkRecord record) {
+  public static String json(SinkRecord record) {
     return new String(PLAIN.fromConnectData("t", record.valueSchema(), record.value()), UTF_8)
         .replace('"', '\'');
   }

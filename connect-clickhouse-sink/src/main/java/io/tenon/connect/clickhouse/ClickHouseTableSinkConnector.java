@@ -1,0 +1,73 @@
+package io.tenon.connect.clickhouse;
+
+import io.tenon.connect.clickhouse.sink.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.sink.ClickHouseStore;
+import io.tenon.connect.clickhouse.sink.SinkCheck;
+import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.sink.PipelineTask;
+import io.tenon.connect.core.sink.SinkInput;
+import io.tenon.connect.core.stage.StageCheck;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.sink.SinkConnector;
+
+/** Appends events to ClickHouse tables, or keeps tables current with a changelog. */
+public final class ClickHouseTableSinkConnector extends SinkConnector {
+  private Map<String, String> options = Map.of();
+
+  @Override
+  public String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return ClickHouseSinkOptions.definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> submitted) {
+    Validation validation = new Validation(config(), submitted);
+    validation.then(
+        () -> {
+          SinkCheck.run(
+              ClickHouseSinkOptions.of(submitted), new SinkInput(submitted), validation::add);
+          StageCheck.run(submitted, validation);
+        });
+    return validation.result();
+  }
+
+  @Override
+  public void start(Map<String, String> submitted) {
+    options = new HashMap<>(submitted);
+    ClickHouseSinkOptions.logAdvice(submitted);
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return ClickHouseTableSinkTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return PipelineTask.configs(options, maxTasks);
+  }
+
+  /** Whatever the new offsets are, the records from there on are written, again if need be. */
+  @Override
+  public boolean alterOffsets(Map<String, String> config, Map<TopicPartition, Long> offsets) {
+    try (ClickHouseStore store = new ClickHouseStore(ClickHouseSinkOptions.of(config))) {
+      store.resetIntents(offsets.keySet());
+    }
+    return true;
+  }
+
+  @Override
+  public void stop() {}
+}

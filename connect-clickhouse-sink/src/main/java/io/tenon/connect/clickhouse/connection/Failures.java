@@ -1,0 +1,172 @@
+package io.tenon.connect.clickhouse.connection;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.clickhouse.client.api.ClientMisconfigurationException;
+import com.clickhouse.client.api.ServerException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import java.io.IOException;
+import java.security.cert.CertificateException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** Sorts failures, by the server's code or the exception's class. */
+public final class Failures {
+  private static final Set<Integer> OUTAGES =
+      Set.of(
+          3, // UNEXPECTED_END_OF_FILE
+          32, // ATTEMPT_TO_READ_AFTER_EOF
+          33, // CANNOT_READ_ALL_DATA
+          75, // CANNOT_WRITE_TO_FILE_DESCRIPTOR
+          76, // CANNOT_OPEN_FILE
+          107, // FILE_DOESNT_EXIST
+          159, // TIMEOUT_EXCEEDED
+          173, // CANNOT_ALLOCATE_MEMORY
+          201, // QUOTA_EXCEEDED
+          202, // TOO_MANY_SIMULTANEOUS_QUERIES
+          203, // NO_FREE_CONNECTION
+          209, // SOCKET_TIMEOUT
+          210, // NETWORK_ERROR
+          216, // QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING
+          225, // NO_ZOOKEEPER
+          236, // ABORTED
+          241, // MEMORY_LIMIT_EXCEEDED
+          242, // TABLE_IS_READ_ONLY
+          243, // NOT_ENOUGH_SPACE
+          244, // UNEXPECTED_ZOOKEEPER_ERROR
+          252, // TOO_MANY_PARTS
+          279, // ALL_CONNECTION_TRIES_FAILED
+          285, // TOO_FEW_LIVE_REPLICAS
+          286, // UNSATISFIED_QUORUM_FOR_PREVIOUS_WRITE
+          289, // REPLICA_IS_NOT_IN_QUORUM
+          319, // UNKNOWN_STATUS_OF_INSERT
+          394, // QUERY_WAS_CANCELLED
+          425, // SYSTEM_ERROR
+          439, // CANNOT_SCHEDULE_TASK
+          473, // DEADLOCK_AVOIDED
+          499, // S3_ERROR
+          517, // CANNOT_ASSIGN_ALTER
+          574, // DISTRIBUTED_TOO_MANY_PENDING_BYTES
+          692, // TOO_MANY_MUTATIONS
+          745, // SERVER_OVERLOADED
+          774, // TABLE_IS_PERMANENTLY_READ_ONLY, which a setting of the table undoes
+          999, // KEEPER_EXCEPTION
+          1000); // POCO_EXCEPTION
+
+  private static final int VIOLATED_CONSTRAINT = 469;
+
+  /** What one row can cause, in a constraint, a column's expression or a JSON path. */
+  private static final Set<Integer> ROW_FAULTS =
+      Set.of(
+          6, // CANNOT_PARSE_TEXT
+          27, // CANNOT_PARSE_INPUT_ASSERTION_FAILED
+          36, // BAD_ARGUMENTS
+          38, // CANNOT_PARSE_DATE
+          41, // CANNOT_PARSE_DATETIME
+          69, // ARGUMENT_OUT_OF_BOUND
+          70, // CANNOT_CONVERT_TYPE
+          72, // CANNOT_PARSE_NUMBER
+          117, // INCORRECT_DATA
+          131, // TOO_LARGE_STRING_SIZE
+          153, // ILLEGAL_DIVISION
+          190, // SIZES_OF_ARRAYS_DONT_MATCH
+          321, // VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+          349, // CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN
+          376, // CANNOT_PARSE_UUID
+          395, // FUNCTION_THROW_IF_VALUE_IS_NON_ZERO
+          407, // DECIMAL_OVERFLOW
+          467, // CANNOT_PARSE_BOOL
+          VIOLATED_CONSTRAINT,
+          675, // CANNOT_PARSE_IPV4
+          676, // CANNOT_PARSE_IPV6
+          691); // UNKNOWN_ELEMENT_OF_ENUM
+
+  private static final Set<Integer> PASSING_HTTP_STATUSES = Set.of(408, 429, 500, 502, 503, 504);
+  private static final int MAX_MESSAGE = 600;
+
+  private Failures() {}
+
+  /** An outage, or else a misconfiguration that keeps the failure as its cause. */
+  static ConnectException translate(String server, Exception failure) {
+    String problem = server + ": " + explain(failure);
+    return isOutage(failure)
+        ? new OutageException(problem, failure)
+        : new MisconfigurationException(problem, failure);
+  }
+
+  /**
+   * Whether a row may be at fault. The same codes have other causes, which the caller must rule
+   * out.
+   */
+  public static boolean mayBeOfRow(Exception failure) {
+    return ROW_FAULTS.contains(code(failure));
+  }
+
+  public static boolean isConstraint(Exception failure) {
+    return code(failure) == VIOLATED_CONSTRAINT;
+  }
+
+  /** An older server does not know every statement. */
+  public static boolean isSyntax(Exception failure) {
+    return code(failure) == 62;
+  }
+
+  public static String optionAtFault(Exception failure) {
+    return switch (code(failure)) {
+      case 192, 193, 194, 516 -> ConnectionOptions.PASSWORD;
+      case 164, 497 -> ConnectionOptions.USERNAME;
+      case 81 -> ConnectionOptions.DATABASE;
+      case 115, 452 -> ConnectionOptions.SETTINGS;
+      default ->
+          cause(failure, javax.net.ssl.SSLException.class).isPresent()
+              ? ConnectionOptions.SSL
+              : ConnectionOptions.HOSTNAME;
+    };
+  }
+
+  /** The innermost message, without the row that a constraint's shows. */
+  public static String explain(Exception failure) {
+    Throwable reason =
+        cause(failure, ServerException.class)
+            .map(Throwable.class::cast)
+            .or(() -> cause(failure, IOException.class))
+            .orElse(failure);
+    String text =
+        requireNonNullElse(reason.getMessage(), reason.toString())
+            .replaceFirst("(?s)\\.? (Column values:|\\(version ).*", "");
+    return text.length() > MAX_MESSAGE ? text.substring(0, MAX_MESSAGE) + "..." : text;
+  }
+
+  private static boolean isOutage(Exception failure) {
+    Optional<ServerException> answer = cause(failure, ServerException.class);
+    if (answer.isPresent()) {
+      // With no code, the answer is a proxy's.
+      return answer.get().getCode() == ServerException.CODE_UNKNOWN
+          ? PASSING_HTTP_STATUSES.contains(answer.get().getTransportProtocolCode())
+          : OUTAGES.contains(answer.get().getCode());
+    }
+    return Stream.of(
+            ClientMisconfigurationException.class,
+            CertificateException.class,
+            SSLPeerUnverifiedException.class)
+        .allMatch(kind -> cause(failure, kind).isEmpty());
+  }
+
+  private static int code(Exception failure) {
+    return cause(failure, ServerException.class)
+        .map(ServerException::getCode)
+        .orElse(ServerException.CODE_UNKNOWN);
+  }
+
+  private static <T extends Throwable> Optional<T> cause(Throwable failure, Class<T> kind) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .filter(kind::isInstance)
+        .map(kind::cast)
+        .findFirst();
+  }
+}

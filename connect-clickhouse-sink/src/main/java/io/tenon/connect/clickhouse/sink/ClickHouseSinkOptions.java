@@ -1,0 +1,170 @@
+package io.tenon.connect.clickhouse.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.clickhouse.connection.ConnectionOptions;
+import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.sink.PipelineTask;
+import io.tenon.connect.core.sink.SinkOptions;
+import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.core.value.Temporals;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The ClickHouse sink's configuration.
+ *
+ * @param timeFormats by column, in any letter case
+ * @param cluster empty unless tables are made and altered on a cluster
+ */
+public record ClickHouseSinkOptions(
+    String connector,
+    ConnectionOptions connection,
+    SinkOptions sink,
+    Temporals temporals,
+    Map<String, DateTimeFormatter> timeFormats,
+    List<String> immutableColumns,
+    String cluster,
+    boolean structsAsJson,
+    String stateTable) {
+  static final String IMMUTABLE = "immutable.columns";
+  static final String STATE_TABLE = "state.table";
+
+  private static final Logger LOG = LoggerFactory.getLogger(ClickHouseSinkOptions.class);
+  private static final String TIME_FORMATS = "dateTimeFormats";
+  private static final String CLUSTER = "clusterName";
+  private static final String STRUCTS_AS_JSON = "auto.evolve.struct.to.json";
+  private static final String ISOLATION = "consumer.override.isolation.level";
+
+  private static final Refusals REFUSALS =
+      new Refusals()
+          .refuse(
+              "absent.fields",
+              "an upsert is a whole new row, so an absent field takes its default",
+              "null")
+          .refuse(
+              "on.duplicate", "ClickHouse has no unique keys; set delivery.guarantee=exactly_once")
+          .refuse(
+              "merge.functions",
+              "use an AggregatingMergeTree with SimpleAggregateFunction columns");
+
+  public static ConfigDef definition() {
+    ConfigDef definition = new ConfigDef();
+    ConnectionOptions.define(definition);
+    SinkOptions.defineForAppends(definition);
+    OptionGroup group =
+        new OptionGroup(definition, "ClickHouse")
+            .optional(
+                IMMUTABLE,
+                ConfigDef.Type.LIST,
+                "",
+                "Columns outside the key that never change and that every delete gives. An upsert's"
+                    + " table may be ordered, partitioned or expired by them.")
+            .optional(
+                STATE_TABLE,
+                ConfigDef.Type.STRING,
+                "tenon_intents",
+                new ConfigDef.NonEmptyString(),
+                "The table in `database` that `exactly_once` keeps its intents in. Connectors can"
+                    + " share it.")
+            .optional(
+                CLUSTER,
+                ConfigDef.Type.STRING,
+                "",
+                "Create and alter tables `ON CLUSTER`, with replicated engines.")
+            .optional(
+                STRUCTS_AS_JSON,
+                ConfigDef.Type.BOOLEAN,
+                false,
+                "Give a new column for an object the type `JSON`, and not `String`.")
+            .optional(
+                TIME_FORMATS,
+                ConfigDef.Type.STRING,
+                "",
+                OptionGroup.parsedBy(ClickHouseSinkOptions::parseFormats),
+                "`column=pattern;...` in the patterns of Java's DateTimeFormatter, for dates and"
+                    + " times as text. With no zone they are in UTC.");
+    Temporals.define(group);
+    OfficialOptions.define(definition);
+    StageOptions.define(definition);
+    return definition;
+  }
+
+  /** Throws {@link OptionException}. */
+  public static ClickHouseSinkOptions of(Map<String, String> options) {
+    REFUSALS.enforce(options);
+    AbstractConfig submitted = new AbstractConfig(definition(), options, false);
+    ConnectionOptions connection = ConnectionOptions.of(submitted);
+    AbstractConfig config =
+        new AbstractConfig(definition(), OfficialOptions.translate(submitted, connection), false);
+    SinkOptions sink = SinkOptions.forAppends(config, OfficialOptions.databaseSeparator(config));
+    ServerSettings.check(connection.settings(), sink.keepsIntents());
+    return new ClickHouseSinkOptions(
+        PipelineTask.connectorName(options),
+        connection,
+        sink,
+        Temporals.of(config),
+        parseFormats(config.getString(TIME_FORMATS)),
+        config.getList(IMMUTABLE),
+        config.getString(CLUSTER),
+        config.getBoolean(STRUCTS_AS_JSON),
+        config.getString(STATE_TABLE));
+  }
+
+  /** Logs what a connector's options ask for in vain, or leave open. */
+  public static void logAdvice(Map<String, String> options) {
+    OfficialOptions.withoutEffect(options)
+        .forEach((option, reason) -> LOG.info("{} has no effect: {}", option, reason));
+    for (String property :
+        ConnectionOptions.unknownProperties(new AbstractConfig(definition(), options, false))) {
+      LOG.warn(
+          "{} in jdbcConnectionProperties has no effect: this generation of the client does not"
+              + " have it",
+          property);
+    }
+    if (requireNonNull(of(options).sink.appends()).exactlyOnce()
+        && !options.getOrDefault(ISOLATION, "").strip().equalsIgnoreCase("read_committed")) {
+      LOG.warn(
+          "The records of aborted transactions are written too, unless the worker's consumers or {}"
+              + " are read_committed",
+          ISOLATION);
+    }
+  }
+
+  String onCluster() {
+    return cluster.isEmpty() ? "" : " ON CLUSTER " + Sql.name(cluster);
+  }
+
+  private static Map<String, DateTimeFormatter> parseFormats(String text) {
+    Map<String, DateTimeFormatter> formats = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String item : text.split(";", -1)) {
+      String[] sides = item.split("=", 2);
+      if (sides.length == 2) {
+        // Strict, so that the 30th of February is no date. That needs an era for "yyyy".
+        formats.put(
+            sides[0].strip(),
+            new DateTimeFormatterBuilder()
+                .parseCaseInsensitive()
+                .appendPattern(sides[1].strip())
+                .parseDefaulting(ChronoField.ERA, 1)
+                .toFormatter(Locale.US)
+                .withResolverStyle(ResolverStyle.STRICT));
+      } else if (!item.isBlank()) {
+        throw new IllegalArgumentException("expected column=pattern, found " + item.strip());
+      }
+    }
+    return formats;
+  }
+}

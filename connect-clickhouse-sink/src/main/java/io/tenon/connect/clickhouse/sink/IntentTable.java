@@ -1,0 +1,209 @@
+package io.tenon.connect.clickhouse.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.clickhouse.connection.Session;
+import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.Intent;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state table of {@code exactly_once}. A stream's newest intent is its row with the highest
+ * {@code step}, and merges leave only that.
+ */
+final class IntentTable {
+  private static final String FORMAT = "tenon-connect intents, format 1";
+  private static final List<String> STREAM = List.of("connector", "topic", "partition", "target");
+  private static final String COLUMNS =
+      "connector String, topic String, partition Int32, target String, sequence Int64, first_offset"
+          + " Int64, last_offset Int64, max_timestamp Int64, token String, done UInt8, step Int64"
+          + " MATERIALIZED 2 * sequence + done";
+  private static final String FIELDS =
+      "topic, partition, target, sequence, first_offset, last_offset, max_timestamp, token, done";
+
+  private final ClickHouseSinkOptions options;
+  private final Session session;
+  private final SystemTables system;
+  private final ServerSettings settings;
+  private final QualifiedName name;
+  private boolean ready;
+
+  IntentTable(
+      ClickHouseSinkOptions options,
+      Session session,
+      SystemTables system,
+      ServerSettings settings) {
+    this.options = options;
+    this.session = session;
+    this.system = system;
+    this.settings = settings;
+    name = new QualifiedName(options.connection().database(), options.stateTable());
+  }
+
+  QualifiedName name() {
+    return name;
+  }
+
+  /** Throws {@link MisconfigurationException} if a table of its name is not fit for it. */
+  boolean exists() {
+    StoredTable table = system.read(name);
+    if (table != null && !table.comment().equals(FORMAT)) {
+      throw new MisconfigurationException(
+          name
+              + " is not a state table of this version, whose comment is '"
+              + FORMAT
+              + "'; upgrade the sink, or change "
+              + ClickHouseSinkOptions.STATE_TABLE);
+    } else if (table != null) {
+      Deduplication.require(table, system);
+    }
+    return table != null;
+  }
+
+  @Nullable Intent newest(Intent.Stream stream) {
+    prepare();
+    return newestWhere(matches(stream)).stream().findFirst().orElse(null);
+  }
+
+  /**
+   * On one server the query's id lets one claim run at a time, and the condition turns the later
+   * one away. Between replicas the token does.
+   */
+  void claim(Intent intent) {
+    prepare();
+    String id = idOf(intent.stream());
+    session.execute(
+        insert()
+            + " SELECT "
+            + values(intent)
+            + " WHERE (SELECT max(sequence) FROM "
+            + name.sql()
+            + " WHERE "
+            + matches(intent.stream())
+            + ") < "
+            + intent.sequence(),
+        settings.forIntents(id + "-" + intent.sequence()),
+        id + "-claim");
+  }
+
+  void store(List<Intent> intents) {
+    session.execute(
+        intents.stream()
+            .map(intent -> "(" + values(intent) + ")")
+            .collect(joining(", ", insert() + " VALUES ", "")),
+        settings.forIntents(UUID.randomUUID().toString()),
+        null);
+  }
+
+  /** Forgets what was written from these partitions, or if none is given, from any. */
+  void reset(Set<TopicPartition> partitions) {
+    List<Intent> resets =
+        (exists()
+                ? newestWhere("connector = " + Sql.literal(options.connector()))
+                : List.<Intent>of())
+            .stream()
+                .filter(
+                    intent ->
+                        partitions.isEmpty()
+                            || partitions.contains(
+                                new TopicPartition(
+                                    intent.stream().topic(), intent.stream().partition())))
+                .map(Intent::reset)
+                .toList();
+    if (!resets.isEmpty()) {
+      store(resets);
+    }
+  }
+
+  /** True just while the intent is its stream's newest, and open. */
+  String isOpenSql(Intent intent) {
+    return "(SELECT argMax(token, step) = "
+        + Sql.literal(intent.token())
+        + " AND argMax(done, step) = 0 FROM "
+        + name.sql()
+        + " WHERE "
+        + matches(intent.stream())
+        + ")";
+  }
+
+  /** The same in every task. */
+  String idOf(Intent.Stream stream) {
+    return "tenon-" + UUID.nameUUIDFromBytes((name.sql() + matches(stream)).getBytes(UTF_8));
+  }
+
+  private void prepare() {
+    if (!ready && !exists()) {
+      session.execute(
+          new TableDefinitions(options)
+              .create(name, COLUMNS, "ReplacingMergeTree(step)", STREAM, FORMAT));
+    }
+    ready = true;
+  }
+
+  private List<Intent> newestWhere(String condition) {
+    return session
+        .execute(
+            "SELECT "
+                + FIELDS
+                + " FROM "
+                + name.sql()
+                + " WHERE "
+                + condition
+                + " ORDER BY step DESC LIMIT 1 BY topic, partition, target",
+            settings.forIntents(""),
+            null)
+        .stream()
+        .map(
+            row ->
+                new Intent(
+                    new Intent.Stream(row.get(0), Integer.parseInt(row.get(1)), row.get(2)),
+                    Long.parseLong(row.get(3)),
+                    Long.parseLong(row.get(4)),
+                    Long.parseLong(row.get(5)),
+                    Long.parseLong(row.get(6)),
+                    row.get(7),
+                    row.get(8).equals("1")))
+        .toList();
+  }
+
+  private String insert() {
+    return "INSERT INTO " + name.sql() + " (connector, " + FIELDS + ")";
+  }
+
+  private String values(Intent intent) {
+    return Stream.concat(
+            streamValues(intent.stream()).stream(),
+            Stream.of(
+                    intent.sequence(),
+                    intent.first(),
+                    intent.last(),
+                    intent.timestamp(),
+                    Sql.literal(intent.token()),
+                    intent.done() ? 1 : 0)
+                .map(String::valueOf))
+        .collect(joining(", "));
+  }
+
+  private String matches(Intent.Stream stream) {
+    List<String> values = streamValues(stream);
+    return IntStream.range(0, STREAM.size())
+        .mapToObj(i -> STREAM.get(i) + " = " + values.get(i))
+        .collect(joining(" AND "));
+  }
+
+  private List<String> streamValues(Intent.Stream stream) {
+    return List.of(
+        Sql.literal(options.connector()),
+        Sql.literal(stream.topic()),
+        Integer.toString(stream.partition()),
+        Sql.literal(stream.table()));
+  }
+}

@@ -1,0 +1,205 @@
+package io.tenon.connect.clickhouse.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.SinkOptions;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Names;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * How a ReplacingMergeTree takes upserts. It replaces a row only by one of the same sorting key and
+ * partition, so this refuses, with a {@link MisconfigurationException}, any table that would keep a
+ * stale row.
+ */
+final class Replacement {
+  private static final String ENGINE = "ReplacingMergeTree";
+  private static final String WANTED =
+      "; upserts need ENGINE = ReplacingMergeTree(_version, is_deleted), with _version UInt64 and"
+          + " is_deleted UInt8";
+  private static final Pattern TTL =
+      Pattern.compile(" TTL (.*?)(?: SETTINGS .*)?$", Pattern.DOTALL);
+
+  private final StoredTable table;
+  private final SinkOptions options;
+  private final List<Integer> immutable;
+  private final int version;
+  private final int deleted;
+  private final List<Integer> ordering;
+  private final List<Integer> key;
+  private final Set<Integer> identity = new TreeSet<>();
+
+  Replacement(StoredTable table, ClickHouseSinkOptions all) {
+    this.table = table;
+    options = all.sink();
+    // A replicated engine's path and replica come first, as literals.
+    List<Integer> arguments =
+        columns(
+            Sql.arguments(table.engineClauses()).stream()
+                .filter(text -> !text.startsWith("'"))
+                .map(Sql::unquote));
+    checkEngine(arguments);
+    version = arguments.get(0);
+    deleted = arguments.size() > 1 ? arguments.get(1) : -1;
+    immutable = columns(all.immutableColumns().stream());
+    ordering =
+        columns(bareItems(table.sortingKey())).stream()
+            .filter(column -> !field(column).computed())
+            .toList();
+    key =
+        options.keyFields().isEmpty()
+            ? ordering.stream().filter(column -> !immutable.contains(column)).toList()
+            : columns(options.keyFields().stream());
+    checkKey();
+    identity.addAll(key);
+    admit(
+        sourcesOf(table.sortingKey()),
+        "ordered",
+        "a change to it would leave the old row in place");
+    admit(
+        sourcesOf(table.partitionKey()),
+        "partitioned",
+        "merges would never remove a changed or deleted row");
+    admit(expiryColumns(), "expired", "a delete could expire before its row, and bring that back");
+  }
+
+  List<Integer> key() {
+    return key;
+  }
+
+  Table.Versioning versioning() {
+    return new Table.Versioning(version, deleted, ordering, List.copyOf(identity));
+  }
+
+  private void checkEngine(List<Integer> arguments) {
+    if (!table.engine().endsWith(ENGINE)) {
+      throw refusal("is a " + table.engine() + WANTED);
+    } else if (arguments.isEmpty()) {
+      throw refusal("has no version column" + WANTED);
+    } else if (arguments.size() == 1 && options.deletes()) {
+      throw refusal("has no delete flag" + WANTED + ", or delete.enabled=false");
+    }
+    for (int column : arguments) {
+      if (field(column).computed()) {
+        throw refusal(
+            "computes "
+                + name(column)
+                + ", which must come from the record; give it no expression but a DEFAULT");
+      }
+    }
+    StoredTable.Field versions = field(arguments.get(0));
+    if (requireNonNull(options.appends()).versionField().isEmpty()
+        && !versions.type().matches("U?Int(64|128|256)")) {
+      throw refusal(
+          "has a version column of type "
+              + versions.type()
+              + ", which is not for offsets; set version.field, or make it UInt64");
+    }
+  }
+
+  private void checkKey() {
+    if (key.isEmpty()) {
+      throw refusal("is ordered by no key column, and upserts need a key; add one to ORDER BY");
+    }
+    for (int column : key) {
+      if (!ordering.contains(column)) {
+        throw refusal(
+            "is not ordered by the key column "
+                + name(column)
+                + " itself, so rows of different keys would replace one another; add it to ORDER"
+                + " BY");
+      }
+    }
+  }
+
+  private void admit(Set<Integer> columns, String placed, String harm) {
+    for (int column : columns) {
+      if (!key.contains(column) && !immutable.contains(column)) {
+        throw refusal(
+            "is "
+                + placed
+                + " by "
+                + name(column)
+                + ", which is not in the key, so "
+                + harm
+                + "; use the key alone, or list the column in "
+                + ClickHouseSinkOptions.IMMUTABLE);
+      }
+      identity.add(column);
+    }
+  }
+
+  /** A delete has the version and the flag, and a rule that moves rows removes none. */
+  private Set<Integer> expiryColumns() {
+    Matcher clause = TTL.matcher(table.engineClauses());
+    Set<Integer> columns = new TreeSet<>();
+    if (options.deletes() && clause.find()) {
+      for (String rule : Sql.items(clause.group(1))) {
+        columns.addAll(
+            rule.matches("(?s).* (TO (VOLUME|DISK)|RECOMPRESS) .*") ? Set.of() : sourcesOf(rule));
+      }
+    }
+    columns.removeAll(List.of(version, deleted));
+    return columns;
+  }
+
+  /** The columns that records give and that an expression depends on. */
+  private Set<Integer> sourcesOf(String expression) {
+    Set<Integer> sources = new TreeSet<>();
+    Set<Integer> seen = new HashSet<>();
+    for (Deque<String> words = new ArrayDeque<>(Sql.names(expression)); !words.isEmpty(); ) {
+      int column = table.columnNames().indexOf(words.remove());
+      if (column >= 0 && seen.add(column)) {
+        List<String> inputs = Sql.names(field(column).expression());
+        if (field(column).computed() && inputs.stream().anyMatch(table.columnNames()::contains)) {
+          words.addAll(inputs);
+        } else {
+          sources.add(column);
+        }
+      }
+    }
+    return sources;
+  }
+
+  /** The server keeps the brackets of {@code ORDER BY (id)}. */
+  private static Stream<String> bareItems(String key) {
+    return Sql.items(key).stream()
+        .map(item -> item.replaceFirst(" (ASC|DESC)$", ""))
+        .flatMap(
+            item ->
+                item.startsWith("(")
+                        && item.equals("(" + String.join(", ", Sql.items(item.substring(1))) + ")")
+                    ? bareItems(item.substring(1))
+                    : Stream.of(Sql.unquote(item)));
+  }
+
+  /** Names that the table lacks are left out. */
+  private List<Integer> columns(Stream<String> names) {
+    return names
+        .map(name -> Names.indexOf(name, table.columnNames(), MisconfigurationException::new))
+        .filter(column -> column >= 0)
+        .toList();
+  }
+
+  private StoredTable.Field field(int column) {
+    return table.columns().get(column);
+  }
+
+  private String name(int column) {
+    return Names.quote(field(column).name());
+  }
+
+  private MisconfigurationException refusal(String problem) {
+    return new MisconfigurationException(table.name() + " " + problem);
+  }
+}

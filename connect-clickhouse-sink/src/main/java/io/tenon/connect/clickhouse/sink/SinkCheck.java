@@ -1,0 +1,142 @@
+package io.tenon.connect.clickhouse.sink;
+
+import io.tenon.connect.clickhouse.connection.ConnectionOptions;
+import io.tenon.connect.clickhouse.connection.Failures;
+import io.tenon.connect.clickhouse.connection.Session;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.sink.SinkInput;
+import io.tenon.connect.core.sink.TableCheck;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.value.Names;
+import java.util.BitSet;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Checks a submitted configuration against its server, without changing anything there. */
+public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
+  private static final Logger LOG = LoggerFactory.getLogger(SinkCheck.class);
+
+  private final ClickHouseSinkOptions options;
+  private final Session session;
+  private final ClickHouseStore store;
+
+  private SinkCheck(ClickHouseSinkOptions options, Session session) {
+    this.options = options;
+    this.session = session;
+    store = new ClickHouseStore(options, session);
+  }
+
+  public static void run(
+      ClickHouseSinkOptions options, SinkInput input, Consumer<OptionException> problems) {
+    try (Session session = new Session(options.connection().impatient())) {
+      SinkCheck check = new SinkCheck(options, session);
+      check.checkLogin();
+      TableCheck.run(options.sink(), input, check, problems);
+      if (options.sink().keepsIntents()) {
+        check.checkStateTable();
+      }
+    } catch (OutageException | MisconfigurationException e) {
+      problems.accept(onOption(e));
+    }
+  }
+
+  @Override
+  public @Nullable Table describe(TableName name) {
+    Table table = store.describe(name);
+    if (table == null) {
+      // Without a grant, a user cannot tell a table from none.
+      requireGrant("INSERT", store.qualified(name));
+    }
+    return table;
+  }
+
+  @Override
+  public Optional<String> obstacleToCreating(TableName name) {
+    checkCreating(store.qualified(name));
+    return Optional.empty();
+  }
+
+  @Override
+  public void checkAccess(Table table) {
+    Description description = store.descriptionOf(table);
+    BitSet columns = new BitSet();
+    for (int i = 0; i < description.stored().columns().size(); i++) {
+      StoredTable.Field field = description.stored().columns().get(i);
+      boolean wanted = !field.computed() && options.sink().whitelists(field.name());
+      if (wanted && description.types().get(i) == null && field.kind().isEmpty()) {
+        throw new MisconfigurationException(Description.cannotWrite(description.stored(), field));
+      }
+      columns.set(i, wanted && description.types().get(i) != null);
+    }
+    try {
+      if (!columns.isEmpty()) {
+        store.tryInsert(new InsertRequest(description, columns, new BitSet(), null));
+      }
+    } catch (OutageException e) {
+      LOG.info(
+          "{} takes no insert for now, and a task will wait for it: {}",
+          table.name(),
+          e.getMessage());
+    } catch (MisconfigurationException e) {
+      throw Failures.optionAtFault(e).equals(ConnectionOptions.HOSTNAME) ? e : onOption(e);
+    }
+    if (options.sink().autoEvolve()) {
+      requireGrant("ALTER ADD COLUMN", description.stored().name());
+    }
+  }
+
+  private void checkLogin() {
+    if (session.execute("SELECT toString(getSetting('readonly'))").get(0).get(0).matches("[12]")) {
+      throw new OptionException(ConnectionOptions.USERNAME, "the user is read-only");
+    }
+  }
+
+  private void checkStateTable() {
+    QualifiedName name = store.intents().name();
+    requireGrant("SELECT, INSERT", name);
+    try {
+      if (!store.intents().exists()) {
+        checkCreating(name);
+      }
+    } catch (MisconfigurationException e) {
+      throw new OptionException(ClickHouseSinkOptions.STATE_TABLE, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void checkCreating(QualifiedName name) {
+    if (session
+        .query("SELECT name FROM system.databases WHERE name = ?", name.database())
+        .isEmpty()) {
+      throw new OptionException(
+          ConnectionOptions.DATABASE,
+          "there is no database " + Names.quote(name.database()) + " to create " + name + " in");
+    }
+    requireGrant("CREATE TABLE", name);
+  }
+
+  private void requireGrant(String privileges, QualifiedName table) {
+    String grant = "GRANT " + privileges + " ON " + table.sql();
+    try {
+      if (!session.execute("CHECK " + grant).get(0).get(0).equals("1")) {
+        throw new OptionException(ConnectionOptions.USERNAME, "the user needs " + grant);
+      }
+    } catch (MisconfigurationException e) {
+      if (!Failures.isSyntax(e)) {
+        throw e;
+      }
+      LOG.debug("The server is too old to check a grant", e);
+    }
+  }
+
+  private static OptionException onOption(ConnectException failure) {
+    return new OptionException(
+        Failures.optionAtFault(failure), String.valueOf(failure.getMessage()));
+  }
+}

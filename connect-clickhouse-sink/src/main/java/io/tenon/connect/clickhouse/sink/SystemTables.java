@@ -1,0 +1,112 @@
+package io.tenon.connect.clickhouse.sink;
+
+import io.tenon.connect.clickhouse.connection.Session;
+import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the server's descriptions of tables. A user sees only the tables that it has a grant on.
+ */
+final class SystemTables {
+  private static final String VERSION =
+      """
+      (SELECT toString(sipHash64(uuid, engine_full, arraySort(dependencies_table), (
+          SELECT sum(sipHash64(name, type, default_kind, default_expression))
+          FROM system.columns WHERE database = %1$s AND table = %2$s)))
+        FROM system.tables WHERE database = %1$s AND name = %2$s)\
+      """;
+
+  private final Session session;
+
+  SystemTables(Session session) {
+    this.session = session;
+  }
+
+  /** An expression for the table's version, which is empty if there is no such table. */
+  static String versionSql(QualifiedName name) {
+    return "ifNull("
+        + VERSION.formatted(Sql.literal(name.database()), Sql.literal(name.table()))
+        + ", '')";
+  }
+
+  String version(QualifiedName name) {
+    return session.execute("SELECT " + versionSql(name)).get(0).get(0);
+  }
+
+  /** The table of exactly this name, or else in any letter case. */
+  @Nullable StoredTable find(QualifiedName name) {
+    StoredTable exact = read(name);
+    if (exact != null) {
+      return exact;
+    }
+    List<QualifiedName> alike =
+        names(
+            "SELECT database, name FROM system.tables WHERE lowerUTF8(database) = lowerUTF8(?) AND"
+                + " lowerUTF8(name) = lowerUTF8(?)",
+            name);
+    if (alike.size() > 1) {
+      throw new MisconfigurationException(
+          name + " matches " + alike + "; spell it exactly as one of them");
+    }
+    return alike.isEmpty() ? null : read(alike.get(0));
+  }
+
+  /** The version is read first, so a change in between shows at the next check. */
+  @Nullable StoredTable read(QualifiedName name) {
+    String version = version(name);
+    List<List<String>> found =
+        session.query(
+            "SELECT toString(uuid), engine, engine_full, sorting_key, partition_key,"
+                + " create_table_query, comment FROM system.tables WHERE database = ? AND name = ?",
+            name.database(),
+            name.table());
+    if (found.isEmpty()) {
+      return null;
+    }
+    List<StoredTable.Field> columns =
+        session
+            .query(
+                "SELECT name, type, default_kind, default_expression FROM system.columns WHERE"
+                    + " database = ? AND table = ? ORDER BY position",
+                name.database(),
+                name.table())
+            .stream()
+            .map(row -> new StoredTable.Field(row.get(0), row.get(1), row.get(2), row.get(3)))
+            .toList();
+    List<QualifiedName> views =
+        names(
+            "SELECT d, t FROM system.tables ARRAY JOIN dependencies_database AS d,"
+                + " dependencies_table AS t WHERE database = ? AND name = ?",
+            name);
+    List<String> row = found.get(0);
+    return new StoredTable(
+        name,
+        version,
+        row.get(0),
+        row.get(1),
+        row.get(2),
+        row.get(3),
+        row.get(4),
+        row.get(5),
+        row.get(6),
+        columns,
+        views);
+  }
+
+  /** What a MergeTree has unless it sets it. */
+  long usualSetting(String setting) {
+    return Long.parseLong(
+        session
+            .query("SELECT max(value) FROM system.merge_tree_settings WHERE name = ?", setting)
+            .get(0)
+            .get(0));
+  }
+
+  private List<QualifiedName> names(String sql, QualifiedName name) {
+    return session.query(sql, name.database(), name.table()).stream()
+        .map(row -> new QualifiedName(row.get(0), row.get(1)))
+        .toList();
+  }
+}

@@ -1,0 +1,37 @@
+package io.tenon.connect.clickhouse.types;
+
+import io.tenon.connect.core.value.ValueType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A type that the sink can write. The server checks no range in RowBinary, so {@code values} does.
+ *
+ * @param zero what the server stores for an absent value, or null if the type is Nullable
+ * @param takesNull whether a record's null may be written as that
+ */
+public record ColumnType(
+    ValueType values, Encoder encoder, @Nullable Object zero, boolean takesNull) {
+  /** Writes what {@code values} gave. */
+  public interface Encoder {
+    void write(Object value, RowBinary out);
+  }
+
+  ColumnType(ValueType values, Encoder encoder, Object zero) {
+    this(values, encoder, zero, false);
+  }
+
+  public void write(@Nullable Object value, RowBinary out) {
+    if (zero != null) {
+      encoder.write(value == null ? zero : value, out);
+    } else {
+      out.flag(value == null);
+      if (value != null) {
+        encoder.write(value, out);
+      }
+    }
+  }
+
+  ColumnType nullable() {
+    return new ColumnType(values, encoder, null, true);
+  }
+}

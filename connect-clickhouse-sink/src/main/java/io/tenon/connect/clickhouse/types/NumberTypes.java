@@ -1,0 +1,95 @@
+package io.tenon.connect.clickhouse.types;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.ValueType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+
+/**
+ * Numbers. An integer, or a decimal's digits, is a Long if that can hold it, and else a BigInteger.
+ */
+final class NumberTypes {
+  static final ColumnType FLOAT32 =
+      new ColumnType(
+          Numbers.FLOAT32,
+          (value, out) -> out.integer(Float.floatToRawIntBits((Float) value), Float.BYTES),
+          0f);
+  static final ColumnType FLOAT64 =
+      new ColumnType(
+          Numbers.FLOAT64,
+          (value, out) -> out.integer(Double.doubleToRawLongBits((Double) value), Double.BYTES),
+          0d);
+  static final ColumnType BOOL =
+      new ColumnType(Scalars.BOOLEAN, (value, out) -> out.flag((Boolean) value), false);
+
+  private NumberTypes() {}
+
+  static ColumnType integer(int bits, boolean signed) {
+    int magnitude = signed ? bits - 1 : bits;
+    if (magnitude < Long.SIZE) {
+      long max = -1L >>> (Long.SIZE - magnitude);
+      return whole(Numbers.integer(signed ? -max - 1 : 0, max), bits / Byte.SIZE);
+    }
+    String outside = "the number is outside the range of " + (signed ? "Int" : "UInt") + bits;
+    ValueType wide =
+        source -> {
+          Coercion decimal = Numbers.DECIMAL.from(source);
+          return value -> {
+            if (value instanceof Long number && number >= 0) {
+              return number;
+            }
+            BigInteger number = exact(Numbers.toDecimal(decimal.apply(value)));
+            if (number.bitLength() > magnitude || (!signed && number.signum() < 0)) {
+              throw new BadRecordException(outside);
+            }
+            return narrowed(number);
+          };
+        };
+    return whole(wide, bits / Byte.SIZE);
+  }
+
+  /** The server cuts further digits off, and so does this. */
+  static ColumnType decimal(int precision, int scale) {
+    ValueType digits =
+        Numbers.DECIMAL.then(
+            value -> {
+              BigDecimal number = Numbers.toDecimal(value).setScale(scale, RoundingMode.DOWN);
+              if (number.precision() > precision) {
+                throw new BadRecordException(
+                    "the number has more than " + (precision - scale) + " digits before its point");
+              }
+              return narrowed(number.unscaledValue());
+            });
+    return whole(digits, precision <= 9 ? 4 : precision <= 18 ? 8 : precision <= 38 ? 16 : 32);
+  }
+
+  /** Any type that is stored as an integer of this many bytes. */
+  static ColumnType whole(ValueType values, int width) {
+    return new ColumnType(
+        values,
+        (value, out) -> {
+          if (value instanceof Long number) {
+            out.integer(number, width);
+          } else {
+            out.integer((BigInteger) value, width);
+          }
+        },
+        0L);
+  }
+
+  private static BigInteger exact(BigDecimal number) {
+    try {
+      return number.toBigIntegerExact();
+    } catch (ArithmeticException e) {
+      throw new BadRecordException("expected a whole number, found a fraction");
+    }
+  }
+
+  private static Object narrowed(BigInteger number) {
+    return number.bitLength() < Long.SIZE ? Long.valueOf(number.longValue()) : number;
+  }
+}

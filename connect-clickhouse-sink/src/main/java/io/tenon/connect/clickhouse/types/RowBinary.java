@@ -1,0 +1,71 @@
+package io.tenon.connect.clickhouse.types;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** A growing buffer of values in ClickHouse's RowBinary, whose numbers are little-endian. */
+public final class RowBinary {
+  private ByteBuffer bytes = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
+
+  /** What has been written. It shares this buffer's array. */
+  public ByteBuffer contents() {
+    return bytes.duplicate().flip();
+  }
+
+  public void flag(boolean set) {
+    room(1).put(set ? (byte) 1 : 0);
+  }
+
+  public void length(int length) {
+    ByteBuffer out = room(5);
+    int rest = length;
+    for (; rest > 0x7f; rest >>>= 7) {
+      out.put((byte) (rest | 0x80));
+    }
+    out.put((byte) rest);
+  }
+
+  public void text(String text) {
+    counted(text.getBytes(UTF_8));
+  }
+
+  void counted(byte[] value) {
+    length(value.length);
+    fixed(value);
+  }
+
+  void fixed(byte[] value) {
+    room(value.length).put(value);
+  }
+
+  /** In two's complement. The value is known to fit. */
+  void integer(long value, int width) {
+    ByteBuffer out = room(Math.max(width, Long.BYTES));
+    int start = out.position();
+    out.putLong(value);
+    for (int filled = Long.BYTES; filled < width; filled += Long.BYTES) {
+      out.putLong(value >> (Long.SIZE - 1));
+    }
+    out.position(start + width);
+  }
+
+  void integer(BigInteger value, int width) {
+    for (int filled = 0; filled < width; filled += Long.BYTES) {
+      integer(value.shiftRight(Byte.SIZE * filled).longValue(), Long.BYTES);
+    }
+  }
+
+  private ByteBuffer room(int wanted) {
+    if (bytes.remaining() < wanted) {
+      int size =
+          Math.max(
+              Math.addExact(bytes.position(), wanted),
+              (int) Math.min(1L << 30, 2L * bytes.capacity()));
+      bytes = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN).put(bytes.flip());
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,124 @@
+package io.tenon.connect.clickhouse.types;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Mismatch;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.ValueType;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Strings, and the types that records give as text. */
+final class TextTypes {
+  /** Gives bytes as they are, and anything else as its text. */
+  private static final ValueType TEXT_OR_BYTES =
+      source -> {
+        Coercion text = Scalars.TEXT.from(source);
+        boolean plain = LogicalType.of(source) == null;
+        return value ->
+            plain && (value instanceof byte[] || value instanceof ByteBuffer)
+                ? Scalars.toBytes(value)
+                : text.apply(value);
+      };
+
+  static final ColumnType STRING =
+      new ColumnType(TEXT_OR_BYTES, (value, out) -> out.counted(bytes(value)), "");
+
+  static final ColumnType UUID =
+      new ColumnType(
+          Scalars.UUID,
+          (value, out) -> {
+            out.integer(((java.util.UUID) value).getMostSignificantBits(), Long.BYTES);
+            out.integer(((java.util.UUID) value).getLeastSignificantBits(), Long.BYTES);
+          },
+          new java.util.UUID(0, 0));
+
+  /** Travels as text. */
+  static final ColumnType JSON =
+      new ColumnType(
+          source -> {
+            Coercion text = Json.TYPE.from(source);
+            return value -> {
+              if (!Rows.isRow(value instanceof String json ? Json.read(json) : value)) {
+                throw Mismatch.expected("a JSON object", value);
+              }
+              return text.apply(value);
+            };
+          },
+          (value, out) -> out.text((String) value),
+          "{}",
+          true);
+
+  private TextTypes() {}
+
+  /** A shorter value is padded with zero bytes, as the server pads it. */
+  static ColumnType fixedString(int length) {
+    ValueType padded =
+        TEXT_OR_BYTES.then(
+            value -> {
+              byte[] bytes = bytes(value);
+              if (bytes.length > length) {
+                throw new BadRecordException("the value is longer than " + length + " bytes");
+              }
+              return Arrays.copyOf(bytes, length);
+            });
+    return new ColumnType(padded, (value, out) -> out.fixed((byte[]) value), new byte[length]);
+  }
+
+  /**
+   * Takes a label, or its number. Each member is written as {@code 'label' = 1}, the lowest first.
+   */
+  static ColumnType enumeration(List<String> members, int width) {
+    Map<String, Long> numbers = new LinkedHashMap<>();
+    for (String member : members) {
+      int equals = member.lastIndexOf(" = ");
+      numbers.put(
+          Sql.unquote(member.substring(0, equals)), Long.valueOf(member.substring(equals + 3)));
+    }
+    List<String> labels = List.copyOf(numbers.keySet());
+    Map<String, Long> byDigits =
+        numbers.values().stream().collect(Collectors.toMap(String::valueOf, number -> number));
+    ValueType values =
+        source -> {
+          Coercion toText = Scalars.TEXT.from(source);
+          return value -> {
+            String text = (String) toText.apply(value);
+            Long number =
+                value instanceof Number && byDigits.containsKey(text)
+                    ? byDigits.get(text)
+                    : numbers.get(text);
+            return number == null ? loosely(text.strip(), labels, numbers, byDigits) : number;
+          };
+        };
+    return new ColumnType(
+        values,
+        (value, out) -> out.integer((Long) value, width),
+        numbers.values().iterator().next());
+  }
+
+  private static Long loosely(
+      String text, List<String> labels, Map<String, Long> numbers, Map<String, Long> byDigits) {
+    int index = Names.indexOf(text, labels, BadRecordException::new);
+    Long number = index < 0 ? byDigits.get(text) : numbers.get(labels.get(index));
+    if (number == null) {
+      throw new BadRecordException(
+          "the value is not among the enum's " + labels.size() + " labels");
+    }
+    return number;
+  }
+
+  private static byte[] bytes(Object value) {
+    return value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value;
+  }
+}

@@ -1,0 +1,138 @@
+package io.tenon.connect.clickhouse.types;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.core.value.ValueType;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Dates and times, as the counts that the server stores. It cuts further digits off, and so do
+ * these.
+ */
+final class TimeTypes {
+  private static final LocalDate FIRST = LocalDate.of(1900, 1, 1);
+  private static final LocalDate LAST = LocalDate.of(2299, 12, 31);
+  private static final int NANO_DIGITS = 9;
+
+  private final Temporals temporals;
+  private final @Nullable DateTimeFormatter format;
+
+  TimeTypes(Temporals temporals, @Nullable DateTimeFormatter format) {
+    this.temporals = temporals;
+    this.format = format;
+  }
+
+  ColumnType date() {
+    return days(LocalDate.EPOCH, LocalDate.ofEpochDay(0xffff), Short.BYTES);
+  }
+
+  ColumnType date32() {
+    ColumnType days = days(FIRST, LAST, Integer.BYTES);
+    return new ColumnType(days.values(), days.encoder(), FIRST.toEpochDay());
+  }
+
+  ColumnType dateTime(List<String> zone) {
+    return ticks(zone, 0, Instant.EPOCH, Instant.ofEpochSecond(1L << Integer.SIZE), Integer.BYTES);
+  }
+
+  ColumnType dateTime64(List<String> arguments) {
+    int digits = Integer.parseInt(arguments.get(0));
+    Instant end =
+        digits == NANO_DIGITS
+            ? Instant.ofEpochSecond(Long.MAX_VALUE / 1_000_000_000)
+            : start(LAST.plusDays(1));
+    return ticks(arguments.subList(1, arguments.size()), digits, start(FIRST), end, Long.BYTES);
+  }
+
+  private ColumnType days(LocalDate first, LocalDate last, int width) {
+    return NumberTypes.whole(
+        formatted(temporals.date())
+            .then(
+                value -> {
+                  LocalDate date = (LocalDate) value;
+                  if (date.isBefore(first) || date.isAfter(last)) {
+                    throw new BadRecordException("the date is outside " + first + " to " + last);
+                  }
+                  return date.toEpochDay();
+                }),
+        width);
+  }
+
+  /** A time with no zone is read in the column's, if it has one. */
+  private ColumnType ticks(List<String> zone, int digits, Instant first, Instant end, int width) {
+    Temporals local =
+        zone.isEmpty()
+            ? temporals
+            : new Temporals(
+                ZoneId.of(Sql.unquote(zone.get(0)), ZoneId.SHORT_IDS), temporals.epochUnit());
+    long perSecond = BigInteger.TEN.pow(digits).longValue();
+    long nanosEach = 1_000_000_000 / perSecond;
+    return NumberTypes.whole(
+        formatted(local.instant())
+            .then(
+                value -> {
+                  Instant time = (Instant) value;
+                  if (time.isBefore(first) || !time.isBefore(end)) {
+                    throw new BadRecordException(
+                        "the time is not between "
+                            + first
+                            + " and "
+                            + end
+                            + "; if it is a number, check epoch.unit");
+                  }
+                  return time.getEpochSecond() * perSecond
+                      + time.get(ChronoField.NANO_OF_SECOND) / nanosEach;
+                }),
+        width);
+  }
+
+  private ValueType formatted(ValueType type) {
+    DateTimeFormatter pattern = format;
+    if (pattern == null) {
+      return type;
+    }
+    return source -> {
+      Coercion usual = type.from(source);
+      Coercion plain = type.from(null);
+      return value ->
+          value instanceof String text ? plain.apply(parse(text, pattern)) : usual.apply(value);
+    };
+  }
+
+  /** With no zone it is in UTC, as in ClickHouse's own connector. */
+  private static Instant parse(String text, DateTimeFormatter pattern) {
+    try {
+      TemporalAccessor parts = pattern.parse(text.strip());
+      return ZonedDateTime.of(
+              LocalDate.from(parts),
+              requireNonNullElse(parts.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT),
+              requireNonNullElse(
+                  parts.query(TemporalQueries.offset()),
+                  requireNonNullElse(parts.query(TemporalQueries.zone()), ZoneOffset.UTC)))
+          .toInstant();
+    } catch (DateTimeException e) {
+      throw new BadRecordException("the text does not fit the column's pattern in dateTimeFormats");
+    }
+  }
+
+  private static Instant start(LocalDate day) {
+    return day.atStartOfDay(ZoneOffset.UTC).toInstant();
+  }
+}

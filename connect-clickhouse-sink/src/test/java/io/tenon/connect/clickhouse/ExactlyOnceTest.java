@@ -1,0 +1,318 @@
+package io.tenon.connect.clickhouse;
+
+import static io.tenon.connect.clickhouse.TestServer.EXACTLY_ONCE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tenon.connect.clickhouse.Gateway.Kind;
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.SinkRun;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Appends with no gap and no repeat, whatever becomes of a task or a request. */
+class ExactlyOnceTest {
+  @RegisterExtension final TestServer db = new TestServer();
+
+  @BeforeEach
+  void createTable() {
+    db.appendTable("id Int32, CONSTRAINT lucky CHECK id != 13");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {Gateway.ROWS, Gateway.CLAIM, Gateway.FINISH})
+  void stalledTaskThatWakesAfterTheWindowHasMovedAddsNothing(String stalledAt) {
+    db.execute("ALTER TABLE t MODIFY SETTING non_replicated_deduplication_window = 2");
+    Gateway gateway = db.gateway();
+    Gateway.Fault stall = gateway.on(stalledAt, Kind.HOLD);
+    SinkRun stalled = add(sink(gateway.option(), "linger.ms=0"), 1, 1).put();
+    stall.await();
+    SinkRun successor = sink();
+    IntStream.rangeClosed(1, 4).forEach(id -> add(successor, id, id).flush());
+
+    stall.release();
+    add(stalled, 2, 3).flush();
+
+    assertIds(4);
+    assertThat(stalled.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void taskThatWokeMayGetAheadOfTheOwner() {
+    SinkRun owner = add(sink(), 1, 2).flush();
+    add(sink(), 1, 4).flush();
+
+    add(owner, 3, 6).flush();
+
+    assertIds(6);
+    assertThat(owner.metric("records-skipped")).isEqualTo(2);
+  }
+
+  @Test
+  void replayOneRecordAtATimeRepeatsNothing() {
+    SinkRun first = add(sink(), 1, 2).flush();
+    add(first, 3, 4).flush().close();
+
+    SinkRun second = sink();
+    IntStream.rangeClosed(1, 5).forEach(id -> add(second, id, id).flush());
+
+    assertIds(5);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    Gateway.ROWS + ",LOSE_REPLY",
+    Gateway.ROWS + ",HOLD",
+    Gateway.CLAIM + ",LOSE_REPLY",
+    Gateway.FINISH + ",HOLD"
+  })
+  void batchInDoubtIsCollectedOverManyPollsInASmallBuffer(String request, Kind fault) {
+    crashWhileWriting(request, fault, 6);
+
+    SinkRun next = sink("batch.size=1", "buffer.max.bytes=1");
+    for (int id = 1; id <= 5; id++) {
+      assertThat(add(next, id, id).put().committable()).isZero();
+    }
+    add(next, 6, 8).flush();
+
+    assertIds(8);
+  }
+
+  @Test
+  void otherPartitionsGoOnWhileOneIsCollected() {
+    crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 3);
+    SinkRun next = add(sink(), 1, 2).partition(1).add(null, "{'id':4}").put();
+
+    assertThat(next.committable()).isEqualTo(1);
+    add(next.partition(0), 3, 3).flush();
+
+    assertIds(4);
+  }
+
+  @Test
+  void batchInDoubtEndsAtALaterRecordIfCompactionTookItsLast() {
+    crashWhileWriting(Gateway.ROWS, Kind.HOLD, 3);
+
+    add(sink(), 1, 2).seek(3).add(null, "{'id':3}").flush();
+
+    assertIds(3);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"CUT_REPLY", "CUT_BODY", "TIME_OUT"})
+  void spoiltRequestIsSentAgain(Kind fault) {
+    Gateway gateway = db.gateway();
+    gateway.on(Gateway.ROWS, fault);
+
+    SinkRun sink = add(sink(gateway.option()), 1, 12).flush();
+
+    assertIds(12);
+    assertThat(sink.metric("retries")).isEqualTo(1);
+  }
+
+  @Test
+  void revocationInTheMiddleOfAnInsertRepeatsNothing() {
+    Gateway gateway = db.gateway();
+    Gateway.Fault lost = gateway.on(Gateway.ROWS, Kind.LOSE_REPLY);
+    SinkRun sink =
+        add(sink(gateway.option(), "linger.ms=0"), 1, 2).partition(1).add(null, "{'id':4}").put();
+    lost.await();
+
+    sink.revoke();
+    sink.seek(0)
+        .partition(0)
+        .add(null, "{'id':3}")
+        .flush()
+        .partition(1)
+        .add(null, "{'id':4}")
+        .flush();
+
+    assertIds(4);
+  }
+
+  @Test
+  void identicalRecordsAreAllKept() {
+    sink().add(null, "{'id':1}").flush().add(null, "{'id':1}").flush();
+    db.sink().add(null, "{'id':1}").flush().add(null, "{'id':1}").flush();
+
+    assertThat(db.all()).hasSize(4);
+  }
+
+  @Test
+  void refusedRecordGoesAloneAndIsNotReportedAgain() {
+    SinkRun first = add(sink(), 1, 15).add(null, "{'id':'x'}").add(null, "{'id':16}").flush();
+    SinkRun replay = add(sink(), 1, 15).add(null, "{'id':'x'}").add(null, "{'id':16}").flush();
+
+    assertThat(db.all()).hasSize(15).doesNotHaveDuplicates().doesNotContain("13");
+    assertThat(first.deadLetters()).hasSize(2);
+    assertThat(replay.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void noIntentPassesABadRecordBeforeItsReportHasArrived() {
+    SinkRun sink = sink();
+    CompletableFuture<Void> delivery = sink.holdDeadLetters();
+    sink.add(null, "{'id':1}").add(null, "{'id':'x'}").add(null, "{'id':2}");
+    Await.until("the report", () -> sink.put().committable() == 1 && !sink.deadLetters().isEmpty());
+    Await.pause(Duration.ofMillis(700));
+    assertThat(db.rows("SELECT max(last_offset) FROM tenon_intents")).containsExactly("0");
+
+    delivery.complete(null);
+    sink.flush();
+
+    assertIds(2);
+  }
+
+  @Test
+  void recordsThatAStageMadeOfOneShareAnIntent() {
+    SinkRun sink =
+        sink("batch.size=2", "stages=three", "stages.three.type=" + Triple.class.getName());
+
+    sink.add(null, "{'id':1}").add(null, "{'id':12}").add(null, "{'id':4}").flush();
+
+    assertIds(6);
+    assertThat(sink.deadLetters()).singleElement().asString().contains("t-0@1", "lucky");
+  }
+
+  @Test
+  void partitionsTablesAndConnectorsAreApart() {
+    db.execute("CREATE TABLE u AS t");
+    for (int run = 0; run < 2; run++) {
+      sink()
+          .add(null, "{'id':1}")
+          .route("u", null, "{'id':9}")
+          .add(null, "{'id':2}")
+          .partition(1)
+          .add(null, "{'id':3}")
+          .flush();
+      sink("name=it's another").add(null, "{'id':4}").flush();
+    }
+
+    assertIds(4);
+    assertThat(db.rows("SELECT id FROM u")).containsExactly("9");
+  }
+
+  @Test
+  void topicCreatedAnewIsNoticedAndAResetMendsIt() {
+    add(sink().at(System.currentTimeMillis()), 1, 2).flush();
+    long later = System.currentTimeMillis() + 1000;
+    assertThatThrownBy(sink().at(later).add(null, "{'id':3}")::flush)
+        .hasMessageContaining("created anew")
+        .hasMessageContaining("reset its offsets");
+
+    new ClickHouseTableSinkConnector()
+        .alterOffsets(
+            db.options(EXACTLY_ONCE, "name=c"),
+            Collections.singletonMap(new TopicPartition("t", 0), null));
+    sink().at(later).add(null, "{'id':3}").flush();
+
+    assertIds(3);
+  }
+
+  @Test
+  void tableOrViewWithNoWindowIsRefusedWithItsAlter() {
+    db.execute(
+        "CREATE TABLE `a b` (id Int32) ENGINE = MergeTree ORDER BY id",
+        "CREATE MATERIALIZED VIEW v TO `a b` AS SELECT id FROM t");
+    String alter =
+        "ALTER TABLE `"
+            + db.database()
+            + "`.`a b` MODIFY SETTING non_replicated_deduplication_window = 10000";
+    assertThat(db.problems(EXACTLY_ONCE, "table.name.format=a b"))
+        .singleElement()
+        .asString()
+        .endsWith(alter);
+    assertThatThrownBy(add(sink(), 1, 1)::flush).hasMessageEndingWith(alter);
+
+    db.execute(alter);
+    crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 2);
+    add(sink(), 1, 2).flush();
+
+    assertIds(2);
+    assertThat(db.rows("SELECT id FROM `a b`")).hasSize(2);
+    db.execute("CREATE MATERIALIZED VIEW w ENGINE = Memory AS SELECT id FROM `a b`");
+    assertThat(db.problems(EXACTLY_ONCE))
+        .singleElement()
+        .asString()
+        .contains("inner", "is a Memory");
+  }
+
+  @Test
+  void viewThatFailsStopsTheTaskAndIsFilledOnceWhenMended() {
+    db.execute(
+        "CREATE TABLE copy AS t",
+        "CREATE MATERIALIZED VIEW v TO copy AS SELECT id + throwIf(id = 2) AS id FROM t");
+    SinkRun failing = add(sink(), 1, 3);
+    assertThatThrownBy(failing::flush).hasMessageContaining("cannot write to");
+    assertThat(failing.deadLetters()).isEmpty();
+
+    db.execute("ALTER TABLE v MODIFY QUERY SELECT id FROM t");
+    add(sink(), 1, 3).flush();
+
+    assertIds(3);
+    assertThat(db.rows("SELECT id FROM copy")).hasSize(3);
+  }
+
+  @Test
+  void stateTableOfFormatOneOpens() throws IOException {
+    try (InputStream fixture = getClass().getResourceAsStream("state-table-format-1.sql")) {
+      db.execute(
+          new String(fixture.readAllBytes(), UTF_8)
+              .replace("${database}", db.database())
+              .split(";\n"));
+    }
+    List<String> definition = db.rows("SHOW CREATE TABLE tenon_intents");
+
+    add(sink(), 1, 5).flush();
+    assertIds(5);
+
+    db.execute("DROP TABLE tenon_intents SYNC");
+    add(sink(), 6, 6).flush();
+    assertThat(db.rows("SHOW CREATE TABLE tenon_intents")).isEqualTo(definition);
+    db.execute("ALTER TABLE tenon_intents MODIFY COMMENT 'tenon-connect intents, format 2'");
+    assertThat(db.problems(EXACTLY_ONCE))
+        .singleElement()
+        .asString()
+        .startsWith("state.table")
+        .contains("upgrade");
+  }
+
+  private void crashWhileWriting(String request, Kind kind, int records) {
+    Gateway gateway = db.gateway();
+    Gateway.Fault fault = gateway.on(request, kind);
+    SinkRun sink = add(sink(gateway.option(), "linger.ms=0"), 1, records).put();
+    fault.await();
+    sink.close();
+  }
+
+  private SinkRun sink(String... settings) {
+    return db.sink(
+        Stream.concat(Stream.of(EXACTLY_ONCE, "name=c"), Stream.of(settings))
+            .toArray(String[]::new));
+  }
+
+  private static SinkRun add(SinkRun sink, int firstId, int lastId) {
+    IntStream.rangeClosed(firstId, lastId).forEach(id -> sink.add(null, "{'id':" + id + "}"));
+    return sink;
+  }
+
+  private void assertIds(int last) {
+    assertThat(db.all())
+        .isEqualTo(IntStream.rangeClosed(1, last).mapToObj(Integer::toString).toList());
+  }
+}

@@ -1,0 +1,227 @@
+package io.tenon.connect.clickhouse;
+
+import static io.tenon.connect.clickhouse.TestServer.SERVER;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tenon.connect.clickhouse.Gateway.Kind;
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.SinkRun;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Bad records go alone, outages are waited out, and mistakes stop the task. */
+class FailureTest {
+  @RegisterExtension final TestServer db = new TestServer();
+
+  @Test
+  void badRecordGoesAloneAndNamesItsColumn() {
+    db.appendTable("id Int32, day Date");
+
+    SinkRun sink =
+        db.sink()
+            .add(null, "{'id':1,'day':'2025-03-01'}")
+            .add(null, "{'id':2,'day':'soon'}")
+            .add(null, "{'id':3,'day':'2025-03-03'}")
+            .flush();
+
+    assertThat(db.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "3");
+    assertThat(sink.deadLetters()).singleElement().asString().startsWith("t-0@1: field \"day\"");
+    assertThat(sink.metric("records-rejected")).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, at_least_once", "300, at_least_once", "0, exactly_once", "300, exactly_once"})
+  void withNoToleranceAllBeforeABadRecordIsCommittedAndNothingAfterIsWritten(
+      int bad, String guarantee) {
+    db.appendTable("id UInt8, share Int32 MATERIALIZED intDiv(100, id)");
+    SinkRun sink = db.intolerantSink("delivery.guarantee=" + guarantee);
+    List.of(1, 2, bad, 4).forEach(id -> sink.add(null, "{'id':" + id + "}"));
+
+    assertThatThrownBy(sink::flush).hasMessageContaining("t-0@2");
+
+    assertThat(sink.committable()).isEqualTo(2);
+    assertThat(db.all()).containsExactly("1", "2");
+  }
+
+  @Test
+  void refusalInOneTableRepeatsNothingInAnother() {
+    db.execute(
+        "CREATE TABLE t (id Int32) ENGINE = MergeTree ORDER BY id",
+        "CREATE TABLE u (id Int32, CONSTRAINT c CHECK id > 0) ENGINE = MergeTree ORDER BY id");
+
+    SinkRun sink =
+        db.sink()
+            .add(null, "{'id':1}")
+            .route("u", null, "{'id':0}")
+            .route("u", null, "{'id':2}")
+            .flush();
+
+    assertThat(db.all()).containsExactly("1");
+    assertThat(db.rows("SELECT id FROM u")).containsExactly("2");
+    assertThat(sink.deadLetters()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          parts_to_throw_insert = 2 | SYSTEM START MERGES t; OPTIMIZE TABLE t FINAL
+          table_readonly = 1        | ALTER TABLE t MODIFY SETTING table_readonly = 0
+          """)
+  void tableThatTakesNoInsertForNowIsWaitedFor(String setting, String cure) {
+    db.appendTable("id Int32");
+    db.execute("SYSTEM STOP MERGES t");
+    SinkRun sink = db.sink().add(null, "{'id':1}").flush().add(null, "{'id':2}").flush();
+    db.execute("ALTER TABLE t MODIFY SETTING " + setting);
+
+    awaitRetries(sink.add(null, "{'id':3}"));
+    assertThat(db.problems()).isEmpty();
+    db.execute(cure.split(";"));
+    sink.flush();
+
+    assertThat(db.all()).containsExactly("1", "2", "3");
+    assertThat(sink.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void memoryLimitIsWaitedOut() {
+    db.execute(
+        "CREATE TABLE load (n UInt32) ENGINE = Memory",
+        "INSERT INTO load VALUES (1)",
+        "CREATE TABLE sums (n UInt64) ENGINE = Null");
+    db.appendTable("id Int32");
+    db.execute(
+        "CREATE MATERIALIZED VIEW v TO sums AS SELECT id + (SELECT uniqExact(number) FROM"
+            + " numbers(20000000) WHERE number % greatest(1, (SELECT max(n) FROM load)) = 0) AS n"
+            + " FROM t");
+    SinkRun sink = db.sink("clickhouseSettings=max_memory_usage=40000000").add(null, "{'id':1}");
+
+    awaitRetries(sink);
+    db.execute("INSERT INTO load VALUES (1000000)");
+    sink.flush();
+
+    assertThat(db.all()).containsExactly("1");
+    assertThat(sink.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void nothingIsCommittedWhileTheServerIsDown() {
+    db.appendTable("id Int32");
+    SinkRun sink =
+        db.sink(TestServer.EXACTLY_ONCE, "linger.ms=60000").add(null, "{'id':1}").flush();
+    SERVER.kill();
+
+    assertThat(sink.add(null, "{'id':2}").put().committable()).isEqualTo(1);
+    SERVER.start();
+    sink.flush();
+
+    assertThat(db.all()).containsExactly("1", "2");
+    assertThat(sink.metric("retries")).isPositive();
+  }
+
+  @Test
+  void silentConnectionMeetsItsDeadlineAndTheTokenKeepsTheRetryOut() {
+    db.appendTable("id Int32");
+    Gateway gateway = db.gateway();
+    gateway.on(Gateway.ROWS, Kind.LOSE_REPLY);
+    gateway.on("system.columns", Kind.HOLD);
+
+    SinkRun sink =
+        db.sink(gateway.option(), "clickhouseClientInsertTimeoutMs=700", "timeoutSeconds=1")
+            .add(null, "{'id':1}")
+            .flush();
+
+    assertThat(db.all()).containsExactly("1");
+    assertThat(sink.metric("retries")).isGreaterThanOrEqualTo(2);
+  }
+
+  @Test
+  void outageThatLastsFailsTheTask() {
+    Gateway gone = db.gateway();
+    gone.close();
+    SinkRun sink = db.sink(gone.option(), "retry.timeout.ms=200").add(null, "{'id':1}");
+
+    assertThatThrownBy(sink::flush).hasMessageContaining("retry.timeout.ms=200");
+    assertThat(sink.committable()).isZero();
+    assertThat(sink.deadLetters()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          password=wr0ng                | password           | Authentication failed
+          username=viewer               | username           | INSERT
+          username=reader               | username           | only
+          table.name.format=nowhere     | table.name.format  | there is no table
+          clickhouseSettings=no_such=1  | clickhouseSettings | no_such
+          """)
+  void mistakeShowsAtSubmissionAndNeverDeadLetters(String mistake, String option, String cause) {
+    db.appendTable("id Int32");
+    SinkRun sink = db.sink(mistake).add(null, "{'id':1}");
+
+    assertThat(db.problems(mistake))
+        .singleElement()
+        .asString()
+        .startsWith(option + ":")
+        .contains(cause)
+        .doesNotContain("wr0ng");
+    assertThatThrownBy(sink::flush).hasMessageContaining(cause).hasMessageNotContaining("wr0ng");
+    assertThat(sink.deadLetters()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          username=inserter;auto.evolve=true                      | username           | GRANT ALTER ADD COLUMN
+          username=inserter;auto.create=true;topics=new           | username           | GRANT CREATE TABLE
+          username=inserter;exactlyOnce=true                      | username           | GRANT SELECT, INSERT
+          database=nowhere;auto.create=true                       | database           | no database
+          hostname=https://db:8443                                | hostname           | name or address alone
+          ssl=true                                                | ssl                | https
+          table.name.format=a.b.c                                 | table.name.format  | more parts
+          clickhouseSettings=wait_for_async_insert=0              | clickhouseSettings | could lose
+          clickhouseSettings=insert_deduplicate=0;exactlyOnce=true | clickhouseSettings | exactly_once
+          exactlyOnce=true;delivery.guarantee=at_least_once       | exactlyOnce        | contradicts
+          version.field=seq                                       | version.field      | upsert
+          delete.enabled=true                                     | delete.enabled     | upsert
+          merge.functions=a:sum                                   | merge.functions    | not supported
+          fields.whitelist=nmae                                   | fields.whitelist   | nmae
+          proxyType=http                                          | proxyType          | proxyHost
+          stages=s;stages.s.type=Nothing                          | stages.s.type      | class
+          """)
+  void submissionNamesTheOptionAtFault(String settings, String option, String cause) {
+    db.appendTable("id Int32");
+
+    assertThat(db.problems(settings.split(";")))
+        .singleElement()
+        .asString()
+        .startsWith(option + ":")
+        .contains(cause);
+  }
+
+  @Test
+  void userWhoMayOnlyInsertCanAppend() {
+    db.appendTable("id Int32, note String DEFAULT 'd'");
+
+    assertThat(db.problems("username=inserter")).isEmpty();
+    db.intolerantSink("username=inserter")
+        .add(null, "{'id':1}")
+        .add(null, "{'id':2,'note':'n'}")
+        .flush();
+
+    assertThat(db.all()).containsExactly("1|d", "2|n");
+  }
+
+  private static void awaitRetries(SinkRun sink) {
+    Await.until("two retries", () -> sink.put().metric("retries") >= 2);
+  }
+}

@@ -1,0 +1,145 @@
+package io.tenon.connect.clickhouse;
+
+import io.tenon.connect.localstack.ClickHouse;
+import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.Unchecked;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Gives each test an empty database on the one server that the module's tests share. */
+final class TestServer implements BeforeEachCallback, AfterEachCallback {
+  static final ClickHouse SERVER = new LocalStack().clickHouse();
+  static final String UPSERT = "insert.mode=upsert";
+  static final String EXACTLY_ONCE = "delivery.guarantee=exactly_once";
+
+  private static final AtomicInteger DATABASES = new AtomicInteger();
+
+  private final List<AutoCloseable> opened = new ArrayList<>();
+  private String database;
+
+  @Override
+  public void beforeEach(ExtensionContext context) {
+    open();
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) {
+    close();
+  }
+
+  void open() {
+    SERVER.start();
+    database = "db" + DATABASES.incrementAndGet();
+    SERVER.rows("default", "CREATE DATABASE " + database);
+  }
+
+  void close() {
+    opened.forEach(each -> Unchecked.run(each::close));
+    opened.clear();
+    SERVER.start();
+    SERVER.rows("default", "DROP DATABASE " + database + " SYNC");
+  }
+
+  String database() {
+    return database;
+  }
+
+  List<String> rows(String sql) {
+    return SERVER.rows(database, sql);
+  }
+
+  void execute(String... statements) {
+    Stream.of(statements).forEach(this::rows);
+  }
+
+  /** Makes {@code t}, a MergeTree that remembers tokens. */
+  void appendTable(String columns) {
+    execute(
+        "CREATE TABLE t ("
+            + columns
+            + ") ENGINE = MergeTree ORDER BY tuple() SETTINGS non_replicated_deduplication_window ="
+            + " 1000");
+  }
+
+  /** Makes {@code t}, with the version and the flag after these columns. */
+  void upsertTable(String columns, String clauses) {
+    execute(
+        "CREATE TABLE t ("
+            + columns
+            + ", _version UInt64, is_deleted UInt8) ENGINE = ReplacingMergeTree(_version,"
+            + " is_deleted) "
+            + clauses);
+  }
+
+  void upsertTable() {
+    upsertTable("id Int32, name String", "ORDER BY id");
+  }
+
+  List<String> live() {
+    return rows("SELECT * EXCEPT (_version, is_deleted) FROM t FINAL ORDER BY id");
+  }
+
+  List<String> all() {
+    return rows("SELECT * FROM t ORDER BY 1");
+  }
+
+  /** The connection's options, and then each {@code name=value}. */
+  Map<String, String> options(String... settings) {
+    Map<String, String> options = new HashMap<>();
+    Stream.concat(
+            Stream.of(
+                "hostname=" + SERVER.host(),
+                "port=" + SERVER.port(),
+                "username=" + ClickHouse.USER,
+                "password=" + ClickHouse.PASSWORD,
+                "database=" + database,
+                "topics=t",
+                "retry.backoff.ms=20",
+                "retry.timeout.ms=30000"),
+            Stream.of(settings))
+        .map(setting -> setting.split("=", 2))
+        .forEach(parts -> options.put(parts[0], parts[1]));
+    return options;
+  }
+
+  /** A sink with a dead-letter queue. */
+  SinkRun sink(String... settings) {
+    return closeLater(new SinkRun(new ClickHouseTableSinkTask(), options(settings), true));
+  }
+
+  SinkRun intolerantSink(String... settings) {
+    return closeLater(new SinkRun(new ClickHouseTableSinkTask(), options(settings), false));
+  }
+
+  /** The problems that submission finds, as {@code option: message}. */
+  List<String> problems(String... settings) {
+    return new ClickHouseTableSinkConnector()
+        .validate(options(settings)).configValues().stream()
+            .flatMap(
+                value ->
+                    value.errorMessages().stream()
+                        .map(
+                            message ->
+                                message.startsWith(value.name())
+                                    ? message
+                                    : value.name() + ": " + message))
+            .toList();
+  }
+
+  Gateway gateway() {
+    return closeLater(new Gateway(null));
+  }
+
+  <T extends AutoCloseable> T closeLater(T resource) {
+    opened.add(0, resource);
+    return resource;
+  }
+}

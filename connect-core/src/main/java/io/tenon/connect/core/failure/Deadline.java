@@ -1,0 +1,35 @@
+package io.tenon.connect.core.failure;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Cuts a connection whose work is not done in time. A socket's own time-out would not do: it does
+ * not end a write to a peer that has gone silent.
+ */
+public final class Deadline implements AutoCloseable {
+  private final CompletableFuture<Boolean> inTime = new CompletableFuture<>();
+
+  /** The cut runs on a thread that the whole JVM shares, and must not block. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The dependent stage has no result.
+  public Deadline(Duration limit, Runnable cut) {
+    inTime
+        .completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)
+        .thenAccept(
+            met -> {
+              if (!met) {
+                cut.run();
+              }
+            });
+  }
+
+  public boolean hasPassed() {
+    return !inTime.getNow(true);
+  }
+
+  @Override
+  public void close() {
+    inTime.complete(true);
+  }
+}

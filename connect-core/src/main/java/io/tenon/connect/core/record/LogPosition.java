@@ -1,0 +1,50 @@
+package io.tenon.connect.core.record;
+
+import io.tenon.connect.core.value.Rows;
+import java.math.BigInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A change event's place in its database's log, as one number that rises along the log. */
+public final class LogPosition {
+  private static final Pattern BINLOG_FILE = Pattern.compile(".*\\.(\\d{1,9})");
+  private static final Pattern SQL_SERVER_LSN =
+      Pattern.compile("(\\p{XDigit}{1,8}):(\\p{XDigit}{1,8}):(\\p{XDigit}{1,4})");
+
+  private LogPosition() {}
+
+  /**
+   * Reads Debezium's {@code source} of PostgreSQL, MySQL, MariaDB or SQL Server. Null for any
+   * other.
+   */
+  public static @Nullable Number of(@Nullable Object source) {
+    if (Rows.get(source, "lsn") instanceof Number lsn) {
+      return lsn;
+    } else if (Rows.get(source, "file") instanceof String name
+        && Rows.get(source, "pos") instanceof Number position) {
+      Matcher file = BINLOG_FILE.matcher(name);
+      return file.matches()
+          ? (Long.parseLong(file.group(1)) << Integer.SIZE) + position.longValue()
+          : null;
+    } else if (Rows.get(source, "commit_lsn") instanceof String commit) {
+      return packed(commit).shiftLeft(Long.SIZE).or(packed(Rows.get(source, "change_lsn")));
+    }
+    return null;
+  }
+
+  /**
+   * In 24, 32 and 8 bits, as ClickHouse's own connector stores it. A slot past 255 ties with that
+   * one, and the later row wins a tie.
+   */
+  private static BigInteger packed(@Nullable Object lsn) {
+    Matcher parts = SQL_SERVER_LSN.matcher(String.valueOf(lsn));
+    if (!parts.matches()) {
+      return BigInteger.ZERO;
+    }
+    long block =
+        (Long.parseLong(parts.group(2), 16) << Byte.SIZE)
+            | Math.min(255, Long.parseLong(parts.group(3), 16));
+    return new BigInteger(parts.group(1), 16).shiftLeft(40).or(BigInteger.valueOf(block));
+  }
+}

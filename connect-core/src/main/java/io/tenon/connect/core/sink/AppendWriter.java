@@ -1,0 +1,223 @@
+package io.tenon.connect.core.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.table.AppendStore;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableChangedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes batches to an {@link AppendStore}, one insert for each {@link Lane}. There is no
+ * transaction to roll back, so each event is marked as soon as it is dealt with, and a batch that
+ * starts over leaves those out. A bad record is reported before any insert that passes it.
+ */
+final class AppendWriter implements BatchWriter {
+  private final RecordBuffer buffer;
+  private final AppendStore store;
+  private final ChangeReader reader;
+  private final Retry.Policy retries;
+  private final SinkMetrics metrics;
+  private final Duration linger;
+  private final @Nullable IntentLanes intents;
+
+  AppendWriter(SinkOptions options, RecordBuffer buffer, AppendStore store, SinkMetrics metrics) {
+    this.buffer = buffer;
+    this.store = store;
+    this.metrics = metrics;
+    reader = new ChangeReader(options, store);
+    retries = options.retry();
+    linger = requireNonNull(options.appends()).linger();
+    intents = options.keepsIntents() ? new IntentLanes(store) : null;
+  }
+
+  @Override
+  public void writeNext() throws InterruptedException {
+    List<Event> batch = buffer.nextBatch(linger, intents != null);
+    Retry retry = new Retry(retries, metrics.retries::increment);
+    reader.startBatch();
+    while (!Thread.interrupted()) {
+      try {
+        write(batch, retry);
+        return;
+      } catch (TableChangedException e) {
+        reader.forget(e.table());
+      } catch (OutageException e) {
+        retry.backOff(e);
+      }
+    }
+    throw new InterruptedException();
+  }
+
+  private void write(List<Event> batch, Retry retry) throws InterruptedException {
+    boolean errorsTolerated = buffer.awaitReports(intents != null);
+    List<Change> changes = new ArrayList<>(batch.size());
+    List<Event> bad = new ArrayList<>();
+    int end = read(batch, errorsTolerated, changes, bad);
+    if (errorsTolerated) {
+      report(bad);
+    }
+    if (intents != null) {
+      intents.startBatch(batch.subList(0, end));
+    }
+    for (Map.Entry<Lane, List<Change>> lane : byLane(changes).entrySet()) {
+      write(lane.getKey(), lane.getValue(), retry);
+    }
+    if (intents != null) {
+      intents.finishBatch();
+    }
+    buffer.settleHandled(end);
+    if (!errorsTolerated) {
+      report(bad);
+    }
+  }
+
+  /**
+   * Returns how many events may be dealt with now: until errors are tolerated, none from a bad
+   * record on.
+   */
+  private int read(
+      List<Event> batch, boolean errorsTolerated, List<Change> changes, List<Event> bad) {
+    for (int i = 0; i < batch.size(); i++) {
+      Event event = batch.get(i);
+      if (!event.handled && event.rejection == null) {
+        readInto(changes, event);
+      }
+      if (!event.handled && event.rejection != null) {
+        bad.add(event);
+        if (!errorsTolerated) {
+          changes.removeIf(change -> change.event().isOfSameRecord(event));
+          int end = i;
+          while (end > 0 && batch.get(end - 1).isOfSameRecord(event)) {
+            end--;
+          }
+          return end;
+        }
+      }
+    }
+    return batch.size();
+  }
+
+  private void readInto(List<Change> changes, Event event) {
+    Table table = intents == null || event.deletes ? null : reader.tableOf(event);
+    try {
+      Change change =
+          table != null && laneOf(event, table).holds(event) ? null : reader.read(event);
+      if (change == null) {
+        skip(event);
+      } else {
+        changes.add(change);
+      }
+    } catch (BadRecordException e) {
+      reader.checkTablesOnce();
+      event.reject(e);
+    }
+  }
+
+  private Map<Lane, List<Change>> byLane(List<Change> changes) {
+    Map<Lane, List<Change>> lanes = new LinkedHashMap<>();
+    for (Change change : changes) {
+      lanes
+          .computeIfAbsent(
+              laneOf(change.event(), change.target().table()), lane -> new ArrayList<>())
+          .add(change);
+    }
+    return lanes;
+  }
+
+  private Lane laneOf(Event event, Table table) {
+    return intents == null ? new PlainLane(store, table.name()) : intents.of(event, table.name());
+  }
+
+  /** Halves a refused insert until the record at fault stands alone, as a transaction is halved. */
+  private void write(Lane lane, List<Change> changes, Retry retry) throws InterruptedException {
+    int done = 0;
+    int length = changes.size();
+    while (done < changes.size()) {
+      List<Change> rest = changes.subList(done, changes.size());
+      if (lane.holds(rest.get(0).event())) {
+        skip(rest.get(0).event());
+        done++;
+        continue;
+      }
+      List<Change> part = rest.subList(0, lane.nextLength(rest, wholeRecords(rest, length)));
+      if (part.isEmpty()) {
+        return;
+      }
+      try {
+        if (send(lane, part, retry)) {
+          done += part.size();
+          length = Math.min(2 * length, changes.size());
+        }
+      } catch (BadRecordException e) {
+        length = Math.max(1, wholeRecordsBefore(part, part.size() / 2));
+        if (wholeRecords(part, 1) == part.size()) {
+          part.forEach(change -> change.event().reject(e));
+          report(events(part));
+          done += part.size();
+        }
+      }
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
+  }
+
+  private boolean send(Lane lane, List<Change> part, Retry retry) {
+    List<Change> rows = Inserts.merged(part);
+    long start = System.nanoTime();
+    if (!lane.send(part, Inserts.of(rows), retry)) {
+      return false;
+    }
+    metrics.wrote(part.size(), System.nanoTime() - start);
+    metrics.appended(rows, part.size());
+    buffer.handled(events(part));
+    return true;
+  }
+
+  private void skip(Event event) {
+    metrics.skipped.increment();
+    buffer.handled(List.of(event));
+  }
+
+  private void report(List<Event> bad) throws InterruptedException {
+    metrics.rejected.add(bad.size());
+    buffer.reportAhead(bad);
+    buffer.awaitReports(intents != null);
+  }
+
+  /** About this many changes, and more if that would part the rows of one record. */
+  private int wholeRecords(List<Change> changes, int length) {
+    int end = Math.min(length, changes.size());
+    while (end < changes.size() && partsRecord(changes, end)) {
+      end++;
+    }
+    return end;
+  }
+
+  private int wholeRecordsBefore(List<Change> changes, int length) {
+    int end = length;
+    while (end > 0 && partsRecord(changes, end)) {
+      end--;
+    }
+    return end;
+  }
+
+  /** An intent knows only offsets. */
+  private boolean partsRecord(List<Change> changes, int index) {
+    return intents != null
+        && changes.get(index).event().isOfSameRecord(changes.get(index - 1).event());
+  }
+
+  private static List<Event> events(List<Change> changes) {
+    return changes.stream().map(Change::event).toList();
+  }
+}

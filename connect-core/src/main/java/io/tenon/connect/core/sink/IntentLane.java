@@ -1,0 +1,148 @@
+package io.tenon.connect.core.sink;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.table.AppendStore;
+import io.tenon.connect.core.table.Insert;
+import io.tenon.connect.core.table.Intent;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Appends one stream exactly once. Each insert is claimed as an {@link Intent} first, and the store
+ * takes it only while that is the stream's newest. A task that finds another's intent open
+ * completes it, with the same range and token. So any number of tasks, a stalled one too, can work
+ * on a stream, and none has to stop.
+ */
+final class IntentLane implements Lane {
+  private final AppendStore store;
+  private final Intent.Stream stream;
+  private final IntentLanes.Source source;
+  private @Nullable Intent newest;
+
+  /** The table refused the newest intent's rows, so its range may be claimed again in parts. */
+  private boolean refused;
+
+  /** The newest intent is done, and the store has not been told. */
+  private boolean unannounced;
+
+  IntentLane(AppendStore store, Intent.Stream stream, IntentLanes.Source source) {
+    this.store = store;
+    this.stream = stream;
+    this.source = source;
+    newest = store.newestIntent(stream);
+  }
+
+  @Override
+  public boolean holds(Event event) {
+    Intent intent = newest;
+    long offset = event.offset();
+    if (intent == null || offset > intent.last()) {
+      return false;
+    }
+    if (requireNonNullElse(event.origin.timestamp(), 0L) > intent.timestamp()) {
+      throw new MisconfigurationException(
+          Position.of(event.origin)
+              + ": the record is newer than the one that "
+              + stream.table()
+              + " has from this offset, so the topic was created anew; stop the connector, reset"
+              + " its offsets through Connect's REST API, and resume it");
+    }
+    return intent.done() || offset < intent.first();
+  }
+
+  @Override
+  public int nextLength(List<Change> changes, int wanted) {
+    Intent open = openAt(changes.get(0));
+    if (open == null) {
+      return wanted;
+    }
+    return source.reached < open.last()
+        ? 0
+        : (int)
+            changes.stream().takeWhile(change -> change.event().offset() <= open.last()).count();
+  }
+
+  @Override
+  public boolean send(List<Change> changes, Insert insert, Retry retry) {
+    Intent open = openAt(changes.get(0));
+    Intent intent = open == null ? claim(changes, retry) : open;
+    try {
+      retry.run(() -> store.append(insert, intent));
+    } catch (BadRecordException | MisconfigurationException e) {
+      Intent stored =
+          retry.call(() -> Optional.ofNullable(store.newestIntent(stream))).orElse(null);
+      if (intent.equals(stored)) {
+        refused = e instanceof BadRecordException;
+        throw e;
+      }
+      adopt(stored, intent);
+      return false;
+    }
+    newest = intent.finished();
+    unannounced = true;
+    return true;
+  }
+
+  /** The intent whose end the store should be told of, if there is one. */
+  @Nullable Intent toAnnounce() {
+    return unannounced ? newest : null;
+  }
+
+  void announced() {
+    unannounced = false;
+  }
+
+  private @Nullable Intent openAt(Change first) {
+    Intent intent = newest;
+    return intent == null || intent.done() || refused || first.event().offset() > intent.last()
+        ? null
+        : intent;
+  }
+
+  /** Whether the claim won shows when the rows are sent. */
+  private Intent claim(List<Change> changes, Retry retry) {
+    Intent before = newest;
+    Intent intent =
+        new Intent(
+            stream,
+            before == null ? 1 : before.sequence() + 1,
+            changes.get(0).event().offset(),
+            changes.get(changes.size() - 1).event().offset(),
+            Math.max(
+                Math.max(source.latestTimestamp, System.currentTimeMillis()),
+                before == null ? 0 : before.timestamp()),
+            UUID.randomUUID().toString(),
+            false);
+    retry.run(() -> store.claim(intent));
+    newest = intent;
+    refused = false;
+    unannounced = false;
+    return intent;
+  }
+
+  private void adopt(@Nullable Intent stored, Intent ours) {
+    // An older intent is not adopted: its range may be stored, though the store was never told.
+    if (stored == null || stored.sequence() < ours.sequence()) {
+      throw new OutageException(
+          "the state table lacks intent "
+              + ours.sequence()
+              + " of "
+              + stream.topic()
+              + "-"
+              + stream.partition()
+              + ". Either a replica lags, or rows were deleted from it: then TRUNCATE it",
+          null);
+    }
+    newest = stored;
+    refused = false;
+    unannounced = false;
+  }
+}

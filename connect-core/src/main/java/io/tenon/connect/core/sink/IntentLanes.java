@@ -1,0 +1,93 @@
+package io.tenon.connect.core.sink;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.table.AppendStore;
+import io.tenon.connect.core.table.Intent;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A task's {@link IntentLane}s, one for each consumed partition and table. */
+final class IntentLanes {
+  private static final int MAX_PARTITIONS = 10_000;
+
+  private final AppendStore store;
+  private final Map<TopicPartition, Source> sources = new HashMap<>();
+  private @Nullable Source recent;
+
+  /** A consumed partition. */
+  static final class Source {
+    private final TopicPartition partition;
+    private final Map<String, IntentLane> lanes = new HashMap<>();
+
+    /** The highest offset of the batch in hand, whatever became of its record. */
+    long reached = -1;
+
+    long latestTimestamp;
+
+    Source(TopicPartition partition) {
+      this.partition = partition;
+    }
+  }
+
+  IntentLanes(AppendStore store) {
+    this.store = store;
+  }
+
+  void startBatch(List<Event> events) {
+    if (sources.size() > MAX_PARTITIONS) {
+      sources.clear();
+      recent = null;
+    }
+    sources.values().forEach(source -> source.reached = -1);
+    for (Event event : events) {
+      Source source = sourceOf(event.origin);
+      source.reached = Math.max(source.reached, event.offset());
+      source.latestTimestamp =
+          Math.max(source.latestTimestamp, requireNonNullElse(event.origin.timestamp(), 0L));
+    }
+  }
+
+  Lane of(Event event, String table) {
+    Source source = sourceOf(event.origin);
+    IntentLane lane = source.lanes.get(table);
+    if (lane == null) {
+      lane =
+          new IntentLane(
+              store,
+              new Intent.Stream(source.partition.topic(), source.partition.partition(), table),
+              source);
+      source.lanes.put(table, lane);
+    }
+    return lane;
+  }
+
+  /** After this, a replay skips the batch, and does not rely on a table's memory of its tokens. */
+  void finishBatch() {
+    List<IntentLane> lanes =
+        sources.values().stream().flatMap(source -> source.lanes.values().stream()).toList();
+    List<Intent> done =
+        lanes.stream().flatMap(lane -> Stream.ofNullable(lane.toAnnounce())).toList();
+    if (!done.isEmpty()) {
+      store.finish(done);
+      lanes.forEach(IntentLane::announced);
+    }
+  }
+
+  private Source sourceOf(SinkRecord record) {
+    Source source = recent;
+    if (source == null
+        || source.partition.partition() != record.originalKafkaPartition()
+        || !source.partition.topic().equals(record.originalTopic())) {
+      source = sources.computeIfAbsent(Position.partition(record), Source::new);
+      recent = source;
+    }
+    return source;
+  }
+}

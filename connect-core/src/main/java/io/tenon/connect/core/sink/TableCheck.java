@@ -1,0 +1,96 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.value.Names;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the tables that a submitted configuration names, without changing anything. */
+public final class TableCheck {
+  private TableCheck() {}
+
+  /**
+   * A database, as the check asks it.
+   *
+   * @param <E> a failure to reach it
+   */
+  public interface Inspector<E extends Exception> {
+    @Nullable Table describe(TableName name) throws E;
+
+    Optional<String> obstacleToCreating(TableName name) throws E;
+
+    /** Throws {@link OptionException} unless the user may write the table as the options ask. */
+    void checkAccess(Table table) throws E;
+  }
+
+  public static <E extends Exception> void run(
+      SinkOptions options,
+      SinkInput input,
+      Inspector<E> database,
+      Consumer<OptionException> problems)
+      throws E {
+    input.checkTombstones(options);
+    List<String> topics = input.topics();
+    Map<TableName, String> tables = options.router().knownTables(topics);
+    for (Map.Entry<TableName, String> known : tables.entrySet()) {
+      try {
+        Table table = database.describe(known.getKey());
+        if (table == null) {
+          checkNewTable(options, database, known.getKey());
+        } else {
+          checkKey(() -> TableKeys.of(table, options));
+          database.checkAccess(table);
+          if (tables.size() == 1 && topics != null) {
+            checkWhitelist(options, table);
+          }
+        }
+      } catch (OptionException e) {
+        problems.accept(e);
+      } catch (MisconfigurationException e) {
+        problems.accept(new OptionException(known.getValue(), String.valueOf(e.getMessage())));
+      }
+    }
+  }
+
+  private static <E extends Exception> void checkNewTable(
+      SinkOptions options, Inspector<E> database, TableName name) throws E {
+    Optional<String> obstacle =
+        options.autoCreate()
+            ? database.obstacleToCreating(name)
+            : Optional.of("there is no table " + name + "; create it, or set auto.create=true");
+    if (obstacle.isPresent()) {
+      throw new MisconfigurationException(obstacle.get());
+    }
+    checkKey(() -> TableKeys.checkForNewTable(options));
+  }
+
+  private static void checkKey(Runnable check) {
+    try {
+      check.run();
+    } catch (MisconfigurationException e) {
+      throw new OptionException(SinkOptions.PK_FIELDS, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** A misspelt name would leave its column empty with no error. */
+  private static void checkWhitelist(SinkOptions options, Table table) {
+    for (String field : options.whitelist()) {
+      if (!options.autoEvolve()
+          && table.columnNames().stream().noneMatch(field::equalsIgnoreCase)) {
+        throw new OptionException(
+            SinkOptions.WHITELIST,
+            table.name()
+                + " has no column "
+                + Names.quote(field)
+                + "; it has "
+                + table.columnNames());
+      }
+    }
+  }
+}

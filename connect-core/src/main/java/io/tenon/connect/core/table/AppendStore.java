@@ -1,0 +1,29 @@
+package io.tenon.connect.core.table;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database that only adds rows, to one table at a time. An upsert or a delete is a row of a newer
+ * {@linkplain Table.Versioning version}.
+ *
+ * <p>Both ways to append throw {@link io.tenon.connect.core.failure.BadRecordException} only if a
+ * row was refused and none was stored, and {@link TableChangedException} if the table is not as it
+ * was described.
+ */
+public non-sealed interface AppendStore extends TableCatalog {
+  /** A table that remembers tokens stores nothing twice under one. */
+  void append(Insert insert, String token);
+
+  /** Appends under the intent's token, and fails unless that is its stream's newest, and open. */
+  void append(Insert insert, Intent intent);
+
+  /** Null if the stream has none. */
+  @Nullable Intent newestIntent(Intent.Stream stream);
+
+  /** Stores an open intent, unless its stream has reached that sequence number. */
+  void claim(Intent intent);
+
+  /** Stores that these intents are done. */
+  void finish(List<Intent> intents);
+}

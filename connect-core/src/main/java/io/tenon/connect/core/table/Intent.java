@@ -1,0 +1,30 @@
+package io.tenon.connect.core.table;
+
+/**
+ * A range of offsets that is fixed, and stored, before its rows are sent. Whoever sends that range
+ * uses its token. All of the stream's records before the range are in the table.
+ *
+ * @param sequence one more than that of the stream's intent before it
+ * @param timestamp no record up to {@code last} has a later one
+ * @param done whether the range is known to be in the table
+ */
+public record Intent(
+    Stream stream,
+    long sequence,
+    long first,
+    long last,
+    long timestamp,
+    String token,
+    boolean done) {
+  /** The records of one consumed partition that go to one table. */
+  public record Stream(String topic, int partition, String table) {}
+
+  public Intent finished() {
+    return new Intent(stream, sequence, first, last, timestamp, token, true);
+  }
+
+  /** The intent after which the stream's records are all new again. */
+  public Intent reset() {
+    return new Intent(stream, sequence + 1, 0, -1, 0, "", true);
+  }
+}

@@ -1,0 +1,29 @@
+package io.tenon.connect.core.table;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database's tables, as one task's writer thread uses them. Every method, here and in the two
+ * kinds of store, may throw {@link io.tenon.connect.core.failure.OutageException} or {@link
+ * io.tenon.connect.core.failure.MisconfigurationException}.
+ */
+public sealed interface TableCatalog extends AutoCloseable permits TableStore, AppendStore {
+  /** The table as it is now, or null if there is none. */
+  @Nullable Table describe(TableName name);
+
+  /** Throws {@link TableChangedException} unless the table is still as it was described. */
+  void checkUnchanged(Table table);
+
+  /** Creates the table, unless another task just has. */
+  void create(TableName name, List<NewColumn> columns, List<String> key);
+
+  /** Adds the columns, except those that another task just has. */
+  void addColumns(Table table, List<NewColumn> columns);
+
+  /** Ends the call in progress with an outage. Unlike the others, any thread may call this. */
+  void abort();
+
+  @Override
+  void close();
+}

@@ -42,6 +42,8 @@
         <exclude>org.slf4j:*</exclude>
         <!-- Annotations that only a compiler reads. -->
         <exclude>com.google.errorprone:*</exclude>
+        <exclude>com.google.guava:listenablefuture</exclude>
+        <exclude>com.google.j2objc:*</exclude>
         <exclude>org.checkerframework:*</exclude>
         <exclude>org.jspecify:*</exclude>
       </excludes>

@@ -41,6 +41,12 @@ public final class Benchmarks {
         figures.addAll(new SinkComparison(arguments, stack, database, topics).figures());
       }
     }
+    if (CommandLine.CLICKHOUSE_PARTS.stream().anyMatch(arguments.parts()::contains)) {
+      try (LocalStack stack = new LocalStack();
+          Topics topics = stack.broker().topics()) {
+        figures.addAll(new ClickHouseComparison(arguments, stack, topics).figures());
+      }
+    }
     if (arguments.parts().contains("join")) {
       figures.addAll(
           withCustomers(

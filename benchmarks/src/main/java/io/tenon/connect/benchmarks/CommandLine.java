@@ -1,5 +1,6 @@
 package io.tenon.connect.benchmarks;
 
+import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.localstack.Unchecked;
 import io.tenon.connect.localstack.WorkerOptions;
 import java.nio.file.Files;
@@ -21,9 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 record CommandLine(
     Set<String> parts, int runs, boolean alone, @Nullable Path peers, @Nullable Path recordings) {
-  static final List<String> SINK_PARTS = List.of("distinct", "changelog", "latency", "memory");
+  static final List<String> SINK_PARTS = List.of("distinct", "changelog", "latency");
+  static final List<String> CLICKHOUSE_PARTS = List.of("append", "replace");
   static final List<String> PARTS =
-      Stream.concat(SINK_PARTS.stream(), Stream.of("join", "cached", "converters")).toList();
+      Stream.of(SINK_PARTS, CLICKHOUSE_PARTS, List.of("memory", "join", "cached", "converters"))
+          .flatMap(List::stream)
+          .toList();
   static final String USAGE =
       "Usage: bin/benchmark [PART...] [--runs N] [--alone] [--peers FOLDER] [--jfr FOLDER]\nParts: "
           + String.join(" ", PARTS);
@@ -41,6 +45,9 @@ record CommandLine(
       } else {
         throw new IllegalArgumentException("Unexpected " + words[i]);
       }
+    }
+    if (parts.equals(Set.of("memory"))) {
+      throw new IllegalArgumentException("memory repeats the workloads that are named with it");
     }
     return new CommandLine(
         parts.isEmpty() ? Set.copyOf(PARTS) : parts,
@@ -63,6 +70,17 @@ record CommandLine(
   WorkerOptions worker(String name, List<Path> plugins) {
     WorkerOptions options = WorkerOptions.standard(name, plugins);
     return options.withJvmOptions(Stream.ofNullable(recording(name)).toList());
+  }
+
+  WorkerOptions workerWithPeers(String name, List<Path> plugins) {
+    WorkerOptions options =
+        worker(name, Stream.concat(plugins.stream(), peerFolders().stream()).toList());
+    return peers == null ? options : options.withSetting("plugin.discovery", "hybrid_warn");
+  }
+
+  WorkerOptions smallWorker(String name) {
+    return worker(name, List.of(PluginArchive.suite()))
+        .withJvmOptions(List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError"));
   }
 
   List<Path> peerFolders() {

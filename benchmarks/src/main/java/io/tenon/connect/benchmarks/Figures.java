@@ -13,6 +13,13 @@ final class Figures {
         + (tenons == null ? "" : format("   Tenon is %.2f times as fast", tenons / speed));
   }
 
+  static String inSmallHeap(Object work, double speed, double usual) {
+    return speed(work, "Tenon", speed, null)
+        + format(
+            " at ten times the size in a 512 MB heap, %.0f%% of its speed above",
+            100 * speed / usual);
+  }
+
   /** By nearest rank. */
   static double percentile(double[] sorted, int percent) {
     return sorted[(sorted.length * percent + 99) / 100 - 1];

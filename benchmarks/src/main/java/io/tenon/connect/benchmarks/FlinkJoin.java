@@ -91,7 +91,7 @@ public final class FlinkJoin {
 
     @Override
     public void open(FunctionContext context) {
-      tally = new Tally(report);
+      tally = new Tally(report, Order.JOINED);
     }
 
     @Override

@@ -1,9 +1,10 @@
 package io.tenon.connect.benchmarks;
 
-import io.tenon.connect.localstack.Commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.Commands;
 import io.tenon.connect.localstack.ConnectApi;
 import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Database;
@@ -15,7 +16,6 @@ import io.tenon.connect.localstack.Topics;
 import io.tenon.connect.localstack.Unchecked;
 import java.io.File;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -28,7 +28,6 @@ final class JoinComparison {
   static final String LOOKUP = "io.tenon.connect.jdbc.JdbcLookup";
 
   private static final String TOPIC = "join";
-  private static final Duration RUN_LIMIT = Duration.ofMinutes(20);
 
   private final CommandLine arguments;
   private final LocalStack stack;
@@ -92,7 +91,7 @@ final class JoinComparison {
   private void fillTopic() {
     try (Topics topics = stack.broker().topics()) {
       topics.create(TOPIC, 1);
-      for (int id = 0; id < Tally.RECORDS; id++) {
+      for (int id = 0; id < Order.JOINED; id++) {
         Order order = Order.of(id, id);
         topics.send(TOPIC, Order.key(id), order.json());
         checksum =
@@ -148,19 +147,11 @@ final class JoinComparison {
   }
 
   private double awaitSpeed(Path report, Runnable checkHealth) {
-    long start = System.nanoTime();
-    while (!Files.exists(report)) {
-      if (System.nanoTime() - start > RUN_LIMIT.toNanos()) {
-        throw new IllegalStateException("The join did not finish in " + RUN_LIMIT);
-      }
-      checkHealth.run();
-      Await.pause(Duration.ofSeconds(2));
-    }
-    String[] figures = Unchecked.call(() -> Files.readString(report)).split(" ", 2);
-    if (Long.parseLong(figures[1]) != checksum) {
+    TallyReport result = TallyReport.await(report, checkHealth);
+    if (result.checksum() != checksum) {
       throw new IllegalStateException(report.getFileName() + " gave a wrong result");
     }
-    return Tally.RECORDS * 1e9 / Long.parseLong(figures[0]);
+    return Order.JOINED * 1e9 / result.nanos();
   }
 
   private Process startFlink() {
@@ -172,7 +163,11 @@ final class JoinComparison {
                     "-Djava.io.tmpdir=" + folder,
                     "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                     "-cp",
-                    Commands.homeOf(Tally.class) + File.pathSeparator + Downloads.flink() + File.separator + "*",
+                    Commands.homeOf(Tally.class)
+                        + File.pathSeparator
+                        + Downloads.flink()
+                        + File.separator
+                        + "*",
                     Tally.class.getPackageName() + ".FlinkJoin",
                     stack.broker().address(),
                     TOPIC,

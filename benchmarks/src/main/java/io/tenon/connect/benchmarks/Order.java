@@ -2,8 +2,6 @@ package io.tenon.connect.benchmarks;
 
 import static java.util.stream.Collectors.joining;
 
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -23,6 +21,13 @@ record Order(
     boolean paid) {
 
   static final int CUSTOMERS = 200_000;
+
+  /** How many orders are joined to them. */
+  static final int JOINED = 1_000_000;
+
+  static final String CLICKHOUSE_COLUMNS =
+      "id Int64, customer_id Int64, seq Int64, product_id Int32, quantity Int32, amount Float64,"
+          + " status String, country String, note Nullable(String), paid Bool";
   static final String COLUMNS =
       "id bigint PRIMARY KEY, customer_id bigint, seq bigint, product_id int, quantity int,"
           + " amount double precision, status text, country text, note text, paid boolean";
@@ -64,18 +69,20 @@ record Order(
         random.nextBoolean());
   }
 
-  static Order read(ResultSet row) throws SQLException {
+  /** Reads a row's values with {@code |} between them. */
+  static Order parse(String row) {
+    String[] values = row.split("\\|", -1);
     return new Order(
-        row.getLong(1),
-        row.getLong(2),
-        row.getLong(3),
-        row.getInt(4),
-        row.getInt(5),
-        row.getDouble(6),
-        row.getString(7),
-        row.getString(8),
-        row.getString(9),
-        row.getBoolean(10));
+        Long.parseLong(values[0]),
+        Long.parseLong(values[1]),
+        Long.parseLong(values[2]),
+        Integer.parseInt(values[3]),
+        Integer.parseInt(values[4]),
+        Double.parseDouble(values[5]),
+        values[6],
+        values[7],
+        values[8].equals("null") ? null : values[8],
+        values[9].startsWith("t"));
   }
 
   static String key(long id) {

@@ -16,6 +16,13 @@ enum Sink {
   DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),
   CONFLUENT("Confluent", "io.confluent.connect.jdbc.JdbcSinkConnector");
 
+  static final Map<String, String> LARGE_POLLS =
+      Map.of(
+          "consumer.override.max.poll.records",
+          "10000",
+          "consumer.override.max.partition.fetch.bytes",
+          Integer.toString(16 << 20));
+
   private final String label;
   private final String connectorClass;
 
@@ -34,11 +41,12 @@ enum Sink {
     return this != TENON && this != TENON_JSON;
   }
 
-  Map<String, String> config(String topic, Database database, String table, boolean distinctKeys) {
+  /** The options of any sink that reads orders. */
+  static Map<String, String> reading(String topic, String connectorClass, boolean ownConverter) {
     Map<String, String> config = new HashMap<>();
     config.put("connector.class", connectorClass);
     config.put("topics", topic);
-    if (this == TENON_JSON) {
+    if (ownConverter) {
       config.put("key.converter", Codec.TENON_JSON.className);
       config.put("key.converter.schema", "id BIGINT");
       config.put("value.converter", Codec.TENON_JSON.className);
@@ -49,6 +57,11 @@ enum Sink {
       config.put("value.converter", Codec.KAFKA_JSON.className);
       config.put("value.converter.schema.content", Order.SCHEMA);
     }
+    return config;
+  }
+
+  Map<String, String> config(String topic, Database database, String table, boolean distinctKeys) {
+    Map<String, String> config = reading(topic, connectorClass, this == TENON_JSON);
     config.put("connection.url", database.url());
     config.put("connection.password", Postgres.PASSWORD);
     config.put("insert.mode", "upsert");
@@ -57,8 +70,7 @@ enum Sink {
     if (isPeer()) {
       config.put("delete.enabled", "true");
       config.put("batch.size", "10000");
-      config.put("consumer.override.max.poll.records", "10000");
-      config.put("consumer.override.max.partition.fetch.bytes", Integer.toString(16 << 20));
+      config.putAll(LARGE_POLLS);
     }
     if (this == DEBEZIUM) {
       config.put("primary.key.mode", "record_key");

@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 /** Runs the sinks at hand on one worker. */
 final class SinkComparison {
   private static final int LATENCY_SAMPLES = 500;
-  private static final int MEMORY_SCALE = 10;
 
   private final CommandLine arguments;
   private final LocalStack stack;
@@ -50,8 +49,8 @@ final class SinkComparison {
           .forEach(sink -> measureLatency(worker.api(), sink));
     }
     worker.stop();
-    if (arguments.parts().contains("memory")) {
-      measureInSmallHeap(kinds.isEmpty() ? List.of(Workload.Kind.values()) : kinds);
+    if (arguments.parts().contains("memory") && !kinds.isEmpty()) {
+      measureInSmallHeap(kinds);
     }
     return figures;
   }
@@ -73,23 +72,14 @@ final class SinkComparison {
   }
 
   private void measureInSmallHeap(List<Workload.Kind> kinds) {
-    ConnectWorker worker =
-        stack.startWorker(
-            WorkerOptions.standard("small", List.of(PluginArchive.suite()))
-                .withJvmOptions(List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError")));
+    ConnectWorker worker = stack.startWorker(arguments.smallWorker("sinks-small"));
     for (Workload.Kind kind : kinds) {
       int runs = Math.min(3, arguments.runs());
       double speed =
           requireNonNull(
-              medianSpeeds(worker.api(), List.of(Sink.TENON), kind, MEMORY_SCALE, runs)
+              medianSpeeds(worker.api(), List.of(Sink.TENON), kind, Workload.LARGE, runs)
                   .get(Sink.TENON));
-      Double usual = ownSpeed.get(kind);
-      figures.add(
-          Figures.speed(kind, Sink.TENON, speed, null)
-              + " at ten times the size in a 512 MB heap"
-              + (usual == null
-                  ? ""
-                  : Figures.format(", %.0f%% of its speed above", 100 * speed / usual)));
+      figures.add(Figures.inSmallHeap(kind, speed, requireNonNull(ownSpeed.get(kind))));
     }
   }
 
@@ -111,10 +101,6 @@ final class SinkComparison {
     if (!arguments.alone()) {
       plugins.add(Downloads.debeziumJdbcSink());
     }
-    plugins.addAll(arguments.peerFolders());
-    WorkerOptions options = arguments.worker("sinks", plugins);
-    return arguments.peers() == null
-        ? options
-        : options.withSetting("plugin.discovery", "hybrid_warn");
+    return arguments.workerWithPeers("sinks", plugins);
   }
 }

@@ -8,18 +8,20 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where joined orders end, in Flink's JVM or in a worker. After the last one it writes a file with
- * the nanoseconds since the first, and a checksum of every field of them all, in order.
+ * Where records end that are not stored, in Flink's JVM or in a worker. After the last one it
+ * writes a file with the nanoseconds since the first, and a checksum of every field of them all, in
+ * order.
  */
 final class Tally {
-  static final int RECORDS = 1_000_000;
 
   private final Path report;
+  private final int records;
   private int count;
   private long start;
   private long checksum;
 
-  Tally(String report) {
+  Tally(String report, int records) {
+    this.records = records;
     this.report = Path.of(report);
   }
 
@@ -32,7 +34,7 @@ final class Tally {
       start = System.nanoTime();
     }
     checksum = next(checksum, fields);
-    if (++count == RECORDS) {
+    if (++count == records) {
       try {
         Path draft =
             Files.writeString(

@@ -25,7 +25,7 @@ public final class TallyTransform implements Transformation<SinkRecord> {
 
   @Override
   public void configure(Map<String, ?> options) {
-    tally = new Tally(String.valueOf(options.get("report")));
+    tally = new Tally(String.valueOf(options.get("report")), Order.JOINED);
   }
 
   @Override

@@ -6,7 +6,11 @@ import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.Topics;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
 /** Single measurements of a sink, each with a new connector and a new table. */
 final class Trials {
@@ -24,21 +28,45 @@ final class Trials {
     this.topics = topics;
   }
 
-  /** Records a second, from the first row written to the last. A wrong result throws. */
   double throughput(ConnectApi worker, Sink sink, Workload workload, boolean distinctKeys) {
-    String name = prepare();
-    worker.call(
-        "PUT",
-        "/connectors/" + name + "/config",
-        sink.config(workload.topic(), database, TABLE, distinctKeys));
+    return speed(
+        worker,
+        prepare(),
+        sink.config(workload.topic(), database, TABLE, distinctKeys),
+        workload,
+        TABLE,
+        TABLE,
+        database::rows);
+  }
+
+  /**
+   * Records a second, from the first row written to the last. A wrong result throws.
+   *
+   * @param result what to select the final rows from
+   */
+  static double speed(
+      ConnectApi worker,
+      String name,
+      Map<String, String> config,
+      Workload workload,
+      String table,
+      String result,
+      Function<String, List<String>> rows) {
+    worker.call("PUT", "/connectors/" + name + "/config", config);
+    Runnable health = () -> worker.checkHealthy(name);
     long start =
-        awaitRow(worker, name, "SELECT 1 FROM " + TABLE + " LIMIT 1", Duration.ofMillis(5));
-    long end = awaitRow(worker, name, workload.endQuery(TABLE), Duration.ofMillis(25));
+        await(
+            () -> !rows.apply("SELECT 1 FROM " + table + " LIMIT 1").isEmpty(),
+            health,
+            Duration.ofMillis(5));
+    long end =
+        await(() -> !rows.apply(workload.endQuery(table)).isEmpty(), health, Duration.ofMillis(25));
     // A sink may commit the rest of its last batch just after the row that we waited for.
     Await.pause(Duration.ofSeconds(1));
     worker.delete(name);
-    if (!workload.isResult(database, TABLE)) {
-      throw new IllegalStateException(sink + " gave a wrong table on " + workload.topic());
+    if (!workload.isResult(rows, result)) {
+      throw new IllegalStateException(
+          config.get("connector.class") + " gave a wrong table on " + workload.topic());
     }
     return workload.records() * 1e9 / (end - start);
   }
@@ -53,11 +81,11 @@ final class Trials {
       Await.pause(IDLE_TIME);
       long sent = System.nanoTime();
       topics.send(name, Order.key(id), Order.of(id, id).json());
+      String query = "SELECT 1 FROM " + TABLE + " WHERE id = " + id;
       long seen =
-          awaitRow(
-              worker,
-              name,
-              "SELECT 1 FROM " + TABLE + " WHERE id = " + id,
+          await(
+              () -> !database.rows(query).isEmpty(),
+              () -> worker.checkHealthy(name),
               Duration.ofNanos(200_000));
       millis[id] = (seen - sent) / 1e6;
     }
@@ -72,15 +100,16 @@ final class Trials {
     return "trial-" + ++count;
   }
 
-  private long awaitRow(ConnectApi worker, String connector, String query, Duration interval) {
+  /** Returns the time at which the condition was found to hold. */
+  static long await(BooleanSupplier condition, Runnable checkHealth, Duration interval) {
     long start = System.nanoTime();
     long checked = start;
-    while (database.rows(query).isEmpty()) {
+    while (!condition.getAsBoolean()) {
       long now = System.nanoTime();
       if (now - start > RUN_LIMIT.toNanos()) {
-        throw new IllegalStateException(connector + " did not finish in " + RUN_LIMIT);
+        throw new IllegalStateException("A run did not finish in " + RUN_LIMIT);
       } else if (now - checked > Duration.ofSeconds(5).toNanos()) {
-        worker.checkHealthy(connector);
+        checkHealth.run();
         checked = now;
       }
       LockSupport.parkNanos(interval.toNanos());

@@ -1,18 +1,19 @@
 package io.tenon.connect.benchmarks;
 
-import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.Topics;
-import io.tenon.connect.localstack.Unchecked;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.Statement;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** A filled topic of one partition, and the table that it must give. */
 final class Workload {
+  /** The scale at which a workload runs in a small heap. */
+  static final int LARGE = 10;
+
+  private static final int PAGE = 300_000;
   private static final int RECORDS = 600_000;
   private static final int ABSENT = -1;
 
@@ -57,26 +58,20 @@ final class Workload {
   }
 
   /** Compares every column of every row with the model. */
-  boolean isResult(Database database, String table) {
-    return Unchecked.call(
-        () -> {
-          try (Connection connection = database.connect();
-              Statement statement = connection.createStatement()) {
-            connection.setAutoCommit(false);
-            statement.setFetchSize(10_000);
-            long missing = IntStream.of(lastSeqOfKey).filter(seq -> seq != ABSENT).count();
-            try (ResultSet rows = statement.executeQuery("SELECT * FROM " + table)) {
-              while (rows.next()) {
-                Order row = Order.read(rows);
-                if (!row.equals(Order.of(row.id(), lastSeqOfKey[(int) row.id()]))) {
-                  return false;
-                }
-                missing--;
-              }
-            }
-            return missing == 0;
-          }
-        });
+  boolean isResult(Function<String, List<String>> database, String table) {
+    long missing = IntStream.of(lastSeqOfKey).filter(seq -> seq != ABSENT).count();
+    for (int first = 0; first < lastSeqOfKey.length; first += PAGE) {
+      for (String text :
+          database.apply(
+              "SELECT * FROM " + table + " WHERE id >= " + first + " AND id < " + (first + PAGE))) {
+        Order row = Order.parse(text);
+        if (!row.equals(Order.of(row.id(), lastSeqOfKey[(int) row.id()]))) {
+          return false;
+        }
+        missing--;
+      }
+    }
+    return missing == 0;
   }
 
   private void fill(Topics topics) {

@@ -1,6 +1,5 @@
 package io.tenon.connect.converters;
 
-import io.tenon.connect.localstack.Certificate;
 import static io.tenon.connect.converters.Fixtures.assertFatal;
 import static io.tenon.connect.converters.Fixtures.avro;
 import static io.tenon.connect.converters.Fixtures.framed;
@@ -9,11 +8,12 @@ import static io.tenon.connect.converters.Fixtures.registry;
 import static io.tenon.connect.converters.Fixtures.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsParameters;
+import io.tenon.connect.localstack.Certificate;
 import io.tenon.connect.localstack.RegistryGateway;
 import java.io.File;
-import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -43,10 +43,12 @@ class RegistryAccessTest {
 
   @BeforeAll
   static void makeKeys() {
-for (String name : List.of("ip:127.0.0.1", "dns:elsewhere.invalid")) { Certificate.create(Path.of(store(name.split(":")[0])), name); }
-}
+    for (String name : List.of("ip:127.0.0.1", "dns:elsewhere.invalid")) {
+      Certificate.create(Path.of(store(name.split(":")[0])), name);
+    }
+  }
 
-@ParameterizedTest
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =

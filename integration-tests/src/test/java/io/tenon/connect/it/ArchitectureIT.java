@@ -30,7 +30,10 @@ class ArchitectureIT {
           Set.of(),
           "connect-jdbc-lookup",
           Set.of("tenon-connect-core"),
-          "connect-clickhouse-sink", Set.of("tenon-connect-core"), "converters", Set.of("tenon-connect-core"),
+          "connect-clickhouse-sink",
+          Set.of("tenon-connect-core"),
+          "converters",
+          Set.of("tenon-connect-core"),
           "distribution",
           Set.of("tenon-connect-clickhouse-sink", "tenon-connect-jdbc-lookup", "tenon-converters"),
           "local-stack",
@@ -43,7 +46,10 @@ class ArchitectureIT {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .importPackages(
-              "io.tenon.connect.core", "io.tenon.connect.jdbc", "io.tenon.connect.clickhouse", "io.tenon.connect.converters");
+              "io.tenon.connect.core",
+              "io.tenon.connect.jdbc",
+              "io.tenon.connect.clickhouse",
+              "io.tenon.connect.converters");
 
   @Test
   void modulesDependOnlyAsListed() throws Exception {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.ClickHouse;
 import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.Downloads;
@@ -127,6 +128,23 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
     local.keySet().removeIf(option -> option.contains("converter"));
     config.putAll(local);
     return config;
+  }
+
+  /** Leads a sink to a new database of the test's on ClickHouse. */
+  Map<String, String> onClickHouse(Map<String, String> sink, String... settings) {
+    ClickHouse server = STACK.clickHouse();
+    server.start();
+    server.rows("default", "CREATE DATABASE " + name);
+    sink.keySet().removeIf(option -> option.startsWith("connection."));
+    with(
+        sink,
+        "connector.class=io.tenon.connect.clickhouse.ClickHouseTableSinkConnector",
+        "hostname=" + server.host(),
+        "port=" + server.port(),
+        "username=" + ClickHouse.USER,
+        "password=" + ClickHouse.PASSWORD,
+        "database=" + name);
+    return with(sink, settings);
   }
 
   /** Debezium's source of one table of the test's database. */

@@ -1,9 +1,10 @@
 package io.tenon.connect.it;
 
-import io.tenon.connect.clickhouse.ClickHouseTableSinkConnector;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.clickhouse.ClickHouseTableSinkConnector;
 import io.tenon.connect.converters.AvroFormatConverter;
 import io.tenon.connect.converters.JsonFormatConverter;
 import io.tenon.connect.converters.KafkaFormatConverter;
@@ -36,8 +37,12 @@ class ManualIT {
                 "JdbcTableSinkConnector",
                 "[The sink](jdbc-sink.md) explains them.",
                 new JdbcTableSinkConnector().config())
-            + table("ClickHouseTableSinkConnector", "[The ClickHouse sink](clickhouse-sink.md) explains them.", new ClickHouseTableSinkConnector().config())
-+ table( "JdbcLookup",
+            + table(
+                "ClickHouseTableSinkConnector",
+                "[The ClickHouse sink](clickhouse-sink.md) explains them.",
+                new ClickHouseTableSinkConnector().config())
+            + table(
+                "JdbcLookup",
                 "Each goes after `transforms.<alias>.`. [Joins](joins.md) explains them.",
                 new JdbcLookup<SinkRecord>().config())
             + converters();

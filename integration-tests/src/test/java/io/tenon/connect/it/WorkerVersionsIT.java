@@ -239,4 +239,29 @@ class WorkerVersionsIT {
   private List<String> rows(String table) {
     return cluster.database.rows("SELECT id, name FROM " + table + " ORDER BY id");
   }
+
+  @Test
+  void clickHouseSinkRunsWithAStage() {
+    
+    Map<String, String> sink =
+        cluster.onClickHouse(
+            cluster.sink("insert.mode=insert", "auto.create=true", "exactlyOnce=true"));
+    worker.api().submit(cluster.name, cluster.withLookupIn("stages", sink, "select=name"));
+
+    cluster.send(1, "{'customer_id':'seven'}");
+    cluster.send(2, "{'customer_id':7}");
+
+    Await.until(
+        "the row",
+        () ->
+            !STACK
+                .clickHouse()
+                .rows(
+                    cluster.name,
+                    "SELECT 1 FROM system.parts WHERE database = currentDatabase() AND table = 't'")
+                .isEmpty());
+    assertThat(STACK.clickHouse().rows(cluster.name, "SELECT customer_id, name FROM t"))
+        .containsExactly("7|Acme");
+    assertThat(cluster.deadLetters()).hasSize(1);
+  }
 }

@@ -60,7 +60,7 @@ final class Trials {
             health,
             Duration.ofMillis(5));
     long end =
-        await(() -> !rows.apply(workload.endQuery(table)).isEmpty(), health, Duration.ofMillis(25));
+        await(() -> !rows.apply(workload.endQuery(table)).isEmpty(), health, Duration.ofMillis(50));
     // A sink may commit the rest of its last batch just after the row that we waited for.
     Await.pause(Duration.ofSeconds(1));
     worker.delete(name);

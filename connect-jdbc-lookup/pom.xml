@@ -11,6 +11,11 @@
   <artifactId>tenon-connect-jdbc-lookup</artifactId>
   <description>The JDBC sink and lookup, and their dialects.</description>
 
+  <properties>
+    <engines>POSTGRES,MARIADB,SQLITE,H2</engines>
+    <excluded.tests>installed-servers</excluded.tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tenon</groupId>
@@ -38,6 +43,14 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+    </dependency>
     <!-- The compiler warns unless it can read the driver's annotations. -->
     <dependency>
       <groupId>org.checkerframework</groupId>
@@ -56,9 +69,40 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.5.252</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <excludedGroups>${excluded.tests}</excludedGroups>
+          <systemPropertyVariables>
+            <tenon.engines>${engines}</tenon.engines>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <!-- Adds the servers that have no embedded build: MySQL and PgBouncer. -->
+      <id>installed-servers</id>
+      <properties>
+        <engines>POSTGRES,MARIADB,SQLITE,H2,MYSQL,PGBOUNCER</engines>
+        <excluded.tests>none</excluded.tests>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -82,7 +82,7 @@ record Order(
         values[6],
         values[7],
         values[8].equals("null") ? null : values[8],
-        values[9].startsWith("t"));
+        values[9].matches("t.*|1"));
   }
 
   static String key(long id) {

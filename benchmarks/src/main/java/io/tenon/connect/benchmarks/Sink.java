@@ -13,7 +13,8 @@ enum Sink {
   TENON("Tenon", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
   /** With Tenon's JSON converter, where every other side has Kafka's. */
   TENON_JSON("Tenon + JSON", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
-  DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),
+  EXACTLY_ONCE("exactly_once", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
+DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),
   CONFLUENT("Confluent", "io.confluent.connect.jdbc.JdbcSinkConnector");
 
   static final Map<String, String> LARGE_POLLS =
@@ -38,7 +39,7 @@ enum Sink {
   }
 
   boolean isPeer() {
-    return this != TENON && this != TENON_JSON;
+    return this == DEBEZIUM || this == CONFLUENT;
   }
 
   /** The options of any sink that reads orders. */
@@ -64,8 +65,9 @@ enum Sink {
     Map<String, String> config = reading(topic, connectorClass, this == TENON_JSON);
     config.put("connection.url", database.url());
     config.put("connection.password", Postgres.PASSWORD);
+config.put("delivery.guarantee", this == EXACTLY_ONCE ? "exactly_once" : "at_least_once");
     config.put("insert.mode", "upsert");
-    config.put(this == DEBEZIUM ? "connection.username" : "connection.user", Postgres.USER);
+    config.put(this == DEBEZIUM ? "connection.username" : "connection.user", database.login().get("connection.user"));
     config.put(this == DEBEZIUM ? "collection.name.format" : "table.name.format", table);
     if (isPeer()) {
       config.put("delete.enabled", "true");
@@ -77,6 +79,7 @@ enum Sink {
       config.put("primary.key.fields", "id");
       config.put("use.reduction.buffer", "true");
       config.put("dialect.postgres.unnest.insert.enabled", "true");
+config.put("connection.url", database.url() + (database.url().startsWith("jdbc:mariadb") ? "&useBulkStmts=true" : ""));
     } else if (this == CONFLUENT) {
       config.put("pk.mode", "record_key");
       config.put("pk.fields", "id");

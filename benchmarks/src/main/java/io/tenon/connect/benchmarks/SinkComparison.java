@@ -45,7 +45,7 @@ final class SinkComparison {
     kinds.forEach(kind -> compareThroughput(worker.api(), sinks, kind));
     if (arguments.parts().contains("latency")) {
       sinks.stream()
-          .filter(sink -> sink != Sink.TENON_JSON)
+          .filter(sink -> sink == Sink.TENON || sink.isPeer())
           .forEach(sink -> measureLatency(worker.api(), sink));
     }
     worker.stop();
@@ -55,12 +55,21 @@ final class SinkComparison {
     return figures;
   }
 
-  private void compareThroughput(ConnectApi worker, List<Sink> sinks, Workload.Kind kind) {
+  /** The changelog alone, for a database that is not the one of the other figures. */
+List<String> changelogFigures(String name) {
+ConnectWorker worker = stack.startWorker(workerOptions());
+List<Sink> sinks = Sink.installedOn(worker.api()).stream().filter(sink -> sink == Sink.TENON || sink == Sink.DEBEZIUM).toList();
+Map<Sink, Double> speeds = medianSpeeds(worker.api(), sinks, Workload.Kind.CHANGELOG, 1, arguments.runs());
+worker.stop();
+return sinks.stream().map(sink -> Figures.speed(name, sink, requireNonNull(speeds.get(sink)), sink.isPeer() ? speeds.get(Sink.TENON) : null)).toList();
+}
+
+private void compareThroughput(ConnectApi worker, List<Sink> sinks, Workload.Kind kind) {
     Map<Sink, Double> speeds = medianSpeeds(worker, sinks, kind, 1, arguments.runs());
     double own = requireNonNull(speeds.get(Sink.TENON));
     ownSpeed.put(kind, own);
     speeds.forEach(
-        (sink, speed) -> figures.add(Figures.speed(kind, sink, speed, sink.isPeer() ? own : null)));
+        (sink, speed) -> figures.add(Figures.speed(kind, sink, speed, sink == Sink.TENON ? null : own)));
   }
 
   private void measureLatency(ConnectApi worker, Sink sink) {

@@ -96,7 +96,7 @@ final class Trials {
   private String prepare() {
     database.execute(
         "DROP TABLE IF EXISTS " + TABLE + "; CREATE TABLE " + TABLE + " (" + Order.COLUMNS + ")");
-    database.execute("CHECKPOINT");
+    database.execute(database.url().startsWith("jdbc:postgresql") ? "CHECKPOINT" : "FLUSH TABLES");
     return "trial-" + ++count;
   }
 

@@ -281,4 +281,43 @@ class ChangelogTest {
         .asString()
         .contains("\"price\"", "no scale without its schema");
   }
+
+  @Test
+  void placeholderInADeleteIsNotTakenForTheRowsPlace() {
+    db.upsertTable("id Int32, created DateTime, name String", "ORDER BY (created, id)");
+
+    SinkRun sink =
+        db.sink(UPSERT, "immutable.columns=created")
+            .add(ONE, "{'op':'d','before':{'id':1,'created':0,'name':null}}")
+            .flush();
+
+    assertThat(sink.deadLetters()).singleElement().asString().contains("REPLICA IDENTITY FULL");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "name String | debeziumCDCEnabled=true",
+        "name String DEFAULT toString(now()) | " + UPSERT
+      })
+  void recordKeyShowsASortingColumnThatCanChange(String column, String mode) {
+    db.upsertTable("id Int32, " + column, "ORDER BY (name, id)");
+    String row = mode.equals(UPSERT) ? "{'id':1}" : "{'id':1,'name':'ash'}";
+
+    assertThatThrownBy(
+            db.sink(mode).add(ONE, "{'op':'c','after':" + row + ",'source':{'lsn':1}}")::flush)
+        .hasMessageContaining("ordered by \"name\"");
+  }
+
+  @Test
+  void createdTableFitsItsVersionsAndLeavesAFieldIsDeletedAlone() {
+    db.intolerantSink(UPSERT, "auto.create=true", "version.field=at")
+        .add(ONE, "{'at':'2025-01-02','is_deleted':true}")
+        .flush()
+        .add(ONE, "{'at':'2025-01-01','is_deleted':false}")
+        .flush();
+
+    assertThat(db.rows("SELECT id, is_deleted FROM t FINAL")).containsExactly("1|true");
+  }
 }

@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -314,5 +315,63 @@ class ExactlyOnceTest {
   private void assertIds(int last) {
     assertThat(db.all())
         .isEqualTo(IntStream.rangeClosed(1, last).mapToObj(Integer::toString).toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "CREATE TABLE u (id Int32, INDEX i intDiv(1, id - 3) TYPE minmax) ENGINE = MergeTree"
+            + " PARTITION BY id ORDER BY id SETTINGS non_replicated_deduplication_window = 9",
+        "CREATE TABLE u AS t; CREATE MATERIALIZED VIEW v TO t AS SELECT id + 10 AS id FROM u"
+      })
+  void insertThatMayBePartlyStoredIsNeverSplit(String definitions) {
+    db.execute(definitions.split(";"));
+    SinkRun sink = add(sink("table.name.format=u"), 1, 4);
+
+    assertThatThrownBy(sink::flush).hasMessageContaining("cannot write to");
+    assertThat(db.rows("SELECT id FROM u")).doesNotHaveDuplicates();
+    assertThat(sink.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void insertInDoubtIsNotSplitByANewConstraint() {
+    crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 4);
+    db.execute("ALTER TABLE t ADD CONSTRAINT late CHECK id != 3");
+
+    assertThatThrownBy(add(sink(), 1, 4)::flush)
+        .hasMessageContaining("altered while an insert was in doubt");
+    assertIds(4);
+  }
+
+  @Test
+  void insertSpansNoMorePartitionsThanTheWindowHolds() {
+    db.execute(
+        "CREATE OR REPLACE TABLE t (id Int32) ENGINE = MergeTree PARTITION BY id ORDER BY id"
+            + " SETTINGS non_replicated_deduplication_window = 4");
+    Gateway gateway = db.gateway();
+    gateway.on(Gateway.ROWS, Kind.CUT_REPLY);
+
+    SinkRun sink = add(sink(gateway.option()), 1, 9).flush();
+
+    assertIds(9);
+    assertThat(sink.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void topicCreatedAnewWithOldTimestampsIsNoticedAtTheLastOffset() {
+    add(sink().at(5000), 1, 2).flush();
+
+    assertThatThrownBy(add(sink().at(1000), 3, 5)::flush)
+        .hasMessageContaining("t-0@1")
+        .hasMessageContaining("created anew");
+  }
+
+  @Test
+  void stalledTaskDoesNotGoOnPastAReset() {
+    SinkRun stalled = add(sink(), 1, 2).flush();
+    new ClickHouseTableSinkConnector().alterOffsets(db.options(EXACTLY_ONCE, "name=c"), Map.of());
+
+    assertThatThrownBy(add(stalled, 3, 3)::flush).hasMessageContaining("altered under this task");
+    assertIds(2);
   }
 }

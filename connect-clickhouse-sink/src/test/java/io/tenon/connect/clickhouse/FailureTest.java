@@ -224,4 +224,15 @@ class FailureTest {
   private static void awaitRetries(SinkRun sink) {
     Await.until("two retries", () -> sink.put().metric("retries") >= 2);
   }
+
+  @Test
+  void emptyTextThatAnExpressionParsesIsABadRecord() {
+    db.appendTable("s String, n Int32 MATERIALIZED toInt32(s)");
+
+    SinkRun sink =
+        db.sink().add(null, "{'s':'1'}").add(null, "{'s':''}").add(null, "{'s':'3'}").flush();
+
+    assertThat(db.all()).containsExactly("1", "3");
+    assertThat(sink.deadLetters()).singleElement().asString().startsWith("t-0@1");
+  }
 }

@@ -252,4 +252,31 @@ class OfficialConfigurationTest {
       }
     }
   }
+
+  @Test
+  void bareNumberMayCountInItsColumnsUnitAndIsNeverTakenFor1970() {
+    db.appendTable("a DateTime, b DateTime64(3)");
+    String times = "{'a':1740823200,'b':1740823200250}";
+
+    assertThat(db.sink().add(null, times).flush().deadLetters())
+        .singleElement()
+        .asString()
+        .contains("epoch.unit.of.column");
+    db.intolerantSink("epoch.unit.of.column=true").add(null, times).flush();
+
+    assertThat(db.all()).containsExactly("2025-03-01 10:00:00|2025-03-01 10:00:00.250");
+  }
+
+  @Test
+  void tableOfWholeChangeEventsIsNeverFilledWithBlanks() {
+    db.appendTable("op String, after String");
+    String event = "{'op':'c','after':{'id':1}}";
+
+    assertThatThrownBy(db.sink("unknown.fields=ignore").add(null, event)::flush)
+        .hasMessageContaining("unwrap.change.events=false");
+    db.intolerantSink("unwrap.change.events=false").add(null, event).flush();
+
+    assertThat(db.all()).containsExactly("c|{\"id\":1}");
+    assertThat(db.problems("topic2TableMap=unread=absent")).isEmpty();
+  }
 }

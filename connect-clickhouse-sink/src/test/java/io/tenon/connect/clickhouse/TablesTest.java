@@ -90,7 +90,7 @@ class TablesTest {
 
     assertThat(db.live())
         .containsExactly("7|1|null|0.5|A|1.25|null|1970-01-01 00:00:00.000001|[]|{1:2}|{\"x\":3}");
-    assertThat(db.rows("SELECT * EXCEPT (_version, is_deleted) FROM stored")).isEqualTo(db.live());
+    assertThat(db.rows("SELECT * EXCEPT (_version, _deleted) FROM stored")).isEqualTo(db.live());
     assertThat(
             db.rows(
                 "SELECT DISTINCT substring(create_table_query, position(create_table_query, '('))"
@@ -200,5 +200,21 @@ class TablesTest {
     sink.flush();
 
     assertThat(db.rows("SELECT count() FROM T")).containsExactly("120");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          (`user.id` Int32) ENGINE = Memory                                          | takes no column "user"
+          AS behind ENGINE = Buffer(currentDatabase(), behind, 1, 9, 9, 9, 9, 99, 99) | is a Buffer
+          """)
+  void columnThatCannotBeAddedFailsTheTask(String definition, String cause) {
+    db.execute("CREATE TABLE behind (id Int32) ENGINE = Memory", "CREATE TABLE t " + definition);
+
+    assertThatThrownBy(
+            db.sink("auto.evolve=true").add(null, "{'':1}").add(null, "{'user':{'id':5}}")::flush)
+        .hasMessageContaining(cause);
   }
 }

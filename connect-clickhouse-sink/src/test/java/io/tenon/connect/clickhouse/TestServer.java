@@ -84,7 +84,7 @@ final class TestServer implements BeforeEachCallback, AfterEachCallback {
   }
 
   List<String> live() {
-    return rows("SELECT * EXCEPT (_version, is_deleted) FROM t FINAL ORDER BY id");
+    return rows("SELECT * EXCEPT (_version, is_deleted, _deleted) FROM t FINAL ORDER BY id");
   }
 
   List<String> all() {

@@ -11,7 +11,7 @@ CREATE TABLE stored (
   counts Map(Int32, Int64),
   `where` Nullable(String),
   _version UInt64,
-  is_deleted UInt8)
-ENGINE = ReplacingMergeTree(_version, is_deleted) ORDER BY (id)
+  _deleted UInt8)
+ENGINE = ReplacingMergeTree(_version, _deleted) ORDER BY (id)
 SETTINGS non_replicated_deduplication_window = 10000
 COMMENT 'tenon-connect format 1'

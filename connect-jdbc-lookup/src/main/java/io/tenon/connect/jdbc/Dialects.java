@@ -1,30 +1,55 @@
 package io.tenon.connect.jdbc;
 
-import static java.util.stream.Collectors.joining;
-
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.mysql.MySqlDialect;
 import io.tenon.connect.jdbc.postgres.PostgresDialect;
-import java.util.List;
+import io.tenon.connect.jdbc.sqlite.SqliteDialect;
+import io.tenon.connect.jdbc.standard.StandardDialect;
+import java.net.URL;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Chooses the dialect of a connection. */
 final class Dialects {
-  private static final List<Dialect> ALL = List.of(new PostgresDialect());
+  private static final Map<String, Dialect> BY_SCHEME =
+      Map.of(
+          "postgresql",
+          new PostgresDialect(),
+          "mariadb",
+          new MySqlDialect(),
+          "mysql",
+          new MySqlDialect(),
+          "sqlite",
+          new SqliteDialect());
+  private static final Dialect STANDARD = new StandardDialect();
+  private static final Pattern URL = Pattern.compile("jdbc:([\\w-]+):.*", Pattern.DOTALL);
 
   private Dialects() {}
 
   /** Throws {@link OptionException} if no dialect can use the URL. */
   static Dialect of(ConnectionOptions options) {
-    String url = options.url().value();
-    for (Dialect dialect : ALL) {
-      if (url.startsWith(dialect.urlPrefix())) {
-        dialect.checkUrl(url);
-        return dialect;
-      }
+    Matcher url = URL.matcher(options.url().value());
+    if (!url.matches()) {
+      throw new OptionException(
+          ConnectionOptions.URL,
+          "it must start with jdbc:postgresql:, jdbc:mariadb:, jdbc:mysql:, jdbc:sqlite:, or"
+              + " another driver's prefix");
     }
-    throw new OptionException(
-        ConnectionOptions.URL,
-        "it must start with " + ALL.stream().map(Dialect::urlPrefix).collect(joining(" or ")));
+    Dialect dialect = BY_SCHEME.getOrDefault(url.group(1), STANDARD);
+    // Confluent's names are as in PostgreSqlDatabaseDialect. For any of its others, the URL
+    // decides.
+    Dialect named =
+        BY_SCHEME.get(
+            options.dialectName().toLowerCase(Locale.ROOT).replaceFirst("databasedialect$", ""));
+    if (named != null && named.getClass() != dialect.getClass()) {
+      throw new OptionException(
+          ConnectionOptions.DIALECT, "it contradicts " + ConnectionOptions.URL);
+    }
+    dialect.checkUrl(options.url().value());
+    return dialect;
   }
 }

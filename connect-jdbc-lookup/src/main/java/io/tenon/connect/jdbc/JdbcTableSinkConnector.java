@@ -6,14 +6,17 @@ import io.tenon.connect.core.sink.PipelineTask;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
+import io.tenon.connect.jdbc.sink.JdbcTableStore;
 import io.tenon.connect.jdbc.sink.SinkCheck;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.sink.SinkConnector;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps database tables current with topics: inserts, upserts and deletes. */
 public final class JdbcTableSinkConnector extends SinkConnector {
@@ -46,6 +49,7 @@ public final class JdbcTableSinkConnector extends SinkConnector {
   @Override
   public void start(Map<String, String> submitted) {
     options = new HashMap<>(submitted);
+    JdbcSinkOptions.of(submitted).sink().logAdvice(submitted);
   }
 
   @Override
@@ -56,6 +60,16 @@ public final class JdbcTableSinkConnector extends SinkConnector {
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
     return PipelineTask.configs(options, maxTasks);
+  }
+
+  @Override
+  public boolean alterOffsets(
+      Map<String, String> config, Map<TopicPartition, @Nullable Long> offsets) {
+    JdbcSinkOptions parsed = JdbcSinkOptions.of(config);
+    if (parsed.sink().exactlyOnce()) {
+      JdbcTableStore.alterOffsets(parsed, Dialects.of(parsed.connection()), offsets);
+    }
+    return true;
   }
 
   @Override

@@ -13,6 +13,6 @@ public final class JdbcTableSinkTask extends PipelineTask {
     startPipeline(
         config,
         options.sink(),
-        name -> new JdbcTableStore(name, options.connection(), Dialects.of(options.connection())));
+        name -> new JdbcTableStore(name, options, Dialects.of(options.connection())));
   }
 }

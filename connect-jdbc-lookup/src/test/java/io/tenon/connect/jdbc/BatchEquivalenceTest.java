@@ -18,49 +18,48 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.lifecycle.AfterTry;
-import net.jqwik.api.lifecycle.BeforeTry;
 
 /**
  * Any changes, cut into any batches, give the tables that one change at a time gives. The model is
- * PostgreSQL itself, which gets each change as a plain statement in a twin schema.
+ * the database itself, which gets each change as a plain statement on twin tables.
  */
 class BatchEquivalenceTest {
   private static final String MARKER = "__debezium_unavailable_value";
   private static final String COLUMNS =
-      "a text, n int CHECK (n >= 0), d text DEFAULT 'default', r int NOT NULL";
+      "a varchar(40), n int CHECK (n >= 0), d varchar(40) DEFAULT 'default', r int NOT NULL";
 
-  private final TestDatabase db = new TestDatabase();
+  private TestDatabase db;
 
   /** Each takes another path through the planner. */
   enum Tables {
-    PLAIN("t (id int PRIMARY KEY, %s)"),
-    TEXT_KEY("t (id text PRIMARY KEY, %s)"),
-    INEXACT_KEY("t (id float8 PRIMARY KEY, %s)"),
-    SECOND_UNIQUE_KEY("t (id int PRIMARY KEY, %s, UNIQUE (n))"),
-    SELF_REFERENCE("t (id int PRIMARY KEY, %s, FOREIGN KEY (n) REFERENCES t ON DELETE SET NULL)"),
+    PLAIN("~t (id int PRIMARY KEY, %s)"),
+    TEXT_KEY("~t (id varchar(9) PRIMARY KEY, %s)"),
+    INEXACT_KEY("~t (id double precision PRIMARY KEY, %s)"),
+    SECOND_UNIQUE_KEY("~t (id int PRIMARY KEY, %s, UNIQUE (n))"),
+    SELF_REFERENCE(
+        "~t (id int PRIMARY KEY, %s, FOREIGN KEY (n) REFERENCES ~t (id) ON DELETE SET NULL)"),
     PARENT_AND_CHILD(
-        "u (id int PRIMARY KEY, %1$s); CREATE TABLE t (id int PRIMARY KEY, %1$s, FOREIGN KEY (n)"
-            + " REFERENCES u ON DELETE CASCADE)"),
-    TWO_TABLES("u (id int PRIMARY KEY, %1$s); CREATE TABLE t (id int PRIMARY KEY, %1$s)");
+        "~u (id int PRIMARY KEY, %1$s); CREATE TABLE ~t (id int PRIMARY KEY, %1$s, FOREIGN KEY (n)"
+            + " REFERENCES ~u (id) ON DELETE CASCADE)"),
+    TWO_TABLES("~u (id int PRIMARY KEY, %1$s); CREATE TABLE ~t (id int PRIMARY KEY, %1$s)");
 
     private final String ddl;
 
     Tables(String ddl) {
-      this.ddl = "CREATE TABLE " + ddl.formatted(COLUMNS);
+      // MySQL lets no column with a CHECK be set to null by a foreign key.
+      this.ddl =
+          "CREATE TABLE "
+              + ddl.formatted(
+                  ddl.contains("SET NULL") ? COLUMNS.replace(" CHECK (n >= 0)", "") : COLUMNS);
     }
 
     List<String> names() {
-      return ddl.contains("TABLE u") ? List.of("t", "u") : List.of("t");
+      return ddl.contains("TABLE ~u") ? List.of("t", "u") : List.of("t");
     }
   }
 
   /** A null row is a delete. */
   record Edit(int table, int id, Map<String, Object> row, boolean endsBatch) {}
-
-  @BeforeTry
-  void reset() {
-    db.reset();
-  }
 
   @AfterTry
   void close() {
@@ -69,16 +68,27 @@ class BatchEquivalenceTest {
 
   @Property(tries = 150, seed = "20240301")
   void fewKeysThatChangeOften(
-      @ForAll Tables tables, @ForAll boolean nullsAbsent, @ForAll("crowded") List<Edit> edits)
+      @ForAll("engines") Engine engine,
+      @ForAll Tables tables,
+      @ForAll boolean nullsAbsent,
+      @ForAll("crowded") List<Edit> edits)
       throws SQLException {
-    check(tables, nullsAbsent, edits);
+    check(engine, tables, nullsAbsent, edits);
   }
 
   @Property(tries = 60, seed = "20240302")
   void batchesLargeEnoughForCopy(
-      @ForAll Tables tables, @ForAll boolean nullsAbsent, @ForAll("large") List<Edit> edits)
+      @ForAll("engines") Engine engine,
+      @ForAll Tables tables,
+      @ForAll boolean nullsAbsent,
+      @ForAll("large") List<Edit> edits)
       throws SQLException {
-    check(tables, nullsAbsent, edits);
+    check(engine, tables, nullsAbsent, edits);
+  }
+
+  @Provide
+  Arbitrary<Engine> engines() {
+    return Arbitraries.of(Engine.all());
   }
 
   @Provide
@@ -118,21 +128,20 @@ class BatchEquivalenceTest {
         });
   }
 
-  private void check(Tables tables, boolean nullsAbsent, List<Edit> edits) throws SQLException {
-    db.execute(
-        "CREATE SCHEMA other; SET search_path = other; "
-            + tables.ddl
-            + "; RESET search_path; "
-            + tables.ddl);
+  private void check(Engine engine, Tables tables, boolean nullsAbsent, List<Edit> edits)
+      throws SQLException {
+    db = new TestDatabase(engine);
+    db.reset();
+    db.execute(tables.ddl.replace("~", "") + "; " + tables.ddl.replace("~", "model_"));
     SinkRun sink = db.upsertSink("absent.fields=" + (nullsAbsent ? "null" : "keep"));
     Set<String> refused = new HashSet<>();
     try (Connection model = db.client().connect();
         Statement statement = model.createStatement()) {
-      statement.execute("SET synchronous_commit = off");
+
       for (int offset = 0; offset < edits.size(); offset++) {
         Edit edit = edits.get(offset);
         String table = tables.names().get(edit.table % tables.names().size());
-        if (!applyAlone(statement, "other." + table, edit, nullsAbsent)) {
+        if (!applyAlone(statement, "model_" + table, edit, nullsAbsent)) {
           refused.add("t-0@" + offset);
         }
         sink.route(table, edit.id, edit.row);
@@ -145,7 +154,7 @@ class BatchEquivalenceTest {
 
     for (String table : tables.names()) {
       assertThat(db.rows("SELECT * FROM " + table + " ORDER BY id"))
-          .isEqualTo(db.rows("SELECT * FROM other." + table + " ORDER BY id"));
+          .isEqualTo(db.rows("SELECT * FROM model_" + table + " ORDER BY id"));
     }
     // A refused change that a later one replaces outright need never reach the database.
     assertThat(sink.deadLetters())
@@ -160,6 +169,9 @@ class BatchEquivalenceTest {
       if (edit.row == null) {
         model.executeUpdate("DELETE FROM " + table + key);
         return true;
+      }
+      if (edit.row.get("r") instanceof String) {
+        return false;
       }
       Map<String, String> values = new LinkedHashMap<>(Map.of("id", "'" + edit.id + "'"));
       edit.row.forEach(
@@ -181,7 +193,8 @@ class BatchEquivalenceTest {
                               String.join(",", values.values())))
                   == 1);
     } catch (SQLException e) {
-      assertThat(e.getSQLState()).matches("2[23]...");
+      assertThat(e.getSQLState() + " " + e.getErrorCode())
+          .matches("2[23]... .*|null 19|HY000 (1364|3819)");
       return false;
     }
   }

@@ -1,11 +1,10 @@
 package io.tenon.connect.jdbc;
 
+import static io.tenon.connect.jdbc.TestDatabase.problems;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.FaultProxy;
 import java.util.Map;
-import java.util.stream.Collectors;
-import org.apache.kafka.common.config.ConfigValue;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -30,7 +29,7 @@ class SinkValidationTest {
       textBlock =
           """
           connection.password=hunter2                                 | connection.password | authentication failed
-          connection.url=jdbc:mysql://127.0.0.1/x?password=hunter2    | connection.url      | jdbc:postgresql:
+          connection.url=jdbc:other://127.0.0.1/x?password=hunter2    | connection.url      | no driver
           connection.url=jdbc:postgresql://me:hunter2@127.0.0.1/x     | connection.url      | connection.user
           connection.url=jdbc:postgresql://127.0.0.1?password=hunter2 | connection.url      | host:port/database
           topics=t, absent                                            | table.name.format   | no table absent
@@ -54,8 +53,14 @@ class SinkValidationTest {
           insert.mode=merge                                           | insert.mode         | insert, upsert
           db.timezone=Mars/Olympus                                    | db.timezone         | Mars/Olympus
           batch.size=0                                                | batch.size          | at least 1
-          max.retries=10                                              | max.retries         | retry.timeout.ms
-          delivery.guarantee=exactly_once                             | delivery.guarantee  | at least once
+          dialect.name=MySqlDatabaseDialect                           | dialect.name        | contradicts
+          merge.functions=v:sum                                       | merge.functions     | exactly_once
+          merge.functions=v:sum;delivery.guarantee=exactly_once       | merge.functions     | not a number
+          merge.functions=v:avg                                       | merge.functions     | column:function
+          merge.functions=vv:max                                      | merge.functions     | no column "vv"
+          merge.functions=id:max                                      | merge.functions     | takes no function
+          version.field=source.lsn                                    | version.field       | no column "lsn"
+          delivery.guarantee=exactly_once;offsets.table=nowhere.t     | offsets.table       | no schema
           value.converter=org.apache.kafka.connect.storage.StringConverter | value.converter | no fields
           """)
   void mistakeIsPutOnItsOption(String settings, String option, String advice) {
@@ -143,13 +148,5 @@ class SinkValidationTest {
     options.putIfAbsent("topics", "t");
     options.putIfAbsent("insert.mode", "upsert");
     return problems(options);
-  }
-
-  private static Map<String, String> problems(Map<String, String> options) {
-    return new JdbcTableSinkConnector()
-        .validate(options).configValues().stream()
-            .filter(value -> !value.errorMessages().isEmpty())
-            .collect(
-                Collectors.toMap(ConfigValue::name, value -> value.errorMessages().toString()));
   }
 }

@@ -1,7 +1,6 @@
 package io.tenon.connect.jdbc;
 
 import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.Postgres;
 import io.tenon.connect.localstack.SinkRun;
 import io.tenon.connect.localstack.Unchecked;
@@ -9,19 +8,31 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Gives each test an empty schema on the one server that the module's tests share. */
+/**
+ * Gives each test an empty schema on a server that the module's tests share: PostgreSQL, unless it
+ * names another.
+ */
 final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
-  static final Postgres SERVER = new LocalStack().postgres();
+  static final Postgres SERVER = Engine.STACK.postgres();
 
-  private static final Database DATABASE = SERVER.createDatabase("tests");
-
+  private final Engine engine;
   private final List<AutoCloseable> plugins = new ArrayList<>();
+
+  TestDatabase() {
+    this(Engine.POSTGRES);
+  }
+
+  TestDatabase(Engine engine) {
+    this.engine = engine;
+  }
 
   @Override
   public void beforeEach(ExtensionContext context) {
@@ -34,10 +45,7 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   }
 
   void reset() {
-    SERVER.start();
-    execute(
-        "DROP SCHEMA IF EXISTS public, other CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA"
-            + " public TO PUBLIC");
+    engine.reset();
   }
 
   void closePlugins() {
@@ -46,15 +54,15 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   }
 
   Database client() {
-    return DATABASE;
+    return engine.client();
   }
 
   void execute(String sql) {
-    DATABASE.execute(sql);
+    engine.execute(sql);
   }
 
   List<String> rows(String sql) {
-    return DATABASE.rows(sql);
+    return engine.client().rows(sql);
   }
 
   /** Makes a user with no privileges, and returns the options that log in as it. */
@@ -68,13 +76,24 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   /** The connection's options, and then each {@code name=value}. */
   Map<String, String> options(String... settings) {
     Map<String, String> options = new HashMap<>();
-    options.put("connection.url", DATABASE.url());
-    options.put("connection.user", Postgres.USER);
-    options.put("connection.password", Postgres.PASSWORD);
+    options.putAll(engine.login());
     for (String setting : settings) {
       options.put(setting.split("=", 2)[0], setting.split("=", 2)[1]);
     }
     return options;
+  }
+
+  /** What submission finds, by option. */
+  Map<String, String> problems(String... settings) {
+    return problems(options(settings));
+  }
+
+  static Map<String, String> problems(Map<String, String> options) {
+    return new JdbcTableSinkConnector()
+        .validate(options).configValues().stream()
+            .filter(value -> !value.errorMessages().isEmpty())
+            .collect(
+                Collectors.toMap(ConfigValue::name, value -> value.errorMessages().toString()));
   }
 
   /** A sink with a dead-letter queue. */

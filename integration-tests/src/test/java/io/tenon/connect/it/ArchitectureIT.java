@@ -1,9 +1,10 @@
 package io.tenon.connect.it;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.tenon.connect.localstack.PluginArchive;
@@ -85,20 +86,14 @@ class ArchitectureIT {
         .check(CLASSES);
   }
 
-  @Test
-  void onlyItsDialectKnowsPostgres() {
-    noClasses()
-        .that()
-        .resideOutsideOfPackage("..jdbc.postgres")
-        .and()
-        .doNotHaveSimpleName("Dialects")
-        .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage("org.postgresql..", "..jdbc.postgres")
-        .check(CLASSES);
-  }
+  @ParameterizedTest
+@CsvSource({"postgres, org.postgresql", "mysql, org.mariadb", "sqlite, org.sqlite"})
+void onlyItsDialectKnowsADatabase(String dialect, String driver) {
+noClasses().that().resideOutsideOfPackage("..jdbc." + dialect).and().doNotHaveSimpleName("Dialects")
+ .should().dependOnClassesThat().resideInAnyPackage(driver + "..", "..jdbc." + dialect).check(CLASSES);
+}
 
-  @Test
+@Test
   void convertersNeedNoConfluentClassAndMakeNoGenericRecord() {
     noClasses()
         .should()

@@ -98,18 +98,11 @@ class ClickHouseIT {
     IntStream.range(0, 3).forEach(id -> cluster.send(id, "{'id':" + id + "}"));
     cluster.awaitCommitted(WORKER, 3);
 
-    changeOffsets(
-        "PATCH",
-        Map.of(
-            "offsets",
-            List.of(
-                Map.of(
-                    "partition",
-                    Map.of("kafka_topic", cluster.name, "kafka_partition", 0),
-                    "offset",
-                    Map.of("kafka_offset", 2)))));
-    assertThat(rows("SELECT id FROM t ORDER BY id")).containsExactly("0", "1", "2", "2");
-    changeOffsets("DELETE", null);
+    cluster.whileStopped(() -> cluster.alterOffset(2));
+cluster.awaitCommitted(WORKER, 3);
+assertThat(rows("SELECT id FROM t ORDER BY id")).containsExactly("0", "1", "2", "2");
+    cluster.whileStopped(() -> WORKER.api().call("DELETE", cluster.offsetsPath(), null));
+cluster.awaitCommitted(WORKER, 3);
     assertThat(rows("SELECT count() FROM t")).containsExactly("7");
 
     WORKER.api().delete(cluster.name);
@@ -164,15 +157,6 @@ class ClickHouseIT {
     long before = Long.parseLong(rows("SELECT count() FROM t").get(0));
     Await.until(
         "more rows", () -> Long.parseLong(rows("SELECT count() FROM t").get(0)) > before + 1000);
-  }
-
-  private void changeOffsets(String method, Object offsets) {
-    String path = "/connectors/" + cluster.name;
-    WORKER.api().call("PUT", path + "/stop", null);
-    Await.until("the tasks to stop", () -> WORKER.api().taskStates(cluster.name).isEmpty());
-    WORKER.api().call(method, path + "/offsets", offsets);
-    WORKER.api().call("PUT", path + "/resume", null);
-    cluster.awaitCommitted(WORKER, 3);
   }
 
   private List<String> rows(String sql) {

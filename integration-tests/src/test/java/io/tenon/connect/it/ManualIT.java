@@ -35,7 +35,7 @@ class ManualIT {
         """
             + table(
                 "JdbcTableSinkConnector",
-                "[The sink](jdbc-sink.md) explains them.",
+                "[The JDBC sink](jdbc-sink.md) explains them.",
                 new JdbcTableSinkConnector().config())
             + table(
                 "ClickHouseTableSinkConnector",

@@ -9,9 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Programs that run to their end, and the command line of a child JVM. */
 public final class Commands {
+  static final boolean ROOT = "root".equals(System.getProperty("user.name"));
+
   private Commands() {}
 
   /** Returns what the command printed, or throws with it if the command fails. */
@@ -59,5 +62,15 @@ public final class Commands {
         .map(Path::of)
         .filter(bin -> Files.isExecutable(bin.resolve(program)))
         .findFirst();
+  }
+
+  /** For a program that refuses root. Unlike su, setpriv leaves no process between us and it. */
+  static List<String> unprivileged(List<String> command) {
+    return ROOT
+        ? Stream.concat(
+                Stream.of("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"),
+                command.stream())
+            .toList()
+        : command;
   }
 }

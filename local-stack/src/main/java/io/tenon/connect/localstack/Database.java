@@ -7,7 +7,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A superuser's client of one database, in UTC. It connects again after a restart. */
@@ -16,9 +18,41 @@ public final class Database implements AutoCloseable {
   private final String name;
   private @Nullable Connection connection;
 
-  Database(int port, String name) {
-    this.port = port;
+  private final IntFunction<String> urlOfPort;
+  private final String ownParameters;
+  private final String user;
+  private final String setup;
+
+  /**
+   * The password is {@link SqlServer#PASSWORD}.
+   *
+   * @param ownParameters what this client adds to the URL
+   * @param setup a statement for each new session
+   */
+  public Database(
+      String name,
+      int port,
+      IntFunction<String> urlOfPort,
+      String ownParameters,
+      String user,
+      String setup) {
     this.name = name;
+    this.port = port;
+    this.urlOfPort = urlOfPort;
+    this.ownParameters = ownParameters;
+    this.user = user;
+    this.setup = setup;
+  }
+
+  /** The options that log a plugin in. */
+  public Map<String, String> login() {
+    return Map.of(
+        "connection.url",
+        url(),
+        "connection.user",
+        user,
+        "connection.password",
+        SqlServer.PASSWORD);
   }
 
   public String name() {
@@ -31,14 +65,15 @@ public final class Database implements AutoCloseable {
 
   /** The URL of this database behind a proxy. */
   public String url(int proxyPort) {
-    return "jdbc:postgresql://" + Loopback.HOST + ":" + proxyPort + "/" + name;
+    return urlOfPort.apply(proxyPort);
   }
 
   /** Opens a further connection, which the caller closes. */
   public Connection connect() throws SQLException {
-    Connection opened = DriverManager.getConnection(url(), Postgres.USER, Postgres.PASSWORD);
+    Connection opened =
+        DriverManager.getConnection(url() + ownParameters, user, SqlServer.PASSWORD);
     try (Statement statement = opened.createStatement()) {
-      statement.execute("SET TIME ZONE 'UTC'");
+      statement.execute(setup);
     }
     return opened;
   }

@@ -95,7 +95,7 @@ public final class Downloads {
   }
 
   /** The fetch fills a folder inside the one that it is given, and returns it. */
-  private static synchronized Path cached(String name, UnaryOperator<Path> fetch) {
+  static synchronized Path cached(String name, UnaryOperator<Path> fetch) {
     Path cache = Path.of(System.getProperty("user.home"), ".cache", "tenon-connect");
     Path folder = cache.resolve(name);
     if (!Files.isDirectory(folder)) {

@@ -74,6 +74,19 @@ public final class LocalStack implements AutoCloseable {
     return Folders.create(folder.resolve("scratch-" + extras.incrementAndGet()));
   }
 
+  public MySql startMariaDb() {
+    return start(MySql.mariaDb(folder.resolve("mariadb-" + extras.incrementAndGet())));
+  }
+
+  public MySql startMySql() {
+    return start(MySql.mySql(folder.resolve("mysql-" + extras.incrementAndGet())));
+  }
+
+  public PgBouncer startPgBouncer() {
+    return start(
+        new PgBouncer(folder.resolve("pgbouncer-" + extras.incrementAndGet()), postgres()));
+  }
+
   /** A further database server. */
   public Postgres startPostgres() {
     return start(new Postgres(folder.resolve("postgres-" + extras.incrementAndGet())));

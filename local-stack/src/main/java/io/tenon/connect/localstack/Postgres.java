@@ -2,17 +2,13 @@ package io.tenon.connect.localstack;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A PostgreSQL server with passwords, {@code fsync} and logical decoding on. */
-public final class Postgres extends Server {
+public final class Postgres extends SqlServer {
   public static final String USER = "postgres";
-  public static final String PASSWORD = "local-stack-password";
 
-  private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
-
-  private final int port = Loopback.freePort();
   private final Path programs;
   private final Path data;
 
@@ -21,7 +17,7 @@ public final class Postgres extends Server {
     programs = PostgresPrograms.find(folder);
     data = folder.resolve("data");
     Path password = Unchecked.call(() -> Files.writeString(folder.resolve("password"), PASSWORD));
-    if (ROOT) {
+    if (Commands.ROOT) {
       Commands.run(folder, List.of("chown", "-R", "nobody", folder.toString()));
     }
     Commands.run(
@@ -37,24 +33,20 @@ public final class Postgres extends Server {
             "--no-sync"));
   }
 
-  public String host() {
-    return Loopback.HOST;
-  }
-
-  public int port() {
-    return port;
-  }
-
-  /** Creates a database and returns a client of it, which the caller closes. */
-  public Database createDatabase(String name) {
-    try (Database admin = database("postgres")) {
-      admin.execute("CREATE DATABASE " + name);
-    }
-    return database(name);
-  }
-
+  @Override
   public Database database(String name) {
-    return new Database(port, name);
+    return new Database(
+        name,
+        port(),
+        port -> "jdbc:postgresql://" + host() + ":" + port + "/" + name,
+        "",
+        USER,
+        "SET TIME ZONE 'UTC'");
+  }
+
+  @Override
+  Database administration() {
+    return database("postgres");
   }
 
   @Override
@@ -63,17 +55,10 @@ public final class Postgres extends Server {
         "postgres",
         "-D",
         data.toString(),
-        "--port=" + port,
+        "--port=" + port(),
         "--listen_addresses=" + Loopback.HOST,
         "--unix_socket_directories=",
         "--wal_level=logical");
-  }
-
-  @Override
-  boolean isReady() {
-    try (Database admin = database("postgres")) {
-      return admin.isUp();
-    }
   }
 
   /** A fast shutdown. SIGTERM would wait for every client to leave. */
@@ -89,13 +74,7 @@ public final class Postgres extends Server {
   }
 
   private List<String> program(String name, String... arguments) {
-    List<String> command = new ArrayList<>();
-    if (ROOT) {
-      // PostgreSQL refuses root. Unlike su, setpriv leaves no process between us and the server.
-      command.addAll(List.of("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"));
-    }
-    command.add(programs.resolve(name).toString());
-    command.addAll(List.of(arguments));
-    return command;
+    return Commands.unprivileged(
+        Stream.concat(Stream.of(programs.resolve(name).toString()), Stream.of(arguments)).toList());
   }
 }

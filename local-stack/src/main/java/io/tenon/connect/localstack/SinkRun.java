@@ -3,6 +3,7 @@ package io.tenon.connect.localstack;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +30,8 @@ public final class SinkRun implements AutoCloseable {
   private final List<SinkRecord> poll = new ArrayList<>();
   private final List<String> deadLetters = new ArrayList<>();
   private final Map<TopicPartition, Long> nextOffsets = new HashMap<>();
+  private final Set<TopicPartition> assigned = new HashSet<>();
+  private final Map<TopicPartition, Long> starts = new HashMap<>();
   private TopicPartition partition = new TopicPartition("t", 0);
   private @Nullable Long timestamp;
   private CompletableFuture<Void> delivery = CompletableFuture.completedFuture(null);
@@ -39,11 +42,15 @@ public final class SinkRun implements AutoCloseable {
     name = options.computeIfAbsent("name", unnamed -> "run-" + RUNS.incrementAndGet());
     task.initialize(new Context(tolerant));
     task.start(options);
+    partition(0);
   }
 
   /** The records that follow come from this partition. */
   public SinkRun partition(int number) {
     partition = new TopicPartition("t", number);
+    if (assigned.add(partition)) {
+      task.open(List.of(partition));
+    }
     return this;
   }
 
@@ -51,6 +58,19 @@ public final class SinkRun implements AutoCloseable {
   public SinkRun seek(long offset) {
     nextOffsets.put(partition, offset);
     return this;
+  }
+
+  /**
+   * Where the task has asked the partition to start. As in a worker, it gets no record before that.
+   */
+  public long start() {
+    return starts.getOrDefault(partition, 0L);
+  }
+
+  /** Starts from the first offset, as a consumer does whose own is past the end. */
+  public SinkRun rewind() {
+    starts.remove(partition);
+    return seek(0);
   }
 
   /** The records that follow have this timestamp. */
@@ -79,6 +99,9 @@ public final class SinkRun implements AutoCloseable {
             nextOffsets.merge(partition, 1L, Long::sum) - 1,
             key,
             value);
+    if (record.kafkaOffset() < start()) {
+      return this;
+    }
     poll.add(
         record.newRecord(
             topic,
@@ -129,8 +152,10 @@ public final class SinkRun implements AutoCloseable {
                     .getAttribute(new ObjectName(bean), figure));
   }
 
+  /** Takes the partition away, and gives it back. */
   public void revoke() {
     task.close(List.of(partition));
+    task.open(List.of(partition));
   }
 
   @Override
@@ -162,14 +187,18 @@ public final class SinkRun implements AutoCloseable {
 
     @Override
     public Set<TopicPartition> assignment() {
-      return Set.of(partition);
+      return assigned;
     }
 
     @Override
-    public void offset(Map<TopicPartition, Long> offsets) {}
+    public void offset(Map<TopicPartition, Long> offsets) {
+      starts.putAll(offsets);
+    }
 
     @Override
-    public void offset(TopicPartition moved, long offset) {}
+    public void offset(TopicPartition moved, long offset) {
+      starts.put(moved, offset);
+    }
 
     @Override
     public void timeout(long timeoutMs) {}

@@ -111,6 +111,16 @@ public final class Failures {
     return code(failure) == VIOLATED_CONSTRAINT;
   }
 
+  /** Also the answer to an insert into too many partitions. */
+  public static boolean isTooManyParts(Exception failure) {
+    return code(failure) == 252;
+  }
+
+  /** Of a body that was cut short, or of an empty text that a column's expression parses. */
+  public static boolean isEarlyEnd(Exception failure) {
+    return code(failure) == 32;
+  }
+
   /** An older server does not know every statement. */
   public static boolean isSyntax(Exception failure) {
     return code(failure) == 62;

@@ -90,9 +90,16 @@ public final class Session implements AutoCloseable {
    * @param into what stands between {@code INSERT INTO} and {@code FORMAT}
    */
   public void insert(
-      String into, ByteBuffer body, Map<String, String> settings, @Nullable String queryId) {
+      String database,
+      String into,
+      ByteBuffer body,
+      Map<String, String> settings,
+      @Nullable String queryId) {
     InsertSettings request =
-        new InsertSettings().compressClientRequest(true).useHttpCompression(false);
+        new InsertSettings()
+            .compressClientRequest(true)
+            .useHttpCompression(false)
+            .setDatabase(database);
     request.setOption(ClientConfigProperties.COMPRESSION_METHOD.getKey(), CompressionMethod.LZ4);
     request.setOption(
         ClientConfigProperties.COMPRESSION_LZ4_UNCOMPRESSED_BUF_SIZE.getKey(), body.limit() + 1);

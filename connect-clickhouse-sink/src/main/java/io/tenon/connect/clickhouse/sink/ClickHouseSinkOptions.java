@@ -1,9 +1,8 @@
 package io.tenon.connect.clickhouse.sink;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.clickhouse.connection.ConnectionOptions;
 import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.clickhouse.types.ColumnTypes;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.sink.PipelineTask;
@@ -34,6 +33,7 @@ public record ClickHouseSinkOptions(
     ConnectionOptions connection,
     SinkOptions sink,
     Temporals temporals,
+    ColumnTypes.BareTimes bareTimes,
     Map<String, DateTimeFormatter> timeFormats,
     List<String> immutableColumns,
     String cluster,
@@ -44,9 +44,9 @@ public record ClickHouseSinkOptions(
 
   private static final Logger LOG = LoggerFactory.getLogger(ClickHouseSinkOptions.class);
   private static final String TIME_FORMATS = "dateTimeFormats";
+  private static final String UNIT_OF_COLUMN = "epoch.unit.of.column";
   private static final String CLUSTER = "clusterName";
   private static final String STRUCTS_AS_JSON = "auto.evolve.struct.to.json";
-  private static final String ISOLATION = "consumer.override.isolation.level";
 
   private static final Refusals REFUSALS =
       new Refusals()
@@ -97,6 +97,11 @@ public record ClickHouseSinkOptions(
                 "`column=pattern;...` in the patterns of Java's DateTimeFormatter, for dates and"
                     + " times as text. With no zone they are in UTC.");
     Temporals.define(group);
+    group.optional(
+        UNIT_OF_COLUMN,
+        ConfigDef.Type.BOOLEAN,
+        false,
+        "A bare whole number counts in its column's own unit, whatever `epoch.unit` says.");
     OfficialOptions.define(definition);
     StageOptions.define(definition);
     return definition;
@@ -116,6 +121,11 @@ public record ClickHouseSinkOptions(
         connection,
         sink,
         Temporals.of(config),
+        config.getBoolean(UNIT_OF_COLUMN)
+            ? ColumnTypes.BareTimes.TICKS
+            : options.containsKey("epoch.unit")
+                ? ColumnTypes.BareTimes.EPOCH_UNIT
+                : ColumnTypes.BareTimes.UNSTATED,
         parseFormats(config.getString(TIME_FORMATS)),
         config.getList(IMMUTABLE),
         config.getString(CLUSTER),
@@ -134,13 +144,7 @@ public record ClickHouseSinkOptions(
               + " have it",
           property);
     }
-    if (requireNonNull(of(options).sink.appends()).exactlyOnce()
-        && !options.getOrDefault(ISOLATION, "").strip().equalsIgnoreCase("read_committed")) {
-      LOG.warn(
-          "The records of aborted transactions are written too, unless the worker's consumers or {}"
-              + " are read_committed",
-          ISOLATION);
-    }
+    of(options).sink.logAdvice(options);
   }
 
   String onCluster() {

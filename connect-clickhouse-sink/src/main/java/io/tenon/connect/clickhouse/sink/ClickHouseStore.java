@@ -1,11 +1,13 @@
 package io.tenon.connect.clickhouse.sink;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.clickhouse.connection.Failures;
 import io.tenon.connect.clickhouse.connection.Session;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.table.AppendStore;
 import io.tenon.connect.core.table.Insert;
 import io.tenon.connect.core.table.Intent;
@@ -13,6 +15,8 @@ import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.value.Names;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,10 +56,12 @@ public final class ClickHouseStore implements AppendStore {
     StoredTable stored = system.find(qualified(name));
     if (stored == null) {
       return null;
-    } else if (options.sink().keepsIntents()) {
-      Deduplication.require(stored, system);
     }
-    Description description = Description.of(stored, options);
+    Description description =
+        Description.of(
+            stored,
+            options,
+            options.sink().keepsIntents() ? Deduplication.require(stored, system) : 0);
     described.put(description.table().name(), description);
     return description.table();
   }
@@ -75,7 +81,27 @@ public final class ClickHouseStore implements AppendStore {
   @Override
   public void addColumns(Table table, List<NewColumn> columns) {
     checkUnchanged(table);
-    session.execute(definitions.addColumns(descriptionOf(table).stored().name(), columns));
+    StoredTable stored = descriptionOf(table).stored();
+    String names =
+        columns.stream().map(column -> Names.quote(column.name())).collect(joining(", "));
+    if (stored.engine().matches("Buffer|Distributed|MaterializedView")) {
+      throw new MisconfigurationException(
+          table.name()
+              + " is a "
+              + stored.engine()
+              + ", which passes its rows on; add "
+              + names
+              + " to the table behind it, and then to it");
+    }
+    session.execute(definitions.addColumns(stored.name(), columns));
+    if (system.version(stored.name()).equals(table.version())) {
+      throw new MisconfigurationException(
+          table.name()
+              + " takes no column "
+              + names
+              + ", because it has columns whose names start with that and a dot; flatten the"
+              + " field");
+    }
   }
 
   @Override
@@ -144,44 +170,86 @@ public final class ClickHouseStore implements AppendStore {
 
   /** Sends an insert of no rows, which meets every refusal that is not a row's. */
   void tryInsert(InsertRequest request) {
-    session.insert(
-        request.into(),
-        request.body(List.of()),
-        settings.forRows(0, UUID.randomUUID().toString()),
-        null);
+    send(request, List.of(), UUID.randomUUID().toString(), null);
   }
 
   private void send(
       Insert insert, String token, @Nullable String condition, @Nullable String queryId) {
     Description table = descriptionOf(insert.table());
     InsertRequest request = new InsertRequest(table, insert.columns(), insert.partial(), condition);
-    try {
-      session.insert(
-          request.into(),
-          request.body(insert.rows()),
-          settings.forRows(insert.rows().size(), token),
-          queryId);
-    } catch (MisconfigurationException e) {
-      throw blame(e, insert.table(), request);
+    boolean maySpanTooMany = table.window() > 0 && insert.rows().size() > table.window();
+    for (boolean again = false; ; again = true) {
+      try {
+        send(request, insert.rows(), token, queryId);
+        return;
+      } catch (MisconfigurationException e) {
+        throw Failures.mayBeOfRow(e)
+            ? blame(e, Failures.isConstraint(e), request)
+            : unwritable(e, table);
+      } catch (OutageException e) {
+        // Two codes of outages also have a cause in the rows, which shows in that it comes again.
+        boolean tooMany = maySpanTooMany && Failures.isTooManyParts(e);
+        if (!tooMany && !Failures.isEarlyEnd(e)) {
+          throw e;
+        }
+        tryInsert(request);
+        if (again) {
+          throw tooMany
+              ? new BadRecordException(
+                  "the rows span more partitions than " + table.table().name() + " has tokens for")
+              : blame(e, false, request);
+        }
+      }
     }
   }
 
+  private void send(
+      InsertRequest request,
+      List<@Nullable Object[]> rows,
+      String token,
+      @Nullable String queryId) {
+    Description table = request.table();
+    session.insert(
+        table.stored().name().database(),
+        request.into(),
+        request.body(rows),
+        settings.forRows(rows.size(), token, table.window()),
+        queryId);
+  }
+
+  /**
+   * A row is blamed only if the insert is sound with none, and the failure came before anything was
+   * stored.
+   */
   private ConnectException blame(
-      MisconfigurationException failure, Table table, InsertRequest request) {
-    checkUnchanged(table);
-    StoredTable stored = descriptionOf(table).stored();
-    String cause = Failures.explain(failure);
-    // A view fails after the table has kept the rows, so only the table's own constraint clears it.
-    boolean mayBeOfView =
-        !stored.views().isEmpty() && !(Failures.isConstraint(failure) && stored.hasConstraints());
-    if (Failures.mayBeOfRow(failure) && !mayBeOfView) {
-      try {
-        tryInsert(request);
-        return new BadRecordException(table.name() + " refused the record: " + cause);
-      } catch (MisconfigurationException evenWithNoRows) {
-        checkUnchanged(table);
-      }
+      ConnectException failure, boolean ofConstraint, InsertRequest request) {
+    Description table = request.table();
+    checkUnchanged(table.table());
+    if (ofConstraint
+        ? hasConstraintBehindAView(table.stored())
+        : (!table.stored().next().isEmpty() || table.stored().mayFailHalfway())) {
+      return unwritable(failure, table);
     }
-    return new MisconfigurationException("cannot write to " + table.name() + ": " + cause, failure);
+    try {
+      tryInsert(request);
+    } catch (MisconfigurationException evenWithNoRows) {
+      return unwritable(failure, table);
+    }
+    return new BadRecordException(
+        table.table().name() + " refused the record: " + Failures.explain(failure));
+  }
+
+  private boolean hasConstraintBehindAView(StoredTable table) {
+    List<QualifiedName> hidden = new ArrayList<>();
+    return system.reachedFrom(table, hidden::add).stream()
+            .skip(1)
+            .anyMatch(StoredTable::hasConstraints)
+        || !hidden.isEmpty();
+  }
+
+  private ConnectException unwritable(ConnectException failure, Description table) {
+    checkUnchanged(table.table());
+    return new MisconfigurationException(
+        "cannot write to " + table.table().name() + ": " + Failures.explain(failure), failure);
   }
 }

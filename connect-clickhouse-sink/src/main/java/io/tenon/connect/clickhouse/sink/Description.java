@@ -24,14 +24,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param types of each column, or null where the sink cannot write it
  * @param nested the stored columns that each of those further ones fills
+ * @param window the most parts that an insert may make and still be known again, or 0 if that does
+ *     not matter
  */
 record Description(
     StoredTable stored,
     Table table,
     List<@Nullable ColumnType> types,
-    Map<Integer, List<Integer>> nested) {
+    Map<Integer, List<Integer>> nested,
+    long window) {
 
-  static Description of(StoredTable stored, ClickHouseSinkOptions options) {
+  static Description of(StoredTable stored, ClickHouseSinkOptions options, long window) {
     List<StoredTable.Field> fields = new ArrayList<>(stored.columns());
     Map<Integer, List<Integer>> nested = new HashMap<>();
     nestedGroups(stored)
@@ -46,6 +49,7 @@ record Description(
       ColumnType type =
           new ColumnTypes(
                   options.temporals(),
+                  options.bareTimes(),
                   options.timeFormats().get(field.name()),
                   options.sink().ignoresUnknownFields())
               .of(field.type())
@@ -63,9 +67,10 @@ record Description(
             key,
             List.of(Set.copyOf(key)),
             false,
+            true,
             Set.of(),
             replacement == null ? null : replacement.versioning());
-    return new Description(stored, table, types, nested);
+    return new Description(stored, table, types, nested, window);
   }
 
   static String cannotWrite(StoredTable stored, StoredTable.Field field) {
@@ -88,7 +93,8 @@ record Description(
           source -> {
             throw new MisconfigurationException(cannotWrite(stored, field));
           };
-      return new Column(field.name(), refusal, false, true, field.computed(), true);
+      return new Column(
+          field.name(), refusal, false, true, field.computed(), true, Column.Nature.OTHER);
     }
     Column.OnNull refusal =
         options.connection().sets("input_format_null_as_default")
@@ -101,6 +107,7 @@ record Description(
         !field.kind().isEmpty(),
         field.computed(),
         true,
+        Column.Nature.OTHER,
         type.takesNull() ? Column.OnNull.SEND : refusal);
   }
 

@@ -54,6 +54,10 @@ final class InsertRequest {
         condition != null ? unchanged + " AND " + condition : partial.isEmpty() ? null : unchanged;
   }
 
+  Description table() {
+    return table;
+  }
+
   /** What stands between {@code INSERT INTO} and {@code FORMAT}. */
   String into() {
     String into =

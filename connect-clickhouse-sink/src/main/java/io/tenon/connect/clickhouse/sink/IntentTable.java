@@ -24,10 +24,11 @@ final class IntentTable {
   private static final List<String> STREAM = List.of("connector", "topic", "partition", "target");
   private static final String COLUMNS =
       "connector String, topic String, partition Int32, target String, sequence Int64, first_offset"
-          + " Int64, last_offset Int64, max_timestamp Int64, token String, done UInt8, step Int64"
-          + " MATERIALIZED 2 * sequence + done";
+          + " Int64, last_offset Int64, max_timestamp Int64, last_timestamp Int64, token String,"
+          + " table_version String, done UInt8, step Int64 MATERIALIZED 2 * sequence + done";
   private static final String FIELDS =
-      "topic, partition, target, sequence, first_offset, last_offset, max_timestamp, token, done";
+      "topic, partition, target, sequence, first_offset, last_offset, max_timestamp,"
+          + " last_timestamp, token, table_version, done";
 
   private final ClickHouseSinkOptions options;
   private final Session session;
@@ -169,8 +170,10 @@ final class IntentTable {
                     Long.parseLong(row.get(4)),
                     Long.parseLong(row.get(5)),
                     Long.parseLong(row.get(6)),
-                    row.get(7),
-                    row.get(8).equals("1")))
+                    Long.parseLong(row.get(7)),
+                    row.get(8),
+                    row.get(9),
+                    row.get(10).equals("1")))
         .toList();
   }
 
@@ -186,7 +189,9 @@ final class IntentTable {
                     intent.first(),
                     intent.last(),
                     intent.timestamp(),
+                    intent.lastTimestamp(),
                     Sql.literal(intent.token()),
+                    Sql.literal(intent.tableVersion()),
                     intent.done() ? 1 : 0)
                 .map(String::valueOf))
         .collect(joining(", "));

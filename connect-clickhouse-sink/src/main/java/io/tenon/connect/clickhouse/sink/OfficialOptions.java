@@ -5,7 +5,6 @@ import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.record.QuotedText;
-import io.tenon.connect.core.sink.AppendOptions;
 import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.sink.TableRouter;
 import java.util.HashMap;
@@ -102,16 +101,16 @@ final class OfficialOptions {
     Boolean exactlyOnce = config.getBoolean(EXACTLY_ONCE);
     if (exactlyOnce != null) {
       String guarantee = exactlyOnce ? "exactly_once" : "at_least_once";
-      if (options.putIfAbsent(AppendOptions.GUARANTEE, guarantee) != null
-          && !guarantee.equalsIgnoreCase(config.getString(AppendOptions.GUARANTEE))) {
-        throw new OptionException(EXACTLY_ONCE, "it contradicts " + AppendOptions.GUARANTEE);
+      if (options.putIfAbsent(SinkOptions.GUARANTEE, guarantee) != null
+          && !guarantee.equalsIgnoreCase(config.getString(SinkOptions.GUARANTEE))) {
+        throw new OptionException(EXACTLY_ONCE, "it contradicts " + SinkOptions.GUARANTEE);
       }
     }
     if (config.getBoolean(DEBEZIUM)) {
       options.putIfAbsent(SinkOptions.INSERT_MODE, "upsert");
       options.putIfAbsent(SinkOptions.PK_MODE, "record_value");
       options.putIfAbsent(SinkOptions.DELETE_ENABLED, "true");
-      options.putIfAbsent(AppendOptions.VERSION_FIELD, "source");
+      options.putIfAbsent(SinkOptions.VERSION_FIELD, "source");
     }
     if (connection.sets("input_format_skip_unknown_fields")) {
       options.putIfAbsent(SinkOptions.UNKNOWN_FIELDS, "ignore");

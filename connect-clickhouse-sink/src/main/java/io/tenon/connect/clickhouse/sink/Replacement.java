@@ -1,7 +1,5 @@
 package io.tenon.connect.clickhouse.sink;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.clickhouse.connection.Sql;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.SinkOptions;
@@ -98,8 +96,7 @@ final class Replacement {
       }
     }
     StoredTable.Field versions = field(arguments.get(0));
-    if (requireNonNull(options.appends()).versionField().isEmpty()
-        && !versions.type().matches("U?Int(64|128|256)")) {
+    if (options.versionField().isEmpty() && !versions.type().matches("U?Int(64|128|256)")) {
       throw refusal(
           "has a version column of type "
               + versions.type()

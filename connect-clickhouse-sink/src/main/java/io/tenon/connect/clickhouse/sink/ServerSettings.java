@@ -95,13 +95,18 @@ final class ServerSettings {
         });
   }
 
-  Map<String, String> forRows(int rows, String token) {
+  /** The window, unless it is 0, limits the partitions. */
+  Map<String, String> forRows(int rows, String token, long window) {
     Map<String, String> own = new HashMap<>(FORMAT);
     own.putAll(DURABLE);
     own.putAll(exactlyOnce ? DEDUPLICATING : Map.of());
     BLOCK_ROWS.forEach(name -> own.put(name, Integer.toString(Math.max(rows + 1, 1 << 16))));
     BLOCK_LIMITS.forEach(name -> own.put(name, "0"));
     own.put(TOKEN, token);
+    if (window > 0) {
+      own.put("max_partitions_per_insert_block", Long.toString(window));
+      own.put("throw_on_max_partitions_per_insert_block", "1");
+    }
     Map<String, String> settings = whereKnown(DEFAULTS);
     settings.putAll(users);
     settings.putAll(whereKnown(own));

@@ -2,11 +2,14 @@ package io.tenon.connect.clickhouse.sink;
 
 import io.tenon.connect.clickhouse.connection.Sql;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A table or view as the server describes it.
  *
- * @param version changes with its columns, its engine's clauses and its views
+ * @param version changes with its definition and its views
  * @param engineClauses the engine's name and arguments, and all that follows them
  * @param views the materialized views that its inserts reach
  */
@@ -22,6 +25,10 @@ record StoredTable(
     String comment,
     List<Field> columns,
     List<QualifiedName> views) {
+  private static final Pattern VIEW_TARGET =
+      Pattern.compile(
+          "CREATE MATERIALIZED VIEW %1$s\\.%1$s TO (%1$s)\\.(%1$s)".formatted(Sql.NAME));
+
   /**
    * A column.
    *
@@ -39,5 +46,31 @@ record StoredTable(
 
   boolean hasConstraints() {
     return Sql.names(definition).contains("CONSTRAINT");
+  }
+
+  /**
+   * Partitions are written one after another, and an expression that is computed only then can fail
+   * after the first.
+   */
+  boolean mayFailHalfway() {
+    List<String> words = Sql.names(definition);
+    return !partitionKey.isEmpty()
+        && (sortingKey.matches(".*\\w\\(.*")
+            || Stream.of("INDEX", "PROJECTION", "TTL").anyMatch(words::contains));
+  }
+
+  /** Where its rows go on to: its views, and if it is one itself, its target. */
+  List<QualifiedName> next() {
+    if (!engine.equals("MaterializedView")) {
+      return views;
+    }
+    Matcher to = VIEW_TARGET.matcher(definition);
+    QualifiedName target =
+        to.lookingAt()
+            ? new QualifiedName(Sql.unquote(to.group(1)), Sql.unquote(to.group(2)))
+            : new QualifiedName(
+                name.database(),
+                uuid.matches("[0-]+") ? ".inner." + name.table() : ".inner_id." + uuid);
+    return Stream.concat(Stream.of(target), views.stream()).toList();
   }
 }

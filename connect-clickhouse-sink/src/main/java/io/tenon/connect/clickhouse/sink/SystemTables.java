@@ -3,7 +3,13 @@ package io.tenon.connect.clickhouse.sink;
 import io.tenon.connect.clickhouse.connection.Session;
 import io.tenon.connect.clickhouse.connection.Sql;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class SystemTables {
   private static final String VERSION =
       """
-      (SELECT toString(sipHash64(uuid, engine_full, arraySort(dependencies_table), (
+      (SELECT toString(sipHash64(uuid, create_table_query, arraySort(dependencies_table), (
           SELECT sum(sipHash64(name, type, default_kind, default_expression))
           FROM system.columns WHERE database = %1$s AND table = %2$s)))
         FROM system.tables WHERE database = %1$s AND name = %2$s)\
@@ -95,13 +101,36 @@ final class SystemTables {
         views);
   }
 
-  /** What a MergeTree has unless it sets it. */
-  long usualSetting(String setting) {
-    return Long.parseLong(
-        session
-            .query("SELECT max(value) FROM system.merge_tree_settings WHERE name = ?", setting)
-            .get(0)
-            .get(0));
+  /** What a MergeTree has unless it sets it, if the user may see that. */
+  OptionalLong usualSetting(String setting) {
+    try {
+      return OptionalLong.of(
+          Long.parseLong(
+              session
+                  .query(
+                      "SELECT max(value) FROM system.merge_tree_settings WHERE name = ?", setting)
+                  .get(0)
+                  .get(0)));
+    } catch (MisconfigurationException noGrant) {
+      return OptionalLong.empty();
+    }
+  }
+
+  /**
+   * The table and all that its inserts reach, views included. One that the user cannot see is given
+   * to the consumer.
+   */
+  List<StoredTable> reachedFrom(StoredTable table, Consumer<QualifiedName> hidden) {
+    List<StoredTable> reached = new ArrayList<>(List.of(table));
+    Set<QualifiedName> seen = new HashSet<>(Set.of(table.name()));
+    for (int i = 0; i < reached.size(); i++) {
+      for (QualifiedName name : reached.get(i).next()) {
+        if (seen.add(name)) {
+          Optional.ofNullable(read(name)).ifPresentOrElse(reached::add, () -> hidden.accept(name));
+        }
+      }
+    }
+    return reached;
   }
 
   private List<QualifiedName> names(String sql, QualifiedName name) {

@@ -3,8 +3,11 @@ package io.tenon.connect.clickhouse.sink;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.sink.AppendOptions;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** The statements of {@code auto.create} and {@code auto.evolve}. */
 final class TableDefinitions {
   private static final String FORMAT = "tenon-connect format 1";
-  private static final String VERSION = "_version";
-  private static final String DELETED = "is_deleted";
+  private static final String VERSION = AppendOptions.VERSION_COLUMN;
+  private static final String DELETED = "_deleted";
   private static final int MAX_PRECISION = 76;
   private static final int MAX_DEPTH = 8;
 
@@ -42,7 +45,13 @@ final class TableDefinitions {
                 !upserts || Stream.of(VERSION, DELETED).noneMatch(column.name()::equalsIgnoreCase))
         .forEach(column -> definitions.add(definition(column, key.contains(column.name()))));
     if (upserts) {
-      definitions.addAll(List.of(VERSION + " UInt64", DELETED + " UInt8"));
+      SqlType versions =
+          columns.stream()
+              .filter(column -> column.name().equals(VERSION))
+              .map(NewColumn::type)
+              .findAny()
+              .orElse(SqlType.BIGINT);
+      definitions.addAll(List.of(VERSION + " " + versionType(versions), DELETED + " UInt8"));
     }
     return create(
         name,
@@ -79,7 +88,21 @@ final class TableDefinitions {
         .collect(joining(", ", "ALTER TABLE " + name.sql() + options.onCluster() + " ", ""));
   }
 
+  private static String versionType(SqlType sample) {
+    return switch (sample) {
+      case TEXT, DATE, TIMESTAMP, TIMESTAMP_WITH_ZONE -> "DateTime64(9, 'UTC')";
+      case DECIMAL -> "UInt256";
+      default -> "UInt64";
+    };
+  }
+
   private String definition(NewColumn column, boolean inKey) {
+    if (column.name().matches("|_row_exists|_block_number|_block_offset")) {
+      throw new BadRecordException(
+          "field "
+              + Names.quote(column.name())
+              + " cannot name a column in ClickHouse; rename it with ReplaceField");
+    }
     Schema schema = column.schema();
     String type = schema == null ? scalar(column.type(), null) : type(schema, 0);
     if (schema == null

@@ -15,13 +15,25 @@ public final class ColumnTypes {
   private static final Pattern INTEGER = Pattern.compile("(U?)Int(8|16|32|64|128|256)");
   private static final Pattern NAMED = Pattern.compile("(" + Sql.NAME + ") (.*)", Pattern.DOTALL);
 
+  /** What a bare number counts in a column of times. */
+  public enum BareTimes {
+    /** Milliseconds, but one that looks like seconds is refused in a column of seconds. */
+    UNSTATED,
+    EPOCH_UNIT,
+    /** The column's own unit. */
+    TICKS
+  }
+
   private final TimeTypes times;
   private final boolean ignoresUnknownFields;
 
   /** The format, if there is one, is that of the column's dates and times as text. */
   public ColumnTypes(
-      Temporals temporals, @Nullable DateTimeFormatter format, boolean ignoresUnknownFields) {
-    times = new TimeTypes(temporals, format);
+      Temporals temporals,
+      BareTimes bareTimes,
+      @Nullable DateTimeFormatter format,
+      boolean ignoresUnknownFields) {
+    times = new TimeTypes(temporals, bareTimes, format);
     this.ignoresUnknownFields = ignoresUnknownFields;
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tenon.connect.clickhouse.connection.Sql;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import java.math.BigInteger;
@@ -32,9 +33,12 @@ final class TimeTypes {
   private static final int NANO_DIGITS = 9;
 
   private final Temporals temporals;
+  private final ColumnTypes.BareTimes bareTimes;
   private final @Nullable DateTimeFormatter format;
 
-  TimeTypes(Temporals temporals, @Nullable DateTimeFormatter format) {
+  TimeTypes(
+      Temporals temporals, ColumnTypes.BareTimes bareTimes, @Nullable DateTimeFormatter format) {
+    this.bareTimes = bareTimes;
     this.temporals = temporals;
     this.format = format;
   }
@@ -85,7 +89,7 @@ final class TimeTypes {
     long perSecond = BigInteger.TEN.pow(digits).longValue();
     long nanosEach = 1_000_000_000 / perSecond;
     return NumberTypes.whole(
-        formatted(local.instant())
+        formatted(counting(local.instant(), perSecond))
             .then(
                 value -> {
                   Instant time = (Instant) value;
@@ -101,6 +105,33 @@ final class TimeTypes {
                       + time.get(ChronoField.NANO_OF_SECOND) / nanosEach;
                 }),
         width);
+  }
+
+  private ValueType counting(ValueType instants, long perSecond) {
+    return source -> {
+      Coercion usual = instants.from(source);
+      if (LogicalType.of(source) != null || bareTimes == ColumnTypes.BareTimes.EPOCH_UNIT) {
+        return usual;
+      }
+      return value ->
+          value instanceof Long count ? fromCount(count, perSecond, usual) : usual.apply(value);
+    };
+  }
+
+  private Object fromCount(long count, long perSecond, Coercion usual) {
+    if (bareTimes == ColumnTypes.BareTimes.TICKS) {
+      long seconds =
+          Math.max(
+              Instant.MIN.getEpochSecond(),
+              Math.min(Math.floorDiv(count, perSecond), Instant.MAX.getEpochSecond()));
+      return Instant.ofEpochSecond(
+          seconds, Math.floorMod(count, perSecond) * (1_000_000_000 / perSecond));
+    } else if (perSecond == 1 && count >= 100_000_000 && count < 1L << Integer.SIZE) {
+      throw new BadRecordException(
+          "as milliseconds the number is early in 1970, and it may be seconds; set epoch.unit, or"
+              + " epoch.unit.of.column=true");
+    }
+    return usual.apply(count);
   }
 
   private ValueType formatted(ValueType type) {

@@ -42,7 +42,7 @@ public final class Retry {
               BACKOFF,
               ConfigDef.Type.LONG,
               100L,
-              ConfigDef.Range.between(1, 600_000),
+              ConfigDef.Range.between(0, 600_000),
               "The first pause between tries. It doubles up to 5 seconds, with jitter.");
     }
 
@@ -96,7 +96,7 @@ public final class Retry {
     listener.run();
     if (failures++ == 0) {
       outageStart = System.nanoTime();
-      pauseMs = policy.backoffMs;
+      pauseMs = Math.max(1, policy.backoffMs);
     }
     long leftMs = policy.timeoutMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - outageStart);
     if (leftMs <= 0 && failures > policy.leastRetries) {

@@ -1,6 +1,8 @@
 package io.tenon.connect.core.join;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.ValueType;
 import java.util.List;
 import org.apache.kafka.connect.data.Field;
@@ -16,6 +18,23 @@ public interface LookupTable {
 
   /** What a key's type gives for a value that is well formed and can equal no stored one. */
   Object NO_MATCH = new Object();
+
+  /**
+   * Gives a {@link Long}. As in SQL, a fraction or a huge number equals no integer, and is no
+   * error.
+   */
+  ValueType INTEGER_KEYS =
+      schema -> {
+        Coercion whole = Numbers.integer(Long.MIN_VALUE, Long.MAX_VALUE).from(schema);
+        Coercion anyNumber = Numbers.DECIMAL.then(number -> NO_MATCH).from(schema);
+        return value -> {
+          try {
+            return whole.apply(value);
+          } catch (BadRecordException e) {
+            return anyNumber.apply(value);
+          }
+        };
+      };
 
   /**
    * What the table takes and gives.

@@ -2,6 +2,8 @@ package io.tenon.connect.core.record;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Rows;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.data.Schema;
@@ -53,6 +55,24 @@ public final class Envelope {
       case "t", "m", "T", "M" -> Kind.OTHER;
       default -> Kind.PLAIN;
     };
+  }
+
+  /**
+   * Whether Debezium may have put this into {@code before} for a column that the source did not
+   * log.
+   */
+  public static boolean isPlaceholder(@Nullable Object value) {
+    return value == null
+        || Boolean.FALSE.equals(value)
+        || (value instanceof Number number && number.doubleValue() == 0)
+        || (value instanceof java.util.Date date && date.toInstant().equals(Instant.EPOCH))
+        || (value instanceof String text && text.matches("|[0-]+|AA==|1970-01-01.*|\\{}"))
+        || (value instanceof byte[] bytes && bytes.length == 0)
+        || (value instanceof Collection<?> list && list.isEmpty());
+  }
+
+  public static boolean isUpdate(@Nullable Object envelope) {
+    return "u".equalsIgnoreCase(String.valueOf(Rows.get(envelope, OP)));
   }
 
   /** The row of a {@link Kind#WRITE}. */

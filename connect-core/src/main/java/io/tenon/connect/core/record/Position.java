@@ -11,9 +11,13 @@ public final class Position {
   /** {@code orders-3@1042} for a sink record, whatever transforms have made of its topic. */
   public static String of(ConnectRecord<?> record) {
     if (record instanceof SinkRecord sink) {
-      return partition(sink) + "@" + sink.originalKafkaOffset();
+      return of(partition(sink), sink.originalKafkaOffset());
     }
     return "record for " + record.topic();
+  }
+
+  public static String of(TopicPartition partition, long offset) {
+    return partition + "@" + offset;
   }
 
   public static TopicPartition partition(SinkRecord record) {

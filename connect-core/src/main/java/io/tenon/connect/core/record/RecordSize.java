@@ -16,21 +16,28 @@ import org.jspecify.annotations.Nullable;
  * for the dead-letter queue and does not show them, so their size is judged from the values.
  */
 public final class RecordSize {
-  /** The worker's objects around the consumed bytes, and our own around the values. */
-  private static final int RECORD = 400;
+  /** The worker's objects around the consumed bytes. */
+  private static final int RECORD = 300;
+
+  /** Our own around the values, while they wait and while they are written. */
+  private static final long EVENT = 160;
 
   private static final long OBJECT = 48;
   private static final int FIELD_IN_SCHEMA = 80;
 
   private final SchemaPlans<Long> schemaSizes = new SchemaPlans<>(schema -> ofSchema(schema, 0));
 
-  /** Values count twice: as we hold them, and as they were consumed. */
-  public static long ofEvent(SinkRecord record, byte[] packed, Object[] references) {
-    long bytes = RECORD + 2L * packed.length;
+  public static long ofEvent(byte[] packed, Object[] references) {
+    long bytes = EVENT + packed.length;
     for (Object value : references) {
-      bytes += 2 * of(value);
+      bytes += of(value);
     }
-    return bytes + ofHeaders(record);
+    return bytes;
+  }
+
+  /** What the worker keeps for a report, judged by the size of the record's event. */
+  public static long ofConsumed(SinkRecord record, long eventBytes) {
+    return RECORD + eventBytes - EVENT + ofHeaders(record);
   }
 
   private static long ofHeaders(SinkRecord record) {

@@ -95,11 +95,7 @@ final class AppendWriter implements BatchWriter {
         bad.add(event);
         if (!errorsTolerated) {
           changes.removeIf(change -> change.event().isOfSameRecord(event));
-          int end = i;
-          while (end > 0 && batch.get(end - 1).isOfSameRecord(event)) {
-            end--;
-          }
-          return end;
+          return WholeRecords.atMost(batch, same -> same, i);
         }
       }
     }
@@ -158,7 +154,7 @@ final class AppendWriter implements BatchWriter {
           length = Math.min(2 * length, changes.size());
         }
       } catch (BadRecordException e) {
-        length = Math.max(1, wholeRecordsBefore(part, part.size() / 2));
+        length = half(part);
         if (wholeRecords(part, 1) == part.size()) {
           part.forEach(change -> change.event().reject(e));
           report(events(part));
@@ -196,25 +192,14 @@ final class AppendWriter implements BatchWriter {
 
   /** About this many changes, and more if that would part the rows of one record. */
   private int wholeRecords(List<Change> changes, int length) {
-    int end = Math.min(length, changes.size());
-    while (end < changes.size() && partsRecord(changes, end)) {
-      end++;
-    }
-    return end;
+    return intents == null
+        ? Math.min(length, changes.size())
+        : WholeRecords.atLeast(changes, Change::event, length);
   }
 
-  private int wholeRecordsBefore(List<Change> changes, int length) {
-    int end = length;
-    while (end > 0 && partsRecord(changes, end)) {
-      end--;
-    }
-    return end;
-  }
-
-  /** An intent knows only offsets. */
-  private boolean partsRecord(List<Change> changes, int index) {
-    return intents != null
-        && changes.get(index).event().isOfSameRecord(changes.get(index - 1).event());
+  private int half(List<Change> changes) {
+    int half = changes.size() / 2;
+    return Math.max(1, intents == null ? half : WholeRecords.atMost(changes, Change::event, half));
   }
 
   private static List<Event> events(List<Change> changes) {

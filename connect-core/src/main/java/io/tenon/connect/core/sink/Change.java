@@ -13,19 +13,29 @@ import org.jspecify.annotations.Nullable;
  * What one event asks of its table. It holds no values: the event has been read once to check it,
  * and is read again as its row is sent, so that a batch's rows are never on the heap all at once.
  *
- * @param key null unless the change is an upsert, or a delete among upserts
- * @param version null unless the table is versioned
+ * @param key null if the sink only inserts
+ * @param version null unless it has one
+ * @param folded the row, if it stands for several events
  */
+@SuppressWarnings("ArrayRecordComponent") // Changes are never compared.
 record Change(
     RowReader reader,
     Event event,
     Step.Kind kind,
     RowShape shape,
     @Nullable Object key,
-    @Nullable Object version) {
-
+    @Nullable Object version,
+    @Nullable Object @Nullable [] folded) {
   Target target() {
     return reader.target();
+  }
+
+  @Nullable Object[] row() {
+    return folded == null ? reader.row(event) : folded.clone();
+  }
+
+  Change withRow(@Nullable Object[] row) {
+    return new Change(reader, event, kind, shape, key, version, row);
   }
 
   /** The step for changes of one table, kind and shape. */
@@ -37,24 +47,29 @@ record Change(
   static Step step(List<Change> alike, RowShape shape, Step.Order order) {
     Change first = alike.get(0);
     RowReader reader = first.reader;
-    Event[] events = alike.stream().map(Change::event).toArray(Event[]::new);
+    Object[] sources =
+        alike.stream().map(change -> change.folded == null ? change.event : change).toArray();
     List<@Nullable Object[]> rows =
         new AbstractList<>() {
           @Override
           public @Nullable Object[] get(int index) {
-            return reader.row(events[index]);
+            return sources[index] instanceof Change several
+                ? several.row()
+                : reader.row((Event) sources[index]);
           }
 
           @Override
           public int size() {
-            return events.length;
+            return sources.length;
           }
         };
+    Target target = reader.target();
     return new Step(
-        reader.target().table(),
+        target.table(),
         first.kind,
         shape,
-        reader.target().key(),
+        target.key(),
+        target.merging(),
         rows,
         order,
         keyRange(alike));

@@ -3,7 +3,6 @@ package io.tenon.connect.core.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableCatalog;
@@ -12,7 +11,6 @@ import io.tenon.connect.core.table.TableName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Turns events into changes, and finds, creates and widens their tables on the way. */
@@ -33,10 +31,10 @@ final class ChangeReader {
   /** The event's change, or null if it is to be skipped. */
   @Nullable Change read(Event event) {
     if (event.deletes) {
-      RowReader reader = options.deletes() && !event.redundant ? find(event.origin) : null;
+      RowReader reader = options.deletes() && !event.redundant ? find(event) : null;
       return reader == null ? null : reader.change(event, Step.Kind.DELETE);
     }
-    RowReader reader = find(event.origin);
+    RowReader reader = find(event);
     if (reader == null) {
       reader = create(event, requireNonNull(event.row));
     }
@@ -50,7 +48,7 @@ final class ChangeReader {
 
   /** Null if the event's table is yet to be created. */
   @Nullable Table tableOf(Event event) {
-    RowReader reader = find(event.origin);
+    RowReader reader = find(event);
     return reader == null ? null : reader.target().table();
   }
 
@@ -79,27 +77,29 @@ final class ChangeReader {
 
   private Step.Kind kind(boolean maybeWritten) {
     if (options.upserts()) {
-      return Step.Kind.UPSERT;
+      return options.insertMode() == SinkOptions.InsertMode.UPDATE
+          ? Step.Kind.UPDATE
+          : Step.Kind.UPSERT;
     }
-    return maybeWritten || options.ignoresDuplicates()
+    return maybeWritten || options.rows().ignoresDuplicates()
         ? Step.Kind.INSERT_IF_ABSENT
         : Step.Kind.INSERT;
   }
 
   /** Null if the table does not exist and may be created. */
-  private @Nullable RowReader find(SinkRecord record) {
-    RowReader reader = byTopic.get(record.topic());
+  private @Nullable RowReader find(Event event) {
+    RowReader reader = byTopic.get(event.route.topic());
     if (reader != null) {
       return reader;
     }
-    TableName name = options.router().tableOf(record.topic());
+    TableName name = options.router().tableOf(event.route.topic());
     Table table = store.describe(name);
     if (table == null) {
       if (options.autoCreate()) {
         return null;
       }
       throw new MisconfigurationException(
-          Position.of(record)
+          event.position()
               + ": there is no table "
               + name
               + "; create it, set auto.create=true, or change table.name.format");
@@ -112,15 +112,15 @@ final class ChangeReader {
     if (byTopic.size() >= MAX_TOPICS) {
       byTopic.clear();
     }
-    byTopic.put(record.topic(), reader);
+    byTopic.put(event.route.topic(), reader);
     return reader;
   }
 
   private RowReader create(Event event, Layout row) {
-    TableName name = options.router().tableOf(event.origin.topic());
+    TableName name = options.router().tableOf(event.route.topic());
     TableDesign design = new TableDesign(options, event, row);
     store.create(name, design.columns(), design.key());
-    RowReader reader = find(event.origin);
+    RowReader reader = find(event);
     if (reader == null) {
       throw new MisconfigurationException(name + " cannot be found after its creation");
     }

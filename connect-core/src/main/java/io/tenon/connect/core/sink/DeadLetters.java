@@ -1,7 +1,8 @@
 package io.tenon.connect.core.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.Position;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -11,7 +12,6 @@ import java.util.function.BiConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
-import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Reports rejected records to Connect, and follows each report until the broker has it. */
@@ -28,7 +28,8 @@ final class DeadLetters {
   }
 
   /** Throws if the task is not to go on past this record. */
-  void report(SinkRecord record, BadRecordException cause) {
+  void report(Event bad) {
+    BadRecordException cause = requireNonNull(bad.rejection);
     if (reporter == null) {
       throw new ConnectException(
           cause.getMessage()
@@ -37,10 +38,10 @@ final class DeadLetters {
           cause);
     }
     // A stage may have made several bad records of one, and the report is of the one.
-    TopicPartition partition = Position.partition(record);
-    long offset = record.originalKafkaOffset();
+    TopicPartition partition = bad.route.source();
+    long offset = bad.offset;
     if (last == null || last.offset != offset || !last.partition.equals(partition)) {
-      last = new Report(partition, offset, reporter.report(record, cause));
+      last = new Report(partition, offset, reporter.report(requireNonNull(bad.origin), cause));
       reports.add(last);
     }
   }

@@ -1,5 +1,7 @@
 package io.tenon.connect.core.sink;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Position;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -11,8 +13,14 @@ import org.jspecify.annotations.Nullable;
  * yet. So it can be read again, should its table turn out to have been altered.
  */
 final class Event {
-  /** For the record's topic, its position, and a report. It may have no key or value. */
-  final SinkRecord origin;
+  final Route route;
+  final long offset;
+
+  /** -1 if the record has none. */
+  final long timestamp;
+
+  /** What a report needs, or null if there is no dead-letter queue. It may have no key or value. */
+  final @Nullable SinkRecord origin;
 
   final Layout key;
 
@@ -33,6 +41,9 @@ final class Event {
   /** What {@code version.field} finds. */
   @Nullable SchemaAndValue version;
 
+  /** Whether it came as a change event. */
+  boolean unwrapped;
+
   /** Whether it is a tombstone that only repeats the delete before it. */
   boolean redundant;
 
@@ -45,13 +56,18 @@ final class Event {
   private final Object[] references;
 
   Event(
-      SinkRecord origin,
+      Route route,
+      SinkRecord consumed,
+      @Nullable SinkRecord origin,
       Layout key,
       @Nullable Layout row,
       boolean deletes,
       byte[] packed,
       Object[] references,
       long bytes) {
+    this.route = route;
+    this.offset = consumed.originalKafkaOffset();
+    this.timestamp = requireNonNullElse(consumed.timestamp(), -1L);
     this.origin = origin;
     this.key = key;
     this.row = row;
@@ -66,17 +82,16 @@ final class Event {
     return new PackedValues.Reader(packed, references);
   }
 
-  long offset() {
-    return origin.originalKafkaOffset();
+  String position() {
+    return Position.of(route.source(), offset);
   }
 
   /** A stage can make several events of one record. */
   boolean isOfSameRecord(Event other) {
-    return offset() == other.offset()
-        && Position.partition(origin).equals(Position.partition(other.origin));
+    return offset == other.offset && route.source().equals(other.route.source());
   }
 
   void reject(BadRecordException cause) {
-    rejection = cause.at(Position.of(origin));
+    rejection = cause.at(position());
   }
 }

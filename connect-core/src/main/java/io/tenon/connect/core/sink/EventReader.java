@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Json;
@@ -22,10 +23,15 @@ final class EventReader {
   private static final int MAX_MAP_LAYOUTS = 1024;
   private static final Layout SINGLE_VALUE = Layout.ofSingleValue(null);
 
+  private final boolean reports;
   private final boolean readsKey;
+  private final boolean checksKey;
+  private final boolean unwraps;
   private final boolean readsJsonText;
   private final boolean readsDeletedRows;
   private final boolean appliesDeletes;
+  private final boolean takesOnlyEvents;
+  private final boolean replacesNulls;
   private final @Nullable VersionField versionField;
   private final PackedValues.Writer values = new PackedValues.Writer();
   private final SchemaPlans<Layout> structs = new SchemaPlans<>(Layout::of);
@@ -33,18 +39,31 @@ final class EventReader {
   private final Map<MapForm, Layout> maps = new HashMap<>();
   private final RecordSize sizes = new RecordSize();
 
+  private @Nullable Route route;
+
   private record MapForm(List<String> names, @Nullable Schema valueSchema) {}
 
-  EventReader(SinkOptions options) {
+  /**
+   * With no reports to make, an event keeps nothing of its record, which spares the collector most
+   * of its work.
+   */
+  EventReader(SinkOptions options, boolean reports) {
+    this.reports = reports;
     readsKey = options.keyMode() == SinkOptions.KeyMode.RECORD_KEY;
     AppendOptions appends = options.appends();
     readsJsonText = appends != null;
+    unwraps = appends == null || appends.unwraps();
+    checksKey =
+        appends != null
+            && options.upserts()
+            && options.keyMode() == SinkOptions.KeyMode.RECORD_VALUE
+            && options.keyFields().isEmpty();
     appliesDeletes = options.deletes();
     readsDeletedRows = appends != null && appliesDeletes;
     versionField =
-        appends == null || appends.versionField().isEmpty()
-            ? null
-            : new VersionField(appends.versionField());
+        options.versionField().isEmpty() ? null : new VersionField(options.versionField());
+    takesOnlyEvents = options.rows().adds();
+    replacesNulls = options.rows().replacesNulls();
   }
 
   Event read(SinkRecord record) {
@@ -63,7 +82,9 @@ final class EventReader {
   Event rejected(SinkRecord consumed, BadRecordException cause) {
     Event event =
         new Event(
-            origin(consumed.topic(), consumed),
+            routeOf(consumed.topic(), consumed),
+            consumed,
+            origin(consumed),
             Layout.NONE,
             null,
             false,
@@ -77,28 +98,55 @@ final class EventReader {
   private Event eventOf(SinkRecord record, SinkRecord consumed) {
     values.reset();
     Object value = record.value();
-    Envelope.Kind kind = Envelope.kindOf(value);
+    Envelope.Kind kind = unwraps ? Envelope.kindOf(value) : Envelope.Kind.PLAIN;
     boolean deletes = value == null || kind == Envelope.Kind.DELETE;
-    Layout key = readsKey ? pack(record.key(), record.keySchema()) : Layout.NONE;
+    if (takesOnlyEvents && (deletes || (kind == Envelope.Kind.WRITE && Envelope.isUpdate(value)))) {
+      throw new BadRecordException(
+          "sum and count take new events, and cannot undo one for an update or a delete");
+    }
+    Layout key =
+        readsKey || (checksKey && Rows.isRow(record.key()))
+            ? pack(record.key(), record.keySchema())
+            : Layout.NONE;
     Object fields = value == null || deletes ? deletedRow(value) : rowOf(value, kind);
     Layout row = fields == null ? null : pack(fields, record.valueSchema());
     byte[] packed = values.bytes();
     Object[] references = values.references();
-    long bytes = RecordSize.ofEvent(record, packed, references) + key.nameBytes;
-    bytes += readsKey ? 0 : RecordSize.of(record.key());
-    bytes += kind == Envelope.Kind.PLAIN && row != null ? row.nameBytes : sizes.ofWhole(value);
+    long bytes = RecordSize.ofEvent(packed, references);
+    if (reports) {
+      bytes +=
+          RecordSize.ofConsumed(record, bytes)
+              + key.nameBytes
+              + (readsKey ? 0 : RecordSize.of(record.key()));
+      bytes += kind == Envelope.Kind.PLAIN && row != null ? row.nameBytes : sizes.ofWhole(value);
+    }
     Event event =
-        new Event(origin(record.topic(), consumed), key, row, deletes, packed, references, bytes);
+        new Event(
+            routeOf(record.topic(), consumed),
+            consumed,
+            origin(consumed),
+            key,
+            row,
+            deletes,
+            packed,
+            references,
+            bytes);
+    event.unwrapped = kind != Envelope.Kind.PLAIN;
     if (versionField != null && (appliesDeletes || !deletes)) {
       readVersion(versionField, record, fields, event);
     }
     return event;
   }
 
-  private static void readVersion(
+  /**
+   * Where rows are changed in place, a delete needs no version, and one in {@code before} may be a
+   * mere zero.
+   */
+  private void readVersion(
       VersionField field, SinkRecord record, @Nullable Object row, Event event) {
     event.redundant = record.value() == null && field.skipsTombstones();
-    event.version = event.redundant ? null : field.read(record, row);
+    boolean unconditional = event.deletes && !readsDeletedRows && !field.isOutsideRow();
+    event.version = event.redundant || unconditional ? null : field.read(record, row);
   }
 
   private @Nullable Object deletedRow(@Nullable Object envelope) {
@@ -135,18 +183,26 @@ final class EventReader {
    * A worker's records are of a subclass that keeps the consumed bytes through {@code newRecord},
    * and those bytes are what it dead-letters. Any other record must stay whole to be reported.
    */
-  private static SinkRecord origin(String topic, SinkRecord record) {
+  private @Nullable SinkRecord origin(SinkRecord record) {
+    if (!reports) {
+      return null;
+    }
     return record.getClass() == SinkRecord.class
-        ? record.newRecord(
-            topic,
-            record.kafkaPartition(),
-            record.keySchema(),
-            record.key(),
-            record.valueSchema(),
-            record.value(),
-            record.timestamp())
+        ? record
         : record.newRecord(
-            topic, record.kafkaPartition(), null, null, null, null, record.timestamp(), null);
+            record.topic(), record.kafkaPartition(), null, null, null, null, null, null);
+  }
+
+  private Route routeOf(String topic, SinkRecord consumed) {
+    Route last = route;
+    if (last == null
+        || last.source().partition() != consumed.originalKafkaPartition()
+        || !last.source().topic().equals(consumed.originalTopic())
+        || !last.topic().equals(topic)) {
+      last = new Route(Position.partition(consumed), topic);
+      route = last;
+    }
+    return last;
   }
 
   private Layout pack(@Nullable Object data, @Nullable Schema schema) {
@@ -155,7 +211,7 @@ final class EventReader {
     } else if (data instanceof Struct struct) {
       List<Field> fields = struct.schema().fields();
       for (int i = 0; i < fields.size(); i++) {
-        values.add(Rows.get(struct, fields.get(i)));
+        values.add(replacesNulls ? struct.get(fields.get(i)) : Rows.get(struct, fields.get(i)));
       }
       return structs.get(struct.schema());
     } else if (data instanceof Map<?, ?> map) {

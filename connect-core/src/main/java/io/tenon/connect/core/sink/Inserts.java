@@ -68,7 +68,7 @@ final class Inserts {
   }
 
   private static @Nullable Object[] row(Change change, BitSet partial) {
-    @Nullable Object[] row = change.reader().row(change.event());
+    @Nullable Object[] row = change.row();
     for (int i = partial.nextSetBit(0); i >= 0; i = partial.nextSetBit(i + 1)) {
       if (change.kind() != Step.Kind.DELETE && !change.shape().written().get(i)) {
         row[i] = Insert.DEFAULT;

@@ -1,12 +1,9 @@
 package io.tenon.connect.core.sink;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
-import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.table.AppendStore;
 import io.tenon.connect.core.table.Insert;
 import io.tenon.connect.core.table.Intent;
@@ -27,8 +24,14 @@ final class IntentLane implements Lane {
   private final IntentLanes.Source source;
   private @Nullable Intent newest;
 
+  /** The last offset that is known to be written. Only a reset takes an intent back before it. */
+  private long written;
+
   /** The table refused the newest intent's rows, so its range may be claimed again in parts. */
   private boolean refused;
+
+  /** The newest intent is this task's own, and no try of it has had an unknown end. */
+  private boolean untried;
 
   /** The newest intent is done, and the store has not been told. */
   private boolean unannounced;
@@ -37,20 +40,23 @@ final class IntentLane implements Lane {
     this.store = store;
     this.stream = stream;
     this.source = source;
-    newest = store.newestIntent(stream);
+    Intent intent = store.newestIntent(stream);
+    newest = intent;
+    written = intent == null ? -1 : intent.done() ? intent.last() : intent.first() - 1;
   }
 
   @Override
   public boolean holds(Event event) {
     Intent intent = newest;
-    long offset = event.offset();
+    long offset = event.offset;
     if (intent == null || offset > intent.last()) {
       return false;
     }
-    if (requireNonNullElse(event.origin.timestamp(), 0L) > intent.timestamp()) {
+    if (event.timestamp > intent.timestamp()
+        || (offset == intent.last() && event.timestamp != intent.lastTimestamp())) {
       throw new MisconfigurationException(
-          Position.of(event.origin)
-              + ": the record is newer than the one that "
+          event.position()
+              + ": the record is not the one that "
               + stream.table()
               + " has from this offset, so the topic was created anew; stop the connector, reset"
               + " its offsets through Connect's REST API, and resume it");
@@ -66,8 +72,7 @@ final class IntentLane implements Lane {
     }
     return source.reached < open.last()
         ? 0
-        : (int)
-            changes.stream().takeWhile(change -> change.event().offset() <= open.last()).count();
+        : (int) changes.stream().takeWhile(change -> change.event().offset <= open.last()).count();
   }
 
   @Override
@@ -75,11 +80,21 @@ final class IntentLane implements Lane {
     Intent open = openAt(changes.get(0));
     Intent intent = open == null ? claim(changes, retry) : open;
     try {
-      retry.run(() -> store.append(insert, intent));
+      retry.run(() -> append(insert, intent));
     } catch (BadRecordException | MisconfigurationException e) {
       Intent stored =
           retry.call(() -> Optional.ofNullable(store.newestIntent(stream))).orElse(null);
       if (intent.equals(stored)) {
+        if (e instanceof BadRecordException
+            && !untried
+            && !intent.tableVersion().equals(insert.table().version())) {
+          throw new MisconfigurationException(
+              stream.table()
+                  + " was altered while an insert was in doubt, and now refuses it. Its rows may be"
+                  + " stored, so it cannot be split; undo the change until the task has passed it: "
+                  + e.getMessage(),
+              e);
+        }
         refused = e instanceof BadRecordException;
         throw e;
       }
@@ -87,8 +102,18 @@ final class IntentLane implements Lane {
       return false;
     }
     newest = intent.finished();
+    written = intent.last();
     unannounced = true;
     return true;
+  }
+
+  private void append(Insert insert, Intent intent) {
+    try {
+      store.append(insert, intent);
+    } catch (OutageException e) {
+      untried = false;
+      throw e;
+    }
   }
 
   /** The intent whose end the store should be told of, if there is one. */
@@ -102,7 +127,7 @@ final class IntentLane implements Lane {
 
   private @Nullable Intent openAt(Change first) {
     Intent intent = newest;
-    return intent == null || intent.done() || refused || first.event().offset() > intent.last()
+    return intent == null || intent.done() || refused || first.event().offset > intent.last()
         ? null
         : intent;
   }
@@ -114,15 +139,18 @@ final class IntentLane implements Lane {
         new Intent(
             stream,
             before == null ? 1 : before.sequence() + 1,
-            changes.get(0).event().offset(),
-            changes.get(changes.size() - 1).event().offset(),
+            changes.get(0).event().offset,
+            changes.get(changes.size() - 1).event().offset,
             Math.max(
                 Math.max(source.latestTimestamp, System.currentTimeMillis()),
                 before == null ? 0 : before.timestamp()),
+            changes.get(changes.size() - 1).event().timestamp,
             UUID.randomUUID().toString(),
+            changes.get(0).target().table().version(),
             false);
     retry.run(() -> store.claim(intent));
     newest = intent;
+    untried = true;
     refused = false;
     unannounced = false;
     return intent;
@@ -141,7 +169,16 @@ final class IntentLane implements Lane {
               + ". Either a replica lags, or rows were deleted from it: then TRUNCATE it",
           null);
     }
+    if (stored.last() < written) {
+      throw new MisconfigurationException(
+          "the offsets of "
+              + stream.topic()
+              + "-"
+              + stream.partition()
+              + " were altered under this task; restart it to go on from there");
+    }
     newest = stored;
+    untried = false;
     refused = false;
     unannounced = false;
   }

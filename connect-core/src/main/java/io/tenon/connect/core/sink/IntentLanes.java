@@ -1,8 +1,5 @@
 package io.tenon.connect.core.sink;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.table.AppendStore;
 import io.tenon.connect.core.table.Intent;
 import java.util.HashMap;
@@ -10,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A task's {@link IntentLane}s, one for each consumed partition and table. */
@@ -47,15 +43,14 @@ final class IntentLanes {
     }
     sources.values().forEach(source -> source.reached = -1);
     for (Event event : events) {
-      Source source = sourceOf(event.origin);
-      source.reached = Math.max(source.reached, event.offset());
-      source.latestTimestamp =
-          Math.max(source.latestTimestamp, requireNonNullElse(event.origin.timestamp(), 0L));
+      Source source = sourceOf(event);
+      source.reached = Math.max(source.reached, event.offset);
+      source.latestTimestamp = Math.max(source.latestTimestamp, event.timestamp);
     }
   }
 
   Lane of(Event event, String table) {
-    Source source = sourceOf(event.origin);
+    Source source = sourceOf(event);
     IntentLane lane = source.lanes.get(table);
     if (lane == null) {
       lane =
@@ -80,12 +75,10 @@ final class IntentLanes {
     }
   }
 
-  private Source sourceOf(SinkRecord record) {
+  private Source sourceOf(Event event) {
     Source source = recent;
-    if (source == null
-        || source.partition.partition() != record.originalKafkaPartition()
-        || !source.partition.topic().equals(record.originalTopic())) {
-      source = sources.computeIfAbsent(Position.partition(record), Source::new);
+    if (source == null || !event.route.source().equals(source.partition)) {
+      source = sources.computeIfAbsent(event.route.source(), Source::new);
       recent = source;
     }
     return source;

@@ -7,26 +7,48 @@ import io.tenon.connect.core.table.Step;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Merges the changes to one table whose rows do not affect one another.
  *
  * <p>A change replaces an earlier one of its key only if it leaves no trace of it, so that the row
- * is the same whether or not the database would have taken the earlier one. Values are never mixed
- * from two records. What remains of a key is written in rounds: its delete, then each write in
- * turn.
+ * is the same whether or not the database would have taken the earlier one. Only {@link Folding}
+ * mixes the values of two records. What remains of a key is written in rounds: its delete, then
+ * each change in turn.
  */
 final class KeyedChanges {
   private static final int DELETES = 0;
   private static final int MAX_SHAPES_IN_ROUND = 8;
 
   private final Map<Object, Link> lastOfKey = new LinkedHashMap<>();
+  private final Target target;
+  private final boolean hasFunctions;
 
-  private record Link(Change change, @Nullable Link previous, int round) {}
+  private record Link(Change change, @Nullable Link previous, int round) {
+    static Link after(@Nullable Link previous, Change change) {
+      int first = change.kind() == Step.Kind.DELETE ? DELETES : DELETES + 1;
+      return new Link(change, previous, previous == null ? first : previous.round + 1);
+    }
+
+    boolean deletes() {
+      return change.kind() == Step.Kind.DELETE;
+    }
+  }
+
+  private record Round(Map<RowShape, List<Change>> deletes, Map<RowShape, List<Change>> writes) {}
+
+  KeyedChanges(Target target) {
+    this.target = target;
+    hasFunctions = !target.merging().functions().isEmpty();
+  }
 
   /** Returns how many writes the change's key now has. */
   int add(Change change) {
@@ -35,19 +57,27 @@ final class KeyedChanges {
   }
 
   List<Step> steps() {
-    List<Map<RowShape, List<Change>>> rounds = new ArrayList<>();
-    for (Link last : lastOfKey.values()) {
+    List<Link> lasts = new ArrayList<>(lastOfKey.values());
+    if (hasFunctions) {
+      // Tasks that add to the same rows then lock them in the same order.
+      lasts.sort(Comparator.comparingInt(link -> Objects.hashCode(link.change.key())));
+    }
+    List<Round> rounds = new ArrayList<>();
+    for (Link last : lasts) {
       for (Link link = last; link != null; link = link.previous) {
         while (rounds.size() <= link.round) {
-          rounds.add(new LinkedHashMap<>());
+          rounds.add(new Round(new LinkedHashMap<>(), new LinkedHashMap<>()));
         }
-        rounds
-            .get(link.round)
+        Round round = rounds.get(link.round);
+        (link.deletes() ? round.deletes : round.writes)
             .computeIfAbsent(link.change.shape(), shape -> new ArrayList<>())
             .add(link.change);
       }
     }
-    return rounds.stream().flatMap(round -> stepsOf(round.values()).stream()).toList();
+    return rounds.stream()
+        .flatMap(round -> Stream.of(round.deletes, round.writes))
+        .flatMap(byShape -> stepsOf(byShape.values()).stream())
+        .toList();
   }
 
   private static List<Step> stepsOf(Collection<List<Change>> byShape) {
@@ -56,24 +86,58 @@ final class KeyedChanges {
         : byShape.stream().map(alike -> Change.step(alike, Step.Order.ANY)).toList();
   }
 
-  private static Link append(@Nullable Link last, Change change) {
-    if (change.kind() == Step.Kind.DELETE) {
-      return new Link(change, null, DELETES);
+  private Link append(@Nullable Link last, Change change) {
+    boolean deletes = change.kind() == Step.Kind.DELETE;
+    if (last == null || (deletes && change.version() == null)) {
+      return Link.after(null, change);
+    } else if (last.deletes()) {
+      return Link.after(last, change);
     }
+    OptionalInt order = order(change, last.change);
+    if (order.isEmpty()) {
+      return Link.after(last, change);
+    } else if (order.getAsInt() < 0) {
+      return last;
+    }
+    return hasFunctions && !deletes ? folded(last, change) : replacing(last, change);
+  }
+
+  private Link folded(Link last, Change change) {
+    Change both = target.folding().fold(last.change, change);
+    return both == null ? Link.after(last, change) : Link.after(last.previous, both);
+  }
+
+  /**
+   * A delete is never replaced: it also resets the columns that no record mentions, and may
+   * cascade.
+   */
+  private Link replacing(Link last, Change change) {
     Link previous = last;
-    while (previous != null && replaces(change.shape(), previous)) {
+    while (previous != null
+        && !previous.deletes()
+        && order(change, previous.change).orElse(-1) >= 0
+        && (change.kind() == Step.Kind.DELETE || replaces(change.shape(), previous))) {
       previous = previous.previous;
     }
-    return new Link(change, previous, (previous == null ? DELETES : previous.round) + 1);
+    return Link.after(previous, change);
+  }
+
+  /** Of their versions. Empty if only the database can tell. */
+  private OptionalInt order(Change later, Change earlier) {
+    Object version = later.version();
+    return version == null
+        ? OptionalInt.of(0)
+        : target
+            .table()
+            .columns()
+            .get(target.merging().version())
+            .compare(version, requireNonNull(earlier.version()));
   }
 
   private static boolean replaces(RowShape later, Link earlier) {
-    // A delete also resets the columns that no record mentions, and may cascade.
-    if (earlier.round == DELETES) {
-      return false;
-    }
     RowShape shape = earlier.change.shape();
-    boolean mayCreateRow = earlier.round == DELETES + 1 && shape.unchanged().isEmpty();
+    boolean mayCreateRow =
+        (earlier.previous == null || earlier.previous.deletes()) && shape.unchanged().isEmpty();
     if (mayCreateRow && !(later.nulled().isEmpty() && later.unchanged().isEmpty())) {
       return false;
     }

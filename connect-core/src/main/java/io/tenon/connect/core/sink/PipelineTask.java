@@ -57,6 +57,11 @@ public abstract class PipelineTask extends SinkTask {
   }
 
   @Override
+  public final void open(Collection<TopicPartition> partitions) {
+    requireNonNull(pipeline).assign(partitions);
+  }
+
+  @Override
   public final void put(Collection<SinkRecord> records) {
     requireNonNull(pipeline).put(records);
   }

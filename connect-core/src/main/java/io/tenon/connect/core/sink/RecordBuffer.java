@@ -1,19 +1,21 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.stage.StageChain;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,22 +129,29 @@ final class RecordBuffer {
     return failure;
   }
 
-  synchronized void forEach(Consumer<SinkRecord> action) {
-    rejected.forEach(event -> action.accept(event.origin));
-    unwritten.stream()
-        .filter(event -> !event.handled)
-        .forEach(event -> action.accept(event.origin));
-    unstaged.forEach(arrival -> action.accept(arrival.record));
+  /** The first offset of each partition that is neither durable nor reported. */
+  synchronized Map<TopicPartition, Long> firstOpenOffsets() {
+    Map<TopicPartition, Long> first = new HashMap<>();
+    Stream.concat(rejected.stream(), unwritten.stream().filter(event -> !event.handled))
+        .forEach(event -> first.merge(event.route.source(), event.offset, Math::min));
+    unstaged.forEach(
+        arrival ->
+            first.merge(
+                Position.partition(arrival.record),
+                arrival.record.originalKafkaOffset(),
+                Math::min));
+    return first;
   }
 
   /**
    * Only while no writer runs. The stages go on, and what they make of these records is left out.
    */
-  synchronized void discard(Predicate<SinkRecord> unwanted) {
-    unstaged.forEach(arrival -> arrival.revoked = unwanted.test(arrival.record));
+  synchronized void discard(Set<TopicPartition> revoked) {
+    unstaged.forEach(
+        arrival -> arrival.revoked = revoked.contains(Position.partition(arrival.record)));
     unstaged.removeIf(arrival -> arrival.revoked);
-    unwritten.removeIf(event -> unwanted.test(event.origin));
-    rejected.removeIf(event -> unwanted.test(event.origin));
+    unwritten.removeIf(event -> revoked.contains(event.route.source()));
+    rejected.removeIf(event -> revoked.contains(event.route.source()));
     parked = 0;
     parkedBytes = 0;
     seen = 0;
@@ -280,7 +289,7 @@ final class RecordBuffer {
   synchronized void settle(int count) {
     for (int i = 0; i < count; i++) {
       Event event = unwritten.remove();
-      if (event.rejection == null) {
+      if (event.rejection == null || event.handled) {
         bytes -= event.bytes;
       } else {
         rejected.add(event);

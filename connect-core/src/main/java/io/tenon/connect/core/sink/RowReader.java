@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.sink.FieldBindings.Binding;
 import io.tenon.connect.core.sink.SinkOptions.KeyMode;
 import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.Merging;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Step;
@@ -26,6 +28,8 @@ final class RowReader {
   private final FieldBindings keyFields;
   private final FieldBindings valueFields;
   private final @Nullable RowVersions versions;
+  private final @Nullable RowStamps stamps;
+  private final boolean isForEnvelopes;
 
   // The row in hand.
   private final BitSet fromKey = new BitSet();
@@ -33,6 +37,7 @@ final class RowReader {
   private final BitSet unchanged = new BitSet();
   private final List<NewColumn> missing = new ArrayList<>();
   private @Nullable Object[] row = {};
+  private boolean onlyKeyInBefore;
 
   RowReader(Target target, SinkOptions options) {
     this.target = target;
@@ -45,6 +50,13 @@ final class RowReader {
     valueFields =
         new FieldBindings(
             table, (field, column) -> options.whitelists(field) || key.contains(column));
+    isForEnvelopes =
+        options.appends() != null && table.columnNames().containsAll(List.of("op", Envelope.AFTER));
+    Merging merging = target.merging();
+    stamps =
+        merging.version() < 0 && merging.functions().isEmpty()
+            ? null
+            : new RowStamps(table, merging);
     Table.Versioning versioning = table.versioning();
     versions =
         versioning == null
@@ -64,35 +76,51 @@ final class RowReader {
   /** Checks the event against the table, and says what it asks for. */
   Change change(Event event, Step.Kind kind) {
     row(event);
-    if (versions != null && options.keyMode() == KeyMode.RECORD_KEY) {
+    if (event.unwrapped && isForEnvelopes) {
+      throw new MisconfigurationException(
+          table.name()
+              + " has the columns of a change event itself; set "
+              + AppendOptions.UNWRAP
+              + "=false to fill them");
+    } else if (versions != null && options.keyMode() == KeyMode.RECORD_KEY) {
       versions.checkRecordKey(target.key(), fromKey, mentioned);
+    } else if (versions != null && !event.key.names.isEmpty()) {
+      versions.checkUnusedKey(target.key(), event.key);
     }
     if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY) {
       requireKey();
     }
     if (versions != null) {
-      versions.requireIdentity(event, mentioned);
+      versions.requireIdentity(event, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
       return new Change(
           this,
           event,
           kind,
           target.shape(mentioned, unchanged),
           target.identity(row),
-          versions.version(row));
+          versions.version(row),
+          null);
     }
+    Object version = event.version == null ? null : row[target.merging().version()];
     RowShape shape =
-        kind == Step.Kind.DELETE ? target.keyShape() : target.shape(mentioned, unchanged);
+        kind == Step.Kind.DELETE
+            ? target.deleteShape(version != null)
+            : target.shape(mentioned, unchanged);
     return new Change(
-        this, event, kind, shape, options.upserts() ? target.identity(row) : null, null);
+        this, event, kind, shape, options.upserts() ? target.identity(row) : null, version, null);
   }
 
   /** The event's coerced values, one for each column of the table. */
   @Nullable Object[] row(Event event) {
     PackedValues.Reader values = event.values();
     readKey(event, values);
+    onlyKeyInBefore = event.deletes;
     if (event.row != null) {
       for (Binding binding : valueFields.of(event.row, target.key())) {
         Object value = values.next();
+        onlyKeyInBefore =
+            onlyKeyInBefore
+                && (target.key().contains(binding.column()) || Envelope.isPlaceholder(value));
         if (!event.deletes || requireNonNull(versions).identifies(binding.column())) {
           accept(binding, value);
         }
@@ -100,6 +128,8 @@ final class RowReader {
     }
     if (versions != null) {
       versions.stamp(event, row, mentioned);
+    } else if (stamps != null) {
+      stamps.stamp(event, row, mentioned);
     }
     return row;
   }
@@ -118,11 +148,19 @@ final class RowReader {
       }
     } else if (options.keyMode() == KeyMode.KAFKA) {
       Binding[] bindings = keyFields.of(Layout.COORDINATES, target.key());
-      accept(bindings[0], event.origin.originalTopic());
-      accept(bindings[1], event.origin.originalKafkaPartition());
-      accept(bindings[2], event.origin.originalKafkaOffset());
+      accept(bindings[0], event.route.source().topic());
+      accept(bindings[1], event.route.source().partition());
+      accept(bindings[2], event.offset);
+    } else {
+      event.key.schemas.forEach(unused -> values.next());
     }
     fromKey.or(mentioned);
+  }
+
+  private BitSet knownKey() {
+    BitSet known = (BitSet) fromKey.clone();
+    target.key().forEach(known::set);
+    return known;
   }
 
   private void checkKeyForm(Layout key) {

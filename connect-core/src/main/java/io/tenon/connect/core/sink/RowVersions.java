@@ -26,6 +26,7 @@ final class RowVersions {
   private final Coercion schemaless;
   private final SchemaPlans<Coercion> withSchema;
   private final Object[] flags;
+  private @Nullable Layout checkedKey;
 
   RowVersions(Table table, Table.Versioning versioning, AppendOptions options) {
     this.table = table;
@@ -85,14 +86,9 @@ final class RowVersions {
   /** The table must tell rows apart just as the records' keys do. */
   void checkRecordKey(List<Integer> key, BitSet fromKey, BitSet mentioned) {
     for (int column : key) {
-      if (!fromKey.get(column) && mentioned.get(column)) {
-        throw new MisconfigurationException(
-            table.name()
-                + " is ordered by "
-                + name(column)
-                + ", which is not in the records' key, so a change to it would leave the old row in"
-                + " place; order the table by the key alone, or list the column in"
-                + " immutable.columns");
+      if (!fromKey.get(column)
+          && (mentioned.get(column) || table.columns().get(column).hasDefault())) {
+        throw outsideKey(column);
       }
     }
     for (int column = fromKey.nextSetBit(0); column >= 0; column = fromKey.nextSetBit(column + 1)) {
@@ -107,16 +103,39 @@ final class RowVersions {
     }
   }
 
-  void requireIdentity(Event event, BitSet mentioned) {
+  /**
+   * With {@code pk.mode=record_value} and no {@code pk.fields}, the record's key still shows what
+   * the true one is.
+   */
+  void checkUnusedKey(List<Integer> key, Layout recordKey) {
+    if (!recordKey.equals(checkedKey)) {
+      for (int column : key) {
+        if (recordKey.names.stream()
+            .noneMatch(table.columns().get(column).name()::equalsIgnoreCase)) {
+          throw outsideKey(column);
+        }
+      }
+      checkedKey = recordKey;
+    }
+  }
+
+  /**
+   * A source that logs only a deleted row's key sends nulls and zeros for the rest, so those are
+   * not {@code trusted}.
+   */
+  void requireIdentity(Event event, BitSet mentioned, BitSet trusted) {
     for (int column : versioning.identity()) {
-      if (!mentioned.get(column)) {
+      if (!mentioned.get(column) || !trusted.get(column)) {
         throw new BadRecordException(
             "the record has nothing for "
                 + name(column)
                 + ", by which "
                 + table.name()
                 + " places its rows"
-                + (event.deletes ? "; a delete must give it in its key or in \"before\"" : ""));
+                + (event.deletes
+                    ? "; a delete must give it in its key or in \"before\", which needs REPLICA"
+                        + " IDENTITY FULL on a PostgreSQL source"
+                    : ""));
       }
     }
   }
@@ -125,7 +144,7 @@ final class RowVersions {
     SchemaAndValue given = event.version;
     try {
       if (given == null) {
-        return schemaless.apply(generation + event.origin.originalKafkaOffset());
+        return schemaless.apply(generation + event.offset);
       }
       return (given.schema() == null ? schemaless : withSchema.get(given.schema()))
           .apply(given.value());
@@ -136,5 +155,15 @@ final class RowVersions {
 
   private String name(int column) {
     return Names.quote(table.columns().get(column).name());
+  }
+
+  private MisconfigurationException outsideKey(int column) {
+    return new MisconfigurationException(
+        table.name()
+            + " is ordered by "
+            + name(column)
+            + ", which is not in the records' key, so a change to it would leave the old row in"
+            + " place; order the table by the key alone, or list the column in"
+            + " immutable.columns");
   }
 }

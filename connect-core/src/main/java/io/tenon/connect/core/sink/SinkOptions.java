@@ -3,16 +3,21 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.record.FieldPath;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The options that every sink has.
  *
+ * @param versionField empty if there is none
  * @param appends null unless the sink's store only appends
  */
 public record SinkOptions(
@@ -24,12 +29,13 @@ public record SinkOptions(
     List<String> whitelist,
     boolean autoCreate,
     boolean autoEvolve,
-    boolean nullsAbsentFields,
     boolean ignoresUnknownFields,
-    boolean ignoresDuplicates,
+    boolean exactlyOnce,
+    String versionField,
     int batchSize,
     long bufferBytes,
     Retry.Policy retry,
+    RowOptions rows,
     @Nullable AppendOptions appends) {
 
   public static final String TABLE_NAME_FORMAT = "table.name.format";
@@ -42,18 +48,22 @@ public record SinkOptions(
   public static final String WHITELIST = "fields.whitelist";
   public static final String AUTO_CREATE = "auto.create";
   public static final String AUTO_EVOLVE = "auto.evolve";
-  private static final String ABSENT_FIELDS = "absent.fields";
+  public static final String GUARANTEE = "delivery.guarantee";
+  public static final String VERSION_FIELD = "version.field";
   public static final String UNKNOWN_FIELDS = "unknown.fields";
-  private static final String ON_DUPLICATE = "on.duplicate";
+
   private static final String BATCH_SIZE = "batch.size";
   private static final String BUFFER_BYTES = "buffer.max.bytes";
+  private static final String ISOLATION = "consumer.override.isolation.level";
+  private static final Logger LOG = LoggerFactory.getLogger(SinkOptions.class);
   private static final List<String> COORDINATES =
       List.of("__connect_topic", "__connect_partition", "__connect_offset");
 
   /** How a row is written. */
   public enum InsertMode {
     INSERT,
-    UPSERT
+    UPSERT,
+    UPDATE
   }
 
   /** Where a row's key comes from. */
@@ -64,12 +74,17 @@ public record SinkOptions(
     KAFKA
   }
 
-  private enum Absent {
-    KEEP,
-    NULL
+  private enum AppendMode {
+    INSERT,
+    UPSERT
   }
 
-  private enum Tolerance {
+  private enum Guarantee {
+    AT_LEAST_ONCE,
+    EXACTLY_ONCE
+  }
+
+  enum Tolerance {
     FAIL,
     IGNORE
   }
@@ -80,22 +95,21 @@ public record SinkOptions(
         new OptionGroup(definition, "Tables"),
         "Dots divide schema from table, those in the topic too, except inside double quotes.");
     OptionGroup writes = new OptionGroup(definition, "Writes");
+    writes.choice(
+        INSERT_MODE,
+        InsertMode.class,
+        InsertMode.INSERT,
+        "Add each record as a new row, keep one row for each key, or change only the rows that are"
+            + " there.");
     defineWrites(
         writes,
         "primary key",
         "It needs `pk.mode=record_key`, and is then on by default for an upsert.");
-    writes
-        .choice(
-            ABSENT_FIELDS,
-            Absent.class,
-            Absent.KEEP,
-            "What an upsert does to a stored column that the record does not mention.")
-        .choice(
-            ON_DUPLICATE,
-            Tolerance.class,
-            Tolerance.FAIL,
-            "Whether an insert that breaks a unique key, as one that a crash replays does, is a bad"
-                + " record or is skipped.");
+    defineOrder(
+        writes,
+        "Whether a crash may repeat records, or the offsets are stored in each transaction.",
+        "A change with a lower one than the stored row's is ignored.");
+    RowOptions.define(writes);
     defineLimits(
         definition, "The most records in one transaction. The sink never waits to fill a batch.");
   }
@@ -106,12 +120,39 @@ public record SinkOptions(
         new OptionGroup(definition, "Tables"),
         "A dot in the format, and none in the topic, divides database from table.");
     OptionGroup writes = new OptionGroup(definition, "Writes");
+    writes.choice(
+        INSERT_MODE,
+        AppendMode.class,
+        AppendMode.INSERT,
+        "Add each record as a new row, or keep one row for each key.");
     defineWrites(
         writes,
         "sorting key",
         "It needs an upsert, and is on by default with `pk.mode=record_key`.");
+    defineOrder(
+        writes,
+        "Whether a crash may repeat inserted rows. An upsert is harmless to repeat.",
+        "By default the offset.");
     AppendOptions.define(writes);
     defineLimits(definition, "The most records in one batch.");
+  }
+
+  private static void defineOrder(OptionGroup group, String guaranteeDoc, String versionDoc) {
+    group
+        .choice(GUARANTEE, Guarantee.class, Guarantee.AT_LEAST_ONCE, guaranteeDoc)
+        .optional(
+            VERSION_FIELD,
+            ConfigDef.Type.STRING,
+            "",
+            OptionGroup.parsedBy(
+                text -> {
+                  if (!text.isEmpty()) {
+                    FieldPath.parse(text);
+                  }
+                }),
+            "The path of the version that orders a key's changes, or `source` for a change event's"
+                + " place in its database's log. "
+                + versionDoc);
   }
 
   private static void defineLimits(ConfigDef definition, String batchSizeDoc) {
@@ -153,11 +194,6 @@ public record SinkOptions(
 
   private static void defineWrites(OptionGroup group, String tableKey, String deletesDoc) {
     group
-        .choice(
-            INSERT_MODE,
-            InsertMode.class,
-            InsertMode.INSERT,
-            "Add each record as a new row, or keep one row for each key.")
         .choice(
             PK_MODE,
             KeyMode.class,
@@ -218,41 +254,84 @@ public record SinkOptions(
 
   private static SinkOptions of(AbstractConfig config, TableRouter router, boolean appends) {
     InsertMode insertMode = OptionGroup.chosen(config, INSERT_MODE, InsertMode.class);
-    boolean upsert = insertMode == InsertMode.UPSERT;
-    KeyMode keyMode = keyMode(config, upsert);
+    boolean keyed = insertMode != InsertMode.INSERT;
+    KeyMode keyMode = keyMode(config, keyed);
+    boolean exactlyOnce =
+        OptionGroup.chosen(config, GUARANTEE, Guarantee.class) == Guarantee.EXACTLY_ONCE;
+    String versionField = config.getString(VERSION_FIELD);
+    if (!keyed && !versionField.isEmpty()) {
+      throw new OptionException(
+          VERSION_FIELD, "it has no effect on inserts; set insert.mode=upsert");
+    }
     return new SinkOptions(
         router,
         insertMode,
         keyMode,
         keyFields(config, keyMode),
-        deletes(config, upsert, keyMode, appends),
+        deletes(config, insertMode == InsertMode.UPSERT, keyMode, appends),
         names(config, WHITELIST),
         config.getBoolean(AUTO_CREATE),
         config.getBoolean(AUTO_EVOLVE),
-        appends || OptionGroup.chosen(config, ABSENT_FIELDS, Absent.class) == Absent.NULL,
         OptionGroup.chosen(config, UNKNOWN_FIELDS, Tolerance.class) == Tolerance.IGNORE,
-        !appends && OptionGroup.chosen(config, ON_DUPLICATE, Tolerance.class) == Tolerance.IGNORE,
+        exactlyOnce,
+        versionField,
         config.getInt(BATCH_SIZE),
         config.getLong(BUFFER_BYTES),
         Retry.Policy.of(config),
-        appends ? AppendOptions.of(config, upsert) : null);
+        appends ? RowOptions.WHOLE_ROWS : RowOptions.of(config, keyed, exactlyOnce, versionField),
+        appends ? AppendOptions.of(config, keyed && versionField.isEmpty()) : null);
+  }
+
+  public SinkOptions withRetry(Retry.Policy other) {
+    return new SinkOptions(
+        router,
+        insertMode,
+        keyMode,
+        keyFields,
+        deletes,
+        whitelist,
+        autoCreate,
+        autoEvolve,
+        ignoresUnknownFields,
+        exactlyOnce,
+        versionField,
+        batchSize,
+        bufferBytes,
+        other,
+        rows,
+        appends);
+  }
+
+  /** Logs what the connector's own options leave open. */
+  public void logAdvice(Map<String, String> connector) {
+    if (exactlyOnce
+        && !connector.getOrDefault(ISOLATION, "").strip().equalsIgnoreCase("read_committed")) {
+      LOG.warn(
+          "The records of aborted transactions are written too, unless the worker's consumers or {}"
+              + " are read_committed",
+          ISOLATION);
+    }
   }
 
   /**
    * Whether each insert is claimed in an intent first. Upserts need none: a repeat changes nothing.
    */
   public boolean keepsIntents() {
-    return appends != null && appends.exactlyOnce() && !upserts();
+    return appends != null && exactlyOnce && !upserts();
   }
 
+  /** Whether records are written by key, as upserts or as updates. */
   public boolean upserts() {
-    return insertMode == InsertMode.UPSERT;
+    return insertMode != InsertMode.INSERT;
   }
 
   boolean appliesTombstones() {
+    boolean needsNoVersion =
+        versionField.isEmpty()
+            || (appends == null && !new VersionField(versionField).skipsTombstones());
     return deletes
         && keyMode == KeyMode.RECORD_KEY
-        && (appends == null || appends.versionField().matches("(?i)|key|(key|header)\\..*"));
+        && (needsNoVersion || VersionField.isOutsideValue(versionField));
   }
 
   public boolean whitelists(String field) {

@@ -39,7 +39,7 @@ final class SparseUpserts {
   private static RowShape essence(Change change, BitSet varying) {
     RowShape shape = change.shape();
     List<Column> columns = change.target().table().columns();
-    @Nullable Object[] row = change.reader().row(change.event());
+    @Nullable Object[] row = change.row();
     BitSet essential = new BitSet();
     varying.stream()
         .filter(shape.written()::get)

@@ -69,7 +69,7 @@ final class StepPlanner {
     if (!tied.isEmpty() || !target.upserts() || !target.hasPlainKey() || target.rowsInteract()) {
       return null;
     }
-    KeyedChanges keyed = new KeyedChanges();
+    KeyedChanges keyed = new KeyedChanges(target);
     merging.put(target, keyed);
     merged.put(target.table().name(), keyed);
     return keyed;
@@ -87,7 +87,7 @@ final class StepPlanner {
     if (target.table().relatedTables().contains(target.table().name())) {
       return Step.Order.ONE_BY_ONE;
     }
-    if (first.kind() != Step.Kind.UPSERT) {
+    if (first.kind() != Step.Kind.UPSERT && first.kind() != Step.Kind.UPDATE) {
       return Step.Order.KEPT;
     }
     Set<Object> keys = new HashSet<>();

@@ -44,7 +44,7 @@ public final class TableCheck {
         if (table == null) {
           checkNewTable(options, database, known.getKey());
         } else {
-          checkKey(() -> TableKeys.of(table, options));
+          checkKey(() -> Mergings.of(table, TableKeys.of(table, options), options));
           database.checkAccess(table);
           if (tables.size() == 1 && topics != null) {
             checkWhitelist(options, table);

@@ -2,7 +2,9 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.MergeFunction;
 import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /** The table that {@code auto.create} makes for a record: its key first, and then its value. */
@@ -47,6 +50,34 @@ final class TableDesign {
         add(column(field.name, field.schema, field.value, false));
       }
     }
+    addStamped(event);
+  }
+
+  /** The columns that no field need give. */
+  private void addStamped(Event event) {
+    RowOptions rows = options.rows();
+    Map<String, SchemaAndValue> stamped = new LinkedHashMap<>();
+    if (event.version != null) {
+      stamped.put(
+          options.appends() == null ? rows.versionColumn() : AppendOptions.VERSION_COLUMN,
+          event.version);
+    }
+    rows.functions()
+        .forEach(
+            (name, function) -> {
+              if (function == MergeFunction.COUNT && !name.equals(RowOptions.OTHERS)) {
+                stamped.put(name, new SchemaAndValue(null, 1L));
+              }
+            });
+    stamped.forEach(
+        (name, sample) -> {
+          if (columns.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
+            boolean whole =
+                LogicalType.of(sample.schema()) == null
+                    && String.valueOf(sample.value()).strip().matches("-?\\d{1,18}");
+            add(column(name, whole ? Schema.INT64_SCHEMA : sample.schema(), sample.value(), true));
+          }
+        });
   }
 
   /** A column for a field. One that is added to a table with rows must allow null. */

@@ -26,7 +26,8 @@ public final class TableKeys {
           table.name()
               + " has no primary key; add one, or name a unique key's columns in pk.fields");
     }
-    if (options.upserts() && !table.uniqueKeys().contains(Set.copyOf(key))) {
+    if (options.insertMode() == SinkOptions.InsertMode.UPSERT
+        && !table.uniqueKeys().contains(Set.copyOf(key))) {
       throw new MisconfigurationException(
           table.name()
               + " has no primary key or unique index on exactly "

@@ -87,8 +87,8 @@ public final class TableRouter {
    */
   public Map<TableName, String> knownTables(@Nullable List<String> topics) {
     Map<TableName, String> tables = new LinkedHashMap<>();
-    // Where the topic names the database, the mapping alone does not name a table.
-    if (databaseSeparator.isEmpty()) {
+    // ClickHouse's own connector takes a mapping of topics that it does not read.
+    if (topicDotsDivide || (topics == null && databaseSeparator.isEmpty())) {
       mapping.values().forEach(table -> tables.put(table, SinkOptions.TABLE_MAPPING));
     }
     if (topics != null) {

@@ -1,6 +1,8 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.MergeFunction;
+import io.tenon.connect.core.table.Merging;
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Keys;
@@ -8,6 +10,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One description of a table, and all that this task has planned for it. */
@@ -22,6 +25,9 @@ final class Target {
   private final boolean plainKey;
   private final boolean rowsInteract;
   private final RowShape keyShape;
+  private final RowShape versionedKeyShape;
+  private final Merging merging;
+  private final Folding folding;
   private final BitSet nullWhenAbsent = new BitSet();
   private final BitSet nulledOnUpdate = new BitSet();
   private final Map<BitSet, RowShape> shapes = new HashMap<>();
@@ -42,7 +48,12 @@ final class Target {
     BitSet keyBits = new BitSet();
     key.forEach(keyBits::set);
     keyShape = new RowShape(keyBits, NONE, NONE, NONE);
-    if (!options.upserts() || options.nullsAbsentFields()) {
+    merging = Mergings.of(table, key, options);
+    folding = new Folding(table, merging);
+    BitSet withVersion = (BitSet) keyBits.clone();
+    IntStream.of(merging.version()).filter(column -> column >= 0).forEach(withVersion::set);
+    versionedKeyShape = new RowShape(withVersion, NONE, NONE, NONE);
+    if (!options.upserts() || options.rows().nullsAbsentFields()) {
       planAbsentColumns(options);
     }
   }
@@ -55,7 +66,12 @@ final class Target {
       Column column = table.columns().get(i);
       if (!column.computed() && options.whitelists(column.name())) {
         nullWhenAbsent.set(i, !column.hasDefault());
-        nulledOnUpdate.set(i, options.upserts() && column.hasDefault() && column.nullable());
+        nulledOnUpdate.set(
+            i,
+            options.upserts()
+                && column.hasDefault()
+                && column.nullable()
+                && merging.of(i) == MergeFunction.LAST);
       }
     }
   }
@@ -68,8 +84,16 @@ final class Target {
     return key;
   }
 
-  RowShape keyShape() {
-    return keyShape;
+  RowShape deleteShape(boolean versioned) {
+    return versioned ? versionedKeyShape : keyShape;
+  }
+
+  Merging merging() {
+    return merging;
+  }
+
+  Folding folding() {
+    return folding;
   }
 
   boolean upserts() {

@@ -1,22 +1,30 @@
 package io.tenon.connect.core.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.table.CommitInDoubtException;
+import io.tenon.connect.core.table.OffsetsMovedException;
 import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableStore;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a batch from its front, a transaction at a time. The first transaction is the whole batch.
  * When the database refuses one, the next is half as long, until the record at fault stands alone;
  * each success doubles the length again. Every try is merged anew from its own records, so the
  * change that a rejected one had replaced lands after all.
+ *
+ * <p>With a ledger, each transaction also moves the stored offsets. It then holds all the events of
+ * a record or none, and passes a bad record only once that is in the dead-letter queue.
  */
 final class TransactionWriter implements BatchWriter {
   private final RecordBuffer buffer;
@@ -24,53 +32,65 @@ final class TransactionWriter implements BatchWriter {
   private final ChangeReader reader;
   private final Retry.Policy retries;
   private final SinkMetrics metrics;
+  private final @Nullable OffsetLedger ledger;
 
   /** The front of a batch, read and merged. */
   private record Transaction(
       List<Event> events,
       List<Step> steps,
       int changes,
-      Map<Event, BadRecordException> rejections) {}
+      Map<Event, BadRecordException> rejections,
+      OffsetLedger.@Nullable Pass offsets) {}
 
   TransactionWriter(
-      SinkOptions options, RecordBuffer buffer, TableStore store, SinkMetrics metrics) {
+      SinkOptions options,
+      RecordBuffer buffer,
+      TableStore store,
+      SinkMetrics metrics,
+      @Nullable OffsetLedger ledger) {
     this.buffer = buffer;
     this.store = store;
     this.reader = new ChangeReader(options, store);
     this.retries = options.retry();
     this.metrics = metrics;
+    this.ledger = ledger;
   }
 
   @Override
   public void writeNext() throws InterruptedException {
-    List<Event> batch = buffer.nextBatch(Duration.ZERO, false);
+    List<Event> batch = buffer.nextBatch(Duration.ZERO, ledger != null);
     reader.startBatch();
     Retry retry = new Retry(retries, metrics.retries::increment);
     int done = 0;
     int length = batch.size();
     while (done < batch.size()) {
-      boolean errorsTolerated = buffer.awaitReports(false);
-      List<Event> events = batch.subList(done, Math.min(done + length, batch.size()));
+      boolean errorsTolerated = buffer.awaitReports(ledger != null);
+      List<Event> rest = batch.subList(done, batch.size());
+      List<Event> events = rest.subList(0, cut(rest, length));
       try {
         Transaction transaction = read(events, errorsTolerated);
         events = transaction.events;
+        if (ledger != null && !transaction.rejections.isEmpty()) {
+          length = reportFirst(transaction, errorsTolerated);
+          continue;
+        }
         commit(transaction, retry);
         done += events.size();
         length = Math.min(2 * length, batch.size());
         retry.succeeded();
       } catch (BadRecordException e) {
         retry.succeeded();
-        length = Math.max(1, events.size() / 2);
-        if (events.size() == 1) {
-          events.get(0).reject(e);
+        length = half(events);
+        if (cut(events, 1) == events.size()) {
+          events.forEach(event -> event.reject(e));
         }
       } catch (TableChangedException e) {
         reader.forget(e.table());
+      } catch (OffsetsMovedException e) {
+        retry.run(requireNonNull(ledger)::refresh);
       } catch (OutageException e) {
-
         // A shorter transaction holds fewer locks, and may meet a deadline that this one missed.
-        length = Math.max(1, events.size() / 2);
-
+        length = half(events);
         retry.backOff(e);
       }
       if (Thread.interrupted()) {
@@ -82,39 +102,78 @@ final class TransactionWriter implements BatchWriter {
   /** Reads as many of the events as may be written now. */
   private Transaction read(List<Event> events, boolean errorsTolerated) {
     StepPlanner planner = new StepPlanner();
-    Map<Event, BadRecordException> rejections = new HashMap<>();
+    Map<Event, BadRecordException> rejections = new LinkedHashMap<>();
+    OffsetLedger.Pass offsets = ledger == null ? null : ledger.pass();
     int count = 0;
     int changes = 0;
-    boolean stopped = false;
-    while (count < events.size() && !stopped && !planner.isFull()) {
+    int end = events.size();
+    while (count < end) {
       Event event = events.get(count++);
-      stopped = event.rejection != null && !errorsTolerated;
-      try {
-        Change change = event.rejection == null ? reader.read(event) : null;
-        if (change != null) {
-          planner.add(change);
-          changes++;
-        }
-      } catch (BadRecordException e) {
-        reader.checkTablesOnce();
-        rejections.put(event, e);
-        stopped = !errorsTolerated;
+      if (offsets != null && offsets.add(event)) {
+        // It was dealt with before, whatever seems wrong with it now.
+        event.rejection = event.handled ? event.rejection : null;
+      } else if (!event.handled) {
+        changes += plan(event, planner, rejections) ? 1 : 0;
+      }
+      if (planner.isFull() || (!errorsTolerated && !rejections.isEmpty())) {
+        end = cut(events, count);
       }
     }
-    return new Transaction(events.subList(0, count), planner.steps(), changes, rejections);
+    return new Transaction(events.subList(0, count), planner.steps(), changes, rejections, offsets);
+  }
+
+  /** Returns whether the event asks for a change. */
+  private boolean plan(
+      Event event, StepPlanner planner, Map<Event, BadRecordException> rejections) {
+    if (event.rejection != null) {
+      rejections.put(event, event.rejection);
+      return false;
+    }
+    try {
+      Change change = reader.read(event);
+      if (change != null) {
+        planner.add(change);
+      }
+      return change != null;
+    } catch (BadRecordException e) {
+      reader.checkTablesOnce();
+      rejections.put(event, e.at(event.position()));
+      return false;
+    }
+  }
+
+  /**
+   * Passes the bad records on, and returns the length of the next try. If they may fail the task,
+   * the records before them are written first.
+   */
+  private int reportFirst(Transaction transaction, boolean errorsTolerated) {
+    List<Event> bad = List.copyOf(transaction.rejections.keySet());
+    long before =
+        transaction.events.stream().takeWhile(event -> !event.isOfSameRecord(bad.get(0))).count();
+    if (!errorsTolerated && before > 0) {
+      return (int) before;
+    }
+    transaction.rejections.forEach((event, cause) -> event.rejection = cause);
+    buffer.reportAhead(bad);
+    return transaction.events.size();
   }
 
   private void commit(Transaction transaction, Retry retry) {
+    OffsetLedger.Pass offsets = transaction.offsets;
+    List<StoredOffset.Move> moves = offsets == null ? List.of() : offsets.moves();
     try {
-      if (!transaction.steps.isEmpty()) {
+      if (!transaction.steps.isEmpty() || !moves.isEmpty()) {
         long start = System.nanoTime();
-        store.write(transaction.steps);
+        store.write(transaction.steps, moves);
         metrics.wrote(transaction.events.size(), System.nanoTime() - start);
       }
     } catch (CommitInDoubtException doubt) {
       resolve(doubt, transaction.events, retry);
     }
-    transaction.rejections.forEach(Event::reject);
+    if (offsets != null) {
+      offsets.committed();
+    }
+    transaction.rejections.forEach((event, cause) -> event.rejection = cause);
     int rejected =
         (int) transaction.events.stream().filter(event -> event.rejection != null).count();
     int size = transaction.events.size();
@@ -127,18 +186,10 @@ final class TransactionWriter implements BatchWriter {
    * Returns only if the commit took effect. Sent again, its changes could clash with their own
    * rows.
    */
-  private void resolve(CommitInDoubtException doubt, List<Event> events, Retry retry) {
+  private static void resolve(CommitInDoubtException doubt, List<Event> events, Retry retry) {
     CommitInDoubtException.Outcome outcome = CommitInDoubtException.Outcome.UNKNOWN;
     try {
-      while (true) {
-        try {
-          outcome = doubt.inquire();
-          break;
-        } catch (OutageException e) {
-
-          retry.backOff(e);
-        }
-      }
+      outcome = retry.call(doubt::inquire);
     } finally {
       if (outcome == CommitInDoubtException.Outcome.UNKNOWN) {
         events.forEach(event -> event.maybeWritten = true);
@@ -147,5 +198,16 @@ final class TransactionWriter implements BatchWriter {
     if (outcome != CommitInDoubtException.Outcome.COMMITTED) {
       throw new OutageException(String.valueOf(doubt.getMessage()), doubt);
     }
+  }
+
+  private int cut(List<Event> events, int length) {
+    return ledger == null
+        ? Math.min(length, events.size())
+        : WholeRecords.atLeast(events, event -> event, length);
+  }
+
+  private int half(List<Event> events) {
+    int half = events.size() / 2;
+    return Math.max(1, ledger == null ? half : WholeRecords.atMost(events, event -> event, half));
   }
 }

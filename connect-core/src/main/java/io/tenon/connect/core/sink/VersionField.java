@@ -41,6 +41,15 @@ final class VersionField {
     return inEnvelope;
   }
 
+  boolean isOutsideRow() {
+    return inSource || isOutsideValue(text);
+  }
+
+  /** Whether even a tombstone can have it. */
+  static boolean isOutsideValue(String path) {
+    return path.matches("(?i)key|(key|header)\\..*");
+  }
+
   /** The row is the one that a change event holds, or else the value. */
   SchemaAndValue read(SinkRecord record, @Nullable Object row) {
     Object value = record.value();

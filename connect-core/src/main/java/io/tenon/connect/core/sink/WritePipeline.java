@@ -1,8 +1,6 @@
 package io.tenon.connect.core.sink;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.AppendStore;
@@ -17,6 +15,7 @@ import java.util.Set;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +49,8 @@ public final class WritePipeline implements AutoCloseable {
   private final DeadLetters deadLetters;
   private final BatchWriter writer;
   private final @Nullable StageThread stages;
+  private final @Nullable OffsetLedger ledger;
+  private final @Nullable Assignment assignment;
   private @Nullable WriterThread thread;
   private boolean paused;
 
@@ -64,15 +65,25 @@ public final class WritePipeline implements AutoCloseable {
     this.threadName = "tenon-writer-" + connector + "-" + task;
     this.context = context;
     this.store = store;
-    events = new EventReader(options);
+    ErrantRecordReporter reporter = context.errantRecordReporter();
+    events = new EventReader(options, reporter != null);
     heap = new HeapShare(options.bufferBytes());
     buffer = new RecordBuffer(options.batchSize(), heap);
     metrics = new SinkMetrics(buffer);
-    deadLetters = new DeadLetters(context.errantRecordReporter());
+    deadLetters = new DeadLetters(reporter);
+    ledger =
+        options.exactlyOnce() && store instanceof TableStore tables
+            ? new OffsetLedger(tables)
+            : null;
+    assignment =
+        ledger == null
+            ? null
+            : new Assignment(
+                ledger, context, new Retry(options.retry(), metrics.retries::increment));
     writer =
         store instanceof AppendStore appending
             ? new AppendWriter(options, buffer, appending, metrics)
-            : new TransactionWriter(options, buffer, (TableStore) store, metrics);
+            : new TransactionWriter(options, buffer, (TableStore) store, metrics, ledger);
     try {
       stages =
           stageOptions.isEmpty()
@@ -83,7 +94,7 @@ public final class WritePipeline implements AutoCloseable {
                   buffer,
                   events,
                   metrics,
-                  options.keepsIntents());
+                  options.keepsIntents() || ledger != null);
     } catch (RuntimeException e) {
       heap.close();
       store.close();
@@ -91,6 +102,16 @@ public final class WritePipeline implements AutoCloseable {
     }
     metrics.bean.publish("sink", "connector", connector, "task", task);
     metrics.bean.publishTo(SinkTaskContext.class, context);
+  }
+
+  public void assign(Collection<TopicPartition> partitions) {
+    if (assignment != null) {
+      assignment.add(partitions);
+      if (!assignment.place()) {
+        holdConsumer(true);
+        context.timeout(CALL_BACK_MS);
+      }
+    }
   }
 
   public void put(Collection<SinkRecord> records) {
@@ -105,7 +126,7 @@ public final class WritePipeline implements AutoCloseable {
     }
     buffer.awaitRoom(ROOM_LIMIT);
     reportFailures();
-    holdConsumer(buffer.isFull());
+    holdConsumer((assignment != null && !assignment.place()) || buffer.isFull());
     if (paused || !buffer.isEmpty() || !deadLetters.isEmpty() || buffer.failure() != null) {
       context.timeout(CALL_BACK_MS);
     }
@@ -120,10 +141,7 @@ public final class WritePipeline implements AutoCloseable {
     if (thread != null) {
       buffer.awaitWritten(FLUSH_LIMIT);
     }
-    Map<TopicPartition, Long> firstOpen = new HashMap<>();
-    buffer.forEach(
-        record ->
-            firstOpen.merge(Position.partition(record), record.originalKafkaOffset(), Math::min));
+    Map<TopicPartition, Long> firstOpen = buffer.firstOpenOffsets();
     deadLetters.forEachUndelivered(
         (partition, offset) -> firstOpen.merge(partition, offset, Math::min));
     Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>(consumed);
@@ -135,7 +153,7 @@ public final class WritePipeline implements AutoCloseable {
     if (paused || !firstOpen.isEmpty()) {
       context.timeout(CALL_BACK_MS);
     }
-    return safe;
+    return ledger == null ? safe : ledger.committable(safe, firstOpen.keySet());
   }
 
   /** Another task may now write these partitions, so nothing older of ours may follow it. */
@@ -144,7 +162,10 @@ public final class WritePipeline implements AutoCloseable {
     deadLetters.forget(revoked);
     if (!buffer.isEmpty()) {
       haltWriter();
-      buffer.discard(record -> revoked.contains(Position.partition(record)));
+      buffer.discard(revoked);
+    }
+    if (assignment != null) {
+      assignment.remove(revoked);
     }
   }
 
@@ -168,7 +189,7 @@ public final class WritePipeline implements AutoCloseable {
   private void reportFailures() {
     Event bad;
     while ((bad = buffer.firstRejected()) != null) {
-      deadLetters.report(bad.origin, requireNonNull(bad.rejection));
+      deadLetters.report(bad);
       buffer.firstRejectedReported();
     }
     deadLetters.checkDeliveries();

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.table;
 
 import io.tenon.connect.core.value.ValueType;
+import java.util.OptionalInt;
 
 /**
  * A column of a table.
@@ -18,7 +19,19 @@ public record Column(
     boolean hasDefault,
     boolean computed,
     boolean plainEquality,
+    Nature nature,
     OnNull onNull) {
+  /** What Java can do with coerced values, with the database's own result. */
+  public enum Nature {
+    /** Add and compare them. */
+    EXACT,
+    /** Nothing, though the database can add them. */
+    APPROXIMATE,
+    /** Compare them. */
+    ORDERED,
+    OTHER
+  }
+
   /** What becomes of a record's explicit null. */
   public enum OnNull {
     /** The database decides. */
@@ -35,7 +48,18 @@ public record Column(
       boolean nullable,
       boolean hasDefault,
       boolean computed,
-      boolean plainEquality) {
-    this(name, type, nullable, hasDefault, computed, plainEquality, OnNull.SEND);
+      boolean plainEquality,
+      Nature nature) {
+    this(name, type, nullable, hasDefault, computed, plainEquality, nature, OnNull.SEND);
+  }
+
+  /** The order of two coerced values. Empty if only the database can tell. */
+  @SuppressWarnings("unchecked") // The two are of one class.
+  public OptionalInt compare(Object a, Object b) {
+    boolean known =
+        (nature == Nature.EXACT || nature == Nature.ORDERED)
+            && a.getClass() == b.getClass()
+            && !(a instanceof Double);
+    return known ? OptionalInt.of(((Comparable<Object>) a).compareTo(b)) : OptionalInt.empty();
   }
 }

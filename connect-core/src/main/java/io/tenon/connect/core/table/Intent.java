@@ -6,6 +6,8 @@ package io.tenon.connect.core.table;
  *
  * @param sequence one more than that of the stream's intent before it
  * @param timestamp no record up to {@code last} has a later one
+ * @param lastTimestamp that of the record at {@code last}
+ * @param tableVersion the table's when the range was claimed
  * @param done whether the range is known to be in the table
  */
 public record Intent(
@@ -14,17 +16,20 @@ public record Intent(
     long first,
     long last,
     long timestamp,
+    long lastTimestamp,
     String token,
+    String tableVersion,
     boolean done) {
   /** The records of one consumed partition that go to one table. */
   public record Stream(String topic, int partition, String table) {}
 
   public Intent finished() {
-    return new Intent(stream, sequence, first, last, timestamp, token, true);
+    return new Intent(
+        stream, sequence, first, last, timestamp, lastTimestamp, token, tableVersion, true);
   }
 
   /** The intent after which the stream's records are all new again. */
   public Intent reset() {
-    return new Intent(stream, sequence + 1, 0, -1, 0, "", true);
+    return new Intent(stream, sequence + 1, 0, -1, 0, -1, "", "", true);
   }
 }

@@ -1,6 +1,8 @@
 package io.tenon.connect.core.table;
 
 import io.tenon.connect.core.value.SqlType;
+import java.util.OptionalInt;
+import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -17,4 +19,19 @@ public record NewColumn(
     boolean array,
     boolean nullable,
     @Nullable Schema schema,
-    boolean object) {}
+    boolean object) {
+  /** Of a decimal whose schema gives one. */
+  public OptionalInt scale() {
+    String scale =
+        schema == null || schema.parameters() == null
+            ? ""
+            : schema.parameters().getOrDefault(Decimal.SCALE_FIELD, "");
+    return scale.matches("\\d{1,4}")
+        ? OptionalInt.of(Integer.parseInt(scale))
+        : OptionalInt.empty();
+  }
+
+  public NewColumn named(String other) {
+    return new NewColumn(other, type, array, nullable, schema, object);
+  }
+}

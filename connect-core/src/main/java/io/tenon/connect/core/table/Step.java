@@ -16,9 +16,15 @@ public record Step(
     Kind kind,
     RowShape shape,
     List<Integer> key,
+    Merging merging,
     List<@Nullable Object[]> rows,
     Order order,
     @Nullable KeyRange keyRange) {
+
+  /** Whether each row must find a stored one, to take an unchanged value from. */
+  public boolean needsStoredRows() {
+    return kind == Kind.UPSERT && !shape.unchanged().isEmpty();
+  }
 
   /** The lowest and the highest key among the rows. */
   public record KeyRange(long lowest, long highest) {}
@@ -29,6 +35,8 @@ public record Step(
     /** An insert that leaves a stored row of the same key alone. */
     INSERT_IF_ABSENT,
     UPSERT,
+    /** An upsert that passes over a key with no row. */
+    UPDATE,
     DELETE
   }
 

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param uniqueKeys the keys that an upsert can use, the primary key among them
  * @param rowsInteract whether writing one row can change what happens to another, other than
  *     through {@code uniqueKeys}: by a trigger, say
+ * @param checksRows whether the database may refuse values that their coercions have passed, other
+ *     than a null
  * @param relatedTables the names of the tables that a foreign key ties it to, either way
  * @param versioning null unless the sink upserts, and does so by adding rows
  */
@@ -24,6 +26,7 @@ public record Table(
     List<Integer> primaryKey,
     List<Set<Integer>> uniqueKeys,
     boolean rowsInteract,
+    boolean checksRows,
     Set<String> relatedTables,
     @Nullable Versioning versioning) {
   /**
@@ -37,15 +40,9 @@ public record Table(
   public record Versioning(
       int version, int deleted, List<Integer> ordering, List<Integer> identity) {}
 
-  public Table(
-      String name,
-      String version,
-      List<Column> columns,
-      List<Integer> primaryKey,
-      List<Set<Integer>> uniqueKeys,
-      boolean rowsInteract,
-      Set<String> relatedTables) {
-    this(name, version, columns, primaryKey, uniqueKeys, rowsInteract, relatedTables, null);
+  /** Columns that are only read, or whose rows are only added and never tied to one another. */
+  public static Table of(String name, String version, List<Column> columns) {
+    return new Table(name, version, columns, List.of(), List.of(), false, true, Set.of(), null);
   }
 
   public List<String> columnNames() {

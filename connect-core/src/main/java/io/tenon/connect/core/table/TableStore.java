@@ -1,14 +1,22 @@
 package io.tenon.connect.core.table;
 
+import java.util.Collection;
 import java.util.List;
+import org.apache.kafka.common.TopicPartition;
 
 /** A database that changes rows in place, in transactions. */
 public non-sealed interface TableStore extends TableCatalog {
   /**
-   * Takes the steps in order, all or none, and returns when they are durable. Throws {@link
-   * io.tenon.connect.core.failure.BadRecordException} if the database refuses any row, and {@link
-   * TableChangedException} if a table is not as it was described. {@link CommitInDoubtException}
-   * takes the place of an outage that strikes the commit itself.
+   * Moves the offsets and takes the steps in order, all or none, and returns when that is durable.
+   * With no steps, any thread may call it.
+   *
+   * <p>Throws {@link io.tenon.connect.core.failure.BadRecordException} if the database refuses any
+   * row, {@link TableChangedException} if a table is not as it was described, and {@link
+   * OffsetsMovedException}. With no moves, {@link CommitInDoubtException} takes the place of an
+   * outage that strikes the commit itself.
    */
-  void write(List<Step> steps);
+  void write(List<Step> steps, List<StoredOffset.Move> moves);
+
+  /** One for each partition. Any thread may call this. */
+  List<StoredOffset> offsets(Collection<TopicPartition> partitions);
 }

@@ -4,16 +4,19 @@ import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.table.TableStore;
 import io.tenon.connect.core.value.Numbers;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.TopicPartition;
 
 /** A store of one table, keyed by a number, whose writes wait for the test. */
 final class HeldStore implements TableStore {
@@ -31,12 +34,19 @@ final class HeldStore implements TableStore {
 
   @Override
   public Table describe(TableName name) {
-    Column id = new Column("id", Numbers.integer(0, 100), false, false, false, true);
-    return new Table("t", "1", List.of(id), List.of(0), List.of(Set.of(0)), false, Set.of());
+    Column id =
+        new Column("id", Numbers.integer(0, 100), false, false, false, true, Column.Nature.EXACT);
+    return new Table(
+        "t", "1", List.of(id), List.of(0), List.of(Set.of(0)), false, false, Set.of(), null);
   }
 
   @Override
-  public void write(List<Step> steps) {
+  public List<StoredOffset> offsets(Collection<TopicPartition> partitions) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void write(List<Step> steps, List<StoredOffset.Move> moves) {
     writes.add(steps.stream().flatMap(step -> step.rows().stream()).map(row -> row[0]).toList());
     try {
       finishes.acquire();

@@ -3,10 +3,13 @@ package io.tenon.connect.jdbc.connection;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Dialect;
+import java.net.URL;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -19,7 +22,12 @@ import org.apache.kafka.common.config.types.Password;
  * @param properties for the driver, the login among them. Any may be a secret
  */
 public record ConnectionOptions(
-    Password url, Map<String, Password> properties, Duration timeout, Temporals temporals) {
+    Password url,
+    Map<String, Password> properties,
+    Duration timeout,
+    Temporals temporals,
+    String dialectName) {
+  public static final String DIALECT = "dialect.name";
 
   public static final String URL = "connection.url";
   public static final String USER = "connection.user";
@@ -37,8 +45,13 @@ public record ConnectionOptions(
                 URL,
                 ConfigDef.Type.PASSWORD,
                 new ConfigDef.NonNullValidator(),
-                "As in `jdbc:postgresql://host:5432/database`. Any other `connection.X` reaches the"
-                    + " driver as its property `X`.")
+                "As in `jdbc:postgresql://host:5432/database`; see [Databases](databases.md). Any"
+                    + " other `connection.X` reaches the driver as its property `X`.")
+            .optional(
+                DIALECT,
+                ConfigDef.Type.STRING,
+                "",
+                "The URL chooses the dialect, and this is checked against it.")
             .optional(USER, ConfigDef.Type.STRING, null, "The user to log in as.")
             .optional(PASSWORD, ConfigDef.Type.PASSWORD, null, "That user's password.")
             .optional(
@@ -57,7 +70,7 @@ public record ConnectionOptions(
         .originalsWithPrefix(PREFIX)
         .forEach(
             (name, value) -> {
-              if (value != null && !URL.equals(PREFIX + name)) {
+              if (value != null && !List.of("url", "attempts", "backoff.ms").contains(name)) {
                 properties.put(
                     name,
                     value instanceof Password secret
@@ -69,20 +82,24 @@ public record ConnectionOptions(
         config.getPassword(URL),
         Map.copyOf(properties),
         Duration.ofMillis(config.getInt(TIMEOUT)),
-        Temporals.of(config));
+        Temporals.of(config),
+        config.getString(DIALECT));
   }
 
   /** One try, outside any pool, for a check that a person is waiting on. */
   public Connection connectOnce(Dialect dialect) throws SQLException {
-    Connection connection = dialect.driver().connect(url.value(), driverProperties(dialect));
-    connection.setNetworkTimeout(Runnable::run, (int) CONNECT_TIMEOUT.multipliedBy(2).toMillis());
+    Connection connection = new Sessions(this, dialect).getConnection();
+    try {
+      connection.setNetworkTimeout(Runnable::run, (int) CONNECT_TIMEOUT.multipliedBy(2).toMillis());
+    } catch (SQLFeatureNotSupportedException embedded) {
+      return connection;
+    }
     return connection;
   }
 
-  Properties driverProperties(Dialect dialect) {
+  Connection connect(Dialect dialect) throws SQLException {
     Properties all = new Properties();
-    all.putAll(dialect.driverDefaults(CONNECT_TIMEOUT));
     properties.forEach((name, value) -> all.put(name, value.value()));
-    return all;
+    return dialect.connect(url.value(), all, CONNECT_TIMEOUT);
   }
 }

@@ -42,11 +42,7 @@ public final class ConnectionPool implements AutoCloseable {
     limit = options.timeout().plus(GRACE);
     HikariConfig config = new HikariConfig();
     config.setPoolName("tenon-" + name);
-    config.setDriverClassName(dialect.driver().getClass().getName());
-    config.setJdbcUrl(options.url().value());
-    config.setDataSourceProperties(options.driverProperties(dialect));
-    config.setConnectionInitSql(
-        dialect.sessionSetup(options.temporals().zone(), options.timeout()));
+    config.setDataSource(new Sessions(options, dialect));
     config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(1);
@@ -106,7 +102,8 @@ public final class ConnectionPool implements AutoCloseable {
       SQLException reason = e.getCause() instanceof SQLException cause ? cause : e;
       String problem = "cannot connect: " + failures.explain(reason);
       // With no state, the pool only ran out of time. No record can be at fault here.
-      if (reason.getSQLState() == null || failures.kindOf(reason) == Failures.Kind.OUTAGE) {
+      if ((reason.getSQLState() == null && reason.getErrorCode() == 0)
+          || failures.kindOf(reason) == Failures.Kind.OUTAGE) {
         throw new OutageException(problem, reason);
       }
       throw new MisconfigurationException(

@@ -3,36 +3,36 @@ package io.tenon.connect.jdbc.dialect;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Temporals;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.Map;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** One kind of database, as a set of parts. It holds no state. */
 public interface Dialect {
-  /** As in {@code jdbc:postgresql:}. */
-  String urlPrefix();
-
   /**
    * Throws {@link io.tenon.connect.core.plugin.OptionException} for a URL that the driver would
    * refuse, without repeating it as the driver would.
    */
   void checkUrl(String url);
 
-  Driver driver();
+  /** The properties are the user's, which override the dialect's own where that is safe. */
+  Connection connect(String url, Properties properties, Duration connectTimeout)
+      throws SQLException;
 
-  /** Driver properties that the user's own override. */
-  Map<String, String> driverDefaults(Duration connectTimeout);
-
-  /** SQL that makes a new session independent of the JVM's zone, and bounds its statements. */
-  String sessionSetup(ZoneId zone, Duration timeout);
+  /** Makes a new session independent of the JVM's zone, and bounds its statements. */
+  void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException;
 
   Failures failures();
 
   /** The statements of one sink task. */
-  SinkStatements sinkStatements(Temporals temporals);
+  SinkStatements sinkStatements(Temporals temporals, Duration timeout);
+
+  /** The type of a key column that holds 255 characters of a name, and tells letter cases apart. */
+  default String nameType() {
+    return "VARCHAR(255)";
+  }
 
   /** Reads the table for lookups, or returns null if there is none. */
   @Nullable ReadableTable readableTable(Connection connection, TableName name, Temporals temporals)

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.dialect;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
+import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import org.apache.kafka.connect.errors.ConnectException;
 
@@ -22,6 +23,22 @@ public interface Failures {
 
   /** The option that a failure to connect points at. */
   String optionAtFault(SQLException failure);
+
+  /** Whether a lookup's statement can fail like this only because of a key. */
+  default boolean isOfKey(SQLException failure) {
+    return false;
+  }
+
+  /** A batch's exception only wraps the real one. */
+  static SQLException root(SQLException failure) {
+    if (failure instanceof BatchUpdateException && failure.getNextException() != null) {
+      return failure.getNextException();
+    }
+    return failure instanceof BatchUpdateException
+            && failure.getCause() instanceof SQLException cause
+        ? cause
+        : failure;
+  }
 
   default ConnectException translate(SQLException failure) {
     return switch (kindOf(failure)) {

@@ -1,10 +1,14 @@
 package io.tenon.connect.jdbc.dialect;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.table.CommitInDoubtException;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.value.Names;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -27,6 +31,9 @@ public interface SinkStatements {
 
   void addColumns(Connection connection, Table table, List<NewColumn> columns) throws SQLException;
 
+  /** Comes first in each transaction that writes rows or offsets, from any thread. */
+  default void begin(Connection connection) throws SQLException {}
+
   Receipt write(Connection connection, List<Step> steps) throws SQLException;
 
   /**
@@ -42,4 +49,18 @@ public interface SinkStatements {
 
   /** Why {@link #create} would fail, if that can be told beforehand. */
   Optional<String> obstacleToCreating(Connection connection, TableName name) throws SQLException;
+
+  /** For a step that may only update, and has found fewer rows than it has. */
+  static BadRecordException noStoredRow(Step step) {
+    return new BadRecordException(
+        "the source left "
+            + step.shape().unchanged().stream()
+                .mapToObj(step.table().columnNames()::get)
+                .map(Names::quote)
+                .collect(joining(", "))
+            + " out as unchanged, and "
+            + step.table().name()
+            + " has no row of this key to keep the value from; set REPLICA IDENTITY FULL on the"
+            + " source table");
+  }
 }

@@ -6,6 +6,7 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -29,7 +30,7 @@ final class Catalog {
   // Any change to one of these catalog rows gives it a new xmin. Foreign keys show as triggers.
   private static final String VERSION =
       """
-      SELECT md5(concat_ws('/', c.oid, c.relrowsecurity, c.relhasrules,
+      SELECT md5(concat_ws('/', c.oid, c.relrowsecurity, c.relhasrules, c.relchecks,
         (SELECT string_agg(xmin::text, ',' ORDER BY attnum) FROM pg_attribute
           WHERE attrelid = c.oid AND attnum > 0),
         (SELECT string_agg(concat(indexrelid, indisvalid), ',' ORDER BY indexrelid) FROM pg_index
@@ -73,7 +74,10 @@ final class Catalog {
           FROM pg_constraint k
             JOIN pg_class r ON r.oid = CASE c.oid WHEN k.conrelid THEN k.confrelid ELSE k.conrelid END
             JOIN pg_namespace n ON n.oid = r.relnamespace
-          WHERE k.contype = 'f' AND c.oid IN (k.conrelid, k.confrelid))
+          WHERE k.contype = 'f' AND c.oid IN (k.conrelid, k.confrelid)),
+        c.relkind <> 'r' OR c.relrowsecurity OR c.relchecks > 0
+          OR EXISTS (SELECT FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+            WHERE a.attrelid = c.oid AND (t.typtype IN ('d', 'e') OR a.attgenerated <> ''))
       FROM c
       """;
 
@@ -87,7 +91,11 @@ final class Catalog {
   private record Index(boolean primary, List<Integer> columns, boolean isKey) {}
 
   private record Behaviour(
-      boolean takesCopy, boolean mayStage, boolean rowsInteract, Set<String> related) {}
+      boolean takesCopy,
+      boolean mayStage,
+      boolean rowsInteract,
+      Set<String> related,
+      boolean checksRows) {}
 
   Catalog(Connection connection, Temporals temporals) {
     this.connection = connection;
@@ -96,7 +104,7 @@ final class Catalog {
 
   /** Null if the table is gone. */
   static @Nullable String version(Connection connection, String table) throws SQLException {
-    List<String> versions = Sql.query(connection, VERSION, row -> row.getString(1), table);
+    List<String> versions = Queries.query(connection, VERSION, row -> row.getString(1), table);
     return versions.isEmpty() ? null : versions.get(0);
   }
 
@@ -107,10 +115,11 @@ final class Catalog {
     if (relation == null || version == null) {
       return null;
     }
-    List<Attribute> attributes = Sql.query(connection, COLUMNS, this::attribute, relation.oid);
+    List<Attribute> attributes = Queries.query(connection, COLUMNS, this::attribute, relation.oid);
     List<Integer> numbers = attributes.stream().map(Attribute::number).toList();
-    List<Index> indexes = Sql.query(connection, INDEXES, row -> index(row, numbers), relation.oid);
-    List<Behaviour> found = Sql.query(connection, BEHAVIOUR, Catalog::behaviour, relation.oid);
+    List<Index> indexes =
+        Queries.query(connection, INDEXES, row -> index(row, numbers), relation.oid);
+    List<Behaviour> found = Queries.query(connection, BEHAVIOUR, Catalog::behaviour, relation.oid);
     if (found.isEmpty()) {
       return null;
     }
@@ -129,18 +138,22 @@ final class Catalog {
             primaryKey,
             indexes.stream().filter(Index::isKey).map(index -> Set.copyOf(index.columns)).toList(),
             behaviour.rowsInteract || keepsFirst || !indexes.stream().allMatch(Index::isKey),
-            behaviour.related);
+            behaviour.checksRows
+                || attributes.stream()
+                    .anyMatch(attribute -> attribute.type.family().isParsedByServer()),
+            behaviour.related,
+            null);
     return new PostgresTable(
         table,
         attributes.stream().map(Attribute::type).toList(),
         fixed,
         behaviour.takesCopy,
-        behaviour.mayStage);
+        behaviour.mayStage && !SessionSettings.isPooled(connection));
   }
 
   private @Nullable Relation find(QualifiedName name) throws SQLException {
     List<Relation> matches =
-        Sql.query(
+        Queries.query(
             connection,
             FIND,
             row ->
@@ -164,7 +177,8 @@ final class Catalog {
             row.getBoolean(5),
             row.getBoolean(6),
             row.getBoolean(7),
-            type.family().hasPlainEquality() && row.getBoolean(9));
+            type.family().hasPlainEquality() && row.getBoolean(9),
+            type.family().nature());
     return new Attribute(row.getInt(1), column, type, row.getBoolean(8));
   }
 
@@ -176,6 +190,11 @@ final class Catalog {
 
   private static Behaviour behaviour(ResultSet row) throws SQLException {
     Set<String> related = Set.copyOf(List.of((String[]) row.getArray(4).getArray()));
-    return new Behaviour(row.getBoolean(1), row.getBoolean(2), row.getBoolean(3), related);
+    return new Behaviour(
+        row.getBoolean(1),
+        row.getBoolean(2),
+        row.getBoolean(3),
+        related,
+        row.getBoolean(5) || !related.isEmpty());
   }
 }

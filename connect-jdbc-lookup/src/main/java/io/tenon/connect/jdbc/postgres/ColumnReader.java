@@ -1,72 +1,56 @@
 package io.tenon.connect.jdbc.postgres;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Epochs;
-import io.tenon.connect.core.value.LogicalType;
-import io.tenon.connect.core.value.Numbers;
-import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
-import java.math.RoundingMode;
+import io.tenon.connect.jdbc.dialect.Readout;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
-import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A column's Connect schema, and how its text becomes a value of it. Connect's own time types stop
- * at milliseconds, so times take Debezium's, which keep the server's microseconds.
- */
-record ColumnReader(Schema schema, Coercion fromText, @Nullable ColumnReader element) {
-
+/** How a column's text becomes its Connect value. */
+record ColumnReader(Readout readout, @Nullable ColumnReader element) {
   static ColumnReader of(PostgresType type, Temporals temporals) {
     if (type.element() != null) {
       ColumnReader element = of(type.element(), temporals);
       return new ColumnReader(
-          SchemaBuilder.array(element.schema).optional().build(), text -> text, element);
+          new Readout(SchemaBuilder.array(element.schema()).optional().build(), text -> text),
+          element);
     }
-    Coercion stored = type.values().from(null);
-    return switch (type.family()) {
-      case BOOL -> reader(SchemaBuilder.bool(), stored);
-      case INT2 -> reader(SchemaBuilder.int16(), text -> ((Long) stored.apply(text)).shortValue());
-      case INT4 -> reader(SchemaBuilder.int32(), text -> ((Long) stored.apply(text)).intValue());
-      case INT8 -> reader(SchemaBuilder.int64(), stored);
-      case FLOAT4 -> reader(SchemaBuilder.float32(), stored);
-      case FLOAT8 -> reader(SchemaBuilder.float64(), stored);
-      case NUMERIC -> decimal(type.modifier());
-      case BYTEA -> reader(SchemaBuilder.bytes(), stored);
-      case TEXT, TEXT_FORM -> reader(SchemaBuilder.string(), text -> text);
-      case UUID -> reader(named(SchemaBuilder.string(), LogicalType.UUID), text -> text);
-      case JSON, JSONB -> reader(named(SchemaBuilder.string(), LogicalType.JSON), text -> text);
-      case DATE ->
-          reader(
-              org.apache.kafka.connect.data.Date.builder(),
-              temporals.date().then(ColumnReader::connectDate).from(null));
-      case TIME -> reader(named(SchemaBuilder.int64(), LogicalType.MICRO_TIME), stored);
-      case TIMESTAMP ->
-          reader(
-              named(SchemaBuilder.int64(), LogicalType.MICRO_TIMESTAMP),
-              temporals.timestamp().then(value -> Epochs.micros((LocalDateTime) value)).from(null));
-      case TIMESTAMPTZ ->
-          reader(
-              named(SchemaBuilder.string(), LogicalType.ZONED_TIMESTAMP),
-              temporals.instant().then(Scalars.TEXT.from(null)).from(null));
-    };
+    Readout readout =
+        switch (type.family()) {
+          case BOOL -> Readout.BOOLEAN;
+          case INT2 -> Readout.INT16;
+          case INT4 -> Readout.INT32;
+          case INT8 -> Readout.INT64;
+          case FLOAT4 -> Readout.FLOAT32;
+          case FLOAT8 -> Readout.FLOAT64;
+          case NUMERIC -> decimal(type.modifier());
+          case BYTEA -> Readout.BYTES;
+          case TEXT, TEXT_FORM -> Readout.TEXT;
+          case UUID -> Readout.UUID;
+          case JSON, JSONB -> Readout.JSON;
+          case DATE -> Readout.date(temporals);
+          case TIME -> Readout.time(temporals);
+          case TIMESTAMP -> Readout.timestamp(temporals);
+          case TIMESTAMPTZ -> Readout.instant(temporals);
+        };
+    return new ColumnReader(readout, null);
+  }
+
+  Schema schema() {
+    return readout.schema();
   }
 
   @Nullable Object read(ResultSet result, int column) throws SQLException {
     String text = result.getString(column);
     if (text == null || element == null) {
-      return text == null ? null : fromText.apply(text);
+      return text == null ? null : readout.value().apply(text);
     }
     if (text.startsWith("{{")) {
       throw new BadRecordException("the array has several dimensions");
@@ -80,31 +64,12 @@ record ColumnReader(Schema schema, Coercion fromText, @Nullable ColumnReader ele
     return Collections.unmodifiableList(elements);
   }
 
-  /** A Decimal has one scale. A numeric that has none is exact only as text. */
-  private static ColumnReader decimal(int modifier) {
+  private static Readout decimal(int modifier) {
     if (modifier < 0) {
-      return reader(SchemaBuilder.string(), text -> text);
+      return Readout.TEXT;
     }
     int scale = Math.max(0, PostgresType.scale(modifier));
-    int precision = PostgresType.precision(modifier) + scale - PostgresType.scale(modifier);
-    return reader(
-        Decimal.builder(scale).parameter("connect.decimal.precision", Integer.toString(precision)),
-        text -> Numbers.toDecimal(text).setScale(scale, RoundingMode.UNNECESSARY));
-  }
-
-  private static Object connectDate(Object value) {
-    LocalDate date = (LocalDate) value;
-    if (date.equals(LocalDate.MAX) || date.equals(LocalDate.MIN)) {
-      throw new BadRecordException("the date is infinite");
-    }
-    return java.util.Date.from(date.atStartOfDay(ZoneOffset.UTC).toInstant());
-  }
-
-  private static SchemaBuilder named(SchemaBuilder schema, LogicalType type) {
-    return schema.name(type.schemaName()).version(1);
-  }
-
-  private static ColumnReader reader(SchemaBuilder schema, Coercion fromText) {
-    return new ColumnReader(schema.optional().build(), fromText, null);
+    return Readout.decimal(
+        PostgresType.precision(modifier) + scale - PostgresType.scale(modifier), scale);
   }
 }

@@ -1,5 +1,7 @@
 package io.tenon.connect.jdbc.postgres;
 
+import java.util.UUID;
+import io.tenon.connect.core.table.Column;
 import java.util.HexFormat;
 import java.util.stream.Stream;
 
@@ -48,6 +50,19 @@ enum Family {
 
   boolean isInteger() {
     return this == INT2 || this == INT4 || this == INT8;
+  }
+
+  boolean isParsedByServer() {
+    return this == JSON || this == JSONB || this == TEXT_FORM;
+  }
+
+  Column.Nature nature() {
+    return switch (this) {
+      case INT2, INT4, INT8, NUMERIC -> Column.Nature.EXACT;
+      case FLOAT4, FLOAT8 -> Column.Nature.APPROXIMATE;
+      case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> Column.Nature.ORDERED;
+      default -> Column.Nature.OTHER;
+    };
   }
 
   boolean hasPlainEquality() {

@@ -7,6 +7,7 @@ import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
+import io.tenon.connect.jdbc.dialect.Readout;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -141,17 +142,7 @@ final class LookupQuery implements ReadableTable.Query {
       try {
         row[i] = readers.get(i).read(result, i + 1);
       } catch (BadRecordException | ArithmeticException e) {
-        // The fault is in the table, and the record that met it is a good one.
-        throw new MisconfigurationException(
-            "column "
-                + table.column(selected.get(i))
-                + " of "
-                + table.table().name()
-                + " holds a value that its Connect type cannot: "
-                + e.getMessage()
-                + ". If the column was altered, restart the connector; otherwise use a query that"
-                + " casts it to text",
-            e);
+        throw Readout.unreadable(table.column(selected.get(i)), table.table().name(), e);
       }
     }
     return row;

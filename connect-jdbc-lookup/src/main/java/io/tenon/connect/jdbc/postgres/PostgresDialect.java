@@ -1,30 +1,26 @@
 package io.tenon.connect.jdbc.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.util.Map;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's parts. */
 public final class PostgresDialect implements Dialect {
   private static final Failures FAILURES = new PostgresFailures();
-
-  @Override
-  public String urlPrefix() {
-    return "jdbc:postgresql:";
-  }
 
   /** The part before the parameters goes first, since the driver logs a URL that is malformed. */
   @Override
@@ -41,55 +37,26 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public Driver driver() {
-    return new org.postgresql.Driver();
+  public Connection connect(String url, Properties properties, Duration connectTimeout)
+      throws SQLException {
+    Properties all = new Properties();
+    all.put("ApplicationName", "tenon-connect");
+    all.put("connectTimeout", Long.toString(connectTimeout.toSeconds()));
+    all.put("loginTimeout", Long.toString(connectTimeout.toSeconds()));
+    all.put("tcpKeepAlive", "true");
+    // Keeps rows and bound values out of exceptions, and so out of logs.
+    all.put("logServerErrorDetail", "false");
+    // A result of very wide rows then fails as an outage does, and is asked for in smaller parts.
+    all.put("maxResultBuffer", "10percent");
+    // Lookups read the server's own text of each value.
+    all.put("binaryTransfer", "false");
+    all.putAll(properties);
+    return requireNonNull(new org.postgresql.Driver().connect(url, all));
   }
 
   @Override
-  public Map<String, String> driverDefaults(Duration connectTimeout) {
-    String seconds = Long.toString(connectTimeout.toSeconds());
-    return Map.of(
-        "ApplicationName",
-        "tenon-connect",
-        "connectTimeout",
-        seconds,
-        "loginTimeout",
-        seconds,
-        "tcpKeepAlive",
-        "true",
-        // Keeps rows and bound values out of exceptions, and so out of logs.
-        "logServerErrorDetail",
-        "false",
-        // A result of very wide rows then fails as an outage does, and is asked for in smaller
-        // parts.
-        "maxResultBuffer",
-        "10percent",
-        // Lookups read the server's own text of each value.
-        "binaryTransfer",
-        "false");
-  }
-
-  /** The idle time-out frees the locks of a transaction whose client has been cut off. */
-  @Override
-  public String sessionSetup(ZoneId zone, Duration timeout) {
-    // In a zone's name, PostgreSQL reads +02:00 as west of Greenwich.
-    String timeZone =
-        zone.normalized() instanceof ZoneOffset offset && offset.getTotalSeconds() != 0
-            ? "INTERVAL " + Sql.literal(offset.getTotalSeconds() + " seconds")
-            : Sql.literal(zone.normalized().equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
-    return String.join(
-        ";",
-        "SET TIME ZONE " + timeZone,
-        "SET statement_timeout = " + timeout.toMillis(),
-        "SET idle_in_transaction_session_timeout = " + timeout.toMillis(),
-        "SET bytea_output = hex",
-        "SET jit = off",
-        // Room to join one batch to its table without going to disk.
-        "SELECT set_config('work_mem', '32MB', false) WHERE"
-            + " pg_size_bytes(current_setting('work_mem')) < 32 << 20",
-        // An offset is committed on the strength of a commit's reply.
-        "SELECT set_config('synchronous_commit', 'on', false) WHERE"
-            + " current_setting('synchronous_commit') = 'off'");
+  public void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException {
+    SessionSettings.setUp(connection, zone, timeout);
   }
 
   @Override
@@ -98,8 +65,8 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public SinkStatements sinkStatements(Temporals temporals) {
-    return new PostgresSink(temporals);
+  public SinkStatements sinkStatements(Temporals temporals, Duration timeout) {
+    return new PostgresSink(temporals, timeout);
   }
 
   @Override
@@ -112,7 +79,7 @@ public final class PostgresDialect implements Dialect {
   @Override
   public ReadableTable readableQuery(Connection connection, String query, Temporals temporals)
       throws SQLException {
-    String source = QueryColumns.source(query);
+    String source = Queries.subquery(query);
     return new PostgresLookup(
         QueryColumns.describe(connection, source, temporals), source, temporals);
   }

@@ -2,7 +2,6 @@ package io.tenon.connect.jdbc.postgres;
 
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Failures;
-import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
@@ -34,7 +33,7 @@ final class PostgresFailures implements Failures {
   @Override
   public String explain(SQLException failure) {
     ServerErrorMessage server = server(failure);
-    String message = server == null ? root(failure).getMessage() : server.getMessage();
+    String message = server == null ? Failures.root(failure).getMessage() : server.getMessage();
     return message + " (SQLState " + state(failure) + ")";
   }
 
@@ -48,7 +47,7 @@ final class PostgresFailures implements Failures {
   }
 
   static String state(SQLException failure) {
-    String state = root(failure).getSQLState();
+    String state = Failures.root(failure).getSQLState();
     return state == null || state.length() != 5 ? "99999" : state;
   }
 
@@ -68,13 +67,8 @@ final class PostgresFailures implements Failures {
   }
 
   private static @Nullable ServerErrorMessage server(SQLException failure) {
-    return root(failure) instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
-  }
-
-  /** A batch's exception only wraps the real one. */
-  private static SQLException root(SQLException failure) {
-    return failure instanceof BatchUpdateException && failure.getNextException() != null
-        ? failure.getNextException()
-        : failure;
+    return Failures.root(failure) instanceof PSQLException driver
+        ? driver.getServerErrorMessage()
+        : null;
   }
 }

@@ -1,10 +1,7 @@
 package io.tenon.connect.jdbc.postgres;
 
-import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
@@ -32,7 +29,7 @@ final class PostgresLookup implements ReadableTable {
   @Override
   public ValueType keyType(int column) {
     PostgresType type = table.types().get(column);
-    return type.family().isInteger() ? orNoMatch(type.keys()) : type.keys();
+    return type.family().isInteger() ? LookupTable.INTEGER_KEYS : type.keys();
   }
 
   @Override
@@ -43,20 +40,5 @@ final class PostgresLookup implements ReadableTable {
   @Override
   public Query query(Reading reading) {
     return new LookupQuery(table, new LookupSql(table, source, reading), readers, reading);
-  }
-
-  /** As in SQL, a fraction or a huge number equals no integer, and is no error. */
-  private static ValueType orNoMatch(ValueType integer) {
-    return schema -> {
-      Coercion whole = integer.from(schema);
-      Coercion anyNumber = Numbers.DECIMAL.then(number -> LookupTable.NO_MATCH).from(schema);
-      return value -> {
-        try {
-          return whole.apply(value);
-        } catch (BadRecordException e) {
-          return anyNumber.apply(value);
-        }
-      };
-    };
   }
 }

@@ -9,9 +9,11 @@ import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +29,13 @@ final class PostgresSink implements SinkStatements {
       """;
 
   private final Temporals temporals;
+  private final Duration timeout;
   private final Map<String, PostgresTable> tables = new HashMap<>();
   private final StepWriter writer = new StepWriter();
   private final Transactions transactions = new Transactions();
 
-  PostgresSink(Temporals temporals) {
+  PostgresSink(Temporals temporals, Duration timeout) {
+    this.timeout = timeout;
     this.temporals = temporals;
   }
 
@@ -61,6 +65,11 @@ final class PostgresSink implements SinkStatements {
   public void addColumns(Connection connection, Table table, List<NewColumn> columns)
       throws SQLException {
     new TableDefinitions(connection, temporals).addColumns(table, columns);
+  }
+
+  @Override
+  public void begin(Connection connection) throws SQLException {
+    SessionSettings.beginTransaction(connection, temporals.zone(), timeout);
   }
 
   @Override
@@ -102,7 +111,7 @@ final class PostgresSink implements SinkStatements {
   @Override
   public List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
       throws SQLException {
-    return Sql.query(
+    return Queries.query(
         connection,
         MISSING_PRIVILEGES,
         row -> row.getString(1),
@@ -129,7 +138,7 @@ final class PostgresSink implements SinkStatements {
   private static String castState(Connection connection, PostgresType type, String[] texts)
       throws SQLException {
     try {
-      Sql.query(
+      Queries.query(
           connection,
           "SELECT count(v::" + type.name() + ") FROM unnest(?::text[]) v",
           row -> true,

@@ -10,7 +10,7 @@ import java.util.List;
  * @param types of each column
  * @param fixed the identity columns that no update may set
  * @param takesCopy whether COPY into it does what INSERT would: not so with rules or row security
- * @param mayStage whether the user may create temporary tables
+ * @param mayStage whether the user may create temporary tables, in a session of its own
  */
 record PostgresTable(
     Table table, List<PostgresType> types, BitSet fixed, boolean takesCopy, boolean mayStage) {

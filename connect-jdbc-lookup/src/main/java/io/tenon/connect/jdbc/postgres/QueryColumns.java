@@ -5,6 +5,7 @@ import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,7 +14,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
 import org.postgresql.jdbc.PgResultSet;
 
 /**
@@ -28,11 +28,6 @@ final class QueryColumns {
       """;
 
   private QueryColumns() {}
-
-  /** The query as it stands after FROM. It may end with a comment. */
-  static String source(String query) {
-    return "(" + query.replaceFirst(";(?:[;\\s]|--[^\n']*+)*+$", "") + "\n)";
-  }
 
   static PostgresTable describe(Connection connection, String source, Temporals temporals)
       throws SQLException {
@@ -54,26 +49,31 @@ final class QueryColumns {
         PostgresType type = catalog.of(oid, modifier(described, i)).asDomain();
         types.add(type);
         columns.add(
-            new Column(name, type.values(), true, false, true, type.family().hasPlainEquality()));
+            new Column(
+                name,
+                type.values(),
+                true,
+                false,
+                true,
+                type.family().hasPlainEquality(),
+                Column.Nature.OTHER));
       }
     }
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
       if (types.get(i).family() == Family.TEXT
-          && !Sql.query(
+          && !Queries.query(
                   connection,
                   IS_DETERMINISTIC.formatted(Sql.identifier(column.name()), empty),
                   row -> row.getBoolean(1))
               .get(0)) {
-        columns.set(i, new Column(column.name(), column.type(), true, false, true, false));
+        columns.set(
+            i,
+            new Column(
+                column.name(), column.type(), true, false, true, false, Column.Nature.OTHER));
       }
     }
-    return new PostgresTable(
-        new Table("the query", "", columns, List.of(), List.of(), false, Set.of()),
-        types,
-        new BitSet(),
-        false,
-        false);
+    return new PostgresTable(Table.of("the query", "", columns), types, new BitSet(), false, false);
   }
 
   /** Only a numeric's matters to a reader. */

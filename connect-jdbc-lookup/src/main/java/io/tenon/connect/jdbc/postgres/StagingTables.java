@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -36,12 +37,12 @@ final class StagingTables {
     String name =
         "tenon_" + UUID.nameUUIDFromBytes(columns.getBytes(UTF_8)).toString().replace("-", "");
     if (known.add(name) && known.size() > MAX_TABLES) {
-      Sql.execute(connection, "DISCARD TEMP");
+      Queries.execute(connection, "DISCARD TEMP");
       filled.clear();
       known.retainAll(Set.of(name));
     }
     // The session may be new, or the transaction that made the table may have been rolled back.
-    Sql.execute(
+    Queries.execute(
         connection,
         filled.add(name)
             ? "CREATE TEMP TABLE IF NOT EXISTS " + name + " (" + columns + ") ON COMMIT DELETE ROWS"

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Step;
+import io.tenon.connect.jdbc.dialect.Assignments;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The one statement that takes a step. It reads its rows from a relation {@code s}, which is either
@@ -39,6 +39,17 @@ final class StepSql {
     return statement("SELECT " + casts(i -> "?"));
   }
 
+  /** Takes an array of text for each column. */
+  String fromArrays() {
+    return fromStage(
+        IntStream.range(0, columns.length)
+                .mapToObj(i -> "?::text[]")
+                .collect(joining(", ", "unnest(", ")"))
+            + IntStream.range(0, columns.length)
+                .mapToObj(i -> "c" + i)
+                .collect(joining(", ", " AS u(", ")")));
+  }
+
   String fromStage(String stage) {
     if (step.kind() == Step.Kind.DELETE
         && columns.length == 1
@@ -54,35 +65,35 @@ final class StepSql {
 
   /** An upsert as one join, for PostgreSQL 15 and later. It takes the rows in any order. */
   String mergeFromStage(String stage) {
-    String assignments = assignments(this::source);
+    String assignments = assignments(this::source, false);
     return "MERGE INTO "
         + target
         + " USING ("
         + select(stage)
         + ") s ON "
         + keyMatch()
-        + (assignments.isEmpty() ? "" : " WHEN MATCHED THEN UPDATE SET " + assignments)
+        + (assignments.isEmpty()
+            ? ""
+            : " WHEN MATCHED" + guard(" AND ", this::source) + " THEN UPDATE SET " + assignments)
         + " WHEN NOT MATCHED THEN INSERT"
         + columnList()
         + " OVERRIDING SYSTEM VALUE VALUES (s.*)";
   }
 
-  /** Whether the statement only updates, so that its count must be the count of rows. */
-  boolean needsStoredRows() {
-    return !step.shape().unchanged().isEmpty();
-  }
-
   /**
    * Whether an upsert updates before it inserts. ON CONFLICT alone would first check a row made of
    * defaults for the columns left out, and so refuse a partial update of a NOT NULL column's row,
-   * and use up a sequence's values.
+   * and use up a sequence's values. It would also check a debit as if it were the balance.
    */
   boolean updatesFirst() {
     List<Column> all = table.table().columns();
-    return step.kind() == Step.Kind.UPSERT
-        && (!step.shape().keptIfNull().isEmpty()
-            || IntStream.range(0, all.size())
-                .anyMatch(i -> !all.get(i).computed() && !step.shape().written().get(i)));
+    if (step.kind() != Step.Kind.UPSERT) {
+      return step.kind() == Step.Kind.UPDATE;
+    }
+    return (!step.shape().keptIfNull().isEmpty()
+        || !step.merging().functions().isEmpty()
+        || IntStream.range(0, all.size())
+            .anyMatch(i -> !all.get(i).computed() && !step.shape().written().get(i)));
   }
 
   /**
@@ -97,32 +108,52 @@ final class StepSql {
     return switch (step.kind()) {
       case INSERT -> with + insert();
       case INSERT_IF_ABSENT -> with + insert() + " ON CONFLICT DO NOTHING";
-      case DELETE -> with + "DELETE FROM " + target + " USING s WHERE " + keyMatch();
+      case DELETE ->
+          with
+              + "DELETE FROM "
+              + target
+              + " USING s WHERE "
+              + keyMatch()
+              + guard(" AND ", this::source);
+      case UPDATE -> with + update(false);
       case UPSERT -> with + upsert();
     };
   }
 
+  /** With {@code counted}, it finds each row that is there, even one whose version is newer. */
+  private String update(boolean counted) {
+    String assignments = assignments(this::source, counted);
+    // With nothing to set, a column is set to itself, for the sake of the count.
+    String same =
+        table.column(
+            step.shape().unchanged().isEmpty()
+                ? step.key().get(0)
+                : step.shape().unchanged().nextSetBit(0));
+    return "UPDATE "
+        + target
+        + " SET "
+        + (assignments.isEmpty() ? same + " = t." + same : assignments)
+        + " FROM s WHERE "
+        + keyMatch()
+        + (counted ? "" : guard(" AND ", this::source));
+  }
+
   private String upsert() {
-    String update =
-        "UPDATE " + target + " SET " + assignments(this::source) + " FROM s WHERE " + keyMatch();
-    boolean assigns = !assignments(this::source).isEmpty();
-    if (needsStoredRows()) {
-      // With nothing to set, a column is set to itself, for the sake of the count.
-      String same = table.column(step.shape().unchanged().nextSetBit(0));
-      return assigns
-          ? update
-          : "UPDATE " + target + " SET " + same + " = t." + same + " FROM s WHERE " + keyMatch();
+    if (step.needsStoredRows()) {
+      return update(true);
     }
+    IntFunction<String> excluded = column -> "EXCLUDED." + table.column(column);
+    boolean assigns = !assignments(excluded, false).isEmpty();
     String onConflict =
         step.key().stream().map(table::column).collect(joining(", ", " ON CONFLICT (", ") DO "))
             + (assigns
-                ? "UPDATE SET " + assignments(column -> "EXCLUDED." + table.column(column))
+                ? "UPDATE SET " + assignments(excluded, false) + guard(" WHERE ", excluded)
                 : "NOTHING");
     if (!updatesFirst()) {
       return insert() + onConflict;
     }
     // ON CONFLICT stays, for a row that another session inserts meanwhile.
-    return (assigns ? ", updated AS (" + update + ") " : "")
+    return (assigns ? ", updated AS (" + update(false) + ") " : "")
         + insert()
         + " WHERE NOT EXISTS (SELECT FROM "
         + target
@@ -142,26 +173,20 @@ final class StepSql {
         + " FROM s";
   }
 
-  private String assignments(IntFunction<String> value) {
-    return Stream.concat(
-            IntStream.of(columns)
-                .filter(this::isAssignable)
-                .mapToObj(column -> assignment(column, value.apply(column))),
-            step.shape().nulled().stream().mapToObj(column -> table.column(column) + " = NULL"))
+  private String assignments(IntFunction<String> given, boolean guarded) {
+    return plan(given).values(guarded).entrySet().stream()
+        .filter(entry -> !table.fixed().get(entry.getKey()))
+        .map(entry -> table.column(entry.getKey()) + " = " + entry.getValue())
         .collect(joining(", "));
   }
 
-  private String assignment(int column, String value) {
-    String name = table.column(column);
-    return name
-        + " = "
-        + (step.shape().keptIfNull().get(column)
-            ? "COALESCE(" + value + ", t." + name + ")"
-            : value);
+  private String guard(String keyword, IntFunction<String> given) {
+    return plan(given).guard().map(guard -> keyword + guard).orElse("");
   }
 
-  private boolean isAssignable(int column) {
-    return !step.key().contains(column) && !table.fixed().get(column);
+  private Assignments plan(IntFunction<String> given) {
+    return new Assignments(
+        step, column -> "t." + table.column(column), given, Assignments.Sum.PLAIN);
   }
 
   private String keyMatch() {

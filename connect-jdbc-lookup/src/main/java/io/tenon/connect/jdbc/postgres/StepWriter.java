@@ -1,9 +1,8 @@
 package io.tenon.connect.jdbc.postgres;
 
-import static java.util.stream.Collectors.joining;
-
-import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.table.Step;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -11,6 +10,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each step in the fastest way that keeps its meaning. */
@@ -43,7 +43,7 @@ final class StepWriter {
       count = sendAsParameters(connection, table, step, sql);
     } else if (table.takesCopy()
         && !families.contains(Family.TEXT_FORM)
-        && onlyInserts(connection, table, step, sql)) {
+        && onlyInserts(connection, table, step)) {
       CopyStream.send(
           connection, table.table().name() + sql.columnList(), table, sql.columns(), step.rows());
       return;
@@ -59,10 +59,10 @@ final class StepWriter {
                     : sql.fromStage(stage));
       }
     } else {
-      count = sendAsParameters(connection, table, step, sql);
+      count = sendAsArrays(connection, table, step, sql);
     }
-    if (sql.needsStoredRows() && count < step.rows().size()) {
-      throw noStoredRow(table, step);
+    if (step.needsStoredRows() && count < step.rows().size()) {
+      throw SinkStatements.noStoredRow(step);
     }
   }
 
@@ -82,10 +82,10 @@ final class StepWriter {
    * inserts, at half the cost. Should another session fill the gap meanwhile, the unique index
    * refuses the transaction, and the next try finds no gap.
    */
-  private static boolean onlyInserts(
-      Connection connection, PostgresTable table, Step step, StepSql sql) throws SQLException {
+  private static boolean onlyInserts(Connection connection, PostgresTable table, Step step)
+      throws SQLException {
     Step.KeyRange range = step.keyRange();
-    if (step.kind() != Step.Kind.UPSERT || range == null || sql.needsStoredRows()) {
+    if (step.kind() != Step.Kind.UPSERT || range == null || step.needsStoredRows()) {
       return step.kind() == Step.Kind.INSERT;
     }
     int key = step.key().get(0);
@@ -114,7 +114,8 @@ final class StepWriter {
         && step.order() == Step.Order.ANY
         && step.shape().unchanged().isEmpty()
         && table.takesCopy()
-        && Sql.query(connection, SUITS_MERGE, row -> row.getBoolean(1), stage, table.table().name())
+        && Queries.query(
+                connection, SUITS_MERGE, row -> row.getBoolean(1), stage, table.table().name())
             .get(0);
   }
 
@@ -138,13 +139,18 @@ final class StepWriter {
     return count;
   }
 
-  private static BadRecordException noStoredRow(PostgresTable table, Step step) {
-    return new BadRecordException(
-        "the source left "
-            + step.shape().unchanged().stream().mapToObj(table::column).collect(joining(", "))
-            + " out as unchanged, and "
-            + table.table().name()
-            + " has no row of this key to keep the value from; set REPLICA IDENTITY FULL on the"
-            + " source table");
+  /** One statement, where there is no temporary table to be had. */
+  private static long sendAsArrays(
+      Connection connection, PostgresTable table, Step step, StepSql sql) throws SQLException {
+    int[] columns = sql.columns();
+    @Nullable String[][] texts = new String[columns.length][step.rows().size()];
+    for (int index = 0; index < step.rows().size(); index++) {
+      @Nullable Object[] row = step.rows().get(index);
+      for (int i = 0; i < columns.length; i++) {
+        Object value = row[columns[i]];
+        texts[i][index] = value == null ? null : table.types().get(columns[i]).family().text(value);
+      }
+    }
+    return Queries.update(connection, sql.fromArrays(), Stream.of(texts).toArray());
   }
 }

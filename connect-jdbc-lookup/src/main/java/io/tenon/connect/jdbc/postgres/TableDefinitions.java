@@ -10,6 +10,7 @@ import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ final class TableDefinitions {
   Optional<String> obstacleToCreating(TableName name) throws SQLException {
     String schema = schemaOf(QualifiedName.of(connection, name));
     boolean allowed =
-        Sql.query(
+        Queries.query(
                 connection,
                 "SELECT has_schema_privilege(?, 'CREATE')",
                 row -> row.getBoolean(1),
@@ -65,7 +66,7 @@ final class TableDefinitions {
   void create(TableName name, List<NewColumn> columns, List<String> key) throws SQLException {
     QualifiedName qualified = QualifiedName.of(connection, name);
     // IF NOT EXISTS does not hold against another task that is creating the table right now.
-    Sql.query(
+    Queries.query(
         connection,
         "SELECT pg_advisory_xact_lock(hashtext(lower(?)))",
         row -> true,
@@ -79,7 +80,7 @@ final class TableDefinitions {
     }
     String table = Sql.identifier(schemaOf(qualified)) + "." + Sql.identifier(qualified.table());
     run("CREATE TABLE " + table + " (" + String.join(", ", parts) + ")");
-    Sql.execute(connection, "COMMENT ON TABLE " + table + " IS " + Sql.literal(FORMAT));
+    Queries.execute(connection, "COMMENT ON TABLE " + table + " IS " + Sql.literal(FORMAT));
   }
 
   void addColumns(Table table, List<NewColumn> columns) throws SQLException {
@@ -91,11 +92,12 @@ final class TableDefinitions {
 
   private void run(String ddl) throws SQLException {
     LOG.info("{}", ddl);
-    Sql.execute(connection, ddl);
+    Queries.execute(connection, ddl);
   }
 
   private String schemaOf(QualifiedName name) throws SQLException {
-    List<String> schemas = Sql.query(connection, SCHEMAS, row -> row.getString(1), name.schema());
+    List<String> schemas =
+        Queries.query(connection, SCHEMAS, row -> row.getString(1), name.schema());
     String wanted =
         Objects.requireNonNullElse(name.schema(), Objects.toString(connection.getSchema(), ""));
     int index = Names.indexOf(wanted, schemas, MisconfigurationException::new);
@@ -134,7 +136,7 @@ final class TableDefinitions {
       return "";
     }
     long oid =
-        Sql.query(connection, "SELECT ?::regtype::oid", row -> row.getLong(1), typeName).get(0);
+        Queries.query(connection, "SELECT ?::regtype::oid", row -> row.getLong(1), typeName).get(0);
     PostgresType type = new TypeCatalog(connection, temporals).of(oid, -1);
     return " DEFAULT "
         + Sql.literal(type.family().text(type.values().from(schema).apply(schema.defaultValue())));

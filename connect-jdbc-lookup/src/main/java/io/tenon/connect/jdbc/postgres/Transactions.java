@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.postgres;
 
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.table.CommitInDoubtException;
+import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,18 +25,19 @@ final class Transactions {
     // A session lies within one lifetime, and statistics can be slow to read.
     PGConnection current = connection.unwrap(PGConnection.class);
     if (!current.equals(session)) {
-      lifetime = Sql.query(connection, "SELECT " + LIFETIME, row -> row.getString(1)).get(0);
+      lifetime = Queries.query(connection, "SELECT " + LIFETIME, row -> row.getString(1)).get(0);
       session = current;
     }
     String began = lifetime;
-    long number = Sql.query(connection, "SELECT txid_current()", row -> row.getLong(1)).get(0);
+    long number = Queries.query(connection, "SELECT txid_current()", row -> row.getLong(1)).get(0);
     return later -> outcome(later, began, number);
   }
 
   private static CommitInDoubtException.Outcome outcome(
       Connection connection, String lifetime, long number) throws SQLException {
     String query = "SELECT concat(CASE WHEN " + LIFETIME + " = ? THEN txid_status(?) END)";
-    return switch (Sql.query(connection, query, row -> row.getString(1), lifetime, number).get(0)) {
+    return switch (Queries.query(connection, query, row -> row.getString(1), lifetime, number)
+        .get(0)) {
       case "committed" -> CommitInDoubtException.Outcome.COMMITTED;
       case "aborted" -> CommitInDoubtException.Outcome.ROLLED_BACK;
       case "in progress" ->

@@ -6,6 +6,7 @@ import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -117,7 +118,7 @@ final class TypeCatalog {
   private Entry entry(long oid) throws SQLException {
     Entry entry = entries.get(oid);
     if (entry == null) {
-      entry = Sql.query(connection, TYPE, TypeCatalog::read, oid).get(0);
+      entry = Queries.query(connection, TYPE, TypeCatalog::read, oid).get(0);
       entries.put(oid, entry);
     }
     return entry;

@@ -6,11 +6,11 @@ import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.table.CommitInDoubtException;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.table.TableStore;
-import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Failures;
@@ -20,9 +20,12 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -32,16 +35,46 @@ public final class JdbcTableStore implements TableStore {
   private final SinkStatements statements;
   private final Failures failures;
 
-  public JdbcTableStore(String name, ConnectionOptions options, Dialect dialect) {
-    pool = new ConnectionPool(name, options, dialect, 1);
-    statements = dialect.sinkStatements(options.temporals());
+  private final OffsetTable offsets;
+  private final boolean foldsNames;
+
+  public JdbcTableStore(String name, JdbcSinkOptions options, Dialect dialect) {
+    // The second connection is for the offsets that the task's own thread reads and moves.
+    pool =
+        new ConnectionPool(
+            name, options.connection(), dialect, options.sink().exactlyOnce() ? 2 : 1);
+    statements =
+        dialect.sinkStatements(options.connection().temporals(), options.connection().timeout());
     failures = dialect.failures();
+    offsets = new OffsetTable(options.connector(), options.offsetsTable(), dialect);
+    foldsNames = options.foldsNames();
+  }
+
+  /**
+   * For a connector that is stopped. A null offset resets its partition, and no offsets reset them
+   * all.
+   */
+  public static void alterOffsets(
+      JdbcSinkOptions options, Dialect dialect, Map<TopicPartition, @Nullable Long> altered) {
+    try (Connection connection = options.connection().connectOnce(dialect)) {
+      new OffsetTable(options.connector(), options.offsetsTable(), dialect)
+          .alter(connection, altered);
+    } catch (SQLException e) {
+      throw dialect.failures().translate(e);
+    }
   }
 
   @Override
   public @Nullable Table describe(TableName name) {
-    return pool.call(connection -> Optional.ofNullable(statements.describe(connection, name)))
+    return pool.call(
+            connection ->
+                Optional.ofNullable(statements.describe(connection, folded(connection, name))))
         .orElse(null);
+  }
+
+  @Override
+  public List<StoredOffset> offsets(Collection<TopicPartition> partitions) {
+    return pool.call(connection -> offsets.load(connection, partitions));
   }
 
   @Override
@@ -54,7 +87,11 @@ public final class JdbcTableStore implements TableStore {
     pool.call(
         connection -> {
           connection.setAutoCommit(false);
-          statements.create(connection, name, columns, key);
+          statements.create(
+              connection,
+              folded(connection, name),
+              folded(connection, columns),
+              key.stream().map(folding(connection)).toList());
           return commit(connection);
         });
   }
@@ -65,21 +102,24 @@ public final class JdbcTableStore implements TableStore {
         connection -> {
           checkUnchanged(connection, List.of(table));
           connection.setAutoCommit(false);
-          statements.addColumns(connection, table, columns);
+          statements.addColumns(connection, table, folded(connection, columns));
           return commit(connection);
         });
   }
 
   @Override
-  public void write(List<Step> steps) {
+  public void write(List<Step> steps, List<StoredOffset.Move> moves) {
     Map<String, Table> tables = new LinkedHashMap<>();
     steps.forEach(step -> tables.putIfAbsent(step.table().name(), step.table()));
     AtomicReference<SinkStatements.@Nullable Receipt> committing = new AtomicReference<>();
     try {
-      pool.call(connection -> write(connection, steps, tables, committing));
+      pool.call(connection -> write(connection, steps, moves, tables, committing));
     } catch (OutageException e) {
       SinkStatements.Receipt receipt = committing.get();
-      throw receipt == null ? e : new CommitInDoubtException(e, () -> pool.call(receipt::outcome));
+      // Offsets that have moved tell of the commit by themselves.
+      throw receipt == null || !moves.isEmpty()
+          ? e
+          : new CommitInDoubtException(e, () -> pool.call(receipt::outcome));
     }
   }
 
@@ -106,10 +146,18 @@ public final class JdbcTableStore implements TableStore {
   private boolean write(
       Connection connection,
       List<Step> steps,
+      List<StoredOffset.Move> moves,
       Map<String, Table> tables,
       AtomicReference<SinkStatements.@Nullable Receipt> committing)
       throws SQLException {
     connection.setAutoCommit(false);
+    statements.begin(connection);
+    for (StoredOffset.Move move : moves) {
+      offsets.move(connection, move);
+    }
+    if (steps.isEmpty()) {
+      return commit(connection);
+    }
     try {
       SinkStatements.Receipt receipt = statements.write(connection, steps);
       // Checked last, when our locks keep the tables as they are. Values that were made for
@@ -127,6 +175,25 @@ public final class JdbcTableStore implements TableStore {
       rollBack(connection, tables.values());
       throw e;
     }
+  }
+
+  private TableName folded(Connection connection, TableName name) throws SQLException {
+    return new TableName(name.parts().stream().map(folding(connection)).toList());
+  }
+
+  private List<NewColumn> folded(Connection connection, List<NewColumn> columns)
+      throws SQLException {
+    UnaryOperator<String> folding = folding(connection);
+    return columns.stream().map(column -> column.named(folding.apply(column.name()))).toList();
+  }
+
+  private UnaryOperator<String> folding(Connection connection) throws SQLException {
+    if (foldsNames && connection.getMetaData().storesLowerCaseIdentifiers()) {
+      return name -> name.toLowerCase(Locale.ROOT);
+    }
+    return foldsNames && connection.getMetaData().storesUpperCaseIdentifiers()
+        ? name -> name.toUpperCase(Locale.ROOT)
+        : name -> name;
   }
 
   private static boolean commit(Connection connection) throws SQLException {

@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.sink;
 
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.sink.SinkOptions;
@@ -28,7 +29,8 @@ public final class SinkCheck {
   public SinkCheck(JdbcSinkOptions options, Dialect dialect, SinkInput input) {
     this.options = options;
     this.dialect = dialect;
-    this.statements = dialect.sinkStatements(options.connection().temporals());
+    this.statements =
+        dialect.sinkStatements(options.connection().temporals(), options.connection().timeout());
     this.input = input;
   }
 
@@ -37,8 +39,38 @@ public final class SinkCheck {
     Failures failures = dialect.failures();
     try (Connection connection = options.connection().connectOnce(dialect)) {
       TableCheck.run(options.sink(), input, inspector(connection), problems);
+      if (options.sink().exactlyOnce()) {
+        checkOffsets(connection);
+      }
     } catch (SQLException e) {
       problems.accept(new OptionException(failures.optionAtFault(e), failures.explain(e)));
+    }
+  }
+
+  private void checkOffsets(Connection connection) throws SQLException {
+    TableName name = TableName.parse(options.offsetsTable());
+    try {
+      Table table = statements.describe(connection, name);
+      Optional<String> obstacle =
+          table == null ? statements.obstacleToCreating(connection, name) : Optional.empty();
+      if (obstacle.isPresent()) {
+        throw new MisconfigurationException(obstacle.get());
+      } else if (table != null) {
+        requirePrivileges(connection, table, List.of("SELECT", "INSERT", "UPDATE"));
+        new OffsetTable(options.connector(), options.offsetsTable(), dialect).read(connection);
+      }
+    } catch (MisconfigurationException e) {
+      throw new OptionException(JdbcSinkOptions.OFFSETS_TABLE, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void requirePrivileges(Connection connection, Table table, List<String> privileges)
+      throws SQLException {
+    List<String> missing = statements.missingPrivileges(connection, table, privileges);
+    if (!missing.isEmpty()) {
+      throw new OptionException(
+          ConnectionOptions.USER,
+          "the user needs GRANT " + String.join(", ", missing) + " ON " + table.name());
     }
   }
 
@@ -56,19 +88,15 @@ public final class SinkCheck {
 
       @Override
       public void checkAccess(Table table) throws SQLException {
-        List<String> missing =
-            statements.missingPrivileges(connection, table, privileges(options.sink()));
-        if (!missing.isEmpty()) {
-          throw new OptionException(
-              ConnectionOptions.USER,
-              "the user needs GRANT " + String.join(", ", missing) + " ON " + table.name());
-        }
+        requirePrivileges(connection, table, privileges(options.sink()));
       }
     };
   }
 
   private static List<String> privileges(SinkOptions sink) {
-    List<String> privileges = new ArrayList<>(List.of("INSERT"));
+    List<String> privileges =
+        new ArrayList<>(
+            sink.insertMode() == SinkOptions.InsertMode.UPDATE ? List.of() : List.of("INSERT"));
     if (sink.upserts() || sink.deletes()) {
       privileges.add("SELECT");
     }

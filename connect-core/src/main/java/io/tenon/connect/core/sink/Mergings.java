@@ -1,0 +1,99 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.MergeFunction;
+import io.tenon.connect.core.table.Merging;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Names;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Binds {@code merge.functions} and the version to a table's columns. */
+final class Mergings {
+  private Mergings() {}
+
+  /** Throws {@link OptionException} if the table does not fit them. */
+  static Merging of(Table table, List<Integer> key, SinkOptions options) {
+    RowOptions rows = options.rows();
+    int version =
+        rows.versionColumn().isEmpty()
+            ? -1
+            : required(table, rows.versionColumn(), SinkOptions.VERSION_FIELD);
+    if (key.contains(version)) {
+      throw new OptionException(
+          SinkOptions.VERSION_FIELD,
+          "the version is part of the key of " + table.name() + ", so no two versions ever meet");
+    }
+    Map<Integer, MergeFunction> functions = new HashMap<>();
+    rows.functions()
+        .forEach(
+            (name, function) -> {
+              // A record may yet add the column of any function but count.
+              boolean awaited =
+                  options.autoEvolve()
+                      && function != MergeFunction.COUNT
+                      && indexOf(table, name, RowOptions.FUNCTIONS) < 0;
+              if (!name.equals(RowOptions.OTHERS) && !awaited) {
+                int column = required(table, name, RowOptions.FUNCTIONS);
+                if (key.contains(column) || column == version) {
+                  throw new OptionException(
+                      RowOptions.FUNCTIONS,
+                      Names.quote(name)
+                          + " is the key or the version of "
+                          + table.name()
+                          + ", and takes no function");
+                }
+                functions.put(column, function);
+              }
+            });
+    IntStream.range(0, table.columns().size())
+        .filter(
+            column ->
+                !key.contains(column)
+                    && column != version
+                    && !table.columns().get(column).computed())
+        .forEach(
+            column ->
+                functions.putIfAbsent(
+                    column, rows.functions().getOrDefault(RowOptions.OTHERS, MergeFunction.LAST)));
+    functions.values().removeIf(MergeFunction.LAST::equals);
+    functions.forEach(
+        (column, function) -> checkType(table, table.columns().get(column), function));
+    return new Merging(functions, version);
+  }
+
+  private static void checkType(Table table, Column column, MergeFunction function) {
+    if (function.adds()
+        && column.nature() != Column.Nature.EXACT
+        && column.nature() != Column.Nature.APPROXIMATE) {
+      throw new OptionException(
+          RowOptions.FUNCTIONS,
+          Names.quote(column.name())
+              + " of "
+              + table.name()
+              + " is not a number, so nothing can be added to it");
+    }
+  }
+
+  private static int required(Table table, String name, String option) {
+    int column = indexOf(table, name, option);
+    if (column < 0 || table.columns().get(column).computed()) {
+      throw new OptionException(
+          option,
+          table.name()
+              + " has no column "
+              + Names.quote(name)
+              + " to write; it has "
+              + table.columnNames());
+    }
+    return column;
+  }
+
+  private static int indexOf(Table table, String name, String option) {
+    return Names.indexOf(
+        name, table.columnNames(), problem -> new OptionException(option, problem));
+  }
+}

@@ -1,0 +1,192 @@
+package io.tenon.connect.core.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.StoredOffset;
+import io.tenon.connect.core.table.TableStore;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A task's view of the offsets that the database holds. A transaction moves one only from where
+ * this task last saw it. So a stale task, or a transaction that is sent again, changes nothing; the
+ * task then reads the offsets anew, and leaves out what they cover.
+ */
+final class OffsetLedger {
+  private static final Logger LOG = LoggerFactory.getLogger(OffsetLedger.class);
+
+  private final TableStore store;
+  private final Map<TopicPartition, Entry> entries = new ConcurrentHashMap<>();
+
+  /** No record before the floor can come, unless the topic has been created anew. */
+  private record Entry(StoredOffset stored, long floor) {}
+
+  OffsetLedger(TableStore store) {
+    this.store = store;
+  }
+
+  /**
+   * Where to read from: the last record that was written, so that it shows whether the topic is the
+   * same.
+   */
+  Map<TopicPartition, Long> assign(Collection<TopicPartition> partitions) {
+    Map<TopicPartition, Long> starts = new HashMap<>();
+    for (StoredOffset stored : store.offsets(partitions)) {
+      long start = stored.last() >= 0 ? stored.last() : stored.next();
+      entries.put(stored.partition(), new Entry(stored, start));
+      if (start >= 0) {
+        starts.put(stored.partition(), start);
+      }
+    }
+    return starts;
+  }
+
+  void revoke(Collection<TopicPartition> partitions) {
+    partitions.forEach(entries::remove);
+  }
+
+  /** After {@link OffsetsMovedException}. */
+  void refresh() {
+    for (StoredOffset stored : store.offsets(List.copyOf(entries.keySet()))) {
+      entries.computeIfPresent(
+          stored.partition(),
+          (partition, known) -> {
+            if (stored.generation() != known.stored.generation()
+                || stored.next() < known.stored.next()) {
+              throw new MisconfigurationException(
+                  "the stored offset of "
+                      + partition
+                      + " was altered, or the database restored, under this task; restart it to go"
+                      + " on from there");
+            }
+            return new Entry(stored, known.floor);
+          });
+    }
+  }
+
+  /**
+   * The offsets to tell Kafka, which are never ahead of the database's. That is first brought up to
+   * them where it can be, past records that never reached the sink.
+   *
+   * @param busy the partitions that have records in the buffer
+   */
+  Map<TopicPartition, OffsetAndMetadata> committable(
+      Map<TopicPartition, OffsetAndMetadata> safe, Set<TopicPartition> busy) {
+    Map<TopicPartition, OffsetAndMetadata> agreed = new HashMap<>();
+    safe.forEach(
+        (partition, offset) -> {
+          Entry entry = entries.get(partition);
+          if (entry != null) {
+            long next =
+                busy.contains(partition) ? entry.stored.next() : catchUp(entry, offset.offset());
+            if (next >= 0) {
+              agreed.put(partition, new OffsetAndMetadata(Math.min(next, offset.offset())));
+            }
+          }
+        });
+    return agreed;
+  }
+
+  private long catchUp(Entry entry, long offset) {
+    StoredOffset from = entry.stored;
+    if (offset <= from.next()) {
+      return from.next();
+    }
+    StoredOffset to =
+        new StoredOffset(
+            from.partition(), from.generation(), offset, from.last(), from.timestamp());
+    try {
+      store.write(List.of(), List.of(new StoredOffset.Move(from, to)));
+      entries.replace(from.partition(), entry, new Entry(to, entry.floor));
+      return offset;
+    } catch (ConnectException e) {
+      LOG.debug("The stored offset of {} stays behind for now", from.partition(), e);
+      return from.next();
+    }
+  }
+
+  Pass pass() {
+    return new Pass();
+  }
+
+  /** The events of one transaction, in order. */
+  final class Pass {
+    private final Map<TopicPartition, Progress> partitions = new HashMap<>();
+    private @Nullable Progress recent;
+
+    /** Returns whether the event has been written before. */
+    boolean add(Event event) {
+      Progress progress = progressOf(event);
+      StoredOffset stored = progress.entry.stored;
+      progress.last = event;
+      if (event.offset < progress.entry.floor
+          || (event.offset == stored.last() && event.timestamp != stored.timestamp())) {
+        throw new MisconfigurationException(
+            event.position()
+                + ": the database has been written up to offset "
+                + stored.next()
+                + " from other records, so the topic was created anew; stop the connector, reset"
+                + " its offsets through Connect's REST API, and resume it");
+      }
+      return event.offset < stored.next();
+    }
+
+    /** In one order for all tasks, since each takes a lock. */
+    List<StoredOffset.Move> moves() {
+      return partitions.values().stream()
+          .filter(progress -> progress.last.offset >= progress.entry.stored.next())
+          .map(progress -> new StoredOffset.Move(progress.entry.stored, progress.reached()))
+          .sorted(Comparator.comparing(move -> move.from().partition().toString()))
+          .toList();
+    }
+
+    void committed() {
+      partitions.forEach(
+          (partition, progress) ->
+              entries.replace(partition, new Entry(progress.reached(), progress.last.offset)));
+    }
+
+    private Progress progressOf(Event event) {
+      Progress progress = recent;
+      if (progress == null || !event.route.source().equals(progress.entry.stored.partition())) {
+        progress =
+            partitions.computeIfAbsent(
+                event.route.source(),
+                partition -> new Progress(requireNonNull(entries.get(partition))));
+        recent = progress;
+      }
+      return progress;
+    }
+  }
+
+  private static final class Progress {
+    final Entry entry;
+
+    @SuppressWarnings("NullAway.Init") // Set with the partition's first event.
+    Event last;
+
+    Progress(Entry entry) {
+      this.entry = entry;
+    }
+
+    StoredOffset reached() {
+      StoredOffset from = entry.stored;
+      return last.offset < from.next()
+          ? from
+          : new StoredOffset(
+              from.partition(), from.generation(), last.offset + 1, last.offset, last.timestamp);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package io.tenon.connect.core.table;
+
+/**
+ * How a column's stored value and a new one make the next. All but {@link #LAST} pass over a null.
+ */
+public enum MergeFunction {
+  LAST,
+  LAST_NON_NULL,
+  FIRST,
+  SUM,
+  /** A sum, to which each record adds one. */
+  COUNT,
+  MIN,
+  MAX;
+
+  /** Whether a repeated record would change the result. */
+  public boolean adds() {
+    return this == SUM || this == COUNT;
+  }
+}

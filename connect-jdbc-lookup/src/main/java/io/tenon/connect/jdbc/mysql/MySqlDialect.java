@@ -1,0 +1,101 @@
+package io.tenon.connect.jdbc.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.portable.Parts;
+import io.tenon.connect.jdbc.portable.PortableDialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Properties;
+
+/** The parts of MySQL and MariaDB. */
+public final class MySqlDialect implements PortableDialect {
+  private static final Failures FAILURES = new MySqlFailures();
+  private static final Parts PARTS =
+      new Parts(new MySqlCatalog(), new MySqlTypes(), new MySqlSender(FAILURES), FAILURES);
+
+  /** The statements rely on these. The driver takes a parameter's last value. */
+  private static final String FIXED =
+      "useAffectedRows=false&useBulkStmts=false&useBulkStmtsForInserts=false&useServerPrepStmts=false&tinyInt1isBit=false&yearIsDateType=false"
+          + "&useMysqlMetadata=false&useCatalogTerm=Catalog&dumpQueriesOnException=false&allowLocalInfile=false&autocommit=true";
+
+  @Override
+  public Parts parts() {
+    return PARTS;
+  }
+
+  @Override
+  public void checkUrl(String url) {
+    if (url.matches("(?is).*[?&]sslMode=PREFERRED.*")) {
+      throw new OptionException(
+          ConnectionOptions.URL,
+          "the driver has no sslMode=PREFERRED; use verify-full, trust for TLS that checks no"
+              + " certificate, or disable");
+    }
+    try {
+      if (!url.split("\\?", 2)[0].contains("@")
+          && org.mariadb.jdbc.Configuration.parse(driverUrl(url)) != null) {
+        return;
+      }
+    } catch (SQLException repeatsTheUrl) {
+      throw malformed();
+    }
+    throw malformed();
+  }
+
+  @Override
+  public Connection connect(String url, Properties properties, Duration connectTimeout)
+      throws SQLException {
+    Properties all = new Properties();
+    all.put("connectTimeout", Long.toString(connectTimeout.toMillis()));
+    all.put("connectionAttributes", "program_name:tenon-connect");
+    all.putAll(properties);
+    return requireNonNull(new org.mariadb.jdbc.Driver().connect(driverUrl(url), all));
+  }
+
+  /**
+   * TIMESTAMP columns travel in UTC. Without these modes the server would cut a value, and take a
+   * key of 0 for a wish for the next.
+   */
+  @Override
+  public void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException {
+    long seconds = Math.max(1, timeout.toSeconds());
+    Queries.execute(
+        connection,
+        "SET time_zone = '+00:00', sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''),"
+            + " 'STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO'), innodb_lock_wait_timeout = "
+            + seconds
+            + ", lock_wait_timeout = "
+            + seconds
+            + (MySqlTypes.isMariaDb(connection.getMetaData())
+                ? ", idle_transaction_timeout = "
+                    + (seconds + 1)
+                    + ", max_statement_time = "
+                    + timeout.toMillis() / 1000.0
+                : ", max_execution_time = " + timeout.toMillis()));
+  }
+
+  @Override
+  public String nameType() {
+    return "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+  }
+
+  private static String driverUrl(String url) {
+    return url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:")
+        + (url.contains("?") ? "&" : "?")
+        + FIXED;
+  }
+
+  private static OptionException malformed() {
+    return new OptionException(
+        ConnectionOptions.URL,
+        "expected jdbc:mysql://host:port/database, with any parameters that MariaDB's driver takes"
+            + " after a ?, and the login in connection.user and connection.password");
+  }
+}

@@ -1,0 +1,75 @@
+package io.tenon.connect.jdbc.portable;
+
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.jdbc.dialect.Queries;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.StringJoiner;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The DDL of {@code auto.create} and {@code auto.evolve}. */
+final class Definitions {
+  private static final Logger LOG = LoggerFactory.getLogger(Definitions.class);
+
+  /** Says which mapping of fields to columns made a table. A new mapping takes a new number. */
+  private static final String FORMAT = "Created by Tenon Connect, table format 1";
+
+  private final Connection connection;
+  private final Parts.Types types;
+
+  Definitions(Connection connection, Parts.Types types) {
+    this.connection = connection;
+    this.types = types;
+  }
+
+  void create(Relation table, List<NewColumn> columns, List<String> key) throws SQLException {
+    StringJoiner parts = new StringJoiner(", ");
+    for (NewColumn column : columns) {
+      parts.add(definition(column, key.contains(column.name())));
+    }
+    StringJoiner primaryKey = new StringJoiner(", ", ", PRIMARY KEY (", ")").setEmptyValue("");
+    for (String column : key) {
+      primaryKey.add(Relation.quote(connection.getMetaData(), column));
+    }
+    run(types.createTable(table.sql(), parts + primaryKey.toString(), FORMAT));
+  }
+
+  void addColumns(Table table, List<NewColumn> columns) throws SQLException {
+    for (NewColumn column : columns) {
+      run("ALTER TABLE " + table.name() + " ADD " + definition(column, false));
+    }
+  }
+
+  private String definition(NewColumn column, boolean inKey) throws SQLException {
+    DatabaseMetaData server = connection.getMetaData();
+    return Relation.quote(server, column.name())
+        + " "
+        + types.typeFor(column, inKey, server)
+        + defaultClause(column.schema())
+        + (column.nullable() ? "" : " NOT NULL");
+  }
+
+  /** Only plain numbers, booleans and text, which every database spells alike. */
+  private String defaultClause(@Nullable Schema schema) {
+    Object value = schema == null || LogicalType.of(schema) != null ? null : schema.defaultValue();
+    if (value instanceof String text) {
+      return " DEFAULT " + types.literal(text);
+    }
+    return value instanceof Boolean
+            || (value instanceof Number number && Double.isFinite(number.doubleValue()))
+        ? " DEFAULT " + value
+        : "";
+  }
+
+  private void run(String ddl) throws SQLException {
+    LOG.info("{}", ddl);
+    Queries.execute(connection, ddl);
+  }
+}

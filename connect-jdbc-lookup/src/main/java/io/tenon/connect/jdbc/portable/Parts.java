@@ -1,0 +1,49 @@
+package io.tenon.connect.jdbc.portable;
+
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Step;
+import io.tenon.connect.jdbc.dialect.Failures;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a database must supply to be written and read through plain JDBC. */
+public record Parts(Catalog catalog, Types types, Sender sender, Failures failures) {
+  /** What {@link DatabaseMetaData} does not tell of a table, or not well. */
+  public interface Catalog {
+    List<ColumnFacts> columns(Connection connection, Relation table) throws SQLException;
+
+    /** Text that changes whenever the table is altered. Null if the table is gone. */
+    @Nullable String version(Connection connection, Relation table) throws SQLException;
+
+    /** Throws {@link MisconfigurationException} if a batch cannot be written to it all or none. */
+    Behaviour behaviour(Connection connection, Relation table) throws SQLException;
+  }
+
+  /** As in {@link Table}, beside what keys and foreign keys imply. */
+  public record Behaviour(boolean rowsInteract, boolean checksRows) {}
+
+  /** Column types, both ways. */
+  public interface Types {
+    Codec codec(ColumnFacts column, Codecs common, DatabaseMetaData server) throws SQLException;
+
+    String typeFor(NewColumn column, boolean inKey, DatabaseMetaData server) throws SQLException;
+
+    /** For a column's default. */
+    default String literal(String text) {
+      return "'" + text.replace("'", "''") + "'";
+    }
+
+    /** The definition of a table, with the note of its format if the database can keep one. */
+    default String createTable(String name, String columns, String note) {
+      return "CREATE TABLE " + name + " (" + columns + ")";
+    }
+  }
+
+  /** Takes one step, within the caller's transaction. */
+  public interface Sender {
+    void send(Connection connection, PlainTable table, Step step) throws SQLException;
+  }
+}

@@ -1,0 +1,107 @@
+package io.tenon.connect.jdbc.portable;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Temporals;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table or a query, with what its statements need of each column.
+ *
+ * @param names quoted
+ */
+public record PlainTable(
+    Table table, List<ColumnFacts> facts, List<Codec> codecs, List<String> names) {
+  /** A lookup asks nothing of its behaviour. Null if the table is gone. */
+  static @Nullable PlainTable describe(
+      Connection connection, Relation relation, Parts parts, Temporals temporals, boolean toWrite)
+      throws SQLException {
+    // Read first: if the table changes while we describe it, the version is the one that is stale.
+    String version = parts.catalog().version(connection, relation);
+    if (version == null) {
+      return null;
+    }
+    PlainTable read =
+        ofColumns(
+            connection,
+            relation.sql(),
+            parts.catalog().columns(connection, relation),
+            parts,
+            temporals);
+    TableTies ties = TableTies.of(connection, relation);
+    Parts.Behaviour behaviour =
+        toWrite ? parts.catalog().behaviour(connection, relation) : new Parts.Behaviour(true, true);
+    Table table =
+        new Table(
+            relation.sql(),
+            version,
+            read.table.columns(),
+            read.positions(ties.primaryKey()),
+            ties.uniqueKeys().stream().map(key -> Set.copyOf(read.positions(key))).toList(),
+            behaviour.rowsInteract() || ties.hasOtherUniqueness(),
+            behaviour.checksRows() || !ties.related().isEmpty(),
+            ties.related(),
+            null);
+    return new PlainTable(table, read.facts, read.codecs, read.names);
+  }
+
+  static PlainTable ofColumns(
+      Connection connection, String name, List<ColumnFacts> facts, Parts parts, Temporals temporals)
+      throws SQLException {
+    DatabaseMetaData server = connection.getMetaData();
+    List<Codec> codecs = new ArrayList<>();
+    List<Column> columns = new ArrayList<>();
+    List<String> names = new ArrayList<>();
+    for (ColumnFacts column : facts) {
+      Codec codec = parts.types().codec(column, new Codecs(temporals), server);
+      codecs.add(codec);
+      columns.add(
+          new Column(
+              column.name(),
+              codec.values(),
+              column.nullable(),
+              column.hasDefault(),
+              column.computed(),
+              codec.plainEquality(),
+              codec.nature()));
+      names.add(Relation.quote(server, column.name()));
+    }
+    return new PlainTable(Table.of(name, "", columns), facts, codecs, names);
+  }
+
+  public String column(int column) {
+    return names.get(column);
+  }
+
+  /** The columns' names, with commas between them. */
+  public String list(IntStream columns) {
+    return columns.mapToObj(this::column).collect(joining(", "));
+  }
+
+  public void bind(PreparedStatement statement, int parameter, int column, @Nullable Object value)
+      throws SQLException {
+    if (value == null) {
+      statement.setNull(parameter, facts.get(column).jdbcType());
+    } else {
+      statement.setObject(parameter, value);
+    }
+  }
+
+  private List<Integer> positions(List<String> columns) {
+    return columns.stream()
+        .map(name -> Names.indexOf(name, table.columnNames(), MisconfigurationException::new))
+        .toList();
+  }
+}

@@ -1,0 +1,118 @@
+package io.tenon.connect.jdbc.sink;
+
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.plugin.Refusals;
+import java.util.List;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Range;
+
+/** The options of other JDBC sinks that this one has in another form, or refuses. */
+final class ConfluentOptions {
+  private static final String MAX_RETRIES = "max.retries";
+  private static final String ATTEMPTS = "connection.attempts";
+  private static final String CONNECTION_BACKOFF = "connection.backoff.ms";
+  private static final String QUOTING = "quote.sql.identifiers";
+  private static final String TABLE_TYPES = "table.types";
+  private static final long CONFLUENTS_BACKOFF_MS = 3000;
+
+  private static final String BY_COLUMN = "the column's type decides; for numbers, set epoch.unit";
+  private static final String BY_DEBEZIUM = "it is an option of Debezium's sink; use ";
+  private static final String BY_AIVEN = "it is an option of Aiven's sink; use ";
+
+  static final Refusals REFUSALS =
+      new Refusals()
+          .refuse(
+              "date.calendar.system",
+              "dates are always Gregorian; set PROLEPTIC_GREGORIAN",
+              "PROLEPTIC_GREGORIAN")
+          .refuse("date.timezone", "a date is never shifted by a zone; set UTC", "UTC")
+          .refuse(
+              "jdbc.credentials.provider.class",
+              "use one of Connect's config providers",
+              "io.confluent.connect.jdbc.util.DefaultJdbcCredentialsProvider")
+          .refuse("timestamp.fields.list", BY_COLUMN)
+          .refuse("timestamp.precision.mode", BY_COLUMN)
+          .refuse("string.output.value.column.name", "name the value with Kafka's HoistField")
+          .refuse(
+              "mssql.use.merge.holdlock",
+              "standard MERGE takes no hint, and a clash is retried; set false",
+              "false")
+          .refuse("connection.username", BY_DEBEZIUM + "connection.user")
+          .refuse("primary.key.mode", BY_DEBEZIUM + "pk.mode")
+          .refuse("primary.key.fields", BY_DEBEZIUM + "pk.fields")
+          .refuse("collection.name.format", BY_DEBEZIUM + "table.name.format")
+          .refuse("schema.evolution", BY_DEBEZIUM + "auto.create and auto.evolve", "none")
+          .refuse("topics.to.tables.mapping", BY_AIVEN + "table.mapping")
+          .refuse("table.name.normalize", BY_AIVEN + "table.mapping", "false")
+          .refuse("sql.quote.identifiers", BY_AIVEN + QUOTING, "true");
+
+  private enum Quoting {
+    ALWAYS,
+    NEVER
+  }
+
+  private ConfluentOptions() {}
+
+  static void define(ConfigDef definition) {
+    new OptionGroup(definition, "From Confluent's sink")
+        .optional(
+            MAX_RETRIES,
+            ConfigDef.Type.INT,
+            0,
+            Range.between(0, Integer.MAX_VALUE),
+            "An outage is retried at least this often, and for at least as long as that takes"
+                + " there.")
+        .optional(
+            ATTEMPTS, ConfigDef.Type.INT, 1, Range.atLeast(1), "The same, counting the first try.")
+        .optional(
+            CONNECTION_BACKOFF,
+            ConfigDef.Type.INT,
+            10_000,
+            Range.atLeast(0),
+            "The time that each of those further tries adds.")
+        .choice(
+            QUOTING,
+            Quoting.class,
+            Quoting.ALWAYS,
+            "With `never`, new tables and columns take the letter case that the database gives a"
+                + " name with no quotes.")
+        .optional(
+            TABLE_TYPES,
+            ConfigDef.Type.LIST,
+            "TABLE",
+            (name, types) ->
+                ((List<?>) types)
+                    .forEach(
+                        type ->
+                            ConfigDef.CaseInsensitiveValidString.in(
+                                    "TABLE", "VIEW", "PARTITIONED TABLE")
+                                .ensureValid(name, type)),
+            "Tables, partitioned tables and views are all found, whichever it lists.")
+        .optional(
+            "trim.sensitive.log",
+            ConfigDef.Type.BOOLEAN,
+            false,
+            "Errors never show the statement, whichever it is.");
+  }
+
+  static Retry.Policy patience(AbstractConfig config, Retry.Policy own) {
+    int retries = config.getInt(MAX_RETRIES);
+    int reconnections = config.getInt(ATTEMPTS) - 1;
+    long pauseMs =
+        config.originals().containsKey("retry.backoff.ms")
+            ? own.backoffMs()
+            : CONFLUENTS_BACKOFF_MS;
+    long timeoutMs =
+        Math.max(
+            own.timeoutMs(),
+            Math.max(retries * pauseMs, (long) reconnections * config.getInt(CONNECTION_BACKOFF)));
+    return new Retry.Policy(
+        timeoutMs, own.backoffMs(), own.longestPauseMs(), Math.max(retries, reconnections));
+  }
+
+  static boolean foldsNames(AbstractConfig config) {
+    return OptionGroup.chosen(config, QUOTING, Quoting.class) == Quoting.NEVER;
+  }
+}

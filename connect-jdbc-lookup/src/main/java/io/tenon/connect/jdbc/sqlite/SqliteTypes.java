@@ -1,0 +1,132 @@
+package io.tenon.connect.jdbc.sqlite;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.SqlType;
+import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.Readout;
+import io.tenon.connect.jdbc.portable.Codec;
+import io.tenon.connect.jdbc.portable.Codecs;
+import io.tenon.connect.jdbc.portable.ColumnFacts;
+import io.tenon.connect.jdbc.portable.Parts;
+import java.math.BigDecimal;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.UUID;
+
+/**
+ * SQLite stores any value in any column, so the declared type decides here. Times are ISO-8601
+ * text.
+ */
+final class SqliteTypes implements Parts.Types {
+  /** What a float keeps of a decimal. */
+  static final int DIGITS = 15;
+
+  @Override
+  public Codec codec(ColumnFacts column, Codecs common, DatabaseMetaData server) {
+    String type = column.typeName();
+    if (type.contains("int")) {
+      return common.integer(Long.MIN_VALUE, Long.MAX_VALUE);
+    } else if (type.matches(".*(char|clob|text).*")) {
+      return common.text(0, column.exactText());
+    } else if (type.matches(".*(real|floa|doub).*")) {
+      return common.approximate(true).reading(ResultSet::getObject);
+    }
+    return switch (type.split("[ (]", 2)[0]) {
+      case "blob" -> common.bytes();
+      case "bool", "boolean" -> common.bool();
+      case "json" ->
+          new Codec(
+              Json.TYPE.then(SqliteTypes::validJson),
+              Json.TYPE,
+              Readout.JSON,
+              ResultSet::getString,
+              false,
+              Column.Nature.OTHER);
+      case "uuid" -> common.uuid().bound(Object::toString);
+      case "date" -> common.date().bound(Object::toString);
+      case "time" -> common.time().bound(time -> Codecs.clockText((Duration) time));
+      case "datetime", "timestamp" -> common.timestamp().bound(SqliteTypes::dateAndTime);
+      case "decimal" -> decimal(column, common);
+      // This is also what the driver calls a query's expression.
+      case "numeric" ->
+          column.computed() && column.size() == 0 ? anything() : decimal(column, common);
+      default -> anything();
+    };
+  }
+
+  @Override
+  public String typeFor(NewColumn column, boolean inKey, DatabaseMetaData server) {
+    return switch (column.array() ? SqlType.JSON : column.type()) {
+      // An INTEGER key would be the row's number, which takes a null for a wish for the next.
+      case SMALLINT, INTEGER, BIGINT -> "BIGINT";
+      case REAL, DOUBLE -> "REAL";
+      case DECIMAL ->
+          column.scale().isPresent() ? "DECIMAL(38, " + column.scale().getAsInt() + ")" : "NUMERIC";
+      case TEXT, JSON, UUID, TIME_WITH_ZONE, INTERVAL -> "TEXT";
+      case BYTES -> "BLOB";
+      case BOOLEAN, DATE, TIME, TIMESTAMP -> column.type().name();
+      case TIMESTAMP_WITH_ZONE -> "TIMESTAMP";
+    };
+  }
+
+  @Override
+  public String createTable(String name, String columns, String note) {
+    return "CREATE TABLE " + name + " (/* " + note + " */ " + columns + ")";
+  }
+
+  private static Codec decimal(ColumnFacts column, Codecs common) {
+    return common.decimal((int) column.size(), column.scale()).bound(SqliteTypes::number).opaque();
+  }
+
+  private static Codec anything() {
+    ValueType values =
+        source -> {
+          Coercion text = Scalars.TEXT.from(source);
+          boolean plain = LogicalType.of(source) == null;
+          return value ->
+              plain
+                      && (value instanceof Long
+                          || value instanceof Integer
+                          || value instanceof Double
+                          || value instanceof byte[]
+                          || value instanceof Boolean)
+                  ? value
+                  : text.apply(value);
+        };
+    return new Codec(
+        values, values, Readout.TEXT, ResultSet::getString, false, Column.Nature.OTHER);
+  }
+
+  private static Object number(Object value) {
+    BigDecimal number = ((BigDecimal) value).stripTrailingZeros();
+    if (number.scale() <= 0 && number.toBigInteger().bitLength() < Long.SIZE) {
+      return number.longValue();
+    }
+    double approximate = number.doubleValue();
+    if (!Double.isFinite(approximate) || BigDecimal.valueOf(approximate).compareTo(number) != 0) {
+      throw new BadRecordException(
+          "the number has more digits than the "
+              + DIGITS
+              + " that SQLite keeps; use a TEXT column");
+    }
+    return approximate;
+  }
+
+  private static Object validJson(Object text) {
+    Json.read((String) text);
+    return text;
+  }
+
+  private static Object dateAndTime(Object time) {
+    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format((LocalDateTime) time).replace('T', ' ');
+  }
+}

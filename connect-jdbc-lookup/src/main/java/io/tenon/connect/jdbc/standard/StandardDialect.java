@@ -1,0 +1,65 @@
+package io.tenon.connect.jdbc.standard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.portable.Parts;
+import io.tenon.connect.jdbc.portable.PortableDialect;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Properties;
+import java.util.ServiceLoader;
+
+/** The parts for a database that only JDBC's metadata describes. */
+public final class StandardDialect implements PortableDialect {
+  private static final Failures FAILURES = new StandardFailures();
+  private static final Parts PARTS =
+      new Parts(new StandardCatalog(), new StandardTypes(), new MergeSender(FAILURES), FAILURES);
+
+  @Override
+  public Parts parts() {
+    return PARTS;
+  }
+
+  @Override
+  public void checkUrl(String url) {
+    driverFor(url);
+  }
+
+  @Override
+  public Connection connect(String url, Properties properties, Duration connectTimeout)
+      throws SQLException {
+    return requireNonNull(driverFor(url).connect(url, properties));
+  }
+
+  /** The standard has no setting for either, and the pool cuts a connection that takes too long. */
+  @Override
+  public void setUp(Connection connection, ZoneId zone, Duration timeout) {}
+
+  /** {@code DriverManager} would not find a driver in a plugin's folder. */
+  private static Driver driverFor(String url) {
+    return ServiceLoader.load(Driver.class, StandardDialect.class.getClassLoader()).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(driver -> accepts(driver, url))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new OptionException(
+                    ConnectionOptions.URL,
+                    "no driver takes it; put the database's JDBC driver in the plugin's lib folder,"
+                        + " and restart the worker"));
+  }
+
+  private static boolean accepts(Driver driver, String url) {
+    try {
+      return driver.acceptsURL(url);
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+}

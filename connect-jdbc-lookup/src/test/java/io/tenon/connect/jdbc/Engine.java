@@ -1,0 +1,126 @@
+package io.tenon.connect.jdbc;
+
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.SqlServer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The databases that the contract holds on. Each starts when it is first used. */
+enum Engine {
+  POSTGRES,
+  PGBOUNCER,
+  MARIADB,
+  MYSQL,
+  SQLITE,
+  /** Stands for any other driver. */
+  H2;
+
+  static final LocalStack STACK = new LocalStack();
+
+  private static final String NAME = "tests";
+
+  private SqlServer server;
+  private Database client;
+  private int poolerPort;
+
+  /** Those of this build's profile. */
+  static List<Engine> all() {
+    return Stream.of(System.getProperty("tenon.engines", "POSTGRES,MARIADB,SQLITE,H2").split(","))
+        .map(Engine::valueOf)
+        .toList();
+  }
+
+  /** Those that are reached over a network. */
+  static List<Engine> servers() {
+    return all().stream().filter(engine -> engine != SQLITE && engine != H2).toList();
+  }
+
+  static List<Engine> mySqls() {
+    return all().stream().filter(Engine::isMySql).toList();
+  }
+
+  boolean isMySql() {
+    return this == MARIADB || this == MYSQL;
+  }
+
+  boolean isPostgres() {
+    return this == POSTGRES || this == PGBOUNCER;
+  }
+
+  SqlServer server() {
+    client();
+    return server;
+  }
+
+  /** Where plugins connect. */
+  int port() {
+    return this == PGBOUNCER ? poolerPort : server().port();
+  }
+
+  Map<String, String> login() {
+    Map<String, String> login = new HashMap<>(client().login());
+    if (this == PGBOUNCER) {
+      login.put("connection.url", client.url(poolerPort));
+    }
+    return login;
+  }
+
+  /** Statements have a semicolon and a space between them. */
+  void execute(String sql) {
+    Stream.of(this == SQLITE ? sql.split("; (?=[A-Z]{4})") : new String[] {sql})
+        .forEach(client()::execute);
+  }
+
+  void reset() {
+    if (server() != null) {
+      server.start();
+    }
+    switch (this) {
+      case POSTGRES, PGBOUNCER ->
+          execute(
+              "DROP SCHEMA IF EXISTS public, other CASCADE; CREATE SCHEMA public; GRANT USAGE ON"
+                  + " SCHEMA public TO PUBLIC");
+      case MARIADB, MYSQL ->
+          execute("DROP DATABASE " + NAME + "; CREATE DATABASE " + NAME + "; USE " + NAME);
+      case H2 -> execute("DROP ALL OBJECTS");
+      case SQLITE ->
+          client
+              .rows(
+                  "SELECT type || ' ' || name FROM sqlite_master WHERE type IN ('table', 'view')"
+                      + " ORDER BY rowid DESC")
+              .forEach(object -> execute("DROP " + object));
+    }
+  }
+
+  Database client() {
+    if (client == null) {
+      server =
+          switch (this) {
+            case POSTGRES, PGBOUNCER -> STACK.postgres();
+            case MARIADB -> STACK.startMariaDb();
+            case MYSQL -> STACK.startMySql();
+            case SQLITE, H2 -> null;
+          };
+      client =
+          switch (this) {
+            case PGBOUNCER -> POSTGRES.client();
+            case SQLITE ->
+                embedded(
+                    "jdbc:sqlite:"
+                        + STACK.scratch().resolve(NAME)
+                        + "?foreign_keys=on&journal_mode=wal&synchronous=normal");
+            case H2 -> embedded("jdbc:h2:mem:" + NAME + ";DB_CLOSE_DELAY=-1");
+            default -> server.createDatabase(NAME);
+          };
+      poolerPort = this == PGBOUNCER ? STACK.startPgBouncer().port() : 0;
+    }
+    return client;
+  }
+
+  private static Database embedded(String url) {
+    return new Database(NAME, 0, port -> url, "", "owner", "SELECT 1");
+  }
+}

@@ -1,0 +1,202 @@
+package io.tenon.connect.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.SinkRun;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Offsets that commit with their rows, and sums that rely on them, on every database. */
+@ParameterizedClass
+@MethodSource("io.tenon.connect.jdbc.Engine#all")
+class ExactlyOnceContractTest {
+  private static final String[] SUMS = {
+    "name=c", "delivery.guarantee=exactly_once", "merge.functions=total:sum, n:count"
+  };
+
+  @RegisterExtension final TestDatabase db;
+
+  ExactlyOnceContractTest(Engine engine) {
+    db = new TestDatabase(engine);
+  }
+
+  @BeforeEach
+  void createTable() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, total bigint, n int)");
+  }
+
+  @Test
+  void taskResumesAtTheDatabasesLastRecord() {
+    add(sink(), 3).flush().close();
+
+    SinkRun next = sink();
+    assertThat(next.start()).isEqualTo(2);
+    add(next, 5).flush();
+
+    assertThat(table()).containsExactly("1|50|5");
+    assertThat(next.metric("records-skipped")).isEqualTo(1);
+  }
+
+  @Test
+  void staleTaskAddsNothingTwice() {
+    SinkRun stale = add(sink(), 2).flush();
+    add(sink(), 4).flush();
+
+    add(stale, 1).flush();
+
+    assertThat(table()).containsExactly("1|40|4");
+  }
+
+  @Test
+  void tasksOfSeveralPartitionsAddToTheSameRows() {
+    List<SinkRun> tasks = List.of(sink(), sink().partition(1));
+
+    for (int round = 0; round < 20; round++) {
+      for (SinkRun task : tasks) {
+        IntStream.range(0, 70).forEach(id -> task.add(id, "{'total':1}").add(id, "{'total':-3}"));
+        task.put();
+      }
+    }
+    tasks.forEach(SinkRun::flush);
+
+    assertThat(db.rows("SELECT DISTINCT total, n FROM t")).containsExactly("-80|80");
+  }
+
+  @Test
+  void alteredOffsetsFenceAnOldTaskAndStartANewOne() {
+    SinkRun old = add(sink(), 3).flush();
+
+    alter(1L);
+    assertThatThrownBy(add(old, 1)::flush).hasMessageContaining("altered");
+    add(sink(), 3).flush();
+    assertThat(table()).containsExactly("1|50|5");
+
+    alter(null);
+    add(sink(), 3).flush();
+    assertThat(table()).containsExactly("1|80|8");
+  }
+
+  @Test
+  void topicCreatedAnewIsNoticedWhetherLongerOrShorter() {
+    add(sink().at(1000), 3).flush();
+
+    assertThatThrownBy(add(sink().at(2000), 9)::flush)
+        .hasMessageContaining("t-0@2")
+        .hasMessageContaining("created anew");
+    assertThatThrownBy(add(sink().rewind(), 1)::flush)
+        .hasMessageContaining("t-0@0")
+        .hasMessageContaining("created anew");
+    // Compaction or retention has taken the last record.
+    add(sink().at(2000).seek(3), 1).flush();
+
+    assertThat(table()).containsExactly("1|40|4");
+  }
+
+  @Test
+  void storedOffsetPassesABadRecordOnlyAfterItsReport() {
+    SinkRun sink = sink();
+    CompletableFuture<Void> delivery = sink.holdDeadLetters();
+    add(add(sink, 1).add(1, "{'total':'x'}"), 1);
+    Await.until("the report", () -> sink.put().committable() == 1 && !sink.deadLetters().isEmpty());
+    Await.pause(Duration.ofMillis(100));
+    assertThat(storedOffset()).containsExactly("1");
+
+    delivery.complete(null);
+    sink.flush();
+
+    assertThat(table()).containsExactly("1|20|2");
+    assertThat(sink.deadLetters()).hasSize(1);
+  }
+
+  @Test
+  void storedOffsetFollowsKafkasPastRecordsThatNeverReachTheSink() {
+    assertThat(add(sink(), 1).flush().seek(7).committable()).isEqualTo(7);
+    assertThat(storedOffset()).containsExactly("7");
+  }
+
+  @Test
+  void overflowUpdateAndDeleteAreBadRecords() {
+    SinkRun sink =
+        sink()
+            .add(1, "{'total':" + (Long.MAX_VALUE - 1) + "}")
+            .flush()
+            .add(1, "{'total':2}")
+            .add(1, null)
+            .add(1, "{'op':'u','after':{'total':-1}}")
+            .add(1, "{'total':1}")
+            .flush();
+
+    assertThat(table()).containsExactly("1|" + Long.MAX_VALUE + "|2");
+    assertThat(sink.deadLetters()).hasSize(3);
+  }
+
+  @Test
+  void balanceNeverDipsBelowItsConstraintEvenWithinABatch() {
+    db.execute(
+        "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, total decimal(9, 2) CHECK (total >= 0),"
+            + " n int)");
+    SinkRun sink = sink();
+
+    Stream.of("0.1", "-20", "0.2", "-0.05")
+        .forEach(amount -> sink.add(1, "{'total':" + amount + "}"));
+    sink.flush();
+
+    assertThat(table()).containsExactly("1|0.25|3");
+    assertThat(sink.deadLetters()).singleElement().asString().startsWith("t-0@1");
+  }
+
+  @Test
+  void offsetsOfFormatOneOpen() throws IOException {
+    try (InputStream fixture = getClass().getResourceAsStream("offsets-format-1.sql")) {
+      Stream.of(new String(fixture.readAllBytes(), UTF_8).split(";\n")).forEach(db::execute);
+    }
+
+    add(sink().at(1798000000000L), 43).flush();
+    assertThat(table()).containsExactly("1|10|1");
+
+    db.execute("UPDATE tenon_offsets SET format_version = 2");
+    assertThat(db.problems("topics=t", SUMS[0], SUMS[1]))
+        .extractingByKey("offsets.table")
+        .asString()
+        .contains("upgrade");
+  }
+
+  private SinkRun sink() {
+    return db.upsertSink(SUMS);
+  }
+
+  private void alter(Long offset) {
+    new JdbcTableSinkConnector()
+        .alterOffsets(
+            db.options(SUMS[0], SUMS[1]),
+            Collections.singletonMap(new TopicPartition("t", 0), offset));
+  }
+
+  private static SinkRun add(SinkRun sink, int records) {
+    IntStream.range(0, records).forEach(i -> sink.add(1, "{'total':10}"));
+    return sink;
+  }
+
+  private List<String> table() {
+    return db.rows("SELECT * FROM t ORDER BY id");
+  }
+
+  private List<String> storedOffset() {
+    return db.rows("SELECT next_offset FROM tenon_offsets");
+  }
+}

@@ -1,0 +1,75 @@
+package io.tenon.connect.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.localstack.FaultProxy;
+import io.tenon.connect.localstack.SinkRun;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Faults of a server and of the way to it. */
+@ParameterizedClass
+@MethodSource("io.tenon.connect.jdbc.Engine#servers")
+class ServerContractTest {
+  private static final String[] SUMS = {
+    "delivery.guarantee=exactly_once", "merge.functions=total:sum", "retry.backoff.ms=10"
+  };
+
+  @RegisterExtension final TestDatabase db;
+
+  private final Engine engine;
+
+  ServerContractTest(Engine engine) {
+    this.engine = engine;
+    db = new TestDatabase(engine);
+  }
+
+  @BeforeEach
+  void createTable() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, total bigint)");
+  }
+
+  @Test
+  void commitWhoseReplyIsLostIsNotAppliedTwice() {
+    FaultProxy proxy = db.closeLater(new FaultProxy(engine.port()));
+    SinkRun sink =
+        db.upsertSink(SUMS[0], SUMS[1], "connection.url=" + db.client().url(proxy.port()));
+    proxy.loseReplyTo(engine.isPostgres() ? "COMMIT\0" : "\3COMMIT");
+
+    sink.add(1, "{'total':5}").add(1, "{'total':2}").flush();
+
+    assertThat(proxy.repliesLost()).isEqualTo(1);
+    assertThat(db.rows("SELECT * FROM t")).containsExactly("1|7");
+  }
+
+  @Test
+  void restartOfTheServerCostsNoRecordInTheSinkOrALookup() {
+    SinkRun sink = db.upsertSink(SUMS).add(0, "{'total':1}").flush();
+    Function<List<SinkRecord>, List<String>> lookup = Lookups.open(db, true, "table=t;on=key=id");
+    lookup.apply(Lookups.records("{}"));
+    engine.server().kill();
+
+    sink.add(0, "{'total':1}").put();
+    CompletableFuture<List<String>> joined =
+        CompletableFuture.supplyAsync(() -> lookup.apply(Lookups.records("{}")));
+    engine.server().start();
+
+    assertThat(sink.flush().deadLetters()).isEmpty();
+    assertThat(db.rows("SELECT * FROM t")).containsExactly("0|2");
+    assertThat(joined.join()).singleElement().asString().matches("\\{'total':[12]}");
+  }
+
+  @Test
+  void wrongPasswordShowsAtSubmission() {
+    assertThat(db.problems("topics=t", "connection.password=hunter2").toString())
+        .contains("connection.")
+        .doesNotContain("hunter2");
+  }
+}

@@ -42,11 +42,15 @@ public final class Benchmarks {
       }
     }
     if (arguments.parts().contains("mariadb")) {
-try (LocalStack stack = new LocalStack(); Database database = stack.startMariaDb().createDatabase("benchmark"); Topics topics = stack.broker().topics()) {
-System.out.println(database.rows("SELECT version()").get(0));
-figures.addAll(new SinkComparison(arguments, stack, database, topics).changelogFigures("mariadb"));
-} }
-if (CommandLine.CLICKHOUSE_PARTS.stream().anyMatch(arguments.parts()::contains)) {
+      try (LocalStack stack = new LocalStack();
+          Database database = stack.startMariaDb().createDatabase("benchmark");
+          Topics topics = stack.broker().topics()) {
+        System.out.println(database.rows("SELECT version()").get(0));
+        figures.addAll(
+            new SinkComparison(arguments, stack, database, topics).changelogFigures("mariadb"));
+      }
+    }
+    if (CommandLine.CLICKHOUSE_PARTS.stream().anyMatch(arguments.parts()::contains)) {
       try (LocalStack stack = new LocalStack();
           Topics topics = stack.broker().topics()) {
         figures.addAll(new ClickHouseComparison(arguments, stack, topics).figures());

@@ -25,7 +25,10 @@ record CommandLine(
   static final List<String> SINK_PARTS = List.of("distinct", "changelog", "latency");
   static final List<String> CLICKHOUSE_PARTS = List.of("append", "replace");
   static final List<String> PARTS =
-      Stream.of(SINK_PARTS, CLICKHOUSE_PARTS, List.of("memory", "mariadb", "join", "cached", "converters"))
+      Stream.of(
+              SINK_PARTS,
+              CLICKHOUSE_PARTS,
+              List.of("memory", "mariadb", "join", "cached", "converters"))
           .flatMap(List::stream)
           .toList();
   static final String USAGE =

@@ -14,7 +14,7 @@ enum Sink {
   /** With Tenon's JSON converter, where every other side has Kafka's. */
   TENON_JSON("Tenon + JSON", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
   EXACTLY_ONCE("exactly_once", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
-DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),
+  DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),
   CONFLUENT("Confluent", "io.confluent.connect.jdbc.JdbcSinkConnector");
 
   static final Map<String, String> LARGE_POLLS =
@@ -65,9 +65,11 @@ DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),
     Map<String, String> config = reading(topic, connectorClass, this == TENON_JSON);
     config.put("connection.url", database.url());
     config.put("connection.password", Postgres.PASSWORD);
-config.put("delivery.guarantee", this == EXACTLY_ONCE ? "exactly_once" : "at_least_once");
+    config.put("delivery.guarantee", this == EXACTLY_ONCE ? "exactly_once" : "at_least_once");
     config.put("insert.mode", "upsert");
-    config.put(this == DEBEZIUM ? "connection.username" : "connection.user", database.login().get("connection.user"));
+    config.put(
+        this == DEBEZIUM ? "connection.username" : "connection.user",
+        database.login().get("connection.user"));
     config.put(this == DEBEZIUM ? "collection.name.format" : "table.name.format", table);
     if (isPeer()) {
       config.put("delete.enabled", "true");
@@ -79,7 +81,9 @@ config.put("delivery.guarantee", this == EXACTLY_ONCE ? "exactly_once" : "at_lea
       config.put("primary.key.fields", "id");
       config.put("use.reduction.buffer", "true");
       config.put("dialect.postgres.unnest.insert.enabled", "true");
-config.put("connection.url", database.url() + (database.url().startsWith("jdbc:mariadb") ? "&useBulkStmts=true" : ""));
+      config.put(
+          "connection.url",
+          database.url() + (database.url().startsWith("jdbc:mariadb") ? "&useBulkStmts=true" : ""));
     } else if (this == CONFLUENT) {
       config.put("pk.mode", "record_key");
       config.put("pk.fields", "id");

@@ -56,20 +56,33 @@ final class SinkComparison {
   }
 
   /** The changelog alone, for a database that is not the one of the other figures. */
-List<String> changelogFigures(String name) {
-ConnectWorker worker = stack.startWorker(workerOptions());
-List<Sink> sinks = Sink.installedOn(worker.api()).stream().filter(sink -> sink == Sink.TENON || sink == Sink.DEBEZIUM).toList();
-Map<Sink, Double> speeds = medianSpeeds(worker.api(), sinks, Workload.Kind.CHANGELOG, 1, arguments.runs());
-worker.stop();
-return sinks.stream().map(sink -> Figures.speed(name, sink, requireNonNull(speeds.get(sink)), sink.isPeer() ? speeds.get(Sink.TENON) : null)).toList();
-}
+  List<String> changelogFigures(String name) {
+    ConnectWorker worker = stack.startWorker(workerOptions());
+    List<Sink> sinks =
+        Sink.installedOn(worker.api()).stream()
+            .filter(sink -> sink == Sink.TENON || sink == Sink.DEBEZIUM)
+            .toList();
+    Map<Sink, Double> speeds =
+        medianSpeeds(worker.api(), sinks, Workload.Kind.CHANGELOG, 1, arguments.runs());
+    worker.stop();
+    return sinks.stream()
+        .map(
+            sink ->
+                Figures.speed(
+                    name,
+                    sink,
+                    requireNonNull(speeds.get(sink)),
+                    sink.isPeer() ? speeds.get(Sink.TENON) : null))
+        .toList();
+  }
 
-private void compareThroughput(ConnectApi worker, List<Sink> sinks, Workload.Kind kind) {
+  private void compareThroughput(ConnectApi worker, List<Sink> sinks, Workload.Kind kind) {
     Map<Sink, Double> speeds = medianSpeeds(worker, sinks, kind, 1, arguments.runs());
     double own = requireNonNull(speeds.get(Sink.TENON));
     ownSpeed.put(kind, own);
     speeds.forEach(
-        (sink, speed) -> figures.add(Figures.speed(kind, sink, speed, sink == Sink.TENON ? null : own)));
+        (sink, speed) ->
+            figures.add(Figures.speed(kind, sink, speed, sink == Sink.TENON ? null : own)));
   }
 
   private void measureLatency(ConnectApi worker, Sink sink) {

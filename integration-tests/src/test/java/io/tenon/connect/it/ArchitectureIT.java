@@ -1,10 +1,9 @@
 package io.tenon.connect.it;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.tenon.connect.localstack.PluginArchive;
@@ -20,6 +19,8 @@ import org.apache.kafka.connect.connector.Connector;
 import org.apache.kafka.connect.storage.Converter;
 import org.apache.kafka.connect.transforms.Transformation;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.w3c.dom.NodeList;
 
 /** Which module, and which package, may depend on which. */
@@ -87,13 +88,20 @@ class ArchitectureIT {
   }
 
   @ParameterizedTest
-@CsvSource({"postgres, org.postgresql", "mysql, org.mariadb", "sqlite, org.sqlite"})
-void onlyItsDialectKnowsADatabase(String dialect, String driver) {
-noClasses().that().resideOutsideOfPackage("..jdbc." + dialect).and().doNotHaveSimpleName("Dialects")
- .should().dependOnClassesThat().resideInAnyPackage(driver + "..", "..jdbc." + dialect).check(CLASSES);
-}
+  @CsvSource({"postgres, org.postgresql", "mysql, org.mariadb", "sqlite, org.sqlite"})
+  void onlyItsDialectKnowsADatabase(String dialect, String driver) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..jdbc." + dialect)
+        .and()
+        .doNotHaveSimpleName("Dialects")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(driver + "..", "..jdbc." + dialect)
+        .check(CLASSES);
+  }
 
-@Test
+  @Test
   void convertersNeedNoConfluentClassAndMakeNoGenericRecord() {
     noClasses()
         .should()

@@ -1,23 +1,24 @@
 package io.tenon.connect.it;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import java.util.Map;
-import java.util.stream.LongStream;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.Random;
-import java.io.IOException;
-import io.tenon.connect.localstack.FaultProxy;
-import java.math.BigDecimal;
-import java.time.Duration;
-import io.tenon.connect.localstack.Await;
-import java.util.concurrent.atomic.AtomicBoolean;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.tenon.connect.it.Cluster.POSTGRES;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.FaultProxy;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The example that keeps account balances, and the offsets that it stores. */
 class BalancesIT {
@@ -31,7 +32,9 @@ class BalancesIT {
 
   @BeforeEach
   void createTable() throws IOException {
-    cluster.database.execute("CREATE TABLE t (account int PRIMARY KEY, amount numeric(14, 2), transfers bigint, at timestamptz)");
+    cluster.database.execute(
+        "CREATE TABLE t (account int PRIMARY KEY, amount numeric(14, 2), transfers bigint, at"
+            + " timestamptz)");
     sink = cluster.example("account-balances.json");
   }
 
@@ -40,8 +43,14 @@ class BalancesIT {
     TOPICS.create(cluster.name, 4);
     AtomicBoolean ending = new AtomicBoolean();
     try (FaultProxy proxy = new FaultProxy(POSTGRES.port())) {
-      WORKER.api().submit(cluster.name, Cluster.with(sink, "tasks.max=2", "connection.url=" + cluster.database.url(proxy.port())));
-      CompletableFuture<Integer> sent = CompletableFuture.supplyAsync(() -> produce(ending), work -> new Thread(work).start());
+      WORKER
+          .api()
+          .submit(
+              cluster.name,
+              Cluster.with(
+                  sink, "tasks.max=2", "connection.url=" + cluster.database.url(proxy.port())));
+      CompletableFuture<Integer> sent =
+          CompletableFuture.supplyAsync(() -> produce(ending), work -> new Thread(work).start());
       try {
         for (int lost = 1; lost <= 3; lost++) {
           awaitProgress();
@@ -62,7 +71,8 @@ class BalancesIT {
       assertThat(proxy.repliesLost()).isPositive();
       assertThat(transfers()).isEqualTo(sent.join().longValue());
       assertThat(cluster.database.rows("SELECT amount FROM t ORDER BY account"))
-          .isEqualTo(LongStream.of(cents).mapToObj(sum -> BigDecimal.valueOf(sum, 2).toString()).toList());
+          .isEqualTo(
+              LongStream.of(cents).mapToObj(sum -> BigDecimal.valueOf(sum, 2).toString()).toList());
     }
   }
 
@@ -73,11 +83,16 @@ class BalancesIT {
     IntStream.range(0, 3).forEach(this::send);
     cluster.awaitCommitted(WORKER, 3);
 
-    cluster.whileStopped(() -> {
-      assertThat(WORKER.api().call("GET", cluster.offsetsPath(), null).findValuesAsText("kafka_offset"))
-          .isEqualTo(cluster.database.rows("SELECT next_offset FROM tenon_offsets"));
-      cluster.alterOffset(2);
-    });
+    cluster.whileStopped(
+        () -> {
+          assertThat(
+                  WORKER
+                      .api()
+                      .call("GET", cluster.offsetsPath(), null)
+                      .findValuesAsText("kafka_offset"))
+              .isEqualTo(cluster.database.rows("SELECT next_offset FROM tenon_offsets"));
+          cluster.alterOffset(2);
+        });
     cluster.awaitCommitted(WORKER, 3);
     assertThat(transfers()).isEqualTo(4);
 
@@ -86,15 +101,18 @@ class BalancesIT {
     assertThat(transfers()).isEqualTo(7);
 
     // As after a restore from a backup, the database is behind Kafka.
-    cluster.whileStopped(() -> cluster.database.execute("UPDATE tenon_offsets SET next_offset = 1, last_offset = -1"));
+    cluster.whileStopped(
+        () ->
+            cluster.database.execute("UPDATE tenon_offsets SET next_offset = 1, last_offset = -1"));
     Await.until("the replay", () -> transfers() == 9);
 
-    cluster.whileStopped(() -> {
-      TOPICS.delete(cluster.name);
-      Await.until("the topic to go", () -> TOPICS.committedBy(cluster.name) == 0);
-      TOPICS.create(cluster.name, 1);
-      IntStream.range(0, 9).forEach(this::send);
-    });
+    cluster.whileStopped(
+        () -> {
+          TOPICS.delete(cluster.name);
+          Await.until("the topic to go", () -> TOPICS.committedBy(cluster.name) == 0);
+          TOPICS.create(cluster.name, 1);
+          IntStream.range(0, 9).forEach(this::send);
+        });
     assertThat(cluster.awaitFailure(WORKER)).contains("created anew");
     assertThat(transfers()).isEqualTo(9);
   }
@@ -112,7 +130,15 @@ class BalancesIT {
     int account = random.nextInt(ACCOUNTS);
     int amount = random.nextInt(-10_000, 10_000);
     cents[account] += amount;
-    cluster.send(number, "{'account':" + account + ",'amount':" + BigDecimal.valueOf(amount, 2) + ",'at':" + number + "}");
+    cluster.send(
+        number,
+        "{'account':"
+            + account
+            + ",'amount':"
+            + BigDecimal.valueOf(amount, 2)
+            + ",'at':"
+            + number
+            + "}");
   }
 
   private long transfers() {

@@ -99,10 +99,10 @@ class ClickHouseIT {
     cluster.awaitCommitted(WORKER, 3);
 
     cluster.whileStopped(() -> cluster.alterOffset(2));
-cluster.awaitCommitted(WORKER, 3);
-assertThat(rows("SELECT id FROM t ORDER BY id")).containsExactly("0", "1", "2", "2");
+    cluster.awaitCommitted(WORKER, 3);
+    assertThat(rows("SELECT id FROM t ORDER BY id")).containsExactly("0", "1", "2", "2");
     cluster.whileStopped(() -> WORKER.api().call("DELETE", cluster.offsetsPath(), null));
-cluster.awaitCommitted(WORKER, 3);
+    cluster.awaitCommitted(WORKER, 3);
     assertThat(rows("SELECT count() FROM t")).containsExactly("7");
 
     WORKER.api().delete(cluster.name);

@@ -229,21 +229,30 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** Stops the test's connector for the work, and resumes it. */
-void whileStopped(Runnable work) {
-WORKER.api().call("PUT", "/connectors/" + name + "/stop", null);
-Await.until("the tasks to stop", () -> WORKER.api().taskStates(name).isEmpty());
-work.run();
-WORKER.api().call("PUT", "/connectors/" + name + "/resume", null);
-}
+  void whileStopped(Runnable work) {
+    WORKER.api().call("PUT", "/connectors/" + name + "/stop", null);
+    Await.until("the tasks to stop", () -> WORKER.api().taskStates(name).isEmpty());
+    work.run();
+    WORKER.api().call("PUT", "/connectors/" + name + "/resume", null);
+  }
 
-String offsetsPath() { return "/connectors/" + name + "/offsets"; }
+  String offsetsPath() {
+    return "/connectors/" + name + "/offsets";
+  }
 
-void alterOffset(long offset) {
-Map<String, Object> partition = Map.of("kafka_topic", name, "kafka_partition", 0);
-WORKER.api().call("PATCH", offsetsPath(), Map.of("offsets", List.of(Map.of("partition", partition, "offset", Map.of("kafka_offset", offset)))));
-}
+  void alterOffset(long offset) {
+    Map<String, Object> partition = Map.of("kafka_topic", name, "kafka_partition", 0);
+    WORKER
+        .api()
+        .call(
+            "PATCH",
+            offsetsPath(),
+            Map.of(
+                "offsets",
+                List.of(Map.of("partition", partition, "offset", Map.of("kafka_offset", offset)))));
+  }
 
-List<ConsumerRecord<String, String>> deadLetters() {
+  List<ConsumerRecord<String, String>> deadLetters() {
     return TOPICS.read(deadLetterTopic());
   }
 

@@ -1,16 +1,17 @@
 package io.tenon.connect.it;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.Map;
-import io.tenon.connect.localstack.Database;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.tenon.connect.localstack.MySql;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.tenon.connect.it.Cluster.STACK;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.MySql;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The archive's other drivers load in a real worker. */
 class DriversIT {
@@ -20,10 +21,21 @@ class DriversIT {
   void rowsOfSqliteAreJoinedOnTheirWayToMariaDb(@TempDir Path folder) {
     MySql server = STACK.startMariaDb();
     try (Database target = server.createDatabase("shop");
-        Database file = new Database("shop", 0, port -> "jdbc:sqlite:" + folder.resolve("shop.db"), "", "", "SELECT 1")) {
+        Database file =
+            new Database(
+                "shop",
+                0,
+                port -> "jdbc:sqlite:" + folder.resolve("shop.db"),
+                "",
+                "",
+                "SELECT 1")) {
       file.execute("CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT)");
       file.execute("INSERT INTO customers VALUES (7, 'Acme')");
-      Map<String, String> sink = cluster.withLookupIn("stages", cluster.sink("auto.create=true", "pk.fields=id", "delivery.guarantee=exactly_once"), "connection.url=" + file.url());
+      Map<String, String> sink =
+          cluster.withLookupIn(
+              "stages",
+              cluster.sink("auto.create=true", "pk.fields=id", "delivery.guarantee=exactly_once"),
+              "connection.url=" + file.url());
       sink.putAll(target.login());
       TOPICS.create(cluster.name, 1);
       WORKER.api().submit(cluster.name, sink);

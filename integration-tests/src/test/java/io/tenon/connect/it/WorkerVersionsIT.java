@@ -242,7 +242,7 @@ class WorkerVersionsIT {
 
   @Test
   void clickHouseSinkRunsWithAStage() {
-    
+
     Map<String, String> sink =
         cluster.onClickHouse(
             cluster.sink("insert.mode=insert", "auto.create=true", "exactlyOnce=true"));

@@ -100,9 +100,8 @@ final class EventReader {
     Object value = record.value();
     Envelope.Kind kind = unwraps ? Envelope.kindOf(value) : Envelope.Kind.PLAIN;
     boolean deletes = value == null || kind == Envelope.Kind.DELETE;
-    if (takesOnlyEvents && (deletes || (kind == Envelope.Kind.WRITE && Envelope.isUpdate(value)))) {
-      throw new BadRecordException(
-          "sum and count take new events, and cannot undo one for an update or a delete");
+    if (takesOnlyEvents) {
+      requireEvent(value, kind);
     }
     Layout key =
         readsKey || (checksKey && Rows.isRow(record.key()))
@@ -113,13 +112,8 @@ final class EventReader {
     byte[] packed = values.bytes();
     Object[] references = values.references();
     long bytes = RecordSize.ofEvent(packed, references);
-    if (reports) {
-      bytes +=
-          RecordSize.ofConsumed(record, bytes)
-              + key.nameBytes
-              + (readsKey ? 0 : RecordSize.of(record.key()));
-      bytes += kind == Envelope.Kind.PLAIN && row != null ? row.nameBytes : sizes.ofWhole(value);
-    }
+    bytes +=
+        reports ? consumedBytes(record, bytes, key, kind == Envelope.Kind.PLAIN ? row : null) : 0;
     Event event =
         new Event(
             routeOf(record.topic(), consumed),
@@ -132,7 +126,7 @@ final class EventReader {
             references,
             bytes);
     event.unwrapped = kind != Envelope.Kind.PLAIN;
-    if (versionField != null && (appliesDeletes || !deletes)) {
+    if (versionField != null) {
       readVersion(versionField, record, fields, event);
     }
     return event;
@@ -144,9 +138,30 @@ final class EventReader {
    */
   private void readVersion(
       VersionField field, SinkRecord record, @Nullable Object row, Event event) {
+    if (event.deletes && !appliesDeletes) {
+      return;
+    }
     event.redundant = record.value() == null && field.skipsTombstones();
     boolean unconditional = event.deletes && !readsDeletedRows && !field.isOutsideRow();
     event.version = event.redundant || unconditional ? null : field.read(record, row);
+  }
+
+  private static void requireEvent(@Nullable Object value, Envelope.Kind kind) {
+    if (value == null
+        || kind == Envelope.Kind.DELETE
+        || (kind == Envelope.Kind.WRITE && Envelope.isUpdate(value))) {
+      throw new BadRecordException(
+          "sum and count take new events, and cannot undo one for an update or a delete");
+    }
+  }
+
+  /** The plain row is null if the value holds more than was packed. */
+  private long consumedBytes(
+      SinkRecord record, long eventBytes, Layout key, @Nullable Layout plainRow) {
+    return RecordSize.ofConsumed(record, eventBytes)
+        + key.nameBytes
+        + (readsKey ? 0 : RecordSize.of(record.key()))
+        + (plainRow == null ? sizes.ofWhole(record.value()) : plainRow.nameBytes);
   }
 
   private @Nullable Object deletedRow(@Nullable Object envelope) {

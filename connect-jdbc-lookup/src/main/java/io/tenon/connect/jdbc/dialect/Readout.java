@@ -1,6 +1,5 @@
 package io.tenon.connect.jdbc.dialect;
 
-import java.util.UUID;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.value.Coercion;

@@ -126,8 +126,8 @@ final class PortableQuery implements ReadableTable.Query {
         }
       }
       int most = keys.size() == 1 ? reading.rowsPerKey() : LookupTable.MAX_ROWS + 1;
-statement.setMaxRows(most);
-statement.setFetchSize(Math.min(most, ROWS_IN_A_FETCH));
+      statement.setMaxRows(most);
+      statement.setFetchSize(Math.min(most, ROWS_IN_A_FETCH));
       try (ResultSet result = statement.executeQuery()) {
         for (int count = 1; result.next(); count++) {
           if (count > LookupTable.MAX_ROWS) {

@@ -1,6 +1,5 @@
 package io.tenon.connect.jdbc.postgres;
 
-import java.util.UUID;
 import io.tenon.connect.core.table.Column;
 import java.util.HexFormat;
 import java.util.stream.Stream;

@@ -42,6 +42,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Each has its own servers. The tests spend much of their time waiting. -->
+          <forkCount>2</forkCount>
           <argLine>${test.jvm.args} -Dtenon.root="${maven.multiModuleProjectDirectory}"</argLine>
         </configuration>
         <executions>

@@ -137,6 +137,9 @@ class BatchEquivalenceTest {
     Set<String> refused = new HashSet<>();
     try (Connection model = db.client().connect();
         Statement statement = model.createStatement()) {
+      if (engine.isPostgres()) {
+        statement.execute("SET synchronous_commit = off");
+      }
 
       for (int offset = 0; offset < edits.size(); offset++) {
         Edit edit = edits.get(offset);

@@ -39,6 +39,9 @@ class ConfluentConfigurationTest {
         "auto.create=true",
         "auto.evolve=true",
         "batch.size=3000",
+        "batch.size=0",
+        "pk.fields=id",
+        "db.timezone=PST",
         "max.retries=10",
         "retry.backoff.ms=0",
         "replace.null.with.default=true",
@@ -135,5 +138,17 @@ class ConfluentConfigurationTest {
         .singleElement()
         .asString()
         .startsWith("0|1|1.25|2024-03-01 10:00:00.123");
+  }
+
+  @Test
+  void trimmedErrorShowsNoValue() {
+    db.execute("CREATE TABLE t (ip inet)");
+
+    assertThat(
+            db.sink("trim.sensitive.log=true").add(null, "{'ip':'private'}").flush().deadLetters())
+        .singleElement()
+        .asString()
+        .contains("22P02")
+        .doesNotContain("private");
   }
 }

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc;
 
 import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.Postgres;
 import io.tenon.connect.localstack.SqlServer;
 import java.util.HashMap;
 import java.util.List;
@@ -83,8 +84,16 @@ enum Engine {
           execute(
               "DROP SCHEMA IF EXISTS public, other CASCADE; CREATE SCHEMA public; GRANT USAGE ON"
                   + " SCHEMA public TO PUBLIC");
+      // A commit that has reached the file system survives the kill of a process.
       case MARIADB, MYSQL ->
-          execute("DROP DATABASE " + NAME + "; CREATE DATABASE " + NAME + "; USE " + NAME);
+          execute(
+              "SET GLOBAL innodb_flush_log_at_trx_commit = 2, GLOBAL sync_binlog = 0; DROP DATABASE"
+                  + " "
+                  + NAME
+                  + "; CREATE DATABASE "
+                  + NAME
+                  + "; USE "
+                  + NAME);
       case H2 -> execute("DROP ALL OBJECTS");
       case SQLITE ->
           client
@@ -99,14 +108,14 @@ enum Engine {
     if (client == null) {
       server =
           switch (this) {
-            case POSTGRES, PGBOUNCER -> STACK.postgres();
+            case POSTGRES -> STACK.postgres();
+            case PGBOUNCER -> STACK.startPostgres();
             case MARIADB -> STACK.startMariaDb();
             case MYSQL -> STACK.startMySql();
             case SQLITE, H2 -> null;
           };
       client =
           switch (this) {
-            case PGBOUNCER -> POSTGRES.client();
             case SQLITE ->
                 embedded(
                     "jdbc:sqlite:"
@@ -115,7 +124,7 @@ enum Engine {
             case H2 -> embedded("jdbc:h2:mem:" + NAME + ";DB_CLOSE_DELAY=-1");
             default -> server.createDatabase(NAME);
           };
-      poolerPort = this == PGBOUNCER ? STACK.startPgBouncer().port() : 0;
+      poolerPort = this == PGBOUNCER ? STACK.startPgBouncer((Postgres) server).port() : 0;
     }
     return client;
   }

@@ -199,4 +199,21 @@ class ExactlyOnceContractTest {
   private List<String> storedOffset() {
     return db.rows("SELECT next_offset FROM tenon_offsets");
   }
+
+  @Test
+  void kafkasOffsetIsNotStoredBeforeTheWorkerHasSoughtTheDatabases() {
+    add(sink(), 4).flush();
+
+    assertThat(sink().seek(10).committable()).isZero();
+    assertThat(storedOffset()).containsExactly("4");
+  }
+
+  @Test
+  void lastRecordIsNotReadAgainIfItsLossWouldSkipToTheEnd() {
+    add(sink(), 4).flush();
+
+    assertThat(
+            db.upsertSink(SUMS[0], SUMS[1], "consumer.override.auto.offset.reset=latest").start())
+        .isEqualTo(4);
+  }
 }

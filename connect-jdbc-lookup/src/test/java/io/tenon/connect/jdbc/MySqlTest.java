@@ -192,4 +192,20 @@ class MySqlTest {
   private long inserts() {
     return Long.parseLong(db.rows("SHOW GLOBAL STATUS LIKE 'Com_insert'").get(0).split("\\|")[1]);
   }
+
+  @Test
+  void insertTriggerLeavesStoredRowsAloneAndANullTimeIsNotNow() {
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, s varchar(9), at timestamp NOT NULL DEFAULT"
+            + " '2024-01-01'); INSERT INTO t (id) VALUES (1), (2); CREATE TRIGGER fresh BEFORE"
+            + " INSERT ON t FOR EACH ROW SET NEW.s = 'new'");
+
+    SinkRun sink =
+        db.upsertSink().add(1, "{'s':'paid'}").add(2, "{'s':'paid'}").add(3, "{'at':null}").flush();
+
+    assertThat(db.rows("SELECT s FROM t")).containsExactly("paid", "paid");
+    assertThat(sink.deadLetters()).hasSize(1);
+    assertThat(db.problems("topics=t", "connection.url=" + db.client().url() + "&requireSSL=true"))
+        .containsOnlyKeys("connection.url");
+  }
 }

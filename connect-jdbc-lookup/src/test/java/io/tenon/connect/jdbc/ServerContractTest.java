@@ -72,4 +72,22 @@ class ServerContractTest {
         .contains("connection.")
         .doesNotContain("hunter2");
   }
+
+  @Test
+  void silentConnectionMeetsItsDeadline() {
+    FaultProxy proxy = db.closeLater(new FaultProxy(engine.port()));
+    SinkRun sink =
+        db.upsertSink(
+                SUMS[0],
+                SUMS[1],
+                "query.timeout.ms=300",
+                "connection.url=" + db.client().url(proxy.port()))
+            .add(1, "{'total':5}")
+            .flush();
+
+    proxy.silence();
+    sink.add(1, "{'total':2}").flush();
+
+    assertThat(db.rows("SELECT * FROM t")).containsExactly("1|7");
+  }
 }

@@ -327,4 +327,15 @@ class SinkContractTest {
   private List<String> created() {
     return db.rows(engine == Engine.H2 ? "SELECT * FROM \"t\"" : "SELECT * FROM t");
   }
+
+  @Test
+  void createdVersionColumnComparesTimesAsTimes() {
+    db.upsertSink("auto.create=true", "version.field=at")
+        .add("{'id':1}", "{'at':'2024-03-01T10:00:00Z','v':'old'}")
+        .flush()
+        .add("{'id':1}", "{'at':'2024-03-01T10:00:00.500Z','v':'new'}")
+        .flush();
+
+    assertThat(created()).singleElement().asString().endsWith("|new");
+  }
 }

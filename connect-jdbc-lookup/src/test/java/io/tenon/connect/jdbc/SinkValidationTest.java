@@ -52,7 +52,7 @@ class SinkValidationTest {
           pk.mode=record_value;delete.enabled=true                    | delete.enabled      | record_key
           insert.mode=merge                                           | insert.mode         | insert, upsert
           db.timezone=Mars/Olympus                                    | db.timezone         | Mars/Olympus
-          batch.size=0                                                | batch.size          | at least 1
+          batch.size=-1                                               | batch.size          | at least 0
           dialect.name=MySqlDatabaseDialect                           | dialect.name        | contradicts
           merge.functions=v:sum                                       | merge.functions     | exactly_once
           merge.functions=v:sum;delivery.guarantee=exactly_once       | merge.functions     | not a number

@@ -35,8 +35,8 @@ class SinkIT {
     assertThat(WORKER.api().validate(cluster.sink("table.name.format=absent")))
         .containsOnlyKeys("table.name.format");
     assertThat(WORKER.api().validate(cluster.sink("pk.fields=v"))).containsOnlyKeys("pk.fields");
-    assertThat(WORKER.api().validate(cluster.sink("max.retries=3")))
-        .containsOnlyKeys("max.retries");
+    assertThat(WORKER.api().validate(cluster.sink("timestamp.fields.list=at")))
+        .containsOnlyKeys("timestamp.fields.list");
     assertThat(WORKER.api().validate(cluster.withLookup(cluster.sink(), "on=id")))
         .containsOnlyKeys("transforms.join.on");
     assertThat(WORKER.api().validate(cluster.withLookup(cluster.sink())))

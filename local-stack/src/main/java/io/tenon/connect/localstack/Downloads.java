@@ -1,9 +1,11 @@
 package io.tenon.connect.localstack;
 
 import java.io.InputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -98,15 +100,25 @@ public final class Downloads {
   static synchronized Path cached(String name, UnaryOperator<Path> fetch) {
     Path cache = Path.of(System.getProperty("user.home"), ".cache", "tenon-connect");
     Path folder = cache.resolve(name);
-    if (!Files.isDirectory(folder)) {
-      Path work =
-          Unchecked.call(() -> Files.createTempDirectory(Folders.create(cache), "fetching"));
-      try {
-        Unchecked.run(() -> Files.move(fetch.apply(work), folder, StandardCopyOption.ATOMIC_MOVE));
-      } finally {
-        Folders.delete(work);
-      }
-    }
+    Unchecked.run(
+        () -> {
+          // Test JVMs run side by side. Closing the file frees the lock.
+          try (FileChannel turn =
+              FileChannel.open(
+                  Folders.create(cache).resolve("lock"),
+                  StandardOpenOption.CREATE,
+                  StandardOpenOption.WRITE)) {
+            turn.lock();
+            if (!Files.isDirectory(folder)) {
+              Path work = Files.createTempDirectory(cache, "fetching");
+              try {
+                Files.move(fetch.apply(work), folder, StandardCopyOption.ATOMIC_MOVE);
+              } finally {
+                Folders.delete(work);
+              }
+            }
+          }
+        });
     return folder;
   }
 }

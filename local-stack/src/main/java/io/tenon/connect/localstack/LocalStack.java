@@ -82,9 +82,8 @@ public final class LocalStack implements AutoCloseable {
     return start(MySql.mySql(folder.resolve("mysql-" + extras.incrementAndGet())));
   }
 
-  public PgBouncer startPgBouncer() {
-    return start(
-        new PgBouncer(folder.resolve("pgbouncer-" + extras.incrementAndGet()), postgres()));
+  public PgBouncer startPgBouncer(Postgres server) {
+    return start(new PgBouncer(folder.resolve("pgbouncer-" + extras.incrementAndGet()), server));
   }
 
   /** A further database server. */

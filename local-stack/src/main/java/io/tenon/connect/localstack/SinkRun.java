@@ -27,6 +27,7 @@ public final class SinkRun implements AutoCloseable {
 
   private final String name;
   private final SinkTask task;
+  private final Map<String, String> options;
   private final List<SinkRecord> poll = new ArrayList<>();
   private final List<String> deadLetters = new ArrayList<>();
   private final Map<TopicPartition, Long> nextOffsets = new HashMap<>();
@@ -39,6 +40,7 @@ public final class SinkRun implements AutoCloseable {
   /** A tolerant one has a dead-letter queue. */
   public SinkRun(SinkTask task, Map<String, String> options, boolean tolerant) {
     this.task = task;
+    this.options = options;
     name = options.computeIfAbsent("name", unnamed -> "run-" + RUNS.incrementAndGet());
     task.initialize(new Context(tolerant));
     task.start(options);
@@ -182,7 +184,7 @@ public final class SinkRun implements AutoCloseable {
 
     @Override
     public Map<String, String> configs() {
-      return Map.of();
+      return options;
     }
 
     @Override

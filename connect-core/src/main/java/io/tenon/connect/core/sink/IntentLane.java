@@ -59,7 +59,8 @@ final class IntentLane implements Lane {
               + ": the record is not the one that "
               + stream.table()
               + " has from this offset, so the topic was created anew; stop the connector, reset"
-              + " its offsets through Connect's REST API, and resume it");
+              + " its offsets in this topic to 0 with a PATCH through Connect's REST API, and"
+              + " resume it");
     }
     return intent.done() || offset < intent.first();
   }

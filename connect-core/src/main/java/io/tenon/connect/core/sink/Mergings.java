@@ -31,12 +31,7 @@ final class Mergings {
     rows.functions()
         .forEach(
             (name, function) -> {
-              // A record may yet add the column of any function but count.
-              boolean awaited =
-                  options.autoEvolve()
-                      && function != MergeFunction.COUNT
-                      && indexOf(table, name, RowOptions.FUNCTIONS) < 0;
-              if (!name.equals(RowOptions.OTHERS) && !awaited) {
+              if (!name.equals(RowOptions.OTHERS)) {
                 int column = required(table, name, RowOptions.FUNCTIONS);
                 if (key.contains(column) || column == version) {
                   throw new OptionException(
@@ -74,7 +69,7 @@ final class Mergings {
           Names.quote(column.name())
               + " of "
               + table.name()
-              + " is not a number, so nothing can be added to it");
+              + " is not a number that this database can add to");
     }
   }
 

@@ -37,14 +37,11 @@ final class OffsetLedger {
     this.store = store;
   }
 
-  /**
-   * Where to read from: the last record that was written, so that it shows whether the topic is the
-   * same.
-   */
-  Map<TopicPartition, Long> assign(Collection<TopicPartition> partitions) {
+  /** Where to read from. The last record written, if read again, shows if the topic is the same. */
+  Map<TopicPartition, Long> assign(Collection<TopicPartition> partitions, boolean rereads) {
     Map<TopicPartition, Long> starts = new HashMap<>();
     for (StoredOffset stored : store.offsets(partitions)) {
-      long start = stored.last() >= 0 ? stored.last() : stored.next();
+      long start = rereads && stored.last() >= 0 ? stored.last() : stored.next();
       entries.put(stored.partition(), new Entry(stored, start));
       if (start >= 0) {
         starts.put(stored.partition(), start);
@@ -59,20 +56,18 @@ final class OffsetLedger {
 
   /** After {@link OffsetsMovedException}. */
   void refresh() {
-    for (StoredOffset stored : store.offsets(List.copyOf(entries.keySet()))) {
-      entries.computeIfPresent(
-          stored.partition(),
-          (partition, known) -> {
-            if (stored.generation() != known.stored.generation()
-                || stored.next() < known.stored.next()) {
-              throw new MisconfigurationException(
-                  "the stored offset of "
-                      + partition
-                      + " was altered, or the database restored, under this task; restart it to go"
-                      + " on from there");
-            }
-            return new Entry(stored, known.floor);
-          });
+    Map<TopicPartition, Entry> before = Map.copyOf(entries);
+    for (StoredOffset stored : store.offsets(before.keySet())) {
+      Entry known = requireNonNull(before.get(stored.partition()));
+      if (stored.generation() != known.stored.generation() || stored.next() < known.stored.next()) {
+        throw new MisconfigurationException(
+            "the stored offset of "
+                + stored.partition()
+                + " was altered, or the database restored, under this task; restart it to go on"
+                + " from there");
+      }
+      // The task's thread may have moved it meanwhile.
+      entries.replace(stored.partition(), known, new Entry(stored, known.floor));
     }
   }
 
@@ -85,25 +80,25 @@ final class OffsetLedger {
   Map<TopicPartition, OffsetAndMetadata> committable(
       Map<TopicPartition, OffsetAndMetadata> safe, Set<TopicPartition> busy) {
     Map<TopicPartition, OffsetAndMetadata> agreed = new HashMap<>();
-    safe.forEach(
-        (partition, offset) -> {
-          Entry entry = entries.get(partition);
-          if (entry != null) {
-            long next =
-                busy.contains(partition) ? entry.stored.next() : catchUp(entry, offset.offset());
-            if (next >= 0) {
-              agreed.put(partition, new OffsetAndMetadata(Math.min(next, offset.offset())));
-            }
-          }
-        });
+    boolean reachable = true;
+    for (Map.Entry<TopicPartition, OffsetAndMetadata> offset : safe.entrySet()) {
+      Entry entry = entries.get(offset.getKey());
+      long next = entry == null ? -1 : entry.stored.next();
+      long wanted = offset.getValue().offset();
+      if (entry != null && wanted > next && reachable && !busy.contains(offset.getKey())) {
+        next = catchUp(entry, wanted);
+        reachable = next == wanted;
+      }
+      if (next >= 0) {
+        agreed.put(offset.getKey(), new OffsetAndMetadata(Math.min(next, wanted)));
+      }
+    }
     return agreed;
   }
 
   private long catchUp(Entry entry, long offset) {
     StoredOffset from = entry.stored;
-    if (offset <= from.next()) {
-      return from.next();
-    }
+
     StoredOffset to =
         new StoredOffset(
             from.partition(), from.generation(), offset, from.last(), from.timestamp());
@@ -138,7 +133,8 @@ final class OffsetLedger {
                 + ": the database has been written up to offset "
                 + stored.next()
                 + " from other records, so the topic was created anew; stop the connector, reset"
-                + " its offsets through Connect's REST API, and resume it");
+                + " its offsets in this topic to 0 with a PATCH through Connect's REST API, and"
+                + " resume it");
       }
       return event.offset < stored.next();
     }

@@ -214,7 +214,9 @@ final class RowReader {
     Column.OnNull onNull = table.columns().get(binding.column()).onNull();
     if (onNull == Column.OnNull.REFUSE) {
       throw new BadRecordException(
-          place(binding) + ": it is null, which its column cannot hold; make the column Nullable");
+          place(binding)
+              + ": it is null, which its column cannot hold; make the column Nullable, or leave the"
+              + " field out");
     }
     mentioned.set(binding.column(), onNull == Column.OnNull.SEND);
   }

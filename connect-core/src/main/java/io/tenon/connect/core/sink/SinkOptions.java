@@ -158,7 +158,7 @@ public record SinkOptions(
   private static void defineLimits(ConfigDef definition, String batchSizeDoc) {
     OptionGroup limits =
         new OptionGroup(definition, "Limits")
-            .optional(BATCH_SIZE, ConfigDef.Type.INT, 100_000, Range.atLeast(1), batchSizeDoc)
+            .optional(BATCH_SIZE, ConfigDef.Type.INT, 100_000, Range.atLeast(0), batchSizeDoc)
             .optional(
                 BUFFER_BYTES,
                 ConfigDef.Type.LONG,
@@ -275,7 +275,7 @@ public record SinkOptions(
         OptionGroup.chosen(config, UNKNOWN_FIELDS, Tolerance.class) == Tolerance.IGNORE,
         exactlyOnce,
         versionField,
-        config.getInt(BATCH_SIZE),
+        Math.max(1, config.getInt(BATCH_SIZE)),
         config.getLong(BUFFER_BYTES),
         Retry.Policy.of(config),
         appends ? RowOptions.WHOLE_ROWS : RowOptions.of(config, keyed, exactlyOnce, versionField),
@@ -369,9 +369,8 @@ public record SinkOptions(
 
   private static List<String> keyFields(AbstractConfig config, KeyMode mode) {
     List<String> fields = names(config, PK_FIELDS);
-    if (mode == KeyMode.NONE && !fields.isEmpty()) {
-      throw new OptionException(
-          PK_FIELDS, "it has no effect without a key; set pk.mode, or insert.mode=upsert");
+    if (mode == KeyMode.NONE) {
+      return List.of();
     }
     if (mode != KeyMode.KAFKA || fields.size() == COORDINATES.size()) {
       return fields;

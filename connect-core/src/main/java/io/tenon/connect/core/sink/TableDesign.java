@@ -1,5 +1,8 @@
 package io.tenon.connect.core.sink;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.MergeFunction;
@@ -18,6 +21,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** The table that {@code auto.create} makes for a record: its key first, and then its value. */
@@ -71,13 +75,27 @@ final class TableDesign {
             });
     stamped.forEach(
         (name, sample) -> {
-          if (columns.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
-            boolean whole =
-                LogicalType.of(sample.schema()) == null
-                    && String.valueOf(sample.value()).strip().matches("-?\\d{1,18}");
-            add(column(name, whole ? Schema.INT64_SCHEMA : sample.schema(), sample.value(), true));
+          String existing =
+              columns.keySet().stream().filter(name::equalsIgnoreCase).findAny().orElse(null);
+          // As text, 10 would be lower than 9.
+          if (existing == null || requireNonNull(columns.get(existing)).type() == SqlType.TEXT) {
+            add(
+                column(
+                    requireNonNullElse(existing, name),
+                    orderedSchema(sample),
+                    sample.value(),
+                    true));
           }
         });
+  }
+
+  private static @Nullable Schema orderedSchema(SchemaAndValue sample) {
+    String text =
+        LogicalType.of(sample.schema()) == null ? String.valueOf(sample.value()).strip() : "";
+    if (text.matches("\\d{4}-\\d\\d-\\d\\d.*")) {
+      return SchemaBuilder.string().name(LogicalType.ZONED_TIMESTAMP.schemaName()).build();
+    }
+    return text.matches("-?\\d{1,18}") ? Schema.INT64_SCHEMA : sample.schema();
   }
 
   /** A column for a field. One that is added to a table with rows must allow null. */

@@ -49,7 +49,7 @@ public final class WritePipeline implements AutoCloseable {
   private final DeadLetters deadLetters;
   private final BatchWriter writer;
   private final @Nullable StageThread stages;
-  private final @Nullable OffsetLedger ledger;
+
   private final @Nullable Assignment assignment;
   private @Nullable WriterThread thread;
   private boolean paused;
@@ -71,7 +71,7 @@ public final class WritePipeline implements AutoCloseable {
     buffer = new RecordBuffer(options.batchSize(), heap);
     metrics = new SinkMetrics(buffer);
     deadLetters = new DeadLetters(reporter);
-    ledger =
+    OffsetLedger ledger =
         options.exactlyOnce() && store instanceof TableStore tables
             ? new OffsetLedger(tables)
             : null;
@@ -115,6 +115,9 @@ public final class WritePipeline implements AutoCloseable {
   }
 
   public void put(Collection<SinkRecord> records) {
+    if (assignment != null) {
+      assignment.polled();
+    }
     reportFailures();
     if (!records.isEmpty() && stages != null) {
       stages.add(records);
@@ -153,7 +156,7 @@ public final class WritePipeline implements AutoCloseable {
     if (paused || !firstOpen.isEmpty()) {
       context.timeout(CALL_BACK_MS);
     }
-    return ledger == null ? safe : ledger.committable(safe, firstOpen.keySet());
+    return assignment == null ? safe : assignment.committable(safe, firstOpen.keySet());
   }
 
   /** Another task may now write these partitions, so nothing older of ours may follow it. */

@@ -225,9 +225,7 @@ public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
 
   static ZoneId zoneNamed(String name) {
     return ZoneId.of(
-        ZoneId.getAvailableZoneIds().stream()
-            .filter(name::equalsIgnoreCase)
-            .findAny()
-            .orElse(name));
+        ZoneId.getAvailableZoneIds().stream().filter(name::equalsIgnoreCase).findAny().orElse(name),
+        ZoneId.SHORT_IDS);
   }
 }

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ public final class ConnectionPool implements AutoCloseable {
   private final Failures failures;
   private final Duration limit;
   private final Map<Connection, Thread> lent = new ConcurrentHashMap<>();
+  private final Set<Connection> cutting = ConcurrentHashMap.newKeySet();
 
   /**
    * Work on a connection that starts in auto-commit mode. What it does not commit is rolled back.
@@ -75,7 +77,7 @@ public final class ConnectionPool implements AutoCloseable {
 
   /** Cuts every connection that is lent, from any thread. */
   public void abort() {
-    lent.keySet().forEach(ConnectionPool::abort);
+    lent.keySet().forEach(this::abort);
   }
 
   /** Cuts the connection that is lent to one thread, from any other. */
@@ -142,12 +144,24 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
-  private static void abort(Connection connection) {
-    try {
-      // On a thread of its own: closing a TLS socket waits for a write that is in progress.
-      connection.abort(work -> newThread(work, "tenon-abort").start());
-    } catch (SQLException e) {
-      LOG.debug("A connection could not be cut", e);
+  /**
+   * On a thread of its own: closing a TLS socket waits for a write in progress, and MariaDB's
+   * driver waits for a read.
+   */
+  private void abort(Connection connection) {
+    if (cutting.add(connection)) {
+      newThread(
+              () -> {
+                try {
+                  connection.abort(Runnable::run);
+                } catch (SQLException e) {
+                  LOG.debug("A connection could not be cut", e);
+                } finally {
+                  cutting.remove(connection);
+                }
+              },
+              "tenon-abort")
+          .start();
     }
   }
 

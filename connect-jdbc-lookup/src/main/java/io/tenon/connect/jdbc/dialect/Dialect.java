@@ -34,6 +34,11 @@ public interface Dialect {
     return "VARCHAR(255)";
   }
 
+  /** What must follow CREATE TABLE for the table to have transactions. */
+  default String transactionalTable() {
+    return "";
+  }
+
   /** Reads the table for lookups, or returns null if there is none. */
   @Nullable ReadableTable readableTable(Connection connection, TableName name, Temporals temporals)
       throws SQLException;

@@ -38,6 +38,13 @@ public final class MySqlDialect implements PortableDialect {
           "the driver has no sslMode=PREFERRED; use verify-full, trust for TLS that checks no"
               + " certificate, or disable");
     }
+    if (url.matches("(?is).*[?&]requireSSL=true.*")
+        && !url.matches("(?is).*[?&](sslMode=(?!disable)|useSSL=true).*")) {
+      throw new OptionException(
+          ConnectionOptions.URL,
+          "the driver would pass over requireSSL; set sslMode=verify-full, or trust for TLS that"
+              + " checks no certificate");
+    }
     try {
       if (!url.split("\\?", 2)[0].contains("@")
           && org.mariadb.jdbc.Configuration.parse(driverUrl(url)) != null) {
@@ -66,6 +73,9 @@ public final class MySqlDialect implements PortableDialect {
   @Override
   public void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException {
     long seconds = Math.max(1, timeout.toSeconds());
+    // The driver cannot cut a read from a silent peer in any other way.
+    connection.setNetworkTimeout(
+        Runnable::run, (int) Math.min(Integer.MAX_VALUE, timeout.toMillis() + 1000));
     Queries.execute(
         connection,
         "SET time_zone = '+00:00', sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''),"
@@ -78,12 +88,20 @@ public final class MySqlDialect implements PortableDialect {
                     + (seconds + 1)
                     + ", max_statement_time = "
                     + timeout.toMillis() / 1000.0
-                : ", max_execution_time = " + timeout.toMillis()));
+                : ", wait_timeout = "
+                    + (seconds + 1)
+                    + ", max_execution_time = "
+                    + timeout.toMillis()));
   }
 
   @Override
   public String nameType() {
     return "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+  }
+
+  @Override
+  public String transactionalTable() {
+    return " ENGINE = InnoDB";
   }
 
   private static String driverUrl(String url) {

@@ -46,7 +46,7 @@ final class MySqlFailures implements Failures {
     } else if (OUTAGES.contains(root.getErrorCode()) || state.matches("(08|40|70).*")) {
       return Kind.OUTAGE;
     }
-    return BAD_RECORDS.contains(root.getErrorCode()) || state.matches("(21000|2[23].*)")
+    return BAD_RECORDS.contains(root.getErrorCode()) || state.matches("21000|2[23].*|45000")
         ? Kind.BAD_RECORD
         : Kind.MISCONFIGURATION;
   }

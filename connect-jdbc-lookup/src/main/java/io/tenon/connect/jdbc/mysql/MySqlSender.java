@@ -79,13 +79,15 @@ record MySqlSender(Failures failures) implements Parts.Sender {
 
   /**
    * That clause first checks each row as if it were new, and fires on any unique key. Either can
-   * only fail a statement, never change a wrong row, and a lone row then takes the exact way.
+   * only fail a statement, never change a wrong row, and a lone row then takes the exact way. A
+   * trigger on inserts would change stored rows too.
    */
   private static boolean suitsOnDuplicateKey(Step step) {
     List<Column> columns = step.table().columns();
     RowShape shape = step.shape();
     return step.kind() == Step.Kind.UPSERT
         && step.rows().size() > 1
+        && !step.table().rowsInteract()
         && step.merging().functions().isEmpty()
         && shape.unchanged().isEmpty()
         && IntStream.range(0, columns.size())

@@ -67,6 +67,11 @@ public record PlainTable(
     for (ColumnFacts column : facts) {
       Codec codec = parts.types().codec(column, new Codecs(temporals), server);
       codecs.add(codec);
+      // MariaDB would store the current time.
+      Column.OnNull onNull =
+          !column.nullable() && column.typeName().startsWith("timestamp")
+              ? Column.OnNull.REFUSE
+              : Column.OnNull.SEND;
       columns.add(
           new Column(
               column.name(),
@@ -75,7 +80,8 @@ public record PlainTable(
               column.hasDefault(),
               column.computed(),
               codec.plainEquality(),
-              codec.nature()));
+              codec.nature(),
+              onNull));
       names.add(Relation.quote(server, column.name()));
     }
     return new PlainTable(Table.of(name, "", columns), facts, codecs, names);

@@ -13,6 +13,7 @@ final class ConfluentOptions {
   private static final String MAX_RETRIES = "max.retries";
   private static final String ATTEMPTS = "connection.attempts";
   private static final String CONNECTION_BACKOFF = "connection.backoff.ms";
+  static final String TRIM = "trim.sensitive.log";
   private static final String QUOTING = "quote.sql.identifiers";
   private static final String TABLE_TYPES = "table.types";
   private static final long CONFLUENTS_BACKOFF_MS = 3000;
@@ -62,8 +63,8 @@ final class ConfluentOptions {
             ConfigDef.Type.INT,
             0,
             Range.between(0, Integer.MAX_VALUE),
-            "An outage is retried at least this often, and for at least as long as that takes"
-                + " there.")
+            "An outage is retried at least this often, and for at least this many times"
+                + " `retry.backoff.ms`, or 3 seconds if that is not set.")
         .optional(
             ATTEMPTS, ConfigDef.Type.INT, 1, Range.atLeast(1), "The same, counting the first try.")
         .optional(
@@ -91,10 +92,10 @@ final class ConfluentOptions {
                                 .ensureValid(name, type)),
             "Tables, partitioned tables and views are all found, whichever it lists.")
         .optional(
-            "trim.sensitive.log",
+            TRIM,
             ConfigDef.Type.BOOLEAN,
             false,
-            "Errors never show the statement, whichever it is.");
+            "Leave the database's own message, which may show a value, out of a bad record's.");
   }
 
   static Retry.Policy patience(AbstractConfig config, Retry.Policy own) {

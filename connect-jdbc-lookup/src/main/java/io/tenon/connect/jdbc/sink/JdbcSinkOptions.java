@@ -20,7 +20,8 @@ public record JdbcSinkOptions(
     ConnectionOptions connection,
     SinkOptions sink,
     String offsetsTable,
-    boolean foldsNames) {
+    boolean foldsNames,
+    boolean trimsErrors) {
   /** Options of other sinks that this one would otherwise pass over in silence. */
   public static final Refusals REFUSALS = ConfluentOptions.REFUSALS;
 
@@ -52,7 +53,8 @@ public record JdbcSinkOptions(
         ConnectionOptions.of(config),
         sink.withRetry(ConfluentOptions.patience(config, sink.retry())),
         config.getString(OFFSETS_TABLE),
-        ConfluentOptions.foldsNames(config));
+        ConfluentOptions.foldsNames(config),
+        config.getBoolean(ConfluentOptions.TRIM));
   }
 
   private static void checkPlainName(String name) {

@@ -37,6 +37,7 @@ public final class JdbcTableStore implements TableStore {
 
   private final OffsetTable offsets;
   private final boolean foldsNames;
+  private final boolean trimsErrors;
 
   public JdbcTableStore(String name, JdbcSinkOptions options, Dialect dialect) {
     // The second connection is for the offsets that the task's own thread reads and moves.
@@ -48,6 +49,7 @@ public final class JdbcTableStore implements TableStore {
     failures = dialect.failures();
     offsets = new OffsetTable(options.connector(), options.offsetsTable(), dialect);
     foldsNames = options.foldsNames();
+    trimsErrors = options.trimsErrors();
   }
 
   /**
@@ -217,7 +219,10 @@ public final class JdbcTableStore implements TableStore {
         alone || !badRecord ? statements.blameValue(connection, steps, failure) : Optional.empty();
     String cause = failures.explain(failure);
     if (badRecord || column.isPresent()) {
-      return new BadRecordException(column.orElse(tables) + " refused the record: " + cause);
+      return new BadRecordException(
+          column.orElse(tables)
+              + " refused the record: "
+              + (trimsErrors ? "SQLState " + Failures.root(failure).getSQLState() : cause));
     }
     return new MisconfigurationException("cannot write to " + tables + ": " + cause, failure);
   }

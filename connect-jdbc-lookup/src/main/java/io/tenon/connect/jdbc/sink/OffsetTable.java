@@ -156,7 +156,8 @@ final class OffsetTable {
               + " NOT NULL, kafka_partition INTEGER NOT NULL, generation BIGINT NOT NULL,"
               + " next_offset BIGINT NOT NULL, last_offset BIGINT NOT NULL, last_timestamp BIGINT"
               + " NOT NULL, format_version INTEGER NOT NULL, PRIMARY KEY (connector, topic,"
-              + " kafka_partition))");
+              + " kafka_partition))"
+              + dialect.transactionalTable());
     } catch (SQLException refused) {
       // Another task may just have made it.
       try {

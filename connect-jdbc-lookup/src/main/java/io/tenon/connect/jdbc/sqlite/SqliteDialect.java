@@ -73,24 +73,26 @@ public final class SqliteDialect implements PortableDialect {
    */
   private static String sum(ColumnFacts column, String a, String b) {
     String sum = a + " + " + b;
-    return column.scale() > 0
-        ? "CASE WHEN abs("
-            + sum
-            + ") >= 1e"
-            + (SqliteTypes.DIGITS - column.scale())
-            + " THEN zeroblob(1e10) ELSE round("
-            + sum
-            + ", "
-            + column.scale()
-            + ") END"
-        : "CASE WHEN typeof("
-            + a
-            + ") || typeof("
-            + b
-            + ") || typeof("
-            + sum
-            + ") = 'integerintegerreal' THEN zeroblob(1e10) ELSE "
-            + sum
-            + " END";
+    if (column.size() > 0 && column.typeName().matches("(decimal|numeric).*")) {
+      long digits = Math.min(column.size(), SqliteTypes.DIGITS) - column.scale();
+      return "CASE WHEN abs("
+          + sum
+          + ") >= 1e"
+          + digits
+          + " THEN zeroblob(1e10) ELSE round("
+          + sum
+          + ", "
+          + column.scale()
+          + ") END";
+    }
+    return "CASE WHEN typeof("
+        + a
+        + ") || typeof("
+        + b
+        + ") || typeof("
+        + sum
+        + ") = 'integerintegerreal' THEN zeroblob(1e10) ELSE "
+        + sum
+        + " END";
   }
 }

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /**
  * SQLite stores any value in any column, so the declared type decides here. Times are ISO-8601
@@ -29,6 +30,9 @@ import java.util.UUID;
 final class SqliteTypes implements Parts.Types {
   /** What a float keeps of a decimal. */
   static final int DIGITS = 15;
+
+  private static final int MAX_ADDED_SCALE = 8;
+  private static final Pattern NUMBER = Pattern.compile("\\s*+[-+]?[\\d.]++([eE][-+]?\\d++)?\\s*+");
 
   @Override
   public Codec codec(ColumnFacts column, Codecs common, DatabaseMetaData server) {
@@ -45,7 +49,7 @@ final class SqliteTypes implements Parts.Types {
       case "bool", "boolean" -> common.bool();
       case "json" ->
           new Codec(
-              Json.TYPE.then(SqliteTypes::validJson),
+              Json.TYPE.then(SqliteTypes::validJson).then(SqliteTypes::keptAsItIs),
               Json.TYPE,
               Readout.JSON,
               ResultSet::getString,
@@ -59,7 +63,8 @@ final class SqliteTypes implements Parts.Types {
       // This is also what the driver calls a query's expression.
       case "numeric" ->
           column.computed() && column.size() == 0 ? anything() : decimal(column, common);
-      default -> anything();
+      case "" -> anything();
+      default -> anything().storing(SqliteTypes::keptAsItIs);
     };
   }
 
@@ -83,8 +88,31 @@ final class SqliteTypes implements Parts.Types {
     return "CREATE TABLE " + name + " (/* " + note + " */ " + columns + ")";
   }
 
+  /**
+   * Floats add exactly only where the sum can be rounded to a scale well within their digits. A
+   * date counts milliseconds, as in the tables of Confluent's sink.
+   */
   private static Codec decimal(ColumnFacts column, Codecs common) {
-    return common.decimal((int) column.size(), column.scale()).bound(SqliteTypes::number).opaque();
+    Codec number = common.decimal((int) column.size(), column.scale()).bound(SqliteTypes::number);
+    return new Codec(
+        source -> number.values().from(LogicalType.of(source) == LogicalType.DATE ? null : source),
+        number.keys(),
+        number.readout(),
+        number.getter(),
+        false,
+        column.size() > 0 && column.scale() <= MAX_ADDED_SCALE
+            ? Column.Nature.APPROXIMATE
+            : Column.Nature.OTHER);
+  }
+
+  /** A column of a type that SQLite does not know turns text that looks like a number into one. */
+  private static Object keptAsItIs(Object value) {
+    if (value instanceof String text
+        && NUMBER.matcher(text).matches()
+        && !text.matches("0|-?[1-9]\\d{0,17}")) {
+      throw new BadRecordException("SQLite would turn the text into a number; use a TEXT column");
+    }
+    return value;
   }
 
   private static Codec anything() {

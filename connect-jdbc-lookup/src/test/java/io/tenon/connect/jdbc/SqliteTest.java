@@ -1,0 +1,62 @@
+package io.tenon.connect.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.localstack.SinkRun;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** SQLite takes any value, so the sink must refuse what it would change. */
+class SqliteTest {
+  @RegisterExtension final TestDatabase db = new TestDatabase(Engine.SQLITE);
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "STRING | '007'",
+        "JSON | '12345678901234567890123'",
+        "NUMERIC | '0.12345678901234567891'",
+        "REAL | 'NaN'"
+      })
+  void valueThatWouldChangeIsABadRecord(String type, String value) {
+    db.execute("CREATE TABLE t (v " + type + ")");
+
+    assertThat(db.sink().add(null, "{'v':" + value + "}").flush().deadLetters()).hasSize(1);
+  }
+
+  @Test
+  void sumOfDecimalsIsExactOrRefused() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, total DECIMAL(5, 2), loose NUMERIC)");
+    String once = "delivery.guarantee=exactly_once";
+
+    SinkRun sink =
+        db.upsertSink(once, "merge.functions=total:sum")
+            .add(1, "{'total':900.1}")
+            .add(1, "{'total':900}")
+            .add(1, "{'total':-900}")
+            .flush();
+
+    assertThat(db.rows("SELECT total FROM t")).containsExactly("0.1");
+    assertThat(sink.deadLetters()).singleElement().asString().contains("overflows");
+    assertThat(db.problems("topics=t", "insert.mode=upsert", once, "merge.functions=loose:sum"))
+        .containsOnlyKeys("merge.functions");
+  }
+
+  @Test
+  void dateInATableOfConfluentsSinkCountsMilliseconds() {
+    db.execute("CREATE TABLE t (day NUMERIC)");
+    Schema schema =
+        SchemaBuilder.struct().field("day", org.apache.kafka.connect.data.Date.SCHEMA).build();
+
+    db.sink().add(null, new Struct(schema).put("day", new java.util.Date(86_400_000))).flush();
+
+    assertThat(db.rows("SELECT day FROM t")).containsExactly("86400000");
+  }
+}

@@ -30,7 +30,7 @@ public final class Triple implements Stage<SinkRecord> {
   }
 
   @Override
-  public boolean keepsTopic() {
+  public boolean keepsTopic(Map<String, String> options) {
     return true;
   }
 

@@ -53,7 +53,7 @@ public final class JdbcLookup<R extends ConnectRecord<R>> implements Stage<R>, V
   }
 
   @Override
-  public boolean keepsTopic() {
+  public boolean keepsTopic(Map<String, String> options) {
     return true;
   }
 

@@ -9,12 +9,12 @@ import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.stage.Results;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.connector.ConnectRecord;
-import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,7 +142,7 @@ public final class Join {
       results.add(index, record);
     } else if (probe.matches.isEmpty() && options.inner()) {
       if (options.tombstonesFiltered()) {
-        results.add(index, withValue(record, null));
+        results.add(index, Records.withValue(record, null));
       }
     } else if (options.matches() == JoinOptions.Matches.EACH && probe.matches.size() > 1) {
       for (int i = 0; i < probe.matches.size(); i++) {
@@ -167,18 +167,8 @@ public final class Join {
       R record, Object row, boolean enveloped, List<@Nullable Object[]> matches) {
     JoinOutput writer = requireNonNull(output);
     Object joined = writer.join(row, matches);
-    return withValue(record, enveloped ? writer.replaceAfter(record.value(), joined) : joined);
-  }
-
-  private static <R extends ConnectRecord<R>> R withValue(R record, @Nullable Object value) {
-    return record.newRecord(
-        record.topic(),
-        record.kafkaPartition(),
-        record.keySchema(),
-        record.key(),
-        value instanceof Struct struct ? struct.schema() : null,
-        value,
-        record.timestamp());
+    return Records.withValue(
+        record, enveloped ? writer.replaceAfter(record.value(), joined) : joined);
   }
 
   /** The outcome of a transform's one record. */

@@ -5,6 +5,7 @@ import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.QuotedText;
+import io.tenon.connect.core.stage.OnFiltered;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +33,7 @@ public record JoinOptions(
   public static final String SELECT = "select";
   private static final String INTO = "into";
   private static final String JOIN_TYPE = "join.type";
-  private static final String ON_FILTERED = "on.filtered";
+
   private static final String MATCHES = "multiple.matches";
   private static final String LATE_ROW = "lookup.miss.retry.timeout.ms";
   private static final String LEAST_RETRIES = "lookup.max-retries";
@@ -66,11 +67,6 @@ public record JoinOptions(
     INNER
   }
 
-  private enum Filtered {
-    DROP,
-    TOMBSTONE
-  }
-
   public static void define(ConfigDef definition) {
     OptionGroup group =
         new OptionGroup(definition, "Join")
@@ -97,32 +93,28 @@ public record JoinOptions(
                 JOIN_TYPE,
                 JoinType.class,
                 JoinType.LEFT,
-                "Whether a record with no row gets nulls or is filtered out.")
-            .choice(
-                ON_FILTERED,
-                Filtered.class,
-                Filtered.DROP,
-                "What becomes of a record that an inner join filters out. A tombstone takes a row"
-                    + " that stops matching out of the target table.")
-            .choice(
-                MATCHES,
-                Matches.class,
-                Matches.FAIL,
-                "Whether several rows make a bad record, give the first, give an array in `into`,"
-                    + " or, in a stage, give one record each.")
-            .optional(
-                LATE_ROW,
-                ConfigDef.Type.LONG,
-                0L,
-                ConfigDef.Range.between(0, LONGEST_WAIT_MS),
-                "Waits for a missing row until this long after the record's timestamp, and never"
-                    + " longer than this.")
-            .optional(
-                LEAST_RETRIES,
-                ConfigDef.Type.INT,
-                0,
-                ConfigDef.Range.atLeast(0),
-                "Retries in an outage that are made even when `retry.timeout.ms` has passed.");
+                "Whether a record with no row gets nulls or is filtered out.");
+    OnFiltered.define(group, "an inner join");
+    group
+        .choice(
+            MATCHES,
+            Matches.class,
+            Matches.FAIL,
+            "Whether several rows make a bad record, give the first, give an array in `into`,"
+                + " or, in a stage, give one record each.")
+        .optional(
+            LATE_ROW,
+            ConfigDef.Type.LONG,
+            0L,
+            ConfigDef.Range.between(0, LONGEST_WAIT_MS),
+            "Waits for a missing row until this long after the record's timestamp, and never"
+                + " longer than this.")
+        .optional(
+            LEAST_RETRIES,
+            ConfigDef.Type.INT,
+            0,
+            ConfigDef.Range.atLeast(0),
+            "Retries in an outage that are made even when `retry.timeout.ms` has passed.");
     Retry.Policy.define(group, Duration.ofMinutes(2));
   }
 
@@ -142,7 +134,7 @@ public record JoinOptions(
         parseSelect(config.getString(SELECT)),
         into.isEmpty() ? null : QuotedText.unquote(into),
         OptionGroup.chosen(config, JOIN_TYPE, JoinType.class) == JoinType.INNER,
-        OptionGroup.chosen(config, ON_FILTERED, Filtered.class) == Filtered.TOMBSTONE,
+        OnFiltered.of(config) == OnFiltered.TOMBSTONE,
         matches,
         config.getLong(LATE_ROW),
         Retry.Policy.of(config).withLeastRetries(config.getInt(LEAST_RETRIES)));

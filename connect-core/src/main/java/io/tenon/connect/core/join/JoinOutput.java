@@ -2,11 +2,13 @@ package io.tenon.connect.core.join;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.EnvelopeCopier;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Schemaless;
+import io.tenon.connect.core.value.StructShape;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,38 +25,10 @@ final class JoinOutput {
   private final List<Coercion> schemaless;
   private final @Nullable String into;
   private final boolean asArray;
-  private final Shape rowShape;
-  private final SchemaPlans<Shape> joinedShapes =
-      new SchemaPlans<>(own -> new Shape(joinedSchema(own)));
-  private final SchemaPlans<Shape> envelopeShapes =
-      new SchemaPlans<>(own -> new Shape(envelopeSchema(own)));
-
-  /** Fills Structs of one schema by position. */
-  private static final class Shape {
-    final Schema schema;
-    private final Field[] fields;
-
-    Shape(Schema schema) {
-      this.schema = schema;
-      fields = schema.fields().stream().map(Rows::nameless).toArray(Field[]::new);
-    }
-
-    /**
-     * A new Struct is all nulls already, and would refuse a null for a field that has a default.
-     */
-    void put(Struct struct, int index, @Nullable Object value) {
-      if (value != null) {
-        struct.put(fields[index], value);
-      }
-    }
-
-    Struct putAll(Struct struct, int from, @Nullable Object[] values) {
-      for (int i = 0; i < values.length; i++) {
-        put(struct, from + i, values[i]);
-      }
-      return struct;
-    }
-  }
+  private final StructShape rowShape;
+  private final SchemaPlans<StructShape> joinedShapes =
+      new SchemaPlans<>(own -> new StructShape(joinedSchema(own)));
+  private final EnvelopeCopier envelopes = new EnvelopeCopier();
 
   /** With {@code asArray}, {@code into} holds all the rows, and otherwise the first. */
   JoinOutput(List<Field> columns, @Nullable String into, boolean asArray) {
@@ -64,7 +38,7 @@ final class JoinOutput {
     this.asArray = asArray;
     SchemaBuilder row = SchemaBuilder.struct();
     columns.forEach(column -> row.field(column.name(), column.schema()));
-    rowShape = new Shape((asArray ? row : row.optional()).build());
+    rowShape = new StructShape((asArray ? row : row.optional()).build());
   }
 
   Object join(Object row, List<@Nullable Object[]> matches) {
@@ -73,49 +47,27 @@ final class JoinOutput {
         : joinMap((Map<?, ?>) row, matches);
   }
 
+  /** With a schema, {@code before} gains the new fields too, as nulls. */
   Object replaceAfter(Object envelope, Object after) {
-    if (envelope instanceof Struct struct) {
-      Shape shape = envelopeShapes.get(struct.schema());
-      Struct copy = new Struct(shape.schema);
-      for (Field field : copy.schema().fields()) {
-        Object value = Rows.get(struct, field);
-        if (field.name().equals(Envelope.AFTER)) {
-          value = after;
-        } else if (value instanceof Struct before && isRowField(struct.schema(), field.name())) {
-          value = widened(before, joinedShapes.get(before.schema()));
-        }
-        shape.put(copy, field.index(), value);
-      }
-      return copy;
+    Object before = Rows.get(envelope, Envelope.BEFORE);
+    Schema schema = after instanceof Struct row ? row.schema() : null;
+    if (before instanceof Struct row) {
+      before = joinedShapes.get(row.schema()).startingWith(row);
     }
-    Map<Object, @Nullable Object> copy = new LinkedHashMap<>((Map<?, ?>) envelope);
-    copy.put(Envelope.AFTER, after);
-    return copy;
+    return envelopes.copy(envelope, schema, before, after);
   }
 
   private Struct joinStruct(Struct row, List<@Nullable Object[]> matches) {
-    Shape shape = joinedShapes.get(row.schema());
-    Struct joined = widened(row, shape);
+    StructShape shape = joinedShapes.get(row.schema());
+    Struct joined = shape.startingWith(row);
     int first = row.schema().fields().size();
     if (into != null) {
       shape.put(
-          joined,
-          first,
-          held(matches, match -> rowShape.putAll(new Struct(rowShape.schema), 0, match)));
+          joined, first, held(matches, match -> rowShape.putAll(rowShape.create(), 0, match)));
     } else if (!matches.isEmpty()) {
       shape.putAll(joined, first, matches.get(0));
     }
     return joined;
-  }
-
-  /** The row with null in each new field. */
-  private static Struct widened(Struct row, Shape shape) {
-    Struct widened = new Struct(shape.schema);
-    List<Field> own = row.schema().fields();
-    for (int i = 0; i < own.size(); i++) {
-      shape.put(widened, i, Rows.get(row, own.get(i)));
-    }
-    return widened;
   }
 
   private Map<Object, @Nullable Object> joinMap(Map<?, ?> row, List<@Nullable Object[]> matches) {
@@ -146,10 +98,10 @@ final class JoinOutput {
   }
 
   private Schema joinedSchema(Schema own) {
-    SchemaBuilder joined = like(own);
+    SchemaBuilder joined = StructShape.like(own);
     own.fields().forEach(field -> joined.field(field.name(), field.schema()));
     Schema held =
-        asArray ? SchemaBuilder.array(rowShape.schema).optional().build() : rowShape.schema;
+        asArray ? SchemaBuilder.array(rowShape.schema()).optional().build() : rowShape.schema();
     for (Field field : into == null ? columns : List.of(new Field(into, 0, held))) {
       if (own.field(field.name()) != null) {
         throw clash(field.name());
@@ -157,37 +109,6 @@ final class JoinOutput {
       joined.field(field.name(), field.schema());
     }
     return joined.build();
-  }
-
-  private Schema envelopeSchema(Schema own) {
-    if (own.field(Envelope.AFTER).schema().type() != Schema.Type.STRUCT) {
-      throw new MisconfigurationException(
-          "the \"after\" of a change event with a schema must be a Struct");
-    }
-    SchemaBuilder envelope = like(own);
-    for (Field field : own.fields()) {
-      envelope.field(
-          field.name(),
-          isRowField(own, field.name()) ? joinedShapes.get(field.schema()).schema : field.schema());
-    }
-    return envelope.build();
-  }
-
-  /**
-   * Both rows take the new fields: they share a name, which Avro allows only one schema to have.
-   */
-  private static boolean isRowField(Schema envelope, String name) {
-    return (name.equals(Envelope.AFTER) || name.equals(Envelope.BEFORE))
-        && envelope.field(name).schema().type() == Schema.Type.STRUCT;
-  }
-
-  private static SchemaBuilder like(Schema schema) {
-    SchemaBuilder builder =
-        SchemaBuilder.struct().name(schema.name()).version(schema.version()).doc(schema.doc());
-    if (schema.parameters() != null) {
-      builder.parameters(schema.parameters());
-    }
-    return schema.isOptional() ? builder.optional() : builder;
   }
 
   private static void add(Map<Object, @Nullable Object> map, String name, @Nullable Object value) {

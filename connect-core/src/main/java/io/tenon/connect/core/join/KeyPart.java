@@ -44,9 +44,7 @@ final class KeyPart {
     nullsUntilWarning = 0;
     try {
       if (UnavailableValue.is(value)) {
-        throw new BadRecordException(
-            "the source left the value out as unchanged; set REPLICA IDENTITY FULL on the source"
-                + " table");
+        throw new BadRecordException(UnavailableValue.PROBLEM);
       }
       return (found.schema() == null ? schemaless : bySchema.get(found.schema())).apply(value);
     } catch (BadRecordException e) {

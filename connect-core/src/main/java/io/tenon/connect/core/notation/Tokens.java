@@ -12,15 +12,17 @@ final class Tokens {
       Pattern.compile(
           "--.*+|/\\*[\\s\\S]*?\\*/|[\\p{L}\\p{N}_@]++|`(?:[^`]++|``)*+`|\"(?:[^\"]++|\"\")*+\"|\\S");
 
-  private final String text;
+  private final int end;
   private final List<MatchResult> tokens;
   private int next;
 
-  Tokens(String text) {
-    this.text = text;
+  /** Reads the text between two indexes. */
+  Tokens(String text, int start, int end) {
+    this.end = end;
     tokens =
         TOKEN
             .matcher(text)
+            .region(start, end)
             .results()
             .filter(token -> !token.group().startsWith("--") && !token.group().startsWith("/*"))
             .toList();
@@ -64,7 +66,7 @@ final class Tokens {
 
   /** A mistake at the next token. Positions count characters from 1. */
   IllegalArgumentException mistake(String problem) {
-    int position = 1 + (next < tokens.size() ? tokens.get(next).start() : text.length());
+    int position = 1 + (next < tokens.size() ? tokens.get(next).start() : end);
     return new IllegalArgumentException("at position " + position + ": " + problem);
   }
 }

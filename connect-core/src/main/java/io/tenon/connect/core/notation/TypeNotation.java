@@ -22,7 +22,7 @@ public final class TypeNotation {
   /** The parameter of a Decimal in which Confluent and Debezium keep its precision. */
   public static final String PRECISION = "connect.decimal.precision";
 
-  private static final int MAX_PRECISION = 1000;
+  public static final int MAX_PRECISION = 1000;
   private static final String TYPES =
       "a type (BOOLEAN, INT, BIGINT, DOUBLE, DECIMAL, STRING, BYTES, DATE, TIME, TIMESTAMP, ARRAY,"
           + " MAP or STRUCT)";
@@ -33,24 +33,14 @@ public final class TypeNotation {
 
   private record Column(String name, Schema schema, boolean key) {}
 
-  private TypeNotation(String text) {
-    tokens = new Tokens(text);
-    if (tokens.accept("(")) {
-      readColumns();
-      tokens.expect(")", "a comma or )");
-    } else if (startsName(tokens.peek(1))
-        || startsQuoted(tokens.peek(0))
-        || tokens.peek(1).equals(",")) {
-      readColumns();
-    } else {
-      bare = type(0);
-    }
-    tokens.expect("", bare == null ? "a comma or the end" : "the end");
+  private TypeNotation(Tokens tokens) {
+    this.tokens = tokens;
   }
 
   /** Of a list with columns marked KEY, a key has those and a value has the others. */
   public static Declaration parse(String text, boolean isKey) {
-    TypeNotation notation = new TypeNotation(text);
+    TypeNotation notation = new TypeNotation(new Tokens(text, 0, text.length()));
+    notation.readDeclaration();
     if (notation.bare != null) {
       return new Declaration(notation.bare, List.of());
     }
@@ -64,6 +54,28 @@ public final class TypeNotation {
     }
     Schema schema = row.build();
     return new Declaration(schema, schema.fields());
+  }
+
+  /** The bare type that stands between two indexes of a longer text. */
+  public static Schema parseType(String text, int start, int end) {
+    Tokens tokens = new Tokens(text, start, end);
+    Schema type = new TypeNotation(tokens).type(0);
+    tokens.expect("", "the end of the type");
+    return type;
+  }
+
+  private void readDeclaration() {
+    if (tokens.accept("(")) {
+      readColumns();
+      tokens.expect(")", "a comma or )");
+    } else if (startsName(tokens.peek(1))
+        || startsQuoted(tokens.peek(0))
+        || tokens.peek(1).equals(",")) {
+      readColumns();
+    } else {
+      bare = type(0);
+    }
+    tokens.expect("", bare == null ? "a comma or the end" : "the end");
   }
 
   private void readColumns() {

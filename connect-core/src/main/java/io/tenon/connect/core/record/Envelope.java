@@ -15,8 +15,8 @@ public final class Envelope {
   public static final String BEFORE = "before";
   public static final String AFTER = "after";
 
-  private static final String OP = "op";
-  private static final String SOURCE = "source";
+  public static final String OP = "op";
+  public static final String SOURCE = "source";
   private static final String MESSAGE = "message";
   private static final Set<String> FIELDS =
       Set.of(BEFORE, AFTER, OP, SOURCE, "ts_ms", "ts_us", "ts_ns", "transaction");

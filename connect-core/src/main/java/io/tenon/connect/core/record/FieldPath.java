@@ -73,7 +73,7 @@ public final class FieldPath {
         value = Rows.get(struct, field);
         schema = field.schema();
       } else if (value instanceof Map<?, ?> map) {
-        value = entry(map, names.get(i));
+        value = Rows.entry(map, names.get(i));
         schema = Rows.memberSchema(schema);
       } else {
         throw new BadRecordException(
@@ -83,7 +83,8 @@ public final class FieldPath {
     return new SchemaAndValue(schema, value);
   }
 
-  private static @Nullable Header header(Headers headers, String name) {
+  /** The last header of this name, or failing that of the name in another letter case. */
+  public static @Nullable Header header(Headers headers, String name) {
     Header found = headers.lastWithName(name);
     if (found == null) {
       for (Header header : headers) {
@@ -101,16 +102,6 @@ public final class FieldPath {
           "the path " + text + " finds no field " + Names.quote(name) + " among " + candidates);
     }
     return schema.fields().get(index);
-  }
-
-  private static @Nullable Object entry(Map<?, ?> map, String name) {
-    Object value = map.get(name);
-    if (value != null || map.containsKey(name)) {
-      return value;
-    }
-    List<String> candidates = map.keySet().stream().map(String::valueOf).toList();
-    int index = Names.indexOf(name, candidates, BadRecordException::new);
-    return index < 0 ? null : map.get(candidates.get(index));
   }
 
   @Override

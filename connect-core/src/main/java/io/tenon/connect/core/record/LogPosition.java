@@ -23,14 +23,17 @@ public final class LogPosition {
       return lsn;
     } else if (Rows.get(source, "file") instanceof String name
         && Rows.get(source, "pos") instanceof Number position) {
-      Matcher file = BINLOG_FILE.matcher(name);
-      return file.matches()
-          ? (Long.parseLong(file.group(1)) << Integer.SIZE) + position.longValue()
-          : null;
+      return inBinlog(name, position.longValue());
     } else if (Rows.get(source, "commit_lsn") instanceof String commit) {
       return packed(commit).shiftLeft(Long.SIZE).or(packed(Rows.get(source, "change_lsn")));
     }
     return null;
+  }
+
+  /** Null unless the file's name ends with its number, as in {@code binlog.000006}. */
+  public static @Nullable Long inBinlog(String file, long position) {
+    Matcher name = BINLOG_FILE.matcher(file);
+    return name.matches() ? (Long.parseLong(name.group(1)) << Integer.SIZE) + position : null;
   }
 
   /**

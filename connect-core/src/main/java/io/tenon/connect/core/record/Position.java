@@ -3,6 +3,7 @@ package io.tenon.connect.core.record;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Where a record came from, as messages show it. */
 public final class Position {
@@ -22,5 +23,10 @@ public final class Position {
 
   public static TopicPartition partition(SinkRecord record) {
     return new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
+  }
+
+  /** The offset of a record that was consumed, or else null. */
+  public static @Nullable Long offset(ConnectRecord<?> record) {
+    return record instanceof SinkRecord sink ? sink.kafkaOffset() : null;
   }
 }

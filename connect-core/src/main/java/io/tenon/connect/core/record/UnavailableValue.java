@@ -12,6 +12,10 @@ import java.util.stream.IntStream;
 
 /** What Debezium sends in place of a large value that an update left unchanged. */
 public final class UnavailableValue {
+  /** Why a marker cannot be computed with. */
+  public static final String PROBLEM =
+      "the source left the value out as unchanged; set REPLICA IDENTITY FULL on the source table";
+
   private static final String TEXT = "__debezium_unavailable_value";
   private static final byte[] BYTES = TEXT.getBytes(UTF_8);
   private static final String BASE64 = Base64.getEncoder().encodeToString(BYTES);

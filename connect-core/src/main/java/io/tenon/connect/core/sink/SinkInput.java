@@ -1,6 +1,7 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.stage.OnFiltered;
 import io.tenon.connect.core.stage.StageOptions;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** What Connect's own options tell of the records that a sink will get. */
 public final class SinkInput {
   private static final String VALUE_CONVERTER = "value.converter";
-  private static final String ON_FILTERED = "on.filtered";
 
   private final Map<String, String> submitted;
 
@@ -42,10 +42,10 @@ public final class SinkInput {
   /** Refuses a filter whose tombstones would leave their rows in the table. */
   void checkTombstones(SinkOptions sink) {
     for (StageOptions.Part part : transforms()) {
-      if (part.options().getOrDefault(ON_FILTERED, "").strip().equalsIgnoreCase("tombstone")
+      if (part.options().getOrDefault(OnFiltered.OPTION, "").strip().equalsIgnoreCase("tombstone")
           && !sink.appliesTombstones()) {
         throw new OptionException(
-            part.prefix() + ON_FILTERED,
+            part.prefix() + OnFiltered.OPTION,
             "this sink would not delete the row; it needs pk.mode=record_key with deletes on, and"
                 + " no version from the value");
       }

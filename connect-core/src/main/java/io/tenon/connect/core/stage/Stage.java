@@ -23,6 +23,6 @@ public interface Stage<R extends ConnectRecord<R>> extends Transformation<R> {
   /** From another thread: ends any wait of {@code caller} that an interrupt does not. */
   void abort(Thread caller);
 
-  /** Whether every record leaves with the topic that it came with. */
-  boolean keepsTopic();
+  /** Whether every record would leave with the topic that it came with, under these options. */
+  boolean keepsTopic(Map<String, String> options);
 }

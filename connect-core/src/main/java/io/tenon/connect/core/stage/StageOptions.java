@@ -48,7 +48,7 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
     /** Whether this is a transform that is known to leave a record's topic alone. */
     public boolean keepsTopic() {
       try {
-        return create(Transformation.class) instanceof Stage<?> stage && stage.keepsTopic();
+        return create(Transformation.class) instanceof Stage<?> stage && stage.keepsTopic(options);
       } catch (OptionException reportedElsewhere) {
         return false;
       }

@@ -52,7 +52,8 @@ public final class Json {
     }
   }
 
-  static String write(Object value, @Nullable Schema schema) {
+  /** The value as JSON text. */
+  public static String write(Object value, @Nullable Schema schema) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = MAPPER.createGenerator(text)) {
       write(out, value, schema, 0);

@@ -1,9 +1,11 @@
 package io.tenon.connect.core.value;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,52 @@ public final class Rows {
       return struct.schema().field(name) == null ? null : struct.getWithoutDefault(name);
     }
     return row instanceof Map<?, ?> map ? map.get(name) : null;
+  }
+
+  /** A map's value under this name in any letter case, or null if it has none. */
+  public static @Nullable Object entry(Map<?, ?> map, String name) {
+    Object value = map.get(name);
+    String spelling = value == null ? Names.keyIn(map, name) : null;
+    return spelling == null ? value : map.get(spelling);
+  }
+
+  /** The field of this name in any letter case, or nothing. For names that no plan can hold. */
+  public static SchemaAndValue find(@Nullable Object row, String name) {
+    if (row instanceof Struct struct) {
+      Field field = struct.schema().field(name);
+      int index =
+          field == null ? Names.indexOf(name, names(row), BadRecordException::new) : field.index();
+      field = index < 0 ? null : struct.schema().fields().get(index);
+      return field == null
+          ? SchemaAndValue.NULL
+          : new SchemaAndValue(field.schema(), get(struct, field));
+    }
+    return new SchemaAndValue(null, row instanceof Map<?, ?> map ? entry(map, name) : null);
+  }
+
+  /** Of a row's fields. Anything else has none. */
+  public static List<String> names(@Nullable Object row) {
+    if (row instanceof Struct struct) {
+      return struct.schema().fields().stream().map(Field::name).toList();
+    }
+    return row instanceof Map<?, ?> map
+        ? map.keySet().stream().map(String::valueOf).toList()
+        : List.of();
+  }
+
+  /** Whether the row has each of these fields, in any letter case. */
+  public static boolean hasAll(@Nullable Object row, List<String> wanted) {
+    for (String name : wanted) {
+      boolean has =
+          row instanceof Struct struct
+              ? struct.schema().field(name) != null
+                  || names(row).stream().anyMatch(name::equalsIgnoreCase)
+              : row instanceof Map<?, ?> map && Names.keyIn(map, name) != null;
+      if (!has) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The schema of an array's elements or a map's values, or null if there is none. */

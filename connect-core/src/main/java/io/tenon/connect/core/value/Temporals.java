@@ -223,7 +223,8 @@ public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
         || (value instanceof String text && NUMBER.matcher(text.strip()).matches());
   }
 
-  static ZoneId zoneNamed(String name) {
+  /** In any letter case. */
+  public static ZoneId zoneNamed(String name) {
     return ZoneId.of(
         ZoneId.getAvailableZoneIds().stream().filter(name::equalsIgnoreCase).findAny().orElse(name),
         ZoneId.SHORT_IDS);

@@ -4,6 +4,7 @@ import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.plugin.TransformOptions;
 import io.tenon.connect.core.record.QuotedText;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
@@ -11,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +31,6 @@ public record JdbcLookupOptions(
   static final String TABLE = "table";
   static final String QUERY = "query";
   static final String ORDER = "order.by";
-
-  /** The driver's properties, and what a worker itself reads of a transform's options. */
-  private static final Pattern OTHERS =
-      Pattern.compile("connection\\..*|type|predicate|negate|plugin\\.version");
 
   private static final String FLINKS = "it is Flink's name; use ";
   private static final Refusals REFUSALS =
@@ -77,13 +73,7 @@ public record JdbcLookupOptions(
 
   public static JdbcLookupOptions of(Map<String, ?> options, boolean inStage) {
     REFUSALS.enforce(options);
-    ConfigDef definition = definition();
-    for (String name : options.keySet()) {
-      if (!definition.names().contains(name) && !OTHERS.matcher(name).matches()) {
-        throw new OptionException(name, "there is no such option");
-      }
-    }
-    AbstractConfig config = new AbstractConfig(definition, options, false);
+    AbstractConfig config = TransformOptions.read(definition(), options, "connection.");
     TableName table = parseTable(config.getString(TABLE));
     String query = config.getString(QUERY);
     if ((table == null) == query.isEmpty()) {

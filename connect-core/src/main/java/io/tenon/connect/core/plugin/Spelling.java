@@ -1,0 +1,59 @@
+package io.tenon.connect.core.plugin;
+
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Finds what a mistyped name was meant to be. */
+public final class Spelling {
+  private Spelling() {}
+
+  /** The end of a message, as in "; did you mean UCASE?", or nothing if no name is near. */
+  public static String suggestion(String typed, Collection<String> names) {
+    return nearest(typed, names, Math.max(1, typed.length() / 3))
+        .map(name -> "; did you mean " + name + "?")
+        .orElse("");
+  }
+
+  /** The name that takes the fewest edits, in any letter case, if that is within {@code edits}. */
+  public static Optional<String> nearest(String typed, Collection<String> names, int edits) {
+    String upper = typed.toUpperCase(Locale.ROOT);
+    String nearest = null;
+    int fewest = edits + 1;
+    for (String name : names) {
+      int distance =
+          Math.abs(name.length() - upper.length()) < fewest
+              ? distance(upper, name.toUpperCase(Locale.ROOT))
+              : fewest;
+      if (distance < fewest) {
+        nearest = name;
+        fewest = distance;
+      }
+    }
+    return Optional.ofNullable(nearest);
+  }
+
+  /** An edit adds, drops or changes a letter, or swaps two neighbours. */
+  private static int distance(String a, String b) {
+    int[] beforeLast = new int[0];
+    int[] last = IntStream.rangeClosed(0, b.length()).toArray();
+    for (int i = 1; i <= a.length(); i++) {
+      int[] row = new int[b.length() + 1];
+      row[0] = i;
+      for (int j = 1; j <= b.length(); j++) {
+        int changed = last[j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+        row[j] = Math.min(changed, Math.min(last[j], row[j - 1]) + 1);
+        if (i > 1
+            && j > 1
+            && a.charAt(i - 1) == b.charAt(j - 2)
+            && a.charAt(i - 2) == b.charAt(j - 1)) {
+          row[j] = Math.min(row[j], beforeLast[j - 2] + 1);
+        }
+      }
+      beforeLast = last;
+      last = row;
+    }
+    return last[b.length()];
+  }
+}

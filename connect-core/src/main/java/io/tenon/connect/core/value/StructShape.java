@@ -1,0 +1,63 @@
+package io.tenon.connect.core.value;
+
+import java.util.List;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Fills Structs of one schema by position. */
+public final class StructShape {
+  private final Schema schema;
+  private final Field[] fields;
+
+  public StructShape(Schema schema) {
+    this.schema = schema;
+    fields = schema.fields().stream().map(Rows::nameless).toArray(Field[]::new);
+  }
+
+  /** Starts a Struct's schema that has all of another's but its fields and its default. */
+  public static SchemaBuilder like(Schema schema) {
+    SchemaBuilder builder = described(SchemaBuilder.struct(), schema);
+    return schema.isOptional() ? builder.optional() : builder;
+  }
+
+  /** Gives the builder the name, version, doc and parameters of a schema. */
+  public static SchemaBuilder described(SchemaBuilder builder, Schema as) {
+    builder.name(as.name()).version(as.version()).doc(as.doc());
+    return as.parameters() == null ? builder : builder.parameters(as.parameters());
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+
+  public Struct create() {
+    return new Struct(schema);
+  }
+
+  /** A new Struct is all nulls already, and would refuse a null for a field that has a default. */
+  public void put(Struct struct, int index, @Nullable Object value) {
+    if (value != null) {
+      struct.put(fields[index], value);
+    }
+  }
+
+  public Struct putAll(Struct struct, int from, @Nullable Object[] values) {
+    for (int i = 0; i < values.length; i++) {
+      put(struct, from + i, values[i]);
+    }
+    return struct;
+  }
+
+  /** A Struct whose first fields are those of {@code row}, with null in the others. */
+  public Struct startingWith(Struct row) {
+    Struct copy = create();
+    List<Field> own = row.schema().fields();
+    for (int i = 0; i < own.size(); i++) {
+      put(copy, i, Rows.get(row, own.get(i)));
+    }
+    return copy;
+  }
+}

@@ -23,6 +23,7 @@
     <module>converters</module>
     <module>connect-jdbc-lookup</module>
     <module>connect-clickhouse-sink</module>
+    <module>connect-transforms</module>
     <module>distribution</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
@@ -34,6 +35,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- The oldest worker that the plugins run on. -->
     <kafka.version>3.7.2</kafka.version>
+    <antlr.version>4.13.2</antlr.version>
     <jmh.version>1.37</jmh.version>
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Tests run in an unusual zone and locale, because neither may matter. -->
@@ -55,6 +57,11 @@
       <dependency>
         <groupId>io.tenon</groupId>
         <artifactId>tenon-connect-jdbc-lookup</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tenon</groupId>
+        <artifactId>tenon-connect-transforms</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -116,6 +123,16 @@
             <artifactId>commons-compress</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.antlr</groupId>
+        <artifactId>antlr4-runtime</artifactId>
+        <version>${antlr.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.re2j</groupId>
+        <artifactId>re2j</artifactId>
+        <version>1.8</version>
       </dependency>
       <dependency>
         <groupId>com.clickhouse</groupId>

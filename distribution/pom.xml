@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.tenon</groupId>
+      <artifactId>tenon-connect-transforms</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tenon</groupId>
       <artifactId>tenon-converters</artifactId>
     </dependency>
   </dependencies>

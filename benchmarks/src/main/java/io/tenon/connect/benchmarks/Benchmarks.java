@@ -64,7 +64,13 @@ public final class Benchmarks {
     if (arguments.parts().contains("cached")) {
       figures.addAll(
           withCustomers(
-              (stack, database) -> new LookupComparison(arguments, stack, database).figures()));
+              (stack, database) ->
+                  new TransformComparison(arguments, stack).lookupFigures(database)));
+    }
+    if (arguments.parts().contains("select")) {
+      try (LocalStack stack = new LocalStack()) {
+        figures.addAll(new TransformComparison(arguments, stack).selectFigures());
+      }
     }
     if (arguments.parts().contains("converters")) {
       try (LocalStack stack = new LocalStack()) {

@@ -28,7 +28,7 @@ record CommandLine(
       Stream.of(
               SINK_PARTS,
               CLICKHOUSE_PARTS,
-              List.of("memory", "mariadb", "join", "cached", "converters"))
+              List.of("memory", "mariadb", "join", "cached", "select", "converters"))
           .flatMap(List::stream)
           .toList();
   static final String USAGE =

@@ -4,29 +4,12 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.storage.Converter;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Warmup;
 
 /** One converter on one thread, reading or writing a thousand different orders in turn. */
-@State(Scope.Thread)
-@Warmup(iterations = 4, time = 1)
-@Measurement(iterations = 4, time = 1)
-@Fork(
-    value = 1,
-    jvmArgs = {
-      "-Xms1g",
-      "-Xmx1g",
-      "-XX:+UseG1GC",
-      "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"
-    })
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and calls setUp.
-public class ConverterBenchmark {
-  private static final int ORDERS = 1024;
+public class ConverterBenchmark extends OneThread {
 
   @Param("TENON_JSON")
   public String codec;
@@ -38,7 +21,6 @@ public class ConverterBenchmark {
   private final byte[][] messages = new byte[ORDERS][];
   private Converter reader;
   private Converter writer;
-  private int next;
 
   public ConverterBenchmark() {}
 
@@ -60,12 +42,12 @@ public class ConverterBenchmark {
 
   @Benchmark
   public SchemaAndValue read() {
-    return reader.toConnectData(codec, messages[next++ & (ORDERS - 1)]);
+    return reader.toConnectData(codec, messages[next()]);
   }
 
   @Benchmark
   public byte[] write() {
-    Struct order = orders[next++ & (ORDERS - 1)];
+    Struct order = orders[next()];
     return writer.fromConnectData(codec, order.schema(), order);
   }
 }

@@ -9,30 +9,13 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.transforms.Transformation;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Warmup;
 
 /** The lookup as a transform on one thread, with every customer in its cache, taken at random. */
-@State(Scope.Thread)
-@Warmup(iterations = 4, time = 1)
-@Measurement(iterations = 4, time = 1)
-@Fork(
-    value = 1,
-    jvmArgs = {
-      "-Xms1g",
-      "-Xmx1g",
-      "-XX:+UseG1GC",
-      "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"
-    })
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and calls setUp.
-public class LookupBenchmark {
-  private static final int ORDERS = 1024;
+public class LookupBenchmark extends OneThread {
 
   /** Has no factor in common with the number of customers, so that it visits them all. */
   private static final int STRIDE = 123_457;
@@ -51,7 +34,6 @@ public class LookupBenchmark {
   private Transformation<SinkRecord> lookup;
   private Field customerField;
   private long customer;
-  private int next;
 
   public LookupBenchmark() {}
 
@@ -85,21 +67,14 @@ public class LookupBenchmark {
   /** The order is fresh in the processor's cache, as after a converter, and its customer is not. */
   @Benchmark
   public SinkRecord join() {
-    SinkRecord order = orders[next++ & (ORDERS - 1)];
+    SinkRecord order = orders[next()];
     customer = (customer + STRIDE) % Order.CUSTOMERS;
     ((Struct) order.value()).put(customerField, customer);
     return lookup.apply(order);
   }
 
-  @SuppressWarnings("unchecked") // The lookup takes records of any kind.
   private Transformation<SinkRecord> open(String kind) throws ReflectiveOperationException {
-    Transformation<SinkRecord> opened =
-        Class.forName(JoinComparison.LOOKUP)
-            .asSubclass(Transformation.class)
-            .getConstructor()
-            .newInstance();
-    opened.configure(Customers.lookup(database, kind));
-    return opened;
+    return transform(JoinComparison.LOOKUP, Customers.lookup(database, kind));
   }
 
   private static long heapInUse() {

@@ -36,8 +36,14 @@ class ArchitectureIT {
           Set.of("tenon-connect-core"),
           "converters",
           Set.of("tenon-connect-core"),
+          "connect-transforms",
+          Set.of("tenon-connect-core", "tenon-converters"),
           "distribution",
-          Set.of("tenon-connect-clickhouse-sink", "tenon-connect-jdbc-lookup", "tenon-converters"),
+          Set.of(
+              "tenon-connect-clickhouse-sink",
+              "tenon-connect-jdbc-lookup",
+              "tenon-connect-transforms",
+              "tenon-converters"),
           "local-stack",
           Set.of(),
           "integration-tests",
@@ -51,7 +57,8 @@ class ArchitectureIT {
               "io.tenon.connect.core",
               "io.tenon.connect.jdbc",
               "io.tenon.connect.clickhouse",
-              "io.tenon.connect.converters");
+              "io.tenon.connect.converters",
+              "io.tenon.connect.transforms");
 
   @Test
   void modulesDependOnlyAsListed() throws Exception {

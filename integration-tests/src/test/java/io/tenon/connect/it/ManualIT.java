@@ -11,6 +11,9 @@ import io.tenon.connect.converters.KafkaFormatConverter;
 import io.tenon.connect.jdbc.JdbcLookup;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
 import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.transforms.Select;
+import io.tenon.connect.transforms.ToUpsert;
+import io.tenon.connect.transforms.Where;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,6 +48,17 @@ class ManualIT {
                 "JdbcLookup",
                 "Each goes after `transforms.<alias>.`. [Joins](joins.md) explains them.",
                 new JdbcLookup<SinkRecord>().config())
+            + table(
+                "Select",
+                "Each goes after `transforms.<alias>.`. [SQL on records](sql.md) explains them.",
+                new Select<SinkRecord>().config())
+            + table(
+                "Where", "Each goes after `predicates.<alias>.`.", new Where<SinkRecord>().config())
+            + table(
+                "ToUpsert",
+                "Each goes after `transforms.<alias>.`. [Change events](change-events.md) explains"
+                    + " them.",
+                new ToUpsert<SinkRecord>().config())
             + converters();
     Path file = PluginArchive.checkout().resolve("docs/options.md");
     if (Boolean.getBoolean("tenon.rewrite")) {

@@ -1,0 +1,98 @@
+package io.tenon.connect.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Sets the cost of a transform beside that of reading the same order with JsonConverter. */
+final class TransformComparison {
+  private static final String READ = "JSON read";
+
+  private final CommandLine arguments;
+  private final Path reports;
+  private final List<Path> jars;
+
+  TransformComparison(CommandLine arguments, LocalStack stack) {
+    this.arguments = arguments;
+    reports = stack.scratch();
+    jars = Jmh.jarsIn(stack.unpack(PluginArchive.suite()));
+  }
+
+  List<String> lookupFigures(Database database) {
+    return figures(
+        "cached",
+        List.of("PARTIAL", "FULL"),
+        cache ->
+            Jmh.score(
+                LookupBenchmark.class,
+                "join",
+                Map.of(
+                    "cache",
+                    cache,
+                    "database",
+                    database.url(),
+                    "report",
+                    reports.resolve(cache).toString()),
+                jars,
+                arguments.recording("lookup-" + cache)),
+        cache ->
+            ", " + Unchecked.call(() -> Files.readString(reports.resolve(cache))) + " bytes a row");
+  }
+
+  List<String> selectFigures() {
+    return figures(
+        "select",
+        List.of("Struct", "map"),
+        form ->
+            Jmh.score(
+                SelectBenchmark.class,
+                "select",
+                Map.of("form", form),
+                jars,
+                arguments.recording("select-" + form)),
+        form -> "");
+  }
+
+  private List<String> figures(
+      String work,
+      List<String> sides,
+      ToDoubleFunction<String> measure,
+      UnaryOperator<String> remark) {
+    Map<String, Double> speeds =
+        Turns.medians(
+            work,
+            Stream.concat(sides.stream(), Stream.of(READ)).toList(),
+            arguments.runs(),
+            side -> side.equals(READ) ? read() : measure.applyAsDouble(side));
+    double read = requireNonNull(speeds.get(READ));
+    List<String> figures = new ArrayList<>(List.of(Figures.speed(work, READ, read, null)));
+    for (String side : sides) {
+      double speed = requireNonNull(speeds.get(side));
+      figures.add(
+          Figures.speed(work, side, speed, null)
+              + Figures.format("   %.0f%% of the read's cost", 100 * read / speed)
+              + remark.apply(side));
+    }
+    return figures;
+  }
+
+  private static double read() {
+    return Jmh.score(
+        ConverterBenchmark.class,
+        "read",
+        Map.of("codec", Codec.KAFKA_JSON.name()),
+        List.of(),
+        null);
+  }
+}

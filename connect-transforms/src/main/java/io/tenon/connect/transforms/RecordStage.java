@@ -1,0 +1,71 @@
+package io.tenon.connect.transforms;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.stage.Stage;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.kafka.connect.components.Versioned;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transform that needs nothing but the record, and as a stage may make several of it. Either all
+ * that a record becomes goes on, or it is a bad record.
+ */
+abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Versioned {
+  /** As a transform it gives one record at most. */
+  abstract List<R> transform(R record);
+
+  /** Only a record's own fault may leave as an exception, which Connect can tolerate. */
+  static <T> T sortingFailures(ConnectRecord<?> record, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (DataException e) {
+      throw new BadRecordException(Position.of(record) + ": " + e.getMessage());
+    } catch (RuntimeException e) {
+      throw new TaskFailure(Position.of(record), e);
+    }
+  }
+
+  @Override
+  public String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public @Nullable R apply(R record) {
+    List<R> results = sortingFailures(record, () -> transform(record));
+    return results.isEmpty() ? null : results.get(0);
+  }
+
+  @Override
+  public void applyAll(List<R> records, Results<R> results) {
+    for (int i = 0; i < records.size(); i++) {
+      List<R> made = List.of();
+      try {
+        made = transform(records.get(i));
+      } catch (DataException e) {
+        results.reject(i, new BadRecordException(String.valueOf(e.getMessage())));
+      } catch (RuntimeException e) {
+        throw new TaskFailure(Position.of(records.get(i)), e);
+      }
+      for (R result : made) {
+        results.add(i, result);
+      }
+    }
+  }
+
+  @Override
+  public void check() {}
+
+  @Override
+  public void abort(Thread caller) {}
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,43 @@
+package io.tenon.connect.transforms;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.transforms.select.Query;
+import io.tenon.connect.transforms.select.QueryOptions;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Projects, filters, re-keys and routes records, in SQL. */
+public final class Select<R extends ConnectRecord<R>> extends RecordStage<R> {
+  private @Nullable Query query;
+
+  @Override
+  public ConfigDef config() {
+    return QueryOptions.definition();
+  }
+
+  @Override
+  public void configure(Map<String, ?> options) {
+    query = new Query(options);
+    query.requireOneResult();
+  }
+
+  @Override
+  public void configureStage(Map<String, ?> options, Metrics metrics) {
+    query = new Query(options);
+  }
+
+  @Override
+  public boolean keepsTopic(Map<String, String> options) {
+    return Query.keepsTopic(options);
+  }
+
+  @Override
+  List<R> transform(R record) {
+    return requireNonNull(query).apply(record);
+  }
+}

@@ -1,0 +1,40 @@
+package io.tenon.connect.transforms;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.transforms.select.Condition;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.components.Versioned;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.transforms.predicates.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A predicate in SQL, so that any transform can depend on a record's values. */
+public final class Where<R extends ConnectRecord<R>> implements Predicate<R>, Versioned {
+  private @Nullable Condition condition;
+
+  @Override
+  public String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return Condition.definition();
+  }
+
+  @Override
+  public void configure(Map<String, ?> options) {
+    condition = new Condition(options);
+  }
+
+  @Override
+  public boolean test(R record) {
+    return RecordStage.sortingFailures(record, () -> requireNonNull(condition).test(record));
+  }
+
+  @Override
+  public void close() {}
+}

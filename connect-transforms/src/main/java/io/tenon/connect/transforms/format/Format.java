@@ -1,0 +1,82 @@
+package io.tenon.connect.transforms.format;
+
+import io.tenon.connect.converters.AvroFormatConverter;
+import io.tenon.connect.converters.JsonFormatConverter;
+import io.tenon.connect.converters.KafkaFormatConverter;
+import io.tenon.connect.converters.data.DataOptions;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.connect.storage.Converter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A converter and its options.
+ *
+ * @param option the option that names the format, and that starts the converter's own
+ */
+public record Format(String option, Name name, Map<String, Object> options, boolean isKey) {
+  /** As ksqlDB calls them. */
+  public enum Name {
+    KAFKA,
+    JSON,
+    AVRO
+  }
+
+  public static void define(OptionGroup group, String option, @Nullable Name fallback, String doc) {
+    group.choice(
+        option,
+        Name.class,
+        fallback,
+        doc + " The converter's own options go after `" + option + ".`.");
+  }
+
+  /** Null if the option is not set. */
+  public static @Nullable Format of(AbstractConfig config, String option, boolean isKey) {
+    Map<String, Object> options = config.originalsWithPrefix(option + ".");
+    if (config.getString(option) != null) {
+      return new Format(
+          option, OptionGroup.chosen(config, option, Name.class), new HashMap<>(options), isKey);
+    } else if (!options.isEmpty()) {
+      throw new OptionException(
+          option, "it is missing, so the options that start with it have no effect");
+    }
+    return null;
+  }
+
+  /** Opens no connection. Throws {@link OptionException}. */
+  public Converter reader() {
+    return converter(options);
+  }
+
+  /** For rows of other columns than the reader's {@code schema} has. */
+  public Converter writer() {
+    Map<String, Object> open = new HashMap<>(options);
+    if (name != Name.KAFKA) {
+      open.keySet().removeAll(Set.of(DataOptions.SCHEMA, "avro.schema"));
+    }
+    return converter(
+        name == Name.AVRO && !open.containsKey("schema.registry.url") ? options : open);
+  }
+
+  private Converter converter(Map<String, Object> settings) {
+    Converter converter =
+        switch (name) {
+          case KAFKA -> new KafkaFormatConverter();
+          case JSON -> new JsonFormatConverter();
+          case AVRO -> new AvroFormatConverter();
+        };
+    try {
+      converter.configure(settings, isKey);
+    } catch (OptionException e) {
+      throw e.under(option + ".");
+    } catch (ConfigException e) {
+      throw new OptionException(option, String.valueOf(e.getMessage()));
+    }
+    return converter;
+  }
+}

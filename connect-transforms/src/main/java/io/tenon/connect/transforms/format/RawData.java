@@ -1,0 +1,95 @@
+package io.tenon.connect.transforms.format;
+
+import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.plugin.TransformOptions;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.storage.Converter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys and values of a transform whose records may still be bytes or text, as a mirroring
+ * source's are. What came as bytes or text leaves as that, since the connector's converter takes
+ * nothing else.
+ */
+public final class RawData {
+  public static final String KEY_FORMAT = "key.format";
+  public static final String VALUE_FORMAT = "value.format";
+
+  private final @Nullable Side keys;
+  private final @Nullable Side values;
+
+  private record Side(Converter reader, Converter writer) {
+    static @Nullable Side of(@Nullable Format format) {
+      return format == null ? null : new Side(format.reader(), format.writer());
+    }
+  }
+
+  public RawData(AbstractConfig config) {
+    keys = Side.of(Format.of(config, KEY_FORMAT, true));
+    values = Side.of(Format.of(config, VALUE_FORMAT, false));
+  }
+
+  public static void define(ConfigDef definition) {
+    OptionGroup group = new OptionGroup(definition, "Bytes and text");
+    Format.define(group, KEY_FORMAT, null, "Parses a key that is still bytes or text.");
+    Format.define(group, VALUE_FORMAT, null, "Parses a value that is still bytes or text.");
+  }
+
+  /** Reads options that include those of {@link #define}. */
+  public static AbstractConfig read(ConfigDef definition, Map<String, ?> options) {
+    return TransformOptions.read(definition, options, KEY_FORMAT + ".", VALUE_FORMAT + ".");
+  }
+
+  public SchemaAndValue key(ConnectRecord<?> record) {
+    return parsed(keys, record, record.keySchema(), record.key());
+  }
+
+  public SchemaAndValue value(ConnectRecord<?> record) {
+    return parsed(values, record, record.valueSchema(), record.value());
+  }
+
+  /** A new key, in the form of the record's own. */
+  public SchemaAndValue asKey(ConnectRecord<?> record, String topic, SchemaAndValue key) {
+    return record.key() == null || isRaw(record.key())
+        ? written(keys, topic, key, record.key())
+        : key;
+  }
+
+  public SchemaAndValue asValue(ConnectRecord<?> record, String topic, SchemaAndValue value) {
+    return isRaw(record.value()) ? written(values, topic, value, record.value()) : value;
+  }
+
+  private static boolean isRaw(@Nullable Object data) {
+    return data instanceof byte[] || data instanceof ByteBuffer || data instanceof String;
+  }
+
+  private static SchemaAndValue parsed(
+      @Nullable Side side,
+      ConnectRecord<?> record,
+      @Nullable Schema schema,
+      @Nullable Object data) {
+    if (side == null || data == null || !isRaw(data)) {
+      return new SchemaAndValue(schema, data);
+    }
+    return side.reader.toConnectData(
+        record.topic(), data instanceof String text ? Wire.utf8(text) : Wire.bytes(data));
+  }
+
+  private static SchemaAndValue written(
+      @Nullable Side side, String topic, SchemaAndValue data, @Nullable Object original) {
+    if (side == null || data.value() == null) {
+      return data;
+    }
+    byte[] bytes = side.writer.fromConnectData(topic, data.schema(), data.value());
+    return original instanceof String && bytes != null
+        ? new SchemaAndValue(Schema.OPTIONAL_STRING_SCHEMA, Wire.text(bytes, 0, bytes.length))
+        : new SchemaAndValue(Schema.OPTIONAL_BYTES_SCHEMA, bytes);
+  }
+}

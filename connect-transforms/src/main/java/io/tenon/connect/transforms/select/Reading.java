@@ -1,0 +1,34 @@
+package io.tenon.connect.transforms.select;
+
+import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.Records;
+import io.tenon.connect.transforms.format.RawData;
+import io.tenon.connect.transforms.sql.Input;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.SchemaAndValue;
+
+/**
+ * A record as SQL reads it.
+ *
+ * @param value the whole value, which may be a change event
+ * @param input has the row of a plain record or a write, and otherwise none
+ */
+record Reading(SchemaAndValue key, SchemaAndValue value, Envelope.Kind kind, Input input) {
+  static Reading of(ConnectRecord<?> record, RawData raw) {
+    SchemaAndValue key = raw.key(record);
+    SchemaAndValue value = raw.value(record);
+    Envelope.Kind kind =
+        value.value() == null ? Envelope.Kind.DELETE : Envelope.kindOf(value.value());
+    SchemaAndValue row =
+        switch (kind) {
+          case PLAIN -> value;
+          case WRITE -> Records.row(Envelope.after(value.value()));
+          case DELETE, OTHER -> SchemaAndValue.NULL;
+        };
+    return new Reading(key, value, kind, new Input(record, key, row));
+  }
+
+  boolean hasRow() {
+    return kind == Envelope.Kind.PLAIN || kind == Envelope.Kind.WRITE;
+  }
+}

@@ -1,0 +1,154 @@
+package io.tenon.connect.transforms.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+
+/** Orders and equates two values, by value: 42, 42.0 and '42' are equal. */
+final class Comparisons {
+  private Comparisons() {}
+
+  static Expression bind(Call call, String operator) {
+    IntPredicate holds =
+        switch (operator) {
+          case "=" -> order -> order == 0;
+          case "<" -> order -> order < 0;
+          case "<=" -> order -> order <= 0;
+          case ">" -> order -> order > 0;
+          case ">=" -> order -> order >= 0;
+          default -> order -> order != 0;
+        };
+    boolean ordered = holds.test(-1) != holds.test(1);
+    return new Expression(
+        Type.BOOLEAN, order(call, ordered).code().then(order -> holds.test((Integer) order)));
+  }
+
+  static Expression equal(Call call, Expression left, Expression right) {
+    return bind(call.with(left, right), "=");
+  }
+
+  /**
+   * Gives an INT that is below, at or above zero. If not {@code ordered}, only zero has a meaning.
+   */
+  static Expression order(Call call, boolean ordered) {
+    Kind left = call.type(0).kind();
+    Kind right = call.type(1).kind();
+    if (call.has(Kind.NULL)) {
+      return call.strict(Type.INT, a -> null);
+    } else if (call.has(Kind.ANY)) {
+      return call.late(Type.INT, typed -> order(typed, ordered));
+    } else if (left.isNested()
+        && right.isNested()
+        && !ordered
+        && (left == Kind.ARRAY) == (right == Kind.ARRAY)) {
+      return call.strict(
+          Type.INT,
+          a ->
+              Identity.of(a.value(0), call.type(0), a.input())
+                  .compareTo(Identity.of(a.value(1), call.type(1), a.input())));
+    }
+    return switch (domain(call)) {
+      case BIGINT ->
+          call.taking(Parameter.INTEGER)
+              .strict(Type.INT, a -> Long.compare(a.whole(0), a.whole(1)));
+      // Adding zero makes -0.0 equal to 0.0.
+      case DOUBLE ->
+          call.taking(Parameter.DOUBLE)
+              .strict(Type.INT, a -> Double.compare(a.real(0) + 0.0, a.real(1) + 0.0));
+      case DECIMAL -> natural(call, Parameter.DECIMAL, BigDecimal.class);
+      case BOOLEAN -> natural(asBooleans(call), Parameter.BOOLEAN, Boolean.class);
+      case TIME -> natural(call, Parameter.TIME, Duration.class);
+      case DATE -> natural(call, Parameter.DATE, LocalDate.class);
+      case TIMESTAMP -> natural(call, Parameter.TIMESTAMP, Instant.class);
+      case STRING ->
+          call.taking(Parameter.TEXT).strict(Type.INT, a -> byCodePoint(a.text(0), a.text(1)));
+      case BYTES ->
+          call.taking(Parameter.BYTES)
+              .strict(
+                  Type.INT,
+                  a -> Arrays.compareUnsigned(a.get(0, byte[].class), a.get(1, byte[].class)));
+      default ->
+          throw call.mistake(
+              "a "
+                  + left
+                  + " cannot be "
+                  + (left == right ? "ordered" : "compared with a " + right));
+    };
+  }
+
+  /** Orders values of two types that are not null, as {@link #order} does. */
+  static Function<Input, Comparator<Object>> comparator(
+      Call call, Type left, Type right, boolean ordered) {
+    Slot first = new Slot(left);
+    Slot second = new Slot(right);
+    Evaluator order = order(call.with(first.expression, second.expression), ordered).code();
+    return input ->
+        (a, b) -> {
+          first.value = a;
+          second.value = b;
+          input.work(1);
+          return (Integer) requireNonNull(order.evaluate(input));
+        };
+  }
+
+  /** The kind as which both operands are read, or NULL if there is none. */
+  private static Kind domain(Call call) {
+    Kind left = call.type(0).kind();
+    Kind right = call.type(1).kind();
+    if (left.isNumber() && right.isNumber()) {
+      return left.wider(right).wider(Kind.BIGINT);
+    } else if (left == right) {
+      return left;
+    } else if (call.has(Kind.STRING)) {
+      return besideText(
+          call.operand(left == Kind.STRING ? 0 : 1), left == Kind.STRING ? right : left);
+    } else if (call.has(Kind.TIMESTAMP) && call.has(Kind.DATE)) {
+      return Kind.TIMESTAMP;
+    }
+    Kind other = left.isWhole() ? right : left;
+    return (left.isWhole() || right.isWhole()) && (other.isTemporal() || other == Kind.BOOLEAN)
+        ? other
+        : Kind.NULL;
+  }
+
+  /** As in ksqlDB, ROWTIME can be compared with a timestamp that is spelt out. */
+  private static Kind besideText(Expression text, Kind other) {
+    if (other.isWhole()) {
+      return text.literal() instanceof String literal
+              && Casts.startsWithDate(literal)
+              && !Numerics.isNumber(literal)
+          ? Kind.TIMESTAMP
+          : Kind.DECIMAL;
+    }
+    // The text may have a time of day.
+    return other == Kind.DATE ? Kind.TIMESTAMP : other;
+  }
+
+  private static Call asBooleans(Call call) {
+    return call.with(
+        Casts.to(Type.BOOLEAN, call.operand(0), call),
+        Casts.to(Type.BOOLEAN, call.operand(1), call));
+  }
+
+  private static <T extends Comparable<? super T>> Expression natural(
+      Call call, Parameter parameter, Class<T> type) {
+    return call.taking(parameter).strict(Type.INT, a -> a.get(0, type).compareTo(a.get(1, type)));
+  }
+
+  /** The order of UTF-8's bytes. Java's own puts a surrogate pair before U+E000. */
+  private static int byCodePoint(String a, String b) {
+    for (int i = 0; i < Math.min(a.length(), b.length()); i++) {
+      if (a.charAt(i) != b.charAt(i)) {
+        return Integer.compare(a.codePointAt(i), b.codePointAt(i));
+      }
+    }
+    return a.length() - b.length();
+  }
+}

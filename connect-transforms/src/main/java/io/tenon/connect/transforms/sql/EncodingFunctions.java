@@ -1,0 +1,121 @@
+package io.tenon.connect.transforms.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Scalars;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.function.Function;
+
+/** Between text and bytes. */
+final class EncodingFunctions {
+  private static final Parameter ENCODING = Parameter.choice("an encoding", Encoding.class);
+  private static final Coercion UTF8 = Scalars.TEXT.from(null);
+
+  static final Definition.Group GROUP =
+      new Definition.Group("Bytes")
+          .define(
+              "TO_BYTES(text, encoding)",
+              "The bytes that the text stands for in `hex`, `utf8`, `ascii` or `base64`.",
+              "TO_BYTES('6869', 'hex')",
+              call ->
+                  call.taking(Parameter.TEXT, ENCODING)
+                      .strict(Type.BYTES, EncodingFunctions::toBytes))
+          .define(
+              "FROM_BYTES(bytes, encoding)",
+              "The bytes as text in one of those encodings.",
+              "FROM_BYTES(TO_BYTES('hi', 'utf8'), 'base64')",
+              call ->
+                  call.taking(Parameter.BYTES, ENCODING)
+                      .strict(Type.STRING, EncodingFunctions::fromBytes))
+          .define(
+              "MD5(text)",
+              "The hash of its UTF-8, in hex.",
+              "MD5('abc')",
+              call -> TextFunctions.changing(call, EncodingFunctions::md5));
+
+  private enum Encoding {
+    HEX,
+    UTF8,
+    ASCII,
+    BASE64
+  }
+
+  private EncodingFunctions() {}
+
+  /** Lets a function of text work on bytes too, each as one character. */
+  static Expression orBytes(Call call, Function<Call, Expression> onText) {
+    if (!call.has(Kind.BYTES)) {
+      return onText.apply(call);
+    } else if (call.has(Kind.STRING)) {
+      throw call.mistake("text and bytes do not mix; use TO_BYTES or FROM_BYTES");
+    }
+    Call text = call;
+    for (int i = 0; i < call.operands().size(); i++) {
+      Coercion asText =
+          value ->
+              value instanceof Number
+                  ? value
+                  : new String(Scalars.toBytes(value), StandardCharsets.ISO_8859_1);
+      if (call.type(i).kind() == Kind.BYTES || call.type(i).kind() == Kind.ANY) {
+        text = text.replacing(i, call.convert(call.operand(i), Type.ANY, asText));
+      }
+    }
+    Expression result = onText.apply(text);
+    Coercion asBytes = value -> ((String) value).getBytes(StandardCharsets.ISO_8859_1);
+    return switch (result.kind()) {
+      case STRING -> call.convert(result, Type.BYTES, asBytes);
+      case ARRAY -> call.convert(result, Type.arrayOf(Type.BYTES), Nested.eachElement(asBytes));
+      default -> result;
+    };
+  }
+
+  private static Object toBytes(Arguments a) {
+    String text = a.text(0);
+    Encoding encoding = a.get(1, Encoding.class);
+    a.input().make(text.length());
+    try {
+      return switch (encoding) {
+        case HEX -> HexFormat.of().parseHex(text.strip().replaceFirst("^0[xX]", ""));
+        case UTF8 -> Wire.utf8(text);
+        case ASCII -> ascii(text).getBytes(UTF_8);
+        case BASE64 -> Base64.getDecoder().decode(text.replaceAll("\\s", ""));
+      };
+    } catch (IllegalArgumentException e) {
+      throw new BadRecordException("the text is not " + encoding);
+    }
+  }
+
+  private static Object fromBytes(Arguments a) {
+    byte[] bytes = a.get(0, byte[].class);
+    a.input().make(2L * bytes.length);
+    return switch (a.get(1, Encoding.class)) {
+      case HEX -> HexFormat.of().withUpperCase().formatHex(bytes);
+      case UTF8 -> UTF8.apply(bytes);
+      case ASCII -> ascii(new String(bytes, StandardCharsets.ISO_8859_1));
+      case BASE64 -> Base64.getEncoder().encodeToString(bytes);
+    };
+  }
+
+  private static String ascii(String text) {
+    if (!StandardCharsets.US_ASCII.newEncoder().canEncode(text)) {
+      throw new BadRecordException("the value is not ASCII");
+    }
+    return text;
+  }
+
+  private static String md5(String text) {
+    try {
+      return HexFormat.of().formatHex(MessageDigest.getInstance("MD5").digest(Wire.utf8(text)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new MisconfigurationException("this JVM has no MD5", e);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.tenon.connect.transforms.sql;
+
+import io.tenon.connect.core.plugin.Spelling;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Every function, by name. */
+final class Functions {
+  static final List<Definition.Group> GROUPS =
+      List.of(
+          NullFunctions.GROUP,
+          TextFunctions.GROUP,
+          EncodingFunctions.GROUP,
+          NumberFunctions.GROUP,
+          TimeFunctions.GROUP,
+          CollectionFunctions.GROUP,
+          JsonFunctions.GROUP,
+          RecordFunctions.GROUP);
+
+  private static final Map<String, Definition> BY_NAME = new TreeMap<>();
+
+  private static final Set<String> AGGREGATES =
+      Set.of(
+          "AVG",
+          "COLLECT_LIST",
+          "COLLECT_SET",
+          "COUNT",
+          "COUNT_DISTINCT",
+          "EARLIEST_BY_OFFSET",
+          "HISTOGRAM",
+          "LATEST_BY_OFFSET",
+          "MAX",
+          "MIN",
+          "SUM",
+          "TOPK",
+          "TOPKDISTINCT");
+
+  static {
+    GROUPS.forEach(
+        group -> group.definitions.forEach(function -> BY_NAME.put(function.name(), function)));
+  }
+
+  private Functions() {}
+
+  /** The name is in upper case. */
+  static Definition named(String name, Place place) {
+    Definition function = BY_NAME.get(name);
+    if (function != null) {
+      return function;
+    } else if (AGGREGATES.contains(name)) {
+      throw place.mistake(Refused.AGGREGATING);
+    }
+    throw place.mistake(
+        "there is no such function"
+            + BY_NAME.keySet().stream()
+                .filter(known -> known.startsWith(name))
+                .findFirst()
+                .or(() -> Spelling.nearest(name, BY_NAME.keySet(), Math.min(name.length(), 20)))
+                .map(near -> "; the nearest is " + near)
+                .orElse(""));
+  }
+}

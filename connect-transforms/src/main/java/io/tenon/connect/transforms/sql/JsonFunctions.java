@@ -1,0 +1,80 @@
+package io.tenon.connect.transforms.sql;
+
+import io.tenon.connect.core.record.RecordSize;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.Scalars;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Functions of JSON text. */
+final class JsonFunctions {
+  private static final Pattern STEP =
+      Pattern.compile(
+          "\\G(?:\\.([^.\\[\\]*]++)|\\[(\\d++)]|\\.?\\['([^']*+)']|\\.?\\[\"([^\"]*+)\"])");
+  private static final Parameter PATH = Parameter.parsed("a JSON path", JsonFunctions::path);
+  private static final Coercion TEXT = Scalars.TEXT.from(null);
+
+  /** How much longer parsing a character takes than reading it. */
+  private static final long STEPS_A_CHARACTER = 20;
+
+  static final Definition.Group GROUP =
+      new Definition.Group("JSON")
+          .define(
+              "EXTRACTJSONFIELD(json, path)",
+              "The text of what is at a path such as `$.a[0]['b c']`, whose arrays start at 0. Null"
+                  + " if nothing is there.",
+              "EXTRACTJSONFIELD('{\"a\": [{\"b\": 1.50}]}', '$.a[0].b')",
+              call -> call.taking(Parameter.TEXT, PATH).strict(Type.STRING, JsonFunctions::extract))
+          .define(
+              "TO_JSON_STRING(value)",
+              "As JSON text. Null gives the text `null`.",
+              "TO_JSON_STRING(STRUCT(id := 1, tags := ARRAY['a']))",
+              call -> call.lenient(Type.STRING, a -> write(a, call.type(0))));
+
+  private JsonFunctions() {}
+
+  private static Object write(Arguments a, Type type) {
+    a.input().make(RecordSize.of(a.values[0]));
+    return a.values[0] == null ? "null" : Json.write(a.value(0), type.schema());
+  }
+
+  private static @Nullable Object extract(Arguments a) {
+    a.input().work(STEPS_A_CHARACTER * a.text(0).length());
+    Object found = Json.read(a.text(0));
+    for (Object step : a.list(1)) {
+      if (found instanceof List<?> list && step.toString().matches("\\d{1,9}")) {
+        int index = Integer.parseInt(step.toString());
+        found = index < list.size() ? list.get(index) : null;
+      } else {
+        found = found instanceof Map<?, ?> map ? map.get(step) : null;
+      }
+    }
+    a.input().make(RecordSize.of(found));
+    return Nested.apply(TEXT, found);
+  }
+
+  private static List<String> path(String written) {
+    String text = written.strip();
+    List<String> steps = new ArrayList<>();
+    int end = text.startsWith("$") ? 1 : 0;
+    for (Matcher step = STEP.matcher(text).region(end, text.length());
+        step.find();
+        end = step.end()) {
+      IntStream.rangeClosed(1, step.groupCount())
+          .mapToObj(step::group)
+          .filter(Objects::nonNull)
+          .forEach(steps::add);
+    }
+    if (!text.startsWith("$") || end < text.length()) {
+      throw new IllegalArgumentException("it must be $ and then .name, ['name'] or [index] steps");
+    }
+    return List.copyOf(steps);
+  }
+}

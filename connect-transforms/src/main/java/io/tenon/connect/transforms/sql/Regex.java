@@ -1,0 +1,174 @@
+package io.tenon.connect.transforms.sql;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import io.tenon.connect.core.failure.BadRecordException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.regex.MatchResult;
+import org.jspecify.annotations.Nullable;
+
+/** A regular expression, or LIKE's pattern. One search takes linear time, and each is counted. */
+final class Regex {
+  static final Parameter PARAMETER = Parameter.parsed("a regular expression", Regex::parse);
+
+  private static final int MAX_LENGTH = 2_000;
+  private static final int MAX_STATES = 20_000;
+
+  /** How much longer the trial of one state takes than the reading of a character. */
+  private static final int STEPS_A_STATE = 2;
+
+  private final Pattern pattern;
+  private final long stepsACharacter;
+
+  private Regex(String text) {
+    try {
+      pattern = Pattern.compile(text);
+    } catch (PatternSyntaxException e) {
+      throw new IllegalArgumentException(
+          e.getDescription() + " (RE2 has no look-around and no back-references)", e);
+    }
+    stepsACharacter = (long) STEPS_A_STATE * pattern.programSize();
+  }
+
+  /** The operands are the text, the pattern, and perhaps the literal escape character. */
+  static Expression like(Call call) {
+    String escape = call.operands().size() > 2 ? (String) call.operand(2).literal() : null;
+    if (escape != null && Texts.length(escape) != 1) {
+      throw call.mistake("ESCAPE takes one character");
+    }
+    int mark = escape == null ? -1 : escape.codePointAt(0);
+    return call.taking(
+            Parameter.TEXT,
+            Parameter.parsed("a pattern", text -> parseLike(text, mark)),
+            Parameter.TEXT)
+        .strict(Type.BOOLEAN, a -> a.get(1, Regex.class).matcher(a.text(0), a.input()).matches());
+  }
+
+  @Nullable String extract(String text, long group, Input input) {
+    Matcher matcher = matcher(text, input);
+    return group >= 0 && group <= pattern.groupCount() && matcher.find()
+        ? matcher.group((int) group)
+        : null;
+  }
+
+  String replace(String text, String replacement, Input input) {
+    long references = replacement.chars().filter(c -> c == '$').count();
+    Matcher matcher = matcher(text, input);
+    StringBuilder result = new StringBuilder();
+    input.make(text.length());
+    while (matcher.find()) {
+      input.make(replacement.length() + references * (matcher.end() - matcher.start()));
+      try {
+        matcher.appendReplacement(result, replacement);
+      } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+        throw new BadRecordException(
+            "the replacement names a group that the pattern lacks; write a dollar sign as \\$");
+      }
+    }
+    return matcher.appendTail(result).toString();
+  }
+
+  private Matcher matcher(String text, Input input) {
+    return pattern.matcher(new Metered(text, input, stepsACharacter));
+  }
+
+  private static Regex parse(String text) {
+    if (states(bounded(text)) > MAX_STATES) {
+      throw new IllegalArgumentException(
+          "its repeats come to more than " + MAX_STATES + " characters");
+    }
+    return new Regex(text);
+  }
+
+  private static Regex parseLike(String like, int escape) {
+    StringBuilder regex = new StringBuilder("(?s)");
+    boolean escaped = false;
+    for (int c : bounded(like).codePoints().toArray()) {
+      if (escaped || c != escape) {
+        regex.append(
+            !escaped && c == '%'
+                ? ".*"
+                : !escaped && c == '_' ? "." : Pattern.quote(Character.toString(c)));
+      }
+      escaped = !escaped && c == escape;
+    }
+    if (escaped) {
+      throw new IllegalArgumentException("it ends with the escape character");
+    }
+    return new Regex(regex.toString());
+  }
+
+  private static String bounded(String text) {
+    if (text.length() > MAX_LENGTH) {
+      throw new IllegalArgumentException("it is longer than " + MAX_LENGTH + " characters");
+    }
+    return text;
+  }
+
+  /**
+   * No less than the pattern's length with its repeats written out. RE2/J writes them out with no
+   * limit, and three nested ones fill any heap.
+   */
+  private static double states(String text) {
+    Deque<Double> outer = new ArrayDeque<>();
+    double size = 0;
+    double last = 0;
+    for (Iterator<MatchResult> tokens = Tokens.PATTERN.matcher(text).results().iterator();
+        tokens.hasNext(); ) {
+      MatchResult token = tokens.next();
+      if (token.group().equals("(")) {
+        outer.push(size);
+        size = 0;
+      } else if (token.group().equals(")") && !outer.isEmpty()) {
+        last = size + 1;
+        size = outer.pop() + last;
+      } else if (token.group(1) != null) {
+        double times = Math.max(1, Double.parseDouble(token.group(1)));
+        size += last * times;
+        last *= times;
+      } else {
+        // A quoted stretch counts by its length. Flags, as in (?i), leave a repeat to what is
+        // before.
+        double length = token.group().startsWith("\\Q") ? token.group().length() : 1;
+        last = token.group().matches("[*+?]|\\(\\?.*|\\\\Q(\\\\E)?") ? last : length;
+        size += length;
+      }
+    }
+    return size;
+  }
+
+  /** A pattern's repeats, with their greatest count, and what hides a parenthesis or a brace. */
+  private static final class Tokens {
+    static final java.util.regex.Pattern PATTERN =
+        java.util.regex.Pattern.compile(
+            "(?s)\\{(?:\\d+,(?=\\d))?(\\d+),?}|\\\\Q.*?(?:\\\\E|\\z)|\\\\[xpP]\\{.*?}|\\\\.|\\(\\?[-imsU]*\\)"
+                + "|\\[\\^?]?(?:\\[:\\^?\\w+:]|\\\\.|[^]])*+]|.");
+  }
+
+  /** Searching again and again, as a replacement does, can read the same text many times over. */
+  private record Metered(String text, Input input, long steps) implements CharSequence {
+    @Override
+    public char charAt(int index) {
+      input.work(steps);
+      return text.charAt(index);
+    }
+
+    @Override
+    public int length() {
+      return text.length();
+    }
+
+    @Override
+    public CharSequence subSequence(int start, int end) {
+      return text.substring(start, end);
+    }
+
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.tenon.connect.transforms.sql;
+
+import io.tenon.connect.core.value.Temporals;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The types that names are bound to. */
+final class Scope {
+  final Type key;
+
+  /** Null where only the key may be read. */
+  final @Nullable Type row;
+
+  /** How a number with no schema is read as a time. */
+  final Temporals bareNumbers;
+
+  /** For each EXPLODE bound so far, what readies it for a record and counts its elements. */
+  final List<ToIntFunction<Input>> explosions = new ArrayList<>();
+
+  Scope(Type key, @Nullable Type row, Temporals bareNumbers) {
+    this.key = key;
+    this.row = row;
+    this.bareNumbers = bareNumbers;
+  }
+
+  /** Knows no types, and so finds just the mistakes that hold for any record. */
+  static Scope open() {
+    return new Scope(Type.ANY, Type.ANY, Parameter.MILLISECONDS);
+  }
+}

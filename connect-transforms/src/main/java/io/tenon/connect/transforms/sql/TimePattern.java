@@ -1,0 +1,96 @@
+package io.tenon.connect.transforms.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.time.temporal.WeekFields;
+import java.util.Locale;
+
+/** A pattern of dates and times. It refuses February 30, which Java would make the 29th. */
+final class TimePattern {
+  private static final int MAX_LENGTH = 200;
+
+  private final DateTimeFormatter formatter;
+
+  TimePattern(String pattern) {
+    if (pattern.length() > MAX_LENGTH) {
+      throw new IllegalArgumentException("it is longer than " + MAX_LENGTH + " characters");
+    }
+    formatter =
+        new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .appendPattern(pattern)
+            .parseDefaulting(ChronoField.ERA, 1)
+            .toFormatter(Locale.US)
+            .withResolverStyle(ResolverStyle.STRICT);
+  }
+
+  String format(TemporalAccessor value) {
+    try {
+      return formatter.format(value);
+    } catch (DateTimeException e) {
+      throw new BadRecordException(
+          "the pattern does not suit the value, or asks a date for a time of day");
+    }
+  }
+
+  /** The zone is for text that names none. */
+  ZonedDateTime parse(String text, ZoneId zone) {
+    try {
+      TemporalAccessor parts = formatter.parse(text.strip());
+      ZoneOffset offset = parts.query(TemporalQueries.offset());
+      return ZonedDateTime.ofLocal(
+          date(parts).atTime(time(parts)),
+          requireNonNullElse(parts.query(TemporalQueries.zone()), zone),
+          offset);
+    } catch (DateTimeException e) {
+      // Java's message would repeat the text, which may be private.
+      throw new BadRecordException(
+          e instanceof DateTimeParseException misfit && e.getCause() == null
+              ? "the text does not fit the pattern at its character " + (misfit.getErrorIndex() + 1)
+              : "there is no such date or time");
+    }
+  }
+
+  private static LocalDate date(TemporalAccessor parts) {
+    LocalDate whole = parts.query(TemporalQueries.localDate());
+    if (whole != null) {
+      return whole;
+    } else if (parts.isSupported(WeekFields.of(Locale.US).weekBasedYear())
+        || parts.isSupported(ChronoField.DAY_OF_YEAR)) {
+      throw new BadRecordException(
+          "Y is the year of a week and D the day of a year; write yyyy and dd");
+    }
+    return LocalDate.of(
+        part(parts, ChronoField.YEAR, 1970),
+        part(parts, ChronoField.MONTH_OF_YEAR, 1),
+        part(parts, ChronoField.DAY_OF_MONTH, 1));
+  }
+
+  private static LocalTime time(TemporalAccessor parts) {
+    LocalTime whole = parts.query(TemporalQueries.localTime());
+    if (whole == null && parts.isSupported(ChronoField.HOUR_OF_AMPM)) {
+      throw new BadRecordException("hh counts to 12, and needs an a for AM or PM; HH counts to 24");
+    } else if (whole == null && parts.isSupported(ChronoField.MINUTE_OF_HOUR)) {
+      throw new BadRecordException("the pattern has minutes (mm) and no hour; a month is MM");
+    }
+    return requireNonNullElse(whole, LocalTime.MIDNIGHT);
+  }
+
+  private static int part(TemporalAccessor parts, ChronoField field, int fallback) {
+    return parts.isSupported(field) ? parts.get(field) : fallback;
+  }
+}

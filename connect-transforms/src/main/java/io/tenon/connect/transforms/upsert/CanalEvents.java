@@ -1,0 +1,101 @@
+package io.tenon.connect.transforms.upsert;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.BoundedCache;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Rows;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Canal's flat message: the rows of one statement in {@code data}, with every value as text. */
+final class CanalEvents {
+  private static final Pattern BINARY = Pattern.compile("(tiny|medium|long)?blob|(var)?binary");
+  private static final Pattern WHOLE =
+      Pattern.compile("(tiny|small|medium|big)?int(eger)?|bit|year");
+  private static final Coercion REAL = Numbers.FLOAT64.from(null);
+
+  private final BoundedCache<String, Coercion> readers = new BoundedCache<>(1024);
+
+  static boolean recognises(Object value) {
+    return Rows.get(value, "type") instanceof String
+        && (Rows.get(value, "isDdl") != null || Rows.get(value, "data") instanceof List);
+  }
+
+  ChangeEvent read(Object value) {
+    String type = String.valueOf(Rows.get(value, "type")).toUpperCase(Locale.ROOT);
+    ChangeEvent.Operation operation =
+        switch (type) {
+          case "INSERT" -> ChangeEvent.Operation.CREATE;
+          case "UPDATE" -> ChangeEvent.Operation.UPDATE;
+          case "DELETE" -> ChangeEvent.Operation.DELETE;
+          case "INIT" -> ChangeEvent.Operation.READ;
+          case "TRUNCATE", "ERASE" -> ChangeEvent.Operation.TRUNCATE;
+          default -> ChangeEvent.Operation.NOTICE;
+        };
+    List<?> rows = Rows.get(value, "data") instanceof List<?> list ? list : List.of();
+    if (operation == ChangeEvent.Operation.NOTICE && !rows.isEmpty()) {
+      throw new BadRecordException("Canal has no event with rows of the type " + Names.quote(type));
+    } else if (!operation.hasRows()) {
+      return ChangeEvent.rowless(operation, type);
+    }
+    List<?> olds = Rows.get(value, "old") instanceof List<?> list ? list : List.of();
+    if (!olds.isEmpty() && olds.size() != rows.size()) {
+      throw new BadRecordException(
+          "\"old\" and \"data\" differ in length, so a changed key cannot be told");
+    }
+    Object types = Rows.get(value, "mysqlType");
+    List<ChangeEvent.RowChange> changes = new ArrayList<>();
+    for (int i = 0; i < Math.max(1, rows.size()); i++) {
+      Object row = ChangeEvent.requireRow(rows.isEmpty() ? null : rows.get(i), type);
+      Object old = olds.isEmpty() ? null : olds.get(i);
+      changes.add(
+          new ChangeEvent.RowChange(typed(row, types), old == null ? null : typed(old, types)));
+    }
+    // Canal sends no place in the log, only the time at which the statement ran.
+    Number time = Rows.get(value, "es") instanceof Number millis ? millis : null;
+    return new ChangeEvent(
+        operation, type, changes, ChangeEvent.names(Rows.get(value, "pkNames")), value, time);
+  }
+
+  /** A Struct's schema has already said what its values are. */
+  private Object typed(Object row, @Nullable Object types) {
+    if (!(row instanceof Map<?, ?> map)) {
+      return row;
+    }
+    Map<Object, @Nullable Object> typed = new LinkedHashMap<>();
+    map.forEach(
+        (name, value) ->
+            typed.put(
+                name,
+                value instanceof String
+                        && Rows.get(types, String.valueOf(name)) instanceof String type
+                    ? readers.get(type, CanalEvents::reader).apply(value)
+                    : value));
+    return typed;
+  }
+
+  /** Bytes come as one character each. Decimals stay text, which keeps their digits. */
+  private static Coercion reader(String mysqlType) {
+    String name = mysqlType.toLowerCase(Locale.ROOT).replaceFirst("[( ].*", "");
+    if (BINARY.matcher(name).matches()) {
+      return text -> ((String) text).getBytes(StandardCharsets.ISO_8859_1);
+    } else if (WHOLE.matcher(name).matches()) {
+      return text -> {
+        BigDecimal number = Numbers.toDecimal(text);
+        return number.scale() == 0 && number.unscaledValue().bitLength() < Long.SIZE
+            ? (Object) number.longValue()
+            : text;
+      };
+    }
+    return name.equals("float") || name.equals("double") ? REAL : text -> text;
+  }
+}

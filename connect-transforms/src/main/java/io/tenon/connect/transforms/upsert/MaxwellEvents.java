@@ -1,0 +1,79 @@
+package io.tenon.connect.transforms.upsert;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.LogPosition;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Rows;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Maxwell's JSON: one row in {@code data}, and the columns that an update changed in {@code old}.
+ */
+final class MaxwellEvents {
+  private static final String KEY_PREFIX = "pk.";
+
+  private MaxwellEvents() {}
+
+  static boolean recognises(Object value) {
+    return Rows.get(value, "type") instanceof String && Rows.get(value, "database") != null;
+  }
+
+  static ChangeEvent read(Object value, @Nullable Object key) {
+    String type = String.valueOf(Rows.get(value, "type")).toLowerCase(Locale.ROOT);
+    ChangeEvent.Operation operation =
+        switch (type) {
+          case "insert" -> ChangeEvent.Operation.CREATE;
+          case "update" -> ChangeEvent.Operation.UPDATE;
+          case "delete" -> ChangeEvent.Operation.DELETE;
+          case "bootstrap-insert" -> ChangeEvent.Operation.READ;
+          case "table-drop", "database-drop" -> ChangeEvent.Operation.TRUNCATE;
+          case "bootstrap-start",
+              "bootstrap-complete",
+              "table-create",
+              "table-alter",
+              "database-create",
+              "database-alter",
+              "heartbeat" ->
+              ChangeEvent.Operation.NOTICE;
+          default ->
+              throw new BadRecordException("Maxwell has no event of the type " + Names.quote(type));
+        };
+    if (!operation.hasRows()) {
+      return ChangeEvent.rowless(operation, type);
+    }
+    List<String> named = ChangeEvent.names(Rows.get(value, "primary_key_columns"));
+    return new ChangeEvent(
+        operation,
+        type,
+        List.of(
+            new ChangeEvent.RowChange(
+                ChangeEvent.requireRow(Rows.get(value, "data"), type), Rows.get(value, "old"))),
+        named.isEmpty() ? columnsOf(key) : named,
+        value,
+        position(Rows.get(value, "position")));
+  }
+
+  /** A record's key is {@code {"pk.id": 1, ...}}, or {@code [database, table, [{"id": 1}]]}. */
+  private static List<String> columnsOf(@Nullable Object key) {
+    if (key instanceof List<?> parts
+        && parts.size() == 3
+        && parts.get(2) instanceof List<?> columns) {
+      return columns.stream().flatMap(column -> Rows.names(column).stream()).toList();
+    }
+    return Rows.names(key).stream()
+        .filter(name -> name.startsWith(KEY_PREFIX))
+        .map(name -> name.substring(KEY_PREFIX.length()))
+        .toList();
+  }
+
+  /** Reads {@code master.000006:800911}. */
+  private static @Nullable Number position(@Nullable Object position) {
+    return position instanceof String text && text.matches(".*:\\d{1,10}")
+        ? LogPosition.inBinlog(
+            text.substring(0, text.lastIndexOf(':')),
+            Long.parseLong(text.substring(text.lastIndexOf(':') + 1)))
+        : null;
+  }
+}

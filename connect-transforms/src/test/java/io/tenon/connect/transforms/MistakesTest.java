@@ -1,0 +1,193 @@
+package io.tenon.connect.transforms;
+
+import static io.tenon.connect.transforms.Transforms.apply;
+import static io.tenon.connect.transforms.Transforms.record;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What is refused at submission, and the limits on what a record can cost. */
+@Timeout(30)
+class MistakesTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " ==> ",
+      quoteCharacter = '§',
+      textBlock =
+          """
+          SELCT a ==> position 1, SELCT: unexpected here; is SELCT meant to be SELECT?
+          SELECT a FORM orders ==> is FORM meant to be FROM?
+          SELECT * FROM orders WEHRE a > 1 ==> is WEHRE meant to be WHERE?
+          SELECT a, ==> position 10: the text ends too soon
+          SELECT (a ==> the text ends too soon
+          SELECT 'a ==> position 8, ': the quote is never closed
+          SELECT * WHERE a = ‘x’ ==> typographic quote
+          SELECT * WHERE a == 1 ==> compare with a single =
+          SELECT * WHERE a && b ==> use AND, OR and NOT
+          SELECT a, from FROM s ==> needs backticks
+          SELECT 1x ==> position 8, 1x: unexpected here
+          SELECT '😀', UCSAE(a) ==> position 14, UCSAE: there is no such function; the nearest is UCASE
+          SELECT substr(a, 1) ==> the nearest is SUBSTRING
+          SELECT LPAD(a, 1) ==> it is called as LPAD(text, length, padding)
+          SELECT LEN(a, b) ==> it is called as LEN(text)
+          SELECT CAST(a AS VARCHR) ==> position 18: expected a type (BOOLEAN,
+          SELECT CAST('x' AS INT) ==> expected a number
+          SELECT TRUE + 1 ==> expected a number, found a BOOLEAN
+          SELECT * WHERE a + 1 = 2 AND 'x' ==> expected a condition
+          SELECT * WHERE LEN(a) ==> expected a condition, found a INT
+          SELECT 1e999 ==> too large
+          SELECT REGEXP_EXTRACT('(a', b) ==> expected a regular expression
+          SELECT REGEXP_EXTRACT('(a)\\1', b) ==> no back-references
+          SELECT REGEXP_EXTRACT('((a{1000}){1000}){1000}', b) ==> repeats come to more than
+          SELECT REGEXP_EXTRACT('((a{999})[)]{2,999}\\){999}){999}', b) ==> repeats come to more than
+          SELECT * WHERE a LIKE 'x!' ESCAPE '!' ==> ends with the escape character
+          SELECT FORMAT_DATE(a, 'yyyy-jj') ==> expected a date pattern
+          SELECT CONVERT_TZ(a, 'UTC', 'Mars/Olympus') ==> expected a time zone
+          SELECT TIMESTAMPADD(WEEKS, 1, a) ==> use MILLISECONDS
+          SELECT TUMBLE_START(a, 'five') ==> expected a window's size
+          SELECT TO_BYTES(a, 'utf16') ==> use one of [HEX, UTF8, ASCII, BASE64]
+          SELECT EXTRACTJSONFIELD(a, '$.b[*]') ==> expected a JSON path
+          SELECT a, b AS a ==> two fields "a"
+          SELECT STRUCT(a := 1, a := 2) ==> this field twice
+          SELECT a->* AS b ==> a star takes no alias
+          SELECT LEN(a->*) ==> a star must be the whole of an item
+          SELECT * WHERE EXPLODE(a) = 1 ==> EXPLODE belongs among the items
+          SELECT EXPLODE(EXPLODE(a)) ==> not inside another
+          SELECT * FROM a JOIN b ON a.id = b.id ==> JdbcLookup
+          SELECT * FROM a x LEFT OUTER JOIN b y ON x.id = y.id ==> JdbcLookup
+          SELECT k, COUNT(*) FROM a GROUP BY k ==> merge.functions
+          SELECT SUM(n) FROM a ==> merge.functions
+          SELECT k FROM a WINDOW TUMBLING (SIZE 5 MINUTES) GROUP BY k ==> TUMBLE_START
+          SELECT DISTINCT k FROM a ==> an upsert keeps one row
+          SELECT * FROM a EMIT CHANGES LIMIT 5 ==> has no end
+          SELECT TRANSFORM(a, x => x + 1) ==> no lambda functions
+          CREATE STREAM b AS SELECT * FROM a ==> leave only the SELECT
+          """)
+  void validatorRefuses(String sql, String problem) {
+    assertThat(problems(new Select<>().config(), "sql", sql))
+        .singleElement()
+        .asString()
+        .contains("at position ", problem);
+  }
+
+  @Test
+  void otherOptionsAreCheckedToo() {
+    assertThat(problems(new Where<>().config(), "condition", "a >"))
+        .singleElement()
+        .asString()
+        .contains("position 4");
+    assertThat(problems(new Select<>().config(), "topic.expression", "ARRAY[1]"))
+        .singleElement()
+        .asString()
+        .contains("a single value");
+    assertThatThrownBy(() -> Transforms.select("SELECT *", "topic.expresion='a'"))
+        .hasMessageContaining("did you mean topic.expression?");
+    assertThatThrownBy(() -> Transforms.select("SELECT *", "value.format.schema=a INT"))
+        .hasMessageContaining("value.format: it is missing");
+  }
+
+  @Test
+  void lengthAndNestingAreLimited() {
+    ConfigDef options = new Select<>().config();
+
+    assertThat(problems(options, "sql", "SELECT '" + "x".repeat(70_000) + "'").get(0))
+        .endsWith("longer than 65536 characters");
+    for (String deep :
+        List.of(
+            "(".repeat(20_000) + "1",
+            "ABS(".repeat(101) + "1" + ")".repeat(101),
+            "1" + "+1".repeat(20_000),
+            "NOT ".repeat(9_000) + "a",
+            "a" + "->b".repeat(9_000),
+            "- ".repeat(9_000) + "a")) {
+      assertThat(problems(options, "sql", "SELECT " + deep).get(0))
+          .endsWith("nested more than 100 deep");
+    }
+  }
+
+  @Test
+  void whatIsWithinTheLimitsIsQuick() {
+    SinkRecord record = record(null, "{'a':1,'t':true}");
+
+    assertThat(
+            apply(
+                "SELECT * WHERE a = 0"
+                    + " OR a = 0".repeat(5_000)
+                    + " OR a IN (0"
+                    + ",0".repeat(5_000)
+                    + ",1)",
+                record))
+        .isSameAs(record);
+    assertThat(
+            apply(
+                "SELECT * WHERE " + "(".repeat(90) + "t" + " IN (FALSE, TRUE))".repeat(90), record))
+        .isSameAs(record);
+    assertThat(
+            apply(
+                "SELECT * WHERE " + "NULLIF(".repeat(90) + "a" + ", 0)".repeat(90) + " = 1",
+                record))
+        .isSameAs(record);
+    assertThat(
+            apply(
+                "SELECT * WHERE t LIKE '" + "%a".repeat(20) + "b'",
+                record(null, Map.of("t", "a".repeat(100_000)))))
+        .isNull();
+    assertThat(
+            apply(
+                "SELECT * WHERE REGEXP_EXTRACT('(a+)+$', t) = ''",
+                record(null, Map.of("t", "a".repeat(100_000) + "!"))))
+        .isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " ==> ",
+      quoteCharacter = '§',
+      textBlock =
+          """
+          LPAD('', huge, 'x') ==> the results for this record would pass
+          REPLACE(text, 'a', text) ==> the results for this record would pass
+          REGEXP_REPLACE(text, 'a', text) ==> the results for this record would pass
+          ARRAY_JOIN(many, text) ==> the results for this record would pass
+          EXPLODE(SLICE(many, 1, 9000)), UCASE(text) ==> the results for this record would pass
+          EXPLODE(many) ==> more than 10000 records
+          INSTR(text, SUBSTRING(text, 500000) || 'b') ==> steps to search
+          REGEXP_REPLACE(text, 'a*b|a', '') ==> steps to search
+          REGEXP_EXTRACT(pattern, text) ==> repeats come to more than
+          text LIKE text ==> longer than 2000 characters
+          CAST('1e99999' || '' AS DECIMAL(9,2)) ==> digits
+          FROM_UNIXTIME(huge) ==> outside the years
+          TIMESTAMPADD(DAYS, huge, 0) ==> outside the range
+          """)
+  void noRecordCanHangATaskOrFillItsHeap(String items, String problem) {
+    Map<String, Object> row =
+        Map.of(
+            "text",
+            "a".repeat(1_000_000),
+            "huge",
+            Long.MAX_VALUE - 1_000_000_000_000_000L,
+            "many",
+            Collections.nCopies(20_000, 1L),
+            "pattern",
+            "((a{999}){999}){999}");
+
+    assertThat(Transforms.staged(Select.class, Map.of("sql", "SELECT " + items), record(null, row)))
+        .singleElement()
+        .asString()
+        .startsWith("bad: ")
+        .contains(problem);
+  }
+
+  private static List<String> problems(ConfigDef options, String name, String value) {
+    return options.validateAll(Map.of(name, value)).get(name).errorMessages();
+  }
+}

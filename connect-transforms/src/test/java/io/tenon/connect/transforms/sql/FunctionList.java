@@ -1,0 +1,22 @@
+package io.tenon.connect.transforms.sql;
+
+import java.util.List;
+
+/** The functions' definitions, for tests outside their package. */
+public final class FunctionList {
+  public record Entry(String group, String signature, String meaning, String example) {}
+
+  private FunctionList() {}
+
+  public static List<Entry> entries() {
+    return Functions.GROUPS.stream()
+        .flatMap(
+            group ->
+                group.definitions.stream()
+                    .map(
+                        each ->
+                            new Entry(
+                                group.title, each.signature(), each.meaning(), each.example())))
+        .toList();
+  }
+}

@@ -37,6 +37,7 @@
     <kafka.version>3.7.2</kafka.version>
     <antlr.version>4.13.2</antlr.version>
     <jmh.version>1.37</jmh.version>
+    <streams.version>4.4.0</streams.version>
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Tests run in an unusual zone and locale, because neither may matter. -->
     <test.jvm.args>-Xmx1g -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR</test.jvm.args>
@@ -133,6 +134,12 @@
         <groupId>com.google.re2j</groupId>
         <artifactId>re2j</artifactId>
         <version>1.8</version>
+      </dependency>
+      <dependency>
+        <groupId>org.rocksdb</groupId>
+        <artifactId>rocksdbjni</artifactId>
+        <!-- Kafka Streams has the same, so that the two can be compared in one JVM. -->
+        <version>10.1.3</version>
       </dependency>
       <dependency>
         <groupId>com.clickhouse</groupId>

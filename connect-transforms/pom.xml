@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tenon-connect-transforms</artifactId>
-  <description>SQL on records, and the unwrapping of change events.</description>
+  <description>SQL on records, the topic lookup, the unwrapping of change events, and the topic-to-topic connector.</description>
 
   <dependencies>
     <dependency>
@@ -37,6 +37,10 @@
     <dependency>
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.rocksdb</groupId>
+      <artifactId>rocksdbjni</artifactId>
     </dependency>
     <dependency>
       <groupId>io.tenon</groupId>

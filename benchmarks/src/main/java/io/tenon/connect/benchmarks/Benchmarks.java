@@ -61,6 +61,16 @@ public final class Benchmarks {
           withCustomers(
               (stack, database) -> new JoinComparison(arguments, stack, database).figures()));
     }
+    if (arguments.parts().contains("table")) {
+      try (LocalStack stack = new LocalStack()) {
+        figures.addAll(new TableComparison(arguments, stack).figures());
+      }
+    }
+    if (arguments.parts().contains("large-table")) {
+      try (LocalStack stack = new LocalStack()) {
+        figures.addAll(new TableComparison(arguments, stack).largeTableFigures());
+      }
+    }
     if (arguments.parts().contains("cached")) {
       figures.addAll(
           withCustomers(

@@ -28,7 +28,15 @@ record CommandLine(
       Stream.of(
               SINK_PARTS,
               CLICKHOUSE_PARTS,
-              List.of("memory", "mariadb", "join", "cached", "select", "converters"))
+              List.of(
+                  "memory",
+                  "mariadb",
+                  "join",
+                  "table",
+                  "large-table",
+                  "cached",
+                  "select",
+                  "converters"))
           .flatMap(List::stream)
           .toList();
   static final String USAGE =

@@ -2,6 +2,7 @@ package io.tenon.connect.benchmarks;
 
 import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.Postgres;
+import io.tenon.connect.localstack.Topics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,16 @@ final class Customers {
             + (Order.CUSTOMERS - 1)
             + ") n");
     database.execute("VACUUM ANALYZE customers");
+  }
+
+  /** The same table as a compacted topic, which may have further customers. */
+  static void fill(Topics topics, String topic, int count) {
+    topics.createTable(topic, 1, Map.of());
+    for (int id = 0; id < count; id++) {
+      topics.send(
+          topic, Order.key(id), "{\"name\":\"" + name(id) + "\",\"tier\":\"" + tier(id) + "\"}");
+    }
+    topics.flush();
   }
 
   static String name(long id) {

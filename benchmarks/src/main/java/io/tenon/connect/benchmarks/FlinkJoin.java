@@ -1,7 +1,6 @@
 package io.tenon.connect.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -11,13 +10,9 @@ import java.util.concurrent.ExecutionException;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
-import org.apache.flink.table.functions.FunctionContext;
-import org.apache.flink.table.functions.ScalarFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Flink's side of the join, in a JVM of its own. It runs a job for each line of its input, so that
- * its code stays compiled from run to run as a worker's does. A line is a cache and a report file.
+ * Flink's side of the join, for a {@link PeerProcess}. A line is a cache and the topic to write.
  */
 public final class FlinkJoin {
   private static final Map<String, String> SETTINGS =
@@ -41,14 +36,14 @@ public final class FlinkJoin {
     }
   }
 
-  private static void run(String[] places, String cache, String report)
+  private static void run(String[] places, String cache, String output)
       throws InterruptedException, ExecutionException {
     TableEnvironment flink =
         TableEnvironment.create(
             EnvironmentSettings.newInstance()
                 .withConfiguration(Configuration.fromMap(SETTINGS))
                 .build());
-    flink.createTemporarySystemFunction("tally", new TallyFunction(report));
+
     flink.executeSql(
         """
         CREATE TABLE orders (%s, seen AS PROCTIME()) WITH (
@@ -65,59 +60,21 @@ public final class FlinkJoin {
           'lookup.partial-cache.max-rows' = '%d')
         """
             .formatted(places[2], places[3], places[4], cache, 2 * Order.CUSTOMERS));
-    flink.executeSql("CREATE TABLE nowhere (id BIGINT) WITH ('connector' = 'blackhole')");
+    flink.executeSql(
+        """
+        CREATE TABLE joined (%s, name STRING, tier STRING) WITH (
+          'connector' = 'kafka', 'properties.bootstrap.servers' = '%s', 'topic' = '%s', 'format' = 'json',
+          'properties.batch.size' = '262144', 'properties.linger.ms' = '100')
+        """
+            .formatted(Order.DECLARATION, places[0], output));
     flink
         .executeSql(
             """
-            INSERT INTO nowhere
-            SELECT tally(o.id, customer_id, seq, product_id, quantity, amount, status, country,
-              note, paid, name, tier)
+            INSERT INTO joined
+            SELECT o.id, customer_id, seq, product_id, quantity, amount, status, country, note, paid, name, tier
             FROM orders AS o
             LEFT JOIN customers FOR SYSTEM_TIME AS OF o.seen AS c ON o.customer_id = c.id
             """)
         .await();
-  }
-
-  /** Counts each joined order in a {@link Tally}. */
-  public static final class TallyFunction extends ScalarFunction {
-    private static final long serialVersionUID = 1L;
-
-    private final String report;
-    private transient @Nullable Tally tally;
-
-    TallyFunction(String report) {
-      this.report = report;
-    }
-
-    @Override
-    public void open(FunctionContext context) {
-      tally = new Tally(report, Order.JOINED);
-    }
-
-    @Override
-    public boolean isDeterministic() {
-      return false;
-    }
-
-    /** Flink finds this by its name, and takes the types from its signature. */
-    public Long eval(
-        Long id,
-        Long customer,
-        Long seq,
-        Integer product,
-        Integer quantity,
-        Double amount,
-        String status,
-        String country,
-        @Nullable String note,
-        Boolean paid,
-        String name,
-        String tier) {
-      requireNonNull(tally)
-          .add(
-              id, customer, seq, product, quantity, amount, status, country, note, paid, name,
-              tier);
-      return id;
-    }
   }
 }

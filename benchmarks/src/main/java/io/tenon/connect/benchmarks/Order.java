@@ -85,6 +85,10 @@ record Order(
         values[9].matches("t.*|1"));
   }
 
+  Order withCustomer(long customer) {
+    return new Order(id, customer, seq, productId, quantity, amount, status, country, note, paid);
+  }
+
   static String key(long id) {
     return "{\"id\":" + id + "}";
   }

@@ -8,9 +8,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where records end that are not stored, in Flink's JVM or in a worker. After the last one it
- * writes a file with the nanoseconds since the first, and a checksum of every field of them all, in
- * order.
+ * Where records end that are not stored, in a worker. After the last one it writes a file with the
+ * nanoseconds since the first, and a checksum of every field of them all, in order.
  */
 final class Tally {
 

@@ -1,5 +1,8 @@
 package io.tenon.connect.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,6 +11,15 @@ import java.util.function.ToDoubleFunction;
 
 /** Sides take turns, so that a slow spell of the machine falls on all of them. */
 final class Turns {
+  private static final String TENON = "Tenon";
+
+  private record Side(String product, String variant) {
+    @Override
+    public String toString() {
+      return product + " " + variant;
+    }
+  }
+
   private Turns() {}
 
   /** Each side's median speed. It prints each run as it ends. */
@@ -27,5 +39,37 @@ final class Turns {
         (side, all) ->
             medians.put(side, Figures.percentile(Arrays.stream(all).sorted().toArray(), 50)));
     return medians;
+  }
+
+  /** Tenon and a peer in each of several variants, as figures with their ratios. */
+  static List<String> paired(
+      String work,
+      List<String> variants,
+      String peer,
+      CommandLine arguments,
+      ToDoubleFunction<String> tenons,
+      ToDoubleFunction<String> peers) {
+    List<Side> sides = new ArrayList<>();
+    for (String variant : variants) {
+      sides.add(new Side(TENON, variant));
+      if (!arguments.alone()) {
+        sides.add(new Side(peer, variant));
+      }
+    }
+    Map<Side, Double> speeds =
+        medians(
+            work,
+            sides,
+            arguments.runs(),
+            side -> (side.product.equals(TENON) ? tenons : peers).applyAsDouble(side.variant));
+    return sides.stream()
+        .map(
+            side ->
+                Figures.speed(
+                    work,
+                    side,
+                    requireNonNull(speeds.get(side)),
+                    side.product.equals(TENON) ? null : speeds.get(new Side(TENON, side.variant))))
+        .toList();
   }
 }

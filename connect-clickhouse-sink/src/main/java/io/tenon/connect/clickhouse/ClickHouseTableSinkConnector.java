@@ -3,9 +3,9 @@ package io.tenon.connect.clickhouse;
 import io.tenon.connect.clickhouse.sink.ClickHouseSinkOptions;
 import io.tenon.connect.clickhouse.sink.ClickHouseStore;
 import io.tenon.connect.clickhouse.sink.SinkCheck;
+import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.plugin.Version;
-import io.tenon.connect.core.sink.PipelineTask;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
 import java.util.HashMap;
@@ -56,7 +56,7 @@ public final class ClickHouseTableSinkConnector extends SinkConnector {
 
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return PipelineTask.configs(options, maxTasks);
+    return TaskConfigs.of(options, maxTasks);
   }
 
   /** Whatever the new offsets are, the records from there on are written, again if need be. */

@@ -1,8 +1,8 @@
 package io.tenon.connect.jdbc;
 
+import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.plugin.Version;
-import io.tenon.connect.core.sink.PipelineTask;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
@@ -59,7 +59,7 @@ public final class JdbcTableSinkConnector extends SinkConnector {
 
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return PipelineTask.configs(options, maxTasks);
+    return TaskConfigs.of(options, maxTasks);
   }
 
   @Override

@@ -64,8 +64,5 @@ abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Vers
   public void check() {}
 
   @Override
-  public void abort(Thread caller) {}
-
-  @Override
   public void close() {}
 }

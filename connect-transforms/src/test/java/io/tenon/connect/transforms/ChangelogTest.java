@@ -65,10 +65,11 @@ class ChangelogTest {
 
   @Test
   void truncatePassesUnchanged() {
-    SinkRecord truncate = record(null, "{'op':'t','before':null,'after':null,'source':{}}");
+    SinkRecord truncate = record(null, "{'op':'t','source':{}}");
 
     assertThat(apply("SELECT id WHERE qty > 1 PARTITION BY qty", truncate, "on.delete=drop"))
         .isSameAs(truncate);
+    assertThat(where("ROWKEY->id > 0", "deletes.match=true").test(truncate)).isTrue();
   }
 
   @ParameterizedTest
@@ -166,6 +167,14 @@ class ChangelogTest {
     assertThatThrownBy(() -> apply("SELECT *", record(key, null), "topic.expression=card"))
         .isInstanceOf(BadRecordException.class)
         .hasMessageContaining("topic.expression needs more than the key");
+    assertThatThrownBy(
+            () ->
+                apply(
+                    "SELECT * WHERE qty > 1",
+                    record(key, OLD),
+                    "topic.expression=card",
+                    "on.filtered=tombstone"))
+        .hasMessageContaining("on.filtered=drop");
   }
 
   @Test
@@ -189,6 +198,8 @@ class ChangelogTest {
       assertThat(where("id = 1").test(record(key, value))).isTrue();
       assertThat(where("id = 2", "deletes.match=true").test(record(key, value))).isFalse();
       assertThat(where("qty > 1").test(record(key, value))).isFalse();
+      assertThat(where("HEADER('h') = 'x'", "deletes.match=true").test(record(key, value)))
+          .isTrue();
       assertThat(where("qty > 1", "deletes.match=true").test(record(key, value))).isTrue();
     }
   }

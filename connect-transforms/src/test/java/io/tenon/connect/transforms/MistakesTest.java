@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
@@ -49,6 +51,9 @@ class MistakesTest {
           SELECT REGEXP_EXTRACT('(a)\\1', b) ==> no back-references
           SELECT REGEXP_EXTRACT('((a{1000}){1000}){1000}', b) ==> repeats come to more than
           SELECT REGEXP_EXTRACT('((a{999})[)]{2,999}\\){999}){999}', b) ==> repeats come to more than
+          SELECT REGEXP_EXTRACT('(a?){1000}(a?){1000}(a?){1000}', b) ==> repeats come to more than
+          SELECT REGEXP_EXTRACT('(?i)[\\x{100}-\\x{2000}]', b) ==> U+1C80
+          SELECT REGEXP_EXTRACT('(?si:ᲀ)', b) ==> U+1C80
           SELECT * WHERE a LIKE 'x!' ESCAPE '!' ==> ends with the escape character
           SELECT FORMAT_DATE(a, 'yyyy-jj') ==> expected a date pattern
           SELECT CONVERT_TZ(a, 'UTC', 'Mars/Olympus') ==> expected a time zone
@@ -185,6 +190,33 @@ class MistakesTest {
         .asString()
         .startsWith("bad: ")
         .contains(problem);
+  }
+
+  @Test
+  void whatExplodeCopiesCountsTowardsTheLimit() {
+    Map<String, Object> wide = new HashMap<>(Map.of("a", Collections.nCopies(10_000, 1)));
+    IntStream.range(0, 5_000).forEach(i -> wide.put("k" + i, i));
+    Map<String, String> options =
+        Map.of("sql", "SELECT *, EXPLODE(a) AS e", "value.format", "JSON");
+
+    assertThat(
+            Transforms.staged(
+                Select.class,
+                options,
+                record(null, wide),
+                record(null, Transforms.bytes("{'a':[1" + ",1".repeat(9_999) + "]}"))))
+        .hasSize(2)
+        .allMatch(result -> result.contains("the results for this record would pass"));
+  }
+
+  @Test
+  void everyCharacterThatAPatternMayIgnoreTheCaseOfCompiles() {
+    assertThat(
+            problems(
+                new Select<>().config(),
+                "sql",
+                "SELECT REGEXP_EXTRACT('(?i)[ -\\x{1C7F}\\x{1C89}-\\x{1FFFF}]', a)"))
+        .isEmpty();
   }
 
   private static List<String> problems(ConfigDef options, String name, String value) {

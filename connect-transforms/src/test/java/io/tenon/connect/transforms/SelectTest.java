@@ -11,6 +11,7 @@ import static io.tenon.connect.transforms.Transforms.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.converters.AvroFormatConverter;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.localstack.Data;
@@ -328,6 +329,56 @@ class SelectTest {
     }
     assertThatThrownBy(() -> apply("SELECT kind", record(null, "42")))
         .isInstanceOf(BadRecordException.class);
+  }
+
+  @Test
+  void avroIsParsedAndWrittenWithTheSchemaOfTheResult() {
+    Map<String, String> registry = Map.of("schema.registry.url", Servers.STACK.registry().url());
+    AvroFormatConverter avro = new AvroFormatConverter();
+    avro.configure(registry, false);
+    Struct order = struct(COLUMNS, ORDER);
+    SinkRecord mirrored = record(null, avro.fromConnectData("orders", order.schema(), order));
+
+    SinkRecord result =
+        apply(
+            "SELECT qty * 1.5 AS weight, STRUCT(c := country) AS place, ARRAY[address] AS stops",
+            mirrored,
+            "value.format=AVRO",
+            "value.format.schema.registry.url=" + registry.get("schema.registry.url"),
+            "topic.expression='weights'");
+
+    SchemaAndValue read = avro.toConnectData("weights", (byte[]) result.value());
+    assertThat(Transforms.json(read.schema(), read.value()))
+        .isEqualTo("{'weight':3.0,'place':{'c':'NO'},'stops':[{'City':'Oslo','zip':150}]}");
+  }
+
+  @Test
+  void newKeyOfRawRecordsNeedsAFormat() {
+    assertThatThrownBy(
+            () ->
+                apply(
+                    "SELECT * PARTITION BY qty",
+                    record(bytes("k"), bytes(ORDER)),
+                    "value.format=JSON"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContaining("set key.format");
+  }
+
+  @Test
+  void recordWithNoKeyHasNullInTheKeysColumns() {
+    Select<SinkRecord> select = Transforms.select("SELECT id, qty");
+    select.apply(record(struct("id BIGINT", "{'id':5}"), struct(COLUMNS, ORDER)));
+
+    assertThat(value(select.apply(record(null, struct(COLUMNS, ORDER)))))
+        .isEqualTo("{'id':null,'qty':2}");
+  }
+
+  @Test
+  void plusBetweenTwoNumbersAsTextIsAmbiguous() {
+    assertThat(value(apply("SELECT a + b AS c", record(null, "{'a':'No. ','b':'3'}"))))
+        .isEqualTo("{'c':'No. 3'}");
+    assertThatThrownBy(() -> apply("SELECT a + b", record(null, "{'a':'19.90','b':'3.50'}")))
+        .hasMessageContaining("CAST one to add them");
   }
 
   @Test

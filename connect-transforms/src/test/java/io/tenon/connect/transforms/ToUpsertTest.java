@@ -80,6 +80,17 @@ class ToUpsertTest {
   }
 
   @Test
+  void placeholderIsNeverTakenForAKey() {
+    for (Object key : List.of("{'id':1}", "'text'")) {
+      SinkRecord delete =
+          record(key, "{'op':'d','before':{'id':1,'email':'','status':'new'},'after':null}");
+
+      assertThatThrownBy(() -> transform(delete, "key.fields=email"))
+          .hasMessageContaining("REPLICA IDENTITY FULL");
+    }
+  }
+
+  @Test
   void markerOfAnUnchangedValueIsNotPassedOffAsData() {
     SinkRecord update = debezium(true, "u", null, "{'id':1,'code':'__debezium_unavailable_value'}");
 
@@ -177,7 +188,7 @@ class ToUpsertTest {
                 "photo",
                 "/wE=",
                 "price",
-                "19.90",
+                new BigDecimal("19.9"),
                 "ratio",
                 new BigDecimal("0.5"),
                 "zip",

@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ArchiveIT {
   static Stream<Arguments> archives() {
     return Stream.of(
-        arguments(PluginArchive.suite(), "tables", List.of("sink", "transform", "converter")),
+        arguments(
+            PluginArchive.suite(), "tables", List.of("source", "sink", "transform", "converter")),
         arguments(PluginArchive.converters(), "converters", List.of("converter")));
   }
 

@@ -111,6 +111,15 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
 
   /** A sink of {@code examples/}, with the test's topic, database and dead-letter queue. */
   Map<String, String> example(String file) throws IOException {
+    Map<String, String> config = asWritten(file);
+    Map<String, String> local = sink();
+    local.keySet().removeIf(option -> option.contains("converter"));
+    config.putAll(local);
+    return config;
+  }
+
+  /** A file of {@code examples/}, led to the test's database and broker. */
+  Map<String, String> asWritten(String file) throws IOException {
     Map<String, String> config = new HashMap<>();
     JsonNode example =
         new ObjectMapper()
@@ -122,11 +131,10 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
     for (String option : List.copyOf(config.keySet())) {
       if (option.endsWith("connection.url")) {
         config.putAll(connection(option.replace("connection.url", "")));
+      } else if (option.endsWith("bootstrap.servers")) {
+        config.put(option, STACK.broker().address());
       }
     }
-    Map<String, String> local = sink();
-    local.keySet().removeIf(option -> option.contains("converter"));
-    config.putAll(local);
     return config;
   }
 
@@ -145,6 +153,49 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
         "password=" + ClickHouse.PASSWORD,
         "database=" + name);
     return with(sink, settings);
+  }
+
+  /** Copies plain JSON from the test's topic to {@link #output}. */
+  Map<String, String> query(String... settings) {
+    return with(
+        with(
+            new HashMap<>(),
+            "name=" + name,
+            "connector.class=StreamQueryConnector",
+            "source.bootstrap.servers=" + STACK.broker().address(),
+            "source.topics=" + name,
+            "topic=" + output(),
+            "key.converter=KafkaFormatConverter",
+            "value.converter=JsonFormatConverter"),
+        settings);
+  }
+
+  String output() {
+    return name + "-out";
+  }
+
+  /**
+   * Makes a table of ten customers, and adds a lookup of it to a connector's {@code transforms} or
+   * {@code stages}.
+   */
+  Map<String, String> withTopicLookupIn(
+      String list, Map<String, String> connector, String... settings) {
+    String table = name + "-customers";
+    TOPICS.createTable(table, 1, Map.of());
+    for (int id = 0; id < 10; id++) {
+      TOPICS.send(table, Integer.toString(id), "{\"name\":\"c" + id + "\"}");
+      TOPICS.flush();
+    }
+    connector.put(list, "join");
+    Stream.concat(
+            Stream.of(
+                "type=TopicLookup",
+                "topic=" + table,
+                "bootstrap.servers=" + STACK.broker().address(),
+                "on=customer_id=key"),
+            Stream.of(settings))
+        .forEach(setting -> with(connector, list + ".join." + setting));
+    return connector;
   }
 
   /** Debezium's source of one table of the test's database. */

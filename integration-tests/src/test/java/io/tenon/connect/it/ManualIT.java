@@ -12,7 +12,9 @@ import io.tenon.connect.jdbc.JdbcLookup;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
 import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.transforms.Select;
+import io.tenon.connect.transforms.StreamQueryConnector;
 import io.tenon.connect.transforms.ToUpsert;
+import io.tenon.connect.transforms.TopicLookup;
 import io.tenon.connect.transforms.Where;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,6 +61,15 @@ class ManualIT {
                 "Each goes after `transforms.<alias>.`. [Change events](change-events.md) explains"
                     + " them.",
                 new ToUpsert<SinkRecord>().config())
+            + table(
+                "TopicLookup",
+                "Each goes after `transforms.<alias>.`. [Topics as tables](topic-lookup.md)"
+                    + " explains them.",
+                new TopicLookup<SinkRecord>().config())
+            + table(
+                "StreamQueryConnector",
+                "[Topic to topic](stream-query.md) explains them.",
+                new StreamQueryConnector().config())
             + converters();
     Path file = PluginArchive.checkout().resolve("docs/options.md");
     if (Boolean.getBoolean("tenon.rewrite")) {

@@ -264,4 +264,30 @@ class WorkerVersionsIT {
         .containsExactly("7|Acme");
     assertThat(cluster.deadLetters()).hasSize(1);
   }
+
+  @Test
+  void queryJoinsToATableInRocksDb(@TempDir Path folder) {
+    TOPICS.create(cluster.output(), 1);
+    cluster.send(1, "{'customer_id':7}");
+    worker
+        .api()
+        .submit(
+            cluster.name,
+            cluster.withTopicLookupIn(
+                "stages", cluster.query(), "store=rocksdb", "store.dir=" + folder));
+
+    Await.until(
+        "the result",
+        () -> {
+          worker.api().checkHealthy(cluster.name);
+          return TOPICS.size(cluster.output()) > 0;
+        });
+
+    assertThat(TOPICS.read(cluster.output()).get(0).value())
+        .isEqualTo("{\"customer_id\":7,\"name\":\"c7\"}");
+    worker.api().delete(cluster.name);
+    Await.until(
+        "the store to close",
+        () -> worker.threadNames().stream().noneMatch(name -> name.startsWith("tenon-table")));
+  }
 }

@@ -57,6 +57,11 @@ public final class Downloads {
     return jars("flink", FLINK_VERSION);
   }
 
+  /** The class path of Kafka Streams. */
+  public static Path streams() {
+    return jars("streams", KAFKA_VERSION);
+  }
+
   /** The class path of a worker. */
   public static Path worker(String kafkaVersion) {
     return jars("worker", kafkaVersion);

@@ -8,7 +8,13 @@ import org.apache.kafka.common.Uuid;
 
 /** A one-node KRaft cluster. */
 public final class KafkaBroker extends Server {
+  public static final String PASSWORD = "broker-secret";
+
+  private static final String LOGIN_MODULE =
+      "org.apache.kafka.common.security.plain.PlainLoginModule";
+
   private final int port = Loopback.freePort();
+  private final int saslPort = Loopback.freePort();
   private final Path jars = Downloads.jars("broker", Downloads.KAFKA_VERSION);
   private final Path settings;
 
@@ -18,7 +24,21 @@ public final class KafkaBroker extends Server {
     Map<String, String> config = new HashMap<>();
     config.put("process.roles", "broker,controller");
     config.put("node.id", "1");
-    config.put("listeners", "PLAINTEXT://" + address() + ",CONTROLLER://" + controller);
+    config.put(
+        "listeners",
+        "PLAINTEXT://"
+            + address()
+            + ",SASL_PLAINTEXT://"
+            + saslAddress()
+            + ",CONTROLLER://"
+            + controller);
+    config.put(
+        "listener.security.protocol.map",
+        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
+    config.put("sasl.enabled.mechanisms", "PLAIN");
+    config.put(
+        "listener.name.sasl_plaintext.plain.sasl.jaas.config",
+        LOGIN_MODULE + " required user_tenon=\"" + PASSWORD + "\";");
     config.put("controller.listener.names", "CONTROLLER");
     config.put("controller.quorum.voters", "1@" + controller);
     config.put("log.dirs", folder.resolve("data").toString());
@@ -42,6 +62,22 @@ public final class KafkaBroker extends Server {
   /** The value for {@code bootstrap.servers}. */
   public String address() {
     return Loopback.HOST + ":" + port;
+  }
+
+  /** Where the broker asks for a login. */
+  public String saslAddress() {
+    return Loopback.HOST + ":" + saslPort;
+  }
+
+  /** A client's settings for {@link #saslAddress}. */
+  public static Map<String, String> login(String password) {
+    return Map.of(
+        "security.protocol",
+        "SASL_PLAINTEXT",
+        "sasl.mechanism",
+        "PLAIN",
+        "sasl.jaas.config",
+        LOGIN_MODULE + " required username=\"tenon\" password=\"" + password + "\";");
   }
 
   /** Opens a client, which the caller closes. */

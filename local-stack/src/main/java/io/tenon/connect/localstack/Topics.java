@@ -7,10 +7,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -21,6 +25,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Creates, fills and reads topics whose keys and values are text or bytes. */
@@ -35,13 +40,79 @@ public final class Topics implements AutoCloseable {
     admin = Admin.create(Map.of("bootstrap.servers", broker));
     producer =
         new KafkaProducer<>(
-            Map.of("bootstrap.servers", broker, "batch.size", 256 * 1024),
+            Map.of(
+                "bootstrap.servers", broker, "batch.size", 256 * 1024, "metadata.max.age.ms", 1000),
             new ByteArraySerializer(),
             new ByteArraySerializer());
   }
 
   public void create(String topic, int partitions) {
-    NewTopic spec = new NewTopic(topic, partitions, (short) 1);
+    create(topic, partitions, Map.of());
+  }
+
+  /** A compacted topic, with further settings. */
+  public void createTable(String topic, int partitions, Map<String, String> settings) {
+    Map<String, String> all = new HashMap<>(settings);
+    all.put("cleanup.policy", "compact");
+    create(topic, partitions, all);
+  }
+
+  public void growTo(String topic, int partitions) {
+    Unchecked.call(
+        () ->
+            admin
+                .createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions)))
+                .all()
+                .get());
+    Await.until(topic + " to have leaders", () -> hasLeaders(topic, partitions));
+  }
+
+  /** As retention would. */
+  public void deleteBefore(String topic, int partition, long offset) {
+    Unchecked.call(
+        () ->
+            admin
+                .deleteRecords(
+                    Map.of(
+                        new TopicPartition(topic, partition), RecordsToDelete.beforeOffset(offset)))
+                .all()
+                .get());
+  }
+
+  /** A producer in an open transaction, which the caller ends and closes. */
+  public KafkaProducer<String, String> transaction() {
+    KafkaProducer<String, String> opened =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", broker, "transactional.id", UUID.randomUUID().toString()),
+            new StringSerializer(),
+            new StringSerializer());
+    opened.initTransactions();
+    opened.beginTransaction();
+    return opened;
+  }
+
+  /** The sum of the partitions' end offsets. */
+  public long size(String topic) {
+    return Unchecked.call(
+        () -> {
+          int partitions =
+              admin
+                  .describeTopics(List.of(topic))
+                  .allTopicNames()
+                  .get()
+                  .values()
+                  .iterator()
+                  .next()
+                  .partitions()
+                  .size();
+          return admin.listOffsets(ends(topic, partitions)).all().get().values().stream()
+              .mapToLong(end -> end.offset())
+              .sum();
+        });
+  }
+
+  private void create(String topic, int partitions, Map<String, String> settings) {
+    NewTopic spec = new NewTopic(topic, partitions, (short) 1).configs(settings);
     Unchecked.call(() -> admin.createTopics(List.of(spec)).all().get());
     // A producer that gets ahead of a new partition's leader can lose its sequence for minutes.
     Await.until(topic + " to have leaders", () -> hasLeaders(topic, partitions));
@@ -80,7 +151,7 @@ public final class Topics implements AutoCloseable {
     }
   }
 
-  /** All that the topic holds now. */
+  /** All that the topic holds now and is committed. */
   public List<ConsumerRecord<String, String>> read(String topic) {
     return read(topic, new StringDeserializer());
   }
@@ -89,10 +160,29 @@ public final class Topics implements AutoCloseable {
     return read(topic, new ByteArrayDeserializer());
   }
 
+  /** As {@link #readBytes}, for a topic that is too large to hold. */
+  public void scan(String topic, Consumer<ConsumerRecord<byte[], byte[]>> reader) {
+    scan(topic, new ByteArrayDeserializer(), reader);
+  }
+
   private <T> List<ConsumerRecord<T, T>> read(String topic, Deserializer<T> form) {
+    List<ConsumerRecord<T, T>> records = new ArrayList<>();
+    scan(topic, form, records::add);
+    return records;
+  }
+
+  private <T> void scan(String topic, Deserializer<T> form, Consumer<ConsumerRecord<T, T>> reader) {
     try (KafkaConsumer<T, T> consumer =
         new KafkaConsumer<>(
-            Map.of("bootstrap.servers", broker, "fetch.max.wait.ms", 20), form, form)) {
+            Map.of(
+                "bootstrap.servers",
+                broker,
+                "fetch.max.wait.ms",
+                20,
+                "isolation.level",
+                "read_committed"),
+            form,
+            form)) {
       List<TopicPartition> partitions =
           consumer.partitionsFor(topic).stream()
               .map(info -> new TopicPartition(topic, info.partition()))
@@ -100,11 +190,9 @@ public final class Topics implements AutoCloseable {
       consumer.assign(partitions);
       consumer.seekToBeginning(partitions);
       Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-      List<ConsumerRecord<T, T>> records = new ArrayList<>();
       while (ends.entrySet().stream().anyMatch(e -> consumer.position(e.getKey()) < e.getValue())) {
-        consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+        consumer.poll(Duration.ofMillis(100)).forEach(reader);
       }
-      return records;
     }
   }
 
@@ -126,15 +214,19 @@ public final class Topics implements AutoCloseable {
     return text == null ? null : text.getBytes(UTF_8);
   }
 
-  private boolean hasLeaders(String topic, int partitions) {
+  private static Map<TopicPartition, OffsetSpec> ends(String topic, int partitions) {
     Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
     for (int partition = 0; partition < partitions; partition++) {
       ends.put(new TopicPartition(topic, partition), OffsetSpec.latest());
     }
+    return ends;
+  }
+
+  private boolean hasLeaders(String topic, int partitions) {
     return Unchecked.call(
         () ->
             admin
-                .listOffsets(ends)
+                .listOffsets(ends(topic, partitions))
                 .all()
                 .toCompletionStage()
                 .handle((found, failure) -> failure == null)

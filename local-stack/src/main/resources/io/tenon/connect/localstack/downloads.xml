@@ -160,6 +160,22 @@
     </profile>
 
     <profile>
+      <id>streams</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-streams</artifactId>
+          <version>${wanted.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+          <version>1.7.36</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
       <id>debezium-postgres</id>
       <dependencies>
         <dependency>

@@ -5,7 +5,7 @@ import io.tenon.connect.clickhouse.connection.Sql;
 import io.tenon.connect.clickhouse.types.ColumnTypes;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.sink.PipelineTask;
+import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.value.Temporals;
@@ -117,7 +117,7 @@ public record ClickHouseSinkOptions(
     SinkOptions sink = SinkOptions.forAppends(config, OfficialOptions.databaseSeparator(config));
     ServerSettings.check(connection.settings(), sink.keepsIntents());
     return new ClickHouseSinkOptions(
-        PipelineTask.connectorName(options),
+        TaskConfigs.connectorName(options),
         connection,
         sink,
         Temporals.of(config),

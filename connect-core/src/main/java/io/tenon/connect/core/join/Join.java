@@ -25,6 +25,7 @@ public final class Join {
   private final JoinOptions options;
   private final LookupTable table;
   private final List<KeyPart> keyParts = new ArrayList<>();
+  private LookupTable.@Nullable Signature bound;
   private @Nullable JoinOutput output;
   private int keysInAQuestion = Integer.MAX_VALUE;
 
@@ -106,22 +107,28 @@ public final class Join {
 
   /** Null for a key that needs no query to be a miss. */
   private Object @Nullable [] key(ConnectRecord<?> record, Object row) {
-    if (output == null) {
-      open();
-    }
-    Object[] key = new Object[keyParts.size()];
-    for (int i = 0; i < key.length; i++) {
+    LookupTable.Signature signature =
+        bound == null ? bind(new Retry(options.retry()).call(table::signature)) : bound;
+    Object[] key = new Object[keyParts.size() + (signature.timed() ? 1 : 0)];
+    for (int i = 0; i < keyParts.size(); i++) {
       Object part = keyParts.get(i).read(record, row);
       if (part == null || LookupTable.NO_MATCH.equals(part)) {
         return null;
       }
       key[i] = part;
     }
+    if (signature.timed()) {
+      if (record.timestamp() == null) {
+        throw new BadRecordException(
+            "the record has no timestamp by which to choose a version of its row");
+      }
+      key[keyParts.size()] = record.timestamp();
+    }
     return key;
   }
 
-  private void open() {
-    LookupTable.Signature signature = new Retry(options.retry()).call(table::signature);
+  private LookupTable.Signature bind(LookupTable.Signature signature) {
+    keyParts.clear();
     for (int i = 0; i < options.on().size(); i++) {
       keyParts.add(
           new KeyPart(FieldPath.parse(options.on().get(i).path()), signature.keyTypes().get(i)));
@@ -129,10 +136,16 @@ public final class Join {
     output =
         new JoinOutput(
             signature.columns(), options.into(), options.matches() == JoinOptions.Matches.ARRAY);
+    bound = signature;
+    return signature;
   }
 
+  @SuppressWarnings("ReferenceEquality") // A table gives the same signature until it changes.
   private <R extends ConnectRecord<R>> void emit(
       int index, R record, Probe probe, Results<R> results) {
+    if (probe.signature != null && probe.signature != bound) {
+      bind(probe.signature);
+    }
     BadRecordException rejection =
         probe.rejection == null ? objection(probe.matches) : probe.rejection;
     Object row = probe.row;

@@ -6,11 +6,14 @@ import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.QuotedText;
 import io.tenon.connect.core.stage.OnFiltered;
+import io.tenon.connect.core.value.Names;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,6 +141,26 @@ public record JoinOptions(
         matches,
         config.getLong(LATE_ROW),
         Retry.Policy.of(config).withLeastRetries(config.getInt(LEAST_RETRIES)));
+  }
+
+  /**
+   * The position of a column that an option names. Throws {@link OptionException} if there is none.
+   */
+  public static int column(String name, List<String> columns, String option, Object table) {
+    int column = Names.indexOf(name, columns, problem -> new OptionException(option, problem));
+    if (column < 0) {
+      throw new OptionException(
+          option, "it names " + Names.quote(name) + ", but " + table + " has only " + columns);
+    }
+    return column;
+  }
+
+  /** Adds a selected column under its name in the output, which no other may have. */
+  public static void addColumn(List<Field> selected, String name, @Nullable Schema schema) {
+    if (selected.stream().map(Field::name).anyMatch(name::equals)) {
+      throw new OptionException(SELECT, "it gives two columns the name " + Names.quote(name));
+    }
+    selected.add(new Field(name, selected.size(), schema));
   }
 
   private static List<Condition> parseOn(String text) {

@@ -37,7 +37,9 @@ final class JoinOutput {
     this.into = into;
     this.asArray = asArray;
     SchemaBuilder row = SchemaBuilder.struct();
-    columns.forEach(column -> row.field(column.name(), column.schema()));
+    columns.stream()
+        .filter(column -> column.schema() != null)
+        .forEach(column -> row.field(column.name(), column.schema()));
     rowShape = new StructShape((asArray ? row : row.optional()).build());
   }
 
@@ -98,6 +100,11 @@ final class JoinOutput {
   }
 
   private Schema joinedSchema(Schema own) {
+    if (rowShape.schema().fields().size() < columns.size()) {
+      throw new MisconfigurationException(
+          "the record has a schema, and the table has none to give its columns; declare them in"
+              + " value.format.schema, and those of its key in key.format.schema");
+    }
     SchemaBuilder joined = StructShape.like(own);
     own.fields().forEach(field -> joined.field(field.name(), field.schema()));
     Schema held =

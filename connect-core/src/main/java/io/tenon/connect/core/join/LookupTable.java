@@ -40,11 +40,13 @@ public interface LookupTable {
    * What the table takes and gives.
    *
    * @param keyTypes for each condition of the join
-   * @param columns the selected columns, under their names in the output, each optional
+   * @param columns the selected columns, under their names in the output, each optional. One has no
+   *     schema if the table has none
+   * @param timed whether each key ends with its record's timestamp, as a {@link Long}
    */
-  record Signature(String table, List<ValueType> keyTypes, List<Field> columns) {}
+  record Signature(String table, List<ValueType> keyTypes, List<Field> columns, boolean timed) {}
 
-  /** The same for as long as the table is open. */
+  /** The same object until the table's columns change. It describes the rows of the last answer. */
   Signature signature();
 
   /**

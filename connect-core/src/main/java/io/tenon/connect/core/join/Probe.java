@@ -18,6 +18,10 @@ final class Probe {
   long deadline;
 
   List<@Nullable Object[]> matches = List.of();
+
+  /** What the matches hold, or null if the table was not asked. */
+  LookupTable.@Nullable Signature signature;
+
   @Nullable BadRecordException rejection;
 
   void reject(BadRecordException cause) {

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.TaskThreads;
 import io.tenon.connect.core.record.RecordSize;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,8 +90,10 @@ final class Search {
     // A remembered miss counts only if it was seen after the time for a late row was up.
     long now = lateRowMs == 0 ? Long.MAX_VALUE : System.currentTimeMillis();
     List<List<@Nullable Object[]>> found = table.find(keys, now - deadline);
+    LookupTable.Signature signature = table.signature();
     for (int i = 0; i < found.size(); i++) {
       Probe probe = open.get(i);
+      probe.signature = signature;
       probe.matches = found.get(i);
       if (!probe.matches.isEmpty() || now >= probe.deadline) {
         probe.key = null;
@@ -116,11 +118,8 @@ final class Search {
 
   private void pauseFor(Probe late) {
     long usual = Math.max(SHORTEST_PAUSE_MS, Math.min(lateRowMs / 20, LONGEST_PAUSE_MS));
-    try {
-      TimeUnit.MILLISECONDS.sleep(Math.min(usual, late.deadline - System.currentTimeMillis()));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ConnectException("Interrupted while waiting for a late row", e);
-    }
+    TaskThreads.pause(
+        Duration.ofMillis(
+            Math.max(0, Math.min(usual, late.deadline - System.currentTimeMillis()))));
   }
 }

@@ -2,10 +2,13 @@ package io.tenon.connect.core.plugin;
 
 import java.time.Duration;
 import java.util.Map;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.MDC;
 
 /** Starts and stops the threads that work for a task. */
 public final class TaskThreads {
+  private static final long GRACE_MS = 500;
+
   private TaskThreads() {}
 
   /** The thread logs in the name of the task that starts it. */
@@ -23,6 +26,29 @@ public final class TaskThreads {
     thread.setDaemon(true);
     thread.start();
     return thread;
+  }
+
+  /** Sleeps. An interrupt ends the caller's work with an exception. */
+  public static void pause(Duration time) {
+    try {
+      Thread.sleep(time.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted while waiting", e);
+    }
+  }
+
+  /**
+   * As {@link #halt}, for a thread that has been told to end: it gets a moment to do so in good
+   * order.
+   */
+  public static boolean finish(Thread thread, Runnable abort, Duration limit) {
+    try {
+      thread.join(GRACE_MS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return halt(thread, abort, limit);
   }
 
   /**

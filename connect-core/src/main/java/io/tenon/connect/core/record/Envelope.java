@@ -43,11 +43,10 @@ public final class Envelope {
       return Kind.PLAIN;
     }
     if (!hasEnvelopeFields(value)) {
-      boolean message =
-          op.equals("m")
-              && Rows.isRow(Rows.get(value, SOURCE))
-              && Rows.isRow(Rows.get(value, MESSAGE));
-      return message ? Kind.OTHER : Kind.PLAIN;
+      boolean rowless =
+          (op.equals("m") && Rows.isRow(Rows.get(value, MESSAGE)))
+              || (op.equals("t") && FIELDS.containsAll(Rows.names(value)));
+      return rowless && Rows.isRow(Rows.get(value, SOURCE)) ? Kind.OTHER : Kind.PLAIN;
     }
     return switch (op) {
       case "c", "u", "r", "C", "U", "R" -> Kind.WRITE;

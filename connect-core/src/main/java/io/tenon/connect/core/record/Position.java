@@ -14,6 +14,9 @@ public final class Position {
     if (record instanceof SinkRecord sink) {
       return of(partition(sink), sink.originalKafkaOffset());
     }
+    if (record instanceof Consumed consumed) {
+      return of(consumed.origin(), consumed.originOffset());
+    }
     return "record for " + record.topic();
   }
 
@@ -27,6 +30,9 @@ public final class Position {
 
   /** The offset of a record that was consumed, or else null. */
   public static @Nullable Long offset(ConnectRecord<?> record) {
+    if (record instanceof Consumed consumed) {
+      return consumed.originOffset();
+    }
     return record instanceof SinkRecord sink ? sink.kafkaOffset() : null;
   }
 }

@@ -46,12 +46,16 @@ public final class Records {
 
   /** Refuses a topic that an option has made of a record's values, if no broker would take it. */
   public static String topicName(@Nullable Object name, String option) {
-    if (name instanceof String topic && TOPIC_NAME.matcher(topic).matches()) {
+    if (name instanceof String topic && isTopicName(topic)) {
       return topic;
     }
     throw new BadRecordException(
         option
             + " gives null, or no topic's name: that has 1 to 249 ASCII letters, digits, dots,"
             + " hyphens and underscores");
+  }
+
+  public static boolean isTopicName(String name) {
+    return TOPIC_NAME.matcher(name).matches();
   }
 }

@@ -21,7 +21,7 @@ public interface Stage<R extends ConnectRecord<R>> extends Transformation<R> {
   void check();
 
   /** From another thread: ends any wait of {@code caller} that an interrupt does not. */
-  void abort(Thread caller);
+  default void abort(Thread caller) {}
 
   /** Whether every record would leave with the topic that it came with, under these options. */
   boolean keepsTopic(Map<String, String> options);

@@ -1,20 +1,72 @@
 package io.tenon.connect.core.value;
 
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
 /** Values for a map, where no schema says what a number of days or a decimal's bytes mean. */
 public final class Schemaless {
   private Schemaless() {}
 
   /** Logical types become text that every converter can write and every sink reads back whole. */
-  public static Coercion from(Schema schema) {
-    if (schema.type() == Schema.Type.ARRAY) {
-      Coercion element = from(schema.valueSchema());
-      return list ->
-          ((List<?>) list)
-              .stream().map(value -> value == null ? null : element.apply(value)).toList();
+  public static Coercion from(@Nullable Schema schema) {
+    return from(schema, Scalars.TEXT);
+  }
+
+  /** With another form for decimals. Structs become maps. */
+  public static Coercion from(@Nullable Schema schema, ValueType decimals) {
+    if (schema == null) {
+      return value -> value;
+    } else if (LogicalType.of(schema) != null) {
+      return (SqlType.of(schema) == SqlType.DECIMAL ? decimals : Scalars.TEXT).from(schema);
     }
-    return LogicalType.of(schema) == null ? value -> value : Scalars.TEXT.from(schema);
+    return switch (schema.type()) {
+      case ARRAY -> Nested.eachElement(from(schema.valueSchema(), decimals));
+      case MAP ->
+          Nested.eachEntry(
+              Scalars.TEXT.from(schema.keySchema()), from(schema.valueSchema(), decimals));
+      case STRUCT -> struct(schema, decimals);
+      default -> value -> value;
+    };
+  }
+
+  /**
+   * Connect has no schemaless decimal. This gives a plain number if that keeps the digits, and
+   * otherwise text.
+   */
+  public static Object number(BigDecimal number) {
+    if (number.scale() <= 0
+        && number.unscaledValue().bitLength() - 4 * number.scale() < Long.SIZE) {
+      return number.longValue();
+    }
+    double near = number.doubleValue();
+    return number.scale() != 0
+            && Double.isFinite(near)
+            && BigDecimal.valueOf(near).compareTo(number) == 0
+        ? (Object) near
+        : number.toPlainString();
+  }
+
+  private static Coercion struct(Schema schema, ValueType decimals) {
+    // Planned on first use, since a schema may refer to itself.
+    List<Coercion> members = new ArrayList<>();
+    return value -> {
+      if (members.isEmpty()) {
+        schema.fields().forEach(field -> members.add(from(field.schema(), decimals)));
+      }
+      Map<String, @Nullable Object> map = new LinkedHashMap<>();
+      for (Field field : schema.fields()) {
+        map.put(
+            field.name(),
+            Nested.apply(members.get(field.index()), Rows.get((Struct) value, field)));
+      }
+      return map;
+    };
   }
 }

@@ -23,8 +23,25 @@ public final class StructShape {
     return schema.isOptional() ? builder.optional() : builder;
   }
 
+  /** The same schema, in which a null is a null. A Struct must be copied to take it. */
+  public static Schema nullable(Schema schema) {
+    if (schema.isOptional() && schema.defaultValue() == null) {
+      return schema;
+    }
+    SchemaBuilder builder =
+        switch (schema.type()) {
+          case ARRAY -> SchemaBuilder.array(schema.valueSchema());
+          case MAP -> SchemaBuilder.map(schema.keySchema(), schema.valueSchema());
+          default -> SchemaBuilder.type(schema.type());
+        };
+    if (schema.type() == Schema.Type.STRUCT) {
+      schema.fields().forEach(field -> builder.field(field.name(), field.schema()));
+    }
+    return described(builder, schema).optional().build();
+  }
+
   /** Gives the builder the name, version, doc and parameters of a schema. */
-  public static SchemaBuilder described(SchemaBuilder builder, Schema as) {
+  private static SchemaBuilder described(SchemaBuilder builder, Schema as) {
     builder.name(as.name()).version(as.version()).doc(as.doc());
     return as.parameters() == null ? builder : builder.parameters(as.parameters());
   }

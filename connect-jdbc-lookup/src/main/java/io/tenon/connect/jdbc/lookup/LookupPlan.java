@@ -39,16 +39,12 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
     for (JoinOptions.Selection selection : selections(options.join(), table, key)) {
       int column = column(table, selection.column(), JoinOptions.SELECT);
       String name = Objects.requireNonNullElse(selection.alias(), table.columnNames().get(column));
-      if (fields.stream().map(Field::name).anyMatch(name::equals)) {
-        throw new OptionException(
-            JoinOptions.SELECT, "it gives two columns the name " + Names.quote(name));
-      }
-      fields.add(new Field(name, fields.size(), readable.schema(column)));
+      JoinOptions.addColumn(fields, name, readable.schema(column));
       selected.add(column);
     }
     List<ValueType> keyTypes = key.stream().map(readable::keyType).toList();
     return new LookupPlan(
-        new LookupTable.Signature(table.name(), keyTypes, fields),
+        new LookupTable.Signature(table.name(), keyTypes, fields, false),
         readable.query(
             new ReadableTable.Reading(
                 key, selected, order(options, table), options.join().matches().rowsNeeded())));
@@ -120,18 +116,6 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
   }
 
   private static int column(Table table, String name, String option) {
-    int column =
-        Names.indexOf(name, table.columnNames(), problem -> new OptionException(option, problem));
-    if (column < 0) {
-      throw new OptionException(
-          option,
-          "it names "
-              + Names.quote(name)
-              + ", but "
-              + table.name()
-              + " has only "
-              + table.columnNames());
-    }
-    return column;
+    return JoinOptions.column(name, table.columnNames(), option, table.name());
   }
 }

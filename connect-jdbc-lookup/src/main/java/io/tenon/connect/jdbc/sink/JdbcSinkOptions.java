@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.sink;
 
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.sink.PipelineTask;
+import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
@@ -49,7 +49,7 @@ public record JdbcSinkOptions(
     AbstractConfig config = new AbstractConfig(definition(), options, false);
     SinkOptions sink = SinkOptions.of(config);
     return new JdbcSinkOptions(
-        PipelineTask.connectorName(options),
+        TaskConfigs.connectorName(options),
         ConnectionOptions.of(config),
         sink.withRetry(ConfluentOptions.patience(config, sink.retry())),
         config.getString(OFFSETS_TABLE),

@@ -34,7 +34,7 @@ class PartialCacheTest {
       new LookupTable() {
         @Override
         public Signature signature() {
-          return new Signature("t", List.of(), List.of());
+          return new Signature("t", List.of(), List.of(), false);
         }
 
         @Override

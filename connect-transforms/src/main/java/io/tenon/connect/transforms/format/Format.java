@@ -4,13 +4,16 @@ import io.tenon.connect.converters.AvroFormatConverter;
 import io.tenon.connect.converters.JsonFormatConverter;
 import io.tenon.connect.converters.KafkaFormatConverter;
 import io.tenon.connect.converters.data.DataOptions;
+import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.storage.Converter;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,11 @@ import org.jspecify.annotations.Nullable;
  * @param option the option that names the format, and that starts the converter's own
  */
 public record Format(String option, Name name, Map<String, Object> options, boolean isKey) {
+  /** The headers in which a registry's serializers may name the schemas of a record. */
+  public static final String KEY_SCHEMA_HEADER = "__key_schema_id";
+
+  public static final String VALUE_SCHEMA_HEADER = "__value_schema_id";
+
   /** As ksqlDB calls them. */
   public enum Name {
     KAFKA,
@@ -46,6 +54,21 @@ public record Format(String option, Name name, Map<String, Object> options, bool
           option, "it is missing, so the options that start with it have no effect");
     }
     return null;
+  }
+
+  /** The schema of all that the reader gives, if its options tell it. */
+  public @Nullable Schema declared() {
+    String text = Objects.toString(options.get(DataOptions.SCHEMA), "").strip();
+    return text.isEmpty() && name != Name.KAFKA
+        ? null
+        : TypeNotation.parse(text.isEmpty() ? "STRING" : text, isKey).schema();
+  }
+
+  /** False for JSON that is read as maps. */
+  public boolean givesSchemas() {
+    return name != Name.JSON
+        || declared() != null
+        || Boolean.parseBoolean(String.valueOf(options.get("schemas.enable")).strip());
   }
 
   /** Opens no connection. Throws {@link OptionException}. */

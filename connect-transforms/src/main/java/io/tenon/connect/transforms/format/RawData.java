@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.format;
 
 import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.TransformOptions;
 import java.nio.ByteBuffer;
@@ -57,6 +58,12 @@ public final class RawData {
 
   /** A new key, in the form of the record's own. */
   public SchemaAndValue asKey(ConnectRecord<?> record, String topic, SchemaAndValue key) {
+    boolean sameForm =
+        key.value() == null || (key.value() instanceof String && record.key() instanceof String);
+    if (keys == null && values != null && isRaw(record.key()) && !sameForm) {
+      throw new MisconfigurationException(
+          "the key is bytes or text, so the new one must be written as that; set " + KEY_FORMAT);
+    }
     return record.key() == null || isRaw(record.key())
         ? written(keys, topic, key, record.key())
         : key;

@@ -1,9 +1,11 @@
 package io.tenon.connect.transforms.select;
 
 import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.transforms.format.RawData;
 import io.tenon.connect.transforms.sql.Formula;
+import io.tenon.connect.transforms.sql.Input;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -40,17 +42,23 @@ public final class Condition {
                 DELETES_MATCH,
                 ConfigDef.Type.BOOLEAN,
                 false,
-                "Whether a tombstone or a delete matches a condition that needs its value. Set it"
-                    + " with `Filter` and `negate`, so that deletes pass.");
+                "Whether a tombstone, a delete or a truncate matches a condition that its key does"
+                    + " not decide. Set it with `Filter` and `negate`, so that deletes pass.");
     QueryOptions.defineReading(definition, group);
     return definition;
   }
 
   public boolean test(ConnectRecord<?> record) {
     Reading reading = Reading.of(record, raw);
-    boolean decidable = reading.hasRow() || formula.findsAllInKey(reading.input());
-    return decidable
-        ? Boolean.TRUE.equals(formula.evaluate(reading.input()).value())
-        : deletesMatch;
+    Input input = reading.input();
+    if (!reading.hasRow()) {
+      // Headers and times need not be those of the row, so by them alone a delete is not kept out.
+      boolean decidable =
+          deletesMatch ? formula.followsFromKey(input) : formula.findsAllInKey(input);
+      if (!decidable || reading.kind() == Envelope.Kind.OTHER) {
+        return deletesMatch;
+      }
+    }
+    return Boolean.TRUE.equals(formula.evaluate(input).value());
   }
 }

@@ -7,6 +7,7 @@ import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.EnvelopeCopier;
+import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.stage.OnFiltered;
 import io.tenon.connect.core.value.Rows;
@@ -92,7 +93,11 @@ public final class Query {
     List<R> results = new ArrayList<>(rows.size());
     for (Object row : rows) {
       Object value = reading.kind() == Envelope.Kind.PLAIN ? row : envelope(record, reading, row);
-      results.add(Records.with(record, topic, key, raw.asValue(record, topic, Records.row(value))));
+      SchemaAndValue written = raw.asValue(record, topic, Records.row(value));
+      if (explodes && !Rows.isRow(written.value())) {
+        reading.input().make(RecordSize.of(written.value()));
+      }
+      results.add(Records.with(record, topic, key, written));
     }
     return results;
   }
@@ -101,20 +106,16 @@ public final class Query {
     if (!tombstonesFiltered) {
       return List.of();
     }
-    String topic = topic(record, reading);
+    String topic = topicWithNoRow(record, reading, ", or set " + OnFiltered.OPTION + "=drop");
     SchemaAndValue key = keyToDelete(record, reading, topic, OnFiltered.OPTION);
     return List.of(Records.with(record, topic, key, SchemaAndValue.NULL));
   }
 
   /** A tombstone, a delete, or an event such as a truncate, which has no key to change. */
   private <R extends ConnectRecord<R>> R rowless(R record, Reading reading, boolean deletes) {
-    if (newTopic != null && !newTopic.followsFromKey(reading.input())) {
-      throw new BadRecordException(
-          QueryOptions.TOPIC
-              + " needs more than the key and the topic, and this record has no row; route by those"
-              + (deletes ? ", or set " + QueryOptions.ON_DELETE + "=drop" : ""));
-    }
-    String topic = topic(record, reading);
+    String topic =
+        topicWithNoRow(
+            record, reading, deletes ? ", or set " + QueryOptions.ON_DELETE + "=drop" : "");
     SchemaAndValue key =
         deletes ? keyToDelete(record, reading, topic, QueryOptions.ON_DELETE) : null;
     return items == null || !Rows.isRow(Rows.get(reading.value().value(), Envelope.BEFORE))
@@ -124,6 +125,18 @@ public final class Query {
             topic,
             key,
             raw.asValue(record, topic, Records.row(envelope(record, reading, null))));
+  }
+
+  /** A delete must go where its row went, and the values that routed that are not known. */
+  private String topicWithNoRow(ConnectRecord<?> record, Reading reading, String alternative) {
+    if (newTopic != null && !newTopic.followsFromKey(reading.input())) {
+      throw new BadRecordException(
+          QueryOptions.TOPIC
+              + " needs more than the key and the topic, so this record could miss the topic that"
+              + " holds its row; route by those"
+              + alternative);
+    }
+    return topic(record, reading);
   }
 
   /** Any other key than one that follows from the old one could be that of another record's row. */

@@ -4,6 +4,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.notation.TypeNotation;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.Arrays;
 import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
@@ -58,9 +59,11 @@ enum Arithmetic {
       boolean surelyText =
           call.operands().stream()
               .anyMatch(side -> side.literal() instanceof String text && !Numerics.isNumber(text));
-      return call.has(Kind.ANY) && !surelyText
-          ? call.late(Type.ANY, this::bind)
-          : TextFunctions.join(call);
+      if (call.has(Kind.ANY) && !surelyText) {
+        return call.late(Type.ANY, this::bind);
+      }
+      boolean undeclared = call.type(0).schema() == null && call.type(1).schema() == null;
+      return undeclared ? joinUnlessNumbers(call) : TextFunctions.join(call);
     }
     return Numerics.bind(call, 2, this::bindNumbers);
   }
@@ -72,6 +75,19 @@ enum Arithmetic {
   /** The sign {@code +}. */
   static Expression keep(Call call) {
     return Numerics.unary(call, x -> x, x -> x, x -> x);
+  }
+
+  private static Expression joinUnlessNumbers(Call call) {
+    return call.taking(Parameter.TEXT)
+        .strict(
+            Type.STRING,
+            a -> {
+              if (Numerics.isNumber(a.text(0)) && Numerics.isNumber(a.text(1))) {
+                throw new BadRecordException(
+                    "both are numbers as text; CAST one to add them, or join them with ||");
+              }
+              return Texts.join("", Arrays.asList(a.values), a.input());
+            });
   }
 
   private static boolean mayBeText(Expression operand) {

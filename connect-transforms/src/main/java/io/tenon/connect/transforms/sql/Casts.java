@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.converters.data.ScalarTypes;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;

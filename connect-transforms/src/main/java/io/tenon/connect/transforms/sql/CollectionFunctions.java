@@ -5,6 +5,7 @@ import static io.tenon.connect.transforms.sql.Parameter.ARRAY;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Scalars;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -2,6 +2,8 @@ package io.tenon.connect.transforms.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Coercion;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,9 +12,12 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** Orders and equates two values, by value: 42, 42.0 and '42' are equal. */
 final class Comparisons {
+  private static final Coercion INSTANT = Parameter.MILLISECONDS.instant().from(null);
+
   private Comparisons() {}
 
   static Expression bind(Call call, String operator) {
@@ -67,8 +72,7 @@ final class Comparisons {
       case TIME -> natural(call, Parameter.TIME, Duration.class);
       case DATE -> natural(call, Parameter.DATE, LocalDate.class);
       case TIMESTAMP -> natural(call, Parameter.TIMESTAMP, Instant.class);
-      case STRING ->
-          call.taking(Parameter.TEXT).strict(Type.INT, a -> byCodePoint(a.text(0), a.text(1)));
+      case STRING -> texts(call);
       case BYTES ->
           call.taking(Parameter.BYTES)
               .strict(
@@ -129,6 +133,31 @@ final class Comparisons {
     }
     // The text may have a time of day.
     return other == Kind.DATE ? Kind.TIMESTAMP : other;
+  }
+
+  /** With no schema a timestamp is text, and its spellings do not sort as its times do. */
+  private static Expression texts(Call call) {
+    boolean undeclared = call.type(0).schema() == null || call.type(1).schema() == null;
+    return call.taking(Parameter.TEXT)
+        .strict(
+            Type.INT,
+            a -> {
+              Instant right = undeclared ? timeIn(a.text(1)) : null;
+              Instant left = right == null ? null : timeIn(a.text(0));
+              return left == null ? byCodePoint(a.text(0), a.text(1)) : left.compareTo(right);
+            });
+  }
+
+  private static @Nullable Instant timeIn(String text) {
+    try {
+      return text.length() >= "2024-03-01".length()
+              && text.charAt(4) == '-'
+              && text.charAt(7) == '-'
+          ? (Instant) INSTANT.apply(text)
+          : null;
+    } catch (BadRecordException onlyLooksLikeOne) {
+      return null;
+    }
   }
 
   private static Call asBooleans(Call call) {

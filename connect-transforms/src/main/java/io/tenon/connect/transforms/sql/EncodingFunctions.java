@@ -6,6 +6,7 @@ import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Scalars;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;

@@ -6,6 +6,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Scalars;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

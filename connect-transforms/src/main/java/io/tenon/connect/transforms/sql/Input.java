@@ -34,8 +34,8 @@ public final class Input {
     rowSchema = this.row instanceof Struct struct ? struct.schema() : row.schema();
   }
 
-  /** Call this before making something of this size. */
-  void make(long units) {
+  /** Counts something of this size, before it is made if that can be told. */
+  public void make(long units) {
     size += units;
     if (size > MAX_SIZE) {
       throw new BadRecordException(

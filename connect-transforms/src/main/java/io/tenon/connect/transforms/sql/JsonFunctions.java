@@ -3,6 +3,7 @@ package io.tenon.connect.transforms.sql;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Scalars;
 import java.util.ArrayList;
 import java.util.List;

@@ -56,9 +56,11 @@ final class LateBinding implements Evaluator {
     Call typed = call;
     for (int i = 0; i < types.length; i++) {
       int index = i;
-      // A number that had no schema keeps none, so that epoch.unit still says what it counts.
+      // A number or a text that had no schema keeps none, since it may stand for something else.
       Type type =
-          open[i] && types[i].kind().isNumber() ? new Type(types[i].kind(), null) : types[i];
+          open[i] && (types[i].kind().isNumber() || types[i].kind() == Kind.STRING)
+              ? new Type(types[i].kind(), null)
+              : types[i];
       typed =
           typed.replacing(
               i,

@@ -2,6 +2,7 @@ package io.tenon.connect.transforms.sql;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;

@@ -15,6 +15,7 @@ final class Plans<P> {
   private static final Schema NONE = SchemaBuilder.string().name("no schema").build();
 
   private final SchemaPlans<SchemaPlans<P>> byKey;
+  private Schema lastKey = NONE;
 
   /** A mistake that shows only beside a schema holds for all its records, so it fails the task. */
   Plans(String option, Temporals bareNumbers, boolean readsRow, Function<Scope, P> planner) {
@@ -34,7 +35,9 @@ final class Plans<P> {
 
   P get(Input input) {
     Schema key = input.key.value() instanceof Struct struct ? struct.schema() : input.key.schema();
-    return byKey.get(requireNonNullElse(key, NONE)).get(requireNonNullElse(input.rowSchema, NONE));
+    // A record with no key has null in the columns of the keys before it.
+    lastKey = key == null && input.key.value() == null ? lastKey : requireNonNullElse(key, NONE);
+    return byKey.get(lastKey).get(requireNonNullElse(input.rowSchema, NONE));
   }
 
   private static Type type(Schema schema) {

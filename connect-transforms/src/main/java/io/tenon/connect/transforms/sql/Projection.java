@@ -8,10 +8,14 @@ import io.tenon.connect.core.value.StructShape;
 import io.tenon.connect.core.value.Temporals;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToIntFunction;
+import org.apache.kafka.connect.data.Struct;
 
 /** The items of a SELECT, compiled. A Struct gives a Struct, and a map a map. For one thread. */
 public final class Projection {
+  private static final long MAP_ENTRY_BYTES = 32;
+
   private final Plans<Plan> plans;
 
   private record Plan(RowBuilder rows, List<ToIntFunction<Input>> explosions) {}
@@ -36,7 +40,12 @@ public final class Projection {
     }
     List<Object> rows = new ArrayList<>(count);
     for (input.element = 0; input.element < count; input.element++) {
-      rows.add(plan.rows.build(input, false));
+      Object row = plan.rows.build(input, false);
+      input.make(
+          row instanceof Map<?, ?> map
+              ? MAP_ENTRY_BYTES * map.size()
+              : Integer.BYTES * (long) ((Struct) row).schema().fields().size());
+      rows.add(row);
     }
     return rows;
   }

@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.sql;
 
 import io.tenon.connect.core.record.FieldPath;
+import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Scalars;
 import org.apache.kafka.connect.header.Header;
 import org.jspecify.annotations.Nullable;

@@ -4,18 +4,12 @@ import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import io.tenon.connect.core.failure.BadRecordException;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Iterator;
-import java.util.regex.MatchResult;
 import org.jspecify.annotations.Nullable;
 
 /** A regular expression, or LIKE's pattern. One search takes linear time, and each is counted. */
 final class Regex {
-  static final Parameter PARAMETER = Parameter.parsed("a regular expression", Regex::parse);
-
-  private static final int MAX_LENGTH = 2_000;
-  private static final int MAX_STATES = 20_000;
+  static final Parameter PARAMETER =
+      Parameter.parsed("a regular expression", text -> new Regex(PatternLimits.checked(text)));
 
   /** How much longer the trial of one state takes than the reading of a character. */
   private static final int STEPS_A_STATE = 2;
@@ -30,6 +24,7 @@ final class Regex {
       throw new IllegalArgumentException(
           e.getDescription() + " (RE2 has no look-around and no back-references)", e);
     }
+    PatternLimits.requireFew(pattern.programSize());
     stepsACharacter = (long) STEPS_A_STATE * pattern.programSize();
   }
 
@@ -75,18 +70,10 @@ final class Regex {
     return pattern.matcher(new Metered(text, input, stepsACharacter));
   }
 
-  private static Regex parse(String text) {
-    if (states(bounded(text)) > MAX_STATES) {
-      throw new IllegalArgumentException(
-          "its repeats come to more than " + MAX_STATES + " characters");
-    }
-    return new Regex(text);
-  }
-
   private static Regex parseLike(String like, int escape) {
     StringBuilder regex = new StringBuilder("(?s)");
     boolean escaped = false;
-    for (int c : bounded(like).codePoints().toArray()) {
+    for (int c : PatternLimits.bounded(like).codePoints().toArray()) {
       if (escaped || c != escape) {
         regex.append(
             !escaped && c == '%'
@@ -99,53 +86,6 @@ final class Regex {
       throw new IllegalArgumentException("it ends with the escape character");
     }
     return new Regex(regex.toString());
-  }
-
-  private static String bounded(String text) {
-    if (text.length() > MAX_LENGTH) {
-      throw new IllegalArgumentException("it is longer than " + MAX_LENGTH + " characters");
-    }
-    return text;
-  }
-
-  /**
-   * No less than the pattern's length with its repeats written out. RE2/J writes them out with no
-   * limit, and three nested ones fill any heap.
-   */
-  private static double states(String text) {
-    Deque<Double> outer = new ArrayDeque<>();
-    double size = 0;
-    double last = 0;
-    for (Iterator<MatchResult> tokens = Tokens.PATTERN.matcher(text).results().iterator();
-        tokens.hasNext(); ) {
-      MatchResult token = tokens.next();
-      if (token.group().equals("(")) {
-        outer.push(size);
-        size = 0;
-      } else if (token.group().equals(")") && !outer.isEmpty()) {
-        last = size + 1;
-        size = outer.pop() + last;
-      } else if (token.group(1) != null) {
-        double times = Math.max(1, Double.parseDouble(token.group(1)));
-        size += last * times;
-        last *= times;
-      } else {
-        // A quoted stretch counts by its length. Flags, as in (?i), leave a repeat to what is
-        // before.
-        double length = token.group().startsWith("\\Q") ? token.group().length() : 1;
-        last = token.group().matches("[*+?]|\\(\\?.*|\\\\Q(\\\\E)?") ? last : length;
-        size += length;
-      }
-    }
-    return size;
-  }
-
-  /** A pattern's repeats, with their greatest count, and what hides a parenthesis or a brace. */
-  private static final class Tokens {
-    static final java.util.regex.Pattern PATTERN =
-        java.util.regex.Pattern.compile(
-            "(?s)\\{(?:\\d+,(?=\\d))?(\\d+),?}|\\\\Q.*?(?:\\\\E|\\z)|\\\\[xpP]\\{.*?}|\\\\.|\\(\\?[-imsU]*\\)"
-                + "|\\[\\^?]?(?:\\[:\\^?\\w+:]|\\\\.|[^]])*+]|.");
   }
 
   /** Searching again and again, as a replacement does, can read the same text many times over. */

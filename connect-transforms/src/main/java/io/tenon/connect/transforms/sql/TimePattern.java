@@ -14,7 +14,9 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
+import java.time.temporal.IsoFields;
 import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalField;
 import java.time.temporal.TemporalQueries;
 import java.time.temporal.WeekFields;
 import java.util.Locale;
@@ -22,6 +24,8 @@ import java.util.Locale;
 /** A pattern of dates and times. It refuses February 30, which Java would make the 29th. */
 final class TimePattern {
   private static final int MAX_LENGTH = 200;
+
+  private static final WeekFields WEEKS = WeekFields.of(Locale.US);
 
   private final DateTimeFormatter formatter;
 
@@ -69,11 +73,15 @@ final class TimePattern {
     LocalDate whole = parts.query(TemporalQueries.localDate());
     if (whole != null) {
       return whole;
-    } else if (parts.isSupported(WeekFields.of(Locale.US).weekBasedYear())
+    } else if (parts.isSupported(WEEKS.weekBasedYear())
         || parts.isSupported(ChronoField.DAY_OF_YEAR)) {
       throw new BadRecordException(
           "Y is the year of a week and D the day of a year; write yyyy and dd");
     }
+    if (!parts.isSupported(ChronoField.MONTH_OF_YEAR)) {
+      requireNone(parts, IsoFields.QUARTER_OF_YEAR);
+    }
+    requireNone(parts, ChronoField.DAY_OF_WEEK, WEEKS.weekOfWeekBasedYear(), WEEKS.weekOfMonth());
     return LocalDate.of(
         part(parts, ChronoField.YEAR, 1970),
         part(parts, ChronoField.MONTH_OF_YEAR, 1),
@@ -87,7 +95,19 @@ final class TimePattern {
     } else if (whole == null && parts.isSupported(ChronoField.MINUTE_OF_HOUR)) {
       throw new BadRecordException("the pattern has minutes (mm) and no hour; a month is MM");
     }
+    if (whole == null) {
+      requireNone(parts, ChronoField.SECOND_OF_MINUTE, ChronoField.NANO_OF_SECOND);
+    }
     return requireNonNullElse(whole, LocalTime.MIDNIGHT);
+  }
+
+  private static void requireNone(TemporalAccessor parts, TemporalField... fields) {
+    for (TemporalField field : fields) {
+      if (parts.isSupported(field)) {
+        throw new BadRecordException(
+            "the pattern has " + field + " without the parts that would place it");
+      }
+    }
   }
 
   private static int part(TemporalAccessor parts, ChronoField field, int fallback) {

@@ -128,19 +128,7 @@ record Type(Kind kind, @Nullable Schema schema) {
 
   /** The same type, in which a null is a null. A Struct must be copied to take it. */
   Type nullable() {
-    if (schema == null || (schema.isOptional() && schema.defaultValue() == null)) {
-      return this;
-    }
-    SchemaBuilder builder =
-        switch (schema.type()) {
-          case ARRAY -> SchemaBuilder.array(schema.valueSchema());
-          case MAP -> SchemaBuilder.map(schema.keySchema(), schema.valueSchema());
-          default -> SchemaBuilder.type(schema.type());
-        };
-    if (schema.type() == Schema.Type.STRUCT) {
-      fields().forEach(field -> builder.field(field.name(), field.schema()));
-    }
-    return new Type(kind, StructShape.described(builder, schema).optional().build());
+    return schema == null ? this : new Type(kind, StructShape.nullable(schema));
   }
 
   @Override

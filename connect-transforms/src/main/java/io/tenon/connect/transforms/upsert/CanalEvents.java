@@ -6,7 +6,7 @@ import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
-import java.math.BigDecimal;
+import io.tenon.connect.core.value.Schemaless;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** Canal's flat message: the rows of one statement in {@code data}, with every value as text. */
 final class CanalEvents {
   private static final Pattern BINARY = Pattern.compile("(tiny|medium|long)?blob|(var)?binary");
-  private static final Pattern WHOLE =
-      Pattern.compile("(tiny|small|medium|big)?int(eger)?|bit|year");
+  private static final Pattern EXACT =
+      Pattern.compile("(tiny|small|medium|big)?int(eger)?|bit|year|decimal|numeric");
   private static final Coercion REAL = Numbers.FLOAT64.from(null);
 
   private final BoundedCache<String, Coercion> readers = new BoundedCache<>(1024);
@@ -83,18 +83,13 @@ final class CanalEvents {
     return typed;
   }
 
-  /** Bytes come as one character each. Decimals stay text, which keeps their digits. */
+  /** Bytes come as one character each. */
   private static Coercion reader(String mysqlType) {
     String name = mysqlType.toLowerCase(Locale.ROOT).replaceFirst("[( ].*", "");
     if (BINARY.matcher(name).matches()) {
       return text -> ((String) text).getBytes(StandardCharsets.ISO_8859_1);
-    } else if (WHOLE.matcher(name).matches()) {
-      return text -> {
-        BigDecimal number = Numbers.toDecimal(text);
-        return number.scale() == 0 && number.unscaledValue().bitLength() < Long.SIZE
-            ? (Object) number.longValue()
-            : text;
-      };
+    } else if (EXACT.matcher(name).matches()) {
+      return text -> Schemaless.number(Numbers.toDecimal(text));
     }
     return name.equals("float") || name.equals("double") ? REAL : text -> text;
   }

@@ -9,6 +9,7 @@ import io.tenon.connect.core.value.Rows;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ final class DebeziumEvents {
     boolean needsBefore =
         (operation == ChangeEvent.Operation.UPDATE || operation == ChangeEvent.Operation.DELETE)
             && !Rows.hasAll(key, keyFields);
-    Object before = needsBefore ? fullBefore(value, key) : null;
+    Object before = needsBefore ? fullBefore(value, key, keyFields) : null;
     Object row =
         kind == Envelope.Kind.WRITE ? Envelope.after(value) : requireNonNullElse(before, Map.of());
     Object source = Rows.get(value, Envelope.SOURCE);
@@ -49,18 +50,26 @@ final class DebeziumEvents {
   /**
    * Unless the source logs whole rows, {@code before} is null or has placeholders beside the key.
    */
-  private static Object fullBefore(Object value, @Nullable Object key) {
+  private static Object fullBefore(Object value, @Nullable Object key, List<String> keyFields) {
     Object before = Rows.get(value, Envelope.BEFORE);
     List<String> own = Rows.names(key);
     if (before == null
+        || keyFields.stream().anyMatch(name -> !own.contains(name) && mayBePlaceholder(value, name))
         || Rows.names(before).stream()
             .allMatch(
                 name -> own.contains(name) || Envelope.isPlaceholder(Rows.get(before, name)))) {
       throw new BadRecordException(
-          "the event lacks the former values of "
+          "the event lacks, or has only a zero or an empty text for, the former values of "
               + UpsertOptions.KEY_FIELDS
               + "; set REPLICA IDENTITY FULL on the source table");
     }
     return before;
+  }
+
+  /** A zero or an empty text cannot be told from one, unless the row still has it. */
+  private static boolean mayBePlaceholder(Object event, String name) {
+    Object former = Rows.find(Rows.get(event, Envelope.BEFORE), name).value();
+    return Envelope.isPlaceholder(former)
+        && !Objects.deepEquals(former, Rows.find(Rows.get(event, Envelope.AFTER), name).value());
   }
 }

@@ -1,0 +1,56 @@
+package io.tenon.connect.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.localstack.Commands;
+import io.tenon.connect.localstack.Unchecked;
+import java.io.File;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A peer in a JVM of its own, with a worker's heap. It runs a job for each line that it is sent, so
+ * that its code stays compiled from run to run as a worker's does.
+ */
+final class PeerProcess implements AutoCloseable {
+  private final Process process;
+
+  /** The main class is of this package, and is named so that this JVM does not load it. */
+  PeerProcess(String main, Path jars, Path scratch, String... arguments) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Commands.javaProgram(),
+                "-Xmx2G",
+                "-XX:+UseG1GC",
+                "-Djava.io.tmpdir=" + scratch,
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+                "-cp",
+                Commands.homeOf(Order.class) + File.pathSeparator + jars + File.separator + "*",
+                Order.class.getPackageName() + "." + main));
+    command.addAll(List.of(arguments));
+    process =
+        Unchecked.call(
+            new ProcessBuilder(command)
+                    .redirectOutput(ProcessBuilder.Redirect.INHERIT)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                ::start);
+  }
+
+  void send(String line) {
+    new PrintStream(process.getOutputStream(), true, UTF_8).println(line);
+  }
+
+  void checkHealth() {
+    if (!process.isAlive()) {
+      throw new IllegalStateException("The peer failed, as printed above");
+    }
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly();
+  }
+}

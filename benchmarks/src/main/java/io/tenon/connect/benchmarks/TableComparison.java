@@ -1,0 +1,105 @@
+package io.tenon.connect.benchmarks;
+
+import io.tenon.connect.localstack.ConnectApi;
+import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.Downloads;
+import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.Topics;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Joins a topic of orders to a topic of customers, with TopicLookup and with Kafka Streams. */
+final class TableComparison {
+  private static final String LOOKUP = "io.tenon.connect.transforms.TopicLookup";
+  private static final String CUSTOMERS = "customers";
+  private static final int LARGE_TABLE = 5_000_000;
+
+  private final CommandLine arguments;
+  private final LocalStack stack;
+  private final String broker;
+
+  TableComparison(CommandLine arguments, LocalStack stack) {
+    this.arguments = arguments;
+    this.stack = stack;
+    broker = stack.broker().address();
+  }
+
+  /** Each run starts with an empty store. */
+  List<String> figures() {
+    ConnectApi worker =
+        stack.startWorker(arguments.worker("table", List.of(PluginArchive.suite()))).api();
+    try (Topics topics = stack.broker().topics();
+        PeerProcess streams =
+            new PeerProcess(
+                "StreamsJoin",
+                Downloads.streams(),
+                stack.scratch(),
+                broker,
+                JoinTrials.ORDERS,
+                CUSTOMERS)) {
+      Customers.fill(topics, CUSTOMERS, Order.CUSTOMERS);
+      JoinTrials trials = new JoinTrials(broker, topics, 1);
+      return Turns.paired(
+          "table",
+          List.of("memory", "rocksdb"),
+          "Streams",
+          arguments,
+          store -> trials.runTenon(worker, LOOKUP, lookup(store, stack.scratch())),
+          store ->
+              trials.run(
+                  output -> streams.send(store + " " + output),
+                  output -> streams.checkHealth(),
+                  output -> streams.send("stop")));
+    }
+  }
+
+  /** The orders' customers are spread over the whole table. The second run follows a kill -9. */
+  List<String> largeTableFigures() {
+    ConnectWorker worker = stack.startWorker(arguments.smallWorker("large-table"));
+    try (Topics topics = stack.broker().topics()) {
+      Customers.fill(topics, CUSTOMERS, LARGE_TABLE);
+      JoinTrials trials = new JoinTrials(broker, topics, LARGE_TABLE / Order.CUSTOMERS);
+      Map<String, String> lookup = lookup("rocksdb", stack.scratch());
+      double loaded = trials.runTenon(worker.api(), LOOKUP, lookup);
+      worker.kill();
+      worker.start();
+      double resumed = trials.runTenon(worker.api(), LOOKUP, lookup);
+      List<String> times =
+          Pattern.compile("Loaded topic " + CUSTOMERS + ": " + LARGE_TABLE + " rows in (\\d+ ms)")
+              .matcher(worker.log())
+              .results()
+              .map(line -> line.group(1))
+              .toList();
+      return List.of(
+          Figures.speed("5M rows", "loaded", loaded, null)
+              + " in a 512 MB heap, after a load of "
+              + times.get(0),
+          Figures.speed("5M rows", "resumed", resumed, null)
+              + " after resuming in "
+              + times.get(1));
+    }
+  }
+
+  private Map<String, String> lookup(String store, Path folder) {
+    return Map.of(
+        "bootstrap.servers",
+        broker,
+        "topic",
+        CUSTOMERS,
+        "key.format",
+        "JSON",
+        "key.format.schema",
+        "id BIGINT",
+        "value.format.schema",
+        "name STRING, tier STRING",
+        "on",
+        "customer_id=id",
+        "store",
+        store,
+        "store.dir",
+        folder.toString());
+  }
+}

@@ -1,0 +1,99 @@
+package io.tenon.connect.core.source;
+
+import io.tenon.connect.core.plugin.TaskThreads;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes a source's records on a thread of their own. That overlaps the worker's converting and
+ * sending, and keeps a wait out of {@code poll}, where the worker could not stop it.
+ */
+public final class Handover implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
+  private static final int BATCHES_AHEAD = 2;
+  private static final long POLL_MS = 100;
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
+
+  private final BlockingQueue<List<SourceRecord>> ready = new ArrayBlockingQueue<>(BATCHES_AHEAD);
+  private volatile @Nullable Throwable failure;
+  private volatile boolean closing;
+  private @Nullable Thread thread;
+  private Consumer<Thread> abort = thread -> {};
+
+  /**
+   * The work gives batches for as long as this {@link #isOpen}, and then frees what it holds.
+   *
+   * @param abort ends any wait of the thread that an interrupt does not
+   */
+  public void start(String name, Runnable work, Consumer<Thread> abort) {
+    this.abort = abort;
+    thread =
+        TaskThreads.start(
+            name,
+            () -> {
+              try {
+                work.run();
+              } catch (RuntimeException | Error e) {
+                LOG.debug("{} has ended", name, e);
+                failure = e;
+              }
+            });
+  }
+
+  /** Warns of the one loss that no source can prevent. */
+  public static void logAdvice(Map<String, String> connector) {
+    if (Objects.toString(connector.get("errors.tolerance"), "").strip().equalsIgnoreCase("all")) {
+      LOG.warn(
+          "With errors.tolerance=all, the worker skips any record that it cannot convert or send,"
+              + " and a source has no dead-letter queue for those. Leave it at none to lose no"
+              + " record");
+    }
+  }
+
+  public boolean isOpen() {
+    return !closing;
+  }
+
+  /** Waits for room. With exactly-once support, no transaction ends inside a batch. */
+  public void give(List<SourceRecord> batch) {
+    try {
+      boolean given = batch.isEmpty();
+      while (!given && !closing) {
+        given = ready.offer(batch, POLL_MS, TimeUnit.MILLISECONDS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted while waiting for the worker", e);
+    }
+  }
+
+  /** For {@code poll}. A failure is thrown once the batches before it have been taken. */
+  public @Nullable List<SourceRecord> take() throws InterruptedException {
+    Throwable ended = failure;
+    List<SourceRecord> batch = ready.poll(ended == null ? POLL_MS : 0, TimeUnit.MILLISECONDS);
+    if (batch == null && ended != null && !closing) {
+      throw new ConnectException(ended.getMessage(), ended);
+    }
+    return batch;
+  }
+
+  @Override
+  public void close() {
+    closing = true;
+    Thread running = thread;
+    if (running != null && !TaskThreads.finish(running, () -> abort.accept(running), STOP_LIMIT)) {
+      LOG.warn("{} is still at work, and ends when that does", running.getName());
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package io.tenon.connect.transforms.kafka;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.stage.StageChain;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/**
+ * How to reach a cluster.
+ *
+ * @param serversOption the option that names its brokers
+ * @param settings a consumer's, which may hold secrets
+ */
+public record ClientOptions(String serversOption, Map<String, Object> settings) {
+  private static final AtomicInteger CLIENTS = new AtomicInteger();
+  private static final int REQUEST_LIMIT_MS = 10_000;
+
+  private static final Refusals REFUSALS =
+      new Refusals()
+          .refuse(
+              ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+              "only committed records are read",
+              "read_committed")
+          .refuse(ConsumerConfig.GROUP_ID_CONFIG, "the consumer joins no group")
+          .refuse(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "the consumer joins no group", "false")
+          .refuse(
+              ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+              "reading starts at the beginning and skips nothing",
+              "earliest",
+              "none")
+          .refuse(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, "set the key's format")
+          .refuse(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, "set the value's format");
+
+  public static void define(OptionGroup group, String serversOption, String consumerPrefix) {
+    group.required(
+        serversOption,
+        ConfigDef.Type.STRING,
+        new ConfigDef.NonEmptyString(),
+        "The brokers, since Connect tells a plugin nothing of its own. Any setting of a consumer,"
+            + " such as those of SASL and TLS, goes after `"
+            + consumerPrefix
+            + "`.");
+  }
+
+  /** Throws {@link OptionException}. */
+  public static ClientOptions of(
+      AbstractConfig config, String serversOption, String consumerPrefix) {
+    Map<String, Object> settings = new HashMap<>(config.originalsWithPrefix(consumerPrefix));
+    for (OptionException refusal : REFUSALS.in(settings)) {
+      throw refusal.under(consumerPrefix);
+    }
+    settings.put(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, config.getString(serversOption));
+    for (ConfigValue value : ConsumerConfig.configDef().validate(texts(settings))) {
+      if (settings.containsKey(value.name()) && !value.errorMessages().isEmpty()) {
+        throw new OptionException(consumerPrefix + value.name(), value.errorMessages().get(0));
+      }
+    }
+    return new ClientOptions(serversOption, settings);
+  }
+
+  public String servers() {
+    return String.valueOf(settings.get(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG));
+  }
+
+  /** Reads committed records, from where it is told to and nowhere else. */
+  public KafkaConsumer<byte[], byte[]> consumer() {
+    Map<String, Object> all = named(settings);
+    all.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, StageChain.BATCH);
+    all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    all.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+    all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    return opening(
+        () -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+  }
+
+  /** With the consumer's login. It tries each record for this long. */
+  public KafkaProducer<byte[], byte[]> producer(long patienceMs) {
+    Map<String, Object> all = common();
+    int limit = (int) Math.min(Integer.MAX_VALUE, Math.max(2L * REQUEST_LIMIT_MS, patienceMs));
+    all.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_LIMIT_MS);
+    all.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, limit);
+    all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, limit);
+    // The broker's own limit decides, and it counts a record as it is compressed.
+    all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 16 << 20);
+    all.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
+    return opening(
+        () -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()));
+  }
+
+  Admin admin() {
+    Map<String, Object> all = common();
+    all.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_LIMIT_MS / 2);
+    all.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, REQUEST_LIMIT_MS / 2);
+    return opening(() -> Admin.create(all));
+  }
+
+  @Override
+  public String toString() {
+    return servers();
+  }
+
+  /** Without what only a consumer has. Names that Kafka does not know may be a login module's. */
+  private Map<String, Object> common() {
+    Map<String, Object> all = named(settings);
+    all.keySet()
+        .removeIf(
+            name ->
+                ConsumerConfig.configNames().contains(name)
+                    && !AdminClientConfig.configNames().contains(name));
+    return all;
+  }
+
+  private static Map<String, Object> named(Map<String, Object> settings) {
+    Map<String, Object> all = new HashMap<>(settings);
+    all.put(
+        ConsumerConfig.CLIENT_ID_CONFIG,
+        settings.getOrDefault(ConsumerConfig.CLIENT_ID_CONFIG, "tenon")
+            + "-"
+            + CLIENTS.incrementAndGet());
+    return all;
+  }
+
+  private static Map<String, String> texts(Map<String, Object> settings) {
+    Map<String, String> texts = new HashMap<>();
+    settings.forEach((name, value) -> texts.put(name, String.valueOf(value)));
+    return texts;
+  }
+
+  /**
+   * A client loads its login modules through the thread's class loader, which in a transform may be
+   * another plugin's. It also fails on a host's name that does not resolve for now.
+   */
+  private <T> T opening(Supplier<T> client) {
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    thread.setContextClassLoader(ClientOptions.class.getClassLoader());
+    try {
+      return client.get();
+    } catch (KafkaException e) {
+      throw new OutageException(
+          "cannot make a client for "
+              + servers()
+              + ": "
+              + requireNonNullElse(e.getCause(), e).getMessage(),
+          e);
+    } finally {
+      thread.setContextClassLoader(before);
+    }
+  }
+}

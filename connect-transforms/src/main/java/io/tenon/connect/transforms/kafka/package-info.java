@@ -1,0 +1,5 @@
+/** The clients with which a plugin reads topics itself, and the sorting of their failures. */
+@NullMarked
+package io.tenon.connect.transforms.kafka;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,73 @@
+package io.tenon.connect.transforms.lookup;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a store has come. It is written with each batch, as JSON.
+ *
+ * @param offsets the next one of each partition, by its number
+ * @param completeAt a time, in epoch milliseconds, before which no tombstone can have been missed
+ * @param latestTime the highest timestamp among the table's records
+ * @param indexed whether any row is found through the index
+ */
+record Checkpoint(
+    int format,
+    String topicId,
+    Map<Integer, Long> offsets,
+    long completeAt,
+    long latestTime,
+    long rows,
+    boolean indexed) {
+  /** Of the whole store: its keys, its rows and this. */
+  static final int FORMAT = 1;
+
+  private static final ByteBuffer KEY = ByteBuffer.wrap(new byte[] {Store.CHECKPOINT});
+  private static final ByteBuffer SAMPLES_KEY = ByteBuffer.wrap(new byte[] {Store.CHECKPOINT, 's'});
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Null for an empty store. Throws {@link Store.DamagedException} for one that cannot be used. */
+  static @Nullable Checkpoint read(Store store) {
+    byte[] stored = store.get(KEY.array());
+    try {
+      int format = stored == null ? FORMAT : JSON.readTree(stored).path("format").asInt();
+      if (format != FORMAT) {
+        throw new Store.DamagedException(
+            "its format has the version " + format + ", not " + FORMAT);
+      }
+      return stored == null ? null : JSON.readValue(stored, Checkpoint.class);
+    } catch (IOException e) {
+      throw new Store.DamagedException("its checkpoint cannot be read");
+    }
+  }
+
+  static List<Catalog.Sample> readSamples(Store store) {
+    byte[] stored = store.get(SAMPLES_KEY.array());
+    try {
+      return stored == null ? List.of() : List.of(JSON.readValue(stored, Catalog.Sample[].class));
+    } catch (IOException e) {
+      throw new Store.DamagedException("its samples cannot be read");
+    }
+  }
+
+  static void addSamples(List<Catalog.Sample> samples, Map<ByteBuffer, byte @Nullable []> changes) {
+    changes.put(SAMPLES_KEY, json(samples));
+  }
+
+  void addTo(Map<ByteBuffer, byte @Nullable []> changes) {
+    changes.put(KEY, json(this));
+  }
+
+  private static byte[] json(Object value) {
+    try {
+      return JSON.writeValueAsBytes(value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

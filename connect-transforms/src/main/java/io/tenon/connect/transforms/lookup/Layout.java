@@ -1,0 +1,54 @@
+package io.tenon.connect.transforms.lookup;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * Where rows stand in a store.
+ *
+ * <pre>
+ * r id            the row
+ * v id ~time      with a history, one version of it, the latest first. Nothing for a tombstone
+ * x joinKey id    for a row that is not joined by its whole key; with a history, ~time follows
+ * </pre>
+ *
+ * A row's id is {@code k} and its join key if that is its whole key, and otherwise {@code p} and
+ * its key's columns.
+ */
+final class Layout {
+  static final byte BY_JOIN_KEY = 'k';
+  static final byte BY_PRIMARY_KEY = 'p';
+
+  private Layout() {}
+
+  static byte[] id(byte kind, byte[] key) {
+    return KeyBytes.concat(kind, key, StoredRow.NOTHING);
+  }
+
+  static byte[] row(byte[] id) {
+    return KeyBytes.concat(Store.ROW, id, StoredRow.NOTHING);
+  }
+
+  /** What the keys of all the row's versions start with. */
+  static byte[] versions(byte[] id) {
+    return KeyBytes.concat(Store.VERSION, id, StoredRow.NOTHING);
+  }
+
+  static byte[] version(byte[] id, long time) {
+    return KeyBytes.concat(Store.VERSION, id, KeyBytes.sortable(~time));
+  }
+
+  static long timeOf(byte[] version) {
+    return ~(ByteBuffer.wrap(version).getLong(version.length - Long.BYTES) ^ Long.MIN_VALUE);
+  }
+
+  static boolean sameRow(byte[] version, byte[] other) {
+    return Arrays.equals(
+        version, 0, version.length - Long.BYTES, other, 0, other.length - Long.BYTES);
+  }
+
+  /** The index's entry for the row or the version under this key. */
+  static byte[] index(byte[] joinKey, byte[] key) {
+    return KeyBytes.concat(Store.INDEX, joinKey, Arrays.copyOfRange(key, 1, key.length));
+  }
+}

@@ -1,0 +1,246 @@
+package io.tenon.connect.transforms.lookup;
+
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.transforms.kafka.Reader;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One stretch of following a topic, from a store's checkpoint until something goes wrong. */
+final class Pass {
+  private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
+  private static final long SURVEY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final int SWEPT_AT_LEAST = 100;
+
+  private final TableOptions options;
+  private final TableState state;
+  private final Store store;
+  private final Brokers brokers;
+  private final Reader reader;
+  private final Brokers.Topic topic;
+  private final Retention retention;
+  private final RowWriter writer;
+  private final Sweeper sweeper = new Sweeper();
+  private final long startedAt = System.nanoTime();
+
+  private Map<TopicPartition, Long> positions = new HashMap<>();
+  private long completeAt;
+  private boolean resuming;
+  private boolean loaded;
+  private long reportedAt = startedAt;
+
+  /** The latest ends of the topic, and those that must be reached next. */
+  private Survey latest;
+
+  private @Nullable Survey goal;
+
+  private record Survey(Map<TopicPartition, Long> ends, long nanoTime, long millis) {}
+
+  /** With a {@code distrust}, which says what is wrong with it, the store is rebuilt. */
+  Pass(
+      TableOptions options,
+      TableState state,
+      Store store,
+      Brokers brokers,
+      Reader reader,
+      Brokers.Topic topic,
+      @Nullable String distrust) {
+    this.options = options;
+    this.state = state;
+    this.store = store;
+    this.brokers = brokers;
+    this.reader = reader;
+    this.topic = topic;
+    retention = Retention.of(brokers.settings(topic.name()));
+    retention.requireHistory(options);
+    if (retention.expires()) {
+      LOG.warn(
+          "{} deletes old records, so its rows go missing from a table that is loaded later. Set"
+              + " its cleanup.policy=compact",
+          options);
+    }
+    // The load also waits for open transactions, since committed records may stand behind them.
+    latest = survey(topic, IsolationLevel.READ_UNCOMMITTED);
+    goal = latest;
+    Checkpoint start = recover(distrust);
+    writer = new RowWriter(options, new RowDecoder(options), store, start, state.skipped);
+    completeAt = start.completeAt();
+    start
+        .offsets()
+        .forEach(
+            (number, offset) -> positions.put(new TopicPartition(topic.name(), number), offset));
+    include(topic);
+    state.moved();
+    LOG.info(
+        "{} {}: {} rows are held, and {} offsets are to be read",
+        resuming ? "Resuming" : "Loading",
+        options,
+        writer.rows,
+        Reader.lag(positions, latest.ends));
+  }
+
+  /** Reads once, and stores what has come. */
+  void step() {
+    state.requireSound();
+    ConsumerRecords<byte[], byte[]> records = reader.poll();
+    records.forEach(writer::add);
+    Map<TopicPartition, Long> reached = reader.positions();
+    boolean moved = !reached.equals(positions);
+    positions = reached;
+    state.lag.set(Reader.lag(positions, latest.ends));
+    Survey met = goal != null && Reader.lag(positions, goal.ends) == 0 ? goal : null;
+    if (met != null) {
+      arrive(met);
+    }
+    if (moved || met != null) {
+      commit();
+      state.moved();
+    }
+    if (options.keepsHistory() && (moved || met != null)) {
+      sweeper.sweep(store, horizon(), SWEPT_AT_LEAST + 2 * records.count(), writer::remove);
+      commit();
+    }
+    if (met != null) {
+      state.currentAsOf(met.nanoTime);
+      goal = met.equals(latest) ? null : latest;
+    }
+    if (System.nanoTime() - latest.nanoTime > SURVEY_NANOS) {
+      resurvey();
+    }
+    report();
+  }
+
+  /** The store's checkpoint, or that of an emptied store if its own cannot be gone on from. */
+  private Checkpoint recover(@Nullable String distrust) {
+    state.write(
+        () -> {
+          if (distrust == null) {
+            store.open();
+          }
+          return null;
+        });
+    Checkpoint stored = distrust == null ? Checkpoint.read(store) : null;
+    String objection = stored == null ? distrust : objection(stored);
+    resuming = stored != null && objection == null;
+    if (stored != null && resuming) {
+      return stored;
+    } else if (objection != null) {
+      LOG.warn("Rebuilding the table of {}: {}", options, objection);
+      state.rebuilds.increment();
+    }
+    store.clear();
+    return new Checkpoint(Checkpoint.FORMAT, topic.id(), Map.of(), latest.millis, 0, 0, false);
+  }
+
+  private @Nullable String objection(Checkpoint stored) {
+    if (!stored.topicId().equals(topic.id())) {
+      return "the topic has been created anew";
+    } else if (retention.mayHaveLostTombstones(stored.completeAt())) {
+      return "it has been away for longer than the topic's delete.retention.ms";
+    }
+    Map<TopicPartition, Long> starts = brokers.starts(topic.partitions());
+    for (Map.Entry<Integer, Long> offset : stored.offsets().entrySet()) {
+      TopicPartition partition = new TopicPartition(topic.name(), offset.getKey());
+      if (offset.getValue() < starts.getOrDefault(partition, 0L)
+          || offset.getValue() > latest.ends.getOrDefault(partition, -1L)) {
+        return "the topic no longer has " + Position.of(partition, offset.getValue());
+      }
+    }
+    return null;
+  }
+
+  private void arrive(Survey met) {
+    if (!loaded) {
+      if (resuming && retention.mayHaveLostTombstones(completeAt)) {
+        throw new Store.DamagedException(
+            "it took longer to catch up than the topic's delete.retention.ms");
+      }
+      loaded = true;
+      state.loadTime.set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt));
+      LOG.info("Loaded {}: {} rows in {} ms", options, writer.rows, state.loadTime.get());
+    }
+    completeAt = met.millis;
+  }
+
+  private void commit() {
+    Map<ByteBuffer, byte @Nullable []> changes = writer.drain();
+    Map<Integer, Long> offsets = new TreeMap<>();
+    positions.forEach((partition, offset) -> offsets.put(partition.partition(), offset));
+    new Checkpoint(
+            Checkpoint.FORMAT,
+            topic.id(),
+            offsets,
+            completeAt,
+            writer.latestTime,
+            writer.rows,
+            writer.indexed)
+        .addTo(changes);
+    state.write(
+        () -> {
+          store.write(changes);
+          RowFinder finder =
+              new RowFinder(store, options.keepsHistory(), writer.indexed, horizon());
+          return loaded
+              ? new TableState.View(
+                  finder, writer.catalog.columns(), !writer.catalog.samples().isEmpty())
+              : null;
+        });
+    state.rows.set(writer.rows);
+    state.bytes.set(store.bytes());
+  }
+
+  private long horizon() {
+    return writer.latestTime - options.historyMs();
+  }
+
+  private void resurvey() {
+    Brokers.Topic now = brokers.find(topic.name());
+    if (now == null || !now.id().equals(topic.id())) {
+      state.write(() -> null);
+      throw new OutageException("the topic has been deleted", null);
+    }
+    include(now);
+    latest = survey(now, IsolationLevel.READ_COMMITTED);
+    goal = goal == null ? latest : goal;
+  }
+
+  private void include(Brokers.Topic now) {
+    List<TopicPartition> added =
+        now.partitions().stream().filter(partition -> !positions.containsKey(partition)).toList();
+    if (!added.isEmpty()) {
+      positions.putAll(brokers.starts(added));
+    }
+    reader.include(positions);
+  }
+
+  private Survey survey(Brokers.Topic now, IsolationLevel level) {
+    long nanoTime = System.nanoTime();
+    long millis = System.currentTimeMillis();
+    return new Survey(brokers.ends(now.partitions(), level), nanoTime, millis);
+  }
+
+  private void report() {
+
+    if (goal != null && System.nanoTime() - Math.max(reportedAt, goal.nanoTime) > REPORT_NANOS) {
+      reportedAt = System.nanoTime();
+      LOG.info(
+          "{} {}: {} rows are held, and {} offsets are to be read",
+          loaded ? "Catching up with" : "Loading",
+          options,
+          writer.rows,
+          Reader.lag(positions, goal.ends));
+    }
+  }
+}

@@ -1,0 +1,209 @@
+package io.tenon.connect.transforms.lookup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.record.UnavailableValue;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Numbers;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a table's records into the changes of its store. For one thread. */
+final class RowWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(RowWriter.class);
+  private static final int SKIPS_LOGGED = 20;
+
+  final Catalog catalog;
+  long rows;
+  long latestTime;
+  boolean indexed;
+
+  private final TableOptions options;
+  private final RowDecoder decoder;
+  private final Store store;
+  private final LongAdder skipped;
+  private final SchemaPlans<Coercion> parts =
+      new SchemaPlans<>(schema -> KeyBytes.typeOf(schema).from(schema));
+  private final Coercion schemalessPart = KeyBytes.typeOf(null).from(null);
+  private Map<ByteBuffer, byte @Nullable []> changes = new HashMap<>();
+  private int samplesWritten;
+
+  /** Goes on from what the store holds. */
+  RowWriter(
+      TableOptions options, RowDecoder decoder, Store store, Checkpoint start, LongAdder skipped) {
+    this.options = options;
+    this.decoder = decoder;
+    this.store = store;
+    this.skipped = skipped;
+    catalog = new Catalog(decoder, Checkpoint.readSamples(store));
+    samplesWritten = catalog.samples().size();
+    rows = start.rows();
+    latestTime = start.latestTime();
+    indexed = start.indexed();
+  }
+
+  void add(ConsumerRecord<byte[], byte[]> record) {
+    byte[] id = null;
+    try {
+      if (record.key() == null) {
+        skip(record, "it has no key");
+        return;
+      }
+      StoredRow row = StoredRow.of(record);
+      Side key = decoder.key(row);
+      boolean direct =
+          key.columns().size() == options.joinColumns().size()
+              && options.joinColumns().stream().allMatch(key::has);
+      byte[] wholeKey = direct ? joinKey(key, key) : primaryKey(key);
+      if (wholeKey == null) {
+        skip(record, "its key is null");
+        return;
+      }
+      id = Layout.id(direct ? Layout.BY_JOIN_KEY : Layout.BY_PRIMARY_KEY, wholeKey);
+      Side value = record.value() == null ? null : decoder.value(row);
+      if (value == null || value.data() == null) {
+        put(id, record.timestamp(), null);
+      } else {
+        byte[] indexKey = direct ? null : joinKey(key, value);
+        catalog.learn(record.timestamp(), row, key, value);
+        put(id, record.timestamp(), indexKey == null ? row : row.indexedUnder(indexKey));
+      }
+    } catch (DataException e) {
+      if (!options.skipsBadRows()) {
+        throw new MisconfigurationException(
+            "the table's record "
+                + position(record)
+                + ": "
+                + e.getMessage()
+                + "; check key.format and value.format, or set "
+                + TopicLookupOptions.ON_BAD_ROW
+                + "=skip");
+      }
+      skip(record, String.valueOf(e.getMessage()));
+      if (id != null) {
+        put(id, record.timestamp(), null);
+      }
+    }
+  }
+
+  /** Removes a row or a version, and its entry in the index. */
+  void remove(byte[] key) {
+    replace(key, null, null);
+  }
+
+  /** The changes since the last call. They must reach the store before the next record comes. */
+  Map<ByteBuffer, byte @Nullable []> drain() {
+    Map<ByteBuffer, byte @Nullable []> drained = changes;
+    changes = new HashMap<>();
+    if (catalog.samples().size() > samplesWritten) {
+      Checkpoint.addSamples(catalog.samples(), drained);
+      samplesWritten = catalog.samples().size();
+    }
+    return drained;
+  }
+
+  private void put(byte[] id, long time, @Nullable StoredRow row) {
+    // One record from the future must not push all history out.
+    latestTime = Math.max(latestTime, Math.min(time, System.currentTimeMillis()));
+    if (options.keepsHistory()) {
+      replace(Layout.version(id, time), row == null ? StoredRow.NOTHING : row.bytes(), row);
+    } else {
+      replace(Layout.row(id), row == null ? null : row.bytes(), row);
+    }
+  }
+
+  private void replace(byte[] key, byte @Nullable [] stored, @Nullable StoredRow row) {
+    ByteBuffer name = ByteBuffer.wrap(key);
+    byte[] old = changes.containsKey(name) ? changes.get(name) : store.get(key);
+    if (old != null && old.length > 0) {
+      rows--;
+      byte[] oldKey = indexed ? StoredRow.read(old).indexKey() : StoredRow.NOTHING;
+      if (oldKey.length > 0) {
+        changes.put(ByteBuffer.wrap(Layout.index(oldKey, key)), null);
+      }
+    }
+    changes.put(name, stored);
+    rows += row == null ? 0 : 1;
+    if (row != null && row.indexKey().length > 0) {
+      changes.put(ByteBuffer.wrap(Layout.index(row.indexKey(), key)), StoredRow.NOTHING);
+      indexed = true;
+    }
+  }
+
+  /** Null if a column of it is. */
+  private byte @Nullable [] joinKey(Side key, Side value) {
+    List<String> names = options.joinColumns();
+    Object[] bytes = new Object[names.size()];
+    for (int i = 0; i < bytes.length; i++) {
+      SchemaAndValue column = (key.has(names.get(i)) ? key : value).get(names.get(i));
+      if (column.value() == null) {
+        return null;
+      } else if (UnavailableValue.is(column.value())) {
+        throw new BadRecordException(
+            "column " + Names.quote(names.get(i)) + ": " + UnavailableValue.PROBLEM);
+      }
+      bytes[i] = part(column);
+    }
+    return KeyBytes.join(bytes, bytes.length);
+  }
+
+  /**
+   * The columns by the order of their names, since a map's own may differ from record to record.
+   */
+  private byte @Nullable [] primaryKey(Side key) {
+    if (key.data() == null) {
+      return null;
+    }
+    List<Object> bytes = new ArrayList<>();
+    for (String name : key.columns().stream().map(Field::name).sorted().toList()) {
+      SchemaAndValue column = key.get(name);
+      if (column.value() != null) {
+        bytes.add(name.getBytes(UTF_8));
+        bytes.add(
+            Numbers.isWhole(column.value())
+                ? KeyBytes.sortable(((Number) column.value()).longValue())
+                : part(column));
+      }
+    }
+    // An empty name ends the key, so that it starts no key of more columns.
+    bytes.add(StoredRow.NOTHING);
+    return KeyBytes.join(bytes.toArray(), bytes.size());
+  }
+
+  private Object part(SchemaAndValue column) {
+    return (column.schema() == null ? schemalessPart : parts.get(column.schema()))
+        .apply(column.value());
+  }
+
+  private void skip(ConsumerRecord<?, ?> record, String reason) {
+    skipped.increment();
+    if (skipped.sum() <= SKIPS_LOGGED) {
+      LOG.warn(
+          "Skipping the table's record {}: {}. After {} of them, they are only counted",
+          position(record),
+          reason,
+          SKIPS_LOGGED);
+    }
+  }
+
+  private static String position(ConsumerRecord<?, ?> record) {
+    return Position.of(new TopicPartition(record.topic(), record.partition()), record.offset());
+  }
+}

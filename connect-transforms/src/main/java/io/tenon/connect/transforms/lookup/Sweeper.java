@@ -1,0 +1,51 @@
+package io.tenon.connect.transforms.lookup;
+
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Goes round a table's history a little at a time, and removes the versions that no time can meet.
+ */
+final class Sweeper {
+  private static final byte[] START = {Store.VERSION};
+
+  private byte[] cursor = START;
+
+  /** Of a row, the latest version at or before the horizon hides all that are older. */
+  private byte @Nullable [] hiding;
+
+  private int budget;
+
+  /** Looks at about this many versions. */
+  void sweep(Store store, long horizon, int versions, Consumer<byte[]> remove) {
+    byte[] from = cursor;
+    cursor = START;
+    budget = versions;
+    store.scan(
+        from,
+        (key, value) -> {
+          if (key[0] != Store.VERSION) {
+            return false;
+          } else if (hiding != null && Layout.sameRow(key, hiding)) {
+            remove.accept(key);
+          } else {
+            finishRow(store, remove);
+            hiding = Layout.timeOf(key) <= horizon ? key : null;
+          }
+          cursor = --budget > 0 ? START : Arrays.copyOf(key, key.length + 1);
+          return budget > 0;
+        });
+    if (budget > 0) {
+      finishRow(store, remove);
+    }
+  }
+
+  /** A tombstone goes last, or the versions behind it would show for a while. */
+  private void finishRow(Store store, Consumer<byte[]> remove) {
+    if (hiding != null && Arrays.equals(store.get(hiding), StoredRow.NOTHING)) {
+      remove.accept(hiding);
+    }
+    hiding = null;
+  }
+}

@@ -1,0 +1,141 @@
+package io.tenon.connect.transforms.lookup;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.plugin.TaskThreads;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a table's follower shows to the tasks: its rows, and whether they may be used. */
+final class TableState {
+  /** A follower that has not moved for this long is waiting for something. */
+  private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private static final Duration WAIT_STEP = Duration.ofMillis(5);
+
+  final Metrics metrics = new Metrics();
+  final AtomicLong rows = metrics.latest("rows", "The rows held, or with a history their versions");
+  final AtomicLong bytes = metrics.latest("bytes", "What they take of the heap, or of the disk");
+  final AtomicLong lag = metrics.latest("lag", "The topic's offsets that have not been read");
+  final AtomicLong loadTime =
+      metrics.latest("load-time-ms", "How long the last load or resumption took");
+  final LongAdder rebuilds =
+      metrics.counter("rebuilds", "Times that the store had to be thrown away");
+  final LongAdder skipped =
+      metrics.counter("rows-skipped", "Table records with no key, or that could not be decoded");
+  final LongAdder hits = metrics.counter("lookups-matched", "Lookups that found a row");
+  final LongAdder misses = metrics.counter("lookups-unmatched", "Lookups that found none");
+  final LongAdder expired =
+      metrics.counter(
+          "lookups-before-history", "Those of them whose record is older than the history");
+
+  private final ReadWriteLock lock = new ReentrantReadWriteLock();
+  private @Nullable View view;
+  private volatile long currentAsOf = System.nanoTime();
+  private volatile long movedAt = System.nanoTime();
+  private volatile @Nullable OutageException outage;
+  private volatile @Nullable Throwable failure;
+  private volatile Store.@Nullable DamagedException damage;
+
+  /** A loaded table, for as long as a reader holds the lock. */
+  record View(RowFinder finder, List<Catalog.Entry> columns, boolean hasHadRows) {}
+
+  TableState() {
+    metrics.gauge(
+        "staleness-ms",
+        "How long ago the table is known to have held all that its topic did",
+        () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - currentAsOf));
+  }
+
+  /**
+   * Waits for as long as the follower gets on, and throws {@link OutageException} if it does not.
+   */
+  <T> T read(TableOptions options, Function<View, T> reader) {
+    while (true) {
+      lock.readLock().lock();
+      try {
+        if (view != null
+            && System.nanoTime() - currentAsOf
+                <= TimeUnit.MILLISECONDS.toNanos(options.stalenessMs())) {
+          return reader.apply(view);
+        }
+      } catch (Store.DamagedException e) {
+        damage = e;
+        throw new OutageException(options + " is being loaded again: " + e.getMessage(), e);
+      } finally {
+        lock.readLock().unlock();
+      }
+      requireProgress(options);
+      TaskThreads.pause(WAIT_STEP);
+    }
+  }
+
+  /** Changes the store with no reader in it. The result is what readers see next: null to wait. */
+  void write(Supplier<@Nullable View> change) {
+    lock.writeLock().lock();
+    try {
+      view = null;
+      view = change.get();
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  void moved() {
+    movedAt = System.nanoTime();
+    outage = null;
+  }
+
+  /** The table has all that its topic held at this reading of {@link System#nanoTime}. */
+  void currentAsOf(long nanoTime) {
+    currentAsOf = nanoTime;
+    moved();
+  }
+
+  void interruptedBy(OutageException cause) {
+    outage = cause;
+  }
+
+  void endedBy(Throwable cause) {
+    failure = cause;
+  }
+
+  boolean hasEnded() {
+    return failure != null;
+  }
+
+  /** Throws, once, what a reader has found wrong with the store. */
+  void requireSound() {
+    Store.DamagedException found = damage;
+    if (found != null) {
+      damage = null;
+      throw found;
+    }
+  }
+
+  private void requireProgress(TableOptions options) {
+    Throwable ended = failure;
+    OutageException away = outage;
+    if (ended != null) {
+      throw new MisconfigurationException(options + ": " + ended.getMessage(), ended);
+    } else if (away != null) {
+      throw new OutageException(options + " is not current: " + away.getMessage(), away);
+    } else if (System.nanoTime() - movedAt > STALL_NANOS) {
+      throw new OutageException(
+          options
+              + " is not current, and no record comes: "
+              + lag.get()
+              + " offsets are behind an open transaction, or a broker or the registry is away",
+          null);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package io.tenon.connect.transforms.lookup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.join.JoinOptions;
+import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.plugin.Shared;
+import io.tenon.connect.transforms.kafka.Brokers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's hold on a table. Tasks of a worker share it if they read the topic alike and join on
+ * the same columns. It is opened on first use.
+ */
+public final class TopicTable implements LookupTable, AutoCloseable {
+  private static final Shared<TableOptions, Follower> TABLES = new Shared<>(Follower::close);
+
+  /** An answer ends here, and the rest of its keys are asked for again. */
+  private static final long MAX_ANSWER_BYTES = 8L << 20;
+
+  private final JoinOptions join;
+  private final TableOptions options;
+  private final RowDecoder decoder;
+  private volatile Shared.@Nullable Lease<Follower> lease;
+  private @Nullable Selection selection;
+  private List<Catalog.Entry> boundColumns = List.of();
+
+  /** Opens nothing. */
+  public TopicTable(Map<String, ?> settings, boolean inStage) {
+    AbstractConfig config = TopicLookupOptions.read(settings);
+    join = JoinOptions.of(config, inStage);
+    options = TopicLookupOptions.table(config, join);
+    decoder = new RowDecoder(options);
+  }
+
+  public JoinOptions joinOptions() {
+    return join;
+  }
+
+  @Override
+  public Signature signature() {
+    return (selection == null ? state().read(options, this::bind) : selection).signature;
+  }
+
+  @Override
+  public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
+    TableState state = state();
+    List<List<StoredRow>> found =
+        state.read(
+            options,
+            view -> {
+              bind(view);
+              return stored(keys, view.finder(), state);
+            });
+    // Outside the lock, since a converter may have to wait for its registry.
+    Selection columns = requireNonNull(selection);
+    List<List<@Nullable Object[]>> answers = new ArrayList<>(found.size());
+    for (List<StoredRow> rows : found) {
+      List<@Nullable Object[]> matches = new ArrayList<>(rows.size());
+      rows.forEach(row -> matches.add(columns.read(row, decoder)));
+      answers.add(matches);
+    }
+    return answers;
+  }
+
+  /** Adds the shared table's figures to a task's own. */
+  public void showIn(Metrics task) {
+    task.mirror(
+        new TableState().metrics,
+        () -> {
+          Shared.Lease<Follower> held = lease;
+          return held == null ? null : held.get().state.metrics;
+        });
+  }
+
+  /**
+   * Checks the topic, and the columns as far as they are declared. Throws {@link OptionException}.
+   */
+  public void check() {
+    Brokers.check(
+        options.client(),
+        brokers -> {
+          brokers.require(options.topic(), TopicLookupOptions.TOPIC);
+          Retention.of(brokers.settings(options.topic())).requireHistory(options);
+        });
+    selection = new Selection(join, options, new Catalog(decoder, List.of()).columns(), false);
+  }
+
+  @Override
+  public void close() {
+    Shared.Lease<Follower> held = lease;
+    lease = null;
+    if (held != null) {
+      held.close();
+    }
+  }
+
+  private List<List<StoredRow>> stored(List<Object[]> keys, RowFinder finder, TableState state) {
+    int parts = options.joinColumns().size();
+    List<List<StoredRow>> found = new ArrayList<>(keys.size());
+    long bytes = 0;
+    for (int i = 0; i < keys.size() && bytes < MAX_ANSWER_BYTES; i++) {
+      Object[] key = keys.get(i);
+      long time = options.keepsHistory() ? (Long) key[parts] : Long.MAX_VALUE;
+      List<StoredRow> rows =
+          finder.find(KeyBytes.join(key, parts), time, join.matches().rowsNeeded());
+      (rows.isEmpty() ? state.misses : state.hits).increment();
+      if (rows.isEmpty() && time < finder.horizon()) {
+        state.expired.increment();
+      }
+      for (StoredRow row : rows) {
+        bytes += row.value().length;
+      }
+      found.add(rows);
+    }
+    return found;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The list stays the same until its columns change.
+  private Selection bind(TableState.View view) {
+    if (selection == null || view.columns() != boundColumns) {
+      selection = new Selection(join, options, view.columns(), view.hasHadRows());
+      boundColumns = view.columns();
+    }
+    return selection;
+  }
+
+  private TableState state() {
+    Shared.Lease<Follower> held = lease;
+    if (held == null) {
+      held = TABLES.lease(options, () -> new Follower(options));
+      // A task that is restarted must not get a table that failed while others still hold it.
+      if (held.get().state.hasEnded()) {
+        TABLES.retire(options, held.get());
+        held.close();
+        held = TABLES.lease(options, () -> new Follower(options));
+      }
+      lease = held;
+    }
+    return held.get().state;
+  }
+}

@@ -1,0 +1,86 @@
+package io.tenon.connect.transforms.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.transforms.kafka.Brokers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
+
+/** Takes bad records as they came, with the headers that a sink's dead letters have. */
+final class DeadLetterTopic implements AutoCloseable {
+  private static final String HEADER = "__connect.errors.";
+
+  private final StreamOptions options;
+  private final List<Future<?>> unsettled = new ArrayList<>();
+  private @Nullable KafkaProducer<byte[], byte[]> producer;
+
+  DeadLetterTopic(StreamOptions options) {
+    this.options = options;
+  }
+
+  void send(ConsumerRecord<byte[], byte[]> record, DataException cause) {
+    if (producer == null) {
+      producer = new Retry(options.retry()).call(this::open);
+    }
+    Headers headers = new RecordHeaders(record.headers().toArray());
+    Map.of(
+            "topic", record.topic(),
+            "partition", record.partition(),
+            "offset", record.offset(),
+            "connector.name", options.name(),
+            "exception.message", String.valueOf(cause.getMessage()))
+        .forEach((name, value) -> headers.add(HEADER + name, value.toString().getBytes(UTF_8)));
+    unsettled.add(
+        producer.send(
+            new ProducerRecord<>(
+                options.deadLetterTopic(),
+                null,
+                record.timestamp() < 0 ? null : record.timestamp(),
+                record.key(),
+                record.value(),
+                headers)));
+  }
+
+  /** Returns once the broker has all that was sent. No offset may pass a bad record before that. */
+  void settle() {
+    try {
+      for (Future<?> sent : unsettled) {
+        sent.get();
+      }
+      unsettled.clear();
+    } catch (ExecutionException e) {
+      throw new ConnectException(
+          "cannot write a bad record to " + options.deadLetterTopic() + ": " + e.getMessage(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted while writing a bad record", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (producer != null) {
+      producer.close(Duration.ZERO);
+    }
+  }
+
+  private KafkaProducer<byte[], byte[]> open() {
+    try (Brokers brokers = new Brokers(options.client())) {
+      brokers.create(options.deadLetterTopic());
+    }
+    return options.client().producer(options.retry().timeoutMs());
+  }
+}

@@ -1,0 +1,121 @@
+package io.tenon.connect.transforms.query;
+
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.source.Handover;
+import io.tenon.connect.core.stage.StageChain;
+import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.transforms.kafka.Reader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTaskContext;
+import org.jspecify.annotations.Nullable;
+
+/** One task's reading, on a thread of its own. After an outage it goes on with new clients. */
+public final class QueryLoop implements AutoCloseable {
+  private static final long SURVEY_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private final StreamOptions options;
+  private final Handover handover = new Handover();
+  private final QueryMetrics metrics = new QueryMetrics();
+  private final Cursors cursors;
+  private final Retry retry;
+  private final Batch.Parts parts;
+  private long heartbeatAt = System.nanoTime();
+
+  public QueryLoop(Map<String, String> config, SourceTaskContext context) {
+    options = StreamOptions.of(config);
+    int task = TaskConfigs.number(config);
+    cursors = new Cursors(options, task, TaskConfigs.count(config), context.offsetStorageReader());
+    retry = new Retry(options.retry(), metrics.retries::increment);
+    RecordDecoder decoder = new RecordDecoder(options);
+    StageChain<SourceRecord> stages = new StageChain<>(StageOptions.of(config), metrics.bean);
+    parts =
+        new Batch.Parts(options, decoder, stages, new DeadLetterTopic(options), handover, metrics);
+    metrics.bean.publish("query", "connector", options.name(), "task", Integer.toString(task));
+    metrics.bean.publishTo(SourceTaskContext.class, context);
+    handover.start("tenon-query-" + options.name() + "-" + task, this::run, stages::abort);
+  }
+
+  public @Nullable List<SourceRecord> poll() throws InterruptedException {
+    return handover.take();
+  }
+
+  @Override
+  public void close() {
+    handover.close();
+    metrics.bean.close();
+  }
+
+  private void run() {
+    StageChain<SourceRecord> stages = parts.stages();
+    DeadLetterTopic deadLetters = parts.deadLetters();
+    try (stages;
+        deadLetters) {
+      retry.run(this::read);
+    }
+  }
+
+  private void read() {
+    try (Brokers brokers = new Brokers(options.client());
+        Reader reader = new Reader(options.client())) {
+      Placement placement = new Placement(options, brokers);
+      Map<TopicPartition, Long> ends = survey(brokers, reader);
+      cursors.requireInRange(brokers);
+      long surveyedAt = System.nanoTime();
+      while (handover.isOpen()) {
+        metrics.lag.set(Reader.lag(cursors.positions(), ends));
+        ConsumerRecords<byte[], byte[]> polled = reader.poll();
+        // Before the batch, so that no outage can come between its results and its cursors.
+        Map<TopicPartition, Long> positions = reader.positions();
+        if (!polled.isEmpty()) {
+          new Batch(parts, placement).run(polled, cursors);
+          retry.succeeded();
+        }
+        positions.forEach((partition, next) -> cursors.of(partition).next = next);
+        beat();
+        if (System.nanoTime() - surveyedAt > SURVEY_NANOS) {
+          ends = survey(brokers, reader);
+          surveyedAt = System.nanoTime();
+          retry.succeeded();
+        }
+      }
+    }
+  }
+
+  /**
+   * Returns where the partitions end. It also shows that the brokers are there, as no poll does.
+   */
+  private Map<TopicPartition, Long> survey(Brokers brokers, Reader reader) {
+    cursors.refresh(brokers);
+    Map<TopicPartition, Long> positions = cursors.positions();
+    reader.include(positions);
+    return brokers.ends(positions.keySet(), IsolationLevel.READ_COMMITTED);
+  }
+
+  /** Connect stores an offset only with a record. An empty one suits every converter. */
+  private void beat() {
+    if (options.heartbeatTopic().isEmpty()
+        || System.nanoTime() - heartbeatAt < TimeUnit.MILLISECONDS.toNanos(options.heartbeatMs())) {
+      return;
+    }
+    heartbeatAt = System.nanoTime();
+    List<SourceRecord> beats = new ArrayList<>();
+    for (Cursor cursor : cursors.all()) {
+      if (cursor.next > cursor.handedOver) {
+        beats.add(
+            new SourceRecord(
+                cursor.key, cursor.handOver(cursor.next), options.heartbeatTopic(), null, null));
+      }
+    }
+    metrics.heartbeats.add(beats.size());
+    handover.give(beats);
+  }
+}

@@ -1,0 +1,80 @@
+package io.tenon.connect.transforms.query;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.transforms.format.Format;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.header.ConnectHeaders;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.storage.Converter;
+
+/** Makes Connect's records of consumed ones. For one thread. */
+final class RecordDecoder {
+  private static final Coercion TEXT = Scalars.TEXT.from(null);
+
+  private final StreamOptions options;
+  private final Converter keys;
+  private final Converter values;
+
+  /** These name the schemas of the consumed bytes, and would mislead a reader of the new ones. */
+  private final Set<String> staleHeaders = new HashSet<>();
+
+  RecordDecoder(StreamOptions options) {
+    this.options = options;
+    keys = options.keys().reader();
+    values = options.values().reader();
+    Stream.of(options.keys(), options.values())
+        .filter(format -> format.name() != Format.Name.KAFKA)
+        .forEach(
+            format ->
+                staleHeaders.add(
+                    format.isKey() ? Format.KEY_SCHEMA_HEADER : Format.VALUE_SCHEMA_HEADER));
+  }
+
+  /** Throws {@link BadRecordException}. */
+  SourceRecord decode(ConsumerRecord<byte[], byte[]> record, TopicPartition origin) {
+    ConnectHeaders headers = new ConnectHeaders();
+    for (Header header : record.headers()) {
+      if (!staleHeaders.contains(header.key())) {
+        headers.add(header.key(), header(header, origin, record.offset()));
+      }
+    }
+    return new QueryRecord(
+        origin,
+        record.offset(),
+        record.topic(),
+        record.partition(),
+        keys.toConnectData(record.topic(), record.headers(), record.key()),
+        values.toConnectData(record.topic(), record.headers(), record.value()),
+        record.timestamp() < 0 ? null : record.timestamp(),
+        headers);
+  }
+
+  /** A worker's default converter writes text as it is, and bytes as base64. */
+  private SchemaAndValue header(Header header, TopicPartition origin, long offset) {
+    if (options.binaryHeaders() || header.value() == null) {
+      return new SchemaAndValue(Schema.OPTIONAL_BYTES_SCHEMA, header.value());
+    }
+    try {
+      return new SchemaAndValue(Schema.STRING_SCHEMA, TEXT.apply(header.value()));
+    } catch (BadRecordException e) {
+      throw new MisconfigurationException(
+          Position.of(origin, offset)
+              + ": the header "
+              + Names.quote(header.key())
+              + " is not text; set the connector's"
+              + " header.converter=org.apache.kafka.connect.converters.ByteArrayConverter");
+    }
+  }
+}

@@ -1,0 +1,188 @@
+package io.tenon.connect.transforms.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.plugin.TransformOptions;
+import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.transforms.format.Format;
+import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.transforms.kafka.ClientOptions;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+
+/**
+ * The options of StreamQueryConnector.
+ *
+ * @param heartbeatTopic empty for none, as {@code deadLetterTopic} is
+ * @param binaryHeaders whether the connector's header converter writes bytes as they are
+ */
+public record StreamOptions(
+    String name,
+    ClientOptions client,
+    List<String> sources,
+    Format keys,
+    Format values,
+    String topic,
+    boolean keepsPartitions,
+    String heartbeatTopic,
+    long heartbeatMs,
+    String deadLetterTopic,
+    boolean binaryHeaders,
+    Retry.Policy retry) {
+  static final String SOURCES = "source.topics";
+  static final String TOPIC = "topic";
+  static final String DEAD_LETTERS = "errors.deadletterqueue.topic.name";
+  private static final String SERVERS = "source.bootstrap.servers";
+  private static final String CONSUMER = "source.consumer.";
+  private static final String KEY_FORMAT = "source.key.format";
+  private static final String VALUE_FORMAT = "source.value.format";
+
+  private static final String PARTITIONING = "partitioning";
+  private static final String HEARTBEATS = "heartbeat.topic";
+  private static final String HEARTBEAT_INTERVAL = "heartbeat.interval.ms";
+
+  private enum Partitioning {
+    KEEP,
+    KEY
+  }
+
+  public static ConfigDef definition() {
+    ConfigDef definition = new ConfigDef();
+    ConfigDef.Validator oneTopic = OptionGroup.parsedBy(StreamOptions::checkName);
+    OptionGroup source =
+        new OptionGroup(definition, "Source")
+            .required(
+                SOURCES,
+                ConfigDef.Type.STRING,
+                OptionGroup.parsedBy(StreamOptions::parseTopics),
+                "The topics to read, with commas between them.");
+    ClientOptions.define(source, SERVERS, CONSUMER);
+    Format.define(
+        source,
+        KEY_FORMAT,
+        Format.Name.KAFKA,
+        "How keys are read. The connector's `key.converter` writes them.");
+    Format.define(
+        source,
+        VALUE_FORMAT,
+        Format.Name.JSON,
+        "How values are read. The connector's `value.converter` writes them.");
+    Retry.Policy.define(source, Duration.ofMinutes(5));
+    StageOptions.define(definition);
+    new OptionGroup(definition, "Output")
+        .required(
+            TOPIC,
+            ConfigDef.Type.STRING,
+            ConfigDef.CompositeValidator.of(new ConfigDef.NonEmptyString(), oneTopic),
+            "The topic to write, for each record that no stage routes to another.")
+        .choice(
+            PARTITIONING,
+            Partitioning.class,
+            Partitioning.KEEP,
+            "`keep` gives a record whose key is unchanged the partition that it had, if both topics"
+                + " have as many. `key` leaves every keyed record to the producer.")
+        .optional(
+            HEARTBEATS,
+            ConfigDef.Type.STRING,
+            "",
+            oneTopic,
+            "A topic for empty records that carry offsets past what the stages filter out. It must"
+                + " not be compacted.")
+        .optional(
+            HEARTBEAT_INTERVAL,
+            ConfigDef.Type.LONG,
+            10_000L,
+            ConfigDef.Range.atLeast(1),
+            "How often a partition that needs a heartbeat gets one.")
+        .optional(
+            DEAD_LETTERS,
+            ConfigDef.Type.STRING,
+            "",
+            oneTopic,
+            "A topic of the source's cluster for bad records, as they came. With none, a bad record"
+                + " fails the task.");
+    return definition;
+  }
+
+  /** Throws {@link OptionException}. */
+  public static StreamOptions of(Map<String, String> options) {
+    ConfigDef definition = definition();
+    Map<String, String> ofSource = new HashMap<>(options);
+    ofSource
+        .keySet()
+        .removeIf(name -> !name.startsWith("source.") && !definition.names().contains(name));
+    AbstractConfig config =
+        TransformOptions.read(definition, ofSource, CONSUMER, KEY_FORMAT + ".", VALUE_FORMAT + ".");
+    List<String> sources = parseTopics(config.getString(SOURCES));
+    Set<String> taken = new HashSet<>();
+    for (String option : List.of(TOPIC, HEARTBEATS, DEAD_LETTERS)) {
+      String written = config.getString(option);
+      if (sources.contains(written)) {
+        throw new OptionException(
+            option,
+            "it is also in "
+                + SOURCES
+                + ", so the connector would read its own output without end");
+      } else if (!written.isEmpty() && !taken.add(written)) {
+        throw new OptionException(option, "it needs a topic of its own");
+      }
+    }
+    return new StreamOptions(
+        TaskConfigs.connectorName(options),
+        ClientOptions.of(config, SERVERS, CONSUMER),
+        sources,
+        requireNonNull(Format.of(config, KEY_FORMAT, true)),
+        requireNonNull(Format.of(config, VALUE_FORMAT, false)),
+        config.getString(TOPIC),
+        OptionGroup.chosen(config, PARTITIONING, Partitioning.class) == Partitioning.KEEP,
+        config.getString(HEARTBEATS),
+        config.getLong(HEARTBEAT_INTERVAL),
+        config.getString(DEAD_LETTERS),
+        Objects.toString(options.get("header.converter"), "")
+            .strip()
+            .matches("(.*\\.)?ByteArray(Converter)?"),
+        Retry.Policy.of(config));
+  }
+
+  /** Connects, for a connector that is being submitted. Throws {@link OptionException}. */
+  public void check() {
+    keys.reader();
+    values.reader();
+    Brokers.check(client, brokers -> sources.forEach(source -> brokers.require(source, SOURCES)));
+  }
+
+  private static List<String> parseTopics(String text) {
+    List<String> topics =
+        Stream.of(text.split(","))
+            .map(String::strip)
+            .filter(name -> !name.isEmpty())
+            .distinct()
+            .sorted()
+            .toList();
+    if (topics.isEmpty()) {
+      throw new IllegalArgumentException("it names no topic");
+    }
+    topics.forEach(StreamOptions::checkName);
+    return topics;
+  }
+
+  private static void checkName(String name) {
+    if (!name.isEmpty() && !Records.isTopicName(name)) {
+      throw new IllegalArgumentException(
+          "a topic's name has 1 to 249 ASCII letters, digits, dots, hyphens and underscores");
+    }
+  }
+}

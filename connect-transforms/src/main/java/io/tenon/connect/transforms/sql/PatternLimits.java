@@ -1,0 +1,111 @@
+package io.tenon.connect.transforms.sql;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Refuses, with an {@link IllegalArgumentException}, the patterns that RE2/J cannot safely take.
+ */
+final class PatternLimits {
+  private static final int MAX_LENGTH = 2_000;
+
+  /** RE2/J follows a chain of optional states by recursion. */
+  private static final int MAX_STATES = 5_000;
+
+  private static final int FIRST_UNFOLDABLE = 0x1C80;
+  private static final int LAST_UNFOLDABLE = 0x1C88;
+
+  private static final Pattern IGNORES_CASE = Pattern.compile("\\(\\?[-msU]*i");
+  private static final Pattern HEX = Pattern.compile("\\\\x\\{0*(\\p{XDigit}{1,6})}");
+
+  /** A repeat, with its greatest count, or what may hide a parenthesis or a brace. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "(?s)\\{(?:\\d+,(?=\\d))?(\\d+),?}|\\\\Q.*?(?:\\\\E|\\z)|\\\\[xpP]\\{.*?}|\\\\.|\\(\\?[-imsU]*\\)"
+              + "|\\[\\^?]?(?:\\[:\\^?\\w+:]|\\\\.|[^]])*+]|.");
+
+  private PatternLimits() {}
+
+  static String checked(String regex) {
+    requireFew(states(bounded(regex)));
+    if (IGNORES_CASE.matcher(regex).find() && hasUnfoldable(regex)) {
+      throw new IllegalArgumentException(
+          "with (?i), no character or range may include U+1C80 to U+1C88");
+    }
+    return regex;
+  }
+
+  static void requireFew(double states) {
+    if (states > MAX_STATES) {
+      throw new IllegalArgumentException("its repeats come to more than " + MAX_STATES + " states");
+    }
+  }
+
+  static String bounded(String text) {
+    if (text.length() > MAX_LENGTH) {
+      throw new IllegalArgumentException("it is longer than " + MAX_LENGTH + " characters");
+    }
+    return text;
+  }
+
+  /**
+   * No less than the pattern's length with its repeats written out. RE2/J writes them out with no
+   * limit, and three nested ones fill any heap.
+   */
+  private static double states(String text) {
+    Deque<Double> outer = new ArrayDeque<>();
+    double size = 0;
+    double last = 0;
+    for (Iterator<MatchResult> tokens = TOKEN.matcher(text).results().iterator();
+        tokens.hasNext(); ) {
+      MatchResult token = tokens.next();
+      if (token.group().equals("(")) {
+        outer.push(size);
+        size = 0;
+      } else if (token.group().equals(")") && !outer.isEmpty()) {
+        last = size + 1;
+        size = outer.pop() + last;
+      } else if (token.group(1) != null) {
+        double times = Math.max(1, Double.parseDouble(token.group(1)));
+        size += last * times;
+        last *= times;
+      } else {
+        // A quoted stretch counts by its length. Flags, as in (?i), leave a repeat to what is
+        // before.
+        double length = token.group().startsWith("\\Q") ? token.group().length() : 1;
+        last = token.group().matches("[*+?]|\\(\\?.*|\\\\Q(\\\\E)?") ? last : length;
+        size += length;
+      }
+    }
+    return size;
+  }
+
+  /**
+   * These old Cyrillic forms are newer than RE2/J's tables, and it looks for their other cases
+   * without end.
+   */
+  private static boolean hasUnfoldable(String text) {
+    int[] chars =
+        HEX.matcher(text)
+            .replaceAll(
+                hex ->
+                    Matcher.quoteReplacement(
+                        Character.toString(
+                            Math.min(
+                                Integer.parseInt(hex.group(1), 16), Character.MAX_CODE_POINT))))
+            .codePoints()
+            .toArray();
+    for (int i = 0; i < chars.length; i++) {
+      int dash = i > 0 && chars[i - 1] == '\\' ? i - 2 : i - 1;
+      int low = dash > 0 && chars[dash] == '-' ? Math.min(chars[dash - 1], chars[i]) : chars[i];
+      if (low <= LAST_UNFOLDABLE && chars[i] >= FIRST_UNFOLDABLE) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

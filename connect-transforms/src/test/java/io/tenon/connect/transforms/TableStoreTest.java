@@ -1,0 +1,201 @@
+package io.tenon.connect.transforms;
+
+import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
+import static io.tenon.connect.transforms.Tables.awaitJoin;
+import static io.tenon.connect.transforms.Tables.join;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tenon.connect.localstack.Await;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.RocksDB;
+
+/** When a store on disk is gone on from, and when it is rebuilt. */
+class TableStoreTest {
+  private static final byte[] CHECKPOINT = {'c'};
+
+  @RegisterExtension final Tables table = new Tables();
+  @TempDir Path folder;
+
+  @Test
+  void storeResumesFromItsCheckpoint() throws Exception {
+    fill();
+    // Only the store has this row, so a load from the topic would lose it.
+    tamper(store -> store.put("rk9\0".getBytes(UTF_8), store.get("rk1\0".getBytes(UTF_8))));
+    table.put(1, null);
+    table.put(3, "{'name':'c'}");
+
+    assertThat(names(9, 1, 2, 3)).containsExactly("'a'", "null", "'b'", "'c'");
+    assertThat(table.metric("rebuilds")).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".sst", "MANIFEST", "CURRENT"})
+  void damagedStoreIsRebuilt(String file) throws Exception {
+    fill();
+    tamper(RocksDB::compactRange);
+    try (Stream<Path> files = Files.list(store())) {
+      for (Path damaged :
+          files.filter(path -> path.getFileName().toString().contains(file)).toList()) {
+        byte[] bytes = Files.readAllBytes(damaged);
+        bytes[10] ^= 0x55;
+        Files.write(damaged, bytes);
+      }
+    }
+
+    assertRebuilt("'a'", "'b'");
+  }
+
+  @Test
+  void storeOfAnotherFormatVersionIsRebuilt() throws Exception {
+    fill();
+    tamper(store -> store.put(CHECKPOINT, "{\"format\":2,\"novel\":true}".getBytes(UTF_8)));
+
+    assertRebuilt("'a'", "'b'");
+  }
+
+  @Test
+  void storeOfARecreatedTopicIsRebuiltAtTheStartAndWhileItRuns() {
+    fill();
+    recreate("{'name':'x'}");
+    assertRebuilt("null", "'x'");
+
+    recreate("{'name':'y'}");
+
+    awaitJoin(open(), "{'id':2}", "{'id':2,'name':'y'}");
+  }
+
+  @Test
+  void storeThatWasAwayForLongerThanTombstonesLastIsRebuilt() {
+    fill("delete.retention.ms=300");
+    Await.pause(Duration.ofMillis(400));
+
+    assertRebuilt("'a'", "'b'");
+  }
+
+  @Test
+  void storeWhoseNextRecordsAreGoneIsRebuilt() {
+    TOPICS.create(table.topic, 1);
+    table.put(1, "{'name':'a'}");
+    assertThat(names(1)).containsExactly("'a'");
+    table.closeAll();
+    table.put(1, null);
+    table.put(2, "{'name':'b'}");
+    TOPICS.flush();
+    TOPICS.deleteBefore(table.topic, 0, 2);
+
+    assertRebuilt("null", "'b'");
+  }
+
+  /**
+   * Each line of a fixture is a key in hex, and its value in hex or as JSON. Row 1 was old from
+   * 5000, and gold from 5500.
+   */
+  @ParameterizedTest
+  @CsvSource({"rows,0,key", "history,1000,name"})
+  void storeOfFormatOneStillOpens(String fixture, long history, String column) throws Exception {
+    table.create(1, "min.compaction.lag.ms=1000");
+    String[] settings = {
+      "store=rocksdb",
+      "store.dir=" + folder,
+      "history.retention.ms=" + history,
+      "on=id=" + column,
+      "select=tier"
+    };
+    String record = column.equals("key") ? "{'id':1}" : "{'id':'a'}";
+    assertThat(join(table.lookup(settings), record)).contains("'tier':null");
+    table.closeAll();
+    Path file =
+        Path.of(
+            "src/test/resources/io/tenon/connect/transforms", "store-" + fixture + "-format-1.txt");
+    tamper(
+        store -> {
+          // The fixture's topic is long gone, so its checkpoint takes this one's id, offsets and
+          // time.
+          ObjectNode own =
+              ((ObjectNode) new ObjectMapper().readTree(store.get(CHECKPOINT)))
+                  .retain("topicId", "offsets", "completeAt");
+          for (String line : Files.readAllLines(file)) {
+            String[] parts = line.split(" ", 2);
+            store.put(
+                HexFormat.of().parseHex(parts[0]),
+                parts[1].matches("\\p{XDigit}*")
+                    ? HexFormat.of().parseHex(parts[1])
+                    : parts[1].getBytes(UTF_8));
+          }
+          store.put(
+              CHECKPOINT,
+              ((ObjectNode) new ObjectMapper().readTree(store.get(CHECKPOINT)))
+                  .setAll(own)
+                  .toString()
+                  .getBytes(UTF_8));
+        });
+
+    TopicLookup<SinkRecord> lookup = table.lookup(settings);
+    assertThat(join(lookup, record)).contains("'tier':'gold'");
+    assertThat(Tables.joinAt(lookup, 5_200L, record)).contains(history == 0 ? "'gold'" : "'old'");
+    assertThat(table.metric("rebuilds")).isZero();
+  }
+
+  private interface Tampering {
+    void apply(RocksDB store) throws Exception;
+  }
+
+  private void tamper(Tampering change) throws Exception {
+    try (RocksDB store = RocksDB.open(store().toString())) {
+      change.apply(store);
+    }
+  }
+
+  private Path store() throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.filter(Files::isDirectory).findFirst().orElseThrow();
+    }
+  }
+
+  private void fill(String... settings) {
+    table.create(1, settings);
+    table.put(1, "{'name':'a'}");
+    table.put(2, "{'name':'b'}");
+    assertThat(names(1, 2)).containsExactly("'a'", "'b'");
+    table.closeAll();
+  }
+
+  private void recreate(String row) {
+    TOPICS.delete(table.topic);
+    table.create(1);
+    IntStream.range(0, 3).forEach(n -> table.put(2, row));
+  }
+
+  private void assertRebuilt(String first, String second) {
+    assertThat(names(1, 2)).containsExactly(first, second);
+    assertThat(table.metric("rebuilds")).isEqualTo(1);
+  }
+
+  private TopicLookup<SinkRecord> open() {
+    return table.lookup("store=rocksdb", "store.dir=" + folder);
+  }
+
+  private List<String> names(int... ids) {
+    TopicLookup<SinkRecord> lookup = open();
+    return IntStream.of(ids)
+        .mapToObj(id -> join(lookup, "{'id':" + id + "}").replaceAll(".*:|}", ""))
+        .toList();
+  }
+}

@@ -1,0 +1,423 @@
+package io.tenon.connect.transforms;
+
+import static io.tenon.connect.transforms.Servers.Kafka.BROKER;
+import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
+import static io.tenon.connect.transforms.Tables.awaitJoin;
+import static io.tenon.connect.transforms.Tables.join;
+import static io.tenon.connect.transforms.Tables.joinAt;
+import static io.tenon.connect.transforms.Transforms.struct;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tenon.connect.converters.AvroFormatConverter;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.KafkaBroker;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a record is joined to, on a real broker. */
+class TopicLookupTest {
+  @RegisterExtension final Tables table = new Tables();
+  @TempDir Path folder;
+
+  @Test
+  void noRecordIsJoinedBeforeTheWholeTableIsLoaded() {
+    table.create(3);
+    IntStream.range(10, 200_009).forEach(n -> table.put("p" + n, "{'name':'other'}"));
+    table.put("p9", "{'name':'lamp'}");
+
+    assertThat(joinAt(table.lookup(), 1L, "{'id':'p9'}")).isEqualTo("{'id':'p9','name':'lamp'}");
+    assertThat(table.metric("rows")).isEqualTo(200_000);
+    assertThat(table.metric("lag")).isZero();
+    assertThat(table.metric("bytes") / 200_000).isBetween(40L, 90L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"memory", "RocksDB"})
+  void tableFollowsItsTopicAndItsNewPartitions(String store) {
+    table.create(1);
+    table.put(1, "{'name':'first'}");
+    table.put(1, "{'name':'last'}");
+    table.put(2, "{'name':'gone'}");
+    table.put(2, null);
+    TopicLookup<SinkRecord> lookup = table.lookup("store=" + store, "store.dir=" + folder);
+    assertThat(join(lookup, "{'id':1}")).isEqualTo("{'id':1,'name':'last'}");
+    assertThat(join(lookup, "{'id':2}")).isEqualTo("{'id':2,'name':null}");
+    assertThat(join(lookup, "{'id':null}")).isEqualTo("{'id':null,'name':null}");
+
+    table.put(1, null);
+    TOPICS.growTo(table.topic, 2);
+    TOPICS.send(new ProducerRecord<>(table.topic, 1, "3", "{\"name\":\"new\",\"tier\":\"gold\"}"));
+
+    awaitJoin(lookup, "{'id':3}", "{'id':3,'name':'new','tier':'gold'}");
+    awaitJoin(lookup, "{'id':1}", "{'id':1,'name':null,'tier':null}");
+    assertThat(table.metric("rows")).isEqualTo(1);
+  }
+
+  @Test
+  void onlyCommittedRecordsCountAndTheLoadWaitsForThoseBehindAnOpenTransaction() throws Exception {
+    table.create(1);
+    try (KafkaProducer<String, String> open = TOPICS.transaction()) {
+      open.send(new ProducerRecord<>(table.topic, "1", "{\"name\":\"aborted\"}")).get();
+      table.put(2, "{'name':'committed'}");
+      TopicLookup<SinkRecord> lookup = table.lookup();
+      CompletableFuture<String> joined =
+          CompletableFuture.supplyAsync(
+              () -> join(lookup, "{'id':2}"), work -> new Thread(work).start());
+      Await.pause(Duration.ofMillis(700));
+      assertThat(joined).isNotDone();
+
+      open.abortTransaction();
+
+      assertThat(joined.get()).isEqualTo("{'id':2,'name':'committed'}");
+      assertThat(join(lookup, "{'id':1}")).isEqualTo("{'id':1,'name':null}");
+    }
+  }
+
+  @Test
+  void rowThatIsJustBehindItsRecordIsWaitedFor() {
+    table.create(1);
+    TopicLookup<SinkRecord> lookup = table.lookup("lookup.miss.retry.timeout.ms=2000");
+    assertThat(joinAt(lookup, 1L, "{'id':7}")).isEqualTo("{'id':7}");
+    CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS)
+        .execute(() -> table.put(7, "{'total':5}"));
+
+    assertThat(join(lookup, "{'id':7}")).isEqualTo("{'id':7,'total':5}");
+    long start = System.nanoTime();
+    assertThat(join(lookup, "{'id':8}")).isEqualTo("{'id':8,'total':null}");
+    assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(1900));
+  }
+
+  @Test
+  void avroKeyMatchesByValueAndRowsOfOlderSchemasAreFittedToTheLatest() {
+    table.create(1);
+    String registry = Servers.STACK.registry().url();
+    putAvro(1, "s1", struct("n INT", "{'n':1}"));
+    putAvro(
+        2,
+        "s2",
+        struct(
+            "n BIGINT, place STRUCT<city STRING>, opened DATE",
+            "{'n':2,'place':{'city':'Oslo'},'opened':'2024-03-01'}"));
+    TopicLookup<SinkRecord> lookup =
+        table.lookup(
+            "on=store=key",
+            "key.format=AVRO",
+            "key.format.schema.registry.url=" + registry,
+            "value.format=avro",
+            "value.format.schema.registry.url=" + registry);
+
+    assertThat(join(lookup, struct("store STRING", "{'store':'s1'}")))
+        .isEqualTo("{'store':'s1','n':1,'place':null,'opened':null}");
+    assertThat(Data.json(lookup.apply(Transforms.record(null, "{'store':'s2'}"))))
+        .isEqualTo("{'store':'s2','n':2,'place':{'city':'Oslo'},'opened':'2024-03-01'}");
+  }
+
+  @Test
+  void keysCompareByValue() {
+    table.create(1);
+    TOPICS.sendBytes(
+        new ProducerRecord<>(
+            table.topic,
+            ByteBuffer.allocate(8).putLong(42).array(),
+            Transforms.bytes("{'name':'a'}")));
+    TopicLookup<SinkRecord> lookup =
+        table.lookup(
+            "on=id=ID",
+            "key.format.schema=id BIGINT",
+            "value.format.schema=name STRING",
+            "join.type=inner");
+
+    for (Object row :
+        List.of(
+            "{'id':42}",
+            "{'id':42.0}",
+            "{'id':' 042'}",
+            struct("id INT", "{'id':42}"),
+            struct("id DECIMAL(4,2)", "{'id':42}"))) {
+      assertThat(join(lookup, row)).endsWith("'name':'a'}");
+    }
+    assertThat(join(lookup, "{'id':42.5}")).isEqualTo("dropped");
+    assertThatThrownBy(() -> join(lookup, "{'id':'x'}")).isInstanceOf(BadRecordException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"memory", "rocksdb"})
+  void rowsAreFoundByAWholeKeyAPartOfItOrAColumnOfTheValue(String store) {
+    table.create(2);
+    table.put("{'shop':'a','n':10}", "{'city':'Oslo'}");
+    table.put("{'shop':'a','n':9}", "{'city':'Rome'}");
+    table.put("{'shop':'b','n':1}", "{'city':'Oslo'}");
+    String[] common = {"key.format=JSON", "store=" + store, "store.dir=" + folder};
+    TopicLookup<SinkRecord> whole = table.lookup(with(common, "on=n=n, s=shop"));
+    TopicLookup<SinkRecord> part =
+        table.lookup(with(common, "on=s=shop", "multiple.matches=array", "into=all"));
+    TopicLookup<SinkRecord> byCity =
+        table.lookup(with(common, "on=c=city", "select=shop AS store"));
+
+    assertThat(join(whole, "{'s':'a','n':'9'}")).isEqualTo("{'s':'a','n':'9','city':'Rome'}");
+    assertThat(join(part, "{'s':'a'}"))
+        .isEqualTo("{'s':'a','all':[{'n':9,'city':'Rome'},{'n':10,'city':'Oslo'}]}");
+    assertThatThrownBy(() -> join(byCity, "{'c':'Oslo'}"))
+        .hasMessageContaining("several rows of topic " + table.topic);
+    assertThat(
+            Transforms.staged(
+                TopicLookup.class,
+                table.options(with(common, "on=c=city", "select=shop", "multiple.matches=each")),
+                Transforms.record(null, "{'c':'Oslo'}")))
+        .containsExactlyInAnyOrder(
+            "null -> {'c':'Oslo','shop':'a'}", "null -> {'c':'Oslo','shop':'b'}");
+
+    table.put("{'shop':'a','n':9}", null);
+    table.put("{'shop':'a','n':10}", "{'city':'Bern'}");
+    awaitJoin(byCity, "{'c':'Bern'}", "{'c':'Bern','store':'a'}");
+    awaitJoin(byCity, "{'c':'Rome'}", "{'c':'Rome','store':null}");
+    assertThat(join(byCity, "{'c':'Oslo'}")).isEqualTo("{'c':'Oslo','store':'b'}");
+  }
+
+  @Test
+  void debeziumsTopicIsATableAndAChangelogStaysOne() {
+    table.create(1);
+    table.put("{'id':1}", "{'op':'c','before':null,'after':{'id':1,'name':'Acme'}}");
+    table.put("{'id':2}", "{'op':'c','before':null,'after':{'id':2,'name':'Gone'}}");
+    table.put("{'id':2}", "{'op':'d','before':{'id':2},'after':null}");
+    TopicLookup<SinkRecord> lookup =
+        table.lookup(
+            "key.format=JSON", "on=customer=id", "join.type=inner", "on.filtered=tombstone");
+    SinkRecord tombstone = Transforms.record("5", null);
+
+    assertThat(join(lookup, "{'op':'c','after':{'customer':1}}"))
+        .isEqualTo("{'op':'c','after':{'customer':1,'name':'Acme'}}");
+    assertThat(join(lookup, "{'customer':2}")).isEqualTo("null");
+    assertThat(lookup.apply(tombstone)).isSameAs(tombstone);
+  }
+
+  @Test
+  void recordThatCannotBeDecodedIsNamedAndFailsTheTaskUnlessItIsSkipped() {
+    table.create(1);
+    table.put("{'id':1}", "{'name':'stale'}");
+    table.put("not json", "{}");
+    table.put("{'id':1}", "{");
+    table.put("{'id':2}", "{'name':'good'}");
+
+    assertThatThrownBy(() -> join(table.lookup("key.format=JSON", "on=id=id"), "{'id':2}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContainingAll(table.topic + "-0@1", "Reading a key", "on.bad.row");
+    table.closeAll();
+    TopicLookup<SinkRecord> lenient =
+        table.lookup("key.format=JSON", "on=id=id", "on.bad.row=skip");
+    assertThat(join(lenient, "{'id':1}")).isEqualTo("{'id':1,'name':null}");
+    assertThat(table.metric("rows-skipped")).isEqualTo(2);
+  }
+
+  @Test
+  void misconfigurationsFailTheTaskAndSayWhatToDo() {
+    assertThatThrownBy(() -> join(table.lookup(), "{'id':1}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContaining("there is no topic");
+    table.create(1);
+    table.put(1, "{'name':'a'}");
+
+    // The table that failed is still held, and this one must not get it.
+    assertThat(join(table.lookup(), "{'id':1}")).contains("'a'");
+    Map.of(
+            "on=id=code", "has only [key, name]",
+            "store.max.bytes=100", "set store=rocksdb",
+            "history.retention.ms=60000", "min.compaction.lag.ms",
+            "select=name", "value.format.schema")
+        .forEach(
+            (setting, problem) ->
+                assertThatThrownBy(() -> join(table.lookup(setting), struct("id INT", "{'id':1}")))
+                    .isInstanceOf(TaskFailure.class)
+                    .hasMessageContaining(problem));
+    assertThatThrownBy(() -> table.lookup("history.retention.ms=60000").check())
+        .hasMessageStartingWith("history.retention.ms: ");
+    assertThatThrownBy(() -> table.lookup("value.format.schema=name STRING", "select=nmae").check())
+        .hasMessageStartingWith("select: ");
+    assertThatThrownBy(() -> table.lookup("consumer.isolation.level=read_uncommitted"))
+        .hasMessageStartingWith("consumer.isolation.level: ");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"memory,key", "rocksdb,key", "memory,code", "rocksdb,code"})
+  void recordMeetsTheRowAsItWasAtItsTimestamp(String store, String column) {
+    table.create(1, "min.compaction.lag.ms=1000");
+    table.putAt(1_000L, "eur", "{'code':'eur','rate':1}");
+    table.putAt(5_400L, "eur", "{'code':'eur','rate':4}");
+    table.putAt(5_200L, "eur", "{'code':'eur','rate':3}");
+    table.putAt(2_000L, "eur", "{'code':'eur','rate':2}");
+    table.putAt(5_600L, "eur", null);
+    table.putAt(5_800L, "eur", "{'code':'eur','rate':5}");
+    table.putAt(1_000L, "usd", "{'code':'usd','rate':9}");
+    table.putAt(1_000L, "old", "{'code':'old','rate':0}");
+    table.putAt(2_000L, "old", null);
+    TopicLookup<SinkRecord> lookup =
+        table.lookup(
+            "history.retention.ms=1000",
+            "on=id=" + column,
+            "select=rate",
+            "store=" + store,
+            "store.dir=" + folder);
+
+    assertThat(
+            LongStream.of(1_500, 4_799, 4_800, 5_199, 5_200, 5_500, 5_600, 9_000)
+                .mapToObj(time -> joinAt(lookup, time, "{'id':'eur'}").replaceAll(".*:|}", "")))
+        .containsExactly("null", "null", "2", "2", "3", "4", "null", "5");
+    assertThat(joinAt(lookup, 1_500L, "{'id':'usd'}")).contains("9");
+    assertThat(joinAt(lookup, 5_000L, "{'id':'old'}")).contains("null");
+    assertThat(table.metric("lookups-before-history")).isEqualTo(2);
+    assertThat(table.metric("rows")).as("the versions that a time can still meet").isEqualTo(5);
+    assertThatThrownBy(() -> joinAt(lookup, null, "{'id':'eur'}"))
+        .isInstanceOf(BadRecordException.class)
+        .hasMessageContaining("no timestamp");
+  }
+
+  @Test
+  void tasksShareOneTableThatGoesWithTheLast() {
+    table.create(1);
+    table.put(1, "{'name':'a','tier':'b'}");
+    TopicLookup<SinkRecord> first = table.lookup("select=name");
+    TopicLookup<SinkRecord> second = table.lookup("select=tier");
+    assertThat(table.beans()).isEmpty();
+
+    assertThat(List.of(join(first, "{'id':1}"), join(second, "{'id':1}")))
+        .containsExactly("{'id':1,'name':'a'}", "{'id':1,'tier':'b'}");
+    assertThat(table.beans()).hasSize(1);
+    first.close();
+    assertThat(join(second, "{'id':1}")).contains("'b'");
+    second.close();
+    assertThat(table.beans()).isEmpty();
+    assertThat(Thread.getAllStackTraces().keySet())
+        .noneMatch(thread -> thread.getName().matches(".*tenon-(table|\\d).*"));
+  }
+
+  @Test
+  void saslSettingsPassThroughAndAWrongPasswordFailsAtOnce() {
+    table.create(1);
+    table.put(1, "{'name':'a'}");
+
+    assertThat(join(table.lookup(login(KafkaBroker.PASSWORD)), "{'id':1}")).contains("'a'");
+    assertThatThrownBy(() -> join(table.lookup(login("hunter2")), "{'id':1}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContaining("Authentication failed")
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void brokerThatIsAwayIsAnOutageAndNeverAStaleAnswer() {
+    table.create(1);
+    table.put(1, "{'name':'a'}");
+    TopicLookup<SinkRecord> patient = table.lookup("max.staleness.ms=1000");
+    TopicLookup<SinkRecord> impatient =
+        table.lookup("max.staleness.ms=1000", "retry.timeout.ms=200");
+    assertThat(join(patient, "{'id':1}")).contains("'a'");
+
+    BROKER.kill();
+    Await.pause(Duration.ofMillis(1100));
+    CompletableFuture<String> waiting =
+        CompletableFuture.supplyAsync(
+            () -> join(patient, "{'id':1}"), work -> new Thread(work).start());
+    assertThatThrownBy(() -> join(impatient, "{'id':1}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContainingAll("is not current", "retry.timeout.ms");
+    assertThat(waiting).isNotDone();
+    BROKER.start();
+
+    assertThat(waiting.join()).contains("'a'");
+    table.put(1, "{'name':'b'}");
+    awaitJoin(patient, "{'id':1}", "{'id':1,'name':'b'}");
+    assertThat(table.metric("rebuilds")).isZero();
+  }
+
+  /** Kills the consumer that it is in, once. */
+  public static final class Saboteur
+      implements org.apache.kafka.clients.consumer.ConsumerInterceptor<byte[], byte[]> {
+    static final AtomicBoolean ARMED = new AtomicBoolean();
+
+    @Override
+    public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
+      if (ARMED.getAndSet(false)) {
+        throw new AssertionError("the consumer has died");
+      }
+      return records;
+    }
+
+    @Override
+    public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+    @Override
+    public void configure(Map<String, ?> options) {}
+
+    @Override
+    public void close() {}
+  }
+
+  @Test
+  void consumerThatDiesIsReplacedAndLosesNoRow() {
+    table.create(1);
+    table.put(1, "{'name':'a'}");
+    TopicLookup<SinkRecord> lookup =
+        table.lookup("consumer.interceptor.classes=" + Saboteur.class.getName());
+    assertThat(join(lookup, "{'id':1}")).contains("'a'");
+
+    Saboteur.ARMED.set(true);
+    table.put(1, "{'name':'b'}");
+
+    awaitJoin(lookup, "{'id':1}", "{'id':1,'name':'b'}");
+    assertThat(Saboteur.ARMED).isFalse();
+  }
+
+  private void putAvro(long timestamp, String key, Struct value) {
+    List<byte[]> sides = new ArrayList<>();
+    for (boolean isKey : List.of(true, false)) {
+      AvroFormatConverter avro = new AvroFormatConverter();
+      avro.configure(Map.of("schema.registry.url", Servers.STACK.registry().url()), isKey);
+      sides.add(
+          avro.fromConnectData(
+              table.topic + timestamp,
+              isKey ? Schema.STRING_SCHEMA : value.schema(),
+              isKey ? key : value));
+    }
+    TOPICS.sendBytes(
+        new ProducerRecord<>(table.topic, null, timestamp, sides.get(0), sides.get(1)));
+  }
+
+  private static String[] login(String password) {
+    return with(
+        KafkaBroker.login(password).entrySet().stream()
+            .map(setting -> "consumer." + setting)
+            .toArray(String[]::new),
+        "bootstrap.servers=" + BROKER.saslAddress());
+  }
+
+  private static String[] with(String[] settings, String... more) {
+    return Stream.concat(Stream.of(settings), Stream.of(more)).toArray(String[]::new);
+  }
+}

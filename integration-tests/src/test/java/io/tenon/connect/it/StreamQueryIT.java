@@ -1,0 +1,312 @@
+package io.tenon.connect.it;
+
+import static io.tenon.connect.it.Cluster.STACK;
+import static io.tenon.connect.it.Cluster.TOPICS;
+import static io.tenon.connect.it.Cluster.WORKER;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.WorkerOptions;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** StreamQueryConnector and TopicLookup from the archive, on real workers. */
+class StreamQueryIT {
+  @RegisterExtension final Cluster cluster = new Cluster();
+
+  @Test
+  void exampleFiltersAndJoinsAndKeepsAllThatARecordHas() throws IOException {
+    TOPICS.create("orders", 2);
+    TOPICS.create("large-orders", 2);
+    TOPICS.createTable("customers", 1, Map.of());
+    TOPICS.send("customers", "7", "{\"name\":\"Acme\"}");
+    byte[] binary = {0, -1, 7};
+    List<String> values =
+        Arrays.asList(
+            "{\"customer_id\":7,\"total\":100}",
+            "{\"total\":99}",
+            "{\"total\":\"many\"}",
+            null,
+            "{\"customer_id\":8,\"total\":1e3}");
+    for (int i = 0; i < values.size(); i++) {
+      byte[] value = values.get(i) == null ? null : values.get(i).getBytes(UTF_8);
+      TOPICS.sendBytes(
+          new ProducerRecord<>(
+              "orders",
+              1,
+              System.currentTimeMillis() / 1000 * 1000 - i,
+              binary,
+              value,
+              new RecordHeaders().add("h", binary).add("h", null)));
+    }
+    TOPICS.flush();
+
+    WORKER.api().submit("joined-orders", cluster.asWritten("joined-orders.json"));
+    awaitSize(WORKER, "joined-orders", "large-orders", 3);
+
+    List<ConsumerRecord<byte[], byte[]>> in = TOPICS.readBytes("orders");
+    assertThat(TOPICS.readBytes("large-orders"))
+        .usingRecursiveFieldByFieldElementComparatorOnFields("partition", "key", "timestamp")
+        .containsExactly(in.get(0), in.get(3), in.get(4))
+        .allSatisfy(
+            record -> assertThat(record.headers()).containsExactlyElementsOf(in.get(0).headers()));
+    assertThat(TOPICS.read("large-orders"))
+        .extracting(ConsumerRecord::value)
+        .containsExactly(
+            "{\"customer_id\":7,\"total\":100,\"customer_name\":\"Acme\"}",
+            null,
+            "{\"customer_id\":8,\"total\":1000.0,\"customer_name\":null}");
+    assertThat(TOPICS.read("joined-orders-dead"))
+        .extracting(ConsumerRecord::value)
+        .containsExactly(values.get(2));
+  }
+
+  /**
+   * As Flink's upsert-kafka: the output's last record of each key is the query's row, or a
+   * tombstone.
+   */
+  @Test
+  void keyedChangelogGivesTheChangelogOfTheQueryAndANewKeyGoesToItsOwnPartition() {
+    TOPICS.create(cluster.name, 2);
+    TOPICS.create(cluster.output(), 3);
+    Random random = new Random(1);
+    Map<String, String> model = new HashMap<>();
+    for (int i = 0; i < 1000; i++) {
+      int id = random.nextInt(50);
+      int n = random.nextInt(10);
+      cluster.send(id, n == 0 ? null : "{'n':" + n + "}");
+      model.put("k" + id, n > 4 ? "{\"twice\":" + 2 * n + "}" : null);
+    }
+    WORKER
+        .api()
+        .submit(
+            cluster.name,
+            cluster.query(
+                "tasks.max=2",
+                "stages=s",
+                "stages.s.type=Select",
+                "stages.s.sql=SELECT 2 * n AS twice WHERE n > 4 PARTITION BY 'k' || ROWKEY",
+                "stages.s.on.filtered=tombstone"));
+    awaitSize(WORKER, cluster.name, cluster.output(), 1000);
+
+    Map<String, String> table = new HashMap<>();
+    for (ConsumerRecord<String, String> record : TOPICS.read(cluster.output())) {
+      table.put(record.key(), record.value());
+      assertThat(record.partition())
+          .isEqualTo(Utils.toPositive(Utils.murmur2(record.key().getBytes(UTF_8))) % 3);
+    }
+    assertThat(table).isEqualTo(model);
+  }
+
+  @Test
+  void heartbeatsStoreOffsetsThatCanBeReadAlteredAndReset() {
+    TOPICS.create(cluster.name, 1);
+    TOPICS.create(cluster.output(), 1);
+    IntStream.range(0, 20).forEach(n -> cluster.send(n, "{'n':" + n + "}"));
+    WORKER
+        .api()
+        .submit(
+            cluster.name,
+            cluster.query(
+                "stages=s",
+                "stages.s.type=Select",
+                "stages.s.sql=SELECT * WHERE n < 3",
+                "heartbeat.topic=" + cluster.name + "-beats",
+                "heartbeat.interval.ms=100"));
+    Await.until(
+        "the offset of a heartbeat",
+        () ->
+            WORKER
+                    .api()
+                    .call("GET", cluster.offsetsPath(), null)
+                    .at("/offsets/0/offset/offset")
+                    .asLong()
+                == 20);
+
+    Map<String, Object> partition = new LinkedHashMap<>(Map.of("topic", cluster.name));
+    partition.put("partition", 0);
+    cluster.whileStopped(
+        () -> {
+          assertThat(
+                  WORKER
+                      .api()
+                      .send("PATCH", cluster.offsetsPath(), offsets(partition, "last"))
+                      .body()
+                      .toString())
+              .contains("the next one to read");
+          WORKER.api().call("PATCH", cluster.offsetsPath(), offsets(partition, 2));
+        });
+    awaitSize(WORKER, cluster.name, cluster.output(), 4);
+    cluster.whileStopped(() -> WORKER.api().call("DELETE", cluster.offsetsPath(), null));
+    awaitSize(WORKER, cluster.name, cluster.output(), 7);
+
+    assertThat(TOPICS.read(cluster.output()))
+        .extracting(ConsumerRecord::key)
+        .containsExactly("0", "1", "2", "2", "0", "1", "2");
+  }
+
+  /** Each fetch brings one row and takes 600 ms, so the load outlasts the poll interval. */
+  @ParameterizedTest
+  @CsvSource({"stages, 1", "transforms, 2"})
+  void longLoadStallsNoWorkerAndMakesNoLoopOfRebalances(String list, int joins) {
+    TOPICS.create(cluster.name, 1);
+    cluster.database.execute("CREATE TABLE t (id int PRIMARY KEY, customer_id int, name text)");
+    cluster.send(1, "{'customer_id':9}");
+    Map<String, String> sink = cluster.sink("consumer.override.max.poll.interval.ms=4000");
+    WORKER
+        .api()
+        .submit(
+            cluster.name,
+            cluster.withTopicLookupIn(
+                list,
+                sink,
+                "consumer.max.partition.fetch.bytes=1",
+                "consumer.fetch.min.bytes=100000",
+                "consumer.fetch.max.wait.ms=600",
+                "retry.timeout.ms=500"));
+    Await.until(
+        "the load",
+        () ->
+            WORKER
+                .log()
+                .contains(
+                    "Loading topic "
+                        + cluster.name
+                        + "-customers: 0 rows are held, and 10 offsets"));
+
+    WORKER.api().submit(cluster.name + "-other", cluster.query("name=" + cluster.name + "-other"));
+    assertThat(WORKER.log()).doesNotContain("Loaded topic " + cluster.name + "-customers");
+    cluster.awaitCommitted(WORKER, 1);
+
+    assertThat(cluster.database.rows("TABLE t")).containsExactly("1|9|c9");
+    assertThat(
+            WORKER
+                .log()
+                .lines()
+                .filter(
+                    line ->
+                        line.contains("Successfully joined group")
+                            && line.contains("connect-" + cluster.name + "]")))
+        .hasSize(joins);
+  }
+
+  @Test
+  void everyInputIsJoinedOnceThroughAKillAndARebalanceOfTwoWorkers() {
+    WorkerOptions exactlyOnce =
+        WorkerOptions.quick("once", List.of(PluginArchive.suite()))
+            .withSetting("exactly.once.source.support", "enabled");
+    TOPICS.create(cluster.name, 4);
+    TOPICS.create(cluster.output(), 4);
+    CompletableFuture<ConnectWorker> starting =
+        CompletableFuture.supplyAsync(
+            () -> STACK.startWorker(exactlyOnce), work -> new Thread(work).start());
+    ConnectWorker survivor = STACK.startWorker(exactlyOnce);
+    ConnectWorker victim = starting.join();
+    AtomicBoolean ending = new AtomicBoolean();
+    CompletableFuture<Integer> sent =
+        CompletableFuture.supplyAsync(() -> produce(ending), work -> new Thread(work).start());
+    try {
+      Map<String, String> query =
+          cluster.withTopicLookupIn(
+              "stages", cluster.query("tasks.max=2", "exactly.once.support=required"));
+      Cluster.with(
+          query,
+          "stages=join,both",
+          "stages.both.type=Select",
+          "stages.both.sql=SELECT name, EXPLODE(ARRAY[2 * n, 2 * n + 1]) AS n");
+      survivor.api().submit(cluster.name, query);
+      awaitTasksOn(survivor, 2);
+      victim.kill();
+      awaitTasksOn(survivor, 1);
+      victim.start();
+      survivor.api().submit(cluster.name, Cluster.with(query, "tasks.max=3"));
+      awaitTasksOn(survivor, 2);
+      ending.set(true);
+      int expected = 2 * sent.join();
+      Await.until("all results", () -> TOPICS.read(cluster.output()).size() >= expected);
+
+      Map<Integer, List<Integer>> byPartition = new TreeMap<>();
+      for (ConsumerRecord<String, String> record : TOPICS.read(cluster.output())) {
+        int n = Integer.parseInt(record.value().replaceAll(".*:|}", ""));
+        assertThat(record.value()).contains("\"c" + n / 2 % 10 + "\"");
+        byPartition.computeIfAbsent(record.partition(), first -> new ArrayList<>()).add(n);
+      }
+      for (int partition = 0; partition < 4; partition++) {
+        int own = partition;
+        assertThat(byPartition.get(own))
+            .isEqualTo(IntStream.range(0, expected).filter(n -> n / 2 % 4 == own).boxed().toList());
+      }
+    } finally {
+      ending.set(true);
+      survivor.kill();
+      victim.kill();
+    }
+  }
+
+  private int produce(AtomicBoolean ending) {
+    int n = 0;
+    for (; !ending.get(); n++) {
+      TOPICS.send(
+          new ProducerRecord<>(
+              cluster.name, n % 4, "k" + n, "{\"n\":" + n + ",\"customer_id\":" + n % 10 + "}"));
+      Await.pause(Duration.ofMillis(2));
+    }
+    TOPICS.flush();
+    return n;
+  }
+
+  /** Waits until running tasks are on this many workers, and have written more. */
+  private void awaitTasksOn(ConnectWorker worker, int workers) {
+    Await.until(
+        "tasks on " + workers + " workers",
+        () -> {
+          JsonNode tasks =
+              worker
+                  .api()
+                  .send("GET", "/connectors/" + cluster.name + "/status", null)
+                  .body()
+                  .path("tasks");
+          return Set.copyOf(tasks.findValuesAsText("state")).equals(Set.of("RUNNING"))
+              && Set.copyOf(tasks.findValuesAsText("worker_id")).size() == workers;
+        });
+    awaitSize(worker, cluster.name, cluster.output(), TOPICS.size(cluster.output()) + 1000);
+  }
+
+  private static Object offsets(Map<String, Object> partition, Object offset) {
+    return Map.of(
+        "offsets", List.of(Map.of("partition", partition, "offset", Map.of("offset", offset))));
+  }
+
+  private static void awaitSize(ConnectWorker worker, String connector, String topic, long size) {
+    Await.until(
+        topic + " to have " + size + " records",
+        () -> {
+          worker.api().checkHealthy(connector);
+          return TOPICS.size(topic) >= size;
+        });
+  }
+}

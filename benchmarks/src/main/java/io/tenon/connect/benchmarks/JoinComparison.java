@@ -1,6 +1,6 @@
 package io.tenon.connect.benchmarks;
 
-import io.tenon.connect.localstack.ConnectApi;
+import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.LocalStack;
@@ -25,8 +25,8 @@ final class JoinComparison {
 
   List<String> figures() {
     String broker = stack.broker().address();
-    ConnectApi worker =
-        stack.startWorker(arguments.worker("join", List.of(PluginArchive.suite()))).api();
+    ConnectWorker worker =
+        stack.startWorker(arguments.worker("join", List.of(PluginArchive.suite())));
     try (Topics topics = stack.broker().topics();
         PeerProcess flink =
             new PeerProcess(
@@ -44,12 +44,14 @@ final class JoinComparison {
           List.of("NONE", "PARTIAL"),
           "Flink",
           arguments,
-          cache -> trials.runTenon(worker, LOOKUP, Customers.lookup(database.url(), cache)),
+          cache -> trials.runTenon(worker.api(), LOOKUP, Customers.lookup(database.url(), cache)),
           cache ->
               trials.run(
                   output -> flink.send(cache + " " + output),
                   output -> flink.checkHealth(),
                   output -> {}));
+    } finally {
+      worker.stop();
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.tenon.connect.benchmarks;
 
-import io.tenon.connect.localstack.ConnectApi;
 import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.LocalStack;
@@ -29,8 +28,8 @@ final class TableComparison {
 
   /** Each run starts with an empty store. */
   List<String> figures() {
-    ConnectApi worker =
-        stack.startWorker(arguments.worker("table", List.of(PluginArchive.suite()))).api();
+    ConnectWorker worker =
+        stack.startWorker(arguments.worker("table", List.of(PluginArchive.suite())));
     try (Topics topics = stack.broker().topics();
         PeerProcess streams =
             new PeerProcess(
@@ -47,12 +46,14 @@ final class TableComparison {
           List.of("memory", "rocksdb"),
           "Streams",
           arguments,
-          store -> trials.runTenon(worker, LOOKUP, lookup(store, stack.scratch())),
+          store -> trials.runTenon(worker.api(), LOOKUP, lookup(store, stack.scratch())),
           store ->
               trials.run(
                   output -> streams.send(store + " " + output),
                   output -> streams.checkHealth(),
                   output -> streams.send("stop")));
+    } finally {
+      worker.stop();
     }
   }
 

@@ -12,7 +12,7 @@ final class Refused {
           + " the values, and give JdbcTableSinkConnector merge.functions";
 
   private static final String JOINING =
-      "join with the JdbcLookup transform or stage, before this one";
+      "join with the TopicLookup or JdbcLookup transform or stage, before this one";
 
   private static final Map<String, String> CLAUSES =
       Map.of(

@@ -64,9 +64,9 @@ public final class FlinkJoin {
         """
         CREATE TABLE joined (%s, name STRING, tier STRING) WITH (
           'connector' = 'kafka', 'properties.bootstrap.servers' = '%s', 'topic' = '%s', 'format' = 'json',
-          'properties.batch.size' = '262144', 'properties.linger.ms' = '100')
+          'properties.batch.size' = '%d', 'properties.linger.ms' = '100')
         """
-            .formatted(Order.DECLARATION, places[0], output));
+            .formatted(Order.DECLARATION, places[0], output, JoinTrials.PRODUCER_BATCH));
     flink
         .executeSql(
             """

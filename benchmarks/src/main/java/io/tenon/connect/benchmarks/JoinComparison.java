@@ -44,7 +44,9 @@ final class JoinComparison {
           List.of("NONE", "PARTIAL"),
           "Flink",
           arguments,
-          cache -> trials.runTenon(worker.api(), LOOKUP, Customers.lookup(database.url(), cache)),
+          (cache, largeBatches) ->
+              trials.runTenon(
+                  worker.api(), LOOKUP, Customers.lookup(database.url(), cache), largeBatches),
           cache ->
               trials.run(
                   output -> flink.send(cache + " " + output),

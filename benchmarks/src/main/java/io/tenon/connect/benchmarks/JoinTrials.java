@@ -8,6 +8,7 @@ import io.tenon.connect.localstack.Topics;
 import io.tenon.connect.localstack.Unchecked;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -15,6 +16,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** Runs of the join from a topic of orders to a topic of their own, whoever does the work. */
 final class JoinTrials {
   static final String ORDERS = "join";
+  static final int PRODUCER_BATCH = 256 << 10;
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -35,8 +37,12 @@ final class JoinTrials {
     topics.flush();
   }
 
-  /** With the connector's defaults. Keys pass as bytes, as they do through the peers. */
-  double runTenon(ConnectApi worker, String lookup, Map<String, String> options) {
+  /**
+   * With the connector's defaults, and the worker's producer as it is or with the peers' batches.
+   * Keys pass as bytes, as they do through the peers.
+   */
+  double runTenon(
+      ConnectApi worker, String lookup, Map<String, String> options, boolean largeBatches) {
     Map<String, String> config = new HashMap<>();
     config.put("connector.class", "io.tenon.connect.transforms.StreamQueryConnector");
     config.put("source.bootstrap.servers", broker);
@@ -46,6 +52,9 @@ final class JoinTrials {
     config.put("key.converter", "org.apache.kafka.connect.converters.ByteArrayConverter");
     config.put("value.converter", Codec.TENON_JSON.className);
     config.put("stages", "join");
+    if (largeBatches) {
+      config.put("producer.override.batch.size", Integer.toString(PRODUCER_BATCH));
+    }
     config.put("stages.join.type", lookup);
     options.forEach((option, value) -> config.put("stages.join." + option, value));
     return run(
@@ -57,19 +66,28 @@ final class JoinTrials {
         worker::delete);
   }
 
-  /** Records a second, from the first that is written to the last. A wrong result throws. */
+  /**
+   * Records a second, from the first that is written to the last, by the broker's clock. A wrong
+   * result throws.
+   */
   double run(Consumer<String> start, Consumer<String> checkHealth, Consumer<String> stop) {
     String output = "joined-" + ++count;
-    topics.create(output, 1);
+    topics.create(output, 1, Map.of("message.timestamp.type", "LogAppendTime"));
     start.accept(output);
-    Runnable health = () -> checkHealth.accept(output);
-    long first = Trials.await(() -> topics.size(output) > 0, health, Duration.ofMillis(10));
-    long last =
-        Trials.await(() -> topics.size(output) >= Order.JOINED, health, Duration.ofMillis(50));
+    Trials.await(
+        () -> topics.size(output) >= Order.JOINED,
+        () -> checkHealth.accept(output),
+        Duration.ofMillis(500));
     stop.accept(output);
-    topics.scan(output, this::check);
+    LongSummaryStatistics written = new LongSummaryStatistics();
+    topics.scan(
+        output,
+        record -> {
+          check(record);
+          written.accept(record.timestamp());
+        });
     topics.delete(output);
-    return Order.JOINED * 1e9 / (last - first);
+    return Order.JOINED * 1e3 / (written.getMax() - written.getMin());
   }
 
   private void check(ConsumerRecord<byte[], byte[]> record) {

@@ -98,7 +98,7 @@ public final class StreamsJoin {
     settings.put("consumer.max.poll.records", "10000");
     settings.put("consumer.max.partition.fetch.bytes", 16 << 20);
     settings.put("buffered.records.per.partition", "100000");
-    settings.put("producer.batch.size", 256 << 10);
+    settings.put("producer.batch.size", JoinTrials.PRODUCER_BATCH);
     return new KafkaStreams(builder.build(), settings);
   }
 

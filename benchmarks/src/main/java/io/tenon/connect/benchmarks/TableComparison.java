@@ -46,7 +46,8 @@ final class TableComparison {
           List.of("memory", "rocksdb"),
           "Streams",
           arguments,
-          store -> trials.runTenon(worker.api(), LOOKUP, lookup(store, stack.scratch())),
+          (store, largeBatches) ->
+              trials.runTenon(worker.api(), LOOKUP, lookup(store, stack.scratch()), largeBatches),
           store ->
               trials.run(
                   output -> streams.send(store + " " + output),
@@ -64,10 +65,10 @@ final class TableComparison {
       Customers.fill(topics, CUSTOMERS, LARGE_TABLE);
       JoinTrials trials = new JoinTrials(broker, topics, LARGE_TABLE / Order.CUSTOMERS);
       Map<String, String> lookup = lookup("rocksdb", stack.scratch());
-      double loaded = trials.runTenon(worker.api(), LOOKUP, lookup);
+      double loaded = trials.runTenon(worker.api(), LOOKUP, lookup, false);
       worker.kill();
       worker.start();
-      double resumed = trials.runTenon(worker.api(), LOOKUP, lookup);
+      double resumed = trials.runTenon(worker.api(), LOOKUP, lookup, false);
       List<String> times =
           Pattern.compile("Loaded topic " + CUSTOMERS + ": " + LARGE_TABLE + " rows in (\\d+ ms)")
               .matcher(worker.log())

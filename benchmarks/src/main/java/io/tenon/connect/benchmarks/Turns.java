@@ -1,17 +1,17 @@
 package io.tenon.connect.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleBiFunction;
 import java.util.function.ToDoubleFunction;
 
 /** Sides take turns, so that a slow spell of the machine falls on all of them. */
 final class Turns {
   private static final String TENON = "Tenon";
+  private static final String BATCHED = "Batched";
 
   private record Side(String product, String variant) {
     @Override
@@ -41,35 +41,43 @@ final class Turns {
     return medians;
   }
 
-  /** Tenon and a peer in each of several variants, as figures with their ratios. */
+  /**
+   * A join in each of several variants: Tenon's as it comes, Tenon's with large batches in its
+   * producer, and a peer's.
+   */
   static List<String> paired(
       String work,
       List<String> variants,
       String peer,
       CommandLine arguments,
-      ToDoubleFunction<String> tenons,
+      ToDoubleBiFunction<String, Boolean> tenons,
       ToDoubleFunction<String> peers) {
-    List<Side> sides = new ArrayList<>();
-    for (String variant : variants) {
-      sides.add(new Side(TENON, variant));
-      if (!arguments.alone()) {
-        sides.add(new Side(peer, variant));
-      }
-    }
+    List<String> products =
+        arguments.alone() ? List.of(TENON, BATCHED) : List.of(TENON, BATCHED, peer);
+    List<Side> sides =
+        variants.stream()
+            .flatMap(variant -> products.stream().map(product -> new Side(product, variant)))
+            .toList();
     Map<Side, Double> speeds =
         medians(
             work,
             sides,
             arguments.runs(),
-            side -> (side.product.equals(TENON) ? tenons : peers).applyAsDouble(side.variant));
-    return sides.stream()
-        .map(
             side ->
-                Figures.speed(
-                    work,
-                    side,
-                    requireNonNull(speeds.get(side)),
-                    side.product.equals(TENON) ? null : speeds.get(new Side(TENON, side.variant))))
-        .toList();
+                side.product.equals(peer)
+                    ? peers.applyAsDouble(side.variant)
+                    : tenons.applyAsDouble(side.variant, side.product.equals(BATCHED)));
+    List<String> figures = new ArrayList<>();
+    speeds.forEach(
+        (side, speed) -> {
+          Double peersSpeed =
+              side.product.equals(peer) ? null : speeds.get(new Side(peer, side.variant));
+          figures.add(
+              Figures.speed(work, side, speed, null)
+                  + (peersSpeed == null
+                      ? ""
+                      : Figures.format("   %.2f times %s", speed / peersSpeed, peer)));
+        });
+    return figures;
   }
 }

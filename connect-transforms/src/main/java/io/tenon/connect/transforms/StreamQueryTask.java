@@ -6,6 +6,7 @@ import io.tenon.connect.core.plugin.Version;
 import io.tenon.connect.transforms.query.QueryLoop;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,11 @@ public final class StreamQueryTask extends SourceTask {
   @Override
   public @Nullable List<SourceRecord> poll() throws InterruptedException {
     return requireNonNull(loop).poll();
+  }
+
+  @Override
+  public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    requireNonNull(loop).sent();
   }
 
   @Override

@@ -111,7 +111,7 @@ public final class Topics implements AutoCloseable {
         });
   }
 
-  private void create(String topic, int partitions, Map<String, String> settings) {
+  public void create(String topic, int partitions, Map<String, String> settings) {
     NewTopic spec = new NewTopic(topic, partitions, (short) 1).configs(settings);
     Unchecked.call(() -> admin.createTopics(List.of(spec)).all().get());
     // A producer that gets ahead of a new partition's leader can lose its sequence for minutes.

@@ -8,6 +8,8 @@ import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -22,14 +24,27 @@ import org.slf4j.LoggerFactory;
 public final class Handover implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
   private static final int BATCHES_AHEAD = 2;
+  private static final int UNSENT_AT_MOST = 1000;
   private static final long POLL_MS = 100;
   private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
 
   private final BlockingQueue<List<SourceRecord>> ready = new ArrayBlockingQueue<>(BATCHES_AHEAD);
+  private final AtomicInteger unsent = new AtomicInteger();
+  private final boolean paced;
+  private volatile @Nullable Thread taker;
   private volatile @Nullable Throwable failure;
   private volatile boolean closing;
   private @Nullable Thread thread;
   private Consumer<Thread> abort = thread -> {};
+
+  /** Takes a task's configuration. */
+  public Handover(Map<String, String> config) {
+    // Such a worker acknowledges records only once in each interval.
+    paced =
+        !Objects.toString(config.get("transaction.boundary"), "")
+            .strip()
+            .equalsIgnoreCase("interval");
+  }
 
   /**
    * The work gives batches for as long as this {@link #isOpen}, and then frees what it holds.
@@ -51,8 +66,13 @@ public final class Handover implements AutoCloseable {
             });
   }
 
-  /** Warns of the one loss that no source can prevent. */
+  /** Tells of the worker's settings that a source cannot make up for. */
   public static void logAdvice(Map<String, String> connector) {
+    if (!connector.containsKey("producer.override.batch.size")) {
+      LOG.info(
+          "A worker's producer sends one batch of 16 KB at a time by default. For more speed, set"
+              + " producer.override.batch.size=262144");
+    }
     if (Objects.toString(connector.get("errors.tolerance"), "").strip().equalsIgnoreCase("all")) {
       LOG.warn(
           "With errors.tolerance=all, the worker skips any record that it cannot convert or send,"
@@ -80,12 +100,21 @@ public final class Handover implements AutoCloseable {
 
   /** For {@code poll}. A failure is thrown once the batches before it have been taken. */
   public @Nullable List<SourceRecord> take() throws InterruptedException {
+    awaitProducer();
     Throwable ended = failure;
     List<SourceRecord> batch = ready.poll(ended == null ? POLL_MS : 0, TimeUnit.MILLISECONDS);
     if (batch == null && ended != null && !closing) {
       throw new ConnectException(ended.getMessage(), ended);
     }
+    unsent.addAndGet(batch == null ? 0 : batch.size());
     return batch;
+  }
+
+  /** For {@code commitRecord}, from any thread. */
+  public void sent() {
+    if (unsent.decrementAndGet() == UNSENT_AT_MOST) {
+      LockSupport.unpark(taker);
+    }
   }
 
   @Override
@@ -95,5 +124,20 @@ public final class Handover implements AutoCloseable {
     if (running != null && !TaskThreads.finish(running, () -> abort.accept(running), STOP_LIMIT)) {
       LOG.warn("{} is still at work, and ends when that does", running.getName());
     }
+  }
+
+  /**
+   * The worker keeps each record whole until the broker has it, and its producer would take a
+   * hundred thousand. Collecting around that backlog costs more than all the other work on them.
+   */
+  private void awaitProducer() {
+    taker = Thread.currentThread();
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(POLL_MS);
+    while (paced && unsent.get() > UNSENT_AT_MOST && deadline - System.nanoTime() > 0) {
+      LockSupport.parkNanos(deadline - System.nanoTime());
+    }
+    // A distant broker needs more in flight, and the worker does not report every record that it
+    // skips.
+    unsent.updateAndGet(count -> Math.max(0, Math.min(count, UNSENT_AT_MOST)));
   }
 }

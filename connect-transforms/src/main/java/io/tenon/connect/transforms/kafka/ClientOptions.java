@@ -6,7 +6,6 @@ import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.stage.StageChain;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -33,6 +32,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public record ClientOptions(String serversOption, Map<String, Object> settings) {
   private static final AtomicInteger CLIENTS = new AtomicInteger();
   private static final int REQUEST_LIMIT_MS = 10_000;
+  private static final int RECORDS_A_POLL = 1000;
 
   private static final Refusals REFUSALS =
       new Refusals()
@@ -84,7 +84,7 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
   /** Reads committed records, from where it is told to and nowhere else. */
   public KafkaConsumer<byte[], byte[]> consumer() {
     Map<String, Object> all = named(settings);
-    all.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, StageChain.BATCH);
+    all.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, RECORDS_A_POLL);
     all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     all.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);

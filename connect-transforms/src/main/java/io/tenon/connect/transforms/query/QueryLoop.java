@@ -23,7 +23,7 @@ public final class QueryLoop implements AutoCloseable {
   private static final long SURVEY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private final StreamOptions options;
-  private final Handover handover = new Handover();
+  private final Handover handover;
   private final QueryMetrics metrics = new QueryMetrics();
   private final Cursors cursors;
   private final Retry retry;
@@ -32,6 +32,7 @@ public final class QueryLoop implements AutoCloseable {
 
   public QueryLoop(Map<String, String> config, SourceTaskContext context) {
     options = StreamOptions.of(config);
+    handover = new Handover(config);
     int task = TaskConfigs.number(config);
     cursors = new Cursors(options, task, TaskConfigs.count(config), context.offsetStorageReader());
     retry = new Retry(options.retry(), metrics.retries::increment);
@@ -46,6 +47,10 @@ public final class QueryLoop implements AutoCloseable {
 
   public @Nullable List<SourceRecord> poll() throws InterruptedException {
     return handover.take();
+  }
+
+  public void sent() {
+    handover.sent();
   }
 
   @Override

@@ -41,6 +41,8 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Tests run in an unusual zone and locale, because neither may matter. -->
     <test.jvm.args>-Xmx1g -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR</test.jvm.args>
+    <!-- For them and for each JVM that they start. None lives long enough to repay the second compiler. -->
+    <test.jvm.tool.options>-XX:TieredStopAtLevel=1</test.jvm.tool.options>
   </properties>
 
   <dependencyManagement>
@@ -301,6 +303,9 @@
         <configuration>
           <argLine>${test.jvm.args}</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <environmentVariables>
+            <JAVA_TOOL_OPTIONS>${test.jvm.tool.options}</JAVA_TOOL_OPTIONS>
+          </environmentVariables>
         </configuration>
       </plugin>
       <plugin>

@@ -55,7 +55,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Each has its own servers. The tests spend much of their time waiting. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
+          <environmentVariables>
+            <JAVA_TOOL_OPTIONS>${test.jvm.tool.options}</JAVA_TOOL_OPTIONS>
+          </environmentVariables>
           <argLine>${test.jvm.args} -Dtenon.root="${maven.multiModuleProjectDirectory}"</argLine>
         </configuration>
         <executions>

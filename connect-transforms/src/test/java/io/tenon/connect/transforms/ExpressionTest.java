@@ -126,7 +126,7 @@ class ExpressionTest {
           nmae ==> did you mean name?
           address->town ==> among [City, geo]
           paid + 1 ==> expected a number, found a BOOLEAN
-          UCASE(id) ==> expected text, found a INT
+          UCASE(id) ==> expected text, found an INT
           tags < tags ==> cannot be ordered
           at = paid ==> cannot be compared with
           id->a ==> has no fields

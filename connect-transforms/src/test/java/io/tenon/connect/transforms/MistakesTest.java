@@ -45,7 +45,7 @@ class MistakesTest {
           SELECT CAST('x' AS INT) ==> expected a number
           SELECT TRUE + 1 ==> expected a number, found a BOOLEAN
           SELECT * WHERE a + 1 = 2 AND 'x' ==> expected a condition
-          SELECT * WHERE LEN(a) ==> expected a condition, found a INT
+          SELECT * WHERE LEN(a) ==> expected a condition, found an INT
           SELECT 1e999 ==> too large
           SELECT REGEXP_EXTRACT('(a', b) ==> expected a regular expression
           SELECT REGEXP_EXTRACT('(a)\\1', b) ==> no back-references

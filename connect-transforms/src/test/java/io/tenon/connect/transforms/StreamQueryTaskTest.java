@@ -80,6 +80,7 @@ class StreamQueryTaskTest {
     send(2, null, "{'id':2}");
 
     assertThat(partitions()).containsExactly(2, 2);
+    assertThat(partitions("transforms=any")).containsExactly(null, 2);
     assertThat(partitions("partitioning=key")).containsExactly(null, 2);
     assertThat(partitions("topic=" + topic + "-two")).containsExactly(null, 0);
     assertThat(partitions(select("SELECT id + 1 AS next"))).containsExactly(2, 2);
@@ -184,7 +185,9 @@ class StreamQueryTaskTest {
                 () -> (Long) ManagementFactory.getPlatformMBeanServer().getAttribute(bean, "lag"));
 
     Await.until("two batches to wait", () -> lag.getAsLong() == 40);
-    assertThat(take(task, 50)).hasSize(50);
+    send(0, "k", "1");
+    Await.until("the lag of a stuck task to rise", () -> lag.getAsLong() == 41);
+    assertThat(take(task, 51)).hasSize(51);
     Await.until("no lag", () -> lag.getAsLong() == 0);
   }
 
@@ -238,8 +241,10 @@ class StreamQueryTaskTest {
   @Test
   void readingItsOwnOutputIsRefusedAsAreOtherMistakes() {
     TOPICS.create(topic, 1);
-    TOPICS.create(topic + "b", 1);
+    TOPICS.createTable(topic + "b", 1, Map.of());
     Map.of(
+            "heartbeat.topic=" + topic + "b",
+            "heartbeat.topic",
             "topic=" + topic,
             "topic",
             "heartbeat.topic=" + topic,

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import javax.management.ObjectName;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -112,5 +113,9 @@ final class Tables implements AfterEachCallback {
             (Long)
                 ManagementFactory.getPlatformMBeanServer()
                     .getAttribute(beans().iterator().next(), name));
+  }
+
+  static String[] with(String[] settings, String... more) {
+    return Stream.concat(Stream.of(settings), Stream.of(more)).toArray(String[]::new);
   }
 }

@@ -1,10 +1,10 @@
 package io.tenon.connect.transforms;
 
-import static io.tenon.connect.transforms.Servers.Kafka.BROKER;
 import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
 import static io.tenon.connect.transforms.Tables.awaitJoin;
 import static io.tenon.connect.transforms.Tables.join;
 import static io.tenon.connect.transforms.Tables.joinAt;
+import static io.tenon.connect.transforms.Tables.with;
 import static io.tenon.connect.transforms.Transforms.struct;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,9 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tenon.connect.converters.AvroFormatConverter;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
-import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.KafkaBroker;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,15 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -48,57 +39,29 @@ class TopicLookupTest {
   @TempDir Path folder;
 
   @Test
-  void noRecordIsJoinedBeforeTheWholeTableIsLoaded() {
-    table.create(3);
-    IntStream.range(10, 200_009).forEach(n -> table.put("p" + n, "{'name':'other'}"));
-    table.put("p9", "{'name':'lamp'}");
-
-    assertThat(joinAt(table.lookup(), 1L, "{'id':'p9'}")).isEqualTo("{'id':'p9','name':'lamp'}");
-    assertThat(table.metric("rows")).isEqualTo(200_000);
-    assertThat(table.metric("lag")).isZero();
-    assertThat(table.metric("bytes") / 200_000).isBetween(40L, 90L);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"memory", "RocksDB"})
-  void tableFollowsItsTopicAndItsNewPartitions(String store) {
+  void markerInTheTableFailsTheTaskAndDeadLettersNoRecord() {
     table.create(1);
-    table.put(1, "{'name':'first'}");
-    table.put(1, "{'name':'last'}");
-    table.put(2, "{'name':'gone'}");
-    table.put(2, null);
-    TopicLookup<SinkRecord> lookup = table.lookup("store=" + store, "store.dir=" + folder);
-    assertThat(join(lookup, "{'id':1}")).isEqualTo("{'id':1,'name':'last'}");
-    assertThat(join(lookup, "{'id':2}")).isEqualTo("{'id':2,'name':null}");
-    assertThat(join(lookup, "{'id':null}")).isEqualTo("{'id':null,'name':null}");
+    table.put(1, "{'op':'u','after':{'bio':'__debezium_unavailable_value','n':2}}");
 
-    table.put(1, null);
-    TOPICS.growTo(table.topic, 2);
-    TOPICS.send(new ProducerRecord<>(table.topic, 1, "3", "{\"name\":\"new\",\"tier\":\"gold\"}"));
-
-    awaitJoin(lookup, "{'id':3}", "{'id':3,'name':'new','tier':'gold'}");
-    awaitJoin(lookup, "{'id':1}", "{'id':1,'name':null,'tier':null}");
-    assertThat(table.metric("rows")).isEqualTo(1);
+    assertThat(join(table.lookup("select=n"), "{'id':1}")).isEqualTo("{'id':1,'n':2}");
+    assertThatThrownBy(() -> join(table.lookup(), "{'id':1}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContaining("REPLICA IDENTITY FULL");
   }
 
   @Test
-  void onlyCommittedRecordsCountAndTheLoadWaitsForThoseBehindAnOpenTransaction() throws Exception {
+  void columnOfBothKeyAndValueIsJoinedByTheKeysType() {
     table.create(1);
-    try (KafkaProducer<String, String> open = TOPICS.transaction()) {
-      open.send(new ProducerRecord<>(table.topic, "1", "{\"name\":\"aborted\"}")).get();
-      table.put(2, "{'name':'committed'}");
-      TopicLookup<SinkRecord> lookup = table.lookup();
-      CompletableFuture<String> joined =
-          CompletableFuture.supplyAsync(
-              () -> join(lookup, "{'id':2}"), work -> new Thread(work).start());
-      Await.pause(Duration.ofMillis(700));
-      assertThat(joined).isNotDone();
+    table.put("007", "{'id':7,'name':'a'}");
 
-      open.abortTransaction();
-
-      assertThat(joined.get()).isEqualTo("{'id':2,'name':'committed'}");
-      assertThat(join(lookup, "{'id':1}")).isEqualTo("{'id':1,'name':null}");
-    }
+    assertThat(
+            join(
+                table.lookup(
+                    "on=c=id",
+                    "key.format.schema=id STRING",
+                    "value.format.schema=id INT, name STRING"),
+                "{'c':'007'}"))
+        .contains("'a'");
   }
 
   @Test
@@ -164,6 +127,12 @@ class TopicLookupTest {
             struct("id DECIMAL(4,2)", "{'id':42}"))) {
       assertThat(join(lookup, row)).endsWith("'name':'a'}");
     }
+    SinkRecord withHeader = Transforms.record(null, "{}");
+    withHeader.headers().addBytes("c", Transforms.bytes("42"));
+    assertThat(
+            Transforms.value(
+                table.lookup("on=header.c=id", "key.format.schema=id BIGINT").apply(withHeader)))
+        .isEqualTo("{'name':'a'}");
     assertThat(join(lookup, "{'id':42.5}")).isEqualTo("dropped");
     assertThatThrownBy(() -> join(lookup, "{'id':'x'}")).isInstanceOf(BadRecordException.class);
   }
@@ -299,101 +268,6 @@ class TopicLookupTest {
         .hasMessageContaining("no timestamp");
   }
 
-  @Test
-  void tasksShareOneTableThatGoesWithTheLast() {
-    table.create(1);
-    table.put(1, "{'name':'a','tier':'b'}");
-    TopicLookup<SinkRecord> first = table.lookup("select=name");
-    TopicLookup<SinkRecord> second = table.lookup("select=tier");
-    assertThat(table.beans()).isEmpty();
-
-    assertThat(List.of(join(first, "{'id':1}"), join(second, "{'id':1}")))
-        .containsExactly("{'id':1,'name':'a'}", "{'id':1,'tier':'b'}");
-    assertThat(table.beans()).hasSize(1);
-    first.close();
-    assertThat(join(second, "{'id':1}")).contains("'b'");
-    second.close();
-    assertThat(table.beans()).isEmpty();
-    assertThat(Thread.getAllStackTraces().keySet())
-        .noneMatch(thread -> thread.getName().matches(".*tenon-(table|\\d).*"));
-  }
-
-  @Test
-  void saslSettingsPassThroughAndAWrongPasswordFailsAtOnce() {
-    table.create(1);
-    table.put(1, "{'name':'a'}");
-
-    assertThat(join(table.lookup(login(KafkaBroker.PASSWORD)), "{'id':1}")).contains("'a'");
-    assertThatThrownBy(() -> join(table.lookup(login("hunter2")), "{'id':1}"))
-        .isInstanceOf(TaskFailure.class)
-        .hasMessageContaining("Authentication failed")
-        .hasMessageNotContaining("hunter2");
-  }
-
-  @Test
-  void brokerThatIsAwayIsAnOutageAndNeverAStaleAnswer() {
-    table.create(1);
-    table.put(1, "{'name':'a'}");
-    TopicLookup<SinkRecord> patient = table.lookup("max.staleness.ms=1000");
-    TopicLookup<SinkRecord> impatient =
-        table.lookup("max.staleness.ms=1000", "retry.timeout.ms=200");
-    assertThat(join(patient, "{'id':1}")).contains("'a'");
-
-    BROKER.kill();
-    Await.pause(Duration.ofMillis(1100));
-    CompletableFuture<String> waiting =
-        CompletableFuture.supplyAsync(
-            () -> join(patient, "{'id':1}"), work -> new Thread(work).start());
-    assertThatThrownBy(() -> join(impatient, "{'id':1}"))
-        .isInstanceOf(TaskFailure.class)
-        .hasMessageContainingAll("is not current", "retry.timeout.ms");
-    assertThat(waiting).isNotDone();
-    BROKER.start();
-
-    assertThat(waiting.join()).contains("'a'");
-    table.put(1, "{'name':'b'}");
-    awaitJoin(patient, "{'id':1}", "{'id':1,'name':'b'}");
-    assertThat(table.metric("rebuilds")).isZero();
-  }
-
-  /** Kills the consumer that it is in, once. */
-  public static final class Saboteur
-      implements org.apache.kafka.clients.consumer.ConsumerInterceptor<byte[], byte[]> {
-    static final AtomicBoolean ARMED = new AtomicBoolean();
-
-    @Override
-    public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
-      if (ARMED.getAndSet(false)) {
-        throw new AssertionError("the consumer has died");
-      }
-      return records;
-    }
-
-    @Override
-    public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
-
-    @Override
-    public void configure(Map<String, ?> options) {}
-
-    @Override
-    public void close() {}
-  }
-
-  @Test
-  void consumerThatDiesIsReplacedAndLosesNoRow() {
-    table.create(1);
-    table.put(1, "{'name':'a'}");
-    TopicLookup<SinkRecord> lookup =
-        table.lookup("consumer.interceptor.classes=" + Saboteur.class.getName());
-    assertThat(join(lookup, "{'id':1}")).contains("'a'");
-
-    Saboteur.ARMED.set(true);
-    table.put(1, "{'name':'b'}");
-
-    awaitJoin(lookup, "{'id':1}", "{'id':1,'name':'b'}");
-    assertThat(Saboteur.ARMED).isFalse();
-  }
-
   private void putAvro(long timestamp, String key, Struct value) {
     List<byte[]> sides = new ArrayList<>();
     for (boolean isKey : List.of(true, false)) {
@@ -407,17 +281,5 @@ class TopicLookupTest {
     }
     TOPICS.sendBytes(
         new ProducerRecord<>(table.topic, null, timestamp, sides.get(0), sides.get(1)));
-  }
-
-  private static String[] login(String password) {
-    return with(
-        KafkaBroker.login(password).entrySet().stream()
-            .map(setting -> "consumer." + setting)
-            .toArray(String[]::new),
-        "bootstrap.servers=" + BROKER.saslAddress());
-  }
-
-  private static String[] with(String[] settings, String... more) {
-    return Stream.concat(Stream.of(settings), Stream.of(more)).toArray(String[]::new);
   }
 }

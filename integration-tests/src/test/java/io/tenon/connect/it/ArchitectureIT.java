@@ -5,6 +5,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.tenon.connect.localstack.PluginArchive;
 import java.io.File;
@@ -80,12 +81,17 @@ class ArchitectureIT {
     noClasses()
         .that()
         .resideInAPackage("io.tenon.connect.core..")
-        .and()
-        .doNotHaveSimpleName("Stage")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql..", "javax.sql..")
-        .orShould()
+        .check(CLASSES);
+    // A worker takes no abstract class or interface for a plugin.
+    noClasses()
+        .that()
+        .resideInAPackage("io.tenon.connect.core..")
+        .and()
+        .doNotHaveModifier(JavaModifier.ABSTRACT)
+        .should()
         .beAssignableTo(Connector.class)
         .orShould()
         .beAssignableTo(Transformation.class)

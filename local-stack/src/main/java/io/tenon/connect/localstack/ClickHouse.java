@@ -22,11 +22,7 @@ public final class ClickHouse extends Server {
   public static final String USER = "owner";
   public static final String PASSWORD = "local-stack-password";
 
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .proxy(HttpClient.Builder.NO_PROXY)
-          .build();
+  private final HttpClient http = Loopback.httpClient();
   private final int port = Loopback.freePort();
   private final List<String> command;
 

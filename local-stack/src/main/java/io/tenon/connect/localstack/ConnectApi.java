@@ -19,11 +19,7 @@ public final class ConnectApi {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Duration REQUEST_LIMIT = Duration.ofSeconds(60);
 
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .proxy(HttpClient.Builder.NO_PROXY)
-          .build();
+  private final HttpClient http = Loopback.httpClient();
   private final URI address;
 
   /** An answer of any status. */

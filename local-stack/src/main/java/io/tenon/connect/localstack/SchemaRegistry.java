@@ -22,11 +22,7 @@ public final class SchemaRegistry extends Server {
   private static final String VERSION = "2.3.1.Final";
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .proxy(HttpClient.Builder.NO_PROXY)
-          .build();
+  private final HttpClient http = Loopback.httpClient();
   private final int port = Loopback.freePort();
   private final List<String> command;
 

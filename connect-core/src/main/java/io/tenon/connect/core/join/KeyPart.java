@@ -5,8 +5,10 @@ import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.ValueType;
 import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -46,9 +48,21 @@ final class KeyPart {
       if (UnavailableValue.is(value)) {
         throw new BadRecordException(UnavailableValue.PROBLEM);
       }
-      return (found.schema() == null ? schemaless : bySchema.get(found.schema())).apply(value);
+      return coerce(found.schema(), value);
     } catch (BadRecordException e) {
       throw e.at("join key " + path);
+    }
+  }
+
+  /** A header that its converter left as bytes is text, unless the column takes bytes. */
+  private Object coerce(@Nullable Schema schema, Object value) {
+    try {
+      return (schema == null ? schemaless : bySchema.get(schema)).apply(value);
+    } catch (BadRecordException e) {
+      if (path.isHeader() && value instanceof byte[]) {
+        return schemaless.apply(Scalars.TEXT.from(null).apply(value));
+      }
+      throw e;
     }
   }
 }

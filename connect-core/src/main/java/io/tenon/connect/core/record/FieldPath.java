@@ -52,6 +52,10 @@ public final class FieldPath {
     return new FieldPath(text, Root.VALUE, names);
   }
 
+  public boolean isHeader() {
+    return root == Root.HEADER;
+  }
+
   /**
    * What is at this place. A name that a map lacks gives null, and one that a Struct's schema lacks
    * is a misconfiguration.

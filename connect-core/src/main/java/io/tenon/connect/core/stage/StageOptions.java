@@ -88,8 +88,8 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
             STAGES,
             ConfigDef.Type.LIST,
             "",
-            "Transforms that get whole batches, after those of `transforms` and written like them:"
-                + " `stages.<alias>.type`, and so on.");
+            "Transforms that get whole batches: on a sink after those of `transforms`, and on a"
+                + " source before. They are written like them: `stages.<alias>.type`, and so on.");
   }
 
   /** Throws {@link OptionException}. */

@@ -2,6 +2,8 @@ package io.tenon.connect.jdbc.lookup;
 
 import com.github.benmanes.caffeine.cache.Ticker;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.join.JoinOptions;
+import io.tenon.connect.core.join.LookupStage;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.OptionException;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * One task's hold on a lookup table. Tasks of a worker with the same options share the cache, and
  * those with the same connection share the pool. Both are opened on first use.
  */
-public final class SharedLookupTable implements LookupTable, AutoCloseable {
+public final class SharedLookupTable implements LookupStage.HeldTable {
   private static final int POOL_SIZE = 8;
   private static final AtomicInteger POOL_NUMBERS = new AtomicInteger();
   private static final Shared<ConnectionOptions, ConnectionPool> POOLS =
@@ -52,6 +54,11 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
   }
 
   @Override
+  public JoinOptions joinOptions() {
+    return options.join();
+  }
+
+  @Override
   public Signature signature() {
     return table().signature();
   }
@@ -61,7 +68,7 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
     return table().find(keys, missAgeMs);
   }
 
-  /** Adds the shared table's figures to a task's own. */
+  @Override
   public void showIn(Metrics task) {
     task.mirror(
         new LookupMetrics().bean,
@@ -72,6 +79,7 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
   }
 
   /** Checks the options against the database, outside any pool. Throws {@link OptionException}. */
+  @Override
   public void check() {
     try (Connection connection = options.connection().connectOnce(dialect)) {
       LookupPlan.of(connection, dialect, options).query().find(connection, List.of());
@@ -83,6 +91,7 @@ public final class SharedLookupTable implements LookupTable, AutoCloseable {
   }
 
   /** Cuts the connection that a thread is using, from any other. */
+  @Override
   public void abort(Thread caller) {
     Shared.Lease<Opened> held = lease;
     if (held != null) {

@@ -1,7 +1,6 @@
 package io.tenon.connect.transforms.kafka;
 
-import static java.util.Objects.requireNonNullElse;
-
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
@@ -19,9 +18,11 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.connect.errors.ConnectException;
 
 /**
  * How to reach a cluster.
@@ -156,14 +157,28 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
     try {
       return client.get();
     } catch (KafkaException e) {
-      throw new OutageException(
-          "cannot make a client for "
-              + servers()
-              + ": "
-              + requireNonNullElse(e.getCause(), e).getMessage(),
-          e);
+      throw sorted(e);
     } finally {
       thread.setContextClassLoader(before);
     }
+  }
+
+  /** A complaint about a JAAS line quotes parts of it, so that one is not passed on. */
+  private ConnectException sorted(KafkaException failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String problem = "cannot make a client for " + servers() + ": ";
+    if (root instanceof ConfigException) {
+      return new OutageException(problem + root.getMessage(), failure);
+    }
+    return root instanceof IllegalArgumentException
+        ? new MisconfigurationException(
+            problem
+                + "the consumer's sasl.jaas.config is missing or malformed, or another of its"
+                + " security settings is")
+        : new MisconfigurationException(
+            problem + root + "; check the consumer's security settings", failure);
   }
 }

@@ -36,6 +36,7 @@ final class Catalog {
 
   private record Form(long timestamp, List<Entry> entries) {}
 
+  private final List<String> joinColumns;
   private final List<Sample> samples = new ArrayList<>();
   private final List<Form> forms = new ArrayList<>();
   private final Set<Entry> seen = new HashSet<>();
@@ -45,7 +46,8 @@ final class Catalog {
       new SchemaPlans<>(schema -> new AtomicBoolean());
   private List<Entry> columns = List.of();
 
-  Catalog(RowDecoder decoder, List<Sample> stored) {
+  Catalog(RowDecoder decoder, List<String> joinColumns, List<Sample> stored) {
+    this.joinColumns = joinColumns;
 
     add(Long.MIN_VALUE, entries(decoder.declaredKey(), decoder.declaredValue()));
     for (Sample sample : stored) {
@@ -96,8 +98,18 @@ final class Catalog {
     forms.add(new Form(timestamp, entries));
     forms.sort(Comparator.comparingLong(Form::timestamp));
     Map<String, Entry> byName = new LinkedHashMap<>();
-    forms.forEach(form -> form.entries.forEach(entry -> byName.put(entry.name, entry)));
+    forms.forEach(
+        form -> form.entries.forEach(entry -> byName.merge(entry.name, entry, this::prevailing)));
     columns = List.copyOf(byName.values());
+  }
+
+  /** Rows are filed by the key's column, if the value has one of the same name. */
+  private Entry prevailing(Entry earlier, Entry later) {
+    return !earlier.inValue
+            && later.inValue
+            && joinColumns.stream().anyMatch(later.name::equalsIgnoreCase)
+        ? earlier
+        : later;
   }
 
   private static List<Entry> entries(Side key, Side value) {

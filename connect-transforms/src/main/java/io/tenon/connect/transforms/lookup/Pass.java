@@ -71,8 +71,7 @@ final class Pass {
               + " its cleanup.policy=compact",
           options);
     }
-    // The load also waits for open transactions, since committed records may stand behind them.
-    latest = survey(topic, IsolationLevel.READ_UNCOMMITTED);
+    latest = survey(topic);
     goal = latest;
     Checkpoint start = recover(distrust);
     writer = new RowWriter(options, new RowDecoder(options), store, start, state.skipped);
@@ -168,6 +167,7 @@ final class Pass {
             "it took longer to catch up than the topic's delete.retention.ms");
       }
       loaded = true;
+      writer.movedKeys.loaded();
       state.loadTime.set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt));
       LOG.info("Loaded {}: {} rows in {} ms", options, writer.rows, state.loadTime.get());
     }
@@ -212,7 +212,7 @@ final class Pass {
       throw new OutageException("the topic has been deleted", null);
     }
     include(now);
-    latest = survey(now, IsolationLevel.READ_COMMITTED);
+    latest = survey(now);
     goal = goal == null ? latest : goal;
   }
 
@@ -225,10 +225,12 @@ final class Pass {
     reader.include(positions);
   }
 
-  private Survey survey(Brokers.Topic now, IsolationLevel level) {
+  /** The ends lie past open transactions, since committed records may stand behind them. */
+  private Survey survey(Brokers.Topic now) {
     long nanoTime = System.nanoTime();
     long millis = System.currentTimeMillis();
-    return new Survey(brokers.ends(now.partitions(), level), nanoTime, millis);
+    return new Survey(
+        brokers.ends(now.partitions(), IsolationLevel.READ_UNCOMMITTED), nanoTime, millis);
   }
 
   private void report() {

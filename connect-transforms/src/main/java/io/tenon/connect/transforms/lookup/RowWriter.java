@@ -31,6 +31,7 @@ final class RowWriter {
   private static final int SKIPS_LOGGED = 20;
 
   final Catalog catalog;
+  final MovedKeys movedKeys = new MovedKeys();
   long rows;
   long latestTime;
   boolean indexed;
@@ -52,7 +53,11 @@ final class RowWriter {
     this.decoder = decoder;
     this.store = store;
     this.skipped = skipped;
-    catalog = new Catalog(decoder, Checkpoint.readSamples(store));
+    try {
+      catalog = new Catalog(decoder, options.joinColumns(), Checkpoint.readSamples(store));
+    } catch (DataException e) {
+      throw new Store.DamagedException("its rows can no longer be decoded: " + e.getMessage());
+    }
     samplesWritten = catalog.samples().size();
     rows = start.rows();
     latestTime = start.latestTime();
@@ -79,11 +84,11 @@ final class RowWriter {
       id = Layout.id(direct ? Layout.BY_JOIN_KEY : Layout.BY_PRIMARY_KEY, wholeKey);
       Side value = record.value() == null ? null : decoder.value(row);
       if (value == null || value.data() == null) {
-        put(id, record.timestamp(), null);
+        put(id, record, null);
       } else {
         byte[] indexKey = direct ? null : joinKey(key, value);
         catalog.learn(record.timestamp(), row, key, value);
-        put(id, record.timestamp(), indexKey == null ? row : row.indexedUnder(indexKey));
+        put(id, record, indexKey == null ? row : row.indexedUnder(indexKey));
       }
     } catch (DataException e) {
       if (!options.skipsBadRows()) {
@@ -98,14 +103,14 @@ final class RowWriter {
       }
       skip(record, String.valueOf(e.getMessage()));
       if (id != null) {
-        put(id, record.timestamp(), null);
+        put(id, record, null);
       }
     }
   }
 
   /** Removes a row or a version, and its entry in the index. */
   void remove(byte[] key) {
-    replace(key, null, null);
+    replace(key, stored(key), null, null);
   }
 
   /** The changes since the last call. They must reach the store before the next record comes. */
@@ -119,19 +124,25 @@ final class RowWriter {
     return drained;
   }
 
-  private void put(byte[] id, long time, @Nullable StoredRow row) {
+  private void put(byte[] id, ConsumerRecord<?, ?> record, @Nullable StoredRow row) {
     // One record from the future must not push all history out.
-    latestTime = Math.max(latestTime, Math.min(time, System.currentTimeMillis()));
+    latestTime = Math.max(latestTime, Math.min(record.timestamp(), System.currentTimeMillis()));
+    byte[] key = options.keepsHistory() ? Layout.version(id, record.timestamp()) : Layout.row(id);
+    byte[] old = stored(key);
     if (options.keepsHistory()) {
-      replace(Layout.version(id, time), row == null ? StoredRow.NOTHING : row.bytes(), row);
-    } else {
-      replace(Layout.row(id), row == null ? null : row.bytes(), row);
+      replace(key, old, row == null ? StoredRow.NOTHING : row.bytes(), row);
+    } else if (movedKeys.admit(key, MovedKeys.origin(record), row == null, old)) {
+      replace(key, old, row == null ? null : row.bytes(), row);
     }
   }
 
-  private void replace(byte[] key, byte @Nullable [] stored, @Nullable StoredRow row) {
+  private byte @Nullable [] stored(byte[] key) {
     ByteBuffer name = ByteBuffer.wrap(key);
-    byte[] old = changes.containsKey(name) ? changes.get(name) : store.get(key);
+    return changes.containsKey(name) ? changes.get(name) : store.get(key);
+  }
+
+  private void replace(
+      byte[] key, byte @Nullable [] old, byte @Nullable [] stored, @Nullable StoredRow row) {
     if (old != null && old.length > 0) {
       rows--;
       byte[] oldKey = indexed ? StoredRow.read(old).indexKey() : StoredRow.NOTHING;
@@ -139,7 +150,7 @@ final class RowWriter {
         changes.put(ByteBuffer.wrap(Layout.index(oldKey, key)), null);
       }
     }
-    changes.put(name, stored);
+    changes.put(ByteBuffer.wrap(key), stored);
     rows += row == null ? 0 : 1;
     if (row != null && row.indexKey().length > 0) {
       changes.put(ByteBuffer.wrap(Layout.index(row.indexKey(), key)), StoredRow.NOTHING);

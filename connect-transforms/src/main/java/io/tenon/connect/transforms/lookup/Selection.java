@@ -23,9 +23,12 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A lookup's options, bound to the columns that its table has had so far. For one thread. */
 final class Selection {
+  private static final Logger LOG = LoggerFactory.getLogger(Selection.class);
   private static final Fit.Rules RULES =
       new Fit.Rules(
           new ScalarTypes(new Temporals(ZoneOffset.UTC, ChronoUnit.MILLIS)),
@@ -62,6 +65,12 @@ final class Selection {
           complete && table.values().givesSchemas()
               ? JoinOptions.column(choice.column(), names, JoinOptions.SELECT, table)
               : Names.indexOf(choice.column(), names, MisconfigurationException::new);
+      if (index < 0 && hasHadRows) {
+        LOG.warn(
+            "No row of {} has the column {} so far; check the option select",
+            table,
+            Names.quote(choice.column()));
+      }
       if (index >= 0 || !table.values().givesSchemas()) {
         Catalog.Entry column =
             index < 0 ? new Catalog.Entry(choice.column(), null, true) : columns.get(index);
@@ -86,7 +95,14 @@ final class Selection {
       try {
         values[i] = found.value() == null ? null : fitted(found, fits.get(i));
       } catch (BadRecordException e) {
-        throw e.at("column " + Names.quote(column.name()) + " of " + signature.table());
+        // The table is at fault, and not the record that is being joined.
+        throw new MisconfigurationException(
+            "column "
+                + Names.quote(column.name())
+                + " of "
+                + signature.table()
+                + ": "
+                + e.getMessage());
       }
     }
     return values;

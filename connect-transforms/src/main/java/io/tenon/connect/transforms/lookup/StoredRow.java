@@ -16,9 +16,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param indexKey the join key under which the index lists it, or nothing
  * @param keyId the header that names the key's registered schema, or nothing
+ * @param origin its partition and timestamp, for {@link MovedKeys}
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record StoredRow(byte[] indexKey, byte[] key, byte[] value, byte[] keyId, byte[] valueId) {
+record StoredRow(
+    byte[] indexKey, byte[] key, byte[] value, byte[] keyId, byte[] valueId, byte[] origin) {
   static final byte[] NOTHING = {};
 
   static StoredRow of(ConsumerRecord<byte[], byte[]> record) {
@@ -27,21 +29,22 @@ record StoredRow(byte[] indexKey, byte[] key, byte[] value, byte[] keyId, byte[]
         record.key(),
         requireNonNullElse(record.value(), NOTHING),
         header(record, Format.KEY_SCHEMA_HEADER),
-        header(record, Format.VALUE_SCHEMA_HEADER));
+        header(record, Format.VALUE_SCHEMA_HEADER),
+        MovedKeys.origin(record));
   }
 
   static StoredRow read(byte[] stored) {
     ByteBuffer in = ByteBuffer.wrap(stored);
-    return new StoredRow(part(in), part(in), part(in), part(in), part(in));
+    return new StoredRow(part(in), part(in), part(in), part(in), part(in), part(in));
   }
 
   StoredRow indexedUnder(byte[] joinKey) {
-    return new StoredRow(joinKey, key, value, keyId, valueId);
+    return new StoredRow(joinKey, key, value, keyId, valueId, origin);
   }
 
   /** Each part after its length: one byte, or 255 and then four. */
   byte[] bytes() {
-    List<byte[]> parts = List.of(indexKey, key, value, keyId, valueId);
+    List<byte[]> parts = List.of(indexKey, key, value, keyId, valueId, origin);
     int length = 0;
     for (byte[] part : parts) {
       length += part.length + (part.length < 255 ? 1 : 1 + Integer.BYTES);

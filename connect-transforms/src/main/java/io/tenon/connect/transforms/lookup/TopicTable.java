@@ -3,7 +3,7 @@ package io.tenon.connect.transforms.lookup;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.join.JoinOptions;
-import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.join.LookupStage;
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.Shared;
 import io.tenon.connect.transforms.kafka.Brokers;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * One task's hold on a table. Tasks of a worker share it if they read the topic alike and join on
  * the same columns. It is opened on first use.
  */
-public final class TopicTable implements LookupTable, AutoCloseable {
+public final class TopicTable implements LookupStage.HeldTable {
   private static final Shared<TableOptions, Follower> TABLES = new Shared<>(Follower::close);
 
   /** An answer ends here, and the rest of its keys are asked for again. */
@@ -38,6 +38,7 @@ public final class TopicTable implements LookupTable, AutoCloseable {
     decoder = new RowDecoder(options);
   }
 
+  @Override
   public JoinOptions joinOptions() {
     return join;
   }
@@ -68,7 +69,7 @@ public final class TopicTable implements LookupTable, AutoCloseable {
     return answers;
   }
 
-  /** Adds the shared table's figures to a task's own. */
+  @Override
   public void showIn(Metrics task) {
     task.mirror(
         new TableState().metrics,
@@ -81,6 +82,7 @@ public final class TopicTable implements LookupTable, AutoCloseable {
   /**
    * Checks the topic, and the columns as far as they are declared. Throws {@link OptionException}.
    */
+  @Override
   public void check() {
     Brokers.check(
         options.client(),
@@ -88,7 +90,9 @@ public final class TopicTable implements LookupTable, AutoCloseable {
           brokers.require(options.topic(), TopicLookupOptions.TOPIC);
           Retention.of(brokers.settings(options.topic())).requireHistory(options);
         });
-    selection = new Selection(join, options, new Catalog(decoder, List.of()).columns(), false);
+    selection =
+        new Selection(
+            join, options, new Catalog(decoder, options.joinColumns(), List.of()).columns(), false);
   }
 
   @Override

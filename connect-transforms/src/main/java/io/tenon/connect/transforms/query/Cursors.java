@@ -90,7 +90,8 @@ final class Cursors {
                 + start
                 + " to "
                 + end
-                + "; to go on without those records, stop the connector and alter its offsets");
+                + "; to go on without those records, stop the connector and alter its offsets. If"
+                + " they gave no results, heartbeat.topic prevents this");
       }
     }
   }

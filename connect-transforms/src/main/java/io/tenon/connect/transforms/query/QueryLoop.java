@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
@@ -71,38 +70,40 @@ public final class QueryLoop implements AutoCloseable {
   private void read() {
     try (Brokers brokers = new Brokers(options.client());
         Reader reader = new Reader(options.client())) {
-      Placement placement = new Placement(options, brokers);
-      Map<TopicPartition, Long> ends = survey(brokers, reader);
+      survey(brokers, reader);
       cursors.requireInRange(brokers);
-      long surveyedAt = System.nanoTime();
-      while (handover.isOpen()) {
-        metrics.lag.set(Reader.lag(cursors.positions(), ends));
-        ConsumerRecords<byte[], byte[]> polled = reader.poll();
-        // Before the batch, so that no outage can come between its results and its cursors.
-        Map<TopicPartition, Long> positions = reader.positions();
-        if (!polled.isEmpty()) {
-          new Batch(parts, placement).run(polled, cursors);
-          retry.succeeded();
-        }
-        positions.forEach((partition, next) -> cursors.of(partition).next = next);
-        beat();
-        if (System.nanoTime() - surveyedAt > SURVEY_NANOS) {
-          ends = survey(brokers, reader);
-          surveyedAt = System.nanoTime();
-          retry.succeeded();
-        }
+      try (LagWatch lag = new LagWatch(brokers, cursors.positions(), metrics.lag)) {
+        follow(brokers, reader, lag);
       }
     }
   }
 
-  /**
-   * Returns where the partitions end. It also shows that the brokers are there, as no poll does.
-   */
-  private Map<TopicPartition, Long> survey(Brokers brokers, Reader reader) {
+  private void follow(Brokers brokers, Reader reader, LagWatch lag) {
+    Placement placement = new Placement(options, brokers);
+    long surveyedAt = System.nanoTime();
+    while (handover.isOpen()) {
+      ConsumerRecords<byte[], byte[]> polled = reader.poll();
+      // Before the batch, so that no outage can come between its results and its cursors.
+      Map<TopicPartition, Long> positions = reader.positions();
+      if (!polled.isEmpty()) {
+        new Batch(parts, placement).run(polled, cursors);
+        retry.succeeded();
+      }
+      positions.forEach((partition, next) -> cursors.of(partition).next = next);
+      lag.reached(positions);
+      beat();
+      if (System.nanoTime() - surveyedAt > SURVEY_NANOS) {
+        survey(brokers, reader);
+        surveyedAt = System.nanoTime();
+        retry.succeeded();
+      }
+    }
+  }
+
+  /** Takes on new partitions. It also shows that the brokers are there, as no poll does. */
+  private void survey(Brokers brokers, Reader reader) {
     cursors.refresh(brokers);
-    Map<TopicPartition, Long> positions = cursors.positions();
-    reader.include(positions);
-    return brokers.ends(positions.keySet(), IsolationLevel.READ_COMMITTED);
+    reader.include(cursors.positions());
   }
 
   /** Connect stores an offset only with a record. An empty one suits every converter. */

@@ -2,6 +2,7 @@ package io.tenon.connect.transforms.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.TopicConfig;
 
 /**
  * The options of StreamQueryConnector.
@@ -91,9 +93,10 @@ public record StreamOptions(
         .choice(
             PARTITIONING,
             Partitioning.class,
-            Partitioning.KEEP,
+            null,
             "`keep` gives a record whose key is unchanged the partition that it had, if both topics"
-                + " have as many. `key` leaves every keyed record to the producer.")
+                + " have as many. `key` leaves every keyed record to the producer. The default is"
+                + " `keep`, unless the connector has `transforms`, which may change keys unseen.")
         .optional(
             HEARTBEATS,
             ConfigDef.Type.STRING,
@@ -147,7 +150,9 @@ public record StreamOptions(
         requireNonNull(Format.of(config, KEY_FORMAT, true)),
         requireNonNull(Format.of(config, VALUE_FORMAT, false)),
         config.getString(TOPIC),
-        OptionGroup.chosen(config, PARTITIONING, Partitioning.class) == Partitioning.KEEP,
+        config.getString(PARTITIONING) == null
+            ? StageOptions.aliases(options, "transforms").isEmpty()
+            : OptionGroup.chosen(config, PARTITIONING, Partitioning.class) == Partitioning.KEEP,
         config.getString(HEARTBEATS),
         config.getLong(HEARTBEAT_INTERVAL),
         config.getString(DEAD_LETTERS),
@@ -161,7 +166,28 @@ public record StreamOptions(
   public void check() {
     keys.reader();
     values.reader();
-    Brokers.check(client, brokers -> sources.forEach(source -> brokers.require(source, SOURCES)));
+    Brokers.check(
+        client,
+        brokers -> {
+          sources.forEach(source -> brokers.require(source, SOURCES));
+          if (!heartbeatTopic.isEmpty() && isCompacted(heartbeatTopic, brokers)) {
+            throw new OptionException(
+                HEARTBEATS, "it is compacted, and so refuses a heartbeat, which has no key");
+          }
+        });
+  }
+
+  /** The worker writes heartbeats, so the consumer's login may have no right to see their topic. */
+  private static boolean isCompacted(String topic, Brokers brokers) {
+    try {
+      return brokers.find(topic) != null
+          && brokers
+              .settings(topic)
+              .getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
+              .contains(TopicConfig.CLEANUP_POLICY_COMPACT);
+    } catch (MisconfigurationException notOursToSee) {
+      return false;
+    }
   }
 
   private static List<String> parseTopics(String text) {

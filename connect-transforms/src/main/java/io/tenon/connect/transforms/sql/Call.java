@@ -88,8 +88,8 @@ record Call(
           "expected "
               + parameter.wanted()
               + (operands.size() > 1 ? " as operand " + (index + 1) : "")
-              + ", found a "
-              + operand.type());
+              + ", found "
+              + operand.type().withArticle());
     }
     Coercion reader =
         parameter.reader().apply(timesOf(operand.type())).from(operand.type().schema());

@@ -90,8 +90,7 @@ final class Casts {
       return value -> value;
     } else if (!allows(from.kind(), to.kind())) {
       throw call.mistake(
-          "a "
-              + from
+          from.withArticle()
               + " cannot be cast to "
               + to
               + (from.kind() == Kind.BYTES ? "; use FROM_BYTES" : ""));

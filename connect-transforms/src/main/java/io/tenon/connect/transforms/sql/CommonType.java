@@ -96,6 +96,7 @@ final class CommonType {
   }
 
   private static SqlMistake differ(Type a, Type b, Call call) {
-    return call.mistake("a " + a + " and a " + b + " have no common type; CAST one of them");
+    return call.mistake(
+        a.withArticle() + " and " + b.withArticle() + " have no common type; CAST one of them");
   }
 }

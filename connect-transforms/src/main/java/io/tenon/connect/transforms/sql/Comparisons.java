@@ -80,10 +80,9 @@ final class Comparisons {
                   a -> Arrays.compareUnsigned(a.get(0, byte[].class), a.get(1, byte[].class)));
       default ->
           throw call.mistake(
-              "a "
-                  + left
+              left.withArticle()
                   + " cannot be "
-                  + (left == right ? "ordered" : "compared with a " + right));
+                  + (left == right ? "ordered" : "compared with " + right.withArticle()));
     };
   }
 

@@ -28,7 +28,7 @@ final class Constructors {
     Call values = members(everyOther(call, 1));
     Type type = Type.mapOf(memberType(keys), memberType(values));
     if (memberType(keys).kind().isNested()) {
-      throw call.mistake("a map's key cannot be a " + memberType(keys));
+      throw call.mistake("a map's key cannot be " + memberType(keys).withArticle());
     }
     Stream<Expression> operands =
         type.schema() == null

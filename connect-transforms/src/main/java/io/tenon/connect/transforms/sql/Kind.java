@@ -37,6 +37,11 @@ enum Kind {
     return this == ARRAY || this == MAP || this == STRUCT;
   }
 
+  /** As a message names a value of it. */
+  String withArticle() {
+    return (name().matches("[AI].*") ? "an " : "a ") + name();
+  }
+
   /** Of two numbers. */
   Kind wider(Kind other) {
     return compareTo(other) >= 0 ? this : other;

@@ -44,7 +44,7 @@ final class MapBuilder implements RowBuilder {
     Expression whole =
         star.parent() == null ? Columns.row(scope, place) : star.parent().bind(scope);
     if (whole.kind() != Kind.ANY && whole.kind() != Kind.MAP && whole.kind() != Kind.STRUCT) {
-      throw place.mistake("a " + whole.type() + " has no fields");
+      throw place.mistake(whole.type().withArticle() + " has no fields");
     }
     Evaluator code = whole.untyped();
     return (row, input, forgiving) -> {

@@ -27,7 +27,7 @@ final class Members {
     } else if (type.kind() == Kind.NULL) {
       return parent;
     } else if (type.kind() != Kind.MAP && type.kind() != Kind.ANY) {
-      throw place.mistake("a " + type + " has no fields");
+      throw place.mistake(type.withArticle() + " has no fields");
     }
     return member(
         type,
@@ -63,7 +63,8 @@ final class Members {
         Call cast = call.with(call.operand(0), Casts.to(key, call.operand(1), call));
         yield member(type, cast.strict(type.member(), a -> a.map(0).get(a.value(1))).code());
       }
-      default -> throw call.mistake("only an ARRAY or a MAP takes [], and this is a " + type);
+      default ->
+          throw call.mistake("only an ARRAY or a MAP takes [], and this is " + type.withArticle());
     };
   }
 
@@ -105,7 +106,7 @@ final class Members {
     } else if (value instanceof Struct struct) {
       return (Map<?, ?>) Untyped.from(Type.of(struct.schema())).apply(struct);
     }
-    throw place.blame("a " + Type.ofValue(value) + " has no fields");
+    throw place.blame(Type.ofValue(value).withArticle() + " has no fields");
   }
 
   private static Expression member(Type collection, Evaluator code) {

@@ -33,7 +33,7 @@ final class Numerics {
             numbers.replacing(
                 i, parsed.literal() == null ? parsed : Literals.exact(parsed.literal()));
       } else if (operand.kind() != Kind.ANY && !operand.kind().isNumber()) {
-        throw call.mistake("expected a number, found a " + operand.type());
+        throw call.mistake("expected a number, found " + operand.type().withArticle());
       }
     }
     return numbers.operands().subList(0, count).stream()

@@ -48,7 +48,9 @@ final class StructBuilder implements RowBuilder {
     Type type = parent == null ? requireNonNull(scope.row) : parent.type();
     if (type.kind() != Kind.STRUCT) {
       throw star.place()
-          .mistake("beside a schema, only a STRUCT has fields to take, and this is a " + type);
+          .mistake(
+              "beside a schema, only a STRUCT has fields to take, and this is "
+                  + type.withArticle());
     }
     for (Field field : type.fields()) {
       add(

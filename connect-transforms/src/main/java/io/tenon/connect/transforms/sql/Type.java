@@ -136,6 +136,10 @@ record Type(Kind kind, @Nullable Schema schema) {
     return kind.name();
   }
 
+  String withArticle() {
+    return kind.withArticle();
+  }
+
   private int parameter(String name) {
     return schema == null ? UNKNOWN : Wire.parameter(schema, name, UNKNOWN);
   }

@@ -1,0 +1,94 @@
+package io.tenon.connect.core.join;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.stage.Stage;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.components.Versioned;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A transform and a stage that joins records to one kind of table. */
+public abstract class LookupStage<R extends ConnectRecord<R>> implements Stage<R>, Versioned {
+  private @Nullable HeldTable table;
+  private @Nullable Join join;
+
+  /** One task's hold on a table, which is opened on first use. */
+  public interface HeldTable extends LookupTable, AutoCloseable {
+    JoinOptions joinOptions();
+
+    /** Adds the shared table's figures to a task's own. */
+    void showIn(Metrics task);
+
+    /** As {@link Stage#check}. */
+    void check();
+
+    /** As {@link Stage#abort}. */
+    default void abort(Thread caller) {}
+
+    @Override
+    void close();
+  }
+
+  protected LookupStage() {}
+
+  /** Opens nothing: a worker waits for this call, and does not always close what it configures. */
+  protected abstract HeldTable hold(Map<String, ?> options, boolean inStage);
+
+  @Override
+  public final String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public final void configure(Map<String, ?> options) {
+    setUp(options, false);
+  }
+
+  @Override
+  public final void configureStage(Map<String, ?> options, Metrics metrics) {
+    setUp(options, true).showIn(metrics);
+  }
+
+  @Override
+  public final @Nullable R apply(R record) {
+    return requireNonNull(join).apply(record);
+  }
+
+  @Override
+  public final void applyAll(List<R> records, Results<R> results) {
+    requireNonNull(join).applyAll(records, results);
+  }
+
+  @Override
+  public final boolean keepsTopic(Map<String, String> options) {
+    return true;
+  }
+
+  @Override
+  public final void check() {
+    requireNonNull(table).check();
+  }
+
+  @Override
+  public final void abort(Thread caller) {
+    requireNonNull(table).abort(caller);
+  }
+
+  @Override
+  public final void close() {
+    if (table != null) {
+      table.close();
+    }
+  }
+
+  private HeldTable setUp(Map<String, ?> options, boolean inStage) {
+    table = hold(options, inStage);
+    join = new Join(table.joinOptions(), table);
+    return table;
+  }
+}

@@ -1,0 +1,246 @@
+package io.tenon.connect.transforms;
+
+import static io.tenon.connect.transforms.Servers.Kafka.BROKER;
+import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
+import static io.tenon.connect.transforms.Tables.awaitJoin;
+import static io.tenon.connect.transforms.Tables.join;
+import static io.tenon.connect.transforms.Tables.joinAt;
+import static io.tenon.connect.transforms.Tables.with;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.KafkaBroker;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** How a table loads, follows its topic, and meets outages, on a real broker. */
+class TableFollowingTest {
+  @RegisterExtension final Tables table = new Tables();
+  @TempDir Path folder;
+
+  @Test
+  void noRecordIsJoinedBeforeTheWholeTableIsLoaded() {
+    table.create(3);
+    IntStream.range(10, 200_009).forEach(n -> table.put("p" + n, "{'name':'other'}"));
+    table.put("p9", "{'name':'lamp'}");
+
+    assertThat(joinAt(table.lookup(), 1L, "{'id':'p9'}")).isEqualTo("{'id':'p9','name':'lamp'}");
+    assertThat(table.metric("rows")).isEqualTo(200_000);
+    assertThat(table.metric("lag")).isZero();
+    assertThat(table.metric("bytes") / 200_000).isBetween(40L, 100L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"memory", "RocksDB"})
+  void tableFollowsItsTopicAndItsNewPartitions(String store) {
+    table.create(1);
+    table.put(1, "{'name':'first'}");
+    table.put(1, "{'name':'last'}");
+    table.put(2, "{'name':'gone'}");
+    table.put(2, null);
+    TopicLookup<SinkRecord> lookup = table.lookup("store=" + store, "store.dir=" + folder);
+    assertThat(join(lookup, "{'id':1}")).isEqualTo("{'id':1,'name':'last'}");
+    assertThat(join(lookup, "{'id':2}")).isEqualTo("{'id':2,'name':null}");
+    assertThat(join(lookup, "{'id':null}")).isEqualTo("{'id':null,'name':null}");
+
+    table.put(1, null);
+    TOPICS.growTo(table.topic, 2);
+    TOPICS.send(new ProducerRecord<>(table.topic, 1, "3", "{\"name\":\"new\",\"tier\":\"gold\"}"));
+
+    awaitJoin(lookup, "{'id':3}", "{'id':3,'name':'new','tier':'gold'}");
+    awaitJoin(lookup, "{'id':1}", "{'id':1,'name':null,'tier':null}");
+    assertThat(table.metric("rows")).isEqualTo(1);
+  }
+
+  @Test
+  void onlyCommittedRecordsCountAndTheLoadWaitsForThoseBehindAnOpenTransaction() throws Exception {
+    table.create(1);
+    try (KafkaProducer<String, String> open = TOPICS.transaction()) {
+      open.send(new ProducerRecord<>(table.topic, "1", "{\"name\":\"aborted\"}")).get();
+      table.put(2, "{'name':'committed'}");
+      TopicLookup<SinkRecord> lookup = table.lookup();
+      CompletableFuture<String> joined =
+          CompletableFuture.supplyAsync(
+              () -> join(lookup, "{'id':2}"), work -> new Thread(work).start());
+      Await.pause(Duration.ofMillis(700));
+      assertThat(joined).isNotDone();
+
+      open.abortTransaction();
+
+      assertThat(joined.get()).isEqualTo("{'id':2,'name':'committed'}");
+      assertThat(join(lookup, "{'id':1}")).isEqualTo("{'id':1,'name':null}");
+    }
+  }
+
+  @Test
+  void rowsBehindATransactionThatOpensLaterMakeRecordsWait() throws Exception {
+    table.create(1);
+    table.put(1, "{'name':'old'}");
+    TopicLookup<SinkRecord> lookup = table.lookup("max.staleness.ms=1000");
+    assertThat(join(lookup, "{'id':1}")).contains("old");
+    try (KafkaProducer<String, String> open = TOPICS.transaction()) {
+      open.send(new ProducerRecord<>(table.topic, "2", "{}")).get();
+      table.put(1, "{'name':'new'}");
+      Await.until(
+          "the table to be stale",
+          () -> table.metric("staleness-ms") > 1000 && table.metric("lag") == 2);
+      CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS)
+          .execute(open::commitTransaction);
+
+      assertThat(join(lookup, "{'id':1}")).contains("new");
+    }
+  }
+
+  @Test
+  void keyThatHasMovedToAnotherPartitionKeepsItsLaterRow() {
+    table.create(2);
+    for (int old = 0; old < 2; old++) {
+      TOPICS.send(
+          new ProducerRecord<>(table.topic, old, 1000L, "changed" + old, "{\"name\":\"old\"}"));
+      TOPICS.send(
+          new ProducerRecord<>(table.topic, old, 1000L, "deleted" + old, "{\"name\":\"old\"}"));
+      TOPICS.send(
+          new ProducerRecord<>(table.topic, 1 - old, 2000L, "changed" + old, "{\"name\":\"new\"}"));
+      TOPICS.send(
+          new ProducerRecord<>(table.topic, 1 - old, 2000L, "deleted" + old, (String) null));
+    }
+    TopicLookup<SinkRecord> lookup = table.lookup();
+
+    assertThat(
+            Stream.of("changed0", "changed1", "deleted0", "deleted1")
+                .map(key -> join(lookup, "{'id':'" + key + "'}").replaceAll(".*:|}", "")))
+        .containsExactly("'new'", "'new'", "null", "null");
+  }
+
+  @Test
+  void tasksShareOneTableThatGoesWithTheLast() {
+    table.create(1);
+    table.put(1, "{'name':'a','tier':'b'}");
+    TopicLookup<SinkRecord> first = table.lookup("select=name");
+    TopicLookup<SinkRecord> second = table.lookup("select=tier");
+    assertThat(table.beans()).isEmpty();
+
+    assertThat(List.of(join(first, "{'id':1}"), join(second, "{'id':1}")))
+        .containsExactly("{'id':1,'name':'a'}", "{'id':1,'tier':'b'}");
+    assertThat(table.beans()).hasSize(1);
+    first.close();
+    assertThat(join(second, "{'id':1}")).contains("'b'");
+    second.close();
+    assertThat(table.beans()).isEmpty();
+    assertThat(Thread.getAllStackTraces().keySet())
+        .noneMatch(thread -> thread.getName().matches(".*tenon-(table|\\d).*"));
+  }
+
+  @Test
+  void saslSettingsPassThroughAndAWrongPasswordFailsAtOnce() {
+    table.create(1);
+    table.put(1, "{'name':'a'}");
+
+    assertThat(join(table.lookup(login(KafkaBroker.PASSWORD)), "{'id':1}")).contains("'a'");
+    assertThatThrownBy(() -> join(table.lookup(login("hunter2")), "{'id':1}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContaining("Authentication failed")
+        .hasMessageNotContaining("hunter2");
+    assertThatThrownBy(
+            () ->
+                join(
+                    table.lookup(
+                        with(login("x"), "consumer.sasl.jaas.config=Module required hunter2;")),
+                    "{'id':1}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContaining("sasl.jaas.config")
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void brokerThatIsAwayIsAnOutageAndNeverAStaleAnswer() {
+    table.create(1);
+    table.put(1, "{'name':'a'}");
+    TopicLookup<SinkRecord> patient = table.lookup("max.staleness.ms=1000");
+    TopicLookup<SinkRecord> impatient =
+        table.lookup("max.staleness.ms=1000", "retry.timeout.ms=200");
+    assertThat(join(patient, "{'id':1}")).contains("'a'");
+
+    BROKER.kill();
+    Await.pause(Duration.ofMillis(1100));
+    CompletableFuture<String> waiting =
+        CompletableFuture.supplyAsync(
+            () -> join(patient, "{'id':1}"), work -> new Thread(work).start());
+    assertThatThrownBy(() -> join(impatient, "{'id':1}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContainingAll("is not current", "retry.timeout.ms");
+    assertThat(waiting).isNotDone();
+    BROKER.start();
+
+    assertThat(waiting.join()).contains("'a'");
+    table.put(1, "{'name':'b'}");
+    awaitJoin(patient, "{'id':1}", "{'id':1,'name':'b'}");
+    assertThat(table.metric("rebuilds")).isZero();
+  }
+
+  /** Kills the consumer that it is in, once. */
+  public static final class Saboteur
+      implements org.apache.kafka.clients.consumer.ConsumerInterceptor<byte[], byte[]> {
+    static final AtomicBoolean ARMED = new AtomicBoolean();
+
+    @Override
+    public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
+      if (ARMED.getAndSet(false)) {
+        throw new AssertionError("the consumer has died");
+      }
+      return records;
+    }
+
+    @Override
+    public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+    @Override
+    public void configure(Map<String, ?> options) {}
+
+    @Override
+    public void close() {}
+  }
+
+  @Test
+  void consumerThatDiesIsReplacedAndLosesNoRow() {
+    table.create(1);
+    table.put(1, "{'name':'a'}");
+    TopicLookup<SinkRecord> lookup =
+        table.lookup("consumer.interceptor.classes=" + Saboteur.class.getName());
+    assertThat(join(lookup, "{'id':1}")).contains("'a'");
+
+    Saboteur.ARMED.set(true);
+    table.put(1, "{'name':'b'}");
+
+    awaitJoin(lookup, "{'id':1}", "{'id':1,'name':'b'}");
+    assertThat(Saboteur.ARMED).isFalse();
+  }
+
+  private static String[] login(String password) {
+    return with(
+        KafkaBroker.login(password).entrySet().stream()
+            .map(setting -> "consumer." + setting)
+            .toArray(String[]::new),
+        "bootstrap.servers=" + BROKER.saslAddress());
+  }
+}

@@ -136,7 +136,9 @@ class StreamQueryIT {
                 "stages.s.type=Select",
                 "stages.s.sql=SELECT * WHERE n < 3",
                 "heartbeat.topic=" + cluster.name + "-beats",
-                "heartbeat.interval.ms=100"));
+                "heartbeat.interval.ms=100",
+                "errors.tolerance=all"));
+    assertThat(WORKER.log()).contains("With errors.tolerance=all, the worker skips");
     Await.until(
         "the offset of a heartbeat",
         () ->
@@ -169,14 +171,14 @@ class StreamQueryIT {
         .containsExactly("0", "1", "2", "2", "0", "1", "2");
   }
 
-  /** Each fetch brings one row and takes 600 ms, so the load outlasts the poll interval. */
+  /** Each fetch brings one row and takes a second, so the load outlasts the poll interval. */
   @ParameterizedTest
   @CsvSource({"stages, 1", "transforms, 2"})
   void longLoadStallsNoWorkerAndMakesNoLoopOfRebalances(String list, int joins) {
     TOPICS.create(cluster.name, 1);
     cluster.database.execute("CREATE TABLE t (id int PRIMARY KEY, customer_id int, name text)");
     cluster.send(1, "{'customer_id':9}");
-    Map<String, String> sink = cluster.sink("consumer.override.max.poll.interval.ms=4000");
+    Map<String, String> sink = cluster.sink("consumer.override.max.poll.interval.ms=6000");
     WORKER
         .api()
         .submit(
@@ -186,7 +188,7 @@ class StreamQueryIT {
                 sink,
                 "consumer.max.partition.fetch.bytes=1",
                 "consumer.fetch.min.bytes=100000",
-                "consumer.fetch.max.wait.ms=600",
+                "consumer.fetch.max.wait.ms=1000",
                 "retry.timeout.ms=500"));
     Await.until(
         "the load",

@@ -26,6 +26,9 @@ import org.apache.kafka.common.config.ConfigDef;
  * @param epochUnit what a bare number counts, in any column but a date
  */
 public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
+  /** For values that no option says how to read. */
+  public static final Temporals UTC_MILLIS = new Temporals(ZoneOffset.UTC, ChronoUnit.MILLIS);
+
   private static final String ZONE = "db.timezone";
   private static final String EPOCH_UNIT = "epoch.unit";
   private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+(\\.\\d+)?");

@@ -73,7 +73,8 @@ public final class RawData {
     return isRaw(record.value()) ? written(values, topic, value, record.value()) : value;
   }
 
-  private static boolean isRaw(@Nullable Object data) {
+  /** Whether this is bytes or text, which only a format gives fields. */
+  public static boolean isRaw(@Nullable Object data) {
     return data instanceof byte[] || data instanceof ByteBuffer || data instanceof String;
   }
 

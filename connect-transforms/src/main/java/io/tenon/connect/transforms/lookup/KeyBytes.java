@@ -12,8 +12,6 @@ import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.UUID;
 import org.apache.kafka.connect.data.Schema;
@@ -21,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keys as bytes that are the same just when the values are equal: 42, 42.0 and "42" are. */
 final class KeyBytes {
-  private static final Temporals UTC = new Temporals(ZoneOffset.UTC, ChronoUnit.MILLIS);
+  private static final Temporals UTC = Temporals.UTC_MILLIS;
 
   private static final ValueType NUMBER =
       source -> {

@@ -14,8 +14,6 @@ import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.StructShape;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,11 +28,7 @@ import org.slf4j.LoggerFactory;
 final class Selection {
   private static final Logger LOG = LoggerFactory.getLogger(Selection.class);
   private static final Fit.Rules RULES =
-      new Fit.Rules(
-          new ScalarTypes(new Temporals(ZoneOffset.UTC, ChronoUnit.MILLIS)),
-          true,
-          name -> name,
-          Nulls.KEEP);
+      new Fit.Rules(new ScalarTypes(Temporals.UTC_MILLIS), true, name -> name, Nulls.KEEP);
 
   final LookupTable.Signature signature;
 

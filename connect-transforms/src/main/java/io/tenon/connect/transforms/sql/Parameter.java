@@ -8,8 +8,6 @@ import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import java.time.DateTimeException;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Function;
@@ -27,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 record Parameter(
     String wanted, Set<Kind> accepts, Function<Temporals, ValueType> reader, boolean costly) {
   /** Where a schema says that a number is one, it counts milliseconds, as ROWTIME does. */
-  static final Temporals MILLISECONDS = new Temporals(ZoneOffset.UTC, ChronoUnit.MILLIS);
+  static final Temporals MILLISECONDS = Temporals.UTC_MILLIS;
 
   private static final Set<Kind> NUMBERS =
       EnumSet.of(Kind.INT, Kind.BIGINT, Kind.DECIMAL, Kind.DOUBLE, Kind.STRING);

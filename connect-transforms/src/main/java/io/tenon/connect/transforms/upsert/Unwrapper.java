@@ -10,7 +10,6 @@ import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.transforms.format.RawData;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +95,7 @@ public final class Unwrapper implements AutoCloseable {
       return canal.read(value);
     } else if (MaxwellEvents.recognises(value)) {
       return MaxwellEvents.read(value, key);
-    } else if (value instanceof byte[] || value instanceof ByteBuffer || value instanceof String) {
+    } else if (RawData.isRaw(value)) {
       throw new BadRecordException(
           "the value is "
               + (value instanceof String ? "text" : "bytes")

@@ -5,8 +5,6 @@ import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Nulls;
 import io.tenon.connect.converters.data.ScalarTypes;
 import io.tenon.connect.core.value.Temporals;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.data.Schema;
@@ -32,12 +30,7 @@ final class ReadPlans {
     /** For text that comes with its schema, as Kafka's converter writes it. */
     static Style ofKafka(boolean refusesUnknown, Nulls nulls, Budget budget) {
       return new Style(
-          new ScalarTypes(new Temporals(ZoneOffset.UTC, ChronoUnit.MILLIS)),
-          true,
-          true,
-          refusesUnknown,
-          nulls,
-          budget);
+          new ScalarTypes(Temporals.UTC_MILLIS), true, true, refusesUnknown, nulls, budget);
     }
   }
 

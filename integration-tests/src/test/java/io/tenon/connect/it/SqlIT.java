@@ -189,6 +189,24 @@ class SqlIT {
         .noneMatch(record -> String.valueOf(record.value()).contains("\"after\""));
   }
 
+  @Test
+  void eventsOfMaxwellAndCanalKeepATableThroughAStage() {
+    TOPICS.create(cluster.name, 1);
+    cluster.database.execute("CREATE TABLE t (id int PRIMARY KEY, qty int)");
+    WORKER.api().submit(cluster.name, cluster.sink("stages=unwrap", "stages.unwrap.type=ToUpsert"));
+
+    cluster.send(
+        0,
+        "{'type':'INSERT','isDdl':false,'pkNames':['id'],'data':[{'id':'1','qty':'5'},{'id':'2','qty':'6'}]}");
+    cluster.send(
+        0,
+        "{'database':'shop','table':'t','type':'update','primary_key_columns':['id'],'data':{'id':3,'qty':5},'old':{'id':1}}");
+    cluster.awaitCommitted(WORKER, 2);
+
+    assertThat(cluster.database.rows("TABLE t ORDER BY id")).containsExactly("2|6", "3|5");
+    assertThat(cluster.deadLetters()).isEmpty();
+  }
+
   private void view(String time) {
     cluster.send(0, "{'page':'home','viewed_at':'2024-03-01T" + time + "Z'}");
   }

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -267,6 +268,30 @@ class StreamQueryIT {
       survivor.kill();
       victim.kill();
     }
+  }
+
+  @Test
+  void workerWithNoExactlyOnceSupportLosesNothingThroughAKill() {
+    TOPICS.create(cluster.name, 4);
+    TOPICS.create(cluster.output(), 4);
+    AtomicBoolean ending = new AtomicBoolean();
+    CompletableFuture<Integer> sent =
+        CompletableFuture.supplyAsync(() -> produce(ending), work -> new Thread(work).start());
+    try {
+      WORKER.api().submit(cluster.name, cluster.query());
+      awaitSize(WORKER, cluster.name, cluster.output(), 1000);
+      WORKER.kill();
+      WORKER.start();
+    } finally {
+      ending.set(true);
+    }
+    Set<String> keys = Set.copyOf(IntStream.range(0, sent.join()).mapToObj(n -> "k" + n).toList());
+    Supplier<Set<String>> written =
+        () -> Set.copyOf(TOPICS.read(cluster.output()).stream().map(ConsumerRecord::key).toList());
+
+    Await.until("every record", () -> written.get().size() >= keys.size());
+
+    assertThat(written.get()).isEqualTo(keys);
   }
 
   private int produce(AtomicBoolean ending) {

@@ -32,18 +32,20 @@ import org.jspecify.annotations.Nullable;
 public final class Topics implements AutoCloseable {
   private final String broker;
   private final Admin admin;
-  private final KafkaProducer<byte[], byte[]> producer;
+  private volatile KafkaProducer<byte[], byte[]> producer;
   private final AtomicReference<@Nullable Exception> sendFailure = new AtomicReference<>();
 
   Topics(String broker) {
     this.broker = broker;
     admin = Admin.create(Map.of("bootstrap.servers", broker));
-    producer =
-        new KafkaProducer<>(
-            Map.of(
-                "bootstrap.servers", broker, "batch.size", 256 * 1024, "metadata.max.age.ms", 1000),
-            new ByteArraySerializer(),
-            new ByteArraySerializer());
+    producer = newProducer(broker);
+  }
+
+  private static KafkaProducer<byte[], byte[]> newProducer(String broker) {
+    return new KafkaProducer<>(
+        Map.of("bootstrap.servers", broker, "batch.size", 256 * 1024, "metadata.max.age.ms", 1000),
+        new ByteArraySerializer(),
+        new ByteArraySerializer());
   }
 
   public void create(String topic, int partitions) {
@@ -118,7 +120,10 @@ public final class Topics implements AutoCloseable {
     Await.until(topic + " to have leaders", () -> hasLeaders(topic, partitions));
   }
 
+  /** A producer that has written to the topic would have the broker create it again. */
   public void delete(String topic) {
+    producer.close();
+    producer = newProducer(broker);
     Unchecked.call(() -> admin.deleteTopics(List.of(topic)).all().get());
   }
 

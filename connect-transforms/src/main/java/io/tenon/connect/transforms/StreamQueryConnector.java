@@ -1,31 +1,19 @@
 package io.tenon.connect.transforms;
 
-import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.Validation;
-import io.tenon.connect.core.plugin.Version;
-import io.tenon.connect.core.source.Handover;
+import io.tenon.connect.core.source.HandoverConnector;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.transforms.query.StoredOffsets;
 import io.tenon.connect.transforms.query.StreamOptions;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.source.ExactlyOnceSupport;
-import org.apache.kafka.connect.source.SourceConnector;
 import org.jspecify.annotations.Nullable;
 
 /** Reads topics, takes their records through stages, and writes a topic. */
-public final class StreamQueryConnector extends SourceConnector {
-  private Map<String, String> options = Map.of();
-
-  @Override
-  public String version() {
-    return Version.CURRENT;
-  }
-
+public final class StreamQueryConnector extends HandoverConnector {
   @Override
   public ConfigDef config() {
     return StreamOptions.definition();
@@ -40,19 +28,8 @@ public final class StreamQueryConnector extends SourceConnector {
   }
 
   @Override
-  public void start(Map<String, String> submitted) {
-    options = new HashMap<>(submitted);
-    Handover.logAdvice(submitted);
-  }
-
-  @Override
   public Class<? extends Task> taskClass() {
     return StreamQueryTask.class;
-  }
-
-  @Override
-  public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return TaskConfigs.of(options, maxTasks);
   }
 
   @Override
@@ -66,7 +43,4 @@ public final class StreamQueryConnector extends SourceConnector {
     StoredOffsets.check(offsets);
     return true;
   }
-
-  @Override
-  public void stop() {}
 }

@@ -58,6 +58,12 @@ public final class OptionGroup {
         doc);
   }
 
+  /** An option whose values, in any letter case, cannot be an enum's constants. */
+  public OptionGroup requiredChoice(String name, List<String> spellings, String doc) {
+    Choices choices = new Choices(spellings);
+    return define(name, ConfigDef.Type.STRING, ConfigDef.NO_DEFAULT_VALUE, choices, choices, doc);
+  }
+
   /** Reads an option that {@link #choice} defined. */
   public static <E extends Enum<E>> E chosen(AbstractConfig config, String name, Class<E> type) {
     return Enum.valueOf(type, config.getString(name).toUpperCase(Locale.ROOT));

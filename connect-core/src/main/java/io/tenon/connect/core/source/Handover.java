@@ -1,5 +1,6 @@
 package io.tenon.connect.core.source;
 
+import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.TaskThreads;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * Makes a source's records on a thread of their own. That overlaps the worker's converting and
  * sending, and keeps a wait out of {@code poll}, where the worker could not stop it.
  */
-public final class Handover implements AutoCloseable {
+public final class Handover {
   private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
   private static final int BATCHES_AHEAD = 2;
   private static final int UNSENT_AT_MOST = 1000;
@@ -37,8 +38,22 @@ public final class Handover implements AutoCloseable {
   private @Nullable Thread thread;
   private Consumer<Thread> abort = thread -> {};
 
+  /**
+   * A source's own part. It gives batches for as long as the hand-over is open, and then frees what
+   * it holds.
+   */
+  public interface Work extends Runnable {
+    /** Of this kind of source, for its thread and its metrics. */
+    String name();
+
+    Metrics metrics();
+
+    /** Ends any wait of the thread that an interrupt does not. */
+    void abort(Thread thread);
+  }
+
   /** Takes a task's configuration. */
-  public Handover(Map<String, String> config) {
+  Handover(Map<String, String> config) {
     // Such a worker acknowledges records only once in each interval.
     paced =
         !Objects.toString(config.get("transaction.boundary"), "")
@@ -46,13 +61,8 @@ public final class Handover implements AutoCloseable {
             .equalsIgnoreCase("interval");
   }
 
-  /**
-   * The work gives batches for as long as this {@link #isOpen}, and then frees what it holds.
-   *
-   * @param abort ends any wait of the thread that an interrupt does not
-   */
-  public void start(String name, Runnable work, Consumer<Thread> abort) {
-    this.abort = abort;
+  void start(String name, Work work) {
+    abort = work::abort;
     thread =
         TaskThreads.start(
             name,
@@ -67,18 +77,22 @@ public final class Handover implements AutoCloseable {
   }
 
   /** Tells of the worker's settings that a source cannot make up for. */
-  public static void logAdvice(Map<String, String> connector) {
+  static void logAdvice(Map<String, String> connector) {
     if (!connector.containsKey("producer.override.batch.size")) {
       LOG.info(
           "A worker's producer sends one batch of 16 KB at a time by default. For more speed, set"
               + " producer.override.batch.size=262144");
     }
-    if (Objects.toString(connector.get("errors.tolerance"), "").strip().equalsIgnoreCase("all")) {
+    if (toleratesErrors(connector)) {
       LOG.warn(
           "With errors.tolerance=all, the worker skips any record that it cannot convert or send,"
               + " and a source has no dead-letter queue for those. Leave it at none to lose no"
               + " record");
     }
+  }
+
+  public static boolean toleratesErrors(Map<String, String> connector) {
+    return Objects.toString(connector.get("errors.tolerance"), "").strip().equalsIgnoreCase("all");
   }
 
   public boolean isOpen() {
@@ -99,7 +113,7 @@ public final class Handover implements AutoCloseable {
   }
 
   /** For {@code poll}. A failure is thrown once the batches before it have been taken. */
-  public @Nullable List<SourceRecord> take() throws InterruptedException {
+  @Nullable List<SourceRecord> take() throws InterruptedException {
     awaitProducer();
     Throwable ended = failure;
     List<SourceRecord> batch = ready.poll(ended == null ? POLL_MS : 0, TimeUnit.MILLISECONDS);
@@ -111,14 +125,13 @@ public final class Handover implements AutoCloseable {
   }
 
   /** For {@code commitRecord}, from any thread. */
-  public void sent() {
+  void sent() {
     if (unsent.decrementAndGet() == UNSENT_AT_MOST) {
       LockSupport.unpark(taker);
     }
   }
 
-  @Override
-  public void close() {
+  void close() {
     closing = true;
     Thread running = thread;
     if (running != null && !TaskThreads.finish(running, () -> abort.accept(running), STOP_LIMIT)) {

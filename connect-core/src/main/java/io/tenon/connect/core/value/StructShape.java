@@ -28,6 +28,15 @@ public final class StructShape {
     if (schema.isOptional() && schema.defaultValue() == null) {
       return schema;
     }
+    return copy(schema).optional().build();
+  }
+
+  /** The same schema, which takes no null. */
+  public static Schema required(Schema schema) {
+    return copy(schema).build();
+  }
+
+  private static SchemaBuilder copy(Schema schema) {
     SchemaBuilder builder =
         switch (schema.type()) {
           case ARRAY -> SchemaBuilder.array(schema.valueSchema());
@@ -37,7 +46,7 @@ public final class StructShape {
     if (schema.type() == Schema.Type.STRUCT) {
       schema.fields().forEach(field -> builder.field(field.name(), field.schema()));
     }
-    return described(builder, schema).optional().build();
+    return described(builder, schema);
   }
 
   /** Gives the builder the name, version, doc and parameters of a schema. */

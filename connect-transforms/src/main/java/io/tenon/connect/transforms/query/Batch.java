@@ -1,11 +1,9 @@
 package io.tenon.connect.transforms.query;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.source.Handover;
-import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.source.StagedBatch;
 import io.tenon.connect.core.stage.StageChain;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -16,13 +14,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes one poll's records through the stages and hands the results over. All that a record becomes
- * goes in one hand-over, so that a transaction holds all of it or none.
- */
-final class Batch implements Results<SourceRecord> {
-  private static final int MAX_RESULTS_OF_A_RECORD = 1_000_000;
-
+/** Takes one poll's records through the stages, and its bad ones to their topic. */
+final class Batch implements StagedBatch.Source {
   /** What the batches of a task share. */
   record Parts(
       StreamOptions options,
@@ -37,14 +30,6 @@ final class Batch implements Results<SourceRecord> {
   private final Parts parts;
   private final Placement placement;
   private final List<Taken> taken = new ArrayList<>();
-  private final List<SourceRecord> ofCurrent = new ArrayList<>();
-  private List<SourceRecord> ready = new ArrayList<>();
-  private int current = -1;
-  private int lastRejected = -1;
-  private int answered;
-
-  /** A bad record with nowhere to go. What came before it is still handed over. */
-  private @Nullable BadRecordException fatal;
 
   Batch(Parts parts, Placement placement) {
     this.parts = parts;
@@ -60,56 +45,35 @@ final class Batch implements Results<SourceRecord> {
       undecodable = decode(polled.records(cursor.partition), cursor, records);
     }
     parts.metrics.read.add(polled.count());
-    parts.stages.applyAll(records, this);
-    moveTo(records.size());
-    handOver();
-    if (fatal != null || undecodable != null) {
-      throw requireNonNullElse(fatal, undecodable);
+    int filtered = StagedBatch.run(parts.stages, records, this);
+    if (undecodable != null) {
+      throw undecodable;
     }
-    parts.metrics.filtered.add(records.size() - answered);
+    parts.metrics.filtered.add(filtered);
   }
 
   @Override
-  public void add(int index, SourceRecord result) {
-    moveTo(index);
-    if (fatal == null) {
-      ofCurrent.add(result);
-    }
-    if (ofCurrent.size() > MAX_RESULTS_OF_A_RECORD) {
-      ofCurrent.clear();
-      fatal =
-          new BadRecordException(
-              Position.of(result)
-                  + ": the stages make more than "
-                  + MAX_RESULTS_OF_A_RECORD
-                  + " records of it");
-    }
+  public SourceRecord finish(int index, SourceRecord result, boolean last) {
+    Taken source = taken.get(index);
+    String topic = placement.topic(result, source.cursor);
+    return StagedBatch.placed(
+        result,
+        source.cursor.key,
+        source.cursor.handOver(source.consumed.offset() + (last ? 1 : 0)),
+        topic,
+        placement.partition(result, source.cursor, topic));
   }
 
   @Override
-  public void reject(int index, BadRecordException cause) {
-    moveTo(index);
-    if (fatal == null && index != lastRejected) {
-      lastRejected = index;
-      fatal = deadLetter(taken.get(index), cause);
-    }
-    if (fatal != null) {
-      ofCurrent.clear();
-    }
+  public @Nullable BadRecordException reject(int index, BadRecordException cause) {
+    return deadLetter(taken.get(index), cause);
   }
 
-  /**
-   * Each hand-over may cost a transaction, so results wait for their batch's end, or until it is
-   * full.
-   */
   @Override
-  public void flush() {}
-
-  private void handOver() {
+  public void handOver(List<SourceRecord> ready) {
     parts.deadLetters.settle();
     parts.metrics.written.add(ready.size());
     parts.handover.give(ready);
-    ready = new ArrayList<>();
   }
 
   /** Stops at a record that fails the task, and returns its failure. */
@@ -139,36 +103,5 @@ final class Batch implements Results<SourceRecord> {
     }
     parts.deadLetters.send(bad.consumed, placed);
     return null;
-  }
-
-  /** Only a record's last result carries the offset past it, so a crash repeats and never skips. */
-  private void moveTo(int index) {
-    if (index == current) {
-      return;
-    }
-    for (int i = 0; i < ofCurrent.size(); i++) {
-      Taken source = taken.get(current);
-      SourceRecord result = ofCurrent.get(i);
-      String topic = placement.topic(result, source.cursor);
-      ready.add(
-          new SourceRecord(
-              source.cursor.key,
-              source.cursor.handOver(
-                  source.consumed.offset() + (i == ofCurrent.size() - 1 ? 1 : 0)),
-              topic,
-              placement.partition(result, source.cursor, topic),
-              result.keySchema(),
-              result.key(),
-              result.valueSchema(),
-              result.value(),
-              result.timestamp(),
-              result.headers()));
-    }
-    ofCurrent.clear();
-    current = index;
-    answered += index < taken.size() ? 1 : 0;
-    if (ready.size() >= StageChain.BATCH) {
-      handOver();
-    }
   }
 }

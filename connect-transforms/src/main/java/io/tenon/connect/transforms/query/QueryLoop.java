@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageChain;
@@ -15,10 +16,9 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
-import org.jspecify.annotations.Nullable;
 
 /** One task's reading, on a thread of its own. After an outage it goes on with new clients. */
-public final class QueryLoop implements AutoCloseable {
+public final class QueryLoop implements Handover.Work {
   private static final long SURVEY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private final StreamOptions options;
@@ -29,9 +29,9 @@ public final class QueryLoop implements AutoCloseable {
   private final Batch.Parts parts;
   private long heartbeatAt = System.nanoTime();
 
-  public QueryLoop(Map<String, String> config, SourceTaskContext context) {
+  public QueryLoop(Map<String, String> config, SourceTaskContext context, Handover handover) {
     options = StreamOptions.of(config);
-    handover = new Handover(config);
+    this.handover = handover;
     int task = TaskConfigs.number(config);
     cursors = new Cursors(options, task, TaskConfigs.count(config), context.offsetStorageReader());
     retry = new Retry(options.retry(), metrics.retries::increment);
@@ -39,26 +39,25 @@ public final class QueryLoop implements AutoCloseable {
     StageChain<SourceRecord> stages = new StageChain<>(StageOptions.of(config), metrics.bean);
     parts =
         new Batch.Parts(options, decoder, stages, new DeadLetterTopic(options), handover, metrics);
-    metrics.bean.publish("query", "connector", options.name(), "task", Integer.toString(task));
-    metrics.bean.publishTo(SourceTaskContext.class, context);
-    handover.start("tenon-query-" + options.name() + "-" + task, this::run, stages::abort);
-  }
-
-  public @Nullable List<SourceRecord> poll() throws InterruptedException {
-    return handover.take();
-  }
-
-  public void sent() {
-    handover.sent();
   }
 
   @Override
-  public void close() {
-    handover.close();
-    metrics.bean.close();
+  public String name() {
+    return "query";
   }
 
-  private void run() {
+  @Override
+  public Metrics metrics() {
+    return metrics.bean;
+  }
+
+  @Override
+  public void abort(Thread thread) {
+    parts.stages().abort(thread);
+  }
+
+  @Override
+  public void run() {
     StageChain<SourceRecord> stages = parts.stages();
     DeadLetterTopic deadLetters = parts.deadLetters();
     try (stages;

@@ -1,0 +1,32 @@
+package io.tenon.connect.core.source;
+
+import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.plugin.Version;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/** A source whose tasks all get its options, and divide the work by their numbers. */
+public abstract class HandoverConnector extends SourceConnector {
+  private Map<String, String> options = Map.of();
+
+  @Override
+  public final String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public void start(Map<String, String> submitted) {
+    options = new HashMap<>(submitted);
+    Handover.logAdvice(submitted);
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return TaskConfigs.of(options, maxTasks);
+  }
+
+  @Override
+  public final void stop() {}
+}

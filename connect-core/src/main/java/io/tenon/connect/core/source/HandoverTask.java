@@ -1,0 +1,62 @@
+package io.tenon.connect.core.source;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.plugin.Version;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.apache.kafka.connect.source.SourceTaskContext;
+import org.jspecify.annotations.Nullable;
+
+/** A source's task, whose records are made behind a {@link Handover}. */
+public abstract class HandoverTask extends SourceTask {
+  private @Nullable Handover handover;
+  private @Nullable Metrics metrics;
+
+  /** Must not wait for any server. */
+  protected abstract Handover.Work open(Map<String, String> config, Handover handover);
+
+  @Override
+  public final String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public final void start(Map<String, String> config) {
+    Handover started = new Handover(config);
+    handover = started;
+    Handover.Work work = open(config, started);
+    String connector = TaskConfigs.connectorName(config);
+    String task = Integer.toString(TaskConfigs.number(config));
+    Metrics figures = work.metrics();
+    metrics = figures;
+    figures.publish(work.name(), "connector", connector, "task", task);
+    figures.publishTo(SourceTaskContext.class, context);
+    started.start(String.join("-", "tenon", work.name(), connector, task), work);
+  }
+
+  @Override
+  public final @Nullable List<SourceRecord> poll() throws InterruptedException {
+    return requireNonNull(handover).take();
+  }
+
+  @Override
+  public final void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    requireNonNull(handover).sent();
+  }
+
+  @Override
+  public final void stop() {
+    if (handover != null) {
+      handover.close();
+    }
+    if (metrics != null) {
+      metrics.close();
+    }
+  }
+}

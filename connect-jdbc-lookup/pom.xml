@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tenon-connect-jdbc-lookup</artifactId>
-  <description>The JDBC sink and lookup, and their dialects.</description>
+  <description>The JDBC sink, source and lookup, and their dialects.</description>
 
   <properties>
     <engines>POSTGRES,MARIADB,SQLITE,H2</engines>

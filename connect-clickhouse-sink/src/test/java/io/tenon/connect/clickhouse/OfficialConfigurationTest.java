@@ -1,17 +1,15 @@
 package io.tenon.connect.clickhouse;
 
 import static io.tenon.connect.clickhouse.TestServer.SERVER;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.localstack.CapturedLog;
 import io.tenon.connect.localstack.Certificate;
 import io.tenon.connect.localstack.SinkRun;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -62,20 +60,16 @@ class OfficialConfigurationTest {
                     "clickhouseSettings=async_insert=1,"
                         + " wait_for_async_insert=1,send_progress_in_http_headers=1"))
             .toArray(String[]::new);
-    ByteArrayOutputStream log = new ByteArrayOutputStream();
-    PrintStream usual = System.err;
-    System.setErr(new PrintStream(log, true, UTF_8));
-    try {
+    CapturedLog log = new CapturedLog();
+    try (log) {
       new ClickHouseTableSinkConnector().start(db.options(all));
-    } finally {
-      System.setErr(usual);
     }
 
     assertThat(db.problems(all)).isEmpty();
     db.intolerantSink(all).add(null, "{'id':1}").flush();
 
     assertThat(db.rows("SELECT count() FROM t, tenon_intents FINAL")).containsExactly("1");
-    assertThat(log.toString(UTF_8))
+    assertThat(log.text())
         .contains(
             Stream.of(inert).map(option -> option.split("=")[0] + " has no effect: ").toList())
         .contains("max_queued_buffers", "read_committed");

@@ -51,6 +51,27 @@ enum Engine {
     return this == POSTGRES || this == PGBOUNCER;
   }
 
+  /** The type of a column that the database numbers. */
+  String serial() {
+    return switch (this) {
+      case POSTGRES, PGBOUNCER -> "serial";
+      case MARIADB, MYSQL, H2 -> "int AUTO_INCREMENT";
+      case SQLITE -> "integer";
+    };
+  }
+
+  /** The type of a column of microseconds that starts as the time of its row's insert. */
+  String stamp() {
+    return isPostgres()
+        ? "timestamptz NOT NULL DEFAULT now()"
+        : "timestamp(6) NOT NULL DEFAULT now(6)";
+  }
+
+  /** The type of a column of microseconds with no zone. */
+  String localTime() {
+    return isMySql() ? "datetime(6)" : "timestamp(6)";
+  }
+
   SqlServer server() {
     client();
     return server;

@@ -67,7 +67,7 @@ final class Lookups {
           new Results<>() {
             @Override
             public void add(int index, SinkRecord result) {
-              outcomes.add(json(result));
+              outcomes.add(Data.json(result));
             }
 
             @Override
@@ -112,13 +112,9 @@ final class Lookups {
   private static String apply(JdbcLookup<SinkRecord> lookup, SinkRecord record) {
     try {
       SinkRecord result = lookup.apply(record);
-      return result == null ? null : json(result);
+      return result == null ? null : Data.json(result);
     } catch (DataException e) {
       return "bad: " + e.getMessage().replaceFirst("^t-0@\\d+: ", "");
     }
-  }
-
-  private static String json(SinkRecord record) {
-    return record.value() == null ? "null" : Data.json(record);
   }
 }

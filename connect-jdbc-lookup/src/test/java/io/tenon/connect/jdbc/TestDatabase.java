@@ -4,6 +4,7 @@ import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.Postgres;
 import io.tenon.connect.localstack.SinkRun;
 import io.tenon.connect.localstack.Unchecked;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.connect.connector.Connector;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -89,11 +91,17 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   }
 
   static Map<String, String> problems(Map<String, String> options) {
-    return new JdbcTableSinkConnector()
-        .validate(options).configValues().stream()
-            .filter(value -> !value.errorMessages().isEmpty())
-            .collect(
-                Collectors.toMap(ConfigValue::name, value -> value.errorMessages().toString()));
+    return problems(new JdbcTableSinkConnector(), options);
+  }
+
+  Map<String, String> sourceProblems(String... settings) {
+    return problems(new JdbcTableSourceConnector(), options(Lookups.split(settings)));
+  }
+
+  private static Map<String, String> problems(Connector connector, Map<String, String> options) {
+    return connector.validate(options).configValues().stream()
+        .filter(value -> !value.errorMessages().isEmpty())
+        .collect(Collectors.toMap(ConfigValue::name, value -> value.errorMessages().toString()));
   }
 
   /** A sink with a dead-letter queue. */
@@ -108,6 +116,29 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
 
   SinkRun intolerantSink(String... settings) {
     return closeLater(new SinkRun(new JdbcTableSinkTask(), options(settings), false));
+  }
+
+  /** Each setting may be several, with semicolons between them. */
+  SourceRun source(String... settings) {
+    return source(Map.of(), settings);
+  }
+
+  SourceRun source(Map<?, Map<String, Object>> offsets, String... settings) {
+    Map<String, String> options =
+        options("name=source", "poll.interval.ms=50", "retry.backoff.ms=10");
+    options.putAll(options(Lookups.split(settings)));
+    return closeLater(new SourceRun(options, offsets));
+  }
+
+  /** Runs a statement in a transaction that stays open. */
+  Connection begin(String sql) {
+    return Unchecked.call(
+        () -> {
+          Connection open = closeLater(client().connect());
+          open.setAutoCommit(false);
+          open.createStatement().execute(sql);
+          return open;
+        });
   }
 
   JdbcLookup<SinkRecord> lookup(String... settings) {

@@ -10,6 +10,7 @@ import io.tenon.connect.converters.JsonFormatConverter;
 import io.tenon.connect.converters.KafkaFormatConverter;
 import io.tenon.connect.jdbc.JdbcLookup;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
+import io.tenon.connect.jdbc.JdbcTableSourceConnector;
 import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.transforms.Select;
 import io.tenon.connect.transforms.StreamQueryConnector;
@@ -42,6 +43,10 @@ class ManualIT {
                 "JdbcTableSinkConnector",
                 "[The JDBC sink](jdbc-sink.md) explains them.",
                 new JdbcTableSinkConnector().config())
+            + table(
+                "JdbcTableSourceConnector",
+                "[The JDBC source](jdbc-source.md) explains them.",
+                new JdbcTableSourceConnector().config())
             + table(
                 "ClickHouseTableSinkConnector",
                 "[The ClickHouse sink](clickhouse-sink.md) explains them.",

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -65,9 +66,14 @@ public final class Data {
     return new SinkRecord(topic, partition, k.schema(), k.value(), v.schema(), v.value(), offset);
   }
 
-  public static String json(SinkRecord record) {
-    return new String(PLAIN.fromConnectData("t", record.valueSchema(), record.value()), UTF_8)
-        .replace('"', '\'');
+  public static String json(ConnectRecord<?> record) {
+    return json(record.valueSchema(), record.value());
+  }
+
+  public static String json(@Nullable Schema schema, @Nullable Object data) {
+    return data == null
+        ? "null"
+        : new String(PLAIN.fromConnectData("t", schema, data), UTF_8).replace('"', '\'');
   }
 
   private static JsonConverter converter(boolean schemas) {

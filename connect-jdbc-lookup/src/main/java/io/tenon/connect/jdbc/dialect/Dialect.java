@@ -29,6 +29,8 @@ public interface Dialect {
   /** The statements of one sink task. */
   SinkStatements sinkStatements(Temporals temporals, Duration timeout);
 
+  Polling polling(Temporals temporals, Duration timeout);
+
   /** The type of a key column that holds 255 characters of a name, and tells letter cases apart. */
   default String nameType() {
     return "VARCHAR(255)";
@@ -39,11 +41,11 @@ public interface Dialect {
     return "";
   }
 
-  /** Reads the table for lookups, or returns null if there is none. */
+  /** Describes the table to be read, or returns null if there is none. */
   @Nullable ReadableTable readableTable(Connection connection, TableName name, Temporals temporals)
       throws SQLException;
 
-  /** Reads a query's result for lookups. */
+  /** Describes a query's result likewise. */
   ReadableTable readableQuery(Connection connection, String query, Temporals temporals)
       throws SQLException;
 }

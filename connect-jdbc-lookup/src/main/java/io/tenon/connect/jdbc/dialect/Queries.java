@@ -53,7 +53,12 @@ public final class Queries {
 
   /** A user's query as it stands after FROM. It may end with a semicolon or a comment. */
   public static String subquery(String query) {
-    return "(" + query.replaceFirst(";(?:[;\\s]|--[^\\n']*+)*+$", "") + "\n)";
+    return "(" + statement(query) + "\n)";
+  }
+
+  /** A user's query, less any semicolon at its end. */
+  public static String statement(String query) {
+    return query.replaceFirst(";(?:[;\\s]|--[^\\n']*+)*+$", "");
   }
 
   private static PreparedStatement bind(PreparedStatement statement, @Nullable Object[] parameters)

@@ -3,13 +3,17 @@ package io.tenon.connect.jdbc.dialect;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.ValueType;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A table, a view or a query, as a lookup reads it. Columns are named by their position. */
+/**
+ * A table, a view or a query, as a lookup or a source reads it. Columns are named by their
+ * position.
+ */
 public interface ReadableTable {
   /** A column that a key's rows are ordered by. */
   record Order(int column, boolean descending, boolean nullsFirst) {}
@@ -44,6 +48,21 @@ public interface ReadableTable {
 
   /** The optional schema that holds the column's values exactly. */
   Schema schema(int column);
+
+  /**
+   * Throws {@link io.tenon.connect.core.failure.MisconfigurationException} if a source cannot read
+   * it.
+   */
+  Cell cell(int column);
+
+  /** What stands after FROM. */
+  String source();
+
+  /** Binds what {@link #keyType} has coerced, to be compared with the column. */
+  void bind(PreparedStatement statement, int parameter, int column, Object key) throws SQLException;
+
+  /** What {@link Table#version} would be now: null if the table is gone. */
+  @Nullable String version(Connection connection) throws SQLException;
 
   Query query(Reading reading);
 }

@@ -23,6 +23,8 @@ import org.apache.kafka.connect.data.SchemaBuilder;
  * Connect's own time types stop at milliseconds, so times take Debezium's, which keep microseconds.
  */
 public record Readout(Schema schema, Coercion value) {
+  public static final String PRECISION = "connect.decimal.precision";
+
   public static final Readout BOOLEAN = of(SchemaBuilder.bool(), Scalars.BOOLEAN);
   public static final Readout INT8 =
       of(
@@ -50,7 +52,7 @@ public record Readout(Schema schema, Coercion value) {
   /** A Decimal has one scale, so a column that has none is exact only as {@link #TEXT}. */
   public static Readout decimal(int precision, int scale) {
     return of(
-        Decimal.builder(scale).parameter("connect.decimal.precision", Integer.toString(precision)),
+        Decimal.builder(scale).parameter(PRECISION, Integer.toString(precision)),
         source -> value -> Numbers.toDecimal(value).setScale(scale, RoundingMode.UNNECESSARY));
   }
 

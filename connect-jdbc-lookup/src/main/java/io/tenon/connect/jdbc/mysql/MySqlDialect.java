@@ -3,8 +3,10 @@ package io.tenon.connect.jdbc.mysql;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.portable.Parts;
 import io.tenon.connect.jdbc.portable.PortableDialect;
@@ -92,6 +94,11 @@ public final class MySqlDialect implements PortableDialect {
                     + (seconds + 1)
                     + ", max_execution_time = "
                     + timeout.toMillis()));
+  }
+
+  @Override
+  public Polling polling(Temporals temporals, Duration timeout) {
+    return new MySqlPolling(temporals.zone());
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.SqlType;
+import io.tenon.connect.jdbc.dialect.Cell;
 import io.tenon.connect.jdbc.dialect.Readout;
 import io.tenon.connect.jdbc.portable.Codec;
 import io.tenon.connect.jdbc.portable.Codecs;
@@ -46,7 +47,7 @@ final class MySqlTypes implements Parts.Types {
   @Override
   public Codec codec(ColumnFacts column, Codecs common, DatabaseMetaData server)
       throws SQLException {
-    String family = column.typeName().split("[ (]", 2)[0];
+    String family = family(column);
     Integer bits = INTEGER_BITS.get(family);
     if (bits != null) {
       return integer(bits, column.typeName().contains("unsigned"), common);
@@ -74,7 +75,8 @@ final class MySqlTypes implements Parts.Types {
           common
               .time()
               .storing(time -> seconds.apply((Duration) time))
-              .bound(time -> Codecs.clockText((Duration) time));
+              .bound(time -> Codecs.clockText((Duration) time))
+              .giving(new Readout(common.time().readout().schema(), MySqlTypes::micros));
       case "datetime" -> common.timestamp().storing(time -> cut((LocalDateTime) time, seconds));
       case "timestamp" ->
           common
@@ -83,8 +85,23 @@ final class MySqlTypes implements Parts.Types {
               .storing(time -> cut((LocalDateTime) time, seconds))
               .reading(
                   (row, index) -> row.getString(index) == null ? null : row.getString(index) + "Z");
-      default -> common.unwritable(column);
+      // Shapes and vectors, which the server sends as it stores them.
+      default -> common.unwritable(column).reading(ResultSet::getBytes).giving(Readout.BYTES);
     };
+  }
+
+  /**
+   * The server shows only six digits of a FLOAT, and sorts an enum otherwise than it compares it.
+   */
+  @Override
+  public Cell cell(String name, ColumnFacts column, Codec codec) {
+    String family = family(column);
+    return family.equals("float")
+        ? new Cell(name, name + " + 0e0", codec.readout(), codec.getter(), false)
+        : codec.cell(
+            name,
+            INTEGER_BITS.containsKey(family)
+                || family.matches("(var)?(char|binary)|decimal|uuid|date(time)?|timestamp"));
   }
 
   /** A key tells letter cases and trailing spaces apart, as Kafka's keys do. */
@@ -129,6 +146,20 @@ final class MySqlTypes implements Parts.Types {
         + "'";
   }
 
+  private static String family(ColumnFacts column) {
+    return column.typeName().split("[ (]", 2)[0];
+  }
+
+  /** A TIME is also a span, of up to 838 hours either way. */
+  private static Object micros(Object stored) {
+    String text = (String) stored;
+    String[] parts = text.replace("-", "").split(":", 3);
+    long micros =
+        (Long.parseLong(parts[0]) * 60 + Long.parseLong(parts[1])) * 60_000_000
+            + new BigDecimal(parts[2]).movePointRight(6).longValueExact();
+    return text.startsWith("-") ? -micros : micros;
+  }
+
   private static Codec integer(int bits, boolean unsigned, Codecs common) {
     if (unsigned && bits == Long.SIZE) {
       return common.decimal(0, 0).giving(Readout.decimal(20, 0)).storing(MySqlTypes::unsignedLong);
@@ -154,6 +185,9 @@ final class MySqlTypes implements Parts.Types {
             .reading(
                 (row, index) ->
                     row.getBytes(index) == null ? null : new BigInteger(1, row.getBytes(index)));
+    if (bits == Long.SIZE) {
+      return number.giving(Readout.decimal(20, 0));
+    }
     return bits == 1 ? common.bool().reading(number.getter()) : number;
   }
 

@@ -3,10 +3,9 @@ package io.tenon.connect.jdbc.portable;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.Cell;
+import io.tenon.connect.jdbc.dialect.Cell.Getter;
 import io.tenon.connect.jdbc.dialect.Readout;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How a column's values travel. Coerced values are of classes that {@link
@@ -23,11 +22,6 @@ public record Codec(
     Getter getter,
     boolean plainEquality,
     Column.Nature nature) {
-  /** Reads a stored value. */
-  public interface Getter {
-    @Nullable Object get(ResultSet row, int column) throws SQLException;
-  }
-
   /** With a further check or change of what is stored. */
   public Codec storing(Coercion next) {
     return new Codec(values.then(next), keys, readout, getter, plainEquality, nature);
@@ -44,6 +38,11 @@ public record Codec(
 
   public Codec giving(Readout other) {
     return new Codec(values, keys, other, getter, plainEquality, nature);
+  }
+
+  /** The column, selected as it is. */
+  public Cell cell(String name, boolean ordered) {
+    return new Cell(name, name, readout, getter, ordered);
   }
 
   /** For values that only the database can compare. */

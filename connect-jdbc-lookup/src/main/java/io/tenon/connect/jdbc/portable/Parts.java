@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.portable;
 
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Step;
+import io.tenon.connect.jdbc.dialect.Cell;
 import io.tenon.connect.jdbc.dialect.Failures;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -30,6 +31,9 @@ public record Parts(Catalog catalog, Types types, Sender sender, Failures failur
     Codec codec(ColumnFacts column, Codecs common, DatabaseMetaData server) throws SQLException;
 
     String typeFor(NewColumn column, boolean inKey, DatabaseMetaData server) throws SQLException;
+
+    /** How a source reads the column that {@code name} stands for in a statement. */
+    Cell cell(String name, ColumnFacts column, Codec codec);
 
     /** For a column's default. */
     default String literal(String text) {

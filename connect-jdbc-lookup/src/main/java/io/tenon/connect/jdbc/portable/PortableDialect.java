@@ -38,7 +38,9 @@ public interface PortableDialect extends Dialect {
         relation == null
             ? null
             : PlainTable.describe(connection, relation, parts(), temporals, false);
-    return table == null ? null : new PortableLookup(table, table.table().name(), failures());
+    return table == null
+        ? null
+        : new PortableLookup(table, table.table().name(), relation, parts());
   }
 
   @Override
@@ -56,6 +58,7 @@ public interface PortableDialect extends Dialect {
     return new PortableLookup(
         PlainTable.ofColumns(connection, "the query", columns, parts(), temporals),
         source,
-        failures());
+        null,
+        parts());
   }
 }

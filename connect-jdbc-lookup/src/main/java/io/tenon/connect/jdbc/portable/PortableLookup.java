@@ -2,16 +2,26 @@ package io.tenon.connect.jdbc.portable;
 
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.Cell;
 import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A table or a query, as a lookup reads it.
+ * A table or a query, as it is read.
  *
- * @param source what stands after FROM
+ * @param relation null for a query
  */
-record PortableLookup(PlainTable plain, String source, Failures failures) implements ReadableTable {
+record PortableLookup(PlainTable plain, String source, @Nullable Relation relation, Parts parts)
+    implements ReadableTable {
+  Failures failures() {
+    return parts.failures();
+  }
+
   @Override
   public Table table() {
     return plain.table();
@@ -25,6 +35,24 @@ record PortableLookup(PlainTable plain, String source, Failures failures) implem
   @Override
   public Schema schema(int column) {
     return plain.codecs().get(column).readout().schema();
+  }
+
+  @Override
+  public Cell cell(int column) {
+    return parts
+        .types()
+        .cell("t." + plain.column(column), plain.facts().get(column), plain.codecs().get(column));
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int parameter, int column, Object key)
+      throws SQLException {
+    plain.bind(statement, parameter, column, key);
+  }
+
+  @Override
+  public @Nullable String version(Connection connection) throws SQLException {
+    return relation == null ? null : parts.catalog().version(connection, relation);
   }
 
   @Override

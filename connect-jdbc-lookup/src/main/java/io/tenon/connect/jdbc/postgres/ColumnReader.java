@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.postgres;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Cell;
 import io.tenon.connect.jdbc.dialect.Readout;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -45,6 +46,14 @@ record ColumnReader(Readout readout, @Nullable ColumnReader element) {
 
   Schema schema() {
     return readout.schema();
+  }
+
+  /** The driver reads a whole number from the reply's bytes, with no text between. */
+  Cell.Getter getter(Family family) {
+    if (element != null) {
+      return this::read;
+    }
+    return family.isInteger() ? Cell::wholeNumber : ResultSet::getString;
   }
 
   @Nullable Object read(ResultSet result, int column) throws SQLException {

@@ -8,6 +8,7 @@ import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
@@ -15,6 +16,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
@@ -70,10 +72,15 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public Polling polling(Temporals temporals, Duration timeout) {
+    return new PostgresPolling(temporals.zone(), timeout);
+  }
+
+  @Override
   public @Nullable ReadableTable readableTable(
       Connection connection, TableName name, Temporals temporals) throws SQLException {
     PostgresTable table = new Catalog(connection, temporals).describe(name);
-    return table == null ? null : new PostgresLookup(table, table.table().name(), temporals);
+    return table == null ? null : PostgresLookup.ofTable(connection, table, temporals);
   }
 
   @Override
@@ -81,6 +88,6 @@ public final class PostgresDialect implements Dialect {
       throws SQLException {
     String source = Queries.subquery(query);
     return new PostgresLookup(
-        QueryColumns.describe(connection, source, temporals), source, temporals);
+        QueryColumns.describe(connection, source, temporals), source, List.of(), temporals);
   }
 }

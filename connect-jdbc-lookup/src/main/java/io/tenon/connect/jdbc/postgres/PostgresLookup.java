@@ -4,9 +4,17 @@ import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.Cell;
+import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
+import io.tenon.connect.jdbc.dialect.Readout;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** A table or a query, with the types that a lookup gives its keys and columns. */
 final class PostgresLookup implements ReadableTable {
@@ -14,11 +22,33 @@ final class PostgresLookup implements ReadableTable {
   private final String source;
   private final List<ColumnReader> readers;
 
-  /** The {@code source} is what stands after FROM. */
-  PostgresLookup(PostgresTable table, String source, Temporals temporals) {
+  /**
+   * @param source what stands after FROM
+   * @param nested the columns that are declared with several dimensions, and are read as text
+   */
+  PostgresLookup(PostgresTable table, String source, List<String> nested, Temporals temporals) {
     this.table = table;
     this.source = source;
-    this.readers = table.types().stream().map(type -> ColumnReader.of(type, temporals)).toList();
+    this.readers =
+        IntStream.range(0, table.types().size())
+            .mapToObj(
+                i ->
+                    nested.contains(table.table().columns().get(i).name())
+                        ? new ColumnReader(Readout.TEXT, null)
+                        : ColumnReader.of(table.types().get(i), temporals))
+            .toList();
+  }
+
+  static PostgresLookup ofTable(Connection connection, PostgresTable table, Temporals temporals)
+      throws SQLException {
+    String name = table.table().name();
+    List<String> nested =
+        Queries.query(
+            connection,
+            "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(?) AND attndims > 1",
+            row -> row.getString(1),
+            name);
+    return new PostgresLookup(table, name, nested, temporals);
   }
 
   @Override
@@ -35,6 +65,36 @@ final class PostgresLookup implements ReadableTable {
   @Override
   public Schema schema(int column) {
     return readers.get(column).schema();
+  }
+
+  /** No operator takes a domain over an enum. */
+  @Override
+  public Cell cell(int column) {
+    PostgresType type = table.types().get(column);
+    String name = "t." + table.column(column);
+    ColumnReader reader = readers.get(column);
+    return new Cell(
+        name,
+        name,
+        reader.readout(),
+        reader.getter(type.family()),
+        type.family().hasPlainEquality() && !(type.isDomain() && type.family() == Family.TEXT));
+  }
+
+  @Override
+  public String source() {
+    return source;
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int parameter, int column, Object key)
+      throws SQLException {
+    table.types().get(column).bind(statement, parameter, key);
+  }
+
+  @Override
+  public @Nullable String version(Connection connection) throws SQLException {
+    return Catalog.version(connection, source);
   }
 
   @Override

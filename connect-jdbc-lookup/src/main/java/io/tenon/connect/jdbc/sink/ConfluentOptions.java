@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.sink;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.jdbc.connection.ConfluentConnection;
 import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -11,10 +12,8 @@ import org.apache.kafka.common.config.ConfigDef.Range;
 /** The options of other JDBC sinks that this one has in another form, or refuses. */
 final class ConfluentOptions {
   private static final String MAX_RETRIES = "max.retries";
-  private static final String ATTEMPTS = "connection.attempts";
-  private static final String CONNECTION_BACKOFF = "connection.backoff.ms";
   static final String TRIM = "trim.sensitive.log";
-  private static final String QUOTING = "quote.sql.identifiers";
+
   private static final String TABLE_TYPES = "table.types";
   private static final long CONFLUENTS_BACKOFF_MS = 3000;
 
@@ -23,16 +22,8 @@ final class ConfluentOptions {
   private static final String BY_AIVEN = "it is an option of Aiven's sink; use ";
 
   static final Refusals REFUSALS =
-      new Refusals()
-          .refuse(
-              "date.calendar.system",
-              "dates are always Gregorian; set PROLEPTIC_GREGORIAN",
-              "PROLEPTIC_GREGORIAN")
+      ConfluentConnection.refusals()
           .refuse("date.timezone", "a date is never shifted by a zone; set UTC", "UTC")
-          .refuse(
-              "jdbc.credentials.provider.class",
-              "use one of Connect's config providers",
-              "io.confluent.connect.jdbc.util.DefaultJdbcCredentialsProvider")
           .refuse("timestamp.fields.list", BY_COLUMN)
           .refuse("timestamp.precision.mode", BY_COLUMN)
           .refuse("string.output.value.column.name", "name the value with Kafka's HoistField")
@@ -47,38 +38,25 @@ final class ConfluentOptions {
           .refuse("schema.evolution", BY_DEBEZIUM + "auto.create and auto.evolve", "none")
           .refuse("topics.to.tables.mapping", BY_AIVEN + "table.mapping")
           .refuse("table.name.normalize", BY_AIVEN + "table.mapping", "false")
-          .refuse("sql.quote.identifiers", BY_AIVEN + QUOTING, "true");
-
-  private enum Quoting {
-    ALWAYS,
-    NEVER
-  }
+          .refuse("sql.quote.identifiers", BY_AIVEN + ConfluentConnection.QUOTING, "true");
 
   private ConfluentOptions() {}
 
   static void define(ConfigDef definition) {
-    new OptionGroup(definition, "From Confluent's sink")
-        .optional(
-            MAX_RETRIES,
-            ConfigDef.Type.INT,
-            0,
-            Range.between(0, Integer.MAX_VALUE),
-            "An outage is retried at least this often, and for at least this many times"
-                + " `retry.backoff.ms`, or 3 seconds if that is not set.")
-        .optional(
-            ATTEMPTS, ConfigDef.Type.INT, 1, Range.atLeast(1), "The same, counting the first try.")
-        .optional(
-            CONNECTION_BACKOFF,
-            ConfigDef.Type.INT,
-            10_000,
-            Range.atLeast(0),
-            "The time that each of those further tries adds.")
-        .choice(
-            QUOTING,
-            Quoting.class,
-            Quoting.ALWAYS,
-            "With `never`, new tables and columns take the letter case that the database gives a"
-                + " name with no quotes.")
+    OptionGroup group =
+        new OptionGroup(definition, "From Confluent's sink")
+            .optional(
+                MAX_RETRIES,
+                ConfigDef.Type.INT,
+                0,
+                Range.between(0, Integer.MAX_VALUE),
+                "An outage is retried at least this often, and for at least this many times"
+                    + " `retry.backoff.ms`, or 3 seconds if that is not set.");
+    ConfluentConnection.define(
+        group,
+        "With `never`, new tables and columns take the letter case that the database gives a name"
+            + " with no quotes.");
+    group
         .optional(
             TABLE_TYPES,
             ConfigDef.Type.LIST,
@@ -99,21 +77,10 @@ final class ConfluentOptions {
   }
 
   static Retry.Policy patience(AbstractConfig config, Retry.Policy own) {
-    int retries = config.getInt(MAX_RETRIES);
-    int reconnections = config.getInt(ATTEMPTS) - 1;
     long pauseMs =
         config.originals().containsKey("retry.backoff.ms")
             ? own.backoffMs()
             : CONFLUENTS_BACKOFF_MS;
-    long timeoutMs =
-        Math.max(
-            own.timeoutMs(),
-            Math.max(retries * pauseMs, (long) reconnections * config.getInt(CONNECTION_BACKOFF)));
-    return new Retry.Policy(
-        timeoutMs, own.backoffMs(), own.longestPauseMs(), Math.max(retries, reconnections));
-  }
-
-  static boolean foldsNames(AbstractConfig config) {
-    return OptionGroup.chosen(config, QUOTING, Quoting.class) == Quoting.NEVER;
+    return ConfluentConnection.patience(config, own, config.getInt(MAX_RETRIES), pauseMs);
   }
 }

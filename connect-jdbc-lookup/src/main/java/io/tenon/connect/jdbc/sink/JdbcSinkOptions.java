@@ -5,6 +5,7 @@ import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.jdbc.connection.ConfluentConnection;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -53,7 +54,7 @@ public record JdbcSinkOptions(
         ConnectionOptions.of(config),
         sink.withRetry(ConfluentOptions.patience(config, sink.retry())),
         config.getString(OFFSETS_TABLE),
-        ConfluentOptions.foldsNames(config),
+        ConfluentConnection.foldsNames(config),
         config.getBoolean(ConfluentOptions.TRIM));
   }
 

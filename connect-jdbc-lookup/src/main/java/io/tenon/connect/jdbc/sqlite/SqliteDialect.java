@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.portable.ColumnFacts;
 import io.tenon.connect.jdbc.portable.Parts;
@@ -53,6 +55,11 @@ public final class SqliteDialect implements PortableDialect {
     if (Queries.query(connection, "PRAGMA synchronous", row -> row.getInt(1)).get(0) == 0) {
       Queries.execute(connection, "PRAGMA synchronous = FULL");
     }
+  }
+
+  @Override
+  public Polling polling(Temporals temporals, Duration timeout) {
+    return new SqlitePolling(temporals);
   }
 
   private static void send(Connection connection, PlainTable table, Step step) throws SQLException {

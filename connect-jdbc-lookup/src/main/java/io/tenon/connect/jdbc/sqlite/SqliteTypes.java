@@ -9,6 +9,7 @@ import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.Cell;
 import io.tenon.connect.jdbc.dialect.Readout;
 import io.tenon.connect.jdbc.portable.Codec;
 import io.tenon.connect.jdbc.portable.Codecs;
@@ -66,6 +67,12 @@ final class SqliteTypes implements Parts.Types {
       case "" -> anything();
       default -> anything().storing(SqliteTypes::keptAsItIs);
     };
+  }
+
+  /** Any other type's values have more than one spelling. */
+  @Override
+  public Cell cell(String name, ColumnFacts column, Codec codec) {
+    return codec.cell(name, column.typeName().matches(".*(int|char|text|blob).*"));
   }
 
   @Override

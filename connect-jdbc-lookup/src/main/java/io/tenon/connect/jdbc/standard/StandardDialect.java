@@ -3,8 +3,10 @@ package io.tenon.connect.jdbc.standard;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.portable.Parts;
 import io.tenon.connect.jdbc.portable.PortableDialect;
 import java.sql.Connection;
@@ -12,6 +14,7 @@ import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Properties;
 import java.util.ServiceLoader;
 
@@ -40,6 +43,22 @@ public final class StandardDialect implements PortableDialect {
   /** The standard has no setting for either, and the pool cuts a connection that takes too long. */
   @Override
   public void setUp(Connection connection, ZoneId zone, Duration timeout) {}
+
+  /** Few databases agree on how to write a limit, and the statement's own is set as well. */
+  @Override
+  public Polling polling(Temporals temporals, Duration timeout) {
+    return new Polling() {
+      @Override
+      public String limit(int rows) {
+        return "";
+      }
+
+      @Override
+      public List<String> caveats(Connection connection, Cursor cursor) {
+        return List.of(Polling.UNWATCHED);
+      }
+    };
+  }
 
   /** {@code DriverManager} would not find a driver in a plugin's folder. */
   private static Driver driverFor(String url) {

@@ -1,8 +1,11 @@
 package io.tenon.connect.jdbc.standard;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.SqlType;
+import io.tenon.connect.jdbc.dialect.Cell;
 import io.tenon.connect.jdbc.portable.Codec;
 import io.tenon.connect.jdbc.portable.Codecs;
 import io.tenon.connect.jdbc.portable.ColumnFacts;
@@ -17,6 +20,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /** The standard's types, as JDBC 4.2 binds them. */
@@ -86,6 +90,24 @@ final class StandardTypes implements Parts.Types {
               .opaque();
       default -> common.unwritable(column);
     };
+  }
+
+  @Override
+  public Cell cell(String name, ColumnFacts column, Codec codec) {
+    if (Set.of(Types.JAVA_OBJECT, Types.STRUCT, Types.REF, Types.REF_CURSOR)
+        .contains(column.jdbcType())) {
+      throw new MisconfigurationException(
+          "column "
+              + Names.quote(column.name())
+              + " has the type "
+              + column.typeName()
+              + ", which has no text form; read a view or a query that leaves it out");
+    }
+    return codec.cell(
+        name,
+        codec.plainEquality()
+            || column.jdbcType() == Types.VARCHAR
+            || column.jdbcType() == Types.NVARCHAR);
   }
 
   @Override

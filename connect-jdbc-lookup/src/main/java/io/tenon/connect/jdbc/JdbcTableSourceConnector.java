@@ -1,0 +1,73 @@
+package io.tenon.connect.jdbc;
+
+import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.source.HandoverConnector;
+import io.tenon.connect.core.stage.StageCheck;
+import io.tenon.connect.jdbc.source.CursorOptions;
+import io.tenon.connect.jdbc.source.Shares;
+import io.tenon.connect.jdbc.source.SourceCheck;
+import io.tenon.connect.jdbc.source.SourceOffsets;
+import io.tenon.connect.jdbc.source.SourceOptions;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.source.ExactlyOnceSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Makes keyed changelogs of database tables, and misses no row that commits late. */
+public final class JdbcTableSourceConnector extends HandoverConnector {
+  private int mostTasks;
+
+  @Override
+  public ConfigDef config() {
+    return SourceOptions.definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> submitted) {
+    Validation validation = new Validation(config(), submitted);
+    SourceOptions.REFUSALS.in(submitted).forEach(validation::add);
+    validation.then(
+        () -> {
+          SourceOptions parsed = SourceOptions.of(submitted);
+          validation.also(
+              () -> SourceCheck.run(submitted, parsed, Dialects.of(parsed.connection())));
+          StageCheck.run(submitted, validation);
+        });
+    return validation.result();
+  }
+
+  @Override
+  public void start(Map<String, String> submitted) {
+    SourceOptions parsed = SourceOptions.of(submitted);
+    mostTasks = Shares.mostTasks(parsed);
+    super.start(Shares.dealt(submitted, parsed, Dialects.of(parsed.connection())));
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return JdbcTableSourceTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return super.taskConfigs(Math.min(maxTasks, mostTasks));
+  }
+
+  /** The worker asks before it has validated the options. */
+  @Override
+  public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> config) {
+    return CursorOptions.isBulk(config)
+        ? ExactlyOnceSupport.UNSUPPORTED
+        : ExactlyOnceSupport.SUPPORTED;
+  }
+
+  @Override
+  public boolean alterOffsets(
+      Map<String, String> config, Map<Map<String, ?>, @Nullable Map<String, ?>> offsets) {
+    SourceOffsets.check(offsets);
+    return true;
+  }
+}

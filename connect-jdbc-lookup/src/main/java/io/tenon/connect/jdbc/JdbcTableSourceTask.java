@@ -1,0 +1,21 @@
+package io.tenon.connect.jdbc;
+
+import io.tenon.connect.core.source.Handover;
+import io.tenon.connect.core.source.HandoverTask;
+import io.tenon.connect.jdbc.source.SourceLoop;
+import io.tenon.connect.jdbc.source.SourceOptions;
+import java.util.Map;
+
+/** A task of {@link JdbcTableSourceConnector}. */
+public final class JdbcTableSourceTask extends HandoverTask {
+  @Override
+  protected Handover.Work open(Map<String, String> config, Handover handover) {
+    SourceOptions options = SourceOptions.of(config);
+    return new SourceLoop(
+        config,
+        options,
+        Dialects.of(options.connection()),
+        context.offsetStorageReader(),
+        handover);
+  }
+}

@@ -1,0 +1,71 @@
+package io.tenon.connect.jdbc.connection;
+
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.plugin.Refusals;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** The options that Confluent's sink and source share, and that this suite has in another form. */
+public final class ConfluentConnection {
+  public static final String QUOTING = "quote.sql.identifiers";
+  private static final String ATTEMPTS = "connection.attempts";
+  private static final String BACKOFF = "connection.backoff.ms";
+
+  private enum Quoting {
+    ALWAYS,
+    NEVER
+  }
+
+  private ConfluentConnection() {}
+
+  /** A new list, which the caller adds its own to. */
+  public static Refusals refusals() {
+    return new Refusals()
+        .refuse(
+            "date.calendar.system",
+            "dates are always Gregorian; set PROLEPTIC_GREGORIAN",
+            "PROLEPTIC_GREGORIAN")
+        .refuse(
+            "jdbc.credentials.provider.class",
+            "use one of Connect's config providers",
+            "io.confluent.connect.jdbc.util.DefaultJdbcCredentialsProvider");
+  }
+
+  /** They follow the connector's own count of retries. */
+  public static void define(OptionGroup group, String quotingDoc) {
+    group
+        .optional(
+            ATTEMPTS,
+            ConfigDef.Type.INT,
+            1,
+            ConfigDef.Range.atLeast(1),
+            "The same, counting the first try.")
+        .optional(
+            BACKOFF,
+            ConfigDef.Type.INT,
+            10_000,
+            ConfigDef.Range.atLeast(0),
+            "The time that each of those further tries adds.")
+        .choice(QUOTING, Quoting.class, Quoting.ALWAYS, quotingDoc);
+  }
+
+  /**
+   * Waits at least as long and as often as Confluent's connector would, with these retries of its
+   * own.
+   */
+  public static Retry.Policy patience(
+      AbstractConfig config, Retry.Policy own, int retries, long pauseMs) {
+    int reconnections = config.getInt(ATTEMPTS) - 1;
+    long timeoutMs =
+        Math.max(
+            own.timeoutMs(),
+            Math.max(retries * pauseMs, (long) reconnections * config.getInt(BACKOFF)));
+    return new Retry.Policy(
+        timeoutMs, own.backoffMs(), own.longestPauseMs(), Math.max(retries, reconnections));
+  }
+
+  public static boolean foldsNames(AbstractConfig config) {
+    return OptionGroup.chosen(config, QUOTING, Quoting.class) == Quoting.NEVER;
+  }
+}

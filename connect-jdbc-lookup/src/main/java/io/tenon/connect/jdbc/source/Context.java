@@ -1,0 +1,38 @@
+package io.tenon.connect.jdbc.source;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.Polling;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** What every part of one source works with. */
+record Context(SourceOptions options, Dialect dialect, Polling polling) {
+  Context(SourceOptions options, Dialect dialect) {
+    this(
+        options,
+        dialect,
+        dialect.polling(options.connection().temporals(), options.connection().timeout()));
+  }
+
+  boolean isOutage(SQLException failure) {
+    return dialect.failures().kindOf(failure) == Failures.Kind.OUTAGE;
+  }
+
+  /** Whatever a query fails on, it is no record's fault. */
+  <T extends @Nullable Object> T reading(
+      TableId table, Connection connection, ConnectionPool.Work<T> work) throws SQLException {
+    try {
+      return work.on(connection);
+    } catch (SQLException e) {
+      if (isOutage(e)) {
+        throw e;
+      }
+      throw new OptionException(
+          options.tables().option(), "cannot read " + table + ": " + dialect.failures().explain(e));
+    }
+  }
+}

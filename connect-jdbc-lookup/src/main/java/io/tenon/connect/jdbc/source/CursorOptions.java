@@ -1,0 +1,132 @@
+package io.tenon.connect.jdbc.source;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the source knows what it has read.
+ *
+ * @param waits whether the cursor stays behind open transactions
+ * @param initialMs {@link #NOW} for the task's start
+ */
+public record CursorOptions(
+    boolean byTime,
+    boolean byId,
+    ColumnChoice times,
+    ColumnChoice ids,
+    Duration delay,
+    boolean waits,
+    boolean refusesNullable,
+    @Nullable Long initialMs,
+    @Nullable Long initialId) {
+  static final long NOW = -1;
+  static final String NON_NULL = "validate.non.null";
+  static final String OPEN_TRANSACTIONS = "open.transactions";
+  static final String MODE = "mode";
+  private static final String TIMES = "timestamp.column.name";
+  private static final String TIME_MAPPING = "timestamp.columns.mapping";
+  private static final String ID = "incrementing.column.name";
+  private static final String ID_MAPPING = "incrementing.column.mapping";
+  private static final String DELAY = "timestamp.delay.interval.ms";
+  private static final String INITIAL = "timestamp.initial";
+  private static final String AIVENS_INITIAL = "timestamp.initial.ms";
+  private static final String INITIAL_ID = "incrementing.initial";
+
+  private enum OpenTransactions {
+    WAIT,
+    IGNORE
+  }
+
+  static void define(ConfigDef definition) {
+    new OptionGroup(definition, "Cursor")
+        .requiredChoice(
+            MODE,
+            List.of("bulk", "incrementing", "timestamp", "timestamp+incrementing"),
+            "Whether each poll reads all rows, those with a higher number, or those with a later"
+                + " time.")
+        .optional(
+            ID,
+            ConfigDef.Type.LIST,
+            "",
+            "The column of whole numbers. By default the one that the database numbers.")
+        .optional(
+            ID_MAPPING,
+            ConfigDef.Type.LIST,
+            "",
+            "In place of that, `pattern:column` for the tables that each regular expression"
+                + " matches.")
+        .optional(
+            TIMES,
+            ConfigDef.Type.LIST,
+            "",
+            "The column of timestamps. Of several, the first that is not null counts.")
+        .optional(
+            TIME_MAPPING,
+            ConfigDef.Type.LIST,
+            "",
+            "In place of that, `pattern:[column|column]` likewise.")
+        .choice(
+            OPEN_TRANSACTIONS,
+            OpenTransactions.class,
+            OpenTransactions.WAIT,
+            "Whether the cursor stays behind the transactions that are open. With `ignore`, a row"
+                + " that commits late can be missed.")
+        .optional(
+            DELAY,
+            ConfigDef.Type.LONG,
+            0L,
+            ConfigDef.Range.atLeast(0),
+            "How much further behind it stays, in `incrementing` mode too. For databases that show"
+                + " no open transactions, and for values that a client assigns.")
+        .optional(
+            INITIAL,
+            ConfigDef.Type.LONG,
+            null,
+            "With no offset, the time to start at, in milliseconds since 1970; -1 is now. By"
+                + " default every row is read.")
+        .optional(AIVENS_INITIAL, ConfigDef.Type.LONG, null, "The same, in Aiven's spelling.")
+        .optional(
+            INITIAL_ID, ConfigDef.Type.LONG, null, "With no offset, the number to start after.")
+        .optional(
+            NON_NULL,
+            ConfigDef.Type.BOOLEAN,
+            true,
+            "Refuse a table whose cursor may be null, since such a row is never read.");
+  }
+
+  static CursorOptions of(AbstractConfig config) {
+    String mode = config.getString(MODE).toLowerCase(Locale.ROOT);
+    CursorOptions options =
+        new CursorOptions(
+            mode.contains("timestamp"),
+            mode.contains("incrementing"),
+            ColumnChoice.of(config, TIMES, TIME_MAPPING),
+            ColumnChoice.of(config, ID, ID_MAPPING),
+            Duration.ofMillis(config.getLong(DELAY)),
+            OptionGroup.chosen(config, OPEN_TRANSACTIONS, OpenTransactions.class)
+                == OpenTransactions.WAIT,
+            config.getBoolean(NON_NULL),
+            config.getLong(config.getLong(INITIAL) == null ? AIVENS_INITIAL : INITIAL),
+            config.getLong(INITIAL_ID));
+    if (options.byTime && options.times.isEmpty()) {
+      throw new OptionException(TIMES, "mode=" + mode + " needs it, or " + TIME_MAPPING);
+    }
+    return options;
+  }
+
+  public static boolean isBulk(Map<String, String> options) {
+    return Objects.toString(options.get(MODE), "").strip().equalsIgnoreCase("bulk");
+  }
+
+  boolean isBulk() {
+    return !byTime && !byId;
+  }
+}

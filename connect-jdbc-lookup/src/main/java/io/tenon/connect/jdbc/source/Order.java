@@ -1,0 +1,222 @@
+package io.tenon.connect.jdbc.source;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Cell;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
+import io.tenon.connect.jdbc.dialect.Readout;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
+
+/**
+ * The order in which a table is read: by its cursor, and then by as much of its primary key as
+ * tells rows apart. A position is a row's values of these parts, or of the first few.
+ *
+ * @param unique whether no two rows have the same position
+ */
+record Order(SourceTable table, List<Part> parts, boolean unique) {
+  /** A position holds a LocalDateTime, an Instant, a Long, or the text of a key's value. */
+  enum Kind {
+    LOCAL_TIME,
+    TIME,
+    ID,
+    KEY
+  }
+
+  /**
+   * One part of a position.
+   *
+   * @param columns several only for times
+   * @param cell gives a position's value
+   * @param parameter stands for such a value in a statement
+   */
+  record Part(Kind kind, List<Integer> columns, Cell cell, String parameter) {
+    int column() {
+      return columns.get(0);
+    }
+
+    boolean isTime() {
+      return kind == Kind.LOCAL_TIME || kind == Kind.TIME;
+    }
+  }
+
+  /** With no parts if the table must be read in one query. */
+  static Order of(SourceTable table, Context context) {
+    CursorOptions options = context.options().cursor();
+    List<Part> parts = new ArrayList<>();
+    if (options.byTime()) {
+      parts.add(checked(time(table, context), table, options, options.times()));
+    }
+    if (options.byId()) {
+      parts.add(checked(id(table, options.ids()), table, options, options.ids()));
+    }
+    return options.isBulk() && !context.options().pages().suffix().isEmpty()
+        ? none(table)
+        : withKey(table, parts);
+  }
+
+  static Order none(SourceTable table) {
+    return new Order(table, List.of(), false);
+  }
+
+  static Order byKey(SourceTable table) {
+    return withKey(table, List.of());
+  }
+
+  Part lead() {
+    return parts.get(0);
+  }
+
+  void bind(PreparedStatement statement, int parameter, Part part, Object value)
+      throws SQLException {
+    if (value instanceof Long number) {
+      statement.setLong(parameter, number);
+    } else {
+      ReadableTable readable = table.readable();
+      readable.bind(
+          statement,
+          parameter,
+          part.column(),
+          readable.keyType(part.column()).from(null).apply(value));
+    }
+  }
+
+  private static Order withKey(SourceTable table, List<Part> cursor) {
+    Set<Integer> covered =
+        cursor.stream()
+            .filter(part -> part.cell.name().equals(table.cell(part.column()).name()))
+            .map(Part::column)
+            .collect(Collectors.toSet());
+    if (table.readable().table().uniqueKeys().stream().anyMatch(covered::containsAll)) {
+      return new Order(table, cursor, true);
+    }
+    List<Integer> rest =
+        table.primaryKey().stream().filter(column -> !covered.contains(column)).toList();
+    if (rest.isEmpty() || !rest.stream().allMatch(column -> table.cell(column).ordered())) {
+      return new Order(table, cursor, false);
+    }
+    return new Order(
+        table,
+        Stream.concat(cursor.stream(), rest.stream().map(column -> key(table, column))).toList(),
+        true);
+  }
+
+  private static Part time(SourceTable table, Context context) {
+    ColumnChoice choice = context.options().cursor().times();
+    List<Integer> columns = choice.in(table);
+    if (columns.isEmpty()) {
+      throw new OptionException(choice.option(), "none of its patterns matches " + table);
+    }
+    Cell first = table.cell(columns.get(0));
+    LogicalType type = LogicalType.of(first.readout().schema());
+    for (int column : columns) {
+      if ((type != LogicalType.MICRO_TIMESTAMP && type != LogicalType.ZONED_TIMESTAMP)
+          || LogicalType.of(table.readable().schema(column)) != type) {
+        throw new OptionException(
+            choice.option(),
+            table.place(column)
+                + " is a "
+                + table.facts(column).type()
+                + "; a cursor takes timestamps, all with a zone or all without");
+      }
+    }
+    String names = columns.stream().map(column -> table.cell(column).name()).collect(joining(", "));
+    String expression =
+        context.polling().time(columns.size() > 1 ? "COALESCE(" + names + ")" : names);
+    Temporals temporals = context.options().connection().temporals();
+    boolean zoned = type == LogicalType.ZONED_TIMESTAMP;
+    Readout position =
+        new Readout(
+            first.readout().schema(),
+            (zoned ? temporals.instant() : temporals.timestamp()).from(null));
+    return new Part(
+        zoned ? Kind.TIME : Kind.LOCAL_TIME,
+        columns,
+        new Cell(expression, expression, position, first.getter(), true),
+        context.polling().time("?"));
+  }
+
+  private static Part id(SourceTable table, ColumnChoice choice) {
+    List<Integer> columns =
+        choice.isEmpty()
+            ? IntStream.range(0, table.width())
+                .filter(column -> table.facts(column).numbered())
+                .boxed()
+                .toList()
+            : choice.in(table);
+    if (columns.size() != 1) {
+      throw new OptionException(
+          choice.option(),
+          choice.isEmpty()
+              ? table
+                  + " has "
+                  + (columns.isEmpty() ? "no column" : "several columns")
+                  + " that the database numbers; name the cursor's"
+              : "it must give one column for " + table + ", and gives " + columns.size());
+    } else if (!SourceTable.isWhole(table.readable().schema(columns.get(0)))) {
+      throw new OptionException(
+          choice.option(),
+          table.place(columns.get(0))
+              + " is a "
+              + table.facts(columns.get(0)).type()
+              + ", and must hold whole numbers");
+    }
+    String name = table.cell(columns.get(0)).name();
+    return new Part(
+        Kind.ID, columns, new Cell(name, name, Readout.INT64, Cell::wholeNumber, true), "?");
+  }
+
+  private static Part key(SourceTable table, int column) {
+    Cell cell = table.cell(column);
+    Schema schema = cell.readout().schema();
+    Coercion text = Scalars.TEXT.from(schema);
+    Readout position =
+        new Readout(
+            schema,
+            stored -> {
+              Object value = cell.readout().value().apply(stored);
+              if (value instanceof byte[] bytes) {
+                return Base64.getEncoder().encodeToString(bytes);
+              }
+              return schema.name() == null && Numbers.isWhole(value)
+                  ? Long.valueOf(((Number) value).longValue())
+                  : text.apply(value);
+            });
+    return new Part(
+        Kind.KEY,
+        List.of(column),
+        new Cell(cell.name(), cell.selected(), position, cell.getter(), true),
+        "?");
+  }
+
+  /** A view does not show whether its columns may be null. */
+  private static Part checked(
+      Part part, SourceTable table, CursorOptions options, ColumnChoice choice) {
+    if (options.refusesNullable()
+        && table.id().isTable()
+        && part.columns.stream()
+            .allMatch(column -> table.isNullable(column) && !table.primaryKey().contains(column))) {
+      throw new OptionException(
+          choice.option(),
+          table.place(part.column())
+              + " may be null, and such a row is never read; make it NOT NULL, or set "
+              + CursorOptions.NON_NULL
+              + "=false");
+    }
+    return part;
+  }
+}

@@ -1,0 +1,108 @@
+package io.tenon.connect.jdbc.source;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import java.util.List;
+import java.util.Locale;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+
+/**
+ * What becomes of a row.
+ *
+ * @param deletedValues in lower case
+ * @param reconcileMs 0 for never
+ */
+record RecordOptions(
+    ColumnChoice keys,
+    KeyForm keyForm,
+    String deletedColumn,
+    List<String> deletedValues,
+    long reconcileMs,
+    long mostKeys,
+    ColumnForms forms) {
+  static final String KEYS = "key.columns";
+  static final String KEY_FORM = "key.form";
+  static final String DELETED = "soft.delete.column";
+  static final String DELETED_VALUES = "soft.delete.values";
+  static final String RECONCILE = "reconcile.interval.ms";
+  static final String MOST_KEYS = "reconcile.max.keys";
+  private static final String KEY_MAPPING = "key.columns.mapping";
+
+  enum KeyForm {
+    STRUCT,
+    VALUE,
+    NONE
+  }
+
+  static void define(ConfigDef definition) {
+    OptionGroup group =
+        new OptionGroup(definition, "Records")
+            .optional(
+                KEYS,
+                ConfigDef.Type.LIST,
+                "",
+                "The columns of a record's key. By default the primary key; with none, the key is"
+                    + " null.")
+            .optional(
+                KEY_MAPPING,
+                ConfigDef.Type.LIST,
+                "",
+                "In place of that, `pattern:[column|column]` for the tables that each regular"
+                    + " expression matches.")
+            .choice(
+                KEY_FORM,
+                KeyForm.class,
+                KeyForm.STRUCT,
+                "Whether the key is a Struct, the bare value of its one column, or null.")
+            .optional(
+                DELETED,
+                ConfigDef.Type.STRING,
+                "",
+                "A row becomes a tombstone if this column holds true, a number other than 0, or any"
+                    + " date or time.")
+            .optional(
+                DELETED_VALUES,
+                ConfigDef.Type.LIST,
+                "",
+                "In place of that rule, the values that mean deleted, in any letter case. A text"
+                    + " column needs them.")
+            .optional(
+                RECONCILE,
+                ConfigDef.Type.LONG,
+                0L,
+                ConfigDef.Range.between(0, Integer.MAX_VALUE),
+                "How often all keys are read, to send tombstones for those that have gone. 0 is"
+                    + " never.")
+            .optional(
+                MOST_KEYS,
+                ConfigDef.Type.LONG,
+                1_000_000L,
+                ConfigDef.Range.atLeast(1),
+                "The most keys that a task holds in memory for that. With more, it fails.");
+    ColumnForms.define(group);
+  }
+
+  static RecordOptions of(AbstractConfig config) {
+    RecordOptions options =
+        new RecordOptions(
+            ColumnChoice.of(config, KEYS, KEY_MAPPING),
+            OptionGroup.chosen(config, KEY_FORM, KeyForm.class),
+            config.getString(DELETED),
+            SourceOptions.items(config, DELETED_VALUES, value -> value.toLowerCase(Locale.ROOT)),
+            config.getLong(RECONCILE),
+            config.getLong(MOST_KEYS),
+            ColumnForms.of(config));
+    if (options.keyForm == KeyForm.NONE && (options.deletes() || !options.keys.isEmpty())) {
+      throw new OptionException(
+          KEY_FORM, "with none there can be no " + KEYS + ", and no tombstones");
+    } else if (options.deletedColumn.isEmpty() && !options.deletedValues.isEmpty()) {
+      throw new OptionException(DELETED, "it is missing, so " + DELETED_VALUES + " has no effect");
+    }
+    return options;
+  }
+
+  boolean deletes() {
+    return !deletedColumn.isEmpty() || reconcileMs > 0;
+  }
+}

@@ -1,0 +1,71 @@
+package io.tenon.connect.jdbc.source;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.jdbc.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/** Checks a submitted configuration against its database, and reads no row. */
+public final class SourceCheck {
+  /** So that a submission is answered in time. The tasks check the others. */
+  private static final int MOST_TABLES = 100;
+
+  private static final String EXACTLY_ONCE = "exactly.once.support";
+
+  private SourceCheck() {}
+
+  /** Throws {@link OptionException}. */
+  public static void run(Map<String, String> submitted, SourceOptions options, Dialect dialect) {
+    Context context = new Context(options, dialect);
+    try (Connection connection = options.connection().connectOnce(dialect)) {
+      Discovery found = Discovery.of(connection, options.tables());
+      if (found.tables().isEmpty() && !options.tables().whitelist().isEmpty()) {
+        throw new OptionException(TableChoice.WHITELIST, found.missing().get(0));
+      }
+      List<TablePlan> plans = new ArrayList<>();
+      for (TableId id : found.tables().stream().limit(MOST_TABLES).toList()) {
+        context
+            .reading(id, connection, same -> TablePlan.of(same, id, context))
+            .ifPresent(plans::add);
+      }
+      if (!plans.isEmpty() && plans.size() == found.tables().size()) {
+        checkColumns(plans, options.records());
+      }
+      if (submitted.getOrDefault(EXACTLY_ONCE, "").strip().equalsIgnoreCase("required")
+          && !options.cursor().byId()) {
+        plans.forEach(SourceCheck::requireUnique);
+      }
+    } catch (SQLException e) {
+      throw new OptionException(dialect.failures().optionAtFault(e), dialect.failures().explain(e));
+    }
+  }
+
+  /** These may be missing from some tables, but not from all. */
+  private static void checkColumns(List<TablePlan> plans, RecordOptions options) {
+    BiConsumer<String, String> require =
+        (option, name) -> {
+          if (plans.stream().allMatch(plan -> plan.table().find(name, option) < 0)) {
+            plans.get(0).table().column(name, option);
+          }
+        };
+    options.forms().asText().forEach(name -> require.accept(ColumnForms.AS_TEXT, name));
+    if (!options.deletedColumn().isEmpty()) {
+      require.accept(RecordOptions.DELETED, options.deletedColumn());
+    }
+  }
+
+  private static void requireUnique(TablePlan plan) {
+    if (!plan.order().unique()) {
+      throw new OptionException(
+          CursorOptions.MODE,
+          "rows of "
+              + plan.table()
+              + " may share a time, and a restart can repeat those; for exactly once, use"
+              + " timestamp+incrementing");
+    }
+  }
+}

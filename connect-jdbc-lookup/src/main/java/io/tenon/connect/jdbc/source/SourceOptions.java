@@ -1,0 +1,100 @@
+package io.tenon.connect.jdbc.source;
+
+import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.jdbc.connection.ConfluentConnection;
+import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** The JDBC source's configuration. */
+public record SourceOptions(
+    ConnectionOptions connection,
+    TableChoice tables,
+    CursorOptions cursor,
+    PageOptions pages,
+    RecordOptions records,
+    Retry.Policy retry) {
+  private static final String RETRIES = "query.retry.attempts";
+
+  /** Options of other sources that this one would otherwise pass over in silence. */
+  public static final Refusals REFUSALS =
+      ConfluentConnection.refusals()
+          .refuse(
+              "query.masked",
+              "a database's errors repeat the query; use query, with a config provider for any"
+                  + " secret")
+          .refuse(
+              "max.buffer.size",
+              "a task holds two batches ahead of the worker; set batch.max.rows",
+              "0")
+          .refuse(
+              "poll.linger.ms",
+              "rows go to the worker as soon as they are read; leave it out",
+              "5000")
+          .refuse("sql.complex.types.enable", "arrays and JSON always arrive; set true", "true")
+          .refuse("hstore.handling.mode", "an hstore arrives as its text; leave it out");
+
+  public static ConfigDef definition() {
+    ConfigDef definition = new ConfigDef();
+    ConnectionOptions.define(definition);
+    TableChoice.define(definition);
+    CursorOptions.define(definition);
+    Retry.Policy.define(PageOptions.define(definition), Duration.ofMinutes(5));
+    RecordOptions.define(definition);
+    OptionGroup others =
+        new OptionGroup(definition, "From Confluent's and Aiven's sources")
+            .optional(
+                RETRIES,
+                ConfigDef.Type.INT,
+                -1,
+                "An outage is retried at least this often. No value retries for ever: see"
+                    + " `retry.timeout.ms`.");
+    ConfluentConnection.define(
+        others,
+        "Names are found in any letter case, and then quoted as the database has them, whichever it"
+            + " says.");
+    others.optional(
+        "sql.quote.identifiers", ConfigDef.Type.BOOLEAN, true, "The same, in Aiven's spelling.");
+    StageOptions.define(definition);
+    return definition;
+  }
+
+  /** Throws {@link OptionException}. */
+  public static SourceOptions of(Map<String, String> options) {
+    REFUSALS.enforce(options);
+    AbstractConfig config = new AbstractConfig(definition(), options, false);
+    CursorOptions cursor = CursorOptions.of(config);
+    Retry.Policy retry = Retry.Policy.of(config);
+    return new SourceOptions(
+        ConnectionOptions.of(config),
+        TableChoice.of(config),
+        cursor,
+        PageOptions.of(config, cursor.isBulk()),
+        RecordOptions.of(config),
+        ConfluentConnection.patience(
+            config, retry, Math.max(0, config.getInt(RETRIES)), retry.backoffMs()));
+  }
+
+  /** The items of a list option, less the empty ones. */
+  static List<String> items(AbstractConfig config, String option) {
+    return config.getList(option).stream().filter(item -> !item.isEmpty()).toList();
+  }
+
+  /** Puts an {@link IllegalArgumentException} on the option whose items were read. */
+  static <T> List<T> items(AbstractConfig config, String option, Function<String, T> parser) {
+    try {
+      return items(config, option).stream().map(parser).toList();
+    } catch (IllegalArgumentException e) {
+      throw new OptionException(
+          option, String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+    }
+  }
+}

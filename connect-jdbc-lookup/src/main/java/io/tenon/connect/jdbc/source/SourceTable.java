@@ -1,0 +1,202 @@
+package io.tenon.connect.jdbc.source;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.Spelling;
+import io.tenon.connect.core.record.QuotedText;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Cell;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.Decimal;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table, a view or the query, at the moment that it was described. Columns are named by their
+ * position.
+ */
+final class SourceTable {
+  private final TableId id;
+  private final ReadableTable readable;
+  private final Polling polling;
+  private final List<Facts> facts;
+
+  /** A column as a query's result shows it. */
+  record Facts(String name, String type, int precision, int scale, boolean numbered) {}
+
+  private SourceTable(Connection connection, TableId id, ReadableTable readable, Polling polling)
+      throws SQLException {
+    this.id = id;
+    this.readable = readable;
+    this.polling = polling;
+    facts = readFacts(connection);
+  }
+
+  /** Null if it is gone. */
+  static @Nullable SourceTable describe(Connection connection, TableId id, Context context)
+      throws SQLException {
+    SourceOptions options = context.options();
+    Temporals temporals = options.connection().temporals();
+    // Again if it was altered between its two descriptions.
+    for (int tries = 1; ; tries++) {
+      ReadableTable readable =
+          id.isQuery()
+              ? context.dialect().readableQuery(connection, options.tables().query(), temporals)
+              : context.dialect().readableTable(connection, id.tableName(), temporals);
+      if (readable == null) {
+        return null;
+      }
+      SourceTable table = new SourceTable(connection, id, readable, context.polling());
+      if (table.facts.stream().map(Facts::name).toList().equals(readable.table().columnNames())) {
+        return table;
+      } else if (tries > 2) {
+        throw new OutageException("the columns of " + id + " keep changing", null);
+      }
+    }
+  }
+
+  static boolean isWhole(Schema schema) {
+    LogicalType logical = LogicalType.of(schema);
+    return logical == LogicalType.DECIMAL
+        ? "0".equals(schema.parameters().get(Decimal.SCALE_FIELD))
+        : logical == null && schema.type().name().startsWith("INT");
+  }
+
+  /** A view's definition stays the same when a table under it is altered. */
+  boolean isCurrent(Connection connection) throws SQLException {
+    return id.isTable()
+        ? readable.table().version().equals(readable.version(connection))
+        : facts.equals(readFacts(connection));
+  }
+
+  TableId id() {
+    return id;
+  }
+
+  ReadableTable readable() {
+    return readable;
+  }
+
+  int width() {
+    return facts.size();
+  }
+
+  Facts facts(int column) {
+    return facts.get(column);
+  }
+
+  String name(int column) {
+    return facts.get(column).name;
+  }
+
+  Cell cell(int column) {
+    return readable.cell(column);
+  }
+
+  boolean isNullable(int column) {
+    return readable.table().columns().get(column).nullable();
+  }
+
+  List<Integer> primaryKey() {
+    return readable.table().primaryKey();
+  }
+
+  /**
+   * The column that an option names, or -1. In a query, the name may still have its table's before
+   * it.
+   */
+  int find(String name, String option) {
+    List<String> names = readable.table().columnNames();
+    Function<String, OptionException> ambiguous = problem -> new OptionException(option, problem);
+    int column = Names.indexOf(QuotedText.unquote(name), names, ambiguous);
+    return column < 0
+        ? Names.indexOf(
+            QuotedText.unquote(name.substring(name.lastIndexOf('.') + 1)), names, ambiguous)
+        : column;
+  }
+
+  int column(String name, String option) {
+    int column = find(name, option);
+    if (column < 0) {
+      throw new OptionException(
+          option,
+          id
+              + " has no column "
+              + Names.quote(name)
+              + Spelling.suggestion(name, readable.table().columnNames()));
+    }
+    return column;
+  }
+
+  /** As in {@code column "id" of public.orders}. */
+  String place(int column) {
+    return "column " + Names.quote(name(column)) + " of " + id;
+  }
+
+  /**
+   * Null for a null. A value that is stored cannot be a bad record, for no other may be read in its
+   * place.
+   */
+  @Nullable Object read(ResultSet row, int position, int column, Cell cell) throws SQLException {
+    try {
+      Object stored = cell.getter().get(row, position);
+      return stored == null ? null : cell.readout().value().apply(stored);
+    } catch (BadRecordException | ArithmeticException e) {
+      throw new MisconfigurationException(
+          place(column)
+              + " holds a value that its Connect type cannot: "
+              + e.getMessage()
+              + ". Add it to "
+              + ColumnForms.AS_TEXT,
+          e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return id.toString();
+  }
+
+  /** A star would leave out columns that are hidden. */
+  private List<Facts> readFacts(Connection connection) throws SQLException {
+    String columns =
+        id.isTable()
+            ? IntStream.range(0, readable.table().columns().size())
+                .mapToObj(i -> cell(i).name())
+                .collect(joining(", "))
+            : "*";
+    List<Facts> found = new ArrayList<>();
+    try (PreparedStatement statement =
+            polling.prepare(
+                connection, "SELECT " + columns + " FROM " + readable.source() + " t WHERE 1 = 0");
+        ResultSet result = statement.executeQuery()) {
+      ResultSetMetaData shown = result.getMetaData();
+      for (int i = 1; i <= shown.getColumnCount(); i++) {
+        found.add(
+            new Facts(
+                shown.getColumnLabel(i),
+                shown.getColumnTypeName(i),
+                shown.getPrecision(i),
+                shown.getScale(i),
+                shown.isAutoIncrement(i)));
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,144 @@
+package io.tenon.connect.jdbc.source;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.Queries;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoField;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * All that is worked out once for a table, until it is altered.
+ *
+ * @param numbering of a cursor that a number leads
+ * @param warnings for the log, at the start
+ */
+record TablePlan(
+    SourceTable table,
+    String topic,
+    Order order,
+    RowRecords records,
+    Polling.Numbering numbering,
+    List<String> warnings) {
+  /** Empty if the table is gone. Throws {@link OptionException}. */
+  static Optional<TablePlan> of(Connection connection, TableId id, Context context)
+      throws SQLException {
+    try {
+      SourceTable table = SourceTable.describe(connection, id, context);
+      return table == null ? Optional.empty() : Optional.of(of(connection, table, context));
+    } catch (MisconfigurationException e) {
+      throw new OptionException(
+          context.options().tables().option(), "cannot read " + id + ": " + e.getMessage());
+    }
+  }
+
+  private static TablePlan of(Connection connection, SourceTable table, Context context)
+      throws SQLException {
+    SourceOptions options = context.options();
+    Order order = Order.of(table, context);
+    RowRecords records = new RowRecords(table, options.records());
+    Polling.Numbering numbering = new Polling.Numbering(Set.of(), List.of());
+    List<String> warnings = new ArrayList<>();
+    if (!options.cursor().isBulk()) {
+      if (!order.lead().isTime()) {
+        numbering =
+            context.polling().numbering(connection, table.readable(), order.lead().column());
+      }
+      warnings.addAll(numbering.caveats());
+      if (table.id().isTable() && !isIndexed(connection, order)) {
+        warnings.add(
+            "no index starts with the cursor of "
+                + table
+                + ", so each poll reads all of the table; create one on "
+                + order.lead().cell().name().replaceAll("\\bt\\.", ""));
+      }
+    }
+    if (!options.records().deletedColumn().isEmpty() && !records.marksDeletes()) {
+      warnings.add(
+          table
+              + " has no column "
+              + options.records().deletedColumn()
+              + ", so none of its rows becomes a tombstone for it");
+    }
+    return new TablePlan(
+        table, options.tables().topic(table.id()), order, records, numbering, warnings);
+  }
+
+  Polling.Cursor cursor() {
+    return switch (order.lead().kind()) {
+      case TIME -> Polling.Cursor.TIME;
+      case LOCAL_TIME -> Polling.Cursor.LOCAL_TIME;
+      case ID, KEY -> Polling.Cursor.ID;
+    };
+  }
+
+  Pager rows(Context context) {
+    return new Pager(
+        context,
+        order,
+        IntStream.range(0, table.width()).boxed().toList(),
+        context.options().pages().suffix());
+  }
+
+  /** Pages of another order could pass over a row that moves in it. */
+  Pager keys(Context context) {
+    boolean primary = Set.copyOf(records.keyColumns()).equals(Set.copyOf(table.primaryKey()));
+    return new Pager(
+        context, primary ? Order.byKey(table) : Order.none(table), records.keyColumns(), "");
+  }
+
+  /**
+   * The first time that a row could still get, if the clock has passed {@code safe}. A column cuts
+   * or rounds its fraction, and one with no zone sees an hour twice when the clocks go back.
+   */
+  Object timeBound(Instant safe, ZoneId zone) {
+    int digits =
+        order.lead().columns().stream()
+            .mapToInt(column -> Math.max(0, table.facts(column).scale()))
+            .min()
+            .orElseThrow();
+    int step = BigInteger.TEN.pow(9 - Math.min(6, digits)).intValue();
+    Instant cut = safe.minusNanos(safe.get(ChronoField.NANO_OF_SECOND) % step);
+    if (order.lead().kind() == Order.Kind.TIME) {
+      return cut;
+    }
+    LocalDateTime local = LocalDateTime.ofInstant(cut, zone);
+    ZoneOffsetTransition back = zone.getRules().getTransition(local);
+    return back != null && cut.isBefore(back.getInstant()) ? back.getDateTimeAfter() : local;
+  }
+
+  /** An index on any expression is taken to be on the cursor's. */
+  private static boolean isIndexed(Connection connection, Order order) throws SQLException {
+    SourceTable table = order.table();
+    int column = order.lead().column();
+    boolean plain = order.lead().cell().name().equals(table.cell(column).name());
+    TableId id = table.id();
+    List<String> names = table.readable().table().columnNames();
+    return (plain && table.primaryKey().indexOf(column) == 0)
+        || Queries.rows(
+                connection
+                    .getMetaData()
+                    .getIndexInfo(id.catalog(), id.schema(), id.name(), false, true),
+                row -> {
+                  String first =
+                      row.getInt("ORDINAL_POSITION") == 1
+                          ? String.valueOf(row.getString("COLUMN_NAME"))
+                          : null;
+                  return plain
+                      ? table.name(column).equals(first)
+                      : first != null && !names.contains(first);
+                })
+            .contains(true);
+  }
+}

@@ -11,6 +11,10 @@
   <artifactId>tenon-integration-tests</artifactId>
   <description>The built archive on real workers, driven over REST: the demo, and the tests.</description>
 
+  <properties>
+    <engines>POSTGRES,MARIADB,SQLITE</engines>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tenon</groupId>
@@ -60,6 +64,9 @@
             <JAVA_TOOL_OPTIONS>${test.jvm.tool.options}</JAVA_TOOL_OPTIONS>
           </environmentVariables>
           <argLine>${test.jvm.args} -Dtenon.root="${maven.multiModuleProjectDirectory}"</argLine>
+          <systemPropertyVariables>
+            <tenon.engines>${engines}</tenon.engines>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>
@@ -72,4 +79,13 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>installed-servers</id>
+      <properties>
+        <engines>POSTGRES,MARIADB,SQLITE,MYSQL</engines>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -27,6 +27,12 @@ public final class Benchmarks {
             Runtime.getRuntime().availableProcessors(),
             Runtime.version(),
             Downloads.KAFKA_VERSION));
+    List<String> figures = figures(arguments);
+    System.out.println();
+    figures.forEach(System.out::println);
+  }
+
+  private static List<String> figures(CommandLine arguments) {
     List<String> figures = new ArrayList<>();
     // Each comparison has a stack of its own, so that no idle server shares its cores.
     if (CommandLine.SINK_PARTS.stream().anyMatch(arguments.parts()::contains)) {
@@ -54,6 +60,11 @@ public final class Benchmarks {
       try (LocalStack stack = new LocalStack();
           Topics topics = stack.broker().topics()) {
         figures.addAll(new ClickHouseComparison(arguments, stack, topics).figures());
+      }
+    }
+    if (arguments.parts().contains("source")) {
+      try (LocalStack stack = new LocalStack()) {
+        figures.addAll(new SourceComparison(arguments, stack).figures());
       }
     }
     if (arguments.parts().contains("join")) {
@@ -87,8 +98,7 @@ public final class Benchmarks {
         figures.addAll(new ConverterComparison(arguments, stack).figures());
       }
     }
-    System.out.println();
-    figures.forEach(System.out::println);
+    return figures;
   }
 
   private static List<String> withCustomers(

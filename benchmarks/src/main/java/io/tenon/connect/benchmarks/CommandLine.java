@@ -31,6 +31,7 @@ record CommandLine(
               List.of(
                   "memory",
                   "mariadb",
+                  "source",
                   "join",
                   "table",
                   "large-table",

@@ -1,24 +1,16 @@
 package io.tenon.connect.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tenon.connect.localstack.ConnectApi;
 import io.tenon.connect.localstack.Topics;
-import io.tenon.connect.localstack.Unchecked;
-import java.time.Duration;
 import java.util.HashMap;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Runs of the join from a topic of orders to a topic of their own, whoever does the work. */
 final class JoinTrials {
   static final String ORDERS = "join";
   static final int PRODUCER_BATCH = 256 << 10;
-
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final String broker;
   private final Topics topics;
@@ -66,46 +58,18 @@ final class JoinTrials {
         worker::delete);
   }
 
-  /**
-   * Records a second, from the first that is written to the last, by the broker's clock. A wrong
-   * result throws.
-   */
+  /** See {@link TopicTrial#speed}. */
   double run(Consumer<String> start, Consumer<String> checkHealth, Consumer<String> stop) {
-    String output = "joined-" + ++count;
-    topics.create(output, 1, Map.of("message.timestamp.type", "LogAppendTime"));
-    start.accept(output);
-    Trials.await(
-        () -> topics.size(output) >= Order.JOINED,
-        () -> checkHealth.accept(output),
-        Duration.ofMillis(500));
-    stop.accept(output);
-    LongSummaryStatistics written = new LongSummaryStatistics();
-    topics.scan(
-        output,
-        record -> {
-          check(record);
-          written.accept(record.timestamp());
-        });
-    topics.delete(output);
-    return Order.JOINED * 1e3 / (written.getMax() - written.getMin());
+    return new TopicTrial(topics, "joined-" + ++count, Order.JOINED)
+        .speed(start, checkHealth, stop, this::expected);
   }
 
-  private void check(ConsumerRecord<byte[], byte[]> record) {
-    Order order = order(record.offset());
-    ObjectNode expected = (ObjectNode) Unchecked.call(() -> JSON.readTree(order.json()));
-    expected
+  private JsonNode expected(long offset) {
+    Order order = order(offset);
+    return order
+        .tree()
         .put("name", Customers.name(order.customerId()))
         .put("tier", Customers.tier(order.customerId()));
-    JsonNode found = Unchecked.call(() -> JSON.readTree(record.value()));
-    if (record.offset() >= Order.JOINED
-        || !expected.equals(
-            (a, b) ->
-                a.equals(b) || (a.isNumber() && b.isNumber() && a.asDouble() == b.asDouble())
-                    ? 0
-                    : 1,
-            found)) {
-      throw new IllegalStateException("Expected " + expected + ", found " + found);
-    }
   }
 
   private Order order(long id) {

@@ -2,6 +2,8 @@ package io.tenon.connect.benchmarks;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -91,6 +93,46 @@ record Order(
 
   static String key(long id) {
     return "{\"id\":" + id + "}";
+  }
+
+  ObjectNode tree() {
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("id", id)
+        .put("customer_id", customerId)
+        .put("seq", seq)
+        .put("product_id", productId)
+        .put("quantity", quantity)
+        .put("amount", amount)
+        .put("status", status)
+        .put("country", country)
+        .put("note", note)
+        .put("paid", paid);
+  }
+
+  /** As in the {@code VALUES} of an insert. */
+  String sql() {
+    return ("("
+            + id
+            + ","
+            + customerId
+            + ","
+            + seq
+            + ","
+            + productId
+            + ","
+            + quantity
+            + ","
+            + amount)
+        + (",'"
+            + status
+            + "','"
+            + country
+            + "',"
+            + (note == null ? "NULL" : "'" + note + "'")
+            + ","
+            + paid
+            + ")");
   }
 
   String json() {

@@ -22,7 +22,7 @@ final class PeerProcess implements AutoCloseable {
     List<String> command =
         new ArrayList<>(
             List.of(
-                Commands.javaProgram(),
+                Jdk.current().program("java"),
                 "-Xmx2G",
                 "-XX:+UseG1GC",
                 "-Djava.io.tmpdir=" + scratch,

@@ -1,0 +1,142 @@
+package io.tenon.connect.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.localstack.ConnectApi;
+import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.Topics;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/**
+ * The first read of a PostgreSQL table, beside a source that emits the same records from memory.
+ */
+final class SourceComparison {
+  private static final int ROWS = 1_000_000;
+  private static final int ROWS_OF_AN_INSERT = 10_000;
+
+  private final CommandLine arguments;
+  private final LocalStack stack;
+  private final Database database;
+  private final Topics topics;
+  private int count;
+
+  SourceComparison(CommandLine arguments, LocalStack stack) {
+    this.arguments = arguments;
+    this.stack = stack;
+    database = stack.postgres().createDatabase("benchmark");
+    topics = stack.broker().topics();
+  }
+
+  List<String> figures() {
+    try (database;
+        topics) {
+      database.execute("CREATE TABLE orders (" + Order.COLUMNS + ")");
+      fill(0, ROWS);
+      Path peer =
+          stack.plugin(
+              SourceConnector.class,
+              MemorySource.class,
+              MemorySource.Emitter.class,
+              Order.class,
+              OrderStructs.class);
+      ConnectWorker worker =
+          stack.startWorker(arguments.worker("source", List.of(PluginArchive.suite(), peer)));
+      Map<String, Double> speeds =
+          Turns.medians(
+              "source",
+              List.of("Tenon", "Memory", "Tenon batched", "Memory batched"),
+              arguments.runs(),
+              side -> run(worker.api(), side, ROWS));
+      worker.stop();
+      List<String> figures = new ArrayList<>();
+      speeds.forEach(
+          (side, speed) ->
+              figures.add(
+                  Figures.speed(
+                      "source",
+                      side,
+                      speed,
+                      side.startsWith("Tenon")
+                          ? null
+                          : speeds.get(side.replace("Memory", "Tenon")))));
+      if (arguments.parts().contains("memory")) {
+        fill(ROWS, Workload.LARGE * ROWS);
+        ConnectWorker small = stack.startWorker(arguments.smallWorker("source-small"));
+        figures.add(
+            Figures.inSmallHeap(
+                "source",
+                run(small.api(), "Tenon", Workload.LARGE * ROWS),
+                requireNonNull(speeds.get("Tenon"))));
+        small.stop();
+      }
+      return figures;
+    }
+  }
+
+  private double run(ConnectApi worker, String side, int rows) {
+    String name = "read-" + ++count + "-";
+    Map<String, String> config =
+        new HashMap<>(
+            Map.of(
+                "key.converter",
+                Codec.KAFKA_JSON.className,
+                "key.converter.schemas.enable",
+                "false",
+                "value.converter",
+                Codec.KAFKA_JSON.className,
+                "value.converter.schemas.enable",
+                "false"));
+    if (side.startsWith("Tenon")) {
+      config.putAll(database.login());
+      config.putAll(
+          Map.of(
+              "connector.class",
+              "io.tenon.connect.jdbc.JdbcTableSourceConnector",
+              "mode",
+              "incrementing",
+              "incrementing.column.name",
+              "id",
+              "topic.prefix",
+              name));
+    } else {
+      config.putAll(
+          Map.of(
+              "connector.class",
+              MemorySource.class.getName(),
+              "topic",
+              name + "orders",
+              "records",
+              Integer.toString(rows)));
+    }
+    if (side.endsWith("batched")) {
+      config.put("producer.override.batch.size", Integer.toString(JoinTrials.PRODUCER_BATCH));
+    }
+    return new TopicTrial(topics, name + "orders", rows)
+        .speed(
+            output -> worker.submit(output, config),
+            worker::checkHealthy,
+            worker::delete,
+            id -> Order.of(id, id).tree());
+  }
+
+  private void fill(int from, int to) {
+    for (int first = from; first < to; first += ROWS_OF_AN_INSERT) {
+      database.execute(
+          IntStream.range(first, first + ROWS_OF_AN_INSERT)
+              .mapToObj(id -> Order.of(id, id).sql())
+              .collect(joining(",", "INSERT INTO orders VALUES ", "")));
+    }
+    database.execute("VACUUM ANALYZE orders");
+    database.execute("CHECKPOINT");
+  }
+}

@@ -86,6 +86,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Each has its own servers. The tests spend much of their time waiting. -->
+          <forkCount>2</forkCount>
           <excludedGroups>${excluded.tests}</excludedGroups>
           <systemPropertyVariables>
             <tenon.engines>${engines}</tenon.engines>

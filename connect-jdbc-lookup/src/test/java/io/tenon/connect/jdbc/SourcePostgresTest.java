@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -72,6 +73,71 @@ class SourcePostgresTest {
             db.source(BY_TIME, "name=other;table.whitelist=t;open.transactions=ignore")
                 .column("v", 1))
         .containsExactly("a");
+  }
+
+  @Test
+  void timeWithNoZoneIsSafeThoughItsWritersAreWestOfTheConfiguredZone() throws SQLException {
+    db.execute(
+        "ALTER TABLE t ALTER ts TYPE timestamp, ALTER ts SET DEFAULT now() AT TIME ZONE"
+            + " 'America/New_York'");
+    SourceRun source = db.source(BY_TIME);
+    Connection late = db.begin("INSERT INTO t (v) VALUES ('late')");
+    db.execute("INSERT INTO t (v) VALUES ('early')");
+
+    Await.until("the hold to show", () -> source.metric("cursor-held-ms") > 1500);
+    late.commit();
+
+    assertThat(source.column("v", 2)).containsExactly("late", "early");
+  }
+
+  @Test
+  void timesThatAreCutToSecondsAreNotPassedWithinTheirSecond() {
+    db.execute("ALTER TABLE t ALTER ts SET DEFAULT date_trunc('second', now())");
+    SourceRun source = db.source(BY_TIME);
+    for (int id = 15; id > 0; id--) {
+      db.execute("INSERT INTO t (id) VALUES (" + id + ")");
+      Await.pause(Duration.ofMillis(100));
+    }
+
+    assertThat(source.column("id", 15)).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void parentGivesTheRowsOfItsChildrenThoughTheirKeysRepeat() {
+    db.execute(
+        "CREATE TABLE child () INHERITS (t); INSERT INTO t SELECT generate_series(1, 10); INSERT"
+            + " INTO child TABLE t");
+
+    assertThat(db.source("mode=incrementing;table.whitelist=t;batch.max.rows=1").column("id", 20))
+        .isEqualTo(IntStream.range(2, 22).mapToObj(n -> n / 2).toList());
+  }
+
+  @Test
+  void materializedViewAndNullCursorAndReturnedTableAreWarnedOf() {
+    String view = "CREATE MATERIALIZED VIEW m AS VALUES (1), (NULL)";
+    db.execute(view);
+    CapturedLog log = db.closeLater(new CapturedLog());
+
+    db.source(
+        "mode=incrementing;incrementing.column.name=column1;table.types=MATERIALIZED"
+            + " VIEW;table.poll.interval.ms=50");
+    Stream.of("cannot watch", "whose cursor is null").forEach(log::await);
+    db.execute("DROP MATERIALIZED VIEW m");
+    log.await("is no longer there");
+    db.execute(view);
+
+    log.await("If it was made anew");
+    assertThat(log.text()).contains("public.m is there again");
+  }
+
+  @Test
+  void lossOfTheSoftDeleteColumnFailsTheTask() {
+    db.execute("ALTER TABLE t ADD gone boolean; INSERT INTO t DEFAULT VALUES");
+    SourceRun source = db.source("mode=incrementing;soft.delete.column=gone");
+    source.take(1);
+    db.execute("ALTER TABLE t RENAME gone TO removed; INSERT INTO t (removed) VALUES (true)");
+
+    assertThat(source.failure()).contains("soft.delete.column", "would look live");
   }
 
   @Test

@@ -60,6 +60,11 @@ public interface Polling {
   /** The reasons why {@link #activity} may not show all that it should, each with its cure. */
   List<String> caveats(Connection connection, Cursor cursor) throws SQLException;
 
+  /** Whether all the rows that a query of the table gives obey its keys. */
+  default boolean enforcesKeys(Connection connection, ReadableTable table) throws SQLException {
+    return true;
+  }
+
   default Numbering numbering(Connection connection, ReadableTable table, int column)
       throws SQLException {
     return new Numbering(Set.of(), List.of());

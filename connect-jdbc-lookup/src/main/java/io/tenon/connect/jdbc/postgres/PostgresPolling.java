@@ -112,6 +112,18 @@ record PostgresPolling(ZoneId zone, Duration timeout) implements Polling {
     return Queries.query(connection, CAVEATS, row -> row.getString(1), cursor != Cursor.ID);
   }
 
+  /** A table's keys do not reach the tables that inherit from it. */
+  @Override
+  public boolean enforcesKeys(Connection connection, ReadableTable table) throws SQLException {
+    return Queries.query(
+            connection,
+            "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND relkind = 'r' AND"
+                + " relhassubclass",
+            row -> true,
+            table.source())
+        .isEmpty();
+  }
+
   /** A view, a query or a trigger may use any sequence. */
   @Override
   public Numbering numbering(Connection connection, ReadableTable table, int column)

@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Temporals;
@@ -17,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Time;
 
@@ -89,6 +91,11 @@ record ColumnForms(
   Cell cell(SourceTable table, int column) {
     Cell exact = table.cell(column);
     if (asText.stream().anyMatch(table.name(column)::equalsIgnoreCase)) {
+      Schema schema = exact.readout().schema();
+      if (schema.type() == Schema.Type.BYTES && schema.name() == null) {
+        throw new OptionException(
+            AS_TEXT, table.place(column) + " holds bytes, which may not be text");
+      }
       return new Cell(exact.name(), exact.name(), Readout.TEXT, ResultSet::getString, false);
     }
     Readout own = exact.readout();

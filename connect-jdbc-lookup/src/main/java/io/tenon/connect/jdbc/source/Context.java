@@ -32,7 +32,14 @@ record Context(SourceOptions options, Dialect dialect, Polling polling) {
         throw e;
       }
       throw new OptionException(
-          options.tables().option(), "cannot read " + table + ": " + dialect.failures().explain(e));
+          options.tables().option(),
+          "cannot read "
+              + table
+              + ": "
+              + dialect.failures().explain(e)
+              + (options.tables().query().contains("?")
+                  ? ". On PostgreSQL, write the operator ? as ??"
+                  : ""));
     }
   }
 }

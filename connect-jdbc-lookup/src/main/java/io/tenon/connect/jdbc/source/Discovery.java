@@ -63,7 +63,7 @@ record Discovery(List<TableId> tables, List<String> missing) {
   }
 
   /** On a server of databases with no schemas, a name or a pattern may reach into any of them. */
-  private static List<TableId> list(Connection connection, TableChoice choice) throws SQLException {
+  static List<TableId> list(Connection connection, TableChoice choice) throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
     boolean schemas = server.supportsSchemasInTableDefinitions();
     String catalog =

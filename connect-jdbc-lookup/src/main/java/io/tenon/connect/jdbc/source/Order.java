@@ -96,6 +96,9 @@ record Order(SourceTable table, List<Part> parts, boolean unique) {
   }
 
   private static Order withKey(SourceTable table, List<Part> cursor) {
+    if (!table.enforcesKeys()) {
+      return new Order(table, cursor, false);
+    }
     Set<Integer> covered =
         cursor.stream()
             .filter(part -> part.cell.name().equals(table.cell(part.column()).name()))

@@ -19,7 +19,7 @@ import org.apache.kafka.common.config.ConfigDef;
 record PageOptions(long pollMs, int batchRows, int mostRows, String suffix, Isolation isolation) {
   private static final String POLL = "poll.interval.ms";
   private static final String BATCH = "batch.max.rows";
-  private static final String SUFFIX = "query.suffix";
+  static final String SUFFIX = "query.suffix";
   private static final String ISOLATION = "transaction.isolation.mode";
   private static final Pattern LIMIT =
       Pattern.compile(

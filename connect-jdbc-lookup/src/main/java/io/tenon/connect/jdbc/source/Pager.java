@@ -138,6 +138,18 @@ final class Pager {
     }
   }
 
+  /** Runs the statement of a page, with a condition that no row meets. */
+  void rehearse(Connection connection) throws SQLException {
+    String end =
+        order.parts().isEmpty()
+            ? ""
+            : " ORDER BY " + order.lead().cell().name() + context.polling().limit(1) + suffix;
+    try (PreparedStatement statement =
+        context.polling().prepare(connection, select + " WHERE 1 = 0" + end)) {
+      statement.execute();
+    }
+  }
+
   /** A limit of 0 is none. */
   private PreparedStatement prepare(Connection connection, int limit) throws SQLException {
     List<Order.Part> parts = order.parts();

@@ -2,12 +2,16 @@ package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 
 /** Checks a submitted configuration against its database, and reads no row. */
 public final class SourceCheck {
@@ -23,9 +27,7 @@ public final class SourceCheck {
     Context context = new Context(options, dialect);
     try (Connection connection = options.connection().connectOnce(dialect)) {
       Discovery found = Discovery.of(connection, options.tables());
-      if (found.tables().isEmpty() && !options.tables().whitelist().isEmpty()) {
-        throw new OptionException(TableChoice.WHITELIST, found.missing().get(0));
-      }
+      checkNames(connection, options.tables(), found);
       List<TablePlan> plans = new ArrayList<>();
       for (TableId id : found.tables().stream().limit(MOST_TABLES).toList()) {
         context
@@ -35,12 +37,50 @@ public final class SourceCheck {
       if (!plans.isEmpty() && plans.size() == found.tables().size()) {
         checkColumns(plans, options.records());
       }
+      if (!plans.isEmpty() && !options.pages().suffix().isEmpty()) {
+        checkSuffix(connection, plans.get(0), context);
+      }
       if (submitted.getOrDefault(EXACTLY_ONCE, "").strip().equalsIgnoreCase("required")
           && !options.cursor().byId()) {
         plans.forEach(SourceCheck::requireUnique);
       }
     } catch (SQLException e) {
       throw new OptionException(dialect.failures().optionAtFault(e), dialect.failures().explain(e));
+    }
+  }
+
+  /** A pattern may be waiting for its first table, unless it has only left out the schema. */
+  private static void checkNames(Connection connection, TableChoice choice, Discovery found)
+      throws SQLException {
+    if (!choice.whitelist().isEmpty() && !found.missing().isEmpty()) {
+      throw new OptionException(TableChoice.WHITELIST, found.missing().get(0));
+    }
+    DatabaseMetaData server = connection.getMetaData();
+    if (choice.schemaPattern() != null
+        && server.supportsSchemasInTableDefinitions()
+        && Queries.rows(server.getSchemas(null, choice.schemaPattern()), row -> true).isEmpty()) {
+      throw new OptionException(TableChoice.SCHEMA, "no schema matches it");
+    }
+    if (!found.missing().isEmpty()) {
+      List<TableId> all = Discovery.list(connection, choice);
+      for (Pattern pattern : choice.included()) {
+        Optional<TableId> meant =
+            all.stream()
+                .filter(table -> table.isTable() && pattern.matcher(table.name()).matches())
+                .findFirst();
+        if (meant.isPresent() && all.stream().noneMatch(table -> table.matches(pattern))) {
+          throw new OptionException(
+              TableChoice.INCLUDED, pattern + " must match the schema too, as in " + meant.get());
+        }
+      }
+    }
+  }
+
+  private static void checkSuffix(Connection connection, TablePlan plan, Context context) {
+    try {
+      plan.rows(context).rehearse(connection);
+    } catch (SQLException e) {
+      throw new OptionException(PageOptions.SUFFIX, context.dialect().failures().explain(e));
     }
   }
 

@@ -11,6 +11,7 @@ import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Polling;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,6 +37,7 @@ public final class SourceLoop implements Handover.Work {
   private final SourceConnection database;
   private final Watch watch;
   private final Map<TableId, TableReader> readers = new LinkedHashMap<>();
+  private final Set<TableId> left = new HashSet<>();
   private List<String> missing = List.of();
 
   public SourceLoop(
@@ -123,6 +125,7 @@ public final class SourceLoop implements Handover.Work {
       if (!mine.contains(id)) {
         LOG.warn("{} is no longer there", id);
         requireNonNull(readers.remove(id)).forget();
+        left.add(id);
       }
     }
     readers.values().forEach(TableReader::found);
@@ -140,6 +143,9 @@ public final class SourceLoop implements Handover.Work {
                           context.options().cursor().isBulk() ? null : offset(id, initial));
                   readers.put(id, new TableReader(context, database, metrics, feed, plan));
                   watch.welcome(plan);
+                  if (left.remove(id)) {
+                    TableReader.warnOfReturn(id);
+                  }
                   LOG.info(
                       "Reading {} into {}, after {}",
                       id,

@@ -36,6 +36,7 @@ final class SourceTable {
   private final ReadableTable readable;
   private final Polling polling;
   private final List<Facts> facts;
+  private final boolean enforcesKeys;
 
   /** A column as a query's result shows it. */
   record Facts(String name, String type, int precision, int scale, boolean numbered) {}
@@ -46,6 +47,7 @@ final class SourceTable {
     this.readable = readable;
     this.polling = polling;
     facts = readFacts(connection);
+    enforcesKeys = id.isQuery() || polling.enforcesKeys(connection, readable);
   }
 
   /** Null if it is gone. */
@@ -111,6 +113,10 @@ final class SourceTable {
 
   boolean isNullable(int column) {
     return readable.table().columns().get(column).nullable();
+  }
+
+  boolean enforcesKeys() {
+    return enforcesKeys;
   }
 
   List<Integer> primaryKey() {

@@ -37,7 +37,7 @@ record TableChoice(
   private static final String BLACKLIST = "table.blacklist";
   private static final String EXCLUDED = "table.exclude.list";
   private static final String CATALOG = "catalog.pattern";
-  private static final String SCHEMA = "schema.pattern";
+  static final String SCHEMA = "schema.pattern";
   private static final String QUALIFIES = "table.names.qualify";
   private static final String DISCOVERY = "table.poll.interval.ms";
 

@@ -4,14 +4,8 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
-import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneId;
-import java.time.temporal.ChronoField;
-import java.time.zone.ZoneOffsetTransition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -56,6 +50,13 @@ record TablePlan(
             context.polling().numbering(connection, table.readable(), order.lead().column());
       }
       warnings.addAll(numbering.caveats());
+      if (table.id().type().matches("MATERIALIZED VIEW|FOREIGN TABLE")) {
+        warnings.add(
+            table
+                + " is filled by transactions that the source cannot watch, so a row that commits"
+                + " late can be missed; read the tables behind it, or use mode=bulk");
+      }
+
       if (table.id().isTable() && !isIndexed(connection, order)) {
         warnings.add(
             "no index starts with the cursor of "
@@ -96,26 +97,6 @@ record TablePlan(
     boolean primary = Set.copyOf(records.keyColumns()).equals(Set.copyOf(table.primaryKey()));
     return new Pager(
         context, primary ? Order.byKey(table) : Order.none(table), records.keyColumns(), "");
-  }
-
-  /**
-   * The first time that a row could still get, if the clock has passed {@code safe}. A column cuts
-   * or rounds its fraction, and one with no zone sees an hour twice when the clocks go back.
-   */
-  Object timeBound(Instant safe, ZoneId zone) {
-    int digits =
-        order.lead().columns().stream()
-            .mapToInt(column -> Math.max(0, table.facts(column).scale()))
-            .min()
-            .orElseThrow();
-    int step = BigInteger.TEN.pow(9 - Math.min(6, digits)).intValue();
-    Instant cut = safe.minusNanos(safe.get(ChronoField.NANO_OF_SECOND) % step);
-    if (order.lead().kind() == Order.Kind.TIME) {
-      return cut;
-    }
-    LocalDateTime local = LocalDateTime.ofInstant(cut, zone);
-    ZoneOffsetTransition back = zone.getRules().getTransition(local);
-    return back != null && cut.isBefore(back.getInstant()) ? back.getDateTimeAfter() : local;
   }
 
   /** An index on any expression is taken to be on the cursor's. */

@@ -2,14 +2,12 @@ package io.tenon.connect.jdbc.source;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.jdbc.dialect.Activity;
-import io.tenon.connect.jdbc.dialect.Cell;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,7 +26,7 @@ final class TableReader {
   private final SourceConnection database;
   private final SourceMetrics metrics;
   private final TableFeed feed;
-  private final Horizon horizon = new Horizon();
+  private final Bound bound;
   private final @Nullable KnownKeys known;
   private TablePlan plan;
   private SourceOffsets offsets;
@@ -36,7 +34,7 @@ final class TableReader {
   private Pager keys;
   private boolean gone;
   private boolean wentBack;
-  private @Nullable Long highest;
+  private @Nullable Object highest;
   private long reconcileAt = System.nanoTime();
 
   TableReader(
@@ -49,6 +47,7 @@ final class TableReader {
     this.database = database;
     this.metrics = metrics;
     this.feed = feed;
+    bound = new Bound(context.options());
     RecordOptions records = context.options().records();
     known =
         records.reconcileMs() == 0 ? null : new KnownKeys(metrics.knownKeys, records.mostKeys());
@@ -56,12 +55,18 @@ final class TableReader {
     adopt(plan);
   }
 
+  static void warnOfReturn(TableId table) {
+    LOG.warn(
+        "{} is there again, and is read from its old offset. If it was made anew, reset that",
+        table);
+  }
+
   TablePlan plan() {
     return plan;
   }
 
-  Horizon horizon() {
-    return horizon;
+  Bound bound() {
+    return bound;
   }
 
   boolean isReading() {
@@ -82,9 +87,9 @@ final class TableReader {
       return;
     } else if (context.options().cursor().isBulk()) {
       resume();
-    } else if (!plan.order().lead().isTime()) {
+    } else if (bound.needsHighest(plan.cursor())) {
       database
-          .read(plan.table(), this::highestNumber)
+          .read(plan.table(), this::highest)
           .ifPresentOrElse(found -> highest = found.orElse(null), this::replan);
     }
   }
@@ -94,13 +99,10 @@ final class TableReader {
    * waits for.
    */
   void observe(Activity activity, boolean polling) {
-    Duration delay = context.options().cursor().delay();
-    if (polling && plan.order().lead().isTime()) {
-      horizon.propose(activity.settled().minus(delay), activity.settled());
-    } else if (polling && highest != null) {
-      horizon.propose(highest, activity.clock().plus(delay));
+    if (polling) {
+      bound.propose(plan.cursor(), highest, activity);
     }
-    if ((horizon.observe(activity, plan.numbering().relations()) || polling) && !rows.isReading()) {
+    if ((bound.observe(activity, plan.numbering().relations()) || polling) && !rows.isReading()) {
       resume();
     }
   }
@@ -154,11 +156,19 @@ final class TableReader {
 
   private void replan() {
     Optional<TablePlan> altered = database.plan(plan.table().id());
+    if (gone && altered.isPresent()) {
+      warnOfReturn(plan.table().id());
+    }
     gone = altered.isEmpty();
     LOG.info(
         gone ? "{} is gone, and is read again if it returns" : "{} has been altered", plan.table());
     altered.ifPresent(
         next -> {
+          if (plan.records().marksDeletes() && !next.records().marksDeletes()) {
+            throw new OptionException(
+                RecordOptions.DELETED,
+                plan.table() + " no longer has that column, so its deleted rows would look live");
+          }
           if (!Objects.equals(next.records().keySchema(), plan.records().keySchema())) {
             LOG.warn(
                 "The records of {} have another key from now on, and no tombstone removes the old"
@@ -186,34 +196,33 @@ final class TableReader {
 
   private void resume() {
     Map<String, ?> offset = feed.offset();
-    Object safe = horizon.safe();
-    if (offset == null) {
-      rows.start(List.of(), null);
-    } else if (safe instanceof Instant time) {
-      rows.start(
-          offsets.position(offset),
-          plan.timeBound(time, context.options().connection().temporals().zone()));
-    } else if (safe != null) {
-      rows.start(offsets.position(offset), safe);
+    Object end = offset == null ? null : bound.of(plan.cursor());
+    if (offset == null || end != null) {
+      rows.start(offset == null ? List.of() : offsets.position(offset), end);
     }
   }
 
-  private Optional<Long> highestNumber(Connection connection) throws SQLException {
+  private Optional<Object> highest(Connection connection) throws SQLException {
     String sql =
         "SELECT MAX("
             + plan.order().lead().cell().name()
             + ") FROM "
             + plan.table().readable().source()
             + " t";
-    Optional<Long> found;
+    Order.Part lead = plan.order().lead();
+    Optional<Object> found;
     try (PreparedStatement statement = context.polling().prepare(connection, sql)) {
       found =
           Queries.rows(
-                  statement.executeQuery(), row -> Optional.ofNullable(Cell.wholeNumber(row, 1)))
+                  statement.executeQuery(),
+                  row -> Optional.ofNullable(plan.table().read(row, 1, lead.column(), lead.cell())))
               .get(0);
     }
     List<Object> position = offsets.position(requireNonNull(feed.offset()));
-    if (!wentBack && !position.isEmpty() && found.orElse(Long.MAX_VALUE) < (Long) position.get(0)) {
+    if (!wentBack
+        && !position.isEmpty()
+        && found.orElse(null) instanceof Long number
+        && number < (Long) position.get(0)) {
       wentBack = true;
       LOG.warn(
           "The highest number in {} is {}, and its cursor is at {}. If its numbers have started"

@@ -1,14 +1,19 @@
 package io.tenon.connect.jdbc.source;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tenon.connect.jdbc.dialect.Activity;
 import io.tenon.connect.jdbc.dialect.Polling;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -50,6 +55,14 @@ final class Watch {
           .filter(told::add)
           .forEach(Watch::warn);
     }
+    if (!cursor.isBulk()
+        && cursor.refusesNullable()
+        && !plan.table().id().isTable()
+        && database
+            .read(plan.table(), connection -> hasNullCursor(connection, plan))
+            .orElse(false)) {
+      warn(plan.table() + " has rows whose cursor is null, and those are never read");
+    }
   }
 
   /**
@@ -69,7 +82,7 @@ final class Watch {
         && !readers.isEmpty()
         && (polling
             || (System.nanoTime() - recheckAt >= 0
-                && readers.stream().anyMatch(reader -> reader.horizon().isWaiting())))) {
+                && readers.stream().anyMatch(reader -> reader.bound().isWaiting())))) {
       Activity activity = activity(readers.iterator().next().plan().cursor());
       readers.forEach(reader -> reader.observe(activity, polling));
       report(readers);
@@ -93,11 +106,31 @@ final class Watch {
                 : Activity.unwatched(Instant.now()));
   }
 
+  /** A view or a query does not declare it. */
+  private boolean hasNullCursor(Connection connection, TablePlan plan) throws SQLException {
+    String nulls =
+        plan.order().parts().stream()
+            .map(part -> part.cell().name() + " IS NULL")
+            .collect(joining(" OR "));
+    try (PreparedStatement statement =
+            context
+                .polling()
+                .prepare(
+                    connection,
+                    "SELECT 1 FROM "
+                        + plan.table().readable().source()
+                        + " t WHERE "
+                        + nulls
+                        + context.polling().limit(1));
+        ResultSet found = statement.executeQuery()) {
+      return found.next();
+    }
+  }
+
   private void report(Collection<TableReader> readers) {
     Optional<Horizon.Hold> longest =
         readers.stream()
-            .map(reader -> reader.horizon().hold())
-            .filter(Objects::nonNull)
+            .flatMap(reader -> reader.bound().holds())
             .max(Comparator.comparing(Horizon.Hold::time));
     metrics.heldMs.set(longest.map(hold -> Math.max(1, hold.time().toMillis())).orElse(0L));
     if (longest.isPresent()

@@ -343,6 +343,18 @@ class ExactlyOnceTest {
     assertIds(4);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"ADD COLUMN a String FIRST", "DROP COLUMN spare, ADD COLUMN z Int8 DEFAULT -1"})
+  void insertInDoubtIsSplitIfTheChangeCannotHaveCausedItsRefusal(String change) {
+    db.execute("ALTER TABLE t ADD COLUMN spare Nullable(Int8), ADD CONSTRAINT old CHECK id != 4");
+    crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 4);
+    db.execute("ALTER TABLE t " + change);
+
+    assertThat(add(sink(), 1, 4).flush().deadLetters()).hasSize(1);
+    assertThat(db.rows("SELECT id FROM t")).containsExactlyInAnyOrder("1", "2", "3");
+  }
+
   @Test
   void insertSpansNoMorePartitionsThanTheWindowHolds() {
     db.execute(

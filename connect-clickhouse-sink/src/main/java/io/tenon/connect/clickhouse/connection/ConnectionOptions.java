@@ -116,7 +116,8 @@ public record ConnectionOptions(
         .choice(
             PROXY_TYPE, Proxy.class, Proxy.NONE, "The kind of proxy. The first three mean none.")
         .optional(PROXY_HOST, ConfigDef.Type.STRING, "", "The proxy's name or address.")
-        .optional(PROXY_PORT, ConfigDef.Type.INT, -1, "Its port.")
+        .optional(
+            PROXY_PORT, ConfigDef.Type.INT, -1, ConfigDef.Range.between(-1, 65_535), "Its port.")
         .optional(
             TIMEOUT,
             ConfigDef.Type.INT,

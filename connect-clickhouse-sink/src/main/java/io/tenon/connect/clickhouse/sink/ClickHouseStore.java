@@ -120,6 +120,11 @@ public final class ClickHouseStore implements AppendStore {
   }
 
   @Override
+  public String checksOf(Table table) {
+    return descriptionOf(table).stored().checks();
+  }
+
+  @Override
   public @Nullable Intent newestIntent(Intent.Stream stream) {
     return intents.newest(stream);
   }

@@ -191,7 +191,7 @@ final class IntentTable {
                     intent.timestamp(),
                     intent.lastTimestamp(),
                     Sql.literal(intent.token()),
-                    Sql.literal(intent.tableVersion()),
+                    Sql.literal(intent.terms()),
                     intent.done() ? 1 : 0)
                 .map(String::valueOf))
         .collect(joining(", "));

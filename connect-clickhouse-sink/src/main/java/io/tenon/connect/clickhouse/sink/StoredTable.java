@@ -1,7 +1,11 @@
 package io.tenon.connect.clickhouse.sink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tenon.connect.clickhouse.connection.Sql;
+import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -35,6 +39,10 @@ record StoredTable(
    * @param kind DEFAULT, MATERIALIZED, ALIAS or EPHEMERAL, or empty if it has no expression
    */
   record Field(String name, String type, String kind, String expression) {
+    boolean takesAnyValueOfItsType() {
+      return !type.contains("JSON") && expression.matches("|-?[\\d.]+|'[^']*'");
+    }
+
     boolean computed() {
       return kind.equals("MATERIALIZED") || kind.equals("ALIAS");
     }
@@ -42,6 +50,25 @@ record StoredTable(
 
   List<String> columnNames() {
     return columns.stream().map(Field::name).toList();
+  }
+
+  /** A digest of the definition, less the columns that can play no part in a row's refusal. */
+  String checks() {
+    List<String> words = Sql.names(definition);
+    String rest = definition;
+    for (Field field : columns) {
+      if (field.takesAnyValueOfItsType() && Collections.frequency(words, field.name) == 1) {
+        rest =
+            rest.replace(
+                String.join(" ", Sql.name(field.name), field.type, field.kind, field.expression)
+                    .strip(),
+                "");
+      }
+    }
+    return UUID.nameUUIDFromBytes(
+            (uuid + views + rest.replaceAll("(, )+", ", ").replace("(, ", "(").replace(", )", ")"))
+                .getBytes(UTF_8))
+        .toString();
   }
 
   boolean hasConstraints() {

@@ -86,9 +86,7 @@ final class IntentLane implements Lane {
       Intent stored =
           retry.call(() -> Optional.ofNullable(store.newestIntent(stream))).orElse(null);
       if (intent.equals(stored)) {
-        if (e instanceof BadRecordException
-            && !untried
-            && !intent.tableVersion().equals(insert.table().version())) {
+        if (e instanceof BadRecordException && !untried && !wasRefusedBefore(intent, changes)) {
           throw new MisconfigurationException(
               stream.table()
                   + " was altered while an insert was in doubt, and now refuses it. Its rows may be"
@@ -106,6 +104,21 @@ final class IntentLane implements Lane {
     written = intent.last();
     unannounced = true;
     return true;
+  }
+
+  /** Whether the table, which refuses these rows now, must have refused every earlier try too. */
+  private boolean wasRefusedBefore(Intent intent, List<Change> changes) {
+    return intent.terms().split("/", 2)[0].equals(changes.get(0).target().table().version())
+        || intent.terms().endsWith(termsOf(changes));
+  }
+
+  /** The rows are named too, since an altered table may take a record that was rejected. */
+  private String termsOf(List<Change> changes) {
+    long rows = 0;
+    for (Change change : changes) {
+      rows = 1_000_003 * rows + change.event().offset + 1;
+    }
+    return "/" + store.checksOf(changes.get(0).target().table()) + "/" + rows;
   }
 
   private void append(Insert insert, Intent intent) {
@@ -147,7 +160,7 @@ final class IntentLane implements Lane {
                 before == null ? 0 : before.timestamp()),
             changes.get(changes.size() - 1).event().timestamp,
             UUID.randomUUID().toString(),
-            changes.get(0).target().table().version(),
+            changes.get(0).target().table().version() + termsOf(changes),
             false);
     retry.run(() -> store.claim(intent));
     newest = intent;

@@ -18,6 +18,9 @@ public non-sealed interface AppendStore extends TableCatalog {
   /** Appends under the intent's token, and fails unless that is its stream's newest, and open. */
   void append(Insert insert, Intent intent);
 
+  /** Equal for two versions of a table only if the server refuses the same rows in both. */
+  String checksOf(Table table);
+
   /** Null if the stream has none. */
   @Nullable Intent newestIntent(Intent.Stream stream);
 

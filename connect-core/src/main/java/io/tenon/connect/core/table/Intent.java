@@ -7,7 +7,8 @@ package io.tenon.connect.core.table;
  * @param sequence one more than that of the stream's intent before it
  * @param timestamp no record up to {@code last} has a later one
  * @param lastTimestamp that of the record at {@code last}
- * @param tableVersion the table's when the range was claimed
+ * @param terms the table's version when the range was claimed, and after a slash what else decides
+ *     whether its rows are refused
  * @param done whether the range is known to be in the table
  */
 public record Intent(
@@ -18,14 +19,13 @@ public record Intent(
     long timestamp,
     long lastTimestamp,
     String token,
-    String tableVersion,
+    String terms,
     boolean done) {
   /** The records of one consumed partition that go to one table. */
   public record Stream(String topic, int partition, String table) {}
 
   public Intent finished() {
-    return new Intent(
-        stream, sequence, first, last, timestamp, lastTimestamp, token, tableVersion, true);
+    return new Intent(stream, sequence, first, last, timestamp, lastTimestamp, token, terms, true);
   }
 
   /** The intent after which the stream's records are all new again. */

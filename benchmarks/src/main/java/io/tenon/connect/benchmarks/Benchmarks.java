@@ -4,6 +4,9 @@ import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.Topics;
+import io.tenon.connect.localstack.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -22,18 +25,22 @@ public final class Benchmarks {
       return;
     }
     System.out.println(
-        Figures.format(
+        Figure.format(
             "%d cores, Java %s, Kafka %s",
             Runtime.getRuntime().availableProcessors(),
             Runtime.version(),
             Downloads.KAFKA_VERSION));
-    List<String> figures = figures(arguments);
+    List<Figure> figures = figures(arguments);
     System.out.println();
     figures.forEach(System.out::println);
+    Path chart = arguments.chart();
+    if (chart != null) {
+      Unchecked.call(() -> Files.writeString(chart, Chart.svg(figures)));
+    }
   }
 
-  private static List<String> figures(CommandLine arguments) {
-    List<String> figures = new ArrayList<>();
+  private static List<Figure> figures(CommandLine arguments) {
+    List<Figure> figures = new ArrayList<>();
     // Each comparison has a stack of its own, so that no idle server shares its cores.
     if (CommandLine.SINK_PARTS.stream().anyMatch(arguments.parts()::contains)) {
       try (LocalStack stack = new LocalStack();
@@ -101,8 +108,8 @@ public final class Benchmarks {
     return figures;
   }
 
-  private static List<String> withCustomers(
-      BiFunction<LocalStack, Database, List<String>> comparison) {
+  private static List<Figure> withCustomers(
+      BiFunction<LocalStack, Database, List<Figure>> comparison) {
     try (LocalStack stack = new LocalStack();
         Database database = stack.postgres().createDatabase("benchmark")) {
       Customers.create(database);

@@ -1,7 +1,5 @@
 package io.tenon.connect.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.localstack.ClickHouse;
 import io.tenon.connect.localstack.ConnectApi;
 import io.tenon.connect.localstack.ConnectWorker;
@@ -12,20 +10,17 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkConnector;
 
 /** Appends and upserts into ClickHouse, beside a sink that discards its records. */
 final class ClickHouseComparison {
-  private static final String TABLE = "orders";
 
   private final CommandLine arguments;
   private final LocalStack stack;
   private final ClickHouse server;
   private final Topics topics;
-  private final Map<Workload.Kind, Double> ownSpeed = new TreeMap<>();
-  private final List<String> figures = new ArrayList<>();
+  private List<String> tables = List.of();
   private int trials;
 
   ClickHouseComparison(CommandLine arguments, LocalStack stack, Topics topics) {
@@ -35,7 +30,7 @@ final class ClickHouseComparison {
     server = stack.clickHouse();
   }
 
-  List<String> figures() {
+  List<Figure> figures() {
     System.out.println("ClickHouse " + rows("SELECT version()").get(0));
     ConnectWorker worker =
         stack.startWorker(
@@ -50,100 +45,77 @@ final class ClickHouseComparison {
                         Tally.class))));
     List<String> installed =
         worker.api().call("GET", "/connector-plugins", null).findValuesAsText("class");
+    SinkFigures<ClickHouseSide> measured =
+        new SinkFigures<>(arguments, stack, topics, ClickHouseSide.TENON, this::run);
+    List<ClickHouseSide> pair = List.of(ClickHouseSide.TENON, ClickHouseSide.DISCARDING);
+    List<Figure> figures = new ArrayList<>();
     if (arguments.parts().contains("append")) {
-      compare(
-          worker.api(),
-          Workload.Kind.DISTINCT,
-          Stream.of(ClickHouseSide.values())
-              .filter(side -> installed.contains(side.connectorClass))
-              .toList());
+      figures.addAll(
+          measured.compare(
+              "append",
+              worker.api(),
+              Stream.of(ClickHouseSide.values())
+                  .filter(side -> installed.contains(side.connectorClass))
+                  .toList(),
+              Workload.Kind.DISTINCT,
+              Shape.PLAIN));
     }
     if (arguments.parts().contains("replace")) {
-      compare(
-          worker.api(),
-          Workload.Kind.CHANGELOG,
-          List.of(ClickHouseSide.TENON, ClickHouseSide.DISCARDING));
+      figures.addAll(
+          measured.compare("replace", worker.api(), pair, Workload.Kind.CHANGELOG, Shape.PLAIN));
+    }
+    if (arguments.parts().contains("shapes")) {
+      for (Shape shape : Shape.UNUSUAL) {
+        // The discarding sink counts in one task.
+        figures.addAll(
+            measured.compare(
+                "append",
+                worker.api(),
+                shape.tasks == 1 ? pair : List.of(ClickHouseSide.TENON),
+                Workload.Kind.DISTINCT,
+                shape));
+      }
     }
     worker.stop();
-    if (arguments.parts().contains("memory")) {
-      ConnectApi small = stack.startWorker(arguments.smallWorker("clickhouse-small")).api();
-      ownSpeed.forEach(
-          (kind, usual) -> {
-            Map<ClickHouseSide, Double> speeds =
-                medianSpeeds(
-                    small,
-                    kind,
-                    List.of(ClickHouseSide.TENON),
-                    Workload.LARGE,
-                    Math.min(3, arguments.runs()));
-            figures.add(
-                Figures.inSmallHeap(
-                    nameOf(kind), requireNonNull(speeds.get(ClickHouseSide.TENON)), usual));
-          });
-    }
+    figures.addAll(measured.inSmallHeap("clickhouse-small"));
     return figures;
   }
 
-  private void compare(ConnectApi worker, Workload.Kind kind, List<ClickHouseSide> sides) {
-    Map<ClickHouseSide, Double> speeds = medianSpeeds(worker, kind, sides, 1, arguments.runs());
-    double own = requireNonNull(speeds.get(ClickHouseSide.TENON));
-    ownSpeed.put(kind, own);
-    speeds.forEach(
-        (side, speed) ->
-            figures.add(
-                Figures.speed(
-                    nameOf(kind), side, speed, side == ClickHouseSide.TENON ? null : own)));
-  }
-
-  private Map<ClickHouseSide, Double> medianSpeeds(
-      ConnectApi worker, Workload.Kind kind, List<ClickHouseSide> sides, int scale, int runs) {
-    Workload workload = new Workload(kind, scale, topics);
-    Map<ClickHouseSide, Double> medians =
-        Turns.medians(
-            workload.topic(),
-            sides,
-            runs,
-            side -> run(worker, side, workload, kind == Workload.Kind.CHANGELOG));
-    topics.delete(workload.topic());
-    return medians;
-  }
-
-  private double run(ConnectApi worker, ClickHouseSide side, Workload workload, boolean upserts) {
+  private double run(ConnectApi worker, ClickHouseSide side, Workload workload) {
     String name = "trial-" + ++trials;
-    Map<String, String> config = side.config(workload.topic(), server, TABLE, upserts);
-    createTable(upserts);
+    Map<String, String> config = side.config(workload, server);
+    boolean upserts = workload.kind == Workload.Kind.CHANGELOG;
+    createTables(workload, upserts);
     if (side == ClickHouseSide.DISCARDING) {
       Path report = stack.scratch().resolve(name);
       config.putAll(
-          Map.of("report", report.toString(), "records", Integer.toString(workload.records())));
+          Map.of("report", report.toString(), "records", Integer.toString(workload.records)));
       worker.submit(name, config);
       long nanos = TallyReport.await(report, () -> worker.checkHealthy(name)).nanos();
       worker.delete(name);
-      return workload.records() * 1e9 / nanos;
+      return workload.records * 1e9 / nanos;
     }
-    return Trials.speed(
-        worker, name, config, workload, TABLE, upserts ? TABLE + " FINAL" : TABLE, this::rows);
+    return Trials.speed(worker, name, config, workload, upserts ? " FINAL" : "", this::rows);
   }
 
-  private void createTable(boolean upserts) {
-    rows("DROP TABLE IF EXISTS " + TABLE + " SYNC");
-    rows(
-        "CREATE TABLE "
-            + TABLE
-            + " ("
-            + Order.CLICKHOUSE_COLUMNS
-            + (upserts
-                ? ", _version UInt64, is_deleted UInt8) ENGINE = ReplacingMergeTree(_version,"
-                    + " is_deleted)"
-                : ") ENGINE = MergeTree")
-            + " ORDER BY id SETTINGS non_replicated_deduplication_window = 1000");
+  private void createTables(Workload workload, boolean upserts) {
+    tables.forEach(table -> rows("DROP TABLE " + table + " SYNC"));
+    tables = workload.topics;
+    for (String table : tables) {
+      rows(
+          "CREATE TABLE "
+              + table
+              + " ("
+              + workload.shape.columns(Order.CLICKHOUSE_COLUMNS)
+              + (upserts
+                  ? ", _version UInt64, is_deleted UInt8) ENGINE = ReplacingMergeTree(_version,"
+                      + " is_deleted)"
+                  : ") ENGINE = MergeTree")
+              + " ORDER BY id SETTINGS non_replicated_deduplication_window = 1000");
+    }
   }
 
   private List<String> rows(String sql) {
     return server.rows("default", sql);
-  }
-
-  private static String nameOf(Workload.Kind kind) {
-    return kind == Workload.Kind.DISTINCT ? "append" : "replace";
   }
 }

@@ -3,7 +3,7 @@ package io.tenon.connect.benchmarks;
 import io.tenon.connect.localstack.ClickHouse;
 import java.util.Map;
 
-/** The sides of the comparison on ClickHouse. All read with Kafka's JsonConverter. */
+/** The sides of the comparison on ClickHouse. All read with the same converter. */
 enum ClickHouseSide {
   TENON("Tenon", "io.tenon.connect.clickhouse.ClickHouseTableSinkConnector"),
   EXACTLY_ONCE("exactly_once", TENON.connectorClass),
@@ -18,14 +18,14 @@ enum ClickHouseSide {
     this.connectorClass = connectorClass;
   }
 
-  Map<String, String> config(String topic, ClickHouse server, String table, boolean upserts) {
-    Map<String, String> config = Sink.reading(topic, connectorClass, false);
+  Map<String, String> config(Workload workload, ClickHouse server) {
+    Map<String, String> config = workload.reading(false);
+    config.put("connector.class", connectorClass);
     config.put("hostname", server.host());
     config.put("port", Integer.toString(server.port()));
     config.put("username", ClickHouse.USER);
     config.put("password", ClickHouse.PASSWORD);
-    config.put("topic2TableMap", topic + "=" + table);
-    if (upserts) {
+    if (workload.kind == Workload.Kind.CHANGELOG) {
       config.put("insert.mode", "upsert");
     }
     if (this == EXACTLY_ONCE) {

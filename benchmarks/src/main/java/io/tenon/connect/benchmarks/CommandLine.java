@@ -19,11 +19,17 @@ import org.jspecify.annotations.Nullable;
  * @param parts which of {@link #PARTS} to run
  * @param peers a folder of further plugin folders
  * @param recordings a folder for flight recordings of Tenon's sides
+ * @param chart an SVG file to draw the figures in
  */
 record CommandLine(
-    Set<String> parts, int runs, boolean alone, @Nullable Path peers, @Nullable Path recordings) {
-  static final List<String> SINK_PARTS = List.of("distinct", "changelog", "latency");
-  static final List<String> CLICKHOUSE_PARTS = List.of("append", "replace");
+    Set<String> parts,
+    int runs,
+    boolean alone,
+    @Nullable Path peers,
+    @Nullable Path recordings,
+    @Nullable Path chart) {
+  static final List<String> SINK_PARTS = List.of("distinct", "changelog", "latency", "shapes");
+  static final List<String> CLICKHOUSE_PARTS = List.of("append", "replace", "shapes");
   static final List<String> PARTS =
       Stream.of(
               SINK_PARTS,
@@ -39,9 +45,12 @@ record CommandLine(
                   "select",
                   "converters"))
           .flatMap(List::stream)
+          .distinct()
           .toList();
   static final String USAGE =
-      "Usage: bin/benchmark [PART...] [--runs N] [--alone] [--peers FOLDER] [--jfr FOLDER]\nParts: "
+      "Usage: bin/benchmark [PART...] [--runs N] [--alone] [--peers FOLDER] [--jfr FOLDER] [--chart"
+          + " FILE]\n"
+          + "Parts: "
           + String.join(" ", PARTS);
 
   static CommandLine parse(String... words) {
@@ -52,7 +61,8 @@ record CommandLine(
         parts.add(words[i]);
       } else if (words[i].equals("--alone")) {
         options.put(words[i], "");
-      } else if (List.of("--runs", "--peers", "--jfr").contains(words[i]) && i + 1 < words.length) {
+      } else if (List.of("--runs", "--peers", "--jfr", "--chart").contains(words[i])
+          && i + 1 < words.length) {
         options.put(words[i], words[++i]);
       } else {
         throw new IllegalArgumentException("Unexpected " + words[i]);
@@ -63,10 +73,11 @@ record CommandLine(
     }
     return new CommandLine(
         parts.isEmpty() ? Set.copyOf(PARTS) : parts,
-        Math.max(1, Integer.parseInt(options.getOrDefault("--runs", "5"))),
+        Math.max(1, Integer.parseInt(options.getOrDefault("--runs", "3"))),
         options.containsKey("--alone"),
         path(options.get("--peers")),
-        path(options.get("--jfr")));
+        path(options.get("--jfr")),
+        path(options.get("--chart")));
   }
 
   /** The JVM option that makes a flight recording of this name, if recordings are asked for. */

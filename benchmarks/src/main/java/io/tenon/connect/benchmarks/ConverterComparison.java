@@ -42,8 +42,8 @@ final class ConverterComparison {
     }
   }
 
-  List<String> figures() {
-    List<String> figures = new ArrayList<>();
+  List<Figure> figures() {
+    List<Figure> figures = new ArrayList<>();
     for (String direction : DIRECTIONS) {
       Map<Codec, Double> speeds =
           Turns.medians(
@@ -54,11 +54,8 @@ final class ConverterComparison {
       speeds.forEach(
           (codec, speed) ->
               figures.add(
-                  Figures.speed(
-                      codec.format + " " + direction,
-                      codec.label,
-                      speed,
-                      codec == codec.own() ? null : speeds.get(codec.own()))));
+                  Figure.of(codec.format + " " + direction, codec.label, speed)
+                      .beside(codec == codec.own() ? null : speeds.get(codec.own()))));
     }
     return figures;
   }

@@ -1,23 +1,34 @@
 package io.tenon.connect.benchmarks;
 
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Results as the command prints them. */
-final class Figures {
-  private Figures() {}
-
-  /** With the speed of Tenon's side, it also gives the ratio. */
-  static String speed(Object work, Object side, double speed, @Nullable Double tenons) {
-    return format("%-10s %-13s %,10.0f records/s", work, side, speed)
-        + (tenons == null ? "" : format("   Tenon is %.2f times as fast", tenons / speed));
+/**
+ * One result.
+ *
+ * @param speed records a second, or 0 where the remark is the result
+ */
+record Figure(String work, String side, double speed, String remark) {
+  static Figure of(Object work, Object side, double speed) {
+    return new Figure(work.toString(), side.toString(), speed, "");
   }
 
-  static String inSmallHeap(Object work, double speed, double usual) {
-    return speed(work, "Tenon", speed, null)
-        + format(
-            " at ten times the size in a 512 MB heap, %.0f%% of its speed above",
-            100 * speed / usual);
+  /** Each side's, with its ratio to the first, which is Tenon's. */
+  static List<Figure> compared(Object work, Map<?, Double> speeds) {
+    Map.Entry<?, Double> own = speeds.entrySet().iterator().next();
+    return speeds.entrySet().stream()
+        .map(
+            side ->
+                of(work, side.getKey(), side.getValue())
+                    .beside(side.equals(own) ? null : own.getValue()))
+        .toList();
+  }
+
+  static Figure inSmallHeap(Object work, double speed, double usual) {
+    return of(work, "Tenon, 512 MB", speed)
+        .with(format("at ten times the size, %.0f%% of its speed above", 100 * speed / usual));
   }
 
   /** By nearest rank. */
@@ -28,5 +39,20 @@ final class Figures {
   @SuppressWarnings("AnnotateFormatMethod")
   static String format(String pattern, Object... values) {
     return String.format(Locale.ROOT, pattern, values);
+  }
+
+  Figure with(String words) {
+    return new Figure(work, side, speed, words);
+  }
+
+  Figure beside(@Nullable Double tenons) {
+    return tenons == null ? this : with(format("Tenon is %.2f times as fast", tenons / speed));
+  }
+
+  @Override
+  public String toString() {
+    return format("%-22s %-16s", work, side)
+        + (speed == 0 ? "" : format(" %,10.0f records/s", speed))
+        + (remark.isEmpty() ? "" : "   " + remark);
   }
 }

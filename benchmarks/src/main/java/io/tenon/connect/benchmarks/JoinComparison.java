@@ -23,7 +23,7 @@ final class JoinComparison {
     this.database = database;
   }
 
-  List<String> figures() {
+  List<Figure> figures() {
     String broker = stack.broker().address();
     ConnectWorker worker =
         stack.startWorker(arguments.worker("join", List.of(PluginArchive.suite())));

@@ -36,9 +36,10 @@ record Order(
   static final String DECLARATION =
       "id BIGINT, customer_id BIGINT, seq BIGINT, product_id INT, quantity INT, amount DOUBLE,"
           + " status STRING, country STRING, note STRING, paid BOOLEAN";
-  static final String KEY_SCHEMA = struct("id:int64");
-  static final String SCHEMA =
-      struct(
+  static final int WIDTH = 10;
+  static final String KEY_SCHEMA = struct(fields("id:int64"));
+  static final String FIELDS =
+      fields(
           "id:int64",
           "customer_id:int64",
           "seq:int64",
@@ -49,6 +50,7 @@ record Order(
           "country:string",
           "note:string",
           "paid:boolean");
+  static final String SCHEMA = struct(FIELDS);
 
   private static final List<String> STATUSES =
       List.of("new", "paid", "packed", "shipped", "delivered");
@@ -71,20 +73,18 @@ record Order(
         random.nextBoolean());
   }
 
-  /** Reads a row's values with {@code |} between them. */
-  static Order parse(String row) {
-    String[] values = row.split("\\|", -1);
+  static Order parse(List<String> values) {
     return new Order(
-        Long.parseLong(values[0]),
-        Long.parseLong(values[1]),
-        Long.parseLong(values[2]),
-        Integer.parseInt(values[3]),
-        Integer.parseInt(values[4]),
-        Double.parseDouble(values[5]),
-        values[6],
-        values[7],
-        values[8].equals("null") ? null : values[8],
-        values[9].matches("t.*|1"));
+        Long.parseLong(values.get(0)),
+        Long.parseLong(values.get(1)),
+        Long.parseLong(values.get(2)),
+        Integer.parseInt(values.get(3)),
+        Integer.parseInt(values.get(4)),
+        Double.parseDouble(values.get(5)),
+        values.get(6),
+        values.get(7),
+        values.get(8).equals("null") ? null : values.get(8),
+        values.get(9).matches("t.*|1"));
   }
 
   Order withCustomer(long customer) {
@@ -142,13 +142,17 @@ record Order(
         + (",\"note\":" + (note == null ? "null" : '"' + note + '"') + ",\"paid\":" + paid + "}");
   }
 
-  private static String struct(String... fields) {
+  static String struct(String fields) {
+    return "{\"type\":\"struct\",\"optional\":true,\"fields\":[" + fields + "]}";
+  }
+
+  private static String fields(String... fields) {
     return Stream.of(fields)
         .map(field -> field.split(":", 2))
         .map(
             parts ->
                 "{\"field\":\"%s\",\"type\":\"%s\",\"optional\":%s}"
                     .formatted(parts[0], parts[1], parts[0].equals("note")))
-        .collect(joining(",", "{\"type\":\"struct\",\"optional\":true,\"fields\":[", "]}"));
+        .collect(joining(","));
   }
 }

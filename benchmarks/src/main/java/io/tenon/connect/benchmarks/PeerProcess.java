@@ -3,6 +3,7 @@ package io.tenon.connect.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.localstack.Commands;
+import io.tenon.connect.localstack.Jdk;
 import io.tenon.connect.localstack.Unchecked;
 import java.io.File;
 import java.io.PrintStream;

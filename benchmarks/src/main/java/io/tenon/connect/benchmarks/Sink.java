@@ -43,10 +43,10 @@ enum Sink {
   }
 
   /** The options of any sink that reads orders. */
-  static Map<String, String> reading(String topic, String connectorClass, boolean ownConverter) {
+  static Map<String, String> reading(String topics, Shape shape, boolean ownConverter) {
     Map<String, String> config = new HashMap<>();
-    config.put("connector.class", connectorClass);
-    config.put("topics", topic);
+    config.put("topics", topics);
+    config.put("tasks.max", Integer.toString(shape.tasks));
     if (ownConverter) {
       config.put("key.converter", Codec.TENON_JSON.className);
       config.put("key.converter.schema", "id BIGINT");
@@ -56,13 +56,14 @@ enum Sink {
       config.put("key.converter", Codec.KAFKA_JSON.className);
       config.put("key.converter.schema.content", Order.KEY_SCHEMA);
       config.put("value.converter", Codec.KAFKA_JSON.className);
-      config.put("value.converter.schema.content", Order.SCHEMA);
+      config.put("value.converter.schema.content", shape.schema());
     }
     return config;
   }
 
-  Map<String, String> config(String topic, Database database, String table, boolean distinctKeys) {
-    Map<String, String> config = reading(topic, connectorClass, this == TENON_JSON);
+  /** Adds to the options of {@link #reading}. Each topic goes to the table of its name. */
+  Map<String, String> config(Map<String, String> config, Database database, boolean distinctKeys) {
+    config.put("connector.class", connectorClass);
     config.put("connection.url", database.url());
     config.put("connection.password", Postgres.PASSWORD);
     config.put("delivery.guarantee", this == EXACTLY_ONCE ? "exactly_once" : "at_least_once");
@@ -70,7 +71,7 @@ enum Sink {
     config.put(
         this == DEBEZIUM ? "connection.username" : "connection.user",
         database.login().get("connection.user"));
-    config.put(this == DEBEZIUM ? "collection.name.format" : "table.name.format", table);
+
     if (isPeer()) {
       config.put("delete.enabled", "true");
       config.put("batch.size", "10000");

@@ -37,7 +37,7 @@ final class SourceComparison {
     topics = stack.broker().topics();
   }
 
-  List<String> figures() {
+  List<Figure> figures() {
     try (database;
         topics) {
       database.execute("CREATE TABLE orders (" + Order.COLUMNS + ")");
@@ -58,22 +58,20 @@ final class SourceComparison {
               arguments.runs(),
               side -> run(worker.api(), side, ROWS));
       worker.stop();
-      List<String> figures = new ArrayList<>();
+      List<Figure> figures = new ArrayList<>();
       speeds.forEach(
           (side, speed) ->
               figures.add(
-                  Figures.speed(
-                      "source",
-                      side,
-                      speed,
-                      side.startsWith("Tenon")
-                          ? null
-                          : speeds.get(side.replace("Memory", "Tenon")))));
+                  Figure.of("source", side, speed)
+                      .beside(
+                          side.startsWith("Tenon")
+                              ? null
+                              : speeds.get(side.replace("Memory", "Tenon")))));
       if (arguments.parts().contains("memory")) {
         fill(ROWS, Workload.LARGE * ROWS);
         ConnectWorker small = stack.startWorker(arguments.smallWorker("source-small"));
         figures.add(
-            Figures.inSmallHeap(
+            Figure.inSmallHeap(
                 "source",
                 run(small.api(), "Tenon", Workload.LARGE * ROWS),
                 requireNonNull(speeds.get("Tenon"))));

@@ -27,7 +27,7 @@ final class TableComparison {
   }
 
   /** Each run starts with an empty store. */
-  List<String> figures() {
+  List<Figure> figures() {
     ConnectWorker worker =
         stack.startWorker(arguments.worker("table", List.of(PluginArchive.suite())));
     try (Topics topics = stack.broker().topics();
@@ -59,7 +59,7 @@ final class TableComparison {
   }
 
   /** The orders' customers are spread over the whole table. The second run follows a kill -9. */
-  List<String> largeTableFigures() {
+  List<Figure> largeTableFigures() {
     ConnectWorker worker = stack.startWorker(arguments.smallWorker("large-table"));
     try (Topics topics = stack.broker().topics()) {
       Customers.fill(topics, CUSTOMERS, LARGE_TABLE);
@@ -76,12 +76,9 @@ final class TableComparison {
               .map(line -> line.group(1))
               .toList();
       return List.of(
-          Figures.speed("5M rows", "loaded", loaded, null)
-              + " in a 512 MB heap, after a load of "
-              + times.get(0),
-          Figures.speed("5M rows", "resumed", resumed, null)
-              + " after resuming in "
-              + times.get(1));
+          Figure.of("5M rows", "loaded", loaded)
+              .with("in a 512 MB heap, after a load of " + times.get(0)),
+          Figure.of("5M rows", "resumed", resumed).with("after resuming in " + times.get(1)));
     }
   }
 

@@ -29,7 +29,7 @@ final class TransformComparison {
     jars = Jmh.jarsIn(stack.unpack(PluginArchive.suite()));
   }
 
-  List<String> lookupFigures(Database database) {
+  List<Figure> lookupFigures(Database database) {
     return figures(
         "cached",
         List.of("PARTIAL", "FULL"),
@@ -50,7 +50,7 @@ final class TransformComparison {
             ", " + Unchecked.call(() -> Files.readString(reports.resolve(cache))) + " bytes a row");
   }
 
-  List<String> selectFigures() {
+  List<Figure> selectFigures() {
     return figures(
         "select",
         List.of("Struct", "map"),
@@ -64,7 +64,7 @@ final class TransformComparison {
         form -> "");
   }
 
-  private List<String> figures(
+  private List<Figure> figures(
       String work,
       List<String> sides,
       ToDoubleFunction<String> measure,
@@ -76,13 +76,14 @@ final class TransformComparison {
             arguments.runs(),
             side -> side.equals(READ) ? read() : measure.applyAsDouble(side));
     double read = requireNonNull(speeds.get(READ));
-    List<String> figures = new ArrayList<>(List.of(Figures.speed(work, READ, read, null)));
+    List<Figure> figures = new ArrayList<>(List.of(Figure.of(work, READ, read)));
     for (String side : sides) {
       double speed = requireNonNull(speeds.get(side));
       figures.add(
-          Figures.speed(work, side, speed, null)
-              + Figures.format("   %.0f%% of the read's cost", 100 * read / speed)
-              + remark.apply(side));
+          Figure.of(work, side, speed)
+              .with(
+                  Figure.format("%.0f%% of the read's cost", 100 * read / speed)
+                      + remark.apply(side)));
     }
     return figures;
   }

@@ -14,13 +14,14 @@ import java.util.function.Function;
 
 /** Single measurements of a sink, each with a new connector and a new table. */
 final class Trials {
-  private static final String TABLE = "orders";
+
   private static final Duration RUN_LIMIT = Duration.ofMinutes(20);
   private static final Duration IDLE_TIME = Duration.ofMillis(100);
   private static final int LATENCY_WARM_UP = 20;
 
   private final Database database;
   private final Topics topics;
+  private List<String> tables = List.of();
   private int count;
 
   Trials(Database database, Topics topics) {
@@ -28,60 +29,62 @@ final class Trials {
     this.topics = topics;
   }
 
-  double throughput(ConnectApi worker, Sink sink, Workload workload, boolean distinctKeys) {
+  double throughput(ConnectApi worker, Sink sink, Workload workload) {
+    create(workload.topics, workload.shape);
     return speed(
         worker,
-        prepare(),
-        sink.config(workload.topic(), database, TABLE, distinctKeys),
+        "trial_" + ++count,
+        sink.config(
+            workload.reading(sink == Sink.TENON_JSON),
+            database,
+            workload.kind == Workload.Kind.DISTINCT),
         workload,
-        TABLE,
-        TABLE,
+        "",
         database::rows);
   }
 
   /**
    * Records a second, from the first row written to the last. A wrong result throws.
    *
-   * @param result what to select the final rows from
+   * @param modifier as in {@link Workload#isResult}
    */
   static double speed(
       ConnectApi worker,
       String name,
       Map<String, String> config,
       Workload workload,
-      String table,
-      String result,
+      String modifier,
       Function<String, List<String>> rows) {
     worker.call("PUT", "/connectors/" + name + "/config", config);
     Runnable health = () -> worker.checkHealthy(name);
     long start =
-        await(
-            () -> !rows.apply("SELECT 1 FROM " + table + " LIMIT 1").isEmpty(),
-            health,
-            Duration.ofMillis(5));
-    long end =
-        await(() -> !rows.apply(workload.endQuery(table)).isEmpty(), health, Duration.ofMillis(50));
+        await(() -> !rows.apply(workload.startQuery()).isEmpty(), health, Duration.ofMillis(5));
+    long end = start;
+    for (String query : workload.endQueries()) {
+      end = await(() -> !rows.apply(query).isEmpty(), health, Duration.ofMillis(50));
+    }
     // A sink may commit the rest of its last batch just after the row that we waited for.
     Await.pause(Duration.ofSeconds(1));
     worker.delete(name);
-    if (!workload.isResult(rows, result)) {
+    if (!workload.isResult(rows, modifier)) {
       throw new IllegalStateException(
-          config.get("connector.class") + " gave a wrong table on " + workload.topic());
+          config.get("connector.class") + " gave a wrong table on " + workload.topics);
     }
-    return workload.records() * 1e9 / (end - start);
+    return workload.records * 1e9 / (end - start);
   }
 
   /** Milliseconds from each send to its row, in rising order, with the topic idle in between. */
   double[] latencies(ConnectApi worker, Sink sink, int samples) {
-    String name = prepare();
+    String name = "trial_" + ++count;
+    create(List.of(name), Shape.PLAIN);
     topics.create(name, 1);
-    worker.submit(name, sink.config(name, database, TABLE, true));
+    worker.submit(name, sink.config(Sink.reading(name, Shape.PLAIN, false), database, true));
     double[] millis = new double[LATENCY_WARM_UP + samples];
     for (int id = 0; id < millis.length; id++) {
       Await.pause(IDLE_TIME);
       long sent = System.nanoTime();
       topics.send(name, Order.key(id), Order.of(id, id).json());
-      String query = "SELECT 1 FROM " + TABLE + " WHERE id = " + id;
+      String query = "SELECT 1 FROM " + name + " WHERE id = " + id;
       long seen =
           await(
               () -> !database.rows(query).isEmpty(),
@@ -93,11 +96,13 @@ final class Trials {
     return Arrays.stream(millis).skip(LATENCY_WARM_UP).sorted().toArray();
   }
 
-  private String prepare() {
-    database.execute(
-        "DROP TABLE IF EXISTS " + TABLE + "; CREATE TABLE " + TABLE + " (" + Order.COLUMNS + ")");
+  private void create(List<String> names, Shape shape) {
+    tables.forEach(table -> database.execute("DROP TABLE " + table));
+    tables = names;
+    tables.forEach(
+        table ->
+            database.execute("CREATE TABLE " + table + " (" + shape.columns(Order.COLUMNS) + ")"));
     database.execute(database.url().startsWith("jdbc:postgresql") ? "CHECKPOINT" : "FLUSH TABLES");
-    return "trial-" + ++count;
   }
 
   /** Returns the time at which the condition was found to hold. */

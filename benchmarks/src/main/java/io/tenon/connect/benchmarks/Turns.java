@@ -31,13 +31,13 @@ final class Turns {
         double measured = speed.applyAsDouble(side);
         speeds.computeIfAbsent(side, first -> new double[runs])[run] = measured;
         System.out.println(
-            Figures.format("%s, run %d: %s %,.0f records/s", work, run + 1, side, measured));
+            Figure.format("%s, run %d: %s %,.0f records/s", work, run + 1, side, measured));
       }
     }
     Map<S, Double> medians = new LinkedHashMap<>();
     speeds.forEach(
         (side, all) ->
-            medians.put(side, Figures.percentile(Arrays.stream(all).sorted().toArray(), 50)));
+            medians.put(side, Figure.percentile(Arrays.stream(all).sorted().toArray(), 50)));
     return medians;
   }
 
@@ -45,7 +45,7 @@ final class Turns {
    * A join in each of several variants: Tenon's as it comes, Tenon's with large batches in its
    * producer, and a peer's.
    */
-  static List<String> paired(
+  static List<Figure> paired(
       String work,
       List<String> variants,
       String peer,
@@ -67,16 +67,17 @@ final class Turns {
                 side.product.equals(peer)
                     ? peers.applyAsDouble(side.variant)
                     : tenons.applyAsDouble(side.variant, side.product.equals(BATCHED)));
-    List<String> figures = new ArrayList<>();
+    List<Figure> figures = new ArrayList<>();
     speeds.forEach(
         (side, speed) -> {
           Double peersSpeed =
               side.product.equals(peer) ? null : speeds.get(new Side(peer, side.variant));
           figures.add(
-              Figures.speed(work, side, speed, null)
-                  + (peersSpeed == null
-                      ? ""
-                      : Figures.format("   %.2f times %s", speed / peersSpeed, peer)));
+              Figure.of(work + ", " + side.variant, side.product, speed)
+                  .with(
+                      peersSpeed == null
+                          ? ""
+                          : Figure.format("%.2f times %s", speed / peersSpeed, peer)));
         });
     return figures;
   }

@@ -1,27 +1,38 @@
 package io.tenon.connect.benchmarks;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.Topics;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** A filled topic of one partition, and the table that it must give. */
+/** Filled topics, and the tables of the same names that they must give. */
 final class Workload {
   /** The scale at which a workload runs in a small heap. */
   static final int LARGE = 10;
 
   private static final int PAGE = 300_000;
   private static final int RECORDS = 600_000;
+  private static final int WIDE_RECORDS = 200_000;
   private static final int ABSENT = -1;
 
-  private final Kind kind;
-  private final String topic;
-  private final int records;
+  final Kind kind;
+  final Shape shape;
+  final List<String> topics;
+  final int records;
+  private final LocalStack stack;
   private final int[] lastSeqOfKey;
-  private int lastKey;
+
+  /** For each partition, a query that finds a row once its last record has been written. */
+  private final List<String> endQueries = new ArrayList<>();
 
   enum Kind {
     /** Each record has a new key. */
@@ -35,54 +46,106 @@ final class Workload {
     }
   }
 
-  Workload(Kind kind, int scale, Topics topics) {
+  /** Only distinct keys take an unusual shape. */
+  Workload(Kind kind, Shape shape, int scale, LocalStack stack, Topics broker) {
     this.kind = kind;
-    topic = kind + "-x" + scale;
-    records = RECORDS * scale;
+    this.shape = shape;
+    this.stack = stack;
+    topics =
+        IntStream.range(0, shape.tables)
+            .mapToObj(
+                i -> kind + "_" + shape.name().toLowerCase(Locale.ROOT) + "_x" + scale + "_" + i)
+            .toList();
+    records = (shape == Shape.WIDE ? WIDE_RECORDS : RECORDS) * scale;
     lastSeqOfKey = new int[kind == Kind.DISTINCT ? records : records / 10];
     Arrays.fill(lastSeqOfKey, ABSENT);
-    fill(topics);
+    fill(broker);
   }
 
-  String topic() {
-    return topic;
+  /** The options of any sink that reads it. */
+  Map<String, String> reading(boolean ownConverter) {
+    Map<String, String> config = Sink.reading(String.join(",", topics), shape, ownConverter);
+    if (shape == Shape.AVRO) {
+      for (String part : List.of("key", "value")) {
+        config.remove(part + ".converter.schema.content");
+        config.put(part + ".converter", Codec.TENON_AVRO.className);
+        config.put(part + ".converter.schema.registry.url", stack.registry().url());
+      }
+    }
+    return config;
   }
 
-  int records() {
-    return records;
+  /** Finds a row once any has been written. */
+  String startQuery() {
+    return topics.stream()
+        .map(table -> "(SELECT 1 FROM " + table + " LIMIT 1)")
+        .collect(joining(" UNION ALL "));
   }
 
-  /** Finds a row once the last record has been written. */
-  String endQuery(String table) {
-    return "SELECT 1 FROM " + table + " WHERE id = " + lastKey + " AND seq = " + (records - 1);
+  List<String> endQueries() {
+    return endQueries;
   }
 
-  /** Compares every column of every row with the model. */
-  boolean isResult(Function<String, List<String>> database, String table) {
+  /**
+   * Compares every column of every row with the model.
+   *
+   * @param modifier what follows a table's name in a query of its final rows
+   */
+  boolean isResult(Function<String, List<String>> database, String modifier) {
     long missing = IntStream.of(lastSeqOfKey).filter(seq -> seq != ABSENT).count();
-    for (int first = 0; first < lastSeqOfKey.length; first += PAGE) {
-      for (String text :
-          database.apply(
-              "SELECT * FROM " + table + " WHERE id >= " + first + " AND id < " + (first + PAGE))) {
-        Order row = Order.parse(text);
-        if (!row.equals(Order.of(row.id(), lastSeqOfKey[(int) row.id()]))) {
-          return false;
+    int page = PAGE / shape.ordersInARecord;
+    for (String table : topics) {
+      for (int first = 0; first < lastSeqOfKey.length; first += page) {
+        for (String row :
+            database.apply(
+                "SELECT * FROM "
+                    + table
+                    + modifier
+                    + " WHERE id >= "
+                    + first
+                    + " AND id < "
+                    + (first + page))) {
+          List<String> values = List.of(row.split("\\|", -1));
+          int id = Integer.parseInt(values.get(0));
+          if (!table.equals(topicOf(id)) || !shape.isRow(values, id, lastSeqOfKey[id])) {
+            return false;
+          }
+          missing--;
         }
-        missing--;
       }
     }
     return missing == 0;
   }
 
-  private void fill(Topics topics) {
-    topics.create(topic, 1);
+  private String topicOf(int key) {
+    return topics.get(key % shape.tables);
+  }
+
+  private void fill(Topics broker) {
+    topics.forEach(topic -> broker.create(topic, shape.tasks));
+    AvroOrders avro = shape == Shape.AVRO ? new AvroOrders(stack.registry()) : null;
     SplittableRandom random = new SplittableRandom(1);
     for (int seq = 0; seq < records; seq++) {
-      lastKey = kind == Kind.DISTINCT ? seq : random.nextInt(lastSeqOfKey.length);
-      boolean tombstone = kind == Kind.CHANGELOG && random.nextInt(20) == 0 && seq < records - 1;
-      lastSeqOfKey[lastKey] = tombstone ? ABSENT : seq;
-      topics.send(topic, Order.key(lastKey), tombstone ? null : Order.of(lastKey, seq).json());
+      int key = kind == Kind.DISTINCT ? seq : random.nextInt(lastSeqOfKey.length);
+      boolean last = seq >= records - shape.tables * shape.tasks;
+      boolean tombstone = kind == Kind.CHANGELOG && random.nextInt(20) == 0 && !last;
+      lastSeqOfKey[key] = tombstone ? ABSENT : seq;
+      if (avro == null) {
+        broker.send(
+            new ProducerRecord<>(
+                topicOf(key),
+                key % shape.tasks,
+                Order.key(key),
+                tombstone ? null : shape.json(key, seq)));
+      } else {
+        broker.sendBytes(
+            new ProducerRecord<>(topicOf(key), avro.key(key), avro.value(Order.of(key, seq))));
+      }
+      if (last) {
+        endQueries.add(
+            "SELECT 1 FROM " + topicOf(key) + " WHERE id = " + key + " AND seq = " + seq);
+      }
     }
-    topics.flush();
+    broker.flush();
   }
 }

@@ -26,7 +26,7 @@ final class ClickHousePrograms {
       return List.of(installed.get(), "server", "--config-file=" + config);
     }
     return List.of(
-        Commands.javaProgram(),
+        Jdk.current().program("java"),
         "-Xmx64m",
         "-XX:+UseSerialGC",
         "-cp",

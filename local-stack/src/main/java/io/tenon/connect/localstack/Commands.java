@@ -18,7 +18,7 @@ public final class Commands {
   private Commands() {}
 
   /** Returns what the command printed, or throws with it if the command fails. */
-  static String run(Path directory, List<String> command) {
+  public static String run(Path directory, List<String> command) {
     return Unchecked.call(
         () -> {
           Process process =
@@ -35,18 +35,18 @@ public final class Commands {
   }
 
   static List<String> java(List<String> options, Path jars, String... mainAndArguments) {
+    return java(Jdk.current(), options, jars, mainAndArguments);
+  }
+
+  static List<String> java(Jdk jdk, List<String> options, Path jars, String... mainAndArguments) {
     List<String> command = new ArrayList<>();
-    command.add(javaProgram());
+    command.add(jdk.program("java"));
     command.addAll(options);
     command.add("-Djava.net.preferIPv4Stack=true");
     command.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
     command.addAll(List.of("-cp", jars + File.separator + "*"));
     command.addAll(List.of(mainAndArguments));
     return command;
-  }
-
-  public static String javaProgram() {
-    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
   }
 
   /** The jar or folder that a class was loaded from. */

@@ -7,9 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * A distributed worker with only Kafka on its class path, and its plugins on {@code plugin.path}.
- */
+/** A worker with only Kafka on its class path, and its plugins on {@code plugin.path}. */
 public final class ConnectWorker extends Server {
   private final ConnectApi api =
       new ConnectApi(URI.create("http://" + Loopback.HOST + ":" + Loopback.freePort()));
@@ -27,6 +25,9 @@ public final class ConnectWorker extends Server {
       config.put(store + ".storage.topic", "_" + options.group() + "-" + store);
       config.put(store + ".storage.replication.factor", "1");
     }
+    if (options.standalone()) {
+      config.put("offset.storage.file.filename", folder.resolve("offsets").toString());
+    }
     config.put("offset.storage.partitions", "1");
     config.put("status.storage.partitions", "1");
     config.put("plugin.path", install(options.plugins(), folder.resolve("plugins")).toString());
@@ -34,9 +35,11 @@ public final class ConnectWorker extends Server {
     config.putAll(options.settings());
     command =
         Commands.java(
+            options.jdk(),
             options.jvmOptions(),
             Downloads.worker(options.kafkaVersion()),
-            "org.apache.kafka.connect.cli.ConnectDistributed",
+            "org.apache.kafka.connect.cli.Connect"
+                + (options.standalone() ? "Standalone" : "Distributed"),
             Folders.writeProperties(folder.resolve("worker.properties"), config).toString());
   }
 
@@ -45,7 +48,7 @@ public final class ConnectWorker extends Server {
   }
 
   public List<String> threadNames() {
-    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+    String jcmd = Jdk.current().program("jcmd");
     return Commands.run(folder(), List.of(jcmd, Long.toString(pid()), "Thread.print"))
         .lines()
         .filter(line -> line.startsWith("\""))

@@ -34,6 +34,11 @@ public final class FaultProxy implements AutoCloseable {
     links.forEach(link -> link.silent = true);
   }
 
+  /** Closes the connections that are open now. New ones work. */
+  public void cut() {
+    links.forEach(link -> Unchecked.run(link::close));
+  }
+
   /** The next request that holds this ASCII text reaches the server, and its reply is lost. */
   public void loseReplyTo(String request) {
     fatalRequest.set(request);
@@ -42,6 +47,10 @@ public final class FaultProxy implements AutoCloseable {
   /** Runs just before the connection whose reply is lost is cut. */
   public void onLostReply(Runnable action) {
     onLostReply = action;
+  }
+
+  public int connections() {
+    return links.size();
   }
 
   public int repliesLost() {
@@ -79,7 +88,7 @@ public final class FaultProxy implements AutoCloseable {
   @Override
   public void close() {
     Unchecked.run(listener::close);
-    links.forEach(link -> Unchecked.run(link::close));
+    cut();
   }
 
   private final class Link {
@@ -122,6 +131,7 @@ public final class FaultProxy implements AutoCloseable {
     }
 
     void close() throws IOException {
+      links.remove(this);
       client.close();
       server.close();
     }

@@ -114,6 +114,7 @@ public final class LocalStack implements AutoCloseable {
     return home;
   }
 
+  /** Several may start at once, if the broker has. */
   public ConnectWorker startWorker(WorkerOptions options) {
     Path home = folder.resolve("worker-" + workers.incrementAndGet());
     return start(new ConnectWorker(home, broker(), options));

@@ -9,8 +9,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The only address that the stack listens on, and its free ports. */
-final class Loopback {
-  static final String HOST = "127.0.0.1";
+public final class Loopback {
+  public static final String HOST = "127.0.0.1";
 
   // Below the ephemeral range, so that no client takes a port while its server restarts.
   private static final int FIRST_PORT = 10_000;
@@ -20,7 +20,7 @@ final class Loopback {
 
   private Loopback() {}
 
-  static int freePort() {
+  public static int freePort() {
     for (int tries = 0; tries < 100; tries++) {
       int port = FIRST_PORT + NEXT.incrementAndGet() % PORTS;
       if (isFree(port)) {
@@ -30,7 +30,7 @@ final class Loopback {
     throw new IllegalStateException("No free port on " + HOST);
   }
 
-  static HttpClient httpClient() {
+  public static HttpClient httpClient() {
     return HttpClient.newBuilder()
         .version(HttpClient.Version.HTTP_1_1)
         .proxy(HttpClient.Builder.NO_PROXY)

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Apicurio, behind Confluent's REST API. It keeps its schemas in memory, so a stop loses them. */
+/** Apicurio, behind Confluent's REST API. */
 public final class SchemaRegistry extends Server {
   /** Where Confluent's API is. */
   static final String API = "/apis/ccompat/v6";
@@ -39,6 +39,9 @@ public final class SchemaRegistry extends Server {
                 "-XX:TieredStopAtLevel=1",
                 "-Dquarkus.http.host=" + Loopback.HOST,
                 "-Dquarkus.http.port=" + port,
+                "-Dquarkus.datasource.jdbc.url=jdbc:h2:"
+                    + folder.resolve("schemas")
+                    + ";WRITE_DELAY=0;FILE_LOCK=FS",
                 "-DCoreEnvironmentBean.socketProcessIdPort=" + Loopback.freePort()),
             folder,
             "-jar",
@@ -47,7 +50,16 @@ public final class SchemaRegistry extends Server {
 
   /** The value of {@code schema.registry.url}. */
   public String url() {
-    return "http://" + Loopback.HOST + ":" + port + API;
+    return url(port);
+  }
+
+  /** The same, behind a proxy. */
+  public String url(int proxyPort) {
+    return "http://" + Loopback.HOST + ":" + proxyPort + API;
+  }
+
+  public int port() {
+    return port;
   }
 
   /** Registers an Avro schema, and gives its id. */

@@ -73,6 +73,16 @@ public abstract class Server {
     }
   }
 
+  /** The process does nothing during the work, and its connections stay open. */
+  public final void whileFrozen(Runnable work) {
+    signal("STOP");
+    try {
+      work.run();
+    } finally {
+      signal("CONT");
+    }
+  }
+
   public final boolean isRunning() {
     Process running = process;
     return running != null && running.isAlive();
@@ -88,6 +98,10 @@ public abstract class Server {
 
   public final String log() {
     return Unchecked.call(() -> new String(Files.readAllBytes(logFile()), UTF_8));
+  }
+
+  private void signal(String name) {
+    Commands.run(folder, List.of("sh", "-c", "kill -" + name + " " + pid()));
   }
 
   private String logTail() {

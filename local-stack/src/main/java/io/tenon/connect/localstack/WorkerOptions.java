@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * How to run a distributed worker. Workers with the same group form one cluster.
+ * How to run a worker. Distributed ones with the same group form one cluster.
  *
  * @param plugins plugin archives (zip) and plugin folders
  * @param settings worker settings, beside those that say where things are
@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 public record WorkerOptions(
     String group,
     String kafkaVersion,
+    Jdk jdk,
+    boolean standalone,
     List<Path> plugins,
     List<String> jvmOptions,
     Map<String, String> settings) {
@@ -24,6 +26,8 @@ public record WorkerOptions(
     return new WorkerOptions(
         group,
         Downloads.KAFKA_VERSION,
+        Jdk.current(),
+        false,
         plugins,
         List.of(
             "-Xms256M",
@@ -42,6 +46,8 @@ public record WorkerOptions(
     return new WorkerOptions(
         group,
         Downloads.KAFKA_VERSION,
+        Jdk.current(),
+        false,
         plugins,
         List.of("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
         Map.of(
@@ -55,18 +61,26 @@ public record WorkerOptions(
   }
 
   public WorkerOptions withKafka(String version) {
-    return new WorkerOptions(group, version, plugins, jvmOptions, settings);
+    return new WorkerOptions(group, version, jdk, standalone, plugins, jvmOptions, settings);
+  }
+
+  public WorkerOptions withJdk(Jdk other) {
+    return new WorkerOptions(group, kafkaVersion, other, standalone, plugins, jvmOptions, settings);
+  }
+
+  public WorkerOptions withStandalone(boolean alone) {
+    return new WorkerOptions(group, kafkaVersion, jdk, alone, plugins, jvmOptions, settings);
   }
 
   /** Adds options, which override earlier ones of the same name. */
   public WorkerOptions withJvmOptions(List<String> more) {
     List<String> all = Stream.concat(jvmOptions.stream(), more.stream()).toList();
-    return new WorkerOptions(group, kafkaVersion, plugins, all, settings);
+    return new WorkerOptions(group, kafkaVersion, jdk, standalone, plugins, all, settings);
   }
 
   public WorkerOptions withSetting(String name, String value) {
     Map<String, String> all = new HashMap<>(settings);
     all.put(name, value);
-    return new WorkerOptions(group, kafkaVersion, plugins, jvmOptions, all);
+    return new WorkerOptions(group, kafkaVersion, jdk, standalone, plugins, jvmOptions, all);
   }
 }

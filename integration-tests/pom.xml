@@ -13,6 +13,12 @@
 
   <properties>
     <engines>POSTGRES,MARIADB,SQLITE</engines>
+    <campaign.seed>1</campaign.seed>
+    <campaign.faults.exactly-once>13</campaign.faults.exactly-once>
+    <campaign.faults.at-least-once>0</campaign.faults.at-least-once>
+    <campaign.cycles>1</campaign.cycles>
+    <every.worker>false</every.worker>
+    <excluded.tests>campaign</excluded.tests>
   </properties>
 
   <dependencies>
@@ -44,6 +50,12 @@
       <version>${streams.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.prometheus.jmx</groupId>
+      <artifactId>jmx_prometheus_javaagent</artifactId>
+      <version>1.0.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>
@@ -60,12 +72,18 @@
         <configuration>
           <!-- Each has its own servers. The tests spend much of their time waiting. -->
           <forkCount>3</forkCount>
+          <excludedGroups>${excluded.tests}</excludedGroups>
           <environmentVariables>
             <JAVA_TOOL_OPTIONS>${test.jvm.tool.options}</JAVA_TOOL_OPTIONS>
           </environmentVariables>
           <argLine>${test.jvm.args} -Dtenon.root="${maven.multiModuleProjectDirectory}"</argLine>
           <systemPropertyVariables>
             <tenon.engines>${engines}</tenon.engines>
+            <campaign.seed>${campaign.seed}</campaign.seed>
+            <campaign.faults.exactly-once>${campaign.faults.exactly-once}</campaign.faults.exactly-once>
+            <campaign.faults.at-least-once>${campaign.faults.at-least-once}</campaign.faults.at-least-once>
+            <campaign.cycles>${campaign.cycles}</campaign.cycles>
+            <every.worker>${every.worker}</every.worker>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -85,6 +103,17 @@
       <id>installed-servers</id>
       <properties>
         <engines>POSTGRES,MARIADB,SQLITE,MYSQL</engines>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Adds ReproducibleBuildIT, and the long forms of CampaignIT and EveryWorkerIT. -->
+      <id>campaign</id>
+      <properties>
+        <campaign.faults.exactly-once>130</campaign.faults.exactly-once>
+        <campaign.faults.at-least-once>78</campaign.faults.at-least-once>
+        <campaign.cycles>100</campaign.cycles>
+        <every.worker>true</every.worker>
+        <excluded.tests>none</excluded.tests>
       </properties>
     </profile>
   </profiles>

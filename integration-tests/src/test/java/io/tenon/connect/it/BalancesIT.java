@@ -1,21 +1,15 @@
 package io.tenon.connect.it;
 
-import static io.tenon.connect.it.Cluster.POSTGRES;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.FaultProxy;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -26,9 +20,9 @@ class BalancesIT {
 
   @RegisterExtension final Cluster cluster = new Cluster();
 
-  private final long[] cents = new long[ACCOUNTS];
   private final Random random = new Random(1);
   private Map<String, String> sink;
+  private long cents;
 
   @BeforeEach
   void createTable() throws IOException {
@@ -39,49 +33,13 @@ class BalancesIT {
   }
 
   @Test
-  void sumsOfTwoTasksStayExactThroughEveryFault() {
-    TOPICS.create(cluster.name, 4);
-    AtomicBoolean ending = new AtomicBoolean();
-    try (FaultProxy proxy = new FaultProxy(POSTGRES.port())) {
-      WORKER
-          .api()
-          .submit(
-              cluster.name,
-              Cluster.with(
-                  sink, "tasks.max=2", "connection.url=" + cluster.database.url(proxy.port())));
-      CompletableFuture<Integer> sent =
-          CompletableFuture.supplyAsync(() -> produce(ending), work -> new Thread(work).start());
-      try {
-        for (int lost = 1; lost <= 3; lost++) {
-          awaitProgress();
-          proxy.loseReplyTo("COMMIT\0");
-        }
-        WORKER.kill();
-        WORKER.start();
-        awaitProgress();
-        POSTGRES.kill();
-        POSTGRES.start();
-        WORKER.api().submit(cluster.name, Cluster.with(sink, "tasks.max=3"));
-        awaitProgress();
-      } finally {
-        ending.set(true);
-      }
-      cluster.awaitCommitted(WORKER, sent.join());
-
-      assertThat(proxy.repliesLost()).isPositive();
-      assertThat(transfers()).isEqualTo(sent.join().longValue());
-      assertThat(cluster.database.rows("SELECT amount FROM t ORDER BY account"))
-          .isEqualTo(
-              LongStream.of(cents).mapToObj(sum -> BigDecimal.valueOf(sum, 2).toString()).toList());
-    }
-  }
-
-  @Test
   void offsetsAgreeAfterAStopAndChangeThroughTheRestApi() {
     TOPICS.create(cluster.name, 1);
     WORKER.api().submit(cluster.name, sink);
     IntStream.range(0, 3).forEach(this::send);
     cluster.awaitCommitted(WORKER, 3);
+    assertThat(cluster.database.number("SELECT (100 * sum(amount))::bigint FROM t"))
+        .isEqualTo(cents);
 
     cluster.whileStopped(
         () -> {
@@ -117,19 +75,10 @@ class BalancesIT {
     assertThat(transfers()).isEqualTo(9);
   }
 
-  private int produce(AtomicBoolean ending) {
-    int count = 0;
-    for (; !ending.get(); count++) {
-      send(count);
-      Await.pause(Duration.ofMillis(count % 2));
-    }
-    return count;
-  }
-
   private void send(int number) {
     int account = random.nextInt(ACCOUNTS);
     int amount = random.nextInt(-10_000, 10_000);
-    cents[account] += amount;
+    cents += amount;
     cluster.send(
         number,
         "{'account':"
@@ -143,10 +92,5 @@ class BalancesIT {
 
   private long transfers() {
     return cluster.database.number("SELECT coalesce(sum(transfers), 0) FROM t");
-  }
-
-  private void awaitProgress() {
-    long before = transfers();
-    Await.until("more transfers", () -> transfers() > before + 500);
   }
 }

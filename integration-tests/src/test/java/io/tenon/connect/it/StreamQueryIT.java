@@ -1,30 +1,19 @@
 package io.tenon.connect.it;
 
-import static io.tenon.connect.it.Cluster.STACK;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectWorker;
-import io.tenon.connect.localstack.PluginArchive;
-import io.tenon.connect.localstack.WorkerOptions;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -215,112 +204,6 @@ class StreamQueryIT {
                         line.contains("Successfully joined group")
                             && line.contains("connect-" + cluster.name + "]")))
         .hasSize(joins);
-  }
-
-  @Test
-  void everyInputIsJoinedOnceThroughAKillAndARebalanceOfTwoWorkers() {
-    WorkerOptions exactlyOnce =
-        WorkerOptions.quick("once", List.of(PluginArchive.suite()))
-            .withSetting("exactly.once.source.support", "enabled");
-    TOPICS.create(cluster.name, 4);
-    TOPICS.create(cluster.output(), 4);
-    CompletableFuture<ConnectWorker> starting =
-        CompletableFuture.supplyAsync(
-            () -> STACK.startWorker(exactlyOnce), work -> new Thread(work).start());
-    ConnectWorker survivor = STACK.startWorker(exactlyOnce);
-    ConnectWorker victim = starting.join();
-    AtomicBoolean ending = new AtomicBoolean();
-    CompletableFuture<Integer> sent =
-        CompletableFuture.supplyAsync(() -> produce(ending), work -> new Thread(work).start());
-    try {
-      Map<String, String> query =
-          cluster.withTopicLookupIn(
-              "stages", cluster.query("tasks.max=2", "exactly.once.support=required"));
-      Cluster.with(
-          query,
-          "stages=join,both",
-          "stages.both.type=Select",
-          "stages.both.sql=SELECT name, EXPLODE(ARRAY[2 * n, 2 * n + 1]) AS n");
-      survivor.api().submit(cluster.name, query);
-      awaitTasksOn(survivor, 2);
-      victim.kill();
-      awaitTasksOn(survivor, 1);
-      victim.start();
-      survivor.api().submit(cluster.name, Cluster.with(query, "tasks.max=3"));
-      awaitTasksOn(survivor, 2);
-      ending.set(true);
-      int expected = 2 * sent.join();
-      Await.until("all results", () -> TOPICS.read(cluster.output()).size() >= expected);
-
-      Map<Integer, List<Integer>> byPartition = new TreeMap<>();
-      for (ConsumerRecord<String, String> record : TOPICS.read(cluster.output())) {
-        int n = Integer.parseInt(record.value().replaceAll(".*:|}", ""));
-        assertThat(record.value()).contains("\"c" + n / 2 % 10 + "\"");
-        byPartition.computeIfAbsent(record.partition(), first -> new ArrayList<>()).add(n);
-      }
-      for (int partition = 0; partition < 4; partition++) {
-        int own = partition;
-        assertThat(byPartition.get(own))
-            .isEqualTo(IntStream.range(0, expected).filter(n -> n / 2 % 4 == own).boxed().toList());
-      }
-    } finally {
-      ending.set(true);
-      survivor.kill();
-      victim.kill();
-    }
-  }
-
-  @Test
-  void workerWithNoExactlyOnceSupportLosesNothingThroughAKill() {
-    TOPICS.create(cluster.name, 4);
-    TOPICS.create(cluster.output(), 4);
-    AtomicBoolean ending = new AtomicBoolean();
-    CompletableFuture<Integer> sent =
-        CompletableFuture.supplyAsync(() -> produce(ending), work -> new Thread(work).start());
-    try {
-      WORKER.api().submit(cluster.name, cluster.query());
-      awaitSize(WORKER, cluster.name, cluster.output(), 1000);
-      WORKER.kill();
-      WORKER.start();
-    } finally {
-      ending.set(true);
-    }
-    Set<String> keys = Set.copyOf(IntStream.range(0, sent.join()).mapToObj(n -> "k" + n).toList());
-    Supplier<Set<String>> written =
-        () -> Set.copyOf(TOPICS.read(cluster.output()).stream().map(ConsumerRecord::key).toList());
-
-    Await.until("every record", () -> written.get().size() >= keys.size());
-
-    assertThat(written.get()).isEqualTo(keys);
-  }
-
-  private int produce(AtomicBoolean ending) {
-    int n = 0;
-    for (; !ending.get(); n++) {
-      TOPICS.send(
-          new ProducerRecord<>(
-              cluster.name, n % 4, "k" + n, "{\"n\":" + n + ",\"customer_id\":" + n % 10 + "}"));
-      Await.pause(Duration.ofMillis(2));
-    }
-    TOPICS.flush();
-    return n;
-  }
-
-  /** Waits until running tasks are on this many workers, and have written more. */
-  private void awaitTasksOn(ConnectWorker worker, int workers) {
-    Await.until(
-        "tasks on " + workers + " workers",
-        () -> {
-          JsonNode tasks =
-              worker
-                  .api()
-                  .send("GET", "/connectors/" + cluster.name + "/status", null)
-                  .body()
-                  .path("tasks");
-          return Set.copyOf(tasks.findValuesAsText("state")).equals(Set.of("RUNNING"))
-              && Set.copyOf(tasks.findValuesAsText("worker_id")).size() == workers;
-        });
-    awaitSize(worker, cluster.name, cluster.output(), TOPICS.size(cluster.output()) + 1000);
   }
 
   private static Object offsets(Map<String, Object> partition, Object offset) {

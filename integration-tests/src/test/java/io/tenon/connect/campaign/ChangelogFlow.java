@@ -1,0 +1,85 @@
+package io.tenon.connect.campaign;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+
+/** Upserts and deletes, joined to their customers. */
+final class ChangelogFlow extends SinkFlow {
+  private static final int BUSY_KEYS = 500;
+  private static final int CUSTOMERS = 100;
+
+  private final Map<Integer, String> model = new HashMap<>();
+  private final Guarantee guarantee;
+
+  ChangelogFlow(Rig rig, String name, Function<String, Target> place, Guarantee guarantee) {
+    super(rig, name, place.apply(name), guarantee);
+    this.guarantee = guarantee;
+    target.execute(
+        target.isClickHouse()
+            ? "CREATE TABLE t (id Int32, n Int32, customer_id Int32, name String, _version UInt64,"
+                + " _deleted UInt8, "
+                + CHECK
+                + ") ENGINE = ReplacingMergeTree(_version, _deleted) ORDER BY id"
+            : "CREATE TABLE t (id int PRIMARY KEY, n int, customer_id int, name text, "
+                + CHECK
+                + ")");
+    set("insert.mode=upsert");
+  }
+
+  static Target customers(Rig rig, String name) {
+    Target customers = rig.onPostgres(name);
+    customers.execute(
+        "CREATE TABLE customers AS SELECT id, 'c' || id AS name FROM generate_series(0, "
+            + CUSTOMERS
+            + ") id");
+    return customers;
+  }
+
+  /** The list is {@code transforms} or {@code stages}. */
+  ChangelogFlow joinIn(String list, Target customers) {
+    String prefix = list + ".join.";
+    customers.login().forEach((option, value) -> config.put(prefix + option, value));
+    set(
+        list + "=join",
+        prefix + "type=JdbcLookup",
+        prefix + "table=customers",
+        prefix + "on=customer_id=id",
+        prefix + "lookup.cache=PARTIAL",
+        prefix + "lookup.partial-cache.expire-after-write=1 s");
+    return this;
+  }
+
+  /** Half of the keys are never written again, so that no later change hides a lost one. */
+  @Override
+  void sendGood(int number, Random random) {
+    int id = random.nextBoolean() ? BUSY_KEYS + number : random.nextInt(BUSY_KEYS);
+    if (random.nextInt(10) == 0) {
+      model.remove(id);
+      sendJson(number, id, null);
+    } else {
+      model.put(id, id + "|" + number + "|c" + number % CUSTOMERS);
+      sendJson(number, id, "{'n':" + number + ",'customer_id':" + number % CUSTOMERS + "}");
+    }
+  }
+
+  /** With a key of its own, since the database never sees a change that a later one replaces. */
+  @Override
+  void sendBad(int number, Random random) {
+    sendJson(number, BUSY_KEYS + number, badJson(random).replace("}", ",'customer_id':1}"));
+  }
+
+  @Override
+  Verdict result() {
+    return Verdict.of(
+        model.values(),
+        target.rows("SELECT id, n, name FROM t" + (target.isClickHouse() ? " FINAL" : "")));
+  }
+
+  /** In ClickHouse, a row's version protects it. */
+  @Override
+  boolean isUnfenced() {
+    return !target.isClickHouse() && !guarantee.isExact();
+  }
+}

@@ -1,0 +1,117 @@
+package io.tenon.connect.campaign;
+
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.FaultProxy;
+import io.tenon.connect.localstack.Server;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Makes the faults of a round happen. */
+final class Faults {
+  /** Past the sessions of the workers and their consumers, and past a query's time-out. */
+  private static final Duration FREEZE = Duration.ofSeconds(9);
+
+  private final Rig rig;
+  private final Workers workers;
+  private final List<Flow> flows;
+  private final Random random;
+  private int changes;
+
+  Faults(Rig rig, Workers workers, List<Flow> flows, Random random) {
+    this.rig = rig;
+    this.workers = workers;
+    this.flows = flows;
+    this.random = random;
+  }
+
+  void inject(Fault fault) {
+    Runnable injection =
+        switch (fault) {
+          case WORKER_KILLED -> () -> restart(any(workers.all), Server::kill);
+          case WORKER_FROZEN -> this::freeze;
+          case WORKER_LEAVES -> () -> restart(any(workers.all), Server::stop);
+          case RECONFIGURED ->
+              () ->
+                  flows.stream()
+                      .filter(flow -> random.nextBoolean())
+                      .forEach(flow -> workers.submit(flow, 2 + random.nextInt(3)));
+          case BROKER_RESTARTED -> () -> restart(rig.broker, anyEnd());
+          case DATABASE_RESTARTED -> () -> restart(any(rig.databases()), anyEnd());
+          case REGISTRY_RESTARTED -> () -> withNewSchemas(rig.registry::kill, rig.registry::start);
+          case ALL_WORKERS_KILLED_IN_AN_OUTAGE -> this::killAllInAnOutage;
+          case CONNECTIONS_CUT -> () -> onTheNetwork(() -> rig.proxies().forEach(FaultProxy::cut));
+          case CONNECTIONS_SILENT ->
+              () -> onTheNetwork(() -> rig.proxies().forEach(FaultProxy::silence));
+          case REPLIES_LOST -> () -> onTheNetwork(this::loseReplies);
+          case TABLES_ALTERED -> this::alter;
+          case BAD_RECORDS ->
+              () ->
+                  flowsOf(TopicFlow.class).forEach(flow -> flow.spoilNext(1 + random.nextInt(40)));
+        };
+    injection.run();
+  }
+
+  private void restart(Server server, Consumer<Server> end) {
+    end.accept(server);
+    Await.pause(Duration.ofMillis(random.nextInt(1500)));
+    server.start();
+  }
+
+  private void freeze() {
+    List<Flow> unfenced = flows.stream().filter(Flow::isUnfenced).toList();
+    unfenced.forEach(flow -> workers.api().call("PUT", "/connectors/" + flow.name + "/stop", null));
+    Await.until(
+        "the unfenced tasks to stop",
+        () -> unfenced.stream().allMatch(flow -> workers.api().taskStates(flow.name).isEmpty()));
+    any(workers.all).whileFrozen(() -> Await.pause(FREEZE));
+    unfenced.forEach(
+        flow -> workers.api().call("PUT", "/connectors/" + flow.name + "/resume", null));
+  }
+
+  private void killAllInAnOutage() {
+    rig.databases().forEach(Server::kill);
+    Await.pause(Duration.ofSeconds(2));
+    workers.all.forEach(Server::kill);
+    Stream.concat(rig.databases().stream(), workers.all.stream()).toList().parallelStream()
+        .forEach(Server::start);
+  }
+
+  private void loseReplies() {
+    rig.toPostgres.loseReplyTo("COMMIT\0");
+    rig.toMariaDb.loseReplyTo("COMMIT");
+    rig.toClickHouse.loseReplyTo("INSERT");
+    rig.toRegistry.loseReplyTo("GET");
+  }
+
+  private void alter() {
+    changes++;
+    flows.forEach(flow -> flow.alter(changes));
+  }
+
+  private void onTheNetwork(Runnable fault) {
+    withNewSchemas(fault, () -> {});
+  }
+
+  /** A converter asks the registry only for a schema that it has not met. */
+  private void withNewSchemas(Runnable before, Runnable after) {
+    List<Runnable> switches = flowsOf(EventFlow.class).map(EventFlow::evolve).toList();
+    before.run();
+    switches.forEach(Runnable::run);
+    after.run();
+  }
+
+  private Consumer<Server> anyEnd() {
+    return random.nextBoolean() ? Server::kill : Server::stop;
+  }
+
+  private <T> T any(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  private <F extends Flow> Stream<F> flowsOf(Class<F> kind) {
+    return flows.stream().filter(kind::isInstance).map(kind::cast);
+  }
+}

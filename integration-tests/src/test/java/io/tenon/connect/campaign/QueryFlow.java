@@ -1,0 +1,90 @@
+package io.tenon.connect.campaign;
+
+import io.tenon.connect.localstack.KafkaBroker;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** From topic to topic, through a join to a table, with two results for each record. */
+final class QueryFlow extends TopicFlow {
+  private static final int CUSTOMERS = 10;
+
+  private final List<String> model = new ArrayList<>();
+  private final String output = name + "_out";
+
+  QueryFlow(Rig rig, String name, Guarantee guarantee) {
+    super(rig, name, "StreamQueryConnector");
+    String table = name + "_table";
+    rig.topics.create(output, PARTITIONS);
+    rig.topics.createTable(table, 1, Map.of());
+    IntStream.range(0, CUSTOMERS)
+        .forEach(id -> rig.topics.send(table, Integer.toString(id), "{\"name\":\"c" + id + "\"}"));
+    rig.topics.flush();
+    set(
+        "source.bootstrap.servers=" + rig.broker.saslAddress(),
+        "source.topics=" + name,
+        "topic=" + output,
+        "exactly.once.support=" + (guarantee.isExact() ? "required" : "requested"),
+        "stages=join,both",
+        "stages.join.type=TopicLookup",
+        "stages.join.topic=" + table,
+        "stages.join.bootstrap.servers=" + rig.broker.saslAddress(),
+        "stages.join.on=customer_id=key",
+        "stages.join.store=" + (guarantee.isExact() ? "rocksdb" : "memory"),
+        "stages.both.type=Select",
+        "stages.both.sql=SELECT name, EXPLODE(ARRAY[2 * n, 2 * n + 1]) AS n");
+    if (guarantee.isExact()) {
+      set("stages.join.store.dir=" + rig.stack.scratch());
+    }
+    KafkaBroker.login(KafkaBroker.PASSWORD)
+        .forEach(
+            (option, value) ->
+                set(
+                    "source.consumer." + option + "=" + value,
+                    "stages.join.consumer." + option + "=" + value));
+  }
+
+  @Override
+  void sendGood(int number, Random random) {
+    for (int n = 2 * number; n <= 2 * number + 1; n++) {
+      model.add(
+          number % PARTITIONS + " {\"name\":\"c" + number % CUSTOMERS + "\",\"n\":" + n + "}");
+    }
+    sendJson(number, number, "{'n':" + number + ",'customer_id':" + number % CUSTOMERS + "}");
+  }
+
+  @Override
+  void sendBad(int number, Random random) {
+    sendJson(number, number, random.nextBoolean() ? "{" : "{'n':'many','customer_id':1}");
+  }
+
+  @Override
+  long progress() {
+    return rig.topics.size(output);
+  }
+
+  @Override
+  boolean isDone() {
+    return result().lost().isEmpty() && deadLetters().lost().isEmpty();
+  }
+
+  /** A result that is not a repeat must come after all the earlier ones of its partition. */
+  @Override
+  Verdict result() {
+    Set<String> seen = new HashSet<>();
+    int[] last = new int[PARTITIONS];
+    List<String> arrived = new ArrayList<>();
+    for (ConsumerRecord<String, String> record : rig.topics.read(output)) {
+      int n = Integer.parseInt(record.value().replaceAll(".*:|}", ""));
+      boolean late = seen.add(record.value()) && n < last[record.partition()];
+      last[record.partition()] = Math.max(n, last[record.partition()]);
+      arrived.add(record.partition() + " " + record.value() + (late ? " out of order" : ""));
+    }
+    return Verdict.of(model, arrived);
+  }
+}

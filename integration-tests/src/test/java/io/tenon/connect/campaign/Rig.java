@@ -1,0 +1,89 @@
+package io.tenon.connect.campaign;
+
+import io.tenon.connect.localstack.ClickHouse;
+import io.tenon.connect.localstack.FaultProxy;
+import io.tenon.connect.localstack.KafkaBroker;
+import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.MySql;
+import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.Postgres;
+import io.tenon.connect.localstack.SchemaRegistry;
+import io.tenon.connect.localstack.Server;
+import io.tenon.connect.localstack.SqlServer;
+import io.tenon.connect.localstack.Topics;
+import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.WorkerOptions;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.sink.SinkConnector;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/** The servers of a campaign. Connectors reach the databases and the registry through proxies. */
+final class Rig implements AutoCloseable {
+  static final String REGISTRY_PASSWORD = "registry-secret";
+  static final List<String> SECRETS =
+      List.of(SqlServer.PASSWORD, ClickHouse.PASSWORD, KafkaBroker.PASSWORD, REGISTRY_PASSWORD);
+
+  final LocalStack stack = new LocalStack();
+  final KafkaBroker broker = stack.broker();
+  final Topics topics = broker.topics();
+  final Postgres postgres = stack.postgres();
+  final MySql mariaDb = stack.startMariaDb();
+  final ClickHouse clickHouse = stack.clickHouse();
+  final SchemaRegistry registry = stack.registry();
+  final FaultProxy toPostgres = new FaultProxy(postgres.port());
+  final FaultProxy toMariaDb = new FaultProxy(mariaDb.port());
+  final FaultProxy toClickHouse = new FaultProxy(clickHouse.port());
+  final FaultProxy toRegistry = new FaultProxy(registry.port());
+  private final List<Path> plugins = plugins();
+
+  List<Server> databases() {
+    return List.of(postgres, mariaDb, clickHouse);
+  }
+
+  List<FaultProxy> proxies() {
+    return List.of(toPostgres, toMariaDb, toClickHouse, toRegistry);
+  }
+
+  Workers startWorkers(String group, int count, Guarantee guarantee) {
+    WorkerOptions options =
+        WorkerOptions.quick(group, plugins)
+            .withSetting(
+                "exactly.once.source.support", guarantee.isExact() ? "enabled" : "disabled");
+    return new Workers(
+        IntStream.range(0, count).parallel().mapToObj(i -> stack.startWorker(options)).toList());
+  }
+
+  /** A new database. */
+  Target onPostgres(String name) {
+    return Target.of(postgres.createDatabase(name), toPostgres);
+  }
+
+  Target onMariaDb(String name) {
+    return Target.of(mariaDb.createDatabase(name), toMariaDb);
+  }
+
+  Target onClickHouse(String name) {
+    clickHouse.rows("default", "CREATE DATABASE " + name);
+    return Target.of(clickHouse, name, toClickHouse);
+  }
+
+  @Override
+  public void close() {
+    proxies().forEach(FaultProxy::close);
+    topics.close();
+    stack.close();
+  }
+
+  /** The broken sink wraps Tenon's, so it must be among the suite's jars. */
+  private List<Path> plugins() {
+    Path archive = PluginArchive.suite();
+    Path suite =
+        stack.unpack(archive).resolve(archive.getFileName().toString().replace(".zip", ""));
+    Path broken = stack.plugin(SinkConnector.class, EagerSink.class, EagerSink.EagerTask.class);
+    Unchecked.call(() -> Files.copy(broken.resolve("plugin.jar"), suite.resolve("lib/eager.jar")));
+    return List.of(suite, stack.plugin(SourceConnector.class, WorkerProbe.class));
+  }
+}

@@ -1,0 +1,77 @@
+package io.tenon.connect.campaign;
+
+import io.tenon.connect.localstack.ClickHouse;
+import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.FaultProxy;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A database of one flow.
+ *
+ * @param login the options that lead a connector to it, through its proxy
+ * @param database null for ClickHouse
+ */
+record Target(
+    Map<String, String> login,
+    Consumer<String> statements,
+    Function<String, List<String>> queries,
+    Database database) {
+  /** So that a silent connection is given up within a fault's time. */
+  private static final String TIMEOUT_MS = "3000";
+
+  static Target of(Database database, FaultProxy proxy) {
+    Map<String, String> login = new HashMap<>(database.login());
+    login.put("connection.url", database.url(proxy.port()));
+    login.put("query.timeout.ms", TIMEOUT_MS);
+    return new Target(login, database::execute, database::rows, database);
+  }
+
+  static Target of(ClickHouse server, String name, FaultProxy proxy) {
+    return new Target(
+        Map.of(
+            "hostname",
+            server.host(),
+            "port",
+            Integer.toString(proxy.port()),
+            "database",
+            name,
+            "username",
+            ClickHouse.USER,
+            "password",
+            ClickHouse.PASSWORD,
+            "timeoutSeconds",
+            "3",
+            "clickhouseClientInsertTimeoutMs",
+            TIMEOUT_MS),
+        sql -> server.rows(name, sql),
+        sql -> server.rows(name, sql),
+        null);
+  }
+
+  boolean isClickHouse() {
+    return database == null;
+  }
+
+  void execute(String sql) {
+    statements.accept(sql);
+  }
+
+  List<String> rows(String sql) {
+    return queries.apply(sql);
+  }
+
+  /** Adds a column, and drops the one of the change before. */
+  void alter(String table, int change) {
+    execute(
+        "ALTER TABLE "
+            + table
+            + " ADD COLUMN c"
+            + change
+            + " int"
+            + (change > 1 ? ", DROP COLUMN c" + (change - 1) : ""));
+  }
+}

@@ -1,0 +1,94 @@
+package io.tenon.connect.campaign;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+
+/** A flow that reads a topic, some of whose records are bad. */
+abstract class TopicFlow extends Flow {
+  static final int PARTITIONS = 4;
+  private static final int BAD_EVERY = 197;
+  private static final String NUMBER = "number";
+
+  private final Set<String> bad = new HashSet<>();
+  private final AtomicInteger badToCome = new AtomicInteger();
+  private int sent;
+
+  TopicFlow(Rig rig, String name, String connector) {
+    super(rig, name, connector);
+    rig.topics.create(name, PARTITIONS);
+    rig.topics.create(deadLetterTopic(), 1);
+    set("errors.deadletterqueue.topic.name=" + deadLetterTopic());
+  }
+
+  /** Sends one record, and puts it in the model. */
+  abstract void sendGood(int number, Random random);
+
+  abstract void sendBad(int number, Random random);
+
+  @Override
+  final List<Runnable> writers(Random random) {
+    return List.of(
+        () -> {
+          for (int i = random.nextInt(40); i >= 0; i--, sent++) {
+            if (sent % BAD_EVERY == 0
+                || badToCome.getAndUpdate(count -> Math.max(0, count - 1)) > 0) {
+              bad.add(Integer.toString(sent));
+              sendBad(sent, random);
+            } else {
+              sendGood(sent, random);
+            }
+          }
+        });
+  }
+
+  final void spoilNext(int records) {
+    badToCome.set(records);
+  }
+
+  final int sent() {
+    return sent;
+  }
+
+  final Verdict deadLetters() {
+    return Verdict.of(
+        bad,
+        rig.topics.read(deadLetterTopic()).stream()
+            .map(letter -> new String(letter.headers().lastHeader(NUMBER).value(), UTF_8))
+            .toList());
+  }
+
+  /** What the dead letters say of their causes. */
+  final Stream<String> errors() {
+    return rig.topics.read(deadLetterTopic()).stream()
+        .flatMap(letter -> Stream.of(letter.headers().toArray()))
+        .filter(header -> header.value() != null)
+        .map(header -> new String(header.value(), UTF_8));
+  }
+
+  /** Quotes may be single. */
+  final void sendJson(int number, int key, String json) {
+    send(number, key, json == null ? null : json.replace('\'', '"').getBytes(UTF_8));
+  }
+
+  final void send(int number, int key, byte[] value) {
+    rig.topics.sendBytes(
+        new ProducerRecord<>(
+            name,
+            key % PARTITIONS,
+            Integer.toString(key).getBytes(UTF_8),
+            value,
+            new RecordHeaders().add(NUMBER, Integer.toString(number).getBytes(UTF_8))));
+  }
+
+  private String deadLetterTopic() {
+    return name + "_dead";
+  }
+}

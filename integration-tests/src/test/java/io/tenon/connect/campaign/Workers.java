@@ -1,0 +1,97 @@
+package io.tenon.connect.campaign;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.ConnectApi;
+import io.tenon.connect.localstack.ConnectWorker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** A cluster, looked after as an operator would. */
+final class Workers implements AutoCloseable {
+  final List<ConnectWorker> all;
+
+  /** The statuses and metrics that have been read. */
+  private final Set<String> shown = new HashSet<>();
+
+  Workers(List<ConnectWorker> all) {
+    this.all = all;
+  }
+
+  ConnectApi api() {
+    return all.get(0).api();
+  }
+
+  void submit(Flow flow, int tasks) {
+    Map<String, String> config = new HashMap<>(flow.config);
+    config.put("tasks.max", Integer.toString(tasks));
+    api().call("PUT", "/connectors/" + flow.name + "/config", config);
+  }
+
+  /** Restarts the tasks that Connect itself has failed, as it does one that it has fenced. */
+  void tend() {
+    for (JsonNode connector : api().call("GET", "/connectors?expand=status", null)) {
+      shown.add(connector.toString());
+      List<String> traces = connector.findValuesAsText("trace");
+      assertThat(traces)
+          .as("failures, though no fault is long enough to excuse one")
+          .noneMatch(trace -> trace.contains("io.tenon"));
+      if (!traces.isEmpty()) {
+        String name = connector.at("/status/name").asText();
+        System.out.println(
+            "Restarting " + name + " after " + traces.get(0).lines().findFirst().orElseThrow());
+        api()
+            .send(
+                "POST", "/connectors/" + name + "/restart?includeTasks=true&onlyFailed=true", null);
+      }
+    }
+  }
+
+  /** Returns whether the condition has come to hold. */
+  boolean await(Duration limit, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() - deadline > 0) {
+        return false;
+      }
+      tend();
+      Await.pause(Duration.ofMillis(400));
+    }
+    return true;
+  }
+
+  void readMetrics() {
+    all.forEach(worker -> shown.addAll(Footprint.of(worker).metrics()));
+  }
+
+  /** Each line of the logs, statuses and metrics. */
+  Stream<String> words() {
+    return Stream.concat(all.stream().flatMap(worker -> worker.log().lines()), shown.stream());
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (ConnectWorker worker : all) {
+      worker.kill();
+      Files.copy(
+          worker.logFile(),
+          Path.of(
+              "target",
+              "failsafe-reports",
+              "campaign-" + worker.logFile().getParent().getFileName() + ".log"),
+          StandardCopyOption.REPLACE_EXISTING);
+    }
+  }
+}

@@ -24,7 +24,16 @@
         <include>README.md</include>
         <include>LICENSE</include>
         <include>NOTICE</include>
-        <include>docs/*.md</include>
+        <include>CONTRIBUTING.md</include>
+        <include>docs/*</include>
+        <include>monitoring/*</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../examples</directory>
+      <outputDirectory>etc</outputDirectory>
+      <includes>
+        <include>ksqldb-table.json</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -24,12 +24,18 @@
         <include>README.md</include>
         <include>LICENSE</include>
         <include>NOTICE</include>
-        <include>docs/*.md</include>
+        <include>CONTRIBUTING.md</include>
+        <include>docs/*</include>
+        <include>monitoring/*</include>
       </includes>
     </fileSet>
     <fileSet>
       <directory>${project.basedir}/../examples</directory>
       <outputDirectory>etc</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>src/suite/licenses</directory>
+      <outputDirectory>doc/licenses</outputDirectory>
     </fileSet>
   </fileSets>
 
@@ -46,6 +52,10 @@
         <exclude>com.google.j2objc:*</exclude>
         <exclude>org.checkerframework:*</exclude>
         <exclude>org.jspecify:*</exclude>
+        <!-- ClickHouse's older driver, and Guava's futures. No class that runs refers to them. -->
+        <exclude>com.clickhouse:clickhouse-jdbc</exclude>
+        <exclude>com.clickhouse:clickhouse-http-client</exclude>
+        <exclude>com.google.guava:failureaccess</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>

@@ -1,5 +1,6 @@
 package io.tenon.connect.it;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -9,10 +10,20 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tenon.connect.core.plugin.Version;
 import io.tenon.connect.localstack.PluginArchive;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -20,6 +31,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The archives' contents. */
 class ArchiveIT {
+  private static final Pattern CLASS_NAME = Pattern.compile("(com|org|net|io)/[\\w/$]+");
+
   static Stream<Arguments> archives() {
     return Stream.of(
         arguments(
@@ -33,8 +46,10 @@ class ArchiveIT {
       throws IOException {
     String folder = "tenon-kafka-connect-" + name + "-" + Version.CURRENT;
     assertThat(archive).hasFileName(folder + ".zip");
+    assertThat(Files.size(archive)).isLessThan(120L << 20);
     assertThat(files(archive, ""))
-        .contains("manifest.json", "doc/README.md", "doc/LICENSE", "doc/NOTICE")
+        .contains(
+            "manifest.json", "doc/README.md", "doc/LICENSE", "doc/NOTICE", "etc/ksqldb-table.json")
         .allMatch(file -> file.matches("manifest\\.json|(lib|doc|etc)/.+"));
     JsonNode manifest = new ObjectMapper().readTree(read(archive, "manifest.json"));
     assertThat(
@@ -74,6 +89,43 @@ class ArchiveIT {
         .containsAll(slim)
         .contains("tenon-connect-jdbc-lookup", "postgresql");
     assertThat(files(PluginArchive.suite(), "etc/")).contains("enriched-orders.json");
+    assertThat(files(PluginArchive.suite(), "doc/licenses/")).contains("BSD.txt", "LGPL-2.1.txt");
+  }
+
+  @ParameterizedTest
+  @MethodSource("archives")
+  void everyLibraryIsReachedFromOurClasses(Path archive) throws IOException {
+    Map<String, String> jarOfClass = new HashMap<>();
+    Map<String, byte[]> unreached = new HashMap<>();
+    try (ZipFile zip = new ZipFile(archive.toFile())) {
+      for (String name : files(archive, "lib/")) {
+        ZipInputStream jar =
+            new ZipInputStream(zip.getInputStream(zip.getEntry(top(archive) + "lib/" + name)));
+        for (ZipEntry entry = jar.getNextEntry(); entry != null; entry = jar.getNextEntry()) {
+          if (entry.getName().endsWith(".class")) {
+            jarOfClass.put(entry.getName(), name);
+            unreached.put(entry.getName(), jar.readAllBytes());
+          }
+        }
+      }
+    }
+    Set<String> used = new HashSet<>();
+    Deque<String> named =
+        new ArrayDeque<>(
+            jarOfClass.keySet().stream().filter(name -> name.startsWith("io/tenon/")).toList());
+    while (!named.isEmpty()) {
+      String name = named.remove();
+      byte[] code = unreached.remove(name);
+      if (code != null) {
+        used.add(jarOfClass.get(name));
+        CLASS_NAME
+            .matcher(new String(code, ISO_8859_1))
+            .results()
+            .forEach(found -> named.add(found.group() + ".class"));
+      }
+    }
+
+    assertThat(used).containsExactlyInAnyOrderElementsOf(files(archive, "lib/"));
   }
 
   private static List<String> artifacts(Path archive) throws IOException {

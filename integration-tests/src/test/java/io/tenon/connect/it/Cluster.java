@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.prometheus.jmx.JavaAgent;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ClickHouse;
+import io.tenon.connect.localstack.Commands;
 import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.LocalStack;
+import io.tenon.connect.localstack.Loopback;
 import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.localstack.Postgres;
 import io.tenon.connect.localstack.Topics;
@@ -33,14 +36,26 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
   static final LocalStack STACK = new LocalStack();
   static final Postgres POSTGRES = STACK.postgres();
   static final Topics TOPICS = STACK.broker().topics();
-  static final WorkerOptions OPTIONS =
+
+  /** Where the worker's metrics are, for Prometheus. */
+  static final String EXPORTER = Loopback.HOST + ":" + Loopback.freePort();
+
+  private static final WorkerOptions OPTIONS =
       WorkerOptions.quick(
               "shared",
               List.of(
                   PluginArchive.suite(),
                   Downloads.debeziumPostgresSource(),
                   Downloads.fileConnectors()))
-          .withJvmOptions(List.of("-Duser.timezone=Pacific/Chatham"));
+          .withJvmOptions(
+              List.of(
+                  "-Duser.timezone=Pacific/Chatham",
+                  "-javaagent:"
+                      + Commands.homeOf(JavaAgent.class)
+                      + "="
+                      + EXPORTER
+                      + ":"
+                      + Checkout.ROOT.resolve("monitoring/jmx-exporter.yml")));
   static final ConnectWorker WORKER = STACK.startWorker(OPTIONS);
 
   private static final AtomicInteger TESTS = new AtomicInteger();

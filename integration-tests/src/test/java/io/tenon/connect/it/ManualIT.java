@@ -1,5 +1,7 @@
 package io.tenon.connect.it;
 
+import static io.tenon.connect.it.Checkout.files;
+import static io.tenon.connect.it.Checkout.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,9 +22,12 @@ import io.tenon.connect.transforms.Where;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
@@ -89,6 +94,49 @@ class ManualIT {
     assertThat(root.resolve("README.md"))
         .content(UTF_8)
         .contains(Files.readString(root.resolve("examples/enriched-orders.json")));
+  }
+
+  @Test
+  void everyExampleIsNamedByATestOrByTheDemo() throws IOException {
+    String tests = text("integration-tests/src/.*\\.java");
+    assertThat(files("examples/.*"))
+        .isNotEmpty()
+        .allMatch(file -> tests.contains('"' + file.getFileName().toString() + '"'));
+  }
+
+  @Test
+  void commonErrorsQuoteRealMessages() throws IOException {
+    String messages = text("con[^/]+/src/main/.*\\.java").replaceAll("\"\\s*\\+ \"", "");
+    String errors = text("docs/operating.md").replaceFirst("(?s).*## Common errors", "");
+    assertThat(
+            Pattern.compile("(?m)^\\| `(.+?)`").matcher(errors).results().map(row -> row.group(1)))
+        .isNotEmpty()
+        .allMatch(messages::contains);
+  }
+
+  @Test
+  void everyLinkLeadsToAFileAndAHeading() throws IOException {
+    for (Path page : files("(docs/)?[^/]+\\.md")) {
+      Matcher link =
+          Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]+))?\\)").matcher(Files.readString(page));
+      while (link.find()) {
+        Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+        assertThat(target).as("a link in %s", page).exists();
+        if (link.group(2) != null) {
+          assertThat(
+                  Files.readAllLines(target).stream()
+                      .filter(line -> line.startsWith("#"))
+                      .map(
+                          heading ->
+                              heading
+                                  .toLowerCase(Locale.ROOT)
+                                  .replaceAll("^#+ |[^\\w -]", "")
+                                  .replace(' ', '-')))
+              .as("the headings of %s, for %s", target, page)
+              .contains(link.group(2));
+        }
+      }
+    }
   }
 
   private static String converters() {

@@ -221,6 +221,11 @@ class WorkerVersionsIT {
                     == version.startsWith("4."));
   }
 
+  @Test
+  void everyPluginDoesItsJob(@TempDir Path store) {
+    EveryPlugin.runOn(worker, cluster, store);
+  }
+
   /** Starts a sink into a table of its own name, and returns that name. */
   private String joinTo(Database customers, String list, String tolerance, int retryMs) {
     String name = String.join("_", cluster.name, list, tolerance, Integer.toString(retryMs));
@@ -238,56 +243,5 @@ class WorkerVersionsIT {
 
   private List<String> rows(String table) {
     return cluster.database.rows("SELECT id, name FROM " + table + " ORDER BY id");
-  }
-
-  @Test
-  void clickHouseSinkRunsWithAStage() {
-
-    Map<String, String> sink =
-        cluster.onClickHouse(
-            cluster.sink("insert.mode=insert", "auto.create=true", "exactlyOnce=true"));
-    worker.api().submit(cluster.name, cluster.withLookupIn("stages", sink, "select=name"));
-
-    cluster.send(1, "{'customer_id':'seven'}");
-    cluster.send(2, "{'customer_id':7}");
-
-    Await.until(
-        "the row",
-        () ->
-            !STACK
-                .clickHouse()
-                .rows(
-                    cluster.name,
-                    "SELECT 1 FROM system.parts WHERE database = currentDatabase() AND table = 't'")
-                .isEmpty());
-    assertThat(STACK.clickHouse().rows(cluster.name, "SELECT customer_id, name FROM t"))
-        .containsExactly("7|Acme");
-    assertThat(cluster.deadLetters()).hasSize(1);
-  }
-
-  @Test
-  void queryJoinsToATableInRocksDb(@TempDir Path folder) {
-    TOPICS.create(cluster.output(), 1);
-    cluster.send(1, "{'customer_id':7}");
-    worker
-        .api()
-        .submit(
-            cluster.name,
-            cluster.withTopicLookupIn(
-                "stages", cluster.query(), "store=rocksdb", "store.dir=" + folder));
-
-    Await.until(
-        "the result",
-        () -> {
-          worker.api().checkHealthy(cluster.name);
-          return TOPICS.size(cluster.output()) > 0;
-        });
-
-    assertThat(TOPICS.read(cluster.output()).get(0).value())
-        .isEqualTo("{\"customer_id\":7,\"name\":\"c7\"}");
-    worker.api().delete(cluster.name);
-    Await.until(
-        "the store to close",
-        () -> worker.threadNames().stream().noneMatch(name -> name.startsWith("tenon-table")));
   }
 }

@@ -69,6 +69,7 @@ record PartialOptions(
             OLD_MAX_ROWS,
             ConfigDef.Type.LONG,
             -1L,
+            ConfigDef.Range.atLeast(-1),
             "Flink's older spelling. If it and `"
                 + OLD_TTL
                 + "` are above zero, they make a PARTIAL cache.")

@@ -1,0 +1,37 @@
+package io.tenon.connect.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.localstack.Commands;
+import io.tenon.connect.localstack.PluginArchive;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** It builds the project again, so only the profile {@code campaign} runs it. */
+@Tag("campaign")
+class ReproducibleBuildIT {
+  @Test
+  void anotherFolderAtAnotherTimeGivesTheSameBytes(@TempDir Path copy) throws IOException {
+    for (Path file : Checkout.files(".*")) {
+      Path place = copy.resolve(Checkout.ROOT.relativize(file));
+      Files.createDirectories(place.getParent());
+      Files.copy(file, place);
+    }
+
+    Commands.run(
+        copy,
+        List.of(
+            "mvn", "-B", "-q", "-Dmaven.test.skip=true", "package", "-pl", "distribution", "-am"));
+
+    for (Path archive : List.of(PluginArchive.suite(), PluginArchive.converters())) {
+      assertThat(Files.mismatch(archive, copy.resolve(Checkout.ROOT.relativize(archive))))
+          .as("the first byte that differs in %s", archive)
+          .isEqualTo(-1);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+# Prometheus rules for the names that jmx-exporter.yml gives.
+groups:
+  - name: tenon-connect
+    rules:
+      - alert: TaskFailed
+        expr: connect_failed_tasks > 0
+        for: 1m
+        annotations:
+          summary: "{{ $labels.connector }} has a failed task. Mend the cause in its status, and restart it"
+      - alert: SinkWaitsOutAnOutage
+        expr: increase(tenon_sink_retries[1m]) > 0
+        for: 2m
+        annotations:
+          summary: "{{ $labels.connector }} cannot write, and fails after retry.timeout.ms"
+      - alert: SourceWaitsOutAnOutage
+        expr: increase(tenon_source_retries[2m]) > 0 or increase(tenon_query_retries[2m]) > 0
+        for: 3m
+        annotations:
+          summary: "{{ $labels.connector }} cannot read, and fails after retry.timeout.ms"
+      - alert: BadRecords
+        expr: >
+          increase(tenon_sink_records_rejected[5m]) > 0 or increase(tenon_query_records_rejected[5m]) > 0
+          or increase(tenon_source_records_rejected[5m]) > 0 or increase(connect_records_skipped[5m]) > 0
+        annotations:
+          summary: "{{ $labels.connector }} has refused records. See its dead-letter topic, or the log"
+      - alert: CursorHeldBack
+        expr: tenon_source_cursor_held_ms > 300000
+        annotations:
+          summary: "An open transaction holds {{ $labels.connector }} back. The log names its session"
+      - alert: QueryFallsBehind
+        expr: tenon_query_lag > 100000 and deriv(tenon_query_lag[10m]) > 0
+        for: 15m
+        annotations:
+          summary: "{{ $labels.connector }} reads more slowly than its topics grow"
+      - alert: LookupFails
+        expr: increase(tenon_lookup_numloadfailures[5m]) > 0
+        annotations:
+          summary: "The lookup of {{ $labels.table }} cannot reach its database"
+      - alert: TopicTableIsStale
+        expr: tenon_topic_lookup_staleness_ms > 60000
+        for: 5m
+        annotations:
+          summary: "The table of {{ $labels.topic }} is over a minute behind"

@@ -1,0 +1,30 @@
+# For Prometheus's JMX exporter. An attribute becomes tenon_TYPE_ATTRIBUTE, in lower case.
+lowercaseOutputName: true
+includeObjectNames:
+  - "io.tenon.connect:*"
+  - "kafka.connect:type=connect-worker-metrics,*"
+  - "kafka.connect:type=task-error-metrics,*"
+rules:
+  - pattern: 'io.tenon.connect<type=([\w-]+), (\w+)="?(.+?)"?, (task|instance)=(\d+)><>([\w-]+):'
+    name: tenon_$1_$6
+    labels:
+      $2: $3
+      # Prometheus has its own use for the label "instance".
+      task: $5
+  - pattern: 'io.tenon.connect<type=converter, format=(\w+)><>([\w-]+):'
+    name: tenon_converter_$2
+    labels:
+      format: $1
+  - pattern: 'io.tenon.connect<type=to-upsert, instance=(\d+)><>([\w-]+):'
+    name: tenon_to_upsert_$2
+    labels:
+      task: $1
+  - pattern: 'kafka.connect<type=connect-worker-metrics, connector="?(.+?)"?><>connector-failed-task-count:'
+    name: connect_failed_tasks
+    labels:
+      connector: $1
+  - pattern: 'kafka.connect<type=task-error-metrics, connector="?(.+?)"?, task=(\d+)><>total-records-skipped:'
+    name: connect_records_skipped
+    labels:
+      connector: $1
+      task: $2

@@ -3,29 +3,18 @@ package io.tenon.connect.clickhouse;
 import io.tenon.connect.clickhouse.sink.ClickHouseSinkOptions;
 import io.tenon.connect.clickhouse.sink.ClickHouseStore;
 import io.tenon.connect.clickhouse.sink.SinkCheck;
-import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.Validation;
-import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.sink.PipelineConnector;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
-import org.apache.kafka.connect.sink.SinkConnector;
 
 /** Appends events to ClickHouse tables, or keeps tables current with a changelog. */
-public final class ClickHouseTableSinkConnector extends SinkConnector {
-  private Map<String, String> options = Map.of();
-
-  @Override
-  public String version() {
-    return Version.CURRENT;
-  }
-
+public final class ClickHouseTableSinkConnector extends PipelineConnector {
   @Override
   public ConfigDef config() {
     return ClickHouseSinkOptions.definition();
@@ -44,19 +33,13 @@ public final class ClickHouseTableSinkConnector extends SinkConnector {
   }
 
   @Override
-  public void start(Map<String, String> submitted) {
-    options = new HashMap<>(submitted);
+  protected void logAdvice(Map<String, String> submitted) {
     ClickHouseSinkOptions.logAdvice(submitted);
   }
 
   @Override
   public Class<? extends Task> taskClass() {
     return ClickHouseTableSinkTask.class;
-  }
-
-  @Override
-  public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return TaskConfigs.of(options, maxTasks);
   }
 
   /** Whatever the new offsets are, the records from there on are written, again if need be. */
@@ -67,7 +50,4 @@ public final class ClickHouseTableSinkConnector extends SinkConnector {
     }
     return true;
   }
-
-  @Override
-  public void stop() {}
 }

@@ -1,32 +1,21 @@
 package io.tenon.connect.jdbc;
 
-import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.Validation;
-import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.sink.PipelineConnector;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
 import io.tenon.connect.jdbc.sink.JdbcTableStore;
 import io.tenon.connect.jdbc.sink.SinkCheck;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
-import org.apache.kafka.connect.sink.SinkConnector;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps database tables current with topics: inserts, upserts and deletes. */
-public final class JdbcTableSinkConnector extends SinkConnector {
-  private Map<String, String> options = Map.of();
-
-  @Override
-  public String version() {
-    return Version.CURRENT;
-  }
-
+public final class JdbcTableSinkConnector extends PipelineConnector {
   @Override
   public ConfigDef config() {
     return JdbcSinkOptions.definition();
@@ -47,19 +36,13 @@ public final class JdbcTableSinkConnector extends SinkConnector {
   }
 
   @Override
-  public void start(Map<String, String> submitted) {
-    options = new HashMap<>(submitted);
+  protected void logAdvice(Map<String, String> submitted) {
     JdbcSinkOptions.of(submitted).sink().logAdvice(submitted);
   }
 
   @Override
   public Class<? extends Task> taskClass() {
     return JdbcTableSinkTask.class;
-  }
-
-  @Override
-  public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return TaskConfigs.of(options, maxTasks);
   }
 
   @Override
@@ -71,7 +54,4 @@ public final class JdbcTableSinkConnector extends SinkConnector {
     }
     return true;
   }
-
-  @Override
-  public void stop() {}
 }

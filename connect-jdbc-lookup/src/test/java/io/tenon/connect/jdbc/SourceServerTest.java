@@ -79,7 +79,7 @@ class SourceServerTest {
   }
 
   @Test
-  void manyTasksThatPollOftenDoNotStarveOneAnother() {
+  void manyTasksThatPollOftenDoNotStarveOneAnotherAndStopCleanly() {
     List<SourceRun> sources =
         IntStream.range(0, 8)
             .mapToObj(i -> db.source("mode=incrementing;retry.timeout.ms=0", "name=s" + i))
@@ -89,6 +89,8 @@ class SourceServerTest {
     assertTimeout(
         Duration.ofSeconds(15),
         () -> assertThat(sources).allMatch(source -> source.column("v", 1).equals(List.of("a"))));
+    db.closePlugins();
+    Lookups.assertNoThreadIsLeft();
   }
 
   @Test

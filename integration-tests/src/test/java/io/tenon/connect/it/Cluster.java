@@ -302,6 +302,18 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
     WORKER.api().call("PUT", "/connectors/" + name + "/resume", null);
   }
 
+  /** How often the test's sink has joined its consumer group. */
+  long groupJoins() {
+    return WORKER
+        .log()
+        .lines()
+        .filter(
+            line ->
+                line.contains("Successfully joined group")
+                    && line.contains("connect-" + name + "]"))
+        .count();
+  }
+
   String offsetsPath() {
     return "/connectors/" + name + "/offsets";
   }

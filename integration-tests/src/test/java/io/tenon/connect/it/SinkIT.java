@@ -119,15 +119,7 @@ class SinkIT {
     cluster.awaitCommitted(WORKER, 20_001);
     assertThat(cluster.database.number("SELECT count(*) FROM t")).isEqualTo(20_001);
     assertThat(cluster.deadLetters()).isEmpty();
-    assertThat(
-            WORKER
-                .log()
-                .lines()
-                .filter(
-                    line ->
-                        line.contains("Successfully joined group")
-                            && line.contains("connect-" + cluster.name + "]")))
-        .hasSize(1);
+    assertThat(cluster.groupJoins()).isEqualTo(1);
   }
 
   @Test

@@ -195,15 +195,7 @@ class StreamQueryIT {
     cluster.awaitCommitted(WORKER, 1);
 
     assertThat(cluster.database.rows("TABLE t")).containsExactly("1|9|c9");
-    assertThat(
-            WORKER
-                .log()
-                .lines()
-                .filter(
-                    line ->
-                        line.contains("Successfully joined group")
-                            && line.contains("connect-" + cluster.name + "]")))
-        .hasSize(joins);
+    assertThat(cluster.groupJoins()).isEqualTo(joins);
   }
 
   private static Object offsets(Map<String, Object> partition, Object offset) {

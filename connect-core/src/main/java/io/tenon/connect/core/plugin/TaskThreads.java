@@ -2,6 +2,7 @@ package io.tenon.connect.core.plugin;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.MDC;
 
@@ -26,6 +27,26 @@ public final class TaskThreads {
     thread.setDaemon(true);
     thread.start();
     return thread;
+  }
+
+  /**
+   * Both a thread and its closer run the result, and the later of them does the closing. So no
+   * interrupt can cut that short, which would leave a pool's threads behind.
+   */
+  public static Runnable byTheLater(Runnable closing) {
+    AtomicInteger holders = new AtomicInteger(2);
+    return () -> {
+      if (holders.decrementAndGet() == 0) {
+        boolean interrupted = Thread.interrupted();
+        try {
+          closing.run();
+        } finally {
+          if (interrupted) {
+            Thread.currentThread().interrupt();
+          }
+        }
+      }
+    };
   }
 
   /** Sleeps. An interrupt ends the caller's work with an exception. */

@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.slf4j.Logger;
@@ -31,7 +30,7 @@ final class StageThread implements AutoCloseable {
   private final boolean wholeRecords;
   private final RecordSize sizes = new RecordSize();
   private final Thread thread;
-  private final AtomicInteger holders = new AtomicInteger(2);
+  private final Runnable leaveChain;
   private volatile boolean closing;
 
   /**
@@ -50,6 +49,7 @@ final class StageThread implements AutoCloseable {
     this.buffer = buffer;
     this.events = events;
     this.metrics = metrics;
+    leaveChain = TaskThreads.byTheLater(chain::close);
     thread = TaskThreads.start(name, this::run);
   }
 
@@ -66,7 +66,7 @@ final class StageThread implements AutoCloseable {
     if (!TaskThreads.halt(thread, () -> chain.abort(thread), STOP_LIMIT)) {
       LOG.warn("{} is still in a stage, and ends when that does", thread.getName());
     }
-    leaveChain();
+    leaveChain.run();
   }
 
   private void run() {
@@ -86,18 +86,7 @@ final class StageThread implements AutoCloseable {
         buffer.fail(e);
       }
     } finally {
-      Thread.interrupted();
-      leaveChain();
-    }
-  }
-
-  /**
-   * The later of the thread and its closer closes the chain, so that no interrupt can cut that
-   * short.
-   */
-  private void leaveChain() {
-    if (holders.decrementAndGet() == 0) {
-      chain.close();
+      leaveChain.run();
     }
   }
 

@@ -37,11 +37,9 @@ public final class Handover {
   private volatile boolean closing;
   private @Nullable Thread thread;
   private Consumer<Thread> abort = thread -> {};
+  private Runnable leave = () -> {};
 
-  /**
-   * A source's own part. It gives batches for as long as the hand-over is open, and then frees what
-   * it holds.
-   */
+  /** A source's own part. It gives batches for as long as the hand-over is open. */
   public interface Work extends Runnable {
     /** Of this kind of source, for its thread and its metrics. */
     String name();
@@ -50,6 +48,9 @@ public final class Handover {
 
     /** Ends any wait of the thread that an interrupt does not. */
     void abort(Thread thread);
+
+    /** Frees what it holds, once it has ended and the task has stopped. */
+    void close();
   }
 
   /** Takes a task's configuration. */
@@ -63,6 +64,7 @@ public final class Handover {
 
   void start(String name, Work work) {
     abort = work::abort;
+    leave = TaskThreads.byTheLater(work::close);
     thread =
         TaskThreads.start(
             name,
@@ -72,6 +74,8 @@ public final class Handover {
               } catch (RuntimeException | Error e) {
                 LOG.debug("{} has ended", name, e);
                 failure = e;
+              } finally {
+                leave.run();
               }
             });
   }
@@ -132,11 +136,15 @@ public final class Handover {
   }
 
   void close() {
+    if (closing) {
+      return;
+    }
     closing = true;
     Thread running = thread;
     if (running != null && !TaskThreads.finish(running, () -> abort.accept(running), STOP_LIMIT)) {
       LOG.warn("{} is still at work, and ends when that does", running.getName());
     }
+    leave.run();
   }
 
   /**

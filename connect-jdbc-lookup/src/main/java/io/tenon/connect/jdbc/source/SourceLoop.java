@@ -73,26 +73,30 @@ public final class SourceLoop implements Handover.Work {
   }
 
   @Override
+  public void close() {
+    try (database) {
+      outlet.close();
+    }
+  }
+
+  @Override
   public void run() {
-    try (database;
-        outlet) {
-      Map<String, ?> initial = initialOffset();
-      long discoverAt = System.nanoTime();
-      while (outlet.isOpen()) {
-        if (System.nanoTime() - discoverAt >= 0) {
-          discover(initial);
-          discoverAt =
-              System.nanoTime()
-                  + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
-        }
-        watch.tick(readers.values());
-        boolean worked = false;
-        for (TableReader reader : readers.values()) {
-          worked |= outlet.isOpen() && reader.step();
-        }
-        if (!worked) {
-          TaskThreads.pause(NAP);
-        }
+    Map<String, ?> initial = initialOffset();
+    long discoverAt = System.nanoTime();
+    while (outlet.isOpen()) {
+      if (System.nanoTime() - discoverAt >= 0) {
+        discover(initial);
+        discoverAt =
+            System.nanoTime()
+                + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
+      }
+      watch.tick(readers.values());
+      boolean worked = false;
+      for (TableReader reader : readers.values()) {
+        worked |= outlet.isOpen() && reader.step();
+      }
+      if (!worked) {
+        TaskThreads.pause(NAP);
       }
     }
   }

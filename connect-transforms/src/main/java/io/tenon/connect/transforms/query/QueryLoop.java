@@ -58,11 +58,14 @@ public final class QueryLoop implements Handover.Work {
 
   @Override
   public void run() {
-    StageChain<SourceRecord> stages = parts.stages();
+    retry.run(this::read);
+  }
+
+  @Override
+  public void close() {
     DeadLetterTopic deadLetters = parts.deadLetters();
-    try (stages;
-        deadLetters) {
-      retry.run(this::read);
+    try (deadLetters) {
+      parts.stages().close();
     }
   }
 

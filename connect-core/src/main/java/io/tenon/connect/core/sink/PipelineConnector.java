@@ -1,0 +1,37 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.plugin.Version;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.sink.SinkConnector;
+
+/** A sink whose tasks all get its options. */
+public abstract class PipelineConnector extends SinkConnector {
+  private Map<String, String> options = Map.of();
+
+  protected PipelineConnector() {}
+
+  /** Logs what the options leave for their user to do. */
+  protected abstract void logAdvice(Map<String, String> submitted);
+
+  @Override
+  public final String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public final void start(Map<String, String> submitted) {
+    options = new HashMap<>(submitted);
+    logAdvice(submitted);
+  }
+
+  @Override
+  public final List<Map<String, String>> taskConfigs(int maxTasks) {
+    return TaskConfigs.of(options, maxTasks);
+  }
+
+  @Override
+  public final void stop() {}
+}

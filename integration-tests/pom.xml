@@ -14,10 +14,7 @@
   <properties>
     <engines>POSTGRES,MARIADB,SQLITE</engines>
     <campaign.seed>1</campaign.seed>
-    <campaign.faults.exactly-once>13</campaign.faults.exactly-once>
-    <campaign.faults.at-least-once>0</campaign.faults.at-least-once>
-    <campaign.cycles>1</campaign.cycles>
-    <every.worker>false</every.worker>
+    <campaign.long>false</campaign.long>
     <excluded.tests>campaign</excluded.tests>
   </properties>
 
@@ -80,10 +77,7 @@
           <systemPropertyVariables>
             <tenon.engines>${engines}</tenon.engines>
             <campaign.seed>${campaign.seed}</campaign.seed>
-            <campaign.faults.exactly-once>${campaign.faults.exactly-once}</campaign.faults.exactly-once>
-            <campaign.faults.at-least-once>${campaign.faults.at-least-once}</campaign.faults.at-least-once>
-            <campaign.cycles>${campaign.cycles}</campaign.cycles>
-            <every.worker>${every.worker}</every.worker>
+            <campaign.long>${campaign.long}</campaign.long>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -106,13 +100,10 @@
       </properties>
     </profile>
     <profile>
-      <!-- Adds ReproducibleBuildIT, and the long forms of CampaignIT and EveryWorkerIT. -->
+      <!-- Adds the tests that are tagged for it, and makes CampaignIT and EveryWorkerIT long. -->
       <id>campaign</id>
       <properties>
-        <campaign.faults.exactly-once>130</campaign.faults.exactly-once>
-        <campaign.faults.at-least-once>78</campaign.faults.at-least-once>
-        <campaign.cycles>100</campaign.cycles>
-        <every.worker>true</every.worker>
+        <campaign.long>true</campaign.long>
         <excluded.tests>none</excluded.tests>
       </properties>
     </profile>

@@ -17,7 +17,7 @@ import java.util.function.BooleanSupplier;
 /** Debezium captures a shop's orders as they change, and Tenon keeps an enriched copy of them. */
 public final class ShopDemo {
   private static final String COPY = "enriched_orders";
-  private static final int ROUNDS = 60;
+  private static final int ROUNDS = Integer.getInteger("tenon.demo.rounds", 60);
   private static final Duration CATCH_UP_LIMIT = Duration.ofMinutes(5);
 
   private final Postgres server;

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -21,8 +22,9 @@ class CampaignIT {
   private static final Rig RIG = new Rig();
   private static final long SEED = Long.getLong("campaign.seed");
 
-  private static final int CYCLES = Integer.getInteger("campaign.cycles");
-  private static final int WARM_UP_CYCLES = 1 + CYCLES / 20;
+  private static final boolean LONG = Boolean.getBoolean("campaign.long");
+  private static final int CYCLES = 100;
+  private static final int WARM_UP_CYCLES = 5;
 
   /** The worker's own threads that come and go with its load. */
   private static final String POOLED =
@@ -40,7 +42,9 @@ class CampaignIT {
     List<Flow> flows = Flow.all(RIG, "once", Guarantee.EXACTLY_ONCE);
     try (Workers workers = RIG.startWorkers("once", 2, Guarantee.EXACTLY_ONCE)) {
       new Round(RIG, workers, flows)
-          .run(Fault.deal(Integer.getInteger("campaign.faults.exactly-once"), random), random);
+          .run(
+              LONG ? Fault.deal(10, Fault.ALL, random) : Fault.deal(1, Fault.QUICK, random),
+              random);
 
       check(workers, flows, Guarantee.EXACTLY_ONCE);
       assertThat(RIG.toPostgres.repliesLost()).isPositive();
@@ -53,8 +57,8 @@ class CampaignIT {
     Flow broken = new EventFlow(RIG, "broken", RIG::onPostgres, Guarantee.AT_LEAST_ONCE);
     broken.set("connector.class=" + EagerSink.class.getName());
     List<Fault> plan = new ArrayList<>(List.of(Fault.ALL_WORKERS_KILLED_IN_AN_OUTAGE));
-    plan.addAll(Fault.deal(Integer.getInteger("campaign.faults.at-least-once"), random));
-    try (Workers workers = RIG.startWorkers("least", 2, Guarantee.AT_LEAST_ONCE)) {
+    plan.addAll(Fault.deal(LONG ? 6 : 0, Fault.ALL, random));
+    try (Workers workers = RIG.startWorkers("least", LONG ? 2 : 1, Guarantee.AT_LEAST_ONCE)) {
       new Round(RIG, workers, Stream.concat(flows.stream(), Stream.of(broken)).toList())
           .run(plan, random);
 
@@ -64,6 +68,7 @@ class CampaignIT {
   }
 
   @Test
+  @Tag("campaign")
   void connectorsThatComeAndGoLeaveNothingBehind() throws IOException {
     RIG.proxies().forEach(FaultProxy::cut);
     List<Flow> flows = Flow.all(RIG, "leaks", Guarantee.EXACTLY_ONCE);

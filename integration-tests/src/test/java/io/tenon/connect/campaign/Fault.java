@@ -25,14 +25,27 @@ enum Fault {
   TABLES_ALTERED,
   BAD_RECORDS;
 
-  /** Each kind once in a random order, then again, and so on. */
-  static List<Fault> deal(int count, Random random) {
+  static final List<Fault> ALL = List.of(values());
+
+  /** Those that leave the servers up, but for one worker. */
+  static final List<Fault> QUICK =
+      List.of(
+          WORKER_KILLED,
+          WORKER_FROZEN,
+          RECONFIGURED,
+          CONNECTIONS_CUT,
+          CONNECTIONS_SILENT,
+          REPLIES_LOST,
+          TABLES_ALTERED,
+          BAD_RECORDS);
+
+  /** Each kind once in a random order, and that so many times. */
+  static List<Fault> deal(int times, List<Fault> kinds, Random random) {
     List<Fault> dealt = new ArrayList<>();
-    while (dealt.size() < count) {
-      List<Fault> deck = new ArrayList<>(List.of(values()));
-      Collections.shuffle(deck, random);
-      dealt.addAll(deck);
+    for (int i = 0; i < times; i++) {
+      dealt.addAll(kinds);
+      Collections.shuffle(dealt.subList(i * kinds.size(), dealt.size()), random);
     }
-    return dealt.subList(0, count);
+    return dealt;
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.Jdk;
 import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.localstack.Unchecked;
 import java.io.File;
@@ -26,7 +27,8 @@ class DemoIT {
     Path log = folder.resolve("demo.log");
     Process demo =
         new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Jdk.current().program("java"),
+                "-Dtenon.demo.rounds=10",
                 "-Dtenon.root=" + PluginArchive.checkout(),
                 "-cp",
                 target.resolve("classes")

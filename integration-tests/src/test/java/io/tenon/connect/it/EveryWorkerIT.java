@@ -27,7 +27,7 @@ class EveryWorkerIT {
   @RegisterExtension final Cluster cluster = new Cluster();
 
   static Stream<Arguments> workers() {
-    if (!Boolean.getBoolean("every.worker")) {
+    if (!Boolean.getBoolean("campaign.long")) {
       return Stream.of(arguments(Downloads.KAFKA_VERSION, Jdk.newest(), true, "service_load"));
     }
     List<Arguments> all = new ArrayList<>();

@@ -8,6 +8,7 @@ import java.util.function.BooleanSupplier;
 public final class Await {
   private static final Duration USUAL_LIMIT = Duration.ofSeconds(90);
   private static final Duration INTERVAL = Duration.ofMillis(25);
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(400);
 
   private Await() {}
 
@@ -17,11 +18,13 @@ public final class Await {
 
   public static void until(String what, Duration limit, BooleanSupplier condition) {
     long deadline = System.nanoTime() + limit.toNanos();
-    while (!condition.getAsBoolean()) {
+    for (long asked = System.nanoTime(); !condition.getAsBoolean(); asked = System.nanoTime()) {
       if (System.nanoTime() - deadline > 0) {
         throw new IllegalStateException("Waited " + limit.toSeconds() + " s in vain for " + what);
       }
-      pause(INTERVAL);
+      // A costly question is asked less often, lest it starve the process that it waits for.
+      long cost = Math.min(2 * (System.nanoTime() - asked), LONGEST_PAUSE.toNanos());
+      pause(INTERVAL.plusNanos(cost));
     }
   }
 

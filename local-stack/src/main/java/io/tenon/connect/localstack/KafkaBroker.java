@@ -97,6 +97,12 @@ public final class KafkaBroker extends Server {
 
   private List<String> java(String... mainAndArguments) {
     return Commands.java(
-        List.of("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"), jars, mainAndArguments);
+        List.of(
+            "-Xmx768m",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"),
+        jars,
+        mainAndArguments);
   }
 }

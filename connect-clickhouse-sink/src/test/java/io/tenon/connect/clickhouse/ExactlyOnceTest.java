@@ -333,14 +333,25 @@ class ExactlyOnceTest {
     assertThat(sink.deadLetters()).isEmpty();
   }
 
-  @Test
-  void insertInDoubtIsNotSplitByANewConstraint() {
+  /** The last two records stand for what other options would make of them. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "ADD CONSTRAINT late CHECK id != 3 | {'id':3} | {'id':4}",
+        "ADD COLUMN `n.b` Array(Int8) | {'id':3} | {'id':4,'n.a':[1],'n.b':[1,2]}",
+        "DROP COLUMN IF EXISTS none | {'id':'x'} | {'id':-4}"
+      })
+  void insertInDoubtIsNotSplitIfAnEarlierTryMayHavePassed(
+      String change, String third, String fourth) {
+    db.execute("ALTER TABLE t ADD COLUMN `n.a` Array(Int8), ADD CONSTRAINT old CHECK id > 0");
     crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 4);
-    db.execute("ALTER TABLE t ADD CONSTRAINT late CHECK id != 3");
+    db.execute("ALTER TABLE t " + change);
 
-    assertThatThrownBy(add(sink(), 1, 4)::flush)
+    assertThatThrownBy(add(sink(), 1, 2).add(null, third).add(null, fourth)::flush)
         .hasMessageContaining("altered while an insert was in doubt");
-    assertIds(4);
+    assertThat(db.rows("SELECT id FROM t")).containsExactlyInAnyOrder("1", "2", "3", "4");
   }
 
   @ParameterizedTest

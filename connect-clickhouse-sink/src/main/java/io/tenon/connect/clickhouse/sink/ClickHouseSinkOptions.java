@@ -6,6 +6,7 @@ import io.tenon.connect.clickhouse.types.ColumnTypes;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.sink.SinkDefinition;
 import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.value.Temporals;
@@ -63,7 +64,7 @@ public record ClickHouseSinkOptions(
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
     ConnectionOptions.define(definition);
-    SinkOptions.defineForAppends(definition);
+    SinkDefinition.defineForAppends(definition);
     OptionGroup group =
         new OptionGroup(definition, "ClickHouse")
             .optional(

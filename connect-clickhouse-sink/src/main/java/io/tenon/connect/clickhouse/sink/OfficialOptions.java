@@ -145,11 +145,7 @@ final class OfficialOptions {
 
   private static String quotedMapping(String text) {
     StringJoiner mapping = new StringJoiner(",");
-    for (String item : QuotedText.items(text, ',')) {
-      List<String> sides = QuotedText.split(item, '=');
-      if (sides.size() != 2) {
-        throw new IllegalArgumentException("expected topic=table, found " + item);
-      }
+    for (List<String> sides : TableRouter.pairs(text)) {
       mapping.add(sides.get(0) + "=`" + QuotedText.unquote(sides.get(1)).replace("`", "``") + "`");
     }
     return mapping.toString();

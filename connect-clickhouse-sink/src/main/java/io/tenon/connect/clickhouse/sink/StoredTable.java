@@ -39,8 +39,11 @@ record StoredTable(
    * @param kind DEFAULT, MATERIALIZED, ALIAS or EPHEMERAL, or empty if it has no expression
    */
   record Field(String name, String type, String kind, String expression) {
+    /** The arrays of a Nested must have one length. */
     boolean takesAnyValueOfItsType() {
-      return !type.contains("JSON") && expression.matches("|-?[\\d.]+|'[^']*'");
+      return !type.contains("JSON")
+          && !name.contains(".")
+          && expression.matches("|-?[\\d.]+|'[^']*'");
     }
 
     boolean computed() {

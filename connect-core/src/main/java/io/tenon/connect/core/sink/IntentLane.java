@@ -89,8 +89,9 @@ final class IntentLane implements Lane {
         if (e instanceof BadRecordException && !untried && !wasRefusedBefore(intent, changes)) {
           throw new MisconfigurationException(
               stream.table()
-                  + " was altered while an insert was in doubt, and now refuses it. Its rows may be"
-                  + " stored, so it cannot be split; undo the change until the task has passed it: "
+                  + ", or the connector, was altered while an insert was in doubt, and it now"
+                  + " refuses it. Its rows may be stored, so it cannot be split; undo the change"
+                  + " until the task has passed it: "
                   + e.getMessage(),
               e);
         }
@@ -108,17 +109,16 @@ final class IntentLane implements Lane {
 
   /** Whether the table, which refuses these rows now, must have refused every earlier try too. */
   private boolean wasRefusedBefore(Intent intent, List<Change> changes) {
-    return intent.terms().split("/", 2)[0].equals(changes.get(0).target().table().version())
-        || intent.terms().endsWith(termsOf(changes));
+    return intent.terms().equals(termsOf(changes));
   }
 
-  /** The rows are named too, since an altered table may take a record that was rejected. */
+  /** The rows are named too, since another table or option may take a record that was rejected. */
   private String termsOf(List<Change> changes) {
     long rows = 0;
     for (Change change : changes) {
       rows = 1_000_003 * rows + change.event().offset + 1;
     }
-    return "/" + store.checksOf(changes.get(0).target().table()) + "/" + rows;
+    return store.checksOf(changes.get(0).target().table()) + "/" + rows;
   }
 
   private void append(Insert insert, Intent intent) {
@@ -160,7 +160,7 @@ final class IntentLane implements Lane {
                 before == null ? 0 : before.timestamp()),
             changes.get(changes.size() - 1).event().timestamp,
             UUID.randomUUID().toString(),
-            changes.get(0).target().table().version() + termsOf(changes),
+            termsOf(changes),
             false);
     retry.run(() -> store.claim(intent));
     newest = intent;

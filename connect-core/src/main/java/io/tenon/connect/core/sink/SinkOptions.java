@@ -3,13 +3,9 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.record.FieldPath;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigDef.Range;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,8 +48,8 @@ public record SinkOptions(
   public static final String VERSION_FIELD = "version.field";
   public static final String UNKNOWN_FIELDS = "unknown.fields";
 
-  private static final String BATCH_SIZE = "batch.size";
-  private static final String BUFFER_BYTES = "buffer.max.bytes";
+  static final String BATCH_SIZE = "batch.size";
+  static final String BUFFER_BYTES = "buffer.max.bytes";
   private static final String ISOLATION = "consumer.override.isolation.level";
   private static final Logger LOG = LoggerFactory.getLogger(SinkOptions.class);
   private static final List<String> COORDINATES =
@@ -74,12 +70,7 @@ public record SinkOptions(
     KAFKA
   }
 
-  private enum AppendMode {
-    INSERT,
-    UPSERT
-  }
-
-  private enum Guarantee {
+  enum Guarantee {
     AT_LEAST_ONCE,
     EXACTLY_ONCE
   }
@@ -87,143 +78,6 @@ public record SinkOptions(
   enum Tolerance {
     FAIL,
     IGNORE
-  }
-
-  /** For a sink on a {@link io.tenon.connect.core.table.TableStore}. */
-  public static void define(ConfigDef definition) {
-    defineTables(
-        new OptionGroup(definition, "Tables"),
-        "Dots divide schema from table, those in the topic too, except inside double quotes.");
-    OptionGroup writes = new OptionGroup(definition, "Writes");
-    writes.choice(
-        INSERT_MODE,
-        InsertMode.class,
-        InsertMode.INSERT,
-        "Add each record as a new row, keep one row for each key, or change only the rows that are"
-            + " there.");
-    defineWrites(
-        writes,
-        "primary key",
-        "It needs `pk.mode=record_key`, and is then on by default for an upsert.");
-    defineOrder(
-        writes,
-        "Whether a crash may repeat records, or the offsets are stored in each transaction.",
-        "A change with a lower one than the stored row's is ignored.");
-    RowOptions.define(writes);
-    defineLimits(
-        definition, "The most records in one transaction. The sink never waits to fill a batch.");
-  }
-
-  /** For a sink on an {@link io.tenon.connect.core.table.AppendStore}. */
-  public static void defineForAppends(ConfigDef definition) {
-    defineTables(
-        new OptionGroup(definition, "Tables"),
-        "A dot in the format, and none in the topic, divides database from table.");
-    OptionGroup writes = new OptionGroup(definition, "Writes");
-    writes.choice(
-        INSERT_MODE,
-        AppendMode.class,
-        AppendMode.INSERT,
-        "Add each record as a new row, or keep one row for each key.");
-    defineWrites(
-        writes,
-        "sorting key",
-        "It needs an upsert, and is on by default with `pk.mode=record_key`.");
-    defineOrder(
-        writes,
-        "Whether a crash may repeat inserted rows. An upsert is harmless to repeat.",
-        "By default the offset.");
-    AppendOptions.define(writes);
-    defineLimits(definition, "The most records in one batch.");
-  }
-
-  private static void defineOrder(OptionGroup group, String guaranteeDoc, String versionDoc) {
-    group
-        .choice(GUARANTEE, Guarantee.class, Guarantee.AT_LEAST_ONCE, guaranteeDoc)
-        .optional(
-            VERSION_FIELD,
-            ConfigDef.Type.STRING,
-            "",
-            OptionGroup.parsedBy(
-                text -> {
-                  if (!text.isEmpty()) {
-                    FieldPath.parse(text);
-                  }
-                }),
-            "The path of the version that orders a key's changes, or `source` for a change event's"
-                + " place in its database's log. "
-                + versionDoc);
-  }
-
-  private static void defineLimits(ConfigDef definition, String batchSizeDoc) {
-    OptionGroup limits =
-        new OptionGroup(definition, "Limits")
-            .optional(BATCH_SIZE, ConfigDef.Type.INT, 100_000, Range.atLeast(0), batchSizeDoc)
-            .optional(
-                BUFFER_BYTES,
-                ConfigDef.Type.LONG,
-                128L << 20,
-                Range.atLeast(1),
-                "The most heap that a task's unwritten records take, by estimate. A batch takes up"
-                    + " to half. One poll can pass it.");
-    Retry.Policy.define(limits, Duration.ofMinutes(5));
-  }
-
-  private static void defineTables(OptionGroup group, String dotsDoc) {
-    group
-        .optional(
-            TABLE_NAME_FORMAT,
-            ConfigDef.Type.STRING,
-            "${topic}",
-            OptionGroup.parsedBy(TableRouter::checkFormat),
-            "The target table, where `${topic}` is the record's topic. " + dotsDoc)
-        .optional(
-            TABLE_MAPPING,
-            ConfigDef.Type.STRING,
-            "",
-            OptionGroup.parsedBy(TableRouter::parseMapping),
-            "`topic=table,...` for topics that do not follow `table.name.format`.")
-        .optional(
-            AUTO_CREATE,
-            ConfigDef.Type.BOOLEAN,
-            false,
-            "Create a missing table from its first record.")
-        .optional(
-            AUTO_EVOLVE, ConfigDef.Type.BOOLEAN, false, "Add a column for a field that has none.");
-  }
-
-  private static void defineWrites(OptionGroup group, String tableKey, String deletesDoc) {
-    group
-        .choice(
-            PK_MODE,
-            KeyMode.class,
-            null,
-            "Where the key comes from. By default `record_key` for an upsert, and `none` for an"
-                + " insert.")
-        .optional(
-            PK_FIELDS,
-            ConfigDef.Type.LIST,
-            "",
-            "The key's columns. By default the table's "
-                + tableKey
-                + ". With `pk.mode=kafka`, three names for the topic, the partition and the"
-                + " offset.")
-        .optional(
-            DELETE_ENABLED,
-            ConfigDef.Type.BOOLEAN,
-            null,
-            "Tombstones and delete events remove the row; otherwise they are skipped and counted. "
-                + deletesDoc)
-        .optional(
-            WHITELIST,
-            ConfigDef.Type.LIST,
-            "",
-            "The fields of the value to write, beside the key. By default all.")
-        .choice(
-            UNKNOWN_FIELDS,
-            Tolerance.class,
-            Tolerance.FAIL,
-            "Whether a field that has no column makes a bad record.");
   }
 
   /** Throws {@link OptionException} for options that contradict one another. */
@@ -236,7 +90,7 @@ public record SinkOptions(
   }
 
   /**
-   * As {@link #of}, of the options of {@link #defineForAppends}.
+   * As {@link #of}, of the options of {@link SinkDefinition#defineForAppends}.
    *
    * @param databaseSeparator if it is not empty, a topic that holds it once names a database before
    *     it

@@ -37,16 +37,25 @@ public final class TableRouter {
   /** Throws {@link IllegalArgumentException}. */
   public static Map<String, TableName> parseMapping(String text) {
     Map<String, TableName> mapping = new LinkedHashMap<>();
-    for (String item : QuotedText.items(text, ',')) {
-      List<String> sides = QuotedText.split(item, '=');
-      if (sides.size() != 2) {
-        throw new IllegalArgumentException("expected topic=table, found " + item);
-      }
+    for (List<String> sides : pairs(text)) {
       if (mapping.put(QuotedText.unquote(sides.get(0)), TableName.parse(sides.get(1))) != null) {
         throw new IllegalArgumentException("the topic " + sides.get(0) + " has two tables");
       }
     }
     return mapping;
+  }
+
+  /** Each item's topic and table, as they are written. */
+  public static List<List<String>> pairs(String text) {
+    List<List<String>> pairs = new ArrayList<>();
+    for (String item : QuotedText.items(text, ',')) {
+      List<String> sides = QuotedText.split(item, '=');
+      if (sides.size() != 2) {
+        throw new IllegalArgumentException("expected topic=table, found " + item);
+      }
+      pairs.add(sides);
+    }
+    return pairs;
   }
 
   public TableName tableOf(String topic) {

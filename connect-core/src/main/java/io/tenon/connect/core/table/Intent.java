@@ -7,8 +7,8 @@ package io.tenon.connect.core.table;
  * @param sequence one more than that of the stream's intent before it
  * @param timestamp no record up to {@code last} has a later one
  * @param lastTimestamp that of the record at {@code last}
- * @param terms the table's version when the range was claimed, and after a slash what else decides
- *     whether its rows are refused
+ * @param terms a digest of the table's checks, and of which records were sent, when the range was
+ *     claimed
  * @param done whether the range is known to be in the table
  */
 public record Intent(

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.sink;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.sink.SinkDefinition;
 import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
@@ -31,7 +32,7 @@ public record JdbcSinkOptions(
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
     ConnectionOptions.define(definition);
-    SinkOptions.define(definition);
+    SinkDefinition.define(definition);
     new OptionGroup(definition, "Offsets")
         .optional(
             OFFSETS_TABLE,

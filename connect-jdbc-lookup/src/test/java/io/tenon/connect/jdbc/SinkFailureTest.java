@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertTimeout;
 
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.FaultProxy;
@@ -11,6 +12,7 @@ import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -201,6 +203,28 @@ class SinkFailureTest {
     proxy.silence();
     sink.add(2, "{}").flush();
     assertThat(db.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "2");
+  }
+
+  /** Two waits in a row would outlast the time that a worker gives a task to stop. */
+  @Test
+  void stalledWriterIsWaitedForOnlyOnce() {
+    SinkRun sink = db.upsertSink().add(1, "{}").flush();
+    db.begin("LOCK t");
+    assertThat(sink.add(2, "{}").put().committable()).isEqualTo(1);
+
+    assertThat(assertTimeout(Duration.ofSeconds(2), sink::committable)).isEqualTo(1);
+  }
+
+  @Test
+  void envelopeThatWasReadAsPlainJsonNamesItsCure() {
+    assertThat(
+            db.upsertSink()
+                .add(1, "{'schema':{'type':'struct'},'payload':{}}")
+                .flush()
+                .deadLetters())
+        .singleElement()
+        .asString()
+        .contains("schemas.enable=true");
   }
 
   @Test

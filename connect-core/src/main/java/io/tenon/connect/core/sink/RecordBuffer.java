@@ -47,6 +47,7 @@ final class RecordBuffer {
 
   private int seen;
   private boolean hurried;
+  private boolean stalled;
   private @Nullable Throwable failure;
 
   RecordBuffer(int batchSize, LongSupplier maxBytes) {
@@ -93,16 +94,23 @@ final class RecordBuffer {
     await(() -> !isFull() || isWriterAwaitingTask(), limit);
   }
 
-  /** Waits until the writer has done all that it can. */
+  /**
+   * Waits until the writer has done all that it can, unless it has done nothing since it was last
+   * waited for in vain.
+   */
   synchronized void awaitWritten(Duration limit) {
+    if (stalled) {
+      return;
+    }
     hurried = true;
     notifyAll();
-    await(
-        () ->
-            (unstaged.isEmpty() && unwritten.size() == parked)
-                || isWriterHeld()
-                || writerAwaitsDelivery,
-        limit);
+    stalled =
+        !await(
+            () ->
+                (unstaged.isEmpty() && unwritten.size() == parked)
+                    || isWriterHeld()
+                    || writerAwaitsDelivery,
+            limit);
     hurried = false;
   }
 
@@ -155,6 +163,7 @@ final class RecordBuffer {
     parked = 0;
     parkedBytes = 0;
     seen = 0;
+    stalled = false;
     bytes =
         Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(event -> event.bytes).sum()
             + unstaged.stream().mapToLong(arrival -> arrival.bytes).sum();
@@ -282,6 +291,7 @@ final class RecordBuffer {
     waiting.forEach(unwritten::push);
     parked = waiting.size();
     seen -= count - parked;
+    stalled = false;
     notifyAll();
   }
 
@@ -296,6 +306,7 @@ final class RecordBuffer {
       }
     }
     seen -= count;
+    stalled = false;
     notifyAll();
   }
 
@@ -317,7 +328,8 @@ final class RecordBuffer {
     return !errorsTolerated && !rejected.isEmpty();
   }
 
-  private void await(BooleanSupplier condition, Duration limit) {
+  /** Returns whether the condition holds. */
+  private boolean await(BooleanSupplier condition, Duration limit) {
     long deadline = System.nanoTime() + limit.toNanos();
     try {
       while (failure == null && !condition.getAsBoolean() && deadline - System.nanoTime() > 0) {
@@ -326,5 +338,6 @@ final class RecordBuffer {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+    return condition.getAsBoolean();
   }
 }

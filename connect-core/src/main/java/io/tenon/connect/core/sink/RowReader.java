@@ -243,7 +243,9 @@ final class RowReader {
               + Names.quote(binding.field())
               + " has no column in "
               + table.name()
-              + "; add it or set auto.evolve=true");
+              + (binding.field().equals("schema")
+                  ? "; if the message is Kafka's envelope, set the converter's schemas.enable=true"
+                  : "; add it or set auto.evolve=true"));
     }
   }
 

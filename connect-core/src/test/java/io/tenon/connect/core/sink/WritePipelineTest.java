@@ -125,7 +125,7 @@ class WritePipelineTest {
     Map<String, String> options = new HashMap<>(settings);
     options.putAll(Map.of("insert.mode", "upsert", "unknown.fields", "ignore"));
     ConfigDef definition = new ConfigDef();
-    SinkOptions.define(definition);
+    SinkDefinition.define(definition);
     pipeline =
         new WritePipeline(
             "test",

@@ -8,15 +8,19 @@ groups:
         annotations:
           summary: "{{ $labels.connector }} has a failed task. Mend the cause in its status, and restart it"
       - alert: SinkWaitsOutAnOutage
-        expr: increase(tenon_sink_retries[1m]) > 0
-        for: 2m
+        expr: increase(tenon_sink_retries[2m30s]) > 0
+        for: 3m
         annotations:
           summary: "{{ $labels.connector }} cannot write, and fails after retry.timeout.ms"
       - alert: SourceWaitsOutAnOutage
-        expr: increase(tenon_source_retries[2m]) > 0 or increase(tenon_query_retries[2m]) > 0
+        expr: increase(tenon_source_retries[2m30s]) > 0 or increase(tenon_query_retries[2m30s]) > 0
         for: 3m
         annotations:
           summary: "{{ $labels.connector }} cannot read, and fails after retry.timeout.ms"
+      - alert: RegistryIsAway
+        expr: increase(tenon_registry_retries[2m30s]) > 3
+        annotations:
+          summary: "Converters on {{ $labels.instance }} wait for a schema registry, and fail after retry.timeout.ms"
       - alert: BadRecords
         expr: >
           increase(tenon_sink_records_rejected[5m]) > 0 or increase(tenon_query_records_rejected[5m]) > 0

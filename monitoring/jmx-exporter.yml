@@ -19,6 +19,8 @@ rules:
     name: tenon_to_upsert_$2
     labels:
       task: $1
+  - pattern: 'io.tenon.connect<type=registry><>([\w-]+):'
+    name: tenon_registry_$1
   - pattern: 'kafka.connect<type=connect-worker-metrics, connector="?(.+?)"?><>connector-failed-task-count:'
     name: connect_failed_tasks
     labels:

@@ -26,6 +26,7 @@
         <include>NOTICE</include>
         <include>CONTRIBUTING.md</include>
         <include>docs/*</include>
+        <include>examples/*</include>
         <include>monitoring/*</include>
       </includes>
     </fileSet>

@@ -73,6 +73,21 @@ class ArchiveIT {
             artifact -> artifact.startsWith("tenon-") || credits.contains("`" + artifact + "`"));
   }
 
+  @ParameterizedTest
+  @MethodSource("archives")
+  void linksOfTheManualStayInTheArchive(Path archive) throws IOException {
+    List<String> files = files(archive, "doc/");
+    for (String page : files.stream().filter(file -> file.endsWith(".md")).toList()) {
+      assertThat(
+              Pattern.compile("]\\((?!http)([^)#]+)")
+                  .matcher(read(archive, "doc/" + page))
+                  .results()
+                  .map(link -> Path.of(page).resolveSibling(link.group(1)).normalize().toString())
+                  .toList())
+          .isSubsetOf(files);
+    }
+  }
+
   @Test
   void slimArchiveHasOnlyTheConvertersAndTheSuiteHasThemToo() throws IOException {
     List<String> slim = artifacts(PluginArchive.converters());

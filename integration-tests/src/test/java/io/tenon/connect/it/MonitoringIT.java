@@ -37,7 +37,7 @@ class MonitoringIT {
                 .matcher(Checkout.text("monitoring/alerts.yml"))
                 .results())
         .isNotEmpty()
-        .allSatisfy(name -> assertThat(scraped).contains("\n" + name.group() + "{"));
+        .allSatisfy(name -> assertThat(scraped).containsPattern("\n" + name.group() + "[{ ]"));
     assertThat(scraped)
         .contains(
             "tenon_source_rows_read{connector=\"" + cluster.name + "source\",task=\"0\"} 4.0",

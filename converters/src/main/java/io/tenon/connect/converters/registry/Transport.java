@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.OptionGroup;
 import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,9 @@ final class Transport {
   private static final String LEAST_RETRIES = "max.retries";
   private static final String FIRST_PAUSE = "retries.wait.ms";
   private static final String LONGEST_PAUSE = "retries.max.wait.ms";
+
+  /** For the whole worker, since a converter knows no task. */
+  private static final LongAdder RETRIES = publishRetries();
 
   private final List<Endpoint> endpoints;
   private final Http http;
@@ -78,17 +83,24 @@ final class Transport {
 
   /** Posts the body if there is one. The answer may be of any status that is not an outage. */
   Http.Answer call(String path, @Nullable JsonNode body) {
-    return new Retry(policy).call(() -> callEach(path, body, false));
+    return new Retry(policy, RETRIES::increment).call(() -> callEach(path, body, false));
   }
 
   /** For a thing whose absence costs a record: it is missing only if every node says so. */
   Http.Answer fetchFromAny(String path) {
-    return new Retry(policy).call(() -> callEach(path, null, true));
+    return new Retry(policy, RETRIES::increment).call(() -> callEach(path, null, true));
   }
 
   @Override
   public String toString() {
     return "the schema registry at " + endpoints.get(preferred);
+  }
+
+  private static LongAdder publishRetries() {
+    Metrics bean = new Metrics();
+    LongAdder retries = bean.counter("retries", "Tries that met an outage");
+    bean.publish("registry");
+    return retries;
   }
 
   /** One node may lag behind another, so a thing is missing only if no node that answers has it. */

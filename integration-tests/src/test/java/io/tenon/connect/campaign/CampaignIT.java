@@ -8,7 +8,9 @@ import io.tenon.connect.localstack.FaultProxy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
@@ -23,12 +25,13 @@ class CampaignIT {
   private static final long SEED = Long.getLong("campaign.seed");
 
   private static final boolean LONG = Boolean.getBoolean("campaign.long");
-  private static final int CYCLES = 100;
-  private static final int WARM_UP_CYCLES = 5;
+  private static final int CYCLES = Integer.getInteger("campaign.cycles", 100);
+  private static final int WARM_UP_CYCLES = 2;
 
   /** The worker's own threads that come and go with its load. */
   private static final String POOLED =
-      "qtp.*|pool-.*|ForkJoinPool.*|SourceTaskOffsetCommitter.*|StartAndStopExecutor.*|ForwardRequestExecutor.*";
+      "qtp.*|pool-.*|process"
+          + " reaper|ForkJoinPool.*|SourceTaskOffsetCommitter.*|StartAndStopExecutor.*|ForwardRequestExecutor.*";
 
   private final Random random = new Random(SEED);
 
@@ -47,7 +50,13 @@ class CampaignIT {
               random);
 
       check(workers, flows, Guarantee.EXACTLY_ONCE);
-      assertThat(RIG.toPostgres.repliesLost()).isPositive();
+      assertThat(RIG.proxies()).allMatch(proxy -> proxy.repliesLost() > 0);
+      SinkFlow events =
+          (SinkFlow) flows.stream().filter(EventFlow.class::isInstance).findFirst().orElseThrow();
+      events.target.execute("INSERT INTO t (n) VALUES (1)");
+      assertThat(events.result().keeps(Guarantee.EXACTLY_ONCE))
+          .as("the verdict on a repeat")
+          .isFalse();
     }
   }
 
@@ -91,13 +100,23 @@ class CampaignIT {
               + ", threads "
               + before.threads().size()
               + " to "
-              + after.threads().size());
-      assertThat(lasting(after.threads()))
-          .isEqualTo(lasting(before.threads()))
-          .noneMatch(name -> name.contains("tenon"));
+              + after.threads().size()
+              + ", grown: "
+              + after.growthSince(before).stream().limit(10).toList());
+      assertThat(after.threads()).noneMatch(name -> name.contains("tenon"));
+      assertThat(kinds(after.threads()))
+          .allSatisfy(
+              (kind, count) ->
+                  assertThat(count)
+                      .as(kind)
+                      .isLessThanOrEqualTo(
+                          kinds(before.threads()).getOrDefault(kind, 0L)
+                              + (kind.matches(POOLED) ? 10 : 0)));
+      assertThat(after.growthSince(before))
+          .noneMatch(type -> type.getKey().startsWith("io.tenon") && type.getValue() > 500);
       assertThat(after.beans()).isEqualTo(before.beans());
       assertThat(after.files()).isLessThanOrEqualTo(before.files() + 2);
-      assertThat(after.heap() - before.heap()).isLessThan(8 << 20);
+      assertThat(after.heap() - before.heap()).isLessThan(3 << 20);
     }
   }
 
@@ -125,12 +144,14 @@ class CampaignIT {
     return Footprint.of(worker);
   }
 
-  private static List<String> lasting(List<String> threads) {
-    return threads.stream().filter(name -> !name.matches(POOLED)).toList();
+  private static Map<String, Long> kinds(List<String> threads) {
+    return threads.stream()
+        .collect(
+            Collectors.groupingBy(name -> name.replaceAll("\\d+", "N"), Collectors.counting()));
   }
 
   private static void check(Workers workers, List<Flow> flows, Guarantee guarantee) {
-    List<String> broken = new ArrayList<>();
+    List<String> broken = new ArrayList<>(workers.unexplained);
     Stream<String> words = workers.words();
     for (Flow flow : flows) {
       judge(flow.name, flow.result(), guarantee, broken);

@@ -77,6 +77,12 @@ final class ChangelogFlow extends SinkFlow {
         target.rows("SELECT id, n, name FROM t" + (target.isClickHouse() ? " FINAL" : "")));
   }
 
+  @Override
+  void alter(int change) {
+    super.alter(change);
+    target.retype("t", "customer_id", change);
+  }
+
   /** In ClickHouse, a row's version protects it. */
   @Override
   boolean isUnfenced() {

@@ -82,7 +82,8 @@ final class Faults {
   private void loseReplies() {
     rig.toPostgres.loseReplyTo("COMMIT\0");
     rig.toMariaDb.loseReplyTo("COMMIT");
-    rig.toClickHouse.loseReplyTo("INSERT");
+    rig.toClickHouse.loseReplyTo(
+        random.nextInt(4) == 0 ? "INSERT" : "FORMAT+RowBinaryWithNamesAndTypes");
     rig.toRegistry.loseReplyTo("GET");
   }
 

@@ -7,24 +7,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** From topic to topic, through a join to a table, with two results for each record. */
+/** From topic to topic, through a join to a table that grows, with two results for each record. */
 final class QueryFlow extends TopicFlow {
-  private static final int CUSTOMERS = 10;
+  private static final int ORDERS_OF_A_CUSTOMER = 300;
 
   private final List<String> model = new ArrayList<>();
   private final String output = name + "_out";
+  private final String table = name + "_table";
+  private int customers;
 
   QueryFlow(Rig rig, String name, Guarantee guarantee) {
     super(rig, name, "StreamQueryConnector");
-    String table = name + "_table";
     rig.topics.create(output, PARTITIONS);
     rig.topics.createTable(table, 1, Map.of());
-    IntStream.range(0, CUSTOMERS)
-        .forEach(id -> rig.topics.send(table, Integer.toString(id), "{\"name\":\"c" + id + "\"}"));
-    rig.topics.flush();
     set(
         "source.bootstrap.servers=" + rig.broker.saslAddress(),
         "source.topics=" + name,
@@ -35,6 +32,7 @@ final class QueryFlow extends TopicFlow {
         "stages.join.topic=" + table,
         "stages.join.bootstrap.servers=" + rig.broker.saslAddress(),
         "stages.join.on=customer_id=key",
+        "stages.join.lookup.miss.retry.timeout.ms=300000",
         "stages.join.store=" + (guarantee.isExact() ? "rocksdb" : "memory"),
         "stages.both.type=Select",
         "stages.both.sql=SELECT name, EXPLODE(ARRAY[2 * n, 2 * n + 1]) AS n");
@@ -51,16 +49,19 @@ final class QueryFlow extends TopicFlow {
 
   @Override
   void sendGood(int number, Random random) {
-    for (int n = 2 * number; n <= 2 * number + 1; n++) {
-      model.add(
-          number % PARTITIONS + " {\"name\":\"c" + number % CUSTOMERS + "\",\"n\":" + n + "}");
+    int customer = number / ORDERS_OF_A_CUSTOMER;
+    for (; customers <= customer; customers++) {
+      rig.topics.send(table, Integer.toString(customers), "{\"name\":\"c" + customers + "\"}");
     }
-    sendJson(number, number, "{'n':" + number + ",'customer_id':" + number % CUSTOMERS + "}");
+    for (int n = 2 * number; n <= 2 * number + 1; n++) {
+      model.add(number % PARTITIONS + " {\"name\":\"c" + customer + "\",\"n\":" + n + "}");
+    }
+    sendJson(number, number, "{'n':" + number + ",'customer_id':" + customer + "}");
   }
 
   @Override
   void sendBad(int number, Random random) {
-    sendJson(number, number, random.nextBoolean() ? "{" : "{'n':'many','customer_id':1}");
+    sendJson(number, number, random.nextBoolean() ? "{" : "{'n':'many','customer_id':0}");
   }
 
   @Override

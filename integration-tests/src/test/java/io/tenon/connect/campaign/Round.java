@@ -44,6 +44,9 @@ final class Round {
             || i == plan.size() - 1
             || plan.get(i + 1) == Fault.ALL_WORKERS_KILLED_IN_AN_OUTAGE) {
           awaitProgress();
+          if (i % 5 == 0) {
+            workers.readMetrics();
+          }
         } else {
           Await.pause(Duration.ofMillis(random.nextInt(2000)));
         }

@@ -5,9 +5,13 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
  * The JDBC source, on two tables whose writers commit out of order and roll back. The tables are
@@ -18,11 +22,15 @@ final class TableFlow extends Flow {
   private static final int WRITERS = 3;
 
   private final Target origin;
+  private final boolean updates;
+  private final boolean fenced;
 
   TableFlow(
       Rig rig, String name, Function<String, Target> place, String mode, Guarantee guarantee) {
     super(rig, name, "JdbcTableSourceConnector");
     origin = place.apply(name);
+    updates = mode.contains("timestamp");
+    fenced = guarantee.isExact();
     for (String table : TABLES) {
       origin.execute(
           "CREATE TABLE "
@@ -67,23 +75,38 @@ final class TableFlow extends Flow {
     return result().lost().isEmpty();
   }
 
+  /** Each update raises {@code n}. A woken task that is not fenced may send an older row late. */
   @Override
   Verdict result() {
-    return Verdict.of(
-        TABLES.stream()
-            .flatMap(table -> origin.rows("SELECT '" + table + "', id FROM " + table).stream())
-            .toList(),
-        TABLES.stream()
-            .flatMap(
-                table ->
-                    rig.topics.read(name + "_" + table).stream()
-                        .map(record -> table + "|" + record.key()))
-            .toList());
+    List<String> expected = new ArrayList<>();
+    List<String> versions = new ArrayList<>();
+    Map<String, Integer> last = new HashMap<>();
+    for (String table : TABLES) {
+      expected.addAll(origin.rows("SELECT '" + table + "', id, n FROM " + table));
+      for (ConsumerRecord<String, String> record : rig.topics.read(name + "_" + table)) {
+        int n = Integer.parseInt(record.value().replaceAll(".*\"n\":(\\d+).*", "$1"));
+        versions.add(table + "|" + record.key() + "|" + n);
+        last.merge(
+            table + "|" + record.key(),
+            n,
+            (earlier, later) -> fenced ? later : Math.max(earlier, later));
+      }
+    }
+    Verdict rows =
+        Verdict.of(
+            expected,
+            last.entrySet().stream().map(row -> row.getKey() + "|" + row.getValue()).toList());
+    return new Verdict(
+        rows.expected(), rows.lost(), rows.strange(), Verdict.of(List.of(), versions).repeated());
   }
 
   @Override
   void alter(int change) {
-    TABLES.forEach(table -> origin.alter(table, change));
+    TABLES.forEach(
+        table -> {
+          origin.alter(table, change);
+          origin.retype(table, "n", change);
+        });
   }
 
   private void write(Random random) {
@@ -91,10 +114,18 @@ final class TableFlow extends Flow {
         Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);
       for (int transactions = 0; transactions < 5; transactions++) {
-        statement.execute(
-            "INSERT INTO "
-                + TABLES.get(random.nextInt(TABLES.size()))
-                + " (n) VALUES (1), (2), (3)");
+        String table = TABLES.get(random.nextInt(TABLES.size()));
+        statement.execute("INSERT INTO " + table + " (n) VALUES (1), (2), (3)");
+        if (updates) {
+          statement.execute(
+              "UPDATE "
+                  + table
+                  + " SET n = n + 1, at = DEFAULT WHERE id = (SELECT max(id) - "
+                  + random.nextInt(500)
+                  + " FROM "
+                  + table
+                  + ")");
+        }
         Await.pause(Duration.ofMillis(random.nextInt(random.nextInt(10) == 0 ? 1500 : 200)));
         statement.execute(random.nextInt(5) == 0 ? "ROLLBACK" : "COMMIT");
       }

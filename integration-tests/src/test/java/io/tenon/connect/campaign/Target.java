@@ -64,6 +64,16 @@ record Target(
     return queries.apply(sql);
   }
 
+  /** Makes a column of whole numbers wide, or narrow again. */
+  void retype(String table, String column, int change) {
+    boolean postgres = !isClickHouse() && database.url().startsWith("jdbc:postgresql");
+    execute(
+        "ALTER TABLE "
+            + table
+            + (postgres ? " ALTER " + column + " TYPE " : " MODIFY COLUMN " + column + " ")
+            + (change % 2 == 0 ? "int" : "bigint"));
+  }
+
   /** Adds a column, and drops the one of the change before. */
   void alter(String table, int change) {
     execute(

@@ -21,18 +21,16 @@ import org.apache.kafka.connect.source.SourceTask;
 public final class WorkerProbe extends SourceConnector {
   @Override
   public Config validate(Map<String, String> options) {
-    System.gc();
+    String histogram = histogram();
     return new Config(
         List.of(
-            report(
-                "heap",
-                Stream.of(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed())),
             report(
                 "files",
                 Stream.of(
                     ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
                         .getOpenFileDescriptorCount())),
             report("threads", Thread.getAllStackTraces().keySet().stream().map(Thread::getName)),
+            report("objects", histogram.lines()),
             report("beans", server().queryNames(null, null).stream()),
             report(
                 "metrics",
@@ -44,7 +42,7 @@ public final class WorkerProbe extends SourceConnector {
   @Override
   public ConfigDef config() {
     ConfigDef definition = new ConfigDef();
-    Stream.of("heap", "files", "threads", "beans", "metrics")
+    Stream.of("files", "threads", "objects", "beans", "metrics")
         .forEach(
             name ->
                 definition.define(name, ConfigDef.Type.STRING, "", ConfigDef.Importance.LOW, ""));
@@ -74,6 +72,21 @@ public final class WorkerProbe extends SourceConnector {
 
   private static MBeanServer server() {
     return ManagementFactory.getPlatformMBeanServer();
+  }
+
+  /** It collects the garbage first. */
+  private static String histogram() {
+    try {
+      return (String)
+          server()
+              .invoke(
+                  new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                  "gcClassHistogram",
+                  new Object[] {null},
+                  new String[] {String[].class.getName()});
+    } catch (JMException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static String withValues(ObjectName bean) {

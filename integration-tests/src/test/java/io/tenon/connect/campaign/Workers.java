@@ -17,11 +17,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A cluster, looked after as an operator would. */
 final class Workers implements AutoCloseable {
+  private static final Pattern FENCED =
+      Pattern.compile("ProducerFenced|InvalidProducerEpoch|zombie fencing");
+
   final List<ConnectWorker> all;
+
+  /** Failures in Connect's own code that are not the fencing of a task. */
+  final Set<String> unexplained = new HashSet<>();
 
   /** The statuses and metrics that have been read. */
   private final Set<String> shown = new HashSet<>();
@@ -48,6 +55,7 @@ final class Workers implements AutoCloseable {
       assertThat(traces)
           .as("failures, though no fault is long enough to excuse one")
           .noneMatch(trace -> trace.contains("io.tenon"));
+      traces.stream().filter(FENCED.asPredicate().negate()).forEach(unexplained::add);
       if (!traces.isEmpty()) {
         String name = connector.at("/status/name").asText();
         System.out.println(

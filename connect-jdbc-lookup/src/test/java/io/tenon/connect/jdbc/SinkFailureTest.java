@@ -207,7 +207,7 @@ class SinkFailureTest {
 
   /** Two waits in a row would outlast the time that a worker gives a task to stop. */
   @Test
-  void stalledWriterIsWaitedForOnlyOnce() {
+  void stalledWriterIsWaitedForInFullOnlyOnce() {
     SinkRun sink = db.upsertSink().add(1, "{}").flush();
     db.begin("LOCK t");
     assertThat(sink.add(2, "{}").put().committable()).isEqualTo(1);

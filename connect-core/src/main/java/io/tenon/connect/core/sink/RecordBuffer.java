@@ -95,13 +95,11 @@ final class RecordBuffer {
   }
 
   /**
-   * Waits until the writer has done all that it can, unless it has done nothing since it was last
-   * waited for in vain.
+   * Waits until the writer has done all that it can. The wait is short if it has done nothing since
+   * the last was in vain, for two whole ones would outlast the time that a task has to stop.
    */
   synchronized void awaitWritten(Duration limit) {
-    if (stalled) {
-      return;
-    }
+
     hurried = true;
     notifyAll();
     stalled =
@@ -110,7 +108,7 @@ final class RecordBuffer {
                 (unstaged.isEmpty() && unwritten.size() == parked)
                     || isWriterHeld()
                     || writerAwaitsDelivery,
-            limit);
+            stalled ? limit.dividedBy(4) : limit);
     hurried = false;
   }
 

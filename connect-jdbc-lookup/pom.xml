@@ -88,6 +88,8 @@
         <configuration>
           <!-- Each has its own servers. The tests spend much of their time waiting. -->
           <forkCount>2</forkCount>
+          <!-- Those that wait most then run beside the other modules. -->
+          <runOrder>reversealphabetical</runOrder>
           <excludedGroups>${excluded.tests}</excludedGroups>
           <systemPropertyVariables>
             <tenon.engines>${engines}</tenon.engines>

@@ -69,6 +69,8 @@
         <configuration>
           <!-- Each has its own servers. The tests spend much of their time waiting. -->
           <forkCount>3</forkCount>
+          <!-- That starts the longest first. -->
+          <runOrder>reversealphabetical</runOrder>
           <excludedGroups>${excluded.tests}</excludedGroups>
           <environmentVariables>
             <JAVA_TOOL_OPTIONS>${test.jvm.tool.options}</JAVA_TOOL_OPTIONS>

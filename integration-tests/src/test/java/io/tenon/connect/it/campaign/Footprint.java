@@ -1,4 +1,4 @@
-package io.tenon.connect.campaign;
+package io.tenon.connect.it.campaign;
 
 import io.tenon.connect.localstack.ConnectWorker;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.tenon.connect.campaign;
+package io.tenon.connect.it.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

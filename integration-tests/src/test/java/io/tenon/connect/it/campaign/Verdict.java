@@ -1,4 +1,4 @@
-package io.tenon.connect.campaign;
+package io.tenon.connect.it.campaign;
 
 import java.util.Collection;
 import java.util.HashSet;

@@ -1,4 +1,4 @@
-package io.tenon.connect.campaign;
+package io.tenon.connect.it.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -62,7 +62,13 @@ class CampaignIT {
 
   @Test
   void atLeastOnceLosesNothingWhereABrokenCommitOrderDoes() throws IOException {
-    List<Flow> flows = Flow.all(RIG, "least", Guarantee.AT_LEAST_ONCE);
+    List<Flow> flows =
+        LONG
+            ? Flow.all(RIG, "least", Guarantee.AT_LEAST_ONCE)
+            : List.of(
+                new EventFlow(RIG, "least_inserts", RIG::onPostgres, Guarantee.AT_LEAST_ONCE),
+                new EventFlow(RIG, "least_appended", RIG::onClickHouse, Guarantee.AT_LEAST_ONCE),
+                new QueryFlow(RIG, "least_query", Guarantee.AT_LEAST_ONCE));
     Flow broken = new EventFlow(RIG, "broken", RIG::onPostgres, Guarantee.AT_LEAST_ONCE);
     broken.set("connector.class=" + EagerSink.class.getName());
     List<Fault> plan = new ArrayList<>(List.of(Fault.ALL_WORKERS_KILLED_IN_AN_OUTAGE));

@@ -80,7 +80,10 @@ final class ChangelogFlow extends SinkFlow {
   @Override
   void alter(int change) {
     super.alter(change);
-    target.retype("t", "customer_id", change);
+    // ClickHouse's own mutation can fail on a column that was dropped just before.
+    if (!target.isClickHouse()) {
+      target.retype("t", "customer_id", change);
+    }
   }
 
   /** In ClickHouse, a row's version protects it. */

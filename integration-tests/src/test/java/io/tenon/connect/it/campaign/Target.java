@@ -66,7 +66,7 @@ record Target(
 
   /** Makes a column of whole numbers wide, or narrow again. */
   void retype(String table, String column, int change) {
-    boolean postgres = !isClickHouse() && database.url().startsWith("jdbc:postgresql");
+    boolean postgres = database.url().startsWith("jdbc:postgresql");
     execute(
         "ALTER TABLE "
             + table

@@ -3,6 +3,7 @@ package io.tenon.connect.it.campaign;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectApi;
 import io.tenon.connect.localstack.ConnectWorker;
@@ -25,6 +26,8 @@ final class Workers implements AutoCloseable {
   private static final Pattern FENCED =
       Pattern.compile("ProducerFenced|InvalidProducerEpoch|zombie fencing");
 
+  private static final Duration UNASSIGNED_LIMIT = Duration.ofSeconds(40);
+
   final List<ConnectWorker> all;
 
   /** Failures in Connect's own code that are not the fencing of a task. */
@@ -32,6 +35,8 @@ final class Workers implements AutoCloseable {
 
   /** The statuses and metrics that have been read. */
   private final Set<String> shown = new HashSet<>();
+
+  private final Map<String, Long> withoutTasksSince = new HashMap<>();
 
   Workers(List<ConnectWorker> all) {
     this.all = all;
@@ -56,8 +61,16 @@ final class Workers implements AutoCloseable {
           .as("failures, though no fault is long enough to excuse one")
           .noneMatch(trace -> trace.contains("io.tenon"));
       traces.stream().filter(FENCED.asPredicate().negate()).forEach(unexplained::add);
+      String name = connector.at("/status/name").asText();
+      if (!connector.at("/status/tasks").isEmpty()) {
+        withoutTasksSince.remove(name);
+      } else if (System.nanoTime()
+              - withoutTasksSince.computeIfAbsent(name, first -> System.nanoTime())
+          > UNASSIGNED_LIMIT.toNanos()) {
+        withoutTasksSince.remove(name);
+        reassign(name);
+      }
       if (!traces.isEmpty()) {
-        String name = connector.at("/status/name").asText();
         System.out.println(
             "Restarting " + name + " after " + traces.get(0).lines().findFirst().orElseThrow());
         api()
@@ -65,6 +78,20 @@ final class Workers implements AutoCloseable {
                 "POST", "/connectors/" + name + "/restart?includeTasks=true&onlyFailed=true", null);
       }
     }
+  }
+
+  /**
+   * Connect can leave the tasks of a connector that resumes as a worker wakes with no worker, until
+   * their number changes.
+   */
+  private void reassign(String name) {
+    System.out.println("Connect has assigned no task of " + name);
+    ObjectNode config = (ObjectNode) api().call("GET", "/connectors/" + name + "/config", null);
+    api()
+        .call(
+            "PUT",
+            "/connectors/" + name + "/config",
+            config.put("tasks.max", config.path("tasks.max").asInt() == 2 ? "3" : "2"));
   }
 
   /** Returns whether the condition has come to hold. */

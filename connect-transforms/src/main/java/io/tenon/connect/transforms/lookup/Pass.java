@@ -190,6 +190,8 @@ final class Pass {
     state.write(
         () -> {
           store.write(changes);
+          state.rows.set(writer.rows);
+          state.bytes.set(store.bytes());
           RowFinder finder =
               new RowFinder(store, options.keepsHistory(), writer.indexed, horizon());
           return loaded
@@ -197,8 +199,6 @@ final class Pass {
                   finder, writer.catalog.columns(), !writer.catalog.samples().isEmpty())
               : null;
         });
-    state.rows.set(writer.rows);
-    state.bytes.set(store.bytes());
   }
 
   private long horizon() {

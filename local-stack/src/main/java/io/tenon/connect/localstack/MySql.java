@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A MariaDB or MySQL server with its default settings, but for its zone, which may not matter. */
+/**
+ * A MariaDB or MySQL server with the default settings of what it stores, in a zone that may not
+ * matter.
+ */
 public final class MySql extends SqlServer {
   private static final String USER = "owner";
   private static final String EMBEDDED_VERSION = "11.4.5";
@@ -97,7 +100,13 @@ public final class MySql extends SqlServer {
             "--initialize-insecure",
             "--datadir=" + folder.resolve("data"),
             "--user=" + System.getProperty("user.name")));
-    return new MySql(folder, Path.of(server), "mysql", "--mysqlx=OFF");
+    return new MySql(
+        folder,
+        Path.of(server),
+        "mysql",
+        "--mysqlx=OFF",
+        "--performance-schema=OFF",
+        "--skip-log-bin");
   }
 
   /**

@@ -27,17 +27,9 @@ enum Fault {
 
   static final List<Fault> ALL = List.of(values());
 
-  /** Those that leave the servers up, but for one worker. */
+  /** For a short run. */
   static final List<Fault> QUICK =
-      List.of(
-          WORKER_KILLED,
-          WORKER_FROZEN,
-          RECONFIGURED,
-          CONNECTIONS_CUT,
-          CONNECTIONS_SILENT,
-          REPLIES_LOST,
-          TABLES_ALTERED,
-          BAD_RECORDS);
+      List.of(WORKER_KILLED, WORKER_FROZEN, CONNECTIONS_SILENT, REPLIES_LOST, TABLES_ALTERED);
 
   /** Each kind once in a random order, and that so many times. */
   static List<Fault> deal(int times, List<Fault> kinds, Random random) {

@@ -83,7 +83,7 @@ final class Faults {
     rig.toPostgres.loseReplyTo("COMMIT\0");
     rig.toMariaDb.loseReplyTo("COMMIT");
     rig.toClickHouse.loseReplyTo(
-        random.nextInt(4) == 0 ? "INSERT" : "FORMAT+RowBinaryWithNamesAndTypes");
+        random.nextInt(4) == 0 ? "INSERT" : "FORMAT%20RowBinaryWithNamesAndTypes");
     rig.toRegistry.loseReplyTo("GET");
   }
 

@@ -1,0 +1,105 @@
+package io.tenon.connect.it.campaign;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.ConnectWorker;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Creates and deletes every connector over and over, on one worker. */
+@Tag("campaign")
+class LeakIT {
+  private static final Rig RIG = new Rig();
+  private static final int CYCLES = Integer.getInteger("campaign.cycles", 100);
+  private static final int WARM_UP_CYCLES = 2;
+
+  /** The worker's own threads that come and go with its load. */
+  private static final String POOLED =
+      "qtp.*|pool-.*|process"
+          + " reaper|ForkJoinPool.*|SourceTaskOffsetCommitter.*|StartAndStopExecutor.*|ForwardRequestExecutor.*";
+
+  @AfterAll
+  static void stopServers() {
+    RIG.close();
+  }
+
+  @Test
+  void connectorsThatComeAndGoLeaveNothingBehind() throws IOException {
+
+    List<Flow> flows = Flow.all(RIG, "leaks", Guarantee.EXACTLY_ONCE);
+    try (Workers workers = RIG.startWorkers("leaks", 1, Guarantee.EXACTLY_ONCE);
+        Traffic traffic = new Traffic(RIG.topics, flows, new Random(1))) {
+      Round round = new Round(RIG, workers, flows);
+      Footprint before = afterCycles(WARM_UP_CYCLES, round, workers);
+
+      Footprint after = afterCycles(CYCLES, round, workers);
+
+      System.out.println(
+          "Heap "
+              + before.heap()
+              + " to "
+              + after.heap()
+              + ", files "
+              + before.files()
+              + " to "
+              + after.files()
+              + ", threads "
+              + before.threads().size()
+              + " to "
+              + after.threads().size()
+              + ", grown: "
+              + after.growthSince(before).stream().limit(10).toList());
+      assertThat(after.threads()).noneMatch(name -> name.contains("tenon"));
+      assertThat(kinds(after.threads()))
+          .allSatisfy(
+              (kind, count) ->
+                  assertThat(count)
+                      .as(kind)
+                      .isLessThanOrEqualTo(
+                          kinds(before.threads()).getOrDefault(kind, 0L)
+                              + (kind.matches(POOLED) ? 10 : 0)));
+      assertThat(after.growthSince(before))
+          .noneMatch(type -> type.getKey().startsWith("io.tenon") && type.getValue() > 500);
+      assertThat(after.beans()).isEqualTo(before.beans());
+      assertThat(after.files()).isLessThanOrEqualTo(before.files() + 2);
+      assertThat(after.heap() - before.heap()).isLessThan(3 << 20);
+    }
+  }
+
+  private static Footprint afterCycles(int cycles, Round round, Workers workers) {
+    for (int i = 0; i < cycles; i++) {
+      round.submit();
+      round.awaitProgress();
+      round.delete();
+    }
+    ConnectWorker worker = workers.all.get(0);
+    Await.until(
+        "the tasks to end",
+        () ->
+            worker.threadNames().stream()
+                .noneMatch(name -> name.matches("(task|connector)-thread-.*")));
+    // The JDK's HTTP client ends when it is collected, which the probe brings about.
+    Await.until(
+        "the HTTP client to end",
+        () ->
+            Footprint.of(worker).threads().stream()
+                .noneMatch(name -> name.startsWith("HttpClient")));
+    Await.until(
+        "the connections to close",
+        () -> RIG.proxies().stream().allMatch(proxy -> proxy.connections() == 0));
+    return Footprint.of(worker);
+  }
+
+  private static Map<String, Long> kinds(List<String> threads) {
+    return threads.stream()
+        .collect(
+            Collectors.groupingBy(name -> name.replaceAll("\\d+", "N"), Collectors.counting()));
+  }
+}

@@ -16,6 +16,7 @@
     <campaign.seed>1</campaign.seed>
     <campaign.long>false</campaign.long>
     <excluded.tests>campaign</excluded.tests>
+    <forks>3</forks>
   </properties>
 
   <dependencies>
@@ -68,7 +69,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Each has its own servers. The tests spend much of their time waiting. -->
-          <forkCount>3</forkCount>
+          <forkCount>${forks}</forkCount>
           <!-- That starts the longest first. -->
           <runOrder>reversealphabetical</runOrder>
           <excludedGroups>${excluded.tests}</excludedGroups>
@@ -107,6 +108,7 @@
       <properties>
         <campaign.long>true</campaign.long>
         <excluded.tests>none</excluded.tests>
+        <forks>2</forks>
       </properties>
     </profile>
   </profiles>

@@ -17,10 +17,12 @@ import java.util.function.Supplier;
  * polled, unwrapped, joined and filtered on its way to PostgreSQL and ClickHouse.
  */
 final class EveryPlugin {
-  private EveryPlugin() {}
+  private final Cluster cluster;
+  final List<Map<String, String>> connectors;
 
   /** The test's own topic must exist. */
-  static void runOn(ConnectWorker worker, Cluster cluster, Path store) {
+  EveryPlugin(Cluster cluster, Path store) {
+    this.cluster = cluster;
     cluster.database.execute(
         """
         CREATE TABLE events (n serial PRIMARY KEY, id int, customer_id int, total int);
@@ -29,29 +31,26 @@ final class EveryPlugin {
         CREATE TABLE kept (id int PRIMARY KEY, name text, tier text, total int)
         """);
     TOPICS.create(cluster.output(), 1);
-    Map<String, Map<String, String>> connectors =
-        Map.of(
-            "source",
-            source(cluster),
-            "query",
-            query(cluster, store),
-            "sink",
-            sink(cluster),
-            "append",
-            append(cluster));
+    connectors =
+        List.of(
+            Cluster.with(source(cluster), "name=" + cluster.name + "source"),
+            Cluster.with(query(cluster, store), "name=" + cluster.name + "query"),
+            Cluster.with(sink(cluster), "name=" + cluster.name + "sink"),
+            Cluster.with(append(cluster), "name=" + cluster.name + "append"));
+  }
 
-    connectors.forEach(
-        (role, config) ->
-            worker
-                .api()
-                .submit(cluster.name + role, Cluster.with(config, "name=" + cluster.name + role)));
+  void submitTo(ConnectWorker worker) {
+    connectors.forEach(config -> worker.api().submit(config.get("name"), config));
+  }
+
+  void awaitResults(ConnectWorker worker) {
     Supplier<List<String>> kept = () -> cluster.database.rows("TABLE kept ORDER BY id");
     Supplier<List<String>> appended =
         () -> STACK.clickHouse().rows(cluster.name, "SELECT * FROM t ORDER BY id");
     Await.until(
         "the rows",
         () -> {
-          connectors.keySet().forEach(role -> worker.api().checkHealthy(cluster.name + role));
+          connectors.forEach(config -> worker.api().checkHealthy(config.get("name")));
           return kept.get().size() >= 2 && appended.get().size() >= 3;
         });
 

@@ -28,7 +28,7 @@ class EveryWorkerIT {
 
   static Stream<Arguments> workers() {
     if (!Boolean.getBoolean("campaign.long")) {
-      return Stream.of(arguments(Downloads.KAFKA_VERSION, Jdk.newest(), true, "service_load"));
+      return Stream.of(arguments("3.7.2", Jdk.newest(), true, "service_load"));
     }
     List<Arguments> all = new ArrayList<>();
     for (String kafka : List.of("3.7.2", "3.9.2", Downloads.KAFKA_VERSION)) {
@@ -48,6 +48,7 @@ class EveryWorkerIT {
   void everyPluginIsFoundAndDoesItsJob(
       String kafka, Jdk jdk, boolean standalone, String discovery, @TempDir Path store) {
     Cluster.TOPICS.create(cluster.name, 1);
+    EveryPlugin pipeline = new EveryPlugin(cluster, store);
     ConnectWorker worker =
         STACK.startWorker(
             WorkerOptions.quick(
@@ -58,7 +59,7 @@ class EveryWorkerIT {
                         Downloads.debeziumJdbcSink()))
                 .withKafka(kafka)
                 .withJdk(jdk)
-                .withStandalone(standalone)
+                .withStandalone(standalone ? pipeline.connectors : List.of())
                 .withSetting("plugin.discovery", discovery));
     try {
       List<String> classes =
@@ -75,7 +76,10 @@ class EveryWorkerIT {
             .isNotEmpty();
       }
 
-      EveryPlugin.runOn(worker, cluster, store);
+      if (!standalone) {
+        pipeline.submitTo(worker);
+      }
+      pipeline.awaitResults(worker);
     } finally {
       worker.kill();
     }

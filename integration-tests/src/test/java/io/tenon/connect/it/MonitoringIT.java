@@ -22,7 +22,9 @@ class MonitoringIT {
   void exporterGivesEveryMetricThatAnAlertNames(@TempDir Path store)
       throws IOException, InterruptedException {
     Cluster.TOPICS.create(cluster.name, 1);
-    EveryPlugin.runOn(Cluster.WORKER, cluster, store);
+    EveryPlugin pipeline = new EveryPlugin(cluster, store);
+    pipeline.submitTo(Cluster.WORKER);
+    pipeline.awaitResults(Cluster.WORKER);
 
     String scraped =
         Loopback.httpClient()

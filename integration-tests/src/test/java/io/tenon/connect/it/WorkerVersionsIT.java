@@ -223,7 +223,9 @@ class WorkerVersionsIT {
 
   @Test
   void everyPluginDoesItsJob(@TempDir Path store) {
-    EveryPlugin.runOn(worker, cluster, store);
+    EveryPlugin pipeline = new EveryPlugin(cluster, store);
+    pipeline.submitTo(worker);
+    pipeline.awaitResults(worker);
   }
 
   /** Starts a sink into a table of its own name, and returns that name. */

@@ -3,6 +3,7 @@ package io.tenon.connect.localstack;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ public final class ConnectWorker extends Server {
       config.put(store + ".storage.topic", "_" + options.group() + "-" + store);
       config.put(store + ".storage.replication.factor", "1");
     }
-    if (options.standalone()) {
+    boolean standalone = !options.standalone().isEmpty();
+    if (standalone) {
       config.put("offset.storage.file.filename", folder.resolve("offsets").toString());
     }
     config.put("offset.storage.partitions", "1");
@@ -33,14 +35,19 @@ public final class ConnectWorker extends Server {
     config.put("plugin.path", install(options.plugins(), folder.resolve("plugins")).toString());
     config.put("plugin.discovery", "service_load");
     config.putAll(options.settings());
+    List<String> main = new ArrayList<>();
+    main.add("org.apache.kafka.connect.cli.Connect" + (standalone ? "Standalone" : "Distributed"));
+    main.add(Folders.writeProperties(folder.resolve("worker.properties"), config).toString());
+    for (Map<String, String> connector : options.standalone()) {
+      Path file = folder.resolve("connector-" + main.size() + ".properties");
+      main.add(Folders.writeProperties(file, connector).toString());
+    }
     command =
         Commands.java(
             options.jdk(),
             options.jvmOptions(),
             Downloads.worker(options.kafkaVersion()),
-            "org.apache.kafka.connect.cli.Connect"
-                + (options.standalone() ? "Standalone" : "Distributed"),
-            Folders.writeProperties(folder.resolve("worker.properties"), config).toString());
+            main.toArray(String[]::new));
   }
 
   public ConnectApi api() {

@@ -9,6 +9,8 @@ import java.util.stream.Stream;
 /**
  * How to run a worker. Distributed ones with the same group form one cluster.
  *
+ * @param standalone the connectors on a standalone worker's command line. With none, it is
+ *     distributed
  * @param plugins plugin archives (zip) and plugin folders
  * @param settings worker settings, beside those that say where things are
  */
@@ -16,7 +18,7 @@ public record WorkerOptions(
     String group,
     String kafkaVersion,
     Jdk jdk,
-    boolean standalone,
+    List<Map<String, String>> standalone,
     List<Path> plugins,
     List<String> jvmOptions,
     Map<String, String> settings) {
@@ -27,7 +29,7 @@ public record WorkerOptions(
         group,
         Downloads.KAFKA_VERSION,
         Jdk.current(),
-        false,
+        List.of(),
         plugins,
         List.of(
             "-Xms256M",
@@ -47,7 +49,7 @@ public record WorkerOptions(
         group,
         Downloads.KAFKA_VERSION,
         Jdk.current(),
-        false,
+        List.of(),
         plugins,
         List.of("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
         Map.of(
@@ -68,8 +70,8 @@ public record WorkerOptions(
     return new WorkerOptions(group, kafkaVersion, other, standalone, plugins, jvmOptions, settings);
   }
 
-  public WorkerOptions withStandalone(boolean alone) {
-    return new WorkerOptions(group, kafkaVersion, jdk, alone, plugins, jvmOptions, settings);
+  public WorkerOptions withStandalone(List<Map<String, String>> connectors) {
+    return new WorkerOptions(group, kafkaVersion, jdk, connectors, plugins, jvmOptions, settings);
   }
 
   /** Adds options, which override earlier ones of the same name. */

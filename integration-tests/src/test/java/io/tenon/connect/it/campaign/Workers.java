@@ -28,6 +28,8 @@ final class Workers implements AutoCloseable {
 
   private static final Duration UNASSIGNED_LIMIT = Duration.ofSeconds(40);
 
+  private static final int VALIDATION_TRIES = 5;
+
   final List<ConnectWorker> all;
 
   /** Failures in Connect's own code that are not the fencing of a task. */
@@ -49,7 +51,15 @@ final class Workers implements AutoCloseable {
   void submit(Flow flow, int tasks) {
     Map<String, String> config = new HashMap<>(flow.config);
     config.put("tasks.max", Integer.toString(tasks));
-    api().call("PUT", "/connectors/" + flow.name + "/config", config);
+    String path = "/connectors/" + flow.name + "/config";
+    // The validator connects, so the last fault, or a busy machine, can make it refuse.
+    for (int tries = 1; tries < VALIDATION_TRIES; tries++) {
+      if (api().send("PUT", path, config).status() < 300) {
+        return;
+      }
+      Await.pause(Duration.ofMillis(500));
+    }
+    api().call("PUT", path, config);
   }
 
   /** Restarts the tasks that Connect itself has failed, as it does one that it has fenced. */

@@ -35,7 +35,11 @@ class BalancesIT {
   @Test
   void offsetsAgreeAfterAStopAndChangeThroughTheRestApi() {
     TOPICS.create(cluster.name, 1);
-    WORKER.api().submit(cluster.name, sink);
+    // A consumer that is still closing would bring the deleted topic back.
+    WORKER
+        .api()
+        .submit(
+            cluster.name, Cluster.with(sink, "consumer.override.allow.auto.create.topics=false"));
     IntStream.range(0, 3).forEach(this::send);
     cluster.awaitCommitted(WORKER, 3);
     assertThat(cluster.database.number("SELECT (100 * sum(amount))::bigint FROM t"))

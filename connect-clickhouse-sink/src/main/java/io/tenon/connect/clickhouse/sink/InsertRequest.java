@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * casts without a check, so its condition also holds the table to the version that was described.
  */
 final class InsertRequest {
+  private static final int SAMPLE_ROWS = 1000;
   private static final String VALUE = "__tenon_value_";
   private static final String USES_DEFAULT = "__tenon_default_";
 
@@ -97,7 +98,12 @@ final class InsertRequest {
     ColumnType[] types =
         IntStream.of(columns).mapToObj(table.types()::get).toArray(ColumnType[]::new);
     int[] marked = partial.stream().toArray();
+    int written = 0;
     for (@Nullable Object[] row : rows) {
+      if (written++ == SAMPLE_ROWS) {
+        // Each doubling would be an array so large that it sets the collector off.
+        out.expect(1.1 * rows.size() / SAMPLE_ROWS);
+      }
       if (!table.nested().isEmpty()) {
         table.nested().forEach((column, members) -> spread(row, column, members));
       }

@@ -8,11 +8,18 @@ import java.nio.ByteOrder;
 
 /** A growing buffer of values in ClickHouse's RowBinary, whose numbers are little-endian. */
 public final class RowBinary {
+  private static final int MAX_EXPECTED = 32 << 20;
+
   private ByteBuffer bytes = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
 
   /** What has been written. It shares this buffer's array. */
   public ByteBuffer contents() {
     return bytes.duplicate().flip();
+  }
+
+  /** Makes room for what is to come, if it is as many times what has been written. */
+  public void expect(double times) {
+    room((int) Math.min(MAX_EXPECTED, times * bytes.position()));
   }
 
   public void flag(boolean set) {

@@ -65,6 +65,19 @@ class SinkStatementCountTest {
   }
 
   @Test
+  void batchIsWrittenInTheOrderOfItsWholeNumberKeys() {
+    db.execute("CREATE TABLE t (id bigint PRIMARY KEY, n int)");
+    SinkRun sink = db.upsertSink();
+
+    new Random(1).ints(500, -1_000, 1_000).forEach(id -> sink.add(id, Map.of("n", id)));
+    sink.flush();
+
+    assertThat(db.rows("SELECT id FROM t ORDER BY ctid"))
+        .hasSizeGreaterThan(400)
+        .isEqualTo(db.rows("SELECT id FROM t ORDER BY id"));
+  }
+
+  @Test
   void hotKeyOfAnOrderedTableIsSpreadOverTransactions() {
     db.execute(
         """

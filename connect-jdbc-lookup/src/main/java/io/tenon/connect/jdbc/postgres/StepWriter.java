@@ -24,7 +24,7 @@ final class StepWriter {
   private static final String SUITS_MERGE =
       """
       SELECT current_setting('server_version_num')::int >= 150007 AND relkind = 'r'
-        AND pg_relation_size(oid) < 8 * pg_relation_size(?::regclass)
+        AND pg_relation_size(oid) < 3 * pg_relation_size(?::regclass)
       FROM pg_class WHERE oid = ?::regclass
       """;
 
@@ -105,7 +105,7 @@ final class StepWriter {
 
   /**
    * ON CONFLICT searches the index and locks each row before it updates it. For a batch that
-   * rewrites much of its table, MERGE's one pass is a third cheaper. A row that another session
+   * rewrites much of its table, MERGE's one pass is a quarter cheaper. A row that another session
    * inserts meanwhile fails the transaction, and the next try finds the row.
    */
   private static boolean suitsMerge(

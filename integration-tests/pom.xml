@@ -108,7 +108,8 @@
       <properties>
         <campaign.long>true</campaign.long>
         <excluded.tests>none</excluded.tests>
-        <forks>2</forks>
+        <!-- The campaign keeps two cores busy by itself. -->
+        <forks>1</forks>
       </properties>
     </profile>
   </profiles>

@@ -61,6 +61,22 @@ class SourcePostgresTest {
     assertThat(source.column("v", 2)).containsExactly("late", "early");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"ALTER TABLE t DROP ts", "ALTER TABLE t RENAME ts TO at", "DROP TABLE t"})
+  void tableThatChangesWhileItIsPlannedFailsNoTask(String change) throws SQLException {
+    db.execute("CREATE TABLE u (id serial PRIMARY KEY, v text); INSERT INTO u (v) VALUES ('u')");
+    db.execute("INSERT INTO t (v) VALUES ('t')");
+    Connection changing = db.begin(change);
+    SourceRun source = db.source("mode=incrementing;table.whitelist=t,u");
+    Await.until(
+        "the plan to wait", () -> !db.rows("SELECT FROM pg_locks WHERE NOT granted").isEmpty());
+
+    changing.commit();
+
+    Object[] left = change.startsWith("DROP") ? new Object[] {"u"} : new Object[] {"t", "u"};
+    assertThat(source.column("v", left.length)).containsExactlyInAnyOrder(left);
+  }
+
   @Test
   void numbersWaitOnlyForTheirOwnTableAndWithIgnoreNothingWaits() {
     db.execute("CREATE TABLE u (id serial)");

@@ -4,13 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.Spelling;
 import io.tenon.connect.core.record.QuotedText;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Names;
-import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Cell;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
@@ -41,7 +39,7 @@ final class SourceTable {
   /** A column as a query's result shows it. */
   record Facts(String name, String type, int precision, int scale, boolean numbered) {}
 
-  private SourceTable(Connection connection, TableId id, ReadableTable readable, Polling polling)
+  SourceTable(Connection connection, TableId id, ReadableTable readable, Polling polling)
       throws SQLException {
     this.id = id;
     this.readable = readable;
@@ -50,34 +48,16 @@ final class SourceTable {
     enforcesKeys = id.isQuery() || polling.enforcesKeys(connection, readable);
   }
 
-  /** Null if it is gone. */
-  static @Nullable SourceTable describe(Connection connection, TableId id, Context context)
-      throws SQLException {
-    SourceOptions options = context.options();
-    Temporals temporals = options.connection().temporals();
-    // Again if it was altered between its two descriptions.
-    for (int tries = 1; ; tries++) {
-      ReadableTable readable =
-          id.isQuery()
-              ? context.dialect().readableQuery(connection, options.tables().query(), temporals)
-              : context.dialect().readableTable(connection, id.tableName(), temporals);
-      if (readable == null) {
-        return null;
-      }
-      SourceTable table = new SourceTable(connection, id, readable, context.polling());
-      if (table.facts.stream().map(Facts::name).toList().equals(readable.table().columnNames())) {
-        return table;
-      } else if (tries > 2) {
-        throw new OutageException("the columns of " + id + " keep changing", null);
-      }
-    }
-  }
-
   static boolean isWhole(Schema schema) {
     LogicalType logical = LogicalType.of(schema);
     return logical == LogicalType.DECIMAL
         ? "0".equals(schema.parameters().get(Decimal.SCALE_FIELD))
         : logical == null && schema.type().name().startsWith("INT");
+  }
+
+  /** False if it was altered between the catalog's description and the query's. */
+  boolean isConsistent() {
+    return facts.stream().map(Facts::name).toList().equals(readable.table().columnNames());
   }
 
   /** A view's definition stays the same when a table under it is altered. */

@@ -1,9 +1,12 @@
 package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -11,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that is worked out once for a table, until it is altered.
@@ -25,15 +29,52 @@ record TablePlan(
     RowRecords records,
     Polling.Numbering numbering,
     List<String> warnings) {
+  private static final int TRIES = 3;
+
   /** Empty if the table is gone. Throws {@link OptionException}. */
   static Optional<TablePlan> of(Connection connection, TableId id, Context context)
       throws SQLException {
     try {
-      SourceTable table = SourceTable.describe(connection, id, context);
-      return table == null ? Optional.empty() : Optional.of(of(connection, table, context));
+      for (int tries = 0; tries < TRIES; tries++) {
+        ReadableTable readable = describe(connection, id, context);
+        if (readable == null) {
+          return Optional.empty();
+        }
+        TablePlan plan = unlessAltered(connection, id, readable, context);
+        if (plan != null) {
+          return Optional.of(plan);
+        }
+      }
+      throw new OutageException("the columns of " + id + " keep changing", null);
     } catch (MisconfigurationException e) {
       throw new OptionException(
           context.options().tables().option(), "cannot read " + id + ": " + e.getMessage());
+    }
+  }
+
+  private static @Nullable ReadableTable describe(
+      Connection connection, TableId id, Context context) throws SQLException {
+    SourceOptions options = context.options();
+    Temporals temporals = options.connection().temporals();
+    return id.isQuery()
+        ? context.dialect().readableQuery(connection, options.tables().query(), temporals)
+        : context.dialect().readableTable(connection, id.tableName(), temporals);
+  }
+
+  /** Planning takes several queries, and an ALTER or a DROP can come between any two. */
+  private static @Nullable TablePlan unlessAltered(
+      Connection connection, TableId id, ReadableTable readable, Context context)
+      throws SQLException {
+    try {
+      SourceTable table = new SourceTable(connection, id, readable, context.polling());
+      return table.isConsistent() ? of(connection, table, context) : null;
+    } catch (SQLException e) {
+      if (context.isOutage(e)
+          || id.isQuery()
+          || readable.table().version().equals(readable.version(connection))) {
+        throw e;
+      }
+      return null;
     }
   }
 

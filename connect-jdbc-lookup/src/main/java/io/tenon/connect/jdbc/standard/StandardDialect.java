@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
-import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.portable.Parts;
 import io.tenon.connect.jdbc.portable.PortableDialect;
@@ -20,7 +19,7 @@ import java.util.ServiceLoader;
 
 /** The parts for a database that only JDBC's metadata describes. */
 public final class StandardDialect implements PortableDialect {
-  private static final Failures FAILURES = new StandardFailures();
+  private static final StandardFailures FAILURES = new StandardFailures();
   private static final Parts PARTS =
       new Parts(new StandardCatalog(), new StandardTypes(), new MergeSender(FAILURES), FAILURES);
 
@@ -37,7 +36,11 @@ public final class StandardDialect implements PortableDialect {
   @Override
   public Connection connect(String url, Properties properties, Duration connectTimeout)
       throws SQLException {
-    return requireNonNull(driverFor(url).connect(url, properties));
+    try {
+      return requireNonNull(driverFor(url).connect(url, properties));
+    } catch (SQLException e) {
+      throw FAILURES.withoutUrl(e, url);
+    }
   }
 
   /** The standard has no setting for either, and the pool cuts a connection that takes too long. */

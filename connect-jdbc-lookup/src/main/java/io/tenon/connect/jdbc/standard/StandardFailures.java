@@ -25,15 +25,11 @@ final class StandardFailures implements Failures {
         : Kind.MISCONFIGURATION;
   }
 
-  /** Drivers put the statement on a line of its own, and may repeat a URL with its password. */
+  /** Drivers put the statement on a line of its own. */
   @Override
   public String explain(SQLException failure) {
     SQLException root = Failures.root(failure);
-    return String.valueOf(root.getMessage())
-            .lines()
-            .findFirst()
-            .orElse("")
-            .replaceAll("jdbc:\\S+", "the URL")
+    return scrubbed(String.valueOf(root.getMessage()).lines().findFirst().orElse(""))
         + " (SQLState "
         + state(root)
         + ")";
@@ -44,6 +40,22 @@ final class StandardFailures implements Failures {
     return isLogin(failure)
         ? ConnectionOptions.PASSWORD
         : state(failure).equals("42501") ? ConnectionOptions.USER : ConnectionOptions.URL;
+  }
+
+  /** A failure to connect, of the same kind, whose stack trace may be shown. */
+  SQLException withoutUrl(SQLException failure, String url) {
+    String message = scrubbed(String.valueOf(failure.getMessage()).replace(url, "the URL"));
+    SQLException copy =
+        kindOf(failure) == Kind.OUTAGE
+            ? new SQLTransientException(message, failure.getSQLState(), failure.getErrorCode())
+            : new SQLException(message, failure.getSQLState(), failure.getErrorCode());
+    copy.setStackTrace(failure.getStackTrace());
+    return copy;
+  }
+
+  /** Drivers may repeat a URL with its password. */
+  private static String scrubbed(String message) {
+    return message.replaceAll("jdbc:\\S+", "the URL");
   }
 
   private static boolean isLogin(SQLException failure) {

@@ -24,16 +24,18 @@ final class DeadLetterTopic implements AutoCloseable {
   private static final String HEADER = "__connect.errors.";
 
   private final StreamOptions options;
+  private final Retry retry;
   private final List<Future<?>> unsettled = new ArrayList<>();
   private @Nullable KafkaProducer<byte[], byte[]> producer;
 
-  DeadLetterTopic(StreamOptions options) {
+  DeadLetterTopic(StreamOptions options, QueryMetrics metrics) {
     this.options = options;
+    retry = new Retry(options.retry(), metrics.retries::increment);
   }
 
   void send(ConsumerRecord<byte[], byte[]> record, DataException cause) {
     if (producer == null) {
-      producer = new Retry(options.retry()).call(this::open);
+      producer = retry.call(this::open);
     }
     Headers headers = new RecordHeaders(record.headers().toArray());
     Map.of(

@@ -22,9 +22,9 @@ final class Placement {
       new BoundedCache<>(MAX_TOPICS, COUNTS_LAST);
 
   /** Connect shows a task nothing of its own cluster, so partitions are counted in the source's. */
-  Placement(StreamOptions options, Brokers brokers) {
+  Placement(StreamOptions options, Brokers brokers, QueryMetrics metrics) {
     this.options = options;
-    Retry retry = new Retry(options.retry());
+    Retry retry = new Retry(options.retry(), metrics.retries::increment);
     counter =
         name -> {
           try {

@@ -38,7 +38,8 @@ public final class QueryLoop implements Handover.Work {
     RecordDecoder decoder = new RecordDecoder(options);
     StageChain<SourceRecord> stages = new StageChain<>(StageOptions.of(config), metrics.bean);
     parts =
-        new Batch.Parts(options, decoder, stages, new DeadLetterTopic(options), handover, metrics);
+        new Batch.Parts(
+            options, decoder, stages, new DeadLetterTopic(options, metrics), handover, metrics);
   }
 
   @Override
@@ -81,7 +82,7 @@ public final class QueryLoop implements Handover.Work {
   }
 
   private void follow(Brokers brokers, Reader reader, LagWatch lag) {
-    Placement placement = new Placement(options, brokers);
+    Placement placement = new Placement(options, brokers, metrics);
     long surveyedAt = System.nanoTime();
     while (handover.isOpen()) {
       ConsumerRecords<byte[], byte[]> polled = reader.poll();

@@ -34,7 +34,7 @@
       <directory>${project.basedir}/../examples</directory>
       <outputDirectory>etc</outputDirectory>
       <includes>
-        <include>ksqldb-table.json</include>
+        <include>debezium-avro.json</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -49,7 +49,7 @@ class ArchiveIT {
     assertThat(Files.size(archive)).isLessThan(120L << 20);
     assertThat(files(archive, ""))
         .contains(
-            "manifest.json", "doc/README.md", "doc/LICENSE", "doc/NOTICE", "etc/ksqldb-table.json")
+            "manifest.json", "doc/README.md", "doc/LICENSE", "doc/NOTICE", "etc/debezium-avro.json")
         .allMatch(file -> file.matches("manifest\\.json|(lib|doc|etc)/.+"));
     JsonNode manifest = new ObjectMapper().readTree(read(archive, "manifest.json"));
     assertThat(

@@ -25,7 +25,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class ConvertersIT {
   private static final String KAFKA = "io.tenon.connect.converters.KafkaFormatConverter";
   private static final String JSON = "io.tenon.connect.converters.JsonFormatConverter";
-  private static final String AVRO = "io.tenon.connect.converters.AvroFormatConverter";
 
   @RegisterExtension final Cluster cluster = new Cluster();
 
@@ -126,7 +125,7 @@ class ConvertersIT {
   }
 
   @Test
-  void slimArchiveWritesForAnotherConnectorAndAnOutageLosesNothing() {
+  void slimArchiveWritesForAnotherConnectorAndAnOutageLosesNothing() throws IOException {
     cluster.database.execute(
         "CREATE TABLE notes (id bigint PRIMARY KEY, note text); INSERT INTO notes VALUES (1,"
             + " 'first')");
@@ -138,20 +137,14 @@ class ConvertersIT {
                 "slim", List.of(PluginArchive.converters(), Downloads.debeziumPostgresSource())));
     try (RegistryGateway gateway = new RegistryGateway(STACK.registry())) {
       gateway.shut();
-      worker
-          .api()
-          .submit(
-              cluster.name,
-              cluster.debezium(
-                  "notes",
-                  "errors.tolerance=all",
-                  "transforms=row",
-                  "transforms.row.type=io.debezium.transforms.ExtractNewRecordState",
-                  "key.converter=" + KAFKA,
-                  "key.converter.schema=BIGINT",
-                  "value.converter=" + AVRO,
-                  "value.converter.schema.registry.url=" + gateway.url(),
-                  "value.converter.retry.timeout.ms=300"));
+      Map<String, String> source = cluster.asWritten("debezium-avro.json");
+      source.putAll(
+          cluster.debezium(
+              "notes",
+              "errors.tolerance=all",
+              "value.converter.schema.registry.url=" + gateway.url(),
+              "value.converter.retry.timeout.ms=300"));
+      worker.api().submit(cluster.name, source);
       assertThat(cluster.awaitFailure(worker)).contains(gateway.url());
 
       gateway.open();

@@ -1,9 +1,11 @@
 package io.tenon.connect.it;
 
 import static io.tenon.connect.it.Cluster.STACK;
+import static io.tenon.connect.it.Cluster.TOPICS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.Jdk;
@@ -12,55 +14,94 @@ import io.tenon.connect.localstack.WorkerOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * The suite beside Debezium's plugins, on each kind of worker. {@link WorkerVersionsIT} has the
+ * Each archive beside Debezium's plugins, on each kind of worker. {@link WorkerVersionsIT} has the
  * distributed ones of Java 17, and the profile {@code campaign} runs every combination.
  */
 class EveryWorkerIT {
   @RegisterExtension final Cluster cluster = new Cluster();
 
-  static Stream<Arguments> workers() {
+  private record Kind(String kafka, Jdk jdk, boolean standalone, String discovery) {}
+
+  static List<Kind> workers() {
     if (!Boolean.getBoolean("campaign.long")) {
-      return Stream.of(arguments("3.7.2", Jdk.newest(), true, "service_load"));
+      return List.of(new Kind("3.7.2", Jdk.newest(), true, "service_load"));
     }
-    List<Arguments> all = new ArrayList<>();
+    List<Kind> all = new ArrayList<>();
     for (String kafka : List.of("3.7.2", "3.9.2", Downloads.KAFKA_VERSION)) {
       for (Jdk jdk : Stream.of(Jdk.current(), Jdk.newest()).distinct().toList()) {
         for (String discovery : List.of("service_load", "hybrid_fail")) {
-          all.addAll(
-              List.of(
-                  arguments(kafka, jdk, true, discovery), arguments(kafka, jdk, false, discovery)));
+          all.add(new Kind(kafka, jdk, true, discovery));
+          all.add(new Kind(kafka, jdk, false, discovery));
         }
       }
     }
-    return all.stream();
+    return all;
   }
 
-  @ParameterizedTest(name = "Kafka {0}, {1}, standalone={2}, {3}")
+  @ParameterizedTest
   @MethodSource("workers")
-  void everyPluginIsFoundAndDoesItsJob(
-      String kafka, Jdk jdk, boolean standalone, String discovery, @TempDir Path store) {
-    Cluster.TOPICS.create(cluster.name, 1);
+  void everyPluginOfTheSuiteIsFoundAndDoesItsJob(Kind kind, @TempDir Path store) {
+    TOPICS.create(cluster.name, 1);
     EveryPlugin pipeline = new EveryPlugin(cluster, store);
+
+    run(kind, PluginArchive.suite(), 12, pipeline.connectors, pipeline::awaitResults);
+  }
+
+  @Tag("campaign")
+  @ParameterizedTest
+  @MethodSource("workers")
+  void everyConverterOfTheSlimArchiveIsFoundAndWritesForDebezium(Kind kind) {
+    cluster.database.execute(
+        "CREATE TABLE notes (id bigint PRIMARY KEY, note text); INSERT INTO notes VALUES (1, 'a')");
+    List<Map<String, String>> sources =
+        List.of(
+            snapshot("json", "value.converter=JsonFormatConverter"),
+            snapshot(
+                "avro",
+                "value.converter=AvroFormatConverter",
+                "value.converter.schema.registry.url=" + STACK.registry().url()));
+
+    run(
+        kind,
+        PluginArchive.converters(),
+        3,
+        sources,
+        worker -> {
+          assertThat(awaitNote("json").key()).containsExactly(0, 0, 0, 0, 0, 0, 0, 1);
+          assertThat(awaitNote("json").value())
+              .asString(UTF_8)
+              .isEqualTo("{\"id\":1,\"note\":\"a\"}");
+          assertThat(awaitNote("avro").value()).hasSize(5 + 4).endsWith(2, 2, 2, 'a');
+        });
+  }
+
+  private void run(
+      Kind kind,
+      Path archive,
+      int plugins,
+      List<Map<String, String>> connectors,
+      Consumer<ConnectWorker> check) {
     ConnectWorker worker =
         STACK.startWorker(
             WorkerOptions.quick(
                     cluster.name,
                     List.of(
-                        PluginArchive.suite(),
-                        Downloads.debeziumPostgresSource(),
-                        Downloads.debeziumJdbcSink()))
-                .withKafka(kafka)
-                .withJdk(jdk)
-                .withStandalone(standalone ? pipeline.connectors : List.of())
-                .withSetting("plugin.discovery", discovery));
+                        archive, Downloads.debeziumPostgresSource(), Downloads.debeziumJdbcSink()))
+                .withKafka(kind.kafka)
+                .withJdk(kind.jdk)
+                .withStandalone(kind.standalone ? connectors : List.of())
+                .withSetting("plugin.discovery", kind.discovery));
     try {
       List<String> classes =
           worker
@@ -69,19 +110,44 @@ class EveryWorkerIT {
               .findValuesAsText("class");
       assertThat(classes)
           .filteredOn(name -> name.startsWith("io.tenon"))
-          .hasSize(12)
+          .hasSize(plugins)
           .doesNotHaveDuplicates();
       for (String alias : List.of("PostgresConnector", "JdbcSinkConnector", "JsonConverter")) {
         assertThat(worker.api().call("GET", "/connector-plugins/" + alias + "/config", null))
             .isNotEmpty();
       }
 
-      if (!standalone) {
-        pipeline.submitTo(worker);
+      if (!kind.standalone) {
+        connectors.forEach(config -> worker.api().submit(config.get("name"), config));
       }
-      pipeline.awaitResults(worker);
+      check.accept(worker);
     } finally {
       worker.kill();
     }
+  }
+
+  private Map<String, String> snapshot(String format, String... settings) {
+    TOPICS.create(notes(format), 1);
+    return Cluster.with(
+        cluster.debezium(
+            "notes",
+            "name=" + cluster.name + format,
+            "topic.prefix=" + cluster.name + format,
+            "slot.name=" + cluster.name + format,
+            "snapshot.mode=initial_only",
+            "transforms=row",
+            "transforms.row.type=io.debezium.transforms.ExtractNewRecordState",
+            "key.converter=KafkaFormatConverter",
+            "key.converter.schema=BIGINT"),
+        settings);
+  }
+
+  private ConsumerRecord<byte[], byte[]> awaitNote(String format) {
+    Await.until("the note", () -> TOPICS.size(notes(format)) > 0);
+    return TOPICS.readBytes(notes(format)).get(0);
+  }
+
+  private String notes(String format) {
+    return cluster.name + format + ".public.notes";
   }
 }

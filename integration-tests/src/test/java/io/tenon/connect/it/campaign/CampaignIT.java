@@ -1,6 +1,7 @@
 package io.tenon.connect.it.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -64,7 +65,11 @@ class CampaignIT {
           .run(plan, random);
 
       check(workers, flows, Guarantee.AT_LEAST_ONCE);
-      assertThat(broken.result().lost()).isNotEmpty();
+      Verdict verdict = broken.result();
+      assertThat(verdict.lost()).isNotEmpty().hasSizeLessThan(verdict.expected());
+      assertThat(verdict.strange()).isEmpty();
+      assertThatThrownBy(() -> check(workers, List.of(broken), Guarantee.AT_LEAST_ONCE))
+          .hasMessageContaining("broken: " + verdict);
     }
   }
 
@@ -79,6 +84,9 @@ class CampaignIT {
       }
     }
     assertThat(broken).as("promises broken with the seed %s", SEED).isEmpty();
+    assertThat(workers.words().anyMatch(line -> line.contains(" = [hidden]")))
+        .as("whether the search reaches the lines where a secret would be")
+        .isTrue();
     assertThat(words.filter(line -> Rig.SECRETS.stream().anyMatch(line::contains)))
         .as("lines with a secret")
         .isEmpty();

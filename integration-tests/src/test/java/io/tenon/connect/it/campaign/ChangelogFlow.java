@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Upserts and deletes, joined to their customers. */
 final class ChangelogFlow extends SinkFlow {
@@ -18,11 +19,11 @@ final class ChangelogFlow extends SinkFlow {
     this.guarantee = guarantee;
     target.execute(
         target.isClickHouse()
-            ? "CREATE TABLE t (id Int32, n Int32, customer_id Int32, name String, _version UInt64,"
-                + " _deleted UInt8, "
+            ? "CREATE TABLE t (id Int32, n Int32, customer_id Int32, name String, alias String,"
+                + " _version UInt64, _deleted UInt8, "
                 + CHECK
                 + ") ENGINE = ReplacingMergeTree(_version, _deleted) ORDER BY id"
-            : "CREATE TABLE t (id int PRIMARY KEY, n int, customer_id int, name text, "
+            : "CREATE TABLE t (id int PRIMARY KEY, n int, customer_id int, name text, alias text, "
                 + CHECK
                 + ")");
     set("insert.mode=upsert");
@@ -37,18 +38,28 @@ final class ChangelogFlow extends SinkFlow {
     return customers;
   }
 
-  /** The list is {@code transforms} or {@code stages}. */
+  /** Through each kind of cache. The list is {@code transforms} or {@code stages}. */
   ChangelogFlow joinIn(String list, Target customers) {
-    String prefix = list + ".join.";
-    customers.login().forEach((option, value) -> config.put(prefix + option, value));
-    set(
-        list + "=join",
-        prefix + "type=JdbcLookup",
-        prefix + "table=customers",
-        prefix + "on=customer_id=id",
-        prefix + "lookup.cache=PARTIAL",
-        prefix + "lookup.partial-cache.expire-after-write=1 s");
+    set(list + "=some,all");
+    join(
+        list + ".some.",
+        customers,
+        "select=name",
+        "lookup.cache=PARTIAL",
+        "lookup.partial-cache.expire-after-write=1 s");
+    join(
+        list + ".all.",
+        customers,
+        "select=name AS alias",
+        "lookup.cache=FULL",
+        "lookup.full-cache.periodic-reload.interval=1 s");
     return this;
+  }
+
+  private void join(String prefix, Target customers, String... settings) {
+    customers.login().forEach((option, value) -> config.put(prefix + option, value));
+    set(prefix + "type=JdbcLookup", prefix + "table=customers", prefix + "on=customer_id=id");
+    Stream.of(settings).forEach(setting -> set(prefix + setting));
   }
 
   /** Half of the keys are never written again, so that no later change hides a lost one. */
@@ -59,7 +70,7 @@ final class ChangelogFlow extends SinkFlow {
       model.remove(id);
       sendJson(number, id, null);
     } else {
-      model.put(id, id + "|" + number + "|c" + number % CUSTOMERS);
+      model.put(id, id + "|" + number + ("|c" + number % CUSTOMERS).repeat(2));
       sendJson(number, id, "{'n':" + number + ",'customer_id':" + number % CUSTOMERS + "}");
     }
   }
@@ -74,7 +85,7 @@ final class ChangelogFlow extends SinkFlow {
   Verdict result() {
     return Verdict.of(
         model.values(),
-        target.rows("SELECT id, n, name FROM t" + (target.isClickHouse() ? " FINAL" : "")));
+        target.rows("SELECT id, n, name, alias FROM t" + (target.isClickHouse() ? " FINAL" : "")));
   }
 
   @Override

@@ -9,7 +9,7 @@ import java.util.Random;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** From topic to topic, through a join to a table that grows, with two results for each record. */
+/** Change events from topic to topic, joined to a table that grows, with two results for each. */
 final class QueryFlow extends TopicFlow {
   private static final int ORDERS_OF_A_CUSTOMER = 300;
 
@@ -27,7 +27,8 @@ final class QueryFlow extends TopicFlow {
         "source.topics=" + name,
         "topic=" + output,
         "exactly.once.support=" + (guarantee.isExact() ? "required" : "requested"),
-        "stages=join,both",
+        "stages=row,join,both",
+        "stages.row.type=ToUpsert",
         "stages.join.type=TopicLookup",
         "stages.join.topic=" + table,
         "stages.join.bootstrap.servers=" + rig.broker.saslAddress(),
@@ -56,12 +57,16 @@ final class QueryFlow extends TopicFlow {
     for (int n = 2 * number; n <= 2 * number + 1; n++) {
       model.add(number % PARTITIONS + " {\"name\":\"c" + customer + "\",\"n\":" + n + "}");
     }
-    sendJson(number, number, "{'n':" + number + ",'customer_id':" + customer + "}");
+    sendJson(number, number, event(number, customer));
   }
 
   @Override
   void sendBad(int number, Random random) {
-    sendJson(number, number, random.nextBoolean() ? "{" : "{'n':'many','customer_id':0}");
+    sendJson(number, number, random.nextBoolean() ? "{" : event("'many'", 0));
+  }
+
+  private static String event(Object n, int customer) {
+    return "{'op':'c','source':{},'after':{'n':" + n + ",'customer_id':" + customer + "}}";
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.tenon.connect.it.campaign;
 import io.tenon.connect.localstack.ClickHouse;
 import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.FaultProxy;
+import io.tenon.connect.localstack.SqlServer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,10 @@ record Target(
 
   static Target of(Database database, FaultProxy proxy) {
     Map<String, String> login = new HashMap<>(database.login());
-    login.put("connection.url", database.url(proxy.port()));
+    String url = database.url(proxy.port());
+    // People put a password there too, and it must stay as secret.
+    login.put(
+        "connection.url", url + (url.contains("?") ? "&" : "?") + "password=" + SqlServer.PASSWORD);
     login.put("query.timeout.ms", TIMEOUT_MS);
     return new Target(login, database::execute, database::rows, database);
   }

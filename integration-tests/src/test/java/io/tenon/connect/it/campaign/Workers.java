@@ -35,7 +35,7 @@ final class Workers implements AutoCloseable {
   /** Failures in Connect's own code that are not the fencing of a task. */
   final Set<String> unexplained = new HashSet<>();
 
-  /** The statuses and metrics that have been read. */
+  /** The statuses, refusals and metrics that have been read. */
   private final Set<String> shown = new HashSet<>();
 
   private final Map<String, Long> withoutTasksSince = new HashMap<>();
@@ -54,9 +54,11 @@ final class Workers implements AutoCloseable {
     String path = "/connectors/" + flow.name + "/config";
     // The validator connects, so the last fault, or a busy machine, can make it refuse.
     for (int tries = 1; tries < VALIDATION_TRIES; tries++) {
-      if (api().send("PUT", path, config).status() < 300) {
+      ConnectApi.Response response = api().send("PUT", path, config);
+      if (response.status() < 300) {
         return;
       }
+      shown.add(response.body().toString());
       Await.pause(Duration.ofMillis(500));
     }
     api().call("PUT", path, config);
@@ -121,7 +123,7 @@ final class Workers implements AutoCloseable {
     all.forEach(worker -> shown.addAll(Footprint.of(worker).metrics()));
   }
 
-  /** Each line of the logs, statuses and metrics. */
+  /** Each line of the logs, statuses, refusals and metrics. */
   Stream<String> words() {
     return Stream.concat(all.stream().flatMap(worker -> worker.log().lines()), shown.stream());
   }

@@ -7,8 +7,17 @@ groups:
         for: 1m
         annotations:
           summary: "{{ $labels.connector }} has a failed task. Mend the cause in its status, and restart it"
+      - alert: ConnectorHasNoTasks
+        # A worker counts a connector's tasks only while it has one of them.
+        expr: connect_connector_running unless on (connector) connect_failed_tasks
+        for: 5m
+        annotations:
+          summary: "{{ $labels.connector }} runs with no tasks. Change tasks.max and change it back"
       - alert: SinkWaitsOutAnOutage
-        expr: increase(tenon_sink_retries[2m30s]) > 0
+        # One try at a silent server can take minutes, in which no retry is counted.
+        expr: >
+          increase(tenon_sink_retries[2m30s]) > 0
+          or (tenon_sink_buffered_bytes > 0 and increase(tenon_sink_batches_written[1m]) == 0)
         for: 3m
         annotations:
           summary: "{{ $labels.connector }} cannot write, and fails after retry.timeout.ms"

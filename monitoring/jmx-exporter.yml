@@ -3,6 +3,7 @@ lowercaseOutputName: true
 includeObjectNames:
   - "io.tenon.connect:*"
   - "kafka.connect:type=connect-worker-metrics,*"
+  - "kafka.connect:type=connector-metrics,*"
   - "kafka.connect:type=task-error-metrics,*"
 rules:
   - pattern: 'io.tenon.connect<type=([\w-]+), (\w+)="?(.+?)"?, (task|instance)=(\d+)><>([\w-]+):'
@@ -23,6 +24,11 @@ rules:
     name: tenon_registry_$1
   - pattern: 'kafka.connect<type=connect-worker-metrics, connector="?(.+?)"?><>connector-failed-task-count:'
     name: connect_failed_tasks
+    labels:
+      connector: $1
+  - pattern: 'kafka.connect<type=connector-metrics, connector="?(.+?)"?><>status: running'
+    name: connect_connector_running
+    value: 1
     labels:
       connector: $1
   - pattern: 'kafka.connect<type=task-error-metrics, connector="?(.+?)"?, task=(\d+)><>total-records-skipped:'

@@ -29,6 +29,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 
@@ -178,7 +179,10 @@ class ManualIT {
     if (!key.hasDefault()) {
       return "required";
     }
-    String text = Objects.toString(ConfigDef.convertToString(key.defaultValue, key.type), "");
+    String text =
+        key.defaultValue instanceof Password secret
+            ? secret.value()
+            : Objects.toString(ConfigDef.convertToString(key.defaultValue, key.type), "");
     return text.isEmpty() ? "" : "`" + text + "`";
   }
 

@@ -41,6 +41,7 @@ public final class MySql extends SqlServer {
             program.toString(),
             "--no-defaults",
             "--datadir=" + folder.resolve("data"),
+            ownTemporaryFolder(folder),
             "--user=" + System.getProperty("user.name"),
             "--bind-address=" + host(),
             "--port=" + port(),
@@ -68,6 +69,7 @@ public final class MySql extends SqlServer {
             "--no-defaults",
             "--basedir=" + home,
             "--datadir=" + folder.resolve("data"),
+            ownTemporaryFolder(folder),
             "--skip-test-db",
             "--skip-name-resolve"));
     // With TLS it makes a key at each start, which can take a minute.
@@ -99,6 +101,7 @@ public final class MySql extends SqlServer {
             "--no-defaults",
             "--initialize-insecure",
             "--datadir=" + folder.resolve("data"),
+            ownTemporaryFolder(folder),
             "--user=" + System.getProperty("user.name")));
     return new MySql(
         folder,
@@ -141,6 +144,11 @@ public final class MySql extends SqlServer {
   @Override
   List<String> command() {
     return command;
+  }
+
+  /** A server that starts deletes every temporary table in that folder, another server's too. */
+  private static String ownTemporaryFolder(Path folder) {
+    return "--tmpdir=" + Folders.create(folder.resolve("tmp"));
   }
 
   private static Path embedded() {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.value.Names;
-import java.net.URL;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;

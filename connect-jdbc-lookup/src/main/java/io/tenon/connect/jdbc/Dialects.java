@@ -7,7 +7,6 @@ import io.tenon.connect.jdbc.mysql.MySqlDialect;
 import io.tenon.connect.jdbc.postgres.PostgresDialect;
 import io.tenon.connect.jdbc.sqlite.SqliteDialect;
 import io.tenon.connect.jdbc.standard.StandardDialect;
-import java.net.URL;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;

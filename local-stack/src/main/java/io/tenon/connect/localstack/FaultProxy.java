@@ -16,6 +16,7 @@ public final class FaultProxy implements AutoCloseable {
   private final ServerSocket listener = Unchecked.call(() -> Loopback.listen(0));
   private final List<Link> links = new CopyOnWriteArrayList<>();
   private final AtomicReference<@Nullable String> fatalRequest = new AtomicReference<>();
+  private final AtomicReference<@Nullable String> lastRequest = new AtomicReference<>();
   private final AtomicInteger repliesLost = new AtomicInteger();
   private final int serverPort;
   private volatile Runnable onLostReply = () -> {};
@@ -32,6 +33,11 @@ public final class FaultProxy implements AutoCloseable {
   /** The connections that are open now pass nothing more, and stay open. New ones work. */
   public void silence() {
     links.forEach(link -> link.silent = true);
+  }
+
+  /** The next connection to send this ASCII text goes silent, before the text has passed. */
+  public void silenceAt(String request) {
+    lastRequest.set(request);
   }
 
   /** Closes the connections that are open now. New ones work. */
@@ -51,6 +57,10 @@ public final class FaultProxy implements AutoCloseable {
 
   public int connections() {
     return links.size();
+  }
+
+  public long silentConnections() {
+    return links.stream().filter(link -> link.silent).count();
   }
 
   public int repliesLost() {
@@ -110,7 +120,12 @@ public final class FaultProxy implements AutoCloseable {
         int length;
         while ((length = from.getInputStream().read(chunk)) >= 0 && !silent) {
           if (from.equals(client)) {
-            doomed |= isFatal(new String(chunk, 0, length, UTF_8));
+            String request = new String(chunk, 0, length, UTF_8);
+            if (takes(lastRequest, request)) {
+              silent = true;
+              return;
+            }
+            doomed |= takes(fatalRequest, request);
           } else if (doomed) {
             repliesLost.incrementAndGet();
             onLostReply.run();
@@ -125,9 +140,9 @@ public final class FaultProxy implements AutoCloseable {
       }
     }
 
-    private boolean isFatal(String request) {
-      String fatal = fatalRequest.get();
-      return fatal != null && request.contains(fatal) && fatalRequest.compareAndSet(fatal, null);
+    private static boolean takes(AtomicReference<@Nullable String> awaited, String request) {
+      String text = awaited.get();
+      return text != null && request.contains(text) && awaited.compareAndSet(text, null);
     }
 
     void close() throws IOException {

@@ -3,10 +3,8 @@ package io.tenon.connect.jdbc.connection;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Dialect;
-import java.net.URL;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -88,18 +86,13 @@ public record ConnectionOptions(
 
   /** One try, outside any pool, for a check that a person is waiting on. */
   public Connection connectOnce(Dialect dialect) throws SQLException {
-    Connection connection = new Sessions(this, dialect).getConnection();
-    try {
-      connection.setNetworkTimeout(Runnable::run, (int) CONNECT_TIMEOUT.multipliedBy(2).toMillis());
-    } catch (SQLFeatureNotSupportedException embedded) {
-      return connection;
-    }
-    return connection;
+    return new Sessions(this, dialect, CONNECT_TIMEOUT.multipliedBy(2)).getConnection();
   }
 
   Connection connect(Dialect dialect) throws SQLException {
     Properties all = new Properties();
     properties.forEach((name, value) -> all.put(name, value.value()));
-    return dialect.connect(url.value(), all, CONNECT_TIMEOUT);
+    return Login.within(
+        CONNECT_TIMEOUT.plus(timeout), () -> dialect.connect(url.value(), all, CONNECT_TIMEOUT));
   }
 }

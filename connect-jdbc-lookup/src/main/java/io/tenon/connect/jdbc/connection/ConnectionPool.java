@@ -44,14 +44,14 @@ public final class ConnectionPool implements AutoCloseable {
     limit = options.timeout().plus(GRACE);
     HikariConfig config = new HikariConfig();
     config.setPoolName("tenon-" + name);
-    config.setDataSource(new Sessions(options, dialect));
+    config.setDataSource(new Sessions(options, dialect, limit));
     config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(1);
     config.setInitializationFailTimeout(-1);
     config.setConnectionTimeout(ConnectionOptions.CONNECT_TIMEOUT.toMillis());
     config.setValidationTimeout(ConnectionOptions.CONNECT_TIMEOUT.toMillis() / 2);
-    config.setThreadFactory(work -> newThread(work, "tenon-pool-" + name));
+    config.setThreadFactory(work -> DriverThreads.create(work, "tenon-pool-" + name));
     pool = new HikariDataSource(config);
   }
 
@@ -150,7 +150,7 @@ public final class ConnectionPool implements AutoCloseable {
    */
   private void abort(Connection connection) {
     if (cutting.add(connection)) {
-      newThread(
+      DriverThreads.create(
               () -> {
                 try {
                   connection.abort(Runnable::run);
@@ -163,13 +163,5 @@ public final class ConnectionPool implements AutoCloseable {
               "tenon-abort")
           .start();
     }
-  }
-
-  /** In a transform, the calling thread's class loader may be another plugin's. */
-  private static Thread newThread(Runnable work, String name) {
-    Thread thread = new Thread(work, name);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(ConnectionPool.class.getClassLoader());
-    return thread;
   }
 }

@@ -5,21 +5,38 @@ import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.time.Duration;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the pool connections that their dialect has set up. */
-record Sessions(ConnectionOptions options, Dialect dialect) implements DataSource {
+/**
+ * Gives connections that their dialect has set up.
+ *
+ * @param silence the longest wait for any reply. It also holds where no deadline does, as in the
+ *     set-up and in a pool's own statements, and it alone ends a read of MariaDB's driver
+ */
+record Sessions(ConnectionOptions options, Dialect dialect, Duration silence)
+    implements DataSource {
   @Override
   public Connection getConnection() throws SQLException {
     Connection connection = options.connect(dialect);
     try {
+      limitSilence(connection);
       dialect.setUp(connection, options.temporals().zone(), options.timeout());
       return connection;
     } catch (SQLException | RuntimeException e) {
       try (connection) {
         throw e;
       }
+    }
+  }
+
+  private void limitSilence(Connection connection) throws SQLException {
+    try {
+      connection.setNetworkTimeout(
+          Runnable::run, (int) Math.min(Integer.MAX_VALUE, silence.toMillis()));
+    } catch (SQLFeatureNotSupportedException embedded) {
+      // Such a driver is left to the deadline of each piece of work.
     }
   }
 

@@ -75,9 +75,6 @@ public final class MySqlDialect implements PortableDialect {
   @Override
   public void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException {
     long seconds = Math.max(1, timeout.toSeconds());
-    // The driver cannot cut a read from a silent peer in any other way.
-    connection.setNetworkTimeout(
-        Runnable::run, (int) Math.min(Integer.MAX_VALUE, timeout.toMillis() + 1000));
     Queries.execute(
         connection,
         "SET time_zone = '+00:00', sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''),"

@@ -44,7 +44,8 @@ public final class PostgresDialect implements Dialect {
     Properties all = new Properties();
     all.put("ApplicationName", "tenon-connect");
     all.put("connectTimeout", Long.toString(connectTimeout.toSeconds()));
-    all.put("loginTimeout", Long.toString(connectTimeout.toSeconds()));
+    // For the login. Unlike loginTimeout, it lets the driver go on to the URL's next host.
+    all.put("socketTimeout", Long.toString(connectTimeout.toSeconds()));
     all.put("tcpKeepAlive", "true");
     // Keeps rows and bound values out of exceptions, and so out of logs.
     all.put("logServerErrorDetail", "false");

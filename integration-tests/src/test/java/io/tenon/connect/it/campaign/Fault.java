@@ -21,6 +21,8 @@ enum Fault {
   ALL_WORKERS_KILLED_IN_AN_OUTAGE,
   CONNECTIONS_CUT,
   CONNECTIONS_SILENT,
+  /** Cut, and then silent while the next connection is set up. */
+  NEW_CONNECTIONS_SILENT,
   REPLIES_LOST,
   TABLES_ALTERED,
   BAD_RECORDS;
@@ -29,7 +31,13 @@ enum Fault {
 
   /** For a short run. */
   static final List<Fault> QUICK =
-      List.of(WORKER_KILLED, WORKER_FROZEN, CONNECTIONS_SILENT, REPLIES_LOST, TABLES_ALTERED);
+      List.of(
+          WORKER_KILLED,
+          WORKER_FROZEN,
+          CONNECTIONS_SILENT,
+          NEW_CONNECTIONS_SILENT,
+          REPLIES_LOST,
+          TABLES_ALTERED);
 
   /** Each kind once in a random order, and that so many times. */
   static List<Fault> deal(int times, List<Fault> kinds, Random random) {

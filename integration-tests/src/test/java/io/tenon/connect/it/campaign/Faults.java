@@ -45,6 +45,7 @@ final class Faults {
           case CONNECTIONS_CUT -> () -> onTheNetwork(() -> rig.proxies().forEach(FaultProxy::cut));
           case CONNECTIONS_SILENT ->
               () -> onTheNetwork(() -> rig.proxies().forEach(FaultProxy::silence));
+          case NEW_CONNECTIONS_SILENT -> this::silenceNewConnections;
           case REPLIES_LOST -> () -> onTheNetwork(this::loseReplies);
           case TABLES_ALTERED -> this::alter;
           case BAD_RECORDS ->
@@ -77,6 +78,13 @@ final class Faults {
     workers.all.forEach(Server::kill);
     Stream.concat(rig.databases().stream(), workers.all.stream()).toList().parallelStream()
         .forEach(Server::start);
+  }
+
+  private void silenceNewConnections() {
+    rig.toPostgres.silenceAt(any(List.of("tenon-connect", "SELECT pg_backend_pid()")));
+    rig.toMariaDb.silenceAt(any(List.of("tenon-connect", "lock_wait_timeout")));
+    rig.toPostgres.cut();
+    rig.toMariaDb.cut();
   }
 
   private void loseReplies() {

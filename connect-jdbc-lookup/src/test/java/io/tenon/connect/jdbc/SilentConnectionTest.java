@@ -1,0 +1,95 @@
+package io.tenon.connect.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.FaultProxy;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A connection that goes silent before or after its work, where no deadline of the work holds. */
+@Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class SilentConnectionTest {
+  @RegisterExtension final TestDatabase db = new TestDatabase();
+
+  private final FaultProxy proxy = db.closeLater(new FaultProxy(TestDatabase.SERVER.port()));
+
+  @Test
+  void loginIsGivenUpThoughItsDriverWouldWaitForEver() {
+    proxy.silenceAt("tenon-connect");
+
+    assertServes(pool("connection.socketTimeout=0"));
+  }
+
+  @Test
+  void setUpOfTheSessionIsGivenUp() {
+    proxy.silenceAt("pg_backend_pid");
+
+    assertServes(pool());
+  }
+
+  @Test
+  void rollbackAfterTheWorkIsGivenUp() {
+    db.execute("CREATE TABLE t (id int)");
+    ConnectionPool pool = pool();
+    assertThat(answers(pool)).isTrue();
+    proxy.silenceAt("ROLLBACK");
+
+    pool.call(
+        connection -> {
+          connection.setAutoCommit(false);
+          Queries.execute(connection, "INSERT INTO t VALUES (1)");
+          return null;
+        });
+
+    assertServes(pool);
+    assertThat(db.rows("SELECT * FROM t")).isEmpty();
+  }
+
+  @Test
+  void secondHostOfTheUrlIsTriedWhenTheFirstIsSilent() {
+    proxy.silenceAt("tenon-connect");
+    String hosts = ":" + proxy.port() + ",127.0.0.1:" + TestDatabase.SERVER.port();
+    String url = db.client().url(proxy.port()).replace(":" + proxy.port(), hosts);
+
+    assertThat(
+            db.problems(
+                "topics=t",
+                "auto.create=true",
+                "connection.url=" + url,
+                "connection.sslmode=disable"))
+        .isEmpty();
+    assertThat(proxy.silentConnections()).isEqualTo(1);
+  }
+
+  private void assertServes(ConnectionPool pool) {
+    Await.until("a new connection", () -> answers(pool));
+    assertThat(proxy.silentConnections()).isEqualTo(1);
+  }
+
+  private static boolean answers(ConnectionPool pool) {
+    try {
+      return pool.call(connection -> connection.isValid(1));
+    } catch (OutageException e) {
+      return false;
+    }
+  }
+
+  private ConnectionPool pool(String... settings) {
+    ConfigDef definition = new ConfigDef();
+    ConnectionOptions.define(definition);
+    Map<String, String> given = db.options(settings);
+    given.put("connection.url", db.client().url(proxy.port()));
+    given.put("query.timeout.ms", "500");
+    ConnectionOptions options = ConnectionOptions.of(new AbstractConfig(definition, given));
+    return db.closeLater(new ConnectionPool("silent", options, Dialects.of(options), 1));
+  }
+}

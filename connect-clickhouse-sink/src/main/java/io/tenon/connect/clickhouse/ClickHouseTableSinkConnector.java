@@ -22,7 +22,7 @@ public final class ClickHouseTableSinkConnector extends PipelineConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = new Validation(config(), submitted);
+    Validation validation = Validation.ofConnector(config(), submitted);
     validation.then(
         () -> {
           SinkCheck.run(

@@ -23,7 +23,7 @@ public final class JdbcTableSinkConnector extends PipelineConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = new Validation(config(), submitted);
+    Validation validation = Validation.ofConnector(config(), submitted);
     JdbcSinkOptions.REFUSALS.in(submitted).forEach(validation::add);
     SinkInput input = new SinkInput(submitted);
     validation.then(

@@ -27,7 +27,7 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = new Validation(config(), submitted);
+    Validation validation = Validation.ofConnector(config(), submitted);
     SourceOptions.REFUSALS.in(submitted).forEach(validation::add);
     validation.then(
         () -> {

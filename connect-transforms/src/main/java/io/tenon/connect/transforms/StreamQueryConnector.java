@@ -21,7 +21,7 @@ public final class StreamQueryConnector extends HandoverConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = new Validation(config(), submitted);
+    Validation validation = Validation.ofConnector(config(), submitted);
     validation.then(() -> StreamOptions.of(submitted).check());
     validation.then(() -> StageCheck.run(submitted, validation));
     return validation.result();

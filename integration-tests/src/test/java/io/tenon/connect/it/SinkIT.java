@@ -34,6 +34,8 @@ class SinkIT {
     assertThat(WORKER.api().validate(wrong)).containsOnlyKeys("connection.password");
     assertThat(WORKER.api().validate(cluster.sink("table.name.format=absent")))
         .containsOnlyKeys("table.name.format");
+    assertThat(WORKER.api().validate(cluster.sink("delivery.guarantees=exactly_once")))
+        .containsOnlyKeys("delivery.guarantees");
     assertThat(WORKER.api().validate(cluster.sink("pk.fields=v"))).containsOnlyKeys("pk.fields");
     assertThat(WORKER.api().validate(cluster.sink("timestamp.fields.list=at")))
         .containsOnlyKeys("timestamp.fields.list");

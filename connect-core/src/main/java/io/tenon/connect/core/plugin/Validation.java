@@ -3,12 +3,18 @@ package io.tenon.connect.core.plugin;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigValue;
 
 /** Builds the answer to {@code validate()}, with each problem on the option at fault. */
 public final class Validation {
+  /** A worker's own option, or one that is commented out, as {@code #query}. */
+  private static final Pattern NO_MISTAKE = Pattern.compile("topics|[#_/].*");
+
+  private static final int LETTERS_PER_EDIT = 16;
+
   private final Map<String, ConfigValue> values = new LinkedHashMap<>();
 
   public Validation(ConfigDef definition, Map<String, String> options) {
@@ -19,6 +25,26 @@ public final class Validation {
             add(new OptionException(name, "it is null; leave it out instead"));
           }
         });
+  }
+
+  /**
+   * A connector's options share a map with the worker's and a platform's, so an unknown name is
+   * refused only if it nearly spells an option that is not set.
+   */
+  public static Validation ofConnector(ConfigDef definition, Map<String, String> options) {
+    Validation validation = new Validation(definition, options);
+    for (String name : options.keySet()) {
+      if (!definition.names().contains(name) && !NO_MISTAKE.matcher(name).matches()) {
+        Spelling.nearest(name, definition.names(), 1 + name.length() / LETTERS_PER_EDIT)
+            .filter(meant -> !options.containsKey(meant))
+            .map(
+                meant ->
+                    new OptionException(
+                        name, "there is no such option; did you mean " + meant + "?"))
+            .ifPresent(validation::add);
+      }
+    }
+    return validation;
   }
 
   public void add(OptionException problem) {

@@ -1,0 +1,46 @@
+package io.tenon.connect.core.plugin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ValidationTest {
+  @ParameterizedTest
+  @CsvSource({
+    "table.whitelst, table.whitelist",
+    "Table.Whitelist, table.whitelist",
+    "delivery.guarantees, delivery.guarantee",
+    "delivery_garantee, delivery.guarantee",
+    "qeury, query"
+  })
+  void nameThatNearlySpellsAnOptionIsRefused(String typed, String meant) {
+    assertThat(problems(typed))
+        .containsExactly(typed + ": there is no such option; did you mean " + meant + "?");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"topics", "tasks.max", "connection.ssl", "#query", "_query", "query query2"})
+  void nameThatMayBeMeantIsPassedOver(String names) {
+    assertThat(problems(names.split(" "))).isEmpty();
+  }
+
+  private static List<String> problems(String... names) {
+    ConfigDef definition = new ConfigDef();
+    OptionGroup group = new OptionGroup(definition, "All");
+    Stream.of("table.whitelist", "delivery.guarantee", "query", "topic", "connection.url")
+        .forEach(name -> group.optional(name, ConfigDef.Type.STRING, "", "Any text."));
+    Map<String, String> options =
+        Stream.of(names).collect(Collectors.toMap(name -> name, name -> "hunter2"));
+    return Validation.ofConnector(definition, options).result().configValues().stream()
+        .flatMap(value -> value.errorMessages().stream())
+        .toList();
+  }
+}

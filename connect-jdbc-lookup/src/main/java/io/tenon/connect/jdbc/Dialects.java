@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc;
 
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.Spelling;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.mysql.MySqlDialect;
@@ -48,7 +49,14 @@ final class Dialects {
       throw new OptionException(
           ConnectionOptions.DIALECT, "it contradicts " + ConnectionOptions.URL);
     }
-    dialect.checkUrl(options.url().value());
+    try {
+      dialect.checkUrl(options.url().value());
+    } catch (OptionException refused) {
+      String meant = Spelling.suggestion(url.group(1), BY_SCHEME.keySet());
+      throw BY_SCHEME.containsKey(url.group(1)) || meant.isEmpty()
+          ? refused
+          : new OptionException(ConnectionOptions.URL, "no driver takes it" + meant);
+    }
     return dialect;
   }
 }

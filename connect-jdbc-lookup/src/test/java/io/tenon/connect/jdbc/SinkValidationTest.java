@@ -30,6 +30,7 @@ class SinkValidationTest {
           """
           connection.password=hunter2                                 | connection.password | authentication failed
           connection.url=jdbc:other://127.0.0.1/x?password=hunter2    | connection.url      | no driver
+          connection.url=jdbc:postgres://127.0.0.1/x?password=hunter2 | connection.url      | mean postgresql?
           connection.url=jdbc:postgresql://me:hunter2@127.0.0.1/x     | connection.url      | connection.user
           connection.url=jdbc:postgresql://127.0.0.1?password=hunter2 | connection.url      | host:port/database
           topics=t, absent                                            | table.name.format   | no table absent

@@ -33,6 +33,9 @@ public record ConnectionOptions(
 
   static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
 
+  /** Leaves time for several silent hosts, and ends before a worker's REST request does. */
+  private static final Duration LOGIN_LIMIT = Duration.ofMinutes(1);
+
   private static final String PREFIX = "connection.";
   private static final String TIMEOUT = "query.timeout.ms";
 
@@ -92,7 +95,6 @@ public record ConnectionOptions(
   Connection connect(Dialect dialect) throws SQLException {
     Properties all = new Properties();
     properties.forEach((name, value) -> all.put(name, value.value()));
-    return Login.within(
-        CONNECT_TIMEOUT.plus(timeout), () -> dialect.connect(url.value(), all, CONNECT_TIMEOUT));
+    return Login.within(LOGIN_LIMIT, () -> dialect.connect(url.value(), all, CONNECT_TIMEOUT));
   }
 }

@@ -21,7 +21,9 @@ final class Login {
   static Connection within(Duration limit, Callable<Connection> driver) throws SQLException {
     CompletableFuture<Connection> result =
         new CompletableFuture<Connection>().orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS);
-    DriverThreads.create(() -> deliver(driver, result), "tenon-login").start();
+    Thread login = DriverThreads.create(() -> deliver(driver, result), "tenon-login");
+    login.setUncaughtExceptionHandler((thread, error) -> result.completeExceptionally(error));
+    login.start();
     try {
       return result.get();
     } catch (ExecutionException e) {
@@ -52,7 +54,7 @@ final class Login {
       if (!result.complete(connection)) {
         connection.close();
       }
-    } catch (Exception | LinkageError e) {
+    } catch (Exception e) {
       result.completeExceptionally(e);
     }
   }

@@ -46,6 +46,8 @@ public final class PostgresDialect implements Dialect {
     all.put("connectTimeout", Long.toString(connectTimeout.toSeconds()));
     // For the login. Unlike loginTimeout, it lets the driver go on to the URL's next host.
     all.put("socketTimeout", Long.toString(connectTimeout.toSeconds()));
+    // The driver's memory of failed hosts is shared, and counts another connector's wrong password.
+    all.put("hostRecheckSeconds", "0");
     all.put("tcpKeepAlive", "true");
     // Keeps rows and bound values out of exceptions, and so out of logs.
     all.put("logServerErrorDetail", "false");

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.postgres;
 
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Failures;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
@@ -34,6 +35,9 @@ final class PostgresFailures implements Failures {
   public String explain(SQLException failure) {
     ServerErrorMessage server = server(failure);
     String message = server == null ? Failures.root(failure).getMessage() : server.getMessage();
+    if (Failures.root(failure).getCause() instanceof IOException network) {
+      message += " " + network;
+    }
     return message + " (SQLState " + state(failure) + ")";
   }
 

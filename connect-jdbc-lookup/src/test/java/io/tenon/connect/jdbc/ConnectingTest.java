@@ -8,6 +8,7 @@ import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.FaultProxy;
+import io.tenon.connect.localstack.Loopback;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -15,18 +16,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A connection that goes silent before or after its work, where no deadline of the work holds. */
+/** Faults of a connection before or after its work, where no deadline of the work holds. */
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-class SilentConnectionTest {
+class ConnectingTest {
   @RegisterExtension final TestDatabase db = new TestDatabase();
 
   private final FaultProxy proxy = db.closeLater(new FaultProxy(TestDatabase.SERVER.port()));
 
   @Test
-  void loginIsGivenUpThoughItsDriverWouldWaitForEver() {
+  void loginIsGivenUpWithItsCause() {
     proxy.silenceAt("tenon-connect");
+    String url = "connection.url=" + db.client().url(proxy.port());
 
-    assertServes(pool("connection.socketTimeout=0"));
+    assertThat(
+            db.problems(
+                "topics=t", url, "connection.sslmode=disable", "connection.socketTimeout=1"))
+        .extractingByKey("connection.url")
+        .asString()
+        .contains("Read timed out");
   }
 
   @Test
@@ -70,6 +77,17 @@ class SilentConnectionTest {
     assertThat(proxy.silentConnections()).isEqualTo(1);
   }
 
+  @Test
+  void wrongPasswordOfOneConnectorHidesNoHostFromAnother() {
+    int port = TestDatabase.SERVER.port();
+    String url =
+        db.client().url().replace(":" + port, ":" + Loopback.freePort() + ",127.0.0.1:" + port);
+
+    assertThat(db.problems("topics=t", "connection.password=hunter2")).isNotEmpty();
+
+    assertThat(db.problems("topics=t", "auto.create=true", "connection.url=" + url)).isEmpty();
+  }
+
   private void assertServes(ConnectionPool pool) {
     Await.until("a new connection", () -> answers(pool));
     assertThat(proxy.silentConnections()).isEqualTo(1);
@@ -83,10 +101,10 @@ class SilentConnectionTest {
     }
   }
 
-  private ConnectionPool pool(String... settings) {
+  private ConnectionPool pool() {
     ConfigDef definition = new ConfigDef();
     ConnectionOptions.define(definition);
-    Map<String, String> given = db.options(settings);
+    Map<String, String> given = db.options();
     given.put("connection.url", db.client().url(proxy.port()));
     given.put("query.timeout.ms", "500");
     ConnectionOptions options = ConnectionOptions.of(new AbstractConfig(definition, given));

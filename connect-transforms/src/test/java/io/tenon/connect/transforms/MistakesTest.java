@@ -5,6 +5,7 @@ import static io.tenon.connect.transforms.Transforms.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.localstack.CapturedLog;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -98,6 +99,23 @@ class MistakesTest {
         .hasMessageContaining("did you mean topic.expression?");
     assertThatThrownBy(() -> Transforms.select("SELECT *", "value.format.schema=a INT"))
         .hasMessageContaining("value.format: it is missing");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "{'totl':1} | check its spelling",
+        "{'schema':{},'payload':{'total':1}} | the message is Kafka's envelope"
+      })
+  void columnThatNoRecordHasIsLoggedWithItsLikelyCause(String value, String cause) {
+    try (CapturedLog log = new CapturedLog();
+        Select<SinkRecord> select = Transforms.select("SELECT total")) {
+      IntStream.range(0, 100).forEach(i -> select.apply(record(null, value)));
+
+      assertThat(log.text()).contains("total; " + cause);
+    }
   }
 
   @Test

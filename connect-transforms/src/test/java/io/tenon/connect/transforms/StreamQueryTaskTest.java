@@ -219,7 +219,8 @@ class StreamQueryTaskTest {
     take(impatient, 1);
 
     BROKER.kill();
-    assertThatThrownBy(() -> take(impatient, 1)).hasMessageContaining("retry.timeout.ms");
+    assertThatThrownBy(() -> take(impatient, 1))
+        .hasMessageContainingAll("retry.timeout.ms", "does not answer");
     BROKER.start();
     send(0, "k", "2");
 

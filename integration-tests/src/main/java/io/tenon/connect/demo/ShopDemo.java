@@ -22,6 +22,7 @@ public final class ShopDemo {
 
   private final Postgres server;
   private final Database database;
+  private final String kafka;
   private final ConnectWorker worker;
   private final Example source;
   private final Example sink;
@@ -31,6 +32,7 @@ public final class ShopDemo {
     server = stack.postgres();
     database = server.createDatabase("shop");
     say("Starting Kafka (the first run downloads it)...");
+    kafka = stack.broker().address();
     try (Topics topics = stack.broker().topics()) {
       topics.create("shop.public.orders", 1);
     }
@@ -111,7 +113,9 @@ public final class ShopDemo {
   }
 
   private void showAddresses() {
-    say("%nThe servers are up. Connect's REST API is at %s. Try:%n", worker.api().address());
+    say(
+        "%nThe servers are up. Kafka is at %s, and Connect's REST API at %s. Try:%n",
+        kafka, worker.api().address());
     say("  curl %s/connectors/%s/status", worker.api().address(), sink.name());
     say(
         "  psql postgresql://%s:%s@%s:%d/shop -c \"UPDATE orders SET customer_id = 7 WHERE id < 9\""

@@ -47,7 +47,11 @@ class DemoIT {
           () -> !demo.isAlive() || Unchecked.call(() -> Files.readString(log)).contains("Ctrl-C"));
       String output = Files.readString(log);
       assertThat(output)
-          .contains("customer_name", "a second", "rows equal orders LEFT JOIN customers");
+          .contains(
+              "customer_name",
+              "a second",
+              "Kafka is at 127.0.0.1:",
+              "rows equal orders LEFT JOIN customers");
 
       URI status =
           URI.create(

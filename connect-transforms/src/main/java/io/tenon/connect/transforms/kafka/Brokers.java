@@ -27,6 +27,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -66,7 +67,8 @@ public final class Brokers implements AutoCloseable {
 
   /** The one place that tells a misconfiguration of a Kafka client from an outage. */
   public static ConnectException sorted(ClientOptions options, Throwable failure) {
-    String problem = "Kafka at " + options.servers() + ": " + failure.getMessage();
+    String silence = failure instanceof TimeoutException ? " does not answer" : "";
+    String problem = "Kafka at " + options.servers() + silence + ": " + failure.getMessage();
     boolean lasting =
         failure instanceof AuthenticationException
             || failure instanceof AuthorizationException

@@ -10,6 +10,7 @@ import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Rows;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -149,9 +150,12 @@ final class Columns {
               absencesUntilWarning = 0;
             } else if (absencesUntilWarning > 0 && --absencesUntilWarning == 0) {
               LOG.warn(
-                  "The first {} records lack the column {}; check its spelling",
+                  "The first {} records lack the column {}; {}",
                   ABSENCES_BEFORE_WARNING,
-                  place);
+                  place,
+                  row.keySet().equals(Set.of("schema", "payload"))
+                      ? "the message is Kafka's envelope, so set its reader's schemas.enable=true"
+                      : "check its spelling");
             }
             return value;
           }

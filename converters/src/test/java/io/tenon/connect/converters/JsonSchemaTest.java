@@ -58,6 +58,9 @@ class JsonSchemaTest {
           DATE             | 19000                         | 2022-01-08T00:00:00Z
           DATE             | "19000"                       | 2022-01-08T00:00:00Z
           DATE             | "2022-01-08"                  | 2022-01-08T00:00:00Z
+          DATE             | "8 Jan 2022"                  | 2022-01-08T00:00:00Z
+          DATE             | "08-SEP-2022"                 | 2022-09-08T00:00:00Z
+          DATE             | "Saturday, January 8, 2022"   | 2022-01-08T00:00:00Z
           TIME             | 3723004                       | 1970-01-01T01:02:03.004Z
           TIME             | "01:02:03.004"                | 1970-01-01T01:02:03.004Z
           TIMESTAMP        | 1700000000123                 | 2023-11-14T22:13:20.123Z
@@ -65,6 +68,8 @@ class JsonSchemaTest {
           TIMESTAMP        | "2023-11-14T22:13:20.123Z"    | 2023-11-14T22:13:20.123Z
           TIMESTAMP        | "2023-11-14 22:13:20.123000"  | 2023-11-14T22:13:20.123Z
           TIMESTAMP        | "2023-11-15T00:13:20+02:00"   | 2023-11-14T22:13:20Z
+          TIMESTAMP        | "Tue, 14 Nov 2023 22:13:20 GMT" | 2023-11-14T22:13:20Z
+          TIMESTAMP        | "Nov 14, 2023, 10:13:20 PM"   | 2023-11-14T22:13:20Z
           TIMESTAMP        | -1                            | 1969-12-31T23:59:59.999Z
           ARRAY<INT>       | [1, null, "3"]                | [1, null, 3]
           MAP<STRING,INT>  | {"a": 1, "A": null}           | {a=1, A=null}
@@ -103,6 +108,9 @@ class JsonSchemaTest {
               DECIMAL(4,2)    | NaN                         | number
               BYTES           | "***"                       | base64
               DATE            | "01/02/2022"                | ambiguous
+              DATE            | "8 Okt 2022"                | not an English one
+              DATE            | "30 Feb 2022"               | no such date
+              DATE            | "08-JAN-22"                 | expected a date
               TIME            | 86400001                    | day
               TIMESTAMP       | 1700000000123456            | epoch.unit
               TIMESTAMP       | "2023-11-14T22:13:20.1234Z" | more fractional digits

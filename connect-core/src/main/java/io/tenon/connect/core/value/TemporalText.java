@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.Month;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -24,13 +25,13 @@ final class TemporalText {
   private static final String ZONE =
       " ?(?<zone>z|utc|gmt)?(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2})?(?:\\[(?<region>[\\w/+-]+)])?";
   private static final Pattern TIME_OF_DAY = Pattern.compile(TIME + ZONE, Pattern.CASE_INSENSITIVE);
-  private static final Pattern DATE_AND_TIME =
-      Pattern.compile(
-          "(?<year>\\d{4})[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})(?:(?:t| +)"
-              + TIME
-              + ")?"
-              + ZONE,
-          Pattern.CASE_INSENSITIVE);
+  private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?";
+  private static final Pattern YEAR_FIRST =
+      dateAndTime("(?<year>\\d{4})[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})");
+  private static final Pattern DAY_AND_MONTH_NAME =
+      dateAndTime(WEEKDAY + "(?<day>\\d{1,2})[ -](?<month>[a-z]{3,9})[ -](?<year>\\d{4})");
+  private static final Pattern MONTH_NAME_AND_DAY =
+      dateAndTime(WEEKDAY + "(?<month>[a-z]{3,9}) (?<day>\\d{1,2}),? (?<year>\\d{4})");
   private static final Pattern YEAR_LAST =
       Pattern.compile("\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{2,4}\\b.*");
 
@@ -41,8 +42,10 @@ final class TemporalText {
    * extremes stand for the infinities.
    */
   static Temporal parseDateTime(String text) {
-    Matcher parts = DATE_AND_TIME.matcher(text);
-    if (!parts.matches()) {
+    Matcher parts = YEAR_FIRST.matcher(text);
+    if (!parts.matches()
+        && !parts.usePattern(DAY_AND_MONTH_NAME).matches()
+        && !parts.usePattern(MONTH_NAME_AND_DAY).matches()) {
       return switch (text.toLowerCase(Locale.ROOT)) {
         case "infinity", "+infinity" -> LocalDateTime.MAX;
         case "-infinity" -> LocalDateTime.MIN;
@@ -56,7 +59,7 @@ final class TemporalText {
     }
     try {
       LocalDateTime local =
-          LocalDate.of(number(parts, "year"), number(parts, "month"), number(parts, "day"))
+          LocalDate.of(number(parts, "year"), month(parts.group("month")), number(parts, "day"))
               .atStartOfDay()
               .plus(sinceMidnight(parts));
       ZoneOffset offset = offset(parts);
@@ -105,6 +108,23 @@ final class TemporalText {
     return value instanceof LocalTime
         ? DateTimeFormatter.ISO_LOCAL_TIME.format(value)
         : value.toString();
+  }
+
+  private static Pattern dateAndTime(String date) {
+    return Pattern.compile(date + "(?:(?:t|,? +)" + TIME + ")?" + ZONE, Pattern.CASE_INSENSITIVE);
+  }
+
+  /** A month by its number, or by three or more letters of its English name. */
+  private static Month month(String text) {
+    if (Character.isDigit(text.charAt(0))) {
+      return Month.of(Integer.parseInt(text));
+    }
+    for (Month month : Month.values()) {
+      if (month.name().regionMatches(true, 0, text, 0, text.length())) {
+        return month;
+      }
+    }
+    throw new DateTimeException("the month's name is not an English one");
   }
 
   private static Duration sinceMidnight(Matcher parts) {

@@ -15,7 +15,8 @@
     <engines>POSTGRES,MARIADB,SQLITE</engines>
     <campaign.seed>1</campaign.seed>
     <campaign.long>false</campaign.long>
-    <excluded.tests>campaign</excluded.tests>
+    <excluded.long.tests>campaign</excluded.long.tests>
+    <excluded.tests>installed-servers</excluded.tests>
     <forks>3</forks>
   </properties>
 
@@ -72,7 +73,7 @@
           <forkCount>${forks}</forkCount>
           <!-- That starts the longest first. -->
           <runOrder>reversealphabetical</runOrder>
-          <excludedGroups>${excluded.tests}</excludedGroups>
+          <excludedGroups>${excluded.tests},${excluded.long.tests}</excludedGroups>
           <environmentVariables>
             <JAVA_TOOL_OPTIONS>${test.jvm.tool.options}</JAVA_TOOL_OPTIONS>
           </environmentVariables>
@@ -100,6 +101,7 @@
       <id>installed-servers</id>
       <properties>
         <engines>POSTGRES,MARIADB,SQLITE,MYSQL</engines>
+        <excluded.tests>none</excluded.tests>
       </properties>
     </profile>
     <profile>
@@ -107,7 +109,7 @@
       <id>campaign</id>
       <properties>
         <campaign.long>true</campaign.long>
-        <excluded.tests>none</excluded.tests>
+        <excluded.long.tests>none</excluded.long.tests>
         <!-- The campaign keeps two cores busy by itself. -->
         <forks>1</forks>
       </properties>

@@ -1,4 +1,4 @@
-# Prometheus rules for the names that jmx-exporter.yml gives.
+# Prometheus rules for the names that jmx-exporter.yml gives. They need a scrape at least once a minute.
 groups:
   - name: tenon-connect
     rules:
@@ -17,7 +17,7 @@ groups:
         # One try at a silent server can take minutes, in which no retry is counted.
         expr: >
           increase(tenon_sink_retries[2m30s]) > 0
-          or (tenon_sink_buffered_bytes > 0 and increase(tenon_sink_batches_written[1m]) == 0)
+          or (tenon_sink_buffered_bytes > 0 and tenon_sink_batches_written == tenon_sink_batches_written offset 1m)
         for: 3m
         annotations:
           summary: "{{ $labels.connector }} cannot write, and fails after retry.timeout.ms"

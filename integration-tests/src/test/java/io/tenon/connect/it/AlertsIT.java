@@ -1,0 +1,30 @@
+package io.tenon.connect.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.localstack.Commands;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Prometheus's own engine runs the alerts on made-up series. MonitoringIT checks their names. */
+@Tag("installed-servers")
+class AlertsIT {
+  private static final String CASES = "integration-tests/src/test/resources/alerts-test.yml";
+
+  @Test
+  void eachAlertFiresInItsTroubleAndNoneInHealth() throws IOException {
+    assertThat(Commands.run(Checkout.ROOT, List.of("promtool", "test", "rules", CASES)))
+        .contains("SUCCESS");
+
+    String cases = Checkout.text(CASES);
+    assertThat(
+            Pattern.compile("alert: (\\w+)")
+                .matcher(Checkout.text("monitoring/alerts.yml"))
+                .results())
+        .isNotEmpty()
+        .allSatisfy(alert -> assertThat(cases).contains("alertname=\"" + alert.group(1) + '"'));
+  }
+}

@@ -1,0 +1,70 @@
+# For promtool. Samples come at Prometheus's default of one a minute, and rules run between them, as they do on a server.
+rule_files: [../../../../monitoring/alerts.yml]
+evaluation_interval: 55s
+tests:
+  - name: work, idleness and short outages raise nothing
+    interval: 1m
+    input_series:
+      - {series: 'connect_connector_running{connector="a",instance="w1"}', values: 1x30}
+      - {series: 'connect_failed_tasks{connector="a",instance="w2"}', values: 0x30}
+      - {series: 'tenon_sink_retries{connector="busy"}', values: 0x5 9x24}
+      - {series: 'tenon_sink_buffered_bytes{connector="busy"}', values: 900x30}
+      - {series: 'tenon_sink_batches_written{connector="busy"}', values: 0+5x10 0+5x19}
+      - {series: 'tenon_sink_buffered_bytes{connector="idle"}', values: 0x30}
+      - {series: 'tenon_sink_batches_written{connector="idle"}', values: 7x30}
+      - {series: 'tenon_sink_records_rejected{connector="a"}', values: 4x10 0x19}
+      - {series: 'tenon_source_retries{connector="a"}', values: 0x5 9x24}
+      - {series: 'tenon_source_cursor_held_ms{connector="a"}', values: 0+60000x4 0x25}
+      - {series: 'tenon_query_lag{connector="catching-up"}', values: 9000000-100000x30}
+      - {series: 'tenon_registry_retries{instance="w1"}', values: 0x5 1x24}
+      - {series: 'tenon_lookup_numloadfailures{table="t"}', values: 2x30}
+      - {series: 'tenon_topic_lookup_staleness_ms{topic="t"}', values: 0+60000x3 0x26}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing"}[30m])
+        eval_time: 30m
+        exp_samples: []
+
+  - name: an outage is told before the five minutes that fail the task
+    interval: 1m
+    input_series:
+      - {series: 'tenon_sink_retries{connector="refused"}', values: 0x10 6+6x5}
+      - {series: 'tenon_sink_retries{connector="silent"}', values: 0x16}
+      - {series: 'tenon_sink_buffered_bytes{connector="silent"}', values: 900x16}
+      - {series: 'tenon_sink_batches_written{connector="silent"}', values: 0+5x10 50x5}
+      - {series: 'tenon_source_retries{connector="source"}', values: 0x10 6+6x5}
+      - {series: 'tenon_query_retries{connector="query"}', values: 0x10 6+6x5}
+    promql_expr_test:
+      - expr: count by (alertname, connector) (ALERTS{alertstate="firing"})
+        eval_time: 14m50s
+        exp_samples:
+          - {labels: '{alertname="SinkWaitsOutAnOutage",connector="refused"}', value: 1}
+          - {labels: '{alertname="SinkWaitsOutAnOutage",connector="silent"}', value: 1}
+          - {labels: '{alertname="SourceWaitsOutAnOutage",connector="source"}', value: 1}
+          - {labels: '{alertname="SourceWaitsOutAnOutage",connector="query"}', value: 1}
+
+  - name: each other trouble raises its alert
+    interval: 1m
+    input_series:
+      - {series: 'connect_failed_tasks{connector="a"}', values: 0x17 1x2}
+      - {series: 'connect_connector_running{connector="b"}', values: 1x20}
+      - {series: 'tenon_registry_retries{instance="w1"}', values: 0x18 9 18}
+      - {series: 'tenon_sink_records_rejected{connector="a"}', values: 0x17 1x2}
+      - {series: 'tenon_source_records_rejected{connector="b"}', values: 0x17 1x2}
+      - {series: 'tenon_query_records_rejected{connector="c"}', values: 0x17 1x2}
+      - {series: 'connect_records_skipped{connector="d"}', values: 0x17 1x2}
+      - {series: 'tenon_source_cursor_held_ms{connector="a"}', values: 0+60000x20}
+      - {series: 'tenon_query_lag{connector="a"}', values: 200000+1000x20}
+      - {series: 'tenon_lookup_numloadfailures{table="t"}', values: 0x17 1x2}
+      - {series: 'tenon_topic_lookup_staleness_ms{topic="t"}', values: 0+60000x20}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m30s
+        exp_samples:
+          - {labels: '{alertname="TaskFailed"}', value: 1}
+          - {labels: '{alertname="ConnectorHasNoTasks"}', value: 1}
+          - {labels: '{alertname="RegistryIsAway"}', value: 1}
+          - {labels: '{alertname="BadRecords"}', value: 4}
+          - {labels: '{alertname="CursorHeldBack"}', value: 1}
+          - {labels: '{alertname="QueryFallsBehind"}', value: 1}
+          - {labels: '{alertname="LookupFails"}', value: 1}
+          - {labels: '{alertname="TopicTableIsStale"}', value: 1}

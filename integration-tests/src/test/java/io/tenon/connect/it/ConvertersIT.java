@@ -39,10 +39,11 @@ class ConvertersIT {
     send(hex("0000000000000002"), null);
     send(hex("00000003"), utf8("{'price':1}"));
     send(hex("0000000000000004"), utf8("{'price':1.001}"));
-    cluster.awaitCommitted(WORKER, 5);
+    send(hex("0000000000000005"), utf8("{'changed_at':'Fri, 1 Mar 2024 10:00:00 GMT'}"));
+    cluster.awaitCommitted(WORKER, 6);
 
-    assertThat(cluster.database.rows("SELECT id, price, changed_at, tags FROM t"))
-        .containsExactly("1|19.90|2024-03-01 10:00:00|{a}");
+    assertThat(cluster.database.rows("SELECT id, price, changed_at, tags FROM t ORDER BY id"))
+        .containsExactly("1|19.90|2024-03-01 10:00:00|{a}", "5|null|2024-03-01 10:00:00|null");
     assertThat(problems())
         .satisfiesExactly(
             problem -> assertThat(problem).contains("Reading a key", "BIGINT takes 8 bytes"),

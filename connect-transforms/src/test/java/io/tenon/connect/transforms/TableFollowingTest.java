@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.Certificate;
 import io.tenon.connect.localstack.KafkaBroker;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -173,6 +174,19 @@ class TableFollowingTest {
   }
 
   @Test
+  void untrustedCertificateOrMissingTruststoreFailsAtOnce(@TempDir Path folder) {
+    table.create(1);
+    Path other = Certificate.create(folder.resolve("other.p12"), "dns:other.invalid").store();
+
+    assertThatThrownBy(() -> join(trusting(other), "{'id':1}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContainingAll("SSL handshake failed", "PKIX");
+    assertThatThrownBy(() -> join(trusting(folder.resolve("absent.p12")), "{'id':1}"))
+        .isInstanceOf(TaskFailure.class)
+        .hasMessageContainingAll("absent.p12", "security settings");
+  }
+
+  @Test
   void brokerThatIsAwayIsAnOutageAndNeverAStaleAnswer() {
     table.create(1);
     table.put(1, "{'name':'a'}");
@@ -236,9 +250,14 @@ class TableFollowingTest {
     assertThat(Saboteur.ARMED).isFalse();
   }
 
+  private TopicLookup<SinkRecord> trusting(Path store) {
+    return table.lookup(
+        with(login(KafkaBroker.PASSWORD), "consumer.ssl.truststore.location=" + store));
+  }
+
   private static String[] login(String password) {
     return with(
-        KafkaBroker.login(password).entrySet().stream()
+        BROKER.login(password).entrySet().stream()
             .map(setting -> "consumer." + setting)
             .toArray(String[]::new),
         "bootstrap.servers=" + BROKER.saslAddress());

@@ -17,9 +17,11 @@ public final class KafkaBroker extends Server {
   private final int saslPort = Loopback.freePort();
   private final Path jars = Downloads.jars("broker", Downloads.KAFKA_VERSION);
   private final Path settings;
+  private final Certificate certificate;
 
   KafkaBroker(Path folder) {
     super(folder);
+    certificate = Certificate.create(folder.resolve("broker.p12"), "ip:" + Loopback.HOST);
     String controller = Loopback.HOST + ":" + Loopback.freePort();
     Map<String, String> config = new HashMap<>();
     config.put("process.roles", "broker,controller");
@@ -28,16 +30,18 @@ public final class KafkaBroker extends Server {
         "listeners",
         "PLAINTEXT://"
             + address()
-            + ",SASL_PLAINTEXT://"
+            + ",SASL_SSL://"
             + saslAddress()
             + ",CONTROLLER://"
             + controller);
     config.put(
         "listener.security.protocol.map",
-        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
+        "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT");
+    config.put("ssl.keystore.location", certificate.store().toString());
+    config.put("ssl.keystore.password", Certificate.PASSWORD);
     config.put("sasl.enabled.mechanisms", "PLAIN");
     config.put(
-        "listener.name.sasl_plaintext.plain.sasl.jaas.config",
+        "listener.name.sasl_ssl.plain.sasl.jaas.config",
         LOGIN_MODULE + " required user_tenon=\"" + PASSWORD + "\";");
     config.put("controller.listener.names", "CONTROLLER");
     config.put("controller.quorum.voters", "1@" + controller);
@@ -64,16 +68,20 @@ public final class KafkaBroker extends Server {
     return Loopback.HOST + ":" + port;
   }
 
-  /** Where the broker asks for a login. */
+  /** Where the broker asks for a login, over TLS. */
   public String saslAddress() {
     return Loopback.HOST + ":" + saslPort;
   }
 
   /** A client's settings for {@link #saslAddress}. */
-  public static Map<String, String> login(String password) {
+  public Map<String, String> login(String password) {
     return Map.of(
         "security.protocol",
-        "SASL_PLAINTEXT",
+        "SASL_SSL",
+        "ssl.truststore.location",
+        certificate.store().toString(),
+        "ssl.truststore.password",
+        Certificate.PASSWORD,
         "sasl.mechanism",
         "PLAIN",
         "sasl.jaas.config",

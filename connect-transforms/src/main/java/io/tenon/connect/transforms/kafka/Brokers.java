@@ -27,6 +27,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -69,6 +70,10 @@ public final class Brokers implements AutoCloseable {
   public static ConnectException sorted(ClientOptions options, Throwable failure) {
     String silence = failure instanceof TimeoutException ? " does not answer" : "";
     String problem = "Kafka at " + options.servers() + silence + ": " + failure.getMessage();
+    // Kafka has one message for an untrusted certificate, a wrong host name and a wrong protocol.
+    if (failure instanceof SslAuthenticationException && failure.getCause() != null) {
+      problem += ": " + failure.getCause().getMessage();
+    }
     boolean lasting =
         failure instanceof AuthenticationException
             || failure instanceof AuthorizationException

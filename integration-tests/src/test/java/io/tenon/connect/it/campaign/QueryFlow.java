@@ -40,7 +40,8 @@ final class QueryFlow extends TopicFlow {
     if (guarantee.isExact()) {
       set("stages.join.store.dir=" + rig.stack.scratch());
     }
-    KafkaBroker.login(KafkaBroker.PASSWORD)
+    rig.broker
+        .login(KafkaBroker.PASSWORD)
         .forEach(
             (option, value) ->
                 set(

@@ -1,5 +1,6 @@
 package io.tenon.connect.it.campaign;
 
+import io.tenon.connect.localstack.Certificate;
 import io.tenon.connect.localstack.ClickHouse;
 import io.tenon.connect.localstack.FaultProxy;
 import io.tenon.connect.localstack.KafkaBroker;
@@ -24,7 +25,12 @@ import org.apache.kafka.connect.source.SourceConnector;
 final class Rig implements AutoCloseable {
   static final String REGISTRY_PASSWORD = "registry-secret";
   static final List<String> SECRETS =
-      List.of(SqlServer.PASSWORD, ClickHouse.PASSWORD, KafkaBroker.PASSWORD, REGISTRY_PASSWORD);
+      List.of(
+          SqlServer.PASSWORD,
+          ClickHouse.PASSWORD,
+          KafkaBroker.PASSWORD,
+          Certificate.PASSWORD,
+          REGISTRY_PASSWORD);
 
   final LocalStack stack = new LocalStack();
   final KafkaBroker broker = stack.broker();

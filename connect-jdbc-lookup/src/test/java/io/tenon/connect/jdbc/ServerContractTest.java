@@ -12,7 +12,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults of a server and of the way to it. */
 @ParameterizedClass
@@ -71,6 +73,33 @@ class ServerContractTest {
     assertThat(db.problems("topics=t", "connection.password=hunter2").toString())
         .contains("connection.")
         .doesNotContain("hunter2");
+  }
+
+  /** The server's side of that connection stays open, and has locked the stored offset. */
+  @ParameterizedTest
+  @ValueSource(strings = {"insert", "upsert"})
+  void connectionThatGoesSilentInTheMiddleOfARequestLosesItsLocks(String mode) {
+    db.execute("ALTER TABLE t ADD note text");
+    FaultProxy proxy = db.closeLater(new FaultProxy(engine.port()));
+    SinkRun sink =
+        db.upsertSink(
+                SUMS[0],
+                SUMS[2],
+                "insert.mode=" + mode,
+                "query.timeout.ms=1000",
+                "retry.timeout.ms=15000",
+                "connection.url=" + db.client().url(proxy.port()))
+            .add(0, "{'id':0,'note':'first'}")
+            .flush();
+
+    proxy.silenceAt("the last note");
+    for (int id = 1; id < 2000; id++) {
+      sink.add(id, "{'id':" + id + ",'note':'" + "x".repeat(60) + "'}");
+    }
+    sink.add(2000, "{'id':2000,'note':'the last note'}").flush();
+
+    assertThat(proxy.silentConnections()).isEqualTo(1);
+    assertThat(db.rows("SELECT count(*) FROM t")).containsExactly("2001");
   }
 
   @Test

@@ -33,10 +33,12 @@ final class PostgresSink implements SinkStatements {
   private final Map<String, PostgresTable> tables = new HashMap<>();
   private final StepWriter writer = new StepWriter();
   private final Transactions transactions = new Transactions();
+  private final StrandedSessions stranded;
 
   PostgresSink(Temporals temporals, Duration timeout) {
     this.timeout = timeout;
     this.temporals = temporals;
+    this.stranded = new StrandedSessions(timeout);
   }
 
   @Override
@@ -69,6 +71,7 @@ final class PostgresSink implements SinkStatements {
 
   @Override
   public void begin(Connection connection) throws SQLException {
+    stranded.endIfDue(connection);
     SessionSettings.beginTransaction(connection, temporals.zone(), timeout);
   }
 

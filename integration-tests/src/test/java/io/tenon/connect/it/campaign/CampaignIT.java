@@ -7,14 +7,17 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /**
  * Numbered records flow through every connector while faults strike. The profile {@code campaign}
  * makes it long. The seed decides the faults and the records, but not their timing.
  */
+@Timeout(value = 1, unit = TimeUnit.HOURS, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class CampaignIT {
   private static final Rig RIG = new Rig();
   private static final long SEED = Long.getLong("campaign.seed");

@@ -55,11 +55,15 @@ class StrandedSessionsTest {
 
   @Test
   void userWhoMayNotSeeSessionsStillWrites() {
+    String[] login = db.newUser("restricted_writer");
     db.execute(
-        "CREATE ROLE blind LOGIN PASSWORD 'blind'; GRANT ALL ON t TO blind;"
-            + " REVOKE SELECT ON pg_stat_activity FROM PUBLIC");
-
-    db.upsertSink("connection.user=blind", "connection.password=blind").add(1, "{}").flush();
+        "GRANT ALL ON t TO restricted_writer; REVOKE SELECT ON pg_stat_activity FROM PUBLIC");
+    try {
+      db.upsertSink(login).add(1, "{}").flush();
+    } finally {
+      // The catalog outlives this test.
+      db.execute("GRANT SELECT ON pg_stat_activity TO PUBLIC");
+    }
 
     assertThat(db.rows("SELECT id FROM t")).containsExactly("1");
   }

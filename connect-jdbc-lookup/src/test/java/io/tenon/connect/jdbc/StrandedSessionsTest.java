@@ -4,10 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.Postgres;
 import io.tenon.connect.localstack.SinkRun;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,8 +36,7 @@ class StrandedSessionsTest {
       patient.add(id, "{'id':" + id + ",'v':'stranded'}");
     }
     patient.put();
-    try (Connection stranger =
-        DriverManager.getConnection(db.client().url(), Postgres.USER, Postgres.PASSWORD)) {
+    try (Connection stranger = db.client().connect()) {
       stranger.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY t FROM STDIN");
       Await.until("both copies", () -> db.client().number(COPYING) == 2);
       Await.pause(Duration.ofMillis(600));

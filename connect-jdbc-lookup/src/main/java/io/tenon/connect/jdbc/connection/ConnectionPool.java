@@ -105,7 +105,7 @@ public final class ConnectionPool implements AutoCloseable {
       String problem = "cannot connect: " + failures.explain(reason);
       // With no state, the pool only ran out of time. No record can be at fault here.
       if ((reason.getSQLState() == null && reason.getErrorCode() == 0)
-          || failures.kindOf(reason) == Failures.Kind.OUTAGE) {
+          || failures.isOutage(reason)) {
         throw new OutageException(problem, reason);
       }
       throw new MisconfigurationException(

@@ -18,6 +18,10 @@ public interface Failures {
 
   Kind kindOf(SQLException failure);
 
+  default boolean isOutage(SQLException failure) {
+    return kindOf(failure) == Kind.OUTAGE;
+  }
+
   /** What went wrong, without the statement or the row. */
   String explain(SQLException failure);
 

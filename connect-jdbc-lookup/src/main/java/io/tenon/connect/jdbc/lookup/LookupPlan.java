@@ -10,7 +10,6 @@ import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import io.tenon.connect.jdbc.dialect.Dialect;
-import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -61,7 +60,7 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
               ? dialect.readableQuery(connection, options.query(), temporals)
               : dialect.readableTable(connection, name, temporals);
     } catch (SQLException e) {
-      if (dialect.failures().kindOf(e) == Failures.Kind.OUTAGE) {
+      if (dialect.failures().isOutage(e)) {
         throw e;
       }
       String advice =

@@ -8,7 +8,6 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Keys;
-import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.dialect.Readout;
@@ -216,7 +215,7 @@ final class PortableQuery implements ReadableTable.Query {
   }
 
   private MisconfigurationException unreadable(SQLException failure) throws SQLException {
-    if (lookup.failures().kindOf(failure) == Failures.Kind.OUTAGE) {
+    if (lookup.failures().isOutage(failure)) {
       throw failure;
     }
     return new MisconfigurationException(

@@ -11,7 +11,6 @@ import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
-import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
@@ -65,8 +64,7 @@ final class PortableSink implements SinkStatements {
     try {
       new Definitions(connection, parts.types()).create(place, columns, key);
     } catch (SQLException e) {
-      if (parts.failures().kindOf(e) == Failures.Kind.OUTAGE
-          || Relation.find(connection, name) == null) {
+      if (parts.failures().isOutage(e) || Relation.find(connection, name) == null) {
         throw e;
       }
     }
@@ -79,7 +77,7 @@ final class PortableSink implements SinkStatements {
     try {
       new Definitions(connection, parts.types()).addColumns(table, columns);
     } catch (SQLException e) {
-      if (parts.failures().kindOf(e) == Failures.Kind.OUTAGE || isUnchanged(connection, table)) {
+      if (parts.failures().isOutage(e) || isUnchanged(connection, table)) {
         throw e;
       }
     }

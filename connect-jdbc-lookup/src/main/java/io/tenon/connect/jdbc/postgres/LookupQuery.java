@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a lookup's statements, and tells a key's fault from the table's. */
 final class LookupQuery implements ReadableTable.Query {
-  private static final Failures FAILURES = new PostgresFailures();
+  private static final Failures FAILURES = PostgresFailures.INSTANCE;
   private static final int ROWS_IN_A_FETCH = 2000;
   private static final int ROWS_IN_THE_FIRST_FETCH = 8;
 
@@ -64,7 +64,7 @@ final class LookupQuery implements ReadableTable.Query {
       return found;
     } catch (SQLException e) {
       // A view's own expressions raise the errors of bad data too, so only the keys' casts count.
-      if (!isOutage(e) && !casts(connection, keys) && casts(connection, List.of())) {
+      if (!FAILURES.isOutage(e) && !casts(connection, keys) && casts(connection, List.of())) {
         throw new BadRecordException(
             "the join key is no value of its column: " + FAILURES.explain(e));
       }
@@ -109,7 +109,7 @@ final class LookupQuery implements ReadableTable.Query {
     try (PreparedStatement statement = connection.prepareStatement(sql.castKeys())) {
       return bindMany(statement, keys).execute();
     } catch (SQLException e) {
-      if (isOutage(e)) {
+      if (FAILURES.isOutage(e)) {
         throw e;
       }
       return false;
@@ -149,14 +149,10 @@ final class LookupQuery implements ReadableTable.Query {
   }
 
   private MisconfigurationException unreadable(SQLException failure) throws SQLException {
-    if (isOutage(failure)) {
+    if (FAILURES.isOutage(failure)) {
       throw failure;
     }
     return new MisconfigurationException(
         "cannot read " + table.table().name() + ": " + FAILURES.explain(failure), failure);
-  }
-
-  private static boolean isOutage(SQLException failure) {
-    return FAILURES.kindOf(failure) == Failures.Kind.OUTAGE;
   }
 }

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's parts. */
 public final class PostgresDialect implements Dialect {
-  private static final Failures FAILURES = new PostgresFailures();
 
   /** The part before the parameters goes first, since the driver logs a URL that is malformed. */
   @Override
@@ -66,7 +65,7 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public Failures failures() {
-    return FAILURES;
+    return PostgresFailures.INSTANCE;
   }
 
   @Override

@@ -12,9 +12,13 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** Sorts PostgreSQL's errors by SQLState. */
 final class PostgresFailures implements Failures {
+  static final Failures INSTANCE = new PostgresFailures();
+
   /** Where the server stops all writes to avoid wraparound, under the state of an oversized row. */
   private static final Set<String> WRAPAROUND_GUARDS =
       Set.of("GetNewTransactionId", "GetNewMultiXactId");
+
+  private PostgresFailures() {}
 
   @Override
   public Kind kindOf(SQLException failure) {

@@ -8,7 +8,6 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Temporals;
-import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
@@ -148,7 +147,7 @@ final class PostgresSink implements SinkStatements {
           (Object) texts);
       return "";
     } catch (SQLException e) {
-      if (new PostgresFailures().kindOf(e) == Failures.Kind.OUTAGE) {
+      if (PostgresFailures.INSTANCE.isOutage(e)) {
         throw e;
       }
       return PostgresFailures.state(e);

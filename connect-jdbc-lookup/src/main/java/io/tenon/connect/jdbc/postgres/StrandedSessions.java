@@ -1,6 +1,5 @@
 package io.tenon.connect.jdbc.postgres;
 
-import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -57,7 +56,7 @@ final class StrandedSessions {
         LOG.warn("Ended PostgreSQL's process {}, whose client went silent in a request", pid);
       }
     } catch (SQLException e) {
-      if (new PostgresFailures().kindOf(e) == Failures.Kind.OUTAGE) {
+      if (PostgresFailures.INSTANCE.isOutage(e)) {
         throw e;
       }
       // Some sites revoke these views or this function, and writing needs neither.

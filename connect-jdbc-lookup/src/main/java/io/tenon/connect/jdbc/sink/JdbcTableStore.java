@@ -168,7 +168,7 @@ public final class JdbcTableStore implements TableStore {
       committing.set(receipt);
       return commit(connection);
     } catch (SQLException e) {
-      if (failures.kindOf(e) == Failures.Kind.OUTAGE) {
+      if (failures.isOutage(e)) {
         throw e;
       }
       rollBack(connection, tables.values());

@@ -7,7 +7,6 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.OffsetsMovedException;
 import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.jdbc.dialect.Dialect;
-import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -201,7 +200,7 @@ final class OffsetTable {
   }
 
   private void requireNoOutage(SQLException failure) throws SQLException {
-    if (dialect.failures().kindOf(failure) == Failures.Kind.OUTAGE) {
+    if (dialect.failures().isOutage(failure)) {
       throw failure;
     }
   }

@@ -3,7 +3,6 @@ package io.tenon.connect.jdbc.source;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
-import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.Polling;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,7 +18,7 @@ record Context(SourceOptions options, Dialect dialect, Polling polling) {
   }
 
   boolean isOutage(SQLException failure) {
-    return dialect.failures().kindOf(failure) == Failures.Kind.OUTAGE;
+    return dialect.failures().isOutage(failure);
   }
 
   /** Whatever a query fails on, it is no record's fault. */

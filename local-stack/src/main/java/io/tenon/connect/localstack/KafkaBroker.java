@@ -15,12 +15,13 @@ public final class KafkaBroker extends Server {
 
   private final int port = Loopback.freePort();
   private final int saslPort = Loopback.freePort();
-  private final Path jars = Downloads.jars("broker", Downloads.KAFKA_VERSION);
+  private final Path jars;
   private final Path settings;
   private final Certificate certificate;
 
-  KafkaBroker(Path folder) {
+  KafkaBroker(Path folder, String version) {
     super(folder);
+    jars = Downloads.jars("broker", version);
     certificate = Certificate.create(folder.resolve("broker.p12"), "ip:" + Loopback.HOST);
     String controller = Loopback.HOST + ":" + Loopback.freePort();
     Map<String, String> config = new HashMap<>();

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalStack implements AutoCloseable {
   private final Path folder;
+  private final String brokerVersion;
   private final Deque<Server> servers = new ConcurrentLinkedDeque<>();
   private final AtomicInteger workers = new AtomicInteger();
   private final AtomicInteger extras = new AtomicInteger();
@@ -31,6 +32,11 @@ public final class LocalStack implements AutoCloseable {
   private @Nullable SchemaRegistry registry;
 
   public LocalStack() {
+    this(Downloads.KAFKA_VERSION);
+  }
+
+  public LocalStack(String brokerVersion) {
+    this.brokerVersion = brokerVersion;
     folder = Unchecked.call(() -> Files.createTempDirectory("tenon-stack"));
     // PostgreSQL may run as another user.
     Unchecked.call(
@@ -49,7 +55,7 @@ public final class LocalStack implements AutoCloseable {
   /** The stack's broker, started on first use. */
   public KafkaBroker broker() {
     if (broker == null) {
-      broker = start(new KafkaBroker(folder.resolve("broker")));
+      broker = start(new KafkaBroker(folder.resolve("broker"), brokerVersion));
     }
     return broker;
   }

@@ -22,7 +22,6 @@ class CampaignIT {
   private static final Rig RIG = new Rig();
   private static final long SEED = Long.getLong("campaign.seed");
 
-  private static final boolean LONG = Boolean.getBoolean("campaign.long");
   private final Random random = new Random(SEED);
 
   @AfterAll
@@ -36,7 +35,7 @@ class CampaignIT {
     try (Workers workers = RIG.startWorkers("once", 2, Guarantee.EXACTLY_ONCE)) {
       new Round(RIG, workers, flows)
           .run(
-              LONG ? Fault.deal(10, Fault.ALL, random) : Fault.deal(1, Fault.QUICK, random),
+              Rig.LONG ? Fault.deal(10, Fault.ALL, random) : Fault.deal(1, Fault.QUICK, random),
               random);
 
       check(workers, flows, Guarantee.EXACTLY_ONCE);
@@ -53,7 +52,7 @@ class CampaignIT {
   @Test
   void atLeastOnceLosesNothingWhereABrokenCommitOrderDoes() throws IOException {
     List<Flow> flows =
-        LONG
+        Rig.LONG
             ? Flow.all(RIG, "least", Guarantee.AT_LEAST_ONCE)
             : List.of(
                 new EventFlow(RIG, "least_inserts", RIG::onPostgres, Guarantee.AT_LEAST_ONCE),
@@ -62,8 +61,8 @@ class CampaignIT {
     Flow broken = new EventFlow(RIG, "broken", RIG::onPostgres, Guarantee.AT_LEAST_ONCE);
     broken.set("connector.class=" + EagerSink.class.getName());
     List<Fault> plan = new ArrayList<>(List.of(Fault.ALL_WORKERS_KILLED_IN_AN_OUTAGE));
-    plan.addAll(Fault.deal(LONG ? 6 : 0, Fault.ALL, random));
-    try (Workers workers = RIG.startWorkers("least", LONG ? 2 : 1, Guarantee.AT_LEAST_ONCE)) {
+    plan.addAll(Fault.deal(Rig.LONG ? 6 : 0, Fault.ALL, random));
+    try (Workers workers = RIG.startWorkers("least", Rig.LONG ? 2 : 1, Guarantee.AT_LEAST_ONCE)) {
       new Round(RIG, workers, Stream.concat(flows.stream(), Stream.of(broken)).toList())
           .run(plan, random);
 

@@ -32,7 +32,17 @@ final class Rig implements AutoCloseable {
           Certificate.PASSWORD,
           REGISTRY_PASSWORD);
 
-  final LocalStack stack = new LocalStack();
+  /**
+   * Kafka 4.3 and 4.4 take a partition that has no leader for a deleted one, and skip its
+   * transaction markers. So a restart of their only broker can leave a transaction open for ever.
+   */
+  private static final String RESTARTABLE_BROKER = "4.2.2";
+
+  static final boolean LONG = Boolean.getBoolean("campaign.long");
+
+  /** Only the long campaign restarts the broker. */
+  final LocalStack stack = LONG ? new LocalStack(RESTARTABLE_BROKER) : new LocalStack();
+
   final KafkaBroker broker = stack.broker();
   final Topics topics = broker.topics();
   final Postgres postgres = stack.postgres();

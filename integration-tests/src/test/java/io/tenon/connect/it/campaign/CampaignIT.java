@@ -86,6 +86,9 @@ class CampaignIT {
       }
     }
     assertThat(broken).as("promises broken with the seed %s", SEED).isEmpty();
+    assertThat(workers.deaths().filter(trace -> trace.contains("io.tenon")))
+        .as("tasks that Tenon has failed")
+        .isEmpty();
     assertThat(workers.words().anyMatch(line -> line.contains(" = [hidden]")))
         .as("whether the search reaches the lines where a secret would be")
         .isTrue();

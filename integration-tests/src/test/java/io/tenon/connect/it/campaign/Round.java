@@ -70,7 +70,7 @@ final class Round {
   void awaitProgress() {
     Map<Flow, Long> before = flows.stream().collect(Collectors.toMap(flow -> flow, Flow::progress));
     assertThat(awaitEach(flow -> flow.progress() > before.get(flow)))
-        .as("flows that stand still")
+        .as(() -> "flows that stand still, among " + workers.statuses())
         .isEmpty();
   }
 

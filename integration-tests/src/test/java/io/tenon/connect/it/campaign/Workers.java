@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -25,6 +26,10 @@ import java.util.stream.Stream;
 final class Workers implements AutoCloseable {
   private static final Pattern FENCED =
       Pattern.compile("ProducerFenced|InvalidProducerEpoch|zombie fencing");
+
+  /** The log's entry for the end of a failed task, with its stack trace. */
+  private static final Pattern DEATH =
+      Pattern.compile("(?ms)(Task threw an uncaught|Failed to start task).*?(?=^\\d|\\z)");
 
   private static final Duration UNASSIGNED_LIMIT = Duration.ofSeconds(40);
 
@@ -48,6 +53,10 @@ final class Workers implements AutoCloseable {
     return all.get(0).api();
   }
 
+  JsonNode statuses() {
+    return api().call("GET", "/connectors?expand=status", null);
+  }
+
   void submit(Flow flow, int tasks) {
     Map<String, String> config = new HashMap<>(flow.config);
     config.put("tasks.max", Integer.toString(tasks));
@@ -66,7 +75,7 @@ final class Workers implements AutoCloseable {
 
   /** Restarts the tasks that Connect itself has failed, as it does one that it has fenced. */
   void tend() {
-    for (JsonNode connector : api().call("GET", "/connectors?expand=status", null)) {
+    for (JsonNode connector : statuses()) {
       shown.add(connector.toString());
       List<String> traces = connector.findValuesAsText("trace");
       assertThat(traces)
@@ -106,12 +115,36 @@ final class Workers implements AutoCloseable {
             config.put("tasks.max", config.path("tasks.max").asInt() == 2 ? "3" : "2"));
   }
 
+  /**
+   * A fenced task dies on a worker that wakes. If Connect then gives it back to that worker, nobody
+   * starts it and its status shows no failure. A task that hangs has a thread, and is left to hang.
+   */
+  private void restartAbandonedTasks() {
+    List<String> threads =
+        all.stream().flatMap(worker -> Footprint.of(worker).threads().stream()).toList();
+    for (JsonNode connector : statuses()) {
+      String name = connector.at("/status/name").asText();
+      for (JsonNode task : connector.at("/status/tasks")) {
+        if (!threads.contains("task-thread-" + name + "-" + task.path("id"))) {
+          System.out.println("No worker runs this task of " + name + ": " + task);
+          api()
+              .send("POST", "/connectors/" + name + "/tasks/" + task.path("id") + "/restart", null);
+        }
+      }
+    }
+  }
+
   /** Returns whether the condition has come to hold. */
   boolean await(Duration limit, BooleanSupplier condition) {
     long deadline = System.nanoTime() + limit.toNanos();
+    long inspection = System.nanoTime() + UNASSIGNED_LIMIT.toNanos();
     while (!condition.getAsBoolean()) {
       if (System.nanoTime() - deadline > 0) {
         return false;
+      }
+      if (System.nanoTime() - inspection > 0) {
+        restartAbandonedTasks();
+        inspection += UNASSIGNED_LIMIT.toNanos();
       }
       tend();
       Await.pause(Duration.ofMillis(400));
@@ -121,6 +154,13 @@ final class Workers implements AutoCloseable {
 
   void readMetrics() {
     all.forEach(worker -> shown.addAll(Footprint.of(worker).metrics()));
+  }
+
+  /** Why tasks have died. The logs have those too whose status another worker held. */
+  Stream<String> deaths() {
+    return all.stream()
+        .flatMap(worker -> DEATH.matcher(worker.log()).results())
+        .map(MatchResult::group);
   }
 
   /** Each line of the logs, statuses, refusals and metrics. */

@@ -7,6 +7,12 @@ groups:
         for: 1m
         annotations:
           summary: "{{ $labels.connector }} has a failed task. Mend the cause in its status, and restart it"
+      - alert: TaskDiedUnreported
+        # Only its own worker knows, since another has written the task's status.
+        expr: connect_task_status{status="failed"} unless on (connector) connect_failed_tasks > 0
+        for: 2m
+        annotations:
+          summary: "Task {{ $labels.task }} of {{ $labels.connector }} is dead, whatever its status says. Restart it"
       - alert: ConnectorHasNoTasks
         # A worker counts a connector's tasks only while it has one of them.
         expr: connect_connector_running unless on (connector) connect_failed_tasks

@@ -4,6 +4,7 @@ includeObjectNames:
   - "io.tenon.connect:*"
   - "kafka.connect:type=connect-worker-metrics,*"
   - "kafka.connect:type=connector-metrics,*"
+  - "kafka.connect:type=connector-task-metrics,*"
   - "kafka.connect:type=task-error-metrics,*"
 rules:
   - pattern: 'io.tenon.connect<type=([\w-]+), (\w+)="?(.+?)"?, (task|instance)=(\d+)><>([\w-]+):'
@@ -31,6 +32,13 @@ rules:
     value: 1
     labels:
       connector: $1
+  - pattern: 'kafka.connect<type=connector-task-metrics, connector="?(.+?)"?, task=(\d+)><>status: (\w+)'
+    name: connect_task_status
+    value: 1
+    labels:
+      connector: $1
+      task: $2
+      status: $3
   - pattern: 'kafka.connect<type=task-error-metrics, connector="?(.+?)"?, task=(\d+)><>total-records-skipped:'
     name: connect_records_skipped
     labels:

@@ -7,6 +7,8 @@ tests:
     input_series:
       - {series: 'connect_connector_running{connector="a",instance="w1"}', values: 1x30}
       - {series: 'connect_failed_tasks{connector="a",instance="w2"}', values: 0x30}
+      - {series: 'connect_task_status{connector="a",task="0",status="running"}', values: 1x30}
+      - {series: 'connect_task_status{connector="a",task="1",status="failed"}', values: _x5 1 stale}
       - {series: 'tenon_sink_retries{connector="busy"}', values: 0x5 9x24}
       - {series: 'tenon_sink_buffered_bytes{connector="busy"}', values: 900x30}
       - {series: 'tenon_sink_batches_written{connector="busy"}', values: 0+5x10 0+5x19}
@@ -46,6 +48,9 @@ tests:
     interval: 1m
     input_series:
       - {series: 'connect_failed_tasks{connector="a"}', values: 0x17 1x2}
+      - {series: 'connect_task_status{connector="a",task="0",status="failed"}', values: _x18 1x2}
+      - {series: 'connect_task_status{connector="hidden",task="0",status="failed"}', values: _x16 1x4}
+      - {series: 'connect_failed_tasks{connector="hidden"}', values: 0x20}
       - {series: 'connect_connector_running{connector="b"}', values: 1x20}
       - {series: 'tenon_registry_retries{instance="w1"}', values: 0x18 9 18}
       - {series: 'tenon_sink_records_rejected{connector="a"}', values: 0x17 1x2}
@@ -61,6 +66,7 @@ tests:
         eval_time: 20m30s
         exp_samples:
           - {labels: '{alertname="TaskFailed"}', value: 1}
+          - {labels: '{alertname="TaskDiedUnreported"}', value: 1}
           - {labels: '{alertname="ConnectorHasNoTasks"}', value: 1}
           - {labels: '{alertname="RegistryIsAway"}', value: 1}
           - {labels: '{alertname="BadRecords"}', value: 4}

@@ -43,6 +43,9 @@ class MonitoringIT {
     assertThat(scraped)
         .contains(
             "tenon_source_rows_read{connector=\"" + cluster.name + "source\",task=\"0\"} 4.0",
+            "connect_task_status{connector=\""
+                + cluster.name
+                + "source\",status=\"running\",task=\"0\"} 1.0",
             "tenon_converter_messages_written{format=\"avro\"}",
             "tenon_to_upsert_events_skipped{task=\"1\"} 0.0");
   }

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /** A cluster, looked after as an operator would. */
 final class Workers implements AutoCloseable {
   private static final Pattern FENCED =
-      Pattern.compile("ProducerFenced|InvalidProducerEpoch|zombie fencing");
+      Pattern.compile("ProducerFenced|InvalidProducerEpoch|zombie fencing|fenceZombieSourceTasks");
 
   /** The log's entry for the end of a failed task, with its stack trace. */
   private static final Pattern DEATH =

@@ -9,6 +9,7 @@ import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.FaultProxy;
 import io.tenon.connect.localstack.Loopback;
+import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -88,6 +89,20 @@ class ConnectingTest {
     assertThat(db.problems("topics=t", "auto.create=true", "connection.url=" + url)).isEmpty();
   }
 
+  @Test
+  void idleConnectionThatDiesWhileLoginsHangIsAnOutage() {
+    TestDatabase mariaDb = new TestDatabase(Engine.MARIADB);
+    FaultProxy toMariaDb = db.closeLater(new FaultProxy(Engine.MARIADB.port()));
+    ConnectionPool pool = pool(mariaDb, toMariaDb);
+    assertThat(answers(pool)).isTrue();
+    toMariaDb.silenceAt("tenon-connect");
+    toMariaDb.cut();
+    // The pool checks only a connection that has been idle for half a second.
+    Await.pause(Duration.ofMillis(600));
+
+    assertThat(answers(pool)).isFalse();
+  }
+
   private void assertServes(ConnectionPool pool) {
     Await.until("a new connection", () -> answers(pool));
     assertThat(proxy.silentConnections()).isEqualTo(1);
@@ -102,10 +117,14 @@ class ConnectingTest {
   }
 
   private ConnectionPool pool() {
+    return pool(db, proxy);
+  }
+
+  private ConnectionPool pool(TestDatabase database, FaultProxy through) {
     ConfigDef definition = new ConfigDef();
     ConnectionOptions.define(definition);
-    Map<String, String> given = db.options();
-    given.put("connection.url", db.client().url(proxy.port()));
+    Map<String, String> given = database.options();
+    given.put("connection.url", database.client().url(through.port()));
     given.put("query.timeout.ms", "500");
     ConnectionOptions options = ConnectionOptions.of(new AbstractConfig(definition, given));
     return db.closeLater(new ConnectionPool("silent", options, Dialects.of(options), 1));

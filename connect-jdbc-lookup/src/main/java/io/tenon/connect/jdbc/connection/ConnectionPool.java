@@ -10,6 +10,7 @@ import io.tenon.connect.jdbc.dialect.Failures;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -105,12 +106,23 @@ public final class ConnectionPool implements AutoCloseable {
       String problem = "cannot connect: " + failures.explain(reason);
       // With no state, the pool only ran out of time. No record can be at fault here.
       if ((reason.getSQLState() == null && reason.getErrorCode() == 0)
-          || failures.isOutage(reason)) {
+          || failures.isOutage(reason)
+          || isOfDeadConnection(reason)) {
         throw new OutageException(problem, reason);
       }
       throw new MisconfigurationException(
           problem + "; check " + failures.optionAtFault(reason), reason);
     }
+  }
+
+  /**
+   * A pool that runs out of time gives its last failure as the cause, which may be of its check of
+   * a connection. Setting a time-out fails only on a closed one, though MariaDB's driver calls that
+   * a syntax error.
+   */
+  private static boolean isOfDeadConnection(SQLException reason) {
+    return Arrays.stream(reason.getStackTrace())
+        .anyMatch(frame -> frame.getMethodName().equals("setNetworkTimeout"));
   }
 
   private void cutLate(Connection connection) {

@@ -1,7 +1,9 @@
 package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
@@ -9,7 +11,9 @@ import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.FaultProxy;
 import io.tenon.connect.localstack.Loopback;
+import java.sql.Connection;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -93,7 +97,7 @@ class ConnectingTest {
   void idleConnectionThatDiesWhileLoginsHangIsAnOutage() {
     TestDatabase mariaDb = new TestDatabase(Engine.MARIADB);
     FaultProxy toMariaDb = db.closeLater(new FaultProxy(Engine.MARIADB.port()));
-    ConnectionPool pool = pool(mariaDb, toMariaDb);
+    ConnectionPool pool = pool(mariaDb, toMariaDb, Map.of());
     assertThat(answers(pool)).isTrue();
     toMariaDb.silenceAt("tenon-connect");
     toMariaDb.cut();
@@ -101,6 +105,30 @@ class ConnectingTest {
     Await.pause(Duration.ofMillis(600));
 
     assertThat(answers(pool)).isFalse();
+  }
+
+  @Test
+  void wrongPasswordIsAMisconfiguration() {
+    ConnectionPool pool = pool(db, proxy, Map.of("connection.password", "hunter2"));
+
+    assertThatThrownBy(() -> answers(pool))
+        .isInstanceOf(MisconfigurationException.class)
+        .hasMessageContaining("connection.password");
+  }
+
+  @Test
+  void workReadsWhatIsCommittedWhateverTheServerOrTheWorkBeforeHasChosen() {
+    FaultProxy toMariaDb = db.closeLater(new FaultProxy(Engine.MARIADB.port()));
+    ConnectionPool pool = pool(new TestDatabase(Engine.MARIADB), toMariaDb, Map.of());
+    ConnectionPool.Work<Integer> findAndRaise =
+        connection -> {
+          int found = connection.getTransactionIsolation();
+          connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+          return found;
+        };
+
+    assertThat(List.of(pool.call(findAndRaise), pool.call(findAndRaise)))
+        .containsOnly(Connection.TRANSACTION_READ_COMMITTED);
   }
 
   private void assertServes(ConnectionPool pool) {
@@ -117,15 +145,17 @@ class ConnectingTest {
   }
 
   private ConnectionPool pool() {
-    return pool(db, proxy);
+    return pool(db, proxy, Map.of());
   }
 
-  private ConnectionPool pool(TestDatabase database, FaultProxy through) {
+  private ConnectionPool pool(
+      TestDatabase database, FaultProxy through, Map<String, String> changes) {
     ConfigDef definition = new ConfigDef();
     ConnectionOptions.define(definition);
     Map<String, String> given = database.options();
     given.put("connection.url", database.client().url(through.port()));
     given.put("query.timeout.ms", "500");
+    given.putAll(changes);
     ConnectionOptions options = ConnectionOptions.of(new AbstractConfig(definition, given));
     return db.closeLater(new ConnectionPool("silent", options, Dialects.of(options), 1));
   }

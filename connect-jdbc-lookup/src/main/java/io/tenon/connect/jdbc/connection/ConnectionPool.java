@@ -10,7 +10,6 @@ import io.tenon.connect.jdbc.dialect.Failures;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,7 +45,6 @@ public final class ConnectionPool implements AutoCloseable {
     HikariConfig config = new HikariConfig();
     config.setPoolName("tenon-" + name);
     config.setDataSource(new Sessions(options, dialect, limit));
-    config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(1);
     config.setInitializationFailTimeout(-1);
@@ -102,27 +100,24 @@ public final class ConnectionPool implements AutoCloseable {
       lent.put(connection, Thread.currentThread());
       return connection;
     } catch (SQLException e) {
-      SQLException reason = e.getCause() instanceof SQLException cause ? cause : e;
-      String problem = "cannot connect: " + failures.explain(reason);
-      // With no state, the pool only ran out of time. No record can be at fault here.
-      if ((reason.getSQLState() == null && reason.getErrorCode() == 0)
-          || failures.isOutage(reason)
-          || isOfDeadConnection(reason)) {
-        throw new OutageException(problem, reason);
-      }
-      throw new MisconfigurationException(
-          problem + "; check " + failures.optionAtFault(reason), reason);
+      throw sort(e);
     }
   }
 
   /**
-   * A pool that runs out of time gives its last failure as the cause, which may be of its check of
-   * a connection. Setting a time-out fails only on a closed one, though MariaDB's driver calls that
-   * a syntax error.
+   * A pool that runs out of time gives its last failure, if any, as the cause. Only a session that
+   * would not open can point at an option. The pool's own checks fail on a dead connection, under
+   * any state: MariaDB's driver calls that a syntax error.
    */
-  private static boolean isOfDeadConnection(SQLException reason) {
-    return Arrays.stream(reason.getStackTrace())
-        .anyMatch(frame -> frame.getMethodName().equals("setNetworkTimeout"));
+  private ConnectException sort(SQLException timeout) {
+    SQLException last = timeout.getCause() instanceof SQLException cause ? cause : timeout;
+    SQLException reason = last instanceof Sessions.NotOpened wrapper ? wrapper.reason : last;
+    String problem = "cannot connect: " + failures.explain(reason);
+    boolean hasCode = reason.getSQLState() != null || reason.getErrorCode() != 0;
+    return last instanceof Sessions.NotOpened && hasCode && !failures.isOutage(reason)
+        ? new MisconfigurationException(
+            problem + "; check " + failures.optionAtFault(reason), reason)
+        : new OutageException(problem, reason);
   }
 
   private void cutLate(Connection connection) {

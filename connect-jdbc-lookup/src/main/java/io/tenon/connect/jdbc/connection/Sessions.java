@@ -10,19 +10,42 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives connections that their dialect has set up.
+ * Gives connections that their dialect has set up, and that read what is committed.
  *
  * @param silence the longest wait for any reply. It also holds where no deadline does, as in the
  *     set-up and in a pool's own statements, and it alone ends a read of MariaDB's driver
  */
 record Sessions(ConnectionOptions options, Dialect dialect, Duration silence)
     implements DataSource {
+  /** Tells a failure to open a session from those that a pool has with one later. */
+  static final class NotOpened extends SQLException {
+    private static final long serialVersionUID = 1;
+
+    final SQLException reason;
+
+    private NotOpened(SQLException reason) {
+      super(reason);
+      this.reason = reason;
+    }
+  }
+
   @Override
-  public Connection getConnection() throws SQLException {
+  public Connection getConnection() throws NotOpened {
+    try {
+      return open();
+    } catch (SQLException e) {
+      throw new NotOpened(e);
+    }
+  }
+
+  Connection open() throws SQLException {
     Connection connection = options.connect(dialect);
     try {
       limitSilence(connection);
       dialect.setUp(connection, options.temporals().zone(), options.timeout());
+      if (connection.getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED) {
+        connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+      }
       return connection;
     } catch (SQLException | RuntimeException e) {
       try (connection) {

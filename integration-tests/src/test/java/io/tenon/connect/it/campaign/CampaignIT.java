@@ -76,8 +76,8 @@ class CampaignIT {
   }
 
   private static void check(Workers workers, List<Flow> flows, Guarantee guarantee) {
-    List<String> broken = new ArrayList<>(workers.unexplained);
-    Stream<String> words = workers.words();
+    List<String> broken = new ArrayList<>(workers.evidence.unexplained);
+    Stream<String> words = workers.evidence.words();
     for (Flow flow : flows) {
       judge(flow.name, flow.result(), guarantee, broken);
       if (flow instanceof TopicFlow read) {
@@ -86,10 +86,10 @@ class CampaignIT {
       }
     }
     assertThat(broken).as("promises broken with the seed %s", SEED).isEmpty();
-    assertThat(workers.deaths().filter(trace -> trace.contains("io.tenon")))
+    assertThat(workers.evidence.deaths().filter(trace -> trace.contains("io.tenon")))
         .as("tasks that Tenon has failed")
         .isEmpty();
-    assertThat(workers.words().anyMatch(line -> line.contains(" = [hidden]")))
+    assertThat(workers.evidence.words().anyMatch(line -> line.contains(" = [hidden]")))
         .as("whether the search reaches the lines where a secret would be")
         .isTrue();
     assertThat(words.filter(line -> Rig.SECRETS.stream().anyMatch(line::contains)))

@@ -45,7 +45,7 @@ final class Round {
             || plan.get(i + 1) == Fault.ALL_WORKERS_KILLED_IN_AN_OUTAGE) {
           awaitProgress();
           if (i % 5 == 0) {
-            workers.readMetrics();
+            workers.evidence.readMetrics();
           }
         } else {
           Await.pause(Duration.ofMillis(random.nextInt(2000)));
@@ -55,7 +55,7 @@ final class Round {
     // What is not done by then counts as lost.
     awaitEach(Flow::isDone);
     workers.tend();
-    workers.readMetrics();
+    workers.evidence.readMetrics();
     delete();
   }
 

@@ -1,52 +1,31 @@
 package io.tenon.connect.it.campaign;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectApi;
 import io.tenon.connect.localstack.ConnectWorker;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** A cluster, looked after as an operator would. */
 final class Workers implements AutoCloseable {
-  private static final Pattern FENCED =
-      Pattern.compile("ProducerFenced|InvalidProducerEpoch|zombie fencing|fenceZombieSourceTasks");
-
-  /** The log's entry for the end of a failed task, with its stack trace. */
-  private static final Pattern DEATH =
-      Pattern.compile("(?ms)(Task threw an uncaught|Failed to start task).*?(?=^\\d|\\z)");
-
   private static final Duration UNASSIGNED_LIMIT = Duration.ofSeconds(40);
 
   private static final int VALIDATION_TRIES = 5;
 
   final List<ConnectWorker> all;
-
-  /** Failures in Connect's own code that are not the fencing of a task. */
-  final Set<String> unexplained = new HashSet<>();
-
-  /** The statuses, refusals and metrics that have been read. */
-  private final Set<String> shown = new HashSet<>();
+  final Evidence evidence;
 
   private final Map<String, Long> withoutTasksSince = new HashMap<>();
 
   Workers(List<ConnectWorker> all) {
     this.all = all;
+    evidence = new Evidence(all);
   }
 
   ConnectApi api() {
@@ -67,21 +46,16 @@ final class Workers implements AutoCloseable {
       if (response.status() < 300) {
         return;
       }
-      shown.add(response.body().toString());
+      evidence.noteRefusal(response.body());
       Await.pause(Duration.ofMillis(500));
     }
     api().call("PUT", path, config);
   }
 
-  /** Restarts the tasks that Connect itself has failed, as it does one that it has fenced. */
+  /** Restarts what Connect itself has failed, as it does a task that it has fenced. */
   void tend() {
     for (JsonNode connector : statuses()) {
-      shown.add(connector.toString());
-      List<String> traces = connector.findValuesAsText("trace");
-      assertThat(traces)
-          .as("failures, though no fault is long enough to excuse one")
-          .noneMatch(trace -> trace.contains("io.tenon"));
-      traces.stream().filter(FENCED.asPredicate().negate()).forEach(unexplained::add);
+      evidence.noteStatus(connector);
       String name = connector.at("/status/name").asText();
       if (!connector.at("/status/tasks").isEmpty()) {
         withoutTasksSince.remove(name);
@@ -91,14 +65,21 @@ final class Workers implements AutoCloseable {
         withoutTasksSince.remove(name);
         reassign(name);
       }
-      if (!traces.isEmpty()) {
-        System.out.println(
-            "Restarting " + name + " after " + traces.get(0).lines().findFirst().orElseThrow());
-        api()
-            .send(
-                "POST", "/connectors/" + name + "/restart?includeTasks=true&onlyFailed=true", null);
+      if (connector.at("/status/connector").has("trace")) {
+        restart(name, connector.at("/status/connector"));
+      }
+      for (JsonNode task : connector.at("/status/tasks")) {
+        if (task.has("trace")) {
+          restart(name + "/tasks/" + task.path("id"), task);
+        }
       }
     }
+  }
+
+  private void restart(String path, JsonNode status) {
+    String cause = status.path("trace").asText().lines().findFirst().orElse("a death unreported");
+    System.out.println("Restarting " + path + " after " + cause);
+    api().send("POST", "/connectors/" + path + "/restart", null);
   }
 
   /**
@@ -126,9 +107,7 @@ final class Workers implements AutoCloseable {
       String name = connector.at("/status/name").asText();
       for (JsonNode task : connector.at("/status/tasks")) {
         if (!threads.contains("task-thread-" + name + "-" + task.path("id"))) {
-          System.out.println("No worker runs this task of " + name + ": " + task);
-          api()
-              .send("POST", "/connectors/" + name + "/tasks/" + task.path("id") + "/restart", null);
+          restart(name + "/tasks/" + task.path("id"), task);
         }
       }
     }
@@ -152,33 +131,9 @@ final class Workers implements AutoCloseable {
     return true;
   }
 
-  void readMetrics() {
-    all.forEach(worker -> shown.addAll(Footprint.of(worker).metrics()));
-  }
-
-  /** Why tasks have died. The logs have those too whose status another worker held. */
-  Stream<String> deaths() {
-    return all.stream()
-        .flatMap(worker -> DEATH.matcher(worker.log()).results())
-        .map(MatchResult::group);
-  }
-
-  /** Each line of the logs, statuses, refusals and metrics. */
-  Stream<String> words() {
-    return Stream.concat(all.stream().flatMap(worker -> worker.log().lines()), shown.stream());
-  }
-
   @Override
   public void close() throws IOException {
-    for (ConnectWorker worker : all) {
-      worker.kill();
-      Files.copy(
-          worker.logFile(),
-          Path.of(
-              "target",
-              "failsafe-reports",
-              "campaign-" + worker.logFile().getParent().getFileName() + ".log"),
-          StandardCopyOption.REPLACE_EXISTING);
-    }
+    all.forEach(ConnectWorker::kill);
+    evidence.keepLogs();
   }
 }

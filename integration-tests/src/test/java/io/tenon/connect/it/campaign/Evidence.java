@@ -1,0 +1,76 @@
+package io.tenon.connect.it.campaign;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tenon.connect.localstack.ConnectWorker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What the workers have said in their logs, statuses, refusals and metrics. */
+final class Evidence {
+  private static final Pattern FENCED =
+      Pattern.compile("ProducerFenced|InvalidProducerEpoch|zombie fencing|fenceZombieSourceTasks");
+
+  /** The log's entry for the end of a failed task, with its stack trace. */
+  private static final Pattern DEATH =
+      Pattern.compile("(?ms)(Task threw an uncaught|Failed to start task).*?(?=^\\d|\\z)");
+
+  /** Failures in Connect's own code that are not the fencing of a task. */
+  final Set<String> unexplained = new HashSet<>();
+
+  private final List<ConnectWorker> workers;
+  private final Set<String> shown = new HashSet<>();
+
+  Evidence(List<ConnectWorker> workers) {
+    this.workers = workers;
+  }
+
+  /** Ends the round at once if Tenon has failed a task. */
+  void noteStatus(JsonNode connector) {
+    shown.add(connector.toString());
+    List<String> traces = connector.findValuesAsText("trace");
+    assertThat(traces)
+        .as("failures, though no fault is long enough to excuse one")
+        .noneMatch(trace -> trace.contains("io.tenon"));
+    traces.stream().filter(FENCED.asPredicate().negate()).forEach(unexplained::add);
+  }
+
+  void noteRefusal(JsonNode reply) {
+    shown.add(reply.toString());
+  }
+
+  void readMetrics() {
+    workers.forEach(worker -> shown.addAll(Footprint.of(worker).metrics()));
+  }
+
+  /** Why tasks have died. The logs have those too whose status another worker held. */
+  Stream<String> deaths() {
+    return workers.stream()
+        .flatMap(worker -> DEATH.matcher(worker.log()).results())
+        .map(MatchResult::group);
+  }
+
+  /** Every line of it. */
+  Stream<String> words() {
+    return Stream.concat(workers.stream().flatMap(worker -> worker.log().lines()), shown.stream());
+  }
+
+  void keepLogs() throws IOException {
+    for (ConnectWorker worker : workers) {
+      String name = "campaign-" + worker.logFile().getParent().getFileName() + ".log";
+      Files.copy(
+          worker.logFile(),
+          Path.of("target", "failsafe-reports", name),
+          StandardCopyOption.REPLACE_EXISTING);
+    }
+  }
+}

@@ -3,7 +3,6 @@ package io.tenon.connect.it.campaign;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -30,7 +29,7 @@ class CampaignIT {
   }
 
   @Test
-  void exactlyOnceLosesAndRepeatsNothing() throws IOException {
+  void exactlyOnceLosesAndRepeatsNothing() {
     List<Flow> flows = Flow.all(RIG, "once", Guarantee.EXACTLY_ONCE);
     try (Workers workers = RIG.startWorkers("once", 2, Guarantee.EXACTLY_ONCE)) {
       new Round(RIG, workers, flows)
@@ -50,7 +49,7 @@ class CampaignIT {
   }
 
   @Test
-  void atLeastOnceLosesNothingWhereABrokenCommitOrderDoes() throws IOException {
+  void atLeastOnceLosesNothingWhereABrokenCommitOrderDoes() {
     List<Flow> flows =
         Rig.LONG
             ? Flow.all(RIG, "least", Guarantee.AT_LEAST_ONCE)

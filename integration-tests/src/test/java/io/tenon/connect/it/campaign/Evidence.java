@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tenon.connect.localstack.ConnectWorker;
-import java.io.IOException;
+import io.tenon.connect.localstack.Server;
+import io.tenon.connect.localstack.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -64,13 +65,10 @@ final class Evidence {
     return Stream.concat(workers.stream().flatMap(worker -> worker.log().lines()), shown.stream());
   }
 
-  void keepLogs() throws IOException {
-    for (ConnectWorker worker : workers) {
-      String name = "campaign-" + worker.logFile().getParent().getFileName() + ".log";
-      Files.copy(
-          worker.logFile(),
-          Path.of("target", "failsafe-reports", name),
-          StandardCopyOption.REPLACE_EXISTING);
-    }
+  /** Copies a server's log to the test reports, which outlast the server's folder. */
+  static void keepLog(Server server) {
+    String name = "campaign-" + server.logFile().getParent().getFileName() + ".log";
+    Path copy = Path.of("target", "failsafe-reports", name);
+    Unchecked.call(() -> Files.copy(server.logFile(), copy, StandardCopyOption.REPLACE_EXISTING));
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectWorker;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -31,7 +30,7 @@ class LeakIT {
   }
 
   @Test
-  void connectorsThatComeAndGoLeaveNothingBehind() throws IOException {
+  void connectorsThatComeAndGoLeaveNothingBehind() {
 
     List<Flow> flows = Flow.all(RIG, "leaks", Guarantee.EXACTLY_ONCE);
     try (Workers workers = RIG.startWorkers("leaks", 1, Guarantee.EXACTLY_ONCE);

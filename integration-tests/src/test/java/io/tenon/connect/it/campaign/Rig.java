@@ -63,9 +63,15 @@ final class Rig implements AutoCloseable {
     return List.of(toPostgres, toMariaDb, toClickHouse, toRegistry);
   }
 
+  /**
+   * After a broker's restart, a group can wait out its whole rebalance time-out. The workers' and
+   * then the consumers' must end within a round's patience.
+   */
   Workers startWorkers(String group, int count, Guarantee guarantee) {
     WorkerOptions options =
         WorkerOptions.quick(group, plugins)
+            .withSetting("rebalance.timeout.ms", "30000")
+            .withSetting("consumer.max.poll.interval.ms", "60000")
             .withSetting(
                 "exactly.once.source.support", guarantee.isExact() ? "enabled" : "disabled");
     return new Workers(
@@ -90,6 +96,7 @@ final class Rig implements AutoCloseable {
   public void close() {
     proxies().forEach(FaultProxy::close);
     topics.close();
+    Evidence.keepLog(broker);
     stack.close();
   }
 

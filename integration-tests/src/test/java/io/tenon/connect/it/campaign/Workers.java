@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ConnectApi;
 import io.tenon.connect.localstack.ConnectWorker;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +16,8 @@ final class Workers implements AutoCloseable {
   private static final Duration UNASSIGNED_LIMIT = Duration.ofSeconds(40);
 
   private static final int VALIDATION_TRIES = 5;
+
+  private static final String TASK_THREAD = "task-thread-";
 
   final List<ConnectWorker> all;
   final Evidence evidence;
@@ -103,10 +104,14 @@ final class Workers implements AutoCloseable {
   private void restartAbandonedTasks() {
     List<String> threads =
         all.stream().flatMap(worker -> Footprint.of(worker).threads().stream()).toList();
+    if (threads.stream().noneMatch(thread -> thread.startsWith(TASK_THREAD))) {
+      // The workers are waiting for their assignments, and would do the restarts only afterwards.
+      return;
+    }
     for (JsonNode connector : statuses()) {
       String name = connector.at("/status/name").asText();
       for (JsonNode task : connector.at("/status/tasks")) {
-        if (!threads.contains("task-thread-" + name + "-" + task.path("id"))) {
+        if (!threads.contains(TASK_THREAD + name + "-" + task.path("id"))) {
           restart(name + "/tasks/" + task.path("id"), task);
         }
       }
@@ -132,8 +137,8 @@ final class Workers implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     all.forEach(ConnectWorker::kill);
-    evidence.keepLogs();
+    all.forEach(Evidence::keepLog);
   }
 }

@@ -8,10 +8,12 @@ import io.tenon.connect.clickhouse.Gateway.Kind;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.SinkRun;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Bad records go alone, outages are waited out, and mistakes stop the task. */
 class FailureTest {
@@ -45,6 +47,55 @@ class FailureTest {
 
     assertThat(sink.committable()).isEqualTo(2);
     assertThat(db.all()).containsExactly("1", "2");
+  }
+
+  /** A refusal takes two requests, since the insert is tried again with no rows. */
+  @ParameterizedTest
+  @ValueSource(strings = {"at_least_once", "exactly_once"})
+  void rowThatTheServerNamesIsSingledOutWithoutASearch(String guarantee) {
+    db.appendTable("id Int32, CONSTRAINT c CHECK id % 500 != 300");
+    Gateway gateway = db.gateway();
+    SinkRun sink = db.sink(gateway.option(), "linger.ms=60000", "delivery.guarantee=" + guarantee);
+    IntStream.range(0, 2000).forEach(id -> sink.add(null, "{'id':" + id + "}"));
+
+    sink.flush();
+
+    assertThat(db.rows("SELECT count() FROM t")).containsExactly("1996");
+    assertThat(db.rows("SELECT uniqExact(id) FROM t")).containsExactly("1996");
+    assertThat(sink.deadLetters())
+        .map(letter -> letter.split(":")[0])
+        .containsExactly("t-0@300", "t-0@800", "t-0@1300", "t-0@1800");
+    assertThat(gateway.requests(Gateway.ROWS).size()).isEqualTo(4 * (2 + 1 + 2) + 1);
+  }
+
+  @Test
+  void namedRowIsFoundAmongChangesThatWereMerged() {
+    db.upsertTable("id Int32, n Int32, CONSTRAINT c CHECK n != 150", "ORDER BY id");
+    Gateway gateway = db.gateway();
+    SinkRun sink = db.sink(gateway.option(), "linger.ms=60000", TestServer.UPSERT);
+    IntStream.range(0, 200).forEach(n -> sink.add("{'id':" + n / 100 * n + "}", "{'n':" + n + "}"));
+
+    sink.flush();
+
+    assertThat(db.live()).hasSize(100);
+    assertThat(sink.deadLetters()).singleElement().asString().startsWith("t-0@150");
+    assertThat(gateway.requests(Gateway.ROWS).size()).isEqualTo(2 + 1 + 2 + 1);
+  }
+
+  /** The server names a row of the first constraint that any row breaks. */
+  @ParameterizedTest
+  @ValueSource(strings = {"at_least_once", "exactly_once"})
+  void badRowsBeforeAndBesideANamedOneGoAloneToo(String guarantee) {
+    db.appendTable(
+        "id Int32, share Int32 MATERIALIZED intDiv(100, id - 15), CONSTRAINT a CHECK id NOT IN (8,"
+            + " 9, 19), CONSTRAINT b CHECK id NOT IN (0, 3, 7)");
+    SinkRun sink = db.sink("linger.ms=60000", "delivery.guarantee=" + guarantee);
+    IntStream.range(0, 20).forEach(id -> sink.add(null, "{'id':" + id + "}"));
+
+    sink.flush();
+
+    assertThat(String.join(" ", db.all())).isEqualTo("1 2 4 5 6 10 11 12 13 14 16 17 18");
+    assertThat(sink.deadLetters()).hasSize(7);
   }
 
   @Test

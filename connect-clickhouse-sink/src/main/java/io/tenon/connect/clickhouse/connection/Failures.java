@@ -10,7 +10,10 @@ import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -87,6 +90,7 @@ public final class Failures {
           691); // UNKNOWN_ELEMENT_OF_ENUM
 
   private static final Set<Integer> PASSING_HTTP_STATUSES = Set.of(408, 429, 500, 502, 503, 504);
+  private static final Pattern VIOLATING_ROW = Pattern.compile(" is violated at row (\\d{1,9})");
   private static final int MAX_MESSAGE = 600;
 
   private Failures() {}
@@ -109,6 +113,12 @@ public final class Failures {
 
   public static boolean isConstraint(Exception failure) {
     return code(failure) == VIOLATED_CONSTRAINT;
+  }
+
+  /** The index of the row that has broken a constraint. The server counts from 1. */
+  public static OptionalInt rowAtFault(Exception failure) {
+    Matcher row = VIOLATING_ROW.matcher(explain(failure));
+    return row.find() ? OptionalInt.of(Integer.parseInt(row.group(1)) - 1) : OptionalInt.empty();
   }
 
   /** Also the answer to an insert into too many partitions. */

@@ -241,7 +241,8 @@ public final class ClickHouseStore implements AppendStore {
       return unwritable(failure, table);
     }
     return new BadRecordException(
-        table.table().name() + " refused the record: " + Failures.explain(failure));
+        table.table().name() + " refused the record: " + Failures.explain(failure),
+        Failures.rowAtFault(failure));
   }
 
   private boolean hasConstraintBehindAView(StoredTable table) {

@@ -133,10 +133,14 @@ final class AppendWriter implements BatchWriter {
     return intents == null ? new PlainLane(store, table.name()) : intents.of(event, table.name());
   }
 
-  /** Halves a refused insert until the record at fault stands alone, as a transaction is halved. */
+  /**
+   * Cuts a refused insert until the record at fault stands alone: around the row that the store has
+   * named, or else in halves. Only a record that is refused alone is rejected.
+   */
   private void write(Lane lane, List<Change> changes, Retry retry) throws InterruptedException {
     int done = 0;
     int length = changes.size();
+    int suspect = -1;
     while (done < changes.size()) {
       List<Change> rest = changes.subList(done, changes.size());
       if (lane.holds(rest.get(0).event())) {
@@ -144,21 +148,25 @@ final class AppendWriter implements BatchWriter {
         done++;
         continue;
       }
-      List<Change> part = rest.subList(0, lane.nextLength(rest, wholeRecords(rest, length)));
+      int wanted = suspect < done ? length : suspect - done;
+      List<Change> part = rest.subList(0, lane.nextLength(rest, wholeRecords(rest, wanted)));
       if (part.isEmpty()) {
         return;
       }
       try {
         if (send(lane, part, retry)) {
           done += part.size();
-          length = Math.min(2 * length, changes.size());
+          length = Math.min(2 * Math.max(1, length), changes.size());
         }
       } catch (BadRecordException e) {
-        length = half(part);
         if (wholeRecords(part, 1) == part.size()) {
           part.forEach(change -> change.event().reject(e));
           report(events(part));
           done += part.size();
+        } else {
+          int named = indexOfNamed(part, e);
+          length = startOfRecord(part, named < 0 ? part.size() / 2 : named);
+          suspect = named < 0 ? -1 : done + length;
         }
       }
       if (Thread.interrupted()) {
@@ -190,16 +198,23 @@ final class AppendWriter implements BatchWriter {
     buffer.awaitReports(intents != null);
   }
 
-  /** About this many changes, and more if that would part the rows of one record. */
-  private int wholeRecords(List<Change> changes, int length) {
+  /** About this many changes: at least one, and more if that would part the rows of one record. */
+  private int wholeRecords(List<Change> changes, int wanted) {
+    int length = Math.max(1, wanted);
     return intents == null
         ? Math.min(length, changes.size())
         : WholeRecords.atLeast(changes, Change::event, length);
   }
 
-  private int half(List<Change> changes) {
-    int half = changes.size() / 2;
-    return Math.max(1, intents == null ? half : WholeRecords.atMost(changes, Change::event, half));
+  private int startOfRecord(List<Change> changes, int index) {
+    return intents == null ? index : WholeRecords.atMost(changes, Change::event, index);
+  }
+
+  /** The store counts the rows that it was sent, which were merged. It is -1 if none was named. */
+  private static int indexOfNamed(List<Change> part, BadRecordException refusal) {
+    List<Change> rows = Inserts.merged(part);
+    int row = refusal.row().orElse(rows.size());
+    return row < rows.size() ? part.indexOf(rows.get(row)) : -1;
   }
 
   private static List<Event> events(List<Change> changes) {

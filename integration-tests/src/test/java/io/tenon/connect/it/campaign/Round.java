@@ -52,8 +52,8 @@ final class Round {
         }
       }
     }
-    // What is not done by then counts as lost.
-    awaitEach(Flow::isDone);
+    awaitEach(Flow::isDone)
+        .forEach(name -> System.out.println(name + " is behind, and what it lacks counts as lost"));
     workers.tend();
     workers.evidence.readMetrics();
     delete();

@@ -82,6 +82,20 @@ class FailureTest {
     assertThat(gateway.requests(Gateway.ROWS).size()).isEqualTo(2 + 1 + 2 + 1);
   }
 
+  /** The server always names the last of them, which has replaced the others. */
+  @Test
+  void badChangesOfOneKeyAreNotPeeledOffOneByOne() {
+    db.upsertTable("id Int32, n Int32, CONSTRAINT c CHECK n >= 0", "ORDER BY id");
+    Gateway gateway = db.gateway();
+    SinkRun sink = db.intolerantSink(gateway.option(), "linger.ms=60000", TestServer.UPSERT);
+    IntStream.range(0, 256).forEach(i -> sink.add("{'id':1}", "{'n':-1}"));
+
+    assertThatThrownBy(sink::flush).hasMessageContaining("t-0@0");
+
+    // Two refusals for each of eight halvings, and two requests for each refusal.
+    assertThat(gateway.requests(Gateway.ROWS).size()).isLessThanOrEqualTo(2 * 8 * 2);
+  }
+
   /** The server names a row of the first constraint that any row breaks. */
   @ParameterizedTest
   @ValueSource(strings = {"at_least_once", "exactly_once"})

@@ -164,7 +164,8 @@ final class AppendWriter implements BatchWriter {
           report(events(part));
           done += part.size();
         } else {
-          int named = indexOfNamed(part, e);
+          // If all before a named row is refused too, names could shorten it by only one a time.
+          int named = suspect > done ? -1 : indexOfNamed(part, e);
           length = startOfRecord(part, named < 0 ? part.size() / 2 : named);
           suspect = named < 0 ? -1 : done + length;
         }
@@ -214,7 +215,7 @@ final class AppendWriter implements BatchWriter {
   private static int indexOfNamed(List<Change> part, BadRecordException refusal) {
     List<Change> rows = Inserts.merged(part);
     int row = refusal.row().orElse(rows.size());
-    return row < rows.size() ? part.indexOf(rows.get(row)) : -1;
+    return row < rows.size() ? events(part).indexOf(rows.get(row).event()) : -1;
   }
 
   private static List<Event> events(List<Change> changes) {

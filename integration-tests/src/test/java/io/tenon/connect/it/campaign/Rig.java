@@ -94,10 +94,11 @@ final class Rig implements AutoCloseable {
 
   @Override
   public void close() {
-    proxies().forEach(FaultProxy::close);
-    topics.close();
-    Evidence.keepLog(broker);
-    stack.close();
+    try (stack) {
+      proxies().forEach(FaultProxy::close);
+      topics.close();
+      Evidence.keepLog(broker);
+    }
   }
 
   /** The broken sink wraps Tenon's, so it must be among the suite's jars. */

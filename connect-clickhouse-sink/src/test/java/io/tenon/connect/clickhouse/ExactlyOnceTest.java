@@ -389,6 +389,19 @@ class ExactlyOnceTest {
         .hasMessageContaining("created anew");
   }
 
+  /** A server that is killed as it stores a claim can keep the token and not the row. */
+  @Test
+  void claimWhoseRowWasLostIsMadeAgain() {
+    crashWhileWriting(Gateway.CLAIM, Kind.LOSE_REPLY, 3);
+    db.execute(
+        "ALTER TABLE tenon_intents MODIFY SETTING remove_empty_parts = 0",
+        "ALTER TABLE tenon_intents DELETE WHERE 1 SETTINGS mutations_sync = 1");
+
+    add(sink(), 1, 3).flush();
+
+    assertIds(3);
+  }
+
   @Test
   void stalledTaskDoesNotGoOnPastAReset() {
     SinkRun stalled = add(sink(), 1, 2).flush();

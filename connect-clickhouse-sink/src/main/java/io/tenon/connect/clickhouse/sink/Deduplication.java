@@ -55,7 +55,7 @@ final class Deduplication {
               + table.engine()
               + ", which cannot tell a repeated insert; exactly_once needs a MergeTree");
     }
-    boolean replicated = table.engine().matches("(Replicated|Shared).*");
+    boolean replicated = table.isReplicated();
     String setting = (replicated ? "" : "non_") + "replicated_deduplication_window";
     Matcher own =
         Pattern.compile(" SETTINGS (?:.*, )?" + setting + " = '?(\\d{1,18})", Pattern.DOTALL)

@@ -36,6 +36,7 @@ final class IntentTable {
   private final ServerSettings settings;
   private final QualifiedName name;
   private boolean ready;
+  private boolean replicated;
 
   IntentTable(
       ClickHouseSinkOptions options,
@@ -65,6 +66,7 @@ final class IntentTable {
               + ClickHouseSinkOptions.STATE_TABLE);
     } else if (table != null) {
       Deduplication.require(table, system);
+      replicated = table.isReplicated();
     }
     return table != null;
   }
@@ -76,7 +78,8 @@ final class IntentTable {
 
   /**
    * On one server the query's id lets one claim run at a time, and the condition turns the later
-   * one away. Between replicas the token does.
+   * one away. Between replicas the token does. A lone server gets a new token for each try: it
+   * records a token before the row, so a kill between the two would bar that claim for ever.
    */
   void claim(Intent intent) {
     prepare();
@@ -91,7 +94,7 @@ final class IntentTable {
             + matches(intent.stream())
             + ") < "
             + intent.sequence(),
-        settings.forIntents(id + "-" + intent.sequence()),
+        settings.forIntents(id + "-" + (replicated ? intent.sequence() : UUID.randomUUID())),
         id + "-claim");
   }
 
@@ -141,12 +144,13 @@ final class IntentTable {
   }
 
   private void prepare() {
-    if (!ready && !exists()) {
+    ready = ready || exists();
+    if (!ready) {
       session.execute(
           new TableDefinitions(options)
               .create(name, COLUMNS, "ReplacingMergeTree(step)", STREAM, FORMAT));
+      ready = exists();
     }
-    ready = true;
   }
 
   private List<Intent> newestWhere(String condition) {

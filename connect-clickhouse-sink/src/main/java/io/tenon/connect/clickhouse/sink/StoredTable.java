@@ -74,6 +74,10 @@ record StoredTable(
         .toString();
   }
 
+  boolean isReplicated() {
+    return engine.matches("(Replicated|Shared).*");
+  }
+
   boolean hasConstraints() {
     return Sql.names(definition).contains("CONSTRAINT");
   }

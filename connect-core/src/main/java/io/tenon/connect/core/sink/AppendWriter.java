@@ -133,14 +133,10 @@ final class AppendWriter implements BatchWriter {
     return intents == null ? new PlainLane(store, table.name()) : intents.of(event, table.name());
   }
 
-  /**
-   * Cuts a refused insert until the record at fault stands alone: around the row that the store has
-   * named, or else in halves. Only a record that is refused alone is rejected.
-   */
+  /** Only a record that is refused alone is rejected. */
   private void write(Lane lane, List<Change> changes, Retry retry) throws InterruptedException {
     int done = 0;
-    int length = changes.size();
-    int suspect = -1;
+    Cuts cuts = new Cuts(changes.size());
     while (done < changes.size()) {
       List<Change> rest = changes.subList(done, changes.size());
       if (lane.holds(rest.get(0).event())) {
@@ -148,15 +144,15 @@ final class AppendWriter implements BatchWriter {
         done++;
         continue;
       }
-      int wanted = suspect < done ? length : suspect - done;
-      List<Change> part = rest.subList(0, lane.nextLength(rest, wholeRecords(rest, wanted)));
+      List<Change> part =
+          rest.subList(0, lane.nextLength(rest, wholeRecords(rest, cuts.next(done))));
       if (part.isEmpty()) {
         return;
       }
       try {
         if (send(lane, part, retry)) {
           done += part.size();
-          length = Math.min(2 * Math.max(1, length), changes.size());
+          cuts.accepted();
         }
       } catch (BadRecordException e) {
         if (wholeRecords(part, 1) == part.size()) {
@@ -164,10 +160,8 @@ final class AppendWriter implements BatchWriter {
           report(events(part));
           done += part.size();
         } else {
-          // If all before a named row is refused too, names could shorten it by only one a time.
-          int named = suspect > done ? -1 : indexOfNamed(part, e);
-          length = startOfRecord(part, named < 0 ? part.size() / 2 : named);
-          suspect = named < 0 ? -1 : done + length;
+          int named = cuts.heedsNames(done) ? indexOfNamed(part, e) : -1;
+          cuts.refused(done, startOfRecord(part, named < 0 ? part.size() / 2 : named), named >= 0);
         }
       }
       if (Thread.interrupted()) {
@@ -199,9 +193,8 @@ final class AppendWriter implements BatchWriter {
     buffer.awaitReports(intents != null);
   }
 
-  /** About this many changes: at least one, and more if that would part the rows of one record. */
-  private int wholeRecords(List<Change> changes, int wanted) {
-    int length = Math.max(1, wanted);
+  /** About this many changes: more if that would part the rows of one record. */
+  private int wholeRecords(List<Change> changes, int length) {
     return intents == null
         ? Math.min(length, changes.size())
         : WholeRecords.atLeast(changes, Change::event, length);

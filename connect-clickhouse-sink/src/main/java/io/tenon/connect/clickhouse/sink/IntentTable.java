@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.tenon.connect.clickhouse.connection.Session;
 import io.tenon.connect.clickhouse.connection.Sql;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.table.Intent;
 import java.util.List;
 import java.util.Set;
@@ -35,8 +36,7 @@ final class IntentTable {
   private final SystemTables system;
   private final ServerSettings settings;
   private final QualifiedName name;
-  private boolean ready;
-  private boolean replicated;
+  private @Nullable StoredTable prepared;
 
   IntentTable(
       ClickHouseSinkOptions options,
@@ -56,6 +56,10 @@ final class IntentTable {
 
   /** Throws {@link MisconfigurationException} if a table of its name is not fit for it. */
   boolean exists() {
+    return read() != null;
+  }
+
+  private @Nullable StoredTable read() {
     StoredTable table = system.read(name);
     if (table != null && !table.comment().equals(FORMAT)) {
       throw new MisconfigurationException(
@@ -66,9 +70,8 @@ final class IntentTable {
               + ClickHouseSinkOptions.STATE_TABLE);
     } else if (table != null) {
       Deduplication.require(table, system);
-      replicated = table.isReplicated();
     }
-    return table != null;
+    return table;
   }
 
   @Nullable Intent newest(Intent.Stream stream) {
@@ -82,7 +85,7 @@ final class IntentTable {
    * records a token before the row, so a kill between the two would bar that claim for ever.
    */
   void claim(Intent intent) {
-    prepare();
+    boolean replicated = prepare().isReplicated();
     String id = idOf(intent.stream());
     session.execute(
         insert()
@@ -143,14 +146,19 @@ final class IntentTable {
     return "tenon-" + UUID.nameUUIDFromBytes((name.sql() + matches(stream)).getBytes(UTF_8));
   }
 
-  private void prepare() {
-    ready = ready || exists();
-    if (!ready) {
+  private StoredTable prepare() {
+    StoredTable table = prepared == null ? read() : prepared;
+    if (table == null) {
       session.execute(
           new TableDefinitions(options)
               .create(name, COLUMNS, "ReplacingMergeTree(step)", STREAM, FORMAT));
-      ready = exists();
+      table = read();
     }
+    if (table == null) {
+      throw new OutageException(name + " was created, and the server does not show it yet", null);
+    }
+    prepared = table;
+    return table;
   }
 
   private List<Intent> newestWhere(String condition) {

@@ -18,14 +18,20 @@ import java.util.stream.Stream;
 
 /** What the workers have said in their logs, statuses, refusals and metrics. */
 final class Evidence {
-  private static final Pattern FENCED =
-      Pattern.compile("ProducerFenced|InvalidProducerEpoch|zombie fencing|fenceZombieSourceTasks");
+  /**
+   * A task is fenced, or the broker refuses its commit as empty. The producer's thread looks for
+   * unsent records before it takes the next request, so after a pause, a commit can overtake them.
+   */
+  private static final Pattern KNOWN =
+      Pattern.compile(
+          "ProducerFenced|InvalidProducerEpoch|InvalidTxnState|zombie"
+              + " fencing|fenceZombieSourceTasks");
 
   /** The log's entry for the end of a failed task, with its stack trace. */
   private static final Pattern DEATH =
       Pattern.compile("(?ms)(Task threw an uncaught|Failed to start task).*?(?=^\\d|\\z)");
 
-  /** Failures in Connect's own code that are not the fencing of a task. */
+  /** Failures in Connect's own code that are not of a known kind. */
   final Set<String> unexplained = new HashSet<>();
 
   private final List<ConnectWorker> workers;
@@ -42,7 +48,7 @@ final class Evidence {
     assertThat(traces)
         .as("failures, though no fault is long enough to excuse one")
         .noneMatch(trace -> trace.contains("io.tenon"));
-    traces.stream().filter(FENCED.asPredicate().negate()).forEach(unexplained::add);
+    traces.stream().filter(KNOWN.asPredicate().negate()).forEach(unexplained::add);
   }
 
   void noteRefusal(JsonNode reply) {

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ClickHouse;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -71,6 +73,39 @@ class ClickHouseIT {
     Await.until(
         "the threads to end",
         () -> WORKER.threadNames().stream().noneMatch(name -> name.startsWith("tenon-")));
+  }
+
+  /**
+   * A kill can leave a token with no part. The test plants one while a full table holds the sink
+   * up.
+   */
+  @Test
+  void rowsThatAKilledServerLostAreRestored() throws IOException {
+    TOPICS.create(cluster.name, 1);
+    WORKER.api().submit(cluster.name, eventsSink());
+    rows("ALTER TABLE t MODIFY SETTING parts_to_throw_insert = 1");
+    rows("SYSTEM STOP MERGES t");
+    rows("INSERT INTO t VALUES (-1)");
+    cluster.send(1, "{'id':1}");
+    Await.until("the refusal", () -> WORKER.log().contains("in table '" + cluster.name + ".t "));
+    rows(
+        "INSERT INTO t SELECT 1 SETTINGS parts_to_throw_insert = 9, deduplicate_insert_select ="
+            + " 'force_enable', insert_deduplication_token = '"
+            + rows("SELECT token FROM tenon_intents").get(0)
+            + "'");
+    List<String> parts =
+        rows("SELECT path FROM system.parts WHERE database = currentDatabase() AND table = 't'");
+
+    SERVER.kill();
+    for (String part : parts) {
+      Files.move(
+          Path.of(part), Path.of(part).resolveSibling("tmp_insert_" + Path.of(part).getFileName()));
+    }
+    SERVER.start();
+
+    cluster.awaitCommitted(WORKER, 1);
+    assertThat(rows("SELECT id FROM t")).containsExactly("1");
+    assertThat(WORKER.log()).contains("Restored rows of the insert of " + cluster.name + "-0@0");
   }
 
   private Map<String, String> eventsSink() throws IOException {

@@ -131,6 +131,11 @@ public final class Failures {
     return code(failure) == 32;
   }
 
+  /** The statement took too much time, memory or quota, or was cancelled, and may be again. */
+  public static boolean isTooCostly(Exception failure) {
+    return Set.of(159, 201, 241, 394).contains(code(failure));
+  }
+
   /** An older server does not know every statement. */
   public static boolean isSyntax(Exception failure) {
     return code(failure) == 62;

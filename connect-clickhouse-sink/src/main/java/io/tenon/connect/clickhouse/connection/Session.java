@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.clickhouse.client.api.ClientConfigProperties;
 import com.clickhouse.client.api.ClientMisconfigurationException;
 import com.clickhouse.client.api.CompressionMethod;
+import com.clickhouse.client.api.insert.InsertResponse;
 import com.clickhouse.client.api.insert.InsertSettings;
 import com.clickhouse.data.ClickHouseFormat;
 import com.clickhouse.jdbc.ConnectionImpl;
@@ -88,8 +89,9 @@ public final class Session implements AutoCloseable {
    * whole body before it starts on it, and stores nothing of one that is cut short.
    *
    * @param into what stands between {@code INSERT INTO} and {@code FORMAT}
+   * @return how many rows reached the table and its views, those dropped as repeats included
    */
-  public void insert(
+  public long insert(
       String database,
       String into,
       ByteBuffer body,
@@ -110,19 +112,20 @@ public final class Session implements AutoCloseable {
     if (queryId != null) {
       request.setQueryId(queryId);
     }
-    call(
+    return call(
         options.insertTimeout(),
         connection -> {
-          connection
-              .getClient()
-              .insert(
-                  into,
-                  out -> out.write(body.array(), body.arrayOffset(), body.limit()),
-                  ClickHouseFormat.RowBinaryWithNamesAndTypes,
-                  request)
-              .get()
-              .close();
-          return true;
+          try (InsertResponse response =
+              connection
+                  .getClient()
+                  .insert(
+                      into,
+                      out -> out.write(body.array(), body.arrayOffset(), body.limit()),
+                      ClickHouseFormat.RowBinaryWithNamesAndTypes,
+                      request)
+                  .get()) {
+            return response.getWrittenRows();
+          }
         });
   }
 

@@ -15,11 +15,14 @@ import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.table.Tokens;
 import io.tenon.connect.core.value.Names;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.common.TopicPartition;
@@ -33,6 +36,7 @@ public final class ClickHouseStore implements AppendStore {
   private final SystemTables system;
   private final ServerSettings settings;
   private final IntentTable intents;
+  private final LostParts lostParts;
   private final TableDefinitions definitions;
   private final Map<String, Description> described = new HashMap<>();
 
@@ -48,6 +52,7 @@ public final class ClickHouseStore implements AppendStore {
     settings =
         new ServerSettings(session, options.connection().settings(), options.sink().keepsIntents());
     intents = new IntentTable(options, session, system, settings);
+    lostParts = new LostParts(session);
     definitions = new TableDefinitions(options);
   }
 
@@ -108,15 +113,29 @@ public final class ClickHouseStore implements AppendStore {
   public void append(Insert insert, String token) {
     // The typed header would not show a new column, default or engine.
     checkUnchanged(insert.table());
-    send(insert, token, null, null);
+    InsertRequest request = requestFor(insert, null);
+    boolean trusted = !lostParts.arePossible(request.table().stored(), token);
+    send(insert, request, trusted ? token : Tokens.next(), null);
   }
 
   /**
    * The query's id keeps a successor out for as long as an insert that passed its condition runs.
    */
   @Override
-  public void append(Insert insert, Intent intent) {
-    send(insert, intent.token(), intents.isOpenSql(intent), intents.idOf(intent.stream()));
+  public void append(Insert insert, Intent intent, Doubt doubt) {
+    InsertRequest request = requestFor(insert, intents.isOpenSql(intent));
+    String queryId = intents.idOf(intent.stream());
+    send(insert, request, intent.token(), queryId);
+    if (doubt != Doubt.NONE && lostParts.arePossible(request.table().stored(), intent.token())) {
+      Optional<String> into = request.intoWhereMissing();
+      if (doubt == Doubt.OTHER_ROWS) {
+        LostParts.warnUnchecked(intent, "its rows were made anew, and may differ");
+      } else if (into.isEmpty()) {
+        LostParts.warnUnchecked(intent, "its rows cannot be compared with the table's");
+      } else {
+        LostParts.restore(intent, () -> sendMissing(insert, request, into.get(), queryId));
+      }
+    }
   }
 
   @Override
@@ -178,10 +197,24 @@ public final class ClickHouseStore implements AppendStore {
     send(request, List.of(), UUID.randomUUID().toString(), null);
   }
 
-  private void send(
-      Insert insert, String token, @Nullable String condition, @Nullable String queryId) {
-    Description table = descriptionOf(insert.table());
-    InsertRequest request = new InsertRequest(table, insert.columns(), insert.partial(), condition);
+  private InsertRequest requestFor(Insert insert, @Nullable String condition) {
+    return new InsertRequest(
+        descriptionOf(insert.table()), insert.columns(), insert.partial(), condition);
+  }
+
+  private long sendMissing(Insert insert, InsertRequest request, String into, String queryId) {
+    Description table = request.table();
+    Duration limit = options.connection().insertTimeout().dividedBy(2);
+    return session.insert(
+        table.stored().name().database(),
+        into,
+        request.body(insert.rows()),
+        settings.forMissingRows(insert.rows().size(), table.window(), limit),
+        queryId);
+  }
+
+  private void send(Insert insert, InsertRequest request, String token, @Nullable String queryId) {
+    Description table = request.table();
     boolean maySpanTooMany = table.window() > 0 && insert.rows().size() > table.window();
     for (boolean again = false; ; again = true) {
       try {

@@ -12,6 +12,7 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -61,6 +62,34 @@ final class InsertRequest {
 
   /** What stands between {@code INSERT INTO} and {@code FORMAT}. */
   String into() {
+    return into(input());
+  }
+
+  /**
+   * Like {@link #into()}, for just the rows that the table lacks, if it can tell which they are.
+   */
+  Optional<String> intoWhereMissing() {
+    Map<String, StoredTable.Field> compared = new LinkedHashMap<>();
+    IntStream.of(columns)
+        .filter(column -> !partial.get(column) && MissingRows.canCompare(fields.get(column)))
+        .forEach(column -> compared.put(VALUE + column, fields.get(column)));
+    return compared.isEmpty() || !table.stored().keepsRowsAsSent()
+        ? Optional.empty()
+        : Optional.of(
+            into(
+                MissingRows.sql(
+                    table.stored(), input(), List.copyOf(header().keySet()), compared)));
+  }
+
+  private String input() {
+    String structure =
+        header().entrySet().stream()
+            .map(entry -> entry.getKey() + " " + entry.getValue())
+            .collect(joining(", "));
+    return "input(" + Sql.literal(structure) + ")";
+  }
+
+  private String into(String source) {
     String into =
         table.stored().name().sql()
             + " ("
@@ -69,10 +98,6 @@ final class InsertRequest {
     if (condition == null) {
       return into;
     }
-    String structure =
-        header().entrySet().stream()
-            .map(entry -> entry.getKey() + " " + entry.getValue())
-            .collect(joining(", "));
     String select =
         partial.isEmpty()
             ? " SELECT *"
@@ -82,9 +107,9 @@ final class InsertRequest {
                 + each(column -> Sql.name(fields.get(column).name()));
     return into
         + select
-        + " FROM input("
-        + Sql.literal(structure)
-        + ") WHERE throwIf(NOT ("
+        + " FROM "
+        + source
+        + " WHERE throwIf(NOT ("
         + condition
         + "), 'superseded') = 0";
   }

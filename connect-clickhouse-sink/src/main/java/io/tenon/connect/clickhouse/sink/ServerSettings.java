@@ -3,6 +3,8 @@ package io.tenon.connect.clickhouse.sink;
 import io.tenon.connect.clickhouse.connection.ConnectionOptions;
 import io.tenon.connect.clickhouse.connection.Session;
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.table.Tokens;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -66,6 +68,8 @@ final class ServerSettings {
           "input_format_max_block_size_bytes",
           "input_format_max_block_wait_ms");
 
+  private static final List<String> OVERFLOW_MODES = List.of("read", "set", "timeout");
+
   private static final String TOKEN = "insert_deduplication_token";
 
   private final Session session;
@@ -109,6 +113,16 @@ final class ServerSettings {
     }
     Map<String, String> settings = whereKnown(DEFAULTS);
     settings.putAll(users);
+    settings.putAll(whereKnown(own));
+    return settings;
+  }
+
+  /** The search for them is whole or fails, since a row that it overlooks is stored twice. */
+  Map<String, String> forMissingRows(int rows, long window, Duration limit) {
+    Map<String, String> own = new HashMap<>();
+    OVERFLOW_MODES.forEach(name -> own.put(name + "_overflow_mode", "throw"));
+    own.put("max_execution_time", Double.toString(limit.toMillis() / 1000.0));
+    Map<String, String> settings = forRows(rows, Tokens.next(), window);
     settings.putAll(whereKnown(own));
     return settings;
   }

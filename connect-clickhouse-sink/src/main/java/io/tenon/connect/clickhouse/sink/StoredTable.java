@@ -78,6 +78,14 @@ record StoredTable(
     return engine.matches("(Replicated|Shared).*");
   }
 
+  /** Whether no merge alters a row. One may expire, unless a view would then be sent it again. */
+  boolean keepsRowsAsSent() {
+    String columnList = definition.substring(0, Math.max(0, definition.indexOf(") ENGINE = ")));
+    return engine.equals("MergeTree")
+        && !Sql.names(views.isEmpty() ? columnList : definition).contains("TTL")
+        && !Sql.names(engineClauses).contains("GROUP");
+  }
+
   boolean hasConstraints() {
     return Sql.names(definition).contains("CONSTRAINT");
   }

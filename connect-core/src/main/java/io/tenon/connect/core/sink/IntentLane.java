@@ -5,11 +5,12 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.table.AppendStore;
+import io.tenon.connect.core.table.AppendStore.Doubt;
 import io.tenon.connect.core.table.Insert;
 import io.tenon.connect.core.table.Intent;
+import io.tenon.connect.core.table.Tokens;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,7 +82,7 @@ final class IntentLane implements Lane {
     Intent open = openAt(changes.get(0));
     Intent intent = open == null ? claim(changes, retry) : open;
     try {
-      retry.run(() -> append(insert, intent));
+      retry.run(() -> append(insert, intent, open == null));
     } catch (BadRecordException | MisconfigurationException e) {
       Intent stored =
           retry.call(() -> Optional.ofNullable(store.newestIntent(stream))).orElse(null);
@@ -121,9 +122,10 @@ final class IntentLane implements Lane {
     return store.checksOf(changes.get(0).target().table()) + "/" + rows;
   }
 
-  private void append(Insert insert, Intent intent) {
+  private void append(Insert insert, Intent intent, boolean asClaimed) {
     try {
-      store.append(insert, intent);
+      store.append(
+          insert, intent, untried ? Doubt.NONE : asClaimed ? Doubt.THESE_ROWS : Doubt.OTHER_ROWS);
     } catch (OutageException e) {
       untried = false;
       throw e;
@@ -159,7 +161,7 @@ final class IntentLane implements Lane {
                 Math.max(source.latestTimestamp, System.currentTimeMillis()),
                 before == null ? 0 : before.timestamp()),
             changes.get(changes.size() - 1).event().timestamp,
-            UUID.randomUUID().toString(),
+            Tokens.next(),
             termsOf(changes),
             false);
     retry.run(() -> store.claim(intent));

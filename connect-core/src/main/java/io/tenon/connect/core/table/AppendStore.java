@@ -12,11 +12,22 @@ import org.jspecify.annotations.Nullable;
  * was described.
  */
 public non-sealed interface AppendStore extends TableCatalog {
-  /** A table that remembers tokens stores nothing twice under one. */
+  /** What an earlier try of an intent, whose end is unknown, may have stored. */
+  enum Doubt {
+    NONE,
+    THESE_ROWS,
+    /** They were made anew from the same records, so their values may differ. */
+    OTHER_ROWS
+  }
+
+  /**
+   * A table that remembers {@link Tokens} stores nothing twice under one, until its server
+   * restarts.
+   */
   void append(Insert insert, String token);
 
   /** Appends under the intent's token, and fails unless that is its stream's newest, and open. */
-  void append(Insert insert, Intent intent);
+  void append(Insert insert, Intent intent, Doubt doubt);
 
   /** Equal for two versions of a table only if the server refuses the same rows in both. */
   String checksOf(Table table);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** A server process. It keeps its ports and its data from one start to the next. */
 public abstract class Server {
   private static final int LOG_TAIL_CHARS = 6_000;
+
+  /** A worker that scans its plugins takes over a minute while other servers fill the cores. */
+  private static final Duration START_LIMIT = Duration.ofMinutes(4);
 
   private final Path folder;
   private volatile @Nullable Process process;
@@ -45,7 +49,8 @@ public abstract class Server {
             .redirectOutput(ProcessBuilder.Redirect.appendTo(logFile().toFile()));
     Process started = Unchecked.call(builder::start);
     process = started;
-    Await.until(folder.getFileName() + " to start", () -> !started.isAlive() || isReady());
+    Await.until(
+        folder.getFileName() + " to start", START_LIMIT, () -> !started.isAlive() || isReady());
     if (!started.isAlive()) {
       throw new IllegalStateException(folder.getFileName() + " did not start:\n" + logTail());
     }

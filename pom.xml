@@ -40,9 +40,10 @@
     <streams.version>4.4.0</streams.version>
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Tests run in an unusual zone and locale, because neither may matter. -->
-    <test.jvm.args>-Xmx1g -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR</test.jvm.args>
-    <!-- For them and for each JVM that they start. None lives long enough to repay the second compiler. -->
-    <test.jvm.tool.options>-XX:TieredStopAtLevel=1</test.jvm.tool.options>
+    <test.jvm.args>-Xmx1g -XX:+UseSerialGC -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR</test.jvm.args>
+    <!-- For them and for each JVM that they start. None lives long enough to repay the second compiler.
+         Only Linux knows the option for huge pages, which saves page faults. -->
+    <test.jvm.tool.options>-XX:TieredStopAtLevel=1 -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages</test.jvm.tool.options>
   </properties>
 
   <dependencyManagement>

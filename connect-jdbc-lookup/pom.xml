@@ -14,6 +14,8 @@
   <properties>
     <engines>POSTGRES,MARIADB,SQLITE,H2</engines>
     <excluded.tests>installed-servers</excluded.tests>
+    <!-- Of the property tests that set no number. Each try makes tables on a server. -->
+    <tries>30</tries>
   </properties>
 
   <dependencies>
@@ -93,6 +95,7 @@
           <excludedGroups>${excluded.tests}</excludedGroups>
           <systemPropertyVariables>
             <tenon.engines>${engines}</tenon.engines>
+            <jqwik.tries.default>${tries}</jqwik.tries.default>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -106,6 +109,12 @@
       <properties>
         <engines>POSTGRES,MARIADB,SQLITE,H2,MYSQL,PGBOUNCER</engines>
         <excluded.tests>none</excluded.tests>
+      </properties>
+    </profile>
+    <profile>
+      <id>campaign</id>
+      <properties>
+        <tries>150</tries>
       </properties>
     </profile>
   </profiles>

@@ -105,7 +105,7 @@
       </properties>
     </profile>
     <profile>
-      <!-- Adds the tests that are tagged for it, and makes CampaignIT and EveryWorkerIT long. -->
+      <!-- Adds the tests that are tagged for it, and makes CampaignIT, EveryWorkerIT and WorkerVersionsIT long. -->
       <id>campaign</id>
       <properties>
         <campaign.long>true</campaign.long>

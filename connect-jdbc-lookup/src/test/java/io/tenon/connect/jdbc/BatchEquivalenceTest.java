@@ -66,7 +66,7 @@ class BatchEquivalenceTest {
     db.closePlugins();
   }
 
-  @Property(tries = 150, seed = "20240301")
+  @Property(seed = "20240301")
   void fewKeysThatChangeOften(
       @ForAll("engines") Engine engine,
       @ForAll Tables tables,
@@ -76,7 +76,7 @@ class BatchEquivalenceTest {
     check(engine, tables, nullsAbsent, edits);
   }
 
-  @Property(tries = 60, seed = "20240302")
+  @Property(seed = "20240302")
   void batchesLargeEnoughForCopy(
       @ForAll("engines") Engine engine,
       @ForAll Tables tables,

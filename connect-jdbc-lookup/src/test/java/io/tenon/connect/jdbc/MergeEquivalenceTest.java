@@ -35,7 +35,7 @@ class MergeEquivalenceTest {
     return Arbitraries.of(Engine.all());
   }
 
-  @Property(seed = "6", tries = 150)
+  @Property(seed = "6")
   void tableIsTheModels(@ForAll("engines") Engine engine, @ForAll Random random) {
     Setup setup = setup(random);
     TestDatabase db = new TestDatabase(engine);

@@ -31,11 +31,12 @@ import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pins, on each line of workers, the behaviour of Connect that the plugins rely on. */
 @ParameterizedClass
-@ValueSource(strings = {"3.7.2", "3.9.2", Downloads.KAFKA_VERSION})
+@MethodSource("versions")
 class WorkerVersionsIT {
   /** A database that can stop while the sinks' goes on. */
   private static final Postgres LOOKED_UP = STACK.startPostgres();
@@ -47,6 +48,13 @@ class WorkerVersionsIT {
   @RegisterExtension final Cluster cluster = new Cluster();
 
   @Parameter private String version;
+
+  /** The profile {@code campaign} adds the line between the oldest and the newest. */
+  static List<String> versions() {
+    return Boolean.getBoolean("campaign.long")
+        ? List.of("3.7.2", "3.9.2", Downloads.KAFKA_VERSION)
+        : List.of("3.7.2", Downloads.KAFKA_VERSION);
+  }
 
   /** With offsets committed seldom, only the sink's own call-back reports on an idle topic. */
   @BeforeParameterizedClassInvocation

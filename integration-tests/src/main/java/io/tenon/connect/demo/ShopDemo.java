@@ -91,7 +91,8 @@ public final class ShopDemo {
     showRows();
     say(
         "%n%,d changes in %.1f s: %,.0f a second, from the shop through Debezium and Kafka to the"
-            + " copy.",
+            + " copy.%nThat is the whole chain, cold and on one machine. bin/benchmark times the"
+            + " sink alone.",
         changes, seconds, changes / seconds);
     long differences = shop.differencesFrom(COPY);
     if (differences != 0) {

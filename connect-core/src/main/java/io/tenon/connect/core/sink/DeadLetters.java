@@ -33,8 +33,8 @@ final class DeadLetters {
     if (reporter == null) {
       throw new ConnectException(
           cause.getMessage()
-              + ". To go on past bad records, set errors.tolerance=all and"
-              + " errors.deadletterqueue.topic.name",
+              + ". To go on past bad records, set errors.deadletterqueue.topic.name as well as"
+              + " errors.tolerance=all",
           cause);
     }
     // A stage may have made several bad records of one, and the report is of the one.

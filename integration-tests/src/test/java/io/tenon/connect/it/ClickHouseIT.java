@@ -109,8 +109,7 @@ class ClickHouseIT {
   }
 
   private Map<String, String> eventsSink() throws IOException {
-    Map<String, String> sink =
-        cluster.onClickHouse(cluster.example("clickhouse-events.json"), "insert.mode=insert");
+    Map<String, String> sink = cluster.onClickHouse(cluster.example("clickhouse-events.json"));
     rows(
         "CREATE TABLE t (id Int32) ENGINE = MergeTree ORDER BY id SETTINGS"
             + " non_replicated_deduplication_window = 1000");

@@ -124,11 +124,11 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
             .toArray(String[]::new));
   }
 
-  /** A sink of {@code examples/}, with the test's topic, database and dead-letter queue. */
+  /** A sink of {@code examples/}, with the test's topic, table and dead-letter queue. */
   Map<String, String> example(String file) throws IOException {
     Map<String, String> config = asWritten(file);
     Map<String, String> local = sink();
-    local.keySet().removeIf(option -> option.contains("converter"));
+    local.keySet().removeIf(option -> option.contains("converter") || option.equals("insert.mode"));
     config.putAll(local);
     return config;
   }

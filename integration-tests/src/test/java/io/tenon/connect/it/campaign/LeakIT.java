@@ -10,7 +10,8 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Creates and deletes every connector over and over, on one worker. */
 @Tag("campaign")
@@ -29,11 +30,12 @@ class LeakIT {
     RIG.close();
   }
 
-  @Test
-  void connectorsThatComeAndGoLeaveNothingBehind() {
-
-    List<Flow> flows = Flow.all(RIG, "leaks", Guarantee.EXACTLY_ONCE);
-    try (Workers workers = RIG.startWorkers("leaks", 1, Guarantee.EXACTLY_ONCE);
+  @ParameterizedTest
+  @EnumSource
+  void connectorsThatComeAndGoLeaveNothingBehind(Guarantee guarantee) {
+    String prefix = guarantee.isExact() ? "leaks_once" : "leaks_least";
+    List<Flow> flows = Flow.all(RIG, prefix, guarantee);
+    try (Workers workers = RIG.startWorkers(prefix, 1, guarantee);
         Traffic traffic = new Traffic(RIG.topics, flows, new Random(1))) {
       Round round = new Round(RIG, workers, flows);
       Footprint before = afterCycles(WARM_UP_CYCLES, round, workers);

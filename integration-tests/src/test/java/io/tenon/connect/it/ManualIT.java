@@ -22,6 +22,7 @@ import io.tenon.connect.transforms.Where;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -187,10 +188,12 @@ class ManualIT {
   }
 
   private static String meaningOf(ConfigDef.ConfigKey key) {
-    if (key.recommender == null) {
+    List<Object> choices =
+        key.recommender == null ? List.of() : key.recommender.validValues(key.name, Map.of());
+    if (choices.isEmpty()) {
       return key.documentation;
     }
-    return key.recommender.validValues(key.name, Map.of()).stream()
+    return choices.stream()
         .map(value -> "`" + value + "`")
         .collect(joining(", ", "", ". " + key.documentation));
   }

@@ -1,8 +1,12 @@
 package io.tenon.connect.it;
 
+import static io.tenon.connect.it.Cluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -12,6 +16,8 @@ import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.storage.Converter;
 import org.apache.kafka.connect.transforms.Transformation;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What Connect's user interfaces need to draw a form. */
 class OptionFormsIT {
@@ -55,9 +61,97 @@ class OptionFormsIT {
                         && key.type != ConfigDef.Type.PASSWORD))
         .as("secrets that a log would show")
         .isEmpty();
-    assertThat(options(key -> key.recommender != null && key.validator == null))
+    assertThat(
+            options(
+                key ->
+                    key.recommender != null
+                        && !key.recommender.validValues(key.name, Map.of()).isEmpty()
+                        && key.validator == null))
         .as("choices that take anything")
         .isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "JdbcTableSinkConnector, '', insert.mode, insert, ' Upsert ', merge.functions",
+    "JdbcTableSinkConnector, '', delivery.guarantee, at_least_once, exactly_once, offsets.table",
+    "JdbcTableSinkConnector, transforms.db., lookup.cache, PARTIAL, FULL,"
+        + " lookup.full-cache.reload-strategy",
+    "JdbcTableSinkConnector, transforms.topic., store, memory, rocksdb, store.dir",
+    "JdbcTableSinkConnector, transforms.topic., join.type, left, inner, on.filtered",
+    "JdbcTableSourceConnector, '', mode, incrementing, timestamp, timestamp.column.name",
+    "ClickHouseTableSinkConnector, '', enableDbTopicSplit, false, true, dbTopicSplitChar"
+  })
+  void workersFormShowsAnOptionOnlyWhereItApplies(
+      String connector, String prefix, String parent, String hides, String shows, String option) {
+    Map<String, JsonNode> without = form(connector, prefix + parent + "=" + hides);
+    Map<String, JsonNode> with = form(connector, prefix + parent + "=" + shows);
+
+    assertThat(without.get(prefix + option).at("/value/visible").asText()).isEqualTo("false");
+    assertThat(with.get(prefix + option).at("/value/visible").asText()).isEqualTo("true");
+    assertThat(with.get(prefix + parent).at("/definition/dependents"))
+        .extracting(JsonNode::asText)
+        .contains(prefix + option);
+  }
+
+  @Test
+  void optionThatIsSetInVainStaysInSightWithItsErrorAndChoices() {
+    JsonNode option =
+        form("JdbcTableSinkConnector", "absent.fields=some").get("absent.fields").get("value");
+
+    assertThat(option.get("visible").asBoolean()).isTrue();
+    assertThat(option.get("errors")).hasSize(1);
+    assertThat(option.get("recommended_values"))
+        .extracting(JsonNode::asText)
+        .containsExactly("keep", "null");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "JdbcTableSinkConnector, exactlyOnce, true, delivery.guarantee=exactly_once",
+    "JdbcTableSinkConnector, exactly.once.support, required, delivery.guarantee=exactly_once",
+    "JdbcTableSinkConnector, password, hunter2, use connection.password",
+    "ClickHouseTableSinkConnector, exactly.once.support, required, delivery.guarantee=exactly_once",
+    "ClickHouseTableSinkConnector, connection.user, owner, use username",
+    "ClickHouseTableSinkConnector, connection.password, hunter2, use password"
+  })
+  void anotherConnectorsNameForALoginOrAGuaranteeIsRefused(
+      String connector, String option, String value, String advice) {
+    String server =
+        connector.startsWith("Jdbc") ? "connection.url=jdbc:sqlite::memory:" : "hostname=127.0.0.1";
+    Map<String, String> config =
+        Cluster.with(
+            new HashMap<>(),
+            "name=form",
+            "topics=t",
+            "connector.class=" + connector,
+            server,
+            option + "=" + value);
+
+    Map<String, String> problems = WORKER.api().validate(config);
+
+    assertThat(problems).containsOnlyKeys(option);
+    assertThat(problems.get(option)).contains(advice).doesNotContain("hunter2");
+  }
+
+  /** The worker's answer for each option of a connector that has both lookups. */
+  private static Map<String, JsonNode> form(String connector, String setting) {
+    Map<String, String> config =
+        Cluster.with(
+            new HashMap<>(),
+            "connector.class=" + connector,
+            "topics=t",
+            "transforms=db,topic",
+            "transforms.db.type=io.tenon.connect.jdbc.JdbcLookup",
+            "transforms.topic.type=io.tenon.connect.transforms.TopicLookup",
+            setting);
+    Map<String, JsonNode> form = new HashMap<>();
+    WORKER
+        .api()
+        .call("PUT", "/connector-plugins/" + connector + "/config/validate", config)
+        .get("configs")
+        .forEach(option -> form.put(option.at("/definition/name").asText(), option));
+    return form;
   }
 
   private static List<String> options(Predicate<ConfigDef.ConfigKey> test) {

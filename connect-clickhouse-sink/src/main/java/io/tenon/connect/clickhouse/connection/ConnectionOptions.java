@@ -118,6 +118,7 @@ public record ConnectionOptions(
         .optional(PROXY_HOST, ConfigDef.Type.STRING, "", "The proxy's name or address.")
         .optional(
             PROXY_PORT, ConfigDef.Type.INT, -1, ConfigDef.Range.between(-1, 65_535), "Its port.")
+        .shownWith(PROXY_TYPE, List.of("http", "socks"), PROXY_HOST, PROXY_PORT)
         .optional(
             TIMEOUT,
             ConfigDef.Type.INT,

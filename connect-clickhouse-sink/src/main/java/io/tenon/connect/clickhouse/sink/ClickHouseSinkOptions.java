@@ -48,6 +48,7 @@ public record ClickHouseSinkOptions(
   private static final String UNIT_OF_COLUMN = "epoch.unit.of.column";
   private static final String CLUSTER = "clusterName";
   private static final String STRUCTS_AS_JSON = "auto.evolve.struct.to.json";
+  private static final String BY_JDBC = "it is an option of the JDBC sink; use ";
 
   private static final Refusals REFUSALS =
       new Refusals()
@@ -58,8 +59,10 @@ public record ClickHouseSinkOptions(
           .refuse(
               "on.duplicate", "ClickHouse has no unique keys; set delivery.guarantee=exactly_once")
           .refuse(
-              "merge.functions",
-              "use an AggregatingMergeTree with SimpleAggregateFunction columns");
+              "merge.functions", "use an AggregatingMergeTree with SimpleAggregateFunction columns")
+          .refuse("connection.url", BY_JDBC + "hostname, port and database")
+          .refuse("connection.user", BY_JDBC + "username")
+          .refuse("connection.password", BY_JDBC + "password");
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();

@@ -54,7 +54,7 @@ final class OfficialOptions {
   private OfficialOptions() {}
 
   static void define(ConfigDef definition) {
-    new OptionGroup(definition, "From ClickHouse's connector")
+    new OptionGroup(definition, "From ClickHouse's connector", ConfigDef.Importance.LOW)
         .optional(
             TABLE_MAP,
             ConfigDef.Type.STRING,
@@ -77,7 +77,8 @@ final class OfficialOptions {
             ConfigDef.Type.BOOLEAN,
             false,
             "A topic that holds `dbTopicSplitChar` once names its database before that.")
-        .optional(SEPARATOR, ConfigDef.Type.STRING, "", "The text between database and table.");
+        .optional(SEPARATOR, ConfigDef.Type.STRING, "", "The text between database and table.")
+        .shownWith(SPLIT, List.of("true"), SEPARATOR);
   }
 
   /** The same configuration in the options that the sinks share. */

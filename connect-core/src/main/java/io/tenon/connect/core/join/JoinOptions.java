@@ -99,6 +99,7 @@ public record JoinOptions(
                 "Whether a record with no row gets nulls or is filtered out.");
     OnFiltered.define(group, "an inner join");
     group
+        .shownWith(JOIN_TYPE, List.of("inner"), OnFiltered.OPTION)
         .choice(
             MATCHES,
             Matches.class,

@@ -18,11 +18,18 @@ import org.jspecify.annotations.Nullable;
 public final class OptionGroup {
   private final ConfigDef definition;
   private final String title;
+  private final Importance importance;
   private int order;
 
   public OptionGroup(ConfigDef definition, String title) {
+    this(definition, title, Importance.MEDIUM);
+  }
+
+  /** The importance is that of the options which are not required. */
+  public OptionGroup(ConfigDef definition, String title, Importance importance) {
     this.definition = definition;
     this.title = title;
+    this.importance = importance;
   }
 
   public OptionGroup required(
@@ -64,6 +71,15 @@ public final class OptionGroup {
     return define(name, ConfigDef.Type.STRING, ConfigDef.NO_DEFAULT_VALUE, choices, choices, doc);
   }
 
+  /**
+   * A form shows these options, which are already defined, only while {@code parent} has one of the
+   * values. Connect checks an option once for each parent, so give it no second one.
+   */
+  public OptionGroup shownWith(String parent, List<String> values, String... names) {
+    Stream.of(names).forEach(name -> Visibility.restrict(definition, name, parent, values));
+    return this;
+  }
+
   /** Reads an option that {@link #choice} defined. */
   public static <E extends Enum<E>> E chosen(AbstractConfig config, String name, Class<E> type) {
     return Enum.valueOf(type, config.getString(name).toUpperCase(Locale.ROOT));
@@ -100,7 +116,7 @@ public final class OptionGroup {
         type,
         fallback,
         validator,
-        ConfigDef.NO_DEFAULT_VALUE.equals(fallback) ? Importance.HIGH : Importance.MEDIUM,
+        ConfigDef.NO_DEFAULT_VALUE.equals(fallback) ? Importance.HIGH : importance,
         doc,
         title,
         ++order,

@@ -68,7 +68,15 @@ public record RowOptions(
             REPLACE_NULLS,
             ConfigDef.Type.BOOLEAN,
             false,
-            "A null field takes its schema's default, if it has one.");
+            "A null field takes its schema's default, if it has one.")
+        .shownWith(
+            SinkOptions.INSERT_MODE,
+            List.of("upsert", "update"),
+            SinkOptions.VERSION_FIELD,
+            VERSION_COLUMN,
+            FUNCTIONS,
+            ABSENT_FIELDS)
+        .shownWith(SinkOptions.INSERT_MODE, List.of("insert"), ON_DUPLICATE);
   }
 
   static RowOptions of(

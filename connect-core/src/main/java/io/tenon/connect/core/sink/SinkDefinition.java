@@ -88,7 +88,7 @@ public final class SinkDefinition {
 
   private static void defineLimits(ConfigDef definition, String batchSizeDoc) {
     OptionGroup limits =
-        new OptionGroup(definition, "Limits")
+        new OptionGroup(definition, "Limits", ConfigDef.Importance.LOW)
             .optional(
                 SinkOptions.BATCH_SIZE, ConfigDef.Type.INT, 100_000, Range.atLeast(0), batchSizeDoc)
             .optional(

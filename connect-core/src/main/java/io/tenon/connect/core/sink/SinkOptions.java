@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.plugin.Refusals;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -52,6 +53,12 @@ public record SinkOptions(
   static final String BUFFER_BYTES = "buffer.max.bytes";
   private static final String ISOLATION = "consumer.override.isolation.level";
   private static final Logger LOG = LoggerFactory.getLogger(SinkOptions.class);
+  private static final Refusals FOR_SOURCES =
+      new Refusals()
+          .refuse(
+              "exactly.once.support",
+              "it is an option of sources; set " + GUARANTEE + "=exactly_once",
+              "requested");
   private static final List<String> COORDINATES =
       List.of("__connect_topic", "__connect_partition", "__connect_offset");
 
@@ -112,6 +119,9 @@ public record SinkOptions(
     KeyMode keyMode = keyMode(config, keyed);
     boolean exactlyOnce =
         OptionGroup.chosen(config, GUARANTEE, Guarantee.class) == Guarantee.EXACTLY_ONCE;
+    if (!exactlyOnce) {
+      FOR_SOURCES.enforce(config.originals());
+    }
     String versionField = config.getString(VERSION_FIELD);
     if (!keyed && !versionField.isEmpty()) {
       throw new OptionException(

@@ -12,6 +12,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -74,7 +75,8 @@ record FullOptions(ReloadSchedule schedule, long maxBytes) implements CacheOptio
             null,
             OptionGroup.positive(),
             "The most heap that the table may take, by estimate. By default an eighth of the"
-                + " worker's.");
+                + " worker's.")
+        .shownWith(CACHE, List.of("full"), STRATEGY, INTERVAL, MODE, TIME, DAYS, MAX_BYTES);
   }
 
   static FullOptions of(AbstractConfig config, ZoneId zone) {

@@ -6,6 +6,7 @@ import io.tenon.connect.core.plugin.Durations;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import java.time.Duration;
+import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +81,18 @@ record PartialOptions(
             OptionGroup.parsedBy(Durations::parseOrZero),
             "With it, the expiry after write.")
         .optional(
-            OLD_MISSES, ConfigDef.Type.BOOLEAN, true, "The older spelling of `cache-missing-key`.");
+            OLD_MISSES, ConfigDef.Type.BOOLEAN, true, "The older spelling of `cache-missing-key`.")
+        .shownWith(
+            CACHE,
+            List.of("partial"),
+            MAX_ROWS,
+            AFTER_WRITE,
+            AFTER_ACCESS,
+            MISSES,
+            MAX_STALE,
+            OLD_MAX_ROWS,
+            OLD_TTL,
+            OLD_MISSES);
   }
 
   static boolean isOnByOlderOptions(AbstractConfig config) {

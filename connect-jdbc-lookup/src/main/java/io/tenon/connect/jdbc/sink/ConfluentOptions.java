@@ -20,6 +20,7 @@ final class ConfluentOptions {
   private static final String BY_COLUMN = "the column's type decides; for numbers, set epoch.unit";
   private static final String BY_DEBEZIUM = "it is an option of Debezium's sink; use ";
   private static final String BY_AIVEN = "it is an option of Aiven's sink; use ";
+  private static final String BY_CLICKHOUSE = "it is an option of the ClickHouse sink; use ";
 
   static final Refusals REFUSALS =
       ConfluentConnection.refusals()
@@ -38,13 +39,16 @@ final class ConfluentOptions {
           .refuse("schema.evolution", BY_DEBEZIUM + "auto.create and auto.evolve", "none")
           .refuse("topics.to.tables.mapping", BY_AIVEN + "table.mapping")
           .refuse("table.name.normalize", BY_AIVEN + "table.mapping", "false")
-          .refuse("sql.quote.identifiers", BY_AIVEN + ConfluentConnection.QUOTING, "true");
+          .refuse("sql.quote.identifiers", BY_AIVEN + ConfluentConnection.QUOTING, "true")
+          .refuse("exactlyOnce", BY_CLICKHOUSE + "delivery.guarantee=exactly_once", "false")
+          .refuse("username", BY_CLICKHOUSE + "connection.user")
+          .refuse("password", BY_CLICKHOUSE + "connection.password");
 
   private ConfluentOptions() {}
 
   static void define(ConfigDef definition) {
     OptionGroup group =
-        new OptionGroup(definition, "From Confluent's sink")
+        new OptionGroup(definition, "From Confluent's sink", ConfigDef.Importance.LOW)
             .optional(
                 MAX_RETRIES,
                 ConfigDef.Type.INT,

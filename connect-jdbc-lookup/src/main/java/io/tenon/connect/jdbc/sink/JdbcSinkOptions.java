@@ -8,6 +8,7 @@ import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -40,7 +41,8 @@ public record JdbcSinkOptions(
             "tenon_offsets",
             OptionGroup.parsedBy(JdbcSinkOptions::checkPlainName),
             "The table that `exactly_once` keeps its offsets in, perhaps after a schema. Connectors"
-                + " can share it.");
+                + " can share it.")
+        .shownWith(SinkOptions.GUARANTEE, List.of("exactly_once"), OFFSETS_TABLE);
     ConfluentOptions.define(definition);
     StageOptions.define(definition);
     return definition;

@@ -99,7 +99,22 @@ public record CursorOptions(
             NON_NULL,
             ConfigDef.Type.BOOLEAN,
             true,
-            "Refuse a table whose cursor may be null, since such a row is never read.");
+            "Refuse a table whose cursor may be null, since such a row is never read.")
+        .shownWith(
+            MODE, List.of("incrementing", "timestamp+incrementing"), ID, ID_MAPPING, INITIAL_ID)
+        .shownWith(
+            MODE,
+            List.of("timestamp", "timestamp+incrementing"),
+            TIMES,
+            TIME_MAPPING,
+            INITIAL,
+            AIVENS_INITIAL)
+        .shownWith(
+            MODE,
+            List.of("incrementing", "timestamp", "timestamp+incrementing"),
+            OPEN_TRANSACTIONS,
+            DELAY,
+            NON_NULL);
   }
 
   static CursorOptions of(AbstractConfig config) {

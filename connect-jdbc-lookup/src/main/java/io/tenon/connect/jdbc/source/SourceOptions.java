@@ -50,7 +50,8 @@ public record SourceOptions(
     Retry.Policy.define(PageOptions.define(definition), Duration.ofMinutes(5));
     RecordOptions.define(definition);
     OptionGroup others =
-        new OptionGroup(definition, "From Confluent's and Aiven's sources")
+        new OptionGroup(
+                definition, "From Confluent's and Aiven's sources", ConfigDef.Importance.LOW)
             .optional(
                 RETRIES,
                 ConfigDef.Type.INT,

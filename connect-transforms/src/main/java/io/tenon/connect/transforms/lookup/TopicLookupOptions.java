@@ -10,6 +10,7 @@ import io.tenon.connect.transforms.format.Format;
 import io.tenon.connect.transforms.format.RawData;
 import io.tenon.connect.transforms.kafka.ClientOptions;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -90,7 +91,9 @@ public final class TopicLookupOptions {
             FOLDER,
             ConfigDef.Type.STRING,
             "",
-            "Where RocksDB's stores go. By default `tenon-connect` in the JVM's temporary folder.");
+            "Where RocksDB's stores go. By default `tenon-connect` in the JVM's temporary folder.")
+        .shownWith(STORE, List.of("memory"), MAX_BYTES)
+        .shownWith(STORE, List.of("rocksdb"), FOLDER);
     JoinOptions.define(definition);
     return definition;
   }

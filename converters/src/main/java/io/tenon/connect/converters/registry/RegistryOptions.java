@@ -127,9 +127,10 @@ public final class RegistryOptions {
                 0,
                 ConfigDef.Range.atLeast(0),
                 "Raises `" + CACHE_SIZE + "` to this."));
-    Transport.define(new OptionGroup(definition, "Registry connection"));
+    Transport.define(new OptionGroup(definition, "Registry connection", ConfigDef.Importance.LOW));
     Login.define(new OptionGroup(definition, "Registry login"));
-    HttpClients.define(new OptionGroup(definition, "Registry TLS and proxy"));
+    HttpClients.define(
+        new OptionGroup(definition, "Registry TLS and proxy", ConfigDef.Importance.LOW));
   }
 
   public static int cacheSize(AbstractConfig config) {

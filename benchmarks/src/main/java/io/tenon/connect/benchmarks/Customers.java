@@ -14,13 +14,19 @@ final class Customers {
   private Customers() {}
 
   static void create(Database database) {
+    database.execute("CREATE TABLE customers (id bigint PRIMARY KEY, name text, tier text)");
+    add(database, 0, Order.CUSTOMERS);
+  }
+
+  static void add(Database database, int from, int to) {
     database.execute(
-        "CREATE TABLE customers (id bigint PRIMARY KEY, name text, tier text);"
-            + " INSERT INTO customers SELECT n, 'Customer ' || n, ('{"
+        "INSERT INTO customers SELECT n, 'Customer ' || n, ('{"
             + String.join(",", TIERS)
             + "}'::text[])[1 + n % 3]"
-            + " FROM generate_series(0, "
-            + (Order.CUSTOMERS - 1)
+            + " FROM generate_series("
+            + from
+            + ", "
+            + (to - 1)
             + ") n");
     database.execute("VACUUM ANALYZE customers");
   }

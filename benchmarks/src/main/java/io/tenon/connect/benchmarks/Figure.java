@@ -31,6 +31,14 @@ record Figure(String work, String side, double speed, String remark) {
         .with(format("at ten times the size, %.0f%% of its speed above", 100 * speed / usual));
   }
 
+  /** Beside the first figure of the same work, which is Tenon's. */
+  static Figure inSmallHeap(String work, double speed, List<Figure> usual) {
+    return inSmallHeap(
+        work,
+        speed,
+        usual.stream().filter(figure -> figure.work.equals(work)).findFirst().orElseThrow().speed);
+  }
+
   /** By nearest rank. */
   static double percentile(double[] sorted, int percent) {
     return sorted[(sorted.length * percent + 99) / 100 - 1];

@@ -7,11 +7,14 @@ import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.localstack.Postgres;
 import io.tenon.connect.localstack.Topics;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Joins a topic of orders to their customers in PostgreSQL, with JdbcLookup and with Flink. */
 final class JoinComparison {
   static final String LOOKUP = "io.tenon.connect.jdbc.JdbcLookup";
+
+  private static final List<String> CACHES = List.of("NONE", "PARTIAL");
 
   private final CommandLine arguments;
   private final LocalStack stack;
@@ -24,6 +27,24 @@ final class JoinComparison {
   }
 
   List<Figure> figures() {
+    List<Figure> figures = new ArrayList<>(besideFlink());
+    if (arguments.parts().contains("memory")) {
+      Customers.add(database, Order.CUSTOMERS, Workload.LARGE * Order.CUSTOMERS);
+      ConnectWorker small = stack.startWorker(arguments.smallWorker("join-small"));
+      try (Topics topics = stack.broker().topics()) {
+        JoinTrials trials = JoinTrials.large(stack.broker().address(), topics);
+        for (String cache : CACHES) {
+          double speed =
+              trials.runTenon(small.api(), LOOKUP, Customers.lookup(database.url(), cache), false);
+          figures.add(Figure.inSmallHeap("join, " + cache, speed, figures));
+        }
+      }
+      small.stop();
+    }
+    return figures;
+  }
+
+  private List<Figure> besideFlink() {
     String broker = stack.broker().address();
     ConnectWorker worker =
         stack.startWorker(arguments.worker("join", List.of(PluginArchive.suite())));
@@ -41,7 +62,7 @@ final class JoinComparison {
       JoinTrials trials = new JoinTrials(broker, topics, 1);
       return Turns.paired(
           "join",
-          List.of("NONE", "PARTIAL"),
+          CACHES,
           "Flink",
           arguments,
           (cache, largeBatches) ->

@@ -14,19 +14,33 @@ final class JoinTrials {
 
   private final String broker;
   private final Topics topics;
+  private final String orders;
+  private final int records;
   private final int spread;
   private int count;
 
   /** Fills the topic. With a {@code spread} above 1, customers are that much further apart. */
   JoinTrials(String broker, Topics topics, int spread) {
+    this(broker, topics, ORDERS, Order.JOINED, spread);
+  }
+
+  private JoinTrials(String broker, Topics topics, String orders, int records, int spread) {
     this.broker = broker;
     this.topics = topics;
+    this.orders = orders;
+    this.records = records;
     this.spread = spread;
-    topics.create(ORDERS, 1);
-    for (int id = 0; id < Order.JOINED; id++) {
-      topics.send(ORDERS, Order.key(id), order(id).json());
+    topics.create(orders, 1);
+    for (int id = 0; id < records; id++) {
+      topics.send(orders, Order.key(id), order(id).json());
     }
     topics.flush();
+  }
+
+  /** Ten times the orders, of ten times the customers. */
+  static JoinTrials large(String broker, Topics topics) {
+    return new JoinTrials(
+        broker, topics, ORDERS + "-large", Workload.LARGE * Order.JOINED, Workload.LARGE);
   }
 
   /**
@@ -38,7 +52,7 @@ final class JoinTrials {
     Map<String, String> config = new HashMap<>();
     config.put("connector.class", "io.tenon.connect.transforms.StreamQueryConnector");
     config.put("source.bootstrap.servers", broker);
-    config.put("source.topics", ORDERS);
+    config.put("source.topics", orders);
     config.put("source.key.format.schema", "BYTES");
     config.put("source.value.format.schema", Order.DECLARATION);
     config.put("key.converter", "org.apache.kafka.connect.converters.ByteArrayConverter");
@@ -60,7 +74,7 @@ final class JoinTrials {
 
   /** See {@link TopicTrial#speed}. */
   double run(Consumer<String> start, Consumer<String> checkHealth, Consumer<String> stop) {
-    return new TopicTrial(topics, "joined-" + ++count, Order.JOINED)
+    return new TopicTrial(topics, orders + "-" + ++count, records)
         .speed(start, checkHealth, stop, this::expected);
   }
 

@@ -6,6 +6,8 @@ import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.localstack.Topics;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -14,6 +16,7 @@ import java.util.regex.Pattern;
 final class TableComparison {
   private static final String LOOKUP = "io.tenon.connect.transforms.TopicLookup";
   private static final String CUSTOMERS = "customers";
+  private static final String MANY_CUSTOMERS = "many-customers";
   private static final int LARGE_TABLE = 5_000_000;
 
   private final CommandLine arguments;
@@ -26,8 +29,26 @@ final class TableComparison {
     broker = stack.broker().address();
   }
 
-  /** Each run starts with an empty store. */
+  /** Ten times the customers do not fit a small heap, so only RocksDB is tried with them. */
   List<Figure> figures() {
+    List<Figure> figures = new ArrayList<>(besideStreams());
+    if (arguments.parts().contains("memory")) {
+      ConnectWorker small = stack.startWorker(arguments.smallWorker("table-small"));
+      try (Topics topics = stack.broker().topics()) {
+        Customers.fill(topics, MANY_CUSTOMERS, Workload.LARGE * Order.CUSTOMERS);
+        Map<String, String> lookup = new HashMap<>(lookup("rocksdb", stack.scratch()));
+        lookup.put("topic", MANY_CUSTOMERS);
+        double speed =
+            JoinTrials.large(broker, topics).runTenon(small.api(), LOOKUP, lookup, false);
+        figures.add(Figure.inSmallHeap("table, rocksdb", speed, figures));
+      }
+      small.stop();
+    }
+    return figures;
+  }
+
+  /** Each run starts with an empty store. */
+  private List<Figure> besideStreams() {
     ConnectWorker worker =
         stack.startWorker(arguments.worker("table", List.of(PluginArchive.suite())));
     try (Topics topics = stack.broker().topics();

@@ -68,6 +68,7 @@ final class RocksStore implements Store {
     }
   }
 
+  /** {@code multiGetAsList} is a fifth faster, but gives a failed read as a missing row. */
   @Override
   public byte @Nullable [] get(byte[] key) {
     try {

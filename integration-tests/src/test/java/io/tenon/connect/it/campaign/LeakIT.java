@@ -68,7 +68,7 @@ class LeakIT {
                               + (kind.matches(POOLED) ? 10 : 0)));
       assertThat(after.growthSince(before))
           .noneMatch(type -> type.getKey().startsWith("io.tenon") && type.getValue() > 500);
-      assertThat(after.beans()).isEqualTo(before.beans());
+      assertThat(beans(after)).isEqualTo(beans(before));
       assertThat(after.files()).isLessThanOrEqualTo(before.files() + 2);
       assertThat(after.heap() - before.heap()).isLessThan(3 << 20);
     }
@@ -96,6 +96,13 @@ class LeakIT {
         "the connections to close",
         () -> RIG.proxies().stream().allMatch(proxy -> proxy.connections() == 0));
     return Footprint.of(worker);
+  }
+
+  /** The worker's own client adds a bean when it first talks to a broker, at a time of its own. */
+  private static List<String> beans(Footprint footprint) {
+    return footprint.beans().stream()
+        .filter(bean -> !bean.startsWith("kafka.connect:type=connect-node-metrics,"))
+        .toList();
   }
 
   private static Map<String, Long> kinds(List<String> threads) {

@@ -46,6 +46,7 @@ enum Sink {
   static Map<String, String> reading(String topics, Shape shape, boolean ownConverter) {
     Map<String, String> config = new HashMap<>();
     config.put("topics", topics);
+    config.put("consumer.override.isolation.level", "read_committed");
     config.put("tasks.max", Integer.toString(shape.tasks));
     if (ownConverter) {
       config.put("key.converter", Codec.TENON_JSON.className);

@@ -4,6 +4,7 @@ import io.tenon.connect.clickhouse.sink.ClickHouseSinkOptions;
 import io.tenon.connect.clickhouse.sink.ClickHouseStore;
 import io.tenon.connect.clickhouse.sink.SinkCheck;
 import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.sink.Isolation;
 import io.tenon.connect.core.sink.PipelineConnector;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
@@ -29,6 +30,7 @@ public final class ClickHouseTableSinkConnector extends PipelineConnector {
               ClickHouseSinkOptions.of(submitted), new SinkInput(submitted), validation::add);
           StageCheck.run(submitted, validation);
         });
+    validation.also(() -> Isolation.requireStated(submitted));
     return validation.result();
   }
 

@@ -102,6 +102,7 @@ final class TestServer implements BeforeEachCallback, AfterEachCallback {
                 "password=" + ClickHouse.PASSWORD,
                 "database=" + database,
                 "topics=t",
+                "consumer.override.isolation.level=read_committed",
                 "retry.backoff.ms=20",
                 "retry.timeout.ms=30000"),
             Stream.of(settings))

@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc;
 
 import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.sink.Isolation;
 import io.tenon.connect.core.sink.PipelineConnector;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
@@ -32,12 +33,8 @@ public final class JdbcTableSinkConnector extends PipelineConnector {
           new SinkCheck(parsed, Dialects.of(parsed.connection()), input).run(validation::add);
           StageCheck.run(submitted, validation);
         });
+    validation.also(() -> Isolation.requireStated(submitted));
     return validation.result();
-  }
-
-  @Override
-  protected void logAdvice(Map<String, String> submitted) {
-    JdbcSinkOptions.of(submitted).sink().logAdvice(submitted);
   }
 
   @Override

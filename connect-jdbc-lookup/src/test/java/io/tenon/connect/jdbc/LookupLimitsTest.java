@@ -95,6 +95,7 @@ class LookupLimitsTest {
     db.execute("CREATE TABLE t (id int PRIMARY KEY)");
     Map<String, String> options = db.options(Lookups.asStage(db, "j", "table=t;on=id=id"));
     options.putAll(db.options(Lookups.split("topics=t", settings)));
+    options.put("consumer.override.isolation.level", "read_committed");
 
     assertThat(new JdbcTableSinkConnector().validate(options).configValues())
         .filteredOn(value -> !value.errorMessages().isEmpty())

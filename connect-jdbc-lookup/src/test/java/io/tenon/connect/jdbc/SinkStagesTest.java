@@ -225,6 +225,7 @@ class SinkStagesTest {
   void mistakeInAStageShowsAtSubmission(String mistake, String option, String problem) {
     db.execute("CREATE TABLE docs (id json)");
     Map<String, String> options = db.options(settings(List.of("topics=t", mistake)));
+    options.put("consumer.override.isolation.level", "read_committed");
 
     assertThat(new JdbcTableSinkConnector().validate(options).configValues())
         .filteredOn(value -> !value.errorMessages().isEmpty())

@@ -91,7 +91,9 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   }
 
   static Map<String, String> problems(Map<String, String> options) {
-    return problems(new JdbcTableSinkConnector(), options);
+    Map<String, String> stated = new HashMap<>(options);
+    stated.put("consumer.override.isolation.level", "read_committed");
+    return problems(new JdbcTableSinkConnector(), stated);
   }
 
   Map<String, String> sourceProblems(String... settings) {

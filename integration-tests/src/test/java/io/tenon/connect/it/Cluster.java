@@ -92,6 +92,7 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
     config.put("name", name);
     config.put("connector.class", SINK);
     config.put("topics", name);
+    config.put("consumer.override.isolation.level", "read_committed");
     config.put("table.name.format", "t");
     config.put("insert.mode", "upsert");
     config.putAll(json(false));

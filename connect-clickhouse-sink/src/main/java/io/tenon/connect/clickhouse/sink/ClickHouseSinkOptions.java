@@ -137,7 +137,7 @@ public record ClickHouseSinkOptions(
         config.getString(STATE_TABLE));
   }
 
-  /** Logs what a connector's options ask for in vain, or leave open. */
+  /** Logs what a connector's options ask for in vain. */
   public static void logAdvice(Map<String, String> options) {
     OfficialOptions.withoutEffect(options)
         .forEach((option, reason) -> LOG.info("{} has no effect: {}", option, reason));
@@ -148,7 +148,6 @@ public record ClickHouseSinkOptions(
               + " have it",
           property);
     }
-    of(options).sink.logAdvice(options);
   }
 
   String onCluster() {

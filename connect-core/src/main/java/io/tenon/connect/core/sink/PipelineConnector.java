@@ -13,8 +13,8 @@ public abstract class PipelineConnector extends SinkConnector {
 
   protected PipelineConnector() {}
 
-  /** Logs what the options leave for their user to do. */
-  protected abstract void logAdvice(Map<String, String> submitted);
+  /** Logs the options that are accepted and have no effect. */
+  protected void logAdvice(Map<String, String> submitted) {}
 
   @Override
   public final String version() {

@@ -70,7 +70,7 @@ public final class SinkDefinition {
 
   private static void defineOrder(OptionGroup group, String guaranteeDoc, String versionDoc) {
     group
-        .choice(SinkOptions.GUARANTEE, Guarantee.class, Guarantee.AT_LEAST_ONCE, guaranteeDoc)
+        .choice(SinkOptions.GUARANTEE, Guarantee.class, Guarantee.EXACTLY_ONCE, guaranteeDoc)
         .optional(
             SinkOptions.VERSION_FIELD,
             ConfigDef.Type.STRING,
@@ -84,6 +84,7 @@ public final class SinkDefinition {
             "The path of the version that orders a key's changes, or `source` for a change event's"
                 + " place in its database's log. "
                 + versionDoc);
+    Isolation.define(group);
   }
 
   private static void defineLimits(ConfigDef definition, String batchSizeDoc) {

@@ -5,11 +5,8 @@ import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The options that every sink has.
@@ -51,8 +48,6 @@ public record SinkOptions(
 
   static final String BATCH_SIZE = "batch.size";
   static final String BUFFER_BYTES = "buffer.max.bytes";
-  private static final String ISOLATION = "consumer.override.isolation.level";
-  private static final Logger LOG = LoggerFactory.getLogger(SinkOptions.class);
   private static final Refusals FOR_SOURCES =
       new Refusals()
           .refuse(
@@ -164,17 +159,6 @@ public record SinkOptions(
         other,
         rows,
         appends);
-  }
-
-  /** Logs what the connector's own options leave open. */
-  public void logAdvice(Map<String, String> connector) {
-    if (exactlyOnce
-        && !connector.getOrDefault(ISOLATION, "").strip().equalsIgnoreCase("read_committed")) {
-      LOG.warn(
-          "The records of aborted transactions are written too, unless the worker's consumers or {}"
-              + " are read_committed",
-          ISOLATION);
-    }
   }
 
   /**

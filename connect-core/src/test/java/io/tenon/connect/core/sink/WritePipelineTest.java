@@ -123,7 +123,14 @@ class WritePipelineTest {
 
   private void start(Map<String, String> settings) {
     Map<String, String> options = new HashMap<>(settings);
-    options.putAll(Map.of("insert.mode", "upsert", "unknown.fields", "ignore"));
+    options.putAll(
+        Map.of(
+            "insert.mode",
+            "upsert",
+            "unknown.fields",
+            "ignore",
+            "delivery.guarantee",
+            "at_least_once"));
     ConfigDef definition = new ConfigDef();
     SinkDefinition.define(definition);
     pipeline =

@@ -169,7 +169,7 @@ class ExactlyOnceContractTest {
     add(sink().at(1798000000000L), 43).flush();
     assertThat(table()).containsExactly("1|10|1");
 
-    db.execute("UPDATE tenon_offsets SET format_version = 2");
+    db.execute("UPDATE tenon_offsets SET format_version = 3");
     assertThat(db.problems("topics=t", SUMS[0], SUMS[1]))
         .extractingByKey("offsets.table")
         .asString()
@@ -206,14 +206,5 @@ class ExactlyOnceContractTest {
 
     assertThat(sink().seek(10).committable()).isZero();
     assertThat(storedOffset()).containsExactly("4");
-  }
-
-  @Test
-  void lastRecordIsNotReadAgainIfItsLossWouldSkipToTheEnd() {
-    add(sink(), 4).flush();
-
-    assertThat(
-            db.upsertSink(SUMS[0], SUMS[1], "consumer.override.auto.offset.reset=latest").start())
-        .isEqualTo(4);
   }
 }

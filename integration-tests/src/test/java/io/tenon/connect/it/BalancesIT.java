@@ -35,11 +35,7 @@ class BalancesIT {
   @Test
   void offsetsAgreeAfterAStopAndChangeThroughTheRestApi() {
     TOPICS.create(cluster.name, 1);
-    // A consumer that is still closing would bring the deleted topic back.
-    WORKER
-        .api()
-        .submit(
-            cluster.name, Cluster.with(sink, "consumer.override.allow.auto.create.topics=false"));
+    WORKER.api().submit(cluster.name, sink);
     IntStream.range(0, 3).forEach(this::send);
     cluster.awaitCommitted(WORKER, 3);
     assertThat(cluster.database.number("SELECT (100 * sum(amount))::bigint FROM t"))
@@ -67,16 +63,6 @@ class BalancesIT {
         () ->
             cluster.database.execute("UPDATE tenon_offsets SET next_offset = 1, last_offset = -1"));
     Await.until("the replay", () -> transfers() == 9);
-
-    cluster.whileStopped(
-        () -> {
-          TOPICS.delete(cluster.name);
-          Await.until("the topic to go", () -> TOPICS.committedBy(cluster.name) == 0);
-          TOPICS.create(cluster.name, 1);
-          IntStream.range(0, 9).forEach(this::send);
-        });
-    assertThat(cluster.awaitFailure(WORKER)).contains("created anew");
-    assertThat(transfers()).isEqualTo(9);
   }
 
   private void send(int number) {

@@ -339,7 +339,7 @@ final class Cluster implements BeforeEachCallback, AfterEachCallback {
     return new String(deadLetter.headers().lastHeader("__connect.errors." + name).value(), UTF_8);
   }
 
-  private String deadLetterTopic() {
+  String deadLetterTopic() {
     return name + "-dead";
   }
 

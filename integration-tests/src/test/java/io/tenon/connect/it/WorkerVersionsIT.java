@@ -112,6 +112,34 @@ class WorkerVersionsIT {
     Await.until("the last commit", () -> TOPICS.committedBy(cluster.name) == 4);
   }
 
+  /** The sink reads both from private fields of the worker. */
+  @Test
+  void topicCreatedAnewAndDeadLetterThatFailsAreNoticed() {
+    worker
+        .api()
+        .submit(
+            cluster.name,
+            cluster.sink(
+                "consumer.override.allow.auto.create.topics=false",
+                "producer.override.max.request.size=20000"));
+    cluster.send(1, "{'name':'old'}");
+    Await.until("the first row", () -> rows("t").size() == 1);
+
+    SinkUnderTest.whilePaused(
+        worker,
+        cluster.name,
+        () -> {
+          SinkUnderTest.createAnew(cluster.name, 1);
+          cluster.send(2, "{'name':'new'}");
+          cluster.send(3, "{'name':'new'}");
+        });
+    Await.until("the new topic's rows", () -> rows("t").size() == 3);
+    cluster.send(4, "{'v':'bad','name':'" + "x".repeat(30_000) + "'}");
+
+    assertThat(cluster.awaitFailure(worker)).contains("-0@2: the bad record did not reach");
+    assertThat(TOPICS.committedBy(cluster.name)).isEqualTo(2);
+  }
+
   /** The impatient ones fail only after the pool's own time-out, so the others wait past it. */
   @Test
   void stoppedDatabaseCostsNoRecordWhetherItIsWaitedForOrNot() {

@@ -19,7 +19,7 @@ public final class KafkaBroker extends Server {
   private final Path settings;
   private final Certificate certificate;
 
-  KafkaBroker(Path folder, String version) {
+  KafkaBroker(Path folder, String version, Map<String, String> moreSettings) {
     super(folder);
     jars = Downloads.jars("broker", version);
     certificate = Certificate.create(folder.resolve("broker.p12"), "ip:" + Loopback.HOST);
@@ -57,6 +57,7 @@ public final class KafkaBroker extends Server {
     // A killed broker can register again only when its old session has ended.
     config.put("broker.heartbeat.interval.ms", "500");
     config.put("broker.session.timeout.ms", "4000");
+    config.putAll(moreSettings);
     settings = Folders.writeProperties(folder.resolve("server.properties"), config);
     String cluster = Uuid.randomUuid().toString();
     Commands.run(

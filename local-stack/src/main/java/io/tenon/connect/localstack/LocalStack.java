@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Deque;
+import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class LocalStack implements AutoCloseable {
   private final Path folder;
   private final String brokerVersion;
+  private final Map<String, String> brokerSettings;
   private final Deque<Server> servers = new ConcurrentLinkedDeque<>();
   private final AtomicInteger workers = new AtomicInteger();
   private final AtomicInteger extras = new AtomicInteger();
@@ -36,6 +38,11 @@ public final class LocalStack implements AutoCloseable {
   }
 
   public LocalStack(String brokerVersion) {
+    this(brokerVersion, Map.of());
+  }
+
+  public LocalStack(String brokerVersion, Map<String, String> brokerSettings) {
+    this.brokerSettings = brokerSettings;
     this.brokerVersion = brokerVersion;
     folder = Unchecked.call(() -> Files.createTempDirectory("tenon-stack"));
     // PostgreSQL may run as another user.
@@ -55,7 +62,7 @@ public final class LocalStack implements AutoCloseable {
   /** The stack's broker, started on first use. */
   public KafkaBroker broker() {
     if (broker == null) {
-      broker = start(new KafkaBroker(folder.resolve("broker"), brokerVersion));
+      broker = start(new KafkaBroker(folder.resolve("broker"), brokerVersion, brokerSettings));
     }
     return broker;
   }

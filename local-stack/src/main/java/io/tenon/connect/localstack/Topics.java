@@ -43,7 +43,15 @@ public final class Topics implements AutoCloseable {
 
   private static KafkaProducer<byte[], byte[]> newProducer(String broker) {
     return new KafkaProducer<>(
-        Map.of("bootstrap.servers", broker, "batch.size", 256 * 1024, "metadata.max.age.ms", 1000),
+        Map.of(
+            "bootstrap.servers",
+            broker,
+            "batch.size",
+            256 * 1024,
+            "metadata.max.age.ms",
+            1000,
+            "max.request.size",
+            4 << 20),
         new ByteArraySerializer(),
         new ByteArraySerializer());
   }

@@ -12,6 +12,7 @@ import io.tenon.connect.core.table.AppendStore;
 import io.tenon.connect.core.table.Insert;
 import io.tenon.connect.core.table.Intent;
 import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.PartitionStore;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
@@ -36,6 +37,7 @@ public final class ClickHouseStore implements AppendStore {
   private final SystemTables system;
   private final ServerSettings settings;
   private final IntentTable intents;
+  private final PartitionRows partitions;
   private final LostParts lostParts;
   private final TableDefinitions definitions;
   private final Map<String, Description> described = new HashMap<>();
@@ -52,6 +54,7 @@ public final class ClickHouseStore implements AppendStore {
     settings =
         new ServerSettings(session, options.connection().settings(), options.sink().keepsIntents());
     intents = new IntentTable(options, session, system, settings);
+    partitions = new PartitionRows(options);
     lostParts = new LostParts(session);
     definitions = new TableDefinitions(options);
   }
@@ -166,13 +169,20 @@ public final class ClickHouseStore implements AppendStore {
   }
 
   @Override
+  public PartitionStore partitions() {
+    return partitions;
+  }
+
+  @Override
   public void abort() {
     session.abort();
   }
 
   @Override
   public void close() {
-    session.close();
+    try (partitions) {
+      session.close();
+    }
   }
 
   IntentTable intents() {

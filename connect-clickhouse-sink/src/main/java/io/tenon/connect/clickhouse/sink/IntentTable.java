@@ -110,6 +110,17 @@ final class IntentTable {
         null);
   }
 
+  /** The newest intent of each of the connector's streams. */
+  List<Intent> ofConnector() {
+    prepare();
+    return newestWhere("connector = " + Sql.literal(options.connector()));
+  }
+
+  /** The newest intent of each stream into this target, whatever its connector. */
+  List<Intent> ofTarget(String target) {
+    return newestWhere("target = " + Sql.literal(target));
+  }
+
   /** Forgets what was written from these partitions, or if none is given, from any. */
   void reset(Set<TopicPartition> partitions) {
     List<Intent> resets =
@@ -123,6 +134,7 @@ final class IntentTable {
                             || partitions.contains(
                                 new TopicPartition(
                                     intent.stream().topic(), intent.stream().partition())))
+                .filter(intent -> !PartitionRow.isOne(intent))
                 .map(Intent::reset)
                 .toList();
     if (!resets.isEmpty()) {
@@ -170,7 +182,7 @@ final class IntentTable {
                 + name.sql()
                 + " WHERE "
                 + condition
-                + " ORDER BY step DESC LIMIT 1 BY topic, partition, target",
+                + " ORDER BY step DESC LIMIT 1 BY connector, topic, partition, target",
             settings.forIntents(""),
             null)
         .stream()

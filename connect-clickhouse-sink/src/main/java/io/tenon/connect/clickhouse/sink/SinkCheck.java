@@ -39,7 +39,7 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
       SinkCheck check = new SinkCheck(options, session);
       check.checkLogin();
       TableCheck.run(options.sink(), input, check, problems);
-      if (options.sink().keepsIntents()) {
+      if (options.sink().keepsState()) {
         check.checkStateTable();
       }
     } catch (OutageException | MisconfigurationException e) {

@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +57,13 @@ final class AppendWriter implements BatchWriter {
       }
     }
     throw new InterruptedException();
+  }
+
+  @Override
+  public void forget(Set<TopicPartition> partitions) {
+    if (intents != null) {
+      intents.forget(partitions);
+    }
   }
 
   private void write(List<Event> batch, Retry retry) throws InterruptedException {

@@ -2,29 +2,52 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.offset.ConsumerGroup;
+import io.tenon.connect.core.offset.StartPosition;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.worker.BrokerUnavailableException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Starts each newly assigned partition at the database's offset. During an outage the consumer is
- * held back until that is known, and goes on polling.
+ * Decides where the consumer reads each of a task's partitions, and which of them must wait. During
+ * an outage the consumer is held back until that is known, and goes on polling. For the task's
+ * thread.
  */
 final class Assignment {
-  private static final String RESET_POLICY = "consumer.override.auto.offset.reset";
+  private static final Logger LOG = LoggerFactory.getLogger(Assignment.class);
 
-  private final OffsetLedger ledger;
+  private final @Nullable ConsumerGroup group;
+  private final @Nullable OffsetLedger ledger;
   private final SinkTaskContext context;
   private final Retry retry;
   private final Set<TopicPartition> unplaced = new HashSet<>();
+  private final Set<TopicPartition> replaced = new HashSet<>();
+
+  /** Until the worker has carried out a seek, it still reports the partition's old offset. */
   private final Set<TopicPartition> unsought = new HashSet<>();
 
-  Assignment(OffsetLedger ledger, SinkTaskContext context, Retry retry) {
+  /**
+   * The group is null if the task is not run by a worker, and the ledger unless the database keeps
+   * offsets.
+   */
+  Assignment(
+      @Nullable ConsumerGroup group,
+      @Nullable OffsetLedger ledger,
+      SinkTaskContext context,
+      Retry retry) {
+    this.group = group;
     this.ledger = ledger;
     this.context = context;
     this.retry = retry;
@@ -34,46 +57,131 @@ final class Assignment {
     unplaced.addAll(partitions);
   }
 
-  void remove(Collection<TopicPartition> partitions) {
+  void remove(Set<TopicPartition> partitions) {
     unplaced.removeAll(partitions);
-    ledger.revoke(partitions);
+    replaced.removeAll(partitions);
+    if (group != null) {
+      group.revoke(partitions);
+    }
+    if (ledger != null) {
+      ledger.revoke(partitions);
+    }
   }
 
-  /** The worker has polled, and seeks before it does. */
-  void polled() {
+  /** Returns the records of a poll that may be written. The consumer reads the others again. */
+  Collection<SinkRecord> accept(Collection<SinkRecord> poll) {
     unsought.clear();
+    if (group == null) {
+      return poll;
+    }
+    replaced.addAll(group.replaced());
+    Collection<SinkRecord> ofKnownTopics =
+        replaced.isEmpty()
+            ? poll
+            : poll.stream().filter(each -> !replaced.contains(Position.partition(each))).toList();
+    return group.accept(ofKnownTopics, this::seek);
   }
 
   /**
-   * Until the worker has sought a partition's place, it still reports Kafka's old offset for it.
+   * The partitions whose topic was created anew. They are to be removed and added again, once the
+   * old topic's buffered records are written.
    */
-  Map<TopicPartition, OffsetAndMetadata> committable(
-      Map<TopicPartition, OffsetAndMetadata> safe, Set<TopicPartition> busy) {
-    Map<TopicPartition, OffsetAndMetadata> placed = new HashMap<>(safe);
-    placed.keySet().removeAll(unsought);
-    return ledger.committable(placed, busy);
+  Set<TopicPartition> replaced() {
+    return Set.copyOf(replaced);
   }
 
-  /** Tries once, and returns whether every partition has its place. */
-  boolean place() {
+  /** Tries once to find where the newly added partitions start. */
+  void place() {
+    if (unplaced.isEmpty()) {
+      return;
+    }
     try {
-      if (!unplaced.isEmpty()) {
-        // Under any other policy, a last record that retention has taken would send the consumer to
-        // the end.
-        boolean rereads =
-            context
-                .configs()
-                .getOrDefault(RESET_POLICY, "earliest")
-                .strip()
-                .equalsIgnoreCase("earliest");
-        context.offset(ledger.assign(unplaced, rereads));
-        unsought.addAll(unplaced);
-        unplaced.clear();
-        retry.succeeded();
+      Map<TopicPartition, Long> starts = starts();
+      if (!starts.isEmpty()) {
+        seek(starts);
       }
+      unplaced.clear();
+      retry.succeeded();
     } catch (OutageException e) {
       retry.backOff(e);
+    } catch (BrokerUnavailableException e) {
+      LOG.info("The start of {} is not known yet: {}", unplaced, e.getMessage());
     }
-    return unplaced.isEmpty();
+  }
+
+  /** Whether no record at all may be read for now. */
+  boolean holdsAll() {
+    return !unplaced.isEmpty() || !replaced.isEmpty();
+  }
+
+  /** The partitions that wait for other partitions. */
+  Set<TopicPartition> waiting(Supplier<Map<TopicPartition, OpenRecord>> firstOpen) {
+    if (group == null) {
+      return Set.of();
+    }
+    Set<TopicPartition> waiting =
+        group.waiting(
+            () -> {
+              Map<TopicPartition, Long> offsets = new HashMap<>();
+              firstOpen.get().forEach((partition, open) -> offsets.put(partition, open.offset()));
+              return offsets;
+            });
+    if (group.wantsCommit()) {
+      context.requestCommit();
+    }
+    return waiting;
+  }
+
+  /** Whether the worker is to call the task again soon, though no record comes. */
+  boolean isBusy() {
+    return holdsAll() || !unsought.isEmpty() || (group != null && group.isBusy());
+  }
+
+  /** The offsets to commit, of which none passes an open record. It is empty to skip the commit. */
+  Map<TopicPartition, OffsetAndMetadata> committable(
+      Map<TopicPartition, OffsetAndMetadata> consumed, Map<TopicPartition, OpenRecord> firstOpen) {
+    if (holdsAll() || consumed.keySet().stream().anyMatch(unsought::contains)) {
+      return Map.of();
+    }
+    Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>(consumed);
+    Map<TopicPartition, Long> openVersions = new HashMap<>();
+    firstOpen.forEach(
+        (partition, open) -> {
+          openVersions.put(partition, open.version());
+          safe.computeIfPresent(
+              partition,
+              (same, end) -> new OffsetAndMetadata(Math.min(open.offset(), end.offset())));
+        });
+    Map<TopicPartition, OffsetAndMetadata> stored =
+        ledger == null ? safe : ledger.committable(safe, firstOpen.keySet());
+    return group == null ? stored : group.withMetadata(consumed, stored, openVersions);
+  }
+
+  private Map<TopicPartition, Long> starts() {
+    Map<TopicPartition, StartPosition> inKafka =
+        group == null ? Map.of() : group.assign(Set.copyOf(unplaced));
+    Map<TopicPartition, Long> starts = new HashMap<>();
+    inKafka.forEach((partition, position) -> starts.put(partition, position.offset()));
+    if (ledger != null) {
+      starts.putAll(
+          ledger.assign(
+              unplaced,
+              partition -> {
+                StartPosition position = inKafka.get(partition);
+                return position == null || !position.topicIsKnown();
+              }));
+    }
+    // Sent to an offset that retention has taken, a consumer may skip to the end.
+    inKafka.forEach(
+        (partition, position) -> starts.merge(partition, position.beginning(), Math::max));
+    return starts;
+  }
+
+  private void seek(Map<TopicPartition, Long> offsets) {
+    context.offset(offsets);
+    unsought.addAll(offsets.keySet());
+    if (group != null) {
+      group.seeking(offsets);
+    }
   }
 }

@@ -3,28 +3,48 @@ package io.tenon.connect.core.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.TaskThreads;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.worker.DeadLetterProducer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.jspecify.annotations.Nullable;
 
-/** Reports rejected records to Connect, and follows each report until the broker has it. */
-final class DeadLetters {
-  private final @Nullable ErrantRecordReporter reporter;
-  private final Deque<Report> reports = new ArrayDeque<>();
+/**
+ * Reports rejected records to Connect, and follows each report until the broker has it. It also
+ * follows the dead letters of the worker's converters and transforms, whose records the task never
+ * sees.
+ */
+final class DeadLetters implements AutoCloseable {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
 
+  private final @Nullable ErrantRecordReporter reporter;
+  private final @Nullable DeadLetterProducer producer;
+  private final Deque<Report> reports = new ArrayDeque<>();
   private @Nullable Report last;
 
-  private record Report(TopicPartition partition, long offset, Future<Void> delivery) {}
+  /** How many of the producer's requests are the task's own, or are known to be delivered. */
+  private long accountedFor;
 
-  DeadLetters(@Nullable ErrantRecordReporter reporter) {
+  private record Report(TopicPartition partition, OpenRecord record, Future<Void> delivery) {}
+
+  /** The producer is null unless a worker sends the reports to a topic. */
+  DeadLetters(@Nullable ErrantRecordReporter reporter, @Nullable DeadLetterProducer producer) {
     this.reporter = reporter;
+    this.producer = producer;
+    if (producer != null) {
+      producer.startWatching();
+    }
   }
 
   /** Throws if the task is not to go on past this record. */
@@ -39,34 +59,61 @@ final class DeadLetters {
     }
     // A stage may have made several bad records of one, and the report is of the one.
     TopicPartition partition = bad.route.source();
-    long offset = bad.offset;
-    if (last == null || last.offset != offset || !last.partition.equals(partition)) {
-      last = new Report(partition, offset, reporter.report(requireNonNull(bad.origin), cause));
+    if (last == null || last.record.offset() != bad.offset || !last.partition.equals(partition)) {
+      last = new Report(partition, bad.asOpen(), send(reporter, bad, cause));
       reports.add(last);
     }
   }
 
-  /** Forgets the reports that have arrived, and throws if one has failed. */
+  /** Forgets the reports that have arrived, and throws if a dead letter has failed. */
   void checkDeliveries() {
-    Report failed = dropDelivered();
-    if (failed != null) {
-      throw new ConnectException(
-          failed.partition
-              + "@"
-              + failed.offset
-              + ": the bad record did not reach the dead-letter queue",
-          failureOf(failed));
+    dropDelivered();
+    Report first = reports.peek();
+    Throwable failure = first != null && first.delivery.isDone() ? failureOf(first) : null;
+    if (first != null && failure != null) {
+      throw undelivered(
+          Position.of(first.partition, first.record.offset()) + ": the bad record", failure);
+    } else if (first == null && producer != null && producer.hasFailed()) {
+      throw undelivered("a record that a converter or a transform refused", null);
     }
   }
 
-  /** Gives the position of each record whose report has not arrived. It never throws. */
-  void forEachUndelivered(BiConsumer<TopicPartition, Long> action) {
+  /** Gives each record whose report has not arrived. It never throws. */
+  void forEachUndelivered(BiConsumer<TopicPartition, OpenRecord> action) {
     dropDelivered();
-    reports.forEach(report -> action.accept(report.partition, report.offset));
+    reports.forEach(report -> action.accept(report.partition, report.record));
   }
 
+  /**
+   * Whether the worker has dead letters of its own that may not have arrived. Their offsets are not
+   * known, so no offset may be stored or committed meanwhile.
+   */
+  boolean workerHasUndelivered() {
+    if (producer == null || producer.requests() == accountedFor) {
+      return false;
+    }
+    if (producer.hasDeliveredAll()) {
+      accountedFor = producer.requests();
+      return false;
+    }
+    return true;
+  }
+
+  /** Returns whether the worker's own dead letters have all arrived. */
+  boolean awaitWorkers(Duration limit) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    while (workerHasUndelivered()) {
+      if (requireNonNull(producer).hasFailed() || System.nanoTime() - deadline > 0) {
+        return false;
+      }
+      TaskThreads.pause(POLL_INTERVAL);
+    }
+    return true;
+  }
+
+  /** Whether every dead letter has arrived. */
   boolean isEmpty() {
-    return reports.isEmpty();
+    return reports.isEmpty() && !workerHasUndelivered();
   }
 
   void forget(Collection<TopicPartition> partitions) {
@@ -76,15 +123,60 @@ final class DeadLetters {
     }
   }
 
-  /** Returns the report that stands first if it has failed. */
-  private @Nullable Report dropDelivered() {
-    while (!reports.isEmpty() && reports.element().delivery.isDone()) {
-      if (failureOf(reports.element()) != null) {
-        return reports.element();
+  /** The worker fails a task whose producer was closed under it, and does not know the reason. */
+  void checkTopic() {
+    if (producer != null && producer.isTopicMissing()) {
+      throw undelivered("a bad record", null);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (producer != null) {
+      producer.close();
+    }
+  }
+
+  private Future<Void> send(ErrantRecordReporter to, Event bad, BadRecordException cause) {
+    if (producer == null) {
+      return to.report(requireNonNull(bad.origin), cause);
+    }
+    accountedFor++;
+    try {
+      Future<Void> delivery = to.report(requireNonNull(bad.origin), cause);
+      // In place of a future that has already failed, the worker returns one that has succeeded.
+      return delivery.isDone() && producer.hasFailed()
+          ? CompletableFuture.failedFuture(cause)
+          : delivery;
+    } catch (KafkaException e) {
+      if (producer.isTopicMissing()) {
+        return CompletableFuture.failedFuture(cause);
       }
+      throw e;
+    }
+  }
+
+  private ConnectException undelivered(String what, @Nullable Throwable cause) {
+    String queue = producer == null ? "" : " " + producer.topic();
+    return new ConnectException(
+        what
+            + " did not reach the dead-letter queue"
+            + queue
+            + (producer != null && producer.isTopicMissing()
+                ? ", which does not exist; restart the task, and the worker creates it"
+                : "; the worker's log has the cause. Let the worker write that topic, or for a"
+                    + " large record raise producer.override.max.request.size and the topic's"
+                    + " max.message.bytes, and restart the task"),
+        cause);
+  }
+
+  /** Stops at the first report that is on its way or has failed. */
+  private void dropDelivered() {
+    while (!reports.isEmpty()
+        && reports.element().delivery.isDone()
+        && failureOf(reports.element()) == null) {
       reports.remove();
     }
-    return null;
   }
 
   private static @Nullable Throwable failureOf(Report done) {

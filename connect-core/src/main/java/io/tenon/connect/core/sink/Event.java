@@ -41,6 +41,9 @@ final class Event {
   /** What {@code version.field} finds. */
   @Nullable SchemaAndValue version;
 
+  /** The version from the record's place in Kafka, or -1 if the sink has no use for one. */
+  long kafkaVersion = -1;
+
   /** Whether it came as a change event. */
   boolean unwrapped;
 
@@ -80,6 +83,10 @@ final class Event {
   /** The key's values, and then the row's. */
   PackedValues.Reader values() {
     return new PackedValues.Reader(packed, references);
+  }
+
+  OpenRecord asOpen() {
+    return new OpenRecord(offset, kafkaVersion);
   }
 
   String position() {

@@ -5,6 +5,8 @@ import io.tenon.connect.core.table.Intent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +16,8 @@ final class IntentLanes {
   private static final int MAX_PARTITIONS = 10_000;
 
   private final AppendStore store;
-  private final Map<TopicPartition, Source> sources = new HashMap<>();
-  private @Nullable Source recent;
+  private final Map<TopicPartition, Source> sources = new ConcurrentHashMap<>();
+  private volatile @Nullable Source recent;
 
   /** A consumed partition. */
   static final class Source {
@@ -34,6 +36,12 @@ final class IntentLanes {
 
   IntentLanes(AppendStore store) {
     this.store = store;
+  }
+
+  /** Any thread may call this while no batch has records of these partitions. */
+  void forget(Set<TopicPartition> partitions) {
+    sources.keySet().removeAll(partitions);
+    recent = null;
   }
 
   void startBatch(List<Event> events) {

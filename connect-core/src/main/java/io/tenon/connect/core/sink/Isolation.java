@@ -1,11 +1,15 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.connect.sink.SinkTask;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the records of aborted transactions out of a sink. A worker's consumers read them by
@@ -13,6 +17,7 @@ import org.apache.kafka.connect.sink.SinkTask;
  * So a submitted configuration has to state the isolation level.
  */
 public final class Isolation {
+  private static final Logger LOG = LoggerFactory.getLogger(Isolation.class);
   private static final String OVERRIDE = "consumer.override.isolation.level";
   private static final String OF_WORKER = "worker.isolation.level";
   private static final String CURE =
@@ -42,6 +47,27 @@ public final class Isolation {
     if (reads && !isSet(submitted, OVERRIDE) && !isSet(submitted, OF_WORKER)) {
       throw new OptionException(
           OVERRIDE, "the records of aborted transactions would be written; " + CURE);
+    }
+  }
+
+  /**
+   * Holds what a task's options say against its consumer. A connector that was submitted to an
+   * earlier release may say nothing, and goes on.
+   */
+  static void check(Map<String, String> options, WorkerConsumer consumer) {
+    if (consumer.readsCommitted() || isSet(options, OVERRIDE)) {
+      return;
+    }
+    if (!isSet(options, OF_WORKER)) {
+      LOG.warn("The records of aborted transactions are written; {}", CURE);
+    } else if (Objects.toString(options.get(OF_WORKER))
+        .strip()
+        .equalsIgnoreCase("read_committed")) {
+      throw new MisconfigurationException(
+          OF_WORKER
+              + " is read_committed, but this worker's consumers are not, so the records of aborted"
+              + " transactions would be written; "
+              + CURE);
     }
   }
 

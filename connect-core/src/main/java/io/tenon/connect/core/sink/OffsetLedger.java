@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -37,11 +38,18 @@ final class OffsetLedger {
     this.store = store;
   }
 
-  /** Where to read from. The last record written, if read again, shows if the topic is the same. */
-  Map<TopicPartition, Long> assign(Collection<TopicPartition> partitions, boolean rereads) {
+  /**
+   * Where to read from.
+   *
+   * @param rereads the partitions whose last written record is to be read again. Its timestamp
+   *     shows whether the topic is the same, where no topic ID does
+   */
+  Map<TopicPartition, Long> assign(
+      Collection<TopicPartition> partitions, Predicate<TopicPartition> rereads) {
     Map<TopicPartition, Long> starts = new HashMap<>();
     for (StoredOffset stored : store.offsets(partitions)) {
-      long start = rereads && stored.last() >= 0 ? stored.last() : stored.next();
+      long start =
+          rereads.test(stored.partition()) && stored.last() >= 0 ? stored.last() : stored.next();
       entries.put(stored.partition(), new Entry(stored, start));
       if (start >= 0) {
         starts.put(stored.partition(), start);
@@ -132,8 +140,8 @@ final class OffsetLedger {
             event.position()
                 + ": the database has been written up to offset "
                 + stored.next()
-                + " from other records, so the topic was created anew; stop the connector, reset"
-                + " its offsets in this topic to 0 with a PATCH through Connect's REST API, and"
+                + " from other records, so the topic was created anew or its log was truncated;"
+                + " stop the connector, reset or alter its offsets through Connect's REST API, and"
                 + " resume it");
       }
       return event.offset < stored.next();

@@ -6,6 +6,8 @@ import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.Version;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableCatalog;
+import io.tenon.connect.core.worker.WorkerClients;
+import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +30,14 @@ public abstract class PipelineTask extends SinkTask {
     List<StageOptions> stages = StageOptions.of(config);
     String connector = TaskConfigs.connectorName(config);
     String task = Integer.toString(TaskConfigs.number(config));
+    WorkerClients worker = WorkerClients.of(context, options.exactlyOnce());
+    WorkerConsumer consumer = worker.consumer();
+    if (consumer != null) {
+      Isolation.check(config, consumer);
+    }
     pipeline =
         new WritePipeline(
-            connector, task, options, stages, store.apply(connector + "-" + task), context);
+            connector, task, options, stages, store.apply(connector + "-" + task), context, worker);
   }
 
   @Override

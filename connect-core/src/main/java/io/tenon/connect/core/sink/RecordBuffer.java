@@ -85,6 +85,11 @@ final class RecordBuffer {
     return unstaged.isEmpty() && unwritten.isEmpty() && rejected.isEmpty();
   }
 
+  /** Whether all that can be written without further records has been. */
+  synchronized boolean isDrained() {
+    return unstaged.isEmpty() && unwritten.size() == parked && rejected.isEmpty();
+  }
+
   synchronized long bytes() {
     return bytes;
   }
@@ -124,6 +129,11 @@ final class RecordBuffer {
     notifyAll();
   }
 
+  /** The worker has sent dead letters of its own, which no stored offset may pass yet. */
+  synchronized void reportsPending() {
+    reportsUndelivered = true;
+  }
+
   synchronized void reportsDelivered() {
     if (reportsUndelivered) {
       reportsUndelivered = false;
@@ -135,17 +145,17 @@ final class RecordBuffer {
     return failure;
   }
 
-  /** The first offset of each partition that is neither durable nor reported. */
-  synchronized Map<TopicPartition, Long> firstOpenOffsets() {
-    Map<TopicPartition, Long> first = new HashMap<>();
+  /** The first record of each partition that is neither durable nor reported. */
+  synchronized Map<TopicPartition, OpenRecord> firstOpen() {
+    Map<TopicPartition, OpenRecord> first = new HashMap<>();
     Stream.concat(rejected.stream(), unwritten.stream().filter(event -> !event.handled))
-        .forEach(event -> first.merge(event.route.source(), event.offset, Math::min));
+        .forEach(event -> first.merge(event.route.source(), event.asOpen(), OpenRecord::earlier));
     unstaged.forEach(
         arrival ->
             first.merge(
                 Position.partition(arrival.record),
-                arrival.record.originalKafkaOffset(),
-                Math::min));
+                new OpenRecord(arrival.record.originalKafkaOffset(), arrival.kafkaVersion),
+                OpenRecord::earlier));
     return first;
   }
 

@@ -144,7 +144,7 @@ final class RowVersions {
     SchemaAndValue given = event.version;
     try {
       if (given == null) {
-        return schemaless.apply(generation + event.offset);
+        return schemaless.apply(generation + event.kafkaVersion);
       }
       return (given.schema() == null ? schemaless : withSchema.get(given.schema()))
           .apply(given.value());

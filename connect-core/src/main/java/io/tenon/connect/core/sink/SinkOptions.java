@@ -168,6 +168,21 @@ public record SinkOptions(
     return appends != null && exactlyOnce && !upserts();
   }
 
+  /** Whether the database keeps state for each consumed partition. */
+  public boolean keepsState() {
+    return exactlyOnce && (appends == null || keepsIntents() || versionsFromKafka());
+  }
+
+  /** Whether an upsert's version comes from its record's place in Kafka. */
+  public boolean versionsFromKafka() {
+    return appends != null && upserts() && versionField.isEmpty();
+  }
+
+  /** Whether the table depends on the order in which a key's changes are written. */
+  boolean dependsOnOrder() {
+    return appends == null && (upserts() || deletes) && versionField.isEmpty();
+  }
+
   /** Whether records are written by key, as upserts or as updates. */
   public boolean upserts() {
     return insertMode != InsertMode.INSERT;

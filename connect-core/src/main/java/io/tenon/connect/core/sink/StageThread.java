@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.slf4j.Logger;
@@ -54,9 +55,12 @@ final class StageThread implements AutoCloseable {
   }
 
   /** On the task's thread. */
-  void add(Collection<SinkRecord> records) {
+  void add(Collection<SinkRecord> records, ToLongFunction<SinkRecord> versions) {
     buffer.addUnstaged(
-        records.stream().map(record -> new Arrival(record, sizes.ofRecord(record))).toList());
+        records.stream()
+            .map(
+                record -> new Arrival(record, sizes.ofRecord(record), versions.applyAsLong(record)))
+            .toList());
   }
 
   /** A stage that does not stop in time can do no harm, since nothing writes what it gives. */
@@ -131,6 +135,7 @@ final class StageThread implements AutoCloseable {
     private void hold(int index, Event event) {
       answered += index == lastIndex ? 0 : 1;
       lastIndex = index;
+      event.kafkaVersion = batch.get(index).kafkaVersion;
       origins.add(batch.get(index));
       ready.add(event);
       if (ready.size() >= StageChain.BATCH) {

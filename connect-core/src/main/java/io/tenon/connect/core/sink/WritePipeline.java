@@ -1,17 +1,21 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.offset.ConsumerGroup;
+import io.tenon.connect.core.offset.RecordVersions;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.AppendStore;
 import io.tenon.connect.core.table.TableCatalog;
 import io.tenon.connect.core.table.TableStore;
+import io.tenon.connect.core.worker.WorkerClients;
+import io.tenon.connect.core.worker.WorkerConsumer;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -39,6 +43,9 @@ public final class WritePipeline implements AutoCloseable {
   /** Inside the five seconds that a worker gives a task to stop. */
   private static final Duration FLUSH_LIMIT = Duration.ofSeconds(3);
 
+  /** How long a commit waits for the worker's own dead letters before it is skipped. */
+  private static final Duration DELIVERY_LIMIT = Duration.ofSeconds(1);
+
   private final String threadName;
   private final SinkTaskContext context;
   private final TableCatalog store;
@@ -50,9 +57,10 @@ public final class WritePipeline implements AutoCloseable {
   private final BatchWriter writer;
   private final @Nullable StageThread stages;
 
-  private final @Nullable Assignment assignment;
+  private final Assignment assignment;
+  private final ToLongFunction<SinkRecord> versions;
   private @Nullable WriterThread thread;
-  private boolean paused;
+  private Set<TopicPartition> paused = Set.of();
 
   /** The pipeline closes the store. */
   public WritePipeline(
@@ -61,7 +69,8 @@ public final class WritePipeline implements AutoCloseable {
       SinkOptions options,
       List<StageOptions> stageOptions,
       TableCatalog store,
-      SinkTaskContext context) {
+      SinkTaskContext context,
+      WorkerClients worker) {
     this.threadName = "tenon-writer-" + connector + "-" + task;
     this.context = context;
     this.store = store;
@@ -70,16 +79,26 @@ public final class WritePipeline implements AutoCloseable {
     heap = new HeapShare(options.bufferBytes());
     buffer = new RecordBuffer(options.batchSize(), heap);
     metrics = new SinkMetrics(buffer);
-    deadLetters = new DeadLetters(reporter);
+    deadLetters = new DeadLetters(reporter, worker.deadLetters());
     OffsetLedger ledger =
         options.exactlyOnce() && store instanceof TableStore tables
             ? new OffsetLedger(tables)
             : null;
+    RecordVersions clocks = new RecordVersions();
+    versions = options.versionsFromKafka() ? clocks::next : record -> -1;
+    WorkerConsumer consumer = worker.consumer();
     assignment =
-        ledger == null
-            ? null
-            : new Assignment(
-                ledger, context, new Retry(options.retry(), metrics.retries::increment));
+        new Assignment(
+            consumer == null
+                ? null
+                : new ConsumerGroup(
+                    consumer,
+                    options.keepsState() ? store.partitions() : null,
+                    clocks,
+                    options.dependsOnOrder()),
+            ledger,
+            context,
+            new Retry(options.retry(), metrics.retries::increment));
     writer =
         store instanceof AppendStore appending
             ? new AppendWriter(options, buffer, appending, metrics)
@@ -97,6 +116,7 @@ public final class WritePipeline implements AutoCloseable {
                   options.keepsIntents() || ledger != null);
     } catch (RuntimeException e) {
       heap.close();
+      deadLetters.close();
       store.close();
       throw e;
     }
@@ -105,34 +125,29 @@ public final class WritePipeline implements AutoCloseable {
   }
 
   public void assign(Collection<TopicPartition> partitions) {
-    if (assignment != null) {
-      assignment.add(partitions);
-      if (!assignment.place()) {
-        holdConsumer(true);
-        context.timeout(CALL_BACK_MS);
-      }
-    }
+    assignment.add(partitions);
+    steerConsumer();
   }
 
-  public void put(Collection<SinkRecord> records) {
-    if (assignment != null) {
-      assignment.polled();
-    }
+  public void put(Collection<SinkRecord> poll) {
+    Collection<SinkRecord> records = assignment.accept(poll);
     reportFailures();
     if (!records.isEmpty() && stages != null) {
-      stages.add(records);
+      stages.add(records, versions);
     } else if (!records.isEmpty()) {
-      buffer.add(records.stream().map(events::read).toList());
+      buffer.add(records.stream().map(this::read).toList());
     }
     if (thread == null) {
       thread = new WriterThread(threadName, buffer, writer, store);
     }
     buffer.awaitRoom(ROOM_LIMIT);
     reportFailures();
-    holdConsumer((assignment != null && !assignment.place()) || buffer.isFull());
-    if (paused || !buffer.isEmpty() || !deadLetters.isEmpty() || buffer.failure() != null) {
-      context.timeout(CALL_BACK_MS);
+    Set<TopicPartition> replaced = assignment.replaced();
+    if (!replaced.isEmpty() && buffer.isDrained() && deadLetters.isEmpty()) {
+      revoke(replaced);
+      assignment.add(replaced);
     }
+    steerConsumer();
   }
 
   /**
@@ -141,22 +156,23 @@ public final class WritePipeline implements AutoCloseable {
    */
   public Map<TopicPartition, OffsetAndMetadata> preCommit(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
+    if (!deadLetters.awaitWorkers(DELIVERY_LIMIT)) {
+      context.timeout(CALL_BACK_MS);
+      return Map.of();
+    }
+    if (deadLetters.isEmpty()) {
+      buffer.reportsDelivered();
+    }
     if (thread != null) {
       buffer.awaitWritten(FLUSH_LIMIT);
     }
-    Map<TopicPartition, Long> firstOpen = buffer.firstOpenOffsets();
+    Map<TopicPartition, OpenRecord> firstOpen = buffer.firstOpen();
     deadLetters.forEachUndelivered(
-        (partition, offset) -> firstOpen.merge(partition, offset, Math::min));
-    Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>(consumed);
-    firstOpen.forEach(
-        (partition, offset) ->
-            safe.computeIfPresent(
-                partition,
-                (same, end) -> offset < end.offset() ? new OffsetAndMetadata(offset) : end));
-    if (paused || !firstOpen.isEmpty()) {
+        (partition, open) -> firstOpen.merge(partition, open, OpenRecord::earlier));
+    if (!paused.isEmpty() || !firstOpen.isEmpty()) {
       context.timeout(CALL_BACK_MS);
     }
-    return assignment == null ? safe : assignment.committable(safe, firstOpen.keySet());
+    return assignment.committable(consumed, firstOpen);
   }
 
   /** Another task may now write these partitions, so nothing older of ours may follow it. */
@@ -167,19 +183,26 @@ public final class WritePipeline implements AutoCloseable {
       haltWriter();
       buffer.discard(revoked);
     }
-    if (assignment != null) {
-      assignment.remove(revoked);
-    }
+    writer.forget(revoked);
+    assignment.remove(revoked);
+    deadLetters.checkTopic();
   }
 
   @Override
   public void close() {
     metrics.bean.close();
     heap.close();
+    deadLetters.close();
     try (store;
         stages) {
       haltWriter();
     }
+  }
+
+  private Event read(SinkRecord record) {
+    Event event = events.read(record);
+    event.kafkaVersion = versions.applyAsLong(record);
+    return event;
   }
 
   private void haltWriter() {
@@ -198,6 +221,8 @@ public final class WritePipeline implements AutoCloseable {
     deadLetters.checkDeliveries();
     if (deadLetters.isEmpty()) {
       buffer.reportsDelivered();
+    } else {
+      buffer.reportsPending();
     }
     Throwable failure = buffer.failure();
     if (failure != null) {
@@ -205,13 +230,31 @@ public final class WritePipeline implements AutoCloseable {
     }
   }
 
-  /** Pausing is repeated, because a rebalance may have brought new partitions. */
-  private void holdConsumer(boolean hold) {
-    if (hold) {
-      context.pause(context.assignment().toArray(TopicPartition[]::new));
-    } else if (paused) {
-      context.resume(context.assignment().toArray(TopicPartition[]::new));
+  /**
+   * Pauses the partitions that must wait, resumes the others, and asks for a call-back while there
+   * is work. Pausing is repeated, because a rebalance may have brought new partitions.
+   */
+  private void steerConsumer() {
+    assignment.place();
+    Set<TopicPartition> waiting = assignment.waiting(buffer::firstOpen);
+    Set<TopicPartition> held =
+        assignment.holdsAll() || buffer.isFull() ? Set.copyOf(context.assignment()) : waiting;
+    if (!held.isEmpty()) {
+      context.pause(held.toArray(TopicPartition[]::new));
     }
-    paused = hold;
+    if (!held.containsAll(paused)) {
+      context.resume(
+          context.assignment().stream()
+              .filter(partition -> !held.contains(partition))
+              .toArray(TopicPartition[]::new));
+    }
+    paused = held;
+    if (!held.isEmpty()
+        || assignment.isBusy()
+        || !buffer.isEmpty()
+        || !deadLetters.isEmpty()
+        || buffer.failure() != null) {
+      context.timeout(CALL_BACK_MS);
+    }
   }
 }

@@ -21,6 +21,9 @@ public sealed interface TableCatalog extends AutoCloseable permits TableStore, A
   /** Adds the columns, except those that another task just has. */
   void addColumns(Table table, List<NewColumn> columns);
 
+  /** The state of {@code exactly_once}, for the task's own thread. */
+  PartitionStore partitions();
+
   /** Ends the call in progress with an outage. Unlike the others, any thread may call this. */
   void abort();
 

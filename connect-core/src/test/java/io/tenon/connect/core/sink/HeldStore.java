@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.PartitionStore;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.core.table.Table;
@@ -66,6 +67,11 @@ final class HeldStore implements TableStore {
 
   @Override
   public void addColumns(Table table, List<NewColumn> columns) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public PartitionStore partitions() {
     throw new UnsupportedOperationException();
   }
 

@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.worker.WorkerClients;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -140,7 +141,8 @@ class WritePipelineTest {
             SinkOptions.of(new AbstractConfig(definition, options, false)),
             List.of(),
             store,
-            context);
+            context,
+            WorkerClients.of(context, true));
   }
 
   /** Each has its offset as its key. */

@@ -141,9 +141,20 @@ final class PortableSink implements SinkStatements {
   @Override
   public Optional<String> obstacleToCreating(Connection connection, TableName name)
       throws SQLException {
-    return Relation.place(connection, name) == null
-        ? Optional.of(noSchema(name))
-        : Optional.empty();
+    Relation place = Relation.place(connection, name);
+    if (place == null) {
+      return Optional.of(noSchema(name));
+    }
+    try {
+      // No database takes this definition, but a missing privilege is the first thing it reports.
+      Queries.execute(
+          connection, "CREATE TABLE " + place.sql() + " (twice INTEGER, twice INTEGER)");
+    } catch (SQLException e) {
+      if (parts.failures().optionAtFault(e).equals(ConnectionOptions.USER)) {
+        return Optional.of("to create " + name + ", the user needs GRANT CREATE");
+      }
+    }
+    return Optional.empty();
   }
 
   private static String noSchema(TableName name) {

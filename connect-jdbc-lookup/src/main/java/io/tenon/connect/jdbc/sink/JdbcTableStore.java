@@ -5,6 +5,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.table.CommitInDoubtException;
 import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.PartitionStore;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.core.table.Table;
@@ -35,7 +36,7 @@ public final class JdbcTableStore implements TableStore {
   private final SinkStatements statements;
   private final Failures failures;
 
-  private final OffsetTable offsets;
+  private final PartitionOffsets offsets;
   private final boolean foldsNames;
   private final boolean trimsErrors;
 
@@ -47,7 +48,9 @@ public final class JdbcTableStore implements TableStore {
     statements =
         dialect.sinkStatements(options.connection().temporals(), options.connection().timeout());
     failures = dialect.failures();
-    offsets = new OffsetTable(options.connector(), options.offsetsTable(), dialect);
+    offsets =
+        new PartitionOffsets(
+            new OffsetTable(options.connector(), options.offsetsTable(), dialect), pool);
     foldsNames = options.foldsNames();
     trimsErrors = options.trimsErrors();
   }
@@ -59,8 +62,10 @@ public final class JdbcTableStore implements TableStore {
   public static void alterOffsets(
       JdbcSinkOptions options, Dialect dialect, Map<TopicPartition, @Nullable Long> altered) {
     try (Connection connection = options.connection().connectOnce(dialect)) {
-      new OffsetTable(options.connector(), options.offsetsTable(), dialect)
-          .alter(connection, altered);
+      PartitionOffsets.alter(
+          new OffsetTable(options.connector(), options.offsetsTable(), dialect),
+          connection,
+          altered);
     } catch (SQLException e) {
       throw dialect.failures().translate(e);
     }
@@ -76,7 +81,7 @@ public final class JdbcTableStore implements TableStore {
 
   @Override
   public List<StoredOffset> offsets(Collection<TopicPartition> partitions) {
-    return pool.call(connection -> offsets.load(connection, partitions));
+    return pool.call(connection -> offsets.offsets(connection, partitions));
   }
 
   @Override
@@ -123,6 +128,11 @@ public final class JdbcTableStore implements TableStore {
           ? e
           : new CommitInDoubtException(e, () -> pool.call(receipt::outcome));
     }
+  }
+
+  @Override
+  public PartitionStore partitions() {
+    return offsets;
   }
 
   @Override

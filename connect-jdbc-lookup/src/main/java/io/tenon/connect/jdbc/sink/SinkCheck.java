@@ -49,15 +49,20 @@ public final class SinkCheck {
 
   private void checkOffsets(Connection connection) throws SQLException {
     TableName name = TableName.parse(options.offsetsTable());
+    OffsetTable offsets = new OffsetTable(options.connector(), options.offsetsTable(), dialect);
     try {
       Table table = statements.describe(connection, name);
       Optional<String> obstacle =
           table == null ? statements.obstacleToCreating(connection, name) : Optional.empty();
       if (obstacle.isPresent()) {
-        throw new MisconfigurationException(obstacle.get());
+        throw new MisconfigurationException(
+            "exactly_once keeps its offsets in a table, and "
+                + obstacle.get()
+                + ". "
+                + offsets.adviceForAdministrator(connection));
       } else if (table != null) {
         requirePrivileges(connection, table, List.of("SELECT", "INSERT", "UPDATE"));
-        new OffsetTable(options.connector(), options.offsetsTable(), dialect).read(connection);
+        offsets.read(connection);
       }
     } catch (MisconfigurationException e) {
       throw new OptionException(JdbcSinkOptions.OFFSETS_TABLE, String.valueOf(e.getMessage()));

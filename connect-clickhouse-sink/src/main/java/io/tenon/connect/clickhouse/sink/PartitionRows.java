@@ -1,0 +1,186 @@
+package io.tenon.connect.clickhouse.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.clickhouse.connection.Session;
+import io.tenon.connect.core.table.Intent;
+import io.tenon.connect.core.table.PartitionStore;
+import io.tenon.connect.core.table.StoredPartition;
+import io.tenon.connect.core.table.StoredPartition.History;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a {@link PartitionRow} in the state table for each consumed partition. It has a session of
+ * its own, since the task's thread uses it while the writer inserts.
+ */
+final class PartitionRows implements PartitionStore, AutoCloseable {
+  private final ClickHouseSinkOptions options;
+  private final Session session;
+  private final IntentTable table;
+
+  // As they were loaded, so that a task that stalls after that overwrites nothing newer.
+  private final Map<TopicPartition, String> topicIds = new HashMap<>();
+  private final Map<TopicPartition, PartitionRow> rows = new HashMap<>();
+  private final Map<TopicPartition, List<Intent>> intents = new HashMap<>();
+
+  /** The rows of all connectors, since one may write on where another has left off. */
+  private List<PartitionRow> everyRow = List.of();
+
+  PartitionRows(ClickHouseSinkOptions options) {
+    this.options = options;
+    session = new Session(options.connection().impatient());
+    table =
+        new IntentTable(
+            options,
+            session,
+            new SystemTables(session),
+            new ServerSettings(session, options.connection().settings(), true));
+  }
+
+  @Override
+  public List<StoredPartition> load(Map<TopicPartition, String> ids) {
+    topicIds.clear();
+    rows.clear();
+    intents.clear();
+    topicIds.putAll(ids);
+    for (Intent intent : table.ofConnector()) {
+      TopicPartition partition =
+          new TopicPartition(intent.stream().topic(), intent.stream().partition());
+      if (PartitionRow.isOne(intent)) {
+        rows.put(partition, PartitionRow.of(intent));
+      } else {
+        intents.computeIfAbsent(partition, first -> new ArrayList<>()).add(intent);
+      }
+    }
+    everyRow =
+        options.sink().versionsFromKafka()
+            ? table.ofTarget(PartitionRow.TARGET).stream().map(PartitionRow::of).toList()
+            : List.of();
+    return ids.keySet().stream().map(this::stored).toList();
+  }
+
+  @Override
+  public void restart(List<Restart> restarts) {
+    Map<TopicPartition, VersionBase> bases = new HashMap<>();
+    restarts.forEach(restart -> bases.put(restart.partition(), baseAfter(restart)));
+    List<Intent> changes = new ArrayList<>();
+    for (TopicPartition partition : bases.keySet()) {
+      intents.getOrDefault(partition, List.of()).forEach(intent -> changes.add(intent.reset()));
+      PartitionRow row = next(partition, requireNonNull(bases.get(partition)), false);
+      changes.add(row.asIntent());
+      rows.put(partition, row);
+    }
+    table.store(changes);
+  }
+
+  @Override
+  public Map<TopicPartition, VersionBase> confirm() {
+    Map<TopicPartition, VersionBase> bases = new HashMap<>();
+    List<Intent> changes = new ArrayList<>();
+    for (TopicPartition partition : topicIds.keySet()) {
+      PartitionRow row = rows.get(partition);
+      VersionBase base = row == null ? VersionBase.NONE : row.base();
+      if (base.plainUpTo() == 0) {
+        base = new VersionBase(Math.max(base.generation(), highestGeneration()), 0);
+      }
+      bases.put(partition, base);
+      if (row != null && !row.confirmed() && row.base().equals(base)) {
+        changes.add(row.asIntent().finished());
+      } else if (row == null || !row.base().equals(base)) {
+        changes.add(next(partition, base, true).asIntent());
+      }
+    }
+    if (!changes.isEmpty()) {
+      table.store(changes);
+    }
+    return bases;
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+
+  private StoredPartition stored(TopicPartition partition) {
+    PartitionRow row = rows.get(partition);
+    if (row != null && !row.isOf(idOf(partition))) {
+      return new StoredPartition(partition, History.OF_ANOTHER_TOPIC, -1);
+    }
+    List<Intent> written =
+        intents.getOrDefault(partition, List.of()).stream()
+            .filter(intent -> intent.last() >= 0)
+            .toList();
+    if (written.isEmpty() || !options.sink().keepsIntents()) {
+      return new StoredPartition(partition, History.NONE, -1);
+    } else if (row == null) {
+      return new StoredPartition(partition, History.UNCONFIRMED, -1);
+    }
+    long next =
+        written.stream()
+            .mapToLong(intent -> intent.done() ? intent.last() + 1 : intent.first())
+            .max()
+            .orElseThrow();
+    return new StoredPartition(partition, History.CONFIRMED, next);
+  }
+
+  /**
+   * The records after a restart must outrank every stored row, whatever their timestamps. All the
+   * partitions of a reset come to the same generation, whichever task restarts each, and when.
+   */
+  private VersionBase baseAfter(Restart restart) {
+    PartitionRow row = rows.get(restart.partition());
+    if (!options.sink().versionsFromKafka()) {
+      return row == null ? VersionBase.NONE : row.base();
+    } else if (keepsPlainOffsets(restart, row)) {
+      return new VersionBase(0, restart.topicPartitions());
+    }
+    String id = idOf(restart.partition());
+    // A new connector may take a table over from another.
+    long generation = highestGeneration() + (rows.isEmpty() && !everyRow.isEmpty() ? 1 : 0);
+    if (row != null) {
+      generation = Math.max(generation, row.base().generation() + (row.confirmed() ? 1 : 0));
+    }
+    for (PartitionRow other : everyRow) {
+      if (other.partition().topic().equals(restart.partition().topic()) && !other.isOf(id)) {
+        generation = Math.max(generation, other.base().generation() + 1);
+      }
+    }
+    return new VersionBase(generation, 0);
+  }
+
+  /**
+   * Release 0.1.0 stored plain offsets as versions, and committed with no metadata. During a
+   * rolling upgrade a partition can go back to such a worker, whose changes would lose against any
+   * higher versions. So a partition that is taken over keeps plain offsets until its topic changes.
+   */
+  private boolean keepsPlainOffsets(Restart restart, @Nullable PartitionRow row) {
+    TopicPartition partition = restart.partition();
+    if (!restart.offsetIsForeign()) {
+      return false;
+    } else if (row != null) {
+      return row.isOf(idOf(partition)) && row.base().plainUpTo() == restart.topicPartitions();
+    }
+    return everyRow.stream()
+        .filter(other -> other.partition().topic().equals(partition.topic()))
+        .allMatch(other -> other.isOf(idOf(partition)) && other.base().plainUpTo() > 0);
+  }
+
+  private long highestGeneration() {
+    return everyRow.stream().mapToLong(row -> row.base().generation()).max().orElse(0);
+  }
+
+  private PartitionRow next(TopicPartition partition, VersionBase base, boolean confirmed) {
+    PartitionRow before = rows.get(partition);
+    return new PartitionRow(
+        partition, before == null ? 1 : before.sequence() + 1, idOf(partition), base, confirmed);
+  }
+
+  private String idOf(TopicPartition partition) {
+    return requireNonNull(topicIds.get(partition));
+  }
+}

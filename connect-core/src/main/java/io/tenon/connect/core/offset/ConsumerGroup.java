@@ -1,0 +1,122 @@
+package io.tenon.connect.core.offset;
+
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.table.PartitionStore;
+import io.tenon.connect.core.worker.WorkerConsumer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A sink task's part in its consumer group. For the task's thread. */
+public final class ConsumerGroup {
+  private final GroupOffsets offsets;
+  private final AddedPartitions added;
+  private final OffsetResets resets;
+
+  /**
+   * Makes no request.
+   *
+   * @param store null under {@code at_least_once}
+   * @param keepsOrder whether the sink applies a key's changes in the order in which it gets them
+   */
+  public ConsumerGroup(
+      WorkerConsumer consumer,
+      @Nullable PartitionStore store,
+      RecordVersions versions,
+      boolean keepsOrder) {
+    offsets = new GroupOffsets(consumer, store, versions);
+    added = new AddedPartitions(consumer, offsets, keepsOrder);
+    resets = new OffsetResets(consumer);
+  }
+
+  /** Takes the partitions over. After an outage of Kafka or the database, call it again. */
+  public Map<TopicPartition, StartPosition> assign(Set<TopicPartition> partitions) {
+    Map<TopicPartition, StartPosition> starts = offsets.assign(partitions);
+    added.assign(partitions);
+    return starts;
+  }
+
+  public void revoke(Set<TopicPartition> partitions) {
+    offsets.revoke(partitions);
+    added.revoke(partitions);
+    resets.revoke(partitions);
+  }
+
+  /** The consumer is about to seek these offsets. */
+  public void seeking(Map<TopicPartition, Long> starts) {
+    resets.seeking(starts);
+  }
+
+  /** The partitions whose topic has been created anew since the last call. It asks no broker. */
+  public Set<TopicPartition> replaced() {
+    return offsets.checkTopics();
+  }
+
+  /** Returns the records of a poll that may be written now, and seeks back to the others. */
+  public Collection<SinkRecord> accept(
+      Collection<SinkRecord> poll, Consumer<Map<TopicPartition, Long>> seek) {
+    Map<TopicPartition, Long> jumps = resets.jumpsIn(poll);
+    Map<TopicPartition, Long> limits = added.limits();
+    if (jumps.isEmpty() && limits.isEmpty()) {
+      return poll;
+    }
+    Map<TopicPartition, Long> rewinds = new HashMap<>(jumps);
+    List<SinkRecord> accepted = new ArrayList<>(poll.size());
+    for (SinkRecord record : poll) {
+      TopicPartition partition = Position.partition(record);
+      if (rewinds.containsKey(partition)) {
+        continue;
+      }
+      if (record.originalKafkaOffset() < limits.getOrDefault(partition, Long.MAX_VALUE)) {
+        accepted.add(record);
+      } else {
+        rewinds.put(partition, record.originalKafkaOffset());
+        added.stopped(partition);
+      }
+    }
+    seek.accept(rewinds);
+    return accepted;
+  }
+
+  /**
+   * The partitions to keep paused.
+   *
+   * @param firstOpen gives each partition's first offset that is buffered and not written
+   */
+  public Set<TopicPartition> waiting(Supplier<Map<TopicPartition, Long>> firstOpen) {
+    added.advance(firstOpen);
+    return Set.copyOf(added.waiting());
+  }
+
+  /** Whether other tasks wait for news that this task's next commit carries. */
+  public boolean wantsCommit() {
+    return added.wantsCommit();
+  }
+
+  /** Whether there is work to do though no record comes. */
+  public boolean isBusy() {
+    return added.isActive() || added.wantsCommit();
+  }
+
+  /**
+   * The offsets to commit, with their metadata.
+   *
+   * @param openVersions the version of each partition's first record that is not safe
+   */
+  public Map<TopicPartition, OffsetAndMetadata> withMetadata(
+      Map<TopicPartition, OffsetAndMetadata> consumed,
+      Map<TopicPartition, OffsetAndMetadata> safe,
+      Map<TopicPartition, Long> openVersions) {
+    added.committing();
+    return offsets.withMetadata(consumed, safe, openVersions);
+  }
+}

@@ -1,0 +1,294 @@
+package io.tenon.connect.core.offset;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.offset.CommitMetadata.Authority;
+import io.tenon.connect.core.table.PartitionStore;
+import io.tenon.connect.core.table.PartitionStore.Restart;
+import io.tenon.connect.core.table.PartitionStore.VersionBase;
+import io.tenon.connect.core.table.StoredPartition;
+import io.tenon.connect.core.worker.BrokerUnavailableException;
+import io.tenon.connect.core.worker.WorkerConsumer;
+import io.tenon.connect.core.worker.WorkerConsumer.Topic;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A task's offsets in its consumer group. Nothing is written from a partition before Kafka has a
+ * commit with {@link CommitMetadata} for it, and every later commit has that too. So a missing
+ * offset, or one with no metadata, shows that something other than the sink has changed it.
+ */
+final class GroupOffsets {
+  private static final Logger LOG = LoggerFactory.getLogger(GroupOffsets.class);
+
+  private final WorkerConsumer consumer;
+  private final @Nullable PartitionStore store;
+  private final RecordVersions versions;
+  private final Map<TopicPartition, Owned> owned = new HashMap<>();
+
+  /** The ID that each topic had when this task first read it. */
+  private final Map<String, String> firstIds = new HashMap<>();
+
+  private int checkedMetadata = -1;
+
+  private record Owned(CommitMetadata metadata, long start) {}
+
+  /** The store is null under {@code at_least_once}. */
+  GroupOffsets(WorkerConsumer consumer, @Nullable PartitionStore store, RecordVersions versions) {
+    this.consumer = consumer;
+    this.store = store;
+    this.versions = versions;
+  }
+
+  /** Takes the partitions over. After an outage of Kafka or the database, call it again. */
+  Map<TopicPartition, StartPosition> assign(Set<TopicPartition> partitions) {
+    // This request also makes the consumer fetch the metadata of a topic that it lacks.
+    Map<TopicPartition, Long> beginnings = consumer.beginningOffsets(partitions);
+    Map<String, Topic> topics = topicsOf(partitions);
+    Map<TopicPartition, StoredPartition> stored = load(partitions, topics);
+    Map<TopicPartition, OffsetAndMetadata> committed = committed(topics);
+
+    Map<TopicPartition, Owned> taken = new HashMap<>();
+    Map<TopicPartition, StartPosition> positions = new HashMap<>();
+    List<Restart> restarted = new ArrayList<>();
+    for (TopicPartition partition : partitions) {
+      Topic topic = requireNonNull(topics.get(partition.topic()));
+      OffsetAndMetadata inKafka = committed.get(partition);
+      StoredPartition inStore = stored.get(partition);
+      long beginning = requireNonNull(beginnings.get(partition));
+      CommitMetadata before = CommitMetadata.of(inKafka);
+      Start start = Start.of(topic, inKafka, inStore);
+      long offset =
+          switch (start) {
+            case RESUME, AT_KAFKAS_OFFSET -> inKafka == null ? beginning : inKafka.offset();
+            case AT_BEGINNING -> beginning;
+            case BY_RESET_POLICY ->
+                appearedLater(partition, topic, committed)
+                    ? beginning
+                    : consumer.position(partition);
+            case OFFSET_LOST, OFFSETS_DISAGREE, NAME_SHARED ->
+                throw stop(start, partition, topic, inKafka, inStore, beginning);
+          };
+      if (start != Start.RESUME) {
+        LOG.info("{} starts at offset {}: {}", partition, offset, start);
+        restarted.add(
+            new Restart(partition, topic.partitions(), inKafka != null && before == null));
+      }
+      taken.put(partition, new Owned(metadata(topic, before), offset));
+      boolean unconfirmed =
+          inStore != null && inStore.history() == StoredPartition.History.UNCONFIRMED;
+      positions.put(
+          partition, new StartPosition(offset, beginning, !topic.id().isEmpty() && !unconfirmed));
+    }
+    Map<TopicPartition, VersionBase> bases = announce(taken, restarted, committed);
+    taken.forEach(
+        (partition, each) ->
+            versions.start(
+                partition,
+                bases.getOrDefault(partition, VersionBase.NONE),
+                each.metadata.version()));
+    owned.putAll(taken);
+    checkedMetadata = -1;
+    return positions;
+  }
+
+  void revoke(Collection<TopicPartition> partitions) {
+    partitions.forEach(owned::remove);
+    versions.forget(partitions);
+  }
+
+  /**
+   * Follows the consumer's metadata, and asks no broker. Returns the partitions whose topic has
+   * been created anew since the last call.
+   */
+  Set<TopicPartition> checkTopics() {
+    int version = consumer.metadataVersion();
+    if (version == checkedMetadata) {
+      return Set.of();
+    }
+    checkedMetadata = version;
+    Set<TopicPartition> replaced = new HashSet<>();
+    owned.forEach(
+        (partition, each) -> {
+          Topic now = consumer.topic(partition.topic());
+          if (now != null && !each.metadata.isOf(now)) {
+            replaced.add(partition);
+          } else if (now != null) {
+            versions.topicHas(partition, each.metadata.partitions(), now.partitions());
+          }
+        });
+    return replaced;
+  }
+
+  /**
+   * The offsets to commit, with their metadata. The worker would commit an offset of its own, with
+   * no metadata, for a partition that is left out. So one that has no safe offset gets its start.
+   *
+   * @param openVersions the version of each partition's first record that is not safe
+   */
+  Map<TopicPartition, OffsetAndMetadata> withMetadata(
+      Map<TopicPartition, OffsetAndMetadata> consumed,
+      Map<TopicPartition, OffsetAndMetadata> safe,
+      Map<TopicPartition, Long> openVersions) {
+    Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+    for (Map.Entry<TopicPartition, OffsetAndMetadata> end : consumed.entrySet()) {
+      TopicPartition partition = end.getKey();
+      Owned each = owned.get(partition);
+      if (each == null) {
+        return Map.of();
+      }
+      OffsetAndMetadata offset = safe.get(partition);
+      Long open = openVersions.get(partition);
+      commits.put(
+          partition,
+          each.metadata
+              .withVersion(open == null ? versions.last(partition) : Math.max(-1, open - 1))
+              .at(
+                  offset == null
+                      ? Math.min(each.start, end.getValue().offset())
+                      : offset.offset()));
+    }
+    return commits;
+  }
+
+  /** What the task commits for each of its partitions. */
+  Map<TopicPartition, CommitMetadata> ownMetadata() {
+    Map<TopicPartition, CommitMetadata> all = new HashMap<>();
+    owned.forEach((partition, each) -> all.put(partition, each.metadata));
+    return all;
+  }
+
+  /** The partition's records from before its topic had this many partitions are all written. */
+  void reached(TopicPartition partition, int partitions) {
+    owned.computeIfPresent(
+        partition, (same, each) -> new Owned(each.metadata.withPartitions(partitions), each.start));
+  }
+
+  /** Kafka's offsets of all partitions of these topics, whichever task has them. */
+  Map<TopicPartition, OffsetAndMetadata> committed(Map<String, Topic> topics) {
+    Set<TopicPartition> all = new HashSet<>();
+    topics.forEach(
+        (name, topic) -> {
+          for (int number = 0; number < topic.partitions(); number++) {
+            all.add(new TopicPartition(name, number));
+          }
+        });
+    return consumer.committed(all);
+  }
+
+  Map<String, Topic> topicsOf(Set<TopicPartition> partitions) {
+    Map<String, Topic> topics = new HashMap<>();
+    for (TopicPartition partition : partitions) {
+      Topic topic = topics.computeIfAbsent(partition.topic(), consumer::topic);
+      if (topic == null || partition.partition() >= topic.partitions()) {
+        throw new BrokerUnavailableException("the consumer has no metadata of " + partition);
+      }
+      firstIds.putIfAbsent(partition.topic(), topic.id());
+    }
+    return topics;
+  }
+
+  private Map<TopicPartition, StoredPartition> load(
+      Set<TopicPartition> partitions, Map<String, Topic> topics) {
+    Map<TopicPartition, StoredPartition> stored = new HashMap<>();
+    if (store != null) {
+      Map<TopicPartition, String> ids = new HashMap<>();
+      partitions.forEach(each -> ids.put(each, requireNonNull(topics.get(each.topic())).id()));
+      store.load(ids).forEach(each -> stored.put(each.partition(), each));
+    }
+    return stored;
+  }
+
+  /** Tells the database and Kafka in the order of {@link PartitionStore}. */
+  private Map<TopicPartition, VersionBase> announce(
+      Map<TopicPartition, Owned> taken,
+      List<Restart> restarted,
+      Map<TopicPartition, OffsetAndMetadata> committed) {
+    if (store != null && !restarted.isEmpty()) {
+      store.restart(restarted);
+    }
+    Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+    taken.forEach((partition, each) -> commits.put(partition, each.metadata.at(each.start)));
+    commits.entrySet().removeIf(commit -> commit.getValue().equals(committed.get(commit.getKey())));
+    if (!commits.isEmpty()) {
+      consumer.commit(commits);
+    }
+    return store == null ? Map.of() : store.confirm();
+  }
+
+  /** What was committed before is kept if it is of the same topic. */
+  private CommitMetadata metadata(Topic topic, @Nullable CommitMetadata before) {
+    boolean kept = before != null && before.isOf(topic);
+    return new CommitMetadata(
+        store == null ? Authority.KAFKA : Authority.DATABASE,
+        topic.clusterId(),
+        topic.id(),
+        kept ? requireNonNull(before).firstPartitions() : topic.partitions(),
+        kept ? requireNonNull(before).partitions() : topic.partitions(),
+        before == null || before.isOfTopicBefore(topic) ? -1 : before.version());
+  }
+
+  /**
+   * Whether the partition came to be while the connector was reading its topic. The reset policy is
+   * for a connector's first start, and {@code latest} would skip such a partition's first records.
+   */
+  private boolean appearedLater(
+      TopicPartition partition, Topic topic, Map<TopicPartition, OffsetAndMetadata> committed) {
+    return !topic.id().equals(firstIds.get(partition.topic()))
+        || committed.entrySet().stream()
+            .filter(sibling -> sibling.getKey().topic().equals(partition.topic()))
+            .map(sibling -> CommitMetadata.of(sibling.getValue()))
+            .anyMatch(
+                sibling ->
+                    sibling != null
+                        && sibling.isOf(topic)
+                        && sibling.firstPartitions() <= partition.partition());
+  }
+
+  private MisconfigurationException stop(
+      Start reason,
+      TopicPartition partition,
+      Topic topic,
+      @Nullable OffsetAndMetadata inKafka,
+      @Nullable StoredPartition inStore,
+      long beginning) {
+    if (reason == Start.NAME_SHARED) {
+      return new MisconfigurationException(
+          partition
+              + ": the database has this connector's state for another topic of the same name, so a"
+              + " connector of the same name reads another Kafka cluster; give one of the two"
+              + " another name");
+    }
+    long written = inStore == null ? -1 : inStore.next();
+    if (inKafka == null) {
+      // A DELETE of the offsets tells the connector only of the partitions that Kafka has one for.
+      int count = topic.partitions();
+      consumer.commit(
+          Map.of(
+              partition,
+              new CommitMetadata(
+                      Authority.UNDECIDED, topic.clusterId(), topic.id(), count, count, -1)
+                  .at(Math.max(beginning, written))));
+    }
+    return new MisconfigurationException(
+        partition
+            + ": the database has this connector's records"
+            + (written < 0 ? "" : " up to offset " + written)
+            + (reason == Start.OFFSET_LOST
+                ? ", but Kafka's offset was deleted or has expired"
+                : ", but Kafka's offset is " + requireNonNull(inKafka).offset())
+            + "; stop the connector, reset its offsets with a DELETE through Connect's REST API to"
+            + " write the topic again, or PATCH them to where it is to go on, and resume it");
+  }
+}

@@ -1,0 +1,120 @@
+package io.tenon.connect.core.offset;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.PartitionStore.VersionBase;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each record a version from its place in Kafka, by a hybrid logical clock for each
+ * partition. Within a partition, versions rise with the offsets, whatever the timestamps say.
+ * Between partitions, as when a key moves to an added one, they follow the timestamps. A higher
+ * generation outranks both.
+ *
+ * <p>A version depends only on the records before it, and the last version is committed with the
+ * offset. So a replay, or a stalled task, gives each record the same version again.
+ */
+public final class RecordVersions {
+  /** Leaves room for 256 records in a millisecond. More of them run ahead of the timestamps. */
+  private static final int COUNTER_BITS = 8;
+
+  private static final int GENERATION_SHIFT = 50;
+  private static final long MAX_GENERATION = Long.MAX_VALUE >> (GENERATION_SHIFT + 1);
+
+  /** The year 2100. A later timestamp is in another unit, and would run into the generation. */
+  private static final long MAX_TIMESTAMP = 4_102_444_800_000L;
+
+  private final Map<TopicPartition, Clock> clocks = new HashMap<>();
+  private @Nullable Clock recent;
+
+  private static final class Clock {
+    final TopicPartition partition;
+    final long base;
+    int plainUpTo;
+    long last;
+
+    Clock(TopicPartition partition, VersionBase from, long last) {
+      this.partition = partition;
+      this.base = from.generation() << GENERATION_SHIFT;
+      this.plainUpTo = from.plainUpTo();
+      this.last = last;
+    }
+  }
+
+  /** Call this once for each record, in the order of its partition. */
+  public long next(SinkRecord record) {
+    Clock clock = clockOf(record.originalTopic(), record.originalKafkaPartition());
+    Long timestamp = record.timestamp();
+    long time =
+        clock.plainUpTo > 0 || timestamp == null || timestamp > MAX_TIMESTAMP
+            ? 0
+            : timestamp << COUNTER_BITS;
+    clock.last =
+        Math.max(clock.last + 1, clock.base + Math.max(time, record.originalKafkaOffset()));
+    return clock.last;
+  }
+
+  /** The version of the partition's last record, or -1. */
+  long last(TopicPartition partition) {
+    Clock clock = clocks.get(partition);
+    return clock == null ? -1 : clock.last;
+  }
+
+  void start(TopicPartition partition, VersionBase from, long last) {
+    if (from.generation() > MAX_GENERATION) {
+      throw new MisconfigurationException(
+          "offsets have been reset more than "
+              + MAX_GENERATION
+              + " times, and versions can rise no further; write to a new table, with a new"
+              + " state.table");
+    }
+    clocks.put(partition, new Clock(partition, from, last));
+    recent = null;
+  }
+
+  /**
+   * Ends plain offsets as versions once the topic has grown. A consumer hears of that late, and by
+   * then keys that moved among the old partitions may have lost a change.
+   */
+  void topicHas(TopicPartition partition, int partitionsBefore, int partitions) {
+    Clock clock = clocks.get(partition);
+    if (clock == null || clock.plainUpTo == 0 || partitions == clock.plainUpTo) {
+      return;
+    }
+    if (partitionsBefore == clock.plainUpTo && partitions % partitionsBefore != 0) {
+      throw new MisconfigurationException(
+          partition.topic()
+              + " has grown from "
+              + partitionsBefore
+              + " to "
+              + partitions
+              + " partitions, and its rows have plain offsets as versions, which do not order a key"
+              + " that has moved; stop the connector, reset its offsets through Connect's REST API"
+              + " or alter them to before the growth, and resume it");
+    }
+    clock.plainUpTo = 0;
+  }
+
+  void forget(Collection<TopicPartition> partitions) {
+    partitions.forEach(clocks::remove);
+    recent = null;
+  }
+
+  private Clock clockOf(String topic, int partition) {
+    Clock clock = recent;
+    if (clock == null
+        || clock.partition.partition() != partition
+        || !clock.partition.topic().equals(topic)) {
+      clock =
+          clocks.computeIfAbsent(
+              new TopicPartition(topic, partition),
+              first -> new Clock(first, VersionBase.NONE, -1));
+      recent = clock;
+    }
+    return clock;
+  }
+}

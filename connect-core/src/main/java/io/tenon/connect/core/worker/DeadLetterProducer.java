@@ -1,0 +1,128 @@
+package io.tenon.connect.core.worker;
+
+import io.tenon.connect.core.plugin.TaskThreads;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.Metadata;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.internals.RecordAccumulator;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The producer through which a worker sends a task's dead letters. The worker only logs a failure
+ * to send one: it drops the future of a report that has already failed, and it never waits for the
+ * dead letters of its converters and transforms. Its counters do show every failure.
+ */
+public final class DeadLetterProducer implements AutoCloseable {
+  /** How long the brokers must go on answering that the topic does not exist. */
+  private static final Duration MISSING_TOPIC_LIMIT = Duration.ofSeconds(10);
+
+  private final String topic;
+  private final Producer<?, ?> producer;
+  private final RecordAccumulator unsent;
+  private final Metadata metadata;
+  private final Metric requests;
+  private final Metric failures;
+
+  /** The value of {@link #requests} when the producer was last seen with nothing to send. */
+  private volatile long settledRequests;
+
+  private volatile boolean topicMissing;
+  private volatile boolean closed;
+
+  private DeadLetterProducer(Object reporter) {
+    topic = PrivateFields.read(reporter, String.class, "dlqTopicName");
+    producer = PrivateFields.read(reporter, Producer.class, "kafkaProducer");
+    unsent = PrivateFields.read(producer, RecordAccumulator.class, "accumulator");
+    metadata = PrivateFields.read(producer, Metadata.class, "metadata");
+    requests = counter(reporter, "dlqProduceRequests");
+    failures = counter(reporter, "dlqProduceFailures");
+  }
+
+  /** Null if the task has no dead-letter topic. */
+  static @Nullable DeadLetterProducer of(@Nullable ErrantRecordReporter reporter) {
+    if (reporter == null) {
+      return null;
+    }
+    for (Object each :
+        PrivateFields.read(reporter, List.class, "retryWithToleranceOperator", "reporters")) {
+      if (each.getClass().getSimpleName().equals("DeadLetterQueueReporter")) {
+        return new DeadLetterProducer(each);
+      }
+    }
+    return null;
+  }
+
+  /** From now until this is closed, a wait for a topic that does not exist ends in a failure. */
+  public void startWatching() {
+    watchTopic(-1);
+  }
+
+  public String topic() {
+    return topic;
+  }
+
+  /** How many dead letters the worker has been asked to send, by the task or by itself. */
+  public long requests() {
+    return ((Number) requests.metricValue()).longValue();
+  }
+
+  /** Whether any dead letter of this task could not be sent. */
+  public boolean hasFailed() {
+    return topicMissing || ((Number) failures.metricValue()).longValue() > 0;
+  }
+
+  public boolean isTopicMissing() {
+    return topicMissing;
+  }
+
+  /** Whether the broker has taken every dead letter so far. For the task's thread. */
+  public boolean hasDeliveredAll() {
+    // A batch leaves the accumulator only after its callbacks have counted its failures.
+    if (unsent.hasIncomplete() || hasFailed()) {
+      return false;
+    }
+    settledRequests = requests();
+    return true;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+
+  /**
+   * The worker waits without limit for a topic that does not exist, and does so on the task's
+   * thread. Closing the producer ends that wait with a failure.
+   *
+   * @param missingSince when a dead letter was first seen waiting for the topic, or -1
+   */
+  private void watchTopic(long missingSince) {
+    if (closed) {
+      return;
+    }
+    boolean waiting =
+        requests() > settledRequests && metadata.fetch().partitionCountForTopic(topic) == null;
+    if (waiting
+        && missingSince >= 0
+        && metadata.lastSuccessfulUpdate() - missingSince > MISSING_TOPIC_LIMIT.toMillis()) {
+      topicMissing = true;
+      TaskThreads.start("tenon-dead-letters", () -> producer.close(Duration.ZERO));
+      return;
+    }
+    long since = !waiting ? -1 : missingSince < 0 ? System.currentTimeMillis() : missingSince;
+    CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
+        .execute(() -> watchTopic(since));
+  }
+
+  private static Metric counter(Object reporter, String sensor) {
+    Map<?, ?> metrics =
+        PrivateFields.read(reporter, Map.class, "errorHandlingMetrics", sensor, "metrics");
+    return (Metric) metrics.values().iterator().next();
+  }
+}

@@ -1,0 +1,34 @@
+package io.tenon.connect.core.worker;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import java.lang.reflect.Field;
+
+/** Reads private fields of a worker's objects. */
+final class PrivateFields {
+  private PrivateFields() {}
+
+  /**
+   * Follows the fields of a path, each in the value of the field before it. Throws {@link
+   * MisconfigurationException} if this worker's classes lack one.
+   */
+  static <T> T read(Object root, Class<T> type, String... path) {
+    Object value = root;
+    try {
+      for (String name : path) {
+        Field field = value.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        value = field.get(value);
+      }
+      return type.cast(value);
+    } catch (ReflectiveOperationException | RuntimeException e) {
+      throw new MisconfigurationException(
+          "this version of Kafka Connect has no "
+              + root.getClass().getSimpleName()
+              + "."
+              + String.join(".", path)
+              + ", which the sink needs for its guarantees; upgrade Tenon Connect, or set"
+              + " delivery.guarantee=at_least_once",
+          e);
+    }
+  }
+}

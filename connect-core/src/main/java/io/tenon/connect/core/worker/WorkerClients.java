@@ -1,0 +1,36 @@
+package io.tenon.connect.core.worker;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The Kafka clients that a worker has made for a sink task. Both are null if the task is run by
+ * something else, such as a test harness.
+ *
+ * @param deadLetters also null if the task has no dead-letter topic
+ */
+public record WorkerClients(
+    @Nullable WorkerConsumer consumer, @Nullable DeadLetterProducer deadLetters) {
+  private static final Logger LOG = LoggerFactory.getLogger(WorkerClients.class);
+  private static final WorkerClients NONE = new WorkerClients(null, null);
+
+  /** If they are required, a worker that keeps them elsewhere is a misconfiguration. */
+  public static WorkerClients of(SinkTaskContext context, boolean required) {
+    if (!context.getClass().getName().startsWith("org.apache.kafka.connect.runtime.")) {
+      return NONE;
+    }
+    try {
+      return new WorkerClients(
+          new WorkerConsumer(context), DeadLetterProducer.of(context.errantRecordReporter()));
+    } catch (MisconfigurationException e) {
+      if (required) {
+        throw e;
+      }
+      LOG.warn("Topics that are created anew, and lost dead letters, go unnoticed here", e);
+      return NONE;
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package io.tenon.connect.core.worker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.Metadata;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The consumer that feeds a sink task, for use on the task's thread. It has the worker's brokers
+ * and login, so the sink needs no options for them. Each method that asks a broker may throw {@link
+ * BrokerUnavailableException}.
+ */
+public final class WorkerConsumer {
+  private static final Duration LIMIT = Duration.ofSeconds(5);
+
+  /** The consumer knows a position at once, unless it has to find the partition's leader. */
+  private static final Duration POSITION_LIMIT = Duration.ofMillis(100);
+
+  private final Consumer<?, ?> consumer;
+  private final Metadata metadata;
+  private final boolean readsCommitted;
+  private final boolean resetsToEarliest;
+
+  /**
+   * A topic as the consumer last heard of it. The consumer fetches by the topic's ID, so this
+   * changes before any record of a new topic of the same name arrives.
+   *
+   * @param id empty if the brokers give their topics no IDs
+   */
+  public record Topic(String clusterId, String id, int partitions) {}
+
+  WorkerConsumer(SinkTaskContext context) {
+    consumer = PrivateFields.read(context, Consumer.class, "consumer");
+    metadata = PrivateFields.read(consumer, Metadata.class, "delegate", "metadata");
+    readsCommitted =
+        PrivateFields.read(consumer, IsolationLevel.class, "delegate", "isolationLevel")
+            == IsolationLevel.READ_COMMITTED;
+    // The strategy is an enum in Kafka 3, and a class of another name in Kafka 4.
+    resetsToEarliest =
+        PrivateFields.read(
+                consumer, Object.class, "delegate", "subscriptions", "defaultResetStrategy")
+            .toString()
+            .toLowerCase(Locale.ROOT)
+            .contains("earliest");
+  }
+
+  public boolean readsCommitted() {
+    return readsCommitted;
+  }
+
+  /** Whether {@code auto.offset.reset} is {@code earliest}, in the worker or in the connector. */
+  public boolean resetsToEarliest() {
+    return resetsToEarliest;
+  }
+
+  /** Null while the consumer knows no such topic. It asks no broker. */
+  public @Nullable Topic topic(String name) {
+    // The metadata's own lock keeps the heartbeat thread from updating it between these reads.
+    synchronized (metadata) {
+      Integer partitions = metadata.fetch().partitionCountForTopic(name);
+      return partitions == null
+          ? null
+          : new Topic(
+              requireNonNullElse(metadata.fetch().clusterResource().clusterId(), ""),
+              Objects.toString(metadata.topicIds().get(name), ""),
+              partitions);
+    }
+  }
+
+  /** A number that changes whenever {@link #topic} may give another answer. */
+  public int metadataVersion() {
+    return metadata.updateVersion();
+  }
+
+  /** The group's offsets. A partition that has none is left out. */
+  public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions) {
+    return withoutNulls(ask(() -> consumer.committed(partitions, LIMIT)));
+  }
+
+  /** The brokers refuse this unless the task is still a member of its group. */
+  public void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {
+    ask(
+        () -> {
+          consumer.commitSync(offsets, LIMIT);
+          return offsets;
+        });
+  }
+
+  /** The offset of the next record that the consumer will give the worker. */
+  public long position(TopicPartition partition) {
+    return ask(() -> consumer.position(partition, POSITION_LIMIT));
+  }
+
+  public Map<TopicPartition, Long> beginningOffsets(Collection<TopicPartition> partitions) {
+    return ask(() -> consumer.beginningOffsets(partitions, LIMIT));
+  }
+
+  public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
+    return ask(() -> consumer.endOffsets(partitions, LIMIT));
+  }
+
+  /** The first record of each partition from this time on. A partition with none is left out. */
+  public Map<TopicPartition, OffsetAndTimestamp> firstSince(
+      Collection<TopicPartition> partitions, long timestamp) {
+    Map<TopicPartition, Long> times = new HashMap<>();
+    partitions.forEach(partition -> times.put(partition, timestamp));
+    return withoutNulls(ask(() -> consumer.offsetsForTimes(times, LIMIT)));
+  }
+
+  private <T> T ask(Supplier<T> request) {
+    try {
+      return request.get();
+    } catch (WakeupException e) {
+      // The worker wakes its consumer to pause or stop the task, and must get that signal itself.
+      consumer.wakeup();
+      throw new BrokerUnavailableException(e);
+    } catch (RetriableException | RebalanceInProgressException | CommitFailedException e) {
+      throw new BrokerUnavailableException(e);
+    }
+  }
+
+  private static <T> Map<TopicPartition, T> withoutNulls(Map<TopicPartition, T> answer) {
+    Map<TopicPartition, T> present = new HashMap<>(answer);
+    present.values().removeIf(Objects::isNull);
+    return present;
+  }
+}

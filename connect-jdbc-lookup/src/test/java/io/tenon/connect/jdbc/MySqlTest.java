@@ -168,17 +168,21 @@ class MySqlTest {
     String url = "connection.url=jdbc:mysql://127.0.0.1:" + engine.port() + "/tests";
 
     assertThat(
-            db.problems("topics=t", url + "?sslMode=PREFERRED&password=hunter2")
-                .get("connection.url"))
-        .contains("verify-full")
+            db.problems("topics=t", url + "?sslMode=MAYBE&password=hunter2").get("connection.url"))
         .doesNotContain("hunter2");
     assertThat(
-            db.problems("topics=t", url, "connection.user=fresh", "connection.password=pw")
+            db.problems(
+                    "topics=t",
+                    url + "?useSSL=false",
+                    "connection.user=fresh",
+                    "connection.password=pw")
                 .toString())
         .matches(
             engine == Engine.MYSQL
                 ? ".*connection.url.*sslMode=trust, which checks no certificate.*"
                 : "\\{}");
+    assertThat(db.problems("topics=t", url, "connection.user=fresh", "connection.password=pw"))
+        .isEmpty();
     db.upsertSink(
             url
                 + "?useSSL=false&serverTimezone=UTC&rewriteBatchedStatements=true&useAffectedRows=true&allowPublicKeyRetrieval=true")
@@ -205,7 +209,5 @@ class MySqlTest {
 
     assertThat(db.rows("SELECT s FROM t")).containsExactly("paid", "paid");
     assertThat(sink.deadLetters()).hasSize(1);
-    assertThat(db.problems("topics=t", "connection.url=" + db.client().url() + "&requireSSL=true"))
-        .containsOnlyKeys("connection.url");
   }
 }

@@ -114,7 +114,7 @@ public final class MySql extends SqlServer {
 
   /**
    * The URL is as the server's users write it. With no TLS, a first login to MySQL needs the
-   * server's public key.
+   * server's public key. Behind a {@link FaultProxy}, which reads requests, there is no TLS.
    */
   @Override
   public Database database(String name) {
@@ -130,7 +130,8 @@ public final class MySql extends SqlServer {
                 + port
                 + "/"
                 + name
-                + "?allowPublicKeyRetrieval=true",
+                + "?allowPublicKeyRetrieval=true"
+                + (port == port() ? "" : "&sslMode=disable"),
         "&permitMysqlScheme&allowMultiQueries=true",
         USER,
         "SET time_zone = '+00:00'");

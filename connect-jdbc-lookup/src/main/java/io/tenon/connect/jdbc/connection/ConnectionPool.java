@@ -62,7 +62,10 @@ public final class ConnectionPool implements AutoCloseable {
     try {
       return work.on(connection);
     } catch (SQLException e) {
-      ConnectException failure = failures.translate(e);
+      ConnectException failure =
+          failures.kindOf(e) == Failures.Kind.MISCONFIGURATION && !isAlive(connection)
+              ? new OutageException(failures.explain(e), e)
+              : failures.translate(e);
       broken = failure instanceof OutageException;
       throw failure;
     } catch (OutageException e) {
@@ -118,6 +121,15 @@ public final class ConnectionPool implements AutoCloseable {
         ? new MisconfigurationException(
             problem + "; check " + failures.optionAtFault(reason), reason)
         : new OutageException(problem, reason);
+  }
+
+  /** Routers and drivers have many codes for a lost session, and no list holds them all. */
+  private static boolean isAlive(Connection connection) {
+    try {
+      return connection.isValid((int) ConnectionOptions.CONNECT_TIMEOUT.toSeconds());
+    } catch (SQLException e) {
+      return false;
+    }
   }
 
   private void cutLate(Connection connection) {

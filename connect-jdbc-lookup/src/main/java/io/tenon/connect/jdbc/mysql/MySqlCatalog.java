@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Describes tables from {@code information_schema}. */
 final class MySqlCatalog implements Parts.Catalog {
   private static final int NO_SUCH_TABLE = 1146;
+  private static final int READ_ONLY = 1290;
   private static final String COLUMNS =
       """
       SELECT column_name, column_type, COALESCE(character_maximum_length, numeric_precision, 0),
@@ -87,6 +88,18 @@ final class MySqlCatalog implements Parts.Catalog {
             .contains(true);
     return new Parts.Behaviour(
         rowsInteract, CHECKS_ROWS.matcher(String.valueOf(version(connection, table))).find());
+  }
+
+  /**
+   * A user with all privileges may write despite {@code read_only}, and what it writes to a former
+   * primary never reaches the new one.
+   */
+  @Override
+  public void requirePrimary(Connection connection) throws SQLException {
+    if (MySqlHosts.isReadOnly(connection)) {
+      throw new SQLException(
+          "the server is read-only, so it is not the primary", "HY000", READ_ONLY);
+    }
   }
 
   /**

@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Properties;
+import org.mariadb.jdbc.Configuration;
 
 /** The parts of MySQL and MariaDB. */
 public final class MySqlDialect implements PortableDialect {
@@ -27,6 +28,9 @@ public final class MySqlDialect implements PortableDialect {
       "useAffectedRows=false&useBulkStmts=false&useBulkStmtsForInserts=false&useServerPrepStmts=false&tinyInt1isBit=false&yearIsDateType=false"
           + "&useMysqlMetadata=false&useCatalogTerm=Catalog&dumpQueriesOnException=false&allowLocalInfile=false&autocommit=true";
 
+  /** The default, in Connector/J's words, which the driver would refuse. */
+  private static final String PREFERRED = "(?i)" + MySqlTls.MODE + "=PREFERRED";
+
   @Override
   public Parts parts() {
     return PARTS;
@@ -34,22 +38,8 @@ public final class MySqlDialect implements PortableDialect {
 
   @Override
   public void checkUrl(String url) {
-    if (url.matches("(?is).*[?&]sslMode=PREFERRED.*")) {
-      throw new OptionException(
-          ConnectionOptions.URL,
-          "the driver has no sslMode=PREFERRED; use verify-full, trust for TLS that checks no"
-              + " certificate, or disable");
-    }
-    if (url.matches("(?is).*[?&]requireSSL=true.*")
-        && !url.matches("(?is).*[?&](sslMode=(?!disable)|useSSL=true).*")) {
-      throw new OptionException(
-          ConnectionOptions.URL,
-          "the driver would pass over requireSSL; set sslMode=verify-full, or trust for TLS that"
-              + " checks no certificate");
-    }
     try {
-      if (!url.split("\\?", 2)[0].contains("@")
-          && org.mariadb.jdbc.Configuration.parse(driverUrl(url)) != null) {
+      if (!url.split("\\?", 2)[0].contains("@") && Configuration.parse(driverUrl(url)) != null) {
         return;
       }
     } catch (SQLException repeatsTheUrl) {
@@ -65,7 +55,10 @@ public final class MySqlDialect implements PortableDialect {
     all.put("connectTimeout", Long.toString(connectTimeout.toMillis()));
     all.put("connectionAttributes", "program_name:tenon-connect");
     all.putAll(properties);
-    return requireNonNull(new org.mariadb.jdbc.Driver().connect(driverUrl(url), all));
+    all.entrySet().removeIf(property -> property.toString().matches(PREFERRED));
+    // Parsing adds the URL's parameters to the properties.
+    Configuration parsed = requireNonNull(Configuration.parse(driverUrl(url), all));
+    return new MySqlHosts(parsed, MySqlTls.of(parsed, all), FAILURES).connect();
   }
 
   /**
@@ -110,6 +103,7 @@ public final class MySqlDialect implements PortableDialect {
 
   private static String driverUrl(String url) {
     return url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:")
+            .replaceAll("(?<=[?&])" + PREFERRED + "(&|$)", "")
         + (url.contains("?") ? "&" : "?")
         + FIXED;
   }

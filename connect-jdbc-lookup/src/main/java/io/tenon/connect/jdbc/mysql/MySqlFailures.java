@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLHandshakeException;
 
 /**
  * Sorts errors by the server's code, since many bad values have the SQLState of no fault in
@@ -33,9 +34,15 @@ final class MySqlFailures implements Failures {
           1037, 1038, 1041, 1135, // Out of memory or threads.
           1040, 1203, 1226, // Too many connections or queries.
           1047, 1053, 1927, 4031, // The server is not ready, is stopping, or has ended the session.
-          1180, 1412, 3100, 3101, // A commit or a definition that got in the way.
+          3032, 3168, 3169, // The server is in offline mode or not available, or has killed it.
+          1297, 1637, // A storage engine's passing fault, or too many transactions.
+          1020, 1180, 1181, 1412, 3100, 3101, // A commit or a definition that got in the way.
           1205, 1213, 1317, 1969, 3024, // A lock, an interruption or a time-out.
-          1290, 1792, 1836); // A read-only server, as after a failover.
+          1015, 1036, 1290, 1792, 1836, 1874, // A read-only server, as after a fail-over.
+          3796, 3797, 3798, 4094, // A replication group that is changing its members or primary.
+          2002, 2003, 2006, 2013, 2055, // A router passes on that it cannot reach the server.
+          1815, // MaxScale has no server for a new session.
+          9001, 9002, 9004); // ProxySQL has no server.
 
   @Override
   public Kind kindOf(SQLException failure) {
@@ -43,12 +50,13 @@ final class MySqlFailures implements Failures {
     String state = Objects.toString(root.getSQLState(), "");
     if (needsTrust(root)) {
       return Kind.MISCONFIGURATION;
+    } else if (state.matches("21000|2[23].*|45000")) {
+      // The state comes first, since a trigger's SIGNAL may choose any code.
+      return Kind.BAD_RECORD;
     } else if (OUTAGES.contains(root.getErrorCode()) || state.matches("(08|40|70).*")) {
       return Kind.OUTAGE;
     }
-    return BAD_RECORDS.contains(root.getErrorCode()) || state.matches("21000|2[23].*|45000")
-        ? Kind.BAD_RECORD
-        : Kind.MISCONFIGURATION;
+    return BAD_RECORDS.contains(root.getErrorCode()) ? Kind.BAD_RECORD : Kind.MISCONFIGURATION;
   }
 
   @Override
@@ -63,7 +71,9 @@ final class MySqlFailures implements Failures {
         needsTrust(root)
             ? "; name the server's certificate with sslMode=verify-ca and serverSslCert, or set"
                 + " sslMode=trust, which checks no certificate"
-            : "";
+            : hasCause(root, SSLHandshakeException.class)
+                ? "; if the server's TLS is too old for Java, set sslMode=disable"
+                : "";
     return String.valueOf(root.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", "")
         + " (code "
         + root.getErrorCode()
@@ -84,8 +94,11 @@ final class MySqlFailures implements Failures {
 
   /** MySQL's first login of a user needs TLS, or the server's public key. */
   private static boolean needsTrust(SQLException failure) {
-    return "S1009".equals(failure.getSQLState())
-        || Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-            .anyMatch(CertificateException.class::isInstance);
+    return "S1009".equals(failure.getSQLState()) || hasCause(failure, CertificateException.class);
+  }
+
+  private static boolean hasCause(Throwable failure, Class<? extends Throwable> kind) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .anyMatch(kind::isInstance);
   }
 }

@@ -21,6 +21,9 @@ public record Parts(Catalog catalog, Types types, Sender sender, Failures failur
 
     /** Throws {@link MisconfigurationException} if a batch cannot be written to it all or none. */
     Behaviour behaviour(Connection connection, Relation table) throws SQLException;
+
+    /** Throws an outage's error if the server is a replica, though it lets this user write. */
+    default void requirePrimary(Connection connection) throws SQLException {}
   }
 
   /** As in {@link Table}, beside what keys and foreign keys imply. */

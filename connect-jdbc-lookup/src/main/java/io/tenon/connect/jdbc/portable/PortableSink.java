@@ -88,6 +88,7 @@ final class PortableSink implements SinkStatements {
     for (Step step : steps) {
       parts.sender().send(connection, described(step.table()).table, step);
     }
+    parts.catalog().requirePrimary(connection);
     return later -> CommitInDoubtException.Outcome.UNKNOWN;
   }
 

@@ -3,8 +3,11 @@ package io.tenon.connect.transforms;
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.source.HandoverConnector;
 import io.tenon.connect.core.stage.StageCheck;
+import io.tenon.connect.transforms.query.GrowthWatch;
 import io.tenon.connect.transforms.query.StoredOffsets;
 import io.tenon.connect.transforms.query.StreamOptions;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
@@ -14,6 +17,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads topics, takes their records through stages, and writes a topic. */
 public final class StreamQueryConnector extends HandoverConnector {
+  private Map<String, String> options = Map.of();
+  private @Nullable GrowthWatch growth;
+  private boolean stopped;
+
+  @Override
+  public synchronized void start(Map<String, String> submitted) {
+    super.start(submitted);
+    options = new HashMap<>(submitted);
+    stopped = false;
+  }
+
+  @Override
+  public synchronized List<Map<String, String>> taskConfigs(int maxTasks) {
+    if (maxTasks > 1 && growth == null && !stopped) {
+      growth = new GrowthWatch(StreamOptions.of(options), context());
+    }
+    return super.taskConfigs(growth != null && growth.needsSingleTask() ? 1 : maxTasks);
+  }
+
+  @Override
+  public synchronized void stop() {
+    if (growth != null) {
+      growth.close();
+      growth = null;
+    }
+    stopped = true;
+  }
+
   @Override
   public ConfigDef config() {
     return StreamOptions.definition();
@@ -22,6 +53,7 @@ public final class StreamQueryConnector extends HandoverConnector {
   @Override
   public Config validate(Map<String, String> submitted) {
     Validation validation = Validation.ofConnector(config(), submitted);
+    validation.also(() -> StreamOptions.checkTolerance(submitted));
     validation.then(() -> StreamOptions.of(submitted).check());
     validation.then(() -> StageCheck.run(submitted, validation));
     return validation.result();

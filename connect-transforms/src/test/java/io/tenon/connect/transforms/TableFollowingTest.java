@@ -133,6 +133,49 @@ class TableFollowingTest {
         .containsExactly("'new'", "'new'", "null", "null");
   }
 
+  /** One partition is held back, so the table reads the other's later records first. */
+  @ParameterizedTest
+  @ValueSource(longs = {0, 1000})
+  void tombstoneWinsOverAnOlderRowThatARunningTableReadsAfterIt(long history) throws Exception {
+    table.create(2, "min.compaction.lag.ms=1000");
+    TopicLookup<SinkRecord> lookup = table.lookup("history.retention.ms=" + history, "select=name");
+    assertThat(join(lookup, "{'id':1}")).isEqualTo("{'id':1,'name':null}");
+    try (KafkaProducer<String, String> slow = TOPICS.transaction()) {
+      slow.send(new ProducerRecord<>(table.topic, 0, 1000L, "1", "{\"name\":\"old\"}")).get();
+      slow.send(new ProducerRecord<>(table.topic, 0, 2000L, "2", "{\"name\":\"old\"}")).get();
+      slow.send(new ProducerRecord<>(table.topic, 0, 9000L, "3", "{\"name\":\"last\"}")).get();
+      TOPICS.send(new ProducerRecord<>(table.topic, 1, 2000L, "1", (String) null));
+      TOPICS.send(new ProducerRecord<>(table.topic, 1, 2000L, "2", "{\"name\":\"new\"}"));
+      TOPICS.send(new ProducerRecord<>(table.topic, 1, 9000L, "4", "{}"));
+      Await.until("the second partition", () -> table.metric("rows") == 2);
+      slow.commitTransaction();
+    }
+
+    awaitJoin(lookup, "{'id':3}", "{'id':3,'name':'last'}");
+    assertThat(join(lookup, "{'id':1}")).isEqualTo("{'id':1,'name':null}");
+    assertThat(join(lookup, "{'id':2}")).isEqualTo("{'id':2,'name':'new'}");
+  }
+
+  @Test
+  void tombstonesAreForgottenOnceAllPartitionsHaveBeenRead() {
+    table.create(2);
+    IntStream.range(0, 1000).forEach(key -> table.put(key, null));
+
+    join(table.lookup(), "{'id':1}");
+
+    Await.until("the tombstones to go", () -> table.metric("bytes") < 20_000);
+  }
+
+  @Test
+  void recordWithNoKeyIsABadRow() {
+    TOPICS.create(table.topic, 1);
+    TOPICS.send(table.topic, null, "{\"id\":1}");
+
+    assertThatThrownBy(() -> join(table.lookup("on=id=id"), "{'id':1}"))
+        .hasMessageContainingAll("-0@0: it has no key", "on.bad.row=skip");
+    assertThat(join(table.lookup("on=id=id", "on.bad.row=skip"), "{'id':1}")).isEqualTo("{'id':1,'key':null}");
+  }
+
   @Test
   void tasksShareOneTableThatGoesWithTheLast() {
     table.create(1);

@@ -1,14 +1,18 @@
 package io.tenon.connect.transforms;
 
+import static io.tenon.connect.transforms.Servers.Kafka.BROKER;
 import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
 import static io.tenon.connect.transforms.Tables.awaitJoin;
 import static io.tenon.connect.transforms.Tables.join;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.CapturedLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +21,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -65,7 +71,7 @@ class TableStoreTest {
   @Test
   void storeOfAnotherFormatVersionIsRebuilt() throws Exception {
     fill();
-    tamper(store -> store.put(CHECKPOINT, "{\"format\":2,\"novel\":true}".getBytes(UTF_8)));
+    tamper(store -> store.put(CHECKPOINT, "{\"format\":3,\"novel\":true}".getBytes(UTF_8)));
 
     assertRebuilt("'a'", "'b'");
   }
@@ -90,17 +96,79 @@ class TableStoreTest {
   }
 
   @Test
-  void storeWhoseNextRecordsAreGoneIsRebuilt() {
+  void topicThatHasDeletedRowsFailsALoadUnlessTheyAreGivenUp() {
     TOPICS.create(table.topic, 1);
     table.put(1, "{'name':'a'}");
     assertThat(names(1)).containsExactly("'a'");
+    table.closeAll();
+    TOPICS.deleteBefore(table.topic, 0, 1);
+    assertThat(names(1)).as("the store still has the row").containsExactly("'a'");
     table.closeAll();
     table.put(1, null);
     table.put(2, "{'name':'b'}");
     TOPICS.flush();
     TOPICS.deleteBefore(table.topic, 0, 2);
 
-    assertRebuilt("null", "'b'");
+    assertThatThrownBy(() -> names(1))
+        .hasMessageContainingAll("before " + table.topic + "-0@2", "on.expired.rows=ignore");
+    assertThatThrownBy(() -> table.lookup().check()).hasMessageContaining("cleanup.policy=compact");
+    table.closeAll();
+    TopicLookup<SinkRecord> lenient =
+        table.lookup("store=rocksdb", "store.dir=" + folder, "on.expired.rows=ignore");
+    lenient.check();
+    assertThat(join(lenient, "{'id':1}")).isEqualTo("{'id':1,'name':null}");
+    assertThat(table.metric("rebuilds")).isEqualTo(1);
+  }
+
+  /** The row is older than the tombstone, and is read only after a restart. */
+  @Test
+  void tombstoneOutlastsARestartUntilTheOtherPartitionsHaveBeenRead() throws Exception {
+    table.create(2);
+    TOPICS.send(new ProducerRecord<>(table.topic, 1, 2000L, "1", (String) null));
+    TOPICS.send(new ProducerRecord<>(table.topic, 1, 2000L, "2", "{\"name\":\"b\"}"));
+    try (KafkaProducer<String, String> slow = TOPICS.transaction()) {
+      slow.send(new ProducerRecord<>(table.topic, 0, 1000L, "1", "{\"name\":\"old\"}")).get();
+      TopicLookup<SinkRecord> first = open();
+      Thread waiting = new Thread(() -> catchThrowable(() -> join(first, "{'id':1}")));
+      waiting.start();
+      Await.until("one partition", () -> !table.beans().isEmpty() && table.metric("rows") == 1);
+      waiting.interrupt();
+      waiting.join();
+      table.closeAll();
+      slow.commitTransaction();
+    }
+
+    assertThat(names(1, 2)).containsExactly("null", "'b'");
+  }
+
+  @Test
+  void brokerOutageLeavesTheStoreOpenAndALogThatLostRecordsRebuildsIt() throws Exception {
+    fill();
+    TopicLookup<SinkRecord> lookup = open();
+    assertThat(join(lookup, "{'id':1}")).contains("'a'");
+    // RocksDB starts a new manifest each time that it is opened.
+    String manifest = Files.readString(store().resolve("CURRENT"));
+
+    try (CapturedLog log = new CapturedLog()) {
+      BROKER.kill();
+      log.await("is waiting");
+      BROKER.start();
+    }
+    table.put(1, "{'name':'later'}");
+
+    awaitJoin(lookup, "{'id':1}", "{'id':1,'name':'later'}");
+    assertThat(store().resolve("CURRENT")).hasContent(manifest);
+    assertThat(table.metric("rebuilds")).isZero();
+
+    // As if the last record had been one of the former epoch, which the broker has lost.
+    table.closeAll();
+    tamper(
+        store -> {
+          String checkpoint = new String(store.get(CHECKPOINT), UTF_8);
+          String older = checkpoint.replaceAll("\"leaderEpoch\":\\d+", "\"leaderEpoch\":0");
+          store.put(CHECKPOINT, older.getBytes(UTF_8));
+        });
+    assertRebuilt("'later'", "'b'");
   }
 
   /**
@@ -108,8 +176,9 @@ class TableStoreTest {
    * 5000, and gold from 5500.
    */
   @ParameterizedTest
-  @CsvSource({"rows,0,key", "history,1000,name"})
-  void storeOfFormatOneStillOpens(String fixture, long history, String column) throws Exception {
+  @CsvSource({"rows,1,0,key", "history,1,1000,name", "rows,2,0,key"})
+  void storeOfEachFormatOpens(String fixture, int format, long history, String column)
+      throws Exception {
     table.create(1, "min.compaction.lag.ms=1000");
     String[] settings = {
       "store=rocksdb",
@@ -123,7 +192,8 @@ class TableStoreTest {
     table.closeAll();
     Path file =
         Path.of(
-            "src/test/resources/io/tenon/connect/transforms", "store-" + fixture + "-format-1.txt");
+            "src/test/resources/io/tenon/connect/transforms",
+            "store-" + fixture + "-format-" + format + ".txt");
     tamper(
         store -> {
           // The fixture's topic is long gone, so its checkpoint takes this one's id, offsets and
@@ -131,6 +201,9 @@ class TableStoreTest {
           ObjectNode own =
               ((ObjectNode) new ObjectMapper().readTree(store.get(CHECKPOINT)))
                   .retain("topicId", "offsets", "completeAt");
+          if (format > 1) {
+            own.putObject("lastRead");
+          }
           for (String line : Files.readAllLines(file)) {
             String[] parts = line.split(" ", 2);
             store.put(

@@ -1,5 +1,8 @@
 package io.tenon.connect.it;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -26,6 +29,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** StreamQueryConnector and TopicLookup from the archive, on real workers. */
 class StreamQueryIT {
+  private static final int KEYS = 500;
+
   @RegisterExtension final Cluster cluster = new Cluster();
 
   @Test
@@ -113,6 +118,34 @@ class StreamQueryIT {
   }
 
   @Test
+  void keysStayInOrderWhenTheTopicGrowsUnderSeveralTasksThatAreBehind() {
+    TOPICS.create(cluster.name, 2);
+    TOPICS.create(cluster.output(), 1);
+    sendToEachKey(0, 2);
+    WORKER.api().submit(cluster.name, cluster.query("tasks.max=2"));
+    awaitSize(WORKER, cluster.name, cluster.output(), KEYS);
+
+    WORKER.whileFrozen(
+        () -> {
+          IntStream.range(1, 10).forEach(round -> sendToEachKey(round, 2));
+          TOPICS.growTo(cluster.name, 3);
+          sendToEachKey(10, 3);
+        });
+    awaitSize(WORKER, cluster.name, cluster.output(), 11 * KEYS);
+    sendToEachKey(11, 3);
+    Await.until("both tasks to be back", () -> WORKER.api().taskStates(cluster.name).size() == 2);
+    awaitSize(WORKER, cluster.name, cluster.output(), 12 * KEYS);
+
+    List<String> rounds = IntStream.range(0, 12).mapToObj(Integer::toString).toList();
+    assertThat(
+            TOPICS.read(cluster.output()).stream()
+                .collect(groupingBy(ConsumerRecord::key, mapping(ConsumerRecord::value, toList())))
+                .values())
+        .hasSize(KEYS)
+        .containsOnly(rounds);
+  }
+
+  @Test
   void heartbeatsStoreOffsetsThatCanBeReadAlteredAndReset() {
     TOPICS.create(cluster.name, 1);
     TOPICS.create(cluster.output(), 1);
@@ -126,9 +159,7 @@ class StreamQueryIT {
                 "stages.s.type=Select",
                 "stages.s.sql=SELECT * WHERE n < 3",
                 "heartbeat.topic=" + cluster.name + "-beats",
-                "heartbeat.interval.ms=100",
-                "errors.tolerance=all"));
-    assertThat(WORKER.log()).contains("With errors.tolerance=all, the worker skips");
+                "heartbeat.interval.ms=100"));
     Await.until(
         "the offset of a heartbeat",
         () ->
@@ -196,6 +227,15 @@ class StreamQueryIT {
 
     assertThat(cluster.database.rows("TABLE t")).containsExactly("1|9|c9");
     assertThat(cluster.groupJoins()).isEqualTo(joins);
+  }
+
+  /** Where a producer that knows this many partitions puts them. */
+  private void sendToEachKey(int round, int partitions) {
+    for (int key = 0; key < KEYS; key++) {
+      int partition = Utils.toPositive(Utils.murmur2(("k" + key).getBytes(UTF_8))) % partitions;
+      TOPICS.send(new ProducerRecord<>(cluster.name, partition, "k" + key, "" + round));
+    }
+    TOPICS.flush();
   }
 
   private static Object offsets(Map<String, Object> partition, Object offset) {

@@ -28,5 +28,5 @@ public abstract class HandoverConnector extends SourceConnector {
   }
 
   @Override
-  public final void stop() {}
+  public void stop() {}
 }

@@ -8,10 +8,13 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** A consumer of assigned partitions, whose failures are sorted. For one thread. */
@@ -28,13 +31,36 @@ public final class Reader implements AutoCloseable {
     consumer = options.consumer();
   }
 
-  /** Starts on those of these partitions that it does not read yet, each at its offset. */
-  public void include(Map<TopicPartition, Long> offsets) {
+  /**
+   * Starts on those of these partitions that it does not read yet, each at its offset. Like {@link
+   * #poll}, it throws {@link TruncatedLogException} if a record that was read is no longer there.
+   */
+  public void include(Map<TopicPartition, Long> offsets, Map<TopicPartition, LastRead> lastRead) {
     List<TopicPartition> added = offsets.keySet().stream().filter(assigned::add).toList();
-    if (!added.isEmpty()) {
-      consumer.assign(assigned);
-      added.forEach(partition -> consumer.seek(partition, requireNonNull(offsets.get(partition))));
+    if (added.isEmpty()) {
+      return;
     }
+    consumer.assign(assigned);
+    added.forEach(partition -> consumer.seek(partition, requireNonNull(offsets.get(partition))));
+    Map<TopicPartition, LastRead> toCheck = new HashMap<>(lastRead);
+    toCheck.keySet().retainAll(Set.copyOf(added));
+    if (!toCheck.isEmpty()) {
+      requireStillThere(toCheck);
+      toCheck.forEach(
+          (partition, last) -> {
+            long next = requireNonNull(offsets.get(partition));
+            // The markers of transactions that lie between may be of a later epoch.
+            if (next != last.offset() + 1) {
+              consumer.seek(partition, next);
+            }
+          });
+    }
+  }
+
+  /** Until the next call, it reads only the others. */
+  public void pauseOnly(Set<TopicPartition> partitions) {
+    consumer.resume(assigned.stream().filter(each -> !partitions.contains(each)).toList());
+    consumer.pause(partitions);
   }
 
   /** An offset that is out of range shows as an outage: start again, and check the offsets. */
@@ -67,11 +93,24 @@ public final class Reader implements AutoCloseable {
     consumer.close(Duration.ZERO);
   }
 
+  /** A consumer checks a position's epoch before it tells the position, if it knows the leader. */
+  private void requireStillThere(Map<TopicPartition, LastRead> records) {
+    sorting(() -> consumer.endOffsets(records.keySet(), POSITION_LIMIT));
+    records.forEach(
+        (partition, last) ->
+            consumer.seek(
+                partition,
+                new OffsetAndMetadata(last.offset() + 1, Optional.of(last.leaderEpoch()), "")));
+    positions();
+  }
+
   private <T> T sorting(Supplier<T> call) {
     try {
       return call.get();
     } catch (VirtualMachineError | LinkageError e) {
       throw e;
+    } catch (LogTruncationException e) {
+      throw new TruncatedLogException(e);
     } catch (RuntimeException | Error e) {
       // Whatever else has killed the consumer, a new one may do.
       throw Brokers.sorted(options, e);

@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.lookup;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tenon.connect.transforms.kafka.LastRead;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * How far a store has come. It is written with each batch, as JSON.
  *
  * @param offsets the next one of each partition, by its number
+ * @param lastRead of each partition, likewise
  * @param completeAt a time, in epoch milliseconds, before which no tombstone can have been missed
  * @param latestTime the highest timestamp among the table's records
  * @param indexed whether any row is found through the index
@@ -20,12 +22,16 @@ record Checkpoint(
     int format,
     String topicId,
     Map<Integer, Long> offsets,
+    @Nullable Map<Integer, LastRead> lastRead,
     long completeAt,
     long latestTime,
     long rows,
     boolean indexed) {
-  /** Of the whole store: its keys, its rows and this. */
-  static final int FORMAT = 1;
+  /**
+   * Of the whole store: its keys, its rows and this. Version 2 has added {@code lastRead} and the
+   * tombstones' origins, so a store of version 1 is one of version 2 that has neither.
+   */
+  static final int FORMAT = 2;
 
   private static final ByteBuffer KEY = ByteBuffer.wrap(new byte[] {Store.CHECKPOINT});
   private static final ByteBuffer SAMPLES_KEY = ByteBuffer.wrap(new byte[] {Store.CHECKPOINT, 's'});
@@ -36,9 +42,12 @@ record Checkpoint(
     byte[] stored = store.get(KEY.array());
     try {
       int format = stored == null ? FORMAT : JSON.readTree(stored).path("format").asInt();
-      if (format != FORMAT) {
+      if (format < 1 || format > FORMAT) {
         throw new Store.DamagedException(
-            "its format has the version " + format + ", not " + FORMAT);
+            "its format has the version "
+                + format
+                + ", and this release reads those up to "
+                + FORMAT);
       }
       return stored == null ? null : JSON.readValue(stored, Checkpoint.class);
     } catch (IOException e) {

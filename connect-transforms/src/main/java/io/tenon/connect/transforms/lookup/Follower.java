@@ -5,6 +5,7 @@ import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.plugin.TaskThreads;
 import io.tenon.connect.transforms.kafka.Brokers;
 import io.tenon.connect.transforms.kafka.Reader;
+import io.tenon.connect.transforms.kafka.TruncatedLogException;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.slf4j.Logger;
@@ -12,7 +13,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a store equal to its topic, on a thread of its own. After an outage it starts over from the
- * store's checkpoint with new clients, so an outage and a restart take the same checks.
+ * store's checkpoint with new clients, so an outage and a restart take the same checks of the
+ * topic. The store itself stays open, and answers for as long as it is fresh enough.
  */
 final class Follower implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
@@ -50,7 +52,7 @@ final class Follower implements AutoCloseable {
       try {
         keepFollowing(store);
       } finally {
-        state.write(() -> null);
+        state.withdraw();
       }
     } catch (RuntimeException | Error e) {
       state.endedBy(e);
@@ -70,7 +72,8 @@ final class Follower implements AutoCloseable {
         while (!closing) {
           pass.step();
         }
-      } catch (Store.DamagedException e) {
+      } catch (Store.DamagedException | TruncatedLogException e) {
+        state.withdraw();
         distrust = e.getMessage();
       } catch (OutageException e) {
         waitOut(e);
@@ -91,6 +94,7 @@ final class Follower implements AutoCloseable {
             ? brokers.find(options.topic())
             : brokers.require(options.topic(), TopicLookupOptions.TOPIC);
     if (topic == null) {
+      state.withdraw();
       throw new OutageException("the topic has been deleted", null);
     }
     topicWasThere = true;

@@ -10,6 +10,7 @@ import java.util.Arrays;
  * r id            the row
  * v id ~time      with a history, one version of it, the latest first. Nothing for a tombstone
  * x joinKey id    for a row that is not joined by its whole key; with a history, ~time follows
+ * t id            with no history, the origin of a recent tombstone, for {@link MovedKeys}
  * </pre>
  *
  * A row's id is {@code k} and its join key if that is its whole key, and otherwise {@code p} and
@@ -27,6 +28,10 @@ final class Layout {
 
   static byte[] row(byte[] id) {
     return KeyBytes.concat(Store.ROW, id, StoredRow.NOTHING);
+  }
+
+  static byte[] tombstone(byte[] id) {
+    return KeyBytes.concat(Store.TOMBSTONE, id, StoredRow.NOTHING);
   }
 
   /** What the keys of all the row's versions start with. */

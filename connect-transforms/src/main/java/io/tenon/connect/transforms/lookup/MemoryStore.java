@@ -23,6 +23,11 @@ final class MemoryStore implements Store {
   }
 
   @Override
+  public boolean isReady() {
+    return true;
+  }
+
+  @Override
   public void open() {}
 
   @Override

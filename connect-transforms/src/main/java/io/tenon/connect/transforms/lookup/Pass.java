@@ -1,8 +1,11 @@
 package io.tenon.connect.transforms.lookup;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.transforms.kafka.LastRead;
 import io.tenon.connect.transforms.kafka.Reader;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -10,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
@@ -36,9 +40,14 @@ final class Pass {
   private final long startedAt = System.nanoTime();
 
   private Map<TopicPartition, Long> positions = new HashMap<>();
+  private final Map<TopicPartition, LastRead> lastRead = new HashMap<>();
   private long completeAt;
   private boolean resuming;
   private boolean loaded;
+
+  /** Whether an earlier pass has loaded the store, and lookups are still using it. */
+  private final boolean inUse;
+
   private long reportedAt = startedAt;
 
   /** The latest ends of the topic, and those that must be reached next. */
@@ -46,7 +55,16 @@ final class Pass {
 
   private @Nullable Survey goal;
 
-  private record Survey(Map<TopicPartition, Long> ends, long nanoTime, long millis) {}
+  /** The last ends that have been reached. */
+  private Survey reached = new Survey(Map.of(), 0, 0, 0);
+
+  /**
+   * The topic's ends at one moment.
+   *
+   * @param latestTime the highest timestamp that had been read by then
+   */
+  private record Survey(
+      Map<TopicPartition, Long> ends, long nanoTime, long millis, long latestTime) {}
 
   /** With a {@code distrust}, which says what is wrong with it, the store is rebuilt. */
   Pass(
@@ -65,22 +83,27 @@ final class Pass {
     this.topic = topic;
     retention = Retention.of(brokers.settings(topic.name()));
     retention.requireHistory(options);
-    if (retention.expires()) {
+    if (retention.endangersRows(options)) {
       LOG.warn(
-          "{} deletes old records, so its rows go missing from a table that is loaded later. Set"
-              + " its cleanup.policy=compact",
+          "{} deletes old records, and a load will fail once it has. Set its"
+              + " cleanup.policy=compact",
           options);
     }
-    latest = survey(topic);
+    latest = survey(topic, 0);
     goal = latest;
     Checkpoint start = recover(distrust);
+    inUse = state.isShown();
     writer = new RowWriter(options, new RowDecoder(options), store, start, state.skipped);
     completeAt = start.completeAt();
     start
         .offsets()
         .forEach(
             (number, offset) -> positions.put(new TopicPartition(topic.name(), number), offset));
+    requireNonNullElse(start.lastRead(), Map.<Integer, LastRead>of())
+        .forEach((number, last) -> lastRead.put(new TopicPartition(topic.name(), number), last));
     include(topic);
+    // Only now is it certain that the ends and the starts were those of this topic.
+    sameTopic();
     state.moved();
     LOG.info(
         "{} {}: {} rows are held, and {} offsets are to be read",
@@ -95,9 +118,13 @@ final class Pass {
     state.requireSound();
     ConsumerRecords<byte[], byte[]> records = reader.poll();
     records.forEach(writer::add);
-    Map<TopicPartition, Long> reached = reader.positions();
-    boolean moved = !reached.equals(positions);
-    positions = reached;
+    for (TopicPartition partition : records.partitions()) {
+      List<ConsumerRecord<byte[], byte[]>> read = records.records(partition);
+      lastRead.compute(partition, (same, before) -> LastRead.of(read.get(read.size() - 1)));
+    }
+    Map<TopicPartition, Long> next = reader.positions();
+    boolean moved = !next.equals(positions);
+    positions = next;
     state.lag.set(Reader.lag(positions, latest.ends));
     Survey met = goal != null && Reader.lag(positions, goal.ends) == 0 ? goal : null;
     if (met != null) {
@@ -108,10 +135,18 @@ final class Pass {
       state.moved();
     }
     if (options.keepsHistory() && (moved || met != null)) {
-      sweeper.sweep(store, horizon(), SWEPT_AT_LEAST + 2 * records.count(), writer::remove);
+      long settled = reached.latestTime - options.historyMs();
+      sweeper.sweep(
+          store, horizon(), settled, SWEPT_AT_LEAST + 2 * records.count(), writer::remove);
+    } else if (met != null && !reached.ends.isEmpty()) {
+      // One survey back, since a survey does not ask all partitions in the same instant.
+      writer.movedKeys.sweep(topic.name(), reached.ends, writer::forget);
+    }
+    if (writer.hasChanges()) {
       commit();
     }
     if (met != null) {
+      reached = met;
       state.currentAsOf(met.nanoTime);
       goal = met.equals(latest) ? null : latest;
     }
@@ -123,24 +158,26 @@ final class Pass {
 
   /** The store's checkpoint, or that of an emptied store if its own cannot be gone on from. */
   private Checkpoint recover(@Nullable String distrust) {
-    state.write(
-        () -> {
-          if (distrust == null) {
-            store.open();
-          }
-          return null;
-        });
+    if (distrust == null && !store.isReady()) {
+      state.withdraw();
+      store.open();
+    }
     Checkpoint stored = distrust == null ? Checkpoint.read(store) : null;
     String objection = stored == null ? distrust : objection(stored);
     resuming = stored != null && objection == null;
     if (stored != null && resuming) {
       return stored;
-    } else if (objection != null) {
+    }
+    state.withdraw();
+    // First, since the store may hold the only copy of such rows.
+    retention.requireAllRows(options, brokers.starts(topic.partitions()));
+    if (objection != null) {
       LOG.warn("Rebuilding the table of {}: {}", options, objection);
       state.rebuilds.increment();
     }
     store.clear();
-    return new Checkpoint(Checkpoint.FORMAT, topic.id(), Map.of(), latest.millis, 0, 0, false);
+    return new Checkpoint(
+        Checkpoint.FORMAT, topic.id(), Map.of(), Map.of(), latest.millis, 0, 0, false);
   }
 
   private @Nullable String objection(Checkpoint stored) {
@@ -167,7 +204,6 @@ final class Pass {
             "it took longer to catch up than the topic's delete.retention.ms");
       }
       loaded = true;
-      writer.movedKeys.loaded();
       state.loadTime.set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt));
       LOG.info("Loaded {}: {} rows in {} ms", options, writer.rows, state.loadTime.get());
     }
@@ -176,12 +212,11 @@ final class Pass {
 
   private void commit() {
     Map<ByteBuffer, byte @Nullable []> changes = writer.drain();
-    Map<Integer, Long> offsets = new TreeMap<>();
-    positions.forEach((partition, offset) -> offsets.put(partition.partition(), offset));
     new Checkpoint(
             Checkpoint.FORMAT,
             topic.id(),
-            offsets,
+            byNumber(positions),
+            byNumber(lastRead),
             completeAt,
             writer.latestTime,
             writer.rows,
@@ -194,7 +229,7 @@ final class Pass {
           state.bytes.set(store.bytes());
           RowFinder finder =
               new RowFinder(store, options.keepsHistory(), writer.indexed, horizon());
-          return loaded
+          return loaded || inUse
               ? new TableState.View(
                   finder, writer.catalog.columns(), !writer.catalog.samples().isEmpty())
               : null;
@@ -205,32 +240,50 @@ final class Pass {
     return writer.latestTime - options.historyMs();
   }
 
+  private static <T> Map<Integer, T> byNumber(Map<TopicPartition, T> values) {
+    Map<Integer, T> numbered = new TreeMap<>();
+    values.forEach((partition, value) -> numbered.put(partition.partition(), value));
+    return numbered;
+  }
+
   private void resurvey() {
+    Brokers.Topic now = sameTopic();
+    include(now);
+    latest = survey(now, writer.latestTime);
+    goal = goal == null ? latest : goal;
+  }
+
+  /** The topic as it is now. If it is gone or another, the next pass rebuilds the store. */
+  private Brokers.Topic sameTopic() {
     Brokers.Topic now = brokers.find(topic.name());
     if (now == null || !now.id().equals(topic.id())) {
-      state.write(() -> null);
+      state.withdraw();
       throw new OutageException("the topic has been deleted", null);
     }
-    include(now);
-    latest = survey(now);
-    goal = goal == null ? latest : goal;
+    return now;
   }
 
   private void include(Brokers.Topic now) {
     List<TopicPartition> added =
         now.partitions().stream().filter(partition -> !positions.containsKey(partition)).toList();
     if (!added.isEmpty()) {
-      positions.putAll(brokers.starts(added));
+      Map<TopicPartition, Long> starts = brokers.starts(added);
+      retention.requireAllRows(options, starts);
+      positions.putAll(starts);
     }
-    reader.include(positions);
+    writer.severalPartitions = positions.size() > 1;
+    reader.include(positions, lastRead);
   }
 
   /** The ends lie past open transactions, since committed records may stand behind them. */
-  private Survey survey(Brokers.Topic now) {
+  private Survey survey(Brokers.Topic now, long latestTime) {
     long nanoTime = System.nanoTime();
     long millis = System.currentTimeMillis();
     return new Survey(
-        brokers.ends(now.partitions(), IsolationLevel.READ_UNCOMMITTED), nanoTime, millis);
+        brokers.ends(now.partitions(), IsolationLevel.READ_UNCOMMITTED),
+        nanoTime,
+        millis,
+        latestTime);
   }
 
   private void report() {

@@ -2,12 +2,18 @@ package io.tenon.connect.transforms.lookup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.record.Position;
 import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
 
 /** How long a topic keeps what a table needs of it. */
 record Retention(boolean compacts, boolean expires, long tombstonesMs, long versionsMs) {
+  private static final String OR_IGNORE =
+      ", or set " + TopicLookupOptions.ON_EXPIRED_ROWS + "=ignore to join without them";
+
   static Retention of(Map<String, String> settings) {
     String policy = settings.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "");
     return new Retention(
@@ -32,6 +38,41 @@ record Retention(boolean compacts, boolean expires, long tombstonesMs, long vers
               + table.historyMs()
               + " or more");
     }
+  }
+
+  /**
+   * Whether rows would go missing that nobody has given up. A topic that is also compacted has been
+   * made for a table, and its rows are meant to expire.
+   */
+  boolean endangersRows(TableOptions table) {
+    return expires && !compacts && !table.ignoresExpiredRows();
+  }
+
+  /** For a connector that is being submitted. Throws {@link OptionException}. */
+  void requireLastingRows(TableOptions table) {
+    if (endangersRows(table)) {
+      throw new OptionException(
+          TopicLookupOptions.TOPIC,
+          table.topic()
+              + " deletes old records, so a table that is loaded later would lack rows; set the"
+              + " topic's cleanup.policy=compact"
+              + OR_IGNORE);
+    }
+  }
+
+  /** Before a load that starts at these offsets. */
+  void requireAllRows(TableOptions table, Map<TopicPartition, Long> starts) {
+    starts.forEach(
+        (partition, start) -> {
+          if (start > 0 && !compacts && !table.ignoresExpiredRows()) {
+            throw new MisconfigurationException(
+                "the records before "
+                    + Position.of(partition, start)
+                    + " have been deleted, so the table would lack their rows; set the topic's"
+                    + " cleanup.policy=compact and write those rows again"
+                    + OR_IGNORE);
+          }
+        });
   }
 
   /** Whether a tombstone that was written since then may be gone again. */

@@ -40,6 +40,7 @@ final class RocksStore implements Store {
   private final WriteOptions writing = new WriteOptions();
   private final Options options = new Options();
   private @Nullable RocksDB database;
+  private volatile boolean ready;
 
   /** Opens nothing but the folder. Closing this closes that. */
   RocksStore(StoreFolder folder) {
@@ -57,11 +58,18 @@ final class RocksStore implements Store {
   }
 
   @Override
+  public boolean isReady() {
+    return ready;
+  }
+
+  /** It reads the whole store, to find damage before a lookup does. */
+  @Override
   public void open() {
     shut();
     try {
       database = RocksDB.open(options, folder.path.toString());
       database.verifyChecksum();
+      ready = true;
     } catch (RocksDBException e) {
       // A missing file is damage too. If the disk is at fault, clearing the store shows it.
       throw new DamagedException("RocksDB cannot open " + folder.path + ": " + e.getMessage());
@@ -123,6 +131,7 @@ final class RocksStore implements Store {
     try {
       folder.empty();
       database = RocksDB.open(options, folder.path.toString());
+      ready = true;
     } catch (IOException | RocksDBException e) {
       throw new OutageException("cannot make a store in " + folder.path + ": " + e.getMessage(), e);
     }
@@ -147,6 +156,7 @@ final class RocksStore implements Store {
   }
 
   private void shut() {
+    ready = false;
     if (database != null) {
       database.close();
       database = null;
@@ -155,6 +165,7 @@ final class RocksStore implements Store {
 
   /** Anything but corruption, such as a full disk, may pass. */
   private ConnectException sorted(RocksDBException failure) {
+    ready = false;
     String problem = "RocksDB in " + folder.path + ": " + failure.getMessage();
     return failure.getStatus() != null && failure.getStatus().getCode() == Status.Code.Corruption
         ? new DamagedException(problem)

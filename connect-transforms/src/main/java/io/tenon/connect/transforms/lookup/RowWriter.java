@@ -31,7 +31,8 @@ final class RowWriter {
   private static final int SKIPS_LOGGED = 20;
 
   final Catalog catalog;
-  final MovedKeys movedKeys = new MovedKeys();
+  final MovedKeys movedKeys;
+  boolean severalPartitions;
   long rows;
   long latestTime;
   boolean indexed;
@@ -53,6 +54,7 @@ final class RowWriter {
     this.decoder = decoder;
     this.store = store;
     this.skipped = skipped;
+    movedKeys = new MovedKeys(store);
     try {
       catalog = new Catalog(decoder, options.joinColumns(), Checkpoint.readSamples(store));
     } catch (DataException e) {
@@ -68,17 +70,19 @@ final class RowWriter {
     byte[] id = null;
     try {
       if (record.key() == null) {
-        skip(record, "it has no key");
-        return;
+        throw new BadRecordException("it has no key");
       }
       StoredRow row = StoredRow.of(record);
       Side key = decoder.key(row);
+      if (key.data() == null) {
+        throw new BadRecordException("its key is null");
+      }
       boolean direct =
           key.columns().size() == options.joinColumns().size()
               && options.joinColumns().stream().allMatch(key::has);
       byte[] wholeKey = direct ? joinKey(key, key) : primaryKey(key);
       if (wholeKey == null) {
-        skip(record, "its key is null");
+        skip(record, "a column of its key is null, which no record can match");
         return;
       }
       id = Layout.id(direct ? Layout.BY_JOIN_KEY : Layout.BY_PRIMARY_KEY, wholeKey);
@@ -113,6 +117,15 @@ final class RowWriter {
     replace(key, stored(key), null, null);
   }
 
+  /** Removes what {@link MovedKeys} remembers of a tombstone. */
+  void forget(byte[] tombstone) {
+    changes.put(ByteBuffer.wrap(tombstone), null);
+  }
+
+  boolean hasChanges() {
+    return !changes.isEmpty();
+  }
+
   /** The changes since the last call. They must reach the store before the next record comes. */
   Map<ByteBuffer, byte @Nullable []> drain() {
     Map<ByteBuffer, byte @Nullable []> drained = changes;
@@ -129,11 +142,29 @@ final class RowWriter {
     latestTime = Math.max(latestTime, Math.min(record.timestamp(), System.currentTimeMillis()));
     byte[] key = options.keepsHistory() ? Layout.version(id, record.timestamp()) : Layout.row(id);
     byte[] old = stored(key);
-    if (options.keepsHistory()) {
-      replace(key, old, row == null ? StoredRow.NOTHING : row.bytes(), row);
-    } else if (movedKeys.admit(key, MovedKeys.origin(record), row == null, old)) {
-      replace(key, old, row == null ? null : row.bytes(), row);
+    byte[] former = formerOrigin(id, old);
+    if (former != null && !MovedKeys.follows(record, former)) {
+      return;
+    } else if (row != null) {
+      replace(key, old, row.bytes(), row);
+    } else if (options.keepsHistory()) {
+      replace(key, old, StoredRow.NOTHING, null);
+    } else {
+      replace(key, old, null, null);
+      if (severalPartitions) {
+        changes.put(ByteBuffer.wrap(Layout.tombstone(id)), movedKeys.remember(record));
+      }
     }
+  }
+
+  /** Of the stored row, or of the tombstone that has deleted it. Null if it cannot matter. */
+  private byte @Nullable [] formerOrigin(byte[] id, byte @Nullable [] old) {
+    if (!severalPartitions) {
+      return null;
+    } else if (old != null && old.length > 0) {
+      return StoredRow.read(old).origin();
+    }
+    return movedKeys.holdsTombstones() ? stored(Layout.tombstone(id)) : null;
   }
 
   private byte @Nullable [] stored(byte[] key) {
@@ -178,10 +209,7 @@ final class RowWriter {
   /**
    * The columns by the order of their names, since a map's own may differ from record to record.
    */
-  private byte @Nullable [] primaryKey(Side key) {
-    if (key.data() == null) {
-      return null;
-    }
+  private byte[] primaryKey(Side key) {
     List<Object> bytes = new ArrayList<>();
     for (String name : key.columns().stream().map(Field::name).sorted().toList()) {
       SchemaAndValue column = key.get(name);

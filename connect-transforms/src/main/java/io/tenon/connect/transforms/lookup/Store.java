@@ -13,6 +13,7 @@ interface Store extends AutoCloseable {
 
   byte VERSION = 'v';
   byte INDEX = 'x';
+  byte TOMBSTONE = 't';
   byte CHECKPOINT = 'c';
 
   /** What a store throws when its contents cannot be trusted. */
@@ -23,6 +24,9 @@ interface Store extends AutoCloseable {
       super(problem);
     }
   }
+
+  /** Whether it is open, and has not failed since it was opened. */
+  boolean isReady();
 
   /** Takes up what it held before, also after a failure. */
   void open();

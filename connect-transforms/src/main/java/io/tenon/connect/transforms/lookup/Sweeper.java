@@ -17,8 +17,13 @@ final class Sweeper {
 
   private int budget;
 
-  /** Looks at about this many versions. */
-  void sweep(Store store, long horizon, int versions, Consumer<byte[]> remove) {
+  /**
+   * Looks at about this many versions.
+   *
+   * @param settled the horizon for tombstones. One must stay for as long as an earlier version may
+   *     yet come from another partition
+   */
+  void sweep(Store store, long horizon, long settled, int versions, Consumer<byte[]> remove) {
     byte[] from = cursor;
     cursor = START;
     budget = versions;
@@ -30,20 +35,22 @@ final class Sweeper {
           } else if (hiding != null && Layout.sameRow(key, hiding)) {
             remove.accept(key);
           } else {
-            finishRow(store, remove);
+            finishRow(store, settled, remove);
             hiding = Layout.timeOf(key) <= horizon ? key : null;
           }
           cursor = --budget > 0 ? START : Arrays.copyOf(key, key.length + 1);
           return budget > 0;
         });
     if (budget > 0) {
-      finishRow(store, remove);
+      finishRow(store, settled, remove);
     }
   }
 
   /** A tombstone goes last, or the versions behind it would show for a while. */
-  private void finishRow(Store store, Consumer<byte[]> remove) {
-    if (hiding != null && Arrays.equals(store.get(hiding), StoredRow.NOTHING)) {
+  private void finishRow(Store store, long settled, Consumer<byte[]> remove) {
+    if (hiding != null
+        && Layout.timeOf(hiding) <= settled
+        && Arrays.equals(store.get(hiding), StoredRow.NOTHING)) {
       remove.accept(hiding);
     }
     hiding = null;

@@ -25,6 +25,7 @@ record TableOptions(
     List<String> joinColumns,
     long historyMs,
     boolean skipsBadRows,
+    boolean ignoresExpiredRows,
     @Nullable Path folder,
     long maxBytes,
     long stalenessMs) {

@@ -31,7 +31,7 @@ final class TableState {
   final LongAdder rebuilds =
       metrics.counter("rebuilds", "Times that the store had to be thrown away");
   final LongAdder skipped =
-      metrics.counter("rows-skipped", "Table records with no key, or that could not be decoded");
+      metrics.counter("rows-skipped", "Bad table records that were passed over");
   final LongAdder hits = metrics.counter("lookups-matched", "Lookups that found a row");
   final LongAdder misses = metrics.counter("lookups-unmatched", "Lookups that found none");
   final LongAdder expired =
@@ -88,6 +88,16 @@ final class TableState {
     } finally {
       lock.writeLock().unlock();
     }
+  }
+
+  /** Makes readers wait, because the store may be wrong and not only behind. */
+  void withdraw() {
+    write(() -> null);
+  }
+
+  /** For the follower, which alone changes it. */
+  boolean isShown() {
+    return view != null;
   }
 
   void moved() {

@@ -22,6 +22,7 @@ public final class TopicLookupOptions {
   static final String MAX_BYTES = "store.max.bytes";
   static final String FOLDER = "store.dir";
   static final String ON_BAD_ROW = "on.bad.row";
+  static final String ON_EXPIRED_ROWS = "on.expired.rows";
   static final String STALENESS = "max.staleness.ms";
   private static final String SERVERS = "bootstrap.servers";
   private static final String CONSUMER = "consumer.";
@@ -36,6 +37,11 @@ public final class TopicLookupOptions {
   private enum OnBadRow {
     FAIL,
     SKIP
+  }
+
+  private enum OnExpiredRows {
+    FAIL,
+    IGNORE
   }
 
   private TopicLookupOptions() {}
@@ -58,8 +64,14 @@ public final class TopicLookupOptions {
             ON_BAD_ROW,
             OnBadRow.class,
             OnBadRow.FAIL,
-            "Whether a table record that cannot be decoded fails the task, or is logged and leaves"
-                + " its key with no row.")
+            "Whether a table record that has no key or cannot be decoded fails the task, or is"
+                + " logged and leaves its key with no row.")
+        .choice(
+            ON_EXPIRED_ROWS,
+            OnExpiredRows.class,
+            OnExpiredRows.FAIL,
+            "For a topic that is not compacted. `fail` refuses one that deletes old records, and"
+                + " `ignore` joins without their rows.")
         .optional(
             HISTORY,
             ConfigDef.Type.LONG,
@@ -117,6 +129,7 @@ public final class TopicLookupOptions {
         join.on().stream().map(JoinOptions.Condition::column).toList(),
         config.getLong(HISTORY),
         OptionGroup.chosen(config, ON_BAD_ROW, OnBadRow.class) == OnBadRow.SKIP,
+        OptionGroup.chosen(config, ON_EXPIRED_ROWS, OnExpiredRows.class) == OnExpiredRows.IGNORE,
         OptionGroup.chosen(config, STORE, StoreKind.class) == StoreKind.ROCKSDB ? home : null,
         requireNonNullElse(
             config.getLong(MAX_BYTES), Runtime.getRuntime().maxMemory() / HEAP_SHARE),

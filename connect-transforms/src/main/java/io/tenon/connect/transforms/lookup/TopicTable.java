@@ -88,7 +88,9 @@ public final class TopicTable implements LookupStage.HeldTable {
         options.client(),
         brokers -> {
           brokers.require(options.topic(), TopicLookupOptions.TOPIC);
-          Retention.of(brokers.settings(options.topic())).requireHistory(options);
+          Retention retention = Retention.of(brokers.settings(options.topic()));
+          retention.requireHistory(options);
+          retention.requireLastingRows(options);
         });
     selection =
         new Selection(

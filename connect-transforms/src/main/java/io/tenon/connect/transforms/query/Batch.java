@@ -1,15 +1,18 @@
 package io.tenon.connect.transforms.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.source.StagedBatch;
 import io.tenon.connect.core.stage.StageChain;
+import io.tenon.connect.transforms.kafka.LastRead;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -29,27 +32,46 @@ final class Batch implements StagedBatch.Source {
 
   private final Parts parts;
   private final Placement placement;
+  private final Map<TopicPartition, Long> positions;
+  private final List<Taken> all = new ArrayList<>();
+
+  /** Those that go through the stages, by their index there. */
   private final List<Taken> taken = new ArrayList<>();
 
-  Batch(Parts parts, Placement placement) {
+  /** Of each partition that has any in this batch. */
+  private final Map<Cursor, ConsumerRecord<byte[], byte[]>> lastRecords = new HashMap<>();
+
+  Batch(Parts parts, Placement placement, OrderedReader.Polled polled, Cursors cursors) {
     this.parts = parts;
     this.placement = placement;
+    positions = polled.positions();
+    Cursor cursor = null;
+    for (ConsumerRecord<byte[], byte[]> record : polled.records()) {
+      if (cursor == null
+          || cursor.partition.partition() != record.partition()
+          || !cursor.partition.topic().equals(record.topic())) {
+        cursor = cursors.of(new TopicPartition(record.topic(), record.partition()));
+      }
+      all.add(new Taken(record, cursor));
+      lastRecords.put(cursor, record);
+    }
   }
 
-  void run(ConsumerRecords<byte[], byte[]> polled, Cursors cursors) {
-    List<SourceRecord> records = new ArrayList<>(polled.count());
-    BadRecordException undecodable = null;
-    for (Iterator<TopicPartition> partitions = polled.partitions().iterator();
-        partitions.hasNext() && undecodable == null; ) {
-      Cursor cursor = cursors.of(partitions.next());
-      undecodable = decode(polled.records(cursor.partition), cursor, records);
-    }
-    parts.metrics.read.add(polled.count());
+  /** The topics of its records. */
+  List<SourceTopic> topics() {
+    return lastRecords.keySet().stream().map(cursor -> cursor.topic).distinct().toList();
+  }
+
+  void run() {
+    List<SourceRecord> records = new ArrayList<>(all.size());
+    BadRecordException undecodable = decode(records);
+    parts.metrics.read.add(all.size());
     int filtered = StagedBatch.run(parts.stages, records, this);
     if (undecodable != null) {
       throw undecodable;
     }
     parts.metrics.filtered.add(filtered);
+    lastRecords.forEach((cursor, record) -> cursor.lastRead = LastRead.of(record));
   }
 
   @Override
@@ -59,7 +81,8 @@ final class Batch implements StagedBatch.Source {
     return StagedBatch.placed(
         result,
         source.cursor.key,
-        source.cursor.handOver(source.consumed.offset() + (last ? 1 : 0)),
+        source.cursor.handOver(
+            last ? after(source) : source.consumed.offset(), LastRead.of(source.consumed)),
         topic,
         placement.partition(result, source.cursor, topic));
   }
@@ -76,15 +99,24 @@ final class Batch implements StagedBatch.Source {
     parts.handover.give(ready);
   }
 
+  /**
+   * A partition's last record also carries the offset past the markers and aborted records that
+   * follow it. Otherwise retention could take those in a quiet topic, which would look like a loss.
+   */
+  private long after(Taken source) {
+    return requireNonNull(lastRecords.get(source.cursor)).offset() == source.consumed.offset()
+        ? requireNonNull(positions.get(source.cursor.partition))
+        : source.consumed.offset() + 1;
+  }
+
   /** Stops at a record that fails the task, and returns its failure. */
-  private @Nullable BadRecordException decode(
-      List<ConsumerRecord<byte[], byte[]>> consumed, Cursor cursor, List<SourceRecord> into) {
-    for (ConsumerRecord<byte[], byte[]> record : consumed) {
+  private @Nullable BadRecordException decode(List<SourceRecord> into) {
+    for (Taken each : all) {
       try {
-        into.add(parts.decoder.decode(record, cursor.partition));
-        taken.add(new Taken(record, cursor));
+        into.add(parts.decoder.decode(each.consumed, each.cursor.partition));
+        taken.add(each);
       } catch (BadRecordException e) {
-        BadRecordException failure = deadLetter(new Taken(record, cursor), e);
+        BadRecordException failure = deadLetter(each, e);
         if (failure != null) {
           return failure;
         }

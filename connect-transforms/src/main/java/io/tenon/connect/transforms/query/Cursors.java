@@ -6,23 +6,23 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.transforms.kafka.LastRead;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 
-/**
- * A task's share of the partitions. Each task works it out alone, by a rule that a new partition
- * does not disturb, so one needs no new task configurations.
- */
+/** A task's share of the partitions. Each task works it out alone, from its number. */
 final class Cursors {
   private final StreamOptions options;
   private final int task;
   private final int tasks;
   private final OffsetStorageReader stored;
+  private final Map<String, SourceTopic> topics = new HashMap<>();
   private final Map<TopicPartition, Cursor> cursors = new HashMap<>();
 
   Cursors(StreamOptions options, int task, int tasks, OffsetStorageReader stored) {
@@ -46,31 +46,41 @@ final class Cursors {
     return positions;
   }
 
-  /** Takes on new partitions. */
+  Map<TopicPartition, LastRead> lastRead() {
+    Map<TopicPartition, LastRead> records = new HashMap<>();
+    cursors.forEach(
+        (partition, cursor) -> records.compute(partition, (same, absent) -> cursor.lastRead));
+    return records;
+  }
+
+  Collection<SourceTopic> topics() {
+    return topics.values();
+  }
+
+  SourceTopic topic(String name) {
+    return requireNonNull(topics.get(name));
+  }
+
+  /** Checks the topics, and takes on new partitions. */
   void refresh(Brokers brokers) {
-    for (int i = 0; i < options.sources().size(); i++) {
-      String name = options.sources().get(i);
-      boolean known =
-          cursors.keySet().stream().anyMatch(partition -> partition.topic().equals(name));
-      Brokers.Topic topic =
-          known ? brokers.find(name) : brokers.require(name, StreamOptions.SOURCES);
+    for (String name : options.sources()) {
+      SourceTopic topic = topics.get(name);
       if (topic == null) {
-        throw new OutageException("the topic " + name + " is not there", null);
+        topic = open(brokers.require(name, StreamOptions.SOURCES), brokers);
+        topics.put(name, topic);
       }
-      int first = i;
-      List<TopicPartition> own =
-          topic.partitions().stream()
-              .filter(partition -> (first + partition.partition()) % tasks == task)
-              .toList();
-      open(
-          own.stream().filter(partition -> !cursors.containsKey(partition)).toList(),
-          topic,
-          brokers);
-      for (TopicPartition partition : own) {
-        if (!of(partition).topicId.equals(topic.id())) {
-          throw StoredOffsets.createdAnew(name);
-        }
-        of(partition).siblings = topic.partitionCount();
+      topic.refresh(brokers, 0);
+      if (tasks > 1 && topic.hasGrown()) {
+        throw new OutageException(
+            "the topic "
+                + name
+                + " has grown, and the connector has yet to give all its partitions to one task,"
+                + " which keeps each key in order",
+            null);
+      }
+      // These are new, so all their records are to be read, and none may be missing.
+      for (TopicPartition partition : own(topic)) {
+        cursors.putIfAbsent(partition, new Cursor(partition, topic, 0, null));
       }
     }
   }
@@ -96,20 +106,35 @@ final class Cursors {
     }
   }
 
-  private void open(List<TopicPartition> added, Brokers.Topic topic, Brokers brokers) {
-    if (added.isEmpty()) {
-      return;
+  private SourceTopic open(Brokers.Topic found, Brokers brokers) {
+    Map<TopicPartition, Map<String, Object>> offsets = StoredOffsets.of(found, stored);
+    SourceTopic topic = new SourceTopic(found, StoredOffsets.orderedCount(offsets));
+    // One task among several could not act on a sign of growth in its own partitions.
+    if (topic.mayHaveGrown() && (tasks > 1 || topic.partitions == 1)) {
+      topic.markOrdered();
     }
-    Map<Map<String, Object>, Map<String, Object>> offsets =
-        stored.offsets(added.stream().map(StoredOffsets::partition).toList());
-    Map<TopicPartition, Long> starts = brokers.starts(added);
-    for (TopicPartition partition : added) {
-      Map<String, Object> offset = offsets.get(StoredOffsets.partition(partition));
-      long next =
-          offset == null
-              ? requireNonNull(starts.get(partition))
-              : StoredOffsets.read(offset, partition, topic.id());
-      cursors.put(partition, new Cursor(partition, topic.id(), next));
-    }
+    Map<TopicPartition, Long> starts = brokers.starts(own(topic));
+    starts.forEach(
+        (partition, start) -> {
+          Map<String, Object> offset = offsets.get(partition);
+          cursors.put(
+              partition,
+              offset == null
+                  ? new Cursor(partition, topic, start, null)
+                  : new Cursor(
+                      partition,
+                      topic,
+                      StoredOffsets.read(offset, partition, topic.id),
+                      StoredOffsets.lastRead(offset)));
+        });
+    return topic;
+  }
+
+  private List<TopicPartition> own(SourceTopic topic) {
+    int first = options.sources().indexOf(topic.name);
+    return IntStream.range(0, topic.partitions)
+        .filter(number -> (first + number) % tasks == task)
+        .mapToObj(number -> new TopicPartition(topic.name, number))
+        .toList();
   }
 }

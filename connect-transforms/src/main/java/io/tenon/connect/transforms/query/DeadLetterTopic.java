@@ -42,18 +42,15 @@ final class DeadLetterTopic implements AutoCloseable {
             "topic", record.topic(),
             "partition", record.partition(),
             "offset", record.offset(),
+            "timestamp", record.timestamp(),
             "connector.name", options.name(),
             "exception.message", String.valueOf(cause.getMessage()))
         .forEach((name, value) -> headers.add(HEADER + name, value.toString().getBytes(UTF_8)));
+    // It gets the present time, or retention would take the dead letter of an old record at once.
     unsettled.add(
         producer.send(
             new ProducerRecord<>(
-                options.deadLetterTopic(),
-                null,
-                record.timestamp() < 0 ? null : record.timestamp(),
-                record.key(),
-                record.value(),
-                headers)));
+                options.deadLetterTopic(), null, record.key(), record.value(), headers)));
   }
 
   /** Returns once the broker has all that was sent. No offset may pass a bad record before that. */

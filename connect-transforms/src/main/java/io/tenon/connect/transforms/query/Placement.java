@@ -66,7 +66,7 @@ final class Placement {
     }
     return chosen != null
             && options.keepsPartitions()
-            && partitionCounts.get(topic, counter) == source.siblings
+            && partitionCounts.get(topic, counter) == source.topic.partitions
         ? chosen
         : null;
   }

@@ -1,5 +1,6 @@
 package io.tenon.connect.transforms.query;
 
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.TaskConfigs;
@@ -8,18 +9,28 @@ import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.transforms.kafka.Brokers;
 import io.tenon.connect.transforms.kafka.Reader;
+import io.tenon.connect.transforms.kafka.TruncatedLogException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
 
-/** One task's reading, on a thread of its own. After an outage it goes on with new clients. */
+/**
+ * One task's reading, on a thread of its own. After an outage, or when a topic has grown, it goes
+ * on with new clients.
+ */
 public final class QueryLoop implements Handover.Work {
   private static final long SURVEY_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  /**
+   * A consumer goes on at its old offsets in a topic that has been created anew. So records pass
+   * only if their topic was still the same this recently, which is too short a time for a topic to
+   * be deleted, created, filled and found again.
+   */
+  private static final long CONFIRMATION_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final StreamOptions options;
   private final Handover handover;
@@ -59,7 +70,9 @@ public final class QueryLoop implements Handover.Work {
 
   @Override
   public void run() {
-    retry.run(this::read);
+    while (handover.isOpen()) {
+      retry.run(this::read);
+    }
   }
 
   @Override
@@ -73,40 +86,59 @@ public final class QueryLoop implements Handover.Work {
   private void read() {
     try (Brokers brokers = new Brokers(options.client());
         Reader reader = new Reader(options.client())) {
-      survey(brokers, reader);
+      cursors.refresh(brokers);
       cursors.requireInRange(brokers);
       try (LagWatch lag = new LagWatch(brokers, cursors.positions(), metrics.lag)) {
-        follow(brokers, reader, lag);
+        follow(brokers, new OrderedReader(reader, cursors, brokers), lag);
+      } catch (TruncatedLogException e) {
+        // A topic that has been created anew can look the same, and has its own message.
+        cursors.refresh(brokers);
+        throw new MisconfigurationException(
+            e.getMessage()
+                + ", and their results stay in the output. To read the records that have taken"
+                + " their place, stop the connector and alter that partition's offset to the first"
+                + " that was lost",
+            e);
       }
     }
   }
 
-  private void follow(Brokers brokers, Reader reader, LagWatch lag) {
+  /** Returns when the task stops, or a topic has grown. What was polled last is then read again. */
+  private void follow(Brokers brokers, OrderedReader reader, LagWatch lag) {
     Placement placement = new Placement(options, brokers, metrics);
     long surveyedAt = System.nanoTime();
     while (handover.isOpen()) {
-      ConsumerRecords<byte[], byte[]> polled = reader.poll();
-      // Before the batch, so that no outage can come between its results and its cursors.
-      Map<TopicPartition, Long> positions = reader.positions();
-      if (!polled.isEmpty()) {
-        new Batch(parts, placement).run(polled, cursors);
+      // With its positions, so that no outage can come between a batch's results and its cursors.
+      OrderedReader.Polled polled = reader.poll();
+      if (!polled.records().isEmpty()) {
+        Batch batch = new Batch(parts, placement, polled, cursors);
+        if (anyHasGrown(batch.topics(), brokers)) {
+          return;
+        }
+        batch.run();
         retry.succeeded();
       }
-      positions.forEach((partition, next) -> cursors.of(partition).next = next);
-      lag.reached(positions);
+      polled.positions().forEach((partition, next) -> cursors.of(partition).next = next);
+      lag.reached(polled.positions());
       beat();
+      // This also shows that the brokers are there, as no poll does.
       if (System.nanoTime() - surveyedAt > SURVEY_NANOS) {
-        survey(brokers, reader);
+        if (anyHasGrown(cursors.topics(), brokers)) {
+          return;
+        }
         surveyedAt = System.nanoTime();
         retry.succeeded();
       }
     }
   }
 
-  /** Takes on new partitions. It also shows that the brokers are there, as no poll does. */
-  private void survey(Brokers brokers, Reader reader) {
-    cursors.refresh(brokers);
-    reader.include(cursors.positions());
+  private static boolean anyHasGrown(Collection<SourceTopic> topics, Brokers brokers) {
+    for (SourceTopic topic : topics) {
+      if (topic.refresh(brokers, CONFIRMATION_NANOS)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Connect stores an offset only with a record. An empty one suits every converter. */
@@ -121,7 +153,11 @@ public final class QueryLoop implements Handover.Work {
       if (cursor.next > cursor.handedOver) {
         beats.add(
             new SourceRecord(
-                cursor.key, cursor.handOver(cursor.next), options.heartbeatTopic(), null, null));
+                cursor.key,
+                cursor.handOver(cursor.next, cursor.lastRead),
+                options.heartbeatTopic(),
+                null,
+                null));
       }
     }
     metrics.heartbeats.add(beats.size());

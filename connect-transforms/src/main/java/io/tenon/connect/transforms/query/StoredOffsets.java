@@ -2,17 +2,24 @@ package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.transforms.kafka.LastRead;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The connector's source offsets: for {@code {"topic": "orders", "partition": 0}}, the next offset
- * to read, as in {@code {"version": 1, "topic_id": "...", "offset": 42}}. Only {@code offset} is
+ * to read, as in {@code {"version": 2, "topic_id": "...", "offset": 42}}. Only {@code offset} is
  * required of one that is set over REST.
+ *
+ * <p>Version 2 has added {@code partitions}, which is {@link SourceTopic#ordered}, and {@code
+ * last_offset} and {@code last_epoch}, which are a {@link LastRead}.
  */
 public final class StoredOffsets {
   private static final String TOPIC = "topic";
@@ -20,7 +27,11 @@ public final class StoredOffsets {
   private static final String VERSION = "version";
   private static final String TOPIC_ID = "topic_id";
   private static final String OFFSET = "offset";
-  private static final Long FORMAT = 1L;
+  private static final String PARTITIONS = "partitions";
+  private static final String LAST_OFFSET = "last_offset";
+  private static final String LAST_EPOCH = "last_epoch";
+  private static final Long FORMAT = 2L;
+  private static final Set<String> READABLE = Set.of("1", "2");
 
   private StoredOffsets() {}
 
@@ -36,8 +47,51 @@ public final class StoredOffsets {
     return key;
   }
 
-  static Map<String, Object> offset(String topicId, long next) {
-    return Map.of(VERSION, FORMAT, TOPIC_ID, topicId, OFFSET, next);
+  static Map<String, Object> offset(SourceTopic topic, long next, @Nullable LastRead last) {
+    return last == null
+        ? Map.of(VERSION, FORMAT, TOPIC_ID, topic.id, OFFSET, next, PARTITIONS, topic.ordered)
+        : Map.of(
+            VERSION,
+            FORMAT,
+            TOPIC_ID,
+            topic.id,
+            OFFSET,
+            next,
+            PARTITIONS,
+            topic.ordered,
+            LAST_OFFSET,
+            last.offset(),
+            LAST_EPOCH,
+            last.leaderEpoch());
+  }
+
+  /** Of each of the topic's partitions that has one. */
+  static Map<TopicPartition, Map<String, Object>> of(
+      Brokers.Topic topic, OffsetStorageReader store) {
+    Map<Map<String, Object>, Map<String, Object>> found =
+        store.offsets(topic.partitions().stream().map(StoredOffsets::partition).toList());
+    Map<TopicPartition, Map<String, Object>> offsets = new HashMap<>();
+    for (TopicPartition partition : topic.partitions()) {
+      offsets.compute(partition, (same, absent) -> found.get(partition(partition)));
+    }
+    return offsets;
+  }
+
+  /** The latest {@link SourceTopic#ordered} among a topic's offsets, or 0. */
+  static int orderedCount(Map<TopicPartition, Map<String, Object>> offsets) {
+    return offsets.values().stream()
+        .mapToInt(offset -> offset.get(PARTITIONS) instanceof Number count ? count.intValue() : 0)
+        .max()
+        .orElse(0);
+  }
+
+  /** Null too if the offset has been altered to read that record again. */
+  static @Nullable LastRead lastRead(Map<String, ?> stored) {
+    return stored.get(LAST_OFFSET) instanceof Number offset
+            && stored.get(LAST_EPOCH) instanceof Number epoch
+            && offset.longValue() < next(stored)
+        ? new LastRead(offset.longValue(), epoch.intValue())
+        : null;
   }
 
   /** The next offset to read. Refuses one of an earlier topic of the same name. */
@@ -75,11 +129,11 @@ public final class StoredOffsets {
   }
 
   private static long next(Map<String, ?> offset) {
-    if (offset.get(VERSION) != null && !offset.get(VERSION).toString().equals(FORMAT.toString())) {
+    if (offset.get(VERSION) != null && !READABLE.contains(offset.get(VERSION).toString())) {
       throw new MisconfigurationException(
           "the offset has the version "
               + offset.get(VERSION)
-              + ", and this release reads only "
+              + ", and this release reads only those up to "
               + FORMAT);
     }
     String next = String.valueOf(offset.get(OFFSET));

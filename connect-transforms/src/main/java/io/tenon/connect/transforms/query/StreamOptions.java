@@ -9,6 +9,7 @@ import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.TransformOptions;
 import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.transforms.format.Format;
 import io.tenon.connect.transforms.kafka.Brokers;
@@ -55,6 +56,13 @@ public record StreamOptions(
   private static final String PARTITIONING = "partitioning";
   private static final String HEARTBEATS = "heartbeat.topic";
   private static final String HEARTBEAT_INTERVAL = "heartbeat.interval.ms";
+
+  private static final String ON_UNSENT = "on.unsent.result";
+
+  private enum OnUnsent {
+    FAIL,
+    SKIP
+  }
 
   private enum Partitioning {
     KEEP,
@@ -116,7 +124,13 @@ public record StreamOptions(
             "",
             oneTopic,
             "A topic of the source's cluster for bad records, as they came. With none, a bad record"
-                + " fails the task.");
+                + " fails the task.")
+        .choice(
+            ON_UNSENT,
+            OnUnsent.class,
+            OnUnsent.FAIL,
+            "What becomes of a result that the worker cannot transform, convert or send. `skip`"
+                + " goes with `errors.tolerance=all`, and loses that result.");
     return definition;
   }
 
@@ -162,6 +176,28 @@ public record StreamOptions(
         Retry.Policy.of(config));
   }
 
+  /**
+   * For a connector that is being submitted. The worker tells a task of a skipped result too late
+   * for the offset to be held back. Throws {@link OptionException}.
+   */
+  public static void checkTolerance(Map<String, String> options) {
+    boolean skips =
+        Objects.toString(options.get(ON_UNSENT), "").strip().equalsIgnoreCase(OnUnsent.SKIP.name());
+    if (Handover.toleratesErrors(options) && !skips) {
+      throw new OptionException(
+          "errors.tolerance",
+          "with all, the worker drops any result that it cannot convert or send, and no dead letter"
+              + " is kept. Remove it, since "
+              + DEAD_LETTERS
+              + " takes bad records without it, or set "
+              + ON_UNSENT
+              + "=skip to accept that loss");
+    } else if (skips && !Handover.toleratesErrors(options)) {
+      throw new OptionException(
+          ON_UNSENT, "only the worker can skip such a result; also set errors.tolerance=all");
+    }
+  }
+
   /** Connects, for a connector that is being submitted. Throws {@link OptionException}. */
   public void check() {
     keys.reader();
@@ -173,6 +209,9 @@ public record StreamOptions(
           if (!heartbeatTopic.isEmpty() && isCompacted(heartbeatTopic, brokers)) {
             throw new OptionException(
                 HEARTBEATS, "it is compacted, and so refuses a heartbeat, which has no key");
+          } else if (!deadLetterTopic.isEmpty() && isCompacted(deadLetterTopic, brokers)) {
+            throw new OptionException(
+                DEAD_LETTERS, "it is compacted, and so would keep only each key's last bad record");
           }
         });
   }

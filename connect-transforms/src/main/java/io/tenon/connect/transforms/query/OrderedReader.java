@@ -1,0 +1,171 @@
+package io.tenon.connect.transforms.query;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.transforms.kafka.Reader;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads a task's partitions so that each key's records stay in order.
+ *
+ * <p>When a topic grows, keys move to other partitions, and a consumer may give a key's new records
+ * before its old ones. So all that had been written when the growth was noticed is merged by
+ * timestamp. After that, records pass as the consumer gives them.
+ *
+ * <p>Where no offset tells how many partitions a topic had, the first records of each partition do:
+ * in a topic that has grown, some have a key that Kafka's hash now puts elsewhere.
+ */
+final class OrderedReader {
+  private static final Logger LOG = LoggerFactory.getLogger(OrderedReader.class);
+
+  /** Of two records in the same millisecond, the one in the older partition comes first. */
+  private static final Comparator<ConsumerRecord<byte[], byte[]>> BY_TIME =
+      Comparator.<ConsumerRecord<byte[], byte[]>>comparingLong(ConsumerRecord::timestamp)
+          .thenComparingInt(ConsumerRecord::partition);
+
+  private final Reader reader;
+  private final Cursors cursors;
+
+  /** The ends that the merge has yet to reach. */
+  private final Map<TopicPartition, Long> unreached = new HashMap<>();
+
+  /** At most one poll of each partition, since one that has records here is paused. */
+  private final Map<TopicPartition, Deque<ConsumerRecord<byte[], byte[]>>> waiting =
+      new HashMap<>();
+
+  private boolean sampling;
+  private boolean merging;
+
+  /**
+   * Records in the order in which their results are to be written.
+   *
+   * @param positions the next offset of each partition, after these records
+   */
+  record Polled(
+      List<ConsumerRecord<byte[], byte[]>> records, Map<TopicPartition, Long> positions) {}
+
+  OrderedReader(Reader reader, Cursors cursors, Brokers brokers) {
+    this.reader = reader;
+    this.cursors = cursors;
+    Map<TopicPartition, Long> positions = cursors.positions();
+    reader.include(positions, cursors.lastRead());
+    boolean grown = cursors.topics().stream().anyMatch(SourceTopic::hasGrown);
+    sampling = !grown && cursors.topics().stream().anyMatch(SourceTopic::mayHaveGrown);
+    merging = grown || sampling;
+    if (merging) {
+      // An old record of a key may stand behind an open transaction.
+      IsolationLevel level =
+          grown ? IsolationLevel.READ_UNCOMMITTED : IsolationLevel.READ_COMMITTED;
+      unreached.putAll(brokers.ends(positions.keySet(), level));
+      dropReachedEnds(positions);
+      pauseAllButTheAwaited();
+    }
+  }
+
+  /** The records of the last call must have been handed over. */
+  Polled poll() {
+    if (merging && unreached.isEmpty()) {
+      merging = false;
+      cursors.topics().forEach(SourceTopic::markOrdered);
+      reader.pauseOnly(Set.of());
+    }
+    ConsumerRecords<byte[], byte[]> polled = reader.poll();
+    Map<TopicPartition, Long> positions = reader.positions();
+    if (!merging) {
+      List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>(polled.count());
+      polled.forEach(records::add);
+      return new Polled(records, positions);
+    }
+    for (TopicPartition partition : polled.partitions()) {
+      waiting
+          .computeIfAbsent(partition, absent -> new ArrayDeque<>())
+          .addAll(polled.records(partition));
+    }
+    dropReachedEnds(positions);
+    List<ConsumerRecord<byte[], byte[]>> records =
+        waiting.keySet().containsAll(unreached.keySet()) ? merge() : List.of();
+    waiting.forEach((partition, queue) -> positions.put(partition, queue.element().offset()));
+    pauseAllButTheAwaited();
+    return new Polled(records, positions);
+  }
+
+  /** Takes the earliest records, until a partition runs out whose next one is not known. */
+  private List<ConsumerRecord<byte[], byte[]>> merge() {
+    if (sampling) {
+      sampling = false;
+      if (!findMovedKeys()) {
+        unreached.clear();
+      }
+    }
+    Queue<Deque<ConsumerRecord<byte[], byte[]>>> queues =
+        new PriorityQueue<>(comparing(Deque::element, BY_TIME));
+    queues.addAll(waiting.values());
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    while (!queues.isEmpty()) {
+      Deque<ConsumerRecord<byte[], byte[]>> earliest = queues.remove();
+      ConsumerRecord<byte[], byte[]> record = earliest.remove();
+      records.add(record);
+      if (!earliest.isEmpty()) {
+        queues.add(earliest);
+        continue;
+      }
+      TopicPartition partition = new TopicPartition(record.topic(), record.partition());
+      waiting.remove(partition);
+      if (unreached.containsKey(partition)) {
+        break;
+      }
+    }
+    return records;
+  }
+
+  /** A producer with a hash of its own looks the same, and a needless merge only costs time. */
+  private boolean findMovedKeys() {
+    waiting.forEach(
+        (partition, records) -> {
+          SourceTopic topic = cursors.of(partition).topic;
+          if (topic.mayHaveGrown()
+              && records.stream().anyMatch(record -> isElsewhereNow(record, topic))) {
+            LOG.info("{} may have grown, so its records so far are read by time", topic.name);
+            topic.markGrown();
+          }
+        });
+    return cursors.topics().stream().anyMatch(SourceTopic::hasGrown);
+  }
+
+  private static boolean isElsewhereNow(ConsumerRecord<byte[], byte[]> record, SourceTopic topic) {
+    return record.key() != null
+        && Utils.toPositive(Utils.murmur2(record.key())) % topic.partitions != record.partition();
+  }
+
+  private void dropReachedEnds(Map<TopicPartition, Long> positions) {
+    unreached
+        .entrySet()
+        .removeIf(end -> requireNonNull(positions.get(end.getKey())) >= end.getValue());
+  }
+
+  private void pauseAllButTheAwaited() {
+    Set<TopicPartition> paused = new HashSet<>(cursors.positions().keySet());
+    paused.removeIf(
+        partition -> unreached.containsKey(partition) && !waiting.containsKey(partition));
+    reader.pauseOnly(paused);
+  }
+}

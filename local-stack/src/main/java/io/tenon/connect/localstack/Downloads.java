@@ -105,6 +105,10 @@ public final class Downloads {
   static synchronized Path cached(String name, UnaryOperator<Path> fetch) {
     Path cache = Path.of(System.getProperty("user.home"), ".cache", "tenon-connect");
     Path folder = cache.resolve(name);
+    if (Files.isDirectory(folder)) {
+      // It has come whole, so there is no need to wait while another JVM fetches something else.
+      return folder;
+    }
     Unchecked.run(
         () -> {
           // Test JVMs run side by side. Closing the file frees the lock.

@@ -135,7 +135,8 @@ class MySqlFailOverTest {
     Function<List<SinkRecord>, List<String>> lookup =
         Lookups.open(db, false, "table=v;on=key=id;retry.timeout.ms=0");
     SourceRun source =
-        db.source("mode=incrementing;incrementing.column.name=id;query=SELECT * FROM v;topic.prefix=v");
+        db.source(
+            "mode=incrementing;incrementing.column.name=id;query=SELECT * FROM v;topic.prefix=v");
     assertThat(source.column("id", 1)).containsExactly(1);
     SinkRun sink = db.upsertSink("retry.backoff.ms=10");
 

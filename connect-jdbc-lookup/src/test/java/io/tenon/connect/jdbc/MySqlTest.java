@@ -149,7 +149,8 @@ class MySqlTest {
         "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE old (id int) ENGINE = MyISAM;"
             + " CREATE USER reader IDENTIFIED BY 'pw'; GRANT SELECT, UPDATE ON tests.* TO reader");
     String[] login = {"connection.user=reader", "connection.password=pw"};
-    SinkRun sink = db.upsertSink(login).add(1, "{}");
+    SinkRun sink =
+        db.upsertSink(login[0], login[1], "delivery.guarantee=at_least_once").add(1, "{}");
 
     assertThat(
             db.problems(login[0], login[1], "topics=t", "insert.mode=upsert")

@@ -173,7 +173,8 @@ class TableFollowingTest {
 
     assertThatThrownBy(() -> join(table.lookup("on=id=id"), "{'id':1}"))
         .hasMessageContainingAll("-0@0: it has no key", "on.bad.row=skip");
-    assertThat(join(table.lookup("on=id=id", "on.bad.row=skip"), "{'id':1}")).isEqualTo("{'id':1,'key':null}");
+    assertThat(join(table.lookup("on=id=id", "on.bad.row=skip"), "{'id':1}"))
+        .isEqualTo("{'id':1,'key':null}");
   }
 
   @Test

@@ -2,22 +2,19 @@ package io.tenon.connect.it;
 
 import static io.tenon.connect.it.Cluster.STACK;
 import static io.tenon.connect.it.Cluster.TOPICS;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.ClickHouse;
 import io.tenon.connect.it.UpgradedConnector.Sink;
 import io.tenon.connect.it.UpgradedConnector.Source;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import io.tenon.connect.localstack.ClickHouse;
+import io.tenon.connect.localstack.Database;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
@@ -69,7 +66,8 @@ final class UpgradeScenario {
     clickHouse("appends" + AT_REST, "quiet", "", () -> quietEvents);
     clickHouse("appendsonce", "events", EXACTLY_ONCE, () -> events);
     clickHouse("versions", "changes", "insert.mode=upsert", () -> rowsOf(latest));
-    clickHouse("versionsonce", "changes", "insert.mode=upsert;" + EXACTLY_ONCE, () -> rowsOf(latest));
+    clickHouse(
+        "versionsonce", "changes", "insert.mode=upsert;" + EXACTLY_ONCE, () -> rowsOf(latest));
     String avro =
         "value.converter=AvroFormatConverter;key.converter=org.apache.kafka.connect.storage.StringConverter;"
             + registry();
@@ -146,11 +144,13 @@ final class UpgradeScenario {
                 interval),
             () -> joined,
             named("joined"),
-            record -> record.value().replaceAll("(?s).*\"id\":(\\d+).*\"name\":\"(\\w+)\".*", "$1|$2")));
+            record ->
+                record.value().replaceAll("(?s).*\"id\":(\\d+).*\"name\":\"(\\w+)\".*", "$1|$2")));
   }
 
   private List<String> committedOrders() {
-    return cluster.database.rows("SELECT id, n FROM orders WHERE id <= " + TOPICS.read(named("orders")).size());
+    return cluster.database.rows(
+        "SELECT id, n FROM orders WHERE id <= " + TOPICS.read(named("orders")).size());
   }
 
   private void jdbc(
@@ -160,14 +160,19 @@ final class UpgradeScenario {
     connectors.add(new Sink(config, rows, () -> database.rows("SELECT id, n FROM " + table)));
   }
 
-  private void clickHouse(String table, String topic, String settings, Supplier<List<String>> rows) {
+  private void clickHouse(
+      String table, String topic, String settings, Supplier<List<String>> rows) {
     ClickHouse server = STACK.clickHouse();
     String own =
         "connector.class=ClickHouseTableSinkConnector;linger.ms=20;hostname=%s;port=%d;username=%s;password=%s;database=%s"
-            .formatted(server.host(), server.port(), ClickHouse.USER, ClickHouse.PASSWORD, cluster.name);
+            .formatted(
+                server.host(), server.port(), ClickHouse.USER, ClickHouse.PASSWORD, cluster.name);
     String select = "SELECT id, n FROM " + table + (settings.contains("upsert") ? " FINAL" : "");
     connectors.add(
-        new Sink(sink(Map.of(), table, topic, own, settings), rows, () -> server.rows(cluster.name, select)));
+        new Sink(
+            sink(Map.of(), table, topic, own, settings),
+            rows,
+            () -> server.rows(cluster.name, select)));
   }
 
   private Map<String, String> sink(
@@ -200,7 +205,11 @@ final class UpgradeScenario {
   }
 
   private String sendRow(String topic, int partition, int id, Long n) {
-    send(topic, partition, "{\"id\":" + id + "}", n == null ? null : "{\"id\":" + id + ",\"n\":" + n + "}");
+    send(
+        topic,
+        partition,
+        "{\"id\":" + id + "}",
+        n == null ? null : "{\"id\":" + id + ",\"n\":" + n + "}");
     return id + "|" + n;
   }
 

@@ -32,10 +32,12 @@ public record Release(String version, String commit) {
     dropCompilerChecks(tree.resolve("pom.xml"));
     Commands.run(
         tree,
-        List.of("mvn", "-B", "-q", "-Dmaven.test.skip=true", "-pl", "distribution", "-am", "package"));
+        List.of(
+            "mvn", "-B", "-q", "-Dmaven.test.skip=true", "-pl", "distribution", "-am", "package"));
     Path archives = Folders.create(work.resolve("archives"));
     Unchecked.call(
-        () -> Files.move(tree.resolve("distribution/target").resolve(file), archives.resolve(file)));
+        () ->
+            Files.move(tree.resolve("distribution/target").resolve(file), archives.resolve(file)));
     return archives;
   }
 

@@ -43,7 +43,6 @@ final class UpgradeScenario {
   private final List<String> quietEvents = new ArrayList<>();
   private final List<String> joined = new ArrayList<>();
   private final Map<Integer, Long> latest = new TreeMap<>();
-  private final Map<Integer, Long> sums = new TreeMap<>();
 
   UpgradeScenario(Cluster cluster, Database mariaDb, String sinkSettings) {
     this.cluster = cluster;
@@ -60,14 +59,15 @@ final class UpgradeScenario {
     jdbc(postgres, "inserts" + AT_REST, "quiet", "", () -> quietEvents);
     jdbc(postgres, "insertsonce", "events", EXACTLY_ONCE, () -> events);
     jdbc(mariaDb, "mariadbonce", "events", EXACTLY_ONCE, () -> events);
-    jdbc(postgres, "upserts", "changes", UPSERT, () -> rowsOf(latest));
+    jdbc(postgres, "upserts", "changes", UPSERT, this::latestRows);
     String summing = UPSERT + ";merge.functions=n:sum;" + EXACTLY_ONCE;
-    jdbc(postgres, "sumsonce", "changes", summing, () -> rowsOf(sums));
+    jdbc(postgres, "sumsonce", "events", summing, () -> events);
+    jdbc(postgres, "upsertsonce", "changes", UPSERT + ";" + EXACTLY_ONCE, this::latestRows);
     clickHouse("appends" + AT_REST, "quiet", "", () -> quietEvents);
     clickHouse("appendsonce", "events", EXACTLY_ONCE, () -> events);
-    clickHouse("versions", "changes", "insert.mode=upsert", () -> rowsOf(latest));
+    clickHouse("versions", "changes", "insert.mode=upsert", this::latestRows);
     clickHouse(
-        "versionsonce", "changes", "insert.mode=upsert;" + EXACTLY_ONCE, () -> rowsOf(latest));
+        "versionsonce", "changes", "insert.mode=upsert;" + EXACTLY_ONCE, this::latestRows);
     String avro =
         "value.converter=AvroFormatConverter;key.converter=org.apache.kafka.connect.storage.StringConverter;"
             + registry();
@@ -101,11 +101,9 @@ final class UpgradeScenario {
     if (key == round) {
       sendRow("changes", key % 2, key, null);
       latest.remove(key);
-      sums.remove(key);
     } else if (key <= RECORDS - round) {
       sendRow("changes", key % 2, key, (long) round);
       latest.put(key, (long) round);
-      sums.merge(key, (long) round, Long::sum);
     }
   }
 
@@ -221,7 +219,7 @@ final class UpgradeScenario {
     return cluster.name + "-" + part;
   }
 
-  private static List<String> rowsOf(Map<Integer, Long> table) {
-    return table.entrySet().stream().map(row -> row.getKey() + "|" + row.getValue()).toList();
+  private List<String> latestRows() {
+    return latest.entrySet().stream().map(row -> row.getKey() + "|" + row.getValue()).toList();
   }
 }

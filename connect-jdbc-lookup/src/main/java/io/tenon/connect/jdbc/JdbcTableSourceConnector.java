@@ -32,8 +32,7 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
     validation.then(
         () -> {
           SourceOptions parsed = SourceOptions.of(submitted);
-          validation.also(
-              () -> SourceCheck.run(submitted, parsed, Dialects.of(parsed.connection())));
+          validation.also(() -> SourceCheck.run(parsed, Dialects.of(parsed.connection())));
           StageCheck.run(submitted, validation);
         });
     return validation.result();

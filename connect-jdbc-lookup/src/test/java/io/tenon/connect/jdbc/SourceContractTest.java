@@ -6,6 +6,7 @@ import io.tenon.connect.localstack.Await;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.api.Test;
@@ -166,6 +167,16 @@ class SourceContractTest {
     Await.until(
         "the dropped table to go",
         () -> source.metric(0, "tables") + source.metric(1, "tables") == 2);
+  }
+
+  @Test
+  void databaseThatHidesItsTransactionsNeedsADelayForACursorOfTimes() {
+    db.execute("CREATE TABLE t (ts " + engine.localTime() + " NOT NULL)");
+    boolean hides = engine == Engine.SQLITE || engine == Engine.H2;
+
+    assertThat(db.sourceProblems(BY_TIME).keySet())
+        .isEqualTo(hides ? Set.of("open.transactions") : Set.of());
+    assertThat(db.sourceProblems(BY_TIME, "timestamp.delay.interval.ms=60000")).isEmpty();
   }
 
   private void createWithARow(String table) {

@@ -24,6 +24,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SourceOffsetsTest {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Map<String, String> PARTITION = Map.of("protocol", "1", "table", "public.t");
+  private static final String CURSORS = "incrementing.column.name=id;timestamp.column.name=ts";
+
+  /** The parts of a fingerprint that differ from one server to the next. */
+  private static final String IDENTITY = "(/\\w*){6}/";
 
   @RegisterExtension final TestDatabase db = new TestDatabase();
 
@@ -38,30 +42,65 @@ class SourceOffsetsTest {
   }
 
   static Stream<String> formatOne() throws IOException {
-    return new String(
-            SourceOffsetsTest.class
-                .getResourceAsStream("source-offsets-format-1.txt")
-                .readAllBytes(),
-            UTF_8)
-        .lines();
+    return fixture("source-offsets-format-1.txt").lines();
+  }
+
+  static Stream<String> formatTwo() throws IOException {
+    return fixture("source-offsets-format-2.txt").lines();
+  }
+
+  private static String fixture(String name) throws IOException {
+    return new String(SourceOffsetsTest.class.getResourceAsStream(name).readAllBytes(), UTF_8);
+  }
+
+  /** The offsets of format 2 are from another server, so their rows are compared too. */
+  @ParameterizedTest
+  @MethodSource({"formatOne", "formatTwo"})
+  void storedOffsetsAreResumedFrom(String line) throws IOException {
+    assertThat(resume(line).column("id", 2)).containsExactly(2, 3);
   }
 
   @ParameterizedTest
-  @MethodSource("formatOne")
-  void offsetsOfFormatOneAreWrittenAndResumedFrom(String line) throws IOException {
+  @MethodSource("formatTwo")
+  void offsetsOfFormatTwoAreWritten(String line) throws IOException {
     String[] parts = line.split(" \\| ");
-    String[] options = {"incrementing.column.name=id;timestamp.column.name=ts", parts[0]};
-    SourceRecord first = db.source(options).take(1).get(0);
+    SourceRecord first = db.source(CURSORS, parts[0]).take(1).get(0);
+    String written =
+        JSON.writeValueAsString(
+            List.of(first.sourcePartition(), new TreeMap<>(first.sourceOffset())));
+
+    assertThat(written.replaceFirst(IDENTITY, "/"))
+        .as(written)
+        .isEqualTo(parts[1].replaceFirst(IDENTITY, "/"));
+  }
+
+  @Test
+  void storedFingerprintTellsAnotherTableUnlessItsOffsetWasMovedByHand() throws IOException {
+    String line = formatTwo().findFirst().orElseThrow();
+    db.execute("UPDATE t SET ts = '2020-01-01'");
+
+    assertThat(resume(line).failure()).contains("on.table.replaced");
     db.closePlugins();
+    assertThat(resume(line.replace("\"incrementing\":1", "\"incrementing\":2")).column("id", 1))
+        .containsExactly(3);
+  }
 
-    assertThat(
-            JSON.writeValueAsString(
-                List.of(first.sourcePartition(), new TreeMap<>(first.sourceOffset()))))
-        .isEqualTo(parts[1]);
+  @Test
+  void storedKeysOfFormatOneGetTheirTombstonesAndALaterFormatFailsTheTask() throws IOException {
+    db.execute(fixture("source-keys-format-1.sql"));
+    SourceRun source =
+        db.source(CURSORS, "mode=incrementing;incrementing.initial=3;reconcile.interval.ms=20");
 
+    assertThat(source.changes(2)).containsExactlyInAnyOrder("{'id':-7} null", "{'id':9} null");
+    source.close();
+    db.execute("UPDATE tenon_source_keys SET format_version = 2");
+    assertThat(source.restart().failure()).contains("format 2");
+  }
+
+  private SourceRun resume(String line) throws IOException {
+    String[] parts = line.split(" \\| ");
     List<Map<String, Object>> stored = JSON.readerForListOf(Map.class).readValue(parts[1]);
-    assertThat(db.source(Map.of(stored.get(0), stored.get(1)), options).column("id", 2))
-        .containsExactly(2, 3);
+    return db.source(Map.of(stored.get(0), stored.get(1)), CURSORS, parts[0]);
   }
 
   @ParameterizedTest
@@ -101,10 +140,10 @@ class SourceOffsetsTest {
   void offsetOfALaterFormatFailsTheTask() {
     assertThat(
             db.source(
-                    Map.of(PARTITION, Map.of("version", 2L)),
+                    Map.of(PARTITION, Map.of("version", 3L)),
                     "mode=incrementing;incrementing.column.name=id")
                 .failure())
-        .contains("version 2");
+        .contains("version 3");
   }
 
   @Test

@@ -78,17 +78,6 @@ class SourceOptionsTest {
   }
 
   @Test
-  void sourceCanStartAtThePresent() {
-    SourceRun source =
-        db.source(
-            "mode=timestamp;table.whitelist=t;timestamp.column.name=made;timestamp.initial=-1");
-    source.assertIdle();
-    db.execute("INSERT INTO t (made) VALUES (now())");
-
-    assertThat(source.column("id", 1)).containsExactly(3);
-  }
-
-  @Test
   void partitionedTableIsReadIfItsKindIsListed() {
     db.execute("INSERT INTO parted DEFAULT VALUES");
 
@@ -108,13 +97,15 @@ class SourceOptionsTest {
   }
 
   @Test
-  void rowDeletedAfterARestartGetsItsTombstone() {
-    SourceRun source = db.source(BY_ID + "table.whitelist=t;reconcile.interval.ms=10");
+  void keysInMemoryGiveTombstonesAndWriteNoTable() {
+    SourceRun source =
+        db.source(BY_ID + "table.whitelist=t;reconcile.interval.ms=10;reconcile.keys.store=memory");
     source.take(2);
     source.restart().assertIdle();
     db.execute("DELETE FROM t WHERE id = 1");
 
     assertThat(source.changes(1)).containsExactly("{'id':1} null");
+    assertThat(db.rows("SELECT to_regclass('tenon_source_keys')")).containsExactly("null");
   }
 
   @Test
@@ -127,7 +118,8 @@ class SourceOptionsTest {
             String.join(";", Lookups.asStage(db, "j", "table=names;on=id=id")));
 
     assertThat(source.failure()).contains("public.t@", "multiple.matches");
-    assertThat(source.restart("errors.tolerance=all").column("name", 1)).containsExactly("c");
+    assertThat(source.restart("errors.tolerance=all", "skip.failed.rows=true").column("name", 1))
+        .containsExactly("c");
     assertThat(source.metric("records-rejected")).isEqualTo(1);
   }
 

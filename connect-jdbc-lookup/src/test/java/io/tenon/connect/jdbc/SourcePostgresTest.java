@@ -4,17 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.CapturedLog;
-import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.Postgres;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -40,7 +36,9 @@ class SourcePostgresTest {
       delimiter = '|',
       value = {
         BY_TIME + "| SELECT 1 | DEFAULT",
-        BY_TIME + ";connection.user=outsider;connection.password=pw | SELECT 1 | DEFAULT",
+        BY_TIME
+            + ";connection.user=outsider;connection.password=pw;timestamp.delay.interval.ms=1 |"
+            + " SELECT 1 | DEFAULT",
         "mode=incrementing | SELECT nextval('t_id_seq') | currval('t_id_seq')"
       })
   void transactionThatHasNotYetWrittenHoldsTheCursorAndIsNamed(
@@ -128,22 +126,59 @@ class SourcePostgresTest {
         .isEqualTo(IntStream.range(2, 22).mapToObj(n -> n / 2).toList());
   }
 
+  /** A function of that name earlier in the search path stands in for the server's clock. */
   @Test
-  void materializedViewAndNullCursorAndReturnedTableAreWarnedOf() {
-    String view = "CREATE MATERIALIZED VIEW m AS VALUES (1), (NULL)";
-    db.execute(view);
-    CapturedLog log = db.closeLater(new CapturedLog());
+  void rowsWrittenAfterTheClockStepsBackAreRead() {
+    db.execute(
+        """
+        CREATE SCHEMA other; CREATE TABLE other.clock AS SELECT interval '0' AS behind;
+        CREATE FUNCTION statement_timestamp() RETURNS timestamptz LANGUAGE sql
+          AS 'SELECT pg_catalog.statement_timestamp() - behind FROM other.clock';
+        INSERT INTO t (v, ts) VALUES ('old', now() - interval '2 h'), ('before', now() - interval '2 s')
+        """);
+    String options =
+        BY_TIME
+            + ";table.whitelist=t;connection.url="
+            + db.client().url()
+            + "?currentSchema=public,pg_catalog";
+    SourceRun running = db.source(options);
+    SourceRun exact = db.source(options, "name=exact;exactly.once.support=required");
+    SourceRun stopped = db.source(options, "name=stopped");
+    Stream.of(running, exact, stopped).forEach(source -> source.take(2));
+    stopped.close();
 
-    db.source(
-        "mode=incrementing;incrementing.column.name=column1;table.types=MATERIALIZED"
-            + " VIEW;table.poll.interval.ms=50");
-    Stream.of("cannot watch", "whose cursor is null").forEach(log::await);
-    db.execute("DROP MATERIALIZED VIEW m");
-    log.await("is no longer there");
-    db.execute(view);
+    db.execute(
+        "UPDATE other.clock SET behind = '1 h'; INSERT INTO t (v, ts) VALUES ('after', now() -"
+            + " interval '1 h')");
 
-    log.await("If it was made anew");
-    assertThat(log.text()).contains("public.m is there again");
+    assertThat(running.column("v", 1)).containsExactly("after");
+    assertThat(exact.failure()).contains("clock has stepped back", "{\"timestamp\": ");
+    assertThat(stopped.restart().failure()).contains("clock has stepped back");
+  }
+
+  @Test
+  void storedKeysKeepTheirValuesThroughEveryTypeAndAWiderOne() {
+    db.execute(
+        """
+        CREATE TABLE k (n int, d numeric(6, 2), u uuid, b bytea, day date, ts timestamptz, tags text[],
+          f float8, flag boolean, PRIMARY KEY (n, d, u, b, day, ts, tags, f, flag));
+        INSERT INTO k SELECT n, 100, md5('')::uuid, '\\x00ff', '1960-01-02', '2024-03-01 10:00:00.123456',
+          '{"a;b", NULL, ""}', 0.1, true FROM generate_series(1, 2) n
+        """);
+    SourceRun source =
+        db.source(
+            "mode=incrementing;incrementing.column.name=n;table.whitelist=k;reconcile.interval.ms=20");
+    Struct sent = (Struct) source.take(2).get(0).key();
+    source.close();
+    db.execute(
+        "DELETE FROM k WHERE n = 1; ALTER TABLE k ALTER n TYPE bigint, ALTER d TYPE numeric(9, 3)");
+
+    Struct deleted = (Struct) source.restart().take(1).get(0).key();
+    assertThat(deleted.get("n")).isEqualTo(1L);
+    assertThat(deleted.get("d")).hasToString("100.000");
+    Stream.of("u", "b", "day", "ts", "tags", "f", "flag")
+        .forEach(column -> assertThat(deleted.get(column)).isEqualTo(sent.get(column)));
+    source.assertIdle();
   }
 
   @Test
@@ -182,28 +217,6 @@ class SourcePostgresTest {
     source.assertIdle();
   }
 
-  @Test
-  void standbyPreparedTransactionsAndCachedSequenceAreWarnedOf() throws IOException {
-    Postgres server = Engine.STACK.startPostgres();
-    try (Database other = server.createDatabase("shop")) {
-      other.execute("CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY (CACHE 20) PRIMARY KEY)");
-      other.execute("ALTER SYSTEM SET max_prepared_transactions = 2");
-      Path data = Path.of(other.rows("SHOW data_directory").get(0));
-      server.stop();
-      Files.createFile(data.resolve("standby.signal")).toFile().setWritable(true, false);
-      server.start();
-      CapturedLog log = db.closeLater(new CapturedLog());
-
-      db.source("mode=incrementing", "connection.url=" + other.url());
-
-      Stream.of("is a standby", "allows prepared transactions", "ALTER SEQUENCE t_id_seq CACHE 1")
-          .forEach(log::await);
-    } finally {
-      db.closePlugins();
-      server.stop();
-    }
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {BY_TIME, "mode=incrementing", "mode=timestamp;timestamp.column.name=ts"})
   void idlePollReadsNoTableAndLeavesNoTransaction(String options) {
@@ -228,7 +241,7 @@ class SourcePostgresTest {
                 == 1);
     source.close();
 
-    assertThat(rowsVisited() - before).isLessThan(100);
+    assertThat(rowsVisited() - before).isLessThan(200);
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -51,9 +52,16 @@ final class SourceRun implements AutoCloseable {
     return this;
   }
 
-  List<SourceRecord> take(int count) {
+  /** As a worker that is killed before it stores these records' offsets. */
+  List<SourceRecord> deliverWithoutOffsets(int count) {
     Await.until(count + " records", Duration.ofSeconds(30), () -> poll(count) >= count);
     List<SourceRecord> taken = Stream.generate(polled::remove).limit(count).toList();
+    taken.forEach(record -> tasks.get(0).commitRecord(record, null));
+    return taken;
+  }
+
+  List<SourceRecord> take(int count) {
+    List<SourceRecord> taken = deliverWithoutOffsets(count);
     taken.stream()
         .filter(record -> record.sourceOffset() != null)
         .forEach(
@@ -67,7 +75,7 @@ final class SourceRun implements AutoCloseable {
 
   /** One field of each value. */
   List<Object> column(String name, int count) {
-    return take(count).stream().map(record -> ((Struct) record.value()).get(name)).toList();
+    return take(count).stream().map(record -> field((Struct) record.value(), name)).toList();
   }
 
   /** Each as its key and its value. */
@@ -83,6 +91,22 @@ final class SourceRun implements AutoCloseable {
     Await.until("three queries", () -> poll(1) > 0 || metric("pages") > pages + 3);
     poll(1);
     assertThat(polled).isEmpty();
+  }
+
+  /** Takes no record. */
+  void awaitQueries() {
+    long pages = metric("pages");
+    Await.until("three queries", () -> metric("pages") > pages + 3);
+  }
+
+  /** Waits for that many records, and leaves them to be taken. */
+  boolean failsBefore(int count) {
+    try {
+      Await.until(count + " records", Duration.ofSeconds(30), () -> poll(count) >= count);
+      return false;
+    } catch (ConnectException e) {
+      return true;
+    }
   }
 
   String failure() {
@@ -102,12 +126,16 @@ final class SourceRun implements AutoCloseable {
                     .getAttribute(new ObjectName(bean), figure));
   }
 
+  /** H2 keeps names in upper case. */
+  private static Object field(Struct value, String name) {
+    return value.get(value.schema().field(name) == null ? name.toUpperCase(Locale.ROOT) : name);
+  }
+
   private int poll(int wanted) {
     for (JdbcTableSourceTask task : tasks) {
       List<SourceRecord> batch;
       while (polled.size() < wanted && (batch = Unchecked.call(task::poll)) != null) {
         polled.addAll(batch);
-        batch.forEach(record -> task.commitRecord(record, null));
       }
     }
     return polled.size();

@@ -125,7 +125,7 @@ class SourceServerTest {
   }
 
   @Test
-  void missingIndexAndMissingGrantAreWarnedOf() {
+  void missingGrantIsRefusedAndMissingIndexIsWarnedOf() {
     boolean postgres = engine.isPostgres();
     String user = postgres ? "blind" : "blind@'127.0.0.1'";
     db.execute(
@@ -141,11 +141,14 @@ class SourceServerTest {
       "connection.url=" + db.client().url()
     };
 
-    SourceRun source = db.source(options);
-    log.await(
+    String grant =
         postgres
             ? "GRANT pg_read_all_stats TO blind"
-            : "GRANT PROCESS ON *.* TO 'blind'@'127.0.0.1'");
+            : "GRANT PROCESS ON *.* TO 'blind'@'127.0.0.1'";
+
+    assertThat(db.sourceProblems(options).get("open.transactions")).contains(grant);
+    SourceRun source = db.source(options);
+    assertThat(source.failure()).contains(grant);
     assertThat(log.text()).containsPattern("no index starts with the cursor of \\w+.t, .* on .ts.");
 
     source.close();

@@ -122,7 +122,7 @@ class SourceTypesTest {
   @Test
   void valueThatItsTypeCannotHoldFailsTheTaskAndNamesTheCure() {
     db.execute("CREATE TABLE t AS SELECT 'NaN'::numeric(4,1) AS odd");
-    SourceRun source = db.source("mode=bulk;errors.tolerance=all");
+    SourceRun source = db.source("mode=bulk;errors.tolerance=all;skip.failed.rows=true");
 
     assertThat(source.failure()).contains("column \"odd\" of public.t", "text.columns");
     assertThat(source.restart("text.columns=ODD").values(1)).containsExactly("{'odd':'NaN'}");

@@ -128,6 +128,10 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   SourceRun source(Map<?, Map<String, Object>> offsets, String... settings) {
     Map<String, String> options =
         options("name=source", "poll.interval.ms=50", "retry.backoff.ms=10");
+    // These two show no open transactions, so a source wants a delay.
+    if (engine == Engine.SQLITE || engine == Engine.H2) {
+      options.put("timestamp.delay.interval.ms", "1");
+    }
     options.putAll(options(Lookups.split(settings)));
     return closeLater(new SourceRun(options, offsets));
   }

@@ -49,6 +49,11 @@ final class BusyTable implements AutoCloseable {
     return !database.url().startsWith("jdbc:sqlite");
   }
 
+  /** Outright, and not by the column that marks them. */
+  void deleteOldest() {
+    database.rows("SELECT id FROM orders ORDER BY id LIMIT 5").forEach(id -> database.execute("DELETE FROM orders WHERE id = " + id));
+  }
+
   List<String> liveRows() {
     return database.rows("SELECT id, n FROM orders WHERE NOT deleted ORDER BY id");
   }

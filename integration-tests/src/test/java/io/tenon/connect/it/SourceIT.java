@@ -1,5 +1,13 @@
 package io.tenon.connect.it;
 
+import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.WorkerOptions;
+import io.tenon.connect.localstack.PluginArchive;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static io.tenon.connect.it.Cluster.STACK;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
@@ -40,7 +48,8 @@ class SourceIT {
         copy(cluster.name + engine, table);
       }
       awaitProgress(tables);
-      WORKER.kill();
+            WORKER.kill();
+      tables.forEach(BusyTable::deleteOldest);
       WORKER.start();
       awaitProgress(tables);
       tables.forEach(BusyTable::close);
@@ -101,6 +110,72 @@ class SourceIT {
         .containsExactly("{\"id\":3}", "{\"id\":1}", "{\"id\":2}", "{\"id\":3}");
   }
 
+  @Test
+  void deleteWhileStoppedGetsItsTombstoneAndATableCreatedAnewStopsTheTask() {
+    String topic = reconciled(WORKER, 3);
+    cluster.whileStopped(() -> cluster.database.execute("DELETE FROM t WHERE id = 2"));
+    awaitTable(topic, "1", "3");
+
+    cluster.whileStopped(() -> cluster.database.execute("DROP TABLE t; " + numberedRows(4)));
+    Await.until("the task to fail", () -> WORKER.api().failure(cluster.name).isPresent());
+    assertThat(WORKER.api().failure(cluster.name).orElseThrow())
+        .contains("public.t has been created anew", "reset its offset");
+    cluster.whileStopped(() -> WORKER.api().call("DELETE", cluster.offsetsPath(), null));
+    awaitTable(topic, "1", "2", "3", "4");
+  }
+
+  /** The first worker is killed before it has stored any offset, unless it sends exactly once. */
+  @Tag("campaign")
+  @ParameterizedTest
+  @ValueSource(strings = {"disabled", "enabled"})
+  void rowsDeletedAfterAKillGetTheirTombstonesFromAnotherWorker(String exactlyOnce) {
+    WorkerOptions options =
+        WorkerOptions.quick(cluster.name, List.of(PluginArchive.suite()))
+            .withSetting("exactly.once.source.support", exactlyOnce)
+            .withSetting("offset.flush.interval.ms", "600000");
+    ConnectWorker first = STACK.startWorker(options);
+    String topic = reconciled(first, 4);
+    first.kill();
+    cluster.database.execute("DELETE FROM t WHERE id IN (1, 4)");
+
+    ConnectWorker second = STACK.startWorker(options);
+    try {
+      awaitTable(topic, "2", "3");
+      Await.until(
+          "the keys to leave the store",
+          () -> cluster.database.rows("SELECT key_values FROM tenon_source_keys").equals(List.of("2 3")));
+    } finally {
+      second.kill();
+    }
+  }
+
+  /** Returns the topic, once it has all rows. */
+  private String reconciled(ConnectWorker worker, int rows) {
+    cluster.database.execute(numberedRows(rows));
+    String topic = cluster.name + "-t";
+    TOPICS.create(topic, 1);
+    Map<String, String> config = new HashMap<>(cluster.database.login());
+    config.putAll(Cluster.json(false));
+    Cluster.with(config, SOURCE, "mode=incrementing", "topic.prefix=" + cluster.name + "-", "key.form=value", "reconcile.interval.ms=600000");
+    worker.api().submit(cluster.name, config);
+    awaitTable(topic, IntStream.rangeClosed(1, rows).mapToObj(Integer::toString).toArray(String[]::new));
+    return topic;
+  }
+
+  private static String numberedRows(int rows) {
+    return "CREATE TABLE t (id serial PRIMARY KEY); INSERT INTO t SELECT FROM generate_series(1, " + rows + ")";
+  }
+
+  private static void awaitTable(String topic, String... keys) {
+    Await.until(
+        "the keys " + List.of(keys),
+        () -> {
+          Map<String, String> table = new HashMap<>();
+          TOPICS.read(topic).forEach(record -> table.compute(record.key(), (key, old) -> record.value()));
+          return table.keySet().equals(Set.of(keys));
+        });
+  }
+
   private Database database(String engine, Path folder, List<Server> started) {
     if (engine.equals("SQLITE")) {
       return new Database(
@@ -126,7 +201,7 @@ class SourceIT {
     if (!table.isUpdated()) {
       source.put("mode", "incrementing");
     }
-    WORKER.api().submit(name + "-source", Cluster.with(source, "topic.prefix=" + name));
+    WORKER.api().submit(name + "-source", Cluster.with(source, "topic.prefix=" + name, "reconcile.interval.ms=2000"));
     Map<String, String> sink =
         cluster.sink(
             "name=" + name,

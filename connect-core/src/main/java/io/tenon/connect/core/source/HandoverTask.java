@@ -48,6 +48,9 @@ public abstract class HandoverTask extends SourceTask {
   @Override
   public final void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
     requireNonNull(handover).sent();
+    if (record instanceof CountedRecord counted) {
+      counted.acknowledge();
+    }
   }
 
   @Override

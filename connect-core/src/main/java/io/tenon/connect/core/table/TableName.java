@@ -12,6 +12,14 @@ public record TableName(List<String> parts) {
     return new TableName(QuotedText.split(text, '.').stream().map(QuotedText::unquote).toList());
   }
 
+  /** Throws {@link IllegalArgumentException} for a name that would need quotes in SQL. */
+  public static void requirePlain(String text) {
+    if (!text.matches("([A-Za-z_]\\w*\\.)?[A-Za-z_]\\w*")) {
+      throw new IllegalArgumentException(
+          "expected table or schema.table, in letters, digits and _");
+    }
+  }
+
   @Override
   public String toString() {
     return parts.stream()

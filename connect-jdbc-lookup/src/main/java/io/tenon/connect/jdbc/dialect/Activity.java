@@ -11,19 +11,25 @@ import org.jspecify.annotations.Nullable;
  * @param clock the server's
  * @param settled all work that began before this has ended, or is among the {@code writers}
  * @param unsettledBy the session that keeps {@code settled} back, if one does
+ * @param hazards the reasons why there may be more such work than is shown here
  */
 public record Activity(
-    Instant clock, Instant settled, @Nullable String unsettledBy, List<Writer> writers) {
+    Instant clock,
+    Instant settled,
+    @Nullable String unsettledBy,
+    List<Writer> writers,
+    List<Hazard> hazards) {
   /**
    * An open transaction.
    *
-   * @param id lasts as long as it does
+   * @param id lasts as long as the transaction does, or until it is prepared
    * @param relations what it may write to. Empty if that is not known
+   * @param prepared whether it has been prepared for a two-phase commit, and had another id before
    */
-  public record Writer(String id, String session, Set<Long> relations) {}
+  public record Writer(String id, String session, Set<Long> relations, boolean prepared) {}
 
   /** Where nothing is known but the time. */
   public static Activity unwatched(Instant clock) {
-    return new Activity(clock, clock, null, List.of());
+    return new Activity(clock, clock, null, List.of(), List.of());
   }
 }

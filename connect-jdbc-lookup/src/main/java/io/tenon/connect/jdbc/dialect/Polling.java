@@ -1,21 +1,22 @@
 package io.tenon.connect.jdbc.dialect;
 
+import io.tenon.connect.core.table.TableName;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a source needs of a database, beside its tables. The defaults suit one that shows no open
- * transactions.
+ * transactions, and nothing of a table's history.
  */
 public interface Polling {
-  String UNWATCHED =
-      "the database shows no open transactions, so a row that commits late is missed unless"
-          + " timestamp.delay.interval.ms is longer than its transaction";
-
   /** The kind of column that leads a cursor. */
   enum Cursor {
     TIME,
@@ -24,13 +25,32 @@ public interface Polling {
   }
 
   /**
-   * What hands out a column's numbers.
+   * The column that leads a cursor.
    *
-   * @param relations a {@link Activity.Writer} that has a number writes to one of these. Empty if
-   *     that is not known
-   * @param caveats as of {@link #caveats}
+   * @param tableName null for a query
+   * @param isTable false for a view or a query
+   * @param numbered whether the driver says that the database numbers the column
    */
-  record Numbering(Set<Long> relations, List<String> caveats) {}
+  record CursorColumn(
+      ReadableTable table,
+      @Nullable TableName tableName,
+      boolean isTable,
+      int column,
+      Cursor kind,
+      boolean numbered) {
+    public String name() {
+      return table.table().columns().get(column).name();
+    }
+  }
+
+  /**
+   * The zone that a server gives to sessions that choose none.
+   *
+   * @param offsets now and in half a year, or empty if they are not known
+   */
+  record ServerZone(String name, List<ZoneOffset> offsets) {
+    public static final Duration HALF_A_YEAR = Duration.ofDays(182);
+  }
 
   /** For a new transaction. */
   default void begin(Connection connection) throws SQLException {}
@@ -50,23 +70,33 @@ public interface Polling {
     return expression;
   }
 
+  /** The type of a column that holds some megabytes of ASCII text. */
+  default String longTextType() {
+    return "TEXT";
+  }
+
   /**
    * On a connection in auto-commit mode. A query that starts afterwards sees all that has ended.
    */
   default Activity activity(Connection connection, Cursor cursor) throws SQLException {
-    return Activity.unwatched(Instant.now());
+    Instant now = Instant.now();
+    Hazard hazard = new Hazard(Hazard.Kind.UNWATCHED, "the database shows no open transactions");
+    return new Activity(now, now, null, List.of(), List.of(hazard));
   }
 
-  /** The reasons why {@link #activity} may not show all that it should, each with its cure. */
-  List<String> caveats(Connection connection, Cursor cursor) throws SQLException;
+  /** Empty if the database has no zone of its own. */
+  default Optional<ServerZone> serverZone(Connection connection) throws SQLException {
+    return Optional.empty();
+  }
 
   /** Whether all the rows that a query of the table gives obey its keys. */
   default boolean enforcesKeys(Connection connection, ReadableTable table) throws SQLException {
     return true;
   }
 
-  default Numbering numbering(Connection connection, ReadableTable table, int column)
-      throws SQLException {
-    return new Numbering(Set.of(), List.of());
+  /** On a connection in auto-commit mode. */
+  default CursorOrigin origin(Connection connection, CursorColumn cursor) throws SQLException {
+    return new CursorOrigin(
+        Set.of(), List.of(), CursorOrigin.Numbering.UNTRACED, same -> TableIdentity.ofStorage(""));
   }
 }

@@ -88,7 +88,7 @@ public final class MySqlDialect implements PortableDialect {
 
   @Override
   public Polling polling(Temporals temporals, Duration timeout) {
-    return new MySqlPolling(temporals.zone());
+    return new MySqlPolling();
   }
 
   @Override

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.jdbc.dialect.Activity;
+import io.tenon.connect.jdbc.dialect.CursorOrigin;
+import io.tenon.connect.jdbc.dialect.Hazard;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
@@ -11,10 +13,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDateTime;
-import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -52,17 +54,20 @@ final class MySqlPolling implements Polling {
       WHERE trx_rows_modified > 0 OR trx_mysql_thread_id = CONNECTION_ID() AND INSTR(trx_query, '%1$s')
       """;
 
+  // A replica that is not read-only shows by its thread that receives the primary's log.
   private static final String SERVER =
       """
-      SELECT CURRENT_USER(), @@read_only,
-        TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone))
+      SELECT CURRENT_USER(), @@read_only, EXISTS (SELECT 1 FROM information_schema.processlist
+        WHERE user = 'system user' AND state REGEXP '(master|source) to send event')
       """;
 
-  private final ZoneId zone;
-
-  MySqlPolling(ZoneId zone) {
-    this.zone = zone;
-  }
+  private static final String ZONE =
+      """
+      SELECT IF(@@global.time_zone = 'SYSTEM', @@system_time_zone, @@global.time_zone),
+        TIMESTAMPDIFF(SECOND, early, CONVERT_TZ(early, '+00:00', @@global.time_zone)),
+        TIMESTAMPDIFF(SECOND, late, CONVERT_TZ(late, '+00:00', @@global.time_zone))
+      FROM (SELECT UTC_TIMESTAMP() AS early, UTC_TIMESTAMP() + INTERVAL ? DAY AS late) times
+      """;
 
   /** Statements first: one that ends meanwhile then shows as its transaction. */
   @Override
@@ -73,42 +78,54 @@ final class MySqlPolling implements Polling {
         statements.clock(),
         statements.settled(),
         statements.unsettledBy(),
-        requireNonNullElse(writers, List.of()));
+        requireNonNullElse(writers, List.of()),
+        Queries.query(connection, SERVER, row -> hazards(row, writers == null)).get(0));
   }
 
   @Override
-  public List<String> caveats(Connection connection, Cursor cursor) throws SQLException {
-    boolean blind = writers(connection) == null;
+  public Optional<ServerZone> serverZone(Connection connection) throws SQLException {
     return Queries.query(
             connection,
-            SERVER,
-            row -> {
-              List<String> caveats = new ArrayList<>();
-              if (blind) {
-                caveats.add(
-                    "the user cannot see other connections, so a row that commits late can be"
-                        + " missed; run GRANT PROCESS ON *.* TO '"
-                        + row.getString(1).replaceFirst("@([^@]*)$", "'@'$1")
-                        + "'");
-              }
-              if (row.getString(2).matches("(?i)(?!0|off).*")) {
-                caveats.add(
-                    "the server is read-only. A replica does not see the open transactions of its"
-                        + " primary, so a row that commits late can be missed; read from the"
-                        + " primary, or set timestamp.delay.interval.ms");
-              }
-              ZoneOffset offset = ZoneOffset.ofTotalSeconds(row.getInt(3));
-              if (cursor == Cursor.LOCAL_TIME
-                  && !offset.equals(zone.getRules().getOffset(Instant.now()))) {
-                caveats.add(
-                    "the server's zone is at "
-                        + offset
-                        + " and db.timezone is not, so rows can be late or missed;"
-                        + " set db.timezone to the zone in which the cursor's column is written");
-              }
-              return caveats;
-            })
-        .get(0);
+            ZONE,
+            row ->
+                new ServerZone(
+                    row.getString(1),
+                    List.of(
+                        ZoneOffset.ofTotalSeconds(row.getInt(2)),
+                        ZoneOffset.ofTotalSeconds(row.getInt(3)))),
+            ServerZone.HALF_A_YEAR.toDays())
+        .stream()
+        .findFirst();
+  }
+
+  @Override
+  public CursorOrigin origin(Connection connection, CursorColumn cursor) throws SQLException {
+    return MySqlOrigin.of(connection, cursor);
+  }
+
+  @Override
+  public String longTextType() {
+    return "LONGTEXT";
+  }
+
+  private static List<Hazard> hazards(ResultSet server, boolean blind) throws SQLException {
+    List<Hazard> hazards = new ArrayList<>();
+    if (blind) {
+      hazards.add(
+          new Hazard(
+              Hazard.Kind.UNWATCHED,
+              "the user cannot see other connections; run GRANT PROCESS ON *.* TO '"
+                  + server.getString(1).replaceFirst("@([^@]*)$", "'@'$1")
+                  + "'"));
+    }
+    if (server.getString(2).matches("(?i)(?!0|off).*") || server.getBoolean(3)) {
+      hazards.add(
+          new Hazard(
+              Hazard.Kind.REPLICA,
+              "the server is read-only or a replica, and does not see the open transactions of its"
+                  + " primary; connect to the primary"));
+    }
+    return hazards;
   }
 
   /** Null if the user may not see them. */
@@ -139,7 +156,9 @@ final class MySqlPolling implements Polling {
           Queries.query(
               connection,
               WRITERS.formatted(mark),
-              row -> new Activity.Writer(row.getString(1), session(row.getString(2)), Set.of()));
+              row ->
+                  new Activity.Writer(
+                      row.getString(1), session(row.getString(2)), Set.of(), false));
       if (listed.stream().anyMatch(writer -> writer.id().equals(mark))) {
         return listed.stream().filter(writer -> !writer.id().equals(mark)).toList();
       }
@@ -160,6 +179,7 @@ final class MySqlPolling implements Polling {
             clock,
             clock.minusSeconds(Math.max(1, row.getLong(2))),
             session(row.getString(3)),
+            List.of(),
             List.of());
   }
 

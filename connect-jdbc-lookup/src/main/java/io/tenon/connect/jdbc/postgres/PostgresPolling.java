@@ -1,6 +1,8 @@
 package io.tenon.connect.jdbc.postgres;
 
 import io.tenon.connect.jdbc.dialect.Activity;
+import io.tenon.connect.jdbc.dialect.CursorOrigin;
+import io.tenon.connect.jdbc.dialect.Hazard;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
@@ -12,9 +14,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 
@@ -30,7 +34,9 @@ record PostgresPolling(ZoneId zone, Duration timeout) implements Polling {
   // Each transaction of a query with several statements has the time at which that query began.
   private static final String OLDEST =
       """
-      SELECT statement_timestamp(), since, pid FROM (SELECT) AS one LEFT JOIN (
+      SELECT statement_timestamp(), since, pid, pg_is_in_recovery(),
+        CASE WHEN NOT pg_has_role('pg_read_all_stats', 'USAGE') THEN quote_ident(current_user) END
+      FROM (SELECT) AS one LEFT JOIN (
         SELECT least(xact_start, CASE WHEN state = 'active' THEN query_start END) AS since, pid
         FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
           AND backend_type NOT IN ('autovacuum worker', 'walsender')
@@ -55,35 +61,20 @@ record PostgresPolling(ZoneId zone, Duration timeout) implements Polling {
       GROUP BY 1
       """;
 
-  private static final String CAVEATS =
+  // A prepared transaction has no session, and does not show when it began.
+  private static final String PREPARED =
       """
-      SELECT caveat FROM (VALUES
-        (pg_is_in_recovery(), 'the server is a standby, which does not see the open transactions of its primary, so a row that'
-          ' commits late can be missed; read from the primary, or set timestamp.delay.interval.ms'),
-        (current_setting('max_prepared_transactions') <> '0', 'the server allows prepared transactions, and a row of one can be missed;'
-          ' set max_prepared_transactions = 0, or timestamp.delay.interval.ms'),
-        (? AND NOT pg_has_role('pg_read_all_stats', 'USAGE'), format('the user cannot see when the transactions of other users began,'
-          ' so any of them stops the first read, and a query with several transactions can write behind the cursor;'
-          ' run GRANT pg_read_all_stats TO %I', current_user))) AS caveats (holds, caveat)
-      WHERE holds
+      SELECT transaction::text, NULL::int, '{}'::int8[] FROM pg_prepared_xacts WHERE database = current_database()
       """;
 
-  // The sequence of an identity column, or those that its default calls.
-  private static final String SEQUENCES =
+  // The driver sets the session's zone, which hides the server's. initdb gives the log the same
+  // one.
+  private static final String ZONE =
       """
-      SELECT a.attrelid, s.seqrelid FROM pg_attribute a
-        JOIN pg_depend d ON (d.refobjid, d.refobjsubid, d.deptype) = (a.attrelid, a.attnum, 'i')
-          OR d.classid = 'pg_attrdef'::regclass AND d.objid = (SELECT oid FROM pg_attrdef WHERE (adrelid, adnum) = (a.attrelid, a.attnum))
-        JOIN pg_sequence s ON s.seqrelid IN (d.objid, d.refobjid)
-      WHERE a.attrelid = to_regclass(?) AND a.attname = ?
-      """;
-
-  private static final String CACHED =
-      """
-      SELECT format('the sequence %s is cached, so sessions draw its numbers out of order, and a row that has one as its cursor'
-        ' can be missed; run ALTER SEQUENCE %1$s CACHE 1', seqrelid::regclass)
-      FROM pg_sequence, (SELECT ?::int8[] AS own) AS given
-      WHERE seqcache > 1 AND (own = '{}' OR seqrelid::int8 = ANY (own)) LIMIT 5
+      SELECT coalesce((SELECT split_part(setting, '=', 2) FROM pg_db_role_setting, unnest(setconfig) AS setting
+          WHERE setrole = 0 AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+            AND setting ILIKE 'timezone=%' ORDER BY setdatabase DESC LIMIT 1),
+        current_setting('log_timezone'))
       """;
 
   @Override
@@ -98,18 +89,34 @@ record PostgresPolling(ZoneId zone, Duration timeout) implements Polling {
     return statement;
   }
 
+  /** Prepared transactions come last, so that one that is prepared meanwhile is still seen. */
   @Override
   public Activity activity(Connection connection, Cursor cursor) throws SQLException {
-    Activity times = Queries.query(connection, OLDEST, PostgresPolling::oldest).get(0);
-    return cursor == Cursor.ID
-        ? new Activity(times.clock(), times.clock(), null, writers(connection, WRITERS))
-        : new Activity(
-            times.clock(), times.settled(), times.unsettledBy(), writers(connection, HIDDEN));
+    Activity times = Queries.query(connection, OLDEST, row -> oldest(row, cursor)).get(0);
+    if (cursor == Cursor.ID) {
+      return new Activity(
+          times.clock(), times.clock(), null, writers(connection, WRITERS), times.hazards());
+    }
+    List<Activity.Writer> writers = new ArrayList<>(writers(connection, HIDDEN));
+    writers.addAll(writers(connection, PREPARED));
+    return new Activity(
+        times.clock(), times.settled(), times.unsettledBy(), writers, times.hazards());
   }
 
   @Override
-  public List<String> caveats(Connection connection, Cursor cursor) throws SQLException {
-    return Queries.query(connection, CAVEATS, row -> row.getString(1), cursor != Cursor.ID);
+  public Optional<ServerZone> serverZone(Connection connection) throws SQLException {
+    String name = Queries.query(connection, ZONE, row -> row.getString(1)).get(0);
+    Instant now = Instant.now();
+    return Optional.of(
+        new ServerZone(
+            name,
+            ZoneId.getAvailableZoneIds().stream()
+                .filter(name::equalsIgnoreCase)
+                .flatMap(
+                    id ->
+                        Stream.of(now, now.plus(ServerZone.HALF_A_YEAR))
+                            .map(ZoneId.of(id).getRules()::getOffset))
+                .toList()));
   }
 
   /** A table's keys do not reach the tables that inherit from it. */
@@ -124,32 +131,34 @@ record PostgresPolling(ZoneId zone, Duration timeout) implements Polling {
         .isEmpty();
   }
 
-  /** A view, a query or a trigger may use any sequence. */
   @Override
-  public Numbering numbering(Connection connection, ReadableTable table, int column)
-      throws SQLException {
-    Set<Long> relations = new HashSet<>();
-    if (table.source().equals(table.table().name())) {
-      Queries.query(
-              connection,
-              SEQUENCES,
-              row -> List.of(row.getLong(1), row.getLong(2)),
-              table.source(),
-              table.table().columns().get(column).name())
-          .forEach(relations::addAll);
-    }
-    long[] own = relations.stream().mapToLong(Long::longValue).toArray();
-    return new Numbering(
-        relations, Queries.query(connection, CACHED, row -> row.getString(1), (Object) own));
+  public CursorOrigin origin(Connection connection, CursorColumn cursor) throws SQLException {
+    return PostgresOrigin.of(connection, this, cursor);
   }
 
-  private static Activity oldest(ResultSet row) throws SQLException {
+  private static Activity oldest(ResultSet row, Cursor cursor) throws SQLException {
+    List<Hazard> hazards = new ArrayList<>();
+    if (row.getBoolean(4)) {
+      hazards.add(
+          new Hazard(
+              Hazard.Kind.REPLICA,
+              "the server is a standby, which does not see the open transactions of its primary;"
+                  + " connect to the primary"));
+    }
+    if (cursor != Cursor.ID && row.getString(5) != null) {
+      hazards.add(
+          new Hazard(
+              Hazard.Kind.UNWATCHED,
+              "the user cannot see when the transactions of other users began; run GRANT"
+                  + " pg_read_all_stats TO "
+                  + row.getString(5)));
+    }
     Instant clock = row.getObject(1, OffsetDateTime.class).toInstant();
     Instant seen = clock.minus(UNSEEN);
     OffsetDateTime since = row.getObject(2, OffsetDateTime.class);
     return since == null || since.toInstant().isAfter(seen)
-        ? new Activity(clock, seen, null, List.of())
-        : new Activity(clock, since.toInstant(), session(row.getString(3)), List.of());
+        ? new Activity(clock, seen, null, List.of(), hazards)
+        : new Activity(clock, since.toInstant(), session(row.getString(3)), List.of(), hazards);
   }
 
   private static List<Activity.Writer> writers(Connection connection, String query)
@@ -161,7 +170,8 @@ record PostgresPolling(ZoneId zone, Duration timeout) implements Polling {
             new Activity.Writer(
                 row.getString(1),
                 session(row.getString(2)),
-                Set.copyOf(List.of((Long[]) row.getArray(3).getArray()))));
+                Set.copyOf(List.of((Long[]) row.getArray(3).getArray())),
+                row.getString(2) == null));
   }
 
   private static String session(@Nullable String pid) {

@@ -6,6 +6,7 @@ import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.sink.SinkDefinition;
 import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import java.util.List;
@@ -39,7 +40,7 @@ public record JdbcSinkOptions(
             OFFSETS_TABLE,
             ConfigDef.Type.STRING,
             "tenon_offsets",
-            OptionGroup.parsedBy(JdbcSinkOptions::checkPlainName),
+            OptionGroup.parsedBy(TableName::requirePlain),
             "The table that `exactly_once` keeps its offsets in, perhaps after a schema. Connectors"
                 + " can share it.")
         .shownWith(SinkOptions.GUARANTEE, List.of("exactly_once"), OFFSETS_TABLE);
@@ -59,12 +60,5 @@ public record JdbcSinkOptions(
         config.getString(OFFSETS_TABLE),
         ConfluentConnection.foldsNames(config),
         config.getBoolean(ConfluentOptions.TRIM));
-  }
-
-  private static void checkPlainName(String name) {
-    if (!name.matches("([A-Za-z_]\\w*\\.)?[A-Za-z_]\\w*")) {
-      throw new IllegalArgumentException(
-          "expected table or schema.table, in letters, digits and _");
-    }
   }
 }

@@ -6,6 +6,8 @@ import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Polling;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
 
 /** What every part of one source works with. */
@@ -19,6 +21,23 @@ record Context(SourceOptions options, Dialect dialect, Polling polling) {
 
   boolean isOutage(SQLException failure) {
     return dialect.failures().isOutage(failure);
+  }
+
+  /** An instant as a value of a cursor of times. */
+  Object asCursor(Instant time, Polling.Cursor cursor) {
+    return cursor == Polling.Cursor.LOCAL_TIME
+        ? LocalDateTime.ofInstant(time, options.connection().temporals().zone())
+        : time;
+  }
+
+  /** Opens a transaction, since PostgreSQL's driver streams rows only inside one. */
+  void begin(Connection connection) throws SQLException {
+    PageOptions.Isolation isolation = options.pages().isolation();
+    if (isolation != PageOptions.Isolation.DEFAULT) {
+      connection.setTransactionIsolation(isolation.level);
+    }
+    connection.setAutoCommit(false);
+    polling.begin(connection);
   }
 
   /** Whatever a query fails on, it is no record's fault. */

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * How the source knows what it has read.
  *
  * @param waits whether the cursor stays behind open transactions
- * @param initialMs {@link #NOW} for the task's start
+ * @param initialMs {@link #NOW} stands for the task's start, and serves only tables with an offset
+ * @param zoneStated whether the configuration says in which zone times with no zone are written
  */
 public record CursorOptions(
     boolean byTime,
@@ -26,7 +27,9 @@ public record CursorOptions(
     boolean waits,
     boolean refusesNullable,
     @Nullable Long initialMs,
-    @Nullable Long initialId) {
+    @Nullable Long initialId,
+    boolean zoneStated,
+    OnReplaced onReplaced) {
   static final long NOW = -1;
   static final String NON_NULL = "validate.non.null";
   static final String OPEN_TRANSACTIONS = "open.transactions";
@@ -35,14 +38,23 @@ public record CursorOptions(
   private static final String TIME_MAPPING = "timestamp.columns.mapping";
   private static final String ID = "incrementing.column.name";
   private static final String ID_MAPPING = "incrementing.column.mapping";
-  private static final String DELAY = "timestamp.delay.interval.ms";
-  private static final String INITIAL = "timestamp.initial";
+  static final String DELAY = "timestamp.delay.interval.ms";
+  static final String ZONE = "db.timezone";
+  static final String ON_REPLACED = "on.table.replaced";
+  static final String INITIAL = "timestamp.initial";
   private static final String AIVENS_INITIAL = "timestamp.initial.ms";
   private static final String INITIAL_ID = "incrementing.initial";
 
   private enum OpenTransactions {
     WAIT,
     IGNORE
+  }
+
+  /** What a task does about a table that no longer holds the rows behind its offset. */
+  public enum OnReplaced {
+    FAIL,
+    REREAD,
+    CONTINUE
   }
 
   static void define(ConfigDef definition) {
@@ -90,7 +102,7 @@ public record CursorOptions(
             INITIAL,
             ConfigDef.Type.LONG,
             null,
-            "With no offset, the time to start at, in milliseconds since 1970; -1 is now. By"
+            "With no offset, the time to start at, in milliseconds since 1970. By"
                 + " default every row is read.")
         .optional(AIVENS_INITIAL, ConfigDef.Type.LONG, null, "The same, in Aiven's spelling.")
         .optional(
@@ -99,7 +111,15 @@ public record CursorOptions(
             NON_NULL,
             ConfigDef.Type.BOOLEAN,
             true,
-            "Refuse a table whose cursor may be null, since such a row is never read.")
+            "Refuse a table whose cursor may be null, and stop at such a row of a view or a query."
+                + " With `false`, those rows are never read.")
+        .choice(
+            ON_REPLACED,
+            OnReplaced.class,
+            OnReplaced.FAIL,
+            "What to do when a table was [created anew, refilled or"
+                + " restored](jdbc-source.md#a-replaced-table) behind its offset: stop, read it"
+                + " from its first row, or go on from the offset.")
         .shownWith(
             MODE, List.of("incrementing", "timestamp+incrementing"), ID, ID_MAPPING, INITIAL_ID)
         .shownWith(
@@ -114,7 +134,8 @@ public record CursorOptions(
             List.of("incrementing", "timestamp", "timestamp+incrementing"),
             OPEN_TRANSACTIONS,
             DELAY,
-            NON_NULL);
+            NON_NULL,
+            ON_REPLACED);
   }
 
   static CursorOptions of(AbstractConfig config) {
@@ -130,7 +151,9 @@ public record CursorOptions(
                 == OpenTransactions.WAIT,
             config.getBoolean(NON_NULL),
             config.getLong(config.getLong(INITIAL) == null ? AIVENS_INITIAL : INITIAL),
-            config.getLong(INITIAL_ID));
+            config.getLong(INITIAL_ID),
+            config.originals().get(ZONE) != null,
+            OptionGroup.chosen(config, ON_REPLACED, OnReplaced.class));
     if (options.byTime && options.times.isEmpty()) {
       throw new OptionException(TIMES, "mode=" + mode + " needs it, or " + TIME_MAPPING);
     }
@@ -139,6 +162,19 @@ public record CursorOptions(
 
   public static boolean isBulk(Map<String, String> options) {
     return Objects.toString(options.get(MODE), "").strip().equalsIgnoreCase("bulk");
+  }
+
+  /** For a submission, and for a table that has no offset. */
+  void requireFixedStart() {
+    if (byTime && initialMs != null && initialMs == NOW) {
+      throw new OptionException(
+          INITIAL,
+          "-1 would move with each restart until a table has sent a row, and the rows written"
+              + " meanwhile would be missed; to start at the present, set "
+              + INITIAL
+              + "="
+              + System.currentTimeMillis());
+    }
   }
 
   boolean isBulk() {

@@ -46,15 +46,16 @@ record Discovery(List<TableId> tables, List<String> missing) {
         missing.add(whyMissing(name, all, atHome));
       }
     }
+    List<TableId> ordinary = typed.stream().filter(table -> !choice.isState(table)).toList();
     for (Pattern pattern : choice.included()) {
-      List<TableId> found = typed.stream().filter(table -> table.matches(pattern)).toList();
+      List<TableId> found = ordinary.stream().filter(table -> table.matches(pattern)).toList();
       chosen.addAll(found);
       if (found.isEmpty()) {
         missing.add("no schema.table of the kinds in " + TableChoice.TYPES + " matches " + pattern);
       }
     }
     if (choice.whitelist().isEmpty() && choice.included().isEmpty()) {
-      typed.stream().filter(atHome).forEach(chosen::add);
+      ordinary.stream().filter(atHome).forEach(chosen::add);
     }
     choice.blacklist().forEach(name -> called(name, typed, atHome).forEach(chosen::remove));
     choice.excluded().forEach(pattern -> chosen.removeIf(table -> table.matches(pattern)));

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ final class Horizon {
     /** Null until the work that had begun by then shows as transactions. */
     private @Nullable Map<String, String> awaited;
 
+    /** Those of the awaited transactions that were not prepared when they were last seen. */
+    private final Set<String> unprepared = new HashSet<>();
+
     Proposal(Object value, Instant at) {
       this.value = value;
       this.at = at;
@@ -53,20 +57,30 @@ final class Horizon {
   /**
    * Returns whether a proposal has become safe.
    *
-   * @param relations as in {@link Polling.Numbering}
+   * @param relations as in {@link io.tenon.connect.jdbc.dialect.CursorOrigin}
    */
   boolean observe(Activity activity, Set<Long> relations) {
     Map<String, String> open = new HashMap<>();
+    Map<String, String> prepared = new HashMap<>();
     for (Activity.Writer writer : activity.writers()) {
       if (relations.isEmpty() || !Collections.disjoint(relations, writer.relations())) {
         open.put(writer.id(), writer.session());
+        if (writer.prepared()) {
+          prepared.put(writer.id(), writer.session());
+        }
       }
     }
     for (Proposal proposal : proposals) {
       if (proposal.awaited != null) {
         proposal.awaited.keySet().retainAll(open.keySet());
+        // A transaction that seems to have ended may be one of the prepared ones now.
+        if (proposal.unprepared.retainAll(open.keySet())) {
+          proposal.awaited.putAll(prepared);
+        }
       } else if (!activity.settled().isBefore(proposal.at)) {
         proposal.awaited = new HashMap<>(open);
+        proposal.unprepared.addAll(open.keySet());
+        proposal.unprepared.removeAll(prepared.keySet());
       }
     }
     boolean moved = false;

@@ -1,81 +1,154 @@
 package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of a table that its topic may hold. Each is marked when it is sent, and when a pass over
  * the table finds it. One that has no mark at the end of a pass has been deleted.
+ *
+ * <p>A key is stored before its first record is sent, and stays stored until the worker has
+ * delivered its tombstone. So a crash at any moment can repeat a tombstone, and cannot lose one.
  */
 final class KnownKeys {
-  private final Map<Object, Boolean> marks = new HashMap<>();
+  private final Map<String, Boolean> marks = new HashMap<>();
+  private final AtomicInteger undelivered = new AtomicInteger();
+  private final @Nullable StoredKeys stored;
   private final AtomicLong ofTask;
   private final long most;
+  private List<Schema> schemas;
 
-  /** {@code ofTask} counts the keys of all the task's tables. */
-  KnownKeys(AtomicLong ofTask, long most) {
+  /**
+   * With no {@code table}, the keys last as long as the task does.
+   *
+   * @param ofTask counts the keys of all the task's tables
+   */
+  KnownKeys(
+      @Nullable KeyTable table,
+      SourceConnection database,
+      AtomicLong ofTask,
+      long most,
+      TablePlan plan) {
+    stored = table == null ? null : new StoredKeys(table, database, plan.keyNames());
     this.ofTask = ofTask;
     this.most = most;
+    schemas = plan.records().keyPartSchemas();
   }
 
-  /** Takes the first {@code width} values as the key. */
-  void mark(@Nullable Object[] values, int width) {
-    if (marks.put(identity(values, width), true) == null && ofTask.incrementAndGet() > most) {
+  /** Takes the first values as the key. */
+  void mark(@Nullable Object[] values) {
+    String key = KeyText.of(values, schemas.size());
+    if (marks.put(key, true) == null) {
+      count();
+      if (stored != null) {
+        stored.add(key);
+      }
+    }
+  }
+
+  /** Stores the keys that are new. It must come before their records are sent. */
+  void save() {
+    if (stored != null) {
+      stored.save();
+    }
+  }
+
+  /**
+   * Starts a pass with the keys that other tasks have stored. No tombstone may be on its way, since
+   * its key would still be stored.
+   */
+  void startPass() {
+    if (stored != null) {
+      stored.load(this::learn);
+    }
+    marks.replaceAll((key, mark) -> false);
+  }
+
+  /** Whether the pass has found that every known row is deleted. */
+  boolean foundNone() {
+    return !marks.isEmpty() && !marks.containsValue(true);
+  }
+
+  /** Ends a pass, and forgets the keys that it gives. */
+  void sweep(Consumer<@Nullable Object[]> gone) {
+    int before = marks.size();
+    marks
+        .entrySet()
+        .removeIf(
+            entry -> {
+              if (!entry.getValue()) {
+                gone.accept(KeyText.parse(entry.getKey(), schemas));
+              }
+              return !entry.getValue();
+            });
+    ofTask.addAndGet(marks.size() - before);
+    if (stored != null) {
+      stored.retain(marks.keySet());
+    }
+  }
+
+  /** Counts the tombstones of the last pass that the worker has yet to deliver. */
+  AtomicInteger undelivered() {
+    return undelivered;
+  }
+
+  /** Returns whether all tombstones are delivered. If so, their keys leave the store. */
+  boolean settle() {
+    boolean delivered = undelivered.get() == 0;
+    if (delivered && stored != null) {
+      stored.compact();
+    }
+    return delivered;
+  }
+
+  /** Stores again any keys that the database has lost, as it does in a restore. */
+  void saveAll() {
+    if (stored != null && settle()) {
+      stored.load(this::learn);
+    }
+  }
+
+  /** Frees the memory. The next pass loads the stored keys, as values of this plan's key. */
+  void forget(TablePlan plan) {
+    ofTask.addAndGet(-marks.size());
+    marks.clear();
+    schemas = plan.records().keyPartSchemas();
+    if (stored != null) {
+      stored.forget(plan.keyNames());
+    }
+  }
+
+  /** The key as it is spelled now, or null if it is known already or no row can have it. */
+  private @Nullable String learn(String storedKey) {
+    String key;
+    try {
+      key = KeyText.of(KeyText.parse(storedKey, schemas), schemas.size());
+    } catch (IllegalArgumentException ofAnotherType) {
+      return null;
+    }
+    if (marks.putIfAbsent(key, true) != null) {
+      return null;
+    }
+    count();
+    return key;
+  }
+
+  private void count() {
+    if (ofTask.incrementAndGet() > most) {
       throw new MisconfigurationException(
           "the task's tables have more than "
               + RecordOptions.MOST_KEYS
               + "="
               + most
-              + " keys; raise it, with 100 bytes of heap for each, or use "
+              + " keys; raise it, with 100 bytes of heap and its own length for each, or use "
               + RecordOptions.DELETED);
     }
-  }
-
-  /** Ends a pass, and forgets the keys that it gives. */
-  void sweep(Consumer<@Nullable Object[]> gone) {
-    marks
-        .entrySet()
-        .removeIf(
-            entry -> {
-              if (entry.getValue()) {
-                return false;
-              }
-              ofTask.decrementAndGet();
-              gone.accept(parts(entry.getKey()));
-              return true;
-            });
-  }
-
-  /** For a pass that starts from the beginning. */
-  void unmark() {
-    marks.replaceAll((key, mark) -> false);
-  }
-
-  void clear() {
-    ofTask.addAndGet(-marks.size());
-    marks.clear();
-  }
-
-  /** It must lead back to the key, so a decimal keeps its scale. */
-  private static Object identity(@Nullable Object[] values, int width) {
-    @Nullable Object[] parts = Arrays.copyOf(values, width);
-    Arrays.setAll(parts, i -> parts[i] instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : parts[i]);
-    Object only = width == 1 ? parts[0] : null;
-    return only == null || only instanceof List ? Arrays.asList(parts) : only;
-  }
-
-  @SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole array.
-  private static @Nullable Object[] parts(Object identity) {
-    return (identity instanceof List<?> list ? list.stream() : Stream.of(identity))
-        .map(part -> part instanceof ByteBuffer bytes ? bytes.array() : part)
-        .toArray();
   }
 }

@@ -9,10 +9,13 @@ import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Cell;
+import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.dialect.Readout;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -77,8 +80,26 @@ record Order(SourceTable table, List<Part> parts, boolean unique) {
     return withKey(table, List.of());
   }
 
+  /** Compares a value of the cursor with a position's. */
+  static boolean isBelow(Object value, List<Object> position) {
+    Object lead = position.isEmpty() ? "" : position.get(0);
+    return (value instanceof Long number && lead instanceof Long other && number < other)
+        || (value instanceof Instant time && lead instanceof Instant later && time.isBefore(later))
+        || (value instanceof LocalDateTime local
+            && lead instanceof LocalDateTime laterLocal
+            && local.isBefore(laterLocal));
+  }
+
   Part lead() {
     return parts.get(0);
+  }
+
+  Polling.Cursor cursor() {
+    return switch (lead().kind) {
+      case TIME -> Polling.Cursor.TIME;
+      case LOCAL_TIME -> Polling.Cursor.LOCAL_TIME;
+      case ID, KEY -> Polling.Cursor.ID;
+    };
   }
 
   void bind(PreparedStatement statement, int parameter, Part part, Object value)

@@ -1,14 +1,14 @@
 package io.tenon.connect.jdbc.source;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.source.CountedRecord;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.source.StagedBatch;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,10 +37,18 @@ final class Outlet implements AutoCloseable {
     return handover.isOpen();
   }
 
-  /** The records are of one table, whose offset was {@code before} until the first of them. */
-  void send(TableId table, List<SourceRecord> records, @Nullable Map<String, ?> before) {
+  /**
+   * The records are of one table, whose offset was {@code before} until the first of them.
+   *
+   * @param unacknowledged if it is given, counts the results that the worker has yet to deliver
+   */
+  void send(
+      TableId table,
+      List<SourceRecord> records,
+      @Nullable Map<String, ?> before,
+      @Nullable AtomicInteger unacknowledged) {
     if (!staged) {
-      give(records);
+      give(records, unacknowledged);
       return;
     }
     metrics.filtered.add(
@@ -66,9 +74,7 @@ final class Outlet implements AutoCloseable {
                 metrics.rejected.increment();
                 BadRecordException placed =
                     cause.at(
-                        table
-                            + "@"
-                            + requireNonNullElse(records.get(index).sourceOffset(), "bulk"));
+                        table + "@" + SourceOffsets.describe(records.get(index).sourceOffset()));
                 if (!tolerant) {
                   return placed;
                 }
@@ -79,7 +85,7 @@ final class Outlet implements AutoCloseable {
 
               @Override
               public void handOver(List<SourceRecord> ready) {
-                give(ready);
+                give(ready, unacknowledged);
               }
             }));
   }
@@ -93,8 +99,8 @@ final class Outlet implements AutoCloseable {
     stages.close();
   }
 
-  private void give(List<SourceRecord> records) {
+  private void give(List<SourceRecord> records, @Nullable AtomicInteger unacknowledged) {
     metrics.written.add(records.size());
-    handover.give(records);
+    handover.give(unacknowledged == null ? records : CountedRecord.of(records, unacknowledged));
   }
 }

@@ -106,13 +106,7 @@ final class Pager {
   Page read(Connection connection) throws SQLException {
     Spool spool = new Spool();
     try {
-      PageOptions.Isolation isolation = context.options().pages().isolation();
-      if (isolation != PageOptions.Isolation.DEFAULT) {
-        connection.setTransactionIsolation(isolation.level);
-      }
-      // PostgreSQL's driver streams rows only inside a transaction.
-      connection.setAutoCommit(false);
-      context.polling().begin(connection);
+      context.begin(connection);
       Page page;
       try (PreparedStatement statement =
           prepare(connection, order.parts().isEmpty() ? 0 : size.limit())) {

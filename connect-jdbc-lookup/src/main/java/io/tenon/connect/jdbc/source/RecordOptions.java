@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.table.TableName;
 import java.util.List;
 import java.util.Locale;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -12,6 +13,7 @@ import org.apache.kafka.common.config.ConfigDef;
  *
  * @param deletedValues in lower case
  * @param reconcileMs 0 for never
+ * @param keysTable in plain words, which need no quotes
  */
 record RecordOptions(
     ColumnChoice keys,
@@ -20,6 +22,8 @@ record RecordOptions(
     List<String> deletedValues,
     long reconcileMs,
     long mostKeys,
+    KeyStore keyStore,
+    String keysTable,
     ColumnForms forms) {
   static final String KEYS = "key.columns";
   static final String KEY_FORM = "key.form";
@@ -27,12 +31,20 @@ record RecordOptions(
   static final String DELETED_VALUES = "soft.delete.values";
   static final String RECONCILE = "reconcile.interval.ms";
   static final String MOST_KEYS = "reconcile.max.keys";
+  static final String KEY_STORE = "reconcile.keys.store";
+  static final String KEYS_TABLE = "reconcile.keys.table";
+  static final String USUAL_KEYS_TABLE = "tenon_source_keys";
   private static final String KEY_MAPPING = "key.columns.mapping";
 
   enum KeyForm {
     STRUCT,
     VALUE,
     NONE
+  }
+
+  enum KeyStore {
+    TABLE,
+    MEMORY
   }
 
   static void define(ConfigDef definition) {
@@ -79,7 +91,21 @@ record RecordOptions(
                 ConfigDef.Type.LONG,
                 1_000_000L,
                 ConfigDef.Range.atLeast(1),
-                "The most keys that a task holds in memory for that. With more, it fails.");
+                "The most keys that a task holds in memory for that. With more, it fails.")
+            .choice(
+                KEY_STORE,
+                KeyStore.class,
+                KeyStore.TABLE,
+                "Where those keys outlast a task. With `memory` nothing is written to the database,"
+                    + " and a row that is deleted around a restart gets no tombstone.")
+            .optional(
+                KEYS_TABLE,
+                ConfigDef.Type.STRING,
+                USUAL_KEYS_TABLE,
+                OptionGroup.parsedBy(TableName::requirePlain),
+                "That table, in the source's database, perhaps after a schema. Connectors can share"
+                    + " it.")
+            .shownWith(KEY_STORE, List.of("table"), KEYS_TABLE);
     ColumnForms.define(group);
   }
 
@@ -92,6 +118,8 @@ record RecordOptions(
             SourceOptions.items(config, DELETED_VALUES, value -> value.toLowerCase(Locale.ROOT)),
             config.getLong(RECONCILE),
             config.getLong(MOST_KEYS),
+            OptionGroup.chosen(config, KEY_STORE, KeyStore.class),
+            config.getString(KEYS_TABLE),
             ColumnForms.of(config));
     if (options.keyForm == KeyForm.NONE && (options.deletes() || !options.keys.isEmpty())) {
       throw new OptionException(
@@ -100,6 +128,10 @@ record RecordOptions(
       throw new OptionException(DELETED, "it is missing, so " + DELETED_VALUES + " has no effect");
     }
     return options;
+  }
+
+  boolean storesKeys() {
+    return reconcileMs > 0 && keyStore == KeyStore.TABLE;
   }
 
   boolean deletes() {

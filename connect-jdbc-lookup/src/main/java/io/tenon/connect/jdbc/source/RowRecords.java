@@ -62,6 +62,10 @@ final class RowRecords {
     return keyColumns;
   }
 
+  List<Schema> keyPartSchemas() {
+    return keyColumns.stream().map(column -> value.schema().fields().get(column).schema()).toList();
+  }
+
   boolean marksDeletes() {
     return deletedColumn >= 0;
   }

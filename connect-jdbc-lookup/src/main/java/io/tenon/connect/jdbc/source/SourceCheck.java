@@ -1,29 +1,34 @@
 package io.tenon.connect.jdbc.source;
 
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
 
-/** Checks a submitted configuration against its database, and reads no row. */
+/** Checks a submitted configuration against its database, and writes nothing. */
 public final class SourceCheck {
   /** So that a submission is answered in time. The tasks check the others. */
   private static final int MOST_TABLES = 100;
 
-  private static final String EXACTLY_ONCE = "exactly.once.support";
+  /** The time for all searches for null cursors. The tasks make any that is left over. */
+  private static final Duration NULL_SEARCH = Duration.ofSeconds(5);
 
   private SourceCheck() {}
 
   /** Throws {@link OptionException}. */
-  public static void run(Map<String, String> submitted, SourceOptions options, Dialect dialect) {
+  public static void run(SourceOptions options, Dialect dialect) {
+    options.cursor().requireFixedStart();
     Context context = new Context(options, dialect);
     try (Connection connection = options.connection().connectOnce(dialect)) {
       Discovery found = Discovery.of(connection, options.tables());
@@ -40,12 +45,41 @@ public final class SourceCheck {
       if (!plans.isEmpty() && !options.pages().suffix().isEmpty()) {
         checkSuffix(connection, plans.get(0), context);
       }
-      if (submitted.getOrDefault(EXACTLY_ONCE, "").strip().equalsIgnoreCase("required")
-          && !options.cursor().byId()) {
+      if (options.requiresExactlyOnce() && !options.cursor().byId()) {
         plans.forEach(SourceCheck::requireUnique);
+      }
+      if (options.records().storesKeys()) {
+        new KeyTable(context, "", "").check(connection);
+      }
+      if (!options.cursor().isBulk()) {
+        checkCursors(connection, plans, context);
       }
     } catch (SQLException e) {
       throw new OptionException(dialect.failures().optionAtFault(e), dialect.failures().explain(e));
+    }
+  }
+
+  /** A check that meets an outage, or takes too long, is left to the tasks. */
+  private static void checkCursors(Connection connection, List<TablePlan> plans, Context context)
+      throws SQLException {
+    CursorOptions options = context.options().cursor();
+    try {
+      if (options.waits()) {
+        Polling.Cursor kind = options.byTime() ? Polling.Cursor.TIME : Polling.Cursor.ID;
+        CursorCheck.requireNone(context.polling().activity(connection, kind).hazards(), options);
+      }
+      long deadline = System.nanoTime() + NULL_SEARCH.toNanos();
+      for (TablePlan plan : plans) {
+        if (System.nanoTime() - deadline < 0) {
+          CursorCheck.requireNoNull(connection, plan.order(), context, NULL_SEARCH);
+        }
+      }
+    } catch (OutageException | SQLException e) {
+      if (e instanceof SQLException failure && !context.isOutage(failure)) {
+        throw failure;
+      }
+      LoggerFactory.getLogger(SourceCheck.class)
+          .info("The tasks will check the cursors: {}", e.getMessage());
     }
   }
 

@@ -1,17 +1,12 @@
 package io.tenon.connect.jdbc.source;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.TaskThreads;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.jdbc.dialect.Dialect;
-import io.tenon.connect.jdbc.dialect.Polling;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +26,7 @@ public final class SourceLoop implements Handover.Work {
   private static final Duration NAP = Duration.ofMillis(20);
 
   private final Context context;
+  private final String connector;
   private final Shares shares;
   private final OffsetStorageReader stored;
   private final SourceMetrics metrics = new SourceMetrics();
@@ -37,7 +34,6 @@ public final class SourceLoop implements Handover.Work {
   private final SourceConnection database;
   private final Watch watch;
   private final Map<TableId, TableReader> readers = new LinkedHashMap<>();
-  private final Set<TableId> left = new HashSet<>();
   private List<String> missing = List.of();
 
   public SourceLoop(
@@ -47,12 +43,11 @@ public final class SourceLoop implements Handover.Work {
       OffsetStorageReader stored,
       Handover handover) {
     context = new Context(options, dialect);
+    connector = TaskConfigs.connectorName(config);
     shares = new Shares(config);
     this.stored = stored;
     outlet = new Outlet(config, handover, metrics);
-    database =
-        new SourceConnection(
-            TaskConfigs.connectorName(config) + "-" + TaskConfigs.number(config), context, metrics);
+    database = new SourceConnection(connector + "-" + TaskConfigs.number(config), context, metrics);
     watch = new Watch(context, database, metrics);
   }
 
@@ -81,11 +76,10 @@ public final class SourceLoop implements Handover.Work {
 
   @Override
   public void run() {
-    Map<String, ?> initial = initialOffset();
     long discoverAt = System.nanoTime();
     while (outlet.isOpen()) {
       if (System.nanoTime() - discoverAt >= 0) {
-        discover(initial);
+        discover();
         discoverAt =
             System.nanoTime()
                 + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
@@ -101,20 +95,7 @@ public final class SourceLoop implements Handover.Work {
     }
   }
 
-  private Map<String, ?> initialOffset() {
-    CursorOptions cursor = context.options().cursor();
-    Long millis = cursor.initialMs();
-    Instant time = null;
-    if (millis != null && cursor.byTime()) {
-      time =
-          millis == CursorOptions.NOW
-              ? watch.activity(Polling.Cursor.TIME).settled()
-              : Instant.ofEpochMilli(millis);
-    }
-    return SourceOffsets.initial(time, cursor.byId() ? cursor.initialId() : null);
-  }
-
-  private void discover(Map<String, ?> initial) {
+  private void discover() {
     Discovery found =
         database.call(connection -> Discovery.of(connection, context.options().tables()));
     if (!found.missing().equals(missing)) {
@@ -125,43 +106,46 @@ public final class SourceLoop implements Handover.Work {
         found.tables().stream()
             .filter(shares::isMine)
             .collect(Collectors.toCollection(LinkedHashSet::new));
-    for (TableId id : List.copyOf(readers.keySet())) {
-      if (!mine.contains(id)) {
-        LOG.warn("{} is no longer there", id);
-        requireNonNull(readers.remove(id)).forget();
-        left.add(id);
-      }
-    }
-    readers.values().forEach(TableReader::found);
+    readers.forEach((id, reader) -> reader.listed(mine.contains(id)));
+    readers.values().removeIf(TableReader::isLongGone);
     for (TableId id : mine) {
       if (!readers.containsKey(id) && outlet.isOpen()) {
-        database
-            .plan(id)
-            .ifPresent(
-                plan -> {
-                  TableFeed feed =
-                      new TableFeed(
-                          id,
-                          outlet,
-                          metrics,
-                          context.options().cursor().isBulk() ? null : offset(id, initial));
-                  readers.put(id, new TableReader(context, database, metrics, feed, plan));
-                  watch.welcome(plan);
-                  if (left.remove(id)) {
-                    TableReader.warnOfReturn(id);
-                  }
-                  LOG.info(
-                      "Reading {} into {}, after {}",
-                      id,
-                      plan.topic(),
-                      requireNonNullElse(feed.offset(), "no offset"));
-                });
+        database.plan(id).ifPresent(this::follow);
       }
     }
-    metrics.tables.set(readers.size());
+    metrics.tables.set(readers.keySet().stream().filter(mine::contains).count());
   }
 
-  private Map<String, ?> offset(TableId id, Map<String, ?> initial) {
+  private void follow(TablePlan plan) {
+    TableId id = plan.table().id();
+    CursorOptions cursor = context.options().cursor();
+    Map<String, ?> offset = cursor.isBulk() ? null : storedOffset(id);
+    boolean resumed = offset != null;
+    if (!cursor.isBulk() && !resumed) {
+      cursor.requireFixedStart();
+      Long millis = cursor.byTime() ? cursor.initialMs() : null;
+      offset =
+          SourceOffsets.initial(
+              millis == null ? null : Instant.ofEpochMilli(millis),
+              cursor.byId() ? cursor.initialId() : null);
+    }
+    RecordOptions records = context.options().records();
+    KnownKeys known =
+        records.reconcileMs() == 0
+            ? null
+            : new KnownKeys(
+                records.storesKeys() ? new KeyTable(context, connector, plan.topic()) : null,
+                database,
+                metrics.knownKeys,
+                records.mostKeys(),
+                plan);
+    TableFeed feed = new TableFeed(context, plan, outlet, metrics, offset, known);
+    readers.put(id, new TableReader(context, database, metrics, feed, plan, known, resumed));
+    watch.pollSoon();
+    LOG.info("Reading {} into {}, after {}", id, plan.topic(), feed.position());
+  }
+
+  private @Nullable Map<String, ?> storedOffset(TableId id) {
     List<Map<String, String>> partitions = SourceOffsets.partitions(id, false);
     Map<Map<String, String>, Map<String, Object>> found = stored.offsets(Set.copyOf(partitions));
     Map<String, ?> offset =
@@ -169,8 +153,8 @@ public final class SourceLoop implements Handover.Work {
             .<Map<String, ?>>map(found::get)
             .filter(Objects::nonNull)
             .findFirst()
-            .orElse(initial);
-    if (SourceOffsets.isOfAnotherSource(offset)) {
+            .orElse(null);
+    if (offset != null && SourceOffsets.isOfAnotherSource(offset)) {
       LOG.info(
           "{} resumes from an offset that this connector did not write. For the records of"
               + " Confluent's or Aiven's source, set {}=none and {}=connect_logical",

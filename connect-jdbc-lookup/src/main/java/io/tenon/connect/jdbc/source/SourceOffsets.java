@@ -17,13 +17,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The connector's source offsets. They are those of Confluent's and Aiven's sources, with a {@code
- * version}, and with a {@code key.<column>} for each further part of the {@link Order}.
+ * version}, and with a {@code key.<column>} for each further part of the {@link Order}. Version 2
+ * adds the fields of a {@link TableFingerprint}.
  */
 public final class SourceOffsets {
   private static final String VERSION = "version";
@@ -40,7 +42,7 @@ public final class SourceOffsets {
   private static final String PROTOCOL = "protocol";
   private static final String TABLE = "table";
   private static final Map<String, String> OF_QUERY = Map.of("query", "query");
-  private static final Long FORMAT = 1L;
+  private static final Long FORMAT = 2L;
 
   private final Order order;
   private final ZoneId zone;
@@ -69,6 +71,16 @@ public final class SourceOffsets {
     return !offset.containsKey(VERSION);
   }
 
+  /** For a message. */
+  static String describe(@Nullable Map<String, ?> offset) {
+    if (offset == null) {
+      return "bulk";
+    }
+    Map<String, ?> shown = new TreeMap<>(offset);
+    shown.keySet().removeAll(TableFingerprint.FIELDS);
+    return shown.toString();
+  }
+
   /** Where a table with no offset starts. */
   static Map<String, Object> initial(@Nullable Instant time, @Nullable Long id) {
     Map<String, Object> offset = new HashMap<>(Map.of(VERSION, FORMAT));
@@ -94,6 +106,7 @@ public final class SourceOffsets {
           }
           for (String name : offset.keySet()) {
             if (!Set.of(VERSION, ID, MILLIS, NANOS, LOCAL).contains(name)
+                && !TableFingerprint.FIELDS.contains(name)
                 && !name.startsWith(KEY)) {
               throw new ConnectException(
                   "an offset has no "
@@ -115,7 +128,7 @@ public final class SourceOffsets {
   }
 
   Map<String, Object> offset(List<?> position) {
-    Map<String, Object> offset = new HashMap<>(8);
+    Map<String, Object> offset = new HashMap<>();
     offset.put(VERSION, FORMAT);
     for (int i = 0; i < position.size(); i++) {
       Object value = position.get(i);
@@ -237,12 +250,10 @@ public final class SourceOffsets {
   }
 
   private static void requireFormat(Map<String, ?> offset) {
-    if (offset.get(VERSION) != null && !FORMAT.equals(number(offset, VERSION))) {
+    Long version = number(offset, VERSION);
+    if (version != null && (version < 1 || version > FORMAT)) {
       throw new MisconfigurationException(
-          "the offset has the version "
-              + offset.get(VERSION)
-              + ", and this release reads only "
-              + FORMAT);
+          "the offset has the version " + version + ", and this release reads only 1 to " + FORMAT);
     }
   }
 

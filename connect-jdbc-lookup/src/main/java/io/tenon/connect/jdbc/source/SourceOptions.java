@@ -4,12 +4,14 @@ import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -21,8 +23,12 @@ public record SourceOptions(
     CursorOptions cursor,
     PageOptions pages,
     RecordOptions records,
-    Retry.Policy retry) {
+    Retry.Policy retry,
+    boolean requiresExactlyOnce) {
   private static final String RETRIES = "query.retry.attempts";
+  private static final String EXACTLY_ONCE = "exactly.once.support";
+  private static final String TOLERANCE = "errors.tolerance";
+  private static final String SKIPS = "skip.failed.rows";
 
   /** Options of other sources that this one would otherwise pass over in silence. */
   public static final Refusals REFUSALS =
@@ -47,7 +53,14 @@ public record SourceOptions(
     ConnectionOptions.define(definition);
     TableChoice.define(definition);
     CursorOptions.define(definition);
-    Retry.Policy.define(PageOptions.define(definition), Duration.ofMinutes(5));
+    OptionGroup queries = PageOptions.define(definition);
+    Retry.Policy.define(queries, Duration.ofMinutes(5));
+    queries.optional(
+        SKIPS,
+        ConfigDef.Type.BOOLEAN,
+        false,
+        "Allows `errors.tolerance=all`, under which a row that cannot be transformed, converted or"
+            + " sent is lost.");
     RecordOptions.define(definition);
     OptionGroup others =
         new OptionGroup(
@@ -72,6 +85,14 @@ public record SourceOptions(
   public static SourceOptions of(Map<String, String> options) {
     REFUSALS.enforce(options);
     AbstractConfig config = new AbstractConfig(definition(), options, false);
+    if (Handover.toleratesErrors(options) && !config.getBoolean(SKIPS)) {
+      throw new OptionException(
+          TOLERANCE,
+          "with all, the worker drops any row that it cannot convert or send, even for want of a"
+              + " permission, and a source has no dead-letter topic; set errors.tolerance=none, or "
+              + SKIPS
+              + "=true to accept that loss");
+    }
     CursorOptions cursor = CursorOptions.of(config);
     Retry.Policy retry = Retry.Policy.of(config);
     return new SourceOptions(
@@ -81,7 +102,8 @@ public record SourceOptions(
         PageOptions.of(config, cursor.isBulk()),
         RecordOptions.of(config),
         ConfluentConnection.patience(
-            config, retry, Math.max(0, config.getInt(RETRIES)), retry.backoffMs()));
+            config, retry, Math.max(0, config.getInt(RETRIES)), retry.backoffMs()),
+        Objects.toString(options.get(EXACTLY_ONCE), "").strip().equalsIgnoreCase("required"));
   }
 
   /** The items of a list option, less the empty ones. */

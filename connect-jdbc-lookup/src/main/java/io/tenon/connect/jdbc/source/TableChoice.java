@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * What the source reads: the tables that these options choose, or a query.
  *
  * @param qualifies whether a table may be outside the session's own schema
+ * @param stateTables the bare names of the tables in which connectors keep their own state
  */
 record TableChoice(
     List<TableName> whitelist,
@@ -28,7 +29,8 @@ record TableChoice(
     boolean qualifies,
     String query,
     String topicPrefix,
-    long discoveryMs) {
+    long discoveryMs,
+    List<String> stateTables) {
   static final String WHITELIST = "table.whitelist";
   static final String INCLUDED = "table.include.list";
   static final String TYPES = "table.types";
@@ -126,11 +128,20 @@ record TableChoice(
         config.getBoolean(QUALIFIES),
         query,
         prefix,
-        config.getLong(DISCOVERY));
+        config.getLong(DISCOVERY),
+        List.of(
+            "tenon_offsets",
+            RecordOptions.USUAL_KEYS_TABLE,
+            config.getString(RecordOptions.KEYS_TABLE).replaceFirst(".*\\.", "")));
   }
 
   static Pattern pattern(String expression) {
     return Pattern.compile(expression, Pattern.CASE_INSENSITIVE);
+  }
+
+  /** Such a table is read only if the whitelist names it. */
+  boolean isState(TableId table) {
+    return stateTables.stream().anyMatch(table.name()::equalsIgnoreCase);
   }
 
   /** The option to blame for a table that cannot be read. */

@@ -1,69 +1,152 @@
 package io.tenon.connect.jdbc.source;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a table's pages into records, and keeps the offset of the last. */
 final class TableFeed {
-  private final TableId id;
+  private final Context context;
   private final Outlet outlet;
   private final SourceMetrics metrics;
   private final Map<String, String> partition;
+  private final @Nullable KnownKeys known;
+  private TablePlan plan;
+  private SourceOffsets offsets;
+  private TableFingerprint fingerprint;
   private @Nullable Map<String, ?> offset;
   private @Nullable Map<String, ?> sentOffset;
   private List<SourceRecord> batch = new ArrayList<>();
+  private List<@Nullable Object[]> batchRows = new ArrayList<>();
 
   /** The offset is null in {@code bulk} mode, and stays so. */
-  TableFeed(TableId id, Outlet outlet, SourceMetrics metrics, @Nullable Map<String, ?> offset) {
-    this.id = id;
+  TableFeed(
+      Context context,
+      TablePlan plan,
+      Outlet outlet,
+      SourceMetrics metrics,
+      @Nullable Map<String, ?> offset,
+      @Nullable KnownKeys known) {
+    this.context = context;
+    this.plan = plan;
     this.outlet = outlet;
     this.metrics = metrics;
     this.offset = offset;
+    this.known = known;
     sentOffset = offset;
-    partition = SourceOffsets.partitions(id, offset == null).get(0);
+    partition = SourceOffsets.partitions(plan.table().id(), offset == null).get(0);
+    offsets = new SourceOffsets(plan.order(), context.options().connection().temporals().zone());
+    fingerprint =
+        TableFingerprint.of(offset == null ? Map.of() : offset, position())
+            .under(plan, context.options().records());
   }
 
-  @Nullable Map<String, ?> offset() {
-    return offset;
+  /** For a table that has been altered. */
+  void adopt(TablePlan next) {
+    fingerprint = fingerprint.under(next, context.options().records());
+    plan = next;
+    offsets = new SourceOffsets(next.order(), context.options().connection().temporals().zone());
+  }
+
+  /** Empty before the first row, and in {@code bulk} mode. */
+  List<Object> position() {
+    return offset == null ? List.of() : offsets.position(offset);
+  }
+
+  TableFingerprint fingerprint() {
+    return fingerprint;
+  }
+
+  /** The next row's offset will have it. */
+  void fingerprint(TableFingerprint newer) {
+    fingerprint = newer;
+  }
+
+  /** Before the task fails on a restored database, which has lost the newest stored keys too. */
+  void saveKeys() {
+    if (known != null) {
+      known.saveAll();
+    }
+  }
+
+  /** Takes the cursor back. The worker learns of that with the next record. */
+  void moveTo(List<Object> position) {
+    offset = offset(offsets, position, fingerprint);
+    sentOffset = offset;
   }
 
   /**
    * Of rows that share a position, only the last carries it, so that a crash repeats and never
    * skips.
    */
-  void send(
-      Page page, Pager pager, TablePlan plan, SourceOffsets offsets, @Nullable KnownKeys known) {
+  void send(Page page, Pager pager) {
     RowRecords records = plan.records();
     page.forEach(
         outlet::isOpen,
         (row, next) -> {
-          List<Object> position = pager.positionOf(row);
-          if (offset != null
-              && (next == null
-                  || plan.order().unique()
-                  || !position.equals(pager.positionOf(next)))) {
-            offset = offsets.offset(position);
+          if (offset != null) {
+            batchRows.add(row);
+            List<Object> position = pager.positionOf(row);
+            if (next == null || plan.order().unique() || !position.equals(pager.positionOf(next))) {
+              offset = deferred(position);
+            }
           }
           @Nullable Object[] key = records.keyParts(row);
           if (known != null) {
-            known.mark(key, key.length);
+            known.mark(key);
           }
-          add(plan, key, records.value(row), pager.batch());
+          add(key, records.value(row));
+          if (batch.size() >= pager.batch()) {
+            flush(null);
+          }
         });
     metrics.read.add(page.rows());
-    flush();
+    flush(null);
   }
 
-  void sendTombstones(KnownKeys known, TablePlan plan, int batchSize) {
-    known.sweep(key -> add(plan, key, null, batchSize));
-    flush();
+  void sendTombstones(KnownKeys keys) {
+    keys.sweep(
+        key -> {
+          add(key, null);
+          if (batch.size() >= context.options().pages().batchRows()) {
+            flush(keys.undelivered());
+          }
+        });
+    flush(keys.undelivered());
   }
 
-  private void add(TablePlan plan, @Nullable Object[] key, @Nullable Struct value, int batchSize) {
+  /**
+   * The worker reads it only after the batch has ended, when the list of rows no longer changes.
+   */
+  private Map<String, Object> deferred(List<Object> position) {
+    SourceOffsets format = offsets;
+    SampledColumns columns = plan.sampled();
+    TableFingerprint before = fingerprint;
+    List<@Nullable Object[]> rows = batchRows;
+    int count = rows.size();
+    return new DeferredOffset(
+        position,
+        () ->
+            offset(
+                format,
+                position,
+                before.with(
+                    before.identity(), before.sample().after(columns, rows.subList(0, count)))));
+  }
+
+  private static Map<String, Object> offset(
+      SourceOffsets format, List<Object> position, TableFingerprint fingerprint) {
+    Map<String, Object> offset = format.offset(position);
+    fingerprint.addTo(offset, position);
+    return offset;
+  }
+
+  private void add(@Nullable Object[] key, @Nullable Struct value) {
     if (value == null) {
       metrics.tombstones.increment();
     }
@@ -77,14 +160,22 @@ final class TableFeed {
             plan.records().key(key),
             value == null ? null : value.schema(),
             value));
-    if (batch.size() >= batchSize) {
-      flush();
-    }
   }
 
-  private void flush() {
-    outlet.send(id, batch, sentOffset);
+  private void flush(@Nullable AtomicInteger undelivered) {
+    if (known != null) {
+      known.save();
+    }
+    if (offset != null) {
+      // Working the last offset out lets go of the batch's rows.
+      offset = new HashMap<>(offset);
+      fingerprint =
+          fingerprint.with(
+              fingerprint.identity(), fingerprint.sample().after(plan.sampled(), batchRows));
+    }
+    outlet.send(plan.table().id(), batch, sentOffset, undelivered);
     sentOffset = offset;
     batch = new ArrayList<>();
+    batchRows = new ArrayList<>();
   }
 }

@@ -4,6 +4,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.CursorOrigin;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
@@ -11,15 +12,17 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that is worked out once for a table, until it is altered.
  *
- * @param numbering of a cursor that a number leads
+ * @param origin null in {@code bulk} mode
  * @param warnings for the log, at the start
  */
 record TablePlan(
@@ -27,7 +30,8 @@ record TablePlan(
     String topic,
     Order order,
     RowRecords records,
-    Polling.Numbering numbering,
+    SampledColumns sampled,
+    @Nullable CursorOrigin origin,
     List<String> warnings) {
   private static final int TRIES = 3;
 
@@ -83,21 +87,12 @@ record TablePlan(
     SourceOptions options = context.options();
     Order order = Order.of(table, context);
     RowRecords records = new RowRecords(table, options.records());
-    Polling.Numbering numbering = new Polling.Numbering(Set.of(), List.of());
+    CursorOrigin origin = null;
     List<String> warnings = new ArrayList<>();
     if (!options.cursor().isBulk()) {
-      if (!order.lead().isTime()) {
-        numbering =
-            context.polling().numbering(connection, table.readable(), order.lead().column());
-      }
-      warnings.addAll(numbering.caveats());
-      if (table.id().type().matches("MATERIALIZED VIEW|FOREIGN TABLE")) {
-        warnings.add(
-            table
-                + " is filled by transactions that the source cannot watch, so a row that commits"
-                + " late can be missed; read the tables behind it, or use mode=bulk");
-      }
-
+      origin = context.polling().origin(connection, cursorColumn(order));
+      CursorCheck.requireNone(origin.hazards(), options.cursor());
+      CursorCheck.requireZone(connection, order, context);
       if (table.id().isTable() && !isIndexed(connection, order)) {
         warnings.add(
             "no index starts with the cursor of "
@@ -114,15 +109,39 @@ record TablePlan(
               + ", so none of its rows becomes a tombstone for it");
     }
     return new TablePlan(
-        table, options.tables().topic(table.id()), order, records, numbering, warnings);
+        table,
+        options.tables().topic(table.id()),
+        order,
+        records,
+        new SampledColumns(order, options.records().forms()),
+        origin,
+        warnings);
+  }
+
+  private static Polling.CursorColumn cursorColumn(Order order) {
+    SourceTable table = order.table();
+    int column = order.lead().column();
+    return new Polling.CursorColumn(
+        table.readable(),
+        table.id().isQuery() ? null : table.id().tableName(),
+        table.id().isTable(),
+        column,
+        order.cursor(),
+        table.facts(column).numbered());
+  }
+
+  /** Not for {@code bulk} mode. */
+  CursorOrigin cursorOrigin() {
+    return Objects.requireNonNull(origin);
+  }
+
+  /** The names of the key's columns, with commas between them. */
+  String keyNames() {
+    return records.keyColumns().stream().map(table::name).collect(Collectors.joining(","));
   }
 
   Polling.Cursor cursor() {
-    return switch (order.lead().kind()) {
-      case TIME -> Polling.Cursor.TIME;
-      case LOCAL_TIME -> Polling.Cursor.LOCAL_TIME;
-      case ID, KEY -> Polling.Cursor.ID;
-    };
+    return order.cursor();
   }
 
   Pager rows(Context context) {

@@ -1,15 +1,13 @@
 package io.tenon.connect.jdbc.source;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.jdbc.dialect.Activity;
+import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -22,43 +20,47 @@ import org.slf4j.LoggerFactory;
 final class TableReader {
   private static final Logger LOG = LoggerFactory.getLogger(TableReader.class);
 
+  /** By then the worker has stored the table's last offset, from which a new reader can start. */
+  private static final long LONG_GONE_NANOS = TimeUnit.HOURS.toNanos(1);
+
   private final Context context;
   private final SourceConnection database;
   private final SourceMetrics metrics;
   private final TableFeed feed;
-  private final Bound bound;
   private final @Nullable KnownKeys known;
+  private final @Nullable CursorGuard guard;
+  private Bound bound;
   private TablePlan plan;
-  private SourceOffsets offsets;
   private Pager rows;
   private Pager keys;
   private boolean gone;
-  private boolean wentBack;
+  private long goneSince;
   private @Nullable Object highest;
   private long reconcileAt = System.nanoTime();
 
+  /** A {@code resumed} feed starts from a stored offset. */
   TableReader(
       Context context,
       SourceConnection database,
       SourceMetrics metrics,
       TableFeed feed,
-      TablePlan plan) {
+      TablePlan plan,
+      @Nullable KnownKeys known,
+      boolean resumed) {
     this.context = context;
     this.database = database;
     this.metrics = metrics;
     this.feed = feed;
+    this.plan = plan;
+    this.known = known;
+    guard =
+        context.options().cursor().isBulk()
+            ? null
+            : new CursorGuard(context, database, metrics, feed, plan, resumed);
     bound = new Bound(context.options());
-    RecordOptions records = context.options().records();
-    known =
-        records.reconcileMs() == 0 ? null : new KnownKeys(metrics.knownKeys, records.mostKeys());
-    plan.warnings().forEach(Watch::warn);
-    adopt(plan);
-  }
-
-  static void warnOfReturn(TableId table) {
-    LOG.warn(
-        "{} is there again, and is read from its old offset. If it was made anew, reset that",
-        table);
+    rows = plan.rows(context);
+    keys = plan.keys(context);
+    plan.warnings().forEach(TableReader::warn);
   }
 
   TablePlan plan() {
@@ -73,10 +75,16 @@ final class TableReader {
     return !gone && rows.isReading();
   }
 
-  /** For a table that a new listing shows. */
-  void found() {
-    if (gone) {
+  boolean isLongGone() {
+    return gone && System.nanoTime() - goneSince > LONG_GONE_NANOS;
+  }
+
+  /** For each listing of the database's tables. */
+  void listed(boolean there) {
+    if (gone && there) {
       replan();
+    } else if (!gone && !there) {
+      leave();
     }
   }
 
@@ -85,12 +93,21 @@ final class TableReader {
     highest = null;
     if (gone || rows.isReading()) {
       return;
-    } else if (context.options().cursor().isBulk()) {
+    } else if (guard == null) {
       resume();
-    } else if (bound.needsHighest(plan.cursor())) {
+      return;
+    } else if (!guard.atPoll()) {
+      startOver();
+    }
+    if (!gone && bound.needsHighest(plan.cursor())) {
       database
           .read(plan.table(), this::highest)
-          .ifPresentOrElse(found -> highest = found.orElse(null), this::replan);
+          .ifPresentOrElse(
+              found -> {
+                highest = found.orElse(null);
+                guard.sawHighest(highest);
+              },
+              this::replan);
     }
   }
 
@@ -99,138 +116,165 @@ final class TableReader {
    * waits for.
    */
   void observe(Activity activity, boolean polling) {
-    if (polling) {
+    if (gone || guard == null || !guard.hasRun()) {
+      return;
+    } else if (!guard.atTime(activity.clock())) {
+      startOver();
+      return;
+    } else if (polling) {
       bound.propose(plan.cursor(), highest, activity);
     }
-    if ((bound.observe(activity, plan.numbering().relations()) || polling) && !rows.isReading()) {
+    if ((bound.observe(activity, plan.cursorOrigin().relations()) || polling)
+        && !rows.isReading()) {
       resume();
+    }
+  }
+
+  /** Rows that were written since the last look at the clock may have times from this one on. */
+  void clockSteppedBack(Instant earliest) {
+    if (guard != null && plan.cursor() != Polling.Cursor.ID) {
+      guard.clockSteppedBack(earliest);
+      bound = new Bound(context.options());
+      rows = plan.rows(context);
     }
   }
 
   /** Runs a query for rows, and one for keys, if there is need. Returns whether there was. */
   boolean step() {
-    if (known != null && !gone && !keys.isReading() && System.nanoTime() - reconcileAt >= 0) {
-      known.unmark();
+    if (known != null
+        && !gone
+        && !keys.isReading()
+        && known.settle()
+        && System.nanoTime() - reconcileAt >= 0) {
+      known.startPass();
       keys.start(List.of(), null);
     }
     boolean working = !gone && (rows.isReading() || keys.isReading());
     if (isReading()) {
-      turn(rows, page -> feed.send(page, rows, plan, offsets, known));
+      turn(rows, this::send);
     }
     if (known != null && !gone && keys.isReading()) {
-      reconcile(known);
+      turn(keys, page -> reconcile(page, known));
     }
     return working;
   }
 
-  void forget() {
-    if (known != null) {
-      known.clear();
+  private void send(Page page) {
+    if (guard != null && page.rows() > 0 && !guard.beforeSending()) {
+      startOver();
+      return;
+    }
+    feed.send(page, rows);
+    rows.passed(page);
+    if (guard != null && page.rows() > 0) {
+      guard.sent();
     }
   }
 
-  private void reconcile(KnownKeys known) {
-    int width = plan.records().keyColumns().size();
-    if (turn(keys, page -> page.forEach(() -> true, (row, next) -> known.mark(row, width)))
-        && !keys.isReading()) {
-      feed.sendTombstones(known, plan, context.options().pages().batchRows());
+  private void reconcile(Page page, KnownKeys known) {
+    page.forEach(() -> true, (row, next) -> known.mark(row));
+    known.save();
+    keys.passed(page);
+    if (!keys.isReading()) {
+      // The topic is about to lose every row, so a reload of the same rows must be sent again.
+      if (guard != null && known.foundNone()) {
+        guard.restart();
+        bound = new Bound(context.options());
+        rows = plan.rows(context);
+      }
+      feed.sendTombstones(known);
       reconcileAt =
           System.nanoTime()
               + TimeUnit.MILLISECONDS.toNanos(context.options().records().reconcileMs());
     }
   }
 
-  /** Returns false if the table has been altered, and the page is not used. */
-  private boolean turn(Pager pager, Consumer<Page> use) {
+  /** A page of a table that has been altered is not used. */
+  private void turn(Pager pager, Consumer<Page> use) {
     metrics.pages.increment();
     try (Page page = database.read(plan.table(), pager::read).orElse(null)) {
       if (page == null || (page.rows() > 0 && !database.isCurrent(plan.table()))) {
         replan();
-        return false;
+      } else {
+        use.accept(page);
       }
-      use.accept(page);
-      pager.passed(page);
-      return true;
+    }
+  }
+
+  /** The bound was of a table that may have been replaced, so the next poll finds a new one. */
+  private void startOver() {
+    bound = new Bound(context.options());
+    highest = null;
+    SourceTable before = plan.table();
+    Pager pass = keys;
+    replan();
+    // A pass over the keys may take longer than a poll, and goes on unless its table was altered.
+    if (!gone && database.isCurrent(before)) {
+      keys = pass;
     }
   }
 
   private void replan() {
-    Optional<TablePlan> altered = database.plan(plan.table().id());
-    if (gone && altered.isPresent()) {
-      warnOfReturn(plan.table().id());
+    Optional<TablePlan> found = database.plan(plan.table().id());
+    if (found.isEmpty()) {
+      leave();
+      return;
     }
-    gone = altered.isEmpty();
+    TablePlan next = found.get();
     LOG.info(
-        gone ? "{} is gone, and is read again if it returns" : "{} has been altered", plan.table());
-    altered.ifPresent(
-        next -> {
-          if (plan.records().marksDeletes() && !next.records().marksDeletes()) {
-            throw new OptionException(
-                RecordOptions.DELETED,
-                plan.table() + " no longer has that column, so its deleted rows would look live");
-          }
-          if (!Objects.equals(next.records().keySchema(), plan.records().keySchema())) {
-            LOG.warn(
-                "The records of {} have another key from now on, and no tombstone removes the old"
-                    + " ones",
-                plan.table());
-            forget();
-          }
-          next.warnings().stream()
-              .filter(warning -> !plan.warnings().contains(warning))
-              .forEach(Watch::warn);
-          boolean reading = rows.isReading();
-          adopt(next);
-          if (reading) {
-            resume();
-          }
-        });
-  }
-
-  private void adopt(TablePlan next) {
+        gone ? "{} is there again" : "{} may have changed, and is described again", plan.table());
+    gone = false;
+    feed.adopt(next);
+    if (guard != null) {
+      guard.adopt(next);
+    }
+    if (known != null && !Objects.equals(next.records().keySchema(), plan.records().keySchema())) {
+      known.forget(next);
+      reconcileAt = System.nanoTime();
+    }
+    next.warnings().stream()
+        .filter(warning -> !plan.warnings().contains(warning))
+        .forEach(TableReader::warn);
+    boolean reading = rows.isReading();
     plan = next;
-    offsets = new SourceOffsets(next.order(), context.options().connection().temporals().zone());
     rows = next.rows(context);
     keys = next.keys(context);
+    if (reading) {
+      resume();
+    }
+  }
+
+  private void leave() {
+    if (!gone) {
+      LOG.warn("{} is no longer there, and is read again if it returns", plan.table());
+      gone = true;
+      goneSince = System.nanoTime();
+      if (known != null) {
+        known.forget(plan);
+      }
+    }
   }
 
   private void resume() {
-    Map<String, ?> offset = feed.offset();
-    Object end = offset == null ? null : bound.of(plan.cursor());
-    if (offset == null || end != null) {
-      rows.start(offset == null ? List.of() : offsets.position(offset), end);
+    Object end = guard == null ? null : bound.of(plan.cursor());
+    if (guard == null || end != null) {
+      rows.start(feed.position(), end);
     }
   }
 
   private Optional<Object> highest(Connection connection) throws SQLException {
-    String sql =
-        "SELECT MAX("
-            + plan.order().lead().cell().name()
-            + ") FROM "
-            + plan.table().readable().source()
-            + " t";
     Order.Part lead = plan.order().lead();
-    Optional<Object> found;
+    String sql =
+        "SELECT MAX(" + lead.cell().name() + ") FROM " + plan.table().readable().source() + " t";
     try (PreparedStatement statement = context.polling().prepare(connection, sql)) {
-      found =
-          Queries.rows(
-                  statement.executeQuery(),
-                  row -> Optional.ofNullable(plan.table().read(row, 1, lead.column(), lead.cell())))
-              .get(0);
+      return Queries.rows(
+              statement.executeQuery(),
+              row -> Optional.ofNullable(plan.table().read(row, 1, lead.column(), lead.cell())))
+          .get(0);
     }
-    List<Object> position = offsets.position(requireNonNull(feed.offset()));
-    if (!wentBack
-        && !position.isEmpty()
-        && found.orElse(null) instanceof Long number
-        && number < (Long) position.get(0)) {
-      wentBack = true;
-      LOG.warn(
-          "The highest number in {} is {}, and its cursor is at {}. If its numbers have started"
-              + " again, reset its offset",
-          plan.table(),
-          found.orElseThrow(),
-          position.get(0));
-    }
-    return found;
+  }
+
+  private static void warn(String warning) {
+    LOG.warn("Note that {}", warning);
   }
 }

@@ -1,21 +1,15 @@
 package io.tenon.connect.jdbc.source;
 
-import static java.util.stream.Collectors.joining;
-
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.jdbc.dialect.Activity;
+import io.tenon.connect.jdbc.dialect.Hazard;
 import io.tenon.connect.jdbc.dialect.Polling;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,8 +24,7 @@ final class Watch {
   private final Context context;
   private final SourceConnection database;
   private final SourceMetrics metrics;
-  private final Set<Polling.Cursor> kinds = EnumSet.noneOf(Polling.Cursor.class);
-  private final Set<String> told = new HashSet<>();
+  private final ClockSteps clockSteps = new ClockSteps();
   private long pollAt = System.nanoTime();
   private long recheckAt = pollAt;
   private long recheckMs;
@@ -43,26 +36,9 @@ final class Watch {
     this.metrics = metrics;
   }
 
-  /**
-   * Warns of what would let a new table's cursor miss a row. The table does not wait for the next
-   * poll.
-   */
-  void welcome(TablePlan plan) {
-    CursorOptions cursor = context.options().cursor();
-    pollAt = cursor.isBulk() ? pollAt : System.nanoTime();
-    if (!cursor.isBulk() && cursor.waits() && kinds.add(plan.cursor())) {
-      database.call(connection -> context.polling().caveats(connection, plan.cursor())).stream()
-          .filter(told::add)
-          .forEach(Watch::warn);
-    }
-    if (!cursor.isBulk()
-        && cursor.refusesNullable()
-        && !plan.table().id().isTable()
-        && database
-            .read(plan.table(), connection -> hasNullCursor(connection, plan))
-            .orElse(false)) {
-      warn(plan.table() + " has rows whose cursor is null, and those are never read");
-    }
+  /** A new table does not wait for the next poll. */
+  void pollSoon() {
+    pollAt = context.options().cursor().isBulk() ? pollAt : System.nanoTime();
   }
 
   /**
@@ -83,7 +59,13 @@ final class Watch {
         && (polling
             || (System.nanoTime() - recheckAt >= 0
                 && readers.stream().anyMatch(reader -> reader.bound().isWaiting())))) {
+      long asked = System.nanoTime();
       Activity activity = activity(readers.iterator().next().plan().cursor());
+      if (context.options().cursor().waits()) {
+        clockSteps
+            .observe(activity.clock(), asked, System.nanoTime())
+            .ifPresent(earliest -> readers.forEach(reader -> reader.clockSteppedBack(earliest)));
+      }
       readers.forEach(reader -> reader.observe(activity, polling));
       report(readers);
       recheckMs = polling ? FIRST_RECHECK_MS : 2 * recheckMs;
@@ -94,37 +76,25 @@ final class Watch {
     }
   }
 
-  static void warn(String caveat) {
-    LOG.warn("Note that {}", caveat);
-  }
-
-  Activity activity(Polling.Cursor cursor) {
-    return database.call(
-        connection ->
-            context.options().cursor().waits()
-                ? context.polling().activity(connection, cursor)
-                : Activity.unwatched(Instant.now()));
-  }
-
-  /** A view or a query does not declare it. */
-  private boolean hasNullCursor(Connection connection, TablePlan plan) throws SQLException {
-    String nulls =
-        plan.order().parts().stream()
-            .map(part -> part.cell().name() + " IS NULL")
-            .collect(joining(" OR "));
-    try (PreparedStatement statement =
-            context
-                .polling()
-                .prepare(
-                    connection,
-                    "SELECT 1 FROM "
-                        + plan.table().readable().source()
-                        + " t WHERE "
-                        + nulls
-                        + context.polling().limit(1));
-        ResultSet found = statement.executeQuery()) {
-      return found.next();
+  /** A replica counts as an outage, since it may be the primary a moment later. */
+  private Activity activity(Polling.Cursor cursor) {
+    CursorOptions options = context.options().cursor();
+    if (!options.waits()) {
+      return Activity.unwatched(Instant.now());
     }
+    return database.call(
+        connection -> {
+          Activity activity = context.polling().activity(connection, cursor);
+          try {
+            CursorCheck.requireNone(activity.hazards(), options);
+          } catch (OptionException refusal) {
+            throw activity.hazards().stream()
+                    .allMatch(hazard -> hazard.kind() == Hazard.Kind.REPLICA)
+                ? new OutageException(String.valueOf(refusal.getMessage()), null)
+                : refusal;
+          }
+          return activity;
+        });
   }
 
   private void report(Collection<TableReader> readers) {

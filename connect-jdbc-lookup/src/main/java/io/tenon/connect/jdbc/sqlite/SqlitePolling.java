@@ -1,10 +1,17 @@
 package io.tenon.connect.jdbc.sqlite;
 
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Activity;
+import io.tenon.connect.jdbc.dialect.CursorOrigin;
 import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.TableIdentity;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 
 /** SQLite has one writer at a time, so its numbers commit in order. */
 record SqlitePolling(Temporals temporals) implements Polling {
@@ -31,7 +38,24 @@ record SqlitePolling(Temporals temporals) implements Polling {
   }
 
   @Override
-  public List<String> caveats(Connection connection, Cursor cursor) {
-    return cursor == Cursor.ID ? List.of() : List.of(UNWATCHED);
+  public Activity activity(Connection connection, Cursor cursor) throws SQLException {
+    return cursor == Cursor.ID
+        ? Activity.unwatched(Instant.now())
+        : Polling.super.activity(connection, cursor);
+  }
+
+  /**
+   * A new row takes the highest number plus one, so it reuses that of a deleted last row. Only a
+   * change of the schema leaves a trace, and that trace is the whole database's.
+   */
+  @Override
+  public CursorOrigin origin(Connection connection, CursorColumn cursor) {
+    return new CursorOrigin(
+        Set.of(),
+        List.of(),
+        cursor.isTable() ? CursorOrigin.Numbering.REUSED : CursorOrigin.Numbering.UNTRACED,
+        same ->
+            TableIdentity.ofStorage(
+                Queries.query(same, "PRAGMA schema_version", row -> row.getString(1)).get(0)));
   }
 }

@@ -13,7 +13,6 @@ import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.List;
 import java.util.Properties;
 import java.util.ServiceLoader;
 
@@ -57,8 +56,8 @@ public final class StandardDialect implements PortableDialect {
       }
 
       @Override
-      public List<String> caveats(Connection connection, Cursor cursor) {
-        return List.of(Polling.UNWATCHED);
+      public String longTextType() {
+        return "CLOB";
       }
     };
   }

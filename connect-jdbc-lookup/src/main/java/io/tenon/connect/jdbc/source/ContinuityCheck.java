@@ -1,0 +1,220 @@
+package io.tenon.connect.jdbc.source;
+
+import static io.tenon.connect.jdbc.dialect.TableIdentity.UNKNOWN;
+import static io.tenon.connect.jdbc.source.Order.isBelow;
+
+import io.tenon.connect.jdbc.dialect.CursorOrigin.Numbering;
+import io.tenon.connect.jdbc.dialect.TableIdentity;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks that a table is still the one that its offset came from. The server's {@link
+ * TableIdentity} is cheap to read and raises the doubt; the rows behind the cursor, compared with
+ * the offset's {@link RowSample}, give the {@link Verdict}. A check runs before the first read, at
+ * each poll, and between the reading and the sending of each page.
+ */
+final class ContinuityCheck {
+  private final Context context;
+  private TablePlan plan;
+  private RowsBehind behind;
+  private List<Object> lastRow;
+  private @Nullable TableIdentity seen;
+  private boolean resumed;
+
+  /** Whether the highest number is below that of the sample's last row. */
+  private boolean shrunk;
+
+  /** Whether the table has been seen with no row behind the cursor since a row was last sent. */
+  private boolean emptied;
+
+  /** The sample is taken again now and then, since updates and deletes wear it out. */
+  private long resampleAt = System.nanoTime();
+
+  /**
+   * The result of a check, which has no effect until it is accepted.
+   *
+   * @param settled false if the table changed during the check, which must then be made again
+   * @param ends null if the rows were not looked at
+   */
+  record Finding(
+      TableIdentity identity, boolean settled, RowsBehind.@Nullable Ends ends, Verdict verdict) {}
+
+  /** A {@code resumed} position comes from a stored offset, and not from an option. */
+  ContinuityCheck(Context context, TablePlan plan, List<Object> position, boolean resumed) {
+    this.context = context;
+    this.plan = plan;
+    behind = new RowsBehind(context, plan);
+    lastRow = position;
+    this.resumed = resumed;
+  }
+
+  void adopt(TablePlan next) {
+    plan = next;
+    behind = new RowsBehind(context, next);
+  }
+
+  boolean hasRun() {
+    return seen != null;
+  }
+
+  /** For a cursor that was taken back. The next check takes a new sample. */
+  void restartedAt(List<Object> position) {
+    movedTo(position);
+    resumed = false;
+    resampleAt = System.nanoTime();
+  }
+
+  /** For the last row that has been sent. */
+  void movedTo(List<Object> position) {
+    lastRow = position;
+    emptied = false;
+    shrunk = false;
+  }
+
+  /** Null for an empty table. */
+  void sawHighest(@Nullable Object highest) {
+    shrunk |=
+        byNumberInTable() && !lastRow.isEmpty() && (highest == null || isBelow(highest, lastRow));
+  }
+
+  /** Whether the sample's last row has a time that the server's clock has not reached. */
+  boolean isAheadOf(Instant clock) {
+    return !lastRow.isEmpty()
+        && plan.order().lead().isTime()
+        && isBelow(context.asCursor(clock, plan.cursor()), lastRow);
+  }
+
+  /** It changes nothing, so it can be tried again after an outage. */
+  Finding run(Connection connection, TableFingerprint fingerprint, List<Object> position)
+      throws SQLException {
+    TableIdentity identity = identity(connection);
+    if (position.isEmpty()) {
+      return new Finding(identity, true, null, Verdict.GO_ON);
+    }
+    RowSample sample = fingerprint.sample();
+    IdentityChange change = IdentityChange.between(fingerprint.identity(), identity);
+    Optional<Object> time = sample.isEmpty() ? Optional.empty() : timeOfLastRow(connection, change);
+    boolean wentBack = time.isPresent() && isBelow(time.get(), lastRow);
+    boolean doubt = isInDoubt(change, identity, position);
+    if (!wentBack && !doubt && !isSampleDue(sample)) {
+      return new Finding(identity, true, null, Verdict.GO_ON);
+    }
+    RowsBehind.Ends ends = behind.ends(connection, position);
+    Verdict verdict = Verdict.GO_ON;
+    if (wentBack) {
+      verdict =
+          Verdict.stop(
+              "has an older version of the last row that was read, as after a fail-over, a restore"
+                  + " or a step back of the clock");
+    } else if (ends.last().isEmpty()) {
+      verdict =
+          reusesNumbers() && (resumed || !sample.isEmpty())
+              ? new Verdict(List.of(), null)
+              : verdict;
+    } else if (sample.isEmpty()) {
+      verdict = withNoSample(identity, ends.last().get(0), position);
+    } else if (doubt) {
+      boolean kept = time.isPresent() || !isBelow(ends.last().get(0).position.get(0), lastRow);
+      verdict =
+          Verdict.of(new Verdict.Evidence(plan, change, identity, sample, ends, lastRow, kept));
+    }
+    return new Finding(
+        identity, !IdentityChange.between(identity, identity(connection)).any(), ends, verdict);
+  }
+
+  /** Whether all that was learned about the table since the last check may be of another table. */
+  boolean hasChanged(Finding finding) {
+    return !finding.settled || IdentityChange.between(seen, finding.identity).any();
+  }
+
+  /**
+   * Returns the fingerprint to go on with. While no row is behind the cursor, nothing is missed yet
+   * and nothing is proved, so the old fingerprint stays until new rows are sent.
+   */
+  TableFingerprint accept(Finding finding, TableFingerprint fingerprint, boolean sendsRows) {
+    seen = finding.identity;
+    RowsBehind.Ends ends = finding.ends;
+    if (ends == null) {
+      return fingerprint.with(finding.identity, fingerprint.sample());
+    }
+    resampleAt =
+        System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
+    if (ends.last().isEmpty() && !sendsRows) {
+      emptied = resumed || !fingerprint.sample().isEmpty();
+      return fingerprint;
+    }
+    resumed = false;
+    movedTo(ends.last().isEmpty() ? List.of() : ends.last().get(0).position);
+    return fingerprint.with(finding.identity, ends.sample(plan.sampled()));
+  }
+
+  private boolean isSampleDue(RowSample sample) {
+    return shrunk
+        || emptied
+        || System.nanoTime() - resampleAt >= 0
+        || (!sample.isEmpty() && !sample.isOf(plan.sampled()));
+  }
+
+  private boolean isInDoubt(IdentityChange change, TableIdentity now, List<Object> position) {
+    if (change.server() || change.recreation() || change.storage()) {
+      return true;
+    } else if (plan.order().lead().isTime()) {
+      return false;
+    }
+    return plan.cursorOrigin().numbering() != Numbering.TRACED
+        || (byNumberInTable()
+            && (change.restart()
+                || emptied
+                || ((shrunk || change.numbers()) && !numbersPast(now, position))));
+  }
+
+  /** For an offset that another source wrote, or a person, and for one of the first format. */
+  private Verdict withNoSample(TableIdentity now, RowsBehind.Row top, List<Object> position) {
+    return resumed
+            && byNumberInTable()
+            && (emptied || (isBelow(top.position.get(0), position) && !numbersPast(now, position)))
+        ? Verdict.stop(
+            "has "
+                + top.position.get(0)
+                + " as its highest number at or before its offset, as when its numbers have"
+                + " started again")
+        : Verdict.GO_ON;
+  }
+
+  /** A row's time only rises. With a key that is one cheap query, so it is asked at every check. */
+  private Optional<Object> timeOfLastRow(Connection connection, IdentityChange change)
+      throws SQLException {
+    List<Order.Part> parts = plan.order().parts();
+    if (!plan.order().lead().isTime() || parts.size() < 2 || lastRow.size() != parts.size()) {
+      return Optional.empty();
+    }
+    List<Integer> key = plan.table().primaryKey();
+    boolean keyed =
+        !key.isEmpty() && parts.stream().skip(1).map(Order.Part::column).toList().containsAll(key);
+    return change.server() || (keyed && context.options().cursor().waits())
+        ? behind.timeNow(connection, lastRow)
+        : Optional.empty();
+  }
+
+  private TableIdentity identity(Connection connection) throws SQLException {
+    return TableFingerprint.digest(plan.cursorOrigin().identity().read(connection));
+  }
+
+  private boolean byNumberInTable() {
+    return !plan.order().lead().isTime() && plan.table().id().isTable();
+  }
+
+  private boolean reusesNumbers() {
+    return byNumberInTable() && plan.cursorOrigin().numbering() == Numbering.REUSED;
+  }
+
+  private static boolean numbersPast(TableIdentity identity, List<Object> position) {
+    return identity.nextNumber() != UNKNOWN && !isBelow(identity.nextNumber() - 1, position);
+  }
+}

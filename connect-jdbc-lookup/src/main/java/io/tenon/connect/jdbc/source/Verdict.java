@@ -1,0 +1,117 @@
+package io.tenon.connect.jdbc.source;
+
+import io.tenon.connect.jdbc.dialect.CursorOrigin.Numbering;
+import io.tenon.connect.jdbc.dialect.TableIdentity;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What follows from the rows behind a cursor, where there is a doubt about their table. An updated
+ * row and a deleted one are ordinary, so one row that is still as it was sent clears most doubts.
+ *
+ * @param restartAfter the position to take the cursor back to. Each row after it is new or has
+ *     changed, so none is sent twice
+ * @param problem why the table cannot be read on, as it follows the table's name
+ */
+record Verdict(@Nullable List<Object> restartAfter, @Nullable String problem) {
+  static final Verdict GO_ON = new Verdict(null, null);
+
+  /**
+   * All that is known when a verdict is due.
+   *
+   * @param ends has at least one row
+   * @param lastRow the position of the sample's last row
+   * @param lastRowKept whether that row is still there, though perhaps at a later time
+   */
+  record Evidence(
+      TablePlan plan,
+      IdentityChange change,
+      TableIdentity identity,
+      RowSample sample,
+      RowsBehind.Ends ends,
+      List<Object> lastRow,
+      boolean lastRowKept) {
+    private boolean byNumber() {
+      return !plan.order().lead().isTime();
+    }
+
+    private boolean reused() {
+      return byNumber() && plan.cursorOrigin().numbering() == Numbering.REUSED;
+    }
+
+    /** A server that has lost rows gives their numbers to new ones. */
+    private boolean mayRepeatNumbers() {
+      return reused() || (byNumber() && (change.server() || change.restart() || change.numbers()));
+    }
+
+    /** A stamp says little about a table that was refilled, perhaps from a copy. */
+    private RowSample.Match leastMatch() {
+      return change.server() || (change.restart() && !change.storage())
+          ? RowSample.Match.STAMPED
+          : RowSample.Match.FILLED;
+    }
+
+    private Optional<RowsBehind.Row> newest(List<RowsBehind.Row> rows, RowSample.Match least) {
+      return rows.stream()
+          .filter(row -> sample.match(plan.sampled(), row.checksums).compareTo(least) >= 0)
+          .findFirst();
+    }
+  }
+
+  static Verdict stop(String problem) {
+    return new Verdict(null, problem);
+  }
+
+  static Verdict of(Evidence evidence) {
+    if (evidence.change.recreation()) {
+      return stop("has been created anew, and has rows behind its offset");
+    } else if (evidence.change.server() && !evidence.lastRowKept) {
+      return stop("has lost the last row that was read, in a fail-over or a restore");
+    }
+    Optional<RowsBehind.Row> kept =
+        Stream.of(
+                evidence.reused() ? RowSample.Match.SAME : evidence.leastMatch(),
+                evidence.leastMatch())
+            .flatMap(least -> evidence.newest(evidence.ends.last(), least).stream())
+            .findFirst();
+    return kept.isPresent() ? after(kept.get(), evidence) : withNoLastRowKept(evidence);
+  }
+
+  private static Verdict after(RowsBehind.Row kept, Evidence evidence) {
+    if (!evidence.mayRepeatNumbers()) {
+      // A reload may not have reached the last rows yet, and may give them other values.
+      return evidence.byNumber() && evidence.plan.table().id().isTable() && !evidence.lastRowKept
+          ? new Verdict(evidence.ends.last().get(0).position, null)
+          : GO_ON;
+    } else if (evidence.change.numbers()
+        && kept.position.get(0) instanceof Long number
+        && evidence.identity.nextNumber() <= number) {
+      return stop(
+          "numbers its rows from " + evidence.identity.nextNumber() + " again, behind its offset");
+    }
+    return kept.position.equals(evidence.lastRow) ? GO_ON : new Verdict(kept.position, null);
+  }
+
+  private static Verdict withNoLastRowKept(Evidence evidence) {
+    IdentityChange change = evidence.change;
+    boolean allSeen = evidence.ends.last().size() < RowSample.LAST_ROWS;
+    // A table that has only its first rows after a truncation may be in the middle of a reload.
+    if (!evidence.mayRepeatNumbers()
+        && (evidence.lastRowKept || !change.storage())
+        && evidence.newest(evidence.ends.first(), evidence.leastMatch()).isPresent()) {
+      return GO_ON;
+    } else if (allSeen
+        && (evidence.reused()
+            || (evidence.mayRepeatNumbers()
+                && !change.server()
+                && !change.storage()
+                && !change.numbers()))) {
+      return new Verdict(List.of(), null);
+    }
+    return stop(
+        "has other rows behind its offset than those that were read, as when it has been created"
+            + " anew, truncated or restored");
+  }
+}

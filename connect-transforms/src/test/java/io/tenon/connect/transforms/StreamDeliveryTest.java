@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.SourceContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,10 +16,13 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.connect.source.SourceConnectorContext;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What keeps a query from losing a record, or changing a key's order, when its topics change. */
@@ -58,6 +63,36 @@ class StreamDeliveryTest {
           .extracting(SourceRecord::value)
           .containsExactly(0L, 1L, 2L);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"grown, 1", "not grown, 3", "hashed otherwise, 3"})
+  void newConnectorStartsWithOneTaskOnATopicThatHasGrown(String history, int tasks) {
+    TOPICS.create(topic, 3);
+    if (history.equals("hashed otherwise")) {
+      IntStream.range(0, KEYS).forEach(key -> query.send(key % 3, "k" + key, "0"));
+    }
+    sendRound(1, history.equals("grown") ? 2 : 3);
+    sendRound(2, 3);
+    StreamQueryConnector connector = new StreamQueryConnector();
+    connector.initialize(new Worker(new SourceContext(Map.of(), Map.of())));
+    connector.start(query.config());
+    try {
+      Await.until("the answer", () -> connector.taskConfigs(3).size() == tasks);
+    } finally {
+      connector.stop();
+    }
+
+    assertThat(Thread.getAllStackTraces().keySet())
+        .noneMatch(thread -> thread.getName().endsWith(topic + "-partitions"));
+  }
+
+  private record Worker(OffsetStorageReader offsetStorageReader) implements SourceConnectorContext {
+    @Override
+    public void requestTaskReconfiguration() {}
+
+    @Override
+    public void raiseError(Exception failure) {}
   }
 
   @Test

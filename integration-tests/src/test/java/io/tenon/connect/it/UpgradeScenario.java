@@ -66,8 +66,7 @@ final class UpgradeScenario {
     clickHouse("appends" + AT_REST, "quiet", "", () -> quietEvents);
     clickHouse("appendsonce", "events", EXACTLY_ONCE, () -> events);
     clickHouse("versions", "changes", "insert.mode=upsert", this::latestRows);
-    clickHouse(
-        "versionsonce", "changes", "insert.mode=upsert;" + EXACTLY_ONCE, this::latestRows);
+    clickHouse("versionsonce", "changes", "insert.mode=upsert;" + EXACTLY_ONCE, this::latestRows);
     String avro =
         "value.converter=AvroFormatConverter;key.converter=org.apache.kafka.connect.storage.StringConverter;"
             + registry();

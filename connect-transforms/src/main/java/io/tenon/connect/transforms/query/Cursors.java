@@ -109,7 +109,7 @@ final class Cursors {
   private SourceTopic open(Brokers.Topic found, Brokers brokers) {
     Map<TopicPartition, Map<String, Object>> offsets = StoredOffsets.of(found, stored);
     SourceTopic topic = new SourceTopic(found, StoredOffsets.orderedCount(offsets));
-    // One task among several could not act on a sign of growth in its own partitions.
+    // The connector starts several tasks only where it has seen no sign of growth.
     if (topic.mayHaveGrown() && (tasks > 1 || topic.partitions == 1)) {
       topic.markOrdered();
     }

@@ -5,8 +5,11 @@ import io.tenon.connect.transforms.kafka.Brokers;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.source.SourceConnectorContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,12 +22,14 @@ import org.slf4j.LoggerFactory;
 public final class GrowthWatch implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(GrowthWatch.class);
   private static final Duration INTERVAL = Duration.ofSeconds(2);
+  private static final Duration FIRST_ANSWER_LIMIT = Duration.ofSeconds(3);
   private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
 
   private final StreamOptions options;
   private final SourceConnectorContext context;
   private final Map<String, Integer> firstCounts = new HashMap<>();
   private final Map<String, Integer> storedCounts = new HashMap<>();
+  private final CountDownLatch surveyed = new CountDownLatch(1);
   private final Thread thread;
   private volatile boolean grown;
   private volatile boolean closing;
@@ -35,7 +40,15 @@ public final class GrowthWatch implements AutoCloseable {
     thread = TaskThreads.start("tenon-query-" + options.name() + "-partitions", this::run);
   }
 
+  /** The first call waits a moment for the answer, since several tasks would start to write. */
   public boolean needsSingleTask() {
+    try {
+      if (!surveyed.await(FIRST_ANSWER_LIMIT.toMillis(), TimeUnit.MILLISECONDS)) {
+        surveyed.countDown();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     return grown;
   }
 
@@ -54,6 +67,7 @@ public final class GrowthWatch implements AutoCloseable {
       } catch (KafkaException e) {
         LOG.debug("The partitions are counted again soon; the tasks report an outage", e);
       }
+      surveyed.countDown();
       LockSupport.parkNanos(INTERVAL.toNanos());
     }
     if (brokers != null) {
@@ -65,7 +79,7 @@ public final class GrowthWatch implements AutoCloseable {
     boolean any = false;
     for (String name : options.sources()) {
       Brokers.Topic topic = brokers.find(name);
-      any |= topic != null && orderedCount(topic) < topic.partitionCount();
+      any |= topic != null && orderedCount(topic, brokers) < topic.partitionCount();
     }
     if (any != grown) {
       grown = any;
@@ -73,17 +87,36 @@ public final class GrowthWatch implements AutoCloseable {
           any
               ? "A source topic has grown, so one task reads all partitions until it has caught up"
               : "The records from before a source topic grew are done, so all tasks read again");
-      context.requestTaskReconfiguration();
+      // A caller that still waits gets this answer, and may hold a lock that the request needs.
+      if (surveyed.getCount() == 0) {
+        context.requestTaskReconfiguration();
+      }
     }
   }
 
-  private int orderedCount(Brokers.Topic topic) {
-    int first = firstCounts.computeIfAbsent(topic.name(), name -> topic.partitionCount());
+  private int orderedCount(Brokers.Topic topic, Brokers brokers) {
     int stored = storedCounts.getOrDefault(topic.name(), 0);
-    if (stored < topic.partitionCount()) {
-      stored = StoredOffsets.orderedCount(StoredOffsets.of(topic, context.offsetStorageReader()));
-      storedCounts.put(topic.name(), stored);
+    if (stored >= topic.partitionCount()) {
+      return stored;
     }
-    return stored > 0 ? stored : first;
+    Map<TopicPartition, Map<String, Object>> offsets =
+        StoredOffsets.of(topic, context.offsetStorageReader());
+    stored = StoredOffsets.orderedCount(offsets);
+    storedCounts.put(topic.name(), stored);
+    return stored > 0
+        ? stored
+        : firstCounts.computeIfAbsent(topic.name(), name -> estimate(topic, offsets, brokers));
+  }
+
+  /** For a topic whose offsets hold no count. */
+  private int estimate(
+      Brokers.Topic topic, Map<TopicPartition, Map<String, Object>> offsets, Brokers brokers) {
+    Map<TopicPartition, Long> from = brokers.starts(topic.partitions());
+    offsets.forEach(
+        (partition, offset) ->
+            from.put(partition, StoredOffsets.read(offset, partition, topic.id())));
+    return GrowthSigns.areShownBy(topic, from, options.client(), brokers)
+        ? 1
+        : topic.partitionCount();
   }
 }

@@ -20,7 +20,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.utils.Utils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -143,17 +142,13 @@ final class OrderedReader {
         (partition, records) -> {
           SourceTopic topic = cursors.of(partition).topic;
           if (topic.mayHaveGrown()
-              && records.stream().anyMatch(record -> isElsewhereNow(record, topic))) {
+              && records.stream()
+                  .anyMatch(record -> GrowthSigns.isElsewhereNow(record, topic.partitions))) {
             LOG.info("{} may have grown, so its records so far are read by time", topic.name);
             topic.markGrown();
           }
         });
     return cursors.topics().stream().anyMatch(SourceTopic::hasGrown);
-  }
-
-  private static boolean isElsewhereNow(ConsumerRecord<byte[], byte[]> record, SourceTopic topic) {
-    return record.key() != null
-        && Utils.toPositive(Utils.murmur2(record.key())) % topic.partitions != record.partition();
   }
 
   private void dropReachedEnds(Map<TopicPartition, Long> positions) {

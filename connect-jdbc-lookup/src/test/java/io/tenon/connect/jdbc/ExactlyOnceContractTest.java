@@ -4,13 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.table.PartitionStore;
+import io.tenon.connect.core.table.StoredOffset;
+import io.tenon.connect.core.table.StoredPartition;
+import io.tenon.connect.core.table.StoredPartition.History;
+import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
+import io.tenon.connect.jdbc.sink.JdbcTableStore;
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.SinkRun;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,9 +34,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedClass
 @MethodSource("io.tenon.connect.jdbc.Engine#all")
 class ExactlyOnceContractTest {
-  private static final String[] SUMS = {
-    "name=c", "delivery.guarantee=exactly_once", "merge.functions=total:sum, n:count"
-  };
+  private static final String[] SUMS = {"name=c", "merge.functions=total:sum, n:count"};
+  private static final TopicPartition FIRST = new TopicPartition("t", 0);
 
   @RegisterExtension final TestDatabase db;
 
@@ -162,18 +170,78 @@ class ExactlyOnceContractTest {
 
   @Test
   void offsetsOfFormatOneOpen() throws IOException {
-    try (InputStream fixture = getClass().getResourceAsStream("offsets-format-1.sql")) {
-      Stream.of(new String(fixture.readAllBytes(), UTF_8).split(";\n")).forEach(db::execute);
-    }
+    load("offsets-format-1.sql");
 
     add(sink().at(1798000000000L), 43).flush();
     assertThat(table()).containsExactly("1|10|1");
 
     db.execute("UPDATE tenon_offsets SET format_version = 3");
-    assertThat(db.problems("topics=t", SUMS[0], SUMS[1]))
+    assertThat(db.problems("topics=t", SUMS[0]))
         .extractingByKey("offsets.table")
         .asString()
         .contains("upgrade");
+  }
+
+  @Test
+  void offsetsOfFormatOneAreMigratedOnceKafkaHasTheTasksCommit() throws IOException {
+    load("offsets-format-1.sql");
+    JdbcTableStore store = store();
+
+    assertThat(store.partitions().load(Map.of(FIRST, "AAAAAAAAAAAAAAAAAAAAAQ")))
+        .containsExactly(new StoredPartition(FIRST, History.UNCONFIRMED, 42));
+    store.partitions().confirm();
+
+    List<String> migrated = db.rows("SELECT * FROM tenon_offsets");
+    db.execute("DROP TABLE tenon_offsets");
+    load("offsets-format-2.sql");
+    assertThat(db.rows("SELECT * FROM tenon_offsets")).isEqualTo(migrated);
+    assertThat(store.offsets(List.of(FIRST)))
+        .containsExactly(new StoredOffset(FIRST, 3, 42, 41, 1798000000000L));
+  }
+
+  @Test
+  void topicsOfOneNameHaveOffsetsOfTheirOwnAndAResetReachesThemAll() {
+    TopicPartition longest = new TopicPartition("x".repeat(249), 0);
+    List<String> ids = List.of("a".repeat(22), "A".repeat(22));
+    JdbcTableStore store = store();
+    List<History> found = new ArrayList<>();
+    for (String id : ids) {
+      found.add(store.partitions().load(Map.of(longest, id)).get(0).history());
+      store.partitions().restart(List.of(new PartitionStore.Restart(longest, 1, false)));
+      store.partitions().confirm();
+      StoredOffset from = store.offsets(List.of(longest)).get(0);
+      store.write(
+          List.of(), List.of(new StoredOffset.Move(from, new StoredOffset(longest, 0, 7, 6, 0))));
+    }
+    assertThat(found).containsExactly(History.NONE, History.OF_ANOTHER_TOPIC);
+    assertThat(storedOffset()).containsExactly("7", "7");
+
+    new JdbcTableSinkConnector().alterOffsets(db.options(SUMS[0]), Map.of());
+
+    assertThat(storedOffset()).containsExactly("-1", "-1");
+  }
+
+  @Test
+  void taskThatStallsBeforeItRestartsAPartitionUndoesNothing() {
+    add(sink(), 2).flush();
+    PartitionStore stalled = store().partitions();
+    stalled.load(Map.of(FIRST, ""));
+    add(sink(), 4).flush();
+
+    assertThatThrownBy(() -> stalled.restart(List.of(new PartitionStore.Restart(FIRST, 1, true))))
+        .isInstanceOf(OutageException.class);
+    assertThat(storedOffset()).containsExactly("4");
+  }
+
+  private JdbcTableStore store() {
+    JdbcSinkOptions options = JdbcSinkOptions.of(db.options(SUMS[0]));
+    return db.closeLater(new JdbcTableStore("c", options, Dialects.of(options.connection())));
+  }
+
+  private void load(String file) throws IOException {
+    try (InputStream fixture = getClass().getResourceAsStream(file)) {
+      Stream.of(new String(fixture.readAllBytes(), UTF_8).split(";\n")).forEach(db::execute);
+    }
   }
 
   private SinkRun sink() {
@@ -182,9 +250,7 @@ class ExactlyOnceContractTest {
 
   private void alter(Long offset) {
     new JdbcTableSinkConnector()
-        .alterOffsets(
-            db.options(SUMS[0], SUMS[1]),
-            Collections.singletonMap(new TopicPartition("t", 0), offset));
+        .alterOffsets(db.options(SUMS[0]), Collections.singletonMap(FIRST, offset));
   }
 
   private static SinkRun add(SinkRun sink, int records) {

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tenon.connect.localstack.FaultProxy;
 import io.tenon.connect.localstack.SinkRun;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -36,6 +39,35 @@ class ServerContractTest {
   @BeforeEach
   void createTable() {
     db.execute("CREATE TABLE t (id int PRIMARY KEY, total bigint)");
+  }
+
+  @Test
+  void loginThatMayNotCreateTablesIsGivenTheStatementsForAnAdministrator() {
+    db.execute("CREATE TABLE events (id int)");
+    String user = "plain_" + engine.name().toLowerCase(Locale.ROOT);
+    boolean postgres = db.client().url().startsWith("jdbc:postgresql");
+    db.execute("CREATE USER " + user + (postgres ? " PASSWORD 'pw'" : " IDENTIFIED BY 'pw'"));
+    db.execute("GRANT INSERT ON events TO " + user);
+    String url = db.client().url();
+    Map<String, String> options =
+        db.options(
+            "connection.url=" + url,
+            "connection.user=" + user,
+            "connection.password=pw",
+            "topics=t",
+            "table.name.format=events");
+
+    String refusal = TestDatabase.problems(options).get("offsets.table");
+    assertThat(refusal).contains("delivery.guarantee=at_least_once");
+    String statements =
+        refusal.substring(refusal.indexOf("CREATE TABLE"), refusal.lastIndexOf(';'));
+    Stream.of(statements.split("; ")).forEach(db::execute);
+
+    assertThat(TestDatabase.problems(options)).isEmpty();
+    db.closeLater(new SinkRun(new JdbcTableSinkTask(), options, false))
+        .add(null, "{'id':1}")
+        .flush();
+    assertThat(db.rows("SELECT next_offset FROM tenon_offsets")).containsExactly("1");
   }
 
   @Test

@@ -8,18 +8,27 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A transaction takes effect whole and once, whatever befalls its commit. */
+@ParameterizedClass
+@ValueSource(strings = {"exactly_once", "at_least_once"})
 class SinkCommitTest {
   @RegisterExtension final TestDatabase db = new TestDatabase();
 
+  @Parameter private String guarantee;
   private FaultProxy proxy;
-  private String viaProxy;
+  private String[] viaProxy;
 
   @BeforeEach
   void startProxy() {
     proxy = db.closeLater(new FaultProxy(TestDatabase.SERVER.port()));
-    viaProxy = "connection.url=" + db.client().url(proxy.port());
+    viaProxy =
+        new String[] {
+          "connection.url=" + db.client().url(proxy.port()), "delivery.guarantee=" + guarantee
+        };
   }
 
   @Test

@@ -101,7 +101,7 @@ class SinkFailureTest {
           broken  | CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN EXECUTE ''nonsense''; END'; CREATE TRIGGER f BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION f() | syntax error
           """)
   void misconfigurationFailsTheTaskAndCommitsNothing(String user, String fault, String cause) {
-    String[] login = db.newUser(user);
+    String[] login = db.newWriter(user);
     db.execute("GRANT ALL ON t TO " + user);
     SinkRun sink = db.upsertSink(login).add(0, "{'v':'ok'}").flush();
     db.execute(fault);
@@ -113,11 +113,9 @@ class SinkFailureTest {
 
   @Test
   void wrongPasswordFailsTheTaskWithoutShowingIt() {
-    SinkRun sink = db.upsertSink("connection.password=hunter2").add(1, "{}");
-    assertThatThrownBy(sink::flush)
+    assertThatThrownBy(() -> db.upsertSink("connection.password=hunter2"))
         .hasMessageContaining("connection.password")
         .satisfies(failure -> assertThat(failure.toString()).doesNotContain("hunter2"));
-    assertThat(sink.committable()).isZero();
   }
 
   @ParameterizedTest

@@ -34,7 +34,7 @@ class SinkStagesTest {
 
   @Test
   void batchTakesOneQueryForItsMissingKeysAndKeepsItsOrder() {
-    SinkRun sink = sink(true, List.of(), Lookups.PARTIAL);
+    SinkRun sink = sink(true, List.of("delivery.guarantee=at_least_once"), Lookups.PARTIAL);
     IntStream.range(0, 500).forEach(id -> sink.add(null, order(id, 50 - id % 50)));
     sink.flush();
     IntStream.range(500, 1000).forEach(id -> sink.add(null, order(id, 1 + id % 60)));
@@ -185,7 +185,7 @@ class SinkStagesTest {
     SinkRun sink =
         sink(
             true,
-            List.of(),
+            List.of("delivery.guarantee=at_least_once"),
             "lookup.cache=partial",
             "lookup.partial-cache.expire-after-write=1 ms",
             "lookup.partial-cache.max-stale=1 h",

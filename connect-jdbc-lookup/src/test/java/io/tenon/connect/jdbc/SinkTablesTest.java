@@ -225,7 +225,7 @@ class SinkTablesTest {
 
   @Test
   void userUnderRowSecurityWithNoTemporaryTablesStillWrites() {
-    String[] login = db.newUser("confined");
+    String[] login = db.newWriter("confined");
     db.execute(
         "CREATE TABLE t (id int PRIMARY KEY); ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE"
             + " POLICY p ON t USING (true);GRANT ALL ON t TO confined; REVOKE TEMP ON DATABASE"

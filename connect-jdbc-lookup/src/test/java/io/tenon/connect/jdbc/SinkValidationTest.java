@@ -55,8 +55,8 @@ class SinkValidationTest {
           db.timezone=Mars/Olympus                                    | db.timezone         | Mars/Olympus
           batch.size=-1                                               | batch.size          | at least 0
           dialect.name=MySqlDatabaseDialect                           | dialect.name        | contradicts
-          merge.functions=v:sum                                       | merge.functions     | exactly_once
-          merge.functions=v:sum;delivery.guarantee=exactly_once       | merge.functions     | not a number
+          merge.functions=v:sum;delivery.guarantee=at_least_once      | merge.functions     | exactly_once
+          merge.functions=v:sum                                       | merge.functions     | not a number
           merge.functions=v:avg                                       | merge.functions     | column:function
           merge.functions=vv:max                                      | merge.functions     | no column "vv"
           merge.functions=id:max                                      | merge.functions     | takes no function

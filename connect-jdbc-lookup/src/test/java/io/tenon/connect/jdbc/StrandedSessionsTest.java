@@ -52,7 +52,7 @@ class StrandedSessionsTest {
 
   @Test
   void userWhoMayNotSeeSessionsStillWrites() {
-    String[] login = db.newUser("restricted_writer");
+    String[] login = db.newWriter("restricted_writer");
     db.execute(
         "GRANT ALL ON t TO restricted_writer; REVOKE SELECT ON pg_stat_activity FROM PUBLIC");
     try {

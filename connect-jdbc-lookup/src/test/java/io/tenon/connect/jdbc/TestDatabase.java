@@ -67,6 +67,13 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
     return engine.client().rows(sql);
   }
 
+  /** As {@link #newUser}, for a user who may create the table of offsets. */
+  String[] newWriter(String name) {
+    String[] login = newUser(name);
+    execute("GRANT CREATE ON SCHEMA public TO " + name);
+    return login;
+  }
+
   /** Makes a user with no privileges, and returns the options that log in as it. */
   String[] newUser(String name, String... moreOptions) {
     execute("CREATE USER " + name + " PASSWORD 'pw'");

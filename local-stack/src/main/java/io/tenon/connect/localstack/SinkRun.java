@@ -43,8 +43,13 @@ public final class SinkRun implements AutoCloseable {
     this.options = options;
     name = options.computeIfAbsent("name", unnamed -> "run-" + RUNS.incrementAndGet());
     task.initialize(new Context(tolerant));
-    task.start(options);
-    partition(0);
+    try {
+      task.start(options);
+      partition(0);
+    } catch (RuntimeException e) {
+      task.stop();
+      throw e;
+    }
   }
 
   /** The records that follow come from this partition. */

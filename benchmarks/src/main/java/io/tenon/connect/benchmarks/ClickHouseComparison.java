@@ -111,7 +111,7 @@ final class ClickHouseComparison {
                   ? ", _version UInt64, is_deleted UInt8) ENGINE = ReplacingMergeTree(_version,"
                       + " is_deleted)"
                   : ") ENGINE = MergeTree")
-              + " ORDER BY id SETTINGS non_replicated_deduplication_window = 1000");
+              + " ORDER BY id");
     }
   }
 

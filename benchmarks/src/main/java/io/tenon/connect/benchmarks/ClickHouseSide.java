@@ -6,7 +6,7 @@ import java.util.Map;
 /** The sides of the comparison on ClickHouse. All read with the same converter. */
 enum ClickHouseSide {
   TENON("Tenon", "io.tenon.connect.clickhouse.ClickHouseTableSinkConnector"),
-  EXACTLY_ONCE("exactly_once", TENON.connectorClass),
+  AT_LEAST_ONCE("at_least_once", TENON.connectorClass),
   DISCARDING("Discarding", DiscardingSink.class.getName()),
   OFFICIAL("Official", "com.clickhouse.kafka.connect.ClickHouseSinkConnector");
 
@@ -28,8 +28,8 @@ enum ClickHouseSide {
     if (workload.kind == Workload.Kind.CHANGELOG) {
       config.put("insert.mode", "upsert");
     }
-    if (this == EXACTLY_ONCE) {
-      config.put("delivery.guarantee", "exactly_once");
+    if (this == AT_LEAST_ONCE) {
+      config.put("delivery.guarantee", "at_least_once");
     } else if (this == OFFICIAL) {
       config.putAll(Sink.LARGE_POLLS);
       config.put("ssl", "false");

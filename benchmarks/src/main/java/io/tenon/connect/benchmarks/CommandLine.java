@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parts which of {@link #PARTS} to run
  * @param peers a folder of further plugin folders
+ * @param baseline the archive of another version of Tenon, whose sinks take turns with these
  * @param recordings a folder for flight recordings of Tenon's sides
  * @param chart an SVG file to draw the figures in
  */
@@ -26,6 +27,7 @@ record CommandLine(
     int runs,
     boolean alone,
     @Nullable Path peers,
+    @Nullable Path baseline,
     @Nullable Path recordings,
     @Nullable Path chart) {
   static final List<String> SINK_PARTS = List.of("distinct", "changelog", "latency", "shapes");
@@ -48,8 +50,8 @@ record CommandLine(
           .distinct()
           .toList();
   static final String USAGE =
-      "Usage: bin/benchmark [PART...] [--runs N] [--alone] [--peers FOLDER] [--jfr FOLDER] [--chart"
-          + " FILE]\n"
+      "Usage: bin/benchmark [PART...] [--runs N] [--alone] [--peers FOLDER] [--baseline ARCHIVE]"
+          + " [--jfr FOLDER] [--chart FILE]\n"
           + "Parts: "
           + String.join(" ", PARTS);
 
@@ -61,7 +63,7 @@ record CommandLine(
         parts.add(words[i]);
       } else if (words[i].equals("--alone")) {
         options.put(words[i], "");
-      } else if (List.of("--runs", "--peers", "--jfr", "--chart").contains(words[i])
+      } else if (List.of("--runs", "--peers", "--baseline", "--jfr", "--chart").contains(words[i])
           && i + 1 < words.length) {
         options.put(words[i], words[++i]);
       } else {
@@ -76,6 +78,7 @@ record CommandLine(
         Math.max(1, Integer.parseInt(options.getOrDefault("--runs", "3"))),
         options.containsKey("--alone"),
         path(options.get("--peers")),
+        path(options.get("--baseline")),
         path(options.get("--jfr")),
         path(options.get("--chart")));
   }

@@ -9,14 +9,15 @@ import java.util.stream.IntStream;
 
 /** How a workload's orders are laid out. */
 enum Shape {
-  PLAIN("", 1, 1, 1),
-  AVRO(", Avro", 1, 1, 1),
+  PLAIN("", 1, 1, 1, 1),
+  AVRO(", Avro", 1, 1, 1, 1),
   /** A record has the fields of ten orders. */
-  WIDE(", 100 columns", 10, 1, 1),
-  MANY_TABLES(", 50 tables", 1, 50, 1),
-  TWO_TASKS(", two tasks", 1, 1, 2);
+  WIDE(", 100 columns", 10, 1, 1, 1),
+  MANY_TABLES(", 50 tables", 1, 50, 1, 1),
+  MANY_PARTITIONS(", 24 partitions", 1, 1, 24, 1),
+  TWO_TASKS(", two tasks", 1, 1, 2, 2);
 
-  static final List<Shape> UNUSUAL = List.of(AVRO, WIDE, MANY_TABLES, TWO_TASKS);
+  static final List<Shape> UNUSUAL = List.of(AVRO, WIDE, MANY_TABLES, MANY_PARTITIONS, TWO_TASKS);
   private static final Pattern JSON_NAME = Pattern.compile("\"(\\w+)\":");
   private static final Pattern COLUMN_NAME = Pattern.compile("(?:^|, )(\\w+) ");
   private static final Pattern SCHEMA_NAME = Pattern.compile("\"field\":\"(\\w+)\"");
@@ -25,13 +26,16 @@ enum Shape {
   final int ordersInARecord;
   final int tables;
 
-  /** Each has a partition. */
+  /** Of each topic. */
+  final int partitions;
+
   final int tasks;
 
-  Shape(String label, int ordersInARecord, int tables, int tasks) {
+  Shape(String label, int ordersInARecord, int tables, int partitions, int tasks) {
     this.label = label;
     this.ordersInARecord = ordersInARecord;
     this.tables = tables;
+    this.partitions = partitions;
     this.tasks = tasks;
   }
 

@@ -13,7 +13,7 @@ enum Sink {
   TENON("Tenon", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
   /** With Tenon's JSON converter, where every other side has Kafka's. */
   TENON_JSON("Tenon + JSON", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
-  EXACTLY_ONCE("exactly_once", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
+  AT_LEAST_ONCE("at_least_once", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
   DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),
   CONFLUENT("Confluent", "io.confluent.connect.jdbc.JdbcSinkConnector");
 
@@ -67,7 +67,9 @@ enum Sink {
     config.put("connector.class", connectorClass);
     config.put("connection.url", database.url());
     config.put("connection.password", Postgres.PASSWORD);
-    config.put("delivery.guarantee", this == EXACTLY_ONCE ? "exactly_once" : "at_least_once");
+    if (this == AT_LEAST_ONCE) {
+      config.put("delivery.guarantee", "at_least_once");
+    }
     config.put("insert.mode", "upsert");
     config.put(
         this == DEBEZIUM ? "connection.username" : "connection.user",

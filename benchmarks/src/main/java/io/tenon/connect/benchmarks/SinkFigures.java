@@ -3,12 +3,15 @@ package io.tenon.connect.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.localstack.ConnectApi;
+import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.Topics;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The figures that both sinks have.
@@ -23,6 +26,17 @@ final class SinkFigures<S> {
   private final Trial<S> trial;
   private final Map<Workload.Kind, Figure> own = new TreeMap<>();
 
+  /** Has the archive of {@code --baseline}. */
+  private final @Nullable ConnectWorker baseline;
+
+  /** A side, and the worker that it runs on. */
+  private record Turn<S>(String label, S side, ConnectApi worker) {
+    @Override
+    public String toString() {
+      return label;
+    }
+  }
+
   /** One run's speed. */
   interface Trial<S> {
     double run(ConnectApi worker, S side, Workload workload);
@@ -34,21 +48,24 @@ final class SinkFigures<S> {
     this.topics = topics;
     this.tenon = tenon;
     this.trial = trial;
+    Path archive = arguments.baseline();
+    baseline =
+        archive == null ? null : stack.startWorker(arguments.worker("baseline", List.of(archive)));
   }
 
   /** Tenon's is the first side. */
   List<Figure> compare(
       String work, ConnectApi worker, List<S> sides, Workload.Kind kind, Shape shape) {
     String name = work + shape.label;
+    List<Turn<S>> turns = new ArrayList<>();
+    sides.forEach(side -> turns.add(new Turn<>(String.valueOf(side), side, worker)));
+    if (baseline != null) {
+      turns.add(1, new Turn<>("Baseline", tenon, baseline.api()));
+    }
     List<Figure> figures =
         Figure.compared(
             name,
-            medians(
-                name,
-                worker,
-                sides,
-                new Workload(kind, shape, 1, stack, topics),
-                arguments.runs()));
+            medians(name, turns, new Workload(kind, shape, 1, stack, topics), arguments.runs()));
     if (shape == Shape.PLAIN) {
       own.put(kind, figures.get(0));
     }
@@ -63,6 +80,7 @@ final class SinkFigures<S> {
       return List.of();
     }
     ConnectApi worker = stack.startWorker(arguments.smallWorker(workerName)).api();
+    Turn<S> turn = new Turn<>(String.valueOf(tenon), tenon, worker);
     List<Figure> figures = new ArrayList<>();
     own.forEach(
         (kind, usual) -> {
@@ -71,20 +89,19 @@ final class SinkFigures<S> {
               requireNonNull(
                   medians(
                           usual.work() + " x10",
-                          worker,
-                          List.of(tenon),
+                          List.of(turn),
                           large,
                           Math.min(3, arguments.runs()))
-                      .get(tenon));
+                      .get(turn));
           figures.add(Figure.inSmallHeap(usual.work(), speed, usual.speed()));
         });
     return figures;
   }
 
-  private Map<S, Double> medians(
-      String work, ConnectApi worker, List<S> sides, Workload workload, int runs) {
-    Map<S, Double> medians =
-        Turns.medians(work, sides, runs, side -> trial.run(worker, side, workload));
+  private Map<Turn<S>, Double> medians(
+      String work, List<Turn<S>> turns, Workload workload, int runs) {
+    Map<Turn<S>, Double> medians =
+        Turns.medians(work, turns, runs, turn -> trial.run(turn.worker, turn.side, workload));
     workload.topics.forEach(topics::delete);
     return medians;
   }

@@ -122,19 +122,19 @@ final class Workload {
   }
 
   private void fill(Topics broker) {
-    topics.forEach(topic -> broker.create(topic, shape.tasks));
+    topics.forEach(topic -> broker.create(topic, shape.partitions));
     AvroOrders avro = shape == Shape.AVRO ? new AvroOrders(stack.registry()) : null;
     SplittableRandom random = new SplittableRandom(1);
     for (int seq = 0; seq < records; seq++) {
       int key = kind == Kind.DISTINCT ? seq : random.nextInt(lastSeqOfKey.length);
-      boolean last = seq >= records - shape.tables * shape.tasks;
+      boolean last = seq >= records - shape.tables * shape.partitions;
       boolean tombstone = kind == Kind.CHANGELOG && random.nextInt(20) == 0 && !last;
       lastSeqOfKey[key] = tombstone ? ABSENT : seq;
       if (avro == null) {
         broker.send(
             new ProducerRecord<>(
                 topicOf(key),
-                key % shape.tasks,
+                key % shape.partitions,
                 Order.key(key),
                 tombstone ? null : shape.json(key, seq)));
       } else {

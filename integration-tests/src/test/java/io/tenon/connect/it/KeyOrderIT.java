@@ -81,7 +81,7 @@ class KeyOrderIT {
     awaitModel();
 
     timestamp = 2_000L;
-    SinkUnderTest.createAnew(cluster.name, 3);
+    TOPICS.createAnew(cluster.name, 3);
     partitions = 3;
     sent = 0;
     send(0, null);

@@ -79,18 +79,18 @@ class OffsetsIT {
         WORKER,
         cluster.name,
         () -> {
-          SinkUnderTest.createAnew(cluster.name, 1);
+          TOPICS.createAnew(cluster.name, 1);
           send(11, 14);
         });
     awaitIds(1, 2, 11, 12, 13, 14);
 
-    SinkUnderTest.createAnew(cluster.name, 1);
+    TOPICS.createAnew(cluster.name, 1);
     send(21, 21);
     awaitIds(1, 2, 11, 12, 13, 14, 21);
 
     cluster.whileStopped(
         () -> {
-          SinkUnderTest.createAnew(cluster.name, 1);
+          TOPICS.createAnew(cluster.name, 1);
           send(31, 32);
         });
     awaitIds(1, 2, 11, 12, 13, 14, 21, 31, 32);

@@ -51,7 +51,7 @@ final class SinkUnderTest {
               ? "CREATE TABLE t (id Int32, v String, _version UInt64, _deleted UInt8) ENGINE ="
                   + " ReplacingMergeTree(_version, _deleted) ORDER BY id"
               : "CREATE TABLE t (id Int32, v String) ENGINE = MergeTree ORDER BY id SETTINGS"
-                    + " non_replicated_deduplication_window = 100");
+                  + " non_replicated_deduplication_window = 100");
     }
   }
 
@@ -100,14 +100,6 @@ final class SinkUnderTest {
                     .get())
         .getOrDefault(new TopicPartition(cluster.name, 0), new OffsetAndMetadata(0))
         .metadata();
-  }
-
-  static void createAnew(String topic, int partitions) {
-    TOPICS.delete(topic);
-    Await.until(
-        topic + " to go",
-        () -> !Unchecked.call(() -> ADMIN.listTopics().names().get()).contains(topic));
-    TOPICS.create(topic, partitions);
   }
 
   /** The tasks keep their consumers and their positions during the work. */

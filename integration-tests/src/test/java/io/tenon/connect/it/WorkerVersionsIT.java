@@ -129,7 +129,7 @@ class WorkerVersionsIT {
         worker,
         cluster.name,
         () -> {
-          SinkUnderTest.createAnew(cluster.name, 1);
+          TOPICS.createAnew(cluster.name, 1);
           cluster.send(2, "{'name':'new'}");
           cluster.send(3, "{'name':'new'}");
         });

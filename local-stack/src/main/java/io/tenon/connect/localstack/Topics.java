@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
@@ -33,6 +36,10 @@ public final class Topics implements AutoCloseable {
   private final String broker;
   private final Admin admin;
   private volatile KafkaProducer<byte[], byte[]> producer;
+
+  /** Keeps other threads from sending while the producer is replaced. */
+  private final ReadWriteLock producerLock = new ReentrantReadWriteLock();
+
   private final AtomicReference<@Nullable Exception> sendFailure = new AtomicReference<>();
 
   Topics(String broker) {
@@ -130,9 +137,24 @@ public final class Topics implements AutoCloseable {
 
   /** A producer that has written to the topic would have the broker create it again. */
   public void delete(String topic) {
-    producer.close();
-    producer = newProducer(broker);
+    Lock exclusive = producerLock.writeLock();
+    exclusive.lock();
+    try {
+      producer.close();
+      producer = newProducer(broker);
+    } finally {
+      exclusive.unlock();
+    }
     Unchecked.call(() -> admin.deleteTopics(List.of(topic)).all().get());
+  }
+
+  /** Deletes the topic, and creates it again with no records and no offsets. */
+  public void createAnew(String topic, int partitions) {
+    delete(topic);
+    Await.until(
+        topic + " to go",
+        () -> !Unchecked.call(() -> admin.listTopics().names().get()).contains(topic));
+    create(topic, partitions);
   }
 
   public void send(String topic, @Nullable String key, @Nullable String value) {
@@ -152,7 +174,13 @@ public final class Topics implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps a failure for flush.
   public void sendBytes(ProducerRecord<byte[], byte[]> record) {
-    producer.send(record, (metadata, failure) -> sendFailure.compareAndSet(null, failure));
+    Lock shared = producerLock.readLock();
+    shared.lock();
+    try {
+      producer.send(record, (metadata, failure) -> sendFailure.compareAndSet(null, failure));
+    } finally {
+      shared.unlock();
+    }
   }
 
   /** Returns once the broker has all that was sent. */

@@ -81,6 +81,9 @@ final class AddedPartitions {
 
   /** The offset of each partition from which records must wait. Ask before each poll is taken. */
   Map<TopicPartition, Long> limits() {
+    if (keepsOrder) {
+      consumer.keepMetadataFresh();
+    }
     int version = consumer.metadataVersion();
     if (version != checkedMetadata) {
       try {

@@ -20,6 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.connect.sink.SinkTask;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ public final class WorkerConsumer {
 
   private final Consumer<?, ?> consumer;
   private final Metadata metadata;
+  private final Duration metadataAge;
   private final boolean readsCommitted;
   private final boolean resetsToEarliest;
 
@@ -50,6 +52,9 @@ public final class WorkerConsumer {
   WorkerConsumer(SinkTaskContext context) {
     consumer = PrivateFields.read(context, Consumer.class, "consumer");
     metadata = PrivateFields.read(consumer, Metadata.class, "delegate", "metadata");
+    // With a pattern, the consumer fetches the metadata of every topic in the cluster.
+    boolean byPattern = !context.configs().getOrDefault(SinkTask.TOPICS_REGEX_CONFIG, "").isBlank();
+    metadataAge = Duration.ofSeconds(byPattern ? 10 : 1);
     readsCommitted =
         PrivateFields.read(consumer, IsolationLevel.class, "delegate", "isolationLevel")
             == IsolationLevel.READ_COMMITTED;
@@ -88,6 +93,16 @@ public final class WorkerConsumer {
   /** A number that changes whenever {@link #topic} may give another answer. */
   public int metadataVersion() {
     return metadata.updateVersion();
+  }
+
+  /**
+   * Has the consumer refresh its metadata in the background, unless it has just done so. By itself
+   * it would hear of added partitions only after five minutes.
+   */
+  public void keepMetadataFresh() {
+    if (System.currentTimeMillis() - metadata.lastSuccessfulUpdate() > metadataAge.toMillis()) {
+      metadata.requestUpdate(false);
+    }
   }
 
   /** The group's offsets. A partition that has none is left out. */

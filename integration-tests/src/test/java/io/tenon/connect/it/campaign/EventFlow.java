@@ -21,10 +21,7 @@ final class EventFlow extends SinkFlow {
         "CREATE TABLE t (n int, "
             + CHECK
             + ")"
-            + (target.isClickHouse()
-                ? " ENGINE = MergeTree ORDER BY n SETTINGS non_replicated_deduplication_window ="
-                    + " 1000"
-                : ""));
+            + (target.isClickHouse() ? " ENGINE = MergeTree ORDER BY n" : ""));
     set(
         "value.converter=AvroFormatConverter",
         "value.converter.schema.registry.url=" + rig.registry.url(rig.toRegistry.port()),

@@ -25,7 +25,12 @@ enum Fault {
   NEW_CONNECTIONS_SILENT,
   REPLIES_LOST,
   TABLES_ALTERED,
-  BAD_RECORDS;
+  BAD_RECORDS,
+  TRANSACTIONS_ABORTED,
+  PARTITIONS_ADDED,
+  TOPIC_CREATED_ANEW,
+  /** As a MySQL server is while it fails over. */
+  DATABASE_READ_ONLY;
 
   static final List<Fault> ALL = List.of(values());
 
@@ -37,7 +42,9 @@ enum Fault {
           CONNECTIONS_SILENT,
           NEW_CONNECTIONS_SILENT,
           REPLIES_LOST,
-          TABLES_ALTERED);
+          TABLES_ALTERED,
+          PARTITIONS_ADDED,
+          TOPIC_CREATED_ANEW);
 
   /** Each kind once in a random order, and that so many times. */
   static List<Fault> deal(int times, List<Fault> kinds, Random random) {

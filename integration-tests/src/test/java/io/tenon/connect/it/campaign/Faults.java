@@ -1,6 +1,7 @@
 package io.tenon.connect.it.campaign;
 
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.FaultProxy;
 import io.tenon.connect.localstack.Server;
 import java.time.Duration;
@@ -19,6 +20,7 @@ final class Faults {
   private final List<Flow> flows;
   private final Random random;
   private int changes;
+  private int readOnlySpells;
 
   Faults(Rig rig, Workers workers, List<Flow> flows, Random random) {
     this.rig = rig;
@@ -51,6 +53,11 @@ final class Faults {
           case BAD_RECORDS ->
               () ->
                   flowsOf(TopicFlow.class).forEach(flow -> flow.spoilNext(1 + random.nextInt(40)));
+          case TRANSACTIONS_ABORTED ->
+              () -> flowsOf(SinkFlow.class).forEach(flow -> flow.abortTransaction(random));
+          case PARTITIONS_ADDED -> this::addPartitions;
+          case TOPIC_CREATED_ANEW -> this::createTopicsAnew;
+          case DATABASE_READ_ONLY -> this::makeReadOnly;
         };
     injection.run();
   }
@@ -93,6 +100,26 @@ final class Faults {
     rig.toClickHouse.loseReplyTo(
         random.nextInt(4) == 0 ? "INSERT" : "FORMAT%20RowBinaryWithNamesAndTypes");
     rig.toRegistry.loseReplyTo("GET");
+  }
+
+  private void addPartitions() {
+    int count = 1 + random.nextInt(4);
+    flowsOf(SinkFlow.class).parallel().forEach(flow -> flow.addPartitions(count));
+  }
+
+  private void createTopicsAnew() {
+    int count = 2 + random.nextInt(4);
+    flowsOf(SinkFlow.class)
+        .forEach(
+            flow -> flow.createTopicAnew(() -> workers.await(Round.PATIENCE, flow::isDone), count));
+  }
+
+  private void makeReadOnly() {
+    try (Database server = rig.mariaDb.createDatabase("read_only_" + ++readOnlySpells)) {
+      server.execute("SET GLOBAL read_only = ON");
+      Await.pause(Duration.ofMillis(500 + random.nextInt(3000)));
+      server.execute("SET GLOBAL read_only = OFF");
+    }
   }
 
   private void alter() {

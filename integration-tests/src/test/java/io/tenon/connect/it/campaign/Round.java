@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 
 /** Runs flows on a cluster, under traffic and faults, until they are done. */
 final class Round {
-  private static final Duration PATIENCE = Duration.ofSeconds(150);
+  static final Duration PATIENCE = Duration.ofSeconds(150);
 
   private final Rig rig;
   private final Workers workers;

@@ -19,7 +19,11 @@ abstract class TopicFlow extends Flow {
 
   private final Set<String> bad = new HashSet<>();
   private final AtomicInteger badToCome = new AtomicInteger();
-  private int sent;
+  private volatile int sent;
+  private volatile long sentToFirstPartition;
+
+  /** How many the topic has now. */
+  volatile int partitions = PARTITIONS;
 
   TopicFlow(Rig rig, String name, String connector) {
     super(rig, name, connector);
@@ -37,16 +41,32 @@ abstract class TopicFlow extends Flow {
   final List<Runnable> writers(Random random) {
     return List.of(
         () -> {
-          for (int i = random.nextInt(40); i >= 0; i--, sent++) {
-            if (sent % BAD_EVERY == 0
-                || badToCome.getAndUpdate(count -> Math.max(0, count - 1)) > 0) {
-              bad.add(Integer.toString(sent));
-              sendBad(sent, random);
-            } else {
-              sendGood(sent, random);
+          synchronized (this) {
+            for (int i = random.nextInt(40); i >= 0; i--) {
+              sendNext(random);
             }
           }
         });
+  }
+
+  final synchronized void sendNext(Random random) {
+    if (sent % BAD_EVERY == 0 || badToCome.getAndUpdate(count -> Math.max(0, count - 1)) > 0) {
+      bad.add(Integer.toString(sent));
+      sendBad(sent, random);
+    } else {
+      sendGood(sent, random);
+    }
+    sent++;
+  }
+
+  /** During the work, the broker has all that the flow has sent, and its writer sends nothing. */
+  final synchronized void whileQuiet(Runnable work) {
+    rig.topics.flush();
+    work.run();
+  }
+
+  final long sentToFirstPartition() {
+    return sentToFirstPartition;
   }
 
   final void spoilNext(int records) {
@@ -79,10 +99,11 @@ abstract class TopicFlow extends Flow {
   }
 
   final void send(int number, int key, byte[] value) {
+    sentToFirstPartition += key % partitions == 0 ? 1 : 0;
     rig.topics.sendBytes(
         new ProducerRecord<>(
             name,
-            key % PARTITIONS,
+            key % partitions,
             Integer.toString(key).getBytes(UTF_8),
             value,
             new RecordHeaders().add(NUMBER, Integer.toString(number).getBytes(UTF_8))));

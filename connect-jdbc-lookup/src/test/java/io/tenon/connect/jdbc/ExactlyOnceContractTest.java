@@ -71,6 +71,17 @@ class ExactlyOnceContractTest {
   }
 
   @Test
+  void staleTaskNeitherOverwritesANewerRowNorBringsADeletedOneBack() {
+    SinkRun stale = db.upsertSink(SUMS[0]).add(1, "{'n':1}").add(2, "{'n':1}");
+    SinkRun successor = db.upsertSink(SUMS[0]).add(1, "{'n':1}").add(2, "{'n':1}");
+    successor.add(1, "{'n':2}").add(2, null).flush();
+
+    stale.flush();
+
+    assertThat(table()).containsExactly("1|null|2");
+  }
+
+  @Test
   void tasksOfSeveralPartitionsAddToTheSameRows() {
     List<SinkRun> tasks = List.of(sink(), sink().partition(1));
 

@@ -2,7 +2,7 @@ package io.tenon.connect.core.worker;
 
 import io.tenon.connect.core.plugin.TaskThreads;
 import java.time.Duration;
-import java.util.List;
+import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -49,8 +49,13 @@ public final class DeadLetterProducer implements AutoCloseable {
     if (reporter == null) {
       return null;
     }
-    for (Object each :
-        PrivateFields.read(reporter, List.class, "retryWithToleranceOperator", "reporters")) {
+    Object operator = PrivateFields.read(reporter, Object.class, "retryWithToleranceOperator");
+    // Kafka 3.7 keeps the reporters one step further away.
+    Object owner =
+        PrivateFields.has(operator, "reporters")
+            ? operator
+            : PrivateFields.read(operator, Object.class, "context");
+    for (Object each : PrivateFields.read(owner, Collection.class, "reporters")) {
       if (each.getClass().getSimpleName().equals("DeadLetterQueueReporter")) {
         return new DeadLetterProducer(each);
       }

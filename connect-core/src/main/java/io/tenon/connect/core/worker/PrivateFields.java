@@ -2,10 +2,17 @@ package io.tenon.connect.core.worker;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import java.lang.reflect.Field;
+import java.util.stream.Stream;
 
 /** Reads private fields of a worker's objects. */
 final class PrivateFields {
   private PrivateFields() {}
+
+  static boolean has(Object owner, String name) {
+    return Stream.of(owner.getClass().getDeclaredFields())
+        .map(Field::getName)
+        .anyMatch(name::equals);
+  }
 
   /**
    * Follows the fields of a path, each in the value of the field before it. Throws {@link

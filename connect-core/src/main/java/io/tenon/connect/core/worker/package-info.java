@@ -1,7 +1,6 @@
 /**
  * What a sink task has to know and Connect's API does not tell: the task's consumer, and the fate
- * of its dead letters. Both are reached through private fields of the worker, whose names are the
- * same from Kafka 3.7 to 4.4. No field is ever set.
+ * of its dead letters. Both are reached through private fields of the worker. No field is ever set.
  */
 @NullMarked
 package io.tenon.connect.core.worker;

@@ -50,8 +50,7 @@ final class SinkUnderTest {
           upserts
               ? "CREATE TABLE t (id Int32, v String, _version UInt64, _deleted UInt8) ENGINE ="
                   + " ReplacingMergeTree(_version, _deleted) ORDER BY id"
-              : "CREATE TABLE t (id Int32, v String) ENGINE = MergeTree ORDER BY id SETTINGS"
-                  + " non_replicated_deduplication_window = 100");
+              : "CREATE TABLE t (id Int32, v String) ENGINE = MergeTree ORDER BY id");
     }
   }
 

@@ -60,12 +60,7 @@ class StrictClusterIT {
     cluster.database.execute("CREATE TABLE t (id int)");
     Map<String, String> jdbc = sink("jdbc");
     Map<String, String> clickHouse = cluster.onClickHouse(sink("clickhouse"));
-    Cluster.STACK
-        .clickHouse()
-        .rows(
-            cluster.name,
-            "CREATE TABLE t (id Int32) ORDER BY id SETTINGS non_replicated_deduplication_window ="
-                + " 100");
+    Cluster.STACK.clickHouse().rows(cluster.name, "CREATE TABLE t (id Int32) ORDER BY id");
     List<Map<String, String>> sinks = List.of(jdbc, clickHouse);
     sinks.forEach(StrictClusterIT::start);
     sinks.forEach(sink -> send(sink, 1, 99));

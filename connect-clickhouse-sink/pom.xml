@@ -11,6 +11,10 @@
   <artifactId>tenon-connect-clickhouse-sink</artifactId>
   <description>The ClickHouse sink.</description>
 
+  <properties>
+    <excludedGroups>campaign</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tenon</groupId>
@@ -46,4 +50,14 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- Adds the tests that are tagged for it. -->
+      <id>campaign</id>
+      <properties>
+        <excludedGroups>none</excludedGroups>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -71,7 +71,7 @@ class ChangelogTest {
             .add(ONE, "{'op':'u','after':{'id':1,'name':'new'},'source':{'lsn':48}}")
             .flush();
 
-    sink.seek(0).add(ONE, first).flush();
+    db.sink(UPSERT, "version.field=" + version).add(ONE, first).flush();
 
     assertThat(db.live()).containsExactly("1|new");
     assertThat(sink.metric("records-merged")).isEqualTo(1);
@@ -102,8 +102,7 @@ class ChangelogTest {
   void rowInsertedAfterItsDeleteSurvivesAReplayOfThat() {
     db.upsertTable();
     String delete = "{'op':'d','before':{'id':1}}";
-    SinkRun sink =
-        db.sink(UPSERT)
+    db.sink(UPSERT)
             .add(ONE, "{'op':'c','after':{'id':1,'name':'a'}}")
             .add(ONE, delete)
             .flush()
@@ -111,7 +110,7 @@ class ChangelogTest {
             .flush();
     assertThat(db.live()).containsExactly("1|b");
 
-    sink.seek(1).add(ONE, delete).flush();
+    db.sink(UPSERT).seek(1).add(ONE, delete).flush();
 
     assertThat(db.live()).containsExactly("1|b");
   }

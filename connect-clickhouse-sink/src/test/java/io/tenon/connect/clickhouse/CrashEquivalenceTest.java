@@ -24,16 +24,15 @@ class CrashEquivalenceTest {
     db.open();
     try {
       db.execute(
-          "CREATE TABLE t (id Int32) ENGINE = MergeTree PARTITION BY id % 3 ORDER BY id SETTINGS"
-              + " non_replicated_deduplication_window = 3");
+          "CREATE TABLE t (id Int32) ENGINE = MergeTree PARTITION BY id % 3 ORDER BY id"
+              + (random.nextBoolean() ? "" : TestServer.WINDOW));
       List<Gateway.Fault> stalled = new ArrayList<>();
       int committed = 0;
       int written = 0;
+      int foreign = 0;
       while (written < RECORDS) {
         Gateway gateway = db.gateway();
-        SinkRun sink =
-            db.intolerantSink(TestServer.EXACTLY_ONCE, "name=c", gateway.option(), "linger.ms=0")
-                .seek(committed);
+        SinkRun sink = db.intolerantSink("name=c", gateway.option(), "linger.ms=0").seek(committed);
         int next = committed;
         for (int end = written + 1; next < end; ) {
           next = poll(sink, next, 1 + random.nextInt(6));
@@ -52,14 +51,17 @@ class CrashEquivalenceTest {
         fault.await();
         sink.close();
         stalled.add(fault);
+        if (random.nextBoolean()) {
+          db.execute("INSERT INTO t VALUES (" + --foreign + ")", "OPTIMIZE TABLE t FINAL");
+        }
       }
-      SinkRun last = db.intolerantSink(TestServer.EXACTLY_ONCE, "name=c").seek(committed);
+      SinkRun last = db.intolerantSink("name=c").seek(committed);
       poll(last, committed, written - committed);
       last.flush();
       stalled.forEach(Gateway.Fault::release);
 
       assertThat(db.all())
-          .isEqualTo(IntStream.range(0, written).mapToObj(Integer::toString).toList());
+          .isEqualTo(IntStream.range(foreign, written).mapToObj(Integer::toString).toList());
     } finally {
       db.close();
     }

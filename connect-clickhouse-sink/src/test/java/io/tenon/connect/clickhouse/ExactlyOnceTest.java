@@ -37,8 +37,7 @@ class ExactlyOnceTest {
 
   @ParameterizedTest
   @ValueSource(strings = {Gateway.ROWS, Gateway.CLAIM, Gateway.FINISH})
-  void stalledTaskThatWakesAfterTheWindowHasMovedAddsNothing(String stalledAt) {
-    db.execute("ALTER TABLE t MODIFY SETTING non_replicated_deduplication_window = 2");
+  void stalledTaskThatWakesAddsNothing(String stalledAt) {
     Gateway gateway = db.gateway();
     Gateway.Fault stall = gateway.on(stalledAt, Kind.HOLD);
     SinkRun stalled = add(sink(gateway.option(), "linger.ms=0"), 1, 1).put();
@@ -87,7 +86,11 @@ class ExactlyOnceTest {
 
     SinkRun next = sink("batch.size=1", "buffer.max.bytes=1");
     for (int id = 1; id <= 5; id++) {
-      assertThat(add(next, id, id).put().committable()).isZero();
+      // Records of a range that may be stored wait for the whole of it.
+      boolean waits =
+          request.equals(Gateway.FINISH)
+              || (request.equals(Gateway.ROWS) && fault == Kind.LOSE_REPLY);
+      assertThat(add(next, id, id).put().committable()).isEqualTo(waits ? 0 : id);
     }
     add(next, 6, 8).flush();
 
@@ -226,36 +229,9 @@ class ExactlyOnceTest {
   }
 
   @Test
-  void tableOrViewWithNoWindowIsRefusedWithItsAlter() {
-    db.execute(
-        "CREATE TABLE `a b` (id Int32) ENGINE = MergeTree ORDER BY id",
-        "CREATE MATERIALIZED VIEW v TO `a b` AS SELECT id FROM t");
-    String alter =
-        "ALTER TABLE `"
-            + db.database()
-            + "`.`a b` MODIFY SETTING non_replicated_deduplication_window = 10000";
-    assertThat(db.problems(EXACTLY_ONCE, "table.name.format=a b"))
-        .singleElement()
-        .asString()
-        .endsWith(alter);
-    assertThatThrownBy(add(sink(), 1, 1)::flush).hasMessageEndingWith(alter);
-
-    db.execute(alter);
-    crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 2);
-    add(sink(), 1, 2).flush();
-
-    assertIds(2);
-    assertThat(db.rows("SELECT id FROM `a b`")).hasSize(2);
-    db.execute("CREATE MATERIALIZED VIEW w ENGINE = Memory AS SELECT id FROM `a b`");
-    assertThat(db.problems(EXACTLY_ONCE))
-        .singleElement()
-        .asString()
-        .contains("inner", "is a Memory");
-  }
-
-  @Test
   void viewThatFailsStopsTheTaskAndIsFilledOnceWhenMended() {
     db.execute(
+        "ALTER TABLE t MODIFY SETTING non_replicated_deduplication_window = 100",
         "CREATE TABLE copy AS t",
         "CREATE MATERIALIZED VIEW v TO copy AS SELECT id + throwIf(id = 2) AS id FROM t");
     SinkRun failing = add(sink(), 1, 3);
@@ -271,6 +247,7 @@ class ExactlyOnceTest {
 
   @Test
   void stateTableOfFormatOneOpens() throws IOException {
+    db.execute("ALTER TABLE t MODIFY SETTING non_replicated_deduplication_window = 100");
     try (InputStream fixture = getClass().getResourceAsStream("state-table-format-1.sql")) {
       db.execute(
           new String(fixture.readAllBytes(), UTF_8)
@@ -302,9 +279,7 @@ class ExactlyOnceTest {
   }
 
   private SinkRun sink(String... settings) {
-    return db.sink(
-        Stream.concat(Stream.of(EXACTLY_ONCE, "name=c"), Stream.of(settings))
-            .toArray(String[]::new));
+    return db.sink(Stream.concat(Stream.of("name=c"), Stream.of(settings)).toArray(String[]::new));
   }
 
   private static SinkRun add(SinkRun sink, int firstId, int lastId) {
@@ -333,41 +308,30 @@ class ExactlyOnceTest {
     assertThat(sink.deadLetters()).isEmpty();
   }
 
-  /** The last two records stand for what other options would make of them. */
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '"',
-      value = {
-        "ADD CONSTRAINT late CHECK id != 3 | {'id':3} | {'id':4}",
-        "ADD COLUMN `n.b` Array(Int8) | {'id':3} | {'id':4,'n.a':[1],'n.b':[1,2]}",
-        "DROP COLUMN IF EXISTS none | {'id':'x'} | {'id':-4}"
-      })
-  void insertInDoubtIsNotSplitIfAnEarlierTryMayHavePassed(
-      String change, String third, String fourth) {
-    db.execute("ALTER TABLE t ADD COLUMN `n.a` Array(Int8), ADD CONSTRAINT old CHECK id > 0");
+  @ValueSource(strings = {"0", "100"})
+  void insertThatWasStoredIsNotSplitByALaterConstraint(String window) {
+    db.execute("ALTER TABLE t MODIFY SETTING non_replicated_deduplication_window = " + window);
     crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 4);
-    db.execute("ALTER TABLE t " + change);
+    db.execute("ALTER TABLE t ADD CONSTRAINT late CHECK id != 3");
 
-    assertThatThrownBy(add(sink(), 1, 2).add(null, third).add(null, fourth)::flush)
-        .hasMessageContaining("altered while an insert was in doubt");
-    assertThat(db.rows("SELECT id FROM t")).containsExactlyInAnyOrder("1", "2", "3", "4");
+    assertThat(add(sink(), 1, 4).flush().deadLetters()).isEmpty();
+    assertIds(4);
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {"ADD COLUMN a String FIRST", "DROP COLUMN spare, ADD COLUMN z Int8 DEFAULT -1"})
-  void insertInDoubtIsSplitIfTheChangeCannotHaveCausedItsRefusal(String change) {
+  @ValueSource(strings = {"ADD COLUMN a String FIRST", "ADD CONSTRAINT late CHECK id > 0"})
+  void insertThatWasRefusedIsSplitAfterAChangeToTheTable(String change) {
     db.execute("ALTER TABLE t ADD COLUMN spare Nullable(Int8), ADD CONSTRAINT old CHECK id != 4");
     crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 4);
-    db.execute("ALTER TABLE t " + change);
+    db.execute("ALTER TABLE t " + change, "INSERT INTO t (id) VALUES (9)");
 
     assertThat(add(sink(), 1, 4).flush().deadLetters()).hasSize(1);
-    assertThat(db.rows("SELECT id FROM t")).containsExactlyInAnyOrder("1", "2", "3");
+    assertThat(db.rows("SELECT id FROM t")).containsExactlyInAnyOrder("1", "2", "3", "9");
   }
 
   @Test
-  void insertSpansNoMorePartitionsThanTheWindowHolds() {
+  void insertMaySpanMorePartitionsThanTheWindowHolds() {
     db.execute(
         "CREATE OR REPLACE TABLE t (id Int32) ENGINE = MergeTree PARTITION BY id ORDER BY id"
             + " SETTINGS non_replicated_deduplication_window = 4");

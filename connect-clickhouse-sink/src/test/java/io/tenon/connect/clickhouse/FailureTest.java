@@ -1,5 +1,6 @@
 package io.tenon.connect.clickhouse;
 
+import static io.tenon.connect.clickhouse.TestServer.AT_LEAST_ONCE;
 import static io.tenon.connect.clickhouse.TestServer.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -158,8 +159,8 @@ class FailureTest {
     db.execute(
         "CREATE TABLE load (n UInt32) ENGINE = Memory",
         "INSERT INTO load VALUES (1)",
-        "CREATE TABLE sums (n UInt64) ENGINE = Null");
-    db.appendTable("id Int32");
+        "CREATE TABLE sums (n UInt64) ENGINE = MergeTree ORDER BY n" + TestServer.WINDOW,
+ "CREATE TABLE t (id Int32) ENGINE = MergeTree ORDER BY id" + TestServer.WINDOW);
     db.execute(
         "CREATE MATERIALIZED VIEW v TO sums AS SELECT id + (SELECT uniqExact(number) FROM"
             + " numbers(20000000) WHERE number % greatest(1, (SELECT max(n) FROM load)) = 0) AS n"
@@ -170,6 +171,7 @@ class FailureTest {
     db.execute("INSERT INTO load VALUES (1000000)");
     sink.flush();
 
+    assertThat(db.rows("SELECT n FROM sums")).hasSize(1);
     assertThat(db.all()).containsExactly("1");
     assertThat(sink.deadLetters()).isEmpty();
   }
@@ -190,7 +192,7 @@ class FailureTest {
   }
 
   @Test
-  void silentConnectionMeetsItsDeadlineAndTheTokenKeepsTheRetryOut() {
+  void silentConnectionMeetsItsDeadlineAndNothingIsRepeated() {
     db.appendTable("id Int32");
     Gateway gateway = db.gateway();
     gateway.on(Gateway.ROWS, Kind.LOSE_REPLY);
@@ -229,9 +231,9 @@ class FailureTest {
           """)
   void mistakeShowsAtSubmissionAndNeverDeadLetters(String mistake, String option, String cause) {
     db.appendTable("id Int32");
-    SinkRun sink = db.sink(mistake).add(null, "{'id':1}");
+    SinkRun sink = db.sink(mistake, AT_LEAST_ONCE, "retry.timeout.ms=100").add(null, "{'id':1}");
 
-    assertThat(db.problems(mistake))
+    assertThat(db.problems(mistake, AT_LEAST_ONCE))
         .singleElement()
         .asString()
         .startsWith(option + ":")
@@ -246,10 +248,9 @@ class FailureTest {
       delimiter = '|',
       textBlock =
           """
-          username=inserter;auto.evolve=true                      | username           | GRANT ALTER ADD COLUMN
-          username=inserter;auto.create=true;topics=new           | username           | GRANT CREATE TABLE
-          username=inserter;exactlyOnce=true                      | username           | GRANT SELECT, INSERT
-          database=nowhere;auto.create=true                       | database           | no database
+          username=writer;auto.evolve=true                        | username           | GRANT ALTER ADD COLUMN
+          username=writer;auto.create=true;topics=new             | username           | GRANT CREATE TABLE
+          database=nowhere;auto.create=true;exactlyOnce=false     | database           | no database
           hostname=https://db:8443                                | hostname           | name or address alone
           ssl=true                                                | ssl                | https
           table.name.format=a.b.c                                 | table.name.format  | more parts
@@ -265,6 +266,9 @@ class FailureTest {
           """)
   void submissionNamesTheOptionAtFault(String settings, String option, String cause) {
     db.appendTable("id Int32");
+    if (settings.startsWith("username=writer")) {
+      db.sink().add(null, "{'id':1}").flush();
+    }
 
     assertThat(db.problems(settings.split(";")))
         .singleElement()
@@ -274,16 +278,44 @@ class FailureTest {
   }
 
   @Test
-  void userWhoMayOnlyInsertCanAppend() {
+  void userWhoMayOnlyInsertCanAppendAtLeastOnce() {
     db.appendTable("id Int32, note String DEFAULT 'd'");
 
-    assertThat(db.problems("username=inserter")).isEmpty();
-    db.intolerantSink("username=inserter")
+    assertThat(db.problems("username=inserter", AT_LEAST_ONCE)).isEmpty();
+    db.intolerantSink("username=inserter", AT_LEAST_ONCE)
         .add(null, "{'id':1}")
         .add(null, "{'id':2,'note':'n'}")
         .flush();
 
     assertThat(db.all()).containsExactly("1|d", "2|n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {164, 733, 1002})
+  void codeOfAFailoverIsAnOutage(int code) {
+    db.appendTable("id Int32");
+    String fails =
+        "SELECT throwIf(1, 'away', toInt32(%s)) SETTINGS allow_custom_error_code_in_throwif = 1";
+    Gateway gateway = db.gateway().rewriting(statement -> fails.formatted(code));
+    SinkRun sink = db.sink(gateway.option()).add(null, "{'id':1}");
+
+    awaitRetries(sink);
+    gateway.rewriting(statement -> statement);
+
+    assertThat(sink.flush().deadLetters()).isEmpty();
+    assertThat(db.all()).containsExactly("1");
+  }
+
+  @Test
+  void rowThatItsOwnTableRefusesGoesAloneBesideAView() {
+    db.appendTable("s String, n Int32 MATERIALIZED toInt32(s), CONSTRAINT c CHECK s != '4'");
+    db.execute("CREATE TABLE copy AS t", "CREATE MATERIALIZED VIEW v TO copy AS SELECT s FROM t");
+    SinkRun sink = db.sink();
+    List.of("1", "", "x", "4", "5").forEach(text -> sink.add(null, "{'s':'" + text + "'}"));
+
+    assertThat(sink.flush().deadLetters()).hasSize(3);
+    assertThat(db.all()).containsExactly("1", "5");
+    assertThat(db.rows("SELECT s FROM copy ORDER BY s")).containsExactly("1", "5");
   }
 
   private static void awaitRetries(SinkRun sink) {

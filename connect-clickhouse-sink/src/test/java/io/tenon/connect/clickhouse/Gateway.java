@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.ClickHouse;
 import io.tenon.connect.localstack.Unchecked;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -14,6 +15,7 @@ import java.net.URLDecoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -23,15 +25,19 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLContext;
 
 /** An HTTP or TLS proxy before the server, which can hold up or spoil single requests. */
 final class Gateway implements AutoCloseable {
   /** Marks the request that inserts rows. */
-  static final String ROWS = "FORMAT RowBinaryWithNamesAndTypes";
+  static final String ROWS = "max_insert_block_size=";
 
-  static final String CLAIM = "SELECT max(sequence)";
-  static final String FINISH = ") VALUES (";
+  static final String CLAIM = "previous_token";
+
+  /** Also marks the other rows of state that are stored with no condition. */
+  static final String FINISH = "done) FORMAT";
 
   private static final HttpClient HTTP =
       HttpClient.newBuilder()
@@ -47,6 +53,9 @@ final class Gateway implements AutoCloseable {
   private final Queue<Fault> faults = new ConcurrentLinkedQueue<>();
   private final List<String> requests = new CopyOnWriteArrayList<>();
   private final HttpServer server;
+  private final List<ClickHouse> upstream;
+  private final AtomicInteger turns = new AtomicInteger();
+  private volatile UnaryOperator<String> statements = UnaryOperator.identity();
 
   enum Kind {
     /** Waits before it goes on to the server. */
@@ -58,7 +67,9 @@ final class Gateway implements AutoCloseable {
     /** Only half of its body reaches the server, which then ends in good order. */
     CUT_BODY,
     /** The gateway answers 504 itself. */
-    TIME_OUT
+    TIME_OUT,
+    /** Is acknowledged at once and reaches the server 200 ms later, as on a replica that lags. */
+    LAG
   }
 
   /** What happens to the next request that holds a text. */
@@ -86,6 +97,12 @@ final class Gateway implements AutoCloseable {
   }
 
   Gateway(SSLContext tls) {
+    this(tls, List.of(TestServer.SERVER));
+  }
+
+  /** Each request goes to the next of the servers. */
+  Gateway(SSLContext tls, List<ClickHouse> upstream) {
+    this.upstream = upstream;
     InetSocketAddress address = new InetSocketAddress(TestServer.SERVER.host(), 0);
     server =
         Unchecked.call(
@@ -113,6 +130,12 @@ final class Gateway implements AutoCloseable {
     return fault;
   }
 
+  /** From now on, each statement that travels in a request's body is rewritten. */
+  Gateway rewriting(UnaryOperator<String> rewrite) {
+    statements = rewrite;
+    return this;
+  }
+
   /** The decoded address and the body of each request that holds a text. */
   List<String> requests(String text) {
     return requests.stream().filter(request -> request.contains(text)).toList();
@@ -130,6 +153,9 @@ final class Gateway implements AutoCloseable {
       String query = Objects.toString(exchange.getRequestURI().getRawQuery(), "");
       String request = URLDecoder.decode(query, UTF_8) + " " + new String(body, UTF_8);
       requests.add(request);
+      if (!query.contains("RowBinaryWithNamesAndTypes") || !query.contains("INSERT")) {
+        body = statements.apply(new String(body, UTF_8)).getBytes(UTF_8);
+      }
       Fault fault =
           faults.stream()
               .filter(each -> request.contains(each.text))
@@ -139,6 +165,12 @@ final class Gateway implements AutoCloseable {
       if (fault.kind == Kind.HOLD) {
         fault.met.complete(null);
         fault.released.get();
+      }
+      if (fault.kind == Kind.LAG) {
+        exchange.sendResponseHeaders(200, -1);
+        Await.pause(Duration.ofMillis(200));
+        forward(exchange, query, body);
+        return;
       }
       if (fault.kind == Kind.TIME_OUT) {
         fault.met.complete(null);
@@ -172,17 +204,12 @@ final class Gateway implements AutoCloseable {
     }
   }
 
-  private static HttpResponse<byte[]> forward(HttpExchange exchange, String query, byte[] body)
+  private HttpResponse<byte[]> forward(HttpExchange exchange, String query, byte[] body)
       throws Exception {
+    ClickHouse next = upstream.get(turns.getAndIncrement() % upstream.size());
     HttpRequest.Builder request =
         HttpRequest.newBuilder(
-                URI.create(
-                    "http://"
-                        + TestServer.SERVER.host()
-                        + ":"
-                        + TestServer.SERVER.port()
-                        + "/?"
-                        + query))
+                URI.create("http://" + next.host() + ":" + next.port() + "/?" + query))
             .POST(HttpRequest.BodyPublishers.ofByteArray(body));
     exchange
         .getRequestHeaders()

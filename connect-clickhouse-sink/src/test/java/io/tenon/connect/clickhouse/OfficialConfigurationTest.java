@@ -72,7 +72,7 @@ class OfficialConfigurationTest {
     assertThat(log.text())
         .contains(
             Stream.of(inert).map(option -> option.split("=")[0] + " has no effect: ").toList())
-        .contains("max_queued_buffers", "read_committed");
+        .contains("max_queued_buffers");
   }
 
   @ParameterizedTest
@@ -176,7 +176,7 @@ class OfficialConfigurationTest {
     Gateway gateway = db.gateway();
 
     assertThatThrownBy(
-            db.sink(gateway.option(), "auto.evolve=true", "clusterName=main")
+            db.sink(gateway.option(), "auto.evolve=true", "clusterName=main", TestServer.AT_LEAST_ONCE)
                     .add(null, "{'tag':'x'}")
                 ::flush)
         .isInstanceOf(ConnectException.class);

@@ -9,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -16,14 +18,27 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Gives each test an empty database on the one server that the module's tests share. */
 final class TestServer implements BeforeEachCallback, AfterEachCallback {
-  static final ClickHouse SERVER = new LocalStack().clickHouse();
+  static final LocalStack STACK = new LocalStack();
+  static final ClickHouse SERVER = STACK.clickHouse();
   static final String UPSERT = "insert.mode=upsert";
   static final String EXACTLY_ONCE = "delivery.guarantee=exactly_once";
+  static final String AT_LEAST_ONCE = "delivery.guarantee=at_least_once";
+  static final String WINDOW = " SETTINGS non_replicated_deduplication_window = 100";
 
   private static final AtomicInteger DATABASES = new AtomicInteger();
 
   private final List<AutoCloseable> opened = new ArrayList<>();
+  private final List<ClickHouse> servers;
   private String database;
+
+  TestServer() {
+    this(List.of(SERVER));
+  }
+
+  /** Each of the servers gets the database, and sinks and statements go to the first. */
+  TestServer(List<ClickHouse> servers) {
+    this.servers = servers;
+  }
 
   @Override
   public void beforeEach(ExtensionContext context) {
@@ -36,16 +51,16 @@ final class TestServer implements BeforeEachCallback, AfterEachCallback {
   }
 
   void open() {
-    SERVER.start();
+    servers.forEach(ClickHouse::start);
     database = "db" + DATABASES.incrementAndGet();
-    SERVER.rows("default", "CREATE DATABASE " + database);
+    servers.forEach(server -> server.rows("default", "CREATE DATABASE " + database));
   }
 
   void close() {
     opened.forEach(each -> Unchecked.run(each::close));
     opened.clear();
-    SERVER.start();
-    SERVER.rows("default", "DROP DATABASE " + database + " SYNC");
+    servers.forEach(ClickHouse::start);
+    servers.forEach(server -> server.rows("default", "DROP DATABASE " + database + " SYNC"));
   }
 
   String database() {
@@ -53,20 +68,20 @@ final class TestServer implements BeforeEachCallback, AfterEachCallback {
   }
 
   List<String> rows(String sql) {
-    return SERVER.rows(database, sql);
+    return servers.get(0).rows(database, sql);
   }
 
   void execute(String... statements) {
     Stream.of(statements).forEach(this::rows);
   }
 
-  /** Makes {@code t}, a MergeTree that remembers tokens. */
+  void executeOnAll(String... statements) {
+    servers.forEach(server -> Stream.of(statements).forEach(sql -> server.rows(database, sql)));
+  }
+
+  /** Makes {@code t}, an ordinary MergeTree, which has no deduplication window. */
   void appendTable(String columns) {
-    execute(
-        "CREATE TABLE t ("
-            + columns
-            + ") ENGINE = MergeTree ORDER BY tuple() SETTINGS non_replicated_deduplication_window ="
-            + " 1000");
+    execute("CREATE TABLE t (" + columns + ") ENGINE = MergeTree ORDER BY tuple()");
   }
 
   /** Makes {@code t}, with the version and the flag after these columns. */
@@ -97,7 +112,7 @@ final class TestServer implements BeforeEachCallback, AfterEachCallback {
     Stream.concat(
             Stream.of(
                 "hostname=" + SERVER.host(),
-                "port=" + SERVER.port(),
+                "port=" + servers.get(0).port(),
                 "username=" + ClickHouse.USER,
                 "password=" + ClickHouse.PASSWORD,
                 "database=" + database,
@@ -136,7 +151,36 @@ final class TestServer implements BeforeEachCallback, AfterEachCallback {
   }
 
   Gateway gateway() {
-    return closeLater(new Gateway(null));
+    return closeLater(new Gateway(null, servers.subList(0, 1)));
+  }
+
+  /** A gateway that gives each server a request in turn. */
+  Gateway balancer() {
+    return closeLater(new Gateway(null, servers));
+  }
+
+  /** A task of the connector {@code c}, which has a dead-letter queue. */
+  SinkRun task(String... settings) {
+    return sink(Stream.concat(Stream.of("name=c"), Stream.of(settings)).toArray(String[]::new));
+  }
+
+  /** Ends a task whose insert of these records has met the fault. The fault may yet be released. */
+  Gateway.Fault crash(Gateway.Kind kind, UnaryOperator<SinkRun> records, String... settings) {
+    Gateway gateway = gateway();
+    Gateway.Fault fault = gateway.on(Gateway.ROWS, kind);
+    String[] all =
+        Stream.concat(Stream.of(gateway.option(), "linger.ms=0"), Stream.of(settings))
+            .toArray(String[]::new);
+    SinkRun sink = records.apply(task(all)).put();
+    fault.await();
+    sink.close();
+    return fault;
+  }
+
+  /** Adds a record with each of these values of {@code id}. */
+  static SinkRun ids(SinkRun sink, int... ids) {
+    IntStream.of(ids).forEach(id -> sink.add(null, "{'id':" + id + "}"));
+    return sink;
   }
 
   <T extends AutoCloseable> T closeLater(T resource) {

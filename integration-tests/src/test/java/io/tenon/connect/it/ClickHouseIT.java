@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ClickHouse;
+import io.tenon.connect.localstack.FaultProxy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,44 +76,53 @@ class ClickHouseIT {
         () -> WORKER.threadNames().stream().noneMatch(name -> name.startsWith("tenon-")));
   }
 
-  /**
-   * A kill can leave a token with no part. The test plants one while a full table holds the sink
-   * up.
-   */
   @Test
-  void rowsThatAKilledServerLostAreRestored() throws IOException {
-    TOPICS.create(cluster.name, 1);
-    WORKER.api().submit(cluster.name, eventsSink());
-    rows("ALTER TABLE t MODIFY SETTING parts_to_throw_insert = 1");
-    rows("SYSTEM STOP MERGES t");
-    rows("INSERT INTO t VALUES (-1)");
-    cluster.send(1, "{'id':1}");
-    Await.until("the refusal", () -> WORKER.log().contains("in table '" + cluster.name + ".t "));
-    rows(
-        "INSERT INTO t SELECT 1 SETTINGS parts_to_throw_insert = 9, deduplicate_insert_select ="
-            + " 'force_enable', insert_deduplication_token = '"
-            + rows("SELECT token FROM tenon_intents").get(0)
-            + "'");
-    List<String> parts =
-        rows("SELECT path FROM system.parts WHERE database = currentDatabase() AND table = 't'");
+  void serverThatIsKilledBeforeItRepliesStoresEachRowOnce() throws IOException {
+    TOPICS.create(cluster.name, 3);
+    IntStream.range(0, 9).forEach(id -> cluster.send(id, "{'id':" + id + "}"));
+    try (FaultProxy proxy = new FaultProxy(SERVER.port())) {
+      Map<String, String> sink = Cluster.with(eventsSink(), "port=" + proxy.port());
+      proxy.onLostReply(SERVER::kill);
+      // Only an insert of records has a fence that reads the state table with FINAL.
+      proxy.loseReplyTo("FINAL");
+      WORKER.api().submit(cluster.name, sink);
+      Await.until("the kill", () -> proxy.repliesLost() == 1 && !SERVER.isRunning());
+      SERVER.start();
+      assertThat(rows("SELECT id FROM t")).isNotEmpty();
 
-    SERVER.kill();
-    for (String part : parts) {
-      Files.move(
-          Path.of(part), Path.of(part).resolveSibling("tmp_insert_" + Path.of(part).getFileName()));
+      cluster.awaitCommitted(WORKER, 9);
+
+      assertThat(rows("SELECT count(), uniqExact(id) FROM t")).containsExactly("9|9");
+      assertThat(WORKER.log()).contains("into " + cluster.name + ".t was in doubt");
+      WORKER.api().delete(cluster.name);
     }
-    SERVER.start();
+  }
 
-    cluster.awaitCommitted(WORKER, 1);
-    assertThat(rows("SELECT id FROM t")).containsExactly("1");
-    assertThat(WORKER.log()).contains("Restored rows of the insert of " + cluster.name + "-0@0");
+  @Test
+  void insertThatCannotBeSettledStopsTheTaskUntilItsStatementIsRun() throws IOException {
+    TOPICS.create(cluster.name, 1);
+    cluster.send(1, "{'id':1}");
+    try (FaultProxy proxy = new FaultProxy(SERVER.port())) {
+      Map<String, String> sink = Cluster.with(eventsSink(), "port=" + proxy.port());
+      rows("CREATE OR REPLACE TABLE t (id Int32, n Int32 DEFAULT 1) ENGINE = SummingMergeTree ORDER BY id");
+      proxy.loseReplyTo("FINAL");
+      WORKER.api().submit(cluster.name, sink);
+
+      String trace = cluster.awaitFailure(WORKER);
+      assertThat(trace).contains("cannot tell whether the insert of " + cluster.name + "-0@0 to 0");
+      rows(trace.split("If all are there: ", 2)[1].lines().findFirst().orElseThrow());
+      cluster.restart(WORKER);
+      cluster.send(1, "{'id':1}");
+      cluster.awaitCommitted(WORKER, 2);
+
+      assertThat(rows("SELECT sum(n) FROM t")).containsExactly("2");
+      WORKER.api().delete(cluster.name);
+    }
   }
 
   private Map<String, String> eventsSink() throws IOException {
     Map<String, String> sink = cluster.onClickHouse(cluster.example("clickhouse-events.json"));
-    rows(
-        "CREATE TABLE t (id Int32) ENGINE = MergeTree ORDER BY id SETTINGS"
-            + " non_replicated_deduplication_window = 1000");
+    rows("CREATE TABLE t (id Int32) ENGINE = MergeTree ORDER BY id");
     return sink;
   }
 

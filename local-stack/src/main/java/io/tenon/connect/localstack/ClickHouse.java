@@ -14,9 +14,9 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * A ClickHouse server, reached over HTTP. Beside {@link #USER} it has three users with the same
- * password: {@code reader} is read-only, {@code viewer} may only select, and {@code inserter} may
- * only insert.
+ * A ClickHouse server, reached over HTTP. Beside {@link #USER} it has four users with the same
+ * password: {@code reader} is read-only, {@code viewer} may only select, {@code inserter} may only
+ * insert, and {@code writer} may select and insert in the databases whose names start with "db".
  */
 public final class ClickHouse extends Server {
   public static final String USER = "owner";
@@ -25,12 +25,23 @@ public final class ClickHouse extends Server {
   private final HttpClient http = Loopback.httpClient();
   private final int port = Loopback.freePort();
   private final List<String> command;
+  private final String clusterConfig;
 
   ClickHouse(Path folder) {
+    this(folder, 0, List.of());
+  }
+
+  /**
+   * A member of a cluster, which also keeps a query log. It has a shard for each of the native
+   * ports, with equal weights in the cluster {@code pair}, and with rising ones in {@code
+   * weighted}.
+   */
+  ClickHouse(Path folder, int nativePort, List<Integer> shardPorts) {
     super(folder);
+    clusterConfig = shardPorts.isEmpty() ? "" : clusterConfig(nativePort, shardPorts);
     Path config = folder.resolve("config.xml");
     Unchecked.run(() -> Files.writeString(config, config()));
-    command = ClickHousePrograms.server(folder, config, port);
+    command = ClickHousePrograms.server(folder, config, port, nativePort);
   }
 
   public String host() {
@@ -52,6 +63,11 @@ public final class ClickHouse extends Server {
 
   @Override
   List<String> command() {
+    // The embedded build stops writing its query log if it finds the files of the last one.
+    Path logs = folder().resolve("data/data/system");
+    if (!clusterConfig.isEmpty() && Files.exists(logs)) {
+      Folders.delete(logs);
+    }
     return command;
   }
 
@@ -94,6 +110,7 @@ public final class ClickHouse extends Server {
       <timezone>America/St_Johns</timezone>
       <profiles><default/><reader><readonly>1</readonly></reader></profiles>
       <quotas><default/></quotas>
+      %5$s
       <users>
         <!-- The embedded build logs itself in as this one. -->
             <default><password/></default>
@@ -101,9 +118,28 @@ public final class ClickHouse extends Server {
         <reader><password>%4$s</password><profile>reader</profile></reader>
         <viewer><password>%4$s</password><grants><query>GRANT SELECT ON *.*</query></grants></viewer>
         <inserter><password>%4$s</password><grants><query>GRANT INSERT ON *.*</query></grants></inserter>
+        <writer><password>%4$s</password><grants><query>GRANT SELECT, INSERT ON db*.*</query></grants></writer>
       </users>
     </clickhouse>
     """
-        .formatted(Loopback.HOST, port, folder(), PASSWORD);
+        .formatted(Loopback.HOST, port, folder(), PASSWORD, clusterConfig);
+  }
+
+  private static String clusterConfig(int nativePort, List<Integer> shardPorts) {
+    String shard =
+        "<shard><weight>%s</weight><replica><host>%s</host><port>%s</port><user>%s</user>"
+            + "<password>%s</password></replica></shard>";
+    StringBuilder pair = new StringBuilder();
+    StringBuilder weighted = new StringBuilder();
+    for (int i = 0; i < shardPorts.size(); i++) {
+      pair.append(shard.formatted(1, Loopback.HOST, shardPorts.get(i), USER, PASSWORD));
+      weighted.append(shard.formatted(3 + i, Loopback.HOST, shardPorts.get(i), USER, PASSWORD));
+    }
+    return """
+    <tcp_port>%s</tcp_port>
+    <remote_servers><pair>%s</pair><weighted>%s</weighted></remote_servers>
+    <query_log><database>system</database><table>query_log</table></query_log>
+    """
+        .formatted(nativePort, pair, weighted);
   }
 }

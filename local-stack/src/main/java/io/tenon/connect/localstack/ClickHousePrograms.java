@@ -15,7 +15,8 @@ final class ClickHousePrograms {
 
   private ClickHousePrograms() {}
 
-  static List<String> server(Path folder, Path config, int port) {
+  /** The native port is 0 if the server is to have none. */
+  static List<String> server(Path folder, Path config, int port, int nativePort) {
     Optional<String> installed =
         Commands.onPath("clickhouse")
             .map(bin -> bin.resolve("clickhouse").toString())
@@ -37,10 +38,13 @@ final class ClickHousePrograms {
         library().toString(),
         "--listen_host=" + Loopback.HOST,
         "--http_port=" + port,
+        "--tcp_port=" + nativePort,
         "--log-level=warning",
         "--path=" + folder.resolve("data"),
         "--config-file=" + config,
-        "--query=SYSTEM START LISTEN HTTP; SELECT sleepEachRow(1) FROM numbers(86400) SETTINGS"
+        "--query="
+            + (nativePort == 0 ? "" : "SYSTEM START LISTEN TCP; ")
+            + "SYSTEM START LISTEN HTTP; SELECT sleepEachRow(1) FROM numbers(86400) SETTINGS"
             + " max_block_size=1 FORMAT Null");
   }
 

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -80,6 +81,18 @@ public final class LocalStack implements AutoCloseable {
       clickHouse = start(new ClickHouse(folder.resolve("clickhouse")));
     }
     return clickHouse;
+  }
+
+  /** Two further ClickHouse servers, each of which is a shard of the same clusters. */
+  public List<ClickHouse> startClickHouseCluster() {
+    List<Integer> ports = List.of(Loopback.freePort(), Loopback.freePort());
+    return ports.stream()
+        .map(
+            port ->
+                start(
+                    new ClickHouse(
+                        folder.resolve("clickhouse-" + extras.incrementAndGet()), port, ports)))
+        .toList();
   }
 
   /** A new folder, which goes when the stack closes. */

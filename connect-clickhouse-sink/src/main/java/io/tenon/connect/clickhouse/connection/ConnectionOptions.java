@@ -181,6 +181,10 @@ public record ConnectionOptions(
         .contains(settings.getOrDefault(setting, "").toLowerCase(Locale.ROOT));
   }
 
+  public String user() {
+    return driver.getOrDefault("user", new Password("default")).value();
+  }
+
   /** For a check that a person is waiting on. */
   public ConnectionOptions impatient() {
     Duration limit = Duration.ofSeconds(Math.min(10, timeout.toSeconds()));

@@ -7,7 +7,9 @@ import com.clickhouse.client.api.ServerException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import java.io.IOException;
+import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -20,6 +22,15 @@ import org.apache.kafka.connect.errors.ConnectException;
 
 /** Sorts failures, by the server's code or the exception's class. */
 public final class Failures {
+  /** The sink's own code for an insert whose intent or table is not the one that it expects. */
+  public static final int FENCED = 9001;
+
+  /** The sink's own code for a search that cannot tell whether rows are stored. */
+  public static final int UNDECIDED = 9002;
+
+  /** The sink's own code for a statement that came too long after the evidence that it rests on. */
+  public static final int EXPIRED = 9003;
+
   private static final Set<Integer> OUTAGES =
       Set.of(
           3, // UNEXPECTED_END_OF_FILE
@@ -27,15 +38,20 @@ public final class Failures {
           33, // CANNOT_READ_ALL_DATA
           75, // CANNOT_WRITE_TO_FILE_DESCRIPTOR
           76, // CANNOT_OPEN_FILE
+          95, // CANNOT_READ_FROM_SOCKET
+          96, // CANNOT_WRITE_TO_SOCKET
           107, // FILE_DOESNT_EXIST
           159, // TIMEOUT_EXCEEDED
+          164, // READONLY, of a replica that is not active. Submission refuses a read-only user
           173, // CANNOT_ALLOCATE_MEMORY
+          198, // DNS_ERROR
           201, // QUOTA_EXCEEDED
           202, // TOO_MANY_SIMULTANEOUS_QUERIES
           203, // NO_FREE_CONNECTION
           209, // SOCKET_TIMEOUT
           210, // NETWORK_ERROR
           216, // QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING
+          218, // TABLE_IS_DROPPED, as it is replaced
           225, // NO_ZOOKEEPER
           236, // ABORTED
           241, // MEMORY_LIMIT_EXCEEDED
@@ -43,23 +59,51 @@ public final class Failures {
           243, // NOT_ENOUGH_SPACE
           244, // UNEXPECTED_ZOOKEEPER_ERROR
           252, // TOO_MANY_PARTS
+          254, // NO_ACTIVE_REPLICAS
+          265, // NO_AVAILABLE_REPLICA
           279, // ALL_CONNECTION_TRIES_FAILED
           285, // TOO_FEW_LIVE_REPLICAS
           286, // UNSATISFIED_QUORUM_FOR_PREVIOUS_WRITE
           289, // REPLICA_IS_NOT_IN_QUORUM
+          297, // SHARD_HAS_NO_CONNECTIONS
           319, // UNKNOWN_STATUS_OF_INSERT
+          364, // RECEIVED_ERROR_TOO_MANY_REQUESTS
+          369, // ALL_REPLICAS_ARE_STALE
+          384, // PART_IS_TEMPORARILY_LOCKED
           394, // QUERY_WAS_CANCELLED
+          416, // REPLICA_STATUS_CHANGED
           425, // SYSTEM_ERROR
           439, // CANNOT_SCHEDULE_TASK
           473, // DEADLOCK_AVOIDED
           499, // S3_ERROR
           517, // CANNOT_ASSIGN_ALTER
           574, // DISTRIBUTED_TOO_MANY_PENDING_BYTES
+          677, // THREAD_WAS_CANCELED
           692, // TOO_MANY_MUTATIONS
+          696, // ASYNC_LOAD_CANCELED
+          733, // TABLE_IS_BEING_RESTARTED
+          735, // QUERY_WAS_CANCELLED_BY_CLIENT
           745, // SERVER_OVERLOADED
+          749, // TCP_CONNECTION_LIMIT_REACHED
+          762, // HTTP_CONNECTION_LIMIT_REACHED
           774, // TABLE_IS_PERMANENTLY_READ_ONLY, which a setting of the table undoes
+          904, // TOO_MANY_UNAVAILABLE_SHARDS
           999, // KEEPER_EXCEPTION
-          1000); // POCO_EXCEPTION
+          1000, // POCO_EXCEPTION
+          1002, // UNKNOWN_EXCEPTION
+          EXPIRED);
+
+  /** A server gives these before any table of its own has stored a row of the insert. */
+  private static final Set<Integer> EARLY_REFUSALS =
+      Set.of(
+          164, // READONLY
+          202, // TOO_MANY_SIMULTANEOUS_QUERIES
+          242, // TABLE_IS_READ_ONLY
+          252, // TOO_MANY_PARTS
+          516, // AUTHENTICATION_FAILED
+          745, // SERVER_OVERLOADED
+          762, // HTTP_CONNECTION_LIMIT_REACHED
+          774); // TABLE_IS_PERMANENTLY_READ_ONLY
 
   private static final int VIOLATED_CONSTRAINT = 469;
 
@@ -121,9 +165,24 @@ public final class Failures {
     return row.find() ? OptionalInt.of(Integer.parseInt(row.group(1)) - 1) : OptionalInt.empty();
   }
 
-  /** Also the answer to an insert into too many partitions. */
-  public static boolean isTooManyParts(Exception failure) {
-    return code(failure) == 252;
+  public static boolean hasCode(Exception failure, int code) {
+    return code(failure) == code;
+  }
+
+  /** The request reached no server. */
+  public static boolean isUnsent(Exception failure) {
+    return cause(failure, java.net.ConnectException.class).isPresent()
+        || cause(failure, UnknownHostException.class).isPresent();
+  }
+
+  /** The server has stored nothing in its own tables, though a further server may have. */
+  public static boolean isEarlyRefusal(Exception failure) {
+    return EARLY_REFUSALS.contains(code(failure));
+  }
+
+  /** The codes of failed inserts that have stored nothing in the server's own tables. */
+  public static List<Integer> codesThatStoreNothing() {
+    return Stream.concat(EARLY_REFUSALS.stream(), Stream.of(FENCED, UNDECIDED, EXPIRED)).toList();
   }
 
   /** Of a body that was cut short, or of an empty text that a column's expression parses. */
@@ -131,9 +190,22 @@ public final class Failures {
     return code(failure) == 32;
   }
 
-  /** The statement took too much time, memory or quota, or was cancelled, and may be again. */
-  public static boolean isTooCostly(Exception failure) {
-    return Set.of(159, 201, 241, 394).contains(code(failure));
+  /** The statement has passed a limit on its time, or on what it may read or hold in a set. */
+  public static boolean isOverALimit(Exception failure) {
+    return Set.of(158, 159, 160, 191, 307, 396).contains(code(failure));
+  }
+
+  public static boolean isOutOfMemory(Exception failure) {
+    return code(failure) == 241;
+  }
+
+  public static boolean isAccessDenied(Exception failure) {
+    return code(failure) == 497;
+  }
+
+  /** A table, a column or a grant is missing, which shows before an insert starts on its rows. */
+  public static boolean isOfStatement(Exception failure) {
+    return Set.of(16, 44, 47, 60, 81, 497).contains(code(failure));
   }
 
   /** An older server does not know every statement. */

@@ -11,6 +11,7 @@ import com.clickhouse.data.ClickHouseFormat;
 import com.clickhouse.jdbc.ConnectionImpl;
 import com.clickhouse.jdbc.StatementImpl;
 import io.tenon.connect.core.failure.Deadline;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.plugin.TaskThreads;
 import java.nio.ByteBuffer;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -62,6 +64,16 @@ public final class Session implements AutoCloseable {
         });
   }
 
+  /** As {@link #execute}, but empty if the server lacks what it needs, or the user a grant. */
+  public Optional<List<List<String>>> executeIfAllowed(String sql, Map<String, String> settings) {
+    try {
+      return Optional.of(execute(sql, settings, null));
+    } catch (MisconfigurationException e) {
+      LOG.debug("The server refuses a statement that the sink can do without", e);
+      return Optional.empty();
+    }
+  }
+
   /** Runs a statement as it is written, and returns its rows if it has any. */
   public List<List<String>> execute(String sql) {
     return execute(sql, Map.of(), null);
@@ -89,9 +101,28 @@ public final class Session implements AutoCloseable {
    * whole body before it starts on it, and stores nothing of one that is cut short.
    *
    * @param into what stands between {@code INSERT INTO} and {@code FORMAT}
-   * @return how many rows reached the table and its views, those dropped as repeats included
    */
-  public long insert(
+  public void insert(
+      String database,
+      String into,
+      ByteBuffer body,
+      Map<String, String> settings,
+      @Nullable String queryId) {
+    insert(options.insertTimeout(), database, into, body, settings, queryId);
+  }
+
+  /** As {@link #insert}, for a few rows of state, which get the time of any other statement. */
+  public void insertState(
+      String database,
+      String into,
+      ByteBuffer body,
+      Map<String, String> settings,
+      @Nullable String queryId) {
+    insert(options.timeout(), database, into, body, settings, queryId);
+  }
+
+  private void insert(
+      Duration limit,
       String database,
       String into,
       ByteBuffer body,
@@ -106,14 +137,13 @@ public final class Session implements AutoCloseable {
     request.setOption(
         ClientConfigProperties.COMPRESSION_LZ4_UNCOMPRESSED_BUF_SIZE.getKey(), body.limit() + 1);
     request.setOption(
-        ClientConfigProperties.SOCKET_OPERATION_TIMEOUT.getKey(),
-        (int) options.insertTimeout().toMillis());
+        ClientConfigProperties.SOCKET_OPERATION_TIMEOUT.getKey(), (int) limit.toMillis());
     settings.forEach(request::serverSetting);
     if (queryId != null) {
       request.setQueryId(queryId);
     }
-    return call(
-        options.insertTimeout(),
+    call(
+        limit,
         connection -> {
           try (InsertResponse response =
               connection

@@ -26,6 +26,11 @@ public final class Sql {
     return quoted(text, "'");
   }
 
+  /** An expression that is 0, unless it fails with this code because the condition holds. */
+  public static String failIf(String condition, String message, int code) {
+    return "throwIf(%s, %s, toInt32(%s))".formatted(condition, literal(message), code);
+  }
+
   /** A name or a literal that the server printed. */
   public static String unquote(String printed) {
     if (!printed.startsWith("`") && !printed.startsWith("'")) {

@@ -1,79 +1,51 @@
 package io.tenon.connect.clickhouse.sink;
 
-import io.tenon.connect.core.failure.MisconfigurationException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Checks that a table, and each that its views fill, remembers the tokens of its inserts. */
-final class Deduplication {
+/**
+ * For how long a table remembers the tokens of its inserts.
+ *
+ * @param window the number of parts, which is 0 if the table remembers none
+ * @param seconds the time, which only a replicated table limits
+ */
+record Deduplication(long window, long seconds) {
   /** How many parts a table that the sink creates remembers. */
   static final int WINDOW = 10_000;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Deduplication.class);
+  static final Deduplication NONE = new Deduplication(0, 0);
 
   /** The least that a replicated table of any recent server remembers by default. */
-  private static final long REPLICATED_WINDOW = 1000;
+  private static final Deduplication REPLICATED = new Deduplication(1000, 3600);
 
-  private Deduplication() {}
-
-  /**
-   * Returns the smallest window, or throws {@link MisconfigurationException} with the statement
-   * that mends it.
-   */
-  static long require(StoredTable table, SystemTables system) {
-    return system
-        .reachedFrom(
-            table,
-            hidden -> {
-              throw new MisconfigurationException(
-                  "exactly_once must check "
-                      + hidden
-                      + ", which inserts reach through a view; run GRANT SHOW ON "
-                      + hidden.sql());
-            })
-        .stream()
-        .mapToLong(each -> windowOf(each, system))
-        .min()
-        .orElseThrow();
+  static Deduplication of(StoredTable table, SystemTables system) {
+    if (!table.isMergeTree()) {
+      return NONE;
+    }
+    String setting = settingOf(table);
+    return table.isReplicated()
+        ? new Deduplication(
+            read(table, setting, REPLICATED.window, system),
+            read(table, setting + "_seconds", REPLICATED.seconds, system))
+        : new Deduplication(read(table, setting, 0, system), Long.MAX_VALUE);
   }
 
-  private static long windowOf(StoredTable table, SystemTables system) {
-    if (table.engine().equals("Distributed")) {
-      LOG.warn(
-          "exactly_once is untested on {}, a Distributed table. Its shards need deduplication"
-              + " windows, and a sharding key that is not random",
-          table.name());
-      return WINDOW;
-    } else if (table.engine().matches("Null|MaterializedView")) {
-      return WINDOW;
-    } else if (!table.engine().endsWith("MergeTree")) {
-      throw new MisconfigurationException(
-          table.name()
-              + " is a "
-              + table.engine()
-              + ", which cannot tell a repeated insert; exactly_once needs a MergeTree");
-    }
-    boolean replicated = table.isReplicated();
-    String setting = (replicated ? "" : "non_") + "replicated_deduplication_window";
+  /** The statement that gives a MergeTree a window. */
+  static String alterFor(StoredTable table) {
+    return "ALTER TABLE %s MODIFY SETTING %s = %s"
+        .formatted(table.name().sql(), settingOf(table), WINDOW);
+  }
+
+  private static String settingOf(StoredTable table) {
+    return (table.isReplicated() ? "" : "non_") + "replicated_deduplication_window";
+  }
+
+  private static long read(StoredTable table, String setting, long fallback, SystemTables system) {
     Matcher own =
         Pattern.compile(" SETTINGS (?:.*, )?" + setting + " = '?(\\d{1,18})", Pattern.DOTALL)
             .matcher(table.engineClauses());
-    long window =
-        own.find()
-            ? Long.parseLong(own.group(1))
-            : system.usualSetting(setting).orElse(replicated ? REPLICATED_WINDOW : 0);
-    if (window == 0) {
-      throw new MisconfigurationException(
-          table.name()
-              + " has no deduplication window, which exactly_once needs; run ALTER TABLE "
-              + table.name().sql()
-              + " MODIFY SETTING "
-              + setting
-              + " = "
-              + WINDOW);
-    }
-    return window;
+    return own.find()
+        ? Long.parseLong(own.group(1))
+        : system.usualSetting(setting, table.isReplicated()).orElse(fallback);
   }
 }

@@ -24,17 +24,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param types of each column, or null where the sink cannot write it
  * @param nested the stored columns that each of those further ones fills
- * @param window the most parts that an insert may make and still be known again, or 0 if that does
- *     not matter
  */
 record Description(
     StoredTable stored,
     Table table,
     List<@Nullable ColumnType> types,
     Map<Integer, List<Integer>> nested,
-    long window) {
+    StorageLayout layout) {
 
-  static Description of(StoredTable stored, ClickHouseSinkOptions options, long window) {
+  static Description of(StoredTable stored, ClickHouseSinkOptions options, StorageLayout layout) {
     List<StoredTable.Field> fields = new ArrayList<>(stored.columns());
     Map<Integer, List<Integer>> nested = new HashMap<>();
     nestedGroups(stored)
@@ -70,7 +68,18 @@ record Description(
             true,
             Set.of(),
             replacement == null ? null : replacement.versioning());
-    return new Description(stored, table, types, nested, window);
+    return new Description(stored, table, types, nested, layout);
+  }
+
+  Description with(StorageLayout fresh) {
+    return new Description(stored, table, types, nested, fresh);
+  }
+
+  /** Equal for two versions of a table only if the server refuses the same rows in both. */
+  String checks() {
+    Sharding sharding = layout.sharding();
+    return Integer.toHexString(
+        (stored.checks() + (sharding == null ? "" : sharding.version())).hashCode());
   }
 
   static String cannotWrite(StoredTable stored, StoredTable.Field field) {

@@ -2,20 +2,22 @@ package io.tenon.connect.clickhouse.sink;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.clickhouse.connection.Failures;
 import io.tenon.connect.clickhouse.connection.Sql;
 import io.tenon.connect.clickhouse.types.ColumnType;
 import io.tenon.connect.clickhouse.types.RowBinary;
 import io.tenon.connect.core.table.Insert;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,10 +36,14 @@ final class InsertRequest {
   private final List<StoredTable.Field> fields;
   private final int[] columns;
   private final BitSet partial;
-  private final @Nullable String condition;
+  private final BitSet wanted;
+  private final @Nullable String fence;
+  private final boolean selects;
 
-  /** The condition, if there is one, must be true for anything to be stored. */
-  InsertRequest(Description table, BitSet wanted, BitSet partial, @Nullable String condition) {
+  /** The fence, if there is one, is a condition that must be true for anything to be stored. */
+  InsertRequest(Description table, BitSet wanted, BitSet partial, @Nullable String fence) {
+    this.wanted = wanted;
+    this.fence = fence;
     this.table = table;
     this.partial = partial;
     fields = table.stored().columns();
@@ -48,12 +54,16 @@ final class InsertRequest {
             (column, members) ->
                 members.stream().filter(member -> wanted.get(column)).forEach(stored::set));
     columns = stored.stream().toArray();
-    String unchanged =
-        SystemTables.versionSql(table.stored().name())
-            + " = "
-            + Sql.literal(table.stored().version());
-    this.condition =
-        condition != null ? unchanged + " AND " + condition : partial.isEmpty() ? null : unchanged;
+    selects = fence != null || !partial.isEmpty() || !shardChecks().isEmpty();
+  }
+
+  /** The same rows under another fence. The body is the same if this request has a fence too. */
+  InsertRequest fencedBy(String condition) {
+    return new InsertRequest(table, wanted, partial, condition);
+  }
+
+  InsertRequest withoutFence() {
+    return new InsertRequest(table, wanted, partial, null);
   }
 
   Description table() {
@@ -62,23 +72,53 @@ final class InsertRequest {
 
   /** What stands between {@code INSERT INTO} and {@code FORMAT}. */
   String into() {
-    return into(input());
+    if (!selects) {
+      return target();
+    }
+    List<String> guards = new ArrayList<>(shardChecks());
+    guards.add(Sql.failIf("NOT (" + condition() + ")", "fenced", Failures.FENCED));
+    return into(input() + " WHERE " + String.join(" + ", guards) + " = 0");
   }
 
   /**
-   * Like {@link #into()}, for just the rows that the table lacks, if it can tell which they are.
+   * Like {@link #into()}, but it only evaluates these checks on each row, and stores nothing. The
+   * request must have a fence, which is left out.
    */
-  Optional<String> intoWhereMissing() {
-    Map<String, StoredTable.Field> compared = new LinkedHashMap<>();
+  String intoAfterFailing(List<String> checks) {
+    return select(input() + " WHERE " + String.join(" + ", checks) + " = 1", true);
+  }
+
+  /** Like {@link #into()}, for the rows that the search finds missing. */
+  String intoWhereMissing(MissingRows search) {
+    List<String> guards = new ArrayList<>(shardChecks());
+    guards.add("0");
+    return into(
+        search.sql(input(), List.copyOf(header().keySet()), aliases(), condition())
+            + " WHERE "
+            + String.join(" + ", guards)
+            + " = 0");
+  }
+
+  /** The columns that each of the rows has a value for, by their names in the input. */
+  Map<String, StoredTable.Field> completeColumns() {
+    Map<String, StoredTable.Field> complete = new LinkedHashMap<>();
     IntStream.of(columns)
-        .filter(column -> !partial.get(column) && MissingRows.canCompare(fields.get(column)))
-        .forEach(column -> compared.put(VALUE + column, fields.get(column)));
-    return compared.isEmpty() || !table.stored().keepsRowsAsSent()
-        ? Optional.empty()
-        : Optional.of(
-            into(
-                MissingRows.sql(
-                    table.stored(), input(), List.copyOf(header().keySet()), compared)));
+        .filter(column -> !partial.get(column))
+        .forEach(column -> complete.put(VALUE + column, fields.get(column)));
+    return complete;
+  }
+
+  private String condition() {
+    return SystemTables.versionSql(table.stored().name())
+        + " = "
+        + Sql.literal(table.stored().version())
+        + (fence == null ? "" : " AND " + fence);
+  }
+
+  /** Shards store their rows one by one, so what any of them would refuse is refused beforehand. */
+  private List<String> shardChecks() {
+    Sharding sharding = table.layout().sharding();
+    return sharding == null ? List.of() : sharding.checks(table.stored());
   }
 
   private String input() {
@@ -89,32 +129,37 @@ final class InsertRequest {
     return "input(" + Sql.literal(structure) + ")";
   }
 
+  private String target() {
+    return table.stored().name().sql() + " (" + names() + ")";
+  }
+
   private String into(String source) {
-    String into =
-        table.stored().name().sql()
-            + " ("
-            + each(column -> Sql.name(fields.get(column).name()))
-            + ")";
-    if (condition == null) {
-      return into;
-    }
-    String select =
-        partial.isEmpty()
-            ? " SELECT *"
-            : " WITH "
-                + aliases()
-                + " SELECT "
-                + each(column -> Sql.name(fields.get(column).name()));
-    return into
-        + select
+    return select(source, !partial.isEmpty() || !shardChecks().isEmpty());
+  }
+
+  private String select(String source, boolean named) {
+    return target()
+        + (named ? " WITH " + aliases() + " SELECT " + names() : " SELECT *")
         + " FROM "
-        + source
-        + " WHERE throwIf(NOT ("
-        + condition
-        + "), 'superseded') = 0";
+        + source;
+  }
+
+  private String names() {
+    return IntStream.of(columns)
+        .mapToObj(column -> Sql.name(fields.get(column).name()))
+        .collect(joining(", "));
   }
 
   ByteBuffer body(List<@Nullable Object[]> rows) {
+    return body(rows, null);
+  }
+
+  /**
+   * Each row's values are also added to the checksum that is given for its index. Nulls and
+   * defaults are left out, so a checksum depends neither on which other rows share the insert, nor
+   * on columns that the records lack.
+   */
+  ByteBuffer body(List<@Nullable Object[]> rows, @Nullable IntFunction<Checksum> checksums) {
     RowBinary out = new RowBinary();
     Map<String, String> header = header();
     out.length(header.size());
@@ -132,10 +177,7 @@ final class InsertRequest {
       if (!table.nested().isEmpty()) {
         table.nested().forEach((column, members) -> spread(row, column, members));
       }
-      for (int i = 0; i < columns.length; i++) {
-        Object value = row[columns[i]];
-        types[i].write(Insert.isDefault(value) ? null : value, out);
-      }
+      write(row, types, out, checksums == null ? null : checksums.apply(written - 1));
       for (int column : marked) {
         out.flag(Insert.isDefault(row[column]));
       }
@@ -143,13 +185,31 @@ final class InsertRequest {
     return out.contents();
   }
 
+  private void write(
+      @Nullable Object[] row, ColumnType[] types, RowBinary out, @Nullable Checksum checksum) {
+    int start = out.size();
+    for (int i = 0; i < columns.length; i++) {
+      Object value = row[columns[i]];
+      if (value != null && !Insert.isDefault(value)) {
+        types[i].write(value, out);
+        continue;
+      }
+      if (checksum != null) {
+        out.addTo(checksum, start);
+      }
+      types[i].write(null, out);
+      start = out.size();
+    }
+    if (checksum != null) {
+      out.addTo(checksum, start);
+    }
+  }
+
   /** Names and types. */
   private Map<String, String> header() {
     Map<String, String> header = new LinkedHashMap<>();
     for (int column : columns) {
-      header.put(
-          condition == null ? fields.get(column).name() : VALUE + column,
-          fields.get(column).type());
+      header.put(selects ? VALUE + column : fields.get(column).name(), fields.get(column).type());
     }
     partial.stream().forEach(column -> header.put(USES_DEFAULT + column, "UInt8"));
     return header;
@@ -158,8 +218,13 @@ final class InsertRequest {
   /** Every column under its own name, since a default may be computed from others. */
   private String aliases() {
     StringJoiner aliases = new StringJoiner(", ");
-    for (int column = 0; column < fields.size(); column++) {
-      StoredTable.Field field = fields.get(column);
+    List<StoredTable.Field> all = new ArrayList<>(fields);
+    Sharding sharding = table.layout().sharding();
+    if (sharding != null) {
+      all.addAll(sharding.furtherColumns(table.stored()));
+    }
+    for (int column = 0; column < all.size(); column++) {
+      StoredTable.Field field = all.get(column);
       String type = Sql.literal(field.type());
       String fallback =
           field.expression().isEmpty()
@@ -174,10 +239,6 @@ final class InsertRequest {
       aliases.add(value + " AS " + Sql.name(field.name()));
     }
     return aliases.toString();
-  }
-
-  private String each(IntFunction<String> text) {
-    return IntStream.of(columns).mapToObj(text).collect(joining(", "));
   }
 
   private static void spread(@Nullable Object[] row, int column, List<Integer> members) {

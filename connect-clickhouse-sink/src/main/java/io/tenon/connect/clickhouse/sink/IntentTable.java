@@ -5,38 +5,48 @@ import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.clickhouse.connection.Session;
 import io.tenon.connect.clickhouse.connection.Sql;
-import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.clickhouse.types.RowBinary;
 import io.tenon.connect.core.table.Intent;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.stream.LongStream;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The state table of {@code exactly_once}. A stream's newest intent is its row with the highest
- * {@code step}, and merges leave only that.
+ * The rows of the {@link StateTable}. A stream's newest intent is its row with the highest {@code
+ * step}, and merges leave only that.
  */
 final class IntentTable {
-  private static final String FORMAT = "tenon-connect intents, format 1";
-  private static final List<String> STREAM = List.of("connector", "topic", "partition", "target");
-  private static final String COLUMNS =
-      "connector String, topic String, partition Int32, target String, sequence Int64, first_offset"
-          + " Int64, last_offset Int64, max_timestamp Int64, last_timestamp Int64, token String,"
-          + " table_version String, done UInt8, step Int64 MATERIALIZED 2 * sequence + done";
   private static final String FIELDS =
       "topic, partition, target, sequence, first_offset, last_offset, max_timestamp,"
           + " last_timestamp, token, table_version, done";
 
+  /** The names and types of a row as it is sent. Only a claim has the last. */
+  private static final List<String> SENT =
+      List.of(
+          "connector String",
+          "topic String",
+          "partition Int32",
+          "target String",
+          "sequence Int64",
+          "first_offset Int64",
+          "last_offset Int64",
+          "max_timestamp Int64",
+          "last_timestamp Int64",
+          "token String",
+          "table_version String",
+          "done UInt8",
+          "previous_token String");
+
   private final ClickHouseSinkOptions options;
   private final Session session;
-  private final SystemTables system;
+  private final StateTable table;
   private final ServerSettings settings;
   private final QualifiedName name;
-  private @Nullable StoredTable prepared;
 
   IntentTable(
       ClickHouseSinkOptions options,
@@ -45,75 +55,92 @@ final class IntentTable {
       ServerSettings settings) {
     this.options = options;
     this.session = session;
-    this.system = system;
     this.settings = settings;
-    name = new QualifiedName(options.connection().database(), options.stateTable());
+    table = new StateTable(options, session, system);
+    name = table.name();
   }
 
-  QualifiedName name() {
-    return name;
-  }
-
-  /** Throws {@link MisconfigurationException} if a table of its name is not fit for it. */
-  boolean exists() {
-    return read() != null;
-  }
-
-  private @Nullable StoredTable read() {
-    StoredTable table = system.read(name);
-    if (table != null && !table.comment().equals(FORMAT)) {
-      throw new MisconfigurationException(
-          name
-              + " is not a state table of this version, whose comment is '"
-              + FORMAT
-              + "'; upgrade the sink, or change "
-              + ClickHouseSinkOptions.STATE_TABLE);
-    } else if (table != null) {
-      Deduplication.require(table, system);
-    }
+  StateTable table() {
     return table;
   }
 
-  @Nullable Intent newest(Intent.Stream stream) {
-    prepare();
-    return newestWhere(matches(stream)).stream().findFirst().orElse(null);
+  List<Intent> newest(Set<TopicPartition> partitions) {
+    table.prepare();
+    return newestWhere(
+        isOfConnector()
+            + partitions.stream()
+                .map(partition -> Sql.literal(partition.topic()))
+                .distinct()
+                .collect(joining(", ", " AND topic IN (", ")"))
+            + partitions.stream()
+                .map(partition -> Integer.toString(partition.partition()))
+                .distinct()
+                .collect(joining(", ", " AND partition IN (", ")")));
   }
 
   /**
-   * On one server the query's id lets one claim run at a time, and the condition turns the later
-   * one away. Between replicas the token does. A lone server gets a new token for each try: it
-   * records a token before the row, so a kill between the two would bar that claim for ever.
+   * A claim is a compare-and-set. On one server, all claims that would follow an intent run under
+   * the same query id, which is named after that intent's holder. So they run one at a time, and
+   * the condition turns the later ones away, while tasks that follow their own intents never meet.
+   * Between replicas a deduplication token decides, and each claim is an insert of its own.
    */
-  void claim(Intent intent) {
-    boolean replicated = prepare().isReplicated();
-    String id = idOf(intent.stream());
-    session.execute(
-        insert()
-            + " SELECT "
-            + values(intent)
-            + " WHERE (SELECT max(sequence) FROM "
-            + name.sql()
-            + " WHERE "
-            + matches(intent.stream())
-            + ") < "
-            + intent.sequence(),
-        settings.forIntents(id + "-" + (replicated ? intent.sequence() : UUID.randomUUID())),
-        id + "-claim");
+  void claim(List<Intent.Claim> claims) {
+    boolean replicated = table.isReplicated();
+    Map<String, List<Intent.Claim>> byLock = new LinkedHashMap<>();
+    for (Intent.Claim claim : claims) {
+      Intent previous = claim.previous();
+      String holder = previous == null ? "first" : InsertTerms.of(previous).holder();
+      String lock = replicated ? matches(claim.intent().stream()) : isOfConnector() + holder;
+      byLock.computeIfAbsent(idOf(lock), id -> new ArrayList<>()).add(claim);
+    }
+    byLock.forEach((lock, alike) -> claim(lock, alike, replicated));
+  }
+
+  /**
+   * A lone server gets a new token for each try: it records a token before the row, so a kill
+   * between the two would bar that claim for ever.
+   */
+  private void claim(String lock, List<Intent.Claim> claims, boolean replicated) {
+    String newest = " FROM " + name.sql() + " WHERE " + isOfConnector();
+    String condition =
+        claims.get(0).previous() == null
+            ? "(topic, partition, target) NOT IN (SELECT topic, partition, target%s) AND %s"
+                .formatted(newest, replicated ? "1" : table.isFirstServerSql())
+            : "(topic, partition, target, sequence - 1, previous_token) IN (SELECT topic,"
+                + " partition, target, argMax(sequence, step), argMax(token, step)"
+                + newest
+                + " GROUP BY topic, partition, target)";
+    RowBinary body = header(SENT);
+    for (Intent.Claim claim : claims) {
+      Intent previous = claim.previous();
+      write(claim.intent(), body);
+      body.text(previous == null ? "" : previous.token());
+    }
+    session.insertState(
+        name.database(),
+        "%s SELECT connector, %s FROM input(%s) WHERE %s"
+            .formatted(into(), FIELDS, Sql.literal(String.join(", ", SENT)), condition),
+        body.contents(),
+        settings.forIntents(
+            lock + "-" + (replicated ? claims.get(0).intent().sequence() : UUID.randomUUID())),
+        lock + "-claim");
   }
 
   void store(List<Intent> intents) {
-    session.execute(
-        intents.stream()
-            .map(intent -> "(" + values(intent) + ")")
-            .collect(joining(", ", insert() + " VALUES ", "")),
+    RowBinary body = header(SENT.subList(0, SENT.size() - 1));
+    intents.forEach(intent -> write(intent, body));
+    session.insertState(
+        name.database(),
+        into(),
+        body.contents(),
         settings.forIntents(UUID.randomUUID().toString()),
         null);
   }
 
   /** The newest intent of each of the connector's streams. */
   List<Intent> ofConnector() {
-    prepare();
-    return newestWhere("connector = " + Sql.literal(options.connector()));
+    table.prepare();
+    return newestWhere(isOfConnector());
   }
 
   /** The newest intent of each stream into this target, whatever its connector. */
@@ -124,9 +151,7 @@ final class IntentTable {
   /** Forgets what was written from these partitions, or if none is given, from any. */
   void reset(Set<TopicPartition> partitions) {
     List<Intent> resets =
-        (exists()
-                ? newestWhere("connector = " + Sql.literal(options.connector()))
-                : List.<Intent>of())
+        (table.exists() ? newestWhere(isOfConnector()) : List.<Intent>of())
             .stream()
                 .filter(
                     intent ->
@@ -142,35 +167,47 @@ final class IntentTable {
     }
   }
 
-  /** True just while the intent is its stream's newest, and open. */
-  String isOpenSql(Intent intent) {
-    return "(SELECT argMax(token, step) = "
-        + Sql.literal(intent.token())
-        + " AND argMax(done, step) = 0 FROM "
-        + name.sql()
-        + " WHERE "
-        + matches(intent.stream())
-        + ")";
+  /**
+   * True just while each of these streams of one table has an open intent with the token as its
+   * newest.
+   *
+   * @param onThisServer whether the table's rows are only on the server that stores them
+   */
+  String isOpenSql(List<Intent.Stream> streams, String token, boolean onThisServer) {
+    String open =
+        "(SELECT count() FROM %s FINAL WHERE %s AND target = %s AND token = %s AND done = 0) = %s"
+            .formatted(
+                name.sql(),
+                isOfConnector(),
+                Sql.literal(streams.get(0).table()),
+                Sql.literal(token),
+                streams.size());
+    return onThisServer && table.isReplicated() ? open + " AND " + table.isFirstServerSql() : open;
+  }
+
+  /** The statement with which a person says that these open ranges are stored, or are not. */
+  String verdictSql(List<Intent> open, boolean stored) {
+    String ranges =
+        open.stream()
+            .map(
+                intent ->
+                    "(" + matches(intent.stream()) + " AND first_offset = " + intent.first() + ")")
+            .collect(joining(" OR "));
+    return ("INSERT INTO %s SELECT connector, topic, partition, target, sequence + 1, first_offset,"
+            + " last_offset, max_timestamp, last_timestamp, '', %s, %s FROM (SELECT * FROM %s"
+            + " ORDER BY step DESC LIMIT 1 BY connector, topic, partition, target) WHERE done ="
+            + " 0 AND (%s)")
+        .formatted(
+            into(),
+            Sql.literal(stored ? "" : InsertTerms.UNSENT),
+            stored ? 1 : 0,
+            name.sql(),
+            ranges);
   }
 
   /** The same in every task. */
-  String idOf(Intent.Stream stream) {
-    return "tenon-" + UUID.nameUUIDFromBytes((name.sql() + matches(stream)).getBytes(UTF_8));
-  }
-
-  private StoredTable prepare() {
-    StoredTable table = prepared == null ? read() : prepared;
-    if (table == null) {
-      session.execute(
-          new TableDefinitions(options)
-              .create(name, COLUMNS, "ReplacingMergeTree(step)", STREAM, FORMAT));
-      table = read();
-    }
-    if (table == null) {
-      throw new OutageException(name + " was created, and the server does not show it yet", null);
-    }
-    prepared = table;
-    return table;
+  private String idOf(String subject) {
+    return "tenon-" + UUID.nameUUIDFromBytes((name.sql() + subject).getBytes(UTF_8));
   }
 
   private List<Intent> newestWhere(String condition) {
@@ -201,38 +238,45 @@ final class IntentTable {
         .toList();
   }
 
-  private String insert() {
-    return "INSERT INTO " + name.sql() + " (connector, " + FIELDS + ")";
+  private String into() {
+    return name.sql() + " (connector, " + FIELDS + ")";
   }
 
-  private String values(Intent intent) {
-    return Stream.concat(
-            streamValues(intent.stream()).stream(),
-            Stream.of(
-                    intent.sequence(),
-                    intent.first(),
-                    intent.last(),
-                    intent.timestamp(),
-                    intent.lastTimestamp(),
-                    Sql.literal(intent.token()),
-                    Sql.literal(intent.terms()),
-                    intent.done() ? 1 : 0)
-                .map(String::valueOf))
-        .collect(joining(", "));
+  private static RowBinary header(List<String> columns) {
+    RowBinary out = new RowBinary();
+    out.length(columns.size());
+    columns.forEach(column -> out.text(column.substring(0, column.indexOf(' '))));
+    columns.forEach(column -> out.text(column.substring(column.indexOf(' ') + 1)));
+    return out;
+  }
+
+  private void write(Intent intent, RowBinary out) {
+    out.text(options.connector());
+    out.text(intent.stream().topic());
+    out.integer(intent.stream().partition(), Integer.BYTES);
+    out.text(intent.stream().table());
+    LongStream.of(
+            intent.sequence(),
+            intent.first(),
+            intent.last(),
+            intent.timestamp(),
+            intent.lastTimestamp())
+        .forEach(number -> out.integer(number, Long.BYTES));
+    out.text(intent.token());
+    out.text(intent.terms());
+    out.flag(intent.done());
+  }
+
+  private String isOfConnector() {
+    return "connector = " + Sql.literal(options.connector());
   }
 
   private String matches(Intent.Stream stream) {
-    List<String> values = streamValues(stream);
-    return IntStream.range(0, STREAM.size())
-        .mapToObj(i -> STREAM.get(i) + " = " + values.get(i))
-        .collect(joining(" AND "));
-  }
-
-  private List<String> streamValues(Intent.Stream stream) {
-    return List.of(
-        Sql.literal(options.connector()),
-        Sql.literal(stream.topic()),
-        Integer.toString(stream.partition()),
-        Sql.literal(stream.table()));
+    return "%s AND topic = %s AND partition = %s AND target = %s"
+        .formatted(
+            isOfConnector(),
+            Sql.literal(stream.topic()),
+            stream.partition(),
+            Sql.literal(stream.table()));
   }
 }

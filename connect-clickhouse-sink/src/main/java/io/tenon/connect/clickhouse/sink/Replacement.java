@@ -11,8 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -25,8 +23,6 @@ final class Replacement {
   private static final String WANTED =
       "; upserts need ENGINE = ReplacingMergeTree(_version, is_deleted), with _version UInt64 and"
           + " is_deleted UInt8";
-  private static final Pattern TTL =
-      Pattern.compile(" TTL (.*?)(?: SETTINGS .*)?$", Pattern.DOTALL);
 
   private final StoredTable table;
   private final SinkOptions options;
@@ -138,13 +134,9 @@ final class Replacement {
 
   /** A delete has the version and the flag, and a rule that moves rows removes none. */
   private Set<Integer> expiryColumns() {
-    Matcher clause = TTL.matcher(table.engineClauses());
     Set<Integer> columns = new TreeSet<>();
-    if (options.deletes() && clause.find()) {
-      for (String rule : Sql.items(clause.group(1))) {
-        columns.addAll(
-            rule.matches("(?s).* (TO (VOLUME|DISK)|RECOMPRESS) .*") ? Set.of() : sourcesOf(rule));
-      }
+    if (options.deletes()) {
+      table.expiryRules().forEach(rule -> columns.addAll(sourcesOf(rule)));
     }
     columns.removeAll(List.of(version, deleted));
     return columns;

@@ -3,7 +3,6 @@ package io.tenon.connect.clickhouse.sink;
 import io.tenon.connect.clickhouse.connection.ConnectionOptions;
 import io.tenon.connect.clickhouse.connection.Session;
 import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.table.Tokens;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +15,11 @@ import java.util.stream.Collectors;
  * The settings that a statement is sent with. Of the sink's own, a server gets those that it knows.
  */
 final class ServerSettings {
+  /** With this, a table commits its rows before its views are given them. */
+  static final String VIEWS_LAST = "wait_for_part_commit_in_dependent_materialized_views";
+
+  private static final String OWN_CODES = "allow_custom_error_code_in_throwif";
+
   /** The user's settings come after these. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
@@ -34,6 +38,7 @@ final class ServerSettings {
           Map.entry("input_format_binary_decode_types_in_binary_format", "0"),
           Map.entry("input_format_binary_read_json_as_string", "1"),
           Map.entry("send_progress_in_http_headers", "0"),
+          Map.entry(OWN_CODES, "1"),
           // So that input() takes every type that the table has.
           Map.entry("flatten_nested", "0"),
           Map.entry("allow_suspicious_low_cardinality_types", "1"),
@@ -45,10 +50,11 @@ final class ServerSettings {
           "wait_for_async_insert", "1",
           "distributed_foreground_insert", "1",
           "insert_distributed_sync", "1",
+          "skip_unavailable_shards", "0",
           "input_format_allow_errors_num", "0",
           "input_format_allow_errors_ratio", "0");
 
-  /** With another value, a token would not do its work. */
+  /** With another value, a token or the fence would not do its work. */
   private static final Map<String, String> DEDUPLICATING =
       Map.of(
           "insert_deduplicate", "1",
@@ -56,6 +62,7 @@ final class ServerSettings {
           "deduplicate_insert_select", "force_enable",
           "deduplicate_blocks_in_dependent_materialized_views", "1",
           "select_sequential_consistency", "1",
+          "replace_running_query", "0",
           "use_query_cache", "0");
 
   /** A token is for a block, so an insert is kept to one. That also makes it all or nothing. */
@@ -68,7 +75,8 @@ final class ServerSettings {
           "input_format_max_block_size_bytes",
           "input_format_max_block_wait_ms");
 
-  private static final List<String> OVERFLOW_MODES = List.of("read", "set", "timeout");
+  private static final List<String> OVERFLOW_MODES =
+      List.of("read", "set", "group_by", "distinct", "timeout");
 
   private static final String TOKEN = "insert_deduplication_token";
 
@@ -99,17 +107,15 @@ final class ServerSettings {
         });
   }
 
-  /** The window, unless it is 0, limits the partitions. */
-  Map<String, String> forRows(int rows, String token, long window) {
+  Map<String, String> forRows(int rows, String token) {
     Map<String, String> own = new HashMap<>(FORMAT);
     own.putAll(DURABLE);
     own.putAll(exactlyOnce ? DEDUPLICATING : Map.of());
     BLOCK_ROWS.forEach(name -> own.put(name, Integer.toString(Math.max(rows + 1, 1 << 16))));
     BLOCK_LIMITS.forEach(name -> own.put(name, "0"));
     own.put(TOKEN, token);
-    if (window > 0) {
-      own.put("max_partitions_per_insert_block", Long.toString(window));
-      own.put("throw_on_max_partitions_per_insert_block", "1");
+    if (exactlyOnce) {
+      own.put(VIEWS_LAST, "1");
     }
     Map<String, String> settings = whereKnown(DEFAULTS);
     settings.putAll(users);
@@ -117,21 +123,31 @@ final class ServerSettings {
     return settings;
   }
 
-  /** The search for them is whole or fails, since a row that it overlooks is stored twice. */
-  Map<String, String> forMissingRows(int rows, long window, Duration limit) {
+  /**
+   * What a search for stored rows adds. It is whole or fails, and sees deleted rows too, since a
+   * row that it overlooks is stored twice.
+   */
+  Map<String, String> forSearch(Duration limit) {
     Map<String, String> own = new HashMap<>();
     OVERFLOW_MODES.forEach(name -> own.put(name + "_overflow_mode", "throw"));
     own.put("max_execution_time", Double.toString(limit.toMillis() / 1000.0));
-    Map<String, String> settings = forRows(rows, Tokens.next(), window);
-    settings.putAll(whereKnown(own));
-    return settings;
+    own.putAll(Map.of("apply_deleted_mask", "0", "apply_patch_parts", "0", "final", "0"));
+    own.put("distributed_product_mode", "global");
+    return whereKnown(own);
   }
 
   Map<String, String> forIntents(String token) {
     Map<String, String> own = new HashMap<>(DEDUPLICATING);
     own.putAll(DEFAULTS);
     own.put(TOKEN, token);
+    own.putAll(FORMAT);
+    own.putAll(DURABLE);
     return whereKnown(own);
+  }
+
+  /** Whether the server has this setting. */
+  boolean knows(String setting) {
+    return !whereKnown(Map.of(setting, "")).isEmpty();
   }
 
   private Map<String, String> whereKnown(Map<String, String> wanted) {

@@ -26,11 +26,14 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
   private final ClickHouseSinkOptions options;
   private final Session session;
   private final ClickHouseStore store;
+  private final ClusterCheck cluster;
+  private boolean targetIsReplicated;
 
   private SinkCheck(ClickHouseSinkOptions options, Session session) {
     this.options = options;
     this.session = session;
     store = new ClickHouseStore(options, session);
+    cluster = new ClusterCheck(options);
   }
 
   public static void run(
@@ -66,6 +69,7 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
   @Override
   public void checkAccess(Table table) {
     Description description = store.descriptionOf(table);
+    cluster.checkTable(description);
     BitSet columns = new BitSet();
     for (int i = 0; i < description.stored().columns().size(); i++) {
       StoredTable.Field field = description.stored().columns().get(i);
@@ -77,7 +81,7 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
     }
     try {
       if (!columns.isEmpty()) {
-        store.tryInsert(new InsertRequest(description, columns, new BitSet(), null));
+        store.sender().tryInsert(new InsertRequest(description, columns, new BitSet(), null));
       }
     } catch (OutageException e) {
       LOG.info(
@@ -90,6 +94,35 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
     if (options.sink().autoEvolve()) {
       requireGrant("ALTER ADD COLUMN", description.stored().name());
     }
+    if (options.sink().keepsIntents()) {
+      checkEvidence(description.layout());
+    }
+  }
+
+  /** Without these grants, any crash during an insert would stop the task. */
+  private void checkEvidence(StorageLayout layout) {
+    if (!layout.hidden().isEmpty()) {
+      throw needsToSee(layout.hidden().get(0));
+    }
+    for (Storage storage : layout.storages()) {
+      StoredTable table = storage.table();
+      targetIsReplicated |= storage.shard() == 0 && table.engine().startsWith("Replicated");
+      boolean searched = storage.direct() && table.keepsRowsAsSent();
+      if ((searched || (table.isMergeTree() && !store.marks().canRead(storage)))
+          && !isGranted("SELECT", table.name())) {
+        throw needsToSee(table.name());
+      }
+    }
+  }
+
+  private static OptionException needsToSee(QualifiedName table) {
+    return new OptionException(
+        ConnectionOptions.USERNAME,
+        "exactly_once has to find out whether an insert has reached "
+            + table
+            + ", so the user needs GRANT SELECT ON "
+            + table.sql()
+            + "; or set delivery.guarantee=at_least_once");
   }
 
   private void checkLogin() {
@@ -99,14 +132,27 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
   }
 
   private void checkStateTable() {
-    QualifiedName name = store.intents().name();
-    requireGrant("SELECT, INSERT", name);
+    StateTable state = store.intents().table();
+    QualifiedName name = state.name();
+    boolean exists;
     try {
-      if (!store.intents().exists()) {
-        checkCreating(name);
+      exists = state.exists();
+      cluster.checkStateTable(state, exists);
+      if (!exists) {
+        state.requireOneServer(targetIsReplicated);
       }
     } catch (MisconfigurationException e) {
       throw new OptionException(ClickHouseSinkOptions.STATE_TABLE, String.valueOf(e.getMessage()));
+    }
+    // A user with no grant on the table cannot see it, so it may be there all the same.
+    if (!exists && !isGranted("CREATE TABLE", name)) {
+      throw new OptionException(ConnectionOptions.USERNAME, state.cannotCreate());
+    } else if (!isGranted("SELECT, INSERT", name)) {
+      throw new OptionException(
+          ConnectionOptions.USERNAME,
+          "exactly_once needs " + state.grantSql() + "; or set delivery.guarantee=at_least_once");
+    } else if (!exists) {
+      checkCreating(name);
     }
   }
 
@@ -122,16 +168,25 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
   }
 
   private void requireGrant(String privileges, QualifiedName table) {
-    String grant = "GRANT " + privileges + " ON " + table.sql();
+    if (!isGranted(privileges, table)) {
+      throw new OptionException(
+          ConnectionOptions.USERNAME, "the user needs GRANT " + privileges + " ON " + table.sql());
+    }
+  }
+
+  private boolean isGranted(String privileges, QualifiedName table) {
     try {
-      if (!session.execute("CHECK " + grant).get(0).get(0).equals("1")) {
-        throw new OptionException(ConnectionOptions.USERNAME, "the user needs " + grant);
-      }
+      return session
+          .execute("CHECK GRANT " + privileges + " ON " + table.sql())
+          .get(0)
+          .get(0)
+          .equals("1");
     } catch (MisconfigurationException e) {
       if (!Failures.isSyntax(e)) {
         throw e;
       }
       LOG.debug("The server is too old to check a grant", e);
+      return true;
     }
   }
 

@@ -3,8 +3,14 @@ package io.tenon.connect.clickhouse.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.clickhouse.connection.Sql;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,6 +38,19 @@ record StoredTable(
   private static final Pattern VIEW_TARGET =
       Pattern.compile(
           "CREATE MATERIALIZED VIEW %1$s\\.%1$s TO (%1$s)\\.(%1$s)".formatted(Sql.NAME));
+
+  private static final Pattern COLUMN_LIST =
+      Pattern.compile("CREATE TABLE %1$s\\.%1$s \\(".formatted(Sql.NAME));
+  private static final Pattern CHECK =
+      Pattern.compile("CONSTRAINT (%s) CHECK (.*)".formatted(Sql.NAME), Pattern.DOTALL);
+  private static final Pattern TTL =
+      Pattern.compile(" TTL (.*?)(?: SETTINGS .*)?$", Pattern.DOTALL);
+
+  /** The functions whose result a second try of an insert may not get again. */
+  private static final Pattern UNREPEATABLE =
+      Pattern.compile(
+          "(?i)\\b(rand\\w*|now\\w*|today|yesterday|current_?(date|time)\\w*|utc_?timestamp"
+              + "|generate\\w+|(dict|join)(Get|Has)\\w*|(row|block)Number\\w*|hostName)\\(");
 
   /**
    * A column.
@@ -78,12 +97,83 @@ record StoredTable(
     return engine.matches("(Replicated|Shared).*");
   }
 
-  /** Whether no merge alters a row. One may expire, unless a view would then be sent it again. */
+  boolean isMergeTree() {
+    return engine.endsWith("MergeTree");
+  }
+
+  boolean isDistributed() {
+    return engine.equals("Distributed");
+  }
+
+  /** Whether it keeps rows as they come, and has no parts. */
+  boolean isLog() {
+    return engine.matches("(Tiny|Stripe)?Log|Memory");
+  }
+
+  /** Whether it only passes rows on to other tables of its server, or drops them. */
+  boolean storesNothing() {
+    return engine.matches("Null|MaterializedView");
+  }
+
+  /** Whether no merge alters or removes a row before it expires. */
   boolean keepsRowsAsSent() {
-    String columnList = definition.substring(0, Math.max(0, definition.indexOf(") ENGINE = ")));
-    return engine.equals("MergeTree")
-        && !Sql.names(views.isEmpty() ? columnList : definition).contains("TTL")
-        && !Sql.names(engineClauses).contains("GROUP");
+    return isLog() || engine.matches("(Replicated|Shared)?MergeTree");
+  }
+
+  /** Whether a row that is stored twice counts once. */
+  boolean absorbsRepeats() {
+    return engine.matches(".*ReplacingMergeTree|EmbeddedRocksDB");
+  }
+
+  /** The rules of its TTL that remove or alter rows, and do not only move them. */
+  List<String> expiryRules() {
+    Matcher clause = TTL.matcher(engineClauses);
+    return clause.find()
+        ? Sql.items(clause.group(1)).stream()
+            .filter(rule -> !rule.matches("(?s).* (TO (VOLUME|DISK)|RECOMPRESS) .*"))
+            .toList()
+        : List.of();
+  }
+
+  /** Whether a TTL of the column's own, or a codec that loses precision, can alter its values. */
+  boolean altersValuesOf(Field field) {
+    return declarations().stream()
+        .filter(item -> item.startsWith(Sql.name(field.name) + " "))
+        .anyMatch(item -> Sql.names(item).contains("TTL") || item.contains("SZ3"));
+  }
+
+  /** The condition of each CHECK constraint, by the constraint's name. */
+  Map<String, String> constraints() {
+    Map<String, String> constraints = new LinkedHashMap<>();
+    for (String item : declarations()) {
+      Matcher check = CHECK.matcher(item);
+      if (check.matches()) {
+        constraints.put(Sql.unquote(check.group(1)), check.group(2));
+      }
+    }
+    return constraints;
+  }
+
+  /** Whether an expression, through the defaults of its columns too, gives a row just one value. */
+  boolean isRepeatable(String expression) {
+    Set<String> seen = new HashSet<>();
+    for (Deque<String> texts = new ArrayDeque<>(List.of(expression)); !texts.isEmpty(); ) {
+      String text = texts.remove();
+      if (UNREPEATABLE.matcher(text).find()) {
+        return false;
+      }
+      List<String> names = Sql.names(text);
+      columns.stream()
+          .filter(field -> names.contains(field.name) && seen.add(field.name))
+          .forEach(field -> texts.add(field.expression));
+    }
+    return true;
+  }
+
+  /** Its columns, indexes and constraints, each as the server prints it. */
+  private List<String> declarations() {
+    Matcher start = COLUMN_LIST.matcher(definition);
+    return start.lookingAt() ? Sql.items(definition.substring(start.end())) : List.of();
   }
 
   boolean hasConstraints() {

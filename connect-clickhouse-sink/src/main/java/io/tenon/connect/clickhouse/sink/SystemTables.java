@@ -6,6 +6,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -25,9 +26,29 @@ final class SystemTables {
       """;
 
   private final Session session;
+  private final String cluster;
+  private final int shard;
 
   SystemTables(Session session) {
+    this(session, "", 0);
+  }
+
+  private SystemTables(Session session, String cluster, int shard) {
     this.session = session;
+    this.cluster = cluster;
+    this.shard = shard;
+  }
+
+  /** Reads the descriptions of one shard's tables, which have no version. */
+  SystemTables onShard(String clusterName, int number) {
+    return new SystemTables(session, clusterName, number);
+  }
+
+  /** A table or a table function as one replica of each shard has it, or with no cluster, here. */
+  static String across(String clusterName, String source) {
+    return clusterName.isEmpty()
+        ? source
+        : "cluster(" + Sql.literal(clusterName) + ", " + source + ")";
   }
 
   /** An expression for the table's version, which is empty if there is no such table. */
@@ -49,9 +70,11 @@ final class SystemTables {
     }
     List<QualifiedName> alike =
         names(
-            "SELECT database, name FROM system.tables WHERE lowerUTF8(database) = lowerUTF8(?) AND"
-                + " lowerUTF8(name) = lowerUTF8(?)",
-            name);
+            session.query(
+                "SELECT database, name FROM system.tables WHERE lowerUTF8(database) = lowerUTF8(?)"
+                    + " AND lowerUTF8(name) = lowerUTF8(?)",
+                name.database(),
+                name.table()));
     if (alike.size() > 1) {
       throw new MisconfigurationException(
           name + " matches " + alike + "; spell it exactly as one of them");
@@ -61,31 +84,36 @@ final class SystemTables {
 
   /** The version is read first, so a change in between shows at the next check. */
   @Nullable StoredTable read(QualifiedName name) {
-    String version = version(name);
+    String version = cluster.isEmpty() ? version(name) : "";
+    String inDatabase = " database = " + Sql.literal(name.database());
+    String tables = from("tables") + inDatabase + " AND name = " + Sql.literal(name.table());
     List<List<String>> found =
-        session.query(
+        session.execute(
             "SELECT toString(uuid), engine, engine_full, sorting_key, partition_key,"
-                + " create_table_query, comment FROM system.tables WHERE database = ? AND name = ?",
-            name.database(),
-            name.table());
+                + " create_table_query, comment"
+                + tables);
     if (found.isEmpty()) {
       return null;
     }
     List<StoredTable.Field> columns =
         session
-            .query(
-                "SELECT name, type, default_kind, default_expression FROM system.columns WHERE"
-                    + " database = ? AND table = ? ORDER BY position",
-                name.database(),
-                name.table())
+            .execute(
+                "SELECT name, type, default_kind, default_expression"
+                    + from("columns")
+                    + inDatabase
+                    + " AND table = "
+                    + Sql.literal(name.table())
+                    + " ORDER BY position")
             .stream()
             .map(row -> new StoredTable.Field(row.get(0), row.get(1), row.get(2), row.get(3)))
             .toList();
     List<QualifiedName> views =
         names(
-            "SELECT d, t FROM system.tables ARRAY JOIN dependencies_database AS d,"
-                + " dependencies_table AS t WHERE database = ? AND name = ?",
-            name);
+            session.execute(
+                "SELECT dependent.1, dependent.2 FROM (SELECT arrayJoin(arrayZip("
+                    + "dependencies_database, dependencies_table)) AS dependent"
+                    + tables
+                    + ")"));
     List<String> row = found.get(0);
     return new StoredTable(
         name,
@@ -102,18 +130,20 @@ final class SystemTables {
   }
 
   /** What a MergeTree has unless it sets it, if the user may see that. */
-  OptionalLong usualSetting(String setting) {
-    try {
-      return OptionalLong.of(
-          Long.parseLong(
-              session
-                  .query(
-                      "SELECT max(value) FROM system.merge_tree_settings WHERE name = ?", setting)
-                  .get(0)
-                  .get(0)));
-    } catch (MisconfigurationException noGrant) {
-      return OptionalLong.empty();
-    }
+  OptionalLong usualSetting(String setting, boolean replicated) {
+    String name = Sql.literal(setting);
+    String listed = from((replicated ? "replicated_" : "") + "merge_tree_settings");
+    return session
+        .executeIfAllowed("SELECT value" + listed + " name = " + name, Map.of())
+        .or(
+            () ->
+                session.executeIfAllowed(
+                    "SELECT toString(getMergeTreeSetting(" + name + "))" + from("one") + " 1",
+                    Map.of()))
+        .stream()
+        .flatMap(List::stream)
+        .mapToLong(row -> Long.parseLong(row.get(0)))
+        .findFirst();
   }
 
   /**
@@ -133,9 +163,14 @@ final class SystemTables {
     return reached;
   }
 
-  private List<QualifiedName> names(String sql, QualifiedName name) {
-    return session.query(sql, name.database(), name.table()).stream()
-        .map(row -> new QualifiedName(row.get(0), row.get(1)))
-        .toList();
+  /** A condition has to follow. */
+  private String from(String systemTable) {
+    return " FROM "
+        + across(cluster, "system." + systemTable)
+        + (cluster.isEmpty() ? " WHERE" : " WHERE _shard_num = " + shard + " AND");
+  }
+
+  private static List<QualifiedName> names(List<List<String>> rows) {
+    return rows.stream().map(row -> new QualifiedName(row.get(0), row.get(1))).toList();
   }
 }

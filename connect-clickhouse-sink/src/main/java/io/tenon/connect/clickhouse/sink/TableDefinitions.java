@@ -58,12 +58,17 @@ final class TableDefinitions {
         String.join(", ", definitions),
         upserts ? "ReplacingMergeTree(" + VERSION + ", " + DELETED + ")" : "MergeTree",
         key,
-        FORMAT);
+        FORMAT,
+        !options.cluster().isEmpty());
   }
 
   String create(
-      QualifiedName name, String columns, String engine, List<String> key, String comment) {
-    boolean replicated = !options.cluster().isEmpty();
+      QualifiedName name,
+      String columns,
+      String engine,
+      List<String> key,
+      String comment,
+      boolean replicated) {
     return "CREATE TABLE IF NOT EXISTS "
         + name.sql()
         + options.onCluster()

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.zip.Checksum;
 
 /** A growing buffer of values in ClickHouse's RowBinary, whose numbers are little-endian. */
 public final class RowBinary {
@@ -15,6 +16,16 @@ public final class RowBinary {
   /** What has been written. It shares this buffer's array. */
   public ByteBuffer contents() {
     return bytes.duplicate().flip();
+  }
+
+  /** How many bytes have been written. */
+  public int size() {
+    return bytes.position();
+  }
+
+  /** Adds to a checksum what has been written since this size. */
+  public void addTo(Checksum checksum, int start) {
+    checksum.update(bytes.array(), start, bytes.position() - start);
   }
 
   /** Makes room for what is to come, if it is as many times what has been written. */
@@ -49,7 +60,7 @@ public final class RowBinary {
   }
 
   /** In two's complement. The value is known to fit. */
-  void integer(long value, int width) {
+  public void integer(long value, int width) {
     ByteBuffer out = room(Math.max(width, Long.BYTES));
     int start = out.position();
     out.putLong(value);

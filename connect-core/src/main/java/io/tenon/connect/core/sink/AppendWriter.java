@@ -6,6 +6,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.table.AppendStore;
+import io.tenon.connect.core.table.FencedException;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import java.time.Duration;
@@ -15,7 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Writes batches to an {@link AppendStore}, one insert for each {@link Lane}. There is no
@@ -23,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * starts over leaves those out. A bad record is reported before any insert that passes it.
  */
 final class AppendWriter implements BatchWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(AppendWriter.class);
+
   private final RecordBuffer buffer;
   private final AppendStore store;
   private final ChangeReader reader;
@@ -44,6 +50,17 @@ final class AppendWriter implements BatchWriter {
   @Override
   public void writeNext() throws InterruptedException {
     List<Event> batch = buffer.nextBatch(linger, intents != null);
+    try {
+      writeWithRetries(batch);
+    } catch (ConnectException e) {
+      if (intents != null && !Thread.currentThread().isInterrupted()) {
+        intents.finishAfter(e);
+      }
+      throw e;
+    }
+  }
+
+  private void writeWithRetries(List<Event> batch) throws InterruptedException {
     Retry retry = new Retry(retries, metrics.retries::increment);
     reader.startBatch();
     while (!Thread.interrupted()) {
@@ -52,6 +69,8 @@ final class AppendWriter implements BatchWriter {
         return;
       } catch (TableChangedException e) {
         reader.forget(e.table());
+      } catch (FencedException e) {
+        LOG.debug("Another task has claimed a stream, so the batch starts over", e);
       } catch (OutageException e) {
         retry.backOff(e);
       }
@@ -70,19 +89,28 @@ final class AppendWriter implements BatchWriter {
     boolean errorsTolerated = buffer.awaitReports(intents != null);
     List<Change> changes = new ArrayList<>(batch.size());
     List<Event> bad = new ArrayList<>();
+    if (intents != null) {
+      intents.expect(batch);
+    }
     int end = read(batch, errorsTolerated, changes, bad);
     if (errorsTolerated) {
       report(bad);
     }
-    if (intents != null) {
+    Map<Lane, List<Change>> lanes;
+    if (intents == null) {
+      lanes = byTable(changes);
+    } else {
       intents.startBatch(batch.subList(0, end));
+      List<Change> unsent = new OpenIntents(store, intents, retry, this::skip).settle(changes);
+      lanes = ClaimingLane.claim(store, intents, unsent);
     }
-    for (Map.Entry<Lane, List<Change>> lane : byLane(changes).entrySet()) {
-      write(lane.getKey(), lane.getValue(), retry);
+    for (Map.Entry<Lane, List<Change>> lane : lanes.entrySet()) {
+      write(lane.getKey(), lane.getValue(), errorsTolerated, retry);
     }
     if (intents != null) {
-      intents.finishBatch();
+      intents.finish();
     }
+    retry.succeeded();
     buffer.settleHandled(end);
     if (!errorsTolerated) {
       report(bad);
@@ -115,7 +143,9 @@ final class AppendWriter implements BatchWriter {
     Table table = intents == null || event.deletes ? null : reader.tableOf(event);
     try {
       Change change =
-          table != null && laneOf(event, table).holds(event) ? null : reader.read(event);
+          table != null && requireNonNull(intents).of(event, table.name()).holds(event)
+              ? null
+              : reader.read(event);
       if (change == null) {
         skip(event);
       } else {
@@ -127,45 +157,36 @@ final class AppendWriter implements BatchWriter {
     }
   }
 
-  private Map<Lane, List<Change>> byLane(List<Change> changes) {
+  private Map<Lane, List<Change>> byTable(List<Change> changes) {
     Map<Lane, List<Change>> lanes = new LinkedHashMap<>();
     for (Change change : changes) {
       lanes
           .computeIfAbsent(
-              laneOf(change.event(), change.target().table()), lane -> new ArrayList<>())
+              new PlainLane(store, change.target().table().name()), lane -> new ArrayList<>())
           .add(change);
     }
     return lanes;
   }
 
-  private Lane laneOf(Event event, Table table) {
-    return intents == null ? new PlainLane(store, table.name()) : intents.of(event, table.name());
-  }
-
   /** Only a record that is refused alone is rejected. */
-  private void write(Lane lane, List<Change> changes, Retry retry) throws InterruptedException {
+  private void write(Lane lane, List<Change> changes, boolean errorsTolerated, Retry retry)
+      throws InterruptedException {
     int done = 0;
     Cuts cuts = new Cuts(changes.size());
     while (done < changes.size()) {
       List<Change> rest = changes.subList(done, changes.size());
-      if (lane.holds(rest.get(0).event())) {
-        skip(rest.get(0).event());
-        done++;
-        continue;
-      }
-      List<Change> part =
-          rest.subList(0, lane.nextLength(rest, wholeRecords(rest, cuts.next(done))));
-      if (part.isEmpty()) {
-        return;
-      }
+      List<Change> part = rest.subList(0, wholeRecords(rest, cuts.next(done)));
       try {
-        if (send(lane, part, retry)) {
-          done += part.size();
-          cuts.accepted();
-        }
+        send(lane, part, retry);
+        done += part.size();
+        cuts.accepted();
       } catch (BadRecordException e) {
         if (wholeRecords(part, 1) == part.size()) {
           part.forEach(change -> change.event().reject(e));
+          if (intents != null && !errorsTolerated) {
+            // The report may end the task, whose successor should find no intent in doubt.
+            intents.finish();
+          }
           report(events(part));
           done += part.size();
         } else {
@@ -179,16 +200,13 @@ final class AppendWriter implements BatchWriter {
     }
   }
 
-  private boolean send(Lane lane, List<Change> part, Retry retry) {
+  private void send(Lane lane, List<Change> part, Retry retry) {
     List<Change> rows = Inserts.merged(part);
     long start = System.nanoTime();
-    if (!lane.send(part, Inserts.of(rows), retry)) {
-      return false;
-    }
+    lane.send(rows, retry);
     metrics.wrote(part.size(), System.nanoTime() - start);
     metrics.appended(rows, part.size());
     buffer.handled(events(part));
-    return true;
   }
 
   private void skip(Event event) {

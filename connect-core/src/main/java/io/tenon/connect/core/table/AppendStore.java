@@ -1,42 +1,59 @@
 package io.tenon.connect.core.table;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * A database that only adds rows, to one table at a time. An upsert or a delete is a row of a newer
  * {@linkplain Table.Versioning version}.
  *
- * <p>Both ways to append throw {@link io.tenon.connect.core.failure.BadRecordException} only if a
- * row was refused and none was stored, and {@link TableChangedException} if the table is not as it
- * was described.
+ * <p>{@link #append} and {@link Attempt#send} throw {@link
+ * io.tenon.connect.core.failure.BadRecordException} only if a row was refused and none was stored,
+ * and {@link TableChangedException} if the table is not as it was described.
  */
 public non-sealed interface AppendStore extends TableCatalog {
-  /** What an earlier try of an intent, whose end is unknown, may have stored. */
-  enum Doubt {
-    NONE,
-    THESE_ROWS,
-    /** They were made anew from the same records, so their values may differ. */
-    OTHER_ROWS
-  }
-
-  /**
-   * A table that remembers {@link Tokens} stores nothing twice under one, until its server
-   * restarts.
-   */
+  /** Appends at least once. A retry has the same token, by which the table may recognise it. */
   void append(Insert insert, String token);
 
-  /** Appends under the intent's token, and fails unless that is its stream's newest, and open. */
-  void append(Insert insert, Intent intent, Doubt doubt);
+  /**
+   * Whether one insert into the table may hold several streams. After a crash each of those streams
+   * may go to another task, which has to settle its own part of the insert.
+   */
+  boolean sharesInserts(Table table);
 
-  /** Equal for two versions of a table only if the server refuses the same rows in both. */
-  String checksOf(Table table);
+  /** The newest intent of each stream of these partitions, and perhaps of further streams. */
+  List<Intent> newestIntents(Set<TopicPartition> partitions);
 
-  /** Null if the stream has none. */
-  @Nullable Intent newestIntent(Intent.Stream stream);
+  /** One attempt for each of these inserts, none of whose rows has been sent before. */
+  List<Attempt> prepare(List<StreamInsert> inserts);
 
-  /** Stores an open intent, unless its stream has reached that sequence number. */
-  void claim(Intent intent);
+  /**
+   * An attempt that sends no rows. It fences the insert that these open intents share, waits until
+   * the server no longer runs that insert, and looks for evidence of its outcome.
+   */
+  Attempt prepareTakeover(Table table, List<Intent> open);
+
+  /**
+   * An attempt that stores whichever rows the table lacks, of an insert that is still in doubt
+   * after its takeover, or else finds the insert to be {@linkplain #isUnsent unsent}. If the store
+   * can do neither, the attempt or this method throws a {@link
+   * io.tenon.connect.core.failure.MisconfigurationException} that says what a person should check.
+   */
+  Attempt prepareCompletion(StreamInsert rows, List<Intent> takenOver);
+
+  /** Equal for open intents that were last sent in the same insert. */
+  String insertOf(Intent open);
+
+  /** Whether it is known that no row of this open intent is stored, and that none will be. */
+  boolean isUnsent(Intent open);
+
+  /** The terms that tell other tasks that an intent is unsent, if only this store knows so. */
+  Optional<String> withdrawalOf(Intent open);
+
+  /** Stores each claim whose stream still has the claim's predecessor as its newest intent. */
+  void claim(List<Intent.Claim> claims);
 
   /** Stores that these intents are done. */
   void finish(List<Intent> intents);

@@ -1,14 +1,16 @@
 package io.tenon.connect.core.table;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * A range of offsets that is fixed, and stored, before its rows are sent. Whoever sends that range
- * uses its token. All of the stream's records before the range are in the table.
+ * A range of offsets that is fixed, and stored, before its rows are sent. All of the stream's
+ * records before the range are in the table.
  *
  * @param sequence one more than that of the stream's intent before it
  * @param timestamp no record up to {@code last} has a later one
  * @param lastTimestamp that of the record at {@code last}
- * @param terms a digest of the table's checks, and of which records were sent, when the range was
- *     claimed
+ * @param token that of the one {@link Attempt} that may act on the range
+ * @param terms what the store needs in order to find out later whether the range was stored
  * @param done whether the range is known to be in the table
  */
 public record Intent(
@@ -23,6 +25,9 @@ public record Intent(
     boolean done) {
   /** The records of one consumed partition that go to one table. */
   public record Stream(String topic, int partition, String table) {}
+
+  /** An open intent that is to follow {@code previous}, which is null for a stream's first. */
+  public record Claim(@Nullable Intent previous, Intent intent) {}
 
   public Intent finished() {
     return new Intent(stream, sequence, first, last, timestamp, lastTimestamp, token, terms, true);

@@ -1,0 +1,66 @@
+package io.tenon.connect.clickhouse.sink;
+
+import io.tenon.connect.clickhouse.connection.ConnectionOptions;
+import io.tenon.connect.clickhouse.connection.Session;
+import io.tenon.connect.core.plugin.OptionException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Refuses, at submission, tables that only one of the servers behind a balancer has. */
+final class ClusterCheck {
+  /** A balancer that picks one of two servers by chance shows both in all but 1 of 128 checks. */
+  private static final int CONNECTIONS = 8;
+
+  private final ClickHouseSinkOptions options;
+  private final boolean balanced;
+
+  ClusterCheck(ClickHouseSinkOptions options) {
+    this.options = options;
+    Set<List<List<String>>> servers = new HashSet<>();
+    boolean matters = options.sink().upserts() || options.sink().keepsState();
+    for (int i = 0; matters && i < CONNECTIONS && servers.size() < 2; i++) {
+      try (Session session = new Session(options.connection().impatient())) {
+        servers.add(
+            session.query(
+                "SELECT toString(serverUUID()), hostName(), tcpPort(), (SELECT toString(any(uuid))"
+                    + " FROM system.databases WHERE name = ?)",
+                options.connection().database()));
+      }
+    }
+    balanced = servers.size() > 1;
+  }
+
+  /** An upsert on one server would not replace a row on another. */
+  void checkTable(Description table) {
+    List<Storage> storages = table.layout().storages();
+    if (balanced) {
+      storages.stream()
+          .filter(storage -> storage.isLocal() && (storage.direct() || !options.sink().upserts()))
+          .findFirst()
+          .ifPresent(
+              storage -> {
+                throw refusal(storage + " is not replicated; give it a Replicated engine");
+              });
+    }
+  }
+
+  /**
+   * A state table that is yet to be made is replicated wherever the server or the options say so.
+   */
+  void checkStateTable(StateTable state, boolean exists) {
+    if (balanced
+        && !(exists ? state.isReplicated() : state.isMadeReplicated() || state.isInCloud())) {
+      throw refusal(
+          state.name()
+              + " would be another table on each; set clusterName, with which the sink makes a"
+              + " replicated one");
+    }
+  }
+
+  private static OptionException refusal(String problem) {
+    return new OptionException(
+        ConnectionOptions.HOSTNAME,
+        "it leads to more than one server, and " + problem + ", or name one server here");
+  }
+}

@@ -103,11 +103,11 @@ class ChangelogTest {
     db.upsertTable();
     String delete = "{'op':'d','before':{'id':1}}";
     db.sink(UPSERT)
-            .add(ONE, "{'op':'c','after':{'id':1,'name':'a'}}")
-            .add(ONE, delete)
-            .flush()
-            .add(ONE, "{'op':'c','after':{'id':1,'name':'b'}}")
-            .flush();
+        .add(ONE, "{'op':'c','after':{'id':1,'name':'a'}}")
+        .add(ONE, delete)
+        .flush()
+        .add(ONE, "{'op':'c','after':{'id':1,'name':'b'}}")
+        .flush();
     assertThat(db.live()).containsExactly("1|b");
 
     db.sink(UPSERT).seek(1).add(ONE, delete).flush();

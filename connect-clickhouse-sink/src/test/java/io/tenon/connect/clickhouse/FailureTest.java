@@ -160,7 +160,7 @@ class FailureTest {
         "CREATE TABLE load (n UInt32) ENGINE = Memory",
         "INSERT INTO load VALUES (1)",
         "CREATE TABLE sums (n UInt64) ENGINE = MergeTree ORDER BY n" + TestServer.WINDOW,
- "CREATE TABLE t (id Int32) ENGINE = MergeTree ORDER BY id" + TestServer.WINDOW);
+        "CREATE TABLE t (id Int32) ENGINE = MergeTree ORDER BY id" + TestServer.WINDOW);
     db.execute(
         "CREATE MATERIALIZED VIEW v TO sums AS SELECT id + (SELECT uniqExact(number) FROM"
             + " numbers(20000000) WHERE number % greatest(1, (SELECT max(n) FROM load)) = 0) AS n"

@@ -176,7 +176,11 @@ class OfficialConfigurationTest {
     Gateway gateway = db.gateway();
 
     assertThatThrownBy(
-            db.sink(gateway.option(), "auto.evolve=true", "clusterName=main", TestServer.AT_LEAST_ONCE)
+            db.sink(
+                        gateway.option(),
+                        "auto.evolve=true",
+                        "clusterName=main",
+                        TestServer.AT_LEAST_ONCE)
                     .add(null, "{'tag':'x'}")
                 ::flush)
         .isInstanceOf(ConnectException.class);

@@ -9,8 +9,6 @@ import io.tenon.connect.localstack.Await;
 import io.tenon.connect.localstack.ClickHouse;
 import io.tenon.connect.localstack.FaultProxy;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -104,7 +102,9 @@ class ClickHouseIT {
     cluster.send(1, "{'id':1}");
     try (FaultProxy proxy = new FaultProxy(SERVER.port())) {
       Map<String, String> sink = Cluster.with(eventsSink(), "port=" + proxy.port());
-      rows("CREATE OR REPLACE TABLE t (id Int32, n Int32 DEFAULT 1) ENGINE = SummingMergeTree ORDER BY id");
+      rows(
+          "CREATE OR REPLACE TABLE t (id Int32, n Int32 DEFAULT 1) ENGINE = SummingMergeTree ORDER"
+              + " BY id");
       proxy.loseReplyTo("FINAL");
       WORKER.api().submit(cluster.name, sink);
 

@@ -107,7 +107,9 @@ final class Completion {
     return search();
   }
 
-  /** After a restart, the token still keeps out an earlier attempt that another shard is running. */
+  /**
+   * After a restart, the token still keeps out an earlier attempt that another shard is running.
+   */
   private boolean isTokenOfUse() {
     return whole
         && evidence.remembersToken()

@@ -87,6 +87,8 @@ class SourceFailoverTest {
     assertThat(db.sourceProblems(BY_ID, url()).get("open.transactions"))
         .contains("is a standby", "timestamp.delay.interval.ms");
     assertThat(db.sourceProblems(BY_ID, url(), "timestamp.delay.interval.ms=1000")).isEmpty();
+    assertThat(db.sourceProblems("mode=bulk;reconcile.interval.ms=1000", url()))
+        .containsOnlyKeys("reconcile.keys.store");
     assertThat(source(BY_ID + ";name=new;retry.timeout.ms=0").failure()).contains("is a standby");
     shop.execute("SELECT pg_promote()");
     insert("c");

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.localstack.CapturedLog;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -75,6 +76,22 @@ class SourceReplacedTableTest {
       source.restart(STOPS);
     }
     assertThat(source.column("v", rows)).isEqualTo(values("new", rows));
+  }
+
+  @Test
+  void tableThatWasSeenToBeMissingIsCheckedWhenItReturns() {
+    String create = "CREATE TABLE u (id int NOT NULL PRIMARY KEY, v varchar(9))";
+    db.execute(create);
+    db.execute("INSERT INTO u VALUES (1, 'old1'), (2, 'old2'), (3, 'old3')");
+    CapturedLog log = db.closeLater(new CapturedLog());
+    SourceRun source = db.source(BY_ID, "table.whitelist=u;table.poll.interval.ms=700", STOPS);
+    source.take(3);
+    db.execute("DROP TABLE u");
+    log.await("is no longer there");
+    db.execute(create);
+    db.execute("INSERT INTO u VALUES (1, 'new1'), (2, 'new2'), (3, 'new3'), (4, 'new4')");
+
+    assertThat(source.column("v", 4)).isEqualTo(values("new", 4));
   }
 
   @Test

@@ -51,7 +51,9 @@ final class BusyTable implements AutoCloseable {
 
   /** Outright, and not by the column that marks them. */
   void deleteOldest() {
-    database.rows("SELECT id FROM orders ORDER BY id LIMIT 5").forEach(id -> database.execute("DELETE FROM orders WHERE id = " + id));
+    database
+        .rows("SELECT id FROM orders ORDER BY id LIMIT 5")
+        .forEach(id -> database.execute("DELETE FROM orders WHERE id = " + id));
   }
 
   List<String> liveRows() {

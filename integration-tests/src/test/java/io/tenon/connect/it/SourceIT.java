@@ -1,22 +1,17 @@
 package io.tenon.connect.it;
 
-import io.tenon.connect.localstack.ConnectWorker;
-import io.tenon.connect.localstack.WorkerOptions;
-import io.tenon.connect.localstack.PluginArchive;
-import java.util.Set;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static io.tenon.connect.it.Cluster.STACK;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.ConnectWorker;
 import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.MySql;
+import io.tenon.connect.localstack.PluginArchive;
 import io.tenon.connect.localstack.Server;
+import io.tenon.connect.localstack.WorkerOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,11 +19,16 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The JDBC source from the archive, on a real worker. */
 class SourceIT {
@@ -48,7 +48,7 @@ class SourceIT {
         copy(cluster.name + engine, table);
       }
       awaitProgress(tables);
-            WORKER.kill();
+      WORKER.kill();
       tables.forEach(BusyTable::deleteOldest);
       WORKER.start();
       awaitProgress(tables);
@@ -143,7 +143,11 @@ class SourceIT {
       awaitTable(topic, "2", "3");
       Await.until(
           "the keys to leave the store",
-          () -> cluster.database.rows("SELECT key_values FROM tenon_source_keys").equals(List.of("2 3")));
+          () ->
+              cluster
+                  .database
+                  .rows("SELECT key_values FROM tenon_source_keys")
+                  .equals(List.of("2 3")));
     } finally {
       second.kill();
     }
@@ -156,14 +160,23 @@ class SourceIT {
     TOPICS.create(topic, 1);
     Map<String, String> config = new HashMap<>(cluster.database.login());
     config.putAll(Cluster.json(false));
-    Cluster.with(config, SOURCE, "mode=incrementing", "topic.prefix=" + cluster.name + "-", "key.form=value", "reconcile.interval.ms=600000");
+    Cluster.with(
+        config,
+        SOURCE,
+        "mode=incrementing",
+        "topic.prefix=" + cluster.name + "-",
+        "key.form=value",
+        "reconcile.interval.ms=600000");
     worker.api().submit(cluster.name, config);
-    awaitTable(topic, IntStream.rangeClosed(1, rows).mapToObj(Integer::toString).toArray(String[]::new));
+    awaitTable(
+        topic, IntStream.rangeClosed(1, rows).mapToObj(Integer::toString).toArray(String[]::new));
     return topic;
   }
 
   private static String numberedRows(int rows) {
-    return "CREATE TABLE t (id serial PRIMARY KEY); INSERT INTO t SELECT FROM generate_series(1, " + rows + ")";
+    return "CREATE TABLE t (id serial PRIMARY KEY); INSERT INTO t SELECT FROM generate_series(1, "
+        + rows
+        + ")";
   }
 
   private static void awaitTable(String topic, String... keys) {
@@ -171,7 +184,9 @@ class SourceIT {
         "the keys " + List.of(keys),
         () -> {
           Map<String, String> table = new HashMap<>();
-          TOPICS.read(topic).forEach(record -> table.compute(record.key(), (key, old) -> record.value()));
+          TOPICS
+              .read(topic)
+              .forEach(record -> table.compute(record.key(), (key, old) -> record.value()));
           return table.keySet().equals(Set.of(keys));
         });
   }
@@ -201,7 +216,11 @@ class SourceIT {
     if (!table.isUpdated()) {
       source.put("mode", "incrementing");
     }
-    WORKER.api().submit(name + "-source", Cluster.with(source, "topic.prefix=" + name, "reconcile.interval.ms=2000"));
+    WORKER
+        .api()
+        .submit(
+            name + "-source",
+            Cluster.with(source, "topic.prefix=" + name, "reconcile.interval.ms=2000"));
     Map<String, String> sink =
         cluster.sink(
             "name=" + name,

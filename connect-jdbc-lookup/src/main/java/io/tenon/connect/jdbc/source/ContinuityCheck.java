@@ -93,7 +93,7 @@ final class ContinuityCheck {
   /** It changes nothing, so it can be tried again after an outage. */
   Finding run(Connection connection, TableFingerprint fingerprint, List<Object> position)
       throws SQLException {
-    TableIdentity identity = identity(connection);
+    TableIdentity identity = identity(connection, fingerprint.identity());
     if (position.isEmpty()) {
       return new Finding(identity, true, null, Verdict.GO_ON);
     }
@@ -125,7 +125,10 @@ final class ContinuityCheck {
           Verdict.of(new Verdict.Evidence(plan, change, identity, sample, ends, lastRow, kept));
     }
     return new Finding(
-        identity, !IdentityChange.between(identity, identity(connection)).any(), ends, verdict);
+        identity,
+        !IdentityChange.between(identity, identity(connection, identity)).any(),
+        ends,
+        verdict);
   }
 
   /** Whether all that was learned about the table since the last check may be of another table. */
@@ -202,8 +205,21 @@ final class ContinuityCheck {
         : Optional.empty();
   }
 
-  private TableIdentity identity(Connection connection) throws SQLException {
-    return TableFingerprint.digest(plan.cursorOrigin().identity().read(connection));
+  /**
+   * A table that is missing for the moment has no identity, which must not replace its last one.
+   */
+  private TableIdentity identity(Connection connection, @Nullable TableIdentity last)
+      throws SQLException {
+    TableIdentity now = TableFingerprint.digest(plan.cursorOrigin().identity().read(connection));
+    return last == null || !now.storage().isEmpty()
+        ? now
+        : new TableIdentity(
+            now.server(),
+            now.logPosition(),
+            now.startTime(),
+            last.table(),
+            last.storage(),
+            now.nextNumber());
   }
 
   private boolean byNumberInTable() {

@@ -2,6 +2,8 @@ package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -58,29 +60,11 @@ final class CursorGuard {
 
   /** These checks only find a problem sooner, so a task with many slow ones spaces them out. */
   boolean atPoll() {
-    long began = System.nanoTime();
-    if (began - nullsAt >= 0) {
-      boolean current =
-          database
-              .read(
-                  plan.table(),
-                  connection -> {
-                    CursorCheck.requireNoNull(connection, plan.order(), context, Duration.ZERO);
-                    return true;
-                  })
-              .isPresent();
-      nullsAt = nextAfter(began);
-      if (!current) {
-        return false;
-      }
+    if (System.nanoTime() - nullsAt >= 0
+        && database.read(plan.table(), this::searchNulls).isEmpty()) {
+      return false;
     }
-    began = System.nanoTime();
-    if (hasRun() && began - continuityAt < 0) {
-      return true;
-    }
-    boolean sound = check(false);
-    continuityAt = nextAfter(began);
-    return sound;
+    return (hasRun() && System.nanoTime() - continuityAt < 0) || check(false);
   }
 
   /** For a page that has been read. */
@@ -133,12 +117,7 @@ final class CursorGuard {
   }
 
   private boolean check(boolean sendsRows) {
-    ContinuityCheck.Finding finding =
-        database
-            .read(
-                plan.table(),
-                connection -> continuity.run(connection, feed.fingerprint(), feed.position()))
-            .orElse(null);
+    ContinuityCheck.Finding finding = database.read(plan.table(), this::inspect).orElse(null);
     if (finding == null || !finding.settled()) {
       return false;
     }
@@ -188,6 +167,21 @@ final class CursorGuard {
     feed.moveTo(position);
     continuity.restartedAt(position);
     continuityAt = System.nanoTime();
+  }
+
+  private boolean searchNulls(Connection connection) throws SQLException {
+    long began = System.nanoTime();
+    CursorCheck.requireNoNull(connection, plan.order(), context, Duration.ZERO);
+    nullsAt = nextAfter(began);
+    return true;
+  }
+
+  private ContinuityCheck.Finding inspect(Connection connection) throws SQLException {
+    long began = System.nanoTime();
+    ContinuityCheck.Finding finding =
+        continuity.run(connection, feed.fingerprint(), feed.position());
+    continuityAt = nextAfter(began);
+    return finding;
   }
 
   private long nextAfter(long began) {

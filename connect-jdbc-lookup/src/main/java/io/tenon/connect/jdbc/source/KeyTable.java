@@ -6,6 +6,8 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.dialect.Activity;
+import io.tenon.connect.jdbc.dialect.Hazard;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
@@ -26,6 +28,11 @@ final class KeyTable {
   private static final int FORMAT = 1;
   private static final String OF_TOPIC = " WHERE connector = ? AND topic = ?";
   private static final List<String> PRIVILEGES = List.of("SELECT", "INSERT", "DELETE");
+
+  private static final String IN_MEMORY =
+      "Or set "
+          + RecordOptions.KEY_STORE
+          + "=memory, and a row that is deleted around a restart gets no tombstone";
 
   private final Context context;
   private final String table;
@@ -67,6 +74,20 @@ final class KeyTable {
     }
     if (obstacle.isPresent()) {
       throw refusal(obstacle.get());
+    }
+  }
+
+  /**
+   * For a submission. Throws {@link OptionException} if a task would have to write to a replica.
+   */
+  static void requirePrimary(Activity activity) {
+    if (activity.hazards().stream().anyMatch(hazard -> hazard.kind() == Hazard.Kind.REPLICA)) {
+      throw new OptionException(
+          RecordOptions.KEY_STORE,
+          "the keys of "
+              + RecordOptions.RECONCILE
+              + " cannot be stored on a replica; connect to the primary. "
+              + IN_MEMORY);
     }
   }
 
@@ -212,8 +233,7 @@ final class KeyTable {
             + definition()
             + "; and grant the user "
             + String.join(", ", PRIVILEGES)
-            + " on it. Or set "
-            + RecordOptions.KEY_STORE
-            + "=memory, and a row that is deleted around a restart gets no tombstone");
+            + " on it. "
+            + IN_MEMORY);
   }
 }

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.jdbc.dialect.Activity;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
@@ -51,26 +52,29 @@ public final class SourceCheck {
       if (options.records().storesKeys()) {
         new KeyTable(context, "", "").check(connection);
       }
-      if (!options.cursor().isBulk()) {
-        checkCursors(connection, plans, context);
-      }
+      checkServerAndRows(connection, plans, context);
     } catch (SQLException e) {
       throw new OptionException(dialect.failures().optionAtFault(e), dialect.failures().explain(e));
     }
   }
 
   /** A check that meets an outage, or takes too long, is left to the tasks. */
-  private static void checkCursors(Connection connection, List<TablePlan> plans, Context context)
-      throws SQLException {
+  private static void checkServerAndRows(
+      Connection connection, List<TablePlan> plans, Context context) throws SQLException {
     CursorOptions options = context.options().cursor();
     try {
-      if (options.waits()) {
-        Polling.Cursor kind = options.byTime() ? Polling.Cursor.TIME : Polling.Cursor.ID;
-        CursorCheck.requireNone(context.polling().activity(connection, kind).hazards(), options);
+      Polling.Cursor kind = options.byTime() ? Polling.Cursor.TIME : Polling.Cursor.ID;
+      boolean storesKeys = context.options().records().storesKeys();
+      if (storesKeys || (options.waits() && !options.isBulk())) {
+        Activity activity = context.polling().activity(connection, kind);
+        CursorCheck.requireNone(options.isBulk() ? List.of() : activity.hazards(), options);
+        if (storesKeys) {
+          KeyTable.requirePrimary(activity);
+        }
       }
       long deadline = System.nanoTime() + NULL_SEARCH.toNanos();
       for (TablePlan plan : plans) {
-        if (System.nanoTime() - deadline < 0) {
+        if (!options.isBulk() && System.nanoTime() - deadline < 0) {
           CursorCheck.requireNoNull(connection, plan.order(), context, NULL_SEARCH);
         }
       }

@@ -249,6 +249,7 @@ final class TableReader {
       LOG.warn("{} is no longer there, and is read again if it returns", plan.table());
       gone = true;
       goneSince = System.nanoTime();
+      bound = new Bound(context.options());
       if (known != null) {
         known.forget(plan);
       }

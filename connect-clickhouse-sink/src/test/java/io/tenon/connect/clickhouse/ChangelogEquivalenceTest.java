@@ -41,12 +41,13 @@ class ChangelogEquivalenceTest {
                           : random.nextInt(5) == 0 ? "unnamed" : "n" + version,
                       version)));
 
-      SinkRun sink =
-          db.intolerantSink(TestServer.UPSERT, "version.field=" + (byField ? "source.lsn" : ""));
+      String[] options = {TestServer.UPSERT, "version.field=" + (byField ? "source.lsn" : "")};
+      SinkRun task = db.intolerantSink(options);
       for (int next = 0; next < log.size(); ) {
         int start = random.nextInt(3) == 0 ? random.nextInt(next + 1) : next;
         int end = Math.min(log.size(), start + 1 + random.nextInt(15));
-        sink.seek(start);
+        // Records come again from another task, which gives them the versions that they had.
+        SinkRun sink = (start < next ? db.intolerantSink(options) : task).seek(start);
         log.subList(start, end)
             .forEach(entry -> sink.add(entry.key, value(entry, byField || random.nextBoolean())));
         sink.flush();

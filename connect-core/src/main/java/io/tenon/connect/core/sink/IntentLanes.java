@@ -40,6 +40,9 @@ final class IntentLanes {
 
     long latestTimestamp;
 
+    /** Successive records mostly go to the same table, and each is looked up several times. */
+    private @Nullable IntentLane recentLane;
+
     Source(TopicPartition partition) {
       this.partition = partition;
     }
@@ -80,7 +83,11 @@ final class IntentLanes {
 
   IntentLane of(Event event, String table) {
     Source source = sourceOf(event);
-    IntentLane lane = source.lanes.get(table);
+    IntentLane lane = source.recentLane;
+    if (lane != null && lane.stream().table().equals(table)) {
+      return lane;
+    }
+    lane = source.lanes.get(table);
     if (lane == null) {
       if (loaded == null) {
         loaded = read(expected.stream().map(each -> each.route.source()).collect(toSet()));
@@ -90,6 +97,7 @@ final class IntentLanes {
       lane = new IntentLane(stream, source, loaded.get(stream));
       source.lanes.put(table, lane);
     }
+    source.recentLane = lane;
     return lane;
   }
 

@@ -54,6 +54,7 @@ class MergeEquivalenceTest {
           model.keySet().stream()
               .map(id -> "(" + id + ")")
               .collect(joining(",", "INSERT INTO t (id) VALUES ", "")));
+      Map<Integer, Integer> deleted = new HashMap<>();
       SinkRun sink =
           db.sink(
               "insert.mode=" + (setup.updates ? "update" : "upsert"),
@@ -74,7 +75,9 @@ class MergeEquivalenceTest {
             new HashMap<>(Map.of("op", row == null ? "d" : "c", "source", Map.of("ver", version)));
         event.put("after", row);
         sink.add(id, event);
-        apply(setup, model, id, row, version);
+        if (!losesToADelete(setup, deleted, id, row, version)) {
+          apply(setup, model, id, row, version);
+        }
         if (random.nextInt(5 * keys) == 0) {
           sink.flush();
         }
@@ -116,6 +119,16 @@ class MergeEquivalenceTest {
                 row.put(
                     column, random.nextInt(5) == 0 ? null : random.nextInt(whole ? -4 : -5, 9)));
     return row;
+  }
+
+  /** It also remembers the versions of deletes. */
+  private static boolean losesToADelete(
+      Setup setup, Map<Integer, Integer> deleted, int id, Map<String, Integer> row, int version) {
+    if (row == null) {
+      deleted.merge(id, version, Math::max);
+      return false;
+    }
+    return setup.versioned && !setup.updates && version < deleted.getOrDefault(id, 0);
   }
 
   private static void apply(

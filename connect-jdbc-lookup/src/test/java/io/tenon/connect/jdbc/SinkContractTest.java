@@ -77,7 +77,7 @@ class SinkContractTest {
   }
 
   @Test
-  void olderDeleteIsIgnoredAndAnOlderChangeAfterADeleteBringsItsRowBack() {
+  void olderDeleteIsIgnoredAndSoIsAnOlderChangeAfterADelete() {
     SinkRun sink = db.upsertSink("version.field=source.lsn", "auto.create=true");
     String one = "{'id':1}";
     sink.add(one, "{'op':'c','after':{'id':1},'source':{'lsn':5}}")
@@ -90,7 +90,7 @@ class SinkContractTest {
     sink.add(one, "{'op':'d','before':{},'source':{'lsn':6}}").flush();
     assertThat(created()).isEmpty();
     sink.add(one, "{'op':'u','after':{'id':1},'source':{'lsn':3}}").flush();
-    assertThat(created()).containsExactly("1|3");
+    assertThat(created()).isEmpty();
   }
 
   @ParameterizedTest

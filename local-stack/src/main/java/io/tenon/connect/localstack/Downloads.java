@@ -36,6 +36,11 @@ public final class Downloads {
         "debezium-postgres", DEBEZIUM_VERSION, "-DexcludeArtifactIds=connect-api,slf4j-api");
   }
 
+  /** The plugin folder of Debezium's MySQL source, of a later release. */
+  public static Path debeziumMySqlSource() {
+    return jars("debezium-mysql", "3.7.1.Final", "-DexcludeArtifactIds=connect-api,slf4j-api");
+  }
+
   /** The plugin folder of Debezium's JDBC sink. */
   public static Path debeziumJdbcSink() {
     return jars("debezium-jdbc", DEBEZIUM_VERSION, "-DexcludeGroupIds=org.apache.kafka,org.slf4j");

@@ -104,8 +104,11 @@ public final class LocalStack implements AutoCloseable {
     return start(MySql.mariaDb(folder.resolve("mariadb-" + extras.incrementAndGet())));
   }
 
-  public MySql startMySql() {
-    return start(MySql.mySql(folder.resolve("mysql-" + extras.incrementAndGet())));
+  /** The options follow the stack's own, and so override them. */
+  public MySql startMySql(String... options) {
+    MySql server = MySql.mySql(folder.resolve("mysql-" + extras.incrementAndGet()));
+    server.command().addAll(List.of(options));
+    return start(server);
   }
 
   public PgBouncer startPgBouncer(Postgres server) {

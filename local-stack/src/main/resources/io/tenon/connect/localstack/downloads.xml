@@ -187,6 +187,17 @@
     </profile>
 
     <profile>
+      <id>debezium-mysql</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connector-mysql</artifactId>
+          <version>${wanted.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
       <id>debezium-jdbc</id>
       <dependencies>
         <dependency>

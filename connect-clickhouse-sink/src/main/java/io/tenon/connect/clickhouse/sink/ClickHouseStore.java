@@ -3,6 +3,8 @@ package io.tenon.connect.clickhouse.sink;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.core.table.VersionUpdate;
+import io.tenon.connect.core.table.VersionStore;
 import io.tenon.connect.clickhouse.connection.Session;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
@@ -33,6 +35,7 @@ public final class ClickHouseStore implements AppendStore {
   private final SystemTables system;
   private final IntentTable intents;
   private final PartitionRows partitions;
+  private final VersionTable versions;
   private final MarkReader marks;
   private final InsertSender sender;
   private final RetryTokens retryTokens;
@@ -56,6 +59,9 @@ public final class ClickHouseStore implements AppendStore {
         new ServerSettings(session, options.connection().settings(), options.sink().keepsIntents());
     intents = new IntentTable(options, session, system, settings);
     partitions = new PartitionRows(options);
+    versions =
+        new VersionTable(
+            options, session, system, settings, table -> descriptionOf(table).stored().name());
     marks = new MarkReader(session, settings, intents.table());
     sender = new InsertSender(session, settings);
     retryTokens = new RetryTokens(session);
@@ -126,6 +132,16 @@ public final class ClickHouseStore implements AppendStore {
       retryTokens.failed(e);
       throw e;
     }
+  }
+
+  @Override
+  public VersionStore versions() {
+    return versions;
+  }
+
+  @Override
+  public void store(VersionUpdate.Cursors cursors) {
+    versions.store(cursors);
   }
 
   @Override
@@ -208,6 +224,10 @@ public final class ClickHouseStore implements AppendStore {
     try (partitions) {
       session.close();
     }
+  }
+
+  VersionTable versionTable() {
+    return versions;
   }
 
   IntentTable intents() {

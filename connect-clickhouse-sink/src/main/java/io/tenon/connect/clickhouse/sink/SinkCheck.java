@@ -7,6 +7,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.sink.SinkInput;
+import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.core.sink.TableCheck;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
@@ -44,6 +45,9 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
       TableCheck.run(options.sink(), input, check, problems);
       if (options.sink().keepsState()) {
         check.checkStateTable();
+      }
+      if (options.sink().storesVersions()) {
+        check.checkVersionTable();
       }
     } catch (OutageException | MisconfigurationException e) {
       problems.accept(onOption(e));
@@ -153,6 +157,18 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
           "exactly_once needs " + state.grantSql() + "; or set delivery.guarantee=at_least_once");
     } else if (!exists) {
       checkCreating(name);
+    }
+  }
+
+  private void checkVersionTable() {
+    VersionTable versions = store.versionTable();
+    try {
+      requireGrant("SELECT, INSERT", versions.name());
+      if (!versions.exists()) {
+        checkCreating(versions.name());
+      }
+    } catch (OptionException | MisconfigurationException e) {
+      throw new OptionException(SinkOptions.VERSION_FIELD, versions.advice(e));
     }
   }
 

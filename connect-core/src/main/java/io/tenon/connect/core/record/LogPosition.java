@@ -12,6 +12,10 @@ public final class LogPosition {
   private static final Pattern SQL_SERVER_LSN =
       Pattern.compile("(\\p{XDigit}{1,8}):(\\p{XDigit}{1,8}):(\\p{XDigit}{1,4})");
 
+  /** PostgreSQL's {@code sequence}: the end of the previous transaction, and the event's LSN. */
+  private static final Pattern SEQUENCE =
+      Pattern.compile("\\[\\s*(?:null|\"(\\d{1,18})\")\\s*,\\s*(?:null|\"(\\d{1,18})\")\\s*]");
+
   private LogPosition() {}
 
   /**
@@ -27,7 +31,20 @@ public final class LogPosition {
     } else if (Rows.get(source, "commit_lsn") instanceof String commit) {
       return packed(commit).shiftLeft(Long.SIZE).or(packed(Rows.get(source, "change_lsn")));
     }
-    return null;
+    // An incremental snapshot's row has no lsn, but its sequence tells how far the stream had come.
+    return inSequence(source, 2);
+  }
+
+  /** Where the transaction before this event's ended, if PostgreSQL's {@code source} tells. */
+  public static @Nullable Long previousCommit(@Nullable Object source) {
+    return inSequence(source, 1);
+  }
+
+  private static @Nullable Long inSequence(@Nullable Object source, int part) {
+    Matcher sequence = SEQUENCE.matcher(String.valueOf(Rows.get(source, "sequence")));
+    return sequence.matches() && sequence.group(part) != null
+        ? Long.valueOf(sequence.group(part))
+        : null;
   }
 
   /** Null unless the file's name ends with its number, as in {@code binlog.000006}. */

@@ -63,6 +63,7 @@ final class AppendWriter implements BatchWriter {
   private void writeWithRetries(List<Event> batch) throws InterruptedException {
     Retry retry = new Retry(retries, metrics.retries::increment);
     reader.startBatch();
+    reader.logVersions().startPass();
     while (!Thread.interrupted()) {
       try {
         write(batch, retry);
@@ -110,6 +111,8 @@ final class AppendWriter implements BatchWriter {
     if (intents != null) {
       intents.finish();
     }
+    reader.logVersions().moved().forEach(cursors -> retry.run(() -> store.store(cursors)));
+    reader.logVersions().committed();
     retry.succeeded();
     buffer.settleHandled(end);
     if (!errorsTolerated) {

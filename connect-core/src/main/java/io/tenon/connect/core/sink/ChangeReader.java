@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.DeleteStore;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableCatalog;
@@ -21,23 +22,35 @@ final class ChangeReader {
   private final TableCatalog store;
   private final Map<String, RowReader> byTopic = new HashMap<>();
   private final Map<String, RowReader> byTable = new HashMap<>();
+  private final LogVersions logVersions;
   private boolean tablesChecked;
 
   ChangeReader(SinkOptions options, TableCatalog store) {
     this.options = options;
     this.store = store;
+    logVersions = new LogVersions(options, store);
+  }
+
+  /** The writer starts its passes, and stores its cursors. */
+  LogVersions logVersions() {
+    return logVersions;
   }
 
   /** The event's change, or null if it is to be skipped. */
   @Nullable Change read(Event event) {
     if (event.deletes) {
       RowReader reader = options.deletes() && !event.redundant ? find(event) : null;
-      return reader == null ? null : reader.change(event, Step.Kind.DELETE);
+      if (reader == null) {
+        return null;
+      }
+      logVersions.assign(event, reader.target());
+      return reader.change(event, Step.Kind.DELETE);
     }
     RowReader reader = find(event);
     if (reader == null) {
       reader = create(event, requireNonNull(event.row));
     }
+    logVersions.assign(event, reader.target());
     Change change = reader.change(event, kind(event.maybeWritten));
     if (!reader.missingColumns().isEmpty()) {
       store.addColumns(change.target().table(), List.copyOf(reader.missingColumns()));
@@ -123,6 +136,9 @@ final class ChangeReader {
     RowReader reader = find(event);
     if (reader == null) {
       throw new MisconfigurationException(name + " cannot be found after its creation");
+    }
+    if (options.remembersDeletes() && store.versions() instanceof DeleteStore deletes) {
+      deletes.forgetDeletes(reader.target().table());
     }
     return reader;
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.version.SourceEvent;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,18 @@ final class Event {
 
   /** The version from the record's place in Kafka, or -1 if the sink has no use for one. */
   long kafkaVersion = -1;
+
+  /** Of a change event, if versions are kept in order by its {@code source}. */
+  @Nullable SourceEvent source;
+
+  /** The version that the event states, if {@link LogVersions} is to set the one that it gets. */
+  @Nullable SchemaAndValue logVersion;
+
+  /** The pass of {@link LogVersions} that has done so. */
+  long logPass;
+
+  /** Of a delete that has no version: the one in its {@code before}. */
+  @Nullable SchemaAndValue formerVersion;
 
   /** Whether it came as a change event. */
   boolean unwrapped;

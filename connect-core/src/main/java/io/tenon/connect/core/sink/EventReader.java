@@ -7,6 +7,7 @@ import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.version.SourceEvent;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** Turns plain records, tombstones and change events into events. For one thread. */
 final class EventReader {
   private static final int MAX_MAP_LAYOUTS = 1024;
+
+  /** A version, and what a change event says of its source. */
+  private static final int VERSION_BYTES = 256;
+
   private static final Layout SINGLE_VALUE = Layout.ofSingleValue(null);
 
   private final boolean reports;
@@ -32,6 +37,7 @@ final class EventReader {
   private final boolean appliesDeletes;
   private final boolean takesOnlyEvents;
   private final boolean replacesNulls;
+  private final boolean remembersDeletes;
   private final @Nullable VersionField versionField;
   private final PackedValues.Writer values = new PackedValues.Writer();
   private final SchemaPlans<Layout> structs = new SchemaPlans<>(Layout::of);
@@ -62,6 +68,7 @@ final class EventReader {
     readsDeletedRows = appends != null && appliesDeletes;
     versionField =
         options.versionField().isEmpty() ? null : new VersionField(options.versionField());
+    remembersDeletes = options.remembersDeletes();
     takesOnlyEvents = options.rows().adds();
     replacesNulls = options.rows().replacesNulls();
   }
@@ -111,7 +118,8 @@ final class EventReader {
     Layout row = fields == null ? null : pack(fields, record.valueSchema());
     byte[] packed = values.bytes();
     Object[] references = values.references();
-    long bytes = RecordSize.ofEvent(packed, references);
+    long bytes =
+        RecordSize.ofEvent(packed, references) + (versionField == null ? 0 : VERSION_BYTES);
     bytes +=
         reports ? consumedBytes(record, bytes, key, kind == Envelope.Kind.PLAIN ? row : null) : 0;
     Event event =
@@ -143,7 +151,17 @@ final class EventReader {
     }
     event.redundant = record.value() == null && field.skipsTombstones();
     boolean unconditional = event.deletes && !readsDeletedRows && !field.isOutsideRow();
-    event.version = event.redundant || unconditional ? null : field.read(record, row);
+    Object value = record.value();
+    if (value != null
+        && (remembersDeletes || field.followsLog())
+        && Envelope.kindOf(value) != Envelope.Kind.PLAIN) {
+      event.source = SourceEvent.of(value, record.key());
+      event.logVersion = field.readInLog(record, event.source);
+      event.formerVersion = unconditional ? field.readFormer(record) : null;
+    }
+    if (!event.redundant && !unconditional) {
+      event.version = event.logVersion == null ? field.read(record, row) : event.logVersion;
+    }
   }
 
   private static void requireEvent(@Nullable Object value, Envelope.Kind kind) {

@@ -4,6 +4,7 @@ import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.record.QuotedText;
 import io.tenon.connect.core.table.MergeFunction;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.apache.kafka.common.config.ConfigDef;
  * The further options of a sink whose store changes rows in place.
  *
  * @param versionColumn empty if there is no {@code version.field}
+ * @param deleteRetention how long a delete's version is remembered
  * @param functions by column, where {@code *} stands for all others
  */
 public record RowOptions(
@@ -22,14 +24,17 @@ public record RowOptions(
     boolean ignoresDuplicates,
     boolean replacesNulls,
     String versionColumn,
+    Duration deleteRetention,
     Map<String, MergeFunction> functions) {
   public static final String FUNCTIONS = "merge.functions";
   static final String VERSION_COLUMN = "version.column";
   static final String OTHERS = "*";
 
   /** What a store that only appends does. */
-  static final RowOptions WHOLE_ROWS = new RowOptions(true, false, false, "", Map.of());
+  static final RowOptions WHOLE_ROWS =
+      new RowOptions(true, false, false, "", Duration.ZERO, Map.of());
 
+  private static final String DELETE_RETENTION = "version.delete.retention.ms";
   private static final String ABSENT_FIELDS = "absent.fields";
   private static final String ON_DUPLICATE = "on.duplicate";
   private static final String REPLACE_NULLS = "replace.null.with.default";
@@ -46,6 +51,13 @@ public record RowOptions(
             ConfigDef.Type.STRING,
             "",
             "The column that keeps the version. By default the last name in `version.field`.")
+        .optional(
+            DELETE_RETENTION,
+            ConfigDef.Type.LONG,
+            Duration.ofDays(7).toMillis(),
+            ConfigDef.Range.atLeast(0),
+            "How long `tenon_versions` remembers a delete, so that an older change cannot bring its"
+                + " row back. With 0, none is remembered.")
         .optional(
             FUNCTIONS,
             ConfigDef.Type.STRING,
@@ -74,6 +86,7 @@ public record RowOptions(
             List.of("upsert", "update"),
             SinkOptions.VERSION_FIELD,
             VERSION_COLUMN,
+            DELETE_RETENTION,
             FUNCTIONS,
             ABSENT_FIELDS)
         .shownWith(SinkOptions.INSERT_MODE, List.of("insert"), ON_DUPLICATE);
@@ -102,6 +115,7 @@ public record RowOptions(
             == SinkOptions.Tolerance.IGNORE,
         config.getBoolean(REPLACE_NULLS),
         versionColumn,
+        Duration.ofMillis(config.getLong(DELETE_RETENTION)),
         functions);
   }
 

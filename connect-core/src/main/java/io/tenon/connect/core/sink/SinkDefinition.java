@@ -2,7 +2,6 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.sink.SinkOptions.Guarantee;
 import io.tenon.connect.core.sink.SinkOptions.InsertMode;
 import io.tenon.connect.core.sink.SinkOptions.KeyMode;
@@ -78,7 +77,7 @@ public final class SinkDefinition {
             OptionGroup.parsedBy(
                 text -> {
                   if (!text.isEmpty()) {
-                    FieldPath.parse(text);
+                    VersionField.check(text);
                   }
                 }),
             "The path of the version that orders a key's changes, or `source` for a change event's"

@@ -19,7 +19,9 @@ final class SinkMetrics {
       bean.counter("records-merged", "Changes that a later one replaced");
   final LongAdder skipped =
       bean.counter(
-          "records-skipped", "Deletes that were not applied, and records that were stored already");
+          "records-skipped",
+          "Deletes that were not applied, changes older than a delete, and records that were stored"
+              + " already");
   final LongAdder rejected = bean.counter("records-rejected", "Bad records");
 
   private final LongAdder batches = bean.counter("batches-written", "Transactions committed");

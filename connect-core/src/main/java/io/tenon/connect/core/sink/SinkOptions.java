@@ -188,6 +188,22 @@ public record SinkOptions(
     return insertMode != InsertMode.INSERT;
   }
 
+  /** Whether the versions of deleted rows are stored, so that older changes lose to them. */
+  public boolean remembersDeletes() {
+    return deletes
+        && insertMode == InsertMode.UPSERT
+        && !versionField.isEmpty()
+        && !rows.deleteRetention().isZero()
+        && !rows.adds();
+  }
+
+  /** Whether the sink needs the table of a {@link io.tenon.connect.core.table.VersionStore}. */
+  public boolean storesVersions() {
+    return remembersDeletes()
+        || VersionField.isLogPosition(versionField)
+        || VersionField.isLogTime(versionField);
+  }
+
   boolean appliesTombstones() {
     boolean needsNoVersion =
         versionField.isEmpty()

@@ -21,9 +21,23 @@ final class StepPlanner {
   private final Map<String, KeyedChanges> merged = new TreeMap<>();
   private final List<Change> ordered = new ArrayList<>();
   private final Map<Object, Integer> orderedWrites = new HashMap<>();
+  private final boolean keepsChanges;
+  private final List<Change> kept = new ArrayList<>();
   private boolean full;
 
+  /** Changes are kept as they came if some may yet have to be left out. */
+  StepPlanner(boolean keepsChanges) {
+    this.keepsChanges = keepsChanges;
+  }
+
+  List<Change> keptChanges() {
+    return kept;
+  }
+
   void add(Change change) {
+    if (keepsChanges) {
+      kept.add(change);
+    }
     KeyedChanges keyed = merging.get(change.target());
     if (keyed == null && seen.add(change.target())) {
       keyed = meet(change.target());

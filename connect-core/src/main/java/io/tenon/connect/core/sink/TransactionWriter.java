@@ -7,7 +7,6 @@ import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.table.CommitInDoubtException;
 import io.tenon.connect.core.table.OffsetsMovedException;
-import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableStore;
@@ -27,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * a record or none, and passes a bad record only once that is in the dead-letter queue.
  */
 final class TransactionWriter implements BatchWriter {
+  private final SinkOptions options;
   private final RecordBuffer buffer;
   private final TableStore store;
   private final ChangeReader reader;
@@ -37,7 +37,7 @@ final class TransactionWriter implements BatchWriter {
   /** The front of a batch, read and merged. */
   private record Transaction(
       List<Event> events,
-      List<Step> steps,
+      TransactionPlan plan,
       int changes,
       Map<Event, BadRecordException> rejections,
       OffsetLedger.@Nullable Pass offsets) {}
@@ -48,6 +48,7 @@ final class TransactionWriter implements BatchWriter {
       TableStore store,
       SinkMetrics metrics,
       @Nullable OffsetLedger ledger) {
+    this.options = options;
     this.buffer = buffer;
     this.store = store;
     this.reader = new ChangeReader(options, store);
@@ -101,7 +102,8 @@ final class TransactionWriter implements BatchWriter {
 
   /** Reads as many of the events as may be written now. */
   private Transaction read(List<Event> events, boolean errorsTolerated) {
-    StepPlanner planner = new StepPlanner();
+    StepPlanner planner = new StepPlanner(options.remembersDeletes());
+    reader.logVersions().startPass();
     Map<Event, BadRecordException> rejections = new LinkedHashMap<>();
     OffsetLedger.Pass offsets = ledger == null ? null : ledger.pass();
     int count = 0;
@@ -119,7 +121,9 @@ final class TransactionWriter implements BatchWriter {
         end = cut(events, count);
       }
     }
-    return new Transaction(events.subList(0, count), planner.steps(), changes, rejections, offsets);
+    TransactionPlan plan = TransactionPlan.of(planner, options, store, reader.logVersions());
+    return new Transaction(
+        events.subList(0, count), plan, changes - plan.ignored(), rejections, offsets);
   }
 
   /** Returns whether the event asks for a change. */
@@ -162,14 +166,15 @@ final class TransactionWriter implements BatchWriter {
     OffsetLedger.Pass offsets = transaction.offsets;
     List<StoredOffset.Move> moves = offsets == null ? List.of() : offsets.moves();
     try {
-      if (!transaction.steps.isEmpty() || !moves.isEmpty()) {
+      if (!transaction.plan.isEmpty() || !moves.isEmpty()) {
         long start = System.nanoTime();
-        store.write(transaction.steps, moves);
+        store.write(transaction.plan.steps(), moves, transaction.plan.versions());
         metrics.wrote(transaction.events.size(), System.nanoTime() - start);
       }
     } catch (CommitInDoubtException doubt) {
       resolve(doubt, transaction.events, retry);
     }
+    reader.logVersions().committed();
     if (offsets != null) {
       offsets.committed();
     }
@@ -178,7 +183,10 @@ final class TransactionWriter implements BatchWriter {
         (int) transaction.events.stream().filter(event -> event.rejection != null).count();
     int size = transaction.events.size();
     metrics.committed(
-        transaction.steps, transaction.changes, size - transaction.changes - rejected, rejected);
+        transaction.plan.steps(),
+        transaction.changes,
+        size - transaction.changes - rejected,
+        rejected);
     buffer.settle(size);
   }
 

@@ -3,10 +3,13 @@ package io.tenon.connect.core.sink;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.LogPosition;
+import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.version.SourceEvent;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -26,12 +29,16 @@ final class VersionField {
   private final FieldPath pathInRow;
   private final boolean inSource;
   private final boolean inEnvelope;
+  private final boolean logPosition;
+  private final boolean logTime;
 
   VersionField(String text) {
     this.text = text;
     String lower = text.toLowerCase(Locale.ROOT);
     inSource = (lower + ".").startsWith(SOURCE + ".");
     inEnvelope = inSource || lower.startsWith(AFTER);
+    logPosition = isLogPosition(text);
+    logTime = isLogTime(text);
     path = FieldPath.parse(text);
     pathInRow = lower.startsWith(AFTER) ? FieldPath.parse(text.substring(AFTER.length())) : path;
   }
@@ -41,8 +48,59 @@ final class VersionField {
     return inEnvelope;
   }
 
+  /** Throws {@link IllegalArgumentException} for text that cannot be a {@code version.field}. */
+  static void check(String text) {
+    FieldPath.parse(text);
+    if (text.matches("(?i)source\\.(file|pos|row|gtid|txId|sequence)")) {
+      throw new IllegalArgumentException(
+          text + " does not rise with each change of a row; set version.field=source");
+    }
+  }
+
+  static boolean isLogPosition(String path) {
+    return path.equalsIgnoreCase(SOURCE) || path.equalsIgnoreCase("source.lsn");
+  }
+
+  static boolean isLogTime(String path) {
+    return path.matches("(?i)source\\.ts_[mun]s");
+  }
+
   boolean isOutsideRow() {
     return inSource || isOutsideValue(text);
+  }
+
+  /** Whether a delete has a version of its own. */
+  static boolean isOutsideRow(String path) {
+    return new VersionField(path).isOutsideRow();
+  }
+
+  boolean followsLog() {
+    return logPosition || logTime;
+  }
+
+  /** What a change event states, if {@link LogVersions} can keep that in order. Otherwise null. */
+  @Nullable SchemaAndValue readInLog(SinkRecord record, SourceEvent source) {
+    if (!followsLog() || !source.isInLog()) {
+      return null;
+    } else if (logPosition) {
+      return new SchemaAndValue(null, source.sampleVersion());
+    }
+    SchemaAndValue time = read(record, null);
+    return Numbers.isWhole(time.value()) ? time : null;
+  }
+
+  /** The version in a delete event's {@code before}, unless that may be a placeholder. */
+  @Nullable SchemaAndValue readFormer(SinkRecord record) {
+    Object before = Rows.get(record.value(), Envelope.BEFORE);
+    if (before == null || !Rows.isRow(before)) {
+      return null;
+    }
+    try {
+      SchemaAndValue version = pathInRow.read(record, before);
+      return Envelope.isPlaceholder(version.value()) ? null : version;
+    } catch (BadRecordException | MisconfigurationException onlyTheKey) {
+      return null;
+    }
   }
 
   /** Whether even a tombstone can have it. */

@@ -55,6 +55,9 @@ public non-sealed interface AppendStore extends TableCatalog {
   /** Stores each claim whose stream still has the claim's predecessor as its newest intent. */
   void claim(List<Intent.Claim> claims);
 
+  /** Stores the cursors, after the rows that moved them. */
+  void store(VersionUpdate.Cursors cursors);
+
   /** Stores that these intents are done. */
   void finish(List<Intent> intents);
 }

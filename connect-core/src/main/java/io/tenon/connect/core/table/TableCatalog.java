@@ -24,6 +24,8 @@ public sealed interface TableCatalog extends AutoCloseable permits TableStore, A
   /** The state of {@code exactly_once}, for the task's own thread. */
   PartitionStore partitions();
 
+  VersionStore versions();
+
   /** Ends the call in progress with an outage. Unlike the others, any thread may call this. */
   void abort();
 

@@ -15,7 +15,14 @@ public non-sealed interface TableStore extends TableCatalog {
    * OffsetsMovedException}. With no moves, {@link CommitInDoubtException} takes the place of an
    * outage that strikes the commit itself.
    */
-  void write(List<Step> steps, List<StoredOffset.Move> moves);
+  void write(List<Step> steps, List<StoredOffset.Move> moves, VersionUpdate versions);
+
+  default void write(List<Step> steps, List<StoredOffset.Move> moves) {
+    write(steps, moves, VersionUpdate.NONE);
+  }
+
+  @Override
+  DeleteStore versions();
 
   /** One for each partition. Any thread may call this. */
   List<StoredOffset> offsets(Collection<TopicPartition> partitions);

@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.DeleteStore;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.PartitionStore;
 import io.tenon.connect.core.table.Step;
@@ -9,6 +10,7 @@ import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.table.TableStore;
+import io.tenon.connect.core.table.VersionUpdate;
 import io.tenon.connect.core.value.Numbers;
 import java.util.Collection;
 import java.util.List;
@@ -47,7 +49,12 @@ final class HeldStore implements TableStore {
   }
 
   @Override
-  public void write(List<Step> steps, List<StoredOffset.Move> moves) {
+  public DeleteStore versions() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void write(List<Step> steps, List<StoredOffset.Move> moves, VersionUpdate versions) {
     writes.add(steps.stream().flatMap(step -> step.rows().stream()).map(row -> row[0]).toList());
     try {
       finishes.acquire();

@@ -4,6 +4,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.table.CommitInDoubtException;
+import io.tenon.connect.core.table.DeleteStore;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.PartitionStore;
 import io.tenon.connect.core.table.Step;
@@ -12,6 +13,7 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.table.TableStore;
+import io.tenon.connect.core.table.VersionUpdate;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Failures;
@@ -37,6 +39,7 @@ public final class JdbcTableStore implements TableStore {
   private final Failures failures;
 
   private final PartitionOffsets offsets;
+  private final JdbcVersionStore versions;
   private final boolean foldsNames;
   private final boolean trimsErrors;
 
@@ -51,6 +54,7 @@ public final class JdbcTableStore implements TableStore {
     offsets =
         new PartitionOffsets(
             new OffsetTable(options.connector(), options.offsetsTable(), dialect), pool);
+    versions = new JdbcVersionStore(pool, options, dialect, this);
     foldsNames = options.foldsNames();
     trimsErrors = options.trimsErrors();
   }
@@ -115,12 +119,17 @@ public final class JdbcTableStore implements TableStore {
   }
 
   @Override
-  public void write(List<Step> steps, List<StoredOffset.Move> moves) {
+  public DeleteStore versions() {
+    return versions;
+  }
+
+  @Override
+  public void write(List<Step> steps, List<StoredOffset.Move> moves, VersionUpdate update) {
     Map<String, Table> tables = new LinkedHashMap<>();
     steps.forEach(step -> tables.putIfAbsent(step.table().name(), step.table()));
     AtomicReference<SinkStatements.@Nullable Receipt> committing = new AtomicReference<>();
     try {
-      pool.call(connection -> write(connection, steps, moves, tables, committing));
+      pool.call(connection -> write(connection, steps, moves, update, tables, committing));
     } catch (OutageException e) {
       SinkStatements.Receipt receipt = committing.get();
       // Offsets that have moved tell of the commit by themselves.
@@ -159,6 +168,7 @@ public final class JdbcTableStore implements TableStore {
       Connection connection,
       List<Step> steps,
       List<StoredOffset.Move> moves,
+      VersionUpdate update,
       Map<String, Table> tables,
       AtomicReference<SinkStatements.@Nullable Receipt> committing)
       throws SQLException {
@@ -167,11 +177,13 @@ public final class JdbcTableStore implements TableStore {
     for (StoredOffset.Move move : moves) {
       offsets.move(connection, move);
     }
+    versions.beforeRows(connection, update);
     if (steps.isEmpty()) {
       return commit(connection);
     }
     try {
       SinkStatements.Receipt receipt = statements.write(connection, steps);
+      versions.afterRows(connection, update);
       // Checked last, when our locks keep the tables as they are. Values that were made for
       // another type of column may well have gone in with no error.
       checkUnchanged(connection, tables.values());

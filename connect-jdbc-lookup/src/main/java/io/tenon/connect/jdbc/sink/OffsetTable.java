@@ -197,23 +197,9 @@ final class OffsetTable {
 
   /** What to do if the user may not create the table. The statements end the text. */
   String adviceForAdministrator(Connection connection) throws SQLException {
-    String schema =
-        connection.getSchema() == null ? connection.getCatalog() : connection.getSchema();
-    String qualified =
-        table.contains(".") || schema == null ? table : quoted(connection, schema) + "." + table;
     return "Set delivery.guarantee=at_least_once, under which a crash can repeat records, or have"
         + " an administrator run: "
-        + definition(qualified)
-        + "; GRANT SELECT, INSERT, UPDATE ON "
-        + qualified
-        + " TO "
-        + quoted(connection, String.valueOf(connection.getMetaData().getUserName()))
-        + ";";
-  }
-
-  private static String quoted(Connection connection, String name) throws SQLException {
-    String mark = connection.getMetaData().getIdentifierQuoteString();
-    return mark + name.replace(mark, mark + mark) + mark;
+        + AdministratorSql.of(connection, table, this::definition, "SELECT, INSERT, UPDATE");
   }
 
   private String definition(String name) {

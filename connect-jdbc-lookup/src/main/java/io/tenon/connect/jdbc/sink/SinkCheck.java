@@ -42,6 +42,9 @@ public final class SinkCheck {
       if (options.sink().exactlyOnce()) {
         checkOffsets(connection);
       }
+      if (options.sink().storesVersions()) {
+        new VersionTable(options, dialect).check(connection, statements);
+      }
     } catch (SQLException e) {
       problems.accept(new OptionException(failures.optionAtFault(e), failures.explain(e)));
     }

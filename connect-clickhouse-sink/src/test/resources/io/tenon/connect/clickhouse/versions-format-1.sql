@@ -1,0 +1,5 @@
+CREATE TABLE tenon_versions (target String, id String, revision Int64, state String, format_version Int32)
+ENGINE = ReplacingMergeTree(revision) ORDER BY (target, id)
+SETTINGS non_replicated_deduplication_window = 1000 COMMENT 'tenon-connect versions';
+INSERT INTO tenon_versions SELECT currentDatabase() || '.t', 'position 5d2add76-38fd-34cf-9fe7-e924423df0ff', 12582912, '{"partition":"t-0","source":"0","events":3,"rereadings":0,"offset":2,"highest":5549097746522,"floor":3865470566900,"deletes":{"versions":{},"highestForgotten":-1},"logs":[{"shift":0,"since":-1,"first":3865470566900,"furthest":3865470566900,"commit":3865470566900,"position":3865470566900,"server":"","time":9000,"transactions":{},"snapshot":-1,"snapshotTime":-1,"read":-1,"readTime":-1,"reading":false},{"shift":5497558138880,"since":10000,"first":51539607556,"furthest":51539607642,"commit":51539607642,"position":51539607642,"server":"","time":10000,"transactions":{},"snapshot":-1,"snapshotTime":-1,"read":-1,"readTime":-1,"reading":false}],"reread":null}', 1;
+INSERT INTO t VALUES (1, 1, 5549097746436, 0)

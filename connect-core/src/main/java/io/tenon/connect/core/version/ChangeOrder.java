@@ -1,0 +1,43 @@
+package io.tenon.connect.core.version;
+
+import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a change was made, apart from its version: a change event's time and position in its source,
+ * or any other record's in its Kafka partition. A number that is not known is -1.
+ *
+ * @param partition empty for a change event
+ */
+public record ChangeOrder(String partition, long time, BigInteger position) {
+  public static ChangeOrder of(
+      @Nullable SourceEvent source, String partition, long timestamp, long offset) {
+    return source == null || (source.time() < 0 && source.reach().signum() < 0)
+        ? new ChangeOrder(partition, timestamp, BigInteger.valueOf(offset))
+        : new ChangeOrder("", source.time(), source.reach());
+  }
+
+  boolean isInSource() {
+    return partition.isEmpty();
+  }
+
+  /**
+   * Whether this is the other record itself or one before it. The time must agree, because
+   * positions start again after a fail-over, and offsets in a re-created topic.
+   */
+  boolean isReplayOf(ChangeOrder other) {
+    int order = position.compareTo(other.position);
+    if (!partition.equals(other.partition) || time > other.time || order > 0) {
+      return false;
+    }
+    // Several change events can share their time and their position.
+    return isInSource() ? order < 0 || time < other.time : time >= 0;
+  }
+
+  /** Whether the source made this change after the other. */
+  boolean follows(ChangeOrder other) {
+    return isInSource()
+        && other.isInSource()
+        && (time > other.time || (time == other.time && position.compareTo(other.position) > 0));
+  }
+}

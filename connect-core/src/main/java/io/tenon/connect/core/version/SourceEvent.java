@@ -1,0 +1,163 @@
+package io.tenon.connect.core.version;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.LogPosition;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Rows;
+import java.math.BigInteger;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Debezium's {@code source} says of when and where a change was made. A number that it does
+ * not give is -1.
+ *
+ * @param name the capturing connector's {@code topic.prefix}
+ * @param position the event's place in the log, as {@link LogPosition} reads it
+ * @param commit rises in the order of commits. PostgreSQL logs a change long before its commit, so
+ *     there it is the end of the previous transaction, which a connector's first transaction lacks
+ * @param time by the database's clock, but by the connector's in an incremental snapshot
+ * @param server the server on which a MySQL or MariaDB transaction ran, or empty
+ * @param transaction the number in the GTID, or 0
+ * @param keyHash of a create or a delete on PostgreSQL, or 0
+ */
+public record SourceEvent(
+    String name,
+    Format format,
+    Kind kind,
+    BigInteger position,
+    BigInteger commit,
+    long time,
+    String server,
+    long transaction,
+    int keyHash) {
+  static final BigInteger NONE = BigInteger.valueOf(-1);
+
+  /** MySQL's {@code uuid:number}, or MariaDB's {@code domain-server-number}. */
+  private static final Pattern GTID = Pattern.compile("(.+)[:-](\\d{1,18})");
+
+  /** The kind of log. */
+  public enum Format {
+    POSTGRES,
+    /** From a Debezium older than 1.5, which sends no {@code sequence}. */
+    POSTGRES_WITHOUT_COMMITS,
+    BINLOG,
+    SQL_SERVER,
+    OTHER
+  }
+
+  /** What the event does. */
+  public enum Kind {
+    CREATE,
+    UPDATE,
+    DELETE,
+    /** A row of an initial or a blocking snapshot. */
+    SNAPSHOT,
+    INCREMENTAL_SNAPSHOT
+  }
+
+  /** Reads a change event that writes or deletes a row. */
+  public static SourceEvent of(Object envelope, @Nullable Object key) {
+    Object source = Rows.get(envelope, Envelope.SOURCE);
+    Format format = formatOf(source);
+    Kind kind = kindOf(envelope, source);
+    BigInteger position = whole(LogPosition.of(source));
+    boolean postgres = format == Format.POSTGRES || format == Format.POSTGRES_WITHOUT_COMMITS;
+    BigInteger commit = postgres ? whole(LogPosition.previousCommit(source)) : position;
+    boolean read = kind == Kind.SNAPSHOT || kind == Kind.INCREMENTAL_SNAPSHOT;
+    Matcher gtid = GTID.matcher(read ? "" : Objects.toString(Rows.get(source, "gtid"), ""));
+    boolean hasGtid = gtid.matches();
+    String server = hasGtid ? gtid.group(1) : Objects.toString(Rows.get(source, "server_id"), "");
+    return new SourceEvent(
+        Objects.toString(Rows.get(source, "name"), ""),
+        format,
+        kind,
+        read ? position.max(commit) : position,
+        commit,
+        whole(Rows.get(source, "ts_ms")).longValue(),
+        read ? "" : server,
+        hasGtid ? Long.parseLong(gtid.group(2)) : 0,
+        postgres && (kind == Kind.CREATE || kind == Kind.DELETE) ? hashOf(key) : 0);
+  }
+
+  /** Whether a {@link LogCursor} can give it a version. */
+  public boolean isInLog() {
+    return position.signum() >= 0 || (kind == Kind.INCREMENTAL_SNAPSHOT && format != Format.OTHER);
+  }
+
+  /** The position, or else a number of the same size, from which a new table takes its type. */
+  public Number sampleVersion() {
+    if (position.signum() >= 0) {
+      return narrowed(position);
+    }
+    return format == Format.SQL_SERVER ? BigInteger.ONE.shiftLeft(Long.SIZE * 2 - 1) : (Number) 0L;
+  }
+
+  /** A {@link Long} if the version fits one. */
+  public static Number narrowed(BigInteger version) {
+    return version.bitLength() < Long.SIZE ? (Number) version.longValue() : version;
+  }
+
+  boolean isRead() {
+    return kind == Kind.SNAPSHOT || kind == Kind.INCREMENTAL_SNAPSHOT;
+  }
+
+  boolean hasCommit() {
+    return commit.signum() >= 0;
+  }
+
+  /** The furthest position that the log is known to have reached when the event was committed. */
+  BigInteger reach() {
+    return position.max(commit);
+  }
+
+  /** The same in every JVM, which a Struct's own hash code is not. */
+  private static int hashOf(@Nullable Object key) {
+    return key == null ? 0 : Json.write(key, null).hashCode();
+  }
+
+  private static Format formatOf(@Nullable Object source) {
+    if (Rows.get(source, "file") != null) {
+      return Format.BINLOG;
+    } else if (Rows.get(source, "commit_lsn") != null) {
+      return Format.SQL_SERVER;
+    } else if (Rows.get(source, "lsn") instanceof Number) {
+      return Rows.get(source, "sequence") == null
+          ? Format.POSTGRES_WITHOUT_COMMITS
+          : Format.POSTGRES;
+    }
+    return switch (Objects.toString(Rows.get(source, "connector"), "")) {
+      case "mysql", "mariadb" -> Format.BINLOG;
+      case "sqlserver" -> Format.SQL_SERVER;
+      case "postgresql", "" -> Format.POSTGRES;
+      default -> Format.OTHER;
+    };
+  }
+
+  private static Kind kindOf(Object envelope, @Nullable Object source) {
+    if ("incremental".equals(Rows.get(source, "snapshot"))) {
+      return Kind.INCREMENTAL_SNAPSHOT;
+    }
+    return switch (requireNonNullElse(Rows.get(envelope, Envelope.OP), "")
+        .toString()
+        .toLowerCase(Locale.ROOT)) {
+      case "c" -> Kind.CREATE;
+      case "d" -> Kind.DELETE;
+      case "r" -> Kind.SNAPSHOT;
+      default -> Kind.UPDATE;
+    };
+  }
+
+  private static BigInteger whole(@Nullable Object number) {
+    if (number instanceof Long small) {
+      return BigInteger.valueOf(small);
+    }
+    return number instanceof Number ? Numbers.toDecimal(number).toBigInteger() : NONE;
+  }
+}

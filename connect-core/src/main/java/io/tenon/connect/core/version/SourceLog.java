@@ -1,0 +1,205 @@
+package io.tenon.connect.core.version;
+
+import static io.tenon.connect.core.version.SourceEvent.NONE;
+
+import io.tenon.connect.core.version.SourceEvent.Format;
+import io.tenon.connect.core.version.SourceEvent.Kind;
+import java.math.BigInteger;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * What one Kafka partition has shown of one database log, in which positions only rise. A fail-over
+ * starts another log. The fields are stored, as part of a {@link LogCursor}.
+ */
+final class SourceLog {
+  /** How far two servers' clocks may differ. */
+  static final long CLOCK_SKEW_MS = 600_000;
+
+  private static final int MAX_SERVERS = 6;
+
+  /** What is added to this log's positions to make versions. */
+  BigInteger shift = BigInteger.ZERO;
+
+  /** The time of the event that showed the fail-over to this log. */
+  long since = -1;
+
+  /** The position of the first event. */
+  BigInteger first = NONE;
+
+  /** The furthest position that a streamed change has shown. */
+  BigInteger furthest = NONE;
+
+  // The last streamed change, and the latest time of any.
+  BigInteger commit = NONE;
+  BigInteger position = NONE;
+  String server = "";
+  long time = -1;
+
+  /** By a hash of the server, the highest number of a transaction that ran on it. */
+  Map<String, Long> transactions = new LinkedHashMap<>();
+
+  // The last full snapshot.
+  BigInteger snapshot = NONE;
+  long snapshotTime = -1;
+
+  // The last row of a snapshot of either kind, and whether it was the last event.
+  BigInteger read = NONE;
+  long readTime = -1;
+  boolean reading;
+
+  boolean isEmpty() {
+    return first.signum() < 0 && read.signum() < 0 && !reading;
+  }
+
+  /** The furthest position that this log is known to have reached. */
+  BigInteger reach() {
+    return furthest.max(snapshot);
+  }
+
+  long latestTime() {
+    return Math.max(time, readTime);
+  }
+
+  /** Of a log that has ended: whether the event can be one of its own, sent again. */
+  boolean holds(SourceEvent event) {
+    if (event.isRead()) {
+      return event.time() >= 0 && event.time() <= latestTime();
+    }
+    return !isUnseen(event) && (furthest.signum() < 0 || event.reach().compareTo(furthest) <= 0);
+  }
+
+  /** Whether the event happened after all that this log has shown. */
+  boolean isNew(SourceEvent event) {
+    if (event.isRead()) {
+      return isNewRead(event);
+    }
+    int order = compare(event);
+    // The rows of one statement can share a position.
+    return isUnseen(event) || (!precedesSnapshot(event) && (order > 0 || (order == 0 && !reading)));
+  }
+
+  /** Of a new event: whether its position shows that it comes from another log. */
+  boolean isLeftBy(SourceEvent event) {
+    if (event.isRead()) {
+      return event.kind() == Kind.SNAPSHOT && event.position().compareTo(reach()) < 0;
+    } else if (precedesSnapshot(event)) {
+      return true;
+    } else if (compare(event) >= 0) {
+      return false;
+    } else if (event.hasCommit()) {
+      // A restarted PostgreSQL connector can give two transactions the same previous commit.
+      return !event.commit().equals(commit);
+    }
+    boolean openDuringSnapshot = snapshot.equals(reach());
+    return !openDuringSnapshot
+        && (event.format() == Format.POSTGRES || event.time() > time + CLOCK_SKEW_MS);
+  }
+
+  /** Whether the event is from a binlog file before any seen, with no time to tell why. */
+  boolean cannotPlace(SourceEvent event) {
+    return event.format() == Format.BINLOG
+        && event.time() < 0
+        && event.position().signum() >= 0
+        && fileOf(event.position()) < fileOf(first);
+  }
+
+  /** Whether the event is one more row of the snapshot, or the chunk, that came last. */
+  boolean continuesRead(SourceEvent event) {
+    return reading && event.isRead() && event.position().equals(read);
+  }
+
+  void add(SourceEvent event) {
+    first = first.signum() < 0 ? event.position() : first;
+    reading = event.isRead();
+    if (reading) {
+      read = event.position();
+      readTime = Math.max(readTime, event.time());
+      if (event.kind() == Kind.SNAPSHOT) {
+        snapshot = event.position();
+        snapshotTime = Math.max(snapshotTime, event.time());
+      }
+      return;
+    }
+    furthest = furthest.max(event.reach());
+    commit = event.commit();
+    position = event.position();
+    time = Math.max(time, event.time());
+    server = serverOf(event);
+    if (!server.isEmpty()) {
+      Long highest = transactions.remove(server);
+      transactions.put(server, Math.max(event.transaction(), highest == null ? 0 : highest));
+      if (transactions.size() > MAX_SERVERS) {
+        transactions.remove(transactions.keySet().iterator().next());
+      }
+    }
+  }
+
+  private boolean isNewRead(SourceEvent event) {
+    if (event.position().signum() < 0) {
+      return event.time() < 0
+          || ((reading ? event.time() >= readTime : event.time() > readTime)
+              && event.time() >= time - CLOCK_SKEW_MS);
+    }
+    return continuesRead(event)
+        || event.time() > latestTime()
+        || (event.position().compareTo(read) > 0 && event.position().compareTo(reach()) >= 0);
+  }
+
+  /** The change's order, by commit, against the last streamed one. */
+  private int compare(SourceEvent change) {
+    if (!change.hasCommit() && commit.signum() < 0 && change.time() >= time) {
+      // A connector's first transaction, which may have begun before those that came earlier.
+      return change.position().compareTo(position);
+    } else if (!change.hasCommit() || commit.signum() < 0) {
+      return change.reach().compareTo(furthest);
+    }
+    int order = change.commit().compareTo(commit);
+    return order == 0 ? change.position().compareTo(position) : order;
+  }
+
+  private boolean precedesSnapshot(SourceEvent change) {
+    return change.hasCommit() && change.reach().compareTo(snapshot) < 0;
+  }
+
+  /** Whether the change's time or its transaction proves that it is not a replay. */
+  private boolean isUnseen(SourceEvent change) {
+    return change.time() > (precedesSnapshot(change) ? Math.max(time, snapshotTime) : time)
+        || followsFirstTransaction(change)
+        || isOfUnseenTransaction(change);
+  }
+
+  /** A connector's second transaction can commit in the same millisecond as its first. */
+  private boolean followsFirstTransaction(SourceEvent change) {
+    return commit.signum() < 0
+        && position.signum() >= 0
+        && change.time() >= Math.max(0, Math.max(time, snapshotTime))
+        && change.commit().compareTo(position) > 0;
+  }
+
+  private boolean isOfUnseenTransaction(SourceEvent change) {
+    if (change.server().isEmpty() || transactions.isEmpty()) {
+      return false;
+    }
+    String origin = serverOf(change);
+    Long highest = transactions.get(origin);
+    if (highest == null) {
+      return change.time() < 0 || change.time() >= time - CLOCK_SKEW_MS;
+    }
+    // A transaction never spans two files of one server, so its rest was read from another.
+    boolean resumed =
+        highest > 0
+            && change.transaction() == highest
+            && origin.equals(server)
+            && fileOf(change.position()) != fileOf(position);
+    return resumed || change.transaction() > highest;
+  }
+
+  private static String serverOf(SourceEvent change) {
+    return change.server().isEmpty() ? "" : Integer.toHexString(change.server().hashCode());
+  }
+
+  private static long fileOf(BigInteger binlogPosition) {
+    return binlogPosition.longValue() >> Integer.SIZE;
+  }
+}

@@ -1,0 +1,237 @@
+package io.tenon.connect.jdbc.sink;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.table.DeleteStore;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableCatalog;
+import io.tenon.connect.core.table.VersionUpdate;
+import io.tenon.connect.core.version.SortableVersion;
+import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.sink.VersionTable.Kind;
+import io.tenon.connect.jdbc.sink.VersionTable.Scope;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps cursors and the markers of deletes, in the transactions that write their rows.
+ *
+ * <p>Two tasks can hold a key's delete and an older change of it at the same time. So each
+ * transaction locks its table's summary before it commits, and starts over if a marker for one of
+ * its keys has been stored since it was planned. One that deletes takes the lock before it writes,
+ * so that it sees every row that another task has committed without seeing its markers.
+ */
+final class JdbcVersionStore implements DeleteStore {
+  private static final String SUMMARY_ID = "deletes";
+  private static final int EXPIRED_AT_A_TIME = 2_000;
+  private static final Duration EXPIRY_INTERVAL = Duration.ofMinutes(10);
+
+  private final ConnectionPool pool;
+  private final VersionTable table;
+  private final StoredVersions stored;
+  private final Failures failures;
+  private final Duration retention;
+  private final Map<String, Long> nextExpiry = new HashMap<>();
+  private boolean prepared;
+
+  JdbcVersionStore(
+      ConnectionPool pool, JdbcSinkOptions options, Dialect dialect, TableCatalog catalog) {
+    this.pool = pool;
+    table = new VersionTable(options, dialect);
+    stored = new StoredVersions(pool, options.connection(), dialect, catalog);
+    failures = dialect.failures();
+    retention = options.sink().rows().deleteRetention();
+  }
+
+  @Override
+  public List<Entry> cursors(Table target) {
+    return call(connection -> table.readAll(connection, new Scope(target, Kind.CURSOR)));
+  }
+
+  @Override
+  public @Nullable BigInteger highestVersion(Table target, int column) {
+    return stored.highest(target, column);
+  }
+
+  @Override
+  public Summary summary(Table target) {
+    return call(
+        connection -> {
+          expire(connection, target);
+          Summary summary = readSummary(connection, target);
+          return summary == null ? addSummary(connection, target) : summary;
+        });
+  }
+
+  @Override
+  public Map<String, String> markers(Table target, Collection<String> ids) {
+    Map<String, String> states = new HashMap<>();
+    call(connection -> table.read(connection, new Scope(target, Kind.MARKER), ids))
+        .forEach((id, entry) -> states.put(id, entry.state()));
+    return states;
+  }
+
+  @Override
+  public void forgetDeletes(Table target) {
+    long now = System.currentTimeMillis();
+    int removed;
+    do {
+      removed = call(connection -> removeMarkers(connection, target, now));
+    } while (removed == EXPIRED_AT_A_TIME);
+  }
+
+  @Override
+  public List<@Nullable Object> storedVersions(
+      Table target, List<Integer> key, int version, List<Object[]> keys) {
+    return stored.ofKeys(target, key, version, keys);
+  }
+
+  void beforeRows(Connection connection, VersionUpdate update) {
+    try {
+      for (VersionUpdate.Cursors cursors : update.cursors()) {
+        table.store(
+            connection,
+            new Scope(cursors.table(), Kind.CURSOR),
+            cursors.entries(),
+            System.currentTimeMillis());
+      }
+    } catch (SQLException e) {
+      throw translate(e);
+    }
+    if (storesMarkers(update)) {
+      storeDeletes(connection, update);
+    }
+  }
+
+  void afterRows(Connection connection, VersionUpdate update) {
+    if (!storesMarkers(update)) {
+      storeDeletes(connection, update);
+    }
+  }
+
+  private static boolean storesMarkers(VersionUpdate update) {
+    return update.deletes().stream().anyMatch(deletes -> !deletes.markers().isEmpty());
+  }
+
+  private void storeDeletes(Connection connection, VersionUpdate update) {
+    try {
+      for (VersionUpdate.Deletes deletes : update.deletes()) {
+        storeDeletes(connection, deletes);
+      }
+    } catch (SQLException e) {
+      throw translate(e);
+    }
+  }
+
+  private void storeDeletes(Connection connection, VersionUpdate.Deletes deletes)
+      throws SQLException {
+    Scope summaries = new Scope(deletes.table(), Kind.SUMMARY);
+    Scope markers = new Scope(deletes.table(), Kind.MARKER);
+    table.lock(connection, summaries, SUMMARY_ID);
+    Summary now = readSummary(connection, deletes.table());
+    long seen = deletes.seen().revision();
+    if (now == null
+        || (now.revision() != seen
+            && table.read(connection, markers, deletes.ids().get()).values().stream()
+                .anyMatch(marker -> marker.revision() > seen))) {
+      throw new OutageException(
+          "another task has just deleted a row of "
+              + deletes.table().name()
+              + " that this one writes",
+          null);
+    }
+    if (!deletes.markers().isEmpty()) {
+      long revision = now.revision() + 1;
+      long time = System.currentTimeMillis();
+      String highest = SortableVersion.max(now.highest(), deletes.highest());
+      table.store(connection, summaries, List.of(summaryEntry(revision, highest)), time);
+      table.store(
+          connection,
+          markers,
+          deletes.markers().entrySet().stream()
+              .map(marker -> new Entry(marker.getKey(), revision, marker.getValue()))
+              .toList(),
+          time);
+    }
+  }
+
+  /** The state has a prefix, because some databases take an empty text for a null. */
+  private static Entry summaryEntry(long revision, String highest) {
+    return new Entry(SUMMARY_ID, revision, "=" + highest);
+  }
+
+  private @Nullable Summary readSummary(Connection connection, Table target) throws SQLException {
+    return table.readAll(connection, new Scope(target, Kind.SUMMARY)).stream()
+        .map(entry -> new Summary(entry.revision(), entry.state().substring(1)))
+        .findAny()
+        .orElse(null);
+  }
+
+  private Summary addSummary(Connection connection, Table target) throws SQLException {
+    try {
+      table.store(
+          connection,
+          new Scope(target, Kind.SUMMARY),
+          List.of(summaryEntry(0, SortableVersion.NONE)),
+          System.currentTimeMillis());
+    } catch (SQLException e) {
+      // Another task may just have added it.
+      if (failures.isOutage(e) || readSummary(connection, target) == null) {
+        throw e;
+      }
+    }
+    return new Summary(0, SortableVersion.NONE);
+  }
+
+  /** While many have expired, each transaction removes some. */
+  private void expire(Connection connection, Table target) throws SQLException {
+    long now = System.currentTimeMillis();
+    if (now >= nextExpiry.getOrDefault(target.name(), 0L)
+        && removeMarkers(connection, target, now - retention.toMillis()) < EXPIRED_AT_A_TIME) {
+      nextExpiry.put(
+          target.name(), now + Math.min(EXPIRY_INTERVAL.toMillis(), retention.toMillis()));
+    }
+  }
+
+  private int removeMarkers(Connection connection, Table target, long before) throws SQLException {
+    connection.setAutoCommit(false);
+    int removed =
+        table.removeOlder(connection, new Scope(target, Kind.MARKER), before, EXPIRED_AT_A_TIME);
+    connection.commit();
+    connection.setAutoCommit(true);
+    return removed;
+  }
+
+  private <T> T call(ConnectionPool.Work<T> work) {
+    return pool.call(
+        connection -> {
+          try {
+            if (!prepared) {
+              table.createIfMissing(connection);
+              prepared = true;
+            }
+            return work.on(connection);
+          } catch (SQLException e) {
+            throw translate(e);
+          }
+        });
+  }
+
+  /** No failure here is a record's. A broken key means that another task has added the same row. */
+  private ConnectException translate(SQLException failure) {
+    return failures.kindOf(failure) == Failures.Kind.MISCONFIGURATION
+        ? new MisconfigurationException(
+            failures.explain(failure) + "; " + table.neededGrant(), failure)
+        : new OutageException(failures.explain(failure), failure);
+  }
+}

@@ -1,0 +1,114 @@
+package io.tenon.connect.jdbc.sink;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableCatalog;
+import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.table.VersionStore;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the versions in the tables that the sink writes. */
+final class StoredVersions {
+  private static final Logger LOG = LoggerFactory.getLogger(StoredVersions.class);
+  private static final int KEYS_IN_A_QUERY = 1_000;
+
+  private final ConnectionPool pool;
+  private final ConnectionOptions options;
+  private final Dialect dialect;
+  private final TableCatalog catalog;
+  private final Map<String, Reading> readings = new HashMap<>();
+
+  private record Reading(String tableVersion, ReadableTable.Query query, Coercion coercion) {}
+
+  StoredVersions(
+      ConnectionPool pool, ConnectionOptions options, Dialect dialect, TableCatalog catalog) {
+    this.pool = pool;
+    this.options = options;
+    this.dialect = dialect;
+    this.catalog = catalog;
+  }
+
+  /** It scans the table, and gives up after one time-out rather than stop the task. */
+  @Nullable BigInteger highest(Table table, int column) {
+    long start = System.nanoTime();
+    try {
+      return VersionStore.wholeNumber(pool.call(connection -> highest(connection, table, column)));
+    } catch (OutageException e) {
+      if (System.nanoTime() - start < options.timeout().toNanos()) {
+        throw e;
+      }
+      LOG.info("{} is too large to search for its highest version", table.name());
+      return null;
+    }
+  }
+
+  List<@Nullable Object> ofKeys(Table table, List<Integer> key, int version, List<Object[]> keys) {
+    List<@Nullable Object> versions = new ArrayList<>();
+    try {
+      for (int first = 0; first < keys.size(); first += KEYS_IN_A_QUERY) {
+        List<Object[]> some = keys.subList(first, Math.min(keys.size(), first + KEYS_IN_A_QUERY));
+        pool.call(
+            connection -> {
+              Reading reading = readingOf(connection, table, key, version);
+              for (List<@Nullable Object[]> rows : reading.query.find(connection, some)) {
+                Object value = rows.isEmpty() ? null : rows.get(0)[0];
+                versions.add(value == null ? null : reading.coercion.apply(value));
+              }
+              return true;
+            });
+      }
+    } catch (MisconfigurationException e) {
+      catalog.checkUnchanged(table);
+      throw e;
+    }
+    return versions;
+  }
+
+  private String highest(Connection connection, Table table, int column) throws SQLException {
+    ReadableTable readable = readable(connection, table);
+    String query =
+        "SELECT MAX(" + readable.cell(column).name() + ") FROM " + readable.source() + " t";
+    return Queries.query(connection, query, row -> String.valueOf(row.getString(1))).get(0);
+  }
+
+  private Reading readingOf(Connection connection, Table table, List<Integer> key, int version)
+      throws SQLException {
+    Reading reading = readings.get(table.name());
+    if (reading == null || !reading.tableVersion.equals(table.version())) {
+      ReadableTable readable = readable(connection, table);
+      reading =
+          new Reading(
+              table.version(),
+              readable.query(new ReadableTable.Reading(key, List.of(version), List.of(), 1)),
+              table.columns().get(version).type().from(readable.schema(version)));
+      readings.put(table.name(), reading);
+    }
+    return reading;
+  }
+
+  private ReadableTable readable(Connection connection, Table table) throws SQLException {
+    ReadableTable readable =
+        dialect.readableTable(connection, TableName.parse(table.name()), options.temporals());
+    if (readable == null || !readable.table().columnNames().equals(table.columnNames())) {
+      throw new TableChangedException(table);
+    }
+    return readable;
+  }
+}

@@ -1,0 +1,150 @@
+package io.tenon.connect.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.version.LogCursor;
+import io.tenon.connect.core.version.SourceEvent;
+import io.tenon.connect.localstack.CapturedTable;
+import io.tenon.connect.localstack.CapturedTable.Change;
+import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.SinkRun;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+
+/** Any history that Debezium captures gives the source's table, and no replay changes that. */
+class LogVersionsEquivalenceTest {
+  @Provide
+  Arbitrary<Engine> engines() {
+    return Arbitraries.of(Engine.all());
+  }
+
+  @Property(seed = "7", tries = 8)
+  void tableIsTheSources(
+      @ForAll("engines") Engine engine, @ForAll CapturedTable.Log log, @ForAll long seed) {
+    Random random = new Random(seed);
+    CapturedTable source = new CapturedTable(log, random);
+    List<Change> changes = new ArrayList<>(source.run(150));
+    changes.addAll(shuffled(changes, random).subList(0, 20));
+    TestDatabase db = new TestDatabase(engine);
+    db.reset();
+    try {
+      db.execute("CREATE TABLE t (id int PRIMARY KEY, n int, v bigint)");
+      String[] options = {
+        "insert.mode=upsert",
+        "version.field=" + (log == CapturedTable.Log.POSTGRES ? "source.lsn" : "source"),
+        "version.column=v"
+      };
+      SinkRun sink = db.intolerantSink(options);
+      for (int offset = 0; offset < changes.size(); offset++) {
+        sink.seek(offset).add(changes.get(offset).id(), changes.get(offset).json());
+        if (random.nextInt(20) == 0) {
+          sink.flush();
+        } else if (random.nextInt(60) == 0) {
+          sink.flush();
+          db.closePlugins();
+          sink = db.intolerantSink(options);
+        }
+      }
+      sink.flush();
+
+      assertThat(db.rows("SELECT id, n FROM t ORDER BY id")).isEqualTo(source.rows());
+    } finally {
+      db.closePlugins();
+    }
+  }
+
+  /** With no database, so that it can try many histories. */
+  @Property(seed = "8", tries = 120)
+  void versionsOrderEachKeyThoughPartitionsAreAdded(
+      @ForAll CapturedTable.Log log, @ForAll long seed) {
+    Random random = new Random(seed);
+    CapturedTable source = new CapturedTable(log, random);
+    Model model = new Model(random);
+
+    source.run(100).forEach(change -> model.apply(change, 2));
+    assertThat(model.rows()).isEqualTo(source.rows());
+    List<Change> later = source.run(100);
+    later.forEach(change -> model.apply(change, 3));
+    assertThat(model.rows()).isEqualTo(source.rows());
+  }
+
+  @Property(seed = "9", tries = 120)
+  void replaysInAnyOrderChangeNothingAndARereadFillsAnEmptyTable(
+      @ForAll CapturedTable.Log log, @ForAll long seed) {
+    Random random = new Random(seed);
+    CapturedTable source = new CapturedTable(log, random);
+    Model model = new Model(random);
+    List<Change> changes = source.run(120);
+    changes.forEach(change -> model.apply(change, 1));
+
+    for (Change change : shuffled(changes, random)) {
+      model.apply(change, 1);
+      assertThat(model.rows()).as(change.json()).isEqualTo(source.rows());
+    }
+    model.offset = random.nextInt(changes.size());
+    for (Change change : changes.subList((int) model.offset, changes.size())) {
+      model.apply(change, 1);
+      assertThat(model.rows()).as(change.json()).isEqualTo(source.rows());
+    }
+
+    model.emptyAndRewind();
+    changes.forEach(change -> model.apply(change, 1));
+    assertThat(model.rows()).isEqualTo(source.rows());
+  }
+
+  private static List<Change> shuffled(List<Change> changes, Random random) {
+    List<Change> copy = new ArrayList<>(changes);
+    Collections.shuffle(copy, random);
+    return copy;
+  }
+
+  /** A table that keeps each key's last change of the highest version. Its task often restarts. */
+  private static final class Model {
+    private final Random random;
+    private final Map<Integer, LogCursor> cursors = new HashMap<>();
+    private final Map<Integer, BigInteger> versions = new HashMap<>();
+    private final Map<Integer, Object> rows = new TreeMap<>();
+    long offset;
+
+    Model(Random random) {
+      this.random = random;
+    }
+
+    void apply(Change change, int partitions) {
+      if (random.nextInt(10) == 0) {
+        cursors.replaceAll((partition, cursor) -> LogCursor.parse(cursor.text()));
+      }
+      Object event = Data.of(change.json()).value();
+      BigInteger version =
+          cursors
+              .computeIfAbsent(change.id() % partitions, first -> LogCursor.start("t-" + first, ""))
+              .next(SourceEvent.of(event, change.id()), offset++, null, cursors.values());
+      if (version.compareTo(versions.getOrDefault(change.id(), BigInteger.ZERO)) >= 0) {
+        versions.put(change.id(), version);
+        rows.compute(change.id(), (id, stored) -> Rows.get(Rows.get(event, "after"), "n"));
+      }
+    }
+
+    void emptyAndRewind() {
+      versions.clear();
+      rows.clear();
+      offset = 0;
+    }
+
+    List<String> rows() {
+      return rows.entrySet().stream().map(row -> row.getKey() + "|" + row.getValue()).toList();
+    }
+  }
+}

@@ -165,6 +165,7 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
     try {
       requireGrant("SELECT, INSERT", versions.name());
       if (!versions.exists()) {
+        versions.requireOneServer();
         checkCreating(versions.name());
       }
     } catch (OptionException | MisconfigurationException e) {

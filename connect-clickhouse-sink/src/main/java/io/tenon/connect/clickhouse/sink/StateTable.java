@@ -99,16 +99,21 @@ final class StateTable {
    * person's word. After a failover it would otherwise make a second one, and write records again.
    */
   void requireOneServer(boolean targetIsReplicated) {
-    String replicated =
-        "SELECT name FROM system.tables WHERE database = ? AND startsWith(engine, 'Replicated')";
-    if (!isMadeReplicated()
-        && (targetIsReplicated || !session.query(replicated, name.database()).isEmpty())) {
+    if (wouldLackReplicas(targetIsReplicated)) {
       throw new MisconfigurationException(
           "the server has replicated tables, so exactly_once needs a replicated state table; set"
               + " clusterName. If hostname always leads to the same server, run this there instead:"
               + " "
               + createSql());
     }
+  }
+
+  /** Whether a table of the sink's own would not be replicated, beside tables that are. */
+  boolean wouldLackReplicas(boolean targetIsReplicated) {
+    String replicated =
+        "SELECT name FROM system.tables WHERE database = ? AND startsWith(engine, 'Replicated')";
+    return !isMadeReplicated()
+        && (targetIsReplicated || !session.query(replicated, name.database()).isEmpty());
   }
 
   /** What to tell a user who may not create the table. */

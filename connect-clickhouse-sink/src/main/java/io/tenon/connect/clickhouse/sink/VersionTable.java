@@ -31,6 +31,7 @@ final class VersionTable implements VersionStore {
   private final SystemTables system;
   private final ServerSettings settings;
   private final Function<Table, QualifiedName> names;
+  private final StateTable state;
   private final QualifiedName name;
   private boolean prepared;
 
@@ -45,6 +46,7 @@ final class VersionTable implements VersionStore {
     this.system = system;
     this.settings = settings;
     this.names = names;
+    state = new StateTable(options, session, system);
     name = new QualifiedName(options.connection().database(), TABLE);
   }
 
@@ -54,6 +56,15 @@ final class VersionTable implements VersionStore {
 
   boolean exists() {
     return system.read(name) != null;
+  }
+
+  /** After a fail-over, a table that is not replicated would be made anew, with no cursors. */
+  void requireOneServer() {
+    if (state.wouldLackReplicas(false)) {
+      throw new MisconfigurationException(
+          "the server has replicated tables, so this one must be replicated too; set clusterName,"
+              + " unless hostname always leads to the same server");
+    }
   }
 
   /** Says what went wrong, and what an administrator can do. */
@@ -68,7 +79,7 @@ final class VersionTable implements VersionStore {
         + "; GRANT SELECT, INSERT ON "
         + name.sql()
         + " TO "
-        + Sql.name(session.execute("SELECT currentUser()").get(0).get(0));
+        + Sql.name(options.connection().user());
   }
 
   @Override
@@ -128,6 +139,7 @@ final class VersionTable implements VersionStore {
   private List<List<String>> execute(String sql) {
     try {
       if (!prepared && !exists()) {
+        requireOneServer();
         session.execute(definition());
       }
       prepared = true;
@@ -144,6 +156,7 @@ final class VersionTable implements VersionStore {
             COLUMNS,
             "ReplacingMergeTree(revision)",
             List.of("target", "id"),
-            "tenon-connect versions");
+            "tenon-connect versions",
+            state.isMadeReplicated());
   }
 }

@@ -85,7 +85,7 @@ class DebeziumFailOverIT {
         .isZero();
     replication.execute("STOP REPLICA");
     copies.restart();
-    worker.api().submit("source", debezium(replica));
+    worker.api().call("PUT", "/connectors/source/config", debezium(replica));
     worker.api().call("PUT", "/connectors/source/resume", null);
     copies.awaitEqualTo(after);
 

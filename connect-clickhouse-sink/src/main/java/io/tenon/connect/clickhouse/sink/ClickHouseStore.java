@@ -3,8 +3,6 @@ package io.tenon.connect.clickhouse.sink;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.tenon.connect.core.table.VersionUpdate;
-import io.tenon.connect.core.table.VersionStore;
 import io.tenon.connect.clickhouse.connection.Session;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
@@ -18,6 +16,8 @@ import io.tenon.connect.core.table.StreamInsert;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.table.VersionStore;
+import io.tenon.connect.core.table.VersionUpdate;
 import io.tenon.connect.core.value.Names;
 import java.util.HashMap;
 import java.util.HashSet;

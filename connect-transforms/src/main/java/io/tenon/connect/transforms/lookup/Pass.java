@@ -133,17 +133,7 @@ final class Pass {
     if (moved || met != null) {
       commit();
       state.moved();
-    }
-    if (options.keepsHistory() && (moved || met != null)) {
-      long settled = reached.latestTime - options.historyMs();
-      sweeper.sweep(
-          store, horizon(), settled, SWEPT_AT_LEAST + 2 * records.count(), writer::remove);
-    } else if (met != null && !reached.ends.isEmpty()) {
-      // One survey back, since a survey does not ask all partitions in the same instant.
-      writer.movedKeys.sweep(topic.name(), reached.ends, writer::forget);
-    }
-    if (writer.hasChanges()) {
-      commit();
+      sweep(records.count(), met != null);
     }
     if (met != null) {
       reached = met;
@@ -154,6 +144,20 @@ final class Pass {
       resurvey();
     }
     report();
+  }
+
+  /** Removes old versions, or the tombstones that no other partition can contradict any more. */
+  private void sweep(int recordsRead, boolean caughtUp) {
+    if (options.keepsHistory()) {
+      long settled = reached.latestTime - options.historyMs();
+      sweeper.sweep(store, horizon(), settled, SWEPT_AT_LEAST + 2 * recordsRead, writer::remove);
+    } else if (caughtUp && !reached.ends.isEmpty()) {
+      // One survey back, since a survey does not ask all partitions in the same instant.
+      writer.movedKeys.sweep(topic.name(), reached.ends, writer::forget);
+    }
+    if (writer.hasChanges()) {
+      commit();
+    }
   }
 
   /** The store's checkpoint, or that of an emptied store if its own cannot be gone on from. */

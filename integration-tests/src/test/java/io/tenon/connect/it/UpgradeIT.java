@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
@@ -87,6 +88,27 @@ class UpgradeIT {
                   .distinct())
           .as("the ids of the schemas in %s", topic)
           .hasSize(1);
+    }
+  }
+
+  /** In a rolling upgrade, a task can go back to a worker that has not been upgraded yet. */
+  @Tag("campaign")
+  @ParameterizedTest(name = "from {0}")
+  @CsvFileSource(resources = "/releases.csv")
+  void upsertsIntoClickHouseWinOnWhicheverReleaseWritesThem(String version, String commit) {
+    Path released = new Release(version, commit).suite();
+    TOPICS.create(cluster.name, 1);
+    SinkUnderTest sink = new SinkUnderTest(cluster, SinkUnderTest.Kind.CLICKHOUSE, true);
+    int round = 0;
+    for (Path archive : List.of(released, PluginArchive.suite(), released, PluginArchive.suite())) {
+      ConnectWorker worker = start(options(archive));
+      if (round++ == 0) {
+        worker.api().submit(cluster.name, sink.config);
+      }
+      cluster.send(1, "{'v':'round " + round + "'}");
+      cluster.awaitCommitted(worker, round);
+      assertThat(sink.rows()).containsExactly("1|round " + round);
+      worker.stop();
     }
   }
 

@@ -27,8 +27,8 @@ public record AppendOptions(Duration linger, int generation, boolean unwraps) {
             ConfigDef.Type.INT,
             0,
             Range.between(0, Short.MAX_VALUE),
-            "Raises versions that come from offsets above all those of lower generations. Add one"
-                + " when the topic is re-created or gains partitions.")
+            "Raises the versions that come from Kafka, by 2 to the 48th for each step, to outrank"
+                + " rows that something else has written.")
         .optional(
             UNWRAP,
             ConfigDef.Type.BOOLEAN,

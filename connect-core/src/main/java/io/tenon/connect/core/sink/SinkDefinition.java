@@ -61,8 +61,8 @@ public final class SinkDefinition {
         "It needs an upsert, and is on by default with `pk.mode=record_key`.");
     defineOrder(
         writes,
-        "Whether a crash may repeat inserted rows. An upsert is harmless to repeat.",
-        "By default the offset.");
+        "Whether a crash may repeat inserted rows, or the sink keeps a state table.",
+        "By default the record's place in Kafka.");
     AppendOptions.define(writes);
     defineLimits(definition, "The most records in one batch.");
   }

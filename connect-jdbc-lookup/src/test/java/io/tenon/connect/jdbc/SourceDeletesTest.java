@@ -66,7 +66,10 @@ class SourceDeletesTest {
     SourceRun source = db.source(RECONCILED, "batch.max.rows=100");
     source.take(1500);
     db.execute("DELETE FROM t WHERE id < 1401");
-    assertThat(source.take(1400)).allMatch(record -> record.value() == null);
+    // A pass may see only a part of the delete, and the next one waits for that part's delivery.
+    for (int i = 0; i < 1400; i++) {
+      assertThat(source.take(1).get(0).value()).isNull();
+    }
     Await.until("one chunk", () -> db.rows("SELECT 1 FROM tenon_source_keys").size() == 1);
     assertThat(storedKeys()).hasSize(100);
 

@@ -167,8 +167,8 @@ class SourceRefusalsTest {
   @Test
   void userWhoMayNotCreateTheKeysTableGetsTheStatementForIt() {
     String options =
-        String.join(";", db.newUser("reader", BY_ID + "reconcile.interval.ms=20;key.form=value"));
-    db.execute("GRANT SELECT ON t TO reader");
+        String.join(";", db.newUser("poller", BY_ID + "reconcile.interval.ms=20;key.form=value"));
+    db.execute("GRANT SELECT ON t TO poller");
     Map<String, String> problems = db.sourceProblems(options);
     String advice = problems.get("reconcile.keys.table");
     SourceRun source = db.source(options);
@@ -177,7 +177,7 @@ class SourceRefusalsTest {
 
     db.execute(advice.replaceAll(".*(CREATE TABLE [^;]*);.*", "$1"));
     assertThat(db.sourceProblems(options)).containsOnlyKeys("reconcile.keys.table");
-    db.execute("GRANT SELECT, INSERT, DELETE ON tenon_source_keys TO reader");
+    db.execute("GRANT SELECT, INSERT, DELETE ON tenon_source_keys TO poller");
     assertThat(db.sourceProblems(options)).isEmpty();
     source.restart().take(1);
     source.close();

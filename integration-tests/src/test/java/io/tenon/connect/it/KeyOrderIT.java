@@ -73,6 +73,30 @@ class KeyOrderIT {
     }
   }
 
+  /** Producers hear of a growth long after the sink does, and go on with the old partitions. */
+  @Test
+  void keysThatMoveOnlyAfterTheSinkHasSeenTwoGrowthsLandInOrder() {
+    create(1);
+    sink.submit("tasks.max=2", "consumer.override.max.poll.records=20");
+    changeAll("first");
+    awaitModel();
+    TOPICS.growTo(cluster.name, 2);
+    Await.until("the sink to see the growth", () -> !sink.commitMetadata(1).isEmpty());
+
+    cluster.whileStopped(
+        () -> {
+          for (int count : List.of(1, 2)) {
+            partitions = count;
+            for (int round = 0; round < 100; round++) {
+              changeAll("in " + count + ", round " + round);
+            }
+          }
+          growTo(4);
+          changeAll("last");
+        });
+    awaitModel();
+  }
+
   @Test
   void recordsOfANewTopicOrConnectorWinThoughTheirTimestampsAreOlder() {
     create(2);

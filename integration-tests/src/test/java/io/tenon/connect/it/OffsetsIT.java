@@ -51,18 +51,20 @@ class OffsetsIT {
 
   @Test
   void connectorUnderAnOldNameGoesOnOrAsksIfKafkaHasLostItsOffsets() {
+    TOPICS.growTo(cluster.name, 2);
     sink.submit();
     send(1, 2);
     cluster.awaitCommitted(WORKER, 2);
     WORKER.api().delete(cluster.name);
     sink.submit();
-    send(3, 3);
+    TOPICS.send(new ProducerRecord<>(cluster.name, 1, "3", "{\"id\":3}"));
     cluster.awaitCommitted(WORKER, 3);
 
     cluster.whileStopped(sink::deleteGroup);
-    assertThat(cluster.awaitFailure(WORKER)).contains("up to offset 3", "deleted or has expired");
+    assertThat(cluster.awaitFailure(WORKER))
+        .contains("-0 up to offset 2", "-1 up to offset 1", "deleted or has expired");
     WORKER.api().restartTasks(cluster.name);
-    assertThat(sink.commitMetadata()).contains("undecided");
+    assertThat(sink.commitMetadata(0)).contains("undecided");
     assertThat(sink.ids()).containsExactly(1, 2, 3);
 
     cluster.whileStopped(() -> WORKER.api().call("DELETE", cluster.offsetsPath(), null));
@@ -131,6 +133,14 @@ class OffsetsIT {
         });
     Await.until("the added partition's record", () -> sink.ids().contains(9));
     assertThat(sink.ids()).filteredOn(id -> id > 0).containsExactly(2, 4, 8, 9);
+
+    cluster.whileStopped(
+        () -> {
+          TOPICS.createAnew(cluster.name, 3);
+          TOPICS.send(new ProducerRecord<>(cluster.name, 2, "10", "{\"id\":10}"));
+          TOPICS.flush();
+        });
+    Await.until("the new topic's record", () -> sink.ids().contains(10));
   }
 
   @Test
@@ -161,7 +171,10 @@ class OffsetsIT {
   }
 
   private void send(int first, int last) {
-    IntStream.rangeClosed(first, last).forEach(id -> cluster.send(id, "{'id':" + id + "}"));
+    IntStream.rangeClosed(first, last)
+        .forEach(
+            id ->
+                TOPICS.send(new ProducerRecord<>(cluster.name, 0, "" + id, "{\"id\":" + id + "}")));
     TOPICS.flush();
   }
 

@@ -108,19 +108,26 @@ class SinkIT {
         .api()
         .submit(
             cluster.name,
-            cluster.sink("buffer.max.bytes=100000", "consumer.override.max.poll.interval.ms=5000"));
+            cluster.sink(
+                "buffer.max.bytes=100000",
+                "consumer.override.max.poll.interval.ms=5000",
+                // The dead-letter producer forgets its idle topic meanwhile, which is no sign of a
+                // deletion.
+                "producer.override.metadata.max.idle.ms=5000",
+                "producer.override.metadata.max.age.ms=5000"));
     cluster.send(0, "{'v':'a'}");
-    cluster.awaitCommitted(WORKER, 1);
+    cluster.send(-1, "{'v':'bad'}");
+    cluster.awaitCommitted(WORKER, 2);
 
     POSTGRES.stop();
     IntStream.rangeClosed(1, 20_000).forEach(id -> cluster.send(id, "{'v':'b'}"));
     Await.pause(Duration.ofSeconds(60));
-    assertThat(TOPICS.committedBy(cluster.name)).isEqualTo(1);
+    assertThat(TOPICS.committedBy(cluster.name)).isEqualTo(2);
     POSTGRES.start();
 
-    cluster.awaitCommitted(WORKER, 20_001);
+    cluster.awaitCommitted(WORKER, 20_002);
     assertThat(cluster.database.number("SELECT count(*) FROM t")).isEqualTo(20_001);
-    assertThat(cluster.deadLetters()).isEmpty();
+    assertThat(cluster.deadLetters()).hasSize(1);
     assertThat(cluster.groupJoins()).isEqualTo(1);
   }
 

@@ -89,15 +89,15 @@ final class SinkUnderTest {
     onceTheGroupIsEmpty(group -> ADMIN.deleteConsumerGroups(List.of(group)).all());
   }
 
-  /** The text that Kafka has with the offset of the first partition. */
-  String commitMetadata() {
+  /** The text that Kafka has with the offset of a partition. */
+  String commitMetadata(int partition) {
     return Unchecked.call(
             () ->
                 ADMIN
                     .listConsumerGroupOffsets("connect-" + cluster.name)
                     .partitionsToOffsetAndMetadata()
                     .get())
-        .getOrDefault(new TopicPartition(cluster.name, 0), new OffsetAndMetadata(0))
+        .getOrDefault(new TopicPartition(cluster.name, partition), new OffsetAndMetadata(0))
         .metadata();
   }
 

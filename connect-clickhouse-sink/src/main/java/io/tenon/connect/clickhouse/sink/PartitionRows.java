@@ -116,7 +116,8 @@ final class PartitionRows implements PartitionStore, AutoCloseable {
             .filter(intent -> intent.last() >= 0)
             .toList();
     if (written.isEmpty() || !options.sink().keepsIntents()) {
-      return new StoredPartition(partition, History.NONE, -1);
+      return new StoredPartition(
+          partition, hasBeenAtWork(partition) ? History.UNREAD : History.NONE, -1);
     } else if (row == null) {
       return new StoredPartition(partition, History.UNCONFIRMED, -1);
     }
@@ -126,6 +127,20 @@ final class PartitionRows implements PartitionStore, AutoCloseable {
             .max()
             .orElseThrow();
     return new StoredPartition(partition, History.CONFIRMED, next);
+  }
+
+  /** Upserts leave no intents. Rows of the same topic may be another task's, of a first start. */
+  private boolean hasBeenAtWork(TopicPartition partition) {
+    if (options.sink().keepsIntents()) {
+      return intents.values().stream().flatMap(List::stream).anyMatch(intent -> intent.last() >= 0);
+    }
+    return rows.values().stream()
+        .filter(PartitionRow::confirmed)
+        .anyMatch(
+            row ->
+                row.partition().equals(partition)
+                    || !row.partition().topic().equals(partition.topic())
+                    || !row.isOf(idOf(partition)));
   }
 
   /**

@@ -11,25 +11,22 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a key's changes in order when its topic gains partitions, and the key moves to another. It
- * is a barrier among all of a connector's tasks: the records from before the growth are written
- * first. Each partition says in its {@link CommitMetadata} that it has reached the barrier.
+ * works among all of a connector's tasks, which tell one another their progress in their {@link
+ * CommitMetadata}. Each old partition heads for a {@link GrowthBarrier}, and says when it is there.
  *
- * <p>If the new number of partitions is a multiple of the old, keys move only to added partitions,
- * so only those wait. Otherwise keys move among the old ones too. Each of those then stops at its
- * first record that is as late as the first record of an added partition.
+ * <p>Until then, an added partition is read in rounds. A round notes its end and then the ends of
+ * the old partitions, and admits its records once the old ones are written that far. If the new
+ * number of partitions is no multiple of the old, keys also move among the old partitions. Then all
+ * partitions wait until each old one is at its barrier.
  */
 final class AddedPartitions {
   private static final Logger LOG = LoggerFactory.getLogger(AddedPartitions.class);
@@ -38,20 +35,21 @@ final class AddedPartitions {
   private final WorkerConsumer consumer;
   private final GroupOffsets offsets;
   private final boolean keepsOrder;
-  private final Map<TopicPartition, Barrier> approaching = new HashMap<>();
-  private final Set<TopicPartition> waiting = new HashSet<>();
+  private final Map<TopicPartition, GrowthBarrier> approaching = new HashMap<>();
+
+  /** For a partition that depends on others, the offset before which its records are admitted. */
+  private final Map<TopicPartition, Long> admitted = new HashMap<>();
+
+  private final Map<TopicPartition, Round> rounds = new HashMap<>();
+
+  /** The offset of the record at which each paused partition has met its limit. */
+  private final Map<TopicPartition, Long> stopped = new HashMap<>();
+
   private int checkedMetadata = -1;
   private long nextCheck = System.nanoTime();
   private boolean commitWanted;
 
-  /**
-   * A partition's place at the barrier.
-   *
-   * @param offset its first record that may be from after the growth
-   * @param partitions how many the topic has after the growth
-   * @param stops whether the partition's later records must wait for the other partitions
-   */
-  private record Barrier(long offset, int partitions, boolean stops) {}
+  private record Round(long end, Map<TopicPartition, Long> endsOfOlder) {}
 
   /** If the order of a key's changes does not matter to the sink, no partition ever waits. */
   AddedPartitions(WorkerConsumer consumer, GroupOffsets offsets, boolean keepsOrder) {
@@ -66,17 +64,15 @@ final class AddedPartitions {
   void assign(Set<TopicPartition> partitions) {
     checkedMetadata = -1;
     if (keepsOrder) {
-      waiting.addAll(partitions);
-      release();
-      if (!waiting.isEmpty()) {
-        LOG.info("{} wait for the records from before their topics gained partitions", waiting);
-      }
+      partitions.forEach(partition -> admitted.put(partition, 0L));
+      tolerateOutage(this::admit);
     }
   }
 
   void revoke(Collection<TopicPartition> partitions) {
-    partitions.forEach(approaching::remove);
-    partitions.forEach(waiting::remove);
+    for (Map<TopicPartition, ?> each : List.of(approaching, admitted, rounds, stopped)) {
+      partitions.forEach(each::remove);
+    }
   }
 
   /** The offset of each partition from which records must wait. Ask before each poll is taken. */
@@ -84,61 +80,43 @@ final class AddedPartitions {
     if (keepsOrder) {
       consumer.keepMetadataFresh();
     }
-    int version = consumer.metadataVersion();
-    if (version != checkedMetadata) {
-      try {
-        offsets.ownMetadata().forEach(this::findBarrier);
-        checkedMetadata = version;
-      } catch (BrokerUnavailableException e) {
-        LOG.debug("The barrier of added partitions is not known yet", e);
-      }
-    }
-    Map<TopicPartition, Long> limits = new HashMap<>();
-    approaching.forEach(
-        (partition, barrier) -> {
-          if (barrier.stops) {
-            limits.put(partition, barrier.offset);
+    tolerateOutage(
+        () -> {
+          int version = consumer.metadataVersion();
+          if (version != checkedMetadata) {
+            offsets.ownMetadata().forEach(this::noticeGrowth);
+            checkedMetadata = version;
           }
+          approaching.values().forEach(barrier -> barrier.locate(consumer));
         });
-    return limits;
+    return knownLimits();
   }
 
-  /** A record of the partition has met its limit. */
-  void stopped(TopicPartition partition) {
-    waiting.add(partition);
+  /** The partition's record at this offset has met its limit, and will be read again. */
+  void stopped(TopicPartition partition, long offset) {
+    stopped.put(partition, offset);
   }
 
   /**
-   * Notes the partitions that have reached the barrier, and releases those that may go on.
+   * Notes the progress of this task's old partitions, and admits what the other tasks' allows.
    *
    * @param firstOpen gives each partition's first offset that is buffered and not written
    */
   void advance(Supplier<Map<TopicPartition, Long>> firstOpen) {
-    if (!isActive() || System.nanoTime() - nextCheck < 0) {
-      return;
+    if (isActive() && System.nanoTime() - nextCheck >= 0) {
+      nextCheck = System.nanoTime() + CHECK_INTERVAL.toNanos();
+      tolerateOutage(() -> noteProgress(firstOpen.get()));
+      tolerateOutage(this::admit);
+      Map<TopicPartition, Long> limits = knownLimits();
+      stopped
+          .entrySet()
+          .removeIf(at -> at.getValue() < limits.getOrDefault(at.getKey(), Long.MAX_VALUE));
     }
-    nextCheck = System.nanoTime() + CHECK_INTERVAL.toNanos();
-    try {
-      Map<TopicPartition, Long> open = firstOpen.get();
-      for (TopicPartition partition : List.copyOf(approaching.keySet())) {
-        Barrier barrier = requireNonNull(approaching.get(partition));
-        if (open.getOrDefault(partition, Long.MAX_VALUE) >= barrier.offset
-            && consumer.position(partition) >= barrier.offset) {
-          approaching.remove(partition);
-          offsets.reached(partition, barrier.partitions);
-          waiting.add(partition);
-          commitWanted = true;
-        }
-      }
-    } catch (BrokerUnavailableException e) {
-      LOG.debug("A partition's position is not known for now", e);
-    }
-    release();
   }
 
   /** The partitions to keep paused. */
   Set<TopicPartition> waiting() {
-    return waiting;
+    return stopped.keySet();
   }
 
   /** Whether other tasks wait for news that this task's next commit carries. */
@@ -152,78 +130,124 @@ final class AddedPartitions {
 
   /** Whether {@link #advance} has work to do. */
   boolean isActive() {
-    return !approaching.isEmpty() || !waiting.isEmpty();
+    return !approaching.isEmpty() || !admitted.isEmpty() || !stopped.isEmpty();
   }
 
-  private void findBarrier(TopicPartition partition, CommitMetadata metadata) {
+  private Map<TopicPartition, Long> knownLimits() {
+    Map<TopicPartition, Long> limits = new HashMap<>(admitted);
+    approaching.forEach(
+        (partition, barrier) ->
+            barrier.limit().ifPresent(offset -> limits.merge(partition, offset, Math::min)));
+    return limits;
+  }
+
+  private void noticeGrowth(TopicPartition partition, CommitMetadata own) {
     Topic topic = consumer.topic(partition.topic());
-    Barrier known = approaching.get(partition);
+    GrowthBarrier known = approaching.get(partition);
     if (topic == null
-        || !metadata.isOf(topic)
-        || topic.partitions() <= (known == null ? metadata.partitions() : known.partitions)) {
+        || !own.isOf(topic)
+        || topic.partitions() <= (known == null ? own.partitions() : known.partitions())) {
       return;
     }
     if (!keepsOrder) {
       offsets.reached(partition, topic.partitions());
       return;
     }
-    boolean stops = topic.partitions() % metadata.partitions() != 0;
-    List<TopicPartition> own = List.of(partition);
-    long end = requireNonNull(consumer.endOffsets(own).get(partition));
-    OptionalLong growth =
-        stops
-            ? firstTimestamp(partition.topic(), metadata.partitions(), topic.partitions())
-            : OptionalLong.empty();
-    OffsetAndTimestamp first =
-        growth.isEmpty() ? null : consumer.firstSince(own, growth.getAsLong()).get(partition);
-    approaching.put(
-        partition, new Barrier(first == null ? end : first.offset(), topic.partitions(), stops));
+    // The topic may have grown twice, and an earlier added partition have keys that move back.
+    Set<Integer> before = new HashSet<>(Set.of(own.partitions()));
+    siblings(Map.of(partition.topic(), topic))
+        .values()
+        .forEach(each -> before.add(each.partitions()));
+    int uneven =
+        before.stream()
+            .filter(count -> count < topic.partitions() && topic.partitions() % count != 0)
+            .max(Integer::compare)
+            .orElse(0);
+    LOG.info("The topic of {} has grown to {} partitions", partition, topic.partitions());
+    approaching.put(partition, new GrowthBarrier(partition, topic.partitions(), uneven));
   }
 
-  private OptionalLong firstTimestamp(String topic, int fromPartition, int toPartition) {
-    List<TopicPartition> added =
-        IntStream.range(fromPartition, toPartition)
-            .mapToObj(number -> new TopicPartition(topic, number))
-            .toList();
-    return consumer.firstSince(added, 0).values().stream()
-        .mapToLong(OffsetAndTimestamp::timestamp)
-        .min();
+  private void noteProgress(Map<TopicPartition, Long> firstOpen) {
+    for (TopicPartition partition : List.copyOf(approaching.keySet())) {
+      GrowthBarrier barrier = requireNonNull(approaching.get(partition));
+      Long open =
+          firstOpen.containsKey(partition) ? firstOpen.get(partition) : stopped.get(partition);
+      long written = open == null ? consumer.position(partition) : open;
+      commitWanted |= offsets.written(partition, written);
+      if (barrier.isReachedAt(written)) {
+        approaching.remove(partition);
+        offsets.reached(partition, barrier.partitions());
+        admitted.putIfAbsent(partition, written);
+        commitWanted = true;
+      }
+    }
   }
 
-  private void release() {
-    if (waiting.isEmpty()) {
+  private void admit() {
+    if (admitted.isEmpty()) {
       return;
     }
-    try {
-      Map<String, Topic> topics = offsets.topicsOf(waiting);
-      Map<String, Set<Integer>> reached = new HashMap<>();
-      for (Map.Entry<TopicPartition, OffsetAndMetadata> each :
-          offsets.committed(topics).entrySet()) {
-        String topic = each.getKey().topic();
-        CommitMetadata metadata = CommitMetadata.of(each.getValue());
-        if (metadata != null && metadata.isOf(requireNonNull(topics.get(topic)))) {
-          reached.computeIfAbsent(topic, first -> new HashSet<>()).add(metadata.partitions());
-        }
+    Map<TopicPartition, CommitMetadata> all = siblings(offsets.topicsOf(admitted.keySet()));
+    Map<TopicPartition, CommitMetadata> own = offsets.ownMetadata();
+    for (TopicPartition partition : List.copyOf(admitted.keySet())) {
+      int count = requireNonNull(own.get(partition)).partitions();
+      Map<TopicPartition, CommitMetadata> older = new HashMap<>(all);
+      older.entrySet().removeIf(other -> !mayHoldOlderChanges(other, partition, count));
+      if (older.isEmpty()) {
+        admitted.remove(partition);
+        rounds.remove(partition);
+      } else if (stopped.containsKey(partition)
+          && older.values().stream().allMatch(other -> count % other.partitions() == 0)) {
+        admitRound(partition, older);
       }
-      Map<TopicPartition, CommitMetadata> own = offsets.ownMetadata();
-      waiting.removeIf(
-          partition ->
-              !approaching.containsKey(partition)
-                  && !mustWait(
-                      partition,
-                      own.get(partition),
-                      reached.getOrDefault(partition.topic(), Set.of())));
-    } catch (BrokerUnavailableException e) {
-      LOG.debug("The other partitions' offsets are not known for now", e);
     }
   }
 
-  /** Whether a partition that is behind the barrier may hold older changes of this one's keys. */
-  private static boolean mustWait(
-      TopicPartition partition, @Nullable CommitMetadata own, Set<Integer> reachedByAny) {
-    return own != null
-        && reachedByAny.stream()
-            .filter(before -> before < own.partitions())
-            .anyMatch(before -> partition.partition() >= before || own.partitions() % before != 0);
+  private void admitRound(TopicPartition partition, Map<TopicPartition, CommitMetadata> older) {
+    Round round = rounds.get(partition);
+    if (round == null) {
+      long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+      round = new Round(end, consumer.endOffsets(older.keySet()));
+      rounds.put(partition, round);
+    }
+    for (Map.Entry<TopicPartition, Long> end : round.endsOfOlder.entrySet()) {
+      CommitMetadata other = older.get(end.getKey());
+      if (other != null && other.written() < end.getValue()) {
+        return;
+      }
+    }
+    admitted.put(partition, round.end);
+    rounds.remove(partition);
+  }
+
+  /** Whether another partition is short of its barrier, and keys move from it to this one. */
+  private static boolean mayHoldOlderChanges(
+      Map.Entry<TopicPartition, CommitMetadata> other, TopicPartition partition, int count) {
+    int before = other.getValue().partitions();
+    return other.getKey().topic().equals(partition.topic())
+        && !other.getKey().equals(partition)
+        && before < count
+        && (partition.partition() >= before || count % before != 0);
+  }
+
+  /** What Kafka has for the partitions of these topics, whichever task committed it. */
+  private Map<TopicPartition, CommitMetadata> siblings(Map<String, Topic> topics) {
+    Map<TopicPartition, CommitMetadata> siblings = new HashMap<>();
+    for (Map.Entry<TopicPartition, OffsetAndMetadata> each : offsets.committed(topics).entrySet()) {
+      CommitMetadata metadata = CommitMetadata.of(each.getValue());
+      if (metadata != null && metadata.isOf(requireNonNull(topics.get(each.getKey().topic())))) {
+        siblings.put(each.getKey(), metadata);
+      }
+    }
+    return siblings;
+  }
+
+  /** Work that the brokers cannot answer now is tried again at the next call. */
+  private static void tolerateOutage(Runnable work) {
+    try {
+      work.run();
+    } catch (BrokerUnavailableException e) {
+      LOG.debug("The state of added partitions is not known for now", e);
+    }
   }
 }

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  *     partition
  * @param partitions a number of partitions such that this partition's records from before the topic
  *     had that many are all written
+ * @param written while the topic has more partitions than that, an offset before which all records
+ *     are written. Unlike the committed offset, it passes transaction markers
  * @param version the last version that {@link RecordVersions} gave before the offset, or -1
  */
 record CommitMetadata(
@@ -24,13 +26,14 @@ record CommitMetadata(
     String topicId,
     int firstPartitions,
     int partitions,
+    long written,
     long version) {
   private static final int FORMAT = 1;
   private static final Pattern ANY_FORMAT = Pattern.compile("tenon/(\\d{1,9}) .*");
   private static final Pattern TEXT =
       Pattern.compile(
           "tenon/1 authority=(kafka|database|undecided) topic=(\\S*) partitions=(\\d+),(\\d+)"
-              + " version=(-?\\d+) cluster=(.*)");
+              + " written=(\\d+) version=(-?\\d+) cluster=(.*)");
 
   /** Who knows how far the partition has been written. */
   enum Authority {
@@ -48,11 +51,12 @@ record CommitMetadata(
     if (fields.matches()) {
       return new CommitMetadata(
           Authority.valueOf(fields.group(1).toUpperCase(Locale.ROOT)),
-          fields.group(6),
+          fields.group(7),
           fields.group(2),
           Integer.parseInt(fields.group(3)),
           Integer.parseInt(fields.group(4)),
-          Long.parseLong(fields.group(5)));
+          Long.parseLong(fields.group(5)),
+          Long.parseLong(fields.group(6)));
     }
     Matcher other = ANY_FORMAT.matcher(text);
     if (other.matches() && Integer.parseInt(other.group(1)) > FORMAT) {
@@ -83,11 +87,18 @@ record CommitMetadata(
   }
 
   CommitMetadata withPartitions(int count) {
-    return new CommitMetadata(authority, clusterId, topicId, firstPartitions, count, version);
+    return new CommitMetadata(
+        authority, clusterId, topicId, firstPartitions, count, written, version);
+  }
+
+  CommitMetadata withWritten(long offset) {
+    return new CommitMetadata(
+        authority, clusterId, topicId, firstPartitions, partitions, offset, version);
   }
 
   CommitMetadata withVersion(long last) {
-    return new CommitMetadata(authority, clusterId, topicId, firstPartitions, partitions, last);
+    return new CommitMetadata(
+        authority, clusterId, topicId, firstPartitions, partitions, written, last);
   }
 
   OffsetAndMetadata at(long offset) {
@@ -95,12 +106,13 @@ record CommitMetadata(
         offset,
         String.format(
             Locale.ROOT,
-            "tenon/%d authority=%s topic=%s partitions=%d,%d version=%d cluster=%s",
+            "tenon/%d authority=%s topic=%s partitions=%d,%d written=%d version=%d cluster=%s",
             FORMAT,
             authority.name().toLowerCase(Locale.ROOT),
             topicId,
             firstPartitions,
             partitions,
+            written,
             version,
             clusterId));
   }

@@ -80,7 +80,7 @@ public final class ConsumerGroup {
         accepted.add(record);
       } else {
         rewinds.put(partition, record.originalKafkaOffset());
-        added.stopped(partition);
+        added.stopped(partition, record.originalKafkaOffset());
       }
     }
     seek.accept(rewinds);

@@ -2,7 +2,6 @@ package io.tenon.connect.core.offset;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.offset.CommitMetadata.Authority;
 import io.tenon.connect.core.table.PartitionStore;
 import io.tenon.connect.core.table.PartitionStore.Restart;
@@ -61,6 +60,7 @@ final class GroupOffsets {
 
     Map<TopicPartition, Owned> taken = new HashMap<>();
     Map<TopicPartition, StartPosition> positions = new HashMap<>();
+    List<Doubt> doubts = new ArrayList<>();
     List<Restart> restarted = new ArrayList<>();
     for (TopicPartition partition : partitions) {
       Topic topic = requireNonNull(topics.get(partition.topic()));
@@ -69,6 +69,10 @@ final class GroupOffsets {
       long beginning = requireNonNull(beginnings.get(partition));
       CommitMetadata before = CommitMetadata.of(inKafka);
       Start start = Start.of(topic, inKafka, inStore);
+      if (start.stops()) {
+        doubts.add(new Doubt(start, partition, topic, inKafka, inStore, beginning));
+        continue;
+      }
       long offset =
           switch (start) {
             case RESUME, AT_KAFKAS_OFFSET -> inKafka == null ? beginning : inKafka.offset();
@@ -77,8 +81,7 @@ final class GroupOffsets {
                 appearedLater(partition, topic, committed)
                     ? beginning
                     : consumer.position(partition);
-            case OFFSET_LOST, OFFSETS_DISAGREE, NAME_SHARED ->
-                throw stop(start, partition, topic, inKafka, inStore, beginning);
+            case OFFSET_LOST, OFFSETS_DISAGREE, NAME_SHARED -> beginning;
           };
       if (start != Start.RESUME) {
         LOG.info("{} starts at offset {}: {}", partition, offset, start);
@@ -90,6 +93,9 @@ final class GroupOffsets {
           inStore != null && inStore.history() == StoredPartition.History.UNCONFIRMED;
       positions.put(
           partition, new StartPosition(offset, beginning, !topic.id().isEmpty() && !unconfirmed));
+    }
+    if (!doubts.isEmpty()) {
+      throw Doubt.stop(doubts, consumer);
     }
     Map<TopicPartition, VersionBase> bases = announce(taken, restarted, committed);
     taken.forEach(
@@ -146,7 +152,8 @@ final class GroupOffsets {
       TopicPartition partition = end.getKey();
       Owned each = owned.get(partition);
       if (each == null) {
-        return Map.of();
+        // The worker goes on naming a partition that it has revoked, and commits nothing for it.
+        continue;
       }
       OffsetAndMetadata offset = safe.get(partition);
       Long open = openVersions.get(partition);
@@ -167,6 +174,13 @@ final class GroupOffsets {
     Map<TopicPartition, CommitMetadata> all = new HashMap<>();
     owned.forEach((partition, each) -> all.put(partition, each.metadata));
     return all;
+  }
+
+  /** The partition's records before this offset are all written. Returns whether that is news. */
+  boolean written(TopicPartition partition, long offset) {
+    Owned before = requireNonNull(owned.get(partition));
+    owned.put(partition, new Owned(before.metadata.withWritten(offset), before.start));
+    return offset != before.metadata.written();
   }
 
   /** The partition's records from before its topic had this many partitions are all written. */
@@ -236,6 +250,7 @@ final class GroupOffsets {
         topic.id(),
         kept ? requireNonNull(before).firstPartitions() : topic.partitions(),
         kept ? requireNonNull(before).partitions() : topic.partitions(),
+        kept ? requireNonNull(before).written() : 0,
         before == null || before.isOfTopicBefore(topic) ? -1 : before.version());
   }
 
@@ -254,41 +269,5 @@ final class GroupOffsets {
                     sibling != null
                         && sibling.isOf(topic)
                         && sibling.firstPartitions() <= partition.partition());
-  }
-
-  private MisconfigurationException stop(
-      Start reason,
-      TopicPartition partition,
-      Topic topic,
-      @Nullable OffsetAndMetadata inKafka,
-      @Nullable StoredPartition inStore,
-      long beginning) {
-    if (reason == Start.NAME_SHARED) {
-      return new MisconfigurationException(
-          partition
-              + ": the database has this connector's state for another topic of the same name, so a"
-              + " connector of the same name reads another Kafka cluster; give one of the two"
-              + " another name");
-    }
-    long written = inStore == null ? -1 : inStore.next();
-    if (inKafka == null) {
-      // A DELETE of the offsets tells the connector only of the partitions that Kafka has one for.
-      int count = topic.partitions();
-      consumer.commit(
-          Map.of(
-              partition,
-              new CommitMetadata(
-                      Authority.UNDECIDED, topic.clusterId(), topic.id(), count, count, -1)
-                  .at(Math.max(beginning, written))));
-    }
-    return new MisconfigurationException(
-        partition
-            + ": the database has this connector's records"
-            + (written < 0 ? "" : " up to offset " + written)
-            + (reason == Start.OFFSET_LOST
-                ? ", but Kafka's offset was deleted or has expired"
-                : ", but Kafka's offset is " + requireNonNull(inKafka).offset())
-            + "; stop the connector, reset its offsets with a DELETE through Connect's REST API to"
-            + " write the topic again, or PATCH them to where it is to go on, and resume it");
   }
 }

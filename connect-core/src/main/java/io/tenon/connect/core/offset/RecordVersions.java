@@ -25,11 +25,14 @@ public final class RecordVersions {
   private static final int GENERATION_SHIFT = 50;
   private static final long MAX_GENERATION = Long.MAX_VALUE >> (GENERATION_SHIFT + 1);
 
-  /** The year 2100. A later timestamp is in another unit, and would run into the generation. */
-  private static final long MAX_TIMESTAMP = 4_102_444_800_000L;
+  /**
+   * A timestamp further ahead is a mistake, which would lift all later versions of its partition.
+   */
+  private static final long MAX_LEAD_MS = 60_000;
 
   private final Map<TopicPartition, Clock> clocks = new HashMap<>();
   private @Nullable Clock recent;
+  private long latestPlausible;
 
   private static final class Clock {
     final TopicPartition partition;
@@ -50,7 +53,7 @@ public final class RecordVersions {
     Clock clock = clockOf(record.originalTopic(), record.originalKafkaPartition());
     Long timestamp = record.timestamp();
     long time =
-        clock.plainUpTo > 0 || timestamp == null || timestamp > MAX_TIMESTAMP
+        clock.plainUpTo > 0 || timestamp == null || isInTheFuture(timestamp)
             ? 0
             : timestamp << COUNTER_BITS;
     clock.last =
@@ -102,6 +105,13 @@ public final class RecordVersions {
   void forget(Collection<TopicPartition> partitions) {
     partitions.forEach(clocks::remove);
     recent = null;
+  }
+
+  private boolean isInTheFuture(long timestamp) {
+    if (timestamp > latestPlausible) {
+      latestPlausible = System.currentTimeMillis() + MAX_LEAD_MS;
+    }
+    return timestamp > latestPlausible;
   }
 
   private Clock clockOf(String topic, int partition) {

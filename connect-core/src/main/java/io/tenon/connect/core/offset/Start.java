@@ -13,9 +13,9 @@ enum Start {
   RESUME,
   /** Someone has set the offset, and the records from there on are written, again if need be. */
   AT_KAFKAS_OFFSET,
-  /** The partition is new to the connector, and {@code auto.offset.reset} decides. */
+  /** The connector is new or has been reset, and {@code auto.offset.reset} decides. */
   BY_RESET_POLICY,
-  /** The topic was created anew under the connector, so all its records are unwritten. */
+  /** The partition or its topic has come to be under the connector, so all its records count. */
   AT_BEGINNING,
   /**
    * Kafka's offset is gone. If it was deleted, the user wants a replay. If it expired, a replay
@@ -29,6 +29,10 @@ enum Start {
   OFFSETS_DISAGREE,
   /** Another connector of the same name has taken the partition's state in the database. */
   NAME_SHARED;
+
+  boolean stops() {
+    return this == OFFSET_LOST || this == OFFSETS_DISAGREE || this == NAME_SHARED;
+  }
 
   /** The stored partition is null under {@code at_least_once}. */
   static Start of(
@@ -54,7 +58,7 @@ enum Start {
       case NONE -> BY_RESET_POLICY;
       case CONFIRMED -> OFFSET_LOST;
       case UNCONFIRMED -> RESUME;
-      case OF_ANOTHER_TOPIC -> AT_BEGINNING;
+      case UNREAD, OF_ANOTHER_TOPIC -> AT_BEGINNING;
     };
   }
 

@@ -73,7 +73,10 @@ final class DeadLetters implements AutoCloseable {
     if (first != null && failure != null) {
       throw undelivered(
           Position.of(first.partition, first.record.offset()) + ": the bad record", failure);
-    } else if (first == null && producer != null && producer.hasFailed()) {
+    } else if (first == null
+        && producer != null
+        && !producer.hasDeliveredAll()
+        && producer.hasFailed()) {
       throw undelivered("a record that a converter or a transform refused", null);
     }
   }

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What became of a task's records. Each is counted once, when its transaction commits. */
+/** What became of a task's records. Each is counted once, when it is committed or reported. */
 final class SinkMetrics {
   final Metrics bean = new Metrics();
   final LongAdder retries = bean.counter("retries", "Tries that met an outage");

@@ -158,6 +158,7 @@ final class TransactionWriter implements BatchWriter {
       return (int) before;
     }
     transaction.rejections.forEach((event, cause) -> event.rejection = cause);
+    metrics.rejected.add(bad.size());
     buffer.reportAhead(bad);
     return transaction.events.size();
   }
@@ -186,7 +187,7 @@ final class TransactionWriter implements BatchWriter {
         transaction.plan.steps(),
         transaction.changes,
         size - transaction.changes - rejected,
-        rejected);
+        ledger == null ? rejected : 0);
     buffer.settle(size);
   }
 

@@ -10,8 +10,10 @@ import org.apache.kafka.common.TopicPartition;
 public record StoredPartition(TopicPartition partition, History history, long next) {
   /** What has been written from the partition. */
   public enum History {
-    /** Nothing that would be repeated, or nothing since the offsets were reset. */
+    /** Nothing, and nothing from any other since the connector was created or reset. */
     NONE,
+    /** Nothing that would be repeated, though the connector has been at work. */
+    UNREAD,
     /** Records of this topic, by tasks that had first committed to Kafka with their metadata. */
     CONFIRMED,
     /** Records in format 1, whose tasks left no metadata in Kafka, and no topic ID here. */

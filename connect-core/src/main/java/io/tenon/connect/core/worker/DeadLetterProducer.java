@@ -6,8 +6,8 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.Metadata;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.internals.ProducerMetadata;
 import org.apache.kafka.clients.producer.internals.RecordAccumulator;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
@@ -25,7 +25,7 @@ public final class DeadLetterProducer implements AutoCloseable {
   private final String topic;
   private final Producer<?, ?> producer;
   private final RecordAccumulator unsent;
-  private final Metadata metadata;
+  private final ProducerMetadata metadata;
   private final Metric requests;
   private final Metric failures;
 
@@ -39,7 +39,7 @@ public final class DeadLetterProducer implements AutoCloseable {
     topic = PrivateFields.read(reporter, String.class, "dlqTopicName");
     producer = PrivateFields.read(reporter, Producer.class, "kafkaProducer");
     unsent = PrivateFields.read(producer, RecordAccumulator.class, "accumulator");
-    metadata = PrivateFields.read(producer, Metadata.class, "metadata");
+    metadata = PrivateFields.read(producer, ProducerMetadata.class, "metadata");
     requests = counter(reporter, "dlqProduceRequests");
     failures = counter(reporter, "dlqProduceFailures");
   }
@@ -111,8 +111,11 @@ public final class DeadLetterProducer implements AutoCloseable {
     if (closed) {
       return;
     }
+    // The producer also drops a topic from its metadata when it has sent nothing for a while.
     boolean waiting =
-        requests() > settledRequests && metadata.fetch().partitionCountForTopic(topic) == null;
+        requests() > settledRequests
+            && metadata.containsTopic(topic)
+            && metadata.fetch().partitionCountForTopic(topic) == null;
     if (waiting
         && missingSince >= 0
         && metadata.lastSuccessfulUpdate() - missingSince > MISSING_TOPIC_LIMIT.toMillis()) {

@@ -18,7 +18,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 
 class RecordVersionsTest {
   private static final TopicPartition FIRST = new TopicPartition("t", 0);
-  private static final long NOW = 1_798_000_000_000L;
+  private static final long NOW = 1_700_000_000_000L;
 
   /** The timestamps are in any order, and some are far in the future. */
   @Property(seed = "1", tries = 200)
@@ -42,6 +42,14 @@ class RecordVersionsTest {
 
     assertThat(versions.next(record(0, 1_000_000, NOW)))
         .isLessThan(versions.next(record(1, 0, NOW + 1)));
+  }
+
+  @Example
+  void timestampInTheFutureLiftsNoLaterRecordOfItsPartition() {
+    RecordVersions versions = new RecordVersions();
+    versions.next(record(0, 0, System.currentTimeMillis() + 1_800_000));
+
+    assertThat(versions.next(record(0, 1, NOW))).isLessThan(versions.next(record(1, 0, NOW + 1)));
   }
 
   @Example

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class StartTest {
   private static final Topic TOPIC = new Topic("here", "now", 3);
   private static final String FORMAT_1 =
-      "tenon/1 authority=%s topic=%s partitions=2,3 version=77 cluster=%s";
+      "tenon/1 authority=%s topic=%s partitions=2,3 written=4 version=77 cluster=%s";
 
   /** The database has written up to offset 10. No history stands for {@code at_least_once}. */
   @ParameterizedTest
@@ -41,6 +41,7 @@ class StartTest {
           8  |           |        |       | UNCONFIRMED      | RESUME
           12 |           |        |       | UNCONFIRMED      | OFFSETS_DISAGREE
              |           |        |       | NONE             | BY_RESET_POLICY
+             |           |        |       | UNREAD           | AT_BEGINNING
              |           |        |       | CONFIRMED        | OFFSET_LOST
              |           |        |       | UNCONFIRMED      | RESUME
              |           |        |       | OF_ANOTHER_TOPIC | AT_BEGINNING
@@ -63,7 +64,7 @@ class StartTest {
   void metadataOfFormatOneOpensAndOfALaterFormatIsRefused() {
     OffsetAndMetadata stored = new OffsetAndMetadata(5, FORMAT_1.formatted("database", "id", "c"));
     CommitMetadata metadata =
-        new CommitMetadata(CommitMetadata.Authority.DATABASE, "c", "id", 2, 3, 77);
+        new CommitMetadata(CommitMetadata.Authority.DATABASE, "c", "id", 2, 3, 4, 77);
 
     assertThat(CommitMetadata.of(stored)).isEqualTo(metadata);
     assertThat(metadata.at(5)).isEqualTo(stored);

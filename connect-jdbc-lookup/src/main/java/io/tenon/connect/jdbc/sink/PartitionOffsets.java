@@ -148,12 +148,10 @@ final class PartitionOffsets implements PartitionStore {
   }
 
   private static History history(TopicPartition partition, @Nullable Row own, Collection<Row> all) {
-    if (own == null) {
-      return all.stream().anyMatch(row -> row.key().isOf(partition) && row.next() >= 0)
-          ? History.OF_ANOTHER_TOPIC
-          : History.NONE;
-    } else if (own.next() <= 0) {
-      return History.NONE;
+    if (own == null && all.stream().anyMatch(row -> row.key().isOf(partition) && row.next() >= 0)) {
+      return History.OF_ANOTHER_TOPIC;
+    } else if (own == null || own.next() <= 0) {
+      return all.stream().anyMatch(row -> row.next() >= 0) ? History.UNREAD : History.NONE;
     }
     return own.format() == OffsetTable.FORMAT ? History.CONFIRMED : History.UNCONFIRMED;
   }

@@ -124,6 +124,8 @@ class OptionFormsIT {
             new HashMap<>(),
             "name=form",
             "topics=t",
+            "consumer.override.isolation.level=read_committed",
+            "delivery.guarantee=at_least_once",
             "connector.class=" + connector,
             server,
             option + "=" + value);

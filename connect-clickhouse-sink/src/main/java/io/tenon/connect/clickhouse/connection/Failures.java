@@ -195,6 +195,10 @@ public final class Failures {
     return Set.of(158, 159, 160, 191, 307, 396).contains(code(failure));
   }
 
+  public static boolean isTimeout(Exception failure) {
+    return code(failure) == 159;
+  }
+
   public static boolean isOutOfMemory(Exception failure) {
     return code(failure) == 241;
   }

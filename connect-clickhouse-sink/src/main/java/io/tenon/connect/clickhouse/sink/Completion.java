@@ -176,7 +176,12 @@ final class Completion {
       if (Failures.hasCode(e, Failures.UNDECIDED)) {
         throw undecided(whyUndecided(trust));
       } else if (Failures.isOverALimit(e) || Failures.isAccessDenied(e)) {
-        throw undecided("the search for its rows failed with " + Failures.explain(e));
+        RuntimeException stop =
+            undecided("the search for its rows failed with " + Failures.explain(e));
+        // A busy server may be quicker at the next try. The message is shown when the tries end.
+        throw Failures.isTimeout(e)
+            ? new OutageException(String.valueOf(stop.getMessage()), e)
+            : stop;
       }
       throw e;
     }

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -126,6 +128,8 @@ public final class WritePipeline implements AutoCloseable {
 
   public void assign(Collection<TopicPartition> partitions) {
     assignment.add(partitions);
+    // The worker pauses a partition again if it was paused when it was revoked.
+    paused = Stream.concat(paused.stream(), partitions.stream()).collect(Collectors.toSet());
     steerConsumer();
   }
 

@@ -122,6 +122,16 @@ class WritePipelineTest {
     assertThat(store.nextWrite()).containsExactly(10L, 11L);
   }
 
+  @Test
+  void partitionThatWasPausedWhenItWasRevokedIsResumedWhenItComesBack() {
+    start(Map.of());
+    context.paused.add(FIRST);
+
+    pipeline.assign(List.of(FIRST));
+
+    assertThat(context.paused).isEmpty();
+  }
+
   private void start(Map<String, String> settings) {
     Map<String, String> options = new HashMap<>(settings);
     options.putAll(

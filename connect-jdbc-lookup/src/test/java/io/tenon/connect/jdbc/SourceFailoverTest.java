@@ -134,6 +134,42 @@ class SourceFailoverTest {
     assertThat(source.restart().column("v", 2)).containsExactly("same number", "next");
   }
 
+  /** An offset remembers 16 rows. The tables have no time that could show a row to be the same. */
+  @Test
+  void restartAfterAnUpdateOfEveryRowStopsNothingAndRepeatsNothing() {
+    shop.execute(
+        """
+        CREATE TABLE many (id serial PRIMARY KEY, status text);
+        CREATE TABLE few (id serial PRIMARY KEY, status text);
+        CREATE TABLE no_sequence (id int PRIMARY KEY, status text);
+        INSERT INTO many (status) SELECT 'new' FROM generate_series(1, 40);
+        INSERT INTO few (status) SELECT 'new' FROM generate_series(1, 3);
+        INSERT INTO no_sequence TABLE many
+        """);
+    SourceRun source =
+        source(BY_ID + ";incrementing.column.name=id;table.whitelist=many,few,no_sequence");
+    source.take(83);
+    source.close();
+    shop.execute(
+        """
+        UPDATE many SET status = 'done';
+        UPDATE few SET status = 'done';
+        UPDATE no_sequence SET status = 'done'
+        """);
+    server.stop();
+    server.start();
+    shop.execute(
+        """
+        INSERT INTO many (status) VALUES ('next');
+        INSERT INTO few (status) VALUES ('next');
+        INSERT INTO no_sequence VALUES (41, 'next')
+        """);
+
+    assertThat(source.restart().column("status", 3)).containsExactly("next", "next", "next");
+    source.close();
+    shop.execute("DROP TABLE many, few, no_sequence");
+  }
+
   private SourceRun source(String options) {
     return db.source(options, url());
   }

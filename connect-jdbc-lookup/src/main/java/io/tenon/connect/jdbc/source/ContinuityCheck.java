@@ -122,7 +122,16 @@ final class ContinuityCheck {
     } else if (doubt) {
       boolean kept = time.isPresent() || !isBelow(ends.last().get(0).position.get(0), lastRow);
       verdict =
-          Verdict.of(new Verdict.Evidence(plan, change, identity, sample, ends, lastRow, kept));
+          Verdict.of(
+              new Verdict.Evidence(
+                  plan,
+                  change,
+                  identity,
+                  sample,
+                  ends,
+                  lastRow,
+                  kept,
+                  numbersRose(identity, position)));
     }
     return new Finding(
         identity,
@@ -175,6 +184,15 @@ final class ContinuityCheck {
             && (change.restart()
                 || emptied
                 || ((shrunk || change.numbers()) && !numbersPast(now, position))));
+  }
+
+  /** A table may have no sequence, or one that the user may not read. */
+  private boolean numbersRose(TableIdentity now, List<Object> position) {
+    return byNumberInTable()
+        && plan.cursorOrigin().numbering() == Numbering.TRACED
+        && !emptied
+        && !shrunk
+        && (now.nextNumber() == UNKNOWN || numbersPast(now, position));
   }
 
   /** For an offset that another source wrote, or a person, and for one of the first format. */

@@ -38,6 +38,10 @@ record IdentityChange(
     return !equals(NONE);
   }
 
+  boolean isOnlyRestart() {
+    return restart && !server && !recreation && !storage && !numbers;
+  }
+
   private static boolean differ(String then, String now) {
     return !then.isEmpty() && !now.isEmpty() && !then.equals(now);
   }

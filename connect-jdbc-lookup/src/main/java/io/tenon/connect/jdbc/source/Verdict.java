@@ -24,6 +24,8 @@ record Verdict(@Nullable List<Object> restartAfter, @Nullable String problem) {
    * @param ends has at least one row
    * @param lastRow the position of the sample's last row
    * @param lastRowKept whether that row is still there, though perhaps at a later time
+   * @param numbersRose whether a new start of the numbers would have left a trace, and has left
+   *     none
    */
   record Evidence(
       TablePlan plan,
@@ -32,7 +34,8 @@ record Verdict(@Nullable List<Object> restartAfter, @Nullable String problem) {
       RowSample sample,
       RowsBehind.Ends ends,
       List<Object> lastRow,
-      boolean lastRowKept) {
+      boolean lastRowKept,
+      boolean numbersRose) {
     private boolean byNumber() {
       return !plan.order().lead().isTime();
     }
@@ -96,6 +99,10 @@ record Verdict(@Nullable List<Object> restartAfter, @Nullable String problem) {
 
   private static Verdict withNoLastRowKept(Evidence evidence) {
     IdentityChange change = evidence.change;
+    if (change.isOnlyRestart() && evidence.lastRowKept && evidence.numbersRose) {
+      // One UPDATE can change every sampled row, and a restart alone is no sign of another table.
+      return GO_ON;
+    }
     boolean allSeen = evidence.ends.last().size() < RowSample.LAST_ROWS;
     // A table that has only its first rows after a truncation may be in the middle of a reload.
     if (!evidence.mayRepeatNumbers()

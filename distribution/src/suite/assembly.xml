@@ -24,6 +24,7 @@
         <include>README.md</include>
         <include>LICENSE</include>
         <include>NOTICE</include>
+        <include>CHANGELOG.md</include>
         <include>CONTRIBUTING.md</include>
         <include>docs/*</include>
         <include>examples/*</include>

@@ -72,7 +72,9 @@ class SinkIT {
 
   @Test
   void lostPrivilegeDeadLettersNothingAndCommitsNothing() {
-    cluster.database.execute("CREATE USER writer PASSWORD 'pw'; GRANT ALL ON t TO writer");
+    cluster.database.execute(
+        "CREATE USER writer PASSWORD 'pw'; GRANT ALL ON t TO writer; GRANT CREATE ON SCHEMA public"
+            + " TO writer");
     WORKER
         .api()
         .submit(cluster.name, cluster.sink("connection.user=writer", "connection.password=pw"));
@@ -110,7 +112,7 @@ class SinkIT {
             cluster.name,
             cluster.sink(
                 "buffer.max.bytes=100000",
-                "consumer.override.max.poll.interval.ms=5000",
+                "consumer.override.max.poll.interval.ms=10000",
                 // The dead-letter producer forgets its idle topic meanwhile, which is no sign of a
                 // deletion.
                 "producer.override.metadata.max.idle.ms=5000",

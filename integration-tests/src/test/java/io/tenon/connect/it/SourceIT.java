@@ -56,7 +56,13 @@ class SourceIT {
 
       for (BusyTable table : tables) {
         List<String> original = table.liveRows();
-        Await.until("the copy in " + table, () -> table.copiedRows().equals(original));
+        try {
+          Await.until("the copy in " + table, () -> table.copiedRows().equals(original));
+        } catch (IllegalStateException inVain) {
+          assertThat(table.copiedRows())
+              .as(inVain.getMessage())
+              .containsExactlyElementsOf(original);
+        }
         assertThat(original).hasSizeGreaterThan(20);
       }
     } finally {

@@ -48,6 +48,19 @@ class SourceDeletesTest {
     source.restart().assertIdle();
   }
 
+  /** A new task's fetches grow within its first pages, which must not cut those short. */
+  @Test
+  void firstPassAfterARestartFindsEveryRowThatIsStillThere() {
+    insert(1, 1500);
+    SourceRun source = db.source(RECONCILED, SELDOM);
+    source.take(1500);
+    source.close();
+    db.execute("DELETE FROM t WHERE id = 1");
+
+    assertThat(source.restart().changes(1)).containsExactly("1 null");
+    assertThat(source.metric("tombstones")).isEqualTo(1);
+  }
+
   @Test
   void tombstoneThatWasNotDeliveredIsSentAgain() {
     insert(1, 2);

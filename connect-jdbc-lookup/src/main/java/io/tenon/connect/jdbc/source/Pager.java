@@ -108,9 +108,9 @@ final class Pager {
     try {
       context.begin(connection);
       Page page;
-      try (PreparedStatement statement =
-          prepare(connection, order.parts().isEmpty() ? 0 : size.limit())) {
-        page = drain(statement, spool);
+      int limit = order.parts().isEmpty() ? 0 : size.limit();
+      try (PreparedStatement statement = prepare(connection, limit)) {
+        page = drain(statement, limit, spool);
       }
       connection.setAutoCommit(true);
       return page;
@@ -166,25 +166,23 @@ final class Pager {
               + (order.lead().isTime() ? " < " : " <= ")
               + order.lead().parameter());
     }
+    String limitClause = limit == 0 ? "" : context.polling().limit(limit);
     PreparedStatement statement =
-        context
-            .polling()
-            .prepare(
-                connection,
-                select + where + by + (limit == 0 ? "" : context.polling().limit(limit)) + suffix);
+        context.polling().prepare(connection, select + where + by + limitClause + suffix);
     for (int i = 0; i < depth; i++) {
       order.bind(statement, i + 1, parts.get(i), position.get(i));
     }
     if (bound != null) {
       order.bind(statement, depth + 1, order.lead(), bound);
     }
-    statement.setMaxRows(limit);
+    // MariaDB's driver counts rows as fetches times the present fetch size. That size grows here,
+    // so under a maximum of its own the driver would end the result early.
+    statement.setMaxRows(limitClause.isEmpty() ? limit : 0);
     statement.setFetchSize(limit == 0 ? size.fetch() : Math.min(limit, size.fetch()));
     return statement;
   }
 
-  private Page drain(PreparedStatement statement, Spool spool) throws SQLException {
-    int limit = statement.getMaxRows();
+  private Page drain(PreparedStatement statement, int limit, Spool spool) throws SQLException {
     long began = System.nanoTime();
     try (ResultSet result = statement.executeQuery()) {
       long answered = System.nanoTime();

@@ -2,6 +2,9 @@ package io.tenon.connect.transforms;
 
 import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -63,6 +66,54 @@ class StreamDeliveryTest {
           .extracting(SourceRecord::value)
           .containsExactly(0L, 1L, 2L);
     }
+  }
+
+  @Test
+  void keysStayInOrderWhenProducersLearnOfTheGrowthLate() {
+    StreamQueryTask task = startAfterGrowth("source.consumer.max.poll.records=20");
+    // The task has reached the ends that it first saw, and now falls behind.
+    sendRound(2, 2);
+    sendRound(3, 3);
+
+    List<SourceRecord> results = query.take(task, 2 * KEYS);
+
+    assertThat(
+            results.stream()
+                .collect(groupingBy(SourceRecord::key, mapping(SourceRecord::value, toList())))
+                .values())
+        .hasSize(KEYS)
+        .containsOnly(List.of(2L, 3L));
+    assertThat(results).allMatch(result -> orderedCount(result) < 3);
+  }
+
+  @Test
+  void offsetsHaveTheNewCountOfPartitionsOnceProducersHaveHadTheirTime() {
+    StreamQueryTask task = startAfterGrowth("source.growth.merge.ms=500");
+
+    Await.until(
+        "the merge to end",
+        () -> {
+          query.send(2, "k", "1");
+          TOPICS.flush();
+          return orderedCount(query.take(task, 1).get(0)) == 3;
+        });
+  }
+
+  /** The task has read a round from before the growth, and one from after it. */
+  private StreamQueryTask startAfterGrowth(String setting) {
+    TOPICS.create(topic, 2);
+    sendRound(0, 2);
+    query.take(query.start(), KEYS);
+    query.stopAll();
+    TOPICS.growTo(topic, 3);
+    sendRound(1, 2);
+    StreamQueryTask task = query.start(setting, "source.consumer.fetch.max.wait.ms=10");
+    query.take(task, KEYS);
+    return task;
+  }
+
+  private static int orderedCount(SourceRecord result) {
+    return ((Number) result.sourceOffset().get("partitions")).intValue();
   }
 
   @ParameterizedTest

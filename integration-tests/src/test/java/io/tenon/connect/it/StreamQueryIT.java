@@ -122,7 +122,7 @@ class StreamQueryIT {
     TOPICS.create(cluster.name, 2);
     TOPICS.create(cluster.output(), 1);
     sendToEachKey(0, 2);
-    WORKER.api().submit(cluster.name, cluster.query("tasks.max=2"));
+    WORKER.api().submit(cluster.name, cluster.query("tasks.max=2", "source.growth.merge.ms=0"));
     awaitSize(WORKER, cluster.name, cluster.output(), KEYS);
 
     WORKER.whileFrozen(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.transforms.kafka.Brokers;
 import io.tenon.connect.transforms.kafka.Reader;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,8 +28,9 @@ import org.slf4j.LoggerFactory;
  * Reads a task's partitions so that each key's records stay in order.
  *
  * <p>When a topic grows, keys move to other partitions, and a consumer may give a key's new records
- * before its old ones. So all that had been written when the growth was noticed is merged by
- * timestamp. After that, records pass as the consumer gives them.
+ * before its old ones. Producers move their keys only when they learn of the growth, so all that is
+ * written until they have had time for that is merged by timestamp. After that, records pass as the
+ * consumer gives them.
  *
  * <p>Where no offset tells how many partitions a topic had, the first records of each partition do:
  * in a topic that has grown, some have a key that Kafka's hash now puts elsewhere.
@@ -43,6 +45,8 @@ final class OrderedReader {
 
   private final Reader reader;
   private final Cursors cursors;
+  private final Brokers brokers;
+  private final Duration growthMerge;
 
   /** The ends that the merge has yet to reach. */
   private final Map<TopicPartition, Long> unreached = new HashMap<>();
@@ -53,6 +57,10 @@ final class OrderedReader {
 
   private boolean sampling;
   private boolean merging;
+  private long growthNoticedAt;
+
+  /** Whether producers may have put keys in their old partitions since the ends were read. */
+  private boolean endsMayMove;
 
   /**
    * Records in the order in which their results are to be written.
@@ -62,27 +70,30 @@ final class OrderedReader {
   record Polled(
       List<ConsumerRecord<byte[], byte[]>> records, Map<TopicPartition, Long> positions) {}
 
-  OrderedReader(Reader reader, Cursors cursors, Brokers brokers) {
+  OrderedReader(Reader reader, Cursors cursors, Brokers brokers, Duration growthMerge) {
     this.reader = reader;
     this.cursors = cursors;
+    this.brokers = brokers;
+    this.growthMerge = growthMerge;
     Map<TopicPartition, Long> positions = cursors.positions();
     reader.include(positions, cursors.lastRead());
     boolean grown = cursors.topics().stream().anyMatch(SourceTopic::hasGrown);
     sampling = !grown && cursors.topics().stream().anyMatch(SourceTopic::mayHaveGrown);
     merging = grown || sampling;
-    if (merging) {
-      // An old record of a key may stand behind an open transaction.
-      IsolationLevel level =
-          grown ? IsolationLevel.READ_UNCOMMITTED : IsolationLevel.READ_COMMITTED;
-      unreached.putAll(brokers.ends(positions.keySet(), level));
+    if (grown) {
+      noticeGrowth(positions);
+    } else if (sampling) {
+      unreached.putAll(brokers.ends(positions.keySet(), IsolationLevel.READ_COMMITTED));
       dropReachedEnds(positions);
+    }
+    if (merging) {
       pauseAllButTheAwaited();
     }
   }
 
   /** The records of the last call must have been handed over. */
   Polled poll() {
-    if (merging && unreached.isEmpty()) {
+    if (merging && !endsMayMove && unreached.isEmpty()) {
       merging = false;
       cursors.topics().forEach(SourceTopic::markOrdered);
       reader.pauseOnly(Set.of());
@@ -100,8 +111,18 @@ final class OrderedReader {
           .addAll(polled.records(partition));
     }
     dropReachedEnds(positions);
-    List<ConsumerRecord<byte[], byte[]>> records =
-        waiting.keySet().containsAll(unreached.keySet()) ? merge() : List.of();
+    if (sampling && knowsEachNextRecord()) {
+      sampling = false;
+      if (findMovedKeys()) {
+        noticeGrowth(positions);
+      } else {
+        unreached.clear();
+      }
+    } else if (endsMayMove && (!polled.isEmpty() || (unreached.isEmpty() && waiting.isEmpty()))) {
+      // Ends that are read after a record has arrived include the earlier records of its key.
+      readEnds(positions);
+    }
+    List<ConsumerRecord<byte[], byte[]>> records = knowsEachNextRecord() ? merge() : List.of();
     waiting.forEach((partition, queue) -> positions.put(partition, queue.element().offset()));
     pauseAllButTheAwaited();
     return new Polled(records, positions);
@@ -109,12 +130,6 @@ final class OrderedReader {
 
   /** Takes the earliest records, until a partition runs out whose next one is not known. */
   private List<ConsumerRecord<byte[], byte[]>> merge() {
-    if (sampling) {
-      sampling = false;
-      if (!findMovedKeys()) {
-        unreached.clear();
-      }
-    }
     Queue<Deque<ConsumerRecord<byte[], byte[]>>> queues =
         new PriorityQueue<>(comparing(Deque::element, BY_TIME));
     queues.addAll(waiting.values());
@@ -149,6 +164,22 @@ final class OrderedReader {
           }
         });
     return cursors.topics().stream().anyMatch(SourceTopic::hasGrown);
+  }
+
+  private boolean knowsEachNextRecord() {
+    return waiting.keySet().containsAll(unreached.keySet());
+  }
+
+  private void noticeGrowth(Map<TopicPartition, Long> positions) {
+    growthNoticedAt = System.nanoTime();
+    readEnds(positions);
+  }
+
+  private void readEnds(Map<TopicPartition, Long> positions) {
+    endsMayMove = Duration.ofNanos(System.nanoTime() - growthNoticedAt).compareTo(growthMerge) < 0;
+    // An old record of a key may stand behind an open transaction.
+    unreached.putAll(brokers.ends(positions.keySet(), IsolationLevel.READ_UNCOMMITTED));
+    dropReachedEnds(positions);
   }
 
   private void dropReachedEnds(Map<TopicPartition, Long> positions) {

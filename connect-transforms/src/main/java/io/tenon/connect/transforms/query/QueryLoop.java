@@ -89,7 +89,7 @@ public final class QueryLoop implements Handover.Work {
       cursors.refresh(brokers);
       cursors.requireInRange(brokers);
       try (LagWatch lag = new LagWatch(brokers, cursors.positions(), metrics.lag)) {
-        follow(brokers, new OrderedReader(reader, cursors, brokers), lag);
+        follow(brokers, new OrderedReader(reader, cursors, brokers, options.growthMerge()), lag);
       } catch (TruncatedLogException e) {
         // A topic that has been created anew can look the same, and has its own message.
         cursors.refresh(brokers);

@@ -29,6 +29,7 @@ import org.apache.kafka.common.config.TopicConfig;
 /**
  * The options of StreamQueryConnector.
  *
+ * @param growthMerge how long producers may take to learn that a topic has grown
  * @param heartbeatTopic empty for none, as {@code deadLetterTopic} is
  * @param binaryHeaders whether the connector's header converter writes bytes as they are
  */
@@ -38,6 +39,7 @@ public record StreamOptions(
     List<String> sources,
     Format keys,
     Format values,
+    Duration growthMerge,
     String topic,
     boolean keepsPartitions,
     String heartbeatTopic,
@@ -52,6 +54,7 @@ public record StreamOptions(
   private static final String CONSUMER = "source.consumer.";
   private static final String KEY_FORMAT = "source.key.format";
   private static final String VALUE_FORMAT = "source.value.format";
+  private static final String GROWTH_MERGE = "source.growth.merge.ms";
 
   private static final String PARTITIONING = "partitioning";
   private static final String HEARTBEATS = "heartbeat.topic";
@@ -90,6 +93,13 @@ public record StreamOptions(
         VALUE_FORMAT,
         Format.Name.JSON,
         "How values are read. The connector's `value.converter` writes them.");
+    source.optional(
+        GROWTH_MERGE,
+        ConfigDef.Type.LONG,
+        Duration.ofMinutes(6).toMillis(),
+        ConfigDef.Range.atLeast(0),
+        "How long one task merges new records by timestamp after a topic has grown. It must be"
+            + " longer than the `metadata.max.age.ms` of the topic's producers.");
     Retry.Policy.define(source, Duration.ofMinutes(5));
     StageOptions.define(definition);
     new OptionGroup(definition, "Output")
@@ -163,6 +173,7 @@ public record StreamOptions(
         sources,
         requireNonNull(Format.of(config, KEY_FORMAT, true)),
         requireNonNull(Format.of(config, VALUE_FORMAT, false)),
+        Duration.ofMillis(config.getLong(GROWTH_MERGE)),
         config.getString(TOPIC),
         config.getString(PARTITIONING) == null
             ? StageOptions.aliases(options, "transforms").isEmpty()

@@ -217,4 +217,21 @@ class TablesTest {
             db.sink("auto.evolve=true").add(null, "{'':1}").add(null, "{'user':{'id':5}}")::flush)
         .hasMessageContaining(cause);
   }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "field.exclude.list=email, t:Phone",
+        "fields.blacklist=email,phone",
+        "field.include.list=t:name,city"
+      })
+  void fieldThatIsLeftOutGetsNoColumnInANewOrAWidenedTable(String filter) {
+    String[] settings = {UPSERT, "auto.create=true", "auto.evolve=true", "linger.ms=0", filter};
+    assertThat(db.problems(settings)).isEmpty();
+    db.intolerantSink(settings)
+        .add("{'id':1}", "{'id':1,'name':'Ann','email':'a@x'}")
+        .add("{'id':2}", "{'id':2,'name':'Bo','city':'Oslo','phone':'5'}")
+        .flush();
+    assertThat(db.live()).hasSize(2).last().isEqualTo("2|Bo|Oslo");
+  }
 }

@@ -89,7 +89,7 @@ record Description(
         + Names.quote(field.name())
         + " in "
         + stored.name()
-        + "; change the type, or leave the column out with fields.whitelist";
+        + "; change the type, or leave the column out with field.exclude.list";
   }
 
   private static Column column(

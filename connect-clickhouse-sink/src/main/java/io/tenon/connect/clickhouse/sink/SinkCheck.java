@@ -77,7 +77,7 @@ public final class SinkCheck implements TableCheck.Inspector<RuntimeException> {
     BitSet columns = new BitSet();
     for (int i = 0; i < description.stored().columns().size(); i++) {
       StoredTable.Field field = description.stored().columns().get(i);
-      boolean wanted = !field.computed() && options.sink().whitelists(field.name());
+      boolean wanted = !field.computed() && options.sink().columns().alwaysWrites(field.name());
       if (wanted && description.types().get(i) == null && field.kind().isEmpty()) {
         throw new MisconfigurationException(Description.cannotWrite(description.stored(), field));
       }

@@ -25,8 +25,7 @@ final class RowReader {
   private final Target target;
   private final Table table;
   private final SinkOptions options;
-  private final FieldBindings keyFields;
-  private final FieldBindings valueFields;
+  private final FilteredBindings fields;
   private final @Nullable RowVersions versions;
   private final @Nullable RowStamps stamps;
   private final boolean isForEnvelopes;
@@ -43,13 +42,7 @@ final class RowReader {
     this.target = target;
     this.table = target.table();
     this.options = options;
-    List<Integer> key = target.key();
-    keyFields =
-        new FieldBindings(
-            table, (field, column) -> options.keyFields().isEmpty() || key.contains(column));
-    valueFields =
-        new FieldBindings(
-            table, (field, column) -> options.whitelists(field) || key.contains(column));
+    fields = new FilteredBindings(target, options);
     isForEnvelopes =
         options.appends() != null && table.columnNames().containsAll(List.of("op", Envelope.AFTER));
     Merging merging = target.merging();
@@ -93,19 +86,10 @@ final class RowReader {
     if (versions != null) {
       versions.requireIdentity(event, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
       return new Change(
-          this,
-          event,
-          kind,
-          target.shape(mentioned, unchanged),
-          target.identity(row),
-          versions.version(row),
-          null);
+          this, event, kind, shape(event), target.identity(row), versions.version(row), null);
     }
     Object version = event.version == null ? null : row[target.merging().version()];
-    RowShape shape =
-        kind == Step.Kind.DELETE
-            ? target.deleteShape(version != null)
-            : target.shape(mentioned, unchanged);
+    RowShape shape = kind == Step.Kind.DELETE ? target.deleteShape(version != null) : shape(event);
     return new Change(
         this, event, kind, shape, options.upserts() ? target.identity(row) : null, version, null);
   }
@@ -116,7 +100,7 @@ final class RowReader {
     readKey(event, values);
     onlyKeyInBefore = event.deletes;
     if (event.row != null) {
-      for (Binding binding : valueFields.of(event.row, target.key())) {
+      for (Binding binding : fields.of(event.route).value().of(event.row, target.key())) {
         Object value = values.next();
         onlyKeyInBefore =
             onlyKeyInBefore
@@ -143,11 +127,11 @@ final class RowReader {
     missing.clear();
     if (options.keyMode() == KeyMode.RECORD_KEY) {
       checkKeyForm(event.key);
-      for (Binding binding : keyFields.of(event.key, target.key())) {
+      for (Binding binding : fields.of(event.route).key().of(event.key, target.key())) {
         accept(binding, values.next());
       }
     } else if (options.keyMode() == KeyMode.KAFKA) {
-      Binding[] bindings = keyFields.of(Layout.COORDINATES, target.key());
+      Binding[] bindings = fields.of(event.route).key().of(Layout.COORDINATES, target.key());
       accept(bindings[0], event.route.source().topic());
       accept(bindings[1], event.route.source().partition());
       accept(bindings[2], event.offset);
@@ -155,6 +139,10 @@ final class RowReader {
       event.key.schemas.forEach(unused -> values.next());
     }
     fromKey.or(mentioned);
+  }
+
+  private RowShape shape(Event event) {
+    return target.shape(mentioned, unchanged, fields.of(event.route).leftOut());
   }
 
   private BitSet knownKey() {

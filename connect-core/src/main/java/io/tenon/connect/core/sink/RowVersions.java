@@ -68,7 +68,7 @@ final class RowVersions {
               + name(versioning.version())
               + ", the version column of "
               + table.name()
-              + "; name it in version.field, or leave it out with fields.whitelist");
+              + "; name it in version.field, or leave it out with field.exclude.list");
     }
     row[versioning.version()] = version;
     mentioned.set(versioning.version());

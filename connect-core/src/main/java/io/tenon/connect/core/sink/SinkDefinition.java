@@ -149,15 +149,11 @@ public final class SinkDefinition {
             null,
             "Tombstones and delete events remove the row; otherwise they are skipped and counted. "
                 + deletesDoc)
-        .optional(
-            SinkOptions.WHITELIST,
-            ConfigDef.Type.LIST,
-            "",
-            "The fields of the value to write, beside the key. By default all.")
         .choice(
             SinkOptions.UNKNOWN_FIELDS,
             Tolerance.class,
             Tolerance.FAIL,
             "Whether a field that has no column makes a bad record.");
+    ColumnFilter.define(group);
   }
 }

@@ -20,7 +20,7 @@ public record SinkOptions(
     KeyMode keyMode,
     List<String> keyFields,
     boolean deletes,
-    List<String> whitelist,
+    ColumnFilter columns,
     boolean autoCreate,
     boolean autoEvolve,
     boolean ignoresUnknownFields,
@@ -39,7 +39,6 @@ public record SinkOptions(
   public static final String INSERT_MODE = "insert.mode";
   public static final String PK_MODE = "pk.mode";
   public static final String DELETE_ENABLED = "delete.enabled";
-  public static final String WHITELIST = "fields.whitelist";
   public static final String AUTO_CREATE = "auto.create";
   public static final String AUTO_EVOLVE = "auto.evolve";
   public static final String GUARANTEE = "delivery.guarantee";
@@ -128,7 +127,7 @@ public record SinkOptions(
         keyMode,
         keyFields(config, keyMode),
         deletes(config, insertMode == InsertMode.UPSERT, keyMode, appends),
-        names(config, WHITELIST),
+        ColumnFilter.of(config),
         config.getBoolean(AUTO_CREATE),
         config.getBoolean(AUTO_EVOLVE),
         OptionGroup.chosen(config, UNKNOWN_FIELDS, Tolerance.class) == Tolerance.IGNORE,
@@ -148,7 +147,7 @@ public record SinkOptions(
         keyMode,
         keyFields,
         deletes,
-        whitelist,
+        columns,
         autoCreate,
         autoEvolve,
         ignoresUnknownFields,
@@ -211,10 +210,6 @@ public record SinkOptions(
     return deletes
         && keyMode == KeyMode.RECORD_KEY
         && (needsNoVersion || VersionField.isOutsideValue(versionField));
-  }
-
-  public boolean whitelists(String field) {
-    return whitelist.isEmpty() || whitelist.stream().anyMatch(field::equalsIgnoreCase);
   }
 
   private static boolean deletes(

@@ -4,7 +4,6 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.value.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +36,8 @@ public final class TableCheck {
       throws E {
     input.checkTombstones(options);
     List<String> topics = input.topics();
+    ColumnFilterCheck filter = new ColumnFilterCheck(options, topics);
+    filter.checkLists();
     Map<TableName, String> tables = options.router().knownTables(topics);
     for (Map.Entry<TableName, String> known : tables.entrySet()) {
       try {
@@ -46,9 +47,11 @@ public final class TableCheck {
         } else {
           checkKey(() -> Mergings.of(table, TableKeys.of(table, options), options));
           database.checkAccess(table);
-          if (tables.size() == 1 && topics != null) {
-            checkWhitelist(options, table);
-          }
+          filter.checkTable(
+              table,
+              TableKeys.of(table, options),
+              topicsOf(known.getKey(), topics, options),
+              tables.size() == 1 && topics != null);
         }
       } catch (OptionException e) {
         problems.accept(e);
@@ -78,19 +81,11 @@ public final class TableCheck {
     }
   }
 
-  /** A misspelt name would leave its column empty with no error. */
-  private static void checkWhitelist(SinkOptions options, Table table) {
-    for (String field : options.whitelist()) {
-      if (!options.autoEvolve()
-          && table.columnNames().stream().noneMatch(field::equalsIgnoreCase)) {
-        throw new OptionException(
-            SinkOptions.WHITELIST,
-            table.name()
-                + " has no column "
-                + Names.quote(field)
-                + "; it has "
-                + table.columnNames());
-      }
-    }
+  /** An empty name stands for the topics that only the records can tell. */
+  private static List<String> topicsOf(
+      TableName table, @Nullable List<String> topics, SinkOptions options) {
+    return topics == null
+        ? List.of("")
+        : topics.stream().filter(topic -> options.router().tableOf(topic).equals(table)).toList();
   }
 }

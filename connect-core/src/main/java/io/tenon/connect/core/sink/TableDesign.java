@@ -38,7 +38,9 @@ final class TableDesign {
     PackedValues.Reader values = event.values();
     List<Sample> keyFields = samples(event.key, values);
     List<Sample> fields = samples(row, values);
+    ColumnFilter.Fields filter = options.columns().on(event.route);
     for (Sample field : keyOf(keyFields, fields)) {
+      filter.requireKeyColumn(field.name);
       // Keys are joined to other tables' keys, and a whole number there stays one.
       boolean whole = field.schema == null && Numbers.isWhole(field.value);
       NewColumn column =
@@ -50,7 +52,7 @@ final class TableDesign {
     }
     for (Sample field : fields) {
       boolean typeless = field.schema == null && field.value == null;
-      if (options.whitelists(field.name) && !(typeless && options.autoEvolve())) {
+      if (filter.writes(field.name) && !(typeless && options.autoEvolve())) {
         add(column(field.name, field.schema, field.value, false));
       }
     }

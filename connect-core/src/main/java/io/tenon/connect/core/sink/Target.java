@@ -30,7 +30,7 @@ final class Target {
   private final Folding folding;
   private final BitSet nullWhenAbsent = new BitSet();
   private final BitSet nulledOnUpdate = new BitSet();
-  private final Map<BitSet, RowShape> shapes = new HashMap<>();
+  private final Map<BitSet, Map<BitSet, RowShape>> shapesByLeftOut = new HashMap<>();
 
   Target(Table table, SinkOptions options) {
     this.table = table;
@@ -64,7 +64,7 @@ final class Target {
   private void planAbsentColumns(SinkOptions options) {
     for (int i = 0; i < table.columns().size(); i++) {
       Column column = table.columns().get(i);
-      if (!column.computed() && options.whitelists(column.name())) {
+      if (!column.computed()) {
         nullWhenAbsent.set(i, !column.hasDefault());
         nulledOnUpdate.set(
             i,
@@ -109,17 +109,23 @@ final class Target {
     return rowsInteract;
   }
 
-  /** The shape of a row that mentions these columns. The arguments are not kept. */
-  RowShape shape(BitSet mentioned, BitSet unchanged) {
+  /**
+   * The shape of a row that mentions these columns. The first two arguments are not kept.
+   *
+   * @param leftOut the columns that stay as they are when the row does not mention them
+   */
+  RowShape shape(BitSet mentioned, BitSet unchanged, BitSet leftOut) {
     if (!unchanged.isEmpty()) {
-      return newShape(mentioned, (BitSet) unchanged.clone());
+      return newShape(mentioned, (BitSet) unchanged.clone(), leftOut);
     }
+    Map<BitSet, RowShape> shapes =
+        shapesByLeftOut.computeIfAbsent(leftOut, unused -> new HashMap<>());
     RowShape shape = shapes.get(mentioned);
     if (shape == null) {
       if (shapes.size() >= MAX_SHAPES) {
         shapes.clear();
       }
-      shape = newShape(mentioned, NONE);
+      shape = newShape(mentioned, NONE, leftOut);
       shapes.put((BitSet) mentioned.clone(), shape);
     }
     return shape;
@@ -130,12 +136,14 @@ final class Target {
     return Keys.identity(row, keyColumns);
   }
 
-  private RowShape newShape(BitSet mentioned, BitSet unchanged) {
-    BitSet written = (BitSet) mentioned.clone();
-    written.or(nullWhenAbsent);
+  private RowShape newShape(BitSet mentioned, BitSet unchanged, BitSet leftOut) {
+    BitSet written = (BitSet) nullWhenAbsent.clone();
+    written.andNot(leftOut);
+    written.or(mentioned);
     written.andNot(unchanged);
     BitSet nulled = (BitSet) nulledOnUpdate.clone();
     nulled.andNot(mentioned);
+    nulled.andNot(leftOut);
     return new RowShape(written, nulled, unchanged, NONE);
   }
 }

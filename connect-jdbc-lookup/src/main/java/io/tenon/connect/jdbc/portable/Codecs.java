@@ -128,7 +128,7 @@ public record Codecs(Temporals temporals) {
                   + column.typeName()
                   + " of column "
                   + Names.quote(column.name())
-                  + "; change the type, or leave the field out with fields.whitelist");
+                  + "; change the type, or leave the field out with field.exclude.list");
         };
     return new Codec(
         refusal, Scalars.TEXT, Readout.TEXT, ResultSet::getString, false, Column.Nature.OTHER);

@@ -31,6 +31,7 @@ final class Catalog {
   private static final String VERSION =
       """
       SELECT md5(concat_ws('/', c.oid, c.relrowsecurity, c.relhasrules, c.relchecks,
+        EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
         (SELECT string_agg(xmin::text, ',' ORDER BY attnum) FROM pg_attribute
           WHERE attrelid = c.oid AND attnum > 0),
         (SELECT string_agg(concat(indexrelid, indisvalid), ',' ORDER BY indexrelid) FROM pg_index
@@ -58,6 +59,7 @@ final class Catalog {
       FROM pg_index WHERE indrelid = ? AND (indisunique OR indisexclusion)
       """;
 
+  // TimescaleDB's chunks do not count as children: it has ON CONFLICT search their indexes.
   private static final String BEHAVIOUR =
       """
       WITH c AS (SELECT * FROM pg_class WHERE oid = ?),
@@ -77,7 +79,9 @@ final class Catalog {
           WHERE k.contype = 'f' AND c.oid IN (k.conrelid, k.confrelid)),
         c.relkind <> 'r' OR c.relrowsecurity OR c.relchecks > 0
           OR EXISTS (SELECT FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
-            WHERE a.attrelid = c.oid AND (t.typtype IN ('d', 'e') OR a.attgenerated <> ''))
+            WHERE a.attrelid = c.oid AND (t.typtype IN ('d', 'e') OR a.attgenerated <> '')),
+        c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits JOIN pg_class r ON r.oid = inhrelid
+          WHERE inhparent = c.oid AND r.relname !~ '_[0-9]+_chunk$' AND r.relkind = 'r')
       FROM c
       """;
 
@@ -95,7 +99,8 @@ final class Catalog {
       boolean mayStage,
       boolean rowsInteract,
       Set<String> related,
-      boolean checksRows) {}
+      boolean checksRows,
+      boolean hasChildren) {}
 
   Catalog(Connection connection, Temporals temporals) {
     this.connection = connection;
@@ -148,7 +153,8 @@ final class Catalog {
         attributes.stream().map(Attribute::type).toList(),
         fixed,
         behaviour.takesCopy,
-        behaviour.mayStage && !SessionSettings.isPooled(connection));
+        behaviour.mayStage && !SessionSettings.isPooled(connection),
+        behaviour.hasChildren);
   }
 
   private @Nullable Relation find(QualifiedName name) throws SQLException {
@@ -195,6 +201,7 @@ final class Catalog {
         row.getBoolean(2),
         row.getBoolean(3),
         related,
-        row.getBoolean(5) || !related.isEmpty());
+        row.getBoolean(5) || !related.isEmpty(),
+        row.getBoolean(6));
   }
 }

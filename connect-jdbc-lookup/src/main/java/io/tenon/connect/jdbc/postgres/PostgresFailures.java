@@ -74,7 +74,7 @@ final class PostgresFailures implements Failures {
     return server == null ? "" : Objects.toString(server.getRoutine(), "");
   }
 
-  private static @Nullable ServerErrorMessage server(SQLException failure) {
+  static @Nullable ServerErrorMessage server(SQLException failure) {
     return Failures.root(failure) instanceof PSQLException driver
         ? driver.getServerErrorMessage()
         : null;

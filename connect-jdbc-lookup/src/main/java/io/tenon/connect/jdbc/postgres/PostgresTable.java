@@ -11,9 +11,15 @@ import java.util.List;
  * @param fixed the identity columns that no update may set
  * @param takesCopy whether COPY into it does what INSERT would: not so with rules or row security
  * @param mayStage whether the user may create temporary tables, in a session of its own
+ * @param hasChildren whether some rows are in tables that inherit from it, and so in no index of it
  */
 record PostgresTable(
-    Table table, List<PostgresType> types, BitSet fixed, boolean takesCopy, boolean mayStage) {
+    Table table,
+    List<PostgresType> types,
+    BitSet fixed,
+    boolean takesCopy,
+    boolean mayStage,
+    boolean hasChildren) {
 
   /** The quoted name of a column. */
   String column(int column) {

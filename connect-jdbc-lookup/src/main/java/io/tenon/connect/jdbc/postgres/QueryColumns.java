@@ -73,7 +73,8 @@ final class QueryColumns {
                 column.name(), column.type(), true, false, true, false, Column.Nature.OTHER));
       }
     }
-    return new PostgresTable(Table.of("the query", "", columns), types, new BitSet(), false, false);
+    return new PostgresTable(
+        Table.of("the query", "", columns), types, new BitSet(), false, false, false);
   }
 
   /** Only a numeric's matters to a reader. */

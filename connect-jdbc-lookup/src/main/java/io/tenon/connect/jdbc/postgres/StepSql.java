@@ -83,14 +83,16 @@ final class StepSql {
   /**
    * Whether an upsert updates before it inserts. ON CONFLICT alone would first check a row made of
    * defaults for the columns left out, and so refuse a partial update of a NOT NULL column's row,
-   * and use up a sequence's values. It would also check a debit as if it were the balance.
+   * and use up a sequence's values. It would also check a debit as if it were the balance, and miss
+   * a row that is in a child table.
    */
   boolean updatesFirst() {
     List<Column> all = table.table().columns();
     if (step.kind() != Step.Kind.UPSERT) {
       return step.kind() == Step.Kind.UPDATE;
     }
-    return (!step.shape().keptIfNull().isEmpty()
+    return (table.hasChildren()
+        || !step.shape().keptIfNull().isEmpty()
         || !step.merging().functions().isEmpty()
         || IntStream.range(0, all.size())
             .anyMatch(i -> !all.get(i).computed() && !step.shape().written().get(i)));
@@ -106,8 +108,9 @@ final class StepSql {
   private String statement(String source) {
     String with = "WITH s AS (" + source + ") ";
     return switch (step.kind()) {
-      case INSERT -> with + insert();
-      case INSERT_IF_ABSENT -> with + insert() + " ON CONFLICT DO NOTHING";
+      // With no WITH, which a rule on the table would not allow.
+      case INSERT -> insert("(" + source + ") s");
+      case INSERT_IF_ABSENT -> with + insert("s") + " ON CONFLICT DO NOTHING";
       case DELETE ->
           with
               + "DELETE FROM "
@@ -150,11 +153,11 @@ final class StepSql {
                 ? "UPDATE SET " + assignments(excluded, false) + guard(" WHERE ", excluded)
                 : "NOTHING");
     if (!updatesFirst()) {
-      return insert() + onConflict;
+      return insert("s") + onConflict;
     }
     // ON CONFLICT stays, for a row that another session inserts meanwhile.
     return (assigns ? ", updated AS (" + update(false) + ") " : "")
-        + insert()
+        + insert("s")
         + " WHERE NOT EXISTS (SELECT FROM "
         + target
         + " WHERE "
@@ -163,14 +166,15 @@ final class StepSql {
         + onConflict;
   }
 
-  private String insert() {
+  private String insert(String from) {
     String list = columns.length == 0 ? "" : columnList();
     return "INSERT INTO "
         + target
         + list
         + " OVERRIDING SYSTEM VALUE SELECT "
         + (columns.length == 0 ? "" : "*")
-        + " FROM s";
+        + " FROM "
+        + from;
   }
 
   private String assignments(IntFunction<String> given, boolean guarded) {

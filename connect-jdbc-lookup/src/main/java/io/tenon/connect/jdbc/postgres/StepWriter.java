@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.postgres;
 
 import io.tenon.connect.core.table.Step;
+import io.tenon.connect.core.table.Table;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
@@ -8,7 +9,10 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,21 +24,60 @@ final class StepWriter {
 
   private static final int ROWS_IN_FLIGHT = 1_000;
 
-  // Early releases of MERGE mishandled concurrent updates. A partitioned table has no size.
+  // Early releases of MERGE mishandled concurrent updates. A table's own size says nothing if its
+  // rows are in partitions, children, or TimescaleDB's chunks, where MERGE may also be refused. A
+  // hypertable with no chunk yet looks like any empty table.
   private static final String SUITS_MERGE =
       """
       SELECT current_setting('server_version_num')::int >= 150007 AND relkind = 'r'
+        AND NOT relhassubclass AND pg_relation_size(oid) > 0
         AND pg_relation_size(oid) < 3 * pg_relation_size(?::regclass)
       FROM pg_class WHERE oid = ?::regclass
       """;
 
   private final StagingTables stages = new StagingTables();
+  private final Map<String, Skipping> skipping = new HashMap<>();
+
+  /** How one version of a table has its duplicates skipped. */
+  private record Skipping(String version, Optional<DuplicateSkipper> skipper) {}
 
   void beginTransaction() {
     stages.beginTransaction();
   }
 
   void write(Connection connection, PostgresTable table, Step step) throws SQLException {
+    Optional<DuplicateSkipper> skipper =
+        step.kind() == Step.Kind.INSERT_IF_ABSENT
+            ? skipperOf(connection, table.table())
+            : Optional.empty();
+    if (skipper.isPresent()) {
+      skipper.get().write(connection, step, part -> sendUnstaged(connection, table, part));
+    } else {
+      send(connection, table, step);
+    }
+  }
+
+  private Optional<DuplicateSkipper> skipperOf(Connection connection, Table table)
+      throws SQLException {
+    Skipping known = skipping.get(table.name());
+    if (known == null || !known.version.equals(table.version())) {
+      known = new Skipping(table.version(), DuplicateSkipper.of(connection, table.name()));
+      skipping.put(table.name(), known);
+    }
+    return known.skipper;
+  }
+
+  private static void sendUnstaged(Connection connection, PostgresTable table, Step step)
+      throws SQLException {
+    StepSql sql = new StepSql(table, step);
+    if (isBulk(step, sql)) {
+      sendAsArrays(connection, table, step, sql);
+    } else {
+      sendAsParameters(connection, table, step, sql);
+    }
+  }
+
+  private void send(Connection connection, PostgresTable table, Step step) throws SQLException {
     StepSql sql = new StepSql(table, step);
     List<Family> families =
         IntStream.of(sql.columns()).mapToObj(column -> table.types().get(column).family()).toList();

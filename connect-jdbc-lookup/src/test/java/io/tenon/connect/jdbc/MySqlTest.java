@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.localstack.SinkRun;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -210,5 +212,24 @@ class MySqlTest {
 
     assertThat(db.rows("SELECT s FROM t")).containsExactly("paid", "paid");
     assertThat(sink.deadLetters()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, 1, 255", "3, 2, 254", "4, 0, 192", "8, 1, 95"})
+  void textColumnsOfANewKeyShareItsBytes(int texts, int numbers, int length) {
+    Map<String, Object> key = new HashMap<>();
+    IntStream.range(0, texts).forEach(i -> key.put("t" + i, "😀".repeat(length)));
+    IntStream.range(0, numbers).forEach(i -> key.put("n" + i, 1L));
+    Map<String, Object> tooLong = new HashMap<>(key);
+    tooLong.put("t0", "x".repeat(length + 1));
+
+    SinkRun sink =
+        db.upsertSink("auto.create=true")
+            .add(new SchemaAndValue(null, key), "{'v':'a'}")
+            .add(new SchemaAndValue(null, tooLong), "{'v':'b'}")
+            .flush();
+
+    assertThat(db.rows("SELECT char_length(t0), v FROM t")).containsExactly(length + "|a");
+    assertThat(sink.deadLetters()).singleElement().asString().contains("longer");
   }
 }

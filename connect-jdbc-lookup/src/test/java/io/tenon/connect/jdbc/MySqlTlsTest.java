@@ -3,9 +3,11 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.Certificate;
+import io.tenon.connect.localstack.Data;
 import io.tenon.connect.localstack.FaultProxy;
 import io.tenon.connect.localstack.SinkRun;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,6 +66,27 @@ class MySqlTlsTest {
                     "connection.password=pw")
                 .isEmpty())
         .isEqualTo(wanted && offered);
+  }
+
+  /** A server that offers TLS lets this user in with nothing else. */
+  @Test
+  void sinkSourceAndLookupAllUseTlsWithNoMode() {
+    String[] login =
+        offered
+            ? new String[] {url(engine.port()), "connection.user=secure", "connection.password=pw"}
+            : new String[] {url(engine.port())};
+    String settings = String.join(";", login);
+
+    db.upsertSink(login).add(1, "{}").flush();
+
+    assertThat(db.source(settings, "mode=bulk;table.whitelist=t").column("id", 1))
+        .containsExactly(1);
+    assertThat(
+            Lookups.open(db, false, settings, "table=t;on=ref=id;select=id")
+                .apply(List.of(Data.record("t", 0, 0, null, "{'ref':1}"))))
+        .singleElement()
+        .asString()
+        .containsPattern("id.:1");
   }
 
   @Test

@@ -104,10 +104,18 @@ final class MySqlTypes implements Parts.Types {
                 || family.matches("(var)?(char|binary)|decimal|uuid|date(time)?|timestamp"));
   }
 
-  /** A key tells letter cases and trailing spaces apart, as Kafka's keys do. */
   @Override
   public String typeFor(NewColumn column, boolean inKey, DatabaseMetaData server)
       throws SQLException {
+    return typeInKey(column, inKey ? List.of(column) : List.of(), server);
+  }
+
+  /** A key tells letter cases and trailing spaces apart, as Kafka's keys do. */
+  @Override
+  public String typeInKey(NewColumn column, List<NewColumn> key, DatabaseMetaData server)
+      throws SQLException {
+    boolean inKey = !key.isEmpty();
+    int length = inKey ? MySqlKeyLength.of(key, server) : 0;
     return switch (column.array() ? SqlType.JSON : column.type()) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT, DOUBLE, DATE, JSON ->
           column.array() ? "JSON" : column.type().name();
@@ -120,9 +128,13 @@ final class MySqlTypes implements Parts.Types {
               + ")";
       case TEXT, TIME_WITH_ZONE, INTERVAL ->
           inKey
-              ? "VARCHAR(255) COLLATE utf8mb4_" + (isMariaDb(server) ? "nopad" : "0900") + "_bin"
+              ? "VARCHAR("
+                  + length
+                  + ") COLLATE utf8mb4_"
+                  + (isMariaDb(server) ? "nopad" : "0900")
+                  + "_bin"
               : "LONGTEXT";
-      case BYTES -> inKey ? "VARBINARY(255)" : "LONGBLOB";
+      case BYTES -> inKey ? "VARBINARY(" + length + ")" : "LONGBLOB";
       case TIME -> "TIME(6)";
       case TIMESTAMP, TIMESTAMP_WITH_ZONE -> "DATETIME(6)";
       case UUID -> "CHAR(36)";

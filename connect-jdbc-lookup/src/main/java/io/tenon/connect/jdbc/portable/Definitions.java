@@ -31,8 +31,10 @@ final class Definitions {
 
   void create(Relation table, List<NewColumn> columns, List<String> key) throws SQLException {
     StringJoiner parts = new StringJoiner(", ");
+    List<NewColumn> keyColumns =
+        columns.stream().filter(column -> key.contains(column.name())).toList();
     for (NewColumn column : columns) {
-      parts.add(definition(column, key.contains(column.name())));
+      parts.add(definition(column, keyColumns));
     }
     StringJoiner primaryKey = new StringJoiner(", ", ", PRIMARY KEY (", ")").setEmptyValue("");
     for (String column : key) {
@@ -43,15 +45,17 @@ final class Definitions {
 
   void addColumns(Table table, List<NewColumn> columns) throws SQLException {
     for (NewColumn column : columns) {
-      run("ALTER TABLE " + table.name() + " ADD " + definition(column, false));
+      run("ALTER TABLE " + table.name() + " ADD " + definition(column, List.of()));
     }
   }
 
-  private String definition(NewColumn column, boolean inKey) throws SQLException {
+  private String definition(NewColumn column, List<NewColumn> key) throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
     return Relation.quote(server, column.name())
         + " "
-        + types.typeFor(column, inKey, server)
+        + (key.contains(column)
+            ? types.typeInKey(column, key, server)
+            : types.typeFor(column, false, server))
         + defaultClause(column.schema())
         + (column.nullable() ? "" : " NOT NULL");
   }

@@ -35,6 +35,12 @@ public record Parts(Catalog catalog, Types types, Sender sender, Failures failur
 
     String typeFor(NewColumn column, boolean inKey, DatabaseMetaData server) throws SQLException;
 
+    /** The type of one of a new table's key columns, for a database that limits a key's size. */
+    default String typeInKey(NewColumn column, List<NewColumn> key, DatabaseMetaData server)
+        throws SQLException {
+      return typeFor(column, true, server);
+    }
+
     /** How a source reads the column that {@code name} stands for in a statement. */
     Cell cell(String name, ColumnFacts column, Codec codec);
 

@@ -6,6 +6,7 @@ import io.tenon.connect.clickhouse.sink.SinkCheck;
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.sink.Isolation;
 import io.tenon.connect.core.sink.PipelineConnector;
+import io.tenon.connect.core.sink.SinkColumnCheck;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
 import java.util.Map;
@@ -23,20 +24,17 @@ public final class ClickHouseTableSinkConnector extends PipelineConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = Validation.ofConnector(config(), submitted);
+    Validation validation = ClickHouseSinkOptions.validation(submitted);
     validation.then(
         () -> {
           SinkCheck.run(
               ClickHouseSinkOptions.of(submitted), new SinkInput(submitted), validation::add);
           StageCheck.run(submitted, validation);
         });
+    validation.then(
+        () -> SinkColumnCheck.run(submitted, ClickHouseSinkOptions.of(submitted).sink()));
     validation.also(() -> Isolation.requireStated(submitted));
     return validation.result();
-  }
-
-  @Override
-  protected void logAdvice(Map<String, String> submitted) {
-    ClickHouseSinkOptions.logAdvice(submitted);
   }
 
   @Override

@@ -4,9 +4,11 @@ import static io.tenon.connect.clickhouse.TestServer.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.clickhouse.sink.ClickHouseSinkOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.localstack.CapturedLog;
+import io.tenon.connect.core.sink.SinkOptions;
 import io.tenon.connect.localstack.Certificate;
+import io.tenon.connect.localstack.OptionList;
 import io.tenon.connect.localstack.SinkRun;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -25,54 +27,43 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Configurations that were written for ClickHouse's own connector. */
+/** Configurations that were written for ClickHouse's own connector, or for Altinity's. */
 class OfficialConfigurationTest {
   @RegisterExtension final TestServer db = new TestServer();
 
-  @Test
-  void optionsThatTuneItsInternalsAreAcceptedWithALogLine() {
+  @ParameterizedTest
+  @ValueSource(strings = {"official.txt", "altinity.txt"})
+  void everyOptionOfAnotherConnectorIsHonouredOrRefused(String list) {
     db.appendTable("id Int32");
-    String[] inert = {
-      "zkPath=/k",
-      "zkDatabase=state",
-      "keeperOnCluster=c",
-      "tolerateStateMismatch=true",
-      "bufferCount=1000",
-      "bufferFlushTime=10",
-      "ignorePartitionsWhenBatching=true",
-      "reportInsertedOffsets=true",
-      "client_version=V1",
-      "bypassRowBinary=true",
-      "bypassSchemaValidation=true",
-      "bypassFieldCleanup=true",
-      "tableRefreshInterval=60",
-      "retryCount=3",
-      "auto.evolve.ddl.refresh.retries=3"
-    };
-    String[] all =
-        Stream.concat(
-                Stream.of(inert),
-                Stream.of(
-                    "exactlyOnce=true",
-                    "suppressTableExistenceException=false",
-                    "proxyType=IGNORE",
-                    "jdbcConnectionProperties=?ssl=false&max_queued_buffers=9",
-                    "clickhouseSettings=async_insert=1,"
-                        + " wait_for_async_insert=1,send_progress_in_http_headers=1"))
-            .toArray(String[]::new);
-    CapturedLog log = new CapturedLog();
-    try (log) {
-      new ClickHouseTableSinkConnector().start(db.options(all));
-    }
+    assertThat(OptionList.wrongVerdicts(list, new ClickHouseTableSinkConnector(), db.options()))
+        .isEmpty();
+  }
 
-    assertThat(db.problems(all)).isEmpty();
-    db.intolerantSink(all).add(null, "{'id':1}").flush();
+  @Test
+  void bufferAndRetriesAreHonoured() {
+    SinkOptions sink =
+        ClickHouseSinkOptions.of(
+                db.options("bufferCount=1000", "bufferFlushTime=10", "retryCount=7"))
+            .sink();
+    assertThat(sink.batchSize()).isEqualTo(1000);
+    assertThat(sink.appends().linger()).hasMillis(10);
+    assertThat(sink.retry().leastRetries()).isEqualTo(7);
+  }
 
+  @Test
+  void sinkThatWasSubmittedToAnEarlierReleaseGoesOn() {
+    db.appendTable("id Int32");
+    db.intolerantSink(
+            "zkPath=/k",
+            "bypassRowBinary=true",
+            "exactlyOnce=true",
+            "proxyType=IGNORE",
+            "jdbcConnectionProperties=?ssl=false&max_queued_buffers=9",
+            "clickhouseSettings=async_insert=1,"
+                + " wait_for_async_insert=1,send_progress_in_http_headers=1")
+        .add(null, "{'id':1}")
+        .flush();
     assertThat(db.rows("SELECT count() FROM t, tenon_intents FINAL")).containsExactly("1");
-    assertThat(log.text())
-        .contains(
-            Stream.of(inert).map(option -> option.split("=")[0] + " has no effect: ").toList())
-        .contains("max_queued_buffers");
   }
 
   @ParameterizedTest

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc;
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.sink.Isolation;
 import io.tenon.connect.core.sink.PipelineConnector;
+import io.tenon.connect.core.sink.SinkColumnCheck;
 import io.tenon.connect.core.sink.SinkInput;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
@@ -24,8 +25,7 @@ public final class JdbcTableSinkConnector extends PipelineConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = Validation.ofConnector(config(), submitted);
-    JdbcSinkOptions.REFUSALS.in(submitted).forEach(validation::add);
+    Validation validation = JdbcSinkOptions.validation(submitted);
     SinkInput input = new SinkInput(submitted);
     validation.then(
         () -> {
@@ -33,6 +33,7 @@ public final class JdbcTableSinkConnector extends PipelineConnector {
           new SinkCheck(parsed, Dialects.of(parsed.connection()), input).run(validation::add);
           StageCheck.run(submitted, validation);
         });
+    validation.then(() -> SinkColumnCheck.run(submitted, JdbcSinkOptions.of(submitted).sink()));
     validation.also(() -> Isolation.requireStated(submitted));
     return validation.result();
   }

@@ -2,8 +2,10 @@ package io.tenon.connect.jdbc;
 
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.source.HandoverConnector;
+import io.tenon.connect.core.stage.ColumnFlow;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.jdbc.source.CursorOptions;
+import io.tenon.connect.jdbc.source.OtherSources;
 import io.tenon.connect.jdbc.source.Shares;
 import io.tenon.connect.jdbc.source.SourceCheck;
 import io.tenon.connect.jdbc.source.SourceOffsets;
@@ -27,14 +29,14 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = Validation.ofConnector(config(), submitted);
-    SourceOptions.REFUSALS.in(submitted).forEach(validation::add);
+    Validation validation = Validation.ofConnector(config(), submitted, OtherSources.REFUSALS);
     validation.then(
         () -> {
           SourceOptions parsed = SourceOptions.of(submitted);
           validation.also(() -> SourceCheck.run(parsed, Dialects.of(parsed.connection())));
           StageCheck.run(submitted, validation);
         });
+    validation.then(() -> ColumnFlow.checkSource(submitted, null));
     return validation.result();
   }
 

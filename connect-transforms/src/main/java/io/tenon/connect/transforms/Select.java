@@ -3,7 +3,10 @@ package io.tenon.connect.transforms;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.stage.DeclaredColumns;
+import io.tenon.connect.core.stage.ReadsColumns;
 import io.tenon.connect.transforms.select.Query;
+import io.tenon.connect.transforms.select.QueryColumns;
 import io.tenon.connect.transforms.select.QueryOptions;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +15,8 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Projects, filters, re-keys and routes records, in SQL. */
-public final class Select<R extends ConnectRecord<R>> extends RecordStage<R> {
+public final class Select<R extends ConnectRecord<R>> extends RecordStage<R>
+    implements ReadsColumns {
   private @Nullable Query query;
 
   @Override
@@ -29,6 +33,12 @@ public final class Select<R extends ConnectRecord<R>> extends RecordStage<R> {
   @Override
   public void configureStage(Map<String, ?> options, Metrics metrics) {
     query = new Query(options);
+  }
+
+  @Override
+  public @Nullable DeclaredColumns checkColumns(
+      Map<String, String> options, @Nullable DeclaredColumns input) {
+    return QueryColumns.checkSelect(options, input);
   }
 
   @Override

@@ -2,6 +2,9 @@ package io.tenon.connect.transforms;
 
 import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.source.HandoverConnector;
+import io.tenon.connect.core.source.SourceRefusals;
+import io.tenon.connect.core.stage.ColumnFlow;
+import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.transforms.query.GrowthWatch;
 import io.tenon.connect.transforms.query.StoredOffsets;
@@ -52,10 +55,16 @@ public final class StreamQueryConnector extends HandoverConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = Validation.ofConnector(config(), submitted);
+    Validation validation = Validation.ofConnector(config(), submitted, SourceRefusals.common());
     validation.also(() -> StreamOptions.checkTolerance(submitted));
     validation.then(() -> StreamOptions.of(submitted).check());
     validation.then(() -> StageCheck.run(submitted, validation));
+    validation.then(
+        () -> {
+          StreamOptions parsed = StreamOptions.of(submitted);
+          ColumnFlow.checkSource(
+              submitted, DeclaredColumns.of(parsed.values().declared(), parsed.keys().declared()));
+        });
     return validation.result();
   }
 

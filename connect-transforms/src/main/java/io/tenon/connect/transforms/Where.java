@@ -3,7 +3,10 @@ package io.tenon.connect.transforms;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.stage.DeclaredColumns;
+import io.tenon.connect.core.stage.ReadsColumns;
 import io.tenon.connect.transforms.select.Condition;
+import io.tenon.connect.transforms.select.QueryColumns;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.components.Versioned;
@@ -12,7 +15,8 @@ import org.apache.kafka.connect.transforms.predicates.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A predicate in SQL, so that any transform can depend on a record's values. */
-public final class Where<R extends ConnectRecord<R>> implements Predicate<R>, Versioned {
+public final class Where<R extends ConnectRecord<R>>
+    implements Predicate<R>, ReadsColumns, Versioned {
   private @Nullable Condition condition;
 
   @Override
@@ -28,6 +32,13 @@ public final class Where<R extends ConnectRecord<R>> implements Predicate<R>, Ve
   @Override
   public void configure(Map<String, ?> options) {
     condition = new Condition(options);
+  }
+
+  @Override
+  public @Nullable DeclaredColumns checkColumns(
+      Map<String, String> options, @Nullable DeclaredColumns input) {
+    QueryColumns.checkWhere(options, input);
+    return input;
   }
 
   @Override

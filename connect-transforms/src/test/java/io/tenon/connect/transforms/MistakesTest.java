@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is refused at submission, and the limits on what a record can cost. */
 @Timeout(30)
@@ -239,5 +240,12 @@ class MistakesTest {
 
   private static List<String> problems(ConfigDef options, String name, String value) {
     return options.validateAll(Map.of(name, value)).get(name).errorMessages();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UUID", "NOW", "SIN", "DATE", "ARRAY_", "LOG", "MOD", "F", "TOWER"})
+  void functionThatIsNearNoneGetsNoHint(String name) {
+    assertThatThrownBy(() -> Transforms.select("SELECT " + name + "(a)"))
+        .hasMessageEndingWith("there is no such function");
   }
 }

@@ -10,6 +10,7 @@ import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.RowForm;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.ConverterDefinition;
 import io.tenon.connect.core.plugin.OptionGroup;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -30,7 +31,7 @@ public final class AvroFormatConverter extends FormatConverter {
 
   @Override
   public ConfigDef config() {
-    ConfigDef definition = new ConfigDef();
+    ConfigDef definition = new ConverterDefinition();
     OptionGroup group = new OptionGroup(definition, "Avro");
     DataOptions.define(
         group,

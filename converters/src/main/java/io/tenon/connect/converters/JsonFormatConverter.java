@@ -6,6 +6,7 @@ import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.RowForm;
 import io.tenon.connect.converters.json.JsonMessages;
 import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.core.plugin.ConverterDefinition;
 import io.tenon.connect.core.plugin.OptionGroup;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -27,7 +28,7 @@ public final class JsonFormatConverter extends FormatConverter {
 
   @Override
   public ConfigDef config() {
-    ConfigDef definition = new ConfigDef();
+    ConfigDef definition = new ConverterDefinition();
     OptionGroup group = new OptionGroup(definition, "JSON");
     DataOptions.define(
         group,

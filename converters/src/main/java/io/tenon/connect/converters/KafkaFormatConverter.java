@@ -2,6 +2,7 @@ package io.tenon.connect.converters;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.plugin.ConverterDefinition;
 import io.tenon.connect.core.plugin.OptionGroup;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -20,7 +21,7 @@ public final class KafkaFormatConverter extends FormatConverter {
 
   @Override
   public ConfigDef config() {
-    ConfigDef definition = new ConfigDef();
+    ConfigDef definition = new ConverterDefinition();
     SingleField.define(new OptionGroup(definition, "KAFKA"));
     return definition;
   }

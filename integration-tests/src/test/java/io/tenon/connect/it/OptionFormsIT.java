@@ -136,6 +136,47 @@ class OptionFormsIT {
     assertThat(problems.get(option)).contains(advice).doesNotContain("hunter2");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          JdbcTableSinkConnector  | table.name=x                     | table.name            | table.name.format
+          JdbcTableSinkConnector  | exactly.once=true                | exactly.once          | delivery.guarantee
+          JdbcTableSinkConnector  | stages.mask.type=Select          | stages                | does not list mask
+          JdbcTableSinkConnector  | transforms.mask.type=Select      | transforms            | does not list mask
+          JdbcTableSinkConnector  | stages.s.sql=SELECT totl         | stages.s.sql          | did you mean total?
+          JdbcTableSinkConnector  | key.converter.shema=INT          | key.converter.shema   | did you mean schema?
+          FileStreamSinkConnector | key.converter.shema=INT          | key.converter.shema   | did you mean schema?
+          """)
+  void optionThatWouldBeIgnoredIsRefusedByTheWorker(
+      String connector, String setting, String option, String advice) {
+    Map<String, String> config =
+        Cluster.with(
+            new HashMap<>(),
+            "name=ignored",
+            "topics=t",
+            "connector.class=" + connector,
+            "connection.url=jdbc:sqlite::memory:",
+            "auto.create=true",
+            "consumer.override.isolation.level=read_committed",
+            "key.converter=io.tenon.connect.converters.KafkaFormatConverter",
+            "value.converter=io.tenon.connect.converters.JsonFormatConverter",
+            "value.converter.schema=id INT, total DOUBLE",
+            "stages=s",
+            "stages.s.type=Select",
+            "stages.s.sql=SELECT total");
+    assertThat(WORKER.api().validate(config)).isEmpty();
+
+    Map<String, String> mistaken = Cluster.with(config, setting);
+
+    assertThat(WORKER.api().send("PUT", "/connectors/ignored/config", mistaken).status())
+        .isEqualTo(400);
+    Map<String, String> problems = WORKER.api().validate(mistaken);
+    assertThat(problems).containsOnlyKeys(option);
+    assertThat(problems.get(option)).contains(advice);
+  }
+
   /** The worker's answer for each option of a connector that has both lookups. */
   private static Map<String, JsonNode> form(String connector, String setting) {
     Map<String, String> config =

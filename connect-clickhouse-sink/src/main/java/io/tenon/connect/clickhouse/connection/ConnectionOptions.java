@@ -170,9 +170,18 @@ public record ConnectionOptions(
         Duration.ofMillis(config.getInt(INSERT_TIMEOUT)));
   }
 
-  /** The names in {@code jdbcConnectionProperties} that the client does not have. */
-  public static List<String> unknownProperties(AbstractConfig config) {
-    return properties(config).keySet().stream().filter(name -> !isKnown(name)).toList();
+  /** Refuses names in {@code jdbcConnectionProperties} that the client does not have. */
+  public static void requireKnownProperties(AbstractConfig config) {
+    List<String> unknown =
+        properties(config).keySet().stream().filter(name -> !isKnown(name)).toList();
+    if (!unknown.isEmpty()) {
+      throw new OptionException(
+          PROPERTIES,
+          "version 2 of ClickHouse's client has no property "
+              + String.join(" or ", unknown)
+              + "; remove it, or move a setting of the server to "
+              + SETTINGS);
+    }
   }
 
   /** Whether the user has turned this server setting on. */

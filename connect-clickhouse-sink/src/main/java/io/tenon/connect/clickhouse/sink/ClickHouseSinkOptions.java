@@ -6,8 +6,10 @@ import io.tenon.connect.clickhouse.types.ColumnTypes;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.sink.SinkDefinition;
 import io.tenon.connect.core.sink.SinkOptions;
+import io.tenon.connect.core.sink.SinkRefusals;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.value.Temporals;
 import java.time.format.DateTimeFormatter;
@@ -20,8 +22,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The ClickHouse sink's configuration.
@@ -43,7 +43,6 @@ public record ClickHouseSinkOptions(
   static final String IMMUTABLE = "immutable.columns";
   static final String STATE_TABLE = "state.table";
 
-  private static final Logger LOG = LoggerFactory.getLogger(ClickHouseSinkOptions.class);
   private static final String TIME_FORMATS = "dateTimeFormats";
   private static final String UNIT_OF_COLUMN = "epoch.unit.of.column";
   private static final String CLUSTER = "clusterName";
@@ -51,7 +50,9 @@ public record ClickHouseSinkOptions(
   private static final String BY_JDBC = "it is an option of the JDBC sink; use ";
 
   private static final Refusals REFUSALS =
-      new Refusals()
+      SinkRefusals.common()
+          .and(OfficialOptions.REFUSALS)
+          .and(AltinityOptions.REFUSALS)
           .refuse(
               "absent.fields",
               "an upsert is a whole new row, so an absent field takes its default",
@@ -60,6 +61,10 @@ public record ClickHouseSinkOptions(
               "on.duplicate", "ClickHouse has no unique keys; set delivery.guarantee=exactly_once")
           .refuse(
               "merge.functions", "use an AggregatingMergeTree with SimpleAggregateFunction columns")
+          .refuse("version.column", "the table's engine names its version column; leave it out")
+          .refuse("replace.null.with.default", "a null stays null; leave it out", "false")
+          .rename("max.retries", "retryCount", "0")
+          .refuse("offsets.table", BY_JDBC + STATE_TABLE)
           .refuse("connection.url", BY_JDBC + "hostname, port and database")
           .refuse("connection.user", BY_JDBC + "username")
           .refuse("connection.password", BY_JDBC + "password");
@@ -113,7 +118,6 @@ public record ClickHouseSinkOptions(
 
   /** Throws {@link OptionException}. */
   public static ClickHouseSinkOptions of(Map<String, String> options) {
-    REFUSALS.enforce(options);
     AbstractConfig submitted = new AbstractConfig(definition(), options, false);
     ConnectionOptions connection = ConnectionOptions.of(submitted);
     AbstractConfig config =
@@ -123,7 +127,7 @@ public record ClickHouseSinkOptions(
     return new ClickHouseSinkOptions(
         TaskConfigs.connectorName(options),
         connection,
-        sink,
+        OfficialOptions.withRetries(config, sink),
         Temporals.of(config),
         config.getBoolean(UNIT_OF_COLUMN)
             ? ColumnTypes.BareTimes.TICKS
@@ -137,17 +141,14 @@ public record ClickHouseSinkOptions(
         config.getString(STATE_TABLE));
   }
 
-  /** Logs what a connector's options ask for in vain. */
-  public static void logAdvice(Map<String, String> options) {
-    OfficialOptions.withoutEffect(options)
-        .forEach((option, reason) -> LOG.info("{} has no effect: {}", option, reason));
-    for (String property :
-        ConnectionOptions.unknownProperties(new AbstractConfig(definition(), options, false))) {
-      LOG.warn(
-          "{} in jdbcConnectionProperties has no effect: this generation of the client does not"
-              + " have it",
-          property);
-    }
+  /** The checks of submitted options that need no server. */
+  public static Validation validation(Map<String, String> submitted) {
+    Validation validation = Validation.ofConnector(definition(), submitted, REFUSALS);
+    validation.then(
+        () ->
+            ConnectionOptions.requireKnownProperties(
+                new AbstractConfig(definition(), submitted, false)));
+    return validation;
   }
 
   String onCluster() {

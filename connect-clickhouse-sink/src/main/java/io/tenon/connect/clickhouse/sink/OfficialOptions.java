@@ -12,13 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.TreeMap;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
-/**
- * The options of ClickHouse's own connector that this sink has under other names, or does not need.
- */
+/** The options of ClickHouse's own connector that this sink has under other names, or refuses. */
 final class OfficialOptions {
   private static final String TABLE_MAP = "topic2TableMap";
   private static final String EXACTLY_ONCE = "exactlyOnce";
@@ -26,30 +23,40 @@ final class OfficialOptions {
   private static final String SPLIT = "enableDbTopicSplit";
   private static final String SEPARATOR = "dbTopicSplitChar";
 
-  private static final Refusals REFUSALS =
+  private static final String RETRIES = "retryCount";
+  private static final String BUFFER_COUNT = "bufferCount";
+  private static final String BUFFER_TIME = "bufferFlushTime";
+  private static final String NO_KEEPER =
+      "exactly_once keeps its state in state.table, and needs no Keeper; leave it out";
+  private static final String CHECKED = "every record is checked against its table; ";
+
+  static final Refusals REFUSALS =
       new Refusals()
           .refuse(
               "suppressTableExistenceException",
               "it would drop records; leave the topic out, or set auto.create=true",
-              "false");
-
-  /** Why each group has no effect. */
-  private static final Map<String, List<String>> INERT =
-      Map.of(
-          "exactly_once keeps its state in state.table, and needs no Keeper",
-              List.of("zkPath", "zkDatabase", "keeperOnCluster"),
-          "a replay with other batches is never a mismatch", List.of("tolerateStateMismatch"),
-          "batch.size and linger.ms decide the batches",
-              List.of("bufferCount", "bufferFlushTime", "ignorePartitionsWhenBatching"),
-          "only the offsets of stored records are ever committed", List.of("reportInsertedOffsets"),
-          "the client is always of the second generation", List.of("client_version"),
-          "every record is checked against its table and sent as RowBinary",
-              List.of("bypassRowBinary", "bypassSchemaValidation", "bypassFieldCleanup"),
-          "a table's description is checked before each insert",
-              List.of("tableRefreshInterval", "auto.evolve.ddl.refresh.retries"),
-          "an outage is retried for retry.timeout.ms", List.of("retryCount"),
-          "a value that is text is always read as JSON",
-              List.of("customInsertFormat", "insertFormat"));
+              "false")
+          .refuse("zkPath", NO_KEEPER, "/kafka-connect")
+          .refuse("zkDatabase", NO_KEEPER, "connect_state")
+          .refuse(
+              "keeperOnCluster", "the sink needs no Keeper; for a cluster's state, set clusterName")
+          .refuse("bypassRowBinary", "rows are always sent as RowBinary; leave it out", "false")
+          .refuse(
+              "bypassSchemaValidation",
+              CHECKED + "to pass over fields with no column, set unknown.fields=ignore",
+              "false")
+          .refuse("bypassFieldCleanup", CHECKED + "leave it out", "false")
+          .refuse(
+              "auto.evolve.ddl.refresh.retries",
+              "the sink reads the table again when ALTER has returned; leave it out",
+              "3")
+          // A replay in other batches is no mismatch, and only stored records are committed.
+          .accept("tolerateStateMismatch", "reportInsertedOffsets")
+          // Partitions share a batch, and a table's description is checked before each insert.
+          .accept("ignorePartitionsWhenBatching", "tableRefreshInterval")
+          // The default client and the newer one store the same rows. Text is read as JSON, and
+          // translate refuses the other formats.
+          .accept("client_version", "customInsertFormat", "insertFormat");
 
   private OfficialOptions() {}
 
@@ -78,18 +85,41 @@ final class OfficialOptions {
             false,
             "A topic that holds `dbTopicSplitChar` once names its database before that.")
         .optional(SEPARATOR, ConfigDef.Type.STRING, "", "The text between database and table.")
-        .shownWith(SPLIT, List.of("true"), SEPARATOR);
+        .shownWith(SPLIT, List.of("true"), SEPARATOR)
+        .optional(
+            BUFFER_COUNT,
+            ConfigDef.Type.INT,
+            0,
+            ConfigDef.Range.atLeast(0),
+            "Above 0, the default of `batch.size`.")
+        .optional(
+            BUFFER_TIME,
+            ConfigDef.Type.LONG,
+            0L,
+            ConfigDef.Range.between(0, 3_600_000),
+            "Above 0, the default of `linger.ms`.")
+        .optional(
+            RETRIES,
+            ConfigDef.Type.INT,
+            0,
+            ConfigDef.Range.atLeast(0),
+            "An outage is retried at least this often, even when `retry.timeout.ms` has passed.");
   }
 
   /** The same configuration in the options that the sinks share. */
   static Map<String, Object> translate(AbstractConfig config, ConnectionOptions connection) {
     Map<String, Object> options = new HashMap<>(config.originals());
-    REFUSALS.enforce(options);
     if (Objects.toString(options.get("insertFormat"), "").strip().matches("(?i)csv|tsv")) {
       throw new OptionException(
           "customInsertFormat",
           "not supported with CSV or TSV, which cannot be checked record by record; use JSON or"
               + " Avro");
+    }
+    if (config.getInt(BUFFER_COUNT) > 0) {
+      options.putIfAbsent("batch.size", config.getInt(BUFFER_COUNT));
+    }
+    if (config.getLong(BUFFER_TIME) > 0) {
+      options.putIfAbsent("linger.ms", config.getLong(BUFFER_TIME));
     }
     if (!config.getString(TABLE_MAP).isEmpty()) {
       options.put(
@@ -127,13 +157,8 @@ final class OfficialOptions {
     return config.getBoolean(SPLIT) ? config.getString(SEPARATOR) : "";
   }
 
-  /** Each of these options that has no effect, and why. */
-  static Map<String, String> withoutEffect(Map<String, String> options) {
-    Map<String, String> found = new TreeMap<>();
-    INERT.forEach(
-        (reason, names) ->
-            names.stream().filter(options::containsKey).forEach(name -> found.put(name, reason)));
-    return found;
+  static SinkOptions withRetries(AbstractConfig config, SinkOptions sink) {
+    return sink.withRetry(sink.retry().withLeastRetries(config.getInt(RETRIES)));
   }
 
   private static void requireDistinctTopics(String mapping) {

@@ -4,16 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.stage.DeclaredColumns;
+import io.tenon.connect.core.stage.ReadsColumns;
 import io.tenon.connect.core.stage.Results;
 import io.tenon.connect.core.stage.Stage;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.components.Versioned;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A transform and a stage that joins records to one kind of table. */
-public abstract class LookupStage<R extends ConnectRecord<R>> implements Stage<R>, Versioned {
+public abstract class LookupStage<R extends ConnectRecord<R>>
+    implements Stage<R>, ReadsColumns, Versioned {
   private @Nullable HeldTable table;
   private @Nullable Join join;
 
@@ -72,6 +76,13 @@ public abstract class LookupStage<R extends ConnectRecord<R>> implements Stage<R
   @Override
   public final void check() {
     requireNonNull(table).check();
+  }
+
+  @Override
+  public final @Nullable DeclaredColumns checkColumns(
+      Map<String, String> options, @Nullable DeclaredColumns input) {
+    return JoinColumns.check(
+        JoinOptions.of(new AbstractConfig(config(), options, false), true), input);
   }
 
   @Override

@@ -20,6 +20,11 @@ public final class OptionException extends ConfigException {
     return new OptionException(prefix + option, problem);
   }
 
+  /** The same mistake, with more text at the end of its message. */
+  public OptionException withAdvice(String advice) {
+    return new OptionException(option, problem + advice);
+  }
+
   public String option() {
     return option;
   }

@@ -6,7 +6,9 @@ import java.time.DateTimeException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -54,15 +56,22 @@ public final class OptionGroup {
   /** An option whose values are an enum's constants, in any letter case. */
   public <E extends Enum<E>> OptionGroup choice(
       String name, Class<E> type, @Nullable E fallback, String doc) {
-    Choices choices =
-        new Choices(Stream.of(type.getEnumConstants()).map(OptionGroup::spelling).toList());
-    return define(
-        name,
-        ConfigDef.Type.STRING,
-        fallback == null ? null : spelling(fallback),
-        choices,
-        choices,
-        doc);
+    Choices choices = Choices.of(type);
+    return define(name, ConfigDef.Type.STRING, spelling(fallback), choices, choices, doc);
+  }
+
+  /** A {@link #choice} of a plugin, whose own options go after this one's name and a dot. */
+  public <E extends Enum<E>> OptionGroup pluginChoice(
+      String name,
+      Class<E> type,
+      @Nullable E fallback,
+      Function<E, ConfigDef> definitions,
+      String doc) {
+    Choices choices = Choices.of(type);
+    PluginChoice plugin =
+        new PluginChoice(
+            choices, text -> definitions.apply(Enum.valueOf(type, text.toUpperCase(Locale.ROOT))));
+    return define(name, ConfigDef.Type.STRING, spelling(fallback), plugin, choices, doc);
   }
 
   /** An option whose values, in any letter case, cannot be an enum's constants. */
@@ -126,12 +135,32 @@ public final class OptionGroup {
     return this;
   }
 
-  private static String spelling(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
+  private static @Nullable String spelling(@Nullable Enum<?> constant) {
+    return constant == null ? null : constant.name().toLowerCase(Locale.ROOT);
   }
 
-  private record Choices(List<String> spellings)
-      implements ConfigDef.Validator, ConfigDef.Recommender {
+  /** The validator of a {@link #pluginChoice}. */
+  record PluginChoice(Choices choices, Function<String, ConfigDef> definitions)
+      implements ConfigDef.Validator {
+    @Override
+    public void ensureValid(String name, @Nullable Object value) {
+      choices.ensureValid(name, value);
+    }
+
+    /** Empty if the value is none of the choices. */
+    Optional<ConfigDef> definitionOf(String value) {
+      return choices.spellings.stream().filter(value::equalsIgnoreCase).findAny().map(definitions);
+    }
+  }
+
+  record Choices(List<String> spellings) implements ConfigDef.Validator, ConfigDef.Recommender {
+    static Choices of(Class<? extends Enum<?>> type) {
+      return new Choices(
+          Stream.of(type.getEnumConstants())
+              .map(constant -> constant.name().toLowerCase(Locale.ROOT))
+              .toList());
+    }
+
     @Override
     public void ensureValid(String name, @Nullable Object value) {
       if (value != null && !spellings.contains(value.toString().toLowerCase(Locale.ROOT))) {

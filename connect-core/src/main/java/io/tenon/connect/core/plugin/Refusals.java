@@ -5,31 +5,76 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Options that users bring from other products and that a plugin does not honour. */
+/**
+ * Options that users bring from other products and that a plugin does not read. A name that ends
+ * with a dot stands for every option that starts with it. A blank value is never refused.
+ */
 public final class Refusals {
   private final Map<String, Refusal> refusals = new LinkedHashMap<>();
 
-  private record Refusal(List<String> harmless, String advice) {}
+  private record Refusal(BiPredicate<String, Map<String, ?>> isHarmless, String advice) {}
 
   /**
-   * Refuses an option, unless it is blank or has one of the {@code harmless} values, which ask for
-   * what the plugin does anyway.
+   * Refuses an option, unless it has one of the {@code harmless} values, which ask for what the
+   * plugin does anyway.
    */
   public Refusals refuse(String option, String advice, String... harmless) {
-    refusals.put(option, new Refusal(List.of(harmless), advice));
+    return refuseUnless(
+        option, advice, (value, others) -> Stream.of(harmless).anyMatch(value::equalsIgnoreCase));
+  }
+
+  /** Refuses an option, unless its value is harmless beside the other options. */
+  public Refusals refuseUnless(
+      String option, String advice, BiPredicate<String, Map<String, ?>> isHarmless) {
+    refusals.put(option, new Refusal(isHarmless, advice));
     return this;
+  }
+
+  /**
+   * Refuses another product's name for the option {@code ours}, unless that has the same value.
+   *
+   * @param harmless the values that ask for what the plugin does when {@code ours} is not set
+   */
+  public Refusals rename(String option, String ours, String... harmless) {
+    return refuseUnless(
+        option,
+        "use " + ours,
+        (value, others) ->
+            valueOf(others, ours).isEmpty()
+                ? Stream.of(harmless).anyMatch(value::equalsIgnoreCase)
+                : valueOf(others, ours).equalsIgnoreCase(value));
+  }
+
+  /** Accepts options of which every value asks for what the plugin does anyway. */
+  public Refusals accept(String... options) {
+    Stream.of(options).forEach(option -> refuseUnless(option, "", (value, others) -> true));
+    return this;
+  }
+
+  /** Adds those of another list, which replace any of the same name. */
+  public Refusals and(Refusals more) {
+    refusals.putAll(more.refusals);
+    return this;
+  }
+
+  /** An option's value without the spaces around it. Empty if the option is not set. */
+  public static String valueOf(Map<String, ?> options, String name) {
+    return Objects.toString(options.get(name), "").strip();
   }
 
   public List<OptionException> in(Map<String, ?> options) {
     List<OptionException> problems = new ArrayList<>();
-    refusals.forEach(
-        (option, refusal) -> {
-          String value = Objects.toString(options.get(option), "").strip();
-          if (!value.isEmpty() && refusal.harmless.stream().noneMatch(value::equalsIgnoreCase)) {
-            problems.add(new OptionException(option, "not supported; " + refusal.advice));
-          }
-        });
+    for (String option : options.keySet().stream().sorted().toList()) {
+      Refusal refusal = find(option);
+      String value = valueOf(options, option);
+      if (refusal != null && !value.isEmpty() && !refusal.isHarmless.test(value, options)) {
+        problems.add(new OptionException(option, "not supported; " + refusal.advice));
+      }
+    }
     return problems;
   }
 
@@ -39,5 +84,19 @@ public final class Refusals {
     if (!problems.isEmpty()) {
       throw problems.get(0);
     }
+  }
+
+  boolean knows(String option) {
+    return find(option) != null;
+  }
+
+  private @Nullable Refusal find(String option) {
+    Refusal refusal = refusals.get(option);
+    for (int dot = option.lastIndexOf('.');
+        refusal == null && dot > 0;
+        dot = option.lastIndexOf('.', dot - 1)) {
+      refusal = refusals.get(option.substring(0, dot + 1));
+    }
+    return refusal;
   }
 }

@@ -25,8 +25,7 @@ public final class TransformOptions {
       if (!definition.names().contains(name)
           && !WORKERS.contains(name)
           && Stream.of(passedOn).noneMatch(name::startsWith)) {
-        throw new OptionException(
-            name, "there is no such option" + Spelling.suggestion(name, definition.names()));
+        throw NearMisses.noSuchOption(name, NearMisses.meantBy(name, definition.names()));
       }
     }
     return new AbstractConfig(definition, options, false);

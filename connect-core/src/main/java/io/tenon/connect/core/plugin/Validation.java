@@ -10,10 +10,12 @@ import org.apache.kafka.common.config.ConfigValue;
 
 /** Builds the answer to {@code validate()}, with each problem on the option at fault. */
 public final class Validation {
-  /** A worker's own option, or one that is commented out, as {@code #query}. */
-  private static final Pattern NO_MISTAKE = Pattern.compile("topics|[#_/].*");
-
-  private static final int LETTERS_PER_EDIT = 16;
+  /** The options of Connect itself that are like some of ours, and those that belong to a part. */
+  private static final Pattern CONNECTS =
+      Pattern.compile(
+          "topics|exactly\\.once\\.support|errors\\.retry\\.timeout"
+              + "|(topic\\.creation|stages|transforms|predicates|(key|value|header)\\.converter"
+              + "|(consumer|producer|admin)\\.override)\\..*");
 
   private final Map<String, ConfigValue> values = new LinkedHashMap<>();
 
@@ -27,30 +29,33 @@ public final class Validation {
         });
   }
 
-  /**
-   * A connector's options share a map with the worker's and a platform's, so an unknown name is
-   * refused only if it nearly spells an option that is not set.
-   */
+  /** Also refuses the {@link NearMisses} among the connector's options and its converters'. */
   public static Validation ofConnector(ConfigDef definition, Map<String, String> options) {
+    return ofConnector(definition, options, new Refusals());
+  }
+
+  /**
+   * Also refuses other products' options. Only submission does, so a connector that has one and is
+   * running when its worker is upgraded goes on.
+   */
+  public static Validation ofConnector(
+      ConfigDef definition, Map<String, String> options, Refusals refusals) {
     Validation validation = new Validation(definition, options);
-    for (String name : options.keySet()) {
-      if (!definition.names().contains(name) && !NO_MISTAKE.matcher(name).matches()) {
-        Spelling.nearest(name, definition.names(), 1 + name.length() / LETTERS_PER_EDIT)
-            .filter(meant -> !options.containsKey(meant))
-            .map(
-                meant ->
-                    new OptionException(
-                        name, "there is no such option; did you mean " + meant + "?"))
-            .ifPresent(validation::add);
-      }
-    }
+    refusals.in(options).forEach(validation::add);
+    NearMisses.in(
+            definition, options, name -> refusals.knows(name) || CONNECTS.matcher(name).matches())
+        .forEach(validation::add);
+    ConnectorConverter.ofKeys(options).nearMisses().forEach(validation::add);
+    ConnectorConverter.ofValues(options).nearMisses().forEach(validation::add);
     return validation;
   }
 
+  /** A problem that several checks find is shown once. */
   public void add(OptionException problem) {
-    values
-        .computeIfAbsent(problem.option(), ConfigValue::new)
-        .addErrorMessage(problem.getMessage());
+    ConfigValue value = values.computeIfAbsent(problem.option(), ConfigValue::new);
+    if (!value.errorMessages().contains(problem.getMessage())) {
+      value.addErrorMessage(problem.getMessage());
+    }
   }
 
   /** Runs a check that relies on all earlier ones, unless one of them failed. */

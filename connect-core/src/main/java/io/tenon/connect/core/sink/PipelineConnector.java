@@ -13,9 +13,6 @@ public abstract class PipelineConnector extends SinkConnector {
 
   protected PipelineConnector() {}
 
-  /** Logs the options that are accepted and have no effect. */
-  protected void logAdvice(Map<String, String> submitted) {}
-
   @Override
   public final String version() {
     return Version.CURRENT;
@@ -24,7 +21,6 @@ public abstract class PipelineConnector extends SinkConnector {
   @Override
   public final void start(Map<String, String> submitted) {
     options = new HashMap<>(submitted);
-    logAdvice(submitted);
   }
 
   @Override

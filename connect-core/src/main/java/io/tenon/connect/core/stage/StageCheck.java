@@ -1,29 +1,79 @@
 package io.tenon.connect.core.stage;
 
 import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.plugin.NearMisses;
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.Spelling;
 import io.tenon.connect.core.plugin.Validation;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.transforms.Transformation;
+import org.apache.kafka.connect.transforms.predicates.Predicate;
 
-/** Checks the stages and transforms of a connector that is being submitted. */
+/** Checks the stages, transforms and predicates of a connector that is being submitted. */
 public final class StageCheck {
+  private static final String TYPE = ".type";
+
   private StageCheck() {}
 
   public static void run(Map<String, String> connector, Validation whole) {
-    for (StageOptions stage : StageOptions.of(connector)) {
+    List<StageOptions> stages = StageOptions.of(connector);
+    for (String list : List.of(StageOptions.STAGES, StageOptions.TRANSFORMS)) {
+      whole.also(() -> requireListed(connector, list, whole));
+    }
+    for (StageOptions stage : stages) {
       whole.also(() -> checkStage(stage, whole));
     }
-    for (String alias : StageOptions.aliases(connector, "transforms")) {
-      checkTransform(StageOptions.Part.of(connector, "transforms", alias), whole);
+    for (StageOptions.Part part : StageOptions.parts(connector, StageOptions.TRANSFORMS)) {
+      whole.also(() -> checkTransform(part, whole));
+    }
+    for (StageOptions.Part part : StageOptions.parts(connector, StageOptions.PREDICATES)) {
+      whole.also(() -> checkPredicate(part, whole));
+    }
+  }
+
+  /** Nothing reads the options of an alias that is not listed, so a mask would not be applied. */
+  private static void requireListed(Map<String, String> connector, String list, Validation whole) {
+    List<String> aliases = StageOptions.aliases(connector, list);
+    for (String name : connector.keySet().stream().sorted().toList()) {
+      String[] words = name.split("\\.", 3);
+      if (words.length < 3) {
+        continue;
+      }
+      if (words[0].equals(list)
+          && aliases.stream().noneMatch(alias -> name.startsWith(list + "." + alias + "."))) {
+        String hint = Spelling.suggestion(words[1], aliases);
+        whole.add(
+            new OptionException(
+                list,
+                "it does not list %s, so the options that start with %s.%1$s. have no effect%s"
+                    .formatted(
+                        words[1], list, hint.isEmpty() ? "; list it, or remove them" : hint)));
+      } else if (!words[0].equals(list)
+          && name.endsWith(TYPE)
+          && (list.equalsIgnoreCase(words[0]) || list.equalsIgnoreCase(words[0] + "s"))) {
+        whole.add(
+            new OptionException(
+                name,
+                "there is no such option; did you mean %s.%s.%s?"
+                    .formatted(list, words[1], words[2])));
+      }
     }
   }
 
   private static void checkStage(StageOptions stage, Validation whole) {
     StageOptions.Part part = stage.transform();
-    Validation own = new Validation(part.create(Transformation.class).config(), part.options());
+    ConfigDef definition = part.create(Transformation.class).config();
+    Validation own = new Validation(definition, part.options());
     whole.addAll(part.prefix(), own);
-    if (own.isSound()) {
+    ConfigDef withCondition = new ConfigDef(definition);
+    for (String name : List.of(StageOptions.PREDICATE, StageOptions.NEGATE)) {
+      if (!withCondition.names().contains(name)) {
+        withCondition.define(name, ConfigDef.Type.STRING, null, ConfigDef.Importance.LOW, "");
+      }
+    }
+    if (isSpeltRight(part, withCondition, whole) && own.isSound()) {
       try (Link<?> link = new Link<>(stage, new Metrics())) {
         part.blaming(link::check);
       }
@@ -32,23 +82,39 @@ public final class StageCheck {
 
   /** The worker reports a wrong class and what the options' validators find, and never connects. */
   private static void checkTransform(StageOptions.Part part, Validation whole) {
-    Transformation<?> transform;
-    try {
-      transform = part.create(Transformation.class);
-    } catch (OptionException reportedByTheWorker) {
-      return;
+    if (part.find(Transformation.class) instanceof Stage<?> stage
+        && isSound(part, stage.config(), whole)) {
+      part.blaming(
+          () -> {
+            try (stage) {
+              stage.configure(part.options());
+              stage.check();
+            }
+          });
     }
-    if (transform instanceof Stage<?> stage
-        && new Validation(stage.config(), part.options()).isSound()) {
-      whole.also(
-          () ->
-              part.blaming(
-                  () -> {
-                    try (stage) {
-                      stage.configure(part.options());
-                      stage.check();
-                    }
-                  }));
+  }
+
+  private static void checkPredicate(StageOptions.Part part, Validation whole) {
+    Predicate<?> predicate = part.find(Predicate.class);
+    if (predicate instanceof ReadsColumns && isSound(part, predicate.config(), whole)) {
+      part.blaming(
+          () -> {
+            try (predicate) {
+              predicate.configure(part.options());
+            }
+          });
     }
+  }
+
+  private static boolean isSound(StageOptions.Part part, ConfigDef definition, Validation whole) {
+    return isSpeltRight(part, definition, whole)
+        && new Validation(definition, part.options()).isSound();
+  }
+
+  private static boolean isSpeltRight(
+      StageOptions.Part part, ConfigDef definition, Validation whole) {
+    List<OptionException> problems = NearMisses.in(definition, part.options());
+    problems.forEach(problem -> whole.add(problem.under(part.prefix())));
+    return problems.isEmpty();
   }
 }

@@ -21,9 +21,10 @@ import org.jspecify.annotations.Nullable;
 public record StageOptions(Part transform, @Nullable Part predicate, boolean negate) {
   public static final String STAGES = "stages";
 
-  private static final String PREDICATES = "predicates";
-  private static final String PREDICATE = "predicate";
-  private static final String NEGATE = "negate";
+  static final String TRANSFORMS = "transforms";
+  static final String PREDICATES = "predicates";
+  static final String PREDICATE = "predicate";
+  static final String NEGATE = "negate";
   private static final String TYPE = "type";
 
   /**
@@ -47,10 +48,15 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
 
     /** Whether this is a transform that is known to leave a record's topic alone. */
     public boolean keepsTopic() {
+      return find(Transformation.class) instanceof Stage<?> stage && stage.keepsTopic(options);
+    }
+
+    /** As {@link #create}, or null if there is no such class, which is reported elsewhere. */
+    <T> @Nullable T find(Class<T> kind) {
       try {
-        return create(Transformation.class) instanceof Stage<?> stage && stage.keepsTopic(options);
+        return create(kind);
       } catch (OptionException reportedElsewhere) {
-        return false;
+        return null;
       }
     }
 
@@ -104,6 +110,11 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
       throw new OptionException(STAGES, "it names a stage twice");
     }
     return aliases.stream().map(alias -> of(connector, alias)).toList();
+  }
+
+  /** The parts that a list such as {@code transforms} names. */
+  static List<Part> parts(Map<String, String> connector, String list) {
+    return aliases(connector, list).stream().map(alias -> Part.of(connector, list, alias)).toList();
   }
 
   /** The items of a list option. */

@@ -18,6 +18,11 @@ class ValidationTest {
     "Table.Whitelist, table.whitelist",
     "delivery.guarantees, delivery.guarantee",
     "delivery_garantee, delivery.guarantee",
+    "deliveryGuarantee, delivery.guarantee",
+    "table.name, table.name.format",
+    "format.table.names, table.name.format",
+    "table.whitelist.regex, table.whitelist",
+    "table.list, table.include.list or table.exclude.list",
     "qeury, query"
   })
   void nameThatNearlySpellsAnOptionIsRefused(String typed, String meant) {
@@ -27,7 +32,20 @@ class ValidationTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"topics", "tasks.max", "connection.ssl", "#query", "_query", "query query2"})
+      strings = {
+        "topics",
+        "tasks.max",
+        "connection.ssl",
+        "#query",
+        "_query",
+        "query query2",
+        "name",
+        "sql",
+        "node",
+        "topic.creation.default.partitions",
+        "mycorp.table.whitelist",
+        "table.owner"
+      })
   void nameThatMayBeMeantIsPassedOver(String names) {
     assertThat(problems(names.split(" "))).isEmpty();
   }
@@ -35,7 +53,17 @@ class ValidationTest {
   private static List<String> problems(String... names) {
     ConfigDef definition = new ConfigDef();
     OptionGroup group = new OptionGroup(definition, "All");
-    Stream.of("table.whitelist", "delivery.guarantee", "query", "topic", "connection.url")
+    Stream.of(
+            "table.whitelist",
+            "delivery.guarantee",
+            "query",
+            "topic",
+            "connection.url",
+            "table.name.format",
+            "table.include.list",
+            "table.exclude.list",
+            "ssl",
+            "mode")
         .forEach(name -> group.optional(name, ConfigDef.Type.STRING, "", "Any text."));
     Map<String, String> options =
         Stream.of(names).collect(Collectors.toMap(name -> name, name -> "hunter2"));

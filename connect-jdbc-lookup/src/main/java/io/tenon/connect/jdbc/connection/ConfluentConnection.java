@@ -3,12 +3,18 @@ package io.tenon.connect.jdbc.connection;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
+import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** The options that Confluent's sink and source share, and that this suite has in another form. */
 public final class ConfluentConnection {
   public static final String QUOTING = "quote.sql.identifiers";
+
+  /** For the options of other connectors that say the same with true and false. */
+  public static final String QUOTING_ADVICE =
+      "use " + QUOTING + ", with always for true and never for false";
+
   private static final String ATTEMPTS = "connection.attempts";
   private static final String BACKOFF = "connection.backoff.ms";
 
@@ -26,6 +32,7 @@ public final class ConfluentConnection {
             "date.calendar.system",
             "dates are always Gregorian; set PROLEPTIC_GREGORIAN",
             "PROLEPTIC_GREGORIAN")
+        .refuse("jdbc.credentials.provider.", "use one of Connect's config providers")
         .refuse(
             "jdbc.credentials.provider.class",
             "use one of Connect's config providers",
@@ -63,6 +70,12 @@ public final class ConfluentConnection {
             Math.max(retries * pauseMs, (long) reconnections * config.getInt(BACKOFF)));
     return new Retry.Policy(
         timeoutMs, own.backoffMs(), own.longestPauseMs(), Math.max(retries, reconnections));
+  }
+
+  /** Whether an option that turns quoting on or off says what {@link #QUOTING} does. */
+  public static boolean agreesWithQuoting(String quotes, Map<String, ?> options) {
+    return Boolean.parseBoolean(quotes)
+        != Refusals.valueOf(options, QUOTING).equalsIgnoreCase(Quoting.NEVER.name());
   }
 
   public static boolean foldsNames(AbstractConfig config) {

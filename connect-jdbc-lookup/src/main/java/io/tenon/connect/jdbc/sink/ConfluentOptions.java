@@ -9,40 +9,28 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
-/** The options of other JDBC sinks that this one has in another form, or refuses. */
+/** The options of Confluent's sink that this one has in another form, or refuses. */
 final class ConfluentOptions {
-  private static final String MAX_RETRIES = "max.retries";
+  static final String MAX_RETRIES = "max.retries";
   static final String TRIM = "trim.sensitive.log";
 
   private static final String TABLE_TYPES = "table.types";
   private static final long CONFLUENTS_BACKOFF_MS = 3000;
 
   private static final String BY_COLUMN = "the column's type decides; for numbers, set epoch.unit";
-  private static final String BY_DEBEZIUM = "it is an option of Debezium's sink; use ";
-  private static final String BY_AIVEN = "it is an option of Aiven's sink; use ";
-  private static final String BY_CLICKHOUSE = "it is an option of the ClickHouse sink; use ";
 
   static final Refusals REFUSALS =
       ConfluentConnection.refusals()
           .refuse("date.timezone", "a date is never shifted by a zone; set UTC", "UTC")
           .refuse("timestamp.fields.list", BY_COLUMN)
-          .refuse("timestamp.precision.mode", BY_COLUMN)
+          .refuse("timestamp.precision.mode", BY_COLUMN, "microseconds")
           .refuse("string.output.value.column.name", "name the value with Kafka's HoistField")
           .refuse(
               "mssql.use.merge.holdlock",
               "standard MERGE takes no hint, and a clash is retried; set false",
               "false")
-          .refuse("connection.username", BY_DEBEZIUM + "connection.user")
-          .refuse("primary.key.mode", BY_DEBEZIUM + "pk.mode")
-          .refuse("primary.key.fields", BY_DEBEZIUM + "pk.fields")
-          .refuse("collection.name.format", BY_DEBEZIUM + "table.name.format")
-          .refuse("schema.evolution", BY_DEBEZIUM + "auto.create and auto.evolve", "none")
-          .refuse("topics.to.tables.mapping", BY_AIVEN + "table.mapping")
-          .refuse("table.name.normalize", BY_AIVEN + "table.mapping", "false")
-          .refuse("sql.quote.identifiers", BY_AIVEN + ConfluentConnection.QUOTING, "true")
-          .refuse("exactlyOnce", BY_CLICKHOUSE + "delivery.guarantee=exactly_once", "false")
-          .refuse("username", BY_CLICKHOUSE + "connection.user")
-          .refuse("password", BY_CLICKHOUSE + "connection.password");
+          .refuse(
+              "sql.complex.types.enable", "arrays and JSON are always written; set true", "true");
 
   private ConfluentOptions() {}
 

@@ -3,8 +3,10 @@ package io.tenon.connect.jdbc.sink;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.plugin.Validation;
 import io.tenon.connect.core.sink.SinkDefinition;
 import io.tenon.connect.core.sink.SinkOptions;
+import io.tenon.connect.core.sink.SinkRefusals;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
@@ -26,10 +28,25 @@ public record JdbcSinkOptions(
     String offsetsTable,
     boolean foldsNames,
     boolean trimsErrors) {
-  /** Options of other sinks that this one would otherwise pass over in silence. */
-  public static final Refusals REFUSALS = ConfluentOptions.REFUSALS;
-
   static final String OFFSETS_TABLE = "offsets.table";
+  private static final String BY_CLICKHOUSE = "it is an option of the ClickHouse sink; use ";
+
+  /** Options of other sinks that this one would otherwise pass over in silence. */
+  private static final Refusals REFUSALS =
+      SinkRefusals.common()
+          .and(ConfluentOptions.REFUSALS)
+          .and(DebeziumOptions.REFUSALS)
+          .and(AivenOptions.REFUSALS)
+          .refuseUnless(
+              "exactlyOnce",
+              BY_CLICKHOUSE + "delivery.guarantee=exactly_once",
+              (value, others) ->
+                  value.equalsIgnoreCase("false") || SinkRefusals.isExactlyOnce(others))
+          .refuse("username", BY_CLICKHOUSE + ConnectionOptions.USER)
+          .refuse("password", BY_CLICKHOUSE + ConnectionOptions.PASSWORD)
+          .refuse("topic2TableMap", BY_CLICKHOUSE + SinkOptions.TABLE_MAPPING)
+          .refuse("state.table", BY_CLICKHOUSE + OFFSETS_TABLE)
+          .refuse("linger.ms", "the sink never waits to fill a batch; leave it out", "0");
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
@@ -49,9 +66,14 @@ public record JdbcSinkOptions(
     return definition;
   }
 
+  /** The checks of submitted options that need no database. */
+  public static Validation validation(Map<String, String> submitted) {
+    return Validation.ofConnector(definition(), AivenOptions.translate(submitted), REFUSALS);
+  }
+
   public static JdbcSinkOptions of(Map<String, String> options) {
-    REFUSALS.enforce(options);
-    AbstractConfig config = new AbstractConfig(definition(), options, false);
+    AbstractConfig config =
+        new AbstractConfig(definition(), AivenOptions.translate(options), false);
     SinkOptions sink = SinkOptions.of(config);
     return new JdbcSinkOptions(
         TaskConfigs.connectorName(options),

@@ -3,7 +3,6 @@ package io.tenon.connect.jdbc.source;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
@@ -29,24 +28,6 @@ public record SourceOptions(
   private static final String EXACTLY_ONCE = "exactly.once.support";
   private static final String TOLERANCE = "errors.tolerance";
   private static final String SKIPS = "skip.failed.rows";
-
-  /** Options of other sources that this one would otherwise pass over in silence. */
-  public static final Refusals REFUSALS =
-      ConfluentConnection.refusals()
-          .refuse(
-              "query.masked",
-              "a database's errors repeat the query; use query, with a config provider for any"
-                  + " secret")
-          .refuse(
-              "max.buffer.size",
-              "a task holds two batches ahead of the worker; set batch.max.rows",
-              "0")
-          .refuse(
-              "poll.linger.ms",
-              "rows go to the worker as soon as they are read; leave it out",
-              "5000")
-          .refuse("sql.complex.types.enable", "arrays and JSON always arrive; set true", "true")
-          .refuse("hstore.handling.mode", "an hstore arrives as its text; leave it out");
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
@@ -83,7 +64,6 @@ public record SourceOptions(
 
   /** Throws {@link OptionException}. */
   public static SourceOptions of(Map<String, String> options) {
-    REFUSALS.enforce(options);
     AbstractConfig config = new AbstractConfig(definition(), options, false);
     if (Handover.toleratesErrors(options) && !config.getBoolean(SKIPS)) {
       throw new OptionException(

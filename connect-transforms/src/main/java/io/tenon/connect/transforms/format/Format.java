@@ -36,10 +36,11 @@ public record Format(String option, Name name, Map<String, Object> options, bool
   }
 
   public static void define(OptionGroup group, String option, @Nullable Name fallback, String doc) {
-    group.choice(
+    group.pluginChoice(
         option,
         Name.class,
         fallback,
+        name -> create(name).config(),
         doc + " The converter's own options go after `" + option + ".`.");
   }
 
@@ -86,13 +87,16 @@ public record Format(String option, Name name, Map<String, Object> options, bool
         name == Name.AVRO && !open.containsKey("schema.registry.url") ? options : open);
   }
 
+  private static Converter create(Name name) {
+    return switch (name) {
+      case KAFKA -> new KafkaFormatConverter();
+      case JSON -> new JsonFormatConverter();
+      case AVRO -> new AvroFormatConverter();
+    };
+  }
+
   private Converter converter(Map<String, Object> settings) {
-    Converter converter =
-        switch (name) {
-          case KAFKA -> new KafkaFormatConverter();
-          case JSON -> new JsonFormatConverter();
-          case AVRO -> new AvroFormatConverter();
-        };
+    Converter converter = create(name);
     try {
       converter.configure(settings, isKey);
     } catch (OptionException e) {

@@ -13,7 +13,7 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 
 /** The work of Where. For one thread. */
 public final class Condition {
-  private static final String CONDITION = "condition";
+  static final String CONDITION = "condition";
   private static final String DELETES_MATCH = "deletes.match";
 
   private final Formula.Compiled formula;

@@ -3,6 +3,7 @@ package io.tenon.connect.transforms.sql;
 import io.tenon.connect.core.plugin.Spelling;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -54,11 +55,19 @@ final class Functions {
     }
     throw place.mistake(
         "there is no such function"
-            + BY_NAME.keySet().stream()
-                .filter(known -> known.startsWith(name))
-                .findFirst()
-                .or(() -> Spelling.nearest(name, BY_NAME.keySet(), Math.min(name.length(), 20)))
-                .map(near -> "; the nearest is " + near)
-                .orElse(""));
+            + nearest(name).map(near -> "; the nearest is " + near).orElse(""));
+  }
+
+  /**
+   * The one function of which the name is the greater part, as SUBSTR is, or else a misspelt one.
+   */
+  private static Optional<String> nearest(String name) {
+    List<String> longer =
+        BY_NAME.keySet().stream().filter(known -> known.startsWith(name)).toList();
+    if (longer.size() == 1 && 2 * name.length() > longer.get(0).length()) {
+      return Optional.of(longer.get(0));
+    }
+    // A short name is one slip from unrelated ones, as SIN is from SIGN.
+    return name.length() < 4 ? Optional.empty() : Spelling.nearest(name, BY_NAME.keySet());
   }
 }

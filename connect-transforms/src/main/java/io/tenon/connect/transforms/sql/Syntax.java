@@ -88,8 +88,8 @@ final class Syntax {
     for (int i = found.getTokenIndex(); i >= Math.max(0, found.getTokenIndex() - 2); i--) {
       Token token = tokens.get(i);
       String word = token.getType() == SqlLexer.WORD ? place(source, token, token).text() : "";
-      Optional<String> keyword = Spelling.nearest(word, KEYWORDS, word.length() > 5 ? 2 : 1);
-      if (word.length() > 2 && keyword.isPresent()) {
+      Optional<String> keyword = Spelling.nearest(word, KEYWORDS);
+      if (keyword.isPresent()) {
         return "; is " + word + " meant to be " + keyword.get() + "?";
       }
     }

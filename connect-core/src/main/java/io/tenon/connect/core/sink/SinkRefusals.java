@@ -1,0 +1,54 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.plugin.Refusals;
+import java.util.Map;
+
+/** The options of other products that every sink refuses alike. */
+public final class SinkRefusals {
+  private static final String ZONE = "db.timezone";
+  private static final String GUARANTEE =
+      "use " + SinkOptions.GUARANTEE + "=exactly_once, which is the default";
+
+  private SinkRefusals() {}
+
+  /** A new list, which the caller adds its own to. */
+  public static Refusals common() {
+    return new Refusals()
+        .refuse("exactly.once", GUARANTEE)
+        .refuse("exactly_once", GUARANTEE)
+        .refuse("column.include.list", "use " + ColumnFilter.Option.INCLUDE.key)
+        .refuse("column.exclude.list", "use " + ColumnFilter.Option.EXCLUDE.key)
+        .refuse("column.whitelist", "use " + ColumnFilter.Option.INCLUDE.key)
+        .refuse("column.blacklist", "use " + ColumnFilter.Option.EXCLUDE.key)
+        .refuseUnless("primary.key.mode", "use " + SinkOptions.PK_MODE, SinkRefusals::isKeyMode)
+        .rename("primary.key.fields", SinkOptions.PK_FIELDS)
+        .rename("collection.name.format", SinkOptions.TABLE_NAME_FORMAT)
+        .refuse("topics.to.tables.mapping", "use table.mapping, as in topic=table")
+        .rename("use.time.zone", ZONE, "UTC")
+        .rename("database.time_zone", ZONE, "UTC")
+        .refuse(
+            "truncate.enabled",
+            "a truncate has no key to be ordered by, and is a bad record; set false, and leave"
+                + " truncates out with the source's skipped.operations",
+            "false");
+  }
+
+  public static boolean isExactlyOnce(Map<String, ?> options) {
+    return !Refusals.valueOf(options, SinkOptions.GUARANTEE).equalsIgnoreCase("at_least_once");
+  }
+
+  /** Whether a boolean option is set and true. */
+  public static boolean isOn(Map<String, ?> options, String name) {
+    return Boolean.parseBoolean(Refusals.valueOf(options, name));
+  }
+
+  /** Whether the options give the sink this {@code pk.mode}, whatever its records are. */
+  private static boolean isKeyMode(String mode, Map<String, ?> options) {
+    String stated = Refusals.valueOf(options, SinkOptions.PK_MODE);
+    String insertMode = Refusals.valueOf(options, SinkOptions.INSERT_MODE);
+    if (!stated.isEmpty() || insertMode.isEmpty()) {
+      return mode.equalsIgnoreCase(stated);
+    }
+    return mode.equalsIgnoreCase(insertMode.equalsIgnoreCase("insert") ? "none" : "record_key");
+  }
+}

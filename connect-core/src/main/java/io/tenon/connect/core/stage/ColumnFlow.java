@@ -1,0 +1,71 @@
+package io.tenon.connect.core.stage;
+
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.plugin.Validation;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.transforms.Transformation;
+import org.apache.kafka.connect.transforms.predicates.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows declared columns through a submitted connector's transforms and stages, each of which
+ * checks the columns that it names. They are not known after another project's transform.
+ */
+public final class ColumnFlow {
+  private ColumnFlow() {}
+
+  /** Returns the columns that reach the sink itself. Throws {@link OptionException}. */
+  public static @Nullable DeclaredColumns checkSink(Map<String, String> connector) {
+    return check(
+        connector,
+        List.of(StageOptions.TRANSFORMS, StageOptions.STAGES),
+        DeclaredColumns.ofSink(connector));
+  }
+
+  /** The input is what the source's own options declare. Throws {@link OptionException}. */
+  public static void checkSource(Map<String, String> connector, @Nullable DeclaredColumns input) {
+    check(connector, List.of(StageOptions.STAGES, StageOptions.TRANSFORMS), input);
+  }
+
+  private static @Nullable DeclaredColumns check(
+      Map<String, String> connector, List<String> lists, @Nullable DeclaredColumns input) {
+    DeclaredColumns columns = input;
+    for (String list : lists) {
+      for (StageOptions.Part part : StageOptions.parts(connector, list)) {
+        String condition = Refusals.valueOf(part.options(), StageOptions.PREDICATE);
+        if (!condition.isEmpty()) {
+          checkPredicate(
+              StageOptions.Part.of(connector, StageOptions.PREDICATES, condition), columns);
+        }
+        Transformation<?> transform = part.find(Transformation.class);
+        DeclaredColumns output =
+            transform instanceof ReadsColumns reader
+                    && new Validation(transform.config(), part.options()).isSound()
+                ? checkPart(part, reader, columns)
+                : null;
+        // Records that pass a transform by have other columns than those that go through it.
+        columns = condition.isEmpty() ? output : null;
+      }
+    }
+    return columns;
+  }
+
+  private static void checkPredicate(StageOptions.Part part, @Nullable DeclaredColumns input) {
+    Predicate<?> predicate = part.find(Predicate.class);
+    if (predicate instanceof ReadsColumns reader
+        && new Validation(predicate.config(), part.options()).isSound()) {
+      checkPart(part, reader, input);
+    }
+  }
+
+  private static @Nullable DeclaredColumns checkPart(
+      StageOptions.Part part, ReadsColumns reader, @Nullable DeclaredColumns input) {
+    try {
+      return reader.checkColumns(part.options(), input);
+    } catch (OptionException e) {
+      throw e.under(part.prefix());
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package io.tenon.connect.core.stage;
+
+import io.tenon.connect.core.notation.TypeNotation;
+import io.tenon.connect.core.plugin.ConnectorConverter;
+import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.Spelling;
+import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.QuotedText;
+import io.tenon.connect.core.value.Names;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns that every record has at some point of a connector, as far as its options tell.
+ *
+ * @param row a Struct of the value's columns whose types are declared
+ * @param untyped the value's other columns, such as those that a lookup has added
+ * @param key a Struct of the key's columns, which may be empty. Null if they are not known
+ */
+public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema key) {
+  private static final Schema NO_FIELDS = SchemaBuilder.struct().build();
+
+  /**
+   * Null unless the value is declared as a Struct. Of a change event, options may name the row's
+   * columns as well as the event's own.
+   */
+  public static @Nullable DeclaredColumns of(@Nullable Schema value, @Nullable Schema key) {
+    if (value == null || value.type() != Schema.Type.STRUCT) {
+      return null;
+    }
+    Field after = value.field(Envelope.AFTER);
+    if (value.field(Envelope.OP) == null
+        || (after == null && value.field(Envelope.BEFORE) == null)) {
+      return new DeclaredColumns(value, List.of(), null).withKey(key);
+    }
+    return after == null || after.schema().type() != Schema.Type.STRUCT
+        ? null
+        : new DeclaredColumns(after.schema(), names(value), null).withKey(key);
+  }
+
+  /** What the converters of a sink connector declare. */
+  public static @Nullable DeclaredColumns ofSink(Map<String, String> connector) {
+    ConnectorConverter keys = ConnectorConverter.ofKeys(connector);
+    return of(
+        parse(ConnectorConverter.ofValues(connector), false),
+        keys.givesNoFields() ? NO_FIELDS : parse(keys, true));
+  }
+
+  /** The schema is null if the key's is not declared. Any field may be in a map. */
+  public DeclaredColumns withKey(@Nullable Schema schema) {
+    if (schema == null || schema.type() == Schema.Type.MAP) {
+      return new DeclaredColumns(row, untyped, null);
+    }
+    return new DeclaredColumns(
+        row, untyped, schema.type() == Schema.Type.STRUCT ? schema : NO_FIELDS);
+  }
+
+  public DeclaredColumns adding(Collection<String> columns) {
+    return new DeclaredColumns(
+        row, Stream.concat(untyped.stream(), columns.stream()).toList(), key);
+  }
+
+  /** The same records with none of the row's declared columns. */
+  public DeclaredColumns withoutRow() {
+    return new DeclaredColumns(NO_FIELDS, untyped, key);
+  }
+
+  public List<String> valueNames() {
+    return Stream.concat(names(row).stream(), untyped.stream()).distinct().toList();
+  }
+
+  public List<String> keyNames() {
+    return key == null ? List.of() : names(key);
+  }
+
+  /** Whether the value or the key has the column, in any letter case. */
+  public boolean has(String column) {
+    return Stream.concat(valueNames().stream(), keyNames().stream())
+        .anyMatch(column::equalsIgnoreCase);
+  }
+
+  /** Whether the column's type is declared too. */
+  public boolean hasTyped(String column) {
+    return has(column) && untyped.stream().noneMatch(column::equalsIgnoreCase);
+  }
+
+  /** Throws {@link OptionException} unless a path, such as {@code key.a}, may lead to a field. */
+  public void requirePath(String option, String path) {
+    List<String> parts = QuotedText.split(path, '.');
+    List<String> steps = parts.stream().map(QuotedText::unquote).toList();
+    if (parts.get(0).equalsIgnoreCase("key")) {
+      if (key != null && !keyNames().isEmpty()) {
+        follow(option, key, steps.subList(1, steps.size()));
+      }
+    } else if (!parts.get(0).equalsIgnoreCase("header")) {
+      if (!has(steps.get(0))) {
+        throw absent(option, steps.get(0), valueNames());
+      } else if (hasTyped(steps.get(0))
+          && valueNames().stream().anyMatch(steps.get(0)::equalsIgnoreCase)) {
+        follow(option, row, steps);
+      }
+    }
+  }
+
+  /** The mistake of naming a column that is not among the declared ones. */
+  public static OptionException absent(String option, String column, List<String> declared) {
+    return new OptionException(
+        option,
+        "by the declared schema, records have no column "
+            + Names.quote(column)
+            + " here, only "
+            + declared
+            + Spelling.suggestion(column, declared));
+  }
+
+  private static void follow(String option, Schema parent, List<String> steps) {
+    if (!steps.isEmpty() && parent.type() == Schema.Type.STRUCT) {
+      int index =
+          Names.indexOf(steps.get(0), names(parent), clash -> new OptionException(option, clash));
+      if (index < 0) {
+        throw absent(option, steps.get(0), names(parent));
+      }
+      follow(option, parent.fields().get(index).schema(), steps.subList(1, steps.size()));
+    }
+  }
+
+  private static List<String> names(Schema struct) {
+    return struct.fields().stream().map(Field::name).toList();
+  }
+
+  private static @Nullable Schema parse(ConnectorConverter converter, boolean isKey) {
+    try {
+      String text = converter.declaration();
+      return text.isEmpty() ? null : TypeNotation.parse(text, isKey).schema();
+    } catch (IllegalArgumentException reportedByTheConverter) {
+      return null;
+    }
+  }
+}

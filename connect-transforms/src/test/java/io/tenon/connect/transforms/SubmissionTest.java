@@ -70,6 +70,8 @@ class SubmissionTest {
         "key.converter=AvroConverter;stages.s.sql=SELECT region, total",
         "transforms=t;transforms.t.type=Select;transforms.t.sql=SELECT *, total * 2 AS twice;"
             + "stages.s.sql=SELECT twice, id",
+        "transforms=t;transforms.t.type=Select;transforms.t.sql=SELECT 'c' AS op, STRUCT(v := id)"
+            + " AS after;stages.s.sql=SELECT v",
         "transforms=t;transforms.t.type=InsertField;stages.s.sql=SELECT inserted",
         "value.converter=JsonConverter;value.converter.shema=x;stages.s.sql=SELECT totl",
         "value.converter.schema=op STRING, after STRUCT<v INT>;stages.s.sql=SELECT v + 1",

@@ -4,6 +4,7 @@ import static io.tenon.connect.it.Cluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.storage.Converter;
 import org.apache.kafka.connect.transforms.Transformation;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -150,14 +152,14 @@ class OptionFormsIT {
           FileStreamSinkConnector | key.converter.shema=INT          | key.converter.shema   | did you mean schema?
           """)
   void optionThatWouldBeIgnoredIsRefusedByTheWorker(
-      String connector, String setting, String option, String advice) {
+      String connector, String setting, String option, String advice, @TempDir Path folder) {
     Map<String, String> config =
         Cluster.with(
             new HashMap<>(),
             "name=ignored",
             "topics=t",
             "connector.class=" + connector,
-            "connection.url=jdbc:sqlite::memory:",
+            "connection.url=jdbc:sqlite:" + folder.resolve("shop.db"),
             "auto.create=true",
             "consumer.override.isolation.level=read_committed",
             "key.converter=io.tenon.connect.converters.KafkaFormatConverter",

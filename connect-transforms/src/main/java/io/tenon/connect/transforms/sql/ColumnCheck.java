@@ -2,6 +2,7 @@ package io.tenon.connect.transforms.sql;
 
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.Spelling;
+import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.transforms.grammar.SqlParser;
 import java.util.ArrayList;
@@ -52,6 +53,8 @@ public final class ColumnCheck {
       check(tree.where);
     }
     tree.keys.forEach(this::check);
+    // A result in the form of a change event is read by the row inside it.
+    known &= !names.contains(Envelope.AFTER) && !names.contains(Envelope.BEFORE);
     return known ? (keepsRow ? input : input.withoutRow()).adding(names) : null;
   }
 

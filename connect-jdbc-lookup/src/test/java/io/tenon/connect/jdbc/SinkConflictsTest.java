@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.localstack.SinkRun;
 import java.util.stream.IntStream;
@@ -85,6 +86,18 @@ class SinkConflictsTest {
     upsert(rows);
     assertThat(db.rows("SELECT count(*), sum(v) FROM t")).containsExactly(rows + "|" + rows);
     assertThat(db.rows("TABLE child")).containsExactly("k0|1");
+  }
+
+  @Test
+  void upsertIntoATableWithARuleIsRefusedAtSubmission() {
+    db.execute(
+        "CREATE TABLE t (id text PRIMARY KEY, v int); CREATE RULE tell AS ON UPDATE TO t DO ALSO"
+            + " NOTIFY t");
+    assertThat(db.problems("topics=t", "insert.mode=upsert").get("insert.mode"))
+        .contains("has the rule tell");
+    assertThatThrownBy(() -> upsert(1))
+        .as("a sink that was not validated fails at once, and does not wait as for an outage")
+        .hasMessageContaining("0A000");
   }
 
   private void upsert(int rows) {

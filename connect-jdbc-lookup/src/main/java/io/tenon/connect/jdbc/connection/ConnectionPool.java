@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.connection;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
 import io.tenon.connect.core.failure.Deadline;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
@@ -38,6 +39,19 @@ public final class ConnectionPool implements AutoCloseable {
     T on(Connection connection) throws SQLException;
   }
 
+  /**
+   * The pool would close a connection on which a statement was refused as an unsupported feature,
+   * and the refusal would then pass for an outage.
+   */
+  private record KeepAfterRefusal(Failures failures) implements SQLExceptionOverride {
+    @java.lang.Override
+    public SQLExceptionOverride.Override adjudicate(SQLException failure) {
+      return "0A000".equals(failure.getSQLState()) && !failures.isOutage(failure)
+          ? SQLExceptionOverride.Override.DO_NOT_EVICT
+          : SQLExceptionOverride.Override.CONTINUE_EVICT;
+    }
+  }
+
   /** Returns at once, whether or not the database is there. */
   public ConnectionPool(String name, ConnectionOptions options, Dialect dialect, int size) {
     failures = dialect.failures();
@@ -51,6 +65,7 @@ public final class ConnectionPool implements AutoCloseable {
     config.setConnectionTimeout(ConnectionOptions.CONNECT_TIMEOUT.toMillis());
     config.setValidationTimeout(ConnectionOptions.CONNECT_TIMEOUT.toMillis() / 2);
     config.setThreadFactory(work -> DriverThreads.create(work, "tenon-pool-" + name));
+    config.setExceptionOverride(new KeepAfterRefusal(failures));
     pool = new HikariDataSource(config);
   }
 

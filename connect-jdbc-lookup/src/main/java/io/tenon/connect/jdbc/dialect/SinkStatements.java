@@ -63,4 +63,12 @@ public interface SinkStatements {
             + " has no row of this key to keep the value from; set REPLICA IDENTITY FULL on the"
             + " source table");
   }
+
+  /**
+   * Why the database would refuse every upsert into a table that has a suitable key, if it would.
+   */
+  default Optional<String> obstacleToUpserting(Connection connection, Table table)
+      throws SQLException {
+    return Optional.empty();
+  }
 }

@@ -31,6 +31,9 @@ final class PostgresFailures implements Failures {
       // A trigger's RAISE or ASSERT; a value too deep to parse; a record with too many fields.
       case "P0001", "P0004", "54001", "54011" -> Kind.BAD_RECORD;
       case "54000" -> WRAPAROUND_GUARDS.contains(routine(failure)) ? Kind.OUTAGE : Kind.BAD_RECORD;
+      // A prepared statement whose table has been altered works again on a new connection.
+      case "0A000" ->
+          routine(failure).equals("RevalidateCachedQuery") ? Kind.OUTAGE : Kind.MISCONFIGURATION;
       default -> kindOfClass(state.substring(0, 2));
     };
   }

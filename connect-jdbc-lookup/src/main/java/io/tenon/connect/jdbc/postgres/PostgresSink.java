@@ -27,6 +27,12 @@ final class PostgresSink implements SinkStatements {
       WHERE NOT CASE p WHEN 'DELETE' THEN has_table_privilege(t, p) ELSE has_any_column_privilege(t, p) END
       """;
 
+  private static final String WRITE_RULES =
+      """
+      SELECT quote_ident(rulename) FROM pg_rewrite
+      WHERE ev_class = ?::regclass AND ev_type IN ('2', '3') AND ev_enabled <> 'D'
+      """;
+
   private final Temporals temporals;
   private final Duration timeout;
   private final Map<String, PostgresTable> tables = new HashMap<>();
@@ -125,6 +131,20 @@ final class PostgresSink implements SinkStatements {
   public Optional<String> obstacleToCreating(Connection connection, TableName name)
       throws SQLException {
     return new TableDefinitions(connection, temporals).obstacleToCreating(name);
+  }
+
+  @Override
+  public Optional<String> obstacleToUpserting(Connection connection, Table table)
+      throws SQLException {
+    return Queries.query(connection, WRITE_RULES, row -> row.getString(1), table.name()).stream()
+        .findFirst()
+        .map(
+            rule ->
+                "PostgreSQL takes no upsert into "
+                    + table.name()
+                    + ", which has the rule "
+                    + rule
+                    + "; replace the rule with a trigger");
   }
 
   /** Another topic's lookup of the same table may have found it altered. */

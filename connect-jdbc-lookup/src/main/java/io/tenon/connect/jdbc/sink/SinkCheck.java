@@ -97,6 +97,12 @@ public final class SinkCheck {
       @Override
       public void checkAccess(Table table) throws SQLException {
         requirePrivileges(connection, table, privileges(options.sink()));
+        if (options.sink().insertMode() == SinkOptions.InsertMode.UPSERT) {
+          Optional<String> obstacle = statements.obstacleToUpserting(connection, table);
+          if (obstacle.isPresent()) {
+            throw new OptionException(SinkOptions.INSERT_MODE, obstacle.get());
+          }
+        }
       }
     };
   }

@@ -20,8 +20,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tenon.connect.core.value.Json;
 import io.tenon.connect.localstack.RegistryGateway;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.header.Headers;
@@ -155,6 +157,38 @@ class SubjectsTest {
         .isEqualTo(framed(id, "0204"));
   }
 
+  /**
+   * Apicurio's API has neither soft deletes nor contexts, so the gateway answers as Confluent's.
+   */
+  @Test
+  void referenceIsFetchedFromItsParentsContextEvenIfItIsSoftDeleted() {
+    String right = record("Pair", field("a", "'int'"), field("b", "'int'"));
+    String twin = record("Pair", field("b", "'int'"), field("a", "'int'"));
+    Map<String, String> answers =
+        Map.of(
+            "/schemas/ids/7?subject=" + subject,
+            answer(":.sales:" + subject, record("Top", field("box", "'Box'")), "Box", "box"),
+            "/subjects/%3A.sales%3Abox/versions/1?deleted=true",
+            answer(":.sales:box", record("Box", field("pair", "'Pair'")), "Pair", "pair"),
+            "/subjects/%3A.sales%3Apair/versions/1?deleted=true",
+            answer(":.sales:pair", right),
+            "/subjects/pair/versions/1?deleted=true",
+            answer("pair", twin));
+    try (RegistryGateway gateway = new RegistryGateway(registry())) {
+      gateway.answer(
+          request ->
+              answers.containsKey(request.path())
+                  ? new RegistryGateway.Reply(200, answers.get(request.path()))
+                  : null);
+
+      SchemaAndValue read =
+          Fixtures.avro("schema.registry.url=" + gateway.url())
+              .toConnectData(topic, framed(7, "0204"));
+
+      assertThat(text(read)).isEqualTo("{box={pair={a=1, b=2}}}");
+    }
+  }
+
   @Test
   void schemaOfAnotherTopicsSubjectIsRead() {
     SchemaAndValue read = registered().toConnectData(topic(), write(registered()));
@@ -239,5 +273,16 @@ class SubjectsTest {
             Map.of("schema", schema, "references", references))
         .get("id")
         .asInt();
+  }
+
+  /**
+   * A registry's answer for a schema, with the name and the subject of its reference if it has one.
+   */
+  private static String answer(String subject, String schema, String... reference) {
+    List<Object> references =
+        reference.length == 0
+            ? List.of()
+            : List.of(Map.of("name", reference[0], "subject", reference[1], "version", 1));
+    return Json.write(Map.of("subject", subject, "schema", schema, "references", references), null);
   }
 }

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,11 +13,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param number its id, or -1 if the registry's answer has none
  * @param type {@code AVRO}, {@code JSON} or {@code PROTOBUF}
+ * @param context the start of a subject in the schema's context, such as {@code :.sales:}. It is
+ *     empty for the default context
  */
 public record Registered(
-    int number, @Nullable UUID guid, String type, String text, List<Reference> references) {
+    int number,
+    @Nullable UUID guid,
+    String type,
+    String text,
+    List<Reference> references,
+    String context) {
   public static final String AVRO = "AVRO";
   public static final String JSON = "JSON";
+
+  private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
 
   /** Another schema that this one uses. Version -1 is the latest. */
   public record Reference(String name, String subject, int version) {}
@@ -24,7 +35,13 @@ public record Registered(
     return new Framing.Label(number, guid);
   }
 
-  static Registered of(JsonNode answer, int knownNumber) {
+  /** A reference that names no context is in that of the schema which holds it. */
+  String subjectOf(Reference reference) {
+    return contextOf(reference.subject).isEmpty() ? context + reference.subject : reference.subject;
+  }
+
+  /** The subject is the one that was asked for, or empty. */
+  static Registered of(JsonNode answer, int knownNumber, String subject) {
     List<Reference> references = new ArrayList<>();
     for (JsonNode reference : answer.path("references")) {
       references.add(
@@ -39,6 +56,12 @@ public record Registered(
         guid == null ? null : UUID.fromString(guid),
         answer.path("schemaType").asText(AVRO),
         answer.path("schema").asText(),
-        references);
+        references,
+        contextOf(contextOf(subject).isEmpty() ? answer.path("subject").asText() : subject));
+  }
+
+  private static String contextOf(String subject) {
+    Matcher context = CONTEXT.matcher(subject);
+    return context.lookingAt() ? context.group() : "";
   }
 }

@@ -1,6 +1,7 @@
 package io.tenon.connect.converters.registry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * fault; whatever else it refuses takes a person to mend.
  */
 public final class Registry {
-  static final int LATEST = -1;
+  private static final int LATEST = -1;
   private static final int MAX_REFERENCES = 1000;
 
   private final Transport transport;
@@ -48,16 +49,23 @@ public final class Registry {
         : Optional.of(
             Registered.of(
                 require(answer, "schema", "fetching the schema of " + id),
-                id.guid() == null ? id.number() : -1));
+                id.guid() == null ? id.number() : -1,
+                requireNonNullElse(subject, "")));
   }
 
-  Registered version(String subject, int version) {
+  Registered latest(String subject) {
+    return version(subject, LATEST, "");
+  }
+
+  private Registered version(String subject, int version, String query) {
     String name = version == LATEST ? "latest" : Integer.toString(version);
-    Http.Answer answer = transport.call("/subjects/" + encode(subject) + "/versions/" + name, null);
+    Http.Answer answer =
+        transport.call("/subjects/" + encode(subject) + "/versions/" + name + query, null);
     return Registered.of(
         require(
             answer, "schema", "fetching version " + name + " of subject " + Names.quote(subject)),
-        -1);
+        -1,
+        subject);
   }
 
   Registered register(String subject, Registered schema) {
@@ -110,7 +118,11 @@ public final class Registry {
           throw new BadRecordException(
               "the schema has more than " + MAX_REFERENCES + " references");
         }
-        collect(version(reference.subject(), reference.version()), names, texts);
+        // A schema still needs a reference that has since been soft-deleted.
+        collect(
+            version(schema.subjectOf(reference), reference.version(), "?deleted=true"),
+            names,
+            texts);
       }
     }
     texts.add(schema.text());
@@ -145,9 +157,14 @@ public final class Registry {
   }
 
   private static Registered identified(Registered schema, JsonNode answer) {
-    Registered found = Registered.of(answer, -1);
+    Registered found = Registered.of(answer, -1, "");
     return new Registered(
-        found.number(), found.guid(), schema.type(), schema.text(), schema.references());
+        found.number(),
+        found.guid(),
+        schema.type(),
+        schema.text(),
+        schema.references(),
+        schema.context());
   }
 
   private static JsonNode body(Registered schema) {

@@ -118,9 +118,7 @@ public final class Subjects {
 
   /** With a lifetime, the plans that hold a schema expire, and it is not kept here as well. */
   private Registered latest(String subject) {
-    return lifetime == null
-        ? latest.get(subject, name -> registry.version(name, Registry.LATEST))
-        : registry.version(subject, Registry.LATEST);
+    return lifetime == null ? latest.get(subject, registry::latest) : registry.latest(subject);
   }
 
   private Registered fixed(String topic, @Nullable String recordName) {
@@ -145,6 +143,6 @@ public final class Subjects {
   }
 
   private static Registered unregistered(String type, Supplier<String> text) {
-    return new Registered(-1, null, type, text.get(), List.of());
+    return new Registered(-1, null, type, text.get(), List.of(), "");
   }
 }

@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.localstack.Data;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.util.List;
@@ -20,6 +22,7 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The events have the fields that each format's own documentation and source give them. */
@@ -193,6 +196,51 @@ class ToUpsertTest {
                 new BigDecimal("0.5"),
                 "zip",
                 "007"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          enum('new','paid')    | 2    | paid
+          enum('new','paid')    | paid | paid
+          ENUM('0', '1')        | 1    | 0
+          enum('it''s, (a','B') | 1    | it's, (a
+          enum('new')           | 0    | ``
+          set('a','b')          | 3    | a,b
+          set('a','b','C')      | 4    | C
+          set('a')              | 0    | ``
+          enum('new')           | 2    | !past the 1 labels
+          set('a')              | 2    | !past the 1 labels
+          enum                  | 1    | !content-compatible=true
+          """)
+  void canalsNumberOfALabelBecomesTheLabel(String type, String sent, String label) {
+    for (Object row :
+        List.of(
+            Map.of("id", "1", "v", sent),
+            Data.struct("id:string v:string", "{'id':'1','v':'" + sent + "'}"))) {
+      SinkRecord insert =
+          record(
+              null,
+              Map.of(
+                  "type",
+                  "INSERT",
+                  "pkNames",
+                  List.of("id"),
+                  "data",
+                  List.of(row),
+                  "mysqlType",
+                  Map.of("v", type)));
+
+      if (label.startsWith("!")) {
+        assertThatThrownBy(() -> transform(insert))
+            .hasMessageContainingAll("\"v\"", label.substring(1));
+      } else {
+        assertThat(Rows.get(transform(insert).value(), "v")).isEqualTo(label);
+      }
+    }
   }
 
   @Test

@@ -7,6 +7,7 @@ import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Schemaless;
+import io.tenon.connect.core.value.StructShape;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Canal's flat message: the rows of one statement in {@code data}, with every value as text. */
@@ -21,6 +24,7 @@ final class CanalEvents {
   private static final Pattern BINARY = Pattern.compile("(tiny|medium|long)?blob|(var)?binary");
   private static final Pattern EXACT =
       Pattern.compile("(tiny|small|medium|big)?int(eger)?|bit|year|decimal|numeric");
+  private static final Pattern LABELLED = Pattern.compile("(?i)(enum|set)\\b");
   private static final Coercion REAL = Numbers.FLOAT64.from(null);
 
   private final BoundedCache<String, Coercion> readers = new BoundedCache<>(1024);
@@ -66,31 +70,62 @@ final class CanalEvents {
         operation, type, changes, ChangeEvent.names(Rows.get(value, "pkNames")), value, time);
   }
 
-  /** A Struct's schema has already said what its values are. */
   private Object typed(Object row, @Nullable Object types) {
-    if (!(row instanceof Map<?, ?> map)) {
+    if (row instanceof Struct struct) {
+      return withLabels(struct, types);
+    } else if (!Rows.isRow(row)) {
       return row;
     }
     Map<Object, @Nullable Object> typed = new LinkedHashMap<>();
-    map.forEach(
-        (name, value) ->
-            typed.put(
-                name,
-                value instanceof String
-                        && Rows.get(types, String.valueOf(name)) instanceof String type
-                    ? readers.get(type, CanalEvents::reader).apply(value)
-                    : value));
+    ((Map<?, ?>) row)
+        .forEach(
+            (name, value) ->
+                typed.put(
+                    name,
+                    value instanceof String text
+                            && Rows.get(types, String.valueOf(name)) instanceof String type
+                        ? read(String.valueOf(name), type, text)
+                        : value));
     return typed;
+  }
+
+  /** A Struct's schema has already said what its values are, but a text may still be a number. */
+  private Struct withLabels(Struct row, @Nullable Object types) {
+    Struct labelled = row;
+    for (Field field : row.schema().fields()) {
+      if (Rows.get(row, field) instanceof String text
+          && Rows.find(types, field.name()).value() instanceof String type
+          && LABELLED.matcher(type).lookingAt()) {
+        labelled =
+            new StructShape(row.schema())
+                .startingWith(labelled)
+                .put(field, read(field.name(), type, text));
+      }
+    }
+    return labelled;
+  }
+
+  private Object read(String column, String mysqlType, String text) {
+    try {
+      return readers.get(mysqlType, CanalEvents::reader).apply(text);
+    } catch (BadRecordException e) {
+      throw e.at("column " + Names.quote(column));
+    }
   }
 
   /** Bytes come as one character each. */
   private static Coercion reader(String mysqlType) {
-    String name = mysqlType.toLowerCase(Locale.ROOT).replaceFirst("[( ].*", "");
+    String name = mysqlType.toLowerCase(Locale.ROOT).split("[( ]", 2)[0];
     if (BINARY.matcher(name).matches()) {
       return text -> ((String) text).getBytes(StandardCharsets.ISO_8859_1);
     } else if (EXACT.matcher(name).matches()) {
       return text -> Schemaless.number(Numbers.toDecimal(text));
     }
-    return name.equals("float") || name.equals("double") ? REAL : text -> text;
+    return switch (name) {
+      case "float", "double" -> REAL;
+      case "enum" -> CanalLabels.ofEnum(mysqlType);
+      case "set" -> CanalLabels.ofSet(mysqlType);
+      default -> text -> text;
+    };
   }
 }

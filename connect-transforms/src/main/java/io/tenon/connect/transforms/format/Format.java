@@ -28,6 +28,8 @@ public record Format(String option, Name name, Map<String, Object> options, bool
 
   public static final String VALUE_SCHEMA_HEADER = "__value_schema_id";
 
+  private static final String REGISTRY = "schema.registry.url";
+
   /** As ksqlDB calls them. */
   public enum Name {
     KAFKA,
@@ -65,11 +67,18 @@ public record Format(String option, Name name, Map<String, Object> options, bool
         : TypeNotation.parse(text.isEmpty() ? "STRING" : text, isKey).schema();
   }
 
-  /** False for JSON that is read as maps. */
+  /** False for JSON that may be read as maps. */
   public boolean givesSchemas() {
     return name != Name.JSON
         || declared() != null
         || Boolean.parseBoolean(String.valueOf(options.get("schemas.enable")).strip());
+  }
+
+  /** Null unless the format uses a registry. */
+  @Nullable SchemaIdHeader schemaIdHeader() {
+    return options.containsKey(REGISTRY)
+        ? new SchemaIdHeader(isKey ? KEY_SCHEMA_HEADER : VALUE_SCHEMA_HEADER)
+        : null;
   }
 
   /** Opens no connection. Throws {@link OptionException}. */
@@ -83,8 +92,7 @@ public record Format(String option, Name name, Map<String, Object> options, bool
     if (name != Name.KAFKA) {
       open.keySet().removeAll(Set.of(DataOptions.SCHEMA, "avro.schema"));
     }
-    return converter(
-        name == Name.AVRO && !open.containsKey("schema.registry.url") ? options : open);
+    return converter(name == Name.AVRO && !open.containsKey(REGISTRY) ? options : open);
   }
 
   private static Converter create(Name name) {

@@ -5,7 +5,9 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.TransformOptions;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -26,9 +28,12 @@ public final class RawData {
   private final @Nullable Side keys;
   private final @Nullable Side values;
 
-  private record Side(Converter reader, Converter writer) {
+  /** The header is null unless the format uses a registry. */
+  private record Side(Converter reader, Converter writer, @Nullable SchemaIdHeader header) {
     static @Nullable Side of(@Nullable Format format) {
-      return format == null ? null : new Side(format.reader(), format.writer());
+      return format == null
+          ? null
+          : new Side(format.reader(), format.writer(), format.schemaIdHeader());
     }
   }
 
@@ -73,9 +78,31 @@ public final class RawData {
     return isRaw(record.value()) ? written(values, topic, value, record.value()) : value;
   }
 
+  /**
+   * What was made of a record, without the headers that name the schema of a key or a value that
+   * has been written anew. New bytes name their schema in a prefix, and a reader would prefer the
+   * header.
+   */
+  public <R extends ConnectRecord<R>> List<R> withoutStaleSchemaIds(R record, List<R> results) {
+    if (keys == null && values == null) {
+      return results;
+    }
+    return results.stream()
+        .map(result -> withoutStaleId(keys, result, record.key(), result.key()))
+        .map(result -> withoutStaleId(values, result, record.value(), result.value()))
+        .toList();
+  }
+
   /** Whether this is bytes or text, which only a format gives fields. */
   public static boolean isRaw(@Nullable Object data) {
     return data instanceof byte[] || data instanceof ByteBuffer || data instanceof String;
+  }
+
+  private static <R extends ConnectRecord<R>> R withoutStaleId(
+      @Nullable Side side, R result, @Nullable Object former, @Nullable Object current) {
+    return side == null || side.header == null || Objects.equals(former, current)
+        ? result
+        : side.header.removedFrom(result);
   }
 
   private static SchemaAndValue parsed(
@@ -87,7 +114,9 @@ public final class RawData {
       return new SchemaAndValue(schema, data);
     }
     return side.reader.toConnectData(
-        record.topic(), data instanceof String text ? Wire.utf8(text) : Wire.bytes(data));
+        record.topic(),
+        side.header == null ? null : side.header.of(record),
+        data instanceof String text ? Wire.utf8(text) : Wire.bytes(data));
   }
 
   private static SchemaAndValue written(

@@ -73,6 +73,10 @@ public final class Query {
   }
 
   public <R extends ConnectRecord<R>> List<R> apply(R record) {
+    return raw.withoutStaleSchemaIds(record, results(record));
+  }
+
+  private <R extends ConnectRecord<R>> List<R> results(R record) {
     Reading reading = Reading.of(record, raw);
     if (!reading.hasRow()) {
       boolean deletes = reading.kind() == Envelope.Kind.DELETE;

@@ -57,7 +57,7 @@ public final class Unwrapper implements AutoCloseable {
     Object key = raw.key(record).value();
     Object value = raw.value(record).value();
     if (value == null) {
-      return tombstone(record, key);
+      return raw.withoutStaleSchemaIds(record, tombstone(record, key));
     }
     Envelope.Kind kind = Envelope.kindOf(value);
     ChangeEvent event =
@@ -82,7 +82,7 @@ public final class Unwrapper implements AutoCloseable {
               + ", and a transform gives one record at most; list ToUpsert under a Tenon"
               + " connector's stages");
     }
-    return results;
+    return raw.withoutStaleSchemaIds(record, results);
   }
 
   @Override

@@ -51,7 +51,8 @@ class TypesTest {
       Float64 ~ 'NaN' ~ nan
       Bool ~ 'Yes' ~ true
       Bool ~ 2 ~ !expected true
-      Decimal(5, 2) ~ '-1.239' ~ -1.23
+      Decimal(5, 2) ~ '-1.230' ~ -1.23
+      Decimal(5, 2) ~ '-1.239' ~ !decimal.rounding
       Decimal(5, 2) ~ 1234567.89 ~ !more than 3 digits
       Decimal(5, 2) ~ 'NaN' ~ !finite
       String ~ 12.5 ~ 12.5
@@ -63,6 +64,7 @@ class TypesTest {
       UUID ~ 'f81d' ~ !UUID
       Enum8('a = b' = -3, 'it\\'s, (ok' = 2) ~ 'A = B' ~ a = b
       Enum8('a = b' = -3, 'it\\'s, (ok' = 2) ~ 2 ~ it's, (ok
+      Enum8('a' = 1) ~ 1.0 ~ a
       Enum8('a' = 1) ~ 7 ~ !not among
       Enum16('1' = 300, 'x' = 1) ~ '1' ~ 1
       Date ~ '2149-06-06' ~ 2149-06-06
@@ -80,8 +82,10 @@ class TypesTest {
       DateTime64(6, 'Europe/Oslo') ~ '2025-03-01T10:00:00.123456+02:00' ~ 2025-03-01 09:00:00.123456
       DateTime64(9) ~ '2263-01-01' ~ !not between
       DateTime64(3) ~ 1740823200000000 ~ !epoch.unit
+      DateTime64(3) ~ 1740823200 ~ !:seconds
       IPv4 ~ '192.0.2.255' ~ 192.0.2.255
       IPv4 ~ 3221225985 ~ 192.0.2.1
+      IPv4 ~ 3221225985.0 ~ 192.0.2.1
       IPv4 ~ '192.0.2.256' ~ !IPv4
       IPv6 ~ '2001:DB8::1' ~ 2001:db8::1
       IPv6 ~ '192.0.2.1' ~ ::ffff:192.0.2.1

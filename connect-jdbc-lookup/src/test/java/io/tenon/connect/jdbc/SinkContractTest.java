@@ -38,6 +38,25 @@ class SinkContractTest {
   }
 
   @Test
+  void roundingAndUnitsAreTakenOnlyAsStated() {
+    db.execute("CREATE TABLE t (price DECIMAL(5, 2), seen " + engine.localTime() + ")");
+    String row = "{'price':1.255,'seen':1709287200}";
+
+    assertThat(db.sink("epoch.unit=seen:seconds").add(null, row).flush().deadLetters())
+        .singleElement()
+        .asString()
+        .contains("decimal.rounding");
+    assertThat(db.sink("decimal.rounding=half_up").add(null, row).flush().deadLetters())
+        .singleElement()
+        .asString()
+        .containsIgnoringCase("epoch.unit=seen:seconds");
+    db.sink("decimal.rounding=half_up", "epoch.unit=seen:seconds").add(null, row).flush();
+
+    assertThat(db.rows("SELECT price FROM t WHERE seen = '2024-03-01 10:00:00'"))
+        .containsExactly("1.26");
+  }
+
+  @Test
   void changesOfAKeyEndAsTheLastLeavesIt() {
     db.execute("CREATE TABLE t (id int PRIMARY KEY, v varchar(9))");
 

@@ -62,8 +62,8 @@ class SinkTypesTest {
           numeric          | '0.00'                              | 0.00
           numeric          | 'NaN'                               | NaN
           numeric          | {'scale':2,'value':'B8Y='}          | 19.90
-          numeric(5,2)     | '-1.005'                            | -1.005
-          price            | 19.999                              | 19.999
+          numeric(5,2)     | '-1.0100'                           | -1.01
+          price            | 0.30000000000000004                 | 0.3
           boolean          | 'Yes'                               | true
           boolean          | 0                                   | false
           text             | 'æ😀\\t\\\\N'                         | `æ😀\t\\N`
@@ -118,7 +118,7 @@ class SinkTypesTest {
           int[]            | []                                  | {}
           text[]           | ['a,b','NULL','\\'\\\\','']             | {"a,b","NULL","\\"\\\\",""}
           mood[]           | ['up']                              | {up}
-          prices           | [1.005]                             | {1.01}
+          prices           | [1.01]                              | {1.01}
           bytea[]          | ['AQ==']                            | {"\\\\x01"}
           jsonb[]          | [{'a':1},[2]]                       | {"{\\"a\\":1}","[2]"}
           timestamptz[]    | [0]                                 | {1970-01-01 00:00Z}
@@ -218,7 +218,10 @@ class SinkTypesTest {
           int          | 1.5                    | fraction
           bigint       | '1e999999999'          | digits
           real         | 1e39                   | too large
-          numeric(4,2) | 99.995                 | more than 2 digits
+          numeric(4,2) | 100                    | more than 2 digits
+          numeric(5,2) | '-1.005'               | decimal.rounding
+          prices       | [1.005]                | decimal.rounding
+          timestamp    | 1709287200             | epoch.unit=v:seconds
           numeric      | '1,234'                | ambiguous
           numeric      | 'B8Y='                 | decimal.handling.mode
           varchar(3)   | 'abc '                 | longer than 3

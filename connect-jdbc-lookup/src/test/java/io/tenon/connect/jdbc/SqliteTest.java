@@ -59,4 +59,17 @@ class SqliteTest {
 
     assertThat(db.rows("SELECT day FROM t")).containsExactly("86400000");
   }
+
+  @Test
+  void storedNumberIsATimeInTheUnitOfItsColumn() {
+    db.execute("CREATE TABLE t (id int NOT NULL PRIMARY KEY, ts TIMESTAMP NOT NULL)");
+    db.execute("INSERT INTO t VALUES (1, 1709287200)");
+    String byTime = "mode=timestamp;timestamp.column.name=ts";
+
+    assertThat(db.source(byTime).failure()).contains("epoch.unit=ts:seconds");
+    SourceRun source = db.source(byTime, "name=stated;epoch.unit=ts:seconds");
+    assertThat(source.values(1)).singleElement().asString().contains("1709287200000");
+    db.execute("INSERT INTO t VALUES (2, 1709287201)");
+    assertThat(source.column("id", 1)).containsExactly(2L);
+  }
 }

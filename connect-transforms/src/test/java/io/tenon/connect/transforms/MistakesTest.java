@@ -102,20 +102,13 @@ class MistakesTest {
         .hasMessageContaining("value.format: it is missing");
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '"',
-      value = {
-        "{'totl':1} | check its spelling",
-        "{'schema':{},'payload':{'total':1}} | the message is Kafka's envelope"
-      })
-  void columnThatNoRecordHasIsLoggedWithItsLikelyCause(String value, String cause) {
+  @Test
+  void columnThatNoRecordHasIsLogged() {
     try (CapturedLog log = new CapturedLog();
         Select<SinkRecord> select = Transforms.select("SELECT total")) {
-      IntStream.range(0, 100).forEach(i -> select.apply(record(null, value)));
+      IntStream.range(0, 100).forEach(i -> select.apply(record(null, "{'totl':1}")));
 
-      assertThat(log.text()).contains("total; " + cause);
+      assertThat(log.text()).contains("total; check its spelling");
     }
   }
 

@@ -67,6 +67,16 @@ class StreamQueryTaskTest {
   }
 
   @Test
+  void jsonInKafkasEnvelopeIsReadAsItsRows() {
+    TOPICS.create(topic, 1);
+    query.send(0, "a", FormatsTest.ENVELOPE);
+
+    assertThat(query.take(query.start(select("SELECT * WHERE total > 0")), 1))
+        .extracting(Transforms::value)
+        .containsExactly("{'total':5}");
+  }
+
+  @Test
   void onlyTheLastResultOfARecordCarriesTheOffsetPastIt() {
     TOPICS.create(topic, 1);
     query.send(0, "a", "{'n':[1,2,3]}");

@@ -50,6 +50,14 @@ class TopicLookupTest {
   }
 
   @Test
+  void rowInKafkasEnvelopeIsJoinedByItsPayload() {
+    table.create(1);
+    table.put(1, FormatsTest.ENVELOPE);
+
+    assertThat(join(table.lookup(), "{'id':1}")).isEqualTo("{'id':1,'total':5}");
+  }
+
+  @Test
   void columnOfBothKeyAndValueIsJoinedByTheKeysType() {
     table.create(1);
     table.put("007", "{'id':7,'name':'a'}");

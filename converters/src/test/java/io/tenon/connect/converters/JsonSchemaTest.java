@@ -253,7 +253,10 @@ class JsonSchemaTest {
   void messageOfAnotherFormNamesTheOption() {
     assertBad(() -> readJson(json("schema=id INT"), "10"), "wrap.single.value=false");
     assertBad(
-        () -> readJson(json(ORDER), "{\"schema\": null, \"payload\": {\"id\": 1}}"),
+        () ->
+            readJson(
+                json(ORDER, "schemas.enable=false"),
+                "{\"schema\": null, \"payload\": {\"id\": 1}}"),
         "schemas.enable=true");
     assertBad(() -> json(ORDER).toConnectData(TOPIC, framed(1, "7b7d")), "schema.registry.url");
   }

@@ -20,10 +20,11 @@ class DebeziumIT {
         id int PRIMARY KEY, customer_id int, n int2, price numeric(8,2), exact numeric, ratio real, flag bool,
         day date, opens time, zoned_time timetz, local timestamp, zoned timestamptz, span interval, token uuid,
         feeling mood, address inet, place point, never timestamp,
-        body text, doc jsonb, photo bytea, tags text[], counts int[], tokens uuid[], pairs hstore);
+        body text, doc jsonb, photo bytea, tags text[], counts int[], tokens uuid[], pairs hstore,
+        readings real[]);
       ALTER TABLE source ALTER body SET STORAGE EXTERNAL, ALTER doc SET STORAGE EXTERNAL,
         ALTER photo SET STORAGE EXTERNAL, ALTER tags SET STORAGE EXTERNAL, ALTER counts SET STORAGE EXTERNAL,
-        ALTER tokens SET STORAGE EXTERNAL, ALTER pairs SET STORAGE EXTERNAL;
+        ALTER tokens SET STORAGE EXTERNAL, ALTER pairs SET STORAGE EXTERNAL, ALTER readings SET STORAGE EXTERNAL;
       CREATE TABLE t (LIKE source INCLUDING INDEXES, name text)
       """;
   private static final String INSERT =
@@ -73,6 +74,15 @@ class DebeziumIT {
             record ->
                 assertThat(Cluster.header(record, "exception.message"))
                     .contains("\"body\"", "REPLICA IDENTITY FULL"));
+
+    // Debezium has no marker for an unchanged array of floats, so the source must log the whole
+    // row.
+    database.execute("ALTER TABLE source REPLICA IDENTITY FULL");
+    database.execute("UPDATE source SET readings = array_fill(0.5, ARRAY[2000]) WHERE id = 1");
+    database.execute("UPDATE source SET n = 3 WHERE id = 1");
+    cluster.awaitCommitted(WORKER, 13);
+
+    assertThat(database.rows("SELECT n, cardinality(readings) FROM t")).containsExactly("3|2000");
   }
 
   private static Map<String, String> converters(String form) {

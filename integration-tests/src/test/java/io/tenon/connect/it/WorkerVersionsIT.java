@@ -112,6 +112,22 @@ class WorkerVersionsIT {
     Await.until("the last commit", () -> TOPICS.committedBy(cluster.name) == 4);
   }
 
+  /** The sink finds the worker's own converter in a private field. */
+  @Test
+  void nullStaysNullThoughKafkasConverterWouldReadItsDefault() {
+    Map<String, String> sink = cluster.sink("pk.mode=record_value");
+    sink.keySet().removeIf(option -> option.startsWith("value.converter"));
+    worker.api().submit(cluster.name, sink);
+
+    cluster.send(
+        1,
+        "{'schema':{'type':'struct','fields':[{'field':'id','type':'int32'},{'field':'name','type':'string','optional':true,'default':'active'}]},"
+            + "'payload':{'id':1,'name':null}}");
+
+    Await.until("the row", () -> rows("t").size() == 1);
+    assertThat(rows("t")).containsExactly("1|null");
+  }
+
   /** The sink reads both from private fields of the worker. */
   @Test
   void topicCreatedAnewAndDeadLetterThatFailsAreNoticed() {

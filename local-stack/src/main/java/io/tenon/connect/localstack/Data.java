@@ -34,6 +34,15 @@ public final class Data {
 
   /** A Struct of optional fields such as {@code id:int32 v:string}. */
   public static Struct struct(String fields, String json) {
+    return struct("Row", fields, json);
+  }
+
+  /** As {@link #struct(String, String)}, in the form that converters give a union of Avro's. */
+  public static Struct union(String branches, String json) {
+    return struct("io.confluent.connect.avro.Union", branches, json);
+  }
+
+  private static Struct struct(String name, String fields, String json) {
     String schema =
         Stream.of(fields.split(" "))
             .map(
@@ -41,7 +50,10 @@ public final class Data {
                     "{'field':'%s','type':'%s','optional':true}"
                         .formatted((Object[]) field.split(":", 2)))
             .collect(
-                joining(",", "{'type':'struct','optional':true,'name':'Row','fields':[", "]}"));
+                joining(
+                    ",",
+                    "{'type':'struct','optional':true,'name':'" + name + "','fields':[",
+                    "]}"));
     String envelope = "{'schema':" + schema + ",'payload':" + json + "}";
     return (Struct)
         WITH_SCHEMA.toConnectData("t", envelope.replace('\'', '"').getBytes(UTF_8)).value();

@@ -2,7 +2,6 @@ package io.tenon.connect.clickhouse.sink;
 
 import io.tenon.connect.clickhouse.connection.ConnectionOptions;
 import io.tenon.connect.clickhouse.connection.Sql;
-import io.tenon.connect.clickhouse.types.ColumnTypes;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
 import io.tenon.connect.core.plugin.TaskConfigs;
@@ -26,6 +25,7 @@ import org.apache.kafka.common.config.ConfigDef;
 /**
  * The ClickHouse sink's configuration.
  *
+ * @param countsTicks whether a bare number counts in the unit of its column
  * @param timeFormats by column, in any letter case
  * @param cluster empty unless tables are made and altered on a cluster
  */
@@ -34,7 +34,7 @@ public record ClickHouseSinkOptions(
     ConnectionOptions connection,
     SinkOptions sink,
     Temporals temporals,
-    ColumnTypes.BareTimes bareTimes,
+    boolean countsTicks,
     Map<String, DateTimeFormatter> timeFormats,
     List<String> immutableColumns,
     String cluster,
@@ -110,7 +110,7 @@ public record ClickHouseSinkOptions(
         UNIT_OF_COLUMN,
         ConfigDef.Type.BOOLEAN,
         false,
-        "A bare whole number counts in its column's own unit, whatever `epoch.unit` says.");
+        "A bare number counts in its column's own unit, unless `epoch.unit` names the column.");
     OfficialOptions.define(definition);
     StageOptions.define(definition);
     return definition;
@@ -129,11 +129,7 @@ public record ClickHouseSinkOptions(
         connection,
         OfficialOptions.withRetries(config, sink),
         Temporals.of(config),
-        config.getBoolean(UNIT_OF_COLUMN)
-            ? ColumnTypes.BareTimes.TICKS
-            : options.containsKey("epoch.unit")
-                ? ColumnTypes.BareTimes.EPOCH_UNIT
-                : ColumnTypes.BareTimes.UNSTATED,
+        config.getBoolean(UNIT_OF_COLUMN),
         parseFormats(config.getString(TIME_FORMATS)),
         config.getList(IMMUTABLE),
         config.getString(CLUSTER),

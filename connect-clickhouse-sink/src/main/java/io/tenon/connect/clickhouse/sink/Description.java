@@ -46,9 +46,10 @@ record Description(
     for (StoredTable.Field field : fields) {
       ColumnType type =
           new ColumnTypes(
-                  options.temporals(),
-                  options.bareTimes(),
+                  options.temporals().forColumn(field.name()),
+                  options.countsTicks(),
                   options.timeFormats().get(field.name()),
+                  options.sink().values().rounding(),
                   options.sink().ignoresUnknownFields())
               .of(field.type())
               .orElse(null);

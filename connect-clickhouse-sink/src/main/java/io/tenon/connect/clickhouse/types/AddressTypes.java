@@ -28,14 +28,14 @@ final class AddressTypes {
   private AddressTypes() {}
 
   private static Object toIpv4(Object value) {
-    String text =
-        value instanceof String || value instanceof Number ? value.toString().strip() : "";
+    String text = value instanceof String given ? given.strip() : "";
     Matcher octets = DOTTED.matcher(text);
     if (octets.matches()) {
       return IntStream.rangeClosed(1, 4)
           .mapToLong(i -> Long.parseLong(octets.group(i)))
           .reduce(0, (high, low) -> (high << Byte.SIZE) | low);
-    } else if (!text.isEmpty() && text.chars().allMatch(Character::isDigit)) {
+    } else if (value instanceof Number
+        || (!text.isEmpty() && text.chars().allMatch(Character::isDigit))) {
       return NUMBER.apply(value);
     }
     throw Mismatch.expected("an IPv4 address", value);

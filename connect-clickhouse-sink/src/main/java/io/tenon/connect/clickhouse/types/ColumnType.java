@@ -1,5 +1,6 @@
 package io.tenon.connect.clickhouse.types;
 
+import io.tenon.connect.core.value.UnionValues;
 import io.tenon.connect.core.value.ValueType;
 import org.jspecify.annotations.Nullable;
 
@@ -33,5 +34,9 @@ public record ColumnType(
 
   ColumnType nullable() {
     return new ColumnType(values, encoder, null, true);
+  }
+
+  ColumnType unwrappingUnions() {
+    return new ColumnType(UnionValues.unwrapping(values), encoder, zero, takesNull);
   }
 }

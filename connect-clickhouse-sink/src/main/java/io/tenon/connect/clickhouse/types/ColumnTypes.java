@@ -2,6 +2,7 @@ package io.tenon.connect.clickhouse.types;
 
 import io.tenon.connect.clickhouse.connection.Sql;
 import io.tenon.connect.core.value.Temporals;
+import java.math.RoundingMode;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,29 +16,26 @@ public final class ColumnTypes {
   private static final Pattern INTEGER = Pattern.compile("(U?)Int(8|16|32|64|128|256)");
   private static final Pattern NAMED = Pattern.compile("(" + Sql.NAME + ") (.*)", Pattern.DOTALL);
 
-  /** What a bare number counts in a column of times. */
-  public enum BareTimes {
-    /** Milliseconds, but one that looks like seconds is refused in a column of seconds. */
-    UNSTATED,
-    EPOCH_UNIT,
-    /** The column's own unit. */
-    TICKS
-  }
-
   private final TimeTypes times;
+  private final RoundingMode rounding;
   private final boolean ignoresUnknownFields;
 
   /** The format, if there is one, is that of the column's dates and times as text. */
   public ColumnTypes(
       Temporals temporals,
-      BareTimes bareTimes,
+      boolean countsTicks,
       @Nullable DateTimeFormatter format,
+      RoundingMode rounding,
       boolean ignoresUnknownFields) {
-    times = new TimeTypes(temporals, bareTimes, format);
+    times = new TimeTypes(temporals, countsTicks, format);
+    this.rounding = rounding;
     this.ignoresUnknownFields = ignoresUnknownFields;
   }
 
-  /** Empty if the sink cannot write the type, or a part of it. */
+  /**
+   * Empty if the sink cannot write the type, or a part of it. A Tuple or a JSON column holds only
+   * objects, so it takes a union's branches as its fields.
+   */
   public Optional<ColumnType> of(String type) {
     List<String> arguments = Sql.arguments(type);
     String family = type.split("\\(", 2)[0];
@@ -45,13 +43,16 @@ public final class ColumnTypes {
       case "Nullable" -> of(arguments.get(0)).map(ColumnType::nullable);
       case "LowCardinality" -> of(arguments.get(0));
       case "SimpleAggregateFunction" -> of(arguments.get(1));
-      case "Array" -> of(arguments.get(0)).map(CollectionTypes::array);
+      case "Array" ->
+          of(arguments.get(0)).map(CollectionTypes::array).map(ColumnType::unwrappingUnions);
       case "Map" ->
           of(arguments.get(0))
-              .flatMap(key -> of(arguments.get(1)).map(value -> CollectionTypes.map(key, value)));
+              .flatMap(key -> of(arguments.get(1)).map(value -> CollectionTypes.map(key, value)))
+              .map(ColumnType::unwrappingUnions);
       case "Tuple" -> tuple(arguments);
       case "Nested" -> tuple(arguments).map(CollectionTypes::array);
-      default -> Optional.ofNullable(scalar(family, arguments));
+      case "JSON" -> Optional.of(TextTypes.JSON);
+      default -> Optional.ofNullable(scalar(family, arguments)).map(ColumnType::unwrappingUnions);
     };
   }
 
@@ -66,11 +67,11 @@ public final class ColumnTypes {
       case "Bool" -> NumberTypes.BOOL;
       case "Decimal" ->
           NumberTypes.decimal(
-              Integer.parseInt(arguments.get(0)), Integer.parseInt(arguments.get(1)));
+              Integer.parseInt(arguments.get(0)), Integer.parseInt(arguments.get(1)), rounding);
       case "String" -> TextTypes.STRING;
       case "FixedString" -> TextTypes.fixedString(Integer.parseInt(arguments.get(0)));
       case "UUID" -> TextTypes.UUID;
-      case "JSON" -> TextTypes.JSON;
+
       case "Enum8" -> TextTypes.enumeration(arguments, Byte.BYTES);
       case "Enum16" -> TextTypes.enumeration(arguments, Short.BYTES);
       case "IPv4" -> AddressTypes.IPV4;

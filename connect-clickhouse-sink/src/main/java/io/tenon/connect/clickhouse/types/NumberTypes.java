@@ -2,6 +2,7 @@ package io.tenon.connect.clickhouse.types;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.ValueType;
@@ -52,18 +53,10 @@ final class NumberTypes {
     return whole(wide, bits / Byte.SIZE);
   }
 
-  /** The server cuts further digits off, and so does this. */
-  static ColumnType decimal(int precision, int scale) {
+  static ColumnType decimal(int precision, int scale, RoundingMode rounding) {
     ValueType digits =
-        Numbers.DECIMAL.then(
-            value -> {
-              BigDecimal number = Numbers.toDecimal(value).setScale(scale, RoundingMode.DOWN);
-              if (number.precision() > precision) {
-                throw new BadRecordException(
-                    "the number has more than " + (precision - scale) + " digits before its point");
-              }
-              return narrowed(number.unscaledValue());
-            });
+        Decimals.of(precision, scale, rounding)
+            .then(value -> narrowed(Numbers.toDecimal(value).unscaledValue()));
     return whole(digits, precision <= 9 ? 4 : precision <= 18 ? 8 : precision <= 38 ? 16 : 32);
   }
 

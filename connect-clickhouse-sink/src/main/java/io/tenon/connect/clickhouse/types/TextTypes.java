@@ -9,6 +9,7 @@ import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Mismatch;
 import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.ValueType;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.kafka.connect.data.Struct;
 
 /** Strings, and the types that records give as text. */
 final class TextTypes {
@@ -53,7 +55,9 @@ final class TextTypes {
               if (!Rows.isRow(value instanceof String json ? Json.read(json) : value)) {
                 throw Mismatch.expected("a JSON object", value);
               }
-              return text.apply(value);
+              return value instanceof Struct fields
+                  ? Scalars.wellFormed(Json.writeFields(fields))
+                  : text.apply(value);
             };
           },
           (value, out) -> out.text((String) value),
@@ -93,7 +97,12 @@ final class TextTypes {
         source -> {
           Coercion toText = Scalars.TEXT.from(source);
           return value -> {
-            String text = (String) toText.apply(value);
+            String text =
+                (String)
+                    toText.apply(
+                        value instanceof Double
+                            ? Numbers.toDecimal(value).stripTrailingZeros()
+                            : value);
             Long number =
                 value instanceof Number && byDigits.containsKey(text)
                     ? byDigits.get(text)

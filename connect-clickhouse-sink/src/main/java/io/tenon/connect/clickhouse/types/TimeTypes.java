@@ -33,12 +33,11 @@ final class TimeTypes {
   private static final int NANO_DIGITS = 9;
 
   private final Temporals temporals;
-  private final ColumnTypes.BareTimes bareTimes;
+  private final boolean countsTicks;
   private final @Nullable DateTimeFormatter format;
 
-  TimeTypes(
-      Temporals temporals, ColumnTypes.BareTimes bareTimes, @Nullable DateTimeFormatter format) {
-    this.bareTimes = bareTimes;
+  TimeTypes(Temporals temporals, boolean countsTicks, @Nullable DateTimeFormatter format) {
+    this.countsTicks = countsTicks;
     this.temporals = temporals;
     this.format = format;
   }
@@ -81,15 +80,16 @@ final class TimeTypes {
 
   /** A time with no zone is read in the column's, if it has one. */
   private ColumnType ticks(List<String> zone, int digits, Instant first, Instant end, int width) {
-    Temporals local =
-        zone.isEmpty()
-            ? temporals
-            : new Temporals(
-                ZoneId.of(Sql.unquote(zone.get(0)), ZoneId.SHORT_IDS), temporals.epochUnit());
     long perSecond = BigInteger.TEN.pow(digits).longValue();
+    Temporals local =
+        new Temporals(
+            zone.isEmpty()
+                ? temporals.zone()
+                : ZoneId.of(Sql.unquote(zone.get(0)), ZoneId.SHORT_IDS),
+            countsTicks ? temporals.epochUnit().unlessNamed(perSecond) : temporals.epochUnit());
     long nanosEach = 1_000_000_000 / perSecond;
     return NumberTypes.whole(
-        formatted(counting(local.instant(), perSecond))
+        formatted(countsTicks ? local.instant() : mentioningTicks(local.instant()))
             .then(
                 value -> {
                   Instant time = (Instant) value;
@@ -107,31 +107,26 @@ final class TimeTypes {
         width);
   }
 
-  private ValueType counting(ValueType instants, long perSecond) {
+  /** Producers for ClickHouse's own connector count in the unit of each column. */
+  private static ValueType mentioningTicks(ValueType instants) {
     return source -> {
       Coercion usual = instants.from(source);
-      if (LogicalType.of(source) != null || bareTimes == ColumnTypes.BareTimes.EPOCH_UNIT) {
+      if (LogicalType.of(source) != null) {
         return usual;
       }
-      return value ->
-          value instanceof Long count ? fromCount(count, perSecond, usual) : usual.apply(value);
+      return value -> {
+        try {
+          return usual.apply(value);
+        } catch (BadRecordException e) {
+          throw value instanceof Number
+              ? new BadRecordException(
+                  e.getMessage()
+                      + ". If every number counts in its column's own unit, set"
+                      + " epoch.unit.of.column=true")
+              : e;
+        }
+      };
     };
-  }
-
-  private Object fromCount(long count, long perSecond, Coercion usual) {
-    if (bareTimes == ColumnTypes.BareTimes.TICKS) {
-      long seconds =
-          Math.max(
-              Instant.MIN.getEpochSecond(),
-              Math.min(Math.floorDiv(count, perSecond), Instant.MAX.getEpochSecond()));
-      return Instant.ofEpochSecond(
-          seconds, Math.floorMod(count, perSecond) * (1_000_000_000 / perSecond));
-    } else if (perSecond == 1 && count >= 100_000_000 && count < 1L << Integer.SIZE) {
-      throw new BadRecordException(
-          "as milliseconds the number is early in 1970, and it may be seconds; set epoch.unit, or"
-              + " epoch.unit.of.column=true");
-    }
-    return usual.apply(count);
   }
 
   private ValueType formatted(ValueType type) {

@@ -1,10 +1,13 @@
 package io.tenon.connect.core.join;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.DebeziumJson;
+import io.tenon.connect.core.value.KafkaEnvelope;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.ValueType;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -21,12 +24,14 @@ final class KeyPart {
 
   private final FieldPath path;
   private final Coercion schemaless;
+  private final Coercion schemalessInEvent;
   private final SchemaPlans<Coercion> bySchema;
   private int nullsUntilWarning = NULLS_BEFORE_WARNING;
 
   KeyPart(FieldPath path, ValueType type) {
     this.path = path;
     this.schemaless = type.from(null);
+    this.schemalessInEvent = type.from(DebeziumJson.UNKNOWN.schema());
     this.bySchema = new SchemaPlans<>(type::from);
   }
 
@@ -34,6 +39,9 @@ final class KeyPart {
     SchemaAndValue found = path.read(record, row);
     Object value = found.value();
     if (value == null) {
+      if (KafkaEnvelope.is(row)) {
+        throw KafkaEnvelope.notUnwrapped();
+      }
       // With no schema, a misspelt path cannot be told from a key that is absent.
       if (nullsUntilWarning > 0 && --nullsUntilWarning == 0) {
         LOG.warn(
@@ -48,7 +56,11 @@ final class KeyPart {
       if (UnavailableValue.is(value)) {
         throw new BadRecordException(UnavailableValue.PROBLEM);
       }
-      return coerce(found.schema(), value);
+      boolean inEvent =
+          found.schema() == null
+              && !path.isHeader()
+              && Envelope.kindOf(record.value()) != Envelope.Kind.PLAIN;
+      return inEvent ? schemalessInEvent.apply(value) : coerce(found.schema(), value);
     } catch (BadRecordException e) {
       throw e.at("join key " + path);
     }

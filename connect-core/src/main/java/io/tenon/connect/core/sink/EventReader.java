@@ -38,6 +38,7 @@ final class EventReader {
   private final boolean takesOnlyEvents;
   private final boolean replacesNulls;
   private final boolean remembersDeletes;
+  private final ValueOptions valueOptions;
   private final @Nullable VersionField versionField;
   private final PackedValues.Writer values = new PackedValues.Writer();
   private final SchemaPlans<Layout> structs = new SchemaPlans<>(Layout::of);
@@ -55,6 +56,7 @@ final class EventReader {
    */
   EventReader(SinkOptions options, boolean reports) {
     this.reports = reports;
+    valueOptions = options.values();
     readsKey = options.keyMode() == SinkOptions.KeyMode.RECORD_KEY;
     AppendOptions appends = options.appends();
     readsJsonText = appends != null;
@@ -127,8 +129,8 @@ final class EventReader {
             routeOf(record.topic(), consumed),
             consumed,
             origin(consumed),
-            key,
-            row,
+            valueOptions.layoutOf(key, kind != Envelope.Kind.PLAIN),
+            row == null ? null : valueOptions.layoutOf(row, kind != Envelope.Kind.PLAIN),
             deletes,
             packed,
             references,
@@ -196,7 +198,7 @@ final class EventReader {
             record.keySchema(),
             record.key(),
             null,
-            Json.read(text),
+            Json.readMessage(text),
             record.timestamp())
         : record;
   }

@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.KafkaEnvelope;
 import io.tenon.connect.core.value.Names;
 import java.util.HashMap;
 import java.util.List;
@@ -43,6 +44,10 @@ final class FieldBindings {
   Binding[] of(Layout layout, List<Integer> key) {
     Binding[] bindings = byLayout.get(layout);
     if (bindings == null) {
+      if (layout.hasEnvelopeNames()
+          && columnNames.stream().noneMatch(KafkaEnvelope.PAYLOAD::equalsIgnoreCase)) {
+        throw KafkaEnvelope.notUnwrapped();
+      }
       bindings = new Binding[layout.schemas.size()];
       for (int i = 0; i < bindings.length; i++) {
         String field = layout.names.isEmpty() ? columnNames.get(key.get(i)) : layout.names.get(i);

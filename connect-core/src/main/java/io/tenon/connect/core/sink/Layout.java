@@ -1,5 +1,7 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.value.DebeziumJson;
+import io.tenon.connect.core.value.KafkaEnvelope;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,6 +25,8 @@ final class Layout {
   /** What the names add to a record as JSON. */
   final int nameBytes;
 
+  private @Nullable Layout ofDebezium;
+
   Layout(List<String> names, List<@Nullable Schema> schemas) {
     this.names = names;
     this.schemas = schemas;
@@ -38,6 +42,31 @@ final class Layout {
   /** A key that is one value, with no name. */
   static Layout ofSingleValue(@Nullable Schema schema) {
     return new Layout(List.of(), Collections.singletonList(schema));
+  }
+
+  /** The same fields, where each that has no schema is known to come from Debezium. */
+  Layout fromDebezium(DebeziumJson form) {
+    if (names.isEmpty()) {
+      return this;
+    } else if (ofDebezium == null) {
+      ofDebezium =
+          schemas.get(0) == null
+              ? new Layout(names, Collections.nCopies(names.size(), form.schema()))
+              : this;
+    }
+    return ofDebezium;
+  }
+
+  /** Whether a field's schema, as a layout has it, tells the field's type. */
+  static boolean isTyped(@Nullable Schema schema) {
+    return schema != null && DebeziumJson.of(schema) == null;
+  }
+
+  /** Whether these are the two fields of Kafka's envelope, read as a map. */
+  boolean hasEnvelopeNames() {
+    return names.size() == 2
+        && names.containsAll(List.of(KafkaEnvelope.SCHEMA, KafkaEnvelope.PAYLOAD))
+        && !isTyped(schemas.get(0));
   }
 
   boolean isSingleValue() {

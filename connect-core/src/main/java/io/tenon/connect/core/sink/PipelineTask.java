@@ -6,6 +6,7 @@ import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.Version;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableCatalog;
+import io.tenon.connect.core.worker.JsonConverterNulls;
 import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.Collection;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A sink task that hands each of its calls to a {@link WritePipeline}. */
 public abstract class PipelineTask extends SinkTask {
   private @Nullable WritePipeline pipeline;
+  private @Nullable ReplacedNulls replacedNulls;
 
   protected PipelineTask() {}
 
@@ -31,6 +33,8 @@ public abstract class PipelineTask extends SinkTask {
     String connector = TaskConfigs.connectorName(config);
     String task = Integer.toString(TaskConfigs.number(config));
     WorkerClients worker = WorkerClients.of(context, options.exactlyOnce());
+    JsonConverterNulls.keep(context, config);
+    replacedNulls = new ReplacedNulls(config, options);
     WorkerConsumer consumer = worker.consumer();
     if (consumer != null) {
       Isolation.check(config, consumer);
@@ -52,6 +56,7 @@ public abstract class PipelineTask extends SinkTask {
 
   @Override
   public final void put(Collection<SinkRecord> records) {
+    requireNonNull(replacedNulls).check(records);
     requireNonNull(pipeline).put(records);
   }
 

@@ -222,7 +222,7 @@ final class RowReader {
   private void acceptUnknown(Binding binding, @Nullable Object value) {
     if (options.autoEvolve()) {
       // A null with no schema has no type. Its column is added when a value comes.
-      if (value != null || binding.schema() != null) {
+      if (value != null || Layout.isTyped(binding.schema())) {
         missing.add(TableDesign.column(binding.field(), binding.schema(), value, true));
       }
     } else if (!options.ignoresUnknownFields()) {
@@ -231,9 +231,7 @@ final class RowReader {
               + Names.quote(binding.field())
               + " has no column in "
               + table.name()
-              + (binding.field().equals("schema")
-                  ? "; if the message is Kafka's envelope, set the converter's schemas.enable=true"
-                  : "; add it or set auto.evolve=true"));
+              + "; add it or set auto.evolve=true");
     }
   }
 

@@ -40,6 +40,7 @@ public final class SinkDefinition {
         "Whether a crash may repeat records, or the offsets are stored in each transaction.",
         "A change with a lower one than the stored row's is ignored.");
     RowOptions.define(writes);
+    ValueOptions.define(definition);
     defineLimits(
         definition, "The most records in one transaction. The sink never waits to fill a batch.");
   }
@@ -64,6 +65,7 @@ public final class SinkDefinition {
         "Whether a crash may repeat inserted rows, or the sink keeps a state table.",
         "By default the record's place in Kafka.");
     AppendOptions.define(writes);
+    ValueOptions.define(definition);
     defineLimits(definition, "The most records in one batch.");
   }
 

@@ -52,7 +52,7 @@ public final class SinkInput {
     }
   }
 
-  private List<StageOptions.Part> transforms() {
+  List<StageOptions.Part> transforms() {
     return Stream.of("transforms", StageOptions.STAGES)
         .flatMap(
             list ->

@@ -29,6 +29,7 @@ public record SinkOptions(
     int batchSize,
     long bufferBytes,
     Retry.Policy retry,
+    ValueOptions values,
     RowOptions rows,
     @Nullable AppendOptions appends) {
 
@@ -136,6 +137,7 @@ public record SinkOptions(
         Math.max(1, config.getInt(BATCH_SIZE)),
         config.getLong(BUFFER_BYTES),
         Retry.Policy.of(config),
+        ValueOptions.of(config),
         appends ? RowOptions.WHOLE_ROWS : RowOptions.of(config, keyed, exactlyOnce, versionField),
         appends ? AppendOptions.of(config, keyed && versionField.isEmpty()) : null);
   }
@@ -156,6 +158,7 @@ public record SinkOptions(
         batchSize,
         bufferBytes,
         other,
+        values,
         rows,
         appends);
   }

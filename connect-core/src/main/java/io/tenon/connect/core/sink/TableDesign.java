@@ -7,6 +7,8 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.MergeFunction;
 import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.value.DebeziumJson;
+import io.tenon.connect.core.value.KafkaEnvelope;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
@@ -17,7 +19,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -42,7 +43,7 @@ final class TableDesign {
     for (Sample field : keyOf(keyFields, fields)) {
       filter.requireKeyColumn(field.name);
       // Keys are joined to other tables' keys, and a whole number there stays one.
-      boolean whole = field.schema == null && Numbers.isWhole(field.value);
+      boolean whole = !Layout.isTyped(field.schema) && isWhole(field.value);
       NewColumn column =
           column(field.name, whole ? Schema.INT64_SCHEMA : field.schema, field.value, false);
       add(
@@ -51,7 +52,7 @@ final class TableDesign {
       key.add(field.name);
     }
     for (Sample field : fields) {
-      boolean typeless = field.schema == null && field.value == null;
+      boolean typeless = !Layout.isTyped(field.schema) && field.value == null;
       if (filter.writes(field.name) && !(typeless && options.autoEvolve())) {
         add(column(field.name, field.schema, field.value, false));
       }
@@ -103,8 +104,9 @@ final class TableDesign {
   /** A column for a field. One that is added to a table with rows must allow null. */
   static NewColumn column(
       String name, @Nullable Schema schema, @Nullable Object sample, boolean added) {
-    if (schema == null) {
-      return new NewColumn(name, SqlType.ofSample(sample), false, true, null, Rows.isRow(sample));
+    if (schema == null || !Layout.isTyped(schema)) {
+      SqlType type = typeOfSample(name, DebeziumJson.of(schema), sample);
+      return new NewColumn(name, type, false, true, null, Rows.isRow(sample));
     }
     boolean nullable = added || schema.isOptional() || schema.defaultValue() != null;
     boolean array =
@@ -116,6 +118,21 @@ final class TableDesign {
         nullable,
         schema,
         Rows.isRow(sample));
+  }
+
+  private static SqlType typeOfSample(
+      String name, @Nullable DebeziumJson debezium, @Nullable Object sample) {
+    try {
+      return debezium == null ? SqlType.ofSample(sample) : debezium.typeOfSample(sample);
+    } catch (BadRecordException e) {
+      throw e.at("field " + Names.quote(name));
+    }
+  }
+
+  /** Some producers write every number with a point, as in 12.0. */
+  private static boolean isWhole(@Nullable Object number) {
+    return Numbers.isWhole(number)
+        || (number instanceof Double real && real == Math.rint(real) && Math.abs(real) < 1L << 53);
   }
 
   List<NewColumn> columns() {
@@ -183,7 +200,10 @@ final class TableDesign {
     for (int i = 0; i < names.size(); i++) {
       samples.add(new Sample(names.get(i), layout.schemas.get(i), values.next()));
     }
-    if (layout.schemas.stream().allMatch(Objects::isNull)) {
+    if (layout.hasEnvelopeNames()
+        && KafkaEnvelope.isSchema(samples.get(names.indexOf(KafkaEnvelope.SCHEMA)).value)) {
+      throw KafkaEnvelope.notUnwrapped();
+    } else if (layout.schemas.stream().noneMatch(Layout::isTyped)) {
       samples.sort(Comparator.comparing(Sample::name));
     }
     return samples;

@@ -10,12 +10,14 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Counts since 1970, or since midnight, as {@code java.time} values. */
 public final class Epochs {
   private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
   private static final long SECONDS_A_DAY = 86_400;
+  private static final long NANOS_A_SECOND = 1_000_000_000;
 
   // How the PostgreSQL driver, and so Debezium, writes infinity in any unit.
   private static final long INFINITY = 9223372036825200000L;
@@ -37,16 +39,29 @@ public final class Epochs {
   }
 
   static Instant instant(long count, ChronoUnit unit) {
-    if (count == INFINITY || count == MINUS_INFINITY) {
-      return count > 0 ? Instant.MAX : Instant.MIN;
-    }
-    long perSecond = Duration.ofSeconds(1).dividedBy(unit.getDuration());
-    long days = Math.floorDiv(count, perSecond * SECONDS_A_DAY);
-    if (days < FIRST_DAY || days > LAST_DAY) {
+    Instant time = instant(count, perSecond(unit));
+    if (time == null) {
       throw new BadRecordException(
           "the number, read as " + name(unit) + " since 1970, is outside the years 1 to 9999");
     }
-    return Instant.EPOCH.plus(count, unit);
+    return time;
+  }
+
+  /** Null if the time is outside the years 1 to 9999, and is not infinite. */
+  static @Nullable Instant instant(long count, long perSecond) {
+    if (count == INFINITY || count == MINUS_INFINITY) {
+      return count > 0 ? Instant.MAX : Instant.MIN;
+    }
+    long seconds = Math.floorDiv(count, perSecond);
+    long days = Math.floorDiv(seconds, SECONDS_A_DAY);
+    return days < FIRST_DAY || days > LAST_DAY
+        ? null
+        : Instant.ofEpochSecond(
+            seconds, Math.floorMod(count, perSecond) * (NANOS_A_SECOND / perSecond));
+  }
+
+  static long perSecond(ChronoUnit unit) {
+    return NANOS_A_SECOND / unit.getDuration().toNanos();
   }
 
   /** A date and time with no zone, counted as if it were in UTC. */

@@ -2,8 +2,10 @@ package io.tenon.connect.core.value;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import io.tenon.connect.core.failure.BadRecordException;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -23,10 +25,11 @@ public final class Json {
   public static final ValueType TYPE =
       source -> {
         LogicalType logical = LogicalType.of(source);
+        Schema schema = DebeziumJson.of(source) == null ? source : null;
         boolean textIsJson = logical == null || logical == LogicalType.JSON;
         return value ->
             Scalars.wellFormed(
-                textIsJson && value instanceof String text ? text : write(value, source));
+                textIsJson && value instanceof String text ? text : write(value, schema));
       };
 
   /** The deepest nesting of a value. */
@@ -37,6 +40,12 @@ public final class Json {
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
+  private static final ObjectReader STRICT = MAPPER.readerFor(Object.class);
+  private static final ObjectReader MESSAGES =
+      STRICT.withFeatures(
+          JsonReadFeature.ALLOW_LEADING_ZEROS_FOR_NUMBERS,
+          JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS);
+
   private Json() {}
 
   public static boolean isNested(@Nullable Object value) {
@@ -45,8 +54,20 @@ public final class Json {
 
   /** Reads JSON text as maps, lists and exact numbers. */
   public static @Nullable Object read(String text) {
+    return read(STRICT, text);
+  }
+
+  /**
+   * As {@link #read(String)}, for a whole message. Like the JSON converter, it takes a byte order
+   * mark, leading zeros, and NaN with no quotes.
+   */
+  public static @Nullable Object readMessage(String text) {
+    return read(MESSAGES, text.startsWith("\uFEFF") ? text.substring(1) : text);
+  }
+
+  private static @Nullable Object read(ObjectReader reader, String text) {
     try {
-      return MAPPER.readValue(text, Object.class);
+      return reader.readValue(text);
     } catch (JsonProcessingException e) {
       throw new BadRecordException("the text is not valid JSON");
     }
@@ -54,9 +75,22 @@ public final class Json {
 
   /** The value as JSON text. */
   public static String write(Object value, @Nullable Schema schema) {
+    return text(out -> write(out, value, schema, 0));
+  }
+
+  /** The Struct as a JSON object, even if its fields are the branches of a union. */
+  public static String writeFields(Struct struct) {
+    return text(out -> writeFields(out, struct, 0));
+  }
+
+  private interface Content {
+    void writeTo(JsonGenerator out) throws IOException;
+  }
+
+  private static String text(Content content) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = MAPPER.createGenerator(text)) {
-      write(out, value, schema, 0);
+      content.writeTo(out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -70,13 +104,15 @@ public final class Json {
       throw new BadRecordException("the value is nested more than " + MAX_DEPTH + " deep");
     }
     Object value = raw == null ? null : LogicalType.decoding(schema, plain -> plain).apply(raw);
-    if (value instanceof Struct struct) {
-      out.writeStartObject();
-      for (Field field : struct.schema().fields()) {
-        out.writeFieldName(field.name());
-        write(out, Rows.get(struct, field), field.schema(), depth + 1);
-      }
-      out.writeEndObject();
+    if (value instanceof Struct union && UnionValues.standsForBranch(union.schema())) {
+      Field branch = UnionValues.branchOf(union);
+      write(
+          out,
+          branch == null ? null : union.get(branch),
+          branch == null ? null : branch.schema(),
+          depth + 1);
+    } else if (value instanceof Struct struct) {
+      writeFields(out, struct, depth);
     } else if (value instanceof Map<?, ?> map) {
       out.writeStartObject();
       for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -94,6 +130,15 @@ public final class Json {
     } else {
       writeScalar(out, value);
     }
+  }
+
+  private static void writeFields(JsonGenerator out, Struct struct, int depth) throws IOException {
+    out.writeStartObject();
+    for (Field field : struct.schema().fields()) {
+      out.writeFieldName(field.name());
+      write(out, Rows.get(struct, field), field.schema(), depth + 1);
+    }
+    out.writeEndObject();
   }
 
   private static void writeScalar(JsonGenerator out, @Nullable Object value) throws IOException {

@@ -36,20 +36,9 @@ public final class Numbers {
         });
   }
 
-  /** Like {@link #DECIMAL}, rounded half away from zero, as SQL databases round. */
+  /** Like {@link #DECIMAL}, rounded half away from zero, as a cast in SQL rounds. */
   public static ValueType decimal(int precision, int scale) {
-    return DECIMAL.then(
-        value -> {
-          if (!(value instanceof BigDecimal number)) {
-            return value;
-          }
-          BigDecimal rounded = number.setScale(scale, RoundingMode.HALF_UP);
-          if (rounded.precision() > precision) {
-            throw new BadRecordException(
-                "the number has more than " + (precision - scale) + " digits before its point");
-          }
-          return rounded;
-        });
+    return Decimals.of(precision, scale, RoundingMode.HALF_UP);
   }
 
   static long toLong(Object value) {
@@ -83,10 +72,17 @@ public final class Numbers {
 
   /** A date or time in a number column is the count that it would be with no schema. */
   private static ValueType numeric(Coercion coercion) {
-    return source ->
-        LogicalType.of(source) == LogicalType.DATE
-            ? LogicalType.decoding(source, date -> coercion.apply(((LocalDate) date).toEpochDay()))
-            : coercion;
+    return UnionValues.unwrapping(
+        source -> {
+          DebeziumJson debezium = DebeziumJson.of(source);
+          if (debezium != null) {
+            return value -> coercion.apply(debezium.forNumber(value, null));
+          }
+          return LogicalType.of(source) == LogicalType.DATE
+              ? LogicalType.decoding(
+                  source, date -> coercion.apply(((LocalDate) date).toEpochDay()))
+              : coercion;
+        });
   }
 
   private static Object toDecimalOrSpecial(Object value) {
@@ -137,9 +133,9 @@ public final class Numbers {
       throw tooManyDigits();
     }
     try {
-      return bounded(new BigDecimal(text.strip()));
+      return bounded(new BigDecimal(Spaces.strip(text)));
     } catch (NumberFormatException e) {
-      return switch (text.strip().toLowerCase(Locale.ROOT)) {
+      return switch (Spaces.strip(text).toLowerCase(Locale.ROOT)) {
         case "nan" -> Double.NaN;
         case "infinity", "+infinity", "inf" -> Double.POSITIVE_INFINITY;
         case "-infinity", "-inf" -> Double.NEGATIVE_INFINITY;

@@ -82,10 +82,11 @@ public final class Rows {
 
   /** The schema of an array's elements or a map's values, or null if there is none. */
   public static @Nullable Schema memberSchema(@Nullable Schema schema) {
-    return schema != null
-            && (schema.type() == Schema.Type.ARRAY || schema.type() == Schema.Type.MAP)
-        ? schema.valueSchema()
-        : null;
+    if (schema != null
+        && (schema.type() == Schema.Type.ARRAY || schema.type() == Schema.Type.MAP)) {
+      return schema.valueSchema();
+    }
+    return DebeziumJson.of(schema) == null ? null : schema;
   }
 
   /** An explicit null stays null. The name is looked up only for a field that has a default. */

@@ -17,17 +17,16 @@ import org.jspecify.annotations.Nullable;
 /** Text, boolean, binary and UUID columns. */
 public final class Scalars {
   /** Gives a {@link String}: ISO-8601 for dates and times, and JSON for nested values. */
-  public static final ValueType TEXT =
-      source -> LogicalType.decoding(source, value -> wellFormed(toText(value, source)));
+  public static final ValueType TEXT = UnionValues.unwrapping(Scalars::text);
 
   /** Gives a {@link Boolean}. */
-  public static final ValueType BOOLEAN = source -> Scalars::toBoolean;
+  public static final ValueType BOOLEAN = UnionValues.unwrapping(source -> Scalars::toBoolean);
 
   /** Gives a {@code byte[]}. Text is base64, as JSON carries bytes, or hex after {@code \x}. */
-  public static final ValueType BYTES = source -> Scalars::toBytes;
+  public static final ValueType BYTES = UnionValues.unwrapping(source -> Scalars::toBytes);
 
   /** Gives a {@link java.util.UUID}. */
-  public static final ValueType UUID = source -> Scalars::toUuid;
+  public static final ValueType UUID = UnionValues.unwrapping(source -> Scalars::toUuid);
 
   private Scalars() {}
 
@@ -74,6 +73,13 @@ public final class Scalars {
     return text;
   }
 
+  private static Coercion text(@Nullable Schema source) {
+    DebeziumJson debezium = DebeziumJson.of(source);
+    return debezium == null
+        ? LogicalType.decoding(source, value -> wellFormed(toText(value, source)))
+        : value -> wellFormed(toText(debezium.forText(value), null));
+  }
+
   static String toText(Object value, @Nullable Schema source) {
     if (value instanceof String text) {
       return text;
@@ -112,7 +118,7 @@ public final class Scalars {
       return value;
     }
     String text = value instanceof String || value instanceof Number ? value.toString() : "";
-    return switch (text.strip().toLowerCase(Locale.ROOT)) {
+    return switch (Spaces.strip(text).toLowerCase(Locale.ROOT)) {
       case "true", "t", "yes", "y", "on", "1", "1.0" -> true;
       case "false", "f", "no", "n", "off", "0", "0.0" -> false;
       default -> throw Mismatch.expected("true, false, 1 or 0", value);
@@ -121,7 +127,7 @@ public final class Scalars {
 
   private static Object toUuid(Object value) {
     if (value instanceof String text) {
-      String digits = text.strip().replace("-", "").replace("{", "").replace("}", "");
+      String digits = Spaces.strip(text).replace("-", "").replace("{", "").replace("}", "");
       if (digits.length() == 32 && digits.chars().allMatch(HexFormat::isHexDigit)) {
         return new java.util.UUID(
             HexFormat.fromHexDigitsToLong(digits, 0, 16),

@@ -21,6 +21,10 @@ public final class Schemaless {
 
   /** With another form for decimals. Structs become maps. */
   public static Coercion from(@Nullable Schema schema, ValueType decimals) {
+    return UnionValues.unwrapping(branch -> plan(branch, decimals)).from(schema);
+  }
+
+  private static Coercion plan(@Nullable Schema schema, ValueType decimals) {
     if (schema == null) {
       return value -> value;
     } else if (LogicalType.of(schema) != null) {

@@ -32,6 +32,15 @@ final class TemporalText {
       dateAndTime(WEEKDAY + "(?<day>\\d{1,2})[ -](?<month>[a-z]{3,9})[ -](?<year>\\d{4})");
   private static final Pattern MONTH_NAME_AND_DAY =
       dateAndTime(WEEKDAY + "(?<month>[a-z]{3,9}) (?<day>\\d{1,2}),? (?<year>\\d{4})");
+
+  /** ISO-8601 without separators, as in {@code 20240301T100000Z}. */
+  private static final Pattern BASIC =
+      Pattern.compile(
+          "(?<year>\\d{4})(?<month>\\d\\d)(?<day>\\d\\d)t(?<hour>\\d\\d)(?<minute>\\d\\d)"
+              + "(?:(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,18}))?)?(?<half>[ap]m)?"
+              + ZONE,
+          Pattern.CASE_INSENSITIVE);
+
   private static final Pattern YEAR_LAST =
       Pattern.compile("\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{2,4}\\b.*");
 
@@ -41,11 +50,13 @@ final class TemporalText {
    * Gives an {@link OffsetDateTime} if the text has a zone, or else a {@link LocalDateTime}, whose
    * extremes stand for the infinities.
    */
-  static Temporal parseDateTime(String text) {
+  static Temporal parseDateTime(String given) {
+    String text = Spaces.strip(given);
     Matcher parts = YEAR_FIRST.matcher(text);
     if (!parts.matches()
         && !parts.usePattern(DAY_AND_MONTH_NAME).matches()
-        && !parts.usePattern(MONTH_NAME_AND_DAY).matches()) {
+        && !parts.usePattern(MONTH_NAME_AND_DAY).matches()
+        && !parts.usePattern(BASIC).matches()) {
       return switch (text.toLowerCase(Locale.ROOT)) {
         case "infinity", "+infinity" -> LocalDateTime.MAX;
         case "-infinity" -> LocalDateTime.MIN;
@@ -78,7 +89,7 @@ final class TemporalText {
 
   /** The time since midnight, up to and including 24:00. */
   static Duration parseTime(String text) {
-    Matcher parts = TIME_OF_DAY.matcher(text);
+    Matcher parts = TIME_OF_DAY.matcher(Spaces.strip(text));
     if (!parts.matches()) {
       throw new BadRecordException("expected a time of day such as 10:15:30, found other text");
     }

@@ -18,6 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Date and time columns. The {@code MAX} and {@code MIN} of each class stand for the infinities.
@@ -25,27 +26,19 @@ import org.apache.kafka.common.config.ConfigDef;
  * @param zone the zone of a date and time that has none, in a record or in a column
  * @param epochUnit what a bare number counts, in any column but a date
  */
-public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
-  /** For values that no option says how to read. */
+public record Temporals(ZoneId zone, EpochUnit epochUnit) {
+  /** For numbers that are known to count milliseconds. */
   public static final Temporals UTC_MILLIS = new Temporals(ZoneOffset.UTC, ChronoUnit.MILLIS);
 
   private static final String ZONE = "db.timezone";
-  private static final String EPOCH_UNIT = "epoch.unit";
-  private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+(\\.\\d+)?");
+  private static final int MILLISECOND_DIGITS = 3;
+  private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+(\\.\\d+)?([eE][-+]?\\d{1,2})?");
   private static final Pattern COMPACT_DATE =
       Pattern.compile("((?:19|20)\\d\\d)(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(\\d{6})?");
 
-  private enum EpochUnit {
-    SECONDS(ChronoUnit.SECONDS),
-    MILLISECONDS(ChronoUnit.MILLIS),
-    MICROSECONDS(ChronoUnit.MICROS),
-    NANOSECONDS(ChronoUnit.NANOS);
-
-    private final ChronoUnit unit;
-
-    EpochUnit(ChronoUnit unit) {
-      this.unit = unit;
-    }
+  /** Every bare number counts in this unit. */
+  public Temporals(ZoneId zone, ChronoUnit unit) {
+    this(zone, EpochUnit.always(unit));
   }
 
   public static void define(OptionGroup group) {
@@ -55,63 +48,87 @@ public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
         "UTC",
         OptionGroup.parsedBy(Temporals::zoneNamed),
         "The zone of a date and time that has none, in a record or in a column.");
-    defineEpochUnit(
-        group,
-        "What a bare number counts in a timestamp, time or interval column. Debezium without"
-            + " schemas sends microseconds.");
+    defineEpochUnit(group, "What a bare number counts in a timestamp, time or interval column.");
   }
 
   /** For a plugin that has no database, and so no zone but UTC. */
   public static void defineEpochUnit(OptionGroup group, String doc) {
-    group.choice(EPOCH_UNIT, EpochUnit.class, EpochUnit.MILLISECONDS, doc);
+    group.optional(
+        EpochUnit.OPTION,
+        ConfigDef.Type.STRING,
+        "",
+        OptionGroup.parsedBy(EpochUnit::parse),
+        doc
+            + " It is `seconds`, `milliseconds`, `microseconds` or `nanoseconds`, or"
+            + " `column:unit,...`, where `*` names all other columns. If it is not set, a number"
+            + " counts milliseconds, and is a bad record where that is in doubt.");
   }
 
   public static Temporals inUtc(AbstractConfig config) {
-    return new Temporals(
-        ZoneOffset.UTC, OptionGroup.chosen(config, EPOCH_UNIT, EpochUnit.class).unit);
+    return new Temporals(ZoneOffset.UTC, EpochUnit.parse(config.getString(EpochUnit.OPTION)));
   }
 
   public static Temporals of(AbstractConfig config) {
     return new Temporals(zoneNamed(config.getString(ZONE)), inUtc(config).epochUnit);
   }
 
+  /** For the values of one column, which {@code epoch.unit} may name. */
+  public Temporals forColumn(String name) {
+    return new Temporals(zone, epochUnit.forColumn(name));
+  }
+
   /** Gives a {@link LocalDate}. A time of day other than midnight is refused. */
   public ValueType date() {
-    return source -> LogicalType.decoding(source, this::toDate);
+    return reading((value, fromDebezium) -> toDate(value));
   }
 
   /** Gives the {@link Duration} since midnight, which can hold 24:00. */
   public ValueType time() {
-    return source -> LogicalType.decoding(source, this::toTime);
+    return time(-1);
+  }
+
+  /** As {@link #time()}, for a column that declares how many digits of a second it keeps. */
+  public ValueType time(int digits) {
+    boolean mayBeMillis = digits >= 0 && digits <= MILLISECOND_DIGITS;
+    return reading((value, fromDebezium) -> toTime(value, fromDebezium, mayBeMillis));
   }
 
   /** Gives a {@link LocalDateTime}. */
   public ValueType timestamp() {
-    return source ->
-        LogicalType.decoding(
-            source,
-            value -> {
-              Temporal time = toPointInTime(value);
-              return time instanceof Instant instant ? toWallClock(instant, zone) : time;
-            });
+    return reading(
+        (value, fromDebezium) -> {
+          Temporal time = toPointInTime(value, fromDebezium);
+          return time instanceof Instant instant ? toWallClock(instant, zone) : time;
+        });
   }
 
   /** Gives an {@link Instant}. */
   public ValueType instant() {
-    return source ->
-        LogicalType.decoding(
-            source,
-            value -> {
-              Temporal time = toPointInTime(value);
-              return time instanceof LocalDateTime local ? toInstant(local) : time;
-            });
+    return reading(
+        (value, fromDebezium) -> {
+          Temporal time = toPointInTime(value, fromDebezium);
+          return time instanceof LocalDateTime local ? toInstant(local) : time;
+        });
   }
 
   /** Gives a {@link String}: a number becomes an ISO-8601 duration, and text stays as it is. */
   public ValueType interval() {
-    return source ->
-        LogicalType.decoding(
-            source, value -> Scalars.toText(isNumber(value) ? toDuration(value) : value, null));
+    return reading(
+        (value, fromDebezium) ->
+            Scalars.toText(isNumber(value) ? toDuration(value, fromDebezium, false) : value, null));
+  }
+
+  /** Reads what a value's logical type stands for, or the value itself if it has none. */
+  private interface Reader {
+    Object read(Object value, boolean fromDebezium);
+  }
+
+  private static ValueType reading(Reader reader) {
+    return UnionValues.unwrapping(
+        source -> {
+          boolean fromDebezium = DebeziumJson.of(source) != null;
+          return LogicalType.decoding(source, value -> reader.read(value, fromDebezium));
+        });
   }
 
   static LocalDateTime toWallClock(Instant instant, ZoneId zone) {
@@ -135,10 +152,11 @@ public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
     }
     if (isNumber(value)) {
       // As a count of days, 20240301 would be past the year 9999, so it has only one reading.
-      Matcher compact = COMPACT_DATE.matcher(value.toString().strip());
+      long number = Numbers.toLong(value);
+      Matcher compact = COMPACT_DATE.matcher(Long.toString(number));
       return compact.matches() && compact.group(4) == null
           ? toDate(compact.replaceFirst("$1-$2-$3"))
-          : Epochs.date(Numbers.toLong(value));
+          : Epochs.date(number);
     }
     LocalDateTime local = asWritten(value);
     if (!local.toLocalTime().equals(LocalTime.MIDNIGHT) && !local.equals(LocalDateTime.MAX)) {
@@ -151,36 +169,38 @@ public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
   private LocalDateTime asWritten(Object value) {
     Temporal time =
         value instanceof String text
-            ? TemporalText.parseDateTime(text.strip())
-            : toPointInTime(value);
+            ? TemporalText.parseDateTime(text)
+            : toPointInTime(value, false);
     return time instanceof Instant instant
         ? toWallClock(instant, ZoneOffset.UTC)
         : LocalDateTime.from(time);
   }
 
-  private Duration toTime(Object value) {
+  private Duration toTime(Object value, boolean fromDebezium, boolean mayBeMillis) {
     if (value instanceof LocalTime time) {
       return Duration.ofNanos(time.toNanoOfDay());
     }
     if (value instanceof String text && !isNumber(value)) {
-      return TemporalText.parseTime(text.strip());
+      return TemporalText.parseTime(text);
     }
     Duration time;
     if (value instanceof java.util.Date date) {
       time = Duration.ofMillis(Epochs.millis(date));
     } else if (isNumber(value)) {
-      time = toDuration(value);
+      time = toDuration(value, fromDebezium, mayBeMillis);
     } else {
       throw Mismatch.expected("a time of day", value);
     }
     if (time.isNegative() || time.compareTo(Duration.ofDays(1)) > 0) {
-      throw new BadRecordException("the time is outside one day; check " + EPOCH_UNIT);
+      throw isNumber(value)
+          ? epochUnit.outOfRange("one day")
+          : new BadRecordException("the time is outside one day");
     }
     return time;
   }
 
   /** Gives an {@link Instant}, or a {@link LocalDateTime} if the value has no zone. */
-  private Temporal toPointInTime(Object value) {
+  private Temporal toPointInTime(Object value, boolean fromDebezium) {
     if (value instanceof Instant || value instanceof LocalDateTime) {
       return (Temporal) value;
     } else if (value instanceof LocalDate date) {
@@ -188,42 +208,53 @@ public record Temporals(ZoneId zone, ChronoUnit epochUnit) {
     } else if (value instanceof java.util.Date date) {
       return Epochs.instant(Epochs.millis(date), ChronoUnit.MILLIS);
     } else if (isNumber(value)) {
-      return fromEpoch(value);
+      return fromEpoch(value, fromDebezium);
     } else if (value instanceof String text) {
-      Temporal time = TemporalText.parseDateTime(text.strip());
+      Temporal time = TemporalText.parseDateTime(text);
       return time instanceof OffsetDateTime zoned ? zoned.toInstant() : time;
     }
     throw Mismatch.expected("a date and time", value);
   }
 
-  private Instant fromEpoch(Object value) {
-    if (value instanceof String text && COMPACT_DATE.matcher(text.strip()).matches()) {
+  private Instant fromEpoch(Object value, boolean fromDebezium) {
+    if (value instanceof String text && COMPACT_DATE.matcher(Spaces.strip(text)).matches()) {
       throw new BadRecordException(
           "the digits could be a date or a count since 1970; write the date as 2024-03-01");
     }
-    try {
-      if (Numbers.isWhole(value)) {
-        return Epochs.instant(((Number) value).longValue(), epochUnit);
-      }
-      Duration time = toDuration(value);
-      return Epochs.instant(time.toSeconds(), ChronoUnit.SECONDS).plusNanos(time.toNanosPart());
-    } catch (BadRecordException e) {
-      throw new BadRecordException(
-          "the number is no time in the years 1 to 9999; set " + EPOCH_UNIT + " to what it counts");
+    Instant time =
+        Numbers.isWhole(value)
+            ? Epochs.instant(((Number) value).longValue(), epochUnit.perSecond())
+            : sinceEpoch(value);
+    if (time == null) {
+      throw epochUnit.outOfRange("the years 1 to 9999");
     }
+    epochUnit.checkTimestamp(time, fromDebezium);
+    return time;
   }
 
-  private Duration toDuration(Object value) {
+  private @Nullable Instant sinceEpoch(Object number) {
+    Duration time = toDuration(number, false, false);
+    Instant seconds = Epochs.instant(time.toSeconds(), 1);
+    return seconds == null ? null : seconds.plusNanos(time.toNanosPart());
+  }
+
+  private Duration toDuration(Object value, boolean fromDebezium, boolean mayBeMillis) {
     BigDecimal seconds =
-        Numbers.toDecimal(value).multiply(BigDecimal.valueOf(epochUnit.getDuration().toNanos(), 9));
+        Numbers.toDecimal(value)
+            .multiply(BigDecimal.valueOf(1_000_000_000 / epochUnit.perSecond(), 9));
     BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
-    return Duration.ofSeconds(
-        Numbers.toLong(whole), seconds.subtract(whole).movePointRight(9).longValue());
+    Duration time =
+        Duration.ofSeconds(
+            Numbers.toLong(whole), seconds.subtract(whole).movePointRight(9).longValue());
+    if (fromDebezium) {
+      epochUnit.checkDurationOfDebezium(time, mayBeMillis);
+    }
+    return time;
   }
 
   private static boolean isNumber(Object value) {
     return value instanceof Number
-        || (value instanceof String text && NUMBER.matcher(text.strip()).matches());
+        || (value instanceof String text && NUMBER.matcher(Spaces.strip(text)).matches());
   }
 
   /** In any letter case. */

@@ -19,7 +19,7 @@ public record WorkerClients(
 
   /** If they are required, a worker that keeps them elsewhere is a misconfiguration. */
   public static WorkerClients of(SinkTaskContext context, boolean required) {
-    if (!context.getClass().getName().startsWith("org.apache.kafka.connect.runtime.")) {
+    if (!isOfWorker(context)) {
       return NONE;
     }
     try {
@@ -32,5 +32,9 @@ public record WorkerClients(
       LOG.warn("Topics that are created anew, and lost dead letters, go unnoticed here", e);
       return NONE;
     }
+  }
+
+  static boolean isOfWorker(SinkTaskContext context) {
+    return context.getClass().getName().startsWith("org.apache.kafka.connect.runtime.");
   }
 }

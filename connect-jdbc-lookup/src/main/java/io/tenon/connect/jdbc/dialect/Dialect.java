@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.dialect;
 
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Temporals;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,7 +28,7 @@ public interface Dialect {
   Failures failures();
 
   /** The statements of one sink task. */
-  SinkStatements sinkStatements(Temporals temporals, Duration timeout);
+  SinkStatements sinkStatements(Temporals temporals, RoundingMode rounding, Duration timeout);
 
   Polling polling(Temporals temporals, Duration timeout);
 

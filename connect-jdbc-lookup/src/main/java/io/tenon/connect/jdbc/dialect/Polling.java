@@ -65,8 +65,13 @@ public interface Polling {
     return " LIMIT " + rows;
   }
 
-  /** A column of times, or {@code ?}, in a form that compares as times do. */
+  /** A time as text, or {@code ?}, in a form that compares as times do. */
   default String time(String expression) {
+    return expression;
+  }
+
+  /** As {@link #time(String)}, for the stored times of the column that has this name. */
+  default String storedTime(String expression, String column) {
     return expression;
   }
 

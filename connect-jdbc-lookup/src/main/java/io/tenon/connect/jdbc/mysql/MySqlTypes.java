@@ -7,6 +7,7 @@ import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.MySqlLabels;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.jdbc.dialect.Cell;
@@ -30,13 +31,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 
 /** The column types of MySQL and MariaDB. */
 final class MySqlTypes implements Parts.Types {
   private static final Map<String, Integer> INTEGER_BITS =
       Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "integer", 32, "bigint", 64);
-  private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
   private static final int MAX_PRECISION = 65;
   private static final int MAX_SCALE = 30;
 
@@ -208,12 +207,7 @@ final class MySqlTypes implements Parts.Types {
    * no labels.
    */
   private static Coercion labels(String type) {
-    List<String> labels =
-        LABEL
-            .matcher(type)
-            .results()
-            .map(label -> label.group(1).replace("''", "'").replace("\\\\", "\\"))
-            .toList();
+    List<String> labels = MySqlLabels.of(type);
     return value -> {
       int index = Names.indexOf((String) value, labels, BadRecordException::new);
       if (index < 0) {

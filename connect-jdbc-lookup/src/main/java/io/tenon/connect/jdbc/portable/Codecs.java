@@ -4,12 +4,14 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import io.tenon.connect.jdbc.dialect.Readout;
+import java.math.RoundingMode;
 import java.sql.ResultSet;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +22,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Set;
 
 /** The codecs that most databases share. They read a stored value from its text. */
-public record Codecs(Temporals temporals) {
+public record Codecs(Temporals temporals, RoundingMode rounding) {
   private static final Set<Object> INFINITE_TIMES =
       Set.of(
           LocalDate.MIN,
@@ -29,6 +31,15 @@ public record Codecs(Temporals temporals) {
           LocalDateTime.MAX,
           Instant.MIN,
           Instant.MAX);
+
+  /** For a table that is only read. */
+  public Codecs(Temporals temporals) {
+    this(temporals, RoundingMode.UNNECESSARY);
+  }
+
+  Codecs forColumn(String name) {
+    return new Codecs(temporals.forColumn(name), rounding);
+  }
 
   public Codec bool() {
     return plain(Scalars.BOOLEAN, Readout.BOOLEAN, Column.Nature.OTHER);
@@ -54,7 +65,7 @@ public record Codecs(Temporals temporals) {
   public Codec decimal(int precision, int scale) {
     ValueType any = Numbers.DECIMAL.then(Numbers::toDecimal);
     return new Codec(
-        precision == 0 ? any : Numbers.decimal(precision, scale).then(Numbers::toDecimal),
+        precision == 0 ? any : Decimals.of(precision, scale, rounding).then(Numbers::toDecimal),
         any,
         precision == 0 ? Readout.TEXT : Readout.decimal(precision, Math.max(0, scale)),
         ResultSet::getString,

@@ -6,7 +6,6 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Names;
-import io.tenon.connect.core.value.Temporals;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
@@ -26,7 +25,7 @@ public record PlainTable(
     Table table, List<ColumnFacts> facts, List<Codec> codecs, List<String> names) {
   /** A lookup asks nothing of its behaviour. Null if the table is gone. */
   static @Nullable PlainTable describe(
-      Connection connection, Relation relation, Parts parts, Temporals temporals, boolean toWrite)
+      Connection connection, Relation relation, Parts parts, Codecs common, boolean toWrite)
       throws SQLException {
     // Read first: if the table changes while we describe it, the version is the one that is stale.
     String version = parts.catalog().version(connection, relation);
@@ -39,7 +38,7 @@ public record PlainTable(
             relation.sql(),
             parts.catalog().columns(connection, relation),
             parts,
-            temporals);
+            common);
     TableTies ties = TableTies.of(connection, relation);
     Parts.Behaviour behaviour =
         toWrite ? parts.catalog().behaviour(connection, relation) : new Parts.Behaviour(true, true);
@@ -58,14 +57,14 @@ public record PlainTable(
   }
 
   static PlainTable ofColumns(
-      Connection connection, String name, List<ColumnFacts> facts, Parts parts, Temporals temporals)
+      Connection connection, String name, List<ColumnFacts> facts, Parts parts, Codecs common)
       throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
     List<Codec> codecs = new ArrayList<>();
     List<Column> columns = new ArrayList<>();
     List<String> names = new ArrayList<>();
     for (ColumnFacts column : facts) {
-      Codec codec = parts.types().codec(column, new Codecs(temporals), server);
+      Codec codec = parts.types().codec(column, common.forColumn(column.name()), server);
       codecs.add(codec);
       // MariaDB would store the current time.
       Column.OnNull onNull =

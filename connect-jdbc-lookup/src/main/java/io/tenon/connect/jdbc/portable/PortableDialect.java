@@ -7,6 +7,7 @@ import io.tenon.connect.jdbc.dialect.Failures;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -26,8 +27,9 @@ public interface PortableDialect extends Dialect {
   }
 
   @Override
-  default SinkStatements sinkStatements(Temporals temporals, Duration timeout) {
-    return new PortableSink(parts(), temporals);
+  default SinkStatements sinkStatements(
+      Temporals temporals, RoundingMode rounding, Duration timeout) {
+    return new PortableSink(parts(), new Codecs(temporals, rounding));
   }
 
   @Override
@@ -37,7 +39,7 @@ public interface PortableDialect extends Dialect {
     PlainTable table =
         relation == null
             ? null
-            : PlainTable.describe(connection, relation, parts(), temporals, false);
+            : PlainTable.describe(connection, relation, parts(), new Codecs(temporals), false);
     return table == null
         ? null
         : new PortableLookup(table, table.table().name(), relation, parts());
@@ -56,7 +58,7 @@ public interface PortableDialect extends Dialect {
       }
     }
     return new PortableLookup(
-        PlainTable.ofColumns(connection, "the query", columns, parts(), temporals),
+        PlainTable.ofColumns(connection, "the query", columns, parts(), new Codecs(temporals)),
         source,
         null,
         parts());

@@ -9,7 +9,6 @@ import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
@@ -26,21 +25,21 @@ import org.jspecify.annotations.Nullable;
 /** One sink task's statements, and the tables that it has described. */
 final class PortableSink implements SinkStatements {
   private final Parts parts;
-  private final Temporals temporals;
+  private final Codecs codecs;
   private final Map<String, Described> tables = new HashMap<>();
 
   private record Described(Relation relation, PlainTable table) {}
 
-  PortableSink(Parts parts, Temporals temporals) {
+  PortableSink(Parts parts, Codecs codecs) {
     this.parts = parts;
-    this.temporals = temporals;
+    this.codecs = codecs;
   }
 
   @Override
   public @Nullable Table describe(Connection connection, TableName name) throws SQLException {
     Relation relation = Relation.find(connection, name);
     PlainTable table =
-        relation == null ? null : PlainTable.describe(connection, relation, parts, temporals, true);
+        relation == null ? null : PlainTable.describe(connection, relation, parts, codecs, true);
     if (relation == null || table == null) {
       return null;
     }

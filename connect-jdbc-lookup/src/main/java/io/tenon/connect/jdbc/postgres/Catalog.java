@@ -7,6 +7,7 @@ import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Queries;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -103,8 +104,12 @@ final class Catalog {
       boolean hasChildren) {}
 
   Catalog(Connection connection, Temporals temporals) {
+    this(connection, temporals, RoundingMode.UNNECESSARY);
+  }
+
+  Catalog(Connection connection, Temporals temporals, RoundingMode rounding) {
     this.connection = connection;
-    this.types = new TypeCatalog(connection, temporals);
+    this.types = new TypeCatalog(connection, temporals, rounding);
   }
 
   /** Null if the table is gone. */
@@ -175,7 +180,7 @@ final class Catalog {
   }
 
   private Attribute attribute(ResultSet row) throws SQLException {
-    PostgresType type = types.of(row.getLong(3), row.getInt(4));
+    PostgresType type = types.of(row.getString(2), row.getLong(3), row.getInt(4));
     Column column =
         new Column(
             row.getString(2),

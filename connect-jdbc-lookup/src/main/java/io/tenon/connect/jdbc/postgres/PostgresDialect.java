@@ -12,6 +12,7 @@ import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -69,8 +70,9 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public SinkStatements sinkStatements(Temporals temporals, Duration timeout) {
-    return new PostgresSink(temporals, timeout);
+  public SinkStatements sinkStatements(
+      Temporals temporals, RoundingMode rounding, Duration timeout) {
+    return new PostgresSink(temporals, rounding, timeout);
   }
 
   @Override

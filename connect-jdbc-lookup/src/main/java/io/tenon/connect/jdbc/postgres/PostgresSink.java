@@ -10,6 +10,7 @@ import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -34,21 +35,23 @@ final class PostgresSink implements SinkStatements {
       """;
 
   private final Temporals temporals;
+  private final RoundingMode rounding;
   private final Duration timeout;
   private final Map<String, PostgresTable> tables = new HashMap<>();
   private final StepWriter writer = new StepWriter();
   private final Transactions transactions = new Transactions();
   private final StrandedSessions stranded;
 
-  PostgresSink(Temporals temporals, Duration timeout) {
+  PostgresSink(Temporals temporals, RoundingMode rounding, Duration timeout) {
     this.timeout = timeout;
     this.temporals = temporals;
+    this.rounding = rounding;
     this.stranded = new StrandedSessions(timeout);
   }
 
   @Override
   public @Nullable Table describe(Connection connection, TableName name) throws SQLException {
-    PostgresTable table = new Catalog(connection, temporals).describe(name);
+    PostgresTable table = new Catalog(connection, temporals, rounding).describe(name);
     if (table == null) {
       return null;
     }

@@ -6,6 +6,7 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Queries;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -31,7 +32,7 @@ final class QueryColumns {
 
   static PostgresTable describe(Connection connection, String source, Temporals temporals)
       throws SQLException {
-    TypeCatalog catalog = new TypeCatalog(connection, temporals);
+    TypeCatalog catalog = new TypeCatalog(connection, temporals, RoundingMode.UNNECESSARY);
     String empty = "SELECT * FROM " + source + " AS q LIMIT 0";
     List<Column> columns = new ArrayList<>();
     List<PostgresType> types = new ArrayList<>();
@@ -46,7 +47,7 @@ final class QueryColumns {
         }
         long oid = Integer.toUnsignedLong(result.unwrap(PgResultSet.class).getColumnOID(i));
         // The server gives a domain's base type here, so any column may be a domain.
-        PostgresType type = catalog.of(oid, modifier(described, i)).asDomain();
+        PostgresType type = catalog.of(name, oid, modifier(described, i)).asDomain();
         types.add(type);
         columns.add(
             new Column(

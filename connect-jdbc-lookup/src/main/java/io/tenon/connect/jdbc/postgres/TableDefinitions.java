@@ -11,6 +11,7 @@ import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Queries;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -137,7 +138,8 @@ final class TableDefinitions {
     }
     long oid =
         Queries.query(connection, "SELECT ?::regtype::oid", row -> row.getLong(1), typeName).get(0);
-    PostgresType type = new TypeCatalog(connection, temporals).of(oid, -1);
+    PostgresType type =
+        new TypeCatalog(connection, temporals, RoundingMode.UNNECESSARY).of(column.name(), oid, -1);
     return " DEFAULT "
         + Sql.literal(type.family().text(type.values().from(schema).apply(schema.defaultValue())));
   }

@@ -8,6 +8,7 @@ import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.core.value.UnionValues;
 import io.tenon.connect.core.value.ValueType;
 import java.util.Collection;
 import java.util.Map;
@@ -41,14 +42,11 @@ final class TextForms {
   /** Takes a list, a JSON array as text, or the array's own text form. */
   static ValueType array(PostgresType element, String delimiter) {
     return source -> {
-      Schema innermost = source;
+      Schema innermost = Rows.memberSchema(source);
       while (innermost != null && innermost.type() == Schema.Type.ARRAY) {
         innermost = innermost.valueSchema();
       }
-      Coercion coercion =
-          element
-              .values()
-              .from(source != null && source.type() == Schema.Type.ARRAY ? innermost : null);
+      Coercion coercion = element.values().from(innermost);
       ArrayText text = new ArrayText(element.family(), coercion, delimiter);
       return value -> {
         Object elements =
@@ -87,10 +85,11 @@ final class TextForms {
 
   /** The special case returns text, or the value itself if it does not apply. */
   private static ValueType orText(Coercion special) {
-    return source -> {
-      Coercion text = Scalars.TEXT.from(source);
-      return value -> text.apply(special.apply(value));
-    };
+    return UnionValues.unwrapping(
+        source -> {
+          Coercion text = Scalars.TEXT.from(source);
+          return value -> text.apply(special.apply(value));
+        });
   }
 
   /** Debezium sends an hstore as a map, or as a JSON object in text. */

@@ -1,12 +1,15 @@
 package io.tenon.connect.jdbc.postgres;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.core.value.UnionValues;
 import io.tenon.connect.core.value.ValueType;
 import io.tenon.connect.jdbc.dialect.Queries;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,6 +30,7 @@ final class TypeCatalog {
 
   private final Connection connection;
   private final Temporals temporals;
+  private final RoundingMode rounding;
   private final Map<Long, Entry> entries = new HashMap<>();
 
   private record Entry(
@@ -39,35 +43,39 @@ final class TypeCatalog {
       long element,
       String delimiter) {}
 
-  TypeCatalog(Connection connection, Temporals temporals) {
+  TypeCatalog(Connection connection, Temporals temporals, RoundingMode rounding) {
     this.connection = connection;
     this.temporals = temporals;
+    this.rounding = rounding;
   }
 
-  PostgresType of(long oid, int modifier) throws SQLException {
+  PostgresType of(String column, long oid, int modifier) throws SQLException {
     Entry entry = entry(oid);
     if (entry.kind.equals("d")) {
-      return of(entry.base, entry.baseModifier).asDomain();
+      return of(column, entry.base, entry.baseModifier).asDomain();
     }
     if (entry.element != 0) {
-      PostgresType element = of(entry.element, modifier);
-      ValueType array = TextForms.array(element, entry.delimiter).then(TypeCatalog::withoutNul);
+      PostgresType element = of(column, entry.element, modifier);
+      ValueType array =
+          UnionValues.unwrapping(TextForms.array(element, entry.delimiter))
+              .then(TypeCatalog::withoutNul);
       return new PostgresType(entry.name, Family.TEXT_FORM, modifier, false, array, array, element);
     }
     Family family = entry.builtIn ? Family.ofBuiltIn(entry.simpleName) : Family.TEXT_FORM;
     if (entry.kind.equals("e")) {
       family = Family.TEXT;
     }
-    ValueType values = coercion(family, entry.simpleName, modifier);
+    Temporals times = temporals.forColumn(column);
+    ValueType values = coercion(family, entry.simpleName, modifier, times);
     ValueType keys =
         switch (family) {
           case INT2, INT4, INT8 -> ANY_INTEGER;
-          default -> coercion(family, entry.simpleName, -1);
+          default -> coercion(family, entry.simpleName, -1, times);
         };
     return new PostgresType(entry.name, family, modifier, false, values, keys, null);
   }
 
-  private ValueType coercion(Family family, String name, int modifier) {
+  private ValueType coercion(Family family, String name, int modifier, Temporals times) {
     return switch (family) {
       case BOOL -> Scalars.BOOLEAN;
       case INT2 -> Numbers.integer(Short.MIN_VALUE, Short.MAX_VALUE);
@@ -78,16 +86,17 @@ final class TypeCatalog {
       case NUMERIC ->
           modifier < 0
               ? Numbers.DECIMAL
-              : Numbers.decimal(PostgresType.precision(modifier), PostgresType.scale(modifier));
+              : Decimals.of(
+                  PostgresType.precision(modifier), PostgresType.scale(modifier), rounding);
       case TEXT -> text(name, modifier);
       case BYTEA -> Scalars.BYTES;
       case UUID -> Scalars.UUID;
       case JSON, JSONB -> Json.TYPE.then(TypeCatalog::withoutNul);
-      case DATE -> temporals.date().then(PostgresTime::days);
-      case TIME -> temporals.time().then(value -> PostgresTime.timeMicros(value, modifier));
-      case TIMESTAMP -> temporals.timestamp().then(value -> PostgresTime.micros(value, modifier));
-      case TIMESTAMPTZ -> temporals.instant().then(value -> PostgresTime.micros(value, modifier));
-      case TEXT_FORM -> TextForms.of(name, temporals).then(TypeCatalog::withoutNul);
+      case DATE -> times.date().then(PostgresTime::days);
+      case TIME -> times.time(modifier).then(value -> PostgresTime.timeMicros(value, modifier));
+      case TIMESTAMP -> times.timestamp().then(value -> PostgresTime.micros(value, modifier));
+      case TIMESTAMPTZ -> times.instant().then(value -> PostgresTime.micros(value, modifier));
+      case TEXT_FORM -> TextForms.of(name, times).then(TypeCatalog::withoutNul);
     };
   }
 

@@ -49,7 +49,10 @@ public final class JdbcTableStore implements TableStore {
         new ConnectionPool(
             name, options.connection(), dialect, options.sink().exactlyOnce() ? 2 : 1);
     statements =
-        dialect.sinkStatements(options.connection().temporals(), options.connection().timeout());
+        dialect.sinkStatements(
+            options.connection().temporals(),
+            options.sink().values().rounding(),
+            options.connection().timeout());
     failures = dialect.failures();
     offsets =
         new PartitionOffsets(

@@ -30,7 +30,10 @@ public final class SinkCheck {
     this.options = options;
     this.dialect = dialect;
     this.statements =
-        dialect.sinkStatements(options.connection().temporals(), options.connection().timeout());
+        dialect.sinkStatements(
+            options.connection().temporals(),
+            options.sink().values().rounding(),
+            options.connection().timeout());
     this.input = input;
   }
 

@@ -10,6 +10,7 @@ import io.tenon.connect.jdbc.dialect.Activity;
 import io.tenon.connect.jdbc.dialect.Hazard;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -58,7 +59,9 @@ final class KeyTable {
   void check(Connection connection) throws SQLException {
     ConnectionOptions options = context.options().connection();
     SinkStatements statements =
-        context.dialect().sinkStatements(options.temporals(), options.timeout());
+        context
+            .dialect()
+            .sinkStatements(options.temporals(), RoundingMode.UNNECESSARY, options.timeout());
     TableName name = TableName.parse(table);
     Optional<String> obstacle;
     try {

@@ -158,9 +158,13 @@ record Order(SourceTable table, List<Part> parts, boolean unique) {
                 + "; a cursor takes timestamps, all with a zone or all without");
       }
     }
-    String names = columns.stream().map(column -> table.cell(column).name()).collect(joining(", "));
-    String expression =
-        context.polling().time(columns.size() > 1 ? "COALESCE(" + names + ")" : names);
+    String times =
+        columns.stream()
+            .map(
+                column ->
+                    context.polling().storedTime(table.cell(column).name(), table.name(column)))
+            .collect(joining(", "));
+    String expression = columns.size() > 1 ? "COALESCE(" + times + ")" : times;
     Temporals temporals = context.options().connection().temporals();
     boolean zoned = type == LogicalType.ZONED_TIMESTAMP;
     Readout position =

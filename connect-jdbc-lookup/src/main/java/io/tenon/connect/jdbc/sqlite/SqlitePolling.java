@@ -8,7 +8,6 @@ import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.TableIdentity;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -17,13 +16,15 @@ import java.util.Set;
 record SqlitePolling(Temporals temporals) implements Polling {
   private static final String FORMAT = "strftime('%Y-%m-%d %H:%M:%f', ";
 
-  /** A stored time is a number, or text in any of several spellings. */
   @Override
   public String time(String expression) {
-    if (expression.equals("?")) {
-      return FORMAT + "?)";
-    }
-    long perSecond = Duration.ofSeconds(1).dividedBy(temporals.epochUnit().getDuration());
+    return FORMAT + expression + ")";
+  }
+
+  /** A stored time is a number, or text in any of several spellings. */
+  @Override
+  public String storedTime(String expression, String column) {
+    long perSecond = temporals.forColumn(column).epochUnit().perSecond();
     return "iif(typeof("
         + expression
         + ") = 'text', "

@@ -8,6 +8,7 @@ import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.SqlType;
+import io.tenon.connect.core.value.UnionValues;
 import io.tenon.connect.core.value.ValueType;
 import io.tenon.connect.jdbc.dialect.Cell;
 import io.tenon.connect.jdbc.dialect.Readout;
@@ -138,7 +139,12 @@ final class SqliteTypes implements Parts.Types {
                   : text.apply(value);
         };
     return new Codec(
-        values, values, Readout.TEXT, ResultSet::getString, false, Column.Nature.OTHER);
+        UnionValues.unwrapping(values),
+        UnionValues.unwrapping(values),
+        Readout.TEXT,
+        ResultSet::getString,
+        false,
+        Column.Nature.OTHER);
   }
 
   private static Object number(Object value) {

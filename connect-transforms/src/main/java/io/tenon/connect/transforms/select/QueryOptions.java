@@ -53,9 +53,7 @@ public final class QueryOptions {
   /** The options that say how any SQL reads records. */
   static void defineReading(ConfigDef definition, OptionGroup group) {
     Temporals.defineEpochUnit(
-        group,
-        "What a number with no schema counts where it is used as a time. Debezium without schemas"
-            + " sends microseconds.");
+        group, "What a number with no schema counts where it is used as a time.");
     RawData.define(definition);
   }
 

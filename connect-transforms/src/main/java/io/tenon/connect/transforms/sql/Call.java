@@ -92,7 +92,10 @@ record Call(
               + operand.type().withArticle());
     }
     Coercion reader =
-        parameter.reader().apply(timesOf(operand.type())).from(operand.type().schema());
+        parameter
+            .reader()
+            .apply(reading(operand).timesOf(operand.type()))
+            .from(operand.type().schema());
     return convert(operand, operand.type(), parameter.costly() ? remembering(reader) : reader)
         .code();
   }
@@ -107,6 +110,13 @@ record Call(
     } catch (BadRecordException e) {
       throw mistake(String.valueOf(e.getMessage()));
     }
+  }
+
+  /** The same call, with the unit that {@code epoch.unit} gives to this operand's column. */
+  Call reading(Expression operand) {
+    return operand.column().isEmpty()
+        ? this
+        : new Call(place, operands, bareNumbers.forColumn(operand.column()), parameters);
   }
 
   /** How numbers of this type are read as times. */

@@ -6,11 +6,11 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.KafkaEnvelope;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Rows;
 import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -148,14 +148,13 @@ final class Columns {
             // With no schema, a misspelt name cannot be told from a key that is absent.
             if (spelling != null || value != null) {
               absencesUntilWarning = 0;
+            } else if (KafkaEnvelope.is(row)) {
+              throw KafkaEnvelope.notUnwrapped();
             } else if (absencesUntilWarning > 0 && --absencesUntilWarning == 0) {
               LOG.warn(
-                  "The first {} records lack the column {}; {}",
+                  "The first {} records lack the column {}; check its spelling",
                   ABSENCES_BEFORE_WARNING,
-                  place,
-                  row.keySet().equals(Set.of("schema", "payload"))
-                      ? "the message is Kafka's envelope, so set its reader's schemas.enable=true"
-                      : "check its spelling");
+                  place);
             }
             return value;
           }

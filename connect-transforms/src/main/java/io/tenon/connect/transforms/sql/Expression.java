@@ -12,9 +12,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param literal its value, if the statement spells that out
  * @param verbatim whether it gives a part of the record as it is, null only where its schema allows
+ * @param column the name of the column or the member that it is, or empty
  */
-record Expression(Type type, Evaluator code, @Nullable Object literal, boolean verbatim) {
+record Expression(
+    Type type, Evaluator code, @Nullable Object literal, boolean verbatim, String column) {
   static final Expression NULL = new Expression(Type.NULL, input -> null);
+
+  Expression(Type type, Evaluator code, @Nullable Object literal, boolean verbatim) {
+    this(type, code, literal, verbatim, "");
+  }
 
   Expression(Type type, Evaluator code) {
     this(type, code, null, false);
@@ -26,6 +32,10 @@ record Expression(Type type, Evaluator code, @Nullable Object literal, boolean v
 
   static Expression verbatim(Type type, Evaluator code) {
     return new Expression(type, code, null, true);
+  }
+
+  Expression asColumn(String name) {
+    return new Expression(type, code, literal, verbatim, name);
   }
 
   Kind kind() {

@@ -65,7 +65,11 @@ final class LateBinding implements Evaluator {
           typed.replacing(
               i,
               new Expression(
-                  type, input -> arguments.values[index], call.operand(i).literal(), false));
+                  type,
+                  input -> arguments.values[index],
+                  call.operand(i).literal(),
+                  false,
+                  call.operand(i).column()));
     }
     try {
       return Casts.to(result, operation.apply(typed), call).code();

@@ -14,7 +14,7 @@ interface Node {
   record ColumnRef(Place place, String name) implements Node {
     @Override
     public Expression bind(Scope scope) {
-      return Columns.operand(scope, place, name);
+      return Columns.operand(scope, place, name).asColumn(name);
     }
   }
 
@@ -30,7 +30,7 @@ interface Node {
   record Member(Place place, Node parent, String name) implements Node {
     @Override
     public Expression bind(Scope scope) {
-      return Members.named(parent.bind(scope), place, name);
+      return Members.named(parent.bind(scope), place, name).asColumn(name);
     }
   }
 

@@ -6,6 +6,7 @@ import io.tenon.connect.converters.data.Paths;
 import io.tenon.connect.converters.data.StructFields;
 import io.tenon.connect.converters.data.Unions;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.UnionValues;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -79,7 +80,7 @@ final class WritePlans {
     Member none = new Member(schema, avro);
     return (out, value) -> {
       Struct struct = fields.check(value);
-      Field branch = Unions.branchOf(struct);
+      Field branch = UnionValues.branchOf(struct);
       if (branch == null) {
         none.writeNull(out);
       } else {

@@ -4,10 +4,13 @@ import io.tenon.connect.core.notation.Declaration;
 import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.value.EpochUnit;
+import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Temporals;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +68,7 @@ public record DataOptions(
         config.getString(UNKNOWN) == null
             ? null
             : OptionGroup.chosen(config, UNKNOWN, UnknownFields.class);
-    ScalarTypes scalars = new ScalarTypes(Temporals.inUtc(config));
+    ScalarTypes scalars = scalars(Temporals.inUtc(config), declared);
     return new DataOptions(
         declared,
         wraps,
@@ -81,6 +84,34 @@ public record DataOptions(
     } catch (IllegalArgumentException e) {
       throw new OptionException(SCHEMA, String.valueOf(e.getMessage()));
     }
+  }
+
+  private static ScalarTypes scalars(Temporals temporals, @Nullable Declaration declared) {
+    if (declared == null) {
+      return new ScalarTypes(temporals);
+    }
+    for (String column : temporals.epochUnit().namedColumns()) {
+      if (!hasField(declared.schema(), column)) {
+        throw new OptionException(
+            EpochUnit.OPTION, SCHEMA + " has no column " + Names.quote(column));
+      }
+    }
+    // The one column of a row may be a bare value in a message, which has no name of its own.
+    return new ScalarTypes(
+        declared.columns().size() == 1
+            ? temporals.forColumn(declared.columns().get(0).name())
+            : temporals);
+  }
+
+  private static boolean hasField(Schema schema, String name) {
+    return switch (schema.type()) {
+      case ARRAY, MAP -> hasField(schema.valueSchema(), name);
+      case STRUCT ->
+          schema.fields().stream()
+              .anyMatch(
+                  field -> field.name().equalsIgnoreCase(name) || hasField(field.schema(), name));
+      default -> false;
+    };
   }
 
   private static void check(String text) {

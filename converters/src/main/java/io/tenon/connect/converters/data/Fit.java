@@ -9,6 +9,7 @@ import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Mismatch;
 import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.UnionValues;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
@@ -47,10 +48,11 @@ public final class Fit {
   public Fit(Schema target, Rules rules) {
     this.rules = rules;
     this.target = target;
-    schemaless = plan(null, target);
+    schemaless = plan(null, target, rules.scalars);
     alike = new SchemaPlans<>(source -> isAlike(source, target, 0));
     bySource =
-        new SchemaPlans<>(source -> source.equals(target) ? value -> value : plan(source, target));
+        new SchemaPlans<>(
+            source -> source.equals(target) ? value -> value : plan(source, target, rules.scalars));
   }
 
   public Schema target() {
@@ -97,22 +99,25 @@ public final class Fit {
     };
   }
 
-  private Coercion plan(@Nullable Schema source, Schema into) {
+  private Coercion plan(@Nullable Schema source, Schema into, ScalarTypes scalars) {
     if (source != null && Unions.isUnion(source)) {
       Coercion[] branches =
           source.fields().stream()
-              .map(field -> plan(field.schema(), into))
+              .map(field -> plan(field.schema(), into, scalars))
               .toArray(Coercion[]::new);
       return value -> {
-        Field branch = requireNonNull(Unions.branchOf((Struct) value));
+        Field branch = requireNonNull(UnionValues.branchOf((Struct) value));
         return branches[branch.index()].apply(((Struct) value).get(branch));
       };
     }
     return switch (into.type()) {
-      case ARRAY -> array(source, into);
-      case MAP -> map(source, into);
-      case STRUCT -> Unions.isUnion(into) ? new UnionFit(source, into, this::plan) : struct(into);
-      default -> isSameScalar(source, into) ? value -> value : rules.scalars.of(into).from(source);
+      case ARRAY -> array(source, into, scalars);
+      case MAP -> map(source, into, scalars);
+      case STRUCT ->
+          Unions.isUnion(into)
+              ? new UnionFit(source, into, (from, to) -> plan(from, to, scalars))
+              : struct(into);
+      default -> isSameScalar(source, into) ? value -> value : scalars.of(into).from(source);
     };
   }
 
@@ -128,8 +133,8 @@ public final class Fit {
     return value == null || Unions.isEmpty(value) ? Nulls.KEEP.under(into) : coercion.apply(value);
   }
 
-  private Coercion array(@Nullable Schema source, Schema into) {
-    Coercion element = plan(Rows.memberSchema(source), into.valueSchema());
+  private Coercion array(@Nullable Schema source, Schema into, ScalarTypes scalars) {
+    Coercion element = plan(Rows.memberSchema(source), into.valueSchema(), scalars);
     return value -> {
       if (!(value instanceof Collection<?> elements)) {
         throw Mismatch.expected("an array", value);
@@ -146,13 +151,17 @@ public final class Fit {
     };
   }
 
-  private Coercion map(@Nullable Schema source, Schema into) {
+  private Coercion map(@Nullable Schema source, Schema into, ScalarTypes scalars) {
     boolean typed = source != null && source.type() == Schema.Type.MAP;
-    Coercion keys = plan(source != null && typed ? source.keySchema() : null, into.keySchema());
-    Coercion values = plan(Rows.memberSchema(source), into.valueSchema());
+    Coercion keys =
+        plan(source != null && typed ? source.keySchema() : null, into.keySchema(), scalars);
+    Coercion values = plan(Rows.memberSchema(source), into.valueSchema(), scalars);
     SchemaPlans<List<Coercion>> fields =
         new SchemaPlans<>(
-            row -> row.fields().stream().map(f -> plan(f.schema(), into.valueSchema())).toList());
+            row ->
+                row.fields().stream()
+                    .map(f -> plan(f.schema(), into.valueSchema(), scalars))
+                    .toList());
     return value -> {
       Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
       if (value instanceof Struct struct) {
@@ -272,7 +281,8 @@ public final class Fit {
           from == null ? FieldMatcher.NONE : from.index(),
           to.name(),
           Rows.nameless(to),
-          plan(from == null ? null : from.schema(), to.schema()));
+          plan(
+              from == null ? null : from.schema(), to.schema(), rules.scalars.forField(to.name())));
     }
 
     private void set(Struct result, Move move, @Nullable Object value) {

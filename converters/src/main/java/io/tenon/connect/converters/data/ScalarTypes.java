@@ -2,6 +2,7 @@ package io.tenon.connect.converters.data;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
@@ -26,6 +27,11 @@ public final class ScalarTypes {
     this.temporals = temporals;
   }
 
+  /** For the values of one field, which {@code epoch.unit} may name. */
+  public ScalarTypes forField(String name) {
+    return new ScalarTypes(temporals.forColumn(name));
+  }
+
   public ValueType of(Schema target) {
     return switch (Kind.of(target)) {
       case BOOLEAN -> Scalars.BOOLEAN;
@@ -37,7 +43,8 @@ public final class ScalarTypes {
       case FLOAT64 -> number(Numbers.FLOAT64);
       case STRING -> Scalars.TEXT;
       case BYTES -> Scalars.BYTES;
-      case DECIMAL -> number(Numbers.DECIMAL.then(Wire.exactDecimal(target)));
+      case DECIMAL ->
+          number(Decimals.withoutBinaryError(Wire.scaleOf(target)).then(Wire.exactDecimal(target)));
       case DATE -> days().then(days -> Wire.date(((Long) days).intValue()));
       case TIME -> timeOfDay(ChronoUnit.MILLIS).then(millis -> Wire.time((Long) millis));
       case TIMESTAMP -> instant(ChronoUnit.MILLIS).then(millis -> Wire.timestamp((Long) millis));

@@ -2,13 +2,17 @@ package io.tenon.connect.converters.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.BoundedCache;
+import io.tenon.connect.core.value.KafkaEnvelope;
+import io.tenon.connect.core.value.Names;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +22,12 @@ import org.jspecify.annotations.Nullable;
  * same bytes as the one before is parsed only from its payload on.
  */
 final class EnvelopeReader {
+  private static final byte[] SCHEMA_NAME = Wire.utf8(Names.quote(KafkaEnvelope.SCHEMA));
+  private static final byte[] PAYLOAD_NAME = Wire.utf8(Names.quote(KafkaEnvelope.PAYLOAD));
+
+  private final boolean required;
   private final ReadPlans.Style style;
-  private final BoundedCache<ByteBuffer, Plan> plans;
+  private final BoundedCache<ByteBuffer, Optional<Plan>> plans;
   private final MessageParser parser = new MessageParser();
   private byte[] lastHead = {};
   private @Nullable Plan lastPlan;
@@ -29,34 +37,70 @@ final class EnvelopeReader {
   /** Where a member's value starts, and where the next token does. */
   private record Span(int from, int to) {}
 
-  EnvelopeReader(ReadPlans.Style style, int cacheSize) {
+  /** Unless the envelope is required, plain JSON may come in its place. */
+  EnvelopeReader(boolean required, ReadPlans.Style style, int cacheSize) {
+    this.required = required;
     this.style = style;
     plans = new BoundedCache<>(cacheSize);
   }
 
-  SchemaAndValue read(byte[] message, int from) {
-    int payload = from + lastHead.length;
-    int close = message.length - 1;
-    if (lastPlan != null
-        && payload < close
-        && message[close] == '}'
-        && message[payload] > ' '
-        && Arrays.equals(message, from, payload, lastHead, 0, lastHead.length)) {
-      return readPayload(lastPlan, message, payload, close);
+  /**
+   * If the envelope is not required, this gives null for any message but an object of just a
+   * Connect schema and a payload.
+   */
+  @Nullable SchemaAndValue read(byte[] message, int from) {
+    if (!required && !startsWithEitherName(message, from)) {
+      return null;
     }
-    Map<String, Span> spans = new HashMap<>();
-    if (JsonText.read(JsonText.SCHEMAS, message, from, message.length, in -> scan(in, from, spans))
-        == null) {
-      return SchemaAndValue.NULL;
+    SchemaAndValue payload = readByLastPlan(message, from);
+    if (payload != null) {
+      return payload;
     }
-    Span schema = spans.get("schema");
-    Span value = spans.get("payload");
-    if (schema == null || value == null) {
+    Map<String, Span> spans;
+    try {
+      spans = spans(message, from);
+    } catch (BadRecordException e) {
+      if (required) {
+        throw e;
+      }
+      return null;
+    }
+    payload = spans == null ? SchemaAndValue.NULL : read(message, from, spans);
+    if (payload == null && required) {
       throw notAnEnvelope();
     }
+    return payload;
+  }
+
+  /** Null unless the message is the head of the one before it, and then a good payload. */
+  private @Nullable SchemaAndValue readByLastPlan(byte[] message, int from) {
+    int payload = from + lastHead.length;
+    int close = message.length - 1;
+    boolean alike =
+        payload < close
+            && message[close] == '}'
+            && message[payload] > ' '
+            && Arrays.equals(message, from, payload, lastHead, 0, lastHead.length);
+    try {
+      return lastPlan != null && alike ? readPayload(lastPlan, message, payload, close) : null;
+    } catch (BadRecordException e) {
+      // Further members may follow the payload, which only a scan of the whole message can tell.
+      return null;
+    }
+  }
+
+  /** Null if a member is missing, or if {@code schema} is something else than a Connect schema. */
+  private @Nullable SchemaAndValue read(byte[] message, int from, Map<String, Span> spans) {
+    Span schema = spans.get(KafkaEnvelope.SCHEMA);
+    Span value = spans.get(KafkaEnvelope.PAYLOAD);
+    if (schema == null || value == null) {
+      return null;
+    }
     byte[] notation = Arrays.copyOfRange(message, schema.from, end(message, schema));
-    Plan plan = plans.get(ByteBuffer.wrap(notation), key -> plan(notation));
-    if (schema.from < value.from) {
+    Plan plan = plans.get(ByteBuffer.wrap(notation), key -> plan(notation)).orElse(null);
+    if (plan == null) {
+      return null;
+    } else if (schema.from < value.from) {
       lastHead = Arrays.copyOfRange(message, from, value.from);
       lastPlan = plan;
     }
@@ -67,9 +111,40 @@ final class EnvelopeReader {
     return new SchemaAndValue(plan.schema, parser.read(message, from, to, plan.reader));
   }
 
-  private Plan plan(byte[] notation) {
+  private Optional<Plan> plan(byte[] notation) {
+    if (!required
+        && !KafkaEnvelope.isSchema(
+            JsonText.read(
+                JsonText.SCHEMAS, notation, 0, notation.length, SchemalessReader::read))) {
+      return Optional.empty();
+    }
     Schema schema = EnvelopeSchemas.read(notation);
-    return new Plan(schema, schema == null ? SchemalessReader::read : ReadPlans.top(schema, style));
+    return Optional.of(
+        new Plan(schema, schema == null ? SchemalessReader::read : ReadPlans.top(schema, style)));
+  }
+
+  /** Null for the text {@code null}. */
+  private static @Nullable Map<String, Span> spans(byte[] message, int from) {
+    Map<String, Span> spans = new HashMap<>();
+    return JsonText.read(
+                JsonText.SCHEMAS, message, from, message.length, in -> scan(in, from, spans))
+            == null
+        ? null
+        : spans;
+  }
+
+  /** Looks only at the first name, so that plain JSON is not parsed twice. */
+  private static boolean startsWithEitherName(byte[] message, int from) {
+    int quote = from;
+    while (quote < message.length && message[quote] != '"') {
+      quote++;
+    }
+    return startsWith(message, quote, SCHEMA_NAME) || startsWith(message, quote, PAYLOAD_NAME);
+  }
+
+  private static boolean startsWith(byte[] message, int from, byte[] prefix) {
+    return message.length - from >= prefix.length
+        && Arrays.equals(message, from, from + prefix.length, prefix, 0, prefix.length);
   }
 
   private static @Nullable Object scan(JsonParser in, int base, Map<String, Span> spans)

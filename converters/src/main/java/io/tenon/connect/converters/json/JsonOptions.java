@@ -15,10 +15,15 @@ import org.jspecify.annotations.Nullable;
  * The options of the JSON format itself.
  *
  * @param envelope whether a message is Kafka's {@code schema} and {@code payload}
+ * @param detectsEnvelope whether each message is to be examined for that
  * @param content the schema of messages with no envelope, from {@code schema.content}
  */
 record JsonOptions(
-    boolean envelope, @Nullable Schema content, DecimalFormat decimals, Nulls nulls) {
+    boolean envelope,
+    boolean detectsEnvelope,
+    @Nullable Schema content,
+    DecimalFormat decimals,
+    Nulls nulls) {
   static final String ENVELOPE = "schemas.enable";
   static final String CONTENT = "schema.content";
   private static final String DECIMALS = "decimal.format";
@@ -35,8 +40,9 @@ record JsonOptions(
         .optional(
             ENVELOPE,
             ConfigDef.Type.BOOLEAN,
-            false,
-            "Each message is Kafka's envelope of `schema` and `payload`.")
+            null,
+            "Each message is Kafka's envelope of `schema` and `payload`. If it is not set, such a"
+                + " message is read as its payload, and none is written.")
         .optional(
             CONTENT,
             ConfigDef.Type.STRING,
@@ -58,10 +64,12 @@ record JsonOptions(
   }
 
   static JsonOptions of(AbstractConfig config) {
+    Boolean envelope = config.getBoolean(ENVELOPE);
     // As in Kafka's converter, turning schemas off turns this one off too.
-    boolean turnedOff = config.originals().containsKey(ENVELOPE) && !config.getBoolean(ENVELOPE);
+    boolean turnedOff = Boolean.FALSE.equals(envelope);
     return new JsonOptions(
-        config.getBoolean(ENVELOPE),
+        Boolean.TRUE.equals(envelope),
+        envelope == null,
         turnedOff ? null : content(Objects.toString(config.getString(CONTENT), "")),
         OptionGroup.chosen(config, DECIMALS, DecimalFormat.class),
         config.getBoolean(REPLACE_NULL) ? Nulls.REPLACE : Nulls.KEEP);

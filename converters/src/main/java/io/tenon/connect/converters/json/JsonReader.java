@@ -2,6 +2,9 @@ package io.tenon.connect.converters.json;
 
 import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Fit;
+import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.value.DebeziumJson;
+import io.tenon.connect.core.value.KafkaEnvelope;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads JSON messages by a declared schema, by their own, or with none. For one thread. */
 final class JsonReader {
   private final @Nullable EnvelopeReader envelopes;
+
   private final @Nullable Schema schema;
   private final ValueReader reader;
   private final Budget budget = new Budget();
@@ -18,8 +22,11 @@ final class JsonReader {
     Schema content = options.content();
     ReadPlans.Style kafkas =
         ReadPlans.Style.ofKafka(rules.refusesUnknown(), options.nulls(), budget);
+    boolean detectsEnvelope = options.detectsEnvelope() && !describesEnvelope(declared);
     envelopes =
-        options.envelope() && content == null ? new EnvelopeReader(kafkas, cacheSize) : null;
+        (options.envelope() || detectsEnvelope) && content == null
+            ? new EnvelopeReader(options.envelope(), kafkas, cacheSize)
+            : null;
     schema = content == null ? declared : content;
     if (content != null) {
       reader = ReadPlans.top(content, kafkas);
@@ -29,7 +36,13 @@ final class JsonReader {
           ReadPlans.top(
               declared,
               new ReadPlans.Style(
-                  rules.scalars(), false, base64, rules.refusesUnknown(), options.nulls(), budget));
+                  rules.scalars(),
+                  describesChangeEvent(declared) ? DebeziumJson.UNKNOWN.schema() : null,
+                  false,
+                  base64,
+                  rules.refusesUnknown(),
+                  options.nulls(),
+                  budget));
     } else {
       reader = SchemalessReader::read;
     }
@@ -38,10 +51,28 @@ final class JsonReader {
   /** Reads the text that starts at {@code from}. */
   SchemaAndValue read(byte[] message, int from) {
     budget.start(message.length);
-    if (envelopes != null) {
-      return envelopes.read(message, from);
+    SchemaAndValue payload = envelopes == null ? null : envelopes.read(message, from);
+    if (payload != null) {
+      return payload;
     }
     Object value = parser.read(message, from, message.length, reader);
     return value == null ? SchemaAndValue.NULL : new SchemaAndValue(schema, value);
+  }
+
+  /** Whether a declared schema takes Kafka's envelope as it is, and so may be meant to. */
+  private static boolean describesEnvelope(@Nullable Schema declared) {
+    return declared != null
+        && (declared.type() == Schema.Type.STRING
+            || declared.type() == Schema.Type.MAP
+            || hasField(declared, KafkaEnvelope.PAYLOAD));
+  }
+
+  private static boolean describesChangeEvent(Schema declared) {
+    return hasField(declared, Envelope.OP) && hasField(declared, Envelope.AFTER);
+  }
+
+  private static boolean hasField(Schema schema, String name) {
+    return schema.type() == Schema.Type.STRUCT
+        && schema.fields().stream().anyMatch(field -> field.name().equalsIgnoreCase(name));
   }
 }

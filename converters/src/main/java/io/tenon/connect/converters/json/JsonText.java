@@ -34,12 +34,16 @@ final class JsonText {
 
   private JsonText() {}
 
-  /** Reads the one value of a text. A text with no value reads as null. */
+  /** Reads the one value of a text. */
   static @Nullable Object read(
       JsonFactory factory, byte[] bytes, int from, int to, ValueReader reader) {
     try (JsonParser in = factory.createParser(bytes, from, to - from)) {
       try {
-        Object value = in.nextToken() == null ? null : reader.read(in);
+        if (in.nextToken() == null) {
+          throw new BadRecordException(
+              "the message is blank, which is neither JSON nor a tombstone");
+        }
+        Object value = reader.read(in);
         if (in.nextToken() != null) {
           throw new BadRecordException("there is more text after the JSON value");
         }
@@ -49,7 +53,7 @@ final class JsonText {
       } catch (StreamConstraintsException e) {
         throw pastLimit(in);
       } catch (JsonProcessingException e) {
-        throw Paths.under(path(in), invalid(in, to - from));
+        throw Paths.under(path(in), invalid(in, bytes, from, to));
       }
     } catch (IOException e) {
       throw new BadRecordException("the bytes are not JSON text in UTF-8");
@@ -87,12 +91,13 @@ final class JsonText {
   }
 
   /** Jackson's own message would repeat the record's text. */
-  private static BadRecordException invalid(JsonParser in, int length) {
+  private static BadRecordException invalid(JsonParser in, byte[] bytes, int from, int to) {
     long offset = in.currentLocation().getByteOffset();
+    String hint = SyntaxMistakes.hint(bytes, from, to);
     return new BadRecordException(
-        offset >= length && !in.getParsingContext().inRoot()
+        hint.isEmpty() && offset >= to - from && !in.getParsingContext().inRoot()
             ? "the JSON text ends too early"
-            : "the text is not valid JSON in UTF-8, near byte " + offset);
+            : "the text is not valid JSON in UTF-8, near byte " + offset + hint);
   }
 
   private static BadRecordException pastLimit(JsonParser in) {

@@ -17,11 +17,13 @@ final class ReadPlans {
   /**
    * How loosely a text is read.
    *
+   * @param source what coercions are planned from: null, or the mark of Debezium's values
    * @param counts whether a number is exactly the count that Connect's date and time types hold
    * @param base64Decimals whether a decimal in quotes is base64
    */
   record Style(
       ScalarTypes scalars,
+      @Nullable Schema source,
       boolean counts,
       boolean base64Decimals,
       boolean refusesUnknown,
@@ -30,7 +32,12 @@ final class ReadPlans {
     /** For text that comes with its schema, as Kafka's converter writes it. */
     static Style ofKafka(boolean refusesUnknown, Nulls nulls, Budget budget) {
       return new Style(
-          new ScalarTypes(Temporals.UTC_MILLIS), true, true, refusesUnknown, nulls, budget);
+          new ScalarTypes(Temporals.UTC_MILLIS), null, true, true, refusesUnknown, nulls, budget);
+    }
+
+    Style forField(String name) {
+      return new Style(
+          scalars.forField(name), source, counts, base64Decimals, refusesUnknown, nulls, budget);
     }
   }
 

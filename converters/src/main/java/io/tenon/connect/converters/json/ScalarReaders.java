@@ -23,7 +23,7 @@ final class ScalarReaders {
 
   /** The reader is never given null. */
   static ValueReader of(Schema schema, ReadPlans.Style style) {
-    Coercion coercion = style.scalars().of(schema).from(null);
+    Coercion coercion = style.scalars().of(schema).from(style.source());
     ValueReader other = in -> coercion.apply(loose(in, schema));
     return switch (Kind.of(schema)) {
       case BOOLEAN ->

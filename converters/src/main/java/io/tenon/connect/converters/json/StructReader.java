@@ -9,7 +9,6 @@ import io.tenon.connect.converters.data.FieldMatcher;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Rows;
 import java.io.IOException;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -31,8 +30,8 @@ final class StructReader implements ValueReader {
     fields = schema.fields().stream().map(Rows::nameless).toArray(Field[]::new);
     names = JsonText.names(schema);
     readers =
-        Stream.of(fields)
-            .map(field -> ReadPlans.of(field.schema(), style))
+        schema.fields().stream()
+            .map(field -> ReadPlans.of(field.schema(), style.forField(field.name())))
             .toArray(ValueReader[]::new);
     matcher = new FieldMatcher(schema, style.refusesUnknown(), name -> name);
   }

@@ -1,0 +1,139 @@
+package io.tenon.connect.core.value;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Base64;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values from Debezium that were written as JSON with no schema. By default Debezium then sends a
+ * decimal as the base64 of its unscaled digits, and a time as a number with no unit, so these
+ * values need more checks than those of other JSON. A coercion learns of that from its source
+ * schema: it is planned from {@link #schema} in place of null.
+ *
+ * <p>Each constant is what a plugin knows of Debezium's {@code decimal.handling.mode}.
+ */
+public enum DebeziumJson {
+  /** The user has not stated the mode. */
+  UNSTATED,
+  /** The plugin has no option for the mode, so it checks only what is bound for a number. */
+  UNKNOWN,
+  /** A decimal is base64, with the scale of its column. */
+  PRECISE,
+  /** A decimal is a number, or its digits as text. */
+  DIGITS;
+
+  private static final String SCHEMA_NAME = "io.tenon.connect.DebeziumJson.";
+  private static final Map<String, DebeziumJson> BY_SCHEMA_NAME =
+      Stream.of(values())
+          .collect(Collectors.toMap(each -> SCHEMA_NAME + each.name(), each -> each));
+  private static final Pattern BASE64 =
+      Pattern.compile(
+          "(?!$|Infinity$)(?:[A-Za-z0-9+/]{4})*+"
+              + "(?:[A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?");
+
+  /** Three bytes need no padding. A word rarely starts with a capital and has another inside. */
+  private static final Pattern THREE_BYTES = Pattern.compile("(?=.{4}$)[A-Z/].*[a-z].*[A-Z].*");
+
+  /** Fourteen bytes, which hold 33 digits. Hashes and tokens are longer. */
+  private static final int LONGEST_DECIMAL = 20;
+
+  /** Stands for the missing schema of a value, and of each member of that value. */
+  public Schema schema() {
+    return SchemaBuilder.string().name(SCHEMA_NAME + name()).optional().build();
+  }
+
+  /** Null unless the schema is that of one of these constants. */
+  public static @Nullable DebeziumJson of(@Nullable Schema schema) {
+    return schema == null || schema.name() == null ? null : BY_SCHEMA_NAME.get(schema.name());
+  }
+
+  /**
+   * The type of a new column for this value. Text that may be a decimal is refused, because a text
+   * column would then keep the base64 of every later value too.
+   */
+  public SqlType typeOfSample(@Nullable Object value) {
+    if (value instanceof String text
+        && checksText()
+        && (isPaddedBase64(text) || (isBase64(text) && THREE_BYTES.matcher(text).matches()))) {
+      throw doubt();
+    }
+    return value != null && isVariableScaleDecimal(value)
+        ? SqlType.DECIMAL
+        : SqlType.ofSample(value);
+  }
+
+  /** Debezium gives a column that has no scale an object of {@code scale} and {@code value}. */
+  static boolean isVariableScaleDecimal(Object value) {
+    return value instanceof Map<?, ?> map
+        && map.size() == 2
+        && map.get("scale") instanceof Number
+        && map.get("value") instanceof String text
+        && isBase64(text);
+  }
+
+  /** Reads a value that is bound for a text column. */
+  Object forText(Object value) {
+    if (value instanceof String text && checksText() && isPaddedBase64(text)) {
+      throw doubt();
+    }
+    return isVariableScaleDecimal(value) ? Numbers.toDecimal(value) : value;
+  }
+
+  /**
+   * Reads a value that is bound for a number column. Text such as {@code +123} or {@code 1234} is
+   * both digits and base64. Debezium's digits have no plus sign or exponent, and they have a point
+   * if their column has a scale.
+   *
+   * @param scale null if the column has none
+   */
+  Object forNumber(Object value, @Nullable Integer scale) {
+    if (this == DIGITS || !(value instanceof String text) || !isBase64(text)) {
+      return value;
+    }
+    boolean mayBeDigits =
+        (scale == null || scale <= 0) && text.chars().allMatch(Character::isDigit);
+    if (this == PRECISE && scale != null && !mayBeDigits) {
+      return new BigDecimal(new BigInteger(Base64.getDecoder().decode(text)), scale);
+    } else if (this != PRECISE && mayBeDigits) {
+      return value;
+    }
+    throw doubt();
+  }
+
+  private boolean checksText() {
+    return this == UNSTATED || this == PRECISE;
+  }
+
+  private static boolean isPaddedBase64(String text) {
+    return text.length() <= LONGEST_DECIMAL && text.endsWith("=") && isBase64(text);
+  }
+
+  private static boolean isBase64(String text) {
+    return text.length() % 4 == 0
+        && text.length() <= Numbers.MAX_DIGITS
+        && BASE64.matcher(text).matches();
+  }
+
+  private BadRecordException doubt() {
+    String cure =
+        switch (this) {
+          case UNSTATED ->
+              " on Debezium, and on this sink too if the text is no decimal. With"
+                  + " decimal.handling.mode=precise, this sink reads base64 by its column's scale";
+          case PRECISE -> " on Debezium and on this sink, or give the field a column with a scale";
+          case UNKNOWN, DIGITS -> " on Debezium";
+        };
+    return new BadRecordException(
+        "the text may be a decimal in base64, which has no scale without its schema; set"
+            + " decimal.handling.mode=string"
+            + cure);
+  }
+}

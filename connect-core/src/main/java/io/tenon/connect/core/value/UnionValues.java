@@ -1,0 +1,74 @@
+package io.tenon.connect.core.value;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Unions of several types. Converters give one as a Struct that has a field for each branch, of
+ * which one is set. A column takes the value of that branch.
+ */
+public final class UnionValues {
+  /** The name of the schema for a union of Avro's. */
+  public static final String AVRO = "io.confluent.connect.avro.Union";
+
+  private static final String JSON_SCHEMA = "io.confluent.connect.json.OneOf";
+
+  /** Confluent's converters number their unions under {@code generalized.sum.type.support}. */
+  private static final String GENERALIZED = "connect_union_";
+
+  private UnionValues() {}
+
+  /**
+   * Whether the schema is a union that stands for the value of its branch. A union of several
+   * records does not, because only the name of the branch tells which record a value is.
+   */
+  public static boolean standsForBranch(@Nullable Schema schema) {
+    if (schema == null || schema.type() != Schema.Type.STRUCT || schema.name() == null) {
+      return false;
+    }
+    String name = schema.name();
+    return (name.equals(AVRO) || name.equals(JSON_SCHEMA) || name.startsWith(GENERALIZED))
+        && schema.fields().stream().filter(branch -> isRecord(branch.schema())).count() < 2;
+  }
+
+  /** The same type, which reads a union as the value of the branch that is set. */
+  public static ValueType unwrapping(ValueType type) {
+    return source -> {
+      if (source == null || !standsForBranch(source)) {
+        return type.from(source);
+      }
+      Coercion[] branches =
+          source.fields().stream()
+              .map(branch -> unwrapping(type).from(branch.schema()))
+              .toArray(Coercion[]::new);
+      return value -> {
+        Field branch = branchOf((Struct) value);
+        if (branch == null) {
+          throw new BadRecordException("no branch of the union is set");
+        }
+        return branches[branch.index()].apply(((Struct) value).get(branch));
+      };
+    };
+  }
+
+  /** The field that is set, or null if none is. */
+  public static @Nullable Field branchOf(Struct union) {
+    Field branch = null;
+    for (Field field : union.schema().fields()) {
+      if (Rows.get(union, field) != null) {
+        if (branch != null) {
+          throw new BadRecordException("more than one branch of the union is set");
+        }
+        branch = field;
+      }
+    }
+    return branch;
+  }
+
+  private static boolean isRecord(Schema schema) {
+    return schema.type() == Schema.Type.STRUCT && LogicalType.of(schema) == null;
+  }
+}

@@ -1,0 +1,68 @@
+package io.tenon.connect.core.worker;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.apache.kafka.connect.storage.Converter;
+
+/**
+ * Keeps Kafka's JsonConverter from reading a null as its field's default, which it does unless it
+ * is told not to. Neither a transform nor the sink could tell such a value from a real one.
+ *
+ * <p>A worker makes converters for each task, and starts the task before they read anything. So the
+ * task can configure its own once more, with the option that nobody has stated.
+ */
+public final class JsonConverterNulls {
+  /** The name of the option, in the converter and in Kafka's transforms. */
+  public static final String OPTION = "replace.null.with.default";
+
+  private static final String JSON_CONVERTER = "org.apache.kafka.connect.json.JsonConverter";
+
+  private JsonConverterNulls() {}
+
+  /** Call this while the task starts. */
+  public static void keep(SinkTaskContext context, Map<String, String> connector) {
+    if (WorkerClients.isOfWorker(context)) {
+      keep(context, connector, "key");
+      keep(context, connector, "value");
+    }
+  }
+
+  private static void keep(SinkTaskContext context, Map<String, String> connector, String side) {
+    String converterOption = side + ".converter";
+    String named = Objects.toString(connector.get(converterOption), "").strip();
+    String stated = connector.get(converterOption + "." + OPTION);
+    if (!named.isEmpty() && (stated != null || !named.matches("(.*\\.)?Json(Converter)?"))) {
+      return;
+    }
+    try {
+      Converter converter = converterOf(context, side);
+      if (converter.getClass().getName().equals(JSON_CONVERTER)) {
+        Map<String, Object> options =
+            new HashMap<>(
+                PrivateFields.read(converter, AbstractConfig.class, "config").originals());
+        // The worker has ignored a stated option, since the connector does not name the converter.
+        options.put(OPTION, stated == null ? options.getOrDefault(OPTION, false) : stated);
+        converter.configure(options, side.equals("key"));
+      }
+    } catch (MisconfigurationException e) {
+      throw new MisconfigurationException(
+          "on this version of Kafka Connect, the sink cannot tell whether its converter reads a"
+              + (" null as a default; name " + converterOption + " in the connector, and for")
+              + (" Kafka's JsonConverter set " + converterOption + "." + OPTION + "=false"),
+          e);
+    }
+  }
+
+  private static Converter converterOf(SinkTaskContext context, String side) {
+    Object task = PrivateFields.read(context, Object.class, "sinkTask");
+    // Newer workers keep each plugin in a wrapper, together with its metrics.
+    return PrivateFields.has(task, side + "ConverterPlugin")
+        ? (Converter) PrivateFields.read(task, Supplier.class, side + "ConverterPlugin").get()
+        : PrivateFields.read(task, Converter.class, side + "Converter");
+  }
+}

@@ -21,6 +21,9 @@ class CampaignIT {
   private static final Rig RIG = new Rig();
   private static final long SEED = Long.getLong("campaign.seed");
 
+  /** How often a long campaign injects each kind of fault. */
+  private static final int ROUNDS = Integer.getInteger("campaign.rounds", 10);
+
   private final Random random = new Random(SEED);
 
   @AfterAll
@@ -34,7 +37,7 @@ class CampaignIT {
     try (Workers workers = RIG.startWorkers("once", 2, Guarantee.EXACTLY_ONCE)) {
       new Round(RIG, workers, flows)
           .run(
-              Rig.LONG ? Fault.deal(10, Fault.ALL, random) : Fault.deal(1, Fault.QUICK, random),
+              Rig.LONG ? Fault.deal(ROUNDS, Fault.ALL, random) : Fault.deal(1, Fault.QUICK, random),
               random);
 
       check(workers, flows, Guarantee.EXACTLY_ONCE);
@@ -60,7 +63,7 @@ class CampaignIT {
     Flow broken = new EventFlow(RIG, "broken", RIG::onPostgres, Guarantee.AT_LEAST_ONCE);
     broken.set("connector.class=" + EagerSink.class.getName());
     List<Fault> plan = new ArrayList<>(List.of(Fault.ALL_WORKERS_KILLED_IN_AN_OUTAGE));
-    plan.addAll(Fault.deal(Rig.LONG ? 6 : 0, Fault.ALL, random));
+    plan.addAll(Fault.deal(Rig.LONG ? Math.min(6, ROUNDS) : 0, Fault.ALL, random));
     try (Workers workers = RIG.startWorkers("least", Rig.LONG ? 2 : 1, Guarantee.AT_LEAST_ONCE)) {
       new Round(RIG, workers, Stream.concat(flows.stream(), Stream.of(broken)).toList())
           .run(plan, random);

@@ -83,8 +83,9 @@ class SourceDeletesTest {
     for (int i = 0; i < 1400; i++) {
       assertThat(source.take(1).get(0).value()).isNull();
     }
-    Await.until("one chunk", () -> db.rows("SELECT 1 FROM tenon_source_keys").size() == 1);
-    assertThat(storedKeys()).hasSize(100);
+    Await.until(
+        "one chunk of the keys that are left",
+        () -> storedKeys().size() == 100 && db.rows("SELECT 1 FROM tenon_source_keys").size() == 1);
 
     db.execute("DELETE FROM tenon_source_keys");
     Await.until("the keys to be stored again", () -> storedKeys().size() == 100);

@@ -47,7 +47,8 @@ public final class PostgresDialect implements Dialect {
     // For the login. Unlike loginTimeout, it lets the driver go on to the URL's next host.
     all.put("socketTimeout", Long.toString(connectTimeout.toSeconds()));
     // The driver's memory of failed hosts is shared, and counts another connector's wrong password.
-    all.put("hostRecheckSeconds", "0");
+    // With zero, it would still leave out a host that has failed in the same millisecond.
+    all.put("hostRecheckSeconds", "-1");
     all.put("tcpKeepAlive", "true");
     // Keeps rows and bound values out of exceptions, and so out of logs.
     all.put("logServerErrorDetail", "false");

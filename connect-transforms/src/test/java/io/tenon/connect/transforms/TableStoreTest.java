@@ -226,6 +226,24 @@ class TableStoreTest {
     assertThat(table.metric("rebuilds")).isZero();
   }
 
+  @Test
+  void storeOfFormat1IsRebuiltIfItsKeysHoldObjects() throws Exception {
+    table.create(1);
+    table.put(1, "{'at':{'x':1,'y':2},'tier':'gold'}");
+    String[] settings = {"store=rocksdb", "store.dir=" + folder, "on=at=at", "select=tier"};
+    String record = "{'at':{'y':2.0,'x':'1'}}";
+    assertThat(join(table.lookup(settings), record)).contains("'tier':'gold'");
+    table.closeAll();
+    tamper(
+        store -> {
+          ObjectNode checkpoint = (ObjectNode) new ObjectMapper().readTree(store.get(CHECKPOINT));
+          store.put(CHECKPOINT, checkpoint.put("format", 1).toString().getBytes(UTF_8));
+        });
+
+    assertThat(join(table.lookup(settings), record)).contains("'tier':'gold'");
+    assertThat(table.metric("rebuilds")).isEqualTo(1);
+  }
+
   private interface Tampering {
     void apply(RocksDB store) throws Exception;
   }

@@ -1,20 +1,96 @@
 package io.tenon.connect.core.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.failure.BadRecordException;
+import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Makes coerced values fit to be the key of a hash map. */
+/**
+ * The one rule of equality, for SQL, joins and merged keys. A value first takes the declared type
+ * that it meets, if there is one. Two values are then equal just when their canonical forms are.
+ *
+ * <p>The canonical form of a number is its plain digits, with no trailing zero after a point, so
+ * that 42, 42.0 and the text "42" have the same. That of a time is its ISO-8601 text in UTC. An
+ * array's is made of its elements', and a row's or a map's of its members' in sorted order. Topic
+ * tables store these bytes, so a change to them needs a new version of that format.
+ */
 public final class Keys {
   private static final Object NULL = new Object();
+  private static final Temporals UTC = Temporals.UTC_MILLIS;
+
+  // No text in UTF-8 has either byte.
+  private static final byte ARRAY = (byte) 0xFE;
+  private static final byte ROW = (byte) 0xFF;
+  private static final int NULL_LENGTH = -1;
+
+  private static final ValueType NUMBER =
+      source -> {
+        Coercion decimal = Numbers.DECIMAL.from(source);
+        return value -> {
+          Object number = Numbers.isWhole(value) ? value : decimal.apply(value);
+          return utf8(
+              number instanceof BigDecimal exact
+                  ? exact.stripTrailingZeros().toPlainString()
+                  : number);
+        };
+      };
+
+  /** For text, for nested values, and for a value that meets no declared type. */
+  private static final ValueType AS_IT_IS =
+      source -> {
+        Coercion number = NUMBER.from(source);
+        Coercion text = Scalars.TEXT.from(source);
+        boolean plain =
+            LogicalType.of(source) == null || SqlType.of(requireNonNull(source)) == SqlType.DECIMAL;
+        return value -> {
+          if (plain && (value instanceof byte[] || value instanceof ByteBuffer)) {
+            return Scalars.toBytes(value);
+          } else if (plain && Json.isNested(value)) {
+            return LogicalType.of(source) == null ? nested(source, value, 0) : number.apply(value);
+          }
+          return plain && value instanceof Number ? number.apply(value) : utf8(text.apply(value));
+        };
+      };
 
   private Keys() {}
 
-  /** A value that equals another key's just when their parts are equal by value. */
+  /** Gives the canonical {@code byte[]} of a value that meets a column of this schema. */
+  public static ValueType encoding(@Nullable Schema column) {
+    return switch (column == null ? SqlType.TEXT : SqlType.of(column)) {
+      case SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DECIMAL -> NUMBER;
+      case BYTES -> Scalars.BYTES;
+      case BOOLEAN -> Scalars.BOOLEAN.then(Keys::utf8);
+      case UUID -> Scalars.UUID.then(Keys::utf8);
+      case DATE -> UTC.date().then(Keys::utf8);
+      case TIME -> UTC.time().then(Keys::utf8);
+      case TIMESTAMP, TIMESTAMP_WITH_ZONE -> UTC.instant().then(Keys::utf8);
+      default -> AS_IT_IS;
+    };
+  }
+
+  /** The canonical form of a value as its own type, where no plan can be kept. */
+  public static byte[] encode(@Nullable Schema schema, Object value) {
+    return (byte[]) encoding(schema).from(schema).apply(value);
+  }
+
+  /**
+   * Stands for a key in a hash map, at less cost than its encoding. The key's parts have been
+   * coerced to their columns, so two of these are equal just when the keys are.
+   */
   public static Object identity(@Nullable Object[] row, int[] columns) {
     if (columns.length == 1) {
       return byValue(row[columns[0]]);
@@ -32,9 +108,65 @@ public final class Keys {
   }
 
   private static Object byValue(@Nullable Object value) {
-    if (value instanceof BigDecimal number) {
+    if (value instanceof Long || value instanceof String) {
+      return value;
+    } else if (value instanceof BigDecimal number) {
       return number.stripTrailingZeros();
+    } else if (value instanceof Double || value instanceof Float) {
+      // Adding zero makes -0.0 equal to 0.0.
+      return ((Number) value).doubleValue() + 0.0;
+    } else if (value instanceof List<?> elements) {
+      return elements.stream().map(Keys::byValue).toList();
     }
     return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : requireNonNullElse(value, NULL);
+  }
+
+  private static byte[] nested(@Nullable Schema schema, Object value, int depth) {
+    if (depth > Json.MAX_DEPTH) {
+      throw new BadRecordException("the value is nested more than " + Json.MAX_DEPTH + " deep");
+    }
+    Schema members = Rows.memberSchema(schema);
+    List<byte[]> parts = new ArrayList<>();
+    if (value instanceof Collection<?> elements) {
+      elements.forEach(element -> parts.add(member(members, element, depth)));
+      return concat(new byte[] {ARRAY}, parts);
+    } else if (value instanceof Struct struct) {
+      for (Field field : struct.schema().fields()) {
+        byte[] member = member(field.schema(), Rows.get(struct, field), depth);
+        parts.add(concat(member(null, field.name(), depth), List.of(member)));
+      }
+    } else {
+      Schema names = members == null ? null : requireNonNull(schema).keySchema();
+      ((Map<?, ?>) value)
+          .forEach(
+              (name, member) ->
+                  parts.add(
+                      concat(member(names, name, depth), List.of(member(members, member, depth)))));
+    }
+    parts.sort(Arrays::compareUnsigned);
+    return concat(new byte[] {ROW}, parts);
+  }
+
+  /** The member's length, and then its canonical form. */
+  private static byte[] member(@Nullable Schema schema, @Nullable Object value, int depth) {
+    if (value == null) {
+      return ByteBuffer.allocate(Integer.BYTES).putInt(NULL_LENGTH).array();
+    }
+    byte[] form =
+        Json.isNested(value) && LogicalType.of(schema) == null
+            ? nested(schema, value, depth + 1)
+            : encode(schema, value);
+    return ByteBuffer.allocate(Integer.BYTES + form.length).putInt(form.length).put(form).array();
+  }
+
+  private static byte[] concat(byte[] first, List<byte[]> others) {
+    ByteArrayOutputStream all = new ByteArrayOutputStream();
+    all.writeBytes(first);
+    others.forEach(all::writeBytes);
+    return all.toByteArray();
+  }
+
+  private static Object utf8(Object value) {
+    return value.toString().getBytes(UTF_8);
   }
 }

@@ -2,6 +2,7 @@ package io.tenon.connect.transforms.lookup;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.value.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -64,6 +65,22 @@ final class Catalog {
 
   List<Sample> samples() {
     return samples;
+  }
+
+  /** Whether a column of the key, or one that is joined on, has been an array or a row. */
+  boolean hasNestedKeys(RowDecoder decoder) {
+    for (Sample sample : samples) {
+      StoredRow row = StoredRow.read(sample.row);
+      Side key = decoder.key(row);
+      Side value = decoder.value(row);
+      if (Stream.concat(
+              key.columns().stream().map(column -> key.get(column.name())),
+              joinColumns.stream().map(value::get))
+          .anyMatch(column -> Json.isNested(column.value()))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   void learn(long timestamp, StoredRow row, Side key, Side value) {

@@ -29,7 +29,8 @@ record Checkpoint(
     boolean indexed) {
   /**
    * Of the whole store: its keys, its rows and this. Version 2 has added {@code lastRead} and the
-   * tombstones' origins, so a store of version 1 is one of version 2 that has neither.
+   * tombstones' origins, so a store of version 1 is one of version 2 that has neither. Only one
+   * whose keys hold arrays or rows is rebuilt, since those have another encoding now.
    */
   static final int FORMAT = 2;
 

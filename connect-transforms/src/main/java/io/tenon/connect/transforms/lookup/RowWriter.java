@@ -8,6 +8,7 @@ import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
 import java.nio.ByteBuffer;
@@ -42,8 +43,8 @@ final class RowWriter {
   private final Store store;
   private final LongAdder skipped;
   private final SchemaPlans<Coercion> parts =
-      new SchemaPlans<>(schema -> KeyBytes.typeOf(schema).from(schema));
-  private final Coercion schemalessPart = KeyBytes.typeOf(null).from(null);
+      new SchemaPlans<>(schema -> Keys.encoding(schema).from(schema));
+  private final Coercion schemalessPart = Keys.encoding(null).from(null);
   private Map<ByteBuffer, byte @Nullable []> changes = new HashMap<>();
   private int samplesWritten;
 
@@ -59,6 +60,10 @@ final class RowWriter {
       catalog = new Catalog(decoder, options.joinColumns(), Checkpoint.readSamples(store));
     } catch (DataException e) {
       throw new Store.DamagedException("its rows can no longer be decoded: " + e.getMessage());
+    }
+    if (start.format() == 1 && catalog.hasNestedKeys(decoder)) {
+      throw new Store.DamagedException(
+          "its format has the version 1, in which a key with an array or an object is its JSON");
     }
     samplesWritten = catalog.samples().size();
     rows = start.rows();

@@ -10,6 +10,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.record.UnavailableValue;
+import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.StructShape;
 import io.tenon.connect.core.value.Temporals;
@@ -49,7 +50,7 @@ final class Selection {
     for (String name : table.joinColumns()) {
       int index =
           complete ? JoinOptions.column(name, names, JoinOptions.ON, table) : names.indexOf(name);
-      keyTypes.add(KeyBytes.typeOf(index < 0 ? null : columns.get(index).schema()));
+      keyTypes.add(Keys.encoding(index < 0 ? null : columns.get(index).schema()));
     }
     List<Field> fields = new ArrayList<>();
     for (JoinOptions.Selection choice : choices(join, table, names)) {

@@ -155,9 +155,9 @@ final class CollectionFunctions {
         .strict(
             array(call),
             a -> {
-              Set<String> seen = new HashSet<>();
+              Set<Object> seen = new HashSet<>();
               List<@Nullable Object> kept = copy(a.list(0), a);
-              kept.removeIf(element -> !seen.add(Identity.of(element, member, a.input())));
+              kept.removeIf(element -> !seen.add(Equality.key(element, member, a.input())));
               return kept;
             });
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Numbers;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,9 +13,13 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Orders and equates two values, by value: 42, 42.0 and '42' are equal. */
+/**
+ * Orders and equates two values, by value: 42, 42.0 and '42' are equal. {@link
+ * io.tenon.connect.core.value.Keys} has the rule.
+ */
 final class Comparisons {
   private static final Coercion INSTANT = Parameter.MILLISECONDS.instant().from(null);
 
@@ -43,30 +48,29 @@ final class Comparisons {
    * Gives an INT that is below, at or above zero. If not {@code ordered}, only zero has a meaning.
    */
   static Expression order(Call call, boolean ordered) {
+    return ordered
+        ? byTypes(call, true)
+        : Equality.unambiguous(call, operands -> byTypes(operands, false));
+  }
+
+  private static Expression byTypes(Call call, boolean ordered) {
     Kind left = call.type(0).kind();
     Kind right = call.type(1).kind();
     if (call.has(Kind.NULL)) {
       return call.strict(Type.INT, a -> null);
     } else if (call.has(Kind.ANY)) {
-      return call.late(Type.INT, typed -> order(typed, ordered));
+      return call.late(Type.INT, typed -> byTypes(typed, ordered));
     } else if (left.isNested()
         && right.isNested()
         && !ordered
         && (left == Kind.ARRAY) == (right == Kind.ARRAY)) {
-      return call.strict(
-          Type.INT,
-          a ->
-              Identity.of(a.value(0), call.type(0), a.input())
-                  .compareTo(Identity.of(a.value(1), call.type(1), a.input())));
+      return Equality.ofCollections(call);
     }
     return switch (domain(call)) {
       case BIGINT ->
           call.taking(Parameter.INTEGER)
               .strict(Type.INT, a -> Long.compare(a.whole(0), a.whole(1)));
-      // Adding zero makes -0.0 equal to 0.0.
-      case DOUBLE ->
-          call.taking(Parameter.DOUBLE)
-              .strict(Type.INT, a -> Double.compare(a.real(0) + 0.0, a.real(1) + 0.0));
+      case DOUBLE -> reals(call);
       case DECIMAL -> natural(call, Parameter.DECIMAL, BigDecimal.class);
       case BOOLEAN -> natural(asBooleans(call), Parameter.BOOLEAN, Boolean.class);
       case TIME -> natural(call, Parameter.TIME, Duration.class);
@@ -132,6 +136,38 @@ final class Comparisons {
     }
     // The text may have a time of day.
     return other == Kind.DATE ? Kind.TIMESTAMP : other;
+  }
+
+  /**
+   * A double counts as the digits that it is written with. So 0.1 equals 0.1e0, and two BIGINTs
+   * that round to one double do not both equal it.
+   */
+  private static Expression reals(Call call) {
+    Coercion[] reals = new Coercion[2];
+    Coercion[] digits = new Coercion[2];
+    for (int i = 0; i < reals.length; i++) {
+      reals[i] = Parameter.DOUBLE.reader().apply(call.bareNumbers()).from(call.type(i).schema());
+      digits[i] = Numbers.DECIMAL.from(call.type(i).schema());
+    }
+    boolean mixed = call.type(0).kind() != call.type(1).kind();
+    return checked(call, Parameter.DOUBLE)
+        .strict(
+            Type.INT,
+            a -> {
+              // Adding zero makes -0.0 equal to 0.0.
+              double left = (Double) reals[0].apply(a.value(0)) + 0.0;
+              int order = Double.compare(left, (Double) reals[1].apply(a.value(1)) + 0.0);
+              return order == 0 && mixed && Double.isFinite(left)
+                  ? ((BigDecimal) digits[0].apply(a.value(0)))
+                      .compareTo((BigDecimal) digits[1].apply(a.value(1)))
+                  : order;
+            });
+  }
+
+  /** The call, once its literals have been found fit for the parameter. */
+  private static Call checked(Call call, Parameter parameter) {
+    IntStream.range(0, call.operands().size()).forEach(call.taking(parameter)::read);
+    return call;
   }
 
   /** With no schema a timestamp is text, and its spellings do not sort as its times do. */

@@ -18,6 +18,7 @@
     <excluded.long.tests>campaign</excluded.long.tests>
     <excluded.tests>installed-servers</excluded.tests>
     <forks>3</forks>
+    <tries>40</tries>
   </properties>
 
   <dependencies>
@@ -34,6 +35,21 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-json</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-transforms</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -80,6 +96,7 @@
           <argLine>${test.jvm.args} -Dtenon.root="${maven.multiModuleProjectDirectory}"</argLine>
           <systemPropertyVariables>
             <tenon.engines>${engines}</tenon.engines>
+            <jqwik.tries.default>${tries}</jqwik.tries.default>
             <campaign.seed>${campaign.seed}</campaign.seed>
             <campaign.long>${campaign.long}</campaign.long>
           </systemPropertyVariables>
@@ -112,6 +129,7 @@
         <excluded.long.tests>none</excluded.long.tests>
         <!-- The campaign keeps two cores busy by itself. -->
         <forks>1</forks>
+        <tries>1000</tries>
       </properties>
     </profile>
   </profiles>

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.localstack.Data;
 import java.util.Arrays;
 import java.util.Map;
@@ -108,12 +109,41 @@ class JdbcLookupTest {
   }
 
   @Test
-  void deletesAndTombstonesPassWithNoDatabase() {
+  void tombstonePassesWithNoDatabase() {
     JdbcLookup<SinkRecord> lookup = db.lookup("table=absent", "on=customer=id", "join.type=inner");
-    for (Object value : Arrays.asList(null, "{'op':'d','before':{'customer':7},'after':null}")) {
-      SinkRecord record = Data.record("t", 0, 0, 1, value);
-      assertThat(lookup.apply(record)).isSameAs(record);
-    }
+    SinkRecord record = Data.record("t", 0, 0, 1, null);
+
+    assertThat(lookup.apply(record)).isSameAs(record);
+  }
+
+  @Test
+  void deleteHasTheJoinedColumnsAndARowThatStopsMatchingBecomesOne() {
+    db.execute("CREATE TABLE lands AS SELECT 7 AS id, 'NO' AS country");
+    JdbcLookup<SinkRecord> lookup = db.lookup("table=lands", "on=land=id", "join.type=inner");
+    Struct joins = Data.struct("id:int32 land:int32", "{'id':1,'land':7}");
+    Struct misses = Data.struct("id:int32 land:int32", "{'id':1,'land':8}");
+    Struct onlyKey = Data.struct("id:int32 land:int32", "{'id':1}");
+
+    assertThat(
+            Stream.of(
+                    Data.envelope("d", joins, null),
+                    Data.envelope("d", onlyKey, null),
+                    Data.envelope("u", joins, misses))
+                .map(event -> Data.json(lookup.apply(Data.record("t", 0, 0, "{'id':1}", event)))))
+        .containsExactly(
+            "{'before':{'id':1,'land':7,'country':'NO'},'after':null,'op':'d'}",
+            "{'before':{'id':1,'land':null,'country':null},'after':null,'op':'d'}",
+            "{'before':{'id':1,'land':7,'country':'NO'},'after':null,'op':'d'}");
+  }
+
+  @Test
+  void mapThatHasAJoinedNameIsABadRecord() {
+    db.execute("CREATE TABLE lands AS SELECT 7 AS id, 'NO' AS country");
+    JdbcLookup<SinkRecord> lookup = db.lookup("table=lands", "on=land=id");
+
+    assertThatThrownBy(() -> lookup.apply(Data.record("t", 0, 0, 1, "{'land':7,'country':'x'}")))
+        .isInstanceOf(BadRecordException.class)
+        .hasMessageContaining("already has a field \"country\"");
   }
 
   @Test

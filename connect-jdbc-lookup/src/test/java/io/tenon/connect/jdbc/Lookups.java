@@ -6,7 +6,6 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.stage.Results;
 import io.tenon.connect.core.stage.StageChain;
-import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.localstack.Data;
 import io.tenon.connect.localstack.Unchecked;
 import java.lang.management.ManagementFactory;
@@ -58,8 +57,7 @@ final class Lookups {
     }
     Map<String, String> connector = db.options(asStage(db, "j", settings));
     connector.put("stages", "j");
-    StageChain<SinkRecord> chain =
-        db.closeLater(new StageChain<>(StageOptions.of(connector), new Metrics()));
+    StageChain<SinkRecord> chain = db.closeLater(new StageChain<>(connector, new Metrics()));
     return records -> {
       List<String> outcomes = new ArrayList<>();
       chain.applyAll(

@@ -50,7 +50,7 @@ class SinkValidationTest {
           topics=derived                                              | pk.fields           | generates its key column "id"
           fields.whitelist=vv                                         | fields.whitelist    | no column "vv"
           table.name.format=${table};auto.create=true                 | table.name.format   | only placeholder
-          pk.mode=record_value;delete.enabled=true                    | delete.enabled      | record_key
+          pk.mode=kafka;delete.enabled=true                    | delete.enabled      | record_key
           insert.mode=merge                                           | insert.mode         | insert, upsert
           db.timezone=Mars/Olympus                                    | db.timezone         | Mars/Olympus
           batch.size=-1                                               | batch.size          | at least 0

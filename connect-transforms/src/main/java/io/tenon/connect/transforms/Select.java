@@ -2,6 +2,7 @@ package io.tenon.connect.transforms;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.ReadsColumns;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Select<R extends ConnectRecord<R>> extends RecordStage<R>
     implements ReadsColumns {
   private @Nullable Query query;
+  private boolean inStage;
 
   @Override
   public ConfigDef config() {
@@ -33,6 +35,12 @@ public final class Select<R extends ConnectRecord<R>> extends RecordStage<R>
   @Override
   public void configureStage(Map<String, ?> options, Metrics metrics) {
     query = new Query(options);
+    inStage = true;
+  }
+
+  @Override
+  public boolean needsFormerRows() {
+    return requireNonNull(query).needsFormerRows();
   }
 
   @Override
@@ -48,6 +56,13 @@ public final class Select<R extends ConnectRecord<R>> extends RecordStage<R>
 
   @Override
   List<R> transform(R record) {
-    return requireNonNull(query).apply(record);
+    List<R> results = requireNonNull(query).apply(record);
+    if (results.size() > 1 && !inStage) {
+      throw new BadRecordException(
+          "the update gives its row another key or topic, which takes a delete and a create, and a"
+              + " transform gives one record at most; list Select under a Tenon connector's"
+              + " stages");
+    }
+    return results;
   }
 }

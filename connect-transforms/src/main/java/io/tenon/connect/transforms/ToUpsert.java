@@ -3,16 +3,19 @@ package io.tenon.connect.transforms;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.stage.UnwrappingStage;
 import io.tenon.connect.transforms.upsert.Unwrapper;
 import io.tenon.connect.transforms.upsert.UpsertOptions;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.transforms.Transformation;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the change events of Debezium, Maxwell and Canal into keyed rows and tombstones. */
-public final class ToUpsert<R extends ConnectRecord<R>> extends RecordStage<R> {
+public final class ToUpsert<R extends ConnectRecord<R>> extends RecordStage<R>
+    implements UnwrappingStage<R> {
   private @Nullable Unwrapper unwrapper;
 
   @Override
@@ -33,6 +36,11 @@ public final class ToUpsert<R extends ConnectRecord<R>> extends RecordStage<R> {
   @Override
   public boolean keepsTopic(Map<String, String> options) {
     return UpsertOptions.keepsTopic(options);
+  }
+
+  @Override
+  public @Nullable Transformation<R> postponeUnwrapping() {
+    return requireNonNull(unwrapper).postponeUnwrapping();
   }
 
   @Override

@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.plugin.Version;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.ReadsColumns;
+import io.tenon.connect.core.stage.RowPredicate;
 import io.tenon.connect.transforms.select.Condition;
 import io.tenon.connect.transforms.select.QueryColumns;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.components.Versioned;
 import org.apache.kafka.connect.connector.ConnectRecord;
-import org.apache.kafka.connect.transforms.predicates.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A predicate in SQL, so that any transform can depend on a record's values. */
 public final class Where<R extends ConnectRecord<R>>
-    implements Predicate<R>, ReadsColumns, Versioned {
+    implements RowPredicate<R>, ReadsColumns, Versioned {
   private @Nullable Condition condition;
 
   @Override
@@ -44,6 +44,11 @@ public final class Where<R extends ConnectRecord<R>>
   @Override
   public boolean test(R record) {
     return RecordStage.sortingFailures(record, () -> requireNonNull(condition).test(record));
+  }
+
+  @Override
+  public @Nullable R filter(R record, boolean dropsOn) {
+    return requireNonNull(condition).filter(record, dropsOn);
   }
 
   @Override

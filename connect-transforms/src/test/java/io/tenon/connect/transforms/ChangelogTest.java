@@ -59,7 +59,9 @@ class ChangelogTest {
     assertThat(Envelope.kindOf(delete.value())).isEqualTo(Envelope.Kind.DELETE);
     assertThat(value(delete)).contains("nnnn").doesNotContain("1234");
     assertThat(delete.valueSchema()).isEqualTo(update.valueSchema());
-    assertThat(apply(sql, record(KEY, event(schemas, "u", NEW, OLD)))).isNull();
+    assertThat(value(apply(sql, record(KEY, event(schemas, "u", NEW, OLD)))))
+        .contains("'op':'d'", "nnnn")
+        .doesNotContain("5678");
     assertThat(apply(sql, record(KEY, event(schemas, "d", OLD, null)), "on.delete=drop")).isNull();
   }
 
@@ -137,7 +139,7 @@ class ChangelogTest {
     for (String parts :
         List.of("qty", "id, qty", "id + ROWOFFSET", "HEADER('h')", "UNIX_TIMESTAMP()")) {
       String sql = "SELECT * WHERE qty > 1 PARTITION BY " + parts;
-      for (Object value : Arrays.asList(null, event(true, "d", OLD, null))) {
+      for (Object value : Arrays.asList(null, event(true, "d", "{'id':1}", null))) {
         assertThatThrownBy(() -> apply(sql, record(key, value)))
             .isInstanceOf(BadRecordException.class)
             .hasMessageContaining("on.delete=drop");
@@ -193,11 +195,12 @@ class ChangelogTest {
 
   @ParameterizedTest
   @MethodSource("keys")
-  void whereJudgesADeleteByItsKeyOrElseByItsOption(Object key) {
+  void whereJudgesADeleteByItsKeyItsOptionOrItsRow(Object key) {
     for (Object value : Arrays.asList(null, event(false, "d", NEW, null))) {
       assertThat(where("id = 1").test(record(key, value))).isTrue();
       assertThat(where("id = 2", "deletes.match=true").test(record(key, value))).isFalse();
-      assertThat(where("qty > 1").test(record(key, value))).isFalse();
+      assertThat(where("qty > 1").test(record(key, value))).isEqualTo(value != null);
+      assertThat(where("qty > 1", "deletes.match=false").test(record(key, value))).isFalse();
       assertThat(where("HEADER('h') = 'x'", "deletes.match=true").test(record(key, value)))
           .isTrue();
       assertThat(where("qty > 1", "deletes.match=true").test(record(key, value))).isTrue();

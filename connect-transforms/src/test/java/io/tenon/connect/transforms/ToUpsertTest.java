@@ -78,8 +78,9 @@ class ToUpsertTest {
     assertThat(results.subList(0, 3))
         .containsExactly(
             "{'code':'a'} -> null", "{'code':'b'} -> {'id':1,'code':'b'}", "{'code':'b'} -> null");
-    assertThat(results.subList(3, 5)).allMatch(result -> result.contains("REPLICA IDENTITY FULL"));
-    assertThat(results.get(5)).contains("tombstones.on.delete=false");
+    assertThat(results.subList(3, results.size()))
+        .hasSize(2)
+        .allMatch(result -> result.contains("REPLICA IDENTITY FULL"));
   }
 
   @Test

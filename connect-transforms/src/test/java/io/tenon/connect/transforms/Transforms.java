@@ -3,8 +3,11 @@ package io.tenon.connect.transforms;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.converters.JsonFormatConverter;
+import io.tenon.connect.core.changelog.ChainContext;
+import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.stage.ChainOptions;
 import io.tenon.connect.core.stage.Results;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
@@ -14,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.ConnectSchema;
@@ -97,15 +101,37 @@ final class Transforms {
     Map<String, String> connector =
         new HashMap<>(Map.of("stages", "s", "stages.s.type", type.getName()));
     options.forEach((name, value) -> connector.put("stages.s." + name, value));
+    return chained(connector, Destination.UNKNOWN, Transforms::show, records);
+  }
+
+  /** Runs the work as a sink's task runs its transforms. */
+  static void within(ChainContext context, Runnable work) {
+    context.bind();
+    try {
+      work.run();
+    } finally {
+      ChainContext.unbind();
+    }
+  }
+
+  /**
+   * What a connector's stages make of the records: each result as it is shown, or its rejection.
+   */
+  static List<String> chained(
+      Map<String, String> connector,
+      Destination destination,
+      Function<SinkRecord, String> shown,
+      SinkRecord... records) {
     List<String> seen = new ArrayList<>();
+    ChainContext context = ChainOptions.context(connector, destination);
     try (StageChain<SinkRecord> chain =
-        new StageChain<>(StageOptions.of(connector), new Metrics())) {
+        new StageChain<>(StageOptions.of(connector), context, new Metrics())) {
       chain.applyAll(
           List.of(records),
           new Results<>() {
             @Override
             public void add(int index, SinkRecord result) {
-              seen.add(show(result));
+              seen.add(shown.apply(result));
             }
 
             @Override

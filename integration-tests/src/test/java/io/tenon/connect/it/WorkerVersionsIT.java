@@ -128,6 +128,20 @@ class WorkerVersionsIT {
     assertThat(rows("t")).containsExactly("1|null");
   }
 
+  /** A transform learns that its sink upserts from the thread that has started the task. */
+  @Test
+  void transformDeletesARowThatStopsMatching() {
+    worker
+        .api()
+        .submit(
+            cluster.name, cluster.withLookupIn("transforms", cluster.sink(), "join.type=inner"));
+    cluster.send(1, "{'customer_id':7}");
+    cluster.send(1, "{'customer_id':8}");
+    cluster.send(2, "{'customer_id':7}");
+
+    Await.until("only the last row", () -> rows("t").equals(List.of("2|Acme")));
+  }
+
   /** The sink reads both from private fields of the worker. */
   @Test
   void topicCreatedAnewAndDeadLetterThatFailsAreNoticed() {

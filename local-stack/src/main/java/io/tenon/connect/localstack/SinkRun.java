@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import javax.management.ObjectName;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -35,6 +36,7 @@ public final class SinkRun implements AutoCloseable {
   private final Map<TopicPartition, Long> starts = new HashMap<>();
   private TopicPartition partition = new TopicPartition("t", 0);
   private @Nullable Long timestamp;
+  private UnaryOperator<@Nullable SinkRecord> transforms = record -> record;
   private CompletableFuture<Void> delivery = CompletableFuture.completedFuture(null);
 
   /** A tolerant one has a dead-letter queue. */
@@ -80,6 +82,12 @@ public final class SinkRun implements AutoCloseable {
     return seek(0);
   }
 
+  /** The records that follow go through these transforms, which give null to drop one. */
+  public SinkRun through(UnaryOperator<@Nullable SinkRecord> chain) {
+    transforms = chain;
+    return this;
+  }
+
   /** The records that follow have this timestamp. */
   public SinkRun at(long millis) {
     timestamp = millis;
@@ -109,15 +117,19 @@ public final class SinkRun implements AutoCloseable {
     if (record.kafkaOffset() < start()) {
       return this;
     }
-    poll.add(
-        record.newRecord(
-            topic,
-            partition.partition(),
-            record.keySchema(),
-            record.key(),
-            record.valueSchema(),
-            record.value(),
-            timestamp));
+    SinkRecord transformed =
+        transforms.apply(
+            record.newRecord(
+                topic,
+                partition.partition(),
+                record.keySchema(),
+                record.key(),
+                record.valueSchema(),
+                record.value(),
+                timestamp));
+    if (transformed != null) {
+      poll.add(transformed);
+    }
     return this;
   }
 

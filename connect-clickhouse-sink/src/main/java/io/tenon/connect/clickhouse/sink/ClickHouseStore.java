@@ -89,8 +89,14 @@ public final class ClickHouseStore implements AppendStore {
   }
 
   @Override
-  public void create(TableName name, List<NewColumn> columns, List<String> key) {
-    session.execute(definitions.create(qualified(name), columns, key));
+  public void requireUpserts(Table table) {
+    Replacement.of(descriptionOf(table).stored(), options);
+  }
+
+  @Override
+  public void create(
+      TableName name, List<NewColumn> columns, List<String> key, boolean forUpserts) {
+    session.execute(definitions.create(qualified(name), columns, key, forUpserts));
   }
 
   @Override

@@ -56,7 +56,7 @@ record Description(
       types.add(type);
       columns.add(column(stored, field, type, options));
     }
-    Replacement replacement = options.sink().upserts() ? new Replacement(stored, options) : null;
+    Replacement replacement = replacement(stored, options);
     List<Integer> key = replacement == null ? List.of() : replacement.key();
     Table table =
         new Table(
@@ -70,6 +70,19 @@ record Description(
             Set.of(),
             replacement == null ? null : replacement.versioning());
     return new Description(stored, table, types, nested, layout);
+  }
+
+  /** Where only change events are upserted, a table that cannot take them still takes inserts. */
+  private static @Nullable Replacement replacement(
+      StoredTable stored, ClickHouseSinkOptions options) {
+    try {
+      return Replacement.of(stored, options);
+    } catch (MisconfigurationException e) {
+      if (options.sink().upserts()) {
+        throw e;
+      }
+      return null;
+    }
   }
 
   Description with(StorageLayout fresh) {

@@ -131,8 +131,13 @@ final class PartitionRows implements PartitionStore, AutoCloseable {
 
   /** Upserts leave no intents. Rows of the same topic may be another task's, of a first start. */
   private boolean hasBeenAtWork(TopicPartition partition) {
-    if (options.sink().keepsIntents()) {
-      return intents.values().stream().flatMap(List::stream).anyMatch(intent -> intent.last() >= 0);
+    boolean hasAppended =
+        options.sink().keepsIntents()
+            && intents.values().stream()
+                .flatMap(List::stream)
+                .anyMatch(intent -> intent.last() >= 0);
+    if (hasAppended || !options.sink().versionsFromKafka()) {
+      return hasAppended;
     }
     return rows.values().stream()
         .filter(PartitionRow::confirmed)
@@ -175,7 +180,7 @@ final class PartitionRows implements PartitionStore, AutoCloseable {
    */
   private boolean keepsPlainOffsets(Restart restart, @Nullable PartitionRow row) {
     TopicPartition partition = restart.partition();
-    if (!restart.offsetIsForeign()) {
+    if (!restart.offsetIsForeign() || !options.sink().upserts()) {
       return false;
     } else if (row != null) {
       return row.isOf(idOf(partition)) && row.base().plainUpTo() == restart.topicPartitions();

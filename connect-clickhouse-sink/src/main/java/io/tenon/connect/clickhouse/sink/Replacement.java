@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a ReplacingMergeTree takes upserts. It replaces a row only by one of the same sorting key and
@@ -33,9 +34,11 @@ final class Replacement {
   private final List<Integer> key;
   private final Set<Integer> identity = new TreeSet<>();
 
-  Replacement(StoredTable table, ClickHouseSinkOptions all) {
+  private String obstacleToDeletes = "";
+
+  private Replacement(StoredTable table, ClickHouseSinkOptions all, SinkOptions options) {
     this.table = table;
-    options = all.sink();
+    this.options = options;
     // A replicated engine's path and replica come first, as literals.
     List<Integer> arguments =
         columns(
@@ -64,7 +67,15 @@ final class Replacement {
         sourcesOf(table.partitionKey()),
         "partitioned",
         "merges would never remove a changed or deleted row");
-    admit(expiryColumns(), "expired", "a delete could expire before its row, and bring that back");
+    if (options.deletes()) {
+      admitDeletes();
+    }
+  }
+
+  /** Null if the sink only inserts. */
+  static @Nullable Replacement of(StoredTable table, ClickHouseSinkOptions all) {
+    SinkOptions upserts = all.sink().upserts() ? all.sink() : all.sink().forEvents(true);
+    return upserts == null ? null : new Replacement(table, all, upserts);
   }
 
   List<Integer> key() {
@@ -72,7 +83,8 @@ final class Replacement {
   }
 
   Table.Versioning versioning() {
-    return new Table.Versioning(version, deleted, ordering, List.copyOf(identity));
+    return new Table.Versioning(
+        version, deleted, ordering, List.copyOf(identity), obstacleToDeletes);
   }
 
   private void checkEngine(List<Integer> arguments) {
@@ -80,8 +92,6 @@ final class Replacement {
       throw refusal("is a " + table.engine() + WANTED);
     } else if (arguments.isEmpty()) {
       throw refusal("has no version column" + WANTED);
-    } else if (arguments.size() == 1 && options.deletes()) {
-      throw refusal("has no delete flag" + WANTED + ", or delete.enabled=false");
     }
     for (int column : arguments) {
       if (field(column).computed()) {
@@ -97,6 +107,21 @@ final class Replacement {
           "has a version column of type "
               + versions.type()
               + ", which is not for offsets; set version.field, or make it UInt64");
+    }
+  }
+
+  private void admitDeletes() {
+    try {
+      if (deleted < 0) {
+        throw refusal("has no delete flag" + WANTED + ", or delete.enabled=false");
+      }
+      admit(
+          expiryColumns(), "expired", "a delete could expire before its row, and bring that back");
+    } catch (MisconfigurationException e) {
+      if (options.requiresDeletes()) {
+        throw e;
+      }
+      obstacleToDeletes = String.valueOf(e.getMessage());
     }
   }
 
@@ -135,9 +160,7 @@ final class Replacement {
   /** A delete has the version and the flag, and a rule that moves rows removes none. */
   private Set<Integer> expiryColumns() {
     Set<Integer> columns = new TreeSet<>();
-    if (options.deletes()) {
-      table.expiryRules().forEach(rule -> columns.addAll(sourcesOf(rule)));
-    }
+    table.expiryRules().forEach(rule -> columns.addAll(sourcesOf(rule)));
     columns.removeAll(List.of(version, deleted));
     return columns;
   }

@@ -36,8 +36,7 @@ final class TableDefinitions {
   }
 
   /** It is never partitioned: that would keep an upsert from replacing its row. */
-  String create(QualifiedName name, List<NewColumn> columns, List<String> key) {
-    boolean upserts = options.sink().upserts();
+  String create(QualifiedName name, List<NewColumn> columns, List<String> key, boolean upserts) {
     List<String> definitions = new ArrayList<>();
     columns.stream()
         .filter(

@@ -3,16 +3,17 @@ package io.tenon.connect.core.join;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.changelog.BeforeImage;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.Position;
-import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.stage.Results;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Join {
   private final JoinOptions options;
   private final LookupTable table;
+  private final JoinedRecords joined;
   private final List<KeyPart> keyParts = new ArrayList<>();
   private LookupTable.@Nullable Signature bound;
   private @Nullable JoinOutput output;
@@ -38,6 +40,7 @@ public final class Join {
   public Join(JoinOptions options, LookupTable table) {
     this.options = options;
     this.table = table;
+    joined = new JoinedRecords(options, table);
   }
 
   /** The joined record, or null if it is filtered out. */
@@ -58,24 +61,27 @@ public final class Join {
     int index = 0;
     try {
       long start = options.lateRowMs() == 0 ? 0 : System.currentTimeMillis();
+      // Each record's own probe, and after it that of its former row, if it has one.
       List<Probe> probes = new ArrayList<>(records.size());
       for (; index < records.size(); index++) {
-        probes.add(probe(records.get(index), start));
+        Probe probe = probe(records.get(index), start);
+        probes.add(probe);
+        if (probe.former != null) {
+          probes.add(probe.former);
+        }
       }
       Search search = new Search(probes, table, options, keysInAQuestion);
       int rowsHeld = 0;
-      for (index = 0; index < probes.size(); index++) {
-        Probe probe = probes.get(index);
+      int front = 0;
+      for (index = 0; index < records.size(); index++) {
+        Probe probe = probes.get(front);
         if (index > 0 && (probe.key != null || rowsHeld > LookupTable.MAX_ROWS)) {
           results.flush();
           rowsHeld = 0;
         }
-        if (probe.key != null) {
-          search.settle(index);
-        }
+        front = settle(search, probe, front);
         emit(index, records.get(index), probe, results);
-        rowsHeld += probe.matches.size();
-        probe.matches = List.of();
+        rowsHeld += probe.releaseMatches();
       }
       keysInAQuestion = search.longest();
     } catch (RuntimeException e) {
@@ -83,32 +89,73 @@ public final class Join {
     }
   }
 
+  /** Finds the rows of the record whose probe is at {@code front}. Returns the next record's. */
+  @SuppressWarnings("ReferenceEquality") // A table gives the same signature until it changes.
+  private static int settle(Search search, Probe probe, int front) {
+    Probe former = probe.former;
+    if (probe.key != null) {
+      search.settle(front);
+    }
+    if (former == null) {
+      return front + 1;
+    }
+    search.settle(front + 1);
+    // Both rows of an event must have the same columns, which a topic's table can gain at any time.
+    while (probe.signature != null
+        && former.signature != null
+        && probe.signature != former.signature) {
+      probe.key = probe.asked;
+      former.key = former.asked;
+      search.settle(front);
+      search.settle(front + 1);
+    }
+    return front + 2;
+  }
+
   private Probe probe(ConnectRecord<?> record, long start) {
     Probe probe = new Probe();
     Object value = record.value();
     Envelope.Kind kind = Envelope.kindOf(value);
-    if (value == null || kind == Envelope.Kind.DELETE || kind == Envelope.Kind.OTHER) {
+    if (value == null || kind == Envelope.Kind.OTHER) {
       return probe;
+    } else if (bound == null) {
+      bind(new Retry(options.retry()).call(table::signature));
     }
     try {
-      probe.enveloped = kind == Envelope.Kind.WRITE;
-      Object row = probe.enveloped ? Envelope.after(value) : value;
-      Rows.require(row);
-      probe.row = row;
-      probe.key = key(record, row);
-      long stamp = requireNonNullElse(record.timestamp(), Long.MAX_VALUE);
-      long wait = stamp > start && start < impatientUntil ? 0 : options.lateRowMs();
-      probe.deadline = Math.max(0, Math.min(start, stamp)) + wait;
+      if (kind != Envelope.Kind.DELETE) {
+        Object row = kind == Envelope.Kind.WRITE ? Envelope.after(value) : value;
+        Rows.require(row);
+        probe.ask(row, key(record, row));
+        long stamp = requireNonNullElse(record.timestamp(), Long.MAX_VALUE);
+        long wait = stamp > start && start < impatientUntil ? 0 : options.lateRowMs();
+        probe.deadline = Math.max(0, Math.min(start, stamp)) + wait;
+      }
+      if (kind != Envelope.Kind.PLAIN) {
+        probe.image = BeforeImage.of(record, record.key(), value);
+        probe.former = probe.image == BeforeImage.WHOLE ? formerProbe(record, probe) : null;
+      }
     } catch (BadRecordException e) {
       probe.reject(e);
     }
     return probe;
   }
 
+  /** Null if the new row's matches are the former row's too. It never waits for a late row. */
+  private @Nullable Probe formerProbe(ConnectRecord<?> record, Probe ofNewRow) {
+    Object before = requireNonNull(Rows.get(record.value(), Envelope.BEFORE));
+    Probe former = new Probe();
+    try {
+      former.ask(before, key(record, before));
+    } catch (BadRecordException e) {
+      former.reject(e);
+      return former;
+    }
+    return ofNewRow.row != null && Arrays.deepEquals(former.key, ofNewRow.key) ? null : former;
+  }
+
   /** Null for a key that needs no query to be a miss. */
   private Object @Nullable [] key(ConnectRecord<?> record, Object row) {
-    LookupTable.Signature signature =
-        bound == null ? bind(new Retry(options.retry()).call(table::signature)) : bound;
+    LookupTable.Signature signature = requireNonNull(bound);
     Object[] key = new Object[keyParts.size() + (signature.timed() ? 1 : 0)];
     for (int i = 0; i < keyParts.size(); i++) {
       Object part = keyParts.get(i).read(record, row);
@@ -127,7 +174,7 @@ public final class Join {
     return key;
   }
 
-  private LookupTable.Signature bind(LookupTable.Signature signature) {
+  private void bind(LookupTable.Signature signature) {
     keyParts.clear();
     for (int i = 0; i < options.on().size(); i++) {
       keyParts.add(
@@ -137,51 +184,26 @@ public final class Join {
         new JoinOutput(
             signature.columns(), options.into(), options.matches() == JoinOptions.Matches.ARRAY);
     bound = signature;
-    return signature;
   }
 
   @SuppressWarnings("ReferenceEquality") // A table gives the same signature until it changes.
   private <R extends ConnectRecord<R>> void emit(
       int index, R record, Probe probe, Results<R> results) {
-    if (probe.signature != null && probe.signature != bound) {
-      bind(probe.signature);
+    LookupTable.Signature answered =
+        probe.signature == null && probe.former != null ? probe.former.signature : probe.signature;
+    if (answered != null && answered != bound) {
+      bind(answered);
     }
-    BadRecordException rejection =
-        probe.rejection == null ? objection(probe.matches) : probe.rejection;
-    Object row = probe.row;
-    if (rejection != null) {
-      results.reject(index, rejection);
-    } else if (row == null) {
-      results.add(index, record);
-    } else if (probe.matches.isEmpty() && options.inner()) {
-      if (options.tombstonesFiltered()) {
-        results.add(index, Records.withValue(record, null));
-      }
-    } else if (options.matches() == JoinOptions.Matches.EACH && probe.matches.size() > 1) {
-      for (int i = 0; i < probe.matches.size(); i++) {
-        results.add(index, joined(record, row, probe.enveloped, probe.matches.subList(i, i + 1)));
-      }
-    } else {
-      results.add(index, joined(record, row, probe.enveloped, probe.matches));
+    List<R> made;
+    try {
+      made = joined.of(record, probe, output);
+    } catch (BadRecordException e) {
+      results.reject(index, e);
+      return;
     }
-  }
-
-  private @Nullable BadRecordException objection(List<@Nullable Object[]> matches) {
-    if (matches.size() > 1 && options.matches() == JoinOptions.Matches.FAIL) {
-      return new BadRecordException(
-          "several rows of "
-              + table.signature().table()
-              + " match; join on columns that are unique, or set multiple.matches");
+    for (R result : made) {
+      results.add(index, result);
     }
-    return matches.size() > LookupTable.MAX_ROWS ? LookupTable.tooManyRows() : null;
-  }
-
-  private <R extends ConnectRecord<R>> R joined(
-      R record, Object row, boolean enveloped, List<@Nullable Object[]> matches) {
-    JoinOutput writer = requireNonNull(output);
-    Object joined = writer.join(row, matches);
-    return Records.withValue(
-        record, enveloped ? writer.replaceAfter(record.value(), joined) : joined);
   }
 
   /** The outcome of a transform's one record. */

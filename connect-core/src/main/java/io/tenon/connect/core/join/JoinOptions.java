@@ -1,11 +1,11 @@
 package io.tenon.connect.core.join;
 
+import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.QuotedText;
-import io.tenon.connect.core.stage.OnFiltered;
 import io.tenon.connect.core.value.Names;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public record JoinOptions(
     List<Selection> select,
     @Nullable String into,
     boolean inner,
-    boolean tombstonesFiltered,
+    OnFiltered onFiltered,
     Matches matches,
     long lateRowMs,
     Retry.Policy retry) {
@@ -138,7 +138,7 @@ public record JoinOptions(
         parseSelect(config.getString(SELECT)),
         into.isEmpty() ? null : QuotedText.unquote(into),
         OptionGroup.chosen(config, JOIN_TYPE, JoinType.class) == JoinType.INNER,
-        OnFiltered.of(config) == OnFiltered.TOMBSTONE,
+        OnFiltered.of(config),
         matches,
         config.getLong(LATE_ROW),
         Retry.Policy.of(config).withLeastRetries(config.getInt(LEAST_RETRIES)));

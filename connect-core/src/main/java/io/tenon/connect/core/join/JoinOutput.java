@@ -1,12 +1,10 @@
 package io.tenon.connect.core.join;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.record.Envelope;
-import io.tenon.connect.core.record.EnvelopeCopier;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Names;
-import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Schemaless;
 import io.tenon.connect.core.value.StructShape;
 import java.util.LinkedHashMap;
@@ -28,7 +26,6 @@ final class JoinOutput {
   private final StructShape rowShape;
   private final SchemaPlans<StructShape> joinedShapes =
       new SchemaPlans<>(own -> new StructShape(joinedSchema(own)));
-  private final EnvelopeCopier envelopes = new EnvelopeCopier();
 
   /** With {@code asArray}, {@code into} holds all the rows, and otherwise the first. */
   JoinOutput(List<Field> columns, @Nullable String into, boolean asArray) {
@@ -49,14 +46,9 @@ final class JoinOutput {
         : joinMap((Map<?, ?>) row, matches);
   }
 
-  /** With a schema, {@code before} gains the new fields too, as nulls. */
-  Object replaceAfter(Object envelope, Object after) {
-    Object before = Rows.get(envelope, Envelope.BEFORE);
-    Schema schema = after instanceof Struct row ? row.schema() : null;
-    if (before instanceof Struct row) {
-      before = joinedShapes.get(row.schema()).startingWith(row);
-    }
-    return envelopes.copy(envelope, schema, before, after);
+  /** The schema of joined rows, or null for rows that have none. */
+  @Nullable Schema schemaOf(@Nullable Schema row) {
+    return row == null ? null : joinedShapes.get(row).schema();
   }
 
   private Struct joinStruct(Struct row, List<@Nullable Object[]> matches) {
@@ -111,7 +103,7 @@ final class JoinOutput {
         asArray ? SchemaBuilder.array(rowShape.schema()).optional().build() : rowShape.schema();
     for (Field field : into == null ? columns : List.of(new Field(into, 0, held))) {
       if (own.field(field.name()) != null) {
-        throw clash(field.name());
+        throw new MisconfigurationException(clash(field.name()));
       }
       joined.field(field.name(), field.schema());
     }
@@ -120,15 +112,14 @@ final class JoinOutput {
 
   private static void add(Map<Object, @Nullable Object> map, String name, @Nullable Object value) {
     if (map.containsKey(name)) {
-      throw clash(name);
+      throw new BadRecordException(clash(name));
     }
     map.put(name, value);
   }
 
-  private static MisconfigurationException clash(String name) {
-    return new MisconfigurationException(
-        "the record already has a field "
-            + Names.quote(name)
-            + "; give the joined one another name with select's AS, or with into");
+  private static String clash(String name) {
+    return "the record already has a field "
+        + Names.quote(name)
+        + "; give the joined one another name with select's AS, or with into";
   }
 }

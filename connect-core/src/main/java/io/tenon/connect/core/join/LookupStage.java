@@ -74,6 +74,11 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
   }
 
   @Override
+  public final boolean needsFormerRows() {
+    return requireNonNull(table).joinOptions().matches() == JoinOptions.Matches.EACH;
+  }
+
+  @Override
   public final void check() {
     requireNonNull(table).check();
   }

@@ -82,7 +82,8 @@ public final class OptionGroup {
 
   /**
    * A form shows these options, which are already defined, only while {@code parent} has one of the
-   * values. Connect checks an option once for each parent, so give it no second one.
+   * values, of which the empty one stands for none. Connect checks an option once for each parent,
+   * so give it no second one.
    */
   public OptionGroup shownWith(String parent, List<String> values, String... names) {
     Stream.of(names).forEach(name -> Visibility.restrict(definition, name, parent, values));

@@ -42,7 +42,7 @@ final class Visibility implements ConfigDef.Recommender {
 
   @Override
   public boolean visible(String name, Map<String, Object> parsed) {
-    return values.contains(String.valueOf(parsed.get(parent)).toLowerCase(Locale.ROOT))
+    return values.contains(Objects.toString(parsed.get(parent), "").toLowerCase(Locale.ROOT))
         || !Objects.equals(parsed.get(name), option.defaultValue);
   }
 

@@ -12,11 +12,10 @@ import org.apache.kafka.common.config.ConfigDef.Range;
  *
  * @param generation of the versions that come from offsets
  */
-public record AppendOptions(Duration linger, int generation, boolean unwraps) {
+public record AppendOptions(Duration linger, int generation) {
   /** The name under which a new table's columns show what its versions are like. */
   public static final String VERSION_COLUMN = "_version";
 
-  static final String UNWRAP = "unwrap.change.events";
   private static final String LINGER = "linger.ms";
   private static final String GENERATION = "version.generation";
 
@@ -29,11 +28,6 @@ public record AppendOptions(Duration linger, int generation, boolean unwraps) {
             Range.between(0, Short.MAX_VALUE),
             "Raises the versions that come from Kafka, by 2 to the 48th for each step, to outrank"
                 + " rows that something else has written.")
-        .optional(
-            UNWRAP,
-            ConfigDef.Type.BOOLEAN,
-            true,
-            "Write the row inside a change event. Otherwise the event itself is the row.")
         .optional(
             LINGER,
             ConfigDef.Type.LONG,
@@ -48,7 +42,6 @@ public record AppendOptions(Duration linger, int generation, boolean unwraps) {
       throw new OptionException(
           GENERATION, "it has an effect only on upserts whose versions come from offsets");
     }
-    return new AppendOptions(
-        Duration.ofMillis(config.getLong(LINGER)), generation, config.getBoolean(UNWRAP));
+    return new AppendOptions(Duration.ofMillis(config.getLong(LINGER)), generation);
   }
 }

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.sink;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
@@ -97,18 +98,19 @@ final class AppendWriter implements BatchWriter {
     if (errorsTolerated) {
       report(bad);
     }
-    Map<Lane, List<Change>> lanes;
-    if (intents == null) {
-      lanes = byTable(changes);
-    } else {
-      intents.startBatch(batch.subList(0, end));
-      List<Change> unsent = new OpenIntents(store, intents, retry, this::skip).settle(changes);
-      lanes = ClaimingLane.claim(store, intents, unsent);
-    }
-    for (Map.Entry<Lane, List<Change>> lane : lanes.entrySet()) {
-      write(lane.getKey(), lane.getValue(), errorsTolerated, retry);
-    }
+    // An upsert needs no intent, since a repeat of it changes nothing.
+    Map<Boolean, List<Change>> byNeed =
+        changes.stream()
+            .collect(partitioningBy(each -> intents != null && !each.target().upserts()));
     if (intents != null) {
+      intents.startBatch(batch.subList(0, end));
+    }
+    write(byTable(requireNonNull(byNeed.get(false))), errorsTolerated, retry);
+    if (intents != null) {
+      List<Change> unsent =
+          new OpenIntents(store, intents, retry, this::skip)
+              .settle(requireNonNull(byNeed.get(true)));
+      write(ClaimingLane.claim(store, intents, unsent), errorsTolerated, retry);
       intents.finish();
     }
     reader.logVersions().moved().forEach(cursors -> retry.run(() -> store.store(cursors)));
@@ -143,8 +145,8 @@ final class AppendWriter implements BatchWriter {
   }
 
   private void readInto(List<Change> changes, Event event) {
-    Table table = intents == null || event.deletes ? null : reader.tableOf(event);
     try {
+      Table table = intents == null ? null : reader.insertedInto(event);
       Change change =
           table != null && requireNonNull(intents).of(event, table.name()).holds(event)
               ? null
@@ -152,6 +154,10 @@ final class AppendWriter implements BatchWriter {
       if (change == null) {
         skip(event);
       } else {
+        Change retraction = change.retraction();
+        if (retraction != null) {
+          changes.add(retraction);
+        }
         changes.add(change);
       }
     } catch (BadRecordException e) {
@@ -169,6 +175,13 @@ final class AppendWriter implements BatchWriter {
           .add(change);
     }
     return lanes;
+  }
+
+  private void write(Map<Lane, List<Change>> lanes, boolean errorsTolerated, Retry retry)
+      throws InterruptedException {
+    for (Map.Entry<Lane, List<Change>> lane : lanes.entrySet()) {
+      write(lane.getKey(), lane.getValue(), errorsTolerated, retry);
+    }
   }
 
   /** Only a record that is refused alone is rejected. */
@@ -190,7 +203,7 @@ final class AppendWriter implements BatchWriter {
             // The report may end the task, whose successor should find no intent in doubt.
             intents.finish();
           }
-          report(events(part));
+          report(events(part).stream().distinct().toList());
           done += part.size();
         } else {
           int named = cuts.heedsNames(done) ? indexOfNamed(part, e) : -1;
@@ -225,13 +238,21 @@ final class AppendWriter implements BatchWriter {
 
   /** About this many changes: more if that would part the rows of one record. */
   private int wholeRecords(List<Change> changes, int length) {
-    return intents == null
-        ? Math.min(length, changes.size())
-        : WholeRecords.atLeast(changes, Change::event, length);
+    return keepsRecordsWhole(changes)
+        ? WholeRecords.atLeast(changes, Change::event, length)
+        : Math.min(length, changes.size());
   }
 
   private int startOfRecord(List<Change> changes, int index) {
-    return intents == null ? index : WholeRecords.atMost(changes, Change::event, index);
+    return keepsRecordsWhole(changes) ? WholeRecords.atMost(changes, Change::event, index) : index;
+  }
+
+  /**
+   * The deletes and the upserts of one record have one version, so only their order tells them
+   * apart.
+   */
+  private boolean keepsRecordsWhole(List<Change> changes) {
+    return intents != null || changes.get(0).target().upserts();
   }
 
   /** The store counts the rows that it was sent, which were merged. It is -1 if none was named. */

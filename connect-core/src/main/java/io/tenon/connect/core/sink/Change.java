@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key null if the sink only inserts
  * @param version null unless it has one
- * @param folded the row, if it stands for several events
+ * @param folded the row, if it stands for several events, or is an update's former one
  */
 @SuppressWarnings("ArrayRecordComponent") // Changes are never compared.
 record Change(
@@ -32,6 +32,11 @@ record Change(
 
   @Nullable Object[] row() {
     return folded == null ? reader.row(event) : folded.clone();
+  }
+
+  /** The delete that must go before this change, which must be the last that was read. */
+  @Nullable Change retraction() {
+    return reader.retraction(this);
   }
 
   Change withRow(@Nullable Object[] row) {

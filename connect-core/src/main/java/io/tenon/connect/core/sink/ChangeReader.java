@@ -2,6 +2,8 @@ package io.tenon.connect.core.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.DeleteStore;
 import io.tenon.connect.core.table.Step;
@@ -20,8 +22,8 @@ final class ChangeReader {
 
   private final SinkOptions options;
   private final TableCatalog store;
-  private final Map<String, RowReader> byTopic = new HashMap<>();
-  private final Map<String, RowReader> byTable = new HashMap<>();
+  private final Map<String, TableReaders> byTopic = new HashMap<>();
+  private final Map<String, TableReaders> byTable = new HashMap<>();
   private final LogVersions logVersions;
   private boolean tablesChecked;
 
@@ -39,19 +41,12 @@ final class ChangeReader {
   /** The event's change, or null if it is to be skipped. */
   @Nullable Change read(Event event) {
     if (event.deletes) {
-      RowReader reader = options.deletes() && !event.redundant ? find(event) : null;
-      if (reader == null) {
-        return null;
-      }
-      logVersions.assign(event, reader.target());
-      return reader.change(event, Step.Kind.DELETE);
+      return delete(event);
     }
-    RowReader reader = find(event);
-    if (reader == null) {
-      reader = create(event, requireNonNull(event.row));
-    }
+    TableReaders readers = find(event);
+    RowReader reader = requireNonNull((readers == null ? create(event) : readers).of(event));
     logVersions.assign(event, reader.target());
-    Change change = reader.change(event, kind(event.maybeWritten));
+    Change change = reader.change(event, kind(reader.target(), event.maybeWritten));
     if (!reader.missingColumns().isEmpty()) {
       store.addColumns(change.target().table(), List.copyOf(reader.missingColumns()));
       throw new TableChangedException(change.target().table());
@@ -59,10 +54,11 @@ final class ChangeReader {
     return change;
   }
 
-  /** Null if the event's table is yet to be created. */
-  @Nullable Table tableOf(Event event) {
-    RowReader reader = find(event);
-    return reader == null ? null : reader.target().table();
+  /** The table into which the event's row is inserted. Null if it is not, or not yet, in one. */
+  @Nullable Table insertedInto(Event event) {
+    TableReaders readers = event.deletes ? null : find(event);
+    RowReader reader = readers == null ? null : readers.of(event);
+    return reader == null || reader.target().upserts() ? null : reader.target().table();
   }
 
   void startBatch() {
@@ -75,21 +71,41 @@ final class ChangeReader {
    */
   void checkTablesOnce() {
     if (!tablesChecked) {
-      byTable.values().forEach(reader -> store.checkUnchanged(reader.target().table()));
+      byTable.values().forEach(readers -> store.checkUnchanged(readers.table()));
       tablesChecked = true;
     }
   }
 
   void forget(String table) {
-    RowReader reader = byTable.remove(table);
-    if (reader != null) {
-
-      byTopic.values().removeIf(reader::equals);
+    TableReaders readers = byTable.remove(table);
+    if (readers != null) {
+      byTopic.values().removeIf(readers::equals);
     }
   }
 
-  private Step.Kind kind(boolean maybeWritten) {
-    if (options.upserts()) {
+  private @Nullable Change delete(Event event) {
+    WriteMode.Deletes deletes = options.mode().of(event.unwrapped, true).deletes();
+    if (deletes == WriteMode.Deletes.REFUSED
+        && !event.redundant
+        && event.image != BeforeImage.ABSENT) {
+      throw new BadRecordException(
+          "the record deletes a row, which "
+              + (options.insertMode() == SinkOptions.InsertMode.UPDATE
+                  ? "insert.mode=update does only with delete.enabled=true"
+                  : "pk.mode gives no key to find")
+              + "; to skip deletes, set delete.enabled=false");
+    }
+    TableReaders readers = deletes.areApplied() && !event.redundant ? find(event) : null;
+    RowReader reader = readers == null ? null : readers.of(event);
+    if (reader == null) {
+      return null;
+    }
+    logVersions.assign(event, reader.target());
+    return reader.delete(event);
+  }
+
+  private Step.Kind kind(Target target, boolean maybeWritten) {
+    if (target.upserts()) {
       return options.insertMode() == SinkOptions.InsertMode.UPDATE
           ? Step.Kind.UPDATE
           : Step.Kind.UPSERT;
@@ -100,10 +116,10 @@ final class ChangeReader {
   }
 
   /** Null if the table does not exist and may be created. */
-  private @Nullable RowReader find(Event event) {
-    RowReader reader = byTopic.get(event.route.topic());
-    if (reader != null) {
-      return reader;
+  private @Nullable TableReaders find(Event event) {
+    TableReaders readers = byTopic.get(event.route.topic());
+    if (readers != null) {
+      return readers;
     }
     TableName name = options.router().tableOf(event.route.topic());
     Table table = store.describe(name);
@@ -117,29 +133,33 @@ final class ChangeReader {
               + name
               + "; create it, set auto.create=true, or change table.name.format");
     }
-    reader = byTable.get(table.name());
-    if (reader == null) {
-      reader = new RowReader(new Target(table, options), options);
-      byTable.put(table.name(), reader);
-    }
+    readers =
+        byTable.computeIfAbsent(table.name(), same -> new TableReaders(table, options, store));
     if (byTopic.size() >= MAX_TOPICS) {
       byTopic.clear();
     }
-    byTopic.put(event.route.topic(), reader);
-    return reader;
+    byTopic.put(event.route.topic(), readers);
+    return readers;
   }
 
-  private RowReader create(Event event, Layout row) {
+  private TableReaders create(Event event) {
+    SinkOptions ofEvent = options;
+    if (options.appliesByKey(event)) {
+      String obstacle = TableReaders.obstacleInNewTable(event, options);
+      if (obstacle == null || !TableReaders.takesAsPlain(event, options, obstacle)) {
+        ofEvent = requireNonNull(options.forEvents(event.hasKey()));
+      }
+    }
     TableName name = options.router().tableOf(event.route.topic());
-    TableDesign design = new TableDesign(options, event, row);
-    store.create(name, design.columns(), design.key());
-    RowReader reader = find(event);
-    if (reader == null) {
+    TableDesign design = new TableDesign(ofEvent, event, requireNonNull(event.row));
+    store.create(name, design.columns(), design.key(), ofEvent.upserts());
+    TableReaders readers = find(event);
+    if (readers == null) {
       throw new MisconfigurationException(name + " cannot be found after its creation");
     }
     if (options.remembersDeletes() && store.versions() instanceof DeleteStore deletes) {
-      deletes.forgetDeletes(reader.target().table());
+      deletes.forgetDeletes(readers.table());
     }
-    return reader;
+    return readers;
   }
 }

@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.changelog.BeforeImage;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.version.SourceEvent;
@@ -25,7 +26,7 @@ final class Event {
 
   final Layout key;
 
-  /** In a delete it is null, or the row as it was if the table may need that. */
+  /** In a delete it is null, or the row as it was. */
   final @Nullable Layout row;
 
   final boolean deletes;
@@ -60,7 +61,16 @@ final class Event {
   /** Whether it came as a change event. */
   boolean unwrapped;
 
-  /** Whether it is a tombstone that only repeats the delete before it. */
+  /** What it tells of its former row, if it is a change event or a tombstone. */
+  @Nullable BeforeImage image;
+
+  /** The fields that an update has changed, whose former values follow the row's. */
+  @Nullable Layout changed;
+
+  /** Whether it is a tombstone of Debezium's, among change events that are applied. */
+  boolean followsDeleteEvent;
+
+  /** Whether it is a delete that is known to have nothing left to do. */
   boolean redundant;
 
   /**
@@ -96,6 +106,22 @@ final class Event {
   /** The key's values, and then the row's. */
   PackedValues.Reader values() {
     return new PackedValues.Reader(packed, references);
+  }
+
+  /** Whether it is the delete event of a row that a filter had left out already. */
+  boolean isDeleteOfNoRow() {
+    return deletes && unwrapped && image == BeforeImage.ABSENT;
+  }
+
+  /** Says where a tombstone has come from, if it is not in the topic. */
+  BadRecordException explained(BadRecordException cause) {
+    return deletes && image == BeforeImage.ABSENT
+        ? cause.at("a filter deletes the row, unless you set its on.filtered=drop")
+        : cause;
+  }
+
+  boolean hasKey() {
+    return !key.schemas.isEmpty();
   }
 
   OpenRecord asOpen() {

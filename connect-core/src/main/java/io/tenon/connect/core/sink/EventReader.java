@@ -1,54 +1,37 @@
 package io.tenon.connect.core.sink;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.record.RecordSize;
-import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.version.SourceEvent;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Turns plain records, tombstones and change events into events. For one thread. */
 final class EventReader {
-  private static final int MAX_MAP_LAYOUTS = 1024;
 
   /** A version, and what a change event says of its source. */
   private static final int VERSION_BYTES = 256;
 
-  private static final Layout SINGLE_VALUE = Layout.ofSingleValue(null);
-
   private final boolean reports;
-  private final boolean readsKey;
-  private final boolean checksKey;
   private final boolean unwraps;
-  private final boolean readsJsonText;
-  private final boolean readsDeletedRows;
-  private final boolean appliesDeletes;
+  private final boolean appends;
+  private final WriteMode mode;
   private final boolean takesOnlyEvents;
-  private final boolean replacesNulls;
   private final boolean remembersDeletes;
   private final ValueOptions valueOptions;
   private final @Nullable VersionField versionField;
-  private final PackedValues.Writer values = new PackedValues.Writer();
-  private final SchemaPlans<Layout> structs = new SchemaPlans<>(Layout::of);
-  private final SchemaPlans<Layout> singleValues = new SchemaPlans<>(Layout::ofSingleValue);
-  private final Map<MapForm, Layout> maps = new HashMap<>();
+  private final RowPacker packer;
   private final RecordSize sizes = new RecordSize();
 
   private @Nullable Route route;
-
-  private record MapForm(List<String> names, @Nullable Schema valueSchema) {}
 
   /**
    * With no reports to make, an event keeps nothing of its record, which spares the collector most
@@ -57,22 +40,14 @@ final class EventReader {
   EventReader(SinkOptions options, boolean reports) {
     this.reports = reports;
     valueOptions = options.values();
-    readsKey = options.keyMode() == SinkOptions.KeyMode.RECORD_KEY;
-    AppendOptions appends = options.appends();
-    readsJsonText = appends != null;
-    unwraps = appends == null || appends.unwraps();
-    checksKey =
-        appends != null
-            && options.upserts()
-            && options.keyMode() == SinkOptions.KeyMode.RECORD_VALUE
-            && options.keyFields().isEmpty();
-    appliesDeletes = options.deletes();
-    readsDeletedRows = appends != null && appliesDeletes;
+    mode = options.mode();
+    appends = options.appends() != null;
+    unwraps = options.unwraps();
     versionField =
         options.versionField().isEmpty() ? null : new VersionField(options.versionField());
     remembersDeletes = options.remembersDeletes();
     takesOnlyEvents = options.rows().adds();
-    replacesNulls = options.rows().replacesNulls();
+    packer = new RowPacker(options.rows().replacesNulls());
   }
 
   Event read(SinkRecord record) {
@@ -82,7 +57,7 @@ final class EventReader {
   /** Reads what the stages have made of a record. */
   Event read(SinkRecord record, SinkRecord consumed) {
     try {
-      return eventOf(readsJsonText ? parsed(record) : record, consumed);
+      return eventOf(appends ? parsed(record) : record, consumed);
     } catch (BadRecordException e) {
       return rejected(consumed, e);
     }
@@ -105,41 +80,65 @@ final class EventReader {
   }
 
   private Event eventOf(SinkRecord record, SinkRecord consumed) {
-    values.reset();
+    packer.values.reset();
     Object value = record.value();
     Envelope.Kind kind = unwraps ? Envelope.kindOf(value) : Envelope.Kind.PLAIN;
+    boolean unwrapped = kind != Envelope.Kind.PLAIN;
     boolean deletes = value == null || kind == Envelope.Kind.DELETE;
-    if (takesOnlyEvents) {
-      requireEvent(value, kind);
-    }
-    Layout key =
-        readsKey || (checksKey && Rows.isRow(record.key()))
-            ? pack(record.key(), record.keySchema())
-            : Layout.NONE;
-    Object fields = value == null || deletes ? deletedRow(value) : rowOf(value, kind);
-    Layout row = fields == null ? null : pack(fields, record.valueSchema());
-    byte[] packed = values.bytes();
-    Object[] references = values.references();
+    WriteMode ofRecord = mode.of(unwrapped, deletes);
+    Object fields = deletes ? deletedRow(value, ofRecord) : rowOf(requireNonNull(value), kind);
+    BeforeImage image = unwrapped || deletes ? BeforeImage.of(record, record.key(), value) : null;
+    requireEventIfSummed(value, kind, image);
+    Layout key = packKey(record, ofRecord);
+    Layout row = fields == null ? null : packer.pack(fields, record.valueSchema());
+    Layout changed = deletes || image != BeforeImage.WHOLE ? null : packChanged(value, ofRecord);
+    byte[] packed = packer.values.bytes();
+    Object[] references = packer.values.references();
     long bytes =
         RecordSize.ofEvent(packed, references) + (versionField == null ? 0 : VERSION_BYTES);
-    bytes +=
-        reports ? consumedBytes(record, bytes, key, kind == Envelope.Kind.PLAIN ? row : null) : 0;
     Event event =
         new Event(
             routeOf(record.topic(), consumed),
             consumed,
             origin(consumed),
-            valueOptions.layoutOf(key, kind != Envelope.Kind.PLAIN),
-            row == null ? null : valueOptions.layoutOf(row, kind != Envelope.Kind.PLAIN),
+            valueOptions.layoutOf(key, unwrapped),
+            row == null ? null : valueOptions.layoutOf(row, unwrapped),
             deletes,
             packed,
             references,
-            bytes);
-    event.unwrapped = kind != Envelope.Kind.PLAIN;
-    if (versionField != null) {
-      readVersion(versionField, record, fields, event);
-    }
+            bytes + consumedBytes(record, bytes, key, unwrapped ? null : row));
+    event.unwrapped = unwrapped;
+    event.image = image;
+    event.changed = changed == null ? null : valueOptions.layoutOf(changed, true);
+    finish(record, fields, event);
     return event;
+  }
+
+  /** Finds the event's version, and whether it is a delete that may be left out. */
+  private void finish(SinkRecord record, @Nullable Object row, Event event) {
+    event.followsDeleteEvent =
+        record.value() == null && mode.ofEvents() != null && ChainContext.isFromDebezium(record);
+
+    try {
+      if (versionField != null) {
+        readVersion(versionField, record, row, event);
+      }
+      event.redundant |= event.deletes && takesOnlyEvents;
+    } catch (BadRecordException e) {
+      if (!event.isDeleteOfNoRow()) {
+        throw event.explained(e);
+      }
+      event.redundant = true;
+    }
+  }
+
+  /** A key column that the row gives may have changed, and then the former row must go. */
+  private @Nullable Layout packChanged(@Nullable Object update, WriteMode ofRecord) {
+    return ofRecord.deletes().areApplied() && ofRecord.insertMode() == SinkOptions.InsertMode.UPSERT
+        ? packer.packChanged(
+            requireNonNull(Rows.get(update, Envelope.BEFORE)),
+            Envelope.after(requireNonNull(update)))
+        : null;
   }
 
   /**
@@ -148,11 +147,11 @@ final class EventReader {
    */
   private void readVersion(
       VersionField field, SinkRecord record, @Nullable Object row, Event event) {
-    if (event.deletes && !appliesDeletes) {
+    if (event.deletes && !mode.deletes().areApplied()) {
       return;
     }
     event.redundant = record.value() == null && field.skipsTombstones();
-    boolean unconditional = event.deletes && !readsDeletedRows && !field.isOutsideRow();
+    boolean unconditional = event.deletes && !appends && !field.isOutsideRow();
     Object value = record.value();
     if (value != null
         && (remembersDeletes || field.followsLog())
@@ -166,10 +165,14 @@ final class EventReader {
     }
   }
 
-  private static void requireEvent(@Nullable Object value, Envelope.Kind kind) {
-    if (value == null
-        || kind == Envelope.Kind.DELETE
-        || (kind == Envelope.Kind.WRITE && Envelope.isUpdate(value))) {
+  /** The delete of a row that a filter has left out undoes nothing. */
+  private void requireEventIfSummed(
+      @Nullable Object value, Envelope.Kind kind, @Nullable BeforeImage image) {
+    boolean undoes =
+        kind == Envelope.Kind.WRITE
+            ? Envelope.isUpdate(value)
+            : image != null && image != BeforeImage.ABSENT;
+    if (takesOnlyEvents && undoes) {
       throw new BadRecordException(
           "sum and count take new events, and cannot undo one for an update or a delete");
     }
@@ -178,14 +181,17 @@ final class EventReader {
   /** The plain row is null if the value holds more than was packed. */
   private long consumedBytes(
       SinkRecord record, long eventBytes, Layout key, @Nullable Layout plainRow) {
+    if (!reports) {
+      return 0;
+    }
     return RecordSize.ofConsumed(record, eventBytes)
         + key.nameBytes
-        + (readsKey ? 0 : RecordSize.of(record.key()))
+        + (key.schemas.isEmpty() ? RecordSize.of(record.key()) : 0)
         + (plainRow == null ? sizes.ofWhole(record.value()) : plainRow.nameBytes);
   }
 
-  private @Nullable Object deletedRow(@Nullable Object envelope) {
-    Object before = readsDeletedRows ? Rows.get(envelope, Envelope.BEFORE) : null;
+  private static @Nullable Object deletedRow(@Nullable Object envelope, WriteMode ofRecord) {
+    Object before = ofRecord.deletes().areApplied() ? Rows.get(envelope, Envelope.BEFORE) : null;
     return Rows.isRow(before) ? before : null;
   }
 
@@ -240,33 +246,22 @@ final class EventReader {
     return last;
   }
 
-  private Layout pack(@Nullable Object data, @Nullable Schema schema) {
-    if (data == null) {
-      return Layout.NONE;
-    } else if (data instanceof Struct struct) {
-      List<Field> fields = struct.schema().fields();
-      for (int i = 0; i < fields.size(); i++) {
-        values.add(replacesNulls ? struct.get(fields.get(i)) : Rows.get(struct, fields.get(i)));
-      }
-      return structs.get(struct.schema());
-    } else if (data instanceof Map<?, ?> map) {
-      return packMap(map, Rows.memberSchema(schema));
-    }
-    values.add(data);
-    return schema == null ? SINGLE_VALUE : singleValues.get(schema);
+  private Layout packKey(SinkRecord record, WriteMode ofRecord) {
+    Object key = record.key();
+    boolean needed =
+        switch (ofRecord.keyMode()) {
+          case RECORD_KEY -> !(ofRecord.implied() && mode.fallsBackOnRow() && isUnparsed(key));
+          case RECORD_VALUE ->
+              Rows.isRow(key)
+                  && (ofRecord.deletes().areApplied()
+                      || (appends && ofRecord.insertMode() != SinkOptions.InsertMode.INSERT));
+          case NONE, KAFKA -> false;
+        };
+    return needed ? packer.pack(key, record.keySchema()) : Layout.NONE;
   }
 
-  private Layout packMap(Map<?, ?> map, @Nullable Schema valueSchema) {
-    List<String> names = new ArrayList<>(map.size());
-    for (Map.Entry<?, ?> entry : map.entrySet()) {
-      names.add(String.valueOf(entry.getKey()));
-      values.add(entry.getValue());
-    }
-    if (maps.size() >= MAX_MAP_LAYOUTS) {
-      maps.clear();
-    }
-    return maps.computeIfAbsent(
-        new MapForm(names, valueSchema),
-        form -> new Layout(names, Collections.nCopies(names.size(), valueSchema)));
+  /** A sink that only inserted has had no use for its keys, whose converter may not read them. */
+  private static boolean isUnparsed(@Nullable Object key) {
+    return key instanceof byte[] || (key instanceof String text && text.startsWith("{"));
   }
 }

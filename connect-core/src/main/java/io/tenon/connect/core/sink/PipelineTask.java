@@ -2,8 +2,10 @@ package io.tenon.connect.core.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.stage.ChainOptions;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableCatalog;
 import io.tenon.connect.core.worker.JsonConverterNulls;
@@ -39,6 +41,8 @@ public abstract class PipelineTask extends SinkTask {
     if (consumer != null) {
       Isolation.check(config, consumer);
     }
+    // The worker applies the connector's transforms on this thread.
+    ChainOptions.context(config, options.destination()).bind();
     pipeline =
         new WritePipeline(
             connector, task, options, stages, store.apply(connector + "-" + task), context, worker);
@@ -73,6 +77,7 @@ public abstract class PipelineTask extends SinkTask {
 
   @Override
   public final void stop() {
+    ChainContext.unbind();
     if (pipeline != null) {
       pipeline.close();
     }

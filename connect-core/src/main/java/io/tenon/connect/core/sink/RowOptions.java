@@ -89,7 +89,7 @@ public record RowOptions(
             DELETE_RETENTION,
             FUNCTIONS,
             ABSENT_FIELDS)
-        .shownWith(SinkOptions.INSERT_MODE, List.of("insert"), ON_DUPLICATE);
+        .shownWith(SinkOptions.INSERT_MODE, List.of("insert", ""), ON_DUPLICATE);
   }
 
   static RowOptions of(

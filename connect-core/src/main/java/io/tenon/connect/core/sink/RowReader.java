@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.changelog.BeforeImage;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.Envelope;
@@ -15,9 +16,11 @@ import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Nested;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Fills rows of one table from events. */
@@ -28,7 +31,7 @@ final class RowReader {
   private final FilteredBindings fields;
   private final @Nullable RowVersions versions;
   private final @Nullable RowStamps stamps;
-  private final boolean isForEnvelopes;
+  private final @Nullable RecordKeys recordKeys;
 
   // The row in hand.
   private final BitSet fromKey = new BitSet();
@@ -37,20 +40,23 @@ final class RowReader {
   private final List<NewColumn> missing = new ArrayList<>();
   private @Nullable Object[] row = {};
   private boolean onlyKeyInBefore;
+  private boolean fillsNothing;
 
   RowReader(Target target, SinkOptions options) {
     this.target = target;
     this.table = target.table();
     this.options = options;
     fields = new FilteredBindings(target, options);
-    isForEnvelopes =
-        options.appends() != null && table.columnNames().containsAll(List.of("op", Envelope.AFTER));
+    recordKeys =
+        options.keyMode() == KeyMode.RECORD_VALUE && options.deletes()
+            ? new RecordKeys(target)
+            : null;
     Merging merging = target.merging();
     stamps =
         merging.version() < 0 && merging.functions().isEmpty()
             ? null
             : new RowStamps(table, merging);
-    Table.Versioning versioning = table.versioning();
+    Table.Versioning versioning = target.versioning();
     versions =
         versioning == null
             ? null
@@ -69,20 +75,11 @@ final class RowReader {
   /** Checks the event against the table, and says what it asks for. */
   Change change(Event event, Step.Kind kind) {
     row(event);
-    if (event.unwrapped && isForEnvelopes) {
-      throw new MisconfigurationException(
-          table.name()
-              + " has the columns of a change event itself; set "
-              + AppendOptions.UNWRAP
-              + "=false to fill them");
-    } else if (versions != null && options.keyMode() == KeyMode.RECORD_KEY) {
-      versions.checkRecordKey(target.key(), fromKey, mentioned);
-    } else if (versions != null && !event.key.names.isEmpty()) {
-      versions.checkUnusedKey(target.key(), event.key);
+    if (fillsNothing) {
+      throw new BadRecordException(
+          "none of the record's fields has a column in " + table.name() + "; check the converter");
     }
-    if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY) {
-      requireKey();
-    }
+    checkKey(event);
     if (versions != null) {
       versions.requireIdentity(event, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
       return new Change(
@@ -94,21 +91,96 @@ final class RowReader {
         this, event, kind, shape, options.upserts() ? target.identity(row) : null, version, null);
   }
 
+  /**
+   * As {@link #change}, of a delete. It is null if the delete cannot be applied, and need not be.
+   */
+  @Nullable Change delete(Event event) {
+    boolean optional = event.isDeleteOfNoRow();
+    try {
+      Change change = change(event, Step.Kind.DELETE);
+      // A key that the row gives could be another row's, if this one was never written.
+      return optional && !target.key().stream().allMatch(fromKey::get) ? null : change;
+    } catch (BadRecordException e) {
+      if (optional || event.followsDeleteEvent) {
+        return null;
+      }
+      throw event.explained(e);
+    }
+  }
+
+  /**
+   * The delete of the former row, if the update that was read last has changed a key column that
+   * its row gives.
+   */
+  @Nullable Change retraction(Change update) {
+    Event event = update.event();
+    if (event.changed == null) {
+      return null;
+    }
+    Binding[] bindings = fields.of(event.route).value().of(event.changed, target.key());
+    if (Stream.of(bindings).noneMatch(this::identifiesFromRow)) {
+      return null;
+    }
+    @Nullable Object[] former = row.clone();
+    PackedValues.Reader values = event.values();
+    event.key.schemas.forEach(unused -> values.next());
+    requireNonNull(event.row).schemas.forEach(unused -> values.next());
+    try {
+      for (Binding binding : bindings) {
+        Object value = values.next();
+        if (identifiesFromRow(binding)) {
+          former[binding.column()] = Nested.apply(binding.coercion(), value);
+        }
+      }
+    } catch (BadRecordException neverWritten) {
+      return null;
+    }
+    return deleteOf(former, update);
+  }
+
+  private @Nullable Change deleteOf(@Nullable Object[] former, Change update) {
+    Object key = target.identity(former);
+    if (key.equals(update.key())
+        || target.key().stream().anyMatch(column -> former[column] == null)) {
+      return null;
+    }
+    RowShape shape = update.shape();
+    if (versions == null) {
+      shape = target.deleteShape(update.version() != null);
+    } else {
+      versions.markDeleted(former);
+    }
+    return new Change(this, update.event(), Step.Kind.DELETE, shape, key, update.version(), former);
+  }
+
+  private boolean identifiesFromRow(Binding binding) {
+    return target.identifies(binding.column()) && !fromKey.get(binding.column());
+  }
+
   /** The event's coerced values, one for each column of the table. */
   @Nullable Object[] row(Event event) {
     PackedValues.Reader values = event.values();
     readKey(event, values);
     onlyKeyInBefore = event.deletes;
+    fillsNothing = false;
     if (event.row != null) {
+      int ignored = 0;
       for (Binding binding : fields.of(event.route).value().of(event.row, target.key())) {
         Object value = values.next();
         onlyKeyInBefore =
             onlyKeyInBefore
                 && (target.key().contains(binding.column()) || Envelope.isPlaceholder(value));
-        if (!event.deletes || requireNonNull(versions).identifies(binding.column())) {
+        if (!event.deletes || identifiesDeletedRow(event, binding, value)) {
           accept(binding, value);
         }
+        ignored += binding.column() == FieldBindings.UNKNOWN ? 1 : 0;
       }
+      fillsNothing =
+          ignored > 0
+              && ignored == event.row.names.size()
+              && mentioned.isEmpty()
+              && !event.deletes
+              && !options.autoEvolve();
     }
     if (versions != null) {
       versions.stamp(event, row, mentioned);
@@ -116,6 +188,12 @@ final class RowReader {
       stamps.stamp(event, row, mentioned);
     }
     return row;
+  }
+
+  /** A placeholder in {@code before} would delete another row, or none. */
+  private boolean identifiesDeletedRow(Event event, Binding binding, @Nullable Object value) {
+    return identifiesFromRow(binding)
+        && (event.image != BeforeImage.PARTIAL || !Envelope.isPlaceholder(value));
   }
 
   /** Starts a row, with the columns that do not come from the record's value. */
@@ -137,6 +215,9 @@ final class RowReader {
       accept(bindings[2], event.offset);
     } else {
       event.key.schemas.forEach(unused -> values.next());
+      if (recordKeys != null && event.deletes) {
+        recordKeys.fill(event, row, mentioned);
+      }
     }
     fromKey.or(mentioned);
   }
@@ -235,17 +316,24 @@ final class RowReader {
     }
   }
 
-  private void requireKey() {
+  private void checkKey(Event event) {
+    if (versions != null && options.keyMode() == KeyMode.RECORD_KEY) {
+      versions.checkRecordKey(target.key(), fromKey, mentioned);
+    } else if (versions != null && options.keyFields().isEmpty() && !event.key.names.isEmpty()) {
+      versions.checkUnusedKey(target.key(), event.key);
+    }
+    if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY || event.deletes) {
+      requireKey(event);
+    }
+    if (recordKeys != null && !event.deletes) {
+      recordKeys.requireSameKey(event, row);
+    }
+  }
+
+  private void requireKey(Event event) {
     for (int column : target.key()) {
       if (row[column] == null) {
-        throw new BadRecordException(
-            "the record's "
-                + (options.keyMode() == KeyMode.RECORD_VALUE ? "value" : "key")
-                + " has nothing for the key column "
-                + Names.quote(table.columns().get(column).name())
-                + " of "
-                + table.name()
-                + "; check pk.mode and pk.fields");
+        throw TableKeys.missing(table, column, event, options, mentioned.get(column));
       }
     }
   }

@@ -50,9 +50,10 @@ final class RowVersions {
         : Numbers.toDecimal(a).compareTo(Numbers.toDecimal(b)) < 0;
   }
 
-  /** Whether a delete must give this column. */
-  boolean identifies(int column) {
-    return versioning.identity().contains(column);
+  /** Makes a delete of a row that has been stamped. */
+  void markDeleted(@Nullable Object[] row) {
+    requireDeletes();
+    row[versioning.deleted()] = flags[1];
   }
 
   Object version(@Nullable Object[] row) {
@@ -60,6 +61,9 @@ final class RowVersions {
   }
 
   void stamp(Event event, @Nullable Object[] row, BitSet mentioned) {
+    if (event.deletes) {
+      requireDeletes();
+    }
     Object version = versionOf(event);
     Object given = row[versioning.version()];
     if (given != null && !given.equals(version)) {
@@ -137,6 +141,13 @@ final class RowVersions {
                         + " IDENTITY FULL on a PostgreSQL source"
                     : ""));
       }
+    }
+  }
+
+  private void requireDeletes() {
+    if (!versioning.obstacleToDeletes().isEmpty()) {
+      throw new BadRecordException(
+          "the delete cannot be applied: " + versioning.obstacleToDeletes());
     }
   }
 

@@ -12,6 +12,10 @@ import org.apache.kafka.common.config.ConfigDef.Range;
 
 /** Defines the options that {@link SinkOptions} reads. */
 public final class SinkDefinition {
+  private static final String BY_RECORD =
+      "By default a change event is upserted or deleted by its key, and a plain record is"
+          + " inserted.";
+
   private enum AppendMode {
     INSERT,
     UPSERT
@@ -28,13 +32,11 @@ public final class SinkDefinition {
     writes.choice(
         SinkOptions.INSERT_MODE,
         InsertMode.class,
-        InsertMode.INSERT,
+        null,
         "Add each record as a new row, keep one row for each key, or change only the rows that are"
-            + " there.");
-    defineWrites(
-        writes,
-        "primary key",
-        "It needs `pk.mode=record_key`, and is then on by default for an upsert.");
+            + " there. "
+            + BY_RECORD);
+    defineWrites(writes, "primary key");
     defineOrder(
         writes,
         "Whether a crash may repeat records, or the offsets are stored in each transaction.",
@@ -54,12 +56,9 @@ public final class SinkDefinition {
     writes.choice(
         SinkOptions.INSERT_MODE,
         AppendMode.class,
-        AppendMode.INSERT,
-        "Add each record as a new row, or keep one row for each key.");
-    defineWrites(
-        writes,
-        "sorting key",
-        "It needs an upsert, and is on by default with `pk.mode=record_key`.");
+        null,
+        "Add each record as a new row, or keep one row for each key. " + BY_RECORD);
+    defineWrites(writes, "sorting key");
     defineOrder(
         writes,
         "Whether a crash may repeat inserted rows, or the sink keeps a state table.",
@@ -129,14 +128,14 @@ public final class SinkDefinition {
             "Add a column for a field that has none.");
   }
 
-  private static void defineWrites(OptionGroup group, String tableKey, String deletesDoc) {
+  private static void defineWrites(OptionGroup group, String tableKey) {
     group
         .choice(
             SinkOptions.PK_MODE,
             KeyMode.class,
             null,
-            "Where the key comes from. By default `record_key` for an upsert, and `none` for an"
-                + " insert.")
+            "Where the key comes from. By default `record_key` for an upsert or a change event, and"
+                + " `none` for an insert.")
         .optional(
             SinkOptions.PK_FIELDS,
             ConfigDef.Type.LIST,
@@ -149,8 +148,14 @@ public final class SinkDefinition {
             SinkOptions.DELETE_ENABLED,
             ConfigDef.Type.BOOLEAN,
             null,
-            "Tombstones and delete events remove the row; otherwise they are skipped and counted. "
-                + deletesDoc)
+            "Whether tombstones and delete events remove the row, or are skipped and counted. By"
+                + " default `insert.mode=insert` skips them, and otherwise one that cannot be"
+                + " applied is a bad record.")
+        .optional(
+            SinkOptions.UNWRAP,
+            ConfigDef.Type.BOOLEAN,
+            true,
+            "Write the row inside a change event. Otherwise the event itself is the row.")
         .choice(
             SinkOptions.UNKNOWN_FIELDS,
             Tolerance.class,

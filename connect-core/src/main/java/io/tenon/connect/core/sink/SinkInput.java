@@ -1,7 +1,7 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.stage.OnFiltered;
 import io.tenon.connect.core.stage.StageOptions;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ public final class SinkInput {
           && !sink.appliesTombstones()) {
         throw new OptionException(
             part.prefix() + OnFiltered.OPTION,
-            "this sink would not delete the row; it needs pk.mode=record_key with deletes on, and"
+            "this sink would not delete the row; it needs a key with deletes on, and"
                 + " no version from the value");
       }
     }

@@ -45,7 +45,8 @@ final class SinkMetrics {
       (step.kind() == Step.Kind.DELETE ? deleted : written).add(step.rows().size());
       rows += step.rows().size();
     }
-    merged.add(changes - rows);
+    // An update that changes its key is one change and two rows.
+    merged.add(Math.max(0, changes - rows));
     skipped.add(skippedRecords);
     rejected.add(rejectedRecords);
   }

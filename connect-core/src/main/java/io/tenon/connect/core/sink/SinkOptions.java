@@ -1,5 +1,6 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
@@ -16,10 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record SinkOptions(
     TableRouter router,
-    InsertMode insertMode,
-    KeyMode keyMode,
-    List<String> keyFields,
-    boolean deletes,
+    WriteMode mode,
+    boolean unwraps,
     ColumnFilter columns,
     boolean autoCreate,
     boolean autoEvolve,
@@ -46,6 +45,7 @@ public record SinkOptions(
   public static final String VERSION_FIELD = "version.field";
   public static final String UNKNOWN_FIELDS = "unknown.fields";
 
+  static final String UNWRAP = "unwrap.change.events";
   static final String BATCH_SIZE = "batch.size";
   static final String BUFFER_BYTES = "buffer.max.bytes";
   private static final Refusals FOR_SOURCES =
@@ -54,8 +54,6 @@ public record SinkOptions(
               "exactly.once.support",
               "it is an option of sources; set " + GUARANTEE + "=exactly_once",
               "requested");
-  private static final List<String> COORDINATES =
-      List.of("__connect_topic", "__connect_partition", "__connect_offset");
 
   /** How a row is written. */
   public enum InsertMode {
@@ -109,9 +107,8 @@ public record SinkOptions(
   }
 
   private static SinkOptions of(AbstractConfig config, TableRouter router, boolean appends) {
-    InsertMode insertMode = OptionGroup.chosen(config, INSERT_MODE, InsertMode.class);
-    boolean keyed = insertMode != InsertMode.INSERT;
-    KeyMode keyMode = keyMode(config, keyed);
+    WriteMode mode = WriteMode.of(config, appends);
+    boolean keyed = mode.insertMode() != InsertMode.INSERT;
     boolean exactlyOnce =
         OptionGroup.chosen(config, GUARANTEE, Guarantee.class) == Guarantee.EXACTLY_ONCE;
     if (!exactlyOnce) {
@@ -124,10 +121,8 @@ public record SinkOptions(
     }
     return new SinkOptions(
         router,
-        insertMode,
-        keyMode,
-        keyFields(config, keyMode),
-        deletes(config, insertMode == InsertMode.UPSERT, keyMode, appends),
+        mode,
+        config.getBoolean(UNWRAP),
         ColumnFilter.of(config),
         config.getBoolean(AUTO_CREATE),
         config.getBoolean(AUTO_EVOLVE),
@@ -139,16 +134,30 @@ public record SinkOptions(
         Retry.Policy.of(config),
         ValueOptions.of(config),
         appends ? RowOptions.WHOLE_ROWS : RowOptions.of(config, keyed, exactlyOnce, versionField),
-        appends ? AppendOptions.of(config, keyed && versionField.isEmpty()) : null);
+        appends
+            ? AppendOptions.of(config, (keyed || mode.ofEvents() != null) && versionField.isEmpty())
+            : null);
   }
 
   public SinkOptions withRetry(Retry.Policy other) {
+    return with(mode, other);
+  }
+
+  /**
+   * The options by which a change event or a tombstone is written, where {@code insert.mode} leaves
+   * that to each record. Otherwise, and if {@code pk.mode} gives no key, they are null.
+   */
+  public @Nullable SinkOptions forEvents(boolean hasKey) {
+    WriteMode.OfEvents events = mode.ofEvents();
+    WriteMode other = events == null ? null : hasKey ? events.keyed() : events.keyless();
+    return other == null ? null : with(other, retry);
+  }
+
+  private SinkOptions with(WriteMode otherMode, Retry.Policy other) {
     return new SinkOptions(
         router,
-        insertMode,
-        keyMode,
-        keyFields,
-        deletes,
+        otherMode,
+        unwraps,
         columns,
         autoCreate,
         autoEvolve,
@@ -177,23 +186,68 @@ public record SinkOptions(
 
   /** Whether an upsert's version comes from its record's place in Kafka. */
   public boolean versionsFromKafka() {
-    return appends != null && upserts() && versionField.isEmpty();
+    return appends != null && mayUpsert() && versionField.isEmpty();
   }
 
   /** Whether the table depends on the order in which a key's changes are written. */
   boolean dependsOnOrder() {
-    return appends == null && (upserts() || deletes) && versionField.isEmpty();
+    return appends == null && (mayUpsert() || deletes()) && versionField.isEmpty();
   }
 
   /** Whether records are written by key, as upserts or as updates. */
   public boolean upserts() {
-    return insertMode != InsertMode.INSERT;
+    return insertMode() != InsertMode.INSERT;
+  }
+
+  public InsertMode insertMode() {
+    return mode.insertMode();
+  }
+
+  public KeyMode keyMode() {
+    return mode.keyMode();
+  }
+
+  public List<String> keyFields() {
+    return mode.keyFields();
+  }
+
+  /** Whether deletes are applied. */
+  public boolean deletes() {
+    return mode.deletes().areApplied();
+  }
+
+  /** Whether a table or a login that cannot take deletes is to be refused before any comes. */
+  public boolean requiresDeletes() {
+    return mode.deletes() == WriteMode.Deletes.REQUIRED;
+  }
+
+  /** Whether {@link #forEvents} is to be asked how this event is written. */
+  boolean appliesByKey(Event event) {
+    return mode.appliesByKey(event.unwrapped, event.deletes);
+  }
+
+  /** What the connector's transforms and stages are told of the sink. */
+  Destination destination() {
+    if (mode.deletes() == WriteMode.Deletes.SKIPPED) {
+      return unwraps ? Destination.SKIPS_DELETES : Destination.UNKNOWN;
+    } else if (mode.ofEvents() != null) {
+      return mayUpsert() ? Destination.APPLIES_EVENTS : Destination.UNKNOWN;
+    }
+    // Records that merge functions combine are no states of a row.
+    return upserts() && deletes() && rows.functions().isEmpty()
+        ? Destination.UPSERTS
+        : Destination.UNKNOWN;
+  }
+
+  private boolean mayUpsert() {
+    WriteMode.OfEvents events = mode.ofEvents();
+    return upserts() || (events != null && events.keyed() != null);
   }
 
   /** Whether the versions of deleted rows are stored, so that older changes lose to them. */
   public boolean remembersDeletes() {
-    return deletes
-        && insertMode == InsertMode.UPSERT
+    return deletes()
+        && insertMode() == InsertMode.UPSERT
         && !versionField.isEmpty()
         && !rows.deleteRetention().isZero()
         && !rows.adds();
@@ -206,61 +260,13 @@ public record SinkOptions(
         || VersionField.isLogTime(versionField);
   }
 
+  /** Whether a filter's tombstone, or the delete event that stands for it, removes its row. */
   boolean appliesTombstones() {
-    boolean needsNoVersion =
-        versionField.isEmpty()
-            || (appends == null && !new VersionField(versionField).skipsTombstones());
-    return deletes
-        && keyMode == KeyMode.RECORD_KEY
-        && (needsNoVersion || VersionField.isOutsideValue(versionField));
-  }
-
-  private static boolean deletes(
-      AbstractConfig config, boolean upsert, KeyMode keyMode, boolean appends) {
-    Boolean asked = config.getBoolean(DELETE_ENABLED);
-    if (asked == null) {
-      return upsert && keyMode == KeyMode.RECORD_KEY;
-    } else if (asked && appends && !upsert) {
-      throw new OptionException(
-          DELETE_ENABLED, "a delete is a row of a newer version; set insert.mode=upsert");
-    } else if (asked
-        && keyMode != KeyMode.RECORD_KEY
-        && !(appends && keyMode == KeyMode.RECORD_VALUE)) {
-      throw new OptionException(
-          DELETE_ENABLED, "a tombstone has only its key; set pk.mode=record_key");
-    }
-    return asked;
-  }
-
-  private static KeyMode keyMode(AbstractConfig config, boolean upsert) {
-    if (config.getString(PK_MODE) == null) {
-      return upsert ? KeyMode.RECORD_KEY : KeyMode.NONE;
-    }
-    KeyMode mode = OptionGroup.chosen(config, PK_MODE, KeyMode.class);
-    if (upsert && mode == KeyMode.NONE) {
-      throw new OptionException(
-          PK_MODE, "an upsert needs a key; use record_key, record_value or kafka");
-    }
-    return mode;
-  }
-
-  private static List<String> keyFields(AbstractConfig config, KeyMode mode) {
-    List<String> fields = names(config, PK_FIELDS);
-    if (mode == KeyMode.NONE) {
-      return List.of();
-    }
-    if (mode != KeyMode.KAFKA || fields.size() == COORDINATES.size()) {
-      return fields;
-    }
-    if (!fields.isEmpty()) {
-      throw new OptionException(
-          PK_FIELDS,
-          "pk.mode=kafka takes three names: for the topic, the partition and the offset");
-    }
-    return COORDINATES;
-  }
-
-  private static List<String> names(AbstractConfig config, String option) {
-    return config.getList(option).stream().filter(name -> !name.isEmpty()).distinct().toList();
+    boolean hasVersion =
+        appends == null
+            || versionField.isEmpty()
+            || VersionField.isOutsideValue(versionField)
+            || VersionField.isInEnvelope(versionField);
+    return mode.of(false, true).deletes().areApplied() && hasVersion;
   }
 }

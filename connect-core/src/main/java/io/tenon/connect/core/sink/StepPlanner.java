@@ -78,7 +78,9 @@ final class StepPlanner {
   private @Nullable KeyedChanges meet(Target target) {
     Set<String> related = target.table().relatedTables();
     List<Target> tied =
-        seen.stream().filter(other -> related.contains(other.table().name())).toList();
+        seen.stream()
+            .filter(other -> related.contains(other.table().name()) || isOtherModeOf(target, other))
+            .toList();
     tied.forEach(merging::remove);
     if (!tied.isEmpty() || !target.upserts() || !target.hasPlainKey() || target.rowsInteract()) {
       return null;
@@ -87,6 +89,11 @@ final class StepPlanner {
     merging.put(target, keyed);
     merged.put(target.table().name(), keyed);
     return keyed;
+  }
+
+  /** Plain records may be inserted into a table that change events are applied to. */
+  private static boolean isOtherModeOf(Target target, Target other) {
+    return !other.equals(target) && other.table().name().equals(target.table().name());
   }
 
   private static boolean isAlike(Change a, Change b) {

@@ -2,11 +2,13 @@ package io.tenon.connect.core.sink;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Names;
 import java.util.List;
 import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
 
 /** Finds the columns by which a sink's options key a table. */
 public final class TableKeys {
@@ -55,6 +57,35 @@ public final class TableKeys {
           "a new table would have every field in its key, and no row would ever be updated; name"
               + " the key's fields in pk.fields");
     }
+  }
+
+  /**
+   * The failure of an event that gives a key column no value.
+   *
+   * @param isNull whether it has the field, with a null in it
+   */
+  static ConnectException missing(
+      Table table, int column, Event event, SinkOptions options, boolean isNull) {
+    String problem =
+        "the record's "
+            + (options.keyMode() == SinkOptions.KeyMode.RECORD_VALUE && !event.deletes
+                ? "value"
+                : "key")
+            + " has nothing for the key column "
+            + Names.quote(table.columns().get(column).name())
+            + " of "
+            + table.name()
+            + "; check pk.mode and pk.fields";
+    if (event.deletes) {
+      return new BadRecordException(
+          problem
+              + (event.unwrapped ? ", have REPLICA IDENTITY FULL put the column in \"before\"" : "")
+              + ", or set delete.enabled=false");
+    }
+    // A table that numbers its own rows is one for inserts, and no event would do better.
+    return options.mode().implied() && !isNull && table.columns().get(column).hasDefault()
+        ? new MisconfigurationException(problem + TableReaders.OR_INSERT)
+        : new BadRecordException(problem);
   }
 
   static String names(Table table, List<Integer> columns) {

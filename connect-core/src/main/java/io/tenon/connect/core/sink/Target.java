@@ -21,6 +21,7 @@ final class Target {
   private final Table table;
   private final List<Integer> key;
   private final int[] keyColumns;
+  private final Table.@Nullable Versioning versioning;
   private final boolean upserts;
   private final boolean plainKey;
   private final boolean rowsInteract;
@@ -36,7 +37,7 @@ final class Target {
     this.table = table;
     upserts = options.upserts();
     key = TableKeys.of(table, options);
-    Table.Versioning versioning = table.versioning();
+    versioning = upserts ? table.versioning() : null;
     keyColumns =
         (versioning == null ? key : versioning.identity())
             .stream().mapToInt(Integer::intValue).toArray();
@@ -82,6 +83,16 @@ final class Target {
 
   List<Integer> key() {
     return key;
+  }
+
+  /** Null unless rows are replaced by adding newer ones. */
+  Table.@Nullable Versioning versioning() {
+    return versioning;
+  }
+
+  /** Whether a delete must give this column. */
+  boolean identifies(int column) {
+    return (versioning == null ? key : versioning.identity()).contains(column);
   }
 
   RowShape deleteShape(boolean versioned) {

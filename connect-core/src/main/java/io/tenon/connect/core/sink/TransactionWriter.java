@@ -136,6 +136,10 @@ final class TransactionWriter implements BatchWriter {
     try {
       Change change = reader.read(event);
       if (change != null) {
+        Change retraction = change.retraction();
+        if (retraction != null) {
+          planner.add(retraction);
+        }
         planner.add(change);
       }
       return change != null;

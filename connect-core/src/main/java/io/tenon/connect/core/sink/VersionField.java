@@ -36,7 +36,7 @@ final class VersionField {
     this.text = text;
     String lower = text.toLowerCase(Locale.ROOT);
     inSource = (lower + ".").startsWith(SOURCE + ".");
-    inEnvelope = inSource || lower.startsWith(AFTER);
+    inEnvelope = isInEnvelope(text);
     logPosition = isLogPosition(text);
     logTime = isLogTime(text);
     path = FieldPath.parse(text);
@@ -55,6 +55,11 @@ final class VersionField {
       throw new IllegalArgumentException(
           text + " does not rise with each change of a row; set version.field=source");
     }
+  }
+
+  /** Whether only a change event can have it. */
+  static boolean isInEnvelope(String path) {
+    return path.matches("(?i)source|(source|after)\\..*");
   }
 
   static boolean isLogPosition(String path) {

@@ -1,5 +1,6 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.offset.ConsumerGroup;
 import io.tenon.connect.core.offset.RecordVersions;
@@ -64,7 +65,7 @@ public final class WritePipeline implements AutoCloseable {
   private @Nullable WriterThread thread;
   private Set<TopicPartition> paused = Set.of();
 
-  /** The pipeline closes the store. */
+  /** The pipeline closes the store. Its stages get the context that the calling thread has. */
   public WritePipeline(
       String connector,
       String task,
@@ -111,7 +112,7 @@ public final class WritePipeline implements AutoCloseable {
               ? null
               : new StageThread(
                   "tenon-stages-" + connector + "-" + task,
-                  new StageChain<>(stageOptions, metrics.bean),
+                  new StageChain<>(stageOptions, ChainContext.current(), metrics.bean),
                   buffer,
                   events,
                   metrics,

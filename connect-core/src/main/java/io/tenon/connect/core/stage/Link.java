@@ -18,6 +18,11 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
   private final @Nullable Predicate<R> predicate;
   private final boolean negate;
 
+  /** The predicate, if the transform is Kafka's Filter and the predicate can take its place. */
+  private final @Nullable RowPredicate<R> filter;
+
+  private final @Nullable PredicateSwitch<R> switches;
+
   /** A result or a rejection of the stage before, for the chain's record at {@code index}. */
   private record Item<R>(int index, @Nullable R record, @Nullable BadRecordException rejection) {}
 
@@ -37,6 +42,41 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
     } else {
       own.blaming(() -> transform.configure(own.options()));
     }
+    RowPredicate<R> onRows = test instanceof RowPredicate<R> ofRows ? ofRows : null;
+    filter = transform.getClass().getName().equals(ChainOptions.KAFKAS_FILTER) ? onRows : null;
+    boolean mayMoveRows = !(transform instanceof Stage<R> stage) || stage.needsFormerRows();
+    switches =
+        onRows != null && filter == null && mayMoveRows
+            ? new PredicateSwitch<>(this::takes, transform::apply)
+            : null;
+  }
+
+  /** Of a transform that is configured already. */
+  private Link(Transformation<R> transform) {
+    this.transform = transform;
+    predicate = null;
+    negate = false;
+    filter = null;
+    switches = null;
+  }
+
+  /** Whether the stage does to the rows of a change event what it does to plain ones. */
+  boolean readsEvents() {
+    return filter != null
+        || (transform instanceof Stage
+            && !(transform instanceof UnwrappingStage)
+            && (predicate == null || predicate instanceof RowPredicate));
+  }
+
+  boolean needsFormerRows() {
+    return transform instanceof Stage<R> stage && stage.needsFormerRows();
+  }
+
+  /** As {@link UnwrappingStage#postponeUnwrapping}. It is null for any other stage. */
+  @Nullable Link<R> postponeUnwrapping() {
+    Transformation<R> later =
+        transform instanceof UnwrappingStage<R> stage ? stage.postponeUnwrapping() : null;
+    return later == null ? null : new Link<>(later);
   }
 
   /** Gathers what it is given into batches for this stage, whose results go to {@code next}. */
@@ -63,11 +103,16 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
     }
   }
 
+  private boolean takes(R record) {
+    return predicate == null || filter != null || predicate.test(record) != negate;
+  }
+
   private void applyEach(List<R> records, Results<R> results) {
     for (int i = 0; i < records.size(); i++) {
       R result;
       try {
-        result = transform.apply(records.get(i));
+        R record = records.get(i);
+        result = filter == null ? transform.apply(record) : filter.filter(record, !negate);
       } catch (RuntimeException e) {
         results.reject(i, sorted(records.get(i), e));
         continue;
@@ -100,11 +145,16 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
     @Override
     public void add(int index, R record) {
       boolean takes;
+      R retraction;
       try {
-        takes = predicate == null || predicate.test(record) != negate;
+        takes = takes(record);
+        retraction = switches == null ? null : switches.retraction(record, takes);
       } catch (RuntimeException e) {
         reject(index, sorted(record, e));
         return;
+      }
+      if (retraction != null) {
+        hold(new Item<>(index, retraction, null));
       }
       if (takes) {
         taken.add(record);

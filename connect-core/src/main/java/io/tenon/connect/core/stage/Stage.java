@@ -23,6 +23,11 @@ public interface Stage<R extends ConnectRecord<R>> extends Transformation<R> {
   /** From another thread: ends any wait of {@code caller} that an interrupt does not. */
   default void abort(Thread caller) {}
 
+  /** Whether a row's values decide its key, its topic, or how many rows it becomes. */
+  default boolean needsFormerRows() {
+    return false;
+  }
+
   /** Whether every record would leave with the topic that it came with, under these options. */
   boolean keepsTopic(Map<String, String> options);
 }

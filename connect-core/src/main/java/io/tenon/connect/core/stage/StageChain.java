@@ -1,8 +1,11 @@
 package io.tenon.connect.core.stage;
 
+import io.tenon.connect.core.changelog.ChainContext;
+import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.plugin.Metrics;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,8 +19,16 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
 
   private final List<Link<R>> links = new ArrayList<>();
 
+  private final ChainContext context;
+
+  /** For a source, whose results go to a topic. */
+  public StageChain(Map<String, String> connector, Metrics metrics) {
+    this(StageOptions.of(connector), ChainOptions.context(connector, Destination.UNKNOWN), metrics);
+  }
+
   /** The figures of each stage are added to {@code metrics}, under its alias. */
-  public StageChain(List<StageOptions> stages, Metrics metrics) {
+  public StageChain(List<StageOptions> stages, ChainContext context, Metrics metrics) {
+    this.context = context.ofStages();
     try {
       stages.forEach(
           stage -> links.add(new Link<>(stage, metrics.part("stage", stage.transform().alias()))));
@@ -25,6 +36,11 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
       close();
       throw e;
     }
+    postponeUnwrapping();
+  }
+
+  public boolean isEmpty() {
+    return links.isEmpty();
   }
 
   /** The last call on {@code results} is a flush. */
@@ -33,10 +49,15 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
     for (int i = links.size() - 1; i >= 0; i--) {
       first = links.get(i).before(first);
     }
-    for (int i = 0; i < records.size(); i++) {
-      first.add(i, records.get(i));
+    context.bind();
+    try {
+      for (int i = 0; i < records.size(); i++) {
+        first.add(i, records.get(i));
+      }
+      first.flush();
+    } finally {
+      ChainContext.unbind();
     }
-    first.flush();
   }
 
   /** Ends the waits of the thread that runs the chain, once that is interrupted. */
@@ -51,6 +72,20 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
         link.close();
       } catch (RuntimeException e) {
         LOG.warn("A stage did not close", e);
+      }
+    }
+  }
+
+  /** Keeps change events wrapped until the last stage that needs their former rows has had them. */
+  private void postponeUnwrapping() {
+    for (int i = 0; i < links.size(); i++) {
+      int last = i;
+      for (int next = i + 1; next < links.size() && links.get(next).readsEvents(); next++) {
+        last = links.get(next).needsFormerRows() ? next : last;
+      }
+      Link<R> unwrapping = last == i ? null : links.get(i).postponeUnwrapping();
+      if (unwrapping != null) {
+        links.add(last + 1, unwrapping);
       }
     }
   }

@@ -60,6 +60,14 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
       }
     }
 
+    boolean unwrapsEvents() {
+      try {
+        return create(Transformation.class) instanceof UnwrappingStage;
+      } catch (OptionException reportedElsewhere) {
+        return false;
+      }
+    }
+
     /** A worker's class loader also finds the other plugins, and knows their short names. */
     <T> T create(Class<T> kind) {
       try {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param checksRows whether the database may refuse values that their coercions have passed, other
  *     than a null
  * @param relatedTables the names of the tables that a foreign key ties it to, either way
- * @param versioning null unless the sink upserts, and does so by adding rows
+ * @param versioning null unless the sink may upsert, and does so by adding rows
  */
 public record Table(
     String name,
@@ -36,9 +36,14 @@ public record Table(
    * @param deleted the column of the delete flag, or -1
    * @param ordering the columns that tell one key's rows from another's
    * @param identity those, and any other that a row must repeat to replace an earlier one
+   * @param obstacleToDeletes why the table can take no delete, or else empty
    */
   public record Versioning(
-      int version, int deleted, List<Integer> ordering, List<Integer> identity) {}
+      int version,
+      int deleted,
+      List<Integer> ordering,
+      List<Integer> identity,
+      String obstacleToDeletes) {}
 
   /** Columns that are only read, or whose rows are only added and never tied to one another. */
   public static Table of(String name, String version, List<Column> columns) {

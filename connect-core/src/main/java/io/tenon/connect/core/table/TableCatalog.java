@@ -15,8 +15,11 @@ public sealed interface TableCatalog extends AutoCloseable permits TableStore, A
   /** Throws {@link TableChangedException} unless the table is still as it was described. */
   void checkUnchanged(Table table);
 
+  /** Throws if the table can take no upsert, whatever its key, though it was described. */
+  default void requireUpserts(Table table) {}
+
   /** Creates the table, unless another task just has. */
-  void create(TableName name, List<NewColumn> columns, List<String> key);
+  void create(TableName name, List<NewColumn> columns, List<String> key, boolean forUpserts);
 
   /** Adds the columns, except those that another task just has. */
   void addColumns(Table table, List<NewColumn> columns);

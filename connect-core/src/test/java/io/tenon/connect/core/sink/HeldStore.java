@@ -68,7 +68,8 @@ final class HeldStore implements TableStore {
   public void checkUnchanged(Table table) {}
 
   @Override
-  public void create(TableName name, List<NewColumn> columns, List<String> key) {
+  public void create(
+      TableName name, List<NewColumn> columns, List<String> key, boolean forUpserts) {
     throw new UnsupportedOperationException();
   }
 

@@ -97,7 +97,8 @@ public final class JdbcTableStore implements TableStore {
   }
 
   @Override
-  public void create(TableName name, List<NewColumn> columns, List<String> key) {
+  public void create(
+      TableName name, List<NewColumn> columns, List<String> key, boolean forUpserts) {
     pool.call(
         connection -> {
           connection.setAutoCommit(false);

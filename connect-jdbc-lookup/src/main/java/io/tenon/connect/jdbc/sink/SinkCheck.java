@@ -120,7 +120,7 @@ public final class SinkCheck {
     if (sink.upserts()) {
       privileges.add("UPDATE");
     }
-    if (sink.deletes()) {
+    if (sink.requiresDeletes()) {
       privileges.add("DELETE");
     }
     return privileges;

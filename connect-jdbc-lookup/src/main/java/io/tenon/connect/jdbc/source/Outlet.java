@@ -5,7 +5,6 @@ import io.tenon.connect.core.source.CountedRecord;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.source.StagedBatch;
 import io.tenon.connect.core.stage.StageChain;
-import io.tenon.connect.core.stage.StageOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,9 +26,8 @@ final class Outlet implements AutoCloseable {
   Outlet(Map<String, String> config, Handover handover, SourceMetrics metrics) {
     this.handover = handover;
     this.metrics = metrics;
-    List<StageOptions> options = StageOptions.of(config);
-    stages = new StageChain<>(options, metrics.bean);
-    staged = !options.isEmpty();
+    stages = new StageChain<>(config, metrics.bean);
+    staged = !stages.isEmpty();
     tolerant = Handover.toleratesErrors(config);
   }
 

@@ -6,7 +6,6 @@ import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageChain;
-import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.transforms.kafka.Brokers;
 import io.tenon.connect.transforms.kafka.Reader;
 import io.tenon.connect.transforms.kafka.TruncatedLogException;
@@ -47,7 +46,7 @@ public final class QueryLoop implements Handover.Work {
     cursors = new Cursors(options, task, TaskConfigs.count(config), context.offsetStorageReader());
     retry = new Retry(options.retry(), metrics.retries::increment);
     RecordDecoder decoder = new RecordDecoder(options);
-    StageChain<SourceRecord> stages = new StageChain<>(StageOptions.of(config), metrics.bean);
+    StageChain<SourceRecord> stages = new StageChain<>(config, metrics.bean);
     parts =
         new Batch.Parts(
             options, decoder, stages, new DeadLetterTopic(options, metrics), handover, metrics);

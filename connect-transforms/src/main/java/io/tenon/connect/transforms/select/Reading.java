@@ -28,6 +28,15 @@ record Reading(SchemaAndValue key, SchemaAndValue value, Envelope.Kind kind, Inp
     return new Reading(key, value, kind, new Input(record, key, row));
   }
 
+  boolean isTombstone() {
+    return value.value() == null;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Only the same object is known to be unchanged.
+  boolean isWholeValue(Object row) {
+    return row == value.value();
+  }
+
   boolean hasRow() {
     return kind == Envelope.Kind.PLAIN || kind == Envelope.Kind.WRITE;
   }

@@ -3,6 +3,7 @@ package io.tenon.connect.transforms.sql;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.plugin.Spelling;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.value.Coercion;
@@ -55,6 +56,12 @@ final class Columns {
       return of(field);
     } else if (inKey != null && scope.key.kind() == Kind.STRUCT) {
       return inKey;
+    } else if (scope.key.kind() == Kind.NULL
+        && Spelling.suggestion(name, Members.names(row)).isEmpty()) {
+      // Other records' keys may have the column, and this record must not depend on having met one.
+      LOG.warn(
+          "A record has no key, and its value lacks the column {}, which is null there", place);
+      return Expression.NULL;
     }
     throw Members.absent(
         place,

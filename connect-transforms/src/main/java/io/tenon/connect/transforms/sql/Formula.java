@@ -81,6 +81,16 @@ public final class Formula {
       return evaluate(input.row == null ? onKeys : onRows, input);
     }
 
+    /** Of a condition, which holds neither if it is false nor if it is null. */
+    public boolean holds(Input input) {
+      return Boolean.TRUE.equals(evaluate(input).value());
+    }
+
+    /** Whether it reads a time, an offset or a header, in which records of one key can differ. */
+    public boolean readsPosition() {
+      return readsPosition;
+    }
+
     /** Whether the key has every column that the formula names, so that it needs no row. */
     public boolean findsAllInKey(Input input) {
       return Rows.hasAll(input.key.value(), columns);

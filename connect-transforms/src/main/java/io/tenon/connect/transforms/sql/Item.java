@@ -1,16 +1,22 @@
 package io.tenon.connect.transforms.sql;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One item of a SELECT, or one part of a new key.
  *
  * @param alias null if the item takes its name from its column or field, or is a star
+ * @param columns the names of those that it reads
  */
-record Item(Place place, Node node, @Nullable String alias) {
+record Item(Place place, Node node, @Nullable String alias, List<String> columns) {
   /** The name as the statement spells it, or null for a star. */
   @Nullable String name() {
     return alias == null ? ownName(node) : alias;
+  }
+
+  boolean isWholeRow() {
+    return node instanceof TreeBuilder.Star star && star.parent() == null;
   }
 
   /** Null for an expression that must be given a name. */

@@ -14,8 +14,9 @@ import org.apache.kafka.connect.data.Struct;
 final class Plans<P> {
   private static final Schema NONE = SchemaBuilder.string().name("no schema").build();
 
+  private static final Schema NO_KEY = SchemaBuilder.string().name("no key").build();
+
   private final SchemaPlans<SchemaPlans<P>> byKey;
-  private Schema lastKey = NONE;
 
   /** A mistake that shows only beside a schema holds for all its records, so it fails the task. */
   Plans(String option, Temporals bareNumbers, boolean readsRow, Function<Scope, P> planner) {
@@ -35,12 +36,12 @@ final class Plans<P> {
 
   P get(Input input) {
     Schema key = input.key.value() instanceof Struct struct ? struct.schema() : input.key.schema();
-    // A record with no key has null in the columns of the keys before it.
-    lastKey = key == null && input.key.value() == null ? lastKey : requireNonNullElse(key, NONE);
-    return byKey.get(lastKey).get(requireNonNullElse(input.rowSchema, NONE));
+    return byKey
+        .get(key == null && input.key.value() == null ? NO_KEY : requireNonNullElse(key, NONE))
+        .get(requireNonNullElse(input.rowSchema, NONE));
   }
 
   private static Type type(Schema schema) {
-    return Type.of(schema.equals(NONE) ? null : schema);
+    return schema.equals(NO_KEY) ? Type.NULL : Type.of(schema.equals(NONE) ? null : schema);
   }
 }

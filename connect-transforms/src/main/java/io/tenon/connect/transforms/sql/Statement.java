@@ -5,21 +5,32 @@ import io.tenon.connect.transforms.grammar.SqlParser;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.TerminalNode;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** A parsed SELECT. */
 public final class Statement {
   private static final String UNNAMED = "KSQL_COL_";
+  private static final String WHOLE_KEY = "*";
 
   private final List<String> qualifiers = new ArrayList<>();
   private final List<Item> items = new ArrayList<>();
   private final boolean explodes;
   private final @Nullable Formula where;
   private final @Nullable Formula key;
+
+  /** The columns that the new key takes as they are, where a star stands for the whole old key. */
+  private final List<String> keptInKey = new ArrayList<>();
+
   private int unnamed;
 
   private Statement(String source) {
@@ -60,13 +71,16 @@ public final class Statement {
     return explodes;
   }
 
-  /** Null for a lone star, which leaves the value as it is. */
+  /** Null for a lone star under the same key, which leaves the value as it is. */
   public @Nullable Projection compileItems(String option, Temporals bareNumbers) {
-    boolean whole =
-        items.size() == 1
-            && items.get(0).node() instanceof TreeBuilder.Star star
-            && star.parent() == null;
-    return whole ? null : new Projection(items, option, bareNumbers);
+    boolean hasStar = items.stream().anyMatch(Item::isWholeRow);
+    FormerKey formerKey =
+        key == null || !hasStar || keptInKey.contains(WHOLE_KEY)
+            ? null
+            : new FormerKey(this::isKept);
+    return hasStar && items.size() == 1 && formerKey == null
+        ? null
+        : new Projection(items, formerKey, option, bareNumbers);
   }
 
   public @Nullable Formula where() {
@@ -80,6 +94,7 @@ public final class Statement {
 
   private Item item(SqlParser.ItemContext tree, TreeBuilder builder) {
     Place place = builder.place(tree);
+    builder.columns.clear();
     Node node =
         tree.star == null
             ? builder.expression(tree.expression())
@@ -89,20 +104,27 @@ public final class Statement {
       if (aliased) {
         throw place.mistake("a star takes no alias");
       }
-      return new Item(place, node, null);
+      return new Item(place, node, null, List.of());
     }
     String fallback = aliased || Item.ownName(node) != null ? null : UNNAMED + unnamed++;
-    return new Item(place, node, aliased ? builder.name(tree.getStop()) : fallback);
+    return new Item(
+        place,
+        node,
+        aliased ? builder.name(tree.getStop()) : fallback,
+        List.copyOf(builder.columns));
   }
 
   private Formula key(SqlParser.StatementContext tree, TreeBuilder builder) {
     if (tree.keys.size() == 1) {
-      return new Formula(builder.expression(tree.keys.get(0)), builder);
+      Node node = builder.expression(tree.keys.get(0));
+      noteKept(node, builder);
+      return new Formula(node, builder);
     }
     List<Item> parts = new ArrayList<>();
     for (SqlParser.ExpressionContext part : tree.keys) {
       Node node = builder.expression(part);
-      parts.add(new Item(builder.place(part), node, aliasOf(part, node, tree)));
+      noteKept(node, builder);
+      parts.add(new Item(builder.place(part), node, aliasOf(part, node, tree), List.of()));
     }
     requireDistinct(parts);
     return new Formula(scope -> keyRow(parts, scope), builder);
@@ -111,13 +133,48 @@ public final class Statement {
   /** A part of the key has the name that the same expression has among the items. */
   private @Nullable String aliasOf(
       SqlParser.ExpressionContext part, Node node, SqlParser.StatementContext tree) {
-    for (int i = 0; i < items.size(); i++) {
-      SqlParser.ExpressionContext item = tree.item(i).expression();
-      if (item != null && item.getText().equalsIgnoreCase(part.getText())) {
-        return items.get(i).alias();
+    List<Function<ParseTree, String>> spellings = List.of(ParseTree::getText, Statement::folded);
+    for (Function<ParseTree, String> spelling : spellings) {
+      for (int i = 0; i < items.size(); i++) {
+        SqlParser.ExpressionContext item = tree.item(i).expression();
+        if (item != null && spelling.apply(item).equals(spelling.apply(part))) {
+          return items.get(i).alias();
+        }
       }
     }
     return Item.ownName(node) == null ? UNNAMED + unnamed++ : null;
+  }
+
+  /** An expression's tokens, in one letter case but for its texts, in which case counts. */
+  private static String folded(ParseTree tree) {
+    if (tree instanceof TerminalNode token) {
+      boolean isText = token.getSymbol().getType() == SqlParser.TEXT;
+      return isText ? token.getText() : token.getText().toUpperCase(Locale.ROOT);
+    }
+    return IntStream.range(0, tree.getChildCount())
+        .mapToObj(i -> folded(tree.getChild(i)))
+        .collect(Collectors.joining(" "));
+  }
+
+  private void noteKept(Node part, TreeBuilder builder) {
+    if (part instanceof Node.ColumnRef column) {
+      keptInKey.add(column.name());
+    } else if (part instanceof Node.Member member && isRowKey(member.parent())) {
+      keptInKey.add(member.name());
+    } else if (isRowKey(part)) {
+      keptInKey.add(WHOLE_KEY);
+    }
+    builder.structs.getOrDefault(part, List.of()).forEach(member -> noteKept(member, builder));
+  }
+
+  private static boolean isRowKey(Node node) {
+    return node instanceof Node.Pseudo pseudo && pseudo.name().equalsIgnoreCase("ROWKEY");
+  }
+
+  /** Whether the new key or another item than the star has this column of the old key. */
+  private boolean isKept(String column) {
+    return keptInKey.stream().anyMatch(column::equalsIgnoreCase)
+        || items.stream().map(Item::name).anyMatch(column::equalsIgnoreCase);
   }
 
   private static Expression keyRow(List<Item> parts, Scope scope) {

@@ -29,6 +29,9 @@ final class TreeBuilder {
 
   boolean explodes;
 
+  /** The members of each STRUCT that has been built. */
+  final IdentityHashMap<Node, List<Node>> structs = new IdentityHashMap<>();
+
   private final String source;
   private final List<String> qualifiers;
   private final IdentityHashMap<Node, Integer> depths = new IdentityHashMap<>();
@@ -292,10 +295,10 @@ final class TreeBuilder {
       }
     }
     List<String> ordered = List.copyOf(names);
-    return node(
-        place(tree),
-        tree.expression().stream().map(this::expression).toList(),
-        call -> Constructors.struct(call, ordered));
+    List<Node> members = tree.expression().stream().map(this::expression).toList();
+    Node struct = node(place(tree), members, call -> Constructors.struct(call, ordered));
+    structs.put(struct, members);
+    return struct;
   }
 
   private List<Node> expressions(SqlParser.@Nullable ExpressionsContext tree) {

@@ -52,6 +52,11 @@ record ChangeEvent(
     return new ChangeEvent(operation, type, List.of(), List.of(), null, null);
   }
 
+  /** Debezium's word for an event is the letter of its operation. */
+  boolean isDebeziums() {
+    return type.equals(operation.letter);
+  }
+
   /** The names in a list, or none if it is not one. */
   static List<String> names(@Nullable Object list) {
     return list instanceof List<?> names ? names.stream().map(String::valueOf).toList() : List.of();

@@ -7,26 +7,25 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.BoundedCache;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.record.UnavailableValue;
+import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.StructShape;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
-import org.jspecify.annotations.Nullable;
 
 /** Makes keys of a row's columns: a Struct of a Struct's, and a map of a map's. For one thread. */
 final class RowKeys {
   private final BoundedCache<List<String>, SchemaPlans<StructShape>> shapes =
       new BoundedCache<>(1024);
 
-  /** A column that {@code overrides} has, and that is not null there, takes that value. */
-  Object of(List<String> names, Object row, @Nullable Object overrides) {
+  Object of(List<String> names, Object row) {
     if (row instanceof Struct struct) {
       StructShape shape =
           shapes
@@ -35,29 +34,26 @@ final class RowKeys {
       return shape.putAll(
           shape.create(),
           0,
-          shape.schema().fields().stream()
-              .map(field -> value(field.name(), row, overrides))
-              .toArray());
+          shape.schema().fields().stream().map(field -> value(field.name(), row)).toArray());
     }
     Map<String, Object> key = new LinkedHashMap<>();
     for (String name : names) {
-      key.put(
-          requireNonNullElse(Names.keyIn((Map<?, ?>) row, name), name),
-          value(name, row, overrides));
+      key.put(requireNonNullElse(Names.keyIn((Map<?, ?>) row, name), name), value(name, row));
     }
     return key;
   }
 
-  /** Whether {@code old} gives one of these columns another value than the row has. */
-  static boolean changed(List<String> names, Object row, @Nullable Object old) {
-    return old != null
-        && names.stream()
-            .anyMatch(name -> !Objects.deepEquals(value(name, row, null), value(name, row, old)));
+  /** Whether a row has a key. One that has a null in it has never been written. */
+  static boolean isKeyed(List<String> names, Object row) {
+    return names.stream().allMatch(name -> Rows.find(row, name).value() != null);
   }
 
-  private static Object value(String name, Object row, @Nullable Object overrides) {
-    Object value = Rows.find(overrides, name).value();
-    value = value == null ? Rows.find(row, name).value() : value;
+  static boolean areEqual(Object key, Object other) {
+    return key.equals(other) || Arrays.equals(Keys.encode(null, key), Keys.encode(null, other));
+  }
+
+  private static Object value(String name, Object row) {
+    Object value = Rows.find(row, name).value();
     if (value == null || UnavailableValue.is(value)) {
       throw new BadRecordException(
           "key column "

@@ -1,5 +1,10 @@
 package io.tenon.connect.transforms.upsert;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.changelog.Operation;
+import io.tenon.connect.core.changelog.RowChange;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.BoundedCache;
 import io.tenon.connect.core.plugin.Metrics;
@@ -16,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.transforms.Transformation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,8 +39,15 @@ public final class Unwrapper implements AutoCloseable {
   private final BoundedCache<String, Boolean> typesLogged = new BoundedCache<>(64);
   private final Metrics own = new Metrics();
   private final LongAdder skipped =
-      own.counter("events-skipped", "Events that change no row, and truncates that were dropped");
+      own.counter(
+          "events-skipped",
+          "Events that change no row, and truncates and tombstones that were dropped");
+  private final boolean parsesValues;
   private boolean published;
+  private boolean keepsEnvelopes;
+
+  /** A change under its new key, which is null to keep the record's. */
+  private record Keyed(@Nullable Object key, RowChange change) {}
 
   /** A stage has its task's metrics to add to, and may make several records of one. */
   public Unwrapper(Map<String, ?> settings, @Nullable Metrics ofStage) {
@@ -43,6 +56,7 @@ public final class Unwrapper implements AutoCloseable {
     raw = new RawData(config);
     added = new AddedFields(options);
     inStage = ofStage != null;
+    parsesValues = config.getString(RawData.VALUE_FORMAT) != null;
     if (ofStage != null) {
       ofStage.mirror(own, () -> own);
     }
@@ -61,9 +75,7 @@ public final class Unwrapper implements AutoCloseable {
     }
     Envelope.Kind kind = Envelope.kindOf(value);
     ChangeEvent event =
-        kind == Envelope.Kind.PLAIN
-            ? flatEvent(value, key)
-            : DebeziumEvents.read(value, kind, key, options.keyFields());
+        kind == Envelope.Kind.PLAIN ? flatEvent(value, key) : DebeziumEvents.read(value, kind);
     if (event.operation() == ChangeEvent.Operation.TRUNCATE && !options.dropsTruncates()) {
       throw new BadRecordException(
           "the "
@@ -74,7 +86,8 @@ public final class Unwrapper implements AutoCloseable {
     } else if (!event.operation().hasRows()) {
       return skip(record, event.type());
     }
-    List<R> results = results(record, event, kind == Envelope.Kind.PLAIN ? null : key);
+    BeforeImage stated = kind == Envelope.Kind.PLAIN ? null : BeforeImage.of(record, key, value);
+    List<R> results = results(record, event, key, stated);
     if (results.size() > 1 && !inStage) {
       throw new BadRecordException(
           "the event "
@@ -83,6 +96,13 @@ public final class Unwrapper implements AutoCloseable {
               + " connector's stages");
     }
     return raw.withoutStaleSchemaIds(record, results);
+  }
+
+  /** As {@link io.tenon.connect.core.stage.UnwrappingStage#postponeUnwrapping}. */
+  public <R extends ConnectRecord<R>> @Nullable Transformation<R> postponeUnwrapping() {
+    // What came as bytes or text leaves as that, where later stages would not find the envelope.
+    keepsEnvelopes = !parsesValues;
+    return keepsEnvelopes ? new Envelopes<>() : null;
   }
 
   @Override
@@ -108,55 +128,127 @@ public final class Unwrapper implements AutoCloseable {
                 + " schemas.enable=true");
   }
 
-  /** Old keys go first, since another row of the same statement may have taken one of them. */
+  /**
+   * Old keys go first, since another row of the same statement may have taken one of them.
+   *
+   * @param stated of Debezium's event, or null in another format
+   */
   private <R extends ConnectRecord<R>> List<R> results(
-      R record, ChangeEvent event, @Nullable Object debeziumKey) {
+      R record, ChangeEvent event, @Nullable Object recordKey, @Nullable BeforeImage stated) {
     List<String> names = options.keyFields().isEmpty() ? event.primaryKey() : options.keyFields();
+    Object debeziumKey = stated == null ? null : recordKey;
     if (names.isEmpty() && debeziumKey == null) {
       throw new BadRecordException(
           "neither the event nor its record's key names a primary key; set "
               + UpsertOptions.KEY_FIELDS);
     }
     String topic = options.topic(record.topic(), event.origin());
-    List<R> results = new ArrayList<>();
-    List<R> rows = new ArrayList<>();
-    for (ChangeEvent.RowChange change : event.changes()) {
-      Object keyed =
-          debeziumKey != null && Rows.hasAll(debeziumKey, names) ? debeziumKey : change.row();
-      Object key = names.isEmpty() ? null : keys.of(names, keyed, null);
-      if (event.operation() == ChangeEvent.Operation.DELETE) {
-        results.add(result(record, topic, key, null));
-        continue;
-      } else if (RowKeys.changed(names, change.row(), change.old())) {
-        results.add(result(record, topic, keys.of(names, change.row(), change.old()), null));
+    List<Keyed> deletes = new ArrayList<>();
+    List<Keyed> writes = new ArrayList<>();
+    for (ChangeEvent.RowChange row : event.changes()) {
+      RowChange change = change(event, row, stated);
+      if (debeziumKey != null && Rows.hasAll(debeziumKey, names)) {
+        writes.add(new Keyed(names.isEmpty() ? null : keys.of(names, debeziumKey), change));
+      } else {
+        if (stated != null) {
+          requireFormerKey(record, change, names);
+        }
+        keyByRow(change, names, deletes, writes);
       }
-      rows.add(result(record, topic, key, added.addTo(available(change.row()), event)));
     }
-    results.addAll(rows);
-    return results;
+    deletes.addAll(writes);
+    return deletes.stream().map(keyed -> result(record, topic, recordKey, keyed, event)).toList();
   }
 
-  /** Debezium sends one after each delete. With no event in it, it must be placed by its key. */
+  private static RowChange change(
+      ChangeEvent event, ChangeEvent.RowChange row, @Nullable BeforeImage stated) {
+    Operation operation = Operation.valueOf(event.operation().name());
+    Object old = row.old();
+    if (stated != null) {
+      return new RowChange(
+          operation, old, operation == Operation.DELETE ? null : row.row(), stated);
+    } else if (operation == Operation.DELETE) {
+      return RowChange.retraction(row.row());
+    } else if (operation.createsRow()) {
+      return RowChange.creation(operation, row.row());
+    }
+    return old == null
+        ? new RowChange(operation, null, row.row(), BeforeImage.PARTIAL)
+        : new RowChange(operation, FormerRows.of(row.row(), old), row.row(), BeforeImage.WHOLE);
+  }
+
+  /** Maxwell and Canal name each key column that has changed, and Debezium only in a whole row. */
+  private void requireFormerKey(ConnectRecord<?> record, RowChange change, List<String> names) {
+    boolean doubtful =
+        change.image() == BeforeImage.WHOLE
+            && change.after() == null
+            && BeforeImage.mayOnlySeemWhole(record, raw.value(record).value())
+            && BeforeImage.hasOnlyPlaceholders(keys.of(names, requireNonNull(change.before())));
+    if (doubtful || change.image() == BeforeImage.PARTIAL) {
+      throw BeforeImage.missing(change.operation(), UpsertOptions.KEY_FIELDS, "");
+    }
+  }
+
+  private void keyByRow(
+      RowChange change, List<String> names, List<Keyed> deletes, List<Keyed> writes) {
+    Object before = change.image() == BeforeImage.WHOLE ? change.before() : null;
+    Object after = change.after();
+    Object key = after == null ? null : keys.of(names, after);
+    Object formerKey =
+        before != null && (after == null || RowKeys.isKeyed(names, before))
+            ? keys.of(names, before)
+            : null;
+    if (key != null && (formerKey == null || RowKeys.areEqual(key, formerKey))) {
+      writes.add(new Keyed(key, change));
+      return;
+    }
+    if (formerKey != null) {
+      deletes.add(new Keyed(formerKey, RowChange.retraction(requireNonNull(before))));
+    }
+    if (after != null) {
+      writes.add(new Keyed(key, RowChange.creation(change.operation(), after)));
+    }
+  }
+
+  /**
+   * Debezium sends one after each delete. With no event in it, it can be placed only by its key.
+   * Otherwise it is not needed, since that delete has become a tombstone.
+   */
   private <R extends ConnectRecord<R>> List<R> tombstone(R record, @Nullable Object key) {
     if (options.routes() || !Rows.hasAll(key, options.keyFields())) {
-      throw new BadRecordException(
-          "a tombstone names neither its table nor columns outside its key; set Debezium's"
-              + " tombstones.on.delete=false, or drop tombstones first with Kafka's Filter");
+      return skip(record, "tombstone");
+    } else if (key == null || options.keyFields().isEmpty()) {
+      return List.of(record);
     }
-    return List.of(
-        key == null || options.keyFields().isEmpty()
-            ? record
-            : result(record, record.topic(), keys.of(options.keyFields(), key, null), null));
+    return List.of(record(record, record.topic(), keys.of(options.keyFields(), key), null));
   }
 
-  /** The key is null to keep the record's, and the row is null for a tombstone. */
   private <R extends ConnectRecord<R>> R result(
-      R record, String topic, @Nullable Object key, @Nullable Object row) {
+      R record, String topic, @Nullable Object recordKey, Keyed keyed, ChangeEvent event) {
+    RowChange change = keyed.change;
+    Object row = change.after() == null ? null : added.addTo(available(change.after()), event);
+    if (!keepsEnvelopes) {
+      return Envelopes.unwrapped(record(record, topic, keyed.key, row), change.image());
+    }
+    Object before = change.before() == null ? null : added.addTo(change.before(), event);
+    Object envelope =
+        Envelopes.wrap(new RowChange(change.operation(), before, row, change.image()), event);
+    return change
+        .image()
+        .mark(
+            record(record, topic, keyed.key, envelope),
+            keyed.key == null ? recordKey : keyed.key,
+            envelope);
+  }
+
+  /** The key is null to keep the record's, and the value is null for a tombstone. */
+  private <R extends ConnectRecord<R>> R record(
+      R record, String topic, @Nullable Object key, @Nullable Object value) {
     return Records.with(
         record,
         topic,
         key == null ? null : raw.asKey(record, topic, Records.row(key)),
-        raw.asValue(record, topic, Records.row(row)));
+        raw.asValue(record, topic, Records.row(value)));
   }
 
   private Object available(Object row) {

@@ -1,0 +1,99 @@
+package io.tenon.connect.core.changelog;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Schema;
+
+/**
+ * What a transform or a stage knows of the Tenon connector that runs it.
+ *
+ * <p>Connect gives a transform only its own options. It does apply a sink's transforms on the
+ * thread that starts and stops the task, so the task binds the context to that thread. A chain of
+ * stages binds it to its own. Under any other connector the context is {@link #UNKNOWN}.
+ *
+ * @param unwrapsEvents whether the chain has a step that turns change events into rows
+ * @param filters the uses of Kafka's Filter among the connector's transforms
+ */
+public record ChainContext(Destination destination, boolean unwrapsEvents, List<Filter> filters) {
+  public static final ChainContext UNKNOWN =
+      new ChainContext(Destination.UNKNOWN, false, List.of());
+
+  private static final ThreadLocal<ChainContext> CURRENT = ThreadLocal.withInitial(() -> UNKNOWN);
+  private static final String DEBEZIUM_HEADER = "__debezium.context.connectorName";
+
+  /** A Filter, which drops each record for which its predicate gives {@code dropsOn}. */
+  public record Filter(Map<String, String> predicateOptions, boolean dropsOn) {}
+
+  /** The same for stages, in which Filter can delete rows. */
+  public ChainContext ofStages() {
+    return new ChainContext(destination, unwrapsEvents, List.of());
+  }
+
+  public static ChainContext current() {
+    return CURRENT.get();
+  }
+
+  /** Makes this the context of the calling thread, until {@link #unbind}. */
+  public void bind() {
+    CURRENT.set(this);
+  }
+
+  public static void unbind() {
+    CURRENT.remove();
+  }
+
+  /** The result on which a Filter drops records, if one has a predicate with these options. */
+  public Optional<Boolean> filterDropsOn(Map<String, ?> predicateOptions) {
+    return filters.stream()
+        .filter(
+            filter -> predicateOptions.entrySet().containsAll(filter.predicateOptions.entrySet()))
+        .map(Filter::dropsOn)
+        .findFirst();
+  }
+
+  /** Whether a plain record with a key stands for that key's row. */
+  boolean carriesRows() {
+    return destination == Destination.UPSERTS
+        || (unwrapsEvents && destination != Destination.SKIPS_DELETES);
+  }
+
+  /**
+   * Whether a step that needs a row's former values can do without this tombstone. Debezium sends
+   * one after each delete event, and the event has done the work. That is sound because {@link
+   * #isUnwrappedRow} finds each row that only such a tombstone would delete.
+   */
+  public boolean sparesTombstone(ConnectRecord<?> tombstone) {
+    return destination == Destination.SKIPS_DELETES
+        || destination == Destination.APPLIES_EVENTS
+        || isOfEvents(tombstone)
+        || BeforeImage.of(tombstone, null, null) == BeforeImage.ABSENT;
+  }
+
+  /** Whether a plain record is known to be a change event that has lost its former row. */
+  public boolean isUnwrappedRow(ConnectRecord<?> row) {
+    return row.key() != null && carriesRows() && isOfEvents(row);
+  }
+
+  /** The failure of a step, as a message names it, that cannot retract such a record's row. */
+  public static BadRecordException unwrappedTooEarly(String step) {
+    return new BadRecordException(
+        step
+            + " needs a row's former values to retract it, and this change event has been"
+            + " unwrapped; unwrap it afterwards, or list both ToUpsert and this step under stages,"
+            + " with no other product's transform between them");
+  }
+
+  private boolean isOfEvents(ConnectRecord<?> record) {
+    return unwrapsEvents || (destination == Destination.UPSERTS && isFromDebezium(record));
+  }
+
+  /** Debezium names a key's schema after its table, and its newer releases add headers. */
+  public static boolean isFromDebezium(ConnectRecord<?> record) {
+    Schema key = record.keySchema();
+    return (key != null && String.valueOf(key.name()).endsWith(".Key"))
+        || record.headers().lastWithName(DEBEZIUM_HEADER) != null;
+  }
+}

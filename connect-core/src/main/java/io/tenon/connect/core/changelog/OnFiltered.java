@@ -1,0 +1,56 @@
+package io.tenon.connect.core.changelog;
+
+import io.tenon.connect.core.plugin.OptionGroup;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.connect.connector.ConnectRecord;
+
+/** What becomes of a record that a transform filters out. */
+public enum OnFiltered {
+  /** A delete if the record is known to be a change of a row, and otherwise nothing. */
+  DELETE,
+  DROP,
+  TOMBSTONE;
+
+  public static final String OPTION = "on.filtered";
+
+  /** The filter is named as in "an inner join". */
+  public static void define(OptionGroup group, String filter) {
+    group.choice(
+        OPTION,
+        OnFiltered.class,
+        DELETE,
+        "What becomes of a record that "
+            + filter
+            + " filters out. `delete` takes the row out of the target if the record is a change"
+            + " event, or a keyed record in an upserting sink, and drops any other. `tombstone`"
+            + " treats every record as a row.");
+  }
+
+  public static OnFiltered of(AbstractConfig config) {
+    return OptionGroup.chosen(config, OPTION, OnFiltered.class);
+  }
+
+  /** For a change event. Within Tenon a delete event does all that a tombstone does, and more. */
+  public OnFiltered forEvent() {
+    ChainContext chain = ChainContext.current();
+    if (this == DELETE && chain.destination() == Destination.SKIPS_DELETES) {
+      return DROP;
+    }
+    return this == TOMBSTONE && (chain.unwrapsEvents() || chain.destination().keepsRows())
+        ? DELETE
+        : this;
+  }
+
+  /** What a plain record becomes: its tombstone, or nothing. */
+  public <R extends ConnectRecord<R>> List<R> ofRow(R record, Supplier<R> tombstone) {
+    if (this == TOMBSTONE) {
+      return List.of(tombstone.get());
+    } else if (this == DROP || record.key() == null || !ChainContext.current().carriesRows()) {
+      return List.of();
+    }
+    // Nobody has asked for this tombstone, so a later step that cannot find its row may drop it.
+    return List.of(BeforeImage.ABSENT.mark(tombstone.get(), null, null));
+  }
+}

@@ -1,0 +1,141 @@
+package io.tenon.connect.core.join;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.changelog.ChainContext;
+import io.tenon.connect.core.changelog.EnvelopeCopier;
+import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.changelog.Operation;
+import io.tenon.connect.core.changelog.RowChange;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.value.Rows;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the results of a record whose matches are known. Both rows of a change event are joined, so
+ * that later steps can tell where the former one went. For one thread.
+ */
+final class JoinedRecords {
+  private static final String STEP = "multiple.matches=each";
+
+  private final JoinOptions options;
+  private final LookupTable table;
+  private final boolean fansOut;
+  private final EnvelopeCopier envelopes = new EnvelopeCopier();
+
+  JoinedRecords(JoinOptions options, LookupTable table) {
+    this.options = options;
+    this.table = table;
+    fansOut = options.matches() == JoinOptions.Matches.EACH;
+  }
+
+  /**
+   * Throws {@link BadRecordException}.
+   *
+   * @param output null until a record with a row has come
+   */
+  <R extends ConnectRecord<R>> List<R> of(R record, Probe probe, @Nullable JoinOutput output) {
+    if (probe.rejection != null) {
+      throw probe.rejection;
+    } else if (probe.image != null) {
+      return ofEvent(record, probe, probe.image, requireNonNull(output));
+    } else if (probe.row == null) {
+      boolean spared =
+          fansOut && record.value() == null && ChainContext.current().sparesTombstone(record);
+      return spared ? List.of() : List.of(record);
+    } else if (fansOut && ChainContext.current().isUnwrappedRow(record)) {
+      throw ChainContext.unwrappedTooEarly(STEP);
+    }
+    List<Object> rows = rows(probe.row, probe, requireNonNull(output));
+    if (rows.isEmpty()) {
+      return options.onFiltered().ofRow(record, () -> Records.withValue(record, null));
+    }
+    return rows.size() == 1
+        ? List.of(Records.withValue(record, rows.get(0)))
+        : rows.stream().map(row -> Records.withValue(record, row)).toList();
+  }
+
+  private <R extends ConnectRecord<R>> List<R> ofEvent(
+      R record, Probe probe, BeforeImage stated, JoinOutput output) {
+    Object event = record.value();
+    Operation operation = Operation.of(event);
+    List<Object> rows = probe.row == null ? List.of() : rows(probe.row, probe, output);
+    if (rows.isEmpty() && operation != Operation.DELETE) {
+      OnFiltered onFiltered = options.onFiltered().forEvent();
+      if (onFiltered != OnFiltered.DELETE) {
+        return onFiltered == OnFiltered.DROP ? List.of() : List.of(Records.withValue(record, null));
+      }
+    }
+    Schema schema = output.schemaOf(EnvelopeCopier.rowSchema(event));
+    List<R> results = new ArrayList<>(1);
+    for (RowChange change : changes(event, probe, stated, rows, output)) {
+      Object joined = envelopes.copy(event, change, schema);
+      results.add(change.image().mark(Records.withValue(record, joined), record.key(), joined));
+    }
+    return results;
+  }
+
+  private List<RowChange> changes(
+      Object event, Probe probe, BeforeImage stated, List<Object> rows, JoinOutput output) {
+    Operation operation = Operation.of(event);
+    Object before = Rows.get(event, Envelope.BEFORE);
+    List<Object> formerRows =
+        stated == BeforeImage.WHOLE
+            ? formerRows(
+                requireNonNull(before), probe.former == null ? probe : probe.former, output)
+            : List.of();
+    if (fansOut && RowChange.canFanOut(operation, stated, STEP)) {
+      return RowChange.fanningOut(operation, formerRows, rows);
+    }
+    BeforeImage image =
+        stated == BeforeImage.WHOLE && formerRows.isEmpty() ? BeforeImage.ABSENT : stated;
+    Object former = formerRows.isEmpty() ? unmatched(before, output) : formerRows.get(0);
+    return RowChange.replacing(operation, image, former, rows);
+  }
+
+  /** A former row that would have been a bad record has given no result. */
+  private List<Object> formerRows(Object before, Probe probe, JoinOutput output) {
+    try {
+      return probe.rejection == null ? rows(before, probe, output) : List.of();
+    } catch (BadRecordException neverJoined) {
+      return List.of();
+    }
+  }
+
+  /** A {@code before} that is not joined has the new fields too, as nulls. */
+  private static @Nullable Object unmatched(@Nullable Object before, JoinOutput output) {
+    try {
+      return before != null && Rows.isRow(before) ? output.join(before, List.of()) : null;
+    } catch (BadRecordException hasThemAlready) {
+      return before;
+    }
+  }
+
+  private List<Object> rows(Object row, Probe probe, JoinOutput output) {
+    List<@Nullable Object[]> matches = probe.matches;
+    if (matches.size() > 1 && options.matches() == JoinOptions.Matches.FAIL) {
+      throw new BadRecordException(
+          "several rows of "
+              + table.signature().table()
+              + " match; join on columns that are unique, or set multiple.matches");
+    } else if (matches.size() > LookupTable.MAX_ROWS) {
+      throw LookupTable.tooManyRows();
+    } else if (matches.isEmpty() && options.inner()) {
+      return List.of();
+    } else if (!fansOut || matches.size() <= 1) {
+      return List.of(output.join(row, matches));
+    }
+    List<Object> rows = new ArrayList<>(matches.size());
+    for (int i = 0; i < matches.size(); i++) {
+      rows.add(output.join(row, matches.subList(i, i + 1)));
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,55 @@
+package io.tenon.connect.transforms.select;
+
+import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.record.Records;
+import io.tenon.connect.transforms.format.RawData;
+import io.tenon.connect.transforms.select.Placement.Place;
+import io.tenon.connect.transforms.sql.Input;
+import io.tenon.connect.transforms.sql.Projection;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The compiled clauses of a query, and its options. For one thread.
+ *
+ * @param items null if rows stay as they are
+ */
+record Plan(
+    Predicate<Input> where,
+    @Nullable Projection items,
+    boolean explodes,
+    Placement placement,
+    OnFiltered onFiltered,
+    QueryOptions.Dropped dropped,
+    RawData raw) {
+
+  /** What a row gives. That is the row itself, the same object, if the items leave it as it is. */
+  List<Object> rows(Input input, Object row) {
+    if (!where.test(input)) {
+      return List.of();
+    }
+    return items == null ? List.of(row) : items.rows(input);
+  }
+
+  /** The record at another place, with its value as it came. */
+  <R extends ConnectRecord<R>> R moved(R record, Place place) {
+    return place.key() == null && Objects.equals(place.topic(), record.topic())
+        ? record
+        : written(record, place, new SchemaAndValue(record.valueSchema(), record.value()));
+  }
+
+  /** The value is null for a tombstone. */
+  <R extends ConnectRecord<R>> R withValue(R record, Place place, @Nullable Object value) {
+    return written(record, place, raw.asValue(record, place.topic(), Records.row(value)));
+  }
+
+  private <R extends ConnectRecord<R>> R written(R record, Place place, SchemaAndValue value) {
+    SchemaAndValue key = place.key();
+    return Records.with(
+        record, place.topic(), key == null ? null : raw.asKey(record, place.topic(), key), value);
+  }
+}

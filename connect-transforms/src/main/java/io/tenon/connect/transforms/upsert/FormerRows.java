@@ -1,0 +1,31 @@
+package io.tenon.connect.transforms.upsert;
+
+import io.tenon.connect.core.value.Rows;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Completes the former row of Maxwell's and Canal's updates, which name only what has changed. */
+final class FormerRows {
+  private FormerRows() {}
+
+  /** A Struct has every field, so there a null stands for a column that has not changed. */
+  static Object of(Object row, Object changed) {
+    if (row instanceof Struct struct) {
+      Struct former = new Struct(struct.schema());
+      for (Field field : struct.schema().fields()) {
+        Object value = Rows.get(changed, field.name());
+        value = value == null ? Rows.get(struct, field) : value;
+        if (value != null) {
+          former.put(field, value);
+        }
+      }
+      return former;
+    }
+    Map<Object, @Nullable Object> former = new LinkedHashMap<>((Map<?, ?>) row);
+    Rows.names(changed).forEach(name -> former.put(name, Rows.get(changed, name)));
+    return former;
+  }
+}

@@ -44,6 +44,7 @@ class SubmissionTest {
           transforms=t;transforms.t.type=Select;transforms.t.sql=SELECT *;transforms.t.topic.expresion='a' ==> did you mean topic.expression?
           predicates=p;predicates.p.type=Where;predicates.p.condition=id > 0;predicates.p.formats=json ==> predicates.p.formats: there is no such option
           key.converter=io.tenon.connect.converters.KafkaFormatConverter;key.converter.shema=INT ==> key.converter.shema: there is no such option; did you mean schema?
+          key.converter=;key.converter.schemas.enable=false ==> unless key.converter names the converter
           value.converter.schema.enable=true ==> did you mean schemas.enable?
           value.converter.registry.url=http://127.0.0.1:1 ==> did you mean schema.registry.url?
           stages.s.sql=SELECT totl ==> stages.s.sql: by the declared schema, records have no column "totl" here, only [id, total, address]; did you mean total?

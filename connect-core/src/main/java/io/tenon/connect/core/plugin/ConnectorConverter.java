@@ -40,6 +40,26 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
                     + "(String|ByteArray|Short|Integer|Long|Float|Double|KafkaFormat)(Converter)?");
   }
 
+  /**
+   * Connect ignores a converter's options unless the connector also names the converter. A sink's
+   * task passes one of them on by itself.
+   */
+  List<OptionException> ignoredOptions() {
+    boolean isSink = connector.containsKey("topics") || connector.containsKey("topics.regex");
+    String passedOn = isSink ? option + ".replace.null.with.default" : "";
+    return connector.keySet().stream()
+        .filter(name -> type().isEmpty() && name.startsWith(option + "."))
+        .filter(name -> !name.equals(passedOn) && !name.endsWith(".plugin.version"))
+        .map(
+            name ->
+                new OptionException(
+                    name,
+                    "Connect ignores it, and uses the worker's converter as it is, unless "
+                        + option
+                        + " names the converter's class too"))
+        .toList();
+  }
+
   /** A worker of 3.7 validates no converter's options, so the connector has to. */
   List<OptionException> nearMisses() {
     Matcher name = OURS.matcher(type());

@@ -45,8 +45,11 @@ public final class Validation {
     NearMisses.in(
             definition, options, name -> refusals.knows(name) || CONNECTS.matcher(name).matches())
         .forEach(validation::add);
-    ConnectorConverter.ofKeys(options).nearMisses().forEach(validation::add);
-    ConnectorConverter.ofValues(options).nearMisses().forEach(validation::add);
+    for (ConnectorConverter converter :
+        List.of(ConnectorConverter.ofKeys(options), ConnectorConverter.ofValues(options))) {
+      converter.nearMisses().forEach(validation::add);
+      converter.ignoredOptions().forEach(validation::add);
+    }
     return validation;
   }
 

@@ -24,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
@@ -55,6 +56,43 @@ class TopicLookupTest {
     table.put(1, FormatsTest.ENVELOPE);
 
     assertThat(join(table.lookup(), "{'id':1}")).isEqualTo("{'id':1,'total':5}");
+  }
+
+  @Test
+  void numberMeetsAColumnOfTimesOnlyInAUnitBeyondDoubt() {
+    table.create(1);
+    table.put(1, "{'since':1709287200000,'rate':2}");
+    String schema = "value.format.schema=since TIMESTAMP, rate INT";
+    String seconds = "{'at':1709287200}";
+
+    assertThatThrownBy(() -> join(table.lookup("on=at=since", "select=rate", schema), seconds))
+        .hasMessageContaining("epoch.unit=since:seconds");
+    assertThat(
+            join(
+                table.lookup("on=at=since", "select=rate", schema, "epoch.unit=since:seconds"),
+                seconds))
+        .contains("'rate':2");
+  }
+
+  @Test
+  void keyOfAnyFormIsReadFromAUnionAndFromAnEventWithNoSchema() {
+    table.create(1);
+    table.put(1, "{'place':{'x':1},'rate':2}");
+    Struct union = Data.union("int:int32 string:string", "{'int':1}");
+    Struct row =
+        new Struct(SchemaBuilder.struct().field("id", union.schema()).build()).put("id", union);
+
+    assertThat(
+            join(
+                table.lookup("on=place=place", "select=rate"),
+                "{'op':'c','after':{'place':{'x':1}}}"))
+        .contains("'rate':2");
+    assertThat(
+            Transforms.value(
+                table
+                    .lookup("select=rate", "value.format.schema=rate INT")
+                    .apply(Transforms.record(null, Data.of(row)))))
+        .contains("'rate':2");
   }
 
   @Test

@@ -51,7 +51,8 @@ public final class Keys {
 
   /** For text, for nested values, and for a value that meets no declared type. */
   private static final ValueType AS_IT_IS =
-      source -> {
+      given -> {
+        Schema source = DebeziumJson.of(given) == null ? given : null;
         Coercion number = NUMBER.from(source);
         Coercion text = Scalars.TEXT.from(source);
         boolean plain =
@@ -70,15 +71,20 @@ public final class Keys {
 
   /** Gives the canonical {@code byte[]} of a value that meets a column of this schema. */
   public static ValueType encoding(@Nullable Schema column) {
+    return encoding(column, UTC);
+  }
+
+  /** As {@link #encoding(Schema)}, where {@code times} says what a bare number counts. */
+  public static ValueType encoding(@Nullable Schema column, Temporals times) {
     return switch (column == null ? SqlType.TEXT : SqlType.of(column)) {
       case SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DECIMAL -> NUMBER;
       case BYTES -> Scalars.BYTES;
       case BOOLEAN -> Scalars.BOOLEAN.then(Keys::utf8);
       case UUID -> Scalars.UUID.then(Keys::utf8);
-      case DATE -> UTC.date().then(Keys::utf8);
-      case TIME -> UTC.time().then(Keys::utf8);
-      case TIMESTAMP, TIMESTAMP_WITH_ZONE -> UTC.instant().then(Keys::utf8);
-      default -> AS_IT_IS;
+      case DATE -> times.date().then(Keys::utf8);
+      case TIME -> times.time().then(Keys::utf8);
+      case TIMESTAMP, TIMESTAMP_WITH_ZONE -> times.instant().then(Keys::utf8);
+      default -> UnionValues.unwrapping(AS_IT_IS);
     };
   }
 

@@ -42,7 +42,12 @@ final class Selection {
    *
    * @param hasHadRows whether the columns are those of real records, and not only declared ones
    */
-  Selection(JoinOptions join, TableOptions table, List<Catalog.Entry> columns, boolean hasHadRows) {
+  Selection(
+      JoinOptions join,
+      TableOptions table,
+      Temporals times,
+      List<Catalog.Entry> columns,
+      boolean hasHadRows) {
     boolean complete =
         hasHadRows || (table.keys().declared() != null && table.values().declared() != null);
     List<String> names = columns.stream().map(Catalog.Entry::name).toList();
@@ -50,7 +55,8 @@ final class Selection {
     for (String name : table.joinColumns()) {
       int index =
           complete ? JoinOptions.column(name, names, JoinOptions.ON, table) : names.indexOf(name);
-      keyTypes.add(Keys.encoding(index < 0 ? null : columns.get(index).schema()));
+      keyTypes.add(
+          Keys.encoding(index < 0 ? null : columns.get(index).schema(), times.forColumn(name)));
     }
     List<Field> fields = new ArrayList<>();
     for (JoinOptions.Selection choice : choices(join, table, names)) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.TransformOptions;
+import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.transforms.format.Format;
 import io.tenon.connect.transforms.format.RawData;
 import io.tenon.connect.transforms.kafka.ClientOptions;
@@ -86,6 +87,8 @@ public final class TopicLookupOptions {
             ConfigDef.Range.atLeast(1_000),
             "Records wait unless the table is known to have held all that its topic did this long"
                 + " ago.");
+    Temporals.defineEpochUnit(
+        table, "What a bare number in a record counts, where it is joined to a column of times.");
     new OptionGroup(definition, "Store")
         .choice(
             STORE,

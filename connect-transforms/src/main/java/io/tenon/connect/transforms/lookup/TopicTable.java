@@ -6,6 +6,7 @@ import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupStage;
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.Shared;
+import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.transforms.kafka.Brokers;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,7 @@ public final class TopicTable implements LookupStage.HeldTable {
 
   private final JoinOptions join;
   private final TableOptions options;
+  private final Temporals times;
   private final RowDecoder decoder;
   private volatile Shared.@Nullable Lease<Follower> lease;
   private @Nullable Selection selection;
@@ -35,6 +37,7 @@ public final class TopicTable implements LookupStage.HeldTable {
     AbstractConfig config = TopicLookupOptions.read(settings);
     join = JoinOptions.of(config, inStage);
     options = TopicLookupOptions.table(config, join);
+    times = Temporals.inUtc(config);
     decoder = new RowDecoder(options);
   }
 
@@ -94,7 +97,11 @@ public final class TopicTable implements LookupStage.HeldTable {
         });
     selection =
         new Selection(
-            join, options, new Catalog(decoder, options.joinColumns(), List.of()).columns(), false);
+            join,
+            options,
+            times,
+            new Catalog(decoder, options.joinColumns(), List.of()).columns(),
+            false);
   }
 
   @Override
@@ -130,7 +137,7 @@ public final class TopicTable implements LookupStage.HeldTable {
   @SuppressWarnings("ReferenceEquality") // The list stays the same until its columns change.
   private Selection bind(TableState.View view) {
     if (selection == null || view.columns() != boundColumns) {
-      selection = new Selection(join, options, view.columns(), view.hasHadRows());
+      selection = new Selection(join, options, times, view.columns(), view.hasHadRows());
       boundColumns = view.columns();
     }
     return selection;

@@ -92,6 +92,7 @@ class TypesTest {
       IPv6 ~ 'cafe' ~ !IPv6
       Array(Array(Nullable(UInt8))) ~ [[1,null],[]] ~ [[1,NULL],[]]
       Array(UInt8) ~ '[1]' ~ [1]
+      Array(UInt8) ~ '[1,]' ~ !a comma after the last item
       Array(UInt8) ~ null ~ []
       Array(UInt8) ~ [null] ~ !an element is null
       Array(UInt8) ~ [256] ~ !outside

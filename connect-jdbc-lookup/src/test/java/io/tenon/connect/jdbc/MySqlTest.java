@@ -40,7 +40,7 @@ class MySqlTest {
           bigint unsigned               | '18446744073709551615'         | 18446744073709551615
           bigint unsigned               | 0.5                            | !whole number
           int                           | 'x'                            | !a number
-          decimal(5,2)                  | 1.005                          | 1.01
+          decimal(5,2)                  | 1.005                          | !decimal.rounding
           double                        | 'NaN'                          | !NaN
           varchar(3)                    | 'abc '                         | !longer
           tinytext CHARACTER SET latin1 | '😀'                           | !1366

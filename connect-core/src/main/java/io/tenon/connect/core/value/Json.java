@@ -1,5 +1,7 @@
 package io.tenon.connect.core.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
@@ -69,7 +71,9 @@ public final class Json {
     try {
       return reader.readValue(text);
     } catch (JsonProcessingException e) {
-      throw new BadRecordException("the text is not valid JSON");
+      byte[] bytes = text.getBytes(UTF_8);
+      throw new BadRecordException(
+          "the text is not valid JSON" + JsonSyntax.hint(bytes, 0, bytes.length));
     }
   }
 

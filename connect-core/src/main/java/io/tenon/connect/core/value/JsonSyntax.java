@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.json;
+package io.tenon.connect.core.value;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** Names the usual mistakes in JSON that was typed, or joined from strings. */
-final class SyntaxMistakes {
+public final class JsonSyntax {
   private static final List<Mistake> USUAL =
       List.of(
           new Mistake(JsonReadFeature.ALLOW_TRAILING_COMMA, "a comma after the last item"),
@@ -31,10 +31,10 @@ final class SyntaxMistakes {
     }
   }
 
-  private SyntaxMistakes() {}
+  private JsonSyntax() {}
 
   /** The end of an error's message for text that is not valid. It is empty for other mistakes. */
-  static String hint(byte[] bytes, int from, int to) {
+  public static String hint(byte[] bytes, int from, int to) {
     for (Mistake mistake : USUAL) {
       if (parses(mistake.forgiving, bytes, from, to)) {
         return "; JSON does not allow " + mistake.name;
@@ -45,8 +45,7 @@ final class SyntaxMistakes {
 
   private static boolean parses(JsonFactory factory, byte[] bytes, int from, int to) {
     try (JsonParser in = factory.createParser(bytes, from, to - from)) {
-      in.nextToken();
-      return in.skipChildren().nextToken() == null;
+      return in.nextToken() != null && in.skipChildren().nextToken() == null;
     } catch (IOException e) {
       return false;
     }

@@ -16,6 +16,7 @@ import io.tenon.connect.converters.data.Nesting;
 import io.tenon.connect.converters.data.Paths;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.JsonSyntax;
 import io.tenon.connect.core.value.Numbers;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -93,7 +94,7 @@ final class JsonText {
   /** Jackson's own message would repeat the record's text. */
   private static BadRecordException invalid(JsonParser in, byte[] bytes, int from, int to) {
     long offset = in.currentLocation().getByteOffset();
-    String hint = SyntaxMistakes.hint(bytes, from, to);
+    String hint = JsonSyntax.hint(bytes, from, to);
     return new BadRecordException(
         hint.isEmpty() && offset >= to - from && !in.getParsingContext().inRoot()
             ? "the JSON text ends too early"

@@ -258,7 +258,7 @@ class FailureTest {
           clickhouseSettings=insert_deduplicate=0;exactlyOnce=true | clickhouseSettings | exactly_once
           exactlyOnce=true;delivery.guarantee=at_least_once       | exactlyOnce        | contradicts
           version.field=seq                                       | version.field      | upsert
-          delete.enabled=true                                     | delete.enabled     | upsert
+          delete.enabled=true;insert.mode=insert                  | delete.enabled     | upsert
           merge.functions=a:sum                                   | merge.functions    | not supported
           fields.whitelist=nmae                                   | fields.whitelist   | nmae
           proxyType=http                                          | proxyType          | proxyHost

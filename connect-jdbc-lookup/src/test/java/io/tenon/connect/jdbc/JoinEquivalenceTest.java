@@ -100,6 +100,7 @@ class JoinEquivalenceTest {
                   "select=id, v",
                   "into=j",
                   "multiple.matches=" + matches,
+                  "on.filtered=drop",
                   "join.type=" + (inner ? "inner" : "left"));
           for (int pass = 0; pass < 2; pass++) {
             assertThat(lookup.apply(Lookups.records(values)))

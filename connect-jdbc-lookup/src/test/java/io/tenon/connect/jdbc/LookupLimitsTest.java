@@ -89,7 +89,7 @@ class LookupLimitsTest {
           """
           stages=j;stages.j.join_type=inner                                       | stages.j.join_type
           insert.mode=upsert                                                      | stages
-          stages=j;stages.j.join.type=inner;stages.j.on.filtered=tombstone        | stages.j.on.filtered
+          stages=j;stages.j.join.type=inner;stages.j.on.filtered=tombstone;insert.mode=insert | stages.j.on.filtered
           """)
   void optionThatWouldDoNothingIsRefused(String settings, String option) {
     db.execute("CREATE TABLE t (id int PRIMARY KEY)");

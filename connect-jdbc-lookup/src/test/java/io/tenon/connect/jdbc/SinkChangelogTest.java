@@ -73,7 +73,7 @@ class SinkChangelogTest {
           """)
   void keysThatTheDatabaseCallsEqualAreOneKey(String type, String one, String other) {
     db.execute("CREATE EXTENSION citext; CREATE TABLE t (id " + type + " PRIMARY KEY, v text)");
-    SinkRun sink = db.upsertSink();
+    SinkRun sink = db.upsertSink("decimal.rounding=half_up");
     sink.add(one, "{'v':'a'}").add(other, null).flush();
     assertThat(db.rows("SELECT v FROM t")).isEmpty();
     sink.add(one, "{'v':'a'}").add(other, "{'v':'b'}").add(one, "{'v':'c'}").flush();

@@ -219,7 +219,7 @@ class SinkContractTest {
     db.execute(
         "CREATE TABLE t (id int, v varchar(9), w int NOT NULL); INSERT INTO t VALUES (1, 'a', 1),"
             + " (1, 'b', 2)");
-    SinkRun sink = db.sink("insert.mode=update", "pk.fields=id");
+    SinkRun sink = db.sink("insert.mode=update", "pk.fields=id", "delete.enabled=false");
     IntStream.range(0, 100).forEach(id -> sink.add(id, "{'v':'new'}"));
 
     sink.add(1, "{}").add(1, null).flush();

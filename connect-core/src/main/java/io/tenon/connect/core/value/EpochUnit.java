@@ -7,6 +7,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -211,5 +212,18 @@ public final class EpochUnit {
 
   private static long secondsAt(String day) {
     return Instant.parse(day + "T00:00:00Z").getEpochSecond();
+  }
+
+  /** Plugins share a pool and a cache only if their options are equal, this among them. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof EpochUnit unit
+        && setting.equals(unit.setting)
+        && column.equals(unit.column);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(setting, column);
   }
 }

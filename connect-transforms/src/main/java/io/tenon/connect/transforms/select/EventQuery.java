@@ -133,15 +133,21 @@ final class EventQuery<R extends ConnectRecord<R>> {
       }
       return;
     }
-    SchemaAndValue formerKey = formerPlace == null ? null : formerPlace.key();
+    if (formerPlace != null) {
+      retract(formerRows, formerPlace, clause);
+    }
+    rows.forEach(row -> add(RowChange.creation(operation, row), requireNonNull(place)));
+  }
+
+  private void retract(List<Object> formerRows, Place formerPlace, String clause) {
+    SchemaAndValue formerKey = formerPlace.key();
     if (formerKey != null
         && BeforeImage.mayOnlySeemWhole(record, event)
         && BeforeImage.hasOnlyPlaceholders(formerKey.value())) {
       throw BeforeImage.missing(operation, clause, OR_DROP_DELETES);
-    } else if (formerPlace != null && !formerPlace.lacksKey()) {
+    } else if (!formerPlace.lacksKey()) {
       formerRows.forEach(row -> add(RowChange.retraction(row), formerPlace));
     }
-    rows.forEach(row -> add(RowChange.creation(operation, row), requireNonNull(place)));
   }
 
   /** The items apply to {@code before} too, or it would carry what they drop or mask. */

@@ -123,8 +123,8 @@ class SinkValuesTest {
   }
 
   @Test
-  void unionGivesTheValueOfItsBranch() {
-    db.execute("CREATE TABLE t (word text, n bigint, list bigint[], doc jsonb, event jsonb)");
+  void unionGivesTheValueOfItsBranchUnlessTheColumnHoldsJson() {
+    db.execute("CREATE TABLE t (word text, n bigint, list bigint[], doc jsonb, event text)");
     Struct word = Data.union("string:string bytes:bytes", "{'string':'oak'}");
     Struct number = Data.union("int:int32 long:int64", "{'long':7}");
     Schema sold = Data.struct("qty:int32", "{}").schema();
@@ -154,8 +154,8 @@ class SinkValuesTest {
                 .put("event", new Struct(events).put("Lost", new Struct(sold).put("qty", 1))))
         .flush();
 
-    assertThat(db.rows("SELECT word, n, list::text, doc, event FROM t"))
-        .containsExactly("oak|7|{7}|\"oak\"|{\"Lost\": {\"qty\": 1}, \"Sold\": null}");
+    assertThat(db.rows("SELECT word, n, list::text, doc->>'string', event FROM t"))
+        .containsExactly("oak|7|{7}|oak|{\"Sold\":null,\"Lost\":{\"qty\":1}}");
   }
 
   @Test

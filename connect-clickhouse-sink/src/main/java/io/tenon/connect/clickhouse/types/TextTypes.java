@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.kafka.connect.data.Struct;
 
 /** Strings, and the types that records give as text. */
 final class TextTypes {
@@ -55,9 +54,7 @@ final class TextTypes {
               if (!Rows.isRow(value instanceof String json ? Json.read(json) : value)) {
                 throw Mismatch.expected("a JSON object", value);
               }
-              return value instanceof Struct fields
-                  ? Scalars.wellFormed(Json.writeFields(fields))
-                  : text.apply(value);
+              return text.apply(value);
             };
           },
           (value, out) -> out.text((String) value),

@@ -27,11 +27,11 @@ public final class Json {
   public static final ValueType TYPE =
       source -> {
         LogicalType logical = LogicalType.of(source);
-        Schema schema = DebeziumJson.of(source) == null ? source : null;
+
         boolean textIsJson = logical == null || logical == LogicalType.JSON;
         return value ->
             Scalars.wellFormed(
-                textIsJson && value instanceof String text ? text : write(value, schema));
+                textIsJson && value instanceof String text ? text : write(value, source));
       };
 
   /** The deepest nesting of a value. */
@@ -79,22 +79,9 @@ public final class Json {
 
   /** The value as JSON text. */
   public static String write(Object value, @Nullable Schema schema) {
-    return text(out -> write(out, value, schema, 0));
-  }
-
-  /** The Struct as a JSON object, even if its fields are the branches of a union. */
-  public static String writeFields(Struct struct) {
-    return text(out -> writeFields(out, struct, 0));
-  }
-
-  private interface Content {
-    void writeTo(JsonGenerator out) throws IOException;
-  }
-
-  private static String text(Content content) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = MAPPER.createGenerator(text)) {
-      content.writeTo(out);
+      write(out, value, schema, 0);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -108,15 +95,13 @@ public final class Json {
       throw new BadRecordException("the value is nested more than " + MAX_DEPTH + " deep");
     }
     Object value = raw == null ? null : LogicalType.decoding(schema, plain -> plain).apply(raw);
-    if (value instanceof Struct union && UnionValues.standsForBranch(union.schema())) {
-      Field branch = UnionValues.branchOf(union);
-      write(
-          out,
-          branch == null ? null : union.get(branch),
-          branch == null ? null : branch.schema(),
-          depth + 1);
-    } else if (value instanceof Struct struct) {
-      writeFields(out, struct, depth);
+    if (value instanceof Struct struct) {
+      out.writeStartObject();
+      for (Field field : struct.schema().fields()) {
+        out.writeFieldName(field.name());
+        write(out, Rows.get(struct, field), field.schema(), depth + 1);
+      }
+      out.writeEndObject();
     } else if (value instanceof Map<?, ?> map) {
       out.writeStartObject();
       for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -134,15 +119,6 @@ public final class Json {
     } else {
       writeScalar(out, value);
     }
-  }
-
-  private static void writeFields(JsonGenerator out, Struct struct, int depth) throws IOException {
-    out.writeStartObject();
-    for (Field field : struct.schema().fields()) {
-      out.writeFieldName(field.name());
-      write(out, Rows.get(struct, field), field.schema(), depth + 1);
-    }
-    out.writeEndObject();
   }
 
   private static void writeScalar(JsonGenerator out, @Nullable Object value) throws IOException {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Unions of several types. Converters give one as a Struct that has a field for each branch, of
- * which one is set. A column takes the value of that branch.
+ * which one is set. A column takes the value of that branch, unless it holds JSON.
  */
 public final class UnionValues {
   /** The name of the schema for a union of Avro's. */
@@ -25,7 +25,7 @@ public final class UnionValues {
    * Whether the schema is a union that stands for the value of its branch. A union of several
    * records does not, because only the name of the branch tells which record a value is.
    */
-  public static boolean standsForBranch(@Nullable Schema schema) {
+  private static boolean standsForBranch(@Nullable Schema schema) {
     if (schema == null || schema.type() != Schema.Type.STRUCT || schema.name() == null) {
       return false;
     }

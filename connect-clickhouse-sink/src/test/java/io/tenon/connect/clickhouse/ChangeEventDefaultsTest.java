@@ -77,6 +77,16 @@ class ChangeEventDefaultsTest {
     assertThat(db.live()).containsExactly("1|b");
   }
 
+  @Test
+  void deleteIsNeverGivenThePlaceholderOfAVersion() {
+    db.upsertTable("id Int32, name String, ver Int32", "ORDER BY id");
+    SinkRun sink = db.sink("version.field=after.ver");
+    sink.add(key(1), event("c", null, "{'id':1,'name':'a','ver':5}"));
+    sink.add(key(1), event("d", "{'id':1,'name':'','ver':0}", null)).flush();
+
+    assertThat(sink.deadLetters()).singleElement().asString().contains("REPLICA IDENTITY FULL");
+  }
+
   private static String key(int id) {
     return "{'id':" + id + "}";
   }

@@ -257,7 +257,7 @@ class FailureTest {
           clickhouseSettings=wait_for_async_insert=0              | clickhouseSettings | could lose
           clickhouseSettings=insert_deduplicate=0;exactlyOnce=true | clickhouseSettings | exactly_once
           exactlyOnce=true;delivery.guarantee=at_least_once       | exactlyOnce        | contradicts
-          version.field=seq                                       | version.field      | upsert
+          version.field=seq;insert.mode=insert                    | version.field      | upsert
           delete.enabled=true;insert.mode=insert                  | delete.enabled     | upsert
           merge.functions=a:sum                                   | merge.functions    | not supported
           fields.whitelist=nmae                                   | fields.whitelist   | nmae

@@ -118,20 +118,54 @@ class ChangeEventDefaultsTest {
   }
 
   @Test
-  void tombstoneOfAFilterNamesTheFiltersOption() {
-    db.execute(TABLE + "; CREATE TABLE open AS SELECT 'open' AS v");
-    String[] join = {
-      "type=" + JdbcLookup.class.getName(), "table=open", "on=v=v", "join.type=inner"
-    };
-    Map<String, String> options =
-        db.options("insert.mode=upsert", "pk.mode=record_value", "stages=s");
-    db.options(join).forEach((name, value) -> options.put("stages.s." + name, value));
-    SinkRun sink = db.closeLater(new SinkRun(new JdbcTableSinkTask(), options, true));
-    sink.add(key(1), row(1, "open")).add(key(1), row(1, "closed"));
-    sink.add("2", row(2, "open")).add("2", row(2, "closed")).flush();
+  void filterDeletesByTheKeyAndTheVersionOfItsRow() {
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v text, ver int); CREATE TABLE open AS SELECT 'open'"
+            + " AS v");
+    SinkRun sink =
+        joining("table=open;on=v=v;join.type=inner", "version.field=ver", "pk.mode=record_value");
+    String row = "{'id':%d,'v':'%s','ver':%d}";
+    sink.add(key(1), row.formatted(1, "open", 2)).flush().add(key(1), row.formatted(1, "draft", 1));
+    sink.add("2", row.formatted(2, "open", 1)).add("2", row.formatted(2, "closed", 3)).flush();
+    sink.add("2", row.formatted(2, "open", 2));
+    sink.add(null, row.formatted(3, "open", 1)).add(null, row.formatted(3, "closed", 2));
+    sink.add(null, event("c", null, row.formatted(4, "open", 1)));
+    sink.add(null, event("u", null, row.formatted(4, "closed", 2)));
+    sink.add(null, "{'v':'closed'}").add(key(1), "{'id':1,'ver':9}").flush();
 
-    assertThat(db.rows("TABLE t")).containsExactly("2|open");
-    assertThat(sink.deadLetters()).singleElement().asString().contains("on.filtered=drop");
+    assertThat(db.rows("TABLE t")).containsExactly("1|open|2");
+    assertThat(sink.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void deleteOfARowWhoseMatchIsGoneStillFindsItsKey() {
+    db.execute("CREATE TABLE t (id int, v text PRIMARY KEY); CREATE TABLE ids AS SELECT 1 AS id");
+    SinkRun sink = joining("table=ids;on=id=id;join.type=inner", "pk.mode=record_value");
+    sink.add(key(1), event("c", null, row(1, "a"))).flush();
+    db.execute("DELETE FROM ids");
+
+    sink.add(key(1), event("d", row(1, "a"), null)).flush();
+
+    assertThat(db.rows("TABLE t")).isEmpty();
+  }
+
+  @Test
+  void rowsOfOneEventThatShareAKeyStopTheTask() {
+    db.execute("CREATE TABLE parts AS SELECT 1 AS id, n FROM generate_series(1, 2) n");
+    SinkRun sink = joining("table=parts;on=id=id;multiple.matches=each", "auto.create=true");
+
+    assertThatThrownBy(() -> sink.add(key(1), event("c", null, row(1, "a"))).flush())
+        .hasMessageContainingAll("the same key", "PARTITION BY");
+  }
+
+  @Test
+  void emptyTextBesideADefaultIsNoKeyToDeleteBy() {
+    db.execute("CREATE TABLE t (id int, v text PRIMARY KEY, status text, price numeric)");
+    SinkRun sink = db.sink("pk.mode=record_value");
+    sink.add(key(1), event("d", "{'id':1,'v':'','status':'open'}", null));
+    sink.add(key(1), event("d", "{'id':1,'v':'','price':'0.00'}", null)).flush();
+
+    assertThat(sink.deadLetters()).hasSize(2).allMatch(cause -> cause.contains("REPLICA IDENTITY"));
   }
 
   @Test
@@ -163,6 +197,13 @@ class ChangeEventDefaultsTest {
         .singleElement()
         .asString()
         .contains("none of the record's fields");
+  }
+
+  private SinkRun joining(String join, String... settings) {
+    Map<String, String> options = db.options(Lookups.asStage(db, "j", join));
+    options.putAll(db.options(settings));
+    options.put("stages", "j");
+    return db.closeLater(new SinkRun(new JdbcTableSinkTask(), options, true));
   }
 
   private static String key(int id) {

@@ -52,5 +52,10 @@ public final class Where<R extends ConnectRecord<R>>
   }
 
   @Override
+  public boolean dependsOnRow(R record) {
+    return requireNonNull(condition).dependsOnRow(record);
+  }
+
+  @Override
   public void close() {}
 }

@@ -156,6 +156,7 @@ class RetractionTest {
 
     assertThat(changes(Destination.APPLIES_EVENTS, chain, record(KEY, null))).isEmpty();
     assertThat(changes(Destination.UPSERTS, chain, debeziums)).isEmpty();
+    assertThat(changes(Destination.UNKNOWN, chain, debeziums)).isEmpty();
     assertThat(changes(Destination.UPSERTS, chain, record(KEY, null)))
         .singleElement()
         .asString()
@@ -180,7 +181,9 @@ class RetractionTest {
   void keyedRowBecomesATombstoneOnlyOnItsWayToAnUpsert() {
     Map<String, String> chain = selects("SELECT * WHERE v = 'open'");
 
-    assertThat(changes(Destination.UPSERTS, chain, record(KEY, CLOSED), record(null, CLOSED)))
+    assertThat(changes(Destination.UPSERTS, chain, record(KEY, CLOSED), record(KEY, "{'n':1}")))
+        .containsExactly("{'id':1} -> null", "{'id':1} -> null");
+    assertThat(changes(Destination.PATCHES, chain, record(KEY, CLOSED), record(KEY, "{'n':1}")))
         .containsExactly("{'id':1} -> null");
     assertThat(changes(Destination.APPLIES_EVENTS, chain, record(KEY, CLOSED))).isEmpty();
     assertThat(changes(Destination.UNKNOWN, chain, record(KEY, CLOSED))).isEmpty();
@@ -246,6 +249,48 @@ class RetractionTest {
   }
 
   @Test
+  void routerThatCannotRetractARowRefusesItsEvent() {
+    String[] routing = {"regex=.*", "replacement=open"};
+    SinkRecord partial = event(true, "u", null, CLOSED);
+    Where<SinkRecord> where = new Where<>();
+    where.configure(Map.of("condition", "v = 'open'"));
+
+    assertThat(changes(Destination.UPSERTS, guarded("stages", RegexRouter.class, routing), partial))
+        .singleElement()
+        .asString()
+        .contains("REPLICA IDENTITY FULL");
+    Transforms.within(
+        ChainOptions.context(
+            guarded("transforms", RegexRouter.class, routing), Destination.UPSERTS),
+        () -> {
+          assertThat(where.test(event(true, "u", OPEN, OPEN))).isTrue();
+          assertThatThrownBy(() -> where.test(partial)).hasMessageContaining("REPLICA IDENTITY");
+          assertThatThrownBy(() -> where.test(event(true, "u", OPEN, CLOSED)))
+              .hasMessageContaining("list the router under stages");
+        });
+  }
+
+  @Test
+  void defaultInAPartialDeleteDoesNotPassForAFormerRow() {
+    SinkRecord delete = event(false, "d", "{'id':1,'v':'','status':'new'}", null);
+    for (Map<String, String> chain :
+        List.of(
+            selects("SELECT * WHERE status = 'paid' PARTITION BY v"),
+            selects("SELECT * WHERE status = 'paid'", "SELECT * PARTITION BY v"))) {
+      assertThat(changes(Destination.UPSERTS, chain, delete))
+          .singleElement()
+          .asString()
+          .contains("REPLICA IDENTITY FULL");
+    }
+    assertThat(
+            changes(
+                Destination.UPSERTS,
+                selects("SELECT n PARTITION BY id, v"),
+                event(true, "u", ONLY_KEY, OPEN)))
+        .hasSize(2);
+  }
+
+  @Test
   void starKeepsTheColumnsOfTheKeyThatItLoses() {
     String sql = "SELECT * PARTITION BY v";
     for (Object key : List.of("{'id':'a'}", struct("id STRING", "{'id':'a'}"))) {
@@ -277,6 +322,9 @@ class RetractionTest {
 
     assertThat(show(first)).isEqualTo("null -> {'id':null,'v':2}");
     assertThat(running.apply(keyless)).isEqualTo(first);
+    assertThatThrownBy(() -> apply("SELECT v WHERE amount > 0", keyless))
+        .isInstanceOf(BadRecordException.class)
+        .hasMessageContaining("the record has no key");
   }
 
   private static Map<String, String> selects(String... statements) {

@@ -2,12 +2,14 @@ package io.tenon.connect.core.changelog;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Rows;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
@@ -71,15 +73,23 @@ public enum BeforeImage {
     return event != null
         && Rows.get(event, Envelope.BEFORE) instanceof Map
         && Operation.of(event) == Operation.DELETE
-        && stated(record) == null
+        && stated(record) != WHOLE
         && !logsWholeRows(event);
   }
 
   /** Whether a key that was made of {@code before} has nothing but nulls, zeros and empty texts. */
   public static boolean hasOnlyPlaceholders(@Nullable Object key) {
+    return hasOnly(key, Envelope::isPlaceholder);
+  }
+
+  public static boolean hasOnlyNulls(@Nullable Object key) {
+    return hasOnly(key, Objects::isNull);
+  }
+
+  private static boolean hasOnly(@Nullable Object key, Predicate<@Nullable Object> kind) {
     return Rows.isRow(key)
-        ? Rows.names(key).stream().allMatch(name -> Envelope.isPlaceholder(Rows.get(key, name)))
-        : Envelope.isPlaceholder(key);
+        ? Rows.names(key).stream().allMatch(name -> kind.test(Rows.get(key, name)))
+        : kind.test(key);
   }
 
   /**
@@ -115,7 +125,10 @@ public enum BeforeImage {
     } else if (!Rows.isRow(before)) {
       return PARTIAL;
     }
-    return logsWholeRows(event) || looksWhole(before, key) ? WHOLE : PARTIAL;
+    // A source that logs only keys sends an update with no former row, or with only its key.
+    Object after = Rows.get(event, Envelope.AFTER);
+    boolean updateOfWholeRow = Rows.isRow(after) && Rows.hasAll(before, Rows.names(after));
+    return updateOfWholeRow || logsWholeRows(event) || looksWhole(before, key) ? WHOLE : PARTIAL;
   }
 
   private static boolean logsWholeRows(@Nullable Object event) {
@@ -161,14 +174,6 @@ public enum BeforeImage {
       // Every header converter can write a null.
       headers.add(image.header, SchemaAndValue.NULL);
     }
-    return record.newRecord(
-        record.topic(),
-        record.kafkaPartition(),
-        record.keySchema(),
-        record.key(),
-        record.valueSchema(),
-        record.value(),
-        record.timestamp(),
-        headers);
+    return Records.withHeaders(record, headers);
   }
 }

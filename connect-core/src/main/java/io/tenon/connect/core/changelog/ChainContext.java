@@ -16,10 +16,16 @@ import org.apache.kafka.connect.data.Schema;
  *
  * @param unwrapsEvents whether the chain has a step that turns change events into rows
  * @param filters the uses of Kafka's Filter among the connector's transforms
+ * @param routerPredicates the options of each predicate that decides whether a transform gives a
+ *     record another topic or key
  */
-public record ChainContext(Destination destination, boolean unwrapsEvents, List<Filter> filters) {
+public record ChainContext(
+    Destination destination,
+    boolean unwrapsEvents,
+    List<Filter> filters,
+    List<Map<String, String>> routerPredicates) {
   public static final ChainContext UNKNOWN =
-      new ChainContext(Destination.UNKNOWN, false, List.of());
+      new ChainContext(Destination.UNKNOWN, false, List.of(), List.of());
 
   private static final ThreadLocal<ChainContext> CURRENT = ThreadLocal.withInitial(() -> UNKNOWN);
   private static final String DEBEZIUM_HEADER = "__debezium.context.connectorName";
@@ -29,7 +35,7 @@ public record ChainContext(Destination destination, boolean unwrapsEvents, List<
 
   /** The same for stages, in which Filter can delete rows. */
   public ChainContext ofStages() {
-    return new ChainContext(destination, unwrapsEvents, List.of());
+    return new ChainContext(destination, unwrapsEvents, List.of(), List.of());
   }
 
   public static ChainContext current() {
@@ -54,10 +60,15 @@ public record ChainContext(Destination destination, boolean unwrapsEvents, List<
         .findFirst();
   }
 
+  /** Whether a predicate with these options decides where a transform sends a record. */
+  public boolean guardsRouter(Map<String, ?> predicateOptions) {
+    return routerPredicates.stream()
+        .anyMatch(options -> predicateOptions.entrySet().containsAll(options.entrySet()));
+  }
+
   /** Whether a plain record with a key stands for that key's row. */
   boolean carriesRows() {
-    return destination == Destination.UPSERTS
-        || (unwrapsEvents && destination != Destination.SKIPS_DELETES);
+    return destination.upserts() || (unwrapsEvents && destination == Destination.UNKNOWN);
   }
 
   /**
@@ -74,7 +85,7 @@ public record ChainContext(Destination destination, boolean unwrapsEvents, List<
 
   /** Whether a plain record is known to be a change event that has lost its former row. */
   public boolean isUnwrappedRow(ConnectRecord<?> row) {
-    return row.key() != null && carriesRows() && isOfEvents(row);
+    return row.key() != null && isOfEvents(row);
   }
 
   /** The failure of a step, as a message names it, that cannot retract such a record's row. */
@@ -83,11 +94,13 @@ public record ChainContext(Destination destination, boolean unwrapsEvents, List<
         step
             + " needs a row's former values to retract it, and this change event has been"
             + " unwrapped; unwrap it afterwards, or list both ToUpsert and this step under stages,"
-            + " with no other product's transform between them");
+            + " with no other product's transform between them. If no row is ever to be removed,"
+            + " set on.delete=drop on the Select");
   }
 
   private boolean isOfEvents(ConnectRecord<?> record) {
-    return unwrapsEvents || (destination == Destination.UPSERTS && isFromDebezium(record));
+    return (destination.upserts() || destination == Destination.UNKNOWN)
+        && (unwrapsEvents || isFromDebezium(record));
   }
 
   /** Debezium names a key's schema after its table, and its newer releases add headers. */

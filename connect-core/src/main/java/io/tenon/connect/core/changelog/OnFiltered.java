@@ -43,11 +43,20 @@ public enum OnFiltered {
         : this;
   }
 
-  /** What a plain record becomes: its tombstone, or nothing. */
-  public <R extends ConnectRecord<R>> List<R> ofRow(R record, Supplier<R> tombstone) {
+  /**
+   * What a plain record becomes: its tombstone, or nothing.
+   *
+   * @param judged whether the record has every field that the filter reads
+   */
+  public <R extends ConnectRecord<R>> List<R> ofRow(
+      R record, boolean judged, Supplier<R> tombstone) {
+    ChainContext chain = ChainContext.current();
     if (this == TOMBSTONE) {
       return List.of(tombstone.get());
-    } else if (this == DROP || record.key() == null || !ChainContext.current().carriesRows()) {
+    }
+    // A sink may find the key in the row. A patch says nothing of the fields that it lacks.
+    boolean isRow = record.key() == null ? chain.destination().upserts() : chain.carriesRows();
+    if (this == DROP || !isRow || (!judged && chain.destination() == Destination.PATCHES)) {
       return List.of();
     }
     // Nobody has asked for this tombstone, so a later step that cannot find its row may drop it.

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.Retry;
 import io.tenon.connect.core.failure.TaskFailure;
@@ -116,13 +117,13 @@ public final class Join {
     Probe probe = new Probe();
     Object value = record.value();
     Envelope.Kind kind = Envelope.kindOf(value);
-    if (value == null || kind == Envelope.Kind.OTHER) {
+    if ((value == null && FilteredRow.of(record) == null) || kind == Envelope.Kind.OTHER) {
       return probe;
     } else if (bound == null) {
       bind(new Retry(options.retry()).call(table::signature));
     }
     try {
-      if (kind != Envelope.Kind.DELETE) {
+      if (value != null && kind != Envelope.Kind.DELETE) {
         Object row = kind == Envelope.Kind.WRITE ? Envelope.after(value) : value;
         Rows.require(row);
         probe.ask(row, key(record, row));

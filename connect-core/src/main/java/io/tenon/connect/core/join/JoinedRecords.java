@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.changelog.BeforeImage;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.EnvelopeCopier;
+import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.changelog.Operation;
 import io.tenon.connect.core.changelog.RowChange;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
@@ -28,11 +30,13 @@ final class JoinedRecords {
   private final JoinOptions options;
   private final LookupTable table;
   private final boolean fansOut;
+  private final List<FieldPath> paths;
   private final EnvelopeCopier envelopes = new EnvelopeCopier();
 
   JoinedRecords(JoinOptions options, LookupTable table) {
     this.options = options;
     this.table = table;
+    paths = options.on().stream().map(condition -> FieldPath.parse(condition.path())).toList();
     fansOut = options.matches() == JoinOptions.Matches.EACH;
   }
 
@@ -41,7 +45,8 @@ final class JoinedRecords {
    *
    * @param output null until a record with a row has come
    */
-  <R extends ConnectRecord<R>> List<R> of(R record, Probe probe, @Nullable JoinOutput output) {
+  <R extends ConnectRecord<R>> List<R> of(R given, Probe probe, @Nullable JoinOutput output) {
+    R record = FilteredRow.map(given, row -> unmatched(row, requireNonNull(output)));
     if (probe.rejection != null) {
       throw probe.rejection;
     } else if (probe.image != null) {
@@ -53,9 +58,18 @@ final class JoinedRecords {
     } else if (fansOut && ChainContext.current().isUnwrappedRow(record)) {
       throw ChainContext.unwrappedTooEarly(STEP);
     }
-    List<Object> rows = rows(probe.row, probe, requireNonNull(output));
+    Object plain = probe.row;
+    JoinOutput bound = requireNonNull(output);
+    List<Object> rows = rows(plain, probe, bound);
     if (rows.isEmpty()) {
-      return options.onFiltered().ofRow(record, () -> Records.withValue(record, null));
+      return options
+          .onFiltered()
+          .ofRow(
+              record,
+              paths.stream().noneMatch(path -> path.isAbsentFrom(plain)),
+              () ->
+                  FilteredRow.attach(
+                      Records.withValue(record, null), () -> unmatched(plain, bound)));
     }
     return rows.size() == 1
         ? List.of(Records.withValue(record, rows.get(0)))
@@ -74,10 +88,14 @@ final class JoinedRecords {
       }
     }
     Schema schema = output.schemaOf(EnvelopeCopier.rowSchema(event));
+    R origin =
+        rows.isEmpty() && operation != Operation.DELETE
+            ? FilteredRow.attach(record, () -> unmatched(probe.row, output))
+            : record;
     List<R> results = new ArrayList<>(1);
     for (RowChange change : changes(event, probe, stated, rows, output)) {
       Object joined = envelopes.copy(event, change, schema);
-      results.add(change.image().mark(Records.withValue(record, joined), record.key(), joined));
+      results.add(change.image().mark(Records.withValue(origin, joined), record.key(), joined));
     }
     return results;
   }
@@ -94,8 +112,12 @@ final class JoinedRecords {
     if (fansOut && RowChange.canFanOut(operation, stated, STEP)) {
       return RowChange.fanningOut(operation, formerRows, rows);
     }
+    // The former row may have matched a row that has since been deleted, as in a cascade. Only a
+    // topic must not get the values of an updated row that may never have matched.
+    boolean hidden =
+        operation != Operation.DELETE && !ChainContext.current().destination().keepsRows();
     BeforeImage image =
-        stated == BeforeImage.WHOLE && formerRows.isEmpty() ? BeforeImage.ABSENT : stated;
+        stated == BeforeImage.WHOLE && formerRows.isEmpty() && hidden ? BeforeImage.ABSENT : stated;
     Object former = formerRows.isEmpty() ? unmatched(before, output) : formerRows.get(0);
     return RowChange.replacing(operation, image, former, rows);
   }

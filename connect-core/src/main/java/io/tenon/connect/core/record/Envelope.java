@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,10 @@ public final class Envelope {
   private static final String MESSAGE = "message";
   private static final Set<String> FIELDS =
       Set.of(BEFORE, AFTER, OP, SOURCE, "ts_ms", "ts_us", "ts_ns", "transaction");
+
+  /** Nothing, or the zero of a number, a UUID, a decimal in base64, a time, a date or JSON. */
+  private static final Pattern PLACEHOLDER_TEXT =
+      Pattern.compile("|[0-]+|0\\.0+|AA==|00:00:00(\\.0+)?Z|1970-01-01.*|P0Y0M0DT0H0M0S|\\{}");
 
   /** What a record's value is. */
   public enum Kind {
@@ -65,8 +70,10 @@ public final class Envelope {
         || Boolean.FALSE.equals(value)
         || (value instanceof Number number && number.doubleValue() == 0)
         || (value instanceof java.util.Date date && date.toInstant().equals(Instant.EPOCH))
-        || (value instanceof String text && text.matches("|[0-]+|AA==|1970-01-01.*|\\{}"))
-        || (value instanceof byte[] bytes && bytes.length == 0)
+        || (value instanceof String text && PLACEHOLDER_TEXT.matcher(text).matches())
+        || (value instanceof byte[] bytes
+            && (bytes.length == 0 || (bytes.length == 1 && bytes[0] == 0)))
+        || (Rows.get(value, "scale") != null && isPlaceholder(Rows.get(value, "value")))
         || (value instanceof Collection<?> list && list.isEmpty());
   }
 

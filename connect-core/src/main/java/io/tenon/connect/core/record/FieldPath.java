@@ -52,6 +52,11 @@ public final class FieldPath {
     return new FieldPath(text, Root.VALUE, names);
   }
 
+  /** Whether this is a field of the value that a map does not mention, not even as a null. */
+  public boolean isAbsentFrom(Object row) {
+    return root == Root.VALUE && row instanceof Map && !Rows.hasAll(row, names.subList(0, 1));
+  }
+
   public boolean isHeader() {
     return root == Root.HEADER;
   }

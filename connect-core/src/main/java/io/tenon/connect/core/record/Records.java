@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.header.Headers;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,18 @@ public final class Records {
         value.schema(),
         value.value(),
         record.timestamp());
+  }
+
+  public static <R extends ConnectRecord<R>> R withHeaders(R record, Headers headers) {
+    return record.newRecord(
+        record.topic(),
+        record.kafkaPartition(),
+        record.keySchema(),
+        record.key(),
+        record.valueSchema(),
+        record.value(),
+        record.timestamp(),
+        headers);
   }
 
   /** A Struct with its schema, or anything else with none. */

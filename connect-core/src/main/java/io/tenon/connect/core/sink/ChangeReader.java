@@ -25,6 +25,7 @@ final class ChangeReader {
   private final Map<String, TableReaders> byTopic = new HashMap<>();
   private final Map<String, TableReaders> byTable = new HashMap<>();
   private final LogVersions logVersions;
+  private final FanOutCheck fanOut = new FanOutCheck();
   private boolean tablesChecked;
 
   ChangeReader(SinkOptions options, TableCatalog store) {
@@ -51,6 +52,11 @@ final class ChangeReader {
       store.addColumns(change.target().table(), List.copyOf(reader.missingColumns()));
       throw new TableChangedException(change.target().table());
     }
+    if (event.unwrapped
+        && change.kind() == Step.Kind.UPSERT
+        && options.rows().functions().isEmpty()) {
+      fanOut.add(change);
+    }
     return change;
   }
 
@@ -63,6 +69,7 @@ final class ChangeReader {
 
   void startBatch() {
     tablesChecked = false;
+    fanOut.forget();
   }
 
   /**

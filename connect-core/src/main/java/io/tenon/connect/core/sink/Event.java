@@ -67,6 +67,12 @@ final class Event {
   /** The fields that an update has changed, whose former values follow the row's. */
   @Nullable Layout changed;
 
+  /** Whether it is a delete that a filter has made, and so has the row that was left out. */
+  boolean ofFilteredRow;
+
+  /** Whether it is a delete whose whole former row may yet be one of placeholders. */
+  boolean mayHavePlaceholders;
+
   /** Whether it is a tombstone of Debezium's, among change events that are applied. */
   boolean followsDeleteEvent;
 
@@ -111,13 +117,6 @@ final class Event {
   /** Whether it is the delete event of a row that a filter had left out already. */
   boolean isDeleteOfNoRow() {
     return deletes && unwrapped && image == BeforeImage.ABSENT;
-  }
-
-  /** Says where a tombstone has come from, if it is not in the topic. */
-  BadRecordException explained(BadRecordException cause) {
-    return deletes && image == BeforeImage.ABSENT
-        ? cause.at("a filter deletes the row, unless you set its on.filtered=drop")
-        : cause;
   }
 
   boolean hasKey() {

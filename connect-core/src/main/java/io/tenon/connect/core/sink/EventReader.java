@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.changelog.BeforeImage;
 import io.tenon.connect.core.changelog.ChainContext;
+import io.tenon.connect.core.changelog.FilteredRow;
+import io.tenon.connect.core.changelog.Operation;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.Position;
@@ -86,8 +88,9 @@ final class EventReader {
     boolean unwrapped = kind != Envelope.Kind.PLAIN;
     boolean deletes = value == null || kind == Envelope.Kind.DELETE;
     WriteMode ofRecord = mode.of(unwrapped, deletes);
-    Object fields = deletes ? deletedRow(value, ofRecord) : rowOf(requireNonNull(value), kind);
     BeforeImage image = unwrapped || deletes ? BeforeImage.of(record, record.key(), value) : null;
+    Object fields =
+        deletes ? deletedRow(record, image, ofRecord) : rowOf(requireNonNull(value), kind);
     requireEventIfSummed(value, kind, image);
     Layout key = packKey(record, ofRecord);
     Layout row = fields == null ? null : packer.pack(fields, record.valueSchema());
@@ -116,17 +119,21 @@ final class EventReader {
 
   /** Finds the event's version, and whether it is a delete that may be left out. */
   private void finish(SinkRecord record, @Nullable Object row, Event event) {
-    event.followsDeleteEvent =
-        record.value() == null && mode.ofEvents() != null && ChainContext.isFromDebezium(record);
-
+    Object filtered = event.deletes ? FilteredRow.of(record) : null;
+    if (event.deletes) {
+      event.ofFilteredRow = filtered != null;
+      event.mayHavePlaceholders = BeforeImage.mayOnlySeemWhole(record, record.value());
+      event.followsDeleteEvent =
+          record.value() == null && mode.ofEvents() != null && ChainContext.isFromDebezium(record);
+    }
     try {
       if (versionField != null) {
-        readVersion(versionField, record, row, event);
+        readVersion(versionField, record, filtered == null ? row : filtered, event);
       }
       event.redundant |= event.deletes && takesOnlyEvents;
     } catch (BadRecordException e) {
-      if (!event.isDeleteOfNoRow()) {
-        throw event.explained(e);
+      if (!event.isDeleteOfNoRow() && !event.ofFilteredRow) {
+        throw e;
       }
       event.redundant = true;
     }
@@ -151,7 +158,12 @@ final class EventReader {
       return;
     }
     event.redundant = record.value() == null && field.skipsTombstones();
-    boolean unconditional = event.deletes && !appends && !field.isOutsideRow();
+    boolean inFormerRow = event.deletes && !field.isOutsideRow() && !event.ofFilteredRow;
+    boolean unconditional = inFormerRow && !appends;
+    if (inFormerRow && appends && event.unwrapped && event.image == BeforeImage.PARTIAL) {
+      throw BeforeImage.missing(
+          Operation.DELETE, SinkOptions.VERSION_FIELD, ", or version.field=source");
+    }
     Object value = record.value();
     if (value != null
         && (remembersDeletes || field.followsLog())
@@ -190,9 +202,11 @@ final class EventReader {
         + (plainRow == null ? sizes.ofWhole(record.value()) : plainRow.nameBytes);
   }
 
-  private static @Nullable Object deletedRow(@Nullable Object envelope, WriteMode ofRecord) {
-    Object before = ofRecord.deletes().areApplied() ? Rows.get(envelope, Envelope.BEFORE) : null;
-    return Rows.isRow(before) ? before : null;
+  private static @Nullable Object deletedRow(
+      SinkRecord delete, @Nullable BeforeImage image, WriteMode ofRecord) {
+    Object row = image == BeforeImage.WHOLE ? null : FilteredRow.of(delete);
+    row = row == null ? Rows.get(delete.value(), Envelope.BEFORE) : row;
+    return ofRecord.deletes().areApplied() && Rows.isRow(row) ? row : null;
   }
 
   /** ClickHouse's own connector takes JSON as text, and its users' converters give that. */

@@ -95,17 +95,31 @@ final class RowReader {
    * As {@link #change}, of a delete. It is null if the delete cannot be applied, and need not be.
    */
   @Nullable Change delete(Event event) {
-    boolean optional = event.isDeleteOfNoRow();
+    boolean ofNoRow = event.isDeleteOfNoRow();
+    if (versions != null && !ofNoRow && !event.followsDeleteEvent) {
+      versions.requireDeletes();
+    }
     try {
       Change change = change(event, Step.Kind.DELETE);
-      // A key that the row gives could be another row's, if this one was never written.
-      return optional && !target.key().stream().allMatch(fromKey::get) ? null : change;
+      // Any other key than the row's own could be another row's, if this one was never written.
+      return ofNoRow && !isOwnKey(event) ? null : change;
     } catch (BadRecordException e) {
-      if (optional || event.followsDeleteEvent) {
+      // A filtered row with no valid key could not have been written either.
+      if (ofNoRow || event.ofFilteredRow || event.followsDeleteEvent) {
         return null;
       }
-      throw event.explained(e);
+      throw e;
     }
+  }
+
+  /** Whether the row in hand has no other key than its record's, perhaps under other names. */
+  private boolean isOwnKey(Event event) {
+    PackedValues.Reader values = event.values();
+    List<String> own =
+        event.key.schemas.stream().map(unused -> String.valueOf(values.next())).toList();
+    return own.isEmpty()
+        || target.key().stream()
+            .allMatch(column -> fromKey.get(column) || own.contains(String.valueOf(row[column])));
   }
 
   /**
@@ -161,7 +175,7 @@ final class RowReader {
   @Nullable Object[] row(Event event) {
     PackedValues.Reader values = event.values();
     readKey(event, values);
-    onlyKeyInBefore = event.deletes;
+    onlyKeyInBefore = event.deletes && !event.ofFilteredRow;
     fillsNothing = false;
     if (event.row != null) {
       int ignored = 0;
@@ -192,8 +206,11 @@ final class RowReader {
 
   /** A placeholder in {@code before} would delete another row, or none. */
   private boolean identifiesDeletedRow(Event event, Binding binding, @Nullable Object value) {
+    boolean doubtful =
+        event.image == BeforeImage.PARTIAL
+            || (event.mayHavePlaceholders && target.key().size() == 1);
     return identifiesFromRow(binding)
-        && (event.image != BeforeImage.PARTIAL || !Envelope.isPlaceholder(value));
+        && (!doubtful || event.ofFilteredRow || !Envelope.isPlaceholder(value));
   }
 
   /** Starts a row, with the columns that do not come from the record's value. */

@@ -144,7 +144,7 @@ final class RowVersions {
     }
   }
 
-  private void requireDeletes() {
+  void requireDeletes() {
     if (!versioning.obstacleToDeletes().isEmpty()) {
       throw new BadRecordException(
           "the delete cannot be applied: " + versioning.obstacleToDeletes());

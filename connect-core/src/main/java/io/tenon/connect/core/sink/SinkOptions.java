@@ -229,14 +229,13 @@ public record SinkOptions(
   /** What the connector's transforms and stages are told of the sink. */
   Destination destination() {
     if (mode.deletes() == WriteMode.Deletes.SKIPPED) {
-      return unwraps ? Destination.SKIPS_DELETES : Destination.UNKNOWN;
+      return unwraps ? Destination.SKIPS_DELETES : Destination.TAKES_EVENTS;
     } else if (mode.ofEvents() != null) {
-      return mayUpsert() ? Destination.APPLIES_EVENTS : Destination.UNKNOWN;
+      return mayUpsert() ? Destination.APPLIES_EVENTS : Destination.TAKES_EVENTS;
+    } else if (!upserts() || !deletes() || !rows.functions().isEmpty()) {
+      return Destination.TAKES_EVENTS;
     }
-    // Records that merge functions combine are no states of a row.
-    return upserts() && deletes() && rows.functions().isEmpty()
-        ? Destination.UPSERTS
-        : Destination.UNKNOWN;
+    return rows.nullsAbsentFields() ? Destination.UPSERTS : Destination.PATCHES;
   }
 
   private boolean mayUpsert() {

@@ -79,7 +79,9 @@ public final class TableKeys {
     if (event.deletes) {
       return new BadRecordException(
           problem
-              + (event.unwrapped ? ", have REPLICA IDENTITY FULL put the column in \"before\"" : "")
+              + (event.unwrapped
+                  ? ", have REPLICA IDENTITY FULL put the column in \"before\""
+                  : ", leave insert.mode out if a delete event comes before each tombstone")
               + ", or set delete.enabled=false");
     }
     // A table that numbers its own rows is one for inserts, and no event would do better.

@@ -116,7 +116,9 @@ final class VersionField {
   /** The row is the one that a change event holds, or else the value. */
   SchemaAndValue read(SinkRecord record, @Nullable Object row) {
     Object value = record.value();
-    boolean enveloped = !inSource && Envelope.kindOf(value) != Envelope.Kind.PLAIN;
+    // A filter's tombstone has a row too, which is not its value.
+    boolean enveloped =
+        !inSource && (value == null ? row != null : Envelope.kindOf(value) != Envelope.Kind.PLAIN);
     SchemaAndValue version =
         enveloped
             ? pathInRow.read(record, requireNonNullElse(row, Map.of()))

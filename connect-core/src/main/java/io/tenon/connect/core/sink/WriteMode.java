@@ -100,7 +100,7 @@ public record WriteMode(
     config.originals().forEach((name, value) -> connector.put(name, Objects.toString(value, "")));
     boolean onlyChanges =
         ChainOptions.unwrapsEvents(connector)
-            || VersionField.isInEnvelope(config.getString(SinkOptions.VERSION_FIELD));
+            || !config.getString(SinkOptions.VERSION_FIELD).isEmpty();
     return onlyChanges && findsRows(keyMode) ? InsertMode.UPSERT : null;
   }
 
@@ -110,7 +110,8 @@ public record WriteMode(
     Boolean asked = config.getBoolean(SinkOptions.DELETE_ENABLED);
     KeyMode keyMode = Objects.requireNonNullElse(stated, KeyMode.NONE);
     Deletes deletes = Boolean.FALSE.equals(asked) ? Deletes.SKIPPED : Deletes.REFUSED;
-    OfEvents events = new OfEvents(null, null);
+    // A record's place in Kafka is a key that no other record has, so every event adds a row.
+    OfEvents events = stated == KeyMode.KAFKA ? null : new OfEvents(null, null);
     if (findsRows(stated)) {
       events =
           new OfEvents(

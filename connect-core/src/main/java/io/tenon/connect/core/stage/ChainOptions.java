@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads a connector's transforms and stages together, as the one chain that records go through. */
@@ -13,6 +14,9 @@ public final class ChainOptions {
   static final String KAFKAS_FILTER = "org.apache.kafka.connect.transforms.Filter";
 
   private static final String TRANSFORMS = "transforms";
+
+  /** The transforms that are known to choose a record's topic. */
+  private static final Pattern ROUTERS = Pattern.compile(".*(Router|ExtractTopic.*)");
 
   private ChainOptions() {}
 
@@ -29,17 +33,25 @@ public final class ChainOptions {
 
   public static ChainContext context(Map<String, String> connector, Destination destination) {
     List<ChainContext.Filter> filters = new ArrayList<>();
+    List<Map<String, String>> routers = new ArrayList<>();
     for (StageOptions.Part part : parts(connector, TRANSFORMS)) {
-      String predicate = Objects.toString(part.options().get("predicate"), "").strip();
+      String alias = Objects.toString(part.options().get("predicate"), "").strip();
+      if (alias.isEmpty()) {
+        continue;
+      }
+      Map<String, String> predicate =
+          StageOptions.Part.of(connector, "predicates", alias).options();
       // A worker also knows a plugin by the last part of its name.
-      if (!predicate.isEmpty() && List.of(KAFKAS_FILTER, "Filter").contains(part.type())) {
-        filters.add(
-            new ChainContext.Filter(
-                StageOptions.Part.of(connector, "predicates", predicate).options(),
-                !Boolean.parseBoolean(String.valueOf(part.options().get("negate")).strip())));
+      if (List.of(KAFKAS_FILTER, "Filter").contains(part.type())) {
+        boolean negates =
+            Boolean.parseBoolean(String.valueOf(part.options().get("negate")).strip());
+        filters.add(new ChainContext.Filter(predicate, !negates));
+      } else if (ROUTERS.matcher(part.type()).matches()
+          || part.options().containsKey("topic.expression")) {
+        routers.add(predicate);
       }
     }
-    return new ChainContext(destination, unwrapsEvents(connector), filters);
+    return new ChainContext(destination, unwrapsEvents(connector), filters, routers);
   }
 
   private static List<StageOptions.Part> parts(Map<String, String> connector, String list) {

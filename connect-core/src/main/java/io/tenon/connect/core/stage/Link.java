@@ -47,7 +47,7 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
     boolean mayMoveRows = !(transform instanceof Stage<R> stage) || stage.needsFormerRows();
     switches =
         onRows != null && filter == null && mayMoveRows
-            ? new PredicateSwitch<>(this::takes, transform::apply)
+            ? new PredicateSwitch<>(this::takes, onRows::dependsOnRow, transform::apply)
             : null;
   }
 

@@ -3,6 +3,7 @@ package io.tenon.connect.core.stage;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.EnvelopeCopier;
 import io.tenon.connect.core.changelog.Operation;
 import io.tenon.connect.core.changelog.RowChange;
@@ -21,19 +22,29 @@ import org.jspecify.annotations.Nullable;
  */
 final class PredicateSwitch<R extends ConnectRecord<R>> {
   private final Predicate<R> takes;
+  private final Predicate<R> dependsOnRow;
   private final UnaryOperator<@Nullable R> transform;
   private final EnvelopeCopier envelopes = new EnvelopeCopier();
 
-  PredicateSwitch(Predicate<R> takes, UnaryOperator<@Nullable R> transform) {
+  PredicateSwitch(
+      Predicate<R> takes, Predicate<R> dependsOnRow, UnaryOperator<@Nullable R> transform) {
     this.takes = takes;
+    this.dependsOnRow = dependsOnRow;
     this.transform = transform;
   }
 
   /** The delete that must go ahead of the record, or null if its row stays where it is. */
   @Nullable R retraction(R record, boolean taken) {
     Object event = record.value();
-    if (Envelope.kindOf(event) != Envelope.Kind.WRITE
-        || BeforeImage.of(record, record.key(), event) != BeforeImage.WHOLE) {
+    Envelope.Kind kind = Envelope.kindOf(event);
+    if (kind != Envelope.Kind.WRITE && kind != Envelope.Kind.DELETE) {
+      return null;
+    }
+    BeforeImage image = BeforeImage.of(record, record.key(), event);
+    if (image == BeforeImage.PARTIAL) {
+      requireNoMove(record);
+    }
+    if (kind != Envelope.Kind.WRITE || image != BeforeImage.WHOLE) {
       return null;
     }
     Object before = requireNonNull(Rows.get(event, Envelope.BEFORE));
@@ -48,11 +59,20 @@ final class PredicateSwitch<R extends ConnectRecord<R>> {
         BeforeImage.WHOLE.mark(Records.withValue(record, retraction), record.key(), retraction);
     R from = taken ? delete : transform.apply(delete);
     R to = taken ? transform.apply(record) : record;
-    boolean stays =
-        from != null
-            && to != null
-            && Objects.equals(from.topic(), to.topic())
-            && Objects.deepEquals(from.key(), to.key());
-    return stays ? null : from;
+    return from != null && to != null && isAtSamePlace(from, to) ? null : from;
+  }
+
+  /** With no former row it is not known whether the stage took it, and so which table has it. */
+  private void requireNoMove(R record) {
+    if (ChainContext.current().destination().keepsRows() && dependsOnRow.test(record)) {
+      R moved = transform.apply(record);
+      if (moved != null && !isAtSamePlace(record, moved)) {
+        throw BeforeImage.missing(Operation.of(record.value()), "a router with a predicate", "");
+      }
+    }
+  }
+
+  private boolean isAtSamePlace(R one, R other) {
+    return Objects.equals(one.topic(), other.topic()) && Objects.deepEquals(one.key(), other.key());
   }
 }

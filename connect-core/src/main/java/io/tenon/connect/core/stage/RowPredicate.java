@@ -14,4 +14,7 @@ public interface RowPredicate<R extends ConnectRecord<R>> extends Predicate<R> {
    * @return the record, a delete of its row, or null
    */
   @Nullable R filter(R record, boolean dropsOn);
+
+  /** Whether the predicate reads a column that this record's key lacks. */
+  boolean dependsOnRow(R record);
 }

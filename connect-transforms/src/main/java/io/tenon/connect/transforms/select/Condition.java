@@ -3,6 +3,7 @@ package io.tenon.connect.transforms.select;
 import io.tenon.connect.core.changelog.BeforeImage;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.changelog.Operation;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.record.Envelope;
@@ -71,6 +72,9 @@ public final class Condition {
     ChainContext chain = ChainContext.current();
     Boolean dropsOn =
         chain.destination().keepsRows() ? chain.filterDropsOn(options).orElse(null) : null;
+    if (chain.destination().keepsRows() && chain.guardsRouter(options)) {
+      requireSameSide(record, reading);
+    }
     if (dropsOn == null || onlyDrops(reading, dropsOn)) {
       return matches(record, reading);
     }
@@ -101,6 +105,36 @@ public final class Condition {
     return kept(record, reading, dropsOn);
   }
 
+  /** Whether the record's key alone does not decide the condition. */
+  public boolean dependsOnRow(ConnectRecord<?> record) {
+    return !formula.findsAllInKey(Reading.of(record, raw).input());
+  }
+
+  /** A router that is a transform cannot also delete the row from its former table. */
+  private void requireSameSide(ConnectRecord<?> record, Reading reading) {
+    Object event = reading.value().value();
+    if (event == null
+        || (reading.kind() != Envelope.Kind.WRITE && reading.kind() != Envelope.Kind.DELETE)
+        || formula.findsAllInKey(reading.input())) {
+      return;
+    }
+    BeforeImage image = BeforeImage.of(record, reading.key().value(), event);
+    if (image == BeforeImage.PARTIAL) {
+      throw BeforeImage.missing(Operation.of(event), "a router with a predicate", "");
+    } else if (image == BeforeImage.WHOLE
+        && reading.hasRow()
+        && formula.holds(reading.input()) != formula.holds(formerRow(record, reading))) {
+      throw new BadRecordException(
+          "the update moves its row to another table, which takes a delete and a create, and a"
+              + " transform gives one record at most; list the router under stages");
+    }
+  }
+
+  private static Input formerRow(ConnectRecord<?> record, Reading reading) {
+    Object before = Rows.get(reading.value().value(), Envelope.BEFORE);
+    return new Input(record, reading.key(), Records.row(before));
+  }
+
   /** Whether deletes are not wanted, or no change can take a row to the condition's other side. */
   private boolean onlyDrops(Reading reading, boolean dropsOn) {
     return onFiltered == OnFiltered.DROP
@@ -129,8 +163,7 @@ public final class Condition {
     Object event = reading.value().value();
     if (deletesMatch == null
         && BeforeImage.of(record, reading.key().value(), event) == BeforeImage.WHOLE) {
-      return formula.holds(
-          new Input(record, reading.key(), Records.row(Rows.get(event, Envelope.BEFORE))));
+      return formula.holds(formerRow(record, reading));
     }
     return fallback;
   }
@@ -139,6 +172,7 @@ public final class Condition {
     return new Query(
         new Plan(
             input -> formula.holds(input) != dropsOn,
+            formula.columns(),
             null,
             false,
             Placement.UNCHANGED,

@@ -84,6 +84,9 @@ final class EventQuery<R extends ConnectRecord<R>> {
     } else {
       changeInPlace(rows);
     }
+    if (rows.isEmpty() && operation != Operation.DELETE) {
+      results.replaceAll(delete -> plan.deleteOf(delete, reading));
+    }
     return results;
   }
 
@@ -133,20 +136,26 @@ final class EventQuery<R extends ConnectRecord<R>> {
       }
       return;
     }
-    if (formerPlace != null) {
-      retract(formerRows, formerPlace, clause);
+    requireFormerKey(formerPlace, clause);
+    if (formerPlace != null && !formerPlace.lacksKey()) {
+      formerRows.forEach(row -> add(RowChange.retraction(row), formerPlace));
     }
     rows.forEach(row -> add(RowChange.creation(operation, row), requireNonNull(place)));
   }
 
-  private void retract(List<Object> formerRows, Place formerPlace, String clause) {
-    SchemaAndValue formerKey = formerPlace.key();
-    if (formerKey != null
-        && BeforeImage.mayOnlySeemWhole(record, event)
-        && BeforeImage.hasOnlyPlaceholders(formerKey.value())) {
-      throw BeforeImage.missing(operation, clause, OR_DROP_DELETES);
-    } else if (!formerPlace.lacksKey()) {
-      formerRows.forEach(row -> add(RowChange.retraction(row), formerPlace));
+  /**
+   * Placeholders may also have failed a condition, so a key of zeros or empty texts is refused even
+   * then. A null is not, since a condition often leaves out just the rows that have no key.
+   */
+  private void requireFormerKey(@Nullable Place matching, String clause) {
+    if (BeforeImage.mayOnlySeemWhole(record, event)) {
+      Place place = matching == null ? formerPlace() : matching;
+      SchemaAndValue key = place == null ? null : place.key();
+      if (key != null
+          && BeforeImage.hasOnlyPlaceholders(key.value())
+          && (matching != null || !BeforeImage.hasOnlyNulls(key.value()))) {
+        throw BeforeImage.missing(operation, clause, OR_DROP_DELETES);
+      }
     }
   }
 

@@ -1,7 +1,10 @@
 package io.tenon.connect.transforms.select;
 
+import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.transforms.format.RawData;
 import io.tenon.connect.transforms.select.Placement.Place;
 import io.tenon.connect.transforms.sql.Input;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Plan(
     Predicate<Input> where,
+    List<String> whereColumns,
     @Nullable Projection items,
     boolean explodes,
     Placement placement,
@@ -33,6 +37,27 @@ record Plan(
       return List.of();
     }
     return items == null ? List.of(row) : items.rows(input);
+  }
+
+  /** A delete that takes the place of this row, with what the items make of the row. */
+  <R extends ConnectRecord<R>> R deleteOf(R delete, Reading reading) {
+    return FilteredRow.attach(delete, () -> projected(delete, reading, reading.row()));
+  }
+
+  /** The items do to a row that an earlier filter has left out what they do to any other. */
+  <R extends ConnectRecord<R>> R withFilteredRowProjected(R record, Reading reading) {
+    return items == null ? record : FilteredRow.map(record, row -> projected(record, reading, row));
+  }
+
+  private @Nullable Object projected(
+      ConnectRecord<?> record, Reading reading, @Nullable Object row) {
+    try {
+      return items == null || !Rows.isRow(row)
+          ? row
+          : items.formerRow(new Input(record, reading.key(), Records.row(row)), false);
+    } catch (MisconfigurationException lacksAFieldOfAnotherProductsTransform) {
+      return row;
+    }
   }
 
   /** The record at another place, with its value as it came. */

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public final class Query {
     plan =
         new Plan(
             input -> where == null || where.holds(input),
+            where == null ? List.of() : where.columns(),
             statement.compileItems(QueryOptions.SQL, times),
             statement.explodes(),
             new Placement(
@@ -78,7 +80,8 @@ public final class Query {
     return plan.raw().withoutStaleSchemaIds(record, results(record, reading));
   }
 
-  private <R extends ConnectRecord<R>> List<R> results(R record, Reading reading) {
+  private <R extends ConnectRecord<R>> List<R> results(R given, Reading reading) {
+    R record = reading.hasRow() ? given : plan.withFilteredRowProjected(given, reading);
     if (reading.isTombstone()) {
       return tombstone(record, reading.input());
     } else if (reading.kind() == Envelope.Kind.PLAIN) {
@@ -108,7 +111,7 @@ public final class Query {
     List<Object> rows = plan.rows(input, reading.value().value());
     if (rows.isEmpty()) {
       return deletes || plan.onFiltered() == OnFiltered.TOMBSTONE
-          ? filtered(record, input)
+          ? filtered(record, reading)
           : List.of();
     }
     Place place = plan.placement().of(record, input);
@@ -126,15 +129,26 @@ public final class Query {
     return results;
   }
 
-  private <R extends ConnectRecord<R>> List<R> filtered(R record, Input input) {
+  private <R extends ConnectRecord<R>> List<R> filtered(R record, Reading reading) {
+    Input input = reading.input();
     String clause = plan.placement().clauseBeyondKey(input);
     if (clause == null) {
-      return plan.onFiltered()
-          .ofRow(record, () -> plan.withValue(record, plan.placement().of(record, input), null));
+      Supplier<R> tombstone =
+          () ->
+              plan.deleteOf(
+                  plan.withValue(record, plan.placement().of(record, input), null), reading);
+      return plan.onFiltered().ofRow(record, mentionsWhereColumns(reading), tombstone);
     } else if (plan.onFiltered() == OnFiltered.TOMBSTONE) {
       throw QueryOptions.cannotPlaceDelete(clause, OnFiltered.OPTION + "=drop");
     }
     return List.of();
+  }
+
+  private boolean mentionsWhereColumns(Reading reading) {
+    return plan.whereColumns().stream()
+        .map(List::of)
+        .allMatch(
+            name -> Rows.hasAll(reading.row(), name) || Rows.hasAll(reading.key().value(), name));
   }
 
   private <R extends ConnectRecord<R>> List<R> tombstone(R record, Input input) {

@@ -28,6 +28,11 @@ record Reading(SchemaAndValue key, SchemaAndValue value, Envelope.Kind kind, Inp
     return new Reading(key, value, kind, new Input(record, key, row));
   }
 
+  /** Of a plain record or a write. */
+  Object row() {
+    return kind == Envelope.Kind.WRITE ? Envelope.after(value.value()) : value.value();
+  }
+
   boolean isTombstone() {
     return value.value() == null;
   }

@@ -2,6 +2,7 @@ package io.tenon.connect.transforms.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.Spelling;
 import io.tenon.connect.core.record.Position;
@@ -27,6 +28,13 @@ final class Columns {
 
   /** A column that is computed with, which Debezium's marker of an unchanged value cannot be. */
   static Expression operand(Scope scope, Place place, String name) {
+    Type row = scope.row;
+    if (scope.key.kind() == Kind.NULL
+        && row != null
+        && row.kind() == Kind.STRUCT
+        && Members.find(row, place, name) == null) {
+      return lacking(place, name, row);
+    }
     Expression column = bare(scope, place, name);
     if (column.kind().isNumber() || column.kind() == Kind.BOOLEAN) {
       return column;
@@ -56,8 +64,10 @@ final class Columns {
       return of(field);
     } else if (inKey != null && scope.key.kind() == Kind.STRUCT) {
       return inKey;
-    } else if (scope.key.kind() == Kind.NULL
-        && Spelling.suggestion(name, Members.names(row)).isEmpty()) {
+    } else if (scope.key.kind() == Kind.NULL) {
+      if (!Spelling.suggestion(name, Members.names(row)).isEmpty()) {
+        return lacking(place, name, row);
+      }
       // Other records' keys may have the column, and this record must not depend on having met one.
       LOG.warn(
           "A record has no key, and its value lacks the column {}, which is null there", place);
@@ -68,6 +78,19 @@ final class Columns {
         name,
         row,
         scope.key.kind() == Kind.STRUCT ? ", and the key has " + Members.names(scope.key) : "");
+  }
+
+  /**
+   * A name that a record with no key lacks. It may be misspelt, or be in the keys of other records,
+   * so it can neither be null in silence nor fail the task.
+   */
+  private static Expression lacking(Place place, String name, Type row) {
+    String problem = Members.absent(place, name, row, ", and the record has no key").getMessage();
+    return new Expression(
+        Type.NULL,
+        input -> {
+          throw new BadRecordException(String.valueOf(problem));
+        });
   }
 
   /** A field of a row that is a Struct. */

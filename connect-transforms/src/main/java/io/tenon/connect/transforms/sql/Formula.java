@@ -86,6 +86,11 @@ public final class Formula {
       return Boolean.TRUE.equals(evaluate(input).value());
     }
 
+    /** The names of the columns that it reads. */
+    public List<String> columns() {
+      return columns;
+    }
+
     /** Whether it reads a time, an offset or a header, in which records of one key can differ. */
     public boolean readsPosition() {
       return readsPosition;

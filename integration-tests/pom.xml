@@ -35,16 +35,19 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>
+      <version>${streams.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-json</artifactId>
+      <version>${streams.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-transforms</artifactId>
+      <version>${streams.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -59,7 +62,7 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- Kafka Streams needs the clients of its own release. -->
+      <!-- Kafka Streams needs the clients of its own release, and Connect's classes must match those. -->
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <version>${streams.version}</version>

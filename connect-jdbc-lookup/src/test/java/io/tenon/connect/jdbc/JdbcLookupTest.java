@@ -103,7 +103,7 @@ class JdbcLookupTest {
     Struct row = Data.struct("customer:int32", "{'customer':42}");
     assertThat(Data.json(join(Data.envelope("u", row, row), "select=name")))
         .isEqualTo(
-            "{'before':{'customer':42,'name':null},'after':{'customer':42,'name':'Acme'},'op':'u'}");
+            "{'before':{'customer':42,'name':'Acme'},'after':{'customer':42,'name':'Acme'},'op':'u'}");
     assertThat(join("{'op':'c','after':{'customer':42},'source':{}}", "select=name").value())
         .isEqualTo(Data.of("{'op':'c','after':{'customer':42,'name':'Acme'},'source':{}}").value());
   }

@@ -121,8 +121,8 @@ class RetractionTest {
   void rowThatWasFilteredOutDeletesNoOtherRowOfItsNewKey() {
     for (Map<String, String> chain :
         List.of(
-            selects("SELECT * WHERE v = 'open' PARTITION BY n"),
-            selects("SELECT * WHERE v = 'open'", "SELECT * PARTITION BY n"))) {
+            selects("SELECT * WHERE v = 'open' PARTITION BY n + 1"),
+            selects("SELECT * WHERE v = 'open'", "SELECT * PARTITION BY n + 1"))) {
       assertThat(
               changes(
                   Destination.UPSERTS,

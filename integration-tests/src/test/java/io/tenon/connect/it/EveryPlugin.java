@@ -105,6 +105,7 @@ final class EveryPlugin {
         "transforms.small.predicate=large",
         "predicates=large",
         "predicates.large.type=Where",
+        "predicates.large.on.filtered=drop",
         "predicates.large.condition=total > 100");
   }
 

@@ -105,7 +105,7 @@ class KeyOrderIT {
     awaitModel();
 
     timestamp = 2_000L;
-    TOPICS.createAnew(cluster.name, 3);
+    TOPICS.createAnew(cluster.name, 3, Map.of("retention.ms", "-1"));
     partitions = 3;
     sent = 0;
     send(0, null);
@@ -116,7 +116,7 @@ class KeyOrderIT {
 
     WORKER.api().delete(cluster.name);
     String successor = cluster.name + "-next";
-    TOPICS.create(successor, 1);
+    TOPICS.create(successor, 1, Map.of("retention.ms", "-1"));
     TOPICS.send(new ProducerRecord<>(successor, 0, 1_000L, "1", "{\"v\":\"next\"}"));
     WORKER
         .api()

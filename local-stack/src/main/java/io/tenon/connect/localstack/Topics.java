@@ -150,11 +150,15 @@ public final class Topics implements AutoCloseable {
 
   /** Deletes the topic, and creates it again with no records and no offsets. */
   public void createAnew(String topic, int partitions) {
+    createAnew(topic, partitions, Map.of());
+  }
+
+  public void createAnew(String topic, int partitions, Map<String, String> settings) {
     delete(topic);
     Await.until(
         topic + " to go",
         () -> !Unchecked.call(() -> admin.listTopics().names().get()).contains(topic));
-    create(topic, partitions);
+    create(topic, partitions, settings);
   }
 
   public void send(String topic, @Nullable String key, @Nullable String value) {

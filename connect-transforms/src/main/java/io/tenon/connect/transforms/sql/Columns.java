@@ -65,9 +65,7 @@ final class Columns {
     } else if (inKey != null && scope.key.kind() == Kind.STRUCT) {
       return inKey;
     } else if (scope.key.kind() == Kind.NULL) {
-      if (!Spelling.suggestion(name, Members.names(row)).isEmpty()) {
-        return lacking(place, name, row);
-      }
+      requireNoNearMiss(place, name, row);
       // Other records' keys may have the column, and this record must not depend on having met one.
       LOG.warn(
           "A record has no key, and its value lacks the column {}, which is null there", place);
@@ -85,12 +83,19 @@ final class Columns {
    * so it can neither be null in silence nor fail the task.
    */
   private static Expression lacking(Place place, String name, Type row) {
+    requireNoNearMiss(place, name, row);
     String problem = Members.absent(place, name, row, ", and the record has no key").getMessage();
     return new Expression(
         Type.NULL,
         input -> {
           throw new BadRecordException(String.valueOf(problem));
         });
+  }
+
+  private static void requireNoNearMiss(Place place, String name, Type row) {
+    if (!Spelling.suggestion(name, Members.names(row)).isEmpty()) {
+      throw Members.absent(place, name, row, " (a column of the key is ROWKEY->" + name + ")");
+    }
   }
 
   /** A field of a row that is a Struct. */

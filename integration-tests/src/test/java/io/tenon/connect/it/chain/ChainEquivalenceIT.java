@@ -25,7 +25,7 @@ import org.apache.kafka.connect.sink.SinkTask;
 /**
  * After any chain, a sink's table equals what PostgreSQL computes from the source table, wherever
  * the task is restarted. The sinks have no option beyond the chain, but that a topic of upserts
- * needs {@code insert.mode}.
+ * needs {@code insert.mode}, and that some take their key from the row.
  */
 class ChainEquivalenceIT {
   private static LocalStack stack;
@@ -88,6 +88,9 @@ class ChainEquivalenceIT {
     options.putAll(Map.of("name", table, "table.name.format", table));
     if (form == RandomChanges.Form.UPSERTS) {
       options.put("insert.mode", "upsert");
+    }
+    if (chain.isKeyedByValue) {
+      options.put("pk.mode", "record_value");
     }
     String key = "(" + String.join(", ", chain.key) + ")";
     if (!toClickHouse) {

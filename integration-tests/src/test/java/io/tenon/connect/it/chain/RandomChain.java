@@ -24,6 +24,7 @@ final class RandomChain {
   /** The type of each column in PostgreSQL. */
   final Map<String, String> columns = new LinkedHashMap<>();
 
+  final boolean isKeyedByValue;
   List<String> key = List.of("id");
   String sql = "SELECT * FROM source";
 
@@ -42,6 +43,7 @@ final class RandomChain {
     this.random = random;
     this.form = form;
     this.login = login;
+    isKeyedByValue = random.nextInt(4) == 0;
     List.of("id:int", "code:text", "status:text", "qty:int", "customer_id:int", "tags:int[]")
         .forEach(column -> columns.put(column.split(":")[0], column.split(":")[1]));
     List<Runnable> choices =
@@ -116,7 +118,8 @@ final class RandomChain {
     List<String> items = new ArrayList<>(columns.keySet());
     query("SELECT " + String.join(", ", items) + ", " + computed + " FROM (%s) q");
     // A column of the key need not be selected.
-    items.removeIf(name -> key.equals(List.of("id")) && name.equals("id") && random.nextBoolean());
+    boolean dropsId = !isKeyedByValue && key.equals(List.of("id")) && random.nextBoolean();
+    items.removeIf(name -> dropsId && name.equals("id"));
     columns.put("c" + steps.size(), "int");
     select("SELECT " + String.join(", ", items) + ", " + computed);
   }

@@ -61,6 +61,10 @@ class SinkValidationTest {
           merge.functions=vv:max                                      | merge.functions     | no column "vv"
           merge.functions=id:max                                      | merge.functions     | takes no function
           version.field=source.lsn                                    | version.field       | no column "lsn"
+          version.field=source;transforms=u;transforms.u.type=ToUpsert | version.field      | the step u takes away
+          epoch.unit=tss:seconds                                      | epoch.unit          | a column "tss"
+          columns.exclude.list=v                                      | columns.exclude.list | use field.exclude.list
+          field.exclude.list=a;field.exlude.list=v                    | field.exlude.list   | did you mean
           delivery.guarantee=exactly_once;offsets.table=nowhere.t     | offsets.table       | no schema
           value.converter=org.apache.kafka.connect.storage.StringConverter | value.converter | no fields
           """)
@@ -75,6 +79,9 @@ class SinkValidationTest {
       strings = {
         "insert.mode= UPSERT ;pk.mode=Record_Key;pk.fields= ID",
         "topics=absent;auto.create=true",
+        "epoch.unit=V:seconds,*:microseconds",
+        "epoch.unit=later:seconds;auto.evolve=true",
+        "epoch.unit=later:seconds;topics=;topics.regex=.*",
         "topics=;topics.regex=.*",
         "topics=absent;transforms=r;transforms.r.type=org.apache.kafka.connect.transforms.RegexRouter",
         "topics=keyless;insert.mode=insert",

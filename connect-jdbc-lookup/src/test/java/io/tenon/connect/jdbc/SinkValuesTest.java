@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.record.RowFormat;
 import io.tenon.connect.localstack.Data;
 import io.tenon.connect.localstack.OrderSpellings;
 import io.tenon.connect.localstack.SinkRun;
@@ -111,7 +112,7 @@ class SinkValuesTest {
         db.sink("auto.create=true", "auto.evolve=true")
             .add(null, event("'price':'BNI='"))
             .add(null, event("'name':'John','exact':{'scale':2,'value':'BNI='},'later':null"))
-            .add(null, event("'total':'AeJA'"))
+            .add(null, event("'total':'AJiWgA=='"))
             .add(null, "{'token':'BNI='}")
             .flush();
 
@@ -120,6 +121,54 @@ class SinkValuesTest {
         .allMatch(letter -> letter.matches(".*\"(price|total)\".*decimal.handling.mode=string.*"));
     assertThat(db.rows("SELECT *, pg_typeof(exact)::text FROM t"))
         .containsExactly("12.34|John|null|numeric", "null|null|BNI=|numeric");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"SaaS, Retail", "Retail, SaaS"})
+  void wordThatIsAlsoBase64LandsInAnyOrder(String first, String second) {
+    db.intolerantSink("auto.create=true")
+        .add(null, event("'plan':'" + first + "'"))
+        .add(null, event("'plan':'" + second + "'"))
+        .flush();
+
+    assertThat(db.rows("TABLE t")).containsExactly(first, second);
+  }
+
+  @Test
+  void rowsOfOtherFormatsAreNotCheckedAsDebeziumsAre() {
+    db.execute("CREATE TABLE t (token text, total numeric(10,2))");
+    SinkRecord row = Data.record("t", 0, 0, null, "{'token':'BNI=','total':'1234'}");
+
+    db.intolerantSink("transforms=u", "transforms.u.type=ToUpsert", "insert.mode=insert")
+        .add(RowFormat.markNotDebezium(row))
+        .flush();
+
+    assertThat(db.rows("TABLE t")).containsExactly("BNI=|1234.00");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          numeric(10,2)[] | '{1.235}'                       | {1.24}
+          numeric(10,2)[] | '[0:0][1:2]={{ 1.235 , null }}' | [0:0][1:2]={{1.24,NULL}}
+          money           | 1.235                           | $1.24
+          money           | '($1,001.235)'                  | -$1,001.24
+          money[]         | '{$1.235,$2.50}'                | {$1.24,$2.50}
+          """)
+  void serverRoundsNothingInSilence(String type, String json, String rounded) {
+    db.execute("CREATE TABLE t (v " + type + ")");
+    String row = "{'v':" + json + "}";
+
+    assertThat(db.sink().add(null, row).flush().deadLetters())
+        .singleElement()
+        .asString()
+        .contains("decimal.rounding");
+    db.intolerantSink("decimal.rounding=half_up").add(null, row).flush();
+
+    assertThat(db.rows("SELECT v::text FROM t")).containsExactly(rounded);
   }
 
   @Test
@@ -188,6 +237,12 @@ class SinkValuesTest {
 
     assertThatThrownBy(db.sink("transforms=x", type).add(null, new Struct(schema))::flush)
         .hasMessageContainingAll("\"status\"", "transforms.x.replace.null.with.default=false");
+    String flatten = type.replace("ReplaceField", "Flatten");
+    assertThatThrownBy(
+            db.sink("transforms=x", flatten, "transforms.x.replace.null.with.default=false")
+                    .add(null, new Struct(schema))
+                ::flush)
+        .hasMessageContainingAll("\"status\"", "use Select");
     db.sink("transforms=x", type).add(null, Data.struct("status:string", "{'status':'a'}")).flush();
     db.sink("transforms=x", type, "transforms.x.replace.null.with.default=false")
         .add(null, new Struct(schema))

@@ -38,6 +38,8 @@ class SubmissionTest {
           stages=;stages.s.sql=SELECT id ==> stages: it does not list s
           stages=mask;stages.mask.type=Select;stages.mask.sql=SELECT * ==> stages: it does not list s
           transforms.hide.type=MaskField ==> transforms: it does not list hide
+          predicates.p.type=Where;predicates.p.condition=id > 0 ==> predicates: it does not list p
+          on.filtered=drop ==> as in stages.<alias>.on.filtered
           stage.mask.type=Select ==> did you mean stages.mask.type?
           stages.s.predicat=p ==> stages.s.predicat: there is no such option; did you mean predicate?
           stages.s.value.format=json;stages.s.value.format.shema=a INT ==> stages.s.value.format.shema: there is no such option; did you mean schema?

@@ -14,7 +14,7 @@ import org.apache.kafka.common.config.ConfigDef;
 
 /**
  * Finds names that nearly spell an option. A plugin's options share a map with the worker's and a
- * platform's, so an unknown name is a mistake only if it is near an option that is not set.
+ * platform's, so an unknown name is a mistake only if it is near an option.
  */
 public final class NearMisses {
   /** A name that is commented out, as {@code #query}. */
@@ -50,12 +50,23 @@ public final class NearMisses {
           && !isOthers.test(name)
           && prefixes.stream().noneMatch(name::startsWith)) {
         List<String> meant = meantBy(name, definition.names());
-        if (!meant.isEmpty() && meant.stream().noneMatch(options::containsKey)) {
+        if (!meant.isEmpty()
+            && meant.stream().noneMatch(option -> isSpare(name, option, options))) {
           problems.add(noSuchOption(name, meant));
         }
       }
     }
     return problems;
+  }
+
+  /**
+   * Whether a name beside the option that it resembles asks for nothing more. It has the same
+   * value, or it keeps another value at hand, as {@code query2} or {@code query.old} does.
+   */
+  private static boolean isSpare(String name, String option, Map<String, String> options) {
+    return options.containsKey(option)
+        && (Refusals.valueOf(options, name).equals(Refusals.valueOf(options, option))
+            || (name.startsWith(option) && !Character.isLetter(name.charAt(option.length()))));
   }
 
   /** The near misses among the options that stand under a prefix. */

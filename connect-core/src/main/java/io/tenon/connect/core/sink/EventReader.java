@@ -104,15 +104,15 @@ final class EventReader {
             routeOf(record.topic(), consumed),
             consumed,
             origin(consumed),
-            valueOptions.layoutOf(key, unwrapped),
-            row == null ? null : valueOptions.layoutOf(row, unwrapped),
+            valueOptions.layoutOf(key, record, unwrapped),
+            row == null ? null : valueOptions.layoutOf(row, record, unwrapped),
             deletes,
             packed,
             references,
             bytes + consumedBytes(record, bytes, key, unwrapped ? null : row));
     event.unwrapped = unwrapped;
     event.image = image;
-    event.changed = changed == null ? null : valueOptions.layoutOf(changed, true);
+    event.changed = changed == null ? null : valueOptions.layoutOf(changed, record, true);
     finish(record, fields, event);
     return event;
   }

@@ -6,6 +6,7 @@ import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.plugin.TaskConfigs;
 import io.tenon.connect.core.plugin.Version;
 import io.tenon.connect.core.stage.ChainOptions;
+import io.tenon.connect.core.stage.ReplacedNulls;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableCatalog;
 import io.tenon.connect.core.worker.JsonConverterNulls;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** A sink task that hands each of its calls to a {@link WritePipeline}. */
 public abstract class PipelineTask extends SinkTask {
   private @Nullable WritePipeline pipeline;
-  private @Nullable ReplacedNulls replacedNulls;
+  private List<ReplacedNulls> replacedNulls = List.of();
 
   protected PipelineTask() {}
 
@@ -36,7 +37,7 @@ public abstract class PipelineTask extends SinkTask {
     String task = Integer.toString(TaskConfigs.number(config));
     WorkerClients worker = WorkerClients.of(context, options.exactlyOnce());
     JsonConverterNulls.keep(context, config);
-    replacedNulls = new ReplacedNulls(config, options);
+    replacedNulls = ReplacedNulls.ofTransforms(config);
     WorkerConsumer consumer = worker.consumer();
     if (consumer != null) {
       Isolation.check(config, consumer);
@@ -60,7 +61,7 @@ public abstract class PipelineTask extends SinkTask {
 
   @Override
   public final void put(Collection<SinkRecord> records) {
-    requireNonNull(replacedNulls).check(records);
+    replacedNulls.forEach(nulls -> records.forEach(nulls::checkResult));
     requireNonNull(pipeline).put(records);
   }
 

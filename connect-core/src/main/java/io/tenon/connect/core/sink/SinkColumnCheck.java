@@ -13,6 +13,7 @@ public final class SinkColumnCheck {
 
   /** Checks the sink's transforms and stages first. Throws {@link OptionException}. */
   public static void run(Map<String, String> submitted, SinkOptions options) {
+    new SinkInput(submitted).checkVersion(options.versionField());
     DeclaredColumns columns = ColumnFlow.checkSink(submitted);
     if (columns == null) {
       return;

@@ -2,7 +2,11 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.plugin.Spelling;
 import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.core.value.EpochUnit;
+import io.tenon.connect.core.value.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,6 +54,48 @@ public final class SinkInput {
                 + " no version from the value");
       }
     }
+  }
+
+  /** Refuses a version in the envelope, if a step takes every row out of its envelope. */
+  void checkVersion(String path) {
+    for (StageOptions.Part part : transforms()) {
+      if (VersionField.isInEnvelope(path)
+          && flattensEvents(part)
+          && Refusals.valueOf(part.options(), "predicate").isEmpty()
+          && !Refusals.valueOf(part.options(), "position.field").equalsIgnoreCase(path)) {
+        throw new OptionException(
+            SinkOptions.VERSION_FIELD,
+            "%s is in the change event's envelope, which the step %s takes away; remove that step,"
+                    .formatted(path, part.alias())
+                + " since the sink reads Debezium's events itself, or name a field of the row");
+      }
+    }
+  }
+
+  /** Whether every table is known at submission, given these {@link #topics}. */
+  boolean namesAllTables(@Nullable List<String> topics) {
+    String format = Refusals.valueOf(submitted, SinkOptions.TABLE_NAME_FORMAT);
+    return topics != null || (!format.isEmpty() && !format.contains("${"));
+  }
+
+  /**
+   * Refuses a unit for a column that is not among those of the sink's tables. If more columns may
+   * come, only a near miss is refused.
+   */
+  void checkUnits(List<String> columns, boolean mayGrow) {
+    EpochUnit units = EpochUnit.parse(Refusals.valueOf(submitted, EpochUnit.OPTION));
+    for (String name : units.namedColumns()) {
+      String hint = Spelling.suggestion(name, columns);
+      if (columns.stream().noneMatch(name::equalsIgnoreCase) && !(mayGrow && hint.isEmpty())) {
+        throw new OptionException(
+            EpochUnit.OPTION, "no table of this sink has a column " + Names.quote(name) + hint);
+      }
+    }
+  }
+
+  /** Whether a step turns change events into plain rows. */
+  static boolean flattensEvents(StageOptions.Part step) {
+    return step.type().matches("(.*\\.)?(ToUpsert|ExtractNewRecordState)");
   }
 
   List<StageOptions.Part> transforms() {

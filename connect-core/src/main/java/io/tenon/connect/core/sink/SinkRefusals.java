@@ -1,7 +1,9 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.plugin.Refusals;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The options of other products that every sink refuses alike. */
 public final class SinkRefusals {
@@ -13,13 +15,9 @@ public final class SinkRefusals {
 
   /** A new list, which the caller adds its own to. */
   public static Refusals common() {
-    return new Refusals()
+    return columnLists()
         .refuse("exactly.once", GUARANTEE)
         .refuse("exactly_once", GUARANTEE)
-        .refuse("column.include.list", "use " + ColumnFilter.Option.INCLUDE.key)
-        .refuse("column.exclude.list", "use " + ColumnFilter.Option.EXCLUDE.key)
-        .refuse("column.whitelist", "use " + ColumnFilter.Option.INCLUDE.key)
-        .refuse("column.blacklist", "use " + ColumnFilter.Option.EXCLUDE.key)
         .refuseUnless("primary.key.mode", "use " + SinkOptions.PK_MODE, SinkRefusals::isKeyMode)
         .rename("primary.key.fields", SinkOptions.PK_FIELDS)
         .rename("collection.name.format", SinkOptions.TABLE_NAME_FORMAT)
@@ -31,6 +29,24 @@ public final class SinkRefusals {
             "a truncate has no key to be ordered by, and is a bad record; set false, and leave"
                 + " truncates out with the source's skipped.operations",
             "false");
+  }
+
+  /** Other names for the lists of fields. If one were ignored, private fields would be written. */
+  private static Refusals columnLists() {
+    Refusals refusals = new Refusals();
+    String include = "use " + ColumnFilter.Option.INCLUDE.key;
+    String exclude = "use " + ColumnFilter.Option.EXCLUDE.key;
+    for (String noun : List.of("column", "columns")) {
+      Stream.of(".include.list", ".include", ".whitelist", ".allowlist")
+          .forEach(list -> refusals.refuse(noun + list, include));
+      Stream.of(".exclude.list", ".exclude", ".blacklist", ".denylist")
+          .forEach(list -> refusals.refuse(noun + list, exclude));
+      refusals.refuse("include." + noun, include).refuse("exclude." + noun, exclude);
+    }
+    for (String noun : List.of("field", "fields")) {
+      refusals.refuse(noun + ".allowlist", include).refuse(noun + ".denylist", exclude);
+    }
+    return refusals;
   }
 
   public static boolean isExactlyOnce(Map<String, ?> options) {

@@ -4,6 +4,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,12 +40,14 @@ public final class TableCheck {
     ColumnFilterCheck filter = new ColumnFilterCheck(options, topics);
     filter.checkLists();
     Map<TableName, String> tables = options.router().knownTables(topics);
+    List<Table> found = new ArrayList<>();
     for (Map.Entry<TableName, String> known : tables.entrySet()) {
       try {
         Table table = database.describe(known.getKey());
         if (table == null) {
           checkNewTable(options, database, known.getKey());
         } else {
+          found.add(table);
           checkKey(() -> Mergings.of(table, TableKeys.of(table, options), options));
           database.checkAccess(table);
           filter.checkTable(
@@ -58,6 +61,23 @@ public final class TableCheck {
       } catch (MisconfigurationException e) {
         problems.accept(new OptionException(known.getValue(), String.valueOf(e.getMessage())));
       }
+    }
+    if (input.namesAllTables(topics) && found.size() == tables.size()) {
+      checkUnits(options, input, found, problems);
+    }
+  }
+
+  private static void checkUnits(
+      SinkOptions options,
+      SinkInput input,
+      List<Table> tables,
+      Consumer<OptionException> problems) {
+    try {
+      input.checkUnits(
+          tables.stream().flatMap(table -> table.columnNames().stream()).toList(),
+          options.autoEvolve());
+    } catch (OptionException e) {
+      problems.accept(e);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.record.RowFormat;
 import io.tenon.connect.core.value.DebeziumJson;
 import io.tenon.connect.core.value.Decimals;
 import java.math.RoundingMode;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.sink.SinkRecord;
 
 /**
  * The options of a sink that settle what a value alone leaves open.
@@ -65,15 +67,15 @@ public record ValueOptions(RoundingMode rounding, DebeziumJson debezium, boolean
   }
 
   /** The layout by which a key's or a row's fields are to be read. */
-  Layout layoutOf(Layout fields, boolean inChangeEvent) {
-    return inChangeEvent || rowsFromDebezium ? fields.fromDebezium(debezium) : fields;
+  Layout layoutOf(Layout fields, SinkRecord record, boolean inChangeEvent) {
+    return (inChangeEvent || rowsFromDebezium) && !RowFormat.isNotDebezium(record)
+        ? fields.fromDebezium(debezium)
+        : fields;
   }
 
   private static boolean flattensEvents(AbstractConfig config) {
     Map<String, String> connector = new HashMap<>();
     config.originals().forEach((name, value) -> connector.put(name, Objects.toString(value, "")));
-    return new SinkInput(connector)
-        .transforms().stream()
-            .anyMatch(part -> part.type().matches("(.*\\.)?(ToUpsert|ExtractNewRecordState)"));
+    return new SinkInput(connector).transforms().stream().anyMatch(SinkInput::flattensEvents);
   }
 }

@@ -30,7 +30,7 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
   Link(StageOptions options, Metrics metrics) {
     StageOptions.Part own = options.transform();
     StageOptions.Part condition = options.predicate();
-    transform = own.create(Transformation.class);
+    transform = ReplacedNulls.<R>guarding(own, own.create(Transformation.class));
     Predicate<R> test = condition == null ? null : condition.create(Predicate.class);
     predicate = test;
     negate = options.negate();

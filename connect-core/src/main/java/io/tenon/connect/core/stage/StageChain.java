@@ -2,7 +2,9 @@ package io.tenon.connect.core.stage;
 
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Destination;
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.record.RowFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +47,8 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
 
   /** The last call on {@code results} is a flush. */
   public void applyAll(List<R> records, Results<R> results) {
-    Results<R> first = results;
+    Results<R> first =
+        context.destination() == Destination.UNKNOWN ? new Unmarked<>(results) : results;
     for (int i = links.size() - 1; i >= 0; i--) {
       first = links.get(i).before(first);
     }
@@ -87,6 +90,24 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
       if (unwrapping != null) {
         links.add(last + 1, unwrapping);
       }
+    }
+  }
+
+  /** Keeps the mark of a row's format out of a topic. */
+  private record Unmarked<R extends ConnectRecord<R>>(Results<R> next) implements Results<R> {
+    @Override
+    public void add(int index, R result) {
+      next.add(index, RowFormat.unmark(result));
+    }
+
+    @Override
+    public void reject(int index, BadRecordException cause) {
+      next.reject(index, cause);
+    }
+
+    @Override
+    public void flush() {
+      next.flush();
     }
   }
 }

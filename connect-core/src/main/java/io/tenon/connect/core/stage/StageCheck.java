@@ -1,5 +1,6 @@
 package io.tenon.connect.core.stage;
 
+import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.plugin.NearMisses;
 import io.tenon.connect.core.plugin.OptionException;
@@ -15,12 +16,32 @@ import org.apache.kafka.connect.transforms.predicates.Predicate;
 public final class StageCheck {
   private static final String TYPE = ".type";
 
+  /** Options of Tenon's transforms and predicates that read like a connector's own. */
+  private static final List<String> OPTIONS_OF_STEPS =
+      List.of(
+          OnFiltered.OPTION,
+          "on.delete",
+          "on.tombstone",
+          "on.truncate",
+          "on.unavailable.value",
+          "deletes.match");
+
   private StageCheck() {}
 
   public static void run(Map<String, String> connector, Validation whole) {
     List<StageOptions> stages = StageOptions.of(connector);
-    for (String list : List.of(StageOptions.STAGES, StageOptions.TRANSFORMS)) {
+    for (String list :
+        List.of(StageOptions.STAGES, StageOptions.TRANSFORMS, StageOptions.PREDICATES)) {
       whole.also(() -> requireListed(connector, list, whole));
+    }
+    for (String name : OPTIONS_OF_STEPS) {
+      if (connector.containsKey(name)) {
+        whole.add(
+            new OptionException(
+                name,
+                "it has no effect on the connector; set it on the stage, the transform or the"
+                    + (" predicate that it is meant for, as in stages.<alias>." + name)));
+      }
     }
     for (StageOptions stage : stages) {
       whole.also(() -> checkStage(stage, whole));

@@ -134,7 +134,7 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
   }
 
   private static StageOptions of(Map<String, String> connector, String alias) {
-    Part transform = Part.of(connector, STAGES, alias);
+    Part transform = ReplacedNulls.inheriting(connector, Part.of(connector, STAGES, alias));
     String predicate = Objects.toString(transform.options.remove(PREDICATE), "").strip();
     String negate = Objects.toString(transform.options.remove(NEGATE), "false").strip();
     if (!predicate.isEmpty() && !aliases(connector, PREDICATES).contains(predicate)) {

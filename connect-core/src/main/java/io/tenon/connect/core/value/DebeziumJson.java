@@ -39,9 +39,6 @@ public enum DebeziumJson {
           "(?!$|Infinity$)(?:[A-Za-z0-9+/]{4})*+"
               + "(?:[A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?");
 
-  /** Three bytes need no padding. A word rarely starts with a capital and has another inside. */
-  private static final Pattern THREE_BYTES = Pattern.compile("(?=.{4}$)[A-Z/].*[a-z].*[A-Z].*");
-
   /** Fourteen bytes, which hold 33 digits. Hashes and tokens are longer. */
   private static final int LONGEST_DECIMAL = 20;
 
@@ -56,13 +53,11 @@ public enum DebeziumJson {
   }
 
   /**
-   * The type of a new column for this value. Text that may be a decimal is refused, because a text
-   * column would then keep the base64 of every later value too.
+   * The type of a new column for this value. It refuses just the text that a text column refuses,
+   * so a record's fate does not depend on whether it comes first.
    */
   public SqlType typeOfSample(@Nullable Object value) {
-    if (value instanceof String text
-        && checksText()
-        && (isPaddedBase64(text) || (isBase64(text) && THREE_BYTES.matcher(text).matches()))) {
+    if (value instanceof String text && checksText() && isPaddedBase64(text)) {
       throw doubt();
     }
     return value != null && isVariableScaleDecimal(value)
@@ -94,7 +89,7 @@ public enum DebeziumJson {
    *
    * @param scale null if the column has none
    */
-  Object forNumber(Object value, @Nullable Integer scale) {
+  public Object forNumber(Object value, @Nullable Integer scale) {
     if (this == DIGITS || !(value instanceof String text) || !isBase64(text)) {
       return value;
     }
@@ -112,6 +107,7 @@ public enum DebeziumJson {
     return this == UNSTATED || this == PRECISE;
   }
 
+  /** Base64 with no padding cannot be told from a word, as {@code AMNQ} from {@code AMEX}. */
   private static boolean isPaddedBase64(String text) {
     return text.length() <= LONGEST_DECIMAL && text.endsWith("=") && isBase64(text);
   }

@@ -46,6 +46,10 @@ public final class EpochUnit {
   private static final long FIRST_DAY = secondsAt("0001-01-01");
   private static final long LAST_DAY = secondsAt("9999-12-31");
 
+  // As counts of days, these are the ordinary dates.
+  private static final long DAYS_FROM = secondsAt("1990-01-01") / SECONDS_A_DAY;
+  private static final long DAYS_TO = secondsAt("2100-01-01") / SECONDS_A_DAY;
+
   private final Setting setting;
   private final String column;
   private final long perSecond;
@@ -76,7 +80,7 @@ public final class EpochUnit {
   }
 
   /** Throws {@link IllegalArgumentException} for text that is no value of the option. */
-  static EpochUnit parse(String text) {
+  public static EpochUnit parse(String text) {
     Long general = null;
     Map<String, Long> byColumn = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (String item : text.isBlank() ? new String[0] : text.strip().split("\\s*,\\s*", 0)) {
@@ -131,6 +135,7 @@ public final class EpochUnit {
    * other record.
    */
   void checkTimestamp(Instant time, boolean fromDebezium) {
+    checkForDays(time, fromDebezium);
     if (statedForColumn
         || perSecond < MILLIS
         || (setting.general != null && perSecond == MILLIS && !fromDebezium)) {
@@ -139,8 +144,7 @@ public final class EpochUnit {
     long seconds = time.getEpochSecond();
     if (seconds >= NEAR_1970_FROM && seconds < NEAR_1970_TO) {
       // A count such as 0 or -1 is within a day of 1970 in every unit.
-      if (Math.abs(seconds * perSecond + time.get(ChronoField.NANO_OF_SECOND) / (NANOS / perSecond))
-          >= SECONDS_A_DAY) {
+      if (Math.abs(count(time)) >= SECONDS_A_DAY) {
         throw doubt("it is within weeks of 1970-01-01", perSecond / 1000);
       }
     } else if (perSecond == MILLIS && isFarOff(seconds)) {
@@ -150,6 +154,29 @@ public final class EpochUnit {
         throw doubt("it is near 1970, and as milliseconds it is an end of the calendar", MILLIS);
       }
     }
+  }
+
+  /** Debezium sends a date as a count of days, and so does Kafka's JsonConverter. */
+  private void checkForDays(Instant time, boolean fromDebezium) {
+    if (statedForColumn || Math.abs(time.getEpochSecond()) >= SECONDS_A_DAY) {
+      return;
+    }
+    long count = count(time);
+    boolean mayBeDays =
+        fromDebezium
+            ? Math.abs(count) > 1 && Math.abs(count) < SECONDS_A_DAY
+            : setting.general == null && count >= DAYS_FROM && count < DAYS_TO;
+    if (mayBeDays) {
+      throw new BadRecordException(
+          "the number may be a date, as a count of days; give it a date column or CAST it to DATE,"
+              + (" or " + advice(perSecond) + " if it is a time"));
+    }
+  }
+
+  /** The number that gave a time near 1970. */
+  private long count(Instant time) {
+    return time.getEpochSecond() * perSecond
+        + time.get(ChronoField.NANO_OF_SECOND) / (NANOS / perSecond);
   }
 
   /**

@@ -50,7 +50,24 @@ class ValidationTest {
     assertThat(problems(names.split(" "))).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "table.exlude.list, table.exclude.list, 1",
+    "table.name, table.name.format, 1",
+    "table.whitelists, table.whitelist, 1",
+    "query2, query, 0",
+    "table.whitelist.old, table.whitelist, 0"
+  })
+  void nearMissBesideItsOptionIsRefusedUnlessItIsASpare(String typed, String meant, int count) {
+    assertThat(problems(Map.of(typed, "a", meant, "b"))).hasSize(count);
+    assertThat(problems(Map.of(typed, "a", meant, "a"))).isEmpty();
+  }
+
   private static List<String> problems(String... names) {
+    return problems(Stream.of(names).collect(Collectors.toMap(name -> name, name -> "hunter2")));
+  }
+
+  private static List<String> problems(Map<String, String> options) {
     ConfigDef definition = new ConfigDef();
     OptionGroup group = new OptionGroup(definition, "All");
     Stream.of(
@@ -65,8 +82,6 @@ class ValidationTest {
             "ssl",
             "mode")
         .forEach(name -> group.optional(name, ConfigDef.Type.STRING, "", "Any text."));
-    Map<String, String> options =
-        Stream.of(names).collect(Collectors.toMap(name -> name, name -> "hunter2"));
     return Validation.ofConnector(definition, options).result().configValues().stream()
         .flatMap(value -> value.errorMessages().stream())
         .toList();

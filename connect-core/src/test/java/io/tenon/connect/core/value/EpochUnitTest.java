@@ -26,6 +26,8 @@ class EpochUnitTest {
           ''                        | false | time     | 60000000            | PT16H40M
           ''                        | false | interval | 1500                | PT1.5S
           ''                        | true  | interval | 0                   | PT0S
+          ''                        | true  | instant  | 0                   | 1970-01-01T00:00:00Z
+          c:milliseconds            | true  | instant  | 19783               | 1970-01-01T00:00:19.783Z
           SECONDS                   | false | instant  | 1709287200.25       | 2024-03-01T10:00:00.250Z
           milliseconds              | false | instant  | 1709287200          | 1970-01-20T18:48:07.200Z
           microseconds              | true  | instant  | 171590400000000     | 1975-06-10T00:00:00Z
@@ -61,6 +63,10 @@ class EpochUnitTest {
           ''           | false | time     | 36000000000         | microseconds
           ''           | true  | time     | 60000000            | microseconds
           ''           | true  | interval | 3600000000          | microseconds
+          ''           | true  | instant  | 19783               | milliseconds
+          ''           | true  | instant  | -400                | milliseconds
+          ''           | false | instant  | 19783               | milliseconds
+          microseconds | true  | instant  | 19783               | microseconds
           d:seconds    | false | instant  | 1709287200          | seconds
           seconds      | false | instant  | 1709287200000       | milliseconds
           milliseconds | true  | instant  | 171590400000000     | microseconds

@@ -13,6 +13,7 @@ import io.tenon.connect.core.value.ValueType;
 import java.util.Collection;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -22,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class TextForms {
   private static final int MAX_DIMENSIONS = 6;
   private static final Pattern EXPLICIT_BOUNDS = Pattern.compile("(\\[-?\\d+:-?\\d+]){1,6}=");
+
+  /** An element of an array of numbers, in the array's text form, or the bounds before them. */
+  private static final Pattern NUMBER_IN_ARRAY =
+      Pattern.compile("^\\s*\\[[^=]*+=|\"([^\"]*+)\"|([^{},\"\\s][^{},\"]*+)");
 
   private TextForms() {}
 
@@ -48,13 +53,17 @@ final class TextForms {
       }
       Coercion coercion = element.values().from(innermost);
       ArrayText text = new ArrayText(element.family(), coercion, delimiter);
+      boolean rounds =
+          (element.family() == Family.NUMERIC && element.modifier() >= 0)
+              || element.name().equals(Money.NAME);
+      Coercion ofText = element.values().from(null);
       return value -> {
         Object elements =
             value instanceof String json && isJsonArray(json.strip()) ? Json.read(json) : value;
         if (elements instanceof Collection<?> list) {
           return text.of(list, 1);
-        } else if (elements instanceof String) {
-          return Scalars.TEXT.from(null).apply(elements);
+        } else if (elements instanceof String form) {
+          return Scalars.TEXT.from(null).apply(rounds ? eachNumber(form, ofText) : form);
         }
         throw new BadRecordException("expected an array, found a single value");
       };
@@ -77,6 +86,22 @@ final class TextForms {
       }
       return text.toString();
     }
+  }
+
+  /**
+   * Coerces the elements that the server would round in silence. It judges the rest of the text.
+   */
+  private static String eachNumber(String array, Coercion coercion) {
+    return NUMBER_IN_ARRAY
+        .matcher(array)
+        .replaceAll(
+            found -> {
+              String number = found.group(1) == null ? found.group(2) : found.group(1);
+              return Matcher.quoteReplacement(
+                  number == null || number.strip().equalsIgnoreCase("NULL")
+                      ? found.group()
+                      : quoted(coercion.apply(number).toString()));
+            });
   }
 
   private static boolean isJsonArray(String text) {

@@ -61,6 +61,11 @@ final class TypeCatalog {
               .then(TypeCatalog::withoutNul);
       return new PostgresType(entry.name, Family.TEXT_FORM, modifier, false, array, array, element);
     }
+    if (entry.name.equals(Money.NAME)) {
+      ValueType amounts = Money.of(connection).values(rounding).then(TypeCatalog::withoutNul);
+      return new PostgresType(
+          entry.name, Family.TEXT_FORM, modifier, false, amounts, amounts, null);
+    }
     Family family = entry.builtIn ? Family.ofBuiltIn(entry.simpleName) : Family.TEXT_FORM;
     if (entry.kind.equals("e")) {
       family = Family.TEXT;

@@ -25,7 +25,8 @@ record Reading(SchemaAndValue key, SchemaAndValue value, Envelope.Kind kind, Inp
           case WRITE -> Records.row(Envelope.after(value.value()));
           case DELETE, OTHER -> SchemaAndValue.NULL;
         };
-    return new Reading(key, value, kind, new Input(record, key, row));
+    Input input = new Input(record, key, row).inChangeEvent(kind == Envelope.Kind.WRITE);
+    return new Reading(key, value, kind, input);
   }
 
   /** Of a plain record or a write. */

@@ -96,7 +96,8 @@ record Call(
             .reader()
             .apply(reading(operand).timesOf(operand.type()))
             .from(operand.type().schema());
-    return convert(operand, operand.type(), parameter.costly() ? remembering(reader) : reader)
+    Expression checked = DebeziumChecks.before(parameter, operand, this);
+    return convert(checked, operand.type(), parameter.costly() ? remembering(reader) : reader)
         .code();
   }
 

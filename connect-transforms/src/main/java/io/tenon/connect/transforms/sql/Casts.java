@@ -57,7 +57,8 @@ final class Casts {
     } else if (target.kind() == Kind.ANY && operand.kind() == Kind.DECIMAL) {
       return call.convert(operand, target, Numbers::toDecimal);
     }
-    return call.convert(operand, target, plan(operand.type(), target, call.reading(operand)));
+    Expression checked = DebeziumChecks.before(target, operand, call);
+    return call.convert(checked, target, plan(operand.type(), target, call.reading(operand)));
   }
 
   /** Puts a {@code java.time} value into the form of a type, and refuses one that does not fit. */

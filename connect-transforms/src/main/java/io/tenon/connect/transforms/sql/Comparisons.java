@@ -95,7 +95,9 @@ final class Comparisons {
       Call call, Type left, Type right, boolean ordered) {
     Slot first = new Slot(left);
     Slot second = new Slot(right);
-    Evaluator order = order(call.with(first.expression, second.expression), ordered).code();
+    Evaluator order =
+        order(UnionOperands.unwrapped(call.with(first.expression, second.expression)), ordered)
+            .code();
     return input ->
         (a, b) -> {
           first.value = a;
@@ -150,7 +152,7 @@ final class Comparisons {
       digits[i] = Numbers.DECIMAL.from(call.type(i).schema());
     }
     boolean mixed = call.type(0).kind() != call.type(1).kind();
-    return checked(call, Parameter.DOUBLE)
+    return DebeziumChecks.ofNumbers(checked(call, Parameter.DOUBLE))
         .strict(
             Type.INT,
             a -> {

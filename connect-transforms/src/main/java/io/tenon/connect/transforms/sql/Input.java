@@ -1,6 +1,9 @@
 package io.tenon.connect.transforms.sql;
 
+import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.RowFormat;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -23,6 +26,8 @@ public final class Input {
   /** Which element each EXPLODE gives now, counted from 0. */
   int element;
 
+  private @Nullable Boolean fromDebezium;
+  private boolean inChangeEvent;
   private long size;
   private long steps;
 
@@ -32,6 +37,25 @@ public final class Input {
     this.key = key;
     this.row = row.value();
     rowSchema = this.row instanceof Struct struct ? struct.schema() : row.schema();
+  }
+
+  /** States that the row is a change event's, which a record of bytes or text does not show. */
+  public Input inChangeEvent(boolean isInOne) {
+    inChangeEvent = isInOne;
+    return this;
+  }
+
+  /** Whether the row is in one of Debezium's events, or is known to have been taken from one. */
+  boolean isFromDebezium() {
+    if (fromDebezium == null) {
+      fromDebezium =
+          (inChangeEvent
+                  || Envelope.kindOf(record.value()) != Envelope.Kind.PLAIN
+                  || ChainContext.current().unwrapsEvents()
+                  || ChainContext.isFromDebezium(record))
+              && !RowFormat.isNotDebezium(record);
+    }
+    return fromDebezium;
   }
 
   /** Counts something of this size, before it is made if that can be told. */

@@ -41,7 +41,7 @@ interface Node {
       for (Node operand : operands) {
         bound.add(operand.bind(scope));
       }
-      return operation.apply(new Call(place, bound, scope.bareNumbers));
+      return operation.apply(UnionOperands.unwrapped(new Call(place, bound, scope.bareNumbers)));
     };
   }
 }

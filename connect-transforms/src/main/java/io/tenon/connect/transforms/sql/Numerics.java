@@ -28,7 +28,8 @@ final class Numerics {
       if (operand.kind() == Kind.NULL) {
         numbers = numbers.replacing(i, new Expression(Type.INT, operand.code()));
       } else if (operand.kind() == Kind.STRING) {
-        Expression parsed = call.convert(operand, Type.ANY, Numerics::parse);
+        Expression checked = DebeziumChecks.before(Type.ANY_DECIMAL, operand, call);
+        Expression parsed = call.convert(checked, Type.ANY, Numerics::parse);
         numbers =
             numbers.replacing(
                 i, parsed.literal() == null ? parsed : Literals.exact(parsed.literal()));

@@ -10,7 +10,8 @@ final class Slot {
 
   /** Stands for values like those of {@code source}. */
   Slot(Expression source) {
-    expression = new Expression(source.type(), input -> value, source.literal(), false);
+    expression =
+        new Expression(source.type(), input -> value, source.literal(), false, source.column());
   }
 
   Slot(Type type) {

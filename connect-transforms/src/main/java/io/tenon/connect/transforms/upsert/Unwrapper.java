@@ -3,6 +3,7 @@ package io.tenon.connect.transforms.upsert;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Operation;
 import io.tenon.connect.core.changelog.RowChange;
 import io.tenon.connect.core.failure.BadRecordException;
@@ -11,6 +12,7 @@ import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.record.RowFormat;
 import io.tenon.connect.core.record.UnavailableValue;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Rows;
@@ -95,7 +97,7 @@ public final class Unwrapper implements AutoCloseable {
               + ", and a transform gives one record at most; list ToUpsert under a Tenon"
               + " connector's stages");
     }
-    return raw.withoutStaleSchemaIds(record, results);
+    return raw.withoutStaleSchemaIds(record, withFormat(results, event));
   }
 
   /** As {@link io.tenon.connect.core.stage.UnwrappingStage#postponeUnwrapping}. */
@@ -108,6 +110,14 @@ public final class Unwrapper implements AutoCloseable {
   @Override
   public void close() {
     own.close();
+  }
+
+  /** Only a Tenon connector reads the mark, and keeps it from reaching a topic. */
+  private static <R extends ConnectRecord<R>> List<R> withFormat(
+      List<R> results, ChangeEvent event) {
+    return event.isDebeziums() || !ChainContext.current().unwrapsEvents()
+        ? results
+        : results.stream().map(RowFormat::markNotDebezium).toList();
   }
 
   private ChangeEvent flatEvent(Object value, @Nullable Object key) {

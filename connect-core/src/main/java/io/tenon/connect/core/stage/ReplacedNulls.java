@@ -1,0 +1,151 @@
+package io.tenon.connect.core.stage;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.worker.JsonConverterNulls;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.transforms.Transformation;
+
+/**
+ * Stops a task whose transform would hide a null. Kafka's transforms that copy a Struct put a
+ * field's default in place of its null, unless their own option says otherwise. Nothing can tell
+ * the result from a real value, so the task stops at the first schema in which that can happen.
+ */
+public final class ReplacedNulls {
+  private static final String OPTION = JsonConverterNulls.OPTION;
+  private static final String FLATTEN = "org.apache.kafka.connect.transforms.Flatten$Value";
+  private static final Pattern COPYING_TRANSFORMS =
+      Pattern.compile(
+          "org\\.apache\\.kafka\\.connect\\.transforms\\.(Cast|Flatten|HeaderFrom|InsertField"
+              + "|MaskField|ReplaceField|SetSchemaMetadata|TimestampConverter)\\$Value");
+
+  private final String cure;
+  private final SchemaPlans<Optional<Field>> exposed;
+
+  private ReplacedNulls(StageOptions.Part transform) {
+    String option = transform.prefix() + OPTION;
+    cure =
+        canKeepNulls(transform)
+            ? "set " + option + "=false, or true if you want that"
+            : "use Select in its place, or set " + option + "=true if you want that";
+    // The other transforms pass a nested Struct on as it is.
+    int depth = transform.type().equals(FLATTEN) ? Json.MAX_DEPTH : 0;
+    exposed = new SchemaPlans<>(row -> exposed(row, depth));
+  }
+
+  /** One check for each of a sink's transforms that can hide a null. */
+  public static List<ReplacedNulls> ofTransforms(Map<String, String> connector) {
+    return StageOptions.parts(connector, StageOptions.TRANSFORMS).stream()
+        .map(part -> inheriting(connector, part))
+        .filter(ReplacedNulls::replacesUnasked)
+        .map(ReplacedNulls::new)
+        .toList();
+  }
+
+  /** Checks a record that the worker has already taken through the transform. */
+  public void checkResult(ConnectRecord<?> record) {
+    try {
+      check(record);
+    } catch (MisconfigurationException e) {
+      throw new MisconfigurationException(Position.of(record) + ": " + e.getMessage());
+    }
+  }
+
+  /** A connector that asks for defaults in place of nulls asks that of its transforms too. */
+  static StageOptions.Part inheriting(Map<String, String> connector, StageOptions.Part part) {
+    if (copies(part) && states(connector, "true")) {
+      part.options().put(OPTION, "true");
+    }
+    return part;
+  }
+
+  /** A stage's transform, which checks each record that it is given if it can hide a null. */
+  static <R extends ConnectRecord<R>> Transformation<R> guarding(
+      StageOptions.Part part, Transformation<R> transform) {
+    return replacesUnasked(part) ? new Guard<>(new ReplacedNulls(part), transform) : transform;
+  }
+
+  private void check(ConnectRecord<?> record) {
+    Field field =
+        record.value() instanceof Struct row ? exposed.get(row.schema()).orElse(null) : null;
+    if (field != null) {
+      throw new MisconfigurationException(
+          ("field " + Names.quote(field.name()))
+              + " is optional and has a default, which a transform puts in place of its nulls; "
+              + cure);
+    }
+  }
+
+  private static boolean replacesUnasked(StageOptions.Part transform) {
+    return copies(transform)
+        && !states(transform.options(), "true")
+        && !(states(transform.options(), "false") && canKeepNulls(transform));
+  }
+
+  private static boolean copies(StageOptions.Part transform) {
+    return COPYING_TRANSFORMS.matcher(transform.type()).matches();
+  }
+
+  private static boolean states(Map<String, String> options, String value) {
+    return Objects.toString(options.get(OPTION), "").strip().equalsIgnoreCase(value);
+  }
+
+  /** Flatten ignores the option, and so do the transforms of older workers. */
+  private static boolean canKeepNulls(StageOptions.Part part) {
+    Transformation<?> transform = part.find(Transformation.class);
+    return transform == null
+        ? !part.type().equals(FLATTEN)
+        : transform.config().names().contains(OPTION);
+  }
+
+  private static Optional<Field> exposed(Schema row, int depth) {
+    for (Field field : row.fields()) {
+      Schema schema = field.schema();
+      if (schema.isOptional() && schema.defaultValue() != null) {
+        return Optional.of(field);
+      } else if (depth > 0 && schema.type() == Schema.Type.STRUCT) {
+        Optional<Field> nested = exposed(schema, depth - 1);
+        if (nested.isPresent()) {
+          return nested;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private record Guard<R extends ConnectRecord<R>>(ReplacedNulls nulls, Transformation<R> transform)
+      implements Transformation<R> {
+    @Override
+    public R apply(R record) {
+      nulls.check(record);
+      return transform.apply(record);
+    }
+
+    @Override
+    public ConfigDef config() {
+      return transform.config();
+    }
+
+    @Override
+    public void configure(Map<String, ?> options) {
+      transform.configure(options);
+    }
+
+    @Override
+    public void close() {
+      transform.close();
+    }
+  }
+}

@@ -137,10 +137,10 @@ class SinkValuesTest {
   @Test
   void rowsOfOtherFormatsAreNotCheckedAsDebeziumsAre() {
     db.execute("CREATE TABLE t (token text, total numeric(10,2))");
-    SinkRecord row = Data.record("t", 0, 0, null, "{'token':'BNI=','total':'1234'}");
 
     db.intolerantSink("transforms=u", "transforms.u.type=ToUpsert", "insert.mode=insert")
-        .add(RowFormat.markNotDebezium(row))
+        .through(RowFormat::markNotDebezium)
+        .add(null, "{'token':'BNI=','total':'1234'}")
         .flush();
 
     assertThat(db.rows("TABLE t")).containsExactly("BNI=|1234.00");

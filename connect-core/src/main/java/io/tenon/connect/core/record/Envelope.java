@@ -71,8 +71,7 @@ public final class Envelope {
         || (value instanceof Number number && number.doubleValue() == 0)
         || (value instanceof java.util.Date date && date.toInstant().equals(Instant.EPOCH))
         || (value instanceof String text && PLACEHOLDER_TEXT.matcher(text).matches())
-        || (value instanceof byte[] bytes
-            && (bytes.length == 0 || (bytes.length == 1 && bytes[0] == 0)))
+        || (value instanceof byte[] bytes && isEmptyOrZero(bytes))
         || (Rows.get(value, "scale") != null && isPlaceholder(Rows.get(value, "value")))
         || (value instanceof Collection<?> list && list.isEmpty());
   }
@@ -88,6 +87,10 @@ public final class Envelope {
       throw new BadRecordException("the change event has no row in \"after\"");
     }
     return after;
+  }
+
+  private static boolean isEmptyOrZero(byte[] bytes) {
+    return bytes.length == 0 || (bytes.length == 1 && bytes[0] == 0);
   }
 
   private static boolean hasEnvelopeFields(@Nullable Object value) {

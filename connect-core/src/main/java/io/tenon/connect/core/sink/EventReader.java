@@ -164,6 +164,14 @@ final class EventReader {
       throw BeforeImage.missing(
           Operation.DELETE, SinkOptions.VERSION_FIELD, ", or version.field=source");
     }
+    readLogPosition(field, record, unconditional, event);
+    if (!event.redundant && !unconditional) {
+      event.version = event.logVersion == null ? field.read(record, row) : event.logVersion;
+    }
+  }
+
+  private void readLogPosition(
+      VersionField field, SinkRecord record, boolean unconditional, Event event) {
     Object value = record.value();
     if (value != null
         && (remembersDeletes || field.followsLog())
@@ -171,9 +179,6 @@ final class EventReader {
       event.source = SourceEvent.of(value, record.key());
       event.logVersion = field.readInLog(record, event.source);
       event.formerVersion = unconditional ? field.readFormer(record) : null;
-    }
-    if (!event.redundant && !unconditional) {
-      event.version = event.logVersion == null ? field.read(record, row) : event.logVersion;
     }
   }
 

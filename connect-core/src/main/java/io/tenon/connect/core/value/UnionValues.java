@@ -25,7 +25,7 @@ public final class UnionValues {
    * Whether the schema is a union that stands for the value of its branch. A union of several
    * records does not, because only the name of the branch tells which record a value is.
    */
-  private static boolean standsForBranch(@Nullable Schema schema) {
+  public static boolean standsForBranch(@Nullable Schema schema) {
     if (schema == null || schema.type() != Schema.Type.STRUCT || schema.name() == null) {
       return false;
     }

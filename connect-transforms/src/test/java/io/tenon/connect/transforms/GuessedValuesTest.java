@@ -103,8 +103,8 @@ class GuessedValuesTest {
     SinkRecord row =
         record(null, new Struct(schema).put("n", number).put("w", word).put("ns", List.of(number)));
 
-    assertThat(Transforms.value(apply("SELECT n * 2 AS v, w WHERE " + condition, row)))
-        .isEqualTo("{'v':14,'w':'oak'}");
+    assertThat(Transforms.value(apply("SELECT n * 2 AS v, UCASE(w) AS w WHERE " + condition, row)))
+        .isEqualTo("{'v':14,'w':'OAK'}");
     assertThat(apply("SELECT * WHERE NOT (" + condition + ")", row)).isNull();
   }
 

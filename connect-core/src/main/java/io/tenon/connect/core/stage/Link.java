@@ -22,6 +22,7 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
   private final @Nullable RowPredicate<R> filter;
 
   private final @Nullable PredicateSwitch<R> switches;
+  private final @Nullable ReplacedNulls replacedNulls;
 
   /** A result or a rejection of the stage before, for the chain's record at {@code index}. */
   private record Item<R>(int index, @Nullable R record, @Nullable BadRecordException rejection) {}
@@ -30,7 +31,8 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
   Link(StageOptions options, Metrics metrics) {
     StageOptions.Part own = options.transform();
     StageOptions.Part condition = options.predicate();
-    transform = ReplacedNulls.<R>guarding(own, own.create(Transformation.class));
+    transform = own.create(Transformation.class);
+    replacedNulls = ReplacedNulls.ofStage(own);
     Predicate<R> test = condition == null ? null : condition.create(Predicate.class);
     predicate = test;
     negate = options.negate();
@@ -47,7 +49,7 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
     boolean mayMoveRows = !(transform instanceof Stage<R> stage) || stage.needsFormerRows();
     switches =
         onRows != null && filter == null && mayMoveRows
-            ? new PredicateSwitch<>(this::takes, onRows::dependsOnRow, transform::apply)
+            ? new PredicateSwitch<>(this::takes, onRows::dependsOnRow, this::apply)
             : null;
   }
 
@@ -58,6 +60,7 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
     negate = false;
     filter = null;
     switches = null;
+    replacedNulls = null;
   }
 
   /** Whether the stage does to the rows of a change event what it does to plain ones. */
@@ -107,12 +110,19 @@ final class Link<R extends ConnectRecord<R>> implements AutoCloseable {
     return predicate == null || filter != null || predicate.test(record) != negate;
   }
 
+  private @Nullable R apply(R record) {
+    if (replacedNulls != null) {
+      replacedNulls.check(record);
+    }
+    return transform.apply(record);
+  }
+
   private void applyEach(List<R> records, Results<R> results) {
     for (int i = 0; i < records.size(); i++) {
       R result;
       try {
         R record = records.get(i);
-        result = filter == null ? transform.apply(record) : filter.filter(record, !negate);
+        result = filter == null ? apply(record) : filter.filter(record, !negate);
       } catch (RuntimeException e) {
         results.reject(i, sorted(records.get(i), e));
         continue;

@@ -11,12 +11,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.transforms.Transformation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stops a task whose transform would hide a null. Kafka's transforms that copy a Struct put a
@@ -71,13 +71,12 @@ public final class ReplacedNulls {
     return part;
   }
 
-  /** A stage's transform, which checks each record that it is given if it can hide a null. */
-  static <R extends ConnectRecord<R>> Transformation<R> guarding(
-      StageOptions.Part part, Transformation<R> transform) {
-    return replacesUnasked(part) ? new Guard<>(new ReplacedNulls(part), transform) : transform;
+  /** The check for a stage's records, or null if the stage cannot hide a null. */
+  static @Nullable ReplacedNulls ofStage(StageOptions.Part stage) {
+    return replacesUnasked(stage) ? new ReplacedNulls(stage) : null;
   }
 
-  private void check(ConnectRecord<?> record) {
+  void check(ConnectRecord<?> record) {
     Field field =
         record.value() instanceof Struct row ? exposed.get(row.schema()).orElse(null) : null;
     if (field != null) {
@@ -123,29 +122,5 @@ public final class ReplacedNulls {
       }
     }
     return Optional.empty();
-  }
-
-  private record Guard<R extends ConnectRecord<R>>(ReplacedNulls nulls, Transformation<R> transform)
-      implements Transformation<R> {
-    @Override
-    public R apply(R record) {
-      nulls.check(record);
-      return transform.apply(record);
-    }
-
-    @Override
-    public ConfigDef config() {
-      return transform.config();
-    }
-
-    @Override
-    public void configure(Map<String, ?> options) {
-      transform.configure(options);
-    }
-
-    @Override
-    public void close() {
-      transform.close();
-    }
   }
 }

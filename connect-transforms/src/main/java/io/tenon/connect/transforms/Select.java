@@ -6,9 +6,9 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.Metrics;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.ReadsColumns;
-import io.tenon.connect.transforms.select.Query;
-import io.tenon.connect.transforms.select.QueryColumns;
-import io.tenon.connect.transforms.select.QueryOptions;
+import io.tenon.connect.transforms.select.SelectExecutor;
+import io.tenon.connect.transforms.select.SelectOptions;
+import io.tenon.connect.transforms.select.SubmissionCheck;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -18,45 +18,45 @@ import org.jspecify.annotations.Nullable;
 /** Projects, filters, re-keys and routes records, in SQL. */
 public final class Select<R extends ConnectRecord<R>> extends RecordStage<R>
     implements ReadsColumns {
-  private @Nullable Query query;
+  private @Nullable SelectExecutor executor;
   private boolean inStage;
 
   @Override
   public ConfigDef config() {
-    return QueryOptions.definition();
+    return SelectOptions.definition();
   }
 
   @Override
   public void configure(Map<String, ?> options) {
-    query = new Query(options);
-    query.requireOneResult();
+    executor = new SelectExecutor(options);
+    executor.requireOneResult();
   }
 
   @Override
   public void configureStage(Map<String, ?> options, Metrics metrics) {
-    query = new Query(options);
+    executor = new SelectExecutor(options);
     inStage = true;
   }
 
   @Override
   public boolean needsFormerRows() {
-    return requireNonNull(query).needsFormerRows();
+    return requireNonNull(executor).needsFormerRows();
   }
 
   @Override
   public @Nullable DeclaredColumns checkColumns(
       Map<String, String> options, @Nullable DeclaredColumns input) {
-    return QueryColumns.checkSelect(options, input);
+    return SubmissionCheck.checkSelect(options, input);
   }
 
   @Override
   public boolean keepsTopic(Map<String, String> options) {
-    return Query.keepsTopic(options);
+    return SelectExecutor.keepsTopic(options);
   }
 
   @Override
   List<R> transform(R record) {
-    List<R> results = requireNonNull(query).apply(record);
+    List<R> results = requireNonNull(executor).apply(record);
     if (results.size() > 1 && !inStage) {
       throw new BadRecordException(
           "the update gives its row another key or topic, which takes a delete and a create, and a"

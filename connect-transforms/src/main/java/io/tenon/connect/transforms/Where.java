@@ -6,8 +6,8 @@ import io.tenon.connect.core.plugin.Version;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.ReadsColumns;
 import io.tenon.connect.core.stage.RowPredicate;
-import io.tenon.connect.transforms.select.Condition;
-import io.tenon.connect.transforms.select.QueryColumns;
+import io.tenon.connect.transforms.select.SubmissionCheck;
+import io.tenon.connect.transforms.select.WhereExecutor;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.components.Versioned;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** A predicate in SQL, so that any transform can depend on a record's values. */
 public final class Where<R extends ConnectRecord<R>>
     implements RowPredicate<R>, ReadsColumns, Versioned {
-  private @Nullable Condition condition;
+  private @Nullable WhereExecutor executor;
 
   @Override
   public String version() {
@@ -26,34 +26,34 @@ public final class Where<R extends ConnectRecord<R>>
 
   @Override
   public ConfigDef config() {
-    return Condition.definition();
+    return WhereExecutor.definition();
   }
 
   @Override
   public void configure(Map<String, ?> options) {
-    condition = new Condition(options);
+    executor = new WhereExecutor(options);
   }
 
   @Override
   public @Nullable DeclaredColumns checkColumns(
       Map<String, String> options, @Nullable DeclaredColumns input) {
-    QueryColumns.checkWhere(options, input);
+    SubmissionCheck.checkWhere(options, input);
     return input;
   }
 
   @Override
   public boolean test(R record) {
-    return RecordStage.sortingFailures(record, () -> requireNonNull(condition).test(record));
+    return RecordStage.sortingFailures(record, () -> requireNonNull(executor).test(record));
   }
 
   @Override
   public @Nullable R filter(R record, boolean dropsOn) {
-    return requireNonNull(condition).filter(record, dropsOn);
+    return requireNonNull(executor).filter(record, dropsOn);
   }
 
   @Override
   public boolean dependsOnRow(R record) {
-    return requireNonNull(condition).dependsOnRow(record);
+    return requireNonNull(executor).dependsOnRow(record);
   }
 
   @Override

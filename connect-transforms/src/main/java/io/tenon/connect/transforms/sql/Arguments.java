@@ -8,18 +8,18 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The values of a call's operands, as their {@link Parameter}s read them. */
+/** The values of a call's operands, as their {@link ParameterType}s read them. */
 final class Arguments {
   final @Nullable Object[] values;
-  private @Nullable Input input;
+  private @Nullable EvaluationContext context;
 
   Arguments(int count) {
     values = new Object[count];
   }
 
   /** Evaluates every operand, and tells whether none is null. */
-  boolean load(Evaluator[] operands, Input from) {
-    input = from;
+  boolean load(Evaluator[] operands, EvaluationContext from) {
+    context = from;
     boolean complete = true;
     for (int i = 0; i < values.length; i++) {
       values[i] = operands[i].evaluate(from);
@@ -28,8 +28,8 @@ final class Arguments {
     return complete;
   }
 
-  Input input() {
-    return requireNonNull(input);
+  EvaluationContext context() {
+    return requireNonNull(context);
   }
 
   /** Whether the call has this many operands and more. */
@@ -48,15 +48,15 @@ final class Arguments {
   /** Counts as reading all of it. */
   String text(int index) {
     String text = (String) value(index);
-    input().work(text.length());
+    context().countSteps(text.length());
     return text;
   }
 
-  long whole(int index) {
+  long asLong(int index) {
     return (Long) value(index);
   }
 
-  double real(int index) {
+  double asDouble(int index) {
     return (Double) value(index);
   }
 

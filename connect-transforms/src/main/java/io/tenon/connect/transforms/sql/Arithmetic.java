@@ -22,12 +22,12 @@ enum Arithmetic {
   private static final int ASSUMED_PRECISION = 64;
 
   private static final int LEAST_QUOTIENT_SCALE = 6;
-  private static final long STEPS_A_DIGIT = 100;
+  private static final long STEPS_PER_DIGIT = 100;
 
   private final String sign;
 
   @SuppressWarnings("ImmutableEnumChecker")
-  private final LongBinaryOperator wholes;
+  private final LongBinaryOperator longs;
 
   @SuppressWarnings("ImmutableEnumChecker")
   private final DoubleBinaryOperator doubles;
@@ -37,11 +37,11 @@ enum Arithmetic {
 
   Arithmetic(
       String sign,
-      LongBinaryOperator wholes,
+      LongBinaryOperator longs,
       DoubleBinaryOperator doubles,
       BinaryOperator<BigDecimal> decimals) {
     this.sign = sign;
-    this.wholes = wholes;
+    this.longs = longs;
     this.doubles = doubles;
     this.decimals = decimals;
   }
@@ -53,73 +53,75 @@ enum Arithmetic {
         .orElseThrow();
   }
 
-  Expression bind(Call call) {
+  BoundExpression bind(CallBinding call) {
     if (this == ADD && call.operands().stream().allMatch(Arithmetic::mayBeText)) {
       // As in ksqlDB, a plus between two texts joins them.
       boolean surelyText =
           call.operands().stream()
-              .anyMatch(side -> side.literal() instanceof String text && !Numerics.isNumber(text));
-      if (call.has(Kind.ANY) && !surelyText) {
-        return call.late(Type.ANY, this::bind);
+              .anyMatch(
+                  side -> side.literal() instanceof String text && !NumericBinding.isNumber(text));
+      if (call.has(TypeKind.ANY) && !surelyText) {
+        return call.lateBound(DataType.ANY, this::bind);
       }
       boolean undeclared = call.type(0).schema() == null && call.type(1).schema() == null;
       return undeclared ? joinUnlessNumbers(call) : TextFunctions.join(call);
     }
-    return Numerics.bind(call, 2, this::bindNumbers);
+    return NumericBinding.bind(call, 2, this::bindNumbers);
   }
 
-  static Expression negate(Call call) {
-    return Numerics.unary(call, Math::negateExact, x -> -x, BigDecimal::negate);
+  static BoundExpression negate(CallBinding call) {
+    return NumericBinding.unary(call, Math::negateExact, x -> -x, BigDecimal::negate);
   }
 
   /** The sign {@code +}. */
-  static Expression keep(Call call) {
-    return Numerics.unary(call, x -> x, x -> x, x -> x);
+  static BoundExpression unaryPlus(CallBinding call) {
+    return NumericBinding.unary(call, x -> x, x -> x, x -> x);
   }
 
-  private static Expression joinUnlessNumbers(Call call) {
-    return call.taking(Parameter.TEXT)
+  private static BoundExpression joinUnlessNumbers(CallBinding call) {
+    return call.withParameters(ParameterType.TEXT)
         .strict(
-            Type.STRING,
+            DataType.STRING,
             a -> {
-              if (Numerics.isNumber(a.text(0)) && Numerics.isNumber(a.text(1))) {
+              if (NumericBinding.isNumber(a.text(0)) && NumericBinding.isNumber(a.text(1))) {
                 throw new BadRecordException(
                     "both are numbers as text; CAST one to add them, or join them with ||");
               }
-              return Texts.join("", Arrays.asList(a.values), a.input());
+              return CodePointText.join("", Arrays.asList(a.values), a.context());
             });
   }
 
-  private static boolean mayBeText(Expression operand) {
-    return operand.kind() == Kind.STRING || operand.kind() == Kind.ANY;
+  private static boolean mayBeText(BoundExpression operand) {
+    return operand.kind() == TypeKind.STRING || operand.kind() == TypeKind.ANY;
   }
 
-  private Expression bindNumbers(Call call) {
-    Kind kind = call.type(0).kind().wider(call.type(1).kind());
+  private BoundExpression bindNumbers(CallBinding call) {
+    TypeKind kind = call.type(0).kind().wider(call.type(1).kind());
     if (kind.isWhole()) {
-      return Numerics.whole(
-          call, kind, a -> wholes.applyAsLong(a.whole(0), divisor(a.whole(1), a.whole(1) == 0)));
-    } else if (kind == Kind.DOUBLE) {
-      return Numerics.real(
-          call, a -> doubles.applyAsDouble(a.real(0), divisor(a.real(1), a.real(1) == 0)));
+      return NumericBinding.whole(
+          call, kind, a -> longs.applyAsLong(a.asLong(0), divisor(a.asLong(1), a.asLong(1) == 0)));
+    } else if (kind == TypeKind.DOUBLE) {
+      return NumericBinding.real(
+          call,
+          a -> doubles.applyAsDouble(a.asDouble(0), divisor(a.asDouble(1), a.asDouble(1) == 0)));
     }
-    Type result = decimalType(call);
+    DataType result = decimalType(call);
     int scale = result.scale();
     int precision = call.type(1).precision();
-    return Numerics.decimal(
-        call.taking(Parameter.DECIMAL),
+    return NumericBinding.decimal(
+        call.withParameters(ParameterType.DECIMAL),
         result,
         a -> {
           BigDecimal left = a.decimal(0);
           BigDecimal right = divisor(a.decimal(1), a.decimal(1).signum() == 0);
-          a.input().work(STEPS_A_DIGIT * (left.precision() + right.precision()));
+          a.context().countSteps(STEPS_PER_DIGIT * (left.precision() + right.precision()));
           if (this != DIVIDE) {
             return decimals.apply(left, right);
           }
-          int digits = precision == Type.UNKNOWN ? right.precision() : precision;
+          int digits = precision == DataType.UNKNOWN ? right.precision() : precision;
           return left.divide(
               right,
-              scale == Type.UNKNOWN ? quotientScale(left.scale(), digits) : scale,
+              scale == DataType.UNKNOWN ? quotientScale(left.scale(), digits) : scale,
               RoundingMode.HALF_UP);
         });
   }
@@ -131,14 +133,14 @@ enum Arithmetic {
     return value;
   }
 
-  private Type decimalType(Call call) {
-    Type left = call.type(0);
-    Type right = call.type(1);
-    if (left.scale() == Type.UNKNOWN || right.scale() == Type.UNKNOWN) {
-      return Numerics.ofAnyScale(left, right);
+  private DataType decimalType(CallBinding call) {
+    DataType left = call.type(0);
+    DataType right = call.type(1);
+    if (left.scale() == DataType.UNKNOWN || right.scale() == DataType.UNKNOWN) {
+      return NumericBinding.ofAnyScale(left, right);
     }
-    int p1 = left.precision() == Type.UNKNOWN ? ASSUMED_PRECISION : left.precision();
-    int p2 = right.precision() == Type.UNKNOWN ? ASSUMED_PRECISION : right.precision();
+    int p1 = left.precision() == DataType.UNKNOWN ? ASSUMED_PRECISION : left.precision();
+    int p2 = right.precision() == DataType.UNKNOWN ? ASSUMED_PRECISION : right.precision();
     int s1 = left.scale();
     int s2 = right.scale();
     int scale =
@@ -155,13 +157,13 @@ enum Arithmetic {
           case REMAINDER -> Math.min(p1 - s1, p2 - s2);
         };
     if (digits + scale > TypeNotation.MAX_PRECISION) {
-      throw call.mistake(
+      throw call.semanticError(
           "the result would have more than "
               + TypeNotation.MAX_PRECISION
               + " digits; CAST an operand to fewer");
     }
-    boolean known = left.precision() != Type.UNKNOWN && right.precision() != Type.UNKNOWN;
-    return Type.decimal(known ? Math.max(1, digits + scale) : Type.UNKNOWN, scale);
+    boolean known = left.precision() != DataType.UNKNOWN && right.precision() != DataType.UNKNOWN;
+    return DataType.decimal(known ? Math.max(1, digits + scale) : DataType.UNKNOWN, scale);
   }
 
   private static int quotientScale(int dividendScale, int divisorPrecision) {

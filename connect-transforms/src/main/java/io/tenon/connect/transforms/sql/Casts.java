@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** CAST, and the conversions that operations make of their own accord. */
 final class Casts {
-  private static final ScalarTypes SCALARS = new ScalarTypes(Parameter.MILLISECONDS);
+  private static final ScalarTypes SCALARS = new ScalarTypes(ParameterType.MILLISECONDS);
   private static final Pattern DATE_FIRST = Pattern.compile("\\s*\\d{4}[-/.]\\d");
 
   /** As ksqlDB spells a timestamp, with more digits only if it has them. */
@@ -48,21 +48,21 @@ final class Casts {
 
   private Casts() {}
 
-  static Expression to(Type target, Expression operand, Call call) {
+  static BoundExpression to(DataType target, BoundExpression operand, CallBinding call) {
     if (operand.type().equals(target)) {
       return operand;
-    } else if (operand.kind() == Kind.NULL
-        || (target.kind() == Kind.ANY && operand.type().schema() == null)) {
-      return new Expression(target, operand.code());
-    } else if (target.kind() == Kind.ANY && operand.kind() == Kind.DECIMAL) {
+    } else if (operand.kind() == TypeKind.NULL
+        || (target.kind() == TypeKind.ANY && operand.type().schema() == null)) {
+      return new BoundExpression(target, operand.evaluator());
+    } else if (target.kind() == TypeKind.ANY && operand.kind() == TypeKind.DECIMAL) {
       return call.convert(operand, target, Numbers::toDecimal);
     }
-    Expression checked = DebeziumChecks.before(target, operand, call);
-    return call.convert(checked, target, plan(operand.type(), target, call.reading(operand)));
+    BoundExpression checked = DebeziumChecks.before(target, operand, call);
+    return call.convert(checked, target, plan(operand.type(), target, call.forColumnOf(operand)));
   }
 
   /** Puts a {@code java.time} value into the form of a type, and refuses one that does not fit. */
-  static Coercion writer(Type temporal) {
+  static Coercion writer(DataType temporal) {
     return SCALARS.of(requireNonNull(temporal.schema())).from(null);
   }
 
@@ -71,7 +71,7 @@ final class Casts {
     return source -> {
       Coercion days = temporals.date().from(source);
       Coercion instant = temporals.instant().from(source);
-      boolean timestamp = Type.of(source).kind() == Kind.TIMESTAMP;
+      boolean timestamp = DataType.of(source).kind() == TypeKind.TIMESTAMP;
       return value ->
           timestamp || isPointInTime(value)
               ? utc(instant.apply(value)).toLocalDate()
@@ -83,24 +83,24 @@ final class Casts {
     return DATE_FIRST.matcher(text).lookingAt();
   }
 
-  private static Coercion plan(Type from, Type to, Call call) {
-    if (to.kind() == Kind.ANY || (to.schema() == null && to.kind().isNested())) {
-      return Untyped.from(from);
+  private static Coercion plan(DataType from, DataType to, CallBinding call) {
+    if (to.kind() == TypeKind.ANY || (to.schema() == null && to.kind().isNested())) {
+      return SchemalessValues.from(from);
     } else if (from.nullable().equals(to)
         && requireNonNull(to.schema()).type() != Schema.Type.STRUCT) {
       return value -> value;
     } else if (!allows(from.kind(), to.kind())) {
-      throw call.mistake(
+      throw call.semanticError(
           from.withArticle()
               + " cannot be cast to "
               + to
-              + (from.kind() == Kind.BYTES ? "; use FROM_BYTES" : ""));
+              + (from.kind() == TypeKind.BYTES ? "; use FROM_BYTES" : ""));
     }
     return switch (to.kind()) {
       case STRING -> toText(from);
       case INT, BIGINT -> toWhole(from, to);
-      case DECIMAL -> then(Numbers::toDecimal, Numerics.writer(to));
-      case DATE, TIME, TIMESTAMP -> then(toTemporal(from, to, call.timesOf(from)), writer(to));
+      case DECIMAL -> then(Numbers::toDecimal, NumericBinding.writer(to));
+      case DATE, TIME, TIMESTAMP -> then(toTemporal(from, to, call.epochUnitsOf(from)), writer(to));
       case ARRAY -> Nested.eachElement(plan(from.member(), to.member(), call));
       case MAP ->
           Nested.eachEntry(
@@ -110,34 +110,34 @@ final class Casts {
     };
   }
 
-  private static boolean allows(Kind from, Kind to) {
-    if (from == to || from == Kind.ANY) {
+  private static boolean allows(TypeKind from, TypeKind to) {
+    if (from == to || from == TypeKind.ANY) {
       return true;
     }
     return switch (to) {
-      case STRING -> from != Kind.BYTES;
-      case INT, BIGINT, DECIMAL, DOUBLE -> from.isNumber() || from == Kind.STRING;
-      case BOOLEAN -> from.isWhole() || from == Kind.STRING;
-      case DATE, TIME -> from.isWhole() || from == Kind.STRING || from == Kind.TIMESTAMP;
-      case TIMESTAMP -> from.isWhole() || from == Kind.STRING || from == Kind.DATE;
-      case BYTES -> from == Kind.STRING;
-      case STRUCT -> from == Kind.MAP;
+      case STRING -> from != TypeKind.BYTES;
+      case INT, BIGINT, DECIMAL, DOUBLE -> from.isNumber() || from == TypeKind.STRING;
+      case BOOLEAN -> from.isWhole() || from == TypeKind.STRING;
+      case DATE, TIME -> from.isWhole() || from == TypeKind.STRING || from == TypeKind.TIMESTAMP;
+      case TIMESTAMP -> from.isWhole() || from == TypeKind.STRING || from == TypeKind.DATE;
+      case BYTES -> from == TypeKind.STRING;
+      case STRUCT -> from == TypeKind.MAP;
       default -> false;
     };
   }
 
-  private static Coercion toText(Type from) {
+  private static Coercion toText(DataType from) {
     Coercion text = Scalars.TEXT.from(from.schema());
-    if (from.kind() != Kind.TIMESTAMP) {
+    if (from.kind() != TypeKind.TIMESTAMP) {
       return text;
     }
     return then(
-        Parameter.MILLISECONDS.instant().from(from.schema()),
+        ParameterType.MILLISECONDS.instant().from(from.schema()),
         time -> TIMESTAMP_TEXT.format(utc(time)));
   }
 
   /** A number loses its fraction. Text must have none. */
-  private static Coercion toWhole(Type from, Type to) {
+  private static Coercion toWhole(DataType from, DataType to) {
     Coercion whole = SCALARS.of(requireNonNull(to.schema())).from(from.schema());
     return value ->
         whole.apply(
@@ -146,18 +146,19 @@ final class Casts {
                 : Numbers.toDecimal(value).setScale(0, RoundingMode.DOWN));
   }
 
-  private static Coercion toTemporal(Type from, Type to, Temporals temporals) {
+  private static Coercion toTemporal(DataType from, DataType to, Temporals temporals) {
     Coercion instant = temporals.instant().from(from.schema());
-    boolean millis = to.equals(Type.TIME) || to.equals(Type.TIMESTAMP);
+    boolean millis = to.equals(DataType.TIME) || to.equals(DataType.TIMESTAMP);
     ChronoUnit unit = millis ? ChronoUnit.MILLIS : ChronoUnit.NANOS;
-    if (to.kind() == Kind.DATE) {
+    if (to.kind() == TypeKind.DATE) {
       return toDate(temporals).from(from.schema());
-    } else if (to.kind() == Kind.TIMESTAMP) {
+    } else if (to.kind() == TypeKind.TIMESTAMP) {
       return value -> ((Instant) instant.apply(value)).truncatedTo(unit);
     }
     Coercion time = temporals.time().from(from.schema());
     return value -> {
-      if (from.kind() == Kind.TIMESTAMP || (from.kind() != Kind.TIME && isPointInTime(value))) {
+      if (from.kind() == TypeKind.TIMESTAMP
+          || (from.kind() != TypeKind.TIME && isPointInTime(value))) {
         return utc(instant.apply(value)).toLocalTime().truncatedTo(unit);
       }
       Duration sinceMidnight = (Duration) time.apply(value);
@@ -168,23 +169,26 @@ final class Casts {
   }
 
   /** Fields match by name. One that the value lacks is null. */
-  private static Coercion toStruct(Type from, Type to, Call call) {
+  private static Coercion toStruct(DataType from, DataType to, CallBinding call) {
     StructShape shape = new StructShape(requireNonNull(to.schema()));
     if (from.nullable().equals(to)) {
       return value -> shape.startingWith((Struct) value);
     }
     List<Function<Object, @Nullable Object>> members = new ArrayList<>();
     for (Field field : to.fields()) {
-      Type target = Type.of(field.schema());
+      DataType target = DataType.of(field.schema());
       Field source =
-          from.kind() == Kind.STRUCT ? Members.find(from, call.place(), field.name()) : null;
-      Coercion cast = plan(source == null ? from.member() : Type.of(source.schema()), target, call);
+          from.kind() == TypeKind.STRUCT
+              ? FieldAccess.find(from, call.location(), field.name())
+              : null;
+      Coercion cast =
+          plan(source == null ? from.member() : DataType.of(source.schema()), target, call);
       members.add(
           value ->
               Nested.apply(
                   cast,
                   source == null
-                      ? Rows.entry(Members.asMap(value, call.place()), field.name())
+                      ? Rows.entry(FieldAccess.asMap(value, call.location()), field.name())
                       : Rows.get((Struct) value, source)));
     }
     return value ->

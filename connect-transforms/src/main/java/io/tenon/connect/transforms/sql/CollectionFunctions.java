@@ -1,6 +1,6 @@
 package io.tenon.connect.transforms.sql;
 
-import static io.tenon.connect.transforms.sql.Parameter.ARRAY;
+import static io.tenon.connect.transforms.sql.ParameterType.ARRAY;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordSize;
@@ -21,15 +21,16 @@ import org.jspecify.annotations.Nullable;
 final class CollectionFunctions {
   static final String EXPLODE = "EXPLODE";
 
-  private static final Parameter DIRECTION = Parameter.choice("a direction", Direction.class);
+  private static final ParameterType DIRECTION =
+      ParameterType.choice("a direction", SortDirection.class);
 
-  static final Definition.Group GROUP =
-      new Definition.Group("Arrays and maps")
+  static final FunctionDescriptor.Group GROUP =
+      new FunctionDescriptor.Group("Arrays and maps")
           .define(
               "ARRAY_LENGTH(array)",
               "The number of its elements.",
               "ARRAY_LENGTH(ARRAY[4, NULL])",
-              call -> call.taking(ARRAY).strict(Type.INT, a -> a.list(0).size()))
+              call -> call.withParameters(ARRAY).strict(DataType.INT, a -> a.list(0).size()))
           .define(
               "ARRAY_CONTAINS(array, value)",
               "Whether an element equals the value.",
@@ -62,30 +63,31 @@ final class CollectionFunctions {
                   + " null position is that end of the array.",
               "SLICE(ARRAY[5, 6, 7], 2, 3)",
               call ->
-                  call.taking(ARRAY, Parameter.INTEGER)
-                      .lenient(array(call), CollectionFunctions::slice))
+                  call.withParameters(ARRAY, ParameterType.INTEGER)
+                      .calledOnNull(array(call), CollectionFunctions::slice))
           .define(
               "MAP_KEYS(map)",
               "An array of its keys.",
               "MAP_KEYS(MAP('a' := 1, 'b' := 2))",
               call ->
-                  call.taking(Parameter.MAP)
-                      .strict(Type.arrayOf(map(call).key()), a -> copy(a.map(0).keySet(), a)))
+                  call.withParameters(ParameterType.MAP)
+                      .strict(DataType.arrayOf(map(call).key()), a -> copy(a.map(0).keySet(), a)))
           .define(
               "MAP_VALUES(map)",
               "An array of its values, in the same order.",
               "MAP_VALUES(MAP('a' := 1, 'b' := 2))",
               call ->
-                  call.taking(Parameter.MAP)
-                      .strict(Type.arrayOf(map(call).member()), a -> copy(a.map(0).values(), a)))
+                  call.withParameters(ParameterType.MAP)
+                      .strict(
+                          DataType.arrayOf(map(call).member()), a -> copy(a.map(0).values(), a)))
           .define(
               "EXPLODE(array)",
               "One record for each element. Only among the items of a stage's SELECT. Several"
                   + " advance together, and the shorter give nulls.",
               "EXPLODE(ARRAY['a', 'b'])",
-              call -> new Expression(array(call), call.taking(ARRAY).read(0)));
+              call -> new BoundExpression(array(call), call.withParameters(ARRAY).read(0)));
 
-  private enum Direction {
+  private enum SortDirection {
     ASC,
     ASCENDING,
     DESC,
@@ -95,99 +97,99 @@ final class CollectionFunctions {
   private CollectionFunctions() {}
 
   /** Turns the array that EXPLODE's definition gives into its current element. */
-  static Expression explode(Expression array, Scope scope) {
-    Slot elements = new Slot(array);
+  static BoundExpression explode(BoundExpression array, Scope scope) {
+    ValueSlot elements = new ValueSlot(array);
     scope.explosions.add(
-        input -> {
-          elements.value = array.code().evaluate(input);
+        context -> {
+          elements.value = array.evaluator().evaluate(context);
           return elements.value instanceof List<?> list ? list.size() : 0;
         });
-    return new Expression(
+    return new BoundExpression(
         array.type().member(),
-        input ->
-            elements.value instanceof List<?> list && input.element < list.size()
-                ? list.get(input.element)
+        context ->
+            elements.value instanceof List<?> list && context.element < list.size()
+                ? list.get(context.element)
                 : null);
   }
 
   /** The first operand's type, as far as it is known to be an array's. */
-  private static Type array(Call call) {
-    return call.type(0).kind() == Kind.ARRAY ? call.type(0) : Type.ANY_ARRAY;
+  private static DataType array(CallBinding call) {
+    return call.type(0).kind() == TypeKind.ARRAY ? call.type(0) : DataType.ANY_ARRAY;
   }
 
-  private static Type map(Call call) {
-    return call.type(0).kind() == Kind.MAP ? call.type(0) : Type.ANY_MAP;
+  private static DataType map(CallBinding call) {
+    return call.type(0).kind() == TypeKind.MAP ? call.type(0) : DataType.ANY_MAP;
   }
 
   private static List<@Nullable Object> copy(Collection<?> elements, Arguments a) {
-    a.input().make((long) Integer.BYTES * elements.size());
+    a.context().countSize((long) Integer.BYTES * elements.size());
     return new ArrayList<>(elements);
   }
 
-  private static Expression contains(Call call) {
-    Function<Input, Comparator<Object>> equality =
+  private static BoundExpression contains(CallBinding call) {
+    Function<EvaluationContext, Comparator<Object>> equality =
         Comparisons.comparator(call, array(call).member(), call.type(1), false);
-    return call.taking(ARRAY, Parameter.VALUE)
+    return call.withParameters(ARRAY, ParameterType.VALUE)
         .strict(
-            Type.BOOLEAN,
+            DataType.BOOLEAN,
             a -> {
-              Comparator<Object> order = equality.apply(a.input());
+              Comparator<Object> order = equality.apply(a.context());
               return a.list(0).stream()
                   .anyMatch(element -> element != null && order.compare(element, a.value(1)) == 0);
             });
   }
 
-  private static Expression join(Call call) {
+  private static BoundExpression join(CallBinding call) {
     Coercion texts = Nested.eachElement(Scalars.TEXT.from(array(call).member().schema()));
-    return call.taking(ARRAY, Parameter.TEXT)
+    return call.withParameters(ARRAY, ParameterType.TEXT)
         .strict(
-            Type.STRING,
+            DataType.STRING,
             a ->
-                Texts.join(
+                CodePointText.join(
                     a.has(1) ? a.text(1) : ",",
                     (List<?>) texts.apply(copy(a.list(0), a)),
-                    a.input()));
+                    a.context()));
   }
 
-  private static Expression distinct(Call call) {
-    Type member = array(call).member();
-    return call.taking(ARRAY)
+  private static BoundExpression distinct(CallBinding call) {
+    DataType member = array(call).member();
+    return call.withParameters(ARRAY)
         .strict(
             array(call),
             a -> {
               Set<Object> seen = new HashSet<>();
               List<@Nullable Object> kept = copy(a.list(0), a);
-              kept.removeIf(element -> !seen.add(Equality.key(element, member, a.input())));
+              kept.removeIf(element -> !seen.add(Equality.key(element, member, a.context())));
               return kept;
             });
   }
 
-  private static Expression concat(Call call) {
-    Call unified = CommonType.unify(call);
+  private static BoundExpression concat(CallBinding call) {
+    CallBinding unified = CommonType.unify(call);
     return unified
-        .taking(ARRAY)
-        .lenient(
+        .withParameters(ARRAY)
+        .calledOnNull(
             array(unified),
             a -> {
               if (a.values[0] == null || a.values[1] == null) {
                 return a.values[a.values[0] == null ? 1 : 0];
               }
-              a.input().make(RecordSize.of(a.value(0)) + RecordSize.of(a.value(1)));
+              a.context().countSize(RecordSize.of(a.value(0)) + RecordSize.of(a.value(1)));
               return Stream.concat(a.list(0).stream(), a.list(1).stream()).toList();
             });
   }
 
-  private static Expression sort(Call call) {
-    Type member = array(call).member();
-    Function<Input, Comparator<Object>> ascending =
+  private static BoundExpression sort(CallBinding call) {
+    DataType member = array(call).member();
+    Function<EvaluationContext, Comparator<Object>> ascending =
         Comparisons.comparator(call, member, member, true);
-    return call.taking(ARRAY, DIRECTION)
+    return call.withParameters(ARRAY, DIRECTION)
         .strict(
             array(call),
             a -> {
-              Comparator<Object> order = ascending.apply(a.input());
+              Comparator<Object> order = ascending.apply(a.context());
               boolean descends =
-                  a.has(1) && a.get(1, Direction.class).compareTo(Direction.DESC) >= 0;
+                  a.has(1) && a.get(1, SortDirection.class).compareTo(SortDirection.DESC) >= 0;
               List<@Nullable Object> sorted = copy(a.list(0), a);
               try {
                 sorted.sort(Comparator.nullsLast(descends ? order.reversed() : order));
@@ -202,8 +204,8 @@ final class CollectionFunctions {
     if (!(a.values[0] instanceof List<?> list)) {
       return null;
     }
-    long from = a.values[1] == null ? 1 : a.whole(1);
-    long to = a.values[2] == null ? list.size() : a.whole(2);
+    long from = a.values[1] == null ? 1 : a.asLong(1);
+    long to = a.values[2] == null ? list.size() : a.asLong(2);
     return from < 1 || to > list.size() || to < from - 1
         ? null
         : copy(list.subList((int) from - 1, (int) to), a);

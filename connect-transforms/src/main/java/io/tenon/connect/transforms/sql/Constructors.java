@@ -16,97 +16,101 @@ import org.jspecify.annotations.Nullable;
 final class Constructors {
   private Constructors() {}
 
-  static Expression array(Call call) {
-    Call elements = members(call);
-    return elements.lenient(Type.arrayOf(memberType(elements)), a -> Arrays.asList(held(a)));
+  static BoundExpression array(CallBinding call) {
+    CallBinding elements = members(call);
+    return elements.calledOnNull(
+        DataType.arrayOf(memberType(elements)), a -> Arrays.asList(countedValues(a)));
   }
 
   /** The operands are a key and its value, in turns. */
-  static Expression map(Call call) {
+  static BoundExpression map(CallBinding call) {
     int count = call.operands().size() / 2;
-    Call keys = members(everyOther(call, 0));
-    Call values = members(everyOther(call, 1));
-    Type type = Type.mapOf(memberType(keys), memberType(values));
+    CallBinding keys = members(everyOther(call, 0));
+    CallBinding values = members(everyOther(call, 1));
+    DataType type = DataType.mapOf(memberType(keys), memberType(values));
     if (memberType(keys).kind().isNested()) {
-      throw call.mistake("a map's key cannot be " + memberType(keys).withArticle());
+      throw call.semanticError("a map's key cannot be " + memberType(keys).withArticle());
     }
-    Stream<Expression> operands =
+    Stream<BoundExpression> operands =
         type.schema() == null
             ? Stream.concat(
-                keys.operands().stream().map(key -> Casts.to(Type.STRING, key, call)),
-                values.operands().stream().map(Constructors::untyped))
+                keys.operands().stream().map(key -> Casts.to(DataType.STRING, key, call)),
+                values.operands().stream().map(Constructors::schemaless))
             : Stream.concat(keys.operands().stream(), values.operands().stream());
-    return call.with(operands.toArray(Expression[]::new))
-        .lenient(
+    return call.withOperands(operands.toArray(BoundExpression[]::new))
+        .calledOnNull(
             type,
             a -> {
-              @Nullable Object[] held = held(a);
+              @Nullable Object[] countedValues = countedValues(a);
               Map<Object, @Nullable Object> map = new LinkedHashMap<>();
               for (int i = 0; i < count; i++) {
-                Object key = held[i];
+                Object key = countedValues[i];
                 if (key == null || map.containsKey(key)) {
                   throw new BadRecordException(
                       "a map's key is " + (key == null ? "null" : "there twice"));
                 }
-                map.put(key, held[count + i]);
+                map.put(key, countedValues[count + i]);
               }
               return map;
             });
   }
 
   /** A map, if one of its members has no schema. */
-  static Expression struct(Call call, List<String> names) {
+  static BoundExpression struct(CallBinding call, List<String> names) {
     if (call.operands().stream().anyMatch(member -> member.type().schema() == null)) {
-      return call.with(
-              call.operands().stream().map(Constructors::untyped).toArray(Expression[]::new))
-          .lenient(
-              Type.ANY_MAP,
+      return call.withOperands(
+              call.operands().stream()
+                  .map(Constructors::schemaless)
+                  .toArray(BoundExpression[]::new))
+          .calledOnNull(
+              DataType.ANY_MAP,
               a -> {
                 Map<String, @Nullable Object> map = new LinkedHashMap<>();
-                for (Object member : held(a)) {
+                for (Object member : countedValues(a)) {
                   map.put(names.get(map.size()), member);
                 }
                 return map;
               });
     }
-    Expression[] members =
-        call.operands().stream().map(Expression::stored).toArray(Expression[]::new);
+    BoundExpression[] members =
+        call.operands().stream().map(BoundExpression::asField).toArray(BoundExpression[]::new);
     SchemaBuilder schema = SchemaBuilder.struct().optional();
     for (int i = 0; i < members.length; i++) {
       schema.field(names.get(i), members[i].type().schema());
     }
     StructShape shape = new StructShape(schema.build());
-    return call.with(members)
-        .lenient(Type.of(shape.schema()), a -> shape.putAll(shape.create(), 0, held(a)));
+    return call.withOperands(members)
+        .calledOnNull(
+            DataType.of(shape.schema()), a -> shape.putAll(shape.create(), 0, countedValues(a)));
   }
 
-  private static Call everyOther(Call call, int first) {
-    return call.with(
+  private static CallBinding everyOther(CallBinding call, int first) {
+    return call.withOperands(
         IntStream.range(0, call.operands().size() / 2)
             .mapToObj(i -> call.operand(2 * i + first))
-            .toArray(Expression[]::new));
+            .toArray(BoundExpression[]::new));
   }
 
-  private static Call members(Call call) {
-    Call unified = CommonType.unify(call);
-    return call.with(
+  private static CallBinding members(CallBinding call) {
+    CallBinding unified = CommonType.unify(call);
+    return call.withOperands(
         memberType(unified).schema() == null
-            ? call.operands().stream().map(Constructors::untyped).toArray(Expression[]::new)
-            : unified.operands().toArray(Expression[]::new));
+            ? call.operands().stream().map(Constructors::schemaless).toArray(BoundExpression[]::new)
+            : unified.operands().toArray(BoundExpression[]::new));
   }
 
-  private static Type memberType(Call members) {
-    return members.operands().isEmpty() ? Type.NULL : members.type(0);
+  private static DataType memberType(CallBinding members) {
+    return members.operands().isEmpty() ? DataType.NULL : members.type(0);
   }
 
-  private static Expression untyped(Expression member) {
-    return Expression.verbatim(Type.ANY, member.untyped());
+  private static BoundExpression schemaless(BoundExpression member) {
+    return BoundExpression.passThrough(DataType.ANY, member.schemaless());
   }
 
   /** Members count in full, since whatever writes the result copies them. */
-  private static @Nullable Object[] held(Arguments arguments) {
+  private static @Nullable Object[] countedValues(Arguments arguments) {
     for (Object member : arguments.values) {
-      arguments.input().make(RecordSize.of(member));
+      arguments.context().countSize(RecordSize.of(member));
     }
     return arguments.values.clone();
   }

@@ -13,66 +13,68 @@ import org.apache.kafka.connect.data.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses what a sink would refuse in Debezium's events with no schemas: text that may be a decimal
- * in base64, and a time whose unit is in doubt. SQL must do that itself, because its result shows
- * no trace of the doubt.
+ * Rejects the values of a schemaless Debezium event that a sink would reject: text that may be a
+ * decimal in base64, and a time whose unit is ambiguous. SQL must check them itself, because a sink
+ * cannot tell that a result was computed from such a value.
  */
 final class DebeziumChecks {
   private DebeziumChecks() {}
 
-  /** The operand, checked before a parameter reads it. */
-  static Expression before(Parameter parameter, Expression operand, Call call) {
-    if (parameter.equals(Parameter.TIME)) {
-      return before(Type.TIME, operand, call);
-    } else if (parameter.equals(Parameter.TIMESTAMP)) {
-      return before(Type.TIMESTAMP, operand, call);
+  /** Returns the operand with the check that must run before it is read as this parameter type. */
+  static BoundExpression before(
+      ParameterType parameter, BoundExpression operand, CallBinding call) {
+    if (parameter.equals(ParameterType.TIME)) {
+      return before(DataType.TIME, operand, call);
+    } else if (parameter.equals(ParameterType.TIMESTAMP)) {
+      return before(DataType.TIMESTAMP, operand, call);
     }
-    return List.of(Parameter.INTEGER, Parameter.DECIMAL, Parameter.DOUBLE).contains(parameter)
-        ? before(Type.ANY_DECIMAL, operand, call)
+    return List.of(ParameterType.INTEGER, ParameterType.DECIMAL, ParameterType.DOUBLE)
+            .contains(parameter)
+        ? before(DataType.ANY_DECIMAL, operand, call)
         : operand;
   }
 
-  /** The call, with each operand checked as a number. */
-  static Call ofNumbers(Call call) {
-    Call checked = call;
+  /** Returns the call with each operand checked as a number. */
+  static CallBinding ofNumbers(CallBinding call) {
+    CallBinding checked = call;
     for (int i = 0; i < call.operands().size(); i++) {
-      checked = checked.replacing(i, before(Type.ANY_DECIMAL, call.operand(i), call));
+      checked = checked.withOperand(i, before(DataType.ANY_DECIMAL, call.operand(i), call));
     }
     return checked;
   }
 
-  /** The operand, checked before it is read as the target. */
-  static Expression before(Type target, Expression operand, Call call) {
-    // A number is one already, and a statement that computes a time has chosen its unit.
+  /** Returns the operand with the check that must run before it is converted to the target type. */
+  static BoundExpression before(DataType target, BoundExpression operand, CallBinding call) {
+    // A number cannot be base64, and a statement that computes a time has chosen its unit.
     boolean isSettled =
         target.kind().isTemporal() ? operand.column().isEmpty() : operand.kind().isNumber();
     Consumer<@Nullable Object> check =
         isSettled || operand.type().schema() != null || operand.literal() != null
             ? null
-            : plan(target, call.reading(operand).bareNumbers());
+            : plan(target, call.forColumnOf(operand).epochUnits());
     if (check == null) {
       return operand;
     }
-    Evaluator code =
-        input -> {
-          Object value = operand.code().evaluate(input);
+    Evaluator evaluator =
+        context -> {
+          Object value = operand.evaluator().evaluate(context);
           try {
-            if (input.isFromDebezium()) {
+            if (context.isFromDebezium()) {
               check.accept(value);
             }
           } catch (BadRecordException e) {
-            throw e.at(call.place().toString());
+            throw e.at(call.location().toString());
           }
           return value;
         };
-    return new Expression(operand.type(), code, null, false, operand.column());
+    return new BoundExpression(operand.type(), evaluator, null, false, operand.column());
   }
 
-  /** Null if nothing that is read as this type is in doubt. */
-  private static @Nullable Consumer<@Nullable Object> plan(Type target, Temporals times) {
+  /** Returns the check for a target type, or null if no value is ambiguous as that type. */
+  private static @Nullable Consumer<@Nullable Object> plan(DataType target, Temporals times) {
     return switch (target.kind()) {
       case INT, BIGINT, DOUBLE -> number(null);
-      case DECIMAL -> number(target.scale() == Type.UNKNOWN ? null : target.scale());
+      case DECIMAL -> number(target.scale() == DataType.UNKNOWN ? null : target.scale());
       case TIME -> time(times.time().from(DebeziumJson.UNKNOWN.schema()));
       case TIMESTAMP -> time(times.instant().from(DebeziumJson.UNKNOWN.schema()));
       case ARRAY, MAP -> members(plan(target.member(), times));
@@ -111,10 +113,10 @@ final class DebeziumChecks {
     };
   }
 
-  private static Consumer<@Nullable Object> fields(Type struct, Temporals times) {
+  private static Consumer<@Nullable Object> fields(DataType struct, Temporals times) {
     List<Consumer<Map<?, ?>>> checks = new ArrayList<>();
     for (Field field : struct.fields()) {
-      Consumer<@Nullable Object> check = plan(Type.of(field.schema()), times);
+      Consumer<@Nullable Object> check = plan(DataType.of(field.schema()), times);
       if (check != null) {
         checks.add(map -> check.accept(Rows.entry(map, field.name())));
       }

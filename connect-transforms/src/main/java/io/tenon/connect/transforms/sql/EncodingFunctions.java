@@ -17,30 +17,30 @@ import java.util.function.Function;
 
 /** Between text and bytes. */
 final class EncodingFunctions {
-  private static final Parameter ENCODING = Parameter.choice("an encoding", Encoding.class);
+  private static final ParameterType ENCODING = ParameterType.choice("an encoding", Encoding.class);
   private static final Coercion UTF8 = Scalars.TEXT.from(null);
 
-  static final Definition.Group GROUP =
-      new Definition.Group("Bytes")
+  static final FunctionDescriptor.Group GROUP =
+      new FunctionDescriptor.Group("Bytes")
           .define(
               "TO_BYTES(text, encoding)",
               "The bytes that the text stands for in `hex`, `utf8`, `ascii` or `base64`.",
               "TO_BYTES('6869', 'hex')",
               call ->
-                  call.taking(Parameter.TEXT, ENCODING)
-                      .strict(Type.BYTES, EncodingFunctions::toBytes))
+                  call.withParameters(ParameterType.TEXT, ENCODING)
+                      .strict(DataType.BYTES, EncodingFunctions::toBytes))
           .define(
               "FROM_BYTES(bytes, encoding)",
               "The bytes as text in one of those encodings.",
               "FROM_BYTES(TO_BYTES('hi', 'utf8'), 'base64')",
               call ->
-                  call.taking(Parameter.BYTES, ENCODING)
-                      .strict(Type.STRING, EncodingFunctions::fromBytes))
+                  call.withParameters(ParameterType.BYTES, ENCODING)
+                      .strict(DataType.STRING, EncodingFunctions::fromBytes))
           .define(
               "MD5(text)",
               "The hash of its UTF-8, in hex.",
               "MD5('abc')",
-              call -> TextFunctions.changing(call, EncodingFunctions::md5));
+              call -> TextFunctions.mapText(call, EncodingFunctions::md5));
 
   private enum Encoding {
     HEX,
@@ -52,28 +52,29 @@ final class EncodingFunctions {
   private EncodingFunctions() {}
 
   /** Lets a function of text work on bytes too, each as one character. */
-  static Expression orBytes(Call call, Function<Call, Expression> onText) {
-    if (!call.has(Kind.BYTES)) {
+  static BoundExpression orBytes(CallBinding call, Function<CallBinding, BoundExpression> onText) {
+    if (!call.has(TypeKind.BYTES)) {
       return onText.apply(call);
-    } else if (call.has(Kind.STRING)) {
-      throw call.mistake("text and bytes do not mix; use TO_BYTES or FROM_BYTES");
+    } else if (call.has(TypeKind.STRING)) {
+      throw call.semanticError("text and bytes do not mix; use TO_BYTES or FROM_BYTES");
     }
-    Call text = call;
+    CallBinding text = call;
     for (int i = 0; i < call.operands().size(); i++) {
       Coercion asText =
           value ->
               value instanceof Number
                   ? value
                   : new String(Scalars.toBytes(value), StandardCharsets.ISO_8859_1);
-      if (call.type(i).kind() == Kind.BYTES || call.type(i).kind() == Kind.ANY) {
-        text = text.replacing(i, call.convert(call.operand(i), Type.ANY, asText));
+      if (call.type(i).kind() == TypeKind.BYTES || call.type(i).kind() == TypeKind.ANY) {
+        text = text.withOperand(i, call.convert(call.operand(i), DataType.ANY, asText));
       }
     }
-    Expression result = onText.apply(text);
+    BoundExpression result = onText.apply(text);
     Coercion asBytes = value -> ((String) value).getBytes(StandardCharsets.ISO_8859_1);
     return switch (result.kind()) {
-      case STRING -> call.convert(result, Type.BYTES, asBytes);
-      case ARRAY -> call.convert(result, Type.arrayOf(Type.BYTES), Nested.eachElement(asBytes));
+      case STRING -> call.convert(result, DataType.BYTES, asBytes);
+      case ARRAY ->
+          call.convert(result, DataType.arrayOf(DataType.BYTES), Nested.eachElement(asBytes));
       default -> result;
     };
   }
@@ -81,7 +82,7 @@ final class EncodingFunctions {
   private static Object toBytes(Arguments a) {
     String text = a.text(0);
     Encoding encoding = a.get(1, Encoding.class);
-    a.input().make(text.length());
+    a.context().countSize(text.length());
     try {
       return switch (encoding) {
         case HEX -> HexFormat.of().parseHex(text.strip().replaceFirst("^0[xX]", ""));
@@ -96,7 +97,7 @@ final class EncodingFunctions {
 
   private static Object fromBytes(Arguments a) {
     byte[] bytes = a.get(0, byte[].class);
-    a.input().make(2L * bytes.length);
+    a.context().countSize(2L * bytes.length);
     return switch (a.get(1, Encoding.class)) {
       case HEX -> HexFormat.of().withUpperCase().formatHex(bytes);
       case UTF8 -> UTF8.apply(bytes);

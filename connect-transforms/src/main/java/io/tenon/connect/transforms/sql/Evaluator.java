@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 /** The compiled form of an expression. It may keep state, so each thread needs its own. */
 @FunctionalInterface
 interface Evaluator {
-  @Nullable Object evaluate(Input input);
+  @Nullable Object evaluate(EvaluationContext context);
 
   /** Applies a coercion to each result that is not null. */
   default Evaluator then(Coercion next) {
-    return input -> {
-      Object value = evaluate(input);
+    return context -> {
+      Object value = evaluate(context);
       return value == null ? null : next.apply(value);
     };
   }

@@ -19,35 +19,38 @@ final class JsonFunctions {
   private static final Pattern STEP =
       Pattern.compile(
           "\\G(?:\\.([^.\\[\\]*]++)|\\[(\\d++)]|\\.?\\['([^']*+)']|\\.?\\[\"([^\"]*+)\"])");
-  private static final Parameter PATH = Parameter.parsed("a JSON path", JsonFunctions::path);
+  private static final ParameterType PATH =
+      ParameterType.parsed("a JSON path", JsonFunctions::path);
   private static final Coercion TEXT = Scalars.TEXT.from(null);
 
   /** How much longer parsing a character takes than reading it. */
-  private static final long STEPS_A_CHARACTER = 20;
+  private static final long STEPS_PER_CHARACTER = 20;
 
-  static final Definition.Group GROUP =
-      new Definition.Group("JSON")
+  static final FunctionDescriptor.Group GROUP =
+      new FunctionDescriptor.Group("JSON")
           .define(
               "EXTRACTJSONFIELD(json, path)",
               "The text of what is at a path such as `$.a[0]['b c']`, whose arrays start at 0. Null"
                   + " if nothing is there.",
               "EXTRACTJSONFIELD('{\"a\": [{\"b\": 1.50}]}', '$.a[0].b')",
-              call -> call.taking(Parameter.TEXT, PATH).strict(Type.STRING, JsonFunctions::extract))
+              call ->
+                  call.withParameters(ParameterType.TEXT, PATH)
+                      .strict(DataType.STRING, JsonFunctions::extract))
           .define(
               "TO_JSON_STRING(value)",
               "As JSON text. Null gives the text `null`.",
               "TO_JSON_STRING(STRUCT(id := 1, tags := ARRAY['a']))",
-              call -> call.lenient(Type.STRING, a -> write(a, call.type(0))));
+              call -> call.calledOnNull(DataType.STRING, a -> write(a, call.type(0))));
 
   private JsonFunctions() {}
 
-  private static Object write(Arguments a, Type type) {
-    a.input().make(RecordSize.of(a.values[0]));
+  private static Object write(Arguments a, DataType type) {
+    a.context().countSize(RecordSize.of(a.values[0]));
     return a.values[0] == null ? "null" : Json.write(a.value(0), type.schema());
   }
 
   private static @Nullable Object extract(Arguments a) {
-    a.input().work(STEPS_A_CHARACTER * a.text(0).length());
+    a.context().countSteps(STEPS_PER_CHARACTER * a.text(0).length());
     Object found = Json.read(a.text(0));
     for (Object step : a.list(1)) {
       if (found instanceof List<?> list && step.toString().matches("\\d{1,9}")) {
@@ -57,7 +60,7 @@ final class JsonFunctions {
         found = found instanceof Map<?, ?> map ? map.get(step) : null;
       }
     }
-    a.input().make(RecordSize.of(found));
+    a.context().countSize(RecordSize.of(found));
     return Nested.apply(TEXT, found);
   }
 

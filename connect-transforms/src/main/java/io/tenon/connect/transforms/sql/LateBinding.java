@@ -10,37 +10,37 @@ import org.jspecify.annotations.Nullable;
 final class LateBinding implements Evaluator {
   private static final int MAX_BINDINGS = 64;
 
-  private final Call call;
-  private final Type result;
-  private final Function<Call, Expression> operation;
-  private final Evaluator[] codes;
+  private final CallBinding call;
+  private final DataType result;
+  private final Function<CallBinding, BoundExpression> operation;
+  private final Evaluator[] evaluators;
   private final Arguments arguments;
-  private final Type[] types;
-  private final boolean[] open;
-  private final BoundedCache<List<Type>, Evaluator> bindings = new BoundedCache<>(MAX_BINDINGS);
+  private final DataType[] types;
+  private final boolean[] schemalessOperand;
+  private final BoundedCache<List<DataType>, Evaluator> bindings = new BoundedCache<>(MAX_BINDINGS);
   private @Nullable Evaluator current;
 
-  LateBinding(Call call, Type result, Function<Call, Expression> operation) {
+  LateBinding(CallBinding call, DataType result, Function<CallBinding, BoundExpression> operation) {
     this.call = call;
     this.result = result;
     this.operation = operation;
-    codes = call.operands().stream().map(Expression::code).toArray(Evaluator[]::new);
-    types = call.operands().stream().map(Expression::type).toArray(Type[]::new);
-    arguments = new Arguments(codes.length);
-    open = new boolean[codes.length];
-    for (int i = 0; i < open.length; i++) {
-      open[i] = types[i].kind() == Kind.ANY;
+    evaluators = call.operands().stream().map(BoundExpression::evaluator).toArray(Evaluator[]::new);
+    types = call.operands().stream().map(BoundExpression::type).toArray(DataType[]::new);
+    arguments = new Arguments(evaluators.length);
+    schemalessOperand = new boolean[evaluators.length];
+    for (int i = 0; i < schemalessOperand.length; i++) {
+      schemalessOperand[i] = types[i].kind() == TypeKind.ANY;
     }
   }
 
   @Override
   @SuppressWarnings("ReferenceEquality") // The types of plain values are constants.
-  public @Nullable Object evaluate(Input input) {
-    if (!arguments.load(codes, input)) {
+  public @Nullable Object evaluate(EvaluationContext context) {
+    if (!arguments.load(evaluators, context)) {
       return null;
     }
     for (int i = 0; i < types.length; i++) {
-      Type type = open[i] ? Type.ofValue(arguments.value(i)) : types[i];
+      DataType type = schemalessOperand[i] ? DataType.ofValue(arguments.value(i)) : types[i];
       if (type != types[i]) {
         types[i] = type;
         current = null;
@@ -49,31 +49,31 @@ final class LateBinding implements Evaluator {
     if (current == null) {
       current = bindings.get(List.of(types), known -> bind());
     }
-    return current.evaluate(input);
+    return current.evaluate(context);
   }
 
   private Evaluator bind() {
-    Call typed = call;
+    CallBinding typed = call;
     for (int i = 0; i < types.length; i++) {
       int index = i;
       // A number or a text that had no schema keeps none, since it may stand for something else.
-      Type type =
-          open[i] && (types[i].kind().isNumber() || types[i].kind() == Kind.STRING)
-              ? new Type(types[i].kind(), null)
+      DataType type =
+          schemalessOperand[i] && (types[i].kind().isNumber() || types[i].kind() == TypeKind.STRING)
+              ? new DataType(types[i].kind(), null)
               : types[i];
       typed =
-          typed.replacing(
+          typed.withOperand(
               i,
-              new Expression(
+              new BoundExpression(
                   type,
-                  input -> arguments.values[index],
+                  context -> arguments.values[index],
                   call.operand(i).literal(),
                   false,
                   call.operand(i).column()));
     }
     try {
-      return Casts.to(result, operation.apply(typed), call).code();
-    } catch (SqlMistake e) {
+      return Casts.to(result, operation.apply(typed), call).evaluator();
+    } catch (SemanticException e) {
       throw new BadRecordException(String.valueOf(e.getMessage()));
     }
   }

@@ -10,38 +10,39 @@ final class Literals {
   private Literals() {}
 
   /** Takes the quotes too. */
-  static Expression text(String quoted) {
-    return Expression.of(Type.STRING, quoted.substring(1, quoted.length() - 1).replace("''", "'"));
+  static BoundExpression text(String quoted) {
+    return BoundExpression.of(
+        DataType.STRING, quoted.substring(1, quoted.length() - 1).replace("''", "'"));
   }
 
   /** An exponent makes a DOUBLE, and a point a DECIMAL. */
-  static Expression number(String text, Place place) {
+  static BoundExpression number(String text, NodeLocation location) {
     try {
       if (text.contains("e") || text.contains("E")) {
-        return Expression.of(Type.DOUBLE, Numbers.FLOAT64.from(null).apply(text));
+        return BoundExpression.of(DataType.DOUBLE, Numbers.FLOAT64.from(null).apply(text));
       }
-      Expression number =
-          exact(text.contains(".") ? Numbers.toDecimal(text) : Numerics.parse(text));
+      BoundExpression number =
+          exact(text.contains(".") ? Numbers.toDecimal(text) : NumericBinding.parse(text));
       if (number.type().precision() > TypeNotation.MAX_PRECISION) {
-        throw place.mistake("a number may have " + TypeNotation.MAX_PRECISION + " digits");
+        throw location.semanticError("a number may have " + TypeNotation.MAX_PRECISION + " digits");
       }
       return number;
     } catch (BadRecordException e) {
-      throw place.mistake("the number is too large or too small");
+      throw location.semanticError("the number is too large or too small");
     }
   }
 
   /** A number in the narrowest type that holds it. */
-  static Expression exact(Object number) {
+  static BoundExpression exact(Object number) {
     if (number instanceof Long whole) {
       return whole == whole.intValue()
-          ? Expression.of(Type.INT, whole.intValue())
-          : Expression.of(Type.BIGINT, whole);
+          ? BoundExpression.of(DataType.INT, whole.intValue())
+          : BoundExpression.of(DataType.BIGINT, whole);
     } else if (number instanceof BigDecimal decimal) {
       BigDecimal plain = decimal.setScale(Math.max(0, decimal.scale()));
-      return Expression.of(
-          Type.decimal(Math.max(plain.precision(), plain.scale()), plain.scale()), plain);
+      return BoundExpression.of(
+          DataType.decimal(Math.max(plain.precision(), plain.scale()), plain.scale()), plain);
     }
-    return Expression.of(Type.DOUBLE, number);
+    return BoundExpression.of(DataType.DOUBLE, number);
   }
 }

@@ -12,22 +12,23 @@ import java.util.function.Function;
 final class NumberFunctions {
   private static final double EARTH_RADIUS_KM = 6371;
   private static final double EARTH_RADIUS_MILES = 3959;
-  private static final Parameter UNIT = Parameter.choice("a unit of distance", Distance.class);
+  private static final ParameterType UNIT =
+      ParameterType.choice("a unit of distance", DistanceUnit.class);
 
-  static final Definition.Group GROUP =
-      new Definition.Group("Numbers")
+  static final FunctionDescriptor.Group GROUP =
+      new FunctionDescriptor.Group("Numbers")
           .define(
               "ABS(number)",
               "Without its sign.",
               "ABS(-1.50)",
-              call -> Numerics.unary(call, Math::absExact, Math::abs, BigDecimal::abs))
+              call -> NumericBinding.unary(call, Math::absExact, Math::abs, BigDecimal::abs))
           .define(
               "ROUND(number[, places])",
               "The nearest with that many places, or the higher of two as near. With no places, a"
                   + " DOUBLE gives a BIGINT.",
               "ROUND(2.345, 2)",
               call ->
-                  Numerics.bind(
+                  NumericBinding.bind(
                       call,
                       1,
                       typed -> rounded(typed, RoundingMode.HALF_UP, RoundingMode.HALF_DOWN)))
@@ -36,7 +37,7 @@ final class NumberFunctions {
               "As `ROUND`, towards zero.",
               "TRUNC(1299, -2)",
               call ->
-                  Numerics.bind(
+                  NumericBinding.bind(
                       call, 1, typed -> rounded(typed, RoundingMode.DOWN, RoundingMode.DOWN)))
           .define(
               "CEIL(number)",
@@ -52,41 +53,43 @@ final class NumberFunctions {
               "SIGN(number)",
               "-1, 0 or 1.",
               "SIGN(-0.5)",
-              call -> call.taking(Parameter.DECIMAL).strict(Type.INT, a -> a.decimal(0).signum()))
+              call ->
+                  call.withParameters(ParameterType.DECIMAL)
+                      .strict(DataType.INT, a -> a.decimal(0).signum()))
           .define(
               "SQRT(number)",
               "The square root.",
               "SQRT(2)",
-              call -> Numerics.real(call, a -> Math.sqrt(a.real(0))))
+              call -> NumericBinding.real(call, a -> Math.sqrt(a.asDouble(0))))
           .define(
               "POWER(base, exponent)",
               "The base to that power.",
               "POWER(2, 10)",
-              call -> Numerics.real(call, a -> StrictMath.pow(a.real(0), a.real(1))))
+              call -> NumericBinding.real(call, a -> StrictMath.pow(a.asDouble(0), a.asDouble(1))))
           .define(
               "EXP(number)",
               "e to that power.",
               "EXP(0)",
-              call -> Numerics.real(call, a -> StrictMath.exp(a.real(0))))
+              call -> NumericBinding.real(call, a -> StrictMath.exp(a.asDouble(0))))
           .define(
               "LN(number)",
               "The natural logarithm.",
               "LN(10)",
-              call -> Numerics.real(call, a -> StrictMath.log(a.real(0))))
+              call -> NumericBinding.real(call, a -> StrictMath.log(a.asDouble(0))))
           .define(
               "GEO_DISTANCE(lat1, lon1, lat2, lon2[, unit])",
               "The distance over a spherical Earth, in `km` or in `miles`.",
               "ROUND(GEO_DISTANCE(48.86, 2.35, 51.51, -0.13))",
               call ->
-                  call.taking(
-                          Parameter.DOUBLE,
-                          Parameter.DOUBLE,
-                          Parameter.DOUBLE,
-                          Parameter.DOUBLE,
+                  call.withParameters(
+                          ParameterType.DOUBLE,
+                          ParameterType.DOUBLE,
+                          ParameterType.DOUBLE,
+                          ParameterType.DOUBLE,
                           UNIT)
-                      .strict(Type.DOUBLE, NumberFunctions::distance));
+                      .strict(DataType.DOUBLE, NumberFunctions::distance));
 
-  private enum Distance {
+  private enum DistanceUnit {
     KM,
     KILOMETER,
     KILOMETERS,
@@ -99,21 +102,22 @@ final class NumberFunctions {
 
   private NumberFunctions() {}
 
-  private static Expression whole(Call call, DoubleUnaryOperator doubles, RoundingMode mode) {
-    return Numerics.bind(
+  private static BoundExpression whole(
+      CallBinding call, DoubleUnaryOperator doubles, RoundingMode mode) {
+    return NumericBinding.bind(
         call,
         1,
         typed ->
-            typed.type(0).kind() == Kind.DECIMAL
-                ? Numerics.decimal(
-                    typed.taking(Parameter.DECIMAL),
-                    roomier(typed.type(0), true),
+            typed.type(0).kind() == TypeKind.DECIMAL
+                ? NumericBinding.decimal(
+                    typed.withParameters(ParameterType.DECIMAL),
+                    widenedForRounding(typed.type(0), true),
                     a -> a.decimal(0).setScale(0, mode))
-                : Numerics.unary(typed, x -> x, doubles, x -> x));
+                : NumericBinding.unary(typed, x -> x, doubles, x -> x));
   }
 
   /** A DOUBLE is rounded by the digits that it is written with. */
-  private static Expression rounded(Call call, RoundingMode above, RoundingMode below) {
+  private static BoundExpression rounded(CallBinding call, RoundingMode above, RoundingMode below) {
     boolean places = call.operands().size() > 1;
     Function<Arguments, BigDecimal> round =
         a -> {
@@ -121,53 +125,53 @@ final class NumberFunctions {
           // Any further to the left gives zero just the same.
           long scale =
               Math.max(
-                  Math.min(0, number.scale() - number.precision() - 1), places ? a.whole(1) : 0);
-          a.input().work(number.precision());
+                  Math.min(0, number.scale() - number.precision() - 1), places ? a.asLong(1) : 0);
+          a.context().countSteps(number.precision());
           return scale >= number.scale()
               ? number
               : number.setScale((int) scale, number.signum() > 0 ? above : below);
         };
-    Call exact = call.taking(Parameter.DECIMAL, Parameter.INTEGER);
-    Kind kind = call.type(0).kind();
-    if (kind == Kind.DECIMAL) {
-      return Numerics.decimal(exact, roomier(call.type(0), places), round);
-    } else if (kind == Kind.DOUBLE && places) {
+    CallBinding exact = call.withParameters(ParameterType.DECIMAL, ParameterType.INTEGER);
+    TypeKind kind = call.type(0).kind();
+    if (kind == TypeKind.DECIMAL) {
+      return NumericBinding.decimal(exact, widenedForRounding(call.type(0), places), round);
+    } else if (kind == TypeKind.DOUBLE && places) {
       Coercion real = Numbers.FLOAT64.from(null);
-      return exact.strict(Type.DOUBLE, a -> real.apply(round.apply(a)));
+      return exact.strict(DataType.DOUBLE, a -> real.apply(round.apply(a)));
     }
-    return kind == Kind.INT
-        ? exact.strict(Type.INT, a -> round.apply(a).intValueExact())
-        : exact.strict(Type.BIGINT, a -> round.apply(a).longValueExact());
+    return kind == TypeKind.INT
+        ? exact.strict(DataType.INT, a -> round.apply(a).intValueExact())
+        : exact.strict(DataType.BIGINT, a -> round.apply(a).longValueExact());
   }
 
   /** A decimal type with one more digit before its point, since 9.9 can become 10. */
-  private static Type roomier(Type decimal, boolean keepsScale) {
-    if (decimal.scale() == Type.UNKNOWN) {
+  private static DataType widenedForRounding(DataType decimal, boolean keepsScale) {
+    if (decimal.scale() == DataType.UNKNOWN) {
       return decimal.nullable();
     }
     int scale = keepsScale ? decimal.scale() : 0;
-    return Type.decimal(
-        decimal.precision() == Type.UNKNOWN
-            ? Type.UNKNOWN
+    return DataType.decimal(
+        decimal.precision() == DataType.UNKNOWN
+            ? DataType.UNKNOWN
             : decimal.precision() - decimal.scale() + 1 + scale,
         scale);
   }
 
   private static Object distance(Arguments a) {
-    if (Math.max(Math.abs(a.real(0)), Math.abs(a.real(2))) > 90
-        || Math.max(Math.abs(a.real(1)), Math.abs(a.real(3))) > 180) {
+    if (Math.max(Math.abs(a.asDouble(0)), Math.abs(a.asDouble(2))) > 90
+        || Math.max(Math.abs(a.asDouble(1)), Math.abs(a.asDouble(3))) > 180) {
       throw new BadRecordException(
           "a latitude must be within 90 degrees, and a longitude within 180");
     }
-    double north = Math.sin(Math.toRadians(a.real(2) - a.real(0)) / 2);
-    double east = Math.sin(Math.toRadians(a.real(3) - a.real(1)) / 2);
+    double north = Math.sin(Math.toRadians(a.asDouble(2) - a.asDouble(0)) / 2);
+    double east = Math.sin(Math.toRadians(a.asDouble(3) - a.asDouble(1)) / 2);
     double haversine =
         north * north
             + east
                 * east
-                * Math.cos(Math.toRadians(a.real(0)))
-                * Math.cos(Math.toRadians(a.real(2)));
-    boolean miles = a.has(4) && a.get(4, Distance.class).compareTo(Distance.MI) >= 0;
+                * Math.cos(Math.toRadians(a.asDouble(0)))
+                * Math.cos(Math.toRadians(a.asDouble(2)));
+    boolean miles = a.has(4) && a.get(4, DistanceUnit.class).compareTo(DistanceUnit.MI) >= 0;
     return 2
         * Math.asin(Math.min(1, Math.sqrt(haversine)))
         * (miles ? EARTH_RADIUS_MILES : EARTH_RADIUS_KM);

@@ -31,7 +31,7 @@ final class PatternLimits {
   private PatternLimits() {}
 
   static String checked(String regex) {
-    requireFew(states(bounded(regex)));
+    requireStatesWithinLimit(states(bounded(regex)));
     if (IGNORES_CASE.matcher(regex).find() && hasUnfoldable(regex)) {
       throw new IllegalArgumentException(
           "with (?i), no character or range may include U+1C80 to U+1C88");
@@ -39,7 +39,7 @@ final class PatternLimits {
     return regex;
   }
 
-  static void requireFew(double states) {
+  static void requireStatesWithinLimit(double states) {
     if (states > MAX_STATES) {
       throw new IllegalArgumentException("its repeats come to more than " + MAX_STATES + " states");
     }

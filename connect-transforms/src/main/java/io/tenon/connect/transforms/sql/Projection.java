@@ -21,44 +21,53 @@ import org.jspecify.annotations.Nullable;
 public final class Projection {
   private static final long MAP_ENTRY_BYTES = 32;
 
-  private final List<Item> items;
+  private final List<OutputColumn> items;
   private final boolean isLoneStar;
-  private final @Nullable FormerKey formerKey;
-  private final Plans<Plan> plans;
+  private final @Nullable KeyColumnCopier keyCopier;
+  private final PlanCache<RowPlan> plans;
 
-  private record Plan(RowBuilder rows, List<ToIntFunction<Input>> explosions) {}
+  private record RowPlan(RowBuilder rows, List<ToIntFunction<EvaluationContext>> explosions) {}
 
   /** The former key is null unless its columns are to move into the row. */
   Projection(
-      List<Item> items, @Nullable FormerKey formerKey, String option, Temporals bareNumbers) {
+      List<OutputColumn> items,
+      @Nullable KeyColumnCopier keyCopier,
+      String option,
+      Temporals epochUnits) {
     this.items = items;
-    this.formerKey = formerKey;
+    this.keyCopier = keyCopier;
     isLoneStar = items.size() == 1 && items.get(0).isWholeRow();
     plans =
-        new Plans<>(
-            option, bareNumbers, true, scope -> new Plan(builder(items, scope), scope.explosions));
+        new PlanCache<>(
+            option,
+            epochUnits,
+            true,
+            scope -> new RowPlan(builder(items, scope), scope.explosions));
   }
 
   /** One row, or one for each element that EXPLODE finds. */
-  public List<Object> rows(Input given) {
-    Input input = withFormerKey(given);
+  public List<Object> rows(EvaluationContext given) {
+    EvaluationContext context = withKeyColumns(given);
     if (isLoneStar) {
-      return List.of(requireNonNull(input.row));
+      return List.of(requireNonNull(context.row));
     }
-    Plan plan = plans.get(input);
+    RowPlan plan = plans.get(context);
     if (plan.explosions.isEmpty()) {
-      return List.of(plan.rows.build(input, false));
+      return List.of(plan.rows.build(context, false));
     }
     int count =
-        plan.explosions.stream().mapToInt(explosion -> explosion.applyAsInt(input)).max().orElse(0);
+        plan.explosions.stream()
+            .mapToInt(explosion -> explosion.applyAsInt(context))
+            .max()
+            .orElse(0);
     if (count > LookupTable.MAX_ROWS) {
       throw new BadRecordException(
           "EXPLODE would make more than " + LookupTable.MAX_ROWS + " records");
     }
     List<Object> rows = new ArrayList<>(count);
-    for (input.element = 0; input.element < count; input.element++) {
-      Object row = plan.rows.build(input, false);
-      input.make(
+    for (context.element = 0; context.element < count; context.element++) {
+      Object row = plan.rows.build(context, false);
+      context.countSize(
           row instanceof Map<?, ?> map
               ? MAP_ENTRY_BYTES * map.size()
               : Integer.BYTES * (long) ((Struct) row).schema().fields().size());
@@ -74,15 +83,16 @@ public final class Projection {
    * @param partial whether the columns outside the key are mere placeholders. An item that is
    *     computed from one is then null too, or it would pass for a former value
    */
-  public Object formerRow(Input given, boolean partial) {
-    Input input = withFormerKey(given);
+  public Object formerRow(EvaluationContext given, boolean partial) {
+    EvaluationContext context = withKeyColumns(given);
     if (isLoneStar) {
-      return requireNonNull(input.row);
+      return requireNonNull(context.row);
     }
-    input.element = Integer.MAX_VALUE;
-    Object row = plans.get(input).rows.build(input, true);
-    for (Item item : partial ? items : List.<Item>of()) {
-      if (Item.ownName(item.node()) == null && !Rows.hasAll(input.key.value(), item.columns())) {
+    context.element = Integer.MAX_VALUE;
+    Object row = plans.get(context).rows.build(context, true);
+    for (OutputColumn item : partial ? items : List.<OutputColumn>of()) {
+      if (OutputColumn.ownName(item.node()) == null
+          && !Rows.hasAll(context.key.value(), item.columns())) {
         clear(row, requireNonNull(item.name()));
       }
     }
@@ -91,20 +101,24 @@ public final class Projection {
 
   /** The schema of what rows of this schema give. */
   public @Nullable Schema schemaOf(ConnectRecord<?> record, SchemaAndValue key, Schema row) {
-    Schema own = formerKey == null ? row : formerKey.schemaOf(row, key.value());
+    Schema own = keyCopier == null ? row : keyCopier.schemaOf(row, key.value());
     return isLoneStar
         ? own
-        : plans.get(new Input(record, key, new SchemaAndValue(own, null))).rows.schema();
+        : plans
+            .get(new EvaluationContext(record, key, new SchemaAndValue(own, null)))
+            .rows
+            .schema();
   }
 
-  private Input withFormerKey(Input input) {
-    return formerKey == null
-        ? input
-        : new Input(
-            input.record,
-            input.key,
+  private EvaluationContext withKeyColumns(EvaluationContext context) {
+    return keyCopier == null
+        ? context
+        : new EvaluationContext(
+            context.record,
+            context.key,
             new SchemaAndValue(
-                input.rowSchema, formerKey.moveInto(requireNonNull(input.row), input.key.value())));
+                context.rowSchema,
+                keyCopier.copyInto(requireNonNull(context.row), context.key.value())));
   }
 
   private static void clear(Object row, String name) {
@@ -117,10 +131,10 @@ public final class Projection {
     }
   }
 
-  static RowBuilder builder(List<Item> items, Scope scope) {
-    Type row = requireNonNull(scope.row);
-    return row.kind() == Kind.STRUCT
-        ? new StructBuilder(items, scope, StructShape.like(requireNonNull(row.schema())))
-        : new MapBuilder(items, scope);
+  static RowBuilder builder(List<OutputColumn> items, Scope scope) {
+    DataType row = requireNonNull(scope.row);
+    return row.kind() == TypeKind.STRUCT
+        ? new StructRowBuilder(items, scope, StructShape.like(requireNonNull(row.schema())))
+        : new MapRowBuilder(items, scope);
   }
 }

@@ -10,18 +10,20 @@ import org.jspecify.annotations.Nullable;
 final class RecordFunctions {
   static final String HEADER = "HEADER";
 
-  static final Definition.Group GROUP =
-      new Definition.Group("The record")
+  static final FunctionDescriptor.Group GROUP =
+      new FunctionDescriptor.Group("The record")
           .define(
               "HEADER(name)",
               "The text of the last header of that name, or null.",
               "HEADER('trace')",
-              call -> call.taking(Parameter.TEXT).strict(Type.STRING, RecordFunctions::header));
+              call ->
+                  call.withParameters(ParameterType.TEXT)
+                      .strict(DataType.STRING, RecordFunctions::header));
 
   private RecordFunctions() {}
 
   private static @Nullable Object header(Arguments a) {
-    Header header = FieldPath.header(a.input().record.headers(), a.text(0));
+    Header header = FieldPath.header(a.context().record.headers(), a.text(0));
     return header == null ? null : Nested.apply(Scalars.TEXT.from(header.schema()), header.value());
   }
 }

@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A regular expression, or LIKE's pattern. One search takes linear time, and each is counted. */
 final class Regex {
-  static final Parameter PARAMETER =
-      Parameter.parsed("a regular expression", text -> new Regex(PatternLimits.checked(text)));
+  static final ParameterType PARAMETER =
+      ParameterType.parsed("a regular expression", text -> new Regex(PatternLimits.checked(text)));
 
   /** How much longer the trial of one state takes than the reading of a character. */
-  private static final int STEPS_A_STATE = 2;
+  private static final int STEPS_PER_STATE = 2;
 
   private final Pattern pattern;
-  private final long stepsACharacter;
+  private final long stepsPerCharacter;
 
   private Regex(String text) {
     try {
@@ -24,38 +24,39 @@ final class Regex {
       throw new IllegalArgumentException(
           e.getDescription() + " (RE2 has no look-around and no back-references)", e);
     }
-    PatternLimits.requireFew(pattern.programSize());
-    stepsACharacter = (long) STEPS_A_STATE * pattern.programSize();
+    PatternLimits.requireStatesWithinLimit(pattern.programSize());
+    stepsPerCharacter = (long) STEPS_PER_STATE * pattern.programSize();
   }
 
   /** The operands are the text, the pattern, and perhaps the literal escape character. */
-  static Expression like(Call call) {
+  static BoundExpression like(CallBinding call) {
     String escape = call.operands().size() > 2 ? (String) call.operand(2).literal() : null;
-    if (escape != null && Texts.length(escape) != 1) {
-      throw call.mistake("ESCAPE takes one character");
+    if (escape != null && CodePointText.length(escape) != 1) {
+      throw call.semanticError("ESCAPE takes one character");
     }
     int mark = escape == null ? -1 : escape.codePointAt(0);
-    return call.taking(
-            Parameter.TEXT,
-            Parameter.parsed("a pattern", text -> parseLike(text, mark)),
-            Parameter.TEXT)
-        .strict(Type.BOOLEAN, a -> a.get(1, Regex.class).matcher(a.text(0), a.input()).matches());
+    return call.withParameters(
+            ParameterType.TEXT,
+            ParameterType.parsed("a pattern", text -> parseLike(text, mark)),
+            ParameterType.TEXT)
+        .strict(
+            DataType.BOOLEAN, a -> a.get(1, Regex.class).matcher(a.text(0), a.context()).matches());
   }
 
-  @Nullable String extract(String text, long group, Input input) {
-    Matcher matcher = matcher(text, input);
+  @Nullable String extract(String text, long group, EvaluationContext context) {
+    Matcher matcher = matcher(text, context);
     return group >= 0 && group <= pattern.groupCount() && matcher.find()
         ? matcher.group((int) group)
         : null;
   }
 
-  String replace(String text, String replacement, Input input) {
+  String replace(String text, String replacement, EvaluationContext context) {
     long references = replacement.chars().filter(c -> c == '$').count();
-    Matcher matcher = matcher(text, input);
+    Matcher matcher = matcher(text, context);
     StringBuilder result = new StringBuilder();
-    input.make(text.length());
+    context.countSize(text.length());
     while (matcher.find()) {
-      input.make(replacement.length() + references * (matcher.end() - matcher.start()));
+      context.countSize(replacement.length() + references * (matcher.end() - matcher.start()));
       try {
         matcher.appendReplacement(result, replacement);
       } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
@@ -66,8 +67,8 @@ final class Regex {
     return matcher.appendTail(result).toString();
   }
 
-  private Matcher matcher(String text, Input input) {
-    return pattern.matcher(new Metered(text, input, stepsACharacter));
+  private Matcher matcher(String text, EvaluationContext context) {
+    return pattern.matcher(new MeteredText(text, context, stepsPerCharacter));
   }
 
   private static Regex parseLike(String like, int escape) {
@@ -89,10 +90,11 @@ final class Regex {
   }
 
   /** Searching again and again, as a replacement does, can read the same text many times over. */
-  private record Metered(String text, Input input, long steps) implements CharSequence {
+  private record MeteredText(String text, EvaluationContext context, long steps)
+      implements CharSequence {
     @Override
     public char charAt(int index) {
-      input.work(steps);
+      context.countSteps(steps);
       return text.charAt(index);
     }
 

@@ -10,21 +10,22 @@ interface RowBuilder {
   /** Null for a map. */
   @Nullable Schema schema();
 
-  /** With {@code forgiving}, an item that cannot be computed is null. */
-  Object build(Input input, boolean forgiving);
+  /** With {@code nullOnError}, an item that cannot be computed is null. */
+  Object build(EvaluationContext context, boolean nullOnError);
 
-  static @Nullable Object evaluate(Evaluator code, Input input, boolean forgiving) {
+  static @Nullable Object evaluate(
+      Evaluator evaluator, EvaluationContext context, boolean nullOnError) {
     try {
-      return code.evaluate(input);
+      return evaluator.evaluate(context);
     } catch (BadRecordException e) {
-      if (forgiving) {
+      if (nullOnError) {
         return null;
       }
       throw e;
     }
   }
 
-  static String clash(String name) {
+  static String duplicateField(String name) {
     return "the result would have two fields "
         + Names.quote(name)
         + "; give one another name with AS";

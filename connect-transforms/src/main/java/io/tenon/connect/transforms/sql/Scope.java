@@ -8,25 +8,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The types that names are bound to. */
 final class Scope {
-  final Type key;
+  final DataType key;
 
   /** Null where only the key may be read. */
-  final @Nullable Type row;
+  final @Nullable DataType row;
 
   /** How a number with no schema is read as a time. */
-  final Temporals bareNumbers;
+  final Temporals epochUnits;
 
   /** For each EXPLODE bound so far, what readies it for a record and counts its elements. */
-  final List<ToIntFunction<Input>> explosions = new ArrayList<>();
+  final List<ToIntFunction<EvaluationContext>> explosions = new ArrayList<>();
 
-  Scope(Type key, @Nullable Type row, Temporals bareNumbers) {
+  Scope(DataType key, @Nullable DataType row, Temporals epochUnits) {
     this.key = key;
     this.row = row;
-    this.bareNumbers = bareNumbers;
+    this.epochUnits = epochUnits;
   }
 
   /** Knows no types, and so finds just the mistakes that hold for any record. */
   static Scope open() {
-    return new Scope(Type.ANY, Type.ANY, Parameter.MILLISECONDS);
+    return new Scope(DataType.ANY, DataType.ANY, ParameterType.MILLISECONDS);
   }
 }

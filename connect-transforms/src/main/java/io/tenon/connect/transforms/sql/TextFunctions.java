@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms.sql;
 
-import static io.tenon.connect.transforms.sql.Parameter.AS_TEXT;
-import static io.tenon.connect.transforms.sql.Parameter.INTEGER;
-import static io.tenon.connect.transforms.sql.Parameter.TEXT;
+import static io.tenon.connect.transforms.sql.ParameterType.AS_TEXT;
+import static io.tenon.connect.transforms.sql.ParameterType.INTEGER;
+import static io.tenon.connect.transforms.sql.ParameterType.TEXT;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import java.util.Arrays;
@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Functions of text. They count characters by code point, so that none is cut in half. */
 final class TextFunctions {
-  static final Definition.Group GROUP =
-      new Definition.Group("Text")
+  static final FunctionDescriptor.Group GROUP =
+      new FunctionDescriptor.Group("Text")
           .define(
               "CONCAT(text, ...)",
               "The texts, or bytes, joined. Nulls are left out.",
@@ -23,10 +23,12 @@ final class TextFunctions {
                   EncodingFunctions.orBytes(
                       call,
                       c ->
-                          c.taking(AS_TEXT)
-                              .lenient(
-                                  Type.STRING,
-                                  a -> Texts.join("", Arrays.asList(a.values), a.input()))))
+                          c.withParameters(AS_TEXT)
+                              .calledOnNull(
+                                  DataType.STRING,
+                                  a ->
+                                      CodePointText.join(
+                                          "", Arrays.asList(a.values), a.context()))))
           .define(
               "CONCAT_WS(separator, text, ...)",
               "As `CONCAT`, with the separator between them.",
@@ -34,7 +36,9 @@ final class TextFunctions {
               call ->
                   EncodingFunctions.orBytes(
                       call,
-                      c -> c.taking(AS_TEXT).lenient(Type.STRING, TextFunctions::joinSeparated)))
+                      c ->
+                          c.withParameters(AS_TEXT)
+                              .calledOnNull(DataType.STRING, TextFunctions::joinSeparated)))
           .define(
               "SUBSTRING(text, position[, length])",
               "A part of text or bytes. The first position is 1, and the last -1.",
@@ -43,58 +47,61 @@ final class TextFunctions {
                   EncodingFunctions.orBytes(
                       call,
                       c ->
-                          c.taking(TEXT, INTEGER)
+                          c.withParameters(TEXT, INTEGER)
                               .strict(
-                                  Type.STRING,
+                                  DataType.STRING,
                                   a ->
-                                      Texts.substring(
+                                      CodePointText.substring(
                                           a.text(0),
-                                          a.whole(1),
-                                          a.has(2) ? a.whole(2) : Integer.MAX_VALUE))))
+                                          a.asLong(1),
+                                          a.has(2) ? a.asLong(2) : Integer.MAX_VALUE))))
           .define(
               "LEN(text)",
               "The number of characters, or of bytes.",
               "LEN('naïve')",
               call ->
                   EncodingFunctions.orBytes(
-                      call, c -> c.taking(TEXT).strict(Type.INT, a -> Texts.length(a.text(0)))))
+                      call,
+                      c ->
+                          c.withParameters(TEXT)
+                              .strict(DataType.INT, a -> CodePointText.length(a.text(0)))))
           .alias("LENGTH")
           .define(
               "INSTR(text, part[, position[, occurrence]])",
               "Where the part starts, or 0. A position below zero searches backwards.",
               "INSTR('banana', 'an', 1, 2)",
               call ->
-                  call.taking(TEXT, TEXT, INTEGER)
+                  call.withParameters(TEXT, TEXT, INTEGER)
                       .strict(
-                          Type.INT,
+                          DataType.INT,
                           a ->
-                              Texts.position(
-                                  searched(a),
+                              CodePointText.position(
+                                  countedHaystack(a),
                                   a.text(1),
-                                  a.has(2) ? a.whole(2) : 1,
-                                  a.has(3) ? a.whole(3) : 1)))
+                                  a.has(2) ? a.asLong(2) : 1,
+                                  a.has(3) ? a.asLong(3) : 1)))
           .define(
               "UCASE(text)",
               "In upper case.",
               "UCASE('title')",
-              call -> changing(call, text -> text.toUpperCase(Locale.ROOT)))
+              call -> mapText(call, text -> text.toUpperCase(Locale.ROOT)))
           .alias("UPPER")
           .define(
               "LCASE(text)",
               "In lower case.",
               "LCASE('TITLE')",
-              call -> changing(call, text -> text.toLowerCase(Locale.ROOT)))
+              call -> mapText(call, text -> text.toLowerCase(Locale.ROOT)))
           .alias("LOWER")
           .define(
               "INITCAP(text)",
               "In lower case, with a capital at the start and after white space.",
               "INITCAP('new YORK')",
-              call -> changing(call, Texts::capitalized))
+              call -> mapText(call, CodePointText::capitalized))
           .define(
               "TRIM(text)",
               "Without the white space at its ends.",
               "TRIM('  a b ')",
-              call -> changing(call, String::strip))
+              call -> mapText(call, String::strip))
           .define(
               "LPAD(text, length, padding)",
               "Text or bytes, padded at the start or cut at the end. Null if the padding is empty"
@@ -111,16 +118,17 @@ final class TextFunctions {
               "With each occurrence of the part replaced.",
               "REPLACE('a-b-c', '-', '+')",
               call ->
-                  call.taking(TEXT)
+                  call.withParameters(TEXT)
                       .strict(
-                          Type.STRING,
+                          DataType.STRING,
                           a ->
                               a.text(1).isEmpty()
                                   ? a.text(0)
-                                  : Texts.join(
+                                  : CodePointText.join(
                                       a.text(2),
-                                      Texts.split(searched(a), a.text(1), a.input()),
-                                      a.input())))
+                                      CodePointText.split(
+                                          countedHaystack(a), a.text(1), a.context()),
+                                      a.context())))
           .define(
               "SPLIT(text, delimiter)",
               "An array of the parts of text or bytes. An empty delimiter gives each character.",
@@ -129,57 +137,61 @@ final class TextFunctions {
                   EncodingFunctions.orBytes(
                       call,
                       c ->
-                          c.taking(TEXT)
+                          c.withParameters(TEXT)
                               .strict(
-                                  Type.arrayOf(Type.STRING),
-                                  a -> Texts.split(searched(a), a.text(1), a.input()))))
+                                  DataType.arrayOf(DataType.STRING),
+                                  a ->
+                                      CodePointText.split(
+                                          countedHaystack(a), a.text(1), a.context()))))
           .define(
               "REGEXP_EXTRACT(pattern, text[, group])",
               "The first match, or that group of it. Null if there is none.",
               "REGEXP_EXTRACT('(\\d+)-(\\d+)', 'call 555-0100', 2)",
               call ->
-                  call.taking(Regex.PARAMETER, TEXT, INTEGER)
+                  call.withParameters(Regex.PARAMETER, TEXT, INTEGER)
                       .strict(
-                          Type.STRING,
+                          DataType.STRING,
                           a ->
                               a.get(0, Regex.class)
-                                  .extract(a.text(1), a.has(2) ? a.whole(2) : 0, a.input())))
+                                  .extract(a.text(1), a.has(2) ? a.asLong(2) : 0, a.context())))
           .define(
               "REGEXP_REPLACE(text, pattern, replacement)",
               "With each match replaced. `$1` stands for the first group.",
               "REGEXP_REPLACE('12 kg', '(\\d+) ', '$1.0')",
               call ->
-                  call.taking(TEXT, Regex.PARAMETER, TEXT)
+                  call.withParameters(TEXT, Regex.PARAMETER, TEXT)
                       .strict(
-                          Type.STRING,
-                          a -> a.get(1, Regex.class).replace(a.text(0), a.text(2), a.input())))
+                          DataType.STRING,
+                          a -> a.get(1, Regex.class).replace(a.text(0), a.text(2), a.context())))
           .define(
               "MASK(text[, upper, lower, digit, other])",
               "With each character replaced by its class's mask: `X`, `x`, `n` and `-` unless"
                   + " others are given. A null mask keeps its class.",
               "MASK('Ab 12')",
-              call -> call.taking(TEXT).lenient(Type.STRING, TextFunctions::mask));
+              call -> call.withParameters(TEXT).calledOnNull(DataType.STRING, TextFunctions::mask));
 
   private static final List<String> MASKS = List.of("X", "x", "n", "-");
 
   private TextFunctions() {}
 
   /** The operator {@code ||}. */
-  static Expression join(Call call) {
+  static BoundExpression join(CallBinding call) {
     return EncodingFunctions.orBytes(
         call,
         c ->
-            c.taking(AS_TEXT)
-                .strict(Type.STRING, a -> Texts.join("", Arrays.asList(a.values), a.input())));
+            c.withParameters(AS_TEXT)
+                .strict(
+                    DataType.STRING,
+                    a -> CodePointText.join("", Arrays.asList(a.values), a.context())));
   }
 
   /** Text that is made of other text, and is not much longer. */
-  static Expression changing(Call call, UnaryOperator<String> change) {
-    return call.taking(TEXT)
+  static BoundExpression mapText(CallBinding call, UnaryOperator<String> change) {
+    return call.withParameters(TEXT)
         .strict(
-            Type.STRING,
+            DataType.STRING,
             a -> {
-              a.input().make(a.text(0).length());
+              a.context().countSize(a.text(0).length());
               return change.apply(a.text(0));
             });
   }
@@ -187,28 +199,29 @@ final class TextFunctions {
   private static @Nullable Object joinSeparated(Arguments a) {
     return a.values[0] == null
         ? null
-        : Texts.join(a.text(0), Arrays.asList(a.values).subList(1, a.values.length), a.input());
+        : CodePointText.join(
+            a.text(0), Arrays.asList(a.values).subList(1, a.values.length), a.context());
   }
 
   /** The first operand, once the worst case of searching it for the second is counted. */
-  private static String searched(Arguments a) {
-    a.input().work((long) a.text(0).length() * a.text(1).length());
+  private static String countedHaystack(Arguments a) {
+    a.context().countSteps((long) a.text(0).length() * a.text(1).length());
     return a.text(0);
   }
 
-  private static Expression pad(Call call, boolean atStart) {
+  private static BoundExpression pad(CallBinding call, boolean atStart) {
     return EncodingFunctions.orBytes(
         call,
         c ->
-            c.taking(TEXT, INTEGER, TEXT)
+            c.withParameters(TEXT, INTEGER, TEXT)
                 .strict(
-                    Type.STRING,
+                    DataType.STRING,
                     a -> {
-                      if (a.whole(1) < 0 || a.text(2).isEmpty()) {
+                      if (a.asLong(1) < 0 || a.text(2).isEmpty()) {
                         return null;
                       }
-                      a.input().make(Math.min(a.whole(1), Integer.MAX_VALUE));
-                      return Texts.padded(a.text(0), (int) a.whole(1), a.text(2), atStart);
+                      a.context().countSize(Math.min(a.asLong(1), Integer.MAX_VALUE));
+                      return CodePointText.padded(a.text(0), (int) a.asLong(1), a.text(2), atStart);
                     }));
   }
 
@@ -216,7 +229,7 @@ final class TextFunctions {
     if (a.values[0] == null) {
       return null;
     }
-    a.input().make(a.text(0).length());
+    a.context().countSize(a.text(0).length());
     StringBuilder masked = new StringBuilder();
     a.text(0)
         .codePoints()
@@ -227,7 +240,7 @@ final class TextFunctions {
                       ? 0
                       : Character.isLowerCase(c) ? 1 : Character.isDigit(c) ? 2 : 3;
               String mask = a.has(kind + 1) ? (String) a.values[kind + 1] : MASKS.get(kind);
-              if (mask != null && Texts.length(mask) != 1) {
+              if (mask != null && CodePointText.length(mask) != 1) {
                 throw new BadRecordException("a mask must be one character, or null");
               }
               masked.appendCodePoint(mask == null ? c : mask.codePointAt(0));

@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms.sql;
 
-import static io.tenon.connect.transforms.sql.Parameter.INTEGER;
-import static io.tenon.connect.transforms.sql.Parameter.TEXT;
-import static io.tenon.connect.transforms.sql.Parameter.TIMESTAMP;
+import static io.tenon.connect.transforms.sql.ParameterType.INTEGER;
+import static io.tenon.connect.transforms.sql.ParameterType.TEXT;
+import static io.tenon.connect.transforms.sql.ParameterType.TIMESTAMP;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.Durations;
@@ -20,33 +20,36 @@ import java.util.function.Function;
 
 /** Functions of dates and timestamps. Where no zone is named, it is UTC. */
 final class TimeFunctions {
-  private static final Parameter FORMAT = Parameter.parsed("a date pattern", TimePattern::new);
-  private static final Parameter ZONE =
-      Parameter.parsed("a time zone", name -> Temporals.zoneNamed(name.strip()));
-  private static final Parameter UNIT = Parameter.parsed("a unit of time", TimeFunctions::unit);
-  private static final Parameter WINDOW =
-      Parameter.parsed("a window's size", TimeFunctions::window);
+  private static final ParameterType FORMAT =
+      ParameterType.parsed("a date pattern", TimePattern::new);
+  private static final ParameterType ZONE =
+      ParameterType.parsed("a time zone", name -> Temporals.zoneNamed(name.strip()));
+  private static final ParameterType UNIT =
+      ParameterType.parsed("a unit of time", TimeFunctions::unit);
+  private static final ParameterType WINDOW =
+      ParameterType.parsed("a window's size", TimeFunctions::window);
   private static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant END = Instant.parse("+10000-01-01T00:00:00Z");
 
-  static final Definition.Group GROUP =
-      new Definition.Group("Dates and times")
+  static final FunctionDescriptor.Group GROUP =
+      new FunctionDescriptor.Group("Dates and times")
           .define(
               "FORMAT_TIMESTAMP(timestamp, pattern[, zone])",
               "As text, by a pattern of Java's `DateTimeFormatter`, in English.",
               "FORMAT_TIMESTAMP('2024-03-01T10:00:00Z', 'd MMM HH:mm', 'Asia/Tokyo')",
               call ->
-                  call.taking(TIMESTAMP, FORMAT, ZONE)
-                      .strict(Type.STRING, a -> pattern(a).format(a.instant(0).atZone(zone(a, 2)))))
+                  call.withParameters(TIMESTAMP, FORMAT, ZONE)
+                      .strict(
+                          DataType.STRING, a -> pattern(a).format(a.instant(0).atZone(zone(a, 2)))))
           .define(
               "PARSE_TIMESTAMP(text, pattern[, zone])",
               "The TIMESTAMP that the text spells. A zone in the text comes first. Parts that the"
                   + " pattern lacks are those of 1970-01-01 00:00.",
               "PARSE_TIMESTAMP('01/03/2024 10:00', 'dd/MM/yyyy HH:mm', 'Europe/Paris')",
               call ->
-                  giving(
-                      call.taking(TEXT, FORMAT, ZONE),
-                      Type.TIMESTAMP,
+                  temporalResult(
+                      call.withParameters(TEXT, FORMAT, ZONE),
+                      DataType.TIMESTAMP,
                       a ->
                           pattern(a)
                               .parse(a.text(0), zone(a, 2))
@@ -57,16 +60,16 @@ final class TimeFunctions {
               "As text.",
               "FORMAT_DATE('2024-03-01', 'EEEE')",
               call ->
-                  call.taking(Parameter.DATE, FORMAT)
-                      .strict(Type.STRING, a -> pattern(a).format(a.get(0, LocalDate.class))))
+                  call.withParameters(ParameterType.DATE, FORMAT)
+                      .strict(DataType.STRING, a -> pattern(a).format(a.get(0, LocalDate.class))))
           .define(
               "PARSE_DATE(text, pattern)",
               "The DATE that the text spells.",
               "PARSE_DATE('1 March 2024', 'd MMMM yyyy')",
               call ->
-                  giving(
-                      call.taking(TEXT, FORMAT),
-                      Type.DATE,
+                  temporalResult(
+                      call.withParameters(TEXT, FORMAT),
+                      DataType.DATE,
                       a ->
                           pattern(a)
                               .parse(a.text(0), ZoneOffset.UTC)
@@ -78,53 +81,56 @@ final class TimeFunctions {
               "The TIMESTAMP that long after 1970.",
               "FROM_UNIXTIME(1709287200000)",
               call ->
-                  giving(
-                      call.taking(INTEGER), Type.TIMESTAMP, a -> Instant.ofEpochMilli(a.whole(0))))
+                  temporalResult(
+                      call.withParameters(INTEGER),
+                      DataType.TIMESTAMP,
+                      a -> Instant.ofEpochMilli(a.asLong(0))))
           .define(
               "UNIX_TIMESTAMP([timestamp])",
               "Its milliseconds since 1970. With no operand, the worker's clock, which a replay"
                   + " does not repeat.",
               "UNIX_TIMESTAMP('2024-03-01 10:00')",
               call ->
-                  call.taking(TIMESTAMP)
+                  call.withParameters(TIMESTAMP)
                       .strict(
-                          Type.BIGINT,
+                          DataType.BIGINT,
                           a -> a.has(0) ? a.instant(0).toEpochMilli() : System.currentTimeMillis()))
           .define(
               "TIMESTAMPADD(unit, count, timestamp)",
               "That many `MILLISECONDS`, `SECONDS`, `MINUTES`, `HOURS` or `DAYS` later.",
               "TIMESTAMPADD(HOURS, 36, '2024-02-28')",
-              call -> shifted(call, 1))
+              call -> addInterval(call, 1))
           .define(
               "TIMESTAMPSUB(unit, count, timestamp)",
               "That much earlier.",
               "TIMESTAMPSUB(DAYS, 1, '2024-03-01')",
-              call -> shifted(call, -1))
+              call -> addInterval(call, -1))
           .define(
               "CONVERT_TZ(timestamp, from_zone, to_zone)",
               "What clocks show in the second zone when they show this in the first.",
               "CONVERT_TZ('2024-03-01 10:00', 'UTC', 'America/New_York')",
               call ->
-                  giving(
-                      call.taking(TIMESTAMP, ZONE),
-                      asPrecise(call.type(0)),
-                      TimeFunctions::converted))
+                  temporalResult(
+                      call.withParameters(TIMESTAMP, ZONE),
+                      timestampTypeFor(call.type(0)),
+                      TimeFunctions::convertZone))
           .define(
               "TUMBLE_START(timestamp, size)",
               "The start of its window, among windows of that size that start in 1970.",
               "TUMBLE_START('2024-03-01 10:07:31', '5 minutes')",
               call ->
-                  giving(
-                      call.taking(TIMESTAMP, WINDOW),
-                      Type.TIMESTAMP,
+                  temporalResult(
+                      call.withParameters(TIMESTAMP, WINDOW),
+                      DataType.TIMESTAMP,
                       a ->
                           Instant.ofEpochMilli(
-                              Math.floorDiv(a.instant(0).toEpochMilli(), a.whole(1))
-                                  * a.whole(1))));
+                              Math.floorDiv(a.instant(0).toEpochMilli(), a.asLong(1))
+                                  * a.asLong(1))));
 
   private TimeFunctions() {}
 
-  private static Expression giving(Call call, Type result, Function<Arguments, Instant> body) {
+  private static BoundExpression temporalResult(
+      CallBinding call, DataType result, Function<Arguments, Instant> body) {
     Coercion writer = Casts.writer(result);
     return call.strict(
         result,
@@ -138,23 +144,23 @@ final class TimeFunctions {
   }
 
   /** The type of a timestamp that is moved, and must keep all its digits. */
-  private static Type asPrecise(Type operand) {
-    if (operand.kind() == Kind.TIMESTAMP) {
+  private static DataType timestampTypeFor(DataType operand) {
+    if (operand.kind() == TypeKind.TIMESTAMP) {
       return operand.nullable();
     }
-    return operand.kind() == Kind.ANY || operand.kind() == Kind.STRING
-        ? Type.EXACT_TIMESTAMP
-        : Type.TIMESTAMP;
+    return operand.kind() == TypeKind.ANY || operand.kind() == TypeKind.STRING
+        ? DataType.EXACT_TIMESTAMP
+        : DataType.TIMESTAMP;
   }
 
-  private static Expression shifted(Call call, int sign) {
-    return giving(
-        call.taking(UNIT, INTEGER, TIMESTAMP),
-        asPrecise(call.type(2)),
-        a -> a.instant(2).plus(Math.multiplyExact(a.whole(1), sign), a.get(0, ChronoUnit.class)));
+  private static BoundExpression addInterval(CallBinding call, int sign) {
+    return temporalResult(
+        call.withParameters(UNIT, INTEGER, TIMESTAMP),
+        timestampTypeFor(call.type(2)),
+        a -> a.instant(2).plus(Math.multiplyExact(a.asLong(1), sign), a.get(0, ChronoUnit.class)));
   }
 
-  private static Instant converted(Arguments a) {
+  private static Instant convertZone(Arguments a) {
     return LocalDateTime.ofInstant(a.instant(0), ZoneOffset.UTC)
         .atZone(zone(a, 1))
         .withZoneSameInstant(zone(a, 2))

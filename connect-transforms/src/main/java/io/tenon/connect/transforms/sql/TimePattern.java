@@ -63,8 +63,9 @@ final class TimePattern {
     } catch (DateTimeException e) {
       // Java's message would repeat the text, which may be private.
       throw new BadRecordException(
-          e instanceof DateTimeParseException misfit && e.getCause() == null
-              ? "the text does not fit the pattern at its character " + (misfit.getErrorIndex() + 1)
+          e instanceof DateTimeParseException mismatch && e.getCause() == null
+              ? "the text does not fit the pattern at its character "
+                  + (mismatch.getErrorIndex() + 1)
               : "there is no such date or time");
     }
   }

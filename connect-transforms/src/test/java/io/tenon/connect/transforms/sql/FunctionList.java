@@ -9,7 +9,7 @@ public final class FunctionList {
   private FunctionList() {}
 
   public static List<Entry> entries() {
-    return Functions.GROUPS.stream()
+    return FunctionRegistry.GROUPS.stream()
         .flatMap(
             group ->
                 group.definitions.stream()

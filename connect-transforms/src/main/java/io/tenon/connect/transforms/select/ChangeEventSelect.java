@@ -1,0 +1,234 @@
+package io.tenon.connect.transforms.select;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.changelog.ChainContext;
+import io.tenon.connect.core.changelog.Destination;
+import io.tenon.connect.core.changelog.EnvelopeCopier;
+import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.changelog.Operation;
+import io.tenon.connect.core.changelog.RowChange;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.transforms.select.RowRouter.RowAddress;
+import io.tenon.connect.transforms.sql.EvaluationContext;
+import io.tenon.connect.transforms.sql.Projection;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a query on one change event. The query is applied to both the former and the new row, and
+ * the results are the events that take a table from the one outcome to the other.
+ */
+final class ChangeEventSelect<R extends ConnectRecord<R>> {
+  private static final String OR_DROP_DELETES =
+      ", or " + SelectOptions.ON_DELETE + "=drop if no row is ever to be removed";
+
+  private final CompiledSelect plan;
+  private final EnvelopeCopier envelopes;
+  private final R record;
+  private final DecodedRecord decoded;
+  private final Object event;
+  private final Operation operation;
+  private final BeforeImage image;
+  private final @Nullable Object before;
+  private final EvaluationContext former;
+  private final boolean sendsDeletes;
+  private final List<R> results = new ArrayList<>(1);
+
+  /** Whether a row that is filtered out is deleted by a tombstone, and not by an event. */
+  private boolean tombstones;
+
+  ChangeEventSelect(
+      CompiledSelect plan, EnvelopeCopier envelopes, R record, DecodedRecord decoded) {
+    this.plan = plan;
+    this.envelopes = envelopes;
+    this.record = record;
+    this.decoded = decoded;
+    event = decoded.value().value();
+    operation = Operation.of(event);
+    image = BeforeImage.of(record, decoded.key().value(), event);
+    Object given = Rows.get(event, Envelope.BEFORE);
+    before = Rows.isRow(given) ? given : null;
+    former = new EvaluationContext(record, decoded.key(), Records.row(before));
+    sendsDeletes = plan.dropped() != SelectOptions.DroppedDeletes.DELETES;
+  }
+
+  List<R> run() {
+    if (operation == Operation.DELETE && !sendsDeletes) {
+      return List.of();
+    }
+    List<Object> rows =
+        operation == Operation.DELETE
+            ? List.of()
+            : plan.rows(decoded.context(), Envelope.after(event));
+    if (rows.isEmpty() && operation != Operation.DELETE) {
+      OnFiltered onFiltered = plan.onFiltered().forEvent();
+      if (onFiltered == OnFiltered.DROP || (onFiltered == OnFiltered.DELETE && !sendsDeletes)) {
+        return List.of();
+      }
+      tombstones = onFiltered == OnFiltered.TOMBSTONE;
+    }
+    if (rows.isEmpty() && !canRouteDelete()) {
+      return List.of();
+    }
+    String clause = plan.router().clauseReadingRow(decoded.context());
+    if (clause != null) {
+      move(rows, clause);
+    } else {
+      changeInPlace(rows);
+    }
+    if (rows.isEmpty() && operation != Operation.DELETE) {
+      results.replaceAll(delete -> plan.attachFilteredRow(delete, decoded));
+    }
+    return results;
+  }
+
+  /** A delete has another time and offset than its row had, and perhaps other headers. */
+  private boolean canRouteDelete() {
+    String clause = plan.router().clauseReadingPosition();
+    if (clause == null) {
+      return true;
+    } else if (image == BeforeImage.ABSENT || skipsDeletes()) {
+      return false;
+    }
+    throw SelectOptions.cannotRouteDelete(clause, SelectOptions.ON_DELETE + "=drop");
+  }
+
+  /** Every row of the record's key goes to the same place. */
+  private void changeInPlace(List<Object> rows) {
+    RowAddress address = plan.router().of(record, decoded.context());
+    if (tombstones) {
+      results.add(plan.withValue(record, address, null));
+    } else if (plan.explodes()
+        && sendsDeletes
+        && RowChange.canFanOut(operation, image, "EXPLODE")) {
+      RowChange.fanningOut(operation, formerRows(), rows).forEach(change -> add(change, address));
+    } else {
+      replace(rows, address, formerMatches() || image != BeforeImage.WHOLE);
+    }
+  }
+
+  /** The former row went where its own values sent it, and is retracted there. */
+  private void move(List<Object> rows, String clause) {
+    RowAddress address = rows.isEmpty() ? null : plan.router().of(record, decoded.context());
+    if ((!sendsDeletes && !tombstones) || skipsDeletes()) {
+      if (address != null) {
+        replace(rows, address, true);
+      }
+      return;
+    } else if (image == BeforeImage.PARTIAL) {
+      throw BeforeImage.missing(operation, clause, OR_DROP_DELETES);
+    }
+    List<Object> formerRows = formerRows();
+    RowAddress formerAddress = formerRows.isEmpty() ? null : formerAddress();
+    if (address != null && formerAddress != null && formerAddress.isSameAs(address)) {
+      if (plan.explodes()) {
+        RowChange.fanningOut(operation, formerRows, rows).forEach(change -> add(change, address));
+      } else {
+        replace(rows, address, true);
+      }
+      return;
+    }
+    requireFormerKey(formerAddress, clause);
+    if (formerAddress != null && !formerAddress.lacksKey()) {
+      formerRows.forEach(row -> add(RowChange.retraction(row), formerAddress));
+    }
+    rows.forEach(row -> add(RowChange.creation(operation, row), requireNonNull(address)));
+  }
+
+  /**
+   * Rejects a delete whose former row may hold placeholders in place of its values. Placeholders
+   * may be the reason why the former row failed WHERE, so a key of zeros or empty strings is
+   * rejected even then. A key of nulls is not, since WHERE often drops just the rows that have no
+   * key.
+   *
+   * @param matching the address of the former row, or null if that row gave no result
+   */
+  private void requireFormerKey(@Nullable RowAddress matching, String clause) {
+    if (BeforeImage.mayOnlySeemWhole(record, event)) {
+      RowAddress address = matching == null ? formerAddress() : matching;
+      SchemaAndValue key = address == null ? null : address.key();
+      if (key != null
+          && BeforeImage.hasOnlyPlaceholders(key.value())
+          && (matching != null || !BeforeImage.hasOnlyNulls(key.value()))) {
+        throw BeforeImage.missing(operation, clause, OR_DROP_DELETES);
+      }
+    }
+  }
+
+  /** The items apply to {@code before} too, or it would carry what they drop or mask. */
+  private void replace(List<Object> rows, RowAddress address, boolean keepsImage) {
+    Projection items = plan.items();
+    Object projected =
+        before == null || items == null
+            ? before
+            : items.formerRow(former, image == BeforeImage.PARTIAL);
+    RowChange.replacing(operation, keepsImage ? image : BeforeImage.ABSENT, projected, rows)
+        .forEach(change -> add(change, address));
+  }
+
+  /** A former row that cannot be computed was a bad record, and has given no result. */
+  private boolean formerMatches() {
+    try {
+      return image == BeforeImage.WHOLE && plan.where().test(former);
+    } catch (BadRecordException neverWritten) {
+      return false;
+    }
+  }
+
+  private List<Object> formerRows() {
+    Projection items = plan.items();
+    if (!formerMatches()) {
+      return List.of();
+    } else if (items == null) {
+      return List.of(requireNonNull(before));
+    }
+    try {
+      return plan.explodes() ? items.rows(former) : List.of(items.formerRow(former, false));
+    } catch (BadRecordException neverWritten) {
+      return List.of();
+    }
+  }
+
+  private @Nullable RowAddress formerAddress() {
+    try {
+      return plan.router().of(record, former);
+    } catch (BadRecordException neverWritten) {
+      return null;
+    }
+  }
+
+  private void add(RowChange change, RowAddress address) {
+    if (tombstones) {
+      results.add(plan.withValue(record, address, null));
+      return;
+    }
+    boolean unchanged = change.isThatOf(event) && (plan.items() == null || change.after() != null);
+    Object value = unchanged ? event : envelopes.copy(event, change, emptySchema(change));
+    R result = unchanged ? plan.moved(record, address) : plan.withValue(record, address, value);
+    if (plan.explodes()) {
+      SelectExecutor.countCopy(decoded, result);
+    }
+    SchemaAndValue key = address.key() == null ? decoded.key() : address.key();
+    results.add(change.image().mark(result, key.value(), value));
+  }
+
+  private @Nullable Schema emptySchema(RowChange change) {
+    Schema own =
+        change.before() == null && change.after() == null ? EnvelopeCopier.rowSchema(event) : null;
+    Projection items = plan.items();
+    return own == null || items == null ? own : items.schemaOf(record, decoded.key(), own);
+  }
+
+  private static boolean skipsDeletes() {
+    return ChainContext.current().destination() == Destination.SKIPS_DELETES;
+  }
+}

@@ -1,0 +1,62 @@
+package io.tenon.connect.transforms.select;
+
+import io.tenon.connect.core.stage.DeclaredColumns;
+import io.tenon.connect.transforms.format.Format;
+import io.tenon.connect.transforms.format.RawData;
+import io.tenon.connect.transforms.sql.DeclaredColumnCheck;
+import io.tenon.connect.transforms.sql.SelectPlan;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the SQL of Select and Where against declared columns, at submission. */
+public final class SubmissionCheck {
+  private SubmissionCheck() {}
+
+  /** Returns the columns of the result, or null if they are not known. */
+  public static @Nullable DeclaredColumns checkSelect(
+      Map<String, String> options, @Nullable DeclaredColumns before) {
+    AbstractConfig config = RawData.read(SelectOptions.definition(), options);
+    DeclaredColumns input = inputOf(config, before);
+    if (input == null) {
+      return null;
+    }
+    String sql = config.getString(SelectOptions.SQL);
+    List<String> qualifiers = SelectPlan.parse(sql).qualifiers();
+    String topic = config.getString(SelectOptions.TOPIC);
+    if (!topic.isEmpty()) {
+      new DeclaredColumnCheck(SelectOptions.TOPIC, topic, qualifiers, input).formula();
+    }
+    DeclaredColumns result =
+        new DeclaredColumnCheck(SelectOptions.SQL, sql, qualifiers, input).statement();
+    // What a format has parsed leaves as bytes or text again.
+    boolean parses =
+        config.getString(RawData.KEY_FORMAT) != null
+            || config.getString(RawData.VALUE_FORMAT) != null;
+    return parses ? null : result;
+  }
+
+  public static void checkWhere(Map<String, String> options, @Nullable DeclaredColumns before) {
+    AbstractConfig config = RawData.read(WhereExecutor.definition(), options);
+    DeclaredColumns input = inputOf(config, before);
+    if (input != null) {
+      new DeclaredColumnCheck(
+              WhereExecutor.CONDITION, config.getString(WhereExecutor.CONDITION), List.of(), input)
+          .formula();
+    }
+  }
+
+  /** A format reads only bytes or text, so columns that were declared earlier come first. */
+  private static @Nullable DeclaredColumns inputOf(
+      AbstractConfig config, @Nullable DeclaredColumns before) {
+    Format keys = Format.of(config, RawData.KEY_FORMAT, true);
+    Format values = Format.of(config, RawData.VALUE_FORMAT, false);
+    Schema key = keys == null ? null : keys.declared();
+    if (before == null) {
+      return DeclaredColumns.of(values == null ? null : values.declared(), key);
+    }
+    return keys != null && before.keyNames().isEmpty() ? before.withKey(key) : before;
+  }
+}

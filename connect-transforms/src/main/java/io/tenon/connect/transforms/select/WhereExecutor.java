@@ -1,0 +1,187 @@
+package io.tenon.connect.transforms.select;
+
+import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.changelog.ChainContext;
+import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.changelog.Operation;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.transforms.format.RawData;
+import io.tenon.connect.transforms.sql.EvaluationContext;
+import io.tenon.connect.transforms.sql.ScalarExpression;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.jspecify.annotations.Nullable;
+
+/** The work of Where. For one thread. */
+public final class WhereExecutor {
+  static final String CONDITION = "condition";
+  private static final String DELETES_MATCH = "deletes.match";
+
+  private final ScalarExpression.Compiled condition;
+  private final @Nullable Boolean deletesMatch;
+  private final OnFiltered onFiltered;
+  private final Map<String, ?> options;
+  private final RawData raw;
+  private final SelectExecutor droppingMatches;
+  private final SelectExecutor keepingMatches;
+
+  public WhereExecutor(Map<String, ?> options) {
+    AbstractConfig config = RawData.read(definition(), options);
+    condition =
+        ScalarExpression.condition(config.getString(CONDITION))
+            .compile(CONDITION, Temporals.inUtc(config));
+    deletesMatch = config.getBoolean(DELETES_MATCH);
+    onFiltered = OnFiltered.of(config);
+    this.options = options;
+    raw = new RawData(config);
+    droppingMatches = filtering(true);
+    keepingMatches = filtering(false);
+  }
+
+  public static ConfigDef definition() {
+    ConfigDef definition = new ConfigDef();
+    OptionGroup group =
+        new OptionGroup(definition, "Condition")
+            .required(
+                CONDITION,
+                ConfigDef.Type.STRING,
+                OptionGroup.parsedBy(ScalarExpression::condition),
+                "What would follow WHERE. A record matches if it is true, and not if it is false or"
+                    + " null.")
+            .optional(
+                DELETES_MATCH,
+                ConfigDef.Type.BOOLEAN,
+                null,
+                "Whether a tombstone, a delete or a truncate matches a condition that its key does"
+                    + " not decide. By default a delete is judged by its whole `before`, and"
+                    + " otherwise does not match.");
+    OnFiltered.define(group, "Kafka's `Filter`, in a Tenon connector,");
+    SelectOptions.defineInputOptions(definition, group);
+    return definition;
+  }
+
+  public <R extends ConnectRecord<R>> boolean test(R record) {
+    DecodedRecord decoded = DecodedRecord.of(record, raw);
+    ChainContext chain = ChainContext.current();
+    Boolean dropsOn =
+        chain.destination().keepsRows() ? chain.filterDropsOn(options).orElse(null) : null;
+    if (chain.destination().keepsRows() && chain.guardsRouter(options)) {
+      requireSameResultForFormerRow(record, decoded);
+    }
+    if (dropsOn == null || onlyDrops(decoded, dropsOn)) {
+      return matches(record, decoded);
+    }
+    R result = kept(record, decoded, dropsOn);
+    if (result == null) {
+      return dropsOn;
+    } else if (!decoded.hasRow() || DecodedRecord.of(result, raw).hasRow()) {
+      return !dropsOn;
+    } else if (result.value() != null
+        && BeforeImage.of(result, decoded.key().value(), raw.value(result).value())
+            == BeforeImage.ABSENT) {
+      return dropsOn;
+    }
+    throw new BadRecordException(
+        "the row may have passed the condition before, and Filter can only drop the record, which"
+            + " would leave that row in the table; list Filter under stages, or set the predicate's"
+            + " "
+            + OnFiltered.OPTION
+            + "=drop");
+  }
+
+  /** What Kafka's Filter would give, but with a delete for a row that stops matching. */
+  public <R extends ConnectRecord<R>> @Nullable R filter(R record, boolean dropsOn) {
+    DecodedRecord decoded = DecodedRecord.of(record, raw);
+    if (onlyDrops(decoded, dropsOn)) {
+      return matches(record, decoded) == dropsOn ? null : record;
+    }
+    return kept(record, decoded, dropsOn);
+  }
+
+  /** Returns whether the condition reads a column that the record's key lacks. */
+  public boolean dependsOnRow(ConnectRecord<?> record) {
+    return !condition.findsAllInKey(DecodedRecord.of(record, raw).context());
+  }
+
+  /**
+   * Rejects an update that changes whether a router applies to its row. A router that runs as a
+   * transform cannot also delete the row from its former table.
+   */
+  private void requireSameResultForFormerRow(ConnectRecord<?> record, DecodedRecord decoded) {
+    Object event = decoded.value().value();
+    if (event == null
+        || (decoded.kind() != Envelope.Kind.WRITE && decoded.kind() != Envelope.Kind.DELETE)
+        || condition.findsAllInKey(decoded.context())) {
+      return;
+    }
+    BeforeImage image = BeforeImage.of(record, decoded.key().value(), event);
+    if (image == BeforeImage.PARTIAL) {
+      throw BeforeImage.missing(Operation.of(event), "a router with a predicate", "");
+    } else if (image == BeforeImage.WHOLE
+        && decoded.hasRow()
+        && condition.holds(decoded.context()) != condition.holds(formerRow(record, decoded))) {
+      throw new BadRecordException(
+          "the update moves its row to another table, which takes a delete and a create, and a"
+              + " transform gives one record at most; list the router under stages");
+    }
+  }
+
+  private static EvaluationContext formerRow(ConnectRecord<?> record, DecodedRecord decoded) {
+    Object before = Rows.get(decoded.value().value(), Envelope.BEFORE);
+    return new EvaluationContext(record, decoded.key(), Records.row(before));
+  }
+
+  /** Whether deletes are not wanted, or no change can take a row to the condition's other side. */
+  private boolean onlyDrops(DecodedRecord decoded, boolean dropsOn) {
+    return onFiltered == OnFiltered.DROP
+        || Boolean.valueOf(dropsOn).equals(deletesMatch)
+        || (decoded.kind() != Envelope.Kind.OTHER && condition.followsFromKey(decoded.context()));
+  }
+
+  private <R extends ConnectRecord<R>> @Nullable R kept(
+      R record, DecodedRecord decoded, boolean dropsOn) {
+    List<R> results = (dropsOn ? droppingMatches : keepingMatches).apply(record, decoded);
+    return results.isEmpty() ? null : results.get(0);
+  }
+
+  private boolean matches(ConnectRecord<?> record, DecodedRecord decoded) {
+    EvaluationContext context = decoded.context();
+    if (decoded.hasRow()) {
+      return condition.holds(context);
+    }
+    boolean fallback = Boolean.TRUE.equals(deletesMatch);
+    if (decoded.kind() == Envelope.Kind.OTHER) {
+      return fallback;
+    } else if (fallback ? condition.followsFromKey(context) : condition.findsAllInKey(context)) {
+      // Headers and times need not be those of the row, so by them alone a delete is not kept out.
+      return condition.holds(context);
+    }
+    Object event = decoded.value().value();
+    if (deletesMatch == null
+        && BeforeImage.of(record, decoded.key().value(), event) == BeforeImage.WHOLE) {
+      return condition.holds(formerRow(record, decoded));
+    }
+    return fallback;
+  }
+
+  private SelectExecutor filtering(boolean dropsOn) {
+    return new SelectExecutor(
+        new CompiledSelect(
+            context -> condition.holds(context) != dropsOn,
+            condition.columns(),
+            null,
+            false,
+            RowRouter.UNCHANGED,
+            onFiltered,
+            SelectOptions.DroppedDeletes.NOTHING,
+            raw));
+  }
+}

@@ -1,0 +1,211 @@
+package io.tenon.connect.transforms.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.plugin.Spelling;
+import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.record.UnavailableValue;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.KafkaEnvelope;
+import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.value.Rows;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Binds names to the fields of a record's value, or failing that of its key. */
+final class ColumnBinder {
+  private static final Logger LOG = LoggerFactory.getLogger(ColumnBinder.class);
+  private static final int ABSENCES_BEFORE_WARNING = 100;
+
+  private ColumnBinder() {}
+
+  /** A column that is computed with, which Debezium's marker of an unchanged value cannot be. */
+  static BoundExpression operand(Scope scope, NodeLocation location, String name) {
+    DataType row = scope.row;
+    if (scope.key.kind() == TypeKind.NULL
+        && row != null
+        && row.kind() == TypeKind.STRUCT
+        && FieldAccess.find(row, location, name) == null) {
+      return absentWithoutKey(location, name, row);
+    }
+    BoundExpression column = bare(scope, location, name);
+    if (column.kind().isNumber() || column.kind() == TypeKind.BOOLEAN) {
+      return column;
+    }
+    Coercion known =
+        value -> {
+          if (UnavailableValue.is(value)) {
+            throw location.badRecord(UnavailableValue.PROBLEM);
+          }
+          return value;
+        };
+    return new BoundExpression(
+        column.type(), column.evaluator().then(known), null, column.passThrough());
+  }
+
+  static BoundExpression bare(Scope scope, NodeLocation location, String name) {
+    DataType row = scope.row;
+    if (row == null) {
+      return FieldAccess.named(key(scope), location, name);
+    }
+    requireFields(row, location);
+    BoundExpression inKey = inKey(scope, location, name);
+    if (row.kind() != TypeKind.STRUCT) {
+      return ofMap(row.member(), location, name, inKey);
+    }
+    Field field = FieldAccess.find(row, location, name);
+    if (field != null) {
+      return of(field);
+    } else if (inKey != null && scope.key.kind() == TypeKind.STRUCT) {
+      return inKey;
+    } else if (scope.key.kind() == TypeKind.NULL) {
+      requireNoNearMiss(location, name, row);
+      // Other records' keys may have the column, and this record must not depend on having met one.
+      LOG.warn(
+          "A record has no key, and its value lacks the column {}, which is null there", location);
+      return BoundExpression.NULL;
+    }
+    throw FieldAccess.absent(
+        location,
+        name,
+        row,
+        scope.key.kind() == TypeKind.STRUCT
+            ? ", and the key has " + FieldAccess.names(scope.key)
+            : "");
+  }
+
+  /**
+   * Binds an operand that a record with no key lacks, as a bad record. The name may be misspelt, so
+   * it must not silently be null. It may be in the keys of other records, so it must not fail the
+   * task either, unless it is close to the name of one of the row's fields.
+   */
+  private static BoundExpression absentWithoutKey(
+      NodeLocation location, String name, DataType row) {
+    requireNoNearMiss(location, name, row);
+    String problem =
+        FieldAccess.absent(location, name, row, ", and the record has no key").getMessage();
+    return new BoundExpression(
+        DataType.NULL,
+        context -> {
+          throw new BadRecordException(String.valueOf(problem));
+        });
+  }
+
+  private static void requireNoNearMiss(NodeLocation location, String name, DataType row) {
+    if (!Spelling.suggestion(name, FieldAccess.names(row)).isEmpty()) {
+      throw FieldAccess.absent(
+          location, name, row, " (a column of the key is ROWKEY->" + name + ")");
+    }
+  }
+
+  /** A field of a row that is a Struct. */
+  static BoundExpression of(Field field) {
+    return BoundExpression.passThrough(
+        DataType.of(field.schema()),
+        context -> Rows.get((Struct) requireNonNull(context.row), field));
+  }
+
+  /** The whole row of a record that has no Struct. */
+  static BoundExpression row(Scope scope, NodeLocation location) {
+    DataType row = requireNonNull(scope.row);
+    requireFields(row, location);
+    return BoundExpression.passThrough(row, context -> map(context, location));
+  }
+
+  static BoundExpression key(Scope scope) {
+    return new BoundExpression(
+        scope.key, context -> context.key.value(), null, scope.key.schema() == null);
+  }
+
+  /** What ksqlDB calls a pseudo column, or null for any other word. */
+  static @Nullable Node pseudo(String word) {
+    return switch (word) {
+      case "ROWKEY" -> ColumnBinder::key;
+      case "ROWTOPIC" ->
+          scope -> new BoundExpression(DataType.STRING, context -> context.record.topic());
+      case "ROWTIME" ->
+          scope -> new BoundExpression(DataType.BIGINT, context -> context.record.timestamp());
+      case "ROWPARTITION" ->
+          scope -> new BoundExpression(DataType.INT, context -> context.record.kafkaPartition());
+      case "ROWOFFSET" ->
+          scope -> new BoundExpression(DataType.BIGINT, context -> Position.offset(context.record));
+      default -> null;
+    };
+  }
+
+  private static void requireFields(DataType row, NodeLocation location) {
+    if (row.kind() != TypeKind.STRUCT && row.kind() != TypeKind.MAP && row.kind() != TypeKind.ANY) {
+      throw location.semanticError(
+          noFields(row.kind() == TypeKind.BYTES ? "bytes" : "a bare " + row));
+    }
+  }
+
+  private static Map<?, ?> map(EvaluationContext context, NodeLocation location) {
+    if (context.row instanceof Map<?, ?> map) {
+      return map;
+    } else if (context.row instanceof byte[] || context.row instanceof ByteBuffer) {
+      throw new MisconfigurationException(location + ": " + noFields("bytes"));
+    }
+    throw location.badRecord(noFields("a bare " + DataType.ofValue(requireNonNull(context.row))));
+  }
+
+  private static String noFields(String value) {
+    return "the value is "
+        + value
+        + ", not a row with fields; set value.format to JSON or AVRO to have it parsed, or use a"
+        + " converter that gives fields";
+  }
+
+  private static @Nullable BoundExpression inKey(Scope scope, NodeLocation location, String name) {
+    if (scope.key.kind() == TypeKind.STRUCT) {
+      return FieldAccess.find(scope.key, location, name) == null
+          ? null
+          : FieldAccess.named(key(scope), location, name);
+    }
+    return scope.key.kind() == TypeKind.ANY
+        ? BoundExpression.passThrough(
+            DataType.ANY,
+            context -> context.key.value() instanceof Map<?, ?> map ? Rows.entry(map, name) : null)
+        : null;
+  }
+
+  private static BoundExpression ofMap(
+      DataType member, NodeLocation location, String name, @Nullable BoundExpression inKey) {
+    Evaluator fallback =
+        inKey == null || member.kind() != TypeKind.ANY ? context -> null : inKey.schemaless();
+    Evaluator evaluator =
+        new Evaluator() {
+          private int absencesUntilWarning = ABSENCES_BEFORE_WARNING;
+
+          @Override
+          public @Nullable Object evaluate(EvaluationContext context) {
+            Map<?, ?> row = map(context, location);
+            Object value = row.get(name);
+            String spelling = value == null ? Names.keyIn(row, name) : name;
+            if (value == null) {
+              value = spelling == null ? fallback.evaluate(context) : row.get(spelling);
+            }
+            // With no schema, a misspelt name cannot be told from a key that is absent.
+            if (spelling != null || value != null) {
+              absencesUntilWarning = 0;
+            } else if (KafkaEnvelope.is(row)) {
+              throw KafkaEnvelope.notUnwrapped();
+            } else if (absencesUntilWarning > 0 && --absencesUntilWarning == 0) {
+              LOG.warn(
+                  "The first {} records lack the column {}; check its spelling",
+                  ABSENCES_BEFORE_WARNING,
+                  location);
+            }
+            return value;
+          }
+        };
+    return new BoundExpression(member, evaluator, null, member.kind() == TypeKind.ANY);
+  }
+}

@@ -1,0 +1,176 @@
+package io.tenon.connect.transforms.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.notation.TypeNotation;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Mismatch;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.SqlType;
+import io.tenon.connect.core.value.StructShape;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Date;
+import org.apache.kafka.connect.data.Decimal;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.data.Time;
+import org.apache.kafka.connect.data.Timestamp;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The type of an expression. Its values are as Connect holds those of the schema.
+ *
+ * @param schema null for a value of no one type, a collection of such, or a decimal of any scale
+ */
+record DataType(TypeKind kind, @Nullable Schema schema) {
+  static final DataType NULL = new DataType(TypeKind.NULL, Schema.OPTIONAL_STRING_SCHEMA);
+  static final DataType ANY = new DataType(TypeKind.ANY, null);
+  static final DataType ANY_DECIMAL = new DataType(TypeKind.DECIMAL, null);
+  static final DataType ANY_ARRAY = new DataType(TypeKind.ARRAY, null);
+  static final DataType ANY_MAP = new DataType(TypeKind.MAP, null);
+  static final DataType BOOLEAN = of(Schema.OPTIONAL_BOOLEAN_SCHEMA);
+  static final DataType INT = of(Schema.OPTIONAL_INT32_SCHEMA);
+  static final DataType BIGINT = of(Schema.OPTIONAL_INT64_SCHEMA);
+  static final DataType DOUBLE = of(Schema.OPTIONAL_FLOAT64_SCHEMA);
+  static final DataType STRING = of(Schema.OPTIONAL_STRING_SCHEMA);
+  static final DataType BYTES = of(Schema.OPTIONAL_BYTES_SCHEMA);
+  static final DataType DATE = of(Date.builder().optional().build());
+  static final DataType TIME = of(Time.builder().optional().build());
+  static final DataType TIMESTAMP = of(Timestamp.builder().optional().build());
+
+  /** For times whose precision is not known, since Connect's own types end at milliseconds. */
+  static final DataType EXACT_TIME = named(SchemaBuilder.int64(), LogicalType.NANO_TIME);
+
+  static final DataType EXACT_TIMESTAMP =
+      named(SchemaBuilder.string(), LogicalType.ZONED_TIMESTAMP);
+
+  /** What {@link #precision} and {@link #scale} give if the schema does not say. */
+  static final int UNKNOWN = Integer.MIN_VALUE;
+
+  static DataType of(@Nullable Schema schema) {
+    return schema == null ? ANY : new DataType(kindOf(schema), schema);
+  }
+
+  /** The type of a value that came with no schema. */
+  static DataType ofValue(Object value) {
+    if (value instanceof String) {
+      return STRING;
+    } else if (value instanceof Number) {
+      return ofNumber(value);
+    } else if (value instanceof Boolean) {
+      return BOOLEAN;
+    } else if (value instanceof Map) {
+      return ANY_MAP;
+    } else if (value instanceof List) {
+      return ANY_ARRAY;
+    } else if (value instanceof Struct struct) {
+      return of(struct.schema());
+    } else if (value instanceof java.util.Date) {
+      return TIMESTAMP;
+    } else if (value instanceof byte[] || value instanceof ByteBuffer) {
+      return BYTES;
+    }
+    throw Mismatch.expected("a value of one of Connect's types", value);
+  }
+
+  static DataType decimal(int precision, int scale) {
+    SchemaBuilder decimal = Decimal.builder(scale).optional();
+    if (precision != UNKNOWN) {
+      decimal.parameter(TypeNotation.PRECISION, Integer.toString(precision));
+    }
+    return of(decimal.build());
+  }
+
+  static DataType arrayOf(DataType element) {
+    return element.schema == null
+        ? ANY_ARRAY
+        : of(SchemaBuilder.array(element.schema).optional().build());
+  }
+
+  static DataType mapOf(DataType key, DataType value) {
+    return key.schema == null || value.schema == null
+        ? ANY_MAP
+        : of(SchemaBuilder.map(key.schema, value.schema).optional().build());
+  }
+
+  /** Of an array's elements, or a map's values. */
+  DataType member() {
+    return of(Rows.memberSchema(schema));
+  }
+
+  /** Of a map's keys. */
+  DataType key() {
+    return of(schema == null ? null : schema.keySchema());
+  }
+
+  /** Of a Struct. */
+  List<Field> fields() {
+    return requireNonNull(schema).fields();
+  }
+
+  /** The digits of an exact number, as a decimal. */
+  int precision() {
+    return switch (kind) {
+      case INT -> 10;
+      case BIGINT -> 19;
+      default -> parameter(TypeNotation.PRECISION);
+    };
+  }
+
+  int scale() {
+    return kind.isWhole() ? 0 : parameter(Decimal.SCALE_FIELD);
+  }
+
+  /** The same type, in which a null is a null. A Struct must be copied to take it. */
+  DataType nullable() {
+    return schema == null ? this : new DataType(kind, StructShape.nullable(schema));
+  }
+
+  @Override
+  public String toString() {
+    return kind.name();
+  }
+
+  String withArticle() {
+    return kind.withArticle();
+  }
+
+  private int parameter(String name) {
+    return schema == null ? UNKNOWN : Wire.parameter(schema, name, UNKNOWN);
+  }
+
+  private static DataType named(SchemaBuilder physical, LogicalType logical) {
+    return of(physical.name(logical.schemaName()).version(1).optional().build());
+  }
+
+  private static DataType ofNumber(Object value) {
+    if (value instanceof Long) {
+      return BIGINT;
+    } else if (value instanceof Double || value instanceof Float) {
+      return DOUBLE;
+    }
+    return Numbers.isWhole(value) ? INT : ANY_DECIMAL;
+  }
+
+  private static TypeKind kindOf(Schema schema) {
+    return switch (SqlType.of(schema)) {
+      case DECIMAL -> TypeKind.DECIMAL;
+      case DATE -> TypeKind.DATE;
+      case TIME -> TypeKind.TIME;
+      case TIMESTAMP, TIMESTAMP_WITH_ZONE -> TypeKind.TIMESTAMP;
+      default ->
+          switch (schema.type()) {
+            case INT8, INT16, INT32 -> TypeKind.INT;
+            case INT64 -> TypeKind.BIGINT;
+            case FLOAT32, FLOAT64 -> TypeKind.DOUBLE;
+            default -> TypeKind.valueOf(schema.type().name());
+          };
+    };
+  }
+}

@@ -1,0 +1,99 @@
+package io.tenon.connect.transforms.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.value.Names;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Makes maps, whose keys may differ from record to record. */
+final class MapRowBuilder implements RowBuilder {
+  private final List<EntryWriter> parts = new ArrayList<>();
+
+  /** Adds one item's entries. */
+  private interface EntryWriter {
+    void add(Map<Object, @Nullable Object> row, EvaluationContext context, boolean nullOnError);
+  }
+
+  MapRowBuilder(List<OutputColumn> items, Scope scope) {
+    for (OutputColumn item : items) {
+      parts.add(item.node() instanceof AstBuilder.Star star ? all(star, scope) : one(item, scope));
+    }
+  }
+
+  @Override
+  public @Nullable Schema schema() {
+    return null;
+  }
+
+  @Override
+  public Object build(EvaluationContext context, boolean nullOnError) {
+    Map<Object, @Nullable Object> row = new LinkedHashMap<>();
+    for (EntryWriter part : parts) {
+      part.add(row, context, nullOnError);
+    }
+    return row;
+  }
+
+  private static EntryWriter all(AstBuilder.Star star, Scope scope) {
+    NodeLocation location = star.location();
+    BoundExpression whole =
+        star.parent() == null ? ColumnBinder.row(scope, location) : star.parent().bind(scope);
+    if (whole.kind() != TypeKind.ANY
+        && whole.kind() != TypeKind.MAP
+        && whole.kind() != TypeKind.STRUCT) {
+      throw location.semanticError(whole.type().withArticle() + " has no fields");
+    }
+    Evaluator evaluator = whole.schemaless();
+    return (row, context, nullOnError) -> {
+      Object value = RowBuilder.evaluate(evaluator, context, nullOnError);
+      if (value != null) {
+        FieldAccess.asMap(value, location)
+            .forEach((name, member) -> put(row, name, member, location));
+      }
+    };
+  }
+
+  private static EntryWriter one(OutputColumn item, Scope scope) {
+    Evaluator evaluator = item.bind(scope).schemaless();
+    String name = requireNonNull(item.name());
+    Evaluator[] holders = holders(item, scope);
+    return (row, context, nullOnError) -> {
+      Object value = RowBuilder.evaluate(evaluator, context, nullOnError);
+      String spelling = null;
+      for (int i = 0; i < holders.length && spelling == null; i++) {
+        spelling =
+            RowBuilder.evaluate(holders[i], context, nullOnError) instanceof Map<?, ?> map
+                ? Names.keyIn(map, name)
+                : null;
+      }
+      put(row, spelling == null ? name : spelling, value, item.location());
+    };
+  }
+
+  /** The maps in which to find how the input spells an item's name. */
+  private static Evaluator[] holders(OutputColumn item, Scope scope) {
+    if (item.alias() == null && item.node() instanceof Node.ColumnRef) {
+      return new Evaluator[] {context -> context.row, ColumnBinder.key(scope).schemaless()};
+    } else if (item.alias() == null && item.node() instanceof Node.Member member) {
+      return new Evaluator[] {member.parent().bind(scope).schemaless()};
+    }
+    return new Evaluator[0];
+  }
+
+  private static void put(
+      Map<Object, @Nullable Object> row,
+      Object name,
+      @Nullable Object value,
+      NodeLocation location) {
+    int size = row.size();
+    row.put(name, value);
+    if (row.size() == size) {
+      throw location.badRecord(RowBuilder.duplicateField(String.valueOf(name)));
+    }
+  }
+}

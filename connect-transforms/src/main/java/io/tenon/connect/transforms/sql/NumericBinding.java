@@ -1,0 +1,145 @@
+package io.tenon.connect.transforms.sql;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Numbers;
+import java.math.BigDecimal;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+
+/** Binds operations whose result's type follows that of their numbers. */
+final class NumericBinding {
+  private static final Coercion DIGITS = Numbers.DECIMAL.from(null);
+
+  private NumericBinding() {}
+
+  /** Calls {@code operation} once the first {@code count} operands are known to be numbers. */
+  static BoundExpression bind(
+      CallBinding call, int count, Function<CallBinding, BoundExpression> operation) {
+    CallBinding numbers = call;
+    for (int i = 0; i < count; i++) {
+      BoundExpression operand = call.operand(i);
+      if (operand.kind() == TypeKind.NULL) {
+        numbers = numbers.withOperand(i, new BoundExpression(DataType.INT, operand.evaluator()));
+      } else if (operand.kind() == TypeKind.STRING) {
+        BoundExpression checked = DebeziumChecks.before(DataType.ANY_DECIMAL, operand, call);
+        BoundExpression parsed = call.convert(checked, DataType.ANY, NumericBinding::parse);
+        numbers =
+            numbers.withOperand(
+                i, parsed.literal() == null ? parsed : Literals.exact(parsed.literal()));
+      } else if (operand.kind() != TypeKind.ANY && !operand.kind().isNumber()) {
+        throw call.semanticError("expected a number, found " + operand.type().withArticle());
+      }
+    }
+    return numbers.operands().subList(0, count).stream()
+            .anyMatch(operand -> operand.kind() == TypeKind.ANY)
+        ? numbers.lateBound(DataType.ANY, typed -> bind(typed, count, operation))
+        : operation.apply(numbers);
+  }
+
+  /** An operation that keeps its operand's type. */
+  static BoundExpression unary(
+      CallBinding call,
+      LongUnaryOperator longs,
+      DoubleUnaryOperator doubles,
+      UnaryOperator<BigDecimal> decimals) {
+    return bind(
+        call,
+        1,
+        typed ->
+            switch (typed.type(0).kind()) {
+              case DOUBLE -> real(typed, a -> doubles.applyAsDouble(a.asDouble(0)));
+              case DECIMAL ->
+                  decimal(
+                      typed.withParameters(ParameterType.DECIMAL),
+                      typed.type(0).nullable(),
+                      a -> decimals.apply(a.decimal(0)));
+              default -> whole(typed, typed.type(0).kind(), a -> longs.applyAsLong(a.asLong(0)));
+            });
+  }
+
+  static BoundExpression whole(CallBinding call, TypeKind kind, ToLongFunction<Arguments> body) {
+    CallBinding longs = call.withParameters(ParameterType.INTEGER);
+    return kind == TypeKind.INT
+        ? longs.strict(DataType.INT, a -> Math.toIntExact(body.applyAsLong(a)))
+        : longs.strict(DataType.BIGINT, body::applyAsLong);
+  }
+
+  /** NaN and infinity come only of themselves. */
+  static BoundExpression real(CallBinding call, ToDoubleFunction<Arguments> body) {
+    return call.withParameters(ParameterType.DOUBLE)
+        .strict(
+            DataType.DOUBLE,
+            a -> {
+              double result = body.applyAsDouble(a);
+              if (!Double.isFinite(result)
+                  && Stream.of(a.values)
+                      .allMatch(x -> x instanceof Double real && Double.isFinite(real))) {
+                throw new BadRecordException(
+                    Double.isNaN(result)
+                        ? "the result is no real number"
+                        : "the result is outside the range of DOUBLE");
+              }
+              return result;
+            });
+  }
+
+  static BoundExpression decimal(
+      CallBinding call, DataType result, Function<Arguments, BigDecimal> body) {
+    Coercion writer = writer(result);
+    return call.strict(result, a -> writer.apply(body.apply(a)));
+  }
+
+  /** Puts a {@link BigDecimal} into the form of a decimal type. It is rounded half up. */
+  static Coercion writer(DataType decimal) {
+    Schema schema = decimal.schema();
+    if (schema == null) {
+      return DIGITS;
+    } else if (decimal.scale() != DataType.UNKNOWN) {
+      int precision =
+          decimal.precision() == DataType.UNKNOWN ? Numbers.MAX_DIGITS : decimal.precision();
+      return Numbers.decimal(precision, decimal.scale()).from(null);
+    }
+    return value -> {
+      BigDecimal number = (BigDecimal) DIGITS.apply(value);
+      return new Struct(schema)
+          .put("scale", number.scale())
+          .put("value", number.unscaledValue().toByteArray());
+    };
+  }
+
+  /** Debezium's decimal of any scale if one of these is that, since only it has a schema. */
+  static DataType ofAnyScale(DataType left, DataType right) {
+    return Stream.of(left, right)
+        .filter(type -> type.scale() == DataType.UNKNOWN && type.schema() != null)
+        .findFirst()
+        .map(DataType::nullable)
+        .orElse(DataType.ANY_DECIMAL);
+  }
+
+  static boolean isNumber(String text) {
+    try {
+      parse(text);
+      return true;
+    } catch (BadRecordException e) {
+      return false;
+    }
+  }
+
+  /** Text as the number that it spells, with all its digits. */
+  static Object parse(Object text) {
+    Object number = DIGITS.apply(text);
+    return number instanceof BigDecimal exact
+            && exact.scale() == 0
+            && exact.unscaledValue().bitLength() < Long.SIZE
+        ? (Object) exact.longValue()
+        : number;
+  }
+}

@@ -1,0 +1,111 @@
+package io.tenon.connect.transforms.sql;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Nested;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.core.value.ValueType;
+import java.time.DateTimeException;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an operation takes in one position.
+ *
+ * @param accepts the kinds that pass the type check. A value with no schema is checked as it comes
+ * @param reader gives the Java value that the operation works on
+ * @param cached whether reading is worth remembering, as for a pattern
+ */
+record ParameterType(
+    String description,
+    Set<TypeKind> accepts,
+    Function<Temporals, ValueType> reader,
+    boolean cached) {
+  /** Where a schema says that a number is one, it counts milliseconds, as ROWTIME does. */
+  static final Temporals MILLISECONDS = Temporals.UTC_MILLIS;
+
+  private static final Set<TypeKind> NUMBERS =
+      EnumSet.of(TypeKind.INT, TypeKind.BIGINT, TypeKind.DECIMAL, TypeKind.DOUBLE, TypeKind.STRING);
+  private static final Set<TypeKind> TIMES =
+      EnumSet.of(TypeKind.INT, TypeKind.BIGINT, TypeKind.STRING, TypeKind.DATE, TypeKind.TIMESTAMP);
+  private static final Set<TypeKind> SCALARS = EnumSet.range(TypeKind.BOOLEAN, TypeKind.TIMESTAMP);
+
+  static final ParameterType VALUE =
+      of("any value", EnumSet.allOf(TypeKind.class), source -> value -> value);
+  static final ParameterType TEXT = of("text", Set.of(TypeKind.STRING), ParameterType::text);
+  static final ParameterType AS_TEXT = of("a single value", SCALARS, ParameterType::text);
+  static final ParameterType BYTES =
+      of("bytes", Set.of(TypeKind.BYTES, TypeKind.STRING), Scalars.BYTES);
+  static final ParameterType BOOLEAN = of("a condition", Set.of(TypeKind.BOOLEAN), Scalars.BOOLEAN);
+  static final ParameterType INTEGER =
+      of("a whole number", NUMBERS, Numbers.integer(Long.MIN_VALUE, Long.MAX_VALUE));
+  static final ParameterType DECIMAL = of("a number", NUMBERS, source -> Numbers::toDecimal);
+  static final ParameterType DOUBLE =
+      of(
+          "a number",
+          NUMBERS,
+          source -> {
+            Coercion exact = Numbers.FLOAT64.from(source);
+            return value ->
+                Numbers.isWhole(value)
+                    ? (Object) ((Number) value).doubleValue()
+                    : exact.apply(value);
+          });
+  static final ParameterType ARRAY = of("an array", Set.of(TypeKind.ARRAY), source -> Nested::list);
+  static final ParameterType MAP = of("a map", Set.of(TypeKind.MAP), source -> Nested::map);
+  static final ParameterType TIMESTAMP =
+      new ParameterType("a timestamp", TIMES, Temporals::instant, false);
+  static final ParameterType TIME =
+      new ParameterType(
+          "a time",
+          Set.of(TypeKind.TIME, TypeKind.STRING, TypeKind.INT, TypeKind.BIGINT),
+          Temporals::time,
+          false);
+  static final ParameterType DATE = new ParameterType("a date", TIMES, Casts::toDate, false);
+
+  /** Text that says how to work, such as a pattern. The parser may throw what Java's do. */
+  static ParameterType parsed(String description, Function<String, Object> parser) {
+    Coercion parsing =
+        text -> {
+          try {
+            return parser.apply((String) text);
+          } catch (IllegalArgumentException | DateTimeException e) {
+            throw new BadRecordException("expected " + description + ": " + e.getMessage());
+          }
+        };
+    return new ParameterType(
+        description,
+        Set.of(TypeKind.STRING),
+        temporals -> TEXT.reader.apply(temporals).then(parsing),
+        true);
+  }
+
+  /** Text that is one of an enum's constants, in any letter case. */
+  static <E extends Enum<E>> ParameterType choice(String description, Class<E> type) {
+    return parsed(
+        description,
+        text ->
+            Stream.of(type.getEnumConstants())
+                .filter(constant -> constant.name().equalsIgnoreCase(text.strip()))
+                .findAny()
+                .orElseThrow(
+                    () -> new IllegalArgumentException("use one of " + EnumSet.allOf(type))));
+  }
+
+  private static ParameterType of(String description, Set<TypeKind> accepts, ValueType reader) {
+    return new ParameterType(description, accepts, temporals -> reader, false);
+  }
+
+  private static Coercion text(@Nullable Schema source) {
+    Coercion general = Scalars.TEXT.from(source);
+    return DataType.of(source).kind().isTemporal()
+        ? general
+        : value -> value instanceof String ? value : general.apply(value);
+  }
+}

@@ -1,0 +1,48 @@
+package io.tenon.connect.transforms.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.value.Temporals;
+import java.util.function.Function;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
+
+/** Binds once for each pair of a key's and a row's schema. For use by one thread. */
+final class PlanCache<P> {
+  private static final Schema NONE = SchemaBuilder.string().name("no schema").build();
+
+  private static final Schema NO_KEY = SchemaBuilder.string().name("no key").build();
+
+  private final SchemaPlans<SchemaPlans<P>> byKey;
+
+  /** A mistake that shows only beside a schema holds for all its records, so it fails the task. */
+  PlanCache(String option, Temporals epochUnits, boolean readsRow, Function<Scope, P> planner) {
+    byKey =
+        new SchemaPlans<>(
+            key ->
+                new SchemaPlans<>(
+                    row -> {
+                      try {
+                        return planner.apply(
+                            new Scope(type(key), readsRow ? type(row) : null, epochUnits));
+                      } catch (SemanticException e) {
+                        throw new MisconfigurationException(option + ": " + e.getMessage());
+                      }
+                    }));
+  }
+
+  P get(EvaluationContext context) {
+    Schema key =
+        context.key.value() instanceof Struct struct ? struct.schema() : context.key.schema();
+    return byKey
+        .get(key == null && context.key.value() == null ? NO_KEY : requireNonNullElse(key, NONE))
+        .get(requireNonNullElse(context.rowSchema, NONE));
+  }
+
+  private static DataType type(Schema schema) {
+    return schema.equals(NO_KEY) ? DataType.NULL : DataType.of(schema.equals(NONE) ? null : schema);
+  }
+}

@@ -1,0 +1,85 @@
+package io.tenon.connect.transforms.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.value.StructShape;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
+
+/** Makes Structs of one exact schema. */
+final class StructRowBuilder implements RowBuilder {
+  private final SchemaBuilder fields;
+  private final List<Evaluator> evaluators = new ArrayList<>();
+  private final StructShape shape;
+
+  /** The fields are added to {@code schema}. */
+  StructRowBuilder(List<OutputColumn> items, Scope scope, SchemaBuilder schema) {
+    fields = schema;
+    for (OutputColumn item : items) {
+      if (item.node() instanceof AstBuilder.Star star) {
+        expand(star, scope);
+      } else {
+        add(item.location(), spelling(item, scope), item.bind(scope));
+      }
+    }
+    shape = new StructShape(fields.build());
+  }
+
+  @Override
+  public Schema schema() {
+    return shape.schema();
+  }
+
+  @Override
+  public Object build(EvaluationContext context, boolean nullOnError) {
+    Struct struct = shape.create();
+    for (int i = 0; i < evaluators.size(); i++) {
+      shape.put(struct, i, RowBuilder.evaluate(evaluators.get(i), context, nullOnError));
+    }
+    return struct;
+  }
+
+  private void expand(AstBuilder.Star star, Scope scope) {
+    BoundExpression parent = star.parent() == null ? null : star.parent().bind(scope);
+    DataType type = parent == null ? requireNonNull(scope.row) : parent.type();
+    if (type.kind() != TypeKind.STRUCT) {
+      throw star.location()
+          .semanticError(
+              "beside a schema, only a STRUCT has fields to take, and this is "
+                  + type.withArticle());
+    }
+    for (Field field : type.fields()) {
+      add(
+          star.location(),
+          field.name(),
+          parent == null ? ColumnBinder.of(field) : FieldAccess.of(parent, field));
+    }
+  }
+
+  private void add(NodeLocation location, String name, BoundExpression value) {
+    BoundExpression asField = value.asField();
+    if (asField.type().schema() == null) {
+      throw location.semanticError(
+          "its type depends on each record, and a Struct's field needs one; CAST it");
+    } else if (fields.field(name) != null) {
+      throw location.semanticError(RowBuilder.duplicateField(name));
+    }
+    fields.field(name, asField.type().schema());
+    evaluators.add(asField.evaluator());
+  }
+
+  /** With no alias, a field keeps the spelling that the input gave it. */
+  private static String spelling(OutputColumn item, Scope scope) {
+    String name = requireNonNull(item.name());
+    if (item.alias() == null && item.node() instanceof Node.ColumnRef) {
+      return FieldAccess.spelling(item.location(), name, scope.row, scope.key);
+    } else if (item.alias() == null && item.node() instanceof Node.Member member) {
+      return FieldAccess.spelling(item.location(), name, member.parent().bind(scope).type());
+    }
+    return name;
+  }
+}

@@ -1,0 +1,62 @@
+package io.tenon.connect.transforms.sql;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.antlr.v4.runtime.Token;
+
+/** What ksqlDB can do and a transform cannot, each with the way to do it here. */
+final class UnsupportedSyntax {
+  static final String AGGREGATING =
+      "a transform sees one record at a time, so the table aggregates: select the group's key and"
+          + " the values, and give JdbcTableSinkConnector merge.functions";
+
+  private static final String JOINING =
+      "join with the TopicLookup or JdbcLookup transform or stage, before this one";
+
+  private static final Map<String, String> CLAUSES =
+      Map.of(
+          "JOIN", JOINING,
+          "GROUP BY", AGGREGATING,
+          "HAVING", AGGREGATING,
+          "WINDOW",
+              "select TUMBLE_START(ROWTIME, '5 minutes') as a key column, and let"
+                  + " JdbcTableSinkConnector's merge.functions aggregate",
+          "ORDER BY", "records keep the order of their partition",
+          "LIMIT", "a transform has no end; use WHERE",
+          "UNION", "list both topics in the connector",
+          "SELECT DISTINCT", "an upsert keeps one row for each key",
+          "EMIT FINAL", "a transform has no windows to close; use EMIT CHANGES",
+          "= >", "there are no lambda functions");
+
+  private UnsupportedSyntax() {}
+
+  /**
+   * For text that does not parse: throws if one of these is in it. A word that could be a column,
+   * such as {@code window}, counts only after FROM.
+   */
+  static void check(String source, List<Token> tokens) {
+    boolean afterFrom = false;
+    for (int i = 0; i + 1 < tokens.size(); i++) {
+      String word = tokens.get(i).getText().toUpperCase(Locale.ROOT);
+      String next = tokens.get(i + 1).getText().toUpperCase(Locale.ROOT);
+      if (i == 0 && (word.equals("CREATE") || word.equals("INSERT"))) {
+        throw StatementParser.location(source, tokens.get(i), tokens.get(i))
+            .semanticError(
+                "leave only the SELECT; the connector's options name the topics and the formats");
+      }
+      boolean alone =
+          (afterFrom || word.equals("JOIN"))
+              && next.matches("[\\w`\"(].*")
+              && !next.matches("IS|IN|AND|OR|NOT|LIKE|BETWEEN|AS|FROM");
+      String clause =
+          CLAUSES.containsKey(word + " " + next) ? word + " " + next : alone ? word : "";
+      if (CLAUSES.containsKey(clause)) {
+        throw StatementParser.location(
+                source, tokens.get(i), tokens.get(clause.equals(word) ? i : i + 1))
+            .semanticError("not supported; " + CLAUSES.get(clause));
+      }
+      afterFrom |= word.equals("FROM");
+    }
+  }
+}

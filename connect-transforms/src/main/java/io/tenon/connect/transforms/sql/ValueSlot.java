@@ -1,0 +1,36 @@
+package io.tenon.connect.transforms.sql;
+
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a value that is computed once and used in several places. */
+final class ValueSlot {
+  final BoundExpression expression;
+  @Nullable Object value;
+
+  /** Stands for values like those of {@code source}. */
+  ValueSlot(BoundExpression source) {
+    expression =
+        new BoundExpression(
+            source.type(), context -> value, source.literal(), false, source.column());
+  }
+
+  ValueSlot(DataType type) {
+    this(new BoundExpression(type, context -> null));
+  }
+
+  /** Binds {@code use} to an operand that it may read any number of times. */
+  static BoundExpression evaluatingOnce(
+      BoundExpression operand, UnaryOperator<BoundExpression> use) {
+    ValueSlot slot = new ValueSlot(operand);
+    BoundExpression result = use.apply(slot.expression);
+    Evaluator first = operand.evaluator();
+    Evaluator then = result.evaluator();
+    return new BoundExpression(
+        result.type(),
+        context -> {
+          slot.value = first.evaluate(context);
+          return then.evaluate(context);
+        });
+  }
+}

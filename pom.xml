@@ -228,6 +228,23 @@
     <pluginManagement>
       <plugins>
         <plugin>
+          <groupId>org.antlr</groupId>
+          <artifactId>antlr4-maven-plugin</artifactId>
+          <version>${antlr.version}</version>
+          <configuration>
+            <libDirectory>${maven.multiModuleProjectDirectory}/connect-core/src/main/antlr4/imports</libDirectory>
+            <listener>false</listener>
+            <treatWarningsAsErrors>true</treatWarningsAsErrors>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>antlr4</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-assembly-plugin</artifactId>
           <version>3.8.0</version>
         </plugin>

@@ -38,6 +38,13 @@
         <include>debezium-avro.json</include>
       </includes>
     </fileSet>
+    <fileSet>
+      <directory>src/suite/licenses</directory>
+      <outputDirectory>doc/licenses</outputDirectory>
+      <includes>
+        <include>BSD.txt</include>
+      </includes>
+    </fileSet>
   </fileSets>
 
   <dependencySets>
@@ -47,6 +54,7 @@
       <includes>
         <include>io.tenon:tenon-connect-core</include>
         <include>io.tenon:tenon-converters</include>
+        <include>org.antlr:antlr4-runtime</include>
         <include>org.apache.avro:avro</include>
         <include>com.fasterxml.jackson.core:*</include>
       </includes>

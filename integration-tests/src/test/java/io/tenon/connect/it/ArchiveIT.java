@@ -96,6 +96,7 @@ class ArchiveIT {
         .containsExactlyInAnyOrder(
             "tenon-connect-core",
             "tenon-converters",
+            "antlr4-runtime",
             "avro",
             "jackson-core",
             "jackson-databind",

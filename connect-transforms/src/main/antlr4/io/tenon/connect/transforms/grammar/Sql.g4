@@ -2,22 +2,30 @@
 // operators then needs no stack, and three tokens decide every choice.
 grammar Sql;
 
-options { caseInsensitive = true; }
+options {
+  caseInsensitive = true;
+  superClass = io.tenon.connect.core.notation.AbstractTypeParser;
+}
+
+// Names, numbers, text and types are defined in connect-core, which the converters share.
+import Types;
 
 statement
   : SELECT item (',' item)*
-    (FROM source=name (AS alias=name | bareAlias=(WORD | QUOTED))?)?
+    (FROM source=name alias?)?
     (WHERE where=expression)?
     (PARTITION BY keys+=expression (',' keys+=expression)*)?
     (EMIT CHANGES)? ';'? EOF
   ;
 
-formula : expression EOF ;
+standaloneExpression : expression EOF ;
 
 item
   : star='*'
-  | expression (AS alias=name | bareAlias=(WORD | QUOTED))?
+  | expression alias?
   ;
+
+alias : AS name | word | QUOTED ;
 
 expression  : conjunction (OR conjunction)* ;
 conjunction : negation (AND negation)* ;
@@ -37,7 +45,7 @@ sum           : product (operators+=('+' | '-') product)* ;
 product       : signed (operators+=('*' | '/' | '%') signed)* ;
 signed        : signs+=('+' | '-')* primary step* ;
 
-// A star after a name is the whole of an item; the tree builder refuses it anywhere else.
+// A star after a name is the whole of an item; the analyzer refuses it anywhere else.
 step
   : arrow=('->' | '.') (anyName | star='*')
   | '[' expression ']'
@@ -45,31 +53,30 @@ step
 
 primary
   : token=(NUMBER | TEXT | NULL | TRUE | FALSE)                                    # literal
-  | WORD TEXT                                                                      # typedLiteral
+  | word TEXT                                                                      # typedLiteral
   | '(' expression ')'                                                             # parenthesized
   | CASE subject=expression? when+ (ELSE otherwise=expression)? END                # case
-  | CAST '(' expression AS type ')'                                                # cast
+  | CAST '(' expression AS castType                                                # cast
   | ARRAY '[' expressions? ']'                                                     # array
   | MAP '(' (expression ':=' expression (',' expression ':=' expression)*)? ')'    # map
   | STRUCT '(' (anyName ':=' expression (',' anyName ':=' expression)*)? ')'       # struct
-  | WORD '(' (expressions | star='*')? ')'                                         # call
+  | word '(' (expressions | star='*')? ')'                                         # call
   | name                                                                           # column
   ;
 
 when        : WHEN expression THEN expression ;
 expressions : expression (',' expression)* ;
 
-// The converters' notation reads these tokens.
-type : (~('(' | ')') | '(' ~('(' | ')')* ')')+ ;
+castType : type[0] { expecting("the end of the type"); } ')' { expecting(null); } ;
 
-name    : WORD | QUOTED | BY | CHANGES | EMIT | END | ESCAPE | MAP | PARTITION | STRUCT ;
+word    : WORD | DECIMAL | STRING | VARCHAR ;
+name    : word | QUOTED | BY | CHANGES | EMIT | END | ESCAPE | MAP | PARTITION | STRUCT ;
 anyName
   : name | AND | ARRAY | AS | BETWEEN | CASE | CAST | DISTINCT | ELSE | FALSE | FROM | IN | IS
   | LIKE | NOT | NULL | OR | SELECT | THEN | TRUE | WHEN | WHERE
   ;
 
 AND : 'AND' ;
-ARRAY : 'ARRAY' ;
 AS : 'AS' ;
 BETWEEN : 'BETWEEN' ;
 BY : 'BY' ;
@@ -86,28 +93,12 @@ FROM : 'FROM' ;
 IN : 'IN' ;
 IS : 'IS' ;
 LIKE : 'LIKE' ;
-MAP : 'MAP' ;
 NOT : 'NOT' ;
 NULL : 'NULL' ;
 OR : 'OR' ;
 PARTITION : 'PARTITION' ;
 SELECT : 'SELECT' ;
-STRUCT : 'STRUCT' ;
 THEN : 'THEN' ;
 TRUE : 'TRUE' ;
 WHEN : 'WHEN' ;
 WHERE : 'WHERE' ;
-
-NUMBER : (DIGITS ('.' DIGITS?)? | '.' DIGITS) ('E' [+-]? DIGITS)? ;
-WORD options { caseInsensitive = false; } : [\p{L}_@] [\p{L}\p{M}\p{N}_@]* ;
-TEXT   : '\'' (~'\'' | '\'\'')* '\'' ;
-QUOTED : '`' (~'`' | '``')+ '`' | '"' (~'"' | '""')+ '"' ;
-
-// So that 1x is a mistake, and not 1 AS x.
-JUNK : NUMBER WORD ;
-
-SPACE   : [\p{White_Space}]+ -> skip ;
-COMMENT : ('--' ~[\r\n]* | '/*' .*? '*/') -> skip ;
-OTHER   : . ;
-
-fragment DIGITS : [0-9]+ ;

@@ -30,11 +30,11 @@ public final class SelectExecutor {
 
   public SelectExecutor(Map<String, ?> options) {
     AbstractConfig config = RawData.read(SelectOptions.definition(), options);
-    SelectPlan statement = SelectPlan.parse(config.getString(SelectOptions.SQL));
+    SelectPlan statement = SelectPlan.of(config.getString(SelectOptions.SQL));
     Temporals times = Temporals.inUtc(config);
     ScalarExpression.Compiled where = compile(statement.where(), SelectOptions.SQL, times);
     ScalarExpression topic =
-        SelectOptions.topic(config.getString(SelectOptions.TOPIC), statement.qualifiers());
+        SelectOptions.topic(config.getString(SelectOptions.TOPIC), statement.relationNames());
     plan =
         new CompiledSelect(
             context -> where == null || where.holds(context),

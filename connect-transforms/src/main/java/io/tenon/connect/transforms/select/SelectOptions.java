@@ -43,7 +43,7 @@ public final class SelectOptions {
             .required(
                 SQL,
                 ConfigDef.Type.STRING,
-                OptionGroup.parsedBy(SelectPlan::parse),
+                OptionGroup.parsedBy(SelectPlan::of),
                 "`SELECT items [FROM name] [WHERE condition] [PARTITION BY expressions] [EMIT"
                     + " CHANGES]`.")
             .optional(
@@ -97,7 +97,7 @@ public final class SelectOptions {
     return new BadRecordException(clause + problem + ", or set " + alternative);
   }
 
-  static @Nullable ScalarExpression topic(String text, List<String> qualifiers) {
-    return text.isEmpty() ? null : ScalarExpression.text(text, qualifiers);
+  static @Nullable ScalarExpression topic(String text, List<String> relationNames) {
+    return text.isEmpty() ? null : ScalarExpression.text(text, relationNames);
   }
 }

@@ -3,8 +3,9 @@ package io.tenon.connect.transforms.select;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.transforms.format.Format;
 import io.tenon.connect.transforms.format.RawData;
-import io.tenon.connect.transforms.sql.DeclaredColumnCheck;
-import io.tenon.connect.transforms.sql.SelectPlan;
+import io.tenon.connect.transforms.sql.SelectAnalysis;
+import io.tenon.connect.transforms.sql.SelectAnalyzer;
+import io.tenon.connect.transforms.sql.StatementParser;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -23,14 +24,15 @@ public final class SubmissionCheck {
     if (input == null) {
       return null;
     }
-    String sql = config.getString(SelectOptions.SQL);
-    List<String> qualifiers = SelectPlan.parse(sql).qualifiers();
+    SelectAnalysis select =
+        SelectAnalyzer.analyze(StatementParser.parseSelect(config.getString(SelectOptions.SQL)));
+    List<String> names = select.relationNames();
     String topic = config.getString(SelectOptions.TOPIC);
     if (!topic.isEmpty()) {
-      new DeclaredColumnCheck(SelectOptions.TOPIC, topic, qualifiers, input).formula();
+      new DeclaredColumnCheck(SelectOptions.TOPIC, names, input).checkExpression(topic);
     }
     DeclaredColumns result =
-        new DeclaredColumnCheck(SelectOptions.SQL, sql, qualifiers, input).statement();
+        new DeclaredColumnCheck(SelectOptions.SQL, names, input).checkSelect(select);
     // What a format has parsed leaves as bytes or text again.
     boolean parses =
         config.getString(RawData.KEY_FORMAT) != null
@@ -42,9 +44,8 @@ public final class SubmissionCheck {
     AbstractConfig config = RawData.read(WhereExecutor.definition(), options);
     DeclaredColumns input = inputOf(config, before);
     if (input != null) {
-      new DeclaredColumnCheck(
-              WhereExecutor.CONDITION, config.getString(WhereExecutor.CONDITION), List.of(), input)
-          .formula();
+      new DeclaredColumnCheck(WhereExecutor.CONDITION, List.of(), input)
+          .checkExpression(config.getString(WhereExecutor.CONDITION));
     }
   }
 

@@ -8,23 +8,20 @@ import java.util.Arrays;
 import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
-import java.util.stream.Stream;
 
 /** The operators on numbers. None wraps, and none gives infinity of finite numbers. */
 enum Arithmetic {
-  ADD("+", Math::addExact, (a, b) -> a + b, BigDecimal::add),
-  SUBTRACT("-", Math::subtractExact, (a, b) -> a - b, BigDecimal::subtract),
-  MULTIPLY("*", Math::multiplyExact, (a, b) -> a * b, BigDecimal::multiply),
-  DIVIDE("/", (a, b) -> b == -1 ? Math.negateExact(a) : a / b, (a, b) -> a / b, BigDecimal::divide),
-  REMAINDER("%", (a, b) -> a % b, (a, b) -> a % b, BigDecimal::remainder);
+  ADD(Math::addExact, (a, b) -> a + b, BigDecimal::add),
+  SUBTRACT(Math::subtractExact, (a, b) -> a - b, BigDecimal::subtract),
+  MULTIPLY(Math::multiplyExact, (a, b) -> a * b, BigDecimal::multiply),
+  DIVIDE((a, b) -> b == -1 ? Math.negateExact(a) : a / b, (a, b) -> a / b, BigDecimal::divide),
+  REMAINDER((a, b) -> a % b, (a, b) -> a % b, BigDecimal::remainder);
 
   /** What ksqlDB takes for a Decimal whose schema has no precision. */
   private static final int ASSUMED_PRECISION = 64;
 
   private static final int LEAST_QUOTIENT_SCALE = 6;
   private static final long STEPS_PER_DIGIT = 100;
-
-  private final String sign;
 
   @SuppressWarnings("ImmutableEnumChecker")
   private final LongBinaryOperator longs;
@@ -36,21 +33,10 @@ enum Arithmetic {
   private final BinaryOperator<BigDecimal> decimals;
 
   Arithmetic(
-      String sign,
-      LongBinaryOperator longs,
-      DoubleBinaryOperator doubles,
-      BinaryOperator<BigDecimal> decimals) {
-    this.sign = sign;
+      LongBinaryOperator longs, DoubleBinaryOperator doubles, BinaryOperator<BigDecimal> decimals) {
     this.longs = longs;
     this.doubles = doubles;
     this.decimals = decimals;
-  }
-
-  static Arithmetic of(String sign) {
-    return Stream.of(values())
-        .filter(operator -> operator.sign.equals(sign))
-        .findAny()
-        .orElseThrow();
   }
 
   BoundExpression bind(CallBinding call) {
@@ -64,7 +50,7 @@ enum Arithmetic {
         return call.lateBound(DataType.ANY, this::bind);
       }
       boolean undeclared = call.type(0).schema() == null && call.type(1).schema() == null;
-      return undeclared ? joinUnlessNumbers(call) : TextFunctions.join(call);
+      return undeclared ? joinUnlessNumbers(call) : TextOperators.concatenate(call);
     }
     return NumericBinding.bind(call, 2, this::bindNumbers);
   }

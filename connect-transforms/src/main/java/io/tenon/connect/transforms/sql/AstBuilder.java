@@ -1,345 +1,327 @@
 package io.tenon.connect.transforms.sql;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.record.QuotedText;
 import io.tenon.connect.transforms.grammar.SqlParser;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
+import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the parser's tree of an expression into nodes, and notes what they read. */
+/** Turns ANTLR's parse tree into the syntax tree, and limits the depth of that tree. */
 final class AstBuilder {
-  /** The names of the columns that have been read. */
-  final Set<String> columns = new LinkedHashSet<>();
-
-  /** Whether anything has been read that a record's tombstone would not have the same. */
-  boolean readsPosition;
-
-  /** Whether an EXPLODE may come now. */
-  boolean mayExplode;
-
-  boolean explodes;
-
-  /** The members of each STRUCT that has been built. */
-  final IdentityHashMap<Node, List<Node>> structs = new IdentityHashMap<>();
+  static final int MAX_DEPTH = 100;
 
   private final String source;
-  private final List<String> qualifiers;
-  private final IdentityHashMap<Node, Integer> depths = new IdentityHashMap<>();
+  private final SqlParser parser;
+  private final IdentityHashMap<Expression, Integer> depths = new IdentityHashMap<>();
 
-  /** The qualifiers are the names that FROM gives to the record. */
-  AstBuilder(String source, List<String> qualifiers) {
+  AstBuilder(String source, SqlParser parser) {
     this.source = source;
-    this.qualifiers = qualifiers;
+    this.parser = parser;
   }
 
-  /** {@code *} with no parent, or {@code parent->*}. */
-  record Star(NodeLocation location, @Nullable Node parent) implements Node {
-    @Override
-    public BoundExpression bind(Scope scope) {
-      throw location.semanticError("a star must be the whole of an item");
-    }
+  static NodeLocation span(String source, Token first, Token last) {
+    return new NodeLocation(source, first.getStartIndex(), last.getStopIndex() + 1);
   }
 
-  Node expression(SqlParser.ExpressionContext tree) {
-    return connected(
-        tree, tree.conjunction().stream().map(this::conjunction).toList(), LogicalOperators::or);
+  static ParsingException tooDeep(NodeLocation location) {
+    return new ParsingException(
+        location, "expressions are nested more than " + MAX_DEPTH + " deep");
   }
 
-  NodeLocation location(ParserRuleContext tree) {
-    return StatementParser.location(source, tree.getStart(), tree.getStop());
+  /** Returns whether the grammar's rule {@code word} matches this type of token. */
+  static boolean isWord(int tokenType) {
+    return switch (tokenType) {
+      case SqlParser.WORD, SqlParser.DECIMAL, SqlParser.STRING, SqlParser.VARCHAR -> true;
+      default -> false;
+    };
   }
 
-  String name(Token token) {
-    return QuotedText.unquote(StatementParser.location(source, token, token).text());
+  SelectStatement statement(SqlParser.StatementContext tree) {
+    return new SelectStatement(
+        location(tree),
+        tree.item().stream().map(this::item).toList(),
+        tree.source == null ? null : table(tree.source, tree.alias()),
+        optional(tree.where),
+        tree.keys.stream().map(this::expression).toList());
   }
 
-  private Node conjunction(SqlParser.ConjunctionContext tree) {
-    return connected(
-        tree, tree.negation().stream().map(this::negation).toList(), LogicalOperators::and);
+  Expression expression(SqlParser.ExpressionContext tree) {
+    return variadic(tree, SqlOperator.OR, tree.conjunction(), this::conjunction);
   }
 
-  private Node connected(
-      ParserRuleContext tree,
-      List<Node> operands,
-      Function<CallBinding, BoundExpression> operation) {
-    return operands.size() == 1 ? operands.get(0) : node(location(tree), operands, operation);
+  private SelectItem item(SqlParser.ItemContext tree) {
+    return new SelectItem(
+        location(tree),
+        tree.star == null
+            ? expression(tree.expression())
+            : new AllColumns(location(tree), null, null),
+        alias(tree.alias()));
   }
 
-  private Node negation(SqlParser.NegationContext tree) {
-    Node node = concatenation(tree.concatenation());
+  private TableReference table(SqlParser.NameContext name, SqlParser.@Nullable AliasContext alias) {
+    return new TableReference(
+        span(source, name.getStart(), (alias == null ? name : alias).getStop()),
+        identifier(name.getStart()),
+        alias(alias));
+  }
+
+  private @Nullable Identifier alias(SqlParser.@Nullable AliasContext tree) {
+    return tree == null ? null : identifier(tree.getStop());
+  }
+
+  private Expression conjunction(SqlParser.ConjunctionContext tree) {
+    return variadic(tree, SqlOperator.AND, tree.negation(), this::negation);
+  }
+
+  private Expression negation(SqlParser.NegationContext tree) {
+    Expression node = concatenation(tree.concatenation());
     SqlParser.TestContext test = tree.test();
     int negations = tree.NOT().size();
     if (test != null) {
-      node =
-          test(
-              StatementParser.location(source, tree.concatenation().getStart(), test.getStop()),
-              node,
-              test);
+      node = test(span(source, tree.concatenation().getStart(), test.getStop()), node, test);
       negations += test.getTokens(SqlParser.NOT).size();
     }
     for (int i = 0; i < negations; i++) {
-      node = node(location(tree), List.of(node), LogicalOperators::not);
+      node = operator(location(tree), SqlOperator.NOT, List.of(node));
     }
     return node;
   }
 
-  private Node test(NodeLocation location, Node subject, SqlParser.TestContext tree) {
-    List<Node> operands = new ArrayList<>(List.of(subject));
+  private Expression test(NodeLocation location, Expression subject, SqlParser.TestContext tree) {
+    List<Expression> operands = new ArrayList<>(List.of(subject));
     tree.getRuleContexts(SqlParser.ConcatenationContext.class)
         .forEach(operand -> operands.add(concatenation(operand)));
     if (tree instanceof SqlParser.ComparisonContext comparison) {
-      String operator = comparison.operator.getText();
-      return node(location, operands, call -> Comparisons.bind(call, operator));
+      return operator(location, binaryOperator(comparison.operator), operands);
     } else if (tree instanceof SqlParser.InContext in) {
       operands.addAll(expressions(in.expressions()));
-      return node(location, operands, LogicalOperators::in);
+      return operator(location, SqlOperator.IN, operands);
     } else if (tree instanceof SqlParser.LikeContext like) {
       if (like.TEXT() != null) {
-        operands.add(literal(like.TEXT().getSymbol(), false));
+        operands.add(literal(like.TEXT().getSymbol(), ""));
       }
-      return node(location, operands, Regex::like);
+      return operator(location, SqlOperator.LIKE, operands);
     } else if (tree instanceof SqlParser.IsDistinctContext) {
-      return node(location, operands, LogicalOperators::isDistinct);
+      return operator(location, SqlOperator.IS_DISTINCT, operands);
     }
-    return node(
+    return operator(
         location,
-        operands,
-        tree instanceof SqlParser.BetweenContext
-            ? LogicalOperators::between
-            : LogicalOperators::isNull);
+        tree instanceof SqlParser.BetweenContext ? SqlOperator.BETWEEN : SqlOperator.IS_NULL,
+        operands);
   }
 
-  private Node concatenation(SqlParser.ConcatenationContext tree) {
-    return connected(tree, tree.sum().stream().map(this::sum).toList(), TextFunctions::join);
+  private Expression concatenation(SqlParser.ConcatenationContext tree) {
+    return variadic(tree, SqlOperator.CONCATENATE, tree.sum(), this::sum);
   }
 
-  private Node sum(SqlParser.SumContext tree) {
-    return chain(
+  private Expression sum(SqlParser.SumContext tree) {
+    return leftAssociative(
         tree.product(),
         tree.operators,
-        product -> chain(product.signed(), product.operators, this::signed));
+        product -> leftAssociative(product.signed(), product.operators, this::signed));
   }
 
-  private <T extends ParserRuleContext> Node chain(
-      List<T> terms, List<Token> operators, Function<T, Node> builder) {
-    Node node = builder.apply(terms.get(0));
-    for (int i = 1; i < terms.size(); i++) {
-      node =
-          node(
-              StatementParser.location(source, terms.get(0).getStart(), terms.get(i).getStop()),
-              List.of(node, builder.apply(terms.get(i))),
-              Arithmetic.of(operators.get(i - 1).getText())::bind);
-    }
-    return node;
-  }
-
-  private Node signed(SqlParser.SignedContext tree) {
+  private Expression signed(SqlParser.SignedContext tree) {
     List<Token> signs = tree.signs;
-    Node node;
+    Expression node;
     if (!signs.isEmpty()
         && tree.primary().getStart().getType() == SqlParser.NUMBER
         && tree.step().isEmpty()) {
-      // The sign is part of the number, so that the least INT is an INT.
-      node = literal(tree.primary().getStart(), signs.get(signs.size() - 1).getText().equals("-"));
+      // The last sign becomes part of the number, so that -2147483648 is an INT.
+      node = literal(tree.primary().getStart(), isMinus(signs.get(signs.size() - 1)) ? "-" : "");
       signs = signs.subList(0, signs.size() - 1);
     } else {
       node = path(tree.primary(), tree.step());
     }
     for (Token sign : signs) {
       node =
-          node(
+          operator(
               location(tree),
-              List.of(node),
-              sign.getText().equals("-") ? Arithmetic::negate : Arithmetic::unaryPlus);
+              isMinus(sign) ? SqlOperator.UNARY_MINUS : SqlOperator.UNARY_PLUS,
+              List.of(node));
     }
     return node;
   }
 
-  private Node path(SqlParser.PrimaryContext start, List<SqlParser.StepContext> steps) {
-    boolean qualified =
-        start instanceof SqlParser.ColumnContext
-            && !steps.isEmpty()
-            && steps.get(0).getStart().getText().equals(".")
-            && qualifiers.stream().anyMatch(name(start.getStart())::equalsIgnoreCase);
-    Node node = qualified ? null : primary(start);
-    for (SqlParser.StepContext step : steps) {
-      NodeLocation location = StatementParser.location(source, start.getStart(), step.getStop());
-      if (step.star != null) {
-        node = new Star(location, node);
-      } else if (node == null) {
-        node = column(location, step.getStop());
-      } else if (step.arrow == null) {
-        node = node(location, List.of(node, expression(step.expression())), FieldAccess::subscript);
+  private Expression path(SqlParser.PrimaryContext start, List<SqlParser.StepContext> steps) {
+    Expression node = primary(start);
+    for (int i = 0; i < steps.size(); i++) {
+      SqlParser.StepContext step = steps.get(i);
+      NodeLocation location = span(source, start.getStart(), step.getStop());
+      if (step.arrow == null) {
+        node =
+            operator(location, SqlOperator.SUBSCRIPT, List.of(node, expression(step.expression())));
+      } else if (i == 0
+          && start instanceof SqlParser.ColumnContext
+          && step.arrow.getText().equals(".")) {
+        Identifier qualifier = identifier(start.getStart());
+        node =
+            step.star == null
+                ? new ColumnReference(location, qualifier, identifier(step.getStop()))
+                : new AllColumns(location, qualifier, null);
       } else {
         node =
-            within(location, List.of(node), new Node.Member(location, node, name(step.getStop())));
+            limitDepth(
+                step.star == null
+                    ? new FieldReference(location, node, identifier(step.getStop()))
+                    : new AllColumns(location, null, node),
+                List.of(node));
       }
     }
-    return requireNonNull(node);
+    return node;
   }
 
-  private Node primary(SqlParser.PrimaryContext tree) {
+  private Expression primary(SqlParser.PrimaryContext tree) {
     NodeLocation location = location(tree);
     if (tree instanceof SqlParser.ColumnContext) {
-      return column(location, tree.getStart());
+      return new ColumnReference(identifier(tree.getStart()));
     } else if (tree instanceof SqlParser.LiteralContext) {
-      return literal(tree.getStart(), false);
+      return literal(tree.getStart(), "");
     } else if (tree instanceof SqlParser.ParenthesizedContext inner) {
       return expression(inner.expression());
     } else if (tree instanceof SqlParser.CallContext call) {
-      return call(call);
+      List<Expression> arguments = expressions(call.expressions());
+      Identifier name = identifier(call.getStart()).toUpperCase();
+      return limitDepth(new FunctionCall(location, name, arguments, call.star != null), arguments);
     } else if (tree instanceof SqlParser.CaseContext choice) {
-      return choice(choice);
+      return caseExpression(choice);
     } else if (tree instanceof SqlParser.CastContext cast) {
-      return cast(location, expression(cast.expression()), location(cast.type()));
+      return cast(location, expression(cast.expression()), cast.castType().type().schema);
     } else if (tree instanceof SqlParser.TypedLiteralContext) {
-      return cast(
-          location,
-          literal(tree.getStop(), false),
-          StatementParser.location(source, tree.getStart(), tree.getStart()));
+      return cast(location, literal(tree.getStop(), ""), parser.namedType(tree.getStart()));
     } else if (tree instanceof SqlParser.ArrayContext array) {
-      return node(location, expressions(array.expressions()), Constructors::array);
+      return operator(location, SqlOperator.ARRAY, expressions(array.expressions()));
     } else if (tree instanceof SqlParser.MapContext map) {
-      return node(
-          location, map.expression().stream().map(this::expression).toList(), Constructors::map);
+      return operator(
+          location, SqlOperator.MAP, map.expression().stream().map(this::expression).toList());
     }
-    return struct((SqlParser.StructContext) tree);
+    SqlParser.StructContext struct = (SqlParser.StructContext) tree;
+    List<Identifier> names =
+        struct.anyName().stream().map(name -> identifier(name.getStart())).toList();
+    List<Expression> values = struct.expression().stream().map(this::expression).toList();
+    return limitDepth(new StructConstructor(location, names, values), values);
   }
 
-  private Node column(NodeLocation location, Token token) {
-    String word = token.getType() == SqlParser.WORD ? token.getText().toUpperCase(Locale.ROOT) : "";
-    Node pseudo = ColumnBinder.pseudo(word);
-    if (pseudo != null) {
-      readsPosition |= !word.equals("ROWKEY") && !word.equals("ROWTOPIC");
-      return new Node.Pseudo(name(token), pseudo);
+  private Expression caseExpression(SqlParser.CaseContext tree) {
+    Expression subject = optional(tree.subject);
+    List<Expression> children = new ArrayList<>();
+    List<CaseExpression.WhenClause> whenClauses = new ArrayList<>();
+    for (SqlParser.WhenContext when : tree.when()) {
+      Expression test = expression(when.expression(0));
+      Expression result = expression(when.expression(1));
+      whenClauses.add(new CaseExpression.WhenClause(test, result));
+      children.addAll(List.of(test, result));
     }
-    columns.add(name(token));
-    return new Node.ColumnRef(location, name(token));
+    Expression otherwise = optional(tree.otherwise);
+    Stream.of(subject, otherwise).filter(Objects::nonNull).forEach(children::add);
+    return limitDepth(
+        new CaseExpression(location(tree), subject, whenClauses, otherwise), children);
   }
 
-  private Node literal(Token token, boolean negative) {
-    NodeLocation location = StatementParser.location(source, token, token);
-    BoundExpression literal =
+  private Expression cast(NodeLocation location, Expression operand, Schema type) {
+    return limitDepth(new Cast(location, operand, type), List.of(operand));
+  }
+
+  private Literal literal(Token token, String sign) {
+    NodeLocation location = span(source, token, token);
+    String text = location.text();
+    if (token.getType() == SqlParser.TEXT) {
+      String content = text.substring(1, text.length() - 1).replace("''", "'");
+      return new Literal(location, Literal.LiteralKind.STRING, content);
+    }
+    Literal.LiteralKind kind =
         switch (token.getType()) {
-          case SqlParser.NULL -> BoundExpression.NULL;
-          case SqlParser.NUMBER ->
-              Literals.number((negative ? "-" : "") + location.text(), location);
-          case SqlParser.TEXT -> Literals.text(location.text());
-          default -> BoundExpression.of(DataType.BOOLEAN, token.getType() == SqlParser.TRUE);
+          case SqlParser.NULL -> Literal.LiteralKind.NULL;
+          case SqlParser.NUMBER -> Literal.LiteralKind.NUMBER;
+          default -> Literal.LiteralKind.BOOLEAN;
         };
-    return scope -> literal;
+    return new Literal(location, kind, sign + text.toUpperCase(Locale.ROOT));
   }
 
-  private Node call(SqlParser.CallContext tree) {
-    NodeLocation location = location(tree);
-    String name = tree.WORD().getText().toUpperCase(Locale.ROOT);
-    FunctionDescriptor function =
-        FunctionRegistry.named(
-            name, StatementParser.location(source, tree.getStart(), tree.getStart()));
-    List<SqlParser.ExpressionContext> trees =
-        tree.expressions() == null ? List.of() : tree.expressions().expression();
-    if (tree.star != null || !function.takes(trees.size())) {
-      throw location.semanticError("it is called as " + function.signature());
-    } else if (name.equals(CollectionFunctions.EXPLODE)) {
-      return explode(location, function, trees.get(0));
+  private Identifier identifier(Token token) {
+    NodeLocation location = span(source, token, token);
+    return new Identifier(
+        location, QuotedText.unquote(location.text()), token.getType() == SqlParser.QUOTED);
+  }
+
+  /** Builds one node for all the terms, so that a long chain adds only one level. */
+  private <T> Expression variadic(
+      ParserRuleContext tree,
+      SqlOperator operator,
+      List<T> terms,
+      Function<T, Expression> builder) {
+    return terms.size() == 1
+        ? builder.apply(terms.get(0))
+        : operator(location(tree), operator, terms.stream().map(builder).toList());
+  }
+
+  private <T extends ParserRuleContext> Expression leftAssociative(
+      List<T> terms, List<Token> operators, Function<T, Expression> builder) {
+    Expression node = builder.apply(terms.get(0));
+    for (int i = 1; i < terms.size(); i++) {
+      node =
+          operator(
+              span(source, terms.get(0).getStart(), terms.get(i).getStop()),
+              binaryOperator(operators.get(i - 1)),
+              List.of(node, builder.apply(terms.get(i))));
     }
-    readsPosition |= trees.isEmpty() || name.equals(RecordFunctions.HEADER);
-    List<Node> operands = new ArrayList<>();
-    for (SqlParser.ExpressionContext operand : trees) {
-      // A unit is a bare word, which would otherwise be a column.
-      boolean unit =
-          operands.isEmpty()
-              && function.signature().contains("(unit,")
-              && operand.getStart().equals(operand.getStop())
-              && operand.getStart().getType() == SqlParser.WORD;
-      String word = unit ? operand.getText() : null;
-      operands.add(
-          word == null ? expression(operand) : scope -> BoundExpression.of(DataType.STRING, word));
-    }
-    return node(location, operands, function.binder());
+    return node;
   }
 
-  private Node explode(
-      NodeLocation location, FunctionDescriptor function, SqlParser.ExpressionContext operand) {
-    if (!mayExplode) {
-      throw location.semanticError(
-          "EXPLODE belongs among the items of a SELECT, and not inside another");
-    }
-    explodes = true;
-    mayExplode = false;
-    Node array = node(location, List.of(expression(operand)), function.binder());
-    mayExplode = true;
-    return within(
-        location, List.of(array), scope -> CollectionFunctions.explode(array.bind(scope), scope));
+  private Expression operator(
+      NodeLocation location, SqlOperator operator, List<Expression> operands) {
+    return limitDepth(new OperatorCall(location, operator, operands), operands);
   }
 
-  private Node choice(SqlParser.CaseContext tree) {
-    List<Node> operands = new ArrayList<>();
-    if (tree.subject != null) {
-      operands.add(expression(tree.subject));
-    }
-    tree.when().forEach(when -> when.expression().forEach(part -> operands.add(expression(part))));
-    operands.add(
-        tree.otherwise == null ? scope -> BoundExpression.NULL : expression(tree.otherwise));
-    return node(
-        location(tree),
-        operands,
-        tree.subject == null ? LogicalOperators::searchedCase : LogicalOperators::simpleCase);
-  }
-
-  private Node cast(NodeLocation location, Node operand, NodeLocation type) {
-    DataType target;
-    try {
-      target = DataType.of(TypeNotation.parseType(source, type.start(), type.end()));
-    } catch (IllegalArgumentException e) {
-      throw new SemanticException(String.valueOf(e.getMessage()));
-    }
-    return node(location, List.of(operand), call -> Casts.to(target, call.operand(0), call));
-  }
-
-  private Node struct(SqlParser.StructContext tree) {
-    Set<String> names = new LinkedHashSet<>();
-    for (SqlParser.AnyNameContext name : tree.anyName()) {
-      if (!names.add(name(name.getStart()))) {
-        throw location(name).semanticError("the STRUCT has this field twice");
-      }
-    }
-    List<String> ordered = List.copyOf(names);
-    List<Node> members = tree.expression().stream().map(this::expression).toList();
-    Node struct = node(location(tree), members, call -> Constructors.struct(call, ordered));
-    structs.put(struct, members);
-    return struct;
-  }
-
-  private List<Node> expressions(SqlParser.@Nullable ExpressionsContext tree) {
-    return tree == null ? List.of() : tree.expression().stream().map(this::expression).toList();
-  }
-
-  private Node node(
-      NodeLocation location,
-      List<Node> operands,
-      Function<CallBinding, BoundExpression> operation) {
-    return within(location, operands, Node.of(location, operands, operation));
-  }
-
-  /** A chain of operators nests its nodes, though its text has no parentheses. */
-  private Node within(NodeLocation location, List<Node> operands, Node node) {
+  /** The parser's own limit is not enough, because {@code 1 + 1 + 1} nests without parentheses. */
+  private Expression limitDepth(Expression node, List<Expression> children) {
     int depth =
-        1 + operands.stream().mapToInt(operand -> depths.getOrDefault(operand, 0)).max().orElse(0);
-    if (depth > StatementParser.MAX_DEPTH) {
-      throw StatementParser.tooDeep(location);
+        1 + children.stream().mapToInt(child -> depths.getOrDefault(child, 0)).max().orElse(0);
+    if (depth > MAX_DEPTH) {
+      throw tooDeep(node.location());
     }
     depths.put(node, depth);
     return node;
+  }
+
+  private @Nullable Expression optional(SqlParser.@Nullable ExpressionContext tree) {
+    return tree == null ? null : expression(tree);
+  }
+
+  private List<Expression> expressions(SqlParser.@Nullable ExpressionsContext tree) {
+    return tree == null ? List.of() : tree.expression().stream().map(this::expression).toList();
+  }
+
+  private NodeLocation location(ParserRuleContext tree) {
+    return span(source, tree.getStart(), tree.getStop());
+  }
+
+  private static boolean isMinus(Token sign) {
+    return sign.getText().equals("-");
+  }
+
+  private static SqlOperator binaryOperator(Token token) {
+    return switch (token.getText()) {
+      case "=" -> SqlOperator.EQUAL;
+      case "!=", "<>" -> SqlOperator.NOT_EQUAL;
+      case "<" -> SqlOperator.LESS;
+      case "<=" -> SqlOperator.LESS_OR_EQUAL;
+      case ">" -> SqlOperator.GREATER;
+      case ">=" -> SqlOperator.GREATER_OR_EQUAL;
+      case "+" -> SqlOperator.ADD;
+      case "-" -> SqlOperator.SUBTRACT;
+      case "*" -> SqlOperator.MULTIPLY;
+      case "/" -> SqlOperator.DIVIDE;
+      case "%" -> SqlOperator.REMAINDER;
+      default -> throw new IllegalStateException("unknown operator " + token.getText());
+    };
   }
 }

@@ -1,5 +1,6 @@
 package io.tenon.connect.transforms.sql;
 
+import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
 import static io.tenon.connect.transforms.sql.ParameterType.ARRAY;
 
 import io.tenon.connect.core.failure.BadRecordException;
@@ -19,46 +20,45 @@ import org.jspecify.annotations.Nullable;
 
 /** Functions of arrays and maps. */
 final class CollectionFunctions {
-  static final String EXPLODE = "EXPLODE";
 
   private static final ParameterType DIRECTION =
       ParameterType.choice("a direction", SortDirection.class);
 
-  static final FunctionDescriptor.Group GROUP =
-      new FunctionDescriptor.Group("Arrays and maps")
+  static final FunctionGroup GROUP =
+      new FunctionGroup("Arrays and maps")
           .define(
-              "ARRAY_LENGTH(array)",
+              signature("ARRAY_LENGTH", "array"),
               "The number of its elements.",
               "ARRAY_LENGTH(ARRAY[4, NULL])",
               call -> call.withParameters(ARRAY).strict(DataType.INT, a -> a.list(0).size()))
           .define(
-              "ARRAY_CONTAINS(array, value)",
+              signature("ARRAY_CONTAINS", "array", "value"),
               "Whether an element equals the value.",
               "ARRAY_CONTAINS(ARRAY[1, 2], 2)",
               CollectionFunctions::contains)
           .define(
-              "ARRAY_JOIN(array[, separator])",
+              signature("ARRAY_JOIN", "array").withOptional("separator"),
               "Its elements as one text, with commas unless another separator is given. Nulls are"
                   + " left out.",
               "ARRAY_JOIN(ARRAY[1, 2], ' and ')",
               CollectionFunctions::join)
           .define(
-              "ARRAY_DISTINCT(array)",
+              signature("ARRAY_DISTINCT", "array"),
               "With only the first of equal elements.",
               "ARRAY_DISTINCT(ARRAY[2, 1, 2])",
               CollectionFunctions::distinct)
           .define(
-              "ARRAY_CONCAT(array, other)",
+              signature("ARRAY_CONCAT", "array", "other"),
               "One after the other. A null array is left out.",
               "ARRAY_CONCAT(ARRAY[1], ARRAY[2, 3])",
               CollectionFunctions::concat)
           .define(
-              "ARRAY_SORT(array[, direction])",
+              signature("ARRAY_SORT", "array").withOptional("direction"),
               "In `ASC` or `DESC` order, with nulls last.",
               "ARRAY_SORT(ARRAY[1, NULL, 3], 'DESC')",
               CollectionFunctions::sort)
           .define(
-              "SLICE(array, from, to)",
+              signature("SLICE", "array", "from", "to"),
               "The elements at those positions and between them. Null if the array lacks one. A"
                   + " null position is that end of the array.",
               "SLICE(ARRAY[5, 6, 7], 2, 3)",
@@ -66,14 +66,14 @@ final class CollectionFunctions {
                   call.withParameters(ARRAY, ParameterType.INTEGER)
                       .calledOnNull(array(call), CollectionFunctions::slice))
           .define(
-              "MAP_KEYS(map)",
+              signature("MAP_KEYS", "map"),
               "An array of its keys.",
               "MAP_KEYS(MAP('a' := 1, 'b' := 2))",
               call ->
                   call.withParameters(ParameterType.MAP)
                       .strict(DataType.arrayOf(map(call).key()), a -> copy(a.map(0).keySet(), a)))
           .define(
-              "MAP_VALUES(map)",
+              signature("MAP_VALUES", "map"),
               "An array of its values, in the same order.",
               "MAP_VALUES(MAP('a' := 1, 'b' := 2))",
               call ->
@@ -81,7 +81,9 @@ final class CollectionFunctions {
                       .strict(
                           DataType.arrayOf(map(call).member()), a -> copy(a.map(0).values(), a)))
           .define(
-              "EXPLODE(array)",
+              FunctionKind.TABLE,
+              signature("EXPLODE", "array"),
+              Determinism.DETERMINISTIC,
               "One record for each element. Only among the items of a stage's SELECT. Several"
                   + " advance together, and the shorter give nulls.",
               "EXPLODE(ARRAY['a', 'b'])",
@@ -95,22 +97,6 @@ final class CollectionFunctions {
   }
 
   private CollectionFunctions() {}
-
-  /** Turns the array that EXPLODE's definition gives into its current element. */
-  static BoundExpression explode(BoundExpression array, Scope scope) {
-    ValueSlot elements = new ValueSlot(array);
-    scope.explosions.add(
-        context -> {
-          elements.value = array.evaluator().evaluate(context);
-          return elements.value instanceof List<?> list ? list.size() : 0;
-        });
-    return new BoundExpression(
-        array.type().member(),
-        context ->
-            elements.value instanceof List<?> list && context.element < list.size()
-                ? list.get(context.element)
-                : null);
-  }
 
   /** The first operand's type, as far as it is known to be an array's. */
   private static DataType array(CallBinding call) {

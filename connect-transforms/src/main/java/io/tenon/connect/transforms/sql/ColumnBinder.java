@@ -13,6 +13,7 @@ import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Rows;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -24,18 +25,29 @@ final class ColumnBinder {
   private static final Logger LOG = LoggerFactory.getLogger(ColumnBinder.class);
   private static final int ABSENCES_BEFORE_WARNING = 100;
 
-  private ColumnBinder() {}
+  private final ScopedRelation relation;
+  private final int index;
+
+  /** The index is that of the relation in its scope. */
+  ColumnBinder(ScopedRelation relation, int index) {
+    this.relation = relation;
+    this.index = index;
+  }
+
+  ScopedRelation relation() {
+    return relation;
+  }
 
   /** A column that is computed with, which Debezium's marker of an unchanged value cannot be. */
-  static BoundExpression operand(Scope scope, NodeLocation location, String name) {
-    DataType row = scope.row;
-    if (scope.key.kind() == TypeKind.NULL
+  BoundExpression operand(NodeLocation location, String name) {
+    DataType row = relation.row();
+    if (relation.key().kind() == TypeKind.NULL
         && row != null
         && row.kind() == TypeKind.STRUCT
         && FieldAccess.find(row, location, name) == null) {
       return absentWithoutKey(location, name, row);
     }
-    BoundExpression column = bare(scope, location, name);
+    BoundExpression column = column(location, name);
     if (column.kind().isNumber() || column.kind() == TypeKind.BOOLEAN) {
       return column;
     }
@@ -50,22 +62,22 @@ final class ColumnBinder {
         column.type(), column.evaluator().then(known), null, column.passThrough());
   }
 
-  static BoundExpression bare(Scope scope, NodeLocation location, String name) {
-    DataType row = scope.row;
+  BoundExpression column(NodeLocation location, String name) {
+    DataType row = relation.row();
     if (row == null) {
-      return FieldAccess.named(key(scope), location, name);
+      return FieldAccess.named(key(), location, name);
     }
     requireFields(row, location);
-    BoundExpression inKey = inKey(scope, location, name);
+    BoundExpression inKey = inKey(location, name);
     if (row.kind() != TypeKind.STRUCT) {
       return ofMap(row.member(), location, name, inKey);
     }
     Field field = FieldAccess.find(row, location, name);
     if (field != null) {
-      return of(field);
-    } else if (inKey != null && scope.key.kind() == TypeKind.STRUCT) {
+      return field(field);
+    } else if (inKey != null && relation.key().kind() == TypeKind.STRUCT) {
       return inKey;
-    } else if (scope.key.kind() == TypeKind.NULL) {
+    } else if (relation.key().kind() == TypeKind.NULL) {
       requireNoNearMiss(location, name, row);
       // Other records' keys may have the column, and this record must not depend on having met one.
       LOG.warn(
@@ -76,8 +88,8 @@ final class ColumnBinder {
         location,
         name,
         row,
-        scope.key.kind() == TypeKind.STRUCT
-            ? ", and the key has " + FieldAccess.names(scope.key)
+        relation.key().kind() == TypeKind.STRUCT
+            ? ", and the key has " + FieldAccess.names(relation.key())
             : "");
   }
 
@@ -106,38 +118,46 @@ final class ColumnBinder {
   }
 
   /** A field of a row that is a Struct. */
-  static BoundExpression of(Field field) {
+  BoundExpression field(Field field) {
     return BoundExpression.passThrough(
         DataType.of(field.schema()),
-        context -> Rows.get((Struct) requireNonNull(context.row), field));
+        context -> Rows.get((Struct) requireNonNull(context.relation(index).row()), field));
   }
 
   /** The whole row of a record that has no Struct. */
-  static BoundExpression row(Scope scope, NodeLocation location) {
-    DataType row = requireNonNull(scope.row);
+  BoundExpression row(NodeLocation location) {
+    DataType row = requireNonNull(relation.row());
     requireFields(row, location);
     return BoundExpression.passThrough(row, context -> map(context, location));
   }
 
-  static BoundExpression key(Scope scope) {
+  BoundExpression key() {
     return new BoundExpression(
-        scope.key, context -> context.key.value(), null, scope.key.schema() == null);
+        relation.key(),
+        context -> context.relation(index).key().value(),
+        null,
+        relation.key().schema() == null);
   }
 
-  /** What ksqlDB calls a pseudo column, or null for any other word. */
-  static @Nullable Node pseudo(String word) {
-    return switch (word) {
-      case "ROWKEY" -> ColumnBinder::key;
-      case "ROWTOPIC" ->
-          scope -> new BoundExpression(DataType.STRING, context -> context.record.topic());
-      case "ROWTIME" ->
-          scope -> new BoundExpression(DataType.BIGINT, context -> context.record.timestamp());
-      case "ROWPARTITION" ->
-          scope -> new BoundExpression(DataType.INT, context -> context.record.kafkaPartition());
-      case "ROWOFFSET" ->
-          scope -> new BoundExpression(DataType.BIGINT, context -> Position.offset(context.record));
-      default -> null;
+  /** Returns an evaluator of the row as it came, which need not have fields. */
+  Evaluator uncheckedRow() {
+    return context -> context.relation(index).row();
+  }
+
+  BoundExpression pseudoColumn(PseudoColumn column) {
+    return switch (column) {
+      case ROWKEY -> key();
+      case ROWTOPIC -> new BoundExpression(DataType.STRING, context -> record(context).topic());
+      case ROWTIME -> new BoundExpression(DataType.BIGINT, context -> record(context).timestamp());
+      case ROWPARTITION ->
+          new BoundExpression(DataType.INT, context -> record(context).kafkaPartition());
+      case ROWOFFSET ->
+          new BoundExpression(DataType.BIGINT, context -> Position.offset(record(context)));
     };
+  }
+
+  private ConnectRecord<?> record(EvaluationContext context) {
+    return context.relation(index).record();
   }
 
   private static void requireFields(DataType row, NodeLocation location) {
@@ -147,13 +167,14 @@ final class ColumnBinder {
     }
   }
 
-  private static Map<?, ?> map(EvaluationContext context, NodeLocation location) {
-    if (context.row instanceof Map<?, ?> map) {
+  private Map<?, ?> map(EvaluationContext context, NodeLocation location) {
+    Object row = context.relation(index).row();
+    if (row instanceof Map<?, ?> map) {
       return map;
-    } else if (context.row instanceof byte[] || context.row instanceof ByteBuffer) {
+    } else if (row instanceof byte[] || row instanceof ByteBuffer) {
       throw new MisconfigurationException(location + ": " + noFields("bytes"));
     }
-    throw location.badRecord(noFields("a bare " + DataType.ofValue(requireNonNull(context.row))));
+    throw location.badRecord(noFields("a bare " + DataType.ofValue(requireNonNull(row))));
   }
 
   private static String noFields(String value) {
@@ -163,20 +184,23 @@ final class ColumnBinder {
         + " converter that gives fields";
   }
 
-  private static @Nullable BoundExpression inKey(Scope scope, NodeLocation location, String name) {
-    if (scope.key.kind() == TypeKind.STRUCT) {
-      return FieldAccess.find(scope.key, location, name) == null
+  private @Nullable BoundExpression inKey(NodeLocation location, String name) {
+    if (relation.key().kind() == TypeKind.STRUCT) {
+      return FieldAccess.find(relation.key(), location, name) == null
           ? null
-          : FieldAccess.named(key(scope), location, name);
+          : FieldAccess.named(key(), location, name);
     }
-    return scope.key.kind() == TypeKind.ANY
+    return relation.key().kind() == TypeKind.ANY
         ? BoundExpression.passThrough(
             DataType.ANY,
-            context -> context.key.value() instanceof Map<?, ?> map ? Rows.entry(map, name) : null)
+            context ->
+                context.relation(index).key().value() instanceof Map<?, ?> map
+                    ? Rows.entry(map, name)
+                    : null)
         : null;
   }
 
-  private static BoundExpression ofMap(
+  private BoundExpression ofMap(
       DataType member, NodeLocation location, String name, @Nullable BoundExpression inKey) {
     Evaluator fallback =
         inKey == null || member.kind() != TypeKind.ANY ? context -> null : inKey.schemaless();

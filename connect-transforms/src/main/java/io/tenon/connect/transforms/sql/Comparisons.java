@@ -25,15 +25,16 @@ final class Comparisons {
 
   private Comparisons() {}
 
-  static BoundExpression bind(CallBinding call, String operator) {
+  static BoundExpression bind(CallBinding call, SqlOperator operator) {
     IntPredicate holds =
         switch (operator) {
-          case "=" -> order -> order == 0;
-          case "<" -> order -> order < 0;
-          case "<=" -> order -> order <= 0;
-          case ">" -> order -> order > 0;
-          case ">=" -> order -> order >= 0;
-          default -> order -> order != 0;
+          case EQUAL -> order -> order == 0;
+          case LESS -> order -> order < 0;
+          case LESS_OR_EQUAL -> order -> order <= 0;
+          case GREATER -> order -> order > 0;
+          case GREATER_OR_EQUAL -> order -> order >= 0;
+          case NOT_EQUAL -> order -> order != 0;
+          default -> throw new IllegalArgumentException(operator + " is no comparison");
         };
     boolean ordered = holds.test(-1) != holds.test(1);
     return new BoundExpression(
@@ -42,7 +43,7 @@ final class Comparisons {
   }
 
   static BoundExpression equal(CallBinding call, BoundExpression left, BoundExpression right) {
-    return bind(call.withOperands(left, right), "=");
+    return bind(call.withOperands(left, right), SqlOperator.EQUAL);
   }
 
   /**

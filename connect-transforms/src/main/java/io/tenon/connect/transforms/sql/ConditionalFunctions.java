@@ -1,39 +1,41 @@
 package io.tenon.connect.transforms.sql;
 
+import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
+
 import java.util.Comparator;
 import java.util.function.Function;
 
 /** Functions that choose among their operands. */
 final class ConditionalFunctions {
-  static final FunctionDescriptor.Group GROUP =
-      new FunctionDescriptor.Group("Choosing")
+  static final FunctionGroup GROUP =
+      new FunctionGroup("Choosing")
           .define(
-              "COALESCE(value, ...)",
+              signature("COALESCE", "value").withRepeatedLast(),
               "The first that is not null. Those after it are not computed.",
               "COALESCE(NULL, 2, 3)",
               ConditionalFunctions::coalesce)
           .define(
-              "IFNULL(value[, fallback])",
+              signature("IFNULL", "value").withOptional("fallback"),
               "The value, or if that is null the fallback.",
               "IFNULL(NULL, 'none')",
               ConditionalFunctions::coalesce)
           .define(
-              "NULLIF(value, other)",
+              signature("NULLIF", "value", "other"),
               "Null if the two are equal, and otherwise the first.",
               "NULLIF('', '')",
               ConditionalFunctions::nullIf)
           .define(
-              "GREATEST(value, ...)",
+              signature("GREATEST", "value").withRepeatedLast(),
               "The largest of those that are not null.",
               "GREATEST(1, NULL, 2.5)",
               call -> extremum(call, 1))
           .define(
-              "LEAST(value, ...)",
+              signature("LEAST", "value").withRepeatedLast(),
               "The smallest of those that are not null.",
               "LEAST('b', 'a')",
               call -> extremum(call, -1))
           .define(
-              "AS_VALUE(column)",
+              signature("AS_VALUE", "column"),
               "The column. Selecting a column of the key copies it into the value without this,"
                   + " too.",
               "AS_VALUE(7)",

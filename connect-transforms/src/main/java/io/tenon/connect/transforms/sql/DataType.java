@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema null for a value of no one type, a collection of such, or a decimal of any scale
  */
-record DataType(TypeKind kind, @Nullable Schema schema) {
+public record DataType(TypeKind kind, @Nullable Schema schema) {
   static final DataType NULL = new DataType(TypeKind.NULL, Schema.OPTIONAL_STRING_SCHEMA);
-  static final DataType ANY = new DataType(TypeKind.ANY, null);
+  public static final DataType ANY = new DataType(TypeKind.ANY, null);
   static final DataType ANY_DECIMAL = new DataType(TypeKind.DECIMAL, null);
   static final DataType ANY_ARRAY = new DataType(TypeKind.ARRAY, null);
   static final DataType ANY_MAP = new DataType(TypeKind.MAP, null);
@@ -53,7 +53,7 @@ record DataType(TypeKind kind, @Nullable Schema schema) {
   /** What {@link #precision} and {@link #scale} give if the schema does not say. */
   static final int UNKNOWN = Integer.MIN_VALUE;
 
-  static DataType of(@Nullable Schema schema) {
+  public static DataType of(@Nullable Schema schema) {
     return schema == null ? ANY : new DataType(kindOf(schema), schema);
   }
 

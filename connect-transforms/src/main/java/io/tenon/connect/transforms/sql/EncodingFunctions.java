@@ -1,43 +1,42 @@
 package io.tenon.connect.transforms.sql;
 
+import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Scalars;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.HexFormat;
-import java.util.function.Function;
 
 /** Between text and bytes. */
 final class EncodingFunctions {
   private static final ParameterType ENCODING = ParameterType.choice("an encoding", Encoding.class);
   private static final Coercion UTF8 = Scalars.TEXT.from(null);
 
-  static final FunctionDescriptor.Group GROUP =
-      new FunctionDescriptor.Group("Bytes")
+  static final FunctionGroup GROUP =
+      new FunctionGroup("Bytes")
           .define(
-              "TO_BYTES(text, encoding)",
+              signature("TO_BYTES", "text", "encoding"),
               "The bytes that the text stands for in `hex`, `utf8`, `ascii` or `base64`.",
               "TO_BYTES('6869', 'hex')",
               call ->
                   call.withParameters(ParameterType.TEXT, ENCODING)
                       .strict(DataType.BYTES, EncodingFunctions::toBytes))
           .define(
-              "FROM_BYTES(bytes, encoding)",
+              signature("FROM_BYTES", "bytes", "encoding"),
               "The bytes as text in one of those encodings.",
               "FROM_BYTES(TO_BYTES('hi', 'utf8'), 'base64')",
               call ->
                   call.withParameters(ParameterType.BYTES, ENCODING)
                       .strict(DataType.STRING, EncodingFunctions::fromBytes))
           .define(
-              "MD5(text)",
+              signature("MD5", "text"),
               "The hash of its UTF-8, in hex.",
               "MD5('abc')",
               call -> TextFunctions.mapText(call, EncodingFunctions::md5));
@@ -50,34 +49,6 @@ final class EncodingFunctions {
   }
 
   private EncodingFunctions() {}
-
-  /** Lets a function of text work on bytes too, each as one character. */
-  static BoundExpression orBytes(CallBinding call, Function<CallBinding, BoundExpression> onText) {
-    if (!call.has(TypeKind.BYTES)) {
-      return onText.apply(call);
-    } else if (call.has(TypeKind.STRING)) {
-      throw call.semanticError("text and bytes do not mix; use TO_BYTES or FROM_BYTES");
-    }
-    CallBinding text = call;
-    for (int i = 0; i < call.operands().size(); i++) {
-      Coercion asText =
-          value ->
-              value instanceof Number
-                  ? value
-                  : new String(Scalars.toBytes(value), StandardCharsets.ISO_8859_1);
-      if (call.type(i).kind() == TypeKind.BYTES || call.type(i).kind() == TypeKind.ANY) {
-        text = text.withOperand(i, call.convert(call.operand(i), DataType.ANY, asText));
-      }
-    }
-    BoundExpression result = onText.apply(text);
-    Coercion asBytes = value -> ((String) value).getBytes(StandardCharsets.ISO_8859_1);
-    return switch (result.kind()) {
-      case STRING -> call.convert(result, DataType.BYTES, asBytes);
-      case ARRAY ->
-          call.convert(result, DataType.arrayOf(DataType.BYTES), Nested.eachElement(asBytes));
-      default -> result;
-    };
-  }
 
   private static Object toBytes(Arguments a) {
     String text = a.text(0);

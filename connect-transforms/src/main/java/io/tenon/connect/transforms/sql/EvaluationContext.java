@@ -4,39 +4,79 @@ import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.RowFormat;
+import java.util.List;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** One record as expressions see it, and what they may still spend on it. */
+/** The record that an expression is evaluated on, and the memory and work spent on it so far. */
 public final class EvaluationContext {
-  /** The characters, bytes and elements that expressions may make of one record. */
+  /** The limit on the characters, bytes and elements that expressions produce for one record. */
   private static final long MAX_SIZE = 32_000_000;
 
-  /** A step reads one character or element, or tries one state of a pattern. */
+  /** The limit on steps. A step reads one character or element, or tries one state of a pattern. */
   private static final long MAX_STEPS = 500_000_000;
 
-  final ConnectRecord<?> record;
-  final SchemaAndValue key;
-  final @Nullable Schema rowSchema;
-  final @Nullable Object row;
+  private final ConnectRecord<?> record;
+  private final SchemaAndValue key;
+  private final @Nullable Schema rowSchema;
+  private final @Nullable Object row;
+  private final List<EvaluationContext> otherRelations;
 
-  /** Which element each EXPLODE gives now, counted from 0. */
-  int element;
-
+  private int element;
   private @Nullable Boolean fromDebezium;
   private boolean inChangeEvent;
   private long size;
   private long steps;
 
-  /** The row is the record's value, or what that holds; it is null in a delete. */
+  /** The row is the record's value, or the row inside a change event. It is null in a delete. */
   public EvaluationContext(ConnectRecord<?> record, SchemaAndValue key, SchemaAndValue row) {
+    this(record, key, row, List.of());
+  }
+
+  /** This record belongs to the scope's first relation, and the list has those of the others. */
+  public EvaluationContext(
+      ConnectRecord<?> record,
+      SchemaAndValue key,
+      SchemaAndValue row,
+      List<EvaluationContext> otherRelations) {
     this.record = record;
     this.key = key;
     this.row = row.value();
+    this.otherRelations = otherRelations;
     rowSchema = this.row instanceof Struct struct ? struct.schema() : row.schema();
+  }
+
+  /** Returns the record of the scope's relation at this index. */
+  EvaluationContext relation(int index) {
+    return index == 0 ? this : otherRelations.get(index - 1);
+  }
+
+  ConnectRecord<?> record() {
+    return record;
+  }
+
+  SchemaAndValue key() {
+    return key;
+  }
+
+  @Nullable Schema rowSchema() {
+    return rowSchema;
+  }
+
+  @Nullable Object row() {
+    return row;
+  }
+
+  /** Returns the index, from 0, of the element that each table function gives now. */
+  int element() {
+    return element;
+  }
+
+  void moveToElement(int index) {
+    element = index;
   }
 
   /**
@@ -63,7 +103,7 @@ public final class EvaluationContext {
     return fromDebezium;
   }
 
-  /** Counts something of this size, before it is made if that can be told. */
+  /** Counts a result towards the size limit. Call it before allocating, where the size is known. */
   public void countSize(long units) {
     size += units;
     if (size > MAX_SIZE) {
@@ -72,7 +112,7 @@ public final class EvaluationContext {
     }
   }
 
-  /** Call this before work that does not end at once. */
+  /** Counts work towards the step limit. Call it before any work that grows with the input. */
   void countSteps(long count) {
     steps += count;
     if (steps > MAX_STEPS) {

@@ -4,12 +4,11 @@ import io.tenon.connect.core.plugin.Spelling;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 
 /** Every function, by name. */
 final class FunctionRegistry {
-  static final List<FunctionDescriptor.Group> GROUPS =
+  static final List<FunctionGroup> GROUPS =
       List.of(
           ConditionalFunctions.GROUP,
           TextFunctions.GROUP,
@@ -22,40 +21,25 @@ final class FunctionRegistry {
 
   private static final Map<String, FunctionDescriptor> BY_NAME = new TreeMap<>();
 
-  private static final Set<String> AGGREGATES =
-      Set.of(
-          "AVG",
-          "COLLECT_LIST",
-          "COLLECT_SET",
-          "COUNT",
-          "COUNT_DISTINCT",
-          "EARLIEST_BY_OFFSET",
-          "HISTOGRAM",
-          "LATEST_BY_OFFSET",
-          "MAX",
-          "MIN",
-          "SUM",
-          "TOPK",
-          "TOPKDISTINCT");
-
   static {
     GROUPS.forEach(
-        group -> group.definitions.forEach(function -> BY_NAME.put(function.name(), function)));
+        group -> group.functions().forEach(function -> BY_NAME.put(function.name(), function)));
   }
 
   private FunctionRegistry() {}
 
-  /** The name is in upper case. */
-  static FunctionDescriptor named(String name, NodeLocation location) {
-    FunctionDescriptor function = BY_NAME.get(name);
-    if (function != null) {
-      return function;
-    } else if (AGGREGATES.contains(name)) {
-      throw location.semanticError(UnsupportedSyntax.AGGREGATING);
+  /**
+   * Returns the function of this name, which is in upper case. Throws {@link SemanticException}.
+   */
+  static FunctionDescriptor resolve(Identifier name) {
+    FunctionDescriptor function = BY_NAME.get(name.value());
+    if (function == null) {
+      throw name.location()
+          .semanticError(
+              "there is no such function"
+                  + nearest(name.value()).map(near -> "; the nearest is " + near).orElse(""));
     }
-    throw location.semanticError(
-        "there is no such function"
-            + nearest(name).map(near -> "; the nearest is " + near).orElse(""));
+    return function;
   }
 
   /**

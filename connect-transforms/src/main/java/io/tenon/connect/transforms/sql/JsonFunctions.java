@@ -1,5 +1,7 @@
 package io.tenon.connect.transforms.sql;
 
+import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
+
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
@@ -26,10 +28,10 @@ final class JsonFunctions {
   /** How much longer parsing a character takes than reading it. */
   private static final long STEPS_PER_CHARACTER = 20;
 
-  static final FunctionDescriptor.Group GROUP =
-      new FunctionDescriptor.Group("JSON")
+  static final FunctionGroup GROUP =
+      new FunctionGroup("JSON")
           .define(
-              "EXTRACTJSONFIELD(json, path)",
+              signature("EXTRACTJSONFIELD", "json", "path"),
               "The text of what is at a path such as `$.a[0]['b c']`, whose arrays start at 0. Null"
                   + " if nothing is there.",
               "EXTRACTJSONFIELD('{\"a\": [{\"b\": 1.50}]}', '$.a[0].b')",
@@ -37,7 +39,7 @@ final class JsonFunctions {
                   call.withParameters(ParameterType.TEXT, PATH)
                       .strict(DataType.STRING, JsonFunctions::extract))
           .define(
-              "TO_JSON_STRING(value)",
+              signature("TO_JSON_STRING", "value"),
               "As JSON text. Null gives the text `null`.",
               "TO_JSON_STRING(STRUCT(id := 1, tags := ARRAY['a']))",
               call -> call.calledOnNull(DataType.STRING, a -> write(a, call.type(0))));

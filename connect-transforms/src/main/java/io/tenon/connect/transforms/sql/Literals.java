@@ -9,12 +9,6 @@ import java.math.BigDecimal;
 final class Literals {
   private Literals() {}
 
-  /** Takes the quotes too. */
-  static BoundExpression text(String quoted) {
-    return BoundExpression.of(
-        DataType.STRING, quoted.substring(1, quoted.length() - 1).replace("''", "'"));
-  }
-
   /** An exponent makes a DOUBLE, and a point a DECIMAL. */
   static BoundExpression number(String text, NodeLocation location) {
     try {

@@ -58,8 +58,10 @@ final class LogicalOperators {
         subject ->
             and(
                 call.withOperands(
-                    Comparisons.bind(call.withOperands(subject, call.operand(1)), ">="),
-                    Comparisons.bind(call.withOperands(subject, call.operand(2)), "<="))));
+                    Comparisons.bind(
+                        call.withOperands(subject, call.operand(1)), SqlOperator.GREATER_OR_EQUAL),
+                    Comparisons.bind(
+                        call.withOperands(subject, call.operand(2)), SqlOperator.LESS_OR_EQUAL))));
   }
 
   /** The operands are a condition and a result for each WHEN, and then the ELSE. */

@@ -19,9 +19,12 @@ final class MapRowBuilder implements RowBuilder {
     void add(Map<Object, @Nullable Object> row, EvaluationContext context, boolean nullOnError);
   }
 
-  MapRowBuilder(List<OutputColumn> items, Scope scope) {
+  MapRowBuilder(List<OutputColumn> items, ExpressionBinder binder) {
     for (OutputColumn item : items) {
-      parts.add(item.node() instanceof AstBuilder.Star star ? all(star, scope) : one(item, scope));
+      parts.add(
+          item.expression() instanceof AllColumns star
+              ? expandStar(star, binder)
+              : singleEntry(item, binder));
     }
   }
 
@@ -39,10 +42,10 @@ final class MapRowBuilder implements RowBuilder {
     return row;
   }
 
-  private static EntryWriter all(AstBuilder.Star star, Scope scope) {
+  private static EntryWriter expandStar(AllColumns star, ExpressionBinder binder) {
     NodeLocation location = star.location();
     BoundExpression whole =
-        star.parent() == null ? ColumnBinder.row(scope, location) : star.parent().bind(scope);
+        star.parent() == null ? binder.columnsOf(star).row(location) : binder.bind(star.parent());
     if (whole.kind() != TypeKind.ANY
         && whole.kind() != TypeKind.MAP
         && whole.kind() != TypeKind.STRUCT) {
@@ -58,16 +61,16 @@ final class MapRowBuilder implements RowBuilder {
     };
   }
 
-  private static EntryWriter one(OutputColumn item, Scope scope) {
-    Evaluator evaluator = item.bind(scope).schemaless();
+  private static EntryWriter singleEntry(OutputColumn item, ExpressionBinder binder) {
+    Evaluator evaluator = binder.bindSelectItem(item.expression()).schemaless();
     String name = requireNonNull(item.name());
-    Evaluator[] holders = holders(item, scope);
+    Evaluator[] enclosingMaps = enclosingMaps(item, binder);
     return (row, context, nullOnError) -> {
       Object value = RowBuilder.evaluate(evaluator, context, nullOnError);
       String spelling = null;
-      for (int i = 0; i < holders.length && spelling == null; i++) {
+      for (int i = 0; i < enclosingMaps.length && spelling == null; i++) {
         spelling =
-            RowBuilder.evaluate(holders[i], context, nullOnError) instanceof Map<?, ?> map
+            RowBuilder.evaluate(enclosingMaps[i], context, nullOnError) instanceof Map<?, ?> map
                 ? Names.keyIn(map, name)
                 : null;
       }
@@ -76,11 +79,14 @@ final class MapRowBuilder implements RowBuilder {
   }
 
   /** The maps in which to find how the input spells an item's name. */
-  private static Evaluator[] holders(OutputColumn item, Scope scope) {
-    if (item.alias() == null && item.node() instanceof Node.ColumnRef) {
-      return new Evaluator[] {context -> context.row, ColumnBinder.key(scope).schemaless()};
-    } else if (item.alias() == null && item.node() instanceof Node.Member member) {
-      return new Evaluator[] {member.parent().bind(scope).schemaless()};
+  private static Evaluator[] enclosingMaps(OutputColumn item, ExpressionBinder binder) {
+    if (item.alias() == null
+        && item.expression() instanceof ColumnReference column
+        && PseudoColumn.of(column) == null) {
+      ColumnBinder columns = binder.columnsOf(column);
+      return new Evaluator[] {columns.uncheckedRow(), columns.key().schemaless()};
+    } else if (item.alias() == null && item.expression() instanceof FieldReference member) {
+      return new Evaluator[] {binder.bind(member.parent()).schemaless()};
     }
     return new Evaluator[0];
   }
@@ -93,7 +99,7 @@ final class MapRowBuilder implements RowBuilder {
     int size = row.size();
     row.put(name, value);
     if (row.size() == size) {
-      throw location.badRecord(RowBuilder.duplicateField(String.valueOf(name)));
+      throw location.badRecord(OutputColumn.duplicateName(String.valueOf(name)));
     }
   }
 }

@@ -2,25 +2,41 @@ package io.tenon.connect.transforms.sql;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
+import org.jspecify.annotations.Nullable;
 
-/** A stretch of a statement's text, for messages. Positions count characters from 1. */
-record NodeLocation(String source, int start, int end) {
+/**
+ * The span of source text that a node came from, for error messages. All locations are equal to one
+ * another, which keeps them out of the equality of the records that hold them.
+ */
+final class NodeLocation {
   private static final int LONGEST_EXCERPT = 60;
+
+  private final String source;
+  private final int start;
+  private final int end;
+
+  /** The span starts at the index {@code start} of the source, and ends before {@code end}. */
+  NodeLocation(String source, int start, int end) {
+    this.source = source;
+    this.start = start;
+    this.end = end;
+  }
 
   String text() {
     return source.substring(start, end);
   }
 
-  /** The statement is wrong, whatever values a record holds. */
+  /** Returns the error for a statement that is wrong whatever values a record holds. */
   SemanticException semanticError(String problem) {
     return new SemanticException(this + ": " + problem);
   }
 
+  /** Returns the error for a record whose values this node cannot be evaluated on. */
   BadRecordException badRecord(String problem) {
     return new BadRecordException(this + ": " + problem);
   }
 
-  /** The coercion, with this place in its failures. */
+  /** Wraps a coercion so that its errors name this location. */
   Coercion withContext(Coercion coercion) {
     return value -> {
       try {
@@ -31,6 +47,17 @@ record NodeLocation(String source, int start, int end) {
     };
   }
 
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof NodeLocation;
+  }
+
+  @Override
+  public int hashCode() {
+    return 0;
+  }
+
+  /** Gives the position, counted in characters from 1, and an excerpt. */
   @Override
   public String toString() {
     String excerpt =

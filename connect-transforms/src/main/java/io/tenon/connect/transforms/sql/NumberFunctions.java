@@ -1,5 +1,7 @@
 package io.tenon.connect.transforms.sql;
 
+import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
+
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Numbers;
@@ -15,15 +17,15 @@ final class NumberFunctions {
   private static final ParameterType UNIT =
       ParameterType.choice("a unit of distance", DistanceUnit.class);
 
-  static final FunctionDescriptor.Group GROUP =
-      new FunctionDescriptor.Group("Numbers")
+  static final FunctionGroup GROUP =
+      new FunctionGroup("Numbers")
           .define(
-              "ABS(number)",
+              signature("ABS", "number"),
               "Without its sign.",
               "ABS(-1.50)",
               call -> NumericBinding.unary(call, Math::absExact, Math::abs, BigDecimal::abs))
           .define(
-              "ROUND(number[, places])",
+              signature("ROUND", "number").withOptional("places"),
               "The nearest with that many places, or the higher of two as near. With no places, a"
                   + " DOUBLE gives a BIGINT.",
               "ROUND(2.345, 2)",
@@ -33,51 +35,51 @@ final class NumberFunctions {
                       1,
                       typed -> rounded(typed, RoundingMode.HALF_UP, RoundingMode.HALF_DOWN)))
           .define(
-              "TRUNC(number[, places])",
+              signature("TRUNC", "number").withOptional("places"),
               "As `ROUND`, towards zero.",
               "TRUNC(1299, -2)",
               call ->
                   NumericBinding.bind(
                       call, 1, typed -> rounded(typed, RoundingMode.DOWN, RoundingMode.DOWN)))
           .define(
-              "CEIL(number)",
+              signature("CEIL", "number"),
               "The nearest whole number that is not below it.",
               "CEIL(1.2)",
               call -> whole(call, Math::ceil, RoundingMode.CEILING))
           .define(
-              "FLOOR(number)",
+              signature("FLOOR", "number"),
               "The nearest whole number that is not above it.",
               "FLOOR(-1.2)",
               call -> whole(call, Math::floor, RoundingMode.FLOOR))
           .define(
-              "SIGN(number)",
+              signature("SIGN", "number"),
               "-1, 0 or 1.",
               "SIGN(-0.5)",
               call ->
                   call.withParameters(ParameterType.DECIMAL)
                       .strict(DataType.INT, a -> a.decimal(0).signum()))
           .define(
-              "SQRT(number)",
+              signature("SQRT", "number"),
               "The square root.",
               "SQRT(2)",
               call -> NumericBinding.real(call, a -> Math.sqrt(a.asDouble(0))))
           .define(
-              "POWER(base, exponent)",
+              signature("POWER", "base", "exponent"),
               "The base to that power.",
               "POWER(2, 10)",
               call -> NumericBinding.real(call, a -> StrictMath.pow(a.asDouble(0), a.asDouble(1))))
           .define(
-              "EXP(number)",
+              signature("EXP", "number"),
               "e to that power.",
               "EXP(0)",
               call -> NumericBinding.real(call, a -> StrictMath.exp(a.asDouble(0))))
           .define(
-              "LN(number)",
+              signature("LN", "number"),
               "The natural logarithm.",
               "LN(10)",
               call -> NumericBinding.real(call, a -> StrictMath.log(a.asDouble(0))))
           .define(
-              "GEO_DISTANCE(lat1, lon1, lat2, lon2[, unit])",
+              signature("GEO_DISTANCE", "lat1", "lon1", "lat2", "lon2").withOptional("unit"),
               "The distance over a spherical Earth, in `km` or in `miles`.",
               "ROUND(GEO_DISTANCE(48.86, 2.35, 51.51, -0.13))",
               call ->

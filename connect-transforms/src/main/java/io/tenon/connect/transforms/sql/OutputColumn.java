@@ -1,39 +1,47 @@
 package io.tenon.connect.transforms.sql;
 
-import java.util.List;
+import io.tenon.connect.core.value.Names;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One item of a SELECT, or one part of a new key.
+ * An analyzed item of a select list, or one part of a new key.
  *
- * @param alias null if the item takes its name from its column or field, or is a star
- * @param columns the names of those that it reads
+ * @param alias the name after AS, or a generated one. It is null for a star, and for a column or a
+ *     field that keeps its own name
+ * @param hasGeneratedName whether the alias is one of {@code KSQL_COL_0}, {@code KSQL_COL_1} and so
+ *     on
  */
-record OutputColumn(
-    NodeLocation location, Node node, @Nullable String alias, List<String> columns) {
-  /** The name as the statement spells it, or null for a star. */
-  @Nullable String name() {
-    return alias == null ? ownName(node) : alias;
+public record OutputColumn(
+    NodeLocation location,
+    ExpressionAnalysis analysis,
+    @Nullable String alias,
+    boolean hasGeneratedName) {
+  /** Returns the message for two output columns of one name. */
+  static String duplicateName(String name) {
+    return "the result would have two fields "
+        + Names.quote(name)
+        + "; give one another name with AS";
   }
 
-  boolean isWholeRow() {
-    return node instanceof AstBuilder.Star star && star.parent() == null;
-  }
-
-  /** Null for an expression that must be given a name. */
-  static @Nullable String ownName(Node node) {
-    if (node instanceof Node.ColumnRef column) {
-      return column.name();
-    } else if (node instanceof Node.Pseudo pseudo) {
-      return pseudo.name();
+  /** Returns the name of the column or field that an expression refers to, or else null. */
+  static @Nullable String referencedName(Expression expression) {
+    if (expression instanceof ColumnReference column) {
+      return column.name().value();
     }
-    return node instanceof Node.Member member ? member.name() : null;
+    return expression instanceof FieldReference field ? field.field().value() : null;
   }
 
-  /** Debezium's marker of an unchanged value passes through a bare column. */
-  BoundExpression bind(Scope scope) {
-    return node instanceof Node.ColumnRef column
-        ? ColumnBinder.bare(scope, column.location(), column.name())
-        : node.bind(scope);
+  Expression expression() {
+    return analysis.expression();
+  }
+
+  /** Returns the name as the statement spells it, or null for a star. */
+  public @Nullable String name() {
+    return alias == null ? referencedName(expression()) : alias;
+  }
+
+  /** Returns whether this is a star over a relation, and not over a field. */
+  public boolean isWholeRow() {
+    return expression() instanceof AllColumns star && star.parent() == null;
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Temporals;
+import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -19,15 +20,21 @@ final class PlanCache<P> {
   private final SchemaPlans<SchemaPlans<P>> byKey;
 
   /** A mistake that shows only beside a schema holds for all its records, so it fails the task. */
-  PlanCache(String option, Temporals epochUnits, boolean readsRow, Function<Scope, P> planner) {
+  PlanCache(
+      String option,
+      List<String> relationNames,
+      Temporals epochUnits,
+      boolean readsRow,
+      Function<ExpressionBinder, P> planner) {
     byKey =
         new SchemaPlans<>(
             key ->
                 new SchemaPlans<>(
                     row -> {
+                      ScopedRelation relation =
+                          new ScopedRelation(relationNames, type(key), readsRow ? type(row) : null);
                       try {
-                        return planner.apply(
-                            new Scope(type(key), readsRow ? type(row) : null, epochUnits));
+                        return planner.apply(new ExpressionBinder(Scope.of(relation), epochUnits));
                       } catch (SemanticException e) {
                         throw new MisconfigurationException(option + ": " + e.getMessage());
                       }
@@ -36,10 +43,10 @@ final class PlanCache<P> {
 
   P get(EvaluationContext context) {
     Schema key =
-        context.key.value() instanceof Struct struct ? struct.schema() : context.key.schema();
+        context.key().value() instanceof Struct struct ? struct.schema() : context.key().schema();
     return byKey
-        .get(key == null && context.key.value() == null ? NO_KEY : requireNonNullElse(key, NONE))
-        .get(requireNonNullElse(context.rowSchema, NONE));
+        .get(key == null && context.key().value() == null ? NO_KEY : requireNonNullElse(key, NONE))
+        .get(requireNonNullElse(context.rowSchema(), NONE));
   }
 
   private static DataType type(Schema schema) {

@@ -10,7 +10,6 @@ import io.tenon.connect.core.value.Temporals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToIntFunction;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -26,11 +25,12 @@ public final class Projection {
   private final @Nullable KeyColumnCopier keyCopier;
   private final PlanCache<RowPlan> plans;
 
-  private record RowPlan(RowBuilder rows, List<ToIntFunction<EvaluationContext>> explosions) {}
+  private record RowPlan(RowBuilder rows, List<TableFunctionCall> tableFunctions) {}
 
   /** The former key is null unless its columns are to move into the row. */
   Projection(
       List<OutputColumn> items,
+      List<String> relationNames,
       @Nullable KeyColumnCopier keyCopier,
       String option,
       Temporals epochUnits) {
@@ -40,32 +40,30 @@ public final class Projection {
     plans =
         new PlanCache<>(
             option,
+            relationNames,
             epochUnits,
             true,
-            scope -> new RowPlan(builder(items, scope), scope.explosions));
+            binder -> new RowPlan(builder(items, binder), binder.tableFunctions()));
   }
 
   /** One row, or one for each element that EXPLODE finds. */
   public List<Object> rows(EvaluationContext given) {
     EvaluationContext context = withKeyColumns(given);
     if (isLoneStar) {
-      return List.of(requireNonNull(context.row));
+      return List.of(requireNonNull(context.row()));
     }
     RowPlan plan = plans.get(context);
-    if (plan.explosions.isEmpty()) {
+    if (plan.tableFunctions.isEmpty()) {
       return List.of(plan.rows.build(context, false));
     }
-    int count =
-        plan.explosions.stream()
-            .mapToInt(explosion -> explosion.applyAsInt(context))
-            .max()
-            .orElse(0);
+    int count = plan.tableFunctions.stream().mapToInt(call -> call.load(context)).max().orElse(0);
     if (count > LookupTable.MAX_ROWS) {
       throw new BadRecordException(
           "EXPLODE would make more than " + LookupTable.MAX_ROWS + " records");
     }
     List<Object> rows = new ArrayList<>(count);
-    for (context.element = 0; context.element < count; context.element++) {
+    for (int i = 0; i < count; i++) {
+      context.moveToElement(i);
       Object row = plan.rows.build(context, false);
       context.countSize(
           row instanceof Map<?, ?> map
@@ -86,13 +84,13 @@ public final class Projection {
   public Object formerRow(EvaluationContext given, boolean partial) {
     EvaluationContext context = withKeyColumns(given);
     if (isLoneStar) {
-      return requireNonNull(context.row);
+      return requireNonNull(context.row());
     }
-    context.element = Integer.MAX_VALUE;
+    context.moveToElement(Integer.MAX_VALUE);
     Object row = plans.get(context).rows.build(context, true);
     for (OutputColumn item : partial ? items : List.<OutputColumn>of()) {
-      if (OutputColumn.ownName(item.node()) == null
-          && !Rows.hasAll(context.key.value(), item.columns())) {
+      if (OutputColumn.referencedName(item.expression()) == null
+          && !Rows.hasAll(context.key().value(), item.analysis().columns())) {
         clear(row, requireNonNull(item.name()));
       }
     }
@@ -114,11 +112,11 @@ public final class Projection {
     return keyCopier == null
         ? context
         : new EvaluationContext(
-            context.record,
-            context.key,
+            context.record(),
+            context.key(),
             new SchemaAndValue(
-                context.rowSchema,
-                keyCopier.copyInto(requireNonNull(context.row), context.key.value())));
+                context.rowSchema(),
+                keyCopier.copyInto(requireNonNull(context.row()), context.key().value())));
   }
 
   private static void clear(Object row, String name) {
@@ -131,10 +129,10 @@ public final class Projection {
     }
   }
 
-  static RowBuilder builder(List<OutputColumn> items, Scope scope) {
-    DataType row = requireNonNull(scope.row);
+  static RowBuilder builder(List<OutputColumn> items, ExpressionBinder binder) {
+    DataType row = requireNonNull(binder.columnsOf(0).relation().row());
     return row.kind() == TypeKind.STRUCT
-        ? new StructRowBuilder(items, scope, StructShape.like(requireNonNull(row.schema())))
-        : new MapRowBuilder(items, scope);
+        ? new StructRowBuilder(items, binder, StructShape.like(requireNonNull(row.schema())))
+        : new MapRowBuilder(items, binder);
   }
 }

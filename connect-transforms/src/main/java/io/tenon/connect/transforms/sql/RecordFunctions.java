@@ -1,5 +1,7 @@
 package io.tenon.connect.transforms.sql;
 
+import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
+
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Scalars;
@@ -8,12 +10,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Functions of the record itself. */
 final class RecordFunctions {
-  static final String HEADER = "HEADER";
 
-  static final FunctionDescriptor.Group GROUP =
-      new FunctionDescriptor.Group("The record")
+  static final FunctionGroup GROUP =
+      new FunctionGroup("The record")
           .define(
-              "HEADER(name)",
+              FunctionKind.SCALAR,
+              signature("HEADER", "name"),
+              Determinism.READS_RECORD,
               "The text of the last header of that name, or null.",
               "HEADER('trace')",
               call ->
@@ -23,7 +26,7 @@ final class RecordFunctions {
   private RecordFunctions() {}
 
   private static @Nullable Object header(Arguments a) {
-    Header header = FieldPath.header(a.context().record.headers(), a.text(0));
+    Header header = FieldPath.header(a.context().record().headers(), a.text(0));
     return header == null ? null : Nested.apply(Scalars.TEXT.from(header.schema()), header.value());
   }
 }

@@ -1,7 +1,6 @@
 package io.tenon.connect.transforms.sql;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.value.Names;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -23,11 +22,5 @@ interface RowBuilder {
       }
       throw e;
     }
-  }
-
-  static String duplicateField(String name) {
-    return "the result would have two fields "
-        + Names.quote(name)
-        + "; give one another name with AS";
   }
 }

@@ -6,59 +6,59 @@ import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
-import io.tenon.connect.transforms.grammar.SqlParser;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /** A parsed expression that gives one result for a record. */
 public final class ScalarExpression {
-  private final Node node;
+  private final List<String> relationNames;
+  private final Function<ExpressionBinder, BoundExpression> binding;
   private final List<String> columns;
   private final boolean readsPosition;
 
-  /** The builder has built this node and no other. */
-  ScalarExpression(Node node, AstBuilder builder) {
-    this.node = node;
-    columns = List.copyOf(builder.columns);
-    readsPosition = builder.readsPosition;
-    node.bind(Scope.open());
+  /** The binding computes its value from the given parts, and reads nothing else. */
+  ScalarExpression(
+      List<ExpressionAnalysis> parts,
+      List<String> relationNames,
+      Function<ExpressionBinder, BoundExpression> binding) {
+    this.relationNames = relationNames;
+    this.binding = binding;
+    columns = parts.stream().flatMap(part -> part.columns().stream()).distinct().toList();
+    readsPosition = parts.stream().anyMatch(ExpressionAnalysis::readsPosition);
+    // Binding to no schema reveals the type errors that any record would meet.
+    bind(new ExpressionBinder(Scope.schemaless(relationNames)));
   }
 
-  /** Gives a Boolean. Throws {@link IllegalArgumentException} with a mistake's position. */
+  /** Plans a condition. Throws {@link IllegalArgumentException} with the position of an error. */
   public static ScalarExpression condition(String source) {
-    return of(
-        source,
-        StatementParser.parse(source, SqlParser::formula).expression(),
-        List.of(),
-        DataType.BOOLEAN,
-        ParameterType.BOOLEAN);
+    return condition(analyze(source, List.of()), List.of());
   }
 
-  /** Gives text. The qualifiers are those of {@link SelectPlan#qualifiers}. */
-  public static ScalarExpression text(String source, List<String> qualifiers) {
-    return of(
-        source,
-        StatementParser.parse(source, SqlParser::formula).expression(),
-        qualifiers,
-        DataType.STRING,
-        ParameterType.AS_TEXT);
-  }
-
-  static ScalarExpression of(
-      String source,
-      SqlParser.ExpressionContext tree,
-      List<String> qualifiers,
-      DataType result,
-      ParameterType reading) {
-    AstBuilder builder = new AstBuilder(source, qualifiers);
-    List<Node> whole = List.of(builder.expression(tree));
+  /** Plans an expression that gives text. The names are those that may qualify a column. */
+  public static ScalarExpression text(String source, List<String> relationNames) {
+    ExpressionAnalysis analysis = analyze(source, relationNames);
     return new ScalarExpression(
-        Node.of(
-            builder.location(tree),
-            whole,
-            call -> new BoundExpression(result, call.withParameters(reading).read(0))),
-        builder);
+        List.of(analysis),
+        relationNames,
+        binder -> binder.bindAs(analysis.expression(), ParameterType.AS_TEXT, DataType.STRING));
+  }
+
+  static ScalarExpression condition(ExpressionAnalysis analysis, List<String> relationNames) {
+    return new ScalarExpression(
+        List.of(analysis),
+        relationNames,
+        binder -> binder.bindAs(analysis.expression(), ParameterType.BOOLEAN, DataType.BOOLEAN));
+  }
+
+  private static ExpressionAnalysis analyze(String source, List<String> relationNames) {
+    return ExpressionAnalyzer.analyze(
+        StatementParser.parseExpression(source), Scope.schemaless(relationNames));
+  }
+
+  private BoundExpression bind(ExpressionBinder binder) {
+    return binding.apply(binder).asField();
   }
 
   /** Messages name the option that holds the expression. */
@@ -72,13 +72,15 @@ public final class ScalarExpression {
     private final PlanCache<BoundExpression> onKeys;
 
     private Compiled(String option, Temporals epochUnits) {
-      onRows = new PlanCache<>(option, epochUnits, true, scope -> node.bind(scope).asField());
-      onKeys = new PlanCache<>(option, epochUnits, false, scope -> node.bind(scope).asField());
+      onRows =
+          new PlanCache<>(option, relationNames, epochUnits, true, ScalarExpression.this::bind);
+      onKeys =
+          new PlanCache<>(option, relationNames, epochUnits, false, ScalarExpression.this::bind);
     }
 
     /** A name is a field of the value, or failing that of the key. */
     public SchemaAndValue evaluate(EvaluationContext context) {
-      return evaluate(context.row == null ? onKeys : onRows, context);
+      return evaluate(context.row() == null ? onKeys : onRows, context);
     }
 
     /** Of a condition, which holds neither if it is false nor if it is null. */
@@ -98,7 +100,7 @@ public final class ScalarExpression {
 
     /** Whether the key has every column that the formula names, so that it needs no row. */
     public boolean findsAllInKey(EvaluationContext context) {
-      return Rows.hasAll(context.key.value(), columns);
+      return Rows.hasAll(context.key().value(), columns);
     }
 
     /** Whether every record of this key and topic gives the same result, tombstones too. */
@@ -114,9 +116,9 @@ public final class ScalarExpression {
       if (!followsFromKey(context)) {
         return evaluate(context);
       }
-      for (String name : context.row == null ? List.<String>of() : columns) {
-        String inRow = text(context.row, name);
-        if (inRow != null && !inRow.equals(text(context.key.value(), name))) {
+      for (String name : context.row() == null ? List.<String>of() : columns) {
+        String inRow = text(context.row(), name);
+        if (inRow != null && !inRow.equals(text(context.key().value(), name))) {
           throw new BadRecordException(
               "the key and the value differ in "
                   + Names.quote(name)

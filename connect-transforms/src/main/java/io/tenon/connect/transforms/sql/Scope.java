@@ -1,32 +1,75 @@
 package io.tenon.connect.transforms.sql;
 
-import io.tenon.connect.core.value.Temporals;
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.value.Names;
 import java.util.List;
-import java.util.function.ToIntFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
-/** The types that names are bound to. */
-final class Scope {
-  final DataType key;
-
-  /** Null where only the key may be read. */
-  final @Nullable DataType row;
-
-  /** How a number with no schema is read as a time. */
-  final Temporals epochUnits;
-
-  /** For each EXPLODE bound so far, what readies it for a record and counts its elements. */
-  final List<ToIntFunction<EvaluationContext>> explosions = new ArrayList<>();
-
-  Scope(DataType key, @Nullable DataType row, Temporals epochUnits) {
-    this.key = key;
-    this.row = row;
-    this.epochUnits = epochUnits;
+/**
+ * The relations that an expression may read. A relation's index here is the index of its record in
+ * the {@link EvaluationContext}. If there are several relations, each must have a name.
+ */
+public record Scope(List<ScopedRelation> relations) {
+  public static Scope of(ScopedRelation... relations) {
+    return new Scope(List.of(relations));
   }
 
-  /** Knows no types, and so finds just the mistakes that hold for any record. */
-  static Scope open() {
-    return new Scope(DataType.ANY, DataType.ANY, ParameterType.MILLISECONDS);
+  /** Returns a scope of one relation with no schema, which reveals the errors of any record. */
+  public static Scope schemaless(List<String> relationNames) {
+    return of(new ScopedRelation(relationNames, DataType.ANY, DataType.ANY));
+  }
+
+  boolean hasRelation(Identifier name) {
+    return relations.stream().anyMatch(relation -> relation.isNamed(name));
+  }
+
+  /**
+   * Returns the index of the relation that a column belongs to. An unqualified name must be
+   * possible in exactly one relation. A lone relation is always the answer, and itself reports a
+   * column that it lacks.
+   */
+  int resolve(ColumnReference column) {
+    if (column.qualifier() != null) {
+      return resolve(column.qualifier());
+    } else if (relations.size() == 1) {
+      return 0;
+    }
+    String name = column.name().value();
+    boolean isPseudo = PseudoColumn.of(column) != null;
+    return single(
+        relation -> isPseudo || relation.mayHave(name),
+        column.location(),
+        "no relation has a column " + Names.quote(name));
+  }
+
+  /** Returns the index of the relation whose whole row a star stands for. */
+  int resolve(AllColumns star) {
+    return star.qualifier() == null
+        ? single(relation -> true, star.location(), "there is no relation")
+        : resolve(star.qualifier());
+  }
+
+  private int resolve(Identifier qualifier) {
+    return single(
+        relation -> relation.isNamed(qualifier),
+        qualifier.location(),
+        "there is no relation " + Names.quote(qualifier.value()));
+  }
+
+  private int single(Predicate<ScopedRelation> test, NodeLocation location, String problemIfNone) {
+    int[] matches =
+        IntStream.range(0, relations.size()).filter(i -> test.test(relations.get(i))).toArray();
+    if (matches.length == 0) {
+      throw location.semanticError(problemIfNone);
+    } else if (matches.length > 1) {
+      throw location.semanticError(
+          "it is ambiguous; qualify the column with "
+              + IntStream.of(matches)
+                  .mapToObj(i -> relations.get(i).displayName())
+                  .collect(joining(" or ")));
+    }
+    return matches[0];
   }
 }

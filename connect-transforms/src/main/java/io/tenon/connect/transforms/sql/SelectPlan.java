@@ -1,191 +1,90 @@
 package io.tenon.connect.transforms.sql;
 
 import io.tenon.connect.core.value.Temporals;
-import io.tenon.connect.transforms.grammar.SqlParser;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.antlr.v4.runtime.tree.ParseTree;
-import org.antlr.v4.runtime.tree.TerminalNode;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** A parsed SELECT. */
+/** The plan of a SELECT over one relation: a filter, a projection and a new key. */
 public final class SelectPlan {
-  private static final String UNNAMED = "KSQL_COL_";
-  private static final String WHOLE_KEY = "*";
-
-  private final List<String> qualifiers = new ArrayList<>();
-  private final List<OutputColumn> items = new ArrayList<>();
-  private final boolean explodes;
+  private final SelectAnalysis analysis;
   private final @Nullable ScalarExpression where;
   private final @Nullable ScalarExpression key;
 
-  /** The columns that the new key takes as they are, where a star stands for the whole old key. */
+  /** The columns that the new key takes unchanged. */
   private final List<String> keptInKey = new ArrayList<>();
 
-  private int unnamed;
+  private boolean keepsWholeKey;
 
-  private SelectPlan(String source) {
-    SqlParser.StatementContext tree = StatementParser.parse(source, SqlParser::statement);
-    AstBuilder builder = new AstBuilder(source, qualifiers);
-    Stream.of(tree.source, tree.alias)
-        .filter(Objects::nonNull)
-        .forEach(name -> qualifiers.add(builder.name(name.getStart())));
-    if (tree.bareAlias != null) {
-      qualifiers.add(builder.name(tree.bareAlias));
-    }
-    builder.mayExplode = true;
-    tree.item().forEach(item -> items.add(item(item, builder)));
-    explodes = builder.explodes;
-    requireDistinct(items);
-    Projection.builder(items, Scope.open());
-    where =
-        tree.where == null
-            ? null
-            : ScalarExpression.of(
-                source, tree.where, qualifiers, DataType.BOOLEAN, ParameterType.BOOLEAN);
-    key = tree.keys.isEmpty() ? null : key(tree, new AstBuilder(source, qualifiers));
+  private SelectPlan(SelectAnalysis analysis) {
+    this.analysis = analysis;
+    List<String> names = analysis.relationNames();
+    // Binding to no schema reveals the type errors that any record would meet.
+    Projection.builder(analysis.items(), new ExpressionBinder(Scope.schemaless(names)));
+    ExpressionAnalysis condition = analysis.where();
+    where = condition == null ? null : ScalarExpression.condition(condition, names);
+    key = analysis.keyParts().isEmpty() ? null : planKey(analysis.keyParts(), names);
+    analysis.keyParts().forEach(part -> noteKeptInKey(part.expression()));
   }
 
   /**
-   * Throws {@link IllegalArgumentException}, with its position, for each mistake that shows with no
-   * record at hand.
+   * Parses, analyzes and plans a SELECT. Throws {@link IllegalArgumentException}, with a position,
+   * for any error that does not depend on a record's schema.
    */
-  public static SelectPlan parse(String source) {
-    return new SelectPlan(source);
+  public static SelectPlan of(String source) {
+    return new SelectPlan(SelectAnalyzer.analyze(StatementParser.parseSelect(source)));
   }
 
-  /** The names that FROM gives to the record. */
-  public List<String> qualifiers() {
-    return List.copyOf(qualifiers);
+  /** Returns the name and the alias in FROM. */
+  public List<String> relationNames() {
+    return analysis.relationNames();
   }
 
   public boolean explodes() {
-    return explodes;
+    return analysis.explodes();
   }
 
-  /** Null for a lone star under the same key, which leaves the value as it is. */
+  /**
+   * Compiles the select list. Returns null if the list leaves each row unchanged, as a lone star
+   * does when no column has to be copied from the old key. Errors name the given option.
+   */
   public @Nullable Projection compileItems(String option, Temporals epochUnits) {
+    List<OutputColumn> items = analysis.items();
     boolean hasStar = items.stream().anyMatch(OutputColumn::isWholeRow);
     KeyColumnCopier keyCopier =
-        key == null || !hasStar || keptInKey.contains(WHOLE_KEY)
-            ? null
-            : new KeyColumnCopier(this::isKept);
+        key == null || !hasStar || keepsWholeKey ? null : new KeyColumnCopier(this::isKept);
     return hasStar && items.size() == 1 && keyCopier == null
         ? null
-        : new Projection(items, keyCopier, option, epochUnits);
+        : new Projection(items, relationNames(), keyCopier, option, epochUnits);
   }
 
   public @Nullable ScalarExpression where() {
     return where;
   }
 
-  /** What PARTITION BY gives: the value of its one expression, or a row of several. */
+  /** Returns the new key: the one expression of PARTITION BY, or a row of its several. */
   public @Nullable ScalarExpression key() {
     return key;
   }
 
-  private OutputColumn item(SqlParser.ItemContext tree, AstBuilder builder) {
-    NodeLocation location = builder.location(tree);
-    builder.columns.clear();
-    Node node =
-        tree.star == null
-            ? builder.expression(tree.expression())
-            : new AstBuilder.Star(location, null);
-    boolean aliased = tree.alias != null || tree.bareAlias != null;
-    if (node instanceof AstBuilder.Star) {
-      if (aliased) {
-        throw location.semanticError("a star takes no alias");
-      }
-      return new OutputColumn(location, node, null, List.of());
-    }
-    String fallback = aliased || OutputColumn.ownName(node) != null ? null : UNNAMED + unnamed++;
-    return new OutputColumn(
-        location,
-        node,
-        aliased ? builder.name(tree.getStop()) : fallback,
-        List.copyOf(builder.columns));
+  private static ScalarExpression planKey(List<OutputColumn> parts, List<String> relationNames) {
+    return new ScalarExpression(
+        parts.stream().map(OutputColumn::analysis).toList(),
+        relationNames,
+        binder ->
+            parts.size() == 1 ? binder.bind(parts.get(0).expression()) : keyRow(parts, binder));
   }
 
-  private ScalarExpression key(SqlParser.StatementContext tree, AstBuilder builder) {
-    if (tree.keys.size() == 1) {
-      Node node = builder.expression(tree.keys.get(0));
-      noteKept(node, builder);
-      return new ScalarExpression(node, builder);
-    }
-    List<OutputColumn> parts = new ArrayList<>();
-    for (SqlParser.ExpressionContext part : tree.keys) {
-      Node node = builder.expression(part);
-      noteKept(node, builder);
-      parts.add(
-          new OutputColumn(builder.location(part), node, aliasOf(part, node, tree), List.of()));
-    }
-    requireDistinct(parts);
-    return new ScalarExpression(scope -> keyRow(parts, scope), builder);
-  }
-
-  /** A part of the key has the name that the same expression has among the items. */
-  private @Nullable String aliasOf(
-      SqlParser.ExpressionContext part, Node node, SqlParser.StatementContext tree) {
-    List<Function<ParseTree, String>> spellings = List.of(ParseTree::getText, SelectPlan::folded);
-    for (Function<ParseTree, String> spelling : spellings) {
-      for (int i = 0; i < items.size(); i++) {
-        SqlParser.ExpressionContext item = tree.item(i).expression();
-        if (item != null && spelling.apply(item).equals(spelling.apply(part))) {
-          return items.get(i).alias();
-        }
-      }
-    }
-    return OutputColumn.ownName(node) == null ? UNNAMED + unnamed++ : null;
-  }
-
-  /** An expression's tokens, in one letter case but for its texts, in which case counts. */
-  private static String folded(ParseTree tree) {
-    if (tree instanceof TerminalNode token) {
-      boolean isText = token.getSymbol().getType() == SqlParser.TEXT;
-      return isText ? token.getText() : token.getText().toUpperCase(Locale.ROOT);
-    }
-    return IntStream.range(0, tree.getChildCount())
-        .mapToObj(i -> folded(tree.getChild(i)))
-        .collect(Collectors.joining(" "));
-  }
-
-  private void noteKept(Node part, AstBuilder builder) {
-    if (part instanceof Node.ColumnRef column) {
-      keptInKey.add(column.name());
-    } else if (part instanceof Node.Member member && isRowKey(member.parent())) {
-      keptInKey.add(member.name());
-    } else if (isRowKey(part)) {
-      keptInKey.add(WHOLE_KEY);
-    }
-    builder.structs.getOrDefault(part, List.of()).forEach(member -> noteKept(member, builder));
-  }
-
-  private static boolean isRowKey(Node node) {
-    return node instanceof Node.Pseudo pseudo && pseudo.name().equalsIgnoreCase("ROWKEY");
-  }
-
-  /** Whether the new key or another item than the star has this column of the old key. */
-  private boolean isKept(String column) {
-    return keptInKey.stream().anyMatch(column::equalsIgnoreCase)
-        || items.stream().map(OutputColumn::name).anyMatch(column::equalsIgnoreCase);
-  }
-
-  private static BoundExpression keyRow(List<OutputColumn> parts, Scope scope) {
-    // Binding each as an operand refuses a star, and the marker of an unchanged value.
-    List<BoundExpression> bound = parts.stream().map(part -> part.node().bind(scope)).toList();
+  private static BoundExpression keyRow(List<OutputColumn> parts, ExpressionBinder binder) {
+    // Each part is also evaluated as an operand, which rejects Debezium's marker of an unchanged
+    // value. The row builder would pass the marker through.
+    List<BoundExpression> bound =
+        parts.stream().map(part -> binder.bind(part.expression())).toList();
     RowBuilder rows =
         bound.stream().allMatch(part -> part.type().schema() != null)
-            ? new StructRowBuilder(parts, scope, SchemaBuilder.struct().optional())
-            : new MapRowBuilder(parts, scope);
+            ? new StructRowBuilder(parts, binder, SchemaBuilder.struct().optional())
+            : new MapRowBuilder(parts, binder);
     return BoundExpression.passThrough(
         DataType.of(rows.schema()),
         context -> {
@@ -194,13 +93,27 @@ public final class SelectPlan {
         });
   }
 
-  private static void requireDistinct(List<OutputColumn> items) {
-    Set<String> names = new HashSet<>();
-    for (OutputColumn item : items) {
-      String name = item.name();
-      if (name != null && !names.add(name)) {
-        throw item.location().semanticError(RowBuilder.duplicateField(name));
-      }
+  private void noteKeptInKey(Expression part) {
+    if (isRowKey(part)) {
+      keepsWholeKey = true;
+    } else if (part instanceof ColumnReference column && PseudoColumn.of(column) == null) {
+      keptInKey.add(column.name().value());
+    } else if (part instanceof FieldReference field && isRowKey(field.parent())) {
+      keptInKey.add(field.field().value());
+    } else if (part instanceof StructConstructor struct) {
+      struct.values().forEach(this::noteKeptInKey);
     }
+  }
+
+  /**
+   * Returns whether the new key, or an item other than the star, has this column of the old key.
+   */
+  private boolean isKept(String column) {
+    return keptInKey.stream().anyMatch(column::equalsIgnoreCase)
+        || analysis.items().stream().map(OutputColumn::name).anyMatch(column::equalsIgnoreCase);
+  }
+
+  private static boolean isRowKey(Expression expression) {
+    return PseudoColumn.of(expression) == PseudoColumn.ROWKEY;
   }
 }

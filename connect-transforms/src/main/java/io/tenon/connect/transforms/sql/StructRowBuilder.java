@@ -17,13 +17,13 @@ final class StructRowBuilder implements RowBuilder {
   private final StructShape shape;
 
   /** The fields are added to {@code schema}. */
-  StructRowBuilder(List<OutputColumn> items, Scope scope, SchemaBuilder schema) {
+  StructRowBuilder(List<OutputColumn> items, ExpressionBinder binder, SchemaBuilder schema) {
     fields = schema;
     for (OutputColumn item : items) {
-      if (item.node() instanceof AstBuilder.Star star) {
-        expand(star, scope);
+      if (item.expression() instanceof AllColumns star) {
+        expand(star, binder);
       } else {
-        add(item.location(), spelling(item, scope), item.bind(scope));
+        add(item.location(), spelling(item, binder), binder.bindSelectItem(item.expression()));
       }
     }
     shape = new StructShape(fields.build());
@@ -43,9 +43,10 @@ final class StructRowBuilder implements RowBuilder {
     return struct;
   }
 
-  private void expand(AstBuilder.Star star, Scope scope) {
-    BoundExpression parent = star.parent() == null ? null : star.parent().bind(scope);
-    DataType type = parent == null ? requireNonNull(scope.row) : parent.type();
+  private void expand(AllColumns star, ExpressionBinder binder) {
+    BoundExpression parent = star.parent() == null ? null : binder.bind(star.parent());
+    DataType type =
+        parent == null ? requireNonNull(binder.columnsOf(star).relation().row()) : parent.type();
     if (type.kind() != TypeKind.STRUCT) {
       throw star.location()
           .semanticError(
@@ -56,7 +57,7 @@ final class StructRowBuilder implements RowBuilder {
       add(
           star.location(),
           field.name(),
-          parent == null ? ColumnBinder.of(field) : FieldAccess.of(parent, field));
+          parent == null ? binder.columnsOf(star).field(field) : FieldAccess.of(parent, field));
     }
   }
 
@@ -66,19 +67,22 @@ final class StructRowBuilder implements RowBuilder {
       throw location.semanticError(
           "its type depends on each record, and a Struct's field needs one; CAST it");
     } else if (fields.field(name) != null) {
-      throw location.semanticError(RowBuilder.duplicateField(name));
+      throw location.semanticError(OutputColumn.duplicateName(name));
     }
     fields.field(name, asField.type().schema());
     evaluators.add(asField.evaluator());
   }
 
   /** With no alias, a field keeps the spelling that the input gave it. */
-  private static String spelling(OutputColumn item, Scope scope) {
+  private static String spelling(OutputColumn item, ExpressionBinder binder) {
     String name = requireNonNull(item.name());
-    if (item.alias() == null && item.node() instanceof Node.ColumnRef) {
-      return FieldAccess.spelling(item.location(), name, scope.row, scope.key);
-    } else if (item.alias() == null && item.node() instanceof Node.Member member) {
-      return FieldAccess.spelling(item.location(), name, member.parent().bind(scope).type());
+    if (item.alias() == null
+        && item.expression() instanceof ColumnReference column
+        && PseudoColumn.of(column) == null) {
+      ScopedRelation relation = binder.columnsOf(column).relation();
+      return FieldAccess.spelling(item.location(), name, relation.row(), relation.key());
+    } else if (item.alias() == null && item.expression() instanceof FieldReference member) {
+      return FieldAccess.spelling(item.location(), name, binder.bind(member.parent()).type());
     }
     return name;
   }

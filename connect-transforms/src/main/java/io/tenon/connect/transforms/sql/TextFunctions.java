@@ -1,5 +1,6 @@
 package io.tenon.connect.transforms.sql;
 
+import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
 import static io.tenon.connect.transforms.sql.ParameterType.AS_TEXT;
 import static io.tenon.connect.transforms.sql.ParameterType.INTEGER;
 import static io.tenon.connect.transforms.sql.ParameterType.TEXT;
@@ -13,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Functions of text. They count characters by code point, so that none is cut in half. */
 final class TextFunctions {
-  static final FunctionDescriptor.Group GROUP =
-      new FunctionDescriptor.Group("Text")
+  static final FunctionGroup GROUP =
+      new FunctionGroup("Text")
           .define(
-              "CONCAT(text, ...)",
+              signature("CONCAT", "text").withRepeatedLast(),
               "The texts, or bytes, joined. Nulls are left out.",
               "CONCAT('a', NULL, 7)",
               call ->
-                  EncodingFunctions.orBytes(
+                  TextOperators.orBytes(
                       call,
                       c ->
                           c.withParameters(AS_TEXT)
@@ -30,21 +31,21 @@ final class TextFunctions {
                                       CodePointText.join(
                                           "", Arrays.asList(a.values), a.context()))))
           .define(
-              "CONCAT_WS(separator, text, ...)",
+              signature("CONCAT_WS", "separator", "text").withRepeatedLast(),
               "As `CONCAT`, with the separator between them.",
               "CONCAT_WS('-', 'a', NULL, 'b')",
               call ->
-                  EncodingFunctions.orBytes(
+                  TextOperators.orBytes(
                       call,
                       c ->
                           c.withParameters(AS_TEXT)
                               .calledOnNull(DataType.STRING, TextFunctions::joinSeparated)))
           .define(
-              "SUBSTRING(text, position[, length])",
+              signature("SUBSTRING", "text", "position").withOptional("length"),
               "A part of text or bytes. The first position is 1, and the last -1.",
               "SUBSTRING('stream', 2, 3)",
               call ->
-                  EncodingFunctions.orBytes(
+                  TextOperators.orBytes(
                       call,
                       c ->
                           c.withParameters(TEXT, INTEGER)
@@ -56,18 +57,20 @@ final class TextFunctions {
                                           a.asLong(1),
                                           a.has(2) ? a.asLong(2) : Integer.MAX_VALUE))))
           .define(
-              "LEN(text)",
+              signature("LEN", "text"),
               "The number of characters, or of bytes.",
               "LEN('naïve')",
               call ->
-                  EncodingFunctions.orBytes(
+                  TextOperators.orBytes(
                       call,
                       c ->
                           c.withParameters(TEXT)
                               .strict(DataType.INT, a -> CodePointText.length(a.text(0)))))
           .alias("LENGTH")
           .define(
-              "INSTR(text, part[, position[, occurrence]])",
+              signature("INSTR", "text", "part")
+                  .withOptional("position")
+                  .withOptional("occurrence"),
               "Where the part starts, or 0. A position below zero searches backwards.",
               "INSTR('banana', 'an', 1, 2)",
               call ->
@@ -81,40 +84,40 @@ final class TextFunctions {
                                   a.has(2) ? a.asLong(2) : 1,
                                   a.has(3) ? a.asLong(3) : 1)))
           .define(
-              "UCASE(text)",
+              signature("UCASE", "text"),
               "In upper case.",
               "UCASE('title')",
               call -> mapText(call, text -> text.toUpperCase(Locale.ROOT)))
           .alias("UPPER")
           .define(
-              "LCASE(text)",
+              signature("LCASE", "text"),
               "In lower case.",
               "LCASE('TITLE')",
               call -> mapText(call, text -> text.toLowerCase(Locale.ROOT)))
           .alias("LOWER")
           .define(
-              "INITCAP(text)",
+              signature("INITCAP", "text"),
               "In lower case, with a capital at the start and after white space.",
               "INITCAP('new YORK')",
               call -> mapText(call, CodePointText::capitalized))
           .define(
-              "TRIM(text)",
+              signature("TRIM", "text"),
               "Without the white space at its ends.",
               "TRIM('  a b ')",
               call -> mapText(call, String::strip))
           .define(
-              "LPAD(text, length, padding)",
+              signature("LPAD", "text", "length", "padding"),
               "Text or bytes, padded at the start or cut at the end. Null if the padding is empty"
                   + " or the length below zero.",
               "LPAD('42', 5, '0')",
               call -> pad(call, true))
           .define(
-              "RPAD(text, length, padding)",
+              signature("RPAD", "text", "length", "padding"),
               "As `LPAD`, padded at the end.",
               "RPAD('42', 5, '.-')",
               call -> pad(call, false))
           .define(
-              "REPLACE(text, part, replacement)",
+              signature("REPLACE", "text", "part", "replacement"),
               "With each occurrence of the part replaced.",
               "REPLACE('a-b-c', '-', '+')",
               call ->
@@ -130,11 +133,11 @@ final class TextFunctions {
                                           countedHaystack(a), a.text(1), a.context()),
                                       a.context())))
           .define(
-              "SPLIT(text, delimiter)",
+              signature("SPLIT", "text", "delimiter"),
               "An array of the parts of text or bytes. An empty delimiter gives each character.",
               "SPLIT('a,b,', ',')",
               call ->
-                  EncodingFunctions.orBytes(
+                  TextOperators.orBytes(
                       call,
                       c ->
                           c.withParameters(TEXT)
@@ -144,7 +147,7 @@ final class TextFunctions {
                                       CodePointText.split(
                                           countedHaystack(a), a.text(1), a.context()))))
           .define(
-              "REGEXP_EXTRACT(pattern, text[, group])",
+              signature("REGEXP_EXTRACT", "pattern", "text").withOptional("group"),
               "The first match, or that group of it. Null if there is none.",
               "REGEXP_EXTRACT('(\\d+)-(\\d+)', 'call 555-0100', 2)",
               call ->
@@ -155,7 +158,7 @@ final class TextFunctions {
                               a.get(0, Regex.class)
                                   .extract(a.text(1), a.has(2) ? a.asLong(2) : 0, a.context())))
           .define(
-              "REGEXP_REPLACE(text, pattern, replacement)",
+              signature("REGEXP_REPLACE", "text", "pattern", "replacement"),
               "With each match replaced. `$1` stands for the first group.",
               "REGEXP_REPLACE('12 kg', '(\\d+) ', '$1.0')",
               call ->
@@ -164,7 +167,7 @@ final class TextFunctions {
                           DataType.STRING,
                           a -> a.get(1, Regex.class).replace(a.text(0), a.text(2), a.context())))
           .define(
-              "MASK(text[, upper, lower, digit, other])",
+              signature("MASK", "text").withOptional("upper", "lower", "digit", "other"),
               "With each character replaced by its class's mask: `X`, `x`, `n` and `-` unless"
                   + " others are given. A null mask keeps its class.",
               "MASK('Ab 12')",
@@ -173,17 +176,6 @@ final class TextFunctions {
   private static final List<String> MASKS = List.of("X", "x", "n", "-");
 
   private TextFunctions() {}
-
-  /** The operator {@code ||}. */
-  static BoundExpression join(CallBinding call) {
-    return EncodingFunctions.orBytes(
-        call,
-        c ->
-            c.withParameters(AS_TEXT)
-                .strict(
-                    DataType.STRING,
-                    a -> CodePointText.join("", Arrays.asList(a.values), a.context())));
-  }
 
   /** Text that is made of other text, and is not much longer. */
   static BoundExpression mapText(CallBinding call, UnaryOperator<String> change) {
@@ -210,7 +202,7 @@ final class TextFunctions {
   }
 
   private static BoundExpression pad(CallBinding call, boolean atStart) {
-    return EncodingFunctions.orBytes(
+    return TextOperators.orBytes(
         call,
         c ->
             c.withParameters(TEXT, INTEGER, TEXT)

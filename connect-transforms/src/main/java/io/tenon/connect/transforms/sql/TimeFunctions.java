@@ -1,5 +1,6 @@
 package io.tenon.connect.transforms.sql;
 
+import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
 import static io.tenon.connect.transforms.sql.ParameterType.INTEGER;
 import static io.tenon.connect.transforms.sql.ParameterType.TEXT;
 import static io.tenon.connect.transforms.sql.ParameterType.TIMESTAMP;
@@ -31,10 +32,10 @@ final class TimeFunctions {
   private static final Instant FIRST = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant END = Instant.parse("+10000-01-01T00:00:00Z");
 
-  static final FunctionDescriptor.Group GROUP =
-      new FunctionDescriptor.Group("Dates and times")
+  static final FunctionGroup GROUP =
+      new FunctionGroup("Dates and times")
           .define(
-              "FORMAT_TIMESTAMP(timestamp, pattern[, zone])",
+              signature("FORMAT_TIMESTAMP", "timestamp", "pattern").withOptional("zone"),
               "As text, by a pattern of Java's `DateTimeFormatter`, in English.",
               "FORMAT_TIMESTAMP('2024-03-01T10:00:00Z', 'd MMM HH:mm', 'Asia/Tokyo')",
               call ->
@@ -42,7 +43,7 @@ final class TimeFunctions {
                       .strict(
                           DataType.STRING, a -> pattern(a).format(a.instant(0).atZone(zone(a, 2)))))
           .define(
-              "PARSE_TIMESTAMP(text, pattern[, zone])",
+              signature("PARSE_TIMESTAMP", "text", "pattern").withOptional("zone"),
               "The TIMESTAMP that the text spells. A zone in the text comes first. Parts that the"
                   + " pattern lacks are those of 1970-01-01 00:00.",
               "PARSE_TIMESTAMP('01/03/2024 10:00', 'dd/MM/yyyy HH:mm', 'Europe/Paris')",
@@ -56,14 +57,14 @@ final class TimeFunctions {
                               .toInstant()
                               .truncatedTo(ChronoUnit.MILLIS)))
           .define(
-              "FORMAT_DATE(date, pattern)",
+              signature("FORMAT_DATE", "date", "pattern"),
               "As text.",
               "FORMAT_DATE('2024-03-01', 'EEEE')",
               call ->
                   call.withParameters(ParameterType.DATE, FORMAT)
                       .strict(DataType.STRING, a -> pattern(a).format(a.get(0, LocalDate.class))))
           .define(
-              "PARSE_DATE(text, pattern)",
+              signature("PARSE_DATE", "text", "pattern"),
               "The DATE that the text spells.",
               "PARSE_DATE('1 March 2024', 'd MMMM yyyy')",
               call ->
@@ -77,7 +78,7 @@ final class TimeFunctions {
                               .atStartOfDay()
                               .toInstant(ZoneOffset.UTC)))
           .define(
-              "FROM_UNIXTIME(milliseconds)",
+              signature("FROM_UNIXTIME", "milliseconds"),
               "The TIMESTAMP that long after 1970.",
               "FROM_UNIXTIME(1709287200000)",
               call ->
@@ -86,7 +87,9 @@ final class TimeFunctions {
                       DataType.TIMESTAMP,
                       a -> Instant.ofEpochMilli(a.asLong(0))))
           .define(
-              "UNIX_TIMESTAMP([timestamp])",
+              FunctionKind.SCALAR,
+              signature("UNIX_TIMESTAMP").withOptional("timestamp"),
+              Determinism.READS_CLOCK_WITHOUT_ARGUMENTS,
               "Its milliseconds since 1970. With no operand, the worker's clock, which a replay"
                   + " does not repeat.",
               "UNIX_TIMESTAMP('2024-03-01 10:00')",
@@ -96,17 +99,17 @@ final class TimeFunctions {
                           DataType.BIGINT,
                           a -> a.has(0) ? a.instant(0).toEpochMilli() : System.currentTimeMillis()))
           .define(
-              "TIMESTAMPADD(unit, count, timestamp)",
+              signature("TIMESTAMPADD", "unit", "count", "timestamp").withTimeUnitFirst(),
               "That many `MILLISECONDS`, `SECONDS`, `MINUTES`, `HOURS` or `DAYS` later.",
               "TIMESTAMPADD(HOURS, 36, '2024-02-28')",
               call -> addInterval(call, 1))
           .define(
-              "TIMESTAMPSUB(unit, count, timestamp)",
+              signature("TIMESTAMPSUB", "unit", "count", "timestamp").withTimeUnitFirst(),
               "That much earlier.",
               "TIMESTAMPSUB(DAYS, 1, '2024-03-01')",
               call -> addInterval(call, -1))
           .define(
-              "CONVERT_TZ(timestamp, from_zone, to_zone)",
+              signature("CONVERT_TZ", "timestamp", "from_zone", "to_zone"),
               "What clocks show in the second zone when they show this in the first.",
               "CONVERT_TZ('2024-03-01 10:00', 'UTC', 'America/New_York')",
               call ->
@@ -115,7 +118,7 @@ final class TimeFunctions {
                       timestampTypeFor(call.type(0)),
                       TimeFunctions::convertZone))
           .define(
-              "TUMBLE_START(timestamp, size)",
+              signature("TUMBLE_START", "timestamp", "size"),
               "The start of its window, among windows of that size that start in 1970.",
               "TUMBLE_START('2024-03-01 10:07:31', '5 minutes')",
               call ->

@@ -3,11 +3,12 @@ package io.tenon.connect.transforms.sql;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.antlr.v4.runtime.Token;
 
 /** What ksqlDB can do and a transform cannot, each with the way to do it here. */
 final class UnsupportedSyntax {
-  static final String AGGREGATING =
+  private static final String AGGREGATING =
       "a transform sees one record at a time, so the table aggregates: select the group's key and"
           + " the values, and give JdbcTableSinkConnector merge.functions";
 
@@ -29,7 +30,30 @@ final class UnsupportedSyntax {
           "EMIT FINAL", "a transform has no windows to close; use EMIT CHANGES",
           "= >", "there are no lambda functions");
 
+  private static final Set<String> AGGREGATES =
+      Set.of(
+          "AVG",
+          "COLLECT_LIST",
+          "COLLECT_SET",
+          "COUNT",
+          "COUNT_DISTINCT",
+          "EARLIEST_BY_OFFSET",
+          "HISTOGRAM",
+          "LATEST_BY_OFFSET",
+          "MAX",
+          "MIN",
+          "SUM",
+          "TOPK",
+          "TOPKDISTINCT");
+
   private UnsupportedSyntax() {}
+
+  /** Throws if the name, which is in upper case, is that of an aggregate function. */
+  static void rejectAggregate(Identifier function) {
+    if (AGGREGATES.contains(function.value())) {
+      throw function.location().semanticError(AGGREGATING);
+    }
+  }
 
   /**
    * For text that does not parse: throws if one of these is in it. A word that could be a column,
@@ -41,9 +65,9 @@ final class UnsupportedSyntax {
       String word = tokens.get(i).getText().toUpperCase(Locale.ROOT);
       String next = tokens.get(i + 1).getText().toUpperCase(Locale.ROOT);
       if (i == 0 && (word.equals("CREATE") || word.equals("INSERT"))) {
-        throw StatementParser.location(source, tokens.get(i), tokens.get(i))
-            .semanticError(
-                "leave only the SELECT; the connector's options name the topics and the formats");
+        throw new ParsingException(
+            AstBuilder.span(source, tokens.get(i), tokens.get(i)),
+            "leave only the SELECT; the connector's options name the topics and the formats");
       }
       boolean alone =
           (afterFrom || word.equals("JOIN"))
@@ -52,9 +76,9 @@ final class UnsupportedSyntax {
       String clause =
           CLAUSES.containsKey(word + " " + next) ? word + " " + next : alone ? word : "";
       if (CLAUSES.containsKey(clause)) {
-        throw StatementParser.location(
-                source, tokens.get(i), tokens.get(clause.equals(word) ? i : i + 1))
-            .semanticError("not supported; " + CLAUSES.get(clause));
+        throw new ParsingException(
+            AstBuilder.span(source, tokens.get(i), tokens.get(clause.equals(word) ? i : i + 1)),
+            "not supported; " + CLAUSES.get(clause));
       }
       afterFrom |= word.equals("FROM");
     }

@@ -12,11 +12,14 @@ public final class FunctionList {
     return FunctionRegistry.GROUPS.stream()
         .flatMap(
             group ->
-                group.definitions.stream()
+                group.functions().stream()
                     .map(
                         each ->
                             new Entry(
-                                group.title, each.signature(), each.meaning(), each.example())))
+                                group.title(),
+                                each.signature().toString(),
+                                each.description(),
+                                each.example())))
         .toList();
   }
 }

@@ -1,0 +1,27 @@
+package io.tenon.connect.transforms.sql;
+
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The columns that every relation has, which come from the record and not from its row. */
+enum PseudoColumn {
+  ROWKEY,
+  ROWTOPIC,
+  ROWTIME,
+  ROWPARTITION,
+  ROWOFFSET;
+
+  /** Returns null if the expression is no pseudo column. A quoted name is an ordinary column. */
+  static @Nullable PseudoColumn of(Expression expression) {
+    if (expression instanceof ColumnReference column && !column.name().quoted()) {
+      String name = column.name().toUpperCase().value();
+      return Stream.of(values()).filter(each -> each.name().equals(name)).findAny().orElse(null);
+    }
+    return null;
+  }
+
+  /** Returns whether two records with the same topic and key can differ in this column. */
+  boolean isPosition() {
+    return this != ROWKEY && this != ROWTOPIC;
+  }
+}

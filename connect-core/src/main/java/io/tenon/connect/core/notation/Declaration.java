@@ -5,7 +5,7 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 
 /**
- * A bare type, or columns.
+ * The parsed value of a {@code schema} option: one type, or a list of columns.
  *
  * @param schema the type, or a Struct of the columns
  * @param columns empty for a bare type, even if that is a STRUCT

@@ -1,4 +1,4 @@
-/** Types and column lists as ksqlDB writes them. */
+/** Parses types and column lists in ksqlDB's syntax, by the grammar that SQL shares. */
 @NullMarked
 package io.tenon.connect.core.notation;
 

@@ -24,8 +24,8 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a query on one change event. The query is applied to both the former and the new row, and
- * the results are the events that take a table from the one outcome to the other.
+ * Applies a SELECT to one change event. It evaluates both the former and the new row, and emits the
+ * events that take a table from the first result to the second.
  */
 final class ChangeEventSelect<R extends ConnectRecord<R>> {
   private static final String OR_DROP_DELETES =
@@ -91,7 +91,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
     return results;
   }
 
-  /** A delete has another time and offset than its row had, and perhaps other headers. */
+  /** A delete's time, offset and headers differ from its row's, so it cannot be routed by them. */
   private boolean canRouteDelete() {
     String clause = plan.router().clauseReadingPosition();
     if (clause == null) {
@@ -102,7 +102,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
     throw SelectOptions.cannotRouteDelete(clause, SelectOptions.ON_DELETE + "=drop");
   }
 
-  /** Every row of the record's key goes to the same place. */
+  /** Handles an event whose rows all have the same new key and topic. */
   private void changeInPlace(List<Object> rows) {
     RowAddress address = plan.router().of(record, decoded.context());
     if (tombstones) {
@@ -116,7 +116,10 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
     }
   }
 
-  /** The former row went where its own values sent it, and is retracted there. */
+  /**
+   * Handles an event whose new key or topic depends on the row. The former row is retracted at the
+   * key and topic that its own values give.
+   */
   private void move(List<Object> rows, String clause) {
     RowAddress address = rows.isEmpty() ? null : plan.router().of(record, decoded.context());
     if ((!sendsDeletes && !tombstones) || skipsDeletes()) {
@@ -164,7 +167,10 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
     }
   }
 
-  /** The items apply to {@code before} too, or it would carry what they drop or mask. */
+  /**
+   * The select list also applies to {@code before}, which would otherwise expose dropped or masked
+   * columns.
+   */
   private void replace(List<Object> rows, RowAddress address, boolean keepsImage) {
     Projection items = plan.items();
     Object projected =
@@ -175,7 +181,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
         .forEach(change -> add(change, address));
   }
 
-  /** A former row that cannot be computed was a bad record, and has given no result. */
+  /** If the former row cannot be evaluated, it was a bad record and produced nothing to retract. */
   private boolean formerMatches() {
     try {
       return image == BeforeImage.WHOLE && plan.where().test(former);

@@ -17,9 +17,9 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The compiled clauses of a query, and its options. For one thread.
+ * The compiled clauses of a SELECT, and its options. Not thread-safe.
  *
- * @param items null if rows stay as they are
+ * @param items null if the select list leaves rows unchanged
  */
 record CompiledSelect(
     Predicate<EvaluationContext> where,
@@ -31,7 +31,9 @@ record CompiledSelect(
     SelectOptions.DroppedDeletes dropped,
     RawData raw) {
 
-  /** What a row gives. That is the row itself, the same object, if the items leave it as it is. */
+  /**
+   * Filters and projects a row. If the select list changes nothing, the result is the same object.
+   */
   List<Object> rows(EvaluationContext context, Object row) {
     if (!where.test(context)) {
       return List.of();
@@ -60,7 +62,7 @@ record CompiledSelect(
     }
   }
 
-  /** The record at another place, with its value as it came. */
+  /** Returns the record with a new key and topic, and its original value. */
   <R extends ConnectRecord<R>> R moved(R record, RowAddress address) {
     return address.key() == null && Objects.equals(address.topic(), record.topic())
         ? record

@@ -8,10 +8,10 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.SchemaAndValue;
 
 /**
- * A record as SQL reads it.
+ * A record whose key and value have been parsed, if a format is configured for them.
  *
  * @param value the whole value, which may be a change event
- * @param context has the row of a plain record or a write, and otherwise none
+ * @param context holds the row of a plain record, an insert or an update, and otherwise no row
  */
 record DecodedRecord(
     SchemaAndValue key, SchemaAndValue value, Envelope.Kind kind, EvaluationContext context) {

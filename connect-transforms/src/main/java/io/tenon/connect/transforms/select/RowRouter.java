@@ -11,22 +11,25 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives rows their new topics and keys. For one thread.
+ * Computes the new topic and key of a row. Not thread-safe.
  *
- * @param topic null to keep the record's, as {@code key} is
+ * @param topic null to keep the record's topic
+ * @param key null to keep the record's key
  */
 record RowRouter(
     ScalarExpression.@Nullable Compiled topic, ScalarExpression.@Nullable Compiled key) {
   static final RowRouter UNCHANGED = new RowRouter(null, null);
 
-  /** Where a row goes. Its key is null if it keeps the record's. */
+  /** The topic and key that a row is sent to. The key is null if the record keeps its own. */
   record RowAddress(String topic, @Nullable SchemaAndValue key) {
-    /** Whether a row that is written here replaces one that was written there. */
+    /** Returns whether a row at this address replaces a row at the other. */
     boolean isSameAs(RowAddress other) {
       return Objects.equals(topic, other.topic) && Arrays.equals(keyBytes(), other.keyBytes());
     }
 
-    /** No table holds a row whose new key is null. */
+    /**
+     * Returns whether the new key is null. No table stores such a row, so it needs no retraction.
+     */
     boolean lacksKey() {
       return key != null && key.value() == null;
     }
@@ -48,7 +51,7 @@ record RowRouter(
     return topic != null || key != null;
   }
 
-  /** The clause that reads columns outside the record's key, or null if there is none. */
+  /** Returns the clause that reads columns outside the record's key, or null if none does. */
   @Nullable String clauseReadingRow(EvaluationContext context) {
     if (topic != null && !topic.findsAllInKey(context)) {
       return SelectOptions.TOPIC;
@@ -56,7 +59,7 @@ record RowRouter(
     return key == null || key.findsAllInKey(context) ? null : "PARTITION BY";
   }
 
-  /** The clause that reads a time, an offset or a header, or null if there is none. */
+  /** Returns the clause that reads a time, an offset or a header, or null if none does. */
   @Nullable String clauseReadingPosition() {
     if (topic != null && topic.readsPosition()) {
       return SelectOptions.TOPIC;
@@ -64,7 +67,7 @@ record RowRouter(
     return key != null && key.readsPosition() ? "PARTITION BY" : null;
   }
 
-  /** The clause that needs more than a tombstone has, or null if there is none. */
+  /** Returns the clause that cannot be evaluated on a tombstone, or null if both can. */
   @Nullable String clauseBeyondKey(EvaluationContext context) {
     String clause = clauseReadingRow(context);
     return clause == null ? clauseReadingPosition() : clause;

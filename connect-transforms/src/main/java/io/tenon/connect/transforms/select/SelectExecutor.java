@@ -23,7 +23,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
-/** The work of Select. For one thread. */
+/** Applies a SELECT to rows, change events and tombstones. Not thread-safe. */
 public final class SelectExecutor {
   private final CompiledSelect plan;
   private final EnvelopeCopier envelopes = new EnvelopeCopier();
@@ -92,7 +92,10 @@ public final class SelectExecutor {
     return new ChangeEventSelect<>(plan, envelopes, record, decoded).run();
   }
 
-  /** Each result of EXPLODE that is written as bytes or text is a copy. */
+  /**
+   * Counts a result of EXPLODE towards the size limit if it was serialized, which makes a full
+   * copy.
+   */
   static void countCopy(DecodedRecord decoded, ConnectRecord<?> result) {
     if (!Rows.isRow(result.value())) {
       decoded.context().countSize(RecordSize.of(result.value()));
@@ -169,7 +172,10 @@ public final class SelectExecutor {
     return List.of(plan.moved(record, plan.router().of(record, context)));
   }
 
-  /** An event such as a truncate has no key to change, and must go where the rows went. */
+  /**
+   * Routes an event such as a truncate. It has no key to change, and must reach the topic that the
+   * rows went to.
+   */
   private <R extends ConnectRecord<R>> R eventWithoutRow(R record, EvaluationContext context) {
     RowRouter routing = new RowRouter(plan.router().topic(), null);
     if (routing.clauseBeyondKey(context) != null) {

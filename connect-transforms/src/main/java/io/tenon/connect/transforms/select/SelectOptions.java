@@ -25,12 +25,12 @@ public final class SelectOptions {
     DROP
   }
 
-  /** Which deletes a query leaves out. */
+  /** The deletes that a SELECT drops. */
   enum DroppedDeletes {
     NOTHING,
     TOMBSTONES,
 
-    /** Tombstones, delete events, and the retractions that it would make itself. */
+    /** Tombstones, delete events, and the retractions that the SELECT would otherwise emit. */
     DELETES
   }
 
@@ -70,7 +70,7 @@ public final class SelectOptions {
     return definition;
   }
 
-  /** The options that say how any SQL reads records. */
+  /** Defines the options for reading records, which Select and Where share. */
   static void defineInputOptions(ConfigDef definition, OptionGroup group) {
     Temporals.defineEpochUnit(
         group, "What a number with no schema counts where it is used as a time.");
@@ -86,7 +86,7 @@ public final class SelectOptions {
         : DroppedDeletes.NOTHING;
   }
 
-  /** The failure of a delete whose new key or topic cannot be known. */
+  /** Returns the error for a delete whose new key or topic cannot be computed. */
   static BadRecordException cannotRouteDelete(String clause, String alternative) {
     String problem =
         clause.equals(TOPIC)

@@ -33,7 +33,7 @@ public final class SubmissionCheck {
     }
     DeclaredColumns result =
         new DeclaredColumnCheck(SelectOptions.SQL, names, input).checkSelect(select);
-    // What a format has parsed leaves as bytes or text again.
+    // A key or value that a format parsed is serialized again, so the next step sees no columns.
     boolean parses =
         config.getString(RawData.KEY_FORMAT) != null
             || config.getString(RawData.VALUE_FORMAT) != null;
@@ -49,7 +49,9 @@ public final class SubmissionCheck {
     }
   }
 
-  /** A format reads only bytes or text, so columns that were declared earlier come first. */
+  /**
+   * A format only parses bytes or text, so it has no effect on columns that are already declared.
+   */
   private static @Nullable DeclaredColumns inputOf(
       AbstractConfig config, @Nullable DeclaredColumns before) {
     Format keys = Format.of(config, RawData.KEY_FORMAT, true);

@@ -20,7 +20,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
-/** The work of Where. For one thread. */
+/** Applies the condition of a {@code Where} predicate to records. Not thread-safe. */
 public final class WhereExecutor {
   static final String CONDITION = "condition";
   private static final String DELETES_MATCH = "deletes.match";
@@ -97,7 +97,7 @@ public final class WhereExecutor {
             + "=drop");
   }
 
-  /** What Kafka's Filter would give, but with a delete for a row that stops matching. */
+  /** Filters a record as Kafka's Filter does, but turns a row that stops matching into a delete. */
   public <R extends ConnectRecord<R>> @Nullable R filter(R record, boolean dropsOn) {
     DecodedRecord decoded = DecodedRecord.of(record, raw);
     if (onlyDrops(decoded, dropsOn)) {
@@ -139,7 +139,10 @@ public final class WhereExecutor {
     return new EvaluationContext(record, decoded.key(), Records.row(before));
   }
 
-  /** Whether deletes are not wanted, or no change can take a row to the condition's other side. */
+  /**
+   * Returns whether dropping is enough, because deletes are turned off or because no update of this
+   * key can change the condition's result.
+   */
   private boolean onlyDrops(DecodedRecord decoded, boolean dropsOn) {
     return onFiltered == OnFiltered.DROP
         || Boolean.valueOf(dropsOn).equals(deletesMatch)
@@ -161,7 +164,7 @@ public final class WhereExecutor {
     if (decoded.kind() == Envelope.Kind.OTHER) {
       return fallback;
     } else if (fallback ? condition.followsFromKey(context) : condition.findsAllInKey(context)) {
-      // Headers and times need not be those of the row, so by them alone a delete is not kept out.
+      // A delete's headers and time can differ from its row's, so they alone never exclude it.
       return condition.holds(context);
     }
     Object event = decoded.value().value();

@@ -1,4 +1,4 @@
-/** What a statement or a condition does to records: rows, change events and tombstones. */
+/** Applies the SQL of Select and Where to records: rows, change events and tombstones. */
 @NullMarked
 package io.tenon.connect.transforms.select;
 

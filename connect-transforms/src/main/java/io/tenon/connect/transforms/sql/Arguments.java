@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The values of a call's operands, as their {@link ParameterType}s read them. */
+/**
+ * The values of a call's operands for the current record, each converted by its {@link
+ * ParameterType}.
+ */
 final class Arguments {
   final @Nullable Object[] values;
   private @Nullable EvaluationContext context;
@@ -17,7 +20,7 @@ final class Arguments {
     values = new Object[count];
   }
 
-  /** Evaluates every operand, and tells whether none is null. */
+  /** Evaluates every operand, and returns whether all the values are non-null. */
   boolean load(Evaluator[] operands, EvaluationContext from) {
     context = from;
     boolean complete = true;
@@ -32,7 +35,7 @@ final class Arguments {
     return requireNonNull(context);
   }
 
-  /** Whether the call has this many operands and more. */
+  /** Returns whether the call has an operand at this index. */
   boolean has(int index) {
     return index < values.length;
   }
@@ -45,7 +48,7 @@ final class Arguments {
     return type.cast(value(index));
   }
 
-  /** Counts as reading all of it. */
+  /** Returns a text argument, and counts its length towards the step limit. */
   String text(int index) {
     String text = (String) value(index);
     context().countSteps(text.length());

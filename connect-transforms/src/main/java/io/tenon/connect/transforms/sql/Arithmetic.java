@@ -9,7 +9,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
 
-/** The operators on numbers. None wraps, and none gives infinity of finite numbers. */
+/** The arithmetic operators. Overflow is a bad record: a result never wraps or becomes infinite. */
 enum Arithmetic {
   ADD(Math::addExact, (a, b) -> a + b, BigDecimal::add),
   SUBTRACT(Math::subtractExact, (a, b) -> a - b, BigDecimal::subtract),
@@ -17,7 +17,7 @@ enum Arithmetic {
   DIVIDE((a, b) -> b == -1 ? Math.negateExact(a) : a / b, (a, b) -> a / b, BigDecimal::divide),
   REMAINDER((a, b) -> a % b, (a, b) -> a % b, BigDecimal::remainder);
 
-  /** What ksqlDB takes for a Decimal whose schema has no precision. */
+  /** The precision that ksqlDB assumes for a Decimal whose schema has none. */
   private static final int ASSUMED_PRECISION = 64;
 
   private static final int LEAST_QUOTIENT_SCALE = 6;
@@ -41,7 +41,7 @@ enum Arithmetic {
 
   BoundExpression bind(CallBinding call) {
     if (this == ADD && call.operands().stream().allMatch(Arithmetic::mayBeText)) {
-      // As in ksqlDB, a plus between two texts joins them.
+      // As in ksqlDB, a plus between two strings concatenates them.
       boolean surelyText =
           call.operands().stream()
               .anyMatch(
@@ -59,7 +59,6 @@ enum Arithmetic {
     return NumericBinding.unary(call, Math::negateExact, x -> -x, BigDecimal::negate);
   }
 
-  /** The sign {@code +}. */
   static BoundExpression unaryPlus(CallBinding call) {
     return NumericBinding.unary(call, x -> x, x -> x, x -> x);
   }

@@ -8,12 +8,12 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An expression that is bound to the types of its input.
+ * An expression that has been type-checked against its input and compiled.
  *
- * @param literal its value, if the statement spells that out
- * @param passThrough whether it gives a part of the record as it is, null only where its schema
- *     allows
- * @param column the name of the column or the member that it is, or empty
+ * @param literal the value, if it is a constant
+ * @param passThrough whether the value is an unchanged part of the record, and so already fits the
+ *     type's schema
+ * @param column the name of the column or field that the expression refers to, or else empty
  */
 record BoundExpression(
     DataType type,
@@ -48,7 +48,10 @@ record BoundExpression(
     return type.kind();
   }
 
-  /** The form in which it stands in a field or a collection. */
+  /**
+   * Returns this expression in a form that a field or a collection can hold. A computed value may
+   * be null, so its schema becomes optional.
+   */
   BoundExpression asField() {
     if (passThrough) {
       return this;
@@ -66,7 +69,7 @@ record BoundExpression(
         nullable, evaluator.then(struct -> shape.startingWith((Struct) struct)));
   }
 
-  /** Gives the form in which it stands in a map or a list that has no schema. */
+  /** Returns an evaluator whose values a schemaless map or list can hold. */
   Evaluator schemaless() {
     return type.schema() == null
         ? asField().evaluator

@@ -12,9 +12,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An operator or a function, while it is bound to its operands.
+ * A call of an operator or a function with its bound operands. The code of the operation declares
+ * the parameter types, and then compiles its body.
  *
- * @param parameters how each operand is read. The last stands for all that follow
+ * @param epochUnits how a number with no schema is read as a time
+ * @param parameters how each operand is converted. The last entry applies to all further operands
  */
 record CallBinding(
     NodeLocation location,
@@ -23,7 +25,7 @@ record CallBinding(
     List<ParameterType> parameters) {
   private static final int MAX_CACHED_VALUES = 64;
 
-  /** The work of a call. It refuses its arguments with a {@link BadRecordException}. */
+  /** Computes a call's result. It rejects arguments by throwing {@link BadRecordException}. */
   @FunctionalInterface
   interface Body {
     @Nullable Object apply(Arguments arguments);
@@ -37,12 +39,12 @@ record CallBinding(
     return new CallBinding(location, operands, epochUnits, List.of(others));
   }
 
-  /** A call at the same place, on other operands, which it takes as they are. */
+  /** Returns a call at the same location with other operands, and no parameter types. */
   CallBinding withOperands(BoundExpression... others) {
     return new CallBinding(location, List.of(others), epochUnits);
   }
 
-  /** The same call with one operand changed. */
+  /** Returns this call with one operand replaced. */
   CallBinding withOperand(int index, BoundExpression operand) {
     List<BoundExpression> changed = new ArrayList<>(operands);
     changed.set(index, operand);
@@ -65,22 +67,24 @@ record CallBinding(
     return location.semanticError(problem);
   }
 
-  /** Gives null if any operand is null. */
+  /** Compiles a body that is skipped if any operand is null. The result is then null. */
   BoundExpression strict(DataType result, Body body) {
     return compile(result, body, true);
   }
 
-  /** The body sees nulls too. */
+  /** Compiles a body that also runs if operands are null. */
   BoundExpression calledOnNull(DataType result, Body body) {
     return compile(result, body, false);
   }
 
-  /** For a strict operation that cannot be bound until its operands' values tell their types. */
+  /** Defers the binding of a strict operation until the operands' values reveal their types. */
   BoundExpression lateBound(DataType result, Function<CallBinding, BoundExpression> operation) {
     return new BoundExpression(result, new LateBinding(this, result, operation));
   }
 
-  /** Checks an operand against its parameter, and gives its values as that reads them. */
+  /**
+   * Checks an operand against its parameter type, and returns an evaluator of the converted value.
+   */
   Evaluator read(int index) {
     ParameterType parameter = parameters.get(Math.min(index, parameters.size() - 1));
     BoundExpression operand = operand(index);
@@ -104,7 +108,10 @@ record CallBinding(
         .evaluator();
   }
 
-  /** A literal is converted now, so that its failure is a mistake in the statement. */
+  /**
+   * Applies a coercion to an operand. A literal is converted at once, so that its failure is a
+   * semantic error and not a bad record.
+   */
   BoundExpression convert(BoundExpression operand, DataType result, Coercion coercion) {
     Object literal = operand.literal();
     try {
@@ -116,14 +123,14 @@ record CallBinding(
     }
   }
 
-  /** The same call, with the unit that {@code epoch.unit} gives to this operand's column. */
+  /** Returns this call with the unit that {@code epoch.unit} sets for the operand's column. */
   CallBinding forColumnOf(BoundExpression operand) {
     return operand.column().isEmpty()
         ? this
         : new CallBinding(location, operands, epochUnits.forColumn(operand.column()), parameters);
   }
 
-  /** How numbers of this type are read as times. */
+  /** Returns how numbers of this type are read as times. Typed numbers count milliseconds. */
   Temporals epochUnitsOf(DataType type) {
     return type.schema() == null ? epochUnits : ParameterType.MILLISECONDS;
   }

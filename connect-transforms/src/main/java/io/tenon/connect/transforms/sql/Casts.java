@@ -33,12 +33,14 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** CAST, and the conversions that operations make of their own accord. */
+/** CAST, and the implicit conversions of operators and functions. */
 final class Casts {
   private static final ScalarTypes SCALARS = new ScalarTypes(ParameterType.MILLISECONDS);
   private static final Pattern DATE_FIRST = Pattern.compile("\\s*\\d{4}[-/.]\\d");
 
-  /** As ksqlDB spells a timestamp, with more digits only if it has them. */
+  /**
+   * Formats a timestamp as ksqlDB does, with more than three fractional digits only if it has them.
+   */
   private static final DateTimeFormatter TIMESTAMP_TEXT =
       new DateTimeFormatterBuilder()
           .appendPattern("uuuu-MM-dd'T'HH:mm:ss")
@@ -61,12 +63,15 @@ final class Casts {
     return call.convert(checked, target, plan(operand.type(), target, call.forColumnOf(operand)));
   }
 
-  /** Puts a {@code java.time} value into the form of a type, and refuses one that does not fit. */
+  /**
+   * Returns a coercion from a {@code java.time} value to the type's representation. A value that
+   * does not fit is a bad record.
+   */
   static Coercion writer(DataType temporal) {
     return SCALARS.of(requireNonNull(temporal.schema())).from(null);
   }
 
-  /** Gives a {@link LocalDate}. Of a timestamp, that is its date in UTC. */
+  /** Converts to a {@link LocalDate}. A timestamp gives its date in UTC. */
   static ValueType toDate(Temporals temporals) {
     return source -> {
       Coercion days = temporals.date().from(source);
@@ -136,7 +141,7 @@ final class Casts {
         time -> TIMESTAMP_TEXT.format(utc(time)));
   }
 
-  /** A number loses its fraction. Text must have none. */
+  /** A number is truncated towards zero. Text with a fraction is a bad record. */
   private static Coercion toWhole(DataType from, DataType to) {
     Coercion whole = SCALARS.of(requireNonNull(to.schema())).from(from.schema());
     return value ->
@@ -168,7 +173,7 @@ final class Casts {
     };
   }
 
-  /** Fields match by name. One that the value lacks is null. */
+  /** Fields match by name. A target field that the source lacks is null. */
   private static Coercion toStruct(DataType from, DataType to, CallBinding call) {
     StructShape shape = new StructShape(requireNonNull(to.schema()));
     if (from.nullable().equals(to)) {

@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** The work of {@link TextFunctions}. */
+/** String algorithms that count in code points, so that no surrogate pair is split. */
 final class CodePointText {
-  /** About what a string takes beside its characters. */
+  /** The approximate size of a string object, without its characters. */
   private static final int PART_OVERHEAD = 32;
 
   private CodePointText() {}
@@ -15,7 +15,7 @@ final class CodePointText {
     return text.codePointCount(0, text.length());
   }
 
-  /** The parts are texts, or nulls to be left out. */
+  /** Joins the strings among the parts, and skips nulls. */
   static String join(String separator, List<?> parts, EvaluationContext context) {
     StringJoiner joined = new StringJoiner(separator);
     for (Object part : parts) {
@@ -36,7 +36,10 @@ final class CodePointText {
         from, text.offsetByCodePoints(from, (int) Math.max(0, Math.min(count, length - start))));
   }
 
-  /** Occurrences may overlap. Going backwards, one must end at the position or before it. */
+  /**
+   * Implements INSTR. Occurrences may overlap. In a backward search, an occurrence must end at or
+   * before the position.
+   */
   static int position(String text, String part, long position, long occurrence) {
     int length = length(text);
     if (position == 0
@@ -91,7 +94,7 @@ final class CodePointText {
     return parts;
   }
 
-  /** Below zero if the character at {@code index} is the last. */
+  /** Returns the index of the next code point, or -1 if there is none. */
   private static int nextCharacter(String text, int index) {
     int next = text.isEmpty() ? 0 : text.offsetByCodePoints(index, 1);
     return next < text.length() ? next : -1;

@@ -98,7 +98,7 @@ final class CollectionFunctions {
 
   private CollectionFunctions() {}
 
-  /** The first operand's type, as far as it is known to be an array's. */
+  /** Returns the first operand's type if it is an array, and otherwise the type of any array. */
   private static DataType array(CallBinding call) {
     return call.type(0).kind() == TypeKind.ARRAY ? call.type(0) : DataType.ANY_ARRAY;
   }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Binds names to the fields of a record's value, or failing that of its key. */
+/** Binds the columns of one relation. A name is a field of the row, or else a field of the key. */
 final class ColumnBinder {
   private static final Logger LOG = LoggerFactory.getLogger(ColumnBinder.class);
   private static final int ABSENCES_BEFORE_WARNING = 100;
@@ -38,7 +38,10 @@ final class ColumnBinder {
     return relation;
   }
 
-  /** A column that is computed with, which Debezium's marker of an unchanged value cannot be. */
+  /**
+   * Binds a column that an operation reads. Debezium's marker of an unchanged value is a bad record
+   * there, since the real value is unknown.
+   */
   BoundExpression operand(NodeLocation location, String name) {
     DataType row = relation.row();
     if (relation.key().kind() == TypeKind.NULL
@@ -79,7 +82,8 @@ final class ColumnBinder {
       return inKey;
     } else if (relation.key().kind() == TypeKind.NULL) {
       requireNoNearMiss(location, name, row);
-      // Other records' keys may have the column, and this record must not depend on having met one.
+      // The keys of other records may have this column. Failing here would make the result depend
+      // on which records the task has seen.
       LOG.warn(
           "A record has no key, and its value lacks the column {}, which is null there", location);
       return BoundExpression.NULL;
@@ -117,14 +121,14 @@ final class ColumnBinder {
     }
   }
 
-  /** A field of a row that is a Struct. */
+  /** Binds a field of a row that is a Struct. */
   BoundExpression field(Field field) {
     return BoundExpression.passThrough(
         DataType.of(field.schema()),
         context -> Rows.get((Struct) requireNonNull(context.relation(index).row()), field));
   }
 
-  /** The whole row of a record that has no Struct. */
+  /** Binds the whole row of a record whose value is a map. */
   BoundExpression row(NodeLocation location) {
     DataType row = requireNonNull(relation.row());
     requireFields(row, location);
@@ -216,7 +220,7 @@ final class ColumnBinder {
             if (value == null) {
               value = spelling == null ? fallback.evaluate(context) : row.get(spelling);
             }
-            // With no schema, a misspelt name cannot be told from a key that is absent.
+            // With no schema, a misspelt name looks the same as an absent entry, so only warn.
             if (spelling != null || value != null) {
               absencesUntilWarning = 0;
             } else if (KafkaEnvelope.is(row)) {

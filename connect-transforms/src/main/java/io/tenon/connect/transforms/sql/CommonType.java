@@ -3,11 +3,11 @@ package io.tenon.connect.transforms.sql;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.SchemaBuilder;
 
-/** Finds the one type for the branches of a CASE, the elements of an array, and the like. */
+/** Finds the common supertype of the branches of a CASE, the elements of an array, and the like. */
 final class CommonType {
   private CommonType() {}
 
-  /** The call with every operand cast to their common type. */
+  /** Returns the call with every operand cast to the common type. */
   static CallBinding unify(CallBinding call) {
     DataType common =
         call.operands().stream()

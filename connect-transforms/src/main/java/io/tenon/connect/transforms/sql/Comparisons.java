@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Orders and equates two values, by value: 42, 42.0 and '42' are equal. {@link
- * io.tenon.connect.core.value.Keys} has the rule.
+ * The comparison operators. They compare by value, so 42, 42.0 and '42' are equal. {@link
+ * io.tenon.connect.core.value.Keys} defines that rule.
  */
 final class Comparisons {
   private static final Coercion INSTANT = ParameterType.MILLISECONDS.instant().from(null);
@@ -47,7 +47,8 @@ final class Comparisons {
   }
 
   /**
-   * Gives an INT that is below, at or above zero. If not {@code ordered}, only zero has a meaning.
+   * Binds a three-way comparison, which gives a negative, zero or positive INT. If {@code ordered}
+   * is false, the result only tells equal from unequal.
    */
   static BoundExpression order(CallBinding call, boolean ordered) {
     return ordered
@@ -92,7 +93,9 @@ final class Comparisons {
     };
   }
 
-  /** Orders values of two types that are not null, as {@link #order} does. */
+  /**
+   * Returns a comparator for non-null values of these two types, by the rules of {@link #order}.
+   */
   static Function<EvaluationContext, Comparator<Object>> comparator(
       CallBinding call, DataType left, DataType right, boolean ordered) {
     ValueSlot first = new ValueSlot(left);
@@ -109,7 +112,7 @@ final class Comparisons {
         };
   }
 
-  /** The kind as which both operands are read, or NULL if there is none. */
+  /** Returns the kind that both operands are converted to, or NULL if they cannot be compared. */
   private static TypeKind domain(CallBinding call) {
     TypeKind left = call.type(0).kind();
     TypeKind right = call.type(1).kind();
@@ -129,7 +132,7 @@ final class Comparisons {
         : TypeKind.NULL;
   }
 
-  /** As in ksqlDB, ROWTIME can be compared with a timestamp that is spelt out. */
+  /** As in ksqlDB, a whole number such as ROWTIME can be compared with a timestamp literal. */
   private static TypeKind domainWithText(BoundExpression text, TypeKind other) {
     if (other.isWhole()) {
       return text.literal() instanceof String literal
@@ -138,13 +141,13 @@ final class Comparisons {
           ? TypeKind.TIMESTAMP
           : TypeKind.DECIMAL;
     }
-    // The text may have a time of day.
+    // A date is compared as a timestamp, because the text may include a time of day.
     return other == TypeKind.DATE ? TypeKind.TIMESTAMP : other;
   }
 
   /**
-   * A double counts as the digits that it is written with. So 0.1 equals 0.1e0, and two BIGINTs
-   * that round to one double do not both equal it.
+   * A double is compared by its shortest decimal form. So 0.1 equals 0.1e0, and of two BIGINTs that
+   * round to the same double, at most one equals that double.
    */
   private static BoundExpression compareDoubles(CallBinding call) {
     Coercion[] doubles = new Coercion[2];
@@ -169,13 +172,18 @@ final class Comparisons {
             });
   }
 
-  /** The call, once its literals have been found fit for the parameter. */
+  /**
+   * Checks that the call's literals can be converted to the parameter type, and returns the call.
+   */
   private static CallBinding checked(CallBinding call, ParameterType parameter) {
     IntStream.range(0, call.operands().size()).forEach(call.withParameters(parameter)::read);
     return call;
   }
 
-  /** With no schema a timestamp is text, and its spellings do not sort as its times do. */
+  /**
+   * Schemaless timestamps are strings, whose alphabetical order is not their order in time. So two
+   * such strings are compared as instants.
+   */
   private static BoundExpression texts(CallBinding call) {
     boolean undeclared = call.type(0).schema() == null || call.type(1).schema() == null;
     return call.withParameters(ParameterType.TEXT)
@@ -212,7 +220,10 @@ final class Comparisons {
         .strict(DataType.INT, a -> a.get(0, type).compareTo(a.get(1, type)));
   }
 
-  /** The order of UTF-8's bytes. Java's own puts a surrogate pair before U+E000. */
+  /**
+   * Compares in the order of UTF-8 bytes. {@link String#compareTo} puts a surrogate pair before
+   * U+E000.
+   */
   private static int byCodePoint(String a, String b) {
     for (int i = 0; i < Math.min(a.length(), b.length()); i++) {
       if (a.charAt(i) != b.charAt(i)) {

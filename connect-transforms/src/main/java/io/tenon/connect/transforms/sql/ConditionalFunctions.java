@@ -5,7 +5,7 @@ import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
 import java.util.Comparator;
 import java.util.function.Function;
 
-/** Functions that choose among their operands. */
+/** Functions that return one of their operands, such as COALESCE. */
 final class ConditionalFunctions {
   static final FunctionGroup GROUP =
       new FunctionGroup("Choosing")

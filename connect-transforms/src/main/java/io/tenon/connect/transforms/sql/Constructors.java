@@ -22,7 +22,7 @@ final class Constructors {
         DataType.arrayOf(memberType(elements)), a -> Arrays.asList(countedValues(a)));
   }
 
-  /** The operands are a key and its value, in turns. */
+  /** The operands are keys and values alternately. */
   static BoundExpression map(CallBinding call) {
     int count = call.operands().size() / 2;
     CallBinding keys = members(everyOther(call, 0));
@@ -55,7 +55,7 @@ final class Constructors {
             });
   }
 
-  /** A map, if one of its members has no schema. */
+  /** Builds a Struct, or a map if any field's value has no schema. */
   static BoundExpression struct(CallBinding call, List<String> names) {
     if (call.operands().stream().anyMatch(member -> member.type().schema() == null)) {
       return call.withOperands(
@@ -107,7 +107,10 @@ final class Constructors {
     return BoundExpression.passThrough(DataType.ANY, member.schemaless());
   }
 
-  /** Members count in full, since whatever writes the result copies them. */
+  /**
+   * Returns a copy of the values. Each counts fully towards the size limit, because the converter
+   * will copy it.
+   */
   private static @Nullable Object[] countedValues(Arguments arguments) {
     for (Object member : arguments.values) {
       arguments.context().countSize(RecordSize.of(member));

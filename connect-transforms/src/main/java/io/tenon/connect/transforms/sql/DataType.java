@@ -24,9 +24,10 @@ import org.apache.kafka.connect.data.Timestamp;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The type of an expression. Its values are as Connect holds those of the schema.
+ * The type of an expression. Its values have the Java classes that Connect uses for the schema.
  *
- * @param schema null for a value of no one type, a collection of such, or a decimal of any scale
+ * @param schema null if the type varies between records, as for a schemaless value, a collection of
+ *     such values, or a decimal of any scale
  */
 public record DataType(TypeKind kind, @Nullable Schema schema) {
   static final DataType NULL = new DataType(TypeKind.NULL, Schema.OPTIONAL_STRING_SCHEMA);
@@ -44,20 +45,20 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
   static final DataType TIME = of(Time.builder().optional().build());
   static final DataType TIMESTAMP = of(Timestamp.builder().optional().build());
 
-  /** For times whose precision is not known, since Connect's own types end at milliseconds. */
+  /** A time of unknown precision. Connect's own types keep only milliseconds. */
   static final DataType EXACT_TIME = named(SchemaBuilder.int64(), LogicalType.NANO_TIME);
 
   static final DataType EXACT_TIMESTAMP =
       named(SchemaBuilder.string(), LogicalType.ZONED_TIMESTAMP);
 
-  /** What {@link #precision} and {@link #scale} give if the schema does not say. */
+  /** The result of {@link #precision} and {@link #scale} if the schema does not state them. */
   static final int UNKNOWN = Integer.MIN_VALUE;
 
   public static DataType of(@Nullable Schema schema) {
     return schema == null ? ANY : new DataType(kindOf(schema), schema);
   }
 
-  /** The type of a value that came with no schema. */
+  /** Returns the type of a schemaless value, by its class. */
   static DataType ofValue(Object value) {
     if (value instanceof String) {
       return STRING;
@@ -99,22 +100,22 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
         : of(SchemaBuilder.map(key.schema, value.schema).optional().build());
   }
 
-  /** Of an array's elements, or a map's values. */
+  /** Returns the type of an array's elements or a map's values. */
   DataType member() {
     return of(Rows.memberSchema(schema));
   }
 
-  /** Of a map's keys. */
+  /** Returns the type of a map's keys. */
   DataType key() {
     return of(schema == null ? null : schema.keySchema());
   }
 
-  /** Of a Struct. */
+  /** Returns the fields of a STRUCT. */
   List<Field> fields() {
     return requireNonNull(schema).fields();
   }
 
-  /** The digits of an exact number, as a decimal. */
+  /** Returns the number of decimal digits of an exact numeric type. */
   int precision() {
     return switch (kind) {
       case INT -> 10;
@@ -127,7 +128,10 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
     return kind.isWhole() ? 0 : parameter(Decimal.SCALE_FIELD);
   }
 
-  /** The same type, in which a null is a null. A Struct must be copied to take it. */
+  /**
+   * Returns this type with an optional schema that has no default. A Struct carries its schema, so
+   * it must be copied to take the new type.
+   */
   DataType nullable() {
     return schema == null ? this : new DataType(kind, StructShape.nullable(schema));
   }

@@ -14,7 +14,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.HexFormat;
 
-/** Between text and bytes. */
+/** Functions that convert between text and bytes. */
 final class EncodingFunctions {
   private static final ParameterType ENCODING = ParameterType.choice("an encoding", Encoding.class);
   private static final Coercion UTF8 = Scalars.TEXT.from(null);

@@ -19,8 +19,8 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What equality has beyond the order of {@link Comparisons}, so that it agrees with {@link Keys}.
- * An instance compares two collections member by member, as {@code =} compares each pair.
+ * The rules that equality needs beyond {@link Comparisons} in order to agree with {@link Keys}. An
+ * instance compares two collections, by applying {@code =} to each pair of members.
  */
 final class Equality {
   private static final int MAX_TYPE_PAIRS = 64;
@@ -38,7 +38,7 @@ final class Equality {
     this.call = call;
   }
 
-  /** Gives an INT that is zero if the call's two arrays, or two maps or Structs, are equal. */
+  /** Binds a comparison of two arrays, maps or Structs, which gives zero if they are equal. */
   static BoundExpression ofCollections(CallBinding call) {
     Equality equality = new Equality(call);
     return call.strict(
@@ -52,9 +52,9 @@ final class Equality {
   }
 
   /**
-   * Binds {@code order} so that it finds no two values equal that have different keys. That can
-   * happen only where no declared type says how to read them, as with 1 and '1.0', since '1' and
-   * '1.0' are different texts.
+   * Binds {@code order}, and rejects values that it finds equal although their keys differ. That
+   * happens only if neither operand has a declared type. For example, 1 would equal both '1' and
+   * '1.0', which are different strings.
    */
   static BoundExpression unambiguous(
       CallBinding call, Function<CallBinding, BoundExpression> order) {
@@ -77,13 +77,15 @@ final class Equality {
                         .strict(DataType.INT, Equality::requireSameKeys)));
   }
 
-  /** Equal for two values of one type just when {@code =} finds them equal. */
+  /**
+   * Returns a hash key. Two values of one type have equal keys exactly if {@code =} holds for them.
+   */
   static Object key(@Nullable Object value, DataType type, EvaluationContext context) {
     context.countSteps(RecordSize.of(value));
     return value == null ? DataType.NULL : ByteBuffer.wrap(Keys.encode(type.schema(), value));
   }
 
-  /** The arguments are the two values, and their order. */
+  /** The arguments are the two values and the result of comparing them. */
   private static Object requireSameKeys(Arguments a) {
     if (a.value(2).equals(0)
         && !a.value(0).equals(a.value(1))
@@ -95,7 +97,7 @@ final class Equality {
     return a.value(2);
   }
 
-  /** Whether a text spells a number in another way than its canonical one. */
+  /** Returns whether the text denotes the number, but is not its canonical form. */
   private static boolean isNonCanonicalText(Object text, Object number) {
     if (!(text instanceof String spelling && number instanceof Number)
         || !NumericBinding.isNumber(spelling)) {
@@ -157,12 +159,12 @@ final class Equality {
     }
   }
 
-  /** Debezium's decimal of any scale is a Struct, and stands for a number. */
+  /** Debezium's variable-scale decimal is a Struct, but counts as a number. */
   private static boolean isCollection(TypedValue member) {
     return Json.isNested(member.value) && !member.type.kind().isNumber();
   }
 
-  /** Of a Struct or a map, by the keys of their names. */
+  /** Returns the members of a Struct or a map, indexed by the {@link #key} of their names. */
   private static Map<Object, TypedValue> members(TypedValue row, EvaluationContext context) {
     Map<Object, TypedValue> members = new HashMap<>();
     if (row.value instanceof Struct struct) {

@@ -3,7 +3,7 @@ package io.tenon.connect.transforms.sql;
 import io.tenon.connect.core.value.Coercion;
 import org.jspecify.annotations.Nullable;
 
-/** The compiled form of an expression. It may keep state, so each thread needs its own. */
+/** The compiled form of an expression. It may keep state, so it is not thread-safe. */
 @FunctionalInterface
 interface Evaluator {
   @Nullable Object evaluate(EvaluationContext context);

@@ -11,7 +11,7 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** {@code a->b} and {@code a[b]}. Either gives null for null. */
+/** Binds {@code a->b} and {@code a[b]}. Both give null if {@code a} is null. */
 final class FieldAccess {
   private FieldAccess() {}
 
@@ -47,7 +47,9 @@ final class FieldAccess {
         parent.passThrough() && !requireNonNull(parent.type().schema()).isOptional());
   }
 
-  /** Arrays start at 1, and -1 is the last. A map's key must be spelt exactly. */
+  /**
+   * Array indexes start at 1, and -1 is the last element. A map's key must match in letter case.
+   */
   static BoundExpression subscript(CallBinding call) {
     DataType type = call.type(0);
     return switch (type.kind()) {
@@ -75,7 +77,7 @@ final class FieldAccess {
     return index < 0 ? null : struct.fields().get(index);
   }
 
-  /** How the first of these types that has the field spells it, or else the name itself. */
+  /** Returns the field's name as the first STRUCT that has it spells it, or else the given name. */
   static String spelling(NodeLocation location, String name, @Nullable DataType... holders) {
     for (DataType type : holders) {
       Field field =
@@ -103,7 +105,7 @@ final class FieldAccess {
             + Spelling.suggestion(name, names));
   }
 
-  /** A value with no schema, as a map. */
+  /** Returns a schemaless value as a map. A value with no fields is a bad record. */
   static Map<?, ?> asMap(Object value, NodeLocation location) {
     if (value instanceof Map<?, ?> map) {
       return map;

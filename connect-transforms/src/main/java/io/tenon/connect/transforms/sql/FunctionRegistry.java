@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Every function, by name. */
+/** The built-in functions. */
 final class FunctionRegistry {
   static final List<FunctionGroup> GROUPS =
       List.of(
@@ -43,7 +43,8 @@ final class FunctionRegistry {
   }
 
   /**
-   * The one function of which the name is the greater part, as SUBSTR is, or else a misspelt one.
+   * Suggests the only function whose name the given one abbreviates, as SUBSTR does SUBSTRING.
+   * Otherwise it suggests a name with a similar spelling.
    */
   private static Optional<String> nearest(String name) {
     List<String> longer =
@@ -51,7 +52,7 @@ final class FunctionRegistry {
     if (longer.size() == 1 && 2 * name.length() > longer.get(0).length()) {
       return Optional.of(longer.get(0));
     }
-    // A short name is one slip from unrelated ones, as SIN is from SIGN.
+    // A short name is one edit away from unrelated names, as SIN is from SIGN.
     return name.length() < 4 ? Optional.empty() : Spelling.nearest(name, BY_NAME.keySet());
   }
 }

@@ -25,7 +25,7 @@ final class JsonFunctions {
       ParameterType.parsed("a JSON path", JsonFunctions::path);
   private static final Coercion TEXT = Scalars.TEXT.from(null);
 
-  /** How much longer parsing a character takes than reading it. */
+  /** The cost of parsing a character, relative to reading it. */
   private static final long STEPS_PER_CHARACTER = 20;
 
   static final FunctionGroup GROUP =

@@ -19,8 +19,8 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves the columns of a key that PARTITION BY replaces to the end of the row, so that a star loses
- * none of them. For one thread.
+ * Appends the columns of a key that PARTITION BY replaces to the row, so that {@code SELECT *}
+ * loses none of them. Not thread-safe.
  */
 final class KeyColumnCopier {
   private static final int MAX_KEY_FORMS = 256;
@@ -33,7 +33,9 @@ final class KeyColumnCopier {
     this.staysInKey = staysInKey;
   }
 
-  /** The same object if no column has to move. */
+  /**
+   * Returns the row with the key's columns appended, or the same object if there are none to add.
+   */
   Object copyInto(Object row, @Nullable Object key) {
     List<String> names = new ArrayList<>(Rows.isRow(row) ? Rows.names(key) : List.of());
     names.removeIf(name -> staysInKey.test(name) || Rows.hasAll(row, List.of(name)));
@@ -51,7 +53,7 @@ final class KeyColumnCopier {
     return moved;
   }
 
-  /** The schema that rows of this one get beside this key. */
+  /** Returns the schema that a row of the given schema has after this key's columns are added. */
   Schema schemaOf(Schema row, @Nullable Object key) {
     return ((Struct) copyInto(new Struct(row), key)).schema();
   }
@@ -69,7 +71,7 @@ final class KeyColumnCopier {
     return shape.putAll(shape.startingWith(row), row.schema().fields().size(), values);
   }
 
-  /** A key with no schema gives a number or a boolean its own type, and anything else as text. */
+  /** A number or a boolean from a schemaless key keeps its type. Any other value becomes text. */
   private static SchemaAndValue typed(SchemaAndValue column) {
     Object value = column.value();
     if (column.schema() != null) {

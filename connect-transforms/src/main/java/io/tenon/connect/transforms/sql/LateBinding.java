@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Binds an operation to the types that operands with no schema turn out to have, once for each. */
+/**
+ * Evaluates an operation on schemaless operands. It binds the operation to the types of the actual
+ * values, once for each combination of types.
+ */
 final class LateBinding implements Evaluator {
   private static final int MAX_BINDINGS = 64;
 
@@ -56,7 +59,7 @@ final class LateBinding implements Evaluator {
     CallBinding typed = call;
     for (int i = 0; i < types.length; i++) {
       int index = i;
-      // A number or a text that had no schema keeps none, since it may stand for something else.
+      // Numbers and strings stay schemaless, because they may stand for a time or a decimal.
       DataType type =
           schemalessOperand[i] && (types[i].kind().isNumber() || types[i].kind() == TypeKind.STRING)
               ? new DataType(types[i].kind(), null)

@@ -5,11 +5,11 @@ import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.value.Numbers;
 import java.math.BigDecimal;
 
-/** Numbers and text as a statement spells them. */
+/** Chooses the types of numeric literals. */
 final class Literals {
   private Literals() {}
 
-  /** An exponent makes a DOUBLE, and a point a DECIMAL. */
+  /** A literal with an exponent is a DOUBLE, and any other with a decimal point is a DECIMAL. */
   static BoundExpression number(String text, NodeLocation location) {
     try {
       if (text.contains("e") || text.contains("E")) {
@@ -26,7 +26,7 @@ final class Literals {
     }
   }
 
-  /** A number in the narrowest type that holds it. */
+  /** Returns a constant of the narrowest type that holds the number. */
   static BoundExpression exact(Object number) {
     if (number instanceof Long whole) {
       return whole == whole.intValue()

@@ -2,7 +2,7 @@ package io.tenon.connect.transforms.sql;
 
 import java.util.stream.IntStream;
 
-/** Conditions, in which null is unknown. Each stops at the first operand that decides it. */
+/** Predicates and CASE, in three-valued logic. AND, OR, IN and CASE short-circuit. */
 final class LogicalOperators {
   private LogicalOperators() {}
 
@@ -89,7 +89,10 @@ final class LogicalOperators {
         });
   }
 
-  /** As {@link #searchedCase}, with the subject first and a value in each condition's place. */
+  /**
+   * Like {@link #searchedCase}, but the first operand is the subject, and each WHEN has a value to
+   * compare with it.
+   */
   static BoundExpression simpleCase(CallBinding call) {
     return ValueSlot.evaluatingOnce(
         call.operand(0),

@@ -10,11 +10,11 @@ import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Makes maps, whose keys may differ from record to record. */
+/** Builds rows as maps, whose keys may differ from record to record. */
 final class MapRowBuilder implements RowBuilder {
   private final List<EntryWriter> parts = new ArrayList<>();
 
-  /** Adds one item's entries. */
+  /** Adds the entries of one select item to a row. */
   private interface EntryWriter {
     void add(Map<Object, @Nullable Object> row, EvaluationContext context, boolean nullOnError);
   }
@@ -78,7 +78,10 @@ final class MapRowBuilder implements RowBuilder {
     };
   }
 
-  /** The maps in which to find how the input spells an item's name. */
+  /**
+   * Returns the maps that an item's value comes from. An item with no alias takes its spelling from
+   * them.
+   */
   private static Evaluator[] enclosingMaps(OutputColumn item, ExpressionBinder binder) {
     if (item.alias() == null
         && item.expression() instanceof ColumnReference column

@@ -118,13 +118,13 @@ final class NumberFunctions {
                 : NumericBinding.unary(typed, x -> x, doubles, x -> x));
   }
 
-  /** A DOUBLE is rounded by the digits that it is written with. */
+  /** A DOUBLE is rounded by its shortest decimal form, so 1.005 gives 1.01. */
   private static BoundExpression rounded(CallBinding call, RoundingMode above, RoundingMode below) {
     boolean places = call.operands().size() > 1;
     Function<Arguments, BigDecimal> round =
         a -> {
           BigDecimal number = a.decimal(0);
-          // Any further to the left gives zero just the same.
+          // Rounding further to the left also gives zero, so the scale can be bounded.
           long scale =
               Math.max(
                   Math.min(0, number.scale() - number.precision() - 1), places ? a.asLong(1) : 0);
@@ -146,7 +146,7 @@ final class NumberFunctions {
         : exact.strict(DataType.BIGINT, a -> round.apply(a).longValueExact());
   }
 
-  /** A decimal type with one more digit before its point, since 9.9 can become 10. */
+  /** Returns a decimal type with one more integer digit, since 9.9 can round to 10. */
   private static DataType widenedForRounding(DataType decimal, boolean keepsScale) {
     if (decimal.scale() == DataType.UNKNOWN) {
       return decimal.nullable();

@@ -14,13 +14,16 @@ import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 
-/** Binds operations whose result's type follows that of their numbers. */
+/** Binds numeric operations, whose result type follows from the types of their operands. */
 final class NumericBinding {
   private static final Coercion DIGITS = Numbers.DECIMAL.from(null);
 
   private NumericBinding() {}
 
-  /** Calls {@code operation} once the first {@code count} operands are known to be numbers. */
+  /**
+   * Converts the first {@code count} operands to numbers, and then binds {@code operation}. If one
+   * of them is schemaless, binding is deferred until its value is known.
+   */
   static BoundExpression bind(
       CallBinding call, int count, Function<CallBinding, BoundExpression> operation) {
     CallBinding numbers = call;
@@ -44,7 +47,7 @@ final class NumericBinding {
         : operation.apply(numbers);
   }
 
-  /** An operation that keeps its operand's type. */
+  /** Binds an operation whose result has the type of its one operand. */
   static BoundExpression unary(
       CallBinding call,
       LongUnaryOperator longs,
@@ -72,7 +75,7 @@ final class NumericBinding {
         : longs.strict(DataType.BIGINT, body::applyAsLong);
   }
 
-  /** NaN and infinity come only of themselves. */
+  /** Binds an operation on doubles. NaN or infinity from finite operands is a bad record. */
   static BoundExpression real(CallBinding call, ToDoubleFunction<Arguments> body) {
     return call.withParameters(ParameterType.DOUBLE)
         .strict(
@@ -97,7 +100,9 @@ final class NumericBinding {
     return call.strict(result, a -> writer.apply(body.apply(a)));
   }
 
-  /** Puts a {@link BigDecimal} into the form of a decimal type. It is rounded half up. */
+  /**
+   * Returns a coercion from a {@link BigDecimal} to the type's representation, rounding half up.
+   */
   static Coercion writer(DataType decimal) {
     Schema schema = decimal.schema();
     if (schema == null) {
@@ -115,7 +120,10 @@ final class NumericBinding {
     };
   }
 
-  /** Debezium's decimal of any scale if one of these is that, since only it has a schema. */
+  /**
+   * Returns the result type for operands of unknown scale. It is Debezium's variable-scale decimal
+   * if an operand has that type, and otherwise a decimal with no schema.
+   */
   static DataType ofAnyScale(DataType left, DataType right) {
     return Stream.of(left, right)
         .filter(type -> type.scale() == DataType.UNKNOWN && type.schema() != null)
@@ -133,7 +141,7 @@ final class NumericBinding {
     }
   }
 
-  /** Text as the number that it spells, with all its digits. */
+  /** Parses text as a number without losing digits. A whole number that fits becomes a Long. */
   static Object parse(Object text) {
     Object number = DIGITS.apply(text);
     return number instanceof BigDecimal exact

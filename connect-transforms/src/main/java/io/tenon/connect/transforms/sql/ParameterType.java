@@ -16,18 +16,18 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operation takes in one position.
+ * The values that an operation accepts for one operand, and how it converts them.
  *
- * @param accepts the kinds that pass the type check. A value with no schema is checked as it comes
- * @param reader gives the Java value that the operation works on
- * @param cached whether reading is worth remembering, as for a pattern
+ * @param accepts the kinds that pass the type check. A schemaless value is checked for each record
+ * @param reader converts a value to the Java class that the operation works on
+ * @param cached whether conversion is slow enough to cache, as for a regular expression
  */
 record ParameterType(
     String description,
     Set<TypeKind> accepts,
     Function<Temporals, ValueType> reader,
     boolean cached) {
-  /** Where a schema says that a number is one, it counts milliseconds, as ROWTIME does. */
+  /** A number with a schema counts milliseconds when it is used as a time, as ROWTIME does. */
   static final Temporals MILLISECONDS = Temporals.UTC_MILLIS;
 
   private static final Set<TypeKind> NUMBERS =
@@ -69,7 +69,10 @@ record ParameterType(
           false);
   static final ParameterType DATE = new ParameterType("a date", TIMES, Casts::toDate, false);
 
-  /** Text that says how to work, such as a pattern. The parser may throw what Java's do. */
+  /**
+   * Returns a parameter for text that is parsed before use, such as a pattern. The parser may throw
+   * {@link IllegalArgumentException} or {@link DateTimeException}.
+   */
   static ParameterType parsed(String description, Function<String, Object> parser) {
     Coercion parsing =
         text -> {
@@ -86,7 +89,7 @@ record ParameterType(
         true);
   }
 
-  /** Text that is one of an enum's constants, in any letter case. */
+  /** Returns a parameter for the name of one of an enum's constants, in any letter case. */
   static <E extends Enum<E>> ParameterType choice(String description, Class<E> type) {
     return parsed(
         description,

@@ -8,7 +8,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Refuses, with an {@link IllegalArgumentException}, the patterns that RE2/J cannot safely take.
+ * Rejects regular expressions that would make RE2/J hang or run out of memory or stack. Throws
+ * {@link IllegalArgumentException}.
  */
 final class PatternLimits {
   private static final int MAX_LENGTH = 2_000;
@@ -22,7 +23,10 @@ final class PatternLimits {
   private static final Pattern IGNORES_CASE = Pattern.compile("\\(\\?[-msU]*i");
   private static final Pattern HEX = Pattern.compile("\\\\x\\{0*(\\p{XDigit}{1,6})}");
 
-  /** A repeat, with its greatest count, or what may hide a parenthesis or a brace. */
+  /**
+   * Matches a counted repeat and captures its maximum, or else any token that may contain a literal
+   * parenthesis or brace.
+   */
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?s)\\{(?:\\d+,(?=\\d))?(\\d+),?}|\\\\Q.*?(?:\\\\E|\\z)|\\\\[xpP]\\{.*?}|\\\\.|\\(\\?[-imsU]*\\)"
@@ -53,8 +57,8 @@ final class PatternLimits {
   }
 
   /**
-   * No less than the pattern's length with its repeats written out. RE2/J writes them out with no
-   * limit, and three nested ones fill any heap.
+   * Returns an upper bound on the pattern's size with its counted repeats expanded. RE2/J expands
+   * them without a limit, so three nested repeats can fill any heap.
    */
   private static double states(String text) {
     Deque<Double> outer = new ArrayDeque<>();
@@ -74,8 +78,8 @@ final class PatternLimits {
         size += last * times;
         last *= times;
       } else {
-        // A quoted stretch counts by its length. Flags, as in (?i), leave a repeat to what is
-        // before.
+        // A \Q..\E literal counts by its length. A repeat after flags, as in (?i), applies to the
+        // token before the flags.
         double length = token.group().startsWith("\\Q") ? token.group().length() : 1;
         last = token.group().matches("[*+?]|\\(\\?.*|\\\\Q(\\\\E)?") ? last : length;
         size += length;
@@ -85,8 +89,8 @@ final class PatternLimits {
   }
 
   /**
-   * These old Cyrillic forms are newer than RE2/J's tables, and it looks for their other cases
-   * without end.
+   * These Cyrillic letters are newer than RE2/J's case tables, and its search for their other cases
+   * never ends.
    */
   private static boolean hasUnfoldable(String text) {
     int[] chars =

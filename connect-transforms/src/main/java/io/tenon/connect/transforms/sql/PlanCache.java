@@ -11,7 +11,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 
-/** Binds once for each pair of a key's and a row's schema. For use by one thread. */
+/** Keeps one plan for each pair of a key's schema and a row's schema. Not thread-safe. */
 final class PlanCache<P> {
   private static final Schema NONE = SchemaBuilder.string().name("no schema").build();
 
@@ -19,7 +19,10 @@ final class PlanCache<P> {
 
   private final SchemaPlans<SchemaPlans<P>> byKey;
 
-  /** A mistake that shows only beside a schema holds for all its records, so it fails the task. */
+  /**
+   * A semantic error would recur for every record of the schema, so it is a misconfiguration and
+   * fails the task.
+   */
   PlanCache(
       String option,
       List<String> relationNames,

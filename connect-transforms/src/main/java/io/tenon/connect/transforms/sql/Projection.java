@@ -16,7 +16,9 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** The items of a SELECT, compiled. A Struct gives a Struct, and a map a map. For one thread. */
+/**
+ * A compiled select list. It turns a Struct into a Struct, and a map into a map. Not thread-safe.
+ */
 public final class Projection {
   private static final long MAP_ENTRY_BYTES = 32;
 
@@ -27,7 +29,7 @@ public final class Projection {
 
   private record RowPlan(RowBuilder rows, List<TableFunctionCall> tableFunctions) {}
 
-  /** The former key is null unless its columns are to move into the row. */
+  /** The copier is null unless columns of the old key must be added to the row. */
   Projection(
       List<OutputColumn> items,
       List<String> relationNames,
@@ -46,7 +48,7 @@ public final class Projection {
             binder -> new RowPlan(builder(items, binder), binder.tableFunctions()));
   }
 
-  /** One row, or one for each element that EXPLODE finds. */
+  /** Returns one row, or one for each element of the longest array that EXPLODE is given. */
   public List<Object> rows(EvaluationContext given) {
     EvaluationContext context = withKeyColumns(given);
     if (isLoneStar) {
@@ -75,11 +77,12 @@ public final class Projection {
   }
 
   /**
-   * The row of a change event's {@code before}. An item that cannot be computed is null, as is
-   * every EXPLODE.
+   * Projects the {@code before} row of a change event. An item that cannot be computed is null, as
+   * is every EXPLODE.
    *
-   * @param partial whether the columns outside the key are mere placeholders. An item that is
-   *     computed from one is then null too, or it would pass for a former value
+   * @param partial whether the columns outside the key are only placeholders. An item that is
+   *     computed from such a column is then null, so that it is not mistaken for a real former
+   *     value
    */
   public Object formerRow(EvaluationContext given, boolean partial) {
     EvaluationContext context = withKeyColumns(given);
@@ -97,7 +100,7 @@ public final class Projection {
     return row;
   }
 
-  /** The schema of what rows of this schema give. */
+  /** Returns the schema of the rows that are projected from rows of the given schema. */
   public @Nullable Schema schemaOf(ConnectRecord<?> record, SchemaAndValue key, Schema row) {
     Schema own = keyCopier == null ? row : keyCopier.schemaOf(row, key.value());
     return isLoneStar

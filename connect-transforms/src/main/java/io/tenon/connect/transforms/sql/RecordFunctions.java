@@ -8,7 +8,7 @@ import io.tenon.connect.core.value.Scalars;
 import org.apache.kafka.connect.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Functions of the record itself. */
+/** Functions of a record's metadata. */
 final class RecordFunctions {
 
   static final FunctionGroup GROUP =

@@ -6,12 +6,15 @@ import com.google.re2j.PatternSyntaxException;
 import io.tenon.connect.core.failure.BadRecordException;
 import org.jspecify.annotations.Nullable;
 
-/** A regular expression, or LIKE's pattern. One search takes linear time, and each is counted. */
+/**
+ * A compiled regular expression or LIKE pattern. A search takes linear time, and counts towards the
+ * record's step limit.
+ */
 final class Regex {
   static final ParameterType PARAMETER =
       ParameterType.parsed("a regular expression", text -> new Regex(PatternLimits.checked(text)));
 
-  /** How much longer the trial of one state takes than the reading of a character. */
+  /** The cost of trying one state, relative to reading a character. */
   private static final int STEPS_PER_STATE = 2;
 
   private final Pattern pattern;
@@ -28,7 +31,9 @@ final class Regex {
     stepsPerCharacter = (long) STEPS_PER_STATE * pattern.programSize();
   }
 
-  /** The operands are the text, the pattern, and perhaps the literal escape character. */
+  /**
+   * Binds LIKE. The operands are the text, the pattern and an optional literal escape character.
+   */
   static BoundExpression like(CallBinding call) {
     String escape = call.operands().size() > 2 ? (String) call.operand(2).literal() : null;
     if (escape != null && CodePointText.length(escape) != 1) {
@@ -89,7 +94,10 @@ final class Regex {
     return new Regex(regex.toString());
   }
 
-  /** Searching again and again, as a replacement does, can read the same text many times over. */
+  /**
+   * Counts each character as it is read, because the repeated searches of a replacement can read
+   * the same text many times.
+   */
   private record MeteredText(String text, EvaluationContext context, long steps)
       implements CharSequence {
     @Override

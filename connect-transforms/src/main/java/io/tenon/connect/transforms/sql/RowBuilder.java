@@ -4,12 +4,14 @@ import io.tenon.connect.core.failure.BadRecordException;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the row that a list of items describes. */
+/** Builds the output row of a list of items. */
 interface RowBuilder {
-  /** Null for a map. */
+  /** Returns the schema of the rows, or null if they are maps. */
   @Nullable Schema schema();
 
-  /** With {@code nullOnError}, an item that cannot be computed is null. */
+  /**
+   * If {@code nullOnError} is set, an item that cannot be computed is null and not a bad record.
+   */
   Object build(EvaluationContext context, boolean nullOnError);
 
   static @Nullable Object evaluate(

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
-/** A parsed expression that gives one result for a record. */
+/** The plan of an expression that gives one value for each record. */
 public final class ScalarExpression {
   private final List<String> relationNames;
   private final Function<ExpressionBinder, BoundExpression> binding;
@@ -61,12 +61,12 @@ public final class ScalarExpression {
     return binding.apply(binder).asField();
   }
 
-  /** Messages name the option that holds the expression. */
+  /** Compiles the expression for one thread. Errors name the given option. */
   public Compiled compile(String option, Temporals epochUnits) {
     return new Compiled(option, epochUnits);
   }
 
-  /** The formula with its plans, for one thread. */
+  /** The expression with its bindings for each schema. Not thread-safe. */
   public final class Compiled {
     private final PlanCache<BoundExpression> onRows;
     private final PlanCache<BoundExpression> onKeys;
@@ -78,12 +78,12 @@ public final class ScalarExpression {
           new PlanCache<>(option, relationNames, epochUnits, false, ScalarExpression.this::bind);
     }
 
-    /** A name is a field of the value, or failing that of the key. */
+    /** Evaluates the expression. If the record has no row, columns are read from its key. */
     public SchemaAndValue evaluate(EvaluationContext context) {
       return evaluate(context.row() == null ? onKeys : onRows, context);
     }
 
-    /** Of a condition, which holds neither if it is false nor if it is null. */
+    /** Returns whether a condition is true. False and null both give false. */
     public boolean holds(EvaluationContext context) {
       return Boolean.TRUE.equals(evaluate(context).value());
     }
@@ -93,24 +93,30 @@ public final class ScalarExpression {
       return columns;
     }
 
-    /** Whether it reads a time, an offset or a header, in which records of one key can differ. */
+    /**
+     * Returns whether the expression reads the clock, or a record's time, partition, offset or
+     * headers. Records of one key can differ in those.
+     */
     public boolean readsPosition() {
       return readsPosition;
     }
 
-    /** Whether the key has every column that the formula names, so that it needs no row. */
+    /** Returns whether the key has every column that the expression reads. */
     public boolean findsAllInKey(EvaluationContext context) {
       return Rows.hasAll(context.key().value(), columns);
     }
 
-    /** Whether every record of this key and topic gives the same result, tombstones too. */
+    /**
+     * Returns whether all records with this key and topic, tombstones included, give the same
+     * result.
+     */
     public boolean followsFromKey(EvaluationContext context) {
       return !readsPosition && findsAllInKey(context);
     }
 
     /**
-     * As {@link #evaluate}, with a result that has the same type for a row and its tombstone, if it
-     * {@link #followsFromKey}.
+     * Evaluates a new key or topic. If the result {@link #followsFromKey}, it is computed from the
+     * key, so that a row and its tombstone get the same type.
      */
     public SchemaAndValue evaluateForRouting(EvaluationContext context) {
       if (!followsFromKey(context)) {

@@ -5,7 +5,7 @@ import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Schemaless;
 import java.math.BigDecimal;
 
-/** Values for a record that has no schema to say what they are. */
+/** Converts values to the forms that a schemaless record can hold. */
 final class SchemalessValues {
   private SchemalessValues() {}
 
@@ -15,7 +15,7 @@ final class SchemalessValues {
         type.schema(), source -> value -> Schemaless.number(Numbers.toDecimal(value)));
   }
 
-  /** A computed decimal in the form that a map can hold. Anything else is as it was. */
+  /** Converts a computed decimal to a number or to text, and leaves any other value unchanged. */
   static Object writable(Object value) {
     return value instanceof BigDecimal number ? Schemaless.number(number) : value;
   }

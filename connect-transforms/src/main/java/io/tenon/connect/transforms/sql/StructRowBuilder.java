@@ -10,7 +10,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 
-/** Makes Structs of one exact schema. */
+/** Builds rows as Structs of one schema. */
 final class StructRowBuilder implements RowBuilder {
   private final SchemaBuilder fields;
   private final List<Evaluator> evaluators = new ArrayList<>();

@@ -177,7 +177,7 @@ final class TextFunctions {
 
   private TextFunctions() {}
 
-  /** Text that is made of other text, and is not much longer. */
+  /** Binds a function from one string to another of about the same length. */
   static BoundExpression mapText(CallBinding call, UnaryOperator<String> change) {
     return call.withParameters(TEXT)
         .strict(
@@ -195,7 +195,9 @@ final class TextFunctions {
             a.text(0), Arrays.asList(a.values).subList(1, a.values.length), a.context());
   }
 
-  /** The first operand, once the worst case of searching it for the second is counted. */
+  /**
+   * Returns the first operand, after counting the worst-case cost of searching it for the second.
+   */
   private static String countedHaystack(Arguments a) {
     a.context().countSteps((long) a.text(0).length() * a.text(1).length());
     return a.text(0);

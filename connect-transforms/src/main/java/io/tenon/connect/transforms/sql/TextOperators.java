@@ -21,7 +21,7 @@ final class TextOperators {
                     a -> CodePointText.join("", Arrays.asList(a.values), a.context())));
   }
 
-  /** Lets a function of text work on bytes too, each as one character. */
+  /** Lets an operation on text take bytes, by treating each byte as one character. */
   static BoundExpression orBytes(CallBinding call, Function<CallBinding, BoundExpression> onText) {
     if (!call.has(TypeKind.BYTES)) {
       return onText.apply(call);

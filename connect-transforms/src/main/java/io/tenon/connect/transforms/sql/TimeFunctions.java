@@ -146,7 +146,7 @@ final class TimeFunctions {
         });
   }
 
-  /** The type of a timestamp that is moved, and must keep all its digits. */
+  /** Returns the result type for a shifted timestamp, which must keep all the operand's digits. */
   private static DataType timestampTypeFor(DataType operand) {
     if (operand.kind() == TypeKind.TIMESTAMP) {
       return operand.nullable();

@@ -21,7 +21,10 @@ import java.time.temporal.TemporalQueries;
 import java.time.temporal.WeekFields;
 import java.util.Locale;
 
-/** A pattern of dates and times. It refuses February 30, which Java would make the 29th. */
+/**
+ * A date and time pattern that parses strictly. It rejects February 30, which Java would by default
+ * turn into the month's last day.
+ */
 final class TimePattern {
   private static final int MAX_LENGTH = 200;
 
@@ -51,7 +54,7 @@ final class TimePattern {
     }
   }
 
-  /** The zone is for text that names none. */
+  /** The given zone applies if the text has none. */
   ZonedDateTime parse(String text, ZoneId zone) {
     try {
       TemporalAccessor parts = formatter.parse(text.strip());

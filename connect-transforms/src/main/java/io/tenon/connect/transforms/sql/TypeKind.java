@@ -1,13 +1,13 @@
 package io.tenon.connect.transforms.sql;
 
-/** The types of the language. */
+/** The kinds of SQL types, without parameters such as a scale or an element type. */
 enum TypeKind {
-  /** Of the literal NULL. */
+  /** The type of the literal NULL. */
   NULL,
-  /** Of a value with no schema, whose class tells its type. */
+  /** The type of a schemaless value, which is known only from the value's class. */
   ANY,
   BOOLEAN,
-  // The numbers stand in the order in which they widen.
+  // The numeric kinds are declared in the order in which they widen.
   INT,
   BIGINT,
   DECIMAL,
@@ -37,12 +37,12 @@ enum TypeKind {
     return this == ARRAY || this == MAP || this == STRUCT;
   }
 
-  /** As a message names a value of it. */
+  /** Returns the name for an error message, such as "an INT". */
   String withArticle() {
     return (name().matches("[AI].*") ? "an " : "a ") + name();
   }
 
-  /** Of two numbers. */
+  /** Returns the wider of two numeric kinds. */
   TypeKind wider(TypeKind other) {
     return compareTo(other) >= 0 ? this : other;
   }

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import org.antlr.v4.runtime.Token;
 
-/** What ksqlDB can do and a transform cannot, each with the way to do it here. */
+/** Recognises features of ksqlDB that this language lacks, and says what to use in their place. */
 final class UnsupportedSyntax {
   private static final String AGGREGATING =
       "a transform sees one record at a time, so the table aggregates: select the group's key and"
@@ -56,8 +56,8 @@ final class UnsupportedSyntax {
   }
 
   /**
-   * For text that does not parse: throws if one of these is in it. A word that could be a column,
-   * such as {@code window}, counts only after FROM.
+   * Throws if text that failed to parse contains an unsupported clause. A word that could also be a
+   * column, such as {@code window}, counts only after FROM.
    */
   static void check(String source, List<Token> tokens) {
     boolean afterFrom = false;

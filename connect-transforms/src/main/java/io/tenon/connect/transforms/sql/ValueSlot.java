@@ -3,12 +3,12 @@ package io.tenon.connect.transforms.sql;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a value that is computed once and used in several places. */
+/** Holds a value that is computed once and read in several places. */
 final class ValueSlot {
   final BoundExpression expression;
   @Nullable Object value;
 
-  /** Stands for values like those of {@code source}. */
+  /** Creates a slot with the type, the constant and the column name of {@code source}. */
   ValueSlot(BoundExpression source) {
     expression =
         new BoundExpression(
@@ -19,7 +19,7 @@ final class ValueSlot {
     this(new BoundExpression(type, context -> null));
   }
 
-  /** Binds {@code use} to an operand that it may read any number of times. */
+  /** Binds {@code use} to an operand that is evaluated once, however often {@code use} reads it. */
   static BoundExpression evaluatingOnce(
       BoundExpression operand, UnaryOperator<BoundExpression> use) {
     ValueSlot slot = new ValueSlot(operand);

@@ -1,15 +1,15 @@
 package io.tenon.connect.converters;
 
 import io.tenon.connect.converters.data.DataOptions;
-import io.tenon.connect.converters.data.Kind;
 import io.tenon.connect.converters.data.RowForm;
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.notation.Declaration;
 import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.scalar.Kind;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import java.nio.ByteBuffer;

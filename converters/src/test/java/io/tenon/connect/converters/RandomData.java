@@ -1,7 +1,7 @@
 package io.tenon.connect.converters;
 
-import io.tenon.connect.converters.data.Kind;
-import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.scalar.Kind;
+import io.tenon.connect.core.scalar.Wire;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Date;

@@ -1,9 +1,9 @@
 package io.tenon.connect.transforms.format;
 
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.plugin.TransformOptions;
+import io.tenon.connect.core.scalar.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.converters.data.Fit;
 import io.tenon.connect.converters.data.Nulls;
-import io.tenon.connect.converters.data.ScalarTypes;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.record.UnavailableValue;
+import io.tenon.connect.core.scalar.ScalarTypes;
 import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.StructShape;

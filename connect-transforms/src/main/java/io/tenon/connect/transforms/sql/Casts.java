@@ -2,8 +2,8 @@ package io.tenon.connect.transforms.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.converters.data.ScalarTypes;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.scalar.ScalarTypes;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Nested;
 import io.tenon.connect.core.value.Numbers;

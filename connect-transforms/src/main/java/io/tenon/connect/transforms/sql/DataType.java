@@ -2,8 +2,8 @@ package io.tenon.connect.transforms.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.notation.TypeNotation;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Mismatch;
 import io.tenon.connect.core.value.Numbers;

@@ -3,9 +3,9 @@ package io.tenon.connect.transforms.sql;
 import static io.tenon.connect.transforms.sql.FunctionSignature.signature;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Scalars;
 import java.nio.charset.StandardCharsets;

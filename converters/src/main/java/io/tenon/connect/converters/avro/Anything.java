@@ -1,9 +1,9 @@
 package io.tenon.connect.converters.avro;
 
-import io.tenon.connect.converters.data.Kind;
 import io.tenon.connect.converters.data.Nesting;
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.scalar.Kind;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Scalars;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package io.tenon.connect.converters.avro;
 
 import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Nesting;
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.scalar.Wire;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package io.tenon.connect.converters.avro;
 
-import io.tenon.connect.converters.data.Kind;
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.notation.TypeNotation;
+import io.tenon.connect.core.scalar.Kind;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.LogicalType;
 import java.util.Locale;
 import org.apache.kafka.connect.data.Decimal;

@@ -2,12 +2,12 @@ package io.tenon.connect.converters.avro;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.converters.data.Kind;
 import io.tenon.connect.converters.data.Nesting;
 import io.tenon.connect.converters.data.Unions;
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.notation.TypeNotation;
+import io.tenon.connect.core.scalar.Kind;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.Names;
 import java.util.ArrayList;
 import java.util.HashMap;

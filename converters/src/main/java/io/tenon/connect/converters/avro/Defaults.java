@@ -2,10 +2,10 @@ package io.tenon.connect.converters.avro;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tenon.connect.converters.data.Kind;
 import io.tenon.connect.converters.data.Nulls;
 import io.tenon.connect.converters.data.Unions;
-import io.tenon.connect.converters.data.Wire;
+import io.tenon.connect.core.scalar.Kind;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import java.math.BigDecimal;

@@ -2,10 +2,10 @@ package io.tenon.connect.converters.avro;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.converters.data.Kind;
-import io.tenon.connect.converters.data.ScalarTypes;
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.scalar.Kind;
+import io.tenon.connect.core.scalar.ScalarTypes;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Names;

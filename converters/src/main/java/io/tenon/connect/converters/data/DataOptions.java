@@ -4,6 +4,7 @@ import io.tenon.connect.core.notation.Declaration;
 import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.scalar.ScalarTypes;
 import io.tenon.connect.core.value.EpochUnit;
 import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Temporals;

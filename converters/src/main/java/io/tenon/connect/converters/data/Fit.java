@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.scalar.ScalarTypes;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.LogicalType;

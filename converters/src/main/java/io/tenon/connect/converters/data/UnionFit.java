@@ -3,6 +3,7 @@ package io.tenon.connect.converters.data;
 import static java.util.Comparator.comparing;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.scalar.Kind;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;

@@ -1,5 +1,6 @@
 package io.tenon.connect.converters.data;
 
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.UnionValues;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;

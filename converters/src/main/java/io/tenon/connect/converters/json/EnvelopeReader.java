@@ -2,9 +2,9 @@ package io.tenon.connect.converters.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.plugin.BoundedCache;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.KafkaEnvelope;
 import io.tenon.connect.core.value.Names;
 import java.io.IOException;

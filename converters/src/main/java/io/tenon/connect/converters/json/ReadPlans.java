@@ -3,7 +3,7 @@ package io.tenon.connect.converters.json;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tenon.connect.converters.data.Budget;
 import io.tenon.connect.converters.data.Nulls;
-import io.tenon.connect.converters.data.ScalarTypes;
+import io.tenon.connect.core.scalar.ScalarTypes;
 import io.tenon.connect.core.value.Temporals;
 import java.util.ArrayList;
 import java.util.List;

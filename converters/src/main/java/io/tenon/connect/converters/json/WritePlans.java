@@ -2,13 +2,13 @@ package io.tenon.connect.converters.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
-import io.tenon.connect.converters.data.Kind;
 import io.tenon.connect.converters.data.Nulls;
 import io.tenon.connect.converters.data.Paths;
 import io.tenon.connect.converters.data.StructFields;
-import io.tenon.connect.converters.data.Wire;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.scalar.Kind;
+import io.tenon.connect.core.scalar.Wire;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Numbers;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.data;
+package io.tenon.connect.core.scalar;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;

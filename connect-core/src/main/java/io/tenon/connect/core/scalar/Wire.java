@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.data;
+package io.tenon.connect.core.scalar;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -21,6 +21,7 @@
     <module>connect-core</module>
     <module>local-stack</module>
     <module>converters</module>
+    <module>sql</module>
     <module>connect-jdbc-lookup</module>
     <module>connect-clickhouse-sink</module>
     <module>connect-transforms</module>
@@ -71,6 +72,11 @@
       <dependency>
         <groupId>io.tenon</groupId>
         <artifactId>tenon-converters</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tenon</groupId>
+        <artifactId>tenon-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tenon-connect-transforms</artifactId>
-  <description>SQL on records, the topic lookup, the unwrapping of change events, and the topic-to-topic connector.</description>
+  <description>Select and Where, the topic lookup, the unwrapping of change events, and the topic-to-topic connector.</description>
 
   <dependencies>
     <dependency>
@@ -21,6 +21,10 @@
       <artifactId>tenon-converters</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.tenon</groupId>
+      <artifactId>tenon-sql</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>
       <scope>provided</scope>
@@ -29,14 +33,6 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
       <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.antlr</groupId>
-      <artifactId>antlr4-runtime</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.google.re2j</groupId>
-      <artifactId>re2j</artifactId>
     </dependency>
     <dependency>
       <groupId>org.rocksdb</groupId>
@@ -63,13 +59,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <groupId>org.antlr</groupId>
-        <artifactId>antlr4-maven-plugin</artifactId>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -4,12 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.transforms.sql.FunctionList;
+import io.tenon.connect.sql.function.FunctionDescriptor;
+import io.tenon.connect.sql.function.FunctionGroup;
+import io.tenon.connect.sql.function.FunctionRegistry;
+import io.tenon.connect.sql.function.FunctionSignature;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
@@ -18,15 +22,14 @@ import org.junit.jupiter.api.Test;
 class FunctionPageTest {
   /** Each function with its fewest and its most operands, which are question marks. */
   static final List<String> CALLS =
-      FunctionList.entries().stream()
-          .map(FunctionList.Entry::signature)
+      FunctionRegistry.GROUPS.stream()
+          .flatMap(group -> group.functions().stream())
+          .map(FunctionDescriptor::signature)
           .flatMap(
               signature ->
                   Stream.of(
-                      signature.replaceFirst("\\[.*]", ""), signature.replaceAll("[\\[\\]]", "")))
-          .map(
-              signature ->
-                  signature.replace("(unit,", "(DAYS,").replaceAll("[a-z]\\w*|\\.\\.\\.", "?"))
+                      call(signature, signature.required().size()),
+                      call(signature, signature.parameterCount() + (signature.variadic() ? 1 : 0))))
           .toList();
 
   @Test
@@ -39,20 +42,20 @@ class FunctionPageTest {
             This page is generated from the functions' own definitions, and each result is computed. [SQL on records](sql.md)
             has the language. A function gives null if an operand is null, unless it says otherwise. Brackets hold what may be left out.
             """);
-    String group = "";
-    for (FunctionList.Entry function : FunctionList.entries()) {
-      if (!function.group().equals(group)) {
-        group = function.group();
-        page.append(
-            "\n## " + group + "\n\n| Function | Gives | Example | Result |\n|---|---|---|---|\n");
-      }
+    for (FunctionGroup group : FunctionRegistry.GROUPS) {
       page.append(
-          "| `%s` | %s | `%s` | %s |\n"
-              .formatted(
-                  function.signature(),
-                  function.meaning(),
-                  function.example(),
-                  result(function.example())));
+          "\n## "
+              + group.title()
+              + "\n\n| Function | Gives | Example | Result |\n|---|---|---|---|\n");
+      for (FunctionDescriptor function : group.functions()) {
+        page.append(
+            "| `%s` | %s | `%s` | %s |\n"
+                .formatted(
+                    function.signature(),
+                    function.description(),
+                    function.example(),
+                    result(function.example())));
+      }
     }
     Path file = Path.of("..", "docs", "sql-functions.md");
     if (Boolean.getBoolean("tenon.rewrite")) {
@@ -60,6 +63,12 @@ class FunctionPageTest {
     }
 
     assertThat(file).content(UTF_8).isEqualTo(page.toString());
+  }
+
+  private static String call(FunctionSignature signature, int arguments) {
+    return IntStream.range(0, arguments)
+        .mapToObj(i -> i == 0 && signature.startsWithTimeUnit() ? "DAYS" : "?")
+        .collect(joining(", ", signature.name() + "(", ")"));
   }
 
   private static String result(String example) {

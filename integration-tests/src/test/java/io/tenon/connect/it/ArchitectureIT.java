@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathConstants;
 import javax.xml.xpath.XPathFactory;
@@ -37,8 +38,10 @@ class ArchitectureIT {
           Set.of("tenon-connect-core"),
           "converters",
           Set.of("tenon-connect-core"),
+          "sql",
+          Set.of("tenon-connect-core"),
           "connect-transforms",
-          Set.of("tenon-connect-core", "tenon-converters"),
+          Set.of("tenon-connect-core", "tenon-converters", "tenon-sql"),
           "distribution",
           Set.of(
               "tenon-connect-clickhouse-sink",
@@ -59,6 +62,7 @@ class ArchitectureIT {
               "io.tenon.connect.jdbc",
               "io.tenon.connect.clickhouse",
               "io.tenon.connect.converters",
+              "io.tenon.connect.sql",
               "io.tenon.connect.transforms");
 
   @Test
@@ -121,6 +125,47 @@ class ArchitectureIT {
         .dependOnClassesThat()
         .resideInAnyPackage("io.confluent..", "org.apache.avro.generic..")
         .check(CLASSES);
+  }
+
+  /** SQL reads Connect's data classes, and must stay usable beside a relocated Kafka client. */
+  @Test
+  void sqlImportsNoKafkaClient() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.tenon.connect.sql..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.kafka.clients..", "org.apache.kafka.common..", "org.apache.kafka.streams..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheParsersUseAntlr() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("..core.notation", "..sql.parser")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.antlr..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void sqlPackagesUseOnlyThoseBeforeThem() {
+    List<String> order =
+        Stream.of("tree", "parser", "type", "eval", "operator", "function", "analyzer", "plan")
+            .map(name -> "io.tenon.connect.sql." + name)
+            .toList();
+    for (int i = 0; i < order.size() - 1; i++) {
+      noClasses()
+          .that()
+          .resideInAPackage(order.get(i))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(order.subList(i + 1, order.size()).toArray(String[]::new))
+          .check(CLASSES);
+    }
   }
 
   @Test

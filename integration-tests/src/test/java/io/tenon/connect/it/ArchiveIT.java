@@ -103,7 +103,7 @@ class ArchiveIT {
             "jackson-annotations");
     assertThat(artifacts(PluginArchive.suite()))
         .containsAll(slim)
-        .contains("tenon-connect-jdbc-lookup", "postgresql");
+        .contains("tenon-connect-jdbc-lookup", "tenon-sql", "postgresql");
     assertThat(files(PluginArchive.suite(), "etc/")).contains("enriched-orders.json");
     assertThat(files(PluginArchive.suite(), "doc/licenses/")).contains("BSD.txt", "LGPL-2.1.txt");
   }

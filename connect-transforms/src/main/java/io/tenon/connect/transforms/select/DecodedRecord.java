@@ -2,8 +2,8 @@ package io.tenon.connect.transforms.select;
 
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.Records;
+import io.tenon.connect.sql.eval.EvaluationContext;
 import io.tenon.connect.transforms.format.RawData;
-import io.tenon.connect.transforms.sql.EvaluationContext;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.SchemaAndValue;
 

@@ -2,8 +2,8 @@ package io.tenon.connect.transforms.select;
 
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Keys;
-import io.tenon.connect.transforms.sql.EvaluationContext;
-import io.tenon.connect.transforms.sql.ScalarExpression;
+import io.tenon.connect.sql.eval.EvaluationContext;
+import io.tenon.connect.sql.plan.ScalarExpression;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.kafka.connect.connector.ConnectRecord;

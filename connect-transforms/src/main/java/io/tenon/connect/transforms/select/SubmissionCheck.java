@@ -1,11 +1,11 @@
 package io.tenon.connect.transforms.select;
 
 import io.tenon.connect.core.stage.DeclaredColumns;
+import io.tenon.connect.sql.analyzer.SelectAnalysis;
+import io.tenon.connect.sql.analyzer.SelectAnalyzer;
+import io.tenon.connect.sql.parser.StatementParser;
 import io.tenon.connect.transforms.format.Format;
 import io.tenon.connect.transforms.format.RawData;
-import io.tenon.connect.transforms.sql.SelectAnalysis;
-import io.tenon.connect.transforms.sql.SelectAnalyzer;
-import io.tenon.connect.transforms.sql.StatementParser;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;

@@ -1,9 +1,0 @@
-package io.tenon.connect.transforms.sql;
-
-/** How many results a function gives for one row. */
-enum FunctionKind {
-  /** The function gives one value. */
-  SCALAR,
-  /** The function gives an array, and the select list is evaluated once for each element. */
-  TABLE
-}

@@ -1,0 +1,173 @@
+package io.tenon.connect.sql.analyzer;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.sql.eval.BoundExpression;
+import io.tenon.connect.sql.eval.CallBinding;
+import io.tenon.connect.sql.eval.Casts;
+import io.tenon.connect.sql.eval.FieldAccess;
+import io.tenon.connect.sql.eval.Literals;
+import io.tenon.connect.sql.eval.ParameterType;
+import io.tenon.connect.sql.eval.TableFunctionCall;
+import io.tenon.connect.sql.eval.UnionOperands;
+import io.tenon.connect.sql.function.FunctionDescriptor;
+import io.tenon.connect.sql.function.FunctionKind;
+import io.tenon.connect.sql.function.FunctionRegistry;
+import io.tenon.connect.sql.operator.Constructors;
+import io.tenon.connect.sql.operator.LogicalOperators;
+import io.tenon.connect.sql.operator.OperatorTable;
+import io.tenon.connect.sql.tree.AllColumns;
+import io.tenon.connect.sql.tree.CaseExpression;
+import io.tenon.connect.sql.tree.Cast;
+import io.tenon.connect.sql.tree.ColumnReference;
+import io.tenon.connect.sql.tree.Expression;
+import io.tenon.connect.sql.tree.ExpressionVisitor;
+import io.tenon.connect.sql.tree.FieldReference;
+import io.tenon.connect.sql.tree.FunctionCall;
+import io.tenon.connect.sql.tree.Identifier;
+import io.tenon.connect.sql.tree.Literal;
+import io.tenon.connect.sql.tree.OperatorCall;
+import io.tenon.connect.sql.tree.StructConstructor;
+import io.tenon.connect.sql.type.DataType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Binds analyzed expressions to the types of a scope: it resolves each column, checks the operands
+ * of each call, and compiles an evaluator. Throws {@code SemanticException}.
+ */
+public final class ExpressionBinder implements ExpressionVisitor<BoundExpression> {
+  private final Scope scope;
+  private final Temporals epochUnits;
+  private final List<TableFunctionCall> tableFunctions = new ArrayList<>();
+
+  /** The units say how a number with no schema is read as a time. */
+  public ExpressionBinder(Scope scope, Temporals epochUnits) {
+    this.scope = scope;
+    this.epochUnits = epochUnits;
+  }
+
+  /** Creates a binder that serves to check types, for which the units do not matter. */
+  public ExpressionBinder(Scope scope) {
+    this(scope, ParameterType.MILLISECONDS);
+  }
+
+  public BoundExpression bind(Expression expression) {
+    return expression.accept(this);
+  }
+
+  /** Binds an expression whose value must be readable as {@code parameter}, such as a condition. */
+  public BoundExpression bindAs(Expression expression, ParameterType parameter, DataType result) {
+    return new BoundExpression(
+        result, call(expression, List.of(expression)).withParameters(parameter).read(0));
+  }
+
+  /** Binds a select item. Debezium's marker of an unchanged value passes through a bare column. */
+  public BoundExpression bindSelectItem(Expression item) {
+    return item instanceof ColumnReference column && PseudoColumn.of(column) == null
+        ? columnsOf(column).column(column.location(), column.name().value())
+        : bind(item);
+  }
+
+  /** Returns the columns of the relation that a reference resolves to. */
+  public ColumnBinder columnsOf(ColumnReference column) {
+    return columnsOf(scope.resolve(column));
+  }
+
+  public ColumnBinder columnsOf(AllColumns star) {
+    return columnsOf(scope.resolve(star));
+  }
+
+  /** Returns the columns of the scope's relation at this index. */
+  public ColumnBinder columnsOf(int relation) {
+    return new ColumnBinder(scope.relations().get(relation), relation);
+  }
+
+  /** Returns the calls of table functions in all that this binder has bound. */
+  public List<TableFunctionCall> tableFunctions() {
+    return List.copyOf(tableFunctions);
+  }
+
+  @Override
+  public BoundExpression visitAllColumns(AllColumns node) {
+    throw new IllegalStateException("a star is expanded by the row builder: " + node.location());
+  }
+
+  @Override
+  public BoundExpression visitCase(CaseExpression node) {
+    List<Expression> operands = new ArrayList<>();
+    Stream.ofNullable(node.subject()).forEach(operands::add);
+    node.whenClauses().forEach(when -> operands.addAll(List.of(when.test(), when.result())));
+    operands.add(
+        requireNonNullElse(
+            node.otherwise(), new Literal(node.location(), Literal.LiteralKind.NULL, "NULL")));
+    CallBinding call = call(node, operands);
+    return node.subject() == null
+        ? LogicalOperators.searchedCase(call)
+        : LogicalOperators.simpleCase(call);
+  }
+
+  @Override
+  public BoundExpression visitCast(Cast node) {
+    CallBinding call = call(node, List.of(node.operand()));
+    return Casts.to(DataType.of(node.type()), call.operand(0), call);
+  }
+
+  @Override
+  public BoundExpression visitColumnReference(ColumnReference node) {
+    PseudoColumn pseudo = PseudoColumn.of(node);
+    String name = node.name().value();
+    return pseudo == null
+        ? columnsOf(node).operand(node.location(), name).asColumn(name)
+        : columnsOf(node).pseudoColumn(pseudo);
+  }
+
+  @Override
+  public BoundExpression visitFieldReference(FieldReference node) {
+    String name = node.field().value();
+    return FieldAccess.named(bind(node.parent()), node.location(), name).asColumn(name);
+  }
+
+  @Override
+  public BoundExpression visitFunctionCall(FunctionCall node) {
+    FunctionDescriptor function = FunctionRegistry.resolve(node.name());
+    BoundExpression result = function.binder().apply(call(node, node.arguments()));
+    if (function.kind() == FunctionKind.SCALAR) {
+      return result;
+    }
+    TableFunctionCall table = new TableFunctionCall(result);
+    tableFunctions.add(table);
+    return table.currentElement();
+  }
+
+  @Override
+  public BoundExpression visitLiteral(Literal node) {
+    return switch (node.kind()) {
+      case NULL -> BoundExpression.NULL;
+      case BOOLEAN -> BoundExpression.of(DataType.BOOLEAN, Boolean.valueOf(node.value()));
+      case NUMBER -> Literals.number(node.value(), node.location());
+      case STRING -> BoundExpression.of(DataType.STRING, node.value());
+    };
+  }
+
+  @Override
+  public BoundExpression visitOperatorCall(OperatorCall node) {
+    return OperatorTable.bind(node.operator(), call(node, node.operands()));
+  }
+
+  @Override
+  public BoundExpression visitStructConstructor(StructConstructor node) {
+    return Constructors.struct(
+        call(node, node.values()), node.names().stream().map(Identifier::value).toList());
+  }
+
+  private CallBinding call(Expression node, List<Expression> operands) {
+    List<BoundExpression> bound = new ArrayList<>();
+    for (Expression operand : operands) {
+      bound.add(bind(operand));
+    }
+    return UnionOperands.unwrap(new CallBinding(node.location(), bound, epochUnits));
+  }
+}

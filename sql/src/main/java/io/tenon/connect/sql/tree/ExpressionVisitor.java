@@ -1,0 +1,22 @@
+package io.tenon.connect.sql.tree;
+
+/** An operation with one case for each kind of {@link Expression}. */
+public interface ExpressionVisitor<R> {
+  R visitAllColumns(AllColumns node);
+
+  R visitCase(CaseExpression node);
+
+  R visitCast(Cast node);
+
+  R visitColumnReference(ColumnReference node);
+
+  R visitFieldReference(FieldReference node);
+
+  R visitFunctionCall(FunctionCall node);
+
+  R visitLiteral(Literal node);
+
+  R visitOperatorCall(OperatorCall node);
+
+  R visitStructConstructor(StructConstructor node);
+}

@@ -1,5 +1,9 @@
 package io.tenon.connect.it;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +21,7 @@ import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathConstants;
 import javax.xml.xpath.XPathFactory;
+import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.connector.Connector;
 import org.apache.kafka.connect.storage.Converter;
 import org.apache.kafka.connect.transforms.Transformation;
@@ -134,9 +139,12 @@ class ArchitectureIT {
         .that()
         .resideInAPackage("io.tenon.connect.sql..")
         .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(
-            "org.apache.kafka.clients..", "org.apache.kafka.common..", "org.apache.kafka.streams..")
+        .dependOnClassesThat(
+            resideInAPackage("org.apache.kafka..")
+                .and(
+                    resideOutsideOfPackages(
+                        "org.apache.kafka.connect.data", "org.apache.kafka.connect.header"))
+                .and(not(equivalentTo(ConnectRecord.class))))
         .check(CLASSES);
   }
 
@@ -157,6 +165,12 @@ class ArchitectureIT {
         Stream.of("tree", "parser", "type", "eval", "operator", "function", "analyzer", "plan")
             .map(name -> "io.tenon.connect.sql." + name)
             .toList();
+    noClasses()
+        .that()
+        .resideInAPackage("io.tenon.connect.sql..")
+        .should()
+        .resideOutsideOfPackages(order.toArray(String[]::new))
+        .check(CLASSES);
     for (int i = 0; i < order.size() - 1; i++) {
       noClasses()
           .that()

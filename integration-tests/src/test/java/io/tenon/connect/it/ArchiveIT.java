@@ -101,6 +101,7 @@ class ArchiveIT {
             "jackson-core",
             "jackson-databind",
             "jackson-annotations");
+    assertThat(files(PluginArchive.converters(), "doc/licenses/")).contains("BSD.txt");
     assertThat(artifacts(PluginArchive.suite()))
         .containsAll(slim)
         .contains("tenon-connect-jdbc-lookup", "tenon-sql", "postgresql");

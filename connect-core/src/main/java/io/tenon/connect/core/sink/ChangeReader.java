@@ -151,7 +151,7 @@ final class ChangeReader {
 
   private TableReaders create(Event event) {
     SinkOptions ofEvent = options;
-    if (options.appliesByKey(event)) {
+    if (options.mode().appliesByKey(event.unwrapped, event.deletes)) {
       String obstacle = TableReaders.obstacleInNewTable(event, options);
       if (obstacle == null || !TableReaders.takesAsPlain(event, options, obstacle)) {
         ofEvent = requireNonNull(options.forEvents(event.hasKey()));

@@ -91,9 +91,9 @@ public final class ColumnFilter {
     return entries;
   }
 
-  /** The filter for records that take this route. An item may name either of its topics. */
-  Fields on(Route route) {
-    return fields(entry -> entry.isFor(route.topic()) || entry.isFor(route.source().topic()));
+  /** The filter for records that a transform may have routed. An item may name either topic. */
+  Fields on(String consumedTopic, String routedTopic) {
+    return fields(entry -> entry.isFor(routedTopic) || entry.isFor(consumedTopic));
   }
 
   Fields on(String topic) {

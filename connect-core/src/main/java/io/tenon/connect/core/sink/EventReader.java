@@ -10,6 +10,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.Position;
 import io.tenon.connect.core.record.RecordSize;
+import io.tenon.connect.core.record.RowFormat;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.version.SourceEvent;
@@ -104,17 +105,24 @@ final class EventReader {
             routeOf(record.topic(), consumed),
             consumed,
             origin(consumed),
-            valueOptions.layoutOf(key, record, unwrapped),
-            row == null ? null : valueOptions.layoutOf(row, record, unwrapped),
+            layoutOf(key, record, unwrapped),
+            row == null ? null : layoutOf(row, record, unwrapped),
             deletes,
             packed,
             references,
             bytes + consumedBytes(record, bytes, key, unwrapped ? null : row));
     event.unwrapped = unwrapped;
     event.image = image;
-    event.changed = changed == null ? null : valueOptions.layoutOf(changed, record, true);
+    event.changed = changed == null ? null : layoutOf(changed, record, true);
     finish(record, fields, event);
     return event;
+  }
+
+  /** The layout by which a key's or a row's fields are to be read. */
+  private Layout layoutOf(Layout fields, SinkRecord record, boolean inChangeEvent) {
+    return (inChangeEvent || valueOptions.rowsFromDebezium()) && !RowFormat.isNotDebezium(record)
+        ? fields.fromDebezium(valueOptions.debezium())
+        : fields;
   }
 
   /** Finds the event's version, and whether it is a delete that may be left out. */

@@ -29,7 +29,9 @@ final class FilteredBindings {
 
   OfTopic of(Route route) {
     if (last == null || !route.equals(lastRoute)) {
-      last = byFilter.computeIfAbsent(options.columns().on(route), this::plan);
+      last =
+          byFilter.computeIfAbsent(
+              options.columns().on(route.source().topic(), route.topic()), this::plan);
       lastRoute = route;
     }
     return last;

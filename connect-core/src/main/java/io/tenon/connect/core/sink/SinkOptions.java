@@ -221,11 +221,6 @@ public record SinkOptions(
     return mode.deletes() == WriteMode.Deletes.REQUIRED;
   }
 
-  /** Whether {@link #forEvents} is to be asked how this event is written. */
-  boolean appliesByKey(Event event) {
-    return mode.appliesByKey(event.unwrapped, event.deletes);
-  }
-
   /** What the connector's transforms and stages are told of the sink. */
   Destination destination() {
     if (mode.deletes() == WriteMode.Deletes.SKIPPED) {

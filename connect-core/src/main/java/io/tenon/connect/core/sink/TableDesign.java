@@ -39,7 +39,8 @@ final class TableDesign {
     PackedValues.Reader values = event.values();
     List<Sample> keyFields = samples(event.key, values);
     List<Sample> fields = samples(row, values);
-    ColumnFilter.Fields filter = options.columns().on(event.route);
+    ColumnFilter.Fields filter =
+        options.columns().on(event.route.source().topic(), event.route.topic());
     for (Sample field : keyOf(keyFields, fields)) {
       filter.requireKeyColumn(field.name);
       // Keys are joined to other tables' keys, and a whole number there stays one.

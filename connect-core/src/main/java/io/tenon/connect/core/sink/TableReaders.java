@@ -58,7 +58,7 @@ final class TableReaders {
               + " has the columns of a change event itself; set "
               + SinkOptions.UNWRAP
               + "=false to fill them");
-    } else if (!options.appliesByKey(event)) {
+    } else if (!options.mode().appliesByKey(event.unwrapped, event.deletes)) {
       return plain;
     }
     ByKey found = byKey.computeIfAbsent(event.hasKey(), this::plan);

@@ -1,7 +1,6 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.record.RowFormat;
 import io.tenon.connect.core.value.DebeziumJson;
 import io.tenon.connect.core.value.Decimals;
 import java.math.RoundingMode;
@@ -10,7 +9,6 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.connect.sink.SinkRecord;
 
 /**
  * The options of a sink that settle what a value alone leaves open.
@@ -64,13 +62,6 @@ public record ValueOptions(RoundingMode rounding, DebeziumJson debezium, boolean
     boolean precise =
         OptionGroup.chosen(config, DECIMAL_MODE, DecimalMode.class) == DecimalMode.PRECISE;
     return new ValueOptions(rounding, precise ? DebeziumJson.PRECISE : DebeziumJson.DIGITS, true);
-  }
-
-  /** The layout by which a key's or a row's fields are to be read. */
-  Layout layoutOf(Layout fields, SinkRecord record, boolean inChangeEvent) {
-    return (inChangeEvent || rowsFromDebezium) && !RowFormat.isNotDebezium(record)
-        ? fields.fromDebezium(debezium)
-        : fields;
   }
 
   private static boolean flattensEvents(AbstractConfig config) {

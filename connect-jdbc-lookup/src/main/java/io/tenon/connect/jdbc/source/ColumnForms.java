@@ -25,7 +25,7 @@ import org.apache.kafka.connect.data.Time;
 /** The Connect types that users may ask for in place of a column's exact one. */
 record ColumnForms(
     NumericMapping numbers, Granularity times, List<String> asText, Temporals temporals) {
-  static final String AS_TEXT = "text.columns";
+  static final String AS_TEXT = SourceTable.TEXT_COLUMNS;
   static final String GRANULARITY = "timestamp.granularity";
   private static final String NUMERIC = "numeric.mapping";
   private static final String OLD_NUMERIC = "numeric.precision.mapping";

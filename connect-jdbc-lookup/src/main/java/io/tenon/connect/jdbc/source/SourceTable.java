@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * position.
  */
 final class SourceTable {
+  /** The option that has a column read as text. */
+  static final String TEXT_COLUMNS = "text.columns";
+
   private final TableId id;
   private final ReadableTable readable;
   private final Polling polling;
@@ -149,7 +152,7 @@ final class SourceTable {
               + " holds a value that its Connect type cannot: "
               + e.getMessage()
               + ". Add it to "
-              + ColumnForms.AS_TEXT,
+              + TEXT_COLUMNS,
           e);
     }
   }

@@ -1,10 +1,21 @@
 package io.tenon.connect.benchmarks;
 
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.Downloads;
+import io.tenon.connect.benchmarks.harness.Chart;
+import io.tenon.connect.benchmarks.harness.CommandLine;
+import io.tenon.connect.benchmarks.harness.Measurement;
+import io.tenon.connect.benchmarks.join.JoinComparison;
+import io.tenon.connect.benchmarks.join.TableComparison;
+import io.tenon.connect.benchmarks.micro.ConverterComparison;
+import io.tenon.connect.benchmarks.micro.TransformComparison;
+import io.tenon.connect.benchmarks.sink.ClickHouseComparison;
+import io.tenon.connect.benchmarks.sink.SinkComparison;
+import io.tenon.connect.benchmarks.source.SourceComparison;
+import io.tenon.connect.benchmarks.workload.Customers;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.Topics;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.kafka.Topics;
+import io.tenon.connect.localstack.process.Downloads;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,12 +36,12 @@ public final class Benchmarks {
       return;
     }
     System.out.println(
-        Figure.format(
+        Measurement.format(
             "%d cores, Java %s, Kafka %s",
             Runtime.getRuntime().availableProcessors(),
             Runtime.version(),
             Downloads.KAFKA_VERSION));
-    List<Figure> figures = figures(arguments);
+    List<Measurement> figures = figures(arguments);
     System.out.println();
     figures.forEach(System.out::println);
     Path chart = arguments.chart();
@@ -39,8 +50,8 @@ public final class Benchmarks {
     }
   }
 
-  private static List<Figure> figures(CommandLine arguments) {
-    List<Figure> figures = new ArrayList<>();
+  private static List<Measurement> figures(CommandLine arguments) {
+    List<Measurement> figures = new ArrayList<>();
     // Each comparison has a stack of its own, so that no idle server shares its cores.
     if (CommandLine.SINK_PARTS.stream().anyMatch(arguments.parts()::contains)) {
       try (LocalStack stack = new LocalStack();
@@ -108,8 +119,8 @@ public final class Benchmarks {
     return figures;
   }
 
-  private static List<Figure> withCustomers(
-      BiFunction<LocalStack, Database, List<Figure>> comparison) {
+  private static List<Measurement> withCustomers(
+      BiFunction<LocalStack, Database, List<Measurement>> comparison) {
     try (LocalStack stack = new LocalStack();
         Database database = stack.postgres().createDatabase("benchmark")) {
       Customers.create(database);

@@ -1,13 +1,13 @@
 package io.tenon.connect.clickhouse;
 
-import io.tenon.connect.clickhouse.sink.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.sink.ClickHouseSinkValidator;
 import io.tenon.connect.clickhouse.sink.ClickHouseStore;
-import io.tenon.connect.clickhouse.sink.SinkCheck;
-import io.tenon.connect.core.plugin.Validation;
-import io.tenon.connect.core.sink.Isolation;
+import io.tenon.connect.core.config.Validation;
 import io.tenon.connect.core.sink.PipelineConnector;
-import io.tenon.connect.core.sink.SinkColumnCheck;
-import io.tenon.connect.core.sink.SinkInput;
+import io.tenon.connect.core.sink.config.InputSettings;
+import io.tenon.connect.core.sink.config.IsolationLevelCheck;
+import io.tenon.connect.core.sink.validation.SinkColumnCheck;
 import io.tenon.connect.core.stage.StageCheck;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
@@ -27,13 +27,13 @@ public final class ClickHouseTableSinkConnector extends PipelineConnector {
     Validation validation = ClickHouseSinkOptions.validation(submitted);
     validation.then(
         () -> {
-          SinkCheck.run(
-              ClickHouseSinkOptions.of(submitted), new SinkInput(submitted), validation::add);
+          ClickHouseSinkValidator.run(
+              ClickHouseSinkOptions.of(submitted), new InputSettings(submitted), validation::add);
           StageCheck.run(submitted, validation);
         });
     validation.then(
         () -> SinkColumnCheck.run(submitted, ClickHouseSinkOptions.of(submitted).sink()));
-    validation.also(() -> Isolation.requireStated(submitted));
+    validation.also(() -> IsolationLevelCheck.requireStated(submitted));
     return validation.result();
   }
 

@@ -1,6 +1,6 @@
 package io.tenon.connect.clickhouse;
 
-import io.tenon.connect.clickhouse.sink.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
 import io.tenon.connect.clickhouse.sink.ClickHouseStore;
 import io.tenon.connect.core.sink.PipelineTask;
 import java.util.Map;

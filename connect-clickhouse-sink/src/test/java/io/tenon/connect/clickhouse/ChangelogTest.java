@@ -4,8 +4,8 @@ import static io.tenon.connect.clickhouse.TestServer.UPSERT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.math.BigDecimal;
 import java.util.Base64;
 import java.util.List;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.clickhouse.Gateway.Kind;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ClickHouse;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.database.ClickHouse;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;

@@ -3,7 +3,7 @@ package io.tenon.connect.clickhouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.clickhouse.Gateway.Kind;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.clickhouse.Gateway.Kind;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;

@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.clickhouse.Gateway.Kind;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ClickHouse;
-import io.tenon.connect.localstack.SinkRun;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.database.ClickHouse;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.CapturedTable;
-import io.tenon.connect.localstack.CapturedTable.Change;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.CapturedTable;
+import io.tenon.connect.localstack.fixture.CapturedTable.Change;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

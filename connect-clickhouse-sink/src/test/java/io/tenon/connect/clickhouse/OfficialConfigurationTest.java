@@ -4,12 +4,12 @@ import static io.tenon.connect.clickhouse.TestServer.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.clickhouse.sink.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.sink.SinkOptions;
-import io.tenon.connect.localstack.Certificate;
-import io.tenon.connect.localstack.OptionList;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.localstack.fixture.OptionList;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Certificate;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -3,12 +3,12 @@ package io.tenon.connect.clickhouse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.clickhouse.sink.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
 import io.tenon.connect.clickhouse.sink.ClickHouseStore;
-import io.tenon.connect.core.table.PartitionStore;
-import io.tenon.connect.core.table.PartitionStore.Restart;
-import io.tenon.connect.core.table.PartitionStore.VersionBase;
-import io.tenon.connect.core.table.StoredPartition.History;
+import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.store.PartitionStore.Restart;
+import io.tenon.connect.core.store.PartitionStore.VersionBase;
+import io.tenon.connect.core.store.StoredPartition.History;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.tenon.connect.clickhouse;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.clickhouse.connection.Sql;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -36,7 +36,7 @@ class RoundTripTest {
   /** A value as a record gives it, and as SQL writes it. */
   private record Sample(Object value, String sql) {
     static Sample ofText(Object text) {
-      return new Sample(text.toString(), Sql.literal(text.toString()));
+      return new Sample(text.toString(), ClickHouseSyntax.literal(text.toString()));
     }
   }
 

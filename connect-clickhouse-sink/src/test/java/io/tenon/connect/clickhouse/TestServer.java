@@ -1,9 +1,9 @@
 package io.tenon.connect.clickhouse;
 
-import io.tenon.connect.localstack.ClickHouse;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.SinkRun;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.database.ClickHouse;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.tenon.connect.clickhouse;
 
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.stage.Stage;
+import io.tenon.connect.core.stage.StageOutput;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -11,7 +11,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 /** A stage that makes three records, of rising ids, of each, and passes each on at once. */
 public final class Triple implements Stage<SinkRecord> {
   @Override
-  public void applyAll(List<SinkRecord> records, Results<SinkRecord> results) {
+  public void applyAll(List<SinkRecord> records, StageOutput<SinkRecord> results) {
     for (int i = 0; i < records.size(); i++) {
       SinkRecord record = records.get(i);
       long id = ((Number) ((Map<?, ?>) record.value()).get("id")).longValue();
@@ -40,7 +40,7 @@ public final class Triple implements Stage<SinkRecord> {
   }
 
   @Override
-  public void configureStage(Map<String, ?> options, Metrics metrics) {}
+  public void configureStage(Map<String, ?> options, MetricGroup metrics) {}
 
   @Override
   public void configure(Map<String, ?> options) {}

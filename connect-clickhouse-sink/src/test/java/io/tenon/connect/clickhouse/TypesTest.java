@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.clickhouse.connection.Sql;
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -285,7 +285,13 @@ class TypesTest {
 
   private static String columns(String clause) {
     return IntStream.range(0, TYPES.size())
-        .mapToObj(i -> "c" + i + " " + TYPES.get(i) + clause.formatted(Sql.literal(TYPES.get(i))))
+        .mapToObj(
+            i ->
+                "c"
+                    + i
+                    + " "
+                    + TYPES.get(i)
+                    + clause.formatted(ClickHouseSyntax.literal(TYPES.get(i))))
         .collect(joining(", "));
   }
 }

@@ -2,9 +2,9 @@ package io.tenon.connect.clickhouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.OrderSpellings;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.fixture.OrderSpellings;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.List;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;

@@ -1,13 +1,13 @@
 package io.tenon.connect.jdbc;
 
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.Spelling;
-import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.Spelling;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
-import io.tenon.connect.jdbc.mysql.MySqlDialect;
-import io.tenon.connect.jdbc.postgres.PostgresDialect;
-import io.tenon.connect.jdbc.sqlite.SqliteDialect;
-import io.tenon.connect.jdbc.standard.StandardDialect;
+import io.tenon.connect.jdbc.dialect.mysql.MySqlDialect;
+import io.tenon.connect.jdbc.dialect.postgres.PostgresDialect;
+import io.tenon.connect.jdbc.dialect.sqlite.SqliteDialect;
+import io.tenon.connect.jdbc.dialect.standard.StandardDialect;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -31,11 +31,11 @@ final class Dialects {
   private Dialects() {}
 
   /** Throws {@link OptionException} if no dialect can use the URL. */
-  static Dialect of(ConnectionOptions options) {
+  static Dialect of(JdbcConnectionOptions options) {
     Matcher url = URL.matcher(options.url().value());
     if (!url.matches()) {
       throw new OptionException(
-          ConnectionOptions.URL,
+          JdbcConnectionOptions.URL,
           "it must start with jdbc:postgresql:, jdbc:mariadb:, jdbc:mysql:, jdbc:sqlite:, or"
               + " another driver's prefix");
     }
@@ -47,7 +47,7 @@ final class Dialects {
             options.dialectName().toLowerCase(Locale.ROOT).replaceFirst("databasedialect$", ""));
     if (named != null && named.getClass() != dialect.getClass()) {
       throw new OptionException(
-          ConnectionOptions.DIALECT, "it contradicts " + ConnectionOptions.URL);
+          JdbcConnectionOptions.DIALECT, "it contradicts " + JdbcConnectionOptions.URL);
     }
     try {
       dialect.checkUrl(options.url().value());
@@ -55,7 +55,7 @@ final class Dialects {
       String meant = Spelling.suggestion(url.group(1), BY_SCHEME.keySet());
       throw BY_SCHEME.containsKey(url.group(1)) || meant.isEmpty()
           ? refused
-          : new OptionException(ConnectionOptions.URL, "no driver takes it" + meant);
+          : new OptionException(JdbcConnectionOptions.URL, "no driver takes it" + meant);
     }
     return dialect;
   }

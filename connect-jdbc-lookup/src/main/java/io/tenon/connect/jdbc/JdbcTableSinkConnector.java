@@ -1,14 +1,14 @@
 package io.tenon.connect.jdbc;
 
-import io.tenon.connect.core.plugin.Validation;
-import io.tenon.connect.core.sink.Isolation;
+import io.tenon.connect.core.config.Validation;
 import io.tenon.connect.core.sink.PipelineConnector;
-import io.tenon.connect.core.sink.SinkColumnCheck;
-import io.tenon.connect.core.sink.SinkInput;
+import io.tenon.connect.core.sink.config.InputSettings;
+import io.tenon.connect.core.sink.config.IsolationLevelCheck;
+import io.tenon.connect.core.sink.validation.SinkColumnCheck;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
+import io.tenon.connect.jdbc.sink.JdbcSinkValidator;
 import io.tenon.connect.jdbc.sink.JdbcTableStore;
-import io.tenon.connect.jdbc.sink.SinkCheck;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
@@ -26,15 +26,16 @@ public final class JdbcTableSinkConnector extends PipelineConnector {
   @Override
   public Config validate(Map<String, String> submitted) {
     Validation validation = JdbcSinkOptions.validation(submitted);
-    SinkInput input = new SinkInput(submitted);
+    InputSettings input = new InputSettings(submitted);
     validation.then(
         () -> {
           JdbcSinkOptions parsed = JdbcSinkOptions.of(submitted);
-          new SinkCheck(parsed, Dialects.of(parsed.connection()), input).run(validation::add);
+          new JdbcSinkValidator(parsed, Dialects.of(parsed.connection()), input)
+              .run(validation::add);
           StageCheck.run(submitted, validation);
         });
     validation.then(() -> SinkColumnCheck.run(submitted, JdbcSinkOptions.of(submitted).sink()));
-    validation.also(() -> Isolation.requireStated(submitted));
+    validation.also(() -> IsolationLevelCheck.requireStated(submitted));
     return validation.result();
   }
 

@@ -1,15 +1,15 @@
 package io.tenon.connect.jdbc;
 
-import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.config.Validation;
 import io.tenon.connect.core.source.HandoverConnector;
 import io.tenon.connect.core.stage.ColumnFlow;
 import io.tenon.connect.core.stage.StageCheck;
-import io.tenon.connect.jdbc.source.CursorOptions;
-import io.tenon.connect.jdbc.source.OtherSources;
-import io.tenon.connect.jdbc.source.Shares;
-import io.tenon.connect.jdbc.source.SourceCheck;
-import io.tenon.connect.jdbc.source.SourceOffsets;
-import io.tenon.connect.jdbc.source.SourceOptions;
+import io.tenon.connect.jdbc.source.JdbcSourceValidator;
+import io.tenon.connect.jdbc.source.TableAssignor;
+import io.tenon.connect.jdbc.source.config.CursorOptions;
+import io.tenon.connect.jdbc.source.config.ReplacedSourceOptions;
+import io.tenon.connect.jdbc.source.config.SourceOptions;
+import io.tenon.connect.jdbc.source.offset.SourceOffsets;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.Config;
@@ -29,11 +29,12 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = Validation.ofConnector(config(), submitted, OtherSources.REFUSALS);
+    Validation validation =
+        Validation.ofConnector(config(), submitted, ReplacedSourceOptions.REFUSALS);
     validation.then(
         () -> {
           SourceOptions parsed = SourceOptions.of(submitted);
-          validation.also(() -> SourceCheck.run(parsed, Dialects.of(parsed.connection())));
+          validation.also(() -> JdbcSourceValidator.run(parsed, Dialects.of(parsed.connection())));
           StageCheck.run(submitted, validation);
         });
     validation.then(() -> ColumnFlow.checkSource(submitted, null));
@@ -43,8 +44,8 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
   @Override
   public void start(Map<String, String> submitted) {
     SourceOptions parsed = SourceOptions.of(submitted);
-    mostTasks = Shares.mostTasks(parsed);
-    super.start(Shares.dealt(submitted, parsed, Dialects.of(parsed.connection())));
+    mostTasks = TableAssignor.mostTasks(parsed);
+    super.start(TableAssignor.dealt(submitted, parsed, Dialects.of(parsed.connection())));
   }
 
   @Override

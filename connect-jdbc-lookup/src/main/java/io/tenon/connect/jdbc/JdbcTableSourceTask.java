@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.source.HandoverTask;
 import io.tenon.connect.jdbc.source.SourceLoop;
-import io.tenon.connect.jdbc.source.SourceOptions;
+import io.tenon.connect.jdbc.source.config.SourceOptions;
 import java.util.Map;
 
 /** A task of {@link JdbcTableSourceConnector}. */

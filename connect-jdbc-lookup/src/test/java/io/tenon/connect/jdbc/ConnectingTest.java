@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Queries;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.Loopback;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.FaultProxy;
+import io.tenon.connect.localstack.process.Loopback;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -151,12 +151,12 @@ class ConnectingTest {
   private ConnectionPool pool(
       TestDatabase database, FaultProxy through, Map<String, String> changes) {
     ConfigDef definition = new ConfigDef();
-    ConnectionOptions.define(definition);
+    JdbcConnectionOptions.define(definition);
     Map<String, String> given = database.options();
     given.put("connection.url", database.client().url(through.port()));
     given.put("query.timeout.ms", "500");
     given.putAll(changes);
-    ConnectionOptions options = ConnectionOptions.of(new AbstractConfig(definition, given));
+    JdbcConnectionOptions options = JdbcConnectionOptions.of(new AbstractConfig(definition, given));
     return db.closeLater(new ConnectionPool("silent", options, Dialects.of(options), 1));
   }
 }

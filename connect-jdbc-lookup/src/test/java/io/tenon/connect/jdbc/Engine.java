@@ -1,9 +1,9 @@
 package io.tenon.connect.jdbc;
 
-import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.Postgres;
-import io.tenon.connect.localstack.SqlServer;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.database.DatabaseServer;
+import io.tenon.connect.localstack.database.Postgres;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ enum Engine {
 
   private static final String NAME = "tests";
 
-  private SqlServer server;
+  private DatabaseServer server;
   private Database client;
   private int poolerPort;
 
@@ -72,7 +72,7 @@ enum Engine {
     return isMySql() ? "datetime(6)" : "timestamp(6)";
   }
 
-  SqlServer server() {
+  DatabaseServer server() {
     client();
     return server;
   }

@@ -3,8 +3,8 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.process.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

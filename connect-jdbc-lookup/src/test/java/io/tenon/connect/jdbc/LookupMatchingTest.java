@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.kafka.common.config.ConfigException;

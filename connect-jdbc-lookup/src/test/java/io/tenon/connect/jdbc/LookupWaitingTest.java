@@ -2,9 +2,9 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.FaultProxy;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.FaultProxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -3,11 +3,11 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.stage.StageChain;
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.core.stage.StageOutput;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,12 +57,12 @@ final class Lookups {
     }
     Map<String, String> connector = db.options(asStage(db, "j", settings));
     connector.put("stages", "j");
-    StageChain<SinkRecord> chain = db.closeLater(new StageChain<>(connector, new Metrics()));
+    StageChain<SinkRecord> chain = db.closeLater(new StageChain<>(connector, new MetricGroup()));
     return records -> {
       List<String> outcomes = new ArrayList<>();
       chain.applyAll(
           records,
-          new Results<>() {
+          new StageOutput<>() {
             @Override
             public void add(int index, SinkRecord result) {
               outcomes.add(Data.json(result));

@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,12 +2,12 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.Loopback;
-import io.tenon.connect.localstack.MySql;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.database.MySql;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.FaultProxy;
+import io.tenon.connect.localstack.process.Loopback;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;

@@ -2,10 +2,10 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Certificate;
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Certificate;
+import io.tenon.connect.localstack.process.FaultProxy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;

@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.OptionList;
+import io.tenon.connect.localstack.fixture.OptionList;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

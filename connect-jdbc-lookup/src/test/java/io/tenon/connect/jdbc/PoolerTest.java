@@ -2,9 +2,9 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.Postgres;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.database.Postgres;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

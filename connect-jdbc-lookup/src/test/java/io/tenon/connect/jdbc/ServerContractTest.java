@@ -2,8 +2,8 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.FaultProxy;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

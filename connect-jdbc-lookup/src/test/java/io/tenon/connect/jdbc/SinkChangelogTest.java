@@ -2,9 +2,9 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Await;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeout;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.FaultProxy;
 import java.lang.management.ManagementFactory;
 import java.math.BigInteger;
 import java.sql.Connection;

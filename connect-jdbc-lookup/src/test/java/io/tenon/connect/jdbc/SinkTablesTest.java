@@ -2,8 +2,8 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc;
 import static io.tenon.connect.jdbc.TestDatabase.problems;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.FaultProxy;
+import io.tenon.connect.localstack.process.FaultProxy;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

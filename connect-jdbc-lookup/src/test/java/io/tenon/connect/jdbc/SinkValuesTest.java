@@ -3,10 +3,10 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.core.record.RowFormat;
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.OrderSpellings;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.core.cdc.RowFormat;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.fixture.OrderSpellings;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;

@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -3,8 +3,8 @@ package io.tenon.connect.jdbc;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;

@@ -2,10 +2,10 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.Postgres;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.database.Postgres;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.kafka.connect.source.SourceRecord;

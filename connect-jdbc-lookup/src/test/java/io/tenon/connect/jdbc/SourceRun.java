@@ -3,10 +3,10 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.SourceContext;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.fixture.SourceContext;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeout;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.CapturedLog;
-import io.tenon.connect.localstack.Data;
-import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.fixture.CapturedLog;
+import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.FaultProxy;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

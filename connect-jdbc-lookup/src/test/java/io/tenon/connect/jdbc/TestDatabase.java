@@ -1,9 +1,9 @@
 package io.tenon.connect.jdbc;
 
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.Postgres;
-import io.tenon.connect.localstack.SinkRun;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.database.Postgres;
+import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.HashMap;

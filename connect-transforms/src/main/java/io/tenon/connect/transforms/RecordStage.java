@@ -1,11 +1,11 @@
 package io.tenon.connect.transforms;
 
+import io.tenon.connect.core.config.PluginVersion;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
-import io.tenon.connect.core.plugin.Version;
-import io.tenon.connect.core.record.Position;
-import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.stage.Stage;
+import io.tenon.connect.core.stage.StageOutput;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.kafka.connect.components.Versioned;
@@ -26,15 +26,15 @@ abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Vers
     try {
       return work.get();
     } catch (DataException e) {
-      throw new BadRecordException(Position.of(record) + ": " + e.getMessage());
+      throw new BadRecordException(RecordPosition.of(record) + ": " + e.getMessage());
     } catch (RuntimeException e) {
-      throw new TaskFailure(Position.of(record), e);
+      throw new TaskFailure(RecordPosition.of(record), e);
     }
   }
 
   @Override
   public String version() {
-    return Version.CURRENT;
+    return PluginVersion.CURRENT;
   }
 
   @Override
@@ -44,7 +44,7 @@ abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Vers
   }
 
   @Override
-  public void applyAll(List<R> records, Results<R> results) {
+  public void applyAll(List<R> records, StageOutput<R> results) {
     for (int i = 0; i < records.size(); i++) {
       List<R> made = List.of();
       try {
@@ -52,7 +52,7 @@ abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Vers
       } catch (DataException e) {
         results.reject(i, new BadRecordException(String.valueOf(e.getMessage())));
       } catch (RuntimeException e) {
-        throw new TaskFailure(Position.of(records.get(i)), e);
+        throw new TaskFailure(RecordPosition.of(records.get(i)), e);
       }
       for (R result : made) {
         results.add(i, result);

@@ -3,7 +3,7 @@ package io.tenon.connect.transforms;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.ReadsColumns;
 import io.tenon.connect.transforms.select.SelectExecutor;
@@ -33,7 +33,7 @@ public final class Select<R extends ConnectRecord<R>> extends RecordStage<R>
   }
 
   @Override
-  public void configureStage(Map<String, ?> options, Metrics metrics) {
+  public void configureStage(Map<String, ?> options, MetricGroup metrics) {
     executor = new SelectExecutor(options);
     inStage = true;
   }

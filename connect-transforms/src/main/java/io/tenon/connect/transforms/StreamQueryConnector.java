@@ -1,14 +1,14 @@
 package io.tenon.connect.transforms;
 
-import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.config.Validation;
 import io.tenon.connect.core.source.HandoverConnector;
-import io.tenon.connect.core.source.SourceRefusals;
+import io.tenon.connect.core.source.UnsupportedSourceOptions;
 import io.tenon.connect.core.stage.ColumnFlow;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.StageCheck;
-import io.tenon.connect.transforms.query.GrowthWatch;
-import io.tenon.connect.transforms.query.StoredOffsets;
+import io.tenon.connect.transforms.query.QueryOffsets;
 import io.tenon.connect.transforms.query.StreamOptions;
+import io.tenon.connect.transforms.query.TopicGrowthMonitor;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads topics, takes their records through stages, and writes a topic. */
 public final class StreamQueryConnector extends HandoverConnector {
   private Map<String, String> options = Map.of();
-  private @Nullable GrowthWatch growth;
+  private @Nullable TopicGrowthMonitor growth;
   private boolean stopped;
 
   @Override
@@ -34,7 +34,7 @@ public final class StreamQueryConnector extends HandoverConnector {
   @Override
   public synchronized List<Map<String, String>> taskConfigs(int maxTasks) {
     if (maxTasks > 1 && growth == null && !stopped) {
-      growth = new GrowthWatch(StreamOptions.of(options), context());
+      growth = new TopicGrowthMonitor(StreamOptions.of(options), context());
     }
     return super.taskConfigs(growth != null && growth.needsSingleTask() ? 1 : maxTasks);
   }
@@ -55,7 +55,8 @@ public final class StreamQueryConnector extends HandoverConnector {
 
   @Override
   public Config validate(Map<String, String> submitted) {
-    Validation validation = Validation.ofConnector(config(), submitted, SourceRefusals.common());
+    Validation validation =
+        Validation.ofConnector(config(), submitted, UnsupportedSourceOptions.common());
     validation.also(() -> StreamOptions.checkTolerance(submitted));
     validation.then(() -> StreamOptions.of(submitted).check());
     validation.then(() -> StageCheck.run(submitted, validation));
@@ -81,7 +82,7 @@ public final class StreamQueryConnector extends HandoverConnector {
   @Override
   public boolean alterOffsets(
       Map<String, String> config, Map<Map<String, ?>, @Nullable Map<String, ?>> offsets) {
-    StoredOffsets.check(offsets);
+    QueryOffsets.check(offsets);
     return true;
   }
 }

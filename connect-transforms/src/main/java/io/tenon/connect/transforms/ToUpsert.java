@@ -2,7 +2,7 @@ package io.tenon.connect.transforms;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.stage.UnwrappingStage;
 import io.tenon.connect.transforms.upsert.Unwrapper;
 import io.tenon.connect.transforms.upsert.UpsertOptions;
@@ -29,7 +29,7 @@ public final class ToUpsert<R extends ConnectRecord<R>> extends RecordStage<R>
   }
 
   @Override
-  public void configureStage(Map<String, ?> options, Metrics metrics) {
+  public void configureStage(Map<String, ?> options, MetricGroup metrics) {
     unwrapper = new Unwrapper(options, metrics);
   }
 

@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms;
 
 import io.tenon.connect.core.join.LookupStage;
-import io.tenon.connect.transforms.lookup.TopicLookupOptions;
 import io.tenon.connect.transforms.lookup.TopicTable;
+import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.ConnectRecord;

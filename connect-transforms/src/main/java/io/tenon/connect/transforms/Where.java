@@ -2,7 +2,7 @@ package io.tenon.connect.transforms;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.config.PluginVersion;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.ReadsColumns;
 import io.tenon.connect.core.stage.RowPredicate;
@@ -21,7 +21,7 @@ public final class Where<R extends ConnectRecord<R>>
 
   @Override
   public String version() {
-    return Version.CURRENT;
+    return PluginVersion.CURRENT;
   }
 
   @Override

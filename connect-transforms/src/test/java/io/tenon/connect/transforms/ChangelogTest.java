@@ -8,11 +8,11 @@ import static io.tenon.connect.transforms.Transforms.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

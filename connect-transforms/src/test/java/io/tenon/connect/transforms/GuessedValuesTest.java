@@ -6,10 +6,10 @@ import static io.tenon.connect.transforms.Transforms.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.cdc.RowFormat;
 import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.RowFormat;
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;

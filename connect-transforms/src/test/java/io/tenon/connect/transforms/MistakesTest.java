@@ -5,7 +5,7 @@ import static io.tenon.connect.transforms.Transforms.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.CapturedLog;
+import io.tenon.connect.localstack.fixture.CapturedLog;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
-import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.database.Database;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;

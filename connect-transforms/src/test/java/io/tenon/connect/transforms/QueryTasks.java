@@ -4,10 +4,10 @@ import static io.tenon.connect.transforms.Servers.Kafka.BROKER;
 import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.core.plugin.TaskConfigs;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.SourceContext;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.core.config.TaskConfigs;
+import io.tenon.connect.localstack.fixture.SourceContext;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,12 +7,12 @@ import static io.tenon.connect.transforms.Transforms.struct;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.stage.ChainOptions;
 import io.tenon.connect.core.value.Rows;
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -14,7 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tenon.connect.converters.AvroFormatConverter;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms;
 
-import io.tenon.connect.localstack.KafkaBroker;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.Topics;
+import io.tenon.connect.localstack.kafka.KafkaBroker;
+import io.tenon.connect.localstack.kafka.Topics;
 
 /** The servers that this module's tests share. Each starts on first use. */
 final class Servers {

@@ -8,8 +8,8 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.SourceContext;
+import io.tenon.connect.localstack.fixture.SourceContext;
+import io.tenon.connect.localstack.process.Await;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

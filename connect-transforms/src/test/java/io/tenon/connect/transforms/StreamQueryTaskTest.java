@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;

@@ -4,7 +4,7 @@ import static io.tenon.connect.transforms.Servers.Kafka.BROKER;
 import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.config.Validation;
 import io.tenon.connect.core.stage.ColumnFlow;
 import io.tenon.connect.core.stage.StageCheck;
 import java.util.List;

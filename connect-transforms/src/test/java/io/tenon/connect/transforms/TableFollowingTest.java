@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.failure.TaskFailure;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Certificate;
-import io.tenon.connect.localstack.KafkaBroker;
+import io.tenon.connect.localstack.kafka.KafkaBroker;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Certificate;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.CapturedLog;
+import io.tenon.connect.localstack.fixture.CapturedLog;
+import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

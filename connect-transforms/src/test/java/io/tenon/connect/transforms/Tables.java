@@ -3,8 +3,8 @@ package io.tenon.connect.transforms;
 import static io.tenon.connect.transforms.Servers.Kafka.BROKER;
 import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.util.List;

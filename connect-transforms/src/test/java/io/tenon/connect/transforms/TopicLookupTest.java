@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tenon.connect.converters.AvroFormatConverter;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;

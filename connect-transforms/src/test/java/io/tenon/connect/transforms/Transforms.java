@@ -6,13 +6,13 @@ import io.tenon.connect.converters.JsonFormatConverter;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.stage.ChainOptions;
-import io.tenon.connect.core.stage.Results;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
+import io.tenon.connect.core.stage.StageOutput;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.localstack.Data;
+import io.tenon.connect.localstack.fixture.Data;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -125,10 +125,10 @@ final class Transforms {
     List<String> seen = new ArrayList<>();
     ChainContext context = ChainOptions.context(connector, destination);
     try (StageChain<SinkRecord> chain =
-        new StageChain<>(StageOptions.of(connector), context, new Metrics())) {
+        new StageChain<>(StageOptions.of(connector), context, new MetricGroup())) {
       chain.applyAll(
           List.of(records),
-          new Results<>() {
+          new StageOutput<>() {
             @Override
             public void add(int index, SinkRecord result) {
               seen.add(shown.apply(result));

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.converters.avro.AvroOptions;
 import io.tenon.connect.converters.avro.AvroReader;
-import io.tenon.connect.converters.avro.AvroSetup;
+import io.tenon.connect.converters.avro.AvroSchemaSource;
 import io.tenon.connect.converters.avro.AvroWriter;
 import io.tenon.connect.converters.data.DataOptions;
-import io.tenon.connect.converters.data.RowForm;
+import io.tenon.connect.converters.data.RowAdapter;
 import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.core.config.ConverterDefinition;
+import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.ConverterDefinition;
-import io.tenon.connect.core.plugin.OptionGroup;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.header.Headers;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Avro: in Confluent's wire format with a schema registry, or by a fixed schema with none. */
 public final class AvroFormatConverter extends FormatConverter {
-  private @Nullable RowForm rows;
+  private @Nullable RowAdapter rows;
   private @Nullable AvroReader reader;
   private @Nullable AvroWriter writer;
 
@@ -46,9 +46,9 @@ public final class AvroFormatConverter extends FormatConverter {
   void setUp(AbstractConfig config, boolean isKey) {
     AvroOptions options = AvroOptions.of(config);
     DataOptions data = DataOptions.of(config, isKey, options::respell, options.nulls());
-    rows = new RowForm(data);
-    AvroSetup setup =
-        new AvroSetup(
+    rows = new RowAdapter(data);
+    AvroSchemaSource setup =
+        new AvroSchemaSource(
             options,
             data,
             rows.messageSchema(),

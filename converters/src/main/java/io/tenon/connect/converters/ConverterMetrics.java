@@ -1,6 +1,6 @@
 package io.tenon.connect.converters;
 
-import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.metrics.MetricGroup;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.LongAdder;
 final class ConverterMetrics {
   private static final Map<String, ConverterMetrics> FORMATS = new ConcurrentHashMap<>();
 
-  private final Metrics bean = new Metrics();
+  private final MetricGroup bean = new MetricGroup();
   final LongAdder read = bean.counter("messages-read", "Keys and values read");
   final LongAdder written = bean.counter("messages-written", "Keys and values written");
   final LongAdder rejected = bean.counter("messages-rejected", "Keys and values of bad records");

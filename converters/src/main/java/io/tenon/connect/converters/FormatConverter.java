@@ -2,9 +2,9 @@ package io.tenon.connect.converters;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.config.PluginVersion;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
-import io.tenon.connect.core.plugin.Version;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.header.Headers;
@@ -35,7 +35,7 @@ abstract class FormatConverter implements Converter, Versioned {
 
   @Override
   public String version() {
-    return Version.CURRENT;
+    return PluginVersion.CURRENT;
   }
 
   @Override

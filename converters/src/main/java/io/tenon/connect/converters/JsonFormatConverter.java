@@ -3,11 +3,11 @@ package io.tenon.connect.converters;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.converters.data.DataOptions;
-import io.tenon.connect.converters.data.RowForm;
+import io.tenon.connect.converters.data.RowAdapter;
 import io.tenon.connect.converters.json.JsonMessages;
 import io.tenon.connect.converters.registry.RegistryOptions;
-import io.tenon.connect.core.plugin.ConverterDefinition;
-import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.config.ConverterDefinition;
+import io.tenon.connect.core.config.OptionGroup;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.header.Headers;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * JSON: by a declared schema or with none, in Kafka's envelope, or framed for a schema registry.
  */
 public final class JsonFormatConverter extends FormatConverter {
-  private @Nullable RowForm rows;
+  private @Nullable RowAdapter rows;
   private @Nullable JsonMessages messages;
 
   public JsonFormatConverter() {
@@ -42,7 +42,7 @@ public final class JsonFormatConverter extends FormatConverter {
   @Override
   void setUp(AbstractConfig config, boolean isKey) {
     DataOptions data = DataOptions.of(config, isKey, name -> name, JsonMessages.nulls(config));
-    rows = new RowForm(data);
+    rows = new RowAdapter(data);
     messages = new JsonMessages(config, isKey, rows.messageSchema(), data.reading());
   }
 

@@ -2,8 +2,8 @@ package io.tenon.connect.converters;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.plugin.ConverterDefinition;
-import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.config.ConverterDefinition;
+import io.tenon.connect.core.config.OptionGroup;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.header.Headers;

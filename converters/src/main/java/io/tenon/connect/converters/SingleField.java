@@ -1,15 +1,15 @@
 package io.tenon.connect.converters;
 
 import io.tenon.connect.converters.data.DataOptions;
-import io.tenon.connect.converters.data.RowForm;
+import io.tenon.connect.converters.data.RowAdapter;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.notation.Declaration;
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.scalar.Kind;
-import io.tenon.connect.core.scalar.Wire;
+import io.tenon.connect.core.scalar.SchemaKind;
+import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import java.nio.ByteBuffer;
@@ -24,12 +24,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The KAFKA format: one number, text or run of bytes, with no framing and no name. */
 final class SingleField {
-  private static final Set<Kind> KINDS =
-      Set.of(Kind.INT32, Kind.INT64, Kind.FLOAT64, Kind.STRING, Kind.BYTES);
+  private static final Set<SchemaKind> KINDS =
+      Set.of(
+          SchemaKind.INT32,
+          SchemaKind.INT64,
+          SchemaKind.FLOAT64,
+          SchemaKind.STRING,
+          SchemaKind.BYTES);
 
   private final Schema schema;
   private final @Nullable Field column;
-  private final Kind kind;
+  private final SchemaKind kind;
 
   private SingleField(Declaration declared) {
     if (declared.columns().size() > 1) {
@@ -39,7 +44,7 @@ final class SingleField {
     }
     schema = declared.schema();
     column = declared.columns().isEmpty() ? null : declared.columns().get(0);
-    kind = Kind.of(column == null ? schema : column.schema());
+    kind = SchemaKind.of(column == null ? schema : column.schema());
     if (!KINDS.contains(kind)) {
       throw new IllegalArgumentException(
           ("the KAFKA format holds an INT, BIGINT, DOUBLE, STRING or BYTES, and no " + kind)
@@ -58,7 +63,7 @@ final class SingleField {
   }
 
   static SingleField of(AbstractConfig config, boolean isKey) {
-    new Refusals()
+    new UnsupportedOptions()
         .refuse(
             DataOptions.WRAP,
             "the KAFKA format is never wrapped; name the column in schema to read a Struct",
@@ -91,7 +96,7 @@ final class SingleField {
           case INT32 -> sized(message, Integer.BYTES).getInt();
           case INT64 -> sized(message, Long.BYTES).getLong();
           case FLOAT64 -> sized(message, Double.BYTES).getDouble();
-          case STRING -> Wire.text(message, 0, message.length);
+          case STRING -> WireValues.text(message, 0, message.length);
           default -> message;
         };
     return new SchemaAndValue(
@@ -99,7 +104,7 @@ final class SingleField {
   }
 
   byte @Nullable [] write(@Nullable Schema given, Object row) {
-    Object value = RowForm.unwrap(given, row).value();
+    Object value = RowAdapter.unwrap(given, row).value();
     if (value == null) {
       return null;
     } else if (Rows.isRow(value)) {
@@ -109,8 +114,8 @@ final class SingleField {
     }
     // Schemaless JSON makes every whole number a Long, so any width will do that holds the number.
     long whole = Numbers.isWhole(value) ? ((Number) value).longValue() : 0;
-    Kind found = Numbers.isWhole(value) ? Kind.INT64 : Kind.ofValue(value);
-    if (kind == Kind.INT32 && found == Kind.INT64) {
+    SchemaKind found = Numbers.isWhole(value) ? SchemaKind.INT64 : SchemaKind.ofValue(value);
+    if (kind == SchemaKind.INT32 && found == SchemaKind.INT64) {
       if (whole != (int) whole) {
         throw new BadRecordException("the number does not fit in an INT; set schema=BIGINT");
       }
@@ -127,8 +132,8 @@ final class SingleField {
       case INT64 -> ByteBuffer.allocate(Long.BYTES).putLong(whole).array();
       case FLOAT64 ->
           ByteBuffer.allocate(Long.BYTES).putLong(Double.doubleToLongBits((Double) value)).array();
-      case STRING -> Wire.utf8((String) value);
-      default -> Wire.bytes(value);
+      case STRING -> WireValues.utf8((String) value);
+      default -> WireValues.bytes(value);
     };
   }
 

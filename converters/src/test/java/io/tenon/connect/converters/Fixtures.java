@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.SchemaRegistry;
+import io.tenon.connect.localstack.kafka.SchemaRegistry;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.HexFormat;

@@ -6,7 +6,7 @@ import static io.tenon.connect.converters.Fixtures.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.OrderSpellings;
+import io.tenon.connect.localstack.fixture.OrderSpellings;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.SchemaAndValue;

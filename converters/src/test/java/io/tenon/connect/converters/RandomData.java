@@ -1,7 +1,7 @@
 package io.tenon.connect.converters;
 
-import io.tenon.connect.core.scalar.Kind;
-import io.tenon.connect.core.scalar.Wire;
+import io.tenon.connect.core.scalar.SchemaKind;
+import io.tenon.connect.core.scalar.WireValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Date;
@@ -84,7 +84,7 @@ final class RandomData {
   }
 
   private static Arbitrary<?> scalars(Schema schema) {
-    return switch (Kind.of(schema)) {
+    return switch (SchemaKind.of(schema)) {
       case BOOLEAN -> Arbitraries.of(true, false);
       case INT8 -> Arbitraries.bytes();
       case INT16 -> Arbitraries.shorts();
@@ -101,7 +101,7 @@ final class RandomData {
       case DECIMAL ->
           Arbitraries.bigIntegers()
               .between(BigInteger.TEN.pow(30).negate(), BigInteger.TEN.pow(30))
-              .map(digits -> new BigDecimal(digits, Wire.scaleOf(schema)));
+              .map(digits -> new BigDecimal(digits, WireValues.scaleOf(schema)));
       case DATE -> Arbitraries.integers().map(days -> new Date(days * 86_400_000L));
       case TIME -> Arbitraries.longs().between(0, 86_400_000).map(Date::new);
       default -> Arbitraries.longs().map(Date::new);

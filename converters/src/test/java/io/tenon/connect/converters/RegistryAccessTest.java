@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsParameters;
-import io.tenon.connect.localstack.Certificate;
-import io.tenon.connect.localstack.RegistryGateway;
+import io.tenon.connect.localstack.kafka.RegistryGateway;
+import io.tenon.connect.localstack.process.Certificate;
 import java.io.File;
 import java.net.URI;
 import java.nio.file.Path;

@@ -9,8 +9,8 @@ import static io.tenon.connect.converters.Fixtures.registry;
 import static io.tenon.connect.converters.Fixtures.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.RegistryGateway;
+import io.tenon.connect.localstack.kafka.RegistryGateway;
+import io.tenon.connect.localstack.process.Await;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -21,7 +21,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.localstack.RegistryGateway;
+import io.tenon.connect.localstack.kafka.RegistryGateway;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

@@ -2,11 +2,11 @@ package io.tenon.connect.demo;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tenon.connect.localstack.ConnectApi;
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.PluginArchive;
-import io.tenon.connect.localstack.Postgres;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.database.Postgres;
+import io.tenon.connect.localstack.kafka.ConnectApi;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.tenon.connect.demo;
 
-import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.database.Database;
 
 /** A made-up shop whose orders are placed, moved on and cancelled. */
 final class Shop {

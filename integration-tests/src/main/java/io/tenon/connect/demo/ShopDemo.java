@@ -1,14 +1,14 @@
 package io.tenon.connect.demo;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ConnectWorker;
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.PluginArchive;
-import io.tenon.connect.localstack.Postgres;
-import io.tenon.connect.localstack.Topics;
-import io.tenon.connect.localstack.WorkerOptions;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.database.Postgres;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.kafka.Topics;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Downloads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

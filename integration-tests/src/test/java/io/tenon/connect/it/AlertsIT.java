@@ -2,7 +2,7 @@ package io.tenon.connect.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Commands;
+import io.tenon.connect.localstack.process.Commands;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;

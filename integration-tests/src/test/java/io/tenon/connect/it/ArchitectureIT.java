@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.kafka.PluginArchive;
 import java.io.File;
 import java.util.List;
 import java.util.Map;
@@ -114,12 +114,12 @@ class ArchitectureIT {
   void onlyItsDialectKnowsADatabase(String dialect, String driver) {
     noClasses()
         .that()
-        .resideOutsideOfPackage("..jdbc." + dialect)
+        .resideOutsideOfPackage("..jdbc.dialect." + dialect + "..")
         .and()
         .doNotHaveSimpleName("Dialects")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(driver + "..", "..jdbc." + dialect)
+        .resideInAnyPackage(driver + "..", "..jdbc.dialect." + dialect + "..")
         .check(CLASSES);
   }
 

@@ -7,8 +7,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tenon.connect.core.plugin.Version;
-import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.core.config.PluginVersion;
+import io.tenon.connect.localstack.kafka.PluginArchive;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ class ArchiveIT {
   @MethodSource("archives")
   void archiveHasTheLayoutOfConfluentHub(Path archive, String name, List<String> types)
       throws IOException {
-    String folder = "tenon-kafka-connect-" + name + "-" + Version.CURRENT;
+    String folder = "tenon-kafka-connect-" + name + "-" + PluginVersion.CURRENT;
     assertThat(archive).hasFileName(folder + ".zip");
     assertThat(Files.size(archive)).isLessThan(120L << 20);
     assertThat(files(archive, ""))

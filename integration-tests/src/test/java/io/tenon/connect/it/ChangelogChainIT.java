@@ -5,8 +5,8 @@ import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

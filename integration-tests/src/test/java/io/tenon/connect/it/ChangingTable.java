@@ -1,8 +1,8 @@
 package io.tenon.connect.it;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -2,8 +2,8 @@ package io.tenon.connect.it;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tenon.connect.localstack.PluginArchive;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;

@@ -5,9 +5,9 @@ import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ClickHouse;
-import io.tenon.connect.localstack.FaultProxy;
+import io.tenon.connect.localstack.database.ClickHouse;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.FaultProxy;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -4,15 +4,15 @@ import static io.tenon.connect.it.Cluster.STACK;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ConnectWorker;
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.Downloads;
-import io.tenon.connect.localstack.MySql;
-import io.tenon.connect.localstack.PluginArchive;
-import io.tenon.connect.localstack.Server;
-import io.tenon.connect.localstack.SqlServer;
-import io.tenon.connect.localstack.WorkerOptions;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.database.DatabaseServer;
+import io.tenon.connect.localstack.database.MySql;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Downloads;
+import io.tenon.connect.localstack.process.Server;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +47,7 @@ class DebeziumFailOverIT {
     try (Database first = primary.database("mysql");
         Database second = replica.database("mysql")) {
       first.execute("RESET BINARY LOGS AND GTIDS TO 900");
-      second.execute(REPLICATE.formatted(primary.host(), primary.port(), SqlServer.PASSWORD));
+      second.execute(REPLICATE.formatted(primary.host(), primary.port(), DatabaseServer.PASSWORD));
       try (Database before = primary.createDatabase("shop");
           Database after = replica.database("shop")) {
         failOver(worker, primary, before, replica, after, second);
@@ -118,7 +118,7 @@ class DebeziumFailOverIT {
         "database.hostname=" + server.host(),
         "database.port=" + server.port(),
         "database.user=owner",
-        "database.password=" + SqlServer.PASSWORD,
+        "database.password=" + DatabaseServer.PASSWORD,
         "database.server.id=99",
         "database.connectionTimeZone=UTC",
         "topic.prefix=" + cluster.name,

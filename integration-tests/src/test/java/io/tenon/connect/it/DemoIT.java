@@ -3,10 +3,10 @@ package io.tenon.connect.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Jdk;
-import io.tenon.connect.localstack.PluginArchive;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Jdk;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.io.File;
 import java.io.InputStream;
 import java.net.URI;

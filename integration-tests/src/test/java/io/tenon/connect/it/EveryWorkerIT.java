@@ -5,12 +5,12 @@ import static io.tenon.connect.it.Cluster.TOPICS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ConnectWorker;
-import io.tenon.connect.localstack.Downloads;
-import io.tenon.connect.localstack.Jdk;
-import io.tenon.connect.localstack.PluginArchive;
-import io.tenon.connect.localstack.WorkerOptions;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Downloads;
+import io.tenon.connect.localstack.process.Jdk;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

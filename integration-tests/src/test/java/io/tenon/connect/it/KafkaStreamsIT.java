@@ -4,7 +4,7 @@ import static io.tenon.connect.it.Cluster.STACK;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.transforms.TopicLookup;
 import java.nio.file.Path;
 import java.time.Duration;

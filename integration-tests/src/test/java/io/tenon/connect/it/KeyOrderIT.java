@@ -5,7 +5,7 @@ import static io.tenon.connect.it.Cluster.WORKER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -13,7 +13,7 @@ import io.tenon.connect.converters.KafkaFormatConverter;
 import io.tenon.connect.jdbc.JdbcLookup;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
 import io.tenon.connect.jdbc.JdbcTableSourceConnector;
-import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.kafka.PluginArchive;
 import io.tenon.connect.transforms.Select;
 import io.tenon.connect.transforms.StreamQueryConnector;
 import io.tenon.connect.transforms.ToUpsert;

@@ -2,7 +2,7 @@ package io.tenon.connect.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Loopback;
+import io.tenon.connect.localstack.process.Loopback;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;

@@ -2,8 +2,8 @@ package io.tenon.connect.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Commands;
-import io.tenon.connect.localstack.PluginArchive;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.process.Commands;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

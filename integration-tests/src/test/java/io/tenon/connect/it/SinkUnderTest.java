@@ -4,9 +4,9 @@ import static io.tenon.connect.it.Cluster.STACK;
 import static io.tenon.connect.it.Cluster.TOPICS;
 import static io.tenon.connect.it.Cluster.WORKER;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ConnectWorker;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

@@ -8,8 +8,8 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -2,14 +2,14 @@ package io.tenon.connect.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ConnectWorker;
-import io.tenon.connect.localstack.Downloads;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.PluginArchive;
-import io.tenon.connect.localstack.Topics;
-import io.tenon.connect.localstack.Unchecked;
-import io.tenon.connect.localstack.WorkerOptions;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.kafka.Topics;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Downloads;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

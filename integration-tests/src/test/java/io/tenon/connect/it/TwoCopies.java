@@ -3,9 +3,9 @@ package io.tenon.connect.it;
 import static io.tenon.connect.it.Cluster.STACK;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ConnectWorker;
-import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.Map;
 

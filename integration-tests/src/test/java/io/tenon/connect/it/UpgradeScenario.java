@@ -5,8 +5,8 @@ import static io.tenon.connect.it.Cluster.TOPICS;
 
 import io.tenon.connect.it.UpgradedConnector.Sink;
 import io.tenon.connect.it.UpgradedConnector.Source;
-import io.tenon.connect.localstack.ClickHouse;
-import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.database.ClickHouse;
+import io.tenon.connect.localstack.database.Database;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,6 +2,19 @@ package io.tenon.connect.localstack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tenon.connect.localstack.database.ClickHouse;
+import io.tenon.connect.localstack.database.MySql;
+import io.tenon.connect.localstack.database.PgBouncer;
+import io.tenon.connect.localstack.database.Postgres;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.kafka.KafkaBroker;
+import io.tenon.connect.localstack.kafka.SchemaRegistry;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
+import io.tenon.connect.localstack.process.Downloads;
+import io.tenon.connect.localstack.process.Folders;
+import io.tenon.connect.localstack.process.Loopback;
+import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;

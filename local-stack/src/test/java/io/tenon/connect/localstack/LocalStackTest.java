@@ -2,6 +2,12 @@ package io.tenon.connect.localstack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.kafka.Topics;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
+import io.tenon.connect.localstack.process.Downloads;
+import io.tenon.connect.localstack.process.Server;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;

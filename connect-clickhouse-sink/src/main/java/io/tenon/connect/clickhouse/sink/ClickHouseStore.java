@@ -3,22 +3,41 @@ package io.tenon.connect.clickhouse.sink;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.tenon.connect.clickhouse.connection.Session;
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.config.ServerSettings;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.insert.InsertRequest;
+import io.tenon.connect.clickhouse.insert.InsertSender;
+import io.tenon.connect.clickhouse.insert.RetryTokens;
+import io.tenon.connect.clickhouse.recovery.BlockWatermarkReader;
+import io.tenon.connect.clickhouse.recovery.FencedInserts;
+import io.tenon.connect.clickhouse.state.ClickHouseVersionTable;
+import io.tenon.connect.clickhouse.state.InsertMetadata;
+import io.tenon.connect.clickhouse.state.IntentTable;
+import io.tenon.connect.clickhouse.state.PartitionRows;
+import io.tenon.connect.clickhouse.table.ClickHouseDdl;
+import io.tenon.connect.clickhouse.table.ClickHouseTable;
+import io.tenon.connect.clickhouse.table.ClickHouseTableName;
+import io.tenon.connect.clickhouse.table.ReplacingMergeTree;
+import io.tenon.connect.clickhouse.table.Sharding;
+import io.tenon.connect.clickhouse.table.StorageLayout;
+import io.tenon.connect.clickhouse.table.SystemTables;
+import io.tenon.connect.clickhouse.table.TableMetadata;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.table.AppendStore;
-import io.tenon.connect.core.table.Attempt;
-import io.tenon.connect.core.table.Insert;
-import io.tenon.connect.core.table.Intent;
+import io.tenon.connect.core.store.AppendStore;
+import io.tenon.connect.core.store.FencedInsert;
+import io.tenon.connect.core.store.Insert;
+import io.tenon.connect.core.store.InsertIntent;
+import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.store.StreamInsert;
+import io.tenon.connect.core.store.VersionStore;
+import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.table.PartitionStore;
-import io.tenon.connect.core.table.StreamInsert;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.table.VersionStore;
-import io.tenon.connect.core.table.VersionUpdate;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -31,27 +50,27 @@ import org.jspecify.annotations.Nullable;
 /** Describes, makes and fills tables. */
 public final class ClickHouseStore implements AppendStore {
   private final ClickHouseSinkOptions options;
-  private final Session session;
+  private final ClickHouseSession session;
   private final SystemTables system;
   private final IntentTable intents;
   private final PartitionRows partitions;
-  private final VersionTable versions;
-  private final MarkReader marks;
+  private final ClickHouseVersionTable versions;
+  private final BlockWatermarkReader marks;
   private final InsertSender sender;
   private final RetryTokens retryTokens;
-  private final Attempts attempts;
-  private final TableDefinitions definitions;
-  private final Map<String, Description> described = new HashMap<>();
+  private final FencedInserts attempts;
+  private final ClickHouseDdl definitions;
+  private final Map<String, ClickHouseTable> described = new HashMap<>();
 
   /** The Distributed tables for which no other server has been found to keep intents. */
   private final Set<String> soleState = new HashSet<>();
 
   /** It connects when it is first used. */
   public ClickHouseStore(ClickHouseSinkOptions options) {
-    this(options, new Session(options.connection()));
+    this(options, new ClickHouseSession(options.connection()));
   }
 
-  ClickHouseStore(ClickHouseSinkOptions options, Session session) {
+  ClickHouseStore(ClickHouseSinkOptions options, ClickHouseSession session) {
     this.options = options;
     this.session = session;
     system = new SystemTables(session);
@@ -60,24 +79,25 @@ public final class ClickHouseStore implements AppendStore {
     intents = new IntentTable(options, session, system, settings);
     partitions = new PartitionRows(options);
     versions =
-        new VersionTable(
+        new ClickHouseVersionTable(
             options, session, system, settings, table -> descriptionOf(table).stored().name());
-    marks = new MarkReader(session, settings, intents.table());
+    marks = new BlockWatermarkReader(session, settings, intents.table());
     sender = new InsertSender(session, settings);
     retryTokens = new RetryTokens(session);
     attempts =
-        new Attempts(new Attempts.Server(options, session, settings, intents, marks, sender));
-    definitions = new TableDefinitions(options);
+        new FencedInserts(
+            new FencedInserts.Server(options, session, settings, intents, marks, sender));
+    definitions = new ClickHouseDdl(options);
   }
 
   @Override
   public @Nullable Table describe(TableName name) {
-    StoredTable stored = system.find(qualified(name));
+    TableMetadata stored = system.find(qualified(name));
     if (stored == null) {
       return null;
     }
-    Description description =
-        Description.of(
+    ClickHouseTable description =
+        ClickHouseTable.of(
             stored, options, StorageLayout.read(stored, session, options.sink().keepsIntents()));
     described.put(description.table().name(), description);
     return description.table();
@@ -90,7 +110,7 @@ public final class ClickHouseStore implements AppendStore {
 
   @Override
   public void requireUpserts(Table table) {
-    Replacement.of(descriptionOf(table).stored(), options);
+    ReplacingMergeTree.of(descriptionOf(table).stored(), options);
   }
 
   @Override
@@ -102,9 +122,9 @@ public final class ClickHouseStore implements AppendStore {
   @Override
   public void addColumns(Table table, List<NewColumn> columns) {
     checkUnchanged(table);
-    StoredTable stored = descriptionOf(table).stored();
+    TableMetadata stored = descriptionOf(table).stored();
     String names =
-        columns.stream().map(column -> Names.quote(column.name())).collect(joining(", "));
+        columns.stream().map(column -> NameQuoting.quote(column.name())).collect(joining(", "));
     if (stored.engine().matches("Buffer|Distributed|MaterializedView")) {
       throw new MisconfigurationException(
           table.name()
@@ -129,7 +149,7 @@ public final class ClickHouseStore implements AppendStore {
   public void append(Insert insert, String token) {
     // The typed header would not show a new column, default or engine.
     checkUnchanged(insert.table());
-    Description table = descriptionOf(insert.table());
+    ClickHouseTable table = descriptionOf(insert.table());
     InsertRequest request = new InsertRequest(table, insert.columns(), insert.partial(), null);
     String current = retryTokens.tokenFor(table, token);
     try {
@@ -156,12 +176,12 @@ public final class ClickHouseStore implements AppendStore {
   }
 
   @Override
-  public List<Intent> newestIntents(Set<TopicPartition> partitions) {
+  public List<InsertIntent> newestIntents(Set<TopicPartition> partitions) {
     return intents.newest(partitions);
   }
 
   @Override
-  public List<Attempt> prepare(List<StreamInsert> inserts) {
+  public List<FencedInsert> prepare(List<StreamInsert> inserts) {
     for (StreamInsert rows : inserts) {
       String name = rows.insert().table().name();
       Sharding sharding = descriptionOf(rows.insert().table()).layout().sharding();
@@ -174,37 +194,37 @@ public final class ClickHouseStore implements AppendStore {
   }
 
   @Override
-  public Attempt prepareTakeover(Table table, List<Intent> open) {
+  public FencedInsert prepareTakeover(Table table, List<InsertIntent> open) {
     return attempts.takeover(descriptionOf(table), open);
   }
 
   @Override
-  public Attempt prepareCompletion(StreamInsert rows, List<Intent> takenOver) {
+  public FencedInsert prepareCompletion(StreamInsert rows, List<InsertIntent> takenOver) {
     return attempts.completion(descriptionOf(rows.insert().table()), rows, takenOver);
   }
 
   @Override
-  public String insertOf(Intent open) {
-    return InsertTerms.attemptOf(open);
+  public String insertOf(InsertIntent open) {
+    return InsertMetadata.attemptOf(open);
   }
 
   @Override
-  public boolean isUnsent(Intent open) {
+  public boolean isUnsent(InsertIntent open) {
     return attempts.isUnsent(open);
   }
 
   @Override
-  public Optional<String> withdrawalOf(Intent open) {
+  public Optional<String> withdrawalOf(InsertIntent open) {
     return attempts.withdrawalOf(open);
   }
 
   @Override
-  public void claim(List<Intent.Claim> claims) {
+  public void claim(List<InsertIntent.Claim> claims) {
     intents.claim(claims);
   }
 
   @Override
-  public void finish(List<Intent> done) {
+  public void finish(List<InsertIntent> done) {
     intents.store(done);
   }
 
@@ -232,7 +252,7 @@ public final class ClickHouseStore implements AppendStore {
     }
   }
 
-  VersionTable versionTable() {
+  ClickHouseVersionTable versionTable() {
     return versions;
   }
 
@@ -240,20 +260,20 @@ public final class ClickHouseStore implements AppendStore {
     return intents;
   }
 
-  QualifiedName qualified(TableName name) {
-    return QualifiedName.of(name, options.connection().database());
+  ClickHouseTableName qualified(TableName name) {
+    return ClickHouseTableName.of(name, options.connection().database());
   }
 
   /** A table that was described twice may have changed in between. */
-  Description descriptionOf(Table table) {
-    Description description = requireNonNull(described.get(table.name()));
+  ClickHouseTable descriptionOf(Table table) {
+    ClickHouseTable description = requireNonNull(described.get(table.name()));
     if (!description.table().version().equals(table.version())) {
       throw new TableChangedException(table);
     }
     return description;
   }
 
-  MarkReader marks() {
+  BlockWatermarkReader marks() {
     return marks;
   }
 

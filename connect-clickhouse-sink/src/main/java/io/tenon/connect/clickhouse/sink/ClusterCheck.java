@@ -1,8 +1,12 @@
 package io.tenon.connect.clickhouse.sink;
 
-import io.tenon.connect.clickhouse.connection.ConnectionOptions;
-import io.tenon.connect.clickhouse.connection.Session;
-import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.connection.ClickHouseConnectionOptions;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.state.StateTable;
+import io.tenon.connect.clickhouse.table.ClickHouseTable;
+import io.tenon.connect.clickhouse.table.StorageTable;
+import io.tenon.connect.core.config.OptionException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +24,7 @@ final class ClusterCheck {
     Set<List<List<String>>> servers = new HashSet<>();
     boolean matters = options.sink().upserts() || options.sink().keepsState();
     for (int i = 0; matters && i < CONNECTIONS && servers.size() < 2; i++) {
-      try (Session session = new Session(options.connection().impatient())) {
+      try (ClickHouseSession session = new ClickHouseSession(options.connection().impatient())) {
         servers.add(
             session.query(
                 "SELECT toString(serverUUID()), hostName(), tcpPort(), (SELECT toString(any(uuid))"
@@ -32,8 +36,8 @@ final class ClusterCheck {
   }
 
   /** An upsert on one server would not replace a row on another. */
-  void checkTable(Description table) {
-    List<Storage> storages = table.layout().storages();
+  void checkTable(ClickHouseTable table) {
+    List<StorageTable> storages = table.layout().storages();
     if (balanced) {
       storages.stream()
           .filter(storage -> storage.isLocal() && (storage.direct() || !options.sink().upserts()))
@@ -60,7 +64,7 @@ final class ClusterCheck {
 
   private static OptionException refusal(String problem) {
     return new OptionException(
-        ConnectionOptions.HOSTNAME,
+        ClickHouseConnectionOptions.HOSTNAME,
         "it leads to more than one server, and " + problem + ", or name one server here");
   }
 }

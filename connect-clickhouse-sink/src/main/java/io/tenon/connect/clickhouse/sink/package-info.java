@@ -1,4 +1,4 @@
-/** The store behind the write pipeline: table descriptions, inserts and the state table. */
+/** ClickHouse as the write pipeline's store, and the validation of a submitted sink. */
 @NullMarked
 package io.tenon.connect.clickhouse.sink;
 

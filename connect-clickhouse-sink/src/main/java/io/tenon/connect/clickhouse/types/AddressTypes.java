@@ -1,9 +1,9 @@
 package io.tenon.connect.clickhouse.types;
 
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Mismatch;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.TypeMismatch;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -38,7 +38,7 @@ final class AddressTypes {
         || (!text.isEmpty() && text.chars().allMatch(Character::isDigit))) {
       return NUMBER.apply(value);
     }
-    throw Mismatch.expected("an IPv4 address", value);
+    throw TypeMismatch.expected("an IPv4 address", value);
   }
 
   private static Object toIpv6(Object value) {
@@ -49,7 +49,7 @@ final class AddressTypes {
     if (address.length == 4) {
       return ByteBuffer.allocate(16).putInt(8, 0xffff).put(12, address).array();
     } else if (address.length != 16) {
-      throw Mismatch.expected("an IPv6 address", value);
+      throw TypeMismatch.expected("an IPv6 address", value);
     }
     return address;
   }
@@ -63,7 +63,7 @@ final class AddressTypes {
           ? InetAddress.getByName("[" + literal + "]").getAddress()
           : new byte[0];
     } catch (UnknownHostException e) {
-      throw Mismatch.expected("an IPv6 address", value);
+      throw TypeMismatch.expected("an IPv6 address", value);
     }
   }
 }

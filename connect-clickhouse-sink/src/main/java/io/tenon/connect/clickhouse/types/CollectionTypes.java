@@ -4,8 +4,8 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.core.value.Mismatch;
 import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.TypeMismatch;
 import io.tenon.connect.core.value.ValueType;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,7 +26,7 @@ final class CollectionTypes {
           Coercion coercion = element.values().from(Rows.memberSchema(source));
           return value -> {
             if (!(nested(value) instanceof Collection<?> given)) {
-              throw Mismatch.expected("an array", value);
+              throw TypeMismatch.expected("an array", value);
             }
             List<@Nullable Object> elements = new ArrayList<>(given.size());
             for (Object each : given) {
@@ -73,7 +73,7 @@ final class CollectionTypes {
                 entries.add(member(value, members, entry.getValue(), "a value"));
               }
             } else {
-              throw Mismatch.expected("an object", given);
+              throw TypeMismatch.expected("an object", given);
             }
             return entries;
           };

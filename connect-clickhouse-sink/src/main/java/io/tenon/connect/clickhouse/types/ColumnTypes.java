@@ -1,6 +1,6 @@
 package io.tenon.connect.clickhouse.types;
 
-import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.value.Temporals;
 import java.math.RoundingMode;
 import java.time.format.DateTimeFormatter;
@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads the server's names of types. */
 public final class ColumnTypes {
   private static final Pattern INTEGER = Pattern.compile("(U?)Int(8|16|32|64|128|256)");
-  private static final Pattern NAMED = Pattern.compile("(" + Sql.NAME + ") (.*)", Pattern.DOTALL);
+  private static final Pattern NAMED =
+      Pattern.compile("(" + ClickHouseSyntax.NAME + ") (.*)", Pattern.DOTALL);
 
   private final TimeTypes times;
   private final RoundingMode rounding;
@@ -37,7 +38,7 @@ public final class ColumnTypes {
    * objects, so it takes a union's branches as its fields.
    */
   public Optional<ColumnType> of(String type) {
-    List<String> arguments = Sql.arguments(type);
+    List<String> arguments = ClickHouseSyntax.arguments(type);
     String family = type.split("\\(", 2)[0];
     return switch (family) {
       case "Nullable" -> of(arguments.get(0)).map(ColumnType::nullable);
@@ -90,7 +91,7 @@ public final class ColumnTypes {
     for (String element : elements) {
       Matcher named = NAMED.matcher(element);
       if (named.matches()) {
-        names.add(Sql.unquote(named.group(1)));
+        names.add(ClickHouseSyntax.unquote(named.group(1)));
       }
       of(named.matches() ? named.group(2) : element).ifPresent(types::add);
     }

@@ -2,16 +2,16 @@ package io.tenon.connect.clickhouse.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.LogicalType;
-import io.tenon.connect.core.value.Mismatch;
-import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.TypeMismatch;
 import io.tenon.connect.core.value.ValueType;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -52,7 +52,7 @@ final class TextTypes {
             Coercion text = Json.TYPE.from(source);
             return value -> {
               if (!Rows.isRow(value instanceof String json ? Json.read(json) : value)) {
-                throw Mismatch.expected("a JSON object", value);
+                throw TypeMismatch.expected("a JSON object", value);
               }
               return text.apply(value);
             };
@@ -85,7 +85,8 @@ final class TextTypes {
     for (String member : members) {
       int equals = member.lastIndexOf(" = ");
       numbers.put(
-          Sql.unquote(member.substring(0, equals)), Long.valueOf(member.substring(equals + 3)));
+          ClickHouseSyntax.unquote(member.substring(0, equals)),
+          Long.valueOf(member.substring(equals + 3)));
     }
     List<String> labels = List.copyOf(numbers.keySet());
     Map<String, Long> byDigits =
@@ -115,7 +116,7 @@ final class TextTypes {
 
   private static Long loosely(
       String text, List<String> labels, Map<String, Long> numbers, Map<String, Long> byDigits) {
-    int index = Names.indexOf(text, labels, BadRecordException::new);
+    int index = NameQuoting.indexOf(text, labels, BadRecordException::new);
     Long number = index < 0 ? byDigits.get(text) : numbers.get(labels.get(index));
     if (number == null) {
       throw new BadRecordException(

@@ -2,7 +2,7 @@ package io.tenon.connect.clickhouse.types;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.clickhouse.connection.Sql;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.LogicalType;
@@ -85,7 +85,7 @@ final class TimeTypes {
         new Temporals(
             zone.isEmpty()
                 ? temporals.zone()
-                : ZoneId.of(Sql.unquote(zone.get(0)), ZoneId.SHORT_IDS),
+                : ZoneId.of(ClickHouseSyntax.unquote(zone.get(0)), ZoneId.SHORT_IDS),
             countsTicks ? temporals.epochUnit().unlessNamed(perSecond) : temporals.epochUnit());
     long nanosEach = 1_000_000_000 / perSecond;
     return NumberTypes.whole(

@@ -2,10 +2,10 @@ package io.tenon.connect.clickhouse.types;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Mismatch;
-import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.TypeMismatch;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -35,7 +35,9 @@ final class TupleType {
             .mapToObj(
                 i ->
                     "element "
-                        + (names.isEmpty() ? String.valueOf(i + 1) : Names.quote(names.get(i))))
+                        + (names.isEmpty()
+                            ? String.valueOf(i + 1)
+                            : NameQuoting.quote(names.get(i))))
             .toList();
   }
 
@@ -75,7 +77,7 @@ final class TupleType {
           put(elements, element, members.get(Math.max(0, element)), entry.getValue());
         }
       } else {
-        throw Mismatch.expected(
+        throw TypeMismatch.expected(
             (names.isEmpty() ? "" : "an object, or ") + "an array of " + types.size(), value);
       }
       return Arrays.asList(elements);
@@ -89,11 +91,11 @@ final class TupleType {
   }
 
   private int elementOf(String field) {
-    int element = Names.indexOf(field, names, BadRecordException::new);
+    int element = NameQuoting.indexOf(field, names, BadRecordException::new);
     if (element < 0 && !ignoresUnknownFields) {
       throw new BadRecordException(
           "the tuple has no element "
-              + Names.quote(field)
+              + NameQuoting.quote(field)
               + "; add it or set unknown.fields=ignore");
     }
     return element;

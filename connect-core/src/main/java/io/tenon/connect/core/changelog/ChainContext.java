@@ -1,5 +1,6 @@
 package io.tenon.connect.core.changelog;
 
+import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.failure.BadRecordException;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package io.tenon.connect.core.changelog;
 
+import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.core.value.Rows;
-import io.tenon.connect.core.value.StructShape;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.kafka.connect.data.Field;

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.changelog;
 
-import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.config.OptionGroup;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;

@@ -1,7 +1,9 @@
 package io.tenon.connect.core.changelog;
 
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
 import java.util.HashSet;

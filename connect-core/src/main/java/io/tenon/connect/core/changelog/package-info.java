@@ -1,7 +1,4 @@
-/**
- * Keeps a changelog right through filters, joins and new keys: what a change event tells of the
- * former row, and which events a step makes of it.
- */
+/** How a filter, a join or a new key turns one changelog into another. */
 @NullMarked
 package io.tenon.connect.core.changelog;
 

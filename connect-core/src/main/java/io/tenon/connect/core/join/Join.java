@@ -3,15 +3,15 @@ package io.tenon.connect.core.join;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.failure.RetryPolicy;
 import io.tenon.connect.core.failure.TaskFailure;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.FieldPath;
-import io.tenon.connect.core.record.Position;
-import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.stage.StageOutput;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,7 +27,7 @@ public final class Join {
   private final JoinOptions options;
   private final LookupTable table;
   private final JoinedRecords joined;
-  private final List<KeyPart> keyParts = new ArrayList<>();
+  private final List<JoinKeyReader> keyParts = new ArrayList<>();
   private LookupTable.@Nullable Signature bound;
   private @Nullable JoinOutput output;
   private int keysInAQuestion = Integer.MAX_VALUE;
@@ -53,29 +53,29 @@ public final class Join {
       impatientUntil = System.currentTimeMillis() + options.lateRowMs();
     }
     if (single.rejection != null) {
-      throw single.rejection.at(Position.of(record));
+      throw single.rejection.at(RecordPosition.of(record));
     }
     return single.result;
   }
 
-  public <R extends ConnectRecord<R>> void applyAll(List<R> records, Results<R> results) {
+  public <R extends ConnectRecord<R>> void applyAll(List<R> records, StageOutput<R> results) {
     int index = 0;
     try {
       long start = options.lateRowMs() == 0 ? 0 : System.currentTimeMillis();
       // Each record's own probe, and after it that of its former row, if it has one.
-      List<Probe> probes = new ArrayList<>(records.size());
+      List<LookupRequest> probes = new ArrayList<>(records.size());
       for (; index < records.size(); index++) {
-        Probe probe = probe(records.get(index), start);
+        LookupRequest probe = probe(records.get(index), start);
         probes.add(probe);
         if (probe.former != null) {
           probes.add(probe.former);
         }
       }
-      Search search = new Search(probes, table, options, keysInAQuestion);
+      BatchLookup search = new BatchLookup(probes, table, options, keysInAQuestion);
       int rowsHeld = 0;
       int front = 0;
       for (index = 0; index < records.size(); index++) {
-        Probe probe = probes.get(front);
+        LookupRequest probe = probes.get(front);
         if (index > 0 && (probe.key != null || rowsHeld > LookupTable.MAX_ROWS)) {
           results.flush();
           rowsHeld = 0;
@@ -86,14 +86,14 @@ public final class Join {
       }
       keysInAQuestion = search.longest();
     } catch (RuntimeException e) {
-      throw new TaskFailure(Position.of(records.get(index)), e);
+      throw new TaskFailure(RecordPosition.of(records.get(index)), e);
     }
   }
 
   /** Finds the rows of the record whose probe is at {@code front}. Returns the next record's. */
   @SuppressWarnings("ReferenceEquality") // A table gives the same signature until it changes.
-  private static int settle(Search search, Probe probe, int front) {
-    Probe former = probe.former;
+  private static int settle(BatchLookup search, LookupRequest probe, int front) {
+    LookupRequest former = probe.former;
     if (probe.key != null) {
       search.settle(front);
     }
@@ -113,14 +113,14 @@ public final class Join {
     return front + 2;
   }
 
-  private Probe probe(ConnectRecord<?> record, long start) {
-    Probe probe = new Probe();
+  private LookupRequest probe(ConnectRecord<?> record, long start) {
+    LookupRequest probe = new LookupRequest();
     Object value = record.value();
     Envelope.Kind kind = Envelope.kindOf(value);
     if ((value == null && FilteredRow.of(record) == null) || kind == Envelope.Kind.OTHER) {
       return probe;
     } else if (bound == null) {
-      bind(new Retry(options.retry()).call(table::signature));
+      bind(new RetryPolicy(options.retry()).call(table::signature));
     }
     try {
       if (value != null && kind != Envelope.Kind.DELETE) {
@@ -142,9 +142,9 @@ public final class Join {
   }
 
   /** Null if the new row's matches are the former row's too. It never waits for a late row. */
-  private @Nullable Probe formerProbe(ConnectRecord<?> record, Probe ofNewRow) {
+  private @Nullable LookupRequest formerProbe(ConnectRecord<?> record, LookupRequest ofNewRow) {
     Object before = requireNonNull(Rows.get(record.value(), Envelope.BEFORE));
-    Probe former = new Probe();
+    LookupRequest former = new LookupRequest();
     try {
       former.ask(before, key(record, before));
     } catch (BadRecordException e) {
@@ -179,7 +179,8 @@ public final class Join {
     keyParts.clear();
     for (int i = 0; i < options.on().size(); i++) {
       keyParts.add(
-          new KeyPart(FieldPath.parse(options.on().get(i).path()), signature.keyTypes().get(i)));
+          new JoinKeyReader(
+              FieldPath.parse(options.on().get(i).path()), signature.keyTypes().get(i)));
     }
     output =
         new JoinOutput(
@@ -189,7 +190,7 @@ public final class Join {
 
   @SuppressWarnings("ReferenceEquality") // A table gives the same signature until it changes.
   private <R extends ConnectRecord<R>> void emit(
-      int index, R record, Probe probe, Results<R> results) {
+      int index, R record, LookupRequest probe, StageOutput<R> results) {
     LookupTable.Signature answered =
         probe.signature == null && probe.former != null ? probe.former.signature : probe.signature;
     if (answered != null && answered != bound) {
@@ -208,7 +209,7 @@ public final class Join {
   }
 
   /** The outcome of a transform's one record. */
-  private static final class Single<R> implements Results<R> {
+  private static final class Single<R> implements StageOutput<R> {
     @Nullable R result;
     @Nullable BadRecordException rejection;
 

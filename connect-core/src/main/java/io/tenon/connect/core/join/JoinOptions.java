@@ -1,12 +1,12 @@
 package io.tenon.connect.core.join;
 
 import io.tenon.connect.core.changelog.OnFiltered;
-import io.tenon.connect.core.failure.Retry;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.failure.RetryPolicy;
 import io.tenon.connect.core.record.FieldPath;
-import io.tenon.connect.core.record.QuotedText;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.QuotedText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record JoinOptions(
     List<Condition> on,
-    List<Selection> select,
+    List<SelectedColumn> select,
     @Nullable String into,
     boolean inner,
     OnFiltered onFiltered,
     Matches matches,
     long lateRowMs,
-    Retry.Policy retry) {
+    RetryPolicy.Policy retry) {
 
   public static final String ON = "on";
   public static final String SELECT = "select";
@@ -46,7 +46,7 @@ public record JoinOptions(
   public record Condition(String path, String column) {}
 
   /** A column to take, and its name in the output if that is another. */
-  public record Selection(String column, @Nullable String alias) {}
+  public record SelectedColumn(String column, @Nullable String alias) {}
 
   /** What becomes of a record whose key has several rows. */
   public enum Matches {
@@ -119,7 +119,7 @@ public record JoinOptions(
             0,
             ConfigDef.Range.atLeast(0),
             "Retries in an outage that are made even when `retry.timeout.ms` has passed.");
-    Retry.Policy.define(group, Duration.ofMinutes(2));
+    RetryPolicy.Policy.define(group, Duration.ofMinutes(2));
   }
 
   public static JoinOptions of(AbstractConfig config, boolean inStage) {
@@ -141,17 +141,19 @@ public record JoinOptions(
         OnFiltered.of(config),
         matches,
         config.getLong(LATE_ROW),
-        Retry.Policy.of(config).withLeastRetries(config.getInt(LEAST_RETRIES)));
+        RetryPolicy.Policy.of(config).withLeastRetries(config.getInt(LEAST_RETRIES)));
   }
 
   /**
    * The position of a column that an option names. Throws {@link OptionException} if there is none.
    */
   public static int column(String name, List<String> columns, String option, Object table) {
-    int column = Names.indexOf(name, columns, problem -> new OptionException(option, problem));
+    int column =
+        NameQuoting.indexOf(name, columns, problem -> new OptionException(option, problem));
     if (column < 0) {
       throw new OptionException(
-          option, "it names " + Names.quote(name) + ", but " + table + " has only " + columns);
+          option,
+          "it names " + NameQuoting.quote(name) + ", but " + table + " has only " + columns);
     }
     return column;
   }
@@ -159,7 +161,7 @@ public record JoinOptions(
   /** Adds a selected column under its name in the output, which no other may have. */
   public static void addColumn(List<Field> selected, String name, @Nullable Schema schema) {
     if (selected.stream().map(Field::name).anyMatch(name::equals)) {
-      throw new OptionException(SELECT, "it gives two columns the name " + Names.quote(name));
+      throw new OptionException(SELECT, "it gives two columns the name " + NameQuoting.quote(name));
     }
     selected.add(new Field(name, selected.size(), schema));
   }
@@ -181,8 +183,8 @@ public record JoinOptions(
     return conditions;
   }
 
-  private static List<Selection> parseSelect(String text) {
-    List<Selection> selections = new ArrayList<>();
+  private static List<SelectedColumn> parseSelect(String text) {
+    List<SelectedColumn> selections = new ArrayList<>();
     for (String item : text.equals("*") ? List.<String>of() : QuotedText.items(text, ',')) {
       List<String> words = QuotedText.items(item, ' ');
       boolean aliased = words.size() == 3 && words.get(1).equalsIgnoreCase("as");
@@ -190,7 +192,7 @@ public record JoinOptions(
         throw new IllegalArgumentException("expected a column, or column AS name, found " + item);
       }
       selections.add(
-          new Selection(
+          new SelectedColumn(
               QuotedText.unquote(words.get(0)), aliased ? QuotedText.unquote(words.get(2)) : null));
     }
     return selections;

@@ -3,10 +3,10 @@ package io.tenon.connect.core.join;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.record.StructShape;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Schemaless;
-import io.tenon.connect.core.value.StructShape;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -119,7 +119,7 @@ final class JoinOutput {
 
   private static String clash(String name) {
     return "the record already has a field "
-        + Names.quote(name)
+        + NameQuoting.quote(name)
         + "; give the joined one another name with select's AS, or with into";
   }
 }

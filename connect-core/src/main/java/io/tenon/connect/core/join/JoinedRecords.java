@@ -2,15 +2,15 @@ package io.tenon.connect.core.join;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.EnvelopeCopier;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.changelog.OnFiltered;
-import io.tenon.connect.core.changelog.Operation;
 import io.tenon.connect.core.changelog.RowChange;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Rows;
@@ -45,7 +45,8 @@ final class JoinedRecords {
    *
    * @param output null until a record with a row has come
    */
-  <R extends ConnectRecord<R>> List<R> of(R given, Probe probe, @Nullable JoinOutput output) {
+  <R extends ConnectRecord<R>> List<R> of(
+      R given, LookupRequest probe, @Nullable JoinOutput output) {
     R record = FilteredRow.map(given, row -> unmatched(row, requireNonNull(output)));
     if (probe.rejection != null) {
       throw probe.rejection;
@@ -77,7 +78,7 @@ final class JoinedRecords {
   }
 
   private <R extends ConnectRecord<R>> List<R> ofEvent(
-      R record, Probe probe, BeforeImage stated, JoinOutput output) {
+      R record, LookupRequest probe, BeforeImage stated, JoinOutput output) {
     Object event = record.value();
     Operation operation = Operation.of(event);
     List<Object> rows = probe.row == null ? List.of() : rows(probe.row, probe, output);
@@ -101,7 +102,7 @@ final class JoinedRecords {
   }
 
   private List<RowChange> changes(
-      Object event, Probe probe, BeforeImage stated, List<Object> rows, JoinOutput output) {
+      Object event, LookupRequest probe, BeforeImage stated, List<Object> rows, JoinOutput output) {
     Operation operation = Operation.of(event);
     Object before = Rows.get(event, Envelope.BEFORE);
     List<Object> formerRows =
@@ -123,7 +124,7 @@ final class JoinedRecords {
   }
 
   /** A former row that would have been a bad record has given no result. */
-  private List<Object> formerRows(Object before, Probe probe, JoinOutput output) {
+  private List<Object> formerRows(Object before, LookupRequest probe, JoinOutput output) {
     try {
       return probe.rejection == null ? rows(before, probe, output) : List.of();
     } catch (BadRecordException neverJoined) {
@@ -140,7 +141,7 @@ final class JoinedRecords {
     }
   }
 
-  private List<Object> rows(Object row, Probe probe, JoinOutput output) {
+  private List<Object> rows(Object row, LookupRequest probe, JoinOutput output) {
     List<@Nullable Object[]> matches = probe.matches;
     if (matches.size() > 1 && options.matches() == JoinOptions.Matches.FAIL) {
       throw new BadRecordException(

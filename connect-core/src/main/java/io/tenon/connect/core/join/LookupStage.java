@@ -2,12 +2,12 @@ package io.tenon.connect.core.join;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.config.PluginVersion;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.ReadsColumns;
-import io.tenon.connect.core.stage.Results;
 import io.tenon.connect.core.stage.Stage;
+import io.tenon.connect.core.stage.StageOutput;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -26,7 +26,7 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
     JoinOptions joinOptions();
 
     /** Adds the shared table's figures to a task's own. */
-    void showIn(Metrics task);
+    void showIn(MetricGroup task);
 
     /** As {@link Stage#check}. */
     void check();
@@ -45,7 +45,7 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
 
   @Override
   public final String version() {
-    return Version.CURRENT;
+    return PluginVersion.CURRENT;
   }
 
   @Override
@@ -54,7 +54,7 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
   }
 
   @Override
-  public final void configureStage(Map<String, ?> options, Metrics metrics) {
+  public final void configureStage(Map<String, ?> options, MetricGroup metrics) {
     setUp(options, true).showIn(metrics);
   }
 
@@ -64,7 +64,7 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
   }
 
   @Override
-  public final void applyAll(List<R> records, Results<R> results) {
+  public final void applyAll(List<R> records, StageOutput<R> results) {
     requireNonNull(join).applyAll(records, results);
   }
 

@@ -1,8 +1,8 @@
 package io.tenon.connect.core.notation;
 
-import io.tenon.connect.core.record.QuotedText;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.core.value.Names;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -87,7 +87,7 @@ public abstract class AbstractTypeParser extends Parser {
         "expected "
             + expectation
             + ", found "
-            + (found.getType() == Token.EOF ? "the end" : Names.quote(textOf(found))));
+            + (found.getType() == Token.EOF ? "the end" : NameQuoting.quote(textOf(found))));
   }
 
   /** Returns the type that one word names, such as {@code BIGINT}. */
@@ -149,7 +149,7 @@ public abstract class AbstractTypeParser extends Parser {
     String name = QuotedText.unquote(token);
     if (!taken.add("`" + name)
         || (!QuotedText.isQuoted(token) && !taken.add(token.toUpperCase(Locale.ROOT)))) {
-      throw errorAtNextToken("there is a second " + Names.quote(name));
+      throw errorAtNextToken("there is a second " + NameQuoting.quote(name));
     }
     return name;
   }

@@ -1,7 +1,7 @@
 package io.tenon.connect.core.offset;
 
-import io.tenon.connect.core.record.Position;
-import io.tenon.connect.core.table.PartitionStore;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -72,7 +72,7 @@ public final class ConsumerGroup {
     Map<TopicPartition, Long> rewinds = new HashMap<>(jumps);
     List<SinkRecord> accepted = new ArrayList<>(poll.size());
     for (SinkRecord record : poll) {
-      TopicPartition partition = Position.partition(record);
+      TopicPartition partition = RecordPosition.partition(record);
       if (rewinds.containsKey(partition)) {
         continue;
       }

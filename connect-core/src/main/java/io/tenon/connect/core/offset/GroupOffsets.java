@@ -3,10 +3,10 @@ package io.tenon.connect.core.offset;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.offset.CommitMetadata.Authority;
-import io.tenon.connect.core.table.PartitionStore;
-import io.tenon.connect.core.table.PartitionStore.Restart;
-import io.tenon.connect.core.table.PartitionStore.VersionBase;
-import io.tenon.connect.core.table.StoredPartition;
+import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.store.PartitionStore.Restart;
+import io.tenon.connect.core.store.PartitionStore.VersionBase;
+import io.tenon.connect.core.store.StoredPartition;
 import io.tenon.connect.core.worker.BrokerUnavailableException;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import io.tenon.connect.core.worker.WorkerConsumer.Topic;
@@ -60,7 +60,7 @@ final class GroupOffsets {
 
     Map<TopicPartition, Owned> taken = new HashMap<>();
     Map<TopicPartition, StartPosition> positions = new HashMap<>();
-    List<Doubt> doubts = new ArrayList<>();
+    List<AmbiguousOffset> doubts = new ArrayList<>();
     List<Restart> restarted = new ArrayList<>();
     for (TopicPartition partition : partitions) {
       Topic topic = requireNonNull(topics.get(partition.topic()));
@@ -68,9 +68,9 @@ final class GroupOffsets {
       StoredPartition inStore = stored.get(partition);
       long beginning = requireNonNull(beginnings.get(partition));
       CommitMetadata before = CommitMetadata.of(inKafka);
-      Start start = Start.of(topic, inKafka, inStore);
+      StartDecision start = StartDecision.of(topic, inKafka, inStore);
       if (start.stops()) {
-        doubts.add(new Doubt(start, partition, topic, inKafka, inStore, beginning));
+        doubts.add(new AmbiguousOffset(start, partition, topic, inKafka, inStore, beginning));
         continue;
       }
       long offset =
@@ -83,7 +83,7 @@ final class GroupOffsets {
                     : consumer.position(partition);
             case OFFSET_LOST, OFFSETS_DISAGREE, NAME_SHARED -> beginning;
           };
-      if (start != Start.RESUME) {
+      if (start != StartDecision.RESUME) {
         LOG.info("{} starts at offset {}: {}", partition, offset, start);
         restarted.add(
             new Restart(partition, topic.partitions(), inKafka != null && before == null));
@@ -95,7 +95,7 @@ final class GroupOffsets {
           partition, new StartPosition(offset, beginning, !topic.id().isEmpty() && !unconfirmed));
     }
     if (!doubts.isEmpty()) {
-      throw Doubt.stop(doubts, consumer);
+      throw AmbiguousOffset.stop(doubts, consumer);
     }
     Map<TopicPartition, VersionBase> bases = announce(taken, restarted, committed);
     taken.forEach(

@@ -2,7 +2,7 @@ package io.tenon.connect.core.offset;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.worker.BrokerUnavailableException;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.Collection;
@@ -45,7 +45,7 @@ final class OffsetResets {
     Map<TopicPartition, Long> first = new HashMap<>();
     Map<TopicPartition, Long> next = new HashMap<>();
     for (SinkRecord record : poll) {
-      TopicPartition partition = Position.partition(record);
+      TopicPartition partition = RecordPosition.partition(record);
       first.putIfAbsent(partition, record.originalKafkaOffset());
       next.put(partition, record.originalKafkaOffset() + 1);
     }

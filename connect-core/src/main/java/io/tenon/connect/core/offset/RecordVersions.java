@@ -1,7 +1,7 @@
 package io.tenon.connect.core.offset;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.table.PartitionStore.VersionBase;
+import io.tenon.connect.core.store.PartitionStore.VersionBase;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,17 +30,17 @@ public final class RecordVersions {
    */
   private static final long MAX_LEAD_MS = 60_000;
 
-  private final Map<TopicPartition, Clock> clocks = new HashMap<>();
-  private @Nullable Clock recent;
+  private final Map<TopicPartition, HybridClock> clocks = new HashMap<>();
+  private @Nullable HybridClock recent;
   private long latestPlausible;
 
-  private static final class Clock {
+  private static final class HybridClock {
     final TopicPartition partition;
     final long base;
     int plainUpTo;
     long last;
 
-    Clock(TopicPartition partition, VersionBase from, long last) {
+    HybridClock(TopicPartition partition, VersionBase from, long last) {
       this.partition = partition;
       this.base = from.generation() << GENERATION_SHIFT;
       this.plainUpTo = from.plainUpTo();
@@ -50,7 +50,7 @@ public final class RecordVersions {
 
   /** Call this once for each record, in the order of its partition. */
   public long next(SinkRecord record) {
-    Clock clock = clockOf(record.originalTopic(), record.originalKafkaPartition());
+    HybridClock clock = clockOf(record.originalTopic(), record.originalKafkaPartition());
     Long timestamp = record.timestamp();
     long time =
         clock.plainUpTo > 0 || timestamp == null || isInTheFuture(timestamp)
@@ -63,7 +63,7 @@ public final class RecordVersions {
 
   /** The version of the partition's last record, or -1. */
   long last(TopicPartition partition) {
-    Clock clock = clocks.get(partition);
+    HybridClock clock = clocks.get(partition);
     return clock == null ? -1 : clock.last;
   }
 
@@ -75,7 +75,7 @@ public final class RecordVersions {
               + " times, and versions can rise no further; write to a new table, with a new"
               + " state.table");
     }
-    clocks.put(partition, new Clock(partition, from, last));
+    clocks.put(partition, new HybridClock(partition, from, last));
     recent = null;
   }
 
@@ -84,7 +84,7 @@ public final class RecordVersions {
    * then keys that moved among the old partitions may have lost a change.
    */
   void topicHas(TopicPartition partition, int partitionsBefore, int partitions) {
-    Clock clock = clocks.get(partition);
+    HybridClock clock = clocks.get(partition);
     if (clock == null || clock.plainUpTo == 0 || partitions == clock.plainUpTo) {
       return;
     }
@@ -114,15 +114,15 @@ public final class RecordVersions {
     return timestamp > latestPlausible;
   }
 
-  private Clock clockOf(String topic, int partition) {
-    Clock clock = recent;
+  private HybridClock clockOf(String topic, int partition) {
+    HybridClock clock = recent;
     if (clock == null
         || clock.partition.partition() != partition
         || !clock.partition.topic().equals(topic)) {
       clock =
           clocks.computeIfAbsent(
               new TopicPartition(topic, partition),
-              first -> new Clock(first, VersionBase.NONE, -1));
+              first -> new HybridClock(first, VersionBase.NONE, -1));
       recent = clock;
     }
     return clock;

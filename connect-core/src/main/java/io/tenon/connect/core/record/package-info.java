@@ -1,4 +1,4 @@
-/** What a Connect record holds: fields by path, change events, and its place in its topic. */
+/** Connect's records: paths to their fields, their positions and their sizes. */
 @NullMarked
 package io.tenon.connect.core.record;
 

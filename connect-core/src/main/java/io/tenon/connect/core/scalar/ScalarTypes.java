@@ -33,7 +33,7 @@ public final class ScalarTypes {
   }
 
   public ValueType of(Schema target) {
-    return switch (Kind.of(target)) {
+    return switch (SchemaKind.of(target)) {
       case BOOLEAN -> Scalars.BOOLEAN;
       case INT8 -> number(Numbers.integer(-128, 127).then(n -> ((Long) n).byteValue()));
       case INT16 -> number(Numbers.integer(-32_768, 32_767).then(n -> ((Long) n).shortValue()));
@@ -44,10 +44,13 @@ public final class ScalarTypes {
       case STRING -> Scalars.TEXT;
       case BYTES -> Scalars.BYTES;
       case DECIMAL ->
-          number(Decimals.withoutBinaryError(Wire.scaleOf(target)).then(Wire.exactDecimal(target)));
-      case DATE -> days().then(days -> Wire.date(((Long) days).intValue()));
-      case TIME -> timeOfDay(ChronoUnit.MILLIS).then(millis -> Wire.time((Long) millis));
-      case TIMESTAMP -> instant(ChronoUnit.MILLIS).then(millis -> Wire.timestamp((Long) millis));
+          number(
+              Decimals.withoutBinaryError(WireValues.scaleOf(target))
+                  .then(WireValues.exactDecimal(target)));
+      case DATE -> days().then(days -> WireValues.date(((Long) days).intValue()));
+      case TIME -> timeOfDay(ChronoUnit.MILLIS).then(millis -> WireValues.time((Long) millis));
+      case TIMESTAMP ->
+          instant(ChronoUnit.MILLIS).then(millis -> WireValues.timestamp((Long) millis));
       case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException(target + " is no scalar");
     };
   }

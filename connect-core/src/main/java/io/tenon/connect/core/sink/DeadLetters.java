@@ -2,9 +2,11 @@ package io.tenon.connect.core.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.TaskThreads;
-import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.buffer.UncommittedRecord;
 import io.tenon.connect.core.worker.DeadLetterProducer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -36,7 +38,8 @@ final class DeadLetters implements AutoCloseable {
   /** How many of the producer's requests are the task's own, or are known to be delivered. */
   private long accountedFor;
 
-  private record Report(TopicPartition partition, OpenRecord record, Future<Void> delivery) {}
+  private record Report(
+      TopicPartition partition, UncommittedRecord record, Future<Void> delivery) {}
 
   /** The producer is null unless a worker sends the reports to a topic. */
   DeadLetters(@Nullable ErrantRecordReporter reporter, @Nullable DeadLetterProducer producer) {
@@ -48,7 +51,7 @@ final class DeadLetters implements AutoCloseable {
   }
 
   /** Throws if the task is not to go on past this record. */
-  void report(Event bad) {
+  void report(BufferedRecord bad) {
     BadRecordException cause = requireNonNull(bad.rejection);
     if (reporter == null) {
       throw new ConnectException(
@@ -72,7 +75,7 @@ final class DeadLetters implements AutoCloseable {
     Throwable failure = first != null && first.delivery.isDone() ? failureOf(first) : null;
     if (first != null && failure != null) {
       throw undelivered(
-          Position.of(first.partition, first.record.offset()) + ": the bad record", failure);
+          RecordPosition.of(first.partition, first.record.offset()) + ": the bad record", failure);
     } else if (first == null
         && producer != null
         && !producer.hasDeliveredAll()
@@ -82,7 +85,7 @@ final class DeadLetters implements AutoCloseable {
   }
 
   /** Gives each record whose report has not arrived. It never throws. */
-  void forEachUndelivered(BiConsumer<TopicPartition, OpenRecord> action) {
+  void forEachUndelivered(BiConsumer<TopicPartition, UncommittedRecord> action) {
     dropDelivered();
     reports.forEach(report -> action.accept(report.partition, report.record));
   }
@@ -140,7 +143,7 @@ final class DeadLetters implements AutoCloseable {
     }
   }
 
-  private Future<Void> send(ErrantRecordReporter to, Event bad, BadRecordException cause) {
+  private Future<Void> send(ErrantRecordReporter to, BufferedRecord bad, BadRecordException cause) {
     if (producer == null) {
       return to.report(requireNonNull(bad.origin), cause);
     }

@@ -1,7 +1,7 @@
 package io.tenon.connect.core.sink;
 
-import io.tenon.connect.core.plugin.TaskConfigs;
-import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.config.PluginVersion;
+import io.tenon.connect.core.config.TaskConfigs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ public abstract class PipelineConnector extends SinkConnector {
 
   @Override
   public final String version() {
-    return Version.CURRENT;
+    return PluginVersion.CURRENT;
   }
 
   @Override

@@ -3,12 +3,14 @@ package io.tenon.connect.core.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.changelog.ChainContext;
-import io.tenon.connect.core.plugin.TaskConfigs;
-import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.config.PluginVersion;
+import io.tenon.connect.core.config.TaskConfigs;
+import io.tenon.connect.core.sink.config.IsolationLevelCheck;
+import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.stage.ChainOptions;
 import io.tenon.connect.core.stage.ReplacedNulls;
 import io.tenon.connect.core.stage.StageOptions;
-import io.tenon.connect.core.table.TableCatalog;
+import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.worker.JsonConverterNulls;
 import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
@@ -40,7 +42,7 @@ public abstract class PipelineTask extends SinkTask {
     replacedNulls = ReplacedNulls.ofTransforms(config);
     WorkerConsumer consumer = worker.consumer();
     if (consumer != null) {
-      Isolation.check(config, consumer);
+      IsolationLevelCheck.check(config, consumer);
     }
     // The worker applies the connector's transforms on this thread.
     ChainOptions.context(config, options.destination()).bind();
@@ -51,7 +53,7 @@ public abstract class PipelineTask extends SinkTask {
 
   @Override
   public final String version() {
-    return Version.CURRENT;
+    return PluginVersion.CURRENT;
   }
 
   @Override

@@ -1,10 +1,15 @@
 package io.tenon.connect.core.sink;
 
+import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.TaskThreads;
 import io.tenon.connect.core.record.RecordSize;
-import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.buffer.PendingRecord;
+import io.tenon.connect.core.sink.buffer.RecordBuffer;
+import io.tenon.connect.core.sink.buffer.RecordEncoder;
+import io.tenon.connect.core.sink.writer.SinkMetrics;
 import io.tenon.connect.core.stage.StageChain;
+import io.tenon.connect.core.stage.StageOutput;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,7 +31,7 @@ final class StageThread implements AutoCloseable {
 
   private final StageChain<SinkRecord> chain;
   private final RecordBuffer buffer;
-  private final EventReader events;
+  private final RecordEncoder events;
   private final SinkMetrics metrics;
   private final boolean wholeRecords;
   private final RecordSize sizes = new RecordSize();
@@ -42,7 +47,7 @@ final class StageThread implements AutoCloseable {
       String name,
       StageChain<SinkRecord> chain,
       RecordBuffer buffer,
-      EventReader events,
+      RecordEncoder events,
       SinkMetrics metrics,
       boolean wholeRecords) {
     this.wholeRecords = wholeRecords;
@@ -59,7 +64,8 @@ final class StageThread implements AutoCloseable {
     buffer.addUnstaged(
         records.stream()
             .map(
-                record -> new Arrival(record, sizes.ofRecord(record), versions.applyAsLong(record)))
+                record ->
+                    new PendingRecord(record, sizes.ofRecord(record), versions.applyAsLong(record)))
             .toList());
   }
 
@@ -76,7 +82,7 @@ final class StageThread implements AutoCloseable {
   private void run() {
     try {
       while (!closing) {
-        List<Arrival> batch = buffer.nextUnstaged();
+        List<PendingRecord> batch = buffer.nextUnstaged();
         Output output = new Output(batch);
         chain.applyAll(batch.stream().map(arrival -> arrival.record).toList(), output);
         output.pass(output.ready.size());
@@ -94,14 +100,14 @@ final class StageThread implements AutoCloseable {
     }
   }
 
-  private final class Output implements Results<SinkRecord> {
-    private final List<Arrival> batch;
-    private final List<Arrival> origins = new ArrayList<>();
-    private final List<Event> ready = new ArrayList<>();
+  private final class Output implements StageOutput<SinkRecord> {
+    private final List<PendingRecord> batch;
+    private final List<PendingRecord> origins = new ArrayList<>();
+    private final List<BufferedRecord> ready = new ArrayList<>();
     private int lastIndex = -1;
     private int answered;
 
-    Output(List<Arrival> batch) {
+    Output(List<PendingRecord> batch) {
       this.batch = batch;
     }
 
@@ -132,7 +138,7 @@ final class StageThread implements AutoCloseable {
       ready.subList(0, count).clear();
     }
 
-    private void hold(int index, Event event) {
+    private void hold(int index, BufferedRecord event) {
       answered += index == lastIndex ? 0 : 1;
       lastIndex = index;
       event.kafkaVersion = batch.get(index).kafkaVersion;

@@ -1,14 +1,26 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.changelog.ChainContext;
-import io.tenon.connect.core.failure.Retry;
+import io.tenon.connect.core.failure.RetryPolicy;
 import io.tenon.connect.core.offset.ConsumerGroup;
 import io.tenon.connect.core.offset.RecordVersions;
+import io.tenon.connect.core.sink.append.AppendWriter;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.buffer.HeapQuota;
+import io.tenon.connect.core.sink.buffer.RecordBuffer;
+import io.tenon.connect.core.sink.buffer.RecordEncoder;
+import io.tenon.connect.core.sink.buffer.UncommittedRecord;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.transactional.StoredOffsetTracker;
+import io.tenon.connect.core.sink.transactional.TransactionWriter;
+import io.tenon.connect.core.sink.writer.BatchWriter;
+import io.tenon.connect.core.sink.writer.SinkMetrics;
+import io.tenon.connect.core.sink.writer.WriterThread;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
-import io.tenon.connect.core.table.AppendStore;
-import io.tenon.connect.core.table.TableCatalog;
-import io.tenon.connect.core.table.TableStore;
+import io.tenon.connect.core.store.AppendStore;
+import io.tenon.connect.core.store.TableCatalog;
+import io.tenon.connect.core.store.TableStore;
 import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.time.Duration;
@@ -52,15 +64,15 @@ public final class WritePipeline implements AutoCloseable {
   private final String threadName;
   private final SinkTaskContext context;
   private final TableCatalog store;
-  private final EventReader events;
-  private final HeapShare heap;
+  private final RecordEncoder events;
+  private final HeapQuota heap;
   private final RecordBuffer buffer;
   private final SinkMetrics metrics;
   private final DeadLetters deadLetters;
   private final BatchWriter writer;
   private final @Nullable StageThread stages;
 
-  private final Assignment assignment;
+  private final OffsetRestorer assignment;
   private final ToLongFunction<SinkRecord> versions;
   private @Nullable WriterThread thread;
   private Set<TopicPartition> paused = Set.of();
@@ -78,20 +90,20 @@ public final class WritePipeline implements AutoCloseable {
     this.context = context;
     this.store = store;
     ErrantRecordReporter reporter = context.errantRecordReporter();
-    events = new EventReader(options, reporter != null);
-    heap = new HeapShare(options.bufferBytes());
+    events = new RecordEncoder(options, reporter != null);
+    heap = new HeapQuota(options.bufferBytes());
     buffer = new RecordBuffer(options.batchSize(), heap);
     metrics = new SinkMetrics(buffer);
     deadLetters = new DeadLetters(reporter, worker.deadLetters());
-    OffsetLedger ledger =
+    StoredOffsetTracker ledger =
         options.exactlyOnce() && store instanceof TableStore tables
-            ? new OffsetLedger(tables)
+            ? new StoredOffsetTracker(tables)
             : null;
     RecordVersions clocks = new RecordVersions();
     versions = options.versionsFromKafka() ? clocks::next : record -> -1;
     WorkerConsumer consumer = worker.consumer();
     assignment =
-        new Assignment(
+        new OffsetRestorer(
             consumer == null
                 ? null
                 : new ConsumerGroup(
@@ -101,7 +113,7 @@ public final class WritePipeline implements AutoCloseable {
                     options.dependsOnOrder()),
             ledger,
             context,
-            new Retry(options.retry(), metrics.retries::increment));
+            new RetryPolicy(options.retry(), metrics.retries::increment));
     writer =
         store instanceof AppendStore appending
             ? new AppendWriter(options, buffer, appending, metrics)
@@ -171,9 +183,9 @@ public final class WritePipeline implements AutoCloseable {
     if (thread != null) {
       buffer.awaitWritten(FLUSH_LIMIT);
     }
-    Map<TopicPartition, OpenRecord> firstOpen = buffer.firstOpen();
+    Map<TopicPartition, UncommittedRecord> firstOpen = buffer.firstOpen();
     deadLetters.forEachUndelivered(
-        (partition, open) -> firstOpen.merge(partition, open, OpenRecord::earlier));
+        (partition, open) -> firstOpen.merge(partition, open, UncommittedRecord::earlier));
     if (!paused.isEmpty() || !firstOpen.isEmpty()) {
       context.timeout(CALL_BACK_MS);
     }
@@ -204,8 +216,8 @@ public final class WritePipeline implements AutoCloseable {
     }
   }
 
-  private Event read(SinkRecord record) {
-    Event event = events.read(record);
+  private BufferedRecord read(SinkRecord record) {
+    BufferedRecord event = events.read(record);
     event.kafkaVersion = versions.applyAsLong(record);
     return event;
   }
@@ -218,7 +230,7 @@ public final class WritePipeline implements AutoCloseable {
   }
 
   private void reportFailures() {
-    Event bad;
+    BufferedRecord bad;
     while ((bad = buffer.firstRejected()) != null) {
       deadLetters.report(bad);
       buffer.firstRejectedReported();

@@ -1,6 +1,6 @@
 /**
- * The write pipeline. The task's thread packs records into a buffer and answers Connect; a writer
- * thread turns them into changes, merges those by key, and writes them to a {@code TableStore}.
+ * The task's side of the write pipeline, which answers Connect's calls. The packages below it are
+ * the steps of a record's way: buffer, mapping, and then transactional or append.
  */
 @NullMarked
 package io.tenon.connect.core.sink;

@@ -1,7 +1,7 @@
 package io.tenon.connect.core.source;
 
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.plugin.TaskThreads;
+import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.metrics.MetricGroup;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ public final class Handover {
     /** Of this kind of source, for its thread and its metrics. */
     String name();
 
-    Metrics metrics();
+    MetricGroup metrics();
 
     /** Ends any wait of the thread that an interrupt does not. */
     void abort(Thread thread);

@@ -2,9 +2,9 @@ package io.tenon.connect.core.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.plugin.TaskConfigs;
-import io.tenon.connect.core.plugin.Version;
+import io.tenon.connect.core.config.PluginVersion;
+import io.tenon.connect.core.config.TaskConfigs;
+import io.tenon.connect.core.metrics.MetricGroup;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** A source's task, whose records are made behind a {@link Handover}. */
 public abstract class HandoverTask extends SourceTask {
   private @Nullable Handover handover;
-  private @Nullable Metrics metrics;
+  private @Nullable MetricGroup metrics;
 
   /** Must not wait for any server. */
   protected abstract Handover.Work open(Map<String, String> config, Handover handover);
 
   @Override
   public final String version() {
-    return Version.CURRENT;
+    return PluginVersion.CURRENT;
   }
 
   @Override
@@ -33,7 +33,7 @@ public abstract class HandoverTask extends SourceTask {
     Handover.Work work = open(config, started);
     String connector = TaskConfigs.connectorName(config);
     String task = Integer.toString(TaskConfigs.number(config));
-    Metrics figures = work.metrics();
+    MetricGroup figures = work.metrics();
     metrics = figures;
     figures.publish(work.name(), "connector", connector, "task", task);
     figures.publishTo(SourceTaskContext.class, context);

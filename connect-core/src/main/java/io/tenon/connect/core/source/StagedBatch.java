@@ -1,9 +1,9 @@
 package io.tenon.connect.core.source;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.Position;
-import io.tenon.connect.core.stage.Results;
+import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.stage.StageChain;
+import io.tenon.connect.core.stage.StageOutput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Takes a source's records through its stages, and hands the results over. All that a record
  * becomes goes in one hand-over, so that a transaction holds all of it or none.
  */
-public final class StagedBatch implements Results<SourceRecord> {
+public final class StagedBatch implements StageOutput<SourceRecord> {
   private static final int MAX_RESULTS_OF_A_RECORD = 1_000_000;
 
   private final Source source;
@@ -88,7 +88,7 @@ public final class StagedBatch implements Results<SourceRecord> {
       ofCurrent.clear();
       fatal =
           new BadRecordException(
-              Position.of(result)
+              RecordPosition.of(result)
                   + ": the stages make more than "
                   + MAX_RESULTS_OF_A_RECORD
                   + " records of it");

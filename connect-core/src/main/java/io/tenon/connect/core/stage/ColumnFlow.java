@@ -1,8 +1,8 @@
 package io.tenon.connect.core.stage;
 
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.config.Validation;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.transforms.Transformation;
@@ -33,11 +33,11 @@ public final class ColumnFlow {
       Map<String, String> connector, List<String> lists, @Nullable DeclaredColumns input) {
     DeclaredColumns columns = input;
     for (String list : lists) {
-      for (StageOptions.Part part : StageOptions.parts(connector, list)) {
-        String condition = Refusals.valueOf(part.options(), StageOptions.PREDICATE);
+      for (StageOptions.PluginConfig part : StageOptions.parts(connector, list)) {
+        String condition = UnsupportedOptions.valueOf(part.options(), StageOptions.PREDICATE);
         if (!condition.isEmpty()) {
           checkPredicate(
-              StageOptions.Part.of(connector, StageOptions.PREDICATES, condition), columns);
+              StageOptions.PluginConfig.of(connector, StageOptions.PREDICATES, condition), columns);
         }
         Transformation<?> transform = part.find(Transformation.class);
         DeclaredColumns output =
@@ -52,7 +52,8 @@ public final class ColumnFlow {
     return columns;
   }
 
-  private static void checkPredicate(StageOptions.Part part, @Nullable DeclaredColumns input) {
+  private static void checkPredicate(
+      StageOptions.PluginConfig part, @Nullable DeclaredColumns input) {
     Predicate<?> predicate = part.find(Predicate.class);
     if (predicate instanceof ReadsColumns reader
         && new Validation(predicate.config(), part.options()).isSound()) {
@@ -61,7 +62,7 @@ public final class ColumnFlow {
   }
 
   private static @Nullable DeclaredColumns checkPart(
-      StageOptions.Part part, ReadsColumns reader, @Nullable DeclaredColumns input) {
+      StageOptions.PluginConfig part, ReadsColumns reader, @Nullable DeclaredColumns input) {
     try {
       return reader.checkColumns(part.options(), input);
     } catch (OptionException e) {

@@ -1,12 +1,12 @@
 package io.tenon.connect.core.stage;
 
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.config.ConnectorConverter;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.plugin.ConnectorConverter;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.Spelling;
-import io.tenon.connect.core.record.Envelope;
-import io.tenon.connect.core.record.QuotedText;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.QuotedText;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -113,7 +113,7 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
     return new OptionException(
         option,
         "by the declared schema, records have no column "
-            + Names.quote(column)
+            + NameQuoting.quote(column)
             + " here, only "
             + declared
             + Spelling.suggestion(column, declared));
@@ -122,7 +122,8 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
   private static void follow(String option, Schema parent, List<String> steps) {
     if (!steps.isEmpty() && parent.type() == Schema.Type.STRUCT) {
       int index =
-          Names.indexOf(steps.get(0), names(parent), clash -> new OptionException(option, clash));
+          NameQuoting.indexOf(
+              steps.get(0), names(parent), clash -> new OptionException(option, clash));
       if (index < 0) {
         throw absent(option, steps.get(0), names(parent));
       }

@@ -2,12 +2,12 @@ package io.tenon.connect.core.stage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.EnvelopeCopier;
-import io.tenon.connect.core.changelog.Operation;
 import io.tenon.connect.core.changelog.RowChange;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Rows;
 import java.util.Objects;

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public interface ReadsColumns {
   /**
    * Checks valid options against the columns that are declared for the input. Throws {@link
-   * io.tenon.connect.core.plugin.OptionException} for a column that no record can have.
+   * io.tenon.connect.core.config.OptionException} for a column that no record can have.
    *
    * @param input null if nothing is declared before this plugin
    * @return the columns of the records that leave, or null if only the records can tell them

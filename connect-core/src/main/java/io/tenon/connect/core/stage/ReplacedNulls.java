@@ -1,10 +1,10 @@
 package io.tenon.connect.core.stage;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.worker.JsonConverterNulls;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ public final class ReplacedNulls {
   private final String cure;
   private final SchemaPlans<Optional<Field>> exposed;
 
-  private ReplacedNulls(StageOptions.Part transform) {
+  private ReplacedNulls(StageOptions.PluginConfig transform) {
     String option = transform.prefix() + OPTION;
     cure =
         canKeepNulls(transform)
@@ -59,12 +59,13 @@ public final class ReplacedNulls {
     try {
       check(record);
     } catch (MisconfigurationException e) {
-      throw new MisconfigurationException(Position.of(record) + ": " + e.getMessage());
+      throw new MisconfigurationException(RecordPosition.of(record) + ": " + e.getMessage());
     }
   }
 
   /** A connector that asks for defaults in place of nulls asks that of its transforms too. */
-  static StageOptions.Part inheriting(Map<String, String> connector, StageOptions.Part part) {
+  static StageOptions.PluginConfig inheriting(
+      Map<String, String> connector, StageOptions.PluginConfig part) {
     if (copies(part) && states(connector, "true")) {
       part.options().put(OPTION, "true");
     }
@@ -72,7 +73,7 @@ public final class ReplacedNulls {
   }
 
   /** The check for a stage's records, or null if the stage cannot hide a null. */
-  static @Nullable ReplacedNulls ofStage(StageOptions.Part stage) {
+  static @Nullable ReplacedNulls ofStage(StageOptions.PluginConfig stage) {
     return replacesUnasked(stage) ? new ReplacedNulls(stage) : null;
   }
 
@@ -81,19 +82,19 @@ public final class ReplacedNulls {
         record.value() instanceof Struct row ? exposed.get(row.schema()).orElse(null) : null;
     if (field != null) {
       throw new MisconfigurationException(
-          ("field " + Names.quote(field.name()))
+          ("field " + NameQuoting.quote(field.name()))
               + " is optional and has a default, which a transform puts in place of its nulls; "
               + cure);
     }
   }
 
-  private static boolean replacesUnasked(StageOptions.Part transform) {
+  private static boolean replacesUnasked(StageOptions.PluginConfig transform) {
     return copies(transform)
         && !states(transform.options(), "true")
         && !(states(transform.options(), "false") && canKeepNulls(transform));
   }
 
-  private static boolean copies(StageOptions.Part transform) {
+  private static boolean copies(StageOptions.PluginConfig transform) {
     return COPYING_TRANSFORMS.matcher(transform.type()).matches();
   }
 
@@ -102,7 +103,7 @@ public final class ReplacedNulls {
   }
 
   /** Flatten ignores the option, and so do the transforms of older workers. */
-  private static boolean canKeepNulls(StageOptions.Part part) {
+  private static boolean canKeepNulls(StageOptions.PluginConfig part) {
     Transformation<?> transform = part.find(Transformation.class);
     return transform == null
         ? !part.type().equals(FLATTEN)

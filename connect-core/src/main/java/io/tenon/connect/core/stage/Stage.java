@@ -1,6 +1,6 @@
 package io.tenon.connect.core.stage;
 
-import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.metrics.MetricGroup;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -9,14 +9,14 @@ import org.apache.kafka.connect.transforms.Transformation;
 /** A transform that does better with a whole batch, as a connector's {@code stages} give it. */
 public interface Stage<R extends ConnectRecord<R>> extends Transformation<R> {
   /** Called in place of {@link #configure}. The stage adds its figures to {@code metrics}. */
-  void configureStage(Map<String, ?> options, Metrics metrics);
+  void configureStage(Map<String, ?> options, MetricGroup metrics);
 
   /** Any exception that leaves here fails the task. */
-  void applyAll(List<R> records, Results<R> results);
+  void applyAll(List<R> records, StageOutput<R> results);
 
   /**
    * Checks the configured options against whatever they name, for a connector that is being
-   * submitted. Throws {@link io.tenon.connect.core.plugin.OptionException}.
+   * submitted. Throws {@link io.tenon.connect.core.config.OptionException}.
    */
   void check();
 

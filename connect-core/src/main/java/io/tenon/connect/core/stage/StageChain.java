@@ -1,10 +1,10 @@
 package io.tenon.connect.core.stage;
 
+import io.tenon.connect.core.cdc.RowFormat;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.record.RowFormat;
+import io.tenon.connect.core.metrics.MetricGroup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,21 +19,23 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
 
   private static final Logger LOG = LoggerFactory.getLogger(StageChain.class);
 
-  private final List<Link<R>> links = new ArrayList<>();
+  private final List<ChainedStage<R>> links = new ArrayList<>();
 
   private final ChainContext context;
 
   /** For a source, whose results go to a topic. */
-  public StageChain(Map<String, String> connector, Metrics metrics) {
+  public StageChain(Map<String, String> connector, MetricGroup metrics) {
     this(StageOptions.of(connector), ChainOptions.context(connector, Destination.UNKNOWN), metrics);
   }
 
   /** The figures of each stage are added to {@code metrics}, under its alias. */
-  public StageChain(List<StageOptions> stages, ChainContext context, Metrics metrics) {
+  public StageChain(List<StageOptions> stages, ChainContext context, MetricGroup metrics) {
     this.context = context.ofStages();
     try {
       stages.forEach(
-          stage -> links.add(new Link<>(stage, metrics.part("stage", stage.transform().alias()))));
+          stage ->
+              links.add(
+                  new ChainedStage<>(stage, metrics.part("stage", stage.transform().alias()))));
     } catch (RuntimeException e) {
       close();
       throw e;
@@ -46,8 +48,8 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
   }
 
   /** The last call on {@code results} is a flush. */
-  public void applyAll(List<R> records, Results<R> results) {
-    Results<R> first =
+  public void applyAll(List<R> records, StageOutput<R> results) {
+    StageOutput<R> first =
         context.destination() == Destination.UNKNOWN ? new Unmarked<>(results) : results;
     for (int i = links.size() - 1; i >= 0; i--) {
       first = links.get(i).before(first);
@@ -70,7 +72,7 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
 
   @Override
   public void close() {
-    for (Link<R> link : links) {
+    for (ChainedStage<R> link : links) {
       try {
         link.close();
       } catch (RuntimeException e) {
@@ -86,7 +88,7 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
       for (int next = i + 1; next < links.size() && links.get(next).readsEvents(); next++) {
         last = links.get(next).needsFormerRows() ? next : last;
       }
-      Link<R> unwrapping = last == i ? null : links.get(i).postponeUnwrapping();
+      ChainedStage<R> unwrapping = last == i ? null : links.get(i).postponeUnwrapping();
       if (unwrapping != null) {
         links.add(last + 1, unwrapping);
       }
@@ -94,7 +96,8 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
   }
 
   /** Keeps the mark of a row's format out of a topic. */
-  private record Unmarked<R extends ConnectRecord<R>>(Results<R> next) implements Results<R> {
+  private record Unmarked<R extends ConnectRecord<R>>(StageOutput<R> next)
+      implements StageOutput<R> {
     @Override
     public void add(int index, R result) {
       next.add(index, RowFormat.unmark(result));

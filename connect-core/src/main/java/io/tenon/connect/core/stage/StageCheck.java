@@ -1,11 +1,11 @@
 package io.tenon.connect.core.stage;
 
 import io.tenon.connect.core.changelog.OnFiltered;
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.plugin.NearMisses;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.Spelling;
-import io.tenon.connect.core.plugin.Validation;
+import io.tenon.connect.core.config.MisspeltOptions;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.Spelling;
+import io.tenon.connect.core.config.Validation;
+import io.tenon.connect.core.metrics.MetricGroup;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -46,10 +46,10 @@ public final class StageCheck {
     for (StageOptions stage : stages) {
       whole.also(() -> checkStage(stage, whole));
     }
-    for (StageOptions.Part part : StageOptions.parts(connector, StageOptions.TRANSFORMS)) {
+    for (StageOptions.PluginConfig part : StageOptions.parts(connector, StageOptions.TRANSFORMS)) {
       whole.also(() -> checkTransform(part, whole));
     }
-    for (StageOptions.Part part : StageOptions.parts(connector, StageOptions.PREDICATES)) {
+    for (StageOptions.PluginConfig part : StageOptions.parts(connector, StageOptions.PREDICATES)) {
       whole.also(() -> checkPredicate(part, whole));
     }
   }
@@ -84,7 +84,7 @@ public final class StageCheck {
   }
 
   private static void checkStage(StageOptions stage, Validation whole) {
-    StageOptions.Part part = stage.transform();
+    StageOptions.PluginConfig part = stage.transform();
     ConfigDef definition = part.create(Transformation.class).config();
     Validation own = new Validation(definition, part.options());
     whole.addAll(part.prefix(), own);
@@ -95,14 +95,14 @@ public final class StageCheck {
       }
     }
     if (isSpeltRight(part, withCondition, whole) && own.isSound()) {
-      try (Link<?> link = new Link<>(stage, new Metrics())) {
+      try (ChainedStage<?> link = new ChainedStage<>(stage, new MetricGroup())) {
         part.blaming(link::check);
       }
     }
   }
 
   /** The worker reports a wrong class and what the options' validators find, and never connects. */
-  private static void checkTransform(StageOptions.Part part, Validation whole) {
+  private static void checkTransform(StageOptions.PluginConfig part, Validation whole) {
     if (part.find(Transformation.class) instanceof Stage<?> stage
         && isSound(part, stage.config(), whole)) {
       part.blaming(
@@ -115,7 +115,7 @@ public final class StageCheck {
     }
   }
 
-  private static void checkPredicate(StageOptions.Part part, Validation whole) {
+  private static void checkPredicate(StageOptions.PluginConfig part, Validation whole) {
     Predicate<?> predicate = part.find(Predicate.class);
     if (predicate instanceof ReadsColumns && isSound(part, predicate.config(), whole)) {
       part.blaming(
@@ -127,14 +127,15 @@ public final class StageCheck {
     }
   }
 
-  private static boolean isSound(StageOptions.Part part, ConfigDef definition, Validation whole) {
+  private static boolean isSound(
+      StageOptions.PluginConfig part, ConfigDef definition, Validation whole) {
     return isSpeltRight(part, definition, whole)
         && new Validation(definition, part.options()).isSound();
   }
 
   private static boolean isSpeltRight(
-      StageOptions.Part part, ConfigDef definition, Validation whole) {
-    List<OptionException> problems = NearMisses.in(definition, part.options());
+      StageOptions.PluginConfig part, ConfigDef definition, Validation whole) {
+    List<OptionException> problems = MisspeltOptions.in(definition, part.options());
     problems.forEach(problem -> whole.add(problem.under(part.prefix())));
     return problems.isEmpty();
   }

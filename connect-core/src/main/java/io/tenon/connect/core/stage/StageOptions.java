@@ -1,7 +1,7 @@
 package io.tenon.connect.core.stage;
 
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param predicate null if the stage takes every record
  */
-public record StageOptions(Part transform, @Nullable Part predicate, boolean negate) {
+public record StageOptions(
+    PluginConfig transform, @Nullable PluginConfig predicate, boolean negate) {
   public static final String STAGES = "stages";
 
   static final String TRANSFORMS = "transforms";
@@ -32,9 +33,10 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
    *
    * @param prefix what its options start with in the connector's
    */
-  public record Part(String alias, String prefix, String type, Map<String, String> options) {
+  public record PluginConfig(
+      String alias, String prefix, String type, Map<String, String> options) {
     /** The part {@code alias} of a list such as {@code transforms}. */
-    public static Part of(Map<String, String> connector, String list, String alias) {
+    public static PluginConfig of(Map<String, String> connector, String list, String alias) {
       String prefix = list + "." + alias + ".";
       Map<String, String> options = new HashMap<>();
       connector.forEach(
@@ -43,7 +45,8 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
               options.put(name.substring(prefix.length()), value);
             }
           });
-      return new Part(alias, prefix, Objects.toString(options.remove(TYPE), "").strip(), options);
+      return new PluginConfig(
+          alias, prefix, Objects.toString(options.remove(TYPE), "").strip(), options);
     }
 
     /** Whether this is a transform that is known to leave a record's topic alone. */
@@ -71,7 +74,7 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
     /** A worker's class loader also finds the other plugins, and knows their short names. */
     <T> T create(Class<T> kind) {
       try {
-        return Part.class
+        return PluginConfig.class
             .getClassLoader()
             .loadClass(type)
             .asSubclass(kind)
@@ -121,8 +124,10 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
   }
 
   /** The parts that a list such as {@code transforms} names. */
-  static List<Part> parts(Map<String, String> connector, String list) {
-    return aliases(connector, list).stream().map(alias -> Part.of(connector, list, alias)).toList();
+  static List<PluginConfig> parts(Map<String, String> connector, String list) {
+    return aliases(connector, list).stream()
+        .map(alias -> PluginConfig.of(connector, list, alias))
+        .toList();
   }
 
   /** The items of a list option. */
@@ -134,7 +139,8 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
   }
 
   private static StageOptions of(Map<String, String> connector, String alias) {
-    Part transform = ReplacedNulls.inheriting(connector, Part.of(connector, STAGES, alias));
+    PluginConfig transform =
+        ReplacedNulls.inheriting(connector, PluginConfig.of(connector, STAGES, alias));
     String predicate = Objects.toString(transform.options.remove(PREDICATE), "").strip();
     String negate = Objects.toString(transform.options.remove(NEGATE), "false").strip();
     if (!predicate.isEmpty() && !aliases(connector, PREDICATES).contains(predicate)) {
@@ -147,7 +153,7 @@ public record StageOptions(Part transform, @Nullable Part predicate, boolean neg
     }
     return new StageOptions(
         transform,
-        predicate.isEmpty() ? null : Part.of(connector, PREDICATES, predicate),
+        predicate.isEmpty() ? null : PluginConfig.of(connector, PREDICATES, predicate),
         Boolean.parseBoolean(negate));
   }
 }

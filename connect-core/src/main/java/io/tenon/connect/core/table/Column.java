@@ -7,7 +7,7 @@ import java.util.OptionalInt;
  * A column of a table.
  *
  * @param hasDefault whether a new row that leaves it out may get anything but null, or the zero
- *     that an {@link Insert} writes for one
+ *     that an {@code Insert} writes for one
  * @param computed whether the database derives it from other columns, so that it is never written
  * @param plainEquality whether two coerced values are equal in Java just when they are in the
  *     database, which is not so under a collation that ignores case
@@ -19,10 +19,10 @@ public record Column(
     boolean hasDefault,
     boolean computed,
     boolean plainEquality,
-    Nature nature,
+    Category nature,
     OnNull onNull) {
   /** What Java can do with coerced values, with the database's own result. */
-  public enum Nature {
+  public enum Category {
     /** Add and compare them. */
     EXACT,
     /** Nothing, though the database can add them. */
@@ -49,7 +49,7 @@ public record Column(
       boolean hasDefault,
       boolean computed,
       boolean plainEquality,
-      Nature nature) {
+      Category nature) {
     this(name, type, nullable, hasDefault, computed, plainEquality, nature, OnNull.SEND);
   }
 
@@ -57,7 +57,7 @@ public record Column(
   @SuppressWarnings("unchecked") // The two are of one class.
   public OptionalInt compare(Object a, Object b) {
     boolean known =
-        (nature == Nature.EXACT || nature == Nature.ORDERED)
+        (nature == Category.EXACT || nature == Category.ORDERED)
             && a.getClass() == b.getClass()
             && !(a instanceof Double);
     return known ? OptionalInt.of(((Comparable<Object>) a).compareTo(b)) : OptionalInt.empty();

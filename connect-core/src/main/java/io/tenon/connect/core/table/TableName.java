@@ -2,7 +2,7 @@ package io.tenon.connect.core.table;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tenon.connect.core.record.QuotedText;
+import io.tenon.connect.core.text.QuotedText;
 import java.util.List;
 
 /** A table's name as a user gave it: the table, with perhaps a schema and a database before it. */

@@ -1,4 +1,4 @@
-/** Tables as the write pipeline sees them, and the interface that a database gives it. */
+/** Tables and their columns, as the write pipeline sees them. */
 @NullMarked
 package io.tenon.connect.core.table;
 

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.value;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.text.Whitespace;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -133,9 +134,9 @@ public final class Numbers {
       throw tooManyDigits();
     }
     try {
-      return bounded(new BigDecimal(Spaces.strip(text)));
+      return bounded(new BigDecimal(Whitespace.strip(text)));
     } catch (NumberFormatException e) {
-      return switch (Spaces.strip(text).toLowerCase(Locale.ROOT)) {
+      return switch (Whitespace.strip(text).toLowerCase(Locale.ROOT)) {
         case "nan" -> Double.NaN;
         case "infinity", "+infinity", "inf" -> Double.POSITIVE_INFINITY;
         case "-infinity", "-inf" -> Double.NEGATIVE_INFINITY;
@@ -159,7 +160,7 @@ public final class Numbers {
     Object scale = Rows.get(value, "scale");
     Object unscaled = Rows.get(value, "value");
     if (!(scale instanceof Number digits) || unscaled == null) {
-      throw Mismatch.expected("a number", value);
+      throw TypeMismatch.expected("a number", value);
     }
     byte[] bytes = Scalars.toBytes(unscaled);
     if (bytes.length == 0

@@ -3,6 +3,7 @@ package io.tenon.connect.core.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.text.Whitespace;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -54,10 +55,10 @@ public final class Scalars {
             ? HexFormat.of().parseHex(text, 2, text.length())
             : Base64.getDecoder().decode(text);
       } catch (IllegalArgumentException e) {
-        throw Mismatch.expected("bytes, base64 text, or hex digits after \\x", value);
+        throw TypeMismatch.expected("bytes, base64 text, or hex digits after \\x", value);
       }
     }
-    throw Mismatch.expected("bytes", value);
+    throw TypeMismatch.expected("bytes", value);
   }
 
   /** An encoder would write half of a surrogate pair as a question mark. */
@@ -118,16 +119,16 @@ public final class Scalars {
       return value;
     }
     String text = value instanceof String || value instanceof Number ? value.toString() : "";
-    return switch (Spaces.strip(text).toLowerCase(Locale.ROOT)) {
+    return switch (Whitespace.strip(text).toLowerCase(Locale.ROOT)) {
       case "true", "t", "yes", "y", "on", "1", "1.0" -> true;
       case "false", "f", "no", "n", "off", "0", "0.0" -> false;
-      default -> throw Mismatch.expected("true, false, 1 or 0", value);
+      default -> throw TypeMismatch.expected("true, false, 1 or 0", value);
     };
   }
 
   private static Object toUuid(Object value) {
     if (value instanceof String text) {
-      String digits = Spaces.strip(text).replace("-", "").replace("{", "").replace("}", "");
+      String digits = Whitespace.strip(text).replace("-", "").replace("{", "").replace("}", "");
       if (digits.length() == 32 && digits.chars().allMatch(HexFormat::isHexDigit)) {
         return new java.util.UUID(
             HexFormat.fromHexDigitsToLong(digits, 0, 16),
@@ -139,6 +140,6 @@ public final class Scalars {
         return new java.util.UUID(bytes.getLong(), bytes.getLong());
       }
     }
-    throw Mismatch.expected("a UUID", value);
+    throw TypeMismatch.expected("a UUID", value);
   }
 }

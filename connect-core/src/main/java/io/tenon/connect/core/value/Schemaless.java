@@ -31,9 +31,9 @@ public final class Schemaless {
       return (SqlType.of(schema) == SqlType.DECIMAL ? decimals : Scalars.TEXT).from(schema);
     }
     return switch (schema.type()) {
-      case ARRAY -> Nested.eachElement(from(schema.valueSchema(), decimals));
+      case ARRAY -> NestedCoercions.eachElement(from(schema.valueSchema(), decimals));
       case MAP ->
-          Nested.eachEntry(
+          NestedCoercions.eachEntry(
               Scalars.TEXT.from(schema.keySchema()), from(schema.valueSchema(), decimals));
       case STRUCT -> struct(schema, decimals);
       default -> value -> value;
@@ -68,7 +68,7 @@ public final class Schemaless {
       for (Field field : schema.fields()) {
         map.put(
             field.name(),
-            Nested.apply(members.get(field.index()), Rows.get((Struct) value, field)));
+            NestedCoercions.apply(members.get(field.index()), Rows.get((Struct) value, field)));
       }
       return map;
     };

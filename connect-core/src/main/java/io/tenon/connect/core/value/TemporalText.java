@@ -1,6 +1,7 @@
 package io.tenon.connect.core.value;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.text.Whitespace;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,7 +52,7 @@ final class TemporalText {
    * extremes stand for the infinities.
    */
   static Temporal parseDateTime(String given) {
-    String text = Spaces.strip(given);
+    String text = Whitespace.strip(given);
     Matcher parts = YEAR_FIRST.matcher(text);
     if (!parts.matches()
         && !parts.usePattern(DAY_AND_MONTH_NAME).matches()
@@ -89,7 +90,7 @@ final class TemporalText {
 
   /** The time since midnight, up to and including 24:00. */
   static Duration parseTime(String text) {
-    Matcher parts = TIME_OF_DAY.matcher(Spaces.strip(text));
+    Matcher parts = TIME_OF_DAY.matcher(Whitespace.strip(text));
     if (!parts.matches()) {
       throw new BadRecordException("expected a time of day such as 10:15:30, found other text");
     }

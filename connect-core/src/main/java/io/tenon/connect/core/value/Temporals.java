@@ -1,7 +1,8 @@
 package io.tenon.connect.core.value;
 
+import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.text.Whitespace;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
@@ -189,7 +190,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
     } else if (isNumber(value)) {
       time = toDuration(value, fromDebezium, mayBeMillis);
     } else {
-      throw Mismatch.expected("a time of day", value);
+      throw TypeMismatch.expected("a time of day", value);
     }
     if (time.isNegative() || time.compareTo(Duration.ofDays(1)) > 0) {
       throw isNumber(value)
@@ -213,11 +214,11 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
       Temporal time = TemporalText.parseDateTime(text);
       return time instanceof OffsetDateTime zoned ? zoned.toInstant() : time;
     }
-    throw Mismatch.expected("a date and time", value);
+    throw TypeMismatch.expected("a date and time", value);
   }
 
   private Instant fromEpoch(Object value, boolean fromDebezium) {
-    if (value instanceof String text && COMPACT_DATE.matcher(Spaces.strip(text)).matches()) {
+    if (value instanceof String text && COMPACT_DATE.matcher(Whitespace.strip(text)).matches()) {
       throw new BadRecordException(
           "the digits could be a date or a count since 1970; write the date as 2024-03-01");
     }
@@ -254,7 +255,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
 
   private static boolean isNumber(Object value) {
     return value instanceof Number
-        || (value instanceof String text && NUMBER.matcher(Spaces.strip(text)).matches());
+        || (value instanceof String text && NUMBER.matcher(Whitespace.strip(text)).matches());
   }
 
   /** In any letter case. */

@@ -175,7 +175,7 @@ public final class LogCursor {
         version = floor;
       }
     }
-    if (event.kind() == Kind.DELETE && event.format() == SourceEvent.Format.POSTGRES) {
+    if (event.kind() == Kind.DELETE && event.format() == SourceEvent.LogFormat.POSTGRES) {
       deletes.add(event.keyHash(), version);
     }
     highest = highest.max(version);

@@ -2,8 +2,8 @@ package io.tenon.connect.core.version;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.core.record.Envelope;
-import io.tenon.connect.core.record.LogPosition;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.LogPosition;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourceEvent(
     String name,
-    Format format,
+    LogFormat format,
     Kind kind,
     BigInteger position,
     BigInteger commit,
@@ -43,7 +43,7 @@ public record SourceEvent(
   private static final Pattern GTID = Pattern.compile("(.+)[:-](\\d{1,18})");
 
   /** The kind of log. */
-  public enum Format {
+  public enum LogFormat {
     POSTGRES,
     /** From a Debezium older than 1.5, which sends no {@code sequence}. */
     POSTGRES_WITHOUT_COMMITS,
@@ -65,10 +65,10 @@ public record SourceEvent(
   /** Reads a change event that writes or deletes a row. */
   public static SourceEvent of(Object envelope, @Nullable Object key) {
     Object source = Rows.get(envelope, Envelope.SOURCE);
-    Format format = formatOf(source);
+    LogFormat format = formatOf(source);
     Kind kind = kindOf(envelope, source);
     BigInteger position = whole(LogPosition.of(source));
-    boolean postgres = format == Format.POSTGRES || format == Format.POSTGRES_WITHOUT_COMMITS;
+    boolean postgres = format == LogFormat.POSTGRES || format == LogFormat.POSTGRES_WITHOUT_COMMITS;
     BigInteger commit = postgres ? whole(LogPosition.previousCommit(source)) : position;
     boolean read = kind == Kind.SNAPSHOT || kind == Kind.INCREMENTAL_SNAPSHOT;
     Matcher gtid = GTID.matcher(read ? "" : Objects.toString(Rows.get(source, "gtid"), ""));
@@ -88,7 +88,8 @@ public record SourceEvent(
 
   /** Whether a {@link LogCursor} can give it a version. */
   public boolean isInLog() {
-    return position.signum() >= 0 || (kind == Kind.INCREMENTAL_SNAPSHOT && format != Format.OTHER);
+    return position.signum() >= 0
+        || (kind == Kind.INCREMENTAL_SNAPSHOT && format != LogFormat.OTHER);
   }
 
   /** The position, or else a number of the same size, from which a new table takes its type. */
@@ -96,7 +97,9 @@ public record SourceEvent(
     if (position.signum() >= 0) {
       return narrowed(position);
     }
-    return format == Format.SQL_SERVER ? BigInteger.ONE.shiftLeft(Long.SIZE * 2 - 1) : (Number) 0L;
+    return format == LogFormat.SQL_SERVER
+        ? BigInteger.ONE.shiftLeft(Long.SIZE * 2 - 1)
+        : (Number) 0L;
   }
 
   /** A {@link Long} if the version fits one. */
@@ -122,21 +125,21 @@ public record SourceEvent(
     return key == null ? 0 : Json.write(key, null).hashCode();
   }
 
-  private static Format formatOf(@Nullable Object source) {
+  private static LogFormat formatOf(@Nullable Object source) {
     if (Rows.get(source, "file") != null) {
-      return Format.BINLOG;
+      return LogFormat.BINLOG;
     } else if (Rows.get(source, "commit_lsn") != null) {
-      return Format.SQL_SERVER;
+      return LogFormat.SQL_SERVER;
     } else if (Rows.get(source, "lsn") instanceof Number) {
       return Rows.get(source, "sequence") == null
-          ? Format.POSTGRES_WITHOUT_COMMITS
-          : Format.POSTGRES;
+          ? LogFormat.POSTGRES_WITHOUT_COMMITS
+          : LogFormat.POSTGRES;
     }
     return switch (Objects.toString(Rows.get(source, "connector"), "")) {
-      case "mysql", "mariadb" -> Format.BINLOG;
-      case "sqlserver" -> Format.SQL_SERVER;
-      case "postgresql", "" -> Format.POSTGRES;
-      default -> Format.OTHER;
+      case "mysql", "mariadb" -> LogFormat.BINLOG;
+      case "sqlserver" -> LogFormat.SQL_SERVER;
+      case "postgresql", "" -> LogFormat.POSTGRES;
+      default -> LogFormat.OTHER;
     };
   }
 

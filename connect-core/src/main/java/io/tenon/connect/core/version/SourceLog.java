@@ -2,8 +2,8 @@ package io.tenon.connect.core.version;
 
 import static io.tenon.connect.core.version.SourceEvent.NONE;
 
-import io.tenon.connect.core.version.SourceEvent.Format;
 import io.tenon.connect.core.version.SourceEvent.Kind;
+import io.tenon.connect.core.version.SourceEvent.LogFormat;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -93,12 +93,12 @@ final class SourceLog {
     }
     boolean openDuringSnapshot = snapshot.equals(reach());
     return !openDuringSnapshot
-        && (event.format() == Format.POSTGRES || event.time() > time + CLOCK_SKEW_MS);
+        && (event.format() == LogFormat.POSTGRES || event.time() > time + CLOCK_SKEW_MS);
   }
 
   /** Whether the event is from a binlog file before any seen, with no time to tell why. */
   boolean cannotPlace(SourceEvent event) {
-    return event.format() == Format.BINLOG
+    return event.format() == LogFormat.BINLOG
         && event.time() < 0
         && event.position().signum() >= 0
         && fileOf(event.position()) < fileOf(first);

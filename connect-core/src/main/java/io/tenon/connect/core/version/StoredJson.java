@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.table.VersionStore;
+import io.tenon.connect.core.store.VersionStore;
 import java.io.UncheckedIOException;
 import java.util.UUID;
 

@@ -1,6 +1,6 @@
 package io.tenon.connect.core.worker;
 
-import io.tenon.connect.core.plugin.TaskThreads;
+import io.tenon.connect.core.concurrent.TaskThreads;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.tenon.connect.core.offset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.core.table.PartitionStore.VersionBase;
+import io.tenon.connect.core.store.PartitionStore.VersionBase;
 import java.util.List;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;

@@ -1,16 +1,16 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.store.DeleteMarkerStore;
+import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.store.StoredOffset;
+import io.tenon.connect.core.store.TableStore;
+import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.Column;
-import io.tenon.connect.core.table.DeleteStore;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.table.PartitionStore;
-import io.tenon.connect.core.table.Step;
-import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.table.TableStore;
-import io.tenon.connect.core.table.VersionUpdate;
 import io.tenon.connect.core.value.Numbers;
 import java.util.Collection;
 import java.util.List;
@@ -38,7 +38,7 @@ final class HeldStore implements TableStore {
   @Override
   public Table describe(TableName name) {
     Column id =
-        new Column("id", Numbers.integer(0, 100), false, false, false, true, Column.Nature.EXACT);
+        new Column("id", Numbers.integer(0, 100), false, false, false, true, Column.Category.EXACT);
     return new Table(
         "t", "1", List.of(id), List.of(0), List.of(Set.of(0)), false, false, Set.of(), null);
   }
@@ -49,12 +49,13 @@ final class HeldStore implements TableStore {
   }
 
   @Override
-  public DeleteStore versions() {
+  public DeleteMarkerStore versions() {
     throw new UnsupportedOperationException();
   }
 
   @Override
-  public void write(List<Step> steps, List<StoredOffset.Move> moves, VersionUpdate versions) {
+  public void write(
+      List<StatementBatch> steps, List<StoredOffset.Move> moves, VersionUpdate versions) {
     writes.add(steps.stream().flatMap(step -> step.rows().stream()).map(row -> row[0]).toList());
     try {
       finishes.acquire();

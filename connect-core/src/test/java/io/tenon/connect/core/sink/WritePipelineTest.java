@@ -3,6 +3,8 @@ package io.tenon.connect.core.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.sink.config.SinkDefinition;
+import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.worker.WorkerClients;
 import java.io.IOException;
 import java.util.ArrayList;

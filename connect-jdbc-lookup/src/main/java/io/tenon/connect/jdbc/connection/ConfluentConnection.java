@@ -1,8 +1,8 @@
 package io.tenon.connect.jdbc.connection;
 
-import io.tenon.connect.core.failure.Retry;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.failure.RetryPolicy;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -26,8 +26,8 @@ public final class ConfluentConnection {
   private ConfluentConnection() {}
 
   /** A new list, which the caller adds its own to. */
-  public static Refusals refusals() {
-    return new Refusals()
+  public static UnsupportedOptions refusals() {
+    return new UnsupportedOptions()
         .refuse(
             "date.calendar.system",
             "dates are always Gregorian; set PROLEPTIC_GREGORIAN",
@@ -61,21 +61,21 @@ public final class ConfluentConnection {
    * Waits at least as long and as often as Confluent's connector would, with these retries of its
    * own.
    */
-  public static Retry.Policy patience(
-      AbstractConfig config, Retry.Policy own, int retries, long pauseMs) {
+  public static RetryPolicy.Policy patience(
+      AbstractConfig config, RetryPolicy.Policy own, int retries, long pauseMs) {
     int reconnections = config.getInt(ATTEMPTS) - 1;
     long timeoutMs =
         Math.max(
             own.timeoutMs(),
             Math.max(retries * pauseMs, (long) reconnections * config.getInt(BACKOFF)));
-    return new Retry.Policy(
+    return new RetryPolicy.Policy(
         timeoutMs, own.backoffMs(), own.longestPauseMs(), Math.max(retries, reconnections));
   }
 
   /** Whether an option that turns quoting on or off says what {@link #QUOTING} does. */
   public static boolean agreesWithQuoting(String quotes, Map<String, ?> options) {
     return Boolean.parseBoolean(quotes)
-        != Refusals.valueOf(options, QUOTING).equalsIgnoreCase(Quoting.NEVER.name());
+        != UnsupportedOptions.valueOf(options, QUOTING).equalsIgnoreCase(Quoting.NEVER.name());
   }
 
   public static boolean foldsNames(AbstractConfig config) {

@@ -7,7 +7,7 @@ import io.tenon.connect.core.failure.Deadline;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.jdbc.dialect.Dialect;
-import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,7 +27,7 @@ public final class ConnectionPool implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(1);
 
   private final HikariDataSource pool;
-  private final Failures failures;
+  private final ErrorClassifier failures;
   private final Duration limit;
   private final Map<Connection, Thread> lent = new ConcurrentHashMap<>();
   private final Set<Connection> cutting = ConcurrentHashMap.newKeySet();
@@ -43,7 +43,7 @@ public final class ConnectionPool implements AutoCloseable {
    * The pool would close a connection on which a statement was refused as an unsupported feature,
    * and the refusal would then pass for an outage.
    */
-  private record KeepAfterRefusal(Failures failures) implements SQLExceptionOverride {
+  private record KeepAfterRefusal(ErrorClassifier failures) implements SQLExceptionOverride {
     @java.lang.Override
     public SQLExceptionOverride.Override adjudicate(SQLException failure) {
       return "0A000".equals(failure.getSQLState()) && !failures.isOutage(failure)
@@ -53,7 +53,7 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   /** Returns at once, whether or not the database is there. */
-  public ConnectionPool(String name, ConnectionOptions options, Dialect dialect, int size) {
+  public ConnectionPool(String name, JdbcConnectionOptions options, Dialect dialect, int size) {
     failures = dialect.failures();
     limit = options.timeout().plus(GRACE);
     HikariConfig config = new HikariConfig();
@@ -62,8 +62,8 @@ public final class ConnectionPool implements AutoCloseable {
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(1);
     config.setInitializationFailTimeout(-1);
-    config.setConnectionTimeout(ConnectionOptions.CONNECT_TIMEOUT.toMillis());
-    config.setValidationTimeout(ConnectionOptions.CONNECT_TIMEOUT.toMillis() / 2);
+    config.setConnectionTimeout(JdbcConnectionOptions.CONNECT_TIMEOUT.toMillis());
+    config.setValidationTimeout(JdbcConnectionOptions.CONNECT_TIMEOUT.toMillis() / 2);
     config.setThreadFactory(work -> DriverThreads.create(work, "tenon-pool-" + name));
     config.setExceptionOverride(new KeepAfterRefusal(failures));
     pool = new HikariDataSource(config);
@@ -78,7 +78,7 @@ public final class ConnectionPool implements AutoCloseable {
       return work.on(connection);
     } catch (SQLException e) {
       ConnectException failure =
-          failures.kindOf(e) == Failures.Kind.MISCONFIGURATION && !isAlive(connection)
+          failures.kindOf(e) == ErrorClassifier.Kind.MISCONFIGURATION && !isAlive(connection)
               ? new OutageException(failures.explain(e), e)
               : failures.translate(e);
       broken = failure instanceof OutageException;
@@ -141,7 +141,7 @@ public final class ConnectionPool implements AutoCloseable {
   /** Routers and drivers have many codes for a lost session, and no list holds them all. */
   private static boolean isAlive(Connection connection) {
     try {
-      return connection.isValid((int) ConnectionOptions.CONNECT_TIMEOUT.toSeconds());
+      return connection.isValid((int) JdbcConnectionOptions.CONNECT_TIMEOUT.toSeconds());
     } catch (SQLException e) {
       return false;
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param silence the longest wait for any reply. It also holds where no deadline does, as in the
  *     set-up and in a pool's own statements, and it alone ends a read of MariaDB's driver
  */
-record Sessions(ConnectionOptions options, Dialect dialect, Duration silence)
+record Sessions(JdbcConnectionOptions options, Dialect dialect, Duration silence)
     implements DataSource {
   /** Tells a failure to open a session from those that a pool has with one later. */
   static final class NotOpened extends SQLException {
@@ -78,7 +78,7 @@ record Sessions(ConnectionOptions options, Dialect dialect, Duration silence)
 
   @Override
   public int getLoginTimeout() {
-    return (int) ConnectionOptions.CONNECT_TIMEOUT.toSeconds();
+    return (int) JdbcConnectionOptions.CONNECT_TIMEOUT.toSeconds();
   }
 
   @Override

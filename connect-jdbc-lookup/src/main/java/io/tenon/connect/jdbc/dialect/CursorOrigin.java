@@ -8,11 +8,11 @@ import java.util.Set;
 /**
  * Where the values of a table's cursor come from.
  *
- * @param relations an {@link Activity.Writer} that has drawn a number writes to one of these. Empty
- *     if that is not known, and for a cursor of times
+ * @param relations an {@link OpenTransactions.Writer} that has drawn a number writes to one of
+ *     these. Empty if that is not known, and for a cursor of times
  */
 public record CursorOrigin(
-    Set<Long> relations, List<Hazard> hazards, Numbering numbering, IdentityQuery identity) {
+    Set<Long> relations, List<CursorHazard> hazards, Numbering numbering, IdentityQuery identity) {
   /** How the numbers of a table can start again. */
   public enum Numbering {
     /** Only in ways that change the {@link TableIdentity}. */

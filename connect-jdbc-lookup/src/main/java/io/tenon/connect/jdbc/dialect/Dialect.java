@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** One kind of database, as a set of parts. It holds no state. */
 public interface Dialect {
   /**
-   * Throws {@link io.tenon.connect.core.plugin.OptionException} for a URL that the driver would
+   * Throws {@link io.tenon.connect.core.config.OptionException} for a URL that the driver would
    * refuse, without repeating it as the driver would.
    */
   void checkUrl(String url);
@@ -25,7 +25,7 @@ public interface Dialect {
   /** Makes a new session independent of the JVM's zone, and bounds its statements. */
   void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException;
 
-  Failures failures();
+  ErrorClassifier failures();
 
   /** The statements of one sink task. */
   SinkStatements sinkStatements(Temporals temporals, RoundingMode rounding, Duration timeout);

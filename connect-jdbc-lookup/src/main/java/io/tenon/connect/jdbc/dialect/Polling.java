@@ -83,10 +83,11 @@ public interface Polling {
   /**
    * On a connection in auto-commit mode. A query that starts afterwards sees all that has ended.
    */
-  default Activity activity(Connection connection, Cursor cursor) throws SQLException {
+  default OpenTransactions activity(Connection connection, Cursor cursor) throws SQLException {
     Instant now = Instant.now();
-    Hazard hazard = new Hazard(Hazard.Kind.UNWATCHED, "the database shows no open transactions");
-    return new Activity(now, now, null, List.of(), List.of(hazard));
+    CursorHazard hazard =
+        new CursorHazard(CursorHazard.Kind.UNWATCHED, "the database shows no open transactions");
+    return new OpenTransactions(now, now, null, List.of(), List.of(hazard));
   }
 
   /** Empty if the database has no zone of its own. */

@@ -53,7 +53,7 @@ public interface ReadableTable {
    * Throws {@link io.tenon.connect.core.failure.MisconfigurationException} if a source cannot read
    * it.
    */
-  Cell cell(int column);
+  ColumnReader cell(int column);
 
   /** What stands after FROM. */
   String source();

@@ -3,12 +3,12 @@ package io.tenon.connect.jdbc.dialect;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.table.CommitInDoubtException;
+import io.tenon.connect.core.store.CommitInDoubtException;
+import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.table.Step;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The SQL of one sink task. The caller owns the connection and its transaction. */
 public interface SinkStatements {
   /** Asks after a transaction, on another connection. */
-  interface Receipt {
+  interface CommitCheck {
     CommitInDoubtException.Outcome outcome(Connection connection) throws SQLException;
   }
 
@@ -34,14 +34,14 @@ public interface SinkStatements {
   /** Comes first in each transaction that writes rows or offsets, from any thread. */
   default void begin(Connection connection) throws SQLException {}
 
-  Receipt write(Connection connection, List<Step> steps) throws SQLException;
+  CommitCheck write(Connection connection, List<StatementBatch> steps) throws SQLException;
 
   /**
    * After {@link #write} has failed and been rolled back, looks for a value that causes that
    * failure on its own, and says which column it is for.
    */
-  Optional<String> blameValue(Connection connection, List<Step> steps, SQLException failure)
-      throws SQLException;
+  Optional<String> blameValue(
+      Connection connection, List<StatementBatch> steps, SQLException failure) throws SQLException;
 
   /** Those of the SQL privileges that the user lacks on the table. */
   List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
@@ -51,12 +51,12 @@ public interface SinkStatements {
   Optional<String> obstacleToCreating(Connection connection, TableName name) throws SQLException;
 
   /** For a step that may only update, and has found fewer rows than it has. */
-  static BadRecordException noStoredRow(Step step) {
+  static BadRecordException noStoredRow(StatementBatch step) {
     return new BadRecordException(
         "the source left "
             + step.shape().unchanged().stream()
                 .mapToObj(step.table().columnNames()::get)
-                .map(Names::quote)
+                .map(NameQuoting::quote)
                 .collect(joining(", "))
             + " out as unchanged, and "
             + step.table().name()

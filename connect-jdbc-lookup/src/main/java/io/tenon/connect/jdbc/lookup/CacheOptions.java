@@ -1,7 +1,7 @@
 package io.tenon.connect.jdbc.lookup;
 
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;

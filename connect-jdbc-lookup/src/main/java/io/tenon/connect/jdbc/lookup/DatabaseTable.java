@@ -2,9 +2,9 @@ package io.tenon.connect.jdbc.lookup;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
-import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;

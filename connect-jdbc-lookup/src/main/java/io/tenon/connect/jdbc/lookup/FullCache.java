@@ -2,10 +2,10 @@ package io.tenon.connect.jdbc.lookup;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
-import io.tenon.connect.core.plugin.TaskThreads;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Keys;
 import java.time.Duration;
@@ -42,12 +42,12 @@ final class FullCache implements LookupTable, AutoCloseable {
   private final Duration loadLimit;
   private final LookupMetrics metrics;
   private final Lock firstLoad = new ReentrantLock();
-  private volatile @Nullable Copy current;
+  private volatile @Nullable Snapshot current;
   private volatile @Nullable Thread reloader;
   private volatile boolean closed;
 
   /** The table as it was at {@code start}. */
-  private final class Copy {
+  private final class Snapshot {
     final Instant start = Instant.now();
     final Map<Object, List<@Nullable Object[]>> rows = new HashMap<>();
     long count;
@@ -102,7 +102,7 @@ final class FullCache implements LookupTable, AutoCloseable {
   /** A key that the copy lacks is a miss as old as the copy. */
   @Override
   public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
-    Copy copy = copy();
+    Snapshot copy = copy();
     boolean trustsMisses =
         missAgeMs == Long.MAX_VALUE
             || System.currentTimeMillis() - copy.start.toEpochMilli() < missAgeMs;
@@ -133,12 +133,12 @@ final class FullCache implements LookupTable, AutoCloseable {
     }
   }
 
-  private Copy copy() {
-    Copy copy = current;
+  private Snapshot copy() {
+    Snapshot copy = current;
     return copy == null ? loadFirst() : copy;
   }
 
-  private Copy loadFirst() {
+  private Snapshot loadFirst() {
     try {
       if (!firstLoad.tryLock(loadLimit.toMillis(), TimeUnit.MILLISECONDS)) {
         throw new OutageException("another task is still loading the table", null);
@@ -161,7 +161,7 @@ final class FullCache implements LookupTable, AutoCloseable {
 
   /** Returns when it started. */
   private Instant load() {
-    Copy copy = new Copy();
+    Snapshot copy = new Snapshot();
     table.scan(copy::add);
     current = copy;
     long count = copy.count;

@@ -2,9 +2,9 @@ package io.tenon.connect.jdbc.lookup;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.core.plugin.Durations;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
+import io.tenon.connect.core.config.Durations;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
 import java.time.DateTimeException;
 import java.time.LocalTime;
 import java.time.ZoneId;

@@ -1,13 +1,13 @@
 package io.tenon.connect.jdbc.lookup;
 
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.TransformOptions;
+import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.join.JoinOptions;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.plugin.TransformOptions;
-import io.tenon.connect.core.record.QuotedText;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import io.tenon.connect.core.text.QuotedText;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param order of a key's rows
  */
 public record JdbcLookupOptions(
-    ConnectionOptions connection,
+    JdbcConnectionOptions connection,
     @Nullable TableName table,
     String query,
     List<Ordering> order,
@@ -33,11 +33,11 @@ public record JdbcLookupOptions(
   static final String ORDER = "order.by";
 
   private static final String FLINKS = "it is Flink's name; use ";
-  private static final Refusals REFUSALS =
-      new Refusals()
-          .refuse("url", FLINKS + ConnectionOptions.URL)
-          .refuse("username", FLINKS + ConnectionOptions.USER)
-          .refuse("password", FLINKS + ConnectionOptions.PASSWORD)
+  private static final UnsupportedOptions REFUSALS =
+      new UnsupportedOptions()
+          .refuse("url", FLINKS + JdbcConnectionOptions.URL)
+          .refuse("username", FLINKS + JdbcConnectionOptions.USER)
+          .refuse("password", FLINKS + JdbcConnectionOptions.PASSWORD)
           .refuse("table-name", FLINKS + TABLE);
 
   /** A column of {@code order.by}. */
@@ -45,7 +45,7 @@ public record JdbcLookupOptions(
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
-    ConnectionOptions.define(definition);
+    JdbcConnectionOptions.define(definition);
     new OptionGroup(definition, "Table")
         .optional(
             TABLE,
@@ -80,7 +80,7 @@ public record JdbcLookupOptions(
       throw new OptionException(
           table == null ? TABLE : QUERY, "set either " + TABLE + " or " + QUERY);
     }
-    ConnectionOptions connection = ConnectionOptions.of(config);
+    JdbcConnectionOptions connection = JdbcConnectionOptions.of(config);
     return new JdbcLookupOptions(
         connection,
         table,

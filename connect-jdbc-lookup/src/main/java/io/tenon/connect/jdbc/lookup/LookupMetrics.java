@@ -1,7 +1,7 @@
 package io.tenon.connect.jdbc.lookup;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.metrics.MetricGroup;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 
 /** The figures of one shared table, under Flink's names. */
 final class LookupMetrics {
-  final Metrics bean = new Metrics();
+  final MetricGroup bean = new MetricGroup();
   final LongAdder hits = bean.counter("hitCount", "Lookups that the cache answered");
   final LongAdder misses = bean.counter("missCount", "Lookups that the database answered");
   final LongAdder staleHits =

@@ -1,12 +1,12 @@
 package io.tenon.connect.jdbc.lookup;
 
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupTable;
-import io.tenon.connect.core.plugin.OptionException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import io.tenon.connect.jdbc.dialect.Dialect;
@@ -35,7 +35,7 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
     }
     List<Integer> selected = new ArrayList<>();
     List<Field> fields = new ArrayList<>();
-    for (JoinOptions.Selection selection : selections(options.join(), table, key)) {
+    for (JoinOptions.SelectedColumn selection : selections(options.join(), table, key)) {
       int column = column(table, selection.column(), JoinOptions.SELECT);
       String name = Objects.requireNonNullElse(selection.alias(), table.columnNames().get(column));
       JoinOptions.addColumn(fields, name, readable.schema(column));
@@ -82,7 +82,7 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
       throw new OptionException(
           CacheOptions.CACHE,
           "FULL compares keys in memory, and only the database can compare "
-              + Names.quote(key.name())
+              + NameQuoting.quote(key.name())
               + ", because of its type or its collation; use PARTIAL");
     }
   }
@@ -103,14 +103,14 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
         .toList();
   }
 
-  private static List<JoinOptions.Selection> selections(
+  private static List<JoinOptions.SelectedColumn> selections(
       JoinOptions join, Table table, List<Integer> key) {
     if (!join.select().isEmpty()) {
       return join.select();
     }
     return IntStream.range(0, table.columns().size())
         .filter(column -> !key.contains(column))
-        .mapToObj(column -> new JoinOptions.Selection(table.columnNames().get(column), null))
+        .mapToObj(column -> new JoinOptions.SelectedColumn(table.columnNames().get(column), null))
         .toList();
   }
 

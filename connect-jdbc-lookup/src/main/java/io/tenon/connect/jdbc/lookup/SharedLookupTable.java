@@ -1,15 +1,15 @@
 package io.tenon.connect.jdbc.lookup;
 
 import com.github.benmanes.caffeine.cache.Ticker;
+import io.tenon.connect.core.concurrent.SharedResources;
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupStage;
 import io.tenon.connect.core.join.LookupTable;
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.Shared;
-import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,16 +25,17 @@ import org.jspecify.annotations.Nullable;
 public final class SharedLookupTable implements LookupStage.HeldTable {
   private static final int POOL_SIZE = 8;
   private static final AtomicInteger POOL_NUMBERS = new AtomicInteger();
-  private static final Shared<ConnectionOptions, ConnectionPool> POOLS =
-      new Shared<>(ConnectionPool::close);
-  private static final Shared<JdbcLookupOptions, Opened> TABLES = new Shared<>(Opened::close);
+  private static final SharedResources<JdbcConnectionOptions, ConnectionPool> POOLS =
+      new SharedResources<>(ConnectionPool::close);
+  private static final SharedResources<JdbcLookupOptions, Opened> TABLES =
+      new SharedResources<>(Opened::close);
 
   private final JdbcLookupOptions options;
   private final Dialect dialect;
-  private volatile Shared.@Nullable Lease<Opened> lease;
+  private volatile SharedResources.@Nullable Lease<Opened> lease;
 
   private record Opened(
-      Shared.Lease<ConnectionPool> pool,
+      SharedResources.Lease<ConnectionPool> pool,
       DatabaseTable database,
       LookupTable table,
       LookupMetrics metrics) {
@@ -69,11 +70,11 @@ public final class SharedLookupTable implements LookupStage.HeldTable {
   }
 
   @Override
-  public void showIn(Metrics task) {
+  public void showIn(MetricGroup task) {
     task.mirror(
         new LookupMetrics().bean,
         () -> {
-          Shared.Lease<Opened> held = lease;
+          SharedResources.Lease<Opened> held = lease;
           return held == null ? null : held.get().metrics.bean;
         });
   }
@@ -93,7 +94,7 @@ public final class SharedLookupTable implements LookupStage.HeldTable {
   /** Cuts the connection that a thread is using, from any other. */
   @Override
   public void abort(Thread caller) {
-    Shared.Lease<Opened> held = lease;
+    SharedResources.Lease<Opened> held = lease;
     if (held != null) {
       held.get().pool.get().abort(caller);
     }
@@ -101,7 +102,7 @@ public final class SharedLookupTable implements LookupStage.HeldTable {
 
   @Override
   public void close() {
-    Shared.Lease<Opened> held = lease;
+    SharedResources.Lease<Opened> held = lease;
     lease = null;
     if (held != null) {
       held.close();
@@ -109,7 +110,7 @@ public final class SharedLookupTable implements LookupStage.HeldTable {
   }
 
   private LookupTable table() {
-    Shared.Lease<Opened> held = lease;
+    SharedResources.Lease<Opened> held = lease;
     if (held == null) {
       held = TABLES.lease(options, this::open);
       lease = held;
@@ -125,8 +126,8 @@ public final class SharedLookupTable implements LookupStage.HeldTable {
   }
 
   private Opened open() {
-    ConnectionOptions connection = options.connection();
-    Shared.Lease<ConnectionPool> pool =
+    JdbcConnectionOptions connection = options.connection();
+    SharedResources.Lease<ConnectionPool> pool =
         POOLS.lease(
             connection,
             () ->

@@ -1,15 +1,15 @@
 package io.tenon.connect.jdbc.sink;
 
-import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.sink.SinkOptions;
+import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
 import java.util.HashMap;
 import java.util.Map;
 
 /** The options in which Aiven's sink differs from Confluent's. */
 final class AivenOptions {
-  static final Refusals REFUSALS =
-      new Refusals()
+  static final UnsupportedOptions REFUSALS =
+      new UnsupportedOptions()
           .refuse("table.name.normalize", "use " + SinkOptions.TABLE_MAPPING, "false")
           .refuseUnless(
               "sql.quote.identifiers",
@@ -21,7 +21,7 @@ final class AivenOptions {
   /** Its {@code insert.mode=multi} asks for many rows in a statement, as inserts here have. */
   static Map<String, String> translate(Map<String, String> options) {
     Map<String, String> translated = new HashMap<>(options);
-    if (Refusals.valueOf(options, SinkOptions.INSERT_MODE).equalsIgnoreCase("multi")) {
+    if (UnsupportedOptions.valueOf(options, SinkOptions.INSERT_MODE).equalsIgnoreCase("multi")) {
       translated.put(SinkOptions.INSERT_MODE, "insert");
     }
     return translated;

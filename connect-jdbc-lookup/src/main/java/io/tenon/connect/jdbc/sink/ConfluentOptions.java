@@ -1,8 +1,8 @@
 package io.tenon.connect.jdbc.sink;
 
-import io.tenon.connect.core.failure.Retry;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.failure.RetryPolicy;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
 import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -19,7 +19,7 @@ final class ConfluentOptions {
 
   private static final String BY_COLUMN = "the column's type decides; for numbers, set epoch.unit";
 
-  static final Refusals REFUSALS =
+  static final UnsupportedOptions REFUSALS =
       ConfluentConnection.refusals()
           .refuse("date.timezone", "a date is never shifted by a zone; set UTC", "UTC")
           .refuse("timestamp.fields.list", BY_COLUMN)
@@ -68,7 +68,7 @@ final class ConfluentOptions {
             "Leave the database's own message, which may show a value, out of a bad record's.");
   }
 
-  static Retry.Policy patience(AbstractConfig config, Retry.Policy own) {
+  static RetryPolicy.Policy patience(AbstractConfig config, RetryPolicy.Policy own) {
     long pauseMs =
         config.originals().containsKey("retry.backoff.ms")
             ? own.backoffMs()

@@ -1,13 +1,16 @@
 package io.tenon.connect.jdbc.sink;
 
-import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.sink.SinkOptions;
-import io.tenon.connect.core.sink.SinkRefusals;
+import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.UnsupportedSinkOptions;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
-import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import java.util.Map;
 
-/** The options of Debezium's sink that this one does not read, beside {@link SinkRefusals}. */
+/**
+ * The options of Debezium's sink that this one does not read, beside {@link
+ * UnsupportedSinkOptions}.
+ */
 final class DebeziumOptions {
   private static final String NO_POOL = "a task holds at most two connections; leave it out";
   private static final String TABLE_NAMES = "use table.name.format or table.mapping";
@@ -16,9 +19,9 @@ final class DebeziumOptions {
   private static final String AS_TOPIC =
       "io.debezium.sink.naming.PassthroughCollectionNamingStrategy";
 
-  static final Refusals REFUSALS =
-      new Refusals()
-          .rename("connection.username", ConnectionOptions.USER)
+  static final UnsupportedOptions REFUSALS =
+      new UnsupportedOptions()
+          .rename("connection.username", JdbcConnectionOptions.USER)
           .refuse(
               "connection.provider",
               NO_POOL,
@@ -29,7 +32,7 @@ final class DebeziumOptions {
               "connection.pool.max_size",
               "exactly_once needs two connections for each task; leave it out",
               (size, others) ->
-                  size.matches("[2-9]|[1-9]\\d+") || !SinkRefusals.isExactlyOnce(others))
+                  size.matches("[2-9]|[1-9]\\d+") || !UnsupportedSinkOptions.isExactlyOnce(others))
           .refuse("connection.pool.acquire_increment", NO_POOL, "1", "32")
           .refuse("connection.pool.timeout", NO_POOL, "1800")
           .refuse(
@@ -66,7 +69,8 @@ final class DebeziumOptions {
               "dialect.sqlserver.identity.insert",
               "the sink never sets IDENTITY_INSERT; leave the column out with field.exclude.list",
               "false")
-          .refuse("dialect.starrocks.catalog.name", "name the catalog in " + ConnectionOptions.URL)
+          .refuse(
+              "dialect.starrocks.catalog.name", "name the catalog in " + JdbcConnectionOptions.URL)
           .rename("flush.max.retries", ConfluentOptions.MAX_RETRIES, "0", "5")
           .rename("flush.retry.delay.ms", "retry.backoff.ms", "1000")
           .refuse(
@@ -84,8 +88,8 @@ final class DebeziumOptions {
   private DebeziumOptions() {}
 
   private static boolean agreesWithEvolution(String mode, Map<String, ?> options) {
-    boolean creates = SinkRefusals.isOn(options, SinkOptions.AUTO_CREATE);
-    boolean evolves = SinkRefusals.isOn(options, SinkOptions.AUTO_EVOLVE);
+    boolean creates = UnsupportedSinkOptions.isOn(options, SinkOptions.AUTO_CREATE);
+    boolean evolves = UnsupportedSinkOptions.isOn(options, SinkOptions.AUTO_EVOLVE);
     return mode.equalsIgnoreCase("basic")
         ? creates && evolves
         : mode.matches("(?i)none|validate-only") && !creates && !evolves;

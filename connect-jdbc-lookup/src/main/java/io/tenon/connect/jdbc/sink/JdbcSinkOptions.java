@@ -1,16 +1,16 @@
 package io.tenon.connect.jdbc.sink;
 
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.plugin.TaskConfigs;
-import io.tenon.connect.core.plugin.Validation;
-import io.tenon.connect.core.sink.SinkDefinition;
-import io.tenon.connect.core.sink.SinkOptions;
-import io.tenon.connect.core.sink.SinkRefusals;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.TaskConfigs;
+import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.config.Validation;
+import io.tenon.connect.core.sink.config.SinkDefinition;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.UnsupportedSinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
-import io.tenon.connect.jdbc.connection.ConnectionOptions;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -23,7 +23,7 @@ import org.apache.kafka.common.config.ConfigDef;
  */
 public record JdbcSinkOptions(
     String connector,
-    ConnectionOptions connection,
+    JdbcConnectionOptions connection,
     SinkOptions sink,
     String offsetsTable,
     boolean foldsNames,
@@ -32,8 +32,8 @@ public record JdbcSinkOptions(
   private static final String BY_CLICKHOUSE = "it is an option of the ClickHouse sink; use ";
 
   /** Options of other sinks that this one would otherwise pass over in silence. */
-  private static final Refusals REFUSALS =
-      SinkRefusals.common()
+  private static final UnsupportedOptions REFUSALS =
+      UnsupportedSinkOptions.common()
           .and(ConfluentOptions.REFUSALS)
           .and(DebeziumOptions.REFUSALS)
           .and(AivenOptions.REFUSALS)
@@ -41,16 +41,16 @@ public record JdbcSinkOptions(
               "exactlyOnce",
               BY_CLICKHOUSE + "delivery.guarantee=exactly_once",
               (value, others) ->
-                  value.equalsIgnoreCase("false") || SinkRefusals.isExactlyOnce(others))
-          .refuse("username", BY_CLICKHOUSE + ConnectionOptions.USER)
-          .refuse("password", BY_CLICKHOUSE + ConnectionOptions.PASSWORD)
+                  value.equalsIgnoreCase("false") || UnsupportedSinkOptions.isExactlyOnce(others))
+          .refuse("username", BY_CLICKHOUSE + JdbcConnectionOptions.USER)
+          .refuse("password", BY_CLICKHOUSE + JdbcConnectionOptions.PASSWORD)
           .refuse("topic2TableMap", BY_CLICKHOUSE + SinkOptions.TABLE_MAPPING)
           .refuse("state.table", BY_CLICKHOUSE + OFFSETS_TABLE)
           .refuse("linger.ms", "the sink never waits to fill a batch; leave it out", "0");
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
-    ConnectionOptions.define(definition);
+    JdbcConnectionOptions.define(definition);
     SinkDefinition.define(definition);
     new OptionGroup(definition, "Offsets")
         .optional(
@@ -77,7 +77,7 @@ public record JdbcSinkOptions(
     SinkOptions sink = SinkOptions.of(config);
     return new JdbcSinkOptions(
         TaskConfigs.connectorName(options),
-        ConnectionOptions.of(config),
+        JdbcConnectionOptions.of(config),
         sink.withRetry(ConfluentOptions.patience(config, sink.retry())),
         config.getString(OFFSETS_TABLE),
         ConfluentConnection.foldsNames(config),

@@ -3,20 +3,20 @@ package io.tenon.connect.jdbc.sink;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.table.CommitInDoubtException;
-import io.tenon.connect.core.table.DeleteStore;
+import io.tenon.connect.core.store.CommitInDoubtException;
+import io.tenon.connect.core.store.DeleteMarkerStore;
+import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.store.StoredOffset;
+import io.tenon.connect.core.store.TableStore;
+import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.table.PartitionStore;
-import io.tenon.connect.core.table.Step;
-import io.tenon.connect.core.table.StoredOffset;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.table.TableStore;
-import io.tenon.connect.core.table.VersionUpdate;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
-import io.tenon.connect.jdbc.dialect.Failures;
+import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcTableStore implements TableStore {
   private final ConnectionPool pool;
   private final SinkStatements statements;
-  private final Failures failures;
+  private final ErrorClassifier failures;
 
   private final PartitionOffsets offsets;
   private final JdbcVersionStore versions;
@@ -123,19 +123,20 @@ public final class JdbcTableStore implements TableStore {
   }
 
   @Override
-  public DeleteStore versions() {
+  public DeleteMarkerStore versions() {
     return versions;
   }
 
   @Override
-  public void write(List<Step> steps, List<StoredOffset.Move> moves, VersionUpdate update) {
+  public void write(
+      List<StatementBatch> steps, List<StoredOffset.Move> moves, VersionUpdate update) {
     Map<String, Table> tables = new LinkedHashMap<>();
     steps.forEach(step -> tables.putIfAbsent(step.table().name(), step.table()));
-    AtomicReference<SinkStatements.@Nullable Receipt> committing = new AtomicReference<>();
+    AtomicReference<SinkStatements.@Nullable CommitCheck> committing = new AtomicReference<>();
     try {
       pool.call(connection -> write(connection, steps, moves, update, tables, committing));
     } catch (OutageException e) {
-      SinkStatements.Receipt receipt = committing.get();
+      SinkStatements.CommitCheck receipt = committing.get();
       // Offsets that have moved tell of the commit by themselves.
       throw receipt == null || !moves.isEmpty()
           ? e
@@ -170,11 +171,11 @@ public final class JdbcTableStore implements TableStore {
 
   private boolean write(
       Connection connection,
-      List<Step> steps,
+      List<StatementBatch> steps,
       List<StoredOffset.Move> moves,
       VersionUpdate update,
       Map<String, Table> tables,
-      AtomicReference<SinkStatements.@Nullable Receipt> committing)
+      AtomicReference<SinkStatements.@Nullable CommitCheck> committing)
       throws SQLException {
     connection.setAutoCommit(false);
     statements.begin(connection);
@@ -186,7 +187,7 @@ public final class JdbcTableStore implements TableStore {
       return commit(connection);
     }
     try {
-      SinkStatements.Receipt receipt = statements.write(connection, steps);
+      SinkStatements.CommitCheck receipt = statements.write(connection, steps);
       versions.afterRows(connection, update);
       // Checked last, when our locks keep the tables as they are. Values that were made for
       // another type of column may well have gone in with no error.
@@ -237,9 +238,9 @@ public final class JdbcTableStore implements TableStore {
   }
 
   private ConnectException blame(
-      Connection connection, List<Step> steps, SQLException failure, String tables)
+      Connection connection, List<StatementBatch> steps, SQLException failure, String tables)
       throws SQLException {
-    boolean badRecord = failures.kindOf(failure) == Failures.Kind.BAD_RECORD;
+    boolean badRecord = failures.kindOf(failure) == ErrorClassifier.Kind.BAD_RECORD;
     boolean alone = steps.size() == 1 && steps.get(0).rows().size() == 1;
     Optional<String> column =
         alone || !badRecord ? statements.blameValue(connection, steps, failure) : Optional.empty();
@@ -248,7 +249,7 @@ public final class JdbcTableStore implements TableStore {
       return new BadRecordException(
           column.orElse(tables)
               + " refused the record: "
-              + (trimsErrors ? "SQLState " + Failures.root(failure).getSQLState() : cause));
+              + (trimsErrors ? "SQLState " + ErrorClassifier.root(failure).getSQLState() : cause));
     }
     return new MisconfigurationException("cannot write to " + tables + ": " + cause, failure);
   }

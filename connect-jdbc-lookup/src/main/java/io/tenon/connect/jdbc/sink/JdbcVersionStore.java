@@ -2,16 +2,16 @@ package io.tenon.connect.jdbc.sink;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.table.DeleteStore;
+import io.tenon.connect.core.store.DeleteMarkerStore;
+import io.tenon.connect.core.store.TableCatalog;
+import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.table.TableCatalog;
-import io.tenon.connect.core.table.VersionUpdate;
 import io.tenon.connect.core.version.SortableVersion;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
-import io.tenon.connect.jdbc.dialect.Failures;
-import io.tenon.connect.jdbc.sink.VersionTable.Kind;
-import io.tenon.connect.jdbc.sink.VersionTable.Scope;
+import io.tenon.connect.jdbc.dialect.ErrorClassifier;
+import io.tenon.connect.jdbc.sink.JdbcVersionTable.Kind;
+import io.tenon.connect.jdbc.sink.JdbcVersionTable.RowScope;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -31,15 +31,15 @@ import org.jspecify.annotations.Nullable;
  * its keys has been stored since it was planned. One that deletes takes the lock before it writes,
  * so that it sees every row that another task has committed without seeing its markers.
  */
-final class JdbcVersionStore implements DeleteStore {
+final class JdbcVersionStore implements DeleteMarkerStore {
   private static final String SUMMARY_ID = "deletes";
   private static final int EXPIRED_AT_A_TIME = 2_000;
   private static final Duration EXPIRY_INTERVAL = Duration.ofMinutes(10);
 
   private final ConnectionPool pool;
-  private final VersionTable table;
+  private final JdbcVersionTable table;
   private final StoredVersions stored;
-  private final Failures failures;
+  private final ErrorClassifier failures;
   private final Duration retention;
   private final Map<String, Long> nextExpiry = new HashMap<>();
   private boolean prepared;
@@ -47,7 +47,7 @@ final class JdbcVersionStore implements DeleteStore {
   JdbcVersionStore(
       ConnectionPool pool, JdbcSinkOptions options, Dialect dialect, TableCatalog catalog) {
     this.pool = pool;
-    table = new VersionTable(options, dialect);
+    table = new JdbcVersionTable(options, dialect);
     stored = new StoredVersions(pool, options.connection(), dialect, catalog);
     failures = dialect.failures();
     retention = options.sink().rows().deleteRetention();
@@ -55,7 +55,7 @@ final class JdbcVersionStore implements DeleteStore {
 
   @Override
   public List<Entry> cursors(Table target) {
-    return call(connection -> table.readAll(connection, new Scope(target, Kind.CURSOR)));
+    return call(connection -> table.readAll(connection, new RowScope(target, Kind.CURSOR)));
   }
 
   @Override
@@ -76,7 +76,7 @@ final class JdbcVersionStore implements DeleteStore {
   @Override
   public Map<String, String> markers(Table target, Collection<String> ids) {
     Map<String, String> states = new HashMap<>();
-    call(connection -> table.read(connection, new Scope(target, Kind.MARKER), ids))
+    call(connection -> table.read(connection, new RowScope(target, Kind.MARKER), ids))
         .forEach((id, entry) -> states.put(id, entry.state()));
     return states;
   }
@@ -101,7 +101,7 @@ final class JdbcVersionStore implements DeleteStore {
       for (VersionUpdate.Cursors cursors : update.cursors()) {
         table.store(
             connection,
-            new Scope(cursors.table(), Kind.CURSOR),
+            new RowScope(cursors.table(), Kind.CURSOR),
             cursors.entries(),
             System.currentTimeMillis());
       }
@@ -135,8 +135,8 @@ final class JdbcVersionStore implements DeleteStore {
 
   private void storeDeletes(Connection connection, VersionUpdate.Deletes deletes)
       throws SQLException {
-    Scope summaries = new Scope(deletes.table(), Kind.SUMMARY);
-    Scope markers = new Scope(deletes.table(), Kind.MARKER);
+    RowScope summaries = new RowScope(deletes.table(), Kind.SUMMARY);
+    RowScope markers = new RowScope(deletes.table(), Kind.MARKER);
     table.lock(connection, summaries, SUMMARY_ID);
     Summary now = readSummary(connection, deletes.table());
     long seen = deletes.seen().revision();
@@ -171,7 +171,7 @@ final class JdbcVersionStore implements DeleteStore {
   }
 
   private @Nullable Summary readSummary(Connection connection, Table target) throws SQLException {
-    return table.readAll(connection, new Scope(target, Kind.SUMMARY)).stream()
+    return table.readAll(connection, new RowScope(target, Kind.SUMMARY)).stream()
         .map(entry -> new Summary(entry.revision(), entry.state().substring(1)))
         .findAny()
         .orElse(null);
@@ -181,7 +181,7 @@ final class JdbcVersionStore implements DeleteStore {
     try {
       table.store(
           connection,
-          new Scope(target, Kind.SUMMARY),
+          new RowScope(target, Kind.SUMMARY),
           List.of(summaryEntry(0, SortableVersion.NONE)),
           System.currentTimeMillis());
     } catch (SQLException e) {
@@ -206,7 +206,7 @@ final class JdbcVersionStore implements DeleteStore {
   private int removeMarkers(Connection connection, Table target, long before) throws SQLException {
     connection.setAutoCommit(false);
     int removed =
-        table.removeOlder(connection, new Scope(target, Kind.MARKER), before, EXPIRED_AT_A_TIME);
+        table.removeOlder(connection, new RowScope(target, Kind.MARKER), before, EXPIRED_AT_A_TIME);
     connection.commit();
     connection.setAutoCommit(true);
     return removed;
@@ -229,7 +229,7 @@ final class JdbcVersionStore implements DeleteStore {
 
   /** No failure here is a record's. A broken key means that another task has added the same row. */
   private ConnectException translate(SQLException failure) {
-    return failures.kindOf(failure) == Failures.Kind.MISCONFIGURATION
+    return failures.kindOf(failure) == ErrorClassifier.Kind.MISCONFIGURATION
         ? new MisconfigurationException(
             failures.explain(failure) + "; " + table.neededGrant(), failure)
         : new OutageException(failures.explain(failure), failure);

@@ -3,8 +3,8 @@ package io.tenon.connect.jdbc.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.table.OffsetsMovedException;
-import io.tenon.connect.core.table.StoredOffset;
+import io.tenon.connect.core.store.OffsetsMovedException;
+import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;

@@ -3,10 +3,10 @@ package io.tenon.connect.jdbc.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.table.PartitionStore;
-import io.tenon.connect.core.table.StoredOffset;
-import io.tenon.connect.core.table.StoredPartition;
-import io.tenon.connect.core.table.StoredPartition.History;
+import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.store.StoredOffset;
+import io.tenon.connect.core.store.StoredPartition;
+import io.tenon.connect.core.store.StoredPartition.History;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.sink.OffsetTable.Row;
 import io.tenon.connect.jdbc.sink.OffsetTable.RowKey;

@@ -2,14 +2,14 @@ package io.tenon.connect.jdbc.sink;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.store.TableCatalog;
+import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.table.TableCatalog;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.table.VersionStore;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.jdbc.connection.ConnectionOptions;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
@@ -30,7 +30,7 @@ final class StoredVersions {
   private static final int KEYS_IN_A_QUERY = 1_000;
 
   private final ConnectionPool pool;
-  private final ConnectionOptions options;
+  private final JdbcConnectionOptions options;
   private final Dialect dialect;
   private final TableCatalog catalog;
   private final Map<String, Reading> readings = new HashMap<>();
@@ -38,7 +38,7 @@ final class StoredVersions {
   private record Reading(String tableVersion, ReadableTable.Query query, Coercion coercion) {}
 
   StoredVersions(
-      ConnectionPool pool, ConnectionOptions options, Dialect dialect, TableCatalog catalog) {
+      ConnectionPool pool, JdbcConnectionOptions options, Dialect dialect, TableCatalog catalog) {
     this.pool = pool;
     this.options = options;
     this.dialect = dialect;

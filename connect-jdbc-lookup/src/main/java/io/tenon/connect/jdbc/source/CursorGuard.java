@@ -1,7 +1,17 @@
 package io.tenon.connect.jdbc.source;
 
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.jdbc.source.config.CursorOptions;
+import io.tenon.connect.jdbc.source.offset.ContinuityCheck;
+import io.tenon.connect.jdbc.source.offset.ContinuityVerdict;
+import io.tenon.connect.jdbc.source.offset.RowSample;
+import io.tenon.connect.jdbc.source.read.CursorCheck;
+import io.tenon.connect.jdbc.source.read.ReadOrder;
+import io.tenon.connect.jdbc.source.read.SourceConnection;
+import io.tenon.connect.jdbc.source.read.SourceEnvironment;
+import io.tenon.connect.jdbc.source.read.SourceMetrics;
+import io.tenon.connect.jdbc.source.read.TablePlan;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,10 +33,10 @@ final class CursorGuard {
   /** Each kind of check at a poll takes at most one part in this many of a task's time. */
   private static final int TIME_SHARE = 10;
 
-  private final Context context;
+  private final SourceEnvironment context;
   private final SourceConnection database;
   private final SourceMetrics metrics;
-  private final TableFeed feed;
+  private final PageEmitter feed;
   private final ContinuityCheck continuity;
   private TablePlan plan;
   private long continuityAt = System.nanoTime();
@@ -34,10 +44,10 @@ final class CursorGuard {
   private boolean sawClock;
 
   CursorGuard(
-      Context context,
+      SourceEnvironment context,
       SourceConnection database,
       SourceMetrics metrics,
-      TableFeed feed,
+      PageEmitter feed,
       TablePlan plan,
       boolean resumed) {
     this.context = context;
@@ -100,7 +110,7 @@ final class CursorGuard {
   void clockSteppedBack(Instant earliest) {
     Instant before = earliest.truncatedTo(ChronoUnit.SECONDS).minusMillis(1);
     Object time = context.asCursor(before, plan.cursor());
-    if (!Order.isBelow(time, feed.position()) || feed.fingerprint().sample().isEmpty()) {
+    if (!ReadOrder.isBelow(time, feed.position()) || feed.fingerprint().sample().isEmpty()) {
       return;
     } else if (context.options().requiresExactlyOnce()) {
       throw new MisconfigurationException(
@@ -121,9 +131,9 @@ final class CursorGuard {
     if (finding == null || !finding.settled()) {
       return false;
     }
-    Verdict verdict = finding.verdict();
+    ContinuityVerdict verdict = finding.verdict();
     // Rows of a table that was altered just now cannot be compared under its old description.
-    if (!verdict.equals(Verdict.GO_ON) && !database.isCurrent(plan.table())) {
+    if (!verdict.equals(ContinuityVerdict.GO_ON) && !database.isCurrent(plan.table())) {
       return false;
     }
     boolean sound = !continuity.hasChanged(finding);

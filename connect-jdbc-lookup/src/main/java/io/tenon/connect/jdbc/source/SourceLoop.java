@@ -1,10 +1,23 @@
 package io.tenon.connect.jdbc.source;
 
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.plugin.TaskConfigs;
-import io.tenon.connect.core.plugin.TaskThreads;
+import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.config.TaskConfigs;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.source.config.ColumnTypeOptions;
+import io.tenon.connect.jdbc.source.config.CursorOptions;
+import io.tenon.connect.jdbc.source.config.RecordOptions;
+import io.tenon.connect.jdbc.source.config.SourceOptions;
+import io.tenon.connect.jdbc.source.deletes.KeyTable;
+import io.tenon.connect.jdbc.source.deletes.KnownKeys;
+import io.tenon.connect.jdbc.source.offset.SourceOffsets;
+import io.tenon.connect.jdbc.source.read.SourceConnection;
+import io.tenon.connect.jdbc.source.read.SourceEnvironment;
+import io.tenon.connect.jdbc.source.read.SourceMetrics;
+import io.tenon.connect.jdbc.source.read.TableDiscovery;
+import io.tenon.connect.jdbc.source.read.TablePlan;
+import io.tenon.connect.jdbc.source.table.TableId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -25,14 +38,14 @@ public final class SourceLoop implements Handover.Work {
   private static final Logger LOG = LoggerFactory.getLogger(SourceLoop.class);
   private static final Duration NAP = Duration.ofMillis(20);
 
-  private final Context context;
+  private final SourceEnvironment context;
   private final String connector;
-  private final Shares shares;
+  private final TableAssignor shares;
   private final OffsetStorageReader stored;
   private final SourceMetrics metrics = new SourceMetrics();
-  private final Outlet outlet;
+  private final RecordEmitter outlet;
   private final SourceConnection database;
-  private final Watch watch;
+  private final OpenTransactionMonitor watch;
   private final Map<TableId, TableReader> readers = new LinkedHashMap<>();
   private List<String> missing = List.of();
 
@@ -42,13 +55,13 @@ public final class SourceLoop implements Handover.Work {
       Dialect dialect,
       OffsetStorageReader stored,
       Handover handover) {
-    context = new Context(options, dialect);
+    context = new SourceEnvironment(options, dialect);
     connector = TaskConfigs.connectorName(config);
-    shares = new Shares(config);
+    shares = new TableAssignor(config);
     this.stored = stored;
-    outlet = new Outlet(config, handover, metrics);
+    outlet = new RecordEmitter(config, handover, metrics);
     database = new SourceConnection(connector + "-" + TaskConfigs.number(config), context, metrics);
-    watch = new Watch(context, database, metrics);
+    watch = new OpenTransactionMonitor(context, database, metrics);
   }
 
   @Override
@@ -57,7 +70,7 @@ public final class SourceLoop implements Handover.Work {
   }
 
   @Override
-  public Metrics metrics() {
+  public MetricGroup metrics() {
     return metrics.bean;
   }
 
@@ -96,8 +109,8 @@ public final class SourceLoop implements Handover.Work {
   }
 
   private void discover() {
-    Discovery found =
-        database.call(connection -> Discovery.of(connection, context.options().tables()));
+    TableDiscovery found =
+        database.call(connection -> TableDiscovery.of(connection, context.options().tables()));
     if (!found.missing().equals(missing)) {
       missing = found.missing();
       missing.forEach(reason -> LOG.warn("Waiting for a table: {}", reason));
@@ -139,7 +152,7 @@ public final class SourceLoop implements Handover.Work {
                 metrics.knownKeys,
                 records.mostKeys(),
                 plan);
-    TableFeed feed = new TableFeed(context, plan, outlet, metrics, offset, known);
+    PageEmitter feed = new PageEmitter(context, plan, outlet, metrics, offset, known);
     readers.put(id, new TableReader(context, database, metrics, feed, plan, known, resumed));
     watch.pollSoon();
     LOG.info("Reading {} into {}, after {}", id, plan.topic(), feed.position());
@@ -160,7 +173,7 @@ public final class SourceLoop implements Handover.Work {
               + " Confluent's or Aiven's source, set {}=none and {}=connect_logical",
           id,
           RecordOptions.KEY_FORM,
-          ColumnForms.GRANULARITY);
+          ColumnTypeOptions.GRANULARITY);
     }
     return offset;
   }

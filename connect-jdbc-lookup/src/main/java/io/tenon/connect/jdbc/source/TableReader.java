@@ -1,8 +1,18 @@
 package io.tenon.connect.jdbc.source;
 
-import io.tenon.connect.jdbc.dialect.Activity;
+import io.tenon.connect.jdbc.dialect.OpenTransactions;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.source.cursor.CursorUpperBound;
+import io.tenon.connect.jdbc.source.deletes.KnownKeys;
+import io.tenon.connect.jdbc.source.read.Page;
+import io.tenon.connect.jdbc.source.read.PageReader;
+import io.tenon.connect.jdbc.source.read.ReadOrder;
+import io.tenon.connect.jdbc.source.read.SourceConnection;
+import io.tenon.connect.jdbc.source.read.SourceEnvironment;
+import io.tenon.connect.jdbc.source.read.SourceMetrics;
+import io.tenon.connect.jdbc.source.read.TablePlan;
+import io.tenon.connect.jdbc.source.table.SourceTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -23,16 +33,16 @@ final class TableReader {
   /** By then the worker has stored the table's last offset, from which a new reader can start. */
   private static final long LONG_GONE_NANOS = TimeUnit.HOURS.toNanos(1);
 
-  private final Context context;
+  private final SourceEnvironment context;
   private final SourceConnection database;
   private final SourceMetrics metrics;
-  private final TableFeed feed;
+  private final PageEmitter feed;
   private final @Nullable KnownKeys known;
   private final @Nullable CursorGuard guard;
-  private Bound bound;
+  private CursorUpperBound bound;
   private TablePlan plan;
-  private Pager rows;
-  private Pager keys;
+  private PageReader rows;
+  private PageReader keys;
   private boolean gone;
   private long goneSince;
   private @Nullable Object highest;
@@ -40,10 +50,10 @@ final class TableReader {
 
   /** A {@code resumed} feed starts from a stored offset. */
   TableReader(
-      Context context,
+      SourceEnvironment context,
       SourceConnection database,
       SourceMetrics metrics,
-      TableFeed feed,
+      PageEmitter feed,
       TablePlan plan,
       @Nullable KnownKeys known,
       boolean resumed) {
@@ -57,7 +67,7 @@ final class TableReader {
         context.options().cursor().isBulk()
             ? null
             : new CursorGuard(context, database, metrics, feed, plan, resumed);
-    bound = new Bound(context.options());
+    bound = new CursorUpperBound(context.options());
     rows = plan.rows(context);
     keys = plan.keys(context);
     plan.warnings().forEach(TableReader::warn);
@@ -67,7 +77,7 @@ final class TableReader {
     return plan;
   }
 
-  Bound bound() {
+  CursorUpperBound bound() {
     return bound;
   }
 
@@ -115,7 +125,7 @@ final class TableReader {
    * The second half of a poll; or, if it is not {@code polling}, one more look at what the cursor
    * waits for.
    */
-  void observe(Activity activity, boolean polling) {
+  void observe(OpenTransactions activity, boolean polling) {
     if (gone || guard == null || !guard.hasRun()) {
       return;
     } else if (!guard.atTime(activity.clock())) {
@@ -134,7 +144,7 @@ final class TableReader {
   void clockSteppedBack(Instant earliest) {
     if (guard != null && plan.cursor() != Polling.Cursor.ID) {
       guard.clockSteppedBack(earliest);
-      bound = new Bound(context.options());
+      bound = new CursorUpperBound(context.options());
       rows = plan.rows(context);
     }
   }
@@ -179,7 +189,7 @@ final class TableReader {
       // The topic is about to lose every row, so a reload of the same rows must be sent again.
       if (guard != null && known.foundNone()) {
         guard.restart();
-        bound = new Bound(context.options());
+        bound = new CursorUpperBound(context.options());
         rows = plan.rows(context);
       }
       feed.sendTombstones(known);
@@ -190,7 +200,7 @@ final class TableReader {
   }
 
   /** A page of a table that has been altered is not used. */
-  private void turn(Pager pager, Consumer<Page> use) {
+  private void turn(PageReader pager, Consumer<Page> use) {
     metrics.pages.increment();
     try (Page page = database.read(plan.table(), pager::read).orElse(null)) {
       if (page == null || (page.rows() > 0 && !database.isCurrent(plan.table()))) {
@@ -203,10 +213,10 @@ final class TableReader {
 
   /** The bound was of a table that may have been replaced, so the next poll finds a new one. */
   private void startOver() {
-    bound = new Bound(context.options());
+    bound = new CursorUpperBound(context.options());
     highest = null;
     SourceTable before = plan.table();
-    Pager pass = keys;
+    PageReader pass = keys;
     replan();
     // A pass over the keys may take longer than a poll, and goes on unless its table was altered.
     if (!gone && database.isCurrent(before)) {
@@ -249,7 +259,7 @@ final class TableReader {
       LOG.warn("{} is no longer there, and is read again if it returns", plan.table());
       gone = true;
       goneSince = System.nanoTime();
-      bound = new Bound(context.options());
+      bound = new CursorUpperBound(context.options());
       if (known != null) {
         known.forget(plan);
       }
@@ -264,7 +274,7 @@ final class TableReader {
   }
 
   private Optional<Object> highest(Connection connection) throws SQLException {
-    Order.Part lead = plan.order().lead();
+    ReadOrder.Part lead = plan.order().lead();
     String sql =
         "SELECT MAX(" + lead.cell().name() + ") FROM " + plan.table().readable().source() + " t";
     try (PreparedStatement statement = context.polling().prepare(connection, sql)) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
-import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.process.Await;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.tenon.connect.transforms.format;
 
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.TransformOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.TransformOptions;
-import io.tenon.connect.core.scalar.Wire;
+import io.tenon.connect.core.scalar.WireValues;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +116,7 @@ public final class RawData {
     return side.reader.toConnectData(
         record.topic(),
         side.header == null ? null : side.header.of(record),
-        data instanceof String text ? Wire.utf8(text) : Wire.bytes(data));
+        data instanceof String text ? WireValues.utf8(text) : WireValues.bytes(data));
   }
 
   private static SchemaAndValue written(
@@ -126,7 +126,7 @@ public final class RawData {
     }
     byte[] bytes = side.writer.fromConnectData(topic, data.schema(), data.value());
     return original instanceof String && bytes != null
-        ? new SchemaAndValue(Schema.OPTIONAL_STRING_SCHEMA, Wire.text(bytes, 0, bytes.length))
+        ? new SchemaAndValue(Schema.OPTIONAL_STRING_SCHEMA, WireValues.text(bytes, 0, bytes.length))
         : new SchemaAndValue(Schema.OPTIONAL_BYTES_SCHEMA, bytes);
   }
 }

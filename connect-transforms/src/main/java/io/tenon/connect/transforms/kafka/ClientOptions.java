@@ -1,10 +1,10 @@
 package io.tenon.connect.transforms.kafka;
 
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -35,8 +35,8 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
   private static final int REQUEST_LIMIT_MS = 10_000;
   private static final int RECORDS_A_POLL = 1000;
 
-  private static final Refusals REFUSALS =
-      new Refusals()
+  private static final UnsupportedOptions REFUSALS =
+      new UnsupportedOptions()
           .refuse(
               ConsumerConfig.ISOLATION_LEVEL_CONFIG,
               "only committed records are read",

@@ -1,9 +1,13 @@
 package io.tenon.connect.transforms.lookup;
 
+import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.plugin.TaskThreads;
+import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
+import io.tenon.connect.transforms.lookup.store.KeyValueStore;
+import io.tenon.connect.transforms.lookup.table.ObservedColumns;
+import io.tenon.connect.transforms.lookup.table.RowFinder;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -22,7 +26,7 @@ final class TableState {
 
   private static final Duration WAIT_STEP = Duration.ofMillis(5);
 
-  final Metrics metrics = new Metrics();
+  final MetricGroup metrics = new MetricGroup();
   final AtomicLong rows = metrics.latest("rows", "The rows held, or with a history their versions");
   final AtomicLong bytes = metrics.latest("bytes", "What they take of the heap, or of the disk");
   final AtomicLong lag = metrics.latest("lag", "The topic's offsets that have not been read");
@@ -44,10 +48,10 @@ final class TableState {
   private volatile long movedAt = System.nanoTime();
   private volatile @Nullable OutageException outage;
   private volatile @Nullable Throwable failure;
-  private volatile Store.@Nullable DamagedException damage;
+  private volatile KeyValueStore.@Nullable DamagedException damage;
 
   /** A loaded table, for as long as a reader holds the lock. */
-  record View(RowFinder finder, List<Catalog.Entry> columns, boolean hasHadRows) {}
+  record View(RowFinder finder, List<ObservedColumns.Entry> columns, boolean hasHadRows) {}
 
   TableState() {
     metrics.gauge(
@@ -59,7 +63,7 @@ final class TableState {
   /**
    * Waits for as long as the follower gets on, and throws {@link OutageException} if it does not.
    */
-  <T> T read(TableOptions options, Function<View, T> reader) {
+  <T> T read(TopicTableOptions options, Function<View, T> reader) {
     while (true) {
       lock.readLock().lock();
       try {
@@ -68,7 +72,7 @@ final class TableState {
                 <= TimeUnit.MILLISECONDS.toNanos(options.stalenessMs())) {
           return reader.apply(view);
         }
-      } catch (Store.DamagedException e) {
+      } catch (KeyValueStore.DamagedException e) {
         damage = e;
         throw new OutageException(options + " is being loaded again: " + e.getMessage(), e);
       } finally {
@@ -125,14 +129,14 @@ final class TableState {
 
   /** Throws, once, what a reader has found wrong with the store. */
   void requireSound() {
-    Store.DamagedException found = damage;
+    KeyValueStore.DamagedException found = damage;
     if (found != null) {
       damage = null;
       throw found;
     }
   }
 
-  private void requireProgress(TableOptions options) {
+  private void requireProgress(TopicTableOptions options) {
     Throwable ended = failure;
     OutageException away = outage;
     if (ended != null) {

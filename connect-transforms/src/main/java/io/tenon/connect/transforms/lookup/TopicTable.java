@@ -2,12 +2,20 @@ package io.tenon.connect.transforms.lookup;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.concurrent.SharedResources;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupStage;
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.plugin.Shared;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.value.Temporals;
-import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
+import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
+import io.tenon.connect.transforms.lookup.config.TopicRetention;
+import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
+import io.tenon.connect.transforms.lookup.table.KeyBytes;
+import io.tenon.connect.transforms.lookup.table.ObservedColumns;
+import io.tenon.connect.transforms.lookup.table.RowDecoder;
+import io.tenon.connect.transforms.lookup.table.RowFinder;
+import io.tenon.connect.transforms.lookup.table.StoredRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,18 +27,19 @@ import org.jspecify.annotations.Nullable;
  * the same columns. It is opened on first use.
  */
 public final class TopicTable implements LookupStage.HeldTable {
-  private static final Shared<TableOptions, Follower> TABLES = new Shared<>(Follower::close);
+  private static final SharedResources<TopicTableOptions, TableUpdateThread> TABLES =
+      new SharedResources<>(TableUpdateThread::close);
 
   /** An answer ends here, and the rest of its keys are asked for again. */
   private static final long MAX_ANSWER_BYTES = 8L << 20;
 
   private final JoinOptions join;
-  private final TableOptions options;
+  private final TopicTableOptions options;
   private final Temporals times;
   private final RowDecoder decoder;
-  private volatile Shared.@Nullable Lease<Follower> lease;
-  private @Nullable Selection selection;
-  private List<Catalog.Entry> boundColumns = List.of();
+  private volatile SharedResources.@Nullable Lease<TableUpdateThread> lease;
+  private @Nullable ColumnProjection selection;
+  private List<ObservedColumns.Entry> boundColumns = List.of();
 
   /** Opens nothing. */
   public TopicTable(Map<String, ?> settings, boolean inStage) {
@@ -62,7 +71,7 @@ public final class TopicTable implements LookupStage.HeldTable {
               return stored(keys, view.finder(), state);
             });
     // Outside the lock, since a converter may have to wait for its registry.
-    Selection columns = requireNonNull(selection);
+    ColumnProjection columns = requireNonNull(selection);
     List<List<@Nullable Object[]>> answers = new ArrayList<>(found.size());
     for (List<StoredRow> rows : found) {
       List<@Nullable Object[]> matches = new ArrayList<>(rows.size());
@@ -73,11 +82,11 @@ public final class TopicTable implements LookupStage.HeldTable {
   }
 
   @Override
-  public void showIn(Metrics task) {
+  public void showIn(MetricGroup task) {
     task.mirror(
         new TableState().metrics,
         () -> {
-          Shared.Lease<Follower> held = lease;
+          SharedResources.Lease<TableUpdateThread> held = lease;
           return held == null ? null : held.get().state.metrics;
         });
   }
@@ -87,26 +96,26 @@ public final class TopicTable implements LookupStage.HeldTable {
    */
   @Override
   public void check() {
-    Brokers.check(
+    TopicAdmin.check(
         options.client(),
         brokers -> {
           brokers.require(options.topic(), TopicLookupOptions.TOPIC);
-          Retention retention = Retention.of(brokers.settings(options.topic()));
+          TopicRetention retention = TopicRetention.of(brokers.settings(options.topic()));
           retention.requireHistory(options);
           retention.requireLastingRows(options);
         });
     selection =
-        new Selection(
+        new ColumnProjection(
             join,
             options,
             times,
-            new Catalog(decoder, options.joinColumns(), List.of()).columns(),
+            new ObservedColumns(decoder, options.joinColumns(), List.of()).columns(),
             false);
   }
 
   @Override
   public void close() {
-    Shared.Lease<Follower> held = lease;
+    SharedResources.Lease<TableUpdateThread> held = lease;
     lease = null;
     if (held != null) {
       held.close();
@@ -135,23 +144,23 @@ public final class TopicTable implements LookupStage.HeldTable {
   }
 
   @SuppressWarnings("ReferenceEquality") // The list stays the same until its columns change.
-  private Selection bind(TableState.View view) {
+  private ColumnProjection bind(TableState.View view) {
     if (selection == null || view.columns() != boundColumns) {
-      selection = new Selection(join, options, times, view.columns(), view.hasHadRows());
+      selection = new ColumnProjection(join, options, times, view.columns(), view.hasHadRows());
       boundColumns = view.columns();
     }
     return selection;
   }
 
   private TableState state() {
-    Shared.Lease<Follower> held = lease;
+    SharedResources.Lease<TableUpdateThread> held = lease;
     if (held == null) {
-      held = TABLES.lease(options, () -> new Follower(options));
+      held = TABLES.lease(options, () -> new TableUpdateThread(options));
       // A task that is restarted must not get a table that failed while others still hold it.
       if (held.get().state.hasEnded()) {
         TABLES.retire(options, held.get());
         held.close();
-        held = TABLES.lease(options, () -> new Follower(options));
+        held = TABLES.lease(options, () -> new TableUpdateThread(options));
       }
       lease = held;
     }

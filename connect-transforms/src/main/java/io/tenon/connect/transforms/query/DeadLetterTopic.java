@@ -2,8 +2,8 @@ package io.tenon.connect.transforms.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tenon.connect.core.failure.Retry;
-import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,13 +24,13 @@ final class DeadLetterTopic implements AutoCloseable {
   private static final String HEADER = "__connect.errors.";
 
   private final StreamOptions options;
-  private final Retry retry;
+  private final RetryPolicy retry;
   private final List<Future<?>> unsettled = new ArrayList<>();
   private @Nullable KafkaProducer<byte[], byte[]> producer;
 
   DeadLetterTopic(StreamOptions options, QueryMetrics metrics) {
     this.options = options;
-    retry = new Retry(options.retry(), metrics.retries::increment);
+    retry = new RetryPolicy(options.retry(), metrics.retries::increment);
   }
 
   void send(ConsumerRecord<byte[], byte[]> record, DataException cause) {
@@ -77,7 +77,7 @@ final class DeadLetterTopic implements AutoCloseable {
   }
 
   private KafkaProducer<byte[], byte[]> open() {
-    try (Brokers brokers = new Brokers(options.client())) {
+    try (TopicAdmin brokers = new TopicAdmin(options.client())) {
       brokers.create(options.deadLetterTopic());
     }
     return options.client().producer(options.retry().timeoutMs());

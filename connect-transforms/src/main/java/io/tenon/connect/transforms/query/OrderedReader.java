@@ -3,8 +3,8 @@ package io.tenon.connect.transforms.query;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.transforms.kafka.Brokers;
-import io.tenon.connect.transforms.kafka.Reader;
+import io.tenon.connect.transforms.kafka.PartitionReader;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -43,9 +43,9 @@ final class OrderedReader {
       Comparator.<ConsumerRecord<byte[], byte[]>>comparingLong(ConsumerRecord::timestamp)
           .thenComparingInt(ConsumerRecord::partition);
 
-  private final Reader reader;
-  private final Cursors cursors;
-  private final Brokers brokers;
+  private final PartitionReader reader;
+  private final PartitionCursors cursors;
+  private final TopicAdmin brokers;
   private final Duration growthMerge;
 
   /** The ends that the merge has yet to reach. */
@@ -70,7 +70,8 @@ final class OrderedReader {
   record Polled(
       List<ConsumerRecord<byte[], byte[]>> records, Map<TopicPartition, Long> positions) {}
 
-  OrderedReader(Reader reader, Cursors cursors, Brokers brokers, Duration growthMerge) {
+  OrderedReader(
+      PartitionReader reader, PartitionCursors cursors, TopicAdmin brokers, Duration growthMerge) {
     this.reader = reader;
     this.cursors = cursors;
     this.brokers = brokers;
@@ -158,7 +159,8 @@ final class OrderedReader {
           SourceTopic topic = cursors.of(partition).topic;
           if (topic.mayHaveGrown()
               && records.stream()
-                  .anyMatch(record -> GrowthSigns.isElsewhereNow(record, topic.partitions))) {
+                  .anyMatch(
+                      record -> RepartitionDetector.isElsewhereNow(record, topic.partitions))) {
             LOG.info("{} may have grown, so its records so far are read by time", topic.name);
             topic.markGrown();
           }

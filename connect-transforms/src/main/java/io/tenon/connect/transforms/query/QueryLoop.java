@@ -1,13 +1,13 @@
 package io.tenon.connect.transforms.query;
 
+import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.failure.Retry;
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageChain;
-import io.tenon.connect.transforms.kafka.Brokers;
-import io.tenon.connect.transforms.kafka.Reader;
+import io.tenon.connect.transforms.kafka.PartitionReader;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
 import io.tenon.connect.transforms.kafka.TruncatedLogException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,21 +34,23 @@ public final class QueryLoop implements Handover.Work {
   private final StreamOptions options;
   private final Handover handover;
   private final QueryMetrics metrics = new QueryMetrics();
-  private final Cursors cursors;
-  private final Retry retry;
-  private final Batch.Parts parts;
+  private final PartitionCursors cursors;
+  private final RetryPolicy retry;
+  private final QueryBatch.Parts parts;
   private long heartbeatAt = System.nanoTime();
 
   public QueryLoop(Map<String, String> config, SourceTaskContext context, Handover handover) {
     options = StreamOptions.of(config);
     this.handover = handover;
     int task = TaskConfigs.number(config);
-    cursors = new Cursors(options, task, TaskConfigs.count(config), context.offsetStorageReader());
-    retry = new Retry(options.retry(), metrics.retries::increment);
+    cursors =
+        new PartitionCursors(
+            options, task, TaskConfigs.count(config), context.offsetStorageReader());
+    retry = new RetryPolicy(options.retry(), metrics.retries::increment);
     RecordDecoder decoder = new RecordDecoder(options);
     StageChain<SourceRecord> stages = new StageChain<>(config, metrics.bean);
     parts =
-        new Batch.Parts(
+        new QueryBatch.Parts(
             options, decoder, stages, new DeadLetterTopic(options, metrics), handover, metrics);
   }
 
@@ -58,7 +60,7 @@ public final class QueryLoop implements Handover.Work {
   }
 
   @Override
-  public Metrics metrics() {
+  public MetricGroup metrics() {
     return metrics.bean;
   }
 
@@ -83,11 +85,11 @@ public final class QueryLoop implements Handover.Work {
   }
 
   private void read() {
-    try (Brokers brokers = new Brokers(options.client());
-        Reader reader = new Reader(options.client())) {
+    try (TopicAdmin brokers = new TopicAdmin(options.client());
+        PartitionReader reader = new PartitionReader(options.client())) {
       cursors.refresh(brokers);
       cursors.requireInRange(brokers);
-      try (LagWatch lag = new LagWatch(brokers, cursors.positions(), metrics.lag)) {
+      try (LagMonitor lag = new LagMonitor(brokers, cursors.positions(), metrics.lag)) {
         follow(brokers, new OrderedReader(reader, cursors, brokers, options.growthMerge()), lag);
       } catch (TruncatedLogException e) {
         // A topic that has been created anew can look the same, and has its own message.
@@ -103,14 +105,14 @@ public final class QueryLoop implements Handover.Work {
   }
 
   /** Returns when the task stops, or a topic has grown. What was polled last is then read again. */
-  private void follow(Brokers brokers, OrderedReader reader, LagWatch lag) {
-    Placement placement = new Placement(options, brokers, metrics);
+  private void follow(TopicAdmin brokers, OrderedReader reader, LagMonitor lag) {
+    OutputPartitioner placement = new OutputPartitioner(options, brokers, metrics);
     long surveyedAt = System.nanoTime();
     while (handover.isOpen()) {
       // With its positions, so that no outage can come between a batch's results and its cursors.
       OrderedReader.Polled polled = reader.poll();
       if (!polled.records().isEmpty()) {
-        Batch batch = new Batch(parts, placement, polled, cursors);
+        QueryBatch batch = new QueryBatch(parts, placement, polled, cursors);
         if (anyHasGrown(batch.topics(), brokers)) {
           return;
         }
@@ -131,7 +133,7 @@ public final class QueryLoop implements Handover.Work {
     }
   }
 
-  private static boolean anyHasGrown(Collection<SourceTopic> topics, Brokers brokers) {
+  private static boolean anyHasGrown(Collection<SourceTopic> topics, TopicAdmin brokers) {
     for (SourceTopic topic : topics) {
       if (topic.refresh(brokers, CONFIRMATION_NANOS)) {
         return true;
@@ -148,7 +150,7 @@ public final class QueryLoop implements Handover.Work {
     }
     heartbeatAt = System.nanoTime();
     List<SourceRecord> beats = new ArrayList<>();
-    for (Cursor cursor : cursors.all()) {
+    for (PartitionCursor cursor : cursors.all()) {
       if (cursor.next > cursor.handedOver) {
         beats.add(
             new SourceRecord(

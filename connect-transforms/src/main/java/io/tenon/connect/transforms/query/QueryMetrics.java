@@ -1,12 +1,12 @@
 package io.tenon.connect.transforms.query;
 
-import io.tenon.connect.core.plugin.Metrics;
+import io.tenon.connect.core.metrics.MetricGroup;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The figures of one task. */
 final class QueryMetrics {
-  final Metrics bean = new Metrics();
+  final MetricGroup bean = new MetricGroup();
   final LongAdder read = bean.counter("records-read", "Records consumed");
   final LongAdder written = bean.counter("records-written", "Results handed to the worker");
   final LongAdder filtered = bean.counter("records-filtered", "Records that a stage dropped");

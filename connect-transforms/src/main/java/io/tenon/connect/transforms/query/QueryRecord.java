@@ -1,6 +1,6 @@
 package io.tenon.connect.transforms.query;
 
-import io.tenon.connect.core.record.Consumed;
+import io.tenon.connect.core.record.ConsumedRecord;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A record on its way through the stages. It loses its partition with its key, whichever transform
  * changes that: Kafka's own keep the partition.
  */
-final class QueryRecord extends SourceRecord implements Consumed {
+final class QueryRecord extends SourceRecord implements ConsumedRecord {
   private final TopicPartition origin;
   private final long originOffset;
 

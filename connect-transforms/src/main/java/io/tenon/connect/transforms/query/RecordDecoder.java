@@ -2,9 +2,9 @@ package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.transforms.format.Format;
 import java.util.HashSet;
@@ -70,9 +70,9 @@ final class RecordDecoder {
       return new SchemaAndValue(Schema.STRING_SCHEMA, TEXT.apply(header.value()));
     } catch (BadRecordException e) {
       throw new MisconfigurationException(
-          Position.of(origin, offset)
+          RecordPosition.of(origin, offset)
               + ": the header "
-              + Names.quote(header.key())
+              + NameQuoting.quote(header.key())
               + " is not text; set the connector's"
               + " header.converter=org.apache.kafka.connect.converters.ByteArrayConverter");
     }

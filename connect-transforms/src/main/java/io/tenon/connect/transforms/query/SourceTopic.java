@@ -1,7 +1,7 @@
 package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.transforms.kafka.Brokers;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
 
 /** What a task knows of a topic that it reads. */
 final class SourceTopic {
@@ -19,7 +19,7 @@ final class SourceTopic {
 
   private long confirmedAt = System.nanoTime();
 
-  SourceTopic(Brokers.Topic topic, int ordered) {
+  SourceTopic(TopicAdmin.Topic topic, int ordered) {
     name = topic.name();
     id = topic.id();
     partitions = topic.partitionCount();
@@ -47,16 +47,16 @@ final class SourceTopic {
    * Asks for the topic, unless that was done this recently, and returns whether it has gained
    * partitions since. Throws if it is gone, or has been created anew.
    */
-  boolean refresh(Brokers brokers, long maxAgeNanos) {
+  boolean refresh(TopicAdmin brokers, long maxAgeNanos) {
     long now = System.nanoTime();
     if (now - confirmedAt < maxAgeNanos) {
       return false;
     }
-    Brokers.Topic found = brokers.find(name);
+    TopicAdmin.Topic found = brokers.find(name);
     if (found == null) {
       throw new OutageException("the topic " + name + " is not there", null);
     } else if (!found.id().equals(id)) {
-      throw StoredOffsets.createdAnew(name);
+      throw QueryOffsets.createdAnew(name);
     }
     confirmedAt = now;
     int before = partitions;

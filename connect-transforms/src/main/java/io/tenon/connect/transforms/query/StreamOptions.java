@@ -2,18 +2,18 @@ package io.tenon.connect.transforms.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.TaskConfigs;
+import io.tenon.connect.core.config.TransformOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.failure.Retry;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.TaskConfigs;
-import io.tenon.connect.core.plugin.TransformOptions;
+import io.tenon.connect.core.failure.RetryPolicy;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.transforms.format.Format;
-import io.tenon.connect.transforms.kafka.Brokers;
 import io.tenon.connect.transforms.kafka.ClientOptions;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,7 +46,7 @@ public record StreamOptions(
     long heartbeatMs,
     String deadLetterTopic,
     boolean binaryHeaders,
-    Retry.Policy retry) {
+    RetryPolicy.Policy retry) {
   static final String SOURCES = "source.topics";
   static final String TOPIC = "topic";
   static final String DEAD_LETTERS = "errors.deadletterqueue.topic.name";
@@ -100,7 +100,7 @@ public record StreamOptions(
         ConfigDef.Range.atLeast(0),
         "How long one task merges new records by timestamp after a topic has grown. It must be"
             + " longer than the `metadata.max.age.ms` of the topic's producers.");
-    Retry.Policy.define(source, Duration.ofMinutes(5));
+    RetryPolicy.Policy.define(source, Duration.ofMinutes(5));
     StageOptions.define(definition);
     new OptionGroup(definition, "Output")
         .required(
@@ -184,7 +184,7 @@ public record StreamOptions(
         Objects.toString(options.get("header.converter"), "")
             .strip()
             .matches("(.*\\.)?ByteArray(Converter)?"),
-        Retry.Policy.of(config));
+        RetryPolicy.Policy.of(config));
   }
 
   /**
@@ -213,7 +213,7 @@ public record StreamOptions(
   public void check() {
     keys.reader();
     values.reader();
-    Brokers.check(
+    TopicAdmin.check(
         client,
         brokers -> {
           sources.forEach(source -> brokers.require(source, SOURCES));
@@ -228,7 +228,7 @@ public record StreamOptions(
   }
 
   /** The worker writes heartbeats, so the consumer's login may have no right to see their topic. */
-  private static boolean isCompacted(String topic, Brokers brokers) {
+  private static boolean isCompacted(String topic, TopicAdmin brokers) {
     try {
       return brokers.find(topic) != null
           && brokers

@@ -2,15 +2,15 @@ package io.tenon.connect.transforms.select;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.changelog.EnvelopeCopier;
 import io.tenon.connect.core.changelog.OnFiltered;
-import io.tenon.connect.core.changelog.Operation;
 import io.tenon.connect.core.changelog.RowChange;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.sql.eval.EvaluationContext;

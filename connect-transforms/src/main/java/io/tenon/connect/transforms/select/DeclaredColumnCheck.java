@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms.select;
 
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.Spelling;
-import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.sql.analyzer.ExpressionAnalysis;
 import io.tenon.connect.sql.analyzer.ExpressionAnalyzer;

@@ -1,6 +1,6 @@
 package io.tenon.connect.transforms.select;
 
-import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.sql.eval.EvaluationContext;
 import io.tenon.connect.transforms.format.RawData;

@@ -1,11 +1,11 @@
 package io.tenon.connect.transforms.select;
 
+import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.EnvelopeCopier;
 import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Temporals;

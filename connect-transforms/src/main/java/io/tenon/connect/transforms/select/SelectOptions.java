@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms.select;
 
 import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.sql.plan.ScalarExpression;
 import io.tenon.connect.sql.plan.SelectPlan;

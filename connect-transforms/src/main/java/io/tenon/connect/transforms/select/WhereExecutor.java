@@ -1,12 +1,12 @@
 package io.tenon.connect.transforms.select;
 
-import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.OnFiltered;
-import io.tenon.connect.core.changelog.Operation;
+import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.record.Envelope;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Temporals;

@@ -3,8 +3,8 @@ package io.tenon.connect.transforms.upsert;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.SchemaPlans;
-import io.tenon.connect.core.value.Names;
-import io.tenon.connect.core.value.StructShape;
+import io.tenon.connect.core.record.StructShape;
+import io.tenon.connect.core.text.NameQuoting;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
@@ -78,7 +78,7 @@ final class AddedFields {
 
   private static String clash(String name) {
     return "the row already has a field "
-        + Names.quote(name)
+        + NameQuoting.quote(name)
         + "; choose another name for the new one";
   }
 }

@@ -1,13 +1,13 @@
 package io.tenon.connect.transforms.upsert;
 
+import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.BoundedCache;
+import io.tenon.connect.core.record.StructShape;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Schemaless;
-import io.tenon.connect.core.value.StructShape;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -47,7 +47,8 @@ final class CanalEvents {
         };
     List<?> rows = Rows.get(value, "data") instanceof List<?> list ? list : List.of();
     if (operation == ChangeEvent.Operation.NOTICE && !rows.isEmpty()) {
-      throw new BadRecordException("Canal has no event with rows of the type " + Names.quote(type));
+      throw new BadRecordException(
+          "Canal has no event with rows of the type " + NameQuoting.quote(type));
     } else if (!operation.hasRows()) {
       return ChangeEvent.rowless(operation, type);
     }
@@ -109,7 +110,7 @@ final class CanalEvents {
     try {
       return readers.get(mysqlType, CanalEvents::reader).apply(text);
     } catch (BadRecordException e) {
-      throw e.at("column " + Names.quote(column));
+      throw e.at("column " + NameQuoting.quote(column));
     }
   }
 

@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms.upsert;
 
+import io.tenon.connect.core.cdc.MySqlLabels;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.MySqlLabels;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.function.Function;

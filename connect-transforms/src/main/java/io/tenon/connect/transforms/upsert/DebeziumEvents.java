@@ -2,8 +2,8 @@ package io.tenon.connect.transforms.upsert;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.core.record.Envelope;
-import io.tenon.connect.core.record.LogPosition;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.LogPosition;
 import io.tenon.connect.core.value.Rows;
 import java.util.List;
 import java.util.Locale;

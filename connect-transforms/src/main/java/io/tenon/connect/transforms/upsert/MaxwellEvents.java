@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms.upsert;
 
+import io.tenon.connect.core.cdc.LogPosition;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.LogPosition;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Rows;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +38,8 @@ final class MaxwellEvents {
               "heartbeat" ->
               ChangeEvent.Operation.NOTICE;
           default ->
-              throw new BadRecordException("Maxwell has no event of the type " + Names.quote(type));
+              throw new BadRecordException(
+                  "Maxwell has no event of the type " + NameQuoting.quote(type));
         };
     if (!operation.hasRows()) {
       return ChangeEvent.rowless(operation, type);

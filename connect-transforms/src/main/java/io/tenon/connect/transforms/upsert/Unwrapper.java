@@ -2,19 +2,19 @@ package io.tenon.connect.transforms.upsert;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.changelog.BeforeImage;
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.RowFormat;
+import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.changelog.ChainContext;
-import io.tenon.connect.core.changelog.Operation;
 import io.tenon.connect.core.changelog.RowChange;
+import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.BoundedCache;
-import io.tenon.connect.core.plugin.Metrics;
-import io.tenon.connect.core.record.Envelope;
-import io.tenon.connect.core.record.Position;
+import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.Records;
-import io.tenon.connect.core.record.RowFormat;
-import io.tenon.connect.core.record.UnavailableValue;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.transforms.format.RawData;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ public final class Unwrapper implements AutoCloseable {
   private final RowKeys keys = new RowKeys();
   private final CanalEvents canal = new CanalEvents();
   private final BoundedCache<String, Boolean> typesLogged = new BoundedCache<>(64);
-  private final Metrics own = new Metrics();
+  private final MetricGroup own = new MetricGroup();
   private final LongAdder skipped =
       own.counter(
           "events-skipped",
@@ -52,7 +52,7 @@ public final class Unwrapper implements AutoCloseable {
   private record Keyed(@Nullable Object key, RowChange change) {}
 
   /** A stage has its task's metrics to add to, and may make several records of one. */
-  public Unwrapper(Map<String, ?> settings, @Nullable Metrics ofStage) {
+  public Unwrapper(Map<String, ?> settings, @Nullable MetricGroup ofStage) {
     AbstractConfig config = RawData.read(UpsertOptions.definition(), settings);
     options = UpsertOptions.of(config);
     raw = new RawData(config);
@@ -104,7 +104,7 @@ public final class Unwrapper implements AutoCloseable {
   public <R extends ConnectRecord<R>> @Nullable Transformation<R> postponeUnwrapping() {
     // What came as bytes or text leaves as that, where later stages would not find the envelope.
     keepsEnvelopes = !parsesValues;
-    return keepsEnvelopes ? new Envelopes<>() : null;
+    return keepsEnvelopes ? new IntermediateEnvelopes<>() : null;
   }
 
   @Override
@@ -238,11 +238,12 @@ public final class Unwrapper implements AutoCloseable {
     RowChange change = keyed.change;
     Object row = change.after() == null ? null : added.addTo(available(change.after()), event);
     if (!keepsEnvelopes) {
-      return Envelopes.unwrapped(record(record, topic, keyed.key, row), change.image());
+      return IntermediateEnvelopes.unwrapped(record(record, topic, keyed.key, row), change.image());
     }
     Object before = change.before() == null ? null : added.addTo(change.before(), event);
     Object envelope =
-        Envelopes.wrap(new RowChange(change.operation(), before, row, change.image()), event);
+        IntermediateEnvelopes.wrap(
+            new RowChange(change.operation(), before, row, change.image()), event);
     return change
         .image()
         .mark(
@@ -267,7 +268,7 @@ public final class Unwrapper implements AutoCloseable {
       if (value != null && UnavailableValue.is(value)) {
         throw new BadRecordException(
             "field "
-                + Names.quote(name)
+                + NameQuoting.quote(name)
                 + ": "
                 + UnavailableValue.PROBLEM
                 + ", or "
@@ -285,8 +286,8 @@ public final class Unwrapper implements AutoCloseable {
         first -> {
           LOG.info(
               "{}: skipping the {} event, which names no row. Later ones are only counted",
-              Position.of(record),
-              Names.quote(type));
+              RecordPosition.of(record),
+              NameQuoting.quote(type));
           return true;
         });
     return List.of();

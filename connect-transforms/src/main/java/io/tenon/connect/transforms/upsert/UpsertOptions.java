@@ -1,10 +1,10 @@
 package io.tenon.connect.transforms.upsert;
 
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.record.QuotedText;
 import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.transforms.format.RawData;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.tenon.connect.converters.avro;
 
-import io.tenon.connect.converters.data.Budget;
-import io.tenon.connect.converters.data.Nesting;
+import io.tenon.connect.converters.data.AllocationLimit;
+import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.scalar.Wire;
+import io.tenon.connect.core.scalar.WireValues;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
@@ -12,8 +12,8 @@ import org.apache.avro.io.DecoderFactory;
 
 /** Avro's decoder over one message at a time. It believes no length that the bytes do not back. */
 final class AvroInput {
-  final Budget budget = new Budget();
-  final Nesting nesting = new Nesting("the value");
+  final AllocationLimit budget = new AllocationLimit();
+  final DepthLimit nesting = new DepthLimit("the value");
   private byte[] message = {};
   private BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(message, null);
 
@@ -61,7 +61,7 @@ final class AvroInput {
 
   String readString() throws IOException {
     long length = decoder.readLong();
-    return Wire.text(message, skip(length), (int) length);
+    return WireValues.text(message, skip(length), (int) length);
   }
 
   byte[] readBytes() throws IOException {

@@ -1,8 +1,8 @@
 package io.tenon.connect.converters.avro;
 
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.scalar.Kind;
-import io.tenon.connect.core.scalar.Wire;
+import io.tenon.connect.core.scalar.SchemaKind;
+import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.LogicalType;
 import java.util.Locale;
 import org.apache.kafka.connect.data.Decimal;
@@ -15,19 +15,20 @@ final class AvroLogicalTypes {
   private AvroLogicalTypes() {}
 
   static @Nullable String nameOf(Schema schema) {
-    return switch (Kind.of(schema)) {
+    return switch (SchemaKind.of(schema)) {
       case DECIMAL -> "decimal";
       case DATE -> "date";
       case TIME -> "time-millis";
       case TIMESTAMP -> "timestamp-millis";
-      case INT64 -> Wire.parameter(schema, LogicalType.AVRO_TYPE);
+      case INT64 -> WireValues.parameter(schema, LogicalType.AVRO_TYPE);
       default -> null;
     };
   }
 
   /** Null if the schema has no logical type, or one that is read as its plain type. */
   static @Nullable SchemaBuilder toConnect(org.apache.avro.Schema avro) {
-    String name = String.valueOf(avro.getProp(Marks.LOGICAL_TYPE)).toLowerCase(Locale.ROOT);
+    String name =
+        String.valueOf(avro.getProp(SchemaProperties.LOGICAL_TYPE)).toLowerCase(Locale.ROOT);
     return switch (name + " " + avro.getType()) {
       case "decimal BYTES", "decimal FIXED" -> decimal(avro);
       case "date INT" -> org.apache.kafka.connect.data.Date.builder();
@@ -47,7 +48,7 @@ final class AvroLogicalTypes {
     SchemaBuilder decimal =
         Decimal.builder(avro.getObjectProp("scale") instanceof Integer scale ? scale : 0);
     return avro.getObjectProp("precision") instanceof Integer precision
-            && precision != Marks.DEFAULT_PRECISION
+            && precision != SchemaProperties.DEFAULT_PRECISION
         ? decimal.parameter(TypeNotation.PRECISION, precision.toString())
         : decimal;
   }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.stream.Stream;
@@ -50,7 +50,7 @@ final class AvroNames {
         "Avro forbids the name of the "
             + what
             + " "
-            + Names.quote(name)
+            + NameQuoting.quote(name)
             + "; rename it, or set "
             + AvroOptions.SCRUB
             + "=true");

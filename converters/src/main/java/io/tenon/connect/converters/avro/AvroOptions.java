@@ -1,8 +1,8 @@
 package io.tenon.connect.converters.avro;
 
-import io.tenon.connect.converters.data.Nulls;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
+import io.tenon.connect.converters.data.NullHandling;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.UnsupportedOptions;
 import java.util.Objects;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -22,7 +22,7 @@ public record AvroOptions(
     boolean scrubs,
     boolean optionalMapKeys,
     boolean flattensUnions,
-    Nulls nulls,
+    NullHandling nulls,
     boolean refusesTrailing,
     boolean strictById,
     boolean strictLatest) {
@@ -38,8 +38,8 @@ public record AvroOptions(
   private static final String KEEP_NULL = "ignore.default.for.nullables";
   private static final String TRAILING = "avro.fail.on.trailing.data";
 
-  private static final Refusals REFUSALS =
-      new Refusals()
+  private static final UnsupportedOptions REFUSALS =
+      new UnsupportedOptions()
           .refuse("generalized.sum.type.support", "use " + ENHANCED, "false")
           .refuse(
               "discard.type.doc.default",
@@ -108,7 +108,7 @@ public record AvroOptions(
         config.getBoolean(SCRUB),
         config.getBoolean(OPTIONAL_KEYS),
         config.getBoolean(FLATTEN),
-        config.getBoolean(KEEP_NULL) ? Nulls.KEEP : Nulls.REPLACE,
+        config.getBoolean(KEEP_NULL) ? NullHandling.KEEP : NullHandling.REPLACE,
         config.getBoolean(TRAILING),
         config.getBoolean(STRICT_ID),
         config.getBoolean(STRICT_LATEST));

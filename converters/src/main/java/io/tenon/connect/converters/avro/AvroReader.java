@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.converters.registry.Framing;
-import io.tenon.connect.converters.registry.Registered;
+import io.tenon.connect.converters.registry.RegisteredSchema;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.converters.registry.SchemaId;
 import io.tenon.connect.converters.registry.Subjects;
+import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.BoundedCache;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -23,15 +23,15 @@ import org.jspecify.annotations.Nullable;
 public final class AvroReader {
   private static final Framing.Frame UNFRAMED = new Framing.Frame(SchemaId.of(-1), 0);
 
-  private final AvroSetup setup;
+  private final AvroSchemaSource setup;
   private final AvroInput input = new AvroInput();
   private final BoundedCache<Source, Plan> plans;
 
   private record Source(String topic, SchemaId id) {}
 
-  private record Plan(@Nullable Schema schema, ValueReader reader) {}
+  private record Plan(@Nullable Schema schema, AvroValueReader reader) {}
 
-  public AvroReader(AvroSetup setup) {
+  public AvroReader(AvroSchemaSource setup) {
     this.setup = setup;
     plans = new BoundedCache<>(setup.cacheSize(), setup.lifetime());
     if (setup.subjects() == null) {
@@ -81,16 +81,16 @@ public final class AvroReader {
       return plan(
           avro, avro, declared == null ? ConnectSchemas.of(avro, null, setup.options()) : declared);
     }
-    Registered registered = subjects.named(source.topic, source.id);
+    RegisteredSchema registered = subjects.named(source.topic, source.id);
     org.apache.avro.Schema writer = setup.parse(registered);
-    if (Anything.is(writer)) {
-      return new Plan(null, Anything::read);
+    if (SchemalessAvro.is(writer)) {
+      return new Plan(null, SchemalessAvro::read);
     }
     org.apache.avro.Schema reader = setup.options().fixed();
     Integer version = null;
     if (reader == null) {
-      String name = AvroSetup.recordName(writer);
-      Registered latest = subjects.forReading(source.topic, name);
+      String name = AvroSchemaSource.recordName(writer);
+      RegisteredSchema latest = subjects.forReading(source.topic, name);
       reader = latest == null ? writer : setup.parse(latest);
       version =
           setup.declared() == null
@@ -103,12 +103,13 @@ public final class AvroReader {
   private Plan plan(org.apache.avro.Schema writer, org.apache.avro.Schema reader, Schema target) {
     if (writer.getType() != org.apache.avro.Schema.Type.BYTES || !setup.isFramed()) {
       return new Plan(
-          target, ReadPlans.of(writer, reader, target, setup.options(), setup.data().reading()));
+          target,
+          AvroReadPlans.of(writer, reader, target, setup.options(), setup.data().reading()));
     }
     // Confluent's serializers give a message that is all bytes no length.
 
-    ValueReader framed =
-        ReadPlans.of(writer, reader, target, setup.options(), setup.data().reading());
+    AvroValueReader framed =
+        AvroReadPlans.of(writer, reader, target, setup.options(), setup.data().reading());
     return new Plan(
         target,
         in -> {

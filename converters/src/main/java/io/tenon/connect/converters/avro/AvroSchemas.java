@@ -2,13 +2,13 @@ package io.tenon.connect.converters.avro;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.converters.data.Nesting;
+import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.Unions;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.scalar.Kind;
-import io.tenon.connect.core.scalar.Wire;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.scalar.SchemaKind;
+import io.tenon.connect.core.scalar.WireValues;
+import io.tenon.connect.core.text.NameQuoting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,7 +35,7 @@ final class AvroSchemas {
   private static final org.apache.avro.Schema NULL = org.apache.avro.Schema.create(Type.NULL);
 
   private final AvroOptions options;
-  private final Nesting nesting = new Nesting("the schema");
+  private final DepthLimit nesting = new DepthLimit("the schema");
   private final Map<List<Object>, org.apache.avro.Schema> defined = new HashMap<>();
   private final Set<String> names = new HashSet<>();
 
@@ -92,8 +92,10 @@ final class AvroSchemas {
   }
 
   private org.apache.avro.Schema scalar(Schema schema) {
-    String enumName = options.enhanced() ? Wire.parameter(schema, Marks.ENUM) : null;
-    int size = schema.name() == null ? -1 : Wire.parameter(schema, Marks.FIXED_SIZE, -1);
+    String enumName =
+        options.enhanced() ? WireValues.parameter(schema, SchemaProperties.ENUM) : null;
+    int size =
+        schema.name() == null ? -1 : WireValues.parameter(schema, SchemaProperties.FIXED_SIZE, -1);
     if (schema.type() == Schema.Type.STRING && enumName != null) {
       return once(
           List.of(enumName, symbols(schema)), () -> marked(enumeration(schema, enumName), schema));
@@ -102,8 +104,8 @@ final class AvroSchemas {
           List.of(
               schema.name(),
               size,
-              Wire.parameter(schema, Decimal.SCALE_FIELD, 0),
-              Wire.parameter(schema, TypeNotation.PRECISION, 0));
+              WireValues.parameter(schema, Decimal.SCALE_FIELD, 0),
+              WireValues.parameter(schema, TypeNotation.PRECISION, 0));
       return once(
           shape,
           () ->
@@ -126,16 +128,16 @@ final class AvroSchemas {
     String name = fullName.substring(fullName.lastIndexOf('.') + 1);
     return org.apache.avro.Schema.createEnum(
         freeName(fullName),
-        Wire.parameter(schema, Marks.ENUM_DOC + name),
+        WireValues.parameter(schema, SchemaProperties.ENUM_DOC + name),
         null,
         symbols(schema),
-        Wire.parameter(schema, Marks.ENUM_DEFAULT + name));
+        WireValues.parameter(schema, SchemaProperties.ENUM_DEFAULT + name));
   }
 
   private static List<String> symbols(Schema schema) {
     return schema.parameters().keySet().stream()
-        .filter(name -> name.startsWith(Marks.ENUM + "."))
-        .map(name -> name.substring(Marks.ENUM.length() + 1))
+        .filter(name -> name.startsWith(SchemaProperties.ENUM + "."))
+        .map(name -> name.substring(SchemaProperties.ENUM.length() + 1))
         .toList();
   }
 
@@ -143,7 +145,7 @@ final class AvroSchemas {
     if (isAvroMap(schema, options)) {
       return org.apache.avro.Schema.createMap(nullable(schema.valueSchema()));
     }
-    String usual = Marks.NAMESPACE + "." + Marks.ENTRY;
+    String usual = SchemaProperties.NAMESPACE + "." + SchemaProperties.ENTRY;
     String name = requireNonNullElse(schema.name(), usual);
     List<Object> shape = List.of(name, schema.keySchema(), schema.valueSchema());
     org.apache.avro.Schema entry = defined.get(shape);
@@ -151,12 +153,12 @@ final class AvroSchemas {
       entry = org.apache.avro.Schema.createRecord(freeName(name), null, null, false);
       defined.put(shape, entry);
       if (!entry.getFullName().equals(usual)) {
-        entry.addProp(Marks.INTERNAL_TYPE, Marks.ENTRY);
+        entry.addProp(SchemaProperties.INTERNAL_TYPE, SchemaProperties.ENTRY);
       }
       entry.setFields(
           List.of(
-              field(Marks.KEY, schema.keySchema(), null),
-              field(Marks.VALUE, schema.valueSchema(), null)));
+              field(SchemaProperties.KEY, schema.keySchema(), null),
+              field(SchemaProperties.VALUE, schema.valueSchema(), null)));
     }
     return org.apache.avro.Schema.createArray(entry);
   }
@@ -168,10 +170,10 @@ final class AvroSchemas {
     if (record != null) {
       return record;
     }
-    String name = freeName(requireNonNullElse(schema.name(), Marks.UNNAMED));
+    String name = freeName(requireNonNullElse(schema.name(), SchemaProperties.UNNAMED));
     record =
         org.apache.avro.Schema.createRecord(
-            name, Wire.parameter(schema, Marks.RECORD_DOC), null, false);
+            name, WireValues.parameter(schema, SchemaProperties.RECORD_DOC), null, false);
     defined.put(shape, record);
     Map<String, String> spellings = new HashMap<>();
     List<org.apache.avro.Schema.Field> fields = new ArrayList<>();
@@ -182,13 +184,16 @@ final class AvroSchemas {
         throw new BadRecordException(
             (AvroOptions.SCRUB
                     + " spells both "
-                    + Names.quote(other)
+                    + NameQuoting.quote(other)
                     + " and "
-                    + Names.quote(field.name()))
+                    + NameQuoting.quote(field.name()))
                 + (" as " + legal + "; rename one"));
       }
       fields.add(
-          field(legal, field.schema(), Wire.parameter(schema, Marks.FIELD_DOC + field.name())));
+          field(
+              legal,
+              field.schema(),
+              WireValues.parameter(schema, SchemaProperties.FIELD_DOC + field.name())));
     }
     record.setFields(fields);
     return marked(record, schema);
@@ -213,7 +218,7 @@ final class AvroSchemas {
     return schema.defaultValue() == null
             || (schema.type() == Schema.Type.STRUCT && schema.isOptional())
         ? null
-        : Defaults.toAvro(schema, schema.defaultValue(), options);
+        : AvroDefaults.toAvro(schema, schema.defaultValue(), options);
   }
 
   private org.apache.avro.Schema once(
@@ -233,32 +238,34 @@ final class AvroSchemas {
 
   private org.apache.avro.Schema marked(org.apache.avro.Schema avro, Schema schema) {
     Map<String, String> parameters = requireNonNullElse(schema.parameters(), Map.of());
-    if (Kind.of(schema) == Kind.DECIMAL) {
-      avro.addProp("scale", Wire.scaleOf(schema));
+    if (SchemaKind.of(schema) == SchemaKind.DECIMAL) {
+      avro.addProp("scale", WireValues.scaleOf(schema));
       avro.addProp(
-          "precision", Wire.parameter(schema, TypeNotation.PRECISION, Marks.DEFAULT_PRECISION));
+          "precision",
+          WireValues.parameter(schema, TypeNotation.PRECISION, SchemaProperties.DEFAULT_PRECISION));
     }
     if (options.metadata()) {
       Map<String, String> kept = new LinkedHashMap<>(parameters);
-      kept.remove(Marks.FIELD_DEFAULT);
-      add(avro, Marks.DOC, schema.doc());
-      add(avro, Marks.VERSION, schema.version());
-      add(avro, Marks.PARAMETERS, kept.isEmpty() ? null : kept);
+      kept.remove(SchemaProperties.FIELD_DEFAULT);
+      add(avro, SchemaProperties.DOC, schema.doc());
+      add(avro, SchemaProperties.VERSION, schema.version());
+      add(avro, SchemaProperties.PARAMETERS, kept.isEmpty() ? null : kept);
       add(
           avro,
-          Marks.DEFAULT,
-          parameters.containsKey(Marks.FIELD_DEFAULT) ? null : defaultOf(schema));
-      add(avro, Marks.NAME, schema.name());
+          SchemaProperties.DEFAULT,
+          parameters.containsKey(SchemaProperties.FIELD_DEFAULT) ? null : defaultOf(schema));
+      add(avro, SchemaProperties.NAME, schema.name());
       add(
           avro,
-          Marks.TYPE,
+          SchemaProperties.TYPE,
           schema.type() == Schema.Type.INT8 || schema.type() == Schema.Type.INT16
               ? schema.type().getName()
               : null);
     }
-    add(avro, Marks.LOGICAL_TYPE, AvroLogicalTypes.nameOf(schema));
+    add(avro, SchemaProperties.LOGICAL_TYPE, AvroLogicalTypes.nameOf(schema));
     parameters.forEach(
-        (name, value) -> add(avro, name, name.startsWith(Marks.SHARED_PREFIX) ? value : null));
+        (name, value) ->
+            add(avro, name, name.startsWith(SchemaProperties.SHARED_PREFIX) ? value : null));
     return avro;
   }
 

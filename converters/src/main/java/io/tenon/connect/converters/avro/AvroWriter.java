@@ -2,12 +2,12 @@ package io.tenon.connect.converters.avro;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.converters.data.Fit;
+import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.MessageBuffer;
-import io.tenon.connect.converters.data.Nesting;
+import io.tenon.connect.converters.data.SchemaProjector;
 import io.tenon.connect.converters.data.TopicPlans;
 import io.tenon.connect.converters.registry.Framing;
-import io.tenon.connect.converters.registry.Registered;
+import io.tenon.connect.converters.registry.RegisteredSchema;
 import io.tenon.connect.converters.registry.Subjects;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
@@ -26,16 +26,16 @@ import org.jspecify.annotations.Nullable;
 public final class AvroWriter {
   private static final byte[] NO_PREFIX = {};
 
-  private final AvroSetup setup;
+  private final AvroSchemaSource setup;
   private final AvroOptions options;
-  private final Nesting nesting = new Nesting("the value");
+  private final DepthLimit nesting = new DepthLimit("the value");
   private final MessageBuffer buffer = new MessageBuffer();
   private final TopicPlans<Plan> plans;
   private @Nullable BinaryEncoder idle;
 
-  private record Plan(Framing.@Nullable Label label, ValueWriter writer) {}
+  private record Plan(Framing.@Nullable Label label, AvroValueWriter writer) {}
 
-  public AvroWriter(AvroSetup setup) {
+  public AvroWriter(AvroSchemaSource setup) {
     this.setup = setup;
     options = setup.options();
     plans = new TopicPlans<>(setup.cacheSize(), setup.lifetime(), this::plan);
@@ -67,13 +67,14 @@ public final class AvroWriter {
       return planChosen(topic, schema, subjects);
     }
     org.apache.avro.Schema avro = own(schema);
-    ValueWriter writer = options.fixed() == null ? direct(schema, avro) : fitted(schema, avro);
+    AvroValueWriter writer = options.fixed() == null ? direct(schema, avro) : fitted(schema, avro);
     if (subjects == null) {
       return new Plan(setup.isFramed() ? new Framing.Label(setup.fixedId(), null) : null, writer);
     }
     return new Plan(
         subjects
-            .forWriting(topic, AvroSetup.recordName(avro), Registered.AVRO, avro::toString)
+            .forWriting(
+                topic, AvroSchemaSource.recordName(avro), RegisteredSchema.AVRO, avro::toString)
             .label(),
         writer);
   }
@@ -81,9 +82,9 @@ public final class AvroWriter {
   /** With a schema that the registry holds, which need not be the record's own. */
   private Plan planChosen(String topic, @Nullable Schema schema, Subjects subjects) {
     org.apache.avro.Schema configured = setup.configured();
-    String name = configured == null ? nameOf(schema) : AvroSetup.recordName(configured);
-    Registered chosen =
-        subjects.forWriting(topic, name, Registered.AVRO, () -> own(schema).toString());
+    String name = configured == null ? nameOf(schema) : AvroSchemaSource.recordName(configured);
+    RegisteredSchema chosen =
+        subjects.forWriting(topic, name, RegisteredSchema.AVRO, () -> own(schema).toString());
     org.apache.avro.Schema avro;
     try {
       avro = setup.parse(chosen);
@@ -106,7 +107,8 @@ public final class AvroWriter {
   private @Nullable String nameOf(@Nullable Schema schema) {
     return schema == null || schema.type() != Schema.Type.STRUCT
         ? null
-        : AvroNames.ofType(requireNonNullElse(schema.name(), Marks.UNNAMED), options.scrubs());
+        : AvroNames.ofType(
+            requireNonNullElse(schema.name(), SchemaProperties.UNNAMED), options.scrubs());
   }
 
   /** A record's name is no part of its bytes, so names need not agree. */
@@ -137,27 +139,28 @@ public final class AvroWriter {
       return configured;
     }
     return schema == null
-        ? Anything.SCHEMA
+        ? SchemalessAvro.SCHEMA
         : AvroSchemas.of(schema, !setup.data().wraps(), options);
   }
 
-  private ValueWriter fitted(@Nullable Schema schema, org.apache.avro.Schema avro) {
-    if (Anything.is(avro)) {
+  private AvroValueWriter fitted(@Nullable Schema schema, org.apache.avro.Schema avro) {
+    if (SchemalessAvro.is(avro)) {
       return direct(null, avro);
     }
-    Fit fit = new Fit(ConnectSchemas.of(avro, null, options), setup.data().writing());
-    ValueWriter writer = direct(fit.target(), avro);
+    SchemaProjector fit =
+        new SchemaProjector(ConnectSchemas.of(avro, null, options), setup.data().writing());
+    AvroValueWriter writer = direct(fit.target(), avro);
     return (out, value) ->
         writer.write(out, requireNonNullElse(fit.forWriting(schema, value), value));
   }
 
-  private ValueWriter direct(@Nullable Schema schema, org.apache.avro.Schema avro) {
+  private AvroValueWriter direct(@Nullable Schema schema, org.apache.avro.Schema avro) {
     if (schema == null) {
-      return (out, value) -> Anything.write(out, value, nesting);
+      return (out, value) -> SchemalessAvro.write(out, value, nesting);
     }
     // Confluent's serializers give a message that is all bytes no length.
     return avro.getType() == Type.BYTES && setup.isFramed()
-        ? ScalarWriters.bytes(schema, avro, false)
-        : WritePlans.of(schema, avro, options.nulls(), nesting);
+        ? AvroScalarWriters.bytes(schema, avro, false)
+        : AvroWritePlans.of(schema, avro, options.nulls(), nesting);
   }
 }

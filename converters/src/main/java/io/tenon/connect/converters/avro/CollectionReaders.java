@@ -1,6 +1,6 @@
 package io.tenon.connect.converters.avro;
 
-import io.tenon.connect.converters.data.Paths;
+import io.tenon.connect.converters.data.ValuePaths;
 import io.tenon.connect.core.failure.BadRecordException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class CollectionReaders {
   private CollectionReaders() {}
 
-  static ValueReader array(ValueReader element) {
+  static AvroValueReader array(AvroValueReader element) {
     return in -> {
       List<@Nullable Object> list = new ArrayList<>();
       in.nesting.enter();
@@ -22,7 +22,7 @@ final class CollectionReaders {
             list.add(element.read(in));
           }
         } catch (BadRecordException e) {
-          throw Paths.atIndex(list.size(), e);
+          throw ValuePaths.atIndex(list.size(), e);
         }
       }
       in.nesting.leave();
@@ -31,7 +31,7 @@ final class CollectionReaders {
   }
 
   /** An array of entries has the same bytes as a map, but for the type of its keys. */
-  static ValueReader map(ValueReader keys, ValueReader values) {
+  static AvroValueReader map(AvroValueReader keys, AvroValueReader values) {
     return in -> {
       Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
       in.nesting.enter();
@@ -41,7 +41,7 @@ final class CollectionReaders {
           try {
             map.put(key, values.read(in));
           } catch (BadRecordException e) {
-            throw Paths.inField(String.valueOf(key), e);
+            throw ValuePaths.inField(String.valueOf(key), e);
           }
         }
       }

@@ -2,7 +2,7 @@ package io.tenon.connect.converters.avro;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tenon.connect.converters.data.Nesting;
+import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.Unions;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ final class ConnectSchemas {
   private static final Logger LOG = LoggerFactory.getLogger(ConnectSchemas.class);
 
   private final AvroOptions options;
-  private final Nesting nesting = new Nesting("the schema");
+  private final DepthLimit nesting = new DepthLimit("the schema");
   private final Map<String, Schema> records = new HashMap<>();
   private final Map<String, List<SelfReference>> unfinished = new HashMap<>();
 
@@ -50,7 +50,7 @@ final class ConnectSchemas {
 
   private Schema convert(org.apache.avro.Schema avro, Use use) {
     if (avro.isUnion()) {
-      List<org.apache.avro.Schema> present = Marks.present(avro);
+      List<org.apache.avro.Schema> present = SchemaProperties.present(avro);
       boolean optional = avro.isNullable();
       // Such a union's default can only be null, though it is often mistyped as the text "null".
       boolean nullFirst = optional && avro.getTypes().get(0).getType() == Type.NULL;
@@ -81,7 +81,7 @@ final class ConnectSchemas {
       builder =
           switch (avro.getType()) {
             case INT ->
-                switch (String.valueOf(avro.getProp(Marks.TYPE))) {
+                switch (String.valueOf(avro.getProp(SchemaProperties.TYPE))) {
                   case "int8" -> SchemaBuilder.int8();
                   case "int16" -> SchemaBuilder.int16();
                   default -> SchemaBuilder.int32();
@@ -97,16 +97,17 @@ final class ConnectSchemas {
           };
     }
     return avro.getType() == Type.FIXED
-        ? builder.parameter(Marks.FIXED_SIZE, Integer.toString(avro.getFixedSize()))
+        ? builder.parameter(SchemaProperties.FIXED_SIZE, Integer.toString(avro.getFixedSize()))
         : builder;
   }
 
   private SchemaBuilder enumeration(org.apache.avro.Schema avro) {
     SchemaBuilder builder = SchemaBuilder.string();
-    note(builder, Marks.ENUM_DOC + avro.getName(), avro.getDoc());
-    note(builder, Marks.ENUM_DEFAULT + avro.getName(), avro.getEnumDefault());
-    builder.parameter(Marks.ENUM, avro.getFullName());
-    avro.getEnumSymbols().forEach(symbol -> builder.parameter(Marks.ENUM + "." + symbol, symbol));
+    note(builder, SchemaProperties.ENUM_DOC + avro.getName(), avro.getDoc());
+    note(builder, SchemaProperties.ENUM_DEFAULT + avro.getName(), avro.getEnumDefault());
+    builder.parameter(SchemaProperties.ENUM, avro.getFullName());
+    avro.getEnumSymbols()
+        .forEach(symbol -> builder.parameter(SchemaProperties.ENUM + "." + symbol, symbol));
     return builder;
   }
 
@@ -115,7 +116,7 @@ final class ConnectSchemas {
     SchemaBuilder builder;
     if (avro.getType() == Type.MAP) {
       builder = SchemaBuilder.map(Schema.STRING_SCHEMA, convert(avro.getValueType(), Use.PLAIN));
-    } else if (Marks.isEntry(avro.getElementType())) {
+    } else if (SchemaProperties.isEntry(avro.getElementType())) {
       List<org.apache.avro.Schema.Field> entry = avro.getElementType().getFields();
       builder =
           SchemaBuilder.map(
@@ -152,9 +153,9 @@ final class ConnectSchemas {
     unfinished.put(avro.getFullName(), references);
     nesting.enter();
     SchemaBuilder struct = SchemaBuilder.struct();
-    note(struct, Marks.RECORD_DOC, avro.getDoc());
+    note(struct, SchemaProperties.RECORD_DOC, avro.getDoc());
     for (org.apache.avro.Schema.Field field : avro.getFields()) {
-      note(struct, Marks.FIELD_DOC + field.name(), field.doc());
+      note(struct, SchemaProperties.FIELD_DOC + field.name(), field.doc());
       struct.field(field.name(), convert(field.schema(), new Use(false, defaultOf(field), null)));
     }
     nesting.leave();
@@ -169,43 +170,44 @@ final class ConnectSchemas {
 
   /** The type with what its marks say of it. */
   private Schema described(org.apache.avro.Schema avro, SchemaBuilder builder) {
-    if (avro.getObjectProp(Marks.PARAMETERS) instanceof Map<?, ?> parameters) {
+    if (avro.getObjectProp(SchemaProperties.PARAMETERS) instanceof Map<?, ?> parameters) {
       parameters.forEach((name, value) -> builder.parameter(name.toString(), value.toString()));
     }
     avro.getObjectProps()
         .forEach(
             (name, value) -> {
-              if (name.startsWith(Marks.SHARED_PREFIX)) {
+              if (name.startsWith(SchemaProperties.SHARED_PREFIX)) {
                 builder.parameter(name, value.toString());
               }
             });
     if (builder.name() == null) {
       builder.name(nameOf(avro));
     }
-    if (builder.version() == null && avro.getObjectProp(Marks.VERSION) instanceof Integer version) {
+    if (builder.version() == null
+        && avro.getObjectProp(SchemaProperties.VERSION) instanceof Integer version) {
       builder.version(version);
     }
-    return builder.doc(options.metadata() ? avro.getProp(Marks.DOC) : null).build();
+    return builder.doc(options.metadata() ? avro.getProp(SchemaProperties.DOC) : null).build();
   }
 
   private static @Nullable String nameOf(org.apache.avro.Schema avro) {
-    String name = avro.getProp(Marks.NAME);
+    String name = avro.getProp(SchemaProperties.NAME);
     if (name == null && Set.of(Type.RECORD, Type.ENUM, Type.FIXED).contains(avro.getType())) {
       name = avro.getFullName();
     }
-    return name == null || name.startsWith(Marks.UNNAMED) ? null : name;
+    return name == null || name.startsWith(SchemaProperties.UNNAMED) ? null : name;
   }
 
   /** A Struct gets no default: Connect wants it to have the very schema that would hold it. */
   private Schema used(org.apache.avro.Schema avro, Schema type, Use use) {
-    Object marked = Defaults.marked(avro, type);
+    Object marked = AvroDefaults.marked(avro, type);
     Object given = use.fieldDefault == null ? marked : use.fieldDefault;
     Object fallback =
         given == null || type.type() == Schema.Type.STRUCT ? null : usable(type, given);
     Map<String, String> parameters =
         new LinkedHashMap<>(requireNonNullElse(type.parameters(), Map.of()));
     if (fallback != null && marked == null && options.metadata()) {
-      parameters.put(Marks.FIELD_DEFAULT, "true");
+      parameters.put(SchemaProperties.FIELD_DEFAULT, "true");
     }
     return new ConnectSchema(
         type.type(),
@@ -223,7 +225,7 @@ final class ConnectSchemas {
   /** Registries have long taken schemas whose defaults are not of their fields' types. */
   private static @Nullable Object usable(Schema type, Object given) {
     try {
-      return Defaults.toConnect(type, given);
+      return AvroDefaults.toConnect(type, given);
     } catch (RuntimeException e) {
       LOG.warn("A default that is not of its type {} is left out", type);
       return null;

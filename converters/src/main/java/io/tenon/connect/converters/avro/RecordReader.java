@@ -1,7 +1,7 @@
 package io.tenon.connect.converters.avro;
 
-import io.tenon.connect.converters.data.Budget;
-import io.tenon.connect.converters.data.Paths;
+import io.tenon.connect.converters.data.AllocationLimit;
+import io.tenon.connect.converters.data.ValuePaths;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Rows;
 import java.io.IOException;
@@ -13,14 +13,14 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a record into a Struct. */
-final class RecordReader implements ValueReader {
+final class RecordReader implements AvroValueReader {
   private final Schema schema;
   private final int size;
   private final Supplier<List<Step>> planner;
   private Step @Nullable [] planned;
 
   /** One value, from the message or from a default. With no field, it is read and left. */
-  record Step(String name, @Nullable Field field, ValueReader reader) {
+  record Step(String name, @Nullable Field field, AvroValueReader reader) {
     Step {
       field = field == null ? null : Rows.nameless(field);
     }
@@ -29,7 +29,7 @@ final class RecordReader implements ValueReader {
   RecordReader(Schema schema, Supplier<List<Step>> planner) {
     this.schema = schema;
     this.planner = planner;
-    size = Budget.ofStruct(schema);
+    size = AllocationLimit.ofStruct(schema);
   }
 
   @Override
@@ -47,7 +47,7 @@ final class RecordReader implements ValueReader {
           struct.put(step.field, value);
         }
       } catch (BadRecordException e) {
-        throw Paths.inField(step.name, e);
+        throw ValuePaths.inField(step.name, e);
       }
     }
     in.nesting.leave();

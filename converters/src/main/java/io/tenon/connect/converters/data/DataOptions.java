@@ -1,12 +1,12 @@
 package io.tenon.connect.converters.data;
 
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.notation.Declaration;
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
 import io.tenon.connect.core.scalar.ScalarTypes;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.EpochUnit;
-import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Temporals;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param wraps whether a row of one field is still a row in a message
  */
 public record DataOptions(
-    @Nullable Declaration declared, boolean wraps, Fit.Rules reading, Fit.Rules writing) {
+    @Nullable Declaration declared,
+    boolean wraps,
+    SchemaProjector.Rules reading,
+    SchemaProjector.Rules writing) {
   public static final String SCHEMA = "schema";
   public static final String WRAP = "wrap.single.value";
   private static final String UNKNOWN = "unknown.fields";
@@ -58,7 +61,7 @@ public record DataOptions(
   }
 
   public static DataOptions of(
-      AbstractConfig config, boolean isKey, UnaryOperator<String> respell, Nulls nulls) {
+      AbstractConfig config, boolean isKey, UnaryOperator<String> respell, NullHandling nulls) {
     Declaration declared = declared(config, isKey);
     boolean wraps = config.getBoolean(WRAP);
     if (!wraps && declared != null && declared.columns().size() > 1) {
@@ -73,8 +76,8 @@ public record DataOptions(
     return new DataOptions(
         declared,
         wraps,
-        new Fit.Rules(scalars, unknown == UnknownFields.FAIL, respell, nulls),
-        new Fit.Rules(scalars, unknown != UnknownFields.IGNORE, respell, nulls));
+        new SchemaProjector.Rules(scalars, unknown == UnknownFields.FAIL, respell, nulls),
+        new SchemaProjector.Rules(scalars, unknown != UnknownFields.IGNORE, respell, nulls));
   }
 
   /** The option {@code schema}, or null if it is blank. */
@@ -94,7 +97,7 @@ public record DataOptions(
     for (String column : temporals.epochUnit().namedColumns()) {
       if (!hasField(declared.schema(), column)) {
         throw new OptionException(
-            EpochUnit.OPTION, SCHEMA + " has no column " + Names.quote(column));
+            EpochUnit.OPTION, SCHEMA + " has no column " + NameQuoting.quote(column));
       }
     }
     // The one column of a row may be a bare value in a message, which has no name of its own.

@@ -1,7 +1,7 @@
 package io.tenon.connect.converters.data;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -58,17 +58,17 @@ public final class FieldMatcher {
       Integer index = exact.get(name);
       if (index != null) {
         if (states[index] == LOOSE || states[index] == CONTESTED) {
-          unknown("another spelling of " + Names.quote(name));
+          unknown("another spelling of " + NameQuoting.quote(name));
         }
         states[index] = EXACT;
         return index;
       }
       index = loose.get(respell.apply(name));
       if (index == null || (index != SEVERAL && states[index] == EXACT)) {
-        return unknown(Names.quote(name));
+        return unknown(NameQuoting.quote(name));
       } else if (index == SEVERAL) {
         throw new BadRecordException(
-            Names.quote(name) + " matches several fields; spell it exactly as one of them");
+            NameQuoting.quote(name) + " matches several fields; spell it exactly as one of them");
       }
       states[index] = states[index] == 0 ? LOOSE : CONTESTED;
       return index;
@@ -102,6 +102,6 @@ public final class FieldMatcher {
   }
 
   private static BadRecordException problem(Field field, String problem) {
-    return Paths.inField(field.name(), new BadRecordException(problem));
+    return ValuePaths.inField(field.name(), new BadRecordException(problem));
   }
 }

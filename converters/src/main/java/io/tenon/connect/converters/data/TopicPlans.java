@@ -1,6 +1,6 @@
 package io.tenon.connect.converters.data;
 
-import io.tenon.connect.core.plugin.BoundedCache;
+import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.record.SchemaPlans;
 import java.time.Duration;
 import java.util.function.BiFunction;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class TopicPlans<P> {
   private final SchemaPlans<Source> sources = new SchemaPlans<>(Source::new);
   private final Source schemaless = new Source(null);
-  private final BoundedCache<Route, P> plans;
-  private final Function<Route, P> planner;
+  private final BoundedCache<PlanKey, P> plans;
+  private final Function<PlanKey, P> planner;
 
   /** Stands for a schema, and is quick to compare, since it is equal only to itself. */
   private static final class Source {
@@ -24,7 +24,7 @@ public final class TopicPlans<P> {
     }
   }
 
-  private record Route(String topic, Source source) {}
+  private record PlanKey(String topic, Source source) {}
 
   /** A plan is made again when it is older than the lifetime, if there is one. */
   public TopicPlans(
@@ -34,6 +34,7 @@ public final class TopicPlans<P> {
   }
 
   public P get(String topic, @Nullable Schema schema) {
-    return plans.get(new Route(topic, schema == null ? schemaless : sources.get(schema)), planner);
+    return plans.get(
+        new PlanKey(topic, schema == null ? schemaless : sources.get(schema)), planner);
   }
 }

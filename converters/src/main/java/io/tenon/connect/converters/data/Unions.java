@@ -1,6 +1,6 @@
 package io.tenon.connect.converters.data;
 
-import io.tenon.connect.core.scalar.Wire;
+import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.UnionValues;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -16,8 +16,8 @@ public final class Unions {
 
   /** False for text that is no symbol of a branch that is an enum. */
   static boolean allows(Schema branch, String text) {
-    return Wire.parameter(branch, ENUM) == null
-        || Wire.parameter(branch, ENUM + "." + text) != null;
+    return WireValues.parameter(branch, ENUM) == null
+        || WireValues.parameter(branch, ENUM + "." + text) != null;
   }
 
   public static boolean isUnion(Schema schema) {

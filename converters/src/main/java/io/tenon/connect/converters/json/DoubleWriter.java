@@ -8,7 +8,7 @@ import java.io.IOException;
  * Writes the text of {@link Double#toString}. Most doubles in records are prices and measurements
  * with a few decimals, whose digits are those of a whole number. For one thread.
  */
-final class DoubleWriter implements ValueWriter {
+final class DoubleWriter implements JsonValueWriter {
   private static final int MILLION = 1_000_000;
 
   /** Outside this range, the text has an exponent. */

@@ -2,11 +2,11 @@ package io.tenon.connect.converters.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.BoundedCache;
-import io.tenon.connect.core.scalar.Wire;
-import io.tenon.connect.core.value.KafkaEnvelope;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.record.KafkaEnvelope;
+import io.tenon.connect.core.scalar.WireValues;
+import io.tenon.connect.core.text.NameQuoting;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -22,23 +22,25 @@ import org.jspecify.annotations.Nullable;
  * same bytes as the one before is parsed only from its payload on.
  */
 final class EnvelopeReader {
-  private static final byte[] SCHEMA_NAME = Wire.utf8(Names.quote(KafkaEnvelope.SCHEMA));
-  private static final byte[] PAYLOAD_NAME = Wire.utf8(Names.quote(KafkaEnvelope.PAYLOAD));
+  private static final byte[] SCHEMA_NAME =
+      WireValues.utf8(NameQuoting.quote(KafkaEnvelope.SCHEMA));
+  private static final byte[] PAYLOAD_NAME =
+      WireValues.utf8(NameQuoting.quote(KafkaEnvelope.PAYLOAD));
 
   private final boolean required;
-  private final ReadPlans.Style style;
+  private final JsonReadPlans.Style style;
   private final BoundedCache<ByteBuffer, Optional<Plan>> plans;
   private final MessageParser parser = new MessageParser();
   private byte[] lastHead = {};
   private @Nullable Plan lastPlan;
 
-  private record Plan(@Nullable Schema schema, ValueReader reader) {}
+  private record Plan(@Nullable Schema schema, JsonValueReader reader) {}
 
   /** Where a member's value starts, and where the next token does. */
   private record Span(int from, int to) {}
 
   /** Unless the envelope is required, plain JSON may come in its place. */
-  EnvelopeReader(boolean required, ReadPlans.Style style, int cacheSize) {
+  EnvelopeReader(boolean required, JsonReadPlans.Style style, int cacheSize) {
     this.required = required;
     this.style = style;
     plans = new BoundedCache<>(cacheSize);
@@ -120,7 +122,8 @@ final class EnvelopeReader {
     }
     Schema schema = EnvelopeSchemas.read(notation);
     return Optional.of(
-        new Plan(schema, schema == null ? SchemalessReader::read : ReadPlans.top(schema, style)));
+        new Plan(
+            schema, schema == null ? SchemalessReader::read : JsonReadPlans.top(schema, style)));
   }
 
   /** Null for the text {@code null}. */

@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import io.tenon.connect.converters.data.Budget;
-import io.tenon.connect.converters.data.Nulls;
+import io.tenon.connect.converters.data.AllocationLimit;
+import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.text.NameQuoting;
 import java.io.IOException;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -39,7 +39,7 @@ final class EnvelopeSchemas {
     }
   }
 
-  static void write(JsonGenerator out, Schema schema, WritePlans values) throws IOException {
+  static void write(JsonGenerator out, Schema schema, JsonWritePlans values) throws IOException {
     write(out, schema, null, values);
   }
 
@@ -65,12 +65,12 @@ final class EnvelopeSchemas {
     // A Struct that is a default cannot have the schema that holds it, which Connect insists on.
     if (node.hasNonNull("default") && builder.type() != Schema.Type.STRUCT) {
       byte[] text = node.path("default").toString().getBytes(UTF_8);
-      Budget budget = new Budget();
+      AllocationLimit budget = new AllocationLimit();
       budget.start(text.length);
-      ReadPlans.Style style = ReadPlans.Style.ofKafka(false, Nulls.KEEP, budget);
+      JsonReadPlans.Style style = JsonReadPlans.Style.ofKafka(false, NullHandling.KEEP, budget);
       builder.defaultValue(
           JsonText.read(
-              JsonText.VALUES, text, 0, text.length, ReadPlans.of(builder.build(), style)));
+              JsonText.VALUES, text, 0, text.length, JsonReadPlans.of(builder.build(), style)));
     }
     return builder.build();
   }
@@ -88,7 +88,7 @@ final class EnvelopeSchemas {
     return Stream.of(Schema.Type.values())
         .filter(type -> nameOf(type).equals(name))
         .findAny()
-        .orElseThrow(() -> new BadRecordException("there is no type " + Names.quote(name)));
+        .orElseThrow(() -> new BadRecordException("there is no type " + NameQuoting.quote(name)));
   }
 
   private static String nameOf(Schema.Type type) {
@@ -100,7 +100,7 @@ final class EnvelopeSchemas {
   }
 
   private static void write(
-      JsonGenerator out, Schema schema, @Nullable String field, WritePlans values)
+      JsonGenerator out, Schema schema, @Nullable String field, JsonWritePlans values)
       throws IOException {
     out.writeStartObject();
     out.writeStringField("type", nameOf(schema.type()));
@@ -126,7 +126,7 @@ final class EnvelopeSchemas {
     out.writeEndObject();
   }
 
-  private static void writeMembers(JsonGenerator out, Schema schema, WritePlans values)
+  private static void writeMembers(JsonGenerator out, Schema schema, JsonWritePlans values)
       throws IOException {
     if (schema.type() == Schema.Type.ARRAY) {
       out.writeFieldName("items");

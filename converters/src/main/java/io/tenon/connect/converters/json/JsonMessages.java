@@ -1,17 +1,17 @@
 package io.tenon.connect.converters.json;
 
 import io.tenon.connect.converters.data.DataOptions;
-import io.tenon.connect.converters.data.Fit;
-import io.tenon.connect.converters.data.Nulls;
+import io.tenon.connect.converters.data.NullHandling;
+import io.tenon.connect.converters.data.SchemaProjector;
 import io.tenon.connect.converters.data.TopicPlans;
 import io.tenon.connect.converters.registry.Framing;
-import io.tenon.connect.converters.registry.Registered;
+import io.tenon.connect.converters.registry.RegisteredSchema;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.converters.registry.Subjects;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.connect.data.Schema;
@@ -26,8 +26,8 @@ public final class JsonMessages {
   private static final byte[] NO_PREFIX = {};
   private static final String UNCHECKED =
       "JSON is not checked against a JSON Schema; declare the types with the option schema";
-  private static final Refusals REFUSALS =
-      new Refusals()
+  private static final UnsupportedOptions REFUSALS =
+      new UnsupportedOptions()
           .refuse("latest.compatibility.strict", UNCHECKED, "false")
           .refuse("id.compatibility.strict", UNCHECKED, "false");
 
@@ -38,7 +38,10 @@ public final class JsonMessages {
   private final @Nullable TopicPlans<Framing.Label> labels;
 
   public JsonMessages(
-      AbstractConfig config, boolean isKey, @Nullable Schema declared, Fit.Rules reading) {
+      AbstractConfig config,
+      boolean isKey,
+      @Nullable Schema declared,
+      SchemaProjector.Rules reading) {
     REFUSALS.enforce(config.originals());
     options = JsonOptions.of(config);
     Subjects subjects = RegistryOptions.subjects(config, isKey);
@@ -63,7 +66,7 @@ public final class JsonMessages {
     JsonOptions.define(group);
   }
 
-  public static Nulls nulls(AbstractConfig config) {
+  public static NullHandling nulls(AbstractConfig config) {
     return JsonOptions.of(config).nulls();
   }
 
@@ -90,7 +93,7 @@ public final class JsonMessages {
   private Framing.Label label(Subjects subjects, String topic, @Nullable Schema schema) {
     String name = schema == null || schema.type() != Schema.Type.STRUCT ? null : schema.name();
     return subjects
-        .forWriting(topic, name, Registered.JSON, () -> JsonSchemas.describe(schema, options))
+        .forWriting(topic, name, RegisteredSchema.JSON, () -> JsonSchemas.describe(schema, options))
         .label();
   }
 }

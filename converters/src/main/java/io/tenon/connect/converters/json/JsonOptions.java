@@ -2,9 +2,9 @@ package io.tenon.connect.converters.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tenon.connect.converters.data.Nulls;
+import io.tenon.connect.converters.data.NullHandling;
+import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.OptionGroup;
 import java.util.Objects;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -23,7 +23,7 @@ record JsonOptions(
     boolean detectsEnvelope,
     @Nullable Schema content,
     DecimalFormat decimals,
-    Nulls nulls) {
+    NullHandling nulls) {
   static final String ENVELOPE = "schemas.enable";
   static final String CONTENT = "schema.content";
   private static final String DECIMALS = "decimal.format";
@@ -72,7 +72,7 @@ record JsonOptions(
         envelope == null,
         turnedOff ? null : content(Objects.toString(config.getString(CONTENT), "")),
         OptionGroup.chosen(config, DECIMALS, DecimalFormat.class),
-        config.getBoolean(REPLACE_NULL) ? Nulls.REPLACE : Nulls.KEEP);
+        config.getBoolean(REPLACE_NULL) ? NullHandling.REPLACE : NullHandling.KEEP);
   }
 
   private static @Nullable Schema content(String text) {

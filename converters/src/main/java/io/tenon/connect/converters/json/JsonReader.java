@@ -1,10 +1,10 @@
 package io.tenon.connect.converters.json;
 
-import io.tenon.connect.converters.data.Budget;
-import io.tenon.connect.converters.data.Fit;
-import io.tenon.connect.core.record.Envelope;
+import io.tenon.connect.converters.data.AllocationLimit;
+import io.tenon.connect.converters.data.SchemaProjector;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.value.DebeziumJson;
-import io.tenon.connect.core.value.KafkaEnvelope;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +14,15 @@ final class JsonReader {
   private final @Nullable EnvelopeReader envelopes;
 
   private final @Nullable Schema schema;
-  private final ValueReader reader;
-  private final Budget budget = new Budget();
+  private final JsonValueReader reader;
+  private final AllocationLimit budget = new AllocationLimit();
   private final MessageParser parser = new MessageParser();
 
-  JsonReader(JsonOptions options, @Nullable Schema declared, Fit.Rules rules, int cacheSize) {
+  JsonReader(
+      JsonOptions options, @Nullable Schema declared, SchemaProjector.Rules rules, int cacheSize) {
     Schema content = options.content();
-    ReadPlans.Style kafkas =
-        ReadPlans.Style.ofKafka(rules.refusesUnknown(), options.nulls(), budget);
+    JsonReadPlans.Style kafkas =
+        JsonReadPlans.Style.ofKafka(rules.refusesUnknown(), options.nulls(), budget);
     boolean detectsEnvelope = options.detectsEnvelope() && !describesEnvelope(declared);
     envelopes =
         (options.envelope() || detectsEnvelope) && content == null
@@ -29,13 +30,13 @@ final class JsonReader {
             : null;
     schema = content == null ? declared : content;
     if (content != null) {
-      reader = ReadPlans.top(content, kafkas);
+      reader = JsonReadPlans.top(content, kafkas);
     } else if (declared != null) {
       boolean base64 = options.decimals() == JsonOptions.DecimalFormat.BASE64;
       reader =
-          ReadPlans.top(
+          JsonReadPlans.top(
               declared,
-              new ReadPlans.Style(
+              new JsonReadPlans.Style(
                   rules.scalars(),
                   describesChangeEvent(declared) ? DebeziumJson.UNKNOWN.schema() : null,
                   false,

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import io.tenon.connect.converters.data.Nesting;
-import io.tenon.connect.core.scalar.Kind;
+import io.tenon.connect.converters.data.DepthLimit;
+import io.tenon.connect.core.scalar.SchemaKind;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.Set;
@@ -18,12 +18,12 @@ final class JsonSchemas {
   private static final String DRAFT = "http://json-schema.org/draft-07/schema#";
 
   private final JsonOptions.DecimalFormat decimals;
-  private final WritePlans values;
-  private final Nesting nesting = new Nesting("the schema refers to itself, or");
+  private final JsonWritePlans values;
+  private final DepthLimit nesting = new DepthLimit("the schema refers to itself, or");
 
   private JsonSchemas(JsonOptions options) {
     decimals = options.decimals();
-    values = new WritePlans(decimals, options.nulls(), true);
+    values = new JsonWritePlans(decimals, options.nulls(), true);
   }
 
   /** With no schema, it allows any value. */
@@ -90,7 +90,7 @@ final class JsonSchemas {
   }
 
   private String typeOf(Schema schema) {
-    return switch (Kind.of(schema)) {
+    return switch (SchemaKind.of(schema)) {
       case BOOLEAN -> "boolean";
       case INT8, INT16, INT32, INT64, DATE, TIME, TIMESTAMP -> "integer";
       case FLOAT32, FLOAT64 -> "number";
@@ -107,7 +107,7 @@ final class JsonSchemas {
     try (JsonGenerator out = JsonText.VALUES.createGenerator(text)) {
       values.of(defaulted).write(out, defaulted.defaultValue());
     } catch (IOException e) {
-      throw Nesting.tooDeep("a default");
+      throw DepthLimit.tooDeep("a default");
     }
     return text.toString();
   }

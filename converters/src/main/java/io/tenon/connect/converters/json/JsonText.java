@@ -12,11 +12,11 @@ import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import io.tenon.connect.converters.data.Nesting;
-import io.tenon.connect.converters.data.Paths;
+import io.tenon.connect.converters.data.DepthLimit;
+import io.tenon.connect.converters.data.ValuePaths;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.text.JsonSyntax;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.core.value.JsonSyntax;
 import io.tenon.connect.core.value.Numbers;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -37,7 +37,7 @@ final class JsonText {
 
   /** Reads the one value of a text. */
   static @Nullable Object read(
-      JsonFactory factory, byte[] bytes, int from, int to, ValueReader reader) {
+      JsonFactory factory, byte[] bytes, int from, int to, JsonValueReader reader) {
     try (JsonParser in = factory.createParser(bytes, from, to - from)) {
       try {
         if (in.nextToken() == null) {
@@ -50,11 +50,11 @@ final class JsonText {
         }
         return value;
       } catch (BadRecordException e) {
-        throw Paths.under(path(in), e);
+        throw ValuePaths.under(path(in), e);
       } catch (StreamConstraintsException e) {
         throw pastLimit(in);
       } catch (JsonProcessingException e) {
-        throw Paths.under(path(in), invalid(in, bytes, from, to));
+        throw ValuePaths.under(path(in), invalid(in, bytes, from, to));
       }
     } catch (IOException e) {
       throw new BadRecordException("the bytes are not JSON text in UTF-8");
@@ -104,8 +104,8 @@ final class JsonText {
   private static BadRecordException pastLimit(JsonParser in) {
     return in.getParsingContext().getNestingDepth()
             > in.streamReadConstraints().getMaxNestingDepth()
-        ? Nesting.tooDeep("the value")
-        : Paths.under(
+        ? DepthLimit.tooDeep("the value")
+        : ValuePaths.under(
             path(in),
             new BadRecordException(
                 ("a number may have " + Numbers.MAX_DIGITS + " digits, a name " + MAX_NAME_LENGTH)
@@ -116,7 +116,7 @@ final class JsonText {
     StringBuilder steps = new StringBuilder();
     for (JsonStreamContext at = in.getParsingContext(); at != null; at = at.getParent()) {
       if (at.inObject() && at.hasCurrentName()) {
-        steps.insert(0, Paths.field(at.getCurrentName()));
+        steps.insert(0, ValuePaths.field(at.getCurrentName()));
       } else if (at.inArray() && at.hasCurrentIndex()) {
         steps.insert(0, "[" + at.getCurrentIndex() + "]");
       }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.MessageBuffer;
-import io.tenon.connect.converters.data.Nesting;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
 import java.io.ByteArrayOutputStream;
@@ -18,7 +18,7 @@ final class JsonWriter {
   private static final byte[] SCHEMALESS_HEAD = "{\"schema\":null,\"payload\":".getBytes(UTF_8);
 
   private final boolean envelope;
-  private final WritePlans plans;
+  private final JsonWritePlans plans;
   private final SchemaPlans<byte[]> heads = new SchemaPlans<>(this::head);
   private final MessageBuffer buffer = new MessageBuffer();
   private @Nullable JsonGenerator idle;
@@ -26,7 +26,7 @@ final class JsonWriter {
   /** Messages that are {@code registered} take the forms that their JSON Schema describes. */
   JsonWriter(JsonOptions options, boolean registered) {
     envelope = options.envelope();
-    plans = new WritePlans(options.decimals(), options.nulls(), registered);
+    plans = new JsonWritePlans(options.decimals(), options.nulls(), registered);
   }
 
   byte[] write(byte[] prefix, @Nullable Schema schema, Object value) {
@@ -46,7 +46,7 @@ final class JsonWriter {
       }
       return buffer.finish();
     } catch (StreamConstraintsException e) {
-      throw Nesting.tooDeep("the value");
+      throw DepthLimit.tooDeep("the value");
     } catch (IOException e) {
       throw new BadRecordException("the value cannot be written as JSON: " + e.getMessage());
     }

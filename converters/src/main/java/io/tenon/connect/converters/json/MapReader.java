@@ -12,14 +12,14 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a map from an object, from Kafka's pairs, or from Confluent's key and value objects. */
-final class MapReader implements ValueReader {
-  private final ValueReader keys;
-  private final ValueReader values;
+final class MapReader implements JsonValueReader {
+  private final JsonValueReader keys;
+  private final JsonValueReader values;
   private final @Nullable Coercion keyOfName;
 
-  MapReader(Schema schema, ReadPlans.Style style) {
-    keys = ReadPlans.of(schema.keySchema(), style);
-    values = ReadPlans.of(schema.valueSchema(), style);
+  MapReader(Schema schema, JsonReadPlans.Style style) {
+    keys = JsonReadPlans.of(schema.keySchema(), style);
+    values = JsonReadPlans.of(schema.valueSchema(), style);
     keyOfName =
         schema.keySchema().type().isPrimitive()
             ? style.scalars().of(schema.keySchema()).from(null)

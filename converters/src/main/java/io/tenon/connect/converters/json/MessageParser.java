@@ -19,7 +19,7 @@ final class MessageParser {
   private @Nullable JsonParser idle;
   private long fed;
 
-  @Nullable Object read(byte[] message, int from, int to, ValueReader reader) {
+  @Nullable Object read(byte[] message, int from, int to, JsonValueReader reader) {
     Object value =
         to > from && message[from] == '{' && message[to - 1] == '}'
             ? tryRead(message, from, to, reader)
@@ -28,7 +28,7 @@ final class MessageParser {
   }
 
   /** Null unless the message is exactly one good value. */
-  private @Nullable Object tryRead(byte[] message, int from, int to, ValueReader reader) {
+  private @Nullable Object tryRead(byte[] message, int from, int to, JsonValueReader reader) {
     JsonParser in = idle;
     idle = null;
     feed.start(message, from, to);

@@ -3,7 +3,7 @@ package io.tenon.connect.converters.json;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
-import io.tenon.connect.converters.data.Budget;
+import io.tenon.connect.converters.data.AllocationLimit;
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.FieldMatcher;
 import io.tenon.connect.core.failure.BadRecordException;
@@ -14,25 +14,25 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 
 /** Reads an object into a Struct. Names in the schema's own order are compared as bytes. */
-final class StructReader implements ValueReader {
+final class StructReader implements JsonValueReader {
   private final Schema schema;
   private final Field[] fields;
   private final SerializedString[] names;
-  private final ValueReader[] readers;
+  private final JsonValueReader[] readers;
   private final FieldMatcher matcher;
-  private final Budget budget;
+  private final AllocationLimit budget;
   private final int size;
 
-  StructReader(Schema schema, ReadPlans.Style style) {
+  StructReader(Schema schema, JsonReadPlans.Style style) {
     this.schema = schema;
     budget = style.budget();
-    size = Budget.ofStruct(schema);
+    size = AllocationLimit.ofStruct(schema);
     fields = schema.fields().stream().map(Rows::nameless).toArray(Field[]::new);
     names = JsonText.names(schema);
     readers =
         schema.fields().stream()
-            .map(field -> ReadPlans.of(field.schema(), style.forField(field.name())))
-            .toArray(ValueReader[]::new);
+            .map(field -> JsonReadPlans.of(field.schema(), style.forField(field.name())))
+            .toArray(JsonValueReader[]::new);
     matcher = new FieldMatcher(schema, style.refusesUnknown(), name -> name);
   }
 

@@ -1,6 +1,6 @@
 package io.tenon.connect.converters.registry;
 
-import io.tenon.connect.core.plugin.OptionException;
+import io.tenon.connect.core.config.OptionException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;

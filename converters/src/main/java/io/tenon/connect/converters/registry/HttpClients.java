@@ -1,9 +1,9 @@
 package io.tenon.connect.converters.registry;
 
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.plugin.OptionException;
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
 import java.io.File;
 import java.lang.ref.WeakReference;
 import java.net.InetSocketAddress;
@@ -49,7 +49,7 @@ final class HttpClients {
           PREFIX + SslConfigs.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM_CONFIG,
           "only https is supported; give the registry a certificate with its host's name");
     }
-    new Refusals()
+    new UnsupportedOptions()
         .refuse(
             PREFIX + SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG,
             "use a key store and a trust store")

@@ -2,9 +2,9 @@ package io.tenon.connect.converters.registry;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tenon.connect.core.plugin.OptionGroup;
-import io.tenon.connect.core.plugin.Refusals;
-import io.tenon.connect.core.value.Names;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.text.NameQuoting;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -35,8 +35,8 @@ public final class RegistryOptions {
   private static final List<String> ID_READERS =
       List.of("DualSchemaIdDeserializer", "PrefixSchemaIdDeserializer");
 
-  private static final Refusals REFUSALS =
-      new Refusals()
+  private static final UnsupportedOptions REFUSALS =
+      new UnsupportedOptions()
           .refuse("use.latest.with.metadata", "name the schema with " + SCHEMA_ID)
           .refuse(
               "context.name.strategy",
@@ -127,8 +127,9 @@ public final class RegistryOptions {
                 0,
                 ConfigDef.Range.atLeast(0),
                 "Raises `" + CACHE_SIZE + "` to this."));
-    Transport.define(new OptionGroup(definition, "Registry connection", ConfigDef.Importance.LOW));
-    Login.define(new OptionGroup(definition, "Registry login"));
+    RegistryTransport.define(
+        new OptionGroup(definition, "Registry connection", ConfigDef.Importance.LOW));
+    RegistryCredentials.define(new OptionGroup(definition, "Registry login"));
     HttpClients.define(
         new OptionGroup(definition, "Registry TLS and proxy", ConfigDef.Importance.LOW));
   }
@@ -156,8 +157,8 @@ public final class RegistryOptions {
     SubjectStrategy strategy =
         List.of(SubjectStrategy.values())
             .get(classIndex(config, side(isKey) + STRATEGY, STRATEGIES));
-    Registry registry =
-        new Registry(new Transport(endpoints, config), config.getBoolean(NORMALIZE));
+    RegistryClient registry =
+        new RegistryClient(new RegistryTransport(endpoints, config), config.getBoolean(NORMALIZE));
     return new Subjects(registry, strategy, isKey, config);
   }
 
@@ -183,7 +184,7 @@ public final class RegistryOptions {
 
   private static int classIndex(String text, List<String> classes) {
     int index =
-        Names.indexOf(
+        NameQuoting.indexOf(
             text.substring(text.lastIndexOf('.') + 1), classes, IllegalArgumentException::new);
     if (index < 0) {
       throw new IllegalArgumentException("use one of " + String.join(", ", classes));

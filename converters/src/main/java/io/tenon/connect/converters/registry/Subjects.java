@@ -2,9 +2,9 @@ package io.tenon.connect.converters.registry;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.plugin.BoundedCache;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -18,14 +18,14 @@ import org.slf4j.LoggerFactory;
 public final class Subjects {
   private static final Logger LOG = LoggerFactory.getLogger(Subjects.class);
 
-  private final Registry registry;
+  private final RegistryClient registry;
   private final SubjectStrategy strategy;
   private final boolean isKey;
   private final Choice choice;
   private final @Nullable SchemaId fixedId;
   private final boolean usesLatest;
   private final @Nullable Duration lifetime;
-  private final BoundedCache<String, Registered> latest;
+  private final BoundedCache<String, RegisteredSchema> latest;
 
   /**
    * How a writer comes by its schema. The first that the options ask for wins, as in Confluent's.
@@ -37,7 +37,8 @@ public final class Subjects {
     LOOK_UP
   }
 
-  Subjects(Registry registry, SubjectStrategy strategy, boolean isKey, AbstractConfig config) {
+  Subjects(
+      RegistryClient registry, SubjectStrategy strategy, boolean isKey, AbstractConfig config) {
     this.registry = registry;
     this.strategy = strategy;
     this.isKey = isKey;
@@ -61,7 +62,7 @@ public final class Subjects {
     }
   }
 
-  public Registry registry() {
+  public RegistryClient registry() {
     return registry;
   }
 
@@ -75,7 +76,7 @@ public final class Subjects {
   }
 
   /** The schema to write with. The record's own is asked for only if it is the one. */
-  public Registered forWriting(
+  public RegisteredSchema forWriting(
       String topic, @Nullable String recordName, String type, Supplier<String> own) {
     if (choice == Choice.REGISTER && (usesLatest || fixedId != null)) {
       LOG.warn(
@@ -83,7 +84,7 @@ public final class Subjects {
           topic,
           RegistryOptions.AUTO_REGISTER);
     }
-    Registered schema =
+    RegisteredSchema schema =
         switch (choice) {
           case REGISTER -> registry.register(subject(topic, recordName), unregistered(type, own));
           case LOOK_UP -> registry.lookUp(subject(topic, recordName), unregistered(type, own));
@@ -98,31 +99,32 @@ public final class Subjects {
   }
 
   /** The schema that a message names. */
-  public Registered named(String topic, SchemaId id) {
+  public RegisteredSchema named(String topic, SchemaId id) {
     return registry
         .byId(id, strategy.subject(topic, isKey, null))
         .orElseThrow(() -> new BadRecordException(registry + " has no schema of " + id));
   }
 
   /** The schema that messages are to be read as, or null for each one's own. */
-  public @Nullable Registered forReading(String topic, @Nullable String recordName) {
+  public @Nullable RegisteredSchema forReading(String topic, @Nullable String recordName) {
     String subject = usesLatest ? strategy.subject(topic, isKey, recordName) : null;
     return subject == null ? null : latest(subject);
   }
 
   /** Null if the schema is not under the topic's subject. */
-  public @Nullable Integer versionOf(String topic, @Nullable String recordName, Registered schema) {
+  public @Nullable Integer versionOf(
+      String topic, @Nullable String recordName, RegisteredSchema schema) {
     String subject = strategy.subject(topic, isKey, recordName);
     return subject == null ? null : registry.versionIn(subject, schema);
   }
 
   /** With a lifetime, the plans that hold a schema expire, and it is not kept here as well. */
-  private Registered latest(String subject) {
+  private RegisteredSchema latest(String subject) {
     return lifetime == null ? latest.get(subject, registry::latest) : registry.latest(subject);
   }
 
-  private Registered fixed(String topic, @Nullable String recordName) {
-    Registered schema =
+  private RegisteredSchema fixed(String topic, @Nullable String recordName) {
+    RegisteredSchema schema =
         registry
             .byId(requireNonNull(fixedId), strategy.subject(topic, isKey, recordName))
             .orElseThrow(
@@ -142,7 +144,7 @@ public final class Subjects {
     return subject;
   }
 
-  private static Registered unregistered(String type, Supplier<String> text) {
-    return new Registered(-1, null, type, text.get(), List.of(), "");
+  private static RegisteredSchema unregistered(String type, Supplier<String> text) {
+    return new RegisteredSchema(-1, null, type, text.get(), List.of(), "");
   }
 }

@@ -1,6 +1,6 @@
 package io.tenon.connect.it.campaign;
 
-import io.tenon.connect.core.plugin.TaskConfigs;
+import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
 import io.tenon.connect.jdbc.JdbcTableSinkTask;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package io.tenon.connect.it.campaign;
 
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

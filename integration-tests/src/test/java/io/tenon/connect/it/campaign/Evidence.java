@@ -3,9 +3,9 @@ package io.tenon.connect.it.campaign;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tenon.connect.localstack.ConnectWorker;
-import io.tenon.connect.localstack.Server;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;

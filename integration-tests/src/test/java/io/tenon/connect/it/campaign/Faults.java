@@ -1,9 +1,9 @@
 package io.tenon.connect.it.campaign;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.Server;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.FaultProxy;
+import io.tenon.connect.localstack.process.Server;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

@@ -1,6 +1,6 @@
 package io.tenon.connect.it.campaign;
 
-import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -2,8 +2,8 @@ package io.tenon.connect.it.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

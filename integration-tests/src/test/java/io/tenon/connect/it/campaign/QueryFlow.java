@@ -1,6 +1,6 @@
 package io.tenon.connect.it.campaign;
 
-import io.tenon.connect.localstack.KafkaBroker;
+import io.tenon.connect.localstack.kafka.KafkaBroker;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

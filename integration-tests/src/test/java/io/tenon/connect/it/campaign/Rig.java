@@ -1,19 +1,19 @@
 package io.tenon.connect.it.campaign;
 
-import io.tenon.connect.localstack.Certificate;
-import io.tenon.connect.localstack.ClickHouse;
-import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.KafkaBroker;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.MySql;
-import io.tenon.connect.localstack.PluginArchive;
-import io.tenon.connect.localstack.Postgres;
-import io.tenon.connect.localstack.SchemaRegistry;
-import io.tenon.connect.localstack.Server;
-import io.tenon.connect.localstack.SqlServer;
-import io.tenon.connect.localstack.Topics;
-import io.tenon.connect.localstack.Unchecked;
-import io.tenon.connect.localstack.WorkerOptions;
+import io.tenon.connect.localstack.database.ClickHouse;
+import io.tenon.connect.localstack.database.DatabaseServer;
+import io.tenon.connect.localstack.database.MySql;
+import io.tenon.connect.localstack.database.Postgres;
+import io.tenon.connect.localstack.kafka.KafkaBroker;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.kafka.SchemaRegistry;
+import io.tenon.connect.localstack.kafka.Topics;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
+import io.tenon.connect.localstack.process.Certificate;
+import io.tenon.connect.localstack.process.FaultProxy;
+import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,7 @@ final class Rig implements AutoCloseable {
   static final String REGISTRY_PASSWORD = "registry-secret";
   static final List<String> SECRETS =
       List.of(
-          SqlServer.PASSWORD,
+          DatabaseServer.PASSWORD,
           ClickHouse.PASSWORD,
           KafkaBroker.PASSWORD,
           Certificate.PASSWORD,

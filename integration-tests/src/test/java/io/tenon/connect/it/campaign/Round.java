@@ -2,7 +2,7 @@ package io.tenon.connect.it.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.process.Await;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.tenon.connect.it.campaign;
 
-import io.tenon.connect.localstack.Await;
+import io.tenon.connect.localstack.process.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

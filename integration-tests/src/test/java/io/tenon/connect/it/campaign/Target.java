@@ -1,9 +1,9 @@
 package io.tenon.connect.it.campaign;
 
-import io.tenon.connect.localstack.ClickHouse;
-import io.tenon.connect.localstack.Database;
-import io.tenon.connect.localstack.FaultProxy;
-import io.tenon.connect.localstack.SqlServer;
+import io.tenon.connect.localstack.database.ClickHouse;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.database.DatabaseServer;
+import io.tenon.connect.localstack.process.FaultProxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,8 @@ record Target(
     String url = database.url(proxy.port());
     // People put a password there too, and it must stay as secret.
     login.put(
-        "connection.url", url + (url.contains("?") ? "&" : "?") + "password=" + SqlServer.PASSWORD);
+        "connection.url",
+        url + (url.contains("?") ? "&" : "?") + "password=" + DatabaseServer.PASSWORD);
     login.put("query.timeout.ms", TIMEOUT_MS);
     return new Target(login, database::execute, database::rows, database);
   }

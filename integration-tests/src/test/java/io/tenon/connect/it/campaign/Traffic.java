@@ -1,7 +1,7 @@
 package io.tenon.connect.it.campaign;
 
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.Topics;
+import io.tenon.connect.localstack.kafka.Topics;
+import io.tenon.connect.localstack.process.Await;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

@@ -2,9 +2,9 @@ package io.tenon.connect.it.campaign;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tenon.connect.localstack.Await;
-import io.tenon.connect.localstack.ConnectApi;
-import io.tenon.connect.localstack.ConnectWorker;
+import io.tenon.connect.localstack.kafka.ConnectApi;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.process.Await;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

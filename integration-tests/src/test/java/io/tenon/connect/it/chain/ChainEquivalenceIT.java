@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.clickhouse.ClickHouseTableSinkTask;
 import io.tenon.connect.jdbc.JdbcTableSinkTask;
-import io.tenon.connect.localstack.ClickHouse;
-import io.tenon.connect.localstack.Database;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.SinkRun;
+import io.tenon.connect.localstack.database.ClickHouse;
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.tenon.connect.it.chain;
 
-import io.tenon.connect.localstack.Database;
+import io.tenon.connect.localstack.database.Database;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

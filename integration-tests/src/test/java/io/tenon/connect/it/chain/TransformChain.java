@@ -1,7 +1,7 @@
 package io.tenon.connect.it.chain;
 
 import io.tenon.connect.core.stage.StageOptions;
-import io.tenon.connect.localstack.Unchecked;
+import io.tenon.connect.localstack.process.Unchecked;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,7 @@ final class TransformChain implements UnaryOperator<SinkRecord>, AutoCloseable {
 
   TransformChain(Map<String, String> connector) {
     for (String alias : StageOptions.aliases(connector, "transforms")) {
-      StageOptions.Part part = StageOptions.Part.of(connector, "transforms", alias);
+      StageOptions.PluginConfig part = StageOptions.PluginConfig.of(connector, "transforms", alias);
       String name = part.options().remove("predicate");
       boolean negate = Boolean.parseBoolean(part.options().remove("negate"));
       Transformation<SinkRecord> transform = create(part);
@@ -26,7 +26,8 @@ final class TransformChain implements UnaryOperator<SinkRecord>, AutoCloseable {
       if (name == null) {
         steps.add(transform::apply);
       } else {
-        StageOptions.Part condition = StageOptions.Part.of(connector, "predicates", name);
+        StageOptions.PluginConfig condition =
+            StageOptions.PluginConfig.of(connector, "predicates", name);
         Predicate<SinkRecord> predicate = create(condition);
         predicate.configure(condition.options());
         steps.add(record -> predicate.test(record) != negate ? transform.apply(record) : record);
@@ -49,7 +50,7 @@ final class TransformChain implements UnaryOperator<SinkRecord>, AutoCloseable {
   }
 
   @SuppressWarnings("unchecked")
-  private static <T> T create(StageOptions.Part part) {
+  private static <T> T create(StageOptions.PluginConfig part) {
     return (T) Unchecked.call(() -> Class.forName(part.type()).getConstructor().newInstance());
   }
 }

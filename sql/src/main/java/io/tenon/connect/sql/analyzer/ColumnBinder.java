@@ -2,14 +2,14 @@ package io.tenon.connect.sql.analyzer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.cdc.UnavailableValue;
+import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.plugin.Spelling;
-import io.tenon.connect.core.record.Position;
-import io.tenon.connect.core.record.UnavailableValue;
+import io.tenon.connect.core.record.KafkaEnvelope;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.KafkaEnvelope;
-import io.tenon.connect.core.value.Names;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.sql.eval.BoundExpression;
 import io.tenon.connect.sql.eval.EvaluationContext;
@@ -163,7 +163,7 @@ public final class ColumnBinder {
       case ROWPARTITION ->
           new BoundExpression(DataType.INT, context -> record(context).kafkaPartition());
       case ROWOFFSET ->
-          new BoundExpression(DataType.BIGINT, context -> Position.offset(record(context)));
+          new BoundExpression(DataType.BIGINT, context -> RecordPosition.offset(record(context)));
     };
   }
 
@@ -223,7 +223,7 @@ public final class ColumnBinder {
           public @Nullable Object evaluate(EvaluationContext context) {
             Map<?, ?> row = map(context, location);
             Object value = row.get(name);
-            String spelling = value == null ? Names.keyIn(row, name) : name;
+            String spelling = value == null ? NameQuoting.keyIn(row, name) : name;
             if (value == null) {
               value = spelling == null ? fallback.evaluate(context) : row.get(spelling);
             }

@@ -2,7 +2,7 @@ package io.tenon.connect.sql.eval;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.value.StructShape;
+import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.sql.type.DataType;
 import io.tenon.connect.sql.type.SchemalessValues;
 import io.tenon.connect.sql.type.TypeKind;

@@ -1,7 +1,7 @@
 package io.tenon.connect.sql.eval;
 
+import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.BoundedCache;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.sql.tree.NodeLocation;

@@ -3,13 +3,13 @@ package io.tenon.connect.sql.eval;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.core.scalar.ScalarTypes;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Nested;
+import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
-import io.tenon.connect.core.value.StructShape;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import io.tenon.connect.sql.type.DataType;
@@ -109,9 +109,9 @@ public final class Casts {
       case INT, BIGINT -> toWhole(from, to);
       case DECIMAL -> then(Numbers::toDecimal, NumericBinding.writer(to));
       case DATE, TIME, TIMESTAMP -> then(toTemporal(from, to, call.epochUnitsOf(from)), writer(to));
-      case ARRAY -> Nested.eachElement(plan(from.member(), to.member(), call));
+      case ARRAY -> NestedCoercions.eachElement(plan(from.member(), to.member(), call));
       case MAP ->
-          Nested.eachEntry(
+          NestedCoercions.eachEntry(
               plan(from.key(), to.key(), call), plan(from.member(), to.member(), call));
       case STRUCT -> toStruct(from, to, call);
       default -> SCALARS.of(requireNonNull(to.schema())).from(from.schema());
@@ -193,7 +193,7 @@ public final class Casts {
           plan(source == null ? from.member() : DataType.of(source.schema()), target, call);
       members.add(
           value ->
-              Nested.apply(
+              NestedCoercions.apply(
                   cast,
                   source == null
                       ? Rows.entry(FieldAccess.asMap(value, call.location()), field.name())

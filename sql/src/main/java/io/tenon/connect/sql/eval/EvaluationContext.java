@@ -1,9 +1,9 @@
 package io.tenon.connect.sql.eval;
 
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.RowFormat;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.Envelope;
-import io.tenon.connect.core.record.RowFormat;
 import java.util.List;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;

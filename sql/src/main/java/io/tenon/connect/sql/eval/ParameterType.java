@@ -2,7 +2,7 @@ package io.tenon.connect.sql.eval;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Nested;
+import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
@@ -61,8 +61,9 @@ public record ParameterType(
                     : exact.apply(value);
           });
   public static final ParameterType ARRAY =
-      of("an array", Set.of(TypeKind.ARRAY), source -> Nested::list);
-  public static final ParameterType MAP = of("a map", Set.of(TypeKind.MAP), source -> Nested::map);
+      of("an array", Set.of(TypeKind.ARRAY), source -> NestedCoercions::list);
+  public static final ParameterType MAP =
+      of("a map", Set.of(TypeKind.MAP), source -> NestedCoercions::map);
   public static final ParameterType TIMESTAMP =
       new ParameterType("a timestamp", TIMES, Temporals::instant, false);
   public static final ParameterType TIME =

@@ -6,7 +6,7 @@ import static io.tenon.connect.sql.function.FunctionSignature.signature;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Nested;
+import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.sql.eval.Arguments;
 import io.tenon.connect.sql.eval.BoundExpression;
@@ -137,7 +137,7 @@ final class CollectionFunctions {
   }
 
   private static BoundExpression join(CallBinding call) {
-    Coercion texts = Nested.eachElement(Scalars.TEXT.from(array(call).member().schema()));
+    Coercion texts = NestedCoercions.eachElement(Scalars.TEXT.from(array(call).member().schema()));
     return call.withParameters(ARRAY, ParameterType.TEXT)
         .strict(
             DataType.STRING,

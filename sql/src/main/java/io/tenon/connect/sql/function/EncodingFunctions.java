@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.scalar.Wire;
+import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.sql.eval.Arguments;
@@ -60,7 +60,7 @@ final class EncodingFunctions {
     try {
       return switch (encoding) {
         case HEX -> HexFormat.of().parseHex(text.strip().replaceFirst("^0[xX]", ""));
-        case UTF8 -> Wire.utf8(text);
+        case UTF8 -> WireValues.utf8(text);
         case ASCII -> ascii(text).getBytes(UTF_8);
         case BASE64 -> Base64.getDecoder().decode(text.replaceAll("\\s", ""));
       };
@@ -89,7 +89,8 @@ final class EncodingFunctions {
 
   private static String md5(String text) {
     try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance("MD5").digest(Wire.utf8(text)));
+      return HexFormat.of()
+          .formatHex(MessageDigest.getInstance("MD5").digest(WireValues.utf8(text)));
     } catch (NoSuchAlgorithmException e) {
       throw new MisconfigurationException("this JVM has no MD5", e);
     }

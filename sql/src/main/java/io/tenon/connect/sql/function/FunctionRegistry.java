@@ -1,6 +1,6 @@
 package io.tenon.connect.sql.function;
 
-import io.tenon.connect.core.plugin.Spelling;
+import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.sql.tree.Identifier;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import static io.tenon.connect.sql.function.FunctionSignature.signature;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.core.value.Nested;
+import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.sql.eval.Arguments;
 import io.tenon.connect.sql.eval.ParameterType;
@@ -66,7 +66,7 @@ final class JsonFunctions {
       }
     }
     a.context().countSize(RecordSize.of(found));
-    return Nested.apply(TEXT, found);
+    return NestedCoercions.apply(TEXT, found);
   }
 
   private static List<String> path(String written) {

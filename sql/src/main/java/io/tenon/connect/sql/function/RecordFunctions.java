@@ -3,7 +3,7 @@ package io.tenon.connect.sql.function;
 import static io.tenon.connect.sql.function.FunctionSignature.signature;
 
 import io.tenon.connect.core.record.FieldPath;
-import io.tenon.connect.core.value.Nested;
+import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.sql.eval.Arguments;
 import io.tenon.connect.sql.eval.ParameterType;
@@ -30,6 +30,8 @@ final class RecordFunctions {
 
   private static @Nullable Object header(Arguments a) {
     Header header = FieldPath.header(a.context().record().headers(), a.text(0));
-    return header == null ? null : Nested.apply(Scalars.TEXT.from(header.schema()), header.value());
+    return header == null
+        ? null
+        : NestedCoercions.apply(Scalars.TEXT.from(header.schema()), header.value());
   }
 }

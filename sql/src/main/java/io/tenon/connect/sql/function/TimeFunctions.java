@@ -5,8 +5,8 @@ import static io.tenon.connect.sql.eval.ParameterType.TEXT;
 import static io.tenon.connect.sql.eval.ParameterType.TIMESTAMP;
 import static io.tenon.connect.sql.function.FunctionSignature.signature;
 
+import io.tenon.connect.core.config.Durations;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.Durations;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.sql.eval.Arguments;

@@ -2,7 +2,7 @@ package io.tenon.connect.sql.operator;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordSize;
-import io.tenon.connect.core.value.StructShape;
+import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.sql.eval.Arguments;
 import io.tenon.connect.sql.eval.BoundExpression;
 import io.tenon.connect.sql.eval.CallBinding;

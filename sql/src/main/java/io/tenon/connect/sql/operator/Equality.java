@@ -2,8 +2,8 @@ package io.tenon.connect.sql.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.plugin.BoundedCache;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Keys;

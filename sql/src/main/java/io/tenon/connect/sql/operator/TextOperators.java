@@ -1,7 +1,7 @@
 package io.tenon.connect.sql.operator;
 
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Nested;
+import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.sql.eval.BoundExpression;
 import io.tenon.connect.sql.eval.CallBinding;
@@ -50,7 +50,8 @@ public final class TextOperators {
     return switch (result.kind()) {
       case STRING -> call.convert(result, DataType.BYTES, asBytes);
       case ARRAY ->
-          call.convert(result, DataType.arrayOf(DataType.BYTES), Nested.eachElement(asBytes));
+          call.convert(
+              result, DataType.arrayOf(DataType.BYTES), NestedCoercions.eachElement(asBytes));
       default -> result;
     };
   }

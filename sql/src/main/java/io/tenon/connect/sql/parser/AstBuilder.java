@@ -1,6 +1,6 @@
 package io.tenon.connect.sql.parser;
 
-import io.tenon.connect.core.record.QuotedText;
+import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.sql.tree.AllColumns;
 import io.tenon.connect.sql.tree.CaseExpression;
 import io.tenon.connect.sql.tree.Cast;

@@ -1,6 +1,6 @@
 package io.tenon.connect.sql.parser;
 
-import io.tenon.connect.core.plugin.Spelling;
+import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.sql.tree.NodeLocation;
 import java.util.List;
 import java.util.Locale;

@@ -1,11 +1,11 @@
 package io.tenon.connect.sql.plan;
 
-import io.tenon.connect.core.plugin.BoundedCache;
+import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.record.SchemaPlans;
-import io.tenon.connect.core.value.Nested;
+import io.tenon.connect.core.record.StructShape;
+import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
-import io.tenon.connect.core.value.StructShape;
 import io.tenon.connect.sql.type.DataType;
 import io.tenon.connect.sql.type.SchemalessValues;
 import java.util.ArrayList;
@@ -50,7 +50,9 @@ final class KeyColumnCopier {
     for (String name : names) {
       SchemaAndValue column = Rows.find(key, name);
       moved.put(
-          name, Nested.apply(SchemalessValues.from(DataType.of(column.schema())), column.value()));
+          name,
+          NestedCoercions.apply(
+              SchemalessValues.from(DataType.of(column.schema())), column.value()));
     }
     return moved;
   }
@@ -82,7 +84,7 @@ final class KeyColumnCopier {
       return new SchemaAndValue(DataType.ofValue(value).schema(), value);
     }
     return new SchemaAndValue(
-        Schema.OPTIONAL_STRING_SCHEMA, Nested.apply(Scalars.TEXT.from(null), value));
+        Schema.OPTIONAL_STRING_SCHEMA, NestedCoercions.apply(Scalars.TEXT.from(null), value));
   }
 
   private static StructShape shape(Schema row, List<Field> added) {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.core.value.Rows;
-import io.tenon.connect.core.value.StructShape;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.sql.analyzer.ExpressionBinder;
 import io.tenon.connect.sql.analyzer.OutputColumn;

@@ -1,8 +1,8 @@
 package io.tenon.connect.sql.plan;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.value.Names;
-import io.tenon.connect.core.value.Nested;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
@@ -136,7 +136,7 @@ public final class ScalarExpression {
         if (inRow != null && !inRow.equals(text(context.key().value(), name))) {
           throw new BadRecordException(
               "the key and the value differ in "
-                  + Names.quote(name)
+                  + NameQuoting.quote(name)
                   + "; write ROWKEY->"
                   + name
                   + " for the key's, or rename the value's first");
@@ -154,7 +154,7 @@ public final class ScalarExpression {
 
     private static @Nullable String text(@Nullable Object row, String name) {
       SchemaAndValue found = Rows.find(row, name);
-      return (String) Nested.apply(Scalars.TEXT.from(found.schema()), found.value());
+      return (String) NestedCoercions.apply(Scalars.TEXT.from(found.schema()), found.value());
     }
   }
 }

@@ -2,7 +2,7 @@ package io.tenon.connect.sql.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.value.StructShape;
+import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.sql.analyzer.ExpressionBinder;
 import io.tenon.connect.sql.analyzer.OutputColumn;
 import io.tenon.connect.sql.analyzer.PseudoColumn;

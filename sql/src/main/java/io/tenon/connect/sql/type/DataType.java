@@ -3,13 +3,13 @@ package io.tenon.connect.sql.type;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.scalar.Wire;
+import io.tenon.connect.core.record.StructShape;
+import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.LogicalType;
-import io.tenon.connect.core.value.Mismatch;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.SqlType;
-import io.tenon.connect.core.value.StructShape;
+import io.tenon.connect.core.value.TypeMismatch;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +77,7 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
     } else if (value instanceof byte[] || value instanceof ByteBuffer) {
       return BYTES;
     }
-    throw Mismatch.expected("a value of one of Connect's types", value);
+    throw TypeMismatch.expected("a value of one of Connect's types", value);
   }
 
   public static DataType decimal(int precision, int scale) {
@@ -146,7 +146,7 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
   }
 
   private int parameter(String name) {
-    return schema == null ? UNKNOWN : Wire.parameter(schema, name, UNKNOWN);
+    return schema == null ? UNKNOWN : WireValues.parameter(schema, name, UNKNOWN);
   }
 
   private static DataType named(SchemaBuilder physical, LogicalType logical) {

@@ -1,0 +1,74 @@
+package io.tenon.connect.benchmarks.harness;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Draws figures as bars, in two columns. Each workload has a scale of its own. */
+public final class Chart {
+  private static final int COLUMN = 440;
+  private static final int LABEL = 120;
+  private static final int LONGEST_BAR = 230;
+  private static final int LINE = 18;
+  private static final String OTHERS =
+      "Debezium.*|Confluent|Official|Flink.*|Streams.*|Kafka|Apicurio|Discarding|Memory.*|JSON"
+          + " read";
+
+  private Chart() {}
+
+  public static String svg(List<Measurement> figures) {
+    Map<String, List<Measurement>> workloads =
+        figures.stream()
+            .filter(figure -> figure.speed() > 0)
+            .collect(
+                Collectors.groupingBy(Measurement::work, LinkedHashMap::new, Collectors.toList()));
+    StringBuilder body = new StringBuilder();
+    int[] heights = {2 * LINE, 2 * LINE};
+    workloads.forEach(
+        (work, sides) -> {
+          int column = heights[0] <= heights[1] ? 0 : 1;
+          body.append(
+              Measurement.format(
+                      "<g transform=\"translate(%d %d)\">\n", 10 + column * COLUMN, heights[column])
+                  + bars(work, sides)
+                  + "</g>\n");
+          heights[column] += (sides.size() + 2) * LINE;
+        });
+    return Measurement.format(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\""
+                + " font-family=\"sans-serif\" font-size=\"12\">\n",
+            2 * COLUMN, Math.max(heights[0], heights[1]))
+        + "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n"
+        + "<text x=\"10\" y=\"20\">Records a second. Tenon is blue, and each workload has its own"
+        + " scale.</text>\n"
+        + body
+        + "</svg>\n";
+  }
+
+  private static String bars(String work, List<Measurement> sides) {
+    double fastest = sides.stream().mapToDouble(Measurement::speed).max().orElseThrow();
+    StringBuilder bars =
+        new StringBuilder("<text y=\"12\" font-weight=\"bold\">" + work + "</text>\n");
+    int top = 0;
+    for (Measurement side : sides) {
+      top += LINE;
+      long length = Math.round(LONGEST_BAR * side.speed() / fastest);
+      bars.append(
+          Measurement.format(
+              "<text y=\"%d\">%s</text><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"14\""
+                  + " fill=\"%s\"/><text x=\"%d\" y=\"%1$d\">%,d</text>\n",
+              top + 11,
+              side.side(),
+              LABEL,
+              top,
+              length,
+              side.side().matches(OTHERS) ? "#aaa" : "#26a",
+              LABEL + length + 5,
+              new BigDecimal(side.speed(), new MathContext(3)).longValue()));
+    }
+    return bars.toString();
+  }
+}

@@ -1,0 +1,128 @@
+package io.tenon.connect.benchmarks.harness;
+
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
+import io.tenon.connect.localstack.process.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The command line.
+ *
+ * @param parts which of {@link #PARTS} to run
+ * @param peers a folder of further plugin folders
+ * @param baseline the archive of another version of Tenon, whose sinks take turns with these
+ * @param recordings a folder for flight recordings of Tenon's sides
+ * @param chart an SVG file to draw the figures in
+ */
+public record CommandLine(
+    Set<String> parts,
+    int runs,
+    boolean alone,
+    @Nullable Path peers,
+    @Nullable Path baseline,
+    @Nullable Path recordings,
+    @Nullable Path chart) {
+  public static final List<String> SINK_PARTS =
+      List.of("distinct", "changelog", "latency", "shapes");
+  public static final List<String> CLICKHOUSE_PARTS = List.of("append", "replace", "shapes");
+  static final List<String> PARTS =
+      Stream.of(
+              SINK_PARTS,
+              CLICKHOUSE_PARTS,
+              List.of(
+                  "memory",
+                  "mariadb",
+                  "source",
+                  "join",
+                  "table",
+                  "large-table",
+                  "cached",
+                  "select",
+                  "converters"))
+          .flatMap(List::stream)
+          .distinct()
+          .toList();
+  public static final String USAGE =
+      "Usage: bin/benchmark [PART...] [--runs N] [--alone] [--peers FOLDER] [--baseline ARCHIVE]"
+          + " [--jfr FOLDER] [--chart FILE]\n"
+          + "Parts: "
+          + String.join(" ", PARTS);
+
+  public static CommandLine parse(String... words) {
+    Set<String> parts = new HashSet<>();
+    Map<String, String> options = new HashMap<>();
+    for (int i = 0; i < words.length; i++) {
+      if (PARTS.contains(words[i])) {
+        parts.add(words[i]);
+      } else if (words[i].equals("--alone")) {
+        options.put(words[i], "");
+      } else if (List.of("--runs", "--peers", "--baseline", "--jfr", "--chart").contains(words[i])
+          && i + 1 < words.length) {
+        options.put(words[i], words[++i]);
+      } else {
+        throw new IllegalArgumentException("Unexpected " + words[i]);
+      }
+    }
+    if (parts.equals(Set.of("memory"))) {
+      throw new IllegalArgumentException("memory repeats the workloads that are named with it");
+    }
+    return new CommandLine(
+        parts.isEmpty() ? Set.copyOf(PARTS) : parts,
+        Math.max(1, Integer.parseInt(options.getOrDefault("--runs", "3"))),
+        options.containsKey("--alone"),
+        path(options.get("--peers")),
+        path(options.get("--baseline")),
+        path(options.get("--jfr")),
+        path(options.get("--chart")));
+  }
+
+  /** The JVM option that makes a flight recording of this name, if recordings are asked for. */
+  public @Nullable String recording(String name) {
+    Path folder = recordings;
+    return folder == null
+        ? null
+        : "-XX:StartFlightRecording=settings=profile,filename="
+            + Unchecked.call(() -> Files.createDirectories(folder)).resolve(name + ".jfr");
+  }
+
+  /** A default worker. */
+  public WorkerOptions worker(String name, List<Path> plugins) {
+    WorkerOptions options = WorkerOptions.standard(name, plugins);
+    return options.withJvmOptions(Stream.ofNullable(recording(name)).toList());
+  }
+
+  public WorkerOptions workerWithPeers(String name, List<Path> plugins) {
+    WorkerOptions options =
+        worker(name, Stream.concat(plugins.stream(), peerFolders().stream()).toList());
+    return peers == null ? options : options.withSetting("plugin.discovery", "hybrid_warn");
+  }
+
+  public WorkerOptions smallWorker(String name) {
+    return worker(name, List.of(PluginArchive.suite()))
+        .withJvmOptions(List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError"));
+  }
+
+  public List<Path> peerFolders() {
+    Path folder = peers;
+    return folder == null
+        ? List.of()
+        : Unchecked.call(
+            () -> {
+              try (Stream<Path> folders = Files.list(folder)) {
+                return folders.toList();
+              }
+            });
+  }
+
+  private static @Nullable Path path(@Nullable String name) {
+    return name == null ? null : Path.of(name).toAbsolutePath();
+  }
+}

@@ -1,0 +1,47 @@
+package io.tenon.connect.benchmarks.harness;
+
+import java.util.Map;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.transforms.Transformation;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
+
+/** The method of every JMH benchmark here. Subclasses inherit these annotations. */
+@State(Scope.Thread)
+@Warmup(iterations = 4, time = 1)
+@Measurement(iterations = 4, time = 1)
+@Fork(
+    value = 1,
+    jvmArgs = {
+      "-Xms1g",
+      "-Xmx1g",
+      "-XX:+UseG1GC",
+      "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"
+    })
+public abstract class SingleThreadBenchmark {
+  /** How many different orders a benchmark takes in turn. */
+  public static final int ORDERS = 1024;
+
+  private int turns;
+
+  public SingleThreadBenchmark() {}
+
+  /** The index of the next order. */
+  public final int next() {
+    return turns++ & (ORDERS - 1);
+  }
+
+  /** A transform of the archive, which is on the class path only of a fork. */
+  @SuppressWarnings("unchecked")
+  public // A transform takes records of any kind.
+  static Transformation<SinkRecord> transform(String name, Map<String, String> options)
+      throws ReflectiveOperationException {
+    Transformation<SinkRecord> transform =
+        Class.forName(name).asSubclass(Transformation.class).getConstructor().newInstance();
+    transform.configure(options);
+    return transform;
+  }
+}

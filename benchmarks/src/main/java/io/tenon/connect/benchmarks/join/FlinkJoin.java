@@ -1,0 +1,82 @@
+package io.tenon.connect.benchmarks.join;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.benchmarks.harness.PeerProcess;
+import io.tenon.connect.benchmarks.workload.Order;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+
+/**
+ * Flink's side of the join, for a {@link PeerProcess}. A line is a cache and the topic to write.
+ */
+public final class FlinkJoin {
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          "parallelism.default", "1",
+          "pipeline.object-reuse", "true",
+          "rest.bind-address", "127.0.0.1",
+          "jobmanager.bind-host", "127.0.0.1",
+          "taskmanager.bind-host", "127.0.0.1",
+          "taskmanager.host", "127.0.0.1");
+
+  private FlinkJoin() {}
+
+  /** The arguments are the broker, the topic, and the database's URL, user and password. */
+  public static void main(String[] arguments)
+      throws IOException, InterruptedException, ExecutionException {
+    BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = input.readLine(); line != null; line = input.readLine()) {
+      String[] words = line.split(" ", 2);
+      run(arguments, words[0], words[1]);
+    }
+  }
+
+  private static void run(String[] places, String cache, String output)
+      throws InterruptedException, ExecutionException {
+    TableEnvironment flink =
+        TableEnvironment.create(
+            EnvironmentSettings.newInstance()
+                .withConfiguration(Configuration.fromMap(SETTINGS))
+                .build());
+
+    flink.executeSql(
+        """
+        CREATE TABLE orders (%s, seen AS PROCTIME()) WITH (
+          'connector' = 'kafka', 'properties.bootstrap.servers' = '%s', 'topic' = '%s',
+          'format' = 'json', 'properties.max.poll.records' = '10000',
+          'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset')
+        """
+            .formatted(Order.DECLARATION, places[0], places[1]));
+    flink.executeSql(
+        """
+        CREATE TABLE customers (id BIGINT, name STRING, tier STRING) WITH (
+          'connector' = 'jdbc', 'url' = '%s', 'username' = '%s', 'password' = '%s',
+          'table-name' = 'customers', 'lookup.cache' = '%s',
+          'lookup.partial-cache.max-rows' = '%d')
+        """
+            .formatted(places[2], places[3], places[4], cache, 2 * Order.CUSTOMERS));
+    flink.executeSql(
+        """
+        CREATE TABLE joined (%s, name STRING, tier STRING) WITH (
+          'connector' = 'kafka', 'properties.bootstrap.servers' = '%s', 'topic' = '%s', 'format' = 'json',
+          'properties.batch.size' = '%d', 'properties.linger.ms' = '100')
+        """
+            .formatted(Order.DECLARATION, places[0], output, JoinTrials.PRODUCER_BATCH));
+    flink
+        .executeSql(
+            """
+            INSERT INTO joined
+            SELECT o.id, customer_id, seq, product_id, quantity, amount, status, country, note, paid, name, tier
+            FROM orders AS o
+            LEFT JOIN customers FOR SYSTEM_TIME AS OF o.seen AS c ON o.customer_id = c.id
+            """)
+        .await();
+  }
+}

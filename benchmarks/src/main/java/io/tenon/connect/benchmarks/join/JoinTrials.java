@@ -1,0 +1,98 @@
+package io.tenon.connect.benchmarks.join;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tenon.connect.benchmarks.harness.TopicTrial;
+import io.tenon.connect.benchmarks.workload.ConverterSide;
+import io.tenon.connect.benchmarks.workload.Customers;
+import io.tenon.connect.benchmarks.workload.Order;
+import io.tenon.connect.benchmarks.workload.Workload;
+import io.tenon.connect.localstack.kafka.ConnectApi;
+import io.tenon.connect.localstack.kafka.Topics;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Runs of the join from a topic of orders to a topic of their own, whoever does the work. */
+public final class JoinTrials {
+  static final String ORDERS = "join";
+  public static final int PRODUCER_BATCH = 256 << 10;
+
+  private final String broker;
+  private final Topics topics;
+  private final String orders;
+  private final int records;
+  private final int spread;
+  private int count;
+
+  /** Fills the topic. With a {@code spread} above 1, customers are that much further apart. */
+  JoinTrials(String broker, Topics topics, int spread) {
+    this(broker, topics, ORDERS, Order.JOINED, spread);
+  }
+
+  private JoinTrials(String broker, Topics topics, String orders, int records, int spread) {
+    this.broker = broker;
+    this.topics = topics;
+    this.orders = orders;
+    this.records = records;
+    this.spread = spread;
+    topics.create(orders, 1);
+    for (int id = 0; id < records; id++) {
+      topics.send(orders, Order.key(id), order(id).json());
+    }
+    topics.flush();
+  }
+
+  /** Ten times the orders, of ten times the customers. */
+  static JoinTrials large(String broker, Topics topics) {
+    return new JoinTrials(
+        broker, topics, ORDERS + "-large", Workload.LARGE * Order.JOINED, Workload.LARGE);
+  }
+
+  /**
+   * With the connector's defaults, and the worker's producer as it is or with the peers' batches.
+   * Keys pass as bytes, as they do through the peers.
+   */
+  double runTenon(
+      ConnectApi worker, String lookup, Map<String, String> options, boolean largeBatches) {
+    Map<String, String> config = new HashMap<>();
+    config.put("connector.class", "io.tenon.connect.transforms.StreamQueryConnector");
+    config.put("source.bootstrap.servers", broker);
+    config.put("source.topics", orders);
+    config.put("source.key.format.schema", "BYTES");
+    config.put("source.value.format.schema", Order.DECLARATION);
+    config.put("key.converter", "org.apache.kafka.connect.converters.ByteArrayConverter");
+    config.put("value.converter", ConverterSide.TENON_JSON.className);
+    config.put("stages", "join");
+    if (largeBatches) {
+      config.put("producer.override.batch.size", Integer.toString(PRODUCER_BATCH));
+    }
+    config.put("stages.join.type", lookup);
+    options.forEach((option, value) -> config.put("stages.join." + option, value));
+    return run(
+        output -> {
+          config.put("topic", output);
+          worker.submit(output, config);
+        },
+        worker::checkHealthy,
+        worker::delete);
+  }
+
+  /** See {@link TopicTrial#speed}. */
+  double run(Consumer<String> start, Consumer<String> checkHealth, Consumer<String> stop) {
+    return new TopicTrial(topics, orders + "-" + ++count, records)
+        .speed(start, checkHealth, stop, this::expected);
+  }
+
+  private JsonNode expected(long offset) {
+    Order order = order(offset);
+    return order
+        .tree()
+        .put("name", Customers.name(order.customerId()))
+        .put("tier", Customers.tier(order.customerId()));
+  }
+
+  private Order order(long id) {
+    Order order = Order.of(id, id);
+    return order.withCustomer(order.customerId() * spread + id % spread);
+  }
+}

@@ -1,0 +1,126 @@
+package io.tenon.connect.benchmarks.join;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import io.tenon.connect.benchmarks.harness.PeerProcess;
+import io.tenon.connect.benchmarks.workload.Order;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.util.Properties;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.GlobalKTable;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.state.Stores;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Kafka Streams' side of the join, for a {@link PeerProcess}. A line is a kind of store and the
+ * topic to write, or {@code stop}. Values are bound to classes, which is Jackson's fastest way.
+ */
+public final class StreamsJoin {
+  private static final ObjectMapper JSON =
+      new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
+
+  record Customer(String name, String tier) {}
+
+  record Joined(
+      long id,
+      long customerId,
+      long seq,
+      int productId,
+      int quantity,
+      double amount,
+      String status,
+      String country,
+      @Nullable String note,
+      boolean paid,
+      String name,
+      String tier) {
+    Joined(Order o, Customer c) {
+      this(
+          o.id(),
+          o.customerId(),
+          o.seq(),
+          o.productId(),
+          o.quantity(),
+          o.amount(),
+          o.status(),
+          o.country(),
+          o.note(),
+          o.paid(),
+          c.name,
+          c.tier);
+    }
+  }
+
+  private StreamsJoin() {}
+
+  /** The arguments are the broker, and the topics of the orders and the customers. */
+  public static void main(String[] arguments) throws IOException {
+    BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = input.readLine(); line != null; line = input.readLine()) {
+      String[] words = line.split(" ", 2);
+      try (KafkaStreams streams = application(arguments, words[0], words[1])) {
+        streams.start();
+        input.readLine();
+      }
+    }
+  }
+
+  private static KafkaStreams application(String[] places, String store, String output) {
+    StreamsBuilder builder = new StreamsBuilder();
+    GlobalKTable<String, Customer> customers =
+        builder.globalTable(
+            places[2],
+            Consumed.with(Serdes.String(), json(Customer.class)),
+            Materialized.as(
+                store.equals("memory")
+                    ? Stores.inMemoryKeyValueStore("customers")
+                    : Stores.persistentKeyValueStore("customers")));
+    builder.stream(places[1], Consumed.with(Serdes.ByteArray(), json(Order.class)))
+        .leftJoin(
+            customers,
+            (key, order) -> Order.key(order.customerId()),
+            (Order order, Customer customer) -> new Joined(order, customer))
+        .to(output, Produced.with(Serdes.ByteArray(), json(Joined.class)));
+    Properties settings = new Properties();
+    settings.put("application.id", output);
+    settings.put("bootstrap.servers", places[0]);
+    settings.put("consumer.max.poll.records", "10000");
+    settings.put("consumer.max.partition.fetch.bytes", 16 << 20);
+    settings.put("buffered.records.per.partition", "100000");
+    settings.put("producer.batch.size", JoinTrials.PRODUCER_BATCH);
+    return new KafkaStreams(builder.build(), settings);
+  }
+
+  private static <T> Serde<T> json(Class<T> type) {
+    ObjectReader reader = JSON.readerFor(type);
+    ObjectWriter writer = JSON.writerFor(type);
+    return Serdes.serdeFrom(
+        (topic, value) -> {
+          try {
+            return writer.writeValueAsBytes(value);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        },
+        (topic, bytes) -> {
+          try {
+            return bytes == null ? null : reader.readValue(bytes);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+}

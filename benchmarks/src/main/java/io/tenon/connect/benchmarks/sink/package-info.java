@@ -1,0 +1,5 @@
+/** The comparisons of sinks. */
+@NullMarked
+package io.tenon.connect.benchmarks.sink;
+
+import org.jspecify.annotations.NullMarked;

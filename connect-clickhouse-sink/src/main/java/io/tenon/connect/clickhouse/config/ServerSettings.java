@@ -1,0 +1,165 @@
+package io.tenon.connect.clickhouse.config;
+
+import io.tenon.connect.clickhouse.connection.ClickHouseConnectionOptions;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.core.config.OptionException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The settings that a statement is sent with. Of the sink's own, a server gets those that it knows.
+ */
+public final class ServerSettings {
+  /** With this, a table commits its rows before its views are given them. */
+  public static final String VIEWS_LAST = "wait_for_part_commit_in_dependent_materialized_views";
+
+  private static final String OWN_CODES = "allow_custom_error_code_in_throwif";
+
+  /** The user's settings come after these. */
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "async_insert", "0",
+          // The server's limit has the code of an outage, and a backlog may well span many
+          // partitions.
+          "max_partitions_per_insert_block", "0");
+
+  /** How the body is written. These come after the user's. */
+  private static final Map<String, String> FORMAT =
+      Map.ofEntries(
+          Map.entry("input_format_with_names_use_header", "1"),
+          Map.entry("input_format_with_types_use_header", "1"),
+          Map.entry("input_format_skip_unknown_fields", "0"),
+          Map.entry("input_format_null_as_default", "0"),
+          Map.entry("input_format_binary_decode_types_in_binary_format", "0"),
+          Map.entry("input_format_binary_read_json_as_string", "1"),
+          Map.entry("send_progress_in_http_headers", "0"),
+          Map.entry(OWN_CODES, "1"),
+          // So that input() takes every type that the table has.
+          Map.entry("flatten_nested", "0"),
+          Map.entry("allow_suspicious_low_cardinality_types", "1"),
+          Map.entry("allow_suspicious_fixed_string_types", "1"));
+
+  /** With another value, the server could acknowledge rows that it never stores. */
+  private static final Map<String, String> DURABLE =
+      Map.of(
+          "wait_for_async_insert", "1",
+          "distributed_foreground_insert", "1",
+          "insert_distributed_sync", "1",
+          "skip_unavailable_shards", "0",
+          "input_format_allow_errors_num", "0",
+          "input_format_allow_errors_ratio", "0");
+
+  /** With another value, a token or the fence would not do its work. */
+  private static final Map<String, String> DEDUPLICATING =
+      Map.of(
+          "insert_deduplicate", "1",
+          "deduplicate_insert", "enable",
+          "deduplicate_insert_select", "force_enable",
+          "deduplicate_blocks_in_dependent_materialized_views", "1",
+          "select_sequential_consistency", "1",
+          "replace_running_query", "0",
+          "use_query_cache", "0");
+
+  /** A token is for a block, so an insert is kept to one. That also makes it all or nothing. */
+  private static final List<String> BLOCK_ROWS =
+      List.of("max_insert_block_size", "min_insert_block_size_rows", "max_block_size");
+
+  private static final List<String> BLOCK_LIMITS =
+      List.of(
+          "max_insert_block_size_bytes",
+          "input_format_max_block_size_bytes",
+          "input_format_max_block_wait_ms");
+
+  private static final List<String> OVERFLOW_MODES =
+      List.of("read", "set", "group_by", "distinct", "timeout");
+
+  private static final String TOKEN = "insert_deduplication_token";
+
+  private final ClickHouseSession session;
+  private final Map<String, String> users;
+  private final boolean exactlyOnce;
+  private Set<String> known = Set.of();
+
+  public ServerSettings(ClickHouseSession session, Map<String, String> users, boolean exactlyOnce) {
+    this.session = session;
+    this.users = users;
+    this.exactlyOnce = exactlyOnce;
+  }
+
+  /** Throws {@link OptionException} for a setting that could lose or repeat records. */
+  static void check(Map<String, String> users, boolean exactlyOnce) {
+    users.forEach(
+        (name, text) -> {
+          String value = text.toLowerCase(Locale.ROOT).replace("true", "1").replace("false", "0");
+          if (List.of(TOKEN, "query", "query_id").contains(name)
+              || !DURABLE.getOrDefault(name, value).equals(value)) {
+            throw new OptionException(
+                ClickHouseConnectionOptions.SETTINGS, name + " could lose records; leave it out");
+          } else if (exactlyOnce && !DEDUPLICATING.getOrDefault(name, value).equals(value)) {
+            throw new OptionException(
+                ClickHouseConnectionOptions.SETTINGS,
+                name + " would undo exactly_once; leave it out");
+          }
+        });
+  }
+
+  public Map<String, String> forRows(int rows, String token) {
+    Map<String, String> own = new HashMap<>(FORMAT);
+    own.putAll(DURABLE);
+    own.putAll(exactlyOnce ? DEDUPLICATING : Map.of());
+    BLOCK_ROWS.forEach(name -> own.put(name, Integer.toString(Math.max(rows + 1, 1 << 16))));
+    BLOCK_LIMITS.forEach(name -> own.put(name, "0"));
+    own.put(TOKEN, token);
+    if (exactlyOnce) {
+      own.put(VIEWS_LAST, "1");
+    }
+    Map<String, String> settings = whereKnown(DEFAULTS);
+    settings.putAll(users);
+    settings.putAll(whereKnown(own));
+    return settings;
+  }
+
+  /**
+   * What a search for stored rows adds. It is whole or fails, and sees deleted rows too, since a
+   * row that it overlooks is stored twice.
+   */
+  public Map<String, String> forSearch(Duration limit) {
+    Map<String, String> own = new HashMap<>();
+    OVERFLOW_MODES.forEach(name -> own.put(name + "_overflow_mode", "throw"));
+    own.put("max_execution_time", Double.toString(limit.toMillis() / 1000.0));
+    own.putAll(Map.of("apply_deleted_mask", "0", "apply_patch_parts", "0", "final", "0"));
+    own.put("distributed_product_mode", "global");
+    return whereKnown(own);
+  }
+
+  public Map<String, String> forIntents(String token) {
+    Map<String, String> own = new HashMap<>(DEDUPLICATING);
+    own.putAll(DEFAULTS);
+    own.put(TOKEN, token);
+    own.putAll(FORMAT);
+    own.putAll(DURABLE);
+    return whereKnown(own);
+  }
+
+  /** Whether the server has this setting. */
+  public boolean knows(String setting) {
+    return !whereKnown(Map.of(setting, "")).isEmpty();
+  }
+
+  private Map<String, String> whereKnown(Map<String, String> wanted) {
+    if (known.isEmpty()) {
+      known =
+          session.query("SELECT name FROM system.settings").stream()
+              .map(row -> row.get(0))
+              .collect(Collectors.toUnmodifiableSet());
+    }
+    Map<String, String> settings = new HashMap<>(wanted);
+    settings.keySet().retainAll(known);
+    return settings;
+  }
+}

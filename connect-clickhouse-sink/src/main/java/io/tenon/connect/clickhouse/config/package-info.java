@@ -1,0 +1,5 @@
+/** The options of the ClickHouse sink. */
+@NullMarked
+package io.tenon.connect.clickhouse.config;
+
+import org.jspecify.annotations.NullMarked;

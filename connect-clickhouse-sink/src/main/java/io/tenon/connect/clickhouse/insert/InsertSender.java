@@ -1,0 +1,230 @@
+package io.tenon.connect.clickhouse.insert;
+
+import io.tenon.connect.clickhouse.config.ServerSettings;
+import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.table.ClickHouseTable;
+import io.tenon.connect.clickhouse.table.RowChecks;
+import io.tenon.connect.clickhouse.table.Sharding;
+import io.tenon.connect.clickhouse.table.StorageLayout;
+import io.tenon.connect.clickhouse.table.StorageTable;
+import io.tenon.connect.clickhouse.table.SystemTables;
+import io.tenon.connect.clickhouse.table.TableMetadata;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.store.FencedException;
+import io.tenon.connect.core.store.InsertTokens;
+import io.tenon.connect.core.table.TableChangedException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** Sends inserts, and decides whose fault a refused one is and whether it has stored anything. */
+public final class InsertSender {
+  private final ClickHouseSession session;
+  private final ServerSettings settings;
+  private boolean storedNothing;
+
+  /**
+   * An insert as it is sent.
+   *
+   * @param into what stands between {@code INSERT INTO} and {@code FORMAT}
+   * @param token for deduplication
+   * @param further settings, beside those of every insert
+   */
+  public record Statement(
+      InsertRequest request,
+      List<@Nullable Object[]> rows,
+      String into,
+      ByteBuffer body,
+      String token,
+      @Nullable String queryId,
+      Map<String, String> further) {
+    public static Statement of(InsertRequest request, List<@Nullable Object[]> rows, String token) {
+      return new Statement(
+          request, rows, request.into(), request.body(rows), token, null, Map.of());
+    }
+  }
+
+  public InsertSender(ClickHouseSession session, ServerSettings settings) {
+    this.session = session;
+    this.settings = settings;
+  }
+
+  /** Throws {@link TableChangedException} unless the table and its shards are as described. */
+  public void checkUnchanged(ClickHouseTable table) {
+    Sharding sharding = table.layout().sharding();
+    if (!new SystemTables(session).version(table.stored().name()).equals(table.stored().version())
+        || (sharding != null && !sharding.isCurrent(session))) {
+      throw new TableChangedException(table.table());
+    }
+  }
+
+  /** Sends an insert of no rows, which meets every refusal that is not a row's. */
+  public void tryInsert(InsertRequest request) {
+    post(Statement.of(request, List.of(), InsertTokens.next()));
+  }
+
+  /** Whether the last insert that {@link #send} was given failed before it had stored anything. */
+  public boolean storedNothing() {
+    return storedNothing;
+  }
+
+  /**
+   * Throws as {@link io.tenon.connect.core.store.FencedInsert#send} does. The failure of a search
+   * that is undecided, or over a limit, is thrown as it came.
+   */
+  public void send(Statement statement) {
+    ClickHouseTable table = statement.request().table();
+    for (boolean again = false; ; again = true) {
+      storedNothing = false;
+      try {
+        post(statement);
+        return;
+      } catch (MisconfigurationException e) {
+        throw classify(e, statement);
+      } catch (OutageException e) {
+        storedNothing =
+            ClickHouseErrorClassifier.isUnsent(e)
+                || (table.layout().isLocal() && precedesAnyCommit(e, table));
+        if (!ClickHouseErrorClassifier.isEarlyEnd(e)) {
+          throw e;
+        }
+        // This code of an outage also has a cause in the rows, which shows in that it comes again.
+        boolean mayRepeat = table.layout().isLocal() && refusesWhole(table, false);
+        if (mayRepeat ? again : failsItsChecks(statement)) {
+          throw blameRow(e, statement.request());
+        } else if (!mayRepeat) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /**
+   * A server runs out of memory as it builds a part, and not once it has committed its only one.
+   */
+  private static boolean precedesAnyCommit(OutageException failure, ClickHouseTable table) {
+    TableMetadata stored = table.stored();
+    return ClickHouseErrorClassifier.isEarlyRefusal(failure)
+        || (ClickHouseErrorClassifier.isOutOfMemory(failure)
+            && stored.isMergeTree()
+            && stored.partitionKey().isEmpty()
+            && stored.next().isEmpty()
+            && !stored.engineClauses().contains("prewarm"));
+  }
+
+  private ConnectException classify(MisconfigurationException failure, Statement statement) {
+    ClickHouseTable table = statement.request().table();
+    if (ClickHouseErrorClassifier.hasCode(failure, ClickHouseErrorClassifier.FENCED)) {
+      storedNothing = true;
+      checkUnchanged(table);
+      return new FencedException(failure);
+    } else if (ClickHouseErrorClassifier.hasCode(failure, ClickHouseErrorClassifier.UNDECIDED)) {
+      return failure;
+    } else if (ClickHouseErrorClassifier.mayBeOfRow(failure)
+        && (refusesWhole(table, ClickHouseErrorClassifier.isConstraint(failure))
+            || failsItsChecks(statement))) {
+      return blameRow(failure, statement.request());
+    }
+    storedNothing =
+        table.layout().isLocal()
+            && (ClickHouseErrorClassifier.isEarlyRefusal(failure)
+                || (ClickHouseErrorClassifier.isOfStatement(failure)
+                    && table.stored().next().isEmpty()));
+    return unwritable(failure, table);
+  }
+
+  /** A row is blamed only if the insert is sound with none. */
+  private ConnectException blameRow(ConnectException failure, InsertRequest request) {
+    ClickHouseTable table = request.table();
+    storedNothing = true;
+    checkUnchanged(table);
+    try {
+      tryInsert(request.withoutFence());
+    } catch (MisconfigurationException evenWithNoRows) {
+      return unwritable(failure, table);
+    }
+    return new BadRecordException(
+        table.table().name() + " refused the record: " + ClickHouseErrorClassifier.explain(failure),
+        ClickHouseErrorClassifier.rowAtFault(failure));
+  }
+
+  /** Whether the layout is one in which such a refusal comes before anything is stored. */
+  private static boolean refusesWhole(ClickHouseTable table, boolean ofConstraint) {
+    StorageLayout layout = table.layout();
+    Sharding sharding = layout.sharding();
+    if (sharding != null && !sharding.key().isEmpty()) {
+      return false;
+    } else if (ofConstraint) {
+      return layout.hidden().isEmpty() && !layout.hasConstraintBehindAView();
+    }
+    return Stream.concat(
+            Stream.of(table.stored()), layout.direct().stream().map(StorageTable::table))
+        .noneMatch(each -> !each.next().isEmpty() || each.mayFailHalfway());
+  }
+
+  /**
+   * Whether the rows fail the checks that the server makes before it stores any. The checks are run
+   * alone, so this stores nothing either.
+   */
+  private boolean failsItsChecks(Statement statement) {
+    ClickHouseTable table = statement.request().table();
+    Sharding sharding = table.layout().sharding();
+    List<String> checks =
+        sharding == null
+            ? RowChecks.of(table.stored())
+            : sharding.checksOfAnyInsert(table.stored());
+    if (checks.isEmpty()) {
+      return false;
+    }
+    InsertRequest request = statement.request().fencedBy("1");
+    try {
+      post(
+          new Statement(
+              request,
+              statement.rows(),
+              request.intoAfterFailing(checks),
+              request.body(statement.rows()),
+              InsertTokens.next(),
+              null,
+              Map.of()));
+      return false;
+    } catch (MisconfigurationException | OutageException e) {
+      if (e instanceof OutageException && !ClickHouseErrorClassifier.isEarlyEnd(e)) {
+        throw e;
+      }
+      return ClickHouseErrorClassifier.mayBeOfRow(e) || ClickHouseErrorClassifier.isEarlyEnd(e);
+    }
+  }
+
+  private ConnectException unwritable(ConnectException failure, ClickHouseTable table) {
+    checkUnchanged(table);
+    return new MisconfigurationException(
+        "cannot write to "
+            + table.table().name()
+            + ": "
+            + ClickHouseErrorClassifier.explain(failure),
+        failure);
+  }
+
+  private void post(Statement statement) {
+    ClickHouseTable table = statement.request().table();
+    Sharding sharding = table.layout().sharding();
+    Map<String, String> all =
+        new HashMap<>(sharding == null ? Map.of() : sharding.pin(statement.token()));
+    all.putAll(settings.forRows(statement.rows().size(), statement.token()));
+    all.putAll(statement.further());
+    session.insert(
+        table.stored().name().database(),
+        statement.into(),
+        statement.body(),
+        all,
+        statement.queryId());
+  }
+}

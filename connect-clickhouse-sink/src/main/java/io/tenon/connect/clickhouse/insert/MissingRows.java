@@ -1,0 +1,262 @@
+package io.tenon.connect.clickhouse.insert;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.clickhouse.table.ClickHouseTable;
+import io.tenon.connect.clickhouse.table.ClickHouseTableName;
+import io.tenon.connect.clickhouse.table.Sharding;
+import io.tenon.connect.clickhouse.table.StorageTable;
+import io.tenon.connect.clickhouse.table.TableMetadata;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * A subquery for those rows of an insert that the table lacks. An insert commits one part for each
+ * partition and shard, so the rows of a part are stored either all or not at all. A part is missing
+ * if the table has one of its rows less often than the insert does. The subquery fails with {@link
+ * ClickHouseErrorClassifier#UNDECIDED} unless it can be sure of each part.
+ */
+public final class MissingRows {
+  /** The server may reorder a map or JSON. */
+  private static final Pattern EXACT_TYPE =
+      Pattern.compile(
+          "((LowCardinality|Nullable|Array)\\()*"
+              + "(U?Int|Decimal|Date|Time|String|FixedString|UUID|Enum|Bool|IPv).*",
+          Pattern.DOTALL);
+
+  private static final Pattern FLOAT = Pattern.compile("(Nullable\\()?Float(32|64)\\)?");
+
+  /** The input can be read only once, so it is gathered into an array first. */
+  private static final String QUERY =
+      """
+      (WITH (SELECT groupArray(tuple(*)) FROM $input) AS __tenon_batch,
+      __tenon_sent AS (WITH $aliases SELECT $names, $sentDigest AS __tenon_digest,
+          sipHash128(toString(tuple($part))) AS __tenon_part, $expired AS __tenon_expired
+        FROM (SELECT $unpacked FROM (SELECT arrayJoin(__tenon_batch) AS __tenon_row))),
+      __tenon_counts AS (SELECT __tenon_digest, sum(__tenon_in) AS __tenon_wanted,
+          sum(1 - __tenon_in) AS __tenon_found, max(__tenon_expired) AS __tenon_old,
+          groupUniqArrayIf(__tenon_part, __tenon_in) AS __tenon_parts
+        FROM (SELECT __tenon_digest, __tenon_part, __tenon_expired, 1 AS __tenon_in FROM __tenon_sent
+          UNION ALL SELECT $storedDigest, sipHash128(''), 0, 0 FROM $recent AND $matches)
+        GROUP BY __tenon_digest),
+      __tenon_verdicts AS (SELECT arrayJoin(__tenon_parts) AS __tenon_each,
+          countIf(NOT __tenon_old) AS __tenon_live,
+          countIf(NOT __tenon_old AND __tenon_found < __tenon_wanted) AS __tenon_lacking,
+          countIf(NOT __tenon_old AND __tenon_found = __tenon_wanted) AS __tenon_exact,
+          countIf(__tenon_found < __tenon_wanted AND length(__tenon_parts) > 1) AS __tenon_split,
+          countIf(__tenon_old AND __tenon_found > 0) AS __tenon_unexpired
+        FROM __tenon_counts GROUP BY __tenon_each),
+      (SELECT groupArrayIf(__tenon_each, __tenon_lacking > 0 OR __tenon_live + __tenon_unexpired = 0)
+        FROM __tenon_verdicts WHERE $guards = 0) AS __tenon_missing
+      SELECT $names FROM __tenon_sent WHERE has(__tenon_missing, __tenon_part))\
+      """;
+
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\$(\\w+)");
+  private static final String STORED = "__tenon_stored";
+  private static final int SAMPLE_ROWS = 100_000;
+
+  private final ClickHouseTable table;
+  private final Map<String, TableMetadata.Field> compared = new LinkedHashMap<>();
+  private final Trust trust;
+
+  /**
+   * What else is known, which tells how far the search may be believed.
+   *
+   * @param afterBlock no part that ends at or before this number has rows of the insert
+   * @param rows how many the table was just seen to hold, hidden ones included
+   * @param lackingIsMissing whether a row that is not found was never stored, by any of the tables
+   * @param foundIsComplete whether the tables behind views have each row that the table has
+   * @param grewByInsert whether the table has gained as many rows as the insert has, while no other
+   *     task wrote to it
+   */
+  public record Trust(
+      long afterBlock,
+      long rows,
+      boolean lackingIsMissing,
+      boolean foundIsComplete,
+      boolean grewByInsert) {
+    /** With this, the subquery gives all of the rows or fails. */
+    public Trust ofAbsenceOnly() {
+      return new Trust(afterBlock, rows, lackingIsMissing, false, false);
+    }
+  }
+
+  public MissingRows(InsertRequest request, Trust trust) {
+    this.trust = trust;
+    table = request.table();
+    request.completeColumns().entrySet().stream()
+        .filter(column -> readsBackAsSent(column.getValue()))
+        .forEach(column -> compared.put(column.getKey(), column.getValue()));
+  }
+
+  public boolean hasColumnsToCompare() {
+    return !compared.isEmpty();
+  }
+
+  /**
+   * The subquery, with the input's columns.
+   *
+   * @param names of the input's columns
+   * @param aliases give each of the table's columns from the input's
+   * @param fence must be true for anything to be stored, and for the search to count
+   */
+  String sql(String input, List<String> names, String aliases, String fence) {
+    String unpacked =
+        IntStream.range(0, names.size())
+            .mapToObj(i -> "tupleElement(__tenon_row, " + (i + 1) + ") AS " + names.get(i))
+            .collect(joining(", "));
+    String guards =
+        ClickHouseSyntax.failIf("NOT (" + fence + ")", "fenced", ClickHouseErrorClassifier.FENCED)
+            + " + "
+            + ClickHouseSyntax.failIf(
+                "(" + fence + ") AND NOT " + isSure(),
+                "undecided",
+                ClickHouseErrorClassifier.UNDECIDED);
+    Map<String, String> values =
+        Map.ofEntries(
+            Map.entry("input", input),
+            Map.entry("aliases", aliases),
+            Map.entry("names", String.join(", ", names)),
+            Map.entry("unpacked", unpacked),
+            Map.entry("sentDigest", digest(false)),
+            Map.entry("storedDigest", digest(true)),
+            Map.entry("part", part()),
+            Map.entry("expired", expired()),
+            Map.entry("recent", recent()),
+            Map.entry("matches", matches()),
+            Map.entry("guards", guards));
+    return PLACEHOLDER
+        .matcher(QUERY)
+        .replaceAll(name -> Matcher.quoteReplacement(values.getOrDefault(name.group(1), "")));
+  }
+
+  /**
+   * Whether the verdict on one part is sure. Rows that are found may be equal rows of other
+   * records, unless the table's growth accounts for them, or its recent rows hardly ever repeat.
+   */
+  private String isSure() {
+    String distinct =
+        "(SELECT uniqExact(__tenon_sample) >= 0.99 * count() FROM (SELECT %s AS __tenon_sample FROM %s LIMIT %s))"
+            .formatted(digest(true), recent(), SAMPLE_ROWS);
+    String stored =
+        !trust.foundIsComplete
+            ? "0"
+            : trust.grewByInsert ? "1" : "__tenon_exact + __tenon_unexpired > 0 AND " + distinct;
+    String missing = trust.lackingIsMissing ? "__tenon_split = 0 AND " + seesEveryRow() : "0";
+    // Rows that have all expired may be sent again, since they only expire again.
+    boolean expiryRemoves =
+        !table.layout().hasViews()
+            && storage().expiryRules().stream()
+                .noneMatch(rule -> rule.matches("(?s).* (WHERE|GROUP BY) .*"));
+    return "multiIf(__tenon_lacking > 0, %s, __tenon_live + __tenon_unexpired > 0, %s, %s)"
+        .formatted(missing, stored, expiryRemoves ? "1" : "0");
+  }
+
+  /** A row policy makes the count less than what the parts hold. */
+  private String seesEveryRow() {
+    ClickHouseTableName name = table.stored().name();
+    return ("least(%1$s, ifNull((SELECT total_rows FROM system.tables WHERE database = %2$s AND"
+            + " name = %3$s AND engine != 'Distributed'), %1$s)) <= (SELECT count() FROM %4$s)")
+        .formatted(
+            trust.rows,
+            ClickHouseSyntax.literal(name.database()),
+            ClickHouseSyntax.literal(name.table()),
+            name.sql());
+  }
+
+  /** What tells the parts of one insert apart. */
+  private String part() {
+    Sharding sharding = table.layout().sharding();
+    String partition = storage().partitionKey();
+    return (sharding == null ? "0" : sharding.shardSql())
+        + (partition.isEmpty() ? "" : ", " + partition);
+  }
+
+  /** A row that has expired, or soon will, may be gone although it was stored. */
+  private String expired() {
+    List<String> rules = new ArrayList<>(List.of("0"));
+    for (String rule : storage().expiryRules()) {
+      String time = rule.replaceFirst("(?s) (DELETE|WHERE|GROUP BY)\\b.*", "");
+      rules.add("toDateTime(" + time + ") <= now() + 300");
+      if (rule.contains(" GROUP BY ")) {
+        // Such a rule comes last, and the further items are its own keys and assignments.
+        break;
+      }
+    }
+    return "toUInt8(" + String.join(" OR ", rules) + ")";
+  }
+
+  /** The rows of the parts that the insert may have gone into. A further condition may follow. */
+  private String recent() {
+    return table.stored().name().sql()
+        + " AS "
+        + STORED
+        + " WHERE "
+        + (trust.afterBlock > 0
+            ? "toInt64(splitByChar('_', _part)[3]) > " + trust.afterBlock
+            : "1");
+  }
+
+  private String matches() {
+    StringBuilder matches = new StringBuilder(isAmong(digest(true), "__tenon_digest"));
+    List<String> indexed =
+        ClickHouseSyntax.names(storage().sortingKey() + " " + storage().partitionKey());
+    compared.forEach(
+        (name, field) -> {
+          // This only lets the server use its index. IN would not match a null or a NaN.
+          if (indexed.contains(field.name())
+              && !field.type().matches(".*(Nullable|Array|Float).*")) {
+            matches.append(" AND ").append(isAmong(stored(field), name));
+          }
+        });
+    return matches.toString();
+  }
+
+  private String isAmong(String stored, String sent) {
+    return stored
+        + (table.layout().sharding() == null ? "" : " GLOBAL")
+        + " IN (SELECT "
+        + sent
+        + " FROM __tenon_sent)";
+  }
+
+  /** A sparse column keeps no sign of a zero, and the addition takes it off on both sides. */
+  private String digest(boolean ofStored) {
+    return compared.entrySet().stream()
+        .map(
+            column ->
+                (ofStored ? stored(column.getValue()) : column.getKey())
+                    + (FLOAT.matcher(column.getValue().type()).matches() ? " + 0" : ""))
+        .collect(joining(", ", "sipHash128(formatRow('RowBinary', ", "))"));
+  }
+
+  private boolean readsBackAsSent(TableMetadata.Field field) {
+    return !field.kind().equals("EPHEMERAL")
+        && (EXACT_TYPE.matcher(field.type()).matches() || FLOAT.matcher(field.type()).matches())
+        && table.layout().direct().stream()
+            .map(StorageTable::table)
+            .allMatch(
+                each ->
+                    !each.altersValuesOf(field)
+                        && each.columns().stream()
+                            .anyMatch(
+                                own ->
+                                    own.name().equals(field.name())
+                                        && own.type().equals(field.type())));
+  }
+
+  private TableMetadata storage() {
+    return table.layout().direct().get(0).table();
+  }
+
+  private static String stored(TableMetadata.Field field) {
+    return STORED + "." + ClickHouseSyntax.name(field.name());
+  }
+}

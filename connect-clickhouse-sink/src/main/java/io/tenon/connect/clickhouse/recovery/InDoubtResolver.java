@@ -1,0 +1,289 @@
+package io.tenon.connect.clickhouse.recovery;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.clickhouse.config.ServerSettings;
+import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.clickhouse.insert.MissingRows;
+import io.tenon.connect.clickhouse.state.InsertMetadata;
+import io.tenon.connect.clickhouse.table.ClickHouseTable;
+import io.tenon.connect.clickhouse.table.Deduplication;
+import io.tenon.connect.clickhouse.table.Sharding;
+import io.tenon.connect.clickhouse.table.StorageLayout;
+import io.tenon.connect.clickhouse.table.StorageTable;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.store.InsertIntent;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Settles an insert in doubt, whose rows the task has again, by the first of these that is sure:
+ * its deduplication token, the query log, or a search for the rows. If none is, it fails and says
+ * what a person should check.
+ */
+final class InDoubtResolver {
+  private static final Logger LOG = LoggerFactory.getLogger(InDoubtResolver.class);
+
+  private final FencedInserts.Server server;
+  private final List<InsertIntent> open;
+  private final EncodedInsert encoded;
+  private final WatermarkEvidence evidence;
+  private final FencedInserts.Finding finding;
+  private final Fence fence;
+  private final ClickHouseTable table;
+  private final StorageLayout layout;
+  private final InsertMetadata terms;
+
+  /** Whether the task has all of the insert's streams. */
+  private final boolean whole;
+
+  /** Whether the rows, which were made anew, are the ones that were sent. */
+  private final boolean sameRows;
+
+  /** The token of this attempt, and the condition that holds while its intents are the newest. */
+  record Fence(String token, String sql) {}
+
+  InDoubtResolver(
+      FencedInserts.Server server,
+      List<InsertIntent> open,
+      EncodedInsert encoded,
+      WatermarkEvidence evidence,
+      FencedInserts.Finding finding,
+      Fence fence) {
+    this.server = server;
+    this.open = open;
+    this.encoded = encoded;
+    this.evidence = evidence;
+    this.finding = finding;
+    this.fence = fence;
+    table = encoded.request().table();
+    layout = table.layout();
+    terms = evidence.terms();
+    whole = open.size() == terms.size().streams();
+    sameRows =
+        IntStream.range(0, open.size())
+            .allMatch(
+                i -> InsertMetadata.of(open.get(i)).digest().equals(encoded.digests().get(i)));
+  }
+
+  /**
+   * Rows that a restarted shard has lost need a new token. Such a repair may still run on a shard
+   * when it is tried again, so its token stays the same until the next restart.
+   */
+  long repairedAt() {
+    if (layout.sharding() == null || !evidence.hasRestarted()) {
+      return terms.repairedAt();
+    }
+    return evidence.hasRestartedSince(terms.repairedAt())
+        ? evidence.now().time()
+        : terms.repairedAt();
+  }
+
+  /** Returns true if the rows are stored, and false if they may be sent as new. */
+  boolean run() {
+    if (isTokenOfUse()) {
+      try {
+        sendUnderToken();
+        if (!evidence.hasRestarted()) {
+          return true;
+        }
+      } catch (BadRecordException e) {
+        if (sameRows && terms.checks().equals(table.checks())) {
+          return settled("the table refuses it, as it must have done before", false);
+        }
+      }
+    }
+    FencedInserts.awaitEnd(server, terms, fence.sql);
+    QueryLog.Entry entry =
+        new QueryLog(server.session(), server.options().connection().settings())
+            .find(
+                terms,
+                fence.token,
+                layout.storages().stream().allMatch(each -> each.table().isMergeTree()));
+    if (entry == QueryLog.Entry.FINISHED) {
+      return settled("the query log shows that it was stored", true);
+    } else if (entry == QueryLog.Entry.STORED_NOTHING && isLogComplete()) {
+      return settled("the query log shows that it stored nothing", false);
+    } else if (layout.absorbsRepeats() && !layout.direct().isEmpty()) {
+      return settled("the table keeps one of equal rows, so it is sent again", false);
+    }
+    return search();
+  }
+
+  /**
+   * After a restart, the token still keeps out an earlier attempt that another shard is running.
+   */
+  private boolean isTokenOfUse() {
+    return whole
+        && evidence.remembersToken()
+        && evidence.makesSameParts(sameRows)
+        && (!evidence.hasRestarted() || (layout.sharding() != null && !layout.hasViews()));
+  }
+
+  private boolean isLogComplete() {
+    return layout.isLocal() && evidence.isSameServer() && !evidence.hasRestarted();
+  }
+
+  private void sendUnderToken() {
+    long deadline = (evidence.now().time() + WatermarkEvidence.LIFETIME.toMillis()) / 1000;
+    String inTime =
+        ClickHouseSyntax.failIf(
+                "now() > " + deadline, "too late", ClickHouseErrorClassifier.EXPIRED)
+            + " = 0";
+    String into = encoded.request().fencedBy(fence.sql + " AND " + inTime).into();
+    server.sender().send(encoded.statement(into, terms.insert(), terms, Map.of()));
+  }
+
+  private boolean search() {
+    if (!layout.keepsRowsAsSent()) {
+      throw undecided("the table's engine does not keep rows as they were sent");
+    } else if (!evidence.isSameServer()) {
+      throw undecided("it was sent to another server than the one that answers now");
+    }
+    boolean viewsFollow =
+        !layout.hasViews()
+            || (layout.isLocal() && server.settings().knows(ServerSettings.VIEWS_LAST));
+    MissingRows.Trust trust =
+        new MissingRows.Trust(
+            evidence.lastBlockBefore(),
+            evidence.rows(),
+            sameRows && viewsFollow && evidence.hasKeptItsRows(),
+            !layout.hasViews() || finding.viewsGrew(),
+            finding.grewByInsert());
+    if (!new MissingRows(encoded.request(), trust).hasColumnsToCompare()) {
+      throw undecided("no column that each of its rows has can be compared");
+    }
+    synchroniseReplicas();
+    try {
+      sendMissing(trust);
+      return settled("the table was searched, and given the rows that it lacked, if any", true);
+    } catch (BadRecordException refusal) {
+      // The rows may be sent in parts only if the table has none of them.
+      try {
+        sendMissing(trust.ofAbsenceOnly());
+        return settled("the table was given its rows", true);
+      } catch (BadRecordException again) {
+        return settled("the table has none of its rows, and refuses one", false);
+      }
+    }
+  }
+
+  private void sendMissing(MissingRows.Trust trust) {
+    String into = encoded.request().intoWhereMissing(new MissingRows(encoded.request(), trust));
+    Map<String, String> settings =
+        server.settings().forSearch(server.options().connection().insertTimeout().dividedBy(2));
+    Sharding sharding = layout.sharding();
+    if (sharding != null) {
+      settings.putAll(sharding.pin(terms.insert()));
+    }
+    try {
+      server.sender().send(encoded.statement(into, repairToken(), terms, settings));
+    } catch (MisconfigurationException | OutageException e) {
+      if (ClickHouseErrorClassifier.hasCode(e, ClickHouseErrorClassifier.UNDECIDED)) {
+        throw undecided(whyUndecided(trust));
+      } else if (ClickHouseErrorClassifier.isOverALimit(e)
+          || ClickHouseErrorClassifier.isAccessDenied(e)) {
+        RuntimeException stop =
+            undecided(
+                "the search for its rows failed with " + ClickHouseErrorClassifier.explain(e));
+        // A busy server may be quicker at the next try. The message is shown when the tries end.
+        throw ClickHouseErrorClassifier.isTimeout(e)
+            ? new OutageException(String.valueOf(stop.getMessage()), e)
+            : stop;
+      }
+      throw e;
+    }
+  }
+
+  /** The insert's own token is safest, unless a table may hold it for rows that it lacks. */
+  private String repairToken() {
+    if (whole && !evidence.hasRestarted()) {
+      return terms.insert();
+    }
+    return whole && layout.sharding() != null ? terms.insert() + "-" + repairedAt() : fence.token;
+  }
+
+  /** The replica that answers the search must have every part. A Shared table's always does. */
+  private void synchroniseReplicas() {
+    StorageTable storage = layout.direct().get(0);
+    if (!storage.table().engine().startsWith("Replicated")) {
+      return;
+    }
+    String cluster = storage.cluster().isEmpty() ? server.options().cluster() : storage.cluster();
+    String sync =
+        "SYSTEM SYNC REPLICA "
+            + (cluster.isEmpty() ? "" : "ON CLUSTER " + ClickHouseSyntax.name(cluster) + " ")
+            + storage.table().name().sql()
+            + " LIGHTWEIGHT";
+    if (cluster.isEmpty() && server.intents().table().isReplicated()) {
+      throw undecided("its token may be forgotten, and without clusterName a replica may lag");
+    } else if (server.session().executeIfAllowed(sync, Map.of()).isEmpty()) {
+      throw undecided("its token may be forgotten, and the server refuses " + sync);
+    }
+  }
+
+  private String whyUndecided(MissingRows.Trust trust) {
+    if (!sameRows) {
+      return "its records now give other rows than were sent";
+    } else if (!evidence.hasKeptItsRows()) {
+      return "rows of the table may have been changed or deleted since";
+    } else if (!trust.foundIsComplete() || !trust.lackingIsMissing()) {
+      return "the tables behind its views cannot be searched";
+    }
+    return "the table has equal rows of other records, or hides or expires rows";
+  }
+
+  private boolean settled(String how, boolean stored) {
+    LOG.info("The insert of {} was in doubt: {}", describe(), how);
+    return stored;
+  }
+
+  private MisconfigurationException undecided(String reason) {
+    String tables =
+        layout.storages().stream()
+            .map(each -> each.table().name().toString())
+            .distinct()
+            .collect(joining(", "));
+    String windows =
+        layout.storages().stream()
+            .filter(each -> each.table().isMergeTree() && each.deduplication().window() == 0)
+            .map(each -> ", or " + Deduplication.alterFor(each.table()))
+            .collect(joining());
+    return new MisconfigurationException(
+        "cannot tell whether the insert of "
+            + describe()
+            + " was stored: "
+            + reason
+            + ". Check whether the rows of those records are in "
+            + tables
+            + (layout.hidden().isEmpty() ? "" : " and " + layout.hidden())
+            + ", and make sure that either all or none of them are. Then run one of these"
+            + " statements, and restart the task.\nIf all are there: "
+            + server.intents().verdictSql(open, true)
+            + "\nIf none is there: "
+            + server.intents().verdictSql(open, false)
+            + "\nThe sink settles more by itself after GRANT SELECT ON system.query_log"
+            + windows);
+  }
+
+  private String describe() {
+    return open.stream()
+            .map(
+                intent ->
+                    "%s-%s@%s to %s"
+                        .formatted(
+                            intent.stream().topic(),
+                            intent.stream().partition(),
+                            intent.first(),
+                            intent.last()))
+            .collect(joining(", "))
+        + " into "
+        + table.table().name();
+  }
+}

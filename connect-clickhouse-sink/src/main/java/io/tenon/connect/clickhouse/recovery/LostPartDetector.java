@@ -1,0 +1,51 @@
+package io.tenon.connect.clickhouse.recovery;
+
+import io.tenon.connect.clickhouse.state.BlockWatermarks;
+import io.tenon.connect.clickhouse.table.StorageLayout;
+import io.tenon.connect.clickhouse.table.StorageTable;
+import io.tenon.connect.clickhouse.table.TableMetadata;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Notices that a server has come back without the last insert that it acknowledged. A power cut can
+ * do that to a table that lacks {@code fsync_after_insert}.
+ */
+final class LostPartDetector {
+  /** The mark that was taken before each table's last acknowledged insert. */
+  private final Map<String, BlockWatermarks.Watermark> acknowledged = new HashMap<>();
+
+  void acknowledged(StorageLayout layout, BlockWatermarks before) {
+    for (StorageTable storage : layout.direct()) {
+      TableMetadata table = storage.table();
+      BlockWatermarks.Watermark mark = before.of(storage);
+      if (mark != null
+          && mark.isKnown()
+          && storage.isLocal()
+          && table.engine().equals("MergeTree")
+          && table.expiryRules().isEmpty()) {
+        acknowledged.put(storage.key(), mark);
+      }
+    }
+  }
+
+  void requireNone(StorageLayout layout, BlockWatermarks now) {
+    for (StorageTable storage : layout.direct()) {
+      BlockWatermarks.Watermark then = acknowledged.get(storage.key());
+      BlockWatermarks.Watermark mark = now.of(storage);
+      if (then != null
+          && mark != null
+          && mark.hasRestartedSince(then)
+          && mark.block() <= then.block()) {
+        throw new MisconfigurationException(
+            "the server has restarted, and "
+                + storage
+                + " lacks the last insert that it acknowledged. If the rows were removed on"
+                + " purpose, restart the task. Otherwise the server has lost them, as it can in a"
+                + " power cut: give the table fsync_after_insert = 1, find the last records that it"
+                + " has, and set the connector's offsets back to them through Connect's REST API");
+      }
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.tenon.connect.clickhouse.recovery;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.clickhouse.state.InsertMetadata;
+import io.tenon.connect.core.failure.OutageException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Looks an insert up in {@code system.query_log}, if the server keeps one and the user may read it.
+ */
+final class QueryLog {
+  /** A server flushes its log every 7.5 seconds by default. */
+  private static final Duration FLUSH_LIMIT = Duration.ofSeconds(20);
+
+  private static final Duration POLL_PAUSE = Duration.ofMillis(250);
+
+  private static final String ENTRIES =
+      """
+      SELECT countIf(query_kind = 'Select' AND type = 'QueryStart' AND position(query, %1$s) > 0),
+        countIf(query_kind = 'Insert' AND type = 'QueryFinish' AND multiSearchAny(query, [%2$s])),
+        toInt64(countIf(query_kind = 'Insert' AND type = 'QueryStart')) - toInt64(countIf(
+          query_kind = 'Insert' AND type = 'ExceptionWhileProcessing' AND (%3$s))),
+        toUInt8(getSetting('log_queries_probability') = 1 AND (SELECT count() FROM (SELECT 1
+          FROM system.query_log WHERE event_date >= toDate(toDateTime(%4$s)) - 1
+            AND event_time <= toDateTime(%4$s) LIMIT 1)) = 1)
+      FROM system.query_log WHERE event_date >= toDate(toDateTime(%4$s)) - 1 AND query_id = %5$s\
+      """;
+
+  private static final String NO_PART =
+      "notEmpty(ProfileEvents) AND ProfileEvents['InsertedCompactParts'] ="
+          + " 0 AND ProfileEvents['InsertedWideParts'] = 0";
+
+  private final ClickHouseSession session;
+  private final Map<String, String> userSettings;
+
+  /** What the log shows of an insert. */
+  enum Entry {
+    FINISHED,
+    /** No attempt has committed a part. It is true only if the server has not restarted. */
+    STORED_NOTHING,
+    UNCLEAR
+  }
+
+  QueryLog(ClickHouseSession session, Map<String, String> userSettings) {
+    this.session = session;
+    this.userSettings = userSettings;
+  }
+
+  /**
+   * Waits for the log to catch up, which it has when it shows a query that ran after the insert.
+   *
+   * @param marker is in the text of such a query, which had the insert's query id
+   * @param countsParts whether all that the insert can store is parts, which the log counts
+   */
+  Entry find(InsertMetadata terms, String marker, boolean countsParts) {
+    // An attempt on a restarted shard is two inserts, so the end of one of them proves nothing.
+    List<String> attempts =
+        terms.repairedAt() == 0
+            ? List.of(terms.insert(), terms.attempt())
+            : List.of(terms.insert());
+    String sql =
+        ENTRIES.formatted(
+            ClickHouseSyntax.literal(marker),
+            attempts.stream().map(ClickHouseSyntax::literal).collect(joining(", ")),
+            "exception_code IN "
+                + ClickHouseErrorClassifier.codesThatStoreNothing()
+                + (countsParts ? " OR " + NO_PART : ""),
+            terms.marks().time() / 1000,
+            ClickHouseSyntax.literal(terms.queryId()));
+    session.executeIfAllowed("SYSTEM FLUSH LOGS query_log", Map.of());
+    long deadline = System.nanoTime() + FLUSH_LIMIT.toNanos();
+    while (true) {
+      Optional<List<String>> counts =
+          session.executeIfAllowed(sql, Map.of()).map(rows -> rows.get(0));
+      if (counts.isEmpty() || System.nanoTime() - deadline > 0) {
+        return Entry.UNCLEAR;
+      } else if (!counts.get().get(1).equals("0")) {
+        return Entry.FINISHED;
+      } else if (!counts.get().get(0).equals("0")) {
+        boolean complete =
+            counts.get().get(3).equals("1")
+                && userSettings.keySet().stream().noneMatch(name -> name.startsWith("log_queries"));
+        return complete && counts.get().get(2).equals("0") ? Entry.STORED_NOTHING : Entry.UNCLEAR;
+      }
+      pause();
+    }
+  }
+
+  private static void pause() {
+    try {
+      Thread.sleep(POLL_PAUSE.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new OutageException("interrupted", e);
+    }
+  }
+}

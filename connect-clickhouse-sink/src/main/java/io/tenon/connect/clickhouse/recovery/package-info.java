@@ -1,0 +1,5 @@
+/** Fenced inserts, and the evidence by which an insert in doubt is resolved. */
+@NullMarked
+package io.tenon.connect.clickhouse.recovery;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,231 @@
+package io.tenon.connect.clickhouse.sink;
+
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.connection.ClickHouseConnectionOptions;
+import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.insert.InsertRequest;
+import io.tenon.connect.clickhouse.state.ClickHouseVersionTable;
+import io.tenon.connect.clickhouse.state.StateTable;
+import io.tenon.connect.clickhouse.table.ClickHouseTable;
+import io.tenon.connect.clickhouse.table.ClickHouseTableName;
+import io.tenon.connect.clickhouse.table.StorageLayout;
+import io.tenon.connect.clickhouse.table.StorageTable;
+import io.tenon.connect.clickhouse.table.TableMetadata;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.sink.config.InputSettings;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.validation.TableCheck;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.text.NameQuoting;
+import java.util.BitSet;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Checks a submitted configuration against its server, without changing anything there. */
+public final class ClickHouseSinkValidator implements TableCheck.Inspector<RuntimeException> {
+  private static final Logger LOG = LoggerFactory.getLogger(ClickHouseSinkValidator.class);
+
+  private final ClickHouseSinkOptions options;
+  private final ClickHouseSession session;
+  private final ClickHouseStore store;
+  private final ClusterCheck cluster;
+  private boolean targetIsReplicated;
+
+  private ClickHouseSinkValidator(ClickHouseSinkOptions options, ClickHouseSession session) {
+    this.options = options;
+    this.session = session;
+    store = new ClickHouseStore(options, session);
+    cluster = new ClusterCheck(options);
+  }
+
+  public static void run(
+      ClickHouseSinkOptions options, InputSettings input, Consumer<OptionException> problems) {
+    try (ClickHouseSession session = new ClickHouseSession(options.connection().impatient())) {
+      ClickHouseSinkValidator check = new ClickHouseSinkValidator(options, session);
+      check.checkLogin();
+      TableCheck.run(options.sink(), input, check, problems);
+      if (options.sink().keepsState()) {
+        check.checkStateTable();
+      }
+      if (options.sink().storesVersions()) {
+        check.checkVersionTable();
+      }
+    } catch (OutageException | MisconfigurationException e) {
+      problems.accept(onOption(e));
+    }
+  }
+
+  @Override
+  public @Nullable Table describe(TableName name) {
+    Table table = store.describe(name);
+    if (table == null) {
+      // Without a grant, a user cannot tell a table from none.
+      requireGrant("INSERT", store.qualified(name));
+    }
+    return table;
+  }
+
+  @Override
+  public Optional<String> obstacleToCreating(TableName name) {
+    checkCreating(store.qualified(name));
+    return Optional.empty();
+  }
+
+  @Override
+  public void checkAccess(Table table) {
+    ClickHouseTable description = store.descriptionOf(table);
+    cluster.checkTable(description);
+    BitSet columns = new BitSet();
+    for (int i = 0; i < description.stored().columns().size(); i++) {
+      TableMetadata.Field field = description.stored().columns().get(i);
+      boolean wanted = !field.computed() && options.sink().columns().alwaysWrites(field.name());
+      if (wanted && description.types().get(i) == null && field.kind().isEmpty()) {
+        throw new MisconfigurationException(
+            ClickHouseTable.cannotWrite(description.stored(), field));
+      }
+      columns.set(i, wanted && description.types().get(i) != null);
+    }
+    try {
+      if (!columns.isEmpty()) {
+        store.sender().tryInsert(new InsertRequest(description, columns, new BitSet(), null));
+      }
+    } catch (OutageException e) {
+      LOG.info(
+          "{} takes no insert for now, and a task will wait for it: {}",
+          table.name(),
+          e.getMessage());
+    } catch (MisconfigurationException e) {
+      throw ClickHouseErrorClassifier.optionAtFault(e).equals(ClickHouseConnectionOptions.HOSTNAME)
+          ? e
+          : onOption(e);
+    }
+    if (options.sink().autoEvolve()) {
+      requireGrant("ALTER ADD COLUMN", description.stored().name());
+    }
+    if (options.sink().keepsIntents()) {
+      checkEvidence(description.layout());
+    }
+  }
+
+  /** Without these grants, any crash during an insert would stop the task. */
+  private void checkEvidence(StorageLayout layout) {
+    if (!layout.hidden().isEmpty()) {
+      throw needsToSee(layout.hidden().get(0));
+    }
+    for (StorageTable storage : layout.storages()) {
+      TableMetadata table = storage.table();
+      targetIsReplicated |= storage.shard() == 0 && table.engine().startsWith("Replicated");
+      boolean searched = storage.direct() && table.keepsRowsAsSent();
+      if ((searched || (table.isMergeTree() && !store.marks().canRead(storage)))
+          && !isGranted("SELECT", table.name())) {
+        throw needsToSee(table.name());
+      }
+    }
+  }
+
+  private static OptionException needsToSee(ClickHouseTableName table) {
+    return new OptionException(
+        ClickHouseConnectionOptions.USERNAME,
+        "exactly_once has to find out whether an insert has reached "
+            + table
+            + ", so the user needs GRANT SELECT ON "
+            + table.sql()
+            + "; or set delivery.guarantee=at_least_once");
+  }
+
+  private void checkLogin() {
+    if (session.execute("SELECT toString(getSetting('readonly'))").get(0).get(0).matches("[12]")) {
+      throw new OptionException(ClickHouseConnectionOptions.USERNAME, "the user is read-only");
+    }
+  }
+
+  private void checkStateTable() {
+    StateTable state = store.intents().table();
+    ClickHouseTableName name = state.name();
+    boolean exists;
+    try {
+      exists = state.exists();
+      cluster.checkStateTable(state, exists);
+      if (!exists) {
+        state.requireOneServer(targetIsReplicated);
+      }
+    } catch (MisconfigurationException e) {
+      throw new OptionException(ClickHouseSinkOptions.STATE_TABLE, String.valueOf(e.getMessage()));
+    }
+    // A user with no grant on the table cannot see it, so it may be there all the same.
+    if (!exists && !isGranted("CREATE TABLE", name)) {
+      throw new OptionException(ClickHouseConnectionOptions.USERNAME, state.cannotCreate());
+    } else if (!isGranted("SELECT, INSERT", name)) {
+      throw new OptionException(
+          ClickHouseConnectionOptions.USERNAME,
+          "exactly_once needs " + state.grantSql() + "; or set delivery.guarantee=at_least_once");
+    } else if (!exists) {
+      checkCreating(name);
+    }
+  }
+
+  private void checkVersionTable() {
+    ClickHouseVersionTable versions = store.versionTable();
+    try {
+      requireGrant("SELECT, INSERT", versions.name());
+      if (!versions.exists()) {
+        versions.requireOneServer();
+        checkCreating(versions.name());
+      }
+    } catch (OptionException | MisconfigurationException e) {
+      throw new OptionException(SinkOptions.VERSION_FIELD, versions.advice(e));
+    }
+  }
+
+  private void checkCreating(ClickHouseTableName name) {
+    if (session
+        .query("SELECT name FROM system.databases WHERE name = ?", name.database())
+        .isEmpty()) {
+      throw new OptionException(
+          ClickHouseConnectionOptions.DATABASE,
+          "there is no database "
+              + NameQuoting.quote(name.database())
+              + " to create "
+              + name
+              + " in");
+    }
+    requireGrant("CREATE TABLE", name);
+  }
+
+  private void requireGrant(String privileges, ClickHouseTableName table) {
+    if (!isGranted(privileges, table)) {
+      throw new OptionException(
+          ClickHouseConnectionOptions.USERNAME,
+          "the user needs GRANT " + privileges + " ON " + table.sql());
+    }
+  }
+
+  private boolean isGranted(String privileges, ClickHouseTableName table) {
+    try {
+      return session
+          .execute("CHECK GRANT " + privileges + " ON " + table.sql())
+          .get(0)
+          .get(0)
+          .equals("1");
+    } catch (MisconfigurationException e) {
+      if (!ClickHouseErrorClassifier.isSyntax(e)) {
+        throw e;
+      }
+      LOG.debug("The server is too old to check a grant", e);
+      return true;
+    }
+  }
+
+  private static OptionException onOption(ConnectException failure) {
+    return new OptionException(
+        ClickHouseErrorClassifier.optionAtFault(failure), String.valueOf(failure.getMessage()));
+  }
+}

@@ -1,0 +1,88 @@
+package io.tenon.connect.clickhouse.state;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.clickhouse.table.StorageLayout;
+import io.tenon.connect.clickhouse.table.StorageTable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far an insert's tables had come at one moment.
+ *
+ * @param server the identity of the server that answered, or empty if nothing was recorded
+ * @param time that server's, in milliseconds
+ * @param tables by {@link StorageTable#key()}
+ */
+public record BlockWatermarks(String server, long time, Map<String, Watermark> tables) {
+  /** The server tells its uptime in whole seconds. */
+  private static final long START_PRECISION_MS = 1000;
+
+  /**
+   * One table's parts. A table that is not replicated numbers its parts in one sequence as it
+   * commits them, and a replicated one has a sequence for each partition.
+   *
+   * @param started when the table's server started, in milliseconds
+   * @param block the highest number of a part, or -1 if the user may not see the parts
+   * @param blockSum the sum, over partitions, of one more than the highest number
+   * @param mutation the number of the latest mutation, which comes from the same sequence
+   */
+  public record Watermark(
+      long started, long block, long blockSum, long rows, long partitions, long mutation) {
+    public boolean isKnown() {
+      return block >= 0;
+    }
+
+    /** Whether no part has been added since. Merges do not show in these numbers. */
+    public boolean isUnchangedSince(Watermark then) {
+      return isKnown() && block == then.block && partitions == then.partitions;
+    }
+
+    public boolean hasRestartedSince(Watermark then) {
+      return started > then.started + START_PRECISION_MS;
+    }
+  }
+
+  public @Nullable Watermark of(StorageTable storage) {
+    return tables.get(storage.key());
+  }
+
+  /** The marks of just these tables. */
+  public BlockWatermarks of(StorageLayout layout) {
+    Map<String, Watermark> some = new HashMap<>(tables);
+    some.keySet().retainAll(layout.storages().stream().map(StorageTable::key).toList());
+    return new BlockWatermarks(server, time, some);
+  }
+
+  static BlockWatermarks parse(String server, long time, String text) {
+    Map<String, Watermark> tables = new HashMap<>();
+    for (String item : text.isEmpty() ? new String[0] : text.split(",", -1)) {
+      String[] words = item.split(":", -1);
+      long[] numbers = Stream.of(words).skip(1).mapToLong(Long::parseLong).toArray();
+      tables.put(
+          words[0],
+          new Watermark(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]));
+    }
+    return new BlockWatermarks(server, time, tables);
+  }
+
+  String tablesAsText() {
+    return tables.entrySet().stream()
+        .map(
+            table -> {
+              Watermark mark = table.getValue();
+              return "%s:%s:%s:%s:%s:%s:%s"
+                  .formatted(
+                      table.getKey(),
+                      mark.started,
+                      mark.block,
+                      mark.blockSum,
+                      mark.rows,
+                      mark.partitions,
+                      mark.mutation);
+            })
+        .collect(joining(","));
+  }
+}

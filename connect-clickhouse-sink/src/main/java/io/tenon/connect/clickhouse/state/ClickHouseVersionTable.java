@@ -1,0 +1,167 @@
+package io.tenon.connect.clickhouse.state;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.config.ServerSettings;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.clickhouse.table.ClickHouseDdl;
+import io.tenon.connect.clickhouse.table.ClickHouseTableName;
+import io.tenon.connect.clickhouse.table.SystemTables;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.store.VersionStore;
+import io.tenon.connect.core.store.VersionUpdate;
+import io.tenon.connect.core.table.Table;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The cursors of a source's log, in {@code tenon_versions}. Merges leave each cursor's row of the
+ * highest revision. Deletes need no markers here, because their rows stay in the table.
+ */
+public final class ClickHouseVersionTable implements VersionStore {
+  private static final Logger LOG = LoggerFactory.getLogger(ClickHouseVersionTable.class);
+  private static final String COLUMNS =
+      "target String, id String, revision Int64, state String, format_version Int32";
+
+  private final ClickHouseSinkOptions options;
+  private final ClickHouseSession session;
+  private final SystemTables system;
+  private final ServerSettings settings;
+  private final Function<Table, ClickHouseTableName> names;
+  private final StateTable state;
+  private final ClickHouseTableName name;
+  private boolean prepared;
+
+  public ClickHouseVersionTable(
+      ClickHouseSinkOptions options,
+      ClickHouseSession session,
+      SystemTables system,
+      ServerSettings settings,
+      Function<Table, ClickHouseTableName> names) {
+    this.options = options;
+    this.session = session;
+    this.system = system;
+    this.settings = settings;
+    this.names = names;
+    state = new StateTable(options, session, system);
+    name = new ClickHouseTableName(options.connection().database(), TABLE);
+  }
+
+  public ClickHouseTableName name() {
+    return name;
+  }
+
+  public boolean exists() {
+    return system.read(name) != null;
+  }
+
+  /** After a fail-over, a table that is not replicated would be made anew, with no cursors. */
+  public void requireOneServer() {
+    if (state.wouldLackReplicas(false)) {
+      throw new MisconfigurationException(
+          "the server has replicated tables, so this one must be replicated too; set clusterName,"
+              + " unless hostname always leads to the same server");
+    }
+  }
+
+  /** Says what went wrong, and what an administrator can do. */
+  public String advice(RuntimeException failure) {
+    return SinkOptions.VERSION_FIELD
+        + " needs the table "
+        + name
+        + ": "
+        + failure.getMessage()
+        + ". Have an administrator run: "
+        + definition()
+        + "; GRANT SELECT, INSERT ON "
+        + name.sql()
+        + " TO "
+        + ClickHouseSyntax.name(options.connection().user());
+  }
+
+  @Override
+  public List<Entry> cursors(Table table) {
+    List<List<String>> rows =
+        execute(
+            "SELECT id, revision, state, format_version FROM "
+                + name.sql()
+                + " WHERE target = "
+                + ClickHouseSyntax.literal(table.name())
+                + " ORDER BY revision DESC LIMIT 1 BY id");
+    rows.forEach(row -> VersionStore.checkFormat(name.toString(), Integer.parseInt(row.get(3))));
+    return rows.stream()
+        .map(row -> new Entry(row.get(0), Long.parseLong(row.get(1)), row.get(2)))
+        .toList();
+  }
+
+  /** A user who may only insert into the table gets none. */
+  @Override
+  public @Nullable BigInteger highestVersion(Table table, int column) {
+    try {
+      List<List<String>> rows =
+          session.execute(
+              "SELECT toString(maxOrNull("
+                  + ClickHouseSyntax.name(table.columns().get(column).name())
+                  + ")) FROM "
+                  + names.apply(table).sql());
+      return VersionStore.wholeNumber(rows.get(0).get(0));
+    } catch (MisconfigurationException e) {
+      LOG.info("Cannot search {} for its highest version: {}", table.name(), e.getMessage());
+      return null;
+    }
+  }
+
+  public void store(VersionUpdate.Cursors cursors) {
+    String target = ClickHouseSyntax.literal(cursors.table().name());
+    execute(
+        cursors.entries().stream()
+            .map(
+                entry ->
+                    String.join(
+                        ", ",
+                        target,
+                        ClickHouseSyntax.literal(entry.id()),
+                        Long.toString(entry.revision()),
+                        ClickHouseSyntax.literal(entry.state()),
+                        Integer.toString(FORMAT)))
+            .collect(
+                joining(
+                    "), (",
+                    "INSERT INTO "
+                        + name.sql()
+                        + " (target, id, revision, state, format_version) VALUES (",
+                    ")")));
+  }
+
+  private List<List<String>> execute(String sql) {
+    try {
+      if (!prepared && !exists()) {
+        requireOneServer();
+        session.execute(definition());
+      }
+      prepared = true;
+      return session.execute(sql, settings.forIntents(UUID.randomUUID().toString()), null);
+    } catch (MisconfigurationException e) {
+      throw new MisconfigurationException(advice(e), e);
+    }
+  }
+
+  private String definition() {
+    return new ClickHouseDdl(options)
+        .create(
+            name,
+            COLUMNS,
+            "ReplacingMergeTree(revision)",
+            List.of("target", "id"),
+            "tenon-connect versions",
+            state.isMadeReplicated());
+  }
+}

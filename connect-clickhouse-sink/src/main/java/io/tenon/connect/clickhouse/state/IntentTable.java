@@ -1,0 +1,287 @@
+package io.tenon.connect.clickhouse.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.config.ServerSettings;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.clickhouse.table.ClickHouseTableName;
+import io.tenon.connect.clickhouse.table.SystemTables;
+import io.tenon.connect.clickhouse.types.RowBinary;
+import io.tenon.connect.core.store.InsertIntent;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.LongStream;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The rows of the {@link StateTable}. A stream's newest intent is its row with the highest {@code
+ * step}, and merges leave only that.
+ */
+public final class IntentTable {
+  private static final String FIELDS =
+      "topic, partition, target, sequence, first_offset, last_offset, max_timestamp,"
+          + " last_timestamp, token, table_version, done";
+
+  /** The names and types of a row as it is sent. Only a claim has the last. */
+  private static final List<String> SENT =
+      List.of(
+          "connector String",
+          "topic String",
+          "partition Int32",
+          "target String",
+          "sequence Int64",
+          "first_offset Int64",
+          "last_offset Int64",
+          "max_timestamp Int64",
+          "last_timestamp Int64",
+          "token String",
+          "table_version String",
+          "done UInt8",
+          "previous_token String");
+
+  private final ClickHouseSinkOptions options;
+  private final ClickHouseSession session;
+  private final StateTable table;
+  private final ServerSettings settings;
+  private final ClickHouseTableName name;
+
+  public IntentTable(
+      ClickHouseSinkOptions options,
+      ClickHouseSession session,
+      SystemTables system,
+      ServerSettings settings) {
+    this.options = options;
+    this.session = session;
+    this.settings = settings;
+    table = new StateTable(options, session, system);
+    name = table.name();
+  }
+
+  public StateTable table() {
+    return table;
+  }
+
+  public List<InsertIntent> newest(Set<TopicPartition> partitions) {
+    table.prepare();
+    return newestWhere(
+        isOfConnector()
+            + partitions.stream()
+                .map(partition -> ClickHouseSyntax.literal(partition.topic()))
+                .distinct()
+                .collect(joining(", ", " AND topic IN (", ")"))
+            + partitions.stream()
+                .map(partition -> Integer.toString(partition.partition()))
+                .distinct()
+                .collect(joining(", ", " AND partition IN (", ")")));
+  }
+
+  /**
+   * A claim is a compare-and-set. On one server, all claims that would follow an intent run under
+   * the same query id, which is named after that intent's holder. So they run one at a time, and
+   * the condition turns the later ones away, while tasks that follow their own intents never meet.
+   * Between replicas a deduplication token decides, and each claim is an insert of its own.
+   */
+  public void claim(List<InsertIntent.Claim> claims) {
+    boolean replicated = table.isReplicated();
+    Map<String, List<InsertIntent.Claim>> byLock = new LinkedHashMap<>();
+    for (InsertIntent.Claim claim : claims) {
+      InsertIntent previous = claim.previous();
+      String holder = previous == null ? "first" : InsertMetadata.of(previous).holder();
+      String lock = replicated ? matches(claim.intent().stream()) : isOfConnector() + holder;
+      byLock.computeIfAbsent(idOf(lock), id -> new ArrayList<>()).add(claim);
+    }
+    byLock.forEach((lock, alike) -> claim(lock, alike, replicated));
+  }
+
+  /**
+   * A lone server gets a new token for each try: it records a token before the row, so a kill
+   * between the two would bar that claim for ever.
+   */
+  private void claim(String lock, List<InsertIntent.Claim> claims, boolean replicated) {
+    String newest = " FROM " + name.sql() + " WHERE " + isOfConnector();
+    String condition =
+        claims.get(0).previous() == null
+            ? "(topic, partition, target) NOT IN (SELECT topic, partition, target%s) AND %s"
+                .formatted(newest, replicated ? "1" : table.isFirstServerSql())
+            : "(topic, partition, target, sequence - 1, previous_token) IN (SELECT topic,"
+                + " partition, target, argMax(sequence, step), argMax(token, step)"
+                + newest
+                + " GROUP BY topic, partition, target)";
+    RowBinary body = header(SENT);
+    for (InsertIntent.Claim claim : claims) {
+      InsertIntent previous = claim.previous();
+      write(claim.intent(), body);
+      body.text(previous == null ? "" : previous.token());
+    }
+    session.insertState(
+        name.database(),
+        "%s SELECT connector, %s FROM input(%s) WHERE %s"
+            .formatted(
+                into(), FIELDS, ClickHouseSyntax.literal(String.join(", ", SENT)), condition),
+        body.contents(),
+        settings.forIntents(
+            lock + "-" + (replicated ? claims.get(0).intent().sequence() : UUID.randomUUID())),
+        lock + "-claim");
+  }
+
+  public void store(List<InsertIntent> intents) {
+    RowBinary body = header(SENT.subList(0, SENT.size() - 1));
+    intents.forEach(intent -> write(intent, body));
+    session.insertState(
+        name.database(),
+        into(),
+        body.contents(),
+        settings.forIntents(UUID.randomUUID().toString()),
+        null);
+  }
+
+  /** The newest intent of each of the connector's streams. */
+  List<InsertIntent> ofConnector() {
+    table.prepare();
+    return newestWhere(isOfConnector());
+  }
+
+  /** The newest intent of each stream into this target, whatever its connector. */
+  public List<InsertIntent> ofTarget(String target) {
+    return newestWhere("target = " + ClickHouseSyntax.literal(target));
+  }
+
+  /** Forgets what was written from these partitions, or if none is given, from any. */
+  public void reset(Set<TopicPartition> partitions) {
+    List<InsertIntent> resets =
+        (table.exists() ? newestWhere(isOfConnector()) : List.<InsertIntent>of())
+            .stream()
+                .filter(
+                    intent ->
+                        partitions.isEmpty()
+                            || partitions.contains(
+                                new TopicPartition(
+                                    intent.stream().topic(), intent.stream().partition())))
+                .filter(intent -> !PartitionRow.isOne(intent))
+                .map(InsertIntent::reset)
+                .toList();
+    if (!resets.isEmpty()) {
+      store(resets);
+    }
+  }
+
+  /**
+   * True just while each of these streams of one table has an open intent with the token as its
+   * newest.
+   *
+   * @param onThisServer whether the table's rows are only on the server that stores them
+   */
+  public String isOpenSql(List<InsertIntent.Stream> streams, String token, boolean onThisServer) {
+    String open =
+        "(SELECT count() FROM %s FINAL WHERE %s AND target = %s AND token = %s AND done = 0) = %s"
+            .formatted(
+                name.sql(),
+                isOfConnector(),
+                ClickHouseSyntax.literal(streams.get(0).table()),
+                ClickHouseSyntax.literal(token),
+                streams.size());
+    return onThisServer && table.isReplicated() ? open + " AND " + table.isFirstServerSql() : open;
+  }
+
+  /** The statement with which a person says that these open ranges are stored, or are not. */
+  public String verdictSql(List<InsertIntent> open, boolean stored) {
+    String ranges =
+        open.stream()
+            .map(
+                intent ->
+                    "(" + matches(intent.stream()) + " AND first_offset = " + intent.first() + ")")
+            .collect(joining(" OR "));
+    return ("INSERT INTO %s SELECT connector, topic, partition, target, sequence + 1, first_offset,"
+            + " last_offset, max_timestamp, last_timestamp, '', %s, %s FROM (SELECT * FROM %s"
+            + " ORDER BY step DESC LIMIT 1 BY connector, topic, partition, target) WHERE done ="
+            + " 0 AND (%s)")
+        .formatted(
+            into(),
+            ClickHouseSyntax.literal(stored ? "" : InsertMetadata.UNSENT),
+            stored ? 1 : 0,
+            name.sql(),
+            ranges);
+  }
+
+  /** The same in every task. */
+  private String idOf(String subject) {
+    return "tenon-" + UUID.nameUUIDFromBytes((name.sql() + subject).getBytes(UTF_8));
+  }
+
+  private List<InsertIntent> newestWhere(String condition) {
+    return session
+        .execute(
+            "SELECT "
+                + FIELDS
+                + " FROM "
+                + name.sql()
+                + " WHERE "
+                + condition
+                + " ORDER BY step DESC LIMIT 1 BY connector, topic, partition, target",
+            settings.forIntents(""),
+            null)
+        .stream()
+        .map(
+            row ->
+                new InsertIntent(
+                    new InsertIntent.Stream(row.get(0), Integer.parseInt(row.get(1)), row.get(2)),
+                    Long.parseLong(row.get(3)),
+                    Long.parseLong(row.get(4)),
+                    Long.parseLong(row.get(5)),
+                    Long.parseLong(row.get(6)),
+                    Long.parseLong(row.get(7)),
+                    row.get(8),
+                    row.get(9),
+                    row.get(10).equals("1")))
+        .toList();
+  }
+
+  private String into() {
+    return name.sql() + " (connector, " + FIELDS + ")";
+  }
+
+  private static RowBinary header(List<String> columns) {
+    RowBinary out = new RowBinary();
+    out.length(columns.size());
+    columns.forEach(column -> out.text(column.substring(0, column.indexOf(' '))));
+    columns.forEach(column -> out.text(column.substring(column.indexOf(' ') + 1)));
+    return out;
+  }
+
+  private void write(InsertIntent intent, RowBinary out) {
+    out.text(options.connector());
+    out.text(intent.stream().topic());
+    out.integer(intent.stream().partition(), Integer.BYTES);
+    out.text(intent.stream().table());
+    LongStream.of(
+            intent.sequence(),
+            intent.first(),
+            intent.last(),
+            intent.timestamp(),
+            intent.lastTimestamp())
+        .forEach(number -> out.integer(number, Long.BYTES));
+    out.text(intent.token());
+    out.text(intent.terms());
+    out.flag(intent.done());
+  }
+
+  private String isOfConnector() {
+    return "connector = " + ClickHouseSyntax.literal(options.connector());
+  }
+
+  private String matches(InsertIntent.Stream stream) {
+    return "%s AND topic = %s AND partition = %s AND target = %s"
+        .formatted(
+            isOfConnector(),
+            ClickHouseSyntax.literal(stream.topic()),
+            stream.partition(),
+            ClickHouseSyntax.literal(stream.table()));
+  }
+}

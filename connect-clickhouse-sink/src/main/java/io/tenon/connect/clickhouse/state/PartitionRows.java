@@ -1,0 +1,209 @@
+package io.tenon.connect.clickhouse.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.config.ServerSettings;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.table.SystemTables;
+import io.tenon.connect.core.store.InsertIntent;
+import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.store.StoredPartition;
+import io.tenon.connect.core.store.StoredPartition.History;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a {@link PartitionRow} in the state table for each consumed partition. It has a session of
+ * its own, since the task's thread uses it while the writer inserts.
+ */
+public final class PartitionRows implements PartitionStore, AutoCloseable {
+  private final ClickHouseSinkOptions options;
+  private final ClickHouseSession session;
+  private final IntentTable table;
+
+  // As they were loaded, so that a task that stalls after that overwrites nothing newer.
+  private final Map<TopicPartition, String> topicIds = new HashMap<>();
+  private final Map<TopicPartition, PartitionRow> rows = new HashMap<>();
+  private final Map<TopicPartition, List<InsertIntent>> intents = new HashMap<>();
+
+  /** The rows of all connectors, since one may write on where another has left off. */
+  private List<PartitionRow> everyRow = List.of();
+
+  public PartitionRows(ClickHouseSinkOptions options) {
+    this.options = options;
+    session = new ClickHouseSession(options.connection().impatient());
+    table =
+        new IntentTable(
+            options,
+            session,
+            new SystemTables(session),
+            new ServerSettings(session, options.connection().settings(), true));
+  }
+
+  @Override
+  public List<StoredPartition> load(Map<TopicPartition, String> ids) {
+    topicIds.clear();
+    rows.clear();
+    intents.clear();
+    topicIds.putAll(ids);
+    for (InsertIntent intent : table.ofConnector()) {
+      TopicPartition partition =
+          new TopicPartition(intent.stream().topic(), intent.stream().partition());
+      if (PartitionRow.isOne(intent)) {
+        rows.put(partition, PartitionRow.of(intent));
+      } else {
+        intents.computeIfAbsent(partition, first -> new ArrayList<>()).add(intent);
+      }
+    }
+    everyRow =
+        options.sink().versionsFromKafka()
+            ? table.ofTarget(PartitionRow.TARGET).stream().map(PartitionRow::of).toList()
+            : List.of();
+    return ids.keySet().stream().map(this::stored).toList();
+  }
+
+  @Override
+  public void restart(List<Restart> restarts) {
+    Map<TopicPartition, VersionBase> bases = new HashMap<>();
+    restarts.forEach(restart -> bases.put(restart.partition(), baseAfter(restart)));
+    List<InsertIntent> changes = new ArrayList<>();
+    for (TopicPartition partition : bases.keySet()) {
+      intents.getOrDefault(partition, List.of()).forEach(intent -> changes.add(intent.reset()));
+      PartitionRow row = next(partition, requireNonNull(bases.get(partition)), false);
+      changes.add(row.asIntent());
+      rows.put(partition, row);
+    }
+    table.store(changes);
+  }
+
+  @Override
+  public Map<TopicPartition, VersionBase> confirm() {
+    Map<TopicPartition, VersionBase> bases = new HashMap<>();
+    List<InsertIntent> changes = new ArrayList<>();
+    for (TopicPartition partition : topicIds.keySet()) {
+      PartitionRow row = rows.get(partition);
+      VersionBase base = row == null ? VersionBase.NONE : row.base();
+      if (base.plainUpTo() == 0) {
+        base = new VersionBase(Math.max(base.generation(), highestGeneration()), 0);
+      }
+      bases.put(partition, base);
+      if (row != null && !row.confirmed() && row.base().equals(base)) {
+        changes.add(row.asIntent().finished());
+      } else if (row == null || !row.base().equals(base)) {
+        changes.add(next(partition, base, true).asIntent());
+      }
+    }
+    if (!changes.isEmpty()) {
+      table.store(changes);
+    }
+    return bases;
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+
+  private StoredPartition stored(TopicPartition partition) {
+    PartitionRow row = rows.get(partition);
+    if (row != null && !row.isOf(idOf(partition))) {
+      return new StoredPartition(partition, History.OF_ANOTHER_TOPIC, -1);
+    }
+    List<InsertIntent> written =
+        intents.getOrDefault(partition, List.of()).stream()
+            .filter(intent -> intent.last() >= 0)
+            .toList();
+    if (written.isEmpty() || !options.sink().keepsIntents()) {
+      return new StoredPartition(
+          partition, hasBeenAtWork(partition) ? History.UNREAD : History.NONE, -1);
+    } else if (row == null) {
+      return new StoredPartition(partition, History.UNCONFIRMED, -1);
+    }
+    long next =
+        written.stream()
+            .mapToLong(intent -> intent.done() ? intent.last() + 1 : intent.first())
+            .max()
+            .orElseThrow();
+    return new StoredPartition(partition, History.CONFIRMED, next);
+  }
+
+  /** Upserts leave no intents. Rows of the same topic may be another task's, of a first start. */
+  private boolean hasBeenAtWork(TopicPartition partition) {
+    boolean hasAppended =
+        options.sink().keepsIntents()
+            && intents.values().stream()
+                .flatMap(List::stream)
+                .anyMatch(intent -> intent.last() >= 0);
+    if (hasAppended || !options.sink().versionsFromKafka()) {
+      return hasAppended;
+    }
+    return rows.values().stream()
+        .filter(PartitionRow::confirmed)
+        .anyMatch(
+            row ->
+                row.partition().equals(partition)
+                    || !row.partition().topic().equals(partition.topic())
+                    || !row.isOf(idOf(partition)));
+  }
+
+  /**
+   * The records after a restart must outrank every stored row, whatever their timestamps. All the
+   * partitions of a reset come to the same generation, whichever task restarts each, and when.
+   */
+  private VersionBase baseAfter(Restart restart) {
+    PartitionRow row = rows.get(restart.partition());
+    if (!options.sink().versionsFromKafka()) {
+      return row == null ? VersionBase.NONE : row.base();
+    } else if (keepsPlainOffsets(restart, row)) {
+      return new VersionBase(0, restart.topicPartitions());
+    }
+    String id = idOf(restart.partition());
+    // A new connector may take a table over from another.
+    long generation = highestGeneration() + (rows.isEmpty() && !everyRow.isEmpty() ? 1 : 0);
+    if (row != null) {
+      generation = Math.max(generation, row.base().generation() + (row.confirmed() ? 1 : 0));
+    }
+    for (PartitionRow other : everyRow) {
+      if (other.partition().topic().equals(restart.partition().topic()) && !other.isOf(id)) {
+        generation = Math.max(generation, other.base().generation() + 1);
+      }
+    }
+    return new VersionBase(generation, 0);
+  }
+
+  /**
+   * Release 0.1.0 stored plain offsets as versions, and committed with no metadata. During a
+   * rolling upgrade a partition can go back to such a worker, whose changes would lose against any
+   * higher versions. So a partition that is taken over keeps plain offsets until its topic changes.
+   */
+  private boolean keepsPlainOffsets(Restart restart, @Nullable PartitionRow row) {
+    TopicPartition partition = restart.partition();
+    if (!restart.offsetIsForeign() || !options.sink().upserts()) {
+      return false;
+    } else if (row != null) {
+      return row.isOf(idOf(partition)) && row.base().plainUpTo() == restart.topicPartitions();
+    }
+    return everyRow.stream()
+        .filter(other -> other.partition().topic().equals(partition.topic()))
+        .allMatch(other -> other.isOf(idOf(partition)) && other.base().plainUpTo() > 0);
+  }
+
+  private long highestGeneration() {
+    return everyRow.stream().mapToLong(row -> row.base().generation()).max().orElse(0);
+  }
+
+  private PartitionRow next(TopicPartition partition, VersionBase base, boolean confirmed) {
+    PartitionRow before = rows.get(partition);
+    return new PartitionRow(
+        partition, before == null ? 1 : before.sequence() + 1, idOf(partition), base, confirmed);
+  }
+
+  private String idOf(TopicPartition partition) {
+    return requireNonNull(topicIds.get(partition));
+  }
+}

@@ -1,0 +1,5 @@
+/** The sink's own tables, which hold intents, partitions and log cursors. */
+@NullMarked
+package io.tenon.connect.clickhouse.state;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,192 @@
+package io.tenon.connect.clickhouse.table;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.sink.config.AppendOptions;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Decimal;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** The statements of {@code auto.create} and {@code auto.evolve}. */
+public final class ClickHouseDdl {
+  private static final String FORMAT = "tenon-connect format 1";
+  private static final String VERSION = AppendOptions.VERSION_COLUMN;
+  private static final String DELETED = "_deleted";
+  private static final int MAX_PRECISION = 76;
+  private static final int MAX_DEPTH = 8;
+
+  /** For a number whose digits no schema tells. */
+  private static final String ANY_NUMBER = "Decimal(76, 30)";
+
+  private final ClickHouseSinkOptions options;
+
+  public ClickHouseDdl(ClickHouseSinkOptions options) {
+    this.options = options;
+  }
+
+  /** It is never partitioned: that would keep an upsert from replacing its row. */
+  public String create(
+      ClickHouseTableName name, List<NewColumn> columns, List<String> key, boolean upserts) {
+    List<String> definitions = new ArrayList<>();
+    columns.stream()
+        .filter(
+            column ->
+                !upserts || Stream.of(VERSION, DELETED).noneMatch(column.name()::equalsIgnoreCase))
+        .forEach(column -> definitions.add(definition(column, key.contains(column.name()))));
+    if (upserts) {
+      SqlType versions =
+          columns.stream()
+              .filter(column -> column.name().equals(VERSION))
+              .map(NewColumn::type)
+              .findAny()
+              .orElse(SqlType.BIGINT);
+      definitions.addAll(List.of(VERSION + " " + versionType(versions), DELETED + " UInt8"));
+    }
+    return create(
+        name,
+        String.join(", ", definitions),
+        upserts ? "ReplacingMergeTree(" + VERSION + ", " + DELETED + ")" : "MergeTree",
+        key,
+        FORMAT,
+        !options.cluster().isEmpty());
+  }
+
+  public String create(
+      ClickHouseTableName name,
+      String columns,
+      String engine,
+      List<String> key,
+      String comment,
+      boolean replicated) {
+    return "CREATE TABLE IF NOT EXISTS "
+        + name.sql()
+        + options.onCluster()
+        + " ("
+        + columns
+        + ") ENGINE = "
+        + (replicated ? "Replicated" : "")
+        + engine
+        + " ORDER BY "
+        + (key.isEmpty()
+            ? "tuple()"
+            : key.stream().map(ClickHouseSyntax::name).collect(joining(", ", "(", ")")))
+        + " SETTINGS "
+        + (replicated ? "" : "non_")
+        + "replicated_deduplication_window = "
+        + Deduplication.WINDOW
+        + " COMMENT "
+        + ClickHouseSyntax.literal(comment);
+  }
+
+  public String addColumns(ClickHouseTableName name, List<NewColumn> columns) {
+    return columns.stream()
+        .map(column -> "ADD COLUMN IF NOT EXISTS " + definition(column, false))
+        .collect(joining(", ", "ALTER TABLE " + name.sql() + options.onCluster() + " ", ""));
+  }
+
+  private static String versionType(SqlType sample) {
+    return switch (sample) {
+      case TEXT, DATE, TIMESTAMP, TIMESTAMP_WITH_ZONE -> "DateTime64(9, 'UTC')";
+      case DECIMAL -> "UInt256";
+      default -> "UInt64";
+    };
+  }
+
+  private String definition(NewColumn column, boolean inKey) {
+    if (column.name().matches("|_row_exists|_block_number|_block_offset")) {
+      throw new BadRecordException(
+          "field "
+              + NameQuoting.quote(column.name())
+              + " cannot name a column in ClickHouse; rename it with ReplaceField");
+    }
+    Schema schema = column.schema();
+    String type = schema == null ? scalar(column.type(), null) : type(schema, 0);
+    if (schema == null
+        && column.type() == SqlType.JSON
+        && column.object()
+        && options.structsAsJson()) {
+      type = "JSON";
+    }
+    return ClickHouseSyntax.name(column.name())
+        + " "
+        + (column.nullable() && !inKey ? nullable(type) : type);
+  }
+
+  private String type(Schema schema, int depth) {
+    if (LogicalType.of(schema) != null || depth > MAX_DEPTH) {
+      return scalar(SqlType.of(schema), schema);
+    }
+    return switch (schema.type()) {
+      case ARRAY -> "Array(" + member(schema.valueSchema(), depth) + ")";
+      case MAP ->
+          "Map("
+              + (schema.keySchema().type().name().startsWith("INT")
+                  ? type(schema.keySchema(), depth)
+                  : "String")
+              + ", "
+              + member(schema.valueSchema(), depth)
+              + ")";
+      case STRUCT -> options.structsAsJson() ? "JSON" : "String";
+      case INT8 -> "Int8";
+      default -> scalar(SqlType.of(schema), schema);
+    };
+  }
+
+  private String member(Schema schema, int depth) {
+    return schema.isOptional() ? nullable(type(schema, depth + 1)) : type(schema, depth + 1);
+  }
+
+  private static String scalar(SqlType type, @Nullable Schema schema) {
+    return switch (type) {
+      case BOOLEAN -> "Bool";
+      case SMALLINT -> "Int16";
+      case INTEGER -> "Int32";
+      case BIGINT -> "Int64";
+      case REAL -> "Float32";
+      case DOUBLE -> "Float64";
+      case DECIMAL ->
+          decimal(schema == null || schema.parameters() == null ? Map.of() : schema.parameters());
+      case DATE -> "Date32";
+      case TIMESTAMP, TIMESTAMP_WITH_ZONE ->
+          "DateTime64(" + fractionDigits(LogicalType.of(schema)) + ", 'UTC')";
+      case UUID -> "UUID";
+      case TEXT, BYTES, TIME, TIME_WITH_ZONE, INTERVAL, JSON -> "String";
+    };
+  }
+
+  private static int fractionDigits(@Nullable LogicalType type) {
+    if (type == LogicalType.NANO_TIMESTAMP || type == LogicalType.NANO_INSTANT) {
+      return 9;
+    }
+    return type == LogicalType.TIMESTAMP || type == LogicalType.MILLI_TIMESTAMP ? 3 : 6;
+  }
+
+  private static String decimal(Map<String, String> parameters) {
+    String scale = parameters.getOrDefault(Decimal.SCALE_FIELD, "");
+    String precision = parameters.getOrDefault("connect.decimal.precision", "");
+    if (!scale.matches("\\d{1,2}")) {
+      return ANY_NUMBER;
+    }
+    int digits =
+        precision.matches("\\d{1,2}")
+            ? Math.min(Integer.parseInt(precision), MAX_PRECISION)
+            : MAX_PRECISION;
+    return Integer.parseInt(scale) > digits ? "String" : "Decimal(" + digits + ", " + scale + ")";
+  }
+
+  private static String nullable(String type) {
+    return type.matches("(Array|Map)\\(.*|JSON") ? type : "Nullable(" + type + ")";
+  }
+}

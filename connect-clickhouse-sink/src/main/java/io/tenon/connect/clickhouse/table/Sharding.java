@@ -1,0 +1,198 @@
+package io.tenon.connect.clickhouse.table;
+
+import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
+import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * How a Distributed table spreads rows. A row's slot is its key modulo the sum of the weights, and
+ * each shard has as many slots as its weight.
+ *
+ * @param key empty if rows go to shards by chance, or if there is one shard. The sink then picks a
+ *     shard for a whole insert, since a retry would give each shard other rows under the same token
+ * @param version changes with the shards, their weights and their tables
+ */
+public record Sharding(
+    String cluster, ClickHouseTableName remote, String key, List<Shard> shards, String version) {
+  private static final Pattern MACRO = Pattern.compile("\\{(\\w+)}");
+
+  /** It has the slots from {@code firstSlot} up to, and without, {@code endSlot}. */
+  public record Shard(
+      int number, long firstSlot, long endSlot, int replicas, TableMetadata table) {}
+
+  /** Throws {@link MisconfigurationException} unless each row's shard can be known. */
+  static Sharding read(TableMetadata table, ClickHouseSession session) {
+    List<String> arguments = ClickHouseSyntax.arguments(table.engineClauses());
+    String key = keyOf(table);
+    boolean byChance = key.matches("|rand(32|64|Constant)?\\(\\)");
+    if (!byChance && !table.isRepeatable(key)) {
+      throw new MisconfigurationException(
+          table.name()
+              + " is sharded by "
+              + key
+              + ", which can send a row to another shard on a retry; shard it by rand() or by"
+              + " columns that the records give");
+    }
+    ClickHouseTableName remote =
+        new ClickHouseTableName(
+            ClickHouseSyntax.unquote(arguments.get(1)), ClickHouseSyntax.unquote(arguments.get(2)));
+    if (remote.database().isEmpty()) {
+      throw new MisconfigurationException(
+          table.name() + " leaves the database to each server; name it in the table's engine");
+    }
+    try {
+      String cluster = expand(ClickHouseSyntax.unquote(arguments.get(0)), session);
+      String version = version(cluster, remote, session);
+      List<Shard> shards = shards(cluster, remote, session);
+      return new Sharding(
+          cluster, remote, byChance || shards.size() == 1 ? "" : key, shards, version);
+    } catch (MisconfigurationException e) {
+      throw new MisconfigurationException(
+          "cannot check the shards of "
+              + table.name()
+              + ": "
+              + ClickHouseErrorClassifier.explain(e)
+              + "; the user needs GRANT REMOTE ON *.*, GRANT SELECT ON system.clusters and GRANT"
+              + " SELECT ON "
+              + remote.sql(),
+          e);
+    }
+  }
+
+  /** The sharding key of a Distributed table, which is empty if it has none. */
+  public static String keyOf(TableMetadata table) {
+    List<String> arguments = ClickHouseSyntax.arguments(table.engineClauses());
+    return arguments.size() > 3 ? arguments.get(3) : "";
+  }
+
+  private static List<Shard> shards(
+      String cluster, ClickHouseTableName remote, ClickHouseSession session) {
+    List<Shard> shards = new ArrayList<>();
+    long slot = 0;
+    for (List<String> row :
+        session.query(
+            "SELECT shard_num, any(shard_weight), count() FROM system.clusters WHERE cluster = ?"
+                + " GROUP BY shard_num ORDER BY shard_num",
+            cluster)) {
+      int number = Integer.parseInt(row.get(0));
+      TableMetadata table = new SystemTables(session).onShard(cluster, number).read(remote);
+      if (table == null) {
+        throw new MisconfigurationException("shard " + number + " shows no table " + remote);
+      }
+      long end = slot + Long.parseLong(row.get(1));
+      shards.add(new Shard(number, slot, end, Integer.parseInt(row.get(2)), table));
+      slot = end;
+    }
+    return shards;
+  }
+
+  private static String expand(String name, ClickHouseSession session) {
+    return MACRO
+        .matcher(name)
+        .replaceAll(
+            macro ->
+                Matcher.quoteReplacement(
+                    session.query("SELECT getMacro(?)", macro.group(1)).get(0).get(0)));
+  }
+
+  /** The engine's arguments are left out, because they name the replica that has answered. */
+  private static String version(
+      String cluster, ClickHouseTableName remote, ClickHouseSession session) {
+    return session
+        .execute(
+            ("SELECT toString(sipHash64(toString((SELECT sum(sipHash64(shard_num, shard_weight))"
+                 + " FROM system.clusters WHERE cluster = %s)), sum(sipHash64(_shard_num,"
+                 + " replaceOne(create_table_query, engine_full, engine),"
+                 + " arraySort(dependencies_table))))) FROM %s WHERE database = %s AND name = %s")
+                .formatted(
+                    ClickHouseSyntax.literal(cluster),
+                    SystemTables.across(cluster, "system.tables"),
+                    ClickHouseSyntax.literal(remote.database()),
+                    ClickHouseSyntax.literal(remote.table())))
+        .get(0)
+        .get(0);
+  }
+
+  public boolean isCurrent(ClickHouseSession session) {
+    return version(cluster, remote, session).equals(version);
+  }
+
+  /** Equal for two versions only if they send the same rows of an insert to the same shards. */
+  String routing() {
+    return key + shards.stream().map(Shard::endSlot).toList();
+  }
+
+  /** The settings that send all of an insert to one shard, which its token picks by weight. */
+  public Map<String, String> pin(String token) {
+    if (!key.isEmpty() || shards.size() == 1) {
+      return Map.of();
+    }
+    long slot = Math.floorMod(token.hashCode(), slots());
+    Shard shard = shards.stream().filter(each -> slot < each.endSlot).findFirst().orElseThrow();
+    return Map.of("insert_shard_id", Integer.toString(shard.number));
+  }
+
+  /** An expression that is equal for just the rows of an insert that go to the same shard. */
+  public String shardSql() {
+    return key.isEmpty()
+        ? "0"
+        : "length(arrayFilter(__tenon_end -> __tenon_end <= %s, %s))"
+            .formatted(slotSql(), shards.stream().map(Shard::endSlot).toList());
+  }
+
+  /**
+   * What the shards' tables would refuse. An insert that goes to one shard needs none of these,
+   * since a refusal there has stored nothing anywhere.
+   */
+  public List<String> checks(TableMetadata distributed) {
+    if (key.isEmpty()) {
+      return List.of();
+    }
+    return Stream.concat(
+            shards.stream()
+                .flatMap(
+                    shard ->
+                        RowChecks.constraints(
+                            shard.table, shardSql() + " = " + (shard.number - 1))),
+            expressions(distributed))
+        .toList();
+  }
+
+  /** Checks whose failure on a row means that an insert with that row has stored nothing. */
+  public List<String> checksOfAnyInsert(TableMetadata distributed) {
+    return key.isEmpty() ? expressions(distributed).toList() : checks(distributed);
+  }
+
+  private Stream<String> expressions(TableMetadata distributed) {
+    return RowChecks.expressions(
+        Stream.concat(distributed.columns().stream(), furtherColumns(distributed).stream())
+            .toList());
+  }
+
+  /** The columns that the shards' tables have and that the Distributed table lacks. */
+  public List<TableMetadata.Field> furtherColumns(TableMetadata distributed) {
+    Map<String, TableMetadata.Field> further = new LinkedHashMap<>();
+    shards.forEach(
+        shard -> shard.table.columns().forEach(field -> further.putIfAbsent(field.name(), field)));
+    further.keySet().removeAll(distributed.columnNames());
+    return List.copyOf(further.values());
+  }
+
+  /** The server reads a negative key as an unsigned number of at least 32 bits. */
+  private String slotSql() {
+    return "if(byteSize(%1$s) <= 4, toUInt64(toUInt32(%1$s)), toUInt64(%1$s)) %% %2$s"
+        .formatted(key, slots());
+  }
+
+  private long slots() {
+    return shards.get(shards.size() - 1).endSlot;
+  }
+}

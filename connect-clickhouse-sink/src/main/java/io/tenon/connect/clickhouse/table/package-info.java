@@ -1,0 +1,5 @@
+/** Describes, creates and alters ClickHouse's tables. */
+@NullMarked
+package io.tenon.connect.clickhouse.table;
+
+import org.jspecify.annotations.NullMarked;

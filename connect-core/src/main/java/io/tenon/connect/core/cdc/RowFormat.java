@@ -1,0 +1,45 @@
+package io.tenon.connect.core.cdc;
+
+import org.apache.kafka.connect.connector.ConnectRecord;
+
+/**
+ * Tells the rows of Maxwell's and Canal's events from Debezium's, once they have been unwrapped.
+ * Only Debezium's hold base64 decimals and times with no unit. The mark is a header, because that
+ * survives every later step, and it never leaves the Tenon connector that has set it.
+ */
+public final class RowFormat {
+  private static final String HEADER = "__tenon.not.debezium";
+
+  private RowFormat() {}
+
+  public static <R extends ConnectRecord<R>> R markNotDebezium(R record) {
+    R marked = copy(record);
+    marked.headers().addBoolean(HEADER, true);
+    return marked;
+  }
+
+  public static boolean isNotDebezium(ConnectRecord<?> record) {
+    return !record.headers().isEmpty() && record.headers().lastWithName(HEADER) != null;
+  }
+
+  public static <R extends ConnectRecord<R>> R unmark(R record) {
+    if (!isNotDebezium(record)) {
+      return record;
+    }
+    R unmarked = copy(record);
+    unmarked.headers().remove(HEADER);
+    return unmarked;
+  }
+
+  /** The copy has headers of its own. */
+  private static <R extends ConnectRecord<R>> R copy(R record) {
+    return record.newRecord(
+        record.topic(),
+        record.kafkaPartition(),
+        record.keySchema(),
+        record.key(),
+        record.valueSchema(),
+        record.value(),
+        record.timestamp());
+  }
+}

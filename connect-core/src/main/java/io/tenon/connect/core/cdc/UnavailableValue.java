@@ -1,0 +1,52 @@
+package io.tenon.connect.core.cdc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/** What Debezium sends in place of a large value that an update left unchanged. */
+public final class UnavailableValue {
+  /** Why a marker cannot be computed with. */
+  public static final String PROBLEM =
+      "the source left the value out as unchanged; set REPLICA IDENTITY FULL on the source table";
+
+  private static final String TEXT = "__debezium_unavailable_value";
+  private static final byte[] BYTES = TEXT.getBytes(UTF_8);
+  private static final String BASE64 = Base64.getEncoder().encodeToString(BYTES);
+  private static final String AS_JSON_MAP = "{\"" + TEXT + "\":\"" + TEXT + "\"}";
+  private static final String AS_UUID = UUID.nameUUIDFromBytes(BYTES).toString();
+
+  private UnavailableValue() {}
+
+  /** Debezium gives the marker the shape of the column's type. */
+  public static boolean is(Object value) {
+    if (value instanceof String text) {
+      return text.equals(TEXT) || text.equals(BASE64) || text.equals(AS_JSON_MAP);
+    } else if (value instanceof Number || value instanceof Boolean) {
+      return false;
+    } else if (value instanceof byte[] bytes) {
+      return Arrays.equals(bytes, BYTES);
+    } else if (value instanceof ByteBuffer buffer) {
+      return buffer.equals(ByteBuffer.wrap(BYTES));
+    } else if (value instanceof Map<?, ?> map) {
+      return map.size() == 1 && TEXT.equals(map.get(TEXT));
+    }
+    return value instanceof List<?> list && isArrayMarker(list);
+  }
+
+  private static boolean isArrayMarker(List<?> list) {
+    if (list.size() == 1) {
+      Object only = list.get(0);
+      return only != null && !(only instanceof List) && (is(only) || AS_UUID.equals(only));
+    }
+    return list.size() == BYTES.length
+        && IntStream.range(0, BYTES.length)
+            .allMatch(i -> list.get(i) instanceof Number code && code.longValue() == BYTES[i]);
+  }
+}

@@ -1,0 +1,25 @@
+package io.tenon.connect.core.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigValue;
+
+/**
+ * The options of a converter. A worker validates them through this class when any connector that
+ * names the converter is submitted, so a near miss is refused beside other projects' connectors
+ * too.
+ */
+public final class ConverterDefinition extends ConfigDef {
+  @Override
+  public List<ConfigValue> validate(Map<String, String> options) {
+    List<ConfigValue> values = new ArrayList<>(super.validate(options));
+    for (OptionException problem : MisspeltOptions.in(this, options)) {
+      ConfigValue value = new ConfigValue(problem.option());
+      value.addErrorMessage(problem.getMessage());
+      values.add(value);
+    }
+    return values;
+  }
+}

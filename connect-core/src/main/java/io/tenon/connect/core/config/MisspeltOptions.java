@@ -1,0 +1,128 @@
+package io.tenon.connect.core.config;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+
+/**
+ * Finds names that nearly spell an option. A plugin's options share a map with the worker's and a
+ * platform's, so an unknown name is a mistake only if it is near an option.
+ */
+public final class MisspeltOptions {
+  /** A name that is commented out, as {@code #query}. */
+  private static final Pattern COMMENT = Pattern.compile("[#_/].*");
+
+  private static final Pattern WORD_BREAK = Pattern.compile("[\\W_]+|(?<=[a-z])(?=[A-Z])");
+  private static final int LETTERS_PER_EDIT = 16;
+
+  private MisspeltOptions() {}
+
+  /** The near misses among a plugin's options, and among those that it passes to its converters. */
+  public static List<OptionException> in(ConfigDef definition, Map<String, String> options) {
+    return in(definition, options, name -> false);
+  }
+
+  /** As {@link #in(ConfigDef, Map)}, passing over the names that others read. */
+  static List<OptionException> in(
+      ConfigDef definition, Map<String, String> options, Predicate<String> isOthers) {
+    List<OptionException> problems = new ArrayList<>();
+    List<String> prefixes = new ArrayList<>();
+    for (ConfigDef.ConfigKey key : definition.configKeys().values()) {
+      if (key.validator instanceof OptionGroup.PluginChoice choice) {
+        prefixes.add(key.name + ".");
+        String chosen = UnsupportedOptions.valueOf(options, key.name);
+        choice
+            .definitionOf(chosen.isEmpty() ? String.valueOf(key.defaultValue) : chosen)
+            .ifPresent(plugin -> problems.addAll(under(key.name + ".", plugin, options)));
+      }
+    }
+    for (String name : options.keySet().stream().sorted().toList()) {
+      if (!definition.names().contains(name)
+          && !COMMENT.matcher(name).matches()
+          && !isOthers.test(name)
+          && prefixes.stream().noneMatch(name::startsWith)) {
+        List<String> meant = meantBy(name, definition.names());
+        if (!meant.isEmpty()
+            && meant.stream().noneMatch(option -> isSpare(name, option, options))) {
+          problems.add(noSuchOption(name, meant));
+        }
+      }
+    }
+    return problems;
+  }
+
+  /**
+   * Whether a name beside the option that it resembles asks for nothing more. It has the same
+   * value, or it keeps another value at hand, as {@code query2} or {@code query.old} does.
+   */
+  private static boolean isSpare(String name, String option, Map<String, String> options) {
+    return options.containsKey(option)
+        && (UnsupportedOptions.valueOf(options, name)
+                .equals(UnsupportedOptions.valueOf(options, option))
+            || (name.startsWith(option) && !Character.isLetter(name.charAt(option.length()))));
+  }
+
+  /** The near misses among the options that stand under a prefix. */
+  static List<OptionException> under(
+      String prefix, ConfigDef definition, Map<String, String> options) {
+    Map<String, String> own =
+        options.keySet().stream()
+            .filter(name -> name.startsWith(prefix))
+            .collect(
+                Collectors.toMap(
+                    name -> name.substring(prefix.length()),
+                    name -> UnsupportedOptions.valueOf(options, name)));
+    return in(definition, own).stream().map(problem -> problem.under(prefix)).toList();
+  }
+
+  static OptionException noSuchOption(String name, List<String> meant) {
+    return new OptionException(
+        name,
+        "there is no such option"
+            + (meant.isEmpty() ? "" : "; did you mean " + String.join(" or ", meant) + "?"));
+  }
+
+  /**
+   * The option that has nearly the same letters, whatever their case and punctuation. Failing that,
+   * those that have the same words in any order, or one word more, or lack only the last word.
+   */
+  static List<String> meantBy(String typed, Collection<String> options) {
+    String letters = letters(typed);
+    List<String> spellings = options.stream().map(MisspeltOptions::letters).toList();
+    String nearest =
+        Spelling.nearest(letters, spellings, 1 + typed.length() / LETTERS_PER_EDIT).orElse(null);
+    return options.stream()
+        .filter(
+            option ->
+                nearest == null ? hasNearWords(typed, option) : letters(option).equals(nearest))
+        .toList();
+  }
+
+  private static boolean hasNearWords(String typed, String option) {
+    Set<String> given = words(typed);
+    Set<String> wanted = words(option);
+    boolean endsLater = typed.substring(0, Math.max(0, typed.lastIndexOf('.'))).equals(option);
+    return given.size() > 1
+        && wanted.size() > 1
+        && (endsLater || (wanted.containsAll(given) && wanted.size() - given.size() <= 1));
+  }
+
+  private static String letters(String name) {
+    return WORD_BREAK.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
+  }
+
+  /** A plural counts as its singular. */
+  private static Set<String> words(String name) {
+    return Stream.of(WORD_BREAK.split(name))
+        .map(word -> word.toLowerCase(Locale.ROOT).replaceFirst("s$", ""))
+        .collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,33 @@
+package io.tenon.connect.core.config;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** Reads a transform's options. A worker would pass over one that is misspelt. */
+public final class TransformOptions {
+  /** What a worker itself reads of them. */
+  private static final Set<String> WORKERS =
+      Set.of("type", "predicate", "negate", "plugin.version");
+
+  private TransformOptions() {}
+
+  /**
+   * Throws {@link OptionException} for a name that is not defined.
+   *
+   * @param passedOn prefixes of options that go to a driver, a client or a converter
+   */
+  public static AbstractConfig read(
+      ConfigDef definition, Map<String, ?> options, String... passedOn) {
+    for (String name : options.keySet()) {
+      if (!definition.names().contains(name)
+          && !WORKERS.contains(name)
+          && Stream.of(passedOn).noneMatch(name::startsWith)) {
+        throw MisspeltOptions.noSuchOption(name, MisspeltOptions.meantBy(name, definition.names()));
+      }
+    }
+    return new AbstractConfig(definition, options, false);
+  }
+}

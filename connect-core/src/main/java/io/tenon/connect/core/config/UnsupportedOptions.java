@@ -1,0 +1,102 @@
+package io.tenon.connect.core.config;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Options that users bring from other products and that a plugin does not read. A name that ends
+ * with a dot stands for every option that starts with it. A blank value is never refused.
+ */
+public final class UnsupportedOptions {
+  private final Map<String, Rule> refusals = new LinkedHashMap<>();
+
+  private record Rule(BiPredicate<String, Map<String, ?>> isHarmless, String advice) {}
+
+  /**
+   * Refuses an option, unless it has one of the {@code harmless} values, which ask for what the
+   * plugin does anyway.
+   */
+  public UnsupportedOptions refuse(String option, String advice, String... harmless) {
+    return refuseUnless(
+        option, advice, (value, others) -> Stream.of(harmless).anyMatch(value::equalsIgnoreCase));
+  }
+
+  /** Refuses an option, unless its value is harmless beside the other options. */
+  public UnsupportedOptions refuseUnless(
+      String option, String advice, BiPredicate<String, Map<String, ?>> isHarmless) {
+    refusals.put(option, new Rule(isHarmless, advice));
+    return this;
+  }
+
+  /**
+   * Refuses another product's name for the option {@code ours}, unless that has the same value.
+   *
+   * @param harmless the values that ask for what the plugin does when {@code ours} is not set
+   */
+  public UnsupportedOptions rename(String option, String ours, String... harmless) {
+    return refuseUnless(
+        option,
+        "use " + ours,
+        (value, others) ->
+            valueOf(others, ours).isEmpty()
+                ? Stream.of(harmless).anyMatch(value::equalsIgnoreCase)
+                : valueOf(others, ours).equalsIgnoreCase(value));
+  }
+
+  /** Accepts options of which every value asks for what the plugin does anyway. */
+  public UnsupportedOptions accept(String... options) {
+    Stream.of(options).forEach(option -> refuseUnless(option, "", (value, others) -> true));
+    return this;
+  }
+
+  /** Adds those of another list, which replace any of the same name. */
+  public UnsupportedOptions and(UnsupportedOptions more) {
+    refusals.putAll(more.refusals);
+    return this;
+  }
+
+  /** An option's value without the spaces around it. Empty if the option is not set. */
+  public static String valueOf(Map<String, ?> options, String name) {
+    return Objects.toString(options.get(name), "").strip();
+  }
+
+  public List<OptionException> in(Map<String, ?> options) {
+    List<OptionException> problems = new ArrayList<>();
+    for (String option : options.keySet().stream().sorted().toList()) {
+      Rule refusal = find(option);
+      String value = valueOf(options, option);
+      if (refusal != null && !value.isEmpty() && !refusal.isHarmless.test(value, options)) {
+        problems.add(new OptionException(option, "not supported; " + refusal.advice));
+      }
+    }
+    return problems;
+  }
+
+  /** Throws the first problem. */
+  public void enforce(Map<String, ?> options) {
+    List<OptionException> problems = in(options);
+    if (!problems.isEmpty()) {
+      throw problems.get(0);
+    }
+  }
+
+  boolean knows(String option) {
+    return find(option) != null;
+  }
+
+  private @Nullable Rule find(String option) {
+    Rule refusal = refusals.get(option);
+    for (int dot = option.lastIndexOf('.');
+        refusal == null && dot > 0;
+        dot = option.lastIndexOf('.', dot - 1)) {
+      refusal = refusals.get(option.substring(0, dot + 1));
+    }
+    return refusal;
+  }
+}

@@ -1,0 +1,131 @@
+package io.tenon.connect.core.failure;
+
+import io.tenon.connect.core.config.OptionGroup;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Waits out one outage at a time, with back-off, up to a deadline. For use by one thread. */
+public final class RetryPolicy {
+  private static final Logger LOG = LoggerFactory.getLogger(RetryPolicy.class);
+  private static final String TIMEOUT = "retry.timeout.ms";
+  private static final String BACKOFF = "retry.backoff.ms";
+  private static final long LONGEST_GROWN_PAUSE_MS = 5_000;
+
+  private final Policy policy;
+  private final Runnable listener;
+  private int failures;
+  private long outageStart;
+  private long pauseMs;
+
+  /**
+   * How long an outage may last, and how the pauses between tries grow.
+   *
+   * @param leastRetries retries that are made even after the time is up
+   */
+  public record Policy(long timeoutMs, long backoffMs, long longestPauseMs, int leastRetries) {
+    public static void define(OptionGroup group, Duration defaultTimeout) {
+      group
+          .optional(
+              TIMEOUT,
+              ConfigDef.Type.LONG,
+              defaultTimeout.toMillis(),
+              ConfigDef.Range.atLeast(0),
+              "How long an outage is waited out before the task fails.")
+          .optional(
+              BACKOFF,
+              ConfigDef.Type.LONG,
+              100L,
+              ConfigDef.Range.between(0, 600_000),
+              "The first pause between tries. It doubles up to 5 seconds, with jitter.");
+    }
+
+    public Policy withLeastRetries(int retries) {
+      return new Policy(timeoutMs, backoffMs, longestPauseMs, retries);
+    }
+
+    public static Policy of(AbstractConfig config) {
+      return new Policy(
+          config.getLong(TIMEOUT), config.getLong(BACKOFF), LONGEST_GROWN_PAUSE_MS, 0);
+    }
+  }
+
+  public RetryPolicy(Policy policy) {
+    this(policy, () -> {});
+  }
+
+  /** The listener hears of each try that meets an outage. */
+  public RetryPolicy(Policy policy, Runnable listener) {
+    this.policy = policy;
+    this.listener = listener;
+  }
+
+  /** As {@link #call}. */
+  public void run(Runnable work) {
+    call(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** Runs the work until it ends with anything but an outage. */
+  public <T> T call(Supplier<T> work) {
+    while (true) {
+      try {
+        T result = work.get();
+        succeeded();
+        return result;
+      } catch (OutageException e) {
+        backOff(e);
+      } catch (RuntimeException e) {
+        succeeded();
+        throw e;
+      }
+    }
+  }
+
+  /** Pauses before the next try, or throws if the outage has lasted too long. */
+  public void backOff(OutageException outage) {
+    listener.run();
+    if (failures++ == 0) {
+      outageStart = System.nanoTime();
+      pauseMs = Math.max(1, policy.backoffMs);
+    }
+    long leftMs = policy.timeoutMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - outageStart);
+    if (leftMs <= 0 && failures > policy.leastRetries) {
+      throw new ConnectException(
+          outage.getMessage()
+              + "; gave up after "
+              + TIMEOUT
+              + "="
+              + policy.timeoutMs
+              + ". No record is lost: restart the task when the outage is over",
+          outage);
+    }
+    LOG.warn("Try {} failed, {} ms left to wait: {}", failures, leftMs, outage.getMessage());
+    try {
+      // Jitter keeps two tasks that deadlocked from meeting again.
+      long sleepMs = pauseMs + ThreadLocalRandom.current().nextLong(pauseMs / 2 + 1);
+      Thread.sleep(leftMs > 0 ? Math.min(leftMs, sleepMs) : sleepMs);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted during an outage", outage);
+    }
+    pauseMs = Math.max(pauseMs, Math.min(2 * pauseMs, policy.longestPauseMs));
+  }
+
+  /** The system has answered, so the next failure starts a new outage. */
+  public void succeeded() {
+    if (failures > 0) {
+      LOG.info("The outage is over after {} failed tries", failures);
+      failures = 0;
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.tenon.connect.core.offset;
+
+import io.tenon.connect.core.offset.CommitMetadata.Authority;
+import io.tenon.connect.core.store.StoredPartition;
+import io.tenon.connect.core.store.StoredPartition.History;
+import io.tenon.connect.core.worker.WorkerConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** How a task starts a partition, given what Kafka and the database say of it. */
+enum StartDecision {
+  /** The offset is the sink's own, and what the database has written counts. */
+  RESUME,
+  /** Someone has set the offset, and the records from there on are written, again if need be. */
+  AT_KAFKAS_OFFSET,
+  /** The connector is new or has been reset, and {@code auto.offset.reset} decides. */
+  BY_RESET_POLICY,
+  /** The partition or its topic has come to be under the connector, so all its records count. */
+  AT_BEGINNING,
+  /**
+   * Kafka's offset is gone. If it was deleted, the user wants a replay. If it expired, a replay
+   * would repeat every record.
+   */
+  OFFSET_LOST,
+  /**
+   * Kafka is ahead of a stored offset of format 1. Either the database was restored, or the
+   * connector went on for a time without storing offsets.
+   */
+  OFFSETS_DISAGREE,
+  /** Another connector of the same name has taken the partition's state in the database. */
+  NAME_SHARED;
+
+  boolean stops() {
+    return this == OFFSET_LOST || this == OFFSETS_DISAGREE || this == NAME_SHARED;
+  }
+
+  /** The stored partition is null under {@code at_least_once}. */
+  static StartDecision of(
+      WorkerConsumer.Topic topic,
+      @Nullable OffsetAndMetadata committed,
+      @Nullable StoredPartition stored) {
+    CommitMetadata metadata = CommitMetadata.of(committed);
+    History history = stored == null ? History.NONE : stored.history();
+    if (committed == null) {
+      return withNoOffset(history);
+    } else if (metadata != null && metadata.isOfTopicBefore(topic)) {
+      return AT_BEGINNING;
+    } else if (metadata != null && metadata.isOf(topic)) {
+      return withOwnOffset(metadata.authority(), stored != null, history);
+    } else if (stored != null && metadata == null && history == History.UNCONFIRMED) {
+      return stored.next() >= 0 && committed.offset() > stored.next() ? OFFSETS_DISAGREE : RESUME;
+    }
+    return AT_KAFKAS_OFFSET;
+  }
+
+  private static StartDecision withNoOffset(History history) {
+    return switch (history) {
+      case NONE -> BY_RESET_POLICY;
+      case CONFIRMED -> OFFSET_LOST;
+      case UNCONFIRMED -> RESUME;
+      case UNREAD, OF_ANOTHER_TOPIC -> AT_BEGINNING;
+    };
+  }
+
+  private static StartDecision withOwnOffset(
+      Authority authority, boolean storesOffsets, History history) {
+    return switch (authority) {
+      case UNDECIDED -> OFFSET_LOST;
+      case KAFKA -> storesOffsets ? AT_KAFKAS_OFFSET : RESUME;
+      case DATABASE -> history == History.OF_ANOTHER_TOPIC ? NAME_SHARED : RESUME;
+    };
+  }
+}

@@ -1,0 +1,192 @@
+package io.tenon.connect.core.sink;
+
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.offset.ConsumerGroup;
+import io.tenon.connect.core.offset.StartPosition;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.sink.buffer.UncommittedRecord;
+import io.tenon.connect.core.sink.transactional.StoredOffsetTracker;
+import io.tenon.connect.core.worker.BrokerUnavailableException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides where the consumer reads each of a task's partitions, and which of them must wait. During
+ * an outage the consumer is held back until that is known, and goes on polling. For the task's
+ * thread.
+ */
+final class OffsetRestorer {
+  private static final Logger LOG = LoggerFactory.getLogger(OffsetRestorer.class);
+
+  private final @Nullable ConsumerGroup group;
+  private final @Nullable StoredOffsetTracker ledger;
+  private final SinkTaskContext context;
+  private final RetryPolicy retry;
+  private final Set<TopicPartition> unplaced = new HashSet<>();
+  private final Set<TopicPartition> replaced = new HashSet<>();
+
+  /** Until the worker has carried out a seek, it still reports the partition's old offset. */
+  private final Set<TopicPartition> unsought = new HashSet<>();
+
+  /**
+   * The group is null if the task is not run by a worker, and the ledger unless the database keeps
+   * offsets.
+   */
+  OffsetRestorer(
+      @Nullable ConsumerGroup group,
+      @Nullable StoredOffsetTracker ledger,
+      SinkTaskContext context,
+      RetryPolicy retry) {
+    this.group = group;
+    this.ledger = ledger;
+    this.context = context;
+    this.retry = retry;
+  }
+
+  void add(Collection<TopicPartition> partitions) {
+    unplaced.addAll(partitions);
+  }
+
+  void remove(Set<TopicPartition> partitions) {
+    unplaced.removeAll(partitions);
+    replaced.removeAll(partitions);
+    if (group != null) {
+      group.revoke(partitions);
+    }
+    if (ledger != null) {
+      ledger.revoke(partitions);
+    }
+  }
+
+  /** Returns the records of a poll that may be written. The consumer reads the others again. */
+  Collection<SinkRecord> accept(Collection<SinkRecord> poll) {
+    unsought.clear();
+    if (group == null) {
+      return poll;
+    }
+    replaced.addAll(group.replaced());
+    Collection<SinkRecord> ofKnownTopics =
+        replaced.isEmpty()
+            ? poll
+            : poll.stream()
+                .filter(each -> !replaced.contains(RecordPosition.partition(each)))
+                .toList();
+    return group.accept(ofKnownTopics, this::seek);
+  }
+
+  /**
+   * The partitions whose topic was created anew. They are to be removed and added again, once the
+   * old topic's buffered records are written.
+   */
+  Set<TopicPartition> replaced() {
+    return Set.copyOf(replaced);
+  }
+
+  /** Tries once to find where the newly added partitions start. */
+  void place() {
+    if (unplaced.isEmpty()) {
+      return;
+    }
+    try {
+      Map<TopicPartition, Long> starts = starts();
+      if (!starts.isEmpty()) {
+        seek(starts);
+      }
+      unplaced.clear();
+      retry.succeeded();
+    } catch (OutageException e) {
+      retry.backOff(e);
+    } catch (BrokerUnavailableException e) {
+      LOG.info("The start of {} is not known yet: {}", unplaced, e.getMessage());
+    }
+  }
+
+  /** Whether no record at all may be read for now. */
+  boolean holdsAll() {
+    return !unplaced.isEmpty() || !replaced.isEmpty();
+  }
+
+  /** The partitions that wait for other partitions. */
+  Set<TopicPartition> waiting(Supplier<Map<TopicPartition, UncommittedRecord>> firstOpen) {
+    if (group == null) {
+      return Set.of();
+    }
+    Set<TopicPartition> waiting =
+        group.waiting(
+            () -> {
+              Map<TopicPartition, Long> offsets = new HashMap<>();
+              firstOpen.get().forEach((partition, open) -> offsets.put(partition, open.offset()));
+              return offsets;
+            });
+    if (group.wantsCommit()) {
+      context.requestCommit();
+    }
+    return waiting;
+  }
+
+  /** Whether the worker is to call the task again soon, though no record comes. */
+  boolean isBusy() {
+    return holdsAll() || !unsought.isEmpty() || (group != null && group.isBusy());
+  }
+
+  /** The offsets to commit, of which none passes an open record. It is empty to skip the commit. */
+  Map<TopicPartition, OffsetAndMetadata> committable(
+      Map<TopicPartition, OffsetAndMetadata> consumed,
+      Map<TopicPartition, UncommittedRecord> firstOpen) {
+    if (holdsAll() || consumed.keySet().stream().anyMatch(unsought::contains)) {
+      return Map.of();
+    }
+    Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>(consumed);
+    Map<TopicPartition, Long> openVersions = new HashMap<>();
+    firstOpen.forEach(
+        (partition, open) -> {
+          openVersions.put(partition, open.version());
+          safe.computeIfPresent(
+              partition,
+              (same, end) -> new OffsetAndMetadata(Math.min(open.offset(), end.offset())));
+        });
+    Map<TopicPartition, OffsetAndMetadata> stored =
+        ledger == null ? safe : ledger.committable(safe, firstOpen.keySet());
+    return group == null ? stored : group.withMetadata(consumed, stored, openVersions);
+  }
+
+  private Map<TopicPartition, Long> starts() {
+    Map<TopicPartition, StartPosition> inKafka =
+        group == null ? Map.of() : group.assign(Set.copyOf(unplaced));
+    Map<TopicPartition, Long> starts = new HashMap<>();
+    inKafka.forEach((partition, position) -> starts.put(partition, position.offset()));
+    if (ledger != null) {
+      starts.putAll(
+          ledger.assign(
+              unplaced,
+              partition -> {
+                StartPosition position = inKafka.get(partition);
+                return position == null || !position.topicIsKnown();
+              }));
+    }
+    // Sent to an offset that retention has taken, a consumer may skip to the end.
+    inKafka.forEach(
+        (partition, position) -> starts.merge(partition, position.beginning(), Math::max));
+    return starts;
+  }
+
+  private void seek(Map<TopicPartition, Long> offsets) {
+    context.offset(offsets);
+    unsought.addAll(offsets.keySet());
+    if (group != null) {
+      group.seeking(offsets);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.tenon.connect.core.sink.append;
+
+import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.store.AppendStore;
+import io.tenon.connect.core.store.Insert;
+import io.tenon.connect.core.store.InsertTokens;
+import java.util.List;
+
+/** Appends at least once. */
+record AtLeastOnceAppender(AppendStore store, String table) implements Appender {
+  /** With no token, a table would take an insert that equals an earlier one for a repeat. */
+  @Override
+  public void send(List<TableChange> changes, RetryPolicy retry) {
+    Insert insert = InsertBuilder.of(changes);
+    String token = InsertTokens.next();
+    retry.run(() -> store.append(insert, token));
+  }
+}

@@ -1,0 +1,75 @@
+package io.tenon.connect.core.sink.append;
+
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.store.AppendStore;
+import io.tenon.connect.core.store.FencedException;
+import io.tenon.connect.core.store.FencedInsert;
+import io.tenon.connect.core.store.InsertIntent;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An attempt, with one claim for each of its lanes. Whether the claims won shows when it is sent.
+ */
+record ClaimedInsert(
+    FencedInsert attempt, List<StreamState> lanes, List<InsertIntent.Claim> claims) {
+  /** An attempt on the ranges of the lanes' open intents. */
+  static ClaimedInsert ofOpenRanges(FencedInsert attempt, List<StreamState> lanes) {
+    return new ClaimedInsert(
+        attempt,
+        lanes,
+        IntStream.range(0, lanes.size())
+            .mapToObj(i -> lanes.get(i).claimAgain(attempt.token(), attempt.terms(i)))
+            .toList());
+  }
+
+  /**
+   * Sends the attempt, and again under the same claims for as long as it is known to have stored
+   * nothing. New claims would never pass on a replica that always lags. Throws {@link
+   * FencedException} if another task has claimed one of the streams.
+   *
+   * @param claimed whether the store has been given the claims
+   */
+  void send(AppendStore store, StreamStates all, boolean claimed, RetryPolicy retry) {
+    if (!claimed) {
+      store.claim(claims);
+    }
+    while (true) {
+      try {
+        boolean stored = attempt.send();
+        IntStream.range(0, lanes.size())
+            .forEach(i -> lanes.get(i).passed(claims.get(i).intent(), stored));
+        if (stored) {
+          retry.succeeded();
+        }
+        return;
+      } catch (FencedException e) {
+        Map<InsertIntent.Stream, InsertIntent> shown = all.newestOf(lanes);
+        if (claims.stream().anyMatch(claim -> isLost(claim, shown.get(claim.intent().stream())))) {
+          throw e;
+        }
+        retry.backOff(StreamState.lacking(claims.get(0).intent()));
+        // A replica that lacked the predecessor has turned the claim away.
+        store.claim(claims);
+      } catch (OutageException e) {
+        if (!attempt.mayRepeat()) {
+          throw e;
+        }
+        retry.backOff(e);
+      }
+    }
+  }
+
+  private static boolean isLost(InsertIntent.Claim claim, @Nullable InsertIntent shown) {
+    InsertIntent previous = claim.previous();
+    return shown != null
+        && !shown.equals(claim.intent())
+        && (previous == null
+            || shown.sequence() > previous.sequence()
+            || (shown.sequence() == previous.sequence()
+                && !shown.token().equals(previous.token())));
+  }
+}

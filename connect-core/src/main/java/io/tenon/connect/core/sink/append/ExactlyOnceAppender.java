@@ -1,0 +1,99 @@
+package io.tenon.connect.core.sink.append;
+
+import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.store.AppendStore;
+import io.tenon.connect.core.store.FencedException;
+import io.tenon.connect.core.store.FencedInsert;
+import io.tenon.connect.core.store.InsertIntent;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Appends exactly once the changes that may share an insert, none of which is in doubt. */
+final class ExactlyOnceAppender implements Appender {
+  private final AppendStore store;
+  private final StreamStates intents;
+
+  /** The insert of all the lane's changes, if it was claimed together with the batch's others. */
+  private @Nullable ClaimedInsert whole;
+
+  private ExactlyOnceAppender(AppendStore store, StreamStates intents) {
+    this.store = store;
+    this.intents = intents;
+  }
+
+  /**
+   * Sorts changes into lanes: one for each table that shares inserts, and one for each stream of
+   * any other table. The shared inserts are claimed in one request, whatever their number.
+   */
+  static Map<Appender, List<TableChange>> claim(
+      AppendStore store, StreamStates intents, List<TableChange> changes) {
+    Map<String, Boolean> shares = new HashMap<>();
+    Map<Object, List<TableChange>> groups = new LinkedHashMap<>();
+    for (TableChange change : changes) {
+      String table = change.target().table().name();
+      boolean shared =
+          shares.computeIfAbsent(table, name -> store.sharesInserts(change.target().table()));
+      groups
+          .computeIfAbsent(shared ? table : intents.of(change), key -> new ArrayList<>())
+          .add(change);
+    }
+    Map<Appender, List<TableChange>> lanes = new LinkedHashMap<>();
+    Map<ExactlyOnceAppender, StreamChanges> shared = new LinkedHashMap<>();
+    groups.forEach(
+        (key, group) -> {
+          ExactlyOnceAppender lane = new ExactlyOnceAppender(store, intents);
+          lanes.put(lane, group);
+          if (key instanceof String) {
+            shared.put(lane, new StreamChanges(group, intents));
+          }
+        });
+    if (!shared.isEmpty()) {
+      claimTogether(store, shared);
+    }
+    return lanes;
+  }
+
+  private static void claimTogether(
+      AppendStore store, Map<ExactlyOnceAppender, StreamChanges> lanes) {
+    List<FencedInsert> attempts =
+        store.prepare(lanes.values().stream().map(StreamChanges::insert).toList());
+    List<InsertIntent.Claim> claims = new ArrayList<>();
+    int index = 0;
+    for (Map.Entry<ExactlyOnceAppender, StreamChanges> lane : lanes.entrySet()) {
+      ClaimedInsert whole = claimed(attempts.get(index++), lane.getValue());
+      lane.getKey().whole = whole;
+      claims.addAll(whole.claims());
+    }
+    store.claim(claims);
+  }
+
+  private static ClaimedInsert claimed(FencedInsert attempt, StreamChanges changes) {
+    return new ClaimedInsert(attempt, changes.lanes(), changes.claimsFor(attempt));
+  }
+
+  /** The first call has all of the lane's changes, and a later one has a part of them. */
+  @Override
+  public void send(List<TableChange> changes, RetryPolicy retry) {
+    ClaimedInsert first = whole;
+    whole = null;
+    if (first != null) {
+      first.send(store, intents, true, retry);
+      return;
+    }
+    StreamChanges part = new StreamChanges(changes, intents);
+    intents.refresh(part.lanes());
+    for (TableChange change : changes) {
+      // The lanes were read again, so another task's work may have come to light.
+      StreamState lane = intents.of(change);
+      if (lane.holds(change.event()) || InDoubtRecovery.isInDoubt(store, lane, change.event())) {
+        throw new FencedException(null);
+      }
+    }
+    claimed(store.prepare(List.of(part.insert())).get(0), part).send(store, intents, false, retry);
+  }
+}

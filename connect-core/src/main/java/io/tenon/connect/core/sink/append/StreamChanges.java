@@ -1,0 +1,61 @@
+package io.tenon.connect.core.sink.append;
+
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.store.FencedInsert;
+import io.tenon.connect.core.store.InsertIntent;
+import io.tenon.connect.core.store.StreamInsert;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The changes of one insert, and the range of each stream among them. */
+final class StreamChanges {
+  private final List<TableChange> changes;
+  private final int[] streamOfRow;
+  private final List<StreamState> lanes = new ArrayList<>();
+  private final List<BufferedRecord> firsts = new ArrayList<>();
+  private final List<BufferedRecord> lasts = new ArrayList<>();
+
+  StreamChanges(List<TableChange> changes, StreamStates all) {
+    this.changes = changes;
+    streamOfRow = new int[changes.size()];
+    Map<StreamState, Integer> indexes = new HashMap<>();
+    for (int row = 0; row < changes.size(); row++) {
+      BufferedRecord event = changes.get(row).event();
+      StreamState lane = all.of(changes.get(row));
+      Integer stream = indexes.get(lane);
+      if (stream == null) {
+        stream = lanes.size();
+        indexes.put(lane, stream);
+        lanes.add(lane);
+        firsts.add(event);
+        lasts.add(event);
+      }
+      lasts.set(stream, event);
+      streamOfRow[row] = stream;
+    }
+  }
+
+  /** In the order of their first changes. */
+  List<StreamState> lanes() {
+    return lanes;
+  }
+
+  StreamInsert insert() {
+    return new StreamInsert(
+        InsertBuilder.of(changes),
+        lanes.stream().map(StreamState::stream).toList(),
+        row -> streamOfRow[row]);
+  }
+
+  /** A claim of each stream's range. */
+  List<InsertIntent.Claim> claimsFor(FencedInsert attempt) {
+    return IntStream.range(0, lanes.size())
+        .mapToObj(
+            i -> lanes.get(i).claim(firsts.get(i), lasts.get(i), attempt.token(), attempt.terms(i)))
+        .toList();
+  }
+}

@@ -1,0 +1,170 @@
+package io.tenon.connect.core.sink.append;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.store.InsertIntent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a task knows of one stream. Each insert is claimed as an {@link InsertIntent} first, and the
+ * store takes the insert only while that intent is the stream's newest. A task that finds another
+ * task's intent adopts it, so any number of tasks, a stalled one too, can work on a stream.
+ */
+final class StreamState {
+  private final InsertIntent.Stream stream;
+  private final StreamStates.StreamKey source;
+
+  /** The newest intent that the store is known to have. A claim counts once it has passed. */
+  private @Nullable InsertIntent newest;
+
+  /** The last offset that is known to be written. Only a reset takes an intent back before it. */
+  private long written;
+
+  /** A claim has been made whose fate is not known, so the stream must be read again. */
+  private boolean stale;
+
+  /** The newest intent is this task's takeover of an insert that is still in doubt. */
+  private boolean takenOver;
+
+  /** The newest intent is done, and the store has not been told. */
+  private boolean unannounced;
+
+  StreamState(
+      InsertIntent.Stream stream, StreamStates.StreamKey source, @Nullable InsertIntent intent) {
+    this.stream = stream;
+    this.source = source;
+    newest = intent;
+    written = intent == null ? -1 : intent.done() ? intent.last() : intent.first() - 1;
+  }
+
+  InsertIntent.Stream stream() {
+    return stream;
+  }
+
+  /** Whether the event's row is in the table already. */
+  boolean holds(BufferedRecord event) {
+    InsertIntent intent = newest;
+    long offset = event.offset;
+    if (intent == null || offset > intent.last()) {
+      return false;
+    }
+    if (event.timestamp > intent.timestamp()
+        || (offset == intent.last() && event.timestamp != intent.lastTimestamp())) {
+      throw new MisconfigurationException(
+          event.position()
+              + ": the record is not the one that "
+              + stream.table()
+              + " has from this offset, so the topic was created anew; stop the connector, reset"
+              + " its offsets in this topic to 0 with a PATCH through Connect's REST API, and"
+              + " resume it");
+    }
+    return intent.done() || offset < intent.first();
+  }
+
+  /** The newest intent, unless it is done. */
+  @Nullable InsertIntent open() {
+    InsertIntent intent = newest;
+    return intent == null || intent.done() ? null : intent;
+  }
+
+  /** Whether the batch in hand reaches the end of the open intent's range. */
+  boolean isGathered() {
+    return source.reached >= requireNonNull(newest).last();
+  }
+
+  boolean isStale() {
+    return stale;
+  }
+
+  boolean isTakenOver() {
+    return takenOver;
+  }
+
+  /** A claim of the range from one event to another. */
+  InsertIntent.Claim claim(BufferedRecord first, BufferedRecord last, String token, String terms) {
+    InsertIntent before = newest;
+    long timestamp =
+        Math.max(
+            Math.max(source.latestTimestamp, System.currentTimeMillis()),
+            before == null ? 0 : before.timestamp());
+    return claim(first.offset, last.offset, timestamp, last.timestamp, token, terms);
+  }
+
+  /** A claim of the open intent's range. */
+  InsertIntent.Claim claimAgain(String token, String terms) {
+    InsertIntent open = requireNonNull(newest);
+    return claim(open.first(), open.last(), open.timestamp(), open.lastTimestamp(), token, terms);
+  }
+
+  private InsertIntent.Claim claim(
+      long first, long last, long timestamp, long lastTimestamp, String token, String terms) {
+    InsertIntent before = newest;
+    long sequence = before == null ? 1 : before.sequence() + 1;
+    stale = true;
+    takenOver = false;
+    return new InsertIntent.Claim(
+        before,
+        new InsertIntent(
+            stream, sequence, first, last, timestamp, lastTimestamp, token, terms, false));
+  }
+
+  /** The claim has passed the store's fence, and its rows are either stored or still open. */
+  void passed(InsertIntent claimed, boolean stored) {
+    newest = stored ? claimed.finished() : claimed;
+    written = stored ? claimed.last() : written;
+    stale = false;
+    takenOver = !stored;
+    unannounced = stored;
+  }
+
+  /** Goes on from the newest intent that the store shows. */
+  void adopt(@Nullable InsertIntent shown) {
+    InsertIntent known = newest;
+    // An older intent is not adopted: its range may be stored, though the store was never told.
+    if (known != null && (shown == null || shown.sequence() < known.sequence())) {
+      throw lacking(known);
+    }
+    if (shown != null && !shown.equals(known) && !shown.finished().equals(known)) {
+      if (shown.last() < written) {
+        throw new MisconfigurationException(
+            "the offsets of "
+                + stream.topic()
+                + "-"
+                + stream.partition()
+                + " were altered under this task; restart it to go on from there");
+      }
+      // Another task may have taken over an insert whose success only this task has seen.
+      unannounced = !shown.done() && shown.last() == written;
+      newest = unannounced ? shown.finished() : shown;
+      takenOver = false;
+    }
+    stale = false;
+  }
+
+  /** The intent whose end the store should be told of, if there is one. */
+  @Nullable InsertIntent toAnnounce() {
+    return unannounced ? newest : null;
+  }
+
+  void announced() {
+    unannounced = false;
+  }
+
+  static OutageException lacking(InsertIntent intent) {
+    return new OutageException(
+        "the state table lacks intent "
+            + intent.sequence()
+            + " of "
+            + intent.stream().topic()
+            + "-"
+            + intent.stream().partition()
+            + ". Either a replica lags, or the table has lost rows: then check the last records of"
+            + " that partition in "
+            + intent.stream().table()
+            + ", and restart the task",
+        null);
+  }
+}

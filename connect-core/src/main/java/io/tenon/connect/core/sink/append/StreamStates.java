@@ -1,0 +1,182 @@
+package io.tenon.connect.core.sink.append;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.store.AppendStore;
+import io.tenon.connect.core.store.InsertIntent;
+import io.tenon.connect.core.store.InsertTokens;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** A task's {@link StreamState}s, one for each consumed partition and table. */
+final class StreamStates {
+  private static final int MAX_PARTITIONS = 10_000;
+
+  private final AppendStore store;
+  private final Map<TopicPartition, StreamKey> sources = new ConcurrentHashMap<>();
+  private volatile @Nullable StreamKey recent;
+  private List<BufferedRecord> expected = List.of();
+
+  /** The intents of the expected events' partitions, once a new lane has needed them. */
+  private @Nullable Map<InsertIntent.Stream, InsertIntent> loaded;
+
+  /** A consumed partition. */
+  static final class StreamKey {
+    private final TopicPartition partition;
+    private final Map<String, StreamState> lanes = new HashMap<>();
+
+    /** The highest offset of the batch in hand, whatever became of its record. */
+    long reached = -1;
+
+    long latestTimestamp;
+
+    /** Successive records mostly go to the same table, and each is looked up several times. */
+    private @Nullable StreamState recentLane;
+
+    StreamKey(TopicPartition partition) {
+      this.partition = partition;
+    }
+  }
+
+  StreamStates(AppendStore store) {
+    this.store = store;
+  }
+
+  /** Any thread may call this while no batch has records of these partitions. */
+  void forget(Set<TopicPartition> partitions) {
+    sources.keySet().removeAll(partitions);
+    recent = null;
+  }
+
+  /** These events are about to be read, so one request can serve all of their new lanes. */
+  void expect(List<BufferedRecord> events) {
+    if (sources.size() > MAX_PARTITIONS) {
+      sources.clear();
+      recent = null;
+    }
+    expected = events;
+    loaded = null;
+  }
+
+  void startBatch(List<BufferedRecord> events) {
+    sources.values().forEach(source -> source.reached = -1);
+    for (BufferedRecord event : events) {
+      StreamKey source = sourceOf(event);
+      source.reached = Math.max(source.reached, event.offset);
+      source.latestTimestamp = Math.max(source.latestTimestamp, event.timestamp);
+    }
+  }
+
+  StreamState of(TableChange change) {
+    return of(change.event(), change.target().table().name());
+  }
+
+  StreamState of(BufferedRecord event, String table) {
+    StreamKey source = sourceOf(event);
+    StreamState lane = source.recentLane;
+    if (lane != null && lane.stream().table().equals(table)) {
+      return lane;
+    }
+    lane = source.lanes.get(table);
+    if (lane == null) {
+      if (loaded == null) {
+        loaded = read(expected.stream().map(each -> each.route.source()).collect(toSet()));
+      }
+      InsertIntent.Stream stream =
+          new InsertIntent.Stream(source.partition.topic(), source.partition.partition(), table);
+      lane = new StreamState(stream, source, loaded.get(stream));
+      source.lanes.put(table, lane);
+    }
+    source.recentLane = lane;
+    return lane;
+  }
+
+  /** The lanes of the partitions that the batch in hand has records of. */
+  List<StreamState> inBatch() {
+    return sources.values().stream()
+        .filter(source -> source.reached >= 0)
+        .flatMap(source -> source.lanes.values().stream())
+        .toList();
+  }
+
+  /** Reads again those of these streams whose last claim has an unknown fate. */
+  void refresh(Collection<StreamState> lanes) {
+    List<StreamState> stale = lanes.stream().filter(StreamState::isStale).toList();
+    if (!stale.isEmpty()) {
+      Map<InsertIntent.Stream, InsertIntent> shown = newestOf(stale);
+      stale.forEach(lane -> lane.adopt(shown.get(lane.stream())));
+    }
+  }
+
+  Map<InsertIntent.Stream, InsertIntent> newestOf(Collection<StreamState> lanes) {
+    return read(
+        lanes.stream()
+            .map(lane -> new TopicPartition(lane.stream().topic(), lane.stream().partition()))
+            .collect(toSet()));
+  }
+
+  /**
+   * Tells the store which intents are done and which were never stored, so that no later task has
+   * to find that out.
+   */
+  void finish() {
+    List<StreamState> lanes =
+        sources.values().stream().flatMap(source -> source.lanes.values().stream()).toList();
+    List<InsertIntent> done =
+        lanes.stream().flatMap(lane -> Stream.ofNullable(lane.toAnnounce())).toList();
+    if (!done.isEmpty()) {
+      store.finish(done);
+      lanes.forEach(StreamState::announced);
+    }
+    List<StreamState> inBatch = inBatch();
+    refresh(inBatch);
+    List<InsertIntent.Claim> withdrawals = new ArrayList<>();
+    for (StreamState lane : inBatch) {
+      InsertIntent open = lane.open();
+      if (open != null) {
+        store
+            .withdrawalOf(open)
+            .ifPresent(terms -> withdrawals.add(lane.claimAgain(InsertTokens.next(), terms)));
+      }
+    }
+    if (!withdrawals.isEmpty()) {
+      store.claim(withdrawals);
+    }
+    expected = List.of();
+  }
+
+  /** As {@link #finish}, for a task that is failing: a further failure only joins the first. */
+  void finishAfter(ConnectException failure) {
+    try {
+      finish();
+    } catch (ConnectException further) {
+      failure.addSuppressed(further);
+    }
+  }
+
+  private Map<InsertIntent.Stream, InsertIntent> read(Set<TopicPartition> partitions) {
+    return store.newestIntents(partitions).stream()
+        .collect(toMap(InsertIntent::stream, intent -> intent));
+  }
+
+  private StreamKey sourceOf(BufferedRecord event) {
+    StreamKey source = recent;
+    if (source == null || !event.route.source().equals(source.partition)) {
+      source = sources.computeIfAbsent(event.route.source(), StreamKey::new);
+      recent = source;
+    }
+    return source;
+  }
+}

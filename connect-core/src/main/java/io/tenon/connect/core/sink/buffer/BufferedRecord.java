@@ -1,0 +1,142 @@
+package io.tenon.connect.core.sink.buffer;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.version.SourceEvent;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record as the buffer holds it: what it asks for, with its values packed, and bound to no table
+ * yet. So it can be read again, should its table turn out to have been altered.
+ */
+public final class BufferedRecord {
+  public final Route route;
+  public final long offset;
+
+  /** -1 if the record has none. */
+  public final long timestamp;
+
+  /** What a report needs, or null if there is no dead-letter queue. It may have no key or value. */
+  public final @Nullable SinkRecord origin;
+
+  public final RecordSchema key;
+
+  /** In a delete it is null, or the row as it was. */
+  public final @Nullable RecordSchema row;
+
+  public final boolean deletes;
+
+  /** The heap that the event holds, by estimate. */
+  final long bytes;
+
+  /** Why the record is a bad one. Whoever holds the event at the time sets it. */
+  public @Nullable BadRecordException rejection;
+
+  /** Whether it was part of a commit whose outcome is not known. */
+  public boolean maybeWritten;
+
+  /** What {@code version.field} finds. */
+  public @Nullable SchemaAndValue version;
+
+  /** The version from the record's place in Kafka, or -1 if the sink has no use for one. */
+  public long kafkaVersion = -1;
+
+  /** Of a change event, if versions are kept in order by its {@code source}. */
+  public @Nullable SourceEvent source;
+
+  /** The version that the event states, if {@code LogVersions} is to set the one that it gets. */
+  public @Nullable SchemaAndValue logVersion;
+
+  /** The pass of {@code LogVersions} that has done so. */
+  public long logPass;
+
+  /** Of a delete that has no version: the one in its {@code before}. */
+  public @Nullable SchemaAndValue formerVersion;
+
+  /** Whether it came as a change event. */
+  public boolean unwrapped;
+
+  /** What it tells of its former row, if it is a change event or a tombstone. */
+  public @Nullable BeforeImage image;
+
+  /** The fields that an update has changed, whose former values follow the row's. */
+  public @Nullable RecordSchema changed;
+
+  /** Whether it is a delete that a filter has made, and so has the row that was left out. */
+  public boolean ofFilteredRow;
+
+  /** Whether it is a delete whose whole former row may yet be one of placeholders. */
+  public boolean mayHavePlaceholders;
+
+  /** Whether it is a tombstone of Debezium's, among change events that are applied. */
+  public boolean followsDeleteEvent;
+
+  /** Whether it is a delete that is known to have nothing left to do. */
+  public boolean redundant;
+
+  /**
+   * Whether it has been appended, skipped or passed on to be reported. Set under the buffer's lock.
+   */
+  public boolean handled;
+
+  private final byte[] packed;
+  private final Object[] references;
+
+  BufferedRecord(
+      Route route,
+      SinkRecord consumed,
+      @Nullable SinkRecord origin,
+      RecordSchema key,
+      @Nullable RecordSchema row,
+      boolean deletes,
+      byte[] packed,
+      Object[] references,
+      long bytes) {
+    this.route = route;
+    this.offset = consumed.originalKafkaOffset();
+    this.timestamp = requireNonNullElse(consumed.timestamp(), -1L);
+    this.origin = origin;
+    this.key = key;
+    this.row = row;
+    this.deletes = deletes;
+    this.packed = packed;
+    this.references = references;
+    this.bytes = bytes;
+  }
+
+  /** The key's values, and then the row's. */
+  public PackedValues.Reader values() {
+    return new PackedValues.Reader(packed, references);
+  }
+
+  /** Whether it is the delete event of a row that a filter had left out already. */
+  public boolean isDeleteOfNoRow() {
+    return deletes && unwrapped && image == BeforeImage.ABSENT;
+  }
+
+  public boolean hasKey() {
+    return !key.schemas.isEmpty();
+  }
+
+  public UncommittedRecord asOpen() {
+    return new UncommittedRecord(offset, kafkaVersion);
+  }
+
+  public String position() {
+    return RecordPosition.of(route.source(), offset);
+  }
+
+  /** A stage can make several events of one record. */
+  public boolean isOfSameRecord(BufferedRecord other) {
+    return offset == other.offset && route.source().equals(other.route.source());
+  }
+
+  public void reject(BadRecordException cause) {
+    rejection = cause.at(position());
+  }
+}

@@ -1,0 +1,23 @@
+package io.tenon.connect.core.sink.buffer;
+
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** A record that waits for the stages. */
+public final class PendingRecord {
+  public final SinkRecord record;
+
+  /** The heap that it holds, by estimate. */
+  final long bytes;
+
+  /** As {@link BufferedRecord#kafkaVersion}. */
+  public final long kafkaVersion;
+
+  /** Whether its partition has gone to another task. Guarded by the buffer. */
+  boolean revoked;
+
+  public PendingRecord(SinkRecord record, long bytes, long kafkaVersion) {
+    this.record = record;
+    this.bytes = bytes;
+    this.kafkaVersion = kafkaVersion;
+  }
+}

@@ -1,0 +1,299 @@
+package io.tenon.connect.core.sink.buffer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.RowFormat;
+import io.tenon.connect.core.changelog.ChainContext;
+import io.tenon.connect.core.changelog.FilteredRow;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.record.RecordSize;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.ValueOptions;
+import io.tenon.connect.core.sink.config.VersionField;
+import io.tenon.connect.core.sink.config.WritePolicy;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.version.SourceEvent;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Turns plain records, tombstones and change events into events. For one thread. */
+public final class RecordEncoder {
+
+  /** A version, and what a change event says of its source. */
+  private static final int VERSION_BYTES = 256;
+
+  private final boolean reports;
+  private final boolean unwraps;
+  private final boolean appends;
+  private final WritePolicy mode;
+  private final boolean takesOnlyEvents;
+  private final boolean remembersDeletes;
+  private final ValueOptions valueOptions;
+  private final @Nullable VersionField versionField;
+  private final RowPacker packer;
+  private final RecordSize sizes = new RecordSize();
+
+  private @Nullable Route route;
+
+  /**
+   * With no reports to make, an event keeps nothing of its record, which spares the collector most
+   * of its work.
+   */
+  public RecordEncoder(SinkOptions options, boolean reports) {
+    this.reports = reports;
+    valueOptions = options.values();
+    mode = options.mode();
+    appends = options.appends() != null;
+    unwraps = options.unwraps();
+    versionField =
+        options.versionField().isEmpty() ? null : new VersionField(options.versionField());
+    remembersDeletes = options.remembersDeletes();
+    takesOnlyEvents = options.rows().adds();
+    packer = new RowPacker(options.rows().replacesNulls());
+  }
+
+  public BufferedRecord read(SinkRecord record) {
+    return read(record, record);
+  }
+
+  /** Reads what the stages have made of a record. */
+  public BufferedRecord read(SinkRecord record, SinkRecord consumed) {
+    try {
+      return eventOf(appends ? parsed(record) : record, consumed);
+    } catch (BadRecordException e) {
+      return rejected(consumed, e);
+    }
+  }
+
+  public BufferedRecord rejected(SinkRecord consumed, BadRecordException cause) {
+    BufferedRecord event =
+        new BufferedRecord(
+            routeOf(consumed.topic(), consumed),
+            consumed,
+            origin(consumed),
+            RecordSchema.NONE,
+            null,
+            false,
+            new byte[0],
+            new Object[0],
+            sizes.ofRecord(consumed));
+    event.reject(cause);
+    return event;
+  }
+
+  private BufferedRecord eventOf(SinkRecord record, SinkRecord consumed) {
+    packer.values.reset();
+    Object value = record.value();
+    Envelope.Kind kind = unwraps ? Envelope.kindOf(value) : Envelope.Kind.PLAIN;
+    boolean unwrapped = kind != Envelope.Kind.PLAIN;
+    boolean deletes = value == null || kind == Envelope.Kind.DELETE;
+    WritePolicy ofRecord = mode.of(unwrapped, deletes);
+    BeforeImage image = unwrapped || deletes ? BeforeImage.of(record, record.key(), value) : null;
+    Object fields =
+        deletes ? deletedRow(record, image, ofRecord) : rowOf(requireNonNull(value), kind);
+    requireEventIfSummed(value, kind, image);
+    RecordSchema key = packKey(record, ofRecord);
+    RecordSchema row = fields == null ? null : packer.pack(fields, record.valueSchema());
+    RecordSchema changed =
+        deletes || image != BeforeImage.WHOLE ? null : packChanged(value, ofRecord);
+    byte[] packed = packer.values.bytes();
+    Object[] references = packer.values.references();
+    long bytes =
+        RecordSize.ofEvent(packed, references) + (versionField == null ? 0 : VERSION_BYTES);
+    BufferedRecord event =
+        new BufferedRecord(
+            routeOf(record.topic(), consumed),
+            consumed,
+            origin(consumed),
+            layoutOf(key, record, unwrapped),
+            row == null ? null : layoutOf(row, record, unwrapped),
+            deletes,
+            packed,
+            references,
+            bytes + consumedBytes(record, bytes, key, unwrapped ? null : row));
+    event.unwrapped = unwrapped;
+    event.image = image;
+    event.changed = changed == null ? null : layoutOf(changed, record, true);
+    finish(record, fields, event);
+    return event;
+  }
+
+  /** The layout by which a key's or a row's fields are to be read. */
+  private RecordSchema layoutOf(RecordSchema fields, SinkRecord record, boolean inChangeEvent) {
+    return (inChangeEvent || valueOptions.rowsFromDebezium()) && !RowFormat.isNotDebezium(record)
+        ? fields.fromDebezium(valueOptions.debezium())
+        : fields;
+  }
+
+  /** Finds the event's version, and whether it is a delete that may be left out. */
+  private void finish(SinkRecord record, @Nullable Object row, BufferedRecord event) {
+    Object filtered = event.deletes ? FilteredRow.of(record) : null;
+    if (event.deletes) {
+      event.ofFilteredRow = filtered != null;
+      event.mayHavePlaceholders = BeforeImage.mayOnlySeemWhole(record, record.value());
+      event.followsDeleteEvent =
+          record.value() == null && mode.ofEvents() != null && ChainContext.isFromDebezium(record);
+    }
+    try {
+      if (versionField != null) {
+        readVersion(versionField, record, filtered == null ? row : filtered, event);
+      }
+      event.redundant |= event.deletes && takesOnlyEvents;
+    } catch (BadRecordException e) {
+      if (!event.isDeleteOfNoRow() && !event.ofFilteredRow) {
+        throw e;
+      }
+      event.redundant = true;
+    }
+  }
+
+  /** A key column that the row gives may have changed, and then the former row must go. */
+  private @Nullable RecordSchema packChanged(@Nullable Object update, WritePolicy ofRecord) {
+    return ofRecord.deletes().areApplied() && ofRecord.insertMode() == SinkOptions.InsertMode.UPSERT
+        ? packer.packChanged(
+            requireNonNull(Rows.get(update, Envelope.BEFORE)),
+            Envelope.after(requireNonNull(update)))
+        : null;
+  }
+
+  /**
+   * Where rows are changed in place, a delete needs no version, and one in {@code before} may be a
+   * mere zero.
+   */
+  private void readVersion(
+      VersionField field, SinkRecord record, @Nullable Object row, BufferedRecord event) {
+    if (event.deletes && !mode.deletes().areApplied()) {
+      return;
+    }
+    event.redundant = record.value() == null && field.skipsTombstones();
+    boolean inFormerRow = event.deletes && !field.isOutsideRow() && !event.ofFilteredRow;
+    boolean unconditional = inFormerRow && !appends;
+    if (inFormerRow && appends && event.unwrapped && event.image == BeforeImage.PARTIAL) {
+      throw BeforeImage.missing(
+          Operation.DELETE, SinkOptions.VERSION_FIELD, ", or version.field=source");
+    }
+    readLogPosition(field, record, unconditional, event);
+    if (!event.redundant && !unconditional) {
+      event.version = event.logVersion == null ? field.read(record, row) : event.logVersion;
+    }
+  }
+
+  private void readLogPosition(
+      VersionField field, SinkRecord record, boolean unconditional, BufferedRecord event) {
+    Object value = record.value();
+    if (value != null
+        && (remembersDeletes || field.followsLog())
+        && Envelope.kindOf(value) != Envelope.Kind.PLAIN) {
+      event.source = SourceEvent.of(value, record.key());
+      event.logVersion = field.readInLog(record, event.source);
+      event.formerVersion = unconditional ? field.readFormer(record) : null;
+    }
+  }
+
+  /** The delete of a row that a filter has left out undoes nothing. */
+  private void requireEventIfSummed(
+      @Nullable Object value, Envelope.Kind kind, @Nullable BeforeImage image) {
+    boolean undoes =
+        kind == Envelope.Kind.WRITE
+            ? Envelope.isUpdate(value)
+            : image != null && image != BeforeImage.ABSENT;
+    if (takesOnlyEvents && undoes) {
+      throw new BadRecordException(
+          "sum and count take new events, and cannot undo one for an update or a delete");
+    }
+  }
+
+  /** The plain row is null if the value holds more than was packed. */
+  private long consumedBytes(
+      SinkRecord record, long eventBytes, RecordSchema key, @Nullable RecordSchema plainRow) {
+    if (!reports) {
+      return 0;
+    }
+    return RecordSize.ofConsumed(record, eventBytes)
+        + key.nameBytes
+        + (key.schemas.isEmpty() ? RecordSize.of(record.key()) : 0)
+        + (plainRow == null ? sizes.ofWhole(record.value()) : plainRow.nameBytes);
+  }
+
+  private static @Nullable Object deletedRow(
+      SinkRecord delete, @Nullable BeforeImage image, WritePolicy ofRecord) {
+    Object row = image == BeforeImage.WHOLE ? null : FilteredRow.of(delete);
+    row = row == null ? Rows.get(delete.value(), Envelope.BEFORE) : row;
+    return ofRecord.deletes().areApplied() && Rows.isRow(row) ? row : null;
+  }
+
+  /** ClickHouse's own connector takes JSON as text, and its users' converters give that. */
+  private static SinkRecord parsed(SinkRecord record) {
+    return record.value() instanceof String text
+        ? record.newRecord(
+            record.topic(),
+            record.kafkaPartition(),
+            record.keySchema(),
+            record.key(),
+            null,
+            Json.readMessage(text),
+            record.timestamp())
+        : record;
+  }
+
+  private static Object rowOf(Object value, Envelope.Kind kind) {
+    if (kind == Envelope.Kind.OTHER) {
+      throw new BadRecordException(
+          "the change event is a truncate or a message, which has no key to be ordered by; leave it"
+              + " out with Debezium's skipped.operations");
+    }
+    Object row = kind == Envelope.Kind.WRITE ? Envelope.after(value) : value;
+    Rows.require(row);
+    return row;
+  }
+
+  /**
+   * A worker's records are of a subclass that keeps the consumed bytes through {@code newRecord},
+   * and those bytes are what it dead-letters. Any other record must stay whole to be reported.
+   */
+  private @Nullable SinkRecord origin(SinkRecord record) {
+    if (!reports) {
+      return null;
+    }
+    return record.getClass() == SinkRecord.class
+        ? record
+        : record.newRecord(
+            record.topic(), record.kafkaPartition(), null, null, null, null, null, null);
+  }
+
+  private Route routeOf(String topic, SinkRecord consumed) {
+    Route last = route;
+    if (last == null
+        || last.source().partition() != consumed.originalKafkaPartition()
+        || !last.source().topic().equals(consumed.originalTopic())
+        || !last.topic().equals(topic)) {
+      last = new Route(RecordPosition.partition(consumed), topic);
+      route = last;
+    }
+    return last;
+  }
+
+  private RecordSchema packKey(SinkRecord record, WritePolicy ofRecord) {
+    Object key = record.key();
+    boolean needed =
+        switch (ofRecord.keyMode()) {
+          case RECORD_KEY -> !(ofRecord.implied() && mode.fallsBackOnRow() && isUnparsed(key));
+          case RECORD_VALUE ->
+              Rows.isRow(key)
+                  && (ofRecord.deletes().areApplied()
+                      || (appends && ofRecord.insertMode() != SinkOptions.InsertMode.INSERT));
+          case NONE, KAFKA -> false;
+        };
+    return needed ? packer.pack(key, record.keySchema()) : RecordSchema.NONE;
+  }
+
+  /** A sink that only inserted has had no use for its keys, whose converter may not read them. */
+  private static boolean isUnparsed(@Nullable Object key) {
+    return key instanceof byte[] || (key instanceof String text && text.startsWith("{"));
+  }
+}

@@ -1,0 +1,11 @@
+package io.tenon.connect.core.sink.buffer;
+
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Where records came from and are going. Successive events share one.
+ *
+ * @param source the partition that they were consumed from
+ * @param topic their topic after transforms and stages, which names their table
+ */
+public record Route(TopicPartition source, String topic) {}

@@ -1,0 +1,99 @@
+package io.tenon.connect.core.sink.buffer;
+
+import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.value.Rows;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packs the keys and rows of one event after another, and gives each its layout. For one thread.
+ */
+final class RowPacker {
+  private static final int MAX_LAYOUTS = 1024;
+  private static final RecordSchema SINGLE_VALUE = RecordSchema.ofSingleValue(null);
+
+  final PackedValues.Writer values = new PackedValues.Writer();
+
+  private final boolean replacesNulls;
+  private final SchemaPlans<RecordSchema> structs = new SchemaPlans<>(RecordSchema::of);
+  private final SchemaPlans<RecordSchema> singleValues =
+      new SchemaPlans<>(RecordSchema::ofSingleValue);
+  private final SchemaPlans<Map<List<String>, RecordSchema>> structParts =
+      new SchemaPlans<>(schema -> new HashMap<>());
+  private final Map<MapForm, RecordSchema> maps = new HashMap<>();
+
+  private record MapForm(List<String> names, @Nullable Schema valueSchema) {}
+
+  RowPacker(boolean replacesNulls) {
+    this.replacesNulls = replacesNulls;
+  }
+
+  RecordSchema pack(@Nullable Object data, @Nullable Schema schema) {
+    if (data == null) {
+      return RecordSchema.NONE;
+    } else if (data instanceof Struct struct) {
+      List<Field> fields = struct.schema().fields();
+      for (int i = 0; i < fields.size(); i++) {
+        values.add(replacesNulls ? struct.get(fields.get(i)) : Rows.get(struct, fields.get(i)));
+      }
+      return structs.get(struct.schema());
+    } else if (data instanceof Map<?, ?> map) {
+      List<String> names = new ArrayList<>(map.size());
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        names.add(String.valueOf(entry.getKey()));
+        values.add(entry.getValue());
+      }
+      return ofMap(names, Rows.memberSchema(schema));
+    }
+    values.add(data);
+    return schema == null ? SINGLE_VALUE : singleValues.get(schema);
+  }
+
+  /** Packs the former values of the fields that an update has changed. It is null if none has. */
+  @Nullable RecordSchema packChanged(Object before, Object after) {
+    List<String> names = new ArrayList<>(2);
+    for (String name : Rows.names(before)) {
+      Object former = Rows.get(before, name);
+      if (!Objects.deepEquals(former, Rows.get(after, name))) {
+        names.add(name);
+        values.add(former);
+      }
+    }
+    if (names.isEmpty()) {
+      return null;
+    }
+    return before instanceof Struct struct ? ofFields(names, struct.schema()) : ofMap(names, null);
+  }
+
+  private RecordSchema ofFields(List<String> names, Schema struct) {
+    Map<List<String>, RecordSchema> known = structParts.get(struct);
+    if (known.size() >= MAX_LAYOUTS) {
+      known.clear();
+    }
+    return known.computeIfAbsent(
+        names,
+        same ->
+            new RecordSchema(
+                names,
+                names.stream()
+                    .<@Nullable Schema>map(name -> struct.field(name).schema())
+                    .toList()));
+  }
+
+  private RecordSchema ofMap(List<String> names, @Nullable Schema valueSchema) {
+    if (maps.size() >= MAX_LAYOUTS) {
+      maps.clear();
+    }
+    return maps.computeIfAbsent(
+        new MapForm(names, valueSchema),
+        form -> new RecordSchema(names, Collections.nCopies(names.size(), valueSchema)));
+  }
+}

@@ -1,0 +1,266 @@
+package io.tenon.connect.core.sink.config;
+
+import io.tenon.connect.core.changelog.Destination;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.failure.RetryPolicy;
+import java.util.List;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options that every sink has.
+ *
+ * @param versionField empty if there is none
+ * @param appends null unless the sink's store only appends
+ */
+public record SinkOptions(
+    TableRouter router,
+    WritePolicy mode,
+    boolean unwraps,
+    ColumnFilter columns,
+    boolean autoCreate,
+    boolean autoEvolve,
+    boolean ignoresUnknownFields,
+    boolean exactlyOnce,
+    String versionField,
+    int batchSize,
+    long bufferBytes,
+    RetryPolicy.Policy retry,
+    ValueOptions values,
+    RowOptions rows,
+    @Nullable AppendOptions appends) {
+
+  public static final String TABLE_NAME_FORMAT = "table.name.format";
+  public static final String TABLE_MAPPING = "table.mapping";
+  public static final String PK_FIELDS = "pk.fields";
+
+  public static final String INSERT_MODE = "insert.mode";
+  public static final String PK_MODE = "pk.mode";
+  public static final String DELETE_ENABLED = "delete.enabled";
+  public static final String AUTO_CREATE = "auto.create";
+  public static final String AUTO_EVOLVE = "auto.evolve";
+  public static final String GUARANTEE = "delivery.guarantee";
+  public static final String VERSION_FIELD = "version.field";
+  public static final String UNKNOWN_FIELDS = "unknown.fields";
+
+  public static final String UNWRAP = "unwrap.change.events";
+  static final String BATCH_SIZE = "batch.size";
+  static final String BUFFER_BYTES = "buffer.max.bytes";
+  private static final UnsupportedOptions FOR_SOURCES =
+      new UnsupportedOptions()
+          .refuse(
+              "exactly.once.support",
+              "it is an option of sources; set " + GUARANTEE + "=exactly_once",
+              "requested");
+
+  /** How a row is written. */
+  public enum InsertMode {
+    INSERT,
+    UPSERT,
+    UPDATE
+  }
+
+  /** Where a row's key comes from. */
+  public enum KeyMode {
+    NONE,
+    RECORD_KEY,
+    RECORD_VALUE,
+    KAFKA
+  }
+
+  enum Guarantee {
+    AT_LEAST_ONCE,
+    EXACTLY_ONCE
+  }
+
+  enum Tolerance {
+    FAIL,
+    IGNORE
+  }
+
+  /** Throws {@link OptionException} for options that contradict one another. */
+  public static SinkOptions of(AbstractConfig config) {
+    return of(
+        config,
+        new TableRouter(
+            config.getString(TABLE_NAME_FORMAT), config.getString(TABLE_MAPPING), true, ""),
+        false);
+  }
+
+  /**
+   * As {@link #of}, of the options of {@link SinkDefinition#defineForAppends}.
+   *
+   * @param databaseSeparator if it is not empty, a topic that holds it once names a database before
+   *     it
+   */
+  public static SinkOptions forAppends(AbstractConfig config, String databaseSeparator) {
+    return of(
+        config,
+        new TableRouter(
+            config.getString(TABLE_NAME_FORMAT),
+            config.getString(TABLE_MAPPING),
+            false,
+            databaseSeparator),
+        true);
+  }
+
+  private static SinkOptions of(AbstractConfig config, TableRouter router, boolean appends) {
+    WritePolicy mode = WritePolicy.of(config, appends);
+    boolean keyed = mode.insertMode() != InsertMode.INSERT;
+    boolean exactlyOnce =
+        OptionGroup.chosen(config, GUARANTEE, Guarantee.class) == Guarantee.EXACTLY_ONCE;
+    if (!exactlyOnce) {
+      FOR_SOURCES.enforce(config.originals());
+    }
+    String versionField = config.getString(VERSION_FIELD);
+    if (!keyed && !versionField.isEmpty()) {
+      throw new OptionException(
+          VERSION_FIELD, "it has no effect on inserts; set insert.mode=upsert");
+    }
+    return new SinkOptions(
+        router,
+        mode,
+        config.getBoolean(UNWRAP),
+        ColumnFilter.of(config),
+        config.getBoolean(AUTO_CREATE),
+        config.getBoolean(AUTO_EVOLVE),
+        OptionGroup.chosen(config, UNKNOWN_FIELDS, Tolerance.class) == Tolerance.IGNORE,
+        exactlyOnce,
+        versionField,
+        Math.max(1, config.getInt(BATCH_SIZE)),
+        config.getLong(BUFFER_BYTES),
+        RetryPolicy.Policy.of(config),
+        ValueOptions.of(config),
+        appends ? RowOptions.WHOLE_ROWS : RowOptions.of(config, keyed, exactlyOnce, versionField),
+        appends
+            ? AppendOptions.of(config, (keyed || mode.ofEvents() != null) && versionField.isEmpty())
+            : null);
+  }
+
+  public SinkOptions withRetry(RetryPolicy.Policy other) {
+    return with(mode, other);
+  }
+
+  /**
+   * The options by which a change event or a tombstone is written, where {@code insert.mode} leaves
+   * that to each record. Otherwise, and if {@code pk.mode} gives no key, they are null.
+   */
+  public @Nullable SinkOptions forEvents(boolean hasKey) {
+    WritePolicy.OfEvents events = mode.ofEvents();
+    WritePolicy other = events == null ? null : hasKey ? events.keyed() : events.keyless();
+    return other == null ? null : with(other, retry);
+  }
+
+  private SinkOptions with(WritePolicy otherMode, RetryPolicy.Policy other) {
+    return new SinkOptions(
+        router,
+        otherMode,
+        unwraps,
+        columns,
+        autoCreate,
+        autoEvolve,
+        ignoresUnknownFields,
+        exactlyOnce,
+        versionField,
+        batchSize,
+        bufferBytes,
+        other,
+        values,
+        rows,
+        appends);
+  }
+
+  /**
+   * Whether each insert is claimed in an intent first. Upserts need none: a repeat changes nothing.
+   */
+  public boolean keepsIntents() {
+    return appends != null && exactlyOnce && !upserts();
+  }
+
+  /** Whether the database keeps state for each consumed partition. */
+  public boolean keepsState() {
+    return exactlyOnce && (appends == null || keepsIntents() || versionsFromKafka());
+  }
+
+  /** Whether an upsert's version comes from its record's place in Kafka. */
+  public boolean versionsFromKafka() {
+    return appends != null && mayUpsert() && versionField.isEmpty();
+  }
+
+  /** Whether the table depends on the order in which a key's changes are written. */
+  public boolean dependsOnOrder() {
+    return appends == null && (mayUpsert() || deletes()) && versionField.isEmpty();
+  }
+
+  /** Whether records are written by key, as upserts or as updates. */
+  public boolean upserts() {
+    return insertMode() != InsertMode.INSERT;
+  }
+
+  public InsertMode insertMode() {
+    return mode.insertMode();
+  }
+
+  public KeyMode keyMode() {
+    return mode.keyMode();
+  }
+
+  public List<String> keyFields() {
+    return mode.keyFields();
+  }
+
+  /** Whether deletes are applied. */
+  public boolean deletes() {
+    return mode.deletes().areApplied();
+  }
+
+  /** Whether a table or a login that cannot take deletes is to be refused before any comes. */
+  public boolean requiresDeletes() {
+    return mode.deletes() == WritePolicy.Deletes.REQUIRED;
+  }
+
+  /** What the connector's transforms and stages are told of the sink. */
+  public Destination destination() {
+    if (mode.deletes() == WritePolicy.Deletes.SKIPPED) {
+      return unwraps ? Destination.SKIPS_DELETES : Destination.TAKES_EVENTS;
+    } else if (mode.ofEvents() != null) {
+      return mayUpsert() ? Destination.APPLIES_EVENTS : Destination.TAKES_EVENTS;
+    } else if (!upserts() || !deletes() || !rows.functions().isEmpty()) {
+      return Destination.TAKES_EVENTS;
+    }
+    return rows.nullsAbsentFields() ? Destination.UPSERTS : Destination.PATCHES;
+  }
+
+  private boolean mayUpsert() {
+    WritePolicy.OfEvents events = mode.ofEvents();
+    return upserts() || (events != null && events.keyed() != null);
+  }
+
+  /** Whether the versions of deleted rows are stored, so that older changes lose to them. */
+  public boolean remembersDeletes() {
+    return deletes()
+        && insertMode() == InsertMode.UPSERT
+        && !versionField.isEmpty()
+        && !rows.deleteRetention().isZero()
+        && !rows.adds();
+  }
+
+  /** Whether the sink needs the table of a {@link io.tenon.connect.core.store.VersionStore}. */
+  public boolean storesVersions() {
+    return remembersDeletes()
+        || VersionField.isLogPosition(versionField)
+        || VersionField.isLogTime(versionField);
+  }
+
+  /** Whether a filter's tombstone, or the delete event that stands for it, removes its row. */
+  boolean appliesTombstones() {
+    boolean hasVersion =
+        appends == null
+            || versionField.isEmpty()
+            || VersionField.isOutsideValue(versionField)
+            || VersionField.isInEnvelope(versionField);
+    return mode.of(false, true).deletes().areApplied() && hasVersion;
+  }
+}

@@ -1,0 +1,45 @@
+package io.tenon.connect.core.sink.mapping;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Stops a sink in which the rows that a stage has made of one change event replace one another. */
+final class FanOutCheck {
+  private final Map<List<Object>, BufferedRecord> keysOfRecord = new HashMap<>();
+  private @Nullable TableChange first;
+
+  /** Takes each upsert of a change event, in order. The same event may be read again. */
+  void add(TableChange upsert) {
+    BufferedRecord event = upsert.event();
+    if (first == null || !first.event().isOfSameRecord(event) || first.event().equals(event)) {
+      first = upsert;
+      keysOfRecord.clear();
+      return;
+    }
+    keysOfRecord.putIfAbsent(keyOf(first), first.event());
+    BufferedRecord other = keysOfRecord.putIfAbsent(keyOf(upsert), event);
+    if (other != null && !other.equals(event)) {
+      throw new MisconfigurationException(
+          event.position()
+              + ": a stage has made several rows of the change event, and they have the same key in"
+              + " "
+              + upsert.target().table().name()
+              + "; give each a key of its own with a further Select and PARTITION BY"
+              + RowAssemblers.OR_INSERT);
+    }
+  }
+
+  /** A partition that is read again gives new events of the same records. */
+  void forget() {
+    first = null;
+  }
+
+  private static List<Object> keyOf(TableChange change) {
+    return Arrays.asList(change.target().table().name(), change.key());
+  }
+}

@@ -1,0 +1,76 @@
+package io.tenon.connect.core.sink.mapping;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.KafkaEnvelope;
+import io.tenon.connect.core.sink.buffer.RecordSchema;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.Coercion;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Which column each field of a key or a row goes to, and through which coercion. */
+final class FieldBindings {
+  /** The field is not written. */
+  static final int IGNORED = -1;
+
+  /** The table has no column for the field. */
+  static final int UNKNOWN = -2;
+
+  private static final int MAX_LAYOUTS = 1024;
+
+  private final Table table;
+  private final List<String> columnNames;
+  private final Filter filter;
+  private final Map<RecordSchema, Binding[]> byLayout = new HashMap<>();
+
+  /** A field's column, or {@link #IGNORED} or {@link #UNKNOWN}. */
+  record Binding(String field, @Nullable Schema schema, int column, Coercion coercion) {}
+
+  /** Says whether a field is to be written. Its column is negative if it has none. */
+  interface Filter {
+    boolean wants(String field, int column);
+  }
+
+  FieldBindings(Table table, Filter filter) {
+    this.table = table;
+    this.columnNames = table.columnNames();
+    this.filter = filter;
+  }
+
+  /** A binding for each field. Values with no names go to the columns in {@code key}. */
+  Binding[] of(RecordSchema layout, List<Integer> key) {
+    Binding[] bindings = byLayout.get(layout);
+    if (bindings == null) {
+      if (layout.hasEnvelopeNames()
+          && columnNames.stream().noneMatch(KafkaEnvelope.PAYLOAD::equalsIgnoreCase)) {
+        throw KafkaEnvelope.notUnwrapped();
+      }
+      bindings = new Binding[layout.schemas.size()];
+      for (int i = 0; i < bindings.length; i++) {
+        String field = layout.names.isEmpty() ? columnNames.get(key.get(i)) : layout.names.get(i);
+        bindings[i] = bind(field, layout.schemas.get(i));
+      }
+      if (byLayout.size() >= MAX_LAYOUTS) {
+        byLayout.clear();
+      }
+      byLayout.put(layout, bindings);
+    }
+    return bindings;
+  }
+
+  private Binding bind(String field, @Nullable Schema schema) {
+    int column =
+        NameQuoting.indexOf(
+            field, columnNames, problem -> new BadRecordException("field " + problem));
+    if (!filter.wants(field, column) || (column >= 0 && table.columns().get(column).computed())) {
+      return new Binding(field, schema, IGNORED, value -> value);
+    }
+    return column < 0
+        ? new Binding(field, schema, UNKNOWN, value -> value)
+        : new Binding(field, schema, column, table.columns().get(column).type().from(schema));
+  }
+}

@@ -1,0 +1,164 @@
+package io.tenon.connect.core.sink.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.VersionField;
+import io.tenon.connect.core.store.TableCatalog;
+import io.tenon.connect.core.store.VersionStore;
+import io.tenon.connect.core.store.VersionUpdate;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.version.LogCursor;
+import io.tenon.connect.core.version.SourceEvent;
+import io.tenon.connect.core.version.StoredJson;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives change events their versions through each partition's {@link LogCursor}, where {@code
+ * version.field} is a place or a time in the source's log.
+ *
+ * <p>A pass moves copies of the stored cursors. They must be stored with the pass's rows or after
+ * them, and before its offsets are committed: a cursor that is ahead of the rows would take their
+ * records for a replay.
+ */
+public final class LogVersions {
+  private static final int MAX_TABLES = 10_000;
+
+  private final TableCatalog store;
+  private final String scale;
+  private final boolean ofTimes;
+
+  /** The cursors as last stored, by table and id. */
+  private final Map<String, Map<String, LogCursor>> known = new HashMap<>();
+
+  private final Map<String, TableVersions> tables = new TreeMap<>();
+  private long pass = 1;
+
+  private record Stream(TopicPartition partition, String source) {}
+
+  /** The cursors of one table, of which those in {@code moving} are this pass's own copies. */
+  private record TableVersions(
+      Table table, Map<String, LogCursor> cursors, Map<Stream, LogCursor> moving) {}
+
+  LogVersions(SinkOptions options, TableCatalog store) {
+    this.store = store;
+    ofTimes = VersionField.isLogTime(options.versionField());
+    scale = ofTimes ? options.versionField() : "position";
+  }
+
+  /** Forgets the moves of a pass that was not stored. */
+  public void startPass() {
+    tables.clear();
+    pass++;
+  }
+
+  /** Sets the event's version, unless this pass has done so. */
+  void assign(BufferedRecord event, TargetTable target) {
+    SourceEvent source = event.source;
+    if (source == null || event.logVersion == null || event.logPass == pass) {
+      return;
+    }
+    TableVersions table = tables.get(target.table().name());
+    if (table == null) {
+      table = load(target);
+      tables.put(target.table().name(), table);
+    }
+    SchemaAndValue stated = event.logVersion;
+    BigInteger version =
+        cursorOf(table, new Stream(event.route.source(), source.name()))
+            .next(
+                source,
+                event.offset,
+                ofTimes ? Numbers.toDecimal(stated.value()).toBigInteger() : null,
+                table.cursors.values());
+    event.version = new SchemaAndValue(stated.schema(), SourceEvent.narrowed(version));
+    event.logPass = pass;
+  }
+
+  /** The cursors that this pass has moved. */
+  public List<VersionUpdate.Cursors> moved() {
+    List<VersionUpdate.Cursors> moved = new ArrayList<>();
+    tables.forEach(
+        (name, table) -> {
+          Map<String, LogCursor> before = requireNonNull(known.get(name));
+          List<VersionStore.Entry> entries = new ArrayList<>();
+          table.cursors.forEach(
+              (id, cursor) -> {
+                if (cursor.revision() > revisionOf(before.get(id))) {
+                  entries.add(new VersionStore.Entry(id, cursor.revision(), cursor.text()));
+                }
+              });
+          if (!entries.isEmpty()) {
+            moved.add(new VersionUpdate.Cursors(table.table, entries));
+          }
+        });
+    return moved;
+  }
+
+  /** The pass's rows and cursors are stored. */
+  public void committed() {
+    if (known.size() > MAX_TABLES) {
+      known.clear();
+    }
+    tables.forEach((name, table) -> known.put(name, table.cursors));
+    startPass();
+  }
+
+  /** Cursors are read in each pass, since other tasks move theirs, and partitions change hands. */
+  private TableVersions load(TargetTable target) {
+    Table table = target.table();
+    Map<String, LogCursor> latest = known.computeIfAbsent(table.name(), name -> new TreeMap<>());
+    for (VersionStore.Entry entry : store.versions().cursors(table)) {
+      // A replica that lags can show an older cursor than this task has stored.
+      if (entry.id().startsWith(prefix())
+          && entry.revision() > revisionOf(latest.get(entry.id()))) {
+        latest.put(entry.id(), LogCursor.parse(entry.state()));
+      }
+    }
+    Map<String, LogCursor> cursors = new TreeMap<>(latest);
+    if (cursors.isEmpty() && !ofTimes) {
+      Table.Versioning versioning = table.versioning();
+      BigInteger highest =
+          store
+              .versions()
+              .highestVersion(
+                  table, versioning == null ? target.merging().version() : versioning.version());
+      if (highest != null) {
+        cursors.put(
+            prefix() + "earlier", LogCursor.ofStoredRows(highest, System.currentTimeMillis()));
+      }
+    }
+    return new TableVersions(table, cursors, new HashMap<>());
+  }
+
+  private LogCursor cursorOf(TableVersions table, Stream stream) {
+    return table.moving.computeIfAbsent(
+        stream,
+        first ->
+            table.cursors.compute(
+                prefix() + StoredJson.idOf(stream.partition + " " + stream.source),
+                (id, stored) ->
+                    stored == null
+                        ? LogCursor.start(stream.partition.toString(), stream.source)
+                        : stored.copy()));
+  }
+
+  /** Positions and times are not comparable, so each has its own cursors. */
+  private String prefix() {
+    return scale + " ";
+  }
+
+  private static long revisionOf(@Nullable LogCursor cursor) {
+    return cursor == null ? 0 : cursor.revision();
+  }
+}

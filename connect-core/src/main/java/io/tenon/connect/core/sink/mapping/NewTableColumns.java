@@ -1,0 +1,221 @@
+package io.tenon.connect.core.sink.mapping;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.record.KafkaEnvelope;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.buffer.PackedValues;
+import io.tenon.connect.core.sink.buffer.RecordSchema;
+import io.tenon.connect.core.sink.config.AppendOptions;
+import io.tenon.connect.core.sink.config.ColumnFilter;
+import io.tenon.connect.core.sink.config.RowOptions;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.table.MergeFunction;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.DebeziumJson;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.SqlType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** The table that {@code auto.create} makes for a record: its key first, and then its value. */
+final class NewTableColumns {
+  private final SinkOptions options;
+  private final Map<String, NewColumn> columns = new LinkedHashMap<>();
+  private final List<String> key = new ArrayList<>();
+
+  private record Sample(String name, @Nullable Schema schema, @Nullable Object value) {}
+
+  NewTableColumns(SinkOptions options, BufferedRecord event, RecordSchema row) {
+    this.options = options;
+    TableKeys.checkForNewTable(options);
+    PackedValues.Reader values = event.values();
+    List<Sample> keyFields = samples(event.key, values);
+    List<Sample> fields = samples(row, values);
+    ColumnFilter.Fields filter =
+        options.columns().on(event.route.source().topic(), event.route.topic());
+    for (Sample field : keyOf(keyFields, fields)) {
+      filter.requireKeyColumn(field.name);
+      // Keys are joined to other tables' keys, and a whole number there stays one.
+      boolean whole = !RecordSchema.isTyped(field.schema) && isWhole(field.value);
+      NewColumn column =
+          column(field.name, whole ? Schema.INT64_SCHEMA : field.schema, field.value, false);
+      add(
+          new NewColumn(
+              column.name(), column.type(), column.array(), false, null, column.object()));
+      key.add(field.name);
+    }
+    for (Sample field : fields) {
+      boolean typeless = !RecordSchema.isTyped(field.schema) && field.value == null;
+      if (filter.writes(field.name) && !(typeless && options.autoEvolve())) {
+        add(column(field.name, field.schema, field.value, false));
+      }
+    }
+    addStamped(event);
+  }
+
+  /** The columns that no field need give. */
+  private void addStamped(BufferedRecord event) {
+    RowOptions rows = options.rows();
+    Map<String, SchemaAndValue> stamped = new LinkedHashMap<>();
+    if (event.version != null) {
+      stamped.put(
+          options.appends() == null ? rows.versionColumn() : AppendOptions.VERSION_COLUMN,
+          event.version);
+    }
+    rows.functions()
+        .forEach(
+            (name, function) -> {
+              if (function == MergeFunction.COUNT && !name.equals(RowOptions.OTHERS)) {
+                stamped.put(name, new SchemaAndValue(null, 1L));
+              }
+            });
+    stamped.forEach(
+        (name, sample) -> {
+          String existing =
+              columns.keySet().stream().filter(name::equalsIgnoreCase).findAny().orElse(null);
+          // As text, 10 would be lower than 9.
+          if (existing == null || requireNonNull(columns.get(existing)).type() == SqlType.TEXT) {
+            add(
+                column(
+                    requireNonNullElse(existing, name),
+                    orderedSchema(sample),
+                    sample.value(),
+                    true));
+          }
+        });
+  }
+
+  private static @Nullable Schema orderedSchema(SchemaAndValue sample) {
+    String text =
+        LogicalType.of(sample.schema()) == null ? String.valueOf(sample.value()).strip() : "";
+    if (text.matches("\\d{4}-\\d\\d-\\d\\d.*")) {
+      return SchemaBuilder.string().name(LogicalType.ZONED_TIMESTAMP.schemaName()).build();
+    }
+    return text.matches("-?\\d{1,18}") ? Schema.INT64_SCHEMA : sample.schema();
+  }
+
+  /** A column for a field. One that is added to a table with rows must allow null. */
+  static NewColumn column(
+      String name, @Nullable Schema schema, @Nullable Object sample, boolean added) {
+    if (schema == null || !RecordSchema.isTyped(schema)) {
+      SqlType type = typeOfSample(name, DebeziumJson.of(schema), sample);
+      return new NewColumn(name, type, false, true, null, Rows.isRow(sample));
+    }
+    boolean nullable = added || schema.isOptional() || schema.defaultValue() != null;
+    boolean array =
+        schema.type() == Schema.Type.ARRAY && SqlType.of(schema.valueSchema()) != SqlType.JSON;
+    return new NewColumn(
+        name,
+        SqlType.of(array ? schema.valueSchema() : schema),
+        array,
+        nullable,
+        schema,
+        Rows.isRow(sample));
+  }
+
+  private static SqlType typeOfSample(
+      String name, @Nullable DebeziumJson debezium, @Nullable Object sample) {
+    try {
+      return debezium == null ? SqlType.ofSample(sample) : debezium.typeOfSample(sample);
+    } catch (BadRecordException e) {
+      throw e.at("field " + NameQuoting.quote(name));
+    }
+  }
+
+  /** Some producers write every number with a point, as in 12.0. */
+  private static boolean isWhole(@Nullable Object number) {
+    return Numbers.isWhole(number)
+        || (number instanceof Double real && real == Math.rint(real) && Math.abs(real) < 1L << 53);
+  }
+
+  List<NewColumn> columns() {
+    return List.copyOf(columns.values());
+  }
+
+  List<String> key() {
+    return key;
+  }
+
+  private void add(NewColumn column) {
+    if (key.stream().noneMatch(column.name()::equalsIgnoreCase)) {
+      columns.put(column.name(), column);
+    }
+  }
+
+  private List<Sample> keyOf(List<Sample> keyFields, List<Sample> valueFields) {
+    return switch (options.keyMode()) {
+      case NONE -> List.of();
+      case RECORD_VALUE -> pick(valueFields, "value");
+      case RECORD_KEY -> pick(keyFields, "key");
+      case KAFKA ->
+          IntStream.range(0, 3)
+              .mapToObj(
+                  i ->
+                      new Sample(
+                          options.keyFields().get(i),
+                          RecordSchema.COORDINATES.schemas.get(i),
+                          null))
+              .toList();
+    };
+  }
+
+  private List<Sample> pick(List<Sample> fields, String part) {
+    List<String> names = fields.stream().map(Sample::name).toList();
+    List<Sample> picked = new ArrayList<>();
+    for (String name : options.keyFields().isEmpty() ? names : options.keyFields()) {
+      int index = NameQuoting.indexOf(name, names, BadRecordException::new);
+      if (index < 0 || fields.get(index).value == null) {
+        throw new BadRecordException(
+            "the record's "
+                + part
+                + " has nothing for the key column "
+                + NameQuoting.quote(name)
+                + "; check pk.fields");
+      }
+      picked.add(fields.get(index));
+    }
+    if (picked.isEmpty()) {
+      throw new BadRecordException(
+          "the record's "
+              + part
+              + " has no fields to make a key of"
+              + (options.upserts() ? ", and upserts need a key; check pk.mode" : ""));
+    }
+    return picked;
+  }
+
+  /** A map's order means nothing, so its fields are sorted. */
+  private List<Sample> samples(RecordSchema layout, PackedValues.Reader values) {
+    List<String> names = layout.isSingleValue() ? options.keyFields() : layout.names;
+    if (names.size() != layout.schemas.size()) {
+      throw new MisconfigurationException(
+          "the record's key is a single value; name its column, and no other, in pk.fields");
+    }
+    List<Sample> samples = new ArrayList<>();
+    for (int i = 0; i < names.size(); i++) {
+      samples.add(new Sample(names.get(i), layout.schemas.get(i), values.next()));
+    }
+    if (layout.hasEnvelopeNames()
+        && KafkaEnvelope.isSchema(samples.get(names.indexOf(KafkaEnvelope.SCHEMA)).value)) {
+      throw KafkaEnvelope.notUnwrapped();
+    } else if (layout.schemas.stream().noneMatch(RecordSchema::isTyped)) {
+      samples.sort(Comparator.comparing(Sample::name));
+    }
+    return samples;
+  }
+}

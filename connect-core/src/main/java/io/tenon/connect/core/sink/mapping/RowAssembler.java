@@ -1,0 +1,368 @@
+package io.tenon.connect.core.sink.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.UnavailableValue;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.buffer.PackedValues;
+import io.tenon.connect.core.sink.buffer.RecordSchema;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.SinkOptions.KeyMode;
+import io.tenon.connect.core.sink.mapping.FieldBindings.Binding;
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.MergeSpec;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.RowShape;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.NestedCoercions;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Fills rows of one table from events. */
+public final class RowAssembler {
+  private final TargetTable target;
+  private final Table table;
+  private final SinkOptions options;
+  private final FilteredBindings fields;
+  private final @Nullable RowVersions versions;
+  private final @Nullable RowStamps stamps;
+  private final @Nullable RecordKeys recordKeys;
+
+  // The row in hand.
+  private final BitSet fromKey = new BitSet();
+  private final BitSet mentioned = new BitSet();
+  private final BitSet unchanged = new BitSet();
+  private final List<NewColumn> missing = new ArrayList<>();
+  private @Nullable Object[] row = {};
+  private boolean onlyKeyInBefore;
+  private boolean fillsNothing;
+
+  RowAssembler(TargetTable target, SinkOptions options) {
+    this.target = target;
+    this.table = target.table();
+    this.options = options;
+    fields = new FilteredBindings(target, options);
+    recordKeys =
+        options.keyMode() == KeyMode.RECORD_VALUE && options.deletes()
+            ? new RecordKeys(target)
+            : null;
+    MergeSpec merging = target.merging();
+    stamps =
+        merging.version() < 0 && merging.functions().isEmpty()
+            ? null
+            : new RowStamps(table, merging);
+    Table.Versioning versioning = target.versioning();
+    versions =
+        versioning == null
+            ? null
+            : new RowVersions(table, versioning, requireNonNull(options.appends()));
+  }
+
+  TargetTable target() {
+    return target;
+  }
+
+  /** The columns that the last record read needs and the table lacks, under {@code auto.evolve}. */
+  List<NewColumn> missingColumns() {
+    return missing;
+  }
+
+  /** Checks the event against the table, and says what it asks for. */
+  TableChange change(BufferedRecord event, StatementBatch.Kind kind) {
+    row(event);
+    if (fillsNothing) {
+      throw new BadRecordException(
+          "none of the record's fields has a column in " + table.name() + "; check the converter");
+    }
+    checkKey(event);
+    if (versions != null) {
+      versions.requireIdentity(event, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
+      return new TableChange(
+          this, event, kind, shape(event), target.identity(row), versions.version(row), null);
+    }
+    Object version = event.version == null ? null : row[target.merging().version()];
+    RowShape shape =
+        kind == StatementBatch.Kind.DELETE ? target.deleteShape(version != null) : shape(event);
+    return new TableChange(
+        this, event, kind, shape, options.upserts() ? target.identity(row) : null, version, null);
+  }
+
+  /**
+   * As {@link #change}, of a delete. It is null if the delete cannot be applied, and need not be.
+   */
+  @Nullable TableChange delete(BufferedRecord event) {
+    boolean ofNoRow = event.isDeleteOfNoRow();
+    if (versions != null && !ofNoRow && !event.followsDeleteEvent) {
+      versions.requireDeletes();
+    }
+    try {
+      TableChange change = change(event, StatementBatch.Kind.DELETE);
+      // Any other key than the row's own could be another row's, if this one was never written.
+      return ofNoRow && !isOwnKey(event) ? null : change;
+    } catch (BadRecordException e) {
+      // A filtered row with no valid key could not have been written either.
+      if (ofNoRow || event.ofFilteredRow || event.followsDeleteEvent) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  /** Whether the row in hand has no other key than its record's, perhaps under other names. */
+  private boolean isOwnKey(BufferedRecord event) {
+    PackedValues.Reader values = event.values();
+    List<String> own =
+        event.key.schemas.stream().map(unused -> String.valueOf(values.next())).toList();
+    return own.isEmpty()
+        || target.key().stream()
+            .allMatch(column -> fromKey.get(column) || own.contains(String.valueOf(row[column])));
+  }
+
+  /**
+   * The delete of the former row, if the update that was read last has changed a key column that
+   * its row gives.
+   */
+  @Nullable TableChange retraction(TableChange update) {
+    BufferedRecord event = update.event();
+    if (event.changed == null) {
+      return null;
+    }
+    Binding[] bindings = fields.of(event.route).value().of(event.changed, target.key());
+    if (Stream.of(bindings).noneMatch(this::identifiesFromRow)) {
+      return null;
+    }
+    @Nullable Object[] former = row.clone();
+    PackedValues.Reader values = event.values();
+    event.key.schemas.forEach(unused -> values.next());
+    requireNonNull(event.row).schemas.forEach(unused -> values.next());
+    try {
+      for (Binding binding : bindings) {
+        Object value = values.next();
+        if (identifiesFromRow(binding)) {
+          former[binding.column()] = NestedCoercions.apply(binding.coercion(), value);
+        }
+      }
+    } catch (BadRecordException neverWritten) {
+      return null;
+    }
+    return deleteOf(former, update);
+  }
+
+  private @Nullable TableChange deleteOf(@Nullable Object[] former, TableChange update) {
+    Object key = target.identity(former);
+    if (key.equals(update.key())
+        || target.key().stream().anyMatch(column -> former[column] == null)) {
+      return null;
+    }
+    RowShape shape = update.shape();
+    if (versions == null) {
+      shape = target.deleteShape(update.version() != null);
+    } else {
+      versions.markDeleted(former);
+    }
+    return new TableChange(
+        this, update.event(), StatementBatch.Kind.DELETE, shape, key, update.version(), former);
+  }
+
+  private boolean identifiesFromRow(Binding binding) {
+    return target.identifies(binding.column()) && !fromKey.get(binding.column());
+  }
+
+  /** The event's coerced values, one for each column of the table. */
+  @Nullable Object[] row(BufferedRecord event) {
+    PackedValues.Reader values = event.values();
+    readKey(event, values);
+    onlyKeyInBefore = event.deletes && !event.ofFilteredRow;
+    fillsNothing = false;
+    if (event.row != null) {
+      int ignored = 0;
+      for (Binding binding : fields.of(event.route).value().of(event.row, target.key())) {
+        Object value = values.next();
+        onlyKeyInBefore =
+            onlyKeyInBefore
+                && (target.key().contains(binding.column()) || Envelope.isPlaceholder(value));
+        if (!event.deletes || identifiesDeletedRow(event, binding, value)) {
+          accept(binding, value);
+        }
+        ignored += binding.column() == FieldBindings.UNKNOWN ? 1 : 0;
+      }
+      fillsNothing =
+          ignored > 0
+              && ignored == event.row.names.size()
+              && mentioned.isEmpty()
+              && !event.deletes
+              && !options.autoEvolve();
+    }
+    if (versions != null) {
+      versions.stamp(event, row, mentioned);
+    } else if (stamps != null) {
+      stamps.stamp(event, row, mentioned);
+    }
+    return row;
+  }
+
+  /** A placeholder in {@code before} would delete another row, or none. */
+  private boolean identifiesDeletedRow(
+      BufferedRecord event, Binding binding, @Nullable Object value) {
+    boolean doubtful =
+        event.image == BeforeImage.PARTIAL
+            || (event.mayHavePlaceholders && target.key().size() == 1);
+    return identifiesFromRow(binding)
+        && (!doubtful || event.ofFilteredRow || !Envelope.isPlaceholder(value));
+  }
+
+  /** Starts a row, with the columns that do not come from the record's value. */
+  private void readKey(BufferedRecord event, PackedValues.Reader values) {
+    row = new Object[table.columns().size()];
+    fromKey.clear();
+    mentioned.clear();
+    unchanged.clear();
+    missing.clear();
+    if (options.keyMode() == KeyMode.RECORD_KEY) {
+      checkKeyForm(event.key);
+      for (Binding binding : fields.of(event.route).key().of(event.key, target.key())) {
+        accept(binding, values.next());
+      }
+    } else if (options.keyMode() == KeyMode.KAFKA) {
+      Binding[] bindings = fields.of(event.route).key().of(RecordSchema.COORDINATES, target.key());
+      accept(bindings[0], event.route.source().topic());
+      accept(bindings[1], event.route.source().partition());
+      accept(bindings[2], event.offset);
+    } else {
+      event.key.schemas.forEach(unused -> values.next());
+      if (recordKeys != null && event.deletes) {
+        recordKeys.fill(event, row, mentioned);
+      }
+    }
+    fromKey.or(mentioned);
+  }
+
+  private RowShape shape(BufferedRecord event) {
+    return target.shape(mentioned, unchanged, fields.of(event.route).leftOut());
+  }
+
+  private BitSet knownKey() {
+    BitSet known = (BitSet) fromKey.clone();
+    target.key().forEach(known::set);
+    return known;
+  }
+
+  private void checkKeyForm(RecordSchema key) {
+    if (key.schemas.isEmpty()) {
+      throw new BadRecordException(
+          "the record has no key; if its value holds one, set pk.mode=record_value");
+    }
+    if (key.isSingleValue() && target.key().size() != 1) {
+      String problem =
+          "the record's key is a single value, but the key of "
+              + table.name()
+              + " is "
+              + TableKeys.names(table, target.key())
+              + "; check pk.fields and key.converter";
+      // A key's schema is its converter's or its topic's, so no other record would do better.
+      throw target.key().isEmpty() || key.schemas.get(0) != null
+          ? new MisconfigurationException(problem)
+          : new BadRecordException(problem);
+    }
+  }
+
+  private void accept(Binding binding, @Nullable Object value) {
+    int column = binding.column();
+    if (column == FieldBindings.UNKNOWN) {
+      acceptUnknown(binding, value);
+    }
+    if (column < 0 || fromKey.get(column)) {
+      return;
+    }
+    if (mentioned.get(column)) {
+      throw new BadRecordException(
+          place(binding) + ": another field, in another letter case, has the same column");
+    }
+    if (value == null) {
+      acceptNull(binding);
+      return;
+    }
+    mentioned.set(column);
+    if (UnavailableValue.is(value)) {
+      acceptUnchanged(binding);
+      return;
+    }
+    try {
+      row[column] = binding.coercion().apply(value);
+    } catch (BadRecordException e) {
+      throw e.at(place(binding));
+    }
+  }
+
+  private void acceptNull(Binding binding) {
+    Column.OnNull onNull = table.columns().get(binding.column()).onNull();
+    if (onNull == Column.OnNull.REFUSE) {
+      throw new BadRecordException(
+          place(binding)
+              + ": it is null, which its column cannot hold; make the column Nullable, or leave the"
+              + " field out");
+    }
+    mentioned.set(binding.column(), onNull == Column.OnNull.SEND);
+  }
+
+  private void acceptUnchanged(Binding binding) {
+    if (!options.upserts() || versions != null) {
+      throw new BadRecordException(
+          place(binding)
+              + ": the source left the value out as unchanged, and an insert has no stored row to"
+              + " take it from; set REPLICA IDENTITY FULL on the source table");
+    }
+    unchanged.set(binding.column());
+  }
+
+  private void acceptUnknown(Binding binding, @Nullable Object value) {
+    if (options.autoEvolve()) {
+      // A null with no schema has no type. Its column is added when a value comes.
+      if (value != null || RecordSchema.isTyped(binding.schema())) {
+        missing.add(NewTableColumns.column(binding.field(), binding.schema(), value, true));
+      }
+    } else if (!options.ignoresUnknownFields()) {
+      throw new BadRecordException(
+          "field "
+              + NameQuoting.quote(binding.field())
+              + " has no column in "
+              + table.name()
+              + "; add it or set auto.evolve=true");
+    }
+  }
+
+  private void checkKey(BufferedRecord event) {
+    if (versions != null && options.keyMode() == KeyMode.RECORD_KEY) {
+      versions.checkRecordKey(target.key(), fromKey, mentioned);
+    } else if (versions != null && options.keyFields().isEmpty() && !event.key.names.isEmpty()) {
+      versions.checkUnusedKey(target.key(), event.key);
+    }
+    if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY || event.deletes) {
+      requireKey(event);
+    }
+    if (recordKeys != null && !event.deletes) {
+      recordKeys.requireSameKey(event, row);
+    }
+  }
+
+  private void requireKey(BufferedRecord event) {
+    for (int column : target.key()) {
+      if (row[column] == null) {
+        throw TableKeys.missing(table, column, event, options, mentioned.get(column));
+      }
+    }
+  }
+
+  private String place(Binding binding) {
+    return "field " + NameQuoting.quote(binding.field()) + " for " + table.name();
+  }
+}

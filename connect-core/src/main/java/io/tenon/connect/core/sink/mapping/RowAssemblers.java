@@ -1,0 +1,128 @@
+package io.tenon.connect.core.sink.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.buffer.RecordSchema;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.store.TableCatalog;
+import io.tenon.connect.core.table.Table;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's readers. With no {@code insert.mode} stated it has one for each way in which records
+ * are written to it, and whether it can be written by key is asked only when a record needs that.
+ */
+final class RowAssemblers {
+  /** The end of a message about a change that cannot be applied by key. */
+  static final String OR_INSERT =
+      "; to add the row of every event and skip deletes, set insert.mode=insert";
+
+  private static final String NO_KEY = "pk.mode gives no key by which to find a row";
+
+  private final Table table;
+  private final SinkOptions options;
+  private final TableCatalog store;
+  private final RowAssembler plain;
+  private final boolean isForEnvelopes;
+
+  /** By whether a record has a key. */
+  private final Map<Boolean, ByKey> byKey = new HashMap<>();
+
+  /** The reader, or else why the table cannot be written by key. */
+  private record ByKey(@Nullable RowAssembler reader, String obstacle) {}
+
+  RowAssemblers(Table table, SinkOptions options, TableCatalog store) {
+    this.table = table;
+    this.options = options;
+    this.store = store;
+    plain = new RowAssembler(new TargetTable(table, options), options);
+    isForEnvelopes =
+        List.of(Envelope.OP, Envelope.AFTER).stream()
+            .allMatch(name -> table.columnNames().stream().anyMatch(name::equalsIgnoreCase));
+  }
+
+  Table table() {
+    return table;
+  }
+
+  /** Null if the event is to be skipped. */
+  @Nullable RowAssembler of(BufferedRecord event) {
+    if (isForEnvelopes && event.unwrapped && !hasEnvelopeFields(event)) {
+      throw new MisconfigurationException(
+          table.name()
+              + " has the columns of a change event itself; set "
+              + SinkOptions.UNWRAP
+              + "=false to fill them");
+    } else if (!options.mode().appliesByKey(event.unwrapped, event.deletes)) {
+      return plain;
+    }
+    ByKey found = byKey.computeIfAbsent(event.hasKey(), this::plan);
+    if (found.reader != null) {
+      return found.reader;
+    }
+    return takesAsPlain(event, options, found.obstacle) ? plain : null;
+  }
+
+  /**
+   * Decides on an event that cannot be applied by key: true to insert its row, and false to skip
+   * it. Only a source with no key can have meant its rows to be inserted.
+   */
+  static boolean takesAsPlain(BufferedRecord event, SinkOptions options, String obstacle) {
+    boolean keyless = !event.hasKey() || options.forEvents(true) == null;
+    if (event.image == BeforeImage.ABSENT && (keyless || event.deletes)) {
+      return !event.deletes;
+    } else if (keyless || event.deletes) {
+      throw new BadRecordException(
+          "the "
+              + (event.deletes ? "delete" : "update")
+              + " cannot be applied: "
+              + obstacle
+              + OR_INSERT);
+    }
+    throw new MisconfigurationException(
+        "a change event is applied by its key, but " + obstacle + OR_INSERT);
+  }
+
+  /** Why a new table could not be written by the event's key, or null if it could. */
+  static @Nullable String obstacleInNewTable(BufferedRecord event, SinkOptions options) {
+    SinkOptions ofEvent = options.forEvents(event.hasKey());
+    try {
+      if (ofEvent == null) {
+        return NO_KEY;
+      }
+      TableKeys.checkForNewTable(ofEvent);
+      return null;
+    } catch (MisconfigurationException e) {
+      return e.getMessage();
+    }
+  }
+
+  private ByKey plan(boolean hasKey) {
+    SinkOptions ofEvents = options.forEvents(hasKey);
+    if (ofEvents == null) {
+      return new ByKey(null, NO_KEY);
+    }
+    try {
+      store.requireUpserts(table);
+      return new ByKey(new RowAssembler(new TargetTable(table, ofEvents), ofEvents), "");
+    } catch (MisconfigurationException e) {
+      return new ByKey(null, requireNonNull(e.getMessage()));
+    }
+  }
+
+  /** A source's table may have such columns of its own, which a delete need not show. */
+  private boolean hasEnvelopeFields(BufferedRecord event) {
+    RecordSchema row = event.row;
+    return row == null
+        ? !table.primaryKey().isEmpty()
+        : row.names.stream().anyMatch(Envelope.AFTER::equalsIgnoreCase);
+  }
+}

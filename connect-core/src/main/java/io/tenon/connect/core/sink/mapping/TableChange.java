@@ -1,0 +1,94 @@
+package io.tenon.connect.core.sink.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.RowShape;
+import java.util.AbstractList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one event asks of its table. It holds no values: the event has been read once to check it,
+ * and is read again as its row is sent, so that a batch's rows are never on the heap all at once.
+ *
+ * @param key null if the sink only inserts
+ * @param version null unless it has one
+ * @param folded the row, if it stands for several events, or is an update's former one
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public // Changes are never compared.
+record TableChange(
+    RowAssembler reader,
+    BufferedRecord event,
+    StatementBatch.Kind kind,
+    RowShape shape,
+    @Nullable Object key,
+    @Nullable Object version,
+    @Nullable Object @Nullable [] folded) {
+  public TargetTable target() {
+    return reader.target();
+  }
+
+  public @Nullable Object[] row() {
+    return folded == null ? reader.row(event) : folded.clone();
+  }
+
+  /** The delete that must go before this change, which must be the last that was read. */
+  public @Nullable TableChange retraction() {
+    return reader.retraction(this);
+  }
+
+  TableChange withRow(@Nullable Object[] row) {
+    return new TableChange(reader, event, kind, shape, key, version, row);
+  }
+
+  /** The step for changes of one table, kind and shape. */
+  public static StatementBatch step(List<TableChange> alike, StatementBatch.Order order) {
+    return step(alike, alike.get(0).shape, order);
+  }
+
+  /** The step for changes of one table and kind, in a shape that serves them all. */
+  public static StatementBatch step(
+      List<TableChange> alike, RowShape shape, StatementBatch.Order order) {
+    TableChange first = alike.get(0);
+    RowAssembler reader = first.reader;
+    Object[] sources =
+        alike.stream().map(change -> change.folded == null ? change.event : change).toArray();
+    List<@Nullable Object[]> rows =
+        new AbstractList<>() {
+          @Override
+          public @Nullable Object[] get(int index) {
+            return sources[index] instanceof TableChange several
+                ? several.row()
+                : reader.row((BufferedRecord) sources[index]);
+          }
+
+          @Override
+          public int size() {
+            return sources.length;
+          }
+        };
+    TargetTable target = reader.target();
+    return new StatementBatch(
+        target.table(),
+        first.kind,
+        shape,
+        target.key(),
+        target.merging(),
+        rows,
+        order,
+        keyRange(alike));
+  }
+
+  private static StatementBatch.@Nullable KeyRange keyRange(List<TableChange> changes) {
+    if (!(changes.get(0).key instanceof Long)) {
+      return null;
+    }
+    LongSummaryStatistics keys =
+        changes.stream().mapToLong(change -> (Long) requireNonNull(change.key)).summaryStatistics();
+    return new StatementBatch.KeyRange(keys.getMin(), keys.getMax());
+  }
+}

@@ -1,0 +1,161 @@
+package io.tenon.connect.core.sink.mapping;
+
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.MergeFunction;
+import io.tenon.connect.core.table.MergeSpec;
+import io.tenon.connect.core.table.RowShape;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Keys;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One description of a table, and all that this task has planned for it. */
+public final class TargetTable {
+  private static final int MAX_SHAPES = 1024;
+  private static final BitSet NONE = new BitSet();
+
+  private final Table table;
+  private final List<Integer> key;
+  private final int[] keyColumns;
+  private final Table.@Nullable Versioning versioning;
+  private final boolean upserts;
+  private final boolean plainKey;
+  private final boolean rowsInteract;
+  private final RowShape keyShape;
+  private final RowShape versionedKeyShape;
+  private final MergeSpec merging;
+  private final PreAggregator folding;
+  private final BitSet nullWhenAbsent = new BitSet();
+  private final BitSet nulledOnUpdate = new BitSet();
+  private final Map<BitSet, Map<BitSet, RowShape>> shapesByLeftOut = new HashMap<>();
+
+  TargetTable(Table table, SinkOptions options) {
+    this.table = table;
+    upserts = options.upserts();
+    key = TableKeys.of(table, options);
+    versioning = upserts ? table.versioning() : null;
+    keyColumns =
+        (versioning == null ? key : versioning.identity())
+            .stream().mapToInt(Integer::intValue).toArray();
+    plainKey = key.stream().allMatch(column -> table.columns().get(column).plainEquality());
+    // A unique key that holds ours cannot be broken. Any other ties rows to one another.
+    rowsInteract =
+        table.rowsInteract()
+            || table.uniqueKeys().stream().anyMatch(unique -> !unique.containsAll(key));
+    BitSet keyBits = new BitSet();
+    key.forEach(keyBits::set);
+    keyShape = new RowShape(keyBits, NONE, NONE, NONE);
+    merging = MergeSpecResolver.of(table, key, options);
+    folding = new PreAggregator(table, merging);
+    BitSet withVersion = (BitSet) keyBits.clone();
+    IntStream.of(merging.version()).filter(column -> column >= 0).forEach(withVersion::set);
+    versionedKeyShape = new RowShape(withVersion, NONE, NONE, NONE);
+    if (!options.upserts() || options.rows().nullsAbsentFields()) {
+      planAbsentColumns(options);
+    }
+  }
+
+  /**
+   * Where absent means null, writing the null gives sparse records one shape, and one statement.
+   */
+  private void planAbsentColumns(SinkOptions options) {
+    for (int i = 0; i < table.columns().size(); i++) {
+      Column column = table.columns().get(i);
+      if (!column.computed()) {
+        nullWhenAbsent.set(i, !column.hasDefault());
+        nulledOnUpdate.set(
+            i,
+            options.upserts()
+                && column.hasDefault()
+                && column.nullable()
+                && merging.of(i) == MergeFunction.LAST);
+      }
+    }
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  public List<Integer> key() {
+    return key;
+  }
+
+  /** Null unless rows are replaced by adding newer ones. */
+  Table.@Nullable Versioning versioning() {
+    return versioning;
+  }
+
+  /** Whether a delete must give this column. */
+  boolean identifies(int column) {
+    return (versioning == null ? key : versioning.identity()).contains(column);
+  }
+
+  RowShape deleteShape(boolean versioned) {
+    return versioned ? versionedKeyShape : keyShape;
+  }
+
+  public MergeSpec merging() {
+    return merging;
+  }
+
+  public PreAggregator folding() {
+    return folding;
+  }
+
+  public boolean upserts() {
+    return upserts;
+  }
+
+  /** Whether Java can tell that two keys are the same row. */
+  public boolean hasPlainKey() {
+    return plainKey;
+  }
+
+  public boolean rowsInteract() {
+    return rowsInteract;
+  }
+
+  /**
+   * The shape of a row that mentions these columns. The first two arguments are not kept.
+   *
+   * @param leftOut the columns that stay as they are when the row does not mention them
+   */
+  RowShape shape(BitSet mentioned, BitSet unchanged, BitSet leftOut) {
+    if (!unchanged.isEmpty()) {
+      return newShape(mentioned, (BitSet) unchanged.clone(), leftOut);
+    }
+    Map<BitSet, RowShape> shapes =
+        shapesByLeftOut.computeIfAbsent(leftOut, unused -> new HashMap<>());
+    RowShape shape = shapes.get(mentioned);
+    if (shape == null) {
+      if (shapes.size() >= MAX_SHAPES) {
+        shapes.clear();
+      }
+      shape = newShape(mentioned, NONE, leftOut);
+      shapes.put((BitSet) mentioned.clone(), shape);
+    }
+    return shape;
+  }
+
+  /** A value that equals another row's just when {@link #hasPlainKey} and they share a key. */
+  Object identity(@Nullable Object[] row) {
+    return Keys.identity(row, keyColumns);
+  }
+
+  private RowShape newShape(BitSet mentioned, BitSet unchanged, BitSet leftOut) {
+    BitSet written = (BitSet) nullWhenAbsent.clone();
+    written.andNot(leftOut);
+    written.or(mentioned);
+    written.andNot(unchanged);
+    BitSet nulled = (BitSet) nulledOnUpdate.clone();
+    nulled.andNot(mentioned);
+    nulled.andNot(leftOut);
+    return new RowShape(written, nulled, unchanged, NONE);
+  }
+}

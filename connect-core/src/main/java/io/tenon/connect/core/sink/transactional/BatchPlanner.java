@@ -1,0 +1,121 @@
+package io.tenon.connect.core.sink.transactional;
+
+import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.sink.mapping.TargetTable;
+import io.tenon.connect.core.store.StatementBatch;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Arranges changes into few steps that give the tables what one change at a time would. */
+final class BatchPlanner {
+  /** Each write of a row within a transaction walks past all its earlier versions. */
+  private static final int MAX_WRITES_OF_KEY = 256;
+
+  private final Set<TargetTable> seen = new HashSet<>();
+  private final Map<TargetTable, ReductionBuffer> merging = new HashMap<>();
+  // Sorted, so that two tasks lock tables in the same order.
+  private final Map<String, ReductionBuffer> merged = new TreeMap<>();
+  private final List<TableChange> ordered = new ArrayList<>();
+  private final Map<Object, Integer> orderedWrites = new HashMap<>();
+  private final boolean keepsChanges;
+  private final List<TableChange> kept = new ArrayList<>();
+  private boolean full;
+
+  /** Changes are kept as they came if some may yet have to be left out. */
+  BatchPlanner(boolean keepsChanges) {
+    this.keepsChanges = keepsChanges;
+  }
+
+  List<TableChange> keptChanges() {
+    return kept;
+  }
+
+  void add(TableChange change) {
+    if (keepsChanges) {
+      kept.add(change);
+    }
+    ReductionBuffer keyed = merging.get(change.target());
+    if (keyed == null && seen.add(change.target())) {
+      keyed = meet(change.target());
+    }
+    if (keyed == null) {
+      ordered.add(change);
+      full |=
+          change.key() != null
+              && orderedWrites.merge(change.key(), 1, Integer::sum) >= MAX_WRITES_OF_KEY;
+    } else {
+      full |= keyed.add(change) >= MAX_WRITES_OF_KEY;
+    }
+  }
+
+  /** Whether further changes had better go to another transaction. */
+  boolean isFull() {
+    return full;
+  }
+
+  List<StatementBatch> steps() {
+    List<StatementBatch> steps = new ArrayList<>();
+    merged.values().forEach(keyed -> steps.addAll(keyed.steps()));
+    int start = 0;
+    for (int end = 1; end <= ordered.size(); end++) {
+      if (end == ordered.size() || !isAlike(ordered.get(start), ordered.get(end))) {
+        List<TableChange> run = ordered.subList(start, end);
+        steps.add(TableChange.step(run, order(run)));
+        start = end;
+      }
+    }
+    return steps;
+  }
+
+  /**
+   * Starts to merge a table's changes, unless their order matters. Once both ends of a foreign key
+   * have been met it matters for both; what was merged until then is written first.
+   */
+  private @Nullable ReductionBuffer meet(TargetTable target) {
+    Set<String> related = target.table().relatedTables();
+    List<TargetTable> tied =
+        seen.stream()
+            .filter(other -> related.contains(other.table().name()) || isOtherModeOf(target, other))
+            .toList();
+    tied.forEach(merging::remove);
+    if (!tied.isEmpty() || !target.upserts() || !target.hasPlainKey() || target.rowsInteract()) {
+      return null;
+    }
+    ReductionBuffer keyed = new ReductionBuffer(target);
+    merging.put(target, keyed);
+    merged.put(target.table().name(), keyed);
+    return keyed;
+  }
+
+  /** Plain records may be inserted into a table that change events are applied to. */
+  private static boolean isOtherModeOf(TargetTable target, TargetTable other) {
+    return !other.equals(target) && other.table().name().equals(target.table().name());
+  }
+
+  private static boolean isAlike(TableChange a, TableChange b) {
+    return a.target().equals(b.target()) && a.kind() == b.kind() && a.shape().equals(b.shape());
+  }
+
+  private static StatementBatch.Order order(List<TableChange> run) {
+    TableChange first = run.get(0);
+    TargetTable target = first.target();
+    // A foreign key is checked when its statement ends, so one would let a child precede its
+    // parent.
+    if (target.table().relatedTables().contains(target.table().name())) {
+      return StatementBatch.Order.ONE_BY_ONE;
+    }
+    if (first.kind() != StatementBatch.Kind.UPSERT && first.kind() != StatementBatch.Kind.UPDATE) {
+      return StatementBatch.Order.KEPT;
+    }
+    Set<Object> keys = new HashSet<>();
+    boolean distinct =
+        target.hasPlainKey() && run.stream().map(TableChange::key).allMatch(keys::add);
+    return distinct ? StatementBatch.Order.KEPT : StatementBatch.Order.ONE_BY_ONE;
+  }
+}

@@ -1,0 +1,164 @@
+package io.tenon.connect.core.sink.transactional;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.sink.mapping.PreAggregator;
+import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.sink.mapping.TargetTable;
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.RowShape;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges the changes to one table whose rows do not affect one another.
+ *
+ * <p>A change replaces an earlier one of its key only if it leaves no trace of it, so that the row
+ * is the same whether or not the database would have taken the earlier one. Only {@link
+ * PreAggregator} mixes the values of two records. What remains of a key is written in rounds: its
+ * delete, then each change in turn.
+ */
+final class ReductionBuffer {
+  private static final int DELETES = 0;
+  private static final int MAX_SHAPES_IN_ROUND = 8;
+
+  private final Map<Object, KeyHistory> lastOfKey = new LinkedHashMap<>();
+  private final TargetTable target;
+  private final boolean hasFunctions;
+
+  private record KeyHistory(TableChange change, @Nullable KeyHistory previous, int round) {
+    static KeyHistory after(@Nullable KeyHistory previous, TableChange change) {
+      int first = change.kind() == StatementBatch.Kind.DELETE ? DELETES : DELETES + 1;
+      return new KeyHistory(change, previous, previous == null ? first : previous.round + 1);
+    }
+
+    boolean deletes() {
+      return change.kind() == StatementBatch.Kind.DELETE;
+    }
+  }
+
+  private record Round(
+      Map<RowShape, List<TableChange>> deletes, Map<RowShape, List<TableChange>> writes) {}
+
+  ReductionBuffer(TargetTable target) {
+    this.target = target;
+    hasFunctions = !target.merging().functions().isEmpty();
+  }
+
+  /** Returns how many writes the change's key now has. */
+  int add(TableChange change) {
+    return lastOfKey.compute(requireNonNull(change.key()), (key, last) -> append(last, change))
+        .round;
+  }
+
+  List<StatementBatch> steps() {
+    List<KeyHistory> lasts = new ArrayList<>(lastOfKey.values());
+    lasts.sort(Comparator.comparingLong(link -> rank(requireNonNull(link.change.key()))));
+    List<Round> rounds = new ArrayList<>();
+    for (KeyHistory last : lasts) {
+      for (KeyHistory link = last; link != null; link = link.previous) {
+        while (rounds.size() <= link.round) {
+          rounds.add(new Round(new LinkedHashMap<>(), new LinkedHashMap<>()));
+        }
+        Round round = rounds.get(link.round);
+        (link.deletes() ? round.deletes : round.writes)
+            .computeIfAbsent(link.change.shape(), shape -> new ArrayList<>())
+            .add(link.change);
+      }
+    }
+    return rounds.stream()
+        .flatMap(round -> Stream.of(round.deletes, round.writes))
+        .flatMap(byShape -> stepsOf(byShape.values()).stream())
+        .toList();
+  }
+
+  /**
+   * In key order a database walks its index once, which saves it up to a third of the work. Tasks
+   * that add to the same rows need some common order in which to lock them.
+   */
+  private long rank(Object key) {
+    if (key instanceof Long number) {
+      return number;
+    }
+    return hasFunctions ? key.hashCode() : 0;
+  }
+
+  private static List<StatementBatch> stepsOf(Collection<List<TableChange>> byShape) {
+    return byShape.size() > MAX_SHAPES_IN_ROUND
+        ? SparseUpserts.steps(byShape)
+        : byShape.stream().map(alike -> TableChange.step(alike, StatementBatch.Order.ANY)).toList();
+  }
+
+  private KeyHistory append(@Nullable KeyHistory last, TableChange change) {
+    boolean deletes = change.kind() == StatementBatch.Kind.DELETE;
+    if (last == null || (deletes && change.version() == null)) {
+      return KeyHistory.after(null, change);
+    } else if (last.deletes()) {
+      return KeyHistory.after(last, change);
+    }
+    OptionalInt order = order(change, last.change);
+    if (order.isEmpty()) {
+      return KeyHistory.after(last, change);
+    } else if (order.getAsInt() < 0) {
+      return last;
+    }
+    return hasFunctions && !deletes ? folded(last, change) : replacing(last, change);
+  }
+
+  private KeyHistory folded(KeyHistory last, TableChange change) {
+    TableChange both = target.folding().fold(last.change, change);
+    return both == null ? KeyHistory.after(last, change) : KeyHistory.after(last.previous, both);
+  }
+
+  /**
+   * A delete is never replaced: it also resets the columns that no record mentions, and may
+   * cascade.
+   */
+  private KeyHistory replacing(KeyHistory last, TableChange change) {
+    KeyHistory previous = last;
+    while (previous != null
+        && !previous.deletes()
+        && order(change, previous.change).orElse(-1) >= 0
+        && (change.kind() == StatementBatch.Kind.DELETE || replaces(change.shape(), previous))) {
+      previous = previous.previous;
+    }
+    return KeyHistory.after(previous, change);
+  }
+
+  /** Of their versions. Empty if only the database can tell. */
+  private OptionalInt order(TableChange later, TableChange earlier) {
+    Object version = later.version();
+    return version == null
+        ? OptionalInt.of(0)
+        : target
+            .table()
+            .columns()
+            .get(target.merging().version())
+            .compare(version, requireNonNull(earlier.version()));
+  }
+
+  private static boolean replaces(RowShape later, KeyHistory earlier) {
+    RowShape shape = earlier.change.shape();
+    boolean mayCreateRow =
+        (earlier.previous == null || earlier.previous.deletes()) && shape.unchanged().isEmpty();
+    if (mayCreateRow && !(later.nulled().isEmpty() && later.unchanged().isEmpty())) {
+      return false;
+    }
+    if (later.equals(shape)) {
+      return true;
+    }
+    BitSet traces = (BitSet) shape.written().clone();
+    traces.or(shape.nulled());
+    traces.andNot(later.written());
+    traces.andNot(later.nulled());
+    return traces.isEmpty();
+  }
+}

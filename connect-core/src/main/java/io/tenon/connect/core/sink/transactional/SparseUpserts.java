@@ -1,0 +1,74 @@
+package io.tenon.connect.core.sink.transactional;
+
+import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.RowShape;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Upserts of many shapes, as few steps. Records that each mention a few of many fields would
+ * otherwise take a statement each. Here a column that a record leaves out is sent as a null that
+ * keeps the stored value, so rows need differ only in their explicit nulls, and in the columns that
+ * have a default.
+ */
+final class SparseUpserts {
+  private SparseUpserts() {}
+
+  /** The changes are of one table, and of distinct keys. */
+  static List<StatementBatch> steps(Collection<List<TableChange>> byShape) {
+    BitSet varying = inSome(byShape.stream().map(alike -> alike.get(0)).toList());
+    Map<RowShape, List<TableChange>> groups = new LinkedHashMap<>();
+    for (List<TableChange> alike : byShape) {
+      for (TableChange change : alike) {
+        groups.computeIfAbsent(essence(change, varying), first -> new ArrayList<>()).add(change);
+      }
+    }
+    return (groups.size() < byShape.size() ? groups.values() : byShape)
+        .stream().map(SparseUpserts::step).toList();
+  }
+
+  /**
+   * The change's shape, with only those varying columns in which a null cannot stand for absence.
+   */
+  private static RowShape essence(TableChange change, BitSet varying) {
+    RowShape shape = change.shape();
+    List<Column> columns = change.target().table().columns();
+    @Nullable Object[] row = change.row();
+    BitSet essential = new BitSet();
+    varying.stream()
+        .filter(shape.written()::get)
+        .filter(column -> row[column] == null || columns.get(column).hasDefault())
+        .forEach(essential::set);
+    return new RowShape(essential, shape.nulled(), shape.unchanged(), shape.keptIfNull());
+  }
+
+  private static StatementBatch step(List<TableChange> group) {
+    RowShape first = group.get(0).shape();
+    BitSet varying = inSome(group);
+    BitSet written = (BitSet) first.written().clone();
+    written.or(varying);
+    return TableChange.step(
+        group,
+        new RowShape(written, first.nulled(), first.unchanged(), varying),
+        StatementBatch.Order.ANY);
+  }
+
+  /** The columns that some of the changes write, and not all. */
+  private static BitSet inSome(List<TableChange> changes) {
+    BitSet inAny = new BitSet();
+    BitSet inAll = (BitSet) changes.get(0).shape().written().clone();
+    for (TableChange change : changes) {
+      inAny.or(change.shape().written());
+      inAll.and(change.shape().written());
+    }
+    inAny.andNot(inAll);
+    return inAny;
+  }
+}

@@ -1,0 +1,197 @@
+package io.tenon.connect.core.sink.transactional;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.store.StoredOffset;
+import io.tenon.connect.core.store.TableStore;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A task's view of the offsets that the database holds. A transaction moves one only from where
+ * this task last saw it. So a stale task, or a transaction that is sent again, changes nothing; the
+ * task then reads the offsets anew, and leaves out what they cover.
+ */
+public final class StoredOffsetTracker {
+  private static final Logger LOG = LoggerFactory.getLogger(StoredOffsetTracker.class);
+
+  private final TableStore store;
+  private final Map<TopicPartition, Entry> entries = new ConcurrentHashMap<>();
+
+  /** No record before the floor can come, unless the topic has been created anew. */
+  private record Entry(StoredOffset stored, long floor) {}
+
+  public StoredOffsetTracker(TableStore store) {
+    this.store = store;
+  }
+
+  /**
+   * Where to read from.
+   *
+   * @param rereads the partitions whose last written record is to be read again. Its timestamp
+   *     shows whether the topic is the same, where no topic ID does
+   */
+  public Map<TopicPartition, Long> assign(
+      Collection<TopicPartition> partitions, Predicate<TopicPartition> rereads) {
+    Map<TopicPartition, Long> starts = new HashMap<>();
+    for (StoredOffset stored : store.offsets(partitions)) {
+      long start =
+          rereads.test(stored.partition()) && stored.last() >= 0 ? stored.last() : stored.next();
+      entries.put(stored.partition(), new Entry(stored, start));
+      if (start >= 0) {
+        starts.put(stored.partition(), start);
+      }
+    }
+    return starts;
+  }
+
+  public void revoke(Collection<TopicPartition> partitions) {
+    partitions.forEach(entries::remove);
+  }
+
+  /** After {@link OffsetsMovedException}. */
+  void refresh() {
+    Map<TopicPartition, Entry> before = Map.copyOf(entries);
+    for (StoredOffset stored : store.offsets(before.keySet())) {
+      Entry known = requireNonNull(before.get(stored.partition()));
+      if (stored.generation() != known.stored.generation() || stored.next() < known.stored.next()) {
+        throw new MisconfigurationException(
+            "the stored offset of "
+                + stored.partition()
+                + " was altered, or the database restored, under this task; restart it to go on"
+                + " from there");
+      }
+      // The task's thread may have moved it meanwhile.
+      entries.replace(stored.partition(), known, new Entry(stored, known.floor));
+    }
+  }
+
+  /**
+   * The offsets to tell Kafka, which are never ahead of the database's. That is first brought up to
+   * them where it can be, past records that never reached the sink.
+   *
+   * @param busy the partitions that have records in the buffer
+   */
+  public Map<TopicPartition, OffsetAndMetadata> committable(
+      Map<TopicPartition, OffsetAndMetadata> safe, Set<TopicPartition> busy) {
+    Map<TopicPartition, OffsetAndMetadata> agreed = new HashMap<>();
+    boolean reachable = true;
+    for (Map.Entry<TopicPartition, OffsetAndMetadata> offset : safe.entrySet()) {
+      Entry entry = entries.get(offset.getKey());
+      long next = entry == null ? -1 : entry.stored.next();
+      long wanted = offset.getValue().offset();
+      if (entry != null && wanted > next && reachable && !busy.contains(offset.getKey())) {
+        next = catchUp(entry, wanted);
+        reachable = next == wanted;
+      }
+      if (next >= 0) {
+        agreed.put(offset.getKey(), new OffsetAndMetadata(Math.min(next, wanted)));
+      }
+    }
+    return agreed;
+  }
+
+  private long catchUp(Entry entry, long offset) {
+    StoredOffset from = entry.stored;
+
+    StoredOffset to =
+        new StoredOffset(
+            from.partition(), from.generation(), offset, from.last(), from.timestamp());
+    try {
+      store.write(List.of(), List.of(new StoredOffset.Move(from, to)));
+      entries.replace(from.partition(), entry, new Entry(to, entry.floor));
+      return offset;
+    } catch (ConnectException e) {
+      LOG.debug("The stored offset of {} stays behind for now", from.partition(), e);
+      return from.next();
+    }
+  }
+
+  OffsetUpdate pass() {
+    return new OffsetUpdate();
+  }
+
+  /** The events of one transaction, in order. */
+  final class OffsetUpdate {
+    private final Map<TopicPartition, Progress> partitions = new HashMap<>();
+    private @Nullable Progress recent;
+
+    /** Returns whether the event has been written before. */
+    boolean add(BufferedRecord event) {
+      Progress progress = progressOf(event);
+      StoredOffset stored = progress.entry.stored;
+      progress.last = event;
+      if (event.offset < progress.entry.floor
+          || (event.offset == stored.last() && event.timestamp != stored.timestamp())) {
+        throw new MisconfigurationException(
+            event.position()
+                + ": the database has been written up to offset "
+                + stored.next()
+                + " from other records, so the topic was created anew or its log was truncated;"
+                + " stop the connector, reset or alter its offsets through Connect's REST API, and"
+                + " resume it");
+      }
+      return event.offset < stored.next();
+    }
+
+    /** In one order for all tasks, since each takes a lock. */
+    List<StoredOffset.Move> moves() {
+      return partitions.values().stream()
+          .filter(progress -> progress.last.offset >= progress.entry.stored.next())
+          .map(progress -> new StoredOffset.Move(progress.entry.stored, progress.reached()))
+          .sorted(Comparator.comparing(move -> move.from().partition().toString()))
+          .toList();
+    }
+
+    void committed() {
+      partitions.forEach(
+          (partition, progress) ->
+              entries.replace(partition, new Entry(progress.reached(), progress.last.offset)));
+    }
+
+    private Progress progressOf(BufferedRecord event) {
+      Progress progress = recent;
+      if (progress == null || !event.route.source().equals(progress.entry.stored.partition())) {
+        progress =
+            partitions.computeIfAbsent(
+                event.route.source(),
+                partition -> new Progress(requireNonNull(entries.get(partition))));
+        recent = progress;
+      }
+      return progress;
+    }
+  }
+
+  private static final class Progress {
+    final Entry entry;
+
+    @SuppressWarnings("NullAway.Init") // Set with the partition's first event.
+    BufferedRecord last;
+
+    Progress(Entry entry) {
+      this.entry = entry;
+    }
+
+    StoredOffset reached() {
+      StoredOffset from = entry.stored;
+      return last.offset < from.next()
+          ? from
+          : new StoredOffset(
+              from.partition(), from.generation(), last.offset + 1, last.offset, last.timestamp);
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package io.tenon.connect.core.sink.validation;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.config.InputSettings;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.mapping.MergeSpecResolver;
+import io.tenon.connect.core.sink.mapping.TableKeys;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the tables that a submitted configuration names, without changing anything. */
+public final class TableCheck {
+  private TableCheck() {}
+
+  /**
+   * A database, as the check asks it.
+   *
+   * @param <E> a failure to reach it
+   */
+  public interface Inspector<E extends Exception> {
+    @Nullable Table describe(TableName name) throws E;
+
+    Optional<String> obstacleToCreating(TableName name) throws E;
+
+    /** Throws {@link OptionException} unless the user may write the table as the options ask. */
+    void checkAccess(Table table) throws E;
+  }
+
+  public static <E extends Exception> void run(
+      SinkOptions options,
+      InputSettings input,
+      Inspector<E> database,
+      Consumer<OptionException> problems)
+      throws E {
+    input.checkTombstones(options);
+    List<String> topics = input.topics();
+    ColumnFilterCheck filter = new ColumnFilterCheck(options, topics);
+    filter.checkLists();
+    Map<TableName, String> tables = options.router().knownTables(topics);
+    List<Table> found = new ArrayList<>();
+    for (Map.Entry<TableName, String> known : tables.entrySet()) {
+      try {
+        Table table = database.describe(known.getKey());
+        if (table == null) {
+          checkNewTable(options, database, known.getKey());
+        } else {
+          found.add(table);
+          checkKey(() -> MergeSpecResolver.of(table, TableKeys.of(table, options), options));
+          database.checkAccess(table);
+          filter.checkTable(
+              table,
+              TableKeys.of(table, options),
+              topicsOf(known.getKey(), topics, options),
+              tables.size() == 1 && topics != null);
+        }
+      } catch (OptionException e) {
+        problems.accept(e);
+      } catch (MisconfigurationException e) {
+        problems.accept(new OptionException(known.getValue(), String.valueOf(e.getMessage())));
+      }
+    }
+    if (input.namesAllTables(topics) && found.size() == tables.size()) {
+      checkUnits(options, input, found, problems);
+    }
+  }
+
+  private static void checkUnits(
+      SinkOptions options,
+      InputSettings input,
+      List<Table> tables,
+      Consumer<OptionException> problems) {
+    try {
+      input.checkUnits(
+          tables.stream().flatMap(table -> table.columnNames().stream()).toList(),
+          options.autoEvolve());
+    } catch (OptionException e) {
+      problems.accept(e);
+    }
+  }
+
+  private static <E extends Exception> void checkNewTable(
+      SinkOptions options, Inspector<E> database, TableName name) throws E {
+    Optional<String> obstacle =
+        options.autoCreate()
+            ? database.obstacleToCreating(name)
+            : Optional.of("there is no table " + name + "; create it, or set auto.create=true");
+    if (obstacle.isPresent()) {
+      throw new MisconfigurationException(obstacle.get());
+    }
+    checkKey(() -> TableKeys.checkForNewTable(options));
+  }
+
+  private static void checkKey(Runnable check) {
+    try {
+      check.run();
+    } catch (MisconfigurationException e) {
+      throw new OptionException(SinkOptions.PK_FIELDS, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** An empty name stands for the topics that only the records can tell. */
+  private static List<String> topicsOf(
+      TableName table, @Nullable List<String> topics, SinkOptions options) {
+    return topics == null
+        ? List.of("")
+        : topics.stream().filter(topic -> options.router().tableOf(topic).equals(table)).toList();
+  }
+}

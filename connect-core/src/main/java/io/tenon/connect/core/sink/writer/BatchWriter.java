@@ -1,0 +1,16 @@
+package io.tenon.connect.core.sink.writer;
+
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+
+/** Takes batches from the buffer to one kind of store. */
+public interface BatchWriter {
+  /** Waits for a batch, and writes it. */
+  void writeNext() throws InterruptedException;
+
+  /**
+   * The task no longer has these partitions, so what is stored of them may change before it has
+   * them again. Any thread may call this.
+   */
+  default void forget(Set<TopicPartition> partitions) {}
+}

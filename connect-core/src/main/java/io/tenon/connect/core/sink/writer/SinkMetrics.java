@@ -1,0 +1,71 @@
+package io.tenon.connect.core.sink.writer;
+
+import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.sink.buffer.RecordBuffer;
+import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.store.StatementBatch;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What became of a task's records. Each is counted once, when it is committed or reported. */
+public final class SinkMetrics {
+  public final MetricGroup bean = new MetricGroup();
+  public final LongAdder retries = bean.counter("retries", "Tries that met an outage");
+
+  public final LongAdder filtered =
+      bean.counter("records-filtered", "Records that a stage dropped");
+  private final LongAdder written = bean.counter("rows-written", "Inserts and upserts sent");
+  private final LongAdder deleted = bean.counter("rows-deleted", "Deletes sent");
+  private final LongAdder merged =
+      bean.counter("records-merged", "Changes that a later one replaced");
+  public final LongAdder skipped =
+      bean.counter(
+          "records-skipped",
+          "Deletes that were not applied, changes older than a delete, and records that were stored"
+              + " already");
+  public final LongAdder rejected = bean.counter("records-rejected", "Bad records");
+
+  private final LongAdder batches = bean.counter("batches-written", "Transactions committed");
+  private final AtomicLong latestSize =
+      bean.latest("latest-batch-size", "The records of the last transaction");
+  private final AtomicLong latestTime =
+      bean.latest("latest-write-time-ms", "The time of the last transaction");
+  private final LongAdder writeNanos = new LongAdder();
+
+  public SinkMetrics(RecordBuffer buffer) {
+    bean.gauge(
+        "write-time-ms",
+        "The time of all committed transactions",
+        () -> TimeUnit.NANOSECONDS.toMillis(writeNanos.sum()));
+    bean.gauge("buffered-bytes", "The estimated size of the unwritten records", buffer::bytes);
+  }
+
+  public void committed(
+      List<StatementBatch> steps, int changes, int skippedRecords, int rejectedRecords) {
+    int rows = 0;
+    for (StatementBatch step : steps) {
+      (step.kind() == StatementBatch.Kind.DELETE ? deleted : written).add(step.rows().size());
+      rows += step.rows().size();
+    }
+    // An update that changes its key is one change and two rows.
+    merged.add(Math.max(0, changes - rows));
+    skipped.add(skippedRecords);
+    rejected.add(rejectedRecords);
+  }
+
+  public void appended(List<TableChange> rows, int changes) {
+    long deletes = rows.stream().filter(row -> row.kind() == StatementBatch.Kind.DELETE).count();
+    deleted.add(deletes);
+    written.add(rows.size() - deletes);
+    merged.add((long) changes - rows.size());
+  }
+
+  public void wrote(int records, long nanos) {
+    batches.increment();
+    latestSize.set(records);
+    latestTime.set(TimeUnit.NANOSECONDS.toMillis(nanos));
+    writeNanos.add(nanos);
+  }
+}

@@ -1,0 +1,34 @@
+package io.tenon.connect.core.source;
+
+import io.tenon.connect.core.config.UnsupportedOptions;
+import java.util.List;
+
+/** The options of sinks and of other products that every source refuses alike. */
+public final class UnsupportedSourceOptions {
+  private UnsupportedSourceOptions() {}
+
+  /** A new list, which the caller adds its own to. */
+  public static UnsupportedOptions common() {
+    UnsupportedOptions refusals = new UnsupportedOptions();
+    for (String option : List.of("exactly.once", "exactly_once", "exactlyOnce")) {
+      refusals.refuse(option, "use Connect's exactly.once.support=required", "false");
+    }
+    refusals.refuse(
+        "delivery.guarantee",
+        "it is an option of sinks; use Connect's exactly.once.support=required",
+        "at_least_once");
+    for (String option :
+        List.of(
+            "column.include.list",
+            "column.exclude.list",
+            "column.whitelist",
+            "column.blacklist",
+            "field.include.list",
+            "field.exclude.list",
+            "fields.whitelist",
+            "fields.blacklist")) {
+      refusals.refuse(option, "every column is sent; use a Select under stages to choose some");
+    }
+    return refusals;
+  }
+}

@@ -1,0 +1,41 @@
+package io.tenon.connect.core.store;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A range of offsets that is fixed, and stored, before its rows are sent. All of the stream's
+ * records before the range are in the table.
+ *
+ * @param sequence one more than that of the stream's intent before it
+ * @param timestamp no record up to {@code last} has a later one
+ * @param lastTimestamp that of the record at {@code last}
+ * @param token that of the one {@link FencedInsert} that may act on the range
+ * @param terms what the store needs in order to find out later whether the range was stored
+ * @param done whether the range is known to be in the table
+ */
+public record InsertIntent(
+    Stream stream,
+    long sequence,
+    long first,
+    long last,
+    long timestamp,
+    long lastTimestamp,
+    String token,
+    String terms,
+    boolean done) {
+  /** The records of one consumed partition that go to one table. */
+  public record Stream(String topic, int partition, String table) {}
+
+  /** An open intent that is to follow {@code previous}, which is null for a stream's first. */
+  public record Claim(@Nullable InsertIntent previous, InsertIntent intent) {}
+
+  public InsertIntent finished() {
+    return new InsertIntent(
+        stream, sequence, first, last, timestamp, lastTimestamp, token, terms, true);
+  }
+
+  /** The intent after which the stream's records are all new again. */
+  public InsertIntent reset() {
+    return new InsertIntent(stream, sequence + 1, 0, -1, 0, -1, "", "", true);
+  }
+}

@@ -1,0 +1,55 @@
+package io.tenon.connect.core.store;
+
+import io.tenon.connect.core.table.MergeSpec;
+import io.tenon.connect.core.table.RowShape;
+import io.tenon.connect.core.table.Table;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes of one kind and shape to one table, which one statement can make.
+ *
+ * @param key the columns that find a row
+ * @param rows each has a coerced value, or null, for every column of the table. A row is made anew
+ *     each time that it is asked for
+ * @param keyRange known where the key is one whole number and the kind is not an insert
+ */
+public record StatementBatch(
+    Table table,
+    Kind kind,
+    RowShape shape,
+    List<Integer> key,
+    MergeSpec merging,
+    List<@Nullable Object[]> rows,
+    Order order,
+    @Nullable KeyRange keyRange) {
+
+  /** Whether each row must find a stored one, to take an unchanged value from. */
+  public boolean needsStoredRows() {
+    return kind == Kind.UPSERT && !shape.unchanged().isEmpty();
+  }
+
+  /** The lowest and the highest key among the rows. */
+  public record KeyRange(long lowest, long highest) {}
+
+  /** What to do with each row. */
+  public enum Kind {
+    INSERT,
+    /** An insert that leaves a stored row of the same key alone. */
+    INSERT_IF_ABSENT,
+    UPSERT,
+    /** An upsert that passes over a key with no row. */
+    UPDATE,
+    DELETE
+  }
+
+  /** How much of the rows' order matters. */
+  public enum Order {
+    /** Keys are distinct and rows do not affect one another. */
+    ANY,
+    /** One statement will do if it takes the rows in order. */
+    KEPT,
+    /** Each row must see what the one before it did. */
+    ONE_BY_ONE
+  }
+}

@@ -1,0 +1,45 @@
+package io.tenon.connect.core.store;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.Table;
+import java.math.BigInteger;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where a sink keeps what {@code version.field} must know beyond a table's own rows. */
+public interface VersionStore {
+  /** The table that holds it. */
+  String TABLE = "tenon_versions";
+
+  /** The format of its rows, and of the states in them. */
+  int FORMAT = 1;
+
+  /** A state, which replaces only one of the same id and a lower revision. */
+  record Entry(String id, long revision, String state) {}
+
+  /** The cursors of the source's log, for each partition that has written to the table. */
+  List<Entry> cursors(Table table);
+
+  /** The highest value in the column, or null if that is no whole number or takes too long. */
+  @Nullable BigInteger highestVersion(Table table, int column);
+
+  /** Throws {@link MisconfigurationException} for a row of another format. */
+  static void checkFormat(String table, int format) {
+    if (format != FORMAT) {
+      throw new MisconfigurationException(
+          table
+              + " holds rows of format "
+              + format
+              + ", and this version knows only "
+              + FORMAT
+              + "; upgrade the sink");
+    }
+  }
+
+  /** Null unless the text is a whole number that is not negative. */
+  static @Nullable BigInteger wholeNumber(@Nullable String text) {
+    return text != null && text.matches("\\d{1,77}(\\.0*)?")
+        ? new BigInteger(text.replaceFirst("\\..*", ""))
+        : null;
+  }
+}

@@ -1,0 +1,53 @@
+package io.tenon.connect.core.text;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import java.io.IOException;
+import java.util.List;
+
+/** Names the usual mistakes in JSON that was typed, or joined from strings. */
+public final class JsonSyntax {
+  private static final List<Mistake> USUAL =
+      List.of(
+          new Mistake(JsonReadFeature.ALLOW_TRAILING_COMMA, "a comma after the last item"),
+          new Mistake(JsonReadFeature.ALLOW_JAVA_COMMENTS, "comments"),
+          new Mistake(JsonReadFeature.ALLOW_SINGLE_QUOTES, "single quotes"),
+          new Mistake(JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES, "names without quotes"),
+          new Mistake(
+              JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS,
+              "a line break or a tab that is not escaped"));
+
+  /** A mistake, and parsers that forgive just that one. */
+  private record Mistake(JsonFactory forgiving, String name) {
+    Mistake(JsonReadFeature feature, String name) {
+      this(
+          new JsonFactoryBuilder()
+              .enable(feature)
+              .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+              .build(),
+          name);
+    }
+  }
+
+  private JsonSyntax() {}
+
+  /** The end of an error's message for text that is not valid. It is empty for other mistakes. */
+  public static String hint(byte[] bytes, int from, int to) {
+    for (Mistake mistake : USUAL) {
+      if (parses(mistake.forgiving, bytes, from, to)) {
+        return "; JSON does not allow " + mistake.name;
+      }
+    }
+    return "";
+  }
+
+  private static boolean parses(JsonFactory factory, byte[] bytes, int from, int to) {
+    try (JsonParser in = factory.createParser(bytes, from, to - from)) {
+      return in.nextToken() != null && in.skipChildren().nextToken() == null;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

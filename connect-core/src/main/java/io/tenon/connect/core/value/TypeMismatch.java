@@ -1,0 +1,27 @@
+package io.tenon.connect.core.value;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+
+/** The message for a value of the wrong kind. It names the kind, since a value may be private. */
+public final class TypeMismatch {
+  private TypeMismatch() {}
+
+  public static BadRecordException expected(String wanted, Object found) {
+    return new BadRecordException("expected " + wanted + ", found " + kind(found));
+  }
+
+  static String kind(Object value) {
+    if (value instanceof String) {
+      return "other text";
+    } else if (value instanceof Number) {
+      return "a number";
+    } else if (value instanceof byte[] || value instanceof ByteBuffer) {
+      return "bytes";
+    } else if (value instanceof Collection) {
+      return "an array";
+    }
+    return Json.isNested(value) ? "an object" : "a " + value.getClass().getSimpleName();
+  }
+}

@@ -1,0 +1,54 @@
+package io.tenon.connect.jdbc.dialect;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import java.sql.BatchUpdateException;
+import java.sql.SQLException;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** The one place that sorts a database's errors, by SQLState or server code and never by text. */
+public interface ErrorClassifier {
+  /** The three kinds of failure. An error that is not known to be another is a misconfiguration. */
+  enum Kind {
+    BAD_RECORD,
+    OUTAGE,
+    MISCONFIGURATION
+  }
+
+  Kind kindOf(SQLException failure);
+
+  default boolean isOutage(SQLException failure) {
+    return kindOf(failure) == Kind.OUTAGE;
+  }
+
+  /** What went wrong, without the statement or the row. */
+  String explain(SQLException failure);
+
+  /** The option that a failure to connect points at. */
+  String optionAtFault(SQLException failure);
+
+  /** Whether a lookup's statement can fail like this only because of a key. */
+  default boolean isOfKey(SQLException failure) {
+    return false;
+  }
+
+  /** A batch's exception only wraps the real one. */
+  static SQLException root(SQLException failure) {
+    if (failure instanceof BatchUpdateException && failure.getNextException() != null) {
+      return failure.getNextException();
+    }
+    return failure instanceof BatchUpdateException
+            && failure.getCause() instanceof SQLException cause
+        ? cause
+        : failure;
+  }
+
+  default ConnectException translate(SQLException failure) {
+    return switch (kindOf(failure)) {
+      case BAD_RECORD -> new BadRecordException(explain(failure));
+      case OUTAGE -> new OutageException(explain(failure), failure);
+      case MISCONFIGURATION -> new MisconfigurationException(explain(failure), failure);
+    };
+  }
+}

@@ -1,0 +1,35 @@
+package io.tenon.connect.jdbc.dialect;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The work in progress on a server that could still write a row behind a cursor.
+ *
+ * @param clock the server's
+ * @param settled all work that began before this has ended, or is among the {@code writers}
+ * @param unsettledBy the session that keeps {@code settled} back, if one does
+ * @param hazards the reasons why there may be more such work than is shown here
+ */
+public record OpenTransactions(
+    Instant clock,
+    Instant settled,
+    @Nullable String unsettledBy,
+    List<Writer> writers,
+    List<CursorHazard> hazards) {
+  /**
+   * An open transaction.
+   *
+   * @param id lasts as long as the transaction does, or until it is prepared
+   * @param relations what it may write to. Empty if that is not known
+   * @param prepared whether it has been prepared for a two-phase commit, and had another id before
+   */
+  public record Writer(String id, String session, Set<Long> relations, boolean prepared) {}
+
+  /** Where nothing is known but the time. */
+  public static OpenTransactions unwatched(Instant clock) {
+    return new OpenTransactions(clock, clock, null, List.of(), List.of());
+  }
+}

@@ -1,0 +1,79 @@
+package io.tenon.connect.jdbc.dialect.base;
+
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.jdbc.dialect.Queries;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.StringJoiner;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The DDL of {@code auto.create} and {@code auto.evolve}. */
+final class BaseDdl {
+  private static final Logger LOG = LoggerFactory.getLogger(BaseDdl.class);
+
+  /** Says which mapping of fields to columns made a table. A new mapping takes a new number. */
+  private static final String FORMAT = "Created by Tenon Connect, table format 1";
+
+  private final Connection connection;
+  private final DialectParts.Types types;
+
+  BaseDdl(Connection connection, DialectParts.Types types) {
+    this.connection = connection;
+    this.types = types;
+  }
+
+  void create(RelationName table, List<NewColumn> columns, List<String> key) throws SQLException {
+    StringJoiner parts = new StringJoiner(", ");
+    List<NewColumn> keyColumns =
+        columns.stream().filter(column -> key.contains(column.name())).toList();
+    for (NewColumn column : columns) {
+      parts.add(definition(column, keyColumns));
+    }
+    StringJoiner primaryKey = new StringJoiner(", ", ", PRIMARY KEY (", ")").setEmptyValue("");
+    for (String column : key) {
+      primaryKey.add(RelationName.quote(connection.getMetaData(), column));
+    }
+    run(types.createTable(table.sql(), parts + primaryKey.toString(), FORMAT));
+  }
+
+  void addColumns(Table table, List<NewColumn> columns) throws SQLException {
+    for (NewColumn column : columns) {
+      run("ALTER TABLE " + table.name() + " ADD " + definition(column, List.of()));
+    }
+  }
+
+  private String definition(NewColumn column, List<NewColumn> key) throws SQLException {
+    DatabaseMetaData server = connection.getMetaData();
+    return RelationName.quote(server, column.name())
+        + " "
+        + (key.contains(column)
+            ? types.typeInKey(column, key, server)
+            : types.typeFor(column, false, server))
+        + defaultClause(column.schema())
+        + (column.nullable() ? "" : " NOT NULL");
+  }
+
+  /** Only plain numbers, booleans and text, which every database spells alike. */
+  private String defaultClause(@Nullable Schema schema) {
+    Object value = schema == null || LogicalType.of(schema) != null ? null : schema.defaultValue();
+    if (value instanceof String text) {
+      return " DEFAULT " + types.literal(text);
+    }
+    return value instanceof Boolean
+            || (value instanceof Number number && Double.isFinite(number.doubleValue()))
+        ? " DEFAULT " + value
+        : "";
+  }
+
+  private void run(String ddl) throws SQLException {
+    LOG.info("{}", ddl);
+    Queries.execute(connection, ddl);
+  }
+}

@@ -1,0 +1,224 @@
+package io.tenon.connect.jdbc.dialect.base;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Keys;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.ReadFunction;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lookup's statements. Where Java compares keys as the database does, one list asks for all, and
+ * each row is matched back by its key. Otherwise each key has its own SELECT within a union, which
+ * numbers its rows, so that the column's collation decides.
+ */
+final class BaseLookupQuery implements ReadableTable.Query {
+  /** Within what SQLite takes in a union, and Oracle in a list. */
+  private static final int KEYS_IN_A_UNION = 250;
+
+  private static final int KEYS_IN_A_LIST = 1000;
+  private static final int ROWS_IN_A_FETCH = 100;
+
+  private final BaseReadableTable lookup;
+  private final BaseTable table;
+  private final ReadableTable.Reading reading;
+  private final List<Coercion> keyParts;
+  private final boolean plainKey;
+
+  /** The selected columns, the key and the order's columns, as {@code c0} and so on. */
+  private final String select;
+
+  BaseLookupQuery(BaseReadableTable lookup, ReadableTable.Reading reading) {
+    this.lookup = lookup;
+    this.table = lookup.plain();
+    this.reading = reading;
+    keyParts = reading.key().stream().map(column -> lookup.keyType(column).from(null)).toList();
+    plainKey =
+        reading.key().stream().allMatch(column -> table.codecs().get(column).plainEquality());
+    List<Integer> columns =
+        Stream.of(
+                reading.selected(),
+                reading.key(),
+                reading.order().stream().map(ReadableTable.Order::column).toList())
+            .flatMap(List::stream)
+            .toList();
+    select =
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> "t." + table.column(columns.get(i)) + " AS c" + i)
+            .collect(joining(", ", "SELECT ", ""));
+  }
+
+  /** With no keys, it only tries the statement. */
+  @Override
+  public List<List<@Nullable Object[]>> find(Connection connection, List<Object[]> keys)
+      throws SQLException {
+    List<List<@Nullable Object[]>> found = new ArrayList<>(keys.size());
+    try {
+      if (keys.isEmpty()) {
+        Queries.execute(connection, ordered(rows("", "1 = 0")));
+      }
+      int most = plainKey && keyParts.size() == 1 ? KEYS_IN_A_LIST : KEYS_IN_A_UNION;
+      for (int first = 0; first < keys.size(); first += most) {
+        found.addAll(
+            findSome(connection, keys.subList(first, Math.min(first + most, keys.size()))));
+        if (found.stream().mapToInt(List::size).sum() > LookupTable.MAX_ROWS) {
+          throw LookupTable.tooManyRows();
+        }
+      }
+      return found;
+    } catch (SQLException e) {
+      // A query's own expressions can fail on stored data, which is no record's fault.
+      if (lookup.failures().isOfKey(e)) {
+        throw new BadRecordException(
+            "the join key is no value of its column: " + lookup.failures().explain(e));
+      }
+      throw unreadable(e);
+    }
+  }
+
+  @Override
+  public void scan(Connection connection, BiConsumer<Object[], @Nullable Object[]> keyAndRow)
+      throws SQLException {
+    try (PreparedStatement statement =
+        connection.prepareStatement(ordered(rows("", eachPart(" IS NOT NULL"))))) {
+      statement.setFetchSize(ROWS_IN_A_FETCH);
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          keyAndRow.accept(key(result), read(result));
+        }
+      }
+    } catch (SQLException e) {
+      throw unreadable(e);
+    }
+  }
+
+  private List<List<@Nullable Object[]>> findSome(Connection connection, List<Object[]> keys)
+      throws SQLException {
+    List<List<@Nullable Object[]>> found = new ArrayList<>();
+    Map<Object, List<@Nullable Object[]>> byKey = new HashMap<>();
+    keys.forEach(
+        key -> found.add(byKey.computeIfAbsent(Keys.identity(key), first -> new ArrayList<>(1))));
+    try (PreparedStatement statement = connection.prepareStatement(ordered(search(keys.size())))) {
+      int parameter = 0;
+      for (Object[] key : keys) {
+        for (Object part : key) {
+          statement.setObject(++parameter, part);
+        }
+      }
+      int most = keys.size() == 1 ? reading.rowsPerKey() : LookupTable.MAX_ROWS + 1;
+      statement.setMaxRows(most);
+      statement.setFetchSize(Math.min(most, ROWS_IN_A_FETCH));
+      try (ResultSet result = statement.executeQuery()) {
+        for (int count = 1; result.next(); count++) {
+          if (count > LookupTable.MAX_ROWS) {
+            throw LookupTable.tooManyRows();
+          }
+          List<@Nullable Object[]> rows =
+              plainKey ? byKey.get(Keys.identity(key(result))) : found.get(result.getInt("n"));
+          if (rows != null && rows.size() < reading.rowsPerKey()) {
+            rows.add(read(result));
+          }
+        }
+      }
+    }
+    return found;
+  }
+
+  private String search(int keys) {
+    if (!plainKey) {
+      return IntStream.range(0, keys)
+          .mapToObj(n -> rows(", " + n + " AS n", eachPart(" = ?")))
+          .collect(joining(" UNION ALL "));
+    }
+    return rows(
+        "",
+        keyParts.size() == 1
+            ? eachPart(" IN (" + String.join(", ", Collections.nCopies(keys, "?")) + ")")
+            : String.join(" OR ", Collections.nCopies(keys, "(" + eachPart(" = ?") + ")")));
+  }
+
+  private String rows(String extra, String condition) {
+    return select + extra + " FROM " + lookup.source() + " t WHERE " + condition;
+  }
+
+  /** Databases disagree on where nulls go, and on how to say it. */
+  private String ordered(String rows) {
+    StringJoiner order =
+        new StringJoiner(", ", "SELECT * FROM (" + rows + ") u ORDER BY ", "").setEmptyValue(rows);
+    int position = reading.selected().size() + keyParts.size();
+    for (ReadableTable.Order by : reading.order()) {
+      String column = "c" + position++;
+      order
+          .add(
+              "CASE WHEN "
+                  + column
+                  + " IS NULL THEN "
+                  + (by.nullsFirst() ? "0 ELSE 1" : "1 ELSE 0")
+                  + " END")
+          .add(column + (by.descending() ? " DESC" : ""));
+    }
+    return order.toString();
+  }
+
+  private String eachPart(String test) {
+    return reading.key().stream()
+        .map(column -> "t." + table.column(column) + test)
+        .collect(joining(" AND "));
+  }
+
+  private Object[] key(ResultSet result) throws SQLException {
+    Object[] key = new Object[keyParts.size()];
+    for (int i = 0; i < key.length; i++) {
+      key[i] =
+          requireNonNull(
+              value(result, reading.selected().size() + i, reading.key().get(i), keyParts.get(i)));
+    }
+    return key;
+  }
+
+  private @Nullable Object[] read(ResultSet result) throws SQLException {
+    @Nullable Object[] row = new Object[reading.selected().size()];
+    for (int i = 0; i < row.length; i++) {
+      int column = reading.selected().get(i);
+      row[i] = value(result, i, column, table.codecs().get(column).readout().value());
+    }
+    return row;
+  }
+
+  private @Nullable Object value(ResultSet result, int position, int column, Coercion coercion)
+      throws SQLException {
+    Object stored = table.codecs().get(column).getter().get(result, position + 1);
+    try {
+      return stored == null ? null : coercion.apply(stored);
+    } catch (BadRecordException | ArithmeticException e) {
+      throw ReadFunction.unreadable(table.column(column), table.table().name(), e);
+    }
+  }
+
+  private MisconfigurationException unreadable(SQLException failure) throws SQLException {
+    if (lookup.failures().isOutage(failure)) {
+      throw failure;
+    }
+    return new MisconfigurationException(
+        "cannot read " + table.table().name() + ": " + lookup.failures().explain(failure), failure);
+  }
+}

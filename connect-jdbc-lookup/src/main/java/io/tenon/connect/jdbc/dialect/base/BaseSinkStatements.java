@@ -1,0 +1,174 @@
+package io.tenon.connect.jdbc.dialect.base;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.store.CommitInDoubtException;
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.SinkStatements;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One sink task's statements, and the tables that it has described. */
+final class BaseSinkStatements implements SinkStatements {
+  private final DialectParts parts;
+  private final ColumnMappings codecs;
+  private final Map<String, Described> tables = new HashMap<>();
+
+  private record Described(RelationName relation, BaseTable table) {}
+
+  BaseSinkStatements(DialectParts parts, ColumnMappings codecs) {
+    this.parts = parts;
+    this.codecs = codecs;
+  }
+
+  @Override
+  public @Nullable Table describe(Connection connection, TableName name) throws SQLException {
+    RelationName relation = RelationName.find(connection, name);
+    BaseTable table =
+        relation == null ? null : BaseTable.describe(connection, relation, parts, codecs, true);
+    if (relation == null || table == null) {
+      return null;
+    }
+    tables.put(relation.sql(), new Described(relation, table));
+    return table.table();
+  }
+
+  @Override
+  public boolean isUnchanged(Connection connection, Table table) throws SQLException {
+    return table.version().equals(parts.catalog().version(connection, described(table).relation));
+  }
+
+  @Override
+  public void create(
+      Connection connection, TableName name, List<NewColumn> columns, List<String> key)
+      throws SQLException {
+    RelationName place = RelationName.place(connection, name);
+    if (place == null) {
+      throw new MisconfigurationException(noSchema(name));
+    }
+    try {
+      new BaseDdl(connection, parts.types()).create(place, columns, key);
+    } catch (SQLException e) {
+      if (parts.failures().isOutage(e) || RelationName.find(connection, name) == null) {
+        throw e;
+      }
+    }
+  }
+
+  /** A failure counts only if no other task has just altered the table. */
+  @Override
+  public void addColumns(Connection connection, Table table, List<NewColumn> columns)
+      throws SQLException {
+    try {
+      new BaseDdl(connection, parts.types()).addColumns(table, columns);
+    } catch (SQLException e) {
+      if (parts.failures().isOutage(e) || isUnchanged(connection, table)) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public CommitCheck write(Connection connection, List<StatementBatch> steps) throws SQLException {
+    for (StatementBatch step : steps) {
+      parts.sender().send(connection, described(step.table()).table, step);
+    }
+    parts.catalog().requirePrimary(connection);
+    return later -> CommitInDoubtException.Outcome.UNKNOWN;
+  }
+
+  @Override
+  public Optional<String> blameValue(
+      Connection connection, List<StatementBatch> steps, SQLException failure) {
+    return Optional.empty();
+  }
+
+  /** Tries each on no rows. */
+  @Override
+  public List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
+      throws SQLException {
+    String column =
+        described(table)
+            .table
+            .column(
+                IntStream.range(0, table.columns().size())
+                    .filter(i -> !table.columns().get(i).computed())
+                    .findFirst()
+                    .orElse(0));
+    Map<String, String> probes =
+        Map.of(
+            "SELECT", "SELECT " + column + " FROM " + table.name(),
+            "INSERT",
+                "INSERT INTO "
+                    + table.name()
+                    + " ("
+                    + column
+                    + ") SELECT NULL FROM (SELECT 1 AS x) one",
+            "UPDATE", "UPDATE " + table.name() + " SET " + column + " = NULL",
+            "DELETE", "DELETE FROM " + table.name());
+    List<String> missing = new ArrayList<>();
+    for (String privilege : privileges) {
+      connection.setAutoCommit(false);
+      try {
+        Queries.execute(connection, probes.get(privilege) + " WHERE 1 = 0");
+      } catch (SQLException e) {
+        missing.addAll(
+            parts.failures().optionAtFault(e).equals(JdbcConnectionOptions.USER)
+                ? List.of(privilege)
+                : List.of());
+      } finally {
+        connection.rollback();
+        connection.setAutoCommit(true);
+      }
+    }
+    return missing;
+  }
+
+  @Override
+  public Optional<String> obstacleToCreating(Connection connection, TableName name)
+      throws SQLException {
+    RelationName place = RelationName.place(connection, name);
+    if (place == null) {
+      return Optional.of(noSchema(name));
+    }
+    try {
+      // No database takes this definition, but a missing privilege is the first thing it reports.
+      Queries.execute(
+          connection, "CREATE TABLE " + place.sql() + " (twice INTEGER, twice INTEGER)");
+    } catch (SQLException e) {
+      if (parts.failures().optionAtFault(e).equals(JdbcConnectionOptions.USER)) {
+        return Optional.of("to create " + name + ", the user needs GRANT CREATE");
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static String noSchema(TableName name) {
+    return "there is no schema to create "
+        + name
+        + " in; create it, or name it in connection.url or table.name.format";
+  }
+
+  /** Another topic's lookup of the same table may have found it altered. */
+  private Described described(Table table) {
+    Described latest = requireNonNull(tables.get(table.name()));
+    if (!latest.table.table().version().equals(table.version())) {
+      throw new TableChangedException(table);
+    }
+    return latest;
+  }
+}

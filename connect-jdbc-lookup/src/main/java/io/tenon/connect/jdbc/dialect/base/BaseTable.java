@@ -1,0 +1,122 @@
+package io.tenon.connect.jdbc.dialect.base;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.text.NameQuoting;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table or a query, with what its statements need of each column.
+ *
+ * @param names quoted
+ */
+public record BaseTable(
+    Table table, List<ColumnMetadata> facts, List<ColumnMapping> codecs, List<String> names) {
+  /** A lookup asks nothing of its behaviour. Null if the table is gone. */
+  static @Nullable BaseTable describe(
+      Connection connection,
+      RelationName relation,
+      DialectParts parts,
+      ColumnMappings common,
+      boolean toWrite)
+      throws SQLException {
+    // Read first: if the table changes while we describe it, the version is the one that is stale.
+    String version = parts.catalog().version(connection, relation);
+    if (version == null) {
+      return null;
+    }
+    BaseTable read =
+        ofColumns(
+            connection,
+            relation.sql(),
+            parts.catalog().columns(connection, relation),
+            parts,
+            common);
+    TableConstraints ties = TableConstraints.of(connection, relation);
+    DialectParts.Behaviour behaviour =
+        toWrite
+            ? parts.catalog().behaviour(connection, relation)
+            : new DialectParts.Behaviour(true, true);
+    Table table =
+        new Table(
+            relation.sql(),
+            version,
+            read.table.columns(),
+            read.positions(ties.primaryKey()),
+            ties.uniqueKeys().stream().map(key -> Set.copyOf(read.positions(key))).toList(),
+            behaviour.rowsInteract() || ties.hasOtherUniqueness(),
+            behaviour.checksRows() || !ties.related().isEmpty(),
+            ties.related(),
+            null);
+    return new BaseTable(table, read.facts, read.codecs, read.names);
+  }
+
+  static BaseTable ofColumns(
+      Connection connection,
+      String name,
+      List<ColumnMetadata> facts,
+      DialectParts parts,
+      ColumnMappings common)
+      throws SQLException {
+    DatabaseMetaData server = connection.getMetaData();
+    List<ColumnMapping> codecs = new ArrayList<>();
+    List<Column> columns = new ArrayList<>();
+    List<String> names = new ArrayList<>();
+    for (ColumnMetadata column : facts) {
+      ColumnMapping codec = parts.types().codec(column, common.forColumn(column.name()), server);
+      codecs.add(codec);
+      // MariaDB would store the current time.
+      Column.OnNull onNull =
+          !column.nullable() && column.typeName().startsWith("timestamp")
+              ? Column.OnNull.REFUSE
+              : Column.OnNull.SEND;
+      columns.add(
+          new Column(
+              column.name(),
+              codec.values(),
+              column.nullable(),
+              column.hasDefault(),
+              column.computed(),
+              codec.plainEquality(),
+              codec.nature(),
+              onNull));
+      names.add(RelationName.quote(server, column.name()));
+    }
+    return new BaseTable(Table.of(name, "", columns), facts, codecs, names);
+  }
+
+  public String column(int column) {
+    return names.get(column);
+  }
+
+  /** The columns' names, with commas between them. */
+  public String list(IntStream columns) {
+    return columns.mapToObj(this::column).collect(joining(", "));
+  }
+
+  public void bind(PreparedStatement statement, int parameter, int column, @Nullable Object value)
+      throws SQLException {
+    if (value == null) {
+      statement.setNull(parameter, facts.get(column).jdbcType());
+    } else {
+      statement.setObject(parameter, value);
+    }
+  }
+
+  private List<Integer> positions(List<String> columns) {
+    return columns.stream()
+        .map(name -> NameQuoting.indexOf(name, table.columnNames(), MisconfigurationException::new))
+        .toList();
+  }
+}

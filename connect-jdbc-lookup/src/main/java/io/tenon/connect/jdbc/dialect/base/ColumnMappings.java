@@ -1,0 +1,182 @@
+package io.tenon.connect.jdbc.dialect.base;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.Decimals;
+import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.ReadFunction;
+import java.math.RoundingMode;
+import java.sql.ResultSet;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Set;
+
+/** The codecs that most databases share. They read a stored value from its text. */
+public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
+  private static final Set<Object> INFINITE_TIMES =
+      Set.of(
+          LocalDate.MIN,
+          LocalDate.MAX,
+          LocalDateTime.MIN,
+          LocalDateTime.MAX,
+          Instant.MIN,
+          Instant.MAX);
+
+  /** For a table that is only read. */
+  public ColumnMappings(Temporals temporals) {
+    this(temporals, RoundingMode.UNNECESSARY);
+  }
+
+  ColumnMappings forColumn(String name) {
+    return new ColumnMappings(temporals.forColumn(name), rounding);
+  }
+
+  public ColumnMapping bool() {
+    return plain(Scalars.BOOLEAN, ReadFunction.BOOLEAN, Column.Category.OTHER);
+  }
+
+  public ColumnMapping integer(long min, long max) {
+    ReadFunction readout =
+        max <= Byte.MAX_VALUE
+            ? ReadFunction.INT8
+            : max <= Short.MAX_VALUE
+                ? ReadFunction.INT16
+                : max <= Integer.MAX_VALUE ? ReadFunction.INT32 : ReadFunction.INT64;
+    return new ColumnMapping(
+        Numbers.integer(min, max),
+        LookupTable.INTEGER_KEYS,
+        readout,
+        ResultSet::getString,
+        true,
+        Column.Category.EXACT);
+  }
+
+  /** A precision of 0 stands for any number. */
+  public ColumnMapping decimal(int precision, int scale) {
+    ValueType any = Numbers.DECIMAL.then(Numbers::toDecimal);
+    return new ColumnMapping(
+        precision == 0 ? any : Decimals.of(precision, scale, rounding).then(Numbers::toDecimal),
+        any,
+        precision == 0 ? ReadFunction.TEXT : ReadFunction.decimal(precision, Math.max(0, scale)),
+        ResultSet::getString,
+        true,
+        Column.Category.EXACT);
+  }
+
+  public ColumnMapping approximate(boolean wide) {
+    ValueType finite = (wide ? Numbers.FLOAT64 : Numbers.FLOAT32).then(ColumnMappings::finite);
+    return new ColumnMapping(
+        finite,
+        finite,
+        wide ? ReadFunction.FLOAT64 : ReadFunction.FLOAT32,
+        ResultSet::getString,
+        false,
+        Column.Category.APPROXIMATE);
+  }
+
+  /** A limit of 0 is none. */
+  public ColumnMapping text(long limit, boolean exact) {
+    ValueType values =
+        limit <= 0 || limit >= Integer.MAX_VALUE
+            ? Scalars.TEXT
+            : Scalars.TEXT.then(Scalars.lengthLimit((int) limit));
+    return new ColumnMapping(
+        values,
+        Scalars.TEXT,
+        ReadFunction.TEXT,
+        ResultSet::getString,
+        exact,
+        Column.Category.OTHER);
+  }
+
+  /** Gives a {@link UUID}. */
+  public ColumnMapping uuid() {
+    return plain(Scalars.UUID, ReadFunction.UUID, Column.Category.OTHER);
+  }
+
+  public ColumnMapping bytes() {
+    return plain(Scalars.BYTES, ReadFunction.BYTES, Column.Category.OTHER)
+        .reading(ResultSet::getBytes);
+  }
+
+  /** Gives a {@link LocalDate}. */
+  public ColumnMapping date() {
+    return plain(
+        temporals.date().then(ColumnMappings::finite),
+        ReadFunction.date(temporals),
+        Column.Category.ORDERED);
+  }
+
+  /** Gives the {@link Duration} since midnight. */
+  public ColumnMapping time() {
+    return plain(temporals.time(), ReadFunction.time(temporals), Column.Category.ORDERED);
+  }
+
+  /** Gives a {@link LocalDateTime}. */
+  public ColumnMapping timestamp() {
+    return plain(
+        temporals.timestamp().then(ColumnMappings::finite),
+        ReadFunction.timestamp(temporals),
+        Column.Category.ORDERED);
+  }
+
+  /** Gives an {@link Instant}. */
+  public ColumnMapping instant() {
+    return plain(
+        temporals.instant().then(ColumnMappings::finite),
+        ReadFunction.instant(temporals),
+        Column.Category.ORDERED);
+  }
+
+  /** A lookup reads it as text. */
+  public ColumnMapping unwritable(ColumnMetadata column) {
+    ValueType refusal =
+        source -> {
+          throw new MisconfigurationException(
+              "the sink cannot write the type "
+                  + column.typeName()
+                  + " of column "
+                  + NameQuoting.quote(column.name())
+                  + "; change the type, or leave the field out with field.exclude.list");
+        };
+    return new ColumnMapping(
+        refusal,
+        Scalars.TEXT,
+        ReadFunction.TEXT,
+        ResultSet::getString,
+        false,
+        Column.Category.OTHER);
+  }
+
+  /** As in {@code 10:15:30.25}, up to {@code 24:00:00}. */
+  public static String clockText(Duration time) {
+    return time.toDays() == 1
+        ? "24:00:00"
+        : DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(time.toNanos()));
+  }
+
+  private static ColumnMapping plain(ValueType type, ReadFunction readout, Column.Category nature) {
+    return new ColumnMapping(type, type, readout, ResultSet::getString, true, nature);
+  }
+
+  private static Object finite(Object value) {
+    boolean finite =
+        value instanceof Number number
+            ? Double.isFinite(number.doubleValue())
+            : !INFINITE_TIMES.contains(value);
+    if (!finite) {
+      throw new BadRecordException("the column holds no NaN or infinity");
+    }
+    return value;
+  }
+}

@@ -1,0 +1,101 @@
+package io.tenon.connect.jdbc.dialect.base;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.jdbc.dialect.Queries;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's place. A database divides its tables by schema, by catalog or not at all.
+ *
+ * @param sql its quoted name
+ */
+public record RelationName(
+    @Nullable String catalog, @Nullable String schema, String name, String sql) {
+  static RelationName of(
+      DatabaseMetaData server, @Nullable String catalog, @Nullable String schema, String name)
+      throws SQLException {
+    String space =
+        server.supportsSchemasInTableDefinitions()
+            ? schema
+            : server.supportsCatalogsInTableDefinitions() ? catalog : null;
+    return new RelationName(
+        catalog,
+        schema,
+        name,
+        (space == null ? "" : quote(server, space) + ".") + quote(server, name));
+  }
+
+  static String quote(DatabaseMetaData server, String name) throws SQLException {
+    String mark = server.getIdentifierQuoteString();
+    if (name.indexOf(0) >= 0) {
+      throw new BadRecordException("a name holds a NUL character");
+    }
+    return mark + name.replace(mark, mark + mark) + mark;
+  }
+
+  /**
+   * Where the table is or would be, under the name that was given. Null if there is no such schema.
+   */
+  static @Nullable RelationName place(Connection connection, TableName name) throws SQLException {
+    DatabaseMetaData server = connection.getMetaData();
+    boolean schemas = server.supportsSchemasInTableDefinitions();
+    List<String> parts = name.parts();
+    if (parts.size() == 3 && schemas && parts.get(0).equalsIgnoreCase(connection.getCatalog())) {
+      parts = parts.subList(1, 3);
+    }
+    if (parts.size() > (schemas || server.supportsCatalogsInTableDefinitions() ? 2 : 1)) {
+      throw new MisconfigurationException(
+          name
+              + " has more parts than a table's name in this database: name the table with"
+              + " table.mapping, or keep the dots with table.name.format=\"${topic}\", quotes"
+              + " included");
+    }
+    String space = schemas ? connection.getSchema() : connection.getCatalog();
+    if (parts.size() == 2) {
+      space =
+          match(
+              parts.get(0),
+              Queries.rows(
+                  schemas ? server.getSchemas() : server.getCatalogs(), row -> row.getString(1)));
+    }
+    if (space == null && server.supportsCatalogsInTableDefinitions()) {
+      return null;
+    }
+    return of(
+        server,
+        schemas ? connection.getCatalog() : space,
+        schemas ? space : null,
+        parts.get(parts.size() - 1));
+  }
+
+  /** The table of exactly this name, or else in any letter case. */
+  static @Nullable RelationName find(Connection connection, TableName name) throws SQLException {
+    RelationName place = place(connection, name);
+    if (place == null) {
+      return null;
+    }
+    DatabaseMetaData server = connection.getMetaData();
+    // The schema is taken for a pattern.
+    List<String> tables =
+        Queries.rows(
+            server.getTables(place.catalog, place.schema, "%", null),
+            row ->
+                place.schema == null || place.schema.equals(row.getString("TABLE_SCHEM"))
+                    ? row.getString("TABLE_NAME")
+                    : "");
+    String found = match(place.name, tables);
+    return found == null ? null : of(server, place.catalog, place.schema, found);
+  }
+
+  private static @Nullable String match(String name, List<String> candidates) {
+    int index = NameQuoting.indexOf(name, candidates, MisconfigurationException::new);
+    return index < 0 ? null : candidates.get(index);
+  }
+}

@@ -1,0 +1,127 @@
+package io.tenon.connect.jdbc.dialect.base;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.jdbc.dialect.ErrorClassifier;
+import io.tenon.connect.jdbc.dialect.SetClause;
+import io.tenon.connect.jdbc.dialect.SinkStatements;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a step with the simplest statements. An upsert updates, and inserts where that finds no
+ * row, so no constraint ever sees a row that is not to be stored.
+ */
+public final class RowSender {
+  private final Connection connection;
+  private final BaseTable table;
+  private final StatementBatch step;
+  private final SetClause assignments;
+
+  public RowSender(Connection connection, BaseTable table, StatementBatch step, SetClause.Sum sum) {
+    this.connection = connection;
+    this.table = table;
+    this.step = step;
+    assignments = new SetClause(step, table::column, RowStatement::value, sum);
+  }
+
+  /** The suffix follows an INSERT's values. */
+  public void insert(String suffix) throws SQLException {
+    insertion(suffix).run(connection, step.rows());
+  }
+
+  public void delete() throws SQLException {
+    new RowStatement(
+            table,
+            "DELETE FROM "
+                + table.table().name()
+                + keyMatch()
+                + assignments.guard().map(guard -> " AND " + guard).orElse(""))
+        .run(connection, step.rows());
+  }
+
+  /** For an upsert or an update. */
+  public void write(ErrorClassifier failures) throws SQLException {
+    RowStatement update = update();
+    if (step.kind() == StatementBatch.Kind.UPDATE || step.needsStoredRows()) {
+      if (IntStream.of(update.run(connection, step.rows())).anyMatch(count -> count == 0)
+          && step.needsStoredRows()) {
+        throw SinkStatements.noStoredRow(step);
+      }
+    } else if (step.order() == StatementBatch.Order.ANY && step.rows().size() > 1) {
+      int[] counts = update.run(connection, step.rows());
+      insertion("")
+          .run(
+              connection,
+              IntStream.range(0, counts.length)
+                  .filter(i -> counts[i] == 0)
+                  .mapToObj(step.rows()::get)
+                  .toList());
+    } else {
+      RowStatement insert = insertion("");
+      for (int i = 0; i < step.rows().size(); i++) {
+        upsert(update, insert, step.rows().subList(i, i + 1), failures);
+      }
+    }
+  }
+
+  private void upsert(
+      RowStatement update,
+      RowStatement insert,
+      List<@Nullable Object[]> row,
+      ErrorClassifier failures)
+      throws SQLException {
+    if (update.run(connection, row)[0] == 0) {
+      try {
+        insert.run(connection, row);
+      } catch (SQLException e) {
+        // Another task may have inserted the row in between.
+        if (failures.kindOf(e) != ErrorClassifier.Kind.BAD_RECORD
+            || update.run(connection, row)[0] == 0) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** It counts each row that is there, even one whose version is newer. */
+  private RowStatement update() {
+    String set =
+        assignments.values(true).entrySet().stream()
+            .map(entry -> table.column(entry.getKey()) + " = " + entry.getValue())
+            .collect(joining(", "));
+    String same = table.column(step.key().get(0));
+    return new RowStatement(
+        table,
+        "UPDATE "
+            + table.table().name()
+            + " SET "
+            + (set.isEmpty() ? same + " = " + same : set)
+            + keyMatch());
+  }
+
+  private RowStatement insertion(String suffix) {
+    BitSet written = step.shape().written();
+    String values =
+        written.isEmpty()
+            ? " DEFAULT VALUES"
+            : " ("
+                + table.list(written.stream())
+                + ") VALUES ("
+                + written.stream().mapToObj(RowStatement::value).collect(joining(", "))
+                + ")"
+                + suffix;
+    return new RowStatement(table, "INSERT INTO " + table.table().name() + values);
+  }
+
+  private String keyMatch() {
+    return step.key().stream()
+        .map(column -> table.column(column) + " = " + RowStatement.value(column))
+        .collect(joining(" AND ", " WHERE ", ""));
+  }
+}

@@ -1,0 +1,83 @@
+package io.tenon.connect.jdbc.dialect.base;
+
+import io.tenon.connect.jdbc.dialect.Queries;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * A table's keys, by the names of their columns.
+ *
+ * @param hasOtherUniqueness whether a unique index is on an expression or on some rows only
+ * @param related the tables that a foreign key ties it to, either way
+ */
+public record TableConstraints(
+    List<String> primaryKey,
+    List<List<String>> uniqueKeys,
+    boolean hasOtherUniqueness,
+    Set<String> related) {
+  public static TableConstraints of(Connection connection, RelationName table) throws SQLException {
+    DatabaseMetaData server = connection.getMetaData();
+    Map<Integer, String> primary = new TreeMap<>();
+    Queries.rows(
+            server.getPrimaryKeys(table.catalog(), table.schema(), table.name()),
+            row -> Map.entry(row.getInt("KEY_SEQ"), row.getString("COLUMN_NAME")))
+        .forEach(part -> primary.put(part.getKey(), part.getValue()));
+    Map<String, List<String>> indexes = new TreeMap<>();
+    Set<String> odd = new HashSet<>();
+    try (ResultSet row =
+        server.getIndexInfo(table.catalog(), table.schema(), table.name(), true, true)) {
+      while (row.next()) {
+        String index = row.getString("INDEX_NAME");
+        String column = row.getString("COLUMN_NAME");
+        if (index != null && !row.getBoolean("NON_UNIQUE")) {
+          indexes.computeIfAbsent(index, first -> new ArrayList<>()).add(String.valueOf(column));
+          odd.addAll(
+              column == null || row.getString("FILTER_CONDITION") != null
+                  ? Set.of(index)
+                  : Set.of());
+        }
+      }
+    }
+    indexes.keySet().removeAll(odd);
+    List<String> primaryKey = List.copyOf(primary.values());
+    Set<String> related =
+        new TreeSet<>(
+            tables(
+                server,
+                server.getImportedKeys(table.catalog(), table.schema(), table.name()),
+                "PK"));
+    related.addAll(
+        tables(
+            server, server.getExportedKeys(table.catalog(), table.schema(), table.name()), "FK"));
+    return new TableConstraints(
+        primaryKey,
+        Stream.concat(Stream.of(primaryKey), indexes.values().stream())
+            .filter(key -> !key.isEmpty())
+            .toList(),
+        !odd.isEmpty(),
+        related);
+  }
+
+  private static List<String> tables(DatabaseMetaData server, ResultSet keys, String side)
+      throws SQLException {
+    return Queries.rows(
+        keys,
+        row ->
+            RelationName.of(
+                    server,
+                    row.getString(side + "TABLE_CAT"),
+                    row.getString(side + "TABLE_SCHEM"),
+                    row.getString(side + "TABLE_NAME"))
+                .sql());
+  }
+}

@@ -1,0 +1,127 @@
+package io.tenon.connect.jdbc.dialect.mysql;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.base.ColumnMetadata;
+import io.tenon.connect.jdbc.dialect.base.DialectParts;
+import io.tenon.connect.jdbc.dialect.base.RelationName;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Describes tables from {@code information_schema}. */
+final class MySqlCatalog implements DialectParts.Catalog {
+  private static final int NO_SUCH_TABLE = 1146;
+  private static final int READ_ONLY = 1290;
+  private static final String COLUMNS =
+      """
+      SELECT column_name, column_type, COALESCE(character_maximum_length, numeric_precision, 0),
+        COALESCE(numeric_scale, datetime_precision, 0), is_nullable = 'YES',
+        column_default, extra, COALESCE(generation_expression, '') <> '', COALESCE(collation_name, '')
+      FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position
+      """;
+  private static final String BEHAVIOUR =
+      """
+      SELECT t.engine, COALESCE(e.transactions, 'YES') = 'YES', t.table_type = 'VIEW'
+        OR EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?)
+        OR EXISTS (SELECT 1 FROM information_schema.statistics
+          WHERE table_schema = ? AND table_name = ? AND non_unique = 0 AND sub_part IS NOT NULL)
+      FROM information_schema.tables t LEFT JOIN information_schema.engines e ON e.engine = t.engine
+      WHERE t.table_schema = ? AND t.table_name = ?
+      """;
+
+  /** Only a value that the client has checked in full is sure to be taken. */
+  private static final Pattern CHECKS_ROWS =
+      Pattern.compile(
+          "(?i)\\b(CHECK|GENERATED|PARTITION|VIEW|json|set\\(|latin\\d|ascii|utf8mb3|utf8\\b)");
+
+  @Override
+  public List<ColumnMetadata> columns(Connection connection, RelationName table)
+      throws SQLException {
+    return Queries.query(connection, COLUMNS, MySqlCatalog::facts, table.catalog(), table.name());
+  }
+
+  @Override
+  public @Nullable String version(Connection connection, RelationName table) throws SQLException {
+    try {
+      return Queries.query(connection, "SHOW CREATE TABLE " + table.sql(), row -> row.getString(2))
+          .get(0)
+          .replaceFirst(" AUTO_INCREMENT=\\d+", "");
+    } catch (SQLException e) {
+      if (e.getErrorCode() == NO_SUCH_TABLE) {
+        return null;
+      } else if (e.getErrorCode() != 1142) {
+        throw e;
+      }
+      // A view, or a table with grants on its columns alone, shows no definition.
+      return "VIEW " + columns(connection, table);
+    }
+  }
+
+  @Override
+  public DialectParts.Behaviour behaviour(Connection connection, RelationName table)
+      throws SQLException {
+    boolean rowsInteract =
+        Queries.query(
+                connection,
+                BEHAVIOUR,
+                row -> {
+                  if (!row.getBoolean(2)) {
+                    throw new MisconfigurationException(
+                        table.sql()
+                            + " is a "
+                            + row.getString(1)
+                            + " table, which cannot roll a batch back; run ALTER TABLE "
+                            + table.sql()
+                            + " ENGINE = InnoDB");
+                  }
+                  return row.getBoolean(3);
+                },
+                table.catalog(),
+                table.name(),
+                table.catalog(),
+                table.name(),
+                table.catalog(),
+                table.name())
+            .contains(true);
+    return new DialectParts.Behaviour(
+        rowsInteract, CHECKS_ROWS.matcher(String.valueOf(version(connection, table))).find());
+  }
+
+  /**
+   * A user with all privileges may write despite {@code read_only}, and what it writes to a former
+   * primary never reaches the new one.
+   */
+  @Override
+  public void requirePrimary(Connection connection) throws SQLException {
+    if (MySqlHosts.isReadOnly(connection)) {
+      throw new SQLException(
+          "the server is read-only, so it is not the primary", "HY000", READ_ONLY);
+    }
+  }
+
+  /**
+   * MariaDB shows a default of null as the word. Most binary collations still ignore trailing
+   * spaces.
+   */
+  private static ColumnMetadata facts(ResultSet row) throws SQLException {
+    String fallback = row.getString(6);
+    boolean hasDefault =
+        (fallback != null && !fallback.equals("NULL"))
+            || row.getString(7).contains("auto_increment");
+    return new ColumnMetadata(
+        row.getString(1),
+        row.getString(2),
+        Types.NULL,
+        row.getLong(3),
+        row.getInt(4),
+        row.getBoolean(5),
+        hasDefault,
+        row.getBoolean(8),
+        row.getString(9).matches(".*_(nopad|0900)_bin"));
+  }
+}

@@ -1,0 +1,117 @@
+package io.tenon.connect.jdbc.dialect.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
+import io.tenon.connect.jdbc.dialect.ErrorClassifier;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.base.BaseDialect;
+import io.tenon.connect.jdbc.dialect.base.DialectParts;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Properties;
+import org.mariadb.jdbc.Configuration;
+
+/** The parts of MySQL and MariaDB. */
+public final class MySqlDialect implements BaseDialect {
+  private static final ErrorClassifier FAILURES = new MySqlErrorClassifier();
+  private static final DialectParts PARTS =
+      new DialectParts(new MySqlCatalog(), new MySqlTypes(), new MySqlSender(FAILURES), FAILURES);
+
+  /** The statements rely on these. The driver takes a parameter's last value. */
+  private static final String FIXED =
+      "useAffectedRows=false&useBulkStmts=false&useBulkStmtsForInserts=false&useServerPrepStmts=false&tinyInt1isBit=false&yearIsDateType=false"
+          + "&useMysqlMetadata=false&useCatalogTerm=Catalog&dumpQueriesOnException=false&allowLocalInfile=false&autocommit=true";
+
+  /** The default, in Connector/J's words, which the driver would refuse. */
+  private static final String PREFERRED = "(?i)" + MySqlTls.MODE + "=PREFERRED";
+
+  @Override
+  public DialectParts parts() {
+    return PARTS;
+  }
+
+  @Override
+  public void checkUrl(String url) {
+    try {
+      if (!url.split("\\?", 2)[0].contains("@") && Configuration.parse(driverUrl(url)) != null) {
+        return;
+      }
+    } catch (SQLException repeatsTheUrl) {
+      throw malformed();
+    }
+    throw malformed();
+  }
+
+  @Override
+  public Connection connect(String url, Properties properties, Duration connectTimeout)
+      throws SQLException {
+    Properties all = new Properties();
+    all.put("connectTimeout", Long.toString(connectTimeout.toMillis()));
+    all.put("connectionAttributes", "program_name:tenon-connect");
+    all.putAll(properties);
+    all.entrySet().removeIf(property -> property.toString().matches(PREFERRED));
+    // Parsing adds the URL's parameters to the properties.
+    Configuration parsed = requireNonNull(Configuration.parse(driverUrl(url), all));
+    return new MySqlHosts(parsed, MySqlTls.of(parsed, all), FAILURES).connect();
+  }
+
+  /**
+   * TIMESTAMP columns travel in UTC. Without these modes the server would cut a value, and take a
+   * key of 0 for a wish for the next.
+   */
+  @Override
+  public void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException {
+    long seconds = Math.max(1, timeout.toSeconds());
+    Queries.execute(
+        connection,
+        "SET time_zone = '+00:00', sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''),"
+            + " 'STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO'), innodb_lock_wait_timeout = "
+            + seconds
+            + ", lock_wait_timeout = "
+            + seconds
+            + (MySqlTypes.isMariaDb(connection.getMetaData())
+                ? ", idle_transaction_timeout = "
+                    + (seconds + 1)
+                    + ", max_statement_time = "
+                    + timeout.toMillis() / 1000.0
+                : ", wait_timeout = "
+                    + (seconds + 1)
+                    + ", max_execution_time = "
+                    + timeout.toMillis()));
+  }
+
+  @Override
+  public Polling polling(Temporals temporals, Duration timeout) {
+    return new MySqlPolling();
+  }
+
+  @Override
+  public String nameType() {
+    return "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+  }
+
+  @Override
+  public String transactionalTable() {
+    return " ENGINE = InnoDB";
+  }
+
+  private static String driverUrl(String url) {
+    return url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:")
+            .replaceAll("(?<=[?&])" + PREFERRED + "(&|$)", "")
+        + (url.contains("?") ? "&" : "?")
+        + FIXED;
+  }
+
+  private static OptionException malformed() {
+    return new OptionException(
+        JdbcConnectionOptions.URL,
+        "expected jdbc:mysql://host:port/database, with any parameters that MariaDB's driver takes"
+            + " after a ?, and the login in connection.user and connection.password");
+  }
+}

@@ -1,0 +1,214 @@
+package io.tenon.connect.jdbc.dialect.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.RowShape;
+import io.tenon.connect.jdbc.dialect.ErrorClassifier;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.SetClause;
+import io.tenon.connect.jdbc.dialect.base.BaseTable;
+import io.tenon.connect.jdbc.dialect.base.DialectParts;
+import io.tenon.connect.jdbc.dialect.base.RowSender;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sends many rows in each statement, where that keeps the step's meaning. */
+record MySqlSender(ErrorClassifier failures) implements DialectParts.Sender {
+  private static final int ROWS_IN_A_STATEMENT = 1000;
+  private static final long BYTES_IN_A_STATEMENT = 4 << 20;
+
+  /** Room for a value that is not text, or for the quotes and the comma around one that is. */
+  private static final int BYTES_OF_A_VALUE = 80;
+
+  @Override
+  public void send(Connection connection, BaseTable table, StatementBatch step)
+      throws SQLException {
+    long packet =
+        Queries.query(connection, "SELECT @@max_allowed_packet", row -> row.getLong(1)).get(0);
+    String name = table.table().name();
+    int[] written = step.shape().written().stream().toArray();
+    String insert = "INSERT INTO " + name + " (" + table.list(IntStream.of(written)) + ") VALUES ";
+    String first = table.column(step.key().isEmpty() ? 0 : step.key().get(0));
+    RowSender oneByOne = new RowSender(connection, table, step, SetClause.Sum.PLAIN);
+    switch (step.kind()) {
+      case INSERT -> sendInParts(connection, table, step, insert, "", packet);
+      // INSERT IGNORE would also cut strings and clamp numbers.
+      case INSERT_IF_ABSENT ->
+          sendInParts(
+              connection,
+              table,
+              step,
+              insert,
+              " ON DUPLICATE KEY UPDATE " + first + " = " + first,
+              packet);
+      case DELETE -> {
+        if (step.order() == StatementBatch.Order.ANY && written.length == step.key().size()) {
+          sendInParts(
+              connection,
+              table,
+              step,
+              "DELETE FROM " + name + " WHERE (" + table.list(IntStream.of(written)) + ") IN (",
+              ")",
+              packet);
+        } else {
+          oneByOne.delete();
+        }
+      }
+      case UPSERT, UPDATE -> {
+        if (suitsOnDuplicateKey(step)) {
+          sendInParts(connection, table, step, insert, onDuplicateKey(table, step), packet);
+        } else {
+          step.rows().forEach(row -> size(row, packet - 2L * insert.length()));
+          oneByOne.write(failures);
+        }
+      }
+    }
+  }
+
+  /**
+   * That clause first checks each row as if it were new, and fires on any unique key. Either can
+   * only fail a statement, never change a wrong row, and a lone row then takes the exact way. A
+   * trigger on inserts would change stored rows too.
+   */
+  private static boolean suitsOnDuplicateKey(StatementBatch step) {
+    List<Column> columns = step.table().columns();
+    RowShape shape = step.shape();
+    return step.kind() == StatementBatch.Kind.UPSERT
+        && step.rows().size() > 1
+        && !step.table().rowsInteract()
+        && step.merging().functions().isEmpty()
+        && shape.unchanged().isEmpty()
+        && IntStream.range(0, columns.size())
+            .filter(i -> !shape.written().get(i) || shape.keptIfNull().get(i))
+            .mapToObj(columns::get)
+            .allMatch(column -> column.nullable() || column.hasDefault() || column.computed());
+  }
+
+  /** The subquery fails the statement if the clash is with a row of another key. */
+  private static String onDuplicateKey(BaseTable table, StatementBatch step) {
+    IntFunction<String> given = column -> "VALUES(" + table.column(column) + ")";
+    String first = table.column(step.key().get(0));
+    String sameKey =
+        step.key().stream()
+            .map(column -> table.column(column) + " = " + given.apply(column))
+            .collect(joining(" AND "));
+    StringJoiner set = new StringJoiner(", ", " ON DUPLICATE KEY UPDATE ", "");
+    set.add(
+        first
+            + " = IF("
+            + sameKey
+            + ", "
+            + first
+            + ", (SELECT "
+            + first
+            + " UNION ALL SELECT "
+            + first
+            + "))");
+    new SetClause(step, table::column, given, SetClause.Sum.PLAIN)
+        .values(true)
+        .forEach((column, value) -> set.add(table.column(column) + " = " + value));
+    return set.toString();
+  }
+
+  private static void sendInParts(
+      Connection connection,
+      BaseTable table,
+      StatementBatch step,
+      String before,
+      String after,
+      long packet)
+      throws SQLException {
+    int[] columns = step.shape().written().stream().toArray();
+    String tuple = "(" + String.join(",", Collections.nCopies(columns.length, "?")) + ")";
+    long room = packet - 4L * (before.length() + after.length());
+    List<@Nullable Object[]> part = new ArrayList<>();
+    long bytes = 0;
+    for (int index = 0; index <= step.rows().size(); index++) {
+      @Nullable Object @Nullable [] row =
+          index < step.rows().size() ? step.rows().get(index) : null;
+      long size = row == null ? 0 : size(row, room);
+      if (!part.isEmpty()
+          && (row == null
+              || part.size() == ROWS_IN_A_STATEMENT
+              || bytes + size > Math.min(room, BYTES_IN_A_STATEMENT))) {
+        run(
+            connection,
+            table,
+            before + String.join(",", Collections.nCopies(part.size(), tuple)) + after,
+            columns,
+            part);
+        part.clear();
+        bytes = 0;
+      }
+      if (row != null) {
+        part.add(row);
+        bytes += size;
+      }
+    }
+  }
+
+  private static void run(
+      Connection connection,
+      BaseTable table,
+      String sql,
+      int[] columns,
+      List<@Nullable Object[]> rows)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      int parameter = 0;
+      for (@Nullable Object[] row : rows) {
+        for (int column : columns) {
+          table.bind(statement, ++parameter, column, row[column]);
+        }
+      }
+      statement.executeUpdate();
+    }
+  }
+
+  /**
+   * At least the row's bytes in a statement. The server would answer one that is too long by
+   * hanging up.
+   */
+  private static long size(@Nullable Object[] row, long room) {
+    long most = 0;
+    for (Object value : row) {
+      most +=
+          BYTES_OF_A_VALUE
+              + (value instanceof String text
+                  ? 3L * text.length()
+                  : value instanceof byte[] raw ? 2L * raw.length : 0);
+    }
+    long size = most <= room ? most : Stream.of(row).mapToLong(MySqlSender::exactSize).sum();
+    if (size > room) {
+      throw new BadRecordException(
+          "the row takes "
+              + size
+              + " bytes, and the server's max_allowed_packet leaves room for "
+              + room);
+    }
+    return size;
+  }
+
+  private static long exactSize(@Nullable Object value) {
+    byte[] bytes =
+        value instanceof String text
+            ? text.getBytes(UTF_8)
+            : value instanceof byte[] raw ? raw : new byte[0];
+    return BYTES_OF_A_VALUE
+        + bytes.length
+        + IntStream.range(0, bytes.length).filter(i -> "\0'\"\\".indexOf(bytes[i]) >= 0).count();
+  }
+}

@@ -1,0 +1,243 @@
+package io.tenon.connect.jdbc.dialect.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.core.cdc.MySqlLabels;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.SqlType;
+import io.tenon.connect.jdbc.dialect.ColumnReader;
+import io.tenon.connect.jdbc.dialect.ReadFunction;
+import io.tenon.connect.jdbc.dialect.base.ColumnMapping;
+import io.tenon.connect.jdbc.dialect.base.ColumnMappings;
+import io.tenon.connect.jdbc.dialect.base.ColumnMetadata;
+import io.tenon.connect.jdbc.dialect.base.DialectParts;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+
+/** The column types of MySQL and MariaDB. */
+final class MySqlTypes implements DialectParts.Types {
+  private static final Map<String, Integer> INTEGER_BITS =
+      Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "integer", 32, "bigint", 64);
+  private static final int MAX_PRECISION = 65;
+  private static final int MAX_SCALE = 30;
+
+  static boolean isMariaDb(DatabaseMetaData server) throws SQLException {
+    return server.getDatabaseProductName().equals("MariaDB");
+  }
+
+  @Override
+  public ColumnMapping codec(ColumnMetadata column, ColumnMappings common, DatabaseMetaData server)
+      throws SQLException {
+    String family = family(column);
+    Integer bits = INTEGER_BITS.get(family);
+    if (bits != null) {
+      return integer(bits, column.typeName().contains("unsigned"), common);
+    }
+    UnaryOperator<Duration> seconds = fraction(column.scale(), !isMariaDb(server));
+    return switch (family) {
+      case "decimal" -> common.decimal((int) column.size(), column.scale());
+      case "float" -> common.approximate(false);
+      case "double" -> common.approximate(true);
+      case "bit" -> bit((int) column.size(), common);
+      case "year" -> common.integer(1901, 2155);
+      case "char", "varchar" ->
+          common.text(column.size(), column.exactText() && family.equals("varchar"));
+      case "tinytext", "text", "mediumtext", "longtext" -> common.text(0, column.exactText());
+      case "set", "inet4", "inet6" -> common.text(0, false);
+      case "enum" -> common.text(0, false).storing(labels(column.typeName()));
+      case "json" ->
+          new ColumnMapping(
+              Json.TYPE,
+              Json.TYPE,
+              ReadFunction.JSON,
+              ResultSet::getString,
+              false,
+              Column.Category.OTHER);
+      case "uuid" -> common.uuid().bound(Object::toString);
+      case "binary" -> common.bytes().opaque();
+      case "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> common.bytes();
+      case "date" -> common.date();
+      case "time" ->
+          common
+              .time()
+              .storing(time -> seconds.apply((Duration) time))
+              .bound(time -> ColumnMappings.clockText((Duration) time))
+              .giving(new ReadFunction(common.time().readout().schema(), MySqlTypes::micros));
+      case "datetime" -> common.timestamp().storing(time -> cut((LocalDateTime) time, seconds));
+      case "timestamp" ->
+          common
+              .instant()
+              .bound(time -> LocalDateTime.ofInstant((Instant) time, ZoneOffset.UTC))
+              .storing(time -> cut((LocalDateTime) time, seconds))
+              .reading(
+                  (row, index) -> row.getString(index) == null ? null : row.getString(index) + "Z");
+      // Shapes and vectors, which the server sends as it stores them.
+      default -> common.unwritable(column).reading(ResultSet::getBytes).giving(ReadFunction.BYTES);
+    };
+  }
+
+  /**
+   * The server shows only six digits of a FLOAT, and sorts an enum otherwise than it compares it.
+   */
+  @Override
+  public ColumnReader cell(String name, ColumnMetadata column, ColumnMapping codec) {
+    String family = family(column);
+    return family.equals("float")
+        ? new ColumnReader(name, name + " + 0e0", codec.readout(), codec.getter(), false)
+        : codec.cell(
+            name,
+            INTEGER_BITS.containsKey(family)
+                || family.matches("(var)?(char|binary)|decimal|uuid|date(time)?|timestamp"));
+  }
+
+  @Override
+  public String typeFor(NewColumn column, boolean inKey, DatabaseMetaData server)
+      throws SQLException {
+    return typeInKey(column, inKey ? List.of(column) : List.of(), server);
+  }
+
+  /** A key tells letter cases and trailing spaces apart, as Kafka's keys do. */
+  @Override
+  public String typeInKey(NewColumn column, List<NewColumn> key, DatabaseMetaData server)
+      throws SQLException {
+    boolean inKey = !key.isEmpty();
+    int length = inKey ? MySqlKeyLength.of(key, server) : 0;
+    return switch (column.array() ? SqlType.JSON : column.type()) {
+      case BOOLEAN, SMALLINT, INTEGER, BIGINT, DOUBLE, DATE, JSON ->
+          column.array() ? "JSON" : column.type().name();
+      case REAL -> "FLOAT";
+      case DECIMAL ->
+          "DECIMAL("
+              + MAX_PRECISION
+              + ", "
+              + Math.min(MAX_SCALE, column.scale().orElse(MAX_SCALE))
+              + ")";
+      case TEXT, TIME_WITH_ZONE, INTERVAL ->
+          inKey
+              ? "VARCHAR("
+                  + length
+                  + ") COLLATE utf8mb4_"
+                  + (isMariaDb(server) ? "nopad" : "0900")
+                  + "_bin"
+              : "LONGTEXT";
+      case BYTES -> inKey ? "VARBINARY(" + length + ")" : "LONGBLOB";
+      case TIME -> "TIME(6)";
+      case TIMESTAMP, TIMESTAMP_WITH_ZONE -> "DATETIME(6)";
+      case UUID -> "CHAR(36)";
+    };
+  }
+
+  /** Hex means the same whether or not a backslash escapes. */
+  @Override
+  public String literal(String text) {
+    return "(CONVERT(X'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "' USING utf8mb4))";
+  }
+
+  @Override
+  public String createTable(String name, String columns, String note) {
+    return "CREATE TABLE "
+        + name
+        + " ("
+        + columns
+        + ") ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COMMENT = '"
+        + note
+        + "'";
+  }
+
+  private static String family(ColumnMetadata column) {
+    return column.typeName().split("[ (]", 2)[0];
+  }
+
+  /** A TIME is also a span, of up to 838 hours either way. */
+  private static Object micros(Object stored) {
+    String text = (String) stored;
+    String[] parts = text.replace("-", "").split(":", 3);
+    long micros =
+        (Long.parseLong(parts[0]) * 60 + Long.parseLong(parts[1])) * 60_000_000
+            + new BigDecimal(parts[2]).movePointRight(6).longValueExact();
+    return text.startsWith("-") ? -micros : micros;
+  }
+
+  private static ColumnMapping integer(int bits, boolean unsigned, ColumnMappings common) {
+    if (unsigned && bits == Long.SIZE) {
+      return common
+          .decimal(0, 0)
+          .giving(ReadFunction.decimal(20, 0))
+          .storing(MySqlTypes::unsignedLong);
+    }
+    long max = -1L >>> (Long.SIZE - bits + (unsigned ? 0 : 1));
+    return common.integer(unsigned ? 0 : -max - 1, max);
+  }
+
+  private static Object unsignedLong(Object value) {
+    BigDecimal number = ((BigDecimal) value).stripTrailingZeros();
+    if (number.scale() > 0
+        || number.signum() < 0
+        || number.toBigInteger().bitLength() > Long.SIZE) {
+      throw new BadRecordException("expected a whole number from 0 to 18446744073709551615");
+    }
+    return number.setScale(0, RoundingMode.UNNECESSARY);
+  }
+
+  private static ColumnMapping bit(int bits, ColumnMappings common) {
+    ColumnMapping number =
+        common
+            .integer(0, -1L >>> Math.max(1, Long.SIZE - bits))
+            .reading(
+                (row, index) ->
+                    row.getBytes(index) == null ? null : new BigInteger(1, row.getBytes(index)));
+    if (bits == Long.SIZE) {
+      return number.giving(ReadFunction.decimal(20, 0));
+    }
+    return bits == 1 ? common.bool().reading(number.getter()) : number;
+  }
+
+  /**
+   * The server would take digits that are no label for a label's position. A query's column shows
+   * no labels.
+   */
+  private static Coercion labels(String type) {
+    List<String> labels = MySqlLabels.of(type);
+    return value -> {
+      int index = NameQuoting.indexOf((String) value, labels, BadRecordException::new);
+      if (index < 0) {
+        throw new BadRecordException(
+            "the value is not among the enum's " + labels.size() + " labels");
+      }
+      return labels.get(index);
+    };
+  }
+
+  /**
+   * MySQL rounds a fraction of a second, and MariaDB cuts it off. Done here too, equal keys are
+   * equal in Java.
+   */
+  private static UnaryOperator<Duration> fraction(int digits, boolean rounds) {
+    long unit = BigInteger.TEN.pow(9 - Math.min(6, digits)).longValue();
+    return time -> Duration.ofNanos((time.toNanos() + (rounds ? unit / 2 : 0)) / unit * unit);
+  }
+
+  private static LocalDateTime cut(LocalDateTime time, UnaryOperator<Duration> seconds) {
+    return time.toLocalDate()
+        .atStartOfDay()
+        .plus(seconds.apply(Duration.ofNanos(time.toLocalTime().toNanoOfDay())));
+  }
+}

@@ -1,0 +1,5 @@
+/** Describes, creates and alters PostgreSQL's tables. */
+@NullMarked
+package io.tenon.connect.jdbc.dialect.postgres.catalog;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,109 @@
+package io.tenon.connect.jdbc.dialect.postgres.read;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
+import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
+import io.tenon.connect.jdbc.dialect.postgres.type.PostgresType;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The text of a lookup's statements. Each gives the selected columns first. */
+final class LookupSql {
+  private final PostgresTable table;
+  private final String source;
+  private final ReadableTable.Reading reading;
+
+  LookupSql(PostgresTable table, String source, ReadableTable.Reading reading) {
+    this.table = table;
+    this.source = source;
+    this.reading = reading;
+  }
+
+  /**
+   * Takes each part of one key. It is planned once, where a search of many is planned each time.
+   */
+  String findOne() {
+    return rowsOf(part -> "?::" + keyType(part));
+  }
+
+  /**
+   * Takes an array of text for each part of the keys, and ends each row with its key's number, from
+   * 1. The server thus decides which key a row belongs to, by its own comparison.
+   */
+  String findMany() {
+    return "SELECT r.*, tenon_keys.n FROM ("
+        + castKeys()
+        + ") AS tenon_keys, LATERAL ("
+        + rowsOf(part -> "tenon_keys.k" + part)
+        + ") AS r LIMIT "
+        + (LookupTable.MAX_ROWS + 1);
+  }
+
+  /**
+   * Takes what {@link #findMany} does, and only casts it. OFFSET has that done once for each key.
+   */
+  String castKeys() {
+    return "SELECT "
+        + eachPart(part -> "k" + part + "::" + keyType(part) + " AS k" + part, ", ")
+        + ", n FROM unnest("
+        + eachPart(part -> "?::text[]", ", ")
+        + ") WITH ORDINALITY AS k("
+        + eachPart(part -> "k" + part, ", ")
+        + ", n) OFFSET 0";
+  }
+
+  /** Ends each row with its key. */
+  String scan() {
+    List<Integer> columns =
+        Stream.concat(reading.selected().stream(), reading.key().stream()).toList();
+    return select(columns)
+        + eachPart(part -> column(reading.key().get(part)) + " IS NOT NULL", " AND ")
+        + order();
+  }
+
+  private String rowsOf(IntFunction<String> keyPart) {
+    return select(reading.selected())
+        + eachPart(part -> table.equality(reading.key().get(part), keyPart.apply(part)), " AND ")
+        + order()
+        + " LIMIT "
+        + reading.rowsPerKey();
+  }
+
+  private String select(List<Integer> columns) {
+    return "SELECT "
+        + columns.stream().map(this::column).collect(joining(", "))
+        + " FROM "
+        + source
+        + " AS t WHERE ";
+  }
+
+  private String order() {
+    return reading.order().isEmpty()
+        ? ""
+        : reading.order().stream()
+            .map(
+                by ->
+                    column(by.column())
+                        + (by.descending() ? " DESC" : "")
+                        + (by.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"))
+            .collect(joining(", ", " ORDER BY ", ""));
+  }
+
+  private String column(int column) {
+    return "t." + table.column(column);
+  }
+
+  private String eachPart(IntFunction<String> text, String separator) {
+    return IntStream.range(0, reading.key().size()).mapToObj(text).collect(joining(separator));
+  }
+
+  /** A number too large for a narrow column matches no row, and is no error. */
+  private String keyType(int part) {
+    PostgresType type = table.types().get(reading.key().get(part));
+    return type.family().isInteger() ? "int8" : type.name();
+  }
+}

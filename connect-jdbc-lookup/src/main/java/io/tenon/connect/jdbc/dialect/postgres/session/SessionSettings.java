@@ -1,0 +1,68 @@
+package io.tenon.connect.jdbc.dialect.postgres.session;
+
+import io.tenon.connect.jdbc.dialect.Queries;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.postgresql.PGConnection;
+
+/**
+ * What a session must have. Behind a transaction pooler a session is shared with strangers, so
+ * there each transaction sets it for itself, and no prepared statement or temporary table is kept.
+ */
+public final class SessionSettings {
+  private SessionSettings() {}
+
+  /** A pooler gives the driver a process number of its own making. */
+  public static void setUp(Connection connection, ZoneId zone, Duration timeout)
+      throws SQLException {
+    PGConnection driver = connection.unwrap(PGConnection.class);
+    if (Queries.query(connection, "SELECT pg_backend_pid()", row -> row.getInt(1)).get(0)
+        != driver.getBackendPID()) {
+      driver.setPrepareThreshold(0);
+    } else {
+      Queries.execute(connection, statements(zone, timeout, false));
+    }
+  }
+
+  /** A user who turns prepared statements off is taken to have a pooler too. */
+  public static boolean isPooled(Connection connection) throws SQLException {
+    return connection.unwrap(PGConnection.class).getPrepareThreshold() == 0;
+  }
+
+  public static void beginTransaction(Connection connection, ZoneId zone, Duration timeout)
+      throws SQLException {
+    if (isPooled(connection)) {
+      Queries.execute(connection, statements(zone, timeout, true));
+    }
+  }
+
+  /** The idle time-out frees the locks of a transaction whose client has been cut off. */
+  private static String statements(ZoneId zone, Duration timeout, boolean local) {
+    String set = local ? "SET LOCAL " : "SET ";
+    // In a zone's name, PostgreSQL reads +02:00 as west of Greenwich.
+    String timeZone =
+        zone.normalized() instanceof ZoneOffset offset && offset.getTotalSeconds() != 0
+            ? "INTERVAL " + PostgresQuoting.literal(offset.getTotalSeconds() + " seconds")
+            : PostgresQuoting.literal(
+                zone.normalized().equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
+    return String.join(
+        ";",
+        set + "TIME ZONE " + timeZone,
+        set + "statement_timeout = " + timeout.toMillis(),
+        set + "idle_in_transaction_session_timeout = " + timeout.toMillis(),
+        OrphanedSessions.mark(timeout, local),
+        set + "bytea_output = hex",
+        set + "jit = off",
+        // Room to join one batch to its table without going to disk.
+        "SELECT set_config('work_mem', '32MB', "
+            + local
+            + ") WHERE pg_size_bytes(current_setting('work_mem')) < 32 << 20",
+        // An offset is committed on the strength of a commit's reply.
+        "SELECT set_config('synchronous_commit', 'on', "
+            + local
+            + ") WHERE current_setting('synchronous_commit') = 'off'");
+  }
+}

@@ -1,0 +1,84 @@
+package io.tenon.connect.jdbc.dialect.postgres.type;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.ColumnReader;
+import io.tenon.connect.jdbc.dialect.ReadFunction;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** How a column's text becomes its Connect value. */
+public record PostgresReadFunctions(ReadFunction readout, @Nullable PostgresReadFunctions element) {
+  public static PostgresReadFunctions of(PostgresType type, Temporals temporals) {
+    if (type.element() != null) {
+      PostgresReadFunctions element = of(type.element(), temporals);
+      return new PostgresReadFunctions(
+          new ReadFunction(SchemaBuilder.array(element.schema()).optional().build(), text -> text),
+          element);
+    }
+    ReadFunction readout =
+        switch (type.family()) {
+          case BOOL -> ReadFunction.BOOLEAN;
+          case INT2 -> ReadFunction.INT16;
+          case INT4 -> ReadFunction.INT32;
+          case INT8 -> ReadFunction.INT64;
+          case FLOAT4 -> ReadFunction.FLOAT32;
+          case FLOAT8 -> ReadFunction.FLOAT64;
+          case NUMERIC -> decimal(type.modifier());
+          case BYTEA -> ReadFunction.BYTES;
+          case TEXT, TEXT_FORM -> ReadFunction.TEXT;
+          case UUID -> ReadFunction.UUID;
+          case JSON, JSONB -> ReadFunction.JSON;
+          case DATE -> ReadFunction.date(temporals);
+          case TIME -> ReadFunction.time(temporals);
+          case TIMESTAMP -> ReadFunction.timestamp(temporals);
+          case TIMESTAMPTZ -> ReadFunction.instant(temporals);
+        };
+    return new PostgresReadFunctions(readout, null);
+  }
+
+  public Schema schema() {
+    return readout.schema();
+  }
+
+  /** The driver reads a whole number from the reply's bytes, with no text between. */
+  public ColumnReader.Getter getter(TypeFamily family) {
+    if (element != null) {
+      return this::read;
+    }
+    return family.isInteger() ? ColumnReader::wholeNumber : ResultSet::getString;
+  }
+
+  public @Nullable Object read(ResultSet result, int column) throws SQLException {
+    String text = result.getString(column);
+    if (text == null || element == null) {
+      return text == null ? null : readout.value().apply(text);
+    }
+    if (text.startsWith("{{")) {
+      throw new BadRecordException("the array has several dimensions");
+    }
+    List<@Nullable Object> elements = new ArrayList<>();
+    try (ResultSet items = result.getArray(column).getResultSet()) {
+      while (items.next()) {
+        elements.add(element.read(items, 2));
+      }
+    }
+    return Collections.unmodifiableList(elements);
+  }
+
+  private static ReadFunction decimal(int modifier) {
+    if (modifier < 0) {
+      return ReadFunction.TEXT;
+    }
+    int scale = Math.max(0, PostgresType.scale(modifier));
+    return ReadFunction.decimal(
+        PostgresType.precision(modifier) + scale - PostgresType.scale(modifier), scale);
+  }
+}

@@ -1,0 +1,158 @@
+package io.tenon.connect.jdbc.dialect.postgres.type;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.core.value.UnionValues;
+import io.tenon.connect.core.value.ValueType;
+import java.util.Collection;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Coercions to the text form of types for which a record holds more than that text. */
+final class TextForms {
+  private static final int MAX_DIMENSIONS = 6;
+  private static final Pattern EXPLICIT_BOUNDS = Pattern.compile("(\\[-?\\d+:-?\\d+]){1,6}=");
+
+  /** An element of an array of numbers, in the array's text form, or the bounds before them. */
+  private static final Pattern NUMBER_IN_ARRAY =
+      Pattern.compile("^\\s*\\[[^=]*+=|\"([^\"]*+)\"|([^{},\"\\s][^{},\"]*+)");
+
+  private TextForms() {}
+
+  static ValueType of(String typeName, Temporals temporals) {
+    return switch (typeName) {
+      case "interval" -> temporals.interval();
+      case "hstore" -> orText(TextForms::hstore);
+      case "point" -> orText(TextForms::point);
+      case "bit", "varbit" ->
+          orText(value -> value instanceof Boolean bit ? (bit ? "1" : "0") : value);
+      // These two would be cut with no error.
+      case "name" -> Scalars.TEXT.then(byteLimit(63));
+      case "char" -> Scalars.TEXT.then(byteLimit(1));
+      default -> Scalars.TEXT;
+    };
+  }
+
+  /** Takes a list, a JSON array as text, or the array's own text form. */
+  static ValueType array(PostgresType element, String delimiter) {
+    return source -> {
+      Schema innermost = Rows.memberSchema(source);
+      while (innermost != null && innermost.type() == Schema.Type.ARRAY) {
+        innermost = innermost.valueSchema();
+      }
+      Coercion coercion = element.values().from(innermost);
+      ArrayText text = new ArrayText(element.family(), coercion, delimiter);
+      boolean rounds =
+          (element.family() == TypeFamily.NUMERIC && element.modifier() >= 0)
+              || element.name().equals(Money.NAME);
+      Coercion ofText = element.values().from(null);
+      return value -> {
+        Object elements =
+            value instanceof String json && isJsonArray(json.strip()) ? Json.read(json) : value;
+        if (elements instanceof Collection<?> list) {
+          return text.of(list, 1);
+        } else if (elements instanceof String form) {
+          return Scalars.TEXT.from(null).apply(rounds ? eachNumber(form, ofText) : form);
+        }
+        throw new BadRecordException("expected an array, found a single value");
+      };
+    };
+  }
+
+  private record ArrayText(TypeFamily family, Coercion coercion, String delimiter) {
+    String of(Collection<?> elements, int dimension) {
+      if (dimension > MAX_DIMENSIONS) {
+        throw new BadRecordException("an array has at most " + MAX_DIMENSIONS + " dimensions");
+      }
+      boolean holdsJson = family == TypeFamily.JSON || family == TypeFamily.JSONB;
+      StringJoiner text = new StringJoiner(delimiter, "{", "}");
+      for (Object element : elements) {
+        if (element instanceof Collection<?> inner && !holdsJson) {
+          text.add(of(inner, dimension + 1));
+        } else {
+          text.add(quoted(element == null ? null : family.text(coercion.apply(element))));
+        }
+      }
+      return text.toString();
+    }
+  }
+
+  /**
+   * Coerces the elements that the server would round in silence. It judges the rest of the text.
+   */
+  private static String eachNumber(String array, Coercion coercion) {
+    return NUMBER_IN_ARRAY
+        .matcher(array)
+        .replaceAll(
+            found -> {
+              String number = found.group(1) == null ? found.group(2) : found.group(1);
+              return Matcher.quoteReplacement(
+                  number == null || number.strip().equalsIgnoreCase("NULL")
+                      ? found.group()
+                      : quoted(coercion.apply(number).toString()));
+            });
+  }
+
+  private static boolean isJsonArray(String text) {
+    return text.startsWith("[") && !EXPLICIT_BOUNDS.matcher(text).lookingAt();
+  }
+
+  /** The special case returns text, or the value itself if it does not apply. */
+  private static ValueType orText(Coercion special) {
+    return UnionValues.unwrapping(
+        source -> {
+          Coercion text = Scalars.TEXT.from(source);
+          return value -> text.apply(special.apply(value));
+        });
+  }
+
+  /** Debezium sends an hstore as a map, or as a JSON object in text. */
+  private static Object hstore(Object value) {
+    Object pairs = value;
+    if (value instanceof Struct || (value instanceof String text && text.strip().startsWith("{"))) {
+      pairs = Json.read((String) Json.TYPE.from(null).apply(value));
+    }
+    if (!(pairs instanceof Map<?, ?> map)) {
+      return value;
+    }
+    Coercion text = Scalars.TEXT.from(null);
+    StringJoiner form = new StringJoiner(",");
+    map.forEach(
+        (key, item) ->
+            form.add(
+                quoted(String.valueOf(key))
+                    + "=>"
+                    + quoted(item == null ? null : (String) text.apply(item))));
+    return form.toString();
+  }
+
+  private static Object point(Object value) {
+    return Rows.get(value, "x") instanceof Number x && Rows.get(value, "y") instanceof Number y
+        ? "(" + x + "," + y + ")"
+        : value;
+  }
+
+  private static Coercion byteLimit(int limit) {
+    return text -> {
+      if (((String) text).getBytes(UTF_8).length > limit) {
+        throw new BadRecordException("the text is longer than " + limit + " bytes");
+      }
+      return text;
+    };
+  }
+
+  private static String quoted(@Nullable String text) {
+    return text == null ? "NULL" : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+  }
+}

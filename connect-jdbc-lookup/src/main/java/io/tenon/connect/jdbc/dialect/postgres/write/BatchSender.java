@@ -1,0 +1,206 @@
+package io.tenon.connect.jdbc.dialect.postgres.write;
+
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.SinkStatements;
+import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
+import io.tenon.connect.jdbc.dialect.postgres.type.PostgresType;
+import io.tenon.connect.jdbc.dialect.postgres.type.TypeFamily;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sends each step in the fastest way that keeps its meaning. */
+final class BatchSender {
+  /** Below this, staging costs more than it saves. */
+  private static final int MIN_STAGED_ROWS = 64;
+
+  private static final int ROWS_IN_FLIGHT = 1_000;
+
+  // Early releases of MERGE mishandled concurrent updates. A table's own size says nothing if its
+  // rows are in partitions, children, or TimescaleDB's chunks, where MERGE may also be refused. A
+  // hypertable with no chunk yet looks like any empty table.
+  private static final String SUITS_MERGE =
+      """
+      SELECT current_setting('server_version_num')::int >= 150007 AND relkind = 'r'
+        AND NOT relhassubclass AND pg_relation_size(oid) > 0
+        AND pg_relation_size(oid) < 3 * pg_relation_size(?::regclass)
+      FROM pg_class WHERE oid = ?::regclass
+      """;
+
+  private final StagingTables stages = new StagingTables();
+  private final Map<String, Skipping> skipping = new HashMap<>();
+
+  /** How one version of a table has its duplicates skipped. */
+  private record Skipping(String version, Optional<DuplicateSkipper> skipper) {}
+
+  void beginTransaction() {
+    stages.beginTransaction();
+  }
+
+  void write(Connection connection, PostgresTable table, StatementBatch step) throws SQLException {
+    Optional<DuplicateSkipper> skipper =
+        step.kind() == StatementBatch.Kind.INSERT_IF_ABSENT
+            ? skipperOf(connection, table.table())
+            : Optional.empty();
+    if (skipper.isPresent()) {
+      skipper.get().write(connection, step, part -> sendUnstaged(connection, table, part));
+    } else {
+      send(connection, table, step);
+    }
+  }
+
+  private Optional<DuplicateSkipper> skipperOf(Connection connection, Table table)
+      throws SQLException {
+    Skipping known = skipping.get(table.name());
+    if (known == null || !known.version.equals(table.version())) {
+      known = new Skipping(table.version(), DuplicateSkipper.of(connection, table.name()));
+      skipping.put(table.name(), known);
+    }
+    return known.skipper;
+  }
+
+  private static void sendUnstaged(Connection connection, PostgresTable table, StatementBatch step)
+      throws SQLException {
+    BatchSql sql = new BatchSql(table, step);
+    if (isBulk(step, sql)) {
+      sendAsArrays(connection, table, step, sql);
+    } else {
+      sendAsParameters(connection, table, step, sql);
+    }
+  }
+
+  private void send(Connection connection, PostgresTable table, StatementBatch step)
+      throws SQLException {
+    BatchSql sql = new BatchSql(table, step);
+    List<TypeFamily> families =
+        IntStream.of(sql.columns()).mapToObj(column -> table.types().get(column).family()).toList();
+    long count;
+    if (!isBulk(step, sql)) {
+      count = sendAsParameters(connection, table, step, sql);
+    } else if (table.takesCopy()
+        && !families.contains(TypeFamily.TEXT_FORM)
+        && onlyInserts(connection, table, step)) {
+      CopyStream.send(
+          connection, table.table().name() + sql.columnList(), table, sql.columns(), step.rows());
+      return;
+    } else if (table.mayStage()) {
+      String stage = stages.empty(connection, families);
+      CopyStream.send(connection, stage, table, sql.columns(), step.rows());
+      // Not prepared: the best plan depends on the sizes that the two tables have now.
+      try (Statement statement = connection.createStatement()) {
+        count =
+            statement.executeUpdate(
+                suitsMerge(connection, table, step, stage)
+                    ? sql.mergeFromStage(stage)
+                    : sql.fromStage(stage));
+      }
+    } else {
+      count = sendAsArrays(connection, table, step, sql);
+    }
+    if (step.needsStoredRows() && count < step.rows().size()) {
+      throw SinkStatements.noStoredRow(step);
+    }
+  }
+
+  private static boolean isBulk(StatementBatch step, BatchSql sql) {
+    boolean oneStatementWillDo =
+        switch (step.order()) {
+          case ANY -> true;
+          // An INSERT takes its rows in order. An UPDATE takes them as its join finds them.
+          case KEPT -> !sql.updatesFirst();
+          case ONE_BY_ONE -> false;
+        };
+    return oneStatementWillDo && step.rows().size() >= MIN_STAGED_ROWS && sql.columns().length > 0;
+  }
+
+  /**
+   * Upserts whose keys all lie in a gap of the table, as those of a snapshot or a sequence do, are
+   * inserts, at half the cost. Should another session fill the gap meanwhile, the unique index
+   * refuses the transaction, and the next try finds no gap.
+   */
+  private static boolean onlyInserts(
+      Connection connection, PostgresTable table, StatementBatch step) throws SQLException {
+    StatementBatch.KeyRange range = step.keyRange();
+    if (step.kind() != StatementBatch.Kind.UPSERT || range == null || step.needsStoredRows()) {
+      return step.kind() == StatementBatch.Kind.INSERT;
+    }
+    int key = step.key().get(0);
+    PostgresType type = table.types().get(key);
+    // In key order, so that the planner takes the index whatever it thinks of the range.
+    String query =
+        "SELECT FROM %1$s WHERE %2$s BETWEEN ?::%3$s AND ?::%3$s ORDER BY %2$s LIMIT 1"
+            .formatted(table.table().name(), table.column(key), type.name());
+    try (PreparedStatement statement = connection.prepareStatement(query)) {
+      type.bind(statement, 1, range.lowest());
+      type.bind(statement, 2, range.highest());
+      try (ResultSet stored = statement.executeQuery()) {
+        return !stored.next();
+      }
+    }
+  }
+
+  /**
+   * ON CONFLICT searches the index and locks each row before it updates it. For a batch that
+   * rewrites much of its table, MERGE's one pass is a quarter cheaper. A row that another session
+   * inserts meanwhile fails the transaction, and the next try finds the row.
+   */
+  private static boolean suitsMerge(
+      Connection connection, PostgresTable table, StatementBatch step, String stage)
+      throws SQLException {
+    return step.kind() == StatementBatch.Kind.UPSERT
+        && step.order() == StatementBatch.Order.ANY
+        && step.shape().unchanged().isEmpty()
+        && table.takesCopy()
+        && Queries.query(
+                connection, SUITS_MERGE, row -> row.getBoolean(1), stage, table.table().name())
+            .get(0);
+  }
+
+  /** A statement for each row, many to a round trip. */
+  private static long sendAsParameters(
+      Connection connection, PostgresTable table, StatementBatch step, BatchSql sql)
+      throws SQLException {
+    int[] columns = sql.columns();
+    long count = 0;
+    try (PreparedStatement statement = connection.prepareStatement(sql.fromParameters())) {
+      int added = 0;
+      for (@Nullable Object[] row : step.rows()) {
+        for (int i = 0; i < columns.length; i++) {
+          table.types().get(columns[i]).bind(statement, i + 1, row[columns[i]]);
+        }
+        statement.addBatch();
+        if (++added % ROWS_IN_FLIGHT == 0 || added == step.rows().size()) {
+          count += IntStream.of(statement.executeBatch()).sum();
+        }
+      }
+    }
+    return count;
+  }
+
+  /** One statement, where there is no temporary table to be had. */
+  private static long sendAsArrays(
+      Connection connection, PostgresTable table, StatementBatch step, BatchSql sql)
+      throws SQLException {
+    int[] columns = sql.columns();
+    @Nullable String[][] texts = new String[columns.length][step.rows().size()];
+    for (int index = 0; index < step.rows().size(); index++) {
+      @Nullable Object[] row = step.rows().get(index);
+      for (int i = 0; i < columns.length; i++) {
+        Object value = row[columns[i]];
+        texts[i][index] = value == null ? null : table.types().get(columns[i]).family().text(value);
+      }
+    }
+    return Queries.update(connection, sql.fromArrays(), Stream.of(texts).toArray());
+  }
+}

@@ -1,0 +1,187 @@
+package io.tenon.connect.jdbc.dialect.postgres.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.SinkStatements;
+import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresCatalog;
+import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresDdl;
+import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
+import io.tenon.connect.jdbc.dialect.postgres.session.CommitStatus;
+import io.tenon.connect.jdbc.dialect.postgres.session.OrphanedSessions;
+import io.tenon.connect.jdbc.dialect.postgres.session.PostgresErrorClassifier;
+import io.tenon.connect.jdbc.dialect.postgres.session.SessionSettings;
+import io.tenon.connect.jdbc.dialect.postgres.type.PostgresType;
+import java.math.RoundingMode;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One sink task's statements, and the tables that it has described. */
+public final class PostgresSinkStatements implements SinkStatements {
+  private static final String MISSING_PRIVILEGES =
+      """
+      SELECT p FROM unnest(?::text[]) p, CAST(? AS text) t
+      WHERE NOT CASE p WHEN 'DELETE' THEN has_table_privilege(t, p) ELSE has_any_column_privilege(t, p) END
+      """;
+
+  private static final String WRITE_RULES =
+      """
+      SELECT quote_ident(rulename) FROM pg_rewrite
+      WHERE ev_class = ?::regclass AND ev_type IN ('2', '3') AND ev_enabled <> 'D'
+      """;
+
+  private final Temporals temporals;
+  private final RoundingMode rounding;
+  private final Duration timeout;
+  private final Map<String, PostgresTable> tables = new HashMap<>();
+  private final BatchSender writer = new BatchSender();
+  private final CommitStatus transactions = new CommitStatus();
+  private final OrphanedSessions stranded;
+
+  public PostgresSinkStatements(Temporals temporals, RoundingMode rounding, Duration timeout) {
+    this.timeout = timeout;
+    this.temporals = temporals;
+    this.rounding = rounding;
+    this.stranded = new OrphanedSessions(timeout);
+  }
+
+  @Override
+  public @Nullable Table describe(Connection connection, TableName name) throws SQLException {
+    PostgresTable table = new PostgresCatalog(connection, temporals, rounding).describe(name);
+    if (table == null) {
+      return null;
+    }
+    tables.put(table.table().name(), table);
+    return table.table();
+  }
+
+  @Override
+  public boolean isUnchanged(Connection connection, Table table) throws SQLException {
+    return table.version().equals(PostgresCatalog.version(connection, table.name()));
+  }
+
+  @Override
+  public void create(
+      Connection connection, TableName name, List<NewColumn> columns, List<String> key)
+      throws SQLException {
+    new PostgresDdl(connection, temporals).create(name, columns, key);
+  }
+
+  @Override
+  public void addColumns(Connection connection, Table table, List<NewColumn> columns)
+      throws SQLException {
+    new PostgresDdl(connection, temporals).addColumns(table, columns);
+  }
+
+  @Override
+  public void begin(Connection connection) throws SQLException {
+    stranded.endIfDue(connection);
+    SessionSettings.beginTransaction(connection, temporals.zone(), timeout);
+  }
+
+  @Override
+  public CommitCheck write(Connection connection, List<StatementBatch> steps) throws SQLException {
+    writer.beginTransaction();
+    for (StatementBatch step : steps) {
+      writer.write(connection, described(step.table()), step);
+    }
+    return transactions.receipt(connection);
+  }
+
+  /**
+   * Each type reads its own text, and some (ltree, tsvector, hstore) refuse it with the SQLState of
+   * an error in the statement. So the values are cast alone, after a null has shown that the cast
+   * itself is sound.
+   */
+  @Override
+  public Optional<String> blameValue(
+      Connection connection, List<StatementBatch> steps, SQLException failure) throws SQLException {
+    for (StatementBatch step : steps) {
+      PostgresTable table = described(step.table());
+      for (int column : step.shape().written().stream().toArray()) {
+        PostgresType type = table.types().get(column);
+        String[] texts =
+            step.rows().stream()
+                .map(row -> row[column])
+                .filter(String.class::isInstance)
+                .toArray(String[]::new);
+        if (texts.length > 0
+            && PostgresErrorClassifier.state(failure).equals(castState(connection, type, texts))
+            && castState(connection, type, new String[1]).isEmpty()) {
+          return Optional.of("column " + table.column(column) + " of " + table.table().name());
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
+      throws SQLException {
+    return Queries.query(
+        connection,
+        MISSING_PRIVILEGES,
+        row -> row.getString(1),
+        privileges.toArray(String[]::new),
+        table.name());
+  }
+
+  @Override
+  public Optional<String> obstacleToCreating(Connection connection, TableName name)
+      throws SQLException {
+    return new PostgresDdl(connection, temporals).obstacleToCreating(name);
+  }
+
+  @Override
+  public Optional<String> obstacleToUpserting(Connection connection, Table table)
+      throws SQLException {
+    return Queries.query(connection, WRITE_RULES, row -> row.getString(1), table.name()).stream()
+        .findFirst()
+        .map(
+            rule ->
+                "PostgreSQL takes no upsert into "
+                    + table.name()
+                    + ", which has the rule "
+                    + rule
+                    + "; replace the rule with a trigger");
+  }
+
+  /** Another topic's lookup of the same table may have found it altered. */
+  private PostgresTable described(Table table) {
+    PostgresTable latest = requireNonNull(tables.get(table.name()));
+    if (!latest.table().version().equals(table.version())) {
+      throw new TableChangedException(table);
+    }
+    return latest;
+  }
+
+  /** The SQLState with which casting the texts fails, or an empty string. */
+  private static String castState(Connection connection, PostgresType type, String[] texts)
+      throws SQLException {
+    try {
+      Queries.query(
+          connection,
+          "SELECT count(v::" + type.name() + ") FROM unnest(?::text[]) v",
+          row -> true,
+          (Object) texts);
+      return "";
+    } catch (SQLException e) {
+      if (PostgresErrorClassifier.INSTANCE.isOutage(e)) {
+        throw e;
+      }
+      return PostgresErrorClassifier.state(e);
+    }
+  }
+}

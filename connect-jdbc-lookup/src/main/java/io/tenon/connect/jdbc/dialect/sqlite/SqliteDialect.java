@@ -1,0 +1,106 @@
+package io.tenon.connect.jdbc.dialect.sqlite;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
+import io.tenon.connect.jdbc.dialect.ErrorClassifier;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.base.BaseDialect;
+import io.tenon.connect.jdbc.dialect.base.BaseTable;
+import io.tenon.connect.jdbc.dialect.base.ColumnMetadata;
+import io.tenon.connect.jdbc.dialect.base.DialectParts;
+import io.tenon.connect.jdbc.dialect.base.RowSender;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Properties;
+
+/** SQLite's parts. */
+public final class SqliteDialect implements BaseDialect {
+  private static final ErrorClassifier FAILURES = new SqliteErrorClassifier();
+  private static final DialectParts PARTS =
+      new DialectParts(new SqliteCatalog(), new SqliteTypes(), SqliteDialect::send, FAILURES);
+
+  @Override
+  public DialectParts parts() {
+    return PARTS;
+  }
+
+  @Override
+  public void checkUrl(String url) {
+    if (url.matches("jdbc:sqlite:(:memory:.*)?")) {
+      throw new OptionException(
+          JdbcConnectionOptions.URL,
+          "a database in memory ends with its connection; name a file, as in"
+              + " jdbc:sqlite:/data/shop.db");
+    }
+  }
+
+  @Override
+  public Connection connect(String url, Properties properties, Duration connectTimeout)
+      throws SQLException {
+    return requireNonNull(new org.sqlite.JDBC().connect(url, properties));
+  }
+
+  /** An offset is committed on the strength of a commit's return. */
+  @Override
+  public void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException {
+    // A wait for a lock cannot be cut short, so it is kept shorter than a task's stop may take.
+    Queries.execute(connection, "PRAGMA busy_timeout = " + Math.min(timeout.toMillis(), 3000));
+    if (Queries.query(connection, "PRAGMA synchronous", row -> row.getInt(1)).get(0) == 0) {
+      Queries.execute(connection, "PRAGMA synchronous = FULL");
+    }
+  }
+
+  @Override
+  public Polling polling(Temporals temporals, Duration timeout) {
+    return new SqlitePolling(temporals);
+  }
+
+  private static void send(Connection connection, BaseTable table, StatementBatch step)
+      throws SQLException {
+    RowSender sender =
+        new RowSender(
+            connection, table, step, (column, a, b) -> sum(table.facts().get(column), a, b));
+    switch (step.kind()) {
+      case INSERT -> sender.insert("");
+      case INSERT_IF_ABSENT -> sender.insert(" ON CONFLICT DO NOTHING");
+      case DELETE -> sender.delete();
+      case UPSERT, UPDATE -> sender.write(FAILURES);
+    }
+  }
+
+  /**
+   * SQLite turns whole numbers that overflow into a float. A blob too large to make is the only
+   * failure of an expression that has a code of its own.
+   */
+  private static String sum(ColumnMetadata column, String a, String b) {
+    String sum = a + " + " + b;
+    if (column.size() > 0 && column.typeName().matches("(decimal|numeric).*")) {
+      long digits = Math.min(column.size(), SqliteTypes.DIGITS) - column.scale();
+      return "CASE WHEN abs("
+          + sum
+          + ") >= 1e"
+          + digits
+          + " THEN zeroblob(1e10) ELSE round("
+          + sum
+          + ", "
+          + column.scale()
+          + ") END";
+    }
+    return "CASE WHEN typeof("
+        + a
+        + ") || typeof("
+        + b
+        + ") || typeof("
+        + sum
+        + ") = 'integerintegerreal' THEN zeroblob(1e10) ELSE "
+        + sum
+        + " END";
+  }
+}

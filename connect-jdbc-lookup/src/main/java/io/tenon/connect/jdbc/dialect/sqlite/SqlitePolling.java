@@ -1,0 +1,62 @@
+package io.tenon.connect.jdbc.dialect.sqlite;
+
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.CursorOrigin;
+import io.tenon.connect.jdbc.dialect.OpenTransactions;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.TableIdentity;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+
+/** SQLite has one writer at a time, so its numbers commit in order. */
+record SqlitePolling(Temporals temporals) implements Polling {
+  private static final String FORMAT = "strftime('%Y-%m-%d %H:%M:%f', ";
+
+  @Override
+  public String time(String expression) {
+    return FORMAT + expression + ")";
+  }
+
+  /** A stored time is a number, or text in any of several spellings. */
+  @Override
+  public String storedTime(String expression, String column) {
+    long perSecond = temporals.forColumn(column).epochUnit().perSecond();
+    return "iif(typeof("
+        + expression
+        + ") = 'text', "
+        + FORMAT
+        + expression
+        + "), "
+        + FORMAT
+        + expression
+        + " / "
+        + perSecond
+        + ".0, 'unixepoch'))";
+  }
+
+  @Override
+  public OpenTransactions activity(Connection connection, Cursor cursor) throws SQLException {
+    return cursor == Cursor.ID
+        ? OpenTransactions.unwatched(Instant.now())
+        : Polling.super.activity(connection, cursor);
+  }
+
+  /**
+   * A new row takes the highest number plus one, so it reuses that of a deleted last row. Only a
+   * change of the schema leaves a trace, and that trace is the whole database's.
+   */
+  @Override
+  public CursorOrigin origin(Connection connection, CursorColumn cursor) {
+    return new CursorOrigin(
+        Set.of(),
+        List.of(),
+        cursor.isTable() ? CursorOrigin.Numbering.REUSED : CursorOrigin.Numbering.UNTRACED,
+        same ->
+            TableIdentity.ofStorage(
+                Queries.query(same, "PRAGMA schema_version", row -> row.getString(1)).get(0)));
+  }
+}

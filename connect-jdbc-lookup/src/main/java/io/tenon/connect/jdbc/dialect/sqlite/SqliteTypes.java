@@ -1,0 +1,175 @@
+package io.tenon.connect.jdbc.dialect.sqlite;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.table.Column;
+import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.SqlType;
+import io.tenon.connect.core.value.UnionValues;
+import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.jdbc.dialect.ColumnReader;
+import io.tenon.connect.jdbc.dialect.ReadFunction;
+import io.tenon.connect.jdbc.dialect.base.ColumnMapping;
+import io.tenon.connect.jdbc.dialect.base.ColumnMappings;
+import io.tenon.connect.jdbc.dialect.base.ColumnMetadata;
+import io.tenon.connect.jdbc.dialect.base.DialectParts;
+import java.math.BigDecimal;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/**
+ * SQLite stores any value in any column, so the declared type decides here. Times are ISO-8601
+ * text.
+ */
+final class SqliteTypes implements DialectParts.Types {
+  /** What a float keeps of a decimal. */
+  static final int DIGITS = 15;
+
+  private static final int MAX_ADDED_SCALE = 8;
+  private static final Pattern NUMBER = Pattern.compile("\\s*+[-+]?[\\d.]++([eE][-+]?\\d++)?\\s*+");
+
+  @Override
+  public ColumnMapping codec(
+      ColumnMetadata column, ColumnMappings common, DatabaseMetaData server) {
+    String type = column.typeName();
+    if (type.contains("int")) {
+      return common.integer(Long.MIN_VALUE, Long.MAX_VALUE);
+    } else if (type.matches(".*(char|clob|text).*")) {
+      return common.text(0, column.exactText());
+    } else if (type.matches(".*(real|floa|doub).*")) {
+      return common.approximate(true).reading(ResultSet::getObject);
+    }
+    return switch (type.split("[ (]", 2)[0]) {
+      case "blob" -> common.bytes();
+      case "bool", "boolean" -> common.bool();
+      case "json" ->
+          new ColumnMapping(
+              Json.TYPE.then(SqliteTypes::validJson).then(SqliteTypes::keptAsItIs),
+              Json.TYPE,
+              ReadFunction.JSON,
+              ResultSet::getString,
+              false,
+              Column.Category.OTHER);
+      case "uuid" -> common.uuid().bound(Object::toString);
+      case "date" -> common.date().bound(Object::toString);
+      case "time" -> common.time().bound(time -> ColumnMappings.clockText((Duration) time));
+      case "datetime", "timestamp" -> common.timestamp().bound(SqliteTypes::dateAndTime);
+      case "decimal" -> decimal(column, common);
+      // This is also what the driver calls a query's expression.
+      case "numeric" ->
+          column.computed() && column.size() == 0 ? anything() : decimal(column, common);
+      case "" -> anything();
+      default -> anything().storing(SqliteTypes::keptAsItIs);
+    };
+  }
+
+  /** Any other type's values have more than one spelling. */
+  @Override
+  public ColumnReader cell(String name, ColumnMetadata column, ColumnMapping codec) {
+    return codec.cell(name, column.typeName().matches(".*(int|char|text|blob).*"));
+  }
+
+  @Override
+  public String typeFor(NewColumn column, boolean inKey, DatabaseMetaData server) {
+    return switch (column.array() ? SqlType.JSON : column.type()) {
+      // An INTEGER key would be the row's number, which takes a null for a wish for the next.
+      case SMALLINT, INTEGER, BIGINT -> "BIGINT";
+      case REAL, DOUBLE -> "REAL";
+      case DECIMAL ->
+          column.scale().isPresent() ? "DECIMAL(38, " + column.scale().getAsInt() + ")" : "NUMERIC";
+      case TEXT, JSON, UUID, TIME_WITH_ZONE, INTERVAL -> "TEXT";
+      case BYTES -> "BLOB";
+      case BOOLEAN, DATE, TIME, TIMESTAMP -> column.type().name();
+      case TIMESTAMP_WITH_ZONE -> "TIMESTAMP";
+    };
+  }
+
+  @Override
+  public String createTable(String name, String columns, String note) {
+    return "CREATE TABLE " + name + " (/* " + note + " */ " + columns + ")";
+  }
+
+  /**
+   * Floats add exactly only where the sum can be rounded to a scale well within their digits. A
+   * date counts milliseconds, as in the tables of Confluent's sink.
+   */
+  private static ColumnMapping decimal(ColumnMetadata column, ColumnMappings common) {
+    ColumnMapping number =
+        common.decimal((int) column.size(), column.scale()).bound(SqliteTypes::number);
+    return new ColumnMapping(
+        source -> number.values().from(LogicalType.of(source) == LogicalType.DATE ? null : source),
+        number.keys(),
+        number.readout(),
+        number.getter(),
+        false,
+        column.size() > 0 && column.scale() <= MAX_ADDED_SCALE
+            ? Column.Category.APPROXIMATE
+            : Column.Category.OTHER);
+  }
+
+  /** A column of a type that SQLite does not know turns text that looks like a number into one. */
+  private static Object keptAsItIs(Object value) {
+    if (value instanceof String text
+        && NUMBER.matcher(text).matches()
+        && !text.matches("0|-?[1-9]\\d{0,17}")) {
+      throw new BadRecordException("SQLite would turn the text into a number; use a TEXT column");
+    }
+    return value;
+  }
+
+  private static ColumnMapping anything() {
+    ValueType values =
+        source -> {
+          Coercion text = Scalars.TEXT.from(source);
+          boolean plain = LogicalType.of(source) == null;
+          return value ->
+              plain
+                      && (value instanceof Long
+                          || value instanceof Integer
+                          || value instanceof Double
+                          || value instanceof byte[]
+                          || value instanceof Boolean)
+                  ? value
+                  : text.apply(value);
+        };
+    return new ColumnMapping(
+        UnionValues.unwrapping(values),
+        UnionValues.unwrapping(values),
+        ReadFunction.TEXT,
+        ResultSet::getString,
+        false,
+        Column.Category.OTHER);
+  }
+
+  private static Object number(Object value) {
+    BigDecimal number = ((BigDecimal) value).stripTrailingZeros();
+    if (number.scale() <= 0 && number.toBigInteger().bitLength() < Long.SIZE) {
+      return number.longValue();
+    }
+    double approximate = number.doubleValue();
+    if (!Double.isFinite(approximate) || BigDecimal.valueOf(approximate).compareTo(number) != 0) {
+      throw new BadRecordException(
+          "the number has more digits than the "
+              + DIGITS
+              + " that SQLite keeps; use a TEXT column");
+    }
+    return approximate;
+  }
+
+  private static Object validJson(Object text) {
+    Json.read((String) text);
+    return text;
+  }
+
+  private static Object dateAndTime(Object time) {
+    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format((LocalDateTime) time).replace('T', ' ');
+  }
+}

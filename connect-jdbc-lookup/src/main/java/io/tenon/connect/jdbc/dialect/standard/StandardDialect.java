@@ -1,0 +1,87 @@
+package io.tenon.connect.jdbc.dialect.standard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.base.BaseDialect;
+import io.tenon.connect.jdbc.dialect.base.DialectParts;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Properties;
+import java.util.ServiceLoader;
+
+/** The parts for a database that only JDBC's metadata describes. */
+public final class StandardDialect implements BaseDialect {
+  private static final StandardErrorClassifier FAILURES = new StandardErrorClassifier();
+  private static final DialectParts PARTS =
+      new DialectParts(
+          new StandardCatalog(), new StandardTypes(), new MergeSender(FAILURES), FAILURES);
+
+  @Override
+  public DialectParts parts() {
+    return PARTS;
+  }
+
+  @Override
+  public void checkUrl(String url) {
+    driverFor(url);
+  }
+
+  @Override
+  public Connection connect(String url, Properties properties, Duration connectTimeout)
+      throws SQLException {
+    try {
+      return requireNonNull(driverFor(url).connect(url, properties));
+    } catch (SQLException e) {
+      throw FAILURES.withoutUrl(e, url);
+    }
+  }
+
+  /** The standard has no setting for either, and the pool cuts a connection that takes too long. */
+  @Override
+  public void setUp(Connection connection, ZoneId zone, Duration timeout) {}
+
+  /** Few databases agree on how to write a limit, and the statement's own is set as well. */
+  @Override
+  public Polling polling(Temporals temporals, Duration timeout) {
+    return new Polling() {
+      @Override
+      public String limit(int rows) {
+        return "";
+      }
+
+      @Override
+      public String longTextType() {
+        return "CLOB";
+      }
+    };
+  }
+
+  /** {@code DriverManager} would not find a driver in a plugin's folder. */
+  private static Driver driverFor(String url) {
+    return ServiceLoader.load(Driver.class, StandardDialect.class.getClassLoader()).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(driver -> accepts(driver, url))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new OptionException(
+                    JdbcConnectionOptions.URL,
+                    "no driver takes it; put the database's JDBC driver in the plugin's lib folder,"
+                        + " and restart the worker"));
+  }
+
+  private static boolean accepts(Driver driver, String url) {
+    try {
+      return driver.acceptsURL(url);
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,192 @@
+package io.tenon.connect.jdbc.source;
+
+import io.tenon.connect.jdbc.source.deletes.KnownKeys;
+import io.tenon.connect.jdbc.source.offset.DeferredOffset;
+import io.tenon.connect.jdbc.source.offset.SourceOffsets;
+import io.tenon.connect.jdbc.source.offset.TableFingerprint;
+import io.tenon.connect.jdbc.source.read.Page;
+import io.tenon.connect.jdbc.source.read.PageReader;
+import io.tenon.connect.jdbc.source.read.RowConverter;
+import io.tenon.connect.jdbc.source.read.SampledColumns;
+import io.tenon.connect.jdbc.source.read.SourceEnvironment;
+import io.tenon.connect.jdbc.source.read.SourceMetrics;
+import io.tenon.connect.jdbc.source.read.TablePlan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a table's pages into records, and keeps the offset of the last. */
+final class PageEmitter {
+  private final SourceEnvironment context;
+  private final RecordEmitter outlet;
+  private final SourceMetrics metrics;
+  private final Map<String, String> partition;
+  private final @Nullable KnownKeys known;
+  private TablePlan plan;
+  private SourceOffsets offsets;
+  private TableFingerprint fingerprint;
+  private @Nullable Map<String, ?> offset;
+  private @Nullable Map<String, ?> sentOffset;
+  private List<SourceRecord> batch = new ArrayList<>();
+  private List<@Nullable Object[]> batchRows = new ArrayList<>();
+
+  /** The offset is null in {@code bulk} mode, and stays so. */
+  PageEmitter(
+      SourceEnvironment context,
+      TablePlan plan,
+      RecordEmitter outlet,
+      SourceMetrics metrics,
+      @Nullable Map<String, ?> offset,
+      @Nullable KnownKeys known) {
+    this.context = context;
+    this.plan = plan;
+    this.outlet = outlet;
+    this.metrics = metrics;
+    this.offset = offset;
+    this.known = known;
+    sentOffset = offset;
+    partition = SourceOffsets.partitions(plan.table().id(), offset == null).get(0);
+    offsets = new SourceOffsets(plan.order(), context.options().connection().temporals().zone());
+    fingerprint =
+        TableFingerprint.of(offset == null ? Map.of() : offset, position())
+            .under(plan, context.options().records());
+  }
+
+  /** For a table that has been altered. */
+  void adopt(TablePlan next) {
+    fingerprint = fingerprint.under(next, context.options().records());
+    plan = next;
+    offsets = new SourceOffsets(next.order(), context.options().connection().temporals().zone());
+  }
+
+  /** Empty before the first row, and in {@code bulk} mode. */
+  List<Object> position() {
+    return offset == null ? List.of() : offsets.position(offset);
+  }
+
+  TableFingerprint fingerprint() {
+    return fingerprint;
+  }
+
+  /** The next row's offset will have it. */
+  void fingerprint(TableFingerprint newer) {
+    fingerprint = newer;
+  }
+
+  /** Before the task fails on a restored database, which has lost the newest stored keys too. */
+  void saveKeys() {
+    if (known != null) {
+      known.saveAll();
+    }
+  }
+
+  /** Takes the cursor back. The worker learns of that with the next record. */
+  void moveTo(List<Object> position) {
+    offset = offset(offsets, position, fingerprint);
+    sentOffset = offset;
+  }
+
+  /**
+   * Of rows that share a position, only the last carries it, so that a crash repeats and never
+   * skips.
+   */
+  void send(Page page, PageReader pager) {
+    RowConverter records = plan.records();
+    page.forEach(
+        outlet::isOpen,
+        (row, next) -> {
+          if (offset != null) {
+            batchRows.add(row);
+            List<Object> position = pager.positionOf(row);
+            if (next == null || plan.order().unique() || !position.equals(pager.positionOf(next))) {
+              offset = deferred(position);
+            }
+          }
+          @Nullable Object[] key = records.keyParts(row);
+          if (known != null) {
+            known.mark(key);
+          }
+          add(key, records.value(row));
+          if (batch.size() >= pager.batch()) {
+            flush(null);
+          }
+        });
+    metrics.read.add(page.rows());
+    flush(null);
+  }
+
+  void sendTombstones(KnownKeys keys) {
+    keys.sweep(
+        key -> {
+          add(key, null);
+          if (batch.size() >= context.options().pages().batchRows()) {
+            flush(keys.undelivered());
+          }
+        });
+    flush(keys.undelivered());
+  }
+
+  /**
+   * The worker reads it only after the batch has ended, when the list of rows no longer changes.
+   */
+  private Map<String, Object> deferred(List<Object> position) {
+    SourceOffsets format = offsets;
+    SampledColumns columns = plan.sampled();
+    TableFingerprint before = fingerprint;
+    List<@Nullable Object[]> rows = batchRows;
+    int count = rows.size();
+    return new DeferredOffset(
+        position,
+        () ->
+            offset(
+                format,
+                position,
+                before.with(
+                    before.identity(), before.sample().after(columns, rows.subList(0, count)))));
+  }
+
+  private static Map<String, Object> offset(
+      SourceOffsets format, List<Object> position, TableFingerprint fingerprint) {
+    Map<String, Object> offset = format.offset(position);
+    fingerprint.addTo(offset, position);
+    return offset;
+  }
+
+  private void add(@Nullable Object[] key, @Nullable Struct value) {
+    if (value == null) {
+      metrics.tombstones.increment();
+    }
+    batch.add(
+        new SourceRecord(
+            partition,
+            offset,
+            plan.topic(),
+            null,
+            plan.records().keySchema(),
+            plan.records().key(key),
+            value == null ? null : value.schema(),
+            value));
+  }
+
+  private void flush(@Nullable AtomicInteger undelivered) {
+    if (known != null) {
+      known.save();
+    }
+    if (offset != null) {
+      // Working the last offset out lets go of the batch's rows.
+      offset = new HashMap<>(offset);
+      fingerprint =
+          fingerprint.with(
+              fingerprint.identity(), fingerprint.sample().after(plan.sampled(), batchRows));
+    }
+    outlet.send(plan.table().id(), batch, sentOffset, undelivered);
+    sentOffset = offset;
+    batch = new ArrayList<>();
+    batchRows = new ArrayList<>();
+  }
+}

@@ -1,0 +1,62 @@
+package io.tenon.connect.jdbc.source;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.TaskConfigs;
+import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.source.config.SourceOptions;
+import io.tenon.connect.jdbc.source.read.TableDiscovery;
+import io.tenon.connect.jdbc.source.table.TableId;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Which task reads a table. Those that the connector found at its start are dealt out evenly. A
+ * later one goes by its name, so that every task knows its owner and none is restarted for it.
+ */
+public final class TableAssignor {
+  private static final String KNOWN = "tenon.tables";
+
+  private final List<String> known;
+  private final int task;
+  private final int tasks;
+
+  TableAssignor(Map<String, String> config) {
+    known = config.getOrDefault(KNOWN, "").lines().toList();
+    task = TaskConfigs.number(config);
+    tasks = TaskConfigs.count(config);
+  }
+
+  /** The options for the tasks. A database that is away is theirs to wait for. */
+  public static Map<String, String> dealt(
+      Map<String, String> connector, SourceOptions options, Dialect dialect) {
+    Map<String, String> config = new HashMap<>(connector);
+    try (Connection connection = options.connection().connectOnce(dialect)) {
+      config.put(
+          KNOWN,
+          TableDiscovery.of(connection, options.tables()).tables().stream()
+              .map(TableId::qualified)
+              .collect(joining("\n")));
+    } catch (SQLException | OptionException e) {
+      LoggerFactory.getLogger(TableAssignor.class)
+          .info("The tables could not be listed, so their names decide their tasks");
+    }
+    return config;
+  }
+
+  /** The most tasks that could have work. */
+  public static int mostTasks(SourceOptions options) {
+    int listed = options.tables().whitelist().size();
+    return options.tables().query().isEmpty() ? (listed > 0 ? listed : Integer.MAX_VALUE) : 1;
+  }
+
+  boolean isMine(TableId table) {
+    int place = known.indexOf(table.qualified());
+    return Math.floorMod(place < 0 ? table.qualified().hashCode() : place, tasks) == task;
+  }
+}

@@ -1,0 +1,5 @@
+/** Keeps a cursor behind the watermark, below which no open transaction can still commit a row. */
+@NullMarked
+package io.tenon.connect.jdbc.source.cursor;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,246 @@
+package io.tenon.connect.jdbc.source.deletes;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
+import io.tenon.connect.jdbc.dialect.CursorHazard;
+import io.tenon.connect.jdbc.dialect.OpenTransactions;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.SinkStatements;
+import io.tenon.connect.jdbc.source.config.RecordOptions;
+import io.tenon.connect.jdbc.source.read.KeyText;
+import io.tenon.connect.jdbc.source.read.SourceEnvironment;
+import java.math.RoundingMode;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * The table that holds the {@link KnownKeys} of one connector and topic, in the source's database.
+ * Each row is a chunk of keys, and is never updated. So two tasks that write at once cannot undo
+ * each other's work, and the known keys are simply those of all rows.
+ */
+public final class KeyTable {
+  private static final int FORMAT = 1;
+  private static final String OF_TOPIC = " WHERE connector = ? AND topic = ?";
+  private static final List<String> PRIVILEGES = List.of("SELECT", "INSERT", "DELETE");
+
+  private static final String IN_MEMORY =
+      "Or set "
+          + RecordOptions.KEY_STORE
+          + "=memory, and a row that is deleted around a restart gets no tombstone";
+
+  private final SourceEnvironment context;
+  private final String table;
+  private final String connector;
+  private final String topic;
+
+  /**
+   * One row.
+   *
+   * @param keyColumns the names of the columns that the keys are of
+   * @param keys each as {@link KeyText}
+   */
+  record Chunk(String id, String keyColumns, List<String> keys) {}
+
+  public KeyTable(SourceEnvironment context, String connector, String topic) {
+    this.context = context;
+    table = context.options().records().keysTable();
+    this.connector = connector;
+    this.topic = topic;
+  }
+
+  /** For a submission. Throws {@link OptionException}, and creates nothing. */
+  public void check(Connection connection) throws SQLException {
+    JdbcConnectionOptions options = context.options().connection();
+    SinkStatements statements =
+        context
+            .dialect()
+            .sinkStatements(options.temporals(), RoundingMode.UNNECESSARY, options.timeout());
+    TableName name = TableName.parse(table);
+    Optional<String> obstacle;
+    try {
+      Table found = statements.describe(connection, name);
+      obstacle =
+          found == null
+              ? statements.obstacleToCreating(connection, name)
+              : statements.missingPrivileges(connection, found, PRIVILEGES).stream()
+                  .findFirst()
+                  .map(privilege -> "the user has no " + privilege + " privilege on it");
+    } catch (MisconfigurationException e) {
+      obstacle = Optional.of(String.valueOf(e.getMessage()));
+    }
+    if (obstacle.isPresent()) {
+      throw refusal(obstacle.get());
+    }
+  }
+
+  /**
+   * For a submission. Throws {@link OptionException} if a task would have to write to a replica.
+   */
+  public static void requirePrimary(OpenTransactions activity) {
+    if (activity.hazards().stream()
+        .anyMatch(hazard -> hazard.kind() == CursorHazard.Kind.REPLICA)) {
+      throw new OptionException(
+          RecordOptions.KEY_STORE,
+          "the keys of "
+              + RecordOptions.RECONCILE
+              + " cannot be stored on a replica; connect to the primary. "
+              + IN_MEMORY);
+    }
+  }
+
+  /** Creates the table if it is missing. */
+  List<String> chunkIds(Connection connection) throws SQLException {
+    return creating(
+        connection,
+        same ->
+            Queries.query(
+                same,
+                "SELECT chunk_id FROM " + table + OF_TOPIC,
+                row -> row.getString(1),
+                connector,
+                topic));
+  }
+
+  /** Empty if another task has replaced the chunk meanwhile. */
+  Optional<Chunk> read(Connection connection, String id) throws SQLException {
+    return Queries.query(
+            connection,
+            "SELECT format_version, chunk_id, key_columns, key_values FROM "
+                + table
+                + OF_TOPIC
+                + " AND chunk_id = ?",
+            this::chunk,
+            connector,
+            topic,
+            id)
+        .stream()
+        .findFirst();
+  }
+
+  /**
+   * In one transaction, adds a row for each list of keys and deletes the rows that have these ids.
+   * Each try takes new ids, so a try whose commit was in doubt leaves duplicate keys at worst.
+   */
+  List<Chunk> replace(
+      Connection connection, Collection<String> ids, String keyColumns, List<List<String>> keys)
+      throws SQLException {
+    return creating(
+        connection,
+        same -> {
+          same.setAutoCommit(false);
+          context.polling().begin(same);
+          List<Chunk> added = new ArrayList<>();
+          for (List<String> part : keys) {
+            added.add(insert(same, new Chunk(UUID.randomUUID().toString(), keyColumns, part)));
+          }
+          for (String id : ids) {
+            Queries.update(
+                same,
+                "DELETE FROM " + table + OF_TOPIC + " AND chunk_id = ?",
+                connector,
+                topic,
+                id);
+          }
+          same.commit();
+          return added;
+        });
+  }
+
+  private Chunk insert(Connection connection, Chunk chunk) throws SQLException {
+    Queries.update(
+        connection,
+        "INSERT INTO "
+            + table
+            + " (connector, topic, chunk_id, format_version, key_columns, key_values)"
+            + " VALUES (?, ?, ?, ?, ?, ?)",
+        connector,
+        topic,
+        chunk.id,
+        FORMAT,
+        chunk.keyColumns,
+        String.join(" ", chunk.keys));
+    return chunk;
+  }
+
+  private Chunk chunk(ResultSet row) throws SQLException {
+    if (row.getInt(1) != FORMAT) {
+      throw new MisconfigurationException(
+          table
+              + " holds keys of format "
+              + row.getInt(1)
+              + ", and this release reads only "
+              + FORMAT);
+    }
+    return new Chunk(row.getString(2), row.getString(3), List.of(row.getString(4).split(" ", -1)));
+  }
+
+  /** The second try decides, since another task may have created the table first. */
+  private <T> T creating(Connection connection, ConnectionPool.Work<T> work) throws SQLException {
+    try {
+      return work.on(connection);
+    } catch (SQLException missing) {
+      explain(connection, missing);
+    }
+    String creation = "";
+    try {
+      Queries.execute(connection, definition());
+    } catch (SQLException refused) {
+      creation = "; " + explain(connection, refused);
+    }
+    try {
+      return work.on(connection);
+    } catch (SQLException refused) {
+      throw refusal(explain(connection, refused) + creation);
+    }
+  }
+
+  /** Throws an outage. After any other failure, it ends the transaction. */
+  private String explain(Connection connection, SQLException failure) throws SQLException {
+    if (context.isOutage(failure)) {
+      throw failure;
+    } else if (!connection.getAutoCommit()) {
+      connection.rollback();
+      connection.setAutoCommit(true);
+    }
+    return context.dialect().failures().explain(failure);
+  }
+
+  private String definition() {
+    String name = context.dialect().nameType();
+    String text = context.polling().longTextType();
+    return "CREATE TABLE "
+        + table
+        + (" (connector " + name + " NOT NULL, topic " + name + " NOT NULL,")
+        + " chunk_id VARCHAR(36) NOT NULL, format_version INTEGER NOT NULL,"
+        + (" key_columns " + text + " NOT NULL, key_values " + text + " NOT NULL,")
+        + " PRIMARY KEY (connector, topic, chunk_id))"
+        + context.dialect().transactionalTable();
+  }
+
+  private OptionException refusal(String obstacle) {
+    return new OptionException(
+        RecordOptions.KEYS_TABLE,
+        "cannot keep the keys of "
+            + RecordOptions.RECONCILE
+            + " in "
+            + table
+            + ": "
+            + obstacle
+            + ". Have an administrator run "
+            + definition()
+            + "; and grant the user "
+            + String.join(", ", PRIVILEGES)
+            + " on it. "
+            + IN_MEMORY);
+  }
+}

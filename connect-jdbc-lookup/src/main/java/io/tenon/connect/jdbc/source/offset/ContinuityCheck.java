@@ -1,0 +1,263 @@
+package io.tenon.connect.jdbc.source.offset;
+
+import static io.tenon.connect.jdbc.dialect.TableIdentity.UNKNOWN;
+import static io.tenon.connect.jdbc.source.read.ReadOrder.isBelow;
+
+import io.tenon.connect.jdbc.dialect.CursorOrigin.Numbering;
+import io.tenon.connect.jdbc.dialect.TableIdentity;
+import io.tenon.connect.jdbc.source.read.ReadOrder;
+import io.tenon.connect.jdbc.source.read.SourceEnvironment;
+import io.tenon.connect.jdbc.source.read.TablePlan;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks that a table is still the one that its offset came from. The server's {@link
+ * TableIdentity} is cheap to read and raises the doubt; the rows behind the cursor, compared with
+ * the offset's {@link RowSample}, give the {@link ContinuityVerdict}. A check runs before the first
+ * read, at each poll, and between the reading and the sending of each page.
+ */
+public final class ContinuityCheck {
+  private final SourceEnvironment context;
+  private TablePlan plan;
+  private PassedRows behind;
+  private List<Object> lastRow;
+  private @Nullable TableIdentity seen;
+  private boolean resumed;
+
+  /** Whether the highest number is below that of the sample's last row. */
+  private boolean shrunk;
+
+  /** Whether the table has been seen with no row behind the cursor since a row was last sent. */
+  private boolean emptied;
+
+  /** The sample is taken again now and then, since updates and deletes wear it out. */
+  private long resampleAt = System.nanoTime();
+
+  /**
+   * The result of a check, which has no effect until it is accepted.
+   *
+   * @param settled false if the table changed during the check, which must then be made again
+   * @param ends null if the rows were not looked at
+   */
+  public record Finding(
+      TableIdentity identity,
+      boolean settled,
+      PassedRows.@Nullable Ends ends,
+      ContinuityVerdict verdict) {}
+
+  /** A {@code resumed} position comes from a stored offset, and not from an option. */
+  public ContinuityCheck(
+      SourceEnvironment context, TablePlan plan, List<Object> position, boolean resumed) {
+    this.context = context;
+    this.plan = plan;
+    behind = new PassedRows(context, plan);
+    lastRow = position;
+    this.resumed = resumed;
+  }
+
+  public void adopt(TablePlan next) {
+    plan = next;
+    behind = new PassedRows(context, next);
+  }
+
+  public boolean hasRun() {
+    return seen != null;
+  }
+
+  /** For a cursor that was taken back. The next check takes a new sample. */
+  public void restartedAt(List<Object> position) {
+    movedTo(position);
+    resumed = false;
+    resampleAt = System.nanoTime();
+  }
+
+  /** For the last row that has been sent. */
+  public void movedTo(List<Object> position) {
+    lastRow = position;
+    emptied = false;
+    shrunk = false;
+  }
+
+  /** Null for an empty table. */
+  public void sawHighest(@Nullable Object highest) {
+    shrunk |=
+        byNumberInTable() && !lastRow.isEmpty() && (highest == null || isBelow(highest, lastRow));
+  }
+
+  /** Whether the sample's last row has a time that the server's clock has not reached. */
+  public boolean isAheadOf(Instant clock) {
+    return !lastRow.isEmpty()
+        && plan.order().lead().isTime()
+        && isBelow(context.asCursor(clock, plan.cursor()), lastRow);
+  }
+
+  /** It changes nothing, so it can be tried again after an outage. */
+  public Finding run(Connection connection, TableFingerprint fingerprint, List<Object> position)
+      throws SQLException {
+    TableIdentity identity = identity(connection, fingerprint.identity());
+    if (position.isEmpty()) {
+      return new Finding(identity, true, null, ContinuityVerdict.GO_ON);
+    }
+    RowSample sample = fingerprint.sample();
+    IdentityChange change = IdentityChange.between(fingerprint.identity(), identity);
+    Optional<Object> time = sample.isEmpty() ? Optional.empty() : timeOfLastRow(connection, change);
+    boolean wentBack = time.isPresent() && isBelow(time.get(), lastRow);
+    boolean doubt = isInDoubt(change, identity, position);
+    if (!wentBack && !doubt && !isSampleDue(sample)) {
+      return new Finding(identity, true, null, ContinuityVerdict.GO_ON);
+    }
+    PassedRows.Ends ends = behind.ends(connection, position);
+    ContinuityVerdict verdict = ContinuityVerdict.GO_ON;
+    if (wentBack) {
+      verdict =
+          ContinuityVerdict.stop(
+              "has an older version of the last row that was read, as after a fail-over, a restore"
+                  + " or a step back of the clock");
+    } else if (ends.last().isEmpty()) {
+      verdict =
+          reusesNumbers() && (resumed || !sample.isEmpty())
+              ? new ContinuityVerdict(List.of(), null)
+              : verdict;
+    } else if (sample.isEmpty()) {
+      verdict = withNoSample(identity, ends.last().get(0), position);
+    } else if (doubt) {
+      boolean kept = time.isPresent() || !isBelow(ends.last().get(0).position.get(0), lastRow);
+      verdict =
+          ContinuityVerdict.of(
+              new ContinuityVerdict.Evidence(
+                  plan,
+                  change,
+                  identity,
+                  sample,
+                  ends,
+                  lastRow,
+                  kept,
+                  numbersRose(identity, position)));
+    }
+    return new Finding(
+        identity,
+        !IdentityChange.between(identity, identity(connection, identity)).any(),
+        ends,
+        verdict);
+  }
+
+  /** Whether all that was learned about the table since the last check may be of another table. */
+  public boolean hasChanged(Finding finding) {
+    return !finding.settled || IdentityChange.between(seen, finding.identity).any();
+  }
+
+  /**
+   * Returns the fingerprint to go on with. While no row is behind the cursor, nothing is missed yet
+   * and nothing is proved, so the old fingerprint stays until new rows are sent.
+   */
+  public TableFingerprint accept(Finding finding, TableFingerprint fingerprint, boolean sendsRows) {
+    seen = finding.identity;
+    PassedRows.Ends ends = finding.ends;
+    if (ends == null) {
+      return fingerprint.with(finding.identity, fingerprint.sample());
+    }
+    resampleAt =
+        System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
+    if (ends.last().isEmpty() && !sendsRows) {
+      emptied = resumed || !fingerprint.sample().isEmpty();
+      return fingerprint;
+    }
+    resumed = false;
+    movedTo(ends.last().isEmpty() ? List.of() : ends.last().get(0).position);
+    return fingerprint.with(finding.identity, ends.sample(plan.sampled()));
+  }
+
+  private boolean isSampleDue(RowSample sample) {
+    return shrunk
+        || emptied
+        || System.nanoTime() - resampleAt >= 0
+        || (!sample.isEmpty() && !sample.isOf(plan.sampled()));
+  }
+
+  private boolean isInDoubt(IdentityChange change, TableIdentity now, List<Object> position) {
+    if (change.server() || change.recreation() || change.storage()) {
+      return true;
+    } else if (plan.order().lead().isTime()) {
+      return false;
+    }
+    return plan.cursorOrigin().numbering() != Numbering.TRACED
+        || (byNumberInTable()
+            && (change.restart()
+                || emptied
+                || ((shrunk || change.numbers()) && !numbersPast(now, position))));
+  }
+
+  /** A table may have no sequence, or one that the user may not read. */
+  private boolean numbersRose(TableIdentity now, List<Object> position) {
+    return byNumberInTable()
+        && plan.cursorOrigin().numbering() == Numbering.TRACED
+        && !emptied
+        && !shrunk
+        && (now.nextNumber() == UNKNOWN || numbersPast(now, position));
+  }
+
+  /** For an offset that another source wrote, or a person, and for one of the first format. */
+  private ContinuityVerdict withNoSample(
+      TableIdentity now, PassedRows.Row top, List<Object> position) {
+    return resumed
+            && byNumberInTable()
+            && (emptied || (isBelow(top.position.get(0), position) && !numbersPast(now, position)))
+        ? ContinuityVerdict.stop(
+            "has "
+                + top.position.get(0)
+                + " as its highest number at or before its offset, as when its numbers have"
+                + " started again")
+        : ContinuityVerdict.GO_ON;
+  }
+
+  /** A row's time only rises. With a key that is one cheap query, so it is asked at every check. */
+  private Optional<Object> timeOfLastRow(Connection connection, IdentityChange change)
+      throws SQLException {
+    List<ReadOrder.Part> parts = plan.order().parts();
+    if (!plan.order().lead().isTime() || parts.size() < 2 || lastRow.size() != parts.size()) {
+      return Optional.empty();
+    }
+    List<Integer> key = plan.table().primaryKey();
+    boolean keyed =
+        !key.isEmpty()
+            && parts.stream().skip(1).map(ReadOrder.Part::column).toList().containsAll(key);
+    return change.server() || (keyed && context.options().cursor().waits())
+        ? behind.timeNow(connection, lastRow)
+        : Optional.empty();
+  }
+
+  /**
+   * A table that is missing for the moment has no identity, which must not replace its last one.
+   */
+  private TableIdentity identity(Connection connection, @Nullable TableIdentity last)
+      throws SQLException {
+    TableIdentity now = TableFingerprint.digest(plan.cursorOrigin().identity().read(connection));
+    return last == null || !now.storage().isEmpty()
+        ? now
+        : new TableIdentity(
+            now.server(),
+            now.logPosition(),
+            now.startTime(),
+            last.table(),
+            last.storage(),
+            now.nextNumber());
+  }
+
+  private boolean byNumberInTable() {
+    return !plan.order().lead().isTime() && plan.table().id().isTable();
+  }
+
+  private boolean reusesNumbers() {
+    return byNumberInTable() && plan.cursorOrigin().numbering() == Numbering.REUSED;
+  }
+
+  private static boolean numbersPast(TableIdentity identity, List<Object> position) {
+    return identity.nextNumber() != UNKNOWN && !isBelow(identity.nextNumber() - 1, position);
+  }
+}

@@ -1,0 +1,127 @@
+package io.tenon.connect.jdbc.source.offset;
+
+import io.tenon.connect.jdbc.dialect.CursorOrigin.Numbering;
+import io.tenon.connect.jdbc.dialect.TableIdentity;
+import io.tenon.connect.jdbc.source.read.TablePlan;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What follows from the rows behind a cursor, where there is a doubt about their table. An updated
+ * row and a deleted one are ordinary, so one row that is still as it was sent clears most doubts.
+ *
+ * @param restartAfter the position to take the cursor back to. Each row after it is new or has
+ *     changed, so none is sent twice
+ * @param problem why the table cannot be read on, as it follows the table's name
+ */
+public record ContinuityVerdict(@Nullable List<Object> restartAfter, @Nullable String problem) {
+  public static final ContinuityVerdict GO_ON = new ContinuityVerdict(null, null);
+
+  /**
+   * All that is known when a verdict is due.
+   *
+   * @param ends has at least one row
+   * @param lastRow the position of the sample's last row
+   * @param lastRowKept whether that row is still there, though perhaps at a later time
+   * @param numbersRose whether a new start of the numbers would have left a trace, and has left
+   *     none
+   */
+  record Evidence(
+      TablePlan plan,
+      IdentityChange change,
+      TableIdentity identity,
+      RowSample sample,
+      PassedRows.Ends ends,
+      List<Object> lastRow,
+      boolean lastRowKept,
+      boolean numbersRose) {
+    private boolean byNumber() {
+      return !plan.order().lead().isTime();
+    }
+
+    private boolean reused() {
+      return byNumber() && plan.cursorOrigin().numbering() == Numbering.REUSED;
+    }
+
+    /** A server that has lost rows gives their numbers to new ones. */
+    private boolean mayRepeatNumbers() {
+      return reused() || (byNumber() && (change.server() || change.restart() || change.numbers()));
+    }
+
+    /** A stamp says little about a table that was refilled, perhaps from a copy. */
+    private RowSample.Match leastMatch() {
+      return change.server() || (change.restart() && !change.storage())
+          ? RowSample.Match.STAMPED
+          : RowSample.Match.FILLED;
+    }
+
+    private Optional<PassedRows.Row> newest(List<PassedRows.Row> rows, RowSample.Match least) {
+      return rows.stream()
+          .filter(row -> sample.match(plan.sampled(), row.checksums).compareTo(least) >= 0)
+          .findFirst();
+    }
+  }
+
+  static ContinuityVerdict stop(String problem) {
+    return new ContinuityVerdict(null, problem);
+  }
+
+  static ContinuityVerdict of(Evidence evidence) {
+    if (evidence.change.recreation()) {
+      return stop("has been created anew, and has rows behind its offset");
+    } else if (evidence.change.server() && !evidence.lastRowKept) {
+      return stop("has lost the last row that was read, in a fail-over or a restore");
+    }
+    Optional<PassedRows.Row> kept =
+        Stream.of(
+                evidence.reused() ? RowSample.Match.SAME : evidence.leastMatch(),
+                evidence.leastMatch())
+            .flatMap(least -> evidence.newest(evidence.ends.last(), least).stream())
+            .findFirst();
+    return kept.isPresent() ? after(kept.get(), evidence) : withNoLastRowKept(evidence);
+  }
+
+  private static ContinuityVerdict after(PassedRows.Row kept, Evidence evidence) {
+    if (!evidence.mayRepeatNumbers()) {
+      // A reload may not have reached the last rows yet, and may give them other values.
+      return evidence.byNumber() && evidence.plan.table().id().isTable() && !evidence.lastRowKept
+          ? new ContinuityVerdict(evidence.ends.last().get(0).position, null)
+          : GO_ON;
+    } else if (evidence.change.numbers()
+        && kept.position.get(0) instanceof Long number
+        && evidence.identity.nextNumber() <= number) {
+      return stop(
+          "numbers its rows from " + evidence.identity.nextNumber() + " again, behind its offset");
+    }
+    return kept.position.equals(evidence.lastRow)
+        ? GO_ON
+        : new ContinuityVerdict(kept.position, null);
+  }
+
+  private static ContinuityVerdict withNoLastRowKept(Evidence evidence) {
+    IdentityChange change = evidence.change;
+    if (change.isOnlyRestart() && evidence.lastRowKept && evidence.numbersRose) {
+      // One UPDATE can change every sampled row, and a restart alone is no sign of another table.
+      return GO_ON;
+    }
+    boolean allSeen = evidence.ends.last().size() < RowSample.LAST_ROWS;
+    // A table that has only its first rows after a truncation may be in the middle of a reload.
+    if (!evidence.mayRepeatNumbers()
+        && (evidence.lastRowKept || !change.storage())
+        && evidence.newest(evidence.ends.first(), evidence.leastMatch()).isPresent()) {
+      return GO_ON;
+    } else if (allSeen
+        && (evidence.reused()
+            || (evidence.mayRepeatNumbers()
+                && !change.server()
+                && !change.storage()
+                && !change.numbers()))) {
+      return new ContinuityVerdict(List.of(), null);
+    }
+    return stop(
+        "has other rows behind its offset than those that were read, as when it has been created"
+            + " anew, truncated or restored");
+  }
+}

@@ -1,0 +1,165 @@
+package io.tenon.connect.jdbc.source.offset;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.jdbc.dialect.ColumnReader;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.source.read.ReadOrder;
+import io.tenon.connect.jdbc.source.read.SampledColumns;
+import io.tenon.connect.jdbc.source.read.SourceEnvironment;
+import io.tenon.connect.jdbc.source.read.TablePlan;
+import io.tenon.connect.jdbc.source.table.SourceTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows that a cursor has passed, for a {@link ContinuityCheck}. */
+public final class PassedRows {
+  private final SourceEnvironment context;
+  private final ReadOrder order;
+  private final SourceTable table;
+  private final SampledColumns sampled;
+  private final List<ColumnReader> cells;
+
+  /** A row's position, and the checksums of its sampled columns. */
+  public static final class Row {
+    final List<Object> position;
+    final int[] checksums;
+
+    Row(List<Object> position, int[] checksums) {
+      this.position = position;
+      this.checksums = checksums;
+    }
+  }
+
+  /**
+   * The two ends of the rows at or before a position.
+   *
+   * @param first one row, or none
+   * @param last the newest first
+   */
+  public record Ends(List<Row> first, List<Row> last) {
+    RowSample sample(SampledColumns columns) {
+      List<int[]> rising = new ArrayList<>();
+      last.forEach(row -> rising.add(0, row.checksums));
+      return last.isEmpty()
+          ? RowSample.EMPTY
+          : RowSample.of(columns, first.isEmpty() ? rising.get(0) : first.get(0).checksums, rising);
+    }
+  }
+
+  PassedRows(SourceEnvironment context, TablePlan plan) {
+    this.context = context;
+    order = plan.order();
+    table = plan.table();
+    sampled = plan.sampled();
+    cells =
+        sampled.columns().stream()
+            .map(column -> context.options().records().forms().cell(table, column))
+            .toList();
+  }
+
+  /** In one transaction, so that no TRUNCATE or DROP comes between the two queries. */
+  Ends ends(Connection connection, List<Object> position) throws SQLException {
+    context.begin(connection);
+    Ends ends =
+        new Ends(
+            rows(connection, position, "", 1),
+            rows(connection, position, " DESC", RowSample.LAST_ROWS));
+    connection.setAutoCommit(true);
+    return ends;
+  }
+
+  /** The time that the row of a position has now. The position's other parts identify the row. */
+  Optional<Object> timeNow(Connection connection, List<Object> position) throws SQLException {
+    List<ReadOrder.Part> parts = order.parts();
+    ReadOrder.Part lead = order.lead();
+    String sql =
+        parts.stream()
+            .skip(1)
+            .map(part -> part.cell().name() + " = " + part.parameter())
+            .collect(
+                joining(
+                    " AND ", "SELECT MAX(" + lead.cell().name() + ")" + from() + " WHERE ", ""));
+    try (PreparedStatement statement = context.polling().prepare(connection, sql)) {
+      for (int i = 1; i < parts.size(); i++) {
+        order.bind(statement, i, parts.get(i), position.get(i));
+      }
+      return Queries.rows(
+              statement.executeQuery(),
+              row -> Optional.ofNullable(table.read(row, 1, lead.column(), lead.cell())))
+          .get(0);
+    }
+  }
+
+  private List<Row> rows(Connection connection, List<Object> position, String direction, int limit)
+      throws SQLException {
+    List<ReadOrder.Part> parts = order.parts();
+    // The first condition alone lets the database use an index.
+    List<Integer> bound = new ArrayList<>(List.of(0));
+    StringBuilder where = new StringBuilder(compared(0, " <= ")).append(" AND ");
+    for (int i = 0; i < position.size() - 1; i++) {
+      where.append('(').append(compared(i, " < ")).append(" OR ");
+      where.append(compared(i, " = ")).append(" AND ");
+      bound.addAll(List.of(i, i));
+    }
+    where.append(compared(position.size() - 1, " <= ")).append(")".repeat(position.size() - 1));
+    bound.add(position.size() - 1);
+    parts.forEach(part -> where.append(" AND ").append(part.cell().name()).append(" IS NOT NULL"));
+    String sql =
+        Stream.concat(cells.stream(), parts.stream().map(ReadOrder.Part::cell))
+                .map(ColumnReader::selected)
+                .collect(joining(", ", "SELECT ", from() + " WHERE " + where))
+            + parts.stream()
+                .map(part -> part.cell().name() + direction)
+                .collect(joining(", ", " ORDER BY ", context.polling().limit(limit)));
+    try (PreparedStatement statement = context.polling().prepare(connection, sql)) {
+      for (int i = 0; i < bound.size(); i++) {
+        order.bind(statement, i + 1, parts.get(bound.get(i)), position.get(bound.get(i)));
+      }
+      statement.setMaxRows(limit);
+      // A row may be very wide, and only its checksums are kept.
+      statement.setFetchSize(Math.min(limit, 2));
+      return Queries.rows(statement.executeQuery(), this::row);
+    }
+  }
+
+  private Row row(ResultSet result) throws SQLException {
+    int[] checksums = new int[cells.size()];
+    for (int i = 0; i < checksums.length; i++) {
+      checksums[i] =
+          SampledColumns.checksum(read(result, i + 1, sampled.columns().get(i), cells.get(i)));
+    }
+    List<Object> position = new ArrayList<>();
+    for (ReadOrder.Part part : order.parts()) {
+      Object value = read(result, cells.size() + position.size() + 1, part.column(), part.cell());
+      position.add(value == null ? "" : value);
+    }
+    return new Row(position, checksums);
+  }
+
+  /** A value that has no Connect form must not fail the task here, for its row is not sent. */
+  private @Nullable Object read(ResultSet result, int place, int column, ColumnReader cell)
+      throws SQLException {
+    try {
+      return table.read(result, place, column, cell);
+    } catch (MisconfigurationException unreadable) {
+      return null;
+    }
+  }
+
+  private String compared(int part, String operator) {
+    return order.parts().get(part).cell().name() + operator + order.parts().get(part).parameter();
+  }
+
+  private String from() {
+    return " FROM " + table.readable().source() + " t";
+  }
+}

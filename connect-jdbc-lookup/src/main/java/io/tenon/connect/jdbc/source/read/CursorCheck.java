@@ -1,0 +1,123 @@
+package io.tenon.connect.jdbc.source.read;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.jdbc.dialect.CursorHazard;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.source.config.CursorOptions;
+import io.tenon.connect.jdbc.source.table.SourceTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+
+/**
+ * Refuses a cursor that could miss a row, both at submission and in a task. Each method throws an
+ * {@link OptionException} with the line that settles the matter.
+ */
+public final class CursorCheck {
+  private CursorCheck() {}
+
+  public static void requireNone(List<CursorHazard> hazards, CursorOptions options) {
+    for (CursorHazard hazard : hazards) {
+      boolean delayHelps = hazard.kind() != CursorHazard.Kind.UNORDERED;
+      if (options.waits() && (!delayHelps || options.delay().isZero())) {
+        throw new OptionException(
+            CursorOptions.OPEN_TRANSACTIONS,
+            "a row that commits late would be missed: "
+                + hazard.problem()
+                + (delayHelps
+                    ? ". Otherwise set "
+                        + CursorOptions.DELAY
+                        + " to more than the longest transaction, or"
+                    : ". Otherwise set")
+                + " open.transactions=ignore to accept that loss");
+      }
+    }
+  }
+
+  /**
+   * A server's zone is a good guess at its writers'. A wrong zone does harm if the writers' clocks
+   * go back each year, if they are ahead of it, or if an option gives the time to start at.
+   */
+  static void requireZone(Connection connection, ReadOrder order, SourceEnvironment context)
+      throws SQLException {
+    CursorOptions options = context.options().cursor();
+    if (order.cursor() != Polling.Cursor.LOCAL_TIME || options.zoneStated()) {
+      return;
+    }
+    Polling.ServerZone server = context.polling().serverZone(connection).orElse(null);
+    if (server == null) {
+      return;
+    }
+    ZoneOffset assumed =
+        context.options().connection().temporals().zone().getRules().getOffset(Instant.now());
+    List<ZoneOffset> offsets = server.offsets().stream().distinct().toList();
+    if (offsets.size() != 1
+        || offsets.get(0).getTotalSeconds() > assumed.getTotalSeconds()
+        || (options.initialMs() != null && !offsets.get(0).equals(assumed))) {
+      throw new OptionException(
+          CursorOptions.ZONE,
+          order.table().place(order.lead().column())
+              + " has no zone and the server's is "
+              + server.name()
+              + ", so rows could be hours late or missed; set db.timezone to the zone in which"
+              + " that column is written, such as Europe/Paris, or db.timezone=UTC");
+    }
+  }
+
+  /**
+   * Searches the rows of a table that does not rule a null cursor out by its declaration.
+   *
+   * @param timeout zero for the session's own
+   */
+  public static void requireNoNull(
+      Connection connection, ReadOrder order, SourceEnvironment context, Duration timeout)
+      throws SQLException {
+    List<ReadOrder.Part> parts =
+        order.parts().stream().filter(part -> mayBeNull(part, order.table(), context)).toList();
+    if (parts.isEmpty() || !context.options().cursor().refusesNullable()) {
+      return;
+    }
+    String sql =
+        parts.stream()
+            .map(part -> part.cell().name() + " IS NULL")
+            .collect(
+                joining(
+                    " OR ",
+                    "SELECT 1 FROM " + order.table().readable().source() + " t WHERE ",
+                    context.polling().limit(1)));
+    try (PreparedStatement statement = context.polling().prepare(connection, sql)) {
+      statement.setMaxRows(1);
+      if (!timeout.isZero()) {
+        statement.setQueryTimeout((int) timeout.toSeconds());
+      }
+      try (ResultSet found = statement.executeQuery()) {
+        if (found.next()) {
+          throw new OptionException(
+              CursorOptions.NON_NULL,
+              order.table()
+                  + " has a row whose cursor ("
+                  + parts.stream()
+                      .map(part -> order.table().name(part.column()))
+                      .collect(joining(", "))
+                  + ") is null or no time, and such a row is never read; give it a value, as"
+                  + " COALESCE does in a query, or set validate.non.null=false to leave it out");
+        }
+      }
+    }
+  }
+
+  /** A database that must convert its times gives a null for text that is no time. */
+  private static boolean mayBeNull(
+      ReadOrder.Part part, SourceTable table, SourceEnvironment context) {
+    return !table.id().isTable()
+        || (part.isTime() && !context.polling().time("?").equals("?"))
+        || part.columns().stream().allMatch(table::isNullable);
+  }
+}

@@ -1,0 +1,226 @@
+package io.tenon.connect.jdbc.source.read;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.record.RecordSize;
+import io.tenon.connect.jdbc.dialect.ColumnReader;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.source.table.SourceTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a table in an {@link ReadOrder}, a page for each query. After the position (a, b) come
+ * first the rows with this a and a greater b, and then those with a greater a. Each is a query of
+ * its own, since few databases can use an index for both at once.
+ */
+public final class PageReader {
+  private final SourceEnvironment context;
+  private final ReadOrder order;
+  private final SourceTable table;
+  private final int[] columns;
+  private final ColumnReader[] cells;
+  private final int width;
+  private final String select;
+  private final String suffix;
+  private final PageSize size;
+  private List<Object> position = List.of();
+  private @Nullable Object bound;
+
+  /** How many parts of the position the next query compares. Negative once all is read. */
+  private int depth = -1;
+
+  /**
+   * Selects each of {@code columns} in the form that the options give it.
+   *
+   * @param suffix for the end of each query
+   */
+  PageReader(SourceEnvironment context, ReadOrder order, List<Integer> columns, String suffix) {
+    this.context = context;
+    this.order = order;
+    table = order.table();
+    width = columns.size();
+    this.columns =
+        Stream.concat(columns.stream(), order.parts().stream().map(ReadOrder.Part::column))
+            .mapToInt(column -> column)
+            .toArray();
+    cells =
+        Stream.concat(
+                columns.stream()
+                    .map(column -> context.options().records().forms().cell(table, column)),
+                order.parts().stream().map(ReadOrder.Part::cell))
+            .toArray(ColumnReader[]::new);
+    // With no cursor, a suffix may be any clause, and may use the table's own name.
+    boolean inside = order.parts().isEmpty() && !suffix.isEmpty();
+    String whole =
+        table.id().isQuery()
+            ? Queries.statement(context.options().tables().query())
+            : "SELECT * FROM " + table.readable().source();
+    select =
+        Stream.of(cells).map(ColumnReader::selected).collect(joining(", ", "SELECT ", " FROM "))
+            + (inside ? Queries.subquery(whole + "\n" + suffix) : table.readable().source())
+            + " t";
+    this.suffix = inside ? "" : " " + suffix;
+    size = new PageSize(context.options());
+  }
+
+  /**
+   * Starts on the rows after a position.
+   *
+   * @param bound of the order's first part: a time that is left out, a number that is not, or null
+   */
+  public void start(List<Object> after, @Nullable Object bound) {
+    position = after;
+    this.bound = bound;
+    depth = after.size();
+  }
+
+  public boolean isReading() {
+    return depth >= 0;
+  }
+
+  List<Object> position() {
+    return position;
+  }
+
+  public int batch() {
+    return size.batch();
+  }
+
+  /** The position of a page's row. */
+  @SuppressWarnings("NullAway")
+  public // No query gives a row whose position holds a null.
+  List<Object> positionOf(@Nullable Object[] row) {
+    return Arrays.asList(row).subList(width, row.length);
+  }
+
+  /**
+   * In a transaction that ends before it returns. The pager stays where it is until the page has
+   * {@link #passed}.
+   */
+  public Page read(Connection connection) throws SQLException {
+    SpillableRowBuffer spool = new SpillableRowBuffer();
+    try {
+      context.begin(connection);
+      Page page;
+      int limit = order.parts().isEmpty() ? 0 : size.limit();
+      try (PreparedStatement statement = prepare(connection, limit)) {
+        page = drain(statement, limit, spool);
+      }
+      connection.setAutoCommit(true);
+      return page;
+    } catch (SQLException | RuntimeException e) {
+      size.failed();
+      spool.close();
+      throw e;
+    }
+  }
+
+  public void passed(Page page) {
+    if (page.rows() > 0) {
+      position = page.end();
+    }
+    if (!page.full()) {
+      depth = depth > 1 ? depth - 1 : -1;
+    } else if (page.rows() > 0) {
+      depth = position.size();
+    }
+  }
+
+  /** Runs the statement of a page, with a condition that no row meets. */
+  public void rehearse(Connection connection) throws SQLException {
+    String end =
+        order.parts().isEmpty()
+            ? ""
+            : " ORDER BY " + order.lead().cell().name() + context.polling().limit(1) + suffix;
+    try (PreparedStatement statement =
+        context.polling().prepare(connection, select + " WHERE 1 = 0" + end)) {
+      statement.execute();
+    }
+  }
+
+  /** A limit of 0 is none. */
+  private PreparedStatement prepare(Connection connection, int limit) throws SQLException {
+    List<ReadOrder.Part> parts = order.parts();
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    StringJoiner by = new StringJoiner(", ", " ORDER BY ", "").setEmptyValue("");
+    for (int i = 0; i < parts.size(); i++) {
+      String name = parts.get(i).cell().name();
+      where.add(
+          name
+              + (i >= depth
+                  ? " IS NOT NULL"
+                  : (i == depth - 1 ? " > " : " = ") + parts.get(i).parameter()));
+      if (i >= depth - 1) {
+        by.add(name);
+      }
+    }
+    if (bound != null) {
+      where.add(
+          order.lead().cell().name()
+              + (order.lead().isTime() ? " < " : " <= ")
+              + order.lead().parameter());
+    }
+    String limitClause = limit == 0 ? "" : context.polling().limit(limit);
+    PreparedStatement statement =
+        context.polling().prepare(connection, select + where + by + limitClause + suffix);
+    for (int i = 0; i < depth; i++) {
+      order.bind(statement, i + 1, parts.get(i), position.get(i));
+    }
+    if (bound != null) {
+      order.bind(statement, depth + 1, order.lead(), bound);
+    }
+    // MariaDB's driver counts rows as fetches times the present fetch size. That size grows here,
+    // so under a maximum of its own the driver would end the result early.
+    statement.setMaxRows(limitClause.isEmpty() ? limit : 0);
+    statement.setFetchSize(limit == 0 ? size.fetch() : Math.min(limit, size.fetch()));
+    return statement;
+  }
+
+  private Page drain(PreparedStatement statement, int limit, SpillableRowBuffer spool)
+      throws SQLException {
+    long began = System.nanoTime();
+    try (ResultSet result = statement.executeQuery()) {
+      long answered = System.nanoTime();
+      long rows = 0;
+      long bytes = 0;
+      long beforeLastGroup = 0;
+      List<Object> last = List.of();
+      List<Object> endBeforeLastGroup = last;
+      for (; result.next(); rows++) {
+        @Nullable Object[] row = new Object[cells.length];
+        long rowBytes = 0;
+        for (int i = 0; i < row.length; i++) {
+          row[i] = table.read(result, i + 1, columns[i], cells[i]);
+          rowBytes += Long.BYTES + RecordSize.of(row[i]);
+        }
+        List<Object> own = positionOf(row);
+        if (!order.unique() && !own.equals(last)) {
+          beforeLastGroup = rows;
+          endBeforeLastGroup = last;
+        }
+        last = own;
+        spool.add(row, rowBytes);
+        bytes += rowBytes;
+        size.saw(rowBytes);
+        result.setFetchSize(limit == 0 ? size.fetch() : Math.min(limit, size.fetch()));
+      }
+      boolean full = limit > 0 && rows == limit;
+      boolean cut = full && !order.unique();
+      if (cut && beforeLastGroup == 0) {
+        size.stretch();
+      } else {
+        size.took(rows, bytes, answered - began, System.nanoTime() - answered);
+      }
+      return new Page(
+          spool, cut ? beforeLastGroup : rows, List.copyOf(cut ? endBeforeLastGroup : last), full);
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.tenon.connect.jdbc.source.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.jdbc.source.config.ColumnTypeOptions;
+import io.tenon.connect.jdbc.source.table.SourceTable;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns by whose checksums a {@code RowSample} recognises a row: those of the row's position,
+ * and then the table's first others.
+ */
+public final class SampledColumns {
+  /** The checksum of a null, and of no other value. */
+  public static final int NULL = 0;
+
+  private static final int MOST = 16;
+  private static final Set<LogicalType> STAMPS =
+      Set.of(LogicalType.MICRO_TIMESTAMP, LogicalType.ZONED_TIMESTAMP, LogicalType.UUID);
+
+  private final List<Integer> columns;
+  private final int ofPosition;
+  private final int[] signatures;
+  private final boolean[] stamps;
+
+  SampledColumns(ReadOrder order, ColumnTypeOptions forms) {
+    SourceTable table = order.table();
+    List<Integer> position =
+        order.parts().stream().flatMap(part -> part.columns().stream()).distinct().toList();
+    // A view or a query may add the time of the reading, which would make every row look new.
+    Stream<Integer> others =
+        IntStream.range(0, table.width())
+            .filter(
+                column ->
+                    table.id().isTable()
+                        || !table.facts(column).type().matches("(?i).*(time|date|interval).*"))
+            .boxed();
+    columns = Stream.concat(position.stream(), others).distinct().limit(MOST).toList();
+    ofPosition = Math.min(MOST, position.size());
+    signatures = new int[columns.size()];
+    stamps = new boolean[columns.size()];
+    for (int i = 0; i < signatures.length; i++) {
+      int column = columns.get(i);
+      Schema schema = forms.cell(table, column).readout().schema();
+      String type =
+          SourceTable.isWhole(schema) && schema.name() == null
+              ? "INT"
+              : schema.type() + ":" + schema.name();
+      signatures[i] = checksum(table.name(column) + ":" + type);
+      LogicalType own = LogicalType.of(table.readable().schema(column));
+      stamps[i] = i >= ofPosition && own != null && STAMPS.contains(own);
+    }
+  }
+
+  public static int checksum(@Nullable Object value) {
+    if (value == null) {
+      return NULL;
+    }
+    CRC32C checksum = new CRC32C();
+    checksum.update(value instanceof byte[] bytes ? bytes : KeyText.plain(value).getBytes(UTF_8));
+    int sum = (int) checksum.getValue();
+    return sum == NULL ? 1 : sum;
+  }
+
+  /** By their positions in the table. */
+  public List<Integer> columns() {
+    return columns;
+  }
+
+  /** How many of the columns, from the first, make up a row's position. */
+  public int ofPosition() {
+    return ofPosition;
+  }
+
+  /** For each column, a checksum of its name and type. */
+  public int[] signatures() {
+    return signatures;
+  }
+
+  /** Whether a column holds a time or a UUID, which a row that takes another's number would not. */
+  public boolean isStamp(int index) {
+    return stamps[index];
+  }
+
+  /** Takes a row that has all of the table's columns. */
+  public int[] checksums(@Nullable Object[] row) {
+    int[] sums = new int[signatures.length];
+    for (int i = 0; i < sums.length; i++) {
+      sums[i] = checksum(row[columns.get(i)]);
+    }
+    return sums;
+  }
+}

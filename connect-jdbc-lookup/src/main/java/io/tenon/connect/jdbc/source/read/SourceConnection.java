@@ -1,0 +1,82 @@
+package io.tenon.connect.jdbc.source.read;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.source.table.SourceTable;
+import io.tenon.connect.jdbc.source.table.TableId;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** A task's one connection. Each piece of work on it is tried until an outage is over. */
+public final class SourceConnection implements AutoCloseable {
+  private final SourceEnvironment context;
+  private final ConnectionPool pool;
+  private final RetryPolicy retry;
+
+  public SourceConnection(String name, SourceEnvironment context, SourceMetrics metrics) {
+    this.context = context;
+    pool = new ConnectionPool(name, context.options().connection(), context.dialect(), 1);
+    retry = new RetryPolicy(context.options().retry(), metrics.retries::increment);
+  }
+
+  public <T> T call(ConnectionPool.Work<T> work) {
+    return retry.call(() -> pool.call(work));
+  }
+
+  /** Empty if the table is gone. */
+  public Optional<TablePlan> plan(TableId id) {
+    return call(
+        connection -> context.reading(id, connection, same -> TablePlan.of(same, id, context)));
+  }
+
+  /** Empty if the work fails because the table has been altered or dropped. */
+  public <T> Optional<T> read(SourceTable table, ConnectionPool.Work<T> work) {
+    return call(
+        connection ->
+            context.reading(
+                table.id(),
+                connection,
+                same -> {
+                  try {
+                    return Optional.of(work.on(connection));
+                  } catch (SQLException | MisconfigurationException e) {
+                    if ((e instanceof SQLException failure && context.isOutage(failure))
+                        || isCurrent(connection, table)) {
+                      throw e;
+                    }
+                    return Optional.<T>empty();
+                  }
+                }));
+  }
+
+  /** A table that is as it was both before and after a query was so during it. */
+  public boolean isCurrent(SourceTable table) {
+    return call(connection -> isCurrent(connection, table));
+  }
+
+  public void abort() {
+    pool.abort();
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+
+  private boolean isCurrent(Connection connection, SourceTable table) throws SQLException {
+    if (!connection.getAutoCommit()) {
+      connection.rollback();
+      connection.setAutoCommit(true);
+    }
+    try {
+      return table.isCurrent(connection);
+    } catch (SQLException e) {
+      if (context.isOutage(e)) {
+        throw e;
+      }
+      return false;
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.tenon.connect.jdbc.source.read;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.source.config.PageOptions;
+import io.tenon.connect.jdbc.source.config.SourceOptions;
+import io.tenon.connect.jdbc.source.table.TableId;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import org.jspecify.annotations.Nullable;
+
+/** What every part of one source works with. */
+public record SourceEnvironment(SourceOptions options, Dialect dialect, Polling polling) {
+  public SourceEnvironment(SourceOptions options, Dialect dialect) {
+    this(
+        options,
+        dialect,
+        dialect.polling(options.connection().temporals(), options.connection().timeout()));
+  }
+
+  public boolean isOutage(SQLException failure) {
+    return dialect.failures().isOutage(failure);
+  }
+
+  /** An instant as a value of a cursor of times. */
+  public Object asCursor(Instant time, Polling.Cursor cursor) {
+    return cursor == Polling.Cursor.LOCAL_TIME
+        ? LocalDateTime.ofInstant(time, options.connection().temporals().zone())
+        : time;
+  }
+
+  /** Opens a transaction, since PostgreSQL's driver streams rows only inside one. */
+  public void begin(Connection connection) throws SQLException {
+    PageOptions.Isolation isolation = options.pages().isolation();
+    if (isolation != PageOptions.Isolation.DEFAULT) {
+      connection.setTransactionIsolation(isolation.level);
+    }
+    connection.setAutoCommit(false);
+    polling.begin(connection);
+  }
+
+  /** Whatever a query fails on, it is no record's fault. */
+  public <T extends @Nullable Object> T reading(
+      TableId table, Connection connection, ConnectionPool.Work<T> work) throws SQLException {
+    try {
+      return work.on(connection);
+    } catch (SQLException e) {
+      if (isOutage(e)) {
+        throw e;
+      }
+      throw new OptionException(
+          options.tables().option(),
+          "cannot read "
+              + table
+              + ": "
+              + dialect.failures().explain(e)
+              + (options.tables().query().contains("?")
+                  ? ". On PostgreSQL, write the operator ? as ??"
+                  : ""));
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.tenon.connect.jdbc.source.read;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.Spelling;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.source.config.TableSelection;
+import io.tenon.connect.jdbc.source.table.TableId;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/**
+ * The tables that a {@link TableSelection} finds at one moment.
+ *
+ * @param missing says why, for each listed name or pattern that finds none
+ */
+public record TableDiscovery(List<TableId> tables, List<String> missing) {
+  private static final Pattern SYSTEM =
+      Pattern.compile("(?i)information_schema|pg_catalog|performance_schema|mysql|sys");
+
+  public static TableDiscovery of(Connection connection, TableSelection choice)
+      throws SQLException {
+    if (!choice.query().isEmpty()) {
+      return new TableDiscovery(List.of(TableId.QUERY), List.of());
+    }
+    List<TableId> all = list(connection, choice);
+    List<TableId> typed =
+        all.stream().filter(table -> choice.types().contains(table.type())).toList();
+    String home = choice.catalog() == null ? connection.getCatalog() : null;
+    Predicate<TableId> atHome =
+        table -> home == null || home.equals(table.catalog()) || table.catalog() == null;
+    List<String> missing = new ArrayList<>();
+    Set<TableId> chosen = new TreeSet<>(Comparator.comparing(TableId::qualified));
+    for (TableName name : choice.whitelist()) {
+      List<TableId> found = called(name, typed, atHome);
+      chosen.addAll(found);
+      if (found.isEmpty()) {
+        missing.add(whyMissing(name, all, atHome));
+      }
+    }
+    List<TableId> ordinary = typed.stream().filter(table -> !choice.isState(table)).toList();
+    for (Pattern pattern : choice.included()) {
+      List<TableId> found = ordinary.stream().filter(table -> table.matches(pattern)).toList();
+      chosen.addAll(found);
+      if (found.isEmpty()) {
+        missing.add(
+            "no schema.table of the kinds in " + TableSelection.TYPES + " matches " + pattern);
+      }
+    }
+    if (choice.whitelist().isEmpty() && choice.included().isEmpty()) {
+      ordinary.stream().filter(atHome).forEach(chosen::add);
+    }
+    choice.blacklist().forEach(name -> called(name, typed, atHome).forEach(chosen::remove));
+    choice.excluded().forEach(pattern -> chosen.removeIf(table -> table.matches(pattern)));
+    requireOwnTopics(chosen, choice);
+    return new TableDiscovery(List.copyOf(chosen), missing);
+  }
+
+  /** On a server of databases with no schemas, a name or a pattern may reach into any of them. */
+  public static List<TableId> list(Connection connection, TableSelection choice)
+      throws SQLException {
+    DatabaseMetaData server = connection.getMetaData();
+    boolean schemas = server.supportsSchemasInTableDefinitions();
+    String catalog =
+        choice.catalog() == null && (schemas || !choice.qualifies())
+            ? connection.getCatalog()
+            : choice.catalog();
+    String schema =
+        choice.schemaPattern() == null && !choice.qualifies()
+            ? connection.getSchema()
+            : choice.schemaPattern();
+    List<TableId> tables =
+        Queries.rows(
+            server.getTables(catalog, schema, "%", null),
+            row -> {
+              String own = row.getString("TABLE_CAT");
+              return new TableId(
+                  own == null ? catalog : own,
+                  row.getString("TABLE_SCHEM"),
+                  row.getString("TABLE_NAME"),
+                  String.valueOf(row.getString("TABLE_TYPE"))
+                      .toUpperCase(Locale.ROOT)
+                      .replace("BASE ", ""));
+            });
+    return tables.stream()
+        .filter(table -> !SYSTEM.matcher(String.valueOf(table.space())).matches())
+        .toList();
+  }
+
+  /** Exactly, or else in any letter case. */
+  private static List<TableId> called(
+      TableName name, List<TableId> tables, Predicate<TableId> atHome) {
+    List<TableId> near =
+        tables.stream()
+            .filter(
+                table ->
+                    table.isCalled(name, String::equalsIgnoreCase)
+                        && (name.parts().size() > 1 || atHome.test(table)))
+            .toList();
+    List<TableId> exact =
+        near.stream().filter(table -> table.isCalled(name, String::equals)).toList();
+    return exact.isEmpty() ? near : exact;
+  }
+
+  private static String whyMissing(TableName name, List<TableId> all, Predicate<TableId> atHome) {
+    List<TableId> others = called(name, all, atHome);
+    return others.isEmpty()
+        ? "there is no table "
+            + name
+            + Spelling.suggestion(
+                name.toString(), all.stream().filter(TableId::isTable).map(TableId::name).toList())
+        : name + " is a " + others.get(0).type() + "; add that to " + TableSelection.TYPES;
+  }
+
+  private static void requireOwnTopics(Set<TableId> tables, TableSelection choice) {
+    Map<String, TableId> byName = new HashMap<>();
+    for (TableId table : tables) {
+      TableId other = byName.put(table.name(), table);
+      if (other != null) {
+        throw new OptionException(
+            choice.option(),
+            other
+                + " and "
+                + table
+                + " would share a topic; choose one by its schema, and give the other a connector"
+                + " of its own");
+      }
+    }
+  }
+}

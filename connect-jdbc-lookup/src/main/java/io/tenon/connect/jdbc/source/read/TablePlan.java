@@ -1,0 +1,191 @@
+package io.tenon.connect.jdbc.source.read;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.CursorOrigin;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
+import io.tenon.connect.jdbc.source.config.SourceOptions;
+import io.tenon.connect.jdbc.source.table.SourceTable;
+import io.tenon.connect.jdbc.source.table.TableId;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is worked out once for a table, until it is altered.
+ *
+ * @param origin null in {@code bulk} mode
+ * @param warnings for the log, at the start
+ */
+public record TablePlan(
+    SourceTable table,
+    String topic,
+    ReadOrder order,
+    RowConverter records,
+    SampledColumns sampled,
+    @Nullable CursorOrigin origin,
+    List<String> warnings) {
+  private static final int TRIES = 3;
+
+  /** Empty if the table is gone. Throws {@link OptionException}. */
+  public static Optional<TablePlan> of(Connection connection, TableId id, SourceEnvironment context)
+      throws SQLException {
+    try {
+      for (int tries = 0; tries < TRIES; tries++) {
+        ReadableTable readable = describe(connection, id, context);
+        if (readable == null) {
+          return Optional.empty();
+        }
+        TablePlan plan = unlessAltered(connection, id, readable, context);
+        if (plan != null) {
+          return Optional.of(plan);
+        }
+      }
+      throw new OutageException("the columns of " + id + " keep changing", null);
+    } catch (MisconfigurationException e) {
+      throw new OptionException(
+          context.options().tables().option(), "cannot read " + id + ": " + e.getMessage());
+    }
+  }
+
+  private static @Nullable ReadableTable describe(
+      Connection connection, TableId id, SourceEnvironment context) throws SQLException {
+    SourceOptions options = context.options();
+    Temporals temporals = options.connection().temporals();
+    return id.isQuery()
+        ? context.dialect().readableQuery(connection, options.tables().query(), temporals)
+        : context.dialect().readableTable(connection, id.tableName(), temporals);
+  }
+
+  /** Planning takes several queries, and an ALTER or a DROP can come between any two. */
+  private static @Nullable TablePlan unlessAltered(
+      Connection connection, TableId id, ReadableTable readable, SourceEnvironment context)
+      throws SQLException {
+    try {
+      SourceTable table = new SourceTable(connection, id, readable, context.polling());
+      return table.isConsistent() ? of(connection, table, context) : null;
+    } catch (SQLException e) {
+      if (context.isOutage(e)
+          || id.isQuery()
+          || readable.table().version().equals(readable.version(connection))) {
+        throw e;
+      }
+      return null;
+    }
+  }
+
+  private static TablePlan of(Connection connection, SourceTable table, SourceEnvironment context)
+      throws SQLException {
+    SourceOptions options = context.options();
+    ReadOrder order = ReadOrder.of(table, context);
+    RowConverter records = new RowConverter(table, options.records());
+    CursorOrigin origin = null;
+    List<String> warnings = new ArrayList<>();
+    if (!options.cursor().isBulk()) {
+      origin = context.polling().origin(connection, cursorColumn(order));
+      CursorCheck.requireNone(origin.hazards(), options.cursor());
+      CursorCheck.requireZone(connection, order, context);
+      if (table.id().isTable() && !isIndexed(connection, order)) {
+        warnings.add(
+            "no index starts with the cursor of "
+                + table
+                + ", so each poll reads all of the table; create one on "
+                + order.lead().cell().name().replaceAll("\\bt\\.", ""));
+      }
+    }
+    if (!options.records().deletedColumn().isEmpty() && !records.marksDeletes()) {
+      warnings.add(
+          table
+              + " has no column "
+              + options.records().deletedColumn()
+              + ", so none of its rows becomes a tombstone for it");
+    }
+    return new TablePlan(
+        table,
+        options.tables().topic(table.id()),
+        order,
+        records,
+        new SampledColumns(order, options.records().forms()),
+        origin,
+        warnings);
+  }
+
+  private static Polling.CursorColumn cursorColumn(ReadOrder order) {
+    SourceTable table = order.table();
+    int column = order.lead().column();
+    return new Polling.CursorColumn(
+        table.readable(),
+        table.id().isQuery() ? null : table.id().tableName(),
+        table.id().isTable(),
+        column,
+        order.cursor(),
+        table.facts(column).numbered());
+  }
+
+  /** Not for {@code bulk} mode. */
+  public CursorOrigin cursorOrigin() {
+    return Objects.requireNonNull(origin);
+  }
+
+  /** The names of the key's columns, with commas between them. */
+  public String keyNames() {
+    return records.keyColumns().stream().map(table::name).collect(Collectors.joining(","));
+  }
+
+  public Polling.Cursor cursor() {
+    return order.cursor();
+  }
+
+  public PageReader rows(SourceEnvironment context) {
+    return new PageReader(
+        context,
+        order,
+        IntStream.range(0, table.width()).boxed().toList(),
+        context.options().pages().suffix());
+  }
+
+  /** Pages of another order could pass over a row that moves in it. */
+  public PageReader keys(SourceEnvironment context) {
+    boolean primary = Set.copyOf(records.keyColumns()).equals(Set.copyOf(table.primaryKey()));
+    return new PageReader(
+        context,
+        primary ? ReadOrder.byKey(table) : ReadOrder.none(table),
+        records.keyColumns(),
+        "");
+  }
+
+  /** An index on any expression is taken to be on the cursor's. */
+  private static boolean isIndexed(Connection connection, ReadOrder order) throws SQLException {
+    SourceTable table = order.table();
+    int column = order.lead().column();
+    boolean plain = order.lead().cell().name().equals(table.cell(column).name());
+    TableId id = table.id();
+    List<String> names = table.readable().table().columnNames();
+    return (plain && table.primaryKey().indexOf(column) == 0)
+        || Queries.rows(
+                connection
+                    .getMetaData()
+                    .getIndexInfo(id.catalog(), id.schema(), id.name(), false, true),
+                row -> {
+                  String first =
+                      row.getInt("ORDINAL_POSITION") == 1
+                          ? String.valueOf(row.getString("COLUMN_NAME"))
+                          : null;
+                  return plain
+                      ? table.name(column).equals(first)
+                      : first != null && !names.contains(first);
+                })
+            .contains(true);
+  }
+}

@@ -1,0 +1,192 @@
+package io.tenon.connect.jdbc.source.table;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.Spelling;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.QuotedText;
+import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.jdbc.dialect.ColumnReader;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.Decimal;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table, a view or the query, at the moment that it was described. Columns are named by their
+ * position.
+ */
+public final class SourceTable {
+  /** The option that has a column read as text. */
+  public static final String TEXT_COLUMNS = "text.columns";
+
+  private final TableId id;
+  private final ReadableTable readable;
+  private final Polling polling;
+  private final List<Facts> facts;
+  private final boolean enforcesKeys;
+
+  /** A column as a query's result shows it. */
+  public record Facts(String name, String type, int precision, int scale, boolean numbered) {}
+
+  public SourceTable(Connection connection, TableId id, ReadableTable readable, Polling polling)
+      throws SQLException {
+    this.id = id;
+    this.readable = readable;
+    this.polling = polling;
+    facts = readFacts(connection);
+    enforcesKeys = id.isQuery() || polling.enforcesKeys(connection, readable);
+  }
+
+  public static boolean isWhole(Schema schema) {
+    LogicalType logical = LogicalType.of(schema);
+    return logical == LogicalType.DECIMAL
+        ? "0".equals(schema.parameters().get(Decimal.SCALE_FIELD))
+        : logical == null && schema.type().name().startsWith("INT");
+  }
+
+  /** False if it was altered between the catalog's description and the query's. */
+  public boolean isConsistent() {
+    return facts.stream().map(Facts::name).toList().equals(readable.table().columnNames());
+  }
+
+  /** A view's definition stays the same when a table under it is altered. */
+  public boolean isCurrent(Connection connection) throws SQLException {
+    return id.isTable()
+        ? readable.table().version().equals(readable.version(connection))
+        : facts.equals(readFacts(connection));
+  }
+
+  public TableId id() {
+    return id;
+  }
+
+  public ReadableTable readable() {
+    return readable;
+  }
+
+  public int width() {
+    return facts.size();
+  }
+
+  public Facts facts(int column) {
+    return facts.get(column);
+  }
+
+  public String name(int column) {
+    return facts.get(column).name;
+  }
+
+  public ColumnReader cell(int column) {
+    return readable.cell(column);
+  }
+
+  public boolean isNullable(int column) {
+    return readable.table().columns().get(column).nullable();
+  }
+
+  public boolean enforcesKeys() {
+    return enforcesKeys;
+  }
+
+  public List<Integer> primaryKey() {
+    return readable.table().primaryKey();
+  }
+
+  /**
+   * The column that an option names, or -1. In a query, the name may still have its table's before
+   * it.
+   */
+  public int find(String name, String option) {
+    List<String> names = readable.table().columnNames();
+    Function<String, OptionException> ambiguous = problem -> new OptionException(option, problem);
+    int column = NameQuoting.indexOf(QuotedText.unquote(name), names, ambiguous);
+    return column < 0
+        ? NameQuoting.indexOf(
+            QuotedText.unquote(name.substring(name.lastIndexOf('.') + 1)), names, ambiguous)
+        : column;
+  }
+
+  public int column(String name, String option) {
+    int column = find(name, option);
+    if (column < 0) {
+      throw new OptionException(
+          option,
+          id
+              + " has no column "
+              + NameQuoting.quote(name)
+              + Spelling.suggestion(name, readable.table().columnNames()));
+    }
+    return column;
+  }
+
+  /** As in {@code column "id" of public.orders}. */
+  public String place(int column) {
+    return "column " + NameQuoting.quote(name(column)) + " of " + id;
+  }
+
+  /**
+   * Null for a null. A value that is stored cannot be a bad record, for no other may be read in its
+   * place.
+   */
+  public @Nullable Object read(ResultSet row, int position, int column, ColumnReader cell)
+      throws SQLException {
+    try {
+      Object stored = cell.getter().get(row, position);
+      return stored == null ? null : cell.readout().value().apply(stored);
+    } catch (BadRecordException | ArithmeticException e) {
+      throw new MisconfigurationException(
+          place(column)
+              + " holds a value that its Connect type cannot: "
+              + e.getMessage()
+              + ". Add it to "
+              + TEXT_COLUMNS,
+          e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return id.toString();
+  }
+
+  /** A star would leave out columns that are hidden. */
+  private List<Facts> readFacts(Connection connection) throws SQLException {
+    String columns =
+        id.isTable()
+            ? IntStream.range(0, readable.table().columns().size())
+                .mapToObj(i -> cell(i).name())
+                .collect(joining(", "))
+            : "*";
+    List<Facts> found = new ArrayList<>();
+    try (PreparedStatement statement =
+            polling.prepare(
+                connection, "SELECT " + columns + " FROM " + readable.source() + " t WHERE 1 = 0");
+        ResultSet result = statement.executeQuery()) {
+      ResultSetMetaData shown = result.getMetaData();
+      for (int i = 1; i <= shown.getColumnCount(); i++) {
+        found.add(
+            new Facts(
+                shown.getColumnLabel(i),
+                shown.getColumnTypeName(i),
+                shown.getPrecision(i),
+                shown.getScale(i),
+                shown.isAutoIncrement(i)));
+      }
+    }
+    return found;
+  }
+}

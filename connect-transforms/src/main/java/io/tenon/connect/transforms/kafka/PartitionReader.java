@@ -1,0 +1,120 @@
+package io.tenon.connect.transforms.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.concurrent.TaskThreads;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** A consumer of assigned partitions, whose failures are sorted. For one thread. */
+public final class PartitionReader implements AutoCloseable {
+  private static final Duration POLL_LIMIT = Duration.ofMillis(100);
+  private static final Duration POSITION_LIMIT = Duration.ofSeconds(5);
+
+  private final ClientOptions options;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Set<TopicPartition> assigned = new HashSet<>();
+
+  public PartitionReader(ClientOptions options) {
+    this.options = options;
+    consumer = options.consumer();
+  }
+
+  /**
+   * Starts on those of these partitions that it does not read yet, each at its offset. Like {@link
+   * #poll}, it throws {@link TruncatedLogException} if a record that was read is no longer there.
+   */
+  public void include(
+      Map<TopicPartition, Long> offsets, Map<TopicPartition, LastReadRecord> lastRead) {
+    List<TopicPartition> added = offsets.keySet().stream().filter(assigned::add).toList();
+    if (added.isEmpty()) {
+      return;
+    }
+    consumer.assign(assigned);
+    added.forEach(partition -> consumer.seek(partition, requireNonNull(offsets.get(partition))));
+    Map<TopicPartition, LastReadRecord> toCheck = new HashMap<>(lastRead);
+    toCheck.keySet().retainAll(Set.copyOf(added));
+    if (!toCheck.isEmpty()) {
+      requireStillThere(toCheck);
+      toCheck.forEach(
+          (partition, last) -> {
+            long next = requireNonNull(offsets.get(partition));
+            // The markers of transactions that lie between may be of a later epoch.
+            if (next != last.offset() + 1) {
+              consumer.seek(partition, next);
+            }
+          });
+    }
+  }
+
+  /** Until the next call, it reads only the others. */
+  public void pauseOnly(Set<TopicPartition> partitions) {
+    consumer.resume(assigned.stream().filter(each -> !partitions.contains(each)).toList());
+    consumer.pause(partitions);
+  }
+
+  /** An offset that is out of range shows as an outage: start again, and check the offsets. */
+  public ConsumerRecords<byte[], byte[]> poll() {
+    if (assigned.isEmpty()) {
+      TaskThreads.pause(POLL_LIMIT);
+      return ConsumerRecords.empty();
+    }
+    return sorting(() -> consumer.poll(POLL_LIMIT));
+  }
+
+  /** The next offset of each partition. It also passes transaction markers and aborted records. */
+  public Map<TopicPartition, Long> positions() {
+    Map<TopicPartition, Long> positions = new HashMap<>();
+    assigned.forEach(
+        partition ->
+            positions.put(partition, sorting(() -> consumer.position(partition, POSITION_LIMIT))));
+    return positions;
+  }
+
+  /** How many offsets lie between the positions and the ends. */
+  public static long lag(Map<TopicPartition, Long> positions, Map<TopicPartition, Long> ends) {
+    return ends.entrySet().stream()
+        .mapToLong(end -> Math.max(0, end.getValue() - positions.getOrDefault(end.getKey(), 0L)))
+        .sum();
+  }
+
+  @Override
+  public void close() {
+    consumer.close(Duration.ZERO);
+  }
+
+  /** A consumer checks a position's epoch before it tells the position, if it knows the leader. */
+  private void requireStillThere(Map<TopicPartition, LastReadRecord> records) {
+    sorting(() -> consumer.endOffsets(records.keySet(), POSITION_LIMIT));
+    records.forEach(
+        (partition, last) ->
+            consumer.seek(
+                partition,
+                new OffsetAndMetadata(last.offset() + 1, Optional.of(last.leaderEpoch()), "")));
+    positions();
+  }
+
+  private <T> T sorting(Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (VirtualMachineError | LinkageError e) {
+      throw e;
+    } catch (LogTruncationException e) {
+      throw new TruncatedLogException(e);
+    } catch (RuntimeException | Error e) {
+      // Whatever else has killed the consumer, a new one may do.
+      throw TopicAdmin.sorted(options, e);
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package io.tenon.connect.transforms.kafka;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks a cluster about its topics. A consumer would do, but it hears nothing of a broker that is
+ * away, and its questions queue behind its long polls.
+ */
+public final class TopicAdmin implements AutoCloseable {
+  private final ClientOptions options;
+  private final Admin admin;
+
+  /** The id is another once the topic has been deleted and created anew. */
+  public record Topic(String name, String id, int partitionCount) {
+    public List<TopicPartition> partitions() {
+      return IntStream.range(0, partitionCount)
+          .mapToObj(number -> new TopicPartition(name, number))
+          .toList();
+    }
+  }
+
+  public TopicAdmin(ClientOptions options) {
+    this.options = options;
+    admin = options.admin();
+  }
+
+  /** For a connector that is being submitted: puts any failure to connect on its option. */
+  public static void check(ClientOptions options, Consumer<TopicAdmin> check) {
+    try (TopicAdmin brokers = new TopicAdmin(options)) {
+      check.accept(brokers);
+    } catch (OutageException | MisconfigurationException e) {
+      throw new OptionException(options.serversOption(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** The one place that tells a misconfiguration of a Kafka client from an outage. */
+  public static ConnectException sorted(ClientOptions options, Throwable failure) {
+    String silence = failure instanceof TimeoutException ? " does not answer" : "";
+    String problem = "Kafka at " + options.servers() + silence + ": " + failure.getMessage();
+    // Kafka has one message for an untrusted certificate, a wrong host name and a wrong protocol.
+    if (failure instanceof SslAuthenticationException && failure.getCause() != null) {
+      problem += ": " + failure.getCause().getMessage();
+    }
+    boolean lasting =
+        failure instanceof AuthenticationException
+            || failure instanceof AuthorizationException
+            || failure instanceof InvalidTopicException
+            || failure instanceof UnsupportedVersionException;
+    return lasting
+        ? new MisconfigurationException(problem, failure)
+        : new OutageException(problem, failure);
+  }
+
+  /** Null if there is no such topic. */
+  public @Nullable Topic find(String name) {
+    try {
+      TopicDescription topic =
+          await(admin.describeTopics(List.of(name)).topicNameValues().get(name));
+      return new Topic(name, topic.topicId().toString(), topic.partitions().size());
+    } catch (OutageException e) {
+      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  /** Throws {@link OptionException} if there is no such topic. */
+  public Topic require(String name, String option) {
+    Topic topic = find(name);
+    if (topic == null) {
+      throw new OptionException(option, "there is no topic " + name + " at " + options.servers());
+    }
+    return topic;
+  }
+
+  /** With the cluster's default partitions and replicas, unless it is there. */
+  public void create(String name) {
+    try {
+      if (find(name) == null) {
+        await(
+            admin
+                .createTopics(List.of(new NewTopic(name, Optional.empty(), Optional.empty())))
+                .all());
+      }
+    } catch (OutageException e) {
+      if (!(e.getCause() instanceof TopicExistsException)) {
+        throw e;
+      }
+    }
+  }
+
+  public Map<TopicPartition, Long> starts(Collection<TopicPartition> partitions) {
+    return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+  }
+
+  /** With {@code READ_COMMITTED}, a partition ends where its first open transaction starts. */
+  public Map<TopicPartition, Long> ends(
+      Collection<TopicPartition> partitions, IsolationLevel level) {
+    return offsets(partitions, OffsetSpec.latest(), level);
+  }
+
+  public Map<String, String> settings(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    Map<String, String> settings = new HashMap<>();
+    await(admin.describeConfigs(List.of(resource)).values().get(resource))
+        .entries()
+        .forEach(entry -> settings.put(entry.name(), entry.value()));
+    return settings;
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+
+  private Map<TopicPartition, Long> offsets(
+      Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel level) {
+    Map<TopicPartition, OffsetSpec> questions = new HashMap<>();
+    partitions.forEach(partition -> questions.put(partition, spec));
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    await(admin.listOffsets(questions, new ListOffsetsOptions(level)).all())
+        .forEach((partition, found) -> offsets.put(partition, found.offset()));
+    return offsets;
+  }
+
+  /** The client ends each call by its own deadline. */
+  private <T> T await(@Nullable KafkaFuture<T> answer) {
+    try {
+      return requireNonNull(answer).get();
+    } catch (ExecutionException e) {
+      throw sorted(options, requireNonNullElse(e.getCause(), e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted while waiting for Kafka", e);
+    }
+  }
+}

@@ -1,0 +1,313 @@
+package io.tenon.connect.transforms.lookup;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.transforms.kafka.LastReadRecord;
+import io.tenon.connect.transforms.kafka.PartitionReader;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
+import io.tenon.connect.transforms.lookup.config.TopicRetention;
+import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
+import io.tenon.connect.transforms.lookup.store.KeyValueStore;
+import io.tenon.connect.transforms.lookup.table.Checkpoint;
+import io.tenon.connect.transforms.lookup.table.HistoryCleaner;
+import io.tenon.connect.transforms.lookup.table.RowDecoder;
+import io.tenon.connect.transforms.lookup.table.RowFinder;
+import io.tenon.connect.transforms.lookup.table.RowWriter;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One stretch of following a topic, from a store's checkpoint until something goes wrong. */
+final class ChangelogReader {
+  private static final Logger LOG = LoggerFactory.getLogger(ChangelogReader.class);
+  private static final long SURVEY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final int SWEPT_AT_LEAST = 100;
+
+  private final TopicTableOptions options;
+  private final TableState state;
+  private final KeyValueStore store;
+  private final TopicAdmin brokers;
+  private final PartitionReader reader;
+  private final TopicAdmin.Topic topic;
+  private final TopicRetention retention;
+  private final RowWriter writer;
+  private final HistoryCleaner sweeper = new HistoryCleaner();
+  private final long startedAt = System.nanoTime();
+
+  private Map<TopicPartition, Long> positions = new HashMap<>();
+  private final Map<TopicPartition, LastReadRecord> lastRead = new HashMap<>();
+  private long completeAt;
+  private boolean resuming;
+  private boolean loaded;
+
+  /** Whether an earlier pass has loaded the store, and lookups are still using it. */
+  private final boolean inUse;
+
+  private long reportedAt = startedAt;
+
+  /** The latest ends of the topic, and those that must be reached next. */
+  private Survey latest;
+
+  private @Nullable Survey goal;
+
+  /** The last ends that have been reached. */
+  private Survey reached = new Survey(Map.of(), 0, 0, 0);
+
+  /**
+   * The topic's ends at one moment.
+   *
+   * @param latestTime the highest timestamp that had been read by then
+   */
+  private record Survey(
+      Map<TopicPartition, Long> ends, long nanoTime, long millis, long latestTime) {}
+
+  /** With a {@code distrust}, which says what is wrong with it, the store is rebuilt. */
+  ChangelogReader(
+      TopicTableOptions options,
+      TableState state,
+      KeyValueStore store,
+      TopicAdmin brokers,
+      PartitionReader reader,
+      TopicAdmin.Topic topic,
+      @Nullable String distrust) {
+    this.options = options;
+    this.state = state;
+    this.store = store;
+    this.brokers = brokers;
+    this.reader = reader;
+    this.topic = topic;
+    retention = TopicRetention.of(brokers.settings(topic.name()));
+    retention.requireHistory(options);
+    if (retention.endangersRows(options)) {
+      LOG.warn(
+          "{} deletes old records, and a load will fail once it has. Set its"
+              + " cleanup.policy=compact",
+          options);
+    }
+    latest = survey(topic, 0);
+    goal = latest;
+    Checkpoint start = recover(distrust);
+    inUse = state.isShown();
+    writer = new RowWriter(options, new RowDecoder(options), store, start, state.skipped);
+    completeAt = start.completeAt();
+    start
+        .offsets()
+        .forEach(
+            (number, offset) -> positions.put(new TopicPartition(topic.name(), number), offset));
+    requireNonNullElse(start.lastRead(), Map.<Integer, LastReadRecord>of())
+        .forEach((number, last) -> lastRead.put(new TopicPartition(topic.name(), number), last));
+    include(topic);
+    // Only now is it certain that the ends and the starts were those of this topic.
+    sameTopic();
+    state.moved();
+    LOG.info(
+        "{} {}: {} rows are held, and {} offsets are to be read",
+        resuming ? "Resuming" : "Loading",
+        options,
+        writer.rows,
+        PartitionReader.lag(positions, latest.ends));
+  }
+
+  /** Reads once, and stores what has come. */
+  void step() {
+    state.requireSound();
+    ConsumerRecords<byte[], byte[]> records = reader.poll();
+    records.forEach(writer::add);
+    for (TopicPartition partition : records.partitions()) {
+      List<ConsumerRecord<byte[], byte[]>> read = records.records(partition);
+      lastRead.compute(partition, (same, before) -> LastReadRecord.of(read.get(read.size() - 1)));
+    }
+    Map<TopicPartition, Long> next = reader.positions();
+    boolean moved = !next.equals(positions);
+    positions = next;
+    state.lag.set(PartitionReader.lag(positions, latest.ends));
+    Survey met = goal != null && PartitionReader.lag(positions, goal.ends) == 0 ? goal : null;
+    if (met != null) {
+      arrive(met);
+    }
+    if (moved || met != null) {
+      commit();
+      state.moved();
+      sweep(records.count(), met != null);
+    }
+    if (met != null) {
+      reached = met;
+      state.currentAsOf(met.nanoTime);
+      goal = met.equals(latest) ? null : latest;
+    }
+    if (System.nanoTime() - latest.nanoTime > SURVEY_NANOS) {
+      resurvey();
+    }
+    report();
+  }
+
+  /** Removes old versions, or the tombstones that no other partition can contradict any more. */
+  private void sweep(int recordsRead, boolean caughtUp) {
+    if (options.keepsHistory()) {
+      long settled = reached.latestTime - options.historyMs();
+      sweeper.sweep(store, horizon(), settled, SWEPT_AT_LEAST + 2 * recordsRead, writer::remove);
+    } else if (caughtUp && !reached.ends.isEmpty()) {
+      // One survey back, since a survey does not ask all partitions in the same instant.
+      writer.movedKeys.sweep(topic.name(), reached.ends, writer::forget);
+    }
+    if (writer.hasChanges()) {
+      commit();
+    }
+  }
+
+  /** The store's checkpoint, or that of an emptied store if its own cannot be gone on from. */
+  private Checkpoint recover(@Nullable String distrust) {
+    if (distrust == null && !store.isReady()) {
+      state.withdraw();
+      store.open();
+    }
+    Checkpoint stored = distrust == null ? Checkpoint.read(store) : null;
+    String objection = stored == null ? distrust : objection(stored);
+    resuming = stored != null && objection == null;
+    if (stored != null && resuming) {
+      return stored;
+    }
+    state.withdraw();
+    // First, since the store may hold the only copy of such rows.
+    retention.requireAllRows(options, brokers.starts(topic.partitions()));
+    if (objection != null) {
+      LOG.warn("Rebuilding the table of {}: {}", options, objection);
+      state.rebuilds.increment();
+    }
+    store.clear();
+    return new Checkpoint(
+        Checkpoint.FORMAT, topic.id(), Map.of(), Map.of(), latest.millis, 0, 0, false);
+  }
+
+  private @Nullable String objection(Checkpoint stored) {
+    if (!stored.topicId().equals(topic.id())) {
+      return "the topic has been created anew";
+    } else if (retention.mayHaveLostTombstones(stored.completeAt())) {
+      return "it has been away for longer than the topic's delete.retention.ms";
+    }
+    Map<TopicPartition, Long> starts = brokers.starts(topic.partitions());
+    for (Map.Entry<Integer, Long> offset : stored.offsets().entrySet()) {
+      TopicPartition partition = new TopicPartition(topic.name(), offset.getKey());
+      if (offset.getValue() < starts.getOrDefault(partition, 0L)
+          || offset.getValue() > latest.ends.getOrDefault(partition, -1L)) {
+        return "the topic no longer has " + RecordPosition.of(partition, offset.getValue());
+      }
+    }
+    return null;
+  }
+
+  private void arrive(Survey met) {
+    if (!loaded) {
+      if (resuming && retention.mayHaveLostTombstones(completeAt)) {
+        throw new KeyValueStore.DamagedException(
+            "it took longer to catch up than the topic's delete.retention.ms");
+      }
+      loaded = true;
+      state.loadTime.set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt));
+      LOG.info("Loaded {}: {} rows in {} ms", options, writer.rows, state.loadTime.get());
+    }
+    completeAt = met.millis;
+  }
+
+  private void commit() {
+    Map<ByteBuffer, byte @Nullable []> changes = writer.drain();
+    new Checkpoint(
+            Checkpoint.FORMAT,
+            topic.id(),
+            byNumber(positions),
+            byNumber(lastRead),
+            completeAt,
+            writer.latestTime,
+            writer.rows,
+            writer.indexed)
+        .addTo(changes);
+    state.write(
+        () -> {
+          store.write(changes);
+          state.rows.set(writer.rows);
+          state.bytes.set(store.bytes());
+          RowFinder finder =
+              new RowFinder(store, options.keepsHistory(), writer.indexed, horizon());
+          return loaded || inUse
+              ? new TableState.View(
+                  finder, writer.catalog.columns(), !writer.catalog.samples().isEmpty())
+              : null;
+        });
+  }
+
+  private long horizon() {
+    return writer.latestTime - options.historyMs();
+  }
+
+  private static <T> Map<Integer, T> byNumber(Map<TopicPartition, T> values) {
+    Map<Integer, T> numbered = new TreeMap<>();
+    values.forEach((partition, value) -> numbered.put(partition.partition(), value));
+    return numbered;
+  }
+
+  private void resurvey() {
+    TopicAdmin.Topic now = sameTopic();
+    include(now);
+    latest = survey(now, writer.latestTime);
+    goal = goal == null ? latest : goal;
+  }
+
+  /** The topic as it is now. If it is gone or another, the next pass rebuilds the store. */
+  private TopicAdmin.Topic sameTopic() {
+    TopicAdmin.Topic now = brokers.find(topic.name());
+    if (now == null || !now.id().equals(topic.id())) {
+      state.withdraw();
+      throw new OutageException("the topic has been deleted", null);
+    }
+    return now;
+  }
+
+  private void include(TopicAdmin.Topic now) {
+    List<TopicPartition> added =
+        now.partitions().stream().filter(partition -> !positions.containsKey(partition)).toList();
+    if (!added.isEmpty()) {
+      Map<TopicPartition, Long> starts = brokers.starts(added);
+      retention.requireAllRows(options, starts);
+      positions.putAll(starts);
+    }
+    writer.severalPartitions = positions.size() > 1;
+    reader.include(positions, lastRead);
+  }
+
+  /** The ends lie past open transactions, since committed records may stand behind them. */
+  private Survey survey(TopicAdmin.Topic now, long latestTime) {
+    long nanoTime = System.nanoTime();
+    long millis = System.currentTimeMillis();
+    return new Survey(
+        brokers.ends(now.partitions(), IsolationLevel.READ_UNCOMMITTED),
+        nanoTime,
+        millis,
+        latestTime);
+  }
+
+  private void report() {
+
+    if (goal != null && System.nanoTime() - Math.max(reportedAt, goal.nanoTime) > REPORT_NANOS) {
+      reportedAt = System.nanoTime();
+      LOG.info(
+          "{} {}: {} rows are held, and {} offsets are to be read",
+          loaded ? "Catching up with" : "Loading",
+          options,
+          writer.rows,
+          PartitionReader.lag(positions, goal.ends));
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package io.tenon.connect.transforms.lookup;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.converters.data.NullHandling;
+import io.tenon.connect.converters.data.SchemaProjector;
+import io.tenon.connect.core.cdc.UnavailableValue;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.join.JoinOptions;
+import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.record.StructShape;
+import io.tenon.connect.core.scalar.ScalarTypes;
+import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.Keys;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
+import io.tenon.connect.transforms.lookup.table.ObservedColumns;
+import io.tenon.connect.transforms.lookup.table.RecordColumns;
+import io.tenon.connect.transforms.lookup.table.RowDecoder;
+import io.tenon.connect.transforms.lookup.table.StoredRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A lookup's options, bound to the columns that its table has had so far. For one thread. */
+final class ColumnProjection {
+  private static final Logger LOG = LoggerFactory.getLogger(ColumnProjection.class);
+  private static final SchemaProjector.Rules RULES =
+      new SchemaProjector.Rules(
+          new ScalarTypes(Temporals.UTC_MILLIS), true, name -> name, NullHandling.KEEP);
+
+  final LookupTable.Signature signature;
+
+  private final List<ObservedColumns.Entry> selected = new ArrayList<>();
+  private final List<Optional<SchemaProjector>> fits = new ArrayList<>();
+  private final boolean readsKey;
+
+  /**
+   * Throws {@link OptionException} for a column that is not there.
+   *
+   * @param hasHadRows whether the columns are those of real records, and not only declared ones
+   */
+  ColumnProjection(
+      JoinOptions join,
+      TopicTableOptions table,
+      Temporals times,
+      List<ObservedColumns.Entry> columns,
+      boolean hasHadRows) {
+    boolean complete =
+        hasHadRows || (table.keys().declared() != null && table.values().declared() != null);
+    List<String> names = columns.stream().map(ObservedColumns.Entry::name).toList();
+    List<ValueType> keyTypes = new ArrayList<>();
+    for (String name : table.joinColumns()) {
+      int index =
+          complete ? JoinOptions.column(name, names, JoinOptions.ON, table) : names.indexOf(name);
+      keyTypes.add(
+          Keys.encoding(index < 0 ? null : columns.get(index).schema(), times.forColumn(name)));
+    }
+    List<Field> fields = new ArrayList<>();
+    for (JoinOptions.SelectedColumn choice : choices(join, table, names)) {
+      // With no schema, a column that no row has had yet is null. With one, its type is not known
+      // yet.
+      int index =
+          complete && table.values().givesSchemas()
+              ? JoinOptions.column(choice.column(), names, JoinOptions.SELECT, table)
+              : NameQuoting.indexOf(choice.column(), names, MisconfigurationException::new);
+      if (index < 0 && hasHadRows) {
+        LOG.warn(
+            "No row of {} has the column {} so far; check the option select",
+            table,
+            NameQuoting.quote(choice.column()));
+      }
+      if (index >= 0 || !table.values().givesSchemas()) {
+        ObservedColumns.Entry column =
+            index < 0 ? new ObservedColumns.Entry(choice.column(), null, true) : columns.get(index);
+        Schema schema = column.schema() == null ? null : StructShape.nullable(column.schema());
+        selected.add(column);
+        fits.add(Optional.ofNullable(schema).map(target -> new SchemaProjector(target, RULES)));
+        JoinOptions.addColumn(fields, requireNonNullElse(choice.alias(), column.name()), schema);
+      }
+    }
+    readsKey = selected.stream().anyMatch(column -> !column.inValue());
+    signature = new LookupTable.Signature(table.toString(), keyTypes, fields, table.keepsHistory());
+  }
+
+  /** The selected columns. A row of an older schema is fitted to the latest. */
+  @Nullable Object[] read(StoredRow row, RowDecoder decoder) {
+    RecordColumns value = decoder.value(row);
+    RecordColumns key = readsKey ? decoder.key(row) : value;
+    @Nullable Object[] values = new Object[selected.size()];
+    for (int i = 0; i < values.length; i++) {
+      ObservedColumns.Entry column = selected.get(i);
+      SchemaAndValue found = (column.inValue() ? value : key).get(column.name());
+      try {
+        values[i] = found.value() == null ? null : fitted(found, fits.get(i));
+      } catch (BadRecordException e) {
+        // The table is at fault, and not the record that is being joined.
+        throw new MisconfigurationException(
+            "column "
+                + NameQuoting.quote(column.name())
+                + " of "
+                + signature.table()
+                + ": "
+                + e.getMessage());
+      }
+    }
+    return values;
+  }
+
+  private static @Nullable Object fitted(SchemaAndValue found, Optional<SchemaProjector> fit) {
+    if (UnavailableValue.is(found.value())) {
+      throw new BadRecordException(UnavailableValue.PROBLEM);
+    }
+    return fit.isEmpty() ? found.value() : fit.get().apply(found.schema(), found.value());
+  }
+
+  private static List<JoinOptions.SelectedColumn> choices(
+      JoinOptions join, TopicTableOptions table, List<String> names) {
+    return join.select().isEmpty()
+        ? names.stream()
+            .filter(name -> table.joinColumns().stream().noneMatch(name::equalsIgnoreCase))
+            .map(name -> new JoinOptions.SelectedColumn(name, null))
+            .toList()
+        : join.select();
+  }
+}

@@ -1,0 +1,116 @@
+package io.tenon.connect.transforms.lookup;
+
+import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.transforms.kafka.PartitionReader;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
+import io.tenon.connect.transforms.kafka.TruncatedLogException;
+import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
+import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
+import io.tenon.connect.transforms.lookup.store.KeyValueStore;
+import io.tenon.connect.transforms.lookup.store.MemoryStore;
+import io.tenon.connect.transforms.lookup.store.RocksStore;
+import io.tenon.connect.transforms.lookup.store.StoreDirectory;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a store equal to its topic, on a thread of its own. After an outage it starts over from the
+ * store's checkpoint with new clients, so an outage and a restart take the same checks of the
+ * topic. The store itself stays open, and answers for as long as it is fresh enough.
+ */
+final class TableUpdateThread implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TableUpdateThread.class);
+  private static final Duration PAUSE_AFTER_OUTAGE = Duration.ofMillis(250);
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
+
+  final TableState state = new TableState();
+
+  private final TopicTableOptions options;
+  private final Thread thread;
+  private volatile boolean closing;
+  private boolean topicWasThere;
+
+  TableUpdateThread(TopicTableOptions options) {
+    this.options = options;
+    state.metrics.publishInstance("topic-lookup", "topic", options.topic());
+    thread = TaskThreads.start("tenon-table-" + options.topic(), this::run);
+  }
+
+  @Override
+  public void close() {
+    closing = true;
+    state.metrics.close();
+    if (!TaskThreads.finish(thread, () -> {}, STOP_LIMIT)) {
+      LOG.warn("{} is still at work, and ends when that does", thread.getName());
+    }
+  }
+
+  private void run() {
+    Path folder = options.folder();
+    try (KeyValueStore store =
+        folder == null
+            ? new MemoryStore(options)
+            : new RocksStore(StoreDirectory.take(folder, options.storeName()))) {
+      try {
+        keepFollowing(store);
+      } finally {
+        state.withdraw();
+      }
+    } catch (RuntimeException | Error e) {
+      state.endedBy(e);
+      if (!closing) {
+        LOG.error("The table of {} has failed", options, e);
+      }
+    }
+  }
+
+  private void keepFollowing(KeyValueStore store) {
+    String distrust = null;
+    while (!closing) {
+      try (TopicAdmin brokers = new TopicAdmin(options.client());
+          PartitionReader reader = new PartitionReader(options.client())) {
+        ChangelogReader pass =
+            new ChangelogReader(options, state, store, brokers, reader, topic(brokers), distrust);
+        distrust = null;
+        while (!closing) {
+          pass.step();
+        }
+      } catch (KeyValueStore.DamagedException | TruncatedLogException e) {
+        state.withdraw();
+        distrust = e.getMessage();
+      } catch (OutageException e) {
+        waitOut(e);
+      } catch (TaskFailure e) {
+        // A converter has given up on its registry. Whether to go on waiting is each task's choice.
+        if (!(e.getCause() != null && e.getCause().getCause() instanceof OutageException outage)) {
+          throw e;
+        }
+        waitOut(outage);
+      }
+    }
+  }
+
+  /** A topic that goes away may be about to be created anew. */
+  private TopicAdmin.Topic topic(TopicAdmin brokers) {
+    TopicAdmin.Topic topic =
+        topicWasThere
+            ? brokers.find(options.topic())
+            : brokers.require(options.topic(), TopicLookupOptions.TOPIC);
+    if (topic == null) {
+      state.withdraw();
+      throw new OutageException("the topic has been deleted", null);
+    }
+    topicWasThere = true;
+    return topic;
+  }
+
+  private void waitOut(OutageException outage) {
+    state.interruptedBy(outage);
+    LOG.warn("The table of {} is waiting: {}", options, outage.getMessage());
+    TaskThreads.pause(PAUSE_AFTER_OUTAGE);
+  }
+}

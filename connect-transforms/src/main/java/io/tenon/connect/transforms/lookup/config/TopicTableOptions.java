@@ -1,0 +1,57 @@
+package io.tenon.connect.transforms.lookup.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.transforms.format.Format;
+import io.tenon.connect.transforms.kafka.ClientOptions;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table holds and where. Lookups with equal ones share it.
+ *
+ * @param joinColumns the columns by which rows are found
+ * @param historyMs 0 to keep only each key's last row
+ * @param folder null for a table in memory
+ */
+public record TopicTableOptions(
+    ClientOptions client,
+    String topic,
+    Format keys,
+    Format values,
+    List<String> joinColumns,
+    long historyMs,
+    boolean skipsBadRows,
+    boolean ignoresExpiredRows,
+    @Nullable Path folder,
+    long maxBytes,
+    long stalenessMs) {
+  public boolean keepsHistory() {
+    return historyMs > 0;
+  }
+
+  /** The same for two tables just when either could go on from the other's store. */
+  public String storeName() {
+    List<Object> contents =
+        List.of(
+            client.servers(),
+            keys.name(),
+            new TreeMap<>(keys.options()),
+            values.name(),
+            new TreeMap<>(values.options()),
+            joinColumns,
+            historyMs,
+            skipsBadRows);
+    return topic.substring(0, Math.min(topic.length(), 200))
+        + "-"
+        + UUID.nameUUIDFromBytes(contents.toString().getBytes(UTF_8));
+  }
+
+  @Override
+  public String toString() {
+    return "topic " + topic;
+  }
+}

@@ -1,0 +1,174 @@
+package io.tenon.connect.transforms.lookup.store;
+
+import io.tenon.connect.core.failure.OutageException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompressionType;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Status;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/**
+ * A store on disk. Its log is not synced: a crash may lose the last writes, but each holds the
+ * checkpoint from which they are read again.
+ */
+public final class RocksStore implements KeyValueStore {
+
+  private static final long CACHE_BYTES = 64L << 20;
+  private static final long WRITE_BUFFER_BYTES = 32L << 20;
+  private static final int FILTER_BITS_A_KEY = 10;
+
+  static {
+    RocksDB.loadLibrary();
+  }
+
+  private final StoreDirectory folder;
+  private final LRUCache cache = new LRUCache(CACHE_BYTES);
+  private final BloomFilter filter = new BloomFilter(FILTER_BITS_A_KEY);
+  private final WriteOptions writing = new WriteOptions();
+  private final Options options = new Options();
+  private @Nullable RocksDB database;
+  private volatile boolean ready;
+
+  /** Opens nothing but the folder. Closing this closes that. */
+  public RocksStore(StoreDirectory folder) {
+    this.folder = folder;
+    options
+        .setCreateIfMissing(true)
+        .setWriteBufferSize(WRITE_BUFFER_BYTES)
+        .setMemtablePrefixBloomSizeRatio(0.05)
+        .setMemtableWholeKeyFiltering(true)
+        .setCompressionType(CompressionType.LZ4_COMPRESSION)
+        .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+        .setKeepLogFileNum(2)
+        .setTableFormatConfig(
+            new BlockBasedTableConfig().setBlockCache(cache).setFilterPolicy(filter));
+  }
+
+  @Override
+  public boolean isReady() {
+    return ready;
+  }
+
+  /** It reads the whole store, to find damage before a lookup does. */
+  @Override
+  public void open() {
+    shut();
+    try {
+      database = RocksDB.open(options, folder.path.toString());
+      database.verifyChecksum();
+      ready = true;
+    } catch (RocksDBException e) {
+      // A missing file is damage too. If the disk is at fault, clearing the store shows it.
+      throw new DamagedException("RocksDB cannot open " + folder.path + ": " + e.getMessage());
+    }
+  }
+
+  /** {@code multiGetAsList} is a fifth faster, but gives a failed read as a missing row. */
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    try {
+      return database().get(key);
+    } catch (RocksDBException e) {
+      throw sorted(e);
+    }
+  }
+
+  @Override
+  public void scan(byte[] from, BiPredicate<byte[], byte[]> visitor) {
+    try (RocksIterator entries = database().newIterator()) {
+      entries.seek(from);
+      while (entries.isValid() && visitor.test(entries.key(), entries.value())) {
+        entries.next();
+      }
+      entries.status();
+    } catch (RocksDBException e) {
+      throw sorted(e);
+    }
+  }
+
+  @Override
+  public void write(Map<ByteBuffer, byte @Nullable []> changes) {
+    try (WriteBatch batch = new WriteBatch()) {
+      for (Map.Entry<ByteBuffer, byte @Nullable []> change : changes.entrySet()) {
+        if (change.getValue() == null) {
+          batch.delete(change.getKey().array());
+        } else {
+          batch.put(change.getKey().array(), change.getValue());
+        }
+      }
+      database().write(writing, batch);
+    } catch (RocksDBException e) {
+      throw sorted(e);
+    }
+  }
+
+  @Override
+  public long bytes() {
+    try {
+      return database().getLongProperty("rocksdb.total-sst-files-size")
+          + database().getLongProperty("rocksdb.cur-size-all-mem-tables");
+    } catch (RocksDBException e) {
+      throw sorted(e);
+    }
+  }
+
+  @Override
+  public void clear() {
+    shut();
+    try {
+      folder.empty();
+      database = RocksDB.open(options, folder.path.toString());
+      ready = true;
+    } catch (IOException | RocksDBException e) {
+      throw new OutageException("cannot make a store in " + folder.path + ": " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (folder;
+        cache;
+        filter;
+        writing;
+        options) {
+      shut();
+    }
+  }
+
+  private RocksDB database() {
+    if (database == null) {
+      throw new OutageException("the store in " + folder.path + " is not open", null);
+    }
+    return database;
+  }
+
+  private void shut() {
+    ready = false;
+    if (database != null) {
+      database.close();
+      database = null;
+    }
+  }
+
+  /** Anything but corruption, such as a full disk, may pass. */
+  private ConnectException sorted(RocksDBException failure) {
+    ready = false;
+    String problem = "RocksDB in " + folder.path + ": " + failure.getMessage();
+    return failure.getStatus() != null && failure.getStatus().getCode() == Status.Code.Corruption
+        ? new DamagedException(problem)
+        : new OutageException(problem, failure);
+  }
+}

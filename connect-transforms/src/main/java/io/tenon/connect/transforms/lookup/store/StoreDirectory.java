@@ -1,0 +1,99 @@
+package io.tenon.connect.transforms.lookup.store;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A folder that this table alone uses, though other workers on the machine follow the same one. */
+public final class StoreDirectory implements AutoCloseable {
+  private static final int MAX_USERS = 100;
+
+  /**
+   * Closing any channel of a file would free this process's lock on it, so none is opened twice.
+   */
+  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+  final Path path;
+  private final FileChannel lock;
+
+  private StoreDirectory(Path path, FileChannel lock) {
+    this.path = path;
+    this.lock = lock;
+  }
+
+  /** Takes the first of {@code name-0}, {@code name-1} and so on that is free. */
+  public static StoreDirectory take(Path home, String name) {
+    try {
+      Path real = Files.createDirectories(home).toRealPath();
+      for (int number = 0; number < MAX_USERS; number++) {
+        StoreDirectory folder = tryTaking(real.resolve(name + "-" + number));
+        if (folder != null) {
+          return folder;
+        }
+      }
+      throw new IOException("each of " + MAX_USERS + " stores of this table is in use");
+    } catch (IOException e) {
+      throw new MisconfigurationException(
+          "cannot keep a store in " + home + "; check " + TopicLookupOptions.FOLDER + ": " + e, e);
+    }
+  }
+
+  void empty() throws IOException {
+    try (Stream<Path> files = Files.list(path)) {
+      for (Path file : files.toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      lock.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      HELD.remove(path);
+    }
+  }
+
+  private static @Nullable StoreDirectory tryTaking(Path path) throws IOException {
+    if (!HELD.add(path)) {
+      return null;
+    }
+    StoreDirectory folder = null;
+    boolean locked = false;
+    try {
+      // The rows are the topic's, and the folder may be in a place that all users share.
+      if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+        Files.createDirectories(
+            path,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      }
+      Files.createDirectories(path);
+      folder =
+          new StoreDirectory(
+              path,
+              FileChannel.open(
+                  Path.of(path + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+      locked = folder.lock.tryLock() != null;
+      return locked ? folder : null;
+    } finally {
+      if (folder == null) {
+        HELD.remove(path);
+      } else if (!locked) {
+        folder.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package io.tenon.connect.transforms.lookup.table;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tenon.connect.transforms.kafka.LastReadRecord;
+import io.tenon.connect.transforms.lookup.store.KeyValueStore;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a store has come. It is written with each batch, as JSON.
+ *
+ * @param offsets the next one of each partition, by its number
+ * @param lastRead of each partition, likewise
+ * @param completeAt a time, in epoch milliseconds, before which no tombstone can have been missed
+ * @param latestTime the highest timestamp among the table's records
+ * @param indexed whether any row is found through the index
+ */
+public record Checkpoint(
+    int format,
+    String topicId,
+    Map<Integer, Long> offsets,
+    @Nullable Map<Integer, LastReadRecord> lastRead,
+    long completeAt,
+    long latestTime,
+    long rows,
+    boolean indexed) {
+  /**
+   * Of the whole store: its keys, its rows and this. Version 2 has added {@code lastRead} and the
+   * tombstones' origins, so a store of version 1 is one of version 2 that has neither. Only one
+   * whose keys hold arrays or rows is rebuilt, since those have another encoding now.
+   */
+  public static final int FORMAT = 2;
+
+  private static final ByteBuffer KEY = ByteBuffer.wrap(new byte[] {KeyValueStore.CHECKPOINT});
+  private static final ByteBuffer SAMPLES_KEY =
+      ByteBuffer.wrap(new byte[] {KeyValueStore.CHECKPOINT, 's'});
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /**
+   * Null for an empty store. Throws {@link KeyValueStore.DamagedException} for one that cannot be
+   * used.
+   */
+  public static @Nullable Checkpoint read(KeyValueStore store) {
+    byte[] stored = store.get(KEY.array());
+    try {
+      int format = stored == null ? FORMAT : JSON.readTree(stored).path("format").asInt();
+      if (format < 1 || format > FORMAT) {
+        throw new KeyValueStore.DamagedException(
+            "its format has the version "
+                + format
+                + ", and this release reads those up to "
+                + FORMAT);
+      }
+      return stored == null ? null : JSON.readValue(stored, Checkpoint.class);
+    } catch (IOException e) {
+      throw new KeyValueStore.DamagedException("its checkpoint cannot be read");
+    }
+  }
+
+  static List<ObservedColumns.Sample> readSamples(KeyValueStore store) {
+    byte[] stored = store.get(SAMPLES_KEY.array());
+    try {
+      return stored == null
+          ? List.of()
+          : List.of(JSON.readValue(stored, ObservedColumns.Sample[].class));
+    } catch (IOException e) {
+      throw new KeyValueStore.DamagedException("its samples cannot be read");
+    }
+  }
+
+  static void addSamples(
+      List<ObservedColumns.Sample> samples, Map<ByteBuffer, byte @Nullable []> changes) {
+    changes.put(SAMPLES_KEY, json(samples));
+  }
+
+  public void addTo(Map<ByteBuffer, byte @Nullable []> changes) {
+    changes.put(KEY, json(this));
+  }
+
+  private static byte[] json(Object value) {
+    try {
+      return JSON.writeValueAsBytes(value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

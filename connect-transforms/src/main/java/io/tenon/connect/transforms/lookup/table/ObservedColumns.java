@@ -1,0 +1,139 @@
+package io.tenon.connect.transforms.lookup.table;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.value.Json;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns that a table's records have had. It keeps one record of each form, so that a store
+ * can give them again with no schema stored. For one thread.
+ */
+public final class ObservedColumns {
+  private static final int MAX_COLUMNS = 2_000;
+
+  /** A record that had a column, or a type of one, that none before it had. */
+  @SuppressWarnings("ArrayRecordComponent")
+  public // Never compared.
+  record Sample(long timestamp, byte[] row) {}
+
+  /**
+   * A column has the type of the latest sample that has it.
+   *
+   * @param schema null if the format gives none
+   * @param inValue whether it is read from the value, and not from the key
+   */
+  public record Entry(String name, @Nullable Schema schema, boolean inValue) {}
+
+  private record Form(long timestamp, List<Entry> entries) {}
+
+  private final List<String> joinColumns;
+  private final List<Sample> samples = new ArrayList<>();
+  private final List<Form> forms = new ArrayList<>();
+  private final Set<Entry> seen = new HashSet<>();
+  private final SchemaPlans<AtomicBoolean> keysSeen =
+      new SchemaPlans<>(schema -> new AtomicBoolean());
+  private final SchemaPlans<AtomicBoolean> valuesSeen =
+      new SchemaPlans<>(schema -> new AtomicBoolean());
+  private List<Entry> columns = List.of();
+
+  public ObservedColumns(RowDecoder decoder, List<String> joinColumns, List<Sample> stored) {
+    this.joinColumns = joinColumns;
+
+    add(Long.MIN_VALUE, entries(decoder.declaredKey(), decoder.declaredValue()));
+    for (Sample sample : stored) {
+      StoredRow row = StoredRow.read(sample.row);
+      samples.add(sample);
+      add(sample.timestamp, entries(decoder.key(row), decoder.value(row)));
+    }
+  }
+
+  /** The same list until a column is added or changed. */
+  public List<Entry> columns() {
+    return columns;
+  }
+
+  public List<Sample> samples() {
+    return samples;
+  }
+
+  /** Whether a column of the key, or one that is joined on, has been an array or a row. */
+  boolean hasNestedKeys(RowDecoder decoder) {
+    for (Sample sample : samples) {
+      StoredRow row = StoredRow.read(sample.row);
+      RecordColumns key = decoder.key(row);
+      RecordColumns value = decoder.value(row);
+      if (Stream.concat(
+              key.columns().stream().map(column -> key.get(column.name())),
+              joinColumns.stream().map(value::get))
+          .anyMatch(column -> Json.isNested(column.value()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void learn(long timestamp, StoredRow row, RecordColumns key, RecordColumns value) {
+    boolean keyIsKnown = isKnown(key, keysSeen, false);
+    if (isKnown(value, valuesSeen, true) && keyIsKnown) {
+      return;
+    }
+    List<Entry> entries = entries(key, value);
+    if (!seen.containsAll(entries)) {
+      if (seen.size() + entries.stream().filter(entry -> !seen.contains(entry)).count()
+          > MAX_COLUMNS) {
+        throw new BadRecordException(
+            "the table would have more than "
+                + MAX_COLUMNS
+                + " columns; name those to keep in value.format.schema");
+      }
+      samples.add(new Sample(timestamp, row.bytes()));
+      add(timestamp, entries);
+    }
+  }
+
+  private boolean isKnown(RecordColumns side, SchemaPlans<AtomicBoolean> schemas, boolean inValue) {
+    if (side.data() instanceof Struct struct) {
+      return schemas.get(struct.schema()).getAndSet(true);
+    }
+    return side.columns().stream()
+        .allMatch(field -> seen.contains(new Entry(field.name(), field.schema(), inValue)));
+  }
+
+  private void add(long timestamp, List<Entry> entries) {
+    seen.addAll(entries);
+    forms.add(new Form(timestamp, entries));
+    forms.sort(Comparator.comparingLong(Form::timestamp));
+    Map<String, Entry> byName = new LinkedHashMap<>();
+    forms.forEach(
+        form -> form.entries.forEach(entry -> byName.merge(entry.name, entry, this::prevailing)));
+    columns = List.copyOf(byName.values());
+  }
+
+  /** Rows are filed by the key's column, if the value has one of the same name. */
+  private Entry prevailing(Entry earlier, Entry later) {
+    return !earlier.inValue
+            && later.inValue
+            && joinColumns.stream().anyMatch(later.name::equalsIgnoreCase)
+        ? earlier
+        : later;
+  }
+
+  private static List<Entry> entries(RecordColumns key, RecordColumns value) {
+    return Stream.concat(
+            key.columns().stream().map(field -> new Entry(field.name(), field.schema(), false)),
+            value.columns().stream().map(field -> new Entry(field.name(), field.schema(), true)))
+        .toList();
+  }
+}

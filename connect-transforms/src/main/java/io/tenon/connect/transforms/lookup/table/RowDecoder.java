@@ -1,0 +1,65 @@
+package io.tenon.connect.transforms.lookup.table;
+
+import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.Records;
+import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.storage.Converter;
+
+/** Reads a table's records with its converters. For one thread. */
+public final class RowDecoder {
+  private static final String KEY = "key";
+  private static final String VALUE = "value";
+
+  private final TopicTableOptions options;
+  private final Converter keys;
+  private final Converter values;
+
+  public RowDecoder(TopicTableOptions options) {
+    this.options = options;
+    keys = options.keys().reader();
+    values = options.values().reader();
+  }
+
+  public RecordColumns key(StoredRow row) {
+    SchemaAndValue key = keys.toConnectData(options.topic(), row.headers(), row.key());
+    return new RecordColumns(KEY, key.schema(), key.value());
+  }
+
+  /** Its data is null if the record deletes its row. Of a change event, it is the row inside. */
+  public RecordColumns value(StoredRow row) {
+    SchemaAndValue value = values.toConnectData(options.topic(), row.headers(), row.value());
+    SchemaAndValue content =
+        switch (Envelope.kindOf(value.value())) {
+          case PLAIN -> value;
+          case WRITE -> Records.row(Envelope.after(value.value()));
+          case DELETE -> SchemaAndValue.NULL;
+          case OTHER ->
+              throw new BadRecordException(
+                  "the change event is a truncate or a message, and names no row");
+        };
+    return new RecordColumns(VALUE, content.schema(), content.value());
+  }
+
+  /** The key's columns, as far as its format's options tell them. */
+  RecordColumns declaredKey() {
+    return new RecordColumns(KEY, options.keys().declared(), null);
+  }
+
+  RecordColumns declaredValue() {
+    Schema declared = options.values().declared();
+    Field after =
+        declared != null
+                && declared.type() == Schema.Type.STRUCT
+                && declared.field(Envelope.OP) != null
+            ? declared.field(Envelope.AFTER)
+            : null;
+    return new RecordColumns(
+        VALUE,
+        after != null && after.schema().type() == Schema.Type.STRUCT ? after.schema() : declared,
+        null);
+  }
+}

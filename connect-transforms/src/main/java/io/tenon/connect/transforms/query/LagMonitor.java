@@ -1,0 +1,54 @@
+package io.tenon.connect.transforms.query;
+
+import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.transforms.kafka.PartitionReader;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a task's lag current on a thread of its own, since it matters most when the task is stuck.
+ */
+final class LagMonitor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LagMonitor.class);
+  private static final Duration INTERVAL = Duration.ofSeconds(1);
+
+  private final Thread thread;
+  private volatile Map<TopicPartition, Long> positions;
+  private volatile boolean closing;
+
+  LagMonitor(TopicAdmin brokers, Map<TopicPartition, Long> start, AtomicLong lag) {
+    positions = start;
+    thread =
+        TaskThreads.start(Thread.currentThread().getName() + "-lag", () -> watch(brokers, lag));
+  }
+
+  void reached(Map<TopicPartition, Long> now) {
+    positions = now;
+  }
+
+  @Override
+  public void close() {
+    closing = true;
+    thread.interrupt();
+  }
+
+  private void watch(TopicAdmin brokers, AtomicLong lag) {
+    while (!closing) {
+      try {
+        TaskThreads.pause(INTERVAL);
+        Map<TopicPartition, Long> ends =
+            brokers.ends(positions.keySet(), IsolationLevel.READ_COMMITTED);
+        lag.set(PartitionReader.lag(positions, ends));
+      } catch (ConnectException e) {
+        LOG.debug("The lag stays as it was; the task itself reports an outage", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.tenon.connect.transforms.query;
+
+import io.tenon.connect.core.concurrent.BoundedCache;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the topic and the partition of each result. For one thread. */
+final class OutputPartitioner {
+  private static final int MAX_TOPICS = 1024;
+  private static final Duration COUNTS_LAST = Duration.ofSeconds(30);
+
+  private final StreamOptions options;
+  private final Function<String, Integer> counter;
+  private final BoundedCache<String, Integer> partitionCounts =
+      new BoundedCache<>(MAX_TOPICS, COUNTS_LAST);
+
+  /** Connect shows a task nothing of its own cluster, so partitions are counted in the source's. */
+  OutputPartitioner(StreamOptions options, TopicAdmin brokers, QueryMetrics metrics) {
+    this.options = options;
+    RetryPolicy retry = new RetryPolicy(options.retry(), metrics.retries::increment);
+    counter =
+        name -> {
+          try {
+            return retry
+                .call(() -> Optional.ofNullable(brokers.find(name)))
+                .map(TopicAdmin.Topic::partitionCount)
+                .orElse(0);
+          } catch (MisconfigurationException notOursToSee) {
+            return 0;
+          }
+        };
+  }
+
+  String topic(SourceRecord result, PartitionCursor source) {
+    String topic = result.topic();
+    if (topic == null || topic.equals(source.partition.topic())) {
+      return options.topic();
+    } else if (options.sources().contains(topic)) {
+      throw new MisconfigurationException(
+          RecordPosition.of(result)
+              + ": a stage routes it to "
+              + topic
+              + ", which is in "
+              + StreamOptions.SOURCES
+              + ", so the connector would read its own output");
+    }
+    return topic;
+  }
+
+  /** Null leaves it to the producer, which hashes the key. */
+  @Nullable Integer partition(SourceRecord result, PartitionCursor source, String topic) {
+    Integer chosen = result.kafkaPartition();
+    int own = source.partition.partition();
+    if (chosen != null && chosen != own) {
+      return chosen;
+    } else if (result.key() == null) {
+      // The producer would scatter these, and so lose their order.
+      return own % Math.max(1, partitionCounts.get(topic, counter));
+    }
+    return chosen != null
+            && options.keepsPartitions()
+            && partitionCounts.get(topic, counter) == source.topic.partitions
+        ? chosen
+        : null;
+  }
+}

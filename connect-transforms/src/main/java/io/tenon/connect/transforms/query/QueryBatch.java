@@ -1,0 +1,144 @@
+package io.tenon.connect.transforms.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.source.Handover;
+import io.tenon.connect.core.source.StagedBatch;
+import io.tenon.connect.core.stage.StageChain;
+import io.tenon.connect.transforms.kafka.LastReadRecord;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one poll's records through the stages, and its bad ones to their topic. */
+final class QueryBatch implements StagedBatch.Source {
+  /** What the batches of a task share. */
+  record Parts(
+      StreamOptions options,
+      RecordDecoder decoder,
+      StageChain<SourceRecord> stages,
+      DeadLetterTopic deadLetters,
+      Handover handover,
+      QueryMetrics metrics) {}
+
+  private record Taken(ConsumerRecord<byte[], byte[]> consumed, PartitionCursor cursor) {}
+
+  private final Parts parts;
+  private final OutputPartitioner placement;
+  private final Map<TopicPartition, Long> positions;
+  private final List<Taken> all = new ArrayList<>();
+
+  /** Those that go through the stages, by their index there. */
+  private final List<Taken> taken = new ArrayList<>();
+
+  /** Of each partition that has any in this batch. */
+  private final Map<PartitionCursor, ConsumerRecord<byte[], byte[]>> lastRecords = new HashMap<>();
+
+  QueryBatch(
+      Parts parts,
+      OutputPartitioner placement,
+      OrderedReader.Polled polled,
+      PartitionCursors cursors) {
+    this.parts = parts;
+    this.placement = placement;
+    positions = polled.positions();
+    PartitionCursor cursor = null;
+    for (ConsumerRecord<byte[], byte[]> record : polled.records()) {
+      if (cursor == null
+          || cursor.partition.partition() != record.partition()
+          || !cursor.partition.topic().equals(record.topic())) {
+        cursor = cursors.of(new TopicPartition(record.topic(), record.partition()));
+      }
+      all.add(new Taken(record, cursor));
+      lastRecords.put(cursor, record);
+    }
+  }
+
+  /** The topics of its records. */
+  List<SourceTopic> topics() {
+    return lastRecords.keySet().stream().map(cursor -> cursor.topic).distinct().toList();
+  }
+
+  void run() {
+    List<SourceRecord> records = new ArrayList<>(all.size());
+    BadRecordException undecodable = decode(records);
+    parts.metrics.read.add(all.size());
+    int filtered = StagedBatch.run(parts.stages, records, this);
+    if (undecodable != null) {
+      throw undecodable;
+    }
+    parts.metrics.filtered.add(filtered);
+    lastRecords.forEach((cursor, record) -> cursor.lastRead = LastReadRecord.of(record));
+  }
+
+  @Override
+  public SourceRecord finish(int index, SourceRecord result, boolean last) {
+    Taken source = taken.get(index);
+    String topic = placement.topic(result, source.cursor);
+    return StagedBatch.placed(
+        result,
+        source.cursor.key,
+        source.cursor.handOver(
+            last ? after(source) : source.consumed.offset(), LastReadRecord.of(source.consumed)),
+        topic,
+        placement.partition(result, source.cursor, topic));
+  }
+
+  @Override
+  public @Nullable BadRecordException reject(int index, BadRecordException cause) {
+    return deadLetter(taken.get(index), cause);
+  }
+
+  @Override
+  public void handOver(List<SourceRecord> ready) {
+    parts.deadLetters.settle();
+    parts.metrics.written.add(ready.size());
+    parts.handover.give(ready);
+  }
+
+  /**
+   * A partition's last record also carries the offset past the markers and aborted records that
+   * follow it. Otherwise retention could take those in a quiet topic, which would look like a loss.
+   */
+  private long after(Taken source) {
+    return requireNonNull(lastRecords.get(source.cursor)).offset() == source.consumed.offset()
+        ? requireNonNull(positions.get(source.cursor.partition))
+        : source.consumed.offset() + 1;
+  }
+
+  /** Stops at a record that fails the task, and returns its failure. */
+  private @Nullable BadRecordException decode(List<SourceRecord> into) {
+    for (Taken each : all) {
+      try {
+        into.add(parts.decoder.decode(each.consumed, each.cursor.partition));
+        taken.add(each);
+      } catch (BadRecordException e) {
+        BadRecordException failure = deadLetter(each, e);
+        if (failure != null) {
+          return failure;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Returns the task's failure if there is no topic for bad records. */
+  private @Nullable BadRecordException deadLetter(Taken bad, BadRecordException cause) {
+    BadRecordException placed =
+        cause.at(RecordPosition.of(bad.cursor.partition, bad.consumed.offset()));
+    parts.metrics.rejected.increment();
+    if (parts.options.deadLetterTopic().isEmpty()) {
+      return new BadRecordException(
+          placed.getMessage() + ". To go on past bad records, set " + StreamOptions.DEAD_LETTERS);
+    }
+    parts.deadLetters.send(bad.consumed, placed);
+    return null;
+  }
+}

@@ -1,0 +1,71 @@
+package io.tenon.connect.transforms.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.transforms.kafka.ClientOptions;
+import io.tenon.connect.transforms.kafka.PartitionReader;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
+
+/** Kafka does not tell that a topic once had fewer partitions, but the places of its keys do. */
+final class RepartitionDetector {
+  private static final Duration SAMPLE_LIMIT = Duration.ofSeconds(2);
+
+  private RepartitionDetector() {}
+
+  /** Whether Kafka's default partitioner would now put the record in another partition. */
+  static boolean isElsewhereNow(ConsumerRecord<byte[], byte[]> record, int partitions) {
+    return record.key() != null && !isHashedHere(record, partitions);
+  }
+
+  /**
+   * Whether the first records from these offsets on are where the default partitioner has put them,
+   * some of them while the topic had fewer partitions.
+   */
+  static boolean areShownBy(
+      TopicAdmin.Topic topic,
+      Map<TopicPartition, Long> from,
+      ClientOptions client,
+      TopicAdmin brokers) {
+    Map<TopicPartition, Long> ends = brokers.ends(from.keySet(), IsolationLevel.READ_COMMITTED);
+    Set<TopicPartition> done = new HashSet<>(from.keySet());
+    done.removeIf(each -> requireNonNull(from.get(each)) < requireNonNull(ends.get(each)));
+    if (done.size() == from.size()) {
+      return false;
+    }
+    boolean moved = false;
+    long deadline = System.nanoTime() + SAMPLE_LIMIT.toNanos();
+    try (PartitionReader reader = new PartitionReader(client)) {
+      reader.include(from, Map.of());
+      while (done.size() < from.size() && System.nanoTime() - deadline < 0) {
+        reader.pauseOnly(done);
+        ConsumerRecords<byte[], byte[]> polled = reader.poll();
+        done.addAll(polled.partitions());
+        for (ConsumerRecord<byte[], byte[]> record : polled) {
+          if (!isElsewhereNow(record, topic.partitionCount())) {
+            continue;
+          } else if (IntStream.range(1, topic.partitionCount())
+              .noneMatch(fewer -> isHashedHere(record, fewer))) {
+            // Its producer has a hash of its own.
+            return false;
+          }
+          moved = true;
+        }
+      }
+    }
+    return moved;
+  }
+
+  private static boolean isHashedHere(ConsumerRecord<byte[], byte[]> record, int partitions) {
+    return Utils.toPositive(Utils.murmur2(record.key())) % partitions == record.partition();
+  }
+}

@@ -1,0 +1,124 @@
+package io.tenon.connect.transforms.query;
+
+import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.transforms.kafka.TopicAdmin;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.source.SourceConnectorContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells a connector when it needs a single task. Only a task that has all of a topic's partitions
+ * can keep a key in order after the topic has grown, so several tasks stop reading at that point.
+ * They are back once the single one has stored an offset with the new count of partitions.
+ */
+public final class TopicGrowthMonitor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicGrowthMonitor.class);
+  private static final Duration INTERVAL = Duration.ofSeconds(2);
+  private static final Duration FIRST_ANSWER_LIMIT = Duration.ofSeconds(3);
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
+
+  private final StreamOptions options;
+  private final SourceConnectorContext context;
+  private final Map<String, Integer> firstCounts = new HashMap<>();
+  private final Map<String, Integer> storedCounts = new HashMap<>();
+  private final CountDownLatch surveyed = new CountDownLatch(1);
+  private final Thread thread;
+  private volatile boolean grown;
+  private volatile boolean closing;
+
+  public TopicGrowthMonitor(StreamOptions options, SourceConnectorContext context) {
+    this.options = options;
+    this.context = context;
+    thread = TaskThreads.start("tenon-query-" + options.name() + "-partitions", this::run);
+  }
+
+  /** The first call waits a moment for the answer, since several tasks would start to write. */
+  public boolean needsSingleTask() {
+    try {
+      if (!surveyed.await(FIRST_ANSWER_LIMIT.toMillis(), TimeUnit.MILLISECONDS)) {
+        surveyed.countDown();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return grown;
+  }
+
+  @Override
+  public void close() {
+    closing = true;
+    TaskThreads.halt(thread, () -> {}, STOP_LIMIT);
+  }
+
+  private void run() {
+    TopicAdmin brokers = null;
+    while (!closing) {
+      try {
+        brokers = brokers == null ? new TopicAdmin(options.client()) : brokers;
+        survey(brokers);
+      } catch (KafkaException e) {
+        LOG.debug("The partitions are counted again soon; the tasks report an outage", e);
+      }
+      surveyed.countDown();
+      LockSupport.parkNanos(INTERVAL.toNanos());
+    }
+    if (brokers != null) {
+      brokers.close();
+    }
+  }
+
+  private void survey(TopicAdmin brokers) {
+    boolean any = false;
+    for (String name : options.sources()) {
+      TopicAdmin.Topic topic = brokers.find(name);
+      any |= topic != null && orderedCount(topic, brokers) < topic.partitionCount();
+    }
+    if (any != grown) {
+      grown = any;
+      LOG.info(
+          any
+              ? "A source topic has grown, so one task reads all partitions until it has caught up"
+              : "The records from before a source topic grew are done, so all tasks read again");
+      // A caller that still waits gets this answer, and may hold a lock that the request needs.
+      if (surveyed.getCount() == 0) {
+        context.requestTaskReconfiguration();
+      }
+    }
+  }
+
+  private int orderedCount(TopicAdmin.Topic topic, TopicAdmin brokers) {
+    int stored = storedCounts.getOrDefault(topic.name(), 0);
+    if (stored >= topic.partitionCount()) {
+      return stored;
+    }
+    Map<TopicPartition, Map<String, Object>> offsets =
+        QueryOffsets.of(topic, context.offsetStorageReader());
+    stored = QueryOffsets.orderedCount(offsets);
+    storedCounts.put(topic.name(), stored);
+    return stored > 0
+        ? stored
+        : firstCounts.computeIfAbsent(topic.name(), name -> estimate(topic, offsets, brokers));
+  }
+
+  /** For a topic whose offsets hold no count. */
+  private int estimate(
+      TopicAdmin.Topic topic,
+      Map<TopicPartition, Map<String, Object>> offsets,
+      TopicAdmin brokers) {
+    Map<TopicPartition, Long> from = brokers.starts(topic.partitions());
+    offsets.forEach(
+        (partition, offset) ->
+            from.put(partition, QueryOffsets.read(offset, partition, topic.id())));
+    return RepartitionDetector.areShownBy(topic, from, options.client(), brokers)
+        ? 1
+        : topic.partitionCount();
+  }
+}

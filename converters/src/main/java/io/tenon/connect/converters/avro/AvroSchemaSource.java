@@ -1,0 +1,83 @@
+package io.tenon.connect.converters.avro;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.converters.data.DataOptions;
+import io.tenon.connect.converters.registry.Framing;
+import io.tenon.connect.converters.registry.RegisteredSchema;
+import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.converters.registry.Subjects;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.failure.BadRecordException;
+import java.time.Duration;
+import java.util.List;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema.Type;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a converter's Avro schemas come from.
+ *
+ * @param subjects null with no registry
+ * @param fixedId with no registry, the id that frames messages, or -1 if nothing does
+ * @param declared what the option {@code schema} says that a message holds
+ */
+@SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
+public record AvroSchemaSource(
+    AvroOptions options,
+    DataOptions data,
+    @Nullable Schema declared,
+    @Nullable Subjects subjects,
+    Framing framing,
+    int fixedId,
+    int cacheSize) {
+
+  public AvroSchemaSource {
+    if (subjects == null && options.fixed() == null && declared == null) {
+      throw new OptionException(
+          RegistryOptions.URL,
+          "set it, or with no registry set " + DataOptions.SCHEMA + " or " + AvroOptions.SCHEMA);
+    }
+  }
+
+  boolean isFramed() {
+    return subjects != null || fixedId >= 0;
+  }
+
+  /** The Avro schema that the options give, if they give one. */
+  org.apache.avro.@Nullable Schema configured() {
+    if (options.fixed() != null || declared == null) {
+      return options.fixed();
+    }
+    try {
+      return AvroSchemas.of(DeclaredNames.apply(declared, options.recordName()), true, options);
+    } catch (BadRecordException e) {
+      throw new OptionException(DataOptions.SCHEMA, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Whatever a registry has taken is read, though it breaks Avro's rules for names or defaults. */
+  org.apache.avro.Schema parse(RegisteredSchema schema) {
+    if (!schema.type().equals(RegisteredSchema.AVRO)) {
+      throw new BadRecordException("the message's schema is " + schema.type() + ", not Avro");
+    }
+    List<String> texts = requireNonNull(subjects).registry().withReferences(schema);
+    org.apache.avro.Schema.Parser parser =
+        new org.apache.avro.Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+    try {
+      texts.subList(0, texts.size() - 1).forEach(parser::parse);
+      return parser.parse(schema.text());
+    } catch (RuntimeException e) {
+      throw new BadRecordException("the registered schema is not valid Avro: " + e.getMessage());
+    }
+  }
+
+  @Nullable Duration lifetime() {
+    return subjects == null ? null : subjects.lifetime();
+  }
+
+  static @Nullable String recordName(org.apache.avro.Schema avro) {
+    return avro.getType() == Type.RECORD ? avro.getFullName() : null;
+  }
+}

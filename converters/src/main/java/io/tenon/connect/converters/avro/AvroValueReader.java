@@ -1,0 +1,18 @@
+package io.tenon.connect.converters.avro;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes one value. */
+@FunctionalInterface
+interface AvroValueReader {
+  @Nullable Object read(AvroInput in) throws IOException;
+
+  /** For a mismatch of schemas that matters only if a message comes to it. */
+  static AvroValueReader refusing(String problem) {
+    return in -> {
+      throw new BadRecordException(problem);
+    };
+  }
+}

@@ -1,0 +1,43 @@
+package io.tenon.connect.converters.data;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import org.apache.kafka.connect.data.Schema;
+
+/**
+ * Bounds what one message may build. A few bytes can stand for a wide Struct, a long decimal or any
+ * number of nulls. A unit is about one small object on the heap.
+ */
+public final class AllocationLimit {
+  private static final int UNITS_FOR_EACH_BYTE = 4;
+  private static final int FREE_UNITS = 100_000;
+
+  private int length;
+  private long spent;
+
+  public static int ofStruct(Schema struct) {
+    return 1 + struct.fields().size() / 8;
+  }
+
+  public static int ofDecimal(int scale) {
+    return Math.abs(scale) / 64;
+  }
+
+  public void start(int messageLength) {
+    length = messageLength;
+    restart();
+  }
+
+  /** Starts on the same message again. */
+  public void restart() {
+    spent = 0;
+  }
+
+  public void spend(long units) {
+    if (units
+        > Math.min(FREE_UNITS + (long) UNITS_FOR_EACH_BYTE * length - spent, Integer.MAX_VALUE)) {
+      throw new BadRecordException(
+          "the message claims more values than its " + length + " bytes can hold");
+    }
+    spent += units;
+  }
+}

@@ -1,0 +1,114 @@
+package io.tenon.connect.converters.data;
+
+import io.tenon.connect.core.notation.Declaration;
+import io.tenon.connect.core.value.Rows;
+import java.util.Collection;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Stands between Connect and a format: applies {@code schema}, and wraps a single field. */
+public final class RowAdapter {
+  private final boolean wraps;
+  private final @Nullable Declared declared;
+
+  /**
+   * The fits of a declared schema.
+   *
+   * @param column the one column, if there is just one
+   * @param read into what a message holds
+   * @param write into the declared row or bare type
+   * @param writeColumn into the one column
+   */
+  private record Declared(
+      @Nullable Field column,
+      SchemaProjector read,
+      SchemaProjector write,
+      @Nullable SchemaProjector writeColumn) {}
+
+  public RowAdapter(DataOptions options) {
+    wraps = options.wraps();
+    Declaration declaration = options.declared();
+    if (declaration == null) {
+      declared = null;
+      return;
+    }
+    Field column = declaration.columns().size() == 1 ? declaration.columns().get(0) : null;
+    declared =
+        new Declared(
+            column,
+            new SchemaProjector(
+                column == null || wraps ? declaration.schema() : column.schema(),
+                options.reading()),
+            new SchemaProjector(declaration.schema(), options.writing()),
+            column == null ? null : new SchemaProjector(column.schema(), options.writing()));
+  }
+
+  /** The schema of what a message holds, if one is declared. */
+  public @Nullable Schema messageSchema() {
+    return declared == null ? null : declared.read.target();
+  }
+
+  /** What Connect gets for the content of a message. */
+  @SuppressWarnings("ReferenceEquality") // A format that read by the declared schema says so.
+  public SchemaAndValue fromMessage(SchemaAndValue content) {
+    if (declared == null) {
+      return content;
+    }
+    Object value = content.value();
+    if (value != null && content.schema() != declared.read.target()) {
+      value = declared.read.apply(content.schema(), value);
+    }
+    Schema schema = declared.write.target();
+    if (declared.column != null && !wraps) {
+      return new SchemaAndValue(schema, new Struct(schema).put(declared.column, value));
+    }
+    return value == null ? SchemaAndValue.NULL : new SchemaAndValue(schema, value);
+  }
+
+  /** What a message is to hold. A null value stands for a tombstone. */
+  public SchemaAndValue toMessage(@Nullable Schema given, Object value) {
+    Schema schema = given == null && value instanceof Struct struct ? struct.schema() : given;
+    if (declared == null) {
+      return wraps ? new SchemaAndValue(schema, value) : unwrap(schema, value);
+    }
+    Schema row = declared.write.target();
+    Object fitted =
+        declared.column == null
+                || declared.writeColumn == null
+                || isWholeRow(value, declared.column)
+            ? declared.write.forWriting(schema, value)
+            : new Struct(row).put(declared.column, declared.writeColumn.apply(schema, value));
+    return wraps || declared.column == null || fitted == null
+        ? new SchemaAndValue(row, fitted)
+        : new SchemaAndValue(declared.column.schema(), ((Struct) fitted).get(declared.column));
+  }
+
+  /** An unwrapped column that has fields of its own may be given bare too. */
+  private boolean isWholeRow(Object value, Field column) {
+    if (!Rows.isRow(value) || wraps || column.schema().type().isPrimitive()) {
+      return Rows.isRow(value);
+    }
+    Collection<?> names =
+        value instanceof Struct struct
+            ? StructFields.names(struct.schema())
+            : ((Map<?, ?>) value).keySet();
+    return names.stream().anyMatch(name -> column.name().equalsIgnoreCase(String.valueOf(name)));
+  }
+
+  /** The field of a row that has just one. Any other value comes back as it is. */
+  public static SchemaAndValue unwrap(@Nullable Schema schema, Object value) {
+    if (value instanceof Struct struct && struct.schema().fields().size() == 1) {
+      Field field = struct.schema().fields().get(0);
+      return new SchemaAndValue(
+          field.schema(),
+          field.schema().isOptional() ? Rows.get(struct, field) : struct.get(field));
+    } else if (schema == null && value instanceof Map<?, ?> map && map.size() == 1) {
+      return new SchemaAndValue(null, map.values().iterator().next());
+    }
+    return new SchemaAndValue(schema, value);
+  }
+}

@@ -1,0 +1,121 @@
+package io.tenon.connect.converters.data;
+
+import static java.util.Comparator.comparing;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.scalar.SchemaKind;
+import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.Rows;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a plain value in a union: in the branch of its own name, and otherwise in the nearest that
+ * takes it.
+ */
+final class UnionProjector implements Coercion {
+  /**
+   * For a value of another kind: what keeps a number exact comes first, and what takes anything
+   * last.
+   */
+  private static final List<SchemaKind> LAST_RESORTS =
+      List.of(SchemaKind.FLOAT64, SchemaKind.FLOAT32, SchemaKind.STRING, SchemaKind.BOOLEAN);
+
+  private final @Nullable Schema source;
+  private final Schema union;
+  private final List<Branch> branches;
+
+  private record Branch(Field field, SchemaKind kind, Coercion coercion) {}
+
+  UnionProjector(
+      @Nullable Schema source,
+      Schema union,
+      BiFunction<@Nullable Schema, Schema, Coercion> planner) {
+    this.source = source;
+    this.union = union;
+    branches =
+        union.fields().stream()
+            .map(f -> new Branch(f, SchemaKind.of(f.schema()), planner.apply(source, f.schema())))
+            .toList();
+  }
+
+  @Override
+  public Object apply(Object value) {
+    BadRecordException first = null;
+    for (Branch branch : candidates(value)) {
+      try {
+        Object fitted = branch.coercion.apply(value);
+        if (!(fitted instanceof String text) || Unions.allows(branch.field.schema(), text)) {
+          return new Struct(union).put(branch.field, fitted);
+        }
+      } catch (BadRecordException e) {
+        first = first == null ? e : first;
+      }
+    }
+    throw new BadRecordException(
+        "no branch of the union takes the value"
+            + (first == null ? "" : "; the nearest says " + first.getMessage()));
+  }
+
+  private List<Branch> candidates(Object value) {
+    Schema schema = value instanceof Struct struct ? struct.schema() : source;
+    String name = schema == null ? null : schema.name();
+    SchemaKind kind = schema == null ? SchemaKind.ofValue(value) : SchemaKind.of(schema);
+    for (Branch branch : branches) {
+      if (name != null && branch.kind == kind && name.equals(branch.field.schema().name())) {
+        return List.of(branch);
+      }
+    }
+    if (!Rows.isRow(value)) {
+      return branches.stream()
+          .sorted(comparing(b -> b.kind == kind ? -2 : LAST_RESORTS.indexOf(b.kind)))
+          .toList();
+    }
+    Map<String, @Nullable Object> members = membersOf(value);
+    // To try several branches at each level of a nested value would take exponential time.
+    boolean nested = members.values().stream().anyMatch(Json::isNested);
+    return branches.stream()
+        .sorted(comparing(branch -> distance(members.keySet(), branch)))
+        .limit(nested ? 1 : branches.size())
+        .toList();
+  }
+
+  /**
+   * A record with just these fields is nearest, then a map, then each record by the names that
+   * differ.
+   */
+  private static long distance(Set<String> names, Branch branch) {
+    if (branch.kind != SchemaKind.STRUCT) {
+      return branch.kind == SchemaKind.MAP ? 1 : Long.MAX_VALUE;
+    }
+    List<Field> fields = branch.field.schema().fields();
+    long known = fields.stream().filter(field -> names.contains(field.name())).count();
+    long missing =
+        fields.stream()
+            .filter(
+                field ->
+                    !names.contains(field.name())
+                        && !field.schema().isOptional()
+                        && field.schema().defaultValue() == null)
+            .count();
+    return 2 * (Math.abs(names.size() - known) + missing);
+  }
+
+  private static Map<String, @Nullable Object> membersOf(Object row) {
+    Map<String, @Nullable Object> members = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (row instanceof Struct struct) {
+      struct.schema().fields().forEach(field -> members.put(field.name(), struct.get(field)));
+    } else {
+      ((Map<?, ?>) row).forEach((name, member) -> members.put(String.valueOf(name), member));
+    }
+    return members;
+  }
+}

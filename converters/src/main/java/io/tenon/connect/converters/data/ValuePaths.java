@@ -1,0 +1,33 @@
+package io.tenon.connect.converters.data;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.text.NameQuoting;
+
+/** Says where in a value a problem is, as in {@code $.items[2].qty}. */
+public final class ValuePaths {
+  private static final int LONGEST_NAME = 200;
+
+  private ValuePaths() {}
+
+  public static BadRecordException inField(String name, BadRecordException problem) {
+    return under(field(name), problem);
+  }
+
+  public static BadRecordException atIndex(int index, BadRecordException problem) {
+    return under("[" + index + "]", problem);
+  }
+
+  /** The step of a path that leads to a field. */
+  public static String field(String name) {
+    return name.length() <= LONGEST_NAME && name.matches("\\w+")
+        ? "." + name
+        : "[" + NameQuoting.quote(name) + "]";
+  }
+
+  /** A problem that is known to be {@code steps} further from the root than it says. */
+  public static BadRecordException under(String steps, BadRecordException problem) {
+    String message = String.valueOf(problem.getMessage());
+    return new BadRecordException(
+        "$" + steps + (message.startsWith("$") ? message.substring(1) : ": " + message));
+  }
+}

@@ -1,0 +1,76 @@
+package io.tenon.connect.converters.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.tenon.connect.converters.data.AllocationLimit;
+import io.tenon.connect.converters.data.NullHandling;
+import io.tenon.connect.core.scalar.ScalarTypes;
+import io.tenon.connect.core.value.Temporals;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the reading of JSON by a schema. */
+final class JsonReadPlans {
+  private JsonReadPlans() {}
+
+  /**
+   * How loosely a text is read.
+   *
+   * @param source what coercions are planned from: null, or the mark of Debezium's values
+   * @param counts whether a number is exactly the count that Connect's date and time types hold
+   * @param base64Decimals whether a decimal in quotes is base64
+   */
+  record Style(
+      ScalarTypes scalars,
+      @Nullable Schema source,
+      boolean counts,
+      boolean base64Decimals,
+      boolean refusesUnknown,
+      NullHandling nulls,
+      AllocationLimit budget) {
+    /** For text that comes with its schema, as Kafka's converter writes it. */
+    static Style ofKafka(boolean refusesUnknown, NullHandling nulls, AllocationLimit budget) {
+      return new Style(
+          new ScalarTypes(Temporals.UTC_MILLIS), null, true, true, refusesUnknown, nulls, budget);
+    }
+
+    Style forField(String name) {
+      return new Style(
+          scalars.forField(name), source, counts, base64Decimals, refusesUnknown, nulls, budget);
+    }
+  }
+
+  static JsonValueReader of(Schema schema, Style style) {
+    JsonValueReader present =
+        switch (schema.type()) {
+          case ARRAY -> array(of(schema.valueSchema(), style));
+          case MAP -> new MapReader(schema, style);
+          case STRUCT -> new StructReader(schema, style);
+          default -> JsonScalarReaders.of(schema, style);
+        };
+    return in -> in.hasToken(JsonToken.VALUE_NULL) ? style.nulls.under(schema) : present.read(in);
+  }
+
+  /** For a whole message, where null is a tombstone whatever the schema says. */
+  static JsonValueReader top(Schema schema, Style style) {
+    JsonValueReader reader = of(schema, style);
+    return in -> {
+      style.budget.restart();
+      return in.hasToken(JsonToken.VALUE_NULL) ? null : reader.read(in);
+    };
+  }
+
+  private static JsonValueReader array(JsonValueReader element) {
+    return in -> {
+      if (!in.isExpectedStartArrayToken()) {
+        throw JsonText.expected("an array", in);
+      }
+      List<@Nullable Object> list = new ArrayList<>();
+      while (in.nextToken() != JsonToken.END_ARRAY) {
+        list.add(element.read(in));
+      }
+      return list;
+    };
+  }
+}

@@ -1,0 +1,112 @@
+package io.tenon.connect.converters.json;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tenon.connect.converters.data.AllocationLimit;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.scalar.SchemaKind;
+import io.tenon.connect.core.scalar.WireValues;
+import io.tenon.connect.core.value.Coercion;
+import java.io.IOException;
+import java.util.Base64;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.data.Schema;
+
+/** Reads a scalar straight from the token that it usually is, and any other through a coercion. */
+final class JsonScalarReaders {
+  private static final Pattern BASE64 =
+      Pattern.compile("(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?");
+
+  private JsonScalarReaders() {}
+
+  /** The reader is never given null. */
+  static JsonValueReader of(Schema schema, JsonReadPlans.Style style) {
+    Coercion coercion = style.scalars().of(schema).from(style.source());
+    JsonValueReader other = in -> coercion.apply(loose(in, schema));
+    return switch (SchemaKind.of(schema)) {
+      case BOOLEAN ->
+          in -> in.currentToken().isBoolean() ? (Object) in.getBooleanValue() : other.read(in);
+      case INT32 -> in -> isInt(in) ? (Object) in.getIntValue() : other.read(in);
+      case INT64 -> in -> isLong(in) ? (Object) in.getLongValue() : other.read(in);
+      case FLOAT32 -> in -> in.currentToken().isNumeric() ? float32(in, other) : other.read(in);
+      case FLOAT64 -> in -> in.currentToken().isNumeric() ? float64(in, other) : other.read(in);
+      case STRING -> in -> in.currentToken().isStructStart() ? JsonText.compact(in) : in.getText();
+
+      case DECIMAL -> decimal(schema, style, other);
+      case DATE ->
+          in -> style.counts() && isInt(in) ? WireValues.date(in.getIntValue()) : other.read(in);
+      case TIME ->
+          in -> style.counts() && isInt(in) ? WireValues.time(in.getIntValue()) : other.read(in);
+      case TIMESTAMP ->
+          in ->
+              style.counts() && isLong(in)
+                  ? WireValues.timestamp(in.getLongValue())
+                  : other.read(in);
+      default -> other;
+    };
+  }
+
+  private static Object loose(JsonParser in, Schema schema) throws IOException {
+    if (in.currentToken().isStructStart() && SchemaKind.of(schema) != SchemaKind.DECIMAL) {
+      throw JsonText.expected("a single value", in);
+    }
+    return in.hasToken(JsonToken.VALUE_NUMBER_FLOAT)
+        ? SchemalessReader.exact(in)
+        : requireNonNull(SchemalessReader.read(in));
+  }
+
+  private static boolean isInt(JsonParser in) throws IOException {
+    return in.hasToken(JsonToken.VALUE_NUMBER_INT)
+        && in.getNumberType() == JsonParser.NumberType.INT;
+  }
+
+  private static boolean isLong(JsonParser in) throws IOException {
+    return in.hasToken(JsonToken.VALUE_NUMBER_INT)
+        && in.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
+  }
+
+  /** Zero and infinity are also what a number out of range becomes, so those are checked. */
+  private static Object float64(JsonParser in, JsonValueReader checked) throws IOException {
+    double value = in.getDoubleValue();
+    if (value == 0 || Double.isInfinite(value)) {
+      checked.read(in);
+    }
+    return value;
+  }
+
+  private static Object float32(JsonParser in, JsonValueReader checked) throws IOException {
+    float value = in.getFloatValue();
+    if (value == 0 || Float.isInfinite(value)) {
+      checked.read(in);
+    }
+    return value;
+  }
+
+  private static JsonValueReader decimal(
+      Schema schema, JsonReadPlans.Style style, JsonValueReader number) {
+    int scale = WireValues.scaleOf(schema);
+    // In an envelope, the precision is only the writer's remark.
+    Coercion precise = style.counts() ? value -> value : WireValues.exactDecimal(schema);
+    return in -> {
+      style.budget().spend(AllocationLimit.ofDecimal(scale));
+      if (!in.hasToken(JsonToken.VALUE_STRING)) {
+        return number.read(in);
+      }
+      String text = in.getText();
+      boolean couldBeBase64 =
+          !text.isEmpty() && text.length() % 4 == 0 && BASE64.matcher(text).matches();
+      if (style.base64Decimals()) {
+        if (!couldBeBase64) {
+          throw new BadRecordException("expected a number or base64, found other text");
+        }
+        return precise.apply(WireValues.decimal(Base64.getDecoder().decode(text), scale));
+      } else if (couldBeBase64 && !text.matches("\\+?\\d+([eE]\\+?\\d+)?")) {
+        throw new BadRecordException(
+            "expected a number, found other text; if it is base64, set decimal.format=BASE64");
+      }
+      return number.read(in);
+    };
+  }
+}

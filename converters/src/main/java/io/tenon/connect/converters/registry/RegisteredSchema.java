@@ -1,0 +1,67 @@
+package io.tenon.connect.converters.registry;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A schema as a registry holds it.
+ *
+ * @param number its id, or -1 if the registry's answer has none
+ * @param type {@code AVRO}, {@code JSON} or {@code PROTOBUF}
+ * @param context the start of a subject in the schema's context, such as {@code :.sales:}. It is
+ *     empty for the default context
+ */
+public record RegisteredSchema(
+    int number,
+    @Nullable UUID guid,
+    String type,
+    String text,
+    List<Reference> references,
+    String context) {
+  public static final String AVRO = "AVRO";
+  public static final String JSON = "JSON";
+
+  private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
+
+  /** Another schema that this one uses. Version -1 is the latest. */
+  public record Reference(String name, String subject, int version) {}
+
+  public Framing.Label label() {
+    return new Framing.Label(number, guid);
+  }
+
+  /** A reference that names no context is in that of the schema which holds it. */
+  String subjectOf(Reference reference) {
+    return contextOf(reference.subject).isEmpty() ? context + reference.subject : reference.subject;
+  }
+
+  /** The subject is the one that was asked for, or empty. */
+  static RegisteredSchema of(JsonNode answer, int knownNumber, String subject) {
+    List<Reference> references = new ArrayList<>();
+    for (JsonNode reference : answer.path("references")) {
+      references.add(
+          new Reference(
+              reference.path("name").asText(),
+              reference.path("subject").asText(),
+              reference.path("version").asInt(-1)));
+    }
+    String guid = answer.path("guid").textValue();
+    return new RegisteredSchema(
+        answer.path("id").asInt(knownNumber),
+        guid == null ? null : UUID.fromString(guid),
+        answer.path("schemaType").asText(AVRO),
+        answer.path("schema").asText(),
+        references,
+        contextOf(contextOf(subject).isEmpty() ? answer.path("subject").asText() : subject));
+  }
+
+  private static String contextOf(String subject) {
+    Matcher context = CONTEXT.matcher(subject);
+    return context.lookingAt() ? context.group() : "";
+  }
+}

@@ -1,0 +1,193 @@
+package io.tenon.connect.converters.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.text.NameQuoting;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls of Confluent's REST API. Only an id that the registry says it lacks is a record's
+ * fault; whatever else it refuses takes a person to mend.
+ */
+public final class RegistryClient {
+  private static final int LATEST = -1;
+  private static final int MAX_REFERENCES = 1000;
+
+  private final RegistryTransport transport;
+  private final boolean normalize;
+
+  RegistryClient(RegistryTransport transport, boolean normalize) {
+    this.transport = transport;
+    this.normalize = normalize;
+  }
+
+  /** The subject, if it is known, lets a registry find the schema's context and check access. */
+  Optional<RegisteredSchema> byId(SchemaId id, @Nullable String subject) {
+    String path =
+        id.guid() == null
+            ? "/schemas/ids/" + id.number() + (subject == null ? "" : "?subject=" + encode(subject))
+            : "/schemas/guids/" + id.guid();
+    HttpRequester.Answer answer =
+        subject == null ? transport.fetchFromAny(path) : transport.call(path, null);
+    if (answer.isNotFound() && subject != null) {
+      return byId(id, null);
+    }
+    return answer.isNotFound() || (answer.status() == 404 && id.guid() != null && isRegistry())
+        ? Optional.empty()
+        : Optional.of(
+            RegisteredSchema.of(
+                require(answer, "schema", "fetching the schema of " + id),
+                id.guid() == null ? id.number() : -1,
+                requireNonNullElse(subject, "")));
+  }
+
+  RegisteredSchema latest(String subject) {
+    return version(subject, LATEST, "");
+  }
+
+  private RegisteredSchema version(String subject, int version, String query) {
+    String name = version == LATEST ? "latest" : Integer.toString(version);
+    HttpRequester.Answer answer =
+        transport.call("/subjects/" + encode(subject) + "/versions/" + name + query, null);
+    return RegisteredSchema.of(
+        require(
+            answer,
+            "schema",
+            "fetching version " + name + " of subject " + NameQuoting.quote(subject)),
+        -1,
+        subject);
+  }
+
+  RegisteredSchema register(String subject, RegisteredSchema schema) {
+    HttpRequester.Answer answer =
+        transport.call(
+            "/subjects/" + encode(subject) + "/versions?normalize=" + normalize, body(schema));
+    return identified(
+        schema,
+        require(answer, "id", "registering a schema under subject " + NameQuoting.quote(subject)));
+  }
+
+  RegisteredSchema lookUp(String subject, RegisteredSchema schema) {
+    HttpRequester.Answer answer = find(subject, schema);
+    if (answer.isNotFound()) {
+      throw new MisconfigurationException(
+          (transport
+                  + " does not have the record's schema under subject "
+                  + NameQuoting.quote(subject))
+              + ("; register it, or set "
+                  + RegistryOptions.AUTO_REGISTER
+                  + " or "
+                  + RegistryOptions.LATEST)
+              + (". The schema is " + schema.text()));
+    }
+    return identified(
+        schema,
+        require(answer, "id", "looking a schema up under subject " + NameQuoting.quote(subject)));
+  }
+
+  /** Null if the subject lacks the schema, or if this user may not ask. */
+  @Nullable Integer versionIn(String subject, RegisteredSchema schema) {
+    HttpRequester.Answer answer = find(subject, schema);
+    JsonNode version = answer.body().path("version");
+    return answer.isSuccess() && version.isInt() ? version.intValue() : null;
+  }
+
+  /** The texts of a schema's references and then its own, each after those that it uses. */
+  public List<String> withReferences(RegisteredSchema schema) {
+    List<String> texts = new ArrayList<>();
+    collect(schema, new HashSet<>(), texts);
+    return texts;
+  }
+
+  @Override
+  public String toString() {
+    return transport.toString();
+  }
+
+  private void collect(RegisteredSchema schema, Set<String> names, List<String> texts) {
+    for (RegisteredSchema.Reference reference : schema.references()) {
+      if (names.add(reference.name())) {
+        if (names.size() > MAX_REFERENCES) {
+          throw new BadRecordException(
+              "the schema has more than " + MAX_REFERENCES + " references");
+        }
+        // A schema still needs a reference that has since been soft-deleted.
+        collect(
+            version(schema.subjectOf(reference), reference.version(), "?deleted=true"),
+            names,
+            texts);
+      }
+    }
+    texts.add(schema.text());
+  }
+
+  /** A registry from before GUIDs has no such path, and nor has a wrong URL. */
+  private boolean isRegistry() {
+    HttpRequester.Answer answer = transport.call("/schemas/ids/" + Integer.MAX_VALUE, null);
+    return answer.isNotFound() || answer.body().has("schema");
+  }
+
+  private HttpRequester.Answer find(String subject, RegisteredSchema schema) {
+    return transport.call("/subjects/" + encode(subject) + "?normalize=" + normalize, body(schema));
+  }
+
+  private JsonNode require(HttpRequester.Answer answer, String field, String doing) {
+    if (answer.isSuccess() && answer.body().hasNonNull(field)) {
+      return answer.body();
+    }
+    String advice =
+        switch (answer.status()) {
+          case 401, 403 -> "check the registry's login and what it may do";
+          case 409 -> "the subject's compatibility setting forbids the record's schema";
+          case 422 -> "check the schema and the registry's mode";
+          default ->
+              answer.isNotFound()
+                  ? "register it first"
+                  : "check " + RegistryOptions.URL + ", whose path must be that of Confluent's API";
+        };
+    throw new MisconfigurationException(
+        doing + ", " + transport + " answered " + answer + "; " + advice);
+  }
+
+  private static RegisteredSchema identified(RegisteredSchema schema, JsonNode answer) {
+    RegisteredSchema found = RegisteredSchema.of(answer, -1, "");
+    return new RegisteredSchema(
+        found.number(),
+        found.guid(),
+        schema.type(),
+        schema.text(),
+        schema.references(),
+        schema.context());
+  }
+
+  private static JsonNode body(RegisteredSchema schema) {
+    ObjectNode body = JsonNodeFactory.instance.objectNode().put("schema", schema.text());
+    if (!schema.type().equals(RegisteredSchema.AVRO)) {
+      body.put("schemaType", schema.type());
+    }
+    for (RegisteredSchema.Reference reference : schema.references()) {
+      body.withArrayProperty("references")
+          .addObject()
+          .put("name", reference.name())
+          .put("subject", reference.subject())
+          .put("version", reference.version());
+    }
+    return body;
+  }
+
+  private static String encode(String subject) {
+    return URLEncoder.encode(subject, UTF_8).replace("+", "%20");
+  }
+}

@@ -1,0 +1,145 @@
+package io.tenon.connect.converters.registry;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.metrics.MetricGroup;
+import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
+
+/** Gets a request to one of a registry's URLs, and waits out an outage of them all. */
+final class RegistryTransport {
+  private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
+  private static final String LEAST_RETRIES = "max.retries";
+  private static final String FIRST_PAUSE = "retries.wait.ms";
+  private static final String LONGEST_PAUSE = "retries.max.wait.ms";
+
+  /** For the whole worker, since a converter knows no task. */
+  private static final LongAdder RETRIES = publishRetries();
+
+  private final List<Endpoint> endpoints;
+  private final HttpRequester http;
+  private final RegistryCredentials login;
+  private final RetryPolicy.Policy policy;
+  private int preferred;
+
+  RegistryTransport(List<Endpoint> endpoints, AbstractConfig config) {
+    this.endpoints = endpoints;
+    http = new HttpRequester(config);
+    login = new RegistryCredentials(config, http);
+    RetryPolicy.Policy usual = RetryPolicy.Policy.of(config);
+    policy =
+        new RetryPolicy.Policy(
+            usual.timeoutMs(),
+            requireNonNullElse(config.getLong(FIRST_PAUSE), usual.backoffMs()),
+            requireNonNullElse(config.getLong(LONGEST_PAUSE), usual.longestPauseMs()),
+            config.getInt(LEAST_RETRIES));
+  }
+
+  static void define(OptionGroup group) {
+    RetryPolicy.Policy.define(group, Duration.ofMinutes(2));
+    ConfigDef.Validator positive = OptionGroup.positive();
+    group
+        .optional(
+            LEAST_RETRIES,
+            ConfigDef.Type.INT,
+            0,
+            ConfigDef.Range.atLeast(0),
+            "Retries that are made even when `retry.timeout.ms` has passed.")
+        .optional(
+            FIRST_PAUSE,
+            ConfigDef.Type.LONG,
+            null,
+            positive,
+            "Confluent's name for `retry.backoff.ms`.")
+        .optional(
+            LONGEST_PAUSE,
+            ConfigDef.Type.LONG,
+            null,
+            positive,
+            "What the pause doubles up to, in place of 5 seconds.")
+        .optional(
+            HttpClients.CONNECT_TIMEOUT,
+            ConfigDef.Type.INT,
+            10_000,
+            positive,
+            "How long a connection may take to open.")
+        .optional(
+            HttpRequester.READ_TIMEOUT,
+            ConfigDef.Type.INT,
+            20_000,
+            positive,
+            "How much longer than that a whole answer may take.");
+  }
+
+  /** Posts the body if there is one. The answer may be of any status that is not an outage. */
+  HttpRequester.Answer call(String path, @Nullable JsonNode body) {
+    return new RetryPolicy(policy, RETRIES::increment).call(() -> callEach(path, body, false));
+  }
+
+  /** For a thing whose absence costs a record: it is missing only if every node says so. */
+  HttpRequester.Answer fetchFromAny(String path) {
+    return new RetryPolicy(policy, RETRIES::increment).call(() -> callEach(path, null, true));
+  }
+
+  @Override
+  public String toString() {
+    return "the schema registry at " + endpoints.get(preferred);
+  }
+
+  private static LongAdder publishRetries() {
+    MetricGroup bean = new MetricGroup();
+    LongAdder retries = bean.counter("retries", "Tries that met an outage");
+    bean.publish("registry");
+    return retries;
+  }
+
+  /** One node may lag behind another, so a thing is missing only if no node that answers has it. */
+  private HttpRequester.Answer callEach(String path, @Nullable JsonNode body, boolean unanimous) {
+    List<String> outages = new ArrayList<>();
+    HttpRequester.Answer missing = null;
+    int first = preferred;
+    for (int i = 0; i < endpoints.size(); i++) {
+      int index = (first + i) % endpoints.size();
+      try {
+        HttpRequester.Answer answer = callOne(endpoints.get(index), path, body);
+        if (answer.status() == 401 && login.renew()) {
+          answer = callOne(endpoints.get(index), path, body);
+        }
+        preferred = index;
+        if (!answer.isNotFound()) {
+          return answer;
+        }
+        missing = answer;
+      } catch (OutageException e) {
+        outages.add(e.getMessage());
+      }
+    }
+    if (missing == null || (unanimous && !outages.isEmpty())) {
+      throw new OutageException(String.join("; ", outages), null);
+    }
+    return missing;
+  }
+
+  private HttpRequester.Answer callOne(Endpoint endpoint, String path, @Nullable JsonNode body) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(endpoint.resolve(path))
+            .header("Accept", MEDIA_TYPE + ", application/json");
+    if (body != null) {
+      request
+          .header("Content-Type", MEDIA_TYPE)
+          .POST(HttpRequest.BodyPublishers.ofString(body.toString()));
+    }
+    login.addTo(request, endpoint);
+    return http.send(request.build(), "the schema registry at " + endpoint);
+  }
+}

@@ -1,0 +1,44 @@
+package io.tenon.connect.localstack.database;
+
+import io.tenon.connect.localstack.process.Loopback;
+import io.tenon.connect.localstack.process.Server;
+import java.nio.file.Path;
+
+/** A server of databases that JDBC reaches. */
+public abstract class DatabaseServer extends Server {
+  public static final String PASSWORD = "local-stack-password";
+
+  private final int port = Loopback.freePort();
+
+  DatabaseServer(Path folder) {
+    super(folder);
+  }
+
+  /** A client of a database that exists, which the caller closes. */
+  public abstract Database database(String name);
+
+  abstract Database administration();
+
+  public final String host() {
+    return Loopback.HOST;
+  }
+
+  public final int port() {
+    return port;
+  }
+
+  /** Creates a database and returns a client of it, which the caller closes. */
+  public final Database createDatabase(String name) {
+    try (Database admin = administration()) {
+      admin.execute("CREATE DATABASE " + name);
+    }
+    return database(name);
+  }
+
+  @Override
+  public final boolean isReady() {
+    try (Database admin = administration()) {
+      return admin.isUp();
+    }
+  }
+}

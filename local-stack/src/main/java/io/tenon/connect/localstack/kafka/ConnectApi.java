@@ -1,0 +1,125 @@
+package io.tenon.connect.localstack.kafka;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Loopback;
+import io.tenon.connect.localstack.process.Unchecked;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's REST API. */
+public final class ConnectApi {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Duration REQUEST_LIMIT = Duration.ofSeconds(60);
+
+  private final HttpClient http = Loopback.httpClient();
+  private final URI address;
+
+  /** An answer of any status. */
+  public record Response(int status, JsonNode body) {}
+
+  ConnectApi(URI address) {
+    this.address = address;
+  }
+
+  public URI address() {
+    return address;
+  }
+
+  /** Creates or reconfigures a connector, and waits until it has tasks. */
+  public void submit(String name, Map<String, String> config) {
+    call("PUT", "/connectors/" + name + "/config", config);
+    Await.until(name + " to have tasks", () -> !taskStates(name).isEmpty());
+  }
+
+  public void delete(String name) {
+    call("DELETE", "/connectors/" + name, null);
+  }
+
+  public void restartTasks(String name) {
+    call("POST", "/connectors/" + name + "/restart?includeTasks=true", null);
+  }
+
+  /** The problems that the worker finds in a configuration, by option. */
+  public Map<String, String> validate(Map<String, String> config) {
+    String path = "/connector-plugins/" + config.get("connector.class") + "/config/validate";
+    Map<String, String> problems = new TreeMap<>();
+    for (JsonNode option : call("PUT", path, config).path("configs")) {
+      for (JsonNode error : option.at("/value/errors")) {
+        problems.merge(option.at("/value/name").asText(), error.asText(), (a, b) -> a + "; " + b);
+      }
+    }
+    return problems;
+  }
+
+  public List<String> taskStates(String name) {
+    return tasks(name).findValuesAsText("state");
+  }
+
+  /** The stack trace of a failed task, if there is one. */
+  public Optional<String> failure(String name) {
+    return tasks(name).findValuesAsText("trace").stream().findFirst();
+  }
+
+  /** Throws if a task has failed, so that a wait for its work ends at once. */
+  public void checkHealthy(String name) {
+    Optional<String> failure = failure(name);
+    if (failure.isPresent()) {
+      throw new IllegalStateException(name + " failed: " + failure.get());
+    }
+  }
+
+  /** Sends a request that must succeed, again while a rebalance is in its way. */
+  public JsonNode call(String method, String path, @Nullable Object body) {
+    long deadline = System.nanoTime() + REQUEST_LIMIT.toNanos();
+    Response response = send(method, path, body);
+    while ((response.status() == 409 || response.status() == 500)
+        && System.nanoTime() - deadline < 0) {
+      Await.pause(Duration.ofMillis(200));
+      response = send(method, path, body);
+    }
+    if (response.status() >= 300) {
+      throw new IllegalStateException(method + " " + path + " answered " + response);
+    }
+    return response.body();
+  }
+
+  public Response send(String method, String path, @Nullable Object body) {
+    return Unchecked.call(
+        () -> {
+          HttpResponse<String> response = exchange(method, path, body);
+          return new Response(response.statusCode(), JSON.readTree(response.body()));
+        });
+  }
+
+  boolean isReady() {
+    return Loopback.isListening(address.getPort())
+        && Unchecked.call(() -> exchange("GET", "/connectors", null)).statusCode() == 200;
+  }
+
+  private JsonNode tasks(String name) {
+    return send("GET", "/connectors/" + name + "/status", null).body().path("tasks");
+  }
+
+  private HttpResponse<String> exchange(String method, String path, @Nullable Object body)
+      throws IOException, InterruptedException {
+    String text = body == null ? "" : JSON.writeValueAsString(body);
+    return http.send(
+        HttpRequest.newBuilder(address.resolve(path))
+            .timeout(REQUEST_LIMIT)
+            .header("Content-Type", "application/json")
+            .method(method, HttpRequest.BodyPublishers.ofString(text))
+            .build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+}

@@ -1,0 +1,90 @@
+package io.tenon.connect.localstack.kafka;
+
+import io.tenon.connect.localstack.process.Downloads;
+import io.tenon.connect.localstack.process.Jdk;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * How to run a worker. Distributed ones with the same group form one cluster.
+ *
+ * @param standalone the connectors on a standalone worker's command line. With none, it is
+ *     distributed
+ * @param plugins plugin archives (zip) and plugin folders
+ * @param settings worker settings, beside those that say where things are
+ */
+public record WorkerOptions(
+    String group,
+    String kafkaVersion,
+    Jdk jdk,
+    List<Map<String, String>> standalone,
+    List<Path> plugins,
+    List<String> jvmOptions,
+    Map<String, String> settings) {
+
+  /** Kafka's default settings, and the JVM options of its {@code connect-distributed.sh}. */
+  public static WorkerOptions standard(String group, List<Path> plugins) {
+    return new WorkerOptions(
+        group,
+        Downloads.KAFKA_VERSION,
+        Jdk.current(),
+        List.of(),
+        plugins,
+        List.of(
+            "-Xms256M",
+            "-Xmx2G",
+            "-server",
+            "-XX:+UseG1GC",
+            "-XX:MaxGCPauseMillis=20",
+            "-XX:InitiatingHeapOccupancyPercent=35",
+            "-XX:+ExplicitGCInvokesConcurrent",
+            "-XX:MaxInlineLevel=15"),
+        Map.of());
+  }
+
+  /** Starts, commits and notices a dead member quickly. */
+  public static WorkerOptions quick(String group, List<Path> plugins) {
+    return new WorkerOptions(
+        group,
+        Downloads.KAFKA_VERSION,
+        Jdk.current(),
+        List.of(),
+        plugins,
+        List.of("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
+        Map.of(
+            "offset.flush.interval.ms", "500",
+            "scheduled.rebalance.max.delay.ms", "0",
+            "session.timeout.ms", "4000",
+            "heartbeat.interval.ms", "500",
+            "consumer.session.timeout.ms", "4000",
+            "consumer.heartbeat.interval.ms", "500",
+            "consumer.metadata.max.age.ms", "1000"));
+  }
+
+  public WorkerOptions withKafka(String version) {
+    return new WorkerOptions(group, version, jdk, standalone, plugins, jvmOptions, settings);
+  }
+
+  public WorkerOptions withJdk(Jdk other) {
+    return new WorkerOptions(group, kafkaVersion, other, standalone, plugins, jvmOptions, settings);
+  }
+
+  public WorkerOptions withStandalone(List<Map<String, String>> connectors) {
+    return new WorkerOptions(group, kafkaVersion, jdk, connectors, plugins, jvmOptions, settings);
+  }
+
+  /** Adds options, which override earlier ones of the same name. */
+  public WorkerOptions withJvmOptions(List<String> more) {
+    List<String> all = Stream.concat(jvmOptions.stream(), more.stream()).toList();
+    return new WorkerOptions(group, kafkaVersion, jdk, standalone, plugins, all, settings);
+  }
+
+  public WorkerOptions withSetting(String name, String value) {
+    Map<String, String> all = new HashMap<>(settings);
+    all.put(name, value);
+    return new WorkerOptions(group, kafkaVersion, jdk, standalone, plugins, jvmOptions, all);
+  }
+}

@@ -1,0 +1,49 @@
+package io.tenon.connect.localstack.process;
+
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.List;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+
+/** A self-signed certificate with its key, in a PKCS12 file. */
+public record Certificate(Path store) {
+  public static final String PASSWORD = "changeit";
+
+  /** The subject is written as in {@code ip:127.0.0.1} or {@code dns:example.invalid}. */
+  public static Certificate create(Path store, String subject) {
+    Certificate certificate = new Certificate(store);
+    certificate.keytool(
+        "-genkeypair", "-keyalg", "EC", "-dname", "CN=test", "-ext", "san=" + subject);
+    return certificate;
+  }
+
+  /** Writes the certificate alone, beside the store. */
+  public Path pem() {
+    keytool("-exportcert", "-rfc", "-file", store + ".pem");
+    return Path.of(store + ".pem");
+  }
+
+  public SSLContext serverContext() {
+    return Unchecked.call(
+        () -> {
+          KeyManagerFactory keys =
+              KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+          keys.init(
+              KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray()), PASSWORD.toCharArray());
+          SSLContext context = SSLContext.getInstance("TLS");
+          context.init(keys.getKeyManagers(), null, null);
+          return context;
+        });
+  }
+
+  private void keytool(String... arguments) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
+    command.addAll(List.of(arguments));
+    command.addAll(List.of("-storepass", PASSWORD, "-keystore", store.toString()));
+    Commands.run(Path.of("").toAbsolutePath(), command);
+  }
+}

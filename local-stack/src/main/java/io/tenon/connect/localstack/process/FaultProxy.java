@@ -1,0 +1,154 @@
+package io.tenon.connect.localstack.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A TCP proxy to a server of the stack, for the faults that only a network can show. */
+public final class FaultProxy implements AutoCloseable {
+  private final ServerSocket listener = Unchecked.call(() -> Loopback.listen(0));
+  private final List<Link> links = new CopyOnWriteArrayList<>();
+  private final AtomicReference<@Nullable String> fatalRequest = new AtomicReference<>();
+  private final AtomicReference<@Nullable String> lastRequest = new AtomicReference<>();
+  private final AtomicInteger repliesLost = new AtomicInteger();
+  private final int serverPort;
+  private volatile Runnable onLostReply = () -> {};
+
+  public FaultProxy(int serverPort) {
+    this.serverPort = serverPort;
+    spawn(this::accept);
+  }
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  /** The connections that are open now pass nothing more, and stay open. New ones work. */
+  public void silence() {
+    links.forEach(link -> link.silent = true);
+  }
+
+  /** The next connection to send this ASCII text goes silent, before the text has passed. */
+  public void silenceAt(String request) {
+    lastRequest.set(request);
+  }
+
+  /** Closes the connections that are open now. New ones work. */
+  public void cut() {
+    links.forEach(link -> Unchecked.run(link::close));
+  }
+
+  /** The next request that holds this ASCII text reaches the server, and its reply is lost. */
+  public void loseReplyTo(String request) {
+    fatalRequest.set(request);
+  }
+
+  /** Runs just before the connection whose reply is lost is cut. */
+  public void onLostReply(Runnable action) {
+    onLostReply = action;
+  }
+
+  public int connections() {
+    return links.size();
+  }
+
+  public long silentConnections() {
+    return links.stream().filter(link -> link.silent).count();
+  }
+
+  public int repliesLost() {
+    return repliesLost.get();
+  }
+
+  private void accept() throws IOException {
+    while (true) {
+      Socket client = listener.accept();
+      spawn(() -> serve(client));
+    }
+  }
+
+  private void serve(Socket client) throws IOException {
+    Link link;
+    try {
+      link = new Link(client, Loopback.connect(serverPort));
+    } catch (IOException serverAway) {
+      client.close();
+      return;
+    }
+    links.add(link);
+    spawn(() -> link.pump(link.server, link.client));
+    link.pump(link.client, link.server);
+  }
+
+  private static void spawn(Unchecked.Action work) {
+    // A socket that closes ends its thread with an exception that nobody needs.
+    Thread thread = new Thread(() -> Unchecked.run(work), "fault-proxy");
+    thread.setUncaughtExceptionHandler((ended, failure) -> {});
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void close() {
+    Unchecked.run(listener::close);
+    cut();
+  }
+
+  private final class Link {
+    private final Socket client;
+    private final Socket server;
+    private volatile boolean silent;
+    private volatile boolean doomed;
+
+    Link(Socket client, Socket server) throws IOException {
+      this.client = client;
+      this.server = server;
+      client.setTcpNoDelay(true);
+      server.setTcpNoDelay(true);
+    }
+
+    void pump(Socket from, Socket to) throws IOException {
+      byte[] chunk = new byte[64 * 1024];
+      try {
+        int length;
+        while ((length = from.getInputStream().read(chunk)) >= 0 && !silent) {
+          if (from.equals(client)) {
+            String request = new String(chunk, 0, length, UTF_8);
+            if (takes(lastRequest, request)) {
+              silent = true;
+              return;
+            }
+            doomed |= takes(fatalRequest, request);
+          } else if (doomed) {
+            repliesLost.incrementAndGet();
+            onLostReply.run();
+            return;
+          }
+          to.getOutputStream().write(chunk, 0, length);
+        }
+      } finally {
+        if (!silent) {
+          close();
+        }
+      }
+    }
+
+    private static boolean takes(AtomicReference<@Nullable String> awaited, String request) {
+      String text = awaited.get();
+      return text != null && request.contains(text) && awaited.compareAndSet(text, null);
+    }
+
+    void close() throws IOException {
+      links.remove(this);
+      client.close();
+      server.close();
+    }
+  }
+}

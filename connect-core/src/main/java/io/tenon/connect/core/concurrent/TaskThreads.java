@@ -33,7 +33,7 @@ public final class TaskThreads {
    * Both a thread and its closer run the result, and the later of them does the closing. So no
    * interrupt can cut that short, which would leave a pool's threads behind.
    */
-  public static Runnable byTheLater(Runnable closing) {
+  public static Runnable closeOnLastRelease(Runnable closing) {
     AtomicInteger holders = new AtomicInteger(2);
     return () -> {
       if (holders.decrementAndGet() == 0) {

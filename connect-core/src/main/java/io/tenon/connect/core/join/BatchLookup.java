@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.RecordSize;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ final class BatchLookup {
   private final List<LookupRequest> probes;
   private final LookupTable table;
   private final long lateRowMs;
-  private final RetryPolicy retry;
+  private final Retrier retry;
   private int longest;
   private int length;
 
@@ -35,7 +35,7 @@ final class BatchLookup {
     this.probes = probes;
     this.table = table;
     lateRowMs = options.lateRowMs();
-    retry = new RetryPolicy(options.retry());
+    retry = new Retrier(options.retry());
     length = Math.min(longest, probes.size());
   }
 

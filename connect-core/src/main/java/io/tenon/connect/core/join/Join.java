@@ -7,7 +7,7 @@ import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.RecordPosition;
@@ -120,7 +120,7 @@ public final class Join {
     if ((value == null && FilteredRow.of(record) == null) || kind == Envelope.Kind.OTHER) {
       return probe;
     } else if (bound == null) {
-      bind(new RetryPolicy(options.retry()).call(table::signature));
+      bind(new Retrier(options.retry()).call(table::signature));
     }
     try {
       if (value != null && kind != Envelope.Kind.DELETE) {

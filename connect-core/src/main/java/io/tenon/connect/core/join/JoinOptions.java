@@ -3,7 +3,7 @@ package io.tenon.connect.core.join;
 import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.text.QuotedText;
@@ -30,7 +30,7 @@ public record JoinOptions(
     OnFiltered onFiltered,
     Matches matches,
     long lateRowMs,
-    RetryPolicy.Policy retry) {
+    Retrier.Policy retry) {
 
   public static final String ON = "on";
   public static final String SELECT = "select";
@@ -119,7 +119,7 @@ public record JoinOptions(
             0,
             ConfigDef.Range.atLeast(0),
             "Retries in an outage that are made even when `retry.timeout.ms` has passed.");
-    RetryPolicy.Policy.define(group, Duration.ofMinutes(2));
+    Retrier.Policy.define(group, Duration.ofMinutes(2));
   }
 
   public static JoinOptions of(AbstractConfig config, boolean inStage) {
@@ -141,7 +141,7 @@ public record JoinOptions(
         OnFiltered.of(config),
         matches,
         config.getLong(LATE_ROW),
-        RetryPolicy.Policy.of(config).withLeastRetries(config.getInt(LEAST_RETRIES)));
+        Retrier.Policy.of(config).withLeastRetries(config.getInt(LEAST_RETRIES)));
   }
 
   /**

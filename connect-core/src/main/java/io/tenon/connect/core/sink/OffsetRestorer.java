@@ -1,7 +1,7 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.offset.ConsumerGroup;
 import io.tenon.connect.core.offset.StartPosition;
 import io.tenon.connect.core.record.RecordPosition;
@@ -33,7 +33,7 @@ final class OffsetRestorer {
   private final @Nullable ConsumerGroup group;
   private final @Nullable StoredOffsetTracker ledger;
   private final SinkTaskContext context;
-  private final RetryPolicy retry;
+  private final Retrier retry;
   private final Set<TopicPartition> unplaced = new HashSet<>();
   private final Set<TopicPartition> replaced = new HashSet<>();
 
@@ -48,7 +48,7 @@ final class OffsetRestorer {
       @Nullable ConsumerGroup group,
       @Nullable StoredOffsetTracker ledger,
       SinkTaskContext context,
-      RetryPolicy retry) {
+      Retrier retry) {
     this.group = group;
     this.ledger = ledger;
     this.context = context;

@@ -55,7 +55,7 @@ final class StageThread implements AutoCloseable {
     this.buffer = buffer;
     this.events = events;
     this.metrics = metrics;
-    leaveChain = TaskThreads.byTheLater(chain::close);
+    leaveChain = TaskThreads.closeOnLastRelease(chain::close);
     thread = TaskThreads.start(name, this::run);
   }
 

@@ -1,7 +1,7 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.changelog.ChainContext;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.offset.ConsumerGroup;
 import io.tenon.connect.core.offset.RecordVersions;
 import io.tenon.connect.core.sink.append.AppendWriter;
@@ -113,7 +113,7 @@ public final class WritePipeline implements AutoCloseable {
                     options.dependsOnOrder()),
             ledger,
             context,
-            new RetryPolicy(options.retry(), metrics.retries::increment));
+            new Retrier(options.retry(), metrics.retries::increment));
     writer =
         store instanceof AppendStore appending
             ? new AppendWriter(options, buffer, appending, metrics)

@@ -64,7 +64,7 @@ public final class Handover {
 
   void start(String name, Work work) {
     abort = work::abort;
-    leave = TaskThreads.byTheLater(work::close);
+    leave = TaskThreads.closeOnLastRelease(work::close);
     thread =
         TaskThreads.start(
             name,

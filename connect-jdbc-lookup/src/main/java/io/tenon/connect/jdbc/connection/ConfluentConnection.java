@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.connection;
 
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -61,14 +61,14 @@ public final class ConfluentConnection {
    * Waits at least as long and as often as Confluent's connector would, with these retries of its
    * own.
    */
-  public static RetryPolicy.Policy patience(
-      AbstractConfig config, RetryPolicy.Policy own, int retries, long pauseMs) {
+  public static Retrier.Policy patience(
+      AbstractConfig config, Retrier.Policy own, int retries, long pauseMs) {
     int reconnections = config.getInt(ATTEMPTS) - 1;
     long timeoutMs =
         Math.max(
             own.timeoutMs(),
             Math.max(retries * pauseMs, (long) reconnections * config.getInt(BACKOFF)));
-    return new RetryPolicy.Policy(
+    return new Retrier.Policy(
         timeoutMs, own.backoffMs(), own.longestPauseMs(), Math.max(retries, reconnections));
   }
 

@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.sink;
 
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
 import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -68,7 +68,7 @@ final class ConfluentOptions {
             "Leave the database's own message, which may show a value, out of a bad record's.");
   }
 
-  static RetryPolicy.Policy patience(AbstractConfig config, RetryPolicy.Policy own) {
+  static Retrier.Policy patience(AbstractConfig config, Retrier.Policy own) {
     long pauseMs =
         config.originals().containsKey("retry.backoff.ms")
             ? own.backoffMs()

@@ -2,7 +2,7 @@ package io.tenon.connect.transforms.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,13 +24,13 @@ final class DeadLetterTopic implements AutoCloseable {
   private static final String HEADER = "__connect.errors.";
 
   private final StreamOptions options;
-  private final RetryPolicy retry;
+  private final Retrier retry;
   private final List<Future<?>> unsettled = new ArrayList<>();
   private @Nullable KafkaProducer<byte[], byte[]> producer;
 
   DeadLetterTopic(StreamOptions options, QueryMetrics metrics) {
     this.options = options;
-    retry = new RetryPolicy(options.retry(), metrics.retries::increment);
+    retry = new Retrier(options.retry(), metrics.retries::increment);
   }
 
   void send(ConsumerRecord<byte[], byte[]> record, DataException cause) {

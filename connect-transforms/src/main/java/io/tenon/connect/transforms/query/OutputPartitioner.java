@@ -2,7 +2,7 @@ package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
@@ -24,7 +24,7 @@ final class OutputPartitioner {
   /** Connect shows a task nothing of its own cluster, so partitions are counted in the source's. */
   OutputPartitioner(StreamOptions options, TopicAdmin brokers, QueryMetrics metrics) {
     this.options = options;
-    RetryPolicy retry = new RetryPolicy(options.retry(), metrics.retries::increment);
+    Retrier retry = new Retrier(options.retry(), metrics.retries::increment);
     counter =
         name -> {
           try {

@@ -2,7 +2,7 @@ package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageChain;
@@ -35,7 +35,7 @@ public final class QueryLoop implements Handover.Work {
   private final Handover handover;
   private final QueryMetrics metrics = new QueryMetrics();
   private final PartitionCursors cursors;
-  private final RetryPolicy retry;
+  private final Retrier retry;
   private final QueryBatch.Parts parts;
   private long heartbeatAt = System.nanoTime();
 
@@ -46,7 +46,7 @@ public final class QueryLoop implements Handover.Work {
     cursors =
         new PartitionCursors(
             options, task, TaskConfigs.count(config), context.offsetStorageReader());
-    retry = new RetryPolicy(options.retry(), metrics.retries::increment);
+    retry = new Retrier(options.retry(), metrics.retries::increment);
     RecordDecoder decoder = new RecordDecoder(options);
     StageChain<SourceRecord> stages = new StageChain<>(config, metrics.bean);
     parts =

@@ -7,7 +7,7 @@ import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.config.TransformOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
@@ -46,7 +46,7 @@ public record StreamOptions(
     long heartbeatMs,
     String deadLetterTopic,
     boolean binaryHeaders,
-    RetryPolicy.Policy retry) {
+    Retrier.Policy retry) {
   static final String SOURCES = "source.topics";
   static final String TOPIC = "topic";
   static final String DEAD_LETTERS = "errors.deadletterqueue.topic.name";
@@ -100,7 +100,7 @@ public record StreamOptions(
         ConfigDef.Range.atLeast(0),
         "How long one task merges new records by timestamp after a topic has grown. It must be"
             + " longer than the `metadata.max.age.ms` of the topic's producers.");
-    RetryPolicy.Policy.define(source, Duration.ofMinutes(5));
+    Retrier.Policy.define(source, Duration.ofMinutes(5));
     StageOptions.define(definition);
     new OptionGroup(definition, "Output")
         .required(
@@ -184,7 +184,7 @@ public record StreamOptions(
         Objects.toString(options.get("header.converter"), "")
             .strip()
             .matches("(.*\\.)?ByteArray(Converter)?"),
-        RetryPolicy.Policy.of(config));
+        Retrier.Policy.of(config));
   }
 
   /**

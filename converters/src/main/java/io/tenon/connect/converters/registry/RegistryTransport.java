@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.metrics.MetricGroup;
 import java.net.http.HttpRequest;
 import java.time.Duration;
@@ -29,16 +29,16 @@ final class RegistryTransport {
   private final List<Endpoint> endpoints;
   private final HttpRequester http;
   private final RegistryCredentials login;
-  private final RetryPolicy.Policy policy;
+  private final Retrier.Policy policy;
   private int preferred;
 
   RegistryTransport(List<Endpoint> endpoints, AbstractConfig config) {
     this.endpoints = endpoints;
     http = new HttpRequester(config);
     login = new RegistryCredentials(config, http);
-    RetryPolicy.Policy usual = RetryPolicy.Policy.of(config);
+    Retrier.Policy usual = Retrier.Policy.of(config);
     policy =
-        new RetryPolicy.Policy(
+        new Retrier.Policy(
             usual.timeoutMs(),
             requireNonNullElse(config.getLong(FIRST_PAUSE), usual.backoffMs()),
             requireNonNullElse(config.getLong(LONGEST_PAUSE), usual.longestPauseMs()),
@@ -46,7 +46,7 @@ final class RegistryTransport {
   }
 
   static void define(OptionGroup group) {
-    RetryPolicy.Policy.define(group, Duration.ofMinutes(2));
+    Retrier.Policy.define(group, Duration.ofMinutes(2));
     ConfigDef.Validator positive = OptionGroup.positive();
     group
         .optional(
@@ -83,12 +83,12 @@ final class RegistryTransport {
 
   /** Posts the body if there is one. The answer may be of any status that is not an outage. */
   HttpRequester.Answer call(String path, @Nullable JsonNode body) {
-    return new RetryPolicy(policy, RETRIES::increment).call(() -> callEach(path, body, false));
+    return new Retrier(policy, RETRIES::increment).call(() -> callEach(path, body, false));
   }
 
   /** For a thing whose absence costs a record: it is missing only if every node says so. */
   HttpRequester.Answer fetchFromAny(String path) {
-    return new RetryPolicy(policy, RETRIES::increment).call(() -> callEach(path, null, true));
+    return new Retrier(policy, RETRIES::increment).call(() -> callEach(path, null, true));
   }
 
   @Override

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.partitioningBy;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.RecordBoundaries;
 import io.tenon.connect.core.sink.buffer.RecordBuffer;
@@ -41,7 +41,7 @@ public final class AppendWriter implements BatchWriter {
   private final RecordBuffer buffer;
   private final AppendStore store;
   private final ChangeMapper reader;
-  private final RetryPolicy.Policy retries;
+  private final Retrier.Policy retries;
   private final SinkMetrics metrics;
   private final Duration linger;
   private final @Nullable StreamStates intents;
@@ -71,7 +71,7 @@ public final class AppendWriter implements BatchWriter {
   }
 
   private void writeWithRetries(List<BufferedRecord> batch) throws InterruptedException {
-    RetryPolicy retry = new RetryPolicy(retries, metrics.retries::increment);
+    Retrier retry = new Retrier(retries, metrics.retries::increment);
     reader.startBatch();
     reader.logVersions().startPass();
     while (!Thread.interrupted()) {
@@ -96,7 +96,7 @@ public final class AppendWriter implements BatchWriter {
     }
   }
 
-  private void write(List<BufferedRecord> batch, RetryPolicy retry) throws InterruptedException {
+  private void write(List<BufferedRecord> batch, Retrier retry) throws InterruptedException {
     boolean errorsTolerated = buffer.awaitReports(intents != null);
     List<TableChange> changes = new ArrayList<>(batch.size());
     List<BufferedRecord> bad = new ArrayList<>();
@@ -190,8 +190,7 @@ public final class AppendWriter implements BatchWriter {
     return lanes;
   }
 
-  private void write(
-      Map<Appender, List<TableChange>> lanes, boolean errorsTolerated, RetryPolicy retry)
+  private void write(Map<Appender, List<TableChange>> lanes, boolean errorsTolerated, Retrier retry)
       throws InterruptedException {
     for (Map.Entry<Appender, List<TableChange>> lane : lanes.entrySet()) {
       write(lane.getKey(), lane.getValue(), errorsTolerated, retry);
@@ -200,7 +199,7 @@ public final class AppendWriter implements BatchWriter {
 
   /** Only a record that is refused alone is rejected. */
   private void write(
-      Appender lane, List<TableChange> changes, boolean errorsTolerated, RetryPolicy retry)
+      Appender lane, List<TableChange> changes, boolean errorsTolerated, Retrier retry)
       throws InterruptedException {
     int done = 0;
     BatchBisector cuts = new BatchBisector(changes.size());
@@ -231,7 +230,7 @@ public final class AppendWriter implements BatchWriter {
     }
   }
 
-  private void send(Appender lane, List<TableChange> part, RetryPolicy retry) {
+  private void send(Appender lane, List<TableChange> part, Retrier retry) {
     List<TableChange> rows = InsertBuilder.merged(part);
     long start = System.nanoTime();
     lane.send(rows, retry);

@@ -1,6 +1,6 @@
 package io.tenon.connect.core.sink.append;
 
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import java.util.List;
 
@@ -11,5 +11,5 @@ interface Appender {
    * io.tenon.connect.core.store.AppendStore#append} does. It waits out the outages after which the
    * same insert may simply be sent again.
    */
-  void send(List<TableChange> changes, RetryPolicy retry);
+  void send(List<TableChange> changes, Retrier retry);
 }

@@ -1,6 +1,6 @@
 package io.tenon.connect.core.sink.append;
 
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.Insert;
@@ -11,7 +11,7 @@ import java.util.List;
 record AtLeastOnceAppender(AppendStore store, String table) implements Appender {
   /** With no token, a table would take an insert that equals an earlier one for a repeat. */
   @Override
-  public void send(List<TableChange> changes, RetryPolicy retry) {
+  public void send(List<TableChange> changes, Retrier retry) {
     Insert insert = InsertBuilder.of(changes);
     String token = InsertTokens.next();
     retry.run(() -> store.append(insert, token));

@@ -1,7 +1,7 @@
 package io.tenon.connect.core.sink.append;
 
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.FencedException;
 import io.tenon.connect.core.store.FencedInsert;
@@ -33,7 +33,7 @@ record ClaimedInsert(
    *
    * @param claimed whether the store has been given the claims
    */
-  void send(AppendStore store, StreamStates all, boolean claimed, RetryPolicy retry) {
+  void send(AppendStore store, StreamStates all, boolean claimed, Retrier retry) {
     if (!claimed) {
       store.claim(claims);
     }

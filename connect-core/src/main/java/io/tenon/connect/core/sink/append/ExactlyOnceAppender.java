@@ -1,6 +1,6 @@
 package io.tenon.connect.core.sink.append;
 
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.FencedException;
@@ -78,7 +78,7 @@ final class ExactlyOnceAppender implements Appender {
 
   /** The first call has all of the lane's changes, and a later one has a part of them. */
   @Override
-  public void send(List<TableChange> changes, RetryPolicy retry) {
+  public void send(List<TableChange> changes, Retrier retry) {
     ClaimedInsert first = whole;
     whole = null;
     if (first != null) {

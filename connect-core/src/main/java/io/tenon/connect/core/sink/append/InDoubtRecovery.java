@@ -2,7 +2,7 @@ package io.tenon.connect.core.sink.append;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.AppendStore;
@@ -25,12 +25,12 @@ import java.util.function.Predicate;
 final class InDoubtRecovery {
   private final AppendStore store;
   private final StreamStates intents;
-  private final RetryPolicy retry;
+  private final Retrier retry;
   private final Consumer<BufferedRecord> stored;
 
   /** The consumer is given each event whose row turns out to be in its table. */
   InDoubtRecovery(
-      AppendStore store, StreamStates intents, RetryPolicy retry, Consumer<BufferedRecord> stored) {
+      AppendStore store, StreamStates intents, Retrier retry, Consumer<BufferedRecord> stored) {
     this.store = store;
     this.intents = intents;
     this.retry = retry;

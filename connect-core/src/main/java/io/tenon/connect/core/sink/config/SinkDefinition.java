@@ -1,7 +1,7 @@
 package io.tenon.connect.core.sink.config;
 
 import io.tenon.connect.core.config.OptionGroup;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.config.SinkOptions.Guarantee;
 import io.tenon.connect.core.sink.config.SinkOptions.InsertMode;
 import io.tenon.connect.core.sink.config.SinkOptions.KeyMode;
@@ -99,7 +99,7 @@ public final class SinkDefinition {
                 Range.atLeast(1),
                 "The most heap that a task's unwritten records take, by estimate. A batch takes up"
                     + " to half. One poll can pass it.");
-    RetryPolicy.Policy.define(limits, Duration.ofMinutes(5));
+    Retrier.Policy.define(limits, Duration.ofMinutes(5));
   }
 
   private static void defineTables(OptionGroup group, String dotsDoc) {

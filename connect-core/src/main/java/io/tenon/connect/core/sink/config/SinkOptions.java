@@ -4,7 +4,7 @@ import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ public record SinkOptions(
     String versionField,
     int batchSize,
     long bufferBytes,
-    RetryPolicy.Policy retry,
+    Retrier.Policy retry,
     ValueOptions values,
     RowOptions rows,
     @Nullable AppendOptions appends) {
@@ -131,7 +131,7 @@ public record SinkOptions(
         versionField,
         Math.max(1, config.getInt(BATCH_SIZE)),
         config.getLong(BUFFER_BYTES),
-        RetryPolicy.Policy.of(config),
+        Retrier.Policy.of(config),
         ValueOptions.of(config),
         appends ? RowOptions.WHOLE_ROWS : RowOptions.of(config, keyed, exactlyOnce, versionField),
         appends
@@ -139,7 +139,7 @@ public record SinkOptions(
             : null);
   }
 
-  public SinkOptions withRetry(RetryPolicy.Policy other) {
+  public SinkOptions withRetry(Retrier.Policy other) {
     return with(mode, other);
   }
 
@@ -153,7 +153,7 @@ public record SinkOptions(
     return other == null ? null : with(other, retry);
   }
 
-  private SinkOptions with(WritePolicy otherMode, RetryPolicy.Policy other) {
+  private SinkOptions with(WritePolicy otherMode, Retrier.Policy other) {
     return new SinkOptions(
         router,
         otherMode,

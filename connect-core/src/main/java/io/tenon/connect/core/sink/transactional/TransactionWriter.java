@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.RecordBoundaries;
 import io.tenon.connect.core.sink.buffer.RecordBuffer;
@@ -38,7 +38,7 @@ public final class TransactionWriter implements BatchWriter {
   private final RecordBuffer buffer;
   private final TableStore store;
   private final ChangeMapper reader;
-  private final RetryPolicy.Policy retries;
+  private final Retrier.Policy retries;
   private final SinkMetrics metrics;
   private final @Nullable StoredOffsetTracker ledger;
 
@@ -69,7 +69,7 @@ public final class TransactionWriter implements BatchWriter {
   public void writeNext() throws InterruptedException {
     List<BufferedRecord> batch = buffer.nextBatch(Duration.ZERO, ledger != null);
     reader.startBatch();
-    RetryPolicy retry = new RetryPolicy(retries, metrics.retries::increment);
+    Retrier retry = new Retrier(retries, metrics.retries::increment);
     int done = 0;
     int length = batch.size();
     while (done < batch.size()) {
@@ -177,7 +177,7 @@ public final class TransactionWriter implements BatchWriter {
     return transaction.events.size();
   }
 
-  private void commit(Transaction transaction, RetryPolicy retry) {
+  private void commit(Transaction transaction, Retrier retry) {
     StoredOffsetTracker.OffsetUpdate offsets = transaction.offsets;
     List<StoredOffset.Move> moves = offsets == null ? List.of() : offsets.moves();
     try {
@@ -210,7 +210,7 @@ public final class TransactionWriter implements BatchWriter {
    * rows.
    */
   private static void resolve(
-      CommitInDoubtException doubt, List<BufferedRecord> events, RetryPolicy retry) {
+      CommitInDoubtException doubt, List<BufferedRecord> events, Retrier retry) {
     CommitInDoubtException.Outcome outcome = CommitInDoubtException.Outcome.UNKNOWN;
     try {
       outcome = retry.call(doubt::inquire);

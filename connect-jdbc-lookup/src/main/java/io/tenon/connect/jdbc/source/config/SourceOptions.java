@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.source.config;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.jdbc.connection.ConfluentConnection;
@@ -22,7 +22,7 @@ public record SourceOptions(
     CursorOptions cursor,
     PageOptions pages,
     RecordOptions records,
-    RetryPolicy.Policy retry,
+    Retrier.Policy retry,
     boolean requiresExactlyOnce) {
   private static final String RETRIES = "query.retry.attempts";
   private static final String EXACTLY_ONCE = "exactly.once.support";
@@ -35,7 +35,7 @@ public record SourceOptions(
     TableSelection.define(definition);
     CursorOptions.define(definition);
     OptionGroup queries = PageOptions.define(definition);
-    RetryPolicy.Policy.define(queries, Duration.ofMinutes(5));
+    Retrier.Policy.define(queries, Duration.ofMinutes(5));
     queries.optional(
         SKIPS,
         ConfigDef.Type.BOOLEAN,
@@ -74,7 +74,7 @@ public record SourceOptions(
               + "=true to accept that loss");
     }
     CursorOptions cursor = CursorOptions.of(config);
-    RetryPolicy.Policy retry = RetryPolicy.Policy.of(config);
+    Retrier.Policy retry = Retrier.Policy.of(config);
     return new SourceOptions(
         JdbcConnectionOptions.of(config),
         TableSelection.of(config),

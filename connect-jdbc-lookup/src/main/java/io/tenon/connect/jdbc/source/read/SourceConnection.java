@@ -1,7 +1,7 @@
 package io.tenon.connect.jdbc.source.read;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.failure.RetryPolicy;
+import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import io.tenon.connect.jdbc.source.table.TableId;
@@ -13,12 +13,12 @@ import java.util.Optional;
 public final class SourceConnection implements AutoCloseable {
   private final SourceEnvironment context;
   private final ConnectionPool pool;
-  private final RetryPolicy retry;
+  private final Retrier retry;
 
   public SourceConnection(String name, SourceEnvironment context, SourceMetrics metrics) {
     this.context = context;
     pool = new ConnectionPool(name, context.options().connection(), context.dialect(), 1);
-    retry = new RetryPolicy(context.options().retry(), metrics.retries::increment);
+    retry = new Retrier(context.options().retry(), metrics.retries::increment);
   }
 
   public <T> T call(ConnectionPool.Work<T> work) {

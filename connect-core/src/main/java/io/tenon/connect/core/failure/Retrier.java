@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Waits out one outage at a time, with back-off, up to a deadline. For use by one thread. */
-public final class RetryPolicy {
-  private static final Logger LOG = LoggerFactory.getLogger(RetryPolicy.class);
+public final class Retrier {
+  private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
   private static final String TIMEOUT = "retry.timeout.ms";
   private static final String BACKOFF = "retry.backoff.ms";
   private static final long LONGEST_GROWN_PAUSE_MS = 5_000;
@@ -56,12 +56,12 @@ public final class RetryPolicy {
     }
   }
 
-  public RetryPolicy(Policy policy) {
+  public Retrier(Policy policy) {
     this(policy, () -> {});
   }
 
   /** The listener hears of each try that meets an outage. */
-  public RetryPolicy(Policy policy, Runnable listener) {
+  public Retrier(Policy policy, Runnable listener) {
     this.policy = policy;
     this.listener = listener;
   }

@@ -1,9 +1,9 @@
 package io.tenon.connect.core.concurrent;
 
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.MDC;
 
 /** Starts and stops the threads that work for a task. */
@@ -49,16 +49,6 @@ public final class TaskThreads {
     };
   }
 
-  /** Sleeps. An interrupt ends the caller's work with an exception. */
-  public static void pause(Duration time) {
-    try {
-      Thread.sleep(time.toMillis());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ConnectException("Interrupted while waiting", e);
-    }
-  }
-
   /**
    * As {@link #halt}, for a thread that has been told to end: it gets a moment to do so in good
    * order.
@@ -76,9 +66,9 @@ public final class TaskThreads {
    * Interrupts and aborts again and again, since the thread may be just about to take a connection.
    */
   public static boolean halt(Thread thread, Runnable abort, Duration limit) {
-    long deadline = System.nanoTime() + limit.toNanos();
+    long deadline = Clock.SYSTEM.nanoTime() + limit.toNanos();
     try {
-      while (thread.isAlive() && System.nanoTime() - deadline < 0) {
+      while (thread.isAlive() && Clock.SYSTEM.nanoTime() - deadline < 0) {
         thread.interrupt();
         abort.run();
         thread.join(20);

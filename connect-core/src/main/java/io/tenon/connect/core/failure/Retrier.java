@@ -1,6 +1,7 @@
 package io.tenon.connect.core.failure;
 
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -19,6 +20,7 @@ public final class Retrier {
   private static final long LONGEST_GROWN_PAUSE_MS = 5_000;
 
   private final Policy policy;
+  private final Clock clock;
   private final Runnable listener;
   private int failures;
   private long outageStart;
@@ -56,12 +58,13 @@ public final class Retrier {
     }
   }
 
-  public Retrier(Policy policy) {
-    this(policy, () -> {});
+  public Retrier(Policy policy, Clock clock) {
+    this(policy, clock, () -> {});
   }
 
   /** The listener hears of each try that meets an outage. */
-  public Retrier(Policy policy, Runnable listener) {
+  public Retrier(Policy policy, Clock clock, Runnable listener) {
+    this.clock = clock;
     this.policy = policy;
     this.listener = listener;
   }
@@ -95,10 +98,10 @@ public final class Retrier {
   public void backOff(OutageException outage) {
     listener.run();
     if (failures++ == 0) {
-      outageStart = System.nanoTime();
+      outageStart = clock.nanoTime();
       pauseMs = Math.max(1, policy.backoffMs);
     }
-    long leftMs = policy.timeoutMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - outageStart);
+    long leftMs = policy.timeoutMs - TimeUnit.NANOSECONDS.toMillis(clock.nanoTime() - outageStart);
     if (leftMs <= 0 && failures > policy.leastRetries) {
       throw new ConnectException(
           outage.getMessage()
@@ -110,14 +113,9 @@ public final class Retrier {
           outage);
     }
     LOG.warn("Try {} failed, {} ms left to wait: {}", failures, leftMs, outage.getMessage());
-    try {
-      // Jitter keeps two tasks that deadlocked from meeting again.
-      long sleepMs = pauseMs + ThreadLocalRandom.current().nextLong(pauseMs / 2 + 1);
-      Thread.sleep(leftMs > 0 ? Math.min(leftMs, sleepMs) : sleepMs);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ConnectException("Interrupted during an outage", outage);
-    }
+    // Jitter keeps two tasks that deadlocked from meeting again.
+    long sleepMs = pauseMs + ThreadLocalRandom.current().nextLong(pauseMs / 2 + 1);
+    clock.sleep(Duration.ofMillis(leftMs > 0 ? Math.min(leftMs, sleepMs) : sleepMs));
     pauseMs = Math.max(pauseMs, Math.min(2 * pauseMs, policy.longestPauseMs));
   }
 

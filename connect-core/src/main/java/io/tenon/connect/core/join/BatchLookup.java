@@ -2,11 +2,11 @@ package io.tenon.connect.core.join;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.RecordSize;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,7 +35,7 @@ final class BatchLookup {
     this.probes = probes;
     this.table = table;
     lateRowMs = options.lateRowMs();
-    retry = new Retrier(options.retry());
+    retry = new Retrier(options.retry(), Clock.SYSTEM);
     length = Math.min(longest, probes.size());
   }
 
@@ -118,7 +118,7 @@ final class BatchLookup {
 
   private void pauseFor(LookupRequest late) {
     long usual = Math.max(SHORTEST_PAUSE_MS, Math.min(lateRowMs / 20, LONGEST_PAUSE_MS));
-    TaskThreads.pause(
+    Clock.SYSTEM.sleep(
         Duration.ofMillis(
             Math.max(0, Math.min(usual, late.deadline - System.currentTimeMillis()))));
   }

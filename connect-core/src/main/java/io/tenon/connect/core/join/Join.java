@@ -12,6 +12,7 @@ import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.stage.StageOutput;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -120,7 +121,7 @@ public final class Join {
     if ((value == null && FilteredRow.of(record) == null) || kind == Envelope.Kind.OTHER) {
       return probe;
     } else if (bound == null) {
-      bind(new Retrier(options.retry()).call(table::signature));
+      bind(new Retrier(options.retry(), Clock.SYSTEM).call(table::signature));
     }
     try {
       if (value != null && kind != Envelope.Kind.DELETE) {

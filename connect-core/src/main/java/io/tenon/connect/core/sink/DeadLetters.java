@@ -2,11 +2,11 @@ package io.tenon.connect.core.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.DeadLetterProducer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -112,7 +112,7 @@ final class DeadLetters implements AutoCloseable {
       if (requireNonNull(producer).hasFailed() || System.nanoTime() - deadline > 0) {
         return false;
       }
-      TaskThreads.pause(POLL_INTERVAL);
+      Clock.SYSTEM.sleep(POLL_INTERVAL);
     }
     return true;
   }

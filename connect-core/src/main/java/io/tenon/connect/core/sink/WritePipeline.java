@@ -21,6 +21,7 @@ import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.store.TableStore;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.time.Duration;
@@ -113,7 +114,7 @@ public final class WritePipeline implements AutoCloseable {
                     options.dependsOnOrder()),
             ledger,
             context,
-            new Retrier(options.retry(), metrics.retries::increment));
+            new Retrier(options.retry(), Clock.SYSTEM, metrics.retries::increment));
     writer =
         store instanceof AppendStore appending
             ? new AppendWriter(options, buffer, appending, metrics)

@@ -1,9 +1,9 @@
 package io.tenon.connect.jdbc.source;
 
-import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.source.Handover;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.source.config.ColumnTypeOptions;
 import io.tenon.connect.jdbc.source.config.CursorOptions;
@@ -103,7 +103,7 @@ public final class SourceLoop implements Handover.Work {
         worked |= outlet.isOpen() && reader.step();
       }
       if (!worked) {
-        TaskThreads.pause(NAP);
+        Clock.SYSTEM.sleep(NAP);
       }
     }
   }

@@ -2,7 +2,7 @@ package io.tenon.connect.transforms.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -67,7 +67,7 @@ public final class PartitionReader implements AutoCloseable {
   /** An offset that is out of range shows as an outage: start again, and check the offsets. */
   public ConsumerRecords<byte[], byte[]> poll() {
     if (assigned.isEmpty()) {
-      TaskThreads.pause(POLL_LIMIT);
+      Clock.SYSTEM.sleep(POLL_LIMIT);
       return ConsumerRecords.empty();
     }
     return sorting(() -> consumer.poll(POLL_LIMIT));

@@ -1,9 +1,9 @@
 package io.tenon.connect.transforms.lookup;
 
-import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
 import io.tenon.connect.transforms.lookup.store.KeyValueStore;
 import io.tenon.connect.transforms.lookup.table.ObservedColumns;
@@ -79,7 +79,7 @@ final class TableState {
         lock.readLock().unlock();
       }
       requireProgress(options);
-      TaskThreads.pause(WAIT_STEP);
+      Clock.SYSTEM.sleep(WAIT_STEP);
     }
   }
 

@@ -3,6 +3,7 @@ package io.tenon.connect.transforms.lookup;
 import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.PartitionReader;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import io.tenon.connect.transforms.kafka.TruncatedLogException;
@@ -111,6 +112,6 @@ final class TableUpdateThread implements AutoCloseable {
   private void waitOut(OutageException outage) {
     state.interruptedBy(outage);
     LOG.warn("The table of {} is waiting: {}", options, outage.getMessage());
-    TaskThreads.pause(PAUSE_AFTER_OUTAGE);
+    Clock.SYSTEM.sleep(PAUSE_AFTER_OUTAGE);
   }
 }

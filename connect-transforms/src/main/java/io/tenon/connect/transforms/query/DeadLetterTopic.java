@@ -3,6 +3,7 @@ package io.tenon.connect.transforms.query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.Retrier;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ final class DeadLetterTopic implements AutoCloseable {
 
   DeadLetterTopic(StreamOptions options, QueryMetrics metrics) {
     this.options = options;
-    retry = new Retrier(options.retry(), metrics.retries::increment);
+    retry = new Retrier(options.retry(), Clock.SYSTEM, metrics.retries::increment);
   }
 
   void send(ConsumerRecord<byte[], byte[]> record, DataException cause) {

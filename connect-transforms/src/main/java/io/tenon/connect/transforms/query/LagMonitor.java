@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.PartitionReader;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
@@ -42,7 +43,7 @@ final class LagMonitor implements AutoCloseable {
   private void watch(TopicAdmin brokers, AtomicLong lag) {
     while (!closing) {
       try {
-        TaskThreads.pause(INTERVAL);
+        Clock.SYSTEM.sleep(INTERVAL);
         Map<TopicPartition, Long> ends =
             brokers.ends(positions.keySet(), IsolationLevel.READ_COMMITTED);
         lag.set(PartitionReader.lag(positions, ends));

@@ -4,6 +4,7 @@ import io.tenon.connect.core.concurrent.BoundedCache;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.Optional;
@@ -24,7 +25,7 @@ final class OutputPartitioner {
   /** Connect shows a task nothing of its own cluster, so partitions are counted in the source's. */
   OutputPartitioner(StreamOptions options, TopicAdmin brokers, QueryMetrics metrics) {
     this.options = options;
-    Retrier retry = new Retrier(options.retry(), metrics.retries::increment);
+    Retrier retry = new Retrier(options.retry(), Clock.SYSTEM, metrics.retries::increment);
     counter =
         name -> {
           try {

@@ -6,6 +6,7 @@ import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageChain;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.PartitionReader;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import io.tenon.connect.transforms.kafka.TruncatedLogException;
@@ -46,7 +47,7 @@ public final class QueryLoop implements Handover.Work {
     cursors =
         new PartitionCursors(
             options, task, TaskConfigs.count(config), context.offsetStorageReader());
-    retry = new Retrier(options.retry(), metrics.retries::increment);
+    retry = new Retrier(options.retry(), Clock.SYSTEM, metrics.retries::increment);
     RecordDecoder decoder = new RecordDecoder(options);
     StageChain<SourceRecord> stages = new StageChain<>(config, metrics.bean);
     parts =

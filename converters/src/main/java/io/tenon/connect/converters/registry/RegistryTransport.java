@@ -7,6 +7,7 @@ import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.time.Clock;
 import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -83,12 +84,14 @@ final class RegistryTransport {
 
   /** Posts the body if there is one. The answer may be of any status that is not an outage. */
   HttpRequester.Answer call(String path, @Nullable JsonNode body) {
-    return new Retrier(policy, RETRIES::increment).call(() -> callEach(path, body, false));
+    return new Retrier(policy, Clock.SYSTEM, RETRIES::increment)
+        .call(() -> callEach(path, body, false));
   }
 
   /** For a thing whose absence costs a record: it is missing only if every node says so. */
   HttpRequester.Answer fetchFromAny(String path) {
-    return new Retrier(policy, RETRIES::increment).call(() -> callEach(path, null, true));
+    return new Retrier(policy, Clock.SYSTEM, RETRIES::increment)
+        .call(() -> callEach(path, null, true));
   }
 
   @Override

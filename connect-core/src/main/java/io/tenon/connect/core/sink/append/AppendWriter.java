@@ -18,6 +18,7 @@ import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.FencedException;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -71,7 +72,7 @@ public final class AppendWriter implements BatchWriter {
   }
 
   private void writeWithRetries(List<BufferedRecord> batch) throws InterruptedException {
-    Retrier retry = new Retrier(retries, metrics.retries::increment);
+    Retrier retry = new Retrier(retries, Clock.SYSTEM, metrics.retries::increment);
     reader.startBatch();
     reader.logVersions().startPass();
     while (!Thread.interrupted()) {

@@ -18,6 +18,7 @@ import io.tenon.connect.core.store.OffsetsMovedException;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.TableStore;
 import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,7 +70,7 @@ public final class TransactionWriter implements BatchWriter {
   public void writeNext() throws InterruptedException {
     List<BufferedRecord> batch = buffer.nextBatch(Duration.ZERO, ledger != null);
     reader.startBatch();
-    Retrier retry = new Retrier(retries, metrics.retries::increment);
+    Retrier retry = new Retrier(retries, Clock.SYSTEM, metrics.retries::increment);
     int done = 0;
     int length = batch.size();
     while (done < batch.size()) {

@@ -37,6 +37,7 @@
     <!-- The oldest worker that the plugins run on. -->
     <kafka.version>3.7.2</kafka.version>
     <antlr.version>4.13.2</antlr.version>
+    <error-prone.version>2.42.0</error-prone.version>
     <jmh.version>1.37</jmh.version>
     <streams.version>4.4.0</streams.version>
     <slf4j.version>1.7.36</slf4j.version>
@@ -218,6 +219,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- For @GuardedBy, which Error Prone checks. -->
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>${error-prone.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -314,7 +322,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
+                  <version>${error-prone.version}</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>

@@ -208,7 +208,7 @@ class ClusterTest {
    * and so stands for a table that has forgotten the token.
    */
   @Test
-  void tokenOfAReplicatedTableIsNotBelievedPastItsTime() {
+  void tokenOfAReplicatedTableIsNotTrustedPastItsTime() {
     db.execute(
         "CREATE TABLE t (id Int32) ENGINE = MergeTree ORDER BY id SETTINGS"
             + " replicated_deduplication_window_seconds = 1");
@@ -245,7 +245,7 @@ class ClusterTest {
 
   @ParameterizedTest
   @EnumSource(names = {"HOLD", "LOSE_REPLY"})
-  void queryLogSettlesWhatRowsCannot(Kind fault) {
+  void queryLogResolvesWhatRowsCannot(Kind fault) {
     db.execute(
         "CREATE TABLE t (id Int32) ENGINE = Null",
         "CREATE TABLE total (k Int32, n Int64) ENGINE = SummingMergeTree PARTITION BY k ORDER BY k",

@@ -37,7 +37,7 @@ class ExactlyOnceTest {
 
   @ParameterizedTest
   @ValueSource(strings = {Gateway.ROWS, Gateway.CLAIM, Gateway.FINISH})
-  void stalledTaskThatWakesAddsNothing(String stalledAt) {
+  void zombieTaskThatWakesAddsNothing(String stalledAt) {
     Gateway gateway = db.gateway();
     Gateway.Fault stall = gateway.on(stalledAt, Kind.HOLD);
     SinkRun stalled = add(sink(gateway.option(), "linger.ms=0"), 1, 1).put();
@@ -53,7 +53,7 @@ class ExactlyOnceTest {
   }
 
   @Test
-  void taskThatWokeMayGetAheadOfTheOwner() {
+  void zombieTaskMayGetAheadOfTheOwner() {
     SinkRun owner = add(sink(), 1, 2).flush();
     add(sink(), 1, 4).flush();
 
@@ -119,7 +119,7 @@ class ExactlyOnceTest {
 
   @ParameterizedTest
   @EnumSource(names = {"CUT_REPLY", "CUT_BODY", "TIME_OUT"})
-  void spoiltRequestIsSentAgain(Kind fault) {
+  void failedRequestIsSentAgain(Kind fault) {
     Gateway gateway = db.gateway();
     gateway.on(Gateway.ROWS, fault);
 
@@ -212,7 +212,7 @@ class ExactlyOnceTest {
   }
 
   @Test
-  void topicCreatedAnewIsNoticedAndAResetMendsIt() {
+  void recreatedTopicIsNoticedAndAResetRecoversIt() {
     add(sink().at(System.currentTimeMillis()), 1, 2).flush();
     long later = System.currentTimeMillis() + 1000;
     assertThatThrownBy(sink().at(later).add(null, "{'id':3}")::flush)
@@ -229,7 +229,7 @@ class ExactlyOnceTest {
   }
 
   @Test
-  void viewThatFailsStopsTheTaskAndIsFilledOnceWhenMended() {
+  void viewThatFailsStopsTheTaskAndIsFilledOnceWhenFixed() {
     db.execute(
         "ALTER TABLE t MODIFY SETTING non_replicated_deduplication_window = 100",
         "CREATE TABLE copy AS t",
@@ -345,7 +345,7 @@ class ExactlyOnceTest {
   }
 
   @Test
-  void topicCreatedAnewWithOldTimestampsIsNoticedAtTheLastOffset() {
+  void recreatedTopicWithOldTimestampsIsNoticedAtTheLastOffset() {
     add(sink().at(5000), 1, 2).flush();
 
     assertThatThrownBy(add(sink().at(1000), 3, 5)::flush)
@@ -367,7 +367,7 @@ class ExactlyOnceTest {
   }
 
   @Test
-  void stalledTaskDoesNotGoOnPastAReset() {
+  void zombieTaskDoesNotGoOnPastAReset() {
     SinkRun stalled = add(sink(), 1, 2).flush();
     new ClickHouseTableSinkConnector().alterOffsets(db.options(EXACTLY_ONCE, "name=c"), Map.of());
 

@@ -89,7 +89,7 @@ class InsertInDoubtTest {
 
   @ParameterizedTest
   @CsvSource({"HOLD, 100", "LOSE_REPLY, 0"})
-  void partitionsThatSharedAnInsertAreSettledByDifferentTasks(Kind fault, int window) {
+  void partitionsThatSharedAnInsertAreResolvedByDifferentTasks(Kind fault, int window) {
     db.appendTable("id Int32, note String DEFAULT 'none'");
     db.execute("ALTER TABLE t MODIFY SETTING non_replicated_deduplication_window = " + window);
     String noted = "{'id':3,'note':'n'}";
@@ -138,7 +138,7 @@ class InsertInDoubtTest {
 
   @ParameterizedTest
   @EnumSource(names = {"HOLD", "LOSE_REPLY"})
-  void engineThatSumsIsSettledByItsToken(Kind fault) {
+  void engineThatSumsIsResolvedByItsToken(Kind fault) {
     db.execute(SUMMING + WINDOW);
     db.crash(fault, sink -> ids(sink, 1, 1));
     db.execute("INSERT INTO t VALUES (1, 10)");
@@ -150,7 +150,7 @@ class InsertInDoubtTest {
 
   @ParameterizedTest
   @CsvSource({"HOLD, If none is there: ", "LOSE_REPLY, If all are there: "})
-  void doubtThatCannotBeSettledStopsTheTaskUntilAPersonHasChecked(Kind fault, String choice) {
+  void doubtThatCannotBeResolvedStopsTheTaskUntilAPersonHasChecked(Kind fault, String choice) {
     db.execute(SUMMING);
     db.crash(fault, sink -> ids(sink, 1, 1));
     db.execute("INSERT INTO t VALUES (1, 10)");
@@ -178,7 +178,7 @@ class InsertInDoubtTest {
   }
 
   @Test
-  void tokenIsNotBelievedAfterTheWindowHasMovedOn() {
+  void tokenIsNotTrustedAfterTheWindowHasMovedOn() {
     db.execute(SUMMING + " SETTINGS non_replicated_deduplication_window = 2");
     db.crash(Kind.LOSE_REPLY, sink -> ids(sink, 1));
     db.execute("INSERT INTO t VALUES (2, 10)", "INSERT INTO t VALUES (3, 10)");

@@ -32,7 +32,7 @@ class LogVersionsTest {
   /** Each task starts some way back, as after a crash, and the one before it writes on. */
   @ParameterizedTest
   @EnumSource
-  void tableIsTheSourcesThroughSnapshotsFailOversAndStalledTasks(CapturedTable.Log log) {
+  void tableIsTheSourcesThroughSnapshotsFailOversAndZombieTasks(CapturedTable.Log log) {
     Random random = new Random(3);
     CapturedTable source = new CapturedTable(log, random);
     List<Change> changes = source.run(200);

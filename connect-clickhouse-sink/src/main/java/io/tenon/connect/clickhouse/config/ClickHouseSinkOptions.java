@@ -25,7 +25,7 @@ import org.apache.kafka.common.config.ConfigDef;
 /**
  * The ClickHouse sink's configuration.
  *
- * @param countsTicks whether a bare number counts in the unit of its column
+ * @param usesColumnUnit whether a bare number counts in the unit of its column
  * @param timeFormats by column, in any letter case
  * @param cluster empty unless tables are made and altered on a cluster
  */
@@ -34,7 +34,7 @@ public record ClickHouseSinkOptions(
     ClickHouseConnectionOptions connection,
     SinkOptions sink,
     Temporals temporals,
-    boolean countsTicks,
+    boolean usesColumnUnit,
     Map<String, DateTimeFormatter> timeFormats,
     List<String> immutableColumns,
     String cluster,

@@ -144,7 +144,7 @@ final class OfficialOptions {
       options.putIfAbsent(SinkOptions.DELETE_ENABLED, "true");
       options.putIfAbsent(SinkOptions.VERSION_FIELD, "source");
     }
-    if (connection.sets("input_format_skip_unknown_fields")) {
+    if (connection.isEnabled("input_format_skip_unknown_fields")) {
       options.putIfAbsent(SinkOptions.UNKNOWN_FIELDS, "ignore");
     }
     return options;

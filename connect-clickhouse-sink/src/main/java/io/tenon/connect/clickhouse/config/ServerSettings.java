@@ -16,9 +16,10 @@ import java.util.stream.Collectors;
  */
 public final class ServerSettings {
   /** With this, a table commits its rows before its views are given them. */
-  public static final String VIEWS_LAST = "wait_for_part_commit_in_dependent_materialized_views";
+  public static final String COMMIT_BEFORE_VIEWS =
+      "wait_for_part_commit_in_dependent_materialized_views";
 
-  private static final String OWN_CODES = "allow_custom_error_code_in_throwif";
+  private static final String CUSTOM_ERROR_CODES = "allow_custom_error_code_in_throwif";
 
   /** The user's settings come after these. */
   private static final Map<String, String> DEFAULTS =
@@ -38,7 +39,7 @@ public final class ServerSettings {
           Map.entry("input_format_binary_decode_types_in_binary_format", "0"),
           Map.entry("input_format_binary_read_json_as_string", "1"),
           Map.entry("send_progress_in_http_headers", "0"),
-          Map.entry(OWN_CODES, "1"),
+          Map.entry(CUSTOM_ERROR_CODES, "1"),
           // So that input() takes every type that the table has.
           Map.entry("flatten_nested", "0"),
           Map.entry("allow_suspicious_low_cardinality_types", "1"),
@@ -81,19 +82,20 @@ public final class ServerSettings {
   private static final String TOKEN = "insert_deduplication_token";
 
   private final ClickHouseSession session;
-  private final Map<String, String> users;
+  private final Map<String, String> userSettings;
   private final boolean exactlyOnce;
-  private Set<String> known = Set.of();
+  private Set<String> supported = Set.of();
 
-  public ServerSettings(ClickHouseSession session, Map<String, String> users, boolean exactlyOnce) {
+  public ServerSettings(
+      ClickHouseSession session, Map<String, String> userSettings, boolean exactlyOnce) {
     this.session = session;
-    this.users = users;
+    this.userSettings = userSettings;
     this.exactlyOnce = exactlyOnce;
   }
 
   /** Throws {@link OptionException} for a setting that could lose or repeat records. */
-  static void check(Map<String, String> users, boolean exactlyOnce) {
-    users.forEach(
+  static void check(Map<String, String> userSettings, boolean exactlyOnce) {
+    userSettings.forEach(
         (name, text) -> {
           String value = text.toLowerCase(Locale.ROOT).replace("true", "1").replace("false", "0");
           if (List.of(TOKEN, "query", "query_id").contains(name)
@@ -108,7 +110,7 @@ public final class ServerSettings {
         });
   }
 
-  public Map<String, String> forRows(int rows, String token) {
+  public Map<String, String> forInsert(int rows, String token) {
     Map<String, String> own = new HashMap<>(FORMAT);
     own.putAll(DURABLE);
     own.putAll(exactlyOnce ? DEDUPLICATING : Map.of());
@@ -116,11 +118,11 @@ public final class ServerSettings {
     BLOCK_LIMITS.forEach(name -> own.put(name, "0"));
     own.put(TOKEN, token);
     if (exactlyOnce) {
-      own.put(VIEWS_LAST, "1");
+      own.put(COMMIT_BEFORE_VIEWS, "1");
     }
-    Map<String, String> settings = whereKnown(DEFAULTS);
-    settings.putAll(users);
-    settings.putAll(whereKnown(own));
+    Map<String, String> settings = onlySupported(DEFAULTS);
+    settings.putAll(userSettings);
+    settings.putAll(onlySupported(own));
     return settings;
   }
 
@@ -134,32 +136,32 @@ public final class ServerSettings {
     own.put("max_execution_time", Double.toString(limit.toMillis() / 1000.0));
     own.putAll(Map.of("apply_deleted_mask", "0", "apply_patch_parts", "0", "final", "0"));
     own.put("distributed_product_mode", "global");
-    return whereKnown(own);
+    return onlySupported(own);
   }
 
-  public Map<String, String> forIntents(String token) {
+  public Map<String, String> forState(String token) {
     Map<String, String> own = new HashMap<>(DEDUPLICATING);
     own.putAll(DEFAULTS);
     own.put(TOKEN, token);
     own.putAll(FORMAT);
     own.putAll(DURABLE);
-    return whereKnown(own);
+    return onlySupported(own);
   }
 
   /** Whether the server has this setting. */
-  public boolean knows(String setting) {
-    return !whereKnown(Map.of(setting, "")).isEmpty();
+  public boolean supports(String setting) {
+    return !onlySupported(Map.of(setting, "")).isEmpty();
   }
 
-  private Map<String, String> whereKnown(Map<String, String> wanted) {
-    if (known.isEmpty()) {
-      known =
+  private Map<String, String> onlySupported(Map<String, String> wanted) {
+    if (supported.isEmpty()) {
+      supported =
           session.query("SELECT name FROM system.settings").stream()
               .map(row -> row.get(0))
               .collect(Collectors.toUnmodifiableSet());
     }
     Map<String, String> settings = new HashMap<>(wanted);
-    settings.keySet().retainAll(known);
+    settings.keySet().retainAll(supported);
     return settings;
   }
 }

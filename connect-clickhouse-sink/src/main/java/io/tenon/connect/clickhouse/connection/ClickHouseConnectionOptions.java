@@ -185,7 +185,7 @@ public record ClickHouseConnectionOptions(
   }
 
   /** Whether the user has turned this server setting on. */
-  public boolean sets(String setting) {
+  public boolean isEnabled(String setting) {
     return List.of("1", "true")
         .contains(settings.getOrDefault(setting, "").toLowerCase(Locale.ROOT));
   }
@@ -195,7 +195,7 @@ public record ClickHouseConnectionOptions(
   }
 
   /** For a check that a person is waiting on. */
-  public ClickHouseConnectionOptions impatient() {
+  public ClickHouseConnectionOptions withShortTimeouts() {
     Duration limit = Duration.ofSeconds(Math.min(10, timeout.toSeconds()));
     return new ClickHouseConnectionOptions(
         host, port, ssl, database, driver, settings, limit, limit);

@@ -133,14 +133,14 @@ public final class ClickHouseErrorClassifier {
           676, // CANNOT_PARSE_IPV6
           691); // UNKNOWN_ELEMENT_OF_ENUM
 
-  private static final Set<Integer> PASSING_HTTP_STATUSES = Set.of(408, 429, 500, 502, 503, 504);
+  private static final Set<Integer> TRANSIENT_HTTP_STATUSES = Set.of(408, 429, 500, 502, 503, 504);
   private static final Pattern VIOLATING_ROW = Pattern.compile(" is violated at row (\\d{1,9})");
   private static final int MAX_MESSAGE = 600;
 
   private ClickHouseErrorClassifier() {}
 
   /** An outage, or else a misconfiguration that keeps the failure as its cause. */
-  static ConnectException translate(String server, Exception failure) {
+  static ConnectException classify(String server, Exception failure) {
     String problem = server + ": " + explain(failure);
     return isOutage(failure)
         ? new OutageException(problem, failure)
@@ -151,11 +151,11 @@ public final class ClickHouseErrorClassifier {
    * Whether a row may be at fault. The same codes have other causes, which the caller must rule
    * out.
    */
-  public static boolean mayBeOfRow(Exception failure) {
+  public static boolean mayBeCausedByRow(Exception failure) {
     return ROW_FAULTS.contains(code(failure));
   }
 
-  public static boolean isConstraint(Exception failure) {
+  public static boolean isConstraintViolation(Exception failure) {
     return code(failure) == VIOLATED_CONSTRAINT;
   }
 
@@ -170,7 +170,7 @@ public final class ClickHouseErrorClassifier {
   }
 
   /** The request reached no server. */
-  public static boolean isUnsent(Exception failure) {
+  public static boolean isConnectFailure(Exception failure) {
     return cause(failure, java.net.ConnectException.class).isPresent()
         || cause(failure, UnknownHostException.class).isPresent();
   }
@@ -186,12 +186,12 @@ public final class ClickHouseErrorClassifier {
   }
 
   /** Of a body that was cut short, or of an empty text that a column's expression parses. */
-  public static boolean isEarlyEnd(Exception failure) {
+  public static boolean isUnexpectedEof(Exception failure) {
     return code(failure) == 32;
   }
 
   /** The statement has passed a limit on its time, or on what it may read or hold in a set. */
-  public static boolean isOverALimit(Exception failure) {
+  public static boolean isLimitExceeded(Exception failure) {
     return Set.of(158, 159, 160, 191, 307, 396).contains(code(failure));
   }
 
@@ -208,12 +208,12 @@ public final class ClickHouseErrorClassifier {
   }
 
   /** A table, a column or a grant is missing, which shows before an insert starts on its rows. */
-  public static boolean isOfStatement(Exception failure) {
+  public static boolean isStatementError(Exception failure) {
     return Set.of(16, 44, 47, 60, 81, 497).contains(code(failure));
   }
 
   /** An older server does not know every statement. */
-  public static boolean isSyntax(Exception failure) {
+  public static boolean isSyntaxError(Exception failure) {
     return code(failure) == 62;
   }
 
@@ -248,7 +248,7 @@ public final class ClickHouseErrorClassifier {
     if (answer.isPresent()) {
       // With no code, the answer is a proxy's.
       return answer.get().getCode() == ServerException.CODE_UNKNOWN
-          ? PASSING_HTTP_STATUSES.contains(answer.get().getTransportProtocolCode())
+          ? TRANSIENT_HTTP_STATUSES.contains(answer.get().getTransportProtocolCode())
           : OUTAGES.contains(answer.get().getCode());
     }
     return Stream.of(

@@ -122,7 +122,7 @@ public final class ClickHouseSession implements AutoCloseable {
   }
 
   private void insert(
-      Duration limit,
+      Duration timeout,
       String database,
       String into,
       ByteBuffer body,
@@ -137,13 +137,13 @@ public final class ClickHouseSession implements AutoCloseable {
     request.setOption(
         ClientConfigProperties.COMPRESSION_LZ4_UNCOMPRESSED_BUF_SIZE.getKey(), body.limit() + 1);
     request.setOption(
-        ClientConfigProperties.SOCKET_OPERATION_TIMEOUT.getKey(), (int) limit.toMillis());
+        ClientConfigProperties.SOCKET_OPERATION_TIMEOUT.getKey(), (int) timeout.toMillis());
     settings.forEach(request::serverSetting);
     if (queryId != null) {
       request.setQueryId(queryId);
     }
     call(
-        limit,
+        timeout,
         connection -> {
           try (InsertResponse response =
               connection
@@ -173,16 +173,16 @@ public final class ClickHouseSession implements AutoCloseable {
     close(open.getAndSet(null));
   }
 
-  private <T> T call(Duration limit, Work<T> work) {
-    Deadline deadline = new Deadline(limit, this::abort);
+  private <T> T call(Duration timeout, Work<T> work) {
+    Deadline deadline = new Deadline(timeout, this::abort);
     try (deadline) {
       return work.on(connection());
     } catch (SQLException | ExecutionException | RuntimeException e) {
       if (deadline.hasPassed()) {
         throw new OutageException(
-            options.address() + " did not answer in " + limit.toMillis() + " ms", e);
+            options.address() + " did not answer in " + timeout.toMillis() + " ms", e);
       }
-      throw ClickHouseErrorClassifier.translate(options.address(), e);
+      throw ClickHouseErrorClassifier.classify(options.address(), e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new OutageException("interrupted", e);

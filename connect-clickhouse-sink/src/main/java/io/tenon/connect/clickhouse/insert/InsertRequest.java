@@ -42,7 +42,7 @@ public final class InsertRequest {
   private final BitSet partial;
   private final BitSet wanted;
   private final @Nullable String fence;
-  private final boolean selects;
+  private final boolean usesInput;
 
   /** The fence, if there is one, is a condition that must be true for anything to be stored. */
   public InsertRequest(
@@ -59,7 +59,7 @@ public final class InsertRequest {
             (column, members) ->
                 members.stream().filter(member -> wanted.get(column)).forEach(stored::set));
     columns = stored.stream().toArray();
-    selects = fence != null || !partial.isEmpty() || !shardChecks().isEmpty();
+    usesInput = fence != null || !partial.isEmpty() || !shardChecks().isEmpty();
   }
 
   /** The same rows under another fence. The body is the same if this request has a fence too. */
@@ -77,7 +77,7 @@ public final class InsertRequest {
 
   /** What stands between {@code INSERT INTO} and {@code FORMAT}. */
   public String into() {
-    if (!selects) {
+    if (!usesInput) {
       return target();
     }
     List<String> guards = new ArrayList<>(shardChecks());
@@ -91,12 +91,12 @@ public final class InsertRequest {
    * Like {@link #into()}, but it only evaluates these checks on each row, and stores nothing. The
    * request must have a fence, which is left out.
    */
-  String intoAfterFailing(List<String> checks) {
+  String intoCheckingOnly(List<String> checks) {
     return select(input() + " WHERE " + String.join(" + ", checks) + " = 1", true);
   }
 
   /** Like {@link #into()}, for the rows that the search finds missing. */
-  public String intoWhereMissing(MissingRows search) {
+  public String intoWhereMissing(MissingRowsQuery search) {
     List<String> guards = new ArrayList<>(shardChecks());
     guards.add("0");
     return into(
@@ -179,10 +179,10 @@ public final class InsertRequest {
     for (@Nullable Object[] row : rows) {
       if (written++ == SAMPLE_ROWS) {
         // Each doubling would be an array so large that it sets the collector off.
-        out.expect(1.1 * rows.size() / SAMPLE_ROWS);
+        out.reserve(1.1 * rows.size() / SAMPLE_ROWS);
       }
       if (!table.nested().isEmpty()) {
-        table.nested().forEach((column, members) -> spread(row, column, members));
+        table.nested().forEach((column, members) -> flattenNested(row, column, members));
       }
       write(row, types, out, checksums == null ? null : checksums.apply(written - 1));
       for (int column : marked) {
@@ -216,7 +216,7 @@ public final class InsertRequest {
   private Map<String, String> header() {
     Map<String, String> header = new LinkedHashMap<>();
     for (int column : columns) {
-      header.put(selects ? VALUE + column : fields.get(column).name(), fields.get(column).type());
+      header.put(usesInput ? VALUE + column : fields.get(column).name(), fields.get(column).type());
     }
     partial.stream().forEach(column -> header.put(USES_DEFAULT + column, "UInt8"));
     return header;
@@ -228,7 +228,7 @@ public final class InsertRequest {
     List<TableMetadata.Field> all = new ArrayList<>(fields);
     Sharding sharding = table.layout().sharding();
     if (sharding != null) {
-      all.addAll(sharding.furtherColumns(table.stored()));
+      all.addAll(sharding.shardOnlyColumns(table.stored()));
     }
     for (int column = 0; column < all.size(); column++) {
       TableMetadata.Field field = all.get(column);
@@ -248,7 +248,7 @@ public final class InsertRequest {
     return aliases.toString();
   }
 
-  private static void spread(@Nullable Object[] row, int column, List<Integer> members) {
+  private static void flattenNested(@Nullable Object[] row, int column, List<Integer> members) {
     if (row[column] instanceof List<?> tuples) {
       for (int i = 0; i < members.size(); i++) {
         int element = i;

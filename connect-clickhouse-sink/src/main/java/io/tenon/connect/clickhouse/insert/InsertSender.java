@@ -35,7 +35,7 @@ public final class InsertSender {
    *
    * @param into what stands between {@code INSERT INTO} and {@code FORMAT}
    * @param token for deduplication
-   * @param further settings, beside those of every insert
+   * @param extraSettings settings, beside those of every insert
    */
   public record Statement(
       InsertRequest request,
@@ -44,7 +44,7 @@ public final class InsertSender {
       ByteBuffer body,
       String token,
       @Nullable String queryId,
-      Map<String, String> further) {
+      Map<String, String> extraSettings) {
     public static Statement of(InsertRequest request, List<@Nullable Object[]> rows, String token) {
       return new Statement(
           request, rows, request.into(), request.body(rows), token, null, Map.of());
@@ -66,7 +66,7 @@ public final class InsertSender {
   }
 
   /** Sends an insert of no rows, which meets every refusal that is not a row's. */
-  public void tryInsert(InsertRequest request) {
+  public void sendEmptyInsert(InsertRequest request) {
     post(Statement.of(request, List.of(), InsertTokens.next()));
   }
 
@@ -90,15 +90,15 @@ public final class InsertSender {
         throw classify(e, statement);
       } catch (OutageException e) {
         storedNothing =
-            ClickHouseErrorClassifier.isUnsent(e)
+            ClickHouseErrorClassifier.isConnectFailure(e)
                 || (table.layout().isLocal() && precedesAnyCommit(e, table));
-        if (!ClickHouseErrorClassifier.isEarlyEnd(e)) {
+        if (!ClickHouseErrorClassifier.isUnexpectedEof(e)) {
           throw e;
         }
         // This code of an outage also has a cause in the rows, which shows in that it comes again.
-        boolean mayRepeat = table.layout().isLocal() && refusesWhole(table, false);
-        if (mayRepeat ? again : failsItsChecks(statement)) {
-          throw blameRow(e, statement.request());
+        boolean mayRepeat = table.layout().isLocal() && refusesAtomically(table, false);
+        if (mayRepeat ? again : failsRowChecks(statement)) {
+          throw asBadRecord(e, statement.request());
         } else if (!mayRepeat) {
           throw e;
         }
@@ -115,7 +115,7 @@ public final class InsertSender {
         || (ClickHouseErrorClassifier.isOutOfMemory(failure)
             && stored.isMergeTree()
             && stored.partitionKey().isEmpty()
-            && stored.next().isEmpty()
+            && stored.downstream().isEmpty()
             && !stored.engineClauses().contains("prewarm"));
   }
 
@@ -127,28 +127,28 @@ public final class InsertSender {
       return new FencedException(failure);
     } else if (ClickHouseErrorClassifier.hasCode(failure, ClickHouseErrorClassifier.UNDECIDED)) {
       return failure;
-    } else if (ClickHouseErrorClassifier.mayBeOfRow(failure)
-        && (refusesWhole(table, ClickHouseErrorClassifier.isConstraint(failure))
-            || failsItsChecks(statement))) {
-      return blameRow(failure, statement.request());
+    } else if (ClickHouseErrorClassifier.mayBeCausedByRow(failure)
+        && (refusesAtomically(table, ClickHouseErrorClassifier.isConstraintViolation(failure))
+            || failsRowChecks(statement))) {
+      return asBadRecord(failure, statement.request());
     }
     storedNothing =
         table.layout().isLocal()
             && (ClickHouseErrorClassifier.isEarlyRefusal(failure)
-                || (ClickHouseErrorClassifier.isOfStatement(failure)
-                    && table.stored().next().isEmpty()));
-    return unwritable(failure, table);
+                || (ClickHouseErrorClassifier.isStatementError(failure)
+                    && table.stored().downstream().isEmpty()));
+    return cannotWrite(failure, table);
   }
 
   /** A row is blamed only if the insert is sound with none. */
-  private ConnectException blameRow(ConnectException failure, InsertRequest request) {
+  private ConnectException asBadRecord(ConnectException failure, InsertRequest request) {
     ClickHouseTable table = request.table();
     storedNothing = true;
     checkUnchanged(table);
     try {
-      tryInsert(request.withoutFence());
+      sendEmptyInsert(request.withoutFence());
     } catch (MisconfigurationException evenWithNoRows) {
-      return unwritable(failure, table);
+      return cannotWrite(failure, table);
     }
     return new BadRecordException(
         table.table().name() + " refused the record: " + ClickHouseErrorClassifier.explain(failure),
@@ -156,7 +156,7 @@ public final class InsertSender {
   }
 
   /** Whether the layout is one in which such a refusal comes before anything is stored. */
-  private static boolean refusesWhole(ClickHouseTable table, boolean ofConstraint) {
+  private static boolean refusesAtomically(ClickHouseTable table, boolean ofConstraint) {
     StorageLayout layout = table.layout();
     Sharding sharding = layout.sharding();
     if (sharding != null && !sharding.key().isEmpty()) {
@@ -166,14 +166,14 @@ public final class InsertSender {
     }
     return Stream.concat(
             Stream.of(table.stored()), layout.direct().stream().map(StorageTable::table))
-        .noneMatch(each -> !each.next().isEmpty() || each.mayFailHalfway());
+        .noneMatch(each -> !each.downstream().isEmpty() || each.mayFailHalfway());
   }
 
   /**
    * Whether the rows fail the checks that the server makes before it stores any. The checks are run
    * alone, so this stores nothing either.
    */
-  private boolean failsItsChecks(Statement statement) {
+  private boolean failsRowChecks(Statement statement) {
     ClickHouseTable table = statement.request().table();
     Sharding sharding = table.layout().sharding();
     List<String> checks =
@@ -189,21 +189,22 @@ public final class InsertSender {
           new Statement(
               request,
               statement.rows(),
-              request.intoAfterFailing(checks),
+              request.intoCheckingOnly(checks),
               request.body(statement.rows()),
               InsertTokens.next(),
               null,
               Map.of()));
       return false;
     } catch (MisconfigurationException | OutageException e) {
-      if (e instanceof OutageException && !ClickHouseErrorClassifier.isEarlyEnd(e)) {
+      if (e instanceof OutageException && !ClickHouseErrorClassifier.isUnexpectedEof(e)) {
         throw e;
       }
-      return ClickHouseErrorClassifier.mayBeOfRow(e) || ClickHouseErrorClassifier.isEarlyEnd(e);
+      return ClickHouseErrorClassifier.mayBeCausedByRow(e)
+          || ClickHouseErrorClassifier.isUnexpectedEof(e);
     }
   }
 
-  private ConnectException unwritable(ConnectException failure, ClickHouseTable table) {
+  private ConnectException cannotWrite(ConnectException failure, ClickHouseTable table) {
     checkUnchanged(table);
     return new MisconfigurationException(
         "cannot write to "
@@ -217,9 +218,9 @@ public final class InsertSender {
     ClickHouseTable table = statement.request().table();
     Sharding sharding = table.layout().sharding();
     Map<String, String> all =
-        new HashMap<>(sharding == null ? Map.of() : sharding.pin(statement.token()));
-    all.putAll(settings.forRows(statement.rows().size(), statement.token()));
-    all.putAll(statement.further());
+        new HashMap<>(sharding == null ? Map.of() : sharding.pinToShard(statement.token()));
+    all.putAll(settings.forInsert(statement.rows().size(), statement.token()));
+    all.putAll(statement.extraSettings());
     session.insert(
         table.stored().name().database(),
         statement.into(),

@@ -51,7 +51,7 @@ public final class RetryTokens {
   private boolean mayDropMissingRows(StorageLayout layout) {
     for (StorageTable storage : layout.storages()) {
       TableMetadata table = storage.table();
-      if (table.isDistributed() && !(refused && table.isRepeatable(Sharding.keyOf(table)))) {
+      if (table.isDistributed() && !(refused && table.isDeterministic(Sharding.keyOf(table)))) {
         return true;
       } else if (storage.shard() > 0 && !table.isReplicated() && !refused) {
         return true;

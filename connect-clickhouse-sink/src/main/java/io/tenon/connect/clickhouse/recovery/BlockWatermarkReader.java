@@ -7,6 +7,7 @@ import io.tenon.connect.clickhouse.config.ServerSettings;
 import io.tenon.connect.clickhouse.connection.ClickHouseSession;
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.clickhouse.state.BlockWatermarks;
+import io.tenon.connect.clickhouse.state.BlockWatermarks.Watermark;
 import io.tenon.connect.clickhouse.state.StateTable;
 import io.tenon.connect.clickhouse.table.ClickHouseTableName;
 import io.tenon.connect.clickhouse.table.StorageLayout;
@@ -61,23 +62,23 @@ public final class BlockWatermarkReader {
     List<StorageTable> storages =
         layouts.stream().flatMap(each -> each.storages().stream()).toList();
     Map<String, List<String>> rows = new HashMap<>();
-    for (List<String> row : session.execute(sql(storages), settings.forIntents(""), null)) {
+    for (List<String> row : session.execute(sql(storages), settings.forState(""), null)) {
       rows.put(row.get(1).isEmpty() ? row.get(0) : String.join("\n", row.subList(0, 3)), row);
     }
     List<String> here = requireNonNull(rows.get("0"));
     state.requireSameServer(here.get(2), storages.stream().anyMatch(StorageTable::isLocal));
-    Map<String, BlockWatermarks.Watermark> marks = new HashMap<>();
+    Map<String, Watermark> watermarks = new HashMap<>();
     for (StorageTable storage : storages) {
       String shard = storage.cluster() + storage.shard();
       ClickHouseTableName name = storage.table().name();
       List<String> server = requireNonNull(rows.get(shard));
       long started = number(server, 3) - 1000 * number(server, 4);
       List<String> row = rows.get(String.join("\n", shard, name.database(), name.table()));
-      marks.put(
+      watermarks.put(
           storage.key(),
           row == null
-              ? new BlockWatermarks.Watermark(started, canRead(storage) ? 0 : -1, 0, 0, 0, 0)
-              : new BlockWatermarks.Watermark(
+              ? new Watermark(started, canRead(storage) ? 0 : -1, 0, 0, 0, 0)
+              : new Watermark(
                   started,
                   number(row, 3),
                   number(row, 4),
@@ -85,7 +86,8 @@ public final class BlockWatermarkReader {
                   number(row, 6),
                   number(row, 7)));
     }
-    return new BlockWatermarks(Integer.toHexString(here.get(2).hashCode()), number(here, 3), marks);
+    return new BlockWatermarks(
+        Integer.toHexString(here.get(2).hashCode()), number(here, 3), watermarks);
   }
 
   /** Whether the table has parts or rows to count, and the user may see them. */
@@ -103,7 +105,9 @@ public final class BlockWatermarkReader {
       if (!cluster.isEmpty()) {
         queries.add(
             SERVER.formatted(
-                shardSql(cluster), "''", SystemTables.across(cluster, "view(" + UPTIME + ")")));
+                shardSql(cluster),
+                "''",
+                SystemTables.onEachShard(cluster, "view(" + UPTIME + ")")));
       }
     }
     if (!parts.isEmpty()) {
@@ -136,7 +140,7 @@ public final class BlockWatermarkReader {
     }
     String listed =
         "SELECT %s AS shard, database AS base, table AS source, name AS part, rows AS size FROM %s"
-                .formatted(shardSql(cluster), SystemTables.across(cluster, "system.parts"))
+                .formatted(shardSql(cluster), SystemTables.onEachShard(cluster, "system.parts"))
             + " WHERE active AND database IN (%s) AND table IN (%s)";
     if (isAllowed(listed.replace("IN (%s)", "= ''"))) {
       return Optional.of(
@@ -147,7 +151,7 @@ public final class BlockWatermarkReader {
     String indexed =
         own
             + "part_name AS part, sum(rows_in_granule) AS size FROM "
-            + SystemTables.across(cluster, "mergeTreeIndex(" + literals + ")")
+            + SystemTables.onEachShard(cluster, "mergeTreeIndex(" + literals + ")")
             + " GROUP BY shard, part";
     return isAllowed(indexed) ? Optional.of(indexed) : Optional.empty();
   }

@@ -34,8 +34,8 @@ record EncodedInsert(Insert insert, InsertRequest request, ByteBuffer body, List
   }
 
   InsertSender.Statement statement(
-      String into, String token, InsertMetadata terms, Map<String, String> settings) {
+      String into, String token, InsertMetadata metadata, Map<String, String> settings) {
     return new InsertSender.Statement(
-        request, insert.rows(), into, body, token, terms.queryId(), settings);
+        request, insert.rows(), into, body, token, metadata.queryId(), settings);
   }
 }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.tenon.connect.clickhouse.config.ServerSettings;
 import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
-import io.tenon.connect.clickhouse.insert.MissingRows;
+import io.tenon.connect.clickhouse.insert.MissingRowsQuery;
 import io.tenon.connect.clickhouse.state.InsertMetadata;
 import io.tenon.connect.clickhouse.table.ClickHouseTable;
 import io.tenon.connect.clickhouse.table.Deduplication;
@@ -30,18 +30,18 @@ import org.slf4j.LoggerFactory;
 final class InDoubtResolver {
   private static final Logger LOG = LoggerFactory.getLogger(InDoubtResolver.class);
 
-  private final FencedInserts.Server server;
+  private final FencedInsertFactory.Services services;
   private final List<InsertIntent> open;
   private final EncodedInsert encoded;
   private final WatermarkEvidence evidence;
-  private final FencedInserts.Finding finding;
+  private final FencedInsertFactory.Finding finding;
   private final Fence fence;
   private final ClickHouseTable table;
   private final StorageLayout layout;
-  private final InsertMetadata terms;
+  private final InsertMetadata metadata;
 
   /** Whether the task has all of the insert's streams. */
-  private final boolean whole;
+  private final boolean hasAllStreams;
 
   /** Whether the rows, which were made anew, are the ones that were sent. */
   private final boolean sameRows;
@@ -50,13 +50,13 @@ final class InDoubtResolver {
   record Fence(String token, String sql) {}
 
   InDoubtResolver(
-      FencedInserts.Server server,
+      FencedInsertFactory.Services services,
       List<InsertIntent> open,
       EncodedInsert encoded,
       WatermarkEvidence evidence,
-      FencedInserts.Finding finding,
+      FencedInsertFactory.Finding finding,
       Fence fence) {
-    this.server = server;
+    this.services = services;
     this.open = open;
     this.encoded = encoded;
     this.evidence = evidence;
@@ -64,8 +64,8 @@ final class InDoubtResolver {
     this.fence = fence;
     table = encoded.request().table();
     layout = table.layout();
-    terms = evidence.terms();
-    whole = open.size() == terms.size().streams();
+    metadata = evidence.metadata();
+    hasAllStreams = open.size() == metadata.size().streams();
     sameRows =
         IntStream.range(0, open.size())
             .allMatch(
@@ -78,40 +78,40 @@ final class InDoubtResolver {
    */
   long repairedAt() {
     if (layout.sharding() == null || !evidence.hasRestarted()) {
-      return terms.repairedAt();
+      return metadata.repairedAt();
     }
-    return evidence.hasRestartedSince(terms.repairedAt())
+    return evidence.hasRestartedSince(metadata.repairedAt())
         ? evidence.now().time()
-        : terms.repairedAt();
+        : metadata.repairedAt();
   }
 
   /** Returns true if the rows are stored, and false if they may be sent as new. */
-  boolean run() {
-    if (isTokenOfUse()) {
+  boolean resolve() {
+    if (canDeduplicate()) {
       try {
-        sendUnderToken();
+        resendWithToken();
         if (!evidence.hasRestarted()) {
           return true;
         }
       } catch (BadRecordException e) {
-        if (sameRows && terms.checks().equals(table.checks())) {
-          return settled("the table refuses it, as it must have done before", false);
+        if (sameRows && metadata.checksDigest().equals(table.checksDigest())) {
+          return resolved("the table refuses it, as it must have done before", false);
         }
       }
     }
-    FencedInserts.awaitEnd(server, terms, fence.sql);
-    QueryLog.Entry entry =
-        new QueryLog(server.session(), server.options().connection().settings())
+    FencedInsertFactory.requireNotRunning(services, metadata, fence.sql);
+    QueryLog.Outcome entry =
+        new QueryLog(services.session(), services.options().connection().settings())
             .find(
-                terms,
+                metadata,
                 fence.token,
                 layout.storages().stream().allMatch(each -> each.table().isMergeTree()));
-    if (entry == QueryLog.Entry.FINISHED) {
-      return settled("the query log shows that it was stored", true);
-    } else if (entry == QueryLog.Entry.STORED_NOTHING && isLogComplete()) {
-      return settled("the query log shows that it stored nothing", false);
-    } else if (layout.absorbsRepeats() && !layout.direct().isEmpty()) {
-      return settled("the table keeps one of equal rows, so it is sent again", false);
+    if (entry == QueryLog.Outcome.FINISHED) {
+      return resolved("the query log shows that it was stored", true);
+    } else if (entry == QueryLog.Outcome.STORED_NOTHING && isLogComplete()) {
+      return resolved("the query log shows that it stored nothing", false);
+    } else if (layout.collapsesDuplicates() && !layout.direct().isEmpty()) {
+      return resolved("the table keeps one of equal rows, so it is sent again", false);
     }
     return search();
   }
@@ -119,8 +119,8 @@ final class InDoubtResolver {
   /**
    * After a restart, the token still keeps out an earlier attempt that another shard is running.
    */
-  private boolean isTokenOfUse() {
-    return whole
+  private boolean canDeduplicate() {
+    return hasAllStreams
         && evidence.remembersToken()
         && evidence.makesSameParts(sameRows)
         && (!evidence.hasRestarted() || (layout.sharding() != null && !layout.hasViews()));
@@ -130,14 +130,14 @@ final class InDoubtResolver {
     return layout.isLocal() && evidence.isSameServer() && !evidence.hasRestarted();
   }
 
-  private void sendUnderToken() {
+  private void resendWithToken() {
     long deadline = (evidence.now().time() + WatermarkEvidence.LIFETIME.toMillis()) / 1000;
     String inTime =
         ClickHouseSyntax.failIf(
                 "now() > " + deadline, "too late", ClickHouseErrorClassifier.EXPIRED)
             + " = 0";
     String into = encoded.request().fencedBy(fence.sql + " AND " + inTime).into();
-    server.sender().send(encoded.statement(into, terms.insert(), terms, Map.of()));
+    services.sender().send(encoded.statement(into, metadata.insertToken(), metadata, Map.of()));
   }
 
   private boolean search() {
@@ -148,46 +148,48 @@ final class InDoubtResolver {
     }
     boolean viewsFollow =
         !layout.hasViews()
-            || (layout.isLocal() && server.settings().knows(ServerSettings.VIEWS_LAST));
-    MissingRows.Trust trust =
-        new MissingRows.Trust(
+            || (layout.isLocal()
+                && services.settings().supports(ServerSettings.COMMIT_BEFORE_VIEWS));
+    MissingRowsQuery.Premises premises =
+        new MissingRowsQuery.Premises(
             evidence.lastBlockBefore(),
             evidence.rows(),
-            sameRows && viewsFollow && evidence.hasKeptItsRows(),
-            !layout.hasViews() || finding.viewsGrew(),
+            sameRows && viewsFollow && evidence.rowsAreIntact(),
+            !layout.hasViews() || finding.viewsGrewByOnePart(),
             finding.grewByInsert());
-    if (!new MissingRows(encoded.request(), trust).hasColumnsToCompare()) {
+    if (!new MissingRowsQuery(encoded.request(), premises).hasColumnsToCompare()) {
       throw undecided("no column that each of its rows has can be compared");
     }
     synchroniseReplicas();
     try {
-      sendMissing(trust);
-      return settled("the table was searched, and given the rows that it lacked, if any", true);
+      sendMissing(premises);
+      return resolved("the table was searched, and given the rows that it lacked, if any", true);
     } catch (BadRecordException refusal) {
       // The rows may be sent in parts only if the table has none of them.
       try {
-        sendMissing(trust.ofAbsenceOnly());
-        return settled("the table was given its rows", true);
+        sendMissing(premises.forAbsenceOnly());
+        return resolved("the table was given its rows", true);
       } catch (BadRecordException again) {
-        return settled("the table has none of its rows, and refuses one", false);
+        return resolved("the table has none of its rows, and refuses one", false);
       }
     }
   }
 
-  private void sendMissing(MissingRows.Trust trust) {
-    String into = encoded.request().intoWhereMissing(new MissingRows(encoded.request(), trust));
+  private void sendMissing(MissingRowsQuery.Premises premises) {
+    String into =
+        encoded.request().intoWhereMissing(new MissingRowsQuery(encoded.request(), premises));
     Map<String, String> settings =
-        server.settings().forSearch(server.options().connection().insertTimeout().dividedBy(2));
+        services.settings().forSearch(services.options().connection().insertTimeout().dividedBy(2));
     Sharding sharding = layout.sharding();
     if (sharding != null) {
-      settings.putAll(sharding.pin(terms.insert()));
+      settings.putAll(sharding.pinToShard(metadata.insertToken()));
     }
     try {
-      server.sender().send(encoded.statement(into, repairToken(), terms, settings));
+      services.sender().send(encoded.statement(into, repairToken(), metadata, settings));
     } catch (MisconfigurationException | OutageException e) {
       if (ClickHouseErrorClassifier.hasCode(e, ClickHouseErrorClassifier.UNDECIDED)) {
-        throw undecided(whyUndecided(trust));
-      } else if (ClickHouseErrorClassifier.isOverALimit(e)
+        throw undecided(whyUndecided(premises));
+      } else if (ClickHouseErrorClassifier.isLimitExceeded(e)
           || ClickHouseErrorClassifier.isAccessDenied(e)) {
         RuntimeException stop =
             undecided(
@@ -203,10 +205,12 @@ final class InDoubtResolver {
 
   /** The insert's own token is safest, unless a table may hold it for rows that it lacks. */
   private String repairToken() {
-    if (whole && !evidence.hasRestarted()) {
-      return terms.insert();
+    if (hasAllStreams && !evidence.hasRestarted()) {
+      return metadata.insertToken();
     }
-    return whole && layout.sharding() != null ? terms.insert() + "-" + repairedAt() : fence.token;
+    return hasAllStreams && layout.sharding() != null
+        ? metadata.insertToken() + "-" + repairedAt()
+        : fence.token;
   }
 
   /** The replica that answers the search must have every part. A Shared table's always does. */
@@ -215,31 +219,31 @@ final class InDoubtResolver {
     if (!storage.table().engine().startsWith("Replicated")) {
       return;
     }
-    String cluster = storage.cluster().isEmpty() ? server.options().cluster() : storage.cluster();
+    String cluster = storage.cluster().isEmpty() ? services.options().cluster() : storage.cluster();
     String sync =
         "SYSTEM SYNC REPLICA "
             + (cluster.isEmpty() ? "" : "ON CLUSTER " + ClickHouseSyntax.name(cluster) + " ")
             + storage.table().name().sql()
             + " LIGHTWEIGHT";
-    if (cluster.isEmpty() && server.intents().table().isReplicated()) {
+    if (cluster.isEmpty() && services.intents().table().isReplicated()) {
       throw undecided("its token may be forgotten, and without clusterName a replica may lag");
-    } else if (server.session().executeIfAllowed(sync, Map.of()).isEmpty()) {
+    } else if (services.session().executeIfAllowed(sync, Map.of()).isEmpty()) {
       throw undecided("its token may be forgotten, and the server refuses " + sync);
     }
   }
 
-  private String whyUndecided(MissingRows.Trust trust) {
+  private String whyUndecided(MissingRowsQuery.Premises premises) {
     if (!sameRows) {
       return "its records now give other rows than were sent";
-    } else if (!evidence.hasKeptItsRows()) {
+    } else if (!evidence.rowsAreIntact()) {
       return "rows of the table may have been changed or deleted since";
-    } else if (!trust.foundIsComplete() || !trust.lackingIsMissing()) {
+    } else if (!premises.viewsHaveFoundRows() || !premises.absenceIsProof()) {
       return "the tables behind its views cannot be searched";
     }
     return "the table has equal rows of other records, or hides or expires rows";
   }
 
-  private boolean settled(String how, boolean stored) {
+  private boolean resolved(String how, boolean stored) {
     LOG.info("The insert of {} was in doubt: {}", describe(), how);
     return stored;
   }
@@ -265,9 +269,9 @@ final class InDoubtResolver {
             + (layout.hidden().isEmpty() ? "" : " and " + layout.hidden())
             + ", and make sure that either all or none of them are. Then run one of these"
             + " statements, and restart the task.\nIf all are there: "
-            + server.intents().verdictSql(open, true)
+            + services.intents().manualResolutionSql(open, true)
             + "\nIf none is there: "
-            + server.intents().verdictSql(open, false)
+            + services.intents().manualResolutionSql(open, false)
             + "\nThe sink settles more by itself after GRANT SELECT ON system.query_log"
             + windows);
   }

@@ -1,6 +1,7 @@
 package io.tenon.connect.clickhouse.recovery;
 
 import io.tenon.connect.clickhouse.state.BlockWatermarks;
+import io.tenon.connect.clickhouse.state.BlockWatermarks.Watermark;
 import io.tenon.connect.clickhouse.table.StorageLayout;
 import io.tenon.connect.clickhouse.table.StorageTable;
 import io.tenon.connect.clickhouse.table.TableMetadata;
@@ -14,30 +15,30 @@ import java.util.Map;
  */
 final class LostPartDetector {
   /** The mark that was taken before each table's last acknowledged insert. */
-  private final Map<String, BlockWatermarks.Watermark> acknowledged = new HashMap<>();
+  private final Map<String, Watermark> acknowledged = new HashMap<>();
 
   void acknowledged(StorageLayout layout, BlockWatermarks before) {
     for (StorageTable storage : layout.direct()) {
       TableMetadata table = storage.table();
-      BlockWatermarks.Watermark mark = before.of(storage);
-      if (mark != null
-          && mark.isKnown()
+      Watermark watermark = before.of(storage);
+      if (watermark != null
+          && watermark.isKnown()
           && storage.isLocal()
           && table.engine().equals("MergeTree")
-          && table.expiryRules().isEmpty()) {
-        acknowledged.put(storage.key(), mark);
+          && table.ttlRules().isEmpty()) {
+        acknowledged.put(storage.key(), watermark);
       }
     }
   }
 
-  void requireNone(StorageLayout layout, BlockWatermarks now) {
+  void requireNoLostPart(StorageLayout layout, BlockWatermarks now) {
     for (StorageTable storage : layout.direct()) {
-      BlockWatermarks.Watermark then = acknowledged.get(storage.key());
-      BlockWatermarks.Watermark mark = now.of(storage);
-      if (then != null
-          && mark != null
-          && mark.hasRestartedSince(then)
-          && mark.block() <= then.block()) {
+      Watermark before = acknowledged.get(storage.key());
+      Watermark watermark = now.of(storage);
+      if (before != null
+          && watermark != null
+          && watermark.hasRestartedSince(before)
+          && watermark.block() <= before.block()) {
         throw new MisconfigurationException(
             "the server has restarted, and "
                 + storage

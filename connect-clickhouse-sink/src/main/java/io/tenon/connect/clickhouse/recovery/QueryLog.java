@@ -17,9 +17,9 @@ import java.util.Optional;
  */
 final class QueryLog {
   /** A server flushes its log every 7.5 seconds by default. */
-  private static final Duration FLUSH_LIMIT = Duration.ofSeconds(20);
+  private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(20);
 
-  private static final Duration POLL_PAUSE = Duration.ofMillis(250);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
   private static final String ENTRIES =
       """
@@ -41,7 +41,7 @@ final class QueryLog {
   private final Map<String, String> userSettings;
 
   /** What the log shows of an insert. */
-  enum Entry {
+  enum Outcome {
     FINISHED,
     /** No attempt has committed a part. It is true only if the server has not restarted. */
     STORED_NOTHING,
@@ -59,12 +59,12 @@ final class QueryLog {
    * @param marker is in the text of such a query, which had the insert's query id
    * @param countsParts whether all that the insert can store is parts, which the log counts
    */
-  Entry find(InsertMetadata terms, String marker, boolean countsParts) {
+  Outcome find(InsertMetadata metadata, String marker, boolean countsParts) {
     // An attempt on a restarted shard is two inserts, so the end of one of them proves nothing.
     List<String> attempts =
-        terms.repairedAt() == 0
-            ? List.of(terms.insert(), terms.attempt())
-            : List.of(terms.insert());
+        metadata.repairedAt() == 0
+            ? List.of(metadata.insertToken(), metadata.attemptToken())
+            : List.of(metadata.insertToken());
     String sql =
         ENTRIES.formatted(
             ClickHouseSyntax.literal(marker),
@@ -72,22 +72,24 @@ final class QueryLog {
             "exception_code IN "
                 + ClickHouseErrorClassifier.codesThatStoreNothing()
                 + (countsParts ? " OR " + NO_PART : ""),
-            terms.marks().time() / 1000,
-            ClickHouseSyntax.literal(terms.queryId()));
+            metadata.watermarks().time() / 1000,
+            ClickHouseSyntax.literal(metadata.queryId()));
     session.executeIfAllowed("SYSTEM FLUSH LOGS query_log", Map.of());
-    long deadline = System.nanoTime() + FLUSH_LIMIT.toNanos();
+    long deadline = System.nanoTime() + FLUSH_TIMEOUT.toNanos();
     while (true) {
       Optional<List<String>> counts =
           session.executeIfAllowed(sql, Map.of()).map(rows -> rows.get(0));
       if (counts.isEmpty() || System.nanoTime() - deadline > 0) {
-        return Entry.UNCLEAR;
+        return Outcome.UNCLEAR;
       } else if (!counts.get().get(1).equals("0")) {
-        return Entry.FINISHED;
+        return Outcome.FINISHED;
       } else if (!counts.get().get(0).equals("0")) {
         boolean complete =
             counts.get().get(3).equals("1")
                 && userSettings.keySet().stream().noneMatch(name -> name.startsWith("log_queries"));
-        return complete && counts.get().get(2).equals("0") ? Entry.STORED_NOTHING : Entry.UNCLEAR;
+        return complete && counts.get().get(2).equals("0")
+            ? Outcome.STORED_NOTHING
+            : Outcome.UNCLEAR;
       }
       pause();
     }
@@ -95,7 +97,7 @@ final class QueryLog {
 
   private static void pause() {
     try {
-      Thread.sleep(POLL_PAUSE.toMillis());
+      Thread.sleep(POLL_INTERVAL.toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new OutageException("interrupted", e);

@@ -1,6 +1,7 @@
 package io.tenon.connect.clickhouse.recovery;
 
 import io.tenon.connect.clickhouse.state.BlockWatermarks;
+import io.tenon.connect.clickhouse.state.BlockWatermarks.Watermark;
 import io.tenon.connect.clickhouse.state.InsertMetadata;
 import io.tenon.connect.clickhouse.table.Sharding;
 import io.tenon.connect.clickhouse.table.StorageLayout;
@@ -13,7 +14,7 @@ import java.util.function.BiPredicate;
  * What follows from an insert's terms and from its tables' present marks. Each conclusion is false
  * where a mark that it needs is missing.
  */
-record WatermarkEvidence(StorageLayout layout, InsertMetadata terms, BlockWatermarks now) {
+record WatermarkEvidence(StorageLayout layout, InsertMetadata metadata, BlockWatermarks now) {
   /** How long after the marks a statement that rests on them may start. */
   static final Duration LIFETIME = Duration.ofMinutes(1);
 
@@ -22,39 +23,42 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata terms, BlockWaterm
 
   /** Whether the tables that only one server has are the ones that the insert was sent to. */
   boolean isSameServer() {
-    return isUnmarked()
-        || terms.marks().server().equals(now.server())
+    return hasNoWatermarks()
+        || metadata.watermarks().server().equals(now.server())
         || layout.storages().stream().noneMatch(StorageTable::isLocal);
   }
 
   /** Whether no table has gained a part, so the insert has stored nothing. */
   boolean isUnchanged() {
-    return isComparable() && all(layout.storages(), (then, mark) -> mark.isUnchangedSince(then));
+    return isComparable()
+        && all(layout.storages(), (before, after) -> after.isUnchangedSince(before));
   }
 
   /** Whether the table has gained just as many rows as the insert has. */
   boolean grewByInsert() {
     return isComparable()
-        && all(layout.direct(), (then, mark) -> mark.rows() - then.rows() == terms.size().rows());
+        && all(
+            layout.direct(),
+            (before, after) -> after.rows() - before.rows() == metadata.size().rows());
   }
 
   /** Whether each table behind a view has gained the one part that an insert gives it. */
   boolean viewsGrewByOnePart() {
     return isComparable()
         && layout.behindViews().stream().allMatch(each -> each.table().partitionKey().isEmpty())
-        && all(layout.behindViews(), (then, mark) -> mark.block() == then.block() + 1);
+        && all(layout.behindViews(), (before, after) -> after.block() == before.block() + 1);
   }
 
   /** Whether a table may hold the insert's token without its part. Keeper records both at once. */
   boolean hasRestarted() {
-    return (isUnmarked() && hasRestartedSince(terms.marks().time()))
+    return (hasNoWatermarks() && hasRestartedSince(metadata.watermarks().time()))
         || layout.storages().stream()
             .filter(storage -> !storage.table().isReplicated())
             .anyMatch(
                 storage -> {
-                  BlockWatermarks.Watermark then = terms.marks().of(storage);
-                  BlockWatermarks.Watermark mark = now.of(storage);
-                  return then != null && mark != null && mark.hasRestartedSince(then);
+                  Watermark before = metadata.watermarks().of(storage);
+                  Watermark after = now.of(storage);
+                  return before != null && after != null && after.hasRestartedSince(before);
                 });
   }
 
@@ -62,12 +66,12 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata terms, BlockWaterm
     return layout.storages().stream()
         .filter(storage -> !storage.table().isReplicated())
         .map(now::of)
-        .anyMatch(mark -> mark != null && mark.started() > time);
+        .anyMatch(after -> after != null && after.started() > time);
   }
 
   /** Whether each table that got the insert's token still has it. */
   boolean remembersToken() {
-    long window = Math.min(terms.window(), layout.window());
+    long window = Math.min(metadata.deduplicationWindow(), layout.deduplicationWindow());
     return window > 0
         && isSameServer()
         && layout.storages().stream().allMatch(storage -> remembers(storage, window));
@@ -83,25 +87,25 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata terms, BlockWaterm
         (sharding == null || sharding.key().isEmpty())
             && !layout.hasViews()
             && layout.storages().stream().allMatch(each -> each.table().partitionKey().isEmpty());
-    return isUnmarked()
+    return hasNoWatermarks()
         || ((sameRows || onePart)
-            && terms.routing().equals(layout.routing())
+            && metadata.routingDigest().equals(layout.routingDigest())
             && (!layout.partitionsByClock()
-                || terms.marks().time() / QUARTER_HOUR_MS
+                || metadata.watermarks().time() / QUARTER_HOUR_MS
                     == (now.time() + LIFETIME.toMillis()) / QUARTER_HOUR_MS));
   }
 
   /** Whether the table still has each row that it got, as it got it, unless the row has expired. */
-  boolean hasKeptItsRows() {
+  boolean rowsAreIntact() {
     List<StorageTable> direct = layout.direct();
-    return all(direct, (then, mark) -> mark.mutation() <= then.mutation())
-        && terms.routing().equals(layout.routing())
+    return all(direct, (before, after) -> after.mutation() <= before.mutation())
+        && metadata.routingDigest().equals(layout.routingDigest())
         // Rows of a dropped partition may be sent again, unless views would get them twice.
         && (!layout.hasViews()
             || all(
                 direct,
-                (then, mark) ->
-                    mark.block() >= then.block() && mark.partitions() >= then.partitions()));
+                (before, after) ->
+                    after.block() >= before.block() && after.partitions() >= before.partitions()));
   }
 
   /** A number such that each part with rows of the insert ends after it, or else 0. */
@@ -109,11 +113,11 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata terms, BlockWaterm
     List<StorageTable> direct = layout.direct();
     boolean numbered =
         direct.stream().allMatch(each -> each.table().engine().equals("MergeTree"))
-            && all(direct, (then, mark) -> mark.block() >= then.block());
+            && all(direct, (before, after) -> after.block() >= before.block());
     return numbered
         ? direct.stream()
-            .map(terms.marks()::of)
-            .mapToLong(mark -> mark == null ? 0 : mark.block())
+            .map(metadata.watermarks()::of)
+            .mapToLong(after -> after == null ? 0 : after.block())
             .min()
             .orElse(0)
         : 0;
@@ -123,52 +127,50 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata terms, BlockWaterm
   long rows() {
     return layout.direct().stream()
         .map(now::of)
-        .mapToLong(mark -> mark == null ? 0 : mark.rows())
+        .mapToLong(after -> after == null ? 0 : after.rows())
         .sum();
   }
 
   /** Half the window is left for the parts that come while the insert is sent again. */
   private boolean remembers(StorageTable storage, long window) {
-    long age = now.time() + 2 * LIFETIME.toMillis() - terms.marks().time();
+    long age = now.time() + 2 * LIFETIME.toMillis() - metadata.watermarks().time();
     if (age / 1000 >= storage.deduplication().seconds()) {
       return false;
-    } else if (terms.marks().of(storage) == null) {
+    } else if (metadata.watermarks().of(storage) == null) {
       // A view's table that was made since then has none of the rows.
-      return isUnmarked() || !storage.direct();
+      return hasNoWatermarks() || !storage.direct();
     }
     return all(
         List.of(storage),
-        (then, mark) -> {
+        (before, after) -> {
           long parts =
               storage.table().isReplicated()
-                  ? mark.blockSum() - then.blockSum()
-                  : mark.block() - then.block();
+                  ? after.blockSum() - before.blockSum()
+                  : after.block() - before.block();
           return parts >= 0 && 2 * parts <= window;
         });
   }
 
-  private boolean isUnmarked() {
-    return terms.marks().server().isEmpty();
+  private boolean hasNoWatermarks() {
+    return metadata.watermarks().server().isEmpty();
   }
 
   /** Elsewhere a part may be on its way, or not yet be on the replica that has answered. */
   private boolean isComparable() {
-    return !isUnmarked() && layout.isLocal() && isSameServer();
+    return !hasNoWatermarks() && layout.isLocal() && isSameServer();
   }
 
-  private boolean all(
-      List<StorageTable> storages,
-      BiPredicate<BlockWatermarks.Watermark, BlockWatermarks.Watermark> test) {
+  private boolean all(List<StorageTable> storages, BiPredicate<Watermark, Watermark> test) {
     return storages.stream()
         .allMatch(
             storage -> {
-              BlockWatermarks.Watermark then = terms.marks().of(storage);
-              BlockWatermarks.Watermark mark = now.of(storage);
-              return then != null
-                  && mark != null
-                  && then.isKnown()
-                  && mark.isKnown()
-                  && test.test(then, mark);
+              Watermark before = metadata.watermarks().of(storage);
+              Watermark after = now.of(storage);
+              return before != null
+                  && after != null
+                  && before.isKnown()
+                  && after.isKnown()
+                  && test.test(before, after);
             });
   }
 }

@@ -5,7 +5,7 @@ import io.tenon.connect.clickhouse.connection.ClickHouseConnectionOptions;
 import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
 import io.tenon.connect.clickhouse.connection.ClickHouseSession;
 import io.tenon.connect.clickhouse.insert.InsertRequest;
-import io.tenon.connect.clickhouse.state.ClickHouseVersionTable;
+import io.tenon.connect.clickhouse.state.ClickHouseVersionStore;
 import io.tenon.connect.clickhouse.state.StateTable;
 import io.tenon.connect.clickhouse.table.ClickHouseTable;
 import io.tenon.connect.clickhouse.table.ClickHouseTableName;
@@ -48,7 +48,8 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
 
   public static void run(
       ClickHouseSinkOptions options, InputSettings input, Consumer<OptionException> problems) {
-    try (ClickHouseSession session = new ClickHouseSession(options.connection().impatient())) {
+    try (ClickHouseSession session =
+        new ClickHouseSession(options.connection().withShortTimeouts())) {
       ClickHouseSinkValidator check = new ClickHouseSinkValidator(options, session);
       check.checkLogin();
       TableCheck.run(options.sink(), input, check, problems);
@@ -95,7 +96,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
     }
     try {
       if (!columns.isEmpty()) {
-        store.sender().tryInsert(new InsertRequest(description, columns, new BitSet(), null));
+        store.sender().sendEmptyInsert(new InsertRequest(description, columns, new BitSet(), null));
       }
     } catch (OutageException e) {
       LOG.info(
@@ -118,20 +119,20 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
   /** Without these grants, any crash during an insert would stop the task. */
   private void checkEvidence(StorageLayout layout) {
     if (!layout.hidden().isEmpty()) {
-      throw needsToSee(layout.hidden().get(0));
+      throw needsSelect(layout.hidden().get(0));
     }
     for (StorageTable storage : layout.storages()) {
       TableMetadata table = storage.table();
       targetIsReplicated |= storage.shard() == 0 && table.engine().startsWith("Replicated");
       boolean searched = storage.direct() && table.keepsRowsAsSent();
-      if ((searched || (table.isMergeTree() && !store.marks().canRead(storage)))
+      if ((searched || (table.isMergeTree() && !store.watermarks().canRead(storage)))
           && !isGranted("SELECT", table.name())) {
-        throw needsToSee(table.name());
+        throw needsSelect(table.name());
       }
     }
   }
 
-  private static OptionException needsToSee(ClickHouseTableName table) {
+  private static OptionException needsSelect(ClickHouseTableName table) {
     return new OptionException(
         ClickHouseConnectionOptions.USERNAME,
         "exactly_once has to find out whether an insert has reached "
@@ -155,14 +156,14 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
       exists = state.exists();
       cluster.checkStateTable(state, exists);
       if (!exists) {
-        state.requireOneServer(targetIsReplicated);
+        state.requireSafeToCreate(targetIsReplicated);
       }
     } catch (MisconfigurationException e) {
       throw new OptionException(ClickHouseSinkOptions.STATE_TABLE, String.valueOf(e.getMessage()));
     }
     // A user with no grant on the table cannot see it, so it may be there all the same.
     if (!exists && !isGranted("CREATE TABLE", name)) {
-      throw new OptionException(ClickHouseConnectionOptions.USERNAME, state.cannotCreate());
+      throw new OptionException(ClickHouseConnectionOptions.USERNAME, state.cannotCreateMessage());
     } else if (!isGranted("SELECT, INSERT", name)) {
       throw new OptionException(
           ClickHouseConnectionOptions.USERNAME,
@@ -173,11 +174,11 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
   }
 
   private void checkVersionTable() {
-    ClickHouseVersionTable versions = store.versionTable();
+    ClickHouseVersionStore versions = store.versionTable();
     try {
       requireGrant("SELECT, INSERT", versions.name());
       if (!versions.exists()) {
-        versions.requireOneServer();
+        versions.requireSafeToCreate();
         checkCreating(versions.name());
       }
     } catch (OptionException | MisconfigurationException e) {
@@ -216,7 +217,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
           .get(0)
           .equals("1");
     } catch (MisconfigurationException e) {
-      if (!ClickHouseErrorClassifier.isSyntax(e)) {
+      if (!ClickHouseErrorClassifier.isSyntaxError(e)) {
         throw e;
       }
       LOG.debug("The server is too old to check a grant", e);

@@ -10,11 +10,11 @@ import io.tenon.connect.clickhouse.insert.InsertRequest;
 import io.tenon.connect.clickhouse.insert.InsertSender;
 import io.tenon.connect.clickhouse.insert.RetryTokens;
 import io.tenon.connect.clickhouse.recovery.BlockWatermarkReader;
-import io.tenon.connect.clickhouse.recovery.FencedInserts;
-import io.tenon.connect.clickhouse.state.ClickHouseVersionTable;
+import io.tenon.connect.clickhouse.recovery.FencedInsertFactory;
+import io.tenon.connect.clickhouse.state.ClickHousePartitionStore;
+import io.tenon.connect.clickhouse.state.ClickHouseVersionStore;
 import io.tenon.connect.clickhouse.state.InsertMetadata;
 import io.tenon.connect.clickhouse.state.IntentTable;
-import io.tenon.connect.clickhouse.state.PartitionRows;
 import io.tenon.connect.clickhouse.table.ClickHouseDdl;
 import io.tenon.connect.clickhouse.table.ClickHouseTable;
 import io.tenon.connect.clickhouse.table.ClickHouseTableName;
@@ -53,17 +53,17 @@ public final class ClickHouseStore implements AppendStore {
   private final ClickHouseSession session;
   private final SystemTables system;
   private final IntentTable intents;
-  private final PartitionRows partitions;
-  private final ClickHouseVersionTable versions;
-  private final BlockWatermarkReader marks;
+  private final ClickHousePartitionStore partitions;
+  private final ClickHouseVersionStore versions;
+  private final BlockWatermarkReader watermarks;
   private final InsertSender sender;
   private final RetryTokens retryTokens;
-  private final FencedInserts attempts;
-  private final ClickHouseDdl definitions;
+  private final FencedInsertFactory fencedInserts;
+  private final ClickHouseDdl ddl;
   private final Map<String, ClickHouseTable> described = new HashMap<>();
 
   /** The Distributed tables for which no other server has been found to keep intents. */
-  private final Set<String> soleState = new HashSet<>();
+  private final Set<String> checkedForOtherCopies = new HashSet<>();
 
   /** It connects when it is first used. */
   public ClickHouseStore(ClickHouseSinkOptions options) {
@@ -77,17 +77,18 @@ public final class ClickHouseStore implements AppendStore {
     ServerSettings settings =
         new ServerSettings(session, options.connection().settings(), options.sink().keepsIntents());
     intents = new IntentTable(options, session, system, settings);
-    partitions = new PartitionRows(options);
+    partitions = new ClickHousePartitionStore(options);
     versions =
-        new ClickHouseVersionTable(
+        new ClickHouseVersionStore(
             options, session, system, settings, table -> descriptionOf(table).stored().name());
-    marks = new BlockWatermarkReader(session, settings, intents.table());
+    watermarks = new BlockWatermarkReader(session, settings, intents.table());
     sender = new InsertSender(session, settings);
     retryTokens = new RetryTokens(session);
-    attempts =
-        new FencedInserts(
-            new FencedInserts.Server(options, session, settings, intents, marks, sender));
-    definitions = new ClickHouseDdl(options);
+    fencedInserts =
+        new FencedInsertFactory(
+            new FencedInsertFactory.Services(
+                options, session, settings, intents, watermarks, sender));
+    ddl = new ClickHouseDdl(options);
   }
 
   @Override
@@ -116,7 +117,7 @@ public final class ClickHouseStore implements AppendStore {
   @Override
   public void create(
       TableName name, List<NewColumn> columns, List<String> key, boolean forUpserts) {
-    session.execute(definitions.create(qualified(name), columns, key, forUpserts));
+    session.execute(ddl.create(qualified(name), columns, key, forUpserts));
   }
 
   @Override
@@ -134,7 +135,7 @@ public final class ClickHouseStore implements AppendStore {
               + names
               + " to the table behind it, and then to it");
     }
-    session.execute(definitions.addColumns(stored.name(), columns));
+    session.execute(ddl.addColumns(stored.name(), columns));
     if (system.version(stored.name()).equals(table.version())) {
       throw new MisconfigurationException(
           table.name()
@@ -185,37 +186,37 @@ public final class ClickHouseStore implements AppendStore {
     for (StreamInsert rows : inserts) {
       String name = rows.insert().table().name();
       Sharding sharding = descriptionOf(rows.insert().table()).layout().sharding();
-      if (sharding != null && !soleState.contains(name)) {
+      if (sharding != null && !checkedForOtherCopies.contains(name)) {
         intents.table().requireOnlyCopy(sharding.cluster(), name);
-        soleState.add(name);
+        checkedForOtherCopies.add(name);
       }
     }
-    return attempts.first(inserts, rows -> descriptionOf(rows.insert().table()));
+    return fencedInserts.first(inserts, rows -> descriptionOf(rows.insert().table()));
   }
 
   @Override
   public FencedInsert prepareTakeover(Table table, List<InsertIntent> open) {
-    return attempts.takeover(descriptionOf(table), open);
+    return fencedInserts.takeover(descriptionOf(table), open);
   }
 
   @Override
   public FencedInsert prepareCompletion(StreamInsert rows, List<InsertIntent> takenOver) {
-    return attempts.completion(descriptionOf(rows.insert().table()), rows, takenOver);
+    return fencedInserts.completion(descriptionOf(rows.insert().table()), rows, takenOver);
   }
 
   @Override
   public String insertOf(InsertIntent open) {
-    return InsertMetadata.attemptOf(open);
+    return InsertMetadata.attemptTokenOf(open);
   }
 
   @Override
   public boolean isUnsent(InsertIntent open) {
-    return attempts.isUnsent(open);
+    return fencedInserts.isUnsent(open);
   }
 
   @Override
   public Optional<String> withdrawalOf(InsertIntent open) {
-    return attempts.withdrawalOf(open);
+    return fencedInserts.withdrawalOf(open);
   }
 
   @Override
@@ -252,7 +253,7 @@ public final class ClickHouseStore implements AppendStore {
     }
   }
 
-  ClickHouseVersionTable versionTable() {
+  ClickHouseVersionStore versionTable() {
     return versions;
   }
 
@@ -273,8 +274,8 @@ public final class ClickHouseStore implements AppendStore {
     return description;
   }
 
-  BlockWatermarkReader marks() {
-    return marks;
+  BlockWatermarkReader watermarks() {
+    return watermarks;
   }
 
   InsertSender sender() {

@@ -17,14 +17,15 @@ final class ClusterCheck {
   private static final int CONNECTIONS = 8;
 
   private final ClickHouseSinkOptions options;
-  private final boolean balanced;
+  private final boolean behindBalancer;
 
   ClusterCheck(ClickHouseSinkOptions options) {
     this.options = options;
     Set<List<List<String>>> servers = new HashSet<>();
     boolean matters = options.sink().upserts() || options.sink().keepsState();
     for (int i = 0; matters && i < CONNECTIONS && servers.size() < 2; i++) {
-      try (ClickHouseSession session = new ClickHouseSession(options.connection().impatient())) {
+      try (ClickHouseSession session =
+          new ClickHouseSession(options.connection().withShortTimeouts())) {
         servers.add(
             session.query(
                 "SELECT toString(serverUUID()), hostName(), tcpPort(), (SELECT toString(any(uuid))"
@@ -32,13 +33,13 @@ final class ClusterCheck {
                 options.connection().database()));
       }
     }
-    balanced = servers.size() > 1;
+    behindBalancer = servers.size() > 1;
   }
 
   /** An upsert on one server would not replace a row on another. */
   void checkTable(ClickHouseTable table) {
     List<StorageTable> storages = table.layout().storages();
-    if (balanced) {
+    if (behindBalancer) {
       storages.stream()
           .filter(storage -> storage.isLocal() && (storage.direct() || !options.sink().upserts()))
           .findFirst()
@@ -53,8 +54,8 @@ final class ClusterCheck {
    * A state table that is yet to be made is replicated wherever the server or the options say so.
    */
   void checkStateTable(StateTable state, boolean exists) {
-    if (balanced
-        && !(exists ? state.isReplicated() : state.isMadeReplicated() || state.isInCloud())) {
+    if (behindBalancer
+        && !(exists ? state.isReplicated() : state.createsReplicated() || state.isInCloud())) {
       throw refusal(
           state.name()
               + " would be another table on each; set clusterName, with which the sink makes a"

@@ -36,12 +36,12 @@ public record BlockWatermarks(String server, long time, Map<String, Watermark> t
     }
 
     /** Whether no part has been added since. Merges do not show in these numbers. */
-    public boolean isUnchangedSince(Watermark then) {
-      return isKnown() && block == then.block && partitions == then.partitions;
+    public boolean isUnchangedSince(Watermark before) {
+      return isKnown() && block == before.block && partitions == before.partitions;
     }
 
-    public boolean hasRestartedSince(Watermark then) {
-      return started > then.started + START_PRECISION_MS;
+    public boolean hasRestartedSince(Watermark before) {
+      return started > before.started + START_PRECISION_MS;
     }
   }
 
@@ -72,16 +72,16 @@ public record BlockWatermarks(String server, long time, Map<String, Watermark> t
     return tables.entrySet().stream()
         .map(
             table -> {
-              Watermark mark = table.getValue();
+              Watermark watermark = table.getValue();
               return "%s:%s:%s:%s:%s:%s:%s"
                   .formatted(
                       table.getKey(),
-                      mark.started,
-                      mark.block,
-                      mark.blockSum,
-                      mark.rows,
-                      mark.partitions,
-                      mark.mutation);
+                      watermark.started,
+                      watermark.block,
+                      watermark.blockSum,
+                      watermark.rows,
+                      watermark.partitions,
+                      watermark.mutation);
             })
         .collect(joining(","));
   }

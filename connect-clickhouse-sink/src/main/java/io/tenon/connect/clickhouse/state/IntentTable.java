@@ -30,7 +30,7 @@ public final class IntentTable {
           + " last_timestamp, token, table_version, done";
 
   /** The names and types of a row as it is sent. Only a claim has the last. */
-  private static final List<String> SENT =
+  private static final List<String> INPUT_COLUMNS =
       List.of(
           "connector String",
           "topic String",
@@ -95,7 +95,7 @@ public final class IntentTable {
       InsertIntent previous = claim.previous();
       String holder = previous == null ? "first" : InsertMetadata.of(previous).holder();
       String lock = replicated ? matches(claim.intent().stream()) : isOfConnector() + holder;
-      byLock.computeIfAbsent(idOf(lock), id -> new ArrayList<>()).add(claim);
+      byLock.computeIfAbsent(queryIdOf(lock), id -> new ArrayList<>()).add(claim);
     }
     byLock.forEach((lock, alike) -> claim(lock, alike, replicated));
   }
@@ -114,7 +114,7 @@ public final class IntentTable {
                 + " partition, target, argMax(sequence, step), argMax(token, step)"
                 + newest
                 + " GROUP BY topic, partition, target)";
-    RowBinary body = header(SENT);
+    RowBinary body = header(INPUT_COLUMNS);
     for (InsertIntent.Claim claim : claims) {
       InsertIntent previous = claim.previous();
       write(claim.intent(), body);
@@ -124,21 +124,24 @@ public final class IntentTable {
         name.database(),
         "%s SELECT connector, %s FROM input(%s) WHERE %s"
             .formatted(
-                into(), FIELDS, ClickHouseSyntax.literal(String.join(", ", SENT)), condition),
+                into(),
+                FIELDS,
+                ClickHouseSyntax.literal(String.join(", ", INPUT_COLUMNS)),
+                condition),
         body.contents(),
-        settings.forIntents(
+        settings.forState(
             lock + "-" + (replicated ? claims.get(0).intent().sequence() : UUID.randomUUID())),
         lock + "-claim");
   }
 
   public void store(List<InsertIntent> intents) {
-    RowBinary body = header(SENT.subList(0, SENT.size() - 1));
+    RowBinary body = header(INPUT_COLUMNS.subList(0, INPUT_COLUMNS.size() - 1));
     intents.forEach(intent -> write(intent, body));
     session.insertState(
         name.database(),
         into(),
         body.contents(),
-        settings.forIntents(UUID.randomUUID().toString()),
+        settings.forState(UUID.randomUUID().toString()),
         null);
   }
 
@@ -164,7 +167,7 @@ public final class IntentTable {
                             || partitions.contains(
                                 new TopicPartition(
                                     intent.stream().topic(), intent.stream().partition())))
-                .filter(intent -> !PartitionRow.isOne(intent))
+                .filter(intent -> !PartitionRow.isPartitionRow(intent))
                 .map(InsertIntent::reset)
                 .toList();
     if (!resets.isEmpty()) {
@@ -178,7 +181,7 @@ public final class IntentTable {
    *
    * @param onThisServer whether the table's rows are only on the server that stores them
    */
-  public String isOpenSql(List<InsertIntent.Stream> streams, String token, boolean onThisServer) {
+  public String fenceSql(List<InsertIntent.Stream> streams, String token, boolean onThisServer) {
     String open =
         "(SELECT count() FROM %s FINAL WHERE %s AND target = %s AND token = %s AND done = 0) = %s"
             .formatted(
@@ -191,7 +194,7 @@ public final class IntentTable {
   }
 
   /** The statement with which a person says that these open ranges are stored, or are not. */
-  public String verdictSql(List<InsertIntent> open, boolean stored) {
+  public String manualResolutionSql(List<InsertIntent> open, boolean stored) {
     String ranges =
         open.stream()
             .map(
@@ -211,7 +214,7 @@ public final class IntentTable {
   }
 
   /** The same in every task. */
-  private String idOf(String subject) {
+  private String queryIdOf(String subject) {
     return "tenon-" + UUID.nameUUIDFromBytes((name.sql() + subject).getBytes(UTF_8));
   }
 
@@ -225,7 +228,7 @@ public final class IntentTable {
                 + " WHERE "
                 + condition
                 + " ORDER BY step DESC LIMIT 1 BY connector, topic, partition, target",
-            settings.forIntents(""),
+            settings.forState(""),
             null)
         .stream()
         .map(

@@ -18,7 +18,7 @@ record PartitionRow(
 
   private static final String FORMAT = "partition, format 1";
 
-  static boolean isOne(InsertIntent intent) {
+  static boolean isPartitionRow(InsertIntent intent) {
     return intent.stream().table().equals(TARGET);
   }
 

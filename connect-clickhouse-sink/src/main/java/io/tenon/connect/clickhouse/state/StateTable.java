@@ -58,7 +58,7 @@ public final class StateTable {
               + FORMAT
               + "'; upgrade the sink, or change "
               + ClickHouseSinkOptions.STATE_TABLE);
-    } else if (table != null && !table.absorbsRepeats()) {
+    } else if (table != null && !table.collapsesDuplicates()) {
       throw new MisconfigurationException(
           name + " is a " + table.engine() + "; drop it, and run " + createSql());
     } else if (table != null
@@ -92,12 +92,12 @@ public final class StateTable {
   }
 
   private void create() {
-    requireOneServer(false);
+    requireSafeToCreate(false);
     try {
       session.execute(createSql());
     } catch (MisconfigurationException e) {
       throw ClickHouseErrorClassifier.isAccessDenied(e)
-          ? new MisconfigurationException(cannotCreate(), e)
+          ? new MisconfigurationException(cannotCreateMessage(), e)
           : e;
     }
   }
@@ -106,7 +106,7 @@ public final class StateTable {
    * Beside replicated tables, the sink makes a state table that is not replicated only at a
    * person's word. After a failover it would otherwise make a second one, and write records again.
    */
-  public void requireOneServer(boolean targetIsReplicated) {
+  public void requireSafeToCreate(boolean targetIsReplicated) {
     if (wouldLackReplicas(targetIsReplicated)) {
       throw new MisconfigurationException(
           "the server has replicated tables, so exactly_once needs a replicated state table; set"
@@ -120,12 +120,12 @@ public final class StateTable {
   boolean wouldLackReplicas(boolean targetIsReplicated) {
     String replicated =
         "SELECT name FROM system.tables WHERE database = ? AND startsWith(engine, 'Replicated')";
-    return !isMadeReplicated()
+    return !createsReplicated()
         && (targetIsReplicated || !session.query(replicated, name.database()).isEmpty());
   }
 
   /** What to tell a user who may not create the table. */
-  public String cannotCreate() {
+  public String cannotCreateMessage() {
     return "exactly_once keeps its state in "
         + name
         + ", which the user may not create; set delivery.guarantee=at_least_once, or have an"
@@ -144,10 +144,10 @@ public final class StateTable {
 
   private String createSql() {
     return new ClickHouseDdl(options)
-        .create(name, COLUMNS, "ReplacingMergeTree(step)", STREAM, FORMAT, isMadeReplicated());
+        .create(name, COLUMNS, "ReplacingMergeTree(step)", STREAM, FORMAT, createsReplicated());
   }
 
-  public boolean isMadeReplicated() {
+  public boolean createsReplicated() {
     return !options.cluster().isEmpty()
         || !session
             .query(

@@ -49,7 +49,7 @@ public record ClickHouseTable(
       ColumnType type =
           new ColumnTypes(
                   options.temporals().forColumn(field.name()),
-                  options.countsTicks(),
+                  options.usesColumnUnit(),
                   options.timeFormats().get(field.name()),
                   options.sink().values().rounding(),
                   options.sink().ignoresUnknownFields())
@@ -92,10 +92,10 @@ public record ClickHouseTable(
   }
 
   /** Equal for two versions of a table only if the server refuses the same rows in both. */
-  public String checks() {
+  public String checksDigest() {
     Sharding sharding = layout.sharding();
     return Integer.toHexString(
-        (stored.checks() + (sharding == null ? "" : sharding.version())).hashCode());
+        (stored.checksDigest() + (sharding == null ? "" : sharding.version())).hashCode());
   }
 
   public static String cannotWrite(TableMetadata stored, TableMetadata.Field field) {
@@ -122,7 +122,7 @@ public record ClickHouseTable(
           field.name(), refusal, false, true, field.computed(), true, Column.Category.OTHER);
     }
     Column.OnNull refusal =
-        options.connection().sets("input_format_null_as_default")
+        options.connection().isEnabled("input_format_null_as_default")
             ? Column.OnNull.OMIT
             : Column.OnNull.REFUSE;
     return new Column(

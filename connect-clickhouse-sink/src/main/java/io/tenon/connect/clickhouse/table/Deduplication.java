@@ -47,6 +47,6 @@ public record Deduplication(long window, long seconds) {
             .matcher(table.engineClauses());
     return own.find()
         ? Long.parseLong(own.group(1))
-        : system.usualSetting(setting, table.isReplicated()).orElse(fallback);
+        : system.defaultSetting(setting, table.isReplicated()).orElse(fallback);
   }
 }

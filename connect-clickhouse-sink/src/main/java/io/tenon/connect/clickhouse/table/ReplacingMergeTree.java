@@ -60,16 +60,16 @@ public final class ReplacingMergeTree {
             : columns(options.keyFields().stream());
     checkKey();
     identity.addAll(key);
-    admit(
+    requireImmutable(
         sourcesOf(table.sortingKey()),
         "ordered",
         "a change to it would leave the old row in place");
-    admit(
+    requireImmutable(
         sourcesOf(table.partitionKey()),
         "partitioned",
         "merges would never remove a changed or deleted row");
     if (options.deletes()) {
-      admitDeletes();
+      checkDeletes();
     }
   }
 
@@ -111,13 +111,13 @@ public final class ReplacingMergeTree {
     }
   }
 
-  private void admitDeletes() {
+  private void checkDeletes() {
     try {
       if (deleted < 0) {
         throw refusal("has no delete flag" + WANTED + ", or delete.enabled=false");
       }
-      admit(
-          expiryColumns(), "expired", "a delete could expire before its row, and bring that back");
+      requireImmutable(
+          ttlColumns(), "expired", "a delete could expire before its row, and bring that back");
     } catch (MisconfigurationException e) {
       if (options.requiresDeletes()) {
         throw e;
@@ -141,7 +141,7 @@ public final class ReplacingMergeTree {
     }
   }
 
-  private void admit(Set<Integer> columns, String placed, String harm) {
+  private void requireImmutable(Set<Integer> columns, String placed, String harm) {
     for (int column : columns) {
       if (!key.contains(column) && !immutable.contains(column)) {
         throw refusal(
@@ -159,9 +159,9 @@ public final class ReplacingMergeTree {
   }
 
   /** A delete has the version and the flag, and a rule that moves rows removes none. */
-  private Set<Integer> expiryColumns() {
+  private Set<Integer> ttlColumns() {
     Set<Integer> columns = new TreeSet<>();
-    table.expiryRules().forEach(rule -> columns.addAll(sourcesOf(rule)));
+    table.ttlRules().forEach(rule -> columns.addAll(sourcesOf(rule)));
     columns.removeAll(List.of(version, deleted));
     return columns;
   }

@@ -32,8 +32,8 @@ public record Sharding(
   static Sharding read(TableMetadata table, ClickHouseSession session) {
     List<String> arguments = ClickHouseSyntax.arguments(table.engineClauses());
     String key = keyOf(table);
-    boolean byChance = key.matches("|rand(32|64|Constant)?\\(\\)");
-    if (!byChance && !table.isRepeatable(key)) {
+    boolean isRandom = key.matches("|rand(32|64|Constant)?\\(\\)");
+    if (!isRandom && !table.isDeterministic(key)) {
       throw new MisconfigurationException(
           table.name()
               + " is sharded by "
@@ -53,7 +53,7 @@ public record Sharding(
       String version = version(cluster, remote, session);
       List<Shard> shards = shards(cluster, remote, session);
       return new Sharding(
-          cluster, remote, byChance || shards.size() == 1 ? "" : key, shards, version);
+          cluster, remote, isRandom || shards.size() == 1 ? "" : key, shards, version);
     } catch (MisconfigurationException e) {
       throw new MisconfigurationException(
           "cannot check the shards of "
@@ -114,7 +114,7 @@ public record Sharding(
                  + " arraySort(dependencies_table))))) FROM %s WHERE database = %s AND name = %s")
                 .formatted(
                     ClickHouseSyntax.literal(cluster),
-                    SystemTables.across(cluster, "system.tables"),
+                    SystemTables.onEachShard(cluster, "system.tables"),
                     ClickHouseSyntax.literal(remote.database()),
                     ClickHouseSyntax.literal(remote.table())))
         .get(0)
@@ -131,7 +131,7 @@ public record Sharding(
   }
 
   /** The settings that send all of an insert to one shard, which its token picks by weight. */
-  public Map<String, String> pin(String token) {
+  public Map<String, String> pinToShard(String token) {
     if (!key.isEmpty() || shards.size() == 1) {
       return Map.of();
     }
@@ -173,12 +173,12 @@ public record Sharding(
 
   private Stream<String> expressions(TableMetadata distributed) {
     return RowChecks.expressions(
-        Stream.concat(distributed.columns().stream(), furtherColumns(distributed).stream())
+        Stream.concat(distributed.columns().stream(), shardOnlyColumns(distributed).stream())
             .toList());
   }
 
   /** The columns that the shards' tables have and that the Distributed table lacks. */
-  public List<TableMetadata.Field> furtherColumns(TableMetadata distributed) {
+  public List<TableMetadata.Field> shardOnlyColumns(TableMetadata distributed) {
     Map<String, TableMetadata.Field> further = new LinkedHashMap<>();
     shards.forEach(
         shard -> shard.table.columns().forEach(field -> further.putIfAbsent(field.name(), field)));

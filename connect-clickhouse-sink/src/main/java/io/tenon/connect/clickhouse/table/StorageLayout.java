@@ -20,7 +20,7 @@ public record StorageLayout(
     boolean hasConstraintBehindAView,
     boolean partitionsByClock,
     List<ClickHouseTableName> hidden) {
-  private static final String OR_WEAKER = ", or set delivery.guarantee=at_least_once";
+  private static final String OR_AT_LEAST_ONCE = ", or set delivery.guarantee=at_least_once";
 
   /** Throws {@link MisconfigurationException} if exactly once is wanted, and cannot be promised. */
   public static StorageLayout read(
@@ -62,13 +62,13 @@ public record StorageLayout(
             .anyMatch(
                 each ->
                     each.engine().equals("MaterializedView")
-                        && !each.isRepeatable(each.definition()));
+                        && !each.isDeterministic(each.definition()));
     return reached.stream()
         .filter(each -> !each.table().partitionKey().isEmpty())
         .anyMatch(
             each ->
-                !each.table().isRepeatable(each.table().partitionKey())
-                    || !target.isRepeatable(each.table().partitionKey())
+                !each.table().isDeterministic(each.table().partitionKey())
+                    || !target.isDeterministic(each.table().partitionKey())
                     || (viewReadsClock && !each.direct()));
   }
 
@@ -83,7 +83,7 @@ public record StorageLayout(
       return Sharding.read(table, session);
     } catch (MisconfigurationException e) {
       if (required) {
-        throw new MisconfigurationException(e.getMessage() + OR_WEAKER, e);
+        throw new MisconfigurationException(e.getMessage() + OR_AT_LEAST_ONCE, e);
       }
       return null;
     }
@@ -96,7 +96,7 @@ public record StorageLayout(
           storage
               + " is a Buffer, which loses the rows that it has acknowledged if its server is"
               + " killed; write to the table behind it"
-              + OR_WEAKER);
+              + OR_AT_LEAST_ONCE);
     } else if (sharding == null) {
       return;
     }
@@ -108,7 +108,7 @@ public record StorageLayout(
               + table.engine()
               + ", and exactly_once needs MergeTrees behind a Distributed table; write to another"
               + " table"
-              + OR_WEAKER);
+              + OR_AT_LEAST_ONCE);
     } else if (storage.deduplication().window() == 0) {
       throw new MisconfigurationException(
           storage
@@ -122,7 +122,7 @@ public record StorageLayout(
           storage
               + " is not replicated, though its shard has several servers, so they could come to"
               + " hold different rows; give it a Replicated engine"
-              + OR_WEAKER);
+              + OR_AT_LEAST_ONCE);
     }
   }
 
@@ -153,12 +153,12 @@ public record StorageLayout(
   }
 
   /** Equal for two layouts only if they send the same rows of an insert to the same shards. */
-  public String routing() {
+  public String routingDigest() {
     return sharding == null ? "" : Integer.toHexString(sharding.routing().hashCode());
   }
 
   /** The fewest parts whose tokens any of the tables remembers. */
-  public long window() {
+  public long deduplicationWindow() {
     return hidden.isEmpty()
         ? storages.stream().mapToLong(each -> each.deduplication().window()).min().orElse(0)
         : 0;
@@ -169,10 +169,11 @@ public record StorageLayout(
    * of them, so they are kept apart where tokens are to be had and rows cannot settle a doubt.
    */
   public boolean sharesInserts() {
-    return window() == 0 || (isLocal() && !hasViews() && (keepsRowsAsSent() || absorbsRepeats()));
+    return deduplicationWindow() == 0
+        || (isLocal() && !hasViews() && (keepsRowsAsSent() || collapsesDuplicates()));
   }
 
-  public boolean absorbsRepeats() {
-    return !hasViews() && direct().stream().allMatch(each -> each.table().absorbsRepeats());
+  public boolean collapsesDuplicates() {
+    return !hasViews() && direct().stream().allMatch(each -> each.table().collapsesDuplicates());
   }
 }

@@ -45,7 +45,7 @@ public final class SystemTables {
   }
 
   /** A table or a table function as one replica of each shard has it, or with no cluster, here. */
-  public static String across(String clusterName, String source) {
+  public static String onEachShard(String clusterName, String source) {
     return clusterName.isEmpty()
         ? source
         : "cluster(" + ClickHouseSyntax.literal(clusterName) + ", " + source + ")";
@@ -132,7 +132,7 @@ public final class SystemTables {
   }
 
   /** What a MergeTree has unless it sets it, if the user may see that. */
-  OptionalLong usualSetting(String setting, boolean replicated) {
+  OptionalLong defaultSetting(String setting, boolean replicated) {
     String name = ClickHouseSyntax.literal(setting);
     String listed = from((replicated ? "replicated_" : "") + "merge_tree_settings");
     return session
@@ -156,7 +156,7 @@ public final class SystemTables {
     List<TableMetadata> reached = new ArrayList<>(List.of(table));
     Set<ClickHouseTableName> seen = new HashSet<>(Set.of(table.name()));
     for (int i = 0; i < reached.size(); i++) {
-      for (ClickHouseTableName name : reached.get(i).next()) {
+      for (ClickHouseTableName name : reached.get(i).downstream()) {
         if (seen.add(name)) {
           Optional.ofNullable(read(name)).ifPresentOrElse(reached::add, () -> hidden.accept(name));
         }
@@ -168,7 +168,7 @@ public final class SystemTables {
   /** A condition has to follow. */
   private String from(String systemTable) {
     return " FROM "
-        + across(cluster, "system." + systemTable)
+        + onEachShard(cluster, "system." + systemTable)
         + (cluster.isEmpty() ? " WHERE" : " WHERE _shard_num = " + shard + " AND");
   }
 

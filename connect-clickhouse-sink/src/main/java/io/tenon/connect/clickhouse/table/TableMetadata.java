@@ -49,7 +49,7 @@ public record TableMetadata(
       Pattern.compile(" TTL (.*?)(?: SETTINGS .*)?$", Pattern.DOTALL);
 
   /** The functions whose result a second try of an insert may not get again. */
-  private static final Pattern UNREPEATABLE =
+  private static final Pattern NON_DETERMINISTIC =
       Pattern.compile(
           "(?i)\\b(rand\\w*|now\\w*|today|yesterday|current_?(date|time)\\w*|utc_?timestamp"
               + "|generate\\w+|(dict|join)(Get|Has)\\w*|(row|block)Number\\w*|hostName)\\(");
@@ -77,7 +77,7 @@ public record TableMetadata(
   }
 
   /** A digest of the definition, less the columns that can play no part in a row's refusal. */
-  String checks() {
+  String checksDigest() {
     List<String> words = ClickHouseSyntax.names(definition);
     String rest = definition;
     for (Field field : columns) {
@@ -128,12 +128,12 @@ public record TableMetadata(
   }
 
   /** Whether a row that is stored twice counts once. */
-  public boolean absorbsRepeats() {
+  public boolean collapsesDuplicates() {
     return engine.matches(".*ReplacingMergeTree|EmbeddedRocksDB");
   }
 
   /** The rules of its TTL that remove or alter rows, and do not only move them. */
-  public List<String> expiryRules() {
+  public List<String> ttlRules() {
     Matcher clause = TTL.matcher(engineClauses);
     return clause.find()
         ? ClickHouseSyntax.items(clause.group(1)).stream()
@@ -162,11 +162,11 @@ public record TableMetadata(
   }
 
   /** Whether an expression, through the defaults of its columns too, gives a row just one value. */
-  public boolean isRepeatable(String expression) {
+  public boolean isDeterministic(String expression) {
     Set<String> seen = new HashSet<>();
     for (Deque<String> texts = new ArrayDeque<>(List.of(expression)); !texts.isEmpty(); ) {
       String text = texts.remove();
-      if (UNREPEATABLE.matcher(text).find()) {
+      if (NON_DETERMINISTIC.matcher(text).find()) {
         return false;
       }
       List<String> names = ClickHouseSyntax.names(text);
@@ -201,7 +201,7 @@ public record TableMetadata(
   }
 
   /** Where its rows go on to: its views, and if it is one itself, its target. */
-  public List<ClickHouseTableName> next() {
+  public List<ClickHouseTableName> downstream() {
     if (!engine.equals("MaterializedView")) {
       return views;
     }

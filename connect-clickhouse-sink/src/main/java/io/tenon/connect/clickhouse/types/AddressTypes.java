@@ -20,7 +20,8 @@ final class AddressTypes {
   private static final Pattern COLONS = Pattern.compile("[\\p{XDigit}:.]{2,45}");
   private static final Coercion NUMBER = Numbers.integer(0, 0xffff_ffffL).from(null);
 
-  static final ColumnType IPV4 = NumberTypes.whole(source -> AddressTypes::toIpv4, Integer.BYTES);
+  static final ColumnType IPV4 =
+      NumberTypes.storedAsInteger(source -> AddressTypes::toIpv4, Integer.BYTES);
   static final ColumnType IPV6 =
       new ColumnType(
           source -> AddressTypes::toIpv6, (value, out) -> out.fixed((byte[]) value), new byte[16]);

@@ -24,11 +24,11 @@ public final class ColumnTypes {
   /** The format, if there is one, is that of the column's dates and times as text. */
   public ColumnTypes(
       Temporals temporals,
-      boolean countsTicks,
+      boolean usesColumnUnit,
       @Nullable DateTimeFormatter format,
       RoundingMode rounding,
       boolean ignoresUnknownFields) {
-    times = new TimeTypes(temporals, countsTicks, format);
+    times = new TimeTypes(temporals, usesColumnUnit, format);
     this.rounding = rounding;
     this.ignoresUnknownFields = ignoresUnknownFields;
   }

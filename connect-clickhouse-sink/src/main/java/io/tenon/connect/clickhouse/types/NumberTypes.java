@@ -33,7 +33,7 @@ final class NumberTypes {
     int magnitude = signed ? bits - 1 : bits;
     if (magnitude < Long.SIZE) {
       long max = -1L >>> (Long.SIZE - magnitude);
-      return whole(Numbers.integer(signed ? -max - 1 : 0, max), bits / Byte.SIZE);
+      return storedAsInteger(Numbers.integer(signed ? -max - 1 : 0, max), bits / Byte.SIZE);
     }
     String outside = "the number is outside the range of " + (signed ? "Int" : "UInt") + bits;
     ValueType wide =
@@ -50,18 +50,19 @@ final class NumberTypes {
             return narrowed(number);
           };
         };
-    return whole(wide, bits / Byte.SIZE);
+    return storedAsInteger(wide, bits / Byte.SIZE);
   }
 
   static ColumnType decimal(int precision, int scale, RoundingMode rounding) {
     ValueType digits =
         Decimals.of(precision, scale, rounding)
             .then(value -> narrowed(Numbers.toDecimal(value).unscaledValue()));
-    return whole(digits, precision <= 9 ? 4 : precision <= 18 ? 8 : precision <= 38 ? 16 : 32);
+    return storedAsInteger(
+        digits, precision <= 9 ? 4 : precision <= 18 ? 8 : precision <= 38 ? 16 : 32);
   }
 
   /** Any type that is stored as an integer of this many bytes. */
-  static ColumnType whole(ValueType values, int width) {
+  static ColumnType storedAsInteger(ValueType values, int width) {
     return new ColumnType(
         values,
         (value, out) -> {

@@ -9,7 +9,7 @@ import java.util.zip.Checksum;
 
 /** A growing buffer of values in ClickHouse's RowBinary, whose numbers are little-endian. */
 public final class RowBinary {
-  private static final int MAX_EXPECTED = 32 << 20;
+  private static final int MAX_RESERVED = 32 << 20;
 
   private ByteBuffer bytes = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
 
@@ -29,16 +29,16 @@ public final class RowBinary {
   }
 
   /** Makes room for what is to come, if it is as many times what has been written. */
-  public void expect(double times) {
-    room((int) Math.min(MAX_EXPECTED, times * bytes.position()));
+  public void reserve(double times) {
+    ensureCapacity((int) Math.min(MAX_RESERVED, times * bytes.position()));
   }
 
   public void flag(boolean set) {
-    room(1).put(set ? (byte) 1 : 0);
+    ensureCapacity(1).put(set ? (byte) 1 : 0);
   }
 
   public void length(int length) {
-    ByteBuffer out = room(5);
+    ByteBuffer out = ensureCapacity(5);
     int rest = length;
     for (; rest > 0x7f; rest >>>= 7) {
       out.put((byte) (rest | 0x80));
@@ -47,21 +47,21 @@ public final class RowBinary {
   }
 
   public void text(String text) {
-    counted(text.getBytes(UTF_8));
+    lengthPrefixed(text.getBytes(UTF_8));
   }
 
-  void counted(byte[] value) {
+  void lengthPrefixed(byte[] value) {
     length(value.length);
     fixed(value);
   }
 
   void fixed(byte[] value) {
-    room(value.length).put(value);
+    ensureCapacity(value.length).put(value);
   }
 
   /** In two's complement. The value is known to fit. */
   public void integer(long value, int width) {
-    ByteBuffer out = room(Math.max(width, Long.BYTES));
+    ByteBuffer out = ensureCapacity(Math.max(width, Long.BYTES));
     int start = out.position();
     out.putLong(value);
     for (int filled = Long.BYTES; filled < width; filled += Long.BYTES) {
@@ -76,7 +76,7 @@ public final class RowBinary {
     }
   }
 
-  private ByteBuffer room(int wanted) {
+  private ByteBuffer ensureCapacity(int wanted) {
     if (bytes.remaining() < wanted) {
       int size =
           Math.max(

@@ -34,7 +34,7 @@ final class TextTypes {
       };
 
   static final ColumnType STRING =
-      new ColumnType(TEXT_OR_BYTES, (value, out) -> out.counted(bytes(value)), "");
+      new ColumnType(TEXT_OR_BYTES, (value, out) -> out.lengthPrefixed(bytes(value)), "");
 
   static final ColumnType UUID =
       new ColumnType(
@@ -105,7 +105,7 @@ final class TextTypes {
                 value instanceof Number && byDigits.containsKey(text)
                     ? byDigits.get(text)
                     : numbers.get(text);
-            return number == null ? loosely(text.strip(), labels, numbers, byDigits) : number;
+            return number == null ? matchLoosely(text.strip(), labels, numbers, byDigits) : number;
           };
         };
     return new ColumnType(
@@ -114,7 +114,7 @@ final class TextTypes {
         numbers.values().iterator().next());
   }
 
-  private static Long loosely(
+  private static Long matchLoosely(
       String text, List<String> labels, Map<String, Long> numbers, Map<String, Long> byDigits) {
     int index = NameQuoting.indexOf(text, labels, BadRecordException::new);
     Long number = index < 0 ? byDigits.get(text) : numbers.get(labels.get(index));

@@ -33,11 +33,11 @@ final class TimeTypes {
   private static final int NANO_DIGITS = 9;
 
   private final Temporals temporals;
-  private final boolean countsTicks;
+  private final boolean usesColumnUnit;
   private final @Nullable DateTimeFormatter format;
 
-  TimeTypes(Temporals temporals, boolean countsTicks, @Nullable DateTimeFormatter format) {
-    this.countsTicks = countsTicks;
+  TimeTypes(Temporals temporals, boolean usesColumnUnit, @Nullable DateTimeFormatter format) {
+    this.usesColumnUnit = usesColumnUnit;
     this.temporals = temporals;
     this.format = format;
   }
@@ -65,7 +65,7 @@ final class TimeTypes {
   }
 
   private ColumnType days(LocalDate first, LocalDate last, int width) {
-    return NumberTypes.whole(
+    return NumberTypes.storedAsInteger(
         formatted(temporals.date())
             .then(
                 value -> {
@@ -86,10 +86,10 @@ final class TimeTypes {
             zone.isEmpty()
                 ? temporals.zone()
                 : ZoneId.of(ClickHouseSyntax.unquote(zone.get(0)), ZoneId.SHORT_IDS),
-            countsTicks ? temporals.epochUnit().unlessNamed(perSecond) : temporals.epochUnit());
+            usesColumnUnit ? temporals.epochUnit().unlessNamed(perSecond) : temporals.epochUnit());
     long nanosEach = 1_000_000_000 / perSecond;
-    return NumberTypes.whole(
-        formatted(countsTicks ? local.instant() : mentioningTicks(local.instant()))
+    return NumberTypes.storedAsInteger(
+        formatted(usesColumnUnit ? local.instant() : withUnitHint(local.instant()))
             .then(
                 value -> {
                   Instant time = (Instant) value;
@@ -108,7 +108,7 @@ final class TimeTypes {
   }
 
   /** Producers for ClickHouse's own connector count in the unit of each column. */
-  private static ValueType mentioningTicks(ValueType instants) {
+  private static ValueType withUnitHint(ValueType instants) {
     return source -> {
       Coercion usual = instants.from(source);
       if (LogicalType.of(source) != null) {

@@ -12,18 +12,18 @@ import org.junit.jupiter.api.Test;
 
 class InsertMetadataTest {
   @Test
-  void termsOfFormatOneAreReadAndWrittenUnchanged() throws IOException {
+  void metadataOfFormatOneAreReadAndWrittenUnchanged() throws IOException {
     String stored;
     try (InputStream fixture =
         getClass().getResourceAsStream("/io/tenon/connect/clickhouse/insert-terms-format-1.txt")) {
       stored = new String(fixture.readAllBytes(), UTF_8).strip();
     }
-    BlockWatermarks marks =
+    BlockWatermarks watermarks =
         new BlockWatermarks(
             "e0658080",
             1798624978397L,
             Map.of("badc8942", new BlockWatermarks.Watermark(1798622581397L, 8, 9, 13, 1, 2)));
-    InsertMetadata terms =
+    InsertMetadata metadata =
         new InsertMetadata(
             "h",
             "s",
@@ -34,18 +34,18 @@ class InsertMetadataTest {
             "d7440fe2",
             "e35a8bf0",
             100,
-            marks,
+            watermarks,
             7);
 
-    assertThat(InsertMetadata.of(intent(stored))).isEqualTo(terms);
-    assertThat(InsertMetadata.attemptOf(intent(stored))).isEqualTo("a");
-    assertThat(terms.text()).isEqualTo(stored);
+    assertThat(InsertMetadata.of(intent(stored))).isEqualTo(metadata);
+    assertThat(InsertMetadata.attemptTokenOf(intent(stored))).isEqualTo("a");
+    assertThat(metadata.text()).isEqualTo(stored);
     assertThatThrownBy(() -> InsertMetadata.of(intent(stored.replace("format=1", "format=2"))))
         .hasMessageContaining("upgrade the sink");
   }
 
-  private static InsertIntent intent(String terms) {
+  private static InsertIntent intent(String metadata) {
     return new InsertIntent(
-        new InsertIntent.Stream("t", 0, "db.t"), 1, 0, 9, 0, -1, "token", terms, false);
+        new InsertIntent.Stream("t", 0, "db.t"), 1, 0, 9, 0, -1, "token", metadata, false);
   }
 }

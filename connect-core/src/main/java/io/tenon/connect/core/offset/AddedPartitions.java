@@ -35,17 +35,17 @@ final class AddedPartitions {
   private final WorkerConsumer consumer;
   private final GroupOffsets offsets;
   private final boolean keepsOrder;
-  private final Map<TopicPartition, GrowthBarrier> approaching = new HashMap<>();
+  private final Map<TopicPartition, GrowthBarrier> barriers = new HashMap<>();
 
   /** For a partition that depends on others, the offset before which its records are admitted. */
-  private final Map<TopicPartition, Long> admitted = new HashMap<>();
+  private final Map<TopicPartition, Long> admittedUpTo = new HashMap<>();
 
   private final Map<TopicPartition, Round> rounds = new HashMap<>();
 
   /** The offset of the record at which each paused partition has met its limit. */
-  private final Map<TopicPartition, Long> stopped = new HashMap<>();
+  private final Map<TopicPartition, Long> pausedAt = new HashMap<>();
 
-  private int checkedMetadata = -1;
+  private int checkedMetadataVersion = -1;
   private long nextCheck = System.nanoTime();
   private boolean commitWanted;
 
@@ -62,15 +62,15 @@ final class AddedPartitions {
    * After {@link GroupOffsets#assign}. The partitions wait until it is known that they need not.
    */
   void assign(Set<TopicPartition> partitions) {
-    checkedMetadata = -1;
+    checkedMetadataVersion = -1;
     if (keepsOrder) {
-      partitions.forEach(partition -> admitted.put(partition, 0L));
+      partitions.forEach(partition -> admittedUpTo.put(partition, 0L));
       tolerateOutage(this::admit);
     }
   }
 
   void revoke(Collection<TopicPartition> partitions) {
-    for (Map<TopicPartition, ?> each : List.of(approaching, admitted, rounds, stopped)) {
+    for (Map<TopicPartition, ?> each : List.of(barriers, admittedUpTo, rounds, pausedAt)) {
       partitions.forEach(each::remove);
     }
   }
@@ -83,40 +83,40 @@ final class AddedPartitions {
     tolerateOutage(
         () -> {
           int version = consumer.metadataVersion();
-          if (version != checkedMetadata) {
-            offsets.ownMetadata().forEach(this::noticeGrowth);
-            checkedMetadata = version;
+          if (version != checkedMetadataVersion) {
+            offsets.ownMetadata().forEach(this::detectGrowth);
+            checkedMetadataVersion = version;
           }
-          approaching.values().forEach(barrier -> barrier.locate(consumer));
+          barriers.values().forEach(barrier -> barrier.locate(consumer));
         });
     return knownLimits();
   }
 
   /** The partition's record at this offset has met its limit, and will be read again. */
-  void stopped(TopicPartition partition, long offset) {
-    stopped.put(partition, offset);
+  void pausedAt(TopicPartition partition, long offset) {
+    pausedAt.put(partition, offset);
   }
 
   /**
    * Notes the progress of this task's old partitions, and admits what the other tasks' allows.
    *
-   * @param firstOpen gives each partition's first offset that is buffered and not written
+   * @param firstUnwritten gives each partition's first offset that is buffered and not written
    */
-  void advance(Supplier<Map<TopicPartition, Long>> firstOpen) {
+  void advance(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
     if (isActive() && System.nanoTime() - nextCheck >= 0) {
       nextCheck = System.nanoTime() + CHECK_INTERVAL.toNanos();
-      tolerateOutage(() -> noteProgress(firstOpen.get()));
+      tolerateOutage(() -> recordProgress(firstUnwritten.get()));
       tolerateOutage(this::admit);
       Map<TopicPartition, Long> limits = knownLimits();
-      stopped
+      pausedAt
           .entrySet()
           .removeIf(at -> at.getValue() < limits.getOrDefault(at.getKey(), Long.MAX_VALUE));
     }
   }
 
   /** The partitions to keep paused. */
-  Set<TopicPartition> waiting() {
-    return stopped.keySet();
+  Set<TopicPartition> paused() {
+    return pausedAt.keySet();
   }
 
   /** Whether other tasks wait for news that this task's next commit carries. */
@@ -130,32 +130,32 @@ final class AddedPartitions {
 
   /** Whether {@link #advance} has work to do. */
   boolean isActive() {
-    return !approaching.isEmpty() || !admitted.isEmpty() || !stopped.isEmpty();
+    return !barriers.isEmpty() || !admittedUpTo.isEmpty() || !pausedAt.isEmpty();
   }
 
   private Map<TopicPartition, Long> knownLimits() {
-    Map<TopicPartition, Long> limits = new HashMap<>(admitted);
-    approaching.forEach(
+    Map<TopicPartition, Long> limits = new HashMap<>(admittedUpTo);
+    barriers.forEach(
         (partition, barrier) ->
             barrier.limit().ifPresent(offset -> limits.merge(partition, offset, Math::min)));
     return limits;
   }
 
-  private void noticeGrowth(TopicPartition partition, CommitMetadata own) {
+  private void detectGrowth(TopicPartition partition, CommitMetadata own) {
     Topic topic = consumer.topic(partition.topic());
-    GrowthBarrier known = approaching.get(partition);
+    GrowthBarrier known = barriers.get(partition);
     if (topic == null
         || !own.isOf(topic)
         || topic.partitions() <= (known == null ? own.partitions() : known.partitions())) {
       return;
     }
     if (!keepsOrder) {
-      offsets.reached(partition, topic.partitions());
+      offsets.recordBarrierReached(partition, topic.partitions());
       return;
     }
     // The topic may have grown twice, and an earlier added partition have keys that move back.
     Set<Integer> before = new HashSet<>(Set.of(own.partitions()));
-    siblings(Map.of(partition.topic(), topic))
+    committedMetadata(Map.of(partition.topic(), topic))
         .values()
         .forEach(each -> before.add(each.partitions()));
     int uneven =
@@ -164,39 +164,42 @@ final class AddedPartitions {
             .max(Integer::compare)
             .orElse(0);
     LOG.info("The topic of {} has grown to {} partitions", partition, topic.partitions());
-    approaching.put(partition, new GrowthBarrier(partition, topic.partitions(), uneven));
+    barriers.put(partition, new GrowthBarrier(partition, topic.partitions(), uneven));
   }
 
-  private void noteProgress(Map<TopicPartition, Long> firstOpen) {
-    for (TopicPartition partition : List.copyOf(approaching.keySet())) {
-      GrowthBarrier barrier = requireNonNull(approaching.get(partition));
+  private void recordProgress(Map<TopicPartition, Long> firstUnwritten) {
+    for (TopicPartition partition : List.copyOf(barriers.keySet())) {
+      GrowthBarrier barrier = requireNonNull(barriers.get(partition));
       Long open =
-          firstOpen.containsKey(partition) ? firstOpen.get(partition) : stopped.get(partition);
+          firstUnwritten.containsKey(partition)
+              ? firstUnwritten.get(partition)
+              : pausedAt.get(partition);
       long written = open == null ? consumer.position(partition) : open;
-      commitWanted |= offsets.written(partition, written);
+      commitWanted |= offsets.recordWritten(partition, written);
       if (barrier.isReachedAt(written)) {
-        approaching.remove(partition);
-        offsets.reached(partition, barrier.partitions());
-        admitted.putIfAbsent(partition, written);
+        barriers.remove(partition);
+        offsets.recordBarrierReached(partition, barrier.partitions());
+        admittedUpTo.putIfAbsent(partition, written);
         commitWanted = true;
       }
     }
   }
 
   private void admit() {
-    if (admitted.isEmpty()) {
+    if (admittedUpTo.isEmpty()) {
       return;
     }
-    Map<TopicPartition, CommitMetadata> all = siblings(offsets.topicsOf(admitted.keySet()));
+    Map<TopicPartition, CommitMetadata> all =
+        committedMetadata(offsets.topicsOf(admittedUpTo.keySet()));
     Map<TopicPartition, CommitMetadata> own = offsets.ownMetadata();
-    for (TopicPartition partition : List.copyOf(admitted.keySet())) {
+    for (TopicPartition partition : List.copyOf(admittedUpTo.keySet())) {
       int count = requireNonNull(own.get(partition)).partitions();
       Map<TopicPartition, CommitMetadata> older = new HashMap<>(all);
       older.entrySet().removeIf(other -> !mayHoldOlderChanges(other, partition, count));
       if (older.isEmpty()) {
-        admitted.remove(partition);
+        admittedUpTo.remove(partition);
         rounds.remove(partition);
-      } else if (stopped.containsKey(partition)
+      } else if (pausedAt.containsKey(partition)
           && older.values().stream().allMatch(other -> count % other.partitions() == 0)) {
         admitRound(partition, older);
       }
@@ -216,7 +219,7 @@ final class AddedPartitions {
         return;
       }
     }
-    admitted.put(partition, round.end);
+    admittedUpTo.put(partition, round.end);
     rounds.remove(partition);
   }
 
@@ -231,7 +234,7 @@ final class AddedPartitions {
   }
 
   /** What Kafka has for the partitions of these topics, whichever task committed it. */
-  private Map<TopicPartition, CommitMetadata> siblings(Map<String, Topic> topics) {
+  private Map<TopicPartition, CommitMetadata> committedMetadata(Map<String, Topic> topics) {
     Map<TopicPartition, CommitMetadata> siblings = new HashMap<>();
     for (Map.Entry<TopicPartition, OffsetAndMetadata> each : offsets.committed(topics).entrySet()) {
       CommitMetadata metadata = CommitMetadata.of(each.getValue());

@@ -82,7 +82,7 @@ record CommitMetadata(
    * Whether the offset is of a deleted topic of the same name. An offset from another cluster is
    * not: a mirroring tool has translated it for this topic, and copied the metadata.
    */
-  boolean isOfTopicBefore(WorkerConsumer.Topic topic) {
+  boolean isOfDeletedTopic(WorkerConsumer.Topic topic) {
     return clusterId.equals(topic.clusterId()) && !isOf(topic);
   }
 

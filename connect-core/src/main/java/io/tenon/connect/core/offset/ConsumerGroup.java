@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConsumerGroup {
   private final GroupOffsets offsets;
   private final AddedPartitions added;
-  private final OffsetResets resets;
+  private final OffsetResetDetector resets;
 
   /**
    * Makes no request.
@@ -35,7 +35,7 @@ public final class ConsumerGroup {
       boolean keepsOrder) {
     offsets = new GroupOffsets(consumer, store, versions);
     added = new AddedPartitions(consumer, offsets, keepsOrder);
-    resets = new OffsetResets(consumer);
+    resets = new OffsetResetDetector(consumer);
   }
 
   /** Takes the partitions over. After an outage of Kafka or the database, call it again. */
@@ -58,7 +58,7 @@ public final class ConsumerGroup {
 
   /** The partitions whose topic has been created anew since the last call. It asks no broker. */
   public Set<TopicPartition> replaced() {
-    return offsets.checkTopics();
+    return offsets.findRecreatedTopics();
   }
 
   /** Returns the records of a poll that may be written now, and seeks back to the others. */
@@ -80,7 +80,7 @@ public final class ConsumerGroup {
         accepted.add(record);
       } else {
         rewinds.put(partition, record.originalKafkaOffset());
-        added.stopped(partition, record.originalKafkaOffset());
+        added.pausedAt(partition, record.originalKafkaOffset());
       }
     }
     seek.accept(rewinds);
@@ -90,11 +90,11 @@ public final class ConsumerGroup {
   /**
    * The partitions to keep paused.
    *
-   * @param firstOpen gives each partition's first offset that is buffered and not written
+   * @param firstUnwritten gives each partition's first offset that is buffered and not written
    */
-  public Set<TopicPartition> waiting(Supplier<Map<TopicPartition, Long>> firstOpen) {
-    added.advance(firstOpen);
-    return Set.copyOf(added.waiting());
+  public Set<TopicPartition> waiting(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
+    added.advance(firstUnwritten);
+    return Set.copyOf(added.paused());
   }
 
   /** Whether other tasks wait for news that this task's next commit carries. */
@@ -110,13 +110,13 @@ public final class ConsumerGroup {
   /**
    * The offsets to commit, with their metadata.
    *
-   * @param openVersions the version of each partition's first record that is not safe
+   * @param uncommittedVersions the version of each partition's first record that is not safe
    */
   public Map<TopicPartition, OffsetAndMetadata> withMetadata(
       Map<TopicPartition, OffsetAndMetadata> consumed,
       Map<TopicPartition, OffsetAndMetadata> safe,
-      Map<TopicPartition, Long> openVersions) {
+      Map<TopicPartition, Long> uncommittedVersions) {
     added.committing();
-    return offsets.withMetadata(consumed, safe, openVersions);
+    return offsets.withMetadata(consumed, safe, uncommittedVersions);
   }
 }

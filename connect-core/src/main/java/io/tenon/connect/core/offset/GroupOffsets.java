@@ -34,14 +34,14 @@ final class GroupOffsets {
   private final WorkerConsumer consumer;
   private final @Nullable PartitionStore store;
   private final RecordVersions versions;
-  private final Map<TopicPartition, Owned> owned = new HashMap<>();
+  private final Map<TopicPartition, OwnedPartition> owned = new HashMap<>();
 
   /** The ID that each topic had when this task first read it. */
-  private final Map<String, String> firstIds = new HashMap<>();
+  private final Map<String, String> firstTopicIds = new HashMap<>();
 
-  private int checkedMetadata = -1;
+  private int checkedMetadataVersion = -1;
 
-  private record Owned(CommitMetadata metadata, long start) {}
+  private record OwnedPartition(CommitMetadata metadata, long start) {}
 
   /** The store is null under {@code at_least_once}. */
   GroupOffsets(WorkerConsumer consumer, @Nullable PartitionStore store, RecordVersions versions) {
@@ -58,9 +58,9 @@ final class GroupOffsets {
     Map<TopicPartition, StoredPartition> stored = load(partitions, topics);
     Map<TopicPartition, OffsetAndMetadata> committed = committed(topics);
 
-    Map<TopicPartition, Owned> taken = new HashMap<>();
+    Map<TopicPartition, OwnedPartition> taken = new HashMap<>();
     Map<TopicPartition, StartPosition> positions = new HashMap<>();
-    List<AmbiguousOffset> doubts = new ArrayList<>();
+    List<AmbiguousStart> ambiguous = new ArrayList<>();
     List<Restart> restarted = new ArrayList<>();
     for (TopicPartition partition : partitions) {
       Topic topic = requireNonNull(topics.get(partition.topic()));
@@ -69,8 +69,8 @@ final class GroupOffsets {
       long beginning = requireNonNull(beginnings.get(partition));
       CommitMetadata before = CommitMetadata.of(inKafka);
       StartDecision start = StartDecision.of(topic, inKafka, inStore);
-      if (start.stops()) {
-        doubts.add(new AmbiguousOffset(start, partition, topic, inKafka, inStore, beginning));
+      if (start.failsTask()) {
+        ambiguous.add(new AmbiguousStart(start, partition, topic, inKafka, inStore, beginning));
         continue;
       }
       long offset =
@@ -78,7 +78,7 @@ final class GroupOffsets {
             case RESUME, AT_KAFKAS_OFFSET -> inKafka == null ? beginning : inKafka.offset();
             case AT_BEGINNING -> beginning;
             case BY_RESET_POLICY ->
-                appearedLater(partition, topic, committed)
+                wasAddedWhileRunning(partition, topic, committed)
                     ? beginning
                     : consumer.position(partition);
             case OFFSET_LOST, OFFSETS_DISAGREE, NAME_SHARED -> beginning;
@@ -88,16 +88,16 @@ final class GroupOffsets {
         restarted.add(
             new Restart(partition, topic.partitions(), inKafka != null && before == null));
       }
-      taken.put(partition, new Owned(metadata(topic, before), offset));
+      taken.put(partition, new OwnedPartition(metadata(topic, before), offset));
       boolean unconfirmed =
           inStore != null && inStore.history() == StoredPartition.History.UNCONFIRMED;
       positions.put(
           partition, new StartPosition(offset, beginning, !topic.id().isEmpty() && !unconfirmed));
     }
-    if (!doubts.isEmpty()) {
-      throw AmbiguousOffset.stop(doubts, consumer);
+    if (!ambiguous.isEmpty()) {
+      throw AmbiguousStart.toFailure(ambiguous, consumer);
     }
-    Map<TopicPartition, VersionBase> bases = announce(taken, restarted, committed);
+    Map<TopicPartition, VersionBase> bases = persistStarts(taken, restarted, committed);
     taken.forEach(
         (partition, each) ->
             versions.start(
@@ -105,7 +105,7 @@ final class GroupOffsets {
                 bases.getOrDefault(partition, VersionBase.NONE),
                 each.metadata.version()));
     owned.putAll(taken);
-    checkedMetadata = -1;
+    checkedMetadataVersion = -1;
     return positions;
   }
 
@@ -118,12 +118,12 @@ final class GroupOffsets {
    * Follows the consumer's metadata, and asks no broker. Returns the partitions whose topic has
    * been created anew since the last call.
    */
-  Set<TopicPartition> checkTopics() {
+  Set<TopicPartition> findRecreatedTopics() {
     int version = consumer.metadataVersion();
-    if (version == checkedMetadata) {
+    if (version == checkedMetadataVersion) {
       return Set.of();
     }
-    checkedMetadata = version;
+    checkedMetadataVersion = version;
     Set<TopicPartition> replaced = new HashSet<>();
     owned.forEach(
         (partition, each) -> {
@@ -131,7 +131,7 @@ final class GroupOffsets {
           if (now != null && !each.metadata.isOf(now)) {
             replaced.add(partition);
           } else if (now != null) {
-            versions.topicHas(partition, each.metadata.partitions(), now.partitions());
+            versions.onPartitionCount(partition, each.metadata.partitions(), now.partitions());
           }
         });
     return replaced;
@@ -141,22 +141,22 @@ final class GroupOffsets {
    * The offsets to commit, with their metadata. The worker would commit an offset of its own, with
    * no metadata, for a partition that is left out. So one that has no safe offset gets its start.
    *
-   * @param openVersions the version of each partition's first record that is not safe
+   * @param uncommittedVersions the version of each partition's first record that is not safe
    */
   Map<TopicPartition, OffsetAndMetadata> withMetadata(
       Map<TopicPartition, OffsetAndMetadata> consumed,
       Map<TopicPartition, OffsetAndMetadata> safe,
-      Map<TopicPartition, Long> openVersions) {
+      Map<TopicPartition, Long> uncommittedVersions) {
     Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
     for (Map.Entry<TopicPartition, OffsetAndMetadata> end : consumed.entrySet()) {
       TopicPartition partition = end.getKey();
-      Owned each = owned.get(partition);
+      OwnedPartition each = owned.get(partition);
       if (each == null) {
         // The worker goes on naming a partition that it has revoked, and commits nothing for it.
         continue;
       }
       OffsetAndMetadata offset = safe.get(partition);
-      Long open = openVersions.get(partition);
+      Long open = uncommittedVersions.get(partition);
       commits.put(
           partition,
           each.metadata
@@ -177,16 +177,17 @@ final class GroupOffsets {
   }
 
   /** The partition's records before this offset are all written. Returns whether that is news. */
-  boolean written(TopicPartition partition, long offset) {
-    Owned before = requireNonNull(owned.get(partition));
-    owned.put(partition, new Owned(before.metadata.withWritten(offset), before.start));
+  boolean recordWritten(TopicPartition partition, long offset) {
+    OwnedPartition before = requireNonNull(owned.get(partition));
+    owned.put(partition, new OwnedPartition(before.metadata.withWritten(offset), before.start));
     return offset != before.metadata.written();
   }
 
   /** The partition's records from before its topic had this many partitions are all written. */
-  void reached(TopicPartition partition, int partitions) {
+  void recordBarrierReached(TopicPartition partition, int partitions) {
     owned.computeIfPresent(
-        partition, (same, each) -> new Owned(each.metadata.withPartitions(partitions), each.start));
+        partition,
+        (same, each) -> new OwnedPartition(each.metadata.withPartitions(partitions), each.start));
   }
 
   /** Kafka's offsets of all partitions of these topics, whichever task has them. */
@@ -208,7 +209,7 @@ final class GroupOffsets {
       if (topic == null || partition.partition() >= topic.partitions()) {
         throw new BrokerUnavailableException("the consumer has no metadata of " + partition);
       }
-      firstIds.putIfAbsent(partition.topic(), topic.id());
+      firstTopicIds.putIfAbsent(partition.topic(), topic.id());
     }
     return topics;
   }
@@ -225,8 +226,8 @@ final class GroupOffsets {
   }
 
   /** Tells the database and Kafka in the order of {@link PartitionStore}. */
-  private Map<TopicPartition, VersionBase> announce(
-      Map<TopicPartition, Owned> taken,
+  private Map<TopicPartition, VersionBase> persistStarts(
+      Map<TopicPartition, OwnedPartition> taken,
       List<Restart> restarted,
       Map<TopicPartition, OffsetAndMetadata> committed) {
     if (store != null && !restarted.isEmpty()) {
@@ -251,16 +252,16 @@ final class GroupOffsets {
         kept ? requireNonNull(before).firstPartitions() : topic.partitions(),
         kept ? requireNonNull(before).partitions() : topic.partitions(),
         kept ? requireNonNull(before).written() : 0,
-        before == null || before.isOfTopicBefore(topic) ? -1 : before.version());
+        before == null || before.isOfDeletedTopic(topic) ? -1 : before.version());
   }
 
   /**
    * Whether the partition came to be while the connector was reading its topic. The reset policy is
    * for a connector's first start, and {@code latest} would skip such a partition's first records.
    */
-  private boolean appearedLater(
+  private boolean wasAddedWhileRunning(
       TopicPartition partition, Topic topic, Map<TopicPartition, OffsetAndMetadata> committed) {
-    return !topic.id().equals(firstIds.get(partition.topic()))
+    return !topic.id().equals(firstTopicIds.get(partition.topic()))
         || committed.entrySet().stream()
             .filter(sibling -> sibling.getKey().topic().equals(partition.topic()))
             .map(sibling -> CommitMetadata.of(sibling.getValue()))

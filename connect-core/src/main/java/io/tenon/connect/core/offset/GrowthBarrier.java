@@ -16,12 +16,12 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class GrowthBarrier {
   /** A producer refreshes its metadata every five minutes by default. */
-  private static final Duration PRODUCERS_DELAY = Duration.ofMinutes(6);
+  private static final Duration PRODUCER_REFRESH_DELAY = Duration.ofMinutes(6);
 
   private final TopicPartition partition;
   private final int partitions;
   private final int unevenlyFrom;
-  private final long noticed = System.nanoTime();
+  private final long detectedAtNanos = System.nanoTime();
   private OptionalLong offset = OptionalLong.empty();
 
   /**
@@ -51,11 +51,14 @@ final class GrowthBarrier {
     }
     OptionalLong switched =
         unevenlyFrom == 0 ? OptionalLong.empty() : firstAddedTimestamp(consumer);
-    if (switched.isPresent() || System.nanoTime() - noticed > PRODUCERS_DELAY.toNanos()) {
+    if (switched.isPresent()
+        || System.nanoTime() - detectedAtNanos > PRODUCER_REFRESH_DELAY.toNanos()) {
       List<TopicPartition> own = List.of(partition);
       long end = requireNonNull(consumer.endOffsets(own).get(partition));
       OffsetAndTimestamp first =
-          switched.isEmpty() ? null : consumer.firstSince(own, switched.getAsLong()).get(partition);
+          switched.isEmpty()
+              ? null
+              : consumer.offsetsForTime(own, switched.getAsLong()).get(partition);
       offset = OptionalLong.of(first == null ? end : first.offset());
     }
   }
@@ -74,7 +77,7 @@ final class GrowthBarrier {
         IntStream.range(unevenlyFrom, partitions)
             .mapToObj(number -> new TopicPartition(partition.topic(), number))
             .toList();
-    return consumer.firstSince(added, 0).values().stream()
+    return consumer.offsetsForTime(added, 0).values().stream()
         .mapToLong(OffsetAndTimestamp::timestamp)
         .min();
   }

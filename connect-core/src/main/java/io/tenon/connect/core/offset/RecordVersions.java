@@ -31,7 +31,7 @@ public final class RecordVersions {
   private static final long MAX_LEAD_MS = 60_000;
 
   private final Map<TopicPartition, HybridClock> clocks = new HashMap<>();
-  private @Nullable HybridClock recent;
+  private @Nullable HybridClock lastUsed;
   private long latestPlausible;
 
   private static final class HybridClock {
@@ -76,14 +76,14 @@ public final class RecordVersions {
               + " state.table");
     }
     clocks.put(partition, new HybridClock(partition, from, last));
-    recent = null;
+    lastUsed = null;
   }
 
   /**
    * Ends plain offsets as versions once the topic has grown. A consumer hears of that late, and by
    * then keys that moved among the old partitions may have lost a change.
    */
-  void topicHas(TopicPartition partition, int partitionsBefore, int partitions) {
+  void onPartitionCount(TopicPartition partition, int partitionsBefore, int partitions) {
     HybridClock clock = clocks.get(partition);
     if (clock == null || clock.plainUpTo == 0 || partitions == clock.plainUpTo) {
       return;
@@ -104,7 +104,7 @@ public final class RecordVersions {
 
   void forget(Collection<TopicPartition> partitions) {
     partitions.forEach(clocks::remove);
-    recent = null;
+    lastUsed = null;
   }
 
   private boolean isInTheFuture(long timestamp) {
@@ -115,7 +115,7 @@ public final class RecordVersions {
   }
 
   private HybridClock clockOf(String topic, int partition) {
-    HybridClock clock = recent;
+    HybridClock clock = lastUsed;
     if (clock == null
         || clock.partition.partition() != partition
         || !clock.partition.topic().equals(topic)) {
@@ -123,7 +123,7 @@ public final class RecordVersions {
           clocks.computeIfAbsent(
               new TopicPartition(topic, partition),
               first -> new HybridClock(first, VersionBase.NONE, -1));
-      recent = clock;
+      lastUsed = clock;
     }
     return clock;
   }

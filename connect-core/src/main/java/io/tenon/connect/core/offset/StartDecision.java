@@ -30,7 +30,7 @@ enum StartDecision {
   /** Another connector of the same name has taken the partition's state in the database. */
   NAME_SHARED;
 
-  boolean stops() {
+  boolean failsTask() {
     return this == OFFSET_LOST || this == OFFSETS_DISAGREE || this == NAME_SHARED;
   }
 
@@ -43,7 +43,7 @@ enum StartDecision {
     History history = stored == null ? History.NONE : stored.history();
     if (committed == null) {
       return withNoOffset(history);
-    } else if (metadata != null && metadata.isOfTopicBefore(topic)) {
+    } else if (metadata != null && metadata.isOfDeletedTopic(topic)) {
       return AT_BEGINNING;
     } else if (metadata != null && metadata.isOf(topic)) {
       return withOwnOffset(metadata.authority(), stored != null, history);

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 public record ChangeOrder(String partition, long time, BigInteger position) {
   public static ChangeOrder of(
       @Nullable SourceEvent source, String partition, long timestamp, long offset) {
-    return source == null || (source.time() < 0 && source.reach().signum() < 0)
+    return source == null || (source.time() < 0 && source.furthestPosition().signum() < 0)
         ? new ChangeOrder(partition, timestamp, BigInteger.valueOf(offset))
-        : new ChangeOrder("", source.time(), source.reach());
+        : new ChangeOrder("", source.time(), source.furthestPosition());
   }
 
   boolean isInSource() {

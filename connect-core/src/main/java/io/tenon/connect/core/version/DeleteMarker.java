@@ -86,7 +86,7 @@ public final class DeleteMarker {
       return this;
     }
     boolean createsRow =
-        source != null && (source.isRead() || source.kind() == SourceEvent.Kind.CREATE);
+        source != null && (source.isSnapshotRow() || source.kind() == SourceEvent.Kind.CREATE);
     return inherited && createsRow && order.follows(order())
         ? new DeleteMarker(version, true, true, order())
         : null;

@@ -124,11 +124,11 @@ public final class LogCursor {
       Collection<LogCursor> others) {
     SourceLog log = logOf(event);
     if (!log.equals(current()) || !log.isNew(event)) {
-      return versionOfOld(event, log, kafkaOffset, time);
+      return versionOfReplay(event, log, kafkaOffset, time);
     }
     if (time == null) {
       followFailOver(event, others);
-    } else if (log.isLeftBy(event)) {
+    } else if (log.showsFailOver(event)) {
       startLog(event, BigInteger.ZERO, -1);
     }
     events++;
@@ -144,14 +144,14 @@ public final class LogCursor {
 
   private SourceLog logOf(SourceEvent event) {
     for (int i = 0; i < logs.size() - 1; i++) {
-      if (logs.get(i).holds(event)) {
+      if (logs.get(i).mayContain(event)) {
         return logs.get(i);
       }
     }
     return current();
   }
 
-  private static BigInteger plainVersion(
+  private static BigInteger baseVersion(
       SourceEvent event, SourceLog log, @Nullable BigInteger time) {
     if (time != null) {
       return time;
@@ -161,17 +161,17 @@ public final class LogCursor {
 
   private BigInteger advance(SourceEvent event, @Nullable BigInteger time) {
     SourceLog log = current();
-    BigInteger step = time == null ? BigInteger.ONE : BigInteger.ZERO;
-    BigInteger version = plainVersion(event, log, time);
-    if (event.isRead()) {
-      floor = version.max(log.continuesRead(event) ? floor : highest.add(step));
+    BigInteger increment = time == null ? BigInteger.ONE : BigInteger.ZERO;
+    BigInteger version = baseVersion(event, log, time);
+    if (event.isSnapshotRow()) {
+      floor = version.max(log.continuesSnapshot(event) ? floor : highest.add(increment));
       version = floor;
     } else {
       if (event.kind() == Kind.CREATE && time == null) {
-        passDelete(event, version, log);
+        raiseFloorToDelete(event, version, log);
       }
       if (version.compareTo(floor) <= 0) {
-        floor = floor.add(step);
+        floor = floor.add(increment);
         version = floor;
       }
     }
@@ -184,17 +184,17 @@ public final class LogCursor {
   }
 
   /** Raises the floor to any delete of the key that was logged later and committed earlier. */
-  private void passDelete(SourceEvent create, BigInteger version, SourceLog log) {
+  private void raiseFloorToDelete(SourceEvent create, BigInteger version, SourceLog log) {
     BigInteger delete = deletes.upperBound(create.keyHash());
     if (version.compareTo(delete) <= 0 && create.commit().add(log.shift).compareTo(version) > 0) {
       floor = floor.max(delete);
     }
   }
 
-  private BigInteger versionOfOld(
+  private BigInteger versionOfReplay(
       SourceEvent event, SourceLog log, long kafkaOffset, @Nullable BigInteger time) {
-    BigInteger version = plainVersion(event, log, time);
-    if (kafkaOffset > offset && log.cannotPlace(event)) {
+    BigInteger version = baseVersion(event, log, time);
+    if (kafkaOffset > offset && log.isAmbiguous(event)) {
       throw new MisconfigurationException(
           partition
               + "@"
@@ -215,7 +215,7 @@ public final class LogCursor {
     rereading = true;
     if (!again.current().isNew(event)) {
       return version;
-    } else if (again.current().isLeftBy(event)) {
+    } else if (again.current().showsFailOver(event)) {
       again.startLog(event, log.shift, -1);
       again.logs.remove(0);
     }
@@ -231,23 +231,23 @@ public final class LogCursor {
       }
       return;
     }
-    boolean left = log.isLeftBy(event);
-    if (!left && !isDueForComparison(event)) {
+    boolean failedOver = log.showsFailOver(event);
+    if (!failedOver && !isDueForComparison(event)) {
       return;
     }
     comparedAt = event.time();
     List<LogCursor> peers = others.stream().filter(this::isPeer).toList();
-    BigInteger passed = left ? highest : NONE;
+    BigInteger mustExceed = failedOver ? highest : NONE;
     BigInteger shared = log.shift;
     long ended = -1;
     for (LogCursor peer : peers) {
       for (int i = 0; i < peer.logs.size(); i++) {
         SourceLog theirs = peer.logs.get(i);
-        boolean behind = isBehind(event, theirs);
+        boolean behind = isLaterButLower(event, theirs);
         if (behind && i + 1 < peer.logs.size()) {
           shared = shared.max(peer.logs.get(i + 1).shift);
         } else if (behind) {
-          passed = passed.max(peer.highest);
+          mustExceed = mustExceed.max(peer.highest);
         }
         if (theirs.since >= 0 && theirs.since <= event.time() && peer.source.equals(source)) {
           shared = shared.max(theirs.shift);
@@ -256,16 +256,16 @@ public final class LogCursor {
         ended = behind ? Math.max(ended, theirs.latestTime()) : ended;
       }
     }
-    shift(event, shared, passed, ended, left);
+    chooseShift(event, shared, mustExceed, ended, failedOver);
   }
 
   /** Takes the other partitions' shift, or a higher one if the event would not pass a version. */
-  private void shift(
-      SourceEvent event, BigInteger shared, BigInteger passed, long ended, boolean left) {
+  private void chooseShift(
+      SourceEvent event, BigInteger shared, BigInteger mustExceed, long ended, boolean failedOver) {
     BigInteger own = current().shift;
-    BigInteger needed = passed.subtract(event.position());
+    BigInteger needed = mustExceed.subtract(event.position());
     BigInteger shift = shared;
-    if (needed.compareTo(shared) >= 0 || (left && shared.equals(own))) {
+    if (needed.compareTo(shared) >= 0 || (failedOver && shared.equals(own))) {
       shift = needed.max(shared).shiftRight(SHIFT_BITS).add(BigInteger.TWO).shiftLeft(SHIFT_BITS);
     }
     if (!shift.equals(own)) {
@@ -298,14 +298,18 @@ public final class LogCursor {
   }
 
   /** Whether the event is later than all of another partition's log, and has a lower version. */
-  private boolean isBehind(SourceEvent event, SourceLog theirs) {
+  private boolean isLaterButLower(SourceEvent event, SourceLog theirs) {
     long margin = current().isEmpty() ? 0 : DISORDER_MS;
-    if (event.kind() != Kind.SNAPSHOT && (event.isRead() || !event.hasCommit())) {
+    if (event.kind() != Kind.SNAPSHOT && (event.isSnapshotRow() || !event.hasCommit())) {
       margin = SourceLog.CLOCK_SKEW_MS;
     }
     return theirs.latestTime() >= 0
         && event.time() > theirs.latestTime() + margin
-        && event.reach().add(current().shift).compareTo(theirs.reach().add(theirs.shift)) < 0;
+        && event
+                .furthestPosition()
+                .add(current().shift)
+                .compareTo(theirs.furthestPosition().add(theirs.shift))
+            < 0;
   }
 
   /** The time at which the old log ended is needed only if this partition saw nothing of it. */

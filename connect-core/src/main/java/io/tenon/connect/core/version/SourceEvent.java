@@ -67,9 +67,9 @@ public record SourceEvent(
     Object source = Rows.get(envelope, Envelope.SOURCE);
     LogFormat format = formatOf(source);
     Kind kind = kindOf(envelope, source);
-    BigInteger position = whole(LogPosition.of(source));
+    BigInteger position = wholeNumber(LogPosition.of(source));
     boolean postgres = format == LogFormat.POSTGRES || format == LogFormat.POSTGRES_WITHOUT_COMMITS;
-    BigInteger commit = postgres ? whole(LogPosition.previousCommit(source)) : position;
+    BigInteger commit = postgres ? wholeNumber(LogPosition.previousCommit(source)) : position;
     boolean read = kind == Kind.SNAPSHOT || kind == Kind.INCREMENTAL_SNAPSHOT;
     Matcher gtid = GTID.matcher(read ? "" : Objects.toString(Rows.get(source, "gtid"), ""));
     boolean hasGtid = gtid.matches();
@@ -80,7 +80,7 @@ public record SourceEvent(
         kind,
         read ? position.max(commit) : position,
         commit,
-        whole(Rows.get(source, "ts_ms")).longValue(),
+        wholeNumber(Rows.get(source, "ts_ms")).longValue(),
         read ? "" : server,
         hasGtid ? Long.parseLong(gtid.group(2)) : 0,
         postgres && (kind == Kind.CREATE || kind == Kind.DELETE) ? hashOf(key) : 0);
@@ -107,7 +107,7 @@ public record SourceEvent(
     return version.bitLength() < Long.SIZE ? (Number) version.longValue() : version;
   }
 
-  boolean isRead() {
+  boolean isSnapshotRow() {
     return kind == Kind.SNAPSHOT || kind == Kind.INCREMENTAL_SNAPSHOT;
   }
 
@@ -116,7 +116,7 @@ public record SourceEvent(
   }
 
   /** The furthest position that the log is known to have reached when the event was committed. */
-  BigInteger reach() {
+  BigInteger furthestPosition() {
     return position.max(commit);
   }
 
@@ -157,7 +157,7 @@ public record SourceEvent(
     };
   }
 
-  private static BigInteger whole(@Nullable Object number) {
+  private static BigInteger wholeNumber(@Nullable Object number) {
     if (number instanceof Long small) {
       return BigInteger.valueOf(small);
     }

@@ -53,7 +53,7 @@ final class SourceLog {
   }
 
   /** The furthest position that this log is known to have reached. */
-  BigInteger reach() {
+  BigInteger furthestPosition() {
     return furthest.max(snapshot);
   }
 
@@ -62,42 +62,43 @@ final class SourceLog {
   }
 
   /** Of a log that has ended: whether the event can be one of its own, sent again. */
-  boolean holds(SourceEvent event) {
-    if (event.isRead()) {
+  boolean mayContain(SourceEvent event) {
+    if (event.isSnapshotRow()) {
       return event.time() >= 0 && event.time() <= latestTime();
     }
-    return !isUnseen(event) && (furthest.signum() < 0 || event.reach().compareTo(furthest) <= 0);
+    return !isUnseen(event)
+        && (furthest.signum() < 0 || event.furthestPosition().compareTo(furthest) <= 0);
   }
 
   /** Whether the event happened after all that this log has shown. */
   boolean isNew(SourceEvent event) {
-    if (event.isRead()) {
-      return isNewRead(event);
+    if (event.isSnapshotRow()) {
+      return isNewSnapshotRow(event);
     }
-    int order = compare(event);
+    int order = compareByCommit(event);
     // The rows of one statement can share a position.
     return isUnseen(event) || (!precedesSnapshot(event) && (order > 0 || (order == 0 && !reading)));
   }
 
   /** Of a new event: whether its position shows that it comes from another log. */
-  boolean isLeftBy(SourceEvent event) {
-    if (event.isRead()) {
-      return event.kind() == Kind.SNAPSHOT && event.position().compareTo(reach()) < 0;
+  boolean showsFailOver(SourceEvent event) {
+    if (event.isSnapshotRow()) {
+      return event.kind() == Kind.SNAPSHOT && event.position().compareTo(furthestPosition()) < 0;
     } else if (precedesSnapshot(event)) {
       return true;
-    } else if (compare(event) >= 0) {
+    } else if (compareByCommit(event) >= 0) {
       return false;
     } else if (event.hasCommit()) {
       // A restarted PostgreSQL connector can give two transactions the same previous commit.
       return !event.commit().equals(commit);
     }
-    boolean openDuringSnapshot = snapshot.equals(reach());
+    boolean openDuringSnapshot = snapshot.equals(furthestPosition());
     return !openDuringSnapshot
         && (event.format() == LogFormat.POSTGRES || event.time() > time + CLOCK_SKEW_MS);
   }
 
   /** Whether the event is from a binlog file before any seen, with no time to tell why. */
-  boolean cannotPlace(SourceEvent event) {
+  boolean isAmbiguous(SourceEvent event) {
     return event.format() == LogFormat.BINLOG
         && event.time() < 0
         && event.position().signum() >= 0
@@ -105,13 +106,13 @@ final class SourceLog {
   }
 
   /** Whether the event is one more row of the snapshot, or the chunk, that came last. */
-  boolean continuesRead(SourceEvent event) {
-    return reading && event.isRead() && event.position().equals(read);
+  boolean continuesSnapshot(SourceEvent event) {
+    return reading && event.isSnapshotRow() && event.position().equals(read);
   }
 
   void add(SourceEvent event) {
     first = first.signum() < 0 ? event.position() : first;
-    reading = event.isRead();
+    reading = event.isSnapshotRow();
     if (reading) {
       read = event.position();
       readTime = Math.max(readTime, event.time());
@@ -121,7 +122,7 @@ final class SourceLog {
       }
       return;
     }
-    furthest = furthest.max(event.reach());
+    furthest = furthest.max(event.furthestPosition());
     commit = event.commit();
     position = event.position();
     time = Math.max(time, event.time());
@@ -135,31 +136,32 @@ final class SourceLog {
     }
   }
 
-  private boolean isNewRead(SourceEvent event) {
+  private boolean isNewSnapshotRow(SourceEvent event) {
     if (event.position().signum() < 0) {
       return event.time() < 0
           || ((reading ? event.time() >= readTime : event.time() > readTime)
               && event.time() >= time - CLOCK_SKEW_MS);
     }
-    return continuesRead(event)
+    return continuesSnapshot(event)
         || event.time() > latestTime()
-        || (event.position().compareTo(read) > 0 && event.position().compareTo(reach()) >= 0);
+        || (event.position().compareTo(read) > 0
+            && event.position().compareTo(furthestPosition()) >= 0);
   }
 
   /** The change's order, by commit, against the last streamed one. */
-  private int compare(SourceEvent change) {
+  private int compareByCommit(SourceEvent change) {
     if (!change.hasCommit() && commit.signum() < 0 && change.time() >= time) {
       // A connector's first transaction, which may have begun before those that came earlier.
       return change.position().compareTo(position);
     } else if (!change.hasCommit() || commit.signum() < 0) {
-      return change.reach().compareTo(furthest);
+      return change.furthestPosition().compareTo(furthest);
     }
     int order = change.commit().compareTo(commit);
     return order == 0 ? change.position().compareTo(position) : order;
   }
 
   private boolean precedesSnapshot(SourceEvent change) {
-    return change.hasCommit() && change.reach().compareTo(snapshot) < 0;
+    return change.hasCommit() && change.furthestPosition().compareTo(snapshot) < 0;
   }
 
   /** Whether the change's time or its transaction proves that it is not a replay. */

@@ -20,17 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeadLetterProducer implements AutoCloseable {
   /** How long the brokers must go on answering that the topic does not exist. */
-  private static final Duration MISSING_TOPIC_LIMIT = Duration.ofSeconds(10);
+  private static final Duration MISSING_TOPIC_TIMEOUT = Duration.ofSeconds(10);
 
   private final String topic;
   private final Producer<?, ?> producer;
-  private final RecordAccumulator unsent;
+  private final RecordAccumulator accumulator;
   private final ProducerMetadata metadata;
   private final Metric requests;
   private final Metric failures;
 
   /** The value of {@link #requests} when the producer was last seen with nothing to send. */
-  private volatile long settledRequests;
+  private volatile long deliveredRequests;
 
   private volatile boolean topicMissing;
   private volatile boolean closed;
@@ -38,7 +38,7 @@ public final class DeadLetterProducer implements AutoCloseable {
   private DeadLetterProducer(Object reporter) {
     topic = PrivateFields.read(reporter, String.class, "dlqTopicName");
     producer = PrivateFields.read(reporter, Producer.class, "kafkaProducer");
-    unsent = PrivateFields.read(producer, RecordAccumulator.class, "accumulator");
+    accumulator = PrivateFields.read(producer, RecordAccumulator.class, "accumulator");
     metadata = PrivateFields.read(producer, ProducerMetadata.class, "metadata");
     requests = counter(reporter, "dlqProduceRequests");
     failures = counter(reporter, "dlqProduceFailures");
@@ -89,10 +89,10 @@ public final class DeadLetterProducer implements AutoCloseable {
   /** Whether the broker has taken every dead letter so far. For the task's thread. */
   public boolean hasDeliveredAll() {
     // A batch leaves the accumulator only after its callbacks have counted its failures.
-    if (unsent.hasIncomplete() || hasFailed()) {
+    if (accumulator.hasIncomplete() || hasFailed()) {
       return false;
     }
-    settledRequests = requests();
+    deliveredRequests = requests();
     return true;
   }
 
@@ -113,12 +113,12 @@ public final class DeadLetterProducer implements AutoCloseable {
     }
     // The producer also drops a topic from its metadata when it has sent nothing for a while.
     boolean waiting =
-        requests() > settledRequests
+        requests() > deliveredRequests
             && metadata.containsTopic(topic)
             && metadata.fetch().partitionCountForTopic(topic) == null;
     if (waiting
         && missingSince >= 0
-        && metadata.lastSuccessfulUpdate() - missingSince > MISSING_TOPIC_LIMIT.toMillis()) {
+        && metadata.lastSuccessfulUpdate() - missingSince > MISSING_TOPIC_TIMEOUT.toMillis()) {
       topicMissing = true;
       TaskThreads.start("tenon-dead-letters", () -> producer.close(Duration.ZERO));
       return;

@@ -30,14 +30,14 @@ import org.jspecify.annotations.Nullable;
  * BrokerUnavailableException}.
  */
 public final class WorkerConsumer {
-  private static final Duration LIMIT = Duration.ofSeconds(5);
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(5);
 
   /** The consumer knows a position at once, unless it has to find the partition's leader. */
-  private static final Duration POSITION_LIMIT = Duration.ofMillis(100);
+  private static final Duration POSITION_TIMEOUT = Duration.ofMillis(100);
 
   private final Consumer<?, ?> consumer;
   private final Metadata metadata;
-  private final Duration metadataAge;
+  private final Duration maxMetadataAge;
   private final boolean readsCommitted;
   private final boolean resetsToEarliest;
 
@@ -54,7 +54,7 @@ public final class WorkerConsumer {
     metadata = PrivateFields.read(consumer, Metadata.class, "delegate", "metadata");
     // With a pattern, the consumer fetches the metadata of every topic in the cluster.
     boolean byPattern = !context.configs().getOrDefault(SinkTask.TOPICS_REGEX_CONFIG, "").isBlank();
-    metadataAge = Duration.ofSeconds(byPattern ? 10 : 1);
+    maxMetadataAge = Duration.ofSeconds(byPattern ? 10 : 1);
     readsCommitted =
         PrivateFields.read(consumer, IsolationLevel.class, "delegate", "isolationLevel")
             == IsolationLevel.READ_COMMITTED;
@@ -100,47 +100,47 @@ public final class WorkerConsumer {
    * it would hear of added partitions only after five minutes.
    */
   public void keepMetadataFresh() {
-    if (System.currentTimeMillis() - metadata.lastSuccessfulUpdate() > metadataAge.toMillis()) {
+    if (System.currentTimeMillis() - metadata.lastSuccessfulUpdate() > maxMetadataAge.toMillis()) {
       metadata.requestUpdate(false);
     }
   }
 
   /** The group's offsets. A partition that has none is left out. */
   public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions) {
-    return withoutNulls(ask(() -> consumer.committed(partitions, LIMIT)));
+    return withoutNulls(call(() -> consumer.committed(partitions, REQUEST_TIMEOUT)));
   }
 
   /** The brokers refuse this unless the task is still a member of its group. */
   public void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {
-    ask(
+    call(
         () -> {
-          consumer.commitSync(offsets, LIMIT);
+          consumer.commitSync(offsets, REQUEST_TIMEOUT);
           return offsets;
         });
   }
 
   /** The offset of the next record that the consumer will give the worker. */
   public long position(TopicPartition partition) {
-    return ask(() -> consumer.position(partition, POSITION_LIMIT));
+    return call(() -> consumer.position(partition, POSITION_TIMEOUT));
   }
 
   public Map<TopicPartition, Long> beginningOffsets(Collection<TopicPartition> partitions) {
-    return ask(() -> consumer.beginningOffsets(partitions, LIMIT));
+    return call(() -> consumer.beginningOffsets(partitions, REQUEST_TIMEOUT));
   }
 
   public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
-    return ask(() -> consumer.endOffsets(partitions, LIMIT));
+    return call(() -> consumer.endOffsets(partitions, REQUEST_TIMEOUT));
   }
 
   /** The first record of each partition from this time on. A partition with none is left out. */
-  public Map<TopicPartition, OffsetAndTimestamp> firstSince(
+  public Map<TopicPartition, OffsetAndTimestamp> offsetsForTime(
       Collection<TopicPartition> partitions, long timestamp) {
     Map<TopicPartition, Long> times = new HashMap<>();
     partitions.forEach(partition -> times.put(partition, timestamp));
-    return withoutNulls(ask(() -> consumer.offsetsForTimes(times, LIMIT)));
+    return withoutNulls(call(() -> consumer.offsetsForTimes(times, REQUEST_TIMEOUT)));
   }
 
-  private <T> T ask(Supplier<T> request) {
+  private <T> T call(Supplier<T> request) {
     try {
       return request.get();
     } catch (WakeupException e) {

@@ -55,12 +55,13 @@ class RecordVersionsTest {
   @Example
   void plainOffsetsEndWithAGrowthThatKeepsKeysOutOfTheOldPartitions() {
     RecordVersions versions = started(new VersionBase(0, 2), -1);
-    versions.topicHas(FIRST, 2, 2);
+    versions.onPartitionCount(FIRST, 2, 2);
     assertThat(versions.next(record(0, 7, NOW))).isEqualTo(7);
 
-    assertThatThrownBy(() -> versions.topicHas(FIRST, 2, 3)).hasMessageContaining("from 2 to 3");
+    assertThatThrownBy(() -> versions.onPartitionCount(FIRST, 2, 3))
+        .hasMessageContaining("from 2 to 3");
 
-    versions.topicHas(FIRST, 2, 4);
+    versions.onPartitionCount(FIRST, 2, 4);
     assertThat(versions.next(record(0, 8, NOW + 1)))
         .isGreaterThan(versions.next(record(3, 0, NOW)));
   }

@@ -15,7 +15,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** A partition whose start only the user can decide. */
-record AmbiguousOffset(
+record AmbiguousStart(
     StartDecision reason,
     TopicPartition partition,
     WorkerConsumer.Topic topic,
@@ -26,24 +26,24 @@ record AmbiguousOffset(
    * The task's failure. It first gives each of the partitions an offset in Kafka, because a {@code
    * DELETE} of the offsets tells the connector only of the partitions that have one.
    */
-  static MisconfigurationException stop(List<AmbiguousOffset> doubts, WorkerConsumer consumer) {
+  static MisconfigurationException toFailure(List<AmbiguousStart> starts, WorkerConsumer consumer) {
     Map<TopicPartition, OffsetAndMetadata> undecided = new HashMap<>();
-    for (AmbiguousOffset doubt : doubts) {
-      if (doubt.reason == StartDecision.NAME_SHARED) {
+    for (AmbiguousStart start : starts) {
+      if (start.reason == StartDecision.NAME_SHARED) {
         return new MisconfigurationException(
-            doubt.partition
+            start.partition
                 + ": the database has this connector's state for another topic of the same name,"
                 + " so a connector of the same name reads another Kafka cluster; give one of the"
                 + " two another name");
-      } else if (doubt.inKafka == null) {
-        undecided.put(doubt.partition, doubt.undecided());
+      } else if (start.inKafka == null) {
+        undecided.put(start.partition, start.undecided());
       }
     }
     consumer.commit(undecided);
     return new MisconfigurationException(
-        doubts.stream()
-                .sorted(Comparator.comparing(doubt -> doubt.partition.toString()))
-                .map(AmbiguousOffset::describe)
+        starts.stream()
+                .sorted(Comparator.comparing(start -> start.partition.toString()))
+                .map(AmbiguousStart::describe)
                 .collect(joining("; "))
             + "; stop the connector, reset its offsets with a DELETE through Connect's REST API to"
             + " write the topic again, or PATCH them to where it is to go on, and resume it");

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a {@link PartitionRow} in the state table for each consumed partition. It has a session of
  * its own, since the task's thread uses it while the writer inserts.
  */
-public final class PartitionRows implements PartitionStore, AutoCloseable {
+public final class ClickHousePartitionStore implements PartitionStore, AutoCloseable {
   private final ClickHouseSinkOptions options;
   private final ClickHouseSession session;
   private final IntentTable table;
@@ -32,11 +32,11 @@ public final class PartitionRows implements PartitionStore, AutoCloseable {
   private final Map<TopicPartition, List<InsertIntent>> intents = new HashMap<>();
 
   /** The rows of all connectors, since one may write on where another has left off. */
-  private List<PartitionRow> everyRow = List.of();
+  private List<PartitionRow> rowsOfAllConnectors = List.of();
 
-  public PartitionRows(ClickHouseSinkOptions options) {
+  public ClickHousePartitionStore(ClickHouseSinkOptions options) {
     this.options = options;
-    session = new ClickHouseSession(options.connection().impatient());
+    session = new ClickHouseSession(options.connection().withShortTimeouts());
     table =
         new IntentTable(
             options,
@@ -54,13 +54,13 @@ public final class PartitionRows implements PartitionStore, AutoCloseable {
     for (InsertIntent intent : table.ofConnector()) {
       TopicPartition partition =
           new TopicPartition(intent.stream().topic(), intent.stream().partition());
-      if (PartitionRow.isOne(intent)) {
+      if (PartitionRow.isPartitionRow(intent)) {
         rows.put(partition, PartitionRow.of(intent));
       } else {
         intents.computeIfAbsent(partition, first -> new ArrayList<>()).add(intent);
       }
     }
-    everyRow =
+    rowsOfAllConnectors =
         options.sink().versionsFromKafka()
             ? table.ofTarget(PartitionRow.TARGET).stream().map(PartitionRow::of).toList()
             : List.of();
@@ -111,7 +111,7 @@ public final class PartitionRows implements PartitionStore, AutoCloseable {
 
   private StoredPartition stored(TopicPartition partition) {
     PartitionRow row = rows.get(partition);
-    if (row != null && !row.isOf(idOf(partition))) {
+    if (row != null && !row.isOf(topicIdOf(partition))) {
       return new StoredPartition(partition, History.OF_ANOTHER_TOPIC, -1);
     }
     List<InsertIntent> written =
@@ -120,7 +120,7 @@ public final class PartitionRows implements PartitionStore, AutoCloseable {
             .toList();
     if (written.isEmpty() || !options.sink().keepsIntents()) {
       return new StoredPartition(
-          partition, hasBeenAtWork(partition) ? History.UNREAD : History.NONE, -1);
+          partition, connectorHasWritten(partition) ? History.UNREAD : History.NONE, -1);
     } else if (row == null) {
       return new StoredPartition(partition, History.UNCONFIRMED, -1);
     }
@@ -133,7 +133,7 @@ public final class PartitionRows implements PartitionStore, AutoCloseable {
   }
 
   /** Upserts leave no intents. Rows of the same topic may be another task's, of a first start. */
-  private boolean hasBeenAtWork(TopicPartition partition) {
+  private boolean connectorHasWritten(TopicPartition partition) {
     boolean hasAppended =
         options.sink().keepsIntents()
             && intents.values().stream()
@@ -148,7 +148,7 @@ public final class PartitionRows implements PartitionStore, AutoCloseable {
             row ->
                 row.partition().equals(partition)
                     || !row.partition().topic().equals(partition.topic())
-                    || !row.isOf(idOf(partition)));
+                    || !row.isOf(topicIdOf(partition)));
   }
 
   /**
@@ -162,13 +162,14 @@ public final class PartitionRows implements PartitionStore, AutoCloseable {
     } else if (keepsPlainOffsets(restart, row)) {
       return new VersionBase(0, restart.topicPartitions());
     }
-    String id = idOf(restart.partition());
+    String id = topicIdOf(restart.partition());
     // A new connector may take a table over from another.
-    long generation = highestGeneration() + (rows.isEmpty() && !everyRow.isEmpty() ? 1 : 0);
+    long generation =
+        highestGeneration() + (rows.isEmpty() && !rowsOfAllConnectors.isEmpty() ? 1 : 0);
     if (row != null) {
       generation = Math.max(generation, row.base().generation() + (row.confirmed() ? 1 : 0));
     }
-    for (PartitionRow other : everyRow) {
+    for (PartitionRow other : rowsOfAllConnectors) {
       if (other.partition().topic().equals(restart.partition().topic()) && !other.isOf(id)) {
         generation = Math.max(generation, other.base().generation() + 1);
       }
@@ -186,24 +187,28 @@ public final class PartitionRows implements PartitionStore, AutoCloseable {
     if (!restart.offsetIsForeign() || !options.sink().upserts()) {
       return false;
     } else if (row != null) {
-      return row.isOf(idOf(partition)) && row.base().plainUpTo() == restart.topicPartitions();
+      return row.isOf(topicIdOf(partition)) && row.base().plainUpTo() == restart.topicPartitions();
     }
-    return everyRow.stream()
+    return rowsOfAllConnectors.stream()
         .filter(other -> other.partition().topic().equals(partition.topic()))
-        .allMatch(other -> other.isOf(idOf(partition)) && other.base().plainUpTo() > 0);
+        .allMatch(other -> other.isOf(topicIdOf(partition)) && other.base().plainUpTo() > 0);
   }
 
   private long highestGeneration() {
-    return everyRow.stream().mapToLong(row -> row.base().generation()).max().orElse(0);
+    return rowsOfAllConnectors.stream().mapToLong(row -> row.base().generation()).max().orElse(0);
   }
 
   private PartitionRow next(TopicPartition partition, VersionBase base, boolean confirmed) {
     PartitionRow before = rows.get(partition);
     return new PartitionRow(
-        partition, before == null ? 1 : before.sequence() + 1, idOf(partition), base, confirmed);
+        partition,
+        before == null ? 1 : before.sequence() + 1,
+        topicIdOf(partition),
+        base,
+        confirmed);
   }
 
-  private String idOf(TopicPartition partition) {
+  private String topicIdOf(TopicPartition partition) {
     return requireNonNull(topicIds.get(partition));
   }
 }

@@ -26,8 +26,8 @@ import org.slf4j.LoggerFactory;
  * The cursors of a source's log, in {@code tenon_versions}. Merges leave each cursor's row of the
  * highest revision. Deletes need no markers here, because their rows stay in the table.
  */
-public final class ClickHouseVersionTable implements VersionStore {
-  private static final Logger LOG = LoggerFactory.getLogger(ClickHouseVersionTable.class);
+public final class ClickHouseVersionStore implements VersionStore {
+  private static final Logger LOG = LoggerFactory.getLogger(ClickHouseVersionStore.class);
   private static final String COLUMNS =
       "target String, id String, revision Int64, state String, format_version Int32";
 
@@ -40,7 +40,7 @@ public final class ClickHouseVersionTable implements VersionStore {
   private final ClickHouseTableName name;
   private boolean prepared;
 
-  public ClickHouseVersionTable(
+  public ClickHouseVersionStore(
       ClickHouseSinkOptions options,
       ClickHouseSession session,
       SystemTables system,
@@ -64,7 +64,7 @@ public final class ClickHouseVersionTable implements VersionStore {
   }
 
   /** After a fail-over, a table that is not replicated would be made anew, with no cursors. */
-  public void requireOneServer() {
+  public void requireSafeToCreate() {
     if (state.wouldLackReplicas(false)) {
       throw new MisconfigurationException(
           "the server has replicated tables, so this one must be replicated too; set clusterName,"
@@ -144,11 +144,11 @@ public final class ClickHouseVersionTable implements VersionStore {
   private List<List<String>> execute(String sql) {
     try {
       if (!prepared && !exists()) {
-        requireOneServer();
+        requireSafeToCreate();
         session.execute(definition());
       }
       prepared = true;
-      return session.execute(sql, settings.forIntents(UUID.randomUUID().toString()), null);
+      return session.execute(sql, settings.forState(UUID.randomUUID().toString()), null);
     } catch (MisconfigurationException e) {
       throw new MisconfigurationException(advice(e), e);
     }
@@ -162,6 +162,6 @@ public final class ClickHouseVersionTable implements VersionStore {
             "ReplacingMergeTree(revision)",
             List.of("target", "id"),
             "tenon-connect versions",
-            state.isMadeReplicated());
+            state.createsReplicated());
   }
 }

@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
  * if the table has one of its rows less often than the insert does. The subquery fails with {@link
  * ClickHouseErrorClassifier#UNDECIDED} unless it can be sure of each part.
  */
-public final class MissingRows {
+public final class MissingRowsQuery {
   /** The server may reorder a map or JSON. */
   private static final Pattern EXACT_TYPE =
       Pattern.compile(
@@ -64,32 +64,32 @@ public final class MissingRows {
 
   private final ClickHouseTable table;
   private final Map<String, TableMetadata.Field> compared = new LinkedHashMap<>();
-  private final Trust trust;
+  private final Premises premises;
 
   /**
    * What else is known, which tells how far the search may be believed.
    *
    * @param afterBlock no part that ends at or before this number has rows of the insert
    * @param rows how many the table was just seen to hold, hidden ones included
-   * @param lackingIsMissing whether a row that is not found was never stored, by any of the tables
-   * @param foundIsComplete whether the tables behind views have each row that the table has
+   * @param absenceIsProof whether a row that is not found was never stored, by any of the tables
+   * @param viewsHaveFoundRows whether the tables behind views have each row that the table has
    * @param grewByInsert whether the table has gained as many rows as the insert has, while no other
    *     task wrote to it
    */
-  public record Trust(
+  public record Premises(
       long afterBlock,
       long rows,
-      boolean lackingIsMissing,
-      boolean foundIsComplete,
+      boolean absenceIsProof,
+      boolean viewsHaveFoundRows,
       boolean grewByInsert) {
     /** With this, the subquery gives all of the rows or fails. */
-    public Trust ofAbsenceOnly() {
-      return new Trust(afterBlock, rows, lackingIsMissing, false, false);
+    public Premises forAbsenceOnly() {
+      return new Premises(afterBlock, rows, absenceIsProof, false, false);
     }
   }
 
-  public MissingRows(InsertRequest request, Trust trust) {
-    this.trust = trust;
+  public MissingRowsQuery(InsertRequest request, Premises premises) {
+    this.premises = premises;
     table = request.table();
     request.completeColumns().entrySet().stream()
         .filter(column -> readsBackAsSent(column.getValue()))
@@ -116,7 +116,7 @@ public final class MissingRows {
         ClickHouseSyntax.failIf("NOT (" + fence + ")", "fenced", ClickHouseErrorClassifier.FENCED)
             + " + "
             + ClickHouseSyntax.failIf(
-                "(" + fence + ") AND NOT " + isSure(),
+                "(" + fence + ") AND NOT " + isConclusiveSql(),
                 "undecided",
                 ClickHouseErrorClassifier.UNDECIDED);
     Map<String, String> values =
@@ -127,10 +127,10 @@ public final class MissingRows {
             Map.entry("unpacked", unpacked),
             Map.entry("sentDigest", digest(false)),
             Map.entry("storedDigest", digest(true)),
-            Map.entry("part", part()),
-            Map.entry("expired", expired()),
-            Map.entry("recent", recent()),
-            Map.entry("matches", matches()),
+            Map.entry("part", partIdSql()),
+            Map.entry("expired", isExpiredSql()),
+            Map.entry("recent", candidateRowsSql()),
+            Map.entry("matches", matchesSentSql()),
             Map.entry("guards", guards));
     return PLACEHOLDER
         .matcher(QUERY)
@@ -141,38 +141,38 @@ public final class MissingRows {
    * Whether the verdict on one part is sure. Rows that are found may be equal rows of other
    * records, unless the table's growth accounts for them, or its recent rows hardly ever repeat.
    */
-  private String isSure() {
+  private String isConclusiveSql() {
     String distinct =
         "(SELECT uniqExact(__tenon_sample) >= 0.99 * count() FROM (SELECT %s AS __tenon_sample FROM %s LIMIT %s))"
-            .formatted(digest(true), recent(), SAMPLE_ROWS);
+            .formatted(digest(true), candidateRowsSql(), SAMPLE_ROWS);
     String stored =
-        !trust.foundIsComplete
+        !premises.viewsHaveFoundRows
             ? "0"
-            : trust.grewByInsert ? "1" : "__tenon_exact + __tenon_unexpired > 0 AND " + distinct;
-    String missing = trust.lackingIsMissing ? "__tenon_split = 0 AND " + seesEveryRow() : "0";
+            : premises.grewByInsert ? "1" : "__tenon_exact + __tenon_unexpired > 0 AND " + distinct;
+    String missing = premises.absenceIsProof ? "__tenon_split = 0 AND " + seesEveryRowSql() : "0";
     // Rows that have all expired may be sent again, since they only expire again.
     boolean expiryRemoves =
         !table.layout().hasViews()
-            && storage().expiryRules().stream()
+            && storage().ttlRules().stream()
                 .noneMatch(rule -> rule.matches("(?s).* (WHERE|GROUP BY) .*"));
     return "multiIf(__tenon_lacking > 0, %s, __tenon_live + __tenon_unexpired > 0, %s, %s)"
         .formatted(missing, stored, expiryRemoves ? "1" : "0");
   }
 
   /** A row policy makes the count less than what the parts hold. */
-  private String seesEveryRow() {
+  private String seesEveryRowSql() {
     ClickHouseTableName name = table.stored().name();
     return ("least(%1$s, ifNull((SELECT total_rows FROM system.tables WHERE database = %2$s AND"
             + " name = %3$s AND engine != 'Distributed'), %1$s)) <= (SELECT count() FROM %4$s)")
         .formatted(
-            trust.rows,
+            premises.rows,
             ClickHouseSyntax.literal(name.database()),
             ClickHouseSyntax.literal(name.table()),
             name.sql());
   }
 
   /** What tells the parts of one insert apart. */
-  private String part() {
+  private String partIdSql() {
     Sharding sharding = table.layout().sharding();
     String partition = storage().partitionKey();
     return (sharding == null ? "0" : sharding.shardSql())
@@ -180,9 +180,9 @@ public final class MissingRows {
   }
 
   /** A row that has expired, or soon will, may be gone although it was stored. */
-  private String expired() {
+  private String isExpiredSql() {
     List<String> rules = new ArrayList<>(List.of("0"));
-    for (String rule : storage().expiryRules()) {
+    for (String rule : storage().ttlRules()) {
       String time = rule.replaceFirst("(?s) (DELETE|WHERE|GROUP BY)\\b.*", "");
       rules.add("toDateTime(" + time + ") <= now() + 300");
       if (rule.contains(" GROUP BY ")) {
@@ -194,17 +194,17 @@ public final class MissingRows {
   }
 
   /** The rows of the parts that the insert may have gone into. A further condition may follow. */
-  private String recent() {
+  private String candidateRowsSql() {
     return table.stored().name().sql()
         + " AS "
         + STORED
         + " WHERE "
-        + (trust.afterBlock > 0
-            ? "toInt64(splitByChar('_', _part)[3]) > " + trust.afterBlock
+        + (premises.afterBlock > 0
+            ? "toInt64(splitByChar('_', _part)[3]) > " + premises.afterBlock
             : "1");
   }
 
-  private String matches() {
+  private String matchesSentSql() {
     StringBuilder matches = new StringBuilder(isAmong(digest(true), "__tenon_digest"));
     List<String> indexed =
         ClickHouseSyntax.names(storage().sortingKey() + " " + storage().partitionKey());

@@ -31,42 +31,42 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes the attempts of {@code exactly_once}, and remembers what this task has learnt of them. */
-public final class FencedInserts {
-  private static final Logger LOG = LoggerFactory.getLogger(FencedInserts.class);
+public final class FencedInsertFactory {
+  private static final Logger LOG = LoggerFactory.getLogger(FencedInsertFactory.class);
   private static final int MAX_FINDINGS = 20_000;
 
   /** Marks of other servers' tables only bound the number of parts, so they need not be fresh. */
-  private static final Duration REMOTE_MARKS_LIFETIME = Duration.ofSeconds(1);
+  private static final Duration REMOTE_WATERMARKS_LIFETIME = Duration.ofSeconds(1);
 
-  private final Server server;
-  private final String task = InsertTokens.next();
+  private final Services services;
+  private final String taskId = InsertTokens.next();
   private final LostPartDetector lostParts = new LostPartDetector();
 
   /** By the token of the attempt that they are about. The oldest is dropped first. */
   private final Map<String, Finding> findings = new LinkedHashMap<>();
 
-  private final Map<StorageLayout, BlockWatermarks> remoteMarks = new HashMap<>();
-  private long remoteMarksSince = System.nanoTime();
+  private final Map<StorageLayout, BlockWatermarks> remoteWatermarks = new HashMap<>();
+  private long remoteWatermarksSince = System.nanoTime();
 
   /** The parts of the store that an attempt uses. */
-  public record Server(
+  public record Services(
       ClickHouseSinkOptions options,
       ClickHouseSession session,
       ServerSettings settings,
       IntentTable intents,
-      BlockWatermarkReader marks,
+      BlockWatermarkReader watermarks,
       InsertSender sender) {}
 
   /**
    * What a task knows of an attempt that has ended. Growth is noted once, before the task writes to
    * the table again, and holds only if no other task has written either.
    */
-  record Finding(boolean unsent, boolean grewByInsert, boolean viewsGrew) {
+  record Finding(boolean unsent, boolean grewByInsert, boolean viewsGrewByOnePart) {
     static final Finding UNSENT = new Finding(true, false, false);
     static final Finding NONE = new Finding(false, false, false);
   }
 
-  private record Prepared(
+  private record Attempt(
       String token, List<InsertMetadata> all, BooleanSupplier work, BooleanSupplier repeatable)
       implements FencedInsert {
     @Override
@@ -85,121 +85,121 @@ public final class FencedInserts {
     }
   }
 
-  public FencedInserts(Server server) {
-    this.server = server;
+  public FencedInsertFactory(Services services) {
+    this.services = services;
   }
 
   public List<FencedInsert> first(
       List<StreamInsert> inserts, Function<StreamInsert, ClickHouseTable> tables) {
-    BlockWatermarks marks = marksOf(inserts.stream().map(tables).toList());
-    return inserts.stream().map(rows -> first(tables.apply(rows), rows, marks)).toList();
+    BlockWatermarks watermarks = watermarksOf(inserts.stream().map(tables).toList());
+    return inserts.stream().map(rows -> first(tables.apply(rows), rows, watermarks)).toList();
   }
 
   private FencedInsert first(ClickHouseTable table, StreamInsert rows, BlockWatermarks all) {
     StorageLayout layout = table.layout();
-    BlockWatermarks marks = all.of(layout);
-    lostParts.requireNone(layout, marks);
+    BlockWatermarks watermarks = all.of(layout);
+    lostParts.requireNoLostPart(layout, watermarks);
     String token = InsertTokens.next();
     EncodedInsert encoded = EncodedInsert.of(table, rows, fence(rows.streams(), token, layout));
     InsertMetadata.Size size =
         new InsertMetadata.Size(rows.streams().size(), rows.insert().rows().size());
-    String checks = table.checks();
-    List<InsertMetadata> terms = new ArrayList<>();
+    String checks = table.checksDigest();
+    List<InsertMetadata> metadata = new ArrayList<>();
     for (String digest : encoded.digests()) {
-      terms.add(
+      metadata.add(
           new InsertMetadata(
-              task,
-              task,
+              taskId,
+              taskId,
               token,
               token,
               size,
               digest,
               checks,
-              layout.routing(),
-              layout.window(),
-              marks,
+              layout.routingDigest(),
+              layout.deduplicationWindow(),
+              watermarks,
               0));
     }
-    note(token, Finding.UNSENT);
+    remember(token, Finding.UNSENT);
     BooleanSupplier work =
         () -> {
           findings.remove(token);
           try {
-            server.sender.send(
-                encoded.statement(encoded.request().into(), token, terms.get(0), Map.of()));
+            services.sender.send(
+                encoded.statement(encoded.request().into(), token, metadata.get(0), Map.of()));
           } catch (RuntimeException e) {
-            if (server.sender.storedNothing()) {
-              note(token, Finding.UNSENT);
+            if (services.sender.storedNothing()) {
+              remember(token, Finding.UNSENT);
             }
             throw e;
           }
-          lostParts.acknowledged(layout, marks);
+          lostParts.acknowledged(layout, watermarks);
           return true;
         };
-    return new Prepared(token, terms, work, () -> Finding.UNSENT.equals(findings.get(token)));
+    return new Attempt(token, metadata, work, () -> Finding.UNSENT.equals(findings.get(token)));
   }
 
   public FencedInsert takeover(ClickHouseTable table, List<InsertIntent> open) {
     String token = InsertTokens.next();
-    List<InsertMetadata> terms =
+    List<InsertMetadata> metadata =
         open.stream()
             .map(InsertMetadata::of)
-            .map(each -> each.next(task, each.attempt(), each.repairedAt()))
+            .map(each -> each.withAttempt(taskId, each.attemptToken(), each.repairedAt()))
             .toList();
-    InsertMetadata insert = terms.get(0);
+    InsertMetadata insert = metadata.get(0);
     String fence = fence(open.stream().map(InsertIntent::stream).toList(), token, table.layout());
     BooleanSupplier work =
         () -> {
-          awaitEnd(server, insert, fence);
-          if (!findings.containsKey(insert.attempt())) {
-            note(insert.attempt(), inspect(table, insert));
+          requireNotRunning(services, insert, fence);
+          if (!findings.containsKey(insert.attemptToken())) {
+            remember(insert.attemptToken(), inspect(table, insert));
           }
           return false;
         };
-    return new Prepared(token, terms, work, () -> true);
+    return new Attempt(token, metadata, work, () -> true);
   }
 
   public FencedInsert completion(
       ClickHouseTable described, StreamInsert rows, List<InsertIntent> open) {
     ClickHouseTable table = withFreshLayout(described);
     String token = InsertTokens.next();
-    List<InsertMetadata> terms = open.stream().map(InsertMetadata::of).toList();
+    List<InsertMetadata> metadata = open.stream().map(InsertMetadata::of).toList();
     WatermarkEvidence evidence =
         new WatermarkEvidence(
-            table.layout(), terms.get(0), server.marks.read(List.of(table.layout())));
+            table.layout(), metadata.get(0), services.watermarks.read(List.of(table.layout())));
     String fence = fence(rows.streams(), token, table.layout());
-    InDoubtResolver completion =
+    InDoubtResolver resolver =
         new InDoubtResolver(
-            server,
+            services,
             open,
             EncodedInsert.of(table, rows, fence),
             evidence,
-            findings.getOrDefault(terms.get(0).attempt(), Finding.NONE),
+            findings.getOrDefault(metadata.get(0).attemptToken(), Finding.NONE),
             new InDoubtResolver.Fence(token, fence));
-    long repairedAt = completion.repairedAt();
+    long repairedAt = resolver.repairedAt();
     BooleanSupplier work =
         () -> {
-          boolean stored = completion.run();
+          boolean stored = resolver.resolve();
           if (!stored) {
-            note(token, Finding.UNSENT);
+            remember(token, Finding.UNSENT);
           }
           return stored;
         };
-    return new Prepared(
+    return new Attempt(
         token,
-        terms.stream().map(each -> each.next(task, token, repairedAt)).toList(),
+        metadata.stream().map(each -> each.withAttempt(taskId, token, repairedAt)).toList(),
         work,
         () -> false);
   }
 
   public boolean isUnsent(InsertIntent open) {
-    String attempt = InsertMetadata.attemptOf(open);
+    String attempt = InsertMetadata.attemptTokenOf(open);
     return attempt.isEmpty() || Finding.UNSENT.equals(findings.get(attempt));
   }
 
   public Optional<String> withdrawalOf(InsertIntent open) {
-    return isUnsent(open) && !InsertMetadata.attemptOf(open).isEmpty()
-        ? Optional.of(InsertMetadata.of(open).next(task, "", 0).text())
+    return isUnsent(open) && !InsertMetadata.attemptTokenOf(open).isEmpty()
+        ? Optional.of(InsertMetadata.of(open).withAttempt(taskId, "", 0).text())
         : Optional.empty();
   }
 
@@ -207,13 +207,13 @@ public final class FencedInserts {
    * Returns only if the server sees the fence and runs no attempt of the insert. From then on, an
    * earlier attempt that is still on its way meets the fence.
    */
-  static void awaitEnd(Server server, InsertMetadata insert, String fence) {
+  static void requireNotRunning(Services services, InsertMetadata insert, String fence) {
     try {
-      server.session.execute(
+      services.session.execute(
           "SELECT "
               + ClickHouseSyntax.failIf(
                   "NOT (" + fence + ")", "fenced", ClickHouseErrorClassifier.FENCED),
-          server.settings.forIntents(""),
+          services.settings.forState(""),
           insert.queryId());
     } catch (MisconfigurationException e) {
       throw ClickHouseErrorClassifier.hasCode(e, ClickHouseErrorClassifier.FENCED)
@@ -225,63 +225,64 @@ public final class FencedInserts {
   private Finding inspect(ClickHouseTable table, InsertMetadata insert) {
     StorageLayout layout = withFreshLayout(table).layout();
     WatermarkEvidence evidence =
-        new WatermarkEvidence(layout, insert, server.marks.read(List.of(layout)));
+        new WatermarkEvidence(layout, insert, services.watermarks.read(List.of(layout)));
     if (evidence.isUnchanged()) {
       LOG.info("An insert into {} was in doubt, and no table has a new part", table.table().name());
       return Finding.UNSENT;
     }
-    boolean alone = isAlone(insert, server.intents.ofTarget(table.table().name()));
+    boolean alone = isOnlyWriter(insert, services.intents.ofTarget(table.table().name()));
     return new Finding(
         false, alone && evidence.grewByInsert(), alone && evidence.viewsGrewByOnePart());
   }
 
   /** Whether no other insert of any connector can have reached the table since the marks. */
-  private boolean isAlone(InsertMetadata insert, List<InsertIntent> newest) {
-    long overlap = server.options.connection().insertTimeout().toMillis();
+  private boolean isOnlyWriter(InsertMetadata insert, List<InsertIntent> newest) {
+    long overlap = services.options.connection().insertTimeout().toMillis();
     return newest.stream()
         .map(InsertMetadata::of)
         .allMatch(
             other ->
-                other.insert().equals(insert.insert())
-                    ? other.attempt().equals(insert.attempt())
-                        || other.attempt().equals(other.insert())
-                    : other.marks().time() + (other.sender().equals(insert.sender()) ? 0 : overlap)
-                        < insert.marks().time());
+                other.insertToken().equals(insert.insertToken())
+                    ? other.attemptToken().equals(insert.attemptToken())
+                        || other.attemptToken().equals(other.insertToken())
+                    : other.watermarks().time()
+                            + (other.sender().equals(insert.sender()) ? 0 : overlap)
+                        < insert.watermarks().time());
   }
 
   /** A table's version does not change with the tables behind its views. */
   private ClickHouseTable withFreshLayout(ClickHouseTable table) {
-    server.sender.checkUnchanged(table);
-    return table.with(StorageLayout.read(table.stored(), server.session, true));
+    services.sender.checkUnchanged(table);
+    return table.with(StorageLayout.read(table.stored(), services.session, true));
   }
 
-  private BlockWatermarks marksOf(List<ClickHouseTable> tables) {
+  private BlockWatermarks watermarksOf(List<ClickHouseTable> tables) {
     List<StorageLayout> layouts = tables.stream().map(ClickHouseTable::layout).toList();
-    if (System.nanoTime() - remoteMarksSince > REMOTE_MARKS_LIFETIME.toNanos()) {
-      remoteMarks.clear();
-      remoteMarksSince = System.nanoTime();
+    if (System.nanoTime() - remoteWatermarksSince > REMOTE_WATERMARKS_LIFETIME.toNanos()) {
+      remoteWatermarks.clear();
+      remoteWatermarksSince = System.nanoTime();
     }
     boolean remote = layouts.size() == 1 && !layouts.get(0).isLocal();
-    BlockWatermarks marks = remote ? remoteMarks.get(layouts.get(0)) : null;
-    if (marks == null) {
+    BlockWatermarks watermarks = remote ? remoteWatermarks.get(layouts.get(0)) : null;
+    if (watermarks == null) {
       // The fence holds an insert to its own table's version, and not to its shards'.
       tables.stream()
           .filter(table -> table.layout().sharding() != null)
-          .forEach(server.sender::checkUnchanged);
-      marks = server.marks.read(layouts);
+          .forEach(services.sender::checkUnchanged);
+      watermarks = services.watermarks.read(layouts);
     }
     if (remote) {
-      remoteMarks.put(layouts.get(0), marks);
+      remoteWatermarks.put(layouts.get(0), watermarks);
     }
-    return marks;
+    return watermarks;
   }
 
   private String fence(List<InsertIntent.Stream> streams, String token, StorageLayout layout) {
-    return server.intents.isOpenSql(
+    return services.intents.fenceSql(
         streams, token, layout.storages().stream().anyMatch(StorageTable::isLocal));
   }
 
-  private void note(String attempt, Finding finding) {
+  private void remember(String attempt, Finding finding) {
     findings.put(attempt, finding);
     if (findings.size() > MAX_FINDINGS) {
       findings.remove(findings.keySet().iterator().next());

@@ -16,13 +16,13 @@ import org.apache.kafka.connect.sink.SinkRecord;
  * Undoes the jumps of {@code auto.offset.reset=latest}. When retention deletes the record that a
  * consumer would read next, that policy skips to the end, past all the records that remain.
  */
-final class OffsetResets {
+final class OffsetResetDetector {
   private final WorkerConsumer consumer;
 
   /** Each partition's position before the last poll. */
   private final Map<TopicPartition, Long> expected = new HashMap<>();
 
-  OffsetResets(WorkerConsumer consumer) {
+  OffsetResetDetector(WorkerConsumer consumer) {
     this.consumer = consumer;
   }
 

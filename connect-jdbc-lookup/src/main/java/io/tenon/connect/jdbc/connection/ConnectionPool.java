@@ -27,10 +27,10 @@ public final class ConnectionPool implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(1);
 
   private final HikariDataSource pool;
-  private final ErrorClassifier failures;
-  private final Duration limit;
-  private final Map<Connection, Thread> lent = new ConcurrentHashMap<>();
-  private final Set<Connection> cutting = ConcurrentHashMap.newKeySet();
+  private final ErrorClassifier classifier;
+  private final Duration timeout;
+  private final Map<Connection, Thread> borrowers = new ConcurrentHashMap<>();
+  private final Set<Connection> aborting = ConcurrentHashMap.newKeySet();
 
   /**
    * Work on a connection that starts in auto-commit mode. What it does not commit is rolled back.
@@ -43,10 +43,10 @@ public final class ConnectionPool implements AutoCloseable {
    * The pool would close a connection on which a statement was refused as an unsupported feature,
    * and the refusal would then pass for an outage.
    */
-  private record KeepAfterRefusal(ErrorClassifier failures) implements SQLExceptionOverride {
+  private record KeepAfterRefusal(ErrorClassifier classifier) implements SQLExceptionOverride {
     @java.lang.Override
     public SQLExceptionOverride.Override adjudicate(SQLException failure) {
-      return "0A000".equals(failure.getSQLState()) && !failures.isOutage(failure)
+      return "0A000".equals(failure.getSQLState()) && !classifier.isOutage(failure)
           ? SQLExceptionOverride.Override.DO_NOT_EVICT
           : SQLExceptionOverride.Override.CONTINUE_EVICT;
     }
@@ -54,33 +54,33 @@ public final class ConnectionPool implements AutoCloseable {
 
   /** Returns at once, whether or not the database is there. */
   public ConnectionPool(String name, JdbcConnectionOptions options, Dialect dialect, int size) {
-    failures = dialect.failures();
-    limit = options.timeout().plus(GRACE);
+    classifier = dialect.errorClassifier();
+    timeout = options.timeout().plus(GRACE);
     HikariConfig config = new HikariConfig();
     config.setPoolName("tenon-" + name);
-    config.setDataSource(new Sessions(options, dialect, limit));
+    config.setDataSource(new SessionDataSource(options, dialect, timeout));
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(1);
     config.setInitializationFailTimeout(-1);
     config.setConnectionTimeout(JdbcConnectionOptions.CONNECT_TIMEOUT.toMillis());
     config.setValidationTimeout(JdbcConnectionOptions.CONNECT_TIMEOUT.toMillis() / 2);
     config.setThreadFactory(work -> DriverThreads.create(work, "tenon-pool-" + name));
-    config.setExceptionOverride(new KeepAfterRefusal(failures));
+    config.setExceptionOverride(new KeepAfterRefusal(classifier));
     pool = new HikariDataSource(config);
   }
 
   /** Runs the work. An {@link SQLException} leaves as one of the three kinds of failure. */
   public <T extends @Nullable Object> T call(Work<T> work) {
     Connection connection = borrow();
-    Deadline deadline = new Deadline(limit, () -> cutLate(connection));
+    Deadline deadline = new Deadline(timeout, () -> abortAfterTimeout(connection));
     boolean broken = false;
     try {
       return work.on(connection);
     } catch (SQLException e) {
       ConnectException failure =
-          failures.kindOf(e) == ErrorClassifier.Kind.MISCONFIGURATION && !isAlive(connection)
-              ? new OutageException(failures.explain(e), e)
-              : failures.translate(e);
+          classifier.classify(e) == ErrorClassifier.Kind.MISCONFIGURATION && !isAlive(connection)
+              ? new OutageException(classifier.explain(e), e)
+              : classifier.translate(e);
       broken = failure instanceof OutageException;
       throw failure;
     } catch (OutageException e) {
@@ -94,12 +94,12 @@ public final class ConnectionPool implements AutoCloseable {
 
   /** Cuts every connection that is lent, from any thread. */
   public void abort() {
-    lent.keySet().forEach(this::abort);
+    borrowers.keySet().forEach(this::abort);
   }
 
   /** Cuts the connection that is lent to one thread, from any other. */
   public void abort(Thread borrower) {
-    lent.forEach(
+    borrowers.forEach(
         (connection, thread) -> {
           if (thread.equals(borrower)) {
             abort(connection);
@@ -115,10 +115,10 @@ public final class ConnectionPool implements AutoCloseable {
   private Connection borrow() {
     try {
       Connection connection = pool.getConnection();
-      lent.put(connection, Thread.currentThread());
+      borrowers.put(connection, Thread.currentThread());
       return connection;
     } catch (SQLException e) {
-      throw sort(e);
+      throw classifyBorrowFailure(e);
     }
   }
 
@@ -127,14 +127,15 @@ public final class ConnectionPool implements AutoCloseable {
    * would not open can point at an option. The pool's own checks fail on a dead connection, under
    * any state: MariaDB's driver calls that a syntax error.
    */
-  private ConnectException sort(SQLException timeout) {
+  private ConnectException classifyBorrowFailure(SQLException timeout) {
     SQLException last = timeout.getCause() instanceof SQLException cause ? cause : timeout;
-    SQLException reason = last instanceof Sessions.NotOpened wrapper ? wrapper.reason : last;
-    String problem = "cannot connect: " + failures.explain(reason);
+    SQLException reason =
+        last instanceof SessionDataSource.NotOpened wrapper ? wrapper.reason : last;
+    String problem = "cannot connect: " + classifier.explain(reason);
     boolean hasCode = reason.getSQLState() != null || reason.getErrorCode() != 0;
-    return last instanceof Sessions.NotOpened && hasCode && !failures.isOutage(reason)
+    return last instanceof SessionDataSource.NotOpened && hasCode && !classifier.isOutage(reason)
         ? new MisconfigurationException(
-            problem + "; check " + failures.optionAtFault(reason), reason)
+            problem + "; check " + classifier.optionAtFault(reason), reason)
         : new OutageException(problem, reason);
   }
 
@@ -147,14 +148,14 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
-  private void cutLate(Connection connection) {
+  private void abortAfterTimeout(Connection connection) {
     LOG.warn("{} cuts a connection that has passed query.timeout.ms", pool.getPoolName());
     abort(connection);
   }
 
   /** After an outage even a live connection may lead to a server that is no longer the primary. */
   private void giveBack(Connection connection, boolean broken) {
-    lent.remove(connection);
+    borrowers.remove(connection);
     if (broken || !release(connection)) {
       abort(connection);
       pool.evictConnection(connection);
@@ -183,7 +184,7 @@ public final class ConnectionPool implements AutoCloseable {
    * driver waits for a read.
    */
   private void abort(Connection connection) {
-    if (cutting.add(connection)) {
+    if (aborting.add(connection)) {
       DriverThreads.create(
               () -> {
                 try {
@@ -191,7 +192,7 @@ public final class ConnectionPool implements AutoCloseable {
                 } catch (SQLException e) {
                   LOG.debug("A connection could not be cut", e);
                 } finally {
-                  cutting.remove(connection);
+                  aborting.remove(connection);
                 }
               },
               "tenon-abort")

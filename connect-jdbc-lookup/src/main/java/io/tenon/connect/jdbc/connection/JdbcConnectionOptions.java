@@ -89,7 +89,7 @@ public record JdbcConnectionOptions(
 
   /** One try, outside any pool, for a check that a person is waiting on. */
   public Connection connectOnce(Dialect dialect) throws SQLException {
-    return new Sessions(this, dialect, CONNECT_TIMEOUT.multipliedBy(2)).open();
+    return new SessionDataSource(this, dialect, CONNECT_TIMEOUT.multipliedBy(2)).open();
   }
 
   Connection connect(Dialect dialect) throws SQLException {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     Only then can a page end at it
  */
 public record ColumnReader(
-    String name, String selected, ReadFunction readout, Getter getter, boolean ordered) {
+    String name, String selected, ReadFunction readFunction, Getter getter, boolean ordered) {
   /** Reads a stored value. */
   public interface Getter {
     @Nullable Object get(ResultSet row, int column) throws SQLException;

@@ -25,7 +25,7 @@ public interface Dialect {
   /** Makes a new session independent of the JVM's zone, and bounds its statements. */
   void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException;
 
-  ErrorClassifier failures();
+  ErrorClassifier errorClassifier();
 
   /** The statements of one sink task. */
   SinkStatements sinkStatements(Temporals temporals, RoundingMode rounding, Duration timeout);

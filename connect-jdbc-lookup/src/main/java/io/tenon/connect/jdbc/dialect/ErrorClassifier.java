@@ -16,10 +16,10 @@ public interface ErrorClassifier {
     MISCONFIGURATION
   }
 
-  Kind kindOf(SQLException failure);
+  Kind classify(SQLException failure);
 
   default boolean isOutage(SQLException failure) {
-    return kindOf(failure) == Kind.OUTAGE;
+    return classify(failure) == Kind.OUTAGE;
   }
 
   /** What went wrong, without the statement or the row. */
@@ -29,7 +29,7 @@ public interface ErrorClassifier {
   String optionAtFault(SQLException failure);
 
   /** Whether a lookup's statement can fail like this only because of a key. */
-  default boolean isOfKey(SQLException failure) {
+  default boolean isCausedByKey(SQLException failure) {
     return false;
   }
 
@@ -45,7 +45,7 @@ public interface ErrorClassifier {
   }
 
   default ConnectException translate(SQLException failure) {
-    return switch (kindOf(failure)) {
+    return switch (classify(failure)) {
       case BAD_RECORD -> new BadRecordException(explain(failure));
       case OUTAGE -> new OutageException(explain(failure), failure);
       case MISCONFIGURATION -> new MisconfigurationException(explain(failure), failure);

@@ -8,15 +8,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The work in progress on a server that could still write a row behind a cursor.
  *
- * @param clock the server's
- * @param settled all work that began before this has ended, or is among the {@code writers}
- * @param unsettledBy the session that keeps {@code settled} back, if one does
+ * @param serverTime the server's
+ * @param completeBefore all work that began before this has ended, or is among the {@code writers}
+ * @param oldestSession the session that keeps {@code settled} back, if one does
  * @param hazards the reasons why there may be more such work than is shown here
  */
 public record OpenTransactions(
-    Instant clock,
-    Instant settled,
-    @Nullable String unsettledBy,
+    Instant serverTime,
+    Instant completeBefore,
+    @Nullable String oldestSession,
     List<Writer> writers,
     List<CursorHazard> hazards) {
   /**
@@ -29,7 +29,7 @@ public record OpenTransactions(
   public record Writer(String id, String session, Set<Long> relations, boolean prepared) {}
 
   /** Where nothing is known but the time. */
-  public static OpenTransactions unwatched(Instant clock) {
-    return new OpenTransactions(clock, clock, null, List.of(), List.of());
+  public static OpenTransactions none(Instant serverTime) {
+    return new OpenTransactions(serverTime, serverTime, null, List.of(), List.of());
   }
 }

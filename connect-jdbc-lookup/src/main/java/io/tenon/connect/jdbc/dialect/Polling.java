@@ -83,10 +83,11 @@ public interface Polling {
   /**
    * On a connection in auto-commit mode. A query that starts afterwards sees all that has ended.
    */
-  default OpenTransactions activity(Connection connection, Cursor cursor) throws SQLException {
+  default OpenTransactions openTransactions(Connection connection, Cursor cursor)
+      throws SQLException {
     Instant now = Instant.now();
     CursorHazard hazard =
-        new CursorHazard(CursorHazard.Kind.UNWATCHED, "the database shows no open transactions");
+        new CursorHazard(CursorHazard.Kind.UNMONITORED, "the database shows no open transactions");
     return new OpenTransactions(now, now, null, List.of(), List.of(hazard));
   }
 

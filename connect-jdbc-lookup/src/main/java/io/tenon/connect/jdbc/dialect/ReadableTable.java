@@ -24,7 +24,7 @@ public interface ReadableTable {
    * @param order empty for the order in which the database gives rows
    * @param rowsPerKey the most rows that a search gives for one key
    */
-  record Reading(List<Integer> key, List<Integer> selected, List<Order> order, int rowsPerKey) {}
+  record LookupSpec(List<Integer> key, List<Integer> selected, List<Order> order, int rowsPerKey) {}
 
   /** The statements of one reading. */
   interface Query {
@@ -53,7 +53,7 @@ public interface ReadableTable {
    * Throws {@link io.tenon.connect.core.failure.MisconfigurationException} if a source cannot read
    * it.
    */
-  ColumnReader cell(int column);
+  ColumnReader columnReader(int column);
 
   /** What stands after FROM. */
   String source();
@@ -64,5 +64,5 @@ public interface ReadableTable {
   /** What {@link Table#version} would be now: null if the table is gone. */
   @Nullable String version(Connection connection) throws SQLException;
 
-  Query query(Reading reading);
+  Query query(LookupSpec spec);
 }

@@ -11,10 +11,10 @@ import java.util.function.IntFunction;
  * What a step sets in a stored row, in standard SQL.
  *
  * @param stored the expression for a column's stored value
- * @param given the expression for its new one
+ * @param incoming the expression for its new one
  */
 public record SetClause(
-    StatementBatch step, IntFunction<String> stored, IntFunction<String> given, Sum sum) {
+    StatementBatch batch, IntFunction<String> stored, IntFunction<String> incoming, Sum sum) {
   /** Adds two values of a column, or fails if the sum overflows. */
   public interface Sum {
     Sum PLAIN = (column, a, b) -> a + " + " + b;
@@ -23,9 +23,9 @@ public record SetClause(
   }
 
   /** The condition under which the change counts, if it has a version. */
-  public Optional<String> guard() {
-    int version = step.merging().version();
-    return version < 0 || !step.shape().written().get(version)
+  public Optional<String> versionCondition() {
+    int version = batch.merging().version();
+    return version < 0 || !batch.shape().written().get(version)
         ? Optional.empty()
         : Optional.of(
             "("
@@ -33,7 +33,7 @@ public record SetClause(
                 + " IS NULL OR "
                 + stored.apply(version)
                 + " <= "
-                + given.apply(version)
+                + incoming.apply(version)
                 + ")");
   }
 
@@ -45,13 +45,13 @@ public record SetClause(
    */
   public Map<Integer, String> values(boolean guarded) {
     Map<Integer, String> values = new LinkedHashMap<>();
-    step.shape().nulled().stream().forEach(column -> values.put(column, "NULL"));
-    step.shape().written().stream()
+    batch.shape().nulled().stream().forEach(column -> values.put(column, "NULL"));
+    batch.shape().written().stream()
         .boxed()
-        .filter(column -> !step.key().contains(column))
-        .sorted(Comparator.comparing(column -> column == step.merging().version()))
+        .filter(column -> !batch.key().contains(column))
+        .sorted(Comparator.comparing(column -> column == batch.merging().version()))
         .forEach(column -> values.put(column, merged(column)));
-    guard()
+    versionCondition()
         .filter(guard -> guarded)
         .ifPresent(
             guard ->
@@ -69,9 +69,9 @@ public record SetClause(
 
   private String merged(int column) {
     String old = stored.apply(column);
-    String value = given.apply(column);
-    return switch (step.merging().of(column)) {
-      case LAST -> step.shape().keptIfNull().get(column) ? coalesce(value, old) : value;
+    String value = incoming.apply(column);
+    return switch (batch.merging().of(column)) {
+      case LAST -> batch.shape().keptIfNull().get(column) ? coalesce(value, old) : value;
       case LAST_NON_NULL -> coalesce(value, old);
       case FIRST -> coalesce(old, value);
       case SUM, COUNT -> coalesce(sum.of(column, old, value), old, value);

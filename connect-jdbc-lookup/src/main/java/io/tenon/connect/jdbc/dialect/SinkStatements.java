@@ -34,14 +34,14 @@ public interface SinkStatements {
   /** Comes first in each transaction that writes rows or offsets, from any thread. */
   default void begin(Connection connection) throws SQLException {}
 
-  CommitCheck write(Connection connection, List<StatementBatch> steps) throws SQLException;
+  CommitCheck write(Connection connection, List<StatementBatch> batchs) throws SQLException;
 
   /**
    * After {@link #write} has failed and been rolled back, looks for a value that causes that
    * failure on its own, and says which column it is for.
    */
-  Optional<String> blameValue(
-      Connection connection, List<StatementBatch> steps, SQLException failure) throws SQLException;
+  Optional<String> findRejectedColumn(
+      Connection connection, List<StatementBatch> batchs, SQLException failure) throws SQLException;
 
   /** Those of the SQL privileges that the user lacks on the table. */
   List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
@@ -51,15 +51,15 @@ public interface SinkStatements {
   Optional<String> obstacleToCreating(Connection connection, TableName name) throws SQLException;
 
   /** For a step that may only update, and has found fewer rows than it has. */
-  static BadRecordException noStoredRow(StatementBatch step) {
+  static BadRecordException noStoredRow(StatementBatch batch) {
     return new BadRecordException(
         "the source left "
-            + step.shape().unchanged().stream()
-                .mapToObj(step.table().columnNames()::get)
+            + batch.shape().unchanged().stream()
+                .mapToObj(batch.table().columnNames()::get)
                 .map(NameQuoting::quote)
                 .collect(joining(", "))
             + " out as unchanged, and "
-            + step.table().name()
+            + batch.table().name()
             + " has no row of this key to keep the value from; set REPLICA IDENTITY FULL on the"
             + " source table");
   }

@@ -45,7 +45,7 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
     return new LookupPlan(
         new LookupTable.Signature(table.name(), keyTypes, fields, false),
         readable.query(
-            new ReadableTable.Reading(
+            new ReadableTable.LookupSpec(
                 key, selected, order(options, table), options.join().matches().rowsNeeded())));
   }
 
@@ -60,7 +60,7 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
               ? dialect.readableQuery(connection, options.query(), temporals)
               : dialect.readableTable(connection, name, temporals);
     } catch (SQLException e) {
-      if (dialect.failures().isOutage(e)) {
+      if (dialect.errorClassifier().isOutage(e)) {
         throw e;
       }
       String advice =
@@ -68,7 +68,8 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
               ? "; a query takes no parameters, since on names the columns to match, and the"
                   + " operator ? is written ??"
               : "";
-      throw new OptionException(options.sourceOption(), dialect.failures().explain(e) + advice);
+      throw new OptionException(
+          options.sourceOption(), dialect.errorClassifier().explain(e) + advice);
     }
     if (readable == null) {
       throw new OptionException(

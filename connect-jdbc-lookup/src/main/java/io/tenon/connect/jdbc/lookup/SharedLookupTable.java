@@ -85,7 +85,8 @@ public final class SharedLookupTable implements LookupStage.HeldTable {
     try (Connection connection = options.connection().connectOnce(dialect)) {
       LookupPlan.of(connection, dialect, options).query().find(connection, List.of());
     } catch (SQLException e) {
-      throw new OptionException(dialect.failures().optionAtFault(e), dialect.failures().explain(e));
+      throw new OptionException(
+          dialect.errorClassifier().optionAtFault(e), dialect.errorClassifier().explain(e));
     } catch (MisconfigurationException e) {
       throw new OptionException(options.sourceOption(), String.valueOf(e.getMessage()));
     }

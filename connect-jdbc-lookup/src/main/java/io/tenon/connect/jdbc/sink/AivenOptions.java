@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.sink;
 
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
-import io.tenon.connect.jdbc.connection.ConfluentConnection;
+import io.tenon.connect.jdbc.connection.ConfluentConnectionOptions;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -13,8 +13,8 @@ final class AivenOptions {
           .refuse("table.name.normalize", "use " + SinkOptions.TABLE_MAPPING, "false")
           .refuseUnless(
               "sql.quote.identifiers",
-              ConfluentConnection.QUOTING_ADVICE,
-              ConfluentConnection::agreesWithQuoting);
+              ConfluentConnectionOptions.QUOTING_ADVICE,
+              ConfluentConnectionOptions::agreesWithQuoting);
 
   private AivenOptions() {}
 

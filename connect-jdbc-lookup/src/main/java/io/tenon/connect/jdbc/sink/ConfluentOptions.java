@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc.sink;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.Retrier;
-import io.tenon.connect.jdbc.connection.ConfluentConnection;
+import io.tenon.connect.jdbc.connection.ConfluentConnectionOptions;
 import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -20,7 +20,7 @@ final class ConfluentOptions {
   private static final String BY_COLUMN = "the column's type decides; for numbers, set epoch.unit";
 
   static final UnsupportedOptions REFUSALS =
-      ConfluentConnection.refusals()
+      ConfluentConnectionOptions.refusals()
           .refuse("date.timezone", "a date is never shifted by a zone; set UTC", "UTC")
           .refuse("timestamp.fields.list", BY_COLUMN)
           .refuse("timestamp.precision.mode", BY_COLUMN, "microseconds")
@@ -44,7 +44,7 @@ final class ConfluentOptions {
                 Range.between(0, Integer.MAX_VALUE),
                 "An outage is retried at least this often, and for at least this many times"
                     + " `retry.backoff.ms`, or 3 seconds if that is not set.");
-    ConfluentConnection.define(
+    ConfluentConnectionOptions.define(
         group,
         "With `never`, new tables and columns take the letter case that the database gives a name"
             + " with no quotes.");
@@ -68,11 +68,11 @@ final class ConfluentOptions {
             "Leave the database's own message, which may show a value, out of a bad record's.");
   }
 
-  static Retrier.Policy patience(AbstractConfig config, Retrier.Policy own) {
+  static Retrier.Policy retryPolicy(AbstractConfig config, Retrier.Policy own) {
     long pauseMs =
         config.originals().containsKey("retry.backoff.ms")
             ? own.backoffMs()
             : CONFLUENTS_BACKOFF_MS;
-    return ConfluentConnection.patience(config, own, config.getInt(MAX_RETRIES), pauseMs);
+    return ConfluentConnectionOptions.retryPolicy(config, own, config.getInt(MAX_RETRIES), pauseMs);
   }
 }

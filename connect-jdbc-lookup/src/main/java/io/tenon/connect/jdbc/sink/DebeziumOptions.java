@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc.sink;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.UnsupportedSinkOptions;
-import io.tenon.connect.jdbc.connection.ConfluentConnection;
+import io.tenon.connect.jdbc.connection.ConfluentConnectionOptions;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import java.util.Map;
 
@@ -47,8 +47,8 @@ final class DebeziumOptions {
               DebeziumOptions::agreesWithEvolution)
           .refuseUnless(
               "quote.identifiers",
-              ConfluentConnection.QUOTING_ADVICE,
-              ConfluentConnection::agreesWithQuoting)
+              ConfluentConnectionOptions.QUOTING_ADVICE,
+              ConfluentConnectionOptions::agreesWithQuoting)
           .refuse("collection.naming.strategy", TABLE_NAMES, AS_TOPIC)
           .refuse("table.naming.strategy", TABLE_NAMES, AS_TOPIC)
           .refuse("collection.naming.style", TABLE_NAMES, "default")

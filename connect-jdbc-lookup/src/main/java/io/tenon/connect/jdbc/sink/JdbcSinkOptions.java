@@ -9,7 +9,7 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.UnsupportedSinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.jdbc.connection.ConfluentConnection;
+import io.tenon.connect.jdbc.connection.ConfluentConnectionOptions;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import java.util.List;
 import java.util.Map;
@@ -78,9 +78,9 @@ public record JdbcSinkOptions(
     return new JdbcSinkOptions(
         TaskConfigs.connectorName(options),
         JdbcConnectionOptions.of(config),
-        sink.withRetry(ConfluentOptions.patience(config, sink.retry())),
+        sink.withRetry(ConfluentOptions.retryPolicy(config, sink.retry())),
         config.getString(OFFSETS_TABLE),
-        ConfluentConnection.foldsNames(config),
+        ConfluentConnectionOptions.foldsNames(config),
         config.getBoolean(ConfluentOptions.TRIM));
   }
 }

@@ -39,7 +39,7 @@ public final class JdbcSinkValidator {
 
   public void run(Consumer<OptionException> problems) {
     input.checkConverter();
-    ErrorClassifier failures = dialect.failures();
+    ErrorClassifier classifier = dialect.errorClassifier();
     try (Connection connection = options.connection().connectOnce(dialect)) {
       TableCheck.run(options.sink(), input, inspector(connection), problems);
       if (options.sink().exactlyOnce()) {
@@ -49,7 +49,7 @@ public final class JdbcSinkValidator {
         new JdbcVersionTable(options, dialect).check(connection, statements);
       }
     } catch (SQLException e) {
-      problems.accept(new OptionException(failures.optionAtFault(e), failures.explain(e)));
+      problems.accept(new OptionException(classifier.optionAtFault(e), classifier.explain(e)));
     }
   }
 

@@ -36,9 +36,9 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcTableStore implements TableStore {
   private final ConnectionPool pool;
   private final SinkStatements statements;
-  private final ErrorClassifier failures;
+  private final ErrorClassifier classifier;
 
-  private final PartitionOffsets offsets;
+  private final JdbcPartitionStore offsets;
   private final JdbcVersionStore versions;
   private final boolean foldsNames;
   private final boolean trimsErrors;
@@ -53,9 +53,9 @@ public final class JdbcTableStore implements TableStore {
             options.connection().temporals(),
             options.sink().values().rounding(),
             options.connection().timeout());
-    failures = dialect.failures();
+    classifier = dialect.errorClassifier();
     offsets =
-        new PartitionOffsets(
+        new JdbcPartitionStore(
             new OffsetTable(options.connector(), options.offsetsTable(), dialect), pool);
     versions = new JdbcVersionStore(pool, options, dialect, this);
     foldsNames = options.foldsNames();
@@ -69,12 +69,12 @@ public final class JdbcTableStore implements TableStore {
   public static void alterOffsets(
       JdbcSinkOptions options, Dialect dialect, Map<TopicPartition, @Nullable Long> altered) {
     try (Connection connection = options.connection().connectOnce(dialect)) {
-      PartitionOffsets.alter(
+      JdbcPartitionStore.alter(
           new OffsetTable(options.connector(), options.offsetsTable(), dialect),
           connection,
           altered);
     } catch (SQLException e) {
-      throw dialect.failures().translate(e);
+      throw dialect.errorClassifier().translate(e);
     }
   }
 
@@ -82,7 +82,7 @@ public final class JdbcTableStore implements TableStore {
   public @Nullable Table describe(TableName name) {
     return pool.call(
             connection ->
-                Optional.ofNullable(statements.describe(connection, folded(connection, name))))
+                Optional.ofNullable(statements.describe(connection, foldCase(connection, name))))
         .orElse(null);
   }
 
@@ -104,9 +104,9 @@ public final class JdbcTableStore implements TableStore {
           connection.setAutoCommit(false);
           statements.create(
               connection,
-              folded(connection, name),
-              folded(connection, columns),
-              key.stream().map(folding(connection)).toList());
+              foldCase(connection, name),
+              foldCase(connection, columns),
+              key.stream().map(caseFolding(connection)).toList());
           return commit(connection);
         });
   }
@@ -117,7 +117,7 @@ public final class JdbcTableStore implements TableStore {
         connection -> {
           checkUnchanged(connection, List.of(table));
           connection.setAutoCommit(false);
-          statements.addColumns(connection, table, folded(connection, columns));
+          statements.addColumns(connection, table, foldCase(connection, columns));
           return commit(connection);
         });
   }
@@ -129,18 +129,18 @@ public final class JdbcTableStore implements TableStore {
 
   @Override
   public void write(
-      List<StatementBatch> steps, List<StoredOffset.Move> moves, VersionUpdate update) {
+      List<StatementBatch> batchs, List<StoredOffset.Move> moves, VersionUpdate update) {
     Map<String, Table> tables = new LinkedHashMap<>();
-    steps.forEach(step -> tables.putIfAbsent(step.table().name(), step.table()));
+    batchs.forEach(batch -> tables.putIfAbsent(batch.table().name(), batch.table()));
     AtomicReference<SinkStatements.@Nullable CommitCheck> committing = new AtomicReference<>();
     try {
-      pool.call(connection -> write(connection, steps, moves, update, tables, committing));
+      pool.call(connection -> write(connection, batchs, moves, update, tables, committing));
     } catch (OutageException e) {
-      SinkStatements.CommitCheck receipt = committing.get();
+      SinkStatements.CommitCheck commitCheck = committing.get();
       // Offsets that have moved tell of the commit by themselves.
-      throw receipt == null || !moves.isEmpty()
+      throw commitCheck == null || !moves.isEmpty()
           ? e
-          : new CommitInDoubtException(e, () -> pool.call(receipt::outcome));
+          : new CommitInDoubtException(e, () -> pool.call(commitCheck::outcome));
     }
   }
 
@@ -171,7 +171,7 @@ public final class JdbcTableStore implements TableStore {
 
   private boolean write(
       Connection connection,
-      List<StatementBatch> steps,
+      List<StatementBatch> batchs,
       List<StoredOffset.Move> moves,
       VersionUpdate update,
       Map<String, Table> tables,
@@ -183,40 +183,40 @@ public final class JdbcTableStore implements TableStore {
       offsets.move(connection, move);
     }
     versions.beforeRows(connection, update);
-    if (steps.isEmpty()) {
+    if (batchs.isEmpty()) {
       return commit(connection);
     }
     try {
-      SinkStatements.CommitCheck receipt = statements.write(connection, steps);
+      SinkStatements.CommitCheck commitCheck = statements.write(connection, batchs);
       versions.afterRows(connection, update);
       // Checked last, when our locks keep the tables as they are. Values that were made for
       // another type of column may well have gone in with no error.
       checkUnchanged(connection, tables.values());
-      committing.set(receipt);
+      committing.set(commitCheck);
       return commit(connection);
     } catch (SQLException e) {
-      if (failures.isOutage(e)) {
+      if (classifier.isOutage(e)) {
         throw e;
       }
       rollBack(connection, tables.values());
-      throw blame(connection, steps, e, String.join(", ", tables.keySet()));
+      throw classifyWriteFailure(connection, batchs, e, String.join(", ", tables.keySet()));
     } catch (BadRecordException e) {
       rollBack(connection, tables.values());
       throw e;
     }
   }
 
-  private TableName folded(Connection connection, TableName name) throws SQLException {
-    return new TableName(name.parts().stream().map(folding(connection)).toList());
+  private TableName foldCase(Connection connection, TableName name) throws SQLException {
+    return new TableName(name.parts().stream().map(caseFolding(connection)).toList());
   }
 
-  private List<NewColumn> folded(Connection connection, List<NewColumn> columns)
+  private List<NewColumn> foldCase(Connection connection, List<NewColumn> columns)
       throws SQLException {
-    UnaryOperator<String> folding = folding(connection);
+    UnaryOperator<String> folding = caseFolding(connection);
     return columns.stream().map(column -> column.named(folding.apply(column.name()))).toList();
   }
 
-  private UnaryOperator<String> folding(Connection connection) throws SQLException {
+  private UnaryOperator<String> caseFolding(Connection connection) throws SQLException {
     if (foldsNames && connection.getMetaData().storesLowerCaseIdentifiers()) {
       return name -> name.toLowerCase(Locale.ROOT);
     }
@@ -237,14 +237,16 @@ public final class JdbcTableStore implements TableStore {
     checkUnchanged(connection, tables);
   }
 
-  private ConnectException blame(
-      Connection connection, List<StatementBatch> steps, SQLException failure, String tables)
+  private ConnectException classifyWriteFailure(
+      Connection connection, List<StatementBatch> batchs, SQLException failure, String tables)
       throws SQLException {
-    boolean badRecord = failures.kindOf(failure) == ErrorClassifier.Kind.BAD_RECORD;
-    boolean alone = steps.size() == 1 && steps.get(0).rows().size() == 1;
+    boolean badRecord = classifier.classify(failure) == ErrorClassifier.Kind.BAD_RECORD;
+    boolean alone = batchs.size() == 1 && batchs.get(0).rows().size() == 1;
     Optional<String> column =
-        alone || !badRecord ? statements.blameValue(connection, steps, failure) : Optional.empty();
-    String cause = failures.explain(failure);
+        alone || !badRecord
+            ? statements.findRejectedColumn(connection, batchs, failure)
+            : Optional.empty();
+    String cause = classifier.explain(failure);
     if (badRecord || column.isPresent()) {
       return new BadRecordException(
           column.orElse(tables)

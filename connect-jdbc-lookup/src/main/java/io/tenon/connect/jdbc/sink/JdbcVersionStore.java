@@ -38,8 +38,8 @@ final class JdbcVersionStore implements DeleteMarkerStore {
 
   private final ConnectionPool pool;
   private final JdbcVersionTable table;
-  private final StoredVersions stored;
-  private final ErrorClassifier failures;
+  private final RowVersionReader rowVersions;
+  private final ErrorClassifier classifier;
   private final Duration retention;
   private final Map<String, Long> nextExpiry = new HashMap<>();
   private boolean prepared;
@@ -48,8 +48,8 @@ final class JdbcVersionStore implements DeleteMarkerStore {
       ConnectionPool pool, JdbcSinkOptions options, Dialect dialect, TableCatalog catalog) {
     this.pool = pool;
     table = new JdbcVersionTable(options, dialect);
-    stored = new StoredVersions(pool, options.connection(), dialect, catalog);
-    failures = dialect.failures();
+    rowVersions = new RowVersionReader(pool, options.connection(), dialect, catalog);
+    classifier = dialect.errorClassifier();
     retention = options.sink().rows().deleteRetention();
   }
 
@@ -60,7 +60,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
 
   @Override
   public @Nullable BigInteger highestVersion(Table target, int column) {
-    return stored.highest(target, column);
+    return rowVersions.highest(target, column);
   }
 
   @Override
@@ -93,7 +93,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
   @Override
   public List<@Nullable Object> storedVersions(
       Table target, List<Integer> key, int version, List<Object[]> keys) {
-    return stored.ofKeys(target, key, version, keys);
+    return rowVersions.ofKeys(target, key, version, keys);
   }
 
   void beforeRows(Connection connection, VersionUpdate update) {
@@ -186,7 +186,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
           System.currentTimeMillis());
     } catch (SQLException e) {
       // Another task may just have added it.
-      if (failures.isOutage(e) || readSummary(connection, target) == null) {
+      if (classifier.isOutage(e) || readSummary(connection, target) == null) {
         throw e;
       }
     }
@@ -229,9 +229,9 @@ final class JdbcVersionStore implements DeleteMarkerStore {
 
   /** No failure here is a record's. A broken key means that another task has added the same row. */
   private ConnectException translate(SQLException failure) {
-    return failures.kindOf(failure) == ErrorClassifier.Kind.MISCONFIGURATION
+    return classifier.classify(failure) == ErrorClassifier.Kind.MISCONFIGURATION
         ? new MisconfigurationException(
-            failures.explain(failure) + "; " + table.neededGrant(), failure)
-        : new OutageException(failures.explain(failure), failure);
+            classifier.explain(failure) + "; " + table.neededGrant(), failure)
+        : new OutageException(classifier.explain(failure), failure);
   }
 }

@@ -79,12 +79,12 @@ final class JdbcVersionTable {
     try {
       Queries.execute(connection, definition(name));
     } catch (SQLException refused) {
-      if (dialect.failures().isOutage(refused)) {
+      if (dialect.errorClassifier().isOutage(refused)) {
         throw refused;
       } else if (!isReadable(connection)) {
         // Otherwise another task has just made it.
         throw new MisconfigurationException(
-            advice(connection, dialect.failures().explain(refused)), refused);
+            advice(connection, dialect.errorClassifier().explain(refused)), refused);
       }
     }
   }
@@ -211,7 +211,7 @@ final class JdbcVersionTable {
       Queries.execute(connection, "SELECT id FROM " + name + " WHERE 1 = 0");
       return true;
     } catch (SQLException e) {
-      if (dialect.failures().isOutage(e)) {
+      if (dialect.errorClassifier().isOutage(e)) {
         throw e;
       }
       return false;

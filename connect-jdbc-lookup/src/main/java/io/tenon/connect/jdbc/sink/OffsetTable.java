@@ -147,7 +147,7 @@ final class OffsetTable {
       requireNoOutage(e);
       if (read(connection).stream().map(Row::key).noneMatch(key::equals)) {
         throw new MisconfigurationException(
-            "cannot add a row to " + table + ": " + dialect.failures().explain(e), e);
+            "cannot add a row to " + table + ": " + dialect.errorClassifier().explain(e), e);
       }
     }
   }
@@ -184,9 +184,9 @@ final class OffsetTable {
             "cannot read "
                 + table
                 + ": "
-                + dialect.failures().explain(stillMissing)
+                + dialect.errorClassifier().explain(stillMissing)
                 + "; nor create it: "
-                + dialect.failures().explain(refused)
+                + dialect.errorClassifier().explain(refused)
                 + ". "
                 + adviceForAdministrator(connection),
             refused);
@@ -235,7 +235,7 @@ final class OffsetTable {
   }
 
   private void requireNoOutage(SQLException failure) throws SQLException {
-    if (dialect.failures().isOutage(failure)) {
+    if (dialect.errorClassifier().isOutage(failure)) {
       throw failure;
     }
   }

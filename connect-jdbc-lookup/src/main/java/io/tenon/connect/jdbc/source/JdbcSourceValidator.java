@@ -66,7 +66,8 @@ public final class JdbcSourceValidator {
       }
       checkServerAndRows(connection, plans, context);
     } catch (SQLException e) {
-      throw new OptionException(dialect.failures().optionAtFault(e), dialect.failures().explain(e));
+      throw new OptionException(
+          dialect.errorClassifier().optionAtFault(e), dialect.errorClassifier().explain(e));
     }
   }
 
@@ -78,7 +79,7 @@ public final class JdbcSourceValidator {
       Polling.Cursor kind = options.byTime() ? Polling.Cursor.TIME : Polling.Cursor.ID;
       boolean storesKeys = context.options().records().storesKeys();
       if (storesKeys || (options.waits() && !options.isBulk())) {
-        OpenTransactions activity = context.polling().activity(connection, kind);
+        OpenTransactions activity = context.polling().openTransactions(connection, kind);
         CursorCheck.requireNone(options.isBulk() ? List.of() : activity.hazards(), options);
         if (storesKeys) {
           KeyTable.requirePrimary(activity);
@@ -132,7 +133,7 @@ public final class JdbcSourceValidator {
     try {
       plan.rows(context).rehearse(connection);
     } catch (SQLException e) {
-      throw new OptionException(PageOptions.SUFFIX, context.dialect().failures().explain(e));
+      throw new OptionException(PageOptions.SUFFIX, context.dialect().errorClassifier().explain(e));
     }
   }
 

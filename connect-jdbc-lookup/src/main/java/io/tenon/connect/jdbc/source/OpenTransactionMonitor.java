@@ -71,7 +71,7 @@ final class OpenTransactionMonitor {
       OpenTransactions activity = activity(readers.iterator().next().plan().cursor());
       if (context.options().cursor().waits()) {
         clockSteps
-            .observe(activity.clock(), asked, System.nanoTime())
+            .observe(activity.serverTime(), asked, System.nanoTime())
             .ifPresent(earliest -> readers.forEach(reader -> reader.clockSteppedBack(earliest)));
       }
       readers.forEach(reader -> reader.observe(activity, polling));
@@ -88,11 +88,11 @@ final class OpenTransactionMonitor {
   private OpenTransactions activity(Polling.Cursor cursor) {
     CursorOptions options = context.options().cursor();
     if (!options.waits()) {
-      return OpenTransactions.unwatched(Instant.now());
+      return OpenTransactions.none(Instant.now());
     }
     return database.call(
         connection -> {
-          OpenTransactions activity = context.polling().activity(connection, cursor);
+          OpenTransactions activity = context.polling().openTransactions(connection, cursor);
           try {
             CursorCheck.requireNone(activity.hazards(), options);
           } catch (OptionException refusal) {

@@ -128,7 +128,7 @@ final class TableReader {
   void observe(OpenTransactions activity, boolean polling) {
     if (gone || guard == null || !guard.hasRun()) {
       return;
-    } else if (!guard.atTime(activity.clock())) {
+    } else if (!guard.atTime(activity.serverTime())) {
       startOver();
       return;
     } else if (polling) {

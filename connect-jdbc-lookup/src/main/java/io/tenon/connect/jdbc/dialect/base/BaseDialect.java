@@ -22,8 +22,8 @@ public interface BaseDialect extends Dialect {
   DialectParts parts();
 
   @Override
-  default ErrorClassifier failures() {
-    return parts().failures();
+  default ErrorClassifier errorClassifier() {
+    return parts().classifier();
   }
 
   @Override

@@ -38,27 +38,26 @@ final class BaseLookupQuery implements ReadableTable.Query {
   private static final int KEYS_IN_A_LIST = 1000;
   private static final int ROWS_IN_A_FETCH = 100;
 
-  private final BaseReadableTable lookup;
+  private final BaseReadableTable readable;
   private final BaseTable table;
-  private final ReadableTable.Reading reading;
-  private final List<Coercion> keyParts;
+  private final ReadableTable.LookupSpec spec;
+  private final List<Coercion> keyCoercions;
   private final boolean plainKey;
 
   /** The selected columns, the key and the order's columns, as {@code c0} and so on. */
   private final String select;
 
-  BaseLookupQuery(BaseReadableTable lookup, ReadableTable.Reading reading) {
-    this.lookup = lookup;
-    this.table = lookup.plain();
-    this.reading = reading;
-    keyParts = reading.key().stream().map(column -> lookup.keyType(column).from(null)).toList();
-    plainKey =
-        reading.key().stream().allMatch(column -> table.codecs().get(column).plainEquality());
+  BaseLookupQuery(BaseReadableTable readable, ReadableTable.LookupSpec spec) {
+    this.readable = readable;
+    this.table = readable.baseTable();
+    this.spec = spec;
+    keyCoercions = spec.key().stream().map(column -> readable.keyType(column).from(null)).toList();
+    plainKey = spec.key().stream().allMatch(column -> table.mappings().get(column).plainEquality());
     List<Integer> columns =
         Stream.of(
-                reading.selected(),
-                reading.key(),
-                reading.order().stream().map(ReadableTable.Order::column).toList())
+                spec.selected(),
+                spec.key(),
+                spec.order().stream().map(ReadableTable.Order::column).toList())
             .flatMap(List::stream)
             .toList();
     select =
@@ -76,10 +75,10 @@ final class BaseLookupQuery implements ReadableTable.Query {
       if (keys.isEmpty()) {
         Queries.execute(connection, ordered(rows("", "1 = 0")));
       }
-      int most = plainKey && keyParts.size() == 1 ? KEYS_IN_A_LIST : KEYS_IN_A_UNION;
-      for (int first = 0; first < keys.size(); first += most) {
+      int max = plainKey && keyCoercions.size() == 1 ? KEYS_IN_A_LIST : KEYS_IN_A_UNION;
+      for (int first = 0; first < keys.size(); first += max) {
         found.addAll(
-            findSome(connection, keys.subList(first, Math.min(first + most, keys.size()))));
+            findChunk(connection, keys.subList(first, Math.min(first + max, keys.size()))));
         if (found.stream().mapToInt(List::size).sum() > LookupTable.MAX_ROWS) {
           throw LookupTable.tooManyRows();
         }
@@ -87,9 +86,9 @@ final class BaseLookupQuery implements ReadableTable.Query {
       return found;
     } catch (SQLException e) {
       // A query's own expressions can fail on stored data, which is no record's fault.
-      if (lookup.failures().isOfKey(e)) {
+      if (readable.classifier().isCausedByKey(e)) {
         throw new BadRecordException(
-            "the join key is no value of its column: " + lookup.failures().explain(e));
+            "the join key is no value of its column: " + readable.classifier().explain(e));
       }
       throw unreadable(e);
     }
@@ -111,7 +110,7 @@ final class BaseLookupQuery implements ReadableTable.Query {
     }
   }
 
-  private List<List<@Nullable Object[]>> findSome(Connection connection, List<Object[]> keys)
+  private List<List<@Nullable Object[]>> findChunk(Connection connection, List<Object[]> keys)
       throws SQLException {
     List<List<@Nullable Object[]>> found = new ArrayList<>();
     Map<Object, List<@Nullable Object[]>> byKey = new HashMap<>();
@@ -124,9 +123,9 @@ final class BaseLookupQuery implements ReadableTable.Query {
           statement.setObject(++parameter, part);
         }
       }
-      int most = keys.size() == 1 ? reading.rowsPerKey() : LookupTable.MAX_ROWS + 1;
-      statement.setMaxRows(most);
-      statement.setFetchSize(Math.min(most, ROWS_IN_A_FETCH));
+      int max = keys.size() == 1 ? spec.rowsPerKey() : LookupTable.MAX_ROWS + 1;
+      statement.setMaxRows(max);
+      statement.setFetchSize(Math.min(max, ROWS_IN_A_FETCH));
       try (ResultSet result = statement.executeQuery()) {
         for (int count = 1; result.next(); count++) {
           if (count > LookupTable.MAX_ROWS) {
@@ -134,7 +133,7 @@ final class BaseLookupQuery implements ReadableTable.Query {
           }
           List<@Nullable Object[]> rows =
               plainKey ? byKey.get(Keys.identity(key(result))) : found.get(result.getInt("n"));
-          if (rows != null && rows.size() < reading.rowsPerKey()) {
+          if (rows != null && rows.size() < spec.rowsPerKey()) {
             rows.add(read(result));
           }
         }
@@ -151,21 +150,21 @@ final class BaseLookupQuery implements ReadableTable.Query {
     }
     return rows(
         "",
-        keyParts.size() == 1
+        keyCoercions.size() == 1
             ? eachPart(" IN (" + String.join(", ", Collections.nCopies(keys, "?")) + ")")
             : String.join(" OR ", Collections.nCopies(keys, "(" + eachPart(" = ?") + ")")));
   }
 
   private String rows(String extra, String condition) {
-    return select + extra + " FROM " + lookup.source() + " t WHERE " + condition;
+    return select + extra + " FROM " + readable.source() + " t WHERE " + condition;
   }
 
   /** Databases disagree on where nulls go, and on how to say it. */
   private String ordered(String rows) {
     StringJoiner order =
         new StringJoiner(", ", "SELECT * FROM (" + rows + ") u ORDER BY ", "").setEmptyValue(rows);
-    int position = reading.selected().size() + keyParts.size();
-    for (ReadableTable.Order by : reading.order()) {
+    int position = spec.selected().size() + keyCoercions.size();
+    for (ReadableTable.Order by : spec.order()) {
       String column = "c" + position++;
       order
           .add(
@@ -180,33 +179,33 @@ final class BaseLookupQuery implements ReadableTable.Query {
   }
 
   private String eachPart(String test) {
-    return reading.key().stream()
+    return spec.key().stream()
         .map(column -> "t." + table.column(column) + test)
         .collect(joining(" AND "));
   }
 
   private Object[] key(ResultSet result) throws SQLException {
-    Object[] key = new Object[keyParts.size()];
+    Object[] key = new Object[keyCoercions.size()];
     for (int i = 0; i < key.length; i++) {
       key[i] =
           requireNonNull(
-              value(result, reading.selected().size() + i, reading.key().get(i), keyParts.get(i)));
+              value(result, spec.selected().size() + i, spec.key().get(i), keyCoercions.get(i)));
     }
     return key;
   }
 
   private @Nullable Object[] read(ResultSet result) throws SQLException {
-    @Nullable Object[] row = new Object[reading.selected().size()];
+    @Nullable Object[] row = new Object[spec.selected().size()];
     for (int i = 0; i < row.length; i++) {
-      int column = reading.selected().get(i);
-      row[i] = value(result, i, column, table.codecs().get(column).readout().value());
+      int column = spec.selected().get(i);
+      row[i] = value(result, i, column, table.mappings().get(column).readFunction().value());
     }
     return row;
   }
 
   private @Nullable Object value(ResultSet result, int position, int column, Coercion coercion)
       throws SQLException {
-    Object stored = table.codecs().get(column).getter().get(result, position + 1);
+    Object stored = table.mappings().get(column).getter().get(result, position + 1);
     try {
       return stored == null ? null : coercion.apply(stored);
     } catch (BadRecordException | ArithmeticException e) {
@@ -215,10 +214,11 @@ final class BaseLookupQuery implements ReadableTable.Query {
   }
 
   private MisconfigurationException unreadable(SQLException failure) throws SQLException {
-    if (lookup.failures().isOutage(failure)) {
+    if (readable.classifier().isOutage(failure)) {
       throw failure;
     }
     return new MisconfigurationException(
-        "cannot read " + table.table().name() + ": " + lookup.failures().explain(failure), failure);
+        "cannot read " + table.table().name() + ": " + readable.classifier().explain(failure),
+        failure);
   }
 }

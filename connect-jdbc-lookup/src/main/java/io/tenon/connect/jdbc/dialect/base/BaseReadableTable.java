@@ -17,38 +17,41 @@ import org.jspecify.annotations.Nullable;
  * @param relation null for a query
  */
 record BaseReadableTable(
-    BaseTable plain, String source, @Nullable RelationName relation, DialectParts parts)
+    BaseTable baseTable, String source, @Nullable RelationName relation, DialectParts parts)
     implements ReadableTable {
-  ErrorClassifier failures() {
-    return parts.failures();
+  ErrorClassifier classifier() {
+    return parts.classifier();
   }
 
   @Override
   public Table table() {
-    return plain.table();
+    return baseTable.table();
   }
 
   @Override
   public ValueType keyType(int column) {
-    return plain.codecs().get(column).keys();
+    return baseTable.mappings().get(column).keys();
   }
 
   @Override
   public Schema schema(int column) {
-    return plain.codecs().get(column).readout().schema();
+    return baseTable.mappings().get(column).readFunction().schema();
   }
 
   @Override
-  public ColumnReader cell(int column) {
+  public ColumnReader columnReader(int column) {
     return parts
         .types()
-        .cell("t." + plain.column(column), plain.facts().get(column), plain.codecs().get(column));
+        .columnReader(
+            "t." + baseTable.column(column),
+            baseTable.metadata().get(column),
+            baseTable.mappings().get(column));
   }
 
   @Override
   public void bind(PreparedStatement statement, int parameter, int column, Object key)
       throws SQLException {
-    plain.bind(statement, parameter, column, key);
+    baseTable.bind(statement, parameter, column, key);
   }
 
   @Override
@@ -57,7 +60,7 @@ record BaseReadableTable(
   }
 
   @Override
-  public Query query(Reading reading) {
-    return new BaseLookupQuery(this, reading);
+  public Query query(LookupSpec spec) {
+    return new BaseLookupQuery(this, spec);
   }
 }

@@ -25,21 +25,21 @@ import org.jspecify.annotations.Nullable;
 /** One sink task's statements, and the tables that it has described. */
 final class BaseSinkStatements implements SinkStatements {
   private final DialectParts parts;
-  private final ColumnMappings codecs;
+  private final ColumnMappings common;
   private final Map<String, Described> tables = new HashMap<>();
 
   private record Described(RelationName relation, BaseTable table) {}
 
-  BaseSinkStatements(DialectParts parts, ColumnMappings codecs) {
+  BaseSinkStatements(DialectParts parts, ColumnMappings mappings) {
     this.parts = parts;
-    this.codecs = codecs;
+    this.common = mappings;
   }
 
   @Override
   public @Nullable Table describe(Connection connection, TableName name) throws SQLException {
     RelationName relation = RelationName.find(connection, name);
     BaseTable table =
-        relation == null ? null : BaseTable.describe(connection, relation, parts, codecs, true);
+        relation == null ? null : BaseTable.describe(connection, relation, parts, common, true);
     if (relation == null || table == null) {
       return null;
     }
@@ -56,14 +56,14 @@ final class BaseSinkStatements implements SinkStatements {
   public void create(
       Connection connection, TableName name, List<NewColumn> columns, List<String> key)
       throws SQLException {
-    RelationName place = RelationName.place(connection, name);
-    if (place == null) {
+    RelationName location = RelationName.locate(connection, name);
+    if (location == null) {
       throw new MisconfigurationException(noSchema(name));
     }
     try {
-      new BaseDdl(connection, parts.types()).create(place, columns, key);
+      new BaseDdl(connection, parts.types()).create(location, columns, key);
     } catch (SQLException e) {
-      if (parts.failures().isOutage(e) || RelationName.find(connection, name) == null) {
+      if (parts.classifier().isOutage(e) || RelationName.find(connection, name) == null) {
         throw e;
       }
     }
@@ -76,24 +76,24 @@ final class BaseSinkStatements implements SinkStatements {
     try {
       new BaseDdl(connection, parts.types()).addColumns(table, columns);
     } catch (SQLException e) {
-      if (parts.failures().isOutage(e) || isUnchanged(connection, table)) {
+      if (parts.classifier().isOutage(e) || isUnchanged(connection, table)) {
         throw e;
       }
     }
   }
 
   @Override
-  public CommitCheck write(Connection connection, List<StatementBatch> steps) throws SQLException {
-    for (StatementBatch step : steps) {
-      parts.sender().send(connection, described(step.table()).table, step);
+  public CommitCheck write(Connection connection, List<StatementBatch> batchs) throws SQLException {
+    for (StatementBatch batch : batchs) {
+      parts.sender().send(connection, described(batch.table()).table, batch);
     }
     parts.catalog().requirePrimary(connection);
     return later -> CommitInDoubtException.Outcome.UNKNOWN;
   }
 
   @Override
-  public Optional<String> blameValue(
-      Connection connection, List<StatementBatch> steps, SQLException failure) {
+  public Optional<String> findRejectedColumn(
+      Connection connection, List<StatementBatch> batchs, SQLException failure) {
     return Optional.empty();
   }
 
@@ -127,7 +127,7 @@ final class BaseSinkStatements implements SinkStatements {
         Queries.execute(connection, probes.get(privilege) + " WHERE 1 = 0");
       } catch (SQLException e) {
         missing.addAll(
-            parts.failures().optionAtFault(e).equals(JdbcConnectionOptions.USER)
+            parts.classifier().optionAtFault(e).equals(JdbcConnectionOptions.USER)
                 ? List.of(privilege)
                 : List.of());
       } finally {
@@ -141,16 +141,16 @@ final class BaseSinkStatements implements SinkStatements {
   @Override
   public Optional<String> obstacleToCreating(Connection connection, TableName name)
       throws SQLException {
-    RelationName place = RelationName.place(connection, name);
-    if (place == null) {
+    RelationName location = RelationName.locate(connection, name);
+    if (location == null) {
       return Optional.of(noSchema(name));
     }
     try {
       // No database takes this definition, but a missing privilege is the first thing it reports.
       Queries.execute(
-          connection, "CREATE TABLE " + place.sql() + " (twice INTEGER, twice INTEGER)");
+          connection, "CREATE TABLE " + location.sql() + " (twice INTEGER, twice INTEGER)");
     } catch (SQLException e) {
-      if (parts.failures().optionAtFault(e).equals(JdbcConnectionOptions.USER)) {
+      if (parts.classifier().optionAtFault(e).equals(JdbcConnectionOptions.USER)) {
         return Optional.of("to create " + name + ", the user needs GRANT CREATE");
       }
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param names quoted
  */
 public record BaseTable(
-    Table table, List<ColumnMetadata> facts, List<ColumnMapping> codecs, List<String> names) {
+    Table table, List<ColumnMetadata> metadata, List<ColumnMapping> mappings, List<String> names) {
   /** A lookup asks nothing of its behaviour. Null if the table is gone. */
   static @Nullable BaseTable describe(
       Connection connection,
@@ -43,7 +43,7 @@ public record BaseTable(
             parts.catalog().columns(connection, relation),
             parts,
             common);
-    TableConstraints ties = TableConstraints.of(connection, relation);
+    TableConstraints constraints = TableConstraints.of(connection, relation);
     DialectParts.Behaviour behaviour =
         toWrite
             ? parts.catalog().behaviour(connection, relation)
@@ -53,29 +53,30 @@ public record BaseTable(
             relation.sql(),
             version,
             read.table.columns(),
-            read.positions(ties.primaryKey()),
-            ties.uniqueKeys().stream().map(key -> Set.copyOf(read.positions(key))).toList(),
-            behaviour.rowsInteract() || ties.hasOtherUniqueness(),
-            behaviour.checksRows() || !ties.related().isEmpty(),
-            ties.related(),
+            read.positions(constraints.primaryKey()),
+            constraints.uniqueKeys().stream().map(key -> Set.copyOf(read.positions(key))).toList(),
+            behaviour.rowsInteract() || constraints.hasOtherUniqueness(),
+            behaviour.checksRows() || !constraints.related().isEmpty(),
+            constraints.related(),
             null);
-    return new BaseTable(table, read.facts, read.codecs, read.names);
+    return new BaseTable(table, read.metadata, read.mappings, read.names);
   }
 
   static BaseTable ofColumns(
       Connection connection,
       String name,
-      List<ColumnMetadata> facts,
+      List<ColumnMetadata> metadata,
       DialectParts parts,
       ColumnMappings common)
       throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
-    List<ColumnMapping> codecs = new ArrayList<>();
+    List<ColumnMapping> mappings = new ArrayList<>();
     List<Column> columns = new ArrayList<>();
     List<String> names = new ArrayList<>();
-    for (ColumnMetadata column : facts) {
-      ColumnMapping codec = parts.types().codec(column, common.forColumn(column.name()), server);
-      codecs.add(codec);
+    for (ColumnMetadata column : metadata) {
+      ColumnMapping mapping =
+          parts.types().mappingOf(column, common.forColumn(column.name()), server);
+      mappings.add(mapping);
       // MariaDB would store the current time.
       Column.OnNull onNull =
           !column.nullable() && column.typeName().startsWith("timestamp")
@@ -84,16 +85,16 @@ public record BaseTable(
       columns.add(
           new Column(
               column.name(),
-              codec.values(),
+              mapping.values(),
               column.nullable(),
               column.hasDefault(),
               column.computed(),
-              codec.plainEquality(),
-              codec.nature(),
+              mapping.plainEquality(),
+              mapping.category(),
               onNull));
       names.add(RelationName.quote(server, column.name()));
     }
-    return new BaseTable(Table.of(name, "", columns), facts, codecs, names);
+    return new BaseTable(Table.of(name, "", columns), metadata, mappings, names);
   }
 
   public String column(int column) {
@@ -108,7 +109,7 @@ public record BaseTable(
   public void bind(PreparedStatement statement, int parameter, int column, @Nullable Object value)
       throws SQLException {
     if (value == null) {
-      statement.setNull(parameter, facts.get(column).jdbcType());
+      statement.setNull(parameter, metadata.get(column).jdbcType());
     } else {
       statement.setObject(parameter, value);
     }

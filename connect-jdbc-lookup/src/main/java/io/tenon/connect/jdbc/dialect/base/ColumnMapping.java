@@ -18,42 +18,43 @@ import io.tenon.connect.jdbc.dialect.ReadFunction;
 public record ColumnMapping(
     ValueType values,
     ValueType keys,
-    ReadFunction readout,
+    ReadFunction readFunction,
     Getter getter,
     boolean plainEquality,
-    Column.Category nature) {
+    Column.Category category) {
   /** With a further check or change of what is stored. */
-  public ColumnMapping storing(Coercion next) {
-    return new ColumnMapping(values.then(next), keys, readout, getter, plainEquality, nature);
+  public ColumnMapping beforeStoring(Coercion next) {
+    return new ColumnMapping(
+        values.then(next), keys, readFunction, getter, plainEquality, category);
   }
 
   /** With another Java class for the driver. */
-  public ColumnMapping bound(Coercion form) {
+  public ColumnMapping boundAs(Coercion form) {
     return new ColumnMapping(
-        values.then(form), keys.then(form), readout, getter, plainEquality, nature);
+        values.then(form), keys.then(form), readFunction, getter, plainEquality, category);
   }
 
-  public ColumnMapping reading(Getter other) {
-    return new ColumnMapping(values, keys, readout, other, plainEquality, nature);
+  public ColumnMapping withGetter(Getter other) {
+    return new ColumnMapping(values, keys, readFunction, other, plainEquality, category);
   }
 
-  public ColumnMapping giving(ReadFunction other) {
-    return new ColumnMapping(values, keys, other, getter, plainEquality, nature);
+  public ColumnMapping withReadFunction(ReadFunction other) {
+    return new ColumnMapping(values, keys, other, getter, plainEquality, category);
   }
 
   /** The column, selected as it is. */
-  public ColumnReader cell(String name, boolean ordered) {
-    return new ColumnReader(name, name, readout, getter, ordered);
+  public ColumnReader columnReader(String name, boolean ordered) {
+    return new ColumnReader(name, name, readFunction, getter, ordered);
   }
 
   /** For values that only the database can compare. */
-  public ColumnMapping opaque() {
+  public ColumnMapping withoutPlainEquality() {
     return new ColumnMapping(
         values,
         keys,
-        readout,
+        readFunction,
         getter,
         false,
-        nature == Column.Category.EXACT ? Column.Category.APPROXIMATE : Column.Category.OTHER);
+        category == Column.Category.EXACT ? Column.Category.APPROXIMATE : Column.Category.OTHER);
   }
 }

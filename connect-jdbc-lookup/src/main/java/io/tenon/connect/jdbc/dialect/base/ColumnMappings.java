@@ -46,7 +46,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
   }
 
   public ColumnMapping integer(long min, long max) {
-    ReadFunction readout =
+    ReadFunction readFunction =
         max <= Byte.MAX_VALUE
             ? ReadFunction.INT8
             : max <= Short.MAX_VALUE
@@ -55,7 +55,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
     return new ColumnMapping(
         Numbers.integer(min, max),
         LookupTable.INTEGER_KEYS,
-        readout,
+        readFunction,
         ResultSet::getString,
         true,
         Column.Category.EXACT);
@@ -106,7 +106,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
 
   public ColumnMapping bytes() {
     return plain(Scalars.BYTES, ReadFunction.BYTES, Column.Category.OTHER)
-        .reading(ResultSet::getBytes);
+        .withGetter(ResultSet::getBytes);
   }
 
   /** Gives a {@link LocalDate}. */
@@ -165,8 +165,9 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
         : DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(time.toNanos()));
   }
 
-  private static ColumnMapping plain(ValueType type, ReadFunction readout, Column.Category nature) {
-    return new ColumnMapping(type, type, readout, ResultSet::getString, true, nature);
+  private static ColumnMapping plain(
+      ValueType type, ReadFunction readFunction, Column.Category category) {
+    return new ColumnMapping(type, type, readFunction, ResultSet::getString, true, category);
   }
 
   private static Object finite(Object value) {

@@ -11,7 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a database must supply to be written and read through plain JDBC. */
-public record DialectParts(Catalog catalog, Types types, Sender sender, ErrorClassifier failures) {
+public record DialectParts(
+    Catalog catalog, Types types, Sender sender, ErrorClassifier classifier) {
   /** What {@link DatabaseMetaData} does not tell of a table, or not well. */
   public interface Catalog {
     List<ColumnMetadata> columns(Connection connection, RelationName table) throws SQLException;
@@ -31,7 +32,7 @@ public record DialectParts(Catalog catalog, Types types, Sender sender, ErrorCla
 
   /** Column types, both ways. */
   public interface Types {
-    ColumnMapping codec(ColumnMetadata column, ColumnMappings common, DatabaseMetaData server)
+    ColumnMapping mappingOf(ColumnMetadata column, ColumnMappings common, DatabaseMetaData server)
         throws SQLException;
 
     String typeFor(NewColumn column, boolean inKey, DatabaseMetaData server) throws SQLException;
@@ -43,7 +44,7 @@ public record DialectParts(Catalog catalog, Types types, Sender sender, ErrorCla
     }
 
     /** How a source reads the column that {@code name} stands for in a statement. */
-    ColumnReader cell(String name, ColumnMetadata column, ColumnMapping codec);
+    ColumnReader columnReader(String name, ColumnMetadata column, ColumnMapping mapping);
 
     /** For a column's default. */
     default String literal(String text) {
@@ -58,6 +59,6 @@ public record DialectParts(Catalog catalog, Types types, Sender sender, ErrorCla
 
   /** Takes one step, within the caller's transaction. */
   public interface Sender {
-    void send(Connection connection, BaseTable table, StatementBatch step) throws SQLException;
+    void send(Connection connection, BaseTable table, StatementBatch batch) throws SQLException;
   }
 }

@@ -21,7 +21,7 @@ public record RelationName(
   static RelationName of(
       DatabaseMetaData server, @Nullable String catalog, @Nullable String schema, String name)
       throws SQLException {
-    String space =
+    String namespace =
         server.supportsSchemasInTableDefinitions()
             ? schema
             : server.supportsCatalogsInTableDefinitions() ? catalog : null;
@@ -29,7 +29,7 @@ public record RelationName(
         catalog,
         schema,
         name,
-        (space == null ? "" : quote(server, space) + ".") + quote(server, name));
+        (namespace == null ? "" : quote(server, namespace) + ".") + quote(server, name));
   }
 
   static String quote(DatabaseMetaData server, String name) throws SQLException {
@@ -43,7 +43,7 @@ public record RelationName(
   /**
    * Where the table is or would be, under the name that was given. Null if there is no such schema.
    */
-  static @Nullable RelationName place(Connection connection, TableName name) throws SQLException {
+  static @Nullable RelationName locate(Connection connection, TableName name) throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
     boolean schemas = server.supportsSchemasInTableDefinitions();
     List<String> parts = name.parts();
@@ -57,41 +57,41 @@ public record RelationName(
               + " table.mapping, or keep the dots with table.name.format=\"${topic}\", quotes"
               + " included");
     }
-    String space = schemas ? connection.getSchema() : connection.getCatalog();
+    String namespace = schemas ? connection.getSchema() : connection.getCatalog();
     if (parts.size() == 2) {
-      space =
+      namespace =
           match(
               parts.get(0),
               Queries.rows(
                   schemas ? server.getSchemas() : server.getCatalogs(), row -> row.getString(1)));
     }
-    if (space == null && server.supportsCatalogsInTableDefinitions()) {
+    if (namespace == null && server.supportsCatalogsInTableDefinitions()) {
       return null;
     }
     return of(
         server,
-        schemas ? connection.getCatalog() : space,
-        schemas ? space : null,
+        schemas ? connection.getCatalog() : namespace,
+        schemas ? namespace : null,
         parts.get(parts.size() - 1));
   }
 
   /** The table of exactly this name, or else in any letter case. */
   static @Nullable RelationName find(Connection connection, TableName name) throws SQLException {
-    RelationName place = place(connection, name);
-    if (place == null) {
+    RelationName location = locate(connection, name);
+    if (location == null) {
       return null;
     }
     DatabaseMetaData server = connection.getMetaData();
     // The schema is taken for a pattern.
     List<String> tables =
         Queries.rows(
-            server.getTables(place.catalog, place.schema, "%", null),
+            server.getTables(location.catalog, location.schema, "%", null),
             row ->
-                place.schema == null || place.schema.equals(row.getString("TABLE_SCHEM"))
+                location.schema == null || location.schema.equals(row.getString("TABLE_SCHEM"))
                     ? row.getString("TABLE_NAME")
                     : "");
-    String found = match(place.name, tables);
-    return found == null ? null : of(server, place.catalog, place.schema, found);
+    String found = match(location.name, tables);
+    return found == null ? null : of(server, location.catalog, location.schema, found);
   }
 
   private static @Nullable String match(String name, List<String> candidates) {

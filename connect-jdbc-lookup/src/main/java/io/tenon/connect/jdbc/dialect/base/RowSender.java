@@ -20,19 +20,20 @@ import org.jspecify.annotations.Nullable;
 public final class RowSender {
   private final Connection connection;
   private final BaseTable table;
-  private final StatementBatch step;
-  private final SetClause assignments;
+  private final StatementBatch batch;
+  private final SetClause setClause;
 
-  public RowSender(Connection connection, BaseTable table, StatementBatch step, SetClause.Sum sum) {
+  public RowSender(
+      Connection connection, BaseTable table, StatementBatch batch, SetClause.Sum sum) {
     this.connection = connection;
     this.table = table;
-    this.step = step;
-    assignments = new SetClause(step, table::column, RowStatement::value, sum);
+    this.batch = batch;
+    setClause = new SetClause(batch, table::column, RowStatement::value, sum);
   }
 
   /** The suffix follows an INSERT's values. */
   public void insert(String suffix) throws SQLException {
-    insertion(suffix).run(connection, step.rows());
+    insertion(suffix).run(connection, batch.rows());
   }
 
   public void delete() throws SQLException {
@@ -41,31 +42,31 @@ public final class RowSender {
             "DELETE FROM "
                 + table.table().name()
                 + keyMatch()
-                + assignments.guard().map(guard -> " AND " + guard).orElse(""))
-        .run(connection, step.rows());
+                + setClause.versionCondition().map(guard -> " AND " + guard).orElse(""))
+        .run(connection, batch.rows());
   }
 
   /** For an upsert or an update. */
-  public void write(ErrorClassifier failures) throws SQLException {
+  public void write(ErrorClassifier classifier) throws SQLException {
     RowStatement update = update();
-    if (step.kind() == StatementBatch.Kind.UPDATE || step.needsStoredRows()) {
-      if (IntStream.of(update.run(connection, step.rows())).anyMatch(count -> count == 0)
-          && step.needsStoredRows()) {
-        throw SinkStatements.noStoredRow(step);
+    if (batch.kind() == StatementBatch.Kind.UPDATE || batch.needsStoredRows()) {
+      if (IntStream.of(update.run(connection, batch.rows())).anyMatch(count -> count == 0)
+          && batch.needsStoredRows()) {
+        throw SinkStatements.noStoredRow(batch);
       }
-    } else if (step.order() == StatementBatch.Order.ANY && step.rows().size() > 1) {
-      int[] counts = update.run(connection, step.rows());
+    } else if (batch.order() == StatementBatch.Order.ANY && batch.rows().size() > 1) {
+      int[] counts = update.run(connection, batch.rows());
       insertion("")
           .run(
               connection,
               IntStream.range(0, counts.length)
                   .filter(i -> counts[i] == 0)
-                  .mapToObj(step.rows()::get)
+                  .mapToObj(batch.rows()::get)
                   .toList());
     } else {
       RowStatement insert = insertion("");
-      for (int i = 0; i < step.rows().size(); i++) {
-        upsert(update, insert, step.rows().subList(i, i + 1), failures);
+      for (int i = 0; i < batch.rows().size(); i++) {
+        upsert(update, insert, batch.rows().subList(i, i + 1), classifier);
       }
     }
   }
@@ -74,14 +75,14 @@ public final class RowSender {
       RowStatement update,
       RowStatement insert,
       List<@Nullable Object[]> row,
-      ErrorClassifier failures)
+      ErrorClassifier classifier)
       throws SQLException {
     if (update.run(connection, row)[0] == 0) {
       try {
         insert.run(connection, row);
       } catch (SQLException e) {
         // Another task may have inserted the row in between.
-        if (failures.kindOf(e) != ErrorClassifier.Kind.BAD_RECORD
+        if (classifier.classify(e) != ErrorClassifier.Kind.BAD_RECORD
             || update.run(connection, row)[0] == 0) {
           throw e;
         }
@@ -92,10 +93,10 @@ public final class RowSender {
   /** It counts each row that is there, even one whose version is newer. */
   private RowStatement update() {
     String set =
-        assignments.values(true).entrySet().stream()
+        setClause.values(true).entrySet().stream()
             .map(entry -> table.column(entry.getKey()) + " = " + entry.getValue())
             .collect(joining(", "));
-    String same = table.column(step.key().get(0));
+    String same = table.column(batch.key().get(0));
     return new RowStatement(
         table,
         "UPDATE "
@@ -106,7 +107,7 @@ public final class RowSender {
   }
 
   private RowStatement insertion(String suffix) {
-    BitSet written = step.shape().written();
+    BitSet written = batch.shape().written();
     String values =
         written.isEmpty()
             ? " DEFAULT VALUES"
@@ -120,7 +121,7 @@ public final class RowSender {
   }
 
   private String keyMatch() {
-    return step.key().stream()
+    return batch.key().stream()
         .map(column -> table.column(column) + " = " + RowStatement.value(column))
         .collect(joining(" AND ", " WHERE ", ""));
   }

@@ -33,7 +33,7 @@ public record TableConstraints(
             row -> Map.entry(row.getInt("KEY_SEQ"), row.getString("COLUMN_NAME")))
         .forEach(part -> primary.put(part.getKey(), part.getValue()));
     Map<String, List<String>> indexes = new TreeMap<>();
-    Set<String> odd = new HashSet<>();
+    Set<String> irregular = new HashSet<>();
     try (ResultSet row =
         server.getIndexInfo(table.catalog(), table.schema(), table.name(), true, true)) {
       while (row.next()) {
@@ -41,14 +41,14 @@ public record TableConstraints(
         String column = row.getString("COLUMN_NAME");
         if (index != null && !row.getBoolean("NON_UNIQUE")) {
           indexes.computeIfAbsent(index, first -> new ArrayList<>()).add(String.valueOf(column));
-          odd.addAll(
+          irregular.addAll(
               column == null || row.getString("FILTER_CONDITION") != null
                   ? Set.of(index)
                   : Set.of());
         }
       }
     }
-    indexes.keySet().removeAll(odd);
+    indexes.keySet().removeAll(irregular);
     List<String> primaryKey = List.copyOf(primary.values());
     Set<String> related =
         new TreeSet<>(
@@ -64,7 +64,7 @@ public record TableConstraints(
         Stream.concat(Stream.of(primaryKey), indexes.values().stream())
             .filter(key -> !key.isEmpty())
             .toList(),
-        !odd.isEmpty(),
+        !irregular.isEmpty(),
         related);
   }
 

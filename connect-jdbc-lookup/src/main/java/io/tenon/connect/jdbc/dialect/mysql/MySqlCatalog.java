@@ -42,7 +42,8 @@ final class MySqlCatalog implements DialectParts.Catalog {
   @Override
   public List<ColumnMetadata> columns(Connection connection, RelationName table)
       throws SQLException {
-    return Queries.query(connection, COLUMNS, MySqlCatalog::facts, table.catalog(), table.name());
+    return Queries.query(
+        connection, COLUMNS, MySqlCatalog::columnMetadata, table.catalog(), table.name());
   }
 
   @Override
@@ -108,7 +109,7 @@ final class MySqlCatalog implements DialectParts.Catalog {
    * MariaDB shows a default of null as the word. Most binary collations still ignore trailing
    * spaces.
    */
-  private static ColumnMetadata facts(ResultSet row) throws SQLException {
+  private static ColumnMetadata columnMetadata(ResultSet row) throws SQLException {
     String fallback = row.getString(6);
     boolean hasDefault =
         (fallback != null && !fallback.equals("NULL"))

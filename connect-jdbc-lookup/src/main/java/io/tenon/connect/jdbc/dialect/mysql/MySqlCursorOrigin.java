@@ -74,7 +74,7 @@ final class MySqlCursorOrigin implements CursorOrigin.IdentityQuery {
 
   private record UnderlyingTable(String schema, String name, String engine) {}
 
-  private record Listed(String schema, String name, boolean atHome) {}
+  private record Listed(String schema, String name, boolean inCurrentSchema) {}
 
   private MySqlCursorOrigin(
       boolean mariaDb, List<UnderlyingTable> tables, @Nullable String numberedTable) {
@@ -84,7 +84,7 @@ final class MySqlCursorOrigin implements CursorOrigin.IdentityQuery {
   }
 
   static CursorOrigin of(Connection connection, Polling.CursorColumn cursor) throws SQLException {
-    List<UnderlyingTable> tables = baseTables(connection, cursor);
+    List<UnderlyingTable> tables = underlyingTables(connection, cursor);
     boolean numbered = cursor.isTable() && cursor.numbered();
     MySqlCursorOrigin identity =
         new MySqlCursorOrigin(
@@ -98,7 +98,7 @@ final class MySqlCursorOrigin implements CursorOrigin.IdentityQuery {
       if (REMOTE_ENGINE.matcher(table.engine).matches()) {
         hazards.add(
             new CursorHazard(
-                CursorHazard.Kind.UNWATCHED,
+                CursorHazard.Kind.UNMONITORED,
                 table.name
                     + " has the engine "
                     + table.engine
@@ -191,7 +191,7 @@ final class MySqlCursorOrigin implements CursorOrigin.IdentityQuery {
         .replaceAll(odd -> String.format(Locale.ROOT, "@%04x", (int) odd.group().charAt(0)));
   }
 
-  private static List<UnderlyingTable> baseTables(
+  private static List<UnderlyingTable> underlyingTables(
       Connection connection, Polling.CursorColumn cursor) throws SQLException {
     Set<Listed> named = new LinkedHashSet<>();
     if (cursor.isTable()) {
@@ -229,7 +229,7 @@ final class MySqlCursorOrigin implements CursorOrigin.IdentityQuery {
       Set<String> words = words(texts.remove());
       for (Listed table : all) {
         if (words.contains(table.name.toLowerCase(Locale.ROOT))
-            && (table.atHome || words.contains(table.schema.toLowerCase(Locale.ROOT)))
+            && (table.inCurrentSchema || words.contains(table.schema.toLowerCase(Locale.ROOT)))
             && named.add(table)) {
           texts.add(text(connection, VIEW, 1, table.schema, table.name));
         }

@@ -19,9 +19,10 @@ import org.mariadb.jdbc.Configuration;
 
 /** The parts of MySQL and MariaDB. */
 public final class MySqlDialect implements BaseDialect {
-  private static final ErrorClassifier FAILURES = new MySqlErrorClassifier();
+  private static final ErrorClassifier CLASSIFIER = new MySqlErrorClassifier();
   private static final DialectParts PARTS =
-      new DialectParts(new MySqlCatalog(), new MySqlTypes(), new MySqlSender(FAILURES), FAILURES);
+      new DialectParts(
+          new MySqlCatalog(), new MySqlTypes(), new MySqlSender(CLASSIFIER), CLASSIFIER);
 
   /** The statements rely on these. The driver takes a parameter's last value. */
   private static final String FIXED =
@@ -58,7 +59,7 @@ public final class MySqlDialect implements BaseDialect {
     all.entrySet().removeIf(property -> property.toString().matches(PREFERRED));
     // Parsing adds the URL's parameters to the properties.
     Configuration parsed = requireNonNull(Configuration.parse(driverUrl(url), all));
-    return new MySqlHosts(parsed, MySqlTls.of(parsed, all), FAILURES).connect();
+    return new MySqlHosts(parsed, MySqlTls.of(parsed, all), CLASSIFIER).connect();
   }
 
   /**

@@ -15,7 +15,7 @@ import javax.net.ssl.SSLHandshakeException;
  */
 final class MySqlErrorClassifier implements ErrorClassifier {
   /** A key that its column's character set cannot hold. */
-  private static final Set<Integer> OF_KEY = Set.of(1267, 1270, 1271, 3854, 3988);
+  private static final Set<Integer> KEY_ERRORS = Set.of(1267, 1270, 1271, 3854, 3988);
 
   private static final Set<Integer> BAD_RECORDS =
       Set.of(
@@ -45,7 +45,7 @@ final class MySqlErrorClassifier implements ErrorClassifier {
           9001, 9002, 9004); // ProxySQL has no server.
 
   @Override
-  public Kind kindOf(SQLException failure) {
+  public Kind classify(SQLException failure) {
     SQLException root = ErrorClassifier.root(failure);
     String state = Objects.toString(root.getSQLState(), "");
     if (needsTrust(root)) {
@@ -60,8 +60,8 @@ final class MySqlErrorClassifier implements ErrorClassifier {
   }
 
   @Override
-  public boolean isOfKey(SQLException failure) {
-    return OF_KEY.contains(failure.getErrorCode());
+  public boolean isCausedByKey(SQLException failure) {
+    return KEY_ERRORS.contains(failure.getErrorCode());
   }
 
   @Override

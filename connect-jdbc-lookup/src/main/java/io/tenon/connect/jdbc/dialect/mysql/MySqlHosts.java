@@ -26,12 +26,12 @@ import org.mariadb.jdbc.export.HaMode;
 final class MySqlHosts {
   private final Configuration url;
   private final MySqlTls tls;
-  private final ErrorClassifier failures;
+  private final ErrorClassifier classifier;
 
-  MySqlHosts(Configuration url, MySqlTls tls, ErrorClassifier failures) {
+  MySqlHosts(Configuration url, MySqlTls tls, ErrorClassifier classifier) {
     this.url = url;
     this.tls = tls;
-    this.failures = failures;
+    this.classifier = classifier;
   }
 
   /** Aurora marks its readers with the second variable. In MariaDB 12 the first one is a word. */
@@ -53,7 +53,7 @@ final class MySqlHosts {
       return open(hosts.get(0));
     }
     List<HostAddress> readOnly = new ArrayList<>();
-    Map<HostAddress, SQLException> refusals = new LinkedHashMap<>();
+    Map<HostAddress, SQLException> errors = new LinkedHashMap<>();
     for (HostAddress host : hosts) {
       try {
         Connection connection = open(host);
@@ -62,17 +62,17 @@ final class MySqlHosts {
         }
         readOnly.add(host);
       } catch (SQLException e) {
-        refusals.put(host, e);
+        errors.put(host, e);
       }
     }
     for (HostAddress host : readOnly) {
       try {
         return open(host);
       } catch (SQLException e) {
-        refusals.put(host, e);
+        errors.put(host, e);
       }
     }
-    throw summary(refusals);
+    throw combinedFailure(errors);
   }
 
   /** A host that the URL calls a replica is never used: it may lack {@code read_only}. */
@@ -111,18 +111,18 @@ final class MySqlHosts {
   }
 
   /** While any host is away it may be the primary, so the others' refusals settle nothing. */
-  private SQLException summary(Map<HostAddress, SQLException> refusals) {
-    if (refusals.isEmpty()) {
+  private SQLException combinedFailure(Map<HostAddress, SQLException> errors) {
+    if (errors.isEmpty()) {
       return new SQLException("the URL names no primary host", "42000");
     }
     SQLException decisive =
-        refusals.values().stream()
-            .filter(failures::isOutage)
+        errors.values().stream()
+            .filter(classifier::isOutage)
             .findFirst()
-            .orElse(refusals.values().iterator().next());
+            .orElse(errors.values().iterator().next());
     String reasons =
-        refusals.entrySet().stream()
-            .map(refusal -> refusal.getKey() + ": " + refusal.getValue().getMessage())
+        errors.entrySet().stream()
+            .map(error -> error.getKey() + ": " + error.getValue().getMessage())
             .collect(joining("; "));
     return new SQLException(reasons, decisive.getSQLState(), decisive.getErrorCode(), decisive);
   }

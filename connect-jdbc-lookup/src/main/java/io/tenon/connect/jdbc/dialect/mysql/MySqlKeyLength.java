@@ -10,7 +10,7 @@ import java.util.List;
 final class MySqlKeyLength {
   private static final int USUAL_LENGTH = 255;
   private static final int BYTES_OF_A_CHARACTER = 4;
-  private static final int MOST_BYTES = 3072;
+  private static final int MAX_KEY_BYTES = 3072;
 
   private MySqlKeyLength() {}
 
@@ -20,7 +20,7 @@ final class MySqlKeyLength {
         Queries.query(server.getConnection(), "SELECT @@innodb_page_size", row -> row.getInt(1))
             .get(0);
     // The limit is for pages of 16 KB, and shrinks with smaller ones.
-    int room = Math.min(MOST_BYTES, pageSize * 3 / 16);
+    int room = Math.min(MAX_KEY_BYTES, pageSize * 3 / 16);
     int length = USUAL_LENGTH;
     while (length > 1 && bytes(key, length) > room) {
       length--;

@@ -71,13 +71,14 @@ final class MySqlPolling implements Polling {
 
   /** Statements first: one that ends meanwhile then shows as its transaction. */
   @Override
-  public OpenTransactions activity(Connection connection, Cursor cursor) throws SQLException {
+  public OpenTransactions openTransactions(Connection connection, Cursor cursor)
+      throws SQLException {
     OpenTransactions statements = Queries.query(connection, OLDEST, MySqlPolling::oldest).get(0);
     List<OpenTransactions.Writer> writers = writers(connection);
     return new OpenTransactions(
-        statements.clock(),
-        statements.settled(),
-        statements.unsettledBy(),
+        statements.serverTime(),
+        statements.completeBefore(),
+        statements.oldestSession(),
         requireNonNullElse(writers, List.of()),
         Queries.query(connection, SERVER, row -> hazards(row, writers == null)).get(0));
   }
@@ -108,12 +109,13 @@ final class MySqlPolling implements Polling {
     return "LONGTEXT";
   }
 
-  private static List<CursorHazard> hazards(ResultSet server, boolean blind) throws SQLException {
+  private static List<CursorHazard> hazards(ResultSet server, boolean lacksProcessPrivilege)
+      throws SQLException {
     List<CursorHazard> hazards = new ArrayList<>();
-    if (blind) {
+    if (lacksProcessPrivilege) {
       hazards.add(
           new CursorHazard(
-              CursorHazard.Kind.UNWATCHED,
+              CursorHazard.Kind.UNMONITORED,
               "the user cannot see other connections; run GRANT PROCESS ON *.* TO '"
                   + server.getString(1).replaceFirst("@([^@]*)$", "'@'$1")
                   + "'"));
@@ -149,21 +151,21 @@ final class MySqlPolling implements Polling {
   /**
    * It pauses on the server, where the mark shows, so that one renewal serves all tasks that wait.
    */
-  private static List<OpenTransactions.Writer> awaitNewList(Connection connection, String mark)
+  private static List<OpenTransactions.Writer> awaitNewList(Connection connection, String marker)
       throws SQLException {
     for (int tries = 1; tries <= TRIES; tries++) {
       List<OpenTransactions.Writer> listed =
           Queries.query(
               connection,
-              WRITERS.formatted(mark),
+              WRITERS.formatted(marker),
               row ->
                   new OpenTransactions.Writer(
                       row.getString(1), session(row.getString(2)), Set.of(), false));
-      if (listed.stream().anyMatch(writer -> writer.id().equals(mark))) {
-        return listed.stream().filter(writer -> !writer.id().equals(mark)).toList();
+      if (listed.stream().anyMatch(writer -> writer.id().equals(marker))) {
+        return listed.stream().filter(writer -> !writer.id().equals(marker)).toList();
       }
       int pauseMs = LIST_LIFE_MS + ThreadLocalRandom.current().nextInt(LIST_LIFE_MS * tries);
-      Queries.execute(connection, "DO '" + mark + "', SLEEP(" + pauseMs + " / 1000)");
+      Queries.execute(connection, "DO '" + marker + "', SLEEP(" + pauseMs + " / 1000)");
     }
     throw new OutageException(
         "information_schema.innodb_trx stays out of date, because another program reads it ten"
@@ -172,12 +174,12 @@ final class MySqlPolling implements Polling {
   }
 
   private static OpenTransactions oldest(ResultSet row) throws SQLException {
-    Instant clock = row.getObject(1, LocalDateTime.class).toInstant(ZoneOffset.UTC);
+    Instant serverTime = row.getObject(1, LocalDateTime.class).toInstant(ZoneOffset.UTC);
     return row.getString(3) == null
-        ? OpenTransactions.unwatched(clock)
+        ? OpenTransactions.none(serverTime)
         : new OpenTransactions(
-            clock,
-            clock.minusSeconds(Math.max(1, row.getLong(2))),
+            serverTime,
+            serverTime.minusSeconds(Math.max(1, row.getLong(2))),
             session(row.getString(3)),
             List.of(),
             List.of());

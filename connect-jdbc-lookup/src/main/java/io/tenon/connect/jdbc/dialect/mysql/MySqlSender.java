@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends many rows in each statement, where that keeps the step's meaning. */
-record MySqlSender(ErrorClassifier failures) implements DialectParts.Sender {
+record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
   private static final int ROWS_IN_A_STATEMENT = 1000;
   private static final long BYTES_IN_A_STATEMENT = 4 << 20;
 
@@ -34,32 +34,32 @@ record MySqlSender(ErrorClassifier failures) implements DialectParts.Sender {
   private static final int BYTES_OF_A_VALUE = 80;
 
   @Override
-  public void send(Connection connection, BaseTable table, StatementBatch step)
+  public void send(Connection connection, BaseTable table, StatementBatch batch)
       throws SQLException {
     long packet =
         Queries.query(connection, "SELECT @@max_allowed_packet", row -> row.getLong(1)).get(0);
     String name = table.table().name();
-    int[] written = step.shape().written().stream().toArray();
+    int[] written = batch.shape().written().stream().toArray();
     String insert = "INSERT INTO " + name + " (" + table.list(IntStream.of(written)) + ") VALUES ";
-    String first = table.column(step.key().isEmpty() ? 0 : step.key().get(0));
-    RowSender oneByOne = new RowSender(connection, table, step, SetClause.Sum.PLAIN);
-    switch (step.kind()) {
-      case INSERT -> sendInParts(connection, table, step, insert, "", packet);
+    String first = table.column(batch.key().isEmpty() ? 0 : batch.key().get(0));
+    RowSender oneByOne = new RowSender(connection, table, batch, SetClause.Sum.PLAIN);
+    switch (batch.kind()) {
+      case INSERT -> sendInParts(connection, table, batch, insert, "", packet);
       // INSERT IGNORE would also cut strings and clamp numbers.
       case INSERT_IF_ABSENT ->
           sendInParts(
               connection,
               table,
-              step,
+              batch,
               insert,
               " ON DUPLICATE KEY UPDATE " + first + " = " + first,
               packet);
       case DELETE -> {
-        if (step.order() == StatementBatch.Order.ANY && written.length == step.key().size()) {
+        if (batch.order() == StatementBatch.Order.ANY && written.length == batch.key().size()) {
           sendInParts(
               connection,
               table,
-              step,
+              batch,
               "DELETE FROM " + name + " WHERE (" + table.list(IntStream.of(written)) + ") IN (",
               ")",
               packet);
@@ -68,11 +68,11 @@ record MySqlSender(ErrorClassifier failures) implements DialectParts.Sender {
         }
       }
       case UPSERT, UPDATE -> {
-        if (suitsOnDuplicateKey(step)) {
-          sendInParts(connection, table, step, insert, onDuplicateKey(table, step), packet);
+        if (suitsOnDuplicateKey(batch)) {
+          sendInParts(connection, table, batch, insert, onDuplicateKey(table, batch), packet);
         } else {
-          step.rows().forEach(row -> size(row, packet - 2L * insert.length()));
-          oneByOne.write(failures);
+          batch.rows().forEach(row -> size(row, packet - 2L * insert.length()));
+          oneByOne.write(classifier);
         }
       }
     }
@@ -83,13 +83,13 @@ record MySqlSender(ErrorClassifier failures) implements DialectParts.Sender {
    * only fail a statement, never change a wrong row, and a lone row then takes the exact way. A
    * trigger on inserts would change stored rows too.
    */
-  private static boolean suitsOnDuplicateKey(StatementBatch step) {
-    List<Column> columns = step.table().columns();
-    RowShape shape = step.shape();
-    return step.kind() == StatementBatch.Kind.UPSERT
-        && step.rows().size() > 1
-        && !step.table().rowsInteract()
-        && step.merging().functions().isEmpty()
+  private static boolean suitsOnDuplicateKey(StatementBatch batch) {
+    List<Column> columns = batch.table().columns();
+    RowShape shape = batch.shape();
+    return batch.kind() == StatementBatch.Kind.UPSERT
+        && batch.rows().size() > 1
+        && !batch.table().rowsInteract()
+        && batch.merging().functions().isEmpty()
         && shape.unchanged().isEmpty()
         && IntStream.range(0, columns.size())
             .filter(i -> !shape.written().get(i) || shape.keptIfNull().get(i))
@@ -98,12 +98,12 @@ record MySqlSender(ErrorClassifier failures) implements DialectParts.Sender {
   }
 
   /** The subquery fails the statement if the clash is with a row of another key. */
-  private static String onDuplicateKey(BaseTable table, StatementBatch step) {
-    IntFunction<String> given = column -> "VALUES(" + table.column(column) + ")";
-    String first = table.column(step.key().get(0));
+  private static String onDuplicateKey(BaseTable table, StatementBatch batch) {
+    IntFunction<String> incoming = column -> "VALUES(" + table.column(column) + ")";
+    String first = table.column(batch.key().get(0));
     String sameKey =
-        step.key().stream()
-            .map(column -> table.column(column) + " = " + given.apply(column))
+        batch.key().stream()
+            .map(column -> table.column(column) + " = " + incoming.apply(column))
             .collect(joining(" AND "));
     StringJoiner set = new StringJoiner(", ", " ON DUPLICATE KEY UPDATE ", "");
     set.add(
@@ -117,7 +117,7 @@ record MySqlSender(ErrorClassifier failures) implements DialectParts.Sender {
             + " UNION ALL SELECT "
             + first
             + "))");
-    new SetClause(step, table::column, given, SetClause.Sum.PLAIN)
+    new SetClause(batch, table::column, incoming, SetClause.Sum.PLAIN)
         .values(true)
         .forEach((column, value) -> set.add(table.column(column) + " = " + value));
     return set.toString();
@@ -126,19 +126,19 @@ record MySqlSender(ErrorClassifier failures) implements DialectParts.Sender {
   private static void sendInParts(
       Connection connection,
       BaseTable table,
-      StatementBatch step,
+      StatementBatch batch,
       String before,
       String after,
       long packet)
       throws SQLException {
-    int[] columns = step.shape().written().stream().toArray();
+    int[] columns = batch.shape().written().stream().toArray();
     String tuple = "(" + String.join(",", Collections.nCopies(columns.length, "?")) + ")";
     long room = packet - 4L * (before.length() + after.length());
     List<@Nullable Object[]> part = new ArrayList<>();
     long bytes = 0;
-    for (int index = 0; index <= step.rows().size(); index++) {
+    for (int index = 0; index <= batch.rows().size(); index++) {
       @Nullable Object @Nullable [] row =
-          index < step.rows().size() ? step.rows().get(index) : null;
+          index < batch.rows().size() ? batch.rows().get(index) : null;
       long size = row == null ? 0 : size(row, room);
       if (!part.isEmpty()
           && (row == null
@@ -183,15 +183,15 @@ record MySqlSender(ErrorClassifier failures) implements DialectParts.Sender {
    * hanging up.
    */
   private static long size(@Nullable Object[] row, long room) {
-    long most = 0;
+    long max = 0;
     for (Object value : row) {
-      most +=
+      max +=
           BYTES_OF_A_VALUE
               + (value instanceof String text
                   ? 3L * text.length()
                   : value instanceof byte[] raw ? 2L * raw.length : 0);
     }
-    long size = most <= room ? most : Stream.of(row).mapToLong(MySqlSender::exactSize).sum();
+    long size = max <= room ? max : Stream.of(row).mapToLong(MySqlSender::exactSize).sum();
     if (size > room) {
       throw new BadRecordException(
           "the row takes "

@@ -44,8 +44,8 @@ final class MySqlTypes implements DialectParts.Types {
   }
 
   @Override
-  public ColumnMapping codec(ColumnMetadata column, ColumnMappings common, DatabaseMetaData server)
-      throws SQLException {
+  public ColumnMapping mappingOf(
+      ColumnMetadata column, ColumnMappings common, DatabaseMetaData server) throws SQLException {
     String family = family(column);
     Integer bits = INTEGER_BITS.get(family);
     if (bits != null) {
@@ -62,7 +62,7 @@ final class MySqlTypes implements DialectParts.Types {
           common.text(column.size(), column.exactText() && family.equals("varchar"));
       case "tinytext", "text", "mediumtext", "longtext" -> common.text(0, column.exactText());
       case "set", "inet4", "inet6" -> common.text(0, false);
-      case "enum" -> common.text(0, false).storing(labels(column.typeName()));
+      case "enum" -> common.text(0, false).beforeStoring(labels(column.typeName()));
       case "json" ->
           new ColumnMapping(
               Json.TYPE,
@@ -71,26 +71,32 @@ final class MySqlTypes implements DialectParts.Types {
               ResultSet::getString,
               false,
               Column.Category.OTHER);
-      case "uuid" -> common.uuid().bound(Object::toString);
-      case "binary" -> common.bytes().opaque();
+      case "uuid" -> common.uuid().boundAs(Object::toString);
+      case "binary" -> common.bytes().withoutPlainEquality();
       case "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> common.bytes();
       case "date" -> common.date();
       case "time" ->
           common
               .time()
-              .storing(time -> seconds.apply((Duration) time))
-              .bound(time -> ColumnMappings.clockText((Duration) time))
-              .giving(new ReadFunction(common.time().readout().schema(), MySqlTypes::micros));
-      case "datetime" -> common.timestamp().storing(time -> cut((LocalDateTime) time, seconds));
+              .beforeStoring(time -> seconds.apply((Duration) time))
+              .boundAs(time -> ColumnMappings.clockText((Duration) time))
+              .withReadFunction(
+                  new ReadFunction(common.time().readFunction().schema(), MySqlTypes::micros));
+      case "datetime" ->
+          common.timestamp().beforeStoring(time -> roundFraction((LocalDateTime) time, seconds));
       case "timestamp" ->
           common
               .instant()
-              .bound(time -> LocalDateTime.ofInstant((Instant) time, ZoneOffset.UTC))
-              .storing(time -> cut((LocalDateTime) time, seconds))
-              .reading(
+              .boundAs(time -> LocalDateTime.ofInstant((Instant) time, ZoneOffset.UTC))
+              .beforeStoring(time -> roundFraction((LocalDateTime) time, seconds))
+              .withGetter(
                   (row, index) -> row.getString(index) == null ? null : row.getString(index) + "Z");
       // Shapes and vectors, which the server sends as it stores them.
-      default -> common.unwritable(column).reading(ResultSet::getBytes).giving(ReadFunction.BYTES);
+      default ->
+          common
+              .unwritable(column)
+              .withGetter(ResultSet::getBytes)
+              .withReadFunction(ReadFunction.BYTES);
     };
   }
 
@@ -98,11 +104,11 @@ final class MySqlTypes implements DialectParts.Types {
    * The server shows only six digits of a FLOAT, and sorts an enum otherwise than it compares it.
    */
   @Override
-  public ColumnReader cell(String name, ColumnMetadata column, ColumnMapping codec) {
+  public ColumnReader columnReader(String name, ColumnMetadata column, ColumnMapping mapping) {
     String family = family(column);
     return family.equals("float")
-        ? new ColumnReader(name, name + " + 0e0", codec.readout(), codec.getter(), false)
-        : codec.cell(
+        ? new ColumnReader(name, name + " + 0e0", mapping.readFunction(), mapping.getter(), false)
+        : mapping.columnReader(
             name,
             INTEGER_BITS.containsKey(family)
                 || family.matches("(var)?(char|binary)|decimal|uuid|date(time)?|timestamp"));
@@ -180,8 +186,8 @@ final class MySqlTypes implements DialectParts.Types {
     if (unsigned && bits == Long.SIZE) {
       return common
           .decimal(0, 0)
-          .giving(ReadFunction.decimal(20, 0))
-          .storing(MySqlTypes::unsignedLong);
+          .withReadFunction(ReadFunction.decimal(20, 0))
+          .beforeStoring(MySqlTypes::unsignedLong);
     }
     long max = -1L >>> (Long.SIZE - bits + (unsigned ? 0 : 1));
     return common.integer(unsigned ? 0 : -max - 1, max);
@@ -201,13 +207,13 @@ final class MySqlTypes implements DialectParts.Types {
     ColumnMapping number =
         common
             .integer(0, -1L >>> Math.max(1, Long.SIZE - bits))
-            .reading(
+            .withGetter(
                 (row, index) ->
                     row.getBytes(index) == null ? null : new BigInteger(1, row.getBytes(index)));
     if (bits == Long.SIZE) {
-      return number.giving(ReadFunction.decimal(20, 0));
+      return number.withReadFunction(ReadFunction.decimal(20, 0));
     }
-    return bits == 1 ? common.bool().reading(number.getter()) : number;
+    return bits == 1 ? common.bool().withGetter(number.getter()) : number;
   }
 
   /**
@@ -235,7 +241,7 @@ final class MySqlTypes implements DialectParts.Types {
     return time -> Duration.ofNanos((time.toNanos() + (rounds ? unit / 2 : 0)) / unit * unit);
   }
 
-  private static LocalDateTime cut(LocalDateTime time, UnaryOperator<Duration> seconds) {
+  private static LocalDateTime roundFraction(LocalDateTime time, UnaryOperator<Duration> seconds) {
     return time.toLocalDate()
         .atStartOfDay()
         .plus(seconds.apply(Duration.ofNanos(time.toLocalTime().toNanoOfDay())));

@@ -74,7 +74,7 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public ErrorClassifier failures() {
+  public ErrorClassifier errorClassifier() {
     return PostgresErrorClassifier.INSTANCE;
   }
 

@@ -22,9 +22,9 @@ import java.util.Properties;
 
 /** SQLite's parts. */
 public final class SqliteDialect implements BaseDialect {
-  private static final ErrorClassifier FAILURES = new SqliteErrorClassifier();
+  private static final ErrorClassifier CLASSIFIER = new SqliteErrorClassifier();
   private static final DialectParts PARTS =
-      new DialectParts(new SqliteCatalog(), new SqliteTypes(), SqliteDialect::send, FAILURES);
+      new DialectParts(new SqliteCatalog(), new SqliteTypes(), SqliteDialect::send, CLASSIFIER);
 
   @Override
   public DialectParts parts() {
@@ -62,16 +62,16 @@ public final class SqliteDialect implements BaseDialect {
     return new SqlitePolling(temporals);
   }
 
-  private static void send(Connection connection, BaseTable table, StatementBatch step)
+  private static void send(Connection connection, BaseTable table, StatementBatch batch)
       throws SQLException {
     RowSender sender =
         new RowSender(
-            connection, table, step, (column, a, b) -> sum(table.facts().get(column), a, b));
-    switch (step.kind()) {
+            connection, table, batch, (column, a, b) -> sum(table.metadata().get(column), a, b));
+    switch (batch.kind()) {
       case INSERT -> sender.insert("");
       case INSERT_IF_ABSENT -> sender.insert(" ON CONFLICT DO NOTHING");
       case DELETE -> sender.delete();
-      case UPSERT, UPDATE -> sender.write(FAILURES);
+      case UPSERT, UPDATE -> sender.write(CLASSIFIER);
     }
   }
 

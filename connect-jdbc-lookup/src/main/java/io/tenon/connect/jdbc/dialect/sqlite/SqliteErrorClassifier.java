@@ -9,7 +9,7 @@ final class SqliteErrorClassifier implements ErrorClassifier {
   private static final int TOO_BIG = 18;
 
   @Override
-  public Kind kindOf(SQLException failure) {
+  public Kind classify(SQLException failure) {
     return switch (code(failure)) {
       // TOOBIG, CONSTRAINT, MISMATCH.
       case TOO_BIG, 19, 20 -> Kind.BAD_RECORD;

@@ -39,10 +39,11 @@ record SqlitePolling(Temporals temporals) implements Polling {
   }
 
   @Override
-  public OpenTransactions activity(Connection connection, Cursor cursor) throws SQLException {
+  public OpenTransactions openTransactions(Connection connection, Cursor cursor)
+      throws SQLException {
     return cursor == Cursor.ID
-        ? OpenTransactions.unwatched(Instant.now())
-        : Polling.super.activity(connection, cursor);
+        ? OpenTransactions.none(Instant.now())
+        : Polling.super.openTransactions(connection, cursor);
   }
 
   /**

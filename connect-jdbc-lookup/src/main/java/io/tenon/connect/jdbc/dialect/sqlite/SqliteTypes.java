@@ -37,7 +37,7 @@ final class SqliteTypes implements DialectParts.Types {
   private static final Pattern NUMBER = Pattern.compile("\\s*+[-+]?[\\d.]++([eE][-+]?\\d++)?\\s*+");
 
   @Override
-  public ColumnMapping codec(
+  public ColumnMapping mappingOf(
       ColumnMetadata column, ColumnMappings common, DatabaseMetaData server) {
     String type = column.typeName();
     if (type.contains("int")) {
@@ -45,36 +45,36 @@ final class SqliteTypes implements DialectParts.Types {
     } else if (type.matches(".*(char|clob|text).*")) {
       return common.text(0, column.exactText());
     } else if (type.matches(".*(real|floa|doub).*")) {
-      return common.approximate(true).reading(ResultSet::getObject);
+      return common.approximate(true).withGetter(ResultSet::getObject);
     }
     return switch (type.split("[ (]", 2)[0]) {
       case "blob" -> common.bytes();
       case "bool", "boolean" -> common.bool();
       case "json" ->
           new ColumnMapping(
-              Json.TYPE.then(SqliteTypes::validJson).then(SqliteTypes::keptAsItIs),
+              Json.TYPE.then(SqliteTypes::validJson).then(SqliteTypes::refuseNumericText),
               Json.TYPE,
               ReadFunction.JSON,
               ResultSet::getString,
               false,
               Column.Category.OTHER);
-      case "uuid" -> common.uuid().bound(Object::toString);
-      case "date" -> common.date().bound(Object::toString);
-      case "time" -> common.time().bound(time -> ColumnMappings.clockText((Duration) time));
-      case "datetime", "timestamp" -> common.timestamp().bound(SqliteTypes::dateAndTime);
+      case "uuid" -> common.uuid().boundAs(Object::toString);
+      case "date" -> common.date().boundAs(Object::toString);
+      case "time" -> common.time().boundAs(time -> ColumnMappings.clockText((Duration) time));
+      case "datetime", "timestamp" -> common.timestamp().boundAs(SqliteTypes::dateAndTime);
       case "decimal" -> decimal(column, common);
       // This is also what the driver calls a query's expression.
       case "numeric" ->
-          column.computed() && column.size() == 0 ? anything() : decimal(column, common);
-      case "" -> anything();
-      default -> anything().storing(SqliteTypes::keptAsItIs);
+          column.computed() && column.size() == 0 ? untyped() : decimal(column, common);
+      case "" -> untyped();
+      default -> untyped().beforeStoring(SqliteTypes::refuseNumericText);
     };
   }
 
   /** Any other type's values have more than one spelling. */
   @Override
-  public ColumnReader cell(String name, ColumnMetadata column, ColumnMapping codec) {
-    return codec.cell(name, column.typeName().matches(".*(int|char|text|blob).*"));
+  public ColumnReader columnReader(String name, ColumnMetadata column, ColumnMapping mapping) {
+    return mapping.columnReader(name, column.typeName().matches(".*(int|char|text|blob).*"));
   }
 
   @Override
@@ -103,11 +103,11 @@ final class SqliteTypes implements DialectParts.Types {
    */
   private static ColumnMapping decimal(ColumnMetadata column, ColumnMappings common) {
     ColumnMapping number =
-        common.decimal((int) column.size(), column.scale()).bound(SqliteTypes::number);
+        common.decimal((int) column.size(), column.scale()).boundAs(SqliteTypes::number);
     return new ColumnMapping(
         source -> number.values().from(LogicalType.of(source) == LogicalType.DATE ? null : source),
         number.keys(),
-        number.readout(),
+        number.readFunction(),
         number.getter(),
         false,
         column.size() > 0 && column.scale() <= MAX_ADDED_SCALE
@@ -116,7 +116,7 @@ final class SqliteTypes implements DialectParts.Types {
   }
 
   /** A column of a type that SQLite does not know turns text that looks like a number into one. */
-  private static Object keptAsItIs(Object value) {
+  private static Object refuseNumericText(Object value) {
     if (value instanceof String text
         && NUMBER.matcher(text).matches()
         && !text.matches("0|-?[1-9]\\d{0,17}")) {
@@ -125,7 +125,7 @@ final class SqliteTypes implements DialectParts.Types {
     return value;
   }
 
-  private static ColumnMapping anything() {
+  private static ColumnMapping untyped() {
     ValueType values =
         source -> {
           Coercion text = Scalars.TEXT.from(source);

@@ -19,40 +19,40 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Upserts with the standard's MERGE, a statement for each row and many to a round trip. */
-record MergeSender(ErrorClassifier failures) implements DialectParts.Sender {
+record MergeSender(ErrorClassifier classifier) implements DialectParts.Sender {
   @Override
-  public void send(Connection connection, BaseTable table, StatementBatch step)
+  public void send(Connection connection, BaseTable table, StatementBatch batch)
       throws SQLException {
-    List<Integer> key = step.key().isEmpty() ? table.table().primaryKey() : step.key();
-    boolean keyGiven = !key.isEmpty() && key.stream().allMatch(step.shape().written()::get);
-    if (step.kind() == StatementBatch.Kind.DELETE) {
-      new RowSender(connection, table, step, SetClause.Sum.PLAIN).delete();
-    } else if (step.kind() == StatementBatch.Kind.INSERT || !keyGiven) {
-      new RowSender(connection, table, step, SetClause.Sum.PLAIN).insert("");
+    List<Integer> key = batch.key().isEmpty() ? table.table().primaryKey() : batch.key();
+    boolean keyGiven = !key.isEmpty() && key.stream().allMatch(batch.shape().written()::get);
+    if (batch.kind() == StatementBatch.Kind.DELETE) {
+      new RowSender(connection, table, batch, SetClause.Sum.PLAIN).delete();
+    } else if (batch.kind() == StatementBatch.Kind.INSERT || !keyGiven) {
+      new RowSender(connection, table, batch, SetClause.Sum.PLAIN).insert("");
     } else {
-      int[] counts = run(connection, new RowStatement(table, merge(table, step, key)), step);
-      if (step.needsStoredRows() && IntStream.of(counts).anyMatch(count -> count == 0)) {
-        throw SinkStatements.noStoredRow(step);
+      int[] counts = run(connection, new RowStatement(table, merge(table, batch, key)), batch);
+      if (batch.needsStoredRows() && IntStream.of(counts).anyMatch(count -> count == 0)) {
+        throw SinkStatements.noStoredRow(batch);
       }
     }
   }
 
   /** A lone row gets a second try, since another task may have inserted its key just then. */
-  private int[] run(Connection connection, RowStatement merge, StatementBatch step)
+  private int[] run(Connection connection, RowStatement merge, StatementBatch batch)
       throws SQLException {
     try {
-      return merge.run(connection, step.rows());
+      return merge.run(connection, batch.rows());
     } catch (SQLException e) {
-      if (step.rows().size() > 1 || failures.kindOf(e) != ErrorClassifier.Kind.BAD_RECORD) {
+      if (batch.rows().size() > 1 || classifier.classify(e) != ErrorClassifier.Kind.BAD_RECORD) {
         throw e;
       }
-      return merge.run(connection, step.rows());
+      return merge.run(connection, batch.rows());
     }
   }
 
-  private static String merge(BaseTable table, StatementBatch step, List<Integer> key) {
-    BitSet written = step.shape().written();
-    IntFunction<String> given = column -> "s." + table.column(column);
+  private static String merge(BaseTable table, StatementBatch batch, List<Integer> key) {
+    BitSet written = batch.shape().written();
+    IntFunction<String> incoming = column -> "s." + table.column(column);
     String columns = table.list(written.stream());
     String values =
         written.stream()
@@ -61,33 +61,33 @@ record MergeSender(ErrorClassifier failures) implements DialectParts.Sender {
                     "CAST("
                         + RowStatement.value(column)
                         + " AS "
-                        + StandardTypes.castType(table.facts().get(column))
+                        + StandardTypes.castType(table.metadata().get(column))
                         + ")")
             .collect(joining(", "));
     Map<Integer, String> set =
-        new SetClause(step, column -> "t." + table.column(column), given, SetClause.Sum.PLAIN)
+        new SetClause(batch, column -> "t." + table.column(column), incoming, SetClause.Sum.PLAIN)
             .values(true);
     if (set.isEmpty()) {
       // With nothing to set, a column is set to itself, for the sake of the count.
-      step.shape().unchanged().stream()
+      batch.shape().unchanged().stream()
           .forEach(column -> set.put(column, "t." + table.column(column)));
     }
     String update =
-        step.kind() == StatementBatch.Kind.INSERT_IF_ABSENT || set.isEmpty()
+        batch.kind() == StatementBatch.Kind.INSERT_IF_ABSENT || set.isEmpty()
             ? ""
             : set.entrySet().stream()
                 .map(entry -> table.column(entry.getKey()) + " = " + entry.getValue())
                 .collect(joining(", ", " WHEN MATCHED THEN UPDATE SET ", ""));
     // MERGE needs one of its clauses, even in an update that sets nothing.
     String insert =
-        step.needsStoredRows() || (step.kind() == StatementBatch.Kind.UPDATE && !update.isEmpty())
+        batch.needsStoredRows() || (batch.kind() == StatementBatch.Kind.UPDATE && !update.isEmpty())
             ? ""
             : " WHEN NOT MATCHED"
-                + (step.kind() == StatementBatch.Kind.UPDATE ? " AND 1 = 0" : "")
+                + (batch.kind() == StatementBatch.Kind.UPDATE ? " AND 1 = 0" : "")
                 + " THEN INSERT ("
                 + columns
                 + ") VALUES ("
-                + written.stream().mapToObj(given).collect(joining(", "))
+                + written.stream().mapToObj(incoming).collect(joining(", "))
                 + ")";
     return "MERGE INTO "
         + table.table().name()
@@ -97,7 +97,7 @@ record MergeSender(ErrorClassifier failures) implements DialectParts.Sender {
         + columns
         + ") ON ("
         + key.stream()
-            .map(column -> "t." + table.column(column) + " = " + given.apply(column))
+            .map(column -> "t." + table.column(column) + " = " + incoming.apply(column))
             .collect(joining(" AND "))
         + ")"
         + update

@@ -25,7 +25,7 @@ final class StandardCatalog implements DialectParts.Catalog {
             row ->
                 Objects.equals(row.getString("TABLE_SCHEM"), table.schema())
                         && row.getString("TABLE_NAME").equals(table.name())
-                    ? Stream.of(facts(row))
+                    ? Stream.of(columnMetadata(row))
                     : Stream.<ColumnMetadata>empty())
         .stream()
         .flatMap(found -> found)
@@ -45,7 +45,7 @@ final class StandardCatalog implements DialectParts.Catalog {
   }
 
   /** In the order of the result's columns, which some drivers need. */
-  private static ColumnMetadata facts(ResultSet row) throws SQLException {
+  private static ColumnMetadata columnMetadata(ResultSet row) throws SQLException {
     String name = row.getString("COLUMN_NAME");
     int type = row.getInt("DATA_TYPE");
     String typeName = row.getString("TYPE_NAME").toLowerCase(Locale.ROOT);

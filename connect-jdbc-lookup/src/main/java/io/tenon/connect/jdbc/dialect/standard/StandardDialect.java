@@ -18,10 +18,10 @@ import java.util.ServiceLoader;
 
 /** The parts for a database that only JDBC's metadata describes. */
 public final class StandardDialect implements BaseDialect {
-  private static final StandardErrorClassifier FAILURES = new StandardErrorClassifier();
+  private static final StandardErrorClassifier CLASSIFIER = new StandardErrorClassifier();
   private static final DialectParts PARTS =
       new DialectParts(
-          new StandardCatalog(), new StandardTypes(), new MergeSender(FAILURES), FAILURES);
+          new StandardCatalog(), new StandardTypes(), new MergeSender(CLASSIFIER), CLASSIFIER);
 
   @Override
   public DialectParts parts() {
@@ -39,7 +39,7 @@ public final class StandardDialect implements BaseDialect {
     try {
       return requireNonNull(driverFor(url).connect(url, properties));
     } catch (SQLException e) {
-      throw FAILURES.withoutUrl(e, url);
+      throw CLASSIFIER.withoutUrl(e, url);
     }
   }
 

@@ -11,16 +11,16 @@ import java.util.Objects;
 /** Sorts errors by the standard's classes of SQLState, and JDBC's classes of exception. */
 final class StandardErrorClassifier implements ErrorClassifier {
   @Override
-  public Kind kindOf(SQLException failure) {
+  public Kind classify(SQLException failure) {
     SQLException root = ErrorClassifier.root(failure);
     if (state(root).matches("(21|22|23|44).*")) {
       return Kind.BAD_RECORD;
     }
-    boolean passing =
+    boolean isTransient =
         root instanceof SQLTransientException
             || root instanceof SQLRecoverableException
             || root instanceof SQLNonTransientConnectionException;
-    return !isLogin(root) && (passing || state(root).matches("(08|40).*"))
+    return !isLogin(root) && (isTransient || state(root).matches("(08|40).*"))
         ? Kind.OUTAGE
         : Kind.MISCONFIGURATION;
   }
@@ -46,7 +46,7 @@ final class StandardErrorClassifier implements ErrorClassifier {
   SQLException withoutUrl(SQLException failure, String url) {
     String message = scrubbed(String.valueOf(failure.getMessage()).replace(url, "the URL"));
     SQLException copy =
-        kindOf(failure) == Kind.OUTAGE
+        classify(failure) == Kind.OUTAGE
             ? new SQLTransientException(message, failure.getSQLState(), failure.getErrorCode())
             : new SQLException(message, failure.getSQLState(), failure.getErrorCode());
     copy.setStackTrace(failure.getStackTrace());

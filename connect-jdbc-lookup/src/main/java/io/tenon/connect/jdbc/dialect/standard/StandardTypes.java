@@ -47,7 +47,7 @@ final class StandardTypes implements DialectParts.Types {
   }
 
   @Override
-  public ColumnMapping codec(
+  public ColumnMapping mappingOf(
       ColumnMetadata column, ColumnMappings common, DatabaseMetaData server) {
     if (column.typeName().equals("uuid")) {
       return common.uuid();
@@ -65,36 +65,39 @@ final class StandardTypes implements DialectParts.Types {
           common.text(column.size(), false);
       case Types.LONGVARCHAR, Types.LONGNVARCHAR, Types.CLOB, Types.NCLOB -> common.text(0, false);
       case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
-          common.bytes().storing(bytes -> within((byte[]) bytes, column.size())).opaque();
+          common
+              .bytes()
+              .beforeStoring(bytes -> within((byte[]) bytes, column.size()))
+              .withoutPlainEquality();
       case Types.DATE ->
-          common.date().reading((row, index) -> row.getObject(index, LocalDate.class));
+          common.date().withGetter((row, index) -> row.getObject(index, LocalDate.class));
       case Types.TIME ->
           common
               .time()
-              .bound(StandardTypes::timeOfDay)
-              .reading((row, index) -> row.getObject(index, LocalTime.class))
-              .opaque();
+              .boundAs(StandardTypes::timeOfDay)
+              .withGetter((row, index) -> row.getObject(index, LocalTime.class))
+              .withoutPlainEquality();
       case Types.TIMESTAMP ->
           common
               .timestamp()
-              .reading((row, index) -> row.getObject(index, LocalDateTime.class))
-              .opaque();
+              .withGetter((row, index) -> row.getObject(index, LocalDateTime.class))
+              .withoutPlainEquality();
       case Types.TIMESTAMP_WITH_TIMEZONE ->
           common
               .instant()
-              .bound(time -> ((Instant) time).atOffset(ZoneOffset.UTC))
-              .reading(
+              .boundAs(time -> ((Instant) time).atOffset(ZoneOffset.UTC))
+              .withGetter(
                   (row, index) ->
                       Optional.ofNullable(row.getObject(index, OffsetDateTime.class))
                           .map(OffsetDateTime::toInstant)
                           .orElse(null))
-              .opaque();
+              .withoutPlainEquality();
       default -> common.unwritable(column);
     };
   }
 
   @Override
-  public ColumnReader cell(String name, ColumnMetadata column, ColumnMapping codec) {
+  public ColumnReader columnReader(String name, ColumnMetadata column, ColumnMapping mapping) {
     if (Set.of(Types.JAVA_OBJECT, Types.STRUCT, Types.REF, Types.REF_CURSOR)
         .contains(column.jdbcType())) {
       throw new MisconfigurationException(
@@ -104,9 +107,9 @@ final class StandardTypes implements DialectParts.Types {
               + column.typeName()
               + ", which has no text form; read a view or a query that leaves it out");
     }
-    return codec.cell(
+    return mapping.columnReader(
         name,
-        codec.plainEquality()
+        mapping.plainEquality()
             || column.jdbcType() == Types.VARCHAR
             || column.jdbcType() == Types.NVARCHAR);
   }

@@ -92,7 +92,7 @@ public record ColumnTypeOptions(
   public ColumnReader cell(SourceTable table, int column) {
     ColumnReader exact = table.cell(column);
     if (asText.stream().anyMatch(table.name(column)::equalsIgnoreCase)) {
-      Schema schema = exact.readout().schema();
+      Schema schema = exact.readFunction().schema();
       if (schema.type() == Schema.Type.BYTES && schema.name() == null) {
         throw new OptionException(
             AS_TEXT, table.place(column) + " holds bytes, which may not be text");
@@ -100,7 +100,7 @@ public record ColumnTypeOptions(
       return new ColumnReader(
           exact.name(), exact.name(), ReadFunction.TEXT, ResultSet::getString, false);
     }
-    ReadFunction own = exact.readout();
+    ReadFunction own = exact.readFunction();
     LogicalType type = LogicalType.of(own.schema());
     ReadFunction chosen = own;
     if (type == LogicalType.DECIMAL) {

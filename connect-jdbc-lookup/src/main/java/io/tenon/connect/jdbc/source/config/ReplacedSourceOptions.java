@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.source.config;
 
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.source.UnsupportedSourceOptions;
-import io.tenon.connect.jdbc.connection.ConfluentConnection;
+import io.tenon.connect.jdbc.connection.ConfluentConnectionOptions;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 
 /** The options of Confluent's and Debezium's sources that this one does not read. */
@@ -12,7 +12,7 @@ public final class ReplacedSourceOptions {
 
   public static final UnsupportedOptions REFUSALS =
       UnsupportedSourceOptions.common()
-          .and(ConfluentConnection.refusals())
+          .and(ConfluentConnectionOptions.refusals())
           .refuse(
               "query.masked",
               "a database's errors repeat the query; use query, with a config provider for any"

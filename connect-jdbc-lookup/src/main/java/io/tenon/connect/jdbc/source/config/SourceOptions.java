@@ -5,7 +5,7 @@ import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
-import io.tenon.connect.jdbc.connection.ConfluentConnection;
+import io.tenon.connect.jdbc.connection.ConfluentConnectionOptions;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import java.time.Duration;
 import java.util.List;
@@ -52,7 +52,7 @@ public record SourceOptions(
                 -1,
                 "An outage is retried at least this often. No value retries for ever: see"
                     + " `retry.timeout.ms`.");
-    ConfluentConnection.define(
+    ConfluentConnectionOptions.define(
         others,
         "Names are found in any letter case, and then quoted as the database has them, whichever it"
             + " says.");
@@ -81,7 +81,7 @@ public record SourceOptions(
         cursor,
         PageOptions.of(config, cursor.isBulk()),
         RecordOptions.of(config),
-        ConfluentConnection.patience(
+        ConfluentConnectionOptions.retryPolicy(
             config, retry, Math.max(0, config.getInt(RETRIES)), retry.backoffMs()),
         Objects.toString(options.get(EXACTLY_ONCE), "").strip().equalsIgnoreCase("required"));
   }

@@ -40,13 +40,13 @@ public final class CursorUpperBound {
   /** For a poll. The highest value was read before the activity was. */
   public void propose(Polling.Cursor cursor, @Nullable Object highest, OpenTransactions activity) {
     if (cursor != Polling.Cursor.ID) {
-      clock.propose(activity.settled().minus(options.delay()), activity.settled());
+      clock.propose(activity.completeBefore().minus(options.delay()), activity.completeBefore());
     }
     if (highest != null) {
       values.propose(
           highest,
           activity
-              .clock()
+              .serverTime()
               .plus(cursor == Polling.Cursor.ID ? options.delay() : GRAIN.getDuration()));
     }
   }

@@ -77,7 +77,7 @@ public final class SafeWatermark {
         if (proposal.unprepared.retainAll(open.keySet())) {
           proposal.awaited.putAll(prepared);
         }
-      } else if (!activity.settled().isBefore(proposal.at)) {
+      } else if (!activity.completeBefore().isBefore(proposal.at)) {
         proposal.awaited = new HashMap<>(open);
         proposal.unprepared.addAll(open.keySet());
         proposal.unprepared.removeAll(prepared.keySet());
@@ -109,11 +109,12 @@ public final class SafeWatermark {
     Proposal first = proposals.peekFirst();
     if (first != null && first.awaited != null) {
       return new Hold(
-          first.awaited.values().iterator().next(), Duration.between(first.at, activity.clock()));
+          first.awaited.values().iterator().next(),
+          Duration.between(first.at, activity.serverTime()));
     }
-    String session = activity.unsettledBy();
+    String session = activity.oldestSession();
     return session == null || (first == null && !(safe instanceof Instant))
         ? null
-        : new Hold(session, Duration.between(activity.settled(), activity.clock()));
+        : new Hold(session, Duration.between(activity.completeBefore(), activity.serverTime()));
   }
 }

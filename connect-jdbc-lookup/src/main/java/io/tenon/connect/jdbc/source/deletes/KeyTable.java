@@ -212,7 +212,7 @@ public final class KeyTable {
       connection.rollback();
       connection.setAutoCommit(true);
     }
-    return context.dialect().failures().explain(failure);
+    return context.dialect().errorClassifier().explain(failure);
   }
 
   private String definition() {

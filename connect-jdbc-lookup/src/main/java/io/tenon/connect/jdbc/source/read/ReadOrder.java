@@ -149,7 +149,7 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
       throw new OptionException(choice.option(), "none of its patterns matches " + table);
     }
     ColumnReader first = table.cell(columns.get(0));
-    LogicalType type = LogicalType.of(first.readout().schema());
+    LogicalType type = LogicalType.of(first.readFunction().schema());
     for (int column : columns) {
       if ((type != LogicalType.MICRO_TIMESTAMP && type != LogicalType.ZONED_TIMESTAMP)
           || LogicalType.of(table.readable().schema(column)) != type) {
@@ -172,7 +172,7 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
     boolean zoned = type == LogicalType.ZONED_TIMESTAMP;
     ReadFunction position =
         new ReadFunction(
-            first.readout().schema(),
+            first.readFunction().schema(),
             (zoned ? temporals.instant() : temporals.timestamp()).from(null));
     return new Part(
         zoned ? Kind.TIME : Kind.LOCAL_TIME,
@@ -216,13 +216,13 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
 
   private static Part key(SourceTable table, int column) {
     ColumnReader cell = table.cell(column);
-    Schema schema = cell.readout().schema();
+    Schema schema = cell.readFunction().schema();
     Coercion text = Scalars.TEXT.from(schema);
     ReadFunction position =
         new ReadFunction(
             schema,
             stored -> {
-              Object value = cell.readout().value().apply(stored);
+              Object value = cell.readFunction().value().apply(stored);
               if (value instanceof byte[] bytes) {
                 return Base64.getEncoder().encodeToString(bytes);
               }

@@ -118,7 +118,7 @@ public final class RowConverter {
             TableSelection.QUERY,
             "it has two columns " + NameQuoting.quote(table.name(column)) + "; rename one with AS");
       }
-      Schema optional = options.forms().cell(table, column).readout().schema();
+      Schema optional = options.forms().cell(table, column).readFunction().schema();
       struct.field(
           table.name(column),
           table.isNullable(column) || !table.id().isTable()
@@ -129,7 +129,7 @@ public final class RowConverter {
   }
 
   private static Predicate<Object> deletion(SourceTable table, RecordOptions options, int column) {
-    Schema schema = options.forms().cell(table, column).readout().schema();
+    Schema schema = options.forms().cell(table, column).readFunction().schema();
     if (!options.deletedValues().isEmpty()) {
       Coercion text = Scalars.TEXT.from(schema);
       return mark ->

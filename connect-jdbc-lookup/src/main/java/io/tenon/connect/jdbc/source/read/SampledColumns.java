@@ -48,7 +48,7 @@ public final class SampledColumns {
     stamps = new boolean[columns.size()];
     for (int i = 0; i < signatures.length; i++) {
       int column = columns.get(i);
-      Schema schema = forms.cell(table, column).readout().schema();
+      Schema schema = forms.cell(table, column).readFunction().schema();
       String type =
           SourceTable.isWhole(schema) && schema.name() == null
               ? "INT"

@@ -23,7 +23,7 @@ public record SourceEnvironment(SourceOptions options, Dialect dialect, Polling 
   }
 
   public boolean isOutage(SQLException failure) {
-    return dialect.failures().isOutage(failure);
+    return dialect.errorClassifier().isOutage(failure);
   }
 
   /** An instant as a value of a cursor of times. */
@@ -57,7 +57,7 @@ public record SourceEnvironment(SourceOptions options, Dialect dialect, Polling 
           "cannot read "
               + table
               + ": "
-              + dialect.failures().explain(e)
+              + dialect.errorClassifier().explain(e)
               + (options.tables().query().contains("?")
                   ? ". On PostgreSQL, write the operator ? as ??"
                   : ""));

@@ -91,7 +91,7 @@ public final class SourceTable {
   }
 
   public ColumnReader cell(int column) {
-    return readable.cell(column);
+    return readable.columnReader(column);
   }
 
   public boolean isNullable(int column) {
@@ -146,7 +146,7 @@ public final class SourceTable {
       throws SQLException {
     try {
       Object stored = cell.getter().get(row, position);
-      return stored == null ? null : cell.readout().value().apply(stored);
+      return stored == null ? null : cell.readFunction().value().apply(stored);
     } catch (BadRecordException | ArithmeticException e) {
       throw new MisconfigurationException(
           place(column)

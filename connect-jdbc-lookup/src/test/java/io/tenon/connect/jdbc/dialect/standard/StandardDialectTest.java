@@ -26,6 +26,7 @@ class StandardDialectTest {
     assertThat(Throwables.getStackTrace(ours))
         .contains("implicitly relative")
         .doesNotContain("hunter2");
-    assertThat(dialect.failures().kindOf(ours)).isEqualTo(dialect.failures().kindOf(drivers));
+    assertThat(dialect.errorClassifier().classify(ours))
+        .isEqualTo(dialect.errorClassifier().classify(drivers));
   }
 }

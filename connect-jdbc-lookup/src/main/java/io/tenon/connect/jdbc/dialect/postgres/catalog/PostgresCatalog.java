@@ -94,13 +94,13 @@ public final class PostgresCatalog {
 
   private record Relation(String schema, String name, long oid, String quoted) {}
 
-  private record Attribute(int number, Column column, PostgresType type, boolean fixed) {}
+  private record Attribute(int number, Column column, PostgresType type, boolean alwaysIdentity) {}
 
   private record Index(boolean primary, List<Integer> columns, boolean isKey) {}
 
   private record Behaviour(
-      boolean takesCopy,
-      boolean mayStage,
+      boolean supportsCopy,
+      boolean allowsStaging,
       boolean rowsInteract,
       Set<String> related,
       boolean checksRows,
@@ -141,7 +141,9 @@ public final class PostgresCatalog {
     List<Integer> primaryKey =
         indexes.stream().filter(Index::primary).findAny().map(Index::columns).orElse(List.of());
     BitSet fixed = new BitSet();
-    IntStream.range(0, attributes.size()).filter(i -> attributes.get(i).fixed).forEach(fixed::set);
+    IntStream.range(0, attributes.size())
+        .filter(i -> attributes.get(i).alwaysIdentity)
+        .forEach(fixed::set);
     // A fixed column keeps a row's first value, where merging would give it the last.
     boolean keepsFirst = !fixed.stream().allMatch(primaryKey::contains);
     Table table =
@@ -161,8 +163,8 @@ public final class PostgresCatalog {
         table,
         attributes.stream().map(Attribute::type).toList(),
         fixed,
-        behaviour.takesCopy,
-        behaviour.mayStage && !SessionSettings.isPooled(connection),
+        behaviour.supportsCopy,
+        behaviour.allowsStaging && !SessionSettings.isPooled(connection),
         behaviour.hasChildren);
   }
 
@@ -193,7 +195,7 @@ public final class PostgresCatalog {
             row.getBoolean(6),
             row.getBoolean(7),
             type.family().hasPlainEquality() && row.getBoolean(9),
-            type.family().nature());
+            type.family().category());
     return new Attribute(row.getInt(1), column, type, row.getBoolean(8));
   }
 

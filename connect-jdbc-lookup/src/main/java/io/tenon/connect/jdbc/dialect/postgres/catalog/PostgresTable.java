@@ -10,17 +10,18 @@ import java.util.List;
  * A table, with what only this dialect needs to know of it.
  *
  * @param types of each column
- * @param fixed the identity columns that no update may set
- * @param takesCopy whether COPY into it does what INSERT would: not so with rules or row security
- * @param mayStage whether the user may create temporary tables, in a session of its own
+ * @param identityColumns the identity columns that no update may set
+ * @param supportsCopy whether COPY into it does what INSERT would: not so with rules or row
+ *     security
+ * @param allowsStaging whether the user may create temporary tables, in a session of its own
  * @param hasChildren whether some rows are in tables that inherit from it, and so in no index of it
  */
 public record PostgresTable(
     Table table,
     List<PostgresType> types,
-    BitSet fixed,
-    boolean takesCopy,
-    boolean mayStage,
+    BitSet identityColumns,
+    boolean supportsCopy,
+    boolean allowsStaging,
     boolean hasChildren) {
 
   /** The quoted name of a column. */

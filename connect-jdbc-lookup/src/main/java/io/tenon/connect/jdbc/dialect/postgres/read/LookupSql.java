@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 final class LookupSql {
   private final PostgresTable table;
   private final String source;
-  private final ReadableTable.Reading reading;
+  private final ReadableTable.LookupSpec spec;
 
-  LookupSql(PostgresTable table, String source, ReadableTable.Reading reading) {
+  LookupSql(PostgresTable table, String source, ReadableTable.LookupSpec spec) {
     this.table = table;
     this.source = source;
-    this.reading = reading;
+    this.spec = spec;
   }
 
   /**
@@ -58,19 +58,18 @@ final class LookupSql {
 
   /** Ends each row with its key. */
   String scan() {
-    List<Integer> columns =
-        Stream.concat(reading.selected().stream(), reading.key().stream()).toList();
+    List<Integer> columns = Stream.concat(spec.selected().stream(), spec.key().stream()).toList();
     return select(columns)
-        + eachPart(part -> column(reading.key().get(part)) + " IS NOT NULL", " AND ")
+        + eachPart(part -> column(spec.key().get(part)) + " IS NOT NULL", " AND ")
         + order();
   }
 
   private String rowsOf(IntFunction<String> keyPart) {
-    return select(reading.selected())
-        + eachPart(part -> table.equality(reading.key().get(part), keyPart.apply(part)), " AND ")
+    return select(spec.selected())
+        + eachPart(part -> table.equality(spec.key().get(part), keyPart.apply(part)), " AND ")
         + order()
         + " LIMIT "
-        + reading.rowsPerKey();
+        + spec.rowsPerKey();
   }
 
   private String select(List<Integer> columns) {
@@ -82,9 +81,9 @@ final class LookupSql {
   }
 
   private String order() {
-    return reading.order().isEmpty()
+    return spec.order().isEmpty()
         ? ""
-        : reading.order().stream()
+        : spec.order().stream()
             .map(
                 by ->
                     column(by.column())
@@ -98,12 +97,12 @@ final class LookupSql {
   }
 
   private String eachPart(IntFunction<String> text, String separator) {
-    return IntStream.range(0, reading.key().size()).mapToObj(text).collect(joining(separator));
+    return IntStream.range(0, spec.key().size()).mapToObj(text).collect(joining(separator));
   }
 
   /** A number too large for a narrow column matches no row, and is no error. */
   private String keyType(int part) {
-    PostgresType type = table.types().get(reading.key().get(part));
+    PostgresType type = table.types().get(spec.key().get(part));
     return type.family().isInteger() ? "int8" : type.name();
   }
 }

@@ -67,10 +67,10 @@ final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
       UNION ALL SELECT 'UNORDERED', format('%s is a materialized view, and a refresh can add rows behind the cursor;'
           ' read the tables behind it, or set mode=bulk', id::regclass)
         FROM family JOIN pg_class ON oid = id WHERE relkind = 'm'
-      UNION ALL SELECT 'UNWATCHED', format('%s is a foreign table, whose open transactions are on another server;'
+      UNION ALL SELECT 'UNMONITORED', format('%s is a foreign table, whose open transactions are on another server;'
           ' read it from that server', id::regclass)
         FROM family JOIN pg_class ON oid = id WHERE relkind = 'f'
-      UNION ALL SELECT 'UNWATCHED', format('%s is filled by a subscription, whose open transactions are on its publisher;'
+      UNION ALL SELECT 'UNMONITORED', format('%s is filled by a subscription, whose open transactions are on its publisher;'
           ' read it from the publisher', id::regclass)
         FROM family JOIN pg_subscription_rel ON srrelid = id
       """;

@@ -10,8 +10,8 @@ import io.tenon.connect.jdbc.dialect.ReadFunction;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
 import io.tenon.connect.jdbc.dialect.postgres.session.PostgresErrorClassifier;
-import io.tenon.connect.jdbc.dialect.postgres.type.PostgresReadFunctions;
 import io.tenon.connect.jdbc.dialect.postgres.type.PostgresType;
+import io.tenon.connect.jdbc.dialect.postgres.type.PostgresValueReader;
 import io.tenon.connect.jdbc.dialect.postgres.type.TypeFamily;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a lookup's statements, and tells a key's fault from the table's. */
 final class PostgresLookupQuery implements ReadableTable.Query {
-  private static final ErrorClassifier FAILURES = PostgresErrorClassifier.INSTANCE;
+  private static final ErrorClassifier CLASSIFIER = PostgresErrorClassifier.INSTANCE;
   private static final int ROWS_IN_A_FETCH = 2000;
   private static final int ROWS_IN_THE_FIRST_FETCH = 8;
 
@@ -34,21 +34,21 @@ final class PostgresLookupQuery implements ReadableTable.Query {
   private final String findOne;
   private final String findMany;
   private final List<Integer> selected;
-  private final List<PostgresReadFunctions> readers;
+  private final List<PostgresValueReader> readers;
   private final List<PostgresType> keyTypes;
 
   PostgresLookupQuery(
       PostgresTable table,
       LookupSql sql,
-      List<PostgresReadFunctions> columns,
-      ReadableTable.Reading reading) {
+      List<PostgresValueReader> columns,
+      ReadableTable.LookupSpec spec) {
     this.table = table;
     this.sql = sql;
     findOne = sql.findOne();
     findMany = sql.findMany();
-    selected = reading.selected();
+    selected = spec.selected();
     readers = selected.stream().map(columns::get).toList();
-    keyTypes = reading.key().stream().map(table.types()::get).toList();
+    keyTypes = spec.key().stream().map(table.types()::get).toList();
   }
 
   @Override
@@ -69,9 +69,9 @@ final class PostgresLookupQuery implements ReadableTable.Query {
       return found;
     } catch (SQLException e) {
       // A view's own expressions raise the errors of bad data too, so only the keys' casts count.
-      if (!FAILURES.isOutage(e) && !casts(connection, keys) && casts(connection, List.of())) {
+      if (!CLASSIFIER.isOutage(e) && !canCast(connection, keys) && canCast(connection, List.of())) {
         throw new BadRecordException(
-            "the join key is no value of its column: " + FAILURES.explain(e));
+            "the join key is no value of its column: " + CLASSIFIER.explain(e));
       }
       throw unreadable(e);
     }
@@ -110,11 +110,11 @@ final class PostgresLookupQuery implements ReadableTable.Query {
     }
   }
 
-  private boolean casts(Connection connection, List<Object[]> keys) throws SQLException {
+  private boolean canCast(Connection connection, List<Object[]> keys) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql.castKeys())) {
       return bindMany(statement, keys).execute();
     } catch (SQLException e) {
-      if (FAILURES.isOutage(e)) {
+      if (CLASSIFIER.isOutage(e)) {
         throw e;
       }
       return false;
@@ -154,10 +154,10 @@ final class PostgresLookupQuery implements ReadableTable.Query {
   }
 
   private MisconfigurationException unreadable(SQLException failure) throws SQLException {
-    if (FAILURES.isOutage(failure)) {
+    if (CLASSIFIER.isOutage(failure)) {
       throw failure;
     }
     return new MisconfigurationException(
-        "cannot read " + table.table().name() + ": " + FAILURES.explain(failure), failure);
+        "cannot read " + table.table().name() + ": " + CLASSIFIER.explain(failure), failure);
   }
 }

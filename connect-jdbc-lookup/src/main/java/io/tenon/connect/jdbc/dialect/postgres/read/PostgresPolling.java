@@ -30,7 +30,7 @@ import org.postgresql.PGStatement;
  */
 public record PostgresPolling(ZoneId zone, Duration timeout) implements Polling {
   /** A session reads the clock a few instructions before it shows that it is at work. */
-  private static final Duration UNSEEN = Duration.ofMillis(250);
+  private static final Duration VISIBILITY_DELAY = Duration.ofMillis(250);
 
   // Each transaction of a query with several statements has the time at which that query began.
   private static final String OLDEST =
@@ -92,16 +92,25 @@ public record PostgresPolling(ZoneId zone, Duration timeout) implements Polling 
 
   /** Prepared transactions come last, so that one that is prepared meanwhile is still seen. */
   @Override
-  public OpenTransactions activity(Connection connection, Cursor cursor) throws SQLException {
+  public OpenTransactions openTransactions(Connection connection, Cursor cursor)
+      throws SQLException {
     OpenTransactions times = Queries.query(connection, OLDEST, row -> oldest(row, cursor)).get(0);
     if (cursor == Cursor.ID) {
       return new OpenTransactions(
-          times.clock(), times.clock(), null, writers(connection, WRITERS), times.hazards());
+          times.serverTime(),
+          times.serverTime(),
+          null,
+          writers(connection, WRITERS),
+          times.hazards());
     }
     List<OpenTransactions.Writer> writers = new ArrayList<>(writers(connection, HIDDEN));
     writers.addAll(writers(connection, PREPARED));
     return new OpenTransactions(
-        times.clock(), times.settled(), times.unsettledBy(), writers, times.hazards());
+        times.serverTime(),
+        times.completeBefore(),
+        times.oldestSession(),
+        writers,
+        times.hazards());
   }
 
   @Override
@@ -149,18 +158,18 @@ public record PostgresPolling(ZoneId zone, Duration timeout) implements Polling 
     if (cursor != Cursor.ID && row.getString(5) != null) {
       hazards.add(
           new CursorHazard(
-              CursorHazard.Kind.UNWATCHED,
+              CursorHazard.Kind.UNMONITORED,
               "the user cannot see when the transactions of other users began; run GRANT"
                   + " pg_read_all_stats TO "
                   + row.getString(5)));
     }
-    Instant clock = row.getObject(1, OffsetDateTime.class).toInstant();
-    Instant seen = clock.minus(UNSEEN);
+    Instant serverTime = row.getObject(1, OffsetDateTime.class).toInstant();
+    Instant seen = serverTime.minus(VISIBILITY_DELAY);
     OffsetDateTime since = row.getObject(2, OffsetDateTime.class);
     return since == null || since.toInstant().isAfter(seen)
-        ? new OpenTransactions(clock, seen, null, List.of(), hazards)
+        ? new OpenTransactions(serverTime, seen, null, List.of(), hazards)
         : new OpenTransactions(
-            clock, since.toInstant(), session(row.getString(3)), List.of(), hazards);
+            serverTime, since.toInstant(), session(row.getString(3)), List.of(), hazards);
   }
 
   private static List<OpenTransactions.Writer> writers(Connection connection, String query)

@@ -10,8 +10,8 @@ import io.tenon.connect.jdbc.dialect.ReadFunction;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresCatalog;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
-import io.tenon.connect.jdbc.dialect.postgres.type.PostgresReadFunctions;
 import io.tenon.connect.jdbc.dialect.postgres.type.PostgresType;
+import io.tenon.connect.jdbc.dialect.postgres.type.PostgresValueReader;
 import io.tenon.connect.jdbc.dialect.postgres.type.TypeFamily;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class PostgresReadableTable implements ReadableTable {
   private final PostgresTable table;
   private final String source;
-  private final List<PostgresReadFunctions> readers;
+  private final List<PostgresValueReader> readers;
 
   /**
    * @param source what stands after FROM
@@ -40,8 +40,8 @@ public final class PostgresReadableTable implements ReadableTable {
             .mapToObj(
                 i ->
                     nested.contains(table.table().columns().get(i).name())
-                        ? new PostgresReadFunctions(ReadFunction.TEXT, null)
-                        : PostgresReadFunctions.of(table.types().get(i), temporals))
+                        ? new PostgresValueReader(ReadFunction.TEXT, null)
+                        : PostgresValueReader.of(table.types().get(i), temporals))
             .toList();
   }
 
@@ -75,14 +75,14 @@ public final class PostgresReadableTable implements ReadableTable {
 
   /** No operator takes a domain over an enum. */
   @Override
-  public ColumnReader cell(int column) {
+  public ColumnReader columnReader(int column) {
     PostgresType type = table.types().get(column);
     String name = "t." + table.column(column);
-    PostgresReadFunctions reader = readers.get(column);
+    PostgresValueReader reader = readers.get(column);
     return new ColumnReader(
         name,
         name,
-        reader.readout(),
+        reader.readFunction(),
         reader.getter(type.family()),
         type.family().hasPlainEquality() && !(type.isDomain() && type.family() == TypeFamily.TEXT));
   }
@@ -104,7 +104,7 @@ public final class PostgresReadableTable implements ReadableTable {
   }
 
   @Override
-  public Query query(Reading reading) {
-    return new PostgresLookupQuery(table, new LookupSql(table, source, reading), readers, reading);
+  public Query query(LookupSpec spec) {
+    return new PostgresLookupQuery(table, new LookupSql(table, source, spec), readers, spec);
   }
 }

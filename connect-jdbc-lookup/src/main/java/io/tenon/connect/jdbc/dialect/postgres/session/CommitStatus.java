@@ -21,7 +21,7 @@ public final class CommitStatus {
   private @Nullable PGConnection session;
   private String lifetime = "";
 
-  public SinkStatements.CommitCheck receipt(Connection connection) throws SQLException {
+  public SinkStatements.CommitCheck commitCheck(Connection connection) throws SQLException {
     // A session lies within one lifetime, and statistics can be slow to read.
     PGConnection current = connection.unwrap(PGConnection.class);
     if (!current.equals(session)) {

@@ -22,7 +22,7 @@ public final class OrphanedSessions {
   /** "TENO" in ASCII. Workers of other releases look for it too. */
   private static final int KEY = 0x54454E4F;
 
-  private static final String END =
+  private static final String TERMINATE =
       """
       SELECT pid, pg_terminate_backend(pid) FROM pg_stat_activity JOIN pg_locks USING (pid)
       WHERE locktype = 'advisory' AND classid::int8 = ? AND objsubid = 2
@@ -39,20 +39,20 @@ public final class OrphanedSessions {
   }
 
   /** The statement that marks a session, or only its transaction. */
-  static String mark(Duration timeout, boolean local) {
+  static String markerLockSql(Duration timeout, boolean local) {
     String function = local ? "pg_advisory_xact_lock_shared" : "pg_advisory_lock_shared";
     return "SELECT " + function + "(" + KEY + ", " + timeout.toMillis() + ")";
   }
 
   /** Looks at most once in an interval. It must come first in its transaction. */
-  public void endIfDue(Connection connection) throws SQLException {
+  public void terminateIfDue(Connection connection) throws SQLException {
     long now = System.nanoTime();
     long next = due.get();
     if (now - next < 0 || !due.compareAndSet(next, now + interval.toNanos())) {
       return;
     }
     try {
-      for (int pid : Queries.query(connection, END, row -> row.getInt(1), KEY)) {
+      for (int pid : Queries.query(connection, TERMINATE, row -> row.getInt(1), KEY)) {
         LOG.warn("Ended PostgreSQL's process {}, whose client went silent in a request", pid);
       }
     } catch (SQLException e) {

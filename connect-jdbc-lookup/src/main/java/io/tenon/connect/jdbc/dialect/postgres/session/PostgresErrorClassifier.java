@@ -21,7 +21,7 @@ public final class PostgresErrorClassifier implements ErrorClassifier {
   private PostgresErrorClassifier() {}
 
   @Override
-  public Kind kindOf(SQLException failure) {
+  public Kind classify(SQLException failure) {
     String state = state(failure);
     return switch (state) {
       // A refused login; a sequence that has run out; a fault in our own COPY stream.

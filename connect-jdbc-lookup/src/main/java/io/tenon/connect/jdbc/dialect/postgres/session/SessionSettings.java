@@ -53,7 +53,7 @@ public final class SessionSettings {
         set + "TIME ZONE " + timeZone,
         set + "statement_timeout = " + timeout.toMillis(),
         set + "idle_in_transaction_session_timeout = " + timeout.toMillis(),
-        OrphanedSessions.mark(timeout, local),
+        OrphanedSessions.markerLockSql(timeout, local),
         set + "bytea_output = hex",
         set + "jit = off",
         // Room to join one batch to its table without going to disk.

@@ -55,7 +55,7 @@ public enum TypeFamily {
     return this == JSON || this == JSONB || this == TEXT_FORM;
   }
 
-  public Column.Category nature() {
+  public Column.Category category() {
     return switch (this) {
       case INT2, INT4, INT8, NUMERIC -> Column.Category.EXACT;
       case FLOAT4, FLOAT8 -> Column.Category.APPROXIMATE;

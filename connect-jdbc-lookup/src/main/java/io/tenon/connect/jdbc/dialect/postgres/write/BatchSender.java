@@ -38,25 +38,25 @@ final class BatchSender {
       FROM pg_class WHERE oid = ?::regclass
       """;
 
-  private final StagingTables stages = new StagingTables();
+  private final StagingTables stagingTables = new StagingTables();
   private final Map<String, Skipping> skipping = new HashMap<>();
 
   /** How one version of a table has its duplicates skipped. */
   private record Skipping(String version, Optional<DuplicateSkipper> skipper) {}
 
   void beginTransaction() {
-    stages.beginTransaction();
+    stagingTables.beginTransaction();
   }
 
-  void write(Connection connection, PostgresTable table, StatementBatch step) throws SQLException {
+  void write(Connection connection, PostgresTable table, StatementBatch batch) throws SQLException {
     Optional<DuplicateSkipper> skipper =
-        step.kind() == StatementBatch.Kind.INSERT_IF_ABSENT
+        batch.kind() == StatementBatch.Kind.INSERT_IF_ABSENT
             ? skipperOf(connection, table.table())
             : Optional.empty();
     if (skipper.isPresent()) {
-      skipper.get().write(connection, step, part -> sendUnstaged(connection, table, part));
+      skipper.get().write(connection, batch, part -> sendUnstaged(connection, table, part));
     } else {
-      send(connection, table, step);
+      send(connection, table, batch);
     }
   }
 
@@ -70,58 +70,58 @@ final class BatchSender {
     return known.skipper;
   }
 
-  private static void sendUnstaged(Connection connection, PostgresTable table, StatementBatch step)
+  private static void sendUnstaged(Connection connection, PostgresTable table, StatementBatch batch)
       throws SQLException {
-    BatchSql sql = new BatchSql(table, step);
-    if (isBulk(step, sql)) {
-      sendAsArrays(connection, table, step, sql);
+    BatchSql sql = new BatchSql(table, batch);
+    if (isBulk(batch, sql)) {
+      sendAsArrays(connection, table, batch, sql);
     } else {
-      sendAsParameters(connection, table, step, sql);
+      sendAsParameters(connection, table, batch, sql);
     }
   }
 
-  private void send(Connection connection, PostgresTable table, StatementBatch step)
+  private void send(Connection connection, PostgresTable table, StatementBatch batch)
       throws SQLException {
-    BatchSql sql = new BatchSql(table, step);
+    BatchSql sql = new BatchSql(table, batch);
     List<TypeFamily> families =
         IntStream.of(sql.columns()).mapToObj(column -> table.types().get(column).family()).toList();
     long count;
-    if (!isBulk(step, sql)) {
-      count = sendAsParameters(connection, table, step, sql);
-    } else if (table.takesCopy()
+    if (!isBulk(batch, sql)) {
+      count = sendAsParameters(connection, table, batch, sql);
+    } else if (table.supportsCopy()
         && !families.contains(TypeFamily.TEXT_FORM)
-        && onlyInserts(connection, table, step)) {
+        && onlyInserts(connection, table, batch)) {
       CopyStream.send(
-          connection, table.table().name() + sql.columnList(), table, sql.columns(), step.rows());
+          connection, table.table().name() + sql.columnList(), table, sql.columns(), batch.rows());
       return;
-    } else if (table.mayStage()) {
-      String stage = stages.empty(connection, families);
-      CopyStream.send(connection, stage, table, sql.columns(), step.rows());
+    } else if (table.allowsStaging()) {
+      String stagingTable = stagingTables.emptyTable(connection, families);
+      CopyStream.send(connection, stagingTable, table, sql.columns(), batch.rows());
       // Not prepared: the best plan depends on the sizes that the two tables have now.
       try (Statement statement = connection.createStatement()) {
         count =
             statement.executeUpdate(
-                suitsMerge(connection, table, step, stage)
-                    ? sql.mergeFromStage(stage)
-                    : sql.fromStage(stage));
+                suitsMerge(connection, table, batch, stagingTable)
+                    ? sql.mergeFromStagingTable(stagingTable)
+                    : sql.fromStagingTable(stagingTable));
       }
     } else {
-      count = sendAsArrays(connection, table, step, sql);
+      count = sendAsArrays(connection, table, batch, sql);
     }
-    if (step.needsStoredRows() && count < step.rows().size()) {
-      throw SinkStatements.noStoredRow(step);
+    if (batch.needsStoredRows() && count < batch.rows().size()) {
+      throw SinkStatements.noStoredRow(batch);
     }
   }
 
-  private static boolean isBulk(StatementBatch step, BatchSql sql) {
+  private static boolean isBulk(StatementBatch batch, BatchSql sql) {
     boolean oneStatementWillDo =
-        switch (step.order()) {
+        switch (batch.order()) {
           case ANY -> true;
           // An INSERT takes its rows in order. An UPDATE takes them as its join finds them.
           case KEPT -> !sql.updatesFirst();
           case ONE_BY_ONE -> false;
         };
-    return oneStatementWillDo && step.rows().size() >= MIN_STAGED_ROWS && sql.columns().length > 0;
+    return oneStatementWillDo && batch.rows().size() >= MIN_STAGED_ROWS && sql.columns().length > 0;
   }
 
   /**
@@ -130,12 +130,12 @@ final class BatchSender {
    * refuses the transaction, and the next try finds no gap.
    */
   private static boolean onlyInserts(
-      Connection connection, PostgresTable table, StatementBatch step) throws SQLException {
-    StatementBatch.KeyRange range = step.keyRange();
-    if (step.kind() != StatementBatch.Kind.UPSERT || range == null || step.needsStoredRows()) {
-      return step.kind() == StatementBatch.Kind.INSERT;
+      Connection connection, PostgresTable table, StatementBatch batch) throws SQLException {
+    StatementBatch.KeyRange range = batch.keyRange();
+    if (batch.kind() != StatementBatch.Kind.UPSERT || range == null || batch.needsStoredRows()) {
+      return batch.kind() == StatementBatch.Kind.INSERT;
     }
-    int key = step.key().get(0);
+    int key = batch.key().get(0);
     PostgresType type = table.types().get(key);
     // In key order, so that the planner takes the index whatever it thinks of the range.
     String query =
@@ -156,31 +156,35 @@ final class BatchSender {
    * inserts meanwhile fails the transaction, and the next try finds the row.
    */
   private static boolean suitsMerge(
-      Connection connection, PostgresTable table, StatementBatch step, String stage)
+      Connection connection, PostgresTable table, StatementBatch batch, String stagingTable)
       throws SQLException {
-    return step.kind() == StatementBatch.Kind.UPSERT
-        && step.order() == StatementBatch.Order.ANY
-        && step.shape().unchanged().isEmpty()
-        && table.takesCopy()
+    return batch.kind() == StatementBatch.Kind.UPSERT
+        && batch.order() == StatementBatch.Order.ANY
+        && batch.shape().unchanged().isEmpty()
+        && table.supportsCopy()
         && Queries.query(
-                connection, SUITS_MERGE, row -> row.getBoolean(1), stage, table.table().name())
+                connection,
+                SUITS_MERGE,
+                row -> row.getBoolean(1),
+                stagingTable,
+                table.table().name())
             .get(0);
   }
 
   /** A statement for each row, many to a round trip. */
   private static long sendAsParameters(
-      Connection connection, PostgresTable table, StatementBatch step, BatchSql sql)
+      Connection connection, PostgresTable table, StatementBatch batch, BatchSql sql)
       throws SQLException {
     int[] columns = sql.columns();
     long count = 0;
     try (PreparedStatement statement = connection.prepareStatement(sql.fromParameters())) {
       int added = 0;
-      for (@Nullable Object[] row : step.rows()) {
+      for (@Nullable Object[] row : batch.rows()) {
         for (int i = 0; i < columns.length; i++) {
           table.types().get(columns[i]).bind(statement, i + 1, row[columns[i]]);
         }
         statement.addBatch();
-        if (++added % ROWS_IN_FLIGHT == 0 || added == step.rows().size()) {
+        if (++added % ROWS_IN_FLIGHT == 0 || added == batch.rows().size()) {
           count += IntStream.of(statement.executeBatch()).sum();
         }
       }
@@ -190,12 +194,12 @@ final class BatchSender {
 
   /** One statement, where there is no temporary table to be had. */
   private static long sendAsArrays(
-      Connection connection, PostgresTable table, StatementBatch step, BatchSql sql)
+      Connection connection, PostgresTable table, StatementBatch batch, BatchSql sql)
       throws SQLException {
     int[] columns = sql.columns();
-    @Nullable String[][] texts = new String[columns.length][step.rows().size()];
-    for (int index = 0; index < step.rows().size(); index++) {
-      @Nullable Object[] row = step.rows().get(index);
+    @Nullable String[][] texts = new String[columns.length][batch.rows().size()];
+    for (int index = 0; index < batch.rows().size(); index++) {
+      @Nullable Object[] row = batch.rows().get(index);
       for (int i = 0; i < columns.length; i++) {
         Object value = row[columns[i]];
         texts[i][index] = value == null ? null : table.types().get(columns[i]).family().text(value);

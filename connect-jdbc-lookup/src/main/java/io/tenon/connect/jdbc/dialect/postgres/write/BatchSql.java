@@ -16,14 +16,14 @@ import java.util.stream.IntStream;
  */
 final class BatchSql {
   private final PostgresTable table;
-  private final StatementBatch step;
+  private final StatementBatch batch;
   private final int[] columns;
   private final String target;
 
-  BatchSql(PostgresTable table, StatementBatch step) {
+  BatchSql(PostgresTable table, StatementBatch batch) {
     this.table = table;
-    this.step = step;
-    this.columns = step.shape().written().stream().toArray();
+    this.batch = batch;
+    this.columns = batch.shape().written().stream().toArray();
     this.target = table.table().name() + " AS t";
   }
 
@@ -42,7 +42,7 @@ final class BatchSql {
 
   /** Takes an array of text for each column. */
   String fromArrays() {
-    return fromStage(
+    return fromStagingTable(
         IntStream.range(0, columns.length)
                 .mapToObj(i -> "?::text[]")
                 .collect(joining(", ", "unnest(", ")"))
@@ -51,31 +51,34 @@ final class BatchSql {
                 .collect(joining(", ", " AS u(", ")")));
   }
 
-  String fromStage(String stage) {
-    if (step.kind() == StatementBatch.Kind.DELETE
+  String fromStagingTable(String stagingTable) {
+    if (batch.kind() == StatementBatch.Kind.DELETE
         && columns.length == 1
         && table.types().get(columns[0]).element() == null) {
       // One sorted pass through the index, where a join would often scan the table.
       return "DELETE FROM "
           + target
           + " WHERE "
-          + table.equality(columns[0], "ANY (ARRAY(" + select(stage) + "))");
+          + table.equality(columns[0], "ANY (ARRAY(" + select(stagingTable) + "))");
     }
-    return statement(select(stage));
+    return statement(select(stagingTable));
   }
 
   /** An upsert as one join, for PostgreSQL 15 and later. It takes the rows in any order. */
-  String mergeFromStage(String stage) {
+  String mergeFromStagingTable(String stagingTable) {
     String assignments = assignments(this::source, false);
     return "MERGE INTO "
         + target
         + " USING ("
-        + select(stage)
+        + select(stagingTable)
         + ") s ON "
         + keyMatch()
         + (assignments.isEmpty()
             ? ""
-            : " WHEN MATCHED" + guard(" AND ", this::source) + " THEN UPDATE SET " + assignments)
+            : " WHEN MATCHED"
+                + versionCondition(" AND ", this::source)
+                + " THEN UPDATE SET "
+                + assignments)
         + " WHEN NOT MATCHED THEN INSERT"
         + columnList()
         + " OVERRIDING SYSTEM VALUE VALUES (s.*)";
@@ -89,26 +92,31 @@ final class BatchSql {
    */
   boolean updatesFirst() {
     List<Column> all = table.table().columns();
-    if (step.kind() != StatementBatch.Kind.UPSERT) {
-      return step.kind() == StatementBatch.Kind.UPDATE;
+    if (batch.kind() != StatementBatch.Kind.UPSERT) {
+      return batch.kind() == StatementBatch.Kind.UPDATE;
     }
     return (table.hasChildren()
-        || !step.shape().keptIfNull().isEmpty()
-        || !step.merging().functions().isEmpty()
+        || !batch.shape().keptIfNull().isEmpty()
+        || !batch.merging().functions().isEmpty()
         || IntStream.range(0, all.size())
-            .anyMatch(i -> !all.get(i).computed() && !step.shape().written().get(i)));
+            .anyMatch(i -> !all.get(i).computed() && !batch.shape().written().get(i)));
   }
 
   /**
    * The limit cuts nothing. It tells the planner, which has no statistics, how few the rows are.
    */
-  private String select(String stage) {
-    return "SELECT " + casts(i -> "c" + i) + " FROM " + stage + " LIMIT " + step.rows().size();
+  private String select(String stagingTable) {
+    return "SELECT "
+        + casts(i -> "c" + i)
+        + " FROM "
+        + stagingTable
+        + " LIMIT "
+        + batch.rows().size();
   }
 
   private String statement(String source) {
     String with = "WITH s AS (" + source + ") ";
-    return switch (step.kind()) {
+    return switch (batch.kind()) {
       // With no WITH, which a rule on the table would not allow.
       case INSERT -> insert("(" + source + ") s");
       case INSERT_IF_ABSENT -> with + insert("s") + " ON CONFLICT DO NOTHING";
@@ -118,7 +126,7 @@ final class BatchSql {
               + target
               + " USING s WHERE "
               + keyMatch()
-              + guard(" AND ", this::source);
+              + versionCondition(" AND ", this::source);
       case UPDATE -> with + update(false);
       case UPSERT -> with + upsert();
     };
@@ -130,28 +138,30 @@ final class BatchSql {
     // With nothing to set, a column is set to itself, for the sake of the count.
     String same =
         table.column(
-            step.shape().unchanged().isEmpty()
-                ? step.key().get(0)
-                : step.shape().unchanged().nextSetBit(0));
+            batch.shape().unchanged().isEmpty()
+                ? batch.key().get(0)
+                : batch.shape().unchanged().nextSetBit(0));
     return "UPDATE "
         + target
         + " SET "
         + (assignments.isEmpty() ? same + " = t." + same : assignments)
         + " FROM s WHERE "
         + keyMatch()
-        + (counted ? "" : guard(" AND ", this::source));
+        + (counted ? "" : versionCondition(" AND ", this::source));
   }
 
   private String upsert() {
-    if (step.needsStoredRows()) {
+    if (batch.needsStoredRows()) {
       return update(true);
     }
     IntFunction<String> excluded = column -> "EXCLUDED." + table.column(column);
     boolean assigns = !assignments(excluded, false).isEmpty();
     String onConflict =
-        step.key().stream().map(table::column).collect(joining(", ", " ON CONFLICT (", ") DO "))
+        batch.key().stream().map(table::column).collect(joining(", ", " ON CONFLICT (", ") DO "))
             + (assigns
-                ? "UPDATE SET " + assignments(excluded, false) + guard(" WHERE ", excluded)
+                ? "UPDATE SET "
+                    + assignments(excluded, false)
+                    + versionCondition(" WHERE ", excluded)
                 : "NOTHING");
     if (!updatesFirst()) {
       return insert("s") + onConflict;
@@ -178,23 +188,24 @@ final class BatchSql {
         + from;
   }
 
-  private String assignments(IntFunction<String> given, boolean guarded) {
-    return plan(given).values(guarded).entrySet().stream()
-        .filter(entry -> !table.fixed().get(entry.getKey()))
+  private String assignments(IntFunction<String> incoming, boolean guarded) {
+    return setClause(incoming).values(guarded).entrySet().stream()
+        .filter(entry -> !table.identityColumns().get(entry.getKey()))
         .map(entry -> table.column(entry.getKey()) + " = " + entry.getValue())
         .collect(joining(", "));
   }
 
-  private String guard(String keyword, IntFunction<String> given) {
-    return plan(given).guard().map(guard -> keyword + guard).orElse("");
+  private String versionCondition(String keyword, IntFunction<String> incoming) {
+    return setClause(incoming).versionCondition().map(guard -> keyword + guard).orElse("");
   }
 
-  private SetClause plan(IntFunction<String> given) {
-    return new SetClause(step, column -> "t." + table.column(column), given, SetClause.Sum.PLAIN);
+  private SetClause setClause(IntFunction<String> incoming) {
+    return new SetClause(
+        batch, column -> "t." + table.column(column), incoming, SetClause.Sum.PLAIN);
   }
 
   private String keyMatch() {
-    return step.key().stream()
+    return batch.key().stream()
         .map(column -> table.equality(column, source(column)))
         .collect(joining(" AND "));
   }

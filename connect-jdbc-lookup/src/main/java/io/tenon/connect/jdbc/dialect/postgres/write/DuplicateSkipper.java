@@ -48,7 +48,7 @@ final class DuplicateSkipper {
 
   /** Sends a plain insert. It must not use a staging table, which a rollback could take away. */
   interface Inserter {
-    void insert(StatementBatch step) throws SQLException;
+    void insert(StatementBatch batch) throws SQLException;
   }
 
   private DuplicateSkipper(List<Reached> reached) {
@@ -77,29 +77,29 @@ final class DuplicateSkipper {
         : Optional.empty();
   }
 
-  void write(Connection connection, StatementBatch step, Inserter inserter) throws SQLException {
+  void write(Connection connection, StatementBatch batch, Inserter inserter) throws SQLException {
     if (!deferrable.isEmpty()) {
       // At the commit it would be too late to skip a row.
       Queries.execute(connection, "SET CONSTRAINTS " + deferrable + " IMMEDIATE");
     }
-    insert(connection, step, step.rows(), inserter);
+    insert(connection, batch, batch.rows(), inserter);
   }
 
   private void insert(
-      Connection connection, StatementBatch step, List<@Nullable Object[]> rows, Inserter inserter)
+      Connection connection, StatementBatch batch, List<@Nullable Object[]> rows, Inserter inserter)
       throws SQLException {
     Savepoint before = connection.setSavepoint();
     boolean hasDuplicate = false;
     try {
       inserter.insert(
           new StatementBatch(
-              step.table(),
+              batch.table(),
               StatementBatch.Kind.INSERT,
-              step.shape(),
-              step.key(),
-              step.merging(),
+              batch.shape(),
+              batch.key(),
+              batch.merging(),
               rows,
-              step.order(),
+              batch.order(),
               null));
     } catch (SQLException e) {
       if (!isDuplicate(e)) {
@@ -110,8 +110,8 @@ final class DuplicateSkipper {
     }
     connection.releaseSavepoint(before);
     if (hasDuplicate && rows.size() > 1) {
-      insert(connection, step, rows.subList(0, rows.size() / 2), inserter);
-      insert(connection, step, rows.subList(rows.size() / 2, rows.size()), inserter);
+      insert(connection, batch, rows.subList(0, rows.size() / 2), inserter);
+      insert(connection, batch, rows.subList(rows.size() / 2, rows.size()), inserter);
     }
   }
 

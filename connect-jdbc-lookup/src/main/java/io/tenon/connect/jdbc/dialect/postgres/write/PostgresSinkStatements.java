@@ -46,15 +46,15 @@ public final class PostgresSinkStatements implements SinkStatements {
   private final RoundingMode rounding;
   private final Duration timeout;
   private final Map<String, PostgresTable> tables = new HashMap<>();
-  private final BatchSender writer = new BatchSender();
-  private final CommitStatus transactions = new CommitStatus();
-  private final OrphanedSessions stranded;
+  private final BatchSender sender = new BatchSender();
+  private final CommitStatus commitStatus = new CommitStatus();
+  private final OrphanedSessions orphanedSessions;
 
   public PostgresSinkStatements(Temporals temporals, RoundingMode rounding, Duration timeout) {
     this.timeout = timeout;
     this.temporals = temporals;
     this.rounding = rounding;
-    this.stranded = new OrphanedSessions(timeout);
+    this.orphanedSessions = new OrphanedSessions(timeout);
   }
 
   @Override
@@ -87,17 +87,17 @@ public final class PostgresSinkStatements implements SinkStatements {
 
   @Override
   public void begin(Connection connection) throws SQLException {
-    stranded.endIfDue(connection);
+    orphanedSessions.terminateIfDue(connection);
     SessionSettings.beginTransaction(connection, temporals.zone(), timeout);
   }
 
   @Override
-  public CommitCheck write(Connection connection, List<StatementBatch> steps) throws SQLException {
-    writer.beginTransaction();
-    for (StatementBatch step : steps) {
-      writer.write(connection, described(step.table()), step);
+  public CommitCheck write(Connection connection, List<StatementBatch> batchs) throws SQLException {
+    sender.beginTransaction();
+    for (StatementBatch batch : batchs) {
+      sender.write(connection, described(batch.table()), batch);
     }
-    return transactions.receipt(connection);
+    return commitStatus.commitCheck(connection);
   }
 
   /**
@@ -106,14 +106,15 @@ public final class PostgresSinkStatements implements SinkStatements {
    * itself is sound.
    */
   @Override
-  public Optional<String> blameValue(
-      Connection connection, List<StatementBatch> steps, SQLException failure) throws SQLException {
-    for (StatementBatch step : steps) {
-      PostgresTable table = described(step.table());
-      for (int column : step.shape().written().stream().toArray()) {
+  public Optional<String> findRejectedColumn(
+      Connection connection, List<StatementBatch> batchs, SQLException failure)
+      throws SQLException {
+    for (StatementBatch batch : batchs) {
+      PostgresTable table = described(batch.table());
+      for (int column : batch.shape().written().stream().toArray()) {
         PostgresType type = table.types().get(column);
         String[] texts =
-            step.rows().stream()
+            batch.rows().stream()
                 .map(row -> row[column])
                 .filter(String.class::isInstance)
                 .toArray(String[]::new);

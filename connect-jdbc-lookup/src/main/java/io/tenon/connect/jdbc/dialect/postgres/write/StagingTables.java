@@ -30,7 +30,7 @@ final class StagingTables {
   }
 
   /** The name of an empty table whose columns are {@code c0}, {@code c1} and so on. */
-  String empty(Connection connection, List<TypeFamily> families) throws SQLException {
+  String emptyTable(Connection connection, List<TypeFamily> families) throws SQLException {
     String columns =
         IntStream.range(0, families.size())
             .mapToObj(i -> "c" + i + " pg_catalog." + families.get(i).wireType())

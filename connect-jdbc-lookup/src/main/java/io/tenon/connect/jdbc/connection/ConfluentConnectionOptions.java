@@ -8,7 +8,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** The options that Confluent's sink and source share, and that this suite has in another form. */
-public final class ConfluentConnection {
+public final class ConfluentConnectionOptions {
   public static final String QUOTING = "quote.sql.identifiers";
 
   /** For the options of other connectors that say the same with true and false. */
@@ -23,7 +23,7 @@ public final class ConfluentConnection {
     NEVER
   }
 
-  private ConfluentConnection() {}
+  private ConfluentConnectionOptions() {}
 
   /** A new list, which the caller adds its own to. */
   public static UnsupportedOptions refusals() {
@@ -61,7 +61,7 @@ public final class ConfluentConnection {
    * Waits at least as long and as often as Confluent's connector would, with these retries of its
    * own.
    */
-  public static Retrier.Policy patience(
+  public static Retrier.Policy retryPolicy(
       AbstractConfig config, Retrier.Policy own, int retries, long pauseMs) {
     int reconnections = config.getInt(ATTEMPTS) - 1;
     long timeoutMs =

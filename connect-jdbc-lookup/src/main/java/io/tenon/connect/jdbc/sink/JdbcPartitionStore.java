@@ -22,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the row of {@link OffsetTable} for each of a task's partitions. */
-final class PartitionOffsets implements PartitionStore {
+final class JdbcPartitionStore implements PartitionStore {
   private final OffsetTable table;
   private final ConnectionPool pool;
 
@@ -34,7 +34,7 @@ final class PartitionOffsets implements PartitionStore {
   /** The row is null if there is none, and has another key if it was stored with no topic ID. */
   private record Loaded(RowKey key, @Nullable Row row) {}
 
-  PartitionOffsets(OffsetTable table, ConnectionPool pool) {
+  JdbcPartitionStore(OffsetTable table, ConnectionPool pool) {
     this.table = table;
     this.pool = pool;
   }

@@ -15,15 +15,16 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** How a column's text becomes its Connect value. */
-public record PostgresReadFunctions(ReadFunction readout, @Nullable PostgresReadFunctions element) {
-  public static PostgresReadFunctions of(PostgresType type, Temporals temporals) {
+public record PostgresValueReader(
+    ReadFunction readFunction, @Nullable PostgresValueReader element) {
+  public static PostgresValueReader of(PostgresType type, Temporals temporals) {
     if (type.element() != null) {
-      PostgresReadFunctions element = of(type.element(), temporals);
-      return new PostgresReadFunctions(
+      PostgresValueReader element = of(type.element(), temporals);
+      return new PostgresValueReader(
           new ReadFunction(SchemaBuilder.array(element.schema()).optional().build(), text -> text),
           element);
     }
-    ReadFunction readout =
+    ReadFunction readFunction =
         switch (type.family()) {
           case BOOL -> ReadFunction.BOOLEAN;
           case INT2 -> ReadFunction.INT16;
@@ -41,11 +42,11 @@ public record PostgresReadFunctions(ReadFunction readout, @Nullable PostgresRead
           case TIMESTAMP -> ReadFunction.timestamp(temporals);
           case TIMESTAMPTZ -> ReadFunction.instant(temporals);
         };
-    return new PostgresReadFunctions(readout, null);
+    return new PostgresValueReader(readFunction, null);
   }
 
   public Schema schema() {
-    return readout.schema();
+    return readFunction.schema();
   }
 
   /** The driver reads a whole number from the reply's bytes, with no text between. */
@@ -59,7 +60,7 @@ public record PostgresReadFunctions(ReadFunction readout, @Nullable PostgresRead
   public @Nullable Object read(ResultSet result, int column) throws SQLException {
     String text = result.getString(column);
     if (text == null || element == null) {
-      return text == null ? null : readout.value().apply(text);
+      return text == null ? null : readFunction.value().apply(text);
     }
     if (text.startsWith("{{")) {
       throw new BadRecordException("the array has several dimensions");

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives connections that their dialect has set up, and that read what is committed.
  *
- * @param silence the longest wait for any reply. It also holds where no deadline does, as in the
- *     set-up and in a pool's own statements, and it alone ends a read of MariaDB's driver
+ * @param networkTimeout the longest wait for any reply. It also holds where no deadline does, as in
+ *     the set-up and in a pool's own statements, and it alone ends a read of MariaDB's driver
  */
-record Sessions(JdbcConnectionOptions options, Dialect dialect, Duration silence)
+record SessionDataSource(JdbcConnectionOptions options, Dialect dialect, Duration networkTimeout)
     implements DataSource {
   /** Tells a failure to open a session from those that a pool has with one later. */
   static final class NotOpened extends SQLException {
@@ -41,7 +41,7 @@ record Sessions(JdbcConnectionOptions options, Dialect dialect, Duration silence
   Connection open() throws SQLException {
     Connection connection = options.connect(dialect);
     try {
-      limitSilence(connection);
+      setNetworkTimeout(connection);
       dialect.setUp(connection, options.temporals().zone(), options.timeout());
       if (connection.getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED) {
         connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
@@ -54,10 +54,10 @@ record Sessions(JdbcConnectionOptions options, Dialect dialect, Duration silence
     }
   }
 
-  private void limitSilence(Connection connection) throws SQLException {
+  private void setNetworkTimeout(Connection connection) throws SQLException {
     try {
       connection.setNetworkTimeout(
-          Runnable::run, (int) Math.min(Integer.MAX_VALUE, silence.toMillis()));
+          Runnable::run, (int) Math.min(Integer.MAX_VALUE, networkTimeout.toMillis()));
     } catch (SQLFeatureNotSupportedException embedded) {
       // Such a driver is left to the deadline of each piece of work.
     }

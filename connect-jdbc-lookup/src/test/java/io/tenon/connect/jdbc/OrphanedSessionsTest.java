@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.postgresql.PGConnection;
 
 /** Which sessions of PostgreSQL a sink leaves alone. ServerContractTest has one that it ends. */
-class StrandedSessionsTest {
+class OrphanedSessionsTest {
   private static final String COPYING =
       "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
           + " AND state = 'active' AND query LIKE 'COPY %'";

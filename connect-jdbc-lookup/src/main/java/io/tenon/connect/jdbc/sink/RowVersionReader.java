@@ -25,19 +25,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads the versions in the tables that the sink writes. */
-final class StoredVersions {
-  private static final Logger LOG = LoggerFactory.getLogger(StoredVersions.class);
+final class RowVersionReader {
+  private static final Logger LOG = LoggerFactory.getLogger(RowVersionReader.class);
   private static final int KEYS_IN_A_QUERY = 1_000;
 
   private final ConnectionPool pool;
   private final JdbcConnectionOptions options;
   private final Dialect dialect;
   private final TableCatalog catalog;
-  private final Map<String, Reading> readings = new HashMap<>();
+  private final Map<String, VersionQuery> readings = new HashMap<>();
 
-  private record Reading(String tableVersion, ReadableTable.Query query, Coercion coercion) {}
+  private record VersionQuery(String tableVersion, ReadableTable.Query query, Coercion coercion) {}
 
-  StoredVersions(
+  RowVersionReader(
       ConnectionPool pool, JdbcConnectionOptions options, Dialect dialect, TableCatalog catalog) {
     this.pool = pool;
     this.options = options;
@@ -66,7 +66,7 @@ final class StoredVersions {
         List<Object[]> some = keys.subList(first, Math.min(keys.size(), first + KEYS_IN_A_QUERY));
         pool.call(
             connection -> {
-              Reading reading = readingOf(connection, table, key, version);
+              VersionQuery reading = readingOf(connection, table, key, version);
               for (List<@Nullable Object[]> rows : reading.query.find(connection, some)) {
                 Object value = rows.isEmpty() ? null : rows.get(0)[0];
                 versions.add(value == null ? null : reading.coercion.apply(value));
@@ -84,19 +84,19 @@ final class StoredVersions {
   private String highest(Connection connection, Table table, int column) throws SQLException {
     ReadableTable readable = readable(connection, table);
     String query =
-        "SELECT MAX(" + readable.cell(column).name() + ") FROM " + readable.source() + " t";
+        "SELECT MAX(" + readable.columnReader(column).name() + ") FROM " + readable.source() + " t";
     return Queries.query(connection, query, row -> String.valueOf(row.getString(1))).get(0);
   }
 
-  private Reading readingOf(Connection connection, Table table, List<Integer> key, int version)
+  private VersionQuery readingOf(Connection connection, Table table, List<Integer> key, int version)
       throws SQLException {
-    Reading reading = readings.get(table.name());
+    VersionQuery reading = readings.get(table.name());
     if (reading == null || !reading.tableVersion.equals(table.version())) {
       ReadableTable readable = readable(connection, table);
       reading =
-          new Reading(
+          new VersionQuery(
               table.version(),
-              readable.query(new ReadableTable.Reading(key, List.of(version), List.of(), 1)),
+              readable.query(new ReadableTable.LookupSpec(key, List.of(version), List.of(), 1)),
               table.columns().get(version).type().from(readable.schema(version)));
       readings.put(table.name(), reading);
     }

@@ -1,6 +1,5 @@
 package io.tenon.connect.clickhouse.sink;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
@@ -33,15 +32,13 @@ import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.StreamInsert;
 import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.store.VersionUpdate;
+import io.tenon.connect.core.table.DescribedTables;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.text.NameQuoting;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
@@ -60,7 +57,7 @@ public final class ClickHouseStore implements AppendStore {
   private final RetryTokens retryTokens;
   private final FencedInsertFactory fencedInserts;
   private final ClickHouseDdl ddl;
-  private final Map<String, ClickHouseTable> described = new HashMap<>();
+  private final DescribedTables<ClickHouseTable> described = new DescribedTables<>();
 
   /** The Distributed tables for which no other server has been found to keep intents. */
   private final Set<String> checkedForOtherCopies = new HashSet<>();
@@ -100,7 +97,7 @@ public final class ClickHouseStore implements AppendStore {
     ClickHouseTable description =
         ClickHouseTable.of(
             stored, options, StorageLayout.read(stored, session, options.sink().keepsIntents()));
-    described.put(description.table().name(), description);
+    described.put(description.table(), description);
     return description.table();
   }
 
@@ -265,13 +262,8 @@ public final class ClickHouseStore implements AppendStore {
     return ClickHouseTableName.of(name, options.connection().database());
   }
 
-  /** A table that was described twice may have changed in between. */
   ClickHouseTable descriptionOf(Table table) {
-    ClickHouseTable description = requireNonNull(described.get(table.name()));
-    if (!description.table().version().equals(table.version())) {
-      throw new TableChangedException(table);
-    }
-    return description;
+    return described.get(table);
   }
 
   BlockWatermarkReader watermarks() {

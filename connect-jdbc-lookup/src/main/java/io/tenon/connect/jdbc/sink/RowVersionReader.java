@@ -4,6 +4,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.store.VersionStore;
+import io.tenon.connect.core.table.DescribedTables;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
@@ -17,9 +18,7 @@ import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,9 +32,9 @@ final class RowVersionReader {
   private final JdbcConnectionOptions options;
   private final Dialect dialect;
   private final TableCatalog catalog;
-  private final Map<String, VersionQuery> readings = new HashMap<>();
+  private final DescribedTables<VersionQuery> queries = new DescribedTables<>();
 
-  private record VersionQuery(String tableVersion, ReadableTable.Query query, Coercion coercion) {}
+  private record VersionQuery(ReadableTable.Query query, Coercion coercion) {}
 
   RowVersionReader(
       ConnectionPool pool, JdbcConnectionOptions options, Dialect dialect, TableCatalog catalog) {
@@ -66,10 +65,10 @@ final class RowVersionReader {
         List<Object[]> some = keys.subList(first, Math.min(keys.size(), first + KEYS_IN_A_QUERY));
         pool.call(
             connection -> {
-              VersionQuery reading = readingOf(connection, table, key, version);
-              for (List<@Nullable Object[]> rows : reading.query.find(connection, some)) {
+              VersionQuery prepared = queryFor(connection, table, key, version);
+              for (List<@Nullable Object[]> rows : prepared.query.find(connection, some)) {
                 Object value = rows.isEmpty() ? null : rows.get(0)[0];
-                versions.add(value == null ? null : reading.coercion.apply(value));
+                versions.add(value == null ? null : prepared.coercion.apply(value));
               }
               return true;
             });
@@ -88,19 +87,18 @@ final class RowVersionReader {
     return Queries.query(connection, query, row -> String.valueOf(row.getString(1))).get(0);
   }
 
-  private VersionQuery readingOf(Connection connection, Table table, List<Integer> key, int version)
+  private VersionQuery queryFor(Connection connection, Table table, List<Integer> key, int version)
       throws SQLException {
-    VersionQuery reading = readings.get(table.name());
-    if (reading == null || !reading.tableVersion.equals(table.version())) {
+    VersionQuery prepared = queries.find(table);
+    if (prepared == null) {
       ReadableTable readable = readable(connection, table);
-      reading =
+      prepared =
           new VersionQuery(
-              table.version(),
               readable.query(new ReadableTable.LookupSpec(key, List.of(version), List.of(), 1)),
               table.columns().get(version).type().from(readable.schema(version)));
-      readings.put(table.name(), reading);
+      queries.put(table, prepared);
     }
-    return reading;
+    return prepared;
   }
 
   private ReadableTable readable(Connection connection, Table table) throws SQLException {

@@ -1,13 +1,11 @@
 package io.tenon.connect.jdbc.dialect.base;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.store.CommitInDoubtException;
 import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.DescribedTables;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Queries;
@@ -15,7 +13,6 @@ import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class BaseSinkStatements implements SinkStatements {
   private final DialectParts parts;
   private final ColumnMappings common;
-  private final Map<String, Described> tables = new HashMap<>();
+  private final DescribedTables<Described> tables = new DescribedTables<>();
 
   private record Described(RelationName relation, BaseTable table) {}
 
@@ -43,13 +40,13 @@ final class BaseSinkStatements implements SinkStatements {
     if (relation == null || table == null) {
       return null;
     }
-    tables.put(relation.sql(), new Described(relation, table));
+    tables.put(table.table(), new Described(relation, table));
     return table.table();
   }
 
   @Override
   public boolean isUnchanged(Connection connection, Table table) throws SQLException {
-    return table.version().equals(parts.catalog().version(connection, described(table).relation));
+    return table.version().equals(parts.catalog().version(connection, tables.get(table).relation));
   }
 
   @Override
@@ -85,7 +82,7 @@ final class BaseSinkStatements implements SinkStatements {
   @Override
   public CommitCheck write(Connection connection, List<StatementBatch> batchs) throws SQLException {
     for (StatementBatch batch : batchs) {
-      parts.sender().send(connection, described(batch.table()).table, batch);
+      parts.sender().send(connection, tables.get(batch.table()).table, batch);
     }
     parts.catalog().requirePrimary(connection);
     return later -> CommitInDoubtException.Outcome.UNKNOWN;
@@ -102,7 +99,8 @@ final class BaseSinkStatements implements SinkStatements {
   public List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
       throws SQLException {
     String column =
-        described(table)
+        tables
+            .get(table)
             .table
             .column(
                 IntStream.range(0, table.columns().size())
@@ -161,14 +159,5 @@ final class BaseSinkStatements implements SinkStatements {
     return "there is no schema to create "
         + name
         + " in; create it, or name it in connection.url or table.name.format";
-  }
-
-  /** Another topic's lookup of the same table may have found it altered. */
-  private Described described(Table table) {
-    Described latest = requireNonNull(tables.get(table.name()));
-    if (!latest.table.table().version().equals(table.version())) {
-      throw new TableChangedException(table);
-    }
-    return latest;
   }
 }

@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.dialect.postgres.write;
 
 import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.DescribedTables;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
@@ -12,9 +13,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,10 +38,7 @@ final class BatchSender {
       """;
 
   private final StagingTables stagingTables = new StagingTables();
-  private final Map<String, Skipping> skipping = new HashMap<>();
-
-  /** How one version of a table has its duplicates skipped. */
-  private record Skipping(String version, Optional<DuplicateSkipper> skipper) {}
+  private final DescribedTables<Optional<DuplicateSkipper>> skippers = new DescribedTables<>();
 
   void beginTransaction() {
     stagingTables.beginTransaction();
@@ -62,12 +58,10 @@ final class BatchSender {
 
   private Optional<DuplicateSkipper> skipperOf(Connection connection, Table table)
       throws SQLException {
-    Skipping known = skipping.get(table.name());
-    if (known == null || !known.version.equals(table.version())) {
-      known = new Skipping(table.version(), DuplicateSkipper.of(connection, table.name()));
-      skipping.put(table.name(), known);
+    if (skippers.find(table) == null) {
+      skippers.put(table, DuplicateSkipper.of(connection, table.name()));
     }
-    return known.skipper;
+    return skippers.get(table);
   }
 
   private static void sendUnstaged(Connection connection, PostgresTable table, StatementBatch batch)

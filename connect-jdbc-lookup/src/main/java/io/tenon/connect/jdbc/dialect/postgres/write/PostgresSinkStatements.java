@@ -1,11 +1,9 @@
 package io.tenon.connect.jdbc.dialect.postgres.write;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.DescribedTables;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Queries;
@@ -22,9 +20,7 @@ import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +41,7 @@ public final class PostgresSinkStatements implements SinkStatements {
   private final Temporals temporals;
   private final RoundingMode rounding;
   private final Duration timeout;
-  private final Map<String, PostgresTable> tables = new HashMap<>();
+  private final DescribedTables<PostgresTable> tables = new DescribedTables<>();
   private final BatchSender sender = new BatchSender();
   private final CommitStatus commitStatus = new CommitStatus();
   private final OrphanedSessions orphanedSessions;
@@ -63,7 +59,7 @@ public final class PostgresSinkStatements implements SinkStatements {
     if (table == null) {
       return null;
     }
-    tables.put(table.table().name(), table);
+    tables.put(table.table(), table);
     return table.table();
   }
 
@@ -95,7 +91,7 @@ public final class PostgresSinkStatements implements SinkStatements {
   public CommitCheck write(Connection connection, List<StatementBatch> batchs) throws SQLException {
     sender.beginTransaction();
     for (StatementBatch batch : batchs) {
-      sender.write(connection, described(batch.table()), batch);
+      sender.write(connection, tables.get(batch.table()), batch);
     }
     return commitStatus.commitCheck(connection);
   }
@@ -110,7 +106,7 @@ public final class PostgresSinkStatements implements SinkStatements {
       Connection connection, List<StatementBatch> batchs, SQLException failure)
       throws SQLException {
     for (StatementBatch batch : batchs) {
-      PostgresTable table = described(batch.table());
+      PostgresTable table = tables.get(batch.table());
       for (int column : batch.shape().written().stream().toArray()) {
         PostgresType type = table.types().get(column);
         String[] texts =
@@ -157,15 +153,6 @@ public final class PostgresSinkStatements implements SinkStatements {
                     + ", which has the rule "
                     + rule
                     + "; replace the rule with a trigger");
-  }
-
-  /** Another topic's lookup of the same table may have found it altered. */
-  private PostgresTable described(Table table) {
-    PostgresTable latest = requireNonNull(tables.get(table.name()));
-    if (!latest.table().version().equals(table.version())) {
-      throw new TableChangedException(table);
-    }
-    return latest;
   }
 
   /** The SQLState with which casting the texts fails, or an empty string. */

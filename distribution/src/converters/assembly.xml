@@ -54,6 +54,7 @@
       <includes>
         <include>io.tenon:tenon-connect-core</include>
         <include>io.tenon:tenon-converters</include>
+        <include>com.github.ben-manes.caffeine:caffeine</include>
         <include>org.antlr:antlr4-runtime</include>
         <include>org.apache.avro:avro</include>
         <include>com.fasterxml.jackson.core:*</include>

@@ -98,6 +98,7 @@ class ArchiveIT {
             "tenon-converters",
             "antlr4-runtime",
             "avro",
+            "caffeine",
             "jackson-core",
             "jackson-databind",
             "jackson-annotations");

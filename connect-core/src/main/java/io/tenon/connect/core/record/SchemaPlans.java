@@ -1,19 +1,30 @@
 package io.tenon.connect.core.record;
 
-import java.util.HashMap;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the work that was planned for each schema. For use by one thread. */
+/**
+ * Caches the work that was planned for each schema. For use by one thread.
+ *
+ * <p>Hashing or comparing a schema walks all of its fields, and converters usually hand out the
+ * same instance again. So a schema is first compared with the last instance, then looked up by
+ * identity, and only then by content.
+ */
 public final class SchemaPlans<P> {
   private static final int MAX_PLANS = 256;
 
-  // Converters hand out the same instance again, and comparing two schemas walks both.
+  private final Cache<Schema, P> byContent = Caches.bounded(MAX_PLANS);
+
+  /**
+   * A shortcut to the plans in {@link #byContent}, so clearing it loses no plan. It is read several
+   * times for each record, and a hit in Caffeine with identity keys takes at least twice as long.
+   */
   private final IdentityHashMap<Schema, P> byInstance = new IdentityHashMap<>();
-  private final Map<Schema, P> byContent = new HashMap<>();
+
   private final Function<Schema, P> planner;
   private @Nullable Schema lastSchema;
   private @Nullable P lastPlan;
@@ -29,19 +40,14 @@ public final class SchemaPlans<P> {
     }
     P plan = byInstance.get(schema);
     if (plan == null) {
-      makeRoom(byContent);
-      plan = byContent.computeIfAbsent(schema, planner);
-      makeRoom(byInstance);
+      plan = byContent.get(schema, planner);
+      if (byInstance.size() >= MAX_PLANS) {
+        byInstance.clear();
+      }
       byInstance.put(schema, plan);
     }
     lastSchema = schema;
     lastPlan = plan;
     return plan;
-  }
-
-  private static void makeRoom(Map<?, ?> plans) {
-    if (plans.size() >= MAX_PLANS) {
-      plans.clear();
-    }
   }
 }

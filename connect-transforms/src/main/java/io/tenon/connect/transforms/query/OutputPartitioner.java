@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.query;
 
-import io.tenon.connect.core.concurrent.BoundedCache;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.RecordPosition;
@@ -19,8 +20,8 @@ final class OutputPartitioner {
 
   private final StreamOptions options;
   private final Function<String, Integer> counter;
-  private final BoundedCache<String, Integer> partitionCounts =
-      new BoundedCache<>(MAX_TOPICS, COUNTS_LAST);
+  private final Cache<String, Integer> partitionCounts =
+      Caches.bounded(MAX_TOPICS, COUNTS_LAST, Clock.SYSTEM);
 
   /** Connect shows a task nothing of its own cluster, so partitions are counted in the source's. */
   OutputPartitioner(StreamOptions options, TopicAdmin brokers, QueryMetrics metrics) {

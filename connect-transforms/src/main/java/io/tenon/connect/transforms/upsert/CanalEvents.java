@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.upsert;
 
-import io.tenon.connect.core.concurrent.BoundedCache;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.core.text.NameQuoting;
@@ -27,7 +28,7 @@ final class CanalEvents {
   private static final Pattern LABELLED = Pattern.compile("(?i)(enum|set)\\b");
   private static final Coercion REAL = Numbers.FLOAT64.from(null);
 
-  private final BoundedCache<String, Coercion> readers = new BoundedCache<>(1024);
+  private final Cache<String, Coercion> readers = Caches.bounded(1024);
 
   static boolean recognises(Object value) {
     return Rows.get(value, "type") instanceof String

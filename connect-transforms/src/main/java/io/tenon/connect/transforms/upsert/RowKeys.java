@@ -2,8 +2,9 @@ package io.tenon.connect.transforms.upsert;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.cdc.UnavailableValue;
-import io.tenon.connect.core.concurrent.BoundedCache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.SchemaPlans;
@@ -22,8 +23,7 @@ import org.apache.kafka.connect.data.Struct;
 
 /** Makes keys of a row's columns: a Struct of a Struct's, and a map of a map's. For one thread. */
 final class RowKeys {
-  private final BoundedCache<List<String>, SchemaPlans<StructShape>> shapes =
-      new BoundedCache<>(1024);
+  private final Cache<List<String>, SchemaPlans<StructShape>> shapes = Caches.bounded(1024);
 
   Object of(List<String> names, Object row) {
     if (row instanceof Struct struct) {

@@ -2,6 +2,7 @@ package io.tenon.connect.transforms.upsert;
 
 import static java.util.Objects.requireNonNull;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.Operation;
@@ -9,7 +10,7 @@ import io.tenon.connect.core.cdc.RowFormat;
 import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.RowChange;
-import io.tenon.connect.core.concurrent.BoundedCache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.record.RecordPosition;
@@ -38,7 +39,7 @@ public final class Unwrapper implements AutoCloseable {
   private final boolean inStage;
   private final RowKeys keys = new RowKeys();
   private final CanalEvents canal = new CanalEvents();
-  private final BoundedCache<String, Boolean> typesLogged = new BoundedCache<>(64);
+  private final Cache<String, Boolean> typesLogged = Caches.bounded(64);
   private final MetricGroup own = new MetricGroup();
   private final LongAdder skipped =
       own.counter(

@@ -3,13 +3,15 @@ package io.tenon.connect.converters.avro;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.converters.registry.Framing;
 import io.tenon.connect.converters.registry.RegisteredSchema;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.converters.registry.SchemaId;
 import io.tenon.connect.converters.registry.Subjects;
-import io.tenon.connect.core.concurrent.BoundedCache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.time.Clock;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -25,7 +27,7 @@ public final class AvroReader {
 
   private final AvroSchemaSource setup;
   private final AvroInput input = new AvroInput();
-  private final BoundedCache<Source, Plan> plans;
+  private final Cache<Source, Plan> plans;
 
   private record Source(String topic, SchemaId id) {}
 
@@ -33,7 +35,7 @@ public final class AvroReader {
 
   public AvroReader(AvroSchemaSource setup) {
     this.setup = setup;
-    plans = new BoundedCache<>(setup.cacheSize(), setup.lifetime());
+    plans = Caches.bounded(setup.cacheSize(), setup.lifetime(), Clock.SYSTEM);
     if (setup.subjects() == null) {
       // A schema that cannot work is refused now, and not at the first record.
       plan(new Source("", SchemaId.of(setup.fixedId())));

@@ -1,7 +1,9 @@
 package io.tenon.connect.converters.data;
 
-import io.tenon.connect.core.concurrent.BoundedCache;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.record.SchemaPlans;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class TopicPlans<P> {
   private final SchemaPlans<Source> sources = new SchemaPlans<>(Source::new);
   private final Source schemaless = new Source(null);
-  private final BoundedCache<PlanKey, P> plans;
+  private final Cache<PlanKey, P> plans;
   private final Function<PlanKey, P> planner;
 
   /** Stands for a schema, and is quick to compare, since it is equal only to itself. */
@@ -29,7 +31,7 @@ public final class TopicPlans<P> {
   /** A plan is made again when it is older than the lifetime, if there is one. */
   public TopicPlans(
       int size, @Nullable Duration lifetime, BiFunction<String, @Nullable Schema, P> planner) {
-    plans = new BoundedCache<>(size, lifetime);
+    plans = Caches.bounded(size, lifetime, Clock.SYSTEM);
     this.planner = route -> planner.apply(route.topic, route.source.schema);
   }
 

@@ -2,7 +2,8 @@ package io.tenon.connect.converters.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.tenon.connect.core.concurrent.BoundedCache;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.scalar.WireValues;
@@ -29,7 +30,7 @@ final class EnvelopeReader {
 
   private final boolean required;
   private final JsonReadPlans.Style style;
-  private final BoundedCache<ByteBuffer, Optional<Plan>> plans;
+  private final Cache<ByteBuffer, Optional<Plan>> plans;
   private final MessageParser parser = new MessageParser();
   private byte[] lastHead = {};
   private @Nullable Plan lastPlan;
@@ -43,7 +44,7 @@ final class EnvelopeReader {
   EnvelopeReader(boolean required, JsonReadPlans.Style style, int cacheSize) {
     this.required = required;
     this.style = style;
-    plans = new BoundedCache<>(cacheSize);
+    plans = Caches.bounded(cacheSize);
   }
 
   /**

@@ -2,7 +2,8 @@ package io.tenon.connect.converters.registry;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.concurrent.BoundedCache;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import java.time.Duration;
@@ -25,7 +26,7 @@ public final class Subjects {
   private final @Nullable SchemaId fixedId;
   private final boolean usesLatest;
   private final @Nullable Duration lifetime;
-  private final BoundedCache<String, RegisteredSchema> latest;
+  private final Cache<String, RegisteredSchema> latest;
 
   /**
    * How a writer comes by its schema. The first that the options ask for wins, as in Confluent's.
@@ -42,7 +43,7 @@ public final class Subjects {
     this.registry = registry;
     this.strategy = strategy;
     this.isKey = isKey;
-    latest = new BoundedCache<>(RegistryOptions.cacheSize(config));
+    latest = Caches.bounded(RegistryOptions.cacheSize(config));
     int number = config.getInt(RegistryOptions.SCHEMA_ID);
     String guid = config.getString(RegistryOptions.SCHEMA_GUID);
     if (number >= 0) {

@@ -1,6 +1,7 @@
 package io.tenon.connect.sql.eval;
 
-import io.tenon.connect.core.concurrent.BoundedCache;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Temporals;
@@ -161,7 +162,7 @@ public record CallBinding(
   }
 
   private static Coercion caching(Coercion reader) {
-    BoundedCache<Object, Object> readings = new BoundedCache<>(MAX_CACHED_VALUES);
+    Cache<Object, Object> readings = Caches.bounded(MAX_CACHED_VALUES);
     return value -> readings.get(value, reader::apply);
   }
 }

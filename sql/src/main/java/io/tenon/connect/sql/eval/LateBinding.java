@@ -1,6 +1,7 @@
 package io.tenon.connect.sql.eval;
 
-import io.tenon.connect.core.concurrent.BoundedCache;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.sql.tree.SemanticException;
 import io.tenon.connect.sql.type.DataType;
@@ -23,7 +24,7 @@ final class LateBinding implements Evaluator {
   private final Arguments arguments;
   private final DataType[] types;
   private final boolean[] schemalessOperand;
-  private final BoundedCache<List<DataType>, Evaluator> bindings = new BoundedCache<>(MAX_BINDINGS);
+  private final Cache<List<DataType>, Evaluator> bindings = Caches.bounded(MAX_BINDINGS);
   private @Nullable Evaluator current;
 
   LateBinding(CallBinding call, DataType result, Function<CallBinding, BoundExpression> operation) {

@@ -2,7 +2,8 @@ package io.tenon.connect.sql.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.concurrent.BoundedCache;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Json;
@@ -37,8 +38,8 @@ public final class Equality {
           + " a boolean; CAST one of them to the type that is meant";
 
   private final CallBinding call;
-  private final BoundedCache<List<DataType>, Function<EvaluationContext, Comparator<Object>>>
-      comparators = new BoundedCache<>(MAX_TYPE_PAIRS);
+  private final Cache<List<DataType>, Function<EvaluationContext, Comparator<Object>>> comparators =
+      Caches.bounded(MAX_TYPE_PAIRS);
 
   private record TypedValue(DataType type, @Nullable Object value) {}
 

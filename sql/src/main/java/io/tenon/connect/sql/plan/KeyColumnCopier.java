@@ -1,6 +1,7 @@
 package io.tenon.connect.sql.plan;
 
-import io.tenon.connect.core.concurrent.BoundedCache;
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.core.value.NestedCoercions;
@@ -28,8 +29,7 @@ final class KeyColumnCopier {
   private static final int MAX_KEY_FORMS = 256;
 
   private final Predicate<String> staysInKey;
-  private final BoundedCache<List<Field>, SchemaPlans<StructShape>> shapes =
-      new BoundedCache<>(MAX_KEY_FORMS);
+  private final Cache<List<Field>, SchemaPlans<StructShape>> shapes = Caches.bounded(MAX_KEY_FORMS);
 
   KeyColumnCopier(Predicate<String> staysInKey) {
     this.staysInKey = staysInKey;

@@ -1,10 +1,11 @@
 package io.tenon.connect.core.sink.buffer;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,9 +27,9 @@ final class RowPacker {
   private final SchemaPlans<RecordSchema> structs = new SchemaPlans<>(RecordSchema::of);
   private final SchemaPlans<RecordSchema> singleValues =
       new SchemaPlans<>(RecordSchema::ofSingleValue);
-  private final SchemaPlans<Map<List<String>, RecordSchema>> structParts =
-      new SchemaPlans<>(schema -> new HashMap<>());
-  private final Map<MapForm, RecordSchema> maps = new HashMap<>();
+  private final SchemaPlans<Cache<List<String>, RecordSchema>> structParts =
+      new SchemaPlans<>(schema -> Caches.bounded(MAX_LAYOUTS));
+  private final Cache<MapForm, RecordSchema> maps = Caches.bounded(MAX_LAYOUTS);
 
   private record MapForm(List<String> names, @Nullable Schema valueSchema) {}
 
@@ -74,11 +75,8 @@ final class RowPacker {
   }
 
   private RecordSchema ofFields(List<String> names, Schema struct) {
-    Map<List<String>, RecordSchema> known = structParts.get(struct);
-    if (known.size() >= MAX_LAYOUTS) {
-      known.clear();
-    }
-    return known.computeIfAbsent(
+    Cache<List<String>, RecordSchema> known = structParts.get(struct);
+    return known.get(
         names,
         same ->
             new RecordSchema(
@@ -89,10 +87,7 @@ final class RowPacker {
   }
 
   private RecordSchema ofMap(List<String> names, @Nullable Schema valueSchema) {
-    if (maps.size() >= MAX_LAYOUTS) {
-      maps.clear();
-    }
-    return maps.computeIfAbsent(
+    return maps.get(
         new MapForm(names, valueSchema),
         form -> new RecordSchema(names, Collections.nCopies(names.size(), valueSchema)));
   }

@@ -2,7 +2,9 @@ package io.tenon.connect.core.sink.mapping;
 
 import static java.util.Objects.requireNonNull;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
@@ -25,7 +27,7 @@ public final class ChangeMapper {
 
   private final SinkOptions options;
   private final TableCatalog store;
-  private final Map<String, RowAssemblers> byTopic = new HashMap<>();
+  private final Cache<String, RowAssemblers> byTopic = Caches.bounded(MAX_TOPICS);
   private final Map<String, RowAssemblers> byTable = new HashMap<>();
   private final LogVersions logVersions;
   private final FanOutCheck fanOut = new FanOutCheck();
@@ -89,7 +91,7 @@ public final class ChangeMapper {
   public void forget(String table) {
     RowAssemblers readers = byTable.remove(table);
     if (readers != null) {
-      byTopic.values().removeIf(readers::equals);
+      byTopic.asMap().values().removeIf(readers::equals);
     }
   }
 
@@ -127,7 +129,7 @@ public final class ChangeMapper {
 
   /** Null if the table does not exist and may be created. */
   private @Nullable RowAssemblers find(BufferedRecord event) {
-    RowAssemblers readers = byTopic.get(event.route.topic());
+    RowAssemblers readers = byTopic.getIfPresent(event.route.topic());
     if (readers != null) {
       return readers;
     }
@@ -145,9 +147,6 @@ public final class ChangeMapper {
     }
     readers =
         byTable.computeIfAbsent(table.name(), same -> new RowAssemblers(table, options, store));
-    if (byTopic.size() >= MAX_TOPICS) {
-      byTopic.clear();
-    }
     byTopic.put(event.route.topic(), readers);
     return readers;
   }

@@ -1,14 +1,14 @@
 package io.tenon.connect.core.sink.mapping;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ final class FieldBindings {
   private final Table table;
   private final List<String> columnNames;
   private final Filter filter;
-  private final Map<RecordSchema, Binding[]> byLayout = new HashMap<>();
+  private final Cache<RecordSchema, Binding[]> byLayout = Caches.bounded(MAX_LAYOUTS);
 
   /** A field's column, or {@link #IGNORED} or {@link #UNKNOWN}. */
   record Binding(String field, @Nullable Schema schema, int column, Coercion coercion) {}
@@ -43,7 +43,7 @@ final class FieldBindings {
 
   /** A binding for each field. Values with no names go to the columns in {@code key}. */
   Binding[] of(RecordSchema layout, List<Integer> key) {
-    Binding[] bindings = byLayout.get(layout);
+    Binding[] bindings = byLayout.getIfPresent(layout);
     if (bindings == null) {
       if (layout.hasEnvelopeNames()
           && columnNames.stream().noneMatch(KafkaEnvelope.PAYLOAD::equalsIgnoreCase)) {
@@ -53,9 +53,6 @@ final class FieldBindings {
       for (int i = 0; i < bindings.length; i++) {
         String field = layout.names.isEmpty() ? columnNames.get(key.get(i)) : layout.names.get(i);
         bindings[i] = bind(field, layout.schemas.get(i));
-      }
-      if (byLayout.size() >= MAX_LAYOUTS) {
-        byLayout.clear();
       }
       byLayout.put(layout, bindings);
     }

@@ -1,5 +1,7 @@
 package io.tenon.connect.core.sink.mapping;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.MergeFunction;
@@ -32,7 +34,7 @@ public final class TargetTable {
   private final PreAggregator folding;
   private final BitSet nullWhenAbsent = new BitSet();
   private final BitSet nulledOnUpdate = new BitSet();
-  private final Map<BitSet, Map<BitSet, RowShape>> shapesByLeftOut = new HashMap<>();
+  private final Map<BitSet, Cache<BitSet, RowShape>> shapesByLeftOut = new HashMap<>();
 
   TargetTable(Table table, SinkOptions options) {
     this.table = table;
@@ -130,13 +132,10 @@ public final class TargetTable {
     if (!unchanged.isEmpty()) {
       return newShape(mentioned, (BitSet) unchanged.clone(), leftOut);
     }
-    Map<BitSet, RowShape> shapes =
-        shapesByLeftOut.computeIfAbsent(leftOut, unused -> new HashMap<>());
-    RowShape shape = shapes.get(mentioned);
+    Cache<BitSet, RowShape> shapes =
+        shapesByLeftOut.computeIfAbsent(leftOut, unused -> Caches.bounded(MAX_SHAPES));
+    RowShape shape = shapes.getIfPresent(mentioned);
     if (shape == null) {
-      if (shapes.size() >= MAX_SHAPES) {
-        shapes.clear();
-      }
       shape = newShape(mentioned, NONE, leftOut);
       shapes.put((BitSet) mentioned.clone(), shape);
     }

@@ -125,7 +125,7 @@
       </properties>
     </profile>
     <profile>
-      <!-- Adds the tests that are tagged for it, and makes CampaignIT, EveryWorkerIT and WorkerVersionsIT long. -->
+      <!-- Adds the tests that are tagged for it, and makes CampaignIT, WorkerMatrixIT and WorkerVersionsIT long. -->
       <id>campaign</id>
       <properties>
         <campaign.long>true</campaign.long>

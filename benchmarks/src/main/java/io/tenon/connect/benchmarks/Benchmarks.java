@@ -1,15 +1,15 @@
 package io.tenon.connect.benchmarks;
 
+import io.tenon.connect.benchmarks.harness.BenchmarkResult;
 import io.tenon.connect.benchmarks.harness.Chart;
 import io.tenon.connect.benchmarks.harness.CommandLine;
-import io.tenon.connect.benchmarks.harness.Measurement;
-import io.tenon.connect.benchmarks.join.JoinComparison;
-import io.tenon.connect.benchmarks.join.TableComparison;
+import io.tenon.connect.benchmarks.join.JdbcLookupComparison;
+import io.tenon.connect.benchmarks.join.TopicLookupComparison;
 import io.tenon.connect.benchmarks.micro.ConverterComparison;
 import io.tenon.connect.benchmarks.micro.TransformComparison;
-import io.tenon.connect.benchmarks.sink.ClickHouseComparison;
-import io.tenon.connect.benchmarks.sink.SinkComparison;
-import io.tenon.connect.benchmarks.source.SourceComparison;
+import io.tenon.connect.benchmarks.sink.ClickHouseSinkComparison;
+import io.tenon.connect.benchmarks.sink.JdbcSinkComparison;
+import io.tenon.connect.benchmarks.source.JdbcSourceComparison;
 import io.tenon.connect.benchmarks.workload.Customers;
 import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.database.Database;
@@ -36,22 +36,22 @@ public final class Benchmarks {
       return;
     }
     System.out.println(
-        Measurement.format(
+        BenchmarkResult.format(
             "%d cores, Java %s, Kafka %s",
             Runtime.getRuntime().availableProcessors(),
             Runtime.version(),
             Downloads.KAFKA_VERSION));
-    List<Measurement> figures = figures(arguments);
+    List<BenchmarkResult> results = results(arguments);
     System.out.println();
-    figures.forEach(System.out::println);
+    results.forEach(System.out::println);
     Path chart = arguments.chart();
     if (chart != null) {
-      Unchecked.call(() -> Files.writeString(chart, Chart.svg(figures)));
+      Unchecked.call(() -> Files.writeString(chart, Chart.svg(results)));
     }
   }
 
-  private static List<Measurement> figures(CommandLine arguments) {
-    List<Measurement> figures = new ArrayList<>();
+  private static List<BenchmarkResult> results(CommandLine arguments) {
+    List<BenchmarkResult> results = new ArrayList<>();
     // Each comparison has a stack of its own, so that no idle server shares its cores.
     if (CommandLine.SINK_PARTS.stream().anyMatch(arguments.parts()::contains)) {
       try (LocalStack stack = new LocalStack();
@@ -62,7 +62,7 @@ public final class Benchmarks {
                 + database.rows("SHOW server_version").get(0)
                 + ", Debezium "
                 + Downloads.DEBEZIUM_VERSION);
-        figures.addAll(new SinkComparison(arguments, stack, database, topics).figures());
+        results.addAll(new JdbcSinkComparison(arguments, stack, database, topics).results());
       }
     }
     if (arguments.parts().contains("mariadb")) {
@@ -70,57 +70,57 @@ public final class Benchmarks {
           Database database = stack.startMariaDb().createDatabase("benchmark");
           Topics topics = stack.broker().topics()) {
         System.out.println(database.rows("SELECT version()").get(0));
-        figures.addAll(
-            new SinkComparison(arguments, stack, database, topics).changelogFigures("mariadb"));
+        results.addAll(
+            new JdbcSinkComparison(arguments, stack, database, topics).changelogResults("mariadb"));
       }
     }
     if (CommandLine.CLICKHOUSE_PARTS.stream().anyMatch(arguments.parts()::contains)) {
       try (LocalStack stack = new LocalStack();
           Topics topics = stack.broker().topics()) {
-        figures.addAll(new ClickHouseComparison(arguments, stack, topics).figures());
+        results.addAll(new ClickHouseSinkComparison(arguments, stack, topics).results());
       }
     }
     if (arguments.parts().contains("source")) {
       try (LocalStack stack = new LocalStack()) {
-        figures.addAll(new SourceComparison(arguments, stack).figures());
+        results.addAll(new JdbcSourceComparison(arguments, stack).results());
       }
     }
     if (arguments.parts().contains("join")) {
-      figures.addAll(
+      results.addAll(
           withCustomers(
-              (stack, database) -> new JoinComparison(arguments, stack, database).figures()));
+              (stack, database) -> new JdbcLookupComparison(arguments, stack, database).results()));
     }
     if (arguments.parts().contains("table")) {
       try (LocalStack stack = new LocalStack()) {
-        figures.addAll(new TableComparison(arguments, stack).figures());
+        results.addAll(new TopicLookupComparison(arguments, stack).results());
       }
     }
     if (arguments.parts().contains("large-table")) {
       try (LocalStack stack = new LocalStack()) {
-        figures.addAll(new TableComparison(arguments, stack).largeTableFigures());
+        results.addAll(new TopicLookupComparison(arguments, stack).largeTableResults());
       }
     }
     if (arguments.parts().contains("cached")) {
-      figures.addAll(
+      results.addAll(
           withCustomers(
               (stack, database) ->
-                  new TransformComparison(arguments, stack).lookupFigures(database)));
+                  new TransformComparison(arguments, stack).lookupResults(database)));
     }
     if (arguments.parts().contains("select")) {
       try (LocalStack stack = new LocalStack()) {
-        figures.addAll(new TransformComparison(arguments, stack).selectFigures());
+        results.addAll(new TransformComparison(arguments, stack).selectResults());
       }
     }
     if (arguments.parts().contains("converters")) {
       try (LocalStack stack = new LocalStack()) {
-        figures.addAll(new ConverterComparison(arguments, stack).figures());
+        results.addAll(new ConverterComparison(arguments, stack).results());
       }
     }
-    return figures;
+    return results;
   }
 
-  private static List<Measurement> withCustomers(
-      BiFunction<LocalStack, Database, List<Measurement>> comparison) {
+  private static List<BenchmarkResult> withCustomers(
+      BiFunction<LocalStack, Database, List<BenchmarkResult>> comparison) {
     try (LocalStack stack = new LocalStack();
         Database database = stack.postgres().createDatabase("benchmark")) {
       Customers.create(database);

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.fixture.CapturedTable;
-import io.tenon.connect.localstack.fixture.CapturedTable.Change;
+import io.tenon.connect.localstack.fixture.SimulatedCapture;
+import io.tenon.connect.localstack.fixture.SimulatedCapture.CapturedChange;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,10 +32,10 @@ class LogVersionsTest {
   /** Each task starts some way back, as after a crash, and the one before it writes on. */
   @ParameterizedTest
   @EnumSource
-  void tableIsTheSourcesThroughSnapshotsFailOversAndZombieTasks(CapturedTable.Log log) {
+  void tableIsTheSourcesThroughSnapshotsFailOversAndZombieTasks(SimulatedCapture.LogKind log) {
     Random random = new Random(3);
-    CapturedTable source = new CapturedTable(log, random);
-    List<Change> changes = source.run(200);
+    SimulatedCapture source = new SimulatedCapture(log, random);
+    List<CapturedChange> changes = source.run(200);
     SinkRun stalled = null;
     int stalledAt = 0;
 
@@ -97,7 +97,7 @@ class LogVersionsTest {
     assertThatThrownBy(sink::flush).hasMessageContaining("upgrade the sink");
   }
 
-  private static SinkRun send(SinkRun sink, List<Change> changes, int start, int end) {
+  private static SinkRun send(SinkRun sink, List<CapturedChange> changes, int start, int end) {
     sink.seek(start);
     changes.subList(start, end).forEach(change -> sink.add(change.id(), change.json()));
     return sink.flush();

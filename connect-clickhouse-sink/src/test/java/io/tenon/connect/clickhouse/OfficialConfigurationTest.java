@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.config.SinkOptions;
-import io.tenon.connect.localstack.fixture.OptionList;
+import io.tenon.connect.localstack.fixture.OptionCompatibility;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import io.tenon.connect.localstack.process.Certificate;
 import java.io.DataInputStream;
@@ -35,7 +35,8 @@ class OfficialConfigurationTest {
   @ValueSource(strings = {"official.txt", "altinity.txt"})
   void everyOptionOfAnotherConnectorIsHonouredOrRefused(String list) {
     db.appendTable("id Int32");
-    assertThat(OptionList.wrongVerdicts(list, new ClickHouseTableSinkConnector(), db.options()))
+    assertThat(
+            OptionCompatibility.mismatches(list, new ClickHouseTableSinkConnector(), db.options()))
         .isEmpty();
   }
 

@@ -3,7 +3,7 @@ package io.tenon.connect.clickhouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.fixture.Data;
-import io.tenon.connect.localstack.fixture.OrderSpellings;
+import io.tenon.connect.localstack.fixture.OrderJsonVariants;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.List;
 import org.apache.kafka.connect.data.Schema;
@@ -118,14 +118,14 @@ class ValuesTest {
         "qty Int32, name String, total Decimal(8, 2), paid Bool, day Date, at DateTime, tags"
             + " Array(String), ratio Float64 DEFAULT nan");
     SinkRun sink = db.intolerantSink();
-    for (String json : OrderSpellings.ALL) {
+    for (String json : OrderJsonVariants.ALL) {
       String withNaN = json.replace("{", "{\"ratio\":NaN,");
       sink.add(null, json).add(null, new SchemaAndValue(Schema.STRING_SCHEMA, withNaN));
     }
     sink.flush();
 
     assertThat(db.all())
-        .hasSize(2 * OrderSpellings.ALL.size())
+        .hasSize(2 * OrderJsonVariants.ALL.size())
         .containsOnly("12|Zoë|59.97|true|2024-03-14|2024-03-14 22:15:30|['a']|nan");
   }
 }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.version.LogCursor;
 import io.tenon.connect.core.version.SourceEvent;
-import io.tenon.connect.localstack.fixture.CapturedTable;
-import io.tenon.connect.localstack.fixture.CapturedTable.Change;
 import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.fixture.SimulatedCapture;
+import io.tenon.connect.localstack.fixture.SimulatedCapture.CapturedChange;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -32,10 +32,10 @@ class LogVersionsEquivalenceTest {
 
   @Property(seed = "7", tries = 8)
   void tableIsTheSources(
-      @ForAll("engines") Engine engine, @ForAll CapturedTable.Log log, @ForAll long seed) {
+      @ForAll("engines") Engine engine, @ForAll SimulatedCapture.LogKind log, @ForAll long seed) {
     Random random = new Random(seed);
-    CapturedTable source = new CapturedTable(log, random);
-    List<Change> changes = new ArrayList<>(source.run(150));
+    SimulatedCapture source = new SimulatedCapture(log, random);
+    List<CapturedChange> changes = new ArrayList<>(source.run(150));
     changes.addAll(shuffled(changes, random).subList(0, 20));
     TestDatabase db = new TestDatabase(engine);
     db.reset();
@@ -43,7 +43,7 @@ class LogVersionsEquivalenceTest {
       db.execute("CREATE TABLE t (id int PRIMARY KEY, n int, v bigint)");
       String[] options = {
         "insert.mode=upsert",
-        "version.field=" + (log == CapturedTable.Log.POSTGRES ? "source.lsn" : "source"),
+        "version.field=" + (log == SimulatedCapture.LogKind.POSTGRES ? "source.lsn" : "source"),
         "version.column=v"
       };
       SinkRun sink = db.intolerantSink(options);
@@ -68,33 +68,33 @@ class LogVersionsEquivalenceTest {
   /** With no database, so that it can try many histories. */
   @Property(seed = "8", tries = 120)
   void versionsOrderEachKeyThoughPartitionsAreAdded(
-      @ForAll CapturedTable.Log log, @ForAll long seed) {
+      @ForAll SimulatedCapture.LogKind log, @ForAll long seed) {
     Random random = new Random(seed);
-    CapturedTable source = new CapturedTable(log, random);
+    SimulatedCapture source = new SimulatedCapture(log, random);
     Model model = new Model(random);
 
     source.run(100).forEach(change -> model.apply(change, 2));
     assertThat(model.rows()).isEqualTo(source.rows());
-    List<Change> later = source.run(100);
+    List<CapturedChange> later = source.run(100);
     later.forEach(change -> model.apply(change, 3));
     assertThat(model.rows()).isEqualTo(source.rows());
   }
 
   @Property(seed = "9", tries = 120)
   void replaysInAnyOrderChangeNothingAndARereadFillsAnEmptyTable(
-      @ForAll CapturedTable.Log log, @ForAll long seed) {
+      @ForAll SimulatedCapture.LogKind log, @ForAll long seed) {
     Random random = new Random(seed);
-    CapturedTable source = new CapturedTable(log, random);
+    SimulatedCapture source = new SimulatedCapture(log, random);
     Model model = new Model(random);
-    List<Change> changes = source.run(120);
+    List<CapturedChange> changes = source.run(120);
     changes.forEach(change -> model.apply(change, 1));
 
-    for (Change change : shuffled(changes, random)) {
+    for (CapturedChange change : shuffled(changes, random)) {
       model.apply(change, 1);
       assertThat(model.rows()).as(change.json()).isEqualTo(source.rows());
     }
     model.offset = random.nextInt(changes.size());
-    for (Change change : changes.subList((int) model.offset, changes.size())) {
+    for (CapturedChange change : changes.subList((int) model.offset, changes.size())) {
       model.apply(change, 1);
       assertThat(model.rows()).as(change.json()).isEqualTo(source.rows());
     }
@@ -104,8 +104,8 @@ class LogVersionsEquivalenceTest {
     assertThat(model.rows()).isEqualTo(source.rows());
   }
 
-  private static List<Change> shuffled(List<Change> changes, Random random) {
-    List<Change> copy = new ArrayList<>(changes);
+  private static List<CapturedChange> shuffled(List<CapturedChange> changes, Random random) {
+    List<CapturedChange> copy = new ArrayList<>(changes);
     Collections.shuffle(copy, random);
     return copy;
   }
@@ -122,7 +122,7 @@ class LogVersionsEquivalenceTest {
       this.random = random;
     }
 
-    void apply(Change change, int partitions) {
+    void apply(CapturedChange change, int partitions) {
       if (random.nextInt(10) == 0) {
         cursors.replaceAll((partition, cursor) -> LogCursor.parse(cursor.text()));
       }

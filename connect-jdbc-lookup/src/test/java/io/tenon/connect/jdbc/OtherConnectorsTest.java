@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tenon.connect.localstack.fixture.OptionList;
+import io.tenon.connect.localstack.fixture.OptionCompatibility;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -44,14 +44,15 @@ class OtherConnectorsTest {
   void everyOptionOfAnotherSinkIsHonouredOrRefused(String list) {
     Map<String, String> sound =
         db.options("topics=t", "consumer.override.isolation.level=read_committed");
-    assertThat(OptionList.wrongVerdicts(list, new JdbcTableSinkConnector(), sound)).isEmpty();
+    assertThat(OptionCompatibility.mismatches(list, new JdbcTableSinkConnector(), sound)).isEmpty();
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"confluent-source.txt", "debezium-source.txt", "aiven-source.txt"})
   void everyOptionOfAnotherSourceIsHonouredOrRefused(String list) {
     Map<String, String> sound = db.options(Lookups.split(SOURCE));
-    assertThat(OptionList.wrongVerdicts(list, new JdbcTableSourceConnector(), sound)).isEmpty();
+    assertThat(OptionCompatibility.mismatches(list, new JdbcTableSourceConnector(), sound))
+        .isEmpty();
   }
 
   @ParameterizedTest

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.cdc.RowFormat;
 import io.tenon.connect.localstack.fixture.Data;
-import io.tenon.connect.localstack.fixture.OrderSpellings;
+import io.tenon.connect.localstack.fixture.OrderJsonVariants;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.List;
 import java.util.Map;
@@ -279,11 +279,11 @@ class SinkValuesTest {
         "CREATE TABLE t (qty int, name text, total numeric(8,2), paid bool, day date, at"
             + " timestamptz, tags text[])");
     SinkRun sink = db.intolerantSink();
-    OrderSpellings.ALL.forEach(json -> sink.add(null, json));
+    OrderJsonVariants.ALL.forEach(json -> sink.add(null, json));
     sink.flush();
 
     assertThat(db.rows("SELECT t::text FROM t"))
-        .hasSameSizeAs(OrderSpellings.ALL)
+        .hasSameSizeAs(OrderJsonVariants.ALL)
         .containsOnly("(12,Zoë,59.97,t,2024-03-14,\"2024-03-14 22:15:30+00\",{a})");
   }
 

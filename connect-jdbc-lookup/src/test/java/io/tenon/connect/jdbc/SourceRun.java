@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.tenon.connect.localstack.fixture.Data;
-import io.tenon.connect.localstack.fixture.SourceContext;
+import io.tenon.connect.localstack.fixture.FakeSourceTaskContext;
 import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.Unchecked;
 import java.lang.management.ManagementFactory;
@@ -46,7 +46,7 @@ final class SourceRun implements AutoCloseable {
         connector.taskConfigs(Integer.parseInt(options.getOrDefault("tasks.max", "1")))) {
       JdbcTableSourceTask task = new JdbcTableSourceTask();
       tasks.add(task);
-      task.initialize(new SourceContext(config, offsets));
+      task.initialize(new FakeSourceTaskContext(config, offsets));
       task.start(config);
     }
     return this;

@@ -5,7 +5,7 @@ import static io.tenon.connect.transforms.Servers.Kafka.TOPICS;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.config.TaskConfigs;
-import io.tenon.connect.localstack.fixture.SourceContext;
+import io.tenon.connect.localstack.fixture.FakeSourceTaskContext;
 import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.Unchecked;
 import java.time.Duration;
@@ -66,7 +66,7 @@ final class QueryTasks implements AfterEachCallback {
     Map<Object, Map<String, Object>> stored = Map.copyOf(offsets);
     for (Map<String, String> config : TaskConfigs.of(config(settings), count)) {
       StreamQueryTask task = new StreamQueryTask();
-      task.initialize(new SourceContext(config, stored));
+      task.initialize(new FakeSourceTaskContext(config, stored));
       task.start(config);
       tasks.add(task);
     }

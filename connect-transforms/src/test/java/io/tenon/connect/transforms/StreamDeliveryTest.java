@@ -8,7 +8,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.fixture.SourceContext;
+import io.tenon.connect.localstack.fixture.FakeSourceTaskContext;
 import io.tenon.connect.localstack.process.Await;
 import java.util.ArrayList;
 import java.util.List;
@@ -126,7 +126,7 @@ class StreamDeliveryTest {
     sendRound(1, history.equals("grown") ? 2 : 3);
     sendRound(2, 3);
     StreamQueryConnector connector = new StreamQueryConnector();
-    connector.initialize(new Worker(new SourceContext(Map.of(), Map.of())));
+    connector.initialize(new Worker(new FakeSourceTaskContext(Map.of(), Map.of())));
     connector.start(query.config());
     try {
       Await.until("the answer", () -> connector.taskConfigs(3).size() == tasks);

@@ -6,7 +6,7 @@ import static io.tenon.connect.converters.Fixtures.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.localstack.fixture.OrderSpellings;
+import io.tenon.connect.localstack.fixture.OrderJsonVariants;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -118,7 +118,7 @@ class JsonValuesTest {
             "schema=qty INT, name STRING, total DECIMAL(8,2), paid BOOLEAN, day DATE, at TIMESTAMP,"
                 + " tags ARRAY<STRING>");
 
-    assertThat(OrderSpellings.ALL)
+    assertThat(OrderJsonVariants.ALL)
         .extracting(message -> text(read(orders, message)))
         .containsOnly(
             "{qty=12, name=Zoë, total=59.97, paid=true, day=2024-03-14T00:00:00Z,"

@@ -40,19 +40,19 @@ class RegistryOutageTest {
 
   @Test
   void recordWaitsUntilTheRegistryIsBack() {
-    gateway.shut();
+    gateway.stopListening();
     CompletableFuture<Object> read = CompletableFuture.supplyAsync(() -> read(converter()));
     Await.pause(Duration.ofMillis(400));
     assertThat(read).isNotDone();
 
-    gateway.open();
+    gateway.listen();
 
     assertThat(read).succeedsWithin(Duration.ofSeconds(30)).isEqualTo(1);
   }
 
   @Test
   void lastingOutageFailsTheTaskAndNamesTheAddressAlone() {
-    gateway.shut();
+    gateway.stopListening();
     String url = "schema.registry.url=" + gateway.url().replace("//", "//ann:s3cret@");
 
     for (Runnable conversion :
@@ -149,7 +149,7 @@ class RegistryOutageTest {
     read(converter);
     converter.fromConnectData(topic, SchemaBuilder.int32().build(), 1);
 
-    gateway.shut();
+    gateway.stopListening();
 
     assertThat(read(converter)).isEqualTo(1);
     assertThat(converter.fromConnectData(topic, SchemaBuilder.int32().build(), 1))
@@ -162,7 +162,7 @@ class RegistryOutageTest {
     read(converter);
     converter.toConnectData(topic, framed(registry().register(topic + "-value", "\"long\""), "02"));
 
-    gateway.shut();
+    gateway.stopListening();
 
     assertFatal(() -> read(converter), "cannot be reached");
   }
@@ -181,7 +181,7 @@ class RegistryOutageTest {
   void idIsNotUnknownWhileANodeIsAway() {
     try (RegistryGateway lagging = new RegistryGateway(registry())) {
       lagging.answer(request -> new RegistryGateway.Reply(404, "{\"error_code\":40403}"));
-      gateway.shut();
+      gateway.stopListening();
 
       assertFatal(
           () -> read(avro("schema.registry.url=" + gateway.url() + "," + lagging.url(), IMPATIENT)),

@@ -18,7 +18,7 @@ import java.util.function.BooleanSupplier;
 public final class ShopDemo {
   private static final String COPY = "enriched_orders";
   private static final int ROUNDS = Integer.getInteger("tenon.demo.rounds", 60);
-  private static final Duration CATCH_UP_LIMIT = Duration.ofMinutes(5);
+  private static final Duration CATCH_UP_TIMEOUT = Duration.ofMinutes(5);
 
   private final Postgres server;
   private final Database database;
@@ -135,7 +135,7 @@ public final class ShopDemo {
   private void awaitCopy(String what, BooleanSupplier arrived) {
     Await.until(
         what,
-        CATCH_UP_LIMIT,
+        CATCH_UP_TIMEOUT,
         () -> {
           Await.pause(Duration.ofMillis(200));
           worker.api().checkHealthy(source.name());

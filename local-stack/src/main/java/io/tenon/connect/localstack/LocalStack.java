@@ -13,7 +13,7 @@ import io.tenon.connect.localstack.kafka.WorkerOptions;
 import io.tenon.connect.localstack.process.Downloads;
 import io.tenon.connect.localstack.process.Folders;
 import io.tenon.connect.localstack.process.Loopback;
-import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.ServerProcess;
 import io.tenon.connect.localstack.process.Unchecked;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -38,7 +38,7 @@ public final class LocalStack implements AutoCloseable {
   private final Path folder;
   private final String brokerVersion;
   private final Map<String, String> brokerSettings;
-  private final Deque<Server> servers = new ConcurrentLinkedDeque<>();
+  private final Deque<ServerProcess> servers = new ConcurrentLinkedDeque<>();
   private final AtomicInteger workers = new AtomicInteger();
   private final AtomicInteger extras = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -169,7 +169,7 @@ public final class LocalStack implements AutoCloseable {
     return into;
   }
 
-  private <S extends Server> S start(S server) {
+  private <S extends ServerProcess> S start(S server) {
     servers.push(server);
     server.start();
     return server;
@@ -178,7 +178,7 @@ public final class LocalStack implements AutoCloseable {
   @Override
   public void close() {
     if (closed.compareAndSet(false, true)) {
-      for (Server server : servers) {
+      for (ServerProcess server : servers) {
         // A killed PostgreSQL leaves shared memory behind. A JVM leaves nothing, and stops slowly.
         if (server instanceof Postgres) {
           server.stop();

@@ -7,7 +7,7 @@ import io.tenon.connect.localstack.kafka.ConnectWorker;
 import io.tenon.connect.localstack.kafka.Topics;
 import io.tenon.connect.localstack.kafka.WorkerOptions;
 import io.tenon.connect.localstack.process.Downloads;
-import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.ServerProcess;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class LocalStackTest {
   @Test
   void eachServerKeepsItsDataThroughKillAndRestartAndEndsWithTheStack() {
-    List<Server> servers;
+    List<ServerProcess> servers;
     try (LocalStack stack = new LocalStack();
         Database database = stack.postgres().createDatabase("kept");
         Topics topics = stack.broker().topics()) {
@@ -26,9 +26,9 @@ class LocalStackTest {
       topics.send("kept", "k", "v");
       topics.flush();
 
-      servers.forEach(Server::kill);
-      assertThat(servers).noneMatch(Server::isRunning).noneMatch(Server::isReady);
-      servers.forEach(Server::start);
+      servers.forEach(ServerProcess::kill);
+      assertThat(servers).noneMatch(ServerProcess::isRunning).noneMatch(ServerProcess::isReady);
+      servers.forEach(ServerProcess::start);
 
       assertThat(database.rows("SELECT n, current_setting('fsync') FROM t"))
           .containsExactly("7|on");
@@ -36,7 +36,7 @@ class LocalStackTest {
       assertThat(worker.api().call("GET", "/", null).path("version").asText())
           .isEqualTo(Downloads.KAFKA_VERSION);
     }
-    assertThat(servers).noneMatch(Server::isRunning);
+    assertThat(servers).noneMatch(ServerProcess::isRunning);
     assertThat(servers.get(0).folder()).doesNotExist();
   }
 }

@@ -19,25 +19,26 @@ public final class Chart {
 
   private Chart() {}
 
-  public static String svg(List<Measurement> figures) {
-    Map<String, List<Measurement>> workloads =
-        figures.stream()
-            .filter(figure -> figure.speed() > 0)
+  public static String svg(List<BenchmarkResult> results) {
+    Map<String, List<BenchmarkResult>> workloads =
+        results.stream()
+            .filter(result -> result.speed() > 0)
             .collect(
-                Collectors.groupingBy(Measurement::work, LinkedHashMap::new, Collectors.toList()));
+                Collectors.groupingBy(
+                    BenchmarkResult::work, LinkedHashMap::new, Collectors.toList()));
     StringBuilder body = new StringBuilder();
     int[] heights = {2 * LINE, 2 * LINE};
     workloads.forEach(
-        (work, sides) -> {
+        (work, candidates) -> {
           int column = heights[0] <= heights[1] ? 0 : 1;
           body.append(
-              Measurement.format(
+              BenchmarkResult.format(
                       "<g transform=\"translate(%d %d)\">\n", 10 + column * COLUMN, heights[column])
-                  + bars(work, sides)
+                  + bars(work, candidates)
                   + "</g>\n");
-          heights[column] += (sides.size() + 2) * LINE;
+          heights[column] += (candidates.size() + 2) * LINE;
         });
-    return Measurement.format(
+    return BenchmarkResult.format(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\""
                 + " font-family=\"sans-serif\" font-size=\"12\">\n",
             2 * COLUMN, Math.max(heights[0], heights[1]))
@@ -48,26 +49,26 @@ public final class Chart {
         + "</svg>\n";
   }
 
-  private static String bars(String work, List<Measurement> sides) {
-    double fastest = sides.stream().mapToDouble(Measurement::speed).max().orElseThrow();
+  private static String bars(String work, List<BenchmarkResult> candidates) {
+    double fastest = candidates.stream().mapToDouble(BenchmarkResult::speed).max().orElseThrow();
     StringBuilder bars =
         new StringBuilder("<text y=\"12\" font-weight=\"bold\">" + work + "</text>\n");
     int top = 0;
-    for (Measurement side : sides) {
+    for (BenchmarkResult candidate : candidates) {
       top += LINE;
-      long length = Math.round(LONGEST_BAR * side.speed() / fastest);
+      long length = Math.round(LONGEST_BAR * candidate.speed() / fastest);
       bars.append(
-          Measurement.format(
+          BenchmarkResult.format(
               "<text y=\"%d\">%s</text><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"14\""
                   + " fill=\"%s\"/><text x=\"%d\" y=\"%1$d\">%,d</text>\n",
               top + 11,
-              side.side(),
+              candidate.candidate(),
               LABEL,
               top,
               length,
-              side.side().matches(OTHERS) ? "#aaa" : "#26a",
+              candidate.candidate().matches(OTHERS) ? "#aaa" : "#26a",
               LABEL + length + 5,
-              new BigDecimal(side.speed(), new MathContext(3)).longValue()));
+              new BigDecimal(candidate.speed(), new MathContext(3)).longValue()));
     }
     return bars.toString();
   }

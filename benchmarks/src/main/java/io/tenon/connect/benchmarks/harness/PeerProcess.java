@@ -2,7 +2,7 @@ package io.tenon.connect.benchmarks.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tenon.connect.benchmarks.workload.Order;
+import io.tenon.connect.benchmarks.workload.ShopOrder;
 import io.tenon.connect.localstack.process.Commands;
 import io.tenon.connect.localstack.process.Jdk;
 import io.tenon.connect.localstack.process.Unchecked;
@@ -33,7 +33,11 @@ public final class PeerProcess implements AutoCloseable {
                 "-Djava.io.tmpdir=" + scratch,
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                 "-cp",
-                Commands.homeOf(Order.class) + File.pathSeparator + jars + File.separator + "*",
+                Commands.codeSourceOf(ShopOrder.class)
+                    + File.pathSeparator
+                    + jars
+                    + File.separator
+                    + "*",
                 "io.tenon.connect.benchmarks.join." + main));
     command.addAll(List.of(arguments));
     process =

@@ -9,7 +9,7 @@ import java.time.Duration;
 public record RecordCounterReport(long nanos, long checksum) {
   public static RecordCounterReport await(Path file, Runnable checkHealth) {
     SinkTrials.await(() -> Files.exists(file), checkHealth, Duration.ofMillis(200));
-    String[] figures = Unchecked.call(() -> Files.readString(file)).split(" ", 2);
-    return new RecordCounterReport(Long.parseLong(figures[0]), Long.parseLong(figures[1]));
+    String[] results = Unchecked.call(() -> Files.readString(file)).split(" ", 2);
+    return new RecordCounterReport(Long.parseLong(results[0]), Long.parseLong(results[1]));
   }
 }

@@ -25,13 +25,13 @@ public abstract class SingleThreadBenchmark {
   /** How many different orders a benchmark takes in turn. */
   public static final int ORDERS = 1024;
 
-  private int turns;
+  private int invocations;
 
   public SingleThreadBenchmark() {}
 
   /** The index of the next order. */
   public final int next() {
-    return turns++ & (ORDERS - 1);
+    return invocations++ & (ORDERS - 1);
   }
 
   /** A transform of the archive, which is on the class path only of a fork. */

@@ -1,9 +1,9 @@
 package io.tenon.connect.benchmarks.harness;
 
-import io.tenon.connect.benchmarks.workload.JdbcSinkSide;
-import io.tenon.connect.benchmarks.workload.KeyDistribution;
-import io.tenon.connect.benchmarks.workload.Order;
+import io.tenon.connect.benchmarks.workload.JdbcSinkCandidate;
+import io.tenon.connect.benchmarks.workload.ShopOrder;
 import io.tenon.connect.benchmarks.workload.Workload;
+import io.tenon.connect.benchmarks.workload.WorkloadShape;
 import io.tenon.connect.localstack.database.Database;
 import io.tenon.connect.localstack.kafka.ConnectApi;
 import io.tenon.connect.localstack.kafka.Topics;
@@ -19,7 +19,7 @@ import java.util.function.Function;
 /** Single measurements of a sink, each with a new connector and a new table. */
 public final class SinkTrials {
 
-  private static final Duration RUN_LIMIT = Duration.ofMinutes(20);
+  private static final Duration RUN_TIMEOUT = Duration.ofMinutes(20);
   private static final Duration IDLE_TIME = Duration.ofMillis(100);
   private static final int LATENCY_WARM_UP = 20;
 
@@ -33,15 +33,15 @@ public final class SinkTrials {
     this.topics = topics;
   }
 
-  public double throughput(ConnectApi worker, JdbcSinkSide sink, Workload workload) {
+  public double throughput(ConnectApi worker, JdbcSinkCandidate sink, Workload workload) {
     create(workload.topics, workload.shape);
     return speed(
         worker,
         "trial_" + ++count,
         sink.config(
-            workload.reading(sink == JdbcSinkSide.TENON_JSON),
+            workload.consumerOptions(sink == JdbcSinkCandidate.TENON_JSON),
             database,
-            workload.kind == Workload.Kind.DISTINCT),
+            workload.keyPattern == Workload.KeyPattern.DISTINCT),
         workload,
         "",
         database::rows);
@@ -50,7 +50,7 @@ public final class SinkTrials {
   /**
    * Records a second, from the first row written to the last. A wrong result throws.
    *
-   * @param modifier as in {@link Workload#isResult}
+   * @param modifier as in {@link Workload#matchesModel}
    */
   public static double speed(
       ConnectApi worker,
@@ -70,7 +70,7 @@ public final class SinkTrials {
     // A sink may commit the rest of its last batch just after the row that we waited for.
     Await.pause(Duration.ofSeconds(1));
     worker.delete(name);
-    if (!workload.isResult(rows, modifier)) {
+    if (!workload.matchesModel(rows, modifier)) {
       throw new IllegalStateException(
           config.get("connector.class") + " gave a wrong table on " + workload.topics);
     }
@@ -78,18 +78,19 @@ public final class SinkTrials {
   }
 
   /** Milliseconds from each send to its row, in rising order, with the topic idle in between. */
-  public double[] latencies(ConnectApi worker, JdbcSinkSide sink, int samples) {
+  public double[] latencies(ConnectApi worker, JdbcSinkCandidate sink, int samples) {
     String name = "trial_" + ++count;
-    create(List.of(name), KeyDistribution.PLAIN);
+    create(List.of(name), WorkloadShape.PLAIN);
     topics.create(name, 1);
     worker.submit(
         name,
-        sink.config(JdbcSinkSide.reading(name, KeyDistribution.PLAIN, false), database, true));
+        sink.config(
+            JdbcSinkCandidate.consumerOptions(name, WorkloadShape.PLAIN, false), database, true));
     double[] millis = new double[LATENCY_WARM_UP + samples];
     for (int id = 0; id < millis.length; id++) {
       Await.pause(IDLE_TIME);
       long sent = System.nanoTime();
-      topics.send(name, Order.key(id), Order.of(id, id).json());
+      topics.send(name, ShopOrder.key(id), ShopOrder.of(id, id).json());
       String query = "SELECT 1 FROM " + name + " WHERE id = " + id;
       long seen =
           await(
@@ -102,12 +103,13 @@ public final class SinkTrials {
     return Arrays.stream(millis).skip(LATENCY_WARM_UP).sorted().toArray();
   }
 
-  private void create(List<String> names, KeyDistribution shape) {
+  private void create(List<String> names, WorkloadShape shape) {
     tables.forEach(table -> database.execute("DROP TABLE " + table));
     tables = names;
     tables.forEach(
         table ->
-            database.execute("CREATE TABLE " + table + " (" + shape.columns(Order.COLUMNS) + ")"));
+            database.execute(
+                "CREATE TABLE " + table + " (" + shape.columns(ShopOrder.COLUMNS) + ")"));
     database.execute(database.url().startsWith("jdbc:postgresql") ? "CHECKPOINT" : "FLUSH TABLES");
   }
 
@@ -117,8 +119,8 @@ public final class SinkTrials {
     long checked = start;
     while (!condition.getAsBoolean()) {
       long now = System.nanoTime();
-      if (now - start > RUN_LIMIT.toNanos()) {
-        throw new IllegalStateException("A run did not finish in " + RUN_LIMIT);
+      if (now - start > RUN_TIMEOUT.toNanos()) {
+        throw new IllegalStateException("A run did not finish in " + RUN_TIMEOUT);
       } else if (now - checked > Duration.ofSeconds(5).toNanos()) {
         checkHealth.run();
         checked = now;

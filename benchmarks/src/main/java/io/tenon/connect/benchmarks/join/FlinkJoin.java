@@ -3,7 +3,7 @@ package io.tenon.connect.benchmarks.join;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.benchmarks.harness.PeerProcess;
-import io.tenon.connect.benchmarks.workload.Order;
+import io.tenon.connect.benchmarks.workload.ShopOrder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -38,7 +38,7 @@ public final class FlinkJoin {
     }
   }
 
-  private static void run(String[] places, String cache, String output)
+  private static void run(String[] arguments, String cache, String output)
       throws InterruptedException, ExecutionException {
     TableEnvironment flink =
         TableEnvironment.create(
@@ -53,7 +53,7 @@ public final class FlinkJoin {
           'format' = 'json', 'properties.max.poll.records' = '10000',
           'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset')
         """
-            .formatted(Order.DECLARATION, places[0], places[1]));
+            .formatted(ShopOrder.DECLARATION, arguments[0], arguments[1]));
     flink.executeSql(
         """
         CREATE TABLE customers (id BIGINT, name STRING, tier STRING) WITH (
@@ -61,14 +61,14 @@ public final class FlinkJoin {
           'table-name' = 'customers', 'lookup.cache' = '%s',
           'lookup.partial-cache.max-rows' = '%d')
         """
-            .formatted(places[2], places[3], places[4], cache, 2 * Order.CUSTOMERS));
+            .formatted(arguments[2], arguments[3], arguments[4], cache, 2 * ShopOrder.CUSTOMERS));
     flink.executeSql(
         """
         CREATE TABLE joined (%s, name STRING, tier STRING) WITH (
           'connector' = 'kafka', 'properties.bootstrap.servers' = '%s', 'topic' = '%s', 'format' = 'json',
           'properties.batch.size' = '%d', 'properties.linger.ms' = '100')
         """
-            .formatted(Order.DECLARATION, places[0], output, JoinTrials.PRODUCER_BATCH));
+            .formatted(ShopOrder.DECLARATION, arguments[0], output, JoinTrials.PRODUCER_BATCH));
     flink
         .executeSql(
             """

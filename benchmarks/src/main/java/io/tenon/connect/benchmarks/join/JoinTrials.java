@@ -2,9 +2,9 @@ package io.tenon.connect.benchmarks.join;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tenon.connect.benchmarks.harness.TopicTrial;
-import io.tenon.connect.benchmarks.workload.ConverterSide;
+import io.tenon.connect.benchmarks.workload.ConverterCandidate;
 import io.tenon.connect.benchmarks.workload.Customers;
-import io.tenon.connect.benchmarks.workload.Order;
+import io.tenon.connect.benchmarks.workload.ShopOrder;
 import io.tenon.connect.benchmarks.workload.Workload;
 import io.tenon.connect.localstack.kafka.ConnectApi;
 import io.tenon.connect.localstack.kafka.Topics;
@@ -26,7 +26,7 @@ public final class JoinTrials {
 
   /** Fills the topic. With a {@code spread} above 1, customers are that much further apart. */
   JoinTrials(String broker, Topics topics, int spread) {
-    this(broker, topics, ORDERS, Order.JOINED, spread);
+    this(broker, topics, ORDERS, ShopOrder.JOINED, spread);
   }
 
   private JoinTrials(String broker, Topics topics, String orders, int records, int spread) {
@@ -37,7 +37,7 @@ public final class JoinTrials {
     this.spread = spread;
     topics.create(orders, 1);
     for (int id = 0; id < records; id++) {
-      topics.send(orders, Order.key(id), order(id).json());
+      topics.send(orders, ShopOrder.key(id), order(id).json());
     }
     topics.flush();
   }
@@ -45,7 +45,7 @@ public final class JoinTrials {
   /** Ten times the orders, of ten times the customers. */
   static JoinTrials large(String broker, Topics topics) {
     return new JoinTrials(
-        broker, topics, ORDERS + "-large", Workload.LARGE * Order.JOINED, Workload.LARGE);
+        broker, topics, ORDERS + "-large", Workload.LARGE * ShopOrder.JOINED, Workload.LARGE);
   }
 
   /**
@@ -59,9 +59,9 @@ public final class JoinTrials {
     config.put("source.bootstrap.servers", broker);
     config.put("source.topics", orders);
     config.put("source.key.format.schema", "BYTES");
-    config.put("source.value.format.schema", Order.DECLARATION);
+    config.put("source.value.format.schema", ShopOrder.DECLARATION);
     config.put("key.converter", "org.apache.kafka.connect.converters.ByteArrayConverter");
-    config.put("value.converter", ConverterSide.TENON_JSON.className);
+    config.put("value.converter", ConverterCandidate.TENON_JSON.className);
     config.put("stages", "join");
     if (largeBatches) {
       config.put("producer.override.batch.size", Integer.toString(PRODUCER_BATCH));
@@ -84,15 +84,15 @@ public final class JoinTrials {
   }
 
   private JsonNode expected(long offset) {
-    Order order = order(offset);
+    ShopOrder order = order(offset);
     return order
         .tree()
         .put("name", Customers.name(order.customerId()))
         .put("tier", Customers.tier(order.customerId()));
   }
 
-  private Order order(long id) {
-    Order order = Order.of(id, id);
+  private ShopOrder order(long id) {
+    ShopOrder order = ShopOrder.of(id, id);
     return order.withCustomer(order.customerId() * spread + id % spread);
   }
 }

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.tenon.connect.benchmarks.harness.PeerProcess;
-import io.tenon.connect.benchmarks.workload.Order;
+import io.tenon.connect.benchmarks.workload.ShopOrder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -47,7 +47,7 @@ public final class StreamsJoin {
       boolean paid,
       String name,
       String tier) {
-    Joined(Order o, Customer c) {
+    Joined(ShopOrder o, Customer c) {
       this(
           o.id(),
           o.customerId(),
@@ -78,25 +78,25 @@ public final class StreamsJoin {
     }
   }
 
-  private static KafkaStreams application(String[] places, String store, String output) {
+  private static KafkaStreams application(String[] arguments, String store, String output) {
     StreamsBuilder builder = new StreamsBuilder();
     GlobalKTable<String, Customer> customers =
         builder.globalTable(
-            places[2],
+            arguments[2],
             Consumed.with(Serdes.String(), json(Customer.class)),
             Materialized.as(
                 store.equals("memory")
                     ? Stores.inMemoryKeyValueStore("customers")
                     : Stores.persistentKeyValueStore("customers")));
-    builder.stream(places[1], Consumed.with(Serdes.ByteArray(), json(Order.class)))
+    builder.stream(arguments[1], Consumed.with(Serdes.ByteArray(), json(ShopOrder.class)))
         .leftJoin(
             customers,
-            (key, order) -> Order.key(order.customerId()),
-            (Order order, Customer customer) -> new Joined(order, customer))
+            (key, order) -> ShopOrder.key(order.customerId()),
+            (ShopOrder order, Customer customer) -> new Joined(order, customer))
         .to(output, Produced.with(Serdes.ByteArray(), json(Joined.class)));
     Properties settings = new Properties();
     settings.put("application.id", output);
-    settings.put("bootstrap.servers", places[0]);
+    settings.put("bootstrap.servers", arguments[0]);
     settings.put("consumer.max.poll.records", "10000");
     settings.put("consumer.max.partition.fetch.bytes", 16 << 20);
     settings.put("buffered.records.per.partition", "100000");

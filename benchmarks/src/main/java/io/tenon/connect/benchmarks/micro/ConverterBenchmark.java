@@ -1,9 +1,9 @@
 package io.tenon.connect.benchmarks.micro;
 
 import io.tenon.connect.benchmarks.harness.SingleThreadBenchmark;
-import io.tenon.connect.benchmarks.workload.ConverterSide;
-import io.tenon.connect.benchmarks.workload.Order;
+import io.tenon.connect.benchmarks.workload.ConverterCandidate;
 import io.tenon.connect.benchmarks.workload.OrderStructs;
+import io.tenon.connect.benchmarks.workload.ShopOrder;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.storage.Converter;
@@ -16,7 +16,7 @@ import org.openjdk.jmh.annotations.Setup;
 public class ConverterBenchmark extends SingleThreadBenchmark {
 
   @Param("TENON_JSON")
-  public String codec;
+  public String candidate;
 
   @Param("")
   public String registry;
@@ -31,27 +31,27 @@ public class ConverterBenchmark extends SingleThreadBenchmark {
   /** Fails unless each order comes back as it went. */
   @Setup
   public void setUp() throws ReflectiveOperationException {
-    reader = ConverterSide.valueOf(codec).open(registry, true);
-    writer = ConverterSide.valueOf(codec).open(registry, false);
+    reader = ConverterCandidate.valueOf(candidate).open(registry, true);
+    writer = ConverterCandidate.valueOf(candidate).open(registry, false);
     for (int i = 0; i < ORDERS; i++) {
-      Order order = Order.of(500_000 + i, 500_000 + i);
+      ShopOrder order = ShopOrder.of(500_000 + i, 500_000 + i);
       orders[i] = OrderStructs.of(order);
-      messages[i] = writer.fromConnectData(codec, orders[i].schema(), orders[i]);
-      if (!OrderStructs.order((Struct) reader.toConnectData(codec, messages[i]).value())
+      messages[i] = writer.fromConnectData(candidate, orders[i].schema(), orders[i]);
+      if (!OrderStructs.order((Struct) reader.toConnectData(candidate, messages[i]).value())
           .equals(order)) {
-        throw new IllegalStateException(codec + " changed " + order);
+        throw new IllegalStateException(candidate + " changed " + order);
       }
     }
   }
 
   @Benchmark
   public SchemaAndValue read() {
-    return reader.toConnectData(codec, messages[next()]);
+    return reader.toConnectData(candidate, messages[next()]);
   }
 
   @Benchmark
   public byte[] write() {
     Struct order = orders[next()];
-    return writer.fromConnectData(codec, order.schema(), order);
+    return writer.fromConnectData(candidate, order.schema(), order);
   }
 }

@@ -2,11 +2,11 @@ package io.tenon.connect.benchmarks.micro;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.benchmarks.harness.AlternatingRuns;
+import io.tenon.connect.benchmarks.harness.BenchmarkResult;
 import io.tenon.connect.benchmarks.harness.CommandLine;
-import io.tenon.connect.benchmarks.harness.Jmh;
-import io.tenon.connect.benchmarks.harness.Measurement;
-import io.tenon.connect.benchmarks.workload.ConverterSide;
+import io.tenon.connect.benchmarks.harness.InterleavedRuns;
+import io.tenon.connect.benchmarks.harness.JmhRunner;
+import io.tenon.connect.benchmarks.workload.ConverterCandidate;
 import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.kafka.PluginArchive;
 import io.tenon.connect.localstack.process.Downloads;
@@ -27,7 +27,7 @@ public final class ConverterComparison {
 
   private final CommandLine arguments;
   private final String registry;
-  private final Map<ConverterSide, List<Path>> jars = new EnumMap<>(ConverterSide.class);
+  private final Map<ConverterCandidate, List<Path>> jars = new EnumMap<>(ConverterCandidate.class);
 
   public ConverterComparison(CommandLine arguments, LocalStack stack) {
     this.arguments = arguments;
@@ -38,50 +38,56 @@ public final class ConverterComparison {
           List.of(Downloads.worker(Downloads.KAFKA_VERSION), Downloads.apicurioConverter()));
     }
     plugins.addAll(arguments.peerFolders());
-    for (ConverterSide codec : ConverterSide.values()) {
+    for (ConverterCandidate candidate : ConverterCandidate.values()) {
       plugins.stream()
-          .map(Jmh::jarsIn)
-          .filter(found -> has(found, codec))
+          .map(JmhRunner::jarsIn)
+          .filter(found -> has(found, candidate))
           .findFirst()
-          .ifPresent(found -> jars.put(codec, found));
+          .ifPresent(found -> jars.put(candidate, found));
     }
   }
 
-  public List<Measurement> figures() {
-    List<Measurement> figures = new ArrayList<>();
+  public List<BenchmarkResult> results() {
+    List<BenchmarkResult> results = new ArrayList<>();
     for (String direction : DIRECTIONS) {
-      Map<ConverterSide, Double> speeds =
-          AlternatingRuns.medians(
+      Map<ConverterCandidate, Double> speeds =
+          InterleavedRuns.medians(
               direction,
               List.copyOf(jars.keySet()),
               arguments.runs(),
-              codec -> measure(codec, direction));
+              candidate -> measure(candidate, direction));
       speeds.forEach(
-          (codec, speed) ->
-              figures.add(
-                  Measurement.of(codec.format + " " + direction, codec.label, speed)
-                      .beside(codec == codec.own() ? null : speeds.get(codec.own()))));
+          (candidate, speed) ->
+              results.add(
+                  BenchmarkResult.of(candidate.format + " " + direction, candidate.label, speed)
+                      .withSpeedup(
+                          candidate == candidate.tenonCounterpart()
+                              ? null
+                              : speeds.get(candidate.tenonCounterpart()))));
     }
-    return figures;
+    return results;
   }
 
-  private double measure(ConverterSide codec, String direction) {
-    return Jmh.score(
+  private double measure(ConverterCandidate candidate, String direction) {
+    return JmhRunner.score(
         ConverterBenchmark.class,
         direction,
-        Map.of("codec", codec.name(), "registry", registry),
-        requireNonNull(jars.get(codec)),
-        codec == codec.own() ? arguments.recording(codec.format + "-" + direction) : null);
+        Map.of("candidate", candidate.name(), "registry", registry),
+        requireNonNull(jars.get(candidate)),
+        candidate == candidate.tenonCounterpart()
+            ? arguments.recording(candidate.format + "-" + direction)
+            : null);
   }
 
-  private static boolean has(List<Path> found, ConverterSide codec) {
+  private static boolean has(List<Path> found, ConverterCandidate candidate) {
     return found.stream()
         .anyMatch(
             jar ->
                 Unchecked.call(
                     () -> {
                       try (ZipFile zip = new ZipFile(jar.toFile())) {
-                        return zip.getEntry(codec.className.replace('.', '/') + ".class") != null;
+                        return zip.getEntry(candidate.className.replace('.', '/') + ".class")
+                            != null;
                       }
                     }));
   }

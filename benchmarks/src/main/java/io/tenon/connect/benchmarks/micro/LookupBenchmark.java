@@ -1,10 +1,10 @@
 package io.tenon.connect.benchmarks.micro;
 
 import io.tenon.connect.benchmarks.harness.SingleThreadBenchmark;
-import io.tenon.connect.benchmarks.join.JoinComparison;
+import io.tenon.connect.benchmarks.join.JdbcLookupComparison;
 import io.tenon.connect.benchmarks.workload.Customers;
-import io.tenon.connect.benchmarks.workload.Order;
 import io.tenon.connect.benchmarks.workload.OrderStructs;
+import io.tenon.connect.benchmarks.workload.ShopOrder;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -46,7 +46,7 @@ public class LookupBenchmark extends SingleThreadBenchmark {
   @Setup
   public void setUp() throws ReflectiveOperationException, IOException {
     for (int i = 0; i < ORDERS; i++) {
-      Struct order = OrderStructs.of(Order.of(i, i));
+      Struct order = OrderStructs.of(ShopOrder.of(i, i));
       orders[i] = new SinkRecord("orders", 0, null, null, order.schema(), order, i);
     }
     customerField = orders[0].valueSchema().field("customer_id");
@@ -55,12 +55,13 @@ public class LookupBenchmark extends SingleThreadBenchmark {
       uncached.apply(orders[0]);
       long before = heapInUse();
       lookup = open(cache);
-      for (int i = 0; i < Order.CUSTOMERS; i++) {
+      for (int i = 0; i < ShopOrder.CUSTOMERS; i++) {
         if (!((Struct) join().value()).get("name").equals(Customers.name(customer))) {
           throw new IllegalStateException("Customer " + customer + " was joined wrongly");
         }
       }
-      Files.writeString(Path.of(report), Long.toString((heapInUse() - before) / Order.CUSTOMERS));
+      Files.writeString(
+          Path.of(report), Long.toString((heapInUse() - before) / ShopOrder.CUSTOMERS));
     }
   }
 
@@ -73,13 +74,13 @@ public class LookupBenchmark extends SingleThreadBenchmark {
   @Benchmark
   public SinkRecord join() {
     SinkRecord order = orders[next()];
-    customer = (customer + STRIDE) % Order.CUSTOMERS;
+    customer = (customer + STRIDE) % ShopOrder.CUSTOMERS;
     ((Struct) order.value()).put(customerField, customer);
     return lookup.apply(order);
   }
 
   private Transformation<SinkRecord> open(String kind) throws ReflectiveOperationException {
-    return transform(JoinComparison.LOOKUP, Customers.lookup(database, kind));
+    return transform(JdbcLookupComparison.LOOKUP, Customers.lookup(database, kind));
   }
 
   private static long heapInUse() {

@@ -3,8 +3,8 @@ package io.tenon.connect.benchmarks.micro;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.benchmarks.harness.SingleThreadBenchmark;
-import io.tenon.connect.benchmarks.workload.Order;
 import io.tenon.connect.benchmarks.workload.OrderStructs;
+import io.tenon.connect.benchmarks.workload.ShopOrder;
 import io.tenon.connect.localstack.fixture.Data;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +38,7 @@ public class SelectBenchmark extends SingleThreadBenchmark {
   public void setUp() throws ReflectiveOperationException {
     select = transform("io.tenon.connect.transforms.Select", Map.of("sql", SQL));
     for (int i = 0; i < ORDERS; i++) {
-      Order order = Order.of(i, i);
+      ShopOrder order = ShopOrder.of(i, i);
       orders[i] =
           Data.record(
               "orders", 0, i, null, form.equals("map") ? order.json() : OrderStructs.of(order));

@@ -2,11 +2,11 @@ package io.tenon.connect.benchmarks.micro;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.benchmarks.harness.AlternatingRuns;
+import io.tenon.connect.benchmarks.harness.BenchmarkResult;
 import io.tenon.connect.benchmarks.harness.CommandLine;
-import io.tenon.connect.benchmarks.harness.Jmh;
-import io.tenon.connect.benchmarks.harness.Measurement;
-import io.tenon.connect.benchmarks.workload.ConverterSide;
+import io.tenon.connect.benchmarks.harness.InterleavedRuns;
+import io.tenon.connect.benchmarks.harness.JmhRunner;
+import io.tenon.connect.benchmarks.workload.ConverterCandidate;
 import io.tenon.connect.localstack.LocalStack;
 import io.tenon.connect.localstack.database.Database;
 import io.tenon.connect.localstack.kafka.PluginArchive;
@@ -31,15 +31,15 @@ public final class TransformComparison {
   public TransformComparison(CommandLine arguments, LocalStack stack) {
     this.arguments = arguments;
     reports = stack.scratch();
-    jars = Jmh.jarsIn(stack.unpack(PluginArchive.suite()));
+    jars = JmhRunner.jarsIn(stack.unpack(PluginArchive.suite()));
   }
 
-  public List<Measurement> lookupFigures(Database database) {
-    return figures(
+  public List<BenchmarkResult> lookupResults(Database database) {
+    return results(
         "cached",
         List.of("PARTIAL", "FULL"),
         cache ->
-            Jmh.score(
+            JmhRunner.score(
                 LookupBenchmark.class,
                 "join",
                 Map.of(
@@ -55,12 +55,12 @@ public final class TransformComparison {
             ", " + Unchecked.call(() -> Files.readString(reports.resolve(cache))) + " bytes a row");
   }
 
-  public List<Measurement> selectFigures() {
-    return figures(
+  public List<BenchmarkResult> selectResults() {
+    return results(
         "select",
         List.of("Struct", "map"),
         form ->
-            Jmh.score(
+            JmhRunner.score(
                 SelectBenchmark.class,
                 "select",
                 Map.of("form", form),
@@ -69,35 +69,35 @@ public final class TransformComparison {
         form -> "");
   }
 
-  private List<Measurement> figures(
+  private List<BenchmarkResult> results(
       String work,
-      List<String> sides,
+      List<String> candidates,
       ToDoubleFunction<String> measure,
       UnaryOperator<String> remark) {
     Map<String, Double> speeds =
-        AlternatingRuns.medians(
+        InterleavedRuns.medians(
             work,
-            Stream.concat(sides.stream(), Stream.of(READ)).toList(),
+            Stream.concat(candidates.stream(), Stream.of(READ)).toList(),
             arguments.runs(),
-            side -> side.equals(READ) ? read() : measure.applyAsDouble(side));
+            candidate -> candidate.equals(READ) ? read() : measure.applyAsDouble(candidate));
     double read = requireNonNull(speeds.get(READ));
-    List<Measurement> figures = new ArrayList<>(List.of(Measurement.of(work, READ, read)));
-    for (String side : sides) {
-      double speed = requireNonNull(speeds.get(side));
-      figures.add(
-          Measurement.of(work, side, speed)
-              .with(
-                  Measurement.format("%.0f%% of the read's cost", 100 * read / speed)
-                      + remark.apply(side)));
+    List<BenchmarkResult> results = new ArrayList<>(List.of(BenchmarkResult.of(work, READ, read)));
+    for (String candidate : candidates) {
+      double speed = requireNonNull(speeds.get(candidate));
+      results.add(
+          BenchmarkResult.of(work, candidate, speed)
+              .withRemark(
+                  BenchmarkResult.format("%.0f%% of the read's cost", 100 * read / speed)
+                      + remark.apply(candidate)));
     }
-    return figures;
+    return results;
   }
 
   private static double read() {
-    return Jmh.score(
+    return JmhRunner.score(
         ConverterBenchmark.class,
         "read",
-        Map.of("codec", ConverterSide.KAFKA_JSON.name()),
+        Map.of("candidate", ConverterCandidate.KAFKA_JSON.name()),
         List.of(),
         null);
   }

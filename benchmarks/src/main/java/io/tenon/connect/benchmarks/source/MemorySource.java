@@ -1,7 +1,7 @@
 package io.tenon.connect.benchmarks.source;
 
-import io.tenon.connect.benchmarks.workload.Order;
 import io.tenon.connect.benchmarks.workload.OrderStructs;
+import io.tenon.connect.benchmarks.workload.ShopOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +75,7 @@ public final class MemorySource extends SourceConnector {
     public List<SourceRecord> poll() throws InterruptedException {
       List<SourceRecord> batch = new ArrayList<>(BATCH);
       for (; next < records && batch.size() < BATCH; next++) {
-        Struct value = OrderStructs.of(Order.of(next, next));
+        Struct value = OrderStructs.of(ShopOrder.of(next, next));
         batch.add(
             new SourceRecord(
                 PARTITION,

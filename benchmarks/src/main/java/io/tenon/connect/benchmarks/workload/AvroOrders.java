@@ -43,7 +43,7 @@ final class AvroOrders {
     return framed(keyId, KEY, id);
   }
 
-  byte[] value(Order order) {
+  byte[] value(ShopOrder order) {
     return framed(
         valueId,
         VALUE,

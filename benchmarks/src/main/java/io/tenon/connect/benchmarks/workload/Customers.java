@@ -15,7 +15,7 @@ public final class Customers {
 
   public static void create(Database database) {
     database.execute("CREATE TABLE customers (id bigint PRIMARY KEY, name text, tier text)");
-    add(database, 0, Order.CUSTOMERS);
+    add(database, 0, ShopOrder.CUSTOMERS);
   }
 
   public static void add(Database database, int from, int to) {
@@ -36,7 +36,9 @@ public final class Customers {
     topics.createTable(topic, 1, Map.of());
     for (int id = 0; id < count; id++) {
       topics.send(
-          topic, Order.key(id), "{\"name\":\"" + name(id) + "\",\"tier\":\"" + tier(id) + "\"}");
+          topic,
+          ShopOrder.key(id),
+          "{\"name\":\"" + name(id) + "\",\"tier\":\"" + tier(id) + "\"}");
     }
     topics.flush();
   }
@@ -59,7 +61,7 @@ public final class Customers {
     options.put("on", "customer_id=id");
     options.put("lookup.cache", cache);
     if (cache.equals("PARTIAL")) {
-      options.put("lookup.partial-cache.max-rows", Integer.toString(2 * Order.CUSTOMERS));
+      options.put("lookup.partial-cache.max-rows", Integer.toString(2 * ShopOrder.CUSTOMERS));
     } else if (cache.equals("FULL")) {
       options.put("lookup.full-cache.periodic-reload.interval", "1 h");
     }

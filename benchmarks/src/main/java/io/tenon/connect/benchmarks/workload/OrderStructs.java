@@ -23,7 +23,7 @@ public final class OrderStructs {
 
   private OrderStructs() {}
 
-  public static Struct of(Order order) {
+  public static Struct of(ShopOrder order) {
     return new Struct(SCHEMA)
         .put("id", order.id())
         .put("customer_id", order.customerId())
@@ -37,8 +37,8 @@ public final class OrderStructs {
         .put("paid", order.paid());
   }
 
-  public static Order order(Struct struct) {
-    return new Order(
+  public static ShopOrder order(Struct struct) {
+    return new ShopOrder(
         struct.getInt64("id"),
         struct.getInt64("customer_id"),
         struct.getInt64("seq"),

@@ -24,8 +24,8 @@ public final class Workload {
   private static final int WIDE_RECORDS = 200_000;
   private static final int ABSENT = -1;
 
-  public final Kind kind;
-  public final KeyDistribution shape;
+  public final KeyPattern keyPattern;
+  public final WorkloadShape shape;
   public final List<String> topics;
   public final int records;
   private final LocalStack stack;
@@ -34,7 +34,7 @@ public final class Workload {
   /** For each partition, a query that finds a row once its last record has been written. */
   private final List<String> endQueries = new ArrayList<>();
 
-  public enum Kind {
+  public enum KeyPattern {
     /** Each record has a new key. */
     DISTINCT,
     /** Ten records for each key, chosen uniformly, and 5% of them tombstones. */
@@ -47,29 +47,37 @@ public final class Workload {
   }
 
   /** Only distinct keys take an unusual shape. */
-  public Workload(Kind kind, KeyDistribution shape, int scale, LocalStack stack, Topics broker) {
-    this.kind = kind;
+  public Workload(
+      KeyPattern keyPattern, WorkloadShape shape, int scale, LocalStack stack, Topics broker) {
+    this.keyPattern = keyPattern;
     this.shape = shape;
     this.stack = stack;
     topics =
         IntStream.range(0, shape.tables)
             .mapToObj(
-                i -> kind + "_" + shape.name().toLowerCase(Locale.ROOT) + "_x" + scale + "_" + i)
+                i ->
+                    keyPattern
+                        + "_"
+                        + shape.name().toLowerCase(Locale.ROOT)
+                        + "_x"
+                        + scale
+                        + "_"
+                        + i)
             .toList();
-    records = (shape == KeyDistribution.WIDE ? WIDE_RECORDS : RECORDS) * scale;
-    lastSeqOfKey = new int[kind == Kind.DISTINCT ? records : records / 10];
+    records = (shape == WorkloadShape.WIDE ? WIDE_RECORDS : RECORDS) * scale;
+    lastSeqOfKey = new int[keyPattern == KeyPattern.DISTINCT ? records : records / 10];
     Arrays.fill(lastSeqOfKey, ABSENT);
     fill(broker);
   }
 
   /** The options of any sink that reads it. */
-  public Map<String, String> reading(boolean ownConverter) {
+  public Map<String, String> consumerOptions(boolean ownConverter) {
     Map<String, String> config =
-        JdbcSinkSide.reading(String.join(",", topics), shape, ownConverter);
-    if (shape == KeyDistribution.AVRO) {
+        JdbcSinkCandidate.consumerOptions(String.join(",", topics), shape, ownConverter);
+    if (shape == WorkloadShape.AVRO) {
       for (String part : List.of("key", "value")) {
         config.remove(part + ".converter.schema.content");
-        config.put(part + ".converter", ConverterSide.TENON_AVRO.className);
+        config.put(part + ".converter", ConverterCandidate.TENON_AVRO.className);
         config.put(part + ".converter.schema.registry.url", stack.registry().url());
       }
     }
@@ -92,9 +100,9 @@ public final class Workload {
    *
    * @param modifier what follows a table's name in a query of its final rows
    */
-  public boolean isResult(Function<String, List<String>> database, String modifier) {
+  public boolean matchesModel(Function<String, List<String>> database, String modifier) {
     long missing = IntStream.of(lastSeqOfKey).filter(seq -> seq != ABSENT).count();
-    int page = PAGE / shape.ordersInARecord;
+    int page = PAGE / shape.ordersPerRecord;
     for (String table : topics) {
       for (int first = 0; first < lastSeqOfKey.length; first += page) {
         for (String row :
@@ -124,23 +132,23 @@ public final class Workload {
 
   private void fill(Topics broker) {
     topics.forEach(topic -> broker.create(topic, shape.partitions));
-    AvroOrders avro = shape == KeyDistribution.AVRO ? new AvroOrders(stack.registry()) : null;
+    AvroOrders avro = shape == WorkloadShape.AVRO ? new AvroOrders(stack.registry()) : null;
     SplittableRandom random = new SplittableRandom(1);
     for (int seq = 0; seq < records; seq++) {
-      int key = kind == Kind.DISTINCT ? seq : random.nextInt(lastSeqOfKey.length);
+      int key = keyPattern == KeyPattern.DISTINCT ? seq : random.nextInt(lastSeqOfKey.length);
       boolean last = seq >= records - shape.tables * shape.partitions;
-      boolean tombstone = kind == Kind.CHANGELOG && random.nextInt(20) == 0 && !last;
+      boolean tombstone = keyPattern == KeyPattern.CHANGELOG && random.nextInt(20) == 0 && !last;
       lastSeqOfKey[key] = tombstone ? ABSENT : seq;
       if (avro == null) {
         broker.send(
             new ProducerRecord<>(
                 topicOf(key),
                 key % shape.partitions,
-                Order.key(key),
+                ShopOrder.key(key),
                 tombstone ? null : shape.json(key, seq)));
       } else {
         broker.sendBytes(
-            new ProducerRecord<>(topicOf(key), avro.key(key), avro.value(Order.of(key, seq))));
+            new ProducerRecord<>(topicOf(key), avro.key(key), avro.value(ShopOrder.of(key, seq))));
       }
       if (last) {
         endQueries.add(

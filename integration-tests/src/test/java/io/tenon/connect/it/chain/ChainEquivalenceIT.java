@@ -49,29 +49,32 @@ class ChainEquivalenceIT {
   @Property(seed = "19", shrinking = ShrinkingMode.OFF)
   void tableEqualsTheQueryOfTheSource(@ForAll Random random) {
     // Whole events allow the most kinds of step.
-    RandomChanges.Form form = RandomChanges.Form.values()[Math.max(0, random.nextInt(5) - 2)];
+    RandomChanges.TopicFormat format =
+        RandomChanges.TopicFormat.values()[Math.max(0, random.nextInt(5) - 2)];
     boolean schemas = random.nextBoolean();
-    RandomChanges log = new RandomChanges(random, form, schemas, postgres);
-    RandomChain chain = new RandomChain(random, form, postgres.login());
+    RandomChanges log = new RandomChanges(random, format, schemas, postgres);
+    RandomChain chain = new RandomChain(random, format, postgres.login());
     boolean toClickHouse = random.nextInt(3) == 0;
     int transforms = random.nextBoolean() ? chain.length() : random.nextInt(chain.length());
 
     List<String> rows;
     try {
-      rows = write(log, chain, transforms, form, toClickHouse, random);
+      rows = write(log, chain, transforms, format, toClickHouse, random);
     } catch (RuntimeException e) {
-      assertThat(e).as("%s, schemas %s, %s", form, schemas, chain).hasMessageContaining(" stages");
+      assertThat(e)
+          .as("%s, schemas %s, %s", format, schemas, chain)
+          .hasMessageContaining(" stages");
       assertThat(transforms).as("%s fails with %s", chain, e).isPositive();
       transforms = 0;
-      rows = write(log, chain, transforms, form, toClickHouse, random);
+      rows = write(log, chain, transforms, format, toClickHouse, random);
     }
 
     assertThat(rows)
-        .as("%s, schemas %s, %d transforms of %s", form, schemas, transforms, chain)
+        .as("%s, schemas %s, %d transforms of %s", format, schemas, transforms, chain)
         .containsExactlyInAnyOrderElementsOf(
             postgres.rows("SELECT " + compared(chain) + " FROM (" + chain.sql + ") q"));
     Statistics.label("kind")
-        .collect(form, toClickHouse, transforms > 0)
+        .collect(format, toClickHouse, transforms > 0)
         .coverage(
             kinds -> kinds.checkQuery(kind -> kind.get(2).equals(true)).percentage(p -> p > 20));
   }
@@ -80,13 +83,13 @@ class ChainEquivalenceIT {
       RandomChanges log,
       RandomChain chain,
       int transforms,
-      RandomChanges.Form form,
+      RandomChanges.TopicFormat format,
       boolean toClickHouse,
       Random random) {
     String table = "t" + ++runs;
     Map<String, String> options = new HashMap<>(chain.options(transforms));
     options.putAll(Map.of("name", table, "table.name.format", table));
-    if (form == RandomChanges.Form.UPSERTS) {
+    if (format == RandomChanges.TopicFormat.UPSERTS) {
       options.put("insert.mode", "upsert");
     }
     if (chain.isKeyedByValue) {

@@ -1,6 +1,6 @@
 package io.tenon.connect.it.chain;
 
-import io.tenon.connect.it.chain.RandomChanges.Form;
+import io.tenon.connect.it.chain.RandomChanges.TopicFormat;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,7 +29,7 @@ final class RandomChain {
   String sql = "SELECT * FROM source";
 
   private final Random random;
-  private final Form form;
+  private final TopicFormat format;
   private final Map<String, String> login;
   private final List<Map<String, String>> steps = new ArrayList<>();
   private final Map<String, String> predicates = new HashMap<>();
@@ -39,9 +39,9 @@ final class RandomChain {
 
   private boolean unwrapped;
 
-  RandomChain(Random random, Form form, Map<String, String> login) {
+  RandomChain(Random random, TopicFormat format, Map<String, String> login) {
     this.random = random;
-    this.form = form;
+    this.format = format;
     this.login = login;
     isKeyedByValue = random.nextInt(4) == 0;
     List.of("id:int", "code:text", "status:text", "qty:int", "customer_id:int", "tags:int[]")
@@ -141,7 +141,9 @@ final class RandomChain {
   }
 
   private void lookUpEach() {
-    if (form == Form.WHOLE_EVENTS && columns.containsKey("customer_id") && !parts.contains("n")) {
+    if (format == TopicFormat.WHOLE_EVENTS
+        && columns.containsKey("customer_id")
+        && !parts.contains("n")) {
       lookup(
           "table=addresses", "on=customer_id=customer", "join.type=inner", "multiple.matches=each");
       query("SELECT q.*, a.n FROM (%s) q JOIN addresses a ON a.customer = q.customer_id");
@@ -150,7 +152,7 @@ final class RandomChain {
   }
 
   private void explode() {
-    if (form == Form.WHOLE_EVENTS && columns.remove("tags") != null) {
+    if (format == TopicFormat.WHOLE_EVENTS && columns.remove("tags") != null) {
       String kept = "SELECT " + String.join(", ", columns.keySet());
       select(kept + ", EXPLODE(tags) AS tag");
       query(kept + ", unnest(tags) AS tag FROM (%s) q");
@@ -167,7 +169,7 @@ final class RandomChain {
   /** Only a whole former row tells the former key. */
   private void rekey() {
     List<String> names = new ArrayList<>(List.of("id"));
-    if (form == Form.WHOLE_EVENTS) {
+    if (format == TopicFormat.WHOLE_EVENTS) {
       names.set(0, random.nextBoolean() ? "id" : "code");
       names.addAll(parts);
       if (columns.containsKey("status") && random.nextBoolean()) {
@@ -184,9 +186,10 @@ final class RandomChain {
   }
 
   private void unwrap() {
-    if (form != Form.UPSERTS && !unwrapped) {
+    if (format != TopicFormat.UPSERTS && !unwrapped) {
       unwrapped = true;
-      boolean byCode = form == Form.WHOLE_EVENTS && parts.isEmpty() && random.nextBoolean();
+      boolean byCode =
+          format == TopicFormat.WHOLE_EVENTS && parts.isEmpty() && random.nextBoolean();
       if (byCode) {
         select("SELECT " + String.join(", ", columns.keySet()));
         key = List.of("code");

@@ -46,14 +46,14 @@ final class RandomChanges {
           .field("op", Schema.STRING_SCHEMA)
           .build();
 
-  final List<Entry> entries = new ArrayList<>();
+  final List<ChangeRecord> entries = new ArrayList<>();
 
   private final Random random;
-  private final Form form;
+  private final TopicFormat format;
   private final boolean schemas;
   private final Map<Integer, Map<String, Object>> rows = new HashMap<>();
 
-  enum Form {
+  enum TopicFormat {
     /** Debezium's events under REPLICA IDENTITY FULL. */
     WHOLE_EVENTS,
 
@@ -62,11 +62,11 @@ final class RandomChanges {
     UPSERTS
   }
 
-  record Entry(SchemaAndValue key, SchemaAndValue value) {}
+  record ChangeRecord(SchemaAndValue key, SchemaAndValue value) {}
 
-  RandomChanges(Random random, Form form, boolean schemas, Database database) {
+  RandomChanges(Random random, TopicFormat format, boolean schemas, Database database) {
     this.random = random;
-    this.form = form;
+    this.format = format;
     this.schemas = schemas;
     List<String> statements = new ArrayList<>(List.of("TRUNCATE source"));
     for (int i = 0; i < 40; i++) {
@@ -79,7 +79,7 @@ final class RandomChanges {
    * With no schema, a new key of nothing but zeros could be made of placeholders, and is refused.
    */
   private int someId() {
-    return random.nextInt(IDS) + (form == Form.WHOLE_EVENTS && !schemas ? 1 : 0);
+    return random.nextInt(IDS) + (format == TopicFormat.WHOLE_EVENTS && !schemas ? 1 : 0);
   }
 
   private String change(int id, boolean inSnapshot) {
@@ -130,16 +130,16 @@ final class RandomChanges {
     rows.put((Integer) after.get("id"), after);
     add(
         after,
-        form == Form.UPSERTS
+        format == TopicFormat.UPSERTS
             ? row(after)
-            : event(op, form == Form.WHOLE_EVENTS ? before : null, after));
+            : event(op, format == TopicFormat.WHOLE_EVENTS ? before : null, after));
   }
 
   private void delete(Map<String, Object> before) {
     rows.remove(before.get("id"));
-    if (form == Form.WHOLE_EVENTS) {
+    if (format == TopicFormat.WHOLE_EVENTS) {
       add(before, event("d", before, null));
-    } else if (form == Form.PARTIAL_EVENTS) {
+    } else if (format == TopicFormat.PARTIAL_EVENTS) {
       Map<String, Object> placeholders = new LinkedHashMap<>(before);
       placeholders.replaceAll((name, value) -> null);
       placeholders.putAll(Map.of("id", before.get("id"), "code", "", "status", ""));
@@ -151,7 +151,7 @@ final class RandomChanges {
   private void add(Map<String, Object> row, Object value) {
     Object id = row.get("id");
     entries.add(
-        new Entry(
+        new ChangeRecord(
             schemas
                 ? new SchemaAndValue(KEY, new Struct(KEY).put("id", id))
                 : new SchemaAndValue(null, Map.of("id", asInJson(id))),

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.localstack.process.Folders;
 import io.tenon.connect.localstack.process.Loopback;
-import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.ServerProcess;
 import io.tenon.connect.localstack.process.Unchecked;
 import java.io.IOException;
 import java.net.URI;
@@ -22,7 +22,7 @@ import java.util.List;
  * password: {@code reader} is read-only, {@code viewer} may only select, {@code inserter} may only
  * insert, and {@code writer} may select and insert in the databases whose names start with "db".
  */
-public final class ClickHouse extends Server {
+public final class ClickHouse extends ServerProcess {
   public static final String USER = "owner";
   public static final String PASSWORD = "local-stack-password";
 
@@ -45,7 +45,7 @@ public final class ClickHouse extends Server {
     clusterConfig = shardPorts.isEmpty() ? "" : clusterConfig(nativePort, shardPorts);
     Path config = folder.resolve("config.xml");
     Unchecked.run(() -> Files.writeString(config, config()));
-    command = ClickHousePrograms.server(folder, config, port, nativePort);
+    command = ClickHouseBinaries.server(folder, config, port, nativePort);
   }
 
   public String host() {

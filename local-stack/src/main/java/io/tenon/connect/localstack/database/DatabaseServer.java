@@ -1,11 +1,11 @@
 package io.tenon.connect.localstack.database;
 
 import io.tenon.connect.localstack.process.Loopback;
-import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.ServerProcess;
 import java.nio.file.Path;
 
 /** A server of databases that JDBC reaches. */
-public abstract class DatabaseServer extends Server {
+public abstract class DatabaseServer extends ServerProcess {
   public static final String PASSWORD = "local-stack-password";
 
   private final int port = Loopback.freePort();

@@ -2,14 +2,14 @@ package io.tenon.connect.localstack.database;
 
 import io.tenon.connect.localstack.process.Commands;
 import io.tenon.connect.localstack.process.Loopback;
-import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.ServerProcess;
 import io.tenon.connect.localstack.process.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /** A transaction pooler before PostgreSQL, which gives each transaction another of its sessions. */
-public final class PgBouncer extends Server {
+public final class PgBouncer extends ServerProcess {
   private final int port = Loopback.freePort();
   private final Path config;
 

@@ -17,7 +17,7 @@ public final class Postgres extends DatabaseServer {
 
   public Postgres(Path folder) {
     super(folder);
-    programs = PostgresPrograms.find(folder);
+    programs = PostgresBinaries.find(folder);
     data = folder.resolve("data");
     Path password = Unchecked.call(() -> Files.writeString(folder.resolve("password"), PASSWORD));
     if (Commands.ROOT) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A worker's REST API. */
 public final class ConnectApi {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Duration REQUEST_LIMIT = Duration.ofSeconds(60);
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
 
   private final HttpClient http = Loopback.httpClient();
   private final URI address;
@@ -81,7 +81,7 @@ public final class ConnectApi {
 
   /** Sends a request that must succeed, again while a rebalance is in its way. */
   public JsonNode call(String method, String path, @Nullable Object body) {
-    long deadline = System.nanoTime() + REQUEST_LIMIT.toNanos();
+    long deadline = System.nanoTime() + REQUEST_TIMEOUT.toNanos();
     Response response = send(method, path, body);
     while ((response.status() == 409 || response.status() == 500)
         && System.nanoTime() - deadline < 0) {
@@ -116,7 +116,7 @@ public final class ConnectApi {
     String text = body == null ? "" : JSON.writeValueAsString(body);
     return http.send(
         HttpRequest.newBuilder(address.resolve(path))
-            .timeout(REQUEST_LIMIT)
+            .timeout(REQUEST_TIMEOUT)
             .header("Content-Type", "application/json")
             .method(method, HttpRequest.BodyPublishers.ofString(text))
             .build(),

@@ -5,7 +5,7 @@ import io.tenon.connect.localstack.process.Downloads;
 import io.tenon.connect.localstack.process.Folders;
 import io.tenon.connect.localstack.process.Jdk;
 import io.tenon.connect.localstack.process.Loopback;
-import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.ServerProcess;
 import io.tenon.connect.localstack.process.Unchecked;
 import java.net.URI;
 import java.nio.file.Files;
@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A worker with only Kafka on its class path, and its plugins on {@code plugin.path}. */
-public final class ConnectWorker extends Server {
+public final class ConnectWorker extends ServerProcess {
   private final ConnectApi api =
       new ConnectApi(URI.create("http://" + Loopback.HOST + ":" + Loopback.freePort()));
   private final List<String> command;

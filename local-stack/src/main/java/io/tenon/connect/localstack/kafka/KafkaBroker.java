@@ -5,7 +5,7 @@ import io.tenon.connect.localstack.process.Commands;
 import io.tenon.connect.localstack.process.Downloads;
 import io.tenon.connect.localstack.process.Folders;
 import io.tenon.connect.localstack.process.Loopback;
-import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.ServerProcess;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.Map;
 import org.apache.kafka.common.Uuid;
 
 /** A one-node KRaft cluster. */
-public final class KafkaBroker extends Server {
+public final class KafkaBroker extends ServerProcess {
   public static final String PASSWORD = "broker-secret";
 
   private static final String LOGIN_MODULE =

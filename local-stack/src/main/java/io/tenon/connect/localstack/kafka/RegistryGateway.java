@@ -56,7 +56,7 @@ public final class RegistryGateway implements AutoCloseable {
   public RegistryGateway(SchemaRegistry registry, @Nullable HttpsConfigurator tls) {
     this.registry = registry;
     this.tls = tls;
-    open();
+    listen();
   }
 
   public String url() {
@@ -73,7 +73,7 @@ public final class RegistryGateway implements AutoCloseable {
   }
 
   /** Listens, on the same port each time. */
-  public synchronized void open() {
+  public synchronized void listen() {
     HttpServer opened = Unchecked.call(this::bind);
     opened.createContext("/", this::serve);
     opened.setExecutor(threads);
@@ -82,7 +82,7 @@ public final class RegistryGateway implements AutoCloseable {
   }
 
   /** Leaves the port closed. */
-  public synchronized void shut() {
+  public synchronized void stopListening() {
     if (server != null) {
       server.stop(0);
       server = null;
@@ -91,7 +91,7 @@ public final class RegistryGateway implements AutoCloseable {
 
   @Override
   public void close() {
-    shut();
+    stopListening();
     threads.shutdownNow();
   }
 

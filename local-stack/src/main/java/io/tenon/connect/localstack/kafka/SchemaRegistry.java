@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tenon.connect.localstack.process.Commands;
 import io.tenon.connect.localstack.process.Downloads;
 import io.tenon.connect.localstack.process.Loopback;
-import io.tenon.connect.localstack.process.Server;
+import io.tenon.connect.localstack.process.ServerProcess;
 import io.tenon.connect.localstack.process.Unchecked;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -20,7 +20,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Apicurio, behind Confluent's REST API. */
-public final class SchemaRegistry extends Server {
+public final class SchemaRegistry extends ServerProcess {
   /** Where Confluent's API is. */
   static final String API = "/apis/ccompat/v6";
 

@@ -151,11 +151,11 @@ public final class Topics implements AutoCloseable {
   }
 
   /** Deletes the topic, and creates it again with no records and no offsets. */
-  public void createAnew(String topic, int partitions) {
-    createAnew(topic, partitions, Map.of());
+  public void recreate(String topic, int partitions) {
+    recreate(topic, partitions, Map.of());
   }
 
-  public void createAnew(String topic, int partitions, Map<String, String> settings) {
+  public void recreate(String topic, int partitions, Map<String, String> settings) {
     delete(topic);
     Await.until(
         topic + " to go",

@@ -6,21 +6,21 @@ import java.util.function.BooleanSupplier;
 
 /** Waits for something that another process does. */
 public final class Await {
-  private static final Duration USUAL_LIMIT = Duration.ofSeconds(90);
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(90);
   private static final Duration INTERVAL = Duration.ofMillis(25);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(400);
 
   private Await() {}
 
   public static void until(String what, BooleanSupplier condition) {
-    until(what, USUAL_LIMIT, condition);
+    until(what, DEFAULT_TIMEOUT, condition);
   }
 
-  public static void until(String what, Duration limit, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + limit.toNanos();
+  public static void until(String what, Duration timeout, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + timeout.toNanos();
     for (long asked = System.nanoTime(); !condition.getAsBoolean(); asked = System.nanoTime()) {
       if (System.nanoTime() - deadline > 0) {
-        throw new IllegalStateException("Waited " + limit.toSeconds() + " s in vain for " + what);
+        throw new IllegalStateException("Waited " + timeout.toSeconds() + " s in vain for " + what);
       }
       // A costly question is asked less often, lest it starve the process that it waits for.
       long cost = Math.min(2 * (System.nanoTime() - asked), LONGEST_PAUSE.toNanos());

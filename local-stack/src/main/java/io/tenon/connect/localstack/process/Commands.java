@@ -51,7 +51,7 @@ public final class Commands {
   }
 
   /** The jar or folder that a class was loaded from. */
-  public static Path homeOf(Class<?> type) {
+  public static Path codeSourceOf(Class<?> type) {
     return Unchecked.call(
         () -> Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()));
   }

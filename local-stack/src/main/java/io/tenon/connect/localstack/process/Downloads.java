@@ -117,12 +117,12 @@ public final class Downloads {
     Unchecked.run(
         () -> {
           // Test JVMs run side by side. Closing the file frees the lock.
-          try (FileChannel turn =
+          try (FileChannel lockFile =
               FileChannel.open(
                   Folders.create(cache).resolve("lock"),
                   StandardOpenOption.CREATE,
                   StandardOpenOption.WRITE)) {
-            turn.lock();
+            lockFile.lock();
             if (!Files.isDirectory(folder)) {
               Path work = Files.createTempDirectory(cache, "fetching");
               try {

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** A TCP proxy to a server of the stack, for the faults that only a network can show. */
 public final class FaultProxy implements AutoCloseable {
   private final ServerSocket listener = Unchecked.call(() -> Loopback.listen(0));
-  private final List<Link> links = new CopyOnWriteArrayList<>();
-  private final AtomicReference<@Nullable String> fatalRequest = new AtomicReference<>();
-  private final AtomicReference<@Nullable String> lastRequest = new AtomicReference<>();
+  private final List<ProxiedConnection> connections = new CopyOnWriteArrayList<>();
+  private final AtomicReference<@Nullable String> lostReplyTrigger = new AtomicReference<>();
+  private final AtomicReference<@Nullable String> silenceTrigger = new AtomicReference<>();
   private final AtomicInteger repliesLost = new AtomicInteger();
   private final int serverPort;
   private volatile Runnable onLostReply = () -> {};
@@ -32,22 +32,22 @@ public final class FaultProxy implements AutoCloseable {
 
   /** The connections that are open now pass nothing more, and stay open. New ones work. */
   public void silence() {
-    links.forEach(link -> link.silent = true);
+    connections.forEach(link -> link.silent = true);
   }
 
   /** The next connection to send this ASCII text goes silent, before the text has passed. */
   public void silenceAt(String request) {
-    lastRequest.set(request);
+    silenceTrigger.set(request);
   }
 
   /** Closes the connections that are open now. New ones work. */
   public void cut() {
-    links.forEach(link -> Unchecked.run(link::close));
+    connections.forEach(link -> Unchecked.run(link::close));
   }
 
   /** The next request that holds this ASCII text reaches the server, and its reply is lost. */
   public void loseReplyTo(String request) {
-    fatalRequest.set(request);
+    lostReplyTrigger.set(request);
   }
 
   /** Runs just before the connection whose reply is lost is cut. */
@@ -56,11 +56,11 @@ public final class FaultProxy implements AutoCloseable {
   }
 
   public int connections() {
-    return links.size();
+    return connections.size();
   }
 
   public long silentConnections() {
-    return links.stream().filter(link -> link.silent).count();
+    return connections.stream().filter(link -> link.silent).count();
   }
 
   public int repliesLost() {
@@ -75,14 +75,14 @@ public final class FaultProxy implements AutoCloseable {
   }
 
   private void serve(Socket client) throws IOException {
-    Link link;
+    ProxiedConnection link;
     try {
-      link = new Link(client, Loopback.connect(serverPort));
+      link = new ProxiedConnection(client, Loopback.connect(serverPort));
     } catch (IOException serverAway) {
       client.close();
       return;
     }
-    links.add(link);
+    connections.add(link);
     spawn(() -> link.pump(link.server, link.client));
     link.pump(link.client, link.server);
   }
@@ -101,13 +101,13 @@ public final class FaultProxy implements AutoCloseable {
     cut();
   }
 
-  private final class Link {
+  private final class ProxiedConnection {
     private final Socket client;
     private final Socket server;
     private volatile boolean silent;
-    private volatile boolean doomed;
+    private volatile boolean losesNextReply;
 
-    Link(Socket client, Socket server) throws IOException {
+    ProxiedConnection(Socket client, Socket server) throws IOException {
       this.client = client;
       this.server = server;
       client.setTcpNoDelay(true);
@@ -121,12 +121,12 @@ public final class FaultProxy implements AutoCloseable {
         while ((length = from.getInputStream().read(chunk)) >= 0 && !silent) {
           if (from.equals(client)) {
             String request = new String(chunk, 0, length, UTF_8);
-            if (takes(lastRequest, request)) {
+            if (fires(silenceTrigger, request)) {
               silent = true;
               return;
             }
-            doomed |= takes(fatalRequest, request);
-          } else if (doomed) {
+            losesNextReply |= fires(lostReplyTrigger, request);
+          } else if (losesNextReply) {
             repliesLost.incrementAndGet();
             onLostReply.run();
             return;
@@ -140,13 +140,13 @@ public final class FaultProxy implements AutoCloseable {
       }
     }
 
-    private static boolean takes(AtomicReference<@Nullable String> awaited, String request) {
+    private static boolean fires(AtomicReference<@Nullable String> awaited, String request) {
       String text = awaited.get();
       return text != null && request.contains(text) && awaited.compareAndSet(text, null);
     }
 
     void close() throws IOException {
-      links.remove(this);
+      connections.remove(this);
       client.close();
       server.close();
     }

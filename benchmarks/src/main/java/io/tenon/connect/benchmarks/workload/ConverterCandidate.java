@@ -1,0 +1,57 @@
+package io.tenon.connect.benchmarks.workload;
+
+import java.net.URI;
+import java.util.Map;
+import org.apache.kafka.connect.storage.Converter;
+
+/** The sides of a comparison of converters. Each peer has its best settings. */
+public enum ConverterCandidate {
+  TENON_JSON("JSON", "Tenon", "io.tenon.connect.converters.JsonFormatConverter"),
+  KAFKA_JSON("JSON", "Kafka", "org.apache.kafka.connect.json.JsonConverter"),
+  TENON_AVRO("Avro", "Tenon", "io.tenon.connect.converters.AvroFormatConverter"),
+  CONFLUENT_AVRO("Avro", "Confluent", "io.confluent.connect.avro.AvroConverter"),
+  APICURIO_AVRO("Avro", "Apicurio", "io.apicurio.registry.utils.converter.AvroConverter");
+
+  public final String format;
+  public final String label;
+  public final String className;
+
+  ConverterCandidate(String format, String label, String className) {
+    this.format = format;
+    this.label = label;
+    this.className = className;
+  }
+
+  /** Tenon's side in this one's format. */
+  public ConverterCandidate tenonCounterpart() {
+    return format.equals(TENON_JSON.format) ? TENON_JSON : TENON_AVRO;
+  }
+
+  public Converter open(String registry, boolean reads) throws ReflectiveOperationException {
+    Converter converter =
+        Class.forName(className).asSubclass(Converter.class).getConstructor().newInstance();
+    converter.configure(options(registry, reads), false);
+    return converter;
+  }
+
+  private Map<String, String> options(String registry, boolean reads) {
+    return switch (this) {
+      case TENON_JSON -> Map.of("schema", ShopOrder.DECLARATION);
+      case KAFKA_JSON ->
+          reads ? Map.of("schema.content", ShopOrder.SCHEMA) : Map.of("schemas.enable", "false");
+      case TENON_AVRO -> Map.of("schema.registry.url", registry);
+      case CONFLUENT_AVRO ->
+          Map.of(
+              "schema.registry.url",
+              registry,
+              "value.subject.name.strategy",
+              "io.confluent.kafka.serializers.subject.TopicNameStrategy");
+      case APICURIO_AVRO ->
+          Map.of(
+              "apicurio.registry.url", URI.create(registry).resolve("/apis/registry/v2").toString(),
+              "apicurio.registry.auto-register", "true",
+              "apicurio.registry.check-period-ms", "3600000",
+              "apicurio.registry.headers.enabled", "false");
+    };
+  }
+}

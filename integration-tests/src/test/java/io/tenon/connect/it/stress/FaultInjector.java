@@ -1,0 +1,158 @@
+package io.tenon.connect.it.stress;
+
+import io.tenon.connect.localstack.database.Database;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.FaultProxy;
+import io.tenon.connect.localstack.process.ServerProcess;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Makes the faults of a round happen. */
+final class FaultInjector {
+  /** Past the sessions of the workers and their consumers, and past a query's time-out. */
+  private static final Duration FREEZE = Duration.ofSeconds(9);
+
+  private final CampaignServers servers;
+  private final WorkerCluster workers;
+  private final List<Flow> flows;
+  private final Random random;
+  private int changes;
+  private int readOnlyPeriods;
+
+  FaultInjector(CampaignServers servers, WorkerCluster workers, List<Flow> flows, Random random) {
+    this.servers = servers;
+    this.workers = workers;
+    this.flows = flows;
+    this.random = random;
+  }
+
+  void inject(Fault fault) {
+    Runnable injection =
+        switch (fault) {
+          case WORKER_KILLED -> () -> restart(any(workers.all), ServerProcess::kill);
+          case WORKER_FROZEN -> this::freeze;
+          case WORKER_LEAVES -> () -> restart(any(workers.all), ServerProcess::stop);
+          case RECONFIGURED ->
+              () ->
+                  flows.stream()
+                      .filter(flow -> random.nextBoolean())
+                      .forEach(flow -> workers.submit(flow, 2 + random.nextInt(3)));
+          case BROKER_RESTARTED -> () -> restart(servers.broker, killOrStop());
+          case DATABASE_RESTARTED -> () -> restart(any(servers.databases()), killOrStop());
+          case REGISTRY_RESTARTED ->
+              () -> withNewSchemas(servers.registry::kill, servers.registry::start);
+          case ALL_WORKERS_KILLED_IN_AN_OUTAGE -> this::killAllInAnOutage;
+          case CONNECTIONS_CUT ->
+              () -> injectNetworkFault(() -> servers.proxies().forEach(FaultProxy::cut));
+          case CONNECTIONS_SILENT ->
+              () -> injectNetworkFault(() -> servers.proxies().forEach(FaultProxy::silence));
+          case NEW_CONNECTIONS_SILENT -> this::silenceNewConnections;
+          case REPLIES_LOST -> () -> injectNetworkFault(this::loseReplies);
+          case TABLES_ALTERED -> this::alter;
+          case BAD_RECORDS ->
+              () ->
+                  flowsOf(TopicFlow.class)
+                      .forEach(flow -> flow.makeNextBad(1 + random.nextInt(40)));
+          case TRANSACTIONS_ABORTED ->
+              () -> flowsOf(SinkFlow.class).forEach(flow -> flow.abortTransaction(random));
+          case PARTITIONS_ADDED -> this::addPartitions;
+          case TOPIC_RECREATED -> this::recreateTopics;
+          case DATABASE_READ_ONLY -> this::makeReadOnly;
+        };
+    injection.run();
+  }
+
+  private void restart(ServerProcess server, Consumer<ServerProcess> end) {
+    end.accept(server);
+    Await.pause(Duration.ofMillis(random.nextInt(1500)));
+    server.start();
+  }
+
+  private void freeze() {
+    List<Flow> unfenced = flows.stream().filter(Flow::isUnfenced).toList();
+    unfenced.forEach(flow -> workers.api().call("PUT", "/connectors/" + flow.name + "/stop", null));
+    Await.until(
+        "the unfenced tasks to stop",
+        () -> unfenced.stream().allMatch(flow -> workers.api().taskStates(flow.name).isEmpty()));
+    any(workers.all).whileFrozen(() -> Await.pause(FREEZE));
+    unfenced.forEach(
+        flow -> workers.api().call("PUT", "/connectors/" + flow.name + "/resume", null));
+  }
+
+  private void killAllInAnOutage() {
+    servers.databases().forEach(ServerProcess::kill);
+    Await.pause(Duration.ofSeconds(2));
+    workers.all.forEach(ServerProcess::kill);
+    Stream.concat(servers.databases().stream(), workers.all.stream()).toList().parallelStream()
+        .forEach(ServerProcess::start);
+  }
+
+  private void silenceNewConnections() {
+    servers.toPostgres.silenceAt(any(List.of("tenon-connect", "SELECT pg_backend_pid()")));
+    servers.toMariaDb.silenceAt(any(List.of("tenon-connect", "lock_wait_timeout")));
+    servers.toPostgres.cut();
+    servers.toMariaDb.cut();
+  }
+
+  private void loseReplies() {
+    servers.toPostgres.loseReplyTo("COMMIT\0");
+    servers.toMariaDb.loseReplyTo("COMMIT");
+    servers.toClickHouse.loseReplyTo(
+        random.nextInt(4) == 0 ? "INSERT" : "FORMAT%20RowBinaryWithNamesAndTypes");
+    servers.toRegistry.loseReplyTo("GET");
+  }
+
+  private void addPartitions() {
+    int count = 1 + random.nextInt(4);
+    flowsOf(SinkFlow.class).parallel().forEach(flow -> flow.addPartitions(count));
+  }
+
+  private void recreateTopics() {
+    int count = 2 + random.nextInt(4);
+    flowsOf(SinkFlow.class)
+        .forEach(
+            flow ->
+                flow.recreateTopic(
+                    () -> workers.await(CampaignRun.PROGRESS_TIMEOUT, flow::isDone), count));
+  }
+
+  private void makeReadOnly() {
+    try (Database server = servers.mariaDb.createDatabase("read_only_" + ++readOnlyPeriods)) {
+      server.execute("SET GLOBAL read_only = ON");
+      Await.pause(Duration.ofMillis(500 + random.nextInt(3000)));
+      server.execute("SET GLOBAL read_only = OFF");
+    }
+  }
+
+  private void alter() {
+    changes++;
+    flows.forEach(flow -> flow.alter(changes));
+  }
+
+  private void injectNetworkFault(Runnable fault) {
+    withNewSchemas(fault, () -> {});
+  }
+
+  /** A converter asks the registry only for a schema that it has not met. */
+  private void withNewSchemas(Runnable before, Runnable after) {
+    List<Runnable> switches = flowsOf(AvroInsertFlow.class).map(AvroInsertFlow::evolve).toList();
+    before.run();
+    switches.forEach(Runnable::run);
+    after.run();
+  }
+
+  private Consumer<ServerProcess> killOrStop() {
+    return random.nextBoolean() ? ServerProcess::kill : ServerProcess::stop;
+  }
+
+  private <T> T any(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  private <F extends Flow> Stream<F> flowsOf(Class<F> kind) {
+    return flows.stream().filter(kind::isInstance).map(kind::cast);
+  }
+}

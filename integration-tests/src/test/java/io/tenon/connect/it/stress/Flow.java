@@ -1,0 +1,80 @@
+package io.tenon.connect.it.stress;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** A connector, the numbered records that pass through it, and the model of its result. */
+abstract class Flow {
+  final CampaignServers servers;
+  final String name;
+  final Map<String, String> config = new HashMap<>();
+
+  Flow(CampaignServers servers, String name, String connector) {
+    this.servers = servers;
+    this.name = name;
+    set(
+        "connector.class=" + connector,
+        "key.converter=KafkaFormatConverter",
+        "value.converter=JsonFormatConverter");
+  }
+
+  /** Every connector and every lookup, with names that start with the prefix. */
+  static List<Flow> all(CampaignServers servers, String prefix, Guarantee guarantee) {
+    FlowDatabase customers = ChangelogFlow.customers(servers, prefix + "_customers");
+    List<Flow> flows =
+        new ArrayList<>(
+            List.of(
+                new ChangelogFlow(servers, prefix + "_upserts", servers::onPostgres, guarantee)
+                    .joinIn("stages", customers),
+                new ChangelogFlow(servers, prefix + "_replaced", servers::onClickHouse, guarantee)
+                    .joinIn("transforms", customers),
+                new AvroInsertFlow(servers, prefix + "_inserts", servers::onMariaDb, guarantee),
+                new AvroInsertFlow(servers, prefix + "_appended", servers::onClickHouse, guarantee),
+                new StreamQueryFlow(servers, prefix + "_query", guarantee),
+                new JdbcSourceFlow(
+                    servers,
+                    prefix + "_by_time",
+                    servers::onPostgres,
+                    "timestamp+incrementing",
+                    guarantee),
+                new JdbcSourceFlow(
+                    servers,
+                    prefix + "_by_number",
+                    servers::onMariaDb,
+                    "incrementing",
+                    guarantee)));
+    if (guarantee.isExact()) {
+      flows.add(new SumFlow(servers, prefix + "_sums"));
+    }
+    return flows;
+  }
+
+  /** Each makes a little more input, and is called over and over on a thread of its own. */
+  abstract List<Runnable> writers(Random random);
+
+  /** Rises as the connector works. */
+  abstract long progress();
+
+  /** Whether the connector is done with all its input. */
+  abstract boolean isDone();
+
+  abstract ResultDiff diff();
+
+  /** Changes the table, or the schema, that the connector works with. */
+  void alter(int change) {}
+
+  /** Whether a task that has lost its partitions could still do harm. */
+  boolean isUnfenced() {
+    return false;
+  }
+
+  final void set(String... settings) {
+    Stream.of(settings)
+        .map(setting -> setting.split("=", 2))
+        .forEach(parts -> config.put(parts[0], parts[1]));
+  }
+}

@@ -1,0 +1,107 @@
+package io.tenon.connect.it.stress;
+
+import io.tenon.connect.localstack.process.Await;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** A flow into the table {@code t}, which refuses a negative {@code n}. */
+abstract class SinkFlow extends TopicFlow {
+  static final String CHECK = "CONSTRAINT positive CHECK (n >= 0)";
+
+  final FlowDatabase database;
+
+  /** How many records the flow's earlier topics of the same name had. */
+  private volatile long inEarlierTopics;
+
+  /** The offsets that aborted records and their markers have taken in the present topic. */
+  private volatile long aborted;
+
+  SinkFlow(CampaignServers servers, String name, FlowDatabase target, Guarantee guarantee) {
+    super(
+        servers,
+        name,
+        target.isClickHouse() ? "ClickHouseTableSinkConnector" : "JdbcTableSinkConnector");
+    this.database = target;
+    config.putAll(target.login());
+    set(
+        "topics=" + name,
+        "table.name.format=t",
+        // A consumer would bring a deleted topic back before the campaign does.
+        "consumer.override.allow.auto.create.topics=false",
+        "consumer.override.isolation.level=read_committed",
+        "errors.tolerance=all",
+        "errors.log.enable=true",
+        "errors.deadletterqueue.context.headers.enable=true");
+    if (!guarantee.isExact()) {
+      set("delivery.guarantee=" + guarantee);
+    }
+  }
+
+  /** For the converter, for the coercion, or for the database to refuse. */
+  static String badJson(Random random) {
+    return List.of("{'n':", "{'n':'many'}", "{'n':-1}").get(random.nextInt(3));
+  }
+
+  @Override
+  final long progress() {
+    return inEarlierTopics + servers.topics.committedBy(name) - aborted;
+  }
+
+  @Override
+  final boolean isDone() {
+    return progress() == sent();
+  }
+
+  /** Keys move to other partitions at once, whatever the connector has yet to write. */
+  final void addPartitions(int count) {
+    whileWriterIsPaused(
+        () -> {
+          servers.topics.growTo(name, partitions + count);
+          // Producers hear of added partitions no sooner than the sink does.
+          Await.pause(Duration.ofSeconds(2));
+          partitions += count;
+        });
+  }
+
+  /**
+   * Records that the connector has not read would be lost with the topic, so it catches up first.
+   */
+  final void recreateTopic(Runnable awaitDone, int count) {
+    whileWriterIsPaused(
+        () -> {
+          awaitDone.run();
+          servers.topics.recreate(name, count);
+          partitions = count;
+          inEarlierTopics = sent();
+          aborted = 0;
+        });
+  }
+
+  /**
+   * A good record follows, since a sink commits no offset past the last record that it has read.
+   */
+  final void abortTransaction(Random random) {
+    whileWriterIsPaused(
+        () -> {
+          try (KafkaProducer<String, String> producer = servers.topics.transaction()) {
+            producer.send(new ProducerRecord<>(name, 0, "-1", "{\"account\":0,\"n\":1}"));
+            producer.flush();
+            producer.abortTransaction();
+          }
+          long marked = aborted + 2 + sent() - inEarlierTopics;
+          Await.until("the marker", () -> servers.topics.size(name) == marked);
+          aborted += 2;
+          for (long before = sentToFirstPartition(); sentToFirstPartition() == before; ) {
+            sendNext(random);
+          }
+        });
+  }
+
+  @Override
+  void alter(int change) {
+    database.alter("t", change);
+  }
+}

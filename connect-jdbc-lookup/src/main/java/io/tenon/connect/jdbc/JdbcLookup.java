@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc;
 
 import io.tenon.connect.core.join.LookupStage;
 import io.tenon.connect.jdbc.lookup.JdbcLookupOptions;
-import io.tenon.connect.jdbc.lookup.SharedLookupTable;
+import io.tenon.connect.jdbc.lookup.JdbcTableHandle;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -15,8 +15,8 @@ public final class JdbcLookup<R extends ConnectRecord<R>> extends LookupStage<R>
   }
 
   @Override
-  protected LookupStage.HeldTable hold(Map<String, ?> options, boolean inStage) {
+  protected LookupStage.TableHandle createHandle(Map<String, ?> options, boolean inStage) {
     JdbcLookupOptions parsed = JdbcLookupOptions.of(options, inStage);
-    return new SharedLookupTable(parsed, Dialects.of(parsed.connection()));
+    return new JdbcTableHandle(parsed, Dialects.of(parsed.connection()));
   }
 }

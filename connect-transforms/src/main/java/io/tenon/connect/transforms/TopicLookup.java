@@ -1,7 +1,7 @@
 package io.tenon.connect.transforms;
 
 import io.tenon.connect.core.join.LookupStage;
-import io.tenon.connect.transforms.lookup.TopicTable;
+import io.tenon.connect.transforms.lookup.TopicTableHandle;
 import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -15,7 +15,7 @@ public final class TopicLookup<R extends ConnectRecord<R>> extends LookupStage<R
   }
 
   @Override
-  protected LookupStage.HeldTable hold(Map<String, ?> options, boolean inStage) {
-    return new TopicTable(options, inStage);
+  protected LookupStage.TableHandle createHandle(Map<String, ?> options, boolean inStage) {
+    return new TopicTableHandle(options, inStage);
   }
 }

@@ -53,20 +53,20 @@ public final class TaskThreads {
    * As {@link #halt}, for a thread that has been told to end: it gets a moment to do so in good
    * order.
    */
-  public static boolean finish(Thread thread, Runnable abort, Duration limit) {
+  public static boolean finish(Thread thread, Runnable abort, Duration timeout) {
     try {
       thread.join(GRACE_MS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    return halt(thread, abort, limit);
+    return halt(thread, abort, timeout);
   }
 
   /**
    * Interrupts and aborts again and again, since the thread may be just about to take a connection.
    */
-  public static boolean halt(Thread thread, Runnable abort, Duration limit) {
-    long deadline = Clock.SYSTEM.nanoTime() + limit.toNanos();
+  public static boolean halt(Thread thread, Runnable abort, Duration timeout) {
+    long deadline = Clock.SYSTEM.nanoTime() + timeout.toNanos();
     try {
       while (thread.isAlive() && Clock.SYSTEM.nanoTime() - deadline < 0) {
         thread.interrupt();

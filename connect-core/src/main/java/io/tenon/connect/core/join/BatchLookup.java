@@ -18,59 +18,59 @@ import org.jspecify.annotations.Nullable;
  * table refuses one, the next is half as long, until the key at fault stands alone.
  */
 final class BatchLookup {
-  private static final long SHORTEST_PAUSE_MS = 10;
-  private static final long LONGEST_PAUSE_MS = 500;
-  private static final int SAMPLE = 32;
+  private static final long MIN_PAUSE_MS = 10;
+  private static final long MAX_PAUSE_MS = 500;
+  private static final int SAMPLE_SIZE = 32;
 
-  private final List<LookupRequest> probes;
+  private final List<LookupRequest> requests;
   private final LookupTable table;
   private final long lateRowMs;
   private final Retrier retry;
-  private int longest;
+  private int maxKeys;
   private int length;
 
   /** The first question has no more than {@code longest} keys. */
-  BatchLookup(List<LookupRequest> probes, LookupTable table, JoinOptions options, int longest) {
-    this.longest = longest;
-    this.probes = probes;
+  BatchLookup(List<LookupRequest> requests, LookupTable table, JoinOptions options, int maxKeys) {
+    this.maxKeys = maxKeys;
+    this.requests = requests;
     this.table = table;
     lateRowMs = options.lateRowMs();
     retry = new Retrier(options.retry(), Clock.SYSTEM);
-    length = Math.min(longest, probes.size());
+    length = Math.min(maxKeys, requests.size());
   }
 
   /** How many keys one question may have, by the size of the last answer. */
-  int longest() {
-    return longest;
+  int maxKeys() {
+    return maxKeys;
   }
 
   /** Returns once the probe at {@code front} is settled. Many after it may be settled with it. */
-  void settle(int front) {
-    LookupRequest first = probes.get(front);
-    while (first.key != null) {
-      List<LookupRequest> open = new ArrayList<>();
-      for (int i = front; i < Math.min(front + length, probes.size()); i++) {
-        if (probes.get(i).key != null) {
-          open.add(probes.get(i));
+  void resolve(int front) {
+    LookupRequest first = requests.get(front);
+    while (first.pendingKey != null) {
+      List<LookupRequest> pending = new ArrayList<>();
+      for (int i = front; i < Math.min(front + length, requests.size()); i++) {
+        if (requests.get(i).pendingKey != null) {
+          pending.add(requests.get(i));
         }
       }
-      if (ask(open) && first.key != null) {
-        pauseFor(first);
+      if (tryFetch(pending) && first.pendingKey != null) {
+        waitForLateRow(first);
       }
     }
-    length = Math.min(Math.min(2 * length, longest), probes.size());
+    length = Math.min(Math.min(2 * length, maxKeys), requests.size());
   }
 
   /** Returns whether the table answered. */
-  private boolean ask(List<LookupRequest> open) {
+  private boolean tryFetch(List<LookupRequest> pending) {
     try {
-      record(open);
+      fetch(pending);
       retry.succeeded();
       return true;
     } catch (BadRecordException e) {
       retry.succeeded();
-      if (open.size() == 1) {
-        open.get(0).reject(e);
+      if (pending.size() == 1) {
+        pending.get(0).reject(e);
       }
     } catch (OutageException e) {
       retry.backOff(e);
@@ -80,35 +80,35 @@ final class BatchLookup {
     return false;
   }
 
-  private void record(List<LookupRequest> open) {
-    List<Object[]> keys = new ArrayList<>(open.size());
+  private void fetch(List<LookupRequest> pending) {
+    List<Object[]> keys = new ArrayList<>(pending.size());
     long deadline = 0;
-    for (LookupRequest probe : open) {
-      keys.add(requireNonNull(probe.key));
-      deadline = Math.max(deadline, probe.deadline);
+    for (LookupRequest request : pending) {
+      keys.add(requireNonNull(request.pendingKey));
+      deadline = Math.max(deadline, request.deadline);
     }
     // A remembered miss counts only if it was seen after the time for a late row was up.
     long now = lateRowMs == 0 ? Long.MAX_VALUE : System.currentTimeMillis();
     List<List<@Nullable Object[]>> found = table.find(keys, now - deadline);
     LookupTable.Signature signature = table.signature();
     for (int i = 0; i < found.size(); i++) {
-      LookupRequest probe = open.get(i);
-      probe.signature = signature;
-      probe.matches = found.get(i);
-      if (!probe.matches.isEmpty() || now >= probe.deadline) {
-        probe.key = null;
+      LookupRequest request = pending.get(i);
+      request.signature = signature;
+      request.matches = found.get(i);
+      if (!request.matches.isEmpty() || now >= request.deadline) {
+        request.pendingKey = null;
       }
     }
-    if (probes.size() > 1) {
-      longest = LookupTable.rowsThatFit(bytesEach(found));
+    if (requests.size() > 1) {
+      maxKeys = LookupTable.rowsThatFit(meanBytesPerKey(found));
     }
   }
 
   /** The mean of a sample. */
-  private static long bytesEach(List<List<@Nullable Object[]>> found) {
+  private static long meanBytesPerKey(List<List<@Nullable Object[]>> found) {
     long bytes = 0;
     int sampled = 0;
-    for (int i = 0; i < found.size(); i += 1 + found.size() / SAMPLE, sampled++) {
+    for (int i = 0; i < found.size(); i += 1 + found.size() / SAMPLE_SIZE, sampled++) {
       for (@Nullable Object[] row : found.get(i)) {
         bytes += RecordSize.of(Arrays.asList(row));
       }
@@ -116,10 +116,10 @@ final class BatchLookup {
     return bytes / sampled;
   }
 
-  private void pauseFor(LookupRequest late) {
-    long usual = Math.max(SHORTEST_PAUSE_MS, Math.min(lateRowMs / 20, LONGEST_PAUSE_MS));
+  private void waitForLateRow(LookupRequest request) {
+    long usual = Math.max(MIN_PAUSE_MS, Math.min(lateRowMs / 20, MAX_PAUSE_MS));
     Clock.SYSTEM.sleep(
         Duration.ofMillis(
-            Math.max(0, Math.min(usual, late.deadline - System.currentTimeMillis()))));
+            Math.max(0, Math.min(usual, request.deadline - System.currentTimeMillis()))));
   }
 }

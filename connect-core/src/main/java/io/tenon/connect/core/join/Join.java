@@ -28,16 +28,16 @@ public final class Join {
   private final JoinOptions options;
   private final LookupTable table;
   private final JoinedRecords joined;
-  private final List<JoinKeyReader> keyParts = new ArrayList<>();
-  private LookupTable.@Nullable Signature bound;
+  private final List<JoinKeyReader> keyReaders = new ArrayList<>();
+  private LookupTable.@Nullable Signature boundSignature;
   private @Nullable JoinOutput output;
-  private int keysInAQuestion = Integer.MAX_VALUE;
+  private int maxKeysPerQuery = Integer.MAX_VALUE;
 
   /**
    * Until then, a record with no timestamp, or one in the future, does not wait for a late row.
    * Each of a poll's would take the whole wait, and the consumer would lose its place in the group.
    */
-  private long impatientUntil;
+  private long skipLateRowWaitUntil;
 
   public Join(JoinOptions options, LookupTable table) {
     this.options = options;
@@ -47,11 +47,11 @@ public final class Join {
 
   /** The joined record, or null if it is filtered out. */
   public <R extends ConnectRecord<R>> @Nullable R apply(R record) {
-    Single<R> single = new Single<>();
+    SingleOutput<R> single = new SingleOutput<>();
     long start = options.lateRowMs() == 0 ? 0 : System.currentTimeMillis();
     applyAll(List.of(record), single);
     if (start != 0 && System.currentTimeMillis() - start >= options.lateRowMs()) {
-      impatientUntil = System.currentTimeMillis() + options.lateRowMs();
+      skipLateRowWaitUntil = System.currentTimeMillis() + options.lateRowMs();
     }
     if (single.rejection != null) {
       throw single.rejection.at(RecordPosition.of(record));
@@ -64,28 +64,28 @@ public final class Join {
     try {
       long start = options.lateRowMs() == 0 ? 0 : System.currentTimeMillis();
       // Each record's own probe, and after it that of its former row, if it has one.
-      List<LookupRequest> probes = new ArrayList<>(records.size());
+      List<LookupRequest> requests = new ArrayList<>(records.size());
       for (; index < records.size(); index++) {
-        LookupRequest probe = probe(records.get(index), start);
-        probes.add(probe);
-        if (probe.former != null) {
-          probes.add(probe.former);
+        LookupRequest request = request(records.get(index), start);
+        requests.add(request);
+        if (request.former != null) {
+          requests.add(request.former);
         }
       }
-      BatchLookup search = new BatchLookup(probes, table, options, keysInAQuestion);
+      BatchLookup lookup = new BatchLookup(requests, table, options, maxKeysPerQuery);
       int rowsHeld = 0;
       int front = 0;
       for (index = 0; index < records.size(); index++) {
-        LookupRequest probe = probes.get(front);
-        if (index > 0 && (probe.key != null || rowsHeld > LookupTable.MAX_ROWS)) {
+        LookupRequest request = requests.get(front);
+        if (index > 0 && (request.pendingKey != null || rowsHeld > LookupTable.MAX_ROWS)) {
           results.flush();
           rowsHeld = 0;
         }
-        front = settle(search, probe, front);
-        emit(index, records.get(index), probe, results);
-        rowsHeld += probe.releaseMatches();
+        front = resolve(lookup, request, front);
+        emit(index, records.get(index), request, results);
+        rowsHeld += request.releaseMatches();
       }
-      keysInAQuestion = search.longest();
+      maxKeysPerQuery = lookup.maxKeys();
     } catch (RuntimeException e) {
       throw new TaskFailure(RecordPosition.of(records.get(index)), e);
     }
@@ -93,74 +93,77 @@ public final class Join {
 
   /** Finds the rows of the record whose probe is at {@code front}. Returns the next record's. */
   @SuppressWarnings("ReferenceEquality") // A table gives the same signature until it changes.
-  private static int settle(BatchLookup search, LookupRequest probe, int front) {
-    LookupRequest former = probe.former;
-    if (probe.key != null) {
-      search.settle(front);
+  private static int resolve(BatchLookup lookup, LookupRequest request, int front) {
+    LookupRequest former = request.former;
+    if (request.pendingKey != null) {
+      lookup.resolve(front);
     }
     if (former == null) {
       return front + 1;
     }
-    search.settle(front + 1);
+    lookup.resolve(front + 1);
     // Both rows of an event must have the same columns, which a topic's table can gain at any time.
-    while (probe.signature != null
+    while (request.signature != null
         && former.signature != null
-        && probe.signature != former.signature) {
-      probe.key = probe.asked;
-      former.key = former.asked;
-      search.settle(front);
-      search.settle(front + 1);
+        && request.signature != former.signature) {
+      request.pendingKey = request.originalKey;
+      former.pendingKey = former.originalKey;
+      lookup.resolve(front);
+      lookup.resolve(front + 1);
     }
     return front + 2;
   }
 
-  private LookupRequest probe(ConnectRecord<?> record, long start) {
-    LookupRequest probe = new LookupRequest();
+  private LookupRequest request(ConnectRecord<?> record, long start) {
+    LookupRequest request = new LookupRequest();
     Object value = record.value();
     Envelope.Kind kind = Envelope.kindOf(value);
     if ((value == null && FilteredRow.of(record) == null) || kind == Envelope.Kind.OTHER) {
-      return probe;
-    } else if (bound == null) {
+      return request;
+    } else if (boundSignature == null) {
       bind(new Retrier(options.retry(), Clock.SYSTEM).call(table::signature));
     }
     try {
       if (value != null && kind != Envelope.Kind.DELETE) {
         Object row = kind == Envelope.Kind.WRITE ? Envelope.after(value) : value;
         Rows.require(row);
-        probe.ask(row, key(record, row));
+        request.start(row, key(record, row));
         long stamp = requireNonNullElse(record.timestamp(), Long.MAX_VALUE);
-        long wait = stamp > start && start < impatientUntil ? 0 : options.lateRowMs();
-        probe.deadline = Math.max(0, Math.min(start, stamp)) + wait;
+        long wait = stamp > start && start < skipLateRowWaitUntil ? 0 : options.lateRowMs();
+        request.deadline = Math.max(0, Math.min(start, stamp)) + wait;
       }
       if (kind != Envelope.Kind.PLAIN) {
-        probe.image = BeforeImage.of(record, record.key(), value);
-        probe.former = probe.image == BeforeImage.WHOLE ? formerProbe(record, probe) : null;
+        request.beforeImage = BeforeImage.of(record, record.key(), value);
+        request.former =
+            request.beforeImage == BeforeImage.WHOLE ? formerRequest(record, request) : null;
       }
     } catch (BadRecordException e) {
-      probe.reject(e);
+      request.reject(e);
     }
-    return probe;
+    return request;
   }
 
   /** Null if the new row's matches are the former row's too. It never waits for a late row. */
-  private @Nullable LookupRequest formerProbe(ConnectRecord<?> record, LookupRequest ofNewRow) {
+  private @Nullable LookupRequest formerRequest(ConnectRecord<?> record, LookupRequest ofNewRow) {
     Object before = requireNonNull(Rows.get(record.value(), Envelope.BEFORE));
     LookupRequest former = new LookupRequest();
     try {
-      former.ask(before, key(record, before));
+      former.start(before, key(record, before));
     } catch (BadRecordException e) {
       former.reject(e);
       return former;
     }
-    return ofNewRow.row != null && Arrays.deepEquals(former.key, ofNewRow.key) ? null : former;
+    return ofNewRow.row != null && Arrays.deepEquals(former.pendingKey, ofNewRow.pendingKey)
+        ? null
+        : former;
   }
 
   /** Null for a key that needs no query to be a miss. */
   private Object @Nullable [] key(ConnectRecord<?> record, Object row) {
-    LookupTable.Signature signature = requireNonNull(bound);
-    Object[] key = new Object[keyParts.size() + (signature.timed() ? 1 : 0)];
-    for (int i = 0; i < keyParts.size(); i++) {
-      Object part = keyParts.get(i).read(record, row);
+    LookupTable.Signature signature = requireNonNull(boundSignature);
+    Object[] key = new Object[keyReaders.size() + (signature.timed() ? 1 : 0)];
+    for (int i = 0; i < keyReaders.size(); i++) {
+      Object part = keyReaders.get(i).read(record, row);
       if (part == null || LookupTable.NO_MATCH.equals(part)) {
         return null;
       }
@@ -171,35 +174,37 @@ public final class Join {
         throw new BadRecordException(
             "the record has no timestamp by which to choose a version of its row");
       }
-      key[keyParts.size()] = record.timestamp();
+      key[keyReaders.size()] = record.timestamp();
     }
     return key;
   }
 
   private void bind(LookupTable.Signature signature) {
-    keyParts.clear();
+    keyReaders.clear();
     for (int i = 0; i < options.on().size(); i++) {
-      keyParts.add(
+      keyReaders.add(
           new JoinKeyReader(
               FieldPath.parse(options.on().get(i).path()), signature.keyTypes().get(i)));
     }
     output =
         new JoinOutput(
             signature.columns(), options.into(), options.matches() == JoinOptions.Matches.ARRAY);
-    bound = signature;
+    boundSignature = signature;
   }
 
   @SuppressWarnings("ReferenceEquality") // A table gives the same signature until it changes.
   private <R extends ConnectRecord<R>> void emit(
-      int index, R record, LookupRequest probe, StageOutput<R> results) {
+      int index, R record, LookupRequest request, StageOutput<R> results) {
     LookupTable.Signature answered =
-        probe.signature == null && probe.former != null ? probe.former.signature : probe.signature;
-    if (answered != null && answered != bound) {
+        request.signature == null && request.former != null
+            ? request.former.signature
+            : request.signature;
+    if (answered != null && answered != boundSignature) {
       bind(answered);
     }
     List<R> made;
     try {
-      made = joined.of(record, probe, output);
+      made = joined.of(record, request, output);
     } catch (BadRecordException e) {
       results.reject(index, e);
       return;
@@ -210,7 +215,7 @@ public final class Join {
   }
 
   /** The outcome of a transform's one record. */
-  private static final class Single<R> implements StageOutput<R> {
+  private static final class SingleOutput<R> implements StageOutput<R> {
     @Nullable R result;
     @Nullable BadRecordException rejection;
 

@@ -40,7 +40,7 @@ public record JoinOptions(
   private static final String MATCHES = "multiple.matches";
   private static final String LATE_ROW = "lookup.miss.retry.timeout.ms";
   private static final String LEAST_RETRIES = "lookup.max-retries";
-  private static final long LONGEST_WAIT_MS = 3_600_000;
+  private static final long MAX_LATE_ROW_MS = 3_600_000;
 
   /** The value at a path of the record must equal a column. */
   public record Condition(String path, String column) {}
@@ -110,7 +110,7 @@ public record JoinOptions(
             LATE_ROW,
             ConfigDef.Type.LONG,
             0L,
-            ConfigDef.Range.between(0, LONGEST_WAIT_MS),
+            ConfigDef.Range.between(0, MAX_LATE_ROW_MS),
             "Waits for a missing row until this long after the record's timestamp, and never"
                 + " longer than this.")
         .optional(

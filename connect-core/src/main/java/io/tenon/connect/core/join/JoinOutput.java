@@ -57,7 +57,7 @@ final class JoinOutput {
     int first = row.schema().fields().size();
     if (into != null) {
       shape.put(
-          joined, first, held(matches, match -> rowShape.putAll(rowShape.create(), 0, match)));
+          joined, first, intoValue(matches, match -> rowShape.putAll(rowShape.create(), 0, match)));
     } else if (!matches.isEmpty()) {
       shape.putAll(joined, first, matches.get(0));
     }
@@ -69,7 +69,7 @@ final class JoinOutput {
     if (into == null) {
       return addColumns(joined, matches.isEmpty() ? null : matches.get(0));
     }
-    add(joined, into, held(matches, match -> addColumns(new LinkedHashMap<>(), match)));
+    add(joined, into, intoValue(matches, match -> addColumns(new LinkedHashMap<>(), match)));
     return joined;
   }
 
@@ -83,7 +83,7 @@ final class JoinOutput {
   }
 
   /** What {@code into} holds. */
-  private @Nullable Object held(
+  private @Nullable Object intoValue(
       List<@Nullable Object[]> matches, Function<@Nullable Object[], Object> form) {
     if (asArray) {
       return matches.stream().map(form).toList();
@@ -103,7 +103,7 @@ final class JoinOutput {
         asArray ? SchemaBuilder.array(rowShape.schema()).optional().build() : rowShape.schema();
     for (Field field : into == null ? columns : List.of(new Field(into, 0, held))) {
       if (own.field(field.name()) != null) {
-        throw new MisconfigurationException(clash(field.name()));
+        throw new MisconfigurationException(nameClash(field.name()));
       }
       joined.field(field.name(), field.schema());
     }
@@ -112,12 +112,12 @@ final class JoinOutput {
 
   private static void add(Map<Object, @Nullable Object> map, String name, @Nullable Object value) {
     if (map.containsKey(name)) {
-      throw new BadRecordException(clash(name));
+      throw new BadRecordException(nameClash(name));
     }
     map.put(name, value);
   }
 
-  private static String clash(String name) {
+  private static String nameClash(String name) {
     return "the record already has a field "
         + NameQuoting.quote(name)
         + "; give the joined one another name with select's AS, or with into";

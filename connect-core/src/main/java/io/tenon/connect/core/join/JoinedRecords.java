@@ -46,22 +46,22 @@ final class JoinedRecords {
    * @param output null until a record with a row has come
    */
   <R extends ConnectRecord<R>> List<R> of(
-      R given, LookupRequest probe, @Nullable JoinOutput output) {
+      R given, LookupRequest request, @Nullable JoinOutput output) {
     R record = FilteredRow.map(given, row -> unmatched(row, requireNonNull(output)));
-    if (probe.rejection != null) {
-      throw probe.rejection;
-    } else if (probe.image != null) {
-      return ofEvent(record, probe, probe.image, requireNonNull(output));
-    } else if (probe.row == null) {
+    if (request.rejection != null) {
+      throw request.rejection;
+    } else if (request.beforeImage != null) {
+      return ofEvent(record, request, request.beforeImage, requireNonNull(output));
+    } else if (request.row == null) {
       boolean spared =
           fansOut && record.value() == null && ChainContext.current().sparesTombstone(record);
       return spared ? List.of() : List.of(record);
     } else if (fansOut && ChainContext.current().isUnwrappedRow(record)) {
       throw ChainContext.unwrappedTooEarly(STEP);
     }
-    Object plain = probe.row;
+    Object plain = request.row;
     JoinOutput bound = requireNonNull(output);
-    List<Object> rows = rows(plain, probe, bound);
+    List<Object> rows = rows(plain, request, bound);
     if (rows.isEmpty()) {
       return options
           .onFiltered()
@@ -78,10 +78,10 @@ final class JoinedRecords {
   }
 
   private <R extends ConnectRecord<R>> List<R> ofEvent(
-      R record, LookupRequest probe, BeforeImage stated, JoinOutput output) {
+      R record, LookupRequest request, BeforeImage stated, JoinOutput output) {
     Object event = record.value();
     Operation operation = Operation.of(event);
-    List<Object> rows = probe.row == null ? List.of() : rows(probe.row, probe, output);
+    List<Object> rows = request.row == null ? List.of() : rows(request.row, request, output);
     if (rows.isEmpty() && operation != Operation.DELETE) {
       OnFiltered onFiltered = options.onFiltered().forEvent();
       if (onFiltered != OnFiltered.DELETE) {
@@ -91,10 +91,10 @@ final class JoinedRecords {
     Schema schema = output.schemaOf(EnvelopeCopier.rowSchema(event));
     R origin =
         rows.isEmpty() && operation != Operation.DELETE
-            ? FilteredRow.attach(record, () -> unmatched(probe.row, output))
+            ? FilteredRow.attach(record, () -> unmatched(request.row, output))
             : record;
     List<R> results = new ArrayList<>(1);
-    for (RowChange change : changes(event, probe, stated, rows, output)) {
+    for (RowChange change : changes(event, request, stated, rows, output)) {
       Object joined = envelopes.copy(event, change, schema);
       results.add(change.image().mark(Records.withValue(origin, joined), record.key(), joined));
     }
@@ -102,13 +102,17 @@ final class JoinedRecords {
   }
 
   private List<RowChange> changes(
-      Object event, LookupRequest probe, BeforeImage stated, List<Object> rows, JoinOutput output) {
+      Object event,
+      LookupRequest request,
+      BeforeImage stated,
+      List<Object> rows,
+      JoinOutput output) {
     Operation operation = Operation.of(event);
     Object before = Rows.get(event, Envelope.BEFORE);
     List<Object> formerRows =
         stated == BeforeImage.WHOLE
             ? formerRows(
-                requireNonNull(before), probe.former == null ? probe : probe.former, output)
+                requireNonNull(before), request.former == null ? request : request.former, output)
             : List.of();
     if (fansOut && RowChange.canFanOut(operation, stated, STEP)) {
       return RowChange.fanningOut(operation, formerRows, rows);
@@ -124,9 +128,9 @@ final class JoinedRecords {
   }
 
   /** A former row that would have been a bad record has given no result. */
-  private List<Object> formerRows(Object before, LookupRequest probe, JoinOutput output) {
+  private List<Object> formerRows(Object before, LookupRequest request, JoinOutput output) {
     try {
-      return probe.rejection == null ? rows(before, probe, output) : List.of();
+      return request.rejection == null ? rows(before, request, output) : List.of();
     } catch (BadRecordException neverJoined) {
       return List.of();
     }
@@ -141,8 +145,8 @@ final class JoinedRecords {
     }
   }
 
-  private List<Object> rows(Object row, LookupRequest probe, JoinOutput output) {
-    List<@Nullable Object[]> matches = probe.matches;
+  private List<Object> rows(Object row, LookupRequest request, JoinOutput output) {
+    List<@Nullable Object[]> matches = request.matches;
     if (matches.size() > 1 && options.matches() == JoinOptions.Matches.FAIL) {
       throw new BadRecordException(
           "several rows of "

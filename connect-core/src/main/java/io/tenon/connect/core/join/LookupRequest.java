@@ -11,16 +11,16 @@ final class LookupRequest {
   @Nullable Object row;
 
   /** What the record tells of its former row, if it is a change event of a row. */
-  @Nullable BeforeImage image;
+  @Nullable BeforeImage beforeImage;
 
   /** The probe of a change event's whole former row, unless that has the new row's key. */
   @Nullable LookupRequest former;
 
   /** The key as it was first asked for. */
-  Object @Nullable [] asked;
+  Object @Nullable [] originalKey;
 
   /** The key that is still to be answered, or null once the outcome is settled. */
-  Object @Nullable [] key;
+  Object @Nullable [] pendingKey;
 
   /** Until this time, in epoch milliseconds, a miss is not the answer. */
   long deadline;
@@ -32,10 +32,10 @@ final class LookupRequest {
 
   @Nullable BadRecordException rejection;
 
-  void ask(Object ofRow, Object @Nullable [] withKey) {
+  void start(Object ofRow, Object @Nullable [] withKey) {
     row = ofRow;
-    key = withKey;
-    asked = withKey;
+    pendingKey = withKey;
+    originalKey = withKey;
   }
 
   /** Lets go of the rows that were found, and returns how many they were. */
@@ -47,6 +47,6 @@ final class LookupRequest {
 
   void reject(BadRecordException cause) {
     rejection = cause;
-    key = null;
+    pendingKey = null;
   }
 }

@@ -18,15 +18,15 @@ import org.jspecify.annotations.Nullable;
 /** A transform and a stage that joins records to one kind of table. */
 public abstract class LookupStage<R extends ConnectRecord<R>>
     implements Stage<R>, ReadsColumns, Versioned {
-  private @Nullable HeldTable table;
+  private @Nullable TableHandle table;
   private @Nullable Join join;
 
   /** One task's hold on a table, which is opened on first use. */
-  public interface HeldTable extends LookupTable, AutoCloseable {
+  public interface TableHandle extends LookupTable, AutoCloseable {
     JoinOptions joinOptions();
 
     /** Adds the shared table's figures to a task's own. */
-    void showIn(MetricGroup task);
+    void addMetricsTo(MetricGroup task);
 
     /** As {@link Stage#check}. */
     void check();
@@ -41,7 +41,7 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
   protected LookupStage() {}
 
   /** Opens nothing: a worker waits for this call, and does not always close what it configures. */
-  protected abstract HeldTable hold(Map<String, ?> options, boolean inStage);
+  protected abstract TableHandle createHandle(Map<String, ?> options, boolean inStage);
 
   @Override
   public final String version() {
@@ -55,7 +55,7 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
 
   @Override
   public final void configureStage(Map<String, ?> options, MetricGroup metrics) {
-    setUp(options, true).showIn(metrics);
+    setUp(options, true).addMetricsTo(metrics);
   }
 
   @Override
@@ -102,8 +102,8 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
     }
   }
 
-  private HeldTable setUp(Map<String, ?> options, boolean inStage) {
-    table = hold(options, inStage);
+  private TableHandle setUp(Map<String, ?> options, boolean inStage) {
+    table = createHandle(options, inStage);
     join = new Join(table.joinOptions(), table);
     return table;
   }

@@ -22,43 +22,43 @@ import org.slf4j.LoggerFactory;
 public final class MetricGroup implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MetricGroup.class);
 
-  private final Map<String, Metric> figures = new LinkedHashMap<>();
-  private final Map<Map<String, String>, MetricGroup> parts = new LinkedHashMap<>();
+  private final Map<String, Metric> metrics = new LinkedHashMap<>();
+  private final Map<Map<String, String>, MetricGroup> subgroups = new LinkedHashMap<>();
   private @Nullable MetricsBean bean;
 
   record Metric(String description, LongSupplier source) {}
 
-  public LongAdder counter(String figure, String description) {
+  public LongAdder counter(String metric, String description) {
     LongAdder counter = new LongAdder();
-    gauge(figure, description, counter::sum);
+    gauge(metric, description, counter::sum);
     return counter;
   }
 
   /** A figure that holds the last value set. */
-  public AtomicLong latest(String figure, String description) {
+  public AtomicLong latest(String metric, String description) {
     AtomicLong latest = new AtomicLong();
-    gauge(figure, description, latest::get);
+    gauge(metric, description, latest::get);
     return latest;
   }
 
-  public void gauge(String figure, String description, LongSupplier source) {
-    figures.put(figure, new Metric(description, source));
+  public void gauge(String metric, String description, LongSupplier source) {
+    metrics.put(metric, new Metric(description, source));
   }
 
   /** The figures of a part of a task. They reach Connect's plugin metrics with this tag. */
-  public MetricGroup part(String tag, String name) {
-    return parts.computeIfAbsent(Map.of(tag, name), absent -> new MetricGroup());
+  public MetricGroup subgroup(String tag, String name) {
+    return subgroups.computeIfAbsent(Map.of(tag, name), absent -> new MetricGroup());
   }
 
   /** Shows the figures that {@code like} defines, from metrics that may not exist yet. */
-  public void mirror(MetricGroup like, Supplier<@Nullable MetricGroup> source) {
-    like.figures.forEach(
-        (name, figure) ->
+  public void mirror(MetricGroup template, Supplier<@Nullable MetricGroup> source) {
+    template.metrics.forEach(
+        (name, metric) ->
             gauge(
                 name,
-                figure.description,
+                metric.description,
                 () ->
-                    requireNonNull(requireNonNullElse(source.get(), like).figures.get(name))
+                    requireNonNull(requireNonNullElse(source.get(), template).metrics.get(name))
                         .source
                         .getAsLong()));
   }
@@ -70,12 +70,12 @@ public final class MetricGroup implements AutoCloseable {
    * @param labels a name and then its value, for each
    */
   public void publish(String type, String... labels) {
-    bean = MetricsBean.publish(figures, type, List.of(labels));
+    bean = MetricsBean.publish(metrics, type, List.of(labels));
   }
 
   /** As {@link #publish}, for one of several things: it takes the lowest free {@code instance}. */
   public void publishInstance(String type, String... labels) {
-    bean = MetricsBean.publishInstance(figures, type, List.of(labels));
+    bean = MetricsBean.publishInstance(metrics, type, List.of(labels));
   }
 
   /**
@@ -87,8 +87,8 @@ public final class MetricGroup implements AutoCloseable {
       Method accessor = contextType.getMethod("pluginMetrics");
       Object target = accessor.invoke(context);
       addTo(accessor.getReturnType(), target, Map.of());
-      for (Map.Entry<Map<String, String>, MetricGroup> part : parts.entrySet()) {
-        part.getValue().addTo(accessor.getReturnType(), target, part.getKey());
+      for (Map.Entry<Map<String, String>, MetricGroup> subgroup : subgroups.entrySet()) {
+        subgroup.getValue().addTo(accessor.getReturnType(), target, subgroup.getKey());
       }
     } catch (NoSuchMethodException e) {
       LOG.debug("This worker has no plugin metrics", e);
@@ -100,7 +100,7 @@ public final class MetricGroup implements AutoCloseable {
   @Override
   public void close() {
     if (bean != null) {
-      bean.withdraw();
+      bean.unregister();
     }
   }
 
@@ -108,12 +108,12 @@ public final class MetricGroup implements AutoCloseable {
       throws ReflectiveOperationException {
     Method naming = api.getMethod("metricName", String.class, String.class, LinkedHashMap.class);
     Method adding = api.getMethod("addMetric", MetricName.class, MetricValueProvider.class);
-    for (Map.Entry<String, Metric> figure : figures.entrySet()) {
-      Gauge<Long> gauge = (config, now) -> figure.getValue().source.getAsLong();
+    for (Map.Entry<String, Metric> metric : metrics.entrySet()) {
+      Gauge<Long> gauge = (config, now) -> metric.getValue().source.getAsLong();
       adding.invoke(
           target,
           naming.invoke(
-              target, figure.getKey(), figure.getValue().description, new LinkedHashMap<>(tags)),
+              target, metric.getKey(), metric.getValue().description, new LinkedHashMap<>(tags)),
           gauge);
     }
   }

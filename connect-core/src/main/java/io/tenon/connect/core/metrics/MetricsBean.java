@@ -21,32 +21,32 @@ final class MetricsBean implements DynamicMBean {
   private static final Logger LOG = LoggerFactory.getLogger(MetricsBean.class);
   private static final Map<String, MetricsBean> PUBLISHED = new HashMap<>();
 
-  private final Map<String, MetricGroup.Metric> figures;
+  private final Map<String, MetricGroup.Metric> metrics;
   private final String name;
 
-  private MetricsBean(Map<String, MetricGroup.Metric> figures, String name) {
-    this.figures = figures;
+  private MetricsBean(Map<String, MetricGroup.Metric> metrics, String name) {
+    this.metrics = metrics;
     this.name = name;
   }
 
   static MetricsBean publish(
-      Map<String, MetricGroup.Metric> figures, String type, List<String> labels) {
-    return new MetricsBean(figures, nameOf(type, labels)).register();
+      Map<String, MetricGroup.Metric> metrics, String type, List<String> labels) {
+    return new MetricsBean(metrics, nameOf(type, labels)).register();
   }
 
   static MetricsBean publishInstance(
-      Map<String, MetricGroup.Metric> figures, String type, List<String> labels) {
+      Map<String, MetricGroup.Metric> metrics, String type, List<String> labels) {
     String stem = nameOf(type, labels) + ",instance=";
     synchronized (PUBLISHED) {
       int instance = 0;
       while (PUBLISHED.containsKey(stem + instance)) {
         instance++;
       }
-      return new MetricsBean(figures, stem + instance).register();
+      return new MetricsBean(metrics, stem + instance).register();
     }
   }
 
-  void withdraw() {
+  void unregister() {
     synchronized (PUBLISHED) {
       try {
         if (PUBLISHED.remove(name, this)) {
@@ -62,7 +62,7 @@ final class MetricsBean implements DynamicMBean {
     synchronized (PUBLISHED) {
       MetricsBean predecessor = PUBLISHED.get(name);
       if (predecessor != null) {
-        predecessor.withdraw();
+        predecessor.unregister();
       }
       try {
         ManagementFactory.getPlatformMBeanServer().registerMBean(this, new ObjectName(name));
@@ -88,20 +88,20 @@ final class MetricsBean implements DynamicMBean {
 
   @Override
   public Object getAttribute(String attribute) throws AttributeNotFoundException {
-    MetricGroup.Metric figure = figures.get(attribute);
-    if (figure == null) {
+    MetricGroup.Metric metric = metrics.get(attribute);
+    if (metric == null) {
       throw new AttributeNotFoundException(attribute);
     }
-    return figure.source().getAsLong();
+    return metric.source().getAsLong();
   }
 
   @Override
   public AttributeList getAttributes(String[] wanted) {
     AttributeList values = new AttributeList();
     for (String attribute : wanted) {
-      MetricGroup.Metric figure = figures.get(attribute);
-      if (figure != null) {
-        values.add(new Attribute(attribute, figure.source().getAsLong()));
+      MetricGroup.Metric metric = metrics.get(attribute);
+      if (metric != null) {
+        values.add(new Attribute(attribute, metric.source().getAsLong()));
       }
     }
     return values;
@@ -126,13 +126,13 @@ final class MetricsBean implements DynamicMBean {
   @Override
   public MBeanInfo getMBeanInfo() {
     MBeanAttributeInfo[] attributes =
-        figures.entrySet().stream()
+        metrics.entrySet().stream()
             .map(
-                figure ->
+                metric ->
                     new MBeanAttributeInfo(
-                        figure.getKey(),
+                        metric.getKey(),
                         "long",
-                        figure.getValue().description(),
+                        metric.getValue().description(),
                         true,
                         false,
                         false))

@@ -35,7 +35,7 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
       stages.forEach(
           stage ->
               links.add(
-                  new ChainedStage<>(stage, metrics.part("stage", stage.transform().alias()))));
+                  new ChainedStage<>(stage, metrics.subgroup("stage", stage.transform().alias()))));
     } catch (RuntimeException e) {
       close();
       throw e;

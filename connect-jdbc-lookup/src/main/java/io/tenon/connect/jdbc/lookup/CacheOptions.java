@@ -9,7 +9,8 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** A lookup's cache, under the names that Flink gives its options. */
-public sealed interface CacheOptions permits CacheOptions.None, PartialOptions, FullOptions {
+public sealed interface CacheOptions
+    permits CacheOptions.None, PartialCacheOptions, FullCacheOptions {
   String CACHE = "lookup.cache";
 
   /** The values of {@link #CACHE}. */
@@ -31,8 +32,8 @@ public sealed interface CacheOptions permits CacheOptions.None, PartialOptions, 
                 Kind.NONE,
                 "Ask the database each time, keep the rows that were looked up, or keep the whole"
                     + " table.");
-    PartialOptions.define(group);
-    FullOptions.define(group);
+    PartialCacheOptions.define(group);
+    FullCacheOptions.define(group);
   }
 
   /** The options of another kind of cache may stay, so that one option switches between them. */
@@ -40,11 +41,11 @@ public sealed interface CacheOptions permits CacheOptions.None, PartialOptions, 
     if (config.originals().containsKey(CACHE)) {
       return switch (OptionGroup.chosen(config, CACHE, Kind.class)) {
         case NONE -> new None();
-        case PARTIAL -> PartialOptions.of(config);
-        case FULL -> FullOptions.of(config, zone);
+        case PARTIAL -> PartialCacheOptions.of(config);
+        case FULL -> FullCacheOptions.of(config, zone);
       };
-    } else if (PartialOptions.isOnByOlderOptions(config)) {
-      return PartialOptions.of(config);
+    } else if (PartialCacheOptions.isOnByOlderOptions(config)) {
+      return PartialCacheOptions.of(config);
     }
     for (Kind kind : List.of(Kind.PARTIAL, Kind.FULL)) {
       String prefix = "lookup." + kind.name().toLowerCase(Locale.ROOT) + "-cache.";

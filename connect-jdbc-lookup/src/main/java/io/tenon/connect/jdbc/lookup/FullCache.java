@@ -30,16 +30,16 @@ import org.slf4j.LoggerFactory;
  */
 final class FullCache implements LookupTable, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FullCache.class);
-  private static final Duration AFTER_FAILURE = Duration.ofSeconds(30);
-  private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
+  private static final Duration RETRY_INTERVAL = Duration.ofSeconds(30);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(1);
 
   /** A map's entry, a list and an array, without the values. */
-  private static final int BYTES_AROUND_A_ROW = 88;
+  private static final int ROW_OVERHEAD_BYTES = 88;
 
   private final DatabaseTable table;
-  private final FullOptions options;
+  private final FullCacheOptions options;
   private final int rowsPerKey;
-  private final Duration loadLimit;
+  private final Duration loadTimeout;
   private final LookupMetrics metrics;
   private final Lock firstLoad = new ReentrantLock();
   private volatile @Nullable Snapshot current;
@@ -67,7 +67,7 @@ final class FullCache implements LookupTable, AutoCloseable {
         others.add(row);
       }
       count++;
-      bytes += BYTES_AROUND_A_ROW;
+      bytes += ROW_OVERHEAD_BYTES;
       for (Object value : row) {
         bytes += Integer.BYTES + RecordSize.of(value);
       }
@@ -79,48 +79,51 @@ final class FullCache implements LookupTable, AutoCloseable {
                 + " rows take more than "
                 + options.maxBytes()
                 + " bytes. Select fewer columns, use PARTIAL, or raise "
-                + FullOptions.MAX_BYTES);
+                + FullCacheOptions.MAX_BYTES);
       }
     }
   }
 
   FullCache(
-      DatabaseTable table, JdbcLookupOptions lookup, FullOptions options, LookupMetrics metrics) {
+      DatabaseTable table,
+      JdbcLookupOptions lookup,
+      FullCacheOptions options,
+      LookupMetrics metrics) {
     this.table = table;
     this.options = options;
     this.metrics = metrics;
     rowsPerKey = lookup.join().matches().rowsNeeded();
-    loadLimit = lookup.connection().timeout();
+    loadTimeout = lookup.connection().timeout();
   }
 
   @Override
   public Signature signature() {
-    copy();
+    snapshot();
     return table.signature();
   }
 
   /** A key that the copy lacks is a miss as old as the copy. */
   @Override
   public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
-    Snapshot copy = copy();
+    Snapshot snapshot = snapshot();
     boolean trustsMisses =
         missAgeMs == Long.MAX_VALUE
-            || System.currentTimeMillis() - copy.start.toEpochMilli() < missAgeMs;
+            || System.currentTimeMillis() - snapshot.start.toEpochMilli() < missAgeMs;
     List<List<@Nullable Object[]>> found = new ArrayList<>(keys.size());
-    List<Integer> doubted = new ArrayList<>();
+    List<Integer> unconfirmed = new ArrayList<>();
     for (Object[] key : keys) {
-      List<@Nullable Object[]> rows = copy.rows.getOrDefault(Keys.identity(key), List.of());
+      List<@Nullable Object[]> rows = snapshot.rows.getOrDefault(Keys.identity(key), List.of());
       if (rows.isEmpty() && !trustsMisses) {
-        doubted.add(found.size());
+        unconfirmed.add(found.size());
       }
       found.add(rows);
     }
-    if (!doubted.isEmpty()) {
+    if (!unconfirmed.isEmpty()) {
       Iterator<List<@Nullable Object[]>> late =
-          table.find(doubted.stream().map(keys::get).toList(), missAgeMs).iterator();
-      doubted.forEach(index -> found.set(index, late.next()));
+          table.find(unconfirmed.stream().map(keys::get).toList(), missAgeMs).iterator();
+      unconfirmed.forEach(index -> found.set(index, late.next()));
     }
-    metrics.hits.add(keys.size() - (long) doubted.size());
+    metrics.hits.add(keys.size() - (long) unconfirmed.size());
     return found;
   }
 
@@ -129,18 +132,18 @@ final class FullCache implements LookupTable, AutoCloseable {
     closed = true;
     Thread thread = reloader;
     if (thread != null) {
-      TaskThreads.halt(thread, () -> table.abort(thread), STOP_LIMIT);
+      TaskThreads.halt(thread, () -> table.abort(thread), STOP_TIMEOUT);
     }
   }
 
-  private Snapshot copy() {
-    Snapshot copy = current;
-    return copy == null ? loadFirst() : copy;
+  private Snapshot snapshot() {
+    Snapshot snapshot = current;
+    return snapshot == null ? loadFirst() : snapshot;
   }
 
   private Snapshot loadFirst() {
     try {
-      if (!firstLoad.tryLock(loadLimit.toMillis(), TimeUnit.MILLISECONDS)) {
+      if (!firstLoad.tryLock(loadTimeout.toMillis(), TimeUnit.MILLISECONDS)) {
         throw new OutageException("another task is still loading the table", null);
       }
     } catch (InterruptedException e) {
@@ -161,13 +164,13 @@ final class FullCache implements LookupTable, AutoCloseable {
 
   /** Returns when it started. */
   private Instant load() {
-    Snapshot copy = new Snapshot();
-    table.scan(copy::add);
-    current = copy;
-    long count = copy.count;
+    Snapshot snapshot = new Snapshot();
+    table.scan(snapshot::add);
+    current = snapshot;
+    long count = snapshot.count;
     metrics.cachedRows = () -> count;
-    metrics.cachedBytes.set(copy.bytes);
-    return copy.start;
+    metrics.cachedBytes.set(snapshot.bytes);
+    return snapshot.start;
   }
 
   private void reloadFrom(Instant first) {
@@ -200,7 +203,7 @@ final class FullCache implements LookupTable, AutoCloseable {
       }
       Instant now = Instant.now();
       return Collections.min(
-          List.of(options.schedule().next(now, now, false), now.plus(AFTER_FAILURE)));
+          List.of(options.schedule().next(now, now, false), now.plus(RETRY_INTERVAL)));
     }
   }
 }

@@ -32,13 +32,13 @@ public record JdbcLookupOptions(
   static final String QUERY = "query";
   static final String ORDER = "order.by";
 
-  private static final String FLINKS = "it is Flink's name; use ";
-  private static final UnsupportedOptions REFUSALS =
+  private static final String USE_INSTEAD_OF_FLINKS = "it is Flink's name; use ";
+  private static final UnsupportedOptions UNSUPPORTED =
       new UnsupportedOptions()
-          .refuse("url", FLINKS + JdbcConnectionOptions.URL)
-          .refuse("username", FLINKS + JdbcConnectionOptions.USER)
-          .refuse("password", FLINKS + JdbcConnectionOptions.PASSWORD)
-          .refuse("table-name", FLINKS + TABLE);
+          .refuse("url", USE_INSTEAD_OF_FLINKS + JdbcConnectionOptions.URL)
+          .refuse("username", USE_INSTEAD_OF_FLINKS + JdbcConnectionOptions.USER)
+          .refuse("password", USE_INSTEAD_OF_FLINKS + JdbcConnectionOptions.PASSWORD)
+          .refuse("table-name", USE_INSTEAD_OF_FLINKS + TABLE);
 
   /** A column of {@code order.by}. */
   public record Ordering(String column, boolean descending, boolean nullsFirst) {}
@@ -72,7 +72,7 @@ public record JdbcLookupOptions(
   }
 
   public static JdbcLookupOptions of(Map<String, ?> options, boolean inStage) {
-    REFUSALS.enforce(options);
+    UNSUPPORTED.enforce(options);
     AbstractConfig config = TransformOptions.read(definition(), options, "connection.");
     TableName table = parseTable(config.getString(TABLE));
     String query = config.getString(QUERY);

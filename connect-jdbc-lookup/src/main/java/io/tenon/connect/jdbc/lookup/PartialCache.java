@@ -28,18 +28,18 @@ final class PartialCache implements LookupTable {
    * After a failed query, expired rows are served for this long before the database is tried again,
    * or for four times as long as that query took.
    */
-  private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final long MIN_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final LookupTable table;
   private final LookupMetrics metrics;
   private final Ticker clock;
-  private final boolean remembersMisses;
+  private final boolean cachesMisses;
   private final long afterWrite;
   private final long afterAccess;
   private final long maxStale;
   private final Cache<Object, Entry> entries;
   private final SharedLoads<List<@Nullable Object[]>> loads = new SharedLoads<>();
-  private volatile long quietUntil;
+  private volatile long serveStaleUntil;
 
   private static final class Entry {
     final List<@Nullable Object[]> rows;
@@ -53,13 +53,14 @@ final class PartialCache implements LookupTable {
     }
   }
 
-  PartialCache(LookupTable table, PartialOptions options, LookupMetrics metrics, Ticker clock) {
+  PartialCache(
+      LookupTable table, PartialCacheOptions options, LookupMetrics metrics, Ticker clock) {
     this.table = table;
     this.metrics = metrics;
     this.clock = clock;
-    remembersMisses = options.remembersMisses();
+    cachesMisses = options.cachesMisses();
     maxStale = options.maxStale().toNanos();
-    quietUntil = clock.read();
+    serveStaleUntil = clock.read();
     // Upkeep runs on the caller, so that the cache has no thread to leave behind.
     Caffeine<Object, Entry> builder =
         Caffeine.newBuilder()
@@ -107,14 +108,14 @@ final class PartialCache implements LookupTable {
       return found;
     }
     List<List<@Nullable Object[]>> known =
-        now - quietUntil < 0 ? withStale(keys, found, now) : List.of();
+        now - serveStaleUntil < 0 ? withStale(keys, found, now) : List.of();
     if (!known.isEmpty()) {
       return known;
     }
     try {
       return withLoaded(keys, found, missing, missAge);
     } catch (OutageException e) {
-      quietUntil = clock.read() + Math.max(QUIET_NANOS, 4 * (clock.read() - now));
+      serveStaleUntil = clock.read() + Math.max(MIN_BACKOFF_NANOS, 4 * (clock.read() - now));
       known = withStale(keys, found, clock.read());
       if (known.isEmpty()) {
         throw e;
@@ -126,7 +127,7 @@ final class PartialCache implements LookupTable {
   private @Nullable List<@Nullable Object[]> fresh(Object identity, long now, long missAge) {
     Entry entry = entries.getIfPresent(identity);
     if (entry == null
-        || overdue(entry, now) >= 0
+        || nanosSinceExpiry(entry, now) >= 0
         || (entry.rows.isEmpty() && now - entry.loadedAt >= missAge)) {
       return null;
     }
@@ -137,7 +138,7 @@ final class PartialCache implements LookupTable {
   }
 
   /** How long ago the entry expired. */
-  private long overdue(Entry entry, long now) {
+  private long nanosSinceExpiry(Entry entry, long now) {
     return Math.max(
         Math.max(0, now - entry.loadedAt) - afterWrite,
         Math.max(0, now - entry.usedAt) - afterAccess);
@@ -184,11 +185,11 @@ final class PartialCache implements LookupTable {
     }
     List<List<@Nullable Object[]>> found =
         wanted.isEmpty() ? List.of() : table.find(wanted.stream().map(keys::get).toList(), missAge);
-    quietUntil = now;
+    serveStaleUntil = now;
     for (int i = 0; i < wanted.size(); i++) {
       List<@Nullable Object[]> rows = List.copyOf(found.get(i));
       into.put(wanted.get(i), rows);
-      if (remembersMisses || !rows.isEmpty()) {
+      if (cachesMisses || !rows.isEmpty()) {
         entries.put(wanted.get(i), new Entry(rows, now));
       } else {
         entries.invalidate(wanted.get(i));
@@ -206,7 +207,9 @@ final class PartialCache implements LookupTable {
       if (found.get(i) != null) {
         metrics.hits.increment();
         known.add(found.get(i));
-      } else if (entry != null && !entry.rows.isEmpty() && overdue(entry, now) < maxStale) {
+      } else if (entry != null
+          && !entry.rows.isEmpty()
+          && nanosSinceExpiry(entry, now) < maxStale) {
         metrics.staleHits.increment();
         known.add(entry.rows);
       } else {

@@ -189,6 +189,9 @@ class PartialCacheTest {
         .map(setting -> setting.split("="))
         .forEach(parts -> options.put(parts[0], parts[1]));
     return new PartialCache(
-        table, (PartialOptions) JdbcLookupOptions.of(options, false).cache(), metrics, clock::get);
+        table,
+        (PartialCacheOptions) JdbcLookupOptions.of(options, false).cache(),
+        metrics,
+        clock::get);
   }
 }

@@ -40,7 +40,7 @@ class ReloadScheduleTest {
         .map(setting -> setting.split("="))
         .forEach(parts -> options.put("lookup.full-cache." + parts[0], parts[1]));
     ReloadSchedule schedule =
-        ((FullOptions) JdbcLookupOptions.of(options, false).cache()).schedule();
+        ((FullCacheOptions) JdbcLookupOptions.of(options, false).cache()).schedule();
     Instant noon = Instant.parse("2024-03-30T12:00:00Z");
 
     assertThat(schedule.next(noon, noon.plusSeconds(60), afterFirst)).isEqualTo(next);

@@ -32,19 +32,19 @@ import org.slf4j.LoggerFactory;
 /** One stretch of following a topic, from a store's checkpoint until something goes wrong. */
 final class ChangelogReader {
   private static final Logger LOG = LoggerFactory.getLogger(ChangelogReader.class);
-  private static final long SURVEY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-  private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(5);
-  private static final int SWEPT_AT_LEAST = 100;
+  private static final long REFRESH_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long LOG_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final int MIN_VERSIONS_TO_CLEAN = 100;
 
   private final TopicTableOptions options;
   private final TableState state;
   private final KeyValueStore store;
-  private final TopicAdmin brokers;
+  private final TopicAdmin admin;
   private final PartitionReader reader;
   private final TopicAdmin.Topic topic;
   private final TopicRetention retention;
   private final RowWriter writer;
-  private final HistoryCleaner sweeper = new HistoryCleaner();
+  private final HistoryCleaner historyCleaner = new HistoryCleaner();
   private final long startedAt = System.nanoTime();
 
   private Map<TopicPartition, Long> positions = new HashMap<>();
@@ -56,51 +56,51 @@ final class ChangelogReader {
   /** Whether an earlier pass has loaded the store, and lookups are still using it. */
   private final boolean inUse;
 
-  private long reportedAt = startedAt;
+  private long loggedAt = startedAt;
 
   /** The latest ends of the topic, and those that must be reached next. */
-  private Survey latest;
+  private EndOffsets latest;
 
-  private @Nullable Survey goal;
+  private @Nullable EndOffsets target;
 
   /** The last ends that have been reached. */
-  private Survey reached = new Survey(Map.of(), 0, 0, 0);
+  private EndOffsets reached = new EndOffsets(Map.of(), 0, 0, 0);
 
   /**
    * The topic's ends at one moment.
    *
    * @param latestTime the highest timestamp that had been read by then
    */
-  private record Survey(
-      Map<TopicPartition, Long> ends, long nanoTime, long millis, long latestTime) {}
+  private record EndOffsets(
+      Map<TopicPartition, Long> offsets, long nanoTime, long millis, long latestTime) {}
 
   /** With a {@code distrust}, which says what is wrong with it, the store is rebuilt. */
   ChangelogReader(
       TopicTableOptions options,
       TableState state,
       KeyValueStore store,
-      TopicAdmin brokers,
+      TopicAdmin admin,
       PartitionReader reader,
       TopicAdmin.Topic topic,
-      @Nullable String distrust) {
+      @Nullable String rebuildReason) {
     this.options = options;
     this.state = state;
     this.store = store;
-    this.brokers = brokers;
+    this.admin = admin;
     this.reader = reader;
     this.topic = topic;
-    retention = TopicRetention.of(brokers.settings(topic.name()));
+    retention = TopicRetention.of(admin.settings(topic.name()));
     retention.requireHistory(options);
-    if (retention.endangersRows(options)) {
+    if (retention.mayLoseRows(options)) {
       LOG.warn(
           "{} deletes old records, and a load will fail once it has. Set its"
               + " cleanup.policy=compact",
           options);
     }
-    latest = survey(topic, 0);
-    goal = latest;
-    Checkpoint start = recover(distrust);
-    inUse = state.isShown();
+    latest = fetchEndOffsets(topic, 0);
+    target = latest;
+    Checkpoint start = recover(rebuildReason);
+    inUse = state.isReadable();
     writer = new RowWriter(options, new RowDecoder(options), store, start, state.skipped);
     completeAt = start.completeAt();
     start
@@ -109,21 +109,21 @@ final class ChangelogReader {
             (number, offset) -> positions.put(new TopicPartition(topic.name(), number), offset));
     requireNonNullElse(start.lastRead(), Map.<Integer, LastReadRecord>of())
         .forEach((number, last) -> lastRead.put(new TopicPartition(topic.name(), number), last));
-    include(topic);
+    assignPartitions(topic);
     // Only now is it certain that the ends and the starts were those of this topic.
-    sameTopic();
-    state.moved();
+    requireSameTopic();
+    state.recordProgress();
     LOG.info(
         "{} {}: {} rows are held, and {} offsets are to be read",
         resuming ? "Resuming" : "Loading",
         options,
         writer.rows,
-        PartitionReader.lag(positions, latest.ends));
+        PartitionReader.lag(positions, latest.offsets));
   }
 
   /** Reads once, and stores what has come. */
-  void step() {
-    state.requireSound();
+  void poll() {
+    state.requireValidStore();
     ConsumerRecords<byte[], byte[]> records = reader.poll();
     records.forEach(writer::add);
     for (TopicPartition partition : records.partitions()) {
@@ -133,35 +133,41 @@ final class ChangelogReader {
     Map<TopicPartition, Long> next = reader.positions();
     boolean moved = !next.equals(positions);
     positions = next;
-    state.lag.set(PartitionReader.lag(positions, latest.ends));
-    Survey met = goal != null && PartitionReader.lag(positions, goal.ends) == 0 ? goal : null;
-    if (met != null) {
-      arrive(met);
+    state.lag.set(PartitionReader.lag(positions, latest.offsets));
+    EndOffsets justReached =
+        target != null && PartitionReader.lag(positions, target.offsets) == 0 ? target : null;
+    if (justReached != null) {
+      onCaughtUp(justReached);
     }
-    if (moved || met != null) {
+    if (moved || justReached != null) {
       commit();
-      state.moved();
-      sweep(records.count(), met != null);
+      state.recordProgress();
+      cleanUp(records.count(), justReached != null);
     }
-    if (met != null) {
-      reached = met;
-      state.currentAsOf(met.nanoTime);
-      goal = met.equals(latest) ? null : latest;
+    if (justReached != null) {
+      reached = justReached;
+      state.currentAsOf(justReached.nanoTime);
+      target = justReached.equals(latest) ? null : latest;
     }
-    if (System.nanoTime() - latest.nanoTime > SURVEY_NANOS) {
-      resurvey();
+    if (System.nanoTime() - latest.nanoTime > REFRESH_INTERVAL_NANOS) {
+      refreshEndOffsets();
     }
-    report();
+    logProgress();
   }
 
   /** Removes old versions, or the tombstones that no other partition can contradict any more. */
-  private void sweep(int recordsRead, boolean caughtUp) {
+  private void cleanUp(int recordsRead, boolean caughtUp) {
     if (options.keepsHistory()) {
-      long settled = reached.latestTime - options.historyMs();
-      sweeper.sweep(store, horizon(), settled, SWEPT_AT_LEAST + 2 * recordsRead, writer::remove);
-    } else if (caughtUp && !reached.ends.isEmpty()) {
+      long tombstoneCutoff = reached.latestTime - options.historyMs();
+      historyCleaner.clean(
+          store,
+          historyStart(),
+          tombstoneCutoff,
+          MIN_VERSIONS_TO_CLEAN + 2 * recordsRead,
+          writer::remove);
+    } else if (caughtUp && !reached.offsets.isEmpty()) {
       // One survey back, since a survey does not ask all partitions in the same instant.
-      writer.movedKeys.sweep(topic.name(), reached.ends, writer::forget);
+      writer.movedKeys.removeTombstones(topic.name(), reached.offsets, writer::removeTombstone);
     }
     if (writer.hasChanges()) {
       commit();
@@ -169,22 +175,22 @@ final class ChangelogReader {
   }
 
   /** The store's checkpoint, or that of an emptied store if its own cannot be gone on from. */
-  private Checkpoint recover(@Nullable String distrust) {
-    if (distrust == null && !store.isReady()) {
-      state.withdraw();
+  private Checkpoint recover(@Nullable String rebuildReason) {
+    if (rebuildReason == null && !store.isReady()) {
+      state.suspendReads();
       store.open();
     }
-    Checkpoint stored = distrust == null ? Checkpoint.read(store) : null;
-    String objection = stored == null ? distrust : objection(stored);
-    resuming = stored != null && objection == null;
+    Checkpoint stored = rebuildReason == null ? Checkpoint.read(store) : null;
+    String reason = stored == null ? rebuildReason : findRebuildReason(stored);
+    resuming = stored != null && reason == null;
     if (stored != null && resuming) {
       return stored;
     }
-    state.withdraw();
+    state.suspendReads();
     // First, since the store may hold the only copy of such rows.
-    retention.requireAllRows(options, brokers.starts(topic.partitions()));
-    if (objection != null) {
-      LOG.warn("Rebuilding the table of {}: {}", options, objection);
+    retention.requireAllRows(options, admin.starts(topic.partitions()));
+    if (reason != null) {
+      LOG.warn("Rebuilding the table of {}: {}", options, reason);
       state.rebuilds.increment();
     }
     store.clear();
@@ -192,34 +198,34 @@ final class ChangelogReader {
         Checkpoint.FORMAT, topic.id(), Map.of(), Map.of(), latest.millis, 0, 0, false);
   }
 
-  private @Nullable String objection(Checkpoint stored) {
+  private @Nullable String findRebuildReason(Checkpoint stored) {
     if (!stored.topicId().equals(topic.id())) {
       return "the topic has been created anew";
     } else if (retention.mayHaveLostTombstones(stored.completeAt())) {
       return "it has been away for longer than the topic's delete.retention.ms";
     }
-    Map<TopicPartition, Long> starts = brokers.starts(topic.partitions());
+    Map<TopicPartition, Long> starts = admin.starts(topic.partitions());
     for (Map.Entry<Integer, Long> offset : stored.offsets().entrySet()) {
       TopicPartition partition = new TopicPartition(topic.name(), offset.getKey());
       if (offset.getValue() < starts.getOrDefault(partition, 0L)
-          || offset.getValue() > latest.ends.getOrDefault(partition, -1L)) {
+          || offset.getValue() > latest.offsets.getOrDefault(partition, -1L)) {
         return "the topic no longer has " + RecordPosition.of(partition, offset.getValue());
       }
     }
     return null;
   }
 
-  private void arrive(Survey met) {
+  private void onCaughtUp(EndOffsets justReached) {
     if (!loaded) {
       if (resuming && retention.mayHaveLostTombstones(completeAt)) {
-        throw new KeyValueStore.DamagedException(
+        throw new KeyValueStore.InvalidStoreException(
             "it took longer to catch up than the topic's delete.retention.ms");
       }
       loaded = true;
       state.loadTime.set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt));
       LOG.info("Loaded {}: {} rows in {} ms", options, writer.rows, state.loadTime.get());
     }
-    completeAt = met.millis;
+    completeAt = justReached.millis;
   }
 
   private void commit() {
@@ -240,15 +246,17 @@ final class ChangelogReader {
           state.rows.set(writer.rows);
           state.bytes.set(store.bytes());
           RowFinder finder =
-              new RowFinder(store, options.keepsHistory(), writer.indexed, horizon());
+              new RowFinder(store, options.keepsHistory(), writer.indexed, historyStart());
           return loaded || inUse
               ? new TableState.View(
-                  finder, writer.catalog.columns(), !writer.catalog.samples().isEmpty())
+                  finder,
+                  writer.observedColumns.columns(),
+                  !writer.observedColumns.samples().isEmpty())
               : null;
         });
   }
 
-  private long horizon() {
+  private long historyStart() {
     return writer.latestTime - options.historyMs();
   }
 
@@ -258,28 +266,28 @@ final class ChangelogReader {
     return numbered;
   }
 
-  private void resurvey() {
-    TopicAdmin.Topic now = sameTopic();
-    include(now);
-    latest = survey(now, writer.latestTime);
-    goal = goal == null ? latest : goal;
+  private void refreshEndOffsets() {
+    TopicAdmin.Topic now = requireSameTopic();
+    assignPartitions(now);
+    latest = fetchEndOffsets(now, writer.latestTime);
+    target = target == null ? latest : target;
   }
 
   /** The topic as it is now. If it is gone or another, the next pass rebuilds the store. */
-  private TopicAdmin.Topic sameTopic() {
-    TopicAdmin.Topic now = brokers.find(topic.name());
+  private TopicAdmin.Topic requireSameTopic() {
+    TopicAdmin.Topic now = admin.find(topic.name());
     if (now == null || !now.id().equals(topic.id())) {
-      state.withdraw();
+      state.suspendReads();
       throw new OutageException("the topic has been deleted", null);
     }
     return now;
   }
 
-  private void include(TopicAdmin.Topic now) {
+  private void assignPartitions(TopicAdmin.Topic now) {
     List<TopicPartition> added =
         now.partitions().stream().filter(partition -> !positions.containsKey(partition)).toList();
     if (!added.isEmpty()) {
-      Map<TopicPartition, Long> starts = brokers.starts(added);
+      Map<TopicPartition, Long> starts = admin.starts(added);
       retention.requireAllRows(options, starts);
       positions.putAll(starts);
     }
@@ -288,26 +296,27 @@ final class ChangelogReader {
   }
 
   /** The ends lie past open transactions, since committed records may stand behind them. */
-  private Survey survey(TopicAdmin.Topic now, long latestTime) {
+  private EndOffsets fetchEndOffsets(TopicAdmin.Topic now, long latestTime) {
     long nanoTime = System.nanoTime();
     long millis = System.currentTimeMillis();
-    return new Survey(
-        brokers.ends(now.partitions(), IsolationLevel.READ_UNCOMMITTED),
+    return new EndOffsets(
+        admin.ends(now.partitions(), IsolationLevel.READ_UNCOMMITTED),
         nanoTime,
         millis,
         latestTime);
   }
 
-  private void report() {
+  private void logProgress() {
 
-    if (goal != null && System.nanoTime() - Math.max(reportedAt, goal.nanoTime) > REPORT_NANOS) {
-      reportedAt = System.nanoTime();
+    if (target != null
+        && System.nanoTime() - Math.max(loggedAt, target.nanoTime) > LOG_INTERVAL_NANOS) {
+      loggedAt = System.nanoTime();
       LOG.info(
           "{} {}: {} rows are held, and {} offsets are to be read",
           loaded ? "Catching up with" : "Loading",
           options,
           writer.rows,
-          PartitionReader.lag(positions, goal.ends));
+          PartitionReader.lag(positions, target.offsets));
     }
   }
 }

@@ -40,7 +40,7 @@ final class ColumnProjection {
   final LookupTable.Signature signature;
 
   private final List<ObservedColumns.Entry> selected = new ArrayList<>();
-  private final List<Optional<SchemaProjector>> fits = new ArrayList<>();
+  private final List<Optional<SchemaProjector>> projectors = new ArrayList<>();
   private final boolean readsKey;
 
   /**
@@ -83,7 +83,8 @@ final class ColumnProjection {
             index < 0 ? new ObservedColumns.Entry(choice.column(), null, true) : columns.get(index);
         Schema schema = column.schema() == null ? null : StructShape.nullable(column.schema());
         selected.add(column);
-        fits.add(Optional.ofNullable(schema).map(target -> new SchemaProjector(target, RULES)));
+        projectors.add(
+            Optional.ofNullable(schema).map(target -> new SchemaProjector(target, RULES)));
         JoinOptions.addColumn(fields, requireNonNullElse(choice.alias(), column.name()), schema);
       }
     }
@@ -100,7 +101,7 @@ final class ColumnProjection {
       ObservedColumns.Entry column = selected.get(i);
       SchemaAndValue found = (column.inValue() ? value : key).get(column.name());
       try {
-        values[i] = found.value() == null ? null : fitted(found, fits.get(i));
+        values[i] = found.value() == null ? null : project(found, projectors.get(i));
       } catch (BadRecordException e) {
         // The table is at fault, and not the record that is being joined.
         throw new MisconfigurationException(
@@ -115,11 +116,14 @@ final class ColumnProjection {
     return values;
   }
 
-  private static @Nullable Object fitted(SchemaAndValue found, Optional<SchemaProjector> fit) {
+  private static @Nullable Object project(
+      SchemaAndValue found, Optional<SchemaProjector> projector) {
     if (UnavailableValue.is(found.value())) {
       throw new BadRecordException(UnavailableValue.PROBLEM);
     }
-    return fit.isEmpty() ? found.value() : fit.get().apply(found.schema(), found.value());
+    return projector.isEmpty()
+        ? found.value()
+        : projector.get().apply(found.schema(), found.value());
   }
 
   private static List<JoinOptions.SelectedColumn> choices(

@@ -24,7 +24,7 @@ final class TableState {
   /** A follower that has not moved for this long is waiting for something. */
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private static final Duration WAIT_STEP = Duration.ofMillis(5);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
 
   final MetricGroup metrics = new MetricGroup();
   final AtomicLong rows = metrics.latest("rows", "The rows held, or with a history their versions");
@@ -38,17 +38,17 @@ final class TableState {
       metrics.counter("rows-skipped", "Bad table records that were passed over");
   final LongAdder hits = metrics.counter("lookups-matched", "Lookups that found a row");
   final LongAdder misses = metrics.counter("lookups-unmatched", "Lookups that found none");
-  final LongAdder expired =
+  final LongAdder beforeHistory =
       metrics.counter(
           "lookups-before-history", "Those of them whose record is older than the history");
 
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private @Nullable View view;
   private volatile long currentAsOf = System.nanoTime();
-  private volatile long movedAt = System.nanoTime();
+  private volatile long progressAt = System.nanoTime();
   private volatile @Nullable OutageException outage;
   private volatile @Nullable Throwable failure;
-  private volatile KeyValueStore.@Nullable DamagedException damage;
+  private volatile KeyValueStore.@Nullable InvalidStoreException corruption;
 
   /** A loaded table, for as long as a reader holds the lock. */
   record View(RowFinder finder, List<ObservedColumns.Entry> columns, boolean hasHadRows) {}
@@ -72,14 +72,14 @@ final class TableState {
                 <= TimeUnit.MILLISECONDS.toNanos(options.stalenessMs())) {
           return reader.apply(view);
         }
-      } catch (KeyValueStore.DamagedException e) {
-        damage = e;
+      } catch (KeyValueStore.InvalidStoreException e) {
+        corruption = e;
         throw new OutageException(options + " is being loaded again: " + e.getMessage(), e);
       } finally {
         lock.readLock().unlock();
       }
       requireProgress(options);
-      Clock.SYSTEM.sleep(WAIT_STEP);
+      Clock.SYSTEM.sleep(POLL_INTERVAL);
     }
   }
 
@@ -95,55 +95,56 @@ final class TableState {
   }
 
   /** Makes readers wait, because the store may be wrong and not only behind. */
-  void withdraw() {
+  void suspendReads() {
     write(() -> null);
   }
 
   /** For the follower, which alone changes it. */
-  boolean isShown() {
+  boolean isReadable() {
     return view != null;
   }
 
-  void moved() {
-    movedAt = System.nanoTime();
+  void recordProgress() {
+    progressAt = System.nanoTime();
     outage = null;
   }
 
   /** The table has all that its topic held at this reading of {@link System#nanoTime}. */
   void currentAsOf(long nanoTime) {
     currentAsOf = nanoTime;
-    moved();
+    recordProgress();
   }
 
-  void interruptedBy(OutageException cause) {
+  void recordOutage(OutageException cause) {
     outage = cause;
   }
 
-  void endedBy(Throwable cause) {
+  void recordFailure(Throwable cause) {
     failure = cause;
   }
 
-  boolean hasEnded() {
+  boolean hasFailed() {
     return failure != null;
   }
 
   /** Throws, once, what a reader has found wrong with the store. */
-  void requireSound() {
-    KeyValueStore.DamagedException found = damage;
+  void requireValidStore() {
+    KeyValueStore.InvalidStoreException found = corruption;
     if (found != null) {
-      damage = null;
+      corruption = null;
       throw found;
     }
   }
 
   private void requireProgress(TopicTableOptions options) {
-    Throwable ended = failure;
-    OutageException away = outage;
-    if (ended != null) {
-      throw new MisconfigurationException(options + ": " + ended.getMessage(), ended);
-    } else if (away != null) {
-      throw new OutageException(options + " is not current: " + away.getMessage(), away);
-    } else if (System.nanoTime() - movedAt > STALL_NANOS) {
+    Throwable fatal = failure;
+    OutageException lastOutage = outage;
+    if (fatal != null) {
+      throw new MisconfigurationException(options + ": " + fatal.getMessage(), fatal);
+    } else if (lastOutage != null) {
+      throw new OutageException(
+          options + " is not current: " + lastOutage.getMessage(), lastOutage);
+    } else if (System.nanoTime() - progressAt > STALL_NANOS) {
       throw new OutageException(
           options
               + " is not current, and no record comes: "

@@ -26,14 +26,14 @@ import org.slf4j.LoggerFactory;
 final class TableUpdateThread implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TableUpdateThread.class);
   private static final Duration PAUSE_AFTER_OUTAGE = Duration.ofMillis(250);
-  private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(3);
 
   final TableState state = new TableState();
 
   private final TopicTableOptions options;
   private final Thread thread;
   private volatile boolean closing;
-  private boolean topicWasThere;
+  private boolean topicHasExisted;
 
   TableUpdateThread(TopicTableOptions options) {
     this.options = options;
@@ -45,72 +45,72 @@ final class TableUpdateThread implements AutoCloseable {
   public void close() {
     closing = true;
     state.metrics.close();
-    if (!TaskThreads.finish(thread, () -> {}, STOP_LIMIT)) {
+    if (!TaskThreads.finish(thread, () -> {}, STOP_TIMEOUT)) {
       LOG.warn("{} is still at work, and ends when that does", thread.getName());
     }
   }
 
   private void run() {
-    Path folder = options.folder();
+    Path directory = options.directory();
     try (KeyValueStore store =
-        folder == null
+        directory == null
             ? new MemoryStore(options)
-            : new RocksStore(StoreDirectory.take(folder, options.storeName()))) {
+            : new RocksStore(StoreDirectory.acquire(directory, options.storeName()))) {
       try {
-        keepFollowing(store);
+        readUntilClosed(store);
       } finally {
-        state.withdraw();
+        state.suspendReads();
       }
     } catch (RuntimeException | Error e) {
-      state.endedBy(e);
+      state.recordFailure(e);
       if (!closing) {
         LOG.error("The table of {} has failed", options, e);
       }
     }
   }
 
-  private void keepFollowing(KeyValueStore store) {
-    String distrust = null;
+  private void readUntilClosed(KeyValueStore store) {
+    String rebuildReason = null;
     while (!closing) {
-      try (TopicAdmin brokers = new TopicAdmin(options.client());
+      try (TopicAdmin admin = new TopicAdmin(options.client());
           PartitionReader reader = new PartitionReader(options.client())) {
-        ChangelogReader pass =
-            new ChangelogReader(options, state, store, brokers, reader, topic(brokers), distrust);
-        distrust = null;
+        ChangelogReader changelog =
+            new ChangelogReader(options, state, store, admin, reader, topic(admin), rebuildReason);
+        rebuildReason = null;
         while (!closing) {
-          pass.step();
+          changelog.poll();
         }
-      } catch (KeyValueStore.DamagedException | TruncatedLogException e) {
-        state.withdraw();
-        distrust = e.getMessage();
+      } catch (KeyValueStore.InvalidStoreException | TruncatedLogException e) {
+        state.suspendReads();
+        rebuildReason = e.getMessage();
       } catch (OutageException e) {
-        waitOut(e);
+        backOff(e);
       } catch (TaskFailure e) {
         // A converter has given up on its registry. Whether to go on waiting is each task's choice.
         if (!(e.getCause() != null && e.getCause().getCause() instanceof OutageException outage)) {
           throw e;
         }
-        waitOut(outage);
+        backOff(outage);
       }
     }
   }
 
   /** A topic that goes away may be about to be created anew. */
-  private TopicAdmin.Topic topic(TopicAdmin brokers) {
+  private TopicAdmin.Topic topic(TopicAdmin admin) {
     TopicAdmin.Topic topic =
-        topicWasThere
-            ? brokers.find(options.topic())
-            : brokers.require(options.topic(), TopicLookupOptions.TOPIC);
+        topicHasExisted
+            ? admin.find(options.topic())
+            : admin.require(options.topic(), TopicLookupOptions.TOPIC);
     if (topic == null) {
-      state.withdraw();
+      state.suspendReads();
       throw new OutageException("the topic has been deleted", null);
     }
-    topicWasThere = true;
+    topicHasExisted = true;
     return topic;
   }
 
-  private void waitOut(OutageException outage) {
-    state.interruptedBy(outage);
+  private void backOff(OutageException outage) {
+    state.recordOutage(outage);
     LOG.warn("The table of {} is waiting: {}", options, outage.getMessage());
     Clock.SYSTEM.sleep(PAUSE_AFTER_OUTAGE);
   }

@@ -21,7 +21,7 @@ public final class TopicLookupOptions {
   public static final String TOPIC = "topic";
   static final String HISTORY = "history.retention.ms";
   public static final String MAX_BYTES = "store.max.bytes";
-  public static final String FOLDER = "store.dir";
+  public static final String DIRECTORY = "store.dir";
   public static final String ON_BAD_ROW = "on.bad.row";
   static final String ON_EXPIRED_ROWS = "on.expired.rows";
   static final String STALENESS = "max.staleness.ms";
@@ -103,12 +103,12 @@ public final class TopicLookupOptions {
             "The task fails if a table in memory grows past this. By default a quarter of the"
                 + " heap.")
         .optional(
-            FOLDER,
+            DIRECTORY,
             ConfigDef.Type.STRING,
             "",
             "Where RocksDB's stores go. By default `tenon-connect` in the JVM's temporary folder.")
         .shownWith(STORE, List.of("memory"), MAX_BYTES)
-        .shownWith(STORE, List.of("rocksdb"), FOLDER);
+        .shownWith(STORE, List.of("rocksdb"), DIRECTORY);
     JoinOptions.define(definition);
     return definition;
   }
@@ -119,11 +119,11 @@ public final class TopicLookupOptions {
   }
 
   public static TopicTableOptions table(AbstractConfig config, JoinOptions join) {
-    String folder = config.getString(FOLDER);
+    String directory = config.getString(DIRECTORY);
     Path home =
-        folder.isEmpty()
+        directory.isEmpty()
             ? Path.of(System.getProperty("java.io.tmpdir"), "tenon-connect")
-            : Path.of(folder);
+            : Path.of(directory);
     return new TopicTableOptions(
         ClientOptions.of(config, SERVERS, CONSUMER),
         config.getString(TOPIC),

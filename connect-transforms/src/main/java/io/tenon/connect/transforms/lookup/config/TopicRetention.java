@@ -45,13 +45,13 @@ public record TopicRetention(
    * Whether rows would go missing that nobody has given up. A topic that is also compacted has been
    * made for a table, and its rows are meant to expire.
    */
-  public boolean endangersRows(TopicTableOptions table) {
+  public boolean mayLoseRows(TopicTableOptions table) {
     return expires && !compacts && !table.ignoresExpiredRows();
   }
 
   /** For a connector that is being submitted. Throws {@link OptionException}. */
   public void requireLastingRows(TopicTableOptions table) {
-    if (endangersRows(table)) {
+    if (mayLoseRows(table)) {
       throw new OptionException(
           TopicLookupOptions.TOPIC,
           table.topic()

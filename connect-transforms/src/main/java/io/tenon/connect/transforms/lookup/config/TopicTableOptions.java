@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param joinColumns the columns by which rows are found
  * @param historyMs 0 to keep only each key's last row
- * @param folder null for a table in memory
+ * @param directory null for a table in memory
  */
 public record TopicTableOptions(
     ClientOptions client,
@@ -26,7 +26,7 @@ public record TopicTableOptions(
     long historyMs,
     boolean skipsBadRows,
     boolean ignoresExpiredRows,
-    @Nullable Path folder,
+    @Nullable Path directory,
     long maxBytes,
     long stalenessMs) {
   public boolean keepsHistory() {

@@ -17,10 +17,10 @@ public interface KeyValueStore extends AutoCloseable {
   byte CHECKPOINT = 'c';
 
   /** What a store throws when its contents cannot be trusted. */
-  final class DamagedException extends ConnectException {
+  final class InvalidStoreException extends ConnectException {
     private static final long serialVersionUID = 1L;
 
-    public DamagedException(String problem) {
+    public InvalidStoreException(String problem) {
       super(problem);
     }
   }

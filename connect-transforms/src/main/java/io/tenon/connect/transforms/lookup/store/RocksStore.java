@@ -28,23 +28,23 @@ public final class RocksStore implements KeyValueStore {
 
   private static final long CACHE_BYTES = 64L << 20;
   private static final long WRITE_BUFFER_BYTES = 32L << 20;
-  private static final int FILTER_BITS_A_KEY = 10;
+  private static final int FILTER_BITS_PER_KEY = 10;
 
   static {
     RocksDB.loadLibrary();
   }
 
-  private final StoreDirectory folder;
+  private final StoreDirectory directory;
   private final LRUCache cache = new LRUCache(CACHE_BYTES);
-  private final BloomFilter filter = new BloomFilter(FILTER_BITS_A_KEY);
+  private final BloomFilter filter = new BloomFilter(FILTER_BITS_PER_KEY);
   private final WriteOptions writing = new WriteOptions();
   private final Options options = new Options();
   private @Nullable RocksDB database;
   private volatile boolean ready;
 
   /** Opens nothing but the folder. Closing this closes that. */
-  public RocksStore(StoreDirectory folder) {
-    this.folder = folder;
+  public RocksStore(StoreDirectory directory) {
+    this.directory = directory;
     options
         .setCreateIfMissing(true)
         .setWriteBufferSize(WRITE_BUFFER_BYTES)
@@ -65,14 +65,15 @@ public final class RocksStore implements KeyValueStore {
   /** It reads the whole store, to find damage before a lookup does. */
   @Override
   public void open() {
-    shut();
+    closeDatabase();
     try {
-      database = RocksDB.open(options, folder.path.toString());
+      database = RocksDB.open(options, directory.path.toString());
       database.verifyChecksum();
       ready = true;
     } catch (RocksDBException e) {
       // A missing file is damage too. If the disk is at fault, clearing the store shows it.
-      throw new DamagedException("RocksDB cannot open " + folder.path + ": " + e.getMessage());
+      throw new InvalidStoreException(
+          "RocksDB cannot open " + directory.path + ": " + e.getMessage());
     }
   }
 
@@ -82,7 +83,7 @@ public final class RocksStore implements KeyValueStore {
     try {
       return database().get(key);
     } catch (RocksDBException e) {
-      throw sorted(e);
+      throw classify(e);
     }
   }
 
@@ -95,7 +96,7 @@ public final class RocksStore implements KeyValueStore {
       }
       entries.status();
     } catch (RocksDBException e) {
-      throw sorted(e);
+      throw classify(e);
     }
   }
 
@@ -111,7 +112,7 @@ public final class RocksStore implements KeyValueStore {
       }
       database().write(writing, batch);
     } catch (RocksDBException e) {
-      throw sorted(e);
+      throw classify(e);
     }
   }
 
@@ -121,41 +122,42 @@ public final class RocksStore implements KeyValueStore {
       return database().getLongProperty("rocksdb.total-sst-files-size")
           + database().getLongProperty("rocksdb.cur-size-all-mem-tables");
     } catch (RocksDBException e) {
-      throw sorted(e);
+      throw classify(e);
     }
   }
 
   @Override
   public void clear() {
-    shut();
+    closeDatabase();
     try {
-      folder.empty();
-      database = RocksDB.open(options, folder.path.toString());
+      directory.deleteContents();
+      database = RocksDB.open(options, directory.path.toString());
       ready = true;
     } catch (IOException | RocksDBException e) {
-      throw new OutageException("cannot make a store in " + folder.path + ": " + e.getMessage(), e);
+      throw new OutageException(
+          "cannot make a store in " + directory.path + ": " + e.getMessage(), e);
     }
   }
 
   @Override
   public void close() {
-    try (folder;
+    try (directory;
         cache;
         filter;
         writing;
         options) {
-      shut();
+      closeDatabase();
     }
   }
 
   private RocksDB database() {
     if (database == null) {
-      throw new OutageException("the store in " + folder.path + " is not open", null);
+      throw new OutageException("the store in " + directory.path + " is not open", null);
     }
     return database;
   }
 
-  private void shut() {
+  private void closeDatabase() {
     ready = false;
     if (database != null) {
       database.close();
@@ -164,11 +166,11 @@ public final class RocksStore implements KeyValueStore {
   }
 
   /** Anything but corruption, such as a full disk, may pass. */
-  private ConnectException sorted(RocksDBException failure) {
+  private ConnectException classify(RocksDBException failure) {
     ready = false;
-    String problem = "RocksDB in " + folder.path + ": " + failure.getMessage();
+    String problem = "RocksDB in " + directory.path + ": " + failure.getMessage();
     return failure.getStatus() != null && failure.getStatus().getCode() == Status.Code.Corruption
-        ? new DamagedException(problem)
+        ? new InvalidStoreException(problem)
         : new OutageException(problem, failure);
   }
 }

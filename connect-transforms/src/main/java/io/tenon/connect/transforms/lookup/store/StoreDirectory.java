@@ -21,7 +21,7 @@ public final class StoreDirectory implements AutoCloseable {
   /**
    * Closing any channel of a file would free this process's lock on it, so none is opened twice.
    */
-  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+  private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
   final Path path;
   private final FileChannel lock;
@@ -32,23 +32,24 @@ public final class StoreDirectory implements AutoCloseable {
   }
 
   /** Takes the first of {@code name-0}, {@code name-1} and so on that is free. */
-  public static StoreDirectory take(Path home, String name) {
+  public static StoreDirectory acquire(Path home, String name) {
     try {
       Path real = Files.createDirectories(home).toRealPath();
       for (int number = 0; number < MAX_USERS; number++) {
-        StoreDirectory folder = tryTaking(real.resolve(name + "-" + number));
-        if (folder != null) {
-          return folder;
+        StoreDirectory directory = tryAcquire(real.resolve(name + "-" + number));
+        if (directory != null) {
+          return directory;
         }
       }
       throw new IOException("each of " + MAX_USERS + " stores of this table is in use");
     } catch (IOException e) {
       throw new MisconfigurationException(
-          "cannot keep a store in " + home + "; check " + TopicLookupOptions.FOLDER + ": " + e, e);
+          "cannot keep a store in " + home + "; check " + TopicLookupOptions.DIRECTORY + ": " + e,
+          e);
     }
   }
 
-  void empty() throws IOException {
+  void deleteContents() throws IOException {
     try (Stream<Path> files = Files.list(path)) {
       for (Path file : files.toList()) {
         Files.delete(file);
@@ -63,15 +64,15 @@ public final class StoreDirectory implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {
-      HELD.remove(path);
+      LOCKED.remove(path);
     }
   }
 
-  private static @Nullable StoreDirectory tryTaking(Path path) throws IOException {
-    if (!HELD.add(path)) {
+  private static @Nullable StoreDirectory tryAcquire(Path path) throws IOException {
+    if (!LOCKED.add(path)) {
       return null;
     }
-    StoreDirectory folder = null;
+    StoreDirectory directory = null;
     boolean locked = false;
     try {
       // The rows are the topic's, and the folder may be in a place that all users share.
@@ -81,18 +82,18 @@ public final class StoreDirectory implements AutoCloseable {
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       }
       Files.createDirectories(path);
-      folder =
+      directory =
           new StoreDirectory(
               path,
               FileChannel.open(
                   Path.of(path + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
-      locked = folder.lock.tryLock() != null;
-      return locked ? folder : null;
+      locked = directory.lock.tryLock() != null;
+      return locked ? directory : null;
     } finally {
-      if (folder == null) {
-        HELD.remove(path);
+      if (directory == null) {
+        LOCKED.remove(path);
       } else if (!locked) {
-        folder.close();
+        directory.close();
       }
     }
   }

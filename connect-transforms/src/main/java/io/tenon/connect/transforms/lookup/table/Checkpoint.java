@@ -41,15 +41,15 @@ public record Checkpoint(
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /**
-   * Null for an empty store. Throws {@link KeyValueStore.DamagedException} for one that cannot be
-   * used.
+   * Null for an empty store. Throws {@link KeyValueStore.InvalidStoreException} for one that cannot
+   * be used.
    */
   public static @Nullable Checkpoint read(KeyValueStore store) {
     byte[] stored = store.get(KEY.array());
     try {
       int format = stored == null ? FORMAT : JSON.readTree(stored).path("format").asInt();
       if (format < 1 || format > FORMAT) {
-        throw new KeyValueStore.DamagedException(
+        throw new KeyValueStore.InvalidStoreException(
             "its format has the version "
                 + format
                 + ", and this release reads those up to "
@@ -57,7 +57,7 @@ public record Checkpoint(
       }
       return stored == null ? null : JSON.readValue(stored, Checkpoint.class);
     } catch (IOException e) {
-      throw new KeyValueStore.DamagedException("its checkpoint cannot be read");
+      throw new KeyValueStore.InvalidStoreException("its checkpoint cannot be read");
     }
   }
 
@@ -68,7 +68,7 @@ public record Checkpoint(
           ? List.of()
           : List.of(JSON.readValue(stored, ObservedColumns.Sample[].class));
     } catch (IOException e) {
-      throw new KeyValueStore.DamagedException("its samples cannot be read");
+      throw new KeyValueStore.InvalidStoreException("its samples cannot be read");
     }
   }
 

@@ -14,47 +14,51 @@ public final class HistoryCleaner {
   private byte[] cursor = START;
 
   /** Of a row, the latest version at or before the horizon hides all that are older. */
-  private byte @Nullable [] hiding;
+  private byte @Nullable [] baseVersion;
 
-  private int budget;
+  private int remaining;
 
   /**
    * Looks at about this many versions.
    *
-   * @param settled the horizon for tombstones. One must stay for as long as an earlier version may
-   *     yet come from another partition
+   * @param tombstoneCutoff the horizon for tombstones. One must stay for as long as an earlier
+   *     version may yet come from another partition
    */
-  public void sweep(
-      KeyValueStore store, long horizon, long settled, int versions, Consumer<byte[]> remove) {
+  public void clean(
+      KeyValueStore store,
+      long historyStart,
+      long tombstoneCutoff,
+      int versions,
+      Consumer<byte[]> remove) {
     byte[] from = cursor;
     cursor = START;
-    budget = versions;
+    remaining = versions;
     store.scan(
         from,
         (key, value) -> {
           if (key[0] != KeyValueStore.VERSION) {
             return false;
-          } else if (hiding != null && StoreKeySchema.sameRow(key, hiding)) {
+          } else if (baseVersion != null && StoreKeySchema.sameRow(key, baseVersion)) {
             remove.accept(key);
           } else {
-            finishRow(store, settled, remove);
-            hiding = StoreKeySchema.timeOf(key) <= horizon ? key : null;
+            finishRow(store, tombstoneCutoff, remove);
+            baseVersion = StoreKeySchema.timeOf(key) <= historyStart ? key : null;
           }
-          cursor = --budget > 0 ? START : Arrays.copyOf(key, key.length + 1);
-          return budget > 0;
+          cursor = --remaining > 0 ? START : Arrays.copyOf(key, key.length + 1);
+          return remaining > 0;
         });
-    if (budget > 0) {
-      finishRow(store, settled, remove);
+    if (remaining > 0) {
+      finishRow(store, tombstoneCutoff, remove);
     }
   }
 
   /** A tombstone goes last, or the versions behind it would show for a while. */
-  private void finishRow(KeyValueStore store, long settled, Consumer<byte[]> remove) {
-    if (hiding != null
-        && StoreKeySchema.timeOf(hiding) <= settled
-        && Arrays.equals(store.get(hiding), StoredRow.NOTHING)) {
-      remove.accept(hiding);
+  private void finishRow(KeyValueStore store, long tombstoneCutoff, Consumer<byte[]> remove) {
+    if (baseVersion != null
+        && StoreKeySchema.timeOf(baseVersion) <= tombstoneCutoff
+        && Arrays.equals(store.get(baseVersion), StoredRow.EMPTY)) {
+      remove.accept(baseVersion);
     }
-    hiding = null;
+    baseVersion = null;
   }
 }

@@ -19,17 +19,17 @@ import org.apache.kafka.common.TopicPartition;
 public final class MovedKeys {
   private static final int ORIGIN_BYTES = Integer.BYTES + Long.BYTES;
   private static final byte[] START = {KeyValueStore.TOMBSTONE};
-  private static final int SWEPT_AT_ONCE = 20_000;
+  private static final int MAX_TOMBSTONES_PER_SCAN = 20_000;
 
   /** RocksDB steps over its deleted entries in each scan, until it has compacted them away. */
-  private static final long SWEEP_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final long SCAN_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final KeyValueStore store;
   private boolean holdsTombstones;
-  private boolean keptOne;
+  private boolean keptTombstone;
   private byte[] cursor = START;
-  private int budget;
-  private long nextSweep = System.nanoTime();
+  private int remaining;
+  private long nextScan = System.nanoTime();
 
   MovedKeys(KeyValueStore store) {
     this.store = store;
@@ -67,9 +67,9 @@ public final class MovedKeys {
   }
 
   /** What the caller stores for a tombstone: its origin, and then its offset. */
-  byte[] remember(ConsumerRecord<?, ?> tombstone) {
+  byte[] addTombstone(ConsumerRecord<?, ?> tombstone) {
     holdsTombstones = true;
-    keptOne = true;
+    keptTombstone = true;
     return ByteBuffer.allocate(ORIGIN_BYTES + Long.BYTES)
         .put(origin(tombstone))
         .putLong(tombstone.offset())
@@ -79,14 +79,15 @@ public final class MovedKeys {
   /**
    * Removes some of the tombstones that are no longer needed.
    *
-   * @param settled offsets before which no record is later than one that has yet to be read
+   * @param readUpTo offsets before which no record is later than one that has yet to be read
    */
-  public void sweep(String topic, Map<TopicPartition, Long> settled, Consumer<byte[]> remove) {
-    if (!holdsTombstones || System.nanoTime() - nextSweep < 0) {
+  public void removeTombstones(
+      String topic, Map<TopicPartition, Long> readUpTo, Consumer<byte[]> remove) {
+    if (!holdsTombstones || System.nanoTime() - nextScan < 0) {
       return;
     }
-    keptOne &= !Arrays.equals(cursor, START);
-    budget = SWEPT_AT_ONCE;
+    keptTombstone &= !Arrays.equals(cursor, START);
+    remaining = MAX_TOMBSTONES_PER_SCAN;
     store.scan(
         cursor,
         (key, value) -> {
@@ -95,18 +96,18 @@ public final class MovedKeys {
           }
           ByteBuffer place = ByteBuffer.wrap(value);
           TopicPartition partition = new TopicPartition(topic, place.getInt());
-          if (place.getLong(ORIGIN_BYTES) < settled.getOrDefault(partition, 0L)) {
+          if (place.getLong(ORIGIN_BYTES) < readUpTo.getOrDefault(partition, 0L)) {
             remove.accept(key);
           } else {
-            keptOne = true;
+            keptTombstone = true;
           }
           cursor = Arrays.copyOf(key, key.length + 1);
-          return --budget > 0;
+          return --remaining > 0;
         });
-    if (budget > 0) {
+    if (remaining > 0) {
       cursor = START;
-      holdsTombstones = keptOne;
-      nextSweep = System.nanoTime() + SWEEP_INTERVAL_NANOS;
+      holdsTombstones = keptTombstone;
+      nextScan = System.nanoTime() + SCAN_INTERVAL_NANOS;
     }
   }
 }

@@ -36,11 +36,11 @@ public final class ObservedColumns {
    */
   public record Entry(String name, @Nullable Schema schema, boolean inValue) {}
 
-  private record Form(long timestamp, List<Entry> entries) {}
+  private record SampleColumns(long timestamp, List<Entry> entries) {}
 
   private final List<String> joinColumns;
   private final List<Sample> samples = new ArrayList<>();
-  private final List<Form> forms = new ArrayList<>();
+  private final List<SampleColumns> sampleColumns = new ArrayList<>();
   private final Set<Entry> seen = new HashSet<>();
   private final SchemaPlans<AtomicBoolean> keysSeen =
       new SchemaPlans<>(schema -> new AtomicBoolean());
@@ -84,7 +84,7 @@ public final class ObservedColumns {
     return false;
   }
 
-  void learn(long timestamp, StoredRow row, RecordColumns key, RecordColumns value) {
+  void observe(long timestamp, StoredRow row, RecordColumns key, RecordColumns value) {
     boolean keyIsKnown = isKnown(key, keysSeen, false);
     if (isKnown(value, valuesSeen, true) && keyIsKnown) {
       return;
@@ -113,16 +113,16 @@ public final class ObservedColumns {
 
   private void add(long timestamp, List<Entry> entries) {
     seen.addAll(entries);
-    forms.add(new Form(timestamp, entries));
-    forms.sort(Comparator.comparingLong(Form::timestamp));
+    sampleColumns.add(new SampleColumns(timestamp, entries));
+    sampleColumns.sort(Comparator.comparingLong(SampleColumns::timestamp));
     Map<String, Entry> byName = new LinkedHashMap<>();
-    forms.forEach(
-        form -> form.entries.forEach(entry -> byName.merge(entry.name, entry, this::prevailing)));
+    sampleColumns.forEach(
+        form -> form.entries.forEach(entry -> byName.merge(entry.name, entry, this::preferred)));
     columns = List.copyOf(byName.values());
   }
 
   /** Rows are filed by the key's column, if the value has one of the same name. */
-  private Entry prevailing(Entry earlier, Entry later) {
+  private Entry preferred(Entry earlier, Entry later) {
     return !earlier.inValue
             && later.inValue
             && joinColumns.stream().anyMatch(later.name::equalsIgnoreCase)

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Finds rows in a store, as {@link StoreKeySchema} has put them. Any number of threads may share
  * one.
  */
-public record RowFinder(KeyValueStore store, boolean keepsHistory, boolean indexed, long horizon) {
+public record RowFinder(
+    KeyValueStore store, boolean keepsHistory, boolean indexed, long historyStart) {
   /**
    * The rows of a join key, in the order of their own keys.
    *
@@ -23,8 +24,8 @@ public record RowFinder(KeyValueStore store, boolean keepsHistory, boolean index
       return own == null ? List.of() : List.of(own);
     }
     List<StoredRow> rows = new ArrayList<>(Stream.ofNullable(own).toList());
-    byte[] prefix = KeyBytes.concat(KeyValueStore.INDEX, joinKey, StoredRow.NOTHING);
-    byte[][] last = {StoredRow.NOTHING};
+    byte[] prefix = KeyBytes.concat(KeyValueStore.INDEX, joinKey, StoredRow.EMPTY);
+    byte[][] last = {StoredRow.EMPTY};
     store.scan(
         prefix,
         (key, nothing) -> {
@@ -51,7 +52,7 @@ public record RowFinder(KeyValueStore store, boolean keepsHistory, boolean index
     if (keepsHistory) {
       byte[] versions = StoreKeySchema.versions(id);
       store.scan(
-          time < horizon ? versions : StoreKeySchema.version(id, time),
+          time < historyStart ? versions : StoreKeySchema.version(id, time),
           (key, value) -> {
             found[0] =
                 KeyBytes.startsWith(key, versions) && StoreKeySchema.timeOf(key) <= time

@@ -34,7 +34,7 @@ public final class RowWriter {
   private static final Logger LOG = LoggerFactory.getLogger(RowWriter.class);
   private static final int SKIPS_LOGGED = 20;
 
-  public final ObservedColumns catalog;
+  public final ObservedColumns observedColumns;
   public final MovedKeys movedKeys;
   public boolean severalPartitions;
   public long rows;
@@ -64,16 +64,17 @@ public final class RowWriter {
     this.skipped = skipped;
     movedKeys = new MovedKeys(store);
     try {
-      catalog = new ObservedColumns(decoder, options.joinColumns(), Checkpoint.readSamples(store));
+      observedColumns =
+          new ObservedColumns(decoder, options.joinColumns(), Checkpoint.readSamples(store));
     } catch (DataException e) {
-      throw new KeyValueStore.DamagedException(
+      throw new KeyValueStore.InvalidStoreException(
           "its rows can no longer be decoded: " + e.getMessage());
     }
-    if (start.format() == 1 && catalog.hasNestedKeys(decoder)) {
-      throw new KeyValueStore.DamagedException(
+    if (start.format() == 1 && observedColumns.hasNestedKeys(decoder)) {
+      throw new KeyValueStore.InvalidStoreException(
           "its format has the version 1, in which a key with an array or an object is its JSON");
     }
-    samplesWritten = catalog.samples().size();
+    samplesWritten = observedColumns.samples().size();
     rows = start.rows();
     latestTime = start.latestTime();
     indexed = start.indexed();
@@ -106,7 +107,7 @@ public final class RowWriter {
         put(id, record, null);
       } else {
         byte[] indexKey = direct ? null : joinKey(key, value);
-        catalog.learn(record.timestamp(), row, key, value);
+        observedColumns.observe(record.timestamp(), row, key, value);
         put(id, record, indexKey == null ? row : row.indexedUnder(indexKey));
       }
     } catch (DataException e) {
@@ -133,7 +134,7 @@ public final class RowWriter {
   }
 
   /** Removes what {@link MovedKeys} remembers of a tombstone. */
-  public void forget(byte[] tombstone) {
+  public void removeTombstone(byte[] tombstone) {
     changes.put(ByteBuffer.wrap(tombstone), null);
   }
 
@@ -145,9 +146,9 @@ public final class RowWriter {
   public Map<ByteBuffer, byte @Nullable []> drain() {
     Map<ByteBuffer, byte @Nullable []> drained = changes;
     changes = new HashMap<>();
-    if (catalog.samples().size() > samplesWritten) {
-      Checkpoint.addSamples(catalog.samples(), drained);
-      samplesWritten = catalog.samples().size();
+    if (observedColumns.samples().size() > samplesWritten) {
+      Checkpoint.addSamples(observedColumns.samples(), drained);
+      samplesWritten = observedColumns.samples().size();
     }
     return drained;
   }
@@ -166,11 +167,11 @@ public final class RowWriter {
     } else if (row != null) {
       replace(key, old, row.bytes(), row);
     } else if (options.keepsHistory()) {
-      replace(key, old, StoredRow.NOTHING, null);
+      replace(key, old, StoredRow.EMPTY, null);
     } else {
       replace(key, old, null, null);
       if (severalPartitions) {
-        changes.put(ByteBuffer.wrap(StoreKeySchema.tombstone(id)), movedKeys.remember(record));
+        changes.put(ByteBuffer.wrap(StoreKeySchema.tombstone(id)), movedKeys.addTombstone(record));
       }
     }
   }
@@ -194,7 +195,7 @@ public final class RowWriter {
       byte[] key, byte @Nullable [] old, byte @Nullable [] stored, @Nullable StoredRow row) {
     if (old != null && old.length > 0) {
       rows--;
-      byte[] oldKey = indexed ? StoredRow.read(old).indexKey() : StoredRow.NOTHING;
+      byte[] oldKey = indexed ? StoredRow.read(old).indexKey() : StoredRow.EMPTY;
       if (oldKey.length > 0) {
         changes.put(ByteBuffer.wrap(StoreKeySchema.index(oldKey, key)), null);
       }
@@ -202,7 +203,7 @@ public final class RowWriter {
     changes.put(ByteBuffer.wrap(key), stored);
     rows += row == null ? 0 : 1;
     if (row != null && row.indexKey().length > 0) {
-      changes.put(ByteBuffer.wrap(StoreKeySchema.index(row.indexKey(), key)), StoredRow.NOTHING);
+      changes.put(ByteBuffer.wrap(StoreKeySchema.index(row.indexKey(), key)), StoredRow.EMPTY);
       indexed = true;
     }
   }
@@ -240,7 +241,7 @@ public final class RowWriter {
       }
     }
     // An empty name ends the key, so that it starts no key of more columns.
-    bytes.add(StoredRow.NOTHING);
+    bytes.add(StoredRow.EMPTY);
     return KeyBytes.join(bytes.toArray(), bytes.size());
   }
 

@@ -24,20 +24,20 @@ final class StoreKeySchema {
   private StoreKeySchema() {}
 
   static byte[] id(byte kind, byte[] key) {
-    return KeyBytes.concat(kind, key, StoredRow.NOTHING);
+    return KeyBytes.concat(kind, key, StoredRow.EMPTY);
   }
 
   static byte[] row(byte[] id) {
-    return KeyBytes.concat(KeyValueStore.ROW, id, StoredRow.NOTHING);
+    return KeyBytes.concat(KeyValueStore.ROW, id, StoredRow.EMPTY);
   }
 
   static byte[] tombstone(byte[] id) {
-    return KeyBytes.concat(KeyValueStore.TOMBSTONE, id, StoredRow.NOTHING);
+    return KeyBytes.concat(KeyValueStore.TOMBSTONE, id, StoredRow.EMPTY);
   }
 
   /** What the keys of all the row's versions start with. */
   static byte[] versions(byte[] id) {
-    return KeyBytes.concat(KeyValueStore.VERSION, id, StoredRow.NOTHING);
+    return KeyBytes.concat(KeyValueStore.VERSION, id, StoredRow.EMPTY);
   }
 
   static byte[] version(byte[] id, long time) {

@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 public // Never compared.
 record StoredRow(
     byte[] indexKey, byte[] key, byte[] value, byte[] keyId, byte[] valueId, byte[] origin) {
-  static final byte[] NOTHING = {};
+  static final byte[] EMPTY = {};
 
   static StoredRow of(ConsumerRecord<byte[], byte[]> record) {
     return new StoredRow(
-        NOTHING,
+        EMPTY,
         record.key(),
-        requireNonNullElse(record.value(), NOTHING),
+        requireNonNullElse(record.value(), EMPTY),
         header(record, Format.KEY_SCHEMA_HEADER),
         header(record, Format.VALUE_SCHEMA_HEADER),
         MovedKeys.origin(record));
@@ -71,12 +71,12 @@ record StoredRow(
 
   private static byte[] header(ConsumerRecord<?, ?> record, String name) {
     Header header = record.headers().lastHeader(name);
-    return header == null || header.value() == null ? NOTHING : header.value();
+    return header == null || header.value() == null ? EMPTY : header.value();
   }
 
   private static byte[] part(ByteBuffer in) {
     int length = Byte.toUnsignedInt(in.get());
-    byte[] part = length == 0 ? NOTHING : new byte[length < 255 ? length : in.getInt()];
+    byte[] part = length == 0 ? EMPTY : new byte[length < 255 ? length : in.getInt()];
     in.get(part);
     return part;
   }

@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maxStale how long after its expiry a row may still be served in an outage
  */
-record PartialOptions(
+record PartialCacheOptions(
     long maxRows,
     @Nullable Duration afterWrite,
     @Nullable Duration afterAccess,
-    boolean remembersMisses,
+    boolean cachesMisses,
     Duration maxStale)
     implements CacheOptions {
   private static final String MAX_ROWS = "lookup.partial-cache.max-rows";
@@ -105,7 +105,7 @@ record PartialOptions(
     return config.getLong(OLD_MAX_ROWS) > 0;
   }
 
-  static PartialOptions of(AbstractConfig config) {
+  static PartialCacheOptions of(AbstractConfig config) {
     Long maxRows = config.getLong(MAX_ROWS);
     Duration afterWrite = duration(config, AFTER_WRITE);
     Duration afterAccess = duration(config, AFTER_ACCESS);
@@ -122,7 +122,7 @@ record PartialOptions(
       throw new OptionException(
           MAX_STALE, "no row expires without " + AFTER_WRITE + " or " + AFTER_ACCESS);
     }
-    return new PartialOptions(
+    return new PartialCacheOptions(
         requireNonNullElse(maxRows, DEFAULT_MAX_ROWS),
         afterWrite,
         afterAccess,

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * One task's hold on a lookup table. Tasks of a worker with the same options share the cache, and
  * those with the same connection share the pool. Both are opened on first use.
  */
-public final class SharedLookupTable implements LookupStage.HeldTable {
+public final class JdbcTableHandle implements LookupStage.TableHandle {
   private static final int POOL_SIZE = 8;
   private static final AtomicInteger POOL_NUMBERS = new AtomicInteger();
   private static final SharedResources<JdbcConnectionOptions, ConnectionPool> POOLS =
@@ -49,7 +49,7 @@ public final class SharedLookupTable implements LookupStage.HeldTable {
     }
   }
 
-  public SharedLookupTable(JdbcLookupOptions options, Dialect dialect) {
+  public JdbcTableHandle(JdbcLookupOptions options, Dialect dialect) {
     this.options = options;
     this.dialect = dialect;
   }
@@ -70,7 +70,7 @@ public final class SharedLookupTable implements LookupStage.HeldTable {
   }
 
   @Override
-  public void showIn(MetricGroup task) {
+  public void addMetricsTo(MetricGroup task) {
     task.mirror(
         new LookupMetrics().bean,
         () -> {
@@ -137,9 +137,9 @@ public final class SharedLookupTable implements LookupStage.HeldTable {
     LookupMetrics metrics = new LookupMetrics();
     DatabaseTable database = new DatabaseTable(pool.get(), dialect, options, metrics);
     LookupTable table = database;
-    if (options.cache() instanceof PartialOptions partial) {
+    if (options.cache() instanceof PartialCacheOptions partial) {
       table = new PartialCache(database, partial, metrics, Ticker.systemTicker());
-    } else if (options.cache() instanceof FullOptions full) {
+    } else if (options.cache() instanceof FullCacheOptions full) {
       table = new FullCache(database, options, full, metrics);
     }
     metrics.bean.publishInstance(

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * One task's hold on a table. Tasks of a worker share it if they read the topic alike and join on
  * the same columns. It is opened on first use.
  */
-public final class TopicTable implements LookupStage.HeldTable {
+public final class TopicTableHandle implements LookupStage.TableHandle {
   private static final SharedResources<TopicTableOptions, TableUpdateThread> TABLES =
       new SharedResources<>(TableUpdateThread::close);
 
@@ -38,11 +38,11 @@ public final class TopicTable implements LookupStage.HeldTable {
   private final Temporals times;
   private final RowDecoder decoder;
   private volatile SharedResources.@Nullable Lease<TableUpdateThread> lease;
-  private @Nullable ColumnProjection selection;
+  private @Nullable ColumnProjection projection;
   private List<ObservedColumns.Entry> boundColumns = List.of();
 
   /** Opens nothing. */
-  public TopicTable(Map<String, ?> settings, boolean inStage) {
+  public TopicTableHandle(Map<String, ?> settings, boolean inStage) {
     AbstractConfig config = TopicLookupOptions.read(settings);
     join = JoinOptions.of(config, inStage);
     options = TopicLookupOptions.table(config, join);
@@ -57,7 +57,7 @@ public final class TopicTable implements LookupStage.HeldTable {
 
   @Override
   public Signature signature() {
-    return (selection == null ? state().read(options, this::bind) : selection).signature;
+    return (projection == null ? state().read(options, this::bind) : projection).signature;
   }
 
   @Override
@@ -68,10 +68,10 @@ public final class TopicTable implements LookupStage.HeldTable {
             options,
             view -> {
               bind(view);
-              return stored(keys, view.finder(), state);
+              return findStoredRows(keys, view.finder(), state);
             });
     // Outside the lock, since a converter may have to wait for its registry.
-    ColumnProjection columns = requireNonNull(selection);
+    ColumnProjection columns = requireNonNull(projection);
     List<List<@Nullable Object[]>> answers = new ArrayList<>(found.size());
     for (List<StoredRow> rows : found) {
       List<@Nullable Object[]> matches = new ArrayList<>(rows.size());
@@ -82,7 +82,7 @@ public final class TopicTable implements LookupStage.HeldTable {
   }
 
   @Override
-  public void showIn(MetricGroup task) {
+  public void addMetricsTo(MetricGroup task) {
     task.mirror(
         new TableState().metrics,
         () -> {
@@ -98,13 +98,13 @@ public final class TopicTable implements LookupStage.HeldTable {
   public void check() {
     TopicAdmin.check(
         options.client(),
-        brokers -> {
-          brokers.require(options.topic(), TopicLookupOptions.TOPIC);
-          TopicRetention retention = TopicRetention.of(brokers.settings(options.topic()));
+        admin -> {
+          admin.require(options.topic(), TopicLookupOptions.TOPIC);
+          TopicRetention retention = TopicRetention.of(admin.settings(options.topic()));
           retention.requireHistory(options);
           retention.requireLastingRows(options);
         });
-    selection =
+    projection =
         new ColumnProjection(
             join,
             options,
@@ -122,7 +122,8 @@ public final class TopicTable implements LookupStage.HeldTable {
     }
   }
 
-  private List<List<StoredRow>> stored(List<Object[]> keys, RowFinder finder, TableState state) {
+  private List<List<StoredRow>> findStoredRows(
+      List<Object[]> keys, RowFinder finder, TableState state) {
     int parts = options.joinColumns().size();
     List<List<StoredRow>> found = new ArrayList<>(keys.size());
     long bytes = 0;
@@ -132,8 +133,8 @@ public final class TopicTable implements LookupStage.HeldTable {
       List<StoredRow> rows =
           finder.find(KeyBytes.join(key, parts), time, join.matches().rowsNeeded());
       (rows.isEmpty() ? state.misses : state.hits).increment();
-      if (rows.isEmpty() && time < finder.horizon()) {
-        state.expired.increment();
+      if (rows.isEmpty() && time < finder.historyStart()) {
+        state.beforeHistory.increment();
       }
       for (StoredRow row : rows) {
         bytes += row.value().length;
@@ -145,11 +146,11 @@ public final class TopicTable implements LookupStage.HeldTable {
 
   @SuppressWarnings("ReferenceEquality") // The list stays the same until its columns change.
   private ColumnProjection bind(TableState.View view) {
-    if (selection == null || view.columns() != boundColumns) {
-      selection = new ColumnProjection(join, options, times, view.columns(), view.hasHadRows());
+    if (projection == null || view.columns() != boundColumns) {
+      projection = new ColumnProjection(join, options, times, view.columns(), view.hasHadRows());
       boundColumns = view.columns();
     }
-    return selection;
+    return projection;
   }
 
   private TableState state() {
@@ -157,7 +158,7 @@ public final class TopicTable implements LookupStage.HeldTable {
     if (held == null) {
       held = TABLES.lease(options, () -> new TableUpdateThread(options));
       // A task that is restarted must not get a table that failed while others still hold it.
-      if (held.get().state.hasEnded()) {
+      if (held.get().state.hasFailed()) {
         TABLES.retire(options, held.get());
         held.close();
         held = TABLES.lease(options, () -> new TableUpdateThread(options));

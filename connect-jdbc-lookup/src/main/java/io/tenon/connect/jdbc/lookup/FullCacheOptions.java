@@ -17,7 +17,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** A FULL cache. */
-record FullOptions(ReloadSchedule schedule, long maxBytes) implements CacheOptions {
+record FullCacheOptions(ReloadSchedule schedule, long maxBytes) implements CacheOptions {
   static final String MAX_BYTES = "lookup.full-cache.max-bytes";
 
   private static final String STRATEGY = "lookup.full-cache.reload-strategy";
@@ -79,14 +79,14 @@ record FullOptions(ReloadSchedule schedule, long maxBytes) implements CacheOptio
         .shownWith(CACHE, List.of("full"), STRATEGY, INTERVAL, MODE, TIME, DAYS, MAX_BYTES);
   }
 
-  static FullOptions of(AbstractConfig config, ZoneId zone) {
+  static FullCacheOptions of(AbstractConfig config, ZoneId zone) {
     Strategy strategy = OptionGroup.chosen(config, STRATEGY, Strategy.class);
     String option = strategy == Strategy.TIMED ? TIME : INTERVAL;
     String text = config.getString(option);
     if (text == null) {
       throw new OptionException(option, "a FULL cache needs it with " + STRATEGY + "=" + strategy);
     }
-    return new FullOptions(
+    return new FullCacheOptions(
         strategy == Strategy.TIMED
             ? timed(text, zone, config.getInt(DAYS))
             : new ReloadSchedule.Periodic(

@@ -8,8 +8,8 @@ import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.notation.Declaration;
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import java.nio.ByteBuffer;
@@ -24,17 +24,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The KAFKA format: one number, text or run of bytes, with no framing and no name. */
 final class SingleField {
-  private static final Set<SchemaKind> KINDS =
+  private static final Set<ConnectType> KINDS =
       Set.of(
-          SchemaKind.INT32,
-          SchemaKind.INT64,
-          SchemaKind.FLOAT64,
-          SchemaKind.STRING,
-          SchemaKind.BYTES);
+          ConnectType.INT32,
+          ConnectType.INT64,
+          ConnectType.FLOAT64,
+          ConnectType.STRING,
+          ConnectType.BYTES);
 
   private final Schema schema;
   private final @Nullable Field column;
-  private final SchemaKind kind;
+  private final ConnectType kind;
 
   private SingleField(Declaration declared) {
     if (declared.columns().size() > 1) {
@@ -44,7 +44,7 @@ final class SingleField {
     }
     schema = declared.schema();
     column = declared.columns().isEmpty() ? null : declared.columns().get(0);
-    kind = SchemaKind.of(column == null ? schema : column.schema());
+    kind = ConnectType.javaTypeOf(column == null ? schema : column.schema());
     if (!KINDS.contains(kind)) {
       throw new IllegalArgumentException(
           ("the KAFKA format holds an INT, BIGINT, DOUBLE, STRING or BYTES, and no " + kind)
@@ -114,8 +114,8 @@ final class SingleField {
     }
     // Schemaless JSON makes every whole number a Long, so any width will do that holds the number.
     long whole = Numbers.isWhole(value) ? ((Number) value).longValue() : 0;
-    SchemaKind found = Numbers.isWhole(value) ? SchemaKind.INT64 : SchemaKind.ofValue(value);
-    if (kind == SchemaKind.INT32 && found == SchemaKind.INT64) {
+    ConnectType found = Numbers.isWhole(value) ? ConnectType.INT64 : ConnectType.ofValue(value);
+    if (kind == ConnectType.INT32 && found == ConnectType.INT64) {
       if (whole != (int) whole) {
         throw new BadRecordException("the number does not fit in an INT; set schema=BIGINT");
       }

@@ -15,7 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -100,7 +100,7 @@ class AvroVectorsTest {
               .put("name", "io.debezium.time." + names.get(i))
               .putObject("parameters")
               .set(
-                  LogicalType.AVRO_TYPE,
+                  ConnectType.AVRO_TYPE,
                   vector.at("/avro_schema/fields/" + i + "/type/logicalType"));
         }
       }

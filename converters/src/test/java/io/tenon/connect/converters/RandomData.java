@@ -1,7 +1,7 @@
 package io.tenon.connect.converters;
 
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
+import io.tenon.connect.core.value.ConnectType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Date;
@@ -84,7 +84,7 @@ final class RandomData {
   }
 
   private static Arbitrary<?> scalars(Schema schema) {
-    return switch (SchemaKind.of(schema)) {
+    return switch (ConnectType.javaTypeOf(schema)) {
       case BOOLEAN -> Arbitraries.of(true, false);
       case INT8 -> Arbitraries.bytes();
       case INT16 -> Arbitraries.shorts();

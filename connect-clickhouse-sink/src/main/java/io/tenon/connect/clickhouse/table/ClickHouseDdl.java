@@ -8,7 +8,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.text.NameQuoting;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -125,8 +125,8 @@ public final class ClickHouseDdl {
   }
 
   private String type(Schema schema, int depth) {
-    if (LogicalType.of(schema) != null || depth > MAX_DEPTH) {
-      return scalar(SqlType.of(schema), schema);
+    if (ConnectType.logicalOf(schema) != null || depth > MAX_DEPTH) {
+      return scalar(ConnectType.of(schema).sqlType(), schema);
     }
     return switch (schema.type()) {
       case ARRAY -> "Array(" + member(schema.valueSchema(), depth) + ")";
@@ -140,7 +140,7 @@ public final class ClickHouseDdl {
               + ")";
       case STRUCT -> options.structsAsJson() ? "JSON" : "String";
       case INT8 -> "Int8";
-      default -> scalar(SqlType.of(schema), schema);
+      default -> scalar(ConnectType.of(schema).sqlType(), schema);
     };
   }
 
@@ -160,17 +160,17 @@ public final class ClickHouseDdl {
           decimal(schema == null || schema.parameters() == null ? Map.of() : schema.parameters());
       case DATE -> "Date32";
       case TIMESTAMP, TIMESTAMP_WITH_ZONE ->
-          "DateTime64(" + fractionDigits(LogicalType.of(schema)) + ", 'UTC')";
+          "DateTime64(" + fractionDigits(ConnectType.logicalOf(schema)) + ", 'UTC')";
       case UUID -> "UUID";
       case TEXT, BYTES, TIME, TIME_WITH_ZONE, INTERVAL, JSON -> "String";
     };
   }
 
-  private static int fractionDigits(@Nullable LogicalType type) {
-    if (type == LogicalType.NANO_TIMESTAMP || type == LogicalType.NANO_INSTANT) {
+  private static int fractionDigits(@Nullable ConnectType type) {
+    if (type == ConnectType.NANO_TIMESTAMP || type == ConnectType.NANO_INSTANT) {
       return 9;
     }
-    return type == LogicalType.TIMESTAMP || type == LogicalType.MILLI_TIMESTAMP ? 3 : 6;
+    return type == ConnectType.TIMESTAMP || type == ConnectType.MILLI_TIMESTAMP ? 3 : 6;
   }
 
   private static String decimal(Map<String, String> parameters) {

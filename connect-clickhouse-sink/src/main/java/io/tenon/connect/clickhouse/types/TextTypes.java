@@ -6,8 +6,8 @@ import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
@@ -26,7 +26,7 @@ final class TextTypes {
   private static final ValueType TEXT_OR_BYTES =
       source -> {
         Coercion text = Scalars.TEXT.from(source);
-        boolean plain = LogicalType.of(source) == null;
+        boolean plain = ConnectType.logicalOf(source) == null;
         return value ->
             plain && (value instanceof byte[] || value instanceof ByteBuffer)
                 ? Scalars.toBytes(value)

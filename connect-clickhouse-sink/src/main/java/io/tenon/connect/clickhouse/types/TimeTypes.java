@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import java.math.BigInteger;
@@ -111,7 +111,7 @@ final class TimeTypes {
   private static ValueType withUnitHint(ValueType instants) {
     return source -> {
       Coercion usual = instants.from(source);
-      if (LogicalType.of(source) != null) {
+      if (ConnectType.logicalOf(source) != null) {
         return usual;
       }
       return value -> {

@@ -2,8 +2,8 @@ package io.tenon.connect.core.scalar;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Decimals;
-import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
@@ -33,7 +33,7 @@ public final class ScalarTypes {
   }
 
   public ValueType of(Schema target) {
-    return switch (SchemaKind.of(target)) {
+    return switch (ConnectType.javaTypeOf(target)) {
       case BOOLEAN -> Scalars.BOOLEAN;
       case INT8 -> number(Numbers.integer(-128, 127).then(n -> ((Long) n).byteValue()));
       case INT16 -> number(Numbers.integer(-32_768, 32_767).then(n -> ((Long) n).shortValue()));
@@ -51,19 +51,19 @@ public final class ScalarTypes {
       case TIME -> timeOfDay(ChronoUnit.MILLIS).then(millis -> WireValues.time((Long) millis));
       case TIMESTAMP ->
           instant(ChronoUnit.MILLIS).then(millis -> WireValues.timestamp((Long) millis));
-      case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException(target + " is no scalar");
+      default -> throw new IllegalArgumentException(target + " is no scalar");
     };
   }
 
   /** A whole number that may count days or a fraction of a second. A bare number is the count. */
   private ValueType counted(Schema target, ValueType whole) {
-    LogicalType logical = LogicalType.of(target);
+    ConnectType logical = ConnectType.logicalOf(target);
     ValueType count = logical == null ? null : countOf(logical);
     if (count == null) {
       return number(whole);
     }
     return source -> {
-      LogicalType given = LogicalType.of(source);
+      ConnectType given = ConnectType.logicalOf(source);
       Coercion bare = whole.from(null);
       Coercion time = count.then(bare).from(source);
       return given == null || given == logical
@@ -72,7 +72,7 @@ public final class ScalarTypes {
     };
   }
 
-  private @Nullable ValueType countOf(LogicalType logical) {
+  private @Nullable ValueType countOf(ConnectType logical) {
     return switch (logical) {
       case EPOCH_DAYS -> days();
       case MILLI_TIME -> timeOfDay(ChronoUnit.MILLIS);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import java.math.BigDecimal;
@@ -26,13 +27,13 @@ public final class WireValues {
   /** More than any number within the limit on digits needs. */
   private static final int MAX_DECIMAL_BYTES = 5_000;
 
-  private static final Map<SchemaKind, Schema> PLAIN =
+  private static final Map<ConnectType, Schema> PLAIN =
       Map.of(
-          SchemaKind.BOOLEAN, Schema.BOOLEAN_SCHEMA,
-          SchemaKind.FLOAT32, Schema.FLOAT32_SCHEMA,
-          SchemaKind.FLOAT64, Schema.FLOAT64_SCHEMA,
-          SchemaKind.BYTES, Schema.BYTES_SCHEMA,
-          SchemaKind.TIMESTAMP, org.apache.kafka.connect.data.Timestamp.SCHEMA);
+          ConnectType.BOOLEAN, Schema.BOOLEAN_SCHEMA,
+          ConnectType.FLOAT32, Schema.FLOAT32_SCHEMA,
+          ConnectType.FLOAT64, Schema.FLOAT64_SCHEMA,
+          ConnectType.BYTES, Schema.BYTES_SCHEMA,
+          ConnectType.TIMESTAMP, org.apache.kafka.connect.data.Timestamp.SCHEMA);
 
   private WireValues() {}
 
@@ -57,7 +58,7 @@ public final class WireValues {
     if (value instanceof Struct struct) {
       return struct.schema();
     }
-    SchemaKind kind = SchemaKind.ofValue(value);
+    ConnectType kind = ConnectType.ofValue(value);
     Schema schema = kind == null ? null : PLAIN.get(kind);
     if (schema == null) {
       throw new BadRecordException("Connect has no type for a " + value.getClass().getName());

@@ -54,7 +54,7 @@ public final class Decimals {
     return UnionValues.unwrapping(
         source -> {
           Coercion anyNumber = Numbers.DECIMAL.from(source);
-          if (LogicalType.of(source) != null) {
+          if (ConnectType.logicalOf(source) != null) {
             return anyNumber;
           }
           return value -> {

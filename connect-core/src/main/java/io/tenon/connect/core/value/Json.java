@@ -27,9 +27,9 @@ public final class Json {
   /** Gives a {@link String}. Text is taken to be JSON already, and the database checks it. */
   public static final ValueType TYPE =
       source -> {
-        LogicalType logical = LogicalType.of(source);
+        ConnectType logical = ConnectType.logicalOf(source);
 
-        boolean textIsJson = logical == null || logical == LogicalType.JSON;
+        boolean textIsJson = logical == null || logical == ConnectType.JSON;
         return value ->
             Scalars.wellFormed(
                 textIsJson && value instanceof String text ? text : write(value, source));
@@ -95,7 +95,7 @@ public final class Json {
     if (depth > MAX_DEPTH) {
       throw new BadRecordException("the value is nested more than " + MAX_DEPTH + " deep");
     }
-    Object value = raw == null ? null : LogicalType.decoding(schema, plain -> plain).apply(raw);
+    Object value = raw == null ? null : ConnectType.decoding(schema, plain -> plain).apply(raw);
     if (value instanceof Struct struct) {
       out.writeStartObject();
       for (Field field : struct.schema().fields()) {

@@ -56,12 +56,15 @@ public final class Keys {
         Coercion number = NUMBER.from(source);
         Coercion text = Scalars.TEXT.from(source);
         boolean plain =
-            LogicalType.of(source) == null || SqlType.of(requireNonNull(source)) == SqlType.DECIMAL;
+            ConnectType.logicalOf(source) == null
+                || ConnectType.of(requireNonNull(source)).sqlType() == SqlType.DECIMAL;
         return value -> {
           if (plain && (value instanceof byte[] || value instanceof ByteBuffer)) {
             return Scalars.toBytes(value);
           } else if (plain && Json.isNested(value)) {
-            return LogicalType.of(source) == null ? nested(source, value, 0) : number.apply(value);
+            return ConnectType.logicalOf(source) == null
+                ? nested(source, value, 0)
+                : number.apply(value);
           }
           return plain && value instanceof Number ? number.apply(value) : utf8(text.apply(value));
         };
@@ -76,7 +79,7 @@ public final class Keys {
 
   /** As {@link #encoding(Schema)}, where {@code times} says what a bare number counts. */
   public static ValueType encoding(@Nullable Schema column, Temporals times) {
-    return switch (column == null ? SqlType.TEXT : SqlType.of(column)) {
+    return switch (column == null ? SqlType.TEXT : ConnectType.of(column).sqlType()) {
       case SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DECIMAL -> NUMBER;
       case BYTES -> Scalars.BYTES;
       case BOOLEAN -> Scalars.BOOLEAN.then(Keys::utf8);
@@ -159,7 +162,7 @@ public final class Keys {
       return ByteBuffer.allocate(Integer.BYTES).putInt(NULL_LENGTH).array();
     }
     byte[] form =
-        Json.isNested(value) && LogicalType.of(schema) == null
+        Json.isNested(value) && ConnectType.logicalOf(schema) == null
             ? nested(schema, value, depth + 1)
             : encode(schema, value);
     return ByteBuffer.allocate(Integer.BYTES + form.length).putInt(form.length).put(form).array();

@@ -79,8 +79,8 @@ public final class Numbers {
           if (debezium != null) {
             return value -> coercion.apply(debezium.forNumber(value, null));
           }
-          return LogicalType.of(source) == LogicalType.DATE
-              ? LogicalType.decoding(
+          return ConnectType.logicalOf(source) == ConnectType.DATE
+              ? ConnectType.decoding(
                   source, date -> coercion.apply(((LocalDate) date).toEpochDay()))
               : coercion;
         });

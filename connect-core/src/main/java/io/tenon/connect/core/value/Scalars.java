@@ -77,7 +77,7 @@ public final class Scalars {
   private static Coercion text(@Nullable Schema source) {
     DebeziumJson debezium = DebeziumJson.of(source);
     return debezium == null
-        ? LogicalType.decoding(source, value -> wellFormed(toText(value, source)))
+        ? ConnectType.decoding(source, value -> wellFormed(toText(value, source)))
         : value -> wellFormed(toText(debezium.forText(value), null));
   }
 

@@ -27,8 +27,9 @@ public final class Schemaless {
   private static Coercion plan(@Nullable Schema schema, ValueType decimals) {
     if (schema == null) {
       return value -> value;
-    } else if (LogicalType.of(schema) != null) {
-      return (SqlType.of(schema) == SqlType.DECIMAL ? decimals : Scalars.TEXT).from(schema);
+    } else if (ConnectType.logicalOf(schema) != null) {
+      return (ConnectType.of(schema).sqlType() == SqlType.DECIMAL ? decimals : Scalars.TEXT)
+          .from(schema);
     }
     return switch (schema.type()) {
       case ARRAY -> NestedCoercions.eachElement(from(schema.valueSchema(), decimals));

@@ -1,10 +1,14 @@
 package io.tenon.connect.core.value;
 
 import java.nio.ByteBuffer;
-import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** The kind of column to create for a field. Each dialect has its own name for it. */
+/**
+ * The type of a database column that a sink creates. Each dialect has its own name for each type.
+ *
+ * <p>This enum describes columns, and does not classify schemas. Many {@link ConnectType}s share
+ * one column type, so a new logical type needs no change to any dialect.
+ */
 public enum SqlType {
   BOOLEAN,
   SMALLINT,
@@ -24,25 +28,10 @@ public enum SqlType {
   UUID,
   JSON;
 
-  public static SqlType of(Schema schema) {
-    LogicalType logical = LogicalType.of(schema);
-    if (logical != null) {
-      return logical.sqlType();
-    }
-    return switch (schema.type()) {
-      case BOOLEAN -> BOOLEAN;
-      case INT8, INT16 -> SMALLINT;
-      case INT32 -> INTEGER;
-      case INT64 -> BIGINT;
-      case FLOAT32 -> REAL;
-      case FLOAT64 -> DOUBLE;
-      case STRING -> TEXT;
-      case BYTES -> BYTES;
-      case ARRAY, MAP, STRUCT -> JSON;
-    };
-  }
-
-  /** With no schema, a number is DECIMAL: 10 in one record may be 10.5 in the next. */
+  /**
+   * Returns the column type for a schemaless value. Every number gives DECIMAL, because 10 in one
+   * record may be 10.5 in the next.
+   */
   public static SqlType ofSample(@Nullable Object value) {
     if (value instanceof Number) {
       return DECIMAL;

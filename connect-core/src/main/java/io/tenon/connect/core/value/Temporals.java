@@ -128,7 +128,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
     return UnionValues.unwrapping(
         source -> {
           boolean fromDebezium = DebeziumJson.of(source) != null;
-          return LogicalType.decoding(source, value -> reader.read(value, fromDebezium));
+          return ConnectType.decoding(source, value -> reader.read(value, fromDebezium));
         });
   }
 

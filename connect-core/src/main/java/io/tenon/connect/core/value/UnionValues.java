@@ -69,6 +69,6 @@ public final class UnionValues {
   }
 
   private static boolean isRecord(Schema schema) {
-    return schema.type() == Schema.Type.STRUCT && LogicalType.of(schema) == null;
+    return schema.type() == Schema.Type.STRUCT && ConnectType.logicalOf(schema) == null;
   }
 }

@@ -7,6 +7,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -67,7 +68,9 @@ class LimitsTest {
 
   @Property(tries = 2000, seed = "5")
   void anyValueIsCoercedOrIsABadRecord(
-      @ForAll("values") Object value, @ForAll LogicalType logical, @ForAll boolean withSchema) {
+      @ForAll("values") Object value,
+      @ForAll("logicalTypes") ConnectType logical,
+      @ForAll boolean withSchema) {
     Schema schema = withSchema ? SchemaBuilder.int64().name(logical.schemaName()).build() : null;
     for (ValueType type :
         Stream.concat(
@@ -85,6 +88,11 @@ class LimitsTest {
         assertThat(e).message().isNotBlank();
       }
     }
+  }
+
+  @Provide
+  Arbitrary<ConnectType> logicalTypes() {
+    return Arbitraries.of(EnumSet.range(ConnectType.DECIMAL, ConnectType.JSON));
   }
 
   @Provide

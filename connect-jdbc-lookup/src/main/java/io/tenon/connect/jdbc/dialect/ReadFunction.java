@@ -3,8 +3,8 @@ package io.tenon.connect.jdbc.dialect;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Epochs;
-import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
@@ -45,9 +45,9 @@ public record ReadFunction(Schema schema, Coercion value) {
   public static final ReadFunction BYTES = of(SchemaBuilder.bytes(), Scalars.BYTES);
   public static final ReadFunction TEXT = of(SchemaBuilder.string(), Scalars.TEXT);
   public static final ReadFunction UUID =
-      of(named(SchemaBuilder.string(), LogicalType.UUID), Scalars.TEXT);
+      of(named(SchemaBuilder.string(), ConnectType.UUID), Scalars.TEXT);
   public static final ReadFunction JSON =
-      of(named(SchemaBuilder.string(), LogicalType.JSON), Scalars.TEXT);
+      of(named(SchemaBuilder.string(), ConnectType.JSON), Scalars.TEXT);
 
   /** A Decimal has one scale, so a column that has none is exact only as {@link #TEXT}. */
   public static ReadFunction decimal(int precision, int scale) {
@@ -64,19 +64,19 @@ public record ReadFunction(Schema schema, Coercion value) {
 
   public static ReadFunction time(Temporals temporals) {
     return of(
-        named(SchemaBuilder.int64(), LogicalType.MICRO_TIME),
+        named(SchemaBuilder.int64(), ConnectType.MICRO_TIME),
         temporals.time().then(time -> ((Duration) time).toNanos() / 1000));
   }
 
   public static ReadFunction timestamp(Temporals temporals) {
     return of(
-        named(SchemaBuilder.int64(), LogicalType.MICRO_TIMESTAMP),
+        named(SchemaBuilder.int64(), ConnectType.MICRO_TIMESTAMP),
         temporals.timestamp().then(value -> Epochs.micros((LocalDateTime) value)));
   }
 
   public static ReadFunction instant(Temporals temporals) {
     return of(
-        named(SchemaBuilder.string(), LogicalType.ZONED_TIMESTAMP),
+        named(SchemaBuilder.string(), ConnectType.ZONED_TIMESTAMP),
         temporals.instant().then(Scalars.TEXT.from(null)));
   }
 
@@ -103,7 +103,7 @@ public record ReadFunction(Schema schema, Coercion value) {
     return java.util.Date.from(date.atStartOfDay(ZoneOffset.UTC).toInstant());
   }
 
-  private static SchemaBuilder named(SchemaBuilder schema, LogicalType type) {
+  private static SchemaBuilder named(SchemaBuilder schema, ConnectType type) {
     return schema.name(type.schemaName()).version(1);
   }
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.converters.data.Unions;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import java.math.BigDecimal;
@@ -29,7 +29,7 @@ final class AvroDefaults {
     if (value == null) {
       return JsonProperties.NULL_VALUE;
     }
-    return switch (SchemaKind.of(schema)) {
+    return switch (ConnectType.javaTypeOf(schema)) {
       case INT8, INT16 -> ((Number) value).intValue();
       case FLOAT32 -> (double) (Float) value;
       case BYTES -> new String(WireValues.bytes(value), ISO_8859_1);
@@ -56,7 +56,7 @@ final class AvroDefaults {
     if (value == null || JsonProperties.NULL_VALUE.equals(value)) {
       return NullHandling.KEEP.under(schema);
     }
-    return switch (SchemaKind.of(schema)) {
+    return switch (ConnectType.javaTypeOf(schema)) {
       case BOOLEAN -> (Boolean) value;
       case INT8 -> Numbers.toDecimal(value).byteValueExact();
       case INT16 -> Numbers.toDecimal(value).shortValueExact();
@@ -74,13 +74,14 @@ final class AvroDefaults {
           ((List<?>) value).stream().map(each -> toConnect(schema.valueSchema(), each)).toList();
       case MAP -> mapToConnect(schema, value);
       case STRUCT -> structToConnect(schema, value);
+      default -> throw new IllegalStateException("unexpected Java type of " + schema);
     };
   }
 
   /** Some versions of Confluent's converter wrote the mark of a decimal's default in base64. */
   static @Nullable Object marked(org.apache.avro.Schema avro, Schema schema) {
     Object mark = avro.getObjectProp(SchemaProperties.DEFAULT);
-    return SchemaKind.of(schema) == SchemaKind.DECIMAL
+    return ConnectType.javaTypeOf(schema) == ConnectType.DECIMAL
             && mark instanceof String text
             && text.length() % 4 == 0
             && text.matches("[A-Za-z0-9+/]+==?")

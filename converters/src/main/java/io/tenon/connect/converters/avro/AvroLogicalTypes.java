@@ -1,9 +1,8 @@
 package io.tenon.connect.converters.avro;
 
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import java.util.Locale;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
@@ -15,12 +14,12 @@ final class AvroLogicalTypes {
   private AvroLogicalTypes() {}
 
   static @Nullable String nameOf(Schema schema) {
-    return switch (SchemaKind.of(schema)) {
+    return switch (ConnectType.javaTypeOf(schema)) {
       case DECIMAL -> "decimal";
       case DATE -> "date";
       case TIME -> "time-millis";
       case TIMESTAMP -> "timestamp-millis";
-      case INT64 -> WireValues.parameter(schema, LogicalType.AVRO_TYPE);
+      case INT64 -> WireValues.parameter(schema, ConnectType.AVRO_TYPE);
       default -> null;
     };
   }
@@ -34,12 +33,12 @@ final class AvroLogicalTypes {
       case "date INT" -> org.apache.kafka.connect.data.Date.builder();
       case "time-millis INT" -> org.apache.kafka.connect.data.Time.builder();
       case "timestamp-millis LONG" -> org.apache.kafka.connect.data.Timestamp.builder();
-      case "time-micros LONG" -> counted(LogicalType.MICRO_TIME, name);
-      case "local-timestamp-millis LONG" -> counted(LogicalType.MILLI_TIMESTAMP, name);
+      case "time-micros LONG" -> counted(ConnectType.MICRO_TIME, name);
+      case "local-timestamp-millis LONG" -> counted(ConnectType.MILLI_TIMESTAMP, name);
       case "timestamp-micros LONG", "local-timestamp-micros LONG" ->
-          counted(LogicalType.MICRO_TIMESTAMP, name);
+          counted(ConnectType.MICRO_TIMESTAMP, name);
       case "timestamp-nanos LONG", "local-timestamp-nanos LONG" ->
-          counted(LogicalType.NANO_TIMESTAMP, name);
+          counted(ConnectType.NANO_TIMESTAMP, name);
       default -> null;
     };
   }
@@ -53,7 +52,7 @@ final class AvroLogicalTypes {
         : decimal;
   }
 
-  private static SchemaBuilder counted(LogicalType type, String avroName) {
-    return SchemaBuilder.int64().name(type.schemaName()).parameter(LogicalType.AVRO_TYPE, avroName);
+  private static SchemaBuilder counted(ConnectType type, String avroName) {
+    return SchemaBuilder.int64().name(type.schemaName()).parameter(ConnectType.AVRO_TYPE, avroName);
   }
 }

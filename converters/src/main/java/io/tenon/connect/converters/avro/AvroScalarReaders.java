@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.scalar.ScalarTypes;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -39,12 +38,12 @@ final class AvroScalarReaders {
    */
   static AvroValueReader of(
       org.apache.avro.Schema writer, Schema written, Schema target, ScalarTypes scalars) {
-    LogicalType from = LogicalType.of(written);
-    LogicalType to = LogicalType.of(target);
+    ConnectType from = ConnectType.logicalOf(written);
+    ConnectType to = ConnectType.logicalOf(target);
     if (from == null
         || to == null
         || (from == to
-            && (to != LogicalType.DECIMAL
+            && (to != ConnectType.DECIMAL
                 || WireValues.scaleOf(written) == WireValues.scaleOf(target)))) {
       return of(writer, target);
     }
@@ -54,7 +53,7 @@ final class AvroScalarReaders {
   }
 
   private static Function<byte[], Object> ofBytes(Schema target) {
-    if (SchemaKind.of(target) == SchemaKind.DECIMAL) {
+    if (ConnectType.javaTypeOf(target) == ConnectType.DECIMAL) {
       int scale = WireValues.scaleOf(target);
       return bytes -> WireValues.decimal(bytes, scale);
     }
@@ -80,7 +79,7 @@ final class AvroScalarReaders {
 
   private static AvroValueReader of(org.apache.avro.Schema writer, Schema target) {
     Type type = writer.getType();
-    return switch (SchemaKind.of(target)) {
+    return switch (ConnectType.javaTypeOf(target)) {
       case BOOLEAN -> AvroInput::readBoolean;
       case INT8 -> in -> (byte) within(in.readInt(), Byte.MAX_VALUE);
       case INT16 -> in -> (short) within(in.readInt(), Short.MAX_VALUE);

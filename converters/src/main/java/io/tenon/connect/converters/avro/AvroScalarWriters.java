@@ -1,9 +1,9 @@
 package io.tenon.connect.converters.avro;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ final class AvroScalarWriters {
   private AvroScalarWriters() {}
 
   static AvroValueWriter of(Schema schema, org.apache.avro.Schema avro) {
-    return switch (SchemaKind.of(schema)) {
+    return switch (ConnectType.javaTypeOf(schema)) {
       case BOOLEAN -> (out, value) -> out.writeBoolean((Boolean) value);
       case INT8 -> (out, value) -> out.writeInt((Byte) value);
       case INT16 -> (out, value) -> out.writeInt((Short) value);
@@ -38,7 +38,9 @@ final class AvroScalarWriters {
   /** Bytes or a decimal, with its length before it or without. */
   static AvroValueWriter bytes(Schema schema, org.apache.avro.Schema avro, boolean withLength) {
     Coercion decimal =
-        SchemaKind.of(schema) == SchemaKind.DECIMAL ? WireValues.exactDecimal(schema) : null;
+        ConnectType.javaTypeOf(schema) == ConnectType.DECIMAL
+            ? WireValues.exactDecimal(schema)
+            : null;
     int size = avro.getType() == Type.FIXED ? avro.getFixedSize() : -1;
     return (out, value) -> {
       byte[] bytes =

@@ -6,9 +6,9 @@ import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.Unions;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.ConnectType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -238,7 +238,7 @@ final class AvroSchemas {
 
   private org.apache.avro.Schema marked(org.apache.avro.Schema avro, Schema schema) {
     Map<String, String> parameters = requireNonNullElse(schema.parameters(), Map.of());
-    if (SchemaKind.of(schema) == SchemaKind.DECIMAL) {
+    if (ConnectType.javaTypeOf(schema) == ConnectType.DECIMAL) {
       avro.addProp("scale", WireValues.scaleOf(schema));
       avro.addProp(
           "precision",

@@ -2,9 +2,9 @@ package io.tenon.connect.converters.avro;
 
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Scalars;
 import java.io.IOException;
 import java.util.Collection;
@@ -52,17 +52,17 @@ final class SchemalessAvro {
           .endRecord();
 
   /** The kind that each field holds. */
-  private static final List<SchemaKind> KINDS =
+  private static final List<ConnectType> KINDS =
       List.of(
-          SchemaKind.BOOLEAN,
-          SchemaKind.BYTES,
-          SchemaKind.FLOAT64,
-          SchemaKind.FLOAT32,
-          SchemaKind.INT32,
-          SchemaKind.INT64,
-          SchemaKind.STRING,
-          SchemaKind.ARRAY,
-          SchemaKind.MAP);
+          ConnectType.BOOLEAN,
+          ConnectType.BYTES,
+          ConnectType.FLOAT64,
+          ConnectType.FLOAT32,
+          ConnectType.INT32,
+          ConnectType.INT64,
+          ConnectType.STRING,
+          ConnectType.ARRAY,
+          ConnectType.MAP);
 
   private static final List<AvroValueReader> READERS =
       List.of(
@@ -100,8 +100,8 @@ final class SchemalessAvro {
   }
 
   static void write(Encoder out, @Nullable Object value, DepthLimit nesting) throws IOException {
-    SchemaKind kind = value == null ? null : kindOf(value);
-    for (SchemaKind field : KINDS) {
+    ConnectType kind = value == null ? null : kindOf(value);
+    for (ConnectType field : KINDS) {
       out.writeIndex(field == kind ? 1 : 0);
       if (value != null && field == kind) {
         writePresent(out, field, value, nesting);
@@ -110,20 +110,20 @@ final class SchemalessAvro {
   }
 
   /** The record has no field for a decimal or a time. As text they keep all of their digits. */
-  private static SchemaKind kindOf(Object value) {
-    SchemaKind kind = SchemaKind.ofValue(value);
-    if (kind == null || kind == SchemaKind.STRUCT) {
+  private static ConnectType kindOf(Object value) {
+    ConnectType kind = ConnectType.ofValue(value);
+    if (kind == null || kind == ConnectType.STRUCT) {
       throw new BadRecordException(
           "a " + value.getClass().getSimpleName() + " needs a schema to be written as Avro");
     }
     return switch (kind) {
-      case INT8, INT16 -> SchemaKind.INT32;
-      case DECIMAL, TIMESTAMP -> SchemaKind.STRING;
+      case INT8, INT16 -> ConnectType.INT32;
+      case DECIMAL, TIMESTAMP -> ConnectType.STRING;
       default -> kind;
     };
   }
 
-  private static void writePresent(Encoder out, SchemaKind kind, Object value, DepthLimit nesting)
+  private static void writePresent(Encoder out, ConnectType kind, Object value, DepthLimit nesting)
       throws IOException {
     switch (kind) {
       case BOOLEAN -> out.writeBoolean((Boolean) value);

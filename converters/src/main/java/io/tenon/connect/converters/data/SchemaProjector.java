@@ -6,8 +6,8 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.scalar.ScalarTypes;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.TypeMismatch;
 import io.tenon.connect.core.value.UnionValues;
@@ -129,8 +129,8 @@ public final class SchemaProjector {
   private static boolean isSameScalar(@Nullable Schema source, Schema into) {
     return source != null
         && source.type() == into.type()
-        && LogicalType.of(source) == LogicalType.of(into)
-        && LogicalType.of(into) != LogicalType.DECIMAL;
+        && ConnectType.logicalOf(source) == ConnectType.logicalOf(into)
+        && ConnectType.logicalOf(into) != ConnectType.DECIMAL;
   }
 
   private static @Nullable Object member(Coercion coercion, Schema into, @Nullable Object value) {

@@ -3,8 +3,8 @@ package io.tenon.connect.converters.data;
 import static java.util.Comparator.comparing;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
 import java.util.List;
@@ -26,14 +26,14 @@ final class UnionProjector implements Coercion {
    * For a value of another kind: what keeps a number exact comes first, and what takes anything
    * last.
    */
-  private static final List<SchemaKind> LAST_RESORTS =
-      List.of(SchemaKind.FLOAT64, SchemaKind.FLOAT32, SchemaKind.STRING, SchemaKind.BOOLEAN);
+  private static final List<ConnectType> LAST_RESORTS =
+      List.of(ConnectType.FLOAT64, ConnectType.FLOAT32, ConnectType.STRING, ConnectType.BOOLEAN);
 
   private final @Nullable Schema source;
   private final Schema union;
   private final List<Branch> branches;
 
-  private record Branch(Field field, SchemaKind kind, Coercion coercion) {}
+  private record Branch(Field field, ConnectType kind, Coercion coercion) {}
 
   UnionProjector(
       @Nullable Schema source,
@@ -43,7 +43,10 @@ final class UnionProjector implements Coercion {
     this.union = union;
     branches =
         union.fields().stream()
-            .map(f -> new Branch(f, SchemaKind.of(f.schema()), planner.apply(source, f.schema())))
+            .map(
+                f ->
+                    new Branch(
+                        f, ConnectType.javaTypeOf(f.schema()), planner.apply(source, f.schema())))
             .toList();
   }
 
@@ -68,7 +71,7 @@ final class UnionProjector implements Coercion {
   private List<Branch> candidates(Object value) {
     Schema schema = value instanceof Struct struct ? struct.schema() : source;
     String name = schema == null ? null : schema.name();
-    SchemaKind kind = schema == null ? SchemaKind.ofValue(value) : SchemaKind.of(schema);
+    ConnectType kind = schema == null ? ConnectType.ofValue(value) : ConnectType.javaTypeOf(schema);
     for (Branch branch : branches) {
       if (name != null && branch.kind == kind && name.equals(branch.field.schema().name())) {
         return List.of(branch);
@@ -93,8 +96,8 @@ final class UnionProjector implements Coercion {
    * differ.
    */
   private static long distance(Set<String> names, Branch branch) {
-    if (branch.kind != SchemaKind.STRUCT) {
-      return branch.kind == SchemaKind.MAP ? 1 : Long.MAX_VALUE;
+    if (branch.kind != ConnectType.STRUCT) {
+      return branch.kind == ConnectType.MAP ? 1 : Long.MAX_VALUE;
     }
     List<Field> fields = branch.field.schema().fields();
     long known = fields.stream().filter(field -> names.contains(field.name())).count();

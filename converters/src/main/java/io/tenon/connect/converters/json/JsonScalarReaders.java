@@ -6,9 +6,9 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tenon.connect.converters.data.AllocationLimit;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.regex.Pattern;
@@ -25,7 +25,7 @@ final class JsonScalarReaders {
   static JsonValueReader of(Schema schema, JsonReadPlans.Style style) {
     Coercion coercion = style.scalars().of(schema).from(style.source());
     JsonValueReader other = in -> coercion.apply(loose(in, schema));
-    return switch (SchemaKind.of(schema)) {
+    return switch (ConnectType.javaTypeOf(schema)) {
       case BOOLEAN ->
           in -> in.currentToken().isBoolean() ? (Object) in.getBooleanValue() : other.read(in);
       case INT32 -> in -> isInt(in) ? (Object) in.getIntValue() : other.read(in);
@@ -49,7 +49,8 @@ final class JsonScalarReaders {
   }
 
   private static Object loose(JsonParser in, Schema schema) throws IOException {
-    if (in.currentToken().isStructStart() && SchemaKind.of(schema) != SchemaKind.DECIMAL) {
+    if (in.currentToken().isStructStart()
+        && ConnectType.javaTypeOf(schema) != ConnectType.DECIMAL) {
       throw JsonText.expected("a single value", in);
     }
     return in.hasToken(JsonToken.VALUE_NUMBER_FLOAT)

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.tenon.connect.converters.data.DepthLimit;
-import io.tenon.connect.core.scalar.SchemaKind;
+import io.tenon.connect.core.value.ConnectType;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.Set;
@@ -90,7 +90,7 @@ final class JsonSchemas {
   }
 
   private String typeOf(Schema schema) {
-    return switch (SchemaKind.of(schema)) {
+    return switch (ConnectType.javaTypeOf(schema)) {
       case BOOLEAN -> "boolean";
       case INT8, INT16, INT32, INT64, DATE, TIME, TIMESTAMP -> "integer";
       case FLOAT32, FLOAT64 -> "number";
@@ -99,6 +99,7 @@ final class JsonSchemas {
       case ARRAY -> "array";
       case MAP -> schema.keySchema().type() == Schema.Type.STRING ? "object" : "array";
       case STRUCT -> "object";
+      default -> throw new IllegalStateException("unexpected Java type of " + schema);
     };
   }
 

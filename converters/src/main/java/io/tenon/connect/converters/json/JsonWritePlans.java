@@ -7,9 +7,9 @@ import io.tenon.connect.converters.data.StructFields;
 import io.tenon.connect.converters.data.ValuePaths;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
-import io.tenon.connect.core.scalar.SchemaKind;
 import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Numbers;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -39,7 +39,7 @@ final class JsonWritePlans {
   }
 
   private JsonValueWriter plan(Schema schema) {
-    return switch (SchemaKind.of(schema)) {
+    return switch (ConnectType.javaTypeOf(schema)) {
       case BOOLEAN -> (out, value) -> out.writeBoolean((Boolean) value);
       case INT8 -> (out, value) -> out.writeNumber((Byte) value);
       case INT16 -> (out, value) -> out.writeNumber((Short) value);
@@ -56,6 +56,7 @@ final class JsonWritePlans {
       case ARRAY -> array(new Member(schema.valueSchema()));
       case MAP -> map(schema);
       case STRUCT -> struct(schema);
+      default -> throw new IllegalStateException("unexpected Java type of " + schema);
     };
   }
 

@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.core.scalar.WireValues;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
-import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.core.value.TypeMismatch;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -46,16 +45,16 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
   public static final DataType TIMESTAMP = of(Timestamp.builder().optional().build());
 
   /** A time of unknown precision. Connect's own types keep only milliseconds. */
-  public static final DataType EXACT_TIME = named(SchemaBuilder.int64(), LogicalType.NANO_TIME);
+  public static final DataType EXACT_TIME = named(SchemaBuilder.int64(), ConnectType.NANO_TIME);
 
   public static final DataType EXACT_TIMESTAMP =
-      named(SchemaBuilder.string(), LogicalType.ZONED_TIMESTAMP);
+      named(SchemaBuilder.string(), ConnectType.ZONED_TIMESTAMP);
 
   /** The result of {@link #precision} and {@link #scale} if the schema does not state them. */
   public static final int UNKNOWN = Integer.MIN_VALUE;
 
   public static DataType of(@Nullable Schema schema) {
-    return schema == null ? ANY : new DataType(kindOf(schema), schema);
+    return schema == null ? ANY : new DataType(TypeKind.of(schema), schema);
   }
 
   /** Returns the type of a schemaless value, by its class. */
@@ -149,7 +148,7 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
     return schema == null ? UNKNOWN : WireValues.parameter(schema, name, UNKNOWN);
   }
 
-  private static DataType named(SchemaBuilder physical, LogicalType logical) {
+  private static DataType named(SchemaBuilder physical, ConnectType logical) {
     return of(physical.name(logical.schemaName()).version(1).optional().build());
   }
 
@@ -160,21 +159,5 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
       return DOUBLE;
     }
     return Numbers.isWhole(value) ? INT : ANY_DECIMAL;
-  }
-
-  private static TypeKind kindOf(Schema schema) {
-    return switch (SqlType.of(schema)) {
-      case DECIMAL -> TypeKind.DECIMAL;
-      case DATE -> TypeKind.DATE;
-      case TIME -> TypeKind.TIME;
-      case TIMESTAMP, TIMESTAMP_WITH_ZONE -> TypeKind.TIMESTAMP;
-      default ->
-          switch (schema.type()) {
-            case INT8, INT16, INT32 -> TypeKind.INT;
-            case INT64 -> TypeKind.BIGINT;
-            case FLOAT32, FLOAT64 -> TypeKind.DOUBLE;
-            default -> TypeKind.valueOf(schema.type().name());
-          };
-    };
   }
 }

@@ -16,8 +16,8 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.table.MergeFunction;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.DebeziumJson;
-import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.SqlType;
@@ -102,9 +102,11 @@ final class NewTableColumns {
 
   private static @Nullable Schema orderedSchema(SchemaAndValue sample) {
     String text =
-        LogicalType.of(sample.schema()) == null ? String.valueOf(sample.value()).strip() : "";
+        ConnectType.logicalOf(sample.schema()) == null
+            ? String.valueOf(sample.value()).strip()
+            : "";
     if (text.matches("\\d{4}-\\d\\d-\\d\\d.*")) {
-      return SchemaBuilder.string().name(LogicalType.ZONED_TIMESTAMP.schemaName()).build();
+      return SchemaBuilder.string().name(ConnectType.ZONED_TIMESTAMP.schemaName()).build();
     }
     return text.matches("-?\\d{1,18}") ? Schema.INT64_SCHEMA : sample.schema();
   }
@@ -118,10 +120,11 @@ final class NewTableColumns {
     }
     boolean nullable = added || schema.isOptional() || schema.defaultValue() != null;
     boolean array =
-        schema.type() == Schema.Type.ARRAY && SqlType.of(schema.valueSchema()) != SqlType.JSON;
+        schema.type() == Schema.Type.ARRAY
+            && ConnectType.of(schema.valueSchema()).sqlType() != SqlType.JSON;
     return new NewColumn(
         name,
-        SqlType.of(array ? schema.valueSchema() : schema),
+        ConnectType.of(array ? schema.valueSchema() : schema).sqlType(),
         array,
         nullable,
         schema,

@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.dialect.base;
 
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -62,7 +62,8 @@ final class BaseDdl {
 
   /** Only plain numbers, booleans and text, which every database spells alike. */
   private String defaultClause(@Nullable Schema schema) {
-    Object value = schema == null || LogicalType.of(schema) != null ? null : schema.defaultValue();
+    Object value =
+        schema == null || ConnectType.logicalOf(schema) != null ? null : schema.defaultValue();
     if (value instanceof String text) {
       return " DEFAULT " + types.literal(text);
     }

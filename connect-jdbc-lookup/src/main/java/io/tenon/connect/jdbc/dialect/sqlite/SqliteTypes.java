@@ -4,8 +4,8 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Json;
-import io.tenon.connect.core.value.LogicalType;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.core.value.UnionValues;
@@ -105,7 +105,8 @@ final class SqliteTypes implements DialectParts.Types {
     ColumnMapping number =
         common.decimal((int) column.size(), column.scale()).boundAs(SqliteTypes::number);
     return new ColumnMapping(
-        source -> number.values().from(LogicalType.of(source) == LogicalType.DATE ? null : source),
+        source ->
+            number.values().from(ConnectType.logicalOf(source) == ConnectType.DATE ? null : source),
         number.keys(),
         number.readFunction(),
         number.getter(),
@@ -129,7 +130,7 @@ final class SqliteTypes implements DialectParts.Types {
     ValueType values =
         source -> {
           Coercion text = Scalars.TEXT.from(source);
-          boolean plain = LogicalType.of(source) == null;
+          boolean plain = ConnectType.logicalOf(source) == null;
           return value ->
               plain
                       && (value instanceof Long

@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc.source.config;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.ReadFunction;
@@ -101,16 +101,16 @@ public record ColumnTypeOptions(
           exact.name(), exact.name(), ReadFunction.TEXT, ResultSet::getString, false);
     }
     ReadFunction own = exact.readFunction();
-    LogicalType type = LogicalType.of(own.schema());
+    ConnectType type = ConnectType.logicalOf(own.schema());
     ReadFunction chosen = own;
-    if (type == LogicalType.DECIMAL) {
+    if (type == ConnectType.DECIMAL) {
       chosen = number(own);
-    } else if (type == LogicalType.MICRO_TIMESTAMP || type == LogicalType.ZONED_TIMESTAMP) {
+    } else if (type == ConnectType.MICRO_TIMESTAMP || type == ConnectType.ZONED_TIMESTAMP) {
       chosen =
           timestamp(
               own,
-              type == LogicalType.MICRO_TIMESTAMP && table.facts(column).scale() > MICRO_DIGITS);
-    } else if (type == LogicalType.MICRO_TIME && times != Granularity.EXACT) {
+              type == ConnectType.MICRO_TIMESTAMP && table.facts(column).scale() > MICRO_DIGITS);
+    } else if (type == ConnectType.MICRO_TIME && times != Granularity.EXACT) {
       chosen =
           new ReadFunction(
               Time.builder().optional().build(),

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
@@ -149,10 +149,10 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
       throw new OptionException(choice.option(), "none of its patterns matches " + table);
     }
     ColumnReader first = table.cell(columns.get(0));
-    LogicalType type = LogicalType.of(first.readFunction().schema());
+    ConnectType type = ConnectType.logicalOf(first.readFunction().schema());
     for (int column : columns) {
-      if ((type != LogicalType.MICRO_TIMESTAMP && type != LogicalType.ZONED_TIMESTAMP)
-          || LogicalType.of(table.readable().schema(column)) != type) {
+      if ((type != ConnectType.MICRO_TIMESTAMP && type != ConnectType.ZONED_TIMESTAMP)
+          || ConnectType.logicalOf(table.readable().schema(column)) != type) {
         throw new OptionException(
             choice.option(),
             table.place(column)
@@ -169,7 +169,7 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
             .collect(joining(", "));
     String expression = columns.size() > 1 ? "COALESCE(" + times + ")" : times;
     Temporals temporals = context.options().connection().temporals();
-    boolean zoned = type == LogicalType.ZONED_TIMESTAMP;
+    boolean zoned = type == ConnectType.ZONED_TIMESTAMP;
     ReadFunction position =
         new ReadFunction(
             first.readFunction().schema(),

@@ -4,9 +4,9 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
-import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.jdbc.source.config.RecordOptions;
 import io.tenon.connect.jdbc.source.config.TableSelection;
 import io.tenon.connect.jdbc.source.table.SourceTable;
@@ -139,7 +139,7 @@ public final class RowConverter {
               || (mark instanceof Boolean flag
                   && options.deletedValues().contains(flag ? "1" : "0"));
     }
-    return switch (SqlType.of(table.readable().schema(column))) {
+    return switch (ConnectType.of(table.readable().schema(column)).sqlType()) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, DOUBLE ->
           mark -> mark instanceof Boolean flag ? flag : Numbers.toDecimal(mark).signum() != 0;
       case DATE, TIMESTAMP, TIMESTAMP_WITH_ZONE -> mark -> true;

@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.source.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.jdbc.source.config.ColumnTypeOptions;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import java.util.List;
@@ -22,8 +22,8 @@ public final class SampledColumns {
   public static final int NULL = 0;
 
   private static final int MOST = 16;
-  private static final Set<LogicalType> STAMPS =
-      Set.of(LogicalType.MICRO_TIMESTAMP, LogicalType.ZONED_TIMESTAMP, LogicalType.UUID);
+  private static final Set<ConnectType> STAMPS =
+      Set.of(ConnectType.MICRO_TIMESTAMP, ConnectType.ZONED_TIMESTAMP, ConnectType.UUID);
 
   private final List<Integer> columns;
   private final int ofPosition;
@@ -54,7 +54,7 @@ public final class SampledColumns {
               ? "INT"
               : schema.type() + ":" + schema.name();
       signatures[i] = checksum(table.name(column) + ":" + type);
-      LogicalType own = LogicalType.of(table.readable().schema(column));
+      ConnectType own = ConnectType.logicalOf(table.readable().schema(column));
       stamps[i] = i >= ofPosition && own != null && STAMPS.contains(own);
     }
   }

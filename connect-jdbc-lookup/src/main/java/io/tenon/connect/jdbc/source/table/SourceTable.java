@@ -8,7 +8,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.text.QuotedText;
-import io.tenon.connect.core.value.LogicalType;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
@@ -52,8 +52,8 @@ public final class SourceTable {
   }
 
   public static boolean isWhole(Schema schema) {
-    LogicalType logical = LogicalType.of(schema);
-    return logical == LogicalType.DECIMAL
+    ConnectType logical = ConnectType.logicalOf(schema);
+    return logical == ConnectType.DECIMAL
         ? "0".equals(schema.parameters().get(Decimal.SCALE_FIELD))
         : logical == null && schema.type().name().startsWith("INT");
   }

@@ -1,22 +1,53 @@
 package io.tenon.connect.core.value;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.BadRecordException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.data.ConnectSchema;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** The logical types of Connect and Debezium, and the plain Java value that each stands for. */
-public enum LogicalType {
+/**
+ * The type of a Connect schema: one of Connect's plain types, or a logical type of Connect or of
+ * Debezium. This enum is the only classifier of schemas. {@link SqlType} and the SQL language's
+ * types are derived from it.
+ *
+ * <p>A new logical type needs a constant here and a case in {@link #decoder}. Every coercion then
+ * reads it, and every dialect can create a column for it.
+ */
+public enum ConnectType {
+  BOOLEAN(null, SqlType.BOOLEAN),
+  INT8(null, SqlType.SMALLINT),
+  INT16(null, SqlType.SMALLINT),
+  INT32(null, SqlType.INTEGER),
+  INT64(null, SqlType.BIGINT),
+  FLOAT32(null, SqlType.REAL),
+  FLOAT64(null, SqlType.DOUBLE),
+  STRING(null, SqlType.TEXT),
+  BYTES(null, SqlType.BYTES),
+  ARRAY(null, SqlType.JSON),
+  MAP(null, SqlType.JSON),
+  STRUCT(null, SqlType.JSON),
+
+  // Connect's logical types. Their values are BigDecimal or java.util.Date.
   DECIMAL(Decimal.LOGICAL_NAME, SqlType.DECIMAL),
   DATE("org.apache.kafka.connect.data.Date", SqlType.DATE),
   TIME("org.apache.kafka.connect.data.Time", SqlType.TIME),
   TIMESTAMP("org.apache.kafka.connect.data.Timestamp", SqlType.TIMESTAMP),
+
+  // Debezium's logical types. Their values have the Java class of the underlying plain type.
   EPOCH_DAYS("io.debezium.time.Date", SqlType.DATE),
   MILLI_TIME("io.debezium.time.Time", SqlType.TIME),
   MICRO_TIME("io.debezium.time.MicroTime", SqlType.TIME),
@@ -39,29 +70,39 @@ public enum LogicalType {
   JSON("io.debezium.data.Json", SqlType.JSON);
 
   /**
-   * The parameter that holds Avro's logical type where Connect has none like it. Debezium's
-   * timestamps have no zone, and this tells Avro's instants, which take their names, from them.
+   * The schema parameter that holds an Avro logical type for which Connect has no equivalent.
+   * Avro's instants use the schema names of Debezium's timestamps, which have no zone, so only this
+   * parameter tells {@link #MICRO_INSTANT} from {@link #MICRO_TIMESTAMP}.
    */
   public static final String AVRO_TYPE = "io.tenon.connect.avro.logicalType";
 
-  private static final Map<String, LogicalType> BY_NAME =
+  private static final Map<String, ConnectType> BY_NAME =
       Stream.of(values())
+          .filter(type -> type.schemaName != null)
           .collect(
-              Collectors.toMap(LogicalType::schemaName, type -> type, (plain, instant) -> plain));
+              Collectors.toMap(
+                  ConnectType::schemaName, type -> type, (timestamp, instant) -> timestamp));
 
-  private final String schemaName;
+  private final @Nullable String schemaName;
   private final SqlType sqlType;
 
-  LogicalType(String schemaName, SqlType sqlType) {
+  ConnectType(@Nullable String schemaName, SqlType sqlType) {
     this.schemaName = schemaName;
     this.sqlType = sqlType;
   }
 
-  public static @Nullable LogicalType of(@Nullable Schema schema) {
+  /** Returns the schema's logical type if it has one, and otherwise its plain type. */
+  public static ConnectType of(Schema schema) {
+    ConnectType logical = logicalOf(schema);
+    return logical == null ? plain(schema.type()) : logical;
+  }
+
+  /** Returns the schema's logical type, or null if it has none or there is no schema. */
+  public static @Nullable ConnectType logicalOf(@Nullable Schema schema) {
     if (schema == null || schema.name() == null) {
       return null;
     }
-    LogicalType type = BY_NAME.get(schema.name());
+    ConnectType type = BY_NAME.get(schema.name());
     if ((type == MICRO_TIMESTAMP || type == NANO_TIMESTAMP)
         && schema.parameters() != null
         && schema.parameters().getOrDefault(AVRO_TYPE, "").startsWith("timestamp")) {
@@ -70,9 +111,54 @@ public enum LogicalType {
     return type;
   }
 
-  /** Plans {@code next} to be applied to what a value of this schema stands for. */
+  /**
+   * Returns the type that decides the Java class of the schema's values, which is what a converter
+   * needs. That is a plain type or one of Connect's own logical types, and never one of Debezium's.
+   */
+  public static ConnectType javaTypeOf(Schema schema) {
+    ConnectType type = of(schema);
+    ConnectType plain = plain(schema.type());
+    return switch (type) {
+      case DECIMAL -> type.requirePlain(BYTES, plain);
+      case DATE, TIME -> type.requirePlain(INT32, plain);
+      case TIMESTAMP -> type.requirePlain(INT64, plain);
+      default -> plain;
+    };
+  }
+
+  /** Returns the type of a schemaless value, or null if Connect has no type for its class. */
+  public static @Nullable ConnectType ofValue(Object value) {
+    if (value instanceof BigDecimal || value instanceof BigInteger) {
+      return DECIMAL;
+    } else if (value instanceof java.util.Date) {
+      return TIMESTAMP;
+    } else if (value instanceof Map) {
+      return MAP;
+    } else if (value instanceof Collection) {
+      return ARRAY;
+    } else if (value instanceof ByteBuffer) {
+      return BYTES;
+    }
+    Schema.Type type = ConnectSchema.schemaType(value.getClass());
+    return type == null ? null : plain(type);
+  }
+
+  /** Returns the schema name of a logical type. A plain type has none. */
+  public String schemaName() {
+    return requireNonNull(schemaName);
+  }
+
+  /** Returns the type of the column that a sink creates for a field of this type. */
+  public SqlType sqlType() {
+    return sqlType;
+  }
+
+  /**
+   * Returns a coercion that decodes a value of the schema's logical type, such as a count of days
+   * to a {@code LocalDate}, and then applies {@code next}.
+   */
   static Coercion decoding(@Nullable Schema schema, Coercion next) {
-    LogicalType type = of(schema);
+    ConnectType type = logicalOf(schema);
     if (schema == null || type == null) {
       return next;
     }
@@ -80,12 +166,28 @@ public enum LogicalType {
     return value -> next.apply(decoder.apply(value));
   }
 
-  public String schemaName() {
-    return schemaName;
+  private static ConnectType plain(Schema.Type type) {
+    return switch (type) {
+      case BOOLEAN -> BOOLEAN;
+      case INT8 -> INT8;
+      case INT16 -> INT16;
+      case INT32 -> INT32;
+      case INT64 -> INT64;
+      case FLOAT32 -> FLOAT32;
+      case FLOAT64 -> FLOAT64;
+      case STRING -> STRING;
+      case BYTES -> BYTES;
+      case ARRAY -> ARRAY;
+      case MAP -> MAP;
+      case STRUCT -> STRUCT;
+    };
   }
 
-  SqlType sqlType() {
-    return sqlType;
+  private ConnectType requirePlain(ConnectType expected, ConnectType found) {
+    if (found != expected) {
+      throw new BadRecordException("a " + this + " schema must be " + expected + ", not " + found);
+    }
+    return this;
   }
 
   private Coercion decoder(Schema schema) {
@@ -108,6 +210,19 @@ public enum LogicalType {
       case VARIABLE_DECIMAL -> Numbers::toDecimal;
       case BITS -> value -> bits(Scalars.toBytes(value), schema);
       case DECIMAL, ZONED_TIME, ZONED_TIMESTAMP, INTERVAL, UUID, JSON -> value -> value;
+      case BOOLEAN,
+          INT8,
+          INT16,
+          INT32,
+          INT64,
+          FLOAT32,
+          FLOAT64,
+          STRING,
+          BYTES,
+          ARRAY,
+          MAP,
+          STRUCT ->
+          value -> value;
     };
   }
 

@@ -1,7 +1,7 @@
 package io.tenon.connect.converters;
 
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.WireValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Date;

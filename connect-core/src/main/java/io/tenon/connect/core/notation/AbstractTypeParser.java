@@ -2,6 +2,7 @@ package io.tenon.connect.core.notation;
 
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.text.QuotedText;
+import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.Json;
 import java.util.Locale;
 import java.util.Set;
@@ -156,7 +157,7 @@ public abstract class AbstractTypeParser extends Parser {
 
   protected static Schema decimalType(int precision, int scale) {
     return Decimal.builder(scale)
-        .parameter(TypeNotation.PRECISION, Integer.toString(precision))
+        .parameter(Decimals.PRECISION, Integer.toString(precision))
         .optional()
         .build();
   }

@@ -14,9 +14,6 @@ import org.apache.kafka.connect.data.SchemaBuilder;
  * ARRAY<STRING>}. Keywords take any letter case, names keep theirs, and every type is optional.
  */
 public final class TypeNotation {
-  /** The parameter of a Decimal in which Confluent and Debezium keep its precision. */
-  public static final String PRECISION = "connect.decimal.precision";
-
   public static final int MAX_PRECISION = 1000;
 
   private TypeNotation() {}

@@ -6,6 +6,9 @@ import java.math.RoundingMode;
 
 /** Decimal columns that have a scale. They round a number only if the user has asked for that. */
 public final class Decimals {
+  /** The schema parameter in which Confluent and Debezium keep a Decimal's precision. */
+  public static final String PRECISION = "connect.decimal.precision";
+
   /** The sinks' option that allows rounding. */
   public static final String ROUNDING = "decimal.rounding";
 

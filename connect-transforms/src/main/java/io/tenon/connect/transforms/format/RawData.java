@@ -3,7 +3,7 @@ package io.tenon.connect.transforms.format;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.TransformOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.scalar.WireValues;
+import io.tenon.connect.core.value.WireValues;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

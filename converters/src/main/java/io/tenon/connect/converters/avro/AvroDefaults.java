@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.converters.data.Unions;
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.WireValues;
 import java.math.BigDecimal;
 import java.util.Base64;
 import java.util.LinkedHashMap;

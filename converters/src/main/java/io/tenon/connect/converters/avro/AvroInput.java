@@ -3,7 +3,7 @@ package io.tenon.connect.converters.avro;
 import io.tenon.connect.converters.data.AllocationLimit;
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.scalar.WireValues;
+import io.tenon.connect.core.value.WireValues;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package io.tenon.connect.converters.avro;
 
-import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.Decimals;
+import io.tenon.connect.core.value.WireValues;
 import java.util.Locale;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
@@ -48,7 +48,7 @@ final class AvroLogicalTypes {
         Decimal.builder(avro.getObjectProp("scale") instanceof Integer scale ? scale : 0);
     return avro.getObjectProp("precision") instanceof Integer precision
             && precision != SchemaProperties.DEFAULT_PRECISION
-        ? decimal.parameter(TypeNotation.PRECISION, precision.toString())
+        ? decimal.parameter(Decimals.PRECISION, precision.toString())
         : decimal;
   }
 

@@ -3,11 +3,11 @@ package io.tenon.connect.converters.avro;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.scalar.ScalarTypes;
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.ScalarTypes;
+import io.tenon.connect.core.value.WireValues;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;

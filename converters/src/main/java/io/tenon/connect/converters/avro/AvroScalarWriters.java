@@ -1,9 +1,9 @@
 package io.tenon.connect.converters.avro;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.WireValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;

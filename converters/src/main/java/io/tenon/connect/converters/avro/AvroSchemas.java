@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.Unions;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.Decimals;
+import io.tenon.connect.core.value.WireValues;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -105,7 +105,7 @@ final class AvroSchemas {
               schema.name(),
               size,
               WireValues.parameter(schema, Decimal.SCALE_FIELD, 0),
-              WireValues.parameter(schema, TypeNotation.PRECISION, 0));
+              WireValues.parameter(schema, Decimals.PRECISION, 0));
       return once(
           shape,
           () ->
@@ -242,7 +242,7 @@ final class AvroSchemas {
       avro.addProp("scale", WireValues.scaleOf(schema));
       avro.addProp(
           "precision",
-          WireValues.parameter(schema, TypeNotation.PRECISION, SchemaProperties.DEFAULT_PRECISION));
+          WireValues.parameter(schema, Decimals.PRECISION, SchemaProperties.DEFAULT_PRECISION));
     }
     if (options.metadata()) {
       Map<String, String> kept = new LinkedHashMap<>(parameters);

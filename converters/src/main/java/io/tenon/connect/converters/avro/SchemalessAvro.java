@@ -2,10 +2,10 @@ package io.tenon.connect.converters.avro;
 
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.WireValues;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

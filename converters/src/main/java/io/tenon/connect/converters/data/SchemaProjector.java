@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
-import io.tenon.connect.core.scalar.ScalarTypes;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.ScalarTypes;
 import io.tenon.connect.core.value.TypeMismatch;
 import io.tenon.connect.core.value.UnionValues;
 import java.util.ArrayList;

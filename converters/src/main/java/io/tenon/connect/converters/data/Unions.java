@@ -1,7 +1,7 @@
 package io.tenon.connect.converters.data;
 
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.UnionValues;
+import io.tenon.connect.core.value.WireValues;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 

@@ -3,7 +3,7 @@ package io.tenon.connect.converters.json;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tenon.connect.converters.data.AllocationLimit;
 import io.tenon.connect.converters.data.NullHandling;
-import io.tenon.connect.core.scalar.ScalarTypes;
+import io.tenon.connect.core.value.ScalarTypes;
 import io.tenon.connect.core.value.Temporals;
 import java.util.ArrayList;
 import java.util.List;

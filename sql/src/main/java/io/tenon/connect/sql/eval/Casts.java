@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.StructShape;
-import io.tenon.connect.core.scalar.ScalarTypes;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.ScalarTypes;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;

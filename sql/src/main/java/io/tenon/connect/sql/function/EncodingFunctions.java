@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.WireValues;
 import io.tenon.connect.sql.eval.Arguments;
 import io.tenon.connect.sql.eval.ParameterType;
 import io.tenon.connect.sql.type.DataType;

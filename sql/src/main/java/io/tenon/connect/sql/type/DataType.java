@@ -2,13 +2,13 @@ package io.tenon.connect.sql.type;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.record.StructShape;
-import io.tenon.connect.core.scalar.WireValues;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.TypeMismatch;
+import io.tenon.connect.core.value.WireValues;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +82,7 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
   public static DataType decimal(int precision, int scale) {
     SchemaBuilder decimal = Decimal.builder(scale).optional();
     if (precision != UNKNOWN) {
-      decimal.parameter(TypeNotation.PRECISION, Integer.toString(precision));
+      decimal.parameter(Decimals.PRECISION, Integer.toString(precision));
     }
     return of(decimal.build());
   }
@@ -119,7 +119,7 @@ public record DataType(TypeKind kind, @Nullable Schema schema) {
     return switch (kind) {
       case INT -> 10;
       case BIGINT -> 19;
-      default -> parameter(TypeNotation.PRECISION);
+      default -> parameter(Decimals.PRECISION);
     };
   }
 

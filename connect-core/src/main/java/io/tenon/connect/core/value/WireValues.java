@@ -1,13 +1,8 @@
-package io.tenon.connect.core.scalar;
+package io.tenon.connect.core.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.ConnectType;
-import io.tenon.connect.core.value.Numbers;
-import io.tenon.connect.core.value.Scalars;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -76,7 +71,7 @@ public final class WireValues {
   /** Gives a {@link BigDecimal} of the schema's scale, and never rounds. */
   public static Coercion exactDecimal(Schema schema) {
     int scale = scaleOf(schema);
-    int precision = parameter(schema, TypeNotation.PRECISION, Integer.MAX_VALUE);
+    int precision = parameter(schema, Decimals.PRECISION, Integer.MAX_VALUE);
     return value -> {
       BigDecimal number;
       try {

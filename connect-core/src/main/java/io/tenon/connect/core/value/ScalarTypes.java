@@ -1,13 +1,6 @@
-package io.tenon.connect.core.scalar;
+package io.tenon.connect.core.value;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.ConnectType;
-import io.tenon.connect.core.value.Decimals;
-import io.tenon.connect.core.value.Numbers;
-import io.tenon.connect.core.value.Scalars;
-import io.tenon.connect.core.value.Temporals;
-import io.tenon.connect.core.value.ValueType;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -70,7 +70,7 @@ public final class FencedInsertFactory {
       String token, List<InsertMetadata> all, BooleanSupplier work, BooleanSupplier repeatable)
       implements FencedInsert {
     @Override
-    public String terms(int stream) {
+    public String metadata(int stream) {
       return all.get(stream).text();
     }
 
@@ -80,7 +80,7 @@ public final class FencedInsertFactory {
     }
 
     @Override
-    public boolean mayRepeat() {
+    public boolean isRetriable() {
       return repeatable.getAsBoolean();
     }
   }

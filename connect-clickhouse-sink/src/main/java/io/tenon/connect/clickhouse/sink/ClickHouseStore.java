@@ -164,7 +164,7 @@ public final class ClickHouseStore implements AppendStore {
   }
 
   @Override
-  public void store(VersionUpdate.Cursors cursors) {
+  public void storeCursors(VersionUpdate.Cursors cursors) {
     versions.store(cursors);
   }
 

@@ -46,7 +46,7 @@ public record InsertMetadata(
   /** An intent that records nothing stands for an insert of its own, into tables with a window. */
   public static InsertMetadata of(InsertIntent intent) {
     Map<String, String> entries = new HashMap<>();
-    for (String item : intent.terms().split(";", -1)) {
+    for (String item : intent.metadata().split(";", -1)) {
       String[] sides = item.split("=", 2);
       if (sides.length == 2) {
         entries.put(sides[0], sides[1]);
@@ -78,7 +78,7 @@ public record InsertMetadata(
 
   /** As {@link #attemptToken()}, without reading the other terms. */
   public static String attemptTokenOf(InsertIntent intent) {
-    String entries = intent.terms();
+    String entries = intent.metadata();
     int start = entries.indexOf(UNSENT);
     int end = entries.indexOf(';', start);
     return start < 0

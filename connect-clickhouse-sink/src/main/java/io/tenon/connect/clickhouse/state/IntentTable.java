@@ -271,7 +271,7 @@ public final class IntentTable {
             intent.lastTimestamp())
         .forEach(number -> out.integer(number, Long.BYTES));
     out.text(intent.token());
-    out.text(intent.terms());
+    out.text(intent.metadata());
     out.flag(intent.done());
   }
 

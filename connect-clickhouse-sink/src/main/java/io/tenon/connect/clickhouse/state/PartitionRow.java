@@ -24,10 +24,10 @@ record PartitionRow(
 
   static PartitionRow of(InsertIntent stored) {
     // A reset by release 0.1.0 leaves a row with no format, and no generation either.
-    if (!stored.terms().isEmpty() && !stored.terms().equals(FORMAT)) {
+    if (!stored.metadata().isEmpty() && !stored.metadata().equals(FORMAT)) {
       throw new MisconfigurationException(
           "the state table has a row of '"
-              + stored.terms()
+              + stored.metadata()
               + "', and this version knows only '"
               + FORMAT
               + "'; upgrade the sink");

@@ -63,7 +63,7 @@ final class DeadLetters implements AutoCloseable {
     // A stage may have made several bad records of one, and the report is of the one.
     TopicPartition partition = bad.route.source();
     if (last == null || last.record.offset() != bad.offset || !last.partition.equals(partition)) {
-      last = new Report(partition, bad.asOpen(), send(reporter, bad, cause));
+      last = new Report(partition, bad.asUncommitted(), send(reporter, bad, cause));
       reports.add(last);
     }
   }
@@ -106,7 +106,7 @@ final class DeadLetters implements AutoCloseable {
   }
 
   /** Returns whether the worker's own dead letters have all arrived. */
-  boolean awaitWorkers(Duration limit) {
+  boolean awaitWorkerDeliveries(Duration limit) {
     long deadline = System.nanoTime() + limit.toNanos();
     while (workerHasUndelivered()) {
       if (requireNonNull(producer).hasFailed() || System.nanoTime() - deadline > 0) {

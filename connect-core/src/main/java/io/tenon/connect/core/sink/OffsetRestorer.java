@@ -33,12 +33,12 @@ final class OffsetRestorer {
   private final @Nullable ConsumerGroup group;
   private final @Nullable StoredOffsetTracker ledger;
   private final SinkTaskContext context;
-  private final Retrier retry;
-  private final Set<TopicPartition> unplaced = new HashSet<>();
-  private final Set<TopicPartition> replaced = new HashSet<>();
+  private final Retrier retrier;
+  private final Set<TopicPartition> unrestored = new HashSet<>();
+  private final Set<TopicPartition> recreated = new HashSet<>();
 
   /** Until the worker has carried out a seek, it still reports the partition's old offset. */
-  private final Set<TopicPartition> unsought = new HashSet<>();
+  private final Set<TopicPartition> pendingSeeks = new HashSet<>();
 
   /**
    * The group is null if the task is not run by a worker, and the ledger unless the database keeps
@@ -48,20 +48,20 @@ final class OffsetRestorer {
       @Nullable ConsumerGroup group,
       @Nullable StoredOffsetTracker ledger,
       SinkTaskContext context,
-      Retrier retry) {
+      Retrier retrier) {
     this.group = group;
     this.ledger = ledger;
     this.context = context;
-    this.retry = retry;
+    this.retrier = retrier;
   }
 
   void add(Collection<TopicPartition> partitions) {
-    unplaced.addAll(partitions);
+    unrestored.addAll(partitions);
   }
 
   void remove(Set<TopicPartition> partitions) {
-    unplaced.removeAll(partitions);
-    replaced.removeAll(partitions);
+    unrestored.removeAll(partitions);
+    recreated.removeAll(partitions);
     if (group != null) {
       group.revoke(partitions);
     }
@@ -72,16 +72,16 @@ final class OffsetRestorer {
 
   /** Returns the records of a poll that may be written. The consumer reads the others again. */
   Collection<SinkRecord> accept(Collection<SinkRecord> poll) {
-    unsought.clear();
+    pendingSeeks.clear();
     if (group == null) {
       return poll;
     }
-    replaced.addAll(group.replaced());
+    recreated.addAll(group.replaced());
     Collection<SinkRecord> ofKnownTopics =
-        replaced.isEmpty()
+        recreated.isEmpty()
             ? poll
             : poll.stream()
-                .filter(each -> !replaced.contains(RecordPosition.partition(each)))
+                .filter(each -> !recreated.contains(RecordPosition.partition(each)))
                 .toList();
     return group.accept(ofKnownTopics, this::seek);
   }
@@ -90,13 +90,13 @@ final class OffsetRestorer {
    * The partitions whose topic was created anew. They are to be removed and added again, once the
    * old topic's buffered records are written.
    */
-  Set<TopicPartition> replaced() {
-    return Set.copyOf(replaced);
+  Set<TopicPartition> recreated() {
+    return Set.copyOf(recreated);
   }
 
   /** Tries once to find where the newly added partitions start. */
-  void place() {
-    if (unplaced.isEmpty()) {
+  void restore() {
+    if (unrestored.isEmpty()) {
       return;
     }
     try {
@@ -104,22 +104,22 @@ final class OffsetRestorer {
       if (!starts.isEmpty()) {
         seek(starts);
       }
-      unplaced.clear();
-      retry.succeeded();
+      unrestored.clear();
+      retrier.succeeded();
     } catch (OutageException e) {
-      retry.backOff(e);
+      retrier.backOff(e);
     } catch (BrokerUnavailableException e) {
-      LOG.info("The start of {} is not known yet: {}", unplaced, e.getMessage());
+      LOG.info("The start of {} is not known yet: {}", unrestored, e.getMessage());
     }
   }
 
   /** Whether no record at all may be read for now. */
-  boolean holdsAll() {
-    return !unplaced.isEmpty() || !replaced.isEmpty();
+  boolean pausesAll() {
+    return !unrestored.isEmpty() || !recreated.isEmpty();
   }
 
   /** The partitions that wait for other partitions. */
-  Set<TopicPartition> waiting(Supplier<Map<TopicPartition, UncommittedRecord>> firstOpen) {
+  Set<TopicPartition> waiting(Supplier<Map<TopicPartition, UncommittedRecord>> firstUncommitted) {
     if (group == null) {
       return Set.of();
     }
@@ -127,7 +127,9 @@ final class OffsetRestorer {
         group.waiting(
             () -> {
               Map<TopicPartition, Long> offsets = new HashMap<>();
-              firstOpen.get().forEach((partition, open) -> offsets.put(partition, open.offset()));
+              firstUncommitted
+                  .get()
+                  .forEach((partition, open) -> offsets.put(partition, open.offset()));
               return offsets;
             });
     if (group.wantsCommit()) {
@@ -138,19 +140,19 @@ final class OffsetRestorer {
 
   /** Whether the worker is to call the task again soon, though no record comes. */
   boolean isBusy() {
-    return holdsAll() || !unsought.isEmpty() || (group != null && group.isBusy());
+    return pausesAll() || !pendingSeeks.isEmpty() || (group != null && group.isBusy());
   }
 
   /** The offsets to commit, of which none passes an open record. It is empty to skip the commit. */
   Map<TopicPartition, OffsetAndMetadata> committable(
       Map<TopicPartition, OffsetAndMetadata> consumed,
-      Map<TopicPartition, UncommittedRecord> firstOpen) {
-    if (holdsAll() || consumed.keySet().stream().anyMatch(unsought::contains)) {
+      Map<TopicPartition, UncommittedRecord> firstUncommitted) {
+    if (pausesAll() || consumed.keySet().stream().anyMatch(pendingSeeks::contains)) {
       return Map.of();
     }
     Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>(consumed);
     Map<TopicPartition, Long> openVersions = new HashMap<>();
-    firstOpen.forEach(
+    firstUncommitted.forEach(
         (partition, open) -> {
           openVersions.put(partition, open.version());
           safe.computeIfPresent(
@@ -158,19 +160,19 @@ final class OffsetRestorer {
               (same, end) -> new OffsetAndMetadata(Math.min(open.offset(), end.offset())));
         });
     Map<TopicPartition, OffsetAndMetadata> stored =
-        ledger == null ? safe : ledger.committable(safe, firstOpen.keySet());
+        ledger == null ? safe : ledger.committable(safe, firstUncommitted.keySet());
     return group == null ? stored : group.withMetadata(consumed, stored, openVersions);
   }
 
   private Map<TopicPartition, Long> starts() {
     Map<TopicPartition, StartPosition> inKafka =
-        group == null ? Map.of() : group.assign(Set.copyOf(unplaced));
+        group == null ? Map.of() : group.assign(Set.copyOf(unrestored));
     Map<TopicPartition, Long> starts = new HashMap<>();
     inKafka.forEach((partition, position) -> starts.put(partition, position.offset()));
     if (ledger != null) {
       starts.putAll(
           ledger.assign(
-              unplaced,
+              unrestored,
               partition -> {
                 StartPosition position = inKafka.get(partition);
                 return position == null || !position.topicIsKnown();
@@ -184,7 +186,7 @@ final class OffsetRestorer {
 
   private void seek(Map<TopicPartition, Long> offsets) {
     context.offset(offsets);
-    unsought.addAll(offsets.keySet());
+    pendingSeeks.addAll(offsets.keySet());
     if (group != null) {
       group.seeking(offsets);
     }

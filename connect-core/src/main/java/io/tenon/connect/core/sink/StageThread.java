@@ -31,12 +31,12 @@ final class StageThread implements AutoCloseable {
 
   private final StageChain<SinkRecord> chain;
   private final RecordBuffer buffer;
-  private final RecordEncoder events;
+  private final RecordEncoder encoder;
   private final SinkMetrics metrics;
   private final boolean wholeRecords;
   private final RecordSize sizes = new RecordSize();
   private final Thread thread;
-  private final Runnable leaveChain;
+  private final Runnable releaseChain;
   private volatile boolean closing;
 
   /**
@@ -47,21 +47,21 @@ final class StageThread implements AutoCloseable {
       String name,
       StageChain<SinkRecord> chain,
       RecordBuffer buffer,
-      RecordEncoder events,
+      RecordEncoder encoder,
       SinkMetrics metrics,
       boolean wholeRecords) {
     this.wholeRecords = wholeRecords;
     this.chain = chain;
     this.buffer = buffer;
-    this.events = events;
+    this.encoder = encoder;
     this.metrics = metrics;
-    leaveChain = TaskThreads.closeOnLastRelease(chain::close);
+    releaseChain = TaskThreads.closeOnLastRelease(chain::close);
     thread = TaskThreads.start(name, this::run);
   }
 
   /** On the task's thread. */
   void add(Collection<SinkRecord> records, ToLongFunction<SinkRecord> versions) {
-    buffer.addUnstaged(
+    buffer.addPending(
         records.stream()
             .map(
                 record ->
@@ -76,18 +76,18 @@ final class StageThread implements AutoCloseable {
     if (!TaskThreads.halt(thread, () -> chain.abort(thread), STOP_LIMIT)) {
       LOG.warn("{} is still in a stage, and ends when that does", thread.getName());
     }
-    leaveChain.run();
+    releaseChain.run();
   }
 
   private void run() {
     try {
       while (!closing) {
-        List<PendingRecord> batch = buffer.nextUnstaged();
+        List<PendingRecord> batch = buffer.nextPending();
         Output output = new Output(batch);
-        chain.applyAll(batch.stream().map(arrival -> arrival.record).toList(), output);
+        chain.applyAll(batch.stream().map(pending -> pending.record).toList(), output);
         output.pass(output.ready.size());
         metrics.filtered.add(batch.size() - output.answered);
-        buffer.settleUnstaged(batch);
+        buffer.removePending(batch);
       }
     } catch (InterruptedException | RuntimeException | Error e) {
       if (closing) {
@@ -96,7 +96,7 @@ final class StageThread implements AutoCloseable {
         buffer.fail(e);
       }
     } finally {
-      leaveChain.run();
+      releaseChain.run();
     }
   }
 
@@ -113,12 +113,12 @@ final class StageThread implements AutoCloseable {
 
     @Override
     public void add(int index, SinkRecord result) {
-      hold(index, events.read(result, batch.get(index).record));
+      hold(index, encoder.encode(result, batch.get(index).record));
     }
 
     @Override
     public void reject(int index, BadRecordException cause) {
-      hold(index, events.rejected(batch.get(index).record, cause));
+      hold(index, encoder.rejected(batch.get(index).record, cause));
     }
 
     @Override
@@ -138,12 +138,12 @@ final class StageThread implements AutoCloseable {
       ready.subList(0, count).clear();
     }
 
-    private void hold(int index, BufferedRecord event) {
+    private void hold(int index, BufferedRecord buffered) {
       answered += index == lastIndex ? 0 : 1;
       lastIndex = index;
-      event.kafkaVersion = batch.get(index).kafkaVersion;
+      buffered.kafkaVersion = batch.get(index).kafkaVersion;
       origins.add(batch.get(index));
-      ready.add(event);
+      ready.add(buffered);
       if (ready.size() >= StageChain.BATCH) {
         flush();
       }

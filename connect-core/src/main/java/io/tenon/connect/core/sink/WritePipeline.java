@@ -65,7 +65,7 @@ public final class WritePipeline implements AutoCloseable {
   private final String threadName;
   private final SinkTaskContext context;
   private final TableCatalog store;
-  private final RecordEncoder events;
+  private final RecordEncoder encoder;
   private final HeapQuota heap;
   private final RecordBuffer buffer;
   private final SinkMetrics metrics;
@@ -73,7 +73,7 @@ public final class WritePipeline implements AutoCloseable {
   private final BatchWriter writer;
   private final @Nullable StageThread stages;
 
-  private final OffsetRestorer assignment;
+  private final OffsetRestorer restorer;
   private final ToLongFunction<SinkRecord> versions;
   private @Nullable WriterThread thread;
   private Set<TopicPartition> paused = Set.of();
@@ -91,7 +91,7 @@ public final class WritePipeline implements AutoCloseable {
     this.context = context;
     this.store = store;
     ErrantRecordReporter reporter = context.errantRecordReporter();
-    events = new RecordEncoder(options, reporter != null);
+    encoder = new RecordEncoder(options, reporter != null);
     heap = new HeapQuota(options.bufferBytes());
     buffer = new RecordBuffer(options.batchSize(), heap);
     metrics = new SinkMetrics(buffer);
@@ -103,7 +103,7 @@ public final class WritePipeline implements AutoCloseable {
     RecordVersions clocks = new RecordVersions();
     versions = options.versionsFromKafka() ? clocks::next : record -> -1;
     WorkerConsumer consumer = worker.consumer();
-    assignment =
+    restorer =
         new OffsetRestorer(
             consumer == null
                 ? null
@@ -125,9 +125,9 @@ public final class WritePipeline implements AutoCloseable {
               ? null
               : new StageThread(
                   "tenon-stages-" + connector + "-" + task,
-                  new StageChain<>(stageOptions, ChainContext.current(), metrics.bean),
+                  new StageChain<>(stageOptions, ChainContext.current(), metrics.group),
                   buffer,
-                  events,
+                  encoder,
                   metrics,
                   options.keepsIntents() || ledger != null);
     } catch (RuntimeException e) {
@@ -136,19 +136,19 @@ public final class WritePipeline implements AutoCloseable {
       store.close();
       throw e;
     }
-    metrics.bean.publish("sink", "connector", connector, "task", task);
-    metrics.bean.publishTo(SinkTaskContext.class, context);
+    metrics.group.publish("sink", "connector", connector, "task", task);
+    metrics.group.publishTo(SinkTaskContext.class, context);
   }
 
   public void assign(Collection<TopicPartition> partitions) {
-    assignment.add(partitions);
+    restorer.add(partitions);
     // The worker pauses a partition again if it was paused when it was revoked.
     paused = Stream.concat(paused.stream(), partitions.stream()).collect(Collectors.toSet());
-    steerConsumer();
+    pauseOrResume();
   }
 
   public void put(Collection<SinkRecord> poll) {
-    Collection<SinkRecord> records = assignment.accept(poll);
+    Collection<SinkRecord> records = restorer.accept(poll);
     reportFailures();
     if (!records.isEmpty() && stages != null) {
       stages.add(records, versions);
@@ -160,12 +160,12 @@ public final class WritePipeline implements AutoCloseable {
     }
     buffer.awaitRoom(ROOM_LIMIT);
     reportFailures();
-    Set<TopicPartition> replaced = assignment.replaced();
+    Set<TopicPartition> replaced = restorer.recreated();
     if (!replaced.isEmpty() && buffer.isDrained() && deadLetters.isEmpty()) {
       revoke(replaced);
-      assignment.add(replaced);
+      restorer.add(replaced);
     }
-    steerConsumer();
+    pauseOrResume();
   }
 
   /**
@@ -174,7 +174,7 @@ public final class WritePipeline implements AutoCloseable {
    */
   public Map<TopicPartition, OffsetAndMetadata> preCommit(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
-    if (!deadLetters.awaitWorkers(DELIVERY_LIMIT)) {
+    if (!deadLetters.awaitWorkerDeliveries(DELIVERY_LIMIT)) {
       context.timeout(CALL_BACK_MS);
       return Map.of();
     }
@@ -182,15 +182,15 @@ public final class WritePipeline implements AutoCloseable {
       buffer.reportsDelivered();
     }
     if (thread != null) {
-      buffer.awaitWritten(FLUSH_LIMIT);
+      buffer.flush(FLUSH_LIMIT);
     }
-    Map<TopicPartition, UncommittedRecord> firstOpen = buffer.firstOpen();
+    Map<TopicPartition, UncommittedRecord> firstUncommitted = buffer.firstUncommitted();
     deadLetters.forEachUndelivered(
-        (partition, open) -> firstOpen.merge(partition, open, UncommittedRecord::earlier));
-    if (!paused.isEmpty() || !firstOpen.isEmpty()) {
+        (partition, open) -> firstUncommitted.merge(partition, open, UncommittedRecord::earlier));
+    if (!paused.isEmpty() || !firstUncommitted.isEmpty()) {
       context.timeout(CALL_BACK_MS);
     }
-    return assignment.committable(consumed, firstOpen);
+    return restorer.committable(consumed, firstUncommitted);
   }
 
   /** Another task may now write these partitions, so nothing older of ours may follow it. */
@@ -202,13 +202,13 @@ public final class WritePipeline implements AutoCloseable {
       buffer.discard(revoked);
     }
     writer.forget(revoked);
-    assignment.remove(revoked);
+    restorer.remove(revoked);
     deadLetters.checkTopic();
   }
 
   @Override
   public void close() {
-    metrics.bean.close();
+    metrics.group.close();
     heap.close();
     deadLetters.close();
     try (store;
@@ -218,9 +218,9 @@ public final class WritePipeline implements AutoCloseable {
   }
 
   private BufferedRecord read(SinkRecord record) {
-    BufferedRecord event = events.read(record);
-    event.kafkaVersion = versions.applyAsLong(record);
-    return event;
+    BufferedRecord buffered = encoder.encode(record);
+    buffered.kafkaVersion = versions.applyAsLong(record);
+    return buffered;
   }
 
   private void haltWriter() {
@@ -252,11 +252,11 @@ public final class WritePipeline implements AutoCloseable {
    * Pauses the partitions that must wait, resumes the others, and asks for a call-back while there
    * is work. Pausing is repeated, because a rebalance may have brought new partitions.
    */
-  private void steerConsumer() {
-    assignment.place();
-    Set<TopicPartition> waiting = assignment.waiting(buffer::firstOpen);
+  private void pauseOrResume() {
+    restorer.restore();
+    Set<TopicPartition> waiting = restorer.waiting(buffer::firstUncommitted);
     Set<TopicPartition> held =
-        assignment.holdsAll() || buffer.isFull() ? Set.copyOf(context.assignment()) : waiting;
+        restorer.pausesAll() || buffer.isFull() ? Set.copyOf(context.assignment()) : waiting;
     if (!held.isEmpty()) {
       context.pause(held.toArray(TopicPartition[]::new));
     }
@@ -268,7 +268,7 @@ public final class WritePipeline implements AutoCloseable {
     }
     paused = held;
     if (!held.isEmpty()
-        || assignment.isBusy()
+        || restorer.isBusy()
         || !buffer.isEmpty()
         || !deadLetters.isEmpty()
         || buffer.failure() != null) {

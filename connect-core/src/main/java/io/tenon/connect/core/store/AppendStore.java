@@ -58,7 +58,7 @@ public non-sealed interface AppendStore extends TableCatalog {
   void claim(List<InsertIntent.Claim> claims);
 
   /** Stores the cursors, after the rows that moved them. */
-  void store(VersionUpdate.Cursors cursors);
+  void storeCursors(VersionUpdate.Cursors cursors);
 
   /** Stores that these intents are done. */
   void finish(List<InsertIntent> intents);

@@ -7,8 +7,8 @@ package io.tenon.connect.core.store;
 public interface FencedInsert {
   String token();
 
-  /** The {@linkplain InsertIntent#terms() terms} to claim for the stream with this index. */
-  String terms(int stream);
+  /** The {@linkplain InsertIntent#metadata() terms} to claim for the stream with this index. */
+  String metadata(int stream);
 
   /**
    * Returns whether the intents' rows are now known to be in the table. Throws {@link
@@ -17,5 +17,5 @@ public interface FencedInsert {
   boolean send();
 
   /** Whether the outage that {@link #send} last threw is known to have stored nothing. */
-  boolean mayRepeat();
+  boolean isRetriable();
 }

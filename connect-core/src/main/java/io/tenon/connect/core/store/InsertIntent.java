@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param timestamp no record up to {@code last} has a later one
  * @param lastTimestamp that of the record at {@code last}
  * @param token that of the one {@link FencedInsert} that may act on the range
- * @param terms what the store needs in order to find out later whether the range was stored
+ * @param metadata what the store needs in order to find out later whether the range was stored
  * @param done whether the range is known to be in the table
  */
 public record InsertIntent(
@@ -21,7 +21,7 @@ public record InsertIntent(
     long timestamp,
     long lastTimestamp,
     String token,
-    String terms,
+    String metadata,
     boolean done) {
   /** The records of one consumed partition that go to one table. */
   public record Stream(String topic, int partition, String table) {}
@@ -31,7 +31,7 @@ public record InsertIntent(
 
   public InsertIntent finished() {
     return new InsertIntent(
-        stream, sequence, first, last, timestamp, lastTimestamp, token, terms, true);
+        stream, sequence, first, last, timestamp, lastTimestamp, token, metadata, true);
   }
 
   /** The intent after which the stream's records are all new again. */

@@ -19,7 +19,7 @@ public record StatementBatch(
     Kind kind,
     RowShape shape,
     List<Integer> key,
-    MergeSpec merging,
+    MergeSpec mergeSpec,
     List<@Nullable Object[]> rows,
     Order order,
     @Nullable KeyRange keyRange) {

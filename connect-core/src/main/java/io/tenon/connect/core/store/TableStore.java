@@ -16,10 +16,10 @@ public non-sealed interface TableStore extends TableCatalog {
    * OffsetsMovedException}. With no moves, {@link CommitInDoubtException} takes the place of an
    * outage that strikes the commit itself.
    */
-  void write(List<StatementBatch> steps, List<StoredOffset.Move> moves, VersionUpdate versions);
+  void write(List<StatementBatch> batches, List<StoredOffset.Move> moves, VersionUpdate versions);
 
-  default void write(List<StatementBatch> steps, List<StoredOffset.Move> moves) {
-    write(steps, moves, VersionUpdate.NONE);
+  default void write(List<StatementBatch> batches, List<StoredOffset.Move> moves) {
+    write(batches, moves, VersionUpdate.NONE);
   }
 
   @Override

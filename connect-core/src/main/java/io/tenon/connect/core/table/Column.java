@@ -19,7 +19,7 @@ public record Column(
     boolean hasDefault,
     boolean computed,
     boolean plainEquality,
-    Category nature,
+    Category category,
     OnNull onNull) {
   /** What Java can do with coerced values, with the database's own result. */
   public enum Category {
@@ -49,15 +49,15 @@ public record Column(
       boolean hasDefault,
       boolean computed,
       boolean plainEquality,
-      Category nature) {
-    this(name, type, nullable, hasDefault, computed, plainEquality, nature, OnNull.SEND);
+      Category category) {
+    this(name, type, nullable, hasDefault, computed, plainEquality, category, OnNull.SEND);
   }
 
   /** The order of two coerced values. Empty if only the database can tell. */
   @SuppressWarnings("unchecked") // The two are of one class.
   public OptionalInt compare(Object a, Object b) {
     boolean known =
-        (nature == Category.EXACT || nature == Category.ORDERED)
+        (category == Category.EXACT || category == Category.ORDERED)
             && a.getClass() == b.getClass()
             && !(a instanceof Double);
     return known ? OptionalInt.of(((Comparable<Object>) a).compareTo(b)) : OptionalInt.empty();

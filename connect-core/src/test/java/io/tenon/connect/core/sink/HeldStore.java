@@ -55,8 +55,8 @@ final class HeldStore implements TableStore {
 
   @Override
   public void write(
-      List<StatementBatch> steps, List<StoredOffset.Move> moves, VersionUpdate versions) {
-    writes.add(steps.stream().flatMap(step -> step.rows().stream()).map(row -> row[0]).toList());
+      List<StatementBatch> batches, List<StoredOffset.Move> moves, VersionUpdate versions) {
+    writes.add(batches.stream().flatMap(step -> step.rows().stream()).map(row -> row[0]).toList());
     try {
       finishes.acquire();
     } catch (InterruptedException e) {

@@ -24,7 +24,7 @@ public record SetClause(
 
   /** The condition under which the change counts, if it has a version. */
   public Optional<String> versionCondition() {
-    int version = batch.merging().version();
+    int version = batch.mergeSpec().version();
     return version < 0 || !batch.shape().written().get(version)
         ? Optional.empty()
         : Optional.of(
@@ -49,7 +49,7 @@ public record SetClause(
     batch.shape().written().stream()
         .boxed()
         .filter(column -> !batch.key().contains(column))
-        .sorted(Comparator.comparing(column -> column == batch.merging().version()))
+        .sorted(Comparator.comparing(column -> column == batch.mergeSpec().version()))
         .forEach(column -> values.put(column, merged(column)));
     versionCondition()
         .filter(guard -> guarded)
@@ -70,7 +70,7 @@ public record SetClause(
   private String merged(int column) {
     String old = stored.apply(column);
     String value = incoming.apply(column);
-    return switch (batch.merging().of(column)) {
+    return switch (batch.mergeSpec().of(column)) {
       case LAST -> batch.shape().keptIfNull().get(column) ? coalesce(value, old) : value;
       case LAST_NON_NULL -> coalesce(value, old);
       case FIRST -> coalesce(old, value);

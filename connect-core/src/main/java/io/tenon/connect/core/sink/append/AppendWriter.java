@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.partitioningBy;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.Bisection;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
@@ -41,8 +42,8 @@ public final class AppendWriter implements BatchWriter {
 
   private final RecordBuffer buffer;
   private final AppendStore store;
-  private final ChangeMapper reader;
-  private final Retrier.Policy retries;
+  private final ChangeMapper mapper;
+  private final Retrier.Policy retryPolicy;
   private final SinkMetrics metrics;
   private final Duration linger;
   private final @Nullable StreamStates intents;
@@ -52,8 +53,8 @@ public final class AppendWriter implements BatchWriter {
     this.buffer = buffer;
     this.store = store;
     this.metrics = metrics;
-    reader = new ChangeMapper(options, store);
-    retries = options.retry();
+    mapper = new ChangeMapper(options, store);
+    retryPolicy = options.retry();
     linger = requireNonNull(options.appends()).linger();
     intents = options.keepsIntents() ? new StreamStates(store) : null;
   }
@@ -72,19 +73,19 @@ public final class AppendWriter implements BatchWriter {
   }
 
   private void writeWithRetries(List<BufferedRecord> batch) throws InterruptedException {
-    Retrier retry = new Retrier(retries, Clock.SYSTEM, metrics.retries::increment);
-    reader.startBatch();
-    reader.logVersions().startPass();
+    Retrier retrier = new Retrier(retryPolicy, Clock.SYSTEM, metrics.retries::increment);
+    mapper.startBatch();
+    mapper.logVersions().startAttempt();
     while (!Thread.interrupted()) {
       try {
-        write(batch, retry);
+        write(batch, retrier);
         return;
       } catch (TableChangedException e) {
-        reader.forget(e.table());
+        mapper.invalidate(e.table());
       } catch (FencedException e) {
         LOG.debug("Another task has claimed a stream, so the batch starts over", e);
       } catch (OutageException e) {
-        retry.backOff(e);
+        retrier.backOff(e);
       }
     }
     throw new InterruptedException();
@@ -97,7 +98,7 @@ public final class AppendWriter implements BatchWriter {
     }
   }
 
-  private void write(List<BufferedRecord> batch, Retrier retry) throws InterruptedException {
+  private void write(List<BufferedRecord> batch, Retrier retrier) throws InterruptedException {
     boolean errorsTolerated = buffer.awaitReports(intents != null);
     List<TableChange> changes = new ArrayList<>(batch.size());
     List<BufferedRecord> bad = new ArrayList<>();
@@ -115,17 +116,17 @@ public final class AppendWriter implements BatchWriter {
     if (intents != null) {
       intents.startBatch(batch.subList(0, end));
     }
-    write(byTable(requireNonNull(byNeed.get(false))), errorsTolerated, retry);
+    write(byTable(requireNonNull(byNeed.get(false))), errorsTolerated, retrier);
     if (intents != null) {
       List<TableChange> unsent =
-          new InDoubtRecovery(store, intents, retry, this::skip)
-              .settle(requireNonNull(byNeed.get(true)));
-      write(ExactlyOnceAppender.claim(store, intents, unsent), errorsTolerated, retry);
+          new InDoubtRecovery(store, intents, retrier, this::skip)
+              .resolve(requireNonNull(byNeed.get(true)));
+      write(ExactlyOnceAppender.claim(store, intents, unsent), errorsTolerated, retrier);
       intents.finish();
     }
-    reader.logVersions().moved().forEach(cursors -> retry.run(() -> store.store(cursors)));
-    reader.logVersions().committed();
-    retry.succeeded();
+    mapper.logVersions().moved().forEach(cursors -> retrier.run(() -> store.storeCursors(cursors)));
+    mapper.logVersions().committed();
+    retrier.succeeded();
     buffer.settleHandled(end);
     if (!errorsTolerated) {
       report(bad);
@@ -142,14 +143,14 @@ public final class AppendWriter implements BatchWriter {
       List<TableChange> changes,
       List<BufferedRecord> bad) {
     for (int i = 0; i < batch.size(); i++) {
-      BufferedRecord event = batch.get(i);
-      if (!event.handled && event.rejection == null) {
-        readInto(changes, event);
+      BufferedRecord record = batch.get(i);
+      if (!record.handled && record.rejection == null) {
+        readInto(changes, record);
       }
-      if (!event.handled && event.rejection != null) {
-        bad.add(event);
+      if (!record.handled && record.rejection != null) {
+        bad.add(record);
         if (!errorsTolerated) {
-          changes.removeIf(change -> change.event().isOfSameRecord(event));
+          changes.removeIf(change -> change.record().isOfSameRecord(record));
           return RecordBoundaries.atMost(batch, same -> same, i);
         }
       }
@@ -157,15 +158,15 @@ public final class AppendWriter implements BatchWriter {
     return batch.size();
   }
 
-  private void readInto(List<TableChange> changes, BufferedRecord event) {
+  private void readInto(List<TableChange> changes, BufferedRecord record) {
     try {
-      Table table = intents == null ? null : reader.insertedInto(event);
+      Table table = intents == null ? null : mapper.insertedInto(record);
       TableChange change =
-          table != null && requireNonNull(intents).of(event, table.name()).holds(event)
+          table != null && requireNonNull(intents).of(record, table.name()).isStored(record)
               ? null
-              : reader.read(event);
+              : mapper.map(record);
       if (change == null) {
-        skip(event);
+        skip(record);
       } else {
         TableChange retraction = change.retraction();
         if (retraction != null) {
@@ -174,51 +175,52 @@ public final class AppendWriter implements BatchWriter {
         changes.add(change);
       }
     } catch (BadRecordException e) {
-      reader.checkTablesOnce();
-      event.reject(e);
+      mapper.checkTablesOnce();
+      record.reject(e);
     }
   }
 
   private Map<Appender, List<TableChange>> byTable(List<TableChange> changes) {
-    Map<Appender, List<TableChange>> lanes = new LinkedHashMap<>();
+    Map<Appender, List<TableChange>> appenders = new LinkedHashMap<>();
     for (TableChange change : changes) {
-      lanes
+      appenders
           .computeIfAbsent(
               new AtLeastOnceAppender(store, change.target().table().name()),
-              lane -> new ArrayList<>())
+              appender -> new ArrayList<>())
           .add(change);
     }
-    return lanes;
+    return appenders;
   }
 
-  private void write(Map<Appender, List<TableChange>> lanes, boolean errorsTolerated, Retrier retry)
+  private void write(
+      Map<Appender, List<TableChange>> appenders, boolean errorsTolerated, Retrier retrier)
       throws InterruptedException {
-    for (Map.Entry<Appender, List<TableChange>> lane : lanes.entrySet()) {
-      write(lane.getKey(), lane.getValue(), errorsTolerated, retry);
+    for (Map.Entry<Appender, List<TableChange>> appender : appenders.entrySet()) {
+      write(appender.getKey(), appender.getValue(), errorsTolerated, retrier);
     }
   }
 
   /** Only a record that is refused alone is rejected. */
   private void write(
-      Appender lane, List<TableChange> changes, boolean errorsTolerated, Retrier retry)
+      Appender appender, List<TableChange> changes, boolean errorsTolerated, Retrier retrier)
       throws InterruptedException {
     int done = 0;
-    BatchBisector cuts = new BatchBisector(changes.size());
+    Bisection cuts = new Bisection(changes.size());
     while (done < changes.size()) {
       List<TableChange> rest = changes.subList(done, changes.size());
       List<TableChange> part = rest.subList(0, wholeRecords(rest, cuts.next(done)));
       try {
-        send(lane, part, retry);
+        send(appender, part, retrier);
         done += part.size();
         cuts.accepted();
       } catch (BadRecordException e) {
         if (wholeRecords(part, 1) == part.size()) {
-          part.forEach(change -> change.event().reject(e));
+          part.forEach(change -> change.record().reject(e));
           if (intents != null && !errorsTolerated) {
             // The report may end the task, whose successor should find no intent in doubt.
             intents.finish();
           }
-          report(events(part).stream().distinct().toList());
+          report(records(part).stream().distinct().toList());
           done += part.size();
         } else {
           int named = cuts.heedsNames(done) ? indexOfNamed(part, e) : -1;
@@ -231,18 +233,18 @@ public final class AppendWriter implements BatchWriter {
     }
   }
 
-  private void send(Appender lane, List<TableChange> part, Retrier retry) {
-    List<TableChange> rows = InsertBuilder.merged(part);
+  private void send(Appender appender, List<TableChange> part, Retrier retrier) {
+    List<TableChange> rows = InsertBuilder.latestPerKey(part);
     long start = System.nanoTime();
-    lane.send(rows, retry);
+    appender.send(rows, retrier);
     metrics.wrote(part.size(), System.nanoTime() - start);
     metrics.appended(rows, part.size());
-    buffer.handled(events(part));
+    buffer.handled(records(part));
   }
 
-  private void skip(BufferedRecord event) {
+  private void skip(BufferedRecord record) {
     metrics.skipped.increment();
-    buffer.handled(List.of(event));
+    buffer.handled(List.of(record));
   }
 
   private void report(List<BufferedRecord> bad) throws InterruptedException {
@@ -254,13 +256,13 @@ public final class AppendWriter implements BatchWriter {
   /** About this many changes: more if that would part the rows of one record. */
   private int wholeRecords(List<TableChange> changes, int length) {
     return keepsRecordsWhole(changes)
-        ? RecordBoundaries.atLeast(changes, TableChange::event, length)
+        ? RecordBoundaries.atLeast(changes, TableChange::record, length)
         : Math.min(length, changes.size());
   }
 
   private int startOfRecord(List<TableChange> changes, int index) {
     return keepsRecordsWhole(changes)
-        ? RecordBoundaries.atMost(changes, TableChange::event, index)
+        ? RecordBoundaries.atMost(changes, TableChange::record, index)
         : index;
   }
 
@@ -274,12 +276,12 @@ public final class AppendWriter implements BatchWriter {
 
   /** The store counts the rows that it was sent, which were merged. It is -1 if none was named. */
   private static int indexOfNamed(List<TableChange> part, BadRecordException refusal) {
-    List<TableChange> rows = InsertBuilder.merged(part);
+    List<TableChange> rows = InsertBuilder.latestPerKey(part);
     int row = refusal.row().orElse(rows.size());
-    return row < rows.size() ? events(part).indexOf(rows.get(row).event()) : -1;
+    return row < rows.size() ? records(part).indexOf(rows.get(row).record()) : -1;
   }
 
-  private static List<BufferedRecord> events(List<TableChange> changes) {
-    return changes.stream().map(TableChange::event).toList();
+  private static List<BufferedRecord> records(List<TableChange> changes) {
+    return changes.stream().map(TableChange::record).toList();
   }
 }

@@ -11,5 +11,5 @@ interface Appender {
    * io.tenon.connect.core.store.AppendStore#append} does. It waits out the outages after which the
    * same insert may simply be sent again.
    */
-  void send(List<TableChange> changes, Retrier retry);
+  void send(List<TableChange> changes, Retrier retrier);
 }

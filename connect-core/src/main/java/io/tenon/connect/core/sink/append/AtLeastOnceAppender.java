@@ -11,9 +11,9 @@ import java.util.List;
 record AtLeastOnceAppender(AppendStore store, String table) implements Appender {
   /** With no token, a table would take an insert that equals an earlier one for a repeat. */
   @Override
-  public void send(List<TableChange> changes, Retrier retry) {
+  public void send(List<TableChange> changes, Retrier retrier) {
     Insert insert = InsertBuilder.of(changes);
     String token = InsertTokens.next();
-    retry.run(() -> store.append(insert, token));
+    retrier.run(() -> store.append(insert, token));
   }
 }

@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  * An attempt, with one claim for each of its lanes. Whether the claims won shows when it is sent.
  */
 record ClaimedInsert(
-    FencedInsert attempt, List<StreamState> lanes, List<InsertIntent.Claim> claims) {
+    FencedInsert insert, List<StreamState> streams, List<InsertIntent.Claim> claims) {
   /** An attempt on the ranges of the lanes' open intents. */
-  static ClaimedInsert ofOpenRanges(FencedInsert attempt, List<StreamState> lanes) {
+  static ClaimedInsert ofOpenRanges(FencedInsert insert, List<StreamState> streams) {
     return new ClaimedInsert(
-        attempt,
-        lanes,
-        IntStream.range(0, lanes.size())
-            .mapToObj(i -> lanes.get(i).claimAgain(attempt.token(), attempt.terms(i)))
+        insert,
+        streams,
+        IntStream.range(0, streams.size())
+            .mapToObj(i -> streams.get(i).claimAgain(insert.token(), insert.metadata(i)))
             .toList());
   }
 
@@ -33,32 +33,32 @@ record ClaimedInsert(
    *
    * @param claimed whether the store has been given the claims
    */
-  void send(AppendStore store, StreamStates all, boolean claimed, Retrier retry) {
+  void send(AppendStore store, StreamStates all, boolean claimed, Retrier retrier) {
     if (!claimed) {
       store.claim(claims);
     }
     while (true) {
       try {
-        boolean stored = attempt.send();
-        IntStream.range(0, lanes.size())
-            .forEach(i -> lanes.get(i).passed(claims.get(i).intent(), stored));
+        boolean stored = insert.send();
+        IntStream.range(0, streams.size())
+            .forEach(i -> streams.get(i).passed(claims.get(i).intent(), stored));
         if (stored) {
-          retry.succeeded();
+          retrier.succeeded();
         }
         return;
       } catch (FencedException e) {
-        Map<InsertIntent.Stream, InsertIntent> shown = all.newestOf(lanes);
+        Map<InsertIntent.Stream, InsertIntent> shown = all.newestOf(streams);
         if (claims.stream().anyMatch(claim -> isLost(claim, shown.get(claim.intent().stream())))) {
           throw e;
         }
-        retry.backOff(StreamState.lacking(claims.get(0).intent()));
+        retrier.backOff(StreamState.missingIntent(claims.get(0).intent()));
         // A replica that lacked the predecessor has turned the claim away.
         store.claim(claims);
       } catch (OutageException e) {
-        if (!attempt.mayRepeat()) {
+        if (!insert.isRetriable()) {
           throw e;
         }
-        retry.backOff(e);
+        retrier.backOff(e);
       }
     }
   }

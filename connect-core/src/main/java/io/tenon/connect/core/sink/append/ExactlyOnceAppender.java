@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** Appends exactly once the changes that may share an insert, none of which is in doubt. */
 final class ExactlyOnceAppender implements Appender {
   private final AppendStore store;
-  private final StreamStates intents;
+  private final StreamStates states;
 
   /** The insert of all the lane's changes, if it was claimed together with the batch's others. */
   private @Nullable ClaimedInsert whole;
 
-  private ExactlyOnceAppender(AppendStore store, StreamStates intents) {
+  private ExactlyOnceAppender(AppendStore store, StreamStates states) {
     this.store = store;
-    this.intents = intents;
+    this.states = states;
   }
 
   /**
@@ -31,7 +31,7 @@ final class ExactlyOnceAppender implements Appender {
    * any other table. The shared inserts are claimed in one request, whatever their number.
    */
   static Map<Appender, List<TableChange>> claim(
-      AppendStore store, StreamStates intents, List<TableChange> changes) {
+      AppendStore store, StreamStates states, List<TableChange> changes) {
     Map<String, Boolean> shares = new HashMap<>();
     Map<Object, List<TableChange>> groups = new LinkedHashMap<>();
     for (TableChange change : changes) {
@@ -39,61 +39,62 @@ final class ExactlyOnceAppender implements Appender {
       boolean shared =
           shares.computeIfAbsent(table, name -> store.sharesInserts(change.target().table()));
       groups
-          .computeIfAbsent(shared ? table : intents.of(change), key -> new ArrayList<>())
+          .computeIfAbsent(shared ? table : states.of(change), key -> new ArrayList<>())
           .add(change);
     }
-    Map<Appender, List<TableChange>> lanes = new LinkedHashMap<>();
+    Map<Appender, List<TableChange>> appenders = new LinkedHashMap<>();
     Map<ExactlyOnceAppender, StreamChanges> shared = new LinkedHashMap<>();
     groups.forEach(
         (key, group) -> {
-          ExactlyOnceAppender lane = new ExactlyOnceAppender(store, intents);
-          lanes.put(lane, group);
+          ExactlyOnceAppender lane = new ExactlyOnceAppender(store, states);
+          appenders.put(lane, group);
           if (key instanceof String) {
-            shared.put(lane, new StreamChanges(group, intents));
+            shared.put(lane, new StreamChanges(group, states));
           }
         });
     if (!shared.isEmpty()) {
       claimTogether(store, shared);
     }
-    return lanes;
+    return appenders;
   }
 
   private static void claimTogether(
-      AppendStore store, Map<ExactlyOnceAppender, StreamChanges> lanes) {
-    List<FencedInsert> attempts =
-        store.prepare(lanes.values().stream().map(StreamChanges::insert).toList());
+      AppendStore store, Map<ExactlyOnceAppender, StreamChanges> appenders) {
+    List<FencedInsert> inserts =
+        store.prepare(appenders.values().stream().map(StreamChanges::insert).toList());
     List<InsertIntent.Claim> claims = new ArrayList<>();
     int index = 0;
-    for (Map.Entry<ExactlyOnceAppender, StreamChanges> lane : lanes.entrySet()) {
-      ClaimedInsert whole = claimed(attempts.get(index++), lane.getValue());
+    for (Map.Entry<ExactlyOnceAppender, StreamChanges> lane : appenders.entrySet()) {
+      ClaimedInsert whole = claimed(inserts.get(index++), lane.getValue());
       lane.getKey().whole = whole;
       claims.addAll(whole.claims());
     }
     store.claim(claims);
   }
 
-  private static ClaimedInsert claimed(FencedInsert attempt, StreamChanges changes) {
-    return new ClaimedInsert(attempt, changes.lanes(), changes.claimsFor(attempt));
+  private static ClaimedInsert claimed(FencedInsert insert, StreamChanges changes) {
+    return new ClaimedInsert(insert, changes.streams(), changes.claimsFor(insert));
   }
 
   /** The first call has all of the lane's changes, and a later one has a part of them. */
   @Override
-  public void send(List<TableChange> changes, Retrier retry) {
+  public void send(List<TableChange> changes, Retrier retrier) {
     ClaimedInsert first = whole;
     whole = null;
     if (first != null) {
-      first.send(store, intents, true, retry);
+      first.send(store, states, true, retrier);
       return;
     }
-    StreamChanges part = new StreamChanges(changes, intents);
-    intents.refresh(part.lanes());
+    StreamChanges part = new StreamChanges(changes, states);
+    states.refresh(part.streams());
     for (TableChange change : changes) {
       // The lanes were read again, so another task's work may have come to light.
-      StreamState lane = intents.of(change);
-      if (lane.holds(change.event()) || InDoubtRecovery.isInDoubt(store, lane, change.event())) {
+      StreamState lane = states.of(change);
+      if (lane.isStored(change.record())
+          || InDoubtRecovery.isInDoubt(store, lane, change.record())) {
         throw new FencedException(null);
       }
     }
-    claimed(store.prepare(List.of(part.insert())).get(0), part).send(store, intents, false, retry);
+    claimed(store.prepare(List.of(part.insert())).get(0), part).send(store, states, false, retrier);
   }
 }

@@ -24,46 +24,46 @@ import java.util.function.Predicate;
  */
 final class InDoubtRecovery {
   private final AppendStore store;
-  private final StreamStates intents;
-  private final Retrier retry;
+  private final StreamStates states;
+  private final Retrier retrier;
   private final Consumer<BufferedRecord> stored;
 
   /** The consumer is given each event whose row turns out to be in its table. */
   InDoubtRecovery(
-      AppendStore store, StreamStates intents, Retrier retry, Consumer<BufferedRecord> stored) {
+      AppendStore store, StreamStates states, Retrier retrier, Consumer<BufferedRecord> stored) {
     this.store = store;
-    this.intents = intents;
-    this.retry = retry;
+    this.states = states;
+    this.retrier = retrier;
     this.stored = stored;
   }
 
   /** Whether the event is in an open range, which may or may not be in the table. */
-  static boolean isInDoubt(AppendStore store, StreamState lane, BufferedRecord event) {
-    InsertIntent open = lane.open();
+  static boolean isInDoubt(AppendStore store, StreamState stream, BufferedRecord record) {
+    InsertIntent open = stream.open();
     return open != null
-        && event.offset >= open.first()
-        && event.offset <= open.last()
+        && record.offset >= open.first()
+        && record.offset <= open.last()
         && !store.isUnsent(open);
   }
 
   /** Returns the changes that can be sent as new. The others are stored, or have to wait. */
-  List<TableChange> settle(List<TableChange> changes) {
-    List<StreamState> lanes = intents.inBatch();
-    if (lanes.stream().noneMatch(lane -> lane.isStale() || lane.open() != null)) {
+  List<TableChange> resolve(List<TableChange> changes) {
+    List<StreamState> streams = states.inBatch();
+    if (streams.stream().noneMatch(stream -> stream.isStale() || stream.open() != null)) {
       return changes;
     }
-    intents.refresh(lanes);
-    inDoubt(changes, lane -> !lane.isTakenOver()).forEach(this::takeOver);
-    inDoubt(changes, StreamState::isGathered).forEach(this::complete);
+    states.refresh(streams);
+    inDoubt(changes, stream -> !stream.isTakenOver()).forEach(this::takeOver);
+    inDoubt(changes, StreamState::batchCoversOpenRange).forEach(this::complete);
     List<TableChange> unsent = new ArrayList<>();
     Set<StreamState> waiting = new HashSet<>();
     for (TableChange change : changes) {
-      StreamState lane = intents.of(change);
-      if (lane.holds(change.event())) {
-        stored.accept(change.event());
-      } else if (isInDoubt(store, lane, change.event())) {
-        waiting.add(lane);
-      } else if (!waiting.contains(lane)) {
+      StreamState stream = states.of(change);
+      if (stream.isStored(change.record())) {
+        stored.accept(change.record());
+      } else if (isInDoubt(store, stream, change.record())) {
+        waiting.add(stream);
+      } else if (!waiting.contains(stream)) {
         unsent.add(change);
       }
     }
@@ -74,11 +74,11 @@ final class InDoubtRecovery {
   private List<List<TableChange>> inDoubt(List<TableChange> changes, Predicate<StreamState> test) {
     Map<String, List<TableChange>> inserts = new LinkedHashMap<>();
     for (TableChange change : changes) {
-      StreamState lane = intents.of(change);
-      if (isInDoubt(store, lane, change.event()) && test.test(lane)) {
+      StreamState stream = states.of(change);
+      if (isInDoubt(store, stream, change.record()) && test.test(stream)) {
         inserts
             .computeIfAbsent(
-                store.insertOf(requireNonNull(lane.open())), insert -> new ArrayList<>())
+                store.insertOf(requireNonNull(stream.open())), insert -> new ArrayList<>())
             .add(change);
       }
     }
@@ -86,20 +86,20 @@ final class InDoubtRecovery {
   }
 
   private void takeOver(List<TableChange> changes) {
-    List<StreamState> lanes = new StreamChanges(changes, intents).lanes();
-    send(store.prepareTakeover(changes.get(0).target().table(), openIntents(lanes)), lanes);
+    List<StreamState> streams = new StreamChanges(changes, states).streams();
+    send(store.prepareTakeover(changes.get(0).target().table(), openIntents(streams)), streams);
   }
 
   private void complete(List<TableChange> changes) {
-    StreamChanges rows = new StreamChanges(changes, intents);
-    send(store.prepareCompletion(rows.insert(), openIntents(rows.lanes())), rows.lanes());
+    StreamChanges rows = new StreamChanges(changes, states);
+    send(store.prepareCompletion(rows.insert(), openIntents(rows.streams())), rows.streams());
   }
 
-  private void send(FencedInsert attempt, List<StreamState> lanes) {
-    ClaimedInsert.ofOpenRanges(attempt, lanes).send(store, intents, false, retry);
+  private void send(FencedInsert insert, List<StreamState> streams) {
+    ClaimedInsert.ofOpenRanges(insert, streams).send(store, states, false, retrier);
   }
 
-  private static List<InsertIntent> openIntents(List<StreamState> lanes) {
-    return lanes.stream().map(lane -> requireNonNull(lane.open())).toList();
+  private static List<InsertIntent> openIntents(List<StreamState> streams) {
+    return streams.stream().map(stream -> requireNonNull(stream.open())).toList();
   }
 }

@@ -2,7 +2,6 @@ package io.tenon.connect.core.sink.append;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.sink.mapping.RowVersions;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.Insert;
 import io.tenon.connect.core.store.StatementBatch;
@@ -19,7 +18,7 @@ final class InsertBuilder {
   private InsertBuilder() {}
 
   /** Of each key's changes, the one that the table would keep: the last of the highest version. */
-  static List<TableChange> merged(List<TableChange> changes) {
+  static List<TableChange> latestPerKey(List<TableChange> changes) {
     if (changes.get(0).version() == null) {
       return changes;
     }
@@ -29,7 +28,8 @@ final class InsertBuilder {
           requireNonNull(change.key()),
           change,
           (held, later) ->
-              RowVersions.isBefore(requireNonNull(later.version()), requireNonNull(held.version()))
+              ReplacingStamper.isBefore(
+                      requireNonNull(later.version()), requireNonNull(held.version()))
                   ? held
                   : later);
     }

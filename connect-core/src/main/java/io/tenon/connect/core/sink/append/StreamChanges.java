@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 final class StreamChanges {
   private final List<TableChange> changes;
   private final int[] streamOfRow;
-  private final List<StreamState> lanes = new ArrayList<>();
+  private final List<StreamState> streams = new ArrayList<>();
   private final List<BufferedRecord> firsts = new ArrayList<>();
   private final List<BufferedRecord> lasts = new ArrayList<>();
 
@@ -24,38 +24,41 @@ final class StreamChanges {
     streamOfRow = new int[changes.size()];
     Map<StreamState, Integer> indexes = new HashMap<>();
     for (int row = 0; row < changes.size(); row++) {
-      BufferedRecord event = changes.get(row).event();
+      BufferedRecord record = changes.get(row).record();
       StreamState lane = all.of(changes.get(row));
       Integer stream = indexes.get(lane);
       if (stream == null) {
-        stream = lanes.size();
+        stream = streams.size();
         indexes.put(lane, stream);
-        lanes.add(lane);
-        firsts.add(event);
-        lasts.add(event);
+        streams.add(lane);
+        firsts.add(record);
+        lasts.add(record);
       }
-      lasts.set(stream, event);
+      lasts.set(stream, record);
       streamOfRow[row] = stream;
     }
   }
 
   /** In the order of their first changes. */
-  List<StreamState> lanes() {
-    return lanes;
+  List<StreamState> streams() {
+    return streams;
   }
 
   StreamInsert insert() {
     return new StreamInsert(
         InsertBuilder.of(changes),
-        lanes.stream().map(StreamState::stream).toList(),
+        streams.stream().map(StreamState::stream).toList(),
         row -> streamOfRow[row]);
   }
 
   /** A claim of each stream's range. */
-  List<InsertIntent.Claim> claimsFor(FencedInsert attempt) {
-    return IntStream.range(0, lanes.size())
+  List<InsertIntent.Claim> claimsFor(FencedInsert insert) {
+    return IntStream.range(0, streams.size())
         .mapToObj(
-            i -> lanes.get(i).claim(firsts.get(i), lasts.get(i), attempt.token(), attempt.terms(i)))
+            i ->
+                streams
+                    .get(i)
+                    .claim(firsts.get(i), lasts.get(i), insert.token(), insert.metadata(i)))
         .toList();
   }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StreamState {
   private final InsertIntent.Stream stream;
-  private final StreamStates.StreamKey source;
+  private final StreamStates.ConsumedPartition source;
 
   /** The newest intent that the store is known to have. A claim counts once it has passed. */
   private @Nullable InsertIntent newest;
@@ -30,10 +30,12 @@ final class StreamState {
   private boolean takenOver;
 
   /** The newest intent is done, and the store has not been told. */
-  private boolean unannounced;
+  private boolean finishPending;
 
   StreamState(
-      InsertIntent.Stream stream, StreamStates.StreamKey source, @Nullable InsertIntent intent) {
+      InsertIntent.Stream stream,
+      StreamStates.ConsumedPartition source,
+      @Nullable InsertIntent intent) {
     this.stream = stream;
     this.source = source;
     newest = intent;
@@ -45,16 +47,16 @@ final class StreamState {
   }
 
   /** Whether the event's row is in the table already. */
-  boolean holds(BufferedRecord event) {
+  boolean isStored(BufferedRecord record) {
     InsertIntent intent = newest;
-    long offset = event.offset;
+    long offset = record.offset;
     if (intent == null || offset > intent.last()) {
       return false;
     }
-    if (event.timestamp > intent.timestamp()
-        || (offset == intent.last() && event.timestamp != intent.lastTimestamp())) {
+    if (record.timestamp > intent.timestamp()
+        || (offset == intent.last() && record.timestamp != intent.lastTimestamp())) {
       throw new MisconfigurationException(
-          event.position()
+          record.position()
               + ": the record is not the one that "
               + stream.table()
               + " has from this offset, so the topic was created anew; stop the connector, reset"
@@ -71,7 +73,7 @@ final class StreamState {
   }
 
   /** Whether the batch in hand reaches the end of the open intent's range. */
-  boolean isGathered() {
+  boolean batchCoversOpenRange() {
     return source.reached >= requireNonNull(newest).last();
   }
 
@@ -84,23 +86,25 @@ final class StreamState {
   }
 
   /** A claim of the range from one event to another. */
-  InsertIntent.Claim claim(BufferedRecord first, BufferedRecord last, String token, String terms) {
+  InsertIntent.Claim claim(
+      BufferedRecord first, BufferedRecord last, String token, String metadata) {
     InsertIntent before = newest;
     long timestamp =
         Math.max(
             Math.max(source.latestTimestamp, System.currentTimeMillis()),
             before == null ? 0 : before.timestamp());
-    return claim(first.offset, last.offset, timestamp, last.timestamp, token, terms);
+    return claim(first.offset, last.offset, timestamp, last.timestamp, token, metadata);
   }
 
   /** A claim of the open intent's range. */
-  InsertIntent.Claim claimAgain(String token, String terms) {
+  InsertIntent.Claim claimAgain(String token, String metadata) {
     InsertIntent open = requireNonNull(newest);
-    return claim(open.first(), open.last(), open.timestamp(), open.lastTimestamp(), token, terms);
+    return claim(
+        open.first(), open.last(), open.timestamp(), open.lastTimestamp(), token, metadata);
   }
 
   private InsertIntent.Claim claim(
-      long first, long last, long timestamp, long lastTimestamp, String token, String terms) {
+      long first, long last, long timestamp, long lastTimestamp, String token, String metadata) {
     InsertIntent before = newest;
     long sequence = before == null ? 1 : before.sequence() + 1;
     stale = true;
@@ -108,7 +112,7 @@ final class StreamState {
     return new InsertIntent.Claim(
         before,
         new InsertIntent(
-            stream, sequence, first, last, timestamp, lastTimestamp, token, terms, false));
+            stream, sequence, first, last, timestamp, lastTimestamp, token, metadata, false));
   }
 
   /** The claim has passed the store's fence, and its rows are either stored or still open. */
@@ -117,7 +121,7 @@ final class StreamState {
     written = stored ? claimed.last() : written;
     stale = false;
     takenOver = !stored;
-    unannounced = stored;
+    finishPending = stored;
   }
 
   /** Goes on from the newest intent that the store shows. */
@@ -125,7 +129,7 @@ final class StreamState {
     InsertIntent known = newest;
     // An older intent is not adopted: its range may be stored, though the store was never told.
     if (known != null && (shown == null || shown.sequence() < known.sequence())) {
-      throw lacking(known);
+      throw missingIntent(known);
     }
     if (shown != null && !shown.equals(known) && !shown.finished().equals(known)) {
       if (shown.last() < written) {
@@ -137,23 +141,23 @@ final class StreamState {
                 + " were altered under this task; restart it to go on from there");
       }
       // Another task may have taken over an insert whose success only this task has seen.
-      unannounced = !shown.done() && shown.last() == written;
-      newest = unannounced ? shown.finished() : shown;
+      finishPending = !shown.done() && shown.last() == written;
+      newest = finishPending ? shown.finished() : shown;
       takenOver = false;
     }
     stale = false;
   }
 
   /** The intent whose end the store should be told of, if there is one. */
-  @Nullable InsertIntent toAnnounce() {
-    return unannounced ? newest : null;
+  @Nullable InsertIntent intentToFinish() {
+    return finishPending ? newest : null;
   }
 
-  void announced() {
-    unannounced = false;
+  void finishStored() {
+    finishPending = false;
   }
 
-  static OutageException lacking(InsertIntent intent) {
+  static OutageException missingIntent(InsertIntent intent) {
     return new OutageException(
         "the state table lacks intent "
             + intent.sequence()

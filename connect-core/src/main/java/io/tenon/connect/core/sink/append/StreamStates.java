@@ -25,17 +25,17 @@ final class StreamStates {
   private static final int MAX_PARTITIONS = 10_000;
 
   private final AppendStore store;
-  private final Map<TopicPartition, StreamKey> sources = new ConcurrentHashMap<>();
-  private volatile @Nullable StreamKey recent;
+  private final Map<TopicPartition, ConsumedPartition> partitions = new ConcurrentHashMap<>();
+  private volatile @Nullable ConsumedPartition recent;
   private List<BufferedRecord> expected = List.of();
 
   /** The intents of the expected events' partitions, once a new lane has needed them. */
   private @Nullable Map<InsertIntent.Stream, InsertIntent> loaded;
 
   /** A consumed partition. */
-  static final class StreamKey {
+  static final class ConsumedPartition {
     private final TopicPartition partition;
-    private final Map<String, StreamState> lanes = new HashMap<>();
+    private final Map<String, StreamState> streams = new HashMap<>();
 
     /** The highest offset of the batch in hand, whatever became of its record. */
     long reached = -1;
@@ -43,9 +43,9 @@ final class StreamStates {
     long latestTimestamp;
 
     /** Successive records mostly go to the same table, and each is looked up several times. */
-    private @Nullable StreamState recentLane;
+    private @Nullable StreamState recentStream;
 
-    StreamKey(TopicPartition partition) {
+    ConsumedPartition(TopicPartition partition) {
       this.partition = partition;
     }
   }
@@ -56,40 +56,40 @@ final class StreamStates {
 
   /** Any thread may call this while no batch has records of these partitions. */
   void forget(Set<TopicPartition> partitions) {
-    sources.keySet().removeAll(partitions);
+    this.partitions.keySet().removeAll(partitions);
     recent = null;
   }
 
   /** These events are about to be read, so one request can serve all of their new lanes. */
-  void expect(List<BufferedRecord> events) {
-    if (sources.size() > MAX_PARTITIONS) {
-      sources.clear();
+  void expect(List<BufferedRecord> records) {
+    if (partitions.size() > MAX_PARTITIONS) {
+      partitions.clear();
       recent = null;
     }
-    expected = events;
+    expected = records;
     loaded = null;
   }
 
-  void startBatch(List<BufferedRecord> events) {
-    sources.values().forEach(source -> source.reached = -1);
-    for (BufferedRecord event : events) {
-      StreamKey source = sourceOf(event);
-      source.reached = Math.max(source.reached, event.offset);
-      source.latestTimestamp = Math.max(source.latestTimestamp, event.timestamp);
+  void startBatch(List<BufferedRecord> records) {
+    partitions.values().forEach(source -> source.reached = -1);
+    for (BufferedRecord record : records) {
+      ConsumedPartition source = partitionOf(record);
+      source.reached = Math.max(source.reached, record.offset);
+      source.latestTimestamp = Math.max(source.latestTimestamp, record.timestamp);
     }
   }
 
   StreamState of(TableChange change) {
-    return of(change.event(), change.target().table().name());
+    return of(change.record(), change.target().table().name());
   }
 
-  StreamState of(BufferedRecord event, String table) {
-    StreamKey source = sourceOf(event);
-    StreamState lane = source.recentLane;
+  StreamState of(BufferedRecord record, String table) {
+    ConsumedPartition source = partitionOf(record);
+    StreamState lane = source.recentStream;
     if (lane != null && lane.stream().table().equals(table)) {
       return lane;
     }
-    lane = source.lanes.get(table);
+    lane = source.streams.get(table);
     if (lane == null) {
       if (loaded == null) {
         loaded = read(expected.stream().map(each -> each.route.source()).collect(toSet()));
@@ -97,33 +97,33 @@ final class StreamStates {
       InsertIntent.Stream stream =
           new InsertIntent.Stream(source.partition.topic(), source.partition.partition(), table);
       lane = new StreamState(stream, source, loaded.get(stream));
-      source.lanes.put(table, lane);
+      source.streams.put(table, lane);
     }
-    source.recentLane = lane;
+    source.recentStream = lane;
     return lane;
   }
 
   /** The lanes of the partitions that the batch in hand has records of. */
   List<StreamState> inBatch() {
-    return sources.values().stream()
+    return partitions.values().stream()
         .filter(source -> source.reached >= 0)
-        .flatMap(source -> source.lanes.values().stream())
+        .flatMap(source -> source.streams.values().stream())
         .toList();
   }
 
   /** Reads again those of these streams whose last claim has an unknown fate. */
-  void refresh(Collection<StreamState> lanes) {
-    List<StreamState> stale = lanes.stream().filter(StreamState::isStale).toList();
+  void refresh(Collection<StreamState> streams) {
+    List<StreamState> stale = streams.stream().filter(StreamState::isStale).toList();
     if (!stale.isEmpty()) {
       Map<InsertIntent.Stream, InsertIntent> shown = newestOf(stale);
-      stale.forEach(lane -> lane.adopt(shown.get(lane.stream())));
+      stale.forEach(stream -> stream.adopt(shown.get(stream.stream())));
     }
   }
 
-  Map<InsertIntent.Stream, InsertIntent> newestOf(Collection<StreamState> lanes) {
+  Map<InsertIntent.Stream, InsertIntent> newestOf(Collection<StreamState> streams) {
     return read(
-        lanes.stream()
-            .map(lane -> new TopicPartition(lane.stream().topic(), lane.stream().partition()))
+        streams.stream()
+            .map(stream -> new TopicPartition(stream.stream().topic(), stream.stream().partition()))
             .collect(toSet()));
   }
 
@@ -132,23 +132,24 @@ final class StreamStates {
    * to find that out.
    */
   void finish() {
-    List<StreamState> lanes =
-        sources.values().stream().flatMap(source -> source.lanes.values().stream()).toList();
+    List<StreamState> streams =
+        partitions.values().stream().flatMap(source -> source.streams.values().stream()).toList();
     List<InsertIntent> done =
-        lanes.stream().flatMap(lane -> Stream.ofNullable(lane.toAnnounce())).toList();
+        streams.stream().flatMap(stream -> Stream.ofNullable(stream.intentToFinish())).toList();
     if (!done.isEmpty()) {
       store.finish(done);
-      lanes.forEach(StreamState::announced);
+      streams.forEach(StreamState::finishStored);
     }
     List<StreamState> inBatch = inBatch();
     refresh(inBatch);
     List<InsertIntent.Claim> withdrawals = new ArrayList<>();
-    for (StreamState lane : inBatch) {
-      InsertIntent open = lane.open();
+    for (StreamState stream : inBatch) {
+      InsertIntent open = stream.open();
       if (open != null) {
         store
             .withdrawalOf(open)
-            .ifPresent(terms -> withdrawals.add(lane.claimAgain(InsertTokens.next(), terms)));
+            .ifPresent(
+                metadata -> withdrawals.add(stream.claimAgain(InsertTokens.next(), metadata)));
       }
     }
     if (!withdrawals.isEmpty()) {
@@ -171,10 +172,10 @@ final class StreamStates {
         .collect(toMap(InsertIntent::stream, intent -> intent));
   }
 
-  private StreamKey sourceOf(BufferedRecord event) {
-    StreamKey source = recent;
-    if (source == null || !event.route.source().equals(source.partition)) {
-      source = sources.computeIfAbsent(event.route.source(), StreamKey::new);
+  private ConsumedPartition partitionOf(BufferedRecord record) {
+    ConsumedPartition source = recent;
+    if (source == null || !record.route.source().equals(source.partition)) {
+      source = partitions.computeIfAbsent(record.route.source(), ConsumedPartition::new);
       recent = source;
     }
     return source;

@@ -53,13 +53,13 @@ public final class BufferedRecord {
   public @Nullable SchemaAndValue logVersion;
 
   /** The pass of {@code LogVersions} that has done so. */
-  public long logPass;
+  public long logAttempt;
 
   /** Of a delete that has no version: the one in its {@code before}. */
   public @Nullable SchemaAndValue formerVersion;
 
   /** Whether it came as a change event. */
-  public boolean unwrapped;
+  public boolean isChangeEvent;
 
   /** What it tells of its former row, if it is a change event or a tombstone. */
   public @Nullable BeforeImage image;
@@ -116,14 +116,14 @@ public final class BufferedRecord {
 
   /** Whether it is the delete event of a row that a filter had left out already. */
   public boolean isDeleteOfNoRow() {
-    return deletes && unwrapped && image == BeforeImage.ABSENT;
+    return deletes && isChangeEvent && image == BeforeImage.ABSENT;
   }
 
   public boolean hasKey() {
     return !key.schemas.isEmpty();
   }
 
-  public UncommittedRecord asOpen() {
+  public UncommittedRecord asUncommitted() {
     return new UncommittedRecord(offset, kafkaVersion);
   }
 

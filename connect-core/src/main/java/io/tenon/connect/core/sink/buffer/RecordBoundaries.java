@@ -11,24 +11,24 @@ public final class RecordBoundaries {
   private RecordBoundaries() {}
 
   /** This length, or the next that parts no record, or the whole list's. */
-  public static <T> int atLeast(List<T> items, Function<T, BufferedRecord> event, int length) {
+  public static <T> int atLeast(List<T> items, Function<T, BufferedRecord> record, int length) {
     int end = Math.min(length, items.size());
-    while (end < items.size() && parts(items, event, end)) {
+    while (end < items.size() && parts(items, record, end)) {
       end++;
     }
     return end;
   }
 
   /** This length, which is less than the list's, or the last before it that parts no record. */
-  public static <T> int atMost(List<T> items, Function<T, BufferedRecord> event, int length) {
+  public static <T> int atMost(List<T> items, Function<T, BufferedRecord> record, int length) {
     int end = length;
-    while (end > 0 && parts(items, event, end)) {
+    while (end > 0 && parts(items, record, end)) {
       end--;
     }
     return end;
   }
 
-  private static <T> boolean parts(List<T> items, Function<T, BufferedRecord> event, int index) {
-    return event.apply(items.get(index)).isOfSameRecord(event.apply(items.get(index - 1)));
+  private static <T> boolean parts(List<T> items, Function<T, BufferedRecord> record, int index) {
+    return record.apply(items.get(index)).isOfSameRecord(record.apply(items.get(index - 1)));
   }
 }

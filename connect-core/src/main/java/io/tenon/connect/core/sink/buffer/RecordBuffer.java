@@ -61,17 +61,17 @@ public final class RecordBuffer {
     if (unwritten.size() == seen) {
       openedAt = System.nanoTime();
     }
-    for (BufferedRecord event : records) {
-      unwritten.add(event);
-      bytes += event.bytes;
+    for (BufferedRecord record : records) {
+      unwritten.add(record);
+      bytes += record.bytes;
     }
     notifyAll();
   }
 
-  public synchronized void addUnstaged(List<PendingRecord> records) {
-    for (PendingRecord arrival : records) {
-      unstaged.add(arrival);
-      bytes += arrival.bytes;
+  public synchronized void addPending(List<PendingRecord> records) {
+    for (PendingRecord pending : records) {
+      unstaged.add(pending);
+      bytes += pending.bytes;
     }
     notifyAll();
   }
@@ -103,7 +103,7 @@ public final class RecordBuffer {
    * Waits until the writer has done all that it can. The wait is short if it has done nothing since
    * the last was in vain, for two whole ones would outlast the time that a task has to stop.
    */
-  public synchronized void awaitWritten(Duration limit) {
+  public synchronized void flush(Duration limit) {
 
     hurried = true;
     notifyAll();
@@ -146,16 +146,18 @@ public final class RecordBuffer {
   }
 
   /** The first record of each partition that is neither durable nor reported. */
-  public synchronized Map<TopicPartition, UncommittedRecord> firstOpen() {
+  public synchronized Map<TopicPartition, UncommittedRecord> firstUncommitted() {
     Map<TopicPartition, UncommittedRecord> first = new HashMap<>();
-    Stream.concat(rejected.stream(), unwritten.stream().filter(event -> !event.handled))
+    Stream.concat(rejected.stream(), unwritten.stream().filter(record -> !record.handled))
         .forEach(
-            event -> first.merge(event.route.source(), event.asOpen(), UncommittedRecord::earlier));
+            record ->
+                first.merge(
+                    record.route.source(), record.asUncommitted(), UncommittedRecord::earlier));
     unstaged.forEach(
-        arrival ->
+        pending ->
             first.merge(
-                RecordPosition.partition(arrival.record),
-                new UncommittedRecord(arrival.record.originalKafkaOffset(), arrival.kafkaVersion),
+                RecordPosition.partition(pending.record),
+                new UncommittedRecord(pending.record.originalKafkaOffset(), pending.kafkaVersion),
                 UncommittedRecord::earlier));
     return first;
   }
@@ -165,24 +167,24 @@ public final class RecordBuffer {
    */
   public synchronized void discard(Set<TopicPartition> revoked) {
     unstaged.forEach(
-        arrival -> arrival.revoked = revoked.contains(RecordPosition.partition(arrival.record)));
-    unstaged.removeIf(arrival -> arrival.revoked);
-    unwritten.removeIf(event -> revoked.contains(event.route.source()));
-    rejected.removeIf(event -> revoked.contains(event.route.source()));
+        pending -> pending.revoked = revoked.contains(RecordPosition.partition(pending.record)));
+    unstaged.removeIf(pending -> pending.revoked);
+    unwritten.removeIf(record -> revoked.contains(record.route.source()));
+    rejected.removeIf(record -> revoked.contains(record.route.source()));
     parked = 0;
     parkedBytes = 0;
     seen = 0;
     stalled = false;
     bytes =
-        Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(event -> event.bytes).sum()
-            + unstaged.stream().mapToLong(arrival -> arrival.bytes).sum();
+        Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(record -> record.bytes).sum()
+            + unstaged.stream().mapToLong(pending -> pending.bytes).sum();
     notifyAll();
   }
 
   // The stages' side.
 
   /** Waits for records, and returns the oldest without removing them. */
-  public synchronized List<PendingRecord> nextUnstaged() throws InterruptedException {
+  public synchronized List<PendingRecord> nextPending() throws InterruptedException {
     while (unstaged.isEmpty()) {
       wait();
     }
@@ -190,24 +192,24 @@ public final class RecordBuffer {
   }
 
   /** Waits for room, since one record may have become many. Each event has its origin's index. */
-  public synchronized void addStaged(List<PendingRecord> origins, List<BufferedRecord> events)
+  public synchronized void addStaged(List<PendingRecord> origins, List<BufferedRecord> records)
       throws InterruptedException {
-    while (!events.isEmpty()
+    while (!records.isEmpty()
         && isFullForStages()
         && !(unwritten.size() == parked && rejected.isEmpty())) {
       wait();
     }
     add(
-        IntStream.range(0, events.size())
+        IntStream.range(0, records.size())
             .filter(i -> !origins.get(i).revoked)
-            .mapToObj(events::get)
+            .mapToObj(records::get)
             .toList());
   }
 
   /** All that the batch has become has been added. */
-  public synchronized void settleUnstaged(List<PendingRecord> batch) {
-    for (PendingRecord arrival : batch) {
-      bytes -= arrival.revoked ? 0 : unstaged.remove().bytes;
+  public synchronized void removePending(List<PendingRecord> batch) {
+    for (PendingRecord pending : batch) {
+      bytes -= pending.revoked ? 0 : unstaged.remove().bytes;
     }
     notifyAll();
   }
@@ -236,13 +238,13 @@ public final class RecordBuffer {
     }
     List<BufferedRecord> batch = new ArrayList<>(Math.min(unwritten.size(), batchSize));
     room += parkedBytes;
-    for (BufferedRecord event : unwritten) {
+    for (BufferedRecord record : unwritten) {
       boolean full = batch.size() > parked && (batch.size() - parked >= batchSize || room <= 0);
-      if (full && !(wholeRecords && event.isOfSameRecord(batch.get(batch.size() - 1)))) {
+      if (full && !(wholeRecords && record.isOfSameRecord(batch.get(batch.size() - 1)))) {
         break;
       }
-      batch.add(event);
-      room -= event.bytes;
+      batch.add(record);
+      room -= record.bytes;
     }
     seen = batch.size();
     return batch;
@@ -270,16 +272,16 @@ public final class RecordBuffer {
   }
 
   /** These events no longer hold back their offsets, though they stay until they are settled. */
-  public synchronized void handled(List<BufferedRecord> events) {
-    events.forEach(event -> event.handled = true);
+  public synchronized void handled(List<BufferedRecord> records) {
+    records.forEach(record -> record.handled = true);
   }
 
   /** Passes rejected events on to be reported, ahead of those before them. */
-  public synchronized void reportAhead(List<BufferedRecord> events) {
-    for (BufferedRecord event : events) {
-      event.handled = true;
-      rejected.add(event);
-      bytes += event.bytes;
+  public synchronized void reportAhead(List<BufferedRecord> records) {
+    for (BufferedRecord record : records) {
+      record.handled = true;
+      rejected.add(record);
+      bytes += record.bytes;
     }
     notifyAll();
   }
@@ -289,12 +291,12 @@ public final class RecordBuffer {
     Deque<BufferedRecord> waiting = new ArrayDeque<>();
     parkedBytes = 0;
     for (int i = 0; i < count; i++) {
-      BufferedRecord event = unwritten.remove();
-      if (event.handled) {
-        bytes -= event.bytes;
+      BufferedRecord record = unwritten.remove();
+      if (record.handled) {
+        bytes -= record.bytes;
       } else {
-        waiting.push(event);
-        parkedBytes += event.bytes;
+        waiting.push(record);
+        parkedBytes += record.bytes;
       }
     }
     waiting.forEach(unwritten::push);
@@ -307,11 +309,11 @@ public final class RecordBuffer {
   /** The oldest {@code count} records are durable, but for those that carry a rejection. */
   public synchronized void settle(int count) {
     for (int i = 0; i < count; i++) {
-      BufferedRecord event = unwritten.remove();
-      if (event.rejection == null || event.handled) {
-        bytes -= event.bytes;
+      BufferedRecord record = unwritten.remove();
+      if (record.rejection == null || record.handled) {
+        bytes -= record.bytes;
       } else {
-        rejected.add(event);
+        rejected.add(record);
       }
     }
     seen -= count;

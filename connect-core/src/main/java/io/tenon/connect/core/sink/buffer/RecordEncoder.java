@@ -30,8 +30,8 @@ public final class RecordEncoder {
   private final boolean reports;
   private final boolean unwraps;
   private final boolean appends;
-  private final WritePolicy mode;
-  private final boolean takesOnlyEvents;
+  private final WritePolicy policy;
+  private final boolean isInsertOnly;
   private final boolean remembersDeletes;
   private final ValueOptions valueOptions;
   private final @Nullable VersionField versionField;
@@ -47,31 +47,31 @@ public final class RecordEncoder {
   public RecordEncoder(SinkOptions options, boolean reports) {
     this.reports = reports;
     valueOptions = options.values();
-    mode = options.mode();
+    policy = options.policy();
     appends = options.appends() != null;
     unwraps = options.unwraps();
     versionField =
         options.versionField().isEmpty() ? null : new VersionField(options.versionField());
     remembersDeletes = options.remembersDeletes();
-    takesOnlyEvents = options.rows().adds();
+    isInsertOnly = options.rows().adds();
     packer = new RowPacker(options.rows().replacesNulls());
   }
 
-  public BufferedRecord read(SinkRecord record) {
-    return read(record, record);
+  public BufferedRecord encode(SinkRecord record) {
+    return encode(record, record);
   }
 
   /** Reads what the stages have made of a record. */
-  public BufferedRecord read(SinkRecord record, SinkRecord consumed) {
+  public BufferedRecord encode(SinkRecord record, SinkRecord consumed) {
     try {
-      return eventOf(appends ? parsed(record) : record, consumed);
+      return encodeValid(appends ? parsed(record) : record, consumed);
     } catch (BadRecordException e) {
       return rejected(consumed, e);
     }
   }
 
   public BufferedRecord rejected(SinkRecord consumed, BadRecordException cause) {
-    BufferedRecord event =
+    BufferedRecord buffered =
         new BufferedRecord(
             routeOf(consumed.topic(), consumed),
             consumed,
@@ -82,21 +82,21 @@ public final class RecordEncoder {
             new byte[0],
             new Object[0],
             sizes.ofRecord(consumed));
-    event.reject(cause);
-    return event;
+    buffered.reject(cause);
+    return buffered;
   }
 
-  private BufferedRecord eventOf(SinkRecord record, SinkRecord consumed) {
+  private BufferedRecord encodeValid(SinkRecord record, SinkRecord consumed) {
     packer.values.reset();
     Object value = record.value();
     Envelope.Kind kind = unwraps ? Envelope.kindOf(value) : Envelope.Kind.PLAIN;
     boolean unwrapped = kind != Envelope.Kind.PLAIN;
     boolean deletes = value == null || kind == Envelope.Kind.DELETE;
-    WritePolicy ofRecord = mode.of(unwrapped, deletes);
+    WritePolicy ofRecord = policy.of(unwrapped, deletes);
     BeforeImage image = unwrapped || deletes ? BeforeImage.of(record, record.key(), value) : null;
     Object fields =
         deletes ? deletedRow(record, image, ofRecord) : rowOf(requireNonNull(value), kind);
-    requireEventIfSummed(value, kind, image);
+    refuseRetractionIfSummed(value, kind, image);
     RecordSchema key = packKey(record, ofRecord);
     RecordSchema row = fields == null ? null : packer.pack(fields, record.valueSchema());
     RecordSchema changed =
@@ -105,50 +105,53 @@ public final class RecordEncoder {
     Object[] references = packer.values.references();
     long bytes =
         RecordSize.ofEvent(packed, references) + (versionField == null ? 0 : VERSION_BYTES);
-    BufferedRecord event =
+    BufferedRecord buffered =
         new BufferedRecord(
             routeOf(record.topic(), consumed),
             consumed,
             origin(consumed),
-            layoutOf(key, record, unwrapped),
-            row == null ? null : layoutOf(row, record, unwrapped),
+            schemaOf(key, record, unwrapped),
+            row == null ? null : schemaOf(row, record, unwrapped),
             deletes,
             packed,
             references,
             bytes + consumedBytes(record, bytes, key, unwrapped ? null : row));
-    event.unwrapped = unwrapped;
-    event.image = image;
-    event.changed = changed == null ? null : layoutOf(changed, record, true);
-    finish(record, fields, event);
-    return event;
+    buffered.isChangeEvent = unwrapped;
+    buffered.image = image;
+    buffered.changed = changed == null ? null : schemaOf(changed, record, true);
+    readDeleteAndVersion(record, fields, buffered);
+    return buffered;
   }
 
   /** The layout by which a key's or a row's fields are to be read. */
-  private RecordSchema layoutOf(RecordSchema fields, SinkRecord record, boolean inChangeEvent) {
+  private RecordSchema schemaOf(RecordSchema fields, SinkRecord record, boolean inChangeEvent) {
     return (inChangeEvent || valueOptions.rowsFromDebezium()) && !RowFormat.isNotDebezium(record)
         ? fields.fromDebezium(valueOptions.debezium())
         : fields;
   }
 
   /** Finds the event's version, and whether it is a delete that may be left out. */
-  private void finish(SinkRecord record, @Nullable Object row, BufferedRecord event) {
-    Object filtered = event.deletes ? FilteredRow.of(record) : null;
-    if (event.deletes) {
-      event.ofFilteredRow = filtered != null;
-      event.mayHavePlaceholders = BeforeImage.mayOnlySeemWhole(record, record.value());
-      event.followsDeleteEvent =
-          record.value() == null && mode.ofEvents() != null && ChainContext.isFromDebezium(record);
+  private void readDeleteAndVersion(
+      SinkRecord record, @Nullable Object row, BufferedRecord buffered) {
+    Object filtered = buffered.deletes ? FilteredRow.of(record) : null;
+    if (buffered.deletes) {
+      buffered.ofFilteredRow = filtered != null;
+      buffered.mayHavePlaceholders = BeforeImage.mayOnlySeemWhole(record, record.value());
+      buffered.followsDeleteEvent =
+          record.value() == null
+              && policy.ofEvents() != null
+              && ChainContext.isFromDebezium(record);
     }
     try {
       if (versionField != null) {
-        readVersion(versionField, record, filtered == null ? row : filtered, event);
+        readVersion(versionField, record, filtered == null ? row : filtered, buffered);
       }
-      event.redundant |= event.deletes && takesOnlyEvents;
+      buffered.redundant |= buffered.deletes && isInsertOnly;
     } catch (BadRecordException e) {
-      if (!event.isDeleteOfNoRow() && !event.ofFilteredRow) {
+      if (!buffered.isDeleteOfNoRow() && !buffered.ofFilteredRow) {
         throw e;
       }
-      event.redundant = true;
+      buffered.redundant = true;
     }
   }
 
@@ -166,43 +169,44 @@ public final class RecordEncoder {
    * mere zero.
    */
   private void readVersion(
-      VersionField field, SinkRecord record, @Nullable Object row, BufferedRecord event) {
-    if (event.deletes && !mode.deletes().areApplied()) {
+      VersionField field, SinkRecord record, @Nullable Object row, BufferedRecord buffered) {
+    if (buffered.deletes && !policy.deletes().areApplied()) {
       return;
     }
-    event.redundant = record.value() == null && field.skipsTombstones();
-    boolean inFormerRow = event.deletes && !field.isOutsideRow() && !event.ofFilteredRow;
+    buffered.redundant = record.value() == null && field.skipsTombstones();
+    boolean inFormerRow = buffered.deletes && !field.isOutsideRow() && !buffered.ofFilteredRow;
     boolean unconditional = inFormerRow && !appends;
-    if (inFormerRow && appends && event.unwrapped && event.image == BeforeImage.PARTIAL) {
+    if (inFormerRow && appends && buffered.isChangeEvent && buffered.image == BeforeImage.PARTIAL) {
       throw BeforeImage.missing(
           Operation.DELETE, SinkOptions.VERSION_FIELD, ", or version.field=source");
     }
-    readLogPosition(field, record, unconditional, event);
-    if (!event.redundant && !unconditional) {
-      event.version = event.logVersion == null ? field.read(record, row) : event.logVersion;
+    readLogPosition(field, record, unconditional, buffered);
+    if (!buffered.redundant && !unconditional) {
+      buffered.version =
+          buffered.logVersion == null ? field.read(record, row) : buffered.logVersion;
     }
   }
 
   private void readLogPosition(
-      VersionField field, SinkRecord record, boolean unconditional, BufferedRecord event) {
+      VersionField field, SinkRecord record, boolean unconditional, BufferedRecord buffered) {
     Object value = record.value();
     if (value != null
         && (remembersDeletes || field.followsLog())
         && Envelope.kindOf(value) != Envelope.Kind.PLAIN) {
-      event.source = SourceEvent.of(value, record.key());
-      event.logVersion = field.readInLog(record, event.source);
-      event.formerVersion = unconditional ? field.readFormer(record) : null;
+      buffered.source = SourceEvent.of(value, record.key());
+      buffered.logVersion = field.readInLog(record, buffered.source);
+      buffered.formerVersion = unconditional ? field.readFormer(record) : null;
     }
   }
 
   /** The delete of a row that a filter has left out undoes nothing. */
-  private void requireEventIfSummed(
+  private void refuseRetractionIfSummed(
       @Nullable Object value, Envelope.Kind kind, @Nullable BeforeImage image) {
     boolean undoes =
         kind == Envelope.Kind.WRITE
             ? Envelope.isUpdate(value)
             : image != null && image != BeforeImage.ABSENT;
-    if (takesOnlyEvents && undoes) {
+    if (isInsertOnly && undoes) {
       throw new BadRecordException(
           "sum and count take new events, and cannot undo one for an update or a delete");
     }
@@ -282,7 +286,7 @@ public final class RecordEncoder {
     Object key = record.key();
     boolean needed =
         switch (ofRecord.keyMode()) {
-          case RECORD_KEY -> !(ofRecord.implied() && mode.fallsBackOnRow() && isUnparsed(key));
+          case RECORD_KEY -> !(ofRecord.implied() && policy.fallsBackOnRow() && isUnparsed(key));
           case RECORD_VALUE ->
               Rows.isRow(key)
                   && (ofRecord.deletes().areApplied()

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SinkOptions(
     TableRouter router,
-    WritePolicy mode,
+    WritePolicy policy,
     boolean unwraps,
     ColumnFilter columns,
     boolean autoCreate,
@@ -107,8 +107,8 @@ public record SinkOptions(
   }
 
   private static SinkOptions of(AbstractConfig config, TableRouter router, boolean appends) {
-    WritePolicy mode = WritePolicy.of(config, appends);
-    boolean keyed = mode.insertMode() != InsertMode.INSERT;
+    WritePolicy policy = WritePolicy.of(config, appends);
+    boolean keyed = policy.insertMode() != InsertMode.INSERT;
     boolean exactlyOnce =
         OptionGroup.chosen(config, GUARANTEE, Guarantee.class) == Guarantee.EXACTLY_ONCE;
     if (!exactlyOnce) {
@@ -121,7 +121,7 @@ public record SinkOptions(
     }
     return new SinkOptions(
         router,
-        mode,
+        policy,
         config.getBoolean(UNWRAP),
         ColumnFilter.of(config),
         config.getBoolean(AUTO_CREATE),
@@ -135,12 +135,13 @@ public record SinkOptions(
         ValueOptions.of(config),
         appends ? RowOptions.WHOLE_ROWS : RowOptions.of(config, keyed, exactlyOnce, versionField),
         appends
-            ? AppendOptions.of(config, (keyed || mode.ofEvents() != null) && versionField.isEmpty())
+            ? AppendOptions.of(
+                config, (keyed || policy.ofEvents() != null) && versionField.isEmpty())
             : null);
   }
 
   public SinkOptions withRetry(Retrier.Policy other) {
-    return with(mode, other);
+    return with(policy, other);
   }
 
   /**
@@ -148,7 +149,7 @@ public record SinkOptions(
    * that to each record. Otherwise, and if {@code pk.mode} gives no key, they are null.
    */
   public @Nullable SinkOptions forEvents(boolean hasKey) {
-    WritePolicy.OfEvents events = mode.ofEvents();
+    WritePolicy.OfEvents events = policy.ofEvents();
     WritePolicy other = events == null ? null : hasKey ? events.keyed() : events.keyless();
     return other == null ? null : with(other, retry);
   }
@@ -200,32 +201,32 @@ public record SinkOptions(
   }
 
   public InsertMode insertMode() {
-    return mode.insertMode();
+    return policy.insertMode();
   }
 
   public KeyMode keyMode() {
-    return mode.keyMode();
+    return policy.keyMode();
   }
 
   public List<String> keyFields() {
-    return mode.keyFields();
+    return policy.keyFields();
   }
 
   /** Whether deletes are applied. */
   public boolean deletes() {
-    return mode.deletes().areApplied();
+    return policy.deletes().areApplied();
   }
 
   /** Whether a table or a login that cannot take deletes is to be refused before any comes. */
   public boolean requiresDeletes() {
-    return mode.deletes() == WritePolicy.Deletes.REQUIRED;
+    return policy.deletes() == WritePolicy.Deletes.REQUIRED;
   }
 
   /** What the connector's transforms and stages are told of the sink. */
   public Destination destination() {
-    if (mode.deletes() == WritePolicy.Deletes.SKIPPED) {
+    if (policy.deletes() == WritePolicy.Deletes.SKIPPED) {
       return unwraps ? Destination.SKIPS_DELETES : Destination.TAKES_EVENTS;
-    } else if (mode.ofEvents() != null) {
+    } else if (policy.ofEvents() != null) {
       return mayUpsert() ? Destination.APPLIES_EVENTS : Destination.TAKES_EVENTS;
     } else if (!upserts() || !deletes() || !rows.functions().isEmpty()) {
       return Destination.TAKES_EVENTS;
@@ -234,7 +235,7 @@ public record SinkOptions(
   }
 
   private boolean mayUpsert() {
-    WritePolicy.OfEvents events = mode.ofEvents();
+    WritePolicy.OfEvents events = policy.ofEvents();
     return upserts() || (events != null && events.keyed() != null);
   }
 
@@ -261,6 +262,6 @@ public record SinkOptions(
             || versionField.isEmpty()
             || VersionField.isOutsideValue(versionField)
             || VersionField.isInEnvelope(versionField);
-    return mode.of(false, true).deletes().areApplied() && hasVersion;
+    return policy.of(false, true).deletes().areApplied() && hasVersion;
   }
 }

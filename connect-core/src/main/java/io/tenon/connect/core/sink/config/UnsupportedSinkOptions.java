@@ -34,20 +34,20 @@ public final class UnsupportedSinkOptions {
 
   /** Other names for the lists of fields. If one were ignored, private fields would be written. */
   private static UnsupportedOptions columnLists() {
-    UnsupportedOptions refusals = new UnsupportedOptions();
+    UnsupportedOptions unsupported = new UnsupportedOptions();
     String include = "use " + ColumnFilter.Option.INCLUDE.key;
     String exclude = "use " + ColumnFilter.Option.EXCLUDE.key;
     for (String noun : List.of("column", "columns")) {
       Stream.of(".include.list", ".include", ".whitelist", ".allowlist")
-          .forEach(list -> refusals.refuse(noun + list, include));
+          .forEach(list -> unsupported.refuse(noun + list, include));
       Stream.of(".exclude.list", ".exclude", ".blacklist", ".denylist")
-          .forEach(list -> refusals.refuse(noun + list, exclude));
-      refusals.refuse("include." + noun, include).refuse("exclude." + noun, exclude);
+          .forEach(list -> unsupported.refuse(noun + list, exclude));
+      unsupported.refuse("include." + noun, include).refuse("exclude." + noun, exclude);
     }
     for (String noun : List.of("field", "fields")) {
-      refusals.refuse(noun + ".allowlist", include).refuse(noun + ".denylist", exclude);
+      unsupported.refuse(noun + ".allowlist", include).refuse(noun + ".denylist", exclude);
     }
-    return refusals;
+    return unsupported;
   }
 
   public static boolean isExactlyOnce(Map<String, ?> options) {

@@ -45,19 +45,20 @@ public final class ChangeMapper {
   }
 
   /** The event's change, or null if it is to be skipped. */
-  public @Nullable TableChange read(BufferedRecord event) {
-    if (event.deletes) {
-      return delete(event);
+  public @Nullable TableChange map(BufferedRecord record) {
+    if (record.deletes) {
+      return delete(record);
     }
-    RowAssemblers readers = find(event);
-    RowAssembler reader = requireNonNull((readers == null ? create(event) : readers).of(event));
-    logVersions.assign(event, reader.target());
-    TableChange change = reader.change(event, kind(reader.target(), event.maybeWritten));
-    if (!reader.missingColumns().isEmpty()) {
-      store.addColumns(change.target().table(), List.copyOf(reader.missingColumns()));
+    RowAssemblers assemblers = find(record);
+    RowAssembler assembler =
+        requireNonNull((assemblers == null ? create(record) : assemblers).of(record));
+    logVersions.assign(record, assembler.target());
+    TableChange change = assembler.change(record, kind(assembler.target(), record.maybeWritten));
+    if (!assembler.missingColumns().isEmpty()) {
+      store.addColumns(change.target().table(), List.copyOf(assembler.missingColumns()));
       throw new TableChangedException(change.target().table());
     }
-    if (event.unwrapped
+    if (record.isChangeEvent
         && change.kind() == StatementBatch.Kind.UPSERT
         && options.rows().functions().isEmpty()) {
       fanOut.add(change);
@@ -66,10 +67,10 @@ public final class ChangeMapper {
   }
 
   /** The table into which the event's row is inserted. Null if it is not, or not yet, in one. */
-  public @Nullable Table insertedInto(BufferedRecord event) {
-    RowAssemblers readers = event.deletes ? null : find(event);
-    RowAssembler reader = readers == null ? null : readers.of(event);
-    return reader == null || reader.target().upserts() ? null : reader.target().table();
+  public @Nullable Table insertedInto(BufferedRecord record) {
+    RowAssemblers assemblers = record.deletes ? null : find(record);
+    RowAssembler assembler = assemblers == null ? null : assemblers.of(record);
+    return assembler == null || assembler.target().upserts() ? null : assembler.target().table();
   }
 
   public void startBatch() {
@@ -83,23 +84,23 @@ public final class ChangeMapper {
    */
   public void checkTablesOnce() {
     if (!tablesChecked) {
-      byTable.values().forEach(readers -> store.checkUnchanged(readers.table()));
+      byTable.values().forEach(assemblers -> store.checkUnchanged(assemblers.table()));
       tablesChecked = true;
     }
   }
 
-  public void forget(String table) {
-    RowAssemblers readers = byTable.remove(table);
-    if (readers != null) {
-      byTopic.asMap().values().removeIf(readers::equals);
+  public void invalidate(String table) {
+    RowAssemblers assemblers = byTable.remove(table);
+    if (assemblers != null) {
+      byTopic.asMap().values().removeIf(assemblers::equals);
     }
   }
 
-  private @Nullable TableChange delete(BufferedRecord event) {
-    WritePolicy.Deletes deletes = options.mode().of(event.unwrapped, true).deletes();
+  private @Nullable TableChange delete(BufferedRecord record) {
+    WritePolicy.Deletes deletes = options.policy().of(record.isChangeEvent, true).deletes();
     if (deletes == WritePolicy.Deletes.REFUSED
-        && !event.redundant
-        && event.image != BeforeImage.ABSENT) {
+        && !record.redundant
+        && record.image != BeforeImage.ABSENT) {
       throw new BadRecordException(
           "the record deletes a row, which "
               + (options.insertMode() == SinkOptions.InsertMode.UPDATE
@@ -107,13 +108,13 @@ public final class ChangeMapper {
                   : "pk.mode gives no key to find")
               + "; to skip deletes, set delete.enabled=false");
     }
-    RowAssemblers readers = deletes.areApplied() && !event.redundant ? find(event) : null;
-    RowAssembler reader = readers == null ? null : readers.of(event);
-    if (reader == null) {
+    RowAssemblers assemblers = deletes.areApplied() && !record.redundant ? find(record) : null;
+    RowAssembler assembler = assemblers == null ? null : assemblers.of(record);
+    if (assembler == null) {
       return null;
     }
-    logVersions.assign(event, reader.target());
-    return reader.delete(event);
+    logVersions.assign(record, assembler.target());
+    return assembler.delete(record);
   }
 
   private StatementBatch.Kind kind(TargetTable target, boolean maybeWritten) {
@@ -128,47 +129,47 @@ public final class ChangeMapper {
   }
 
   /** Null if the table does not exist and may be created. */
-  private @Nullable RowAssemblers find(BufferedRecord event) {
-    RowAssemblers readers = byTopic.getIfPresent(event.route.topic());
-    if (readers != null) {
-      return readers;
+  private @Nullable RowAssemblers find(BufferedRecord record) {
+    RowAssemblers assemblers = byTopic.getIfPresent(record.route.topic());
+    if (assemblers != null) {
+      return assemblers;
     }
-    TableName name = options.router().tableOf(event.route.topic());
+    TableName name = options.router().tableOf(record.route.topic());
     Table table = store.describe(name);
     if (table == null) {
       if (options.autoCreate()) {
         return null;
       }
       throw new MisconfigurationException(
-          event.position()
+          record.position()
               + ": there is no table "
               + name
               + "; create it, set auto.create=true, or change table.name.format");
     }
-    readers =
+    assemblers =
         byTable.computeIfAbsent(table.name(), same -> new RowAssemblers(table, options, store));
-    byTopic.put(event.route.topic(), readers);
-    return readers;
+    byTopic.put(record.route.topic(), assemblers);
+    return assemblers;
   }
 
-  private RowAssemblers create(BufferedRecord event) {
+  private RowAssemblers create(BufferedRecord record) {
     SinkOptions ofEvent = options;
-    if (options.mode().appliesByKey(event.unwrapped, event.deletes)) {
-      String obstacle = RowAssemblers.obstacleInNewTable(event, options);
-      if (obstacle == null || !RowAssemblers.takesAsPlain(event, options, obstacle)) {
-        ofEvent = requireNonNull(options.forEvents(event.hasKey()));
+    if (options.policy().appliesByKey(record.isChangeEvent, record.deletes)) {
+      String obstacle = RowAssemblers.obstacleInNewTable(record, options);
+      if (obstacle == null || !RowAssemblers.takesAsPlain(record, options, obstacle)) {
+        ofEvent = requireNonNull(options.forEvents(record.hasKey()));
       }
     }
-    TableName name = options.router().tableOf(event.route.topic());
-    NewTableColumns design = new NewTableColumns(ofEvent, event, requireNonNull(event.row));
+    TableName name = options.router().tableOf(record.route.topic());
+    NewTableColumns design = new NewTableColumns(ofEvent, record, requireNonNull(record.row));
     store.create(name, design.columns(), design.key(), ofEvent.upserts());
-    RowAssemblers readers = find(event);
-    if (readers == null) {
+    RowAssemblers assemblers = find(record);
+    if (assemblers == null) {
       throw new MisconfigurationException(name + " cannot be found after its creation");
     }
     if (options.remembersDeletes() && store.versions() instanceof DeleteMarkerStore deletes) {
-      deletes.forgetDeletes(readers.table());
+      deletes.forgetDeletes(assemblers.table());
     }
-    return readers;
+    return assemblers;
   }
 }

@@ -15,17 +15,17 @@ final class FanOutCheck {
 
   /** Takes each upsert of a change event, in order. The same event may be read again. */
   void add(TableChange upsert) {
-    BufferedRecord event = upsert.event();
-    if (first == null || !first.event().isOfSameRecord(event) || first.event().equals(event)) {
+    BufferedRecord record = upsert.record();
+    if (first == null || !first.record().isOfSameRecord(record) || first.record().equals(record)) {
       first = upsert;
       keysOfRecord.clear();
       return;
     }
-    keysOfRecord.putIfAbsent(keyOf(first), first.event());
-    BufferedRecord other = keysOfRecord.putIfAbsent(keyOf(upsert), event);
-    if (other != null && !other.equals(event)) {
+    keysOfRecord.putIfAbsent(keyOf(first), first.record());
+    BufferedRecord other = keysOfRecord.putIfAbsent(keyOf(upsert), record);
+    if (other != null && !other.equals(record)) {
       throw new MisconfigurationException(
-          event.position()
+          record.position()
               + ": a stage has made several rows of the change event, and they have the same key in"
               + " "
               + upsert.target().table().name()

@@ -25,7 +25,7 @@ final class FieldBindings {
   private final Table table;
   private final List<String> columnNames;
   private final Filter filter;
-  private final Cache<RecordSchema, Binding[]> byLayout = Caches.bounded(MAX_LAYOUTS);
+  private final Cache<RecordSchema, Binding[]> bySchema = Caches.bounded(MAX_LAYOUTS);
 
   /** A field's column, or {@link #IGNORED} or {@link #UNKNOWN}. */
   record Binding(String field, @Nullable Schema schema, int column, Coercion coercion) {}
@@ -42,19 +42,19 @@ final class FieldBindings {
   }
 
   /** A binding for each field. Values with no names go to the columns in {@code key}. */
-  Binding[] of(RecordSchema layout, List<Integer> key) {
-    Binding[] bindings = byLayout.getIfPresent(layout);
+  Binding[] of(RecordSchema schema, List<Integer> key) {
+    Binding[] bindings = bySchema.getIfPresent(schema);
     if (bindings == null) {
-      if (layout.hasEnvelopeNames()
+      if (schema.hasEnvelopeNames()
           && columnNames.stream().noneMatch(KafkaEnvelope.PAYLOAD::equalsIgnoreCase)) {
         throw KafkaEnvelope.notUnwrapped();
       }
-      bindings = new Binding[layout.schemas.size()];
+      bindings = new Binding[schema.schemas.size()];
       for (int i = 0; i < bindings.length; i++) {
-        String field = layout.names.isEmpty() ? columnNames.get(key.get(i)) : layout.names.get(i);
-        bindings[i] = bind(field, layout.schemas.get(i));
+        String field = schema.names.isEmpty() ? columnNames.get(key.get(i)) : schema.names.get(i);
+        bindings[i] = bind(field, schema.schemas.get(i));
       }
-      byLayout.put(layout, bindings);
+      bySchema.put(schema, bindings);
     }
     return bindings;
   }

@@ -42,7 +42,7 @@ public final class LogVersions {
   private final Map<String, Map<String, LogCursor>> known = new HashMap<>();
 
   private final Map<String, TableVersions> tables = new TreeMap<>();
-  private long pass = 1;
+  private long attempt = 1;
 
   private record Stream(TopicPartition partition, String source) {}
 
@@ -57,15 +57,15 @@ public final class LogVersions {
   }
 
   /** Forgets the moves of a pass that was not stored. */
-  public void startPass() {
+  public void startAttempt() {
     tables.clear();
-    pass++;
+    attempt++;
   }
 
   /** Sets the event's version, unless this pass has done so. */
-  void assign(BufferedRecord event, TargetTable target) {
-    SourceEvent source = event.source;
-    if (source == null || event.logVersion == null || event.logPass == pass) {
+  void assign(BufferedRecord record, TargetTable target) {
+    SourceEvent source = record.source;
+    if (source == null || record.logVersion == null || record.logAttempt == attempt) {
       return;
     }
     TableVersions table = tables.get(target.table().name());
@@ -73,16 +73,16 @@ public final class LogVersions {
       table = load(target);
       tables.put(target.table().name(), table);
     }
-    SchemaAndValue stated = event.logVersion;
+    SchemaAndValue stated = record.logVersion;
     BigInteger version =
-        cursorOf(table, new Stream(event.route.source(), source.name()))
+        cursorOf(table, new Stream(record.route.source(), source.name()))
             .next(
                 source,
-                event.offset,
+                record.offset,
                 ofTimes ? Numbers.toDecimal(stated.value()).toBigInteger() : null,
                 table.cursors.values());
-    event.version = new SchemaAndValue(stated.schema(), SourceEvent.narrowed(version));
-    event.logPass = pass;
+    record.version = new SchemaAndValue(stated.schema(), SourceEvent.narrowed(version));
+    record.logAttempt = attempt;
   }
 
   /** The cursors that this pass has moved. */
@@ -111,7 +111,7 @@ public final class LogVersions {
       known.clear();
     }
     tables.forEach((name, table) -> known.put(name, table.cursors));
-    startPass();
+    startAttempt();
   }
 
   /** Cursors are read in each pass, since other tasks move theirs, and partitions change hands. */
@@ -132,7 +132,7 @@ public final class LogVersions {
           store
               .versions()
               .highestVersion(
-                  table, versioning == null ? target.merging().version() : versioning.version());
+                  table, versioning == null ? target.mergeSpec().version() : versioning.version());
       if (highest != null) {
         cursors.put(
             prefix() + "earlier", LogCursor.ofStoredRows(highest, System.currentTimeMillis()));

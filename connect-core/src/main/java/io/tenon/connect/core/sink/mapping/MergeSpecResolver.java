@@ -64,8 +64,8 @@ public final class MergeSpecResolver {
 
   private static void checkType(Table table, Column column, MergeFunction function) {
     if (function.adds()
-        && column.nature() != Column.Category.EXACT
-        && column.nature() != Column.Category.APPROXIMATE) {
+        && column.category() != Column.Category.EXACT
+        && column.category() != Column.Category.APPROXIMATE) {
       throw new OptionException(
           RowOptions.FUNCTIONS,
           NameQuoting.quote(column.name())

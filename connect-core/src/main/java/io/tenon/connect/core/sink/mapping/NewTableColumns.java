@@ -40,14 +40,14 @@ final class NewTableColumns {
 
   private record Sample(String name, @Nullable Schema schema, @Nullable Object value) {}
 
-  NewTableColumns(SinkOptions options, BufferedRecord event, RecordSchema row) {
+  NewTableColumns(SinkOptions options, BufferedRecord record, RecordSchema row) {
     this.options = options;
     TableKeys.checkForNewTable(options);
-    PackedValues.Reader values = event.values();
-    List<Sample> keyFields = samples(event.key, values);
+    PackedValues.Reader values = record.values();
+    List<Sample> keyFields = samples(record.key, values);
     List<Sample> fields = samples(row, values);
     ColumnFilter.Fields filter =
-        options.columns().on(event.route.source().topic(), event.route.topic());
+        options.columns().on(record.route.source().topic(), record.route.topic());
     for (Sample field : keyOf(keyFields, fields)) {
       filter.requireKeyColumn(field.name);
       // Keys are joined to other tables' keys, and a whole number there stays one.
@@ -65,17 +65,17 @@ final class NewTableColumns {
         add(column(field.name, field.schema, field.value, false));
       }
     }
-    addStamped(event);
+    addStamped(record);
   }
 
   /** The columns that no field need give. */
-  private void addStamped(BufferedRecord event) {
+  private void addStamped(BufferedRecord record) {
     RowOptions rows = options.rows();
     Map<String, SchemaAndValue> stamped = new LinkedHashMap<>();
-    if (event.version != null) {
+    if (record.version != null) {
       stamped.put(
           options.appends() == null ? rows.versionColumn() : AppendOptions.VERSION_COLUMN,
-          event.version);
+          record.version);
     }
     rows.functions()
         .forEach(
@@ -203,20 +203,20 @@ final class NewTableColumns {
   }
 
   /** A map's order means nothing, so its fields are sorted. */
-  private List<Sample> samples(RecordSchema layout, PackedValues.Reader values) {
-    List<String> names = layout.isSingleValue() ? options.keyFields() : layout.names;
-    if (names.size() != layout.schemas.size()) {
+  private List<Sample> samples(RecordSchema schema, PackedValues.Reader values) {
+    List<String> names = schema.isSingleValue() ? options.keyFields() : schema.names;
+    if (names.size() != schema.schemas.size()) {
       throw new MisconfigurationException(
           "the record's key is a single value; name its column, and no other, in pk.fields");
     }
     List<Sample> samples = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
-      samples.add(new Sample(names.get(i), layout.schemas.get(i), values.next()));
+      samples.add(new Sample(names.get(i), schema.schemas.get(i), values.next()));
     }
-    if (layout.hasEnvelopeNames()
+    if (schema.hasEnvelopeNames()
         && KafkaEnvelope.isSchema(samples.get(names.indexOf(KafkaEnvelope.SCHEMA)).value)) {
       throw KafkaEnvelope.notUnwrapped();
-    } else if (layout.schemas.stream().noneMatch(RecordSchema::isTyped)) {
+    } else if (schema.schemas.stream().noneMatch(RecordSchema::isTyped)) {
       samples.sort(Comparator.comparing(Sample::name));
     }
     return samples;

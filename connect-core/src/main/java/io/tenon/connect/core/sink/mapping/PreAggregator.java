@@ -22,16 +22,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PreAggregator {
   private final List<Column> columns;
-  private final MergeSpec merging;
+  private final MergeSpec mergeSpec;
   private final boolean possible;
   private final Map<Integer, Coercion> sums = new HashMap<>();
 
-  PreAggregator(Table table, MergeSpec merging) {
+  PreAggregator(Table table, MergeSpec mergeSpec) {
     this.columns = table.columns();
-    this.merging = merging;
+    this.mergeSpec = mergeSpec;
     // A constraint must see each step: a balance may not dip below zero, even for a moment.
-    possible = !table.checksRows() && merging.version() < 0;
-    merging
+    possible = !table.checksRows() && mergeSpec.version() < 0;
+    mergeSpec
         .functions()
         .forEach(
             (column, function) -> {
@@ -42,7 +42,7 @@ public final class PreAggregator {
   }
 
   /** The two as one change, or null if they must be written in turn. */
-  public @Nullable TableChange fold(TableChange earlier, TableChange later) {
+  public @Nullable TableChange aggregate(TableChange earlier, TableChange later) {
     RowShape shape = later.shape();
     if (!possible
         || earlier.kind() != later.kind()
@@ -62,7 +62,7 @@ public final class PreAggregator {
         }
       } else if (!columns.get(i).nullable()) {
         return null;
-      } else if (value == null && merging.of(i) != MergeFunction.LAST) {
+      } else if (value == null && mergeSpec.of(i) != MergeFunction.LAST) {
         row[i] = stored;
       }
     }
@@ -71,7 +71,7 @@ public final class PreAggregator {
 
   /** Null if only the database can tell. */
   private @Nullable Object combine(int column, Object stored, Object value) {
-    MergeFunction function = merging.of(column);
+    MergeFunction function = mergeSpec.of(column);
     return switch (function) {
       case LAST, LAST_NON_NULL -> value;
       case FIRST -> stored;
@@ -89,7 +89,7 @@ public final class PreAggregator {
 
   /** Floats are left alone, because their sum depends on the order of adding. */
   private @Nullable Object sum(int column, Object a, Object b) {
-    if (columns.get(column).nature() != Column.Category.EXACT) {
+    if (columns.get(column).category() != Column.Category.EXACT) {
       return null;
     }
     try {

@@ -20,7 +20,7 @@ final class RecordKeys {
   private final TargetTable target;
   private final List<Integer> key;
   private final FieldBindings fields;
-  private @Nullable RecordSchema layout;
+  private @Nullable RecordSchema schema;
   private Binding @Nullable [] bindings;
 
   RecordKeys(TargetTable target) {
@@ -30,9 +30,9 @@ final class RecordKeys {
   }
 
   /** Gives a delete its key columns, if the record's key has them all. */
-  void fill(BufferedRecord event, @Nullable Object[] row, BitSet mentioned) {
-    Binding[] named = bindingsOf(event.key);
-    PackedValues.Reader values = event.values();
+  void fill(BufferedRecord record, @Nullable Object[] row, BitSet mentioned) {
+    Binding[] named = bindingsOf(record.key);
+    PackedValues.Reader values = record.values();
     for (Binding binding : named == null ? new Binding[0] : named) {
       Object value = values.next();
       if (binding.column() >= 0 && value != null) {
@@ -42,9 +42,9 @@ final class RecordKeys {
     }
   }
 
-  void requireSameKey(BufferedRecord event, @Nullable Object[] row) {
-    Binding[] named = bindingsOf(event.key);
-    PackedValues.Reader values = event.values();
+  void requireSameKey(BufferedRecord record, @Nullable Object[] row) {
+    Binding[] named = bindingsOf(record.key);
+    PackedValues.Reader values = record.values();
     for (Binding binding : named == null ? new Binding[0] : named) {
       Object value = values.next();
       if (binding.column() >= 0
@@ -71,11 +71,11 @@ final class RecordKeys {
 
   /** Null unless the layout names every key column. */
   private Binding @Nullable [] bindingsOf(RecordSchema ofKey) {
-    if (!ofKey.equals(layout)) {
+    if (!ofKey.equals(schema)) {
       Binding[] all = ofKey.names.isEmpty() ? new Binding[0] : fields.of(ofKey, key);
       boolean whole = Stream.of(all).map(Binding::column).toList().containsAll(key);
       bindings = whole ? all : null;
-      layout = ofKey;
+      schema = ofKey;
     }
     return bindings;
   }

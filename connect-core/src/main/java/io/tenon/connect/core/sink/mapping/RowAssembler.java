@@ -7,6 +7,7 @@ import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.append.ReplacingStamper;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.PackedValues;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
@@ -33,8 +34,8 @@ public final class RowAssembler {
   private final Table table;
   private final SinkOptions options;
   private final FilteredBindings fields;
-  private final @Nullable RowVersions versions;
-  private final @Nullable RowStamps stamps;
+  private final @Nullable ReplacingStamper versions;
+  private final @Nullable InPlaceStamper stamps;
   private final @Nullable RecordKeys recordKeys;
 
   // The row in hand.
@@ -55,16 +56,16 @@ public final class RowAssembler {
         options.keyMode() == KeyMode.RECORD_VALUE && options.deletes()
             ? new RecordKeys(target)
             : null;
-    MergeSpec merging = target.merging();
+    MergeSpec mergeSpec = target.mergeSpec();
     stamps =
-        merging.version() < 0 && merging.functions().isEmpty()
+        mergeSpec.version() < 0 && mergeSpec.functions().isEmpty()
             ? null
-            : new RowStamps(table, merging);
+            : new InPlaceStamper(table, mergeSpec);
     Table.Versioning versioning = target.versioning();
     versions =
         versioning == null
             ? null
-            : new RowVersions(table, versioning, requireNonNull(options.appends()));
+            : new ReplacingStamper(table, versioning, requireNonNull(options.appends()));
   }
 
   TargetTable target() {
@@ -77,40 +78,40 @@ public final class RowAssembler {
   }
 
   /** Checks the event against the table, and says what it asks for. */
-  TableChange change(BufferedRecord event, StatementBatch.Kind kind) {
-    row(event);
+  TableChange change(BufferedRecord record, StatementBatch.Kind kind) {
+    row(record);
     if (fillsNothing) {
       throw new BadRecordException(
           "none of the record's fields has a column in " + table.name() + "; check the converter");
     }
-    checkKey(event);
+    checkKey(record);
     if (versions != null) {
-      versions.requireIdentity(event, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
+      versions.requireIdentity(record, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
       return new TableChange(
-          this, event, kind, shape(event), target.identity(row), versions.version(row), null);
+          this, record, kind, shape(record), target.identity(row), versions.version(row), null);
     }
-    Object version = event.version == null ? null : row[target.merging().version()];
+    Object version = record.version == null ? null : row[target.mergeSpec().version()];
     RowShape shape =
-        kind == StatementBatch.Kind.DELETE ? target.deleteShape(version != null) : shape(event);
+        kind == StatementBatch.Kind.DELETE ? target.deleteShape(version != null) : shape(record);
     return new TableChange(
-        this, event, kind, shape, options.upserts() ? target.identity(row) : null, version, null);
+        this, record, kind, shape, options.upserts() ? target.identity(row) : null, version, null);
   }
 
   /**
    * As {@link #change}, of a delete. It is null if the delete cannot be applied, and need not be.
    */
-  @Nullable TableChange delete(BufferedRecord event) {
-    boolean ofNoRow = event.isDeleteOfNoRow();
-    if (versions != null && !ofNoRow && !event.followsDeleteEvent) {
+  @Nullable TableChange delete(BufferedRecord record) {
+    boolean ofNoRow = record.isDeleteOfNoRow();
+    if (versions != null && !ofNoRow && !record.followsDeleteEvent) {
       versions.requireDeletes();
     }
     try {
-      TableChange change = change(event, StatementBatch.Kind.DELETE);
+      TableChange change = change(record, StatementBatch.Kind.DELETE);
       // Any other key than the row's own could be another row's, if this one was never written.
-      return ofNoRow && !isOwnKey(event) ? null : change;
+      return ofNoRow && !isOwnKey(record) ? null : change;
     } catch (BadRecordException e) {
       // A filtered row with no valid key could not have been written either.
-      if (ofNoRow || event.ofFilteredRow || event.followsDeleteEvent) {
+      if (ofNoRow || record.ofFilteredRow || record.followsDeleteEvent) {
         return null;
       }
       throw e;
@@ -118,10 +119,10 @@ public final class RowAssembler {
   }
 
   /** Whether the row in hand has no other key than its record's, perhaps under other names. */
-  private boolean isOwnKey(BufferedRecord event) {
-    PackedValues.Reader values = event.values();
+  private boolean isOwnKey(BufferedRecord record) {
+    PackedValues.Reader values = record.values();
     List<String> own =
-        event.key.schemas.stream().map(unused -> String.valueOf(values.next())).toList();
+        record.key.schemas.stream().map(unused -> String.valueOf(values.next())).toList();
     return own.isEmpty()
         || target.key().stream()
             .allMatch(column -> fromKey.get(column) || own.contains(String.valueOf(row[column])));
@@ -132,18 +133,18 @@ public final class RowAssembler {
    * its row gives.
    */
   @Nullable TableChange retraction(TableChange update) {
-    BufferedRecord event = update.event();
-    if (event.changed == null) {
+    BufferedRecord record = update.record();
+    if (record.changed == null) {
       return null;
     }
-    Binding[] bindings = fields.of(event.route).value().of(event.changed, target.key());
+    Binding[] bindings = fields.of(record.route).value().of(record.changed, target.key());
     if (Stream.of(bindings).noneMatch(this::identifiesFromRow)) {
       return null;
     }
     @Nullable Object[] former = row.clone();
-    PackedValues.Reader values = event.values();
-    event.key.schemas.forEach(unused -> values.next());
-    requireNonNull(event.row).schemas.forEach(unused -> values.next());
+    PackedValues.Reader values = record.values();
+    record.key.schemas.forEach(unused -> values.next());
+    requireNonNull(record.row).schemas.forEach(unused -> values.next());
     try {
       for (Binding binding : bindings) {
         Object value = values.next();
@@ -170,7 +171,7 @@ public final class RowAssembler {
       versions.markDeleted(former);
     }
     return new TableChange(
-        this, update.event(), StatementBatch.Kind.DELETE, shape, key, update.version(), former);
+        this, update.record(), StatementBatch.Kind.DELETE, shape, key, update.version(), former);
   }
 
   private boolean identifiesFromRow(Binding binding) {
@@ -178,76 +179,76 @@ public final class RowAssembler {
   }
 
   /** The event's coerced values, one for each column of the table. */
-  @Nullable Object[] row(BufferedRecord event) {
-    PackedValues.Reader values = event.values();
-    readKey(event, values);
-    onlyKeyInBefore = event.deletes && !event.ofFilteredRow;
+  @Nullable Object[] row(BufferedRecord record) {
+    PackedValues.Reader values = record.values();
+    readKey(record, values);
+    onlyKeyInBefore = record.deletes && !record.ofFilteredRow;
     fillsNothing = false;
-    if (event.row != null) {
+    if (record.row != null) {
       int ignored = 0;
-      for (Binding binding : fields.of(event.route).value().of(event.row, target.key())) {
+      for (Binding binding : fields.of(record.route).value().of(record.row, target.key())) {
         Object value = values.next();
         onlyKeyInBefore =
             onlyKeyInBefore
                 && (target.key().contains(binding.column()) || Envelope.isPlaceholder(value));
-        if (!event.deletes || identifiesDeletedRow(event, binding, value)) {
+        if (!record.deletes || identifiesDeletedRow(record, binding, value)) {
           accept(binding, value);
         }
         ignored += binding.column() == FieldBindings.UNKNOWN ? 1 : 0;
       }
       fillsNothing =
           ignored > 0
-              && ignored == event.row.names.size()
+              && ignored == record.row.names.size()
               && mentioned.isEmpty()
-              && !event.deletes
+              && !record.deletes
               && !options.autoEvolve();
     }
     if (versions != null) {
-      versions.stamp(event, row, mentioned);
+      versions.stamp(record, row, mentioned);
     } else if (stamps != null) {
-      stamps.stamp(event, row, mentioned);
+      stamps.stamp(record, row, mentioned);
     }
     return row;
   }
 
   /** A placeholder in {@code before} would delete another row, or none. */
   private boolean identifiesDeletedRow(
-      BufferedRecord event, Binding binding, @Nullable Object value) {
+      BufferedRecord record, Binding binding, @Nullable Object value) {
     boolean doubtful =
-        event.image == BeforeImage.PARTIAL
-            || (event.mayHavePlaceholders && target.key().size() == 1);
+        record.image == BeforeImage.PARTIAL
+            || (record.mayHavePlaceholders && target.key().size() == 1);
     return identifiesFromRow(binding)
-        && (!doubtful || event.ofFilteredRow || !Envelope.isPlaceholder(value));
+        && (!doubtful || record.ofFilteredRow || !Envelope.isPlaceholder(value));
   }
 
   /** Starts a row, with the columns that do not come from the record's value. */
-  private void readKey(BufferedRecord event, PackedValues.Reader values) {
+  private void readKey(BufferedRecord record, PackedValues.Reader values) {
     row = new Object[table.columns().size()];
     fromKey.clear();
     mentioned.clear();
     unchanged.clear();
     missing.clear();
     if (options.keyMode() == KeyMode.RECORD_KEY) {
-      checkKeyForm(event.key);
-      for (Binding binding : fields.of(event.route).key().of(event.key, target.key())) {
+      checkKeyForm(record.key);
+      for (Binding binding : fields.of(record.route).key().of(record.key, target.key())) {
         accept(binding, values.next());
       }
     } else if (options.keyMode() == KeyMode.KAFKA) {
-      Binding[] bindings = fields.of(event.route).key().of(RecordSchema.COORDINATES, target.key());
-      accept(bindings[0], event.route.source().topic());
-      accept(bindings[1], event.route.source().partition());
-      accept(bindings[2], event.offset);
+      Binding[] bindings = fields.of(record.route).key().of(RecordSchema.COORDINATES, target.key());
+      accept(bindings[0], record.route.source().topic());
+      accept(bindings[1], record.route.source().partition());
+      accept(bindings[2], record.offset);
     } else {
-      event.key.schemas.forEach(unused -> values.next());
-      if (recordKeys != null && event.deletes) {
-        recordKeys.fill(event, row, mentioned);
+      record.key.schemas.forEach(unused -> values.next());
+      if (recordKeys != null && record.deletes) {
+        recordKeys.fill(record, row, mentioned);
       }
     }
     fromKey.or(mentioned);
   }
 
-  private RowShape shape(BufferedRecord event) {
-    return target.shape(mentioned, unchanged, fields.of(event.route).leftOut());
+  private RowShape shape(BufferedRecord record) {
+    return target.shape(mentioned, unchanged, fields.of(record.route).leftOut());
   }
 
   private BitSet knownKey() {
@@ -285,7 +286,7 @@ public final class RowAssembler {
     }
     if (mentioned.get(column)) {
       throw new BadRecordException(
-          place(binding) + ": another field, in another letter case, has the same column");
+          describe(binding) + ": another field, in another letter case, has the same column");
     }
     if (value == null) {
       acceptNull(binding);
@@ -299,7 +300,7 @@ public final class RowAssembler {
     try {
       row[column] = binding.coercion().apply(value);
     } catch (BadRecordException e) {
-      throw e.at(place(binding));
+      throw e.at(describe(binding));
     }
   }
 
@@ -307,7 +308,7 @@ public final class RowAssembler {
     Column.OnNull onNull = table.columns().get(binding.column()).onNull();
     if (onNull == Column.OnNull.REFUSE) {
       throw new BadRecordException(
-          place(binding)
+          describe(binding)
               + ": it is null, which its column cannot hold; make the column Nullable, or leave the"
               + " field out");
     }
@@ -317,7 +318,7 @@ public final class RowAssembler {
   private void acceptUnchanged(Binding binding) {
     if (!options.upserts() || versions != null) {
       throw new BadRecordException(
-          place(binding)
+          describe(binding)
               + ": the source left the value out as unchanged, and an insert has no stored row to"
               + " take it from; set REPLICA IDENTITY FULL on the source table");
     }
@@ -340,29 +341,29 @@ public final class RowAssembler {
     }
   }
 
-  private void checkKey(BufferedRecord event) {
+  private void checkKey(BufferedRecord record) {
     if (versions != null && options.keyMode() == KeyMode.RECORD_KEY) {
       versions.checkRecordKey(target.key(), fromKey, mentioned);
-    } else if (versions != null && options.keyFields().isEmpty() && !event.key.names.isEmpty()) {
-      versions.checkUnusedKey(target.key(), event.key);
+    } else if (versions != null && options.keyFields().isEmpty() && !record.key.names.isEmpty()) {
+      versions.checkUnusedKey(target.key(), record.key);
     }
-    if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY || event.deletes) {
-      requireKey(event);
+    if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY || record.deletes) {
+      requireKey(record);
     }
-    if (recordKeys != null && !event.deletes) {
-      recordKeys.requireSameKey(event, row);
+    if (recordKeys != null && !record.deletes) {
+      recordKeys.requireSameKey(record, row);
     }
   }
 
-  private void requireKey(BufferedRecord event) {
+  private void requireKey(BufferedRecord record) {
     for (int column : target.key()) {
       if (row[column] == null) {
-        throw TableKeys.missing(table, column, event, options, mentioned.get(column));
+        throw TableKeys.missing(table, column, record, options, mentioned.get(column));
       }
     }
   }
 
-  private String place(Binding binding) {
+  private String describe(Binding binding) {
     return "field " + NameQuoting.quote(binding.field()) + " for " + table.name();
   }
 }

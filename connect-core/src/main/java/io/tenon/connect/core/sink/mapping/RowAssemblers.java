@@ -37,7 +37,7 @@ final class RowAssemblers {
   private final Map<Boolean, ByKey> byKey = new HashMap<>();
 
   /** The reader, or else why the table cannot be written by key. */
-  private record ByKey(@Nullable RowAssembler reader, String obstacle) {}
+  private record ByKey(@Nullable RowAssembler assembler, String obstacle) {}
 
   RowAssemblers(Table table, SinkOptions options, TableCatalog store) {
     this.table = table;
@@ -54,35 +54,35 @@ final class RowAssemblers {
   }
 
   /** Null if the event is to be skipped. */
-  @Nullable RowAssembler of(BufferedRecord event) {
-    if (isForEnvelopes && event.unwrapped && !hasEnvelopeFields(event)) {
+  @Nullable RowAssembler of(BufferedRecord record) {
+    if (isForEnvelopes && record.isChangeEvent && !hasEnvelopeFields(record)) {
       throw new MisconfigurationException(
           table.name()
               + " has the columns of a change event itself; set "
               + SinkOptions.UNWRAP
               + "=false to fill them");
-    } else if (!options.mode().appliesByKey(event.unwrapped, event.deletes)) {
+    } else if (!options.policy().appliesByKey(record.isChangeEvent, record.deletes)) {
       return plain;
     }
-    ByKey found = byKey.computeIfAbsent(event.hasKey(), this::plan);
-    if (found.reader != null) {
-      return found.reader;
+    ByKey found = byKey.computeIfAbsent(record.hasKey(), this::plan);
+    if (found.assembler != null) {
+      return found.assembler;
     }
-    return takesAsPlain(event, options, found.obstacle) ? plain : null;
+    return takesAsPlain(record, options, found.obstacle) ? plain : null;
   }
 
   /**
    * Decides on an event that cannot be applied by key: true to insert its row, and false to skip
    * it. Only a source with no key can have meant its rows to be inserted.
    */
-  static boolean takesAsPlain(BufferedRecord event, SinkOptions options, String obstacle) {
-    boolean keyless = !event.hasKey() || options.forEvents(true) == null;
-    if (event.image == BeforeImage.ABSENT && (keyless || event.deletes)) {
-      return !event.deletes;
-    } else if (keyless || event.deletes) {
+  static boolean takesAsPlain(BufferedRecord record, SinkOptions options, String obstacle) {
+    boolean keyless = !record.hasKey() || options.forEvents(true) == null;
+    if (record.image == BeforeImage.ABSENT && (keyless || record.deletes)) {
+      return !record.deletes;
+    } else if (keyless || record.deletes) {
       throw new BadRecordException(
           "the "
-              + (event.deletes ? "delete" : "update")
+              + (record.deletes ? "delete" : "update")
               + " cannot be applied: "
               + obstacle
               + OR_INSERT);
@@ -92,8 +92,8 @@ final class RowAssemblers {
   }
 
   /** Why a new table could not be written by the event's key, or null if it could. */
-  static @Nullable String obstacleInNewTable(BufferedRecord event, SinkOptions options) {
-    SinkOptions ofEvent = options.forEvents(event.hasKey());
+  static @Nullable String obstacleInNewTable(BufferedRecord record, SinkOptions options) {
+    SinkOptions ofEvent = options.forEvents(record.hasKey());
     try {
       if (ofEvent == null) {
         return NO_KEY;
@@ -119,8 +119,8 @@ final class RowAssemblers {
   }
 
   /** A source's table may have such columns of its own, which a delete need not show. */
-  private boolean hasEnvelopeFields(BufferedRecord event) {
-    RecordSchema row = event.row;
+  private boolean hasEnvelopeFields(BufferedRecord record) {
+    RecordSchema row = record.row;
     return row == null
         ? !table.primaryKey().isEmpty()
         : row.names.stream().anyMatch(Envelope.AFTER::equalsIgnoreCase);

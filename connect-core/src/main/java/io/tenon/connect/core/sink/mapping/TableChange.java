@@ -16,54 +16,54 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key null if the sink only inserts
  * @param version null unless it has one
- * @param folded the row, if it stands for several events, or is an update's former one
+ * @param fixedRow the row, if it stands for several events, or is an update's former one
  */
 @SuppressWarnings("ArrayRecordComponent")
 public // Changes are never compared.
 record TableChange(
-    RowAssembler reader,
-    BufferedRecord event,
+    RowAssembler assembler,
+    BufferedRecord record,
     StatementBatch.Kind kind,
     RowShape shape,
     @Nullable Object key,
     @Nullable Object version,
-    @Nullable Object @Nullable [] folded) {
+    @Nullable Object @Nullable [] fixedRow) {
   public TargetTable target() {
-    return reader.target();
+    return assembler.target();
   }
 
   public @Nullable Object[] row() {
-    return folded == null ? reader.row(event) : folded.clone();
+    return fixedRow == null ? assembler.row(record) : fixedRow.clone();
   }
 
   /** The delete that must go before this change, which must be the last that was read. */
   public @Nullable TableChange retraction() {
-    return reader.retraction(this);
+    return assembler.retraction(this);
   }
 
   TableChange withRow(@Nullable Object[] row) {
-    return new TableChange(reader, event, kind, shape, key, version, row);
+    return new TableChange(assembler, record, kind, shape, key, version, row);
   }
 
   /** The step for changes of one table, kind and shape. */
-  public static StatementBatch step(List<TableChange> alike, StatementBatch.Order order) {
-    return step(alike, alike.get(0).shape, order);
+  public static StatementBatch toBatch(List<TableChange> alike, StatementBatch.Order order) {
+    return toBatch(alike, alike.get(0).shape, order);
   }
 
   /** The step for changes of one table and kind, in a shape that serves them all. */
-  public static StatementBatch step(
+  public static StatementBatch toBatch(
       List<TableChange> alike, RowShape shape, StatementBatch.Order order) {
     TableChange first = alike.get(0);
-    RowAssembler reader = first.reader;
+    RowAssembler assembler = first.assembler;
     Object[] sources =
-        alike.stream().map(change -> change.folded == null ? change.event : change).toArray();
+        alike.stream().map(change -> change.fixedRow == null ? change.record : change).toArray();
     List<@Nullable Object[]> rows =
         new AbstractList<>() {
           @Override
           public @Nullable Object[] get(int index) {
             return sources[index] instanceof TableChange several
                 ? several.row()
-                : reader.row((BufferedRecord) sources[index]);
+                : assembler.row((BufferedRecord) sources[index]);
           }
 
           @Override
@@ -71,13 +71,13 @@ record TableChange(
             return sources.length;
           }
         };
-    TargetTable target = reader.target();
+    TargetTable target = assembler.target();
     return new StatementBatch(
         target.table(),
         first.kind,
         shape,
         target.key(),
-        target.merging(),
+        target.mergeSpec(),
         rows,
         order,
         keyRange(alike));

@@ -67,10 +67,10 @@ public final class TableKeys {
    * @param isNull whether it has the field, with a null in it
    */
   static ConnectException missing(
-      Table table, int column, BufferedRecord event, SinkOptions options, boolean isNull) {
+      Table table, int column, BufferedRecord record, SinkOptions options, boolean isNull) {
     String problem =
         "the record's "
-            + (options.keyMode() == SinkOptions.KeyMode.RECORD_VALUE && !event.deletes
+            + (options.keyMode() == SinkOptions.KeyMode.RECORD_VALUE && !record.deletes
                 ? "value"
                 : "key")
             + " has nothing for the key column "
@@ -78,16 +78,16 @@ public final class TableKeys {
             + " of "
             + table.name()
             + "; check pk.mode and pk.fields";
-    if (event.deletes) {
+    if (record.deletes) {
       return new BadRecordException(
           problem
-              + (event.unwrapped
+              + (record.isChangeEvent
                   ? ", have REPLICA IDENTITY FULL put the column in \"before\""
                   : ", leave insert.mode out if a delete event comes before each tombstone")
               + ", or set delete.enabled=false");
     }
     // A table that numbers its own rows is one for inserts, and no event would do better.
-    return options.mode().implied() && !isNull && table.columns().get(column).hasDefault()
+    return options.policy().implied() && !isNull && table.columns().get(column).hasDefault()
         ? new MisconfigurationException(problem + RowAssemblers.OR_INSERT)
         : new BadRecordException(problem);
   }

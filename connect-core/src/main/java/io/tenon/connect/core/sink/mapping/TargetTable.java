@@ -30,8 +30,8 @@ public final class TargetTable {
   private final boolean rowsInteract;
   private final RowShape keyShape;
   private final RowShape versionedKeyShape;
-  private final MergeSpec merging;
-  private final PreAggregator folding;
+  private final MergeSpec mergeSpec;
+  private final PreAggregator preAggregator;
   private final BitSet nullWhenAbsent = new BitSet();
   private final BitSet nulledOnUpdate = new BitSet();
   private final Map<BitSet, Cache<BitSet, RowShape>> shapesByLeftOut = new HashMap<>();
@@ -52,10 +52,10 @@ public final class TargetTable {
     BitSet keyBits = new BitSet();
     key.forEach(keyBits::set);
     keyShape = new RowShape(keyBits, NONE, NONE, NONE);
-    merging = MergeSpecResolver.of(table, key, options);
-    folding = new PreAggregator(table, merging);
+    mergeSpec = MergeSpecResolver.of(table, key, options);
+    preAggregator = new PreAggregator(table, mergeSpec);
     BitSet withVersion = (BitSet) keyBits.clone();
-    IntStream.of(merging.version()).filter(column -> column >= 0).forEach(withVersion::set);
+    IntStream.of(mergeSpec.version()).filter(column -> column >= 0).forEach(withVersion::set);
     versionedKeyShape = new RowShape(withVersion, NONE, NONE, NONE);
     if (!options.upserts() || options.rows().nullsAbsentFields()) {
       planAbsentColumns(options);
@@ -75,7 +75,7 @@ public final class TargetTable {
             options.upserts()
                 && column.hasDefault()
                 && column.nullable()
-                && merging.of(i) == MergeFunction.LAST);
+                && mergeSpec.of(i) == MergeFunction.LAST);
       }
     }
   }
@@ -102,12 +102,12 @@ public final class TargetTable {
     return versioned ? versionedKeyShape : keyShape;
   }
 
-  public MergeSpec merging() {
-    return merging;
+  public MergeSpec mergeSpec() {
+    return mergeSpec;
   }
 
-  public PreAggregator folding() {
-    return folding;
+  public PreAggregator preAggregator() {
+    return preAggregator;
   }
 
   public boolean upserts() {

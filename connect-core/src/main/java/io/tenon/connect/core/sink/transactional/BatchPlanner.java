@@ -18,9 +18,9 @@ final class BatchPlanner {
   private static final int MAX_WRITES_OF_KEY = 256;
 
   private final Set<TargetTable> seen = new HashSet<>();
-  private final Map<TargetTable, ReductionBuffer> merging = new HashMap<>();
+  private final Map<TargetTable, ReductionBuffer> openReductions = new HashMap<>();
   // Sorted, so that two tasks lock tables in the same order.
-  private final Map<String, ReductionBuffer> merged = new TreeMap<>();
+  private final Map<String, ReductionBuffer> reductions = new TreeMap<>();
   private final List<TableChange> ordered = new ArrayList<>();
   private final Map<Object, Integer> orderedWrites = new HashMap<>();
   private final boolean keepsChanges;
@@ -40,17 +40,17 @@ final class BatchPlanner {
     if (keepsChanges) {
       kept.add(change);
     }
-    ReductionBuffer keyed = merging.get(change.target());
-    if (keyed == null && seen.add(change.target())) {
-      keyed = meet(change.target());
+    ReductionBuffer reduction = openReductions.get(change.target());
+    if (reduction == null && seen.add(change.target())) {
+      reduction = startReduction(change.target());
     }
-    if (keyed == null) {
+    if (reduction == null) {
       ordered.add(change);
       full |=
           change.key() != null
               && orderedWrites.merge(change.key(), 1, Integer::sum) >= MAX_WRITES_OF_KEY;
     } else {
-      full |= keyed.add(change) >= MAX_WRITES_OF_KEY;
+      full |= reduction.add(change) >= MAX_WRITES_OF_KEY;
     }
   }
 
@@ -59,38 +59,38 @@ final class BatchPlanner {
     return full;
   }
 
-  List<StatementBatch> steps() {
-    List<StatementBatch> steps = new ArrayList<>();
-    merged.values().forEach(keyed -> steps.addAll(keyed.steps()));
+  List<StatementBatch> batches() {
+    List<StatementBatch> batches = new ArrayList<>();
+    reductions.values().forEach(reduction -> batches.addAll(reduction.batches()));
     int start = 0;
     for (int end = 1; end <= ordered.size(); end++) {
       if (end == ordered.size() || !isAlike(ordered.get(start), ordered.get(end))) {
         List<TableChange> run = ordered.subList(start, end);
-        steps.add(TableChange.step(run, order(run)));
+        batches.add(TableChange.toBatch(run, order(run)));
         start = end;
       }
     }
-    return steps;
+    return batches;
   }
 
   /**
    * Starts to merge a table's changes, unless their order matters. Once both ends of a foreign key
    * have been met it matters for both; what was merged until then is written first.
    */
-  private @Nullable ReductionBuffer meet(TargetTable target) {
+  private @Nullable ReductionBuffer startReduction(TargetTable target) {
     Set<String> related = target.table().relatedTables();
     List<TargetTable> tied =
         seen.stream()
             .filter(other -> related.contains(other.table().name()) || isOtherModeOf(target, other))
             .toList();
-    tied.forEach(merging::remove);
+    tied.forEach(openReductions::remove);
     if (!tied.isEmpty() || !target.upserts() || !target.hasPlainKey() || target.rowsInteract()) {
       return null;
     }
-    ReductionBuffer keyed = new ReductionBuffer(target);
-    merging.put(target, keyed);
-    merged.put(target.table().name(), keyed);
-    return keyed;
+    ReductionBuffer reduction = new ReductionBuffer(target);
+    openReductions.put(target, reduction);
+    reductions.put(target.table().name(), reduction);
+    return reduction;
   }
 
   /** Plain records may be inserted into a table that change events are applied to. */

@@ -63,7 +63,7 @@ final class DeleteFilter {
       return admitsDelete(change, key, last);
     } else if (last != null) {
       DeleteMarker next =
-          last.admit(SortableVersion.of(change.version()), orderOf(change), change.event().source);
+          last.admit(SortableVersion.of(change.version()), orderOf(change), change.record().source);
       if (next == null) {
         return false;
       }
@@ -145,7 +145,7 @@ final class DeleteFilter {
           store.storedVersions(
               target.table(),
               target.key(),
-              target.merging().version(),
+              target.mergeSpec().version(),
               List.copyOf(deleted.values()));
       int index = 0;
       for (Object key : deleted.keySet()) {
@@ -156,7 +156,7 @@ final class DeleteFilter {
 
   /** A delete event's {@code before} may know a version that has not arrived yet. */
   private String formerVersion(TableChange delete) {
-    SchemaAndValue former = delete.event().formerVersion;
+    SchemaAndValue former = delete.record().formerVersion;
     if (former == null) {
       return SortableVersion.NONE;
     }
@@ -165,7 +165,7 @@ final class DeleteFilter {
           target
               .table()
               .columns()
-              .get(target.merging().version())
+              .get(target.mergeSpec().version())
               .type()
               .from(former.schema())
               .apply(former.value()));
@@ -175,9 +175,9 @@ final class DeleteFilter {
   }
 
   private static ChangeOrder orderOf(TableChange change) {
-    BufferedRecord event = change.event();
+    BufferedRecord record = change.record();
     return ChangeOrder.of(
-        event.source, event.route.source().toString(), event.timestamp, event.offset);
+        record.source, record.route.source().toString(), record.timestamp, record.offset);
   }
 
   /** The versions of another {@code version.field} would not be comparable. */

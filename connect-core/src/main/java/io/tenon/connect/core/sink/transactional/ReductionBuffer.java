@@ -50,7 +50,7 @@ final class ReductionBuffer {
 
   ReductionBuffer(TargetTable target) {
     this.target = target;
-    hasFunctions = !target.merging().functions().isEmpty();
+    hasFunctions = !target.mergeSpec().functions().isEmpty();
   }
 
   /** Returns how many writes the change's key now has. */
@@ -59,24 +59,24 @@ final class ReductionBuffer {
         .round;
   }
 
-  List<StatementBatch> steps() {
+  List<StatementBatch> batches() {
     List<KeyHistory> lasts = new ArrayList<>(lastOfKey.values());
-    lasts.sort(Comparator.comparingLong(link -> rank(requireNonNull(link.change.key()))));
+    lasts.sort(Comparator.comparingLong(history -> rank(requireNonNull(history.change.key()))));
     List<Round> rounds = new ArrayList<>();
     for (KeyHistory last : lasts) {
-      for (KeyHistory link = last; link != null; link = link.previous) {
-        while (rounds.size() <= link.round) {
+      for (KeyHistory history = last; history != null; history = history.previous) {
+        while (rounds.size() <= history.round) {
           rounds.add(new Round(new LinkedHashMap<>(), new LinkedHashMap<>()));
         }
-        Round round = rounds.get(link.round);
-        (link.deletes() ? round.deletes : round.writes)
-            .computeIfAbsent(link.change.shape(), shape -> new ArrayList<>())
-            .add(link.change);
+        Round round = rounds.get(history.round);
+        (history.deletes() ? round.deletes : round.writes)
+            .computeIfAbsent(history.change.shape(), shape -> new ArrayList<>())
+            .add(history.change);
       }
     }
     return rounds.stream()
         .flatMap(round -> Stream.of(round.deletes, round.writes))
-        .flatMap(byShape -> stepsOf(byShape.values()).stream())
+        .flatMap(byShape -> batchesOf(byShape.values()).stream())
         .toList();
   }
 
@@ -91,10 +91,12 @@ final class ReductionBuffer {
     return hasFunctions ? key.hashCode() : 0;
   }
 
-  private static List<StatementBatch> stepsOf(Collection<List<TableChange>> byShape) {
+  private static List<StatementBatch> batchesOf(Collection<List<TableChange>> byShape) {
     return byShape.size() > MAX_SHAPES_IN_ROUND
-        ? SparseUpserts.steps(byShape)
-        : byShape.stream().map(alike -> TableChange.step(alike, StatementBatch.Order.ANY)).toList();
+        ? SparseUpserts.batches(byShape)
+        : byShape.stream()
+            .map(alike -> TableChange.toBatch(alike, StatementBatch.Order.ANY))
+            .toList();
   }
 
   private KeyHistory append(@Nullable KeyHistory last, TableChange change) {
@@ -110,11 +112,11 @@ final class ReductionBuffer {
     } else if (order.getAsInt() < 0) {
       return last;
     }
-    return hasFunctions && !deletes ? folded(last, change) : replacing(last, change);
+    return hasFunctions && !deletes ? aggregated(last, change) : replacing(last, change);
   }
 
-  private KeyHistory folded(KeyHistory last, TableChange change) {
-    TableChange both = target.folding().fold(last.change, change);
+  private KeyHistory aggregated(KeyHistory last, TableChange change) {
+    TableChange both = target.preAggregator().aggregate(last.change, change);
     return both == null ? KeyHistory.after(last, change) : KeyHistory.after(last.previous, both);
   }
 
@@ -141,7 +143,7 @@ final class ReductionBuffer {
         : target
             .table()
             .columns()
-            .get(target.merging().version())
+            .get(target.mergeSpec().version())
             .compare(version, requireNonNull(earlier.version()));
   }
 

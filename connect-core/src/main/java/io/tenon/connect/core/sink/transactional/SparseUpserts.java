@@ -22,22 +22,24 @@ final class SparseUpserts {
   private SparseUpserts() {}
 
   /** The changes are of one table, and of distinct keys. */
-  static List<StatementBatch> steps(Collection<List<TableChange>> byShape) {
-    BitSet varying = inSome(byShape.stream().map(alike -> alike.get(0)).toList());
+  static List<StatementBatch> batches(Collection<List<TableChange>> byShape) {
+    BitSet varying = varyingColumns(byShape.stream().map(alike -> alike.get(0)).toList());
     Map<RowShape, List<TableChange>> groups = new LinkedHashMap<>();
     for (List<TableChange> alike : byShape) {
       for (TableChange change : alike) {
-        groups.computeIfAbsent(essence(change, varying), first -> new ArrayList<>()).add(change);
+        groups
+            .computeIfAbsent(groupingShape(change, varying), first -> new ArrayList<>())
+            .add(change);
       }
     }
     return (groups.size() < byShape.size() ? groups.values() : byShape)
-        .stream().map(SparseUpserts::step).toList();
+        .stream().map(SparseUpserts::toBatch).toList();
   }
 
   /**
    * The change's shape, with only those varying columns in which a null cannot stand for absence.
    */
-  private static RowShape essence(TableChange change, BitSet varying) {
+  private static RowShape groupingShape(TableChange change, BitSet varying) {
     RowShape shape = change.shape();
     List<Column> columns = change.target().table().columns();
     @Nullable Object[] row = change.row();
@@ -49,19 +51,19 @@ final class SparseUpserts {
     return new RowShape(essential, shape.nulled(), shape.unchanged(), shape.keptIfNull());
   }
 
-  private static StatementBatch step(List<TableChange> group) {
+  private static StatementBatch toBatch(List<TableChange> group) {
     RowShape first = group.get(0).shape();
-    BitSet varying = inSome(group);
+    BitSet varying = varyingColumns(group);
     BitSet written = (BitSet) first.written().clone();
     written.or(varying);
-    return TableChange.step(
+    return TableChange.toBatch(
         group,
         new RowShape(written, first.nulled(), first.unchanged(), varying),
         StatementBatch.Order.ANY);
   }
 
   /** The columns that some of the changes write, and not all. */
-  private static BitSet inSome(List<TableChange> changes) {
+  private static BitSet varyingColumns(List<TableChange> changes) {
     BitSet inAny = new BitSet();
     BitSet inAll = (BitSet) changes.get(0).shape().written().clone();
     for (TableChange change : changes) {

@@ -121,7 +121,7 @@ public final class StoredOffsetTracker {
     }
   }
 
-  OffsetUpdate pass() {
+  OffsetUpdate begin() {
     return new OffsetUpdate();
   }
 
@@ -131,21 +131,21 @@ public final class StoredOffsetTracker {
     private @Nullable Progress recent;
 
     /** Returns whether the event has been written before. */
-    boolean add(BufferedRecord event) {
-      Progress progress = progressOf(event);
+    boolean add(BufferedRecord record) {
+      Progress progress = progressOf(record);
       StoredOffset stored = progress.entry.stored;
-      progress.last = event;
-      if (event.offset < progress.entry.floor
-          || (event.offset == stored.last() && event.timestamp != stored.timestamp())) {
+      progress.last = record;
+      if (record.offset < progress.entry.floor
+          || (record.offset == stored.last() && record.timestamp != stored.timestamp())) {
         throw new MisconfigurationException(
-            event.position()
+            record.position()
                 + ": the database has been written up to offset "
                 + stored.next()
                 + " from other records, so the topic was created anew or its log was truncated;"
                 + " stop the connector, reset or alter its offsets through Connect's REST API, and"
                 + " resume it");
       }
-      return event.offset < stored.next();
+      return record.offset < stored.next();
     }
 
     /** In one order for all tasks, since each takes a lock. */
@@ -163,12 +163,12 @@ public final class StoredOffsetTracker {
               entries.replace(partition, new Entry(progress.reached(), progress.last.offset)));
     }
 
-    private Progress progressOf(BufferedRecord event) {
+    private Progress progressOf(BufferedRecord record) {
       Progress progress = recent;
-      if (progress == null || !event.route.source().equals(progress.entry.stored.partition())) {
+      if (progress == null || !record.route.source().equals(progress.entry.stored.partition())) {
         progress =
             partitions.computeIfAbsent(
-                event.route.source(),
+                record.route.source(),
                 partition -> new Progress(requireNonNull(entries.get(partition))));
         recent = progress;
       }

@@ -16,7 +16,7 @@ import java.util.TreeMap;
  *
  * @param ignored how many changes were left out, as older than a delete
  */
-record TransactionPlan(List<StatementBatch> steps, VersionUpdate versions, int ignored) {
+record TransactionPlan(List<StatementBatch> batches, VersionUpdate versions, int ignored) {
   /** Of the changes that the planner was given. */
   static TransactionPlan of(
       BatchPlanner planner, SinkOptions options, TableStore store, LogVersions logVersions) {
@@ -43,14 +43,14 @@ record TransactionPlan(List<StatementBatch> steps, VersionUpdate versions, int i
       admitted.forEach(remaining::add);
     }
     return new TransactionPlan(
-        remaining.steps(),
+        remaining.batches(),
         new VersionUpdate(
             logVersions.moved(), filters.values().stream().map(DeleteFilter::update).toList()),
         ignored);
   }
 
   boolean isEmpty() {
-    return steps.isEmpty() && versions.isEmpty();
+    return batches.isEmpty() && versions.isEmpty();
   }
 
   private static String tableOf(TableChange change) {

@@ -38,14 +38,14 @@ public final class TransactionWriter implements BatchWriter {
   private final SinkOptions options;
   private final RecordBuffer buffer;
   private final TableStore store;
-  private final ChangeMapper reader;
-  private final Retrier.Policy retries;
+  private final ChangeMapper mapper;
+  private final Retrier.Policy retryPolicy;
   private final SinkMetrics metrics;
   private final @Nullable StoredOffsetTracker ledger;
 
   /** The front of a batch, read and merged. */
   private record Transaction(
-      List<BufferedRecord> events,
+      List<BufferedRecord> records,
       TransactionPlan plan,
       int changes,
       Map<BufferedRecord, BadRecordException> rejections,
@@ -60,8 +60,8 @@ public final class TransactionWriter implements BatchWriter {
     this.options = options;
     this.buffer = buffer;
     this.store = store;
-    this.reader = new ChangeMapper(options, store);
-    this.retries = options.retry();
+    this.mapper = new ChangeMapper(options, store);
+    this.retryPolicy = options.retry();
     this.metrics = metrics;
     this.ledger = ledger;
   }
@@ -69,39 +69,39 @@ public final class TransactionWriter implements BatchWriter {
   @Override
   public void writeNext() throws InterruptedException {
     List<BufferedRecord> batch = buffer.nextBatch(Duration.ZERO, ledger != null);
-    reader.startBatch();
-    Retrier retry = new Retrier(retries, Clock.SYSTEM, metrics.retries::increment);
+    mapper.startBatch();
+    Retrier retrier = new Retrier(retryPolicy, Clock.SYSTEM, metrics.retries::increment);
     int done = 0;
     int length = batch.size();
     while (done < batch.size()) {
       boolean errorsTolerated = buffer.awaitReports(ledger != null);
       List<BufferedRecord> rest = batch.subList(done, batch.size());
-      List<BufferedRecord> events = rest.subList(0, cut(rest, length));
+      List<BufferedRecord> records = rest.subList(0, cut(rest, length));
       try {
-        Transaction transaction = read(events, errorsTolerated);
-        events = transaction.events;
+        Transaction transaction = read(records, errorsTolerated);
+        records = transaction.records;
         if (ledger != null && !transaction.rejections.isEmpty()) {
           length = reportFirst(transaction, errorsTolerated);
           continue;
         }
-        commit(transaction, retry);
-        done += events.size();
+        commit(transaction, retrier);
+        done += records.size();
         length = Math.min(2 * length, batch.size());
-        retry.succeeded();
+        retrier.succeeded();
       } catch (BadRecordException e) {
-        retry.succeeded();
-        length = half(events);
-        if (cut(events, 1) == events.size()) {
-          events.forEach(event -> event.reject(e));
+        retrier.succeeded();
+        length = half(records);
+        if (cut(records, 1) == records.size()) {
+          records.forEach(record -> record.reject(e));
         }
       } catch (TableChangedException e) {
-        reader.forget(e.table());
+        mapper.invalidate(e.table());
       } catch (OffsetsMovedException e) {
-        retry.run(requireNonNull(ledger)::refresh);
+        retrier.run(requireNonNull(ledger)::refresh);
       } catch (OutageException e) {
         // A shorter transaction holds fewer locks, and may meet a deadline that this one missed.
-        length = half(events);
-        retry.backOff(e);
+        length = half(records);
+        retrier.backOff(e);
       }
       if (Thread.interrupted()) {
         throw new InterruptedException();
@@ -110,42 +110,42 @@ public final class TransactionWriter implements BatchWriter {
   }
 
   /** Reads as many of the events as may be written now. */
-  private Transaction read(List<BufferedRecord> events, boolean errorsTolerated) {
+  private Transaction read(List<BufferedRecord> records, boolean errorsTolerated) {
     BatchPlanner planner = new BatchPlanner(options.remembersDeletes());
-    reader.logVersions().startPass();
+    mapper.logVersions().startAttempt();
     Map<BufferedRecord, BadRecordException> rejections = new LinkedHashMap<>();
-    StoredOffsetTracker.OffsetUpdate offsets = ledger == null ? null : ledger.pass();
+    StoredOffsetTracker.OffsetUpdate offsets = ledger == null ? null : ledger.begin();
     int count = 0;
     int changes = 0;
-    int end = events.size();
+    int end = records.size();
     while (count < end) {
-      BufferedRecord event = events.get(count++);
-      if (offsets != null && offsets.add(event)) {
+      BufferedRecord record = records.get(count++);
+      if (offsets != null && offsets.add(record)) {
         // It was dealt with before, whatever seems wrong with it now.
-        event.rejection = event.handled ? event.rejection : null;
-      } else if (!event.handled) {
-        changes += plan(event, planner, rejections) ? 1 : 0;
+        record.rejection = record.handled ? record.rejection : null;
+      } else if (!record.handled) {
+        changes += plan(record, planner, rejections) ? 1 : 0;
       }
       if (planner.isFull() || (!errorsTolerated && !rejections.isEmpty())) {
-        end = cut(events, count);
+        end = cut(records, count);
       }
     }
-    TransactionPlan plan = TransactionPlan.of(planner, options, store, reader.logVersions());
+    TransactionPlan plan = TransactionPlan.of(planner, options, store, mapper.logVersions());
     return new Transaction(
-        events.subList(0, count), plan, changes - plan.ignored(), rejections, offsets);
+        records.subList(0, count), plan, changes - plan.ignored(), rejections, offsets);
   }
 
   /** Returns whether the event asks for a change. */
   private boolean plan(
-      BufferedRecord event,
+      BufferedRecord record,
       BatchPlanner planner,
       Map<BufferedRecord, BadRecordException> rejections) {
-    if (event.rejection != null) {
-      rejections.put(event, event.rejection);
+    if (record.rejection != null) {
+      rejections.put(record, record.rejection);
       return false;
     }
     try {
-      TableChange change = reader.read(event);
+      TableChange change = mapper.map(record);
       if (change != null) {
         TableChange retraction = change.retraction();
         if (retraction != null) {
@@ -155,8 +155,8 @@ public final class TransactionWriter implements BatchWriter {
       }
       return change != null;
     } catch (BadRecordException e) {
-      reader.checkTablesOnce();
-      rejections.put(event, e.at(event.position()));
+      mapper.checkTablesOnce();
+      rejections.put(record, e.at(record.position()));
       return false;
     }
   }
@@ -168,38 +168,40 @@ public final class TransactionWriter implements BatchWriter {
   private int reportFirst(Transaction transaction, boolean errorsTolerated) {
     List<BufferedRecord> bad = List.copyOf(transaction.rejections.keySet());
     long before =
-        transaction.events.stream().takeWhile(event -> !event.isOfSameRecord(bad.get(0))).count();
+        transaction.records.stream()
+            .takeWhile(record -> !record.isOfSameRecord(bad.get(0)))
+            .count();
     if (!errorsTolerated && before > 0) {
       return (int) before;
     }
-    transaction.rejections.forEach((event, cause) -> event.rejection = cause);
+    transaction.rejections.forEach((record, cause) -> record.rejection = cause);
     metrics.rejected.add(bad.size());
     buffer.reportAhead(bad);
-    return transaction.events.size();
+    return transaction.records.size();
   }
 
-  private void commit(Transaction transaction, Retrier retry) {
+  private void commit(Transaction transaction, Retrier retrier) {
     StoredOffsetTracker.OffsetUpdate offsets = transaction.offsets;
     List<StoredOffset.Move> moves = offsets == null ? List.of() : offsets.moves();
     try {
       if (!transaction.plan.isEmpty() || !moves.isEmpty()) {
         long start = System.nanoTime();
-        store.write(transaction.plan.steps(), moves, transaction.plan.versions());
-        metrics.wrote(transaction.events.size(), System.nanoTime() - start);
+        store.write(transaction.plan.batches(), moves, transaction.plan.versions());
+        metrics.wrote(transaction.records.size(), System.nanoTime() - start);
       }
     } catch (CommitInDoubtException doubt) {
-      resolve(doubt, transaction.events, retry);
+      resolve(doubt, transaction.records, retrier);
     }
-    reader.logVersions().committed();
+    mapper.logVersions().committed();
     if (offsets != null) {
       offsets.committed();
     }
-    transaction.rejections.forEach((event, cause) -> event.rejection = cause);
+    transaction.rejections.forEach((record, cause) -> record.rejection = cause);
     int rejected =
-        (int) transaction.events.stream().filter(event -> event.rejection != null).count();
-    int size = transaction.events.size();
+        (int) transaction.records.stream().filter(record -> record.rejection != null).count();
+    int size = transaction.records.size();
     metrics.committed(
-        transaction.plan.steps(),
+        transaction.plan.batches(),
         transaction.changes,
         size - transaction.changes - rejected,
         ledger == null ? rejected : 0);
@@ -211,13 +213,13 @@ public final class TransactionWriter implements BatchWriter {
    * rows.
    */
   private static void resolve(
-      CommitInDoubtException doubt, List<BufferedRecord> events, Retrier retry) {
+      CommitInDoubtException doubt, List<BufferedRecord> records, Retrier retrier) {
     CommitInDoubtException.Outcome outcome = CommitInDoubtException.Outcome.UNKNOWN;
     try {
-      outcome = retry.call(doubt::inquire);
+      outcome = retrier.call(doubt::inquire);
     } finally {
       if (outcome == CommitInDoubtException.Outcome.UNKNOWN) {
-        events.forEach(event -> event.maybeWritten = true);
+        records.forEach(record -> record.maybeWritten = true);
       }
     }
     if (outcome != CommitInDoubtException.Outcome.COMMITTED) {
@@ -225,15 +227,15 @@ public final class TransactionWriter implements BatchWriter {
     }
   }
 
-  private int cut(List<BufferedRecord> events, int length) {
+  private int cut(List<BufferedRecord> records, int length) {
     return ledger == null
-        ? Math.min(length, events.size())
-        : RecordBoundaries.atLeast(events, event -> event, length);
+        ? Math.min(length, records.size())
+        : RecordBoundaries.atLeast(records, record -> record, length);
   }
 
-  private int half(List<BufferedRecord> events) {
-    int half = events.size() / 2;
+  private int half(List<BufferedRecord> records) {
+    int half = records.size() / 2;
     return Math.max(
-        1, ledger == null ? half : RecordBoundaries.atMost(events, event -> event, half));
+        1, ledger == null ? half : RecordBoundaries.atMost(records, record -> record, half));
   }
 }

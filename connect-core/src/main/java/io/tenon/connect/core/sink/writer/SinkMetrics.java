@@ -11,43 +11,43 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** What became of a task's records. Each is counted once, when it is committed or reported. */
 public final class SinkMetrics {
-  public final MetricGroup bean = new MetricGroup();
-  public final LongAdder retries = bean.counter("retries", "Tries that met an outage");
+  public final MetricGroup group = new MetricGroup();
+  public final LongAdder retries = group.counter("retries", "Tries that met an outage");
 
   public final LongAdder filtered =
-      bean.counter("records-filtered", "Records that a stage dropped");
-  private final LongAdder written = bean.counter("rows-written", "Inserts and upserts sent");
-  private final LongAdder deleted = bean.counter("rows-deleted", "Deletes sent");
+      group.counter("records-filtered", "Records that a stage dropped");
+  private final LongAdder written = group.counter("rows-written", "Inserts and upserts sent");
+  private final LongAdder deleted = group.counter("rows-deleted", "Deletes sent");
   private final LongAdder merged =
-      bean.counter("records-merged", "Changes that a later one replaced");
+      group.counter("records-merged", "Changes that a later one replaced");
   public final LongAdder skipped =
-      bean.counter(
+      group.counter(
           "records-skipped",
           "Deletes that were not applied, changes older than a delete, and records that were stored"
               + " already");
-  public final LongAdder rejected = bean.counter("records-rejected", "Bad records");
+  public final LongAdder rejected = group.counter("records-rejected", "Bad records");
 
-  private final LongAdder batches = bean.counter("batches-written", "Transactions committed");
+  private final LongAdder batches = group.counter("batches-written", "Transactions committed");
   private final AtomicLong latestSize =
-      bean.latest("latest-batch-size", "The records of the last transaction");
+      group.latest("latest-batch-size", "The records of the last transaction");
   private final AtomicLong latestTime =
-      bean.latest("latest-write-time-ms", "The time of the last transaction");
+      group.latest("latest-write-time-ms", "The time of the last transaction");
   private final LongAdder writeNanos = new LongAdder();
 
   public SinkMetrics(RecordBuffer buffer) {
-    bean.gauge(
+    group.gauge(
         "write-time-ms",
         "The time of all committed transactions",
         () -> TimeUnit.NANOSECONDS.toMillis(writeNanos.sum()));
-    bean.gauge("buffered-bytes", "The estimated size of the unwritten records", buffer::bytes);
+    group.gauge("buffered-bytes", "The estimated size of the unwritten records", buffer::bytes);
   }
 
   public void committed(
-      List<StatementBatch> steps, int changes, int skippedRecords, int rejectedRecords) {
+      List<StatementBatch> batches, int changes, int skippedRecords, int rejectedRecords) {
     int rows = 0;
-    for (StatementBatch step : steps) {
-      (step.kind() == StatementBatch.Kind.DELETE ? deleted : written).add(step.rows().size());
-      rows += step.rows().size();
+    for (StatementBatch batch : batches) {
+      (batch.kind() == StatementBatch.Kind.DELETE ? deleted : written).add(batch.rows().size());
+      rows += batch.rows().size();
     }
     // An update that changes its key is one change and two rows.
     merged.add(Math.max(0, changes - rows));

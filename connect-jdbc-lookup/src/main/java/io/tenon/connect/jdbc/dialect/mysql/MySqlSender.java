@@ -89,7 +89,7 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
     return batch.kind() == StatementBatch.Kind.UPSERT
         && batch.rows().size() > 1
         && !batch.table().rowsInteract()
-        && batch.merging().functions().isEmpty()
+        && batch.mergeSpec().functions().isEmpty()
         && shape.unchanged().isEmpty()
         && IntStream.range(0, columns.size())
             .filter(i -> !shape.written().get(i) || shape.keptIfNull().get(i))

@@ -97,7 +97,7 @@ final class BatchSql {
     }
     return (table.hasChildren()
         || !batch.shape().keptIfNull().isEmpty()
-        || !batch.merging().functions().isEmpty()
+        || !batch.mergeSpec().functions().isEmpty()
         || IntStream.range(0, all.size())
             .anyMatch(i -> !all.get(i).computed() && !batch.shape().written().get(i)));
   }

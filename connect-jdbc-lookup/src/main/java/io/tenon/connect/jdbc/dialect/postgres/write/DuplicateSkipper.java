@@ -97,7 +97,7 @@ final class DuplicateSkipper {
               StatementBatch.Kind.INSERT,
               batch.shape(),
               batch.key(),
-              batch.merging(),
+              batch.mergeSpec(),
               rows,
               batch.order(),
               null));

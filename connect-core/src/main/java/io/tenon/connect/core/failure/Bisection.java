@@ -1,38 +1,38 @@
-package io.tenon.connect.core.sink.append;
+package io.tenon.connect.core.failure;
 
 /**
  * How many of a lane's changes to send next. A refused insert is cut until the record at fault
  * stands alone: around the row that the store has named, or else in halves. Each success doubles
  * the length again.
  */
-final class BatchBisector {
+public final class Bisection {
   private final int total;
   private int length;
 
   /** The index of the record that the store has named, or -1. */
   private int suspect = -1;
 
-  BatchBisector(int total) {
+  public Bisection(int total) {
     this.total = total;
     length = total;
   }
 
   /** At least one. */
-  int next(int done) {
+  public int next(int done) {
     return Math.max(1, suspect < done ? length : suspect - done);
   }
 
-  void accepted() {
+  public void accepted() {
     length = Math.min(2 * Math.max(1, length), total);
   }
 
   /** If all before a named row is refused too, names could shorten it by only one a time. */
-  boolean heedsNames(int done) {
+  public boolean heedsNames(int done) {
     return suspect <= done;
   }
 
   /** The next insert has this length, and if {@code named}, the record after it is the suspect. */
-  void refused(int done, int shorter, boolean named) {
+  public void refused(int done, int shorter, boolean named) {
     length = shorter;
     suspect = named ? done + shorter : -1;
   }

@@ -15,20 +15,20 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /** Fills the columns of a row that no field gives: its version, and a one for each count. */
-final class RowStamps {
+final class InPlaceStamper {
   private final Table table;
   private final int version;
   private final Map<Integer, Object> ones = new HashMap<>();
   private final Coercion schemaless;
   private final SchemaPlans<Coercion> withSchema;
 
-  RowStamps(Table table, MergeSpec merging) {
+  InPlaceStamper(Table table, MergeSpec mergeSpec) {
     this.table = table;
-    version = merging.version();
+    version = mergeSpec.version();
     ValueType type = version < 0 ? source -> value -> value : table.columns().get(version).type();
     schemaless = type.from(null);
     withSchema = new SchemaPlans<>(type::from);
-    merging
+    mergeSpec
         .functions()
         .forEach(
             (column, function) -> {
@@ -38,8 +38,8 @@ final class RowStamps {
             });
   }
 
-  void stamp(BufferedRecord event, @Nullable Object[] row, BitSet mentioned) {
-    SchemaAndValue given = event.version;
+  void stamp(BufferedRecord record, @Nullable Object[] row, BitSet mentioned) {
+    SchemaAndValue given = record.version;
     if (given != null) {
       try {
         row[version] =

@@ -1,4 +1,4 @@
-package io.tenon.connect.core.sink.mapping;
+package io.tenon.connect.core.sink.append;
 
 import static java.util.Objects.requireNonNull;
 
@@ -20,7 +20,7 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the rows of a versioned table their versions and delete flags, and checks their keys. */
-public final class RowVersions {
+public final class ReplacingStamper {
   private static final int OFFSET_BITS = 48;
 
   private final Table table;
@@ -31,7 +31,7 @@ public final class RowVersions {
   private final Object[] flags;
   private @Nullable RecordSchema checkedKey;
 
-  RowVersions(Table table, Table.Versioning versioning, AppendOptions options) {
+  public ReplacingStamper(Table table, Table.Versioning versioning, AppendOptions options) {
     this.table = table;
     this.versioning = versioning;
     generation = (long) options.generation() << OFFSET_BITS;
@@ -54,20 +54,20 @@ public final class RowVersions {
   }
 
   /** Makes a delete of a row that has been stamped. */
-  void markDeleted(@Nullable Object[] row) {
+  public void markDeleted(@Nullable Object[] row) {
     requireDeletes();
     row[versioning.deleted()] = flags[1];
   }
 
-  Object version(@Nullable Object[] row) {
+  public Object version(@Nullable Object[] row) {
     return requireNonNull(row[versioning.version()]);
   }
 
-  void stamp(BufferedRecord event, @Nullable Object[] row, BitSet mentioned) {
-    if (event.deletes) {
+  public void stamp(BufferedRecord record, @Nullable Object[] row, BitSet mentioned) {
+    if (record.deletes) {
       requireDeletes();
     }
-    Object version = versionOf(event);
+    Object version = versionOf(record);
     Object given = row[versioning.version()];
     if (given != null && !given.equals(version)) {
       throw new MisconfigurationException(
@@ -81,8 +81,8 @@ public final class RowVersions {
     mentioned.set(versioning.version());
     int flag = versioning.deleted();
     if (flag >= 0) {
-      if (event.deletes || row[flag] == null) {
-        row[flag] = flags[event.deletes ? 1 : 0];
+      if (record.deletes || row[flag] == null) {
+        row[flag] = flags[record.deletes ? 1 : 0];
       } else if (!flags[0].equals(row[flag]) && !flags[1].equals(row[flag])) {
         throw new BadRecordException("the delete flag " + name(flag) + " must be 0 or 1");
       }
@@ -91,7 +91,7 @@ public final class RowVersions {
   }
 
   /** The table must tell rows apart just as the records' keys do. */
-  void checkRecordKey(List<Integer> key, BitSet fromKey, BitSet mentioned) {
+  public void checkRecordKey(List<Integer> key, BitSet fromKey, BitSet mentioned) {
     for (int column : key) {
       if (!fromKey.get(column)
           && (mentioned.get(column) || table.columns().get(column).hasDefault())) {
@@ -114,7 +114,7 @@ public final class RowVersions {
    * With {@code pk.mode=record_value} and no {@code pk.fields}, the record's key still shows what
    * the true one is.
    */
-  void checkUnusedKey(List<Integer> key, RecordSchema recordKey) {
+  public void checkUnusedKey(List<Integer> key, RecordSchema recordKey) {
     if (!recordKey.equals(checkedKey)) {
       for (int column : key) {
         if (recordKey.names.stream()
@@ -130,7 +130,7 @@ public final class RowVersions {
    * A source that logs only a deleted row's key sends nulls and zeros for the rest, so those are
    * not {@code trusted}.
    */
-  void requireIdentity(BufferedRecord event, BitSet mentioned, BitSet trusted) {
+  public void requireIdentity(BufferedRecord record, BitSet mentioned, BitSet trusted) {
     for (int column : versioning.identity()) {
       if (!mentioned.get(column) || !trusted.get(column)) {
         throw new BadRecordException(
@@ -139,7 +139,7 @@ public final class RowVersions {
                 + ", by which "
                 + table.name()
                 + " places its rows"
-                + (event.deletes
+                + (record.deletes
                     ? "; a delete must give it in its key or in \"before\", which needs REPLICA"
                         + " IDENTITY FULL on a PostgreSQL source"
                     : ""));
@@ -147,18 +147,18 @@ public final class RowVersions {
     }
   }
 
-  void requireDeletes() {
+  public void requireDeletes() {
     if (!versioning.obstacleToDeletes().isEmpty()) {
       throw new BadRecordException(
           "the delete cannot be applied: " + versioning.obstacleToDeletes());
     }
   }
 
-  private Object versionOf(BufferedRecord event) {
-    SchemaAndValue given = event.version;
+  private Object versionOf(BufferedRecord record) {
+    SchemaAndValue given = record.version;
     try {
       if (given == null) {
-        return schemaless.apply(generation + event.kafkaVersion);
+        return schemaless.apply(generation + record.kafkaVersion);
       }
       return (given.schema() == null ? schemaless : withSchema.get(given.schema()))
           .apply(given.value());

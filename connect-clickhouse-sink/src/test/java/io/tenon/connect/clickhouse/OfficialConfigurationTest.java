@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.localstack.fixture.OptionCompatibility;
 import io.tenon.connect.localstack.fixture.SinkRun;
@@ -47,7 +48,7 @@ class OfficialConfigurationTest {
                 db.options("bufferCount=1000", "bufferFlushTime=10", "retryCount=7"))
             .sink();
     assertThat(sink.batchSize()).isEqualTo(1000);
-    assertThat(sink.appends().linger()).hasMillis(10);
+    assertThat(((AppendOptions) sink.store()).linger()).hasMillis(10);
     assertThat(sink.retry().leastRetries()).isEqualTo(7);
   }
 

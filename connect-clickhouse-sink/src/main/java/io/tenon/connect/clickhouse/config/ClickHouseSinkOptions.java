@@ -6,6 +6,7 @@ import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.config.Validation;
+import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.sink.config.SinkDefinition;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.UnsupportedSinkOptions;
@@ -123,7 +124,7 @@ public record ClickHouseSinkOptions(
     AbstractConfig config =
         new AbstractConfig(definition(), OfficialOptions.translate(submitted, connection), false);
     SinkOptions sink = SinkOptions.forAppends(config, OfficialOptions.databaseSeparator(config));
-    ServerSettings.check(connection.settings(), sink.keepsIntents());
+    ServerSettings.check(connection.settings(), ((AppendOptions) sink.store()).keepsIntents());
     return new ClickHouseSinkOptions(
         TaskConfigs.connectorName(options),
         connection,
@@ -170,5 +171,9 @@ public record ClickHouseSinkOptions(
       }
     }
     return formats;
+  }
+
+  public AppendOptions appends() {
+    return (AppendOptions) sink.store();
   }
 }

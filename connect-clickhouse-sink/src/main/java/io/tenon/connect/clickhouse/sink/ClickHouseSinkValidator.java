@@ -53,7 +53,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
       ClickHouseSinkValidator check = new ClickHouseSinkValidator(options, session);
       check.checkLogin();
       TableCheck.run(options.sink(), input, check, problems);
-      if (options.sink().keepsState()) {
+      if (options.appends().keepsState()) {
         check.checkStateTable();
       }
       if (options.sink().storesVersions()) {
@@ -111,7 +111,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
     if (options.sink().autoEvolve()) {
       requireGrant("ALTER ADD COLUMN", description.stored().name());
     }
-    if (options.sink().keepsIntents()) {
+    if (options.appends().keepsIntents()) {
       checkEvidence(description.layout());
     }
   }

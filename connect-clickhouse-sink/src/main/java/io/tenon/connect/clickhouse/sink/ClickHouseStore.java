@@ -72,7 +72,8 @@ public final class ClickHouseStore implements AppendStore {
     this.session = session;
     system = new SystemTables(session);
     ServerSettings settings =
-        new ServerSettings(session, options.connection().settings(), options.sink().keepsIntents());
+        new ServerSettings(
+            session, options.connection().settings(), options.appends().keepsIntents());
     intents = new IntentTable(options, session, system, settings);
     partitions = new ClickHousePartitionStore(options);
     versions =
@@ -96,7 +97,7 @@ public final class ClickHouseStore implements AppendStore {
     }
     ClickHouseTable description =
         ClickHouseTable.of(
-            stored, options, StorageLayout.read(stored, session, options.sink().keepsIntents()));
+            stored, options, StorageLayout.read(stored, session, options.appends().keepsIntents()));
     described.put(description.table(), description);
     return description.table();
   }
@@ -228,7 +229,7 @@ public final class ClickHouseStore implements AppendStore {
 
   /** Forgets what was written from these partitions, or if none is given, from any. */
   public void resetIntents(Set<TopicPartition> partitions) {
-    if (options.sink().keepsIntents()) {
+    if (options.appends().keepsIntents()) {
       intents.reset(partitions);
     }
   }

@@ -22,7 +22,7 @@ final class ClusterCheck {
   ClusterCheck(ClickHouseSinkOptions options) {
     this.options = options;
     Set<List<List<String>>> servers = new HashSet<>();
-    boolean matters = options.sink().upserts() || options.sink().keepsState();
+    boolean matters = options.sink().upserts() || options.appends().keepsState();
     for (int i = 0; matters && i < CONNECTIONS && servers.size() < 2; i++) {
       try (ClickHouseSession session =
           new ClickHouseSession(options.connection().withShortTimeouts())) {

@@ -61,7 +61,7 @@ public final class ClickHousePartitionStore implements PartitionStore, AutoClose
       }
     }
     rowsOfAllConnectors =
-        options.sink().versionsFromKafka()
+        options.appends().versionsFromKafka()
             ? table.ofTarget(PartitionRow.TARGET).stream().map(PartitionRow::of).toList()
             : List.of();
     return ids.keySet().stream().map(this::stored).toList();
@@ -118,7 +118,7 @@ public final class ClickHousePartitionStore implements PartitionStore, AutoClose
         intents.getOrDefault(partition, List.of()).stream()
             .filter(intent -> intent.last() >= 0)
             .toList();
-    if (written.isEmpty() || !options.sink().keepsIntents()) {
+    if (written.isEmpty() || !options.appends().keepsIntents()) {
       return new StoredPartition(
           partition, connectorHasWritten(partition) ? History.UNREAD : History.NONE, -1);
     } else if (row == null) {
@@ -135,11 +135,11 @@ public final class ClickHousePartitionStore implements PartitionStore, AutoClose
   /** Upserts leave no intents. Rows of the same topic may be another task's, of a first start. */
   private boolean connectorHasWritten(TopicPartition partition) {
     boolean hasAppended =
-        options.sink().keepsIntents()
+        options.appends().keepsIntents()
             && intents.values().stream()
                 .flatMap(List::stream)
                 .anyMatch(intent -> intent.last() >= 0);
-    if (hasAppended || !options.sink().versionsFromKafka()) {
+    if (hasAppended || !options.appends().versionsFromKafka()) {
       return hasAppended;
     }
     return rows.values().stream()
@@ -157,7 +157,7 @@ public final class ClickHousePartitionStore implements PartitionStore, AutoClose
    */
   private VersionBase baseAfter(Restart restart) {
     PartitionRow row = rows.get(restart.partition());
-    if (!options.sink().versionsFromKafka()) {
+    if (!options.appends().versionsFromKafka()) {
       return row == null ? VersionBase.NONE : row.base();
     } else if (keepsPlainOffsets(restart, row)) {
       return new VersionBase(0, restart.topicPartitions());

@@ -32,6 +32,7 @@ final class DeadLetters implements AutoCloseable {
 
   private final @Nullable ErrantRecordReporter reporter;
   private final @Nullable DeadLetterProducer producer;
+  private final Clock clock;
   private final Deque<Report> reports = new ArrayDeque<>();
   private @Nullable Report last;
 
@@ -42,7 +43,9 @@ final class DeadLetters implements AutoCloseable {
       TopicPartition partition, UncommittedRecord record, Future<Void> delivery) {}
 
   /** The producer is null unless a worker sends the reports to a topic. */
-  DeadLetters(@Nullable ErrantRecordReporter reporter, @Nullable DeadLetterProducer producer) {
+  DeadLetters(
+      @Nullable ErrantRecordReporter reporter, @Nullable DeadLetterProducer producer, Clock clock) {
+    this.clock = clock;
     this.reporter = reporter;
     this.producer = producer;
     if (producer != null) {
@@ -52,7 +55,7 @@ final class DeadLetters implements AutoCloseable {
 
   /** Throws if the task is not to go on past this record. */
   void report(BufferedRecord bad) {
-    BadRecordException cause = requireNonNull(bad.rejection);
+    BadRecordException cause = bad.rejection();
     if (reporter == null) {
       throw new ConnectException(
           cause.getMessage()
@@ -107,12 +110,12 @@ final class DeadLetters implements AutoCloseable {
 
   /** Returns whether the worker's own dead letters have all arrived. */
   boolean awaitWorkerDeliveries(Duration limit) {
-    long deadline = System.nanoTime() + limit.toNanos();
+    long deadline = clock.nanoTime() + limit.toNanos();
     while (workerHasUndelivered()) {
-      if (requireNonNull(producer).hasFailed() || System.nanoTime() - deadline > 0) {
+      if (requireNonNull(producer).hasFailed() || clock.nanoTime() - deadline > 0) {
         return false;
       }
-      Clock.SYSTEM.sleep(POLL_INTERVAL);
+      clock.sleep(POLL_INTERVAL);
     }
     return true;
   }

@@ -6,7 +6,7 @@ import io.tenon.connect.core.offset.ConsumerGroup;
 import io.tenon.connect.core.offset.StartPosition;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
-import io.tenon.connect.core.sink.transactional.StoredOffsetTracker;
+import io.tenon.connect.core.sink.transactional.OffsetStore;
 import io.tenon.connect.core.worker.BrokerUnavailableException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -31,7 +31,7 @@ final class OffsetRestorer {
   private static final Logger LOG = LoggerFactory.getLogger(OffsetRestorer.class);
 
   private final @Nullable ConsumerGroup group;
-  private final @Nullable StoredOffsetTracker ledger;
+  private final OffsetStore offsetStore;
   private final SinkTaskContext context;
   private final Retrier retrier;
   private final Set<TopicPartition> unrestored = new HashSet<>();
@@ -46,11 +46,11 @@ final class OffsetRestorer {
    */
   OffsetRestorer(
       @Nullable ConsumerGroup group,
-      @Nullable StoredOffsetTracker ledger,
+      OffsetStore offsetStore,
       SinkTaskContext context,
       Retrier retrier) {
     this.group = group;
-    this.ledger = ledger;
+    this.offsetStore = offsetStore;
     this.context = context;
     this.retrier = retrier;
   }
@@ -65,9 +65,7 @@ final class OffsetRestorer {
     if (group != null) {
       group.revoke(partitions);
     }
-    if (ledger != null) {
-      ledger.revoke(partitions);
-    }
+    offsetStore.revoke(partitions);
   }
 
   /** Returns the records of a poll that may be written. The consumer reads the others again. */
@@ -160,7 +158,7 @@ final class OffsetRestorer {
               (same, end) -> new OffsetAndMetadata(Math.min(open.offset(), end.offset())));
         });
     Map<TopicPartition, OffsetAndMetadata> stored =
-        ledger == null ? safe : ledger.committable(safe, firstUncommitted.keySet());
+        offsetStore.committable(safe, firstUncommitted.keySet());
     return group == null ? stored : group.withMetadata(consumed, stored, openVersions);
   }
 
@@ -169,15 +167,13 @@ final class OffsetRestorer {
         group == null ? Map.of() : group.assign(Set.copyOf(unrestored));
     Map<TopicPartition, Long> starts = new HashMap<>();
     inKafka.forEach((partition, position) -> starts.put(partition, position.offset()));
-    if (ledger != null) {
-      starts.putAll(
-          ledger.assign(
-              unrestored,
-              partition -> {
-                StartPosition position = inKafka.get(partition);
-                return position == null || !position.topicIsKnown();
-              }));
-    }
+    starts.putAll(
+        offsetStore.assign(
+            unrestored,
+            partition -> {
+              StartPosition position = inKafka.get(partition);
+              return position == null || !position.topicIsKnown();
+            }));
     // Sent to an offset that retention has taken, a consumer may skip to the end.
     inKafka.forEach(
         (partition, position) -> starts.merge(partition, position.beginning(), Math::max));

@@ -11,6 +11,7 @@ import io.tenon.connect.core.stage.ChainOptions;
 import io.tenon.connect.core.stage.ReplacedNulls;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.store.TableCatalog;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.JsonConverterNulls;
 import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
@@ -48,7 +49,14 @@ public abstract class PipelineTask extends SinkTask {
     ChainOptions.context(config, options.destination()).bind();
     pipeline =
         new WritePipeline(
-            connector, task, options, stages, store.apply(connector + "-" + task), context, worker);
+            connector,
+            task,
+            options,
+            stages,
+            store.apply(connector + "-" + task),
+            context,
+            worker,
+            Clock.SYSTEM);
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.PendingRecord;
+import io.tenon.connect.core.sink.buffer.RecordBoundaries;
 import io.tenon.connect.core.sink.buffer.RecordBuffer;
 import io.tenon.connect.core.sink.buffer.RecordEncoder;
 import io.tenon.connect.core.sink.writer.SinkMetrics;
@@ -33,24 +34,19 @@ final class StageThread implements AutoCloseable {
   private final RecordBuffer buffer;
   private final RecordEncoder encoder;
   private final SinkMetrics metrics;
-  private final boolean wholeRecords;
+
   private final RecordSize sizes = new RecordSize();
   private final Thread thread;
   private final Runnable releaseChain;
   private volatile boolean closing;
 
-  /**
-   * Closing this closes the chain. With {@code wholeRecords}, the writer gets all that a record has
-   * become at once.
-   */
+  /** Closing this thread closes the chain. */
   StageThread(
       String name,
       StageChain<SinkRecord> chain,
       RecordBuffer buffer,
       RecordEncoder encoder,
-      SinkMetrics metrics,
-      boolean wholeRecords) {
-    this.wholeRecords = wholeRecords;
+      SinkMetrics metrics) {
     this.chain = chain;
     this.buffer = buffer;
     this.encoder = encoder;
@@ -123,6 +119,8 @@ final class StageThread implements AutoCloseable {
 
     @Override
     public void flush() {
+      // The last record may have further results, which must reach the writer together with these.
+      boolean wholeRecords = buffer.boundaries() == RecordBoundaries.KEPT;
       int count = ready.size();
       pass(wholeRecords && count > 0 ? origins.indexOf(origins.get(count - 1)) : count);
     }

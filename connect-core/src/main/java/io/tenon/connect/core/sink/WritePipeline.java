@@ -1,26 +1,22 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.changelog.ChainContext;
-import io.tenon.connect.core.failure.Retrier;
-import io.tenon.connect.core.offset.ConsumerGroup;
 import io.tenon.connect.core.offset.RecordVersions;
-import io.tenon.connect.core.sink.append.AppendWriter;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.buffer.DeadLetterHandshake;
 import io.tenon.connect.core.sink.buffer.HeapQuota;
+import io.tenon.connect.core.sink.buffer.RecordBoundaries;
 import io.tenon.connect.core.sink.buffer.RecordBuffer;
 import io.tenon.connect.core.sink.buffer.RecordEncoder;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
 import io.tenon.connect.core.sink.config.SinkOptions;
-import io.tenon.connect.core.sink.transactional.StoredOffsetTracker;
-import io.tenon.connect.core.sink.transactional.TransactionWriter;
 import io.tenon.connect.core.sink.writer.BatchWriter;
 import io.tenon.connect.core.sink.writer.SinkMetrics;
+import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.sink.writer.WriterThread;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
-import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.TableCatalog;
-import io.tenon.connect.core.store.TableStore;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
@@ -70,6 +66,7 @@ public final class WritePipeline implements AutoCloseable {
   private final RecordBuffer buffer;
   private final SinkMetrics metrics;
   private final DeadLetters deadLetters;
+  private final DeadLetterHandshake handshake;
   private final BatchWriter writer;
   private final @Nullable StageThread stages;
 
@@ -86,39 +83,32 @@ public final class WritePipeline implements AutoCloseable {
       List<StageOptions> stageOptions,
       TableCatalog store,
       SinkTaskContext context,
-      WorkerClients worker) {
+      WorkerClients worker,
+      Clock clock) {
     this.threadName = "tenon-writer-" + connector + "-" + task;
     this.context = context;
     this.store = store;
     ErrantRecordReporter reporter = context.errantRecordReporter();
     encoder = new RecordEncoder(options, reporter != null);
     heap = new HeapQuota(options.bufferBytes());
-    buffer = new RecordBuffer(options.batchSize(), heap);
+    WriteMode mode = WriteMode.of(options, store);
+    RecordBoundaries boundaries =
+        mode.storesProgress() ? RecordBoundaries.KEPT : RecordBoundaries.IGNORED;
+    buffer = new RecordBuffer(options.batchSize(), heap, boundaries, clock);
+    handshake = new DeadLetterHandshake(buffer, mode.storesProgress());
     metrics = new SinkMetrics(buffer);
-    deadLetters = new DeadLetters(reporter, worker.deadLetters());
-    StoredOffsetTracker ledger =
-        options.exactlyOnce() && store instanceof TableStore tables
-            ? new StoredOffsetTracker(tables)
-            : null;
-    RecordVersions clocks = new RecordVersions();
-    versions = options.versionsFromKafka() ? clocks::next : record -> -1;
+    deadLetters = new DeadLetters(reporter, worker.deadLetters(), clock);
+    WriterContext writing = new WriterContext(options, buffer, handshake, metrics, clock);
+    writer = mode.newWriter(writing);
+    RecordVersions kafkaVersions = new RecordVersions();
+    versions = mode.versionsFromKafka() ? kafkaVersions::next : record -> -1;
     WorkerConsumer consumer = worker.consumer();
     restorer =
         new OffsetRestorer(
-            consumer == null
-                ? null
-                : new ConsumerGroup(
-                    consumer,
-                    options.keepsState() ? store.partitions() : null,
-                    clocks,
-                    options.dependsOnOrder()),
-            ledger,
+            consumer == null ? null : mode.joinGroup(consumer, kafkaVersions),
+            mode.offsets(),
             context,
-            new Retrier(options.retry(), Clock.SYSTEM, metrics.retries::increment));
-    writer =
-        store instanceof AppendStore appending
-            ? new AppendWriter(options, buffer, appending, metrics)
-            : new TransactionWriter(options, buffer, (TableStore) store, metrics, ledger);
+            writing.newRetrier());
     try {
       stages =
           stageOptions.isEmpty()
@@ -128,8 +118,7 @@ public final class WritePipeline implements AutoCloseable {
                   new StageChain<>(stageOptions, ChainContext.current(), metrics.group),
                   buffer,
                   encoder,
-                  metrics,
-                  options.keepsIntents() || ledger != null);
+                  metrics);
     } catch (RuntimeException e) {
       heap.close();
       deadLetters.close();
@@ -179,7 +168,7 @@ public final class WritePipeline implements AutoCloseable {
       return Map.of();
     }
     if (deadLetters.isEmpty()) {
-      buffer.reportsDelivered();
+      handshake.setAllDelivered(true);
     }
     if (thread != null) {
       buffer.flush(FLUSH_LIMIT);
@@ -231,17 +220,9 @@ public final class WritePipeline implements AutoCloseable {
   }
 
   private void reportFailures() {
-    BufferedRecord bad;
-    while ((bad = buffer.firstRejected()) != null) {
-      deadLetters.report(bad);
-      buffer.firstRejectedReported();
-    }
+    handshake.reportRejected(deadLetters::report);
     deadLetters.checkDeliveries();
-    if (deadLetters.isEmpty()) {
-      buffer.reportsDelivered();
-    } else {
-      buffer.reportsPending();
-    }
+    handshake.setAllDelivered(deadLetters.isEmpty());
     Throwable failure = buffer.failure();
     if (failure != null) {
       throw new ConnectException(failure.getMessage(), failure);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.sink.config.SinkDefinition;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerClients;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -154,7 +155,8 @@ class WritePipelineTest {
             List.of(),
             store,
             context,
-            WorkerClients.of(context, true));
+            WorkerClients.of(context, true),
+            Clock.SYSTEM);
   }
 
   /** Each has its offset as its key. */

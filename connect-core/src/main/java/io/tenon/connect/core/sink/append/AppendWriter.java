@@ -1,7 +1,9 @@
 package io.tenon.connect.core.sink.append;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toList;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.Bisection;
@@ -10,70 +12,78 @@ import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.RecordBoundaries;
 import io.tenon.connect.core.sink.buffer.RecordBuffer;
-import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.sink.mapping.ChangeMapper;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.sink.writer.BatchWriter;
-import io.tenon.connect.core.sink.writer.SinkMetrics;
+import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.FencedException;
-import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
-import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Writes batches to an {@link AppendStore}, one insert for each {@link Appender}. There is no
- * transaction to roll back, so each event is marked as soon as it is dealt with, and a batch that
- * starts over leaves those out. A bad record is reported before any insert that passes it.
+ * transaction to roll back, so each record is marked as soon as it is written, and a batch that
+ * starts over leaves the marked records out. A bad record is reported before any insert passes it.
  */
 public final class AppendWriter implements BatchWriter {
   private static final Logger LOG = LoggerFactory.getLogger(AppendWriter.class);
 
+  private final WriterContext context;
   private final RecordBuffer buffer;
   private final AppendStore store;
   private final ChangeMapper mapper;
-  private final Retrier.Policy retryPolicy;
-  private final SinkMetrics metrics;
   private final Duration linger;
-  private final @Nullable StreamStates intents;
+  private final AppendProtocol protocol;
 
   public AppendWriter(
-      SinkOptions options, RecordBuffer buffer, AppendStore store, SinkMetrics metrics) {
-    this.buffer = buffer;
+      WriterContext context, AppendOptions options, AppendStore store, ChangeMapper mapper) {
+    this.context = context;
     this.store = store;
-    this.metrics = metrics;
-    mapper = new ChangeMapper(options, store);
-    retryPolicy = options.retry();
-    linger = requireNonNull(options.appends()).linger();
-    intents = options.keepsIntents() ? new StreamStates(store) : null;
+    this.mapper = mapper;
+    buffer = context.buffer();
+    linger = options.linger();
+    protocol =
+        options.keepsIntents()
+            ? new IntentProtocol(store, mapper, context.clock())
+            : AppendProtocol.AT_LEAST_ONCE;
   }
 
   @Override
   public void writeNext() throws InterruptedException {
-    List<BufferedRecord> batch = buffer.nextBatch(linger, intents != null);
+    List<BufferedRecord> batch = buffer.nextBatch(linger);
     try {
       writeWithRetries(batch);
-    } catch (ConnectException e) {
-      if (intents != null && !Thread.currentThread().isInterrupted()) {
-        intents.finishAfter(e);
+    } catch (ConnectException failure) {
+      if (!Thread.currentThread().isInterrupted()) {
+        try {
+          protocol.finish();
+        } catch (ConnectException further) {
+          failure.addSuppressed(further);
+        }
       }
-      throw e;
+      throw failure;
     }
   }
 
+  @Override
+  public void forget(Set<TopicPartition> partitions) {
+    protocol.forget(partitions);
+  }
+
   private void writeWithRetries(List<BufferedRecord> batch) throws InterruptedException {
-    Retrier retrier = new Retrier(retryPolicy, Clock.SYSTEM, metrics.retries::increment);
+    Retrier retrier = context.newRetrier();
     mapper.startBatch();
     mapper.logVersions().startAttempt();
     while (!Thread.interrupted()) {
@@ -91,88 +101,63 @@ public final class AppendWriter implements BatchWriter {
     throw new InterruptedException();
   }
 
-  @Override
-  public void forget(Set<TopicPartition> partitions) {
-    if (intents != null) {
-      intents.forget(partitions);
-    }
-  }
-
   private void write(List<BufferedRecord> batch, Retrier retrier) throws InterruptedException {
-    boolean errorsTolerated = buffer.awaitReports(intents != null);
+    boolean errorsTolerated = context.deadLetters().awaitReports();
     List<TableChange> changes = new ArrayList<>(batch.size());
     List<BufferedRecord> bad = new ArrayList<>();
-    if (intents != null) {
-      intents.expect(batch);
-    }
-    int end = read(batch, errorsTolerated, changes, bad);
+    protocol.expect(batch);
+    int end = map(batch, errorsTolerated, changes, bad);
     if (errorsTolerated) {
       report(bad);
     }
-    // An upsert needs no intent, since a repeat of it changes nothing.
     Map<Boolean, List<TableChange>> byNeed =
-        changes.stream()
-            .collect(partitioningBy(each -> intents != null && !each.target().upserts()));
-    if (intents != null) {
-      intents.startBatch(batch.subList(0, end));
-    }
+        changes.stream().collect(partitioningBy(protocol::needsIntent));
     write(byTable(requireNonNull(byNeed.get(false))), errorsTolerated, retrier);
-    if (intents != null) {
-      List<TableChange> unsent =
-          new InDoubtRecovery(store, intents, retrier, this::skip)
-              .resolve(requireNonNull(byNeed.get(true)));
-      write(ExactlyOnceAppender.claim(store, intents, unsent), errorsTolerated, retrier);
-      intents.finish();
-    }
+    write(
+        protocol.claim(
+            batch.subList(0, end), requireNonNull(byNeed.get(true)), retrier, this::skip),
+        errorsTolerated,
+        retrier);
+    protocol.finish();
     mapper.logVersions().moved().forEach(cursors -> retrier.run(() -> store.storeCursors(cursors)));
     mapper.logVersions().committed();
     retrier.succeeded();
-    buffer.settleHandled(end);
+    buffer.removeSettled(end);
     if (!errorsTolerated) {
       report(bad);
     }
   }
 
   /**
-   * Returns how many events may be dealt with now: until errors are tolerated, none from a bad
-   * record on.
+   * Fills the two lists, and returns how many records may be written now. Until errors are known to
+   * be tolerated, that excludes the first bad record and all after it.
    */
-  private int read(
+  private int map(
       List<BufferedRecord> batch,
       boolean errorsTolerated,
       List<TableChange> changes,
       List<BufferedRecord> bad) {
+    Consumer<TableChange> toChanges = changes::add;
     for (int i = 0; i < batch.size(); i++) {
       BufferedRecord record = batch.get(i);
-      if (!record.handled && record.rejection == null) {
-        readInto(changes, record);
+      if (record.state() == BufferedRecord.State.UNWRITTEN) {
+        map(record, toChanges);
       }
-      if (!record.handled && record.rejection != null) {
+      if (record.state() == BufferedRecord.State.REJECTED) {
         bad.add(record);
         if (!errorsTolerated) {
           changes.removeIf(change -> change.record().isOfSameRecord(record));
-          return RecordBoundaries.atMost(batch, same -> same, i);
+          return RecordBoundaries.KEPT.atMost(batch, same -> same, i);
         }
       }
     }
     return batch.size();
   }
 
-  private void readInto(List<TableChange> changes, BufferedRecord record) {
+  private void map(BufferedRecord record, Consumer<TableChange> changes) {
     try {
-      Table table = intents == null ? null : mapper.insertedInto(record);
-      TableChange change =
-          table != null && requireNonNull(intents).of(record, table.name()).isStored(record)
-              ? null
-              : mapper.map(record);
-      if (change == null) {
+      if (protocol.isStored(record) || !mapper.map(record, changes)) {
         skip(record);
-      } else {
-        TableChange retraction = change.retraction();
-        if (retraction != null) {
-          changes.add(retraction);
-        }
-        changes.add(change);
       }
     } catch (BadRecordException e) {
       mapper.checkTablesOnce();
@@ -181,15 +166,13 @@ public final class AppendWriter implements BatchWriter {
   }
 
   private Map<Appender, List<TableChange>> byTable(List<TableChange> changes) {
-    Map<Appender, List<TableChange>> appenders = new LinkedHashMap<>();
-    for (TableChange change : changes) {
-      appenders
-          .computeIfAbsent(
-              new AtLeastOnceAppender(store, change.target().table().name()),
-              appender -> new ArrayList<>())
-          .add(change);
-    }
-    return appenders;
+    return changes.stream()
+        .collect(
+            groupingBy(
+                change ->
+                    new AtLeastOnceAppender(store, change.target().table().name(), context.clock()),
+                LinkedHashMap::new,
+                toList()));
   }
 
   private void write(
@@ -200,31 +183,35 @@ public final class AppendWriter implements BatchWriter {
     }
   }
 
-  /** Only a record that is refused alone is rejected. */
+  /** Bisects a refused insert. Only a record that the store refuses on its own is rejected. */
   private void write(
       Appender appender, List<TableChange> changes, boolean errorsTolerated, Retrier retrier)
       throws InterruptedException {
+    // The deletes and the upserts of one record have the same version. Only their order within one
+    // insert decides between them.
+    RecordBoundaries boundaries =
+        changes.get(0).target().upserts() ? RecordBoundaries.KEPT : buffer.boundaries();
+    Bisection bisection = new Bisection(changes.size());
     int done = 0;
-    Bisection cuts = new Bisection(changes.size());
     while (done < changes.size()) {
       List<TableChange> rest = changes.subList(done, changes.size());
-      List<TableChange> part = rest.subList(0, wholeRecords(rest, cuts.next(done)));
+      List<TableChange> part =
+          rest.subList(0, boundaries.atLeast(rest, TableChange::record, bisection.next(done)));
       try {
         send(appender, part, retrier);
         done += part.size();
-        cuts.accepted();
+        bisection.succeeded();
       } catch (BadRecordException e) {
-        if (wholeRecords(part, 1) == part.size()) {
-          part.forEach(change -> change.record().reject(e));
-          if (intents != null && !errorsTolerated) {
-            // The report may end the task, whose successor should find no intent in doubt.
-            intents.finish();
-          }
-          report(records(part).stream().distinct().toList());
+        if (boundaries.atLeast(part, TableChange::record, 1) == part.size()) {
+          reject(part, e, errorsTolerated);
           done += part.size();
         } else {
-          int named = cuts.heedsNames(done) ? indexOfNamed(part, e) : -1;
-          cuts.refused(done, startOfRecord(part, named < 0 ? part.size() / 2 : named), named >= 0);
+          int named = bisection.takesHint(done) ? indexOfNamed(part, e) : -1;
+          if (named < 0) {
+            bisection.retryWith(boundaries.atMost(part, TableChange::record, part.size() / 2));
+          } else {
+            bisection.retryBefore(done, boundaries.atMost(part, TableChange::record, named));
+          }
         }
       }
       if (Thread.interrupted()) {
@@ -235,46 +222,37 @@ public final class AppendWriter implements BatchWriter {
 
   private void send(Appender appender, List<TableChange> part, Retrier retrier) {
     List<TableChange> rows = InsertBuilder.latestPerKey(part);
-    long start = System.nanoTime();
+    long start = context.clock().nanoTime();
     appender.send(rows, retrier);
-    metrics.wrote(part.size(), System.nanoTime() - start);
-    metrics.appended(rows, part.size());
-    buffer.handled(records(part));
+    context.metrics().wrote(part.size(), context.clock().nanoTime() - start);
+    context.metrics().appended(rows, part.size());
+    buffer.markDone(records(part));
   }
 
   private void skip(BufferedRecord record) {
-    metrics.skipped.increment();
-    buffer.handled(List.of(record));
+    context.metrics().skipped.increment();
+    buffer.markDone(List.of(record));
+  }
+
+  private void reject(List<TableChange> part, BadRecordException cause, boolean errorsTolerated)
+      throws InterruptedException {
+    part.forEach(change -> change.record().reject(cause));
+    if (!errorsTolerated) {
+      // The report may end the task, whose successor should find no intent in doubt.
+      protocol.finish();
+    }
+    report(records(part).stream().distinct().toList());
   }
 
   private void report(List<BufferedRecord> bad) throws InterruptedException {
-    metrics.rejected.add(bad.size());
-    buffer.reportAhead(bad);
-    buffer.awaitReports(intents != null);
-  }
-
-  /** About this many changes: more if that would part the rows of one record. */
-  private int wholeRecords(List<TableChange> changes, int length) {
-    return keepsRecordsWhole(changes)
-        ? RecordBoundaries.atLeast(changes, TableChange::record, length)
-        : Math.min(length, changes.size());
-  }
-
-  private int startOfRecord(List<TableChange> changes, int index) {
-    return keepsRecordsWhole(changes)
-        ? RecordBoundaries.atMost(changes, TableChange::record, index)
-        : index;
+    context.deadLetter(bad);
+    context.deadLetters().awaitReports();
   }
 
   /**
-   * The deletes and the upserts of one record have one version, so only their order tells them
-   * apart.
+   * The index of the change whose row the store's error names, or -1. The store counts the rows
+   * that it was sent, of which there is one for each key.
    */
-  private boolean keepsRecordsWhole(List<TableChange> changes) {
-    return intents != null || changes.get(0).target().upserts();
-  }
-
-  /** The store counts the rows that it was sent, which were merged. It is -1 if none was named. */
   private static int indexOfNamed(List<TableChange> part, BadRecordException refusal) {
     List<TableChange> rows = InsertBuilder.latestPerKey(part);
     int row = refusal.row().orElse(rows.size());

@@ -5,10 +5,11 @@ import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.Insert;
 import io.tenon.connect.core.store.InsertTokens;
+import io.tenon.connect.core.time.Clock;
 import java.util.List;
 
 /** Appends at least once. */
-record AtLeastOnceAppender(AppendStore store, String table) implements Appender {
+record AtLeastOnceAppender(AppendStore store, String table, Clock clock) implements Appender {
   /** With no token, a table would take an insert that equals an earlier one for a repeat. */
   @Override
   public void send(List<TableChange> changes, Retrier retrier) {

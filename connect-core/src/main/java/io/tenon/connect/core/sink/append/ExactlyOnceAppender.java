@@ -46,10 +46,10 @@ final class ExactlyOnceAppender implements Appender {
     Map<ExactlyOnceAppender, StreamChanges> shared = new LinkedHashMap<>();
     groups.forEach(
         (key, group) -> {
-          ExactlyOnceAppender lane = new ExactlyOnceAppender(store, states);
-          appenders.put(lane, group);
+          ExactlyOnceAppender appender = new ExactlyOnceAppender(store, states);
+          appenders.put(appender, group);
           if (key instanceof String) {
-            shared.put(lane, new StreamChanges(group, states));
+            shared.put(appender, new StreamChanges(group, states));
           }
         });
     if (!shared.isEmpty()) {
@@ -64,9 +64,9 @@ final class ExactlyOnceAppender implements Appender {
         store.prepare(appenders.values().stream().map(StreamChanges::insert).toList());
     List<InsertIntent.Claim> claims = new ArrayList<>();
     int index = 0;
-    for (Map.Entry<ExactlyOnceAppender, StreamChanges> lane : appenders.entrySet()) {
-      ClaimedInsert whole = claimed(inserts.get(index++), lane.getValue());
-      lane.getKey().whole = whole;
+    for (Map.Entry<ExactlyOnceAppender, StreamChanges> entry : appenders.entrySet()) {
+      ClaimedInsert whole = claimed(inserts.get(index++), entry.getValue());
+      entry.getKey().whole = whole;
       claims.addAll(whole.claims());
     }
     store.claim(claims);
@@ -89,9 +89,9 @@ final class ExactlyOnceAppender implements Appender {
     states.refresh(part.streams());
     for (TableChange change : changes) {
       // The lanes were read again, so another task's work may have come to light.
-      StreamState lane = states.of(change);
-      if (lane.isStored(change.record())
-          || InDoubtRecovery.isInDoubt(store, lane, change.record())) {
+      StreamState stream = states.of(change);
+      if (stream.isStored(change.record())
+          || InDoubtRecovery.isInDoubt(store, stream, change.record())) {
         throw new FencedException(null);
       }
     }

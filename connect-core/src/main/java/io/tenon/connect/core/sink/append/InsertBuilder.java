@@ -6,6 +6,7 @@ import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.Insert;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.value.Numbers;
 import java.util.AbstractList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -28,12 +29,18 @@ final class InsertBuilder {
           requireNonNull(change.key()),
           change,
           (held, later) ->
-              ReplacingStamper.isBefore(
-                      requireNonNull(later.version()), requireNonNull(held.version()))
+              isBefore(requireNonNull(later.version()), requireNonNull(held.version()))
                   ? held
                   : later);
     }
     return List.copyOf(newest.values());
+  }
+
+  /** A coerced version is a Long or a BigInteger. */
+  private static boolean isBefore(Object a, Object b) {
+    return (a instanceof Long x && b instanceof Long y)
+        ? x < y
+        : Numbers.toDecimal(a).compareTo(Numbers.toDecimal(b)) < 0;
   }
 
   static Insert of(List<TableChange> changes) {

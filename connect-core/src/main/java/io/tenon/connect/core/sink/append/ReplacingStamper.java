@@ -1,43 +1,59 @@
 package io.tenon.connect.core.sink.append;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
 import io.tenon.connect.core.sink.config.AppendOptions;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.mapping.InPlaceStamper;
+import io.tenon.connect.core.sink.mapping.RowStamper;
+import io.tenon.connect.core.sink.mapping.TargetTable;
+import io.tenon.connect.core.sink.mapping.VersionColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.text.NameQuoting;
-import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Numbers;
-import io.tenon.connect.core.value.ValueType;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the rows of a versioned table their versions and delete flags, and checks their keys. */
-public final class ReplacingStamper {
+/**
+ * Stamps the version and the delete flag for a table that keeps the newest row of each key, such as
+ * ClickHouse's ReplacingMergeTree. It also refuses records that such a table would merge wrongly.
+ */
+public final class ReplacingStamper implements RowStamper {
   private static final int OFFSET_BITS = 48;
 
   private final Table table;
+  private final List<Integer> key;
+  private final SinkOptions options;
   private final Table.Versioning versioning;
+  private final VersionColumn versionColumn;
   private final long generation;
-  private final Coercion schemaless;
-  private final SchemaPlans<Coercion> withSchema;
+
+  /** The coerced values of the delete flag, for a live row and for a deleted one. */
   private final Object[] flags;
+
   private @Nullable RecordSchema checkedKey;
 
-  public ReplacingStamper(Table table, Table.Versioning versioning, AppendOptions options) {
-    this.table = table;
+  /** A table that only takes inserts needs none of these rules. */
+  public static RowStamper.Factory factory(AppendOptions appends) {
+    return (target, options) -> {
+      Table.Versioning versioning = target.versioning();
+      return versioning == null
+          ? new InPlaceStamper(target)
+          : new ReplacingStamper(target, options, versioning, appends.generation());
+    };
+  }
+
+  private ReplacingStamper(
+      TargetTable target, SinkOptions options, Table.Versioning versioning, int generation) {
+    this.options = options;
     this.versioning = versioning;
-    generation = (long) options.generation() << OFFSET_BITS;
-    ValueType type = table.columns().get(versioning.version()).type();
-    schemaless = type.from(null);
-    withSchema = new SchemaPlans<>(type::from);
+    this.generation = (long) generation << OFFSET_BITS;
+    table = target.table();
+    key = target.key();
+    versionColumn = target.versionColumn();
     flags =
         versioning.deleted() < 0
             ? new Object[0]
@@ -46,28 +62,26 @@ public final class ReplacingStamper {
                 .toArray();
   }
 
-  /** Whether {@code a} is the older version. A coerced one is a Long or a BigInteger. */
-  public static boolean isBefore(Object a, Object b) {
-    return (a instanceof Long x && b instanceof Long y)
-        ? x < y
-        : Numbers.toDecimal(a).compareTo(Numbers.toDecimal(b)) < 0;
+  @Override
+  public boolean replacesWholeRows() {
+    return true;
   }
 
-  /** Makes a delete of a row that has been stamped. */
+  @Override
   public void markDeleted(@Nullable Object[] row) {
     requireDeletes();
     row[versioning.deleted()] = flags[1];
   }
 
-  public Object version(@Nullable Object[] row) {
-    return requireNonNull(row[versioning.version()]);
-  }
-
+  @Override
   public void stamp(BufferedRecord record, @Nullable Object[] row, BitSet mentioned) {
     if (record.deletes) {
       requireDeletes();
     }
-    Object version = versionOf(record);
+    Object version =
+        record.version == null
+            ? versionColumn.coerce(null, generation + record.kafkaVersion)
+            : versionColumn.coerce(record.version);
     Object given = row[versioning.version()];
     if (given != null && !given.equals(version)) {
       throw new MisconfigurationException(
@@ -90,8 +104,16 @@ public final class ReplacingStamper {
     }
   }
 
-  /** The table must tell rows apart just as the records' keys do. */
-  public void checkRecordKey(List<Integer> key, BitSet fromKey, BitSet mentioned) {
+  @Override
+  public void checkRecordKey(BufferedRecord record, BitSet fromKey, BitSet mentioned) {
+    if (options.keyMode() == SinkOptions.KeyMode.RECORD_KEY) {
+      checkKeyColumns(fromKey, mentioned);
+    } else if (options.keyFields().isEmpty() && !record.key.names.isEmpty()) {
+      checkUnusedKey(record.key);
+    }
+  }
+
+  private void checkKeyColumns(BitSet fromKey, BitSet mentioned) {
     for (int column : key) {
       if (!fromKey.get(column)
           && (mentioned.get(column) || table.columns().get(column).hasDefault())) {
@@ -114,7 +136,7 @@ public final class ReplacingStamper {
    * With {@code pk.mode=record_value} and no {@code pk.fields}, the record's key still shows what
    * the true one is.
    */
-  public void checkUnusedKey(List<Integer> key, RecordSchema recordKey) {
+  private void checkUnusedKey(RecordSchema recordKey) {
     if (!recordKey.equals(checkedKey)) {
       for (int column : key) {
         if (recordKey.names.stream()
@@ -126,10 +148,7 @@ public final class ReplacingStamper {
     }
   }
 
-  /**
-   * A source that logs only a deleted row's key sends nulls and zeros for the rest, so those are
-   * not {@code trusted}.
-   */
+  @Override
   public void requireIdentity(BufferedRecord record, BitSet mentioned, BitSet trusted) {
     for (int column : versioning.identity()) {
       if (!mentioned.get(column) || !trusted.get(column)) {
@@ -147,23 +166,11 @@ public final class ReplacingStamper {
     }
   }
 
+  @Override
   public void requireDeletes() {
     if (!versioning.obstacleToDeletes().isEmpty()) {
       throw new BadRecordException(
           "the delete cannot be applied: " + versioning.obstacleToDeletes());
-    }
-  }
-
-  private Object versionOf(BufferedRecord record) {
-    SchemaAndValue given = record.version;
-    try {
-      if (given == null) {
-        return schemaless.apply(generation + record.kafkaVersion);
-      }
-      return (given.schema() == null ? schemaless : withSchema.get(given.schema()))
-          .apply(given.value());
-    } catch (BadRecordException e) {
-      throw e.at("the version for " + name(versioning.version()) + " in " + table.name());
     }
   }
 

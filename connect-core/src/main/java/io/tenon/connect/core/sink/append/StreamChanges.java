@@ -25,12 +25,12 @@ final class StreamChanges {
     Map<StreamState, Integer> indexes = new HashMap<>();
     for (int row = 0; row < changes.size(); row++) {
       BufferedRecord record = changes.get(row).record();
-      StreamState lane = all.of(changes.get(row));
-      Integer stream = indexes.get(lane);
+      StreamState state = all.of(changes.get(row));
+      Integer stream = indexes.get(state);
       if (stream == null) {
         stream = streams.size();
-        indexes.put(lane, stream);
-        streams.add(lane);
+        indexes.put(state, stream);
+        streams.add(state);
         firsts.add(record);
         lasts.add(record);
       }

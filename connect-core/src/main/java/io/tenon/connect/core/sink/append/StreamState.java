@@ -6,6 +6,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.store.InsertIntent;
+import io.tenon.connect.core.time.Clock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StreamState {
   private final InsertIntent.Stream stream;
+  private final Clock clock;
   private final StreamStates.ConsumedPartition source;
 
   /** The newest intent that the store is known to have. A claim counts once it has passed. */
@@ -35,7 +37,9 @@ final class StreamState {
   StreamState(
       InsertIntent.Stream stream,
       StreamStates.ConsumedPartition source,
-      @Nullable InsertIntent intent) {
+      @Nullable InsertIntent intent,
+      Clock clock) {
+    this.clock = clock;
     this.stream = stream;
     this.source = source;
     newest = intent;
@@ -91,7 +95,7 @@ final class StreamState {
     InsertIntent before = newest;
     long timestamp =
         Math.max(
-            Math.max(source.latestTimestamp, System.currentTimeMillis()),
+            Math.max(source.latestTimestamp, clock.millis()),
             before == null ? 0 : before.timestamp());
     return claim(first.offset, last.offset, timestamp, last.timestamp, token, metadata);
   }

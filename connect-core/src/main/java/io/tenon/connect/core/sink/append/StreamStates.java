@@ -8,6 +8,7 @@ import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.InsertIntent;
 import io.tenon.connect.core.store.InsertTokens;
+import io.tenon.connect.core.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,7 +18,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** A task's {@link StreamState}s, one for each consumed partition and table. */
@@ -25,6 +25,7 @@ final class StreamStates {
   private static final int MAX_PARTITIONS = 10_000;
 
   private final AppendStore store;
+  private final Clock clock;
   private final Map<TopicPartition, ConsumedPartition> partitions = new ConcurrentHashMap<>();
   private volatile @Nullable ConsumedPartition recent;
   private List<BufferedRecord> expected = List.of();
@@ -50,13 +51,14 @@ final class StreamStates {
     }
   }
 
-  StreamStates(AppendStore store) {
+  StreamStates(AppendStore store, Clock clock) {
+    this.clock = clock;
     this.store = store;
   }
 
   /** Any thread may call this while no batch has records of these partitions. */
-  void forget(Set<TopicPartition> partitions) {
-    this.partitions.keySet().removeAll(partitions);
+  void forget(Set<TopicPartition> revoked) {
+    partitions.keySet().removeAll(revoked);
     recent = null;
   }
 
@@ -85,22 +87,22 @@ final class StreamStates {
 
   StreamState of(BufferedRecord record, String table) {
     ConsumedPartition source = partitionOf(record);
-    StreamState lane = source.recentStream;
-    if (lane != null && lane.stream().table().equals(table)) {
-      return lane;
+    StreamState state = source.recentStream;
+    if (state != null && state.stream().table().equals(table)) {
+      return state;
     }
-    lane = source.streams.get(table);
-    if (lane == null) {
+    state = source.streams.get(table);
+    if (state == null) {
       if (loaded == null) {
         loaded = read(expected.stream().map(each -> each.route.source()).collect(toSet()));
       }
       InsertIntent.Stream stream =
           new InsertIntent.Stream(source.partition.topic(), source.partition.partition(), table);
-      lane = new StreamState(stream, source, loaded.get(stream));
-      source.streams.put(table, lane);
+      state = new StreamState(stream, source, loaded.get(stream), clock);
+      source.streams.put(table, state);
     }
-    source.recentStream = lane;
-    return lane;
+    source.recentStream = state;
+    return state;
   }
 
   /** The lanes of the partitions that the batch in hand has records of. */
@@ -158,17 +160,8 @@ final class StreamStates {
     expected = List.of();
   }
 
-  /** As {@link #finish}, for a task that is failing: a further failure only joins the first. */
-  void finishAfter(ConnectException failure) {
-    try {
-      finish();
-    } catch (ConnectException further) {
-      failure.addSuppressed(further);
-    }
-  }
-
-  private Map<InsertIntent.Stream, InsertIntent> read(Set<TopicPartition> partitions) {
-    return store.newestIntents(partitions).stream()
+  private Map<InsertIntent.Stream, InsertIntent> read(Set<TopicPartition> wanted) {
+    return store.newestIntents(wanted).stream()
         .collect(toMap(InsertIntent::stream, intent -> intent));
   }
 

@@ -1,5 +1,6 @@
 package io.tenon.connect.core.sink.buffer;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.cdc.BeforeImage;
@@ -33,12 +34,6 @@ public final class BufferedRecord {
 
   /** The heap that the event holds, by estimate. */
   final long bytes;
-
-  /** Why the record is a bad one. Whoever holds the event at the time sets it. */
-  public @Nullable BadRecordException rejection;
-
-  /** Whether it was part of a commit whose outcome is not known. */
-  public boolean maybeWritten;
 
   /** What {@code version.field} finds. */
   public @Nullable SchemaAndValue version;
@@ -80,10 +75,23 @@ public final class BufferedRecord {
   public boolean redundant;
 
   /**
-   * Whether it has been appended, skipped or passed on to be reported. Set under the buffer's lock.
+   * Where a record stands. The encoder and then the writer change the state. The writer enters the
+   * last two states under the buffer's lock, because the task's thread reads them for a commit.
    */
-  public boolean handled;
+  public enum State {
+    UNWRITTEN,
+    /** The record was part of a commit whose outcome is unknown. */
+    IN_DOUBT,
+    /** The record is a bad one, and has not yet been passed to the task's thread. */
+    REJECTED,
+    /** The record is a bad one, and has been passed to the task's thread to be dead-lettered. */
+    DEAD_LETTER,
+    /** The record has been appended or skipped. */
+    DONE
+  }
 
+  private State state = State.UNWRITTEN;
+  private @Nullable BadRecordException rejection;
   private final byte[] packed;
   private final Object[] references;
 
@@ -136,7 +144,45 @@ public final class BufferedRecord {
     return offset == other.offset && route.source().equals(other.route.source());
   }
 
+  public State state() {
+    return state;
+  }
+
+  /** Whether the writer has nothing more to do with the record. */
+  public boolean isSettled() {
+    return state == State.DONE || state == State.DEAD_LETTER;
+  }
+
+  /** Why the record is a bad one. Only a record that has been rejected has a cause. */
+  public BadRecordException rejection() {
+    return requireNonNull(rejection);
+  }
+
   public void reject(BadRecordException cause) {
-    rejection = cause.at(position());
+    if (!isSettled()) {
+      state = State.REJECTED;
+      rejection = cause.at(position());
+    }
+  }
+
+  /** Takes a rejection back, because the stored offsets show that the record is already written. */
+  public void clearRejection() {
+    if (state == State.REJECTED) {
+      state = State.UNWRITTEN;
+    }
+  }
+
+  public void markInDoubt() {
+    if (state == State.UNWRITTEN) {
+      state = State.IN_DOUBT;
+    }
+  }
+
+  void markDeadLetter() {
+    state = State.DEAD_LETTER;
+  }
+
+  void markDone() {
+    state = State.DONE;
   }
 }

@@ -1,5 +1,7 @@
 package io.tenon.connect.core.sink.buffer;
 
+import io.tenon.connect.core.record.RecordPosition;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** A record that waits for the stages. */
@@ -19,5 +21,13 @@ public final class PendingRecord {
     this.record = record;
     this.bytes = bytes;
     this.kafkaVersion = kafkaVersion;
+  }
+
+  TopicPartition partition() {
+    return RecordPosition.partition(record);
+  }
+
+  UncommittedRecord asUncommitted() {
+    return new UncommittedRecord(record.originalKafkaOffset(), kafkaVersion);
   }
 }

@@ -4,31 +4,40 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Cuts a list between records. A stage can make several events of one, and a stored offset cannot
- * part those.
+ * Where a list of buffered records may be cut. A stage can make several buffered records of one
+ * consumed record, and they all have the same offset.
  */
-public final class RecordBoundaries {
-  private RecordBoundaries() {}
+public enum RecordBoundaries {
+  /** A list may be cut anywhere. */
+  IGNORED,
+  /** The results of one consumed record stay together, since a stored offset covers them all. */
+  KEPT;
 
-  /** This length, or the next that parts no record, or the whole list's. */
-  public static <T> int atLeast(List<T> items, Function<T, BufferedRecord> record, int length) {
+  /** The shortest length of at least {@code length} at which the list may end. */
+  public <T> int atLeast(List<T> items, Function<T, BufferedRecord> record, int length) {
     int end = Math.min(length, items.size());
-    while (end < items.size() && parts(items, record, end)) {
+    while (end < items.size() && !allowsCut(items, record, end)) {
       end++;
     }
     return end;
   }
 
-  /** This length, which is less than the list's, or the last before it that parts no record. */
-  public static <T> int atMost(List<T> items, Function<T, BufferedRecord> record, int length) {
+  /**
+   * The longest length of at most {@code length}, which is below the list's size, that is allowed.
+   */
+  public <T> int atMost(List<T> items, Function<T, BufferedRecord> record, int length) {
     int end = length;
-    while (end > 0 && parts(items, record, end)) {
+    while (end > 0 && !allowsCut(items, record, end)) {
       end--;
     }
     return end;
   }
 
-  private static <T> boolean parts(List<T> items, Function<T, BufferedRecord> record, int index) {
-    return record.apply(items.get(index)).isOfSameRecord(record.apply(items.get(index - 1)));
+  boolean allowsCut(BufferedRecord before, BufferedRecord after) {
+    return this == IGNORED || !after.isOfSameRecord(before);
+  }
+
+  private <T> boolean allowsCut(List<T> items, Function<T, BufferedRecord> record, int index) {
+    return allowsCut(record.apply(items.get(index - 1)), record.apply(items.get(index)));
   }
 }

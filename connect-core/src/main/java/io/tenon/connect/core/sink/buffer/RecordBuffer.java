@@ -1,7 +1,8 @@
 package io.tenon.connect.core.sink.buffer;
 
-import io.tenon.connect.core.record.RecordPosition;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.tenon.connect.core.stage.StageChain;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -19,47 +19,91 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the task's thread, the stages and the writer share. A record stays here, in order of
- * arrival, until it is durable or its rejection has been reported, so what is here is what may not
- * be committed.
+ * The records that a task has consumed and may not yet commit, in order of arrival. A record moves
+ * through three queues:
+ *
+ * <ol>
+ *   <li>{@code pending}, from the task's thread to the stage thread, if the sink has stages;
+ *   <li>{@code unwritten}, to the writer thread, until the record is durable;
+ *   <li>{@code rejected}, if it is a bad record, back to the task's thread until that has reported
+ *       it.
+ * </ol>
+ *
+ * <p>A thread reads a queue without removing from it, and removes a record only when its work on
+ * the record is done. So {@link #firstUncommitted} never misses a record that is in flight. The
+ * methods are grouped by the thread that calls them. {@link DeadLetterHandshake} decides when the
+ * writer may go past a bad record.
  */
 public final class RecordBuffer {
   private final int batchSize;
   private final LongSupplier maxBytes;
-  private final Deque<PendingRecord> unstaged = new ArrayDeque<>();
+  private final RecordBoundaries boundaries;
+  private final Clock clock;
+
+  @GuardedBy("this")
+  private final Deque<PendingRecord> pending = new ArrayDeque<>();
+
+  @GuardedBy("this")
   private final Deque<BufferedRecord> unwritten = new ArrayDeque<>();
+
+  @GuardedBy("this")
   private final Deque<BufferedRecord> rejected = new ArrayDeque<>();
+
+  /** The estimated heap of all three queues. */
+  @GuardedBy("this")
   private long bytes;
-  private boolean errorsTolerated;
-  private boolean reportsUndelivered;
-  private boolean writerAwaitsDelivery;
 
   /**
-   * The first unwritten events wait for further records. They do not count against any limit, lest
-   * they keep those out.
+   * How many records at the head of {@code unwritten} are parked. A parked record was part of an
+   * insert in doubt, and waits for the rest of that insert to be consumed. It counts against no
+   * limit, because a full buffer would keep out the records that it waits for.
    */
+  @GuardedBy("this")
   private int parked;
 
+  @GuardedBy("this")
   private long parkedBytes;
 
-  /** When the oldest event that the writer has not seen came, and whether someone waits for it. */
-  private long openedAt;
+  /** How many records at the head of {@code unwritten} the writer has already been given. */
+  @GuardedBy("this")
+  private int taken;
 
-  private int seen;
-  private boolean hurried;
+  /** When the oldest record arrived that the writer has not been given. */
+  @GuardedBy("this")
+  private long lingerStartNanos;
+
+  @GuardedBy("this")
+  private boolean flushing;
+
+  /** Whether the last flush timed out, and the writer has made no progress since. */
+  @GuardedBy("this")
   private boolean stalled;
+
+  /** Whether the writer waits in the {@link DeadLetterHandshake} for the task's thread. */
+  @GuardedBy("this")
+  private boolean writerBlocked;
+
+  @GuardedBy("this")
   private @Nullable Throwable failure;
 
-  public RecordBuffer(int batchSize, LongSupplier maxBytes) {
+  public RecordBuffer(
+      int batchSize, LongSupplier maxBytes, RecordBoundaries boundaries, Clock clock) {
     this.batchSize = batchSize;
     this.maxBytes = maxBytes;
+    this.boundaries = boundaries;
+    this.clock = clock;
   }
 
-  // The task's side.
+  /** Where a batch, or a part of a batch, may end. */
+  public RecordBoundaries boundaries() {
+    return boundaries;
+  }
+
+  // The task's thread.
 
   public synchronized void add(List<BufferedRecord> records) {
-    if (unwritten.size() == seen) {
-      openedAt = System.nanoTime();
+    if (unwritten.size() == taken) {
+      lingerStartNanos = clock.nanoTime();
     }
     for (BufferedRecord record : records) {
       unwritten.add(record);
@@ -69,286 +113,270 @@ public final class RecordBuffer {
   }
 
   public synchronized void addPending(List<PendingRecord> records) {
-    for (PendingRecord pending : records) {
-      unstaged.add(pending);
-      bytes += pending.bytes;
+    for (PendingRecord record : records) {
+      pending.add(record);
+      bytes += record.bytes;
     }
     notifyAll();
   }
 
-  /** There is room for the batch that is being staged or written, and for the next one. */
+  /** Each queue has room for two batches: the one that is being worked on, and the next. */
   public synchronized boolean isFull() {
-    return isFullForStages() || unstaged.size() >= 2 * StageChain.BATCH;
+    return isFullForStages() || pending.size() >= 2 * StageChain.BATCH;
   }
 
   public synchronized boolean isEmpty() {
-    return unstaged.isEmpty() && unwritten.isEmpty() && rejected.isEmpty();
+    return pending.isEmpty() && unwritten.isEmpty() && rejected.isEmpty();
   }
 
-  /** Whether all that can be written without further records has been. */
+  /** Whether only parked records remain. */
   public synchronized boolean isDrained() {
-    return unstaged.isEmpty() && unwritten.size() == parked && rejected.isEmpty();
+    return isWritten() && rejected.isEmpty();
   }
 
   public synchronized long bytes() {
     return bytes;
   }
 
-  /** Waits until there is room, or something for the task to report. */
-  public synchronized void awaitRoom(Duration limit) {
-    await(() -> !isFull() || isWriterAwaitingTask(), limit);
-  }
-
-  /**
-   * Waits until the writer has done all that it can. The wait is short if it has done nothing since
-   * the last was in vain, for two whole ones would outlast the time that a task has to stop.
-   */
-  public synchronized void flush(Duration limit) {
-
-    hurried = true;
-    notifyAll();
-    stalled =
-        !await(
-            () ->
-                (unstaged.isEmpty() && unwritten.size() == parked)
-                    || isWriterHeld()
-                    || writerAwaitsDelivery,
-            stalled ? limit.dividedBy(4) : limit);
-    hurried = false;
-  }
-
-  public synchronized @Nullable BufferedRecord firstRejected() {
-    return rejected.peek();
-  }
-
-  /** The worker took the report without failing the task, so it tolerates errors. */
-  public synchronized void firstRejectedReported() {
-    bytes -= rejected.remove().bytes;
-    errorsTolerated = true;
-    reportsUndelivered = true;
-    notifyAll();
-  }
-
-  /** The worker has sent dead letters of its own, which no stored offset may pass yet. */
-  public synchronized void reportsPending() {
-    reportsUndelivered = true;
-  }
-
-  public synchronized void reportsDelivered() {
-    if (reportsUndelivered) {
-      reportsUndelivered = false;
-      notifyAll();
+  /** Waits until the buffer has room, or until the task's thread has dead letters to attend to. */
+  public synchronized void awaitRoom(Duration timeout) {
+    long deadline = clock.nanoTime() + timeout.toNanos();
+    while (isFull() && rejected.isEmpty() && !writerBlocked) {
+      if (!awaitChange(deadline)) {
+        return;
+      }
     }
   }
 
-  public synchronized @Nullable Throwable failure() {
-    return failure;
+  /**
+   * Ends the linger, and waits until the writer has written all that it can. If the last flush
+   * timed out and the writer has not progressed, this waits a quarter of the timeout. Two full
+   * waits would exceed {@code task.shutdown.graceful.timeout.ms}.
+   */
+  public synchronized void flush(Duration timeout) {
+    long deadline = clock.nanoTime() + (stalled ? timeout.dividedBy(4) : timeout).toNanos();
+    flushing = true;
+    notifyAll();
+    boolean inTime = true;
+    while (inTime && !isWritten() && !writerBlocked) {
+      inTime = awaitChange(deadline);
+    }
+    stalled = !inTime;
+    flushing = false;
   }
 
   /** The first record of each partition that is neither durable nor reported. */
   public synchronized Map<TopicPartition, UncommittedRecord> firstUncommitted() {
     Map<TopicPartition, UncommittedRecord> first = new HashMap<>();
-    Stream.concat(rejected.stream(), unwritten.stream().filter(record -> !record.handled))
+    Stream.concat(rejected.stream(), unwritten.stream().filter(record -> !record.isSettled()))
         .forEach(
             record ->
                 first.merge(
                     record.route.source(), record.asUncommitted(), UncommittedRecord::earlier));
-    unstaged.forEach(
-        pending ->
-            first.merge(
-                RecordPosition.partition(pending.record),
-                new UncommittedRecord(pending.record.originalKafkaOffset(), pending.kafkaVersion),
-                UncommittedRecord::earlier));
+    for (PendingRecord record : pending) {
+      first.merge(record.partition(), record.asUncommitted(), UncommittedRecord::earlier);
+    }
     return first;
   }
 
+  /** The exception that has ended the writer thread or the stage thread, if one has. */
+  public synchronized @Nullable Throwable failure() {
+    return failure;
+  }
+
   /**
-   * Only while no writer runs. The stages go on, and what they make of these records is left out.
+   * Drops the records of revoked partitions. The writer thread must have been stopped. The stage
+   * thread goes on, and {@link #addStaged} drops its results for these records.
    */
   public synchronized void discard(Set<TopicPartition> revoked) {
-    unstaged.forEach(
-        pending -> pending.revoked = revoked.contains(RecordPosition.partition(pending.record)));
-    unstaged.removeIf(pending -> pending.revoked);
+    pending.forEach(record -> record.revoked = revoked.contains(record.partition()));
+    pending.removeIf(record -> record.revoked);
     unwritten.removeIf(record -> revoked.contains(record.route.source()));
     rejected.removeIf(record -> revoked.contains(record.route.source()));
     parked = 0;
     parkedBytes = 0;
-    seen = 0;
+    taken = 0;
     stalled = false;
     bytes =
         Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(record -> record.bytes).sum()
-            + unstaged.stream().mapToLong(pending -> pending.bytes).sum();
+            + pending.stream().mapToLong(record -> record.bytes).sum();
     notifyAll();
   }
 
-  // The stages' side.
+  // The stage thread.
 
-  /** Waits for records, and returns the oldest without removing them. */
+  /** Waits for pending records, and returns the oldest ones without removing them. */
   public synchronized List<PendingRecord> nextPending() throws InterruptedException {
-    while (unstaged.isEmpty()) {
+    while (pending.isEmpty()) {
       wait();
     }
-    return unstaged.stream().limit(StageChain.BATCH).toList();
+    return pending.stream().limit(StageChain.BATCH).toList();
   }
 
-  /** Waits for room, since one record may have become many. Each event has its origin's index. */
-  public synchronized void addStaged(List<PendingRecord> origins, List<BufferedRecord> records)
+  /**
+   * Adds the results of the stages. It waits for room first, because one record may have become
+   * many. Each result was made from the origin at the same index.
+   */
+  public synchronized void addStaged(List<PendingRecord> origins, List<BufferedRecord> results)
       throws InterruptedException {
-    while (!records.isEmpty()
+    while (!results.isEmpty()
         && isFullForStages()
         && !(unwritten.size() == parked && rejected.isEmpty())) {
       wait();
     }
     add(
-        IntStream.range(0, records.size())
+        IntStream.range(0, results.size())
             .filter(i -> !origins.get(i).revoked)
-            .mapToObj(records::get)
+            .mapToObj(results::get)
             .toList());
   }
 
-  /** All that the batch has become has been added. */
+  /** Removes a batch of pending records, once all of its results have been added. */
   public synchronized void removePending(List<PendingRecord> batch) {
-    for (PendingRecord pending : batch) {
-      bytes -= pending.revoked ? 0 : unstaged.remove().bytes;
+    for (PendingRecord record : batch) {
+      bytes -= record.revoked ? 0 : pending.remove().bytes;
     }
     notifyAll();
   }
 
-  // The writer's side.
+  // The writer thread.
 
   /**
-   * Waits for records, and for up to the linger for a batch of them. Returns the oldest without
-   * removing them.
-   *
-   * @param wholeRecords whether to pass the limits rather than part the events of one record
+   * Waits for a record, and then for up to the linger for a full batch. Returns the oldest records,
+   * the parked ones included, without removing them.
    */
-  public synchronized List<BufferedRecord> nextBatch(Duration linger, boolean wholeRecords)
-      throws InterruptedException {
+  public synchronized List<BufferedRecord> nextBatch(Duration linger) throws InterruptedException {
     while (unwritten.size() == parked) {
       wait();
     }
     long room = maxBytes.getAsLong() / 2;
     long left;
-    while (!hurried
-        && seen == parked
+    while (!flushing
+        && taken == parked
         && unwritten.size() - parked < batchSize
         && bytes - parkedBytes < room
-        && (left = openedAt + linger.toNanos() - System.nanoTime()) > 0) {
+        && (left = lingerStartNanos + linger.toNanos() - clock.nanoTime()) > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, left);
     }
     List<BufferedRecord> batch = new ArrayList<>(Math.min(unwritten.size(), batchSize));
     room += parkedBytes;
     for (BufferedRecord record : unwritten) {
       boolean full = batch.size() > parked && (batch.size() - parked >= batchSize || room <= 0);
-      if (full && !(wholeRecords && record.isOfSameRecord(batch.get(batch.size() - 1)))) {
+      if (full && boundaries.allowsCut(batch.get(batch.size() - 1), record)) {
         break;
       }
       batch.add(record);
       room -= record.bytes;
     }
-    seen = batch.size();
+    taken = batch.size();
     return batch;
   }
 
-  /**
-   * Waits while a rejection may yet fail the task, so that a task that tolerates no errors writes
-   * nothing past its bad record. Returns whether errors are known to be tolerated.
-   *
-   * @param delivered whether also to wait until the dead-letter queue has every rejected record
-   */
-  public synchronized boolean awaitReports(boolean delivered) throws InterruptedException {
-    try {
-      while (isWriterHeld() || (delivered && (reportsUndelivered || !rejected.isEmpty()))) {
-        if (delivered && !writerAwaitsDelivery) {
-          writerAwaitsDelivery = true;
-          notifyAll();
-        }
-        wait();
-      }
-    } finally {
-      writerAwaitsDelivery = false;
-    }
-    return errorsTolerated;
+  /** These records no longer hold back their offsets. They stay until {@link #removeSettled}. */
+  public synchronized void markDone(List<BufferedRecord> records) {
+    records.forEach(BufferedRecord::markDone);
   }
 
-  /** These events no longer hold back their offsets, though they stay until they are settled. */
-  public synchronized void handled(List<BufferedRecord> records) {
-    records.forEach(record -> record.handled = true);
-  }
-
-  /** Passes rejected events on to be reported, ahead of those before them. */
-  public synchronized void reportAhead(List<BufferedRecord> records) {
+  /** Passes bad records to the task's thread at once, before earlier records have been written. */
+  public synchronized void deadLetter(List<BufferedRecord> records) {
     for (BufferedRecord record : records) {
-      record.handled = true;
+      record.markDeadLetter();
       rejected.add(record);
       bytes += record.bytes;
     }
     notifyAll();
   }
 
-  /** Of the oldest {@code count} events, the handled ones leave, and the others are parked. */
-  public synchronized void settleHandled(int count) {
-    Deque<BufferedRecord> waiting = new ArrayDeque<>();
+  /** Removes the settled records among the oldest {@code count}, and parks the others. */
+  public synchronized void removeSettled(int count) {
+    Deque<BufferedRecord> unsettled = new ArrayDeque<>();
     parkedBytes = 0;
     for (int i = 0; i < count; i++) {
       BufferedRecord record = unwritten.remove();
-      if (record.handled) {
+      if (record.isSettled()) {
         bytes -= record.bytes;
       } else {
-        waiting.push(record);
+        unsettled.push(record);
         parkedBytes += record.bytes;
       }
     }
-    waiting.forEach(unwritten::push);
-    parked = waiting.size();
-    seen -= count - parked;
-    stalled = false;
-    notifyAll();
+    unsettled.forEach(unwritten::push);
+    parked = unsettled.size();
+    progressed(count - parked);
   }
 
-  /** The oldest {@code count} records are durable, but for those that carry a rejection. */
-  public synchronized void settle(int count) {
+  /**
+   * Removes the oldest {@code count} records, whose transaction has committed. The bad records
+   * among them go to the task's thread.
+   */
+  public synchronized void removeCommitted(int count) {
     for (int i = 0; i < count; i++) {
       BufferedRecord record = unwritten.remove();
-      if (record.rejection == null || record.handled) {
-        bytes -= record.bytes;
-      } else {
+      if (record.state() == BufferedRecord.State.REJECTED) {
+        record.markDeadLetter();
         rejected.add(record);
+      } else {
+        bytes -= record.bytes;
       }
     }
-    seen -= count;
-    stalled = false;
-    notifyAll();
+    progressed(count);
   }
 
+  /** The stage thread calls this too. The task's thread throws the cause from its next put. */
   public synchronized void fail(Throwable cause) {
     failure = cause;
     notifyAll();
   }
 
+  // For the DeadLetterHandshake, which takes its own lock before this one.
+
+  synchronized @Nullable BufferedRecord firstRejected() {
+    return rejected.peek();
+  }
+
+  synchronized void removeFirstRejected() {
+    bytes -= rejected.remove().bytes;
+    notifyAll();
+  }
+
+  synchronized void setWriterBlocked(boolean blocked) {
+    if (blocked != writerBlocked) {
+      writerBlocked = blocked;
+      notifyAll();
+    }
+  }
+
+  @GuardedBy("this")
+  private void progressed(int removed) {
+    taken -= removed;
+    stalled = false;
+    notifyAll();
+  }
+
+  @GuardedBy("this")
+  private boolean isWritten() {
+    return pending.isEmpty() && unwritten.size() == parked;
+  }
+
+  @GuardedBy("this")
   private boolean isFullForStages() {
     return bytes - parkedBytes >= maxBytes.getAsLong()
         || unwritten.size() - parked >= 2L * batchSize;
   }
 
-  private boolean isWriterAwaitingTask() {
-    return !rejected.isEmpty() || writerAwaitsDelivery;
-  }
-
-  private boolean isWriterHeld() {
-    return !errorsTolerated && !rejected.isEmpty();
-  }
-
-  /** Returns whether the condition holds. */
-  private boolean await(BooleanSupplier condition, Duration limit) {
-    long deadline = System.nanoTime() + limit.toNanos();
+  /** Returns false after the deadline, a failure of another thread or an interrupt. */
+  @GuardedBy("this")
+  private boolean awaitChange(long deadline) {
+    long left = deadline - clock.nanoTime();
+    if (failure != null || left <= 0) {
+      return false;
+    }
     try {
-      while (failure == null && !condition.getAsBoolean() && deadline - System.nanoTime() > 0) {
-        TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
-      }
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+      return true;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+      return false;
     }
-    return condition.getAsBoolean();
   }
 }

@@ -29,7 +29,8 @@ public final class RecordEncoder {
 
   private final boolean reports;
   private final boolean unwraps;
-  private final boolean appends;
+  private final boolean parsesJsonText;
+  private final boolean deletesByAppending;
   private final WritePolicy policy;
   private final boolean isInsertOnly;
   private final boolean remembersDeletes;
@@ -48,7 +49,8 @@ public final class RecordEncoder {
     this.reports = reports;
     valueOptions = options.values();
     policy = options.policy();
-    appends = options.appends() != null;
+    parsesJsonText = options.store().parsesJsonText();
+    deletesByAppending = options.store().deletesByAppending();
     unwraps = options.unwraps();
     versionField =
         options.versionField().isEmpty() ? null : new VersionField(options.versionField());
@@ -64,7 +66,7 @@ public final class RecordEncoder {
   /** Reads what the stages have made of a record. */
   public BufferedRecord encode(SinkRecord record, SinkRecord consumed) {
     try {
-      return encodeValid(appends ? parsed(record) : record, consumed);
+      return encodeValid(parsesJsonText ? parsed(record) : record, consumed);
     } catch (BadRecordException e) {
       return rejected(consumed, e);
     }
@@ -175,8 +177,11 @@ public final class RecordEncoder {
     }
     buffered.redundant = record.value() == null && field.skipsTombstones();
     boolean inFormerRow = buffered.deletes && !field.isOutsideRow() && !buffered.ofFilteredRow;
-    boolean unconditional = inFormerRow && !appends;
-    if (inFormerRow && appends && buffered.isChangeEvent && buffered.image == BeforeImage.PARTIAL) {
+    boolean unconditional = inFormerRow && !deletesByAppending;
+    if (inFormerRow
+        && deletesByAppending
+        && buffered.isChangeEvent
+        && buffered.image == BeforeImage.PARTIAL) {
       throw BeforeImage.missing(
           Operation.DELETE, SinkOptions.VERSION_FIELD, ", or version.field=source");
     }
@@ -231,7 +236,6 @@ public final class RecordEncoder {
     return ofRecord.deletes().areApplied() && Rows.isRow(row) ? row : null;
   }
 
-  /** ClickHouse's own connector takes JSON as text, and its users' converters give that. */
   private static SinkRecord parsed(SinkRecord record) {
     return record.value() instanceof String text
         ? record.newRecord(
@@ -290,7 +294,8 @@ public final class RecordEncoder {
           case RECORD_VALUE ->
               Rows.isRow(key)
                   && (ofRecord.deletes().areApplied()
-                      || (appends && ofRecord.insertMode() != SinkOptions.InsertMode.INSERT));
+                      || (deletesByAppending
+                          && ofRecord.insertMode() != SinkOptions.InsertMode.INSERT));
           case NONE, KAFKA -> false;
         };
     return needed ? packer.pack(key, record.keySchema()) : RecordSchema.NONE;

@@ -8,11 +8,21 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
 /**
- * The further options of a sink whose store only appends.
+ * The options of a sink whose store only appends rows.
  *
- * @param generation of the versions that come from offsets
+ * @param generation the high bits of the versions that come from Kafka
+ * @param keepsIntents whether an intent is stored before each insert. An upsert is idempotent and
+ *     needs no intent
+ * @param versionsFromKafka whether an upsert's version comes from its record's position in Kafka
+ * @param keepsState whether the database keeps state for each consumed partition
  */
-public record AppendOptions(Duration linger, int generation) {
+public record AppendOptions(
+    Duration linger,
+    int generation,
+    boolean keepsIntents,
+    boolean versionsFromKafka,
+    boolean keepsState)
+    implements StoreOptions {
   /** The name under which a new table's columns show what its versions are like. */
   public static final String VERSION_COLUMN = "_version";
 
@@ -36,12 +46,41 @@ public record AppendOptions(Duration linger, int generation) {
             "How long a record waits for others to share its insert.");
   }
 
-  static AppendOptions of(AbstractConfig config, boolean versionsFromOffsets) {
+  static AppendOptions of(
+      AbstractConfig config, WritePolicy policy, boolean exactlyOnce, String versionField) {
+    boolean upserts = policy.insertMode() != SinkOptions.InsertMode.INSERT;
     int generation = config.getInt(GENERATION);
-    if (generation != 0 && !versionsFromOffsets) {
+    if (generation != 0 && !((upserts || policy.ofEvents() != null) && versionField.isEmpty())) {
       throw new OptionException(
           GENERATION, "it has an effect only on upserts whose versions come from offsets");
     }
-    return new AppendOptions(Duration.ofMillis(config.getLong(LINGER)), generation);
+    boolean versionsFromKafka = policy.mayUpsert() && versionField.isEmpty();
+    return new AppendOptions(
+        Duration.ofMillis(config.getLong(LINGER)),
+        generation,
+        exactlyOnce && !upserts,
+        versionsFromKafka,
+        exactlyOnce && (!upserts || versionsFromKafka));
+  }
+
+  @Override
+  public RowOptions rows() {
+    return RowOptions.WHOLE_ROWS;
+  }
+
+  @Override
+  public String versionColumn() {
+    return VERSION_COLUMN;
+  }
+
+  @Override
+  public boolean deletesByAppending() {
+    return true;
+  }
+
+  /** ClickHouse's own connector takes JSON as text, so its users' converters give strings. */
+  @Override
+  public boolean parsesJsonText() {
+    return true;
   }
 }

@@ -25,7 +25,8 @@ public record RowOptions(
     boolean replacesNulls,
     String versionColumn,
     Duration deleteRetention,
-    Map<String, MergeFunction> functions) {
+    Map<String, MergeFunction> functions)
+    implements StoreOptions {
   public static final String FUNCTIONS = "merge.functions";
   static final String VERSION_COLUMN = "version.column";
   public static final String OTHERS = "*";
@@ -117,6 +118,21 @@ public record RowOptions(
         versionColumn,
         Duration.ofMillis(config.getLong(DELETE_RETENTION)),
         functions);
+  }
+
+  @Override
+  public RowOptions rows() {
+    return this;
+  }
+
+  @Override
+  public boolean deletesByAppending() {
+    return false;
+  }
+
+  @Override
+  public boolean parsesJsonText() {
+    return false;
   }
 
   /** Whether records are events to add up, and not states of a row. */

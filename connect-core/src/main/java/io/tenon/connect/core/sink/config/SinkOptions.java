@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * The options that every sink has.
  *
  * @param versionField empty if there is none
- * @param appends null unless the sink's store only appends
  */
 public record SinkOptions(
     TableRouter router,
@@ -29,8 +28,7 @@ public record SinkOptions(
     long bufferBytes,
     Retrier.Policy retry,
     ValueOptions values,
-    RowOptions rows,
-    @Nullable AppendOptions appends) {
+    StoreOptions store) {
 
   public static final String TABLE_NAME_FORMAT = "table.name.format";
   public static final String TABLE_MAPPING = "table.mapping";
@@ -133,11 +131,13 @@ public record SinkOptions(
         config.getLong(BUFFER_BYTES),
         Retrier.Policy.of(config),
         ValueOptions.of(config),
-        appends ? RowOptions.WHOLE_ROWS : RowOptions.of(config, keyed, exactlyOnce, versionField),
         appends
-            ? AppendOptions.of(
-                config, (keyed || policy.ofEvents() != null) && versionField.isEmpty())
-            : null);
+            ? AppendOptions.of(config, policy, exactlyOnce, versionField)
+            : RowOptions.of(config, keyed, exactlyOnce, versionField));
+  }
+
+  public RowOptions rows() {
+    return store.rows();
   }
 
   public SinkOptions withRetry(Retrier.Policy other) {
@@ -169,30 +169,7 @@ public record SinkOptions(
         bufferBytes,
         other,
         values,
-        rows,
-        appends);
-  }
-
-  /**
-   * Whether each insert is claimed in an intent first. Upserts need none: a repeat changes nothing.
-   */
-  public boolean keepsIntents() {
-    return appends != null && exactlyOnce && !upserts();
-  }
-
-  /** Whether the database keeps state for each consumed partition. */
-  public boolean keepsState() {
-    return exactlyOnce && (appends == null || keepsIntents() || versionsFromKafka());
-  }
-
-  /** Whether an upsert's version comes from its record's place in Kafka. */
-  public boolean versionsFromKafka() {
-    return appends != null && mayUpsert() && versionField.isEmpty();
-  }
-
-  /** Whether the table depends on the order in which a key's changes are written. */
-  public boolean dependsOnOrder() {
-    return appends == null && (mayUpsert() || deletes()) && versionField.isEmpty();
+        store);
   }
 
   /** Whether records are written by key, as upserts or as updates. */
@@ -227,16 +204,11 @@ public record SinkOptions(
     if (policy.deletes() == WritePolicy.Deletes.SKIPPED) {
       return unwraps ? Destination.SKIPS_DELETES : Destination.TAKES_EVENTS;
     } else if (policy.ofEvents() != null) {
-      return mayUpsert() ? Destination.APPLIES_EVENTS : Destination.TAKES_EVENTS;
-    } else if (!upserts() || !deletes() || !rows.functions().isEmpty()) {
+      return policy.mayUpsert() ? Destination.APPLIES_EVENTS : Destination.TAKES_EVENTS;
+    } else if (!upserts() || !deletes() || !rows().functions().isEmpty()) {
       return Destination.TAKES_EVENTS;
     }
-    return rows.nullsAbsentFields() ? Destination.UPSERTS : Destination.PATCHES;
-  }
-
-  private boolean mayUpsert() {
-    WritePolicy.OfEvents events = policy.ofEvents();
-    return upserts() || (events != null && events.keyed() != null);
+    return rows().nullsAbsentFields() ? Destination.UPSERTS : Destination.PATCHES;
   }
 
   /** Whether the versions of deleted rows are stored, so that older changes lose to them. */
@@ -244,8 +216,8 @@ public record SinkOptions(
     return deletes()
         && insertMode() == InsertMode.UPSERT
         && !versionField.isEmpty()
-        && !rows.deleteRetention().isZero()
-        && !rows.adds();
+        && !rows().deleteRetention().isZero()
+        && !rows().adds();
   }
 
   /** Whether the sink needs the table of a {@link io.tenon.connect.core.store.VersionStore}. */
@@ -258,7 +230,7 @@ public record SinkOptions(
   /** Whether a filter's tombstone, or the delete event that stands for it, removes its row. */
   boolean appliesTombstones() {
     boolean hasVersion =
-        appends == null
+        !store.deletesByAppending()
             || versionField.isEmpty()
             || VersionField.isOutsideValue(versionField)
             || VersionField.isInEnvelope(versionField);

@@ -84,6 +84,11 @@ public record WritePolicy(
     return keyed != null && appliesByKey(isEvent, isDelete) ? keyed : this;
   }
 
+  /** Whether any record may be written by its key. */
+  public boolean mayUpsert() {
+    return insertMode != InsertMode.INSERT || (ofEvents != null && ofEvents.keyed != null);
+  }
+
   /** Whether a change event whose key cannot be read is keyed by its row. */
   public boolean fallsBackOnRow() {
     return ofEvents != null && !Objects.equals(ofEvents.keyed, ofEvents.keyless);

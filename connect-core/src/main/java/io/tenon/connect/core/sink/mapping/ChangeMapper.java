@@ -16,9 +16,11 @@ import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns events into changes, and finds, creates and widens their tables on the way. */
@@ -27,16 +29,19 @@ public final class ChangeMapper {
 
   private final SinkOptions options;
   private final TableCatalog store;
+  private final RowStamper.Factory stampers;
   private final Cache<String, RowAssemblers> byTopic = Caches.bounded(MAX_TOPICS);
   private final Map<String, RowAssemblers> byTable = new HashMap<>();
   private final LogVersions logVersions;
   private final FanOutCheck fanOut = new FanOutCheck();
   private boolean tablesChecked;
 
-  public ChangeMapper(SinkOptions options, TableCatalog store) {
+  public ChangeMapper(
+      SinkOptions options, TableCatalog store, RowStamper.Factory stampers, Clock clock) {
+    this.stampers = stampers;
     this.options = options;
     this.store = store;
-    logVersions = new LogVersions(options, store);
+    logVersions = new LogVersions(options, store, clock);
   }
 
   /** The writer starts its passes, and stores its cursors. */
@@ -44,8 +49,24 @@ public final class ChangeMapper {
     return logVersions;
   }
 
-  /** The event's change, or null if it is to be skipped. */
-  public @Nullable TableChange map(BufferedRecord record) {
+  /**
+   * Passes the record's change to the consumer. If an update has changed the row's key, the delete
+   * of the former row goes first. Returns false if the record is to be skipped.
+   */
+  public boolean map(BufferedRecord record, Consumer<TableChange> changes) {
+    TableChange change = changeOf(record);
+    if (change == null) {
+      return false;
+    }
+    TableChange retraction = change.assembler().retraction(change);
+    if (retraction != null) {
+      changes.accept(retraction);
+    }
+    changes.accept(change);
+    return true;
+  }
+
+  private @Nullable TableChange changeOf(BufferedRecord record) {
     if (record.deletes) {
       return delete(record);
     }
@@ -53,7 +74,9 @@ public final class ChangeMapper {
     RowAssembler assembler =
         requireNonNull((assemblers == null ? create(record) : assemblers).of(record));
     logVersions.assign(record, assembler.target());
-    TableChange change = assembler.change(record, kind(assembler.target(), record.maybeWritten));
+    TableChange change =
+        assembler.change(
+            record, kind(assembler.target(), record.state() == BufferedRecord.State.IN_DOUBT));
     if (!assembler.missingColumns().isEmpty()) {
       store.addColumns(change.target().table(), List.copyOf(assembler.missingColumns()));
       throw new TableChangedException(change.target().table());
@@ -117,13 +140,13 @@ public final class ChangeMapper {
     return assembler.delete(record);
   }
 
-  private StatementBatch.Kind kind(TargetTable target, boolean maybeWritten) {
+  private StatementBatch.Kind kind(TargetTable target, boolean inDoubt) {
     if (target.upserts()) {
       return options.insertMode() == SinkOptions.InsertMode.UPDATE
           ? StatementBatch.Kind.UPDATE
           : StatementBatch.Kind.UPSERT;
     }
-    return maybeWritten || options.rows().ignoresDuplicates()
+    return inDoubt || options.rows().ignoresDuplicates()
         ? StatementBatch.Kind.INSERT_IF_ABSENT
         : StatementBatch.Kind.INSERT;
   }
@@ -147,7 +170,8 @@ public final class ChangeMapper {
               + "; create it, set auto.create=true, or change table.name.format");
     }
     assemblers =
-        byTable.computeIfAbsent(table.name(), same -> new RowAssemblers(table, options, store));
+        byTable.computeIfAbsent(
+            table.name(), same -> new RowAssemblers(table, options, store, stampers));
     byTopic.put(record.route.topic(), assemblers);
     return assemblers;
   }

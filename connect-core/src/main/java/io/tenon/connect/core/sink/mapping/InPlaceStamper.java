@@ -1,59 +1,42 @@
 package io.tenon.connect.core.sink.mapping;
 
-import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.MergeFunction;
-import io.tenon.connect.core.table.MergeSpec;
-import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.ValueType;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.Map;
-import org.apache.kafka.connect.data.SchemaAndValue;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Fills the columns of a row that no field gives: its version, and a one for each count. */
-final class InPlaceStamper {
-  private final Table table;
-  private final int version;
-  private final Map<Integer, Object> ones = new HashMap<>();
-  private final Coercion schemaless;
-  private final SchemaPlans<Coercion> withSchema;
+/** Stamps the value of {@code version.field}, and a one for each {@code count} column. */
+public final class InPlaceStamper implements RowStamper {
+  private final TargetTable target;
+  private final int[] countColumns;
+  private final Object[] ones;
 
-  InPlaceStamper(Table table, MergeSpec mergeSpec) {
-    this.table = table;
-    version = mergeSpec.version();
-    ValueType type = version < 0 ? source -> value -> value : table.columns().get(version).type();
-    schemaless = type.from(null);
-    withSchema = new SchemaPlans<>(type::from);
-    mergeSpec
-        .functions()
-        .forEach(
-            (column, function) -> {
-              if (function == MergeFunction.COUNT) {
-                ones.put(column, table.columns().get(column).type().from(null).apply(1L));
-              }
-            });
+  public InPlaceStamper(TargetTable target) {
+    this.target = target;
+    List<Column> columns = target.table().columns();
+    countColumns =
+        IntStream.range(0, columns.size())
+            .filter(column -> target.mergeSpec().of(column) == MergeFunction.COUNT)
+            .toArray();
+    ones =
+        IntStream.of(countColumns)
+            .mapToObj(column -> columns.get(column).type().from(null).apply(1L))
+            .toArray();
   }
 
-  void stamp(BufferedRecord record, @Nullable Object[] row, BitSet mentioned) {
-    SchemaAndValue given = record.version;
-    if (given != null) {
-      try {
-        row[version] =
-            (given.schema() == null ? schemaless : withSchema.get(given.schema()))
-                .apply(given.value());
-      } catch (BadRecordException e) {
-        throw e.at("the version for " + table.name());
-      }
-      mentioned.set(version);
+  @Override
+  public void stamp(BufferedRecord record, @Nullable Object[] row, BitSet mentioned) {
+    if (record.version != null) {
+      VersionColumn version = target.versionColumn();
+      row[version.index()] = version.coerce(record.version);
+      mentioned.set(version.index());
     }
-    ones.forEach(
-        (column, one) -> {
-          row[column] = one;
-          mentioned.set(column);
-        });
+    for (int i = 0; i < countColumns.length; i++) {
+      row[countColumns[i]] = ones[i];
+      mentioned.set(countColumns[i]);
+    }
   }
 }

@@ -9,6 +9,7 @@ import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.version.LogCursor;
 import io.tenon.connect.core.version.SourceEvent;
@@ -35,6 +36,7 @@ public final class LogVersions {
   private static final int MAX_TABLES = 10_000;
 
   private final TableCatalog store;
+  private final Clock clock;
   private final String scale;
   private final boolean ofTimes;
 
@@ -50,7 +52,8 @@ public final class LogVersions {
   private record TableVersions(
       Table table, Map<String, LogCursor> cursors, Map<Stream, LogCursor> moving) {}
 
-  LogVersions(SinkOptions options, TableCatalog store) {
+  LogVersions(SinkOptions options, TableCatalog store, Clock clock) {
+    this.clock = clock;
     this.store = store;
     ofTimes = VersionField.isLogTime(options.versionField());
     scale = ofTimes ? options.versionField() : "position";
@@ -127,15 +130,9 @@ public final class LogVersions {
     }
     Map<String, LogCursor> cursors = new TreeMap<>(latest);
     if (cursors.isEmpty() && !ofTimes) {
-      Table.Versioning versioning = table.versioning();
-      BigInteger highest =
-          store
-              .versions()
-              .highestVersion(
-                  table, versioning == null ? target.mergeSpec().version() : versioning.version());
+      BigInteger highest = store.versions().highestVersion(table, target.versionColumn().index());
       if (highest != null) {
-        cursors.put(
-            prefix() + "earlier", LogCursor.ofStoredRows(highest, System.currentTimeMillis()));
+        cursors.put(prefix() + "earlier", LogCursor.ofStoredRows(highest, clock.millis()));
       }
     }
     return new TableVersions(table, cursors, new HashMap<>());

@@ -9,7 +9,6 @@ import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.PackedValues;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
-import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.sink.config.ColumnFilter;
 import io.tenon.connect.core.sink.config.RowOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
@@ -73,9 +72,7 @@ final class NewTableColumns {
     RowOptions rows = options.rows();
     Map<String, SchemaAndValue> stamped = new LinkedHashMap<>();
     if (record.version != null) {
-      stamped.put(
-          options.appends() == null ? rows.versionColumn() : AppendOptions.VERSION_COLUMN,
-          record.version);
+      stamped.put(options.store().versionColumn(), record.version);
     }
     rows.functions()
         .forEach(

@@ -7,7 +7,6 @@ import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.sink.append.ReplacingStamper;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.PackedValues;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
@@ -16,7 +15,6 @@ import io.tenon.connect.core.sink.config.SinkOptions.KeyMode;
 import io.tenon.connect.core.sink.mapping.FieldBindings.Binding;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.Column;
-import io.tenon.connect.core.table.MergeSpec;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Table;
@@ -34,8 +32,7 @@ public final class RowAssembler {
   private final Table table;
   private final SinkOptions options;
   private final FilteredBindings fields;
-  private final @Nullable ReplacingStamper versions;
-  private final @Nullable InPlaceStamper stamps;
+  private final RowStamper stamper;
   private final @Nullable RecordKeys recordKeys;
 
   // The row in hand.
@@ -47,25 +44,16 @@ public final class RowAssembler {
   private boolean onlyKeyInBefore;
   private boolean fillsNothing;
 
-  RowAssembler(TargetTable target, SinkOptions options) {
-    this.target = target;
-    this.table = target.table();
+  RowAssembler(Table table, SinkOptions options, RowStamper.Factory stampers) {
+    this.table = table;
     this.options = options;
+    target = new TargetTable(table, options);
     fields = new FilteredBindings(target, options);
     recordKeys =
         options.keyMode() == KeyMode.RECORD_VALUE && options.deletes()
             ? new RecordKeys(target)
             : null;
-    MergeSpec mergeSpec = target.mergeSpec();
-    stamps =
-        mergeSpec.version() < 0 && mergeSpec.functions().isEmpty()
-            ? null
-            : new InPlaceStamper(table, mergeSpec);
-    Table.Versioning versioning = target.versioning();
-    versions =
-        versioning == null
-            ? null
-            : new ReplacingStamper(table, versioning, requireNonNull(options.appends()));
+    stamper = stampers.of(target, options);
   }
 
   TargetTable target() {
@@ -85,14 +73,14 @@ public final class RowAssembler {
           "none of the record's fields has a column in " + table.name() + "; check the converter");
     }
     checkKey(record);
-    if (versions != null) {
-      versions.requireIdentity(record, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
-      return new TableChange(
-          this, record, kind, shape(record), target.identity(row), versions.version(row), null);
-    }
-    Object version = record.version == null ? null : row[target.mergeSpec().version()];
+    // A source that logs only the key of a deleted row sends placeholders for its other columns.
+    stamper.requireIdentity(record, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
+    boolean versioned = record.version != null || stamper.replacesWholeRows();
+    Object version = versioned ? row[target.versionColumn().index()] : null;
     RowShape shape =
-        kind == StatementBatch.Kind.DELETE ? target.deleteShape(version != null) : shape(record);
+        kind == StatementBatch.Kind.DELETE && !stamper.replacesWholeRows()
+            ? target.deleteShape(versioned)
+            : shape(record);
     return new TableChange(
         this, record, kind, shape, options.upserts() ? target.identity(row) : null, version, null);
   }
@@ -102,8 +90,8 @@ public final class RowAssembler {
    */
   @Nullable TableChange delete(BufferedRecord record) {
     boolean ofNoRow = record.isDeleteOfNoRow();
-    if (versions != null && !ofNoRow && !record.followsDeleteEvent) {
-      versions.requireDeletes();
+    if (!ofNoRow && !record.followsDeleteEvent) {
+      stamper.requireDeletes();
     }
     try {
       TableChange change = change(record, StatementBatch.Kind.DELETE);
@@ -164,12 +152,9 @@ public final class RowAssembler {
         || target.key().stream().anyMatch(column -> former[column] == null)) {
       return null;
     }
-    RowShape shape = update.shape();
-    if (versions == null) {
-      shape = target.deleteShape(update.version() != null);
-    } else {
-      versions.markDeleted(former);
-    }
+    stamper.markDeleted(former);
+    RowShape shape =
+        stamper.replacesWholeRows() ? update.shape() : target.deleteShape(update.version() != null);
     return new TableChange(
         this, update.record(), StatementBatch.Kind.DELETE, shape, key, update.version(), former);
   }
@@ -203,11 +188,7 @@ public final class RowAssembler {
               && !record.deletes
               && !options.autoEvolve();
     }
-    if (versions != null) {
-      versions.stamp(record, row, mentioned);
-    } else if (stamps != null) {
-      stamps.stamp(record, row, mentioned);
-    }
+    stamper.stamp(record, row, mentioned);
     return row;
   }
 
@@ -316,7 +297,7 @@ public final class RowAssembler {
   }
 
   private void acceptUnchanged(Binding binding) {
-    if (!options.upserts() || versions != null) {
+    if (!options.upserts() || stamper.replacesWholeRows()) {
       throw new BadRecordException(
           describe(binding)
               + ": the source left the value out as unchanged, and an insert has no stored row to"
@@ -342,11 +323,7 @@ public final class RowAssembler {
   }
 
   private void checkKey(BufferedRecord record) {
-    if (versions != null && options.keyMode() == KeyMode.RECORD_KEY) {
-      versions.checkRecordKey(target.key(), fromKey, mentioned);
-    } else if (versions != null && options.keyFields().isEmpty() && !record.key.names.isEmpty()) {
-      versions.checkUnusedKey(target.key(), record.key);
-    }
+    stamper.checkRecordKey(record, fromKey, mentioned);
     if (options.upserts() || options.keyMode() == KeyMode.RECORD_KEY || record.deletes) {
       requireKey(record);
     }

@@ -30,6 +30,7 @@ final class RowAssemblers {
   private final Table table;
   private final SinkOptions options;
   private final TableCatalog store;
+  private final RowStamper.Factory stampers;
   private final RowAssembler plain;
   private final boolean isForEnvelopes;
 
@@ -39,11 +40,12 @@ final class RowAssemblers {
   /** The reader, or else why the table cannot be written by key. */
   private record ByKey(@Nullable RowAssembler assembler, String obstacle) {}
 
-  RowAssemblers(Table table, SinkOptions options, TableCatalog store) {
+  RowAssemblers(Table table, SinkOptions options, TableCatalog store, RowStamper.Factory stampers) {
+    this.stampers = stampers;
     this.table = table;
     this.options = options;
     this.store = store;
-    plain = new RowAssembler(new TargetTable(table, options), options);
+    plain = new RowAssembler(table, options, stampers);
     isForEnvelopes =
         List.of(Envelope.OP, Envelope.AFTER).stream()
             .allMatch(name -> table.columnNames().stream().anyMatch(name::equalsIgnoreCase));
@@ -112,7 +114,7 @@ final class RowAssemblers {
     }
     try {
       store.requireUpserts(table);
-      return new ByKey(new RowAssembler(new TargetTable(table, ofEvents), ofEvents), "");
+      return new ByKey(new RowAssembler(table, ofEvents, stampers), "");
     } catch (MisconfigurationException e) {
       return new ByKey(null, requireNonNull(e.getMessage()));
     }

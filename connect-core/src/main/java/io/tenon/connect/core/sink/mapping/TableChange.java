@@ -18,9 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param version null unless it has one
  * @param fixedRow the row, if it stands for several events, or is an update's former one
  */
-@SuppressWarnings("ArrayRecordComponent")
-public // Changes are never compared.
-record TableChange(
+@SuppressWarnings("ArrayRecordComponent") // Changes are never compared.
+public record TableChange(
     RowAssembler assembler,
     BufferedRecord record,
     StatementBatch.Kind kind,
@@ -34,11 +33,6 @@ record TableChange(
 
   public @Nullable Object[] row() {
     return fixedRow == null ? assembler.row(record) : fixedRow.clone();
-  }
-
-  /** The delete that must go before this change, which must be the last that was read. */
-  public @Nullable TableChange retraction() {
-    return assembler.retraction(this);
   }
 
   TableChange withRow(@Nullable Object[] row) {

@@ -1,5 +1,7 @@
 package io.tenon.connect.core.sink.mapping;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.sink.config.SinkOptions;
@@ -32,6 +34,7 @@ public final class TargetTable {
   private final RowShape versionedKeyShape;
   private final MergeSpec mergeSpec;
   private final PreAggregator preAggregator;
+  private final @Nullable VersionColumn versionColumn;
   private final BitSet nullWhenAbsent = new BitSet();
   private final BitSet nulledOnUpdate = new BitSet();
   private final Map<BitSet, Cache<BitSet, RowShape>> shapesByLeftOut = new HashMap<>();
@@ -54,6 +57,8 @@ public final class TargetTable {
     keyShape = new RowShape(keyBits, NONE, NONE, NONE);
     mergeSpec = MergeSpecResolver.of(table, key, options);
     preAggregator = new PreAggregator(table, mergeSpec);
+    int version = versioning == null ? mergeSpec.version() : versioning.version();
+    versionColumn = version < 0 ? null : new VersionColumn(table, version);
     BitSet withVersion = (BitSet) keyBits.clone();
     IntStream.of(mergeSpec.version()).filter(column -> column >= 0).forEach(withVersion::set);
     versionedKeyShape = new RowShape(withVersion, NONE, NONE, NONE);
@@ -89,8 +94,13 @@ public final class TargetTable {
   }
 
   /** Null unless rows are replaced by adding newer ones. */
-  Table.@Nullable Versioning versioning() {
+  public Table.@Nullable Versioning versioning() {
     return versioning;
+  }
+
+  /** Only a table whose changes have versions has this column. */
+  public VersionColumn versionColumn() {
+    return requireNonNull(versionColumn);
   }
 
   /** Whether a delete must give this column. */

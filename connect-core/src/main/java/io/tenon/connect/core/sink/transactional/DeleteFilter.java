@@ -161,14 +161,7 @@ final class DeleteFilter {
       return SortableVersion.NONE;
     }
     try {
-      return SortableVersion.of(
-          target
-              .table()
-              .columns()
-              .get(target.mergeSpec().version())
-              .type()
-              .from(former.schema())
-              .apply(former.value()));
+      return SortableVersion.of(target.versionColumn().coerce(former));
     } catch (BadRecordException notAVersion) {
       return SortableVersion.NONE;
     }

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * this task last saw it. So a stale task, or a transaction that is sent again, changes nothing; the
  * task then reads the offsets anew, and leaves out what they cover.
  */
-public final class StoredOffsetTracker {
+public final class StoredOffsetTracker implements OffsetStore {
   private static final Logger LOG = LoggerFactory.getLogger(StoredOffsetTracker.class);
 
   private final TableStore store;
@@ -39,12 +39,7 @@ public final class StoredOffsetTracker {
     this.store = store;
   }
 
-  /**
-   * Where to read from.
-   *
-   * @param rereads the partitions whose last written record is to be read again. Its timestamp
-   *     shows whether the topic is the same, where no topic ID does
-   */
+  @Override
   public Map<TopicPartition, Long> assign(
       Collection<TopicPartition> partitions, Predicate<TopicPartition> rereads) {
     Map<TopicPartition, Long> starts = new HashMap<>();
@@ -59,12 +54,13 @@ public final class StoredOffsetTracker {
     return starts;
   }
 
+  @Override
   public void revoke(Collection<TopicPartition> partitions) {
     partitions.forEach(entries::remove);
   }
 
-  /** After {@link OffsetsMovedException}. */
-  void refresh() {
+  @Override
+  public void refresh() {
     Map<TopicPartition, Entry> before = Map.copyOf(entries);
     for (StoredOffset stored : store.offsets(before.keySet())) {
       Entry known = requireNonNull(before.get(stored.partition()));
@@ -81,11 +77,10 @@ public final class StoredOffsetTracker {
   }
 
   /**
-   * The offsets to tell Kafka, which are never ahead of the database's. That is first brought up to
-   * them where it can be, past records that never reached the sink.
-   *
-   * @param busy the partitions that have records in the buffer
+   * Kafka's offsets are never ahead of the database's. So where records never reached the sink, as
+   * when a transform has dropped them, the database's offset is first advanced past them.
    */
+  @Override
   public Map<TopicPartition, OffsetAndMetadata> committable(
       Map<TopicPartition, OffsetAndMetadata> safe, Set<TopicPartition> busy) {
     Map<TopicPartition, OffsetAndMetadata> agreed = new HashMap<>();
@@ -121,17 +116,17 @@ public final class StoredOffsetTracker {
     }
   }
 
-  OffsetUpdate begin() {
+  @Override
+  public Update begin() {
     return new OffsetUpdate();
   }
 
-  /** The events of one transaction, in order. */
-  final class OffsetUpdate {
+  private final class OffsetUpdate implements Update {
     private final Map<TopicPartition, Progress> partitions = new HashMap<>();
     private @Nullable Progress recent;
 
-    /** Returns whether the event has been written before. */
-    boolean add(BufferedRecord record) {
+    @Override
+    public boolean add(BufferedRecord record) {
       Progress progress = progressOf(record);
       StoredOffset stored = progress.entry.stored;
       progress.last = record;
@@ -149,7 +144,8 @@ public final class StoredOffsetTracker {
     }
 
     /** In one order for all tasks, since each takes a lock. */
-    List<StoredOffset.Move> moves() {
+    @Override
+    public List<StoredOffset.Move> moves() {
       return partitions.values().stream()
           .filter(progress -> progress.last.offset >= progress.entry.stored.next())
           .map(progress -> new StoredOffset.Move(progress.entry.stored, progress.reached()))
@@ -157,7 +153,8 @@ public final class StoredOffsetTracker {
           .toList();
     }
 
-    void committed() {
+    @Override
+    public void committed() {
       partitions.forEach(
           (partition, progress) ->
               entries.replace(partition, new Entry(progress.reached(), progress.last.offset)));

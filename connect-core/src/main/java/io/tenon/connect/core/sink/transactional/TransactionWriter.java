@@ -1,106 +1,112 @@
 package io.tenon.connect.core.sink.transactional;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.Bisection;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
-import io.tenon.connect.core.sink.buffer.RecordBoundaries;
 import io.tenon.connect.core.sink.buffer.RecordBuffer;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.mapping.ChangeMapper;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.sink.writer.BatchWriter;
-import io.tenon.connect.core.sink.writer.SinkMetrics;
+import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.store.CommitInDoubtException;
 import io.tenon.connect.core.store.OffsetsMovedException;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.TableStore;
 import io.tenon.connect.core.table.TableChangedException;
-import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /**
- * Writes a batch from its front, a transaction at a time. The first transaction is the whole batch.
- * When the database refuses one, the next is half as long, until the record at fault stands alone;
- * each success doubles the length again. Every try is merged anew from its own records, so the
- * change that a rejected one had replaced lands after all.
+ * Writes a batch from its start, one transaction at a time. The first transaction is the whole
+ * batch. When the database refuses a transaction, the writer bisects it until the bad record stands
+ * alone. Every try reduces its own records anew, so a change that the bad record had replaced is
+ * written after all.
  *
- * <p>With a ledger, each transaction also moves the stored offsets. It then holds all the events of
- * a record or none, and passes a bad record only once that is in the dead-letter queue.
+ * <p>Under {@code exactly_once}, each transaction also moves the stored offsets. It then holds all
+ * the results of a consumed record or none, and passes a bad record only once that record is in the
+ * dead-letter queue.
  */
 public final class TransactionWriter implements BatchWriter {
+  private final WriterContext context;
   private final SinkOptions options;
   private final RecordBuffer buffer;
   private final TableStore store;
   private final ChangeMapper mapper;
-  private final Retrier.Policy retryPolicy;
-  private final SinkMetrics metrics;
-  private final @Nullable StoredOffsetTracker ledger;
+  private final OffsetStore offsets;
 
-  /** The front of a batch, read and merged. */
+  /**
+   * A prefix of a batch, mapped and reduced.
+   *
+   * @param rejections the bad records that the mapping found. A record is marked only when no retry
+   *     can give another result, since its table may turn out to have been altered
+   */
   private record Transaction(
       List<BufferedRecord> records,
       TransactionPlan plan,
       int changes,
       Map<BufferedRecord, BadRecordException> rejections,
-      StoredOffsetTracker.@Nullable OffsetUpdate offsets) {}
+      OffsetStore.Update offsets) {
+    void markRejections() {
+      rejections.forEach(
+          (record, cause) -> {
+            if (record.state() != BufferedRecord.State.REJECTED) {
+              record.reject(cause);
+            }
+          });
+    }
+  }
 
   public TransactionWriter(
-      SinkOptions options,
-      RecordBuffer buffer,
-      TableStore store,
-      SinkMetrics metrics,
-      @Nullable StoredOffsetTracker ledger) {
-    this.options = options;
-    this.buffer = buffer;
+      WriterContext context, TableStore store, ChangeMapper mapper, OffsetStore offsets) {
+    this.context = context;
     this.store = store;
-    this.mapper = new ChangeMapper(options, store);
-    this.retryPolicy = options.retry();
-    this.metrics = metrics;
-    this.ledger = ledger;
+    this.mapper = mapper;
+    this.offsets = offsets;
+    options = context.options();
+    buffer = context.buffer();
   }
 
   @Override
   public void writeNext() throws InterruptedException {
-    List<BufferedRecord> batch = buffer.nextBatch(Duration.ZERO, ledger != null);
+    List<BufferedRecord> batch = buffer.nextBatch(Duration.ZERO);
     mapper.startBatch();
-    Retrier retrier = new Retrier(retryPolicy, Clock.SYSTEM, metrics.retries::increment);
+    Retrier retrier = context.newRetrier();
+    Bisection bisection = new Bisection(batch.size());
     int done = 0;
-    int length = batch.size();
     while (done < batch.size()) {
-      boolean errorsTolerated = buffer.awaitReports(ledger != null);
+      boolean errorsTolerated = context.deadLetters().awaitReports();
       List<BufferedRecord> rest = batch.subList(done, batch.size());
-      List<BufferedRecord> records = rest.subList(0, cut(rest, length));
+      List<BufferedRecord> records = rest.subList(0, atLeast(rest, bisection.next(done)));
       try {
-        Transaction transaction = read(records, errorsTolerated);
+        Transaction transaction = plan(records, errorsTolerated);
         records = transaction.records;
-        if (ledger != null && !transaction.rejections.isEmpty()) {
-          length = reportFirst(transaction, errorsTolerated);
+        if (options.exactlyOnce() && !transaction.rejections.isEmpty()) {
+          bisection.retryWith(deadLetterFirst(transaction, errorsTolerated));
           continue;
         }
         commit(transaction, retrier);
         done += records.size();
-        length = Math.min(2 * length, batch.size());
+        bisection.succeeded();
         retrier.succeeded();
       } catch (BadRecordException e) {
         retrier.succeeded();
-        length = half(records);
-        if (cut(records, 1) == records.size()) {
+        bisection.retryWith(half(records));
+        if (atLeast(records, 1) == records.size()) {
           records.forEach(record -> record.reject(e));
         }
       } catch (TableChangedException e) {
         mapper.invalidate(e.table());
       } catch (OffsetsMovedException e) {
-        retrier.run(requireNonNull(ledger)::refresh);
+        retrier.run(offsets::refresh);
       } catch (OutageException e) {
         // A shorter transaction holds fewer locks, and may meet a deadline that this one missed.
-        length = half(records);
+        bisection.retryWith(half(records));
         retrier.backOff(e);
       }
       if (Thread.interrupted()) {
@@ -109,63 +115,45 @@ public final class TransactionWriter implements BatchWriter {
     }
   }
 
-  /** Reads as many of the events as may be written now. */
-  private Transaction read(List<BufferedRecord> records, boolean errorsTolerated) {
+  /** Plans a transaction for as many of the records as may be written now. */
+  private Transaction plan(List<BufferedRecord> records, boolean errorsTolerated) {
     BatchPlanner planner = new BatchPlanner(options.remembersDeletes());
+    Consumer<TableChange> toPlanner = planner::add;
     mapper.logVersions().startAttempt();
     Map<BufferedRecord, BadRecordException> rejections = new LinkedHashMap<>();
-    StoredOffsetTracker.OffsetUpdate offsets = ledger == null ? null : ledger.begin();
+    OffsetStore.Update update = offsets.begin();
     int count = 0;
     int changes = 0;
     int end = records.size();
     while (count < end) {
       BufferedRecord record = records.get(count++);
-      if (offsets != null && offsets.add(record)) {
-        // It was dealt with before, whatever seems wrong with it now.
-        record.rejection = record.handled ? record.rejection : null;
-      } else if (!record.handled) {
-        changes += plan(record, planner, rejections) ? 1 : 0;
+      if (update.add(record)) {
+        record.clearRejection();
+      } else if (record.state() == BufferedRecord.State.REJECTED) {
+        rejections.put(record, record.rejection());
+      } else if (!record.isSettled()) {
+        try {
+          changes += mapper.map(record, toPlanner) ? 1 : 0;
+        } catch (BadRecordException e) {
+          mapper.checkTablesOnce();
+          rejections.put(record, e);
+        }
       }
       if (planner.isFull() || (!errorsTolerated && !rejections.isEmpty())) {
-        end = cut(records, count);
+        end = atLeast(records, count);
       }
     }
     TransactionPlan plan = TransactionPlan.of(planner, options, store, mapper.logVersions());
     return new Transaction(
-        records.subList(0, count), plan, changes - plan.ignored(), rejections, offsets);
-  }
-
-  /** Returns whether the event asks for a change. */
-  private boolean plan(
-      BufferedRecord record,
-      BatchPlanner planner,
-      Map<BufferedRecord, BadRecordException> rejections) {
-    if (record.rejection != null) {
-      rejections.put(record, record.rejection);
-      return false;
-    }
-    try {
-      TableChange change = mapper.map(record);
-      if (change != null) {
-        TableChange retraction = change.retraction();
-        if (retraction != null) {
-          planner.add(retraction);
-        }
-        planner.add(change);
-      }
-      return change != null;
-    } catch (BadRecordException e) {
-      mapper.checkTablesOnce();
-      rejections.put(record, e.at(record.position()));
-      return false;
-    }
+        records.subList(0, count), plan, changes - plan.ignored(), rejections, update);
   }
 
   /**
-   * Passes the bad records on, and returns the length of the next try. If they may fail the task,
-   * the records before them are written first.
+   * Has the transaction's bad records reported before it commits, and returns the length of the
+   * next try. If a report may fail the task, the records before the first bad one are written
+   * first.
    */
-  private int reportFirst(Transaction transaction, boolean errorsTolerated) {
+  private int deadLetterFirst(Transaction transaction, boolean errorsTolerated) {
     List<BufferedRecord> bad = List.copyOf(transaction.rejections.keySet());
     long before =
         transaction.records.stream()
@@ -174,43 +162,41 @@ public final class TransactionWriter implements BatchWriter {
     if (!errorsTolerated && before > 0) {
       return (int) before;
     }
-    transaction.rejections.forEach((record, cause) -> record.rejection = cause);
-    metrics.rejected.add(bad.size());
-    buffer.reportAhead(bad);
+    transaction.markRejections();
+    context.deadLetter(bad);
     return transaction.records.size();
   }
 
   private void commit(Transaction transaction, Retrier retrier) {
-    StoredOffsetTracker.OffsetUpdate offsets = transaction.offsets;
-    List<StoredOffset.Move> moves = offsets == null ? List.of() : offsets.moves();
+    List<StoredOffset.Move> moves = transaction.offsets.moves();
+    int size = transaction.records.size();
     try {
       if (!transaction.plan.isEmpty() || !moves.isEmpty()) {
-        long start = System.nanoTime();
+        long start = context.clock().nanoTime();
         store.write(transaction.plan.batches(), moves, transaction.plan.versions());
-        metrics.wrote(transaction.records.size(), System.nanoTime() - start);
+        context.metrics().wrote(size, context.clock().nanoTime() - start);
       }
     } catch (CommitInDoubtException doubt) {
       resolve(doubt, transaction.records, retrier);
     }
     mapper.logVersions().committed();
-    if (offsets != null) {
-      offsets.committed();
-    }
-    transaction.rejections.forEach((record, cause) -> record.rejection = cause);
-    int rejected =
-        (int) transaction.records.stream().filter(record -> record.rejection != null).count();
-    int size = transaction.records.size();
-    metrics.committed(
-        transaction.plan.batches(),
-        transaction.changes,
-        size - transaction.changes - rejected,
-        ledger == null ? rejected : 0);
-    buffer.settle(size);
+    transaction.offsets.committed();
+    transaction.markRejections();
+    int rejected = transaction.rejections.size();
+    int reported = (int) transaction.records.stream().filter(BufferedRecord::isSettled).count();
+    context
+        .metrics()
+        .committed(
+            transaction.plan.batches(),
+            transaction.changes,
+            size - transaction.changes - rejected - reported,
+            rejected);
+    buffer.removeCommitted(size);
   }
 
   /**
-   * Returns only if the commit took effect. Sent again, its changes could clash with their own
-   * rows.
+   * Returns only if the commit took effect. If the outcome stays unknown, the records are marked,
+   * so that a retried insert does not fail on the row that it has already written.
    */
   private static void resolve(
       CommitInDoubtException doubt, List<BufferedRecord> records, Retrier retrier) {
@@ -219,7 +205,7 @@ public final class TransactionWriter implements BatchWriter {
       outcome = retrier.call(doubt::inquire);
     } finally {
       if (outcome == CommitInDoubtException.Outcome.UNKNOWN) {
-        records.forEach(record -> record.maybeWritten = true);
+        records.forEach(BufferedRecord::markInDoubt);
       }
     }
     if (outcome != CommitInDoubtException.Outcome.COMMITTED) {
@@ -227,15 +213,11 @@ public final class TransactionWriter implements BatchWriter {
     }
   }
 
-  private int cut(List<BufferedRecord> records, int length) {
-    return ledger == null
-        ? Math.min(length, records.size())
-        : RecordBoundaries.atLeast(records, record -> record, length);
+  private int atLeast(List<BufferedRecord> records, int length) {
+    return buffer.boundaries().atLeast(records, record -> record, length);
   }
 
   private int half(List<BufferedRecord> records) {
-    int half = records.size() / 2;
-    return Math.max(
-        1, ledger == null ? half : RecordBoundaries.atMost(records, record -> record, half));
+    return buffer.boundaries().atMost(records, record -> record, records.size() / 2);
   }
 }

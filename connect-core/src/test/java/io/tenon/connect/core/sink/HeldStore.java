@@ -7,14 +7,11 @@ import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.TableStore;
 import io.tenon.connect.core.store.VersionUpdate;
-import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.value.Numbers;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -22,9 +19,15 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
 
 /** A store of one table, keyed by a number, whose writes wait for the test. */
-final class HeldStore implements TableStore {
+public final class HeldStore implements TableStore {
   private final BlockingQueue<List<Object>> writes = new LinkedBlockingQueue<>();
   private final Semaphore finishes = new Semaphore(0);
+
+  private final Table table;
+
+  public HeldStore(Table table) {
+    this.table = table;
+  }
 
   /** Waits for a write to begin, and returns its keys. */
   List<Object> nextWrite() throws InterruptedException {
@@ -37,10 +40,7 @@ final class HeldStore implements TableStore {
 
   @Override
   public Table describe(TableName name) {
-    Column id =
-        new Column("id", Numbers.integer(0, 100), false, false, false, true, Column.Category.EXACT);
-    return new Table(
-        "t", "1", List.of(id), List.of(0), List.of(Set.of(0)), false, false, Set.of(), null);
+    return table;
   }
 
   @Override

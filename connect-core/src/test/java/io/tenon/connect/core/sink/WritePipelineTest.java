@@ -1,10 +1,10 @@
 package io.tenon.connect.core.sink;
 
+import static io.tenon.connect.core.sink.Sinks.FIRST;
+import static io.tenon.connect.core.sink.Sinks.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.core.sink.config.SinkDefinition;
-import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerClients;
 import java.io.IOException;
@@ -17,8 +17,6 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -28,10 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the pipeline tells Connect, with a store whose writes end when the test says so. */
 class WritePipelineTest {
-  private static final TopicPartition FIRST = new TopicPartition("t", 0);
-  private static final TopicPartition SECOND = new TopicPartition("t", 1);
-
-  private final HeldStore store = new HeldStore();
+  private final HeldStore store = new HeldStore(Sinks.table("id"));
   private final RecordingContext context = new RecordingContext(Set.of(FIRST, SECOND));
   private WritePipeline pipeline;
 
@@ -145,13 +140,11 @@ class WritePipelineTest {
             "ignore",
             "delivery.guarantee",
             "at_least_once"));
-    ConfigDef definition = new ConfigDef();
-    SinkDefinition.define(definition);
     pipeline =
         new WritePipeline(
             "test",
             "0",
-            SinkOptions.of(new AbstractConfig(definition, options, false)),
+            Sinks.transactional(options),
             List.of(),
             store,
             context,

@@ -23,9 +23,9 @@ import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reports rejected records to Connect, and follows each report until the broker has it. It also
- * follows the dead letters of the worker's converters and transforms, whose records the task never
- * sees.
+ * Reports bad records to Connect, and tracks each report until the broker has its dead letter. It
+ * also tracks the dead letters of the worker's converters and transforms, whose records the task
+ * never sees. For use by the task's thread.
  */
 final class DeadLetters implements AutoCloseable {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
@@ -36,7 +36,7 @@ final class DeadLetters implements AutoCloseable {
   private final Deque<Report> reports = new ArrayDeque<>();
   private @Nullable Report last;
 
-  /** How many of the producer's requests are the task's own, or are known to be delivered. */
+  /** How many of the producer's requests are either the task's own or known to be delivered. */
   private long accountedFor;
 
   private record Report(
@@ -53,7 +53,7 @@ final class DeadLetters implements AutoCloseable {
     }
   }
 
-  /** Throws if the task is not to go on past this record. */
+  /** Throws if the task must not go on past this record. */
   void report(BufferedRecord bad) {
     BadRecordException cause = bad.rejection();
     if (reporter == null) {
@@ -63,7 +63,8 @@ final class DeadLetters implements AutoCloseable {
               + " errors.tolerance=all",
           cause);
     }
-    // A stage may have made several bad records of one, and the report is of the one.
+    // A stage may have made several bad records of one consumed record, which is reported only
+    // once.
     TopicPartition partition = bad.route.source();
     if (last == null || last.record.offset() != bad.offset || !last.partition.equals(partition)) {
       last = new Report(partition, bad.asUncommitted(), send(reporter, bad, cause));
@@ -71,7 +72,7 @@ final class DeadLetters implements AutoCloseable {
     }
   }
 
-  /** Forgets the reports that have arrived, and throws if a dead letter has failed. */
+  /** Forgets the reports that have been delivered, and throws if a dead letter has failed. */
   void checkDeliveries() {
     dropDelivered();
     Report first = reports.peek();
@@ -87,7 +88,7 @@ final class DeadLetters implements AutoCloseable {
     }
   }
 
-  /** Gives each record whose report has not arrived. It never throws. */
+  /** Passes each record whose dead letter has not been delivered to the action. It never throws. */
   void forEachUndelivered(BiConsumer<TopicPartition, UncommittedRecord> action) {
     dropDelivered();
     reports.forEach(report -> action.accept(report.partition, report.record));
@@ -132,7 +133,10 @@ final class DeadLetters implements AutoCloseable {
     }
   }
 
-  /** The worker fails a task whose producer was closed under it, and does not know the reason. */
+  /**
+   * Throws if the dead-letter topic is missing. The worker would otherwise fail the task only
+   * because its producer was closed, and would not name the cause.
+   */
   void checkTopic() {
     if (producer != null && producer.isTopicMissing()) {
       throw undelivered("a bad record", null);
@@ -153,7 +157,7 @@ final class DeadLetters implements AutoCloseable {
     accountedFor++;
     try {
       Future<Void> delivery = to.report(requireNonNull(bad.origin), cause);
-      // In place of a future that has already failed, the worker returns one that has succeeded.
+      // If the send has already failed, the worker returns a future that has succeeded.
       return delivery.isDone() && producer.hasFailed()
           ? CompletableFuture.failedFuture(cause)
           : delivery;
@@ -179,7 +183,7 @@ final class DeadLetters implements AutoCloseable {
         cause);
   }
 
-  /** Stops at the first report that is on its way or has failed. */
+  /** Stops at the first report that is still in flight or has failed. */
   private void dropDelivered() {
     while (!reports.isEmpty()
         && reports.element().delivery.isDone()

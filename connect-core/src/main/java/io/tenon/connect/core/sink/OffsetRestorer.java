@@ -23,9 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides where the consumer reads each of a task's partitions, and which of them must wait. During
- * an outage the consumer is held back until that is known, and goes on polling. For the task's
- * thread.
+ * Decides at which offset the consumer reads each of a task's partitions, and which partitions must
+ * wait. If an outage keeps an offset from being read, all partitions are paused and the consumer
+ * goes on polling. For use by the task's thread.
  */
 final class OffsetRestorer {
   private static final Logger LOG = LoggerFactory.getLogger(OffsetRestorer.class);
@@ -40,10 +40,7 @@ final class OffsetRestorer {
   /** Until the worker has carried out a seek, it still reports the partition's old offset. */
   private final Set<TopicPartition> pendingSeeks = new HashSet<>();
 
-  /**
-   * The group is null if the task is not run by a worker, and the ledger unless the database keeps
-   * offsets.
-   */
+  /** The group is null if the task is not run by a worker. */
   OffsetRestorer(
       @Nullable ConsumerGroup group,
       OffsetStore offsetStore,
@@ -85,8 +82,8 @@ final class OffsetRestorer {
   }
 
   /**
-   * The partitions whose topic was created anew. They are to be removed and added again, once the
-   * old topic's buffered records are written.
+   * The partitions whose topic was deleted and created again. The caller removes and adds them once
+   * the old topic's buffered records are written.
    */
   Set<TopicPartition> recreated() {
     return Set.copyOf(recreated);
@@ -116,7 +113,7 @@ final class OffsetRestorer {
     return !unrestored.isEmpty() || !recreated.isEmpty();
   }
 
-  /** The partitions that wait for other partitions. */
+  /** The partitions that must wait for older ones, because their topic has gained partitions. */
   Set<TopicPartition> waiting(Supplier<Map<TopicPartition, UncommittedRecord>> firstUncommitted) {
     if (group == null) {
       return Set.of();
@@ -136,12 +133,15 @@ final class OffsetRestorer {
     return waiting;
   }
 
-  /** Whether the worker is to call the task again soon, though no record comes. */
+  /** Whether the worker must call the task again soon, even if no record comes. */
   boolean isBusy() {
     return pausesAll() || !pendingSeeks.isEmpty() || (group != null && group.isBusy());
   }
 
-  /** The offsets to commit, of which none passes an open record. It is empty to skip the commit. */
+  /**
+   * The offsets to commit, none of which passes an uncommitted record. An empty map skips the
+   * commit.
+   */
   Map<TopicPartition, OffsetAndMetadata> committable(
       Map<TopicPartition, OffsetAndMetadata> consumed,
       Map<TopicPartition, UncommittedRecord> firstUncommitted) {
@@ -174,7 +174,7 @@ final class OffsetRestorer {
               StartPosition position = inKafka.get(partition);
               return position == null || !position.topicIsKnown();
             }));
-    // Sent to an offset that retention has taken, a consumer may skip to the end.
+    // A consumer that seeks to an offset which retention has deleted may skip to the end.
     inKafka.forEach(
         (partition, position) -> starts.merge(partition, position.beginning(), Math::max));
     return starts;

@@ -32,7 +32,7 @@ public abstract class PipelineTask extends SinkTask {
 
   protected PipelineTask() {}
 
-  /** Call this from {@code start}. The store is made from a name for its threads. */
+  /** Call this from {@code start}. The function makes the store, given a name for its threads. */
   protected final void startPipeline(
       Map<String, String> config, SinkOptions options, Function<String, TableCatalog> store) {
     List<StageOptions> stages = StageOptions.of(config);

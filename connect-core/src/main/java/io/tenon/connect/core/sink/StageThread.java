@@ -22,9 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes records through the stages to the writer. On a thread of its own, a lookup overlaps both
- * the worker's reading and the write of the batch before, and its outage never keeps the consumer
- * from polling.
+ * Takes records through the stages to the writer. Because the stages have their own thread, a
+ * lookup overlaps both the worker's reading and the write of the previous batch, and a lookup's
+ * outage never keeps the consumer from polling.
  */
 final class StageThread implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StageThread.class);
@@ -55,7 +55,7 @@ final class StageThread implements AutoCloseable {
     thread = TaskThreads.start(name, this::run);
   }
 
-  /** On the task's thread. */
+  /** The task's thread calls this. */
   void add(Collection<SinkRecord> records, ToLongFunction<SinkRecord> versions) {
     buffer.addPending(
         records.stream()
@@ -65,7 +65,7 @@ final class StageThread implements AutoCloseable {
             .toList());
   }
 
-  /** A stage that does not stop in time can do no harm, since nothing writes what it gives. */
+  /** A stage that does not stop in time can do no harm, since the writer has stopped already. */
   @Override
   public void close() {
     closing = true;

@@ -37,22 +37,24 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The task's side of the pipeline: a sink task hands each of its calls on to this. The context and
- * the reporter are not thread-safe, and an exception from {@code preCommit} only rewinds, so
- * reporting, pausing and failing all happen in {@link #put}.
+ * The task's side of the pipeline, to which a sink task hands each of its calls. The context and
+ * the reporter are not thread-safe, and an exception from {@code preCommit} only makes the worker
+ * rewind. So reporting, pausing and failing all happen in {@link #put}. For use by the task's
+ * thread.
  */
 public final class WritePipeline implements AutoCloseable {
   /** How soon Connect is to call {@link #put} again while the writer has work. */
   private static final long CALL_BACK_MS = 20;
 
   /**
-   * How long {@link #put} waits for room before it pauses the consumer and lets it poll. An
-   * ordinary batch ends sooner. That matters, since a worker forgets the call-back when a user
-   * resumes the connector, and a paused consumer then waits for the next offset commit.
+   * How long {@link #put} waits for room in the buffer before it pauses the consumer and returns.
+   * An ordinary batch is written sooner. Pausing is best avoided: a worker forgets the task's
+   * timeout when a user resumes the connector, and a paused consumer then waits for the next offset
+   * commit.
    */
   private static final Duration ROOM_LIMIT = Duration.ofMillis(1500);
 
-  /** Inside the five seconds that a worker gives a task to stop. */
+  /** Shorter than the five seconds that a worker gives a task to stop. */
   private static final Duration FLUSH_LIMIT = Duration.ofSeconds(3);
 
   /** How long a commit waits for the worker's own dead letters before it is skipped. */
@@ -75,7 +77,9 @@ public final class WritePipeline implements AutoCloseable {
   private @Nullable WriterThread thread;
   private Set<TopicPartition> paused = Set.of();
 
-  /** The pipeline closes the store. Its stages get the context that the calling thread has. */
+  /**
+   * The pipeline closes the store. Its stages get the {@link ChainContext} of the calling thread.
+   */
   public WritePipeline(
       String connector,
       String task,
@@ -182,7 +186,10 @@ public final class WritePipeline implements AutoCloseable {
     return restorer.committable(consumed, firstUncommitted);
   }
 
-  /** Another task may now write these partitions, so nothing older of ours may follow it. */
+  /**
+   * Another task may now write these partitions, so this task must not write any of their buffered
+   * records afterwards.
+   */
   public void revoke(Collection<TopicPartition> partitions) {
     Set<TopicPartition> revoked = Set.copyOf(partitions);
     deadLetters.forget(revoked);
@@ -230,8 +237,9 @@ public final class WritePipeline implements AutoCloseable {
   }
 
   /**
-   * Pauses the partitions that must wait, resumes the others, and asks for a call-back while there
-   * is work. Pausing is repeated, because a rebalance may have brought new partitions.
+   * Pauses the partitions that must wait, resumes the others, and asks the worker to call {@link
+   * #put} again soon while there is work. Pausing is repeated, because a rebalance may have brought
+   * new partitions.
    */
   private void pauseOrResume() {
     restorer.restore();

@@ -8,12 +8,12 @@ import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * A database that only adds rows, to one table at a time. An upsert or a delete is a row of a newer
- * {@linkplain Table.Versioning version}.
+ * A database that only appends rows, to one table at a time. An upsert or a delete is a row with a
+ * newer {@linkplain Table.Versioning version}.
  *
  * <p>{@link #append} and {@link FencedInsert#send} throw {@link
- * io.tenon.connect.core.failure.BadRecordException} only if a row was refused and none was stored,
- * and {@link TableChangedException} if the table is not as it was described.
+ * io.tenon.connect.core.failure.BadRecordException} only if a row was refused and none was stored.
+ * They throw {@link TableChangedException} if the table is not as it was described.
  */
 public non-sealed interface AppendStore extends TableCatalog {
   /** Appends at least once. A retry has the same token, by which the table may recognise it. */
@@ -21,40 +21,46 @@ public non-sealed interface AppendStore extends TableCatalog {
 
   /**
    * Whether one insert into the table may hold several streams. After a crash each of those streams
-   * may go to another task, which has to settle its own part of the insert.
+   * may go to another task, which must be able to resolve its own part of the insert.
    */
   boolean sharesInserts(Table table);
 
   /** The newest intent of each stream of these partitions, and perhaps of further streams. */
   List<InsertIntent> newestIntents(Set<TopicPartition> partitions);
 
-  /** One attempt for each of these inserts, none of whose rows has been sent before. */
+  /** Prepares a fenced insert for each of these, none of whose rows has been sent before. */
   List<FencedInsert> prepare(List<StreamInsert> inserts);
 
   /**
-   * An attempt that sends no rows. It fences the insert that these open intents share, waits until
-   * the server no longer runs that insert, and looks for evidence of its outcome.
+   * Prepares a statement that sends no rows. It fences the insert that these open intents share,
+   * waits until the server no longer runs that insert, and looks for evidence of its outcome.
    */
   FencedInsert prepareTakeover(Table table, List<InsertIntent> open);
 
   /**
-   * An attempt that stores whichever rows the table lacks, of an insert that is still in doubt
-   * after its takeover, or else finds the insert to be {@linkplain #isUnsent unsent}. If the store
-   * can do neither, the attempt or this method throws a {@link
+   * Prepares a statement for an insert that is still in doubt after its takeover. The statement
+   * stores the rows that the table lacks, or finds that the insert is {@linkplain #isUnsent
+   * unsent}. If the store can do neither, the statement or this method throws a {@link
    * io.tenon.connect.core.failure.MisconfigurationException} that says what a person should check.
    */
   FencedInsert prepareCompletion(StreamInsert rows, List<InsertIntent> takenOver);
 
-  /** Equal for open intents that were last sent in the same insert. */
+  /** An id that is equal for open intents that were last sent in the same insert. */
   String insertOf(InsertIntent open);
 
   /** Whether it is known that no row of this open intent is stored, and that none will be. */
   boolean isUnsent(InsertIntent open);
 
-  /** The terms that tell other tasks that an intent is unsent, if only this store knows so. */
+  /**
+   * The metadata that tells other tasks that an intent is unsent. It is empty unless only this task
+   * knows that.
+   */
   Optional<String> withdrawalOf(InsertIntent open);
 
-  /** Stores each claim whose stream still has the claim's predecessor as its newest intent. */
+  /**
+   * A compare-and-set: stores each claim whose stream still has the claim's predecessor as its
+   * newest intent.
+   */
   void claim(List<InsertIntent.Claim> claims);
 
   /** Stores the cursors, after the rows that moved them. */

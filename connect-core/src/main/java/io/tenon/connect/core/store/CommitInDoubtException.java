@@ -4,7 +4,7 @@ import io.tenon.connect.core.failure.OutageException;
 import java.util.function.Supplier;
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** A commit was sent and no reply came, so the steps may or may not have been taken. */
+/** A commit was sent and no reply came, so the transaction may or may not have taken effect. */
 public final class CommitInDoubtException extends ConnectException {
   private static final long serialVersionUID = 1L;
 

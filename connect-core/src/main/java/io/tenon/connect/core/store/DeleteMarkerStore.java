@@ -6,20 +6,23 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The versions of a database that removes deleted rows, and so must remember their deletes. */
+/**
+ * The version store of a database that removes deleted rows. It keeps a marker with the version of
+ * each delete, so that an older change cannot bring the row back.
+ */
 public interface DeleteMarkerStore extends VersionStore {
   /**
-   * Sums up a table's markers of deletes.
+   * Sums up a table's delete markers.
    *
    * @param revision rises with each transaction that stores markers
-   * @param highest no marker has a version that sorts after it. It is empty if there never was one
+   * @param highest the highest version of any marker, or empty if the table never had a marker
    */
   record Summary(long revision, String highest) {}
 
-  /** It also removes some of the markers that have expired. */
+  /** Reads the summary, and also removes some of the markers that have expired. */
   Summary summary(Table table);
 
-  /** The states of those of the ids that have a marker. */
+  /** The stored marker for each of these ids that has one. */
   Map<String, String> markers(Table table, Collection<String> ids);
 
   /** Removes the markers that an earlier table of this name has left. */

@@ -4,7 +4,7 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@link FencedInsert} stored nothing, because the server did not see its intents as the newest.
+ * A {@link FencedInsert} stored nothing, because the server did not see its intents as the newest.
  * Either another task has claimed a stream, or the server is a replica that lags.
  */
 public final class FencedException extends ConnectException {

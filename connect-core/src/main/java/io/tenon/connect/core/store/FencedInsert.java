@@ -1,13 +1,16 @@
 package io.tenon.connect.core.store;
 
 /**
- * A statement that an {@link AppendStore} runs only while each of its streams has an open intent
- * with the attempt's token as its newest.
+ * A statement that an {@link AppendStore} runs only while the newest intent of each of its streams
+ * is open and has the statement's token.
  */
 public interface FencedInsert {
   String token();
 
-  /** The {@linkplain InsertIntent#metadata() terms} to claim for the stream with this index. */
+  /**
+   * The {@linkplain InsertIntent#metadata() metadata} to store in the intent of the stream with
+   * this index.
+   */
   String metadata(int stream);
 
   /**

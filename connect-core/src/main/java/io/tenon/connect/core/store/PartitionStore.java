@@ -20,9 +20,9 @@ public interface PartitionStore {
   record Restart(TopicPartition partition, int topicPartitions, boolean offsetIsForeign) {}
 
   /**
-   * What a partition's versions from Kafka start from.
+   * The base of a partition's versions from Kafka.
    *
-   * @param generation outranks all lower ones
+   * @param generation a version of a higher generation outranks every version of a lower one
    * @param plainUpTo if not 0, versions are plain offsets for as long as the topic has this many
    *     partitions
    */

@@ -38,7 +38,7 @@ public record StatementBatch(
     /** An insert that leaves a stored row of the same key alone. */
     INSERT_IF_ABSENT,
     UPSERT,
-    /** An upsert that passes over a key with no row. */
+    /** An upsert that skips a key with no stored row. */
     UPDATE,
     DELETE
   }
@@ -47,7 +47,7 @@ public record StatementBatch(
   public enum Order {
     /** Keys are distinct and rows do not affect one another. */
     ANY,
-    /** One statement will do if it takes the rows in order. */
+    /** One statement is enough if it takes the rows in order. */
     KEPT,
     /** Each row must see what the one before it did. */
     ONE_BY_ONE

@@ -12,6 +12,6 @@ import org.apache.kafka.common.TopicPartition;
  */
 public record StoredOffset(
     TopicPartition partition, long generation, long next, long last, long timestamp) {
-  /** A change of a stored offset, which holds only if that is still {@code from}. */
+  /** A compare-and-set of a stored offset, which succeeds only if that is still {@code from}. */
   public record Move(StoredOffset from, StoredOffset to) {}
 }

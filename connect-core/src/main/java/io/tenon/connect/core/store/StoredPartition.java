@@ -10,15 +10,27 @@ import org.apache.kafka.common.TopicPartition;
 public record StoredPartition(TopicPartition partition, History history, long next) {
   /** What has been written from the partition. */
   public enum History {
-    /** Nothing, and nothing from any other since the connector was created or reset. */
+    /**
+     * Nothing has been written from this partition or any other, since the connector was created or
+     * reset.
+     */
     NONE,
-    /** Nothing that would be repeated, though the connector has been at work. */
+    /**
+     * The connector has written other partitions, but nothing from this one that a replay would
+     * repeat.
+     */
     UNREAD,
-    /** Records of this topic, by tasks that had first committed to Kafka with their metadata. */
+    /**
+     * Records of this topic were written, by tasks that had first committed to Kafka with their
+     * metadata.
+     */
     CONFIRMED,
-    /** Records in format 1, whose tasks left no metadata in Kafka, and no topic ID here. */
+    /**
+     * Records were written under format 1, which left no metadata in Kafka and no topic ID in the
+     * database.
+     */
     UNCONFIRMED,
-    /** Records of another topic of the same name. */
+    /** Records of another topic of the same name were written. */
     OF_ANOTHER_TOPIC
   }
 }

@@ -8,13 +8,13 @@ import org.apache.kafka.common.TopicPartition;
 /** A database that changes rows in place, in transactions. */
 public non-sealed interface TableStore extends TableCatalog {
   /**
-   * Moves the offsets and takes the steps in order, all or none, and returns when that is durable.
-   * With no steps, any thread may call it.
+   * Moves the offsets and runs the batches in order, in one transaction, and returns when that is
+   * durable. With no batches, any thread may call this.
    *
    * <p>Throws {@link io.tenon.connect.core.failure.BadRecordException} if the database refuses any
    * row, {@link TableChangedException} if a table is not as it was described, and {@link
-   * OffsetsMovedException}. With no moves, {@link CommitInDoubtException} takes the place of an
-   * outage that strikes the commit itself.
+   * OffsetsMovedException} if a move fails. With no moves, an outage during the commit itself
+   * throws {@link CommitInDoubtException}.
    */
   void write(List<StatementBatch> batches, List<StoredOffset.Move> moves, VersionUpdate versions);
 
@@ -25,6 +25,6 @@ public non-sealed interface TableStore extends TableCatalog {
   @Override
   DeleteMarkerStore versions();
 
-  /** One for each partition. Any thread may call this. */
+  /** Returns the stored offset of each partition. Any thread may call this. */
   List<StoredOffset> offsets(Collection<TopicPartition> partitions);
 }

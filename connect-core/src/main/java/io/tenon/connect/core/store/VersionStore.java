@@ -8,19 +8,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a sink keeps what {@code version.field} must know beyond a table's own rows. */
 public interface VersionStore {
-  /** The table that holds it. */
+  /** The name of the table in the target database. */
   String TABLE = "tenon_versions";
 
   /** The format of its rows, and of the states in them. */
   int FORMAT = 1;
 
-  /** A state, which replaces only one of the same id and a lower revision. */
+  /** A stored state. It replaces a state with the same id only if that has a lower revision. */
   record Entry(String id, long revision, String state) {}
 
   /** The cursors of the source's log, for each partition that has written to the table. */
   List<Entry> cursors(Table table);
 
-  /** The highest value in the column, or null if that is no whole number or takes too long. */
+  /**
+   * The highest value in the column. It is null if the value is not a whole number, or if the query
+   * takes too long.
+   */
   @Nullable BigInteger highestVersion(Table table, int column);
 
   /** Throws {@link MisconfigurationException} for a row of another format. */

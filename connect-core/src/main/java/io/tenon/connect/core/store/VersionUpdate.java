@@ -14,12 +14,12 @@ public record VersionUpdate(List<Cursors> cursors, List<Deletes> deletes) {
   public record Cursors(Table table, List<VersionStore.Entry> entries) {}
 
   /**
-   * The deletes of one table. The transaction holds only if no other has stored a marker for one of
-   * its keys since the summary was read.
+   * The deletes of one table. The transaction may commit only if no other transaction has stored a
+   * marker for one of its keys since the summary was read.
    *
-   * @param ids of all the keys that the transaction changes
-   * @param markers the states to store, by id
-   * @param highest the highest version among them
+   * @param ids the ids of all the keys that the transaction changes
+   * @param markers the markers to store, by id
+   * @param highest the highest version among the markers
    */
   public record Deletes(
       Table table,

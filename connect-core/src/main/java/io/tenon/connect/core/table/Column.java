@@ -6,11 +6,11 @@ import java.util.OptionalInt;
 /**
  * A column of a table.
  *
- * @param hasDefault whether a new row that leaves it out may get anything but null, or the zero
- *     that an {@code Insert} writes for one
- * @param computed whether the database derives it from other columns, so that it is never written
- * @param plainEquality whether two coerced values are equal in Java just when they are in the
- *     database, which is not so under a collation that ignores case
+ * @param hasDefault whether a new row that leaves the column out may get another value than null,
+ *     or than the zero that an append-only store writes for null
+ * @param computed whether the database derives the column from others, so that it is never written
+ * @param plainEquality whether two coerced values are equal in Java exactly when they are equal in
+ *     the database, which is not so under a collation that ignores case
  */
 public record Column(
     String name,
@@ -21,13 +21,13 @@ public record Column(
     boolean plainEquality,
     Category category,
     OnNull onNull) {
-  /** What Java can do with coerced values, with the database's own result. */
+  /** Which operations on coerced values give the same result in Java as in the database. */
   public enum Category {
-    /** Add and compare them. */
+    /** Adding and comparing. */
     EXACT,
-    /** Nothing, though the database can add them. */
+    /** None, though the database can add the values. */
     APPROXIMATE,
-    /** Compare them. */
+    /** Comparing. */
     ORDERED,
     OTHER
   }
@@ -36,7 +36,7 @@ public record Column(
   public enum OnNull {
     /** The database decides. */
     SEND,
-    /** A bad record, because the database would store another value in silence. */
+    /** The record is a bad one, because the database would silently store another value. */
     REFUSE,
     /** As if the record had no such field. */
     OMIT
@@ -53,7 +53,7 @@ public record Column(
     this(name, type, nullable, hasDefault, computed, plainEquality, category, OnNull.SEND);
   }
 
-  /** The order of two coerced values. Empty if only the database can tell. */
+  /** Compares two coerced values. The result is empty if only the database can compare them. */
   @SuppressWarnings("unchecked") // The two are of one class.
   public OptionalInt compare(Object a, Object b) {
     boolean known =

@@ -1,7 +1,8 @@
 package io.tenon.connect.core.table;
 
 /**
- * How a column's stored value and a new one make the next. All but {@link #LAST} pass over a null.
+ * How a column's stored value and a new value are combined. All functions but {@link #LAST} ignore
+ * a new null.
  */
 public enum MergeFunction {
   LAST,

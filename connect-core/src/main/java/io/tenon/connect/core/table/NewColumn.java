@@ -20,7 +20,7 @@ public record NewColumn(
     boolean nullable,
     @Nullable Schema schema,
     boolean object) {
-  /** Of a decimal whose schema gives one. */
+  /** The scale of a decimal whose schema gives one. */
   public OptionalInt scale() {
     String scale =
         schema == null || schema.parameters() == null

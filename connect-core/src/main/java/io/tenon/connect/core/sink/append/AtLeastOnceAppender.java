@@ -10,7 +10,10 @@ import java.util.List;
 
 /** Appends at least once. */
 record AtLeastOnceAppender(AppendStore store, String table, Clock clock) implements Appender {
-  /** With no token, a table would take an insert that equals an earlier one for a repeat. */
+  /**
+   * Without a token of its own, a table would drop an insert that equals an earlier one as a
+   * duplicate.
+   */
   @Override
   public void send(List<TableChange> changes, Retrier retrier) {
     Insert insert = InsertBuilder.of(changes);

@@ -12,11 +12,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An attempt, with one claim for each of its lanes. Whether the claims won shows when it is sent.
+ * A fenced insert, with one claim for each of its streams. Whether the claims have won shows only
+ * when the insert is sent.
  */
 record ClaimedInsert(
     FencedInsert insert, List<StreamState> streams, List<InsertIntent.Claim> claims) {
-  /** An attempt on the ranges of the lanes' open intents. */
+  /** Claims the ranges of the streams' open intents again, for this insert. */
   static ClaimedInsert ofOpenRanges(FencedInsert insert, List<StreamState> streams) {
     return new ClaimedInsert(
         insert,
@@ -27,11 +28,11 @@ record ClaimedInsert(
   }
 
   /**
-   * Sends the attempt, and again under the same claims for as long as it is known to have stored
-   * nothing. New claims would never pass on a replica that always lags. Throws {@link
-   * FencedException} if another task has claimed one of the streams.
+   * Sends the insert, and retries it under the same claims for as long as it is known to have
+   * stored nothing. New claims would never pass the fence on a replica that always lags. Throws
+   * {@link FencedException} if another task has claimed one of the streams.
    *
-   * @param claimed whether the store has been given the claims
+   * @param claimed whether the claims have already been sent to the store
    */
   void send(AppendStore store, StreamStates all, boolean claimed, Retrier retrier) {
     if (!claimed) {
@@ -52,7 +53,8 @@ record ClaimedInsert(
           throw e;
         }
         retrier.backOff(StreamState.missingIntent(claims.get(0).intent()));
-        // A replica that lacked the predecessor has turned the claim away.
+        // No other task has claimed the streams, so a replica that lacked the previous intent has
+        // rejected the claim.
         store.claim(claims);
       } catch (OutageException e) {
         if (!insert.isRetriable()) {

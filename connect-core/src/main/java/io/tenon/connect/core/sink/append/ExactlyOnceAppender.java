@@ -13,12 +13,18 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Appends exactly once the changes that may share an insert, none of which is in doubt. */
+/**
+ * Appends changes exactly once, by claiming an intent for each insert. The changes may share an
+ * insert, and none of them is in doubt.
+ */
 final class ExactlyOnceAppender implements Appender {
   private final AppendStore store;
   private final StreamStates states;
 
-  /** The insert of all the lane's changes, if it was claimed together with the batch's others. */
+  /**
+   * The insert of all of this appender's changes, if it was claimed together with the batch's other
+   * inserts.
+   */
   private @Nullable ClaimedInsert whole;
 
   private ExactlyOnceAppender(AppendStore store, StreamStates states) {
@@ -27,8 +33,8 @@ final class ExactlyOnceAppender implements Appender {
   }
 
   /**
-   * Sorts changes into lanes: one for each table that shares inserts, and one for each stream of
-   * any other table. The shared inserts are claimed in one request, whatever their number.
+   * Groups changes by appender: one for each table whose streams may share an insert, and one for
+   * each stream of any other table. All shared inserts are claimed in one request.
    */
   static Map<Appender, List<TableChange>> claim(
       AppendStore store, StreamStates states, List<TableChange> changes) {
@@ -76,7 +82,10 @@ final class ExactlyOnceAppender implements Appender {
     return new ClaimedInsert(insert, changes.streams(), changes.claimsFor(insert));
   }
 
-  /** The first call has all of the lane's changes, and a later one has a part of them. */
+  /**
+   * The first call has all of the appender's changes. A later call has a part of them, after a
+   * bisection.
+   */
   @Override
   public void send(List<TableChange> changes, Retrier retrier) {
     ClaimedInsert first = whole;
@@ -88,7 +97,7 @@ final class ExactlyOnceAppender implements Appender {
     StreamChanges part = new StreamChanges(changes, states);
     states.refresh(part.streams());
     for (TableChange change : changes) {
-      // The lanes were read again, so another task's work may have come to light.
+      // The intents were read again, and may show that another task has written these records.
       StreamState stream = states.of(change);
       if (stream.isStored(change.record())
           || InDoubtRecovery.isInDoubt(store, stream, change.record())) {

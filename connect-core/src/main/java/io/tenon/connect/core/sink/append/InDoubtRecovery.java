@@ -18,9 +18,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * Settles the inserts in doubt that a batch's records were part of, whichever task sent them. An
- * insert is first taken over, which needs none of its rows. If that leaves it in doubt, it is
- * completed once the batch has the whole of a stream's range.
+ * Resolves the inserts in doubt that a batch's records were part of, whichever task sent them. An
+ * insert is first taken over, which fences it and needs none of its rows. If its outcome is still
+ * unknown, it is completed once the batch holds the whole of a stream's range.
  */
 final class InDoubtRecovery {
   private final AppendStore store;
@@ -28,7 +28,7 @@ final class InDoubtRecovery {
   private final Retrier retrier;
   private final Consumer<BufferedRecord> stored;
 
-  /** The consumer is given each event whose row turns out to be in its table. */
+  /** The consumer is given each record whose row turns out to be in its table. */
   InDoubtRecovery(
       AppendStore store, StreamStates states, Retrier retrier, Consumer<BufferedRecord> stored) {
     this.store = store;
@@ -37,7 +37,10 @@ final class InDoubtRecovery {
     this.stored = stored;
   }
 
-  /** Whether the event is in an open range, which may or may not be in the table. */
+  /**
+   * Whether the record is in the range of an open intent, so that its row may or may not be in the
+   * table.
+   */
   static boolean isInDoubt(AppendStore store, StreamState stream, BufferedRecord record) {
     InsertIntent open = stream.open();
     return open != null
@@ -46,7 +49,10 @@ final class InDoubtRecovery {
         && !store.isUnsent(open);
   }
 
-  /** Returns the changes that can be sent as new. The others are stored, or have to wait. */
+  /**
+   * Returns the changes that can be sent as new. The others are stored already, or must wait for
+   * the rest of their range.
+   */
   List<TableChange> resolve(List<TableChange> changes) {
     List<StreamState> streams = states.inBatch();
     if (streams.stream().noneMatch(stream -> stream.isStale() || stream.open() != null)) {
@@ -70,7 +76,9 @@ final class InDoubtRecovery {
     return unsent;
   }
 
-  /** The changes in doubt of the lanes that pass the test, by the insert that they were sent in. */
+  /**
+   * The changes in doubt whose streams pass the test, grouped by the insert that they were sent in.
+   */
   private List<List<TableChange>> inDoubt(List<TableChange> changes, Predicate<StreamState> test) {
     Map<String, List<TableChange>> inserts = new LinkedHashMap<>();
     for (TableChange change : changes) {

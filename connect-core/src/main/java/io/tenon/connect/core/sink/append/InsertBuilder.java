@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class InsertBuilder {
   private InsertBuilder() {}
 
-  /** Of each key's changes, the one that the table would keep: the last of the highest version. */
+  /**
+   * Keeps the change of each key that the table would keep: the last one with the highest version.
+   */
   static List<TableChange> latestPerKey(List<TableChange> changes) {
     if (changes.get(0).version() == null) {
       return changes;

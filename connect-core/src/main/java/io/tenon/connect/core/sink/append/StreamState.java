@@ -10,28 +10,35 @@ import io.tenon.connect.core.time.Clock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a task knows of one stream. Each insert is claimed as an {@link InsertIntent} first, and the
- * store takes the insert only while that intent is the stream's newest. A task that finds another
- * task's intent adopts it, so any number of tasks, a stalled one too, can work on a stream.
+ * What a task knows of one stream. Each insert is first claimed as an {@link InsertIntent}, and the
+ * store accepts the insert only while that intent is the stream's newest. A task that finds another
+ * task's intent adopts it and goes on. So any number of tasks can work on a stream, and a zombie
+ * cannot fail the partition's owner.
  */
 final class StreamState {
   private final InsertIntent.Stream stream;
   private final Clock clock;
   private final StreamStates.ConsumedPartition source;
 
-  /** The newest intent that the store is known to have. A claim counts once it has passed. */
+  /**
+   * The newest intent that the store is known to have. A claim counts only once it has passed the
+   * fence.
+   */
   private @Nullable InsertIntent newest;
 
   /** The last offset that is known to be written. Only a reset takes an intent back before it. */
   private long written;
 
-  /** A claim has been made whose fate is not known, so the stream must be read again. */
+  /**
+   * Whether a claim has been made whose outcome is unknown, so that the stream's intent must be
+   * read again.
+   */
   private boolean stale;
 
-  /** The newest intent is this task's takeover of an insert that is still in doubt. */
+  /** Whether the newest intent is this task's takeover of an insert that is still in doubt. */
   private boolean takenOver;
 
-  /** The newest intent is done, and the store has not been told. */
+  /** Whether the newest intent is done, and the store has not yet been told. */
   private boolean finishPending;
 
   StreamState(
@@ -50,7 +57,7 @@ final class StreamState {
     return stream;
   }
 
-  /** Whether the event's row is in the table already. */
+  /** Whether the record's row is in the table already. */
   boolean isStored(BufferedRecord record) {
     InsertIntent intent = newest;
     long offset = record.offset;
@@ -76,7 +83,7 @@ final class StreamState {
     return intent == null || intent.done() ? null : intent;
   }
 
-  /** Whether the batch in hand reaches the end of the open intent's range. */
+  /** Whether the current batch reaches the end of the open intent's range. */
   boolean batchCoversOpenRange() {
     return source.reached >= requireNonNull(newest).last();
   }
@@ -89,7 +96,7 @@ final class StreamState {
     return takenOver;
   }
 
-  /** A claim of the range from one event to another. */
+  /** A claim of the range from one record to another. */
   InsertIntent.Claim claim(
       BufferedRecord first, BufferedRecord last, String token, String metadata) {
     InsertIntent before = newest;
@@ -119,7 +126,9 @@ final class StreamState {
             stream, sequence, first, last, timestamp, lastTimestamp, token, metadata, false));
   }
 
-  /** The claim has passed the store's fence, and its rows are either stored or still open. */
+  /**
+   * States that the claim has passed the fence, and whether its rows are now known to be stored.
+   */
   void passed(InsertIntent claimed, boolean stored) {
     newest = stored ? claimed.finished() : claimed;
     written = stored ? claimed.last() : written;
@@ -131,7 +140,8 @@ final class StreamState {
   /** Goes on from the newest intent that the store shows. */
   void adopt(@Nullable InsertIntent shown) {
     InsertIntent known = newest;
-    // An older intent is not adopted: its range may be stored, though the store was never told.
+    // An older intent is never adopted. Its range may be stored, though the store does not show it
+    // as done.
     if (known != null && (shown == null || shown.sequence() < known.sequence())) {
       throw missingIntent(known);
     }
@@ -152,7 +162,7 @@ final class StreamState {
     stale = false;
   }
 
-  /** The intent whose end the store should be told of, if there is one. */
+  /** The intent that is done and is not yet stored as done, if there is one. */
   @Nullable InsertIntent intentToFinish() {
     return finishPending ? newest : null;
   }

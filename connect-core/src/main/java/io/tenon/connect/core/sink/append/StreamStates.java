@@ -30,7 +30,10 @@ final class StreamStates {
   private volatile @Nullable ConsumedPartition recent;
   private List<BufferedRecord> expected = List.of();
 
-  /** The intents of the expected events' partitions, once a new lane has needed them. */
+  /**
+   * The stored intents of the expected records' partitions. They are read when a new stream first
+   * needs them.
+   */
   private @Nullable Map<InsertIntent.Stream, InsertIntent> loaded;
 
   /** A consumed partition. */
@@ -38,7 +41,10 @@ final class StreamStates {
     private final TopicPartition partition;
     private final Map<String, StreamState> streams = new HashMap<>();
 
-    /** The highest offset of the batch in hand, whatever became of its record. */
+    /**
+     * The partition's highest offset in the current batch, even if that record was skipped or
+     * rejected.
+     */
     long reached = -1;
 
     long latestTimestamp;
@@ -62,7 +68,10 @@ final class StreamStates {
     recent = null;
   }
 
-  /** These events are about to be read, so one request can serve all of their new lanes. */
+  /**
+   * These records are about to be mapped, so one request can read the intents of all their new
+   * streams.
+   */
   void expect(List<BufferedRecord> records) {
     if (partitions.size() > MAX_PARTITIONS) {
       partitions.clear();
@@ -105,7 +114,7 @@ final class StreamStates {
     return state;
   }
 
-  /** The lanes of the partitions that the batch in hand has records of. */
+  /** The streams of the partitions that have records in the current batch. */
   List<StreamState> inBatch() {
     return partitions.values().stream()
         .filter(source -> source.reached >= 0)
@@ -113,7 +122,7 @@ final class StreamStates {
         .toList();
   }
 
-  /** Reads again those of these streams whose last claim has an unknown fate. */
+  /** Reads the intents of those streams again whose last claim has an unknown outcome. */
   void refresh(Collection<StreamState> streams) {
     List<StreamState> stale = streams.stream().filter(StreamState::isStale).toList();
     if (!stale.isEmpty()) {
@@ -130,8 +139,8 @@ final class StreamStates {
   }
 
   /**
-   * Tells the store which intents are done and which were never stored, so that no later task has
-   * to find that out.
+   * Stores which intents are done and which were never sent, so that no later task has to find that
+   * out.
    */
   void finish() {
     List<StreamState> streams =

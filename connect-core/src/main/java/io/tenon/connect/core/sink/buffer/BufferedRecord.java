@@ -12,8 +12,9 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record as the buffer holds it: what it asks for, with its values packed, and bound to no table
- * yet. So it can be read again, should its table turn out to have been altered.
+ * A record in the form in which the buffer holds it. Its values are packed and are bound to no
+ * table yet, so the record can be mapped again if its table turns out to have been altered. {@link
+ * RecordEncoder} fills the fields before the record is buffered.
  */
 public final class BufferedRecord {
   public final Route route;
@@ -22,56 +23,69 @@ public final class BufferedRecord {
   /** -1 if the record has none. */
   public final long timestamp;
 
-  /** What a report needs, or null if there is no dead-letter queue. It may have no key or value. */
+  /**
+   * The record to report to the dead-letter queue, or null if there is no queue. Its key and value
+   * may have been dropped.
+   */
   public final @Nullable SinkRecord origin;
 
   public final RecordSchema key;
 
-  /** In a delete it is null, or the row as it was. */
+  /** The schema of the row. For a delete it is that of the former row, or null. */
   public final @Nullable RecordSchema row;
 
   public final boolean deletes;
 
-  /** The heap that the event holds, by estimate. */
+  /** The estimated heap that the record holds. */
   final long bytes;
 
-  /** What {@code version.field} finds. */
+  /** The value at {@code version.field}. For a position in a log, the writer sets it. */
   public @Nullable SchemaAndValue version;
 
   /** The version from the record's place in Kafka, or -1 if the sink has no use for one. */
   public long kafkaVersion = -1;
 
-  /** Of a change event, if versions are kept in order by its {@code source}. */
+  /** The {@code source} of a change event, if its versions are ordered by that. */
   public @Nullable SourceEvent source;
 
-  /** The version that the event states, if {@code LogVersions} is to set the one that it gets. */
+  /**
+   * The version that the change event states, if {@code LogVersions} is to derive the stored
+   * version from it.
+   */
   public @Nullable SchemaAndValue logVersion;
 
-  /** The pass of {@code LogVersions} that has done so. */
+  /** The attempt in which {@code LogVersions} last set the version. */
   public long logAttempt;
 
-  /** Of a delete that has no version: the one in its {@code before}. */
+  /** The version in {@code before}, for a delete that has no version of its own. */
   public @Nullable SchemaAndValue formerVersion;
 
-  /** Whether it came as a change event. */
   public boolean isChangeEvent;
 
-  /** What it tells of its former row, if it is a change event or a tombstone. */
+  /** How much of its former row the record gives, if it is a change event or a tombstone. */
   public @Nullable BeforeImage image;
 
-  /** The fields that an update has changed, whose former values follow the row's. */
+  /**
+   * The fields that an update has changed. Their former values are packed after the row's values.
+   */
   public @Nullable RecordSchema changed;
 
-  /** Whether it is a delete that a filter has made, and so has the row that was left out. */
+  /**
+   * Whether the record is a delete that a filter has made. It then carries the row that was
+   * filtered out.
+   */
   public boolean ofFilteredRow;
 
-  /** Whether it is a delete whose whole former row may yet be one of placeholders. */
+  /** Whether the record is a delete whose former row looks whole, but may hold placeholders. */
   public boolean mayHavePlaceholders;
 
-  /** Whether it is a tombstone of Debezium's, among change events that are applied. */
+  /**
+   * Whether the record is one of Debezium's tombstones, whose delete event has been applied
+   * already.
+   */
   public boolean followsDeleteEvent;
 
-  /** Whether it is a delete that is known to have nothing left to do. */
+  /** Whether the record is a delete that is known to have nothing left to do. */
   public boolean redundant;
 
   /**
@@ -122,7 +136,7 @@ public final class BufferedRecord {
     return new PackedValues.Reader(packed, references);
   }
 
-  /** Whether it is the delete event of a row that a filter had left out already. */
+  /** Whether the record is the delete event of a row that a filter had already left out. */
   public boolean isDeleteOfNoRow() {
     return deletes && isChangeEvent && image == BeforeImage.ABSENT;
   }
@@ -139,7 +153,7 @@ public final class BufferedRecord {
     return RecordPosition.of(route.source(), offset);
   }
 
-  /** A stage can make several events of one record. */
+  /** A stage can make several buffered records of one consumed record. */
   public boolean isOfSameRecord(BufferedRecord other) {
     return offset == other.offset && route.source().equals(other.route.source());
   }

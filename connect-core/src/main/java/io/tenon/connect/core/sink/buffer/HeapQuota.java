@@ -5,8 +5,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 
 /**
- * A task's limit on buffered bytes. Beside its own, all the sink tasks of a worker together keep to
- * a quarter of the heap, in equal shares, so that no number of connectors can exhaust it.
+ * A task's limit on buffered bytes. Apart from each task's own limit, all the sink tasks of a
+ * worker share a quarter of the heap equally, so that no number of connectors can exhaust the heap.
  */
 public final class HeapQuota implements LongSupplier, AutoCloseable {
   private static final long POOL = Runtime.getRuntime().maxMemory() / 4;

@@ -10,9 +10,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Field values in one array. A backlog keeps a hundred thousand records alive, and a collector that
- * has to copy a dozen boxes and strings for each costs more than the database does. Whole numbers
- * come back as {@link Long}; everything else comes back equal.
+ * A record's field values, packed in one array. A backlog keeps a hundred thousand records alive,
+ * and copying a dozen boxed values for each would cost the garbage collector more than the write
+ * costs the database. Whole numbers are read back as {@link Long}, and all other values as equal
+ * objects.
  */
 public final class PackedValues {
   private static final byte NULL = 0;

@@ -8,13 +8,15 @@ import org.apache.kafka.connect.sink.SinkRecord;
 public final class PendingRecord {
   public final SinkRecord record;
 
-  /** The heap that it holds, by estimate. */
+  /** The estimated heap that the record holds. */
   final long bytes;
 
   /** As {@link BufferedRecord#kafkaVersion}. */
   public final long kafkaVersion;
 
-  /** Whether its partition has gone to another task. Guarded by the buffer. */
+  /**
+   * Whether the record's partition has gone to another task. The buffer's lock guards this field.
+   */
   boolean revoked;
 
   public PendingRecord(SinkRecord record, long bytes, long kafkaVersion) {

@@ -21,10 +21,12 @@ import io.tenon.connect.core.version.SourceEvent;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Turns plain records, tombstones and change events into events. For one thread. */
+/**
+ * Turns plain records, tombstones and change events into buffered records. For use by one thread.
+ */
 public final class RecordEncoder {
 
-  /** A version, and what a change event says of its source. */
+  /** The estimated heap of a version and of a change event's {@code source}. */
   private static final int VERSION_BYTES = 256;
 
   private final boolean reports;
@@ -42,8 +44,8 @@ public final class RecordEncoder {
   private @Nullable Route route;
 
   /**
-   * With no reports to make, an event keeps nothing of its record, which spares the collector most
-   * of its work.
+   * If there is no dead-letter queue, a buffered record keeps no reference to the consumed one,
+   * which spares the garbage collector most of its work.
    */
   public RecordEncoder(SinkOptions options, boolean reports) {
     this.reports = reports;
@@ -63,7 +65,7 @@ public final class RecordEncoder {
     return encode(record, record);
   }
 
-  /** Reads what the stages have made of a record. */
+  /** Encodes a record that the stages have made of the consumed one. */
   public BufferedRecord encode(SinkRecord record, SinkRecord consumed) {
     try {
       return encodeValid(parsesJsonText ? parsed(record) : record, consumed);
@@ -125,14 +127,14 @@ public final class RecordEncoder {
     return buffered;
   }
 
-  /** The layout by which a key's or a row's fields are to be read. */
+  /** The schema by which the fields of a key or a row are to be coerced. */
   private RecordSchema schemaOf(RecordSchema fields, SinkRecord record, boolean inChangeEvent) {
     return (inChangeEvent || valueOptions.rowsFromDebezium()) && !RowFormat.isNotDebezium(record)
         ? fields.fromDebezium(valueOptions.debezium())
         : fields;
   }
 
-  /** Finds the event's version, and whether it is a delete that may be left out. */
+  /** Reads the record's version, and decides whether it is a delete that may be skipped. */
   private void readDeleteAndVersion(
       SinkRecord record, @Nullable Object row, BufferedRecord buffered) {
     Object filtered = buffered.deletes ? FilteredRow.of(record) : null;
@@ -157,7 +159,10 @@ public final class RecordEncoder {
     }
   }
 
-  /** A key column that the row gives may have changed, and then the former row must go. */
+  /**
+   * If the row gives the table's key, an update may have changed that key, and the former row must
+   * then be deleted.
+   */
   private @Nullable RecordSchema packChanged(@Nullable Object update, WritePolicy ofRecord) {
     return ofRecord.deletes().areApplied() && ofRecord.insertMode() == SinkOptions.InsertMode.UPSERT
         ? packer.packChanged(
@@ -167,8 +172,8 @@ public final class RecordEncoder {
   }
 
   /**
-   * Where rows are changed in place, a delete needs no version, and one in {@code before} may be a
-   * mere zero.
+   * Where rows are changed in place, a delete needs no version from its row. That is fortunate,
+   * since a version in {@code before} may be only a placeholder.
    */
   private void readVersion(
       VersionField field, SinkRecord record, @Nullable Object row, BufferedRecord buffered) {
@@ -204,7 +209,10 @@ public final class RecordEncoder {
     }
   }
 
-  /** The delete of a row that a filter has left out undoes nothing. */
+  /**
+   * A sum cannot be retracted. The delete of a row that a filter has left out retracts nothing, and
+   * passes.
+   */
   private void refuseRetractionIfSummed(
       @Nullable Object value, Envelope.Kind kind, @Nullable BeforeImage image) {
     boolean undoes =
@@ -217,7 +225,10 @@ public final class RecordEncoder {
     }
   }
 
-  /** The plain row is null if the value holds more than was packed. */
+  /**
+   * The heap of the consumed bytes, which the worker keeps for the dead-letter queue. The plain row
+   * is null if the value holds more than was packed.
+   */
   private long consumedBytes(
       SinkRecord record, long eventBytes, RecordSchema key, @Nullable RecordSchema plainRow) {
     if (!reports) {
@@ -301,7 +312,10 @@ public final class RecordEncoder {
     return needed ? packer.pack(key, record.keySchema()) : RecordSchema.NONE;
   }
 
-  /** A sink that only inserted has had no use for its keys, whose converter may not read them. */
+  /**
+   * A sink that only inserts plain records has no use for keys, so its key converter may leave them
+   * as bytes or as JSON text.
+   */
   private static boolean isUnparsed(@Nullable Object key) {
     return key instanceof byte[] || (key instanceof String text && text.startsWith("{"));
   }

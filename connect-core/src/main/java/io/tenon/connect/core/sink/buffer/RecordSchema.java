@@ -9,9 +9,12 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** The names and schemas of a key's or a row's fields. Records of one form share an instance. */
+/**
+ * The names and schemas of the fields of a key or a row. Records with the same fields share an
+ * instance.
+ */
 public final class RecordSchema {
-  /** The layout of a null. */
+  /** The schema of a null. */
   static final RecordSchema NONE = new RecordSchema(List.of(), List.of());
 
   /** A record's topic, partition and offset, whose names the options give. */
@@ -22,7 +25,7 @@ public final class RecordSchema {
   public final List<String> names;
   public final List<@Nullable Schema> schemas;
 
-  /** What the names add to a record as JSON. */
+  /** The bytes that the names add to a record in JSON. */
   final int nameBytes;
 
   private @Nullable RecordSchema ofDebezium;
@@ -57,7 +60,10 @@ public final class RecordSchema {
     return ofDebezium;
   }
 
-  /** Whether a field's schema, as a layout has it, tells the field's type. */
+  /**
+   * Whether one of {@link #schemas} gives the field's type, and is not just the marker of a
+   * schemaless change event.
+   */
   public static boolean isTyped(@Nullable Schema schema) {
     return schema != null && DebeziumJson.of(schema) == null;
   }

@@ -3,7 +3,7 @@ package io.tenon.connect.core.sink.buffer;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Where records came from and are going. Successive events share one.
+ * Where records came from and where they go. Successive records share an instance.
  *
  * @param source the partition that they were consumed from
  * @param topic their topic after transforms and stages, which names their table

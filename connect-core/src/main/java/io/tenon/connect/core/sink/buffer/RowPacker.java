@@ -15,7 +15,8 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Packs the keys and rows of one event after another, and gives each its layout. For one thread.
+ * Packs the key and the row of one record after another, and finds the {@link RecordSchema} of
+ * each. For use by one thread.
  */
 final class RowPacker {
   private static final int MAX_LAYOUTS = 1024;
@@ -58,7 +59,10 @@ final class RowPacker {
     return schema == null ? SINGLE_VALUE : singleValues.get(schema);
   }
 
-  /** Packs the former values of the fields that an update has changed. It is null if none has. */
+  /**
+   * Packs the former values of the fields that an update has changed. Returns null if no field has
+   * changed.
+   */
   @Nullable RecordSchema packChanged(Object before, Object after) {
     List<String> names = new ArrayList<>(2);
     for (String name : Rows.names(before)) {

@@ -109,7 +109,7 @@ public final class ColumnFilter {
     return new Fields(includeLists, entries.stream().filter(applies).toList());
   }
 
-  /** A topic's name has no colon, so the first one ends it. */
+  /** A topic's name has no colon, so the first colon ends it. */
   private static Entry entry(Option option, String item) {
     int colon = option.takesTopics && !QuotedText.isQuoted(item) ? item.indexOf(':') : -1;
     String field = item.substring(colon + 1).strip();
@@ -121,7 +121,7 @@ public final class ColumnFilter {
         quoted);
   }
 
-  /** The filter of one topic. Topics that are filtered alike have equal ones. */
+  /** The filter of one topic. Topics that are filtered alike have equal instances. */
   public record Fields(List<Option> includeLists, List<Entry> entries) {
     public boolean writes(String field) {
       return !excludes(field)

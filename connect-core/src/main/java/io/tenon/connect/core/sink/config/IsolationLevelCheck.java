@@ -51,8 +51,8 @@ public final class IsolationLevelCheck {
   }
 
   /**
-   * Holds what a task's options say against its consumer. A connector that was submitted to an
-   * earlier release may say nothing, and goes on.
+   * Checks a task's options against its consumer. A connector that was submitted to an earlier
+   * release may state no level, and goes on with a warning.
    */
   public static void check(Map<String, String> options, WorkerConsumer consumer) {
     if (consumer.readsCommitted() || isSet(options, OVERRIDE)) {

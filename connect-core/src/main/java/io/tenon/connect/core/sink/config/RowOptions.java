@@ -13,11 +13,11 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
 /**
- * The further options of a sink whose store changes rows in place.
+ * The options of a sink whose store changes rows in place.
  *
  * @param versionColumn empty if there is no {@code version.field}
  * @param deleteRetention how long a delete's version is remembered
- * @param functions by column, where {@code *} stands for all others
+ * @param functions the merge function of each column, where {@code *} stands for all other columns
  */
 public record RowOptions(
     boolean nullsAbsentFields,
@@ -31,7 +31,7 @@ public record RowOptions(
   static final String VERSION_COLUMN = "version.column";
   public static final String OTHERS = "*";
 
-  /** What a store that only appends does. */
+  /** The fixed behaviour of a store that only appends: each write replaces the whole row. */
   static final RowOptions WHOLE_ROWS =
       new RowOptions(true, false, false, "", Duration.ZERO, Map.of());
 
@@ -135,7 +135,7 @@ public record RowOptions(
     return false;
   }
 
-  /** Whether records are events to add up, and not states of a row. */
+  /** Whether records are increments to add up, and not states of a row. */
   public boolean adds() {
     return functions.values().stream().anyMatch(MergeFunction::adds);
   }

@@ -88,10 +88,10 @@ public record SinkOptions(
   }
 
   /**
-   * As {@link #of}, of the options of {@link SinkDefinition#defineForAppends}.
+   * As {@link #of}, for the options that {@link SinkDefinition#defineForAppends} defines.
    *
-   * @param databaseSeparator if it is not empty, a topic that holds it once names a database before
-   *     it
+   * @param databaseSeparator if a topic's name holds this text once, the part before it names the
+   *     database. It may be empty
    */
   public static SinkOptions forAppends(AbstractConfig config, String databaseSeparator) {
     return of(
@@ -145,8 +145,8 @@ public record SinkOptions(
   }
 
   /**
-   * The options by which a change event or a tombstone is written, where {@code insert.mode} leaves
-   * that to each record. Otherwise, and if {@code pk.mode} gives no key, they are null.
+   * The options by which a change event or a tombstone is written, if {@code insert.mode} is not
+   * stated. Returns null if it is stated, or if {@code pk.mode} gives no key.
    */
   public @Nullable SinkOptions forEvents(boolean hasKey) {
     WritePolicy.OfEvents events = policy.ofEvents();
@@ -194,7 +194,9 @@ public record SinkOptions(
     return policy.deletes().areApplied();
   }
 
-  /** Whether a table or a login that cannot take deletes is to be refused before any comes. */
+  /**
+   * Whether a table or a login that cannot take deletes is refused before the first delete arrives.
+   */
   public boolean requiresDeletes() {
     return policy.deletes() == WritePolicy.Deletes.REQUIRED;
   }

@@ -72,7 +72,10 @@ public final class TableRouter {
         : table;
   }
 
-  /** The topic is put in after the format is parsed, so that its quotes mean nothing. */
+  /**
+   * The topic is substituted after the format has been parsed, so that quotes in a topic's name
+   * have no meaning.
+   */
   private TableName named(String topic) {
     TableName mapped = mapping.get(topic);
     if (mapped != null) {
@@ -96,7 +99,8 @@ public final class TableRouter {
    */
   public Map<TableName, String> knownTables(@Nullable List<String> topics) {
     Map<TableName, String> tables = new LinkedHashMap<>();
-    // ClickHouse's own connector takes a mapping of topics that it does not read.
+    // ClickHouse's own connector accepts a mapping for topics that it does not read, so the tables
+    // of such topics need not exist.
     if (topicDotsDivide || (topics == null && databaseSeparator.isEmpty())) {
       mapping.values().forEach(table -> tables.put(table, SinkOptions.TABLE_MAPPING));
     }

@@ -13,7 +13,7 @@ public final class UnsupportedSinkOptions {
 
   private UnsupportedSinkOptions() {}
 
-  /** A new list, which the caller adds its own to. */
+  /** Returns a new list, to which the caller adds its own options. */
   public static UnsupportedOptions common() {
     return columnLists()
         .refuse("exactly.once", GUARANTEE)

@@ -11,9 +11,9 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
 /**
- * The options of a sink that settle what a value alone leaves open.
+ * The options of a sink that decide how an ambiguous value is read.
  *
- * @param rounding of a decimal that has more digits than its column's scale
+ * @param rounding how a decimal with more digits than its column's scale is rounded
  * @param debezium how a change event that has no schema holds its decimals
  * @param rowsFromDebezium whether plain records are known to be the rows of change events too
  */

@@ -43,7 +43,10 @@ public final class VersionField {
     pathInRow = lower.startsWith(AFTER) ? FieldPath.parse(text.substring(AFTER.length())) : path;
   }
 
-  /** The topic holds change events, so a tombstone only repeats the delete before it. */
+  /**
+   * A version in the envelope shows that the topic holds change events, so a tombstone only repeats
+   * the delete event before it.
+   */
   public boolean skipsTombstones() {
     return inEnvelope;
   }
@@ -57,7 +60,7 @@ public final class VersionField {
     }
   }
 
-  /** Whether only a change event can have it. */
+  /** Whether only a change event can have this path. */
   static boolean isInEnvelope(String path) {
     return path.matches("(?i)source|(source|after)\\..*");
   }
@@ -83,7 +86,10 @@ public final class VersionField {
     return logPosition || logTime;
   }
 
-  /** What a change event states, if {@code LogVersions} can keep that in order. Otherwise null. */
+  /**
+   * The version that a change event states, if {@code LogVersions} can keep such versions in order.
+   * Otherwise null.
+   */
   public @Nullable SchemaAndValue readInLog(SinkRecord record, SourceEvent source) {
     if (!followsLog() || !source.isInLog()) {
       return null;
@@ -108,15 +114,15 @@ public final class VersionField {
     }
   }
 
-  /** Whether even a tombstone can have it. */
+  /** Whether even a tombstone can have this path. */
   static boolean isOutsideValue(String path) {
     return path.matches("(?i)key|(key|header)\\..*");
   }
 
-  /** The row is the one that a change event holds, or else the value. */
+  /** Reads the version. The row is the one inside a change event, or else the record's value. */
   public SchemaAndValue read(SinkRecord record, @Nullable Object row) {
     Object value = record.value();
-    // A filter's tombstone has a row too, which is not its value.
+    // A filter's tombstone carries a row too, though its value is null.
     boolean enveloped =
         !inSource && (value == null ? row != null : Envelope.kindOf(value) != Envelope.Kind.PLAIN);
     SchemaAndValue version =

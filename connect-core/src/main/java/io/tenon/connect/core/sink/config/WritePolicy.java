@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How records are written: {@code insert.mode}, {@code pk.mode}, {@code pk.fields} and {@code
- * delete.enabled}, with the defaults that each gives the others.
+ * delete.enabled}, with the defaults that each option gives the others.
  *
- * @param ofEvents null unless change events and tombstones are written in other modes than this
- * @param implied whether this is one of those other modes
+ * @param ofEvents the policies for change events and tombstones, or null if this policy holds for
+ *     them too
+ * @param implied whether this is one of the policies in another's {@code ofEvents}
  */
 public record WritePolicy(
     InsertMode insertMode,
@@ -35,11 +36,11 @@ public record WritePolicy(
     /** A table or a login that cannot take deletes is refused. */
     REQUIRED,
 
-    /** One that a table cannot take is a bad record. The topic may never have any. */
+    /** A delete that its table cannot take is a bad record. The topic may never have a delete. */
     WHERE_POSSIBLE,
     SKIPPED,
 
-    /** Each is a bad record. */
+    /** Every delete is a bad record. */
     REFUSED;
 
     public boolean areApplied() {
@@ -48,8 +49,8 @@ public record WritePolicy(
   }
 
   /**
-   * The modes of records that have a key and of those that have none. Both are null if {@code
-   * pk.mode} rules out writing by key.
+   * The policies for records that have a key and for records that have none. Both are null if
+   * {@code pk.mode} rules out writing by key.
    */
   record OfEvents(@Nullable WritePolicy keyed, @Nullable WritePolicy keyless) {}
 
@@ -73,12 +74,12 @@ public record WritePolicy(
     return new WritePolicy(insertMode, keyMode, keyFields(config, keyMode), deletes, null, false);
   }
 
-  /** Whether a record of this form is written in one of the modes of {@link #ofEvents}. */
+  /** Whether a record of this kind is written by one of the policies in {@link #ofEvents}. */
   public boolean appliesByKey(boolean isEvent, boolean isDelete) {
     return ofEvents != null && (isEvent || (isDelete && !deletes.areApplied()));
   }
 
-  /** The mode of a record of this form, if it has a key. */
+  /** The policy for a record of this kind that has a key. */
   public WritePolicy of(boolean isEvent, boolean isDelete) {
     WritePolicy keyed = ofEvents == null ? null : ofEvents.keyed;
     return keyed != null && appliesByKey(isEvent, isDelete) ? keyed : this;
@@ -94,7 +95,7 @@ public record WritePolicy(
     return ofEvents != null && !Objects.equals(ofEvents.keyed, ofEvents.keyless);
   }
 
-  /** Null if each record's form decides. */
+  /** Returns null if the kind of each record decides. */
   private static @Nullable InsertMode insertMode(AbstractConfig config, @Nullable KeyMode keyMode) {
     if (config.getString(SinkOptions.INSERT_MODE) != null) {
       return OptionGroup.chosen(config, SinkOptions.INSERT_MODE, InsertMode.class);

@@ -23,7 +23,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns events into changes, and finds, creates and widens their tables on the way. */
+/**
+ * Maps buffered records to changes of their tables. On the way it describes the tables, creates
+ * them and adds columns to them. For use by the writer thread.
+ */
 public final class ChangeMapper {
   private static final int MAX_TOPICS = 10_000;
 
@@ -44,7 +47,9 @@ public final class ChangeMapper {
     logVersions = new LogVersions(options, store, clock);
   }
 
-  /** The writer starts its passes, and stores its cursors. */
+  /**
+   * The writer starts an attempt for each try, and stores the cursors that the attempt has moved.
+   */
   public LogVersions logVersions() {
     return logVersions;
   }
@@ -89,7 +94,10 @@ public final class ChangeMapper {
     return change;
   }
 
-  /** The table into which the event's row is inserted. Null if it is not, or not yet, in one. */
+  /**
+   * The table into which the record's row is inserted. Returns null for an upsert, a delete, or a
+   * table that does not exist yet.
+   */
   public @Nullable Table insertedInto(BufferedRecord record) {
     RowAssemblers assemblers = record.deletes ? null : find(record);
     RowAssembler assembler = assemblers == null ? null : assemblers.of(record);
@@ -102,8 +110,8 @@ public final class ChangeMapper {
   }
 
   /**
-   * A record that seems bad may be right for a table that was altered after we described it. Throws
-   * {@link TableChangedException} if one was.
+   * A record that seems bad may be right for a table that was altered after it was described.
+   * Throws {@link TableChangedException} if any table was altered. It checks once for each batch.
    */
   public void checkTablesOnce() {
     if (!tablesChecked) {

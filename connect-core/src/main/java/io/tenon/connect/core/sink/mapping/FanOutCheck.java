@@ -13,7 +13,10 @@ final class FanOutCheck {
   private final Map<List<Object>, BufferedRecord> keysOfRecord = new HashMap<>();
   private @Nullable TableChange first;
 
-  /** Takes each upsert of a change event, in order. The same event may be read again. */
+  /**
+   * Takes each upsert of a change event, in order. The same record may be mapped again after a
+   * retry.
+   */
   void add(TableChange upsert) {
     BufferedRecord record = upsert.record();
     if (first == null || !first.record().isOfSameRecord(record) || first.record().equals(record)) {
@@ -34,7 +37,10 @@ final class FanOutCheck {
     }
   }
 
-  /** A partition that is read again gives new events of the same records. */
+  /**
+   * A partition that is consumed again gives new buffered records with the same offsets, which are
+   * not a fan-out.
+   */
   void forget() {
     first = null;
   }

@@ -25,12 +25,12 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives change events their versions through each partition's {@link LogCursor}, where {@code
- * version.field} is a place or a time in the source's log.
+ * Gives change events their versions through each partition's {@link LogCursor}, if {@code
+ * version.field} is a position or a time in the source's log.
  *
- * <p>A pass moves copies of the stored cursors. They must be stored with the pass's rows or after
- * them, and before its offsets are committed: a cursor that is ahead of the rows would take their
- * records for a replay.
+ * <p>Each attempt to write a batch moves copies of the stored cursors. The cursors must be stored
+ * together with the attempt's rows or after them, and before the offsets are committed. A cursor
+ * that is ahead of the rows would take their records for a replay.
  */
 public final class LogVersions {
   private static final int MAX_TABLES = 10_000;
@@ -48,7 +48,7 @@ public final class LogVersions {
 
   private record Stream(TopicPartition partition, String source) {}
 
-  /** The cursors of one table, of which those in {@code moving} are this pass's own copies. */
+  /** The cursors of one table. Those in {@code moving} are this attempt's own copies. */
   private record TableVersions(
       Table table, Map<String, LogCursor> cursors, Map<Stream, LogCursor> moving) {}
 
@@ -59,13 +59,13 @@ public final class LogVersions {
     scale = ofTimes ? options.versionField() : "position";
   }
 
-  /** Forgets the moves of a pass that was not stored. */
+  /** Forgets the moves of an attempt that was not stored. */
   public void startAttempt() {
     tables.clear();
     attempt++;
   }
 
-  /** Sets the event's version, unless this pass has done so. */
+  /** Sets the record's version, unless this attempt has already set it. */
   void assign(BufferedRecord record, TargetTable target) {
     SourceEvent source = record.source;
     if (source == null || record.logVersion == null || record.logAttempt == attempt) {
@@ -88,7 +88,7 @@ public final class LogVersions {
     record.logAttempt = attempt;
   }
 
-  /** The cursors that this pass has moved. */
+  /** The cursors that this attempt has moved. */
   public List<VersionUpdate.Cursors> moved() {
     List<VersionUpdate.Cursors> moved = new ArrayList<>();
     tables.forEach(
@@ -108,7 +108,7 @@ public final class LogVersions {
     return moved;
   }
 
-  /** The pass's rows and cursors are stored. */
+  /** States that the attempt's rows and cursors are stored. */
   public void committed() {
     if (known.size() > MAX_TABLES) {
       known.clear();
@@ -117,7 +117,10 @@ public final class LogVersions {
     startAttempt();
   }
 
-  /** Cursors are read in each pass, since other tasks move theirs, and partitions change hands. */
+  /**
+   * Cursors are read in each attempt, because other tasks move theirs and partitions are
+   * reassigned.
+   */
   private TableVersions load(TargetTable target) {
     Table table = target.table();
     Map<String, LogCursor> latest = known.computeIfAbsent(table.name(), name -> new TreeMap<>());

@@ -31,7 +31,10 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** The table that {@code auto.create} makes for a record: its key first, and then its value. */
+/**
+ * The columns that {@code auto.create} makes for a record: those of its key first, and then those
+ * of its value.
+ */
 final class NewTableColumns {
   private final SinkOptions options;
   private final Map<String, NewColumn> columns = new LinkedHashMap<>();
@@ -49,7 +52,8 @@ final class NewTableColumns {
         options.columns().on(record.route.source().topic(), record.route.topic());
     for (Sample field : keyOf(keyFields, fields)) {
       filter.requireKeyColumn(field.name);
-      // Keys are joined to other tables' keys, and a whole number there stays one.
+      // A key is joined to other tables' keys, so a whole number with no schema gets an integer
+      // column.
       boolean whole = !RecordSchema.isTyped(field.schema) && isWhole(field.value);
       NewColumn column =
           column(field.name, whole ? Schema.INT64_SCHEMA : field.schema, field.value, false);
@@ -67,7 +71,7 @@ final class NewTableColumns {
     addStamped(record);
   }
 
-  /** The columns that no field need give. */
+  /** Adds the columns that the sink fills itself: the version, and each count. */
   private void addStamped(BufferedRecord record) {
     RowOptions rows = options.rows();
     Map<String, SchemaAndValue> stamped = new LinkedHashMap<>();
@@ -108,7 +112,7 @@ final class NewTableColumns {
     return text.matches("-?\\d{1,18}") ? Schema.INT64_SCHEMA : sample.schema();
   }
 
-  /** A column for a field. One that is added to a table with rows must allow null. */
+  /** A column for a field. A column that is added to an existing table must allow null. */
   static NewColumn column(
       String name, @Nullable Schema schema, @Nullable Object sample, boolean added) {
     if (schema == null || !RecordSchema.isTyped(schema)) {

@@ -17,8 +17,8 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies a table's merge functions in the buffer, so that many changes of a key become one row. It
- * declines wherever the database might not have done the same with each change in turn.
+ * Applies a table's merge functions in memory, so that many changes of a key become one row. It
+ * declines wherever the database might reach another result by applying the changes one at a time.
  */
 public final class PreAggregator {
   private final List<Column> columns;
@@ -29,7 +29,7 @@ public final class PreAggregator {
   PreAggregator(Table table, MergeSpec mergeSpec) {
     this.columns = table.columns();
     this.mergeSpec = mergeSpec;
-    // A constraint must see each step: a balance may not dip below zero, even for a moment.
+    // A constraint must see each change: a balance may not dip below zero, even for a moment.
     possible = !table.checksRows() && mergeSpec.version() < 0;
     mergeSpec
         .functions()
@@ -41,7 +41,7 @@ public final class PreAggregator {
             });
   }
 
-  /** The two as one change, or null if they must be written in turn. */
+  /** Returns the two changes as one, or null if they must be written one after the other. */
   public @Nullable TableChange aggregate(TableChange earlier, TableChange later) {
     RowShape shape = later.shape();
     if (!possible
@@ -69,7 +69,7 @@ public final class PreAggregator {
     return later.withRow(row);
   }
 
-  /** Null if only the database can tell. */
+  /** Returns null if only the database can compute the result. */
   private @Nullable Object combine(int column, Object stored, Object value) {
     MergeFunction function = mergeSpec.of(column);
     return switch (function) {

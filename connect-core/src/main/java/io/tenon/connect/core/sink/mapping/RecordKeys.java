@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Under {@code pk.mode=record_value}, reads a table's key from a record's key that has fields of
- * the same names. A tombstone has nothing else. So that it cannot delete another row than its own,
- * a record that writes a row must have the same key in both places.
+ * the same names, because a tombstone has nothing else. A record that writes a row must have the
+ * same key in its key and in its value. Otherwise its tombstone would delete another row.
  */
 final class RecordKeys {
   private final TargetTable target;
@@ -69,7 +69,7 @@ final class RecordKeys {
     }
   }
 
-  /** Null unless the layout names every key column. */
+  /** Returns null unless the record's key names every key column. */
   private Binding @Nullable [] bindingsOf(RecordSchema ofKey) {
     if (!ofKey.equals(schema)) {
       Binding[] all = ofKey.names.isEmpty() ? new Binding[0] : fields.of(ofKey, key);

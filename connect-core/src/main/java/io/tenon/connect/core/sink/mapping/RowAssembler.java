@@ -26,7 +26,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Fills rows of one table from events. */
+/**
+ * Assembles rows of one table from buffered records, and coerces each value to its column's type.
+ * For use by the writer thread.
+ */
 public final class RowAssembler {
   private final TargetTable target;
   private final Table table;
@@ -35,7 +38,7 @@ public final class RowAssembler {
   private final RowStamper stamper;
   private final @Nullable RecordKeys recordKeys;
 
-  // The row in hand.
+  // These fields describe the row that was assembled last.
   private final BitSet fromKey = new BitSet();
   private final BitSet mentioned = new BitSet();
   private final BitSet unchanged = new BitSet();
@@ -60,12 +63,12 @@ public final class RowAssembler {
     return target;
   }
 
-  /** The columns that the last record read needs and the table lacks, under {@code auto.evolve}. */
+  /** The columns that the last record needs and the table lacks, under {@code auto.evolve}. */
   List<NewColumn> missingColumns() {
     return missing;
   }
 
-  /** Checks the event against the table, and says what it asks for. */
+  /** Checks the record against the table, and returns the change that it asks for. */
   TableChange change(BufferedRecord record, StatementBatch.Kind kind) {
     row(record);
     if (fillsNothing) {
@@ -86,7 +89,7 @@ public final class RowAssembler {
   }
 
   /**
-   * As {@link #change}, of a delete. It is null if the delete cannot be applied, and need not be.
+   * As {@link #change}, for a delete. Returns null if the delete cannot be applied and need not be.
    */
   @Nullable TableChange delete(BufferedRecord record) {
     boolean ofNoRow = record.isDeleteOfNoRow();
@@ -95,7 +98,8 @@ public final class RowAssembler {
     }
     try {
       TableChange change = change(record, StatementBatch.Kind.DELETE);
-      // Any other key than the row's own could be another row's, if this one was never written.
+      // The filtered row was never written. Under any other key than its record's, the delete could
+      // hit another row.
       return ofNoRow && !isOwnKey(record) ? null : change;
     } catch (BadRecordException e) {
       // A filtered row with no valid key could not have been written either.
@@ -106,7 +110,7 @@ public final class RowAssembler {
     }
   }
 
-  /** Whether the row in hand has no other key than its record's, perhaps under other names. */
+  /** Whether the current row's key is its record's key, perhaps under other names. */
   private boolean isOwnKey(BufferedRecord record) {
     PackedValues.Reader values = record.values();
     List<String> own =
@@ -117,8 +121,8 @@ public final class RowAssembler {
   }
 
   /**
-   * The delete of the former row, if the update that was read last has changed a key column that
-   * its row gives.
+   * Returns the delete of the former row, if the update has changed a key column that comes from
+   * its row. The update must be the record that was assembled last.
    */
   @Nullable TableChange retraction(TableChange update) {
     BufferedRecord record = update.record();
@@ -163,7 +167,7 @@ public final class RowAssembler {
     return target.identifies(binding.column()) && !fromKey.get(binding.column());
   }
 
-  /** The event's coerced values, one for each column of the table. */
+  /** The record's coerced values, one for each column of the table. */
   @Nullable Object[] row(BufferedRecord record) {
     PackedValues.Reader values = record.values();
     readKey(record, values);

@@ -17,8 +17,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's readers. With no {@code insert.mode} stated it has one for each way in which records
- * are written to it, and whether it can be written by key is asked only when a record needs that.
+ * The assemblers of one table. If {@code insert.mode} is not stated, the table has one for each
+ * {@link io.tenon.connect.core.sink.config.WritePolicy} that its records need. Whether the table
+ * can be written by key is checked only when a record needs that.
  */
 final class RowAssemblers {
   /** The end of a message about a change that cannot be applied by key. */
@@ -37,7 +38,7 @@ final class RowAssemblers {
   /** By whether a record has a key. */
   private final Map<Boolean, ByKey> byKey = new HashMap<>();
 
-  /** The reader, or else why the table cannot be written by key. */
+  /** The assembler, or else the reason why the table cannot be written by key. */
   private record ByKey(@Nullable RowAssembler assembler, String obstacle) {}
 
   RowAssemblers(Table table, SinkOptions options, TableCatalog store, RowStamper.Factory stampers) {
@@ -55,7 +56,7 @@ final class RowAssemblers {
     return table;
   }
 
-  /** Null if the event is to be skipped. */
+  /** Returns null if the record is to be skipped. */
   @Nullable RowAssembler of(BufferedRecord record) {
     if (isForEnvelopes && record.isChangeEvent && !hasEnvelopeFields(record)) {
       throw new MisconfigurationException(
@@ -74,8 +75,9 @@ final class RowAssemblers {
   }
 
   /**
-   * Decides on an event that cannot be applied by key: true to insert its row, and false to skip
-   * it. Only a source with no key can have meant its rows to be inserted.
+   * Decides what becomes of a change event that cannot be applied by key. Returns true to insert
+   * its row and false to skip it, or throws. Only the rows of a source table with no key can be
+   * meant for inserting.
    */
   static boolean takesAsPlain(BufferedRecord record, SinkOptions options, String obstacle) {
     boolean keyless = !record.hasKey() || options.forEvents(true) == null;
@@ -93,7 +95,7 @@ final class RowAssemblers {
         "a change event is applied by its key, but " + obstacle + OR_INSERT);
   }
 
-  /** Why a new table could not be written by the event's key, or null if it could. */
+  /** Why a new table could not be written by the record's key, or null if it could. */
   static @Nullable String obstacleInNewTable(BufferedRecord record, SinkOptions options) {
     SinkOptions ofEvent = options.forEvents(record.hasKey());
     try {
@@ -120,7 +122,7 @@ final class RowAssemblers {
     }
   }
 
-  /** A source's table may have such columns of its own, which a delete need not show. */
+  /** The source table may itself have columns named op and after, which a delete need not show. */
   private boolean hasEnvelopeFields(BufferedRecord record) {
     RecordSchema row = record.row;
     return row == null

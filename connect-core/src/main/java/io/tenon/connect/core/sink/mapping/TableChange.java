@@ -11,12 +11,13 @@ import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one event asks of its table. It holds no values: the event has been read once to check it,
- * and is read again as its row is sent, so that a batch's rows are never on the heap all at once.
+ * What one record asks of its table. A change holds no values. The record is assembled once to
+ * check it, and again when its row is sent, so that a batch's rows are never all on the heap at
+ * once.
  *
  * @param key null if the sink only inserts
- * @param version null unless it has one
- * @param fixedRow the row, if it stands for several events, or is an update's former one
+ * @param version null if the record has none
+ * @param fixedRow the row, if it aggregates several records or is the former row of an update
  */
 @SuppressWarnings("ArrayRecordComponent") // Changes are never compared.
 public record TableChange(
@@ -39,12 +40,12 @@ public record TableChange(
     return new TableChange(assembler, record, kind, shape, key, version, row);
   }
 
-  /** The step for changes of one table, kind and shape. */
+  /** The batch for changes of one table, kind and shape. */
   public static StatementBatch toBatch(List<TableChange> alike, StatementBatch.Order order) {
     return toBatch(alike, alike.get(0).shape, order);
   }
 
-  /** The step for changes of one table and kind, in a shape that serves them all. */
+  /** The batch for changes of one table and kind, in a shape that serves them all. */
   public static StatementBatch toBatch(
       List<TableChange> alike, RowShape shape, StatementBatch.Order order) {
     TableChange first = alike.get(0);

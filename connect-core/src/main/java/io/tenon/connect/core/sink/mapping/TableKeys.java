@@ -62,9 +62,9 @@ public final class TableKeys {
   }
 
   /**
-   * The failure of an event that gives a key column no value.
+   * The exception for a record that gives a key column no value.
    *
-   * @param isNull whether it has the field, with a null in it
+   * @param isNull whether the record has the field, with a null in it
    */
   static ConnectException missing(
       Table table, int column, BufferedRecord record, SinkOptions options, boolean isNull) {
@@ -86,7 +86,8 @@ public final class TableKeys {
                   : ", leave insert.mode out if a delete event comes before each tombstone")
               + ", or set delete.enabled=false");
     }
-    // A table that numbers its own rows is one for inserts, and no event would do better.
+    // A table that generates its own keys is meant for inserts, so every other change event would
+    // fail too.
     return options.policy().implied() && !isNull && table.columns().get(column).hasDefault()
         ? new MisconfigurationException(problem + RowAssemblers.OR_INSERT)
         : new BadRecordException(problem);

@@ -48,7 +48,8 @@ public final class TargetTable {
         (versioning == null ? key : versioning.identity())
             .stream().mapToInt(Integer::intValue).toArray();
     plainKey = key.stream().allMatch(column -> table.columns().get(column).plainEquality());
-    // A unique key that holds ours cannot be broken. Any other ties rows to one another.
+    // A unique key that includes the sink's key cannot be violated. Any other unique key makes rows
+    // depend on one another.
     rowsInteract =
         table.rowsInteract()
             || table.uniqueKeys().stream().anyMatch(unique -> !unique.containsAll(key));
@@ -68,7 +69,8 @@ public final class TargetTable {
   }
 
   /**
-   * Where absent means null, writing the null gives sparse records one shape, and one statement.
+   * Where an absent field means null, the null is written. That gives sparse records one shape, and
+   * so one statement.
    */
   private void planAbsentColumns(SinkOptions options) {
     for (int i = 0; i < table.columns().size(); i++) {
@@ -124,7 +126,7 @@ public final class TargetTable {
     return upserts;
   }
 
-  /** Whether Java can tell that two keys are the same row. */
+  /** Whether Java's equality of keys agrees with the database's. */
   public boolean hasPlainKey() {
     return plainKey;
   }
@@ -152,7 +154,10 @@ public final class TargetTable {
     return shape;
   }
 
-  /** A value that equals another row's just when {@link #hasPlainKey} and they share a key. */
+  /**
+   * A value that equals that of another row exactly when the rows have the same key, given {@link
+   * #hasPlainKey}.
+   */
   Object identity(@Nullable Object[] row) {
     return Keys.identity(row, keyColumns);
   }

@@ -12,9 +12,16 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Arranges changes into few steps that give the tables what one change at a time would. */
+/**
+ * Arranges a transaction's changes into few statement batches, which leave the tables as applying
+ * the changes one at a time would. Where a table's rows do not affect one another, its changes go
+ * through a {@link ReductionBuffer}. All other changes keep their order.
+ */
 final class BatchPlanner {
-  /** Each write of a row within a transaction walks past all its earlier versions. */
+  /**
+   * Each write of a row within a transaction makes the database walk past all of the row's earlier
+   * versions.
+   */
   private static final int MAX_WRITES_OF_KEY = 256;
 
   private final Set<TargetTable> seen = new HashSet<>();
@@ -27,7 +34,10 @@ final class BatchPlanner {
   private final List<TableChange> kept = new ArrayList<>();
   private boolean full;
 
-  /** Changes are kept as they came if some may yet have to be left out. */
+  /**
+   * With {@code keepsChanges}, the planner also keeps the changes as they came, since a {@link
+   * DeleteFilter} may yet drop some.
+   */
   BatchPlanner(boolean keepsChanges) {
     this.keepsChanges = keepsChanges;
   }
@@ -54,7 +64,7 @@ final class BatchPlanner {
     }
   }
 
-  /** Whether further changes had better go to another transaction. */
+  /** Whether further changes should go into another transaction. */
   boolean isFull() {
     return full;
   }
@@ -74,8 +84,9 @@ final class BatchPlanner {
   }
 
   /**
-   * Starts to merge a table's changes, unless their order matters. Once both ends of a foreign key
-   * have been met it matters for both; what was merged until then is written first.
+   * Starts to reduce a table's changes, unless their order matters. Once the transaction has
+   * changes for both ends of a foreign key, the order matters for both tables, and the changes that
+   * were reduced until then are written first.
    */
   private @Nullable ReductionBuffer startReduction(TargetTable target) {
     Set<String> related = target.table().relatedTables();
@@ -105,8 +116,8 @@ final class BatchPlanner {
   private static StatementBatch.Order order(List<TableChange> run) {
     TableChange first = run.get(0);
     TargetTable target = first.target();
-    // A foreign key is checked when its statement ends, so one would let a child precede its
-    // parent.
+    // A foreign key is checked when its statement ends, so a single statement would let a child row
+    // precede its parent.
     if (target.table().relatedTables().contains(target.table().name())) {
       return StatementBatch.Order.ONE_BY_ONE;
     }

@@ -28,8 +28,9 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one transaction's changes to one table against the deletes before them, both the remembered
- * ones and the transaction's own, and gathers the markers that the transaction must store.
+ * Drops a transaction's changes to one table that are older than a delete of their key. It looks at
+ * the stored delete markers and at the transaction's own deletes, and gathers the markers that the
+ * transaction must store.
  */
 final class DeleteFilter {
   private final TargetTable target;
@@ -37,13 +38,16 @@ final class DeleteFilter {
   private final List<TableChange> changes;
   private final DeleteMarkerStore.Summary summary;
 
-  // By key, as of the change in hand.
+  // These are by key, as of the change that is being checked.
   private final Map<Object, DeleteMarker> markers = new HashMap<>();
   private final Map<Object, String> rowVersions = new HashMap<>();
 
   private final Set<Object> marked = new HashSet<>();
 
-  /** Reads what the changes need from the store. They must then be offered in this order. */
+  /**
+   * Reads the markers and versions that the changes need. The changes must then be passed to {@link
+   * #admits} in this order.
+   */
   DeleteFilter(List<TableChange> changes, String versionField, DeleteMarkerStore store) {
     this.target = changes.get(0).target();
     this.versionField = versionField;
@@ -113,7 +117,7 @@ final class DeleteFilter {
     }
   }
 
-  /** Versions mostly rise, so that most changes are above every marker and need no search. */
+  /** Versions mostly rise, so most changes are newer than every marker and need no lookup. */
   private void readMarkers(DeleteMarkerStore store) {
     boolean inherited = !VersionField.isOutsideRow(versionField);
     Map<String, Object> keys = new HashMap<>();
@@ -154,7 +158,7 @@ final class DeleteFilter {
     }
   }
 
-  /** A delete event's {@code before} may know a version that has not arrived yet. */
+  /** A delete event's {@code before} may have a version whose record has not arrived yet. */
   private String formerVersion(TableChange delete) {
     SchemaAndValue former = delete.record().formerVersion;
     if (former == null) {

@@ -19,12 +19,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges the changes to one table whose rows do not affect one another.
+ * Reduces the changes to one table by key. This is where records are merged. The table's rows must
+ * not affect one another.
  *
- * <p>A change replaces an earlier one of its key only if it leaves no trace of it, so that the row
- * is the same whether or not the database would have taken the earlier one. Only {@link
- * PreAggregator} mixes the values of two records. What remains of a key is written in rounds: its
- * delete, then each change in turn.
+ * <p>A change replaces an earlier one of its key only if it overwrites everything that the earlier
+ * one wrote. The row is then the same whether or not the database would have accepted the earlier
+ * change. Only {@link PreAggregator} mixes the values of two records. The changes that remain are
+ * written in rounds: first the deletes, then each key's first remaining change, then its second,
+ * and so on.
  */
 final class ReductionBuffer {
   private static final int DELETES = 0;
@@ -81,8 +83,8 @@ final class ReductionBuffer {
   }
 
   /**
-   * In key order a database walks its index once, which saves it up to a third of the work. Tasks
-   * that add to the same rows need some common order in which to lock them.
+   * In key order a database walks its index once, which saves up to a third of its work. Tasks that
+   * add to the same rows also need a common order in which to lock them, or they would deadlock.
    */
   private long rank(Object key) {
     if (key instanceof Long number) {
@@ -135,7 +137,10 @@ final class ReductionBuffer {
     return KeyHistory.after(previous, change);
   }
 
-  /** Of their versions. Empty if only the database can tell. */
+  /**
+   * Compares the versions of two changes. The result is empty if only the database can compare
+   * them.
+   */
   private OptionalInt order(TableChange later, TableChange earlier) {
     Object version = later.version();
     return version == null

@@ -13,15 +13,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Upserts of many shapes, as few steps. Records that each mention a few of many fields would
- * otherwise take a statement each. Here a column that a record leaves out is sent as a null that
- * keeps the stored value, so rows need differ only in their explicit nulls, and in the columns that
- * have a default.
+ * Puts upserts of many shapes into few batches. Records that each mention a few of many fields
+ * would otherwise take a statement each. Here a column that a record leaves out is sent as a null
+ * that keeps the stored value. Rows then need separate batches only if they differ in their
+ * explicit nulls, or in columns that have a default.
  */
 final class SparseUpserts {
   private SparseUpserts() {}
 
-  /** The changes are of one table, and of distinct keys. */
+  /** The changes must be of one table, and have distinct keys. */
   static List<StatementBatch> batches(Collection<List<TableChange>> byShape) {
     BitSet varying = varyingColumns(byShape.stream().map(alike -> alike.get(0)).toList());
     Map<RowShape, List<TableChange>> groups = new LinkedHashMap<>();
@@ -62,7 +62,7 @@ final class SparseUpserts {
         StatementBatch.Order.ANY);
   }
 
-  /** The columns that some of the changes write, and not all. */
+  /** The columns that some of the changes write, but not all. */
   private static BitSet varyingColumns(List<TableChange> changes) {
     BitSet inAny = new BitSet();
     BitSet inAll = (BitSet) changes.get(0).shape().written().clone();

@@ -22,9 +22,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A task's view of the offsets that the database holds. A transaction moves one only from where
- * this task last saw it. So a stale task, or a transaction that is sent again, changes nothing; the
- * task then reads the offsets anew, and leaves out what they cover.
+ * A task's view of the offsets that the database stores. This is where a zombie task is fenced: a
+ * transaction moves an offset by compare-and-set, from the value that this task last saw. So the
+ * transaction of a stale task, or one that is sent twice, changes nothing. The task then reads the
+ * offsets again, and skips the records that they cover. The task's thread and the writer thread
+ * both use this class.
  */
 public final class StoredOffsetTracker implements OffsetStore {
   private static final Logger LOG = LoggerFactory.getLogger(StoredOffsetTracker.class);
@@ -32,7 +34,7 @@ public final class StoredOffsetTracker implements OffsetStore {
   private final TableStore store;
   private final Map<TopicPartition, Entry> entries = new ConcurrentHashMap<>();
 
-  /** No record before the floor can come, unless the topic has been created anew. */
+  /** No record before the floor can arrive, unless the topic has been deleted and created again. */
   private record Entry(StoredOffset stored, long floor) {}
 
   public StoredOffsetTracker(TableStore store) {
@@ -71,7 +73,7 @@ public final class StoredOffsetTracker implements OffsetStore {
                 + " was altered, or the database restored, under this task; restart it to go on"
                 + " from there");
       }
-      // The task's thread may have moved it meanwhile.
+      // The task's thread may have moved the offset meanwhile.
       entries.replace(stored.partition(), known, new Entry(stored, known.floor));
     }
   }
@@ -143,7 +145,7 @@ public final class StoredOffsetTracker implements OffsetStore {
       return record.offset < stored.next();
     }
 
-    /** In one order for all tasks, since each takes a lock. */
+    /** All tasks use the same order, since each move locks a row. */
     @Override
     public List<StoredOffset.Move> moves() {
       return partitions.values().stream()
@@ -176,7 +178,7 @@ public final class StoredOffsetTracker implements OffsetStore {
   private static final class Progress {
     final Entry entry;
 
-    @SuppressWarnings("NullAway.Init") // Set with the partition's first event.
+    @SuppressWarnings("NullAway.Init") // Set with the partition's first record.
     BufferedRecord last;
 
     Progress(Entry entry) {

@@ -17,7 +17,7 @@ import java.util.TreeMap;
  * @param ignored how many changes were left out, as older than a delete
  */
 record TransactionPlan(List<StatementBatch> batches, VersionUpdate versions, int ignored) {
-  /** Of the changes that the planner was given. */
+  /** Plans the changes that the planner was given, without those that are older than a delete. */
   static TransactionPlan of(
       BatchPlanner planner, SinkOptions options, TableStore store, LogVersions logVersions) {
     // Sorted, so that two tasks lock the tables' markers in the same order.

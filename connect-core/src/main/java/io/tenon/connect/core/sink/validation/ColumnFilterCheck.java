@@ -76,7 +76,10 @@ final class ColumnFilterCheck {
     }
   }
 
-  /** An excluded field seldom has a column, and a field with a name like it may well have one. */
+  /**
+   * An excluded field usually has no column. But if a column with a similar name is written, the
+   * item is probably misspelt.
+   */
   private void checkAbsent(Entry entry, Table table, ColumnFilter.Fields fields) {
     String problem = table.name() + " has no column " + NameQuoting.quote(entry.field());
     if (entry.option().includes) {

@@ -20,9 +20,9 @@ public final class TableCheck {
   private TableCheck() {}
 
   /**
-   * A database, as the check asks it.
+   * The questions that the check asks of a database.
    *
-   * @param <E> a failure to reach it
+   * @param <E> a failure to reach the database
    */
   public interface Inspector<E extends Exception> {
     @Nullable Table describe(TableName name) throws E;

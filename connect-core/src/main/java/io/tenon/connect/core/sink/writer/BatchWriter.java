@@ -9,8 +9,8 @@ public interface BatchWriter {
   void writeNext() throws InterruptedException;
 
   /**
-   * The task no longer has these partitions, so what is stored of them may change before it has
-   * them again. Any thread may call this.
+   * The task has lost these partitions, so their stored state may change before it gets them back.
+   * Any thread may call this.
    */
   default void forget(Set<TopicPartition> partitions) {}
 }

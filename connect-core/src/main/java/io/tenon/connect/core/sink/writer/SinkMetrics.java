@@ -49,7 +49,7 @@ public final class SinkMetrics {
       (batch.kind() == StatementBatch.Kind.DELETE ? deleted : written).add(batch.rows().size());
       rows += batch.rows().size();
     }
-    // An update that changes its key is one change and two rows.
+    // An update that changes its key counts as one change, and writes two rows.
     merged.add(Math.max(0, changes - rows));
     skipped.add(skippedRecords);
     rejected.add(rejectedRecords);

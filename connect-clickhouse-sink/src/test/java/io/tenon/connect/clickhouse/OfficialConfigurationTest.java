@@ -49,7 +49,7 @@ class OfficialConfigurationTest {
             .sink();
     assertThat(sink.batchSize()).isEqualTo(1000);
     assertThat(((AppendOptions) sink.store()).linger()).hasMillis(10);
-    assertThat(sink.retry().leastRetries()).isEqualTo(7);
+    assertThat(sink.retry().minRetries()).isEqualTo(7);
   }
 
   @Test

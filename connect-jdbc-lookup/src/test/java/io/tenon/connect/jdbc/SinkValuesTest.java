@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.core.cdc.RowFormat;
+import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.localstack.fixture.Data;
 import io.tenon.connect.localstack.fixture.OrderJsonVariants;
 import io.tenon.connect.localstack.fixture.SinkRun;
@@ -139,7 +139,7 @@ class SinkValuesTest {
     db.execute("CREATE TABLE t (token text, total numeric(10,2))");
 
     db.intolerantSink("transforms=u", "transforms.u.type=ToUpsert", "insert.mode=insert")
-        .through(RowFormat::markNotDebezium)
+        .through(RowOrigin::markNotDebezium)
         .add(null, "{'token':'BNI=','total':'1234'}")
         .flush();
 

@@ -22,7 +22,7 @@ abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Vers
   abstract List<R> transform(R record);
 
   /** Only a record's own fault may leave as an exception, which Connect can tolerate. */
-  static <T> T sortingFailures(ConnectRecord<?> record, Supplier<T> work) {
+  static <T> T classifyingFailures(ConnectRecord<?> record, Supplier<T> work) {
     try {
       return work.get();
     } catch (DataException e) {
@@ -39,7 +39,7 @@ abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Vers
 
   @Override
   public @Nullable R apply(R record) {
-    List<R> results = sortingFailures(record, () -> transform(record));
+    List<R> results = classifyingFailures(record, () -> transform(record));
     return results.isEmpty() ? null : results.get(0);
   }
 

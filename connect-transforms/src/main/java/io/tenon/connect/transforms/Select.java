@@ -39,8 +39,8 @@ public final class Select<R extends ConnectRecord<R>> extends RecordStage<R>
   }
 
   @Override
-  public boolean needsFormerRows() {
-    return requireNonNull(executor).needsFormerRows();
+  public boolean needsBeforeImage() {
+    return requireNonNull(executor).needsBeforeImage();
   }
 
   @Override

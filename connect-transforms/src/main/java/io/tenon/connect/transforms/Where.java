@@ -43,7 +43,7 @@ public final class Where<R extends ConnectRecord<R>>
 
   @Override
   public boolean test(R record) {
-    return RecordStage.sortingFailures(record, () -> requireNonNull(executor).test(record));
+    return RecordStage.classifyingFailures(record, () -> requireNonNull(executor).test(record));
   }
 
   @Override

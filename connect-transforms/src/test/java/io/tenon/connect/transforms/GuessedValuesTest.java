@@ -6,7 +6,7 @@ import static io.tenon.connect.transforms.Transforms.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tenon.connect.core.cdc.RowFormat;
+import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.localstack.fixture.Data;
@@ -72,7 +72,7 @@ class GuessedValuesTest {
         Transforms.chained(
             afterToUpsert(Select.class.getName(), "sql", "SELECT CAST(p AS DECIMAL(10,2)) AS p"),
             destination,
-            result -> Transforms.value(result) + RowFormat.isNotDebezium(result),
+            result -> Transforms.value(result) + RowOrigin.isNotDebezium(result),
             record("{'id':1}", EVENT),
             record(null, CANAL));
 

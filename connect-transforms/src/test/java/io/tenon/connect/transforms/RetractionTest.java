@@ -154,7 +154,7 @@ class RetractionTest {
     SinkRecord debeziums = record(KEY, null);
     debeziums.headers().addString("__debezium.context.connectorName", "postgresql");
 
-    assertThat(changes(Destination.APPLIES_EVENTS, chain, record(KEY, null))).isEmpty();
+    assertThat(changes(Destination.APPLIES_CHANGE_EVENTS, chain, record(KEY, null))).isEmpty();
     assertThat(changes(Destination.UPSERTS, chain, debeziums)).isEmpty();
     assertThat(changes(Destination.UNKNOWN, chain, debeziums)).isEmpty();
     assertThat(changes(Destination.UPSERTS, chain, record(KEY, null)))
@@ -185,7 +185,7 @@ class RetractionTest {
         .containsExactly("{'id':1} -> null", "{'id':1} -> null");
     assertThat(changes(Destination.PATCHES, chain, record(KEY, CLOSED), record(KEY, "{'n':1}")))
         .containsExactly("{'id':1} -> null");
-    assertThat(changes(Destination.APPLIES_EVENTS, chain, record(KEY, CLOSED))).isEmpty();
+    assertThat(changes(Destination.APPLIES_CHANGE_EVENTS, chain, record(KEY, CLOSED))).isEmpty();
     assertThat(changes(Destination.UNKNOWN, chain, record(KEY, CLOSED))).isEmpty();
     assertThat(
             changes(

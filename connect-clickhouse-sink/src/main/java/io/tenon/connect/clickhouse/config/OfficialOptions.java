@@ -159,7 +159,7 @@ final class OfficialOptions {
   }
 
   static SinkOptions withRetries(AbstractConfig config, SinkOptions sink) {
-    return sink.withRetry(sink.retry().withLeastRetries(config.getInt(RETRIES)));
+    return sink.withRetry(sink.retry().withMinRetries(config.getInt(RETRIES)));
   }
 
   private static void requireDistinctTopics(String mapping) {

@@ -11,10 +11,10 @@ public enum Operation {
   UPDATE("u"),
   DELETE("d");
 
-  private final String letter;
+  private final String code;
 
   Operation(String letter) {
-    this.letter = letter;
+    this.code = letter;
   }
 
   /** Of an envelope that {@link Envelope#kindOf} finds to be a write or a delete. */
@@ -28,8 +28,8 @@ public enum Operation {
   }
 
   /** As Debezium spells it. */
-  public String letter() {
-    return letter;
+  public String code() {
+    return code;
   }
 
   /** Whether the event has no former row. */

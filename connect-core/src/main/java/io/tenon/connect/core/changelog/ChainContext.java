@@ -35,7 +35,7 @@ public record ChainContext(
   public record Filter(Map<String, String> predicateOptions, boolean dropsOn) {}
 
   /** The same for stages, in which Filter can delete rows. */
-  public ChainContext ofStages() {
+  public ChainContext forStages() {
     return new ChainContext(destination, unwrapsEvents, List.of(), List.of());
   }
 
@@ -68,7 +68,7 @@ public record ChainContext(
   }
 
   /** Whether a plain record with a key stands for that key's row. */
-  boolean carriesRows() {
+  public boolean isUpsertStream() {
     return destination.upserts() || (unwrapsEvents && destination == Destination.UNKNOWN);
   }
 
@@ -77,16 +77,16 @@ public record ChainContext(
    * one after each delete event, and the event has done the work. That is sound because {@link
    * #isUnwrappedRow} finds each row that only such a tombstone would delete.
    */
-  public boolean sparesTombstone(ConnectRecord<?> tombstone) {
+  public boolean canDropTombstone(ConnectRecord<?> tombstone) {
     return destination == Destination.SKIPS_DELETES
-        || destination == Destination.APPLIES_EVENTS
-        || isOfEvents(tombstone)
+        || destination == Destination.APPLIES_CHANGE_EVENTS
+        || comesFromChangeEvents(tombstone)
         || BeforeImage.of(tombstone, null, null) == BeforeImage.ABSENT;
   }
 
   /** Whether a plain record is known to be a change event that has lost its former row. */
   public boolean isUnwrappedRow(ConnectRecord<?> row) {
-    return row.key() != null && isOfEvents(row);
+    return row.key() != null && comesFromChangeEvents(row);
   }
 
   /** The failure of a step, as a message names it, that cannot retract such a record's row. */
@@ -99,7 +99,7 @@ public record ChainContext(
             + " set on.delete=drop on the Select");
   }
 
-  private boolean isOfEvents(ConnectRecord<?> record) {
+  private boolean comesFromChangeEvents(ConnectRecord<?> record) {
     return (destination.upserts() || destination == Destination.UNKNOWN)
         && (unwrapsEvents || isFromDebezium(record));
   }

@@ -6,13 +6,13 @@ public enum Destination {
   UNKNOWN,
 
   /** A sink to which a record is no state of a row, such as one that sums. */
-  TAKES_EVENTS,
+  APPENDS,
 
   /** A sink that was told to leave deletes out. */
   SKIPS_DELETES,
 
   /** A sink that applies change events by key, and inserts plain records. */
-  APPLIES_EVENTS,
+  APPLIES_CHANGE_EVENTS,
 
   /** A sink that keeps one row for each key, whatever form its records have. */
   UPSERTS,
@@ -26,7 +26,7 @@ public enum Destination {
   }
 
   /** Whether a change event that is left out would leave a stale row in a table. */
-  public boolean keepsRows() {
-    return this == APPLIES_EVENTS || upserts();
+  public boolean appliesChangelog() {
+    return this == APPLIES_CHANGE_EVENTS || upserts();
   }
 }

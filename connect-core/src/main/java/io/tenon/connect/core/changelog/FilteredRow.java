@@ -21,13 +21,13 @@ public final class FilteredRow {
   /** Null unless a filter has made this delete. */
   public static @Nullable Object of(ConnectRecord<?> delete) {
     Header header = delete.headers().lastWithName(HEADER);
-    return header == null || !ChainContext.current().destination().keepsRows()
+    return header == null || !ChainContext.current().destination().appliesChangelog()
         ? null
         : header.value();
   }
 
   public static <R extends ConnectRecord<R>> R attach(R delete, Supplier<@Nullable Object> row) {
-    if (!ChainContext.current().destination().keepsRows()) {
+    if (!ChainContext.current().destination().appliesChangelog()) {
       return delete;
     }
     Headers headers = delete.headers().duplicate().remove(HEADER);

@@ -34,12 +34,12 @@ public enum OnFiltered {
   }
 
   /** For a change event. Within Tenon a delete event does all that a tombstone does, and more. */
-  public OnFiltered forEvent() {
+  public OnFiltered forChangeEvent() {
     ChainContext chain = ChainContext.current();
     if (this == DELETE && chain.destination() == Destination.SKIPS_DELETES) {
       return DROP;
     }
-    return this == TOMBSTONE && (chain.unwrapsEvents() || chain.destination().keepsRows())
+    return this == TOMBSTONE && (chain.unwrapsEvents() || chain.destination().appliesChangelog())
         ? DELETE
         : this;
   }
@@ -47,17 +47,19 @@ public enum OnFiltered {
   /**
    * What a plain record becomes: its tombstone, or nothing.
    *
-   * @param judged whether the record has every field that the filter reads
+   * @param hasFilterColumns whether the record has every field that the filter reads
    */
-  public <R extends ConnectRecord<R>> List<R> ofRow(
-      R record, boolean judged, Supplier<R> tombstone) {
+  public <R extends ConnectRecord<R>> List<R> forPlainRecord(
+      R record, boolean hasFilterColumns, Supplier<R> tombstone) {
     ChainContext chain = ChainContext.current();
     if (this == TOMBSTONE) {
       return List.of(tombstone.get());
     }
     // A sink may find the key in the row. A patch says nothing of the fields that it lacks.
-    boolean isRow = record.key() == null ? chain.destination().upserts() : chain.carriesRows();
-    if (this == DROP || !isRow || (!judged && chain.destination() == Destination.PATCHES)) {
+    boolean isRow = record.key() == null ? chain.destination().upserts() : chain.isUpsertStream();
+    if (this == DROP
+        || !isRow
+        || (!hasFilterColumns && chain.destination() == Destination.PATCHES)) {
       return List.of();
     }
     // Nobody has asked for this tombstone, so a later step that cannot find its row may drop it.

@@ -15,7 +15,7 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
   private static final String PACKAGE = "io.tenon.connect.converters.";
 
   /** A worker also knows a converter by its simple name, with or without the last word. */
-  private static final Pattern OURS =
+  private static final Pattern TENON_CONVERTER =
       Pattern.compile("(?:" + Pattern.quote(PACKAGE) + ")?(\\w+Format)(?:Converter)?");
 
   public static ConnectorConverter ofKeys(Map<String, String> connector) {
@@ -28,7 +28,7 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
 
   /** The columns or the type that its {@code schema} declares. Empty unless it is one of ours. */
   public String declaration() {
-    return OURS.matcher(type()).matches()
+    return TENON_CONVERTER.matcher(type()).matches()
         ? UnsupportedOptions.valueOf(connector, option + ".schema")
         : "";
   }
@@ -63,8 +63,8 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
   }
 
   /** A worker of 3.7 validates no converter's options, so the connector has to. */
-  List<OptionException> nearMisses() {
-    Matcher name = OURS.matcher(type());
+  List<OptionException> misspeltOptions() {
+    Matcher name = TENON_CONVERTER.matcher(type());
     if (!name.matches()) {
       return List.of();
     }

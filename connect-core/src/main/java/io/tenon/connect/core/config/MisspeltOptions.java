@@ -32,7 +32,7 @@ public final class MisspeltOptions {
 
   /** As {@link #in(ConfigDef, Map)}, passing over the names that others read. */
   static List<OptionException> in(
-      ConfigDef definition, Map<String, String> options, Predicate<String> isOthers) {
+      ConfigDef definition, Map<String, String> options, Predicate<String> isReadElsewhere) {
     List<OptionException> problems = new ArrayList<>();
     List<String> prefixes = new ArrayList<>();
     for (ConfigDef.ConfigKey key : definition.configKeys().values()) {
@@ -47,12 +47,12 @@ public final class MisspeltOptions {
     for (String name : options.keySet().stream().sorted().toList()) {
       if (!definition.names().contains(name)
           && !COMMENT.matcher(name).matches()
-          && !isOthers.test(name)
+          && !isReadElsewhere.test(name)
           && prefixes.stream().noneMatch(name::startsWith)) {
-        List<String> meant = meantBy(name, definition.names());
-        if (!meant.isEmpty()
-            && meant.stream().noneMatch(option -> isSpare(name, option, options))) {
-          problems.add(noSuchOption(name, meant));
+        List<String> suggestions = suggestionsFor(name, definition.names());
+        if (!suggestions.isEmpty()
+            && suggestions.stream().noneMatch(option -> isHarmlessCopy(name, option, options))) {
+          problems.add(noSuchOption(name, suggestions));
         }
       }
     }
@@ -63,7 +63,7 @@ public final class MisspeltOptions {
    * Whether a name beside the option that it resembles asks for nothing more. It has the same
    * value, or it keeps another value at hand, as {@code query2} or {@code query.old} does.
    */
-  private static boolean isSpare(String name, String option, Map<String, String> options) {
+  private static boolean isHarmlessCopy(String name, String option, Map<String, String> options) {
     return options.containsKey(option)
         && (UnsupportedOptions.valueOf(options, name)
                 .equals(UnsupportedOptions.valueOf(options, option))
@@ -83,18 +83,20 @@ public final class MisspeltOptions {
     return in(definition, own).stream().map(problem -> problem.under(prefix)).toList();
   }
 
-  static OptionException noSuchOption(String name, List<String> meant) {
+  static OptionException noSuchOption(String name, List<String> suggestions) {
     return new OptionException(
         name,
         "there is no such option"
-            + (meant.isEmpty() ? "" : "; did you mean " + String.join(" or ", meant) + "?"));
+            + (suggestions.isEmpty()
+                ? ""
+                : "; did you mean " + String.join(" or ", suggestions) + "?"));
   }
 
   /**
    * The option that has nearly the same letters, whatever their case and punctuation. Failing that,
    * those that have the same words in any order, or one word more, or lack only the last word.
    */
-  static List<String> meantBy(String typed, Collection<String> options) {
+  static List<String> suggestionsFor(String typed, Collection<String> options) {
     String letters = letters(typed);
     List<String> spellings = options.stream().map(MisspeltOptions::letters).toList();
     String nearest =

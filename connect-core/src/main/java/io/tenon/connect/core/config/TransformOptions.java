@@ -9,7 +9,7 @@ import org.apache.kafka.common.config.ConfigDef;
 /** Reads a transform's options. A worker would pass over one that is misspelt. */
 public final class TransformOptions {
   /** What a worker itself reads of them. */
-  private static final Set<String> WORKERS =
+  private static final Set<String> READ_BY_WORKER =
       Set.of("type", "predicate", "negate", "plugin.version");
 
   private TransformOptions() {}
@@ -23,9 +23,10 @@ public final class TransformOptions {
       ConfigDef definition, Map<String, ?> options, String... passedOn) {
     for (String name : options.keySet()) {
       if (!definition.names().contains(name)
-          && !WORKERS.contains(name)
+          && !READ_BY_WORKER.contains(name)
           && Stream.of(passedOn).noneMatch(name::startsWith)) {
-        throw MisspeltOptions.noSuchOption(name, MisspeltOptions.meantBy(name, definition.names()));
+        throw MisspeltOptions.noSuchOption(
+            name, MisspeltOptions.suggestionsFor(name, definition.names()));
       }
     }
     return new AbstractConfig(definition, options, false);

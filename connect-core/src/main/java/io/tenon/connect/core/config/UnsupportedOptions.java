@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * with a dot stands for every option that starts with it. A blank value is never refused.
  */
 public final class UnsupportedOptions {
-  private final Map<String, Rule> refusals = new LinkedHashMap<>();
+  private final Map<String, Rule> rules = new LinkedHashMap<>();
 
   private record Rule(BiPredicate<String, Map<String, ?>> isHarmless, String advice) {}
 
@@ -30,7 +30,7 @@ public final class UnsupportedOptions {
   /** Refuses an option, unless its value is harmless beside the other options. */
   public UnsupportedOptions refuseUnless(
       String option, String advice, BiPredicate<String, Map<String, ?>> isHarmless) {
-    refusals.put(option, new Rule(isHarmless, advice));
+    rules.put(option, new Rule(isHarmless, advice));
     return this;
   }
 
@@ -57,7 +57,7 @@ public final class UnsupportedOptions {
 
   /** Adds those of another list, which replace any of the same name. */
   public UnsupportedOptions and(UnsupportedOptions more) {
-    refusals.putAll(more.refusals);
+    rules.putAll(more.rules);
     return this;
   }
 
@@ -69,10 +69,10 @@ public final class UnsupportedOptions {
   public List<OptionException> in(Map<String, ?> options) {
     List<OptionException> problems = new ArrayList<>();
     for (String option : options.keySet().stream().sorted().toList()) {
-      Rule refusal = find(option);
+      Rule rule = find(option);
       String value = valueOf(options, option);
-      if (refusal != null && !value.isEmpty() && !refusal.isHarmless.test(value, options)) {
-        problems.add(new OptionException(option, "not supported; " + refusal.advice));
+      if (rule != null && !value.isEmpty() && !rule.isHarmless.test(value, options)) {
+        problems.add(new OptionException(option, "not supported; " + rule.advice));
       }
     }
     return problems;
@@ -91,12 +91,12 @@ public final class UnsupportedOptions {
   }
 
   private @Nullable Rule find(String option) {
-    Rule refusal = refusals.get(option);
+    Rule rule = rules.get(option);
     for (int dot = option.lastIndexOf('.');
-        refusal == null && dot > 0;
+        rule == null && dot > 0;
         dot = option.lastIndexOf('.', dot - 1)) {
-      refusal = refusals.get(option.substring(0, dot + 1));
+      rule = rules.get(option.substring(0, dot + 1));
     }
-    return refusal;
+    return rule;
   }
 }

@@ -11,7 +11,7 @@ import org.apache.kafka.common.config.ConfigValue;
 /** Builds the answer to {@code validate()}, with each problem on the option at fault. */
 public final class Validation {
   /** The options of Connect itself that are like some of ours, and those that belong to a part. */
-  private static final Pattern CONNECTS =
+  private static final Pattern RESERVED =
       Pattern.compile(
           "topics|exactly\\.once\\.support|errors\\.retry\\.timeout"
               + "|(topic\\.creation|stages|transforms|predicates|(key|value|header)\\.converter"
@@ -39,15 +39,17 @@ public final class Validation {
    * running when its worker is upgraded goes on.
    */
   public static Validation ofConnector(
-      ConfigDef definition, Map<String, String> options, UnsupportedOptions refusals) {
+      ConfigDef definition, Map<String, String> options, UnsupportedOptions unsupported) {
     Validation validation = new Validation(definition, options);
-    refusals.in(options).forEach(validation::add);
+    unsupported.in(options).forEach(validation::add);
     MisspeltOptions.in(
-            definition, options, name -> refusals.knows(name) || CONNECTS.matcher(name).matches())
+            definition,
+            options,
+            name -> unsupported.knows(name) || RESERVED.matcher(name).matches())
         .forEach(validation::add);
     for (ConnectorConverter converter :
         List.of(ConnectorConverter.ofKeys(options), ConnectorConverter.ofValues(options))) {
-      converter.nearMisses().forEach(validation::add);
+      converter.misspeltOptions().forEach(validation::add);
       converter.ignoredOptions().forEach(validation::add);
     }
     return validation;
@@ -63,7 +65,7 @@ public final class Validation {
 
   /** Runs a check that relies on all earlier ones, unless one of them failed. */
   public void then(Runnable check) {
-    if (isSound()) {
+    if (isValid()) {
       also(check);
     }
   }
@@ -93,7 +95,7 @@ public final class Validation {
                             .addErrorMessage(message)));
   }
 
-  public boolean isSound() {
+  public boolean isValid() {
     return values.values().stream().allMatch(value -> value.errorMessages().isEmpty());
   }
 

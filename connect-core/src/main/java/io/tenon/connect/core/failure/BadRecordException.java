@@ -24,8 +24,8 @@ public final class BadRecordException extends DataException {
   }
 
   /** The same problem, with where it was met before it. */
-  public BadRecordException at(String place) {
-    return new BadRecordException(place + ": " + getMessage());
+  public BadRecordException at(String location) {
+    return new BadRecordException(location + ": " + getMessage());
   }
 
   /** A buffer can hold many of these, and the message says all that a user needs. */

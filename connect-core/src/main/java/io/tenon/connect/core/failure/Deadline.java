@@ -13,13 +13,13 @@ public final class Deadline implements AutoCloseable {
 
   /** The cut runs on a thread that the whole JVM shares, and must not block. */
   @SuppressWarnings("FutureReturnValueIgnored") // The dependent stage has no result.
-  public Deadline(Duration limit, Runnable cut) {
+  public Deadline(Duration timeout, Runnable abort) {
     inTime
-        .completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)
+        .completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS)
         .thenAccept(
             met -> {
               if (!met) {
-                cut.run();
+                abort.run();
               }
             });
   }

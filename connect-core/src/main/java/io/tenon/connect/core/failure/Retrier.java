@@ -17,7 +17,7 @@ public final class Retrier {
   private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
   private static final String TIMEOUT = "retry.timeout.ms";
   private static final String BACKOFF = "retry.backoff.ms";
-  private static final long LONGEST_GROWN_PAUSE_MS = 5_000;
+  private static final long MAX_BACKOFF_MS = 5_000;
 
   private final Policy policy;
   private final Clock clock;
@@ -29,9 +29,9 @@ public final class Retrier {
   /**
    * How long an outage may last, and how the pauses between tries grow.
    *
-   * @param leastRetries retries that are made even after the time is up
+   * @param minRetries retries that are made even after the time is up
    */
-  public record Policy(long timeoutMs, long backoffMs, long longestPauseMs, int leastRetries) {
+  public record Policy(long timeoutMs, long backoffMs, long maxBackoffMs, int minRetries) {
     public static void define(OptionGroup group, Duration defaultTimeout) {
       group
           .optional(
@@ -48,13 +48,12 @@ public final class Retrier {
               "The first pause between tries. It doubles up to 5 seconds, with jitter.");
     }
 
-    public Policy withLeastRetries(int retries) {
-      return new Policy(timeoutMs, backoffMs, longestPauseMs, retries);
+    public Policy withMinRetries(int retries) {
+      return new Policy(timeoutMs, backoffMs, maxBackoffMs, retries);
     }
 
     public static Policy of(AbstractConfig config) {
-      return new Policy(
-          config.getLong(TIMEOUT), config.getLong(BACKOFF), LONGEST_GROWN_PAUSE_MS, 0);
+      return new Policy(config.getLong(TIMEOUT), config.getLong(BACKOFF), MAX_BACKOFF_MS, 0);
     }
   }
 
@@ -102,7 +101,7 @@ public final class Retrier {
       pauseMs = Math.max(1, policy.backoffMs);
     }
     long leftMs = policy.timeoutMs - TimeUnit.NANOSECONDS.toMillis(clock.nanoTime() - outageStart);
-    if (leftMs <= 0 && failures > policy.leastRetries) {
+    if (leftMs <= 0 && failures > policy.minRetries) {
       throw new ConnectException(
           outage.getMessage()
               + "; gave up after "
@@ -116,7 +115,7 @@ public final class Retrier {
     // Jitter keeps two tasks that deadlocked from meeting again.
     long sleepMs = pauseMs + ThreadLocalRandom.current().nextLong(pauseMs / 2 + 1);
     clock.sleep(Duration.ofMillis(leftMs > 0 ? Math.min(leftMs, sleepMs) : sleepMs));
-    pauseMs = Math.max(pauseMs, Math.min(2 * pauseMs, policy.longestPauseMs));
+    pauseMs = Math.max(pauseMs, Math.min(2 * pauseMs, policy.maxBackoffMs));
   }
 
   /** The system has answered, so the next failure starts a new outage. */

@@ -8,7 +8,7 @@ package io.tenon.connect.core.failure;
 public final class TaskFailure extends Error {
   private static final long serialVersionUID = 1L;
 
-  public TaskFailure(String place, RuntimeException cause) {
-    super(place + ": " + cause.getMessage(), cause);
+  public TaskFailure(String location, RuntimeException cause) {
+    super(location + ": " + cause.getMessage(), cause);
   }
 }

@@ -141,7 +141,7 @@ public record JoinOptions(
         OnFiltered.of(config),
         matches,
         config.getLong(LATE_ROW),
-        Retrier.Policy.of(config).withLeastRetries(config.getInt(LEAST_RETRIES)));
+        Retrier.Policy.of(config).withMinRetries(config.getInt(LEAST_RETRIES)));
   }
 
   /**

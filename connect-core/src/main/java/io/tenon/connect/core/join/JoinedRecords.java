@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.EnvelopeCopier;
 import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.changelog.ChainContext;
-import io.tenon.connect.core.changelog.EnvelopeCopier;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.changelog.OnFiltered;
-import io.tenon.connect.core.changelog.RowChange;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.Records;
@@ -54,7 +54,7 @@ final class JoinedRecords {
       return ofEvent(record, request, request.beforeImage, requireNonNull(output));
     } else if (request.row == null) {
       boolean spared =
-          fansOut && record.value() == null && ChainContext.current().sparesTombstone(record);
+          fansOut && record.value() == null && ChainContext.current().canDropTombstone(record);
       return spared ? List.of() : List.of(record);
     } else if (fansOut && ChainContext.current().isUnwrappedRow(record)) {
       throw ChainContext.unwrappedTooEarly(STEP);
@@ -65,7 +65,7 @@ final class JoinedRecords {
     if (rows.isEmpty()) {
       return options
           .onFiltered()
-          .ofRow(
+          .forPlainRecord(
               record,
               paths.stream().noneMatch(path -> path.isAbsentFrom(plain)),
               () ->
@@ -83,7 +83,7 @@ final class JoinedRecords {
     Operation operation = Operation.of(event);
     List<Object> rows = request.row == null ? List.of() : rows(request.row, request, output);
     if (rows.isEmpty() && operation != Operation.DELETE) {
-      OnFiltered onFiltered = options.onFiltered().forEvent();
+      OnFiltered onFiltered = options.onFiltered().forChangeEvent();
       if (onFiltered != OnFiltered.DELETE) {
         return onFiltered == OnFiltered.DROP ? List.of() : List.of(Records.withValue(record, null));
       }
@@ -120,7 +120,7 @@ final class JoinedRecords {
     // The former row may have matched a row that has since been deleted, as in a cascade. Only a
     // topic must not get the values of an updated row that may never have matched.
     boolean hidden =
-        operation != Operation.DELETE && !ChainContext.current().destination().keepsRows();
+        operation != Operation.DELETE && !ChainContext.current().destination().appliesChangelog();
     BeforeImage image =
         stated == BeforeImage.WHOLE && formerRows.isEmpty() && hidden ? BeforeImage.ABSENT : stated;
     Object former = formerRows.isEmpty() ? unmatched(before, output) : formerRows.get(0);

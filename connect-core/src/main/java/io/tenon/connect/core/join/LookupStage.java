@@ -74,7 +74,7 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
   }
 
   @Override
-  public final boolean needsFormerRows() {
+  public final boolean needsBeforeImage() {
     return requireNonNull(table).joinOptions().matches() == JoinOptions.Matches.EACH;
   }
 

@@ -17,18 +17,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecordSize {
   /** The worker's objects around the consumed bytes. */
-  private static final int RECORD = 300;
+  private static final int WORKER_RECORD = 300;
 
   /** Our own around the values, while they wait and while they are written. */
-  private static final long EVENT = 160;
+  private static final long BUFFERED_RECORD = 160;
 
   private static final long OBJECT = 48;
   private static final int FIELD_IN_SCHEMA = 80;
 
   private final SchemaPlans<Long> schemaSizes = new SchemaPlans<>(schema -> ofSchema(schema, 0));
 
-  public static long ofEvent(byte[] packed, Object[] references) {
-    long bytes = EVENT + packed.length;
+  public static long ofBuffered(byte[] packed, Object[] references) {
+    long bytes = BUFFERED_RECORD + packed.length;
     for (Object value : references) {
       bytes += of(value);
     }
@@ -36,8 +36,8 @@ public final class RecordSize {
   }
 
   /** What the worker keeps for a report, judged by the size of the record's event. */
-  public static long ofConsumed(SinkRecord record, long eventBytes) {
-    return RECORD + eventBytes - EVENT + ofHeaders(record);
+  public static long ofConsumed(SinkRecord record, long bufferedBytes) {
+    return WORKER_RECORD + bufferedBytes - BUFFERED_RECORD + ofHeaders(record);
   }
 
   private static long ofHeaders(SinkRecord record) {
@@ -52,7 +52,7 @@ public final class RecordSize {
 
   /** A record that is held whole. */
   public long ofRecord(SinkRecord record) {
-    return RECORD + ofHeaders(record) + 2 * (of(record.key()) + ofWhole(record.value()));
+    return WORKER_RECORD + ofHeaders(record) + 2 * (of(record.key()) + ofWhole(record.value()));
   }
 
   /** A value that is held as consumed. A change event's schema can be most of its JSON. */

@@ -8,7 +8,7 @@ import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.sink.config.IsolationLevelCheck;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.stage.ChainOptions;
-import io.tenon.connect.core.stage.ReplacedNulls;
+import io.tenon.connect.core.stage.NullReplacementCheck;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.time.Clock;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** A sink task that hands each of its calls to a {@link WritePipeline}. */
 public abstract class PipelineTask extends SinkTask {
   private @Nullable WritePipeline pipeline;
-  private List<ReplacedNulls> replacedNulls = List.of();
+  private List<NullReplacementCheck> replacedNulls = List.of();
 
   protected PipelineTask() {}
 
@@ -40,7 +40,7 @@ public abstract class PipelineTask extends SinkTask {
     String task = Integer.toString(TaskConfigs.number(config));
     WorkerClients worker = WorkerClients.of(context, options.exactlyOnce());
     JsonConverterNulls.keep(context, config);
-    replacedNulls = ReplacedNulls.ofTransforms(config);
+    replacedNulls = NullReplacementCheck.ofTransforms(config);
     WorkerConsumer consumer = worker.consumer();
     if (consumer != null) {
       IsolationLevelCheck.check(config, consumer);

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** Reads a connector's transforms and stages together, as the one chain that records go through. */
 public final class ChainOptions {
-  static final String KAFKAS_FILTER = "org.apache.kafka.connect.transforms.Filter";
+  static final String KAFKA_FILTER = "org.apache.kafka.connect.transforms.Filter";
 
   private static final String TRANSFORMS = "transforms";
 
@@ -34,20 +34,20 @@ public final class ChainOptions {
   public static ChainContext context(Map<String, String> connector, Destination destination) {
     List<ChainContext.Filter> filters = new ArrayList<>();
     List<Map<String, String>> routers = new ArrayList<>();
-    for (StageOptions.PluginConfig part : parts(connector, TRANSFORMS)) {
-      String alias = Objects.toString(part.options().get("predicate"), "").strip();
+    for (StageOptions.PluginConfig plugin : parts(connector, TRANSFORMS)) {
+      String alias = Objects.toString(plugin.options().get("predicate"), "").strip();
       if (alias.isEmpty()) {
         continue;
       }
       Map<String, String> predicate =
           StageOptions.PluginConfig.of(connector, "predicates", alias).options();
       // A worker also knows a plugin by the last part of its name.
-      if (List.of(KAFKAS_FILTER, "Filter").contains(part.type())) {
+      if (List.of(KAFKA_FILTER, "Filter").contains(plugin.type())) {
         boolean negates =
-            Boolean.parseBoolean(String.valueOf(part.options().get("negate")).strip());
+            Boolean.parseBoolean(String.valueOf(plugin.options().get("negate")).strip());
         filters.add(new ChainContext.Filter(predicate, !negates));
-      } else if (ROUTERS.matcher(part.type()).matches()
-          || part.options().containsKey("topic.expression")) {
+      } else if (ROUTERS.matcher(plugin.type()).matches()
+          || plugin.options().containsKey("topic.expression")) {
         routers.add(predicate);
       }
     }

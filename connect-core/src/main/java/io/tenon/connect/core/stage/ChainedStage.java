@@ -21,8 +21,8 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
   /** The predicate, if the transform is Kafka's Filter and the predicate can take its place. */
   private final @Nullable RowPredicate<R> filter;
 
-  private final @Nullable PredicateSwitch<R> switches;
-  private final @Nullable ReplacedNulls replacedNulls;
+  private final @Nullable RouterRetractor<R> retractor;
+  private final @Nullable NullReplacementCheck nullCheck;
 
   /** A result or a rejection of the stage before, for the chain's record at {@code index}. */
   private record Item<R>(int index, @Nullable R record, @Nullable BadRecordException rejection) {}
@@ -32,24 +32,24 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     StageOptions.PluginConfig own = options.transform();
     StageOptions.PluginConfig condition = options.predicate();
     transform = own.create(Transformation.class);
-    replacedNulls = ReplacedNulls.ofStage(own);
+    nullCheck = NullReplacementCheck.ofStage(own);
     Predicate<R> test = condition == null ? null : condition.create(Predicate.class);
     predicate = test;
     negate = options.negate();
     if (condition != null && test != null) {
-      condition.blaming(() -> test.configure(condition.options()));
+      condition.withContext(() -> test.configure(condition.options()));
     }
     if (transform instanceof Stage<R> stage) {
-      own.blaming(() -> stage.configureStage(own.options(), metrics));
+      own.withContext(() -> stage.configureStage(own.options(), metrics));
     } else {
-      own.blaming(() -> transform.configure(own.options()));
+      own.withContext(() -> transform.configure(own.options()));
     }
     RowPredicate<R> onRows = test instanceof RowPredicate<R> ofRows ? ofRows : null;
-    filter = transform.getClass().getName().equals(ChainOptions.KAFKAS_FILTER) ? onRows : null;
-    boolean mayMoveRows = !(transform instanceof Stage<R> stage) || stage.needsFormerRows();
-    switches =
+    filter = transform.getClass().getName().equals(ChainOptions.KAFKA_FILTER) ? onRows : null;
+    boolean mayMoveRows = !(transform instanceof Stage<R> stage) || stage.needsBeforeImage();
+    retractor =
         onRows != null && filter == null && mayMoveRows
-            ? new PredicateSwitch<>(this::takes, onRows::dependsOnRow, this::apply)
+            ? new RouterRetractor<>(this::appliesTo, onRows::dependsOnRow, this::apply)
             : null;
   }
 
@@ -59,20 +59,20 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     predicate = null;
     negate = false;
     filter = null;
-    switches = null;
-    replacedNulls = null;
+    retractor = null;
+    nullCheck = null;
   }
 
   /** Whether the stage does to the rows of a change event what it does to plain ones. */
-  boolean readsEvents() {
+  boolean readsChangeEvents() {
     return filter != null
         || (transform instanceof Stage
             && !(transform instanceof UnwrappingStage)
             && (predicate == null || predicate instanceof RowPredicate));
   }
 
-  boolean needsFormerRows() {
-    return transform instanceof Stage<R> stage && stage.needsFormerRows();
+  boolean needsBeforeImage() {
+    return transform instanceof Stage<R> stage && stage.needsBeforeImage();
   }
 
   /** As {@link UnwrappingStage#postponeUnwrapping}. It is null for any other stage. */
@@ -83,8 +83,8 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
   }
 
   /** Gathers what it is given into batches for this stage, whose results go to {@code next}. */
-  StageOutput<R> before(StageOutput<R> next) {
-    return new Inlet(next);
+  StageOutput<R> inputTo(StageOutput<R> next) {
+    return new BatchingInput(next);
   }
 
   void check() {
@@ -106,13 +106,13 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     }
   }
 
-  private boolean takes(R record) {
+  private boolean appliesTo(R record) {
     return predicate == null || filter != null || predicate.test(record) != negate;
   }
 
   private @Nullable R apply(R record) {
-    if (replacedNulls != null) {
-      replacedNulls.check(record);
+    if (nullCheck != null) {
+      nullCheck.check(record);
     }
     return transform.apply(record);
   }
@@ -124,7 +124,7 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
         R record = records.get(i);
         result = filter == null ? apply(record) : filter.filter(record, !negate);
       } catch (RuntimeException e) {
-        results.reject(i, sorted(records.get(i), e));
+        results.reject(i, classify(records.get(i), e));
         continue;
       }
       if (result != null) {
@@ -133,14 +133,14 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     }
   }
 
-  private static BadRecordException sorted(ConnectRecord<?> record, RuntimeException failure) {
+  private static BadRecordException classify(ConnectRecord<?> record, RuntimeException failure) {
     if (failure instanceof DataException) {
       return new BadRecordException(String.valueOf(failure.getMessage()));
     }
     throw new TaskFailure(RecordPosition.of(record), failure);
   }
 
-  private final class Inlet implements StageOutput<R> {
+  private final class BatchingInput implements StageOutput<R> {
     private final StageOutput<R> next;
     private final List<Item<R>> items = new ArrayList<>();
     private final List<R> taken = new ArrayList<>();
@@ -148,7 +148,7 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     /** Where each taken record stands among the items. */
     private final List<Integer> places = new ArrayList<>();
 
-    Inlet(StageOutput<R> next) {
+    BatchingInput(StageOutput<R> next) {
       this.next = next;
     }
 
@@ -157,10 +157,10 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
       boolean takes;
       R retraction;
       try {
-        takes = takes(record);
-        retraction = switches == null ? null : switches.retraction(record, takes);
+        takes = appliesTo(record);
+        retraction = retractor == null ? null : retractor.retraction(record, takes);
       } catch (RuntimeException e) {
-        reject(index, sorted(record, e));
+        reject(index, classify(record, e));
         return;
       }
       if (retraction != null) {
@@ -180,7 +180,7 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
 
     @Override
     public void flush() {
-      Outlet outlet = new Outlet();
+      OrderedOutput outlet = new OrderedOutput();
       if (transform instanceof Stage<R> stage) {
         stage.applyAll(taken, outlet);
       } else {
@@ -201,7 +201,7 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     }
 
     /** Puts the stage's results back among the items that passed it by. */
-    private final class Outlet implements StageOutput<R> {
+    private final class OrderedOutput implements StageOutput<R> {
       private int passed;
 
       @Override

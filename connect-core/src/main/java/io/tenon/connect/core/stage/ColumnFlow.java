@@ -33,17 +33,17 @@ public final class ColumnFlow {
       Map<String, String> connector, List<String> lists, @Nullable DeclaredColumns input) {
     DeclaredColumns columns = input;
     for (String list : lists) {
-      for (StageOptions.PluginConfig part : StageOptions.parts(connector, list)) {
-        String condition = UnsupportedOptions.valueOf(part.options(), StageOptions.PREDICATE);
+      for (StageOptions.PluginConfig plugin : StageOptions.plugins(connector, list)) {
+        String condition = UnsupportedOptions.valueOf(plugin.options(), StageOptions.PREDICATE);
         if (!condition.isEmpty()) {
           checkPredicate(
               StageOptions.PluginConfig.of(connector, StageOptions.PREDICATES, condition), columns);
         }
-        Transformation<?> transform = part.find(Transformation.class);
+        Transformation<?> transform = plugin.find(Transformation.class);
         DeclaredColumns output =
             transform instanceof ReadsColumns reader
-                    && new Validation(transform.config(), part.options()).isSound()
-                ? checkPart(part, reader, columns)
+                    && new Validation(transform.config(), plugin.options()).isValid()
+                ? checkPlugin(plugin, reader, columns)
                 : null;
         // Records that pass a transform by have other columns than those that go through it.
         columns = condition.isEmpty() ? output : null;
@@ -53,20 +53,20 @@ public final class ColumnFlow {
   }
 
   private static void checkPredicate(
-      StageOptions.PluginConfig part, @Nullable DeclaredColumns input) {
-    Predicate<?> predicate = part.find(Predicate.class);
+      StageOptions.PluginConfig plugin, @Nullable DeclaredColumns input) {
+    Predicate<?> predicate = plugin.find(Predicate.class);
     if (predicate instanceof ReadsColumns reader
-        && new Validation(predicate.config(), part.options()).isSound()) {
-      checkPart(part, reader, input);
+        && new Validation(predicate.config(), plugin.options()).isValid()) {
+      checkPlugin(plugin, reader, input);
     }
   }
 
-  private static @Nullable DeclaredColumns checkPart(
-      StageOptions.PluginConfig part, ReadsColumns reader, @Nullable DeclaredColumns input) {
+  private static @Nullable DeclaredColumns checkPlugin(
+      StageOptions.PluginConfig plugin, ReadsColumns reader, @Nullable DeclaredColumns input) {
     try {
-      return reader.checkColumns(part.options(), input);
+      return reader.checkColumns(plugin.options(), input);
     } catch (OptionException e) {
-      throw e.under(part.prefix());
+      throw e.under(plugin.prefix());
     }
   }
 }

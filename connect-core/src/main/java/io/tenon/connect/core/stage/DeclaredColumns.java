@@ -93,17 +93,17 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
   /** Throws {@link OptionException} unless a path, such as {@code key.a}, may lead to a field. */
   public void requirePath(String option, String path) {
     List<String> parts = QuotedText.split(path, '.');
-    List<String> steps = parts.stream().map(QuotedText::unquote).toList();
+    List<String> segments = parts.stream().map(QuotedText::unquote).toList();
     if (parts.get(0).equalsIgnoreCase("key")) {
       if (key != null && !keyNames().isEmpty()) {
-        follow(option, key, steps.subList(1, steps.size()));
+        follow(option, key, segments.subList(1, segments.size()));
       }
     } else if (!parts.get(0).equalsIgnoreCase("header")) {
-      if (!has(steps.get(0))) {
-        throw absent(option, steps.get(0), valueNames());
-      } else if (hasTyped(steps.get(0))
-          && valueNames().stream().anyMatch(steps.get(0)::equalsIgnoreCase)) {
-        follow(option, row, steps);
+      if (!has(segments.get(0))) {
+        throw absent(option, segments.get(0), valueNames());
+      } else if (hasTyped(segments.get(0))
+          && valueNames().stream().anyMatch(segments.get(0)::equalsIgnoreCase)) {
+        follow(option, row, segments);
       }
     }
   }
@@ -119,15 +119,15 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
             + Spelling.suggestion(column, declared));
   }
 
-  private static void follow(String option, Schema parent, List<String> steps) {
-    if (!steps.isEmpty() && parent.type() == Schema.Type.STRUCT) {
+  private static void follow(String option, Schema parent, List<String> segments) {
+    if (!segments.isEmpty() && parent.type() == Schema.Type.STRUCT) {
       int index =
           NameQuoting.indexOf(
-              steps.get(0), names(parent), clash -> new OptionException(option, clash));
+              segments.get(0), names(parent), clash -> new OptionException(option, clash));
       if (index < 0) {
-        throw absent(option, steps.get(0), names(parent));
+        throw absent(option, segments.get(0), names(parent));
       }
-      follow(option, parent.fields().get(index).schema(), steps.subList(1, steps.size()));
+      follow(option, parent.fields().get(index).schema(), segments.subList(1, segments.size()));
     }
   }
 

@@ -24,7 +24,7 @@ public interface Stage<R extends ConnectRecord<R>> extends Transformation<R> {
   default void abort(Thread caller) {}
 
   /** Whether a row's values decide its key, its topic, or how many rows it becomes. */
-  default boolean needsFormerRows() {
+  default boolean needsBeforeImage() {
     return false;
   }
 

@@ -1,6 +1,6 @@
 package io.tenon.connect.core.stage;
 
-import io.tenon.connect.core.cdc.RowFormat;
+import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.failure.BadRecordException;
@@ -19,7 +19,7 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
 
   private static final Logger LOG = LoggerFactory.getLogger(StageChain.class);
 
-  private final List<ChainedStage<R>> links = new ArrayList<>();
+  private final List<ChainedStage<R>> stages = new ArrayList<>();
 
   private final ChainContext context;
 
@@ -29,12 +29,12 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
   }
 
   /** The figures of each stage are added to {@code metrics}, under its alias. */
-  public StageChain(List<StageOptions> stages, ChainContext context, MetricGroup metrics) {
-    this.context = context.ofStages();
+  public StageChain(List<StageOptions> options, ChainContext context, MetricGroup metrics) {
+    this.context = context.forStages();
     try {
-      stages.forEach(
+      options.forEach(
           stage ->
-              links.add(
+              stages.add(
                   new ChainedStage<>(stage, metrics.subgroup("stage", stage.transform().alias()))));
     } catch (RuntimeException e) {
       close();
@@ -44,15 +44,15 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
   }
 
   public boolean isEmpty() {
-    return links.isEmpty();
+    return stages.isEmpty();
   }
 
   /** The last call on {@code results} is a flush. */
   public void applyAll(List<R> records, StageOutput<R> results) {
     StageOutput<R> first =
-        context.destination() == Destination.UNKNOWN ? new Unmarked<>(results) : results;
-    for (int i = links.size() - 1; i >= 0; i--) {
-      first = links.get(i).before(first);
+        context.destination() == Destination.UNKNOWN ? new OriginHeaderRemover<>(results) : results;
+    for (int i = stages.size() - 1; i >= 0; i--) {
+      first = stages.get(i).inputTo(first);
     }
     context.bind();
     try {
@@ -67,14 +67,14 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
 
   /** Ends the waits of the thread that runs the chain, once that is interrupted. */
   public void abort(Thread caller) {
-    links.forEach(link -> link.abort(caller));
+    stages.forEach(stage -> stage.abort(caller));
   }
 
   @Override
   public void close() {
-    for (ChainedStage<R> link : links) {
+    for (ChainedStage<R> stage : stages) {
       try {
-        link.close();
+        stage.close();
       } catch (RuntimeException e) {
         LOG.warn("A stage did not close", e);
       }
@@ -83,24 +83,24 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
 
   /** Keeps change events wrapped until the last stage that needs their former rows has had them. */
   private void postponeUnwrapping() {
-    for (int i = 0; i < links.size(); i++) {
+    for (int i = 0; i < stages.size(); i++) {
       int last = i;
-      for (int next = i + 1; next < links.size() && links.get(next).readsEvents(); next++) {
-        last = links.get(next).needsFormerRows() ? next : last;
+      for (int next = i + 1; next < stages.size() && stages.get(next).readsChangeEvents(); next++) {
+        last = stages.get(next).needsBeforeImage() ? next : last;
       }
-      ChainedStage<R> unwrapping = last == i ? null : links.get(i).postponeUnwrapping();
+      ChainedStage<R> unwrapping = last == i ? null : stages.get(i).postponeUnwrapping();
       if (unwrapping != null) {
-        links.add(last + 1, unwrapping);
+        stages.add(last + 1, unwrapping);
       }
     }
   }
 
   /** Keeps the mark of a row's format out of a topic. */
-  private record Unmarked<R extends ConnectRecord<R>>(StageOutput<R> next)
+  private record OriginHeaderRemover<R extends ConnectRecord<R>>(StageOutput<R> next)
       implements StageOutput<R> {
     @Override
     public void add(int index, R result) {
-      next.add(index, RowFormat.unmark(result));
+      next.add(index, RowOrigin.unmark(result));
     }
 
     @Override

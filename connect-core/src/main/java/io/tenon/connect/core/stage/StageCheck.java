@@ -28,15 +28,15 @@ public final class StageCheck {
 
   private StageCheck() {}
 
-  public static void run(Map<String, String> connector, Validation whole) {
+  public static void run(Map<String, String> connector, Validation validation) {
     List<StageOptions> stages = StageOptions.of(connector);
     for (String list :
         List.of(StageOptions.STAGES, StageOptions.TRANSFORMS, StageOptions.PREDICATES)) {
-      whole.also(() -> requireListed(connector, list, whole));
+      validation.also(() -> requireListed(connector, list, validation));
     }
     for (String name : OPTIONS_OF_STEPS) {
       if (connector.containsKey(name)) {
-        whole.add(
+        validation.add(
             new OptionException(
                 name,
                 "it has no effect on the connector; set it on the stage, the transform or the"
@@ -44,18 +44,21 @@ public final class StageCheck {
       }
     }
     for (StageOptions stage : stages) {
-      whole.also(() -> checkStage(stage, whole));
+      validation.also(() -> checkStage(stage, validation));
     }
-    for (StageOptions.PluginConfig part : StageOptions.parts(connector, StageOptions.TRANSFORMS)) {
-      whole.also(() -> checkTransform(part, whole));
+    for (StageOptions.PluginConfig plugin :
+        StageOptions.plugins(connector, StageOptions.TRANSFORMS)) {
+      validation.also(() -> checkTransform(plugin, validation));
     }
-    for (StageOptions.PluginConfig part : StageOptions.parts(connector, StageOptions.PREDICATES)) {
-      whole.also(() -> checkPredicate(part, whole));
+    for (StageOptions.PluginConfig plugin :
+        StageOptions.plugins(connector, StageOptions.PREDICATES)) {
+      validation.also(() -> checkPredicate(plugin, validation));
     }
   }
 
   /** Nothing reads the options of an alias that is not listed, so a mask would not be applied. */
-  private static void requireListed(Map<String, String> connector, String list, Validation whole) {
+  private static void requireListed(
+      Map<String, String> connector, String list, Validation validation) {
     List<String> aliases = StageOptions.aliases(connector, list);
     for (String name : connector.keySet().stream().sorted().toList()) {
       String[] words = name.split("\\.", 3);
@@ -65,7 +68,7 @@ public final class StageCheck {
       if (words[0].equals(list)
           && aliases.stream().noneMatch(alias -> name.startsWith(list + "." + alias + "."))) {
         String hint = Spelling.suggestion(words[1], aliases);
-        whole.add(
+        validation.add(
             new OptionException(
                 list,
                 "it does not list %s, so the options that start with %s.%1$s. have no effect%s"
@@ -74,7 +77,7 @@ public final class StageCheck {
       } else if (!words[0].equals(list)
           && name.endsWith(TYPE)
           && (list.equalsIgnoreCase(words[0]) || list.equalsIgnoreCase(words[0] + "s"))) {
-        whole.add(
+        validation.add(
             new OptionException(
                 name,
                 "there is no such option; did you mean %s.%s.%s?"
@@ -83,60 +86,60 @@ public final class StageCheck {
     }
   }
 
-  private static void checkStage(StageOptions stage, Validation whole) {
-    StageOptions.PluginConfig part = stage.transform();
-    ConfigDef definition = part.create(Transformation.class).config();
-    Validation own = new Validation(definition, part.options());
-    whole.addAll(part.prefix(), own);
+  private static void checkStage(StageOptions stage, Validation validation) {
+    StageOptions.PluginConfig plugin = stage.transform();
+    ConfigDef definition = plugin.create(Transformation.class).config();
+    Validation own = new Validation(definition, plugin.options());
+    validation.addAll(plugin.prefix(), own);
     ConfigDef withCondition = new ConfigDef(definition);
     for (String name : List.of(StageOptions.PREDICATE, StageOptions.NEGATE)) {
       if (!withCondition.names().contains(name)) {
         withCondition.define(name, ConfigDef.Type.STRING, null, ConfigDef.Importance.LOW, "");
       }
     }
-    if (isSpeltRight(part, withCondition, whole) && own.isSound()) {
+    if (isSpeltRight(plugin, withCondition, validation) && own.isValid()) {
       try (ChainedStage<?> link = new ChainedStage<>(stage, new MetricGroup())) {
-        part.blaming(link::check);
+        plugin.withContext(link::check);
       }
     }
   }
 
   /** The worker reports a wrong class and what the options' validators find, and never connects. */
-  private static void checkTransform(StageOptions.PluginConfig part, Validation whole) {
-    if (part.find(Transformation.class) instanceof Stage<?> stage
-        && isSound(part, stage.config(), whole)) {
-      part.blaming(
+  private static void checkTransform(StageOptions.PluginConfig plugin, Validation validation) {
+    if (plugin.find(Transformation.class) instanceof Stage<?> stage
+        && isValid(plugin, stage.config(), validation)) {
+      plugin.withContext(
           () -> {
             try (stage) {
-              stage.configure(part.options());
+              stage.configure(plugin.options());
               stage.check();
             }
           });
     }
   }
 
-  private static void checkPredicate(StageOptions.PluginConfig part, Validation whole) {
-    Predicate<?> predicate = part.find(Predicate.class);
-    if (predicate instanceof ReadsColumns && isSound(part, predicate.config(), whole)) {
-      part.blaming(
+  private static void checkPredicate(StageOptions.PluginConfig plugin, Validation validation) {
+    Predicate<?> predicate = plugin.find(Predicate.class);
+    if (predicate instanceof ReadsColumns && isValid(plugin, predicate.config(), validation)) {
+      plugin.withContext(
           () -> {
             try (predicate) {
-              predicate.configure(part.options());
+              predicate.configure(plugin.options());
             }
           });
     }
   }
 
-  private static boolean isSound(
-      StageOptions.PluginConfig part, ConfigDef definition, Validation whole) {
-    return isSpeltRight(part, definition, whole)
-        && new Validation(definition, part.options()).isSound();
+  private static boolean isValid(
+      StageOptions.PluginConfig plugin, ConfigDef definition, Validation validation) {
+    return isSpeltRight(plugin, definition, validation)
+        && new Validation(definition, plugin.options()).isValid();
   }
 
   private static boolean isSpeltRight(
-      StageOptions.PluginConfig part, ConfigDef definition, Validation whole) {
-    List<OptionException> problems = MisspeltOptions.in(definition, part.options());
-    problems.forEach(problem -> whole.add(problem.under(part.prefix())));
+      StageOptions.PluginConfig plugin, ConfigDef definition, Validation validation) {
+    List<OptionException> problems = MisspeltOptions.in(definition, plugin.options());
+    problems.forEach(problem -> validation.add(problem.under(plugin.prefix())));
     return problems.isEmpty();
   }
 }

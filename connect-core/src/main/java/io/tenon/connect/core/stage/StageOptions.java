@@ -88,7 +88,7 @@ public record StageOptions(
     }
 
     /** Puts a mistake in this part's options on the connector's option. */
-    void blaming(Runnable work) {
+    void withContext(Runnable work) {
       try {
         work.run();
       } catch (OptionException e) {
@@ -124,7 +124,7 @@ public record StageOptions(
   }
 
   /** The parts that a list such as {@code transforms} names. */
-  static List<PluginConfig> parts(Map<String, String> connector, String list) {
+  static List<PluginConfig> plugins(Map<String, String> connector, String list) {
     return aliases(connector, list).stream()
         .map(alias -> PluginConfig.of(connector, list, alias))
         .toList();
@@ -140,7 +140,7 @@ public record StageOptions(
 
   private static StageOptions of(Map<String, String> connector, String alias) {
     PluginConfig transform =
-        ReplacedNulls.inheriting(connector, PluginConfig.of(connector, STAGES, alias));
+        NullReplacementCheck.inheriting(connector, PluginConfig.of(connector, STAGES, alias));
     String predicate = Objects.toString(transform.options.remove(PREDICATE), "").strip();
     String negate = Objects.toString(transform.options.remove(NEGATE), "false").strip();
     if (!predicate.isEmpty() && !aliases(connector, PREDICATES).contains(predicate)) {

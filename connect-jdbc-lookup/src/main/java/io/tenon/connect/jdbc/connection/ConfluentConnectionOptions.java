@@ -69,7 +69,7 @@ public final class ConfluentConnectionOptions {
             own.timeoutMs(),
             Math.max(retries * pauseMs, (long) reconnections * config.getInt(BACKOFF)));
     return new Retrier.Policy(
-        timeoutMs, own.backoffMs(), own.longestPauseMs(), Math.max(retries, reconnections));
+        timeoutMs, own.backoffMs(), own.maxBackoffMs(), Math.max(retries, reconnections));
   }
 
   /** Whether an option that turns quoting on or off says what {@link #QUOTING} does. */

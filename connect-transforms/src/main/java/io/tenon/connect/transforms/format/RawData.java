@@ -25,21 +25,21 @@ public final class RawData {
   public static final String KEY_FORMAT = "key.format";
   public static final String VALUE_FORMAT = "value.format";
 
-  private final @Nullable Side keys;
-  private final @Nullable Side values;
+  private final @Nullable Serde keys;
+  private final @Nullable Serde values;
 
   /** The header is null unless the format uses a registry. */
-  private record Side(Converter reader, Converter writer, @Nullable SchemaIdHeader header) {
-    static @Nullable Side of(@Nullable Format format) {
+  private record Serde(Converter reader, Converter writer, @Nullable SchemaIdHeader header) {
+    static @Nullable Serde of(@Nullable Format format) {
       return format == null
           ? null
-          : new Side(format.reader(), format.writer(), format.schemaIdHeader());
+          : new Serde(format.reader(), format.writer(), format.schemaIdHeader());
     }
   }
 
   public RawData(AbstractConfig config) {
-    keys = Side.of(Format.of(config, KEY_FORMAT, true));
-    values = Side.of(Format.of(config, VALUE_FORMAT, false));
+    keys = Serde.of(Format.of(config, KEY_FORMAT, true));
+    values = Serde.of(Format.of(config, VALUE_FORMAT, false));
   }
 
   public static void define(ConfigDef definition) {
@@ -99,32 +99,32 @@ public final class RawData {
   }
 
   private static <R extends ConnectRecord<R>> R withoutStaleId(
-      @Nullable Side side, R result, @Nullable Object former, @Nullable Object current) {
-    return side == null || side.header == null || Objects.equals(former, current)
+      @Nullable Serde serde, R result, @Nullable Object former, @Nullable Object current) {
+    return serde == null || serde.header == null || Objects.equals(former, current)
         ? result
-        : side.header.removedFrom(result);
+        : serde.header.removedFrom(result);
   }
 
   private static SchemaAndValue parsed(
-      @Nullable Side side,
+      @Nullable Serde serde,
       ConnectRecord<?> record,
       @Nullable Schema schema,
       @Nullable Object data) {
-    if (side == null || data == null || !isRaw(data)) {
+    if (serde == null || data == null || !isRaw(data)) {
       return new SchemaAndValue(schema, data);
     }
-    return side.reader.toConnectData(
+    return serde.reader.toConnectData(
         record.topic(),
-        side.header == null ? null : side.header.of(record),
+        serde.header == null ? null : serde.header.of(record),
         data instanceof String text ? WireValues.utf8(text) : WireValues.bytes(data));
   }
 
   private static SchemaAndValue written(
-      @Nullable Side side, String topic, SchemaAndValue data, @Nullable Object original) {
-    if (side == null || data.value() == null) {
+      @Nullable Serde serde, String topic, SchemaAndValue data, @Nullable Object original) {
+    if (serde == null || data.value() == null) {
       return data;
     }
-    byte[] bytes = side.writer.fromConnectData(topic, data.schema(), data.value());
+    byte[] bytes = serde.writer.fromConnectData(topic, data.schema(), data.value());
     return original instanceof String && bytes != null
         ? new SchemaAndValue(Schema.OPTIONAL_STRING_SCHEMA, WireValues.text(bytes, 0, bytes.length))
         : new SchemaAndValue(Schema.OPTIONAL_BYTES_SCHEMA, bytes);

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.EnvelopeCopier;
 import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Destination;
-import io.tenon.connect.core.changelog.EnvelopeCopier;
 import io.tenon.connect.core.changelog.OnFiltered;
-import io.tenon.connect.core.changelog.RowChange;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Rows;
@@ -70,7 +70,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
             ? List.of()
             : plan.rows(decoded.context(), Envelope.after(event));
     if (rows.isEmpty() && operation != Operation.DELETE) {
-      OnFiltered onFiltered = plan.onFiltered().forEvent();
+      OnFiltered onFiltered = plan.onFiltered().forChangeEvent();
       if (onFiltered == OnFiltered.DROP || (onFiltered == OnFiltered.DELETE && !sendsDeletes)) {
         return List.of();
       }
@@ -217,7 +217,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
       results.add(plan.withValue(record, address, null));
       return;
     }
-    boolean unchanged = change.isThatOf(event) && (plan.items() == null || change.after() != null);
+    boolean unchanged = change.isSameAs(event) && (plan.items() == null || change.after() != null);
     Object value = unchanged ? event : envelopes.copy(event, change, emptySchema(change));
     R result = unchanged ? plan.moved(record, address) : plan.withValue(record, address, value);
     if (plan.explodes()) {

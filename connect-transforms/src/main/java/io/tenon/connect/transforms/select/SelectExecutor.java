@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms.select;
 
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.EnvelopeCopier;
 import io.tenon.connect.core.changelog.ChainContext;
-import io.tenon.connect.core.changelog.EnvelopeCopier;
 import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.BadRecordException;
@@ -68,7 +68,7 @@ public final class SelectExecutor {
   }
 
   /** Whether a row's values can decide its key, its topic, or how many rows it becomes. */
-  public boolean needsFormerRows() {
+  public boolean needsBeforeImage() {
     return plan.explodes() || plan.router().movesRows();
   }
 
@@ -105,7 +105,7 @@ public final class SelectExecutor {
   private <R extends ConnectRecord<R>> List<R> row(R record, DecodedRecord decoded) {
     EvaluationContext context = decoded.context();
     boolean deletes = plan.dropped() != SelectOptions.DroppedDeletes.DELETES;
-    if (deletes && needsFormerRows() && ChainContext.current().isUnwrappedRow(record)) {
+    if (deletes && needsBeforeImage() && ChainContext.current().isUnwrappedRow(record)) {
       String clause = plan.explodes() ? "EXPLODE" : plan.router().clauseBeyondKey(context);
       if (clause != null) {
         throw ChainContext.unwrappedTooEarly(clause);
@@ -140,7 +140,7 @@ public final class SelectExecutor {
           () ->
               plan.attachFilteredRow(
                   plan.withValue(record, plan.router().of(record, context), null), decoded);
-      return plan.onFiltered().ofRow(record, hasWhereColumns(decoded), tombstone);
+      return plan.onFiltered().forPlainRecord(record, hasWhereColumns(decoded), tombstone);
     } else if (plan.onFiltered() == OnFiltered.TOMBSTONE) {
       throw SelectOptions.cannotRouteDelete(clause, OnFiltered.OPTION + "=drop");
     }
@@ -159,7 +159,7 @@ public final class SelectExecutor {
       return List.of();
     }
     String clause = plan.router().clauseBeyondKey(context);
-    if ((clause != null || plan.explodes()) && ChainContext.current().sparesTombstone(record)) {
+    if ((clause != null || plan.explodes()) && ChainContext.current().canDropTombstone(record)) {
       return List.of();
     } else if (clause != null) {
       throw SelectOptions.cannotRouteDelete(

@@ -72,8 +72,8 @@ public final class WhereExecutor {
     DecodedRecord decoded = DecodedRecord.of(record, raw);
     ChainContext chain = ChainContext.current();
     Boolean dropsOn =
-        chain.destination().keepsRows() ? chain.filterDropsOn(options).orElse(null) : null;
-    if (chain.destination().keepsRows() && chain.guardsRouter(options)) {
+        chain.destination().appliesChangelog() ? chain.filterDropsOn(options).orElse(null) : null;
+    if (chain.destination().appliesChangelog() && chain.guardsRouter(options)) {
       requireSameResultForFormerRow(record, decoded);
     }
     if (dropsOn == null || onlyDrops(decoded, dropsOn)) {

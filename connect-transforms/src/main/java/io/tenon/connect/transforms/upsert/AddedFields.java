@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 final class AddedFields {
   private final String opField;
   private final String positionField;
-  private final SchemaPlans<StructShape> narrow =
+  private final SchemaPlans<StructShape> withLongPosition =
       new SchemaPlans<>(row -> shape(row, Schema.OPTIONAL_INT64_SCHEMA));
 
   /** SQL Server's position has 128 bits. */
-  private final SchemaPlans<StructShape> wide =
+  private final SchemaPlans<StructShape> withDecimalPosition =
       new SchemaPlans<>(row -> shape(row, Decimal.builder(0).optional().build()));
 
   AddedFields(UpsertOptions options) {
@@ -48,7 +48,9 @@ final class AddedFields {
         number instanceof BigDecimal && row instanceof Map ? number.toString() : number);
     added.remove("");
     if (row instanceof Struct struct) {
-      StructShape shape = (number instanceof BigDecimal ? wide : narrow).get(struct.schema());
+      StructShape shape =
+          (number instanceof BigDecimal ? withDecimalPosition : withLongPosition)
+              .get(struct.schema());
       return shape.putAll(
           shape.startingWith(struct), struct.schema().fields().size(), added.values().toArray());
     }

@@ -2,7 +2,7 @@ package io.tenon.connect.transforms.upsert;
 
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
-import io.tenon.connect.core.changelog.RowChange;
+import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Rows;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ final class IntermediateEnvelopes<R extends ConnectRecord<R>> implements Transfo
   static Object wrap(RowChange change, ChangeEvent event) {
     Map<String, @Nullable Object> envelope = new HashMap<>();
     envelope.put(Envelope.SOURCE, event.isDebeziums() ? event.origin() : OF_MYSQL);
-    envelope.put(Envelope.OP, change.operation().letter());
+    envelope.put(Envelope.OP, change.operation().code());
     envelope.put(Envelope.BEFORE, change.before());
     envelope.put(Envelope.AFTER, change.after());
     return envelope;

@@ -6,10 +6,10 @@ import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.Operation;
-import io.tenon.connect.core.cdc.RowFormat;
+import io.tenon.connect.core.cdc.RowChange;
+import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.changelog.ChainContext;
-import io.tenon.connect.core.changelog.RowChange;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.metrics.MetricGroup;
@@ -40,9 +40,9 @@ public final class Unwrapper implements AutoCloseable {
   private final RowKeys keys = new RowKeys();
   private final CanalEvents canal = new CanalEvents();
   private final Cache<String, Boolean> typesLogged = Caches.bounded(64);
-  private final MetricGroup own = new MetricGroup();
+  private final MetricGroup metrics = new MetricGroup();
   private final LongAdder skipped =
-      own.counter(
+      metrics.counter(
           "events-skipped",
           "Events that change no row, and truncates and tombstones that were dropped");
   private final boolean parsesValues;
@@ -50,25 +50,25 @@ public final class Unwrapper implements AutoCloseable {
   private boolean keepsEnvelopes;
 
   /** A change under its new key, which is null to keep the record's. */
-  private record Keyed(@Nullable Object key, RowChange change) {}
+  private record KeyedChange(@Nullable Object key, RowChange change) {}
 
   /** A stage has its task's metrics to add to, and may make several records of one. */
-  public Unwrapper(Map<String, ?> settings, @Nullable MetricGroup ofStage) {
+  public Unwrapper(Map<String, ?> settings, @Nullable MetricGroup stageMetrics) {
     AbstractConfig config = RawData.read(UpsertOptions.definition(), settings);
     options = UpsertOptions.of(config);
     raw = new RawData(config);
     added = new AddedFields(options);
-    inStage = ofStage != null;
+    inStage = stageMetrics != null;
     parsesValues = config.getString(RawData.VALUE_FORMAT) != null;
-    if (ofStage != null) {
-      ofStage.mirror(own, () -> own);
+    if (stageMetrics != null) {
+      stageMetrics.mirror(metrics, () -> metrics);
     }
   }
 
   public <R extends ConnectRecord<R>> List<R> apply(R record) {
     // Not on configuring, since a worker does not always close what it configures.
     if (!published) {
-      own.publishInstance("to-upsert");
+      metrics.publishInstance("to-upsert");
       published = true;
     }
     Object key = raw.key(record).value();
@@ -78,7 +78,9 @@ public final class Unwrapper implements AutoCloseable {
     }
     Envelope.Kind kind = Envelope.kindOf(value);
     ChangeEvent event =
-        kind == Envelope.Kind.PLAIN ? flatEvent(value, key) : DebeziumEvents.read(value, kind);
+        kind == Envelope.Kind.PLAIN
+            ? readMaxwellOrCanal(value, key)
+            : DebeziumEvents.read(value, kind);
     if (event.operation() == ChangeEvent.Operation.TRUNCATE && !options.dropsTruncates()) {
       throw new BadRecordException(
           "the "
@@ -98,7 +100,7 @@ public final class Unwrapper implements AutoCloseable {
               + ", and a transform gives one record at most; list ToUpsert under a Tenon"
               + " connector's stages");
     }
-    return raw.withoutStaleSchemaIds(record, withFormat(results, event));
+    return raw.withoutStaleSchemaIds(record, withOrigin(results, event));
   }
 
   /** As {@link io.tenon.connect.core.stage.UnwrappingStage#postponeUnwrapping}. */
@@ -110,18 +112,18 @@ public final class Unwrapper implements AutoCloseable {
 
   @Override
   public void close() {
-    own.close();
+    metrics.close();
   }
 
   /** Only a Tenon connector reads the mark, and keeps it from reaching a topic. */
-  private static <R extends ConnectRecord<R>> List<R> withFormat(
+  private static <R extends ConnectRecord<R>> List<R> withOrigin(
       List<R> results, ChangeEvent event) {
     return event.isDebeziums() || !ChainContext.current().unwrapsEvents()
         ? results
-        : results.stream().map(RowFormat::markNotDebezium).toList();
+        : results.stream().map(RowOrigin::markNotDebezium).toList();
   }
 
-  private ChangeEvent flatEvent(Object value, @Nullable Object key) {
+  private ChangeEvent readMaxwellOrCanal(Object value, @Nullable Object key) {
     if (CanalEvents.recognises(value)) {
       return canal.read(value);
     } else if (MaxwellEvents.recognises(value)) {
@@ -154,12 +156,12 @@ public final class Unwrapper implements AutoCloseable {
               + UpsertOptions.KEY_FIELDS);
     }
     String topic = options.topic(record.topic(), event.origin());
-    List<Keyed> deletes = new ArrayList<>();
-    List<Keyed> writes = new ArrayList<>();
+    List<KeyedChange> deletes = new ArrayList<>();
+    List<KeyedChange> writes = new ArrayList<>();
     for (ChangeEvent.RowChange row : event.changes()) {
       RowChange change = change(event, row, stated);
       if (debeziumKey != null && Rows.hasAll(debeziumKey, names)) {
-        writes.add(new Keyed(names.isEmpty() ? null : keys.of(names, debeziumKey), change));
+        writes.add(new KeyedChange(names.isEmpty() ? null : keys.of(names, debeziumKey), change));
       } else {
         if (stated != null) {
           requireFormerKey(record, change, names);
@@ -185,7 +187,7 @@ public final class Unwrapper implements AutoCloseable {
     }
     return old == null
         ? new RowChange(operation, null, row.row(), BeforeImage.PARTIAL)
-        : new RowChange(operation, FormerRows.of(row.row(), old), row.row(), BeforeImage.WHOLE);
+        : new RowChange(operation, BeforeRows.of(row.row(), old), row.row(), BeforeImage.WHOLE);
   }
 
   /** Maxwell and Canal name each key column that has changed, and Debezium only in a whole row. */
@@ -201,7 +203,7 @@ public final class Unwrapper implements AutoCloseable {
   }
 
   private void keyByRow(
-      RowChange change, List<String> names, List<Keyed> deletes, List<Keyed> writes) {
+      RowChange change, List<String> names, List<KeyedChange> deletes, List<KeyedChange> writes) {
     Object before = change.image() == BeforeImage.WHOLE ? change.before() : null;
     Object after = change.after();
     Object key = after == null ? null : keys.of(names, after);
@@ -210,14 +212,14 @@ public final class Unwrapper implements AutoCloseable {
             ? keys.of(names, before)
             : null;
     if (key != null && (formerKey == null || RowKeys.areEqual(key, formerKey))) {
-      writes.add(new Keyed(key, change));
+      writes.add(new KeyedChange(key, change));
       return;
     }
     if (formerKey != null) {
-      deletes.add(new Keyed(formerKey, RowChange.retraction(requireNonNull(before))));
+      deletes.add(new KeyedChange(formerKey, RowChange.retraction(requireNonNull(before))));
     }
     if (after != null) {
-      writes.add(new Keyed(key, RowChange.creation(change.operation(), after)));
+      writes.add(new KeyedChange(key, RowChange.creation(change.operation(), after)));
     }
   }
 
@@ -235,9 +237,10 @@ public final class Unwrapper implements AutoCloseable {
   }
 
   private <R extends ConnectRecord<R>> R result(
-      R record, String topic, @Nullable Object recordKey, Keyed keyed, ChangeEvent event) {
+      R record, String topic, @Nullable Object recordKey, KeyedChange keyed, ChangeEvent event) {
     RowChange change = keyed.change;
-    Object row = change.after() == null ? null : added.addTo(available(change.after()), event);
+    Object row =
+        change.after() == null ? null : added.addTo(requireAvailable(change.after()), event);
     if (!keepsEnvelopes) {
       return IntermediateEnvelopes.unwrapped(record(record, topic, keyed.key, row), change.image());
     }
@@ -263,7 +266,7 @@ public final class Unwrapper implements AutoCloseable {
         raw.asValue(record, topic, Records.row(value)));
   }
 
-  private Object available(Object row) {
+  private Object requireAvailable(Object row) {
     for (String name : options.keepsUnavailable() ? List.<String>of() : Rows.names(row)) {
       Object value = Rows.get(row, name);
       if (value != null && UnavailableValue.is(value)) {

@@ -42,7 +42,7 @@ final class RegistryTransport {
         new Retrier.Policy(
             usual.timeoutMs(),
             requireNonNullElse(config.getLong(FIRST_PAUSE), usual.backoffMs()),
-            requireNonNullElse(config.getLong(LONGEST_PAUSE), usual.longestPauseMs()),
+            requireNonNullElse(config.getLong(LONGEST_PAUSE), usual.maxBackoffMs()),
             config.getInt(LEAST_RETRIES));
   }
 

@@ -1,7 +1,7 @@
 package io.tenon.connect.sql.eval;
 
 import io.tenon.connect.core.cdc.Envelope;
-import io.tenon.connect.core.cdc.RowFormat;
+import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.failure.BadRecordException;
 import java.util.List;
@@ -98,7 +98,7 @@ public final class EvaluationContext {
                   || Envelope.kindOf(record.value()) != Envelope.Kind.PLAIN
                   || ChainContext.current().unwrapsEvents()
                   || ChainContext.isFromDebezium(record))
-              && !RowFormat.isNotDebezium(record);
+              && !RowOrigin.isNotDebezium(record);
     }
     return fromDebezium;
   }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.Operation;
-import io.tenon.connect.core.cdc.RowFormat;
+import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
@@ -108,7 +108,7 @@ public final class RecordEncoder {
     byte[] packed = packer.values.bytes();
     Object[] references = packer.values.references();
     long bytes =
-        RecordSize.ofEvent(packed, references) + (versionField == null ? 0 : VERSION_BYTES);
+        RecordSize.ofBuffered(packed, references) + (versionField == null ? 0 : VERSION_BYTES);
     BufferedRecord buffered =
         new BufferedRecord(
             routeOf(record.topic(), consumed),
@@ -129,7 +129,7 @@ public final class RecordEncoder {
 
   /** The schema by which the fields of a key or a row are to be coerced. */
   private RecordSchema schemaOf(RecordSchema fields, SinkRecord record, boolean inChangeEvent) {
-    return (inChangeEvent || valueOptions.rowsFromDebezium()) && !RowFormat.isNotDebezium(record)
+    return (inChangeEvent || valueOptions.rowsFromDebezium()) && !RowOrigin.isNotDebezium(record)
         ? fields.fromDebezium(valueOptions.debezium())
         : fields;
   }

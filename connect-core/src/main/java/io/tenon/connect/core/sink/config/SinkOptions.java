@@ -204,11 +204,11 @@ public record SinkOptions(
   /** What the connector's transforms and stages are told of the sink. */
   public Destination destination() {
     if (policy.deletes() == WritePolicy.Deletes.SKIPPED) {
-      return unwraps ? Destination.SKIPS_DELETES : Destination.TAKES_EVENTS;
+      return unwraps ? Destination.SKIPS_DELETES : Destination.APPENDS;
     } else if (policy.ofEvents() != null) {
-      return policy.mayUpsert() ? Destination.APPLIES_EVENTS : Destination.TAKES_EVENTS;
+      return policy.mayUpsert() ? Destination.APPLIES_CHANGE_EVENTS : Destination.APPENDS;
     } else if (!upserts() || !deletes() || !rows().functions().isEmpty()) {
-      return Destination.TAKES_EVENTS;
+      return Destination.APPENDS;
     }
     return rows().nullsAbsentFields() ? Destination.UPSERTS : Destination.PATCHES;
   }

@@ -1,8 +1,7 @@
-package io.tenon.connect.core.changelog;
+package io.tenon.connect.core.cdc;
 
-import io.tenon.connect.core.cdc.BeforeImage;
-import io.tenon.connect.core.cdc.Envelope;
-import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.changelog.ChainContext;
+import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
@@ -45,7 +44,8 @@ public record RowChange(
    */
   public static boolean canFanOut(Operation operation, BeforeImage image, String step) {
     ChainContext chain = ChainContext.current();
-    if (image == BeforeImage.PARTIAL && (chain.destination().keepsRows() || chain.carriesRows())) {
+    if (image == BeforeImage.PARTIAL
+        && (chain.destination().appliesChangelog() || chain.isUpsertStream())) {
       throw BeforeImage.missing(operation, step, "");
     }
     return image != BeforeImage.PARTIAL && chain.destination() != Destination.SKIPS_DELETES;
@@ -79,7 +79,7 @@ public record RowChange(
 
   /** Whether this is the very change that an envelope holds. */
   @SuppressWarnings("ReferenceEquality") // Comparing rows would cost more than copying the event.
-  public boolean isThatOf(Object envelope) {
+  public boolean isSameAs(Object envelope) {
     return operation == Operation.of(envelope)
         && before == Rows.get(envelope, Envelope.BEFORE)
         && after == Rows.get(envelope, Envelope.AFTER);

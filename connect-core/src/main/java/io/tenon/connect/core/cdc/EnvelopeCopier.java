@@ -1,6 +1,5 @@
-package io.tenon.connect.core.changelog;
+package io.tenon.connect.core.cdc;
 
-import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.record.StructShape;
@@ -36,7 +35,7 @@ public final class EnvelopeCopier {
    * @param emptySchema that schema if the change has no row, so that a topic's schema does not vary
    */
   public Object copy(Object envelope, RowChange change, @Nullable Schema emptySchema) {
-    String letter = change.operation().letter();
+    String letter = change.operation().code();
     if (envelope instanceof Struct struct) {
       StructShape shape = shapeOf(struct, change, emptySchema);
       Struct copy = shape.create();

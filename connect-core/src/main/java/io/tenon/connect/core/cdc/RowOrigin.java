@@ -7,10 +7,10 @@ import org.apache.kafka.connect.connector.ConnectRecord;
  * Only Debezium's hold base64 decimals and times with no unit. The mark is a header, because that
  * survives every later step, and it never leaves the Tenon connector that has set it.
  */
-public final class RowFormat {
+public final class RowOrigin {
   private static final String HEADER = "__tenon.not.debezium";
 
-  private RowFormat() {}
+  private RowOrigin() {}
 
   public static <R extends ConnectRecord<R>> R markNotDebezium(R record) {
     R marked = copy(record);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * field's default in place of its null, unless their own option says otherwise. Nothing can tell
  * the result from a real value, so the task stops at the first schema in which that can happen.
  */
-public final class ReplacedNulls {
+public final class NullReplacementCheck {
   private static final String OPTION = JsonConverterNulls.OPTION;
   private static final String FLATTEN = "org.apache.kafka.connect.transforms.Flatten$Value";
   private static final Pattern COPYING_TRANSFORMS =
@@ -31,12 +31,12 @@ public final class ReplacedNulls {
           "org\\.apache\\.kafka\\.connect\\.transforms\\.(Cast|Flatten|HeaderFrom|InsertField"
               + "|MaskField|ReplaceField|SetSchemaMetadata|TimestampConverter)\\$Value");
 
-  private final String cure;
+  private final String advice;
   private final SchemaPlans<Optional<Field>> exposed;
 
-  private ReplacedNulls(StageOptions.PluginConfig transform) {
+  private NullReplacementCheck(StageOptions.PluginConfig transform) {
     String option = transform.prefix() + OPTION;
-    cure =
+    advice =
         canKeepNulls(transform)
             ? "set " + option + "=false, or true if you want that"
             : "use Select in its place, or set " + option + "=true if you want that";
@@ -46,11 +46,11 @@ public final class ReplacedNulls {
   }
 
   /** One check for each of a sink's transforms that can hide a null. */
-  public static List<ReplacedNulls> ofTransforms(Map<String, String> connector) {
-    return StageOptions.parts(connector, StageOptions.TRANSFORMS).stream()
-        .map(part -> inheriting(connector, part))
-        .filter(ReplacedNulls::replacesUnasked)
-        .map(ReplacedNulls::new)
+  public static List<NullReplacementCheck> ofTransforms(Map<String, String> connector) {
+    return StageOptions.plugins(connector, StageOptions.TRANSFORMS).stream()
+        .map(plugin -> inheriting(connector, plugin))
+        .filter(NullReplacementCheck::replacesUnasked)
+        .map(NullReplacementCheck::new)
         .toList();
   }
 
@@ -65,16 +65,16 @@ public final class ReplacedNulls {
 
   /** A connector that asks for defaults in place of nulls asks that of its transforms too. */
   static StageOptions.PluginConfig inheriting(
-      Map<String, String> connector, StageOptions.PluginConfig part) {
-    if (copies(part) && states(connector, "true")) {
-      part.options().put(OPTION, "true");
+      Map<String, String> connector, StageOptions.PluginConfig plugin) {
+    if (copies(plugin) && states(connector, "true")) {
+      plugin.options().put(OPTION, "true");
     }
-    return part;
+    return plugin;
   }
 
   /** The check for a stage's records, or null if the stage cannot hide a null. */
-  static @Nullable ReplacedNulls ofStage(StageOptions.PluginConfig stage) {
-    return replacesUnasked(stage) ? new ReplacedNulls(stage) : null;
+  static @Nullable NullReplacementCheck ofStage(StageOptions.PluginConfig stage) {
+    return replacesUnasked(stage) ? new NullReplacementCheck(stage) : null;
   }
 
   void check(ConnectRecord<?> record) {
@@ -84,7 +84,7 @@ public final class ReplacedNulls {
       throw new MisconfigurationException(
           ("field " + NameQuoting.quote(field.name()))
               + " is optional and has a default, which a transform puts in place of its nulls; "
-              + cure);
+              + advice);
     }
   }
 
@@ -103,10 +103,10 @@ public final class ReplacedNulls {
   }
 
   /** Flatten ignores the option, and so do the transforms of older workers. */
-  private static boolean canKeepNulls(StageOptions.PluginConfig part) {
-    Transformation<?> transform = part.find(Transformation.class);
+  private static boolean canKeepNulls(StageOptions.PluginConfig plugin) {
+    Transformation<?> transform = plugin.find(Transformation.class);
     return transform == null
-        ? !part.type().equals(FLATTEN)
+        ? !plugin.type().equals(FLATTEN)
         : transform.config().names().contains(OPTION);
   }
 

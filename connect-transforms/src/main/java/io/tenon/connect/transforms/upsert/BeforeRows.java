@@ -8,8 +8,8 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Completes the former row of Maxwell's and Canal's updates, which name only what has changed. */
-final class FormerRows {
-  private FormerRows() {}
+final class BeforeRows {
+  private BeforeRows() {}
 
   /** A Struct has every field, so there a null stands for a column that has not changed. */
   static Object of(Object row, Object changed) {

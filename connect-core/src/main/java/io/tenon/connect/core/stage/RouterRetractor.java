@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.EnvelopeCopier;
 import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.changelog.ChainContext;
-import io.tenon.connect.core.changelog.EnvelopeCopier;
-import io.tenon.connect.core.changelog.RowChange;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Rows;
 import java.util.Objects;
@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * Retracts a row when an update changes whether a stage takes it, and the stage, such as a router,
  * gives the row another topic or key. For one thread.
  */
-final class PredicateSwitch<R extends ConnectRecord<R>> {
+final class RouterRetractor<R extends ConnectRecord<R>> {
   private final Predicate<R> takes;
   private final Predicate<R> dependsOnRow;
   private final UnaryOperator<@Nullable R> transform;
   private final EnvelopeCopier envelopes = new EnvelopeCopier();
 
-  PredicateSwitch(
+  RouterRetractor(
       Predicate<R> takes, Predicate<R> dependsOnRow, UnaryOperator<@Nullable R> transform) {
     this.takes = takes;
     this.dependsOnRow = dependsOnRow;
@@ -64,7 +64,7 @@ final class PredicateSwitch<R extends ConnectRecord<R>> {
 
   /** With no former row it is not known whether the stage took it, and so which table has it. */
   private void requireNoMove(R record) {
-    if (ChainContext.current().destination().keepsRows() && dependsOnRow.test(record)) {
+    if (ChainContext.current().destination().appliesChangelog() && dependsOnRow.test(record)) {
       R moved = transform.apply(record);
       if (moved != null && !isAtSamePlace(record, moved)) {
         throw BeforeImage.missing(Operation.of(record.value()), "a router with a predicate", "");

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.value.Json;
@@ -56,7 +57,7 @@ class ChangelogTest {
             Json.read(
                 "{'before':{'id':1,'each':null,'card':'nnnn'},'after':{'id':1,'each':2,'card':'nnnn'},'op':'u'}"
                     .replace('\'', '"')));
-    assertThat(Envelope.kindOf(delete.value())).isEqualTo(Envelope.Kind.DELETE);
+    assertThat(Envelope.operationOf(delete.value())).isEqualTo(Operation.DELETE);
     assertThat(value(delete)).contains("nnnn").doesNotContain("1234");
     assertThat(delete.valueSchema()).isEqualTo(update.valueSchema());
     assertThat(value(apply(sql, record(KEY, event(schemas, "u", NEW, OLD)))))

@@ -359,7 +359,7 @@ class RetractionTest {
   /** An event as its operation, its key and its two rows. */
   private static String change(SinkRecord record) {
     Object value = record.value();
-    if (Envelope.kindOf(value) == Envelope.Kind.PLAIN) {
+    if (!Envelope.isChangeEvent(value)) {
       return show(record);
     }
     Transforms.value(record);

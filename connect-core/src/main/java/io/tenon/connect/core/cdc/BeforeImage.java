@@ -8,7 +8,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
@@ -49,7 +48,7 @@ public enum BeforeImage {
   public static BeforeImage of(
       ConnectRecord<?> record, @Nullable Object key, @Nullable Object value) {
     BeforeImage stated = stated(record);
-    boolean holds = stated != WHOLE || Rows.isRow(Rows.get(value, Envelope.BEFORE));
+    boolean holds = stated != WHOLE || Envelope.before(value) != null;
     return stated != null && holds ? stated : apparent(key, value);
   }
 
@@ -69,26 +68,10 @@ public enum BeforeImage {
    * {@code before} cannot be told from a former value.
    */
   public static boolean mayOnlySeemWhole(ConnectRecord<?> record, @Nullable Object event) {
-    return event != null
-        && Rows.get(event, Envelope.BEFORE) instanceof Map
-        && Operation.of(event) == Operation.DELETE
+    return Envelope.before(event) instanceof Map
+        && Operation.inOpField(event) == Operation.DELETE
         && stated(record) != WHOLE
         && !logsWholeRows(event);
-  }
-
-  /** Whether a key that was made of {@code before} has nothing but nulls, zeros and empty texts. */
-  public static boolean hasOnlyPlaceholders(@Nullable Object key) {
-    return hasOnly(key, Envelope::isPlaceholder);
-  }
-
-  public static boolean hasOnlyNulls(@Nullable Object key) {
-    return hasOnly(key, Objects::isNull);
-  }
-
-  private static boolean hasOnly(@Nullable Object key, Predicate<@Nullable Object> kind) {
-    return Rows.isRow(key)
-        ? Rows.names(key).stream().allMatch(name -> kind.test(Rows.get(key, name)))
-        : kind.test(key);
   }
 
   /**
@@ -118,10 +101,11 @@ public enum BeforeImage {
   }
 
   private static BeforeImage apparent(@Nullable Object key, @Nullable Object event) {
-    Object before = Rows.get(event, Envelope.BEFORE);
-    if (event != null && Operation.of(event).createsRow()) {
+    Object before = Envelope.before(event);
+    Operation operation = Operation.inOpField(event);
+    if (operation != null && operation.createsRow()) {
       return ABSENT;
-    } else if (!Rows.isRow(before)) {
+    } else if (before == null) {
       return PARTIAL;
     }
     // A source that logs only keys sends an update with no former row, or with only its key.
@@ -131,7 +115,7 @@ public enum BeforeImage {
   }
 
   private static boolean logsWholeRows(@Nullable Object event) {
-    Object connector = Rows.get(Rows.get(event, Envelope.SOURCE), "connector");
+    Object connector = Rows.get(Envelope.source(event), "connector");
     return LOGGING_WHOLE_ROWS.contains(String.valueOf(connector));
   }
 
@@ -157,7 +141,7 @@ public enum BeforeImage {
   }
 
   private static boolean isPlaceholder(SchemaAndValue column) {
-    return Envelope.isPlaceholder(column.value())
+    return Placeholders.matches(column.value())
         || (column.schema() != null
             && Objects.deepEquals(column.value(), column.schema().defaultValue()));
   }

@@ -17,17 +17,6 @@ public final class EnvelopeCopier {
   private final SchemaPlans<SchemaPlans<StructShape>> shapes =
       new SchemaPlans<>(own -> new SchemaPlans<>(row -> new StructShape(withRows(own, row))));
 
-  /** The schema of an envelope's rows, also where both are null. It is null for a map. */
-  public static @Nullable Schema rowSchema(Object envelope) {
-    return envelope instanceof Struct struct
-        ? struct.schema().fields().stream()
-            .filter(EnvelopeCopier::isRow)
-            .map(Field::schema)
-            .findFirst()
-            .orElse(null)
-        : null;
-  }
-
   /**
    * In a Struct, both rows must have one schema: they share a name, which Avro allows only one
    * schema to have.
@@ -35,7 +24,7 @@ public final class EnvelopeCopier {
    * @param emptySchema that schema if the change has no row, so that a topic's schema does not vary
    */
   public Object copy(Object envelope, RowChange change, @Nullable Schema emptySchema) {
-    String letter = change.operation().code();
+    String code = change.operation().code();
     if (envelope instanceof Struct struct) {
       StructShape shape = shapeOf(struct, change, emptySchema);
       Struct copy = shape.create();
@@ -44,7 +33,7 @@ public final class EnvelopeCopier {
             copy,
             field.index(),
             switch (field.name()) {
-              case Envelope.OP -> letter;
+              case Envelope.OP -> code;
               case Envelope.BEFORE -> change.before();
               case Envelope.AFTER -> change.after();
               default -> Rows.get(struct, field);
@@ -53,7 +42,7 @@ public final class EnvelopeCopier {
       return copy;
     }
     Map<Object, @Nullable Object> copy = new LinkedHashMap<>((Map<?, ?>) envelope);
-    copy.put(Envelope.OP, letter);
+    copy.put(Envelope.OP, code);
     copy.replace(Envelope.BEFORE, change.before());
     copy.replace(Envelope.AFTER, change.after());
     return copy;
@@ -73,12 +62,8 @@ public final class EnvelopeCopier {
   private static Schema withRows(Schema own, Schema row) {
     SchemaBuilder envelope = StructShape.like(own);
     own.fields()
-        .forEach(field -> envelope.field(field.name(), isRow(field) ? row : field.schema()));
+        .forEach(
+            field -> envelope.field(field.name(), Envelope.holdsRow(field) ? row : field.schema()));
     return envelope.build();
-  }
-
-  private static boolean isRow(Field field) {
-    return (field.name().equals(Envelope.AFTER) || field.name().equals(Envelope.BEFORE))
-        && field.schema().type() == Schema.Type.STRUCT;
   }
 }

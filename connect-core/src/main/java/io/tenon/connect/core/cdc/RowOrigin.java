@@ -1,6 +1,7 @@
 package io.tenon.connect.core.cdc;
 
 import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Schema;
 
 /**
  * Tells the rows of Maxwell's and Canal's events from Debezium's, once they have been unwrapped.
@@ -9,8 +10,19 @@ import org.apache.kafka.connect.connector.ConnectRecord;
  */
 public final class RowOrigin {
   private static final String HEADER = "__tenon.not.debezium";
+  private static final String DEBEZIUM_HEADER = "__debezium.context.connectorName";
 
   private RowOrigin() {}
+
+  /**
+   * Returns whether the record has a trace of Debezium that outlasts unwrapping. Debezium gives key
+   * schemas names that end in {@code .Key}, and its newer releases add headers.
+   */
+  public static boolean hasDebeziumMetadata(ConnectRecord<?> record) {
+    Schema key = record.keySchema();
+    return (key != null && String.valueOf(key.name()).endsWith(".Key"))
+        || record.headers().lastWithName(DEBEZIUM_HEADER) != null;
+  }
 
   public static <R extends ConnectRecord<R>> R markNotDebezium(R record) {
     R marked = copy(record);

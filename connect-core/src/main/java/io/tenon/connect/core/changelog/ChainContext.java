@@ -1,12 +1,12 @@
 package io.tenon.connect.core.changelog;
 
 import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.failure.BadRecordException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.connect.connector.ConnectRecord;
-import org.apache.kafka.connect.data.Schema;
 
 /**
  * What a transform or a stage knows of the Tenon connector that runs it.
@@ -29,7 +29,6 @@ public record ChainContext(
       new ChainContext(Destination.UNKNOWN, false, List.of(), List.of());
 
   private static final ThreadLocal<ChainContext> CURRENT = ThreadLocal.withInitial(() -> UNKNOWN);
-  private static final String DEBEZIUM_HEADER = "__debezium.context.connectorName";
 
   /** A Filter, which drops each record for which its predicate gives {@code dropsOn}. */
   public record Filter(Map<String, String> predicateOptions, boolean dropsOn) {}
@@ -101,13 +100,6 @@ public record ChainContext(
 
   private boolean comesFromChangeEvents(ConnectRecord<?> record) {
     return (destination.upserts() || destination == Destination.UNKNOWN)
-        && (unwrapsEvents || isFromDebezium(record));
-  }
-
-  /** Debezium names a key's schema after its table, and its newer releases add headers. */
-  public static boolean isFromDebezium(ConnectRecord<?> record) {
-    Schema key = record.keySchema();
-    return (key != null && String.valueOf(key.name()).endsWith(".Key"))
-        || record.headers().lastWithName(DEBEZIUM_HEADER) != null;
+        && (unwrapsEvents || RowOrigin.hasDebeziumMetadata(record));
   }
 }

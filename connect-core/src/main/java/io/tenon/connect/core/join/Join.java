@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.Retrier;
@@ -117,22 +118,23 @@ public final class Join {
   private LookupRequest request(ConnectRecord<?> record, long start) {
     LookupRequest request = new LookupRequest();
     Object value = record.value();
-    Envelope.Kind kind = Envelope.kindOf(value);
-    if ((value == null && FilteredRow.of(record) == null) || kind == Envelope.Kind.OTHER) {
+    Operation operation = Envelope.operationOf(value);
+    if ((value == null && FilteredRow.of(record) == null)
+        || (operation != null && !operation.isRowChange())) {
       return request;
     } else if (boundSignature == null) {
       bind(new Retrier(options.retry(), Clock.SYSTEM).call(table::signature));
     }
     try {
-      if (value != null && kind != Envelope.Kind.DELETE) {
-        Object row = kind == Envelope.Kind.WRITE ? Envelope.after(value) : value;
+      if (value != null && operation != Operation.DELETE) {
+        Object row = operation == null ? value : Envelope.after(value);
         Rows.require(row);
         request.start(row, key(record, row));
         long stamp = requireNonNullElse(record.timestamp(), Long.MAX_VALUE);
         long wait = stamp > start && start < skipLateRowWaitUntil ? 0 : options.lateRowMs();
         request.deadline = Math.max(0, Math.min(start, stamp)) + wait;
       }
-      if (kind != Envelope.Kind.PLAIN) {
+      if (operation != null) {
         request.beforeImage = BeforeImage.of(record, record.key(), value);
         request.former =
             request.beforeImage == BeforeImage.WHOLE ? formerRequest(record, request) : null;
@@ -145,7 +147,7 @@ public final class Join {
 
   /** Null if the new row's matches are the former row's too. It never waits for a late row. */
   private @Nullable LookupRequest formerRequest(ConnectRecord<?> record, LookupRequest ofNewRow) {
-    Object before = requireNonNull(Rows.get(record.value(), Envelope.BEFORE));
+    Object before = requireNonNull(Envelope.before(record.value()));
     LookupRequest former = new LookupRequest();
     try {
       former.start(before, key(record, before));

@@ -57,9 +57,7 @@ final class JoinKeyReader {
         throw new BadRecordException(UnavailableValue.PROBLEM);
       }
       boolean inEvent =
-          found.schema() == null
-              && !path.isHeader()
-              && Envelope.kindOf(record.value()) != Envelope.Kind.PLAIN;
+          found.schema() == null && !path.isHeader() && Envelope.isChangeEvent(record.value());
       return inEvent ? schemalessInEvent.apply(value) : coerce(found.schema(), value);
     } catch (BadRecordException e) {
       throw e.at("join key " + path);

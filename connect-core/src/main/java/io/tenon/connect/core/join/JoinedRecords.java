@@ -10,6 +10,7 @@ import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.changelog.Retractions;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.Records;
@@ -88,7 +89,7 @@ final class JoinedRecords {
         return onFiltered == OnFiltered.DROP ? List.of() : List.of(Records.withValue(record, null));
       }
     }
-    Schema schema = output.schemaOf(EnvelopeCopier.rowSchema(event));
+    Schema schema = output.schemaOf(Envelope.rowSchema(event));
     R origin =
         rows.isEmpty() && operation != Operation.DELETE
             ? FilteredRow.attach(record, () -> unmatched(request.row, output))
@@ -108,14 +109,14 @@ final class JoinedRecords {
       List<Object> rows,
       JoinOutput output) {
     Operation operation = Operation.of(event);
-    Object before = Rows.get(event, Envelope.BEFORE);
+    Object before = Envelope.before(event);
     List<Object> formerRows =
         stated == BeforeImage.WHOLE
             ? formerRows(
                 requireNonNull(before), request.former == null ? request : request.former, output)
             : List.of();
-    if (fansOut && RowChange.canFanOut(operation, stated, STEP)) {
-      return RowChange.fanningOut(operation, formerRows, rows);
+    if (fansOut && Retractions.retractsFanOut(operation, stated, STEP)) {
+      return Retractions.fanOut(operation, formerRows, rows);
     }
     // The former row may have matched a row that has since been deleted, as in a cascade. Only a
     // topic must not get the values of an updated row that may never have matched.
@@ -124,7 +125,7 @@ final class JoinedRecords {
     BeforeImage image =
         stated == BeforeImage.WHOLE && formerRows.isEmpty() && hidden ? BeforeImage.ABSENT : stated;
     Object former = formerRows.isEmpty() ? unmatched(before, output) : formerRows.get(0);
-    return RowChange.replacing(operation, image, former, rows);
+    return Retractions.inPlace(operation, image, former, rows);
   }
 
   /** A former row that would have been a bad record has given no result. */

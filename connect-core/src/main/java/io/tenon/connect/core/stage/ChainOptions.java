@@ -20,7 +20,7 @@ public final class ChainOptions {
 
   private ChainOptions() {}
 
-  public static List<StageOptions.PluginConfig> steps(Map<String, String> connector) {
+  public static List<PluginConfig> steps(Map<String, String> connector) {
     return Stream.of(TRANSFORMS, StageOptions.STAGES)
         .flatMap(list -> parts(connector, list).stream())
         .toList();
@@ -28,19 +28,18 @@ public final class ChainOptions {
 
   /** Whether a step turns change events into keyed rows and tombstones. */
   public static boolean unwrapsEvents(Map<String, String> connector) {
-    return steps(connector).stream().anyMatch(StageOptions.PluginConfig::unwrapsEvents);
+    return steps(connector).stream().anyMatch(PluginConfig::unwrapsEvents);
   }
 
   public static ChainContext context(Map<String, String> connector, Destination destination) {
     List<ChainContext.Filter> filters = new ArrayList<>();
     List<Map<String, String>> routers = new ArrayList<>();
-    for (StageOptions.PluginConfig plugin : parts(connector, TRANSFORMS)) {
+    for (PluginConfig plugin : parts(connector, TRANSFORMS)) {
       String alias = Objects.toString(plugin.options().get("predicate"), "").strip();
       if (alias.isEmpty()) {
         continue;
       }
-      Map<String, String> predicate =
-          StageOptions.PluginConfig.of(connector, "predicates", alias).options();
+      Map<String, String> predicate = PluginConfig.of(connector, "predicates", alias).options();
       // A worker also knows a plugin by the last part of its name.
       if (List.of(KAFKA_FILTER, "Filter").contains(plugin.type())) {
         boolean negates =
@@ -54,9 +53,9 @@ public final class ChainOptions {
     return new ChainContext(destination, unwrapsEvents(connector), filters, routers);
   }
 
-  private static List<StageOptions.PluginConfig> parts(Map<String, String> connector, String list) {
+  private static List<PluginConfig> parts(Map<String, String> connector, String list) {
     return StageOptions.aliases(connector, list).stream()
-        .map(alias -> StageOptions.PluginConfig.of(connector, list, alias))
+        .map(alias -> PluginConfig.of(connector, list, alias))
         .toList();
   }
 }

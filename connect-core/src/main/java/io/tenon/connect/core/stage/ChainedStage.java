@@ -29,8 +29,8 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
 
   @SuppressWarnings("unchecked") // A transform takes the records of any connector.
   ChainedStage(StageOptions options, MetricGroup metrics) {
-    StageOptions.PluginConfig own = options.transform();
-    StageOptions.PluginConfig condition = options.predicate();
+    PluginConfig own = options.transform();
+    PluginConfig condition = options.predicate();
     transform = own.create(Transformation.class);
     nullCheck = NullReplacementCheck.ofStage(own);
     Predicate<R> test = condition == null ? null : condition.create(Predicate.class);

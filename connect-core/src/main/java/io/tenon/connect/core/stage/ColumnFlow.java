@@ -33,11 +33,10 @@ public final class ColumnFlow {
       Map<String, String> connector, List<String> lists, @Nullable DeclaredColumns input) {
     DeclaredColumns columns = input;
     for (String list : lists) {
-      for (StageOptions.PluginConfig plugin : StageOptions.plugins(connector, list)) {
+      for (PluginConfig plugin : StageOptions.plugins(connector, list)) {
         String condition = UnsupportedOptions.valueOf(plugin.options(), StageOptions.PREDICATE);
         if (!condition.isEmpty()) {
-          checkPredicate(
-              StageOptions.PluginConfig.of(connector, StageOptions.PREDICATES, condition), columns);
+          checkPredicate(PluginConfig.of(connector, StageOptions.PREDICATES, condition), columns);
         }
         Transformation<?> transform = plugin.find(Transformation.class);
         DeclaredColumns output =
@@ -52,8 +51,7 @@ public final class ColumnFlow {
     return columns;
   }
 
-  private static void checkPredicate(
-      StageOptions.PluginConfig plugin, @Nullable DeclaredColumns input) {
+  private static void checkPredicate(PluginConfig plugin, @Nullable DeclaredColumns input) {
     Predicate<?> predicate = plugin.find(Predicate.class);
     if (predicate instanceof ReadsColumns reader
         && new Validation(predicate.config(), plugin.options()).isValid()) {
@@ -62,7 +60,7 @@ public final class ColumnFlow {
   }
 
   private static @Nullable DeclaredColumns checkPlugin(
-      StageOptions.PluginConfig plugin, ReadsColumns reader, @Nullable DeclaredColumns input) {
+      PluginConfig plugin, ReadsColumns reader, @Nullable DeclaredColumns input) {
     try {
       return reader.checkColumns(plugin.options(), input);
     } catch (OptionException e) {

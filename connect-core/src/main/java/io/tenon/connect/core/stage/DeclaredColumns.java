@@ -34,14 +34,11 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
     if (value == null || value.type() != Schema.Type.STRUCT) {
       return null;
     }
-    Field after = value.field(Envelope.AFTER);
-    if (value.field(Envelope.OP) == null
-        || (after == null && value.field(Envelope.BEFORE) == null)) {
+    if (!Envelope.isDeclaredBy(value)) {
       return new DeclaredColumns(value, List.of(), null).withKey(key);
     }
-    return after == null || after.schema().type() != Schema.Type.STRUCT
-        ? null
-        : new DeclaredColumns(after.schema(), names(value), null).withKey(key);
+    Schema row = Envelope.declaredRowSchema(value);
+    return row == null ? null : new DeclaredColumns(row, names(value), null).withKey(key);
   }
 
   /** What the converters of a sink connector declare. */

@@ -34,7 +34,7 @@ public final class NullReplacementCheck {
   private final String advice;
   private final SchemaPlans<Optional<Field>> exposed;
 
-  private NullReplacementCheck(StageOptions.PluginConfig transform) {
+  private NullReplacementCheck(PluginConfig transform) {
     String option = transform.prefix() + OPTION;
     advice =
         canKeepNulls(transform)
@@ -64,8 +64,7 @@ public final class NullReplacementCheck {
   }
 
   /** A connector that asks for defaults in place of nulls asks that of its transforms too. */
-  static StageOptions.PluginConfig inheriting(
-      Map<String, String> connector, StageOptions.PluginConfig plugin) {
+  static PluginConfig inheriting(Map<String, String> connector, PluginConfig plugin) {
     if (copies(plugin) && states(connector, "true")) {
       plugin.options().put(OPTION, "true");
     }
@@ -73,7 +72,7 @@ public final class NullReplacementCheck {
   }
 
   /** The check for a stage's records, or null if the stage cannot hide a null. */
-  static @Nullable NullReplacementCheck ofStage(StageOptions.PluginConfig stage) {
+  static @Nullable NullReplacementCheck ofStage(PluginConfig stage) {
     return replacesUnasked(stage) ? new NullReplacementCheck(stage) : null;
   }
 
@@ -88,13 +87,13 @@ public final class NullReplacementCheck {
     }
   }
 
-  private static boolean replacesUnasked(StageOptions.PluginConfig transform) {
+  private static boolean replacesUnasked(PluginConfig transform) {
     return copies(transform)
         && !states(transform.options(), "true")
         && !(states(transform.options(), "false") && canKeepNulls(transform));
   }
 
-  private static boolean copies(StageOptions.PluginConfig transform) {
+  private static boolean copies(PluginConfig transform) {
     return COPYING_TRANSFORMS.matcher(transform.type()).matches();
   }
 
@@ -103,7 +102,7 @@ public final class NullReplacementCheck {
   }
 
   /** Flatten ignores the option, and so do the transforms of older workers. */
-  private static boolean canKeepNulls(StageOptions.PluginConfig plugin) {
+  private static boolean canKeepNulls(PluginConfig plugin) {
     Transformation<?> transform = plugin.find(Transformation.class);
     return transform == null
         ? !plugin.type().equals(FLATTEN)

@@ -9,7 +9,6 @@ import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.record.Records;
-import io.tenon.connect.core.value.Rows;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -36,21 +35,19 @@ final class RouterRetractor<R extends ConnectRecord<R>> {
   /** The delete that must go ahead of the record, or null if its row stays where it is. */
   @Nullable R retraction(R record, boolean taken) {
     Object event = record.value();
-    Envelope.Kind kind = Envelope.kindOf(event);
-    if (kind != Envelope.Kind.WRITE && kind != Envelope.Kind.DELETE) {
+    Operation operation = Envelope.operationOf(event);
+    if (operation == null || !operation.isRowChange()) {
       return null;
     }
     BeforeImage image = BeforeImage.of(record, record.key(), event);
     if (image == BeforeImage.PARTIAL) {
       requireNoMove(record);
     }
-    if (kind != Envelope.Kind.WRITE || image != BeforeImage.WHOLE) {
+    if (operation == Operation.DELETE || image != BeforeImage.WHOLE) {
       return null;
     }
-    Object before = requireNonNull(Rows.get(event, Envelope.BEFORE));
-    Object former =
-        envelopes.copy(
-            event, new RowChange(Operation.CREATE, null, before, BeforeImage.ABSENT), null);
+    Object before = requireNonNull(Envelope.before(event));
+    Object former = envelopes.copy(event, RowChange.creation(Operation.CREATE, before), null);
     if (takes.test(BeforeImage.unmark(Records.withValue(record, former))) == taken) {
       return null;
     }

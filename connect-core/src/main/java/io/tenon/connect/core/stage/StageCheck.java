@@ -46,12 +46,10 @@ public final class StageCheck {
     for (StageOptions stage : stages) {
       validation.also(() -> checkStage(stage, validation));
     }
-    for (StageOptions.PluginConfig plugin :
-        StageOptions.plugins(connector, StageOptions.TRANSFORMS)) {
+    for (PluginConfig plugin : StageOptions.plugins(connector, StageOptions.TRANSFORMS)) {
       validation.also(() -> checkTransform(plugin, validation));
     }
-    for (StageOptions.PluginConfig plugin :
-        StageOptions.plugins(connector, StageOptions.PREDICATES)) {
+    for (PluginConfig plugin : StageOptions.plugins(connector, StageOptions.PREDICATES)) {
       validation.also(() -> checkPredicate(plugin, validation));
     }
   }
@@ -87,7 +85,7 @@ public final class StageCheck {
   }
 
   private static void checkStage(StageOptions stage, Validation validation) {
-    StageOptions.PluginConfig plugin = stage.transform();
+    PluginConfig plugin = stage.transform();
     ConfigDef definition = plugin.create(Transformation.class).config();
     Validation own = new Validation(definition, plugin.options());
     validation.addAll(plugin.prefix(), own);
@@ -105,7 +103,7 @@ public final class StageCheck {
   }
 
   /** The worker reports a wrong class and what the options' validators find, and never connects. */
-  private static void checkTransform(StageOptions.PluginConfig plugin, Validation validation) {
+  private static void checkTransform(PluginConfig plugin, Validation validation) {
     if (plugin.find(Transformation.class) instanceof Stage<?> stage
         && isValid(plugin, stage.config(), validation)) {
       plugin.withContext(
@@ -118,7 +116,7 @@ public final class StageCheck {
     }
   }
 
-  private static void checkPredicate(StageOptions.PluginConfig plugin, Validation validation) {
+  private static void checkPredicate(PluginConfig plugin, Validation validation) {
     Predicate<?> predicate = plugin.find(Predicate.class);
     if (predicate instanceof ReadsColumns && isValid(plugin, predicate.config(), validation)) {
       plugin.withContext(
@@ -130,14 +128,13 @@ public final class StageCheck {
     }
   }
 
-  private static boolean isValid(
-      StageOptions.PluginConfig plugin, ConfigDef definition, Validation validation) {
+  private static boolean isValid(PluginConfig plugin, ConfigDef definition, Validation validation) {
     return isSpeltRight(plugin, definition, validation)
         && new Validation(definition, plugin.options()).isValid();
   }
 
   private static boolean isSpeltRight(
-      StageOptions.PluginConfig plugin, ConfigDef definition, Validation validation) {
+      PluginConfig plugin, ConfigDef definition, Validation validation) {
     List<OptionException> problems = MisspeltOptions.in(definition, plugin.options());
     problems.forEach(problem -> validation.add(problem.under(plugin.prefix())));
     return problems.isEmpty();

@@ -1,14 +1,12 @@
 package io.tenon.connect.core.version;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.LogPosition;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import java.math.BigInteger;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -64,7 +62,7 @@ public record SourceEvent(
 
   /** Reads a change event that writes or deletes a row. */
   public static SourceEvent of(Object envelope, @Nullable Object key) {
-    Object source = Rows.get(envelope, Envelope.SOURCE);
+    Object source = Envelope.source(envelope);
     LogFormat format = formatOf(source);
     Kind kind = kindOf(envelope, source);
     BigInteger position = wholeNumber(LogPosition.of(source));
@@ -147,12 +145,10 @@ public record SourceEvent(
     if ("incremental".equals(Rows.get(source, "snapshot"))) {
       return Kind.INCREMENTAL_SNAPSHOT;
     }
-    return switch (requireNonNullElse(Rows.get(envelope, Envelope.OP), "")
-        .toString()
-        .toLowerCase(Locale.ROOT)) {
-      case "c" -> Kind.CREATE;
-      case "d" -> Kind.DELETE;
-      case "r" -> Kind.SNAPSHOT;
+    return switch (Operation.of(envelope)) {
+      case CREATE -> Kind.CREATE;
+      case DELETE -> Kind.DELETE;
+      case READ -> Kind.SNAPSHOT;
       default -> Kind.UPDATE;
     };
   }

@@ -6,13 +6,14 @@ import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.EnvelopeCopier;
 import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.Placeholders;
 import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.changelog.OnFiltered;
+import io.tenon.connect.core.changelog.Retractions;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Records;
-import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.sql.eval.EvaluationContext;
 import io.tenon.connect.sql.plan.Projection;
 import io.tenon.connect.transforms.select.RowRouter.RowAddress;
@@ -55,8 +56,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
     event = decoded.value().value();
     operation = Operation.of(event);
     image = BeforeImage.of(record, decoded.key().value(), event);
-    Object given = Rows.get(event, Envelope.BEFORE);
-    before = Rows.isRow(given) ? given : null;
+    before = Envelope.before(event);
     former = new EvaluationContext(record, decoded.key(), Records.row(before));
     sendsDeletes = plan.dropped() != SelectOptions.DroppedDeletes.DELETES;
   }
@@ -109,8 +109,8 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
       results.add(plan.withValue(record, address, null));
     } else if (plan.explodes()
         && sendsDeletes
-        && RowChange.canFanOut(operation, image, "EXPLODE")) {
-      RowChange.fanningOut(operation, formerRows(), rows).forEach(change -> add(change, address));
+        && Retractions.retractsFanOut(operation, image, "EXPLODE")) {
+      Retractions.fanOut(operation, formerRows(), rows).forEach(change -> add(change, address));
     } else {
       replace(rows, address, formerMatches() || image != BeforeImage.WHOLE);
     }
@@ -134,7 +134,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
     RowAddress formerAddress = formerRows.isEmpty() ? null : formerAddress();
     if (address != null && formerAddress != null && formerAddress.isSameAs(address)) {
       if (plan.explodes()) {
-        RowChange.fanningOut(operation, formerRows, rows).forEach(change -> add(change, address));
+        Retractions.fanOut(operation, formerRows, rows).forEach(change -> add(change, address));
       } else {
         replace(rows, address, true);
       }
@@ -160,8 +160,8 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
       RowAddress address = matching == null ? formerAddress() : matching;
       SchemaAndValue key = address == null ? null : address.key();
       if (key != null
-          && BeforeImage.hasOnlyPlaceholders(key.value())
-          && (matching != null || !BeforeImage.hasOnlyNulls(key.value()))) {
+          && Placeholders.matchesAll(key.value())
+          && (matching != null || !Placeholders.isAllNull(key.value()))) {
         throw BeforeImage.missing(operation, clause, OR_DROP_DELETES);
       }
     }
@@ -177,7 +177,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
         before == null || items == null
             ? before
             : items.formerRow(former, image == BeforeImage.PARTIAL);
-    RowChange.replacing(operation, keepsImage ? image : BeforeImage.ABSENT, projected, rows)
+    Retractions.inPlace(operation, keepsImage ? image : BeforeImage.ABSENT, projected, rows)
         .forEach(change -> add(change, address));
   }
 
@@ -229,7 +229,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
 
   private @Nullable Schema emptySchema(RowChange change) {
     Schema own =
-        change.before() == null && change.after() == null ? EnvelopeCopier.rowSchema(event) : null;
+        change.before() == null && change.after() == null ? Envelope.rowSchema(event) : null;
     Projection items = plan.items();
     return own == null || items == null ? own : items.schemaOf(record, decoded.key(), own);
   }

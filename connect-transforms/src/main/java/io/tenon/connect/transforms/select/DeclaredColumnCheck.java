@@ -62,7 +62,7 @@ final class DeclaredColumnCheck {
     Stream.ofNullable(select.where()).forEach(this::check);
     select.keyParts().forEach(part -> check(part.analysis()));
     // If the result looks like a change event, the next step reads the row inside that event.
-    known &= !names.contains(Envelope.AFTER) && !names.contains(Envelope.BEFORE);
+    known &= names.stream().noneMatch(Envelope::isRowField);
     return known ? (keepsRow ? input : input.withoutRow()).adding(names) : null;
   }
 

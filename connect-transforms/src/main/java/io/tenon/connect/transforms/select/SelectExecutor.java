@@ -1,6 +1,5 @@
 package io.tenon.connect.transforms.select;
 
-import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.EnvelopeCopier;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.OnFiltered;
@@ -84,9 +83,9 @@ public final class SelectExecutor {
     R record = decoded.hasRow() ? given : plan.withFilteredRowProjected(given, decoded);
     if (decoded.isTombstone()) {
       return tombstone(record, decoded.context());
-    } else if (decoded.kind() == Envelope.Kind.PLAIN) {
+    } else if (decoded.operation() == null) {
       return row(record, decoded);
-    } else if (decoded.kind() == Envelope.Kind.OTHER) {
+    } else if (decoded.isRowlessEvent()) {
       return List.of(eventWithoutRow(record, decoded.context()));
     }
     return new ChangeEventSelect<>(plan, envelopes, record, decoded).run();

@@ -8,7 +8,6 @@ import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Records;
-import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.sql.eval.EvaluationContext;
 import io.tenon.connect.sql.plan.ScalarExpression;
@@ -117,14 +116,15 @@ public final class WhereExecutor {
    */
   private void requireSameResultForFormerRow(ConnectRecord<?> record, DecodedRecord decoded) {
     Object event = decoded.value().value();
-    if (event == null
-        || (decoded.kind() != Envelope.Kind.WRITE && decoded.kind() != Envelope.Kind.DELETE)
+    Operation operation = decoded.operation();
+    if (operation == null
+        || !operation.isRowChange()
         || condition.findsAllInKey(decoded.context())) {
       return;
     }
     BeforeImage image = BeforeImage.of(record, decoded.key().value(), event);
     if (image == BeforeImage.PARTIAL) {
-      throw BeforeImage.missing(Operation.of(event), "a router with a predicate", "");
+      throw BeforeImage.missing(operation, "a router with a predicate", "");
     } else if (image == BeforeImage.WHOLE
         && decoded.hasRow()
         && condition.holds(decoded.context()) != condition.holds(formerRow(record, decoded))) {
@@ -135,7 +135,7 @@ public final class WhereExecutor {
   }
 
   private static EvaluationContext formerRow(ConnectRecord<?> record, DecodedRecord decoded) {
-    Object before = Rows.get(decoded.value().value(), Envelope.BEFORE);
+    Object before = Envelope.before(decoded.value().value());
     return new EvaluationContext(record, decoded.key(), Records.row(before));
   }
 
@@ -146,7 +146,7 @@ public final class WhereExecutor {
   private boolean onlyDrops(DecodedRecord decoded, boolean dropsOn) {
     return onFiltered == OnFiltered.DROP
         || Boolean.valueOf(dropsOn).equals(deletesMatch)
-        || (decoded.kind() != Envelope.Kind.OTHER && condition.followsFromKey(decoded.context()));
+        || (!decoded.isRowlessEvent() && condition.followsFromKey(decoded.context()));
   }
 
   private <R extends ConnectRecord<R>> @Nullable R kept(
@@ -161,7 +161,7 @@ public final class WhereExecutor {
       return condition.holds(context);
     }
     boolean fallback = Boolean.TRUE.equals(deletesMatch);
-    if (decoded.kind() == Envelope.Kind.OTHER) {
+    if (decoded.isRowlessEvent()) {
       return fallback;
     } else if (fallback ? condition.followsFromKey(context) : condition.findsAllInKey(context)) {
       // A delete's headers and time can differ from its row's, so they alone never exclude it.

@@ -42,7 +42,7 @@ final class AddedFields {
             ? new BigDecimal(whole)
             : position == null ? null : (Object) position.longValue();
     Map<String, @Nullable Object> added = new LinkedHashMap<>();
-    added.put(opField, event.operation().letter);
+    added.put(opField, event.operation().code());
     added.put(
         positionField,
         number instanceof BigDecimal && row instanceof Map ? number.toString() : number);

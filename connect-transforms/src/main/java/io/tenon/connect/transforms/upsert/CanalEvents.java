@@ -1,6 +1,8 @@
 package io.tenon.connect.transforms.upsert;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.StructShape;
@@ -37,20 +39,20 @@ final class CanalEvents {
 
   ChangeEvent read(Object value) {
     String type = String.valueOf(Rows.get(value, "type")).toUpperCase(Locale.ROOT);
-    ChangeEvent.Operation operation =
+    Operation operation =
         switch (type) {
-          case "INSERT" -> ChangeEvent.Operation.CREATE;
-          case "UPDATE" -> ChangeEvent.Operation.UPDATE;
-          case "DELETE" -> ChangeEvent.Operation.DELETE;
-          case "INIT" -> ChangeEvent.Operation.READ;
-          case "TRUNCATE", "ERASE" -> ChangeEvent.Operation.TRUNCATE;
-          default -> ChangeEvent.Operation.NOTICE;
+          case "INSERT" -> Operation.CREATE;
+          case "UPDATE" -> Operation.UPDATE;
+          case "DELETE" -> Operation.DELETE;
+          case "INIT" -> Operation.READ;
+          case "TRUNCATE", "ERASE" -> Operation.TRUNCATE;
+          default -> Operation.MESSAGE;
         };
     List<?> rows = Rows.get(value, "data") instanceof List<?> list ? list : List.of();
-    if (operation == ChangeEvent.Operation.NOTICE && !rows.isEmpty()) {
+    if (operation == Operation.MESSAGE && !rows.isEmpty()) {
       throw new BadRecordException(
           "Canal has no event with rows of the type " + NameQuoting.quote(type));
-    } else if (!operation.hasRows()) {
+    } else if (!operation.isRowChange()) {
       return ChangeEvent.rowless(operation, type);
     }
     List<?> olds = Rows.get(value, "old") instanceof List<?> list ? list : List.of();
@@ -59,17 +61,23 @@ final class CanalEvents {
           "\"old\" and \"data\" differ in length, so a changed key cannot be told");
     }
     Object types = Rows.get(value, "mysqlType");
-    List<ChangeEvent.RowChange> changes = new ArrayList<>();
+    List<RowChange> changes = new ArrayList<>();
     for (int i = 0; i < Math.max(1, rows.size()); i++) {
       Object row = ChangeEvent.requireRow(rows.isEmpty() ? null : rows.get(i), type);
       Object old = olds.isEmpty() ? null : olds.get(i);
       changes.add(
-          new ChangeEvent.RowChange(typed(row, types), old == null ? null : typed(old, types)));
+          ChangeEvent.change(operation, typed(row, types), old == null ? null : typed(old, types)));
     }
     // Canal sends no place in the log, only the time at which the statement ran.
     Number time = Rows.get(value, "es") instanceof Number millis ? millis : null;
     return new ChangeEvent(
-        operation, type, changes, ChangeEvent.names(Rows.get(value, "pkNames")), value, time);
+        operation,
+        type,
+        changes,
+        ChangeEvent.names(Rows.get(value, "pkNames")),
+        value,
+        time,
+        false);
   }
 
   private Object typed(Object row, @Nullable Object types) {

@@ -1,5 +1,8 @@
 package io.tenon.connect.transforms.upsert;
 
+import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Rows;
 import java.util.List;
@@ -18,43 +21,28 @@ record ChangeEvent(
     List<RowChange> changes,
     List<String> primaryKey,
     @Nullable Object origin,
-    @Nullable Number position) {
-  enum Operation {
-    CREATE("c"),
-    UPDATE("u"),
-    READ("r"),
-    DELETE("d"),
-    /** Every row goes, and none is named. */
-    TRUNCATE("t"),
-    /** No row changes, as with a new column. */
-    NOTICE("m");
+    @Nullable Number position,
+    boolean fromDebezium) {
 
-    final String letter;
-
-    Operation(String letter) {
-      this.letter = letter;
-    }
-
-    boolean hasRows() {
-      return this != TRUNCATE && this != NOTICE;
-    }
+  static ChangeEvent rowless(Operation operation, String type) {
+    return new ChangeEvent(operation, type, List.of(), List.of(), null, null, false);
   }
 
   /**
-   * One row of an event.
+   * Returns the change of one row of a Maxwell or Canal event.
    *
-   * @param row as it is now, or as it was when it was deleted
-   * @param old in an update, its former values: at least those that changed
+   * @param row the new row, or in a delete the deleted row
+   * @param old in an update, the former values of at least the columns that changed
    */
-  record RowChange(Object row, @Nullable Object old) {}
-
-  static ChangeEvent rowless(Operation operation, String type) {
-    return new ChangeEvent(operation, type, List.of(), List.of(), null, null);
-  }
-
-  /** Debezium's word for an event is the letter of its operation. */
-  boolean isDebeziums() {
-    return type.equals(operation.letter);
+  static RowChange change(Operation operation, Object row, @Nullable Object old) {
+    if (operation == Operation.DELETE) {
+      return RowChange.retraction(row);
+    } else if (operation.createsRow()) {
+      return RowChange.creation(operation, row);
+    }
+    return old == null
+        ? new RowChange(operation, null, row, BeforeImage.PARTIAL)
+        : new RowChange(operation, BeforeRows.of(row, old), row, BeforeImage.WHOLE);
   }
 
   /** The names in a list, or none if it is not one. */

@@ -1,14 +1,13 @@
 package io.tenon.connect.transforms.upsert;
 
-import static java.util.Objects.requireNonNullElse;
-
+import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.LogPosition;
-import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.RowChange;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Stream;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Debezium's envelope. Its record's key is the primary key, and a new primary key comes as a delete
@@ -17,27 +16,22 @@ import java.util.stream.Stream;
 final class DebeziumEvents {
   private DebeziumEvents() {}
 
-  static ChangeEvent read(Object value, Envelope.Kind kind) {
-    String letter = String.valueOf(Rows.get(value, Envelope.OP)).toLowerCase(Locale.ROOT);
-    ChangeEvent.Operation operation =
-        Stream.of(ChangeEvent.Operation.values())
-            .filter(known -> known.letter.equals(letter))
-            .findAny()
-            .orElseThrow();
-    if (!operation.hasRows()) {
-      return ChangeEvent.rowless(operation, letter.equals("t") ? "truncate" : "message");
+  static ChangeEvent read(ConnectRecord<?> record, @Nullable Object key, Object envelope) {
+    Operation operation = Operation.of(envelope);
+    if (!operation.isRowChange()) {
+      return ChangeEvent.rowless(
+          operation, operation == Operation.TRUNCATE ? "truncate" : "message");
     }
-    Object given = Rows.get(value, Envelope.BEFORE);
-    Object before = Rows.isRow(given) ? given : null;
-    Object row =
-        kind == Envelope.Kind.WRITE ? Envelope.after(value) : requireNonNullElse(before, Map.of());
-    Object source = Rows.get(value, Envelope.SOURCE);
+    Object after = operation.writesRow() ? Envelope.after(envelope) : null;
+    BeforeImage image = BeforeImage.of(record, key, envelope);
+    Object source = Envelope.source(envelope);
     return new ChangeEvent(
         operation,
-        letter,
-        List.of(new ChangeEvent.RowChange(row, before)),
+        operation.code(),
+        List.of(new RowChange(operation, Envelope.before(envelope), after, image)),
         List.of(),
         source,
-        LogPosition.of(source));
+        LogPosition.of(source),
+        true);
   }
 }

@@ -2,15 +2,13 @@ package io.tenon.connect.transforms.upsert;
 
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.record.Records;
-import io.tenon.connect.core.value.Rows;
-import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.transforms.Transformation;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The envelopes in which changes of any format travel between stages, while later stages need their
@@ -22,21 +20,17 @@ final class IntermediateEnvelopes<R extends ConnectRecord<R>> implements Transfo
 
   /** It never leaves the chain, so it can be a map even if its rows are Structs. */
   static Object wrap(RowChange change, ChangeEvent event) {
-    Map<String, @Nullable Object> envelope = new HashMap<>();
-    envelope.put(Envelope.SOURCE, event.isDebeziums() ? event.origin() : OF_MYSQL);
-    envelope.put(Envelope.OP, change.operation().code());
-    envelope.put(Envelope.BEFORE, change.before());
-    envelope.put(Envelope.AFTER, change.after());
-    return envelope;
+    return Envelope.create(change, event.fromDebezium() ? event.origin() : OF_MYSQL);
   }
 
   @Override
   public R apply(R record) {
     Object event = record.value();
-    if (Envelope.kindOf(event) == Envelope.Kind.PLAIN) {
+    Operation operation = Envelope.operationOf(event);
+    if (operation == null) {
       return record;
     }
-    Object row = Rows.get(event, Envelope.AFTER);
+    Object row = operation.writesRow() ? Envelope.after(event) : null;
     return unwrapped(Records.withValue(record, row), BeforeImage.of(record, record.key(), event));
   }
 

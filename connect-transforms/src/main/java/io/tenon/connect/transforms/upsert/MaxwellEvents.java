@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.upsert;
 
 import io.tenon.connect.core.cdc.LogPosition;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Rows;
@@ -22,13 +23,13 @@ final class MaxwellEvents {
 
   static ChangeEvent read(Object value, @Nullable Object key) {
     String type = String.valueOf(Rows.get(value, "type")).toLowerCase(Locale.ROOT);
-    ChangeEvent.Operation operation =
+    Operation operation =
         switch (type) {
-          case "insert" -> ChangeEvent.Operation.CREATE;
-          case "update" -> ChangeEvent.Operation.UPDATE;
-          case "delete" -> ChangeEvent.Operation.DELETE;
-          case "bootstrap-insert" -> ChangeEvent.Operation.READ;
-          case "table-drop", "database-drop" -> ChangeEvent.Operation.TRUNCATE;
+          case "insert" -> Operation.CREATE;
+          case "update" -> Operation.UPDATE;
+          case "delete" -> Operation.DELETE;
+          case "bootstrap-insert" -> Operation.READ;
+          case "table-drop", "database-drop" -> Operation.TRUNCATE;
           case "bootstrap-start",
               "bootstrap-complete",
               "table-create",
@@ -36,12 +37,12 @@ final class MaxwellEvents {
               "database-create",
               "database-alter",
               "heartbeat" ->
-              ChangeEvent.Operation.NOTICE;
+              Operation.MESSAGE;
           default ->
               throw new BadRecordException(
                   "Maxwell has no event of the type " + NameQuoting.quote(type));
         };
-    if (!operation.hasRows()) {
+    if (!operation.isRowChange()) {
       return ChangeEvent.rowless(operation, type);
     }
     List<String> named = ChangeEvent.names(Rows.get(value, "primary_key_columns"));
@@ -49,11 +50,14 @@ final class MaxwellEvents {
         operation,
         type,
         List.of(
-            new ChangeEvent.RowChange(
-                ChangeEvent.requireRow(Rows.get(value, "data"), type), Rows.get(value, "old"))),
+            ChangeEvent.change(
+                operation,
+                ChangeEvent.requireRow(Rows.get(value, "data"), type),
+                Rows.get(value, "old"))),
         named.isEmpty() ? columnsOf(key) : named,
         value,
-        position(Rows.get(value, "position")));
+        position(Rows.get(value, "position")),
+        false);
   }
 
   /** A record's key is {@code {"pk.id": 1, ...}}, or {@code [database, table, [{"id": 1}]]}. */

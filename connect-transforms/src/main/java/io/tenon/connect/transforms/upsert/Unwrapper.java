@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.Operation;
+import io.tenon.connect.core.cdc.Placeholders;
 import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.cdc.UnavailableValue;
@@ -13,6 +14,7 @@ import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.text.NameQuoting;
@@ -76,23 +78,22 @@ public final class Unwrapper implements AutoCloseable {
     if (value == null) {
       return raw.withoutStaleSchemaIds(record, tombstone(record, key));
     }
-    Envelope.Kind kind = Envelope.kindOf(value);
+
     ChangeEvent event =
-        kind == Envelope.Kind.PLAIN
-            ? readMaxwellOrCanal(value, key)
-            : DebeziumEvents.read(value, kind);
-    if (event.operation() == ChangeEvent.Operation.TRUNCATE && !options.dropsTruncates()) {
+        Envelope.isChangeEvent(value)
+            ? DebeziumEvents.read(record, key, value)
+            : readMaxwellOrCanal(value, key);
+    if (event.operation() == Operation.TRUNCATE && !options.dropsTruncates()) {
       throw new BadRecordException(
           "the "
               + event.type()
               + " event removes rows and names no keys; empty the target yourself, and set "
               + UpsertOptions.ON_TRUNCATE
               + "=drop");
-    } else if (!event.operation().hasRows()) {
+    } else if (!event.operation().isRowChange()) {
       return skip(record, event.type());
     }
-    BeforeImage stated = kind == Envelope.Kind.PLAIN ? null : BeforeImage.of(record, key, value);
-    List<R> results = results(record, event, key, stated);
+    List<R> results = results(record, event, key);
     if (results.size() > 1 && !inStage) {
       throw new BadRecordException(
           "the event "
@@ -118,7 +119,7 @@ public final class Unwrapper implements AutoCloseable {
   /** Only a Tenon connector reads the mark, and keeps it from reaching a topic. */
   private static <R extends ConnectRecord<R>> List<R> withOrigin(
       List<R> results, ChangeEvent event) {
-    return event.isDebeziums() || !ChainContext.current().unwrapsEvents()
+    return event.fromDebezium() || !ChainContext.current().unwrapsEvents()
         ? results
         : results.stream().map(RowOrigin::markNotDebezium).toList();
   }
@@ -135,21 +136,20 @@ public final class Unwrapper implements AutoCloseable {
               + "; set value.format to have it parsed, or use a converter that gives fields");
     }
     throw new BadRecordException(
-        Rows.get(value, "payload") == null
+        Rows.get(value, KafkaEnvelope.PAYLOAD) == null
             ? "the value is no change event of Debezium, Maxwell or Canal"
             : "the value is still in Kafka's JSON envelope; set the converter's"
                 + " schemas.enable=true");
   }
 
   /**
-   * Old keys go first, since another row of the same statement may have taken one of them.
-   *
-   * @param stated of Debezium's event, or null in another format
+   * Returns the deletes of former keys before the writes, because another row of the same statement
+   * may have taken one of those keys.
    */
   private <R extends ConnectRecord<R>> List<R> results(
-      R record, ChangeEvent event, @Nullable Object recordKey, @Nullable BeforeImage stated) {
+      R record, ChangeEvent event, @Nullable Object recordKey) {
     List<String> names = options.keyFields().isEmpty() ? event.primaryKey() : options.keyFields();
-    Object debeziumKey = stated == null ? null : recordKey;
+    Object debeziumKey = event.fromDebezium() ? recordKey : null;
     if (names.isEmpty() && debeziumKey == null) {
       throw new BadRecordException(
           "neither the event nor its record's key names a primary key; set "
@@ -158,12 +158,11 @@ public final class Unwrapper implements AutoCloseable {
     String topic = options.topic(record.topic(), event.origin());
     List<KeyedChange> deletes = new ArrayList<>();
     List<KeyedChange> writes = new ArrayList<>();
-    for (ChangeEvent.RowChange row : event.changes()) {
-      RowChange change = change(event, row, stated);
+    for (RowChange change : event.changes()) {
       if (debeziumKey != null && Rows.hasAll(debeziumKey, names)) {
         writes.add(new KeyedChange(names.isEmpty() ? null : keys.of(names, debeziumKey), change));
       } else {
-        if (stated != null) {
+        if (event.fromDebezium()) {
           requireFormerKey(record, change, names);
         }
         keyByRow(change, names, deletes, writes);
@@ -173,30 +172,13 @@ public final class Unwrapper implements AutoCloseable {
     return deletes.stream().map(keyed -> result(record, topic, recordKey, keyed, event)).toList();
   }
 
-  private static RowChange change(
-      ChangeEvent event, ChangeEvent.RowChange row, @Nullable BeforeImage stated) {
-    Operation operation = Operation.valueOf(event.operation().name());
-    Object old = row.old();
-    if (stated != null) {
-      return new RowChange(
-          operation, old, operation == Operation.DELETE ? null : row.row(), stated);
-    } else if (operation == Operation.DELETE) {
-      return RowChange.retraction(row.row());
-    } else if (operation.createsRow()) {
-      return RowChange.creation(operation, row.row());
-    }
-    return old == null
-        ? new RowChange(operation, null, row.row(), BeforeImage.PARTIAL)
-        : new RowChange(operation, BeforeRows.of(row.row(), old), row.row(), BeforeImage.WHOLE);
-  }
-
   /** Maxwell and Canal name each key column that has changed, and Debezium only in a whole row. */
   private void requireFormerKey(ConnectRecord<?> record, RowChange change, List<String> names) {
     boolean doubtful =
         change.image() == BeforeImage.WHOLE
             && change.after() == null
             && BeforeImage.mayOnlySeemWhole(record, raw.value(record).value())
-            && BeforeImage.hasOnlyPlaceholders(keys.of(names, requireNonNull(change.before())));
+            && Placeholders.matchesAll(keys.of(names, requireNonNull(change.before())));
     if (doubtful || change.image() == BeforeImage.PARTIAL) {
       throw BeforeImage.missing(change.operation(), UpsertOptions.KEY_FIELDS, "");
     }

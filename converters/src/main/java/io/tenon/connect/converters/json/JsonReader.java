@@ -5,6 +5,7 @@ import io.tenon.connect.converters.data.SchemaProjector;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.value.DebeziumJson;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +70,8 @@ final class JsonReader {
   }
 
   private static boolean describesChangeEvent(Schema declared) {
-    return hasField(declared, Envelope.OP) && hasField(declared, Envelope.AFTER);
+    return declared.type() == Schema.Type.STRUCT
+        && Envelope.fitsColumns(declared.fields().stream().map(Field::name).toList());
   }
 
   private static boolean hasField(Schema schema, String name) {

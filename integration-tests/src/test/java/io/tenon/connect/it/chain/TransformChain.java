@@ -1,5 +1,6 @@
 package io.tenon.connect.it.chain;
 
+import io.tenon.connect.core.stage.PluginConfig;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.localstack.process.Unchecked;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ final class TransformChain implements UnaryOperator<SinkRecord>, AutoCloseable {
 
   TransformChain(Map<String, String> connector) {
     for (String alias : StageOptions.aliases(connector, "transforms")) {
-      StageOptions.PluginConfig part = StageOptions.PluginConfig.of(connector, "transforms", alias);
+      PluginConfig part = PluginConfig.of(connector, "transforms", alias);
       String name = part.options().remove("predicate");
       boolean negate = Boolean.parseBoolean(part.options().remove("negate"));
       Transformation<SinkRecord> transform = create(part);
@@ -26,8 +27,7 @@ final class TransformChain implements UnaryOperator<SinkRecord>, AutoCloseable {
       if (name == null) {
         steps.add(transform::apply);
       } else {
-        StageOptions.PluginConfig condition =
-            StageOptions.PluginConfig.of(connector, "predicates", name);
+        PluginConfig condition = PluginConfig.of(connector, "predicates", name);
         Predicate<SinkRecord> predicate = create(condition);
         predicate.configure(condition.options());
         steps.add(record -> predicate.test(record) != negate ? transform.apply(record) : record);
@@ -50,7 +50,7 @@ final class TransformChain implements UnaryOperator<SinkRecord>, AutoCloseable {
   }
 
   @SuppressWarnings("unchecked")
-  private static <T> T create(StageOptions.PluginConfig part) {
+  private static <T> T create(PluginConfig part) {
     return (T) Unchecked.call(() -> Class.forName(part.type()).getConstructor().newInstance());
   }
 }

@@ -95,9 +95,9 @@ public final class EvaluationContext {
     if (fromDebezium == null) {
       fromDebezium =
           (inChangeEvent
-                  || Envelope.kindOf(record.value()) != Envelope.Kind.PLAIN
+                  || Envelope.isChangeEvent(record.value())
                   || ChainContext.current().unwrapsEvents()
-                  || ChainContext.isFromDebezium(record))
+                  || RowOrigin.hasDebeziumMetadata(record))
               && !RowOrigin.isNotDebezium(record);
     }
     return fromDebezium;

@@ -6,7 +6,6 @@ import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.cdc.RowOrigin;
-import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordPosition;
@@ -93,14 +92,14 @@ public final class RecordEncoder {
   private BufferedRecord encodeValid(SinkRecord record, SinkRecord consumed) {
     packer.values.reset();
     Object value = record.value();
-    Envelope.Kind kind = unwraps ? Envelope.kindOf(value) : Envelope.Kind.PLAIN;
-    boolean unwrapped = kind != Envelope.Kind.PLAIN;
-    boolean deletes = value == null || kind == Envelope.Kind.DELETE;
+    Operation operation = unwraps ? Envelope.operationOf(value) : null;
+    boolean unwrapped = operation != null;
+    boolean deletes = value == null || operation == Operation.DELETE;
     WritePolicy ofRecord = policy.of(unwrapped, deletes);
     BeforeImage image = unwrapped || deletes ? BeforeImage.of(record, record.key(), value) : null;
     Object fields =
-        deletes ? deletedRow(record, image, ofRecord) : rowOf(requireNonNull(value), kind);
-    refuseRetractionIfSummed(value, kind, image);
+        deletes ? deletedRow(record, image, ofRecord) : rowOf(requireNonNull(value), operation);
+    refuseRetractionIfSummed(operation, image);
     RecordSchema key = packKey(record, ofRecord);
     RecordSchema row = fields == null ? null : packer.pack(fields, record.valueSchema());
     RecordSchema changed =
@@ -144,7 +143,7 @@ public final class RecordEncoder {
       buffered.followsDeleteEvent =
           record.value() == null
               && policy.ofEvents() != null
-              && ChainContext.isFromDebezium(record);
+              && RowOrigin.hasDebeziumMetadata(record);
     }
     try {
       if (versionField != null) {
@@ -166,8 +165,7 @@ public final class RecordEncoder {
   private @Nullable RecordSchema packChanged(@Nullable Object update, WritePolicy ofRecord) {
     return ofRecord.deletes().areApplied() && ofRecord.insertMode() == SinkOptions.InsertMode.UPSERT
         ? packer.packChanged(
-            requireNonNull(Rows.get(update, Envelope.BEFORE)),
-            Envelope.after(requireNonNull(update)))
+            requireNonNull(Envelope.before(update)), Envelope.after(requireNonNull(update)))
         : null;
   }
 
@@ -202,7 +200,7 @@ public final class RecordEncoder {
     Object value = record.value();
     if (value != null
         && (remembersDeletes || field.followsLog())
-        && Envelope.kindOf(value) != Envelope.Kind.PLAIN) {
+        && Envelope.isChangeEvent(value)) {
       buffered.source = SourceEvent.of(value, record.key());
       buffered.logVersion = field.readInLog(record, buffered.source);
       buffered.formerVersion = unconditional ? field.readFormer(record) : null;
@@ -213,11 +211,10 @@ public final class RecordEncoder {
    * A sum cannot be retracted. The delete of a row that a filter has left out retracts nothing, and
    * passes.
    */
-  private void refuseRetractionIfSummed(
-      @Nullable Object value, Envelope.Kind kind, @Nullable BeforeImage image) {
+  private void refuseRetractionIfSummed(@Nullable Operation operation, @Nullable BeforeImage image) {
     boolean undoes =
-        kind == Envelope.Kind.WRITE
-            ? Envelope.isUpdate(value)
+        operation != null && operation.writesRow()
+            ? operation == Operation.UPDATE
             : image != null && image != BeforeImage.ABSENT;
     if (isInsertOnly && undoes) {
       throw new BadRecordException(
@@ -243,7 +240,7 @@ public final class RecordEncoder {
   private static @Nullable Object deletedRow(
       SinkRecord delete, @Nullable BeforeImage image, WritePolicy ofRecord) {
     Object row = image == BeforeImage.WHOLE ? null : FilteredRow.of(delete);
-    row = row == null ? Rows.get(delete.value(), Envelope.BEFORE) : row;
+    row = row == null ? Envelope.before(delete.value()) : row;
     return ofRecord.deletes().areApplied() && Rows.isRow(row) ? row : null;
   }
 
@@ -260,13 +257,13 @@ public final class RecordEncoder {
         : record;
   }
 
-  private static Object rowOf(Object value, Envelope.Kind kind) {
-    if (kind == Envelope.Kind.OTHER) {
+  private static Object rowOf(Object value, @Nullable Operation operation) {
+    if (operation != null && !operation.isRowChange()) {
       throw new BadRecordException(
           "the change event is a truncate or a message, which has no key to be ordered by; leave it"
               + " out with Debezium's skipped.operations");
     }
-    Object row = kind == Envelope.Kind.WRITE ? Envelope.after(value) : value;
+    Object row = operation == null ? value : Envelope.after(value);
     Rows.require(row);
     return row;
   }

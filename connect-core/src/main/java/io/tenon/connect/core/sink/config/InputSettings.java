@@ -4,13 +4,14 @@ import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.stage.ChainOptions;
+import io.tenon.connect.core.stage.PluginConfig;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.EpochUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +29,7 @@ public final class InputSettings {
   /** The topics that records will have, or null if a pattern or a transform decides them. */
   public @Nullable List<String> topics() {
     List<String> topics = StageOptions.aliases(submitted, SinkTask.TOPICS_CONFIG);
-    return topics.isEmpty()
-            || !transforms().stream().allMatch(StageOptions.PluginConfig::keepsTopic)
+    return topics.isEmpty() || !transforms().stream().allMatch(PluginConfig::keepsTopic)
         ? null
         : topics;
   }
@@ -46,7 +46,7 @@ public final class InputSettings {
 
   /** Refuses a filter whose tombstones would leave their rows in the table. */
   public void checkTombstones(SinkOptions sink) {
-    for (StageOptions.PluginConfig part : transforms()) {
+    for (PluginConfig part : transforms()) {
       if (part.options().getOrDefault(OnFiltered.OPTION, "").strip().equalsIgnoreCase("tombstone")
           && !sink.appliesTombstones()) {
         throw new OptionException(
@@ -59,7 +59,7 @@ public final class InputSettings {
 
   /** Refuses a version in the envelope, if a step takes every row out of its envelope. */
   public void checkVersion(String path) {
-    for (StageOptions.PluginConfig part : transforms()) {
+    for (PluginConfig part : transforms()) {
       if (VersionField.isInEnvelope(path)
           && flattensEvents(part)
           && UnsupportedOptions.valueOf(part.options(), "predicate").isEmpty()
@@ -96,16 +96,11 @@ public final class InputSettings {
   }
 
   /** Whether a step turns change events into plain rows. */
-  static boolean flattensEvents(StageOptions.PluginConfig step) {
+  static boolean flattensEvents(PluginConfig step) {
     return step.type().matches("(.*\\.)?(ToUpsert|ExtractNewRecordState)");
   }
 
-  List<StageOptions.PluginConfig> transforms() {
-    return Stream.of("transforms", StageOptions.STAGES)
-        .flatMap(
-            list ->
-                StageOptions.aliases(submitted, list).stream()
-                    .map(alias -> StageOptions.PluginConfig.of(submitted, list, alias)))
-        .toList();
+  List<PluginConfig> transforms() {
+    return ChainOptions.steps(submitted);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.LogPosition;
+import io.tenon.connect.core.cdc.Placeholders;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.FieldPath;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * after} is read from the envelope, and any other from the row. For one thread.
  */
 public final class VersionField {
-  private static final String SOURCE = "source";
+  private static final String SOURCE = Envelope.SOURCE;
   private static final String AFTER = Envelope.AFTER + ".";
 
   private final String text;
@@ -102,13 +103,13 @@ public final class VersionField {
 
   /** The version in a delete event's {@code before}, unless that may be a placeholder. */
   public @Nullable SchemaAndValue readFormer(SinkRecord record) {
-    Object before = Rows.get(record.value(), Envelope.BEFORE);
-    if (before == null || !Rows.isRow(before)) {
+    Object before = Envelope.before(record.value());
+    if (before == null) {
       return null;
     }
     try {
       SchemaAndValue version = pathInRow.read(record, before);
-      return Envelope.isPlaceholder(version.value()) ? null : version;
+      return Placeholders.matches(version.value()) ? null : version;
     } catch (BadRecordException | MisconfigurationException onlyTheKey) {
       return null;
     }
@@ -123,8 +124,7 @@ public final class VersionField {
   public SchemaAndValue read(SinkRecord record, @Nullable Object row) {
     Object value = record.value();
     // A filter's tombstone carries a row too, though its value is null.
-    boolean enveloped =
-        !inSource && (value == null ? row != null : Envelope.kindOf(value) != Envelope.Kind.PLAIN);
+    boolean enveloped = !inSource && (value == null ? row != null : Envelope.isChangeEvent(value));
     SchemaAndValue version =
         enveloped
             ? pathInRow.read(record, requireNonNullElse(row, Map.of()))

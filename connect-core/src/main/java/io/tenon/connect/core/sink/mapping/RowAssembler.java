@@ -3,7 +3,7 @@ package io.tenon.connect.core.sink.mapping;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.cdc.BeforeImage;
-import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Placeholders;
 import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
@@ -179,7 +179,7 @@ public final class RowAssembler {
         Object value = values.next();
         onlyKeyInBefore =
             onlyKeyInBefore
-                && (target.key().contains(binding.column()) || Envelope.isPlaceholder(value));
+                && (target.key().contains(binding.column()) || Placeholders.matches(value));
         if (!record.deletes || identifiesDeletedRow(record, binding, value)) {
           accept(binding, value);
         }
@@ -203,7 +203,7 @@ public final class RowAssembler {
         record.image == BeforeImage.PARTIAL
             || (record.mayHavePlaceholders && target.key().size() == 1);
     return identifiesFromRow(binding)
-        && (!doubtful || record.ofFilteredRow || !Envelope.isPlaceholder(value));
+        && (!doubtful || record.ofFilteredRow || !Placeholders.matches(value));
   }
 
   /** Starts a row, with the columns that do not come from the record's value. */

@@ -12,7 +12,6 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.table.Table;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +46,7 @@ final class RowAssemblers {
     this.options = options;
     this.store = store;
     plain = new RowAssembler(table, options, stampers);
-    isForEnvelopes =
-        List.of(Envelope.OP, Envelope.AFTER).stream()
-            .allMatch(name -> table.columnNames().stream().anyMatch(name::equalsIgnoreCase));
+    isForEnvelopes = Envelope.fitsColumns(table.columnNames());
   }
 
   Table table() {

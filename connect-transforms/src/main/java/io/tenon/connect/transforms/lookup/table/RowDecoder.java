@@ -1,10 +1,10 @@
 package io.tenon.connect.transforms.lookup.table;
 
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.storage.Converter;
@@ -32,15 +32,17 @@ public final class RowDecoder {
   /** Its data is null if the record deletes its row. Of a change event, it is the row inside. */
   public RecordColumns value(StoredRow row) {
     SchemaAndValue value = values.toConnectData(options.topic(), row.headers(), row.value());
+    Operation operation = Envelope.operationOf(value.value());
     SchemaAndValue content =
-        switch (Envelope.kindOf(value.value())) {
-          case PLAIN -> value;
-          case WRITE -> Records.row(Envelope.after(value.value()));
-          case DELETE -> SchemaAndValue.NULL;
-          case OTHER ->
-              throw new BadRecordException(
-                  "the change event is a truncate or a message, and names no row");
-        };
+        operation == null
+            ? value
+            : switch (operation) {
+              case CREATE, READ, UPDATE -> Records.row(Envelope.after(value.value()));
+              case DELETE -> SchemaAndValue.NULL;
+              case TRUNCATE, MESSAGE ->
+                  throw new BadRecordException(
+                      "the change event is a truncate or a message, and names no row");
+            };
     return new RecordColumns(VALUE, content.schema(), content.value());
   }
 
@@ -51,15 +53,7 @@ public final class RowDecoder {
 
   RecordColumns declaredValue() {
     Schema declared = options.values().declared();
-    Field after =
-        declared != null
-                && declared.type() == Schema.Type.STRUCT
-                && declared.field(Envelope.OP) != null
-            ? declared.field(Envelope.AFTER)
-            : null;
-    return new RecordColumns(
-        VALUE,
-        after != null && after.schema().type() == Schema.Type.STRUCT ? after.schema() : declared,
-        null);
+    Schema row = Envelope.declaredRowSchema(declared);
+    return new RecordColumns(VALUE, row == null ? declared : row, null);
   }
 }

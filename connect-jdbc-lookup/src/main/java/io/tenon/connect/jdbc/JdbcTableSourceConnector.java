@@ -4,6 +4,7 @@ import io.tenon.connect.core.config.Validation;
 import io.tenon.connect.core.source.HandoverConnector;
 import io.tenon.connect.core.stage.ColumnFlow;
 import io.tenon.connect.core.stage.StageCheck;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.source.JdbcSourceValidator;
 import io.tenon.connect.jdbc.source.TableAssignor;
 import io.tenon.connect.jdbc.source.config.CursorOptions;
@@ -34,7 +35,9 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
     validation.then(
         () -> {
           SourceOptions parsed = SourceOptions.of(submitted);
-          validation.also(() -> JdbcSourceValidator.run(parsed, Dialects.of(parsed.connection())));
+          validation.also(
+              () ->
+                  JdbcSourceValidator.run(parsed, Dialects.of(parsed.connection()), Clock.SYSTEM));
           StageCheck.run(submitted, validation);
         });
     validation.then(() -> ColumnFlow.checkSource(submitted, null));

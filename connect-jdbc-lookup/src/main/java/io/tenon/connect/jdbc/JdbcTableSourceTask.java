@@ -2,8 +2,10 @@ package io.tenon.connect.jdbc;
 
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.source.HandoverTask;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.source.SourceLoop;
 import io.tenon.connect.jdbc.source.config.SourceOptions;
+import io.tenon.connect.jdbc.source.read.SourceEnvironment;
 import java.util.Map;
 
 /** A task of {@link JdbcTableSourceConnector}. */
@@ -13,8 +15,7 @@ public final class JdbcTableSourceTask extends HandoverTask {
     SourceOptions options = SourceOptions.of(config);
     return new SourceLoop(
         config,
-        options,
-        Dialects.of(options.connection()),
+        new SourceEnvironment(options, Dialects.of(options.connection()), Clock.SYSTEM),
         context.offsetStorageReader(),
         handover);
   }

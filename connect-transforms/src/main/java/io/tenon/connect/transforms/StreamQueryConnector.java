@@ -6,6 +6,7 @@ import io.tenon.connect.core.source.UnsupportedSourceOptions;
 import io.tenon.connect.core.stage.ColumnFlow;
 import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.StageCheck;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.query.QueryOffsets;
 import io.tenon.connect.transforms.query.StreamOptions;
 import io.tenon.connect.transforms.query.TopicGrowthMonitor;
@@ -34,7 +35,7 @@ public final class StreamQueryConnector extends HandoverConnector {
   @Override
   public synchronized List<Map<String, String>> taskConfigs(int maxTasks) {
     if (maxTasks > 1 && growth == null && !stopped) {
-      growth = new TopicGrowthMonitor(StreamOptions.of(options), context());
+      growth = new TopicGrowthMonitor(StreamOptions.of(options), context(), Clock.SYSTEM);
     }
     return super.taskConfigs(growth != null && growth.needsSingleTask() ? 1 : maxTasks);
   }

@@ -2,6 +2,7 @@ package io.tenon.connect.transforms;
 
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.source.HandoverTask;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.query.QueryLoop;
 import java.util.Map;
 
@@ -9,6 +10,6 @@ import java.util.Map;
 public final class StreamQueryTask extends HandoverTask {
   @Override
   protected Handover.Work open(Map<String, String> config, Handover handover) {
-    return new QueryLoop(config, context, handover);
+    return new QueryLoop(config, context, handover, Clock.SYSTEM);
   }
 }

@@ -2,6 +2,7 @@ package io.tenon.connect.core.source;
 
 import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,7 @@ public final class Handover {
 
   private final BlockingQueue<List<SourceRecord>> ready = new ArrayBlockingQueue<>(BATCHES_AHEAD);
   private final AtomicInteger unsent = new AtomicInteger();
+  private final Clock clock;
   private final boolean paced;
   private volatile @Nullable Thread taker;
   private volatile @Nullable Throwable failure;
@@ -54,7 +56,8 @@ public final class Handover {
   }
 
   /** Takes a task's configuration. */
-  Handover(Map<String, String> config) {
+  Handover(Map<String, String> config, Clock clock) {
+    this.clock = clock;
     // Such a worker acknowledges records only once in each interval.
     paced =
         !Objects.toString(config.get("transaction.boundary"), "")
@@ -153,9 +156,9 @@ public final class Handover {
    */
   private void awaitProducer() {
     taker = Thread.currentThread();
-    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(POLL_MS);
-    while (paced && unsent.get() > UNSENT_AT_MOST && deadline - System.nanoTime() > 0) {
-      LockSupport.parkNanos(deadline - System.nanoTime());
+    long deadline = clock.nanoTime() + TimeUnit.MILLISECONDS.toNanos(POLL_MS);
+    while (paced && unsent.get() > UNSENT_AT_MOST && deadline - clock.nanoTime() > 0) {
+      LockSupport.parkNanos(deadline - clock.nanoTime());
     }
     // A distant broker needs more in flight, and the worker does not report every record that it
     // skips.

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.config.PluginVersion;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.time.Clock;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -28,7 +29,7 @@ public abstract class HandoverTask extends SourceTask {
 
   @Override
   public final void start(Map<String, String> config) {
-    Handover started = new Handover(config);
+    Handover started = new Handover(config, Clock.SYSTEM);
     handover = started;
     Handover.Work work = open(config, started);
     String connector = TaskConfigs.connectorName(config);

@@ -39,8 +39,8 @@ final class CursorGuard {
   private final PageEmitter feed;
   private final ContinuityCheck continuity;
   private TablePlan plan;
-  private long continuityAt = System.nanoTime();
-  private long nullsAt = continuityAt;
+  private long continuityAt;
+  private long nullsAt;
   private boolean sawClock;
 
   CursorGuard(
@@ -56,6 +56,8 @@ final class CursorGuard {
     this.feed = feed;
     this.plan = plan;
     continuity = new ContinuityCheck(context, plan, feed.position(), resumed);
+    continuityAt = context.clock().nanoTime();
+    nullsAt = continuityAt;
   }
 
   void adopt(TablePlan next) {
@@ -70,11 +72,11 @@ final class CursorGuard {
 
   /** These checks only find a problem sooner, so a task with many slow ones spaces them out. */
   boolean atPoll() {
-    if (System.nanoTime() - nullsAt >= 0
+    if (context.clock().nanoTime() - nullsAt >= 0
         && database.read(plan.table(), this::searchNulls).isEmpty()) {
       return false;
     }
-    return (hasRun() && System.nanoTime() - continuityAt < 0) || check(false);
+    return (hasRun() && context.clock().nanoTime() - continuityAt < 0) || check(false);
   }
 
   /** For a page that has been read. */
@@ -176,18 +178,18 @@ final class CursorGuard {
     feed.fingerprint(feed.fingerprint().with(feed.fingerprint().identity(), sample));
     feed.moveTo(position);
     continuity.restartedAt(position);
-    continuityAt = System.nanoTime();
+    continuityAt = context.clock().nanoTime();
   }
 
   private boolean searchNulls(Connection connection) throws SQLException {
-    long began = System.nanoTime();
+    long began = context.clock().nanoTime();
     CursorCheck.requireNoNull(connection, plan.order(), context, Duration.ZERO);
     nullsAt = nextAfter(began);
     return true;
   }
 
   private ContinuityCheck.Finding inspect(Connection connection) throws SQLException {
-    long began = System.nanoTime();
+    long began = context.clock().nanoTime();
     ContinuityCheck.Finding finding =
         continuity.run(connection, feed.fingerprint(), feed.position());
     continuityAt = nextAfter(began);
@@ -195,6 +197,7 @@ final class CursorGuard {
   }
 
   private long nextAfter(long began) {
-    return began + (System.nanoTime() - began) * TIME_SHARE * Math.max(1, metrics.tables.get());
+    return began
+        + (context.clock().nanoTime() - began) * TIME_SHARE * Math.max(1, metrics.tables.get());
   }
 }

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.OpenTransactions;
 import io.tenon.connect.jdbc.dialect.Polling;
@@ -40,9 +41,9 @@ public final class JdbcSourceValidator {
   private JdbcSourceValidator() {}
 
   /** Throws {@link OptionException}. */
-  public static void run(SourceOptions options, Dialect dialect) {
-    options.cursor().requireFixedStart();
-    SourceEnvironment context = new SourceEnvironment(options, dialect);
+  public static void run(SourceOptions options, Dialect dialect, Clock clock) {
+    options.cursor().requireFixedStart(clock);
+    SourceEnvironment context = new SourceEnvironment(options, dialect, clock);
     try (Connection connection = options.connection().connectOnce(dialect)) {
       TableDiscovery found = TableDiscovery.of(connection, options.tables());
       checkNames(connection, options.tables(), found);
@@ -85,9 +86,9 @@ public final class JdbcSourceValidator {
           KeyTable.requirePrimary(activity);
         }
       }
-      long deadline = System.nanoTime() + NULL_SEARCH.toNanos();
+      long deadline = context.clock().nanoTime() + NULL_SEARCH.toNanos();
       for (TablePlan plan : plans) {
-        if (!options.isBulk() && System.nanoTime() - deadline < 0) {
+        if (!options.isBulk() && context.clock().nanoTime() - deadline < 0) {
           CursorCheck.requireNoNull(connection, plan.order(), context, NULL_SEARCH);
         }
       }

@@ -13,7 +13,6 @@ import io.tenon.connect.jdbc.source.read.SourceConnection;
 import io.tenon.connect.jdbc.source.read.SourceEnvironment;
 import io.tenon.connect.jdbc.source.read.SourceMetrics;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
@@ -32,21 +31,24 @@ final class OpenTransactionMonitor {
   private final SourceConnection database;
   private final SourceMetrics metrics;
   private final ClockRegressionDetector clockSteps = new ClockRegressionDetector();
-  private long pollAt = System.nanoTime();
-  private long recheckAt = pollAt;
+  private long pollAt;
+  private long recheckAt;
   private long recheckMs;
-  private long quietUntil = pollAt;
+  private long quietUntil;
 
   OpenTransactionMonitor(
       SourceEnvironment context, SourceConnection database, SourceMetrics metrics) {
     this.context = context;
     this.database = database;
     this.metrics = metrics;
+    pollAt = context.clock().nanoTime();
+    recheckAt = pollAt;
+    quietUntil = pollAt;
   }
 
   /** A new table does not wait for the next poll. */
   void pollSoon() {
-    pollAt = context.options().cursor().isBulk() ? pollAt : System.nanoTime();
+    pollAt = context.options().cursor().isBulk() ? pollAt : context.clock().nanoTime();
   }
 
   /**
@@ -55,7 +57,7 @@ final class OpenTransactionMonitor {
    */
   void tick(Collection<TableReader> readers) {
     boolean bulk = context.options().cursor().isBulk();
-    boolean polling = System.nanoTime() - pollAt >= 0;
+    boolean polling = context.clock().nanoTime() - pollAt >= 0;
     if (bulk && readers.stream().anyMatch(TableReader::isReading)) {
       pollAt = after(context.options().pages().pollMs());
       return;
@@ -65,13 +67,13 @@ final class OpenTransactionMonitor {
     if (!bulk
         && !readers.isEmpty()
         && (polling
-            || (System.nanoTime() - recheckAt >= 0
+            || (context.clock().nanoTime() - recheckAt >= 0
                 && readers.stream().anyMatch(reader -> reader.bound().isWaiting())))) {
-      long asked = System.nanoTime();
+      long asked = context.clock().nanoTime();
       OpenTransactions activity = activity(readers.iterator().next().plan().cursor());
       if (context.options().cursor().waits()) {
         clockSteps
-            .observe(activity.serverTime(), asked, System.nanoTime())
+            .observe(activity.serverTime(), asked, context.clock().nanoTime())
             .ifPresent(earliest -> readers.forEach(reader -> reader.clockSteppedBack(earliest)));
       }
       readers.forEach(reader -> reader.observe(activity, polling));
@@ -88,7 +90,7 @@ final class OpenTransactionMonitor {
   private OpenTransactions activity(Polling.Cursor cursor) {
     CursorOptions options = context.options().cursor();
     if (!options.waits()) {
-      return OpenTransactions.none(Instant.now());
+      return OpenTransactions.none(context.clock().instant());
     }
     return database.call(
         connection -> {
@@ -113,8 +115,8 @@ final class OpenTransactionMonitor {
     metrics.heldMs.set(longest.map(hold -> Math.max(1, hold.time().toMillis())).orElse(0L));
     if (longest.isPresent()
         && longest.get().time().compareTo(WORTH_TELLING) >= 0
-        && System.nanoTime() - quietUntil >= 0) {
-      quietUntil = System.nanoTime() + QUIET_NANOS;
+        && context.clock().nanoTime() - quietUntil >= 0) {
+      quietUntil = context.clock().nanoTime() + QUIET_NANOS;
       LOG.warn(
           "An open transaction of {} has held the cursor back for {} s. Newer rows are read when it"
               + " ends",
@@ -123,7 +125,7 @@ final class OpenTransactionMonitor {
     }
   }
 
-  private static long after(long millis) {
-    return System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+  private long after(long millis) {
+    return context.clock().nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
   }
 }

@@ -3,12 +3,9 @@ package io.tenon.connect.jdbc.source;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.source.Handover;
-import io.tenon.connect.core.time.Clock;
-import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.source.config.ColumnTypeOptions;
 import io.tenon.connect.jdbc.source.config.CursorOptions;
 import io.tenon.connect.jdbc.source.config.RecordOptions;
-import io.tenon.connect.jdbc.source.config.SourceOptions;
 import io.tenon.connect.jdbc.source.deletes.KeyTable;
 import io.tenon.connect.jdbc.source.deletes.KnownKeys;
 import io.tenon.connect.jdbc.source.offset.SourceOffsets;
@@ -51,11 +48,10 @@ public final class SourceLoop implements Handover.Work {
 
   public SourceLoop(
       Map<String, String> config,
-      SourceOptions options,
-      Dialect dialect,
+      SourceEnvironment context,
       OffsetStorageReader stored,
       Handover handover) {
-    context = new SourceEnvironment(options, dialect);
+    this.context = context;
     connector = TaskConfigs.connectorName(config);
     shares = new TableAssignor(config);
     this.stored = stored;
@@ -89,12 +85,12 @@ public final class SourceLoop implements Handover.Work {
 
   @Override
   public void run() {
-    long discoverAt = System.nanoTime();
+    long discoverAt = context.clock().nanoTime();
     while (outlet.isOpen()) {
-      if (System.nanoTime() - discoverAt >= 0) {
+      if (context.clock().nanoTime() - discoverAt >= 0) {
         discover();
         discoverAt =
-            System.nanoTime()
+            context.clock().nanoTime()
                 + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
       }
       watch.tick(readers.values());
@@ -103,7 +99,7 @@ public final class SourceLoop implements Handover.Work {
         worked |= outlet.isOpen() && reader.step();
       }
       if (!worked) {
-        Clock.SYSTEM.sleep(NAP);
+        context.clock().sleep(NAP);
       }
     }
   }
@@ -135,7 +131,7 @@ public final class SourceLoop implements Handover.Work {
     Map<String, ?> offset = cursor.isBulk() ? null : storedOffset(id);
     boolean resumed = offset != null;
     if (!cursor.isBulk() && !resumed) {
-      cursor.requireFixedStart();
+      cursor.requireFixedStart(context.clock());
       Long millis = cursor.byTime() ? cursor.initialMs() : null;
       offset =
           SourceOffsets.initial(

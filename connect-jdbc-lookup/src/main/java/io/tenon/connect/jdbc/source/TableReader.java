@@ -46,7 +46,7 @@ final class TableReader {
   private boolean gone;
   private long goneSince;
   private @Nullable Object highest;
-  private long reconcileAt = System.nanoTime();
+  private long reconcileAt;
 
   /** A {@code resumed} feed starts from a stored offset. */
   TableReader(
@@ -70,6 +70,7 @@ final class TableReader {
     bound = new CursorUpperBound(context.options());
     rows = plan.rows(context);
     keys = plan.keys(context);
+    reconcileAt = context.clock().nanoTime();
     plan.warnings().forEach(TableReader::warn);
   }
 
@@ -86,7 +87,7 @@ final class TableReader {
   }
 
   boolean isLongGone() {
-    return gone && System.nanoTime() - goneSince > LONG_GONE_NANOS;
+    return gone && context.clock().nanoTime() - goneSince > LONG_GONE_NANOS;
   }
 
   /** For each listing of the database's tables. */
@@ -155,7 +156,7 @@ final class TableReader {
         && !gone
         && !keys.isReading()
         && known.settle()
-        && System.nanoTime() - reconcileAt >= 0) {
+        && context.clock().nanoTime() - reconcileAt >= 0) {
       known.startPass();
       keys.start(List.of(), null);
     }
@@ -194,7 +195,7 @@ final class TableReader {
       }
       feed.sendTombstones(known);
       reconcileAt =
-          System.nanoTime()
+          context.clock().nanoTime()
               + TimeUnit.MILLISECONDS.toNanos(context.options().records().reconcileMs());
     }
   }
@@ -240,7 +241,7 @@ final class TableReader {
     }
     if (known != null && !Objects.equals(next.records().keySchema(), plan.records().keySchema())) {
       known.forget(next);
-      reconcileAt = System.nanoTime();
+      reconcileAt = context.clock().nanoTime();
     }
     next.warnings().stream()
         .filter(warning -> !plan.warnings().contains(warning))
@@ -258,7 +259,7 @@ final class TableReader {
     if (!gone) {
       LOG.warn("{} is no longer there, and is read again if it returns", plan.table());
       gone = true;
-      goneSince = System.nanoTime();
+      goneSince = context.clock().nanoTime();
       bound = new CursorUpperBound(context.options());
       if (known != null) {
         known.forget(plan);

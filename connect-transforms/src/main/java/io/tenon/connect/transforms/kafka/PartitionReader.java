@@ -23,11 +23,13 @@ public final class PartitionReader implements AutoCloseable {
   private static final Duration POSITION_LIMIT = Duration.ofSeconds(5);
 
   private final ClientOptions options;
+  private final Clock clock;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Set<TopicPartition> assigned = new HashSet<>();
 
-  public PartitionReader(ClientOptions options) {
+  public PartitionReader(ClientOptions options, Clock clock) {
     this.options = options;
+    this.clock = clock;
     consumer = options.consumer();
   }
 
@@ -67,7 +69,7 @@ public final class PartitionReader implements AutoCloseable {
   /** An offset that is out of range shows as an outage: start again, and check the offsets. */
   public ConsumerRecords<byte[], byte[]> poll() {
     if (assigned.isEmpty()) {
-      Clock.SYSTEM.sleep(POLL_LIMIT);
+      clock.sleep(POLL_LIMIT);
       return ConsumerRecords.empty();
     }
     return sorting(() -> consumer.poll(POLL_LIMIT));

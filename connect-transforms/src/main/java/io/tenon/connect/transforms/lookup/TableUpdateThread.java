@@ -73,7 +73,7 @@ final class TableUpdateThread implements AutoCloseable {
     String rebuildReason = null;
     while (!closing) {
       try (TopicAdmin admin = new TopicAdmin(options.client());
-          PartitionReader reader = new PartitionReader(options.client())) {
+          PartitionReader reader = new PartitionReader(options.client(), Clock.SYSTEM)) {
         ChangelogReader changelog =
             new ChangelogReader(options, state, store, admin, reader, topic(admin), rebuildReason);
         rebuildReason = null;

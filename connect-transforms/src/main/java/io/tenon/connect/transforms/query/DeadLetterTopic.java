@@ -29,9 +29,9 @@ final class DeadLetterTopic implements AutoCloseable {
   private final List<Future<?>> unsettled = new ArrayList<>();
   private @Nullable KafkaProducer<byte[], byte[]> producer;
 
-  DeadLetterTopic(StreamOptions options, QueryMetrics metrics) {
+  DeadLetterTopic(StreamOptions options, QueryMetrics metrics, Clock clock) {
     this.options = options;
-    retry = new Retrier(options.retry(), Clock.SYSTEM, metrics.retries::increment);
+    retry = new Retrier(options.retry(), clock, metrics.retries::increment);
   }
 
   void send(ConsumerRecord<byte[], byte[]> record, DataException cause) {

@@ -24,10 +24,11 @@ final class LagMonitor implements AutoCloseable {
   private volatile Map<TopicPartition, Long> positions;
   private volatile boolean closing;
 
-  LagMonitor(TopicAdmin brokers, Map<TopicPartition, Long> start, AtomicLong lag) {
+  LagMonitor(TopicAdmin brokers, Map<TopicPartition, Long> start, AtomicLong lag, Clock clock) {
     positions = start;
     thread =
-        TaskThreads.start(Thread.currentThread().getName() + "-lag", () -> watch(brokers, lag));
+        TaskThreads.start(
+            Thread.currentThread().getName() + "-lag", () -> watch(brokers, lag, clock));
   }
 
   void reached(Map<TopicPartition, Long> now) {
@@ -40,10 +41,10 @@ final class LagMonitor implements AutoCloseable {
     thread.interrupt();
   }
 
-  private void watch(TopicAdmin brokers, AtomicLong lag) {
+  private void watch(TopicAdmin brokers, AtomicLong lag, Clock clock) {
     while (!closing) {
       try {
-        Clock.SYSTEM.sleep(INTERVAL);
+        clock.sleep(INTERVAL);
         Map<TopicPartition, Long> ends =
             brokers.ends(positions.keySet(), IsolationLevel.READ_COMMITTED);
         lag.set(PartitionReader.lag(positions, ends));

@@ -3,6 +3,7 @@ package io.tenon.connect.transforms.query;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.PartitionReader;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
@@ -47,6 +48,7 @@ final class OrderedReader {
   private final PartitionCursors cursors;
   private final TopicAdmin brokers;
   private final Duration growthMerge;
+  private final Clock clock;
 
   /** The ends that the merge has yet to reach. */
   private final Map<TopicPartition, Long> unreached = new HashMap<>();
@@ -71,11 +73,16 @@ final class OrderedReader {
       List<ConsumerRecord<byte[], byte[]>> records, Map<TopicPartition, Long> positions) {}
 
   OrderedReader(
-      PartitionReader reader, PartitionCursors cursors, TopicAdmin brokers, Duration growthMerge) {
+      PartitionReader reader,
+      PartitionCursors cursors,
+      TopicAdmin brokers,
+      Duration growthMerge,
+      Clock clock) {
     this.reader = reader;
     this.cursors = cursors;
     this.brokers = brokers;
     this.growthMerge = growthMerge;
+    this.clock = clock;
     Map<TopicPartition, Long> positions = cursors.positions();
     reader.include(positions, cursors.lastRead());
     boolean grown = cursors.topics().stream().anyMatch(SourceTopic::hasGrown);
@@ -173,12 +180,12 @@ final class OrderedReader {
   }
 
   private void noticeGrowth(Map<TopicPartition, Long> positions) {
-    growthNoticedAt = System.nanoTime();
+    growthNoticedAt = clock.nanoTime();
     readEnds(positions);
   }
 
   private void readEnds(Map<TopicPartition, Long> positions) {
-    endsMayMove = Duration.ofNanos(System.nanoTime() - growthNoticedAt).compareTo(growthMerge) < 0;
+    endsMayMove = Duration.ofNanos(clock.nanoTime() - growthNoticedAt).compareTo(growthMerge) < 0;
     // An old record of a key may stand behind an open transaction.
     unreached.putAll(brokers.ends(positions.keySet(), IsolationLevel.READ_UNCOMMITTED));
     dropReachedEnds(positions);

@@ -20,13 +20,13 @@ final class OutputPartitioner {
 
   private final StreamOptions options;
   private final Function<String, Integer> counter;
-  private final Cache<String, Integer> partitionCounts =
-      Caches.bounded(MAX_TOPICS, COUNTS_LAST, Clock.SYSTEM);
+  private final Cache<String, Integer> partitionCounts;
 
   /** Connect shows a task nothing of its own cluster, so partitions are counted in the source's. */
-  OutputPartitioner(StreamOptions options, TopicAdmin brokers, QueryMetrics metrics) {
+  OutputPartitioner(StreamOptions options, TopicAdmin brokers, QueryMetrics metrics, Clock clock) {
     this.options = options;
-    Retrier retry = new Retrier(options.retry(), Clock.SYSTEM, metrics.retries::increment);
+    partitionCounts = Caches.bounded(MAX_TOPICS, COUNTS_LAST, clock);
+    Retrier retry = new Retrier(options.retry(), clock, metrics.retries::increment);
     counter =
         name -> {
           try {

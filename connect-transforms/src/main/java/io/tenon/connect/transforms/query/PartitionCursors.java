@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.LastReadRecord;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.util.Collection;
@@ -22,14 +23,17 @@ final class PartitionCursors {
   private final int task;
   private final int tasks;
   private final OffsetStorageReader stored;
+  private final Clock clock;
   private final Map<String, SourceTopic> topics = new HashMap<>();
   private final Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
 
-  PartitionCursors(StreamOptions options, int task, int tasks, OffsetStorageReader stored) {
+  PartitionCursors(
+      StreamOptions options, int task, int tasks, OffsetStorageReader stored, Clock clock) {
     this.options = options;
     this.task = task;
     this.tasks = tasks;
     this.stored = stored;
+    this.clock = clock;
   }
 
   Collection<PartitionCursor> all() {
@@ -108,7 +112,7 @@ final class PartitionCursors {
 
   private SourceTopic open(TopicAdmin.Topic found, TopicAdmin brokers) {
     Map<TopicPartition, Map<String, Object>> offsets = QueryOffsets.of(found, stored);
-    SourceTopic topic = new SourceTopic(found, QueryOffsets.orderedCount(offsets));
+    SourceTopic topic = new SourceTopic(found, QueryOffsets.orderedCount(offsets), clock);
     // The connector starts several tasks only where it has seen no sign of growth.
     if (topic.mayHaveGrown() && (tasks > 1 || topic.partitions == 1)) {
       topic.markOrdered();

@@ -38,21 +38,30 @@ public final class QueryLoop implements Handover.Work {
   private final PartitionCursors cursors;
   private final Retrier retry;
   private final QueryBatch.Parts parts;
-  private long heartbeatAt = System.nanoTime();
+  private final Clock clock;
+  private long heartbeatAt;
 
-  public QueryLoop(Map<String, String> config, SourceTaskContext context, Handover handover) {
+  public QueryLoop(
+      Map<String, String> config, SourceTaskContext context, Handover handover, Clock clock) {
     options = StreamOptions.of(config);
     this.handover = handover;
+    this.clock = clock;
+    heartbeatAt = clock.nanoTime();
     int task = TaskConfigs.number(config);
     cursors =
         new PartitionCursors(
-            options, task, TaskConfigs.count(config), context.offsetStorageReader());
-    retry = new Retrier(options.retry(), Clock.SYSTEM, metrics.retries::increment);
+            options, task, TaskConfigs.count(config), context.offsetStorageReader(), clock);
+    retry = new Retrier(options.retry(), clock, metrics.retries::increment);
     RecordDecoder decoder = new RecordDecoder(options);
     StageChain<SourceRecord> stages = new StageChain<>(config, metrics.bean);
     parts =
         new QueryBatch.Parts(
-            options, decoder, stages, new DeadLetterTopic(options, metrics), handover, metrics);
+            options,
+            decoder,
+            stages,
+            new DeadLetterTopic(options, metrics, clock),
+            handover,
+            metrics);
   }
 
   @Override
@@ -87,11 +96,14 @@ public final class QueryLoop implements Handover.Work {
 
   private void read() {
     try (TopicAdmin brokers = new TopicAdmin(options.client());
-        PartitionReader reader = new PartitionReader(options.client())) {
+        PartitionReader reader = new PartitionReader(options.client(), clock)) {
       cursors.refresh(brokers);
       cursors.requireInRange(brokers);
-      try (LagMonitor lag = new LagMonitor(brokers, cursors.positions(), metrics.lag)) {
-        follow(brokers, new OrderedReader(reader, cursors, brokers, options.growthMerge()), lag);
+      try (LagMonitor lag = new LagMonitor(brokers, cursors.positions(), metrics.lag, clock)) {
+        follow(
+            brokers,
+            new OrderedReader(reader, cursors, brokers, options.growthMerge(), clock),
+            lag);
       } catch (TruncatedLogException e) {
         // A topic that has been created anew can look the same, and has its own message.
         cursors.refresh(brokers);
@@ -107,8 +119,8 @@ public final class QueryLoop implements Handover.Work {
 
   /** Returns when the task stops, or a topic has grown. What was polled last is then read again. */
   private void follow(TopicAdmin brokers, OrderedReader reader, LagMonitor lag) {
-    OutputPartitioner placement = new OutputPartitioner(options, brokers, metrics);
-    long surveyedAt = System.nanoTime();
+    OutputPartitioner placement = new OutputPartitioner(options, brokers, metrics, clock);
+    long surveyedAt = clock.nanoTime();
     while (handover.isOpen()) {
       // With its positions, so that no outage can come between a batch's results and its cursors.
       OrderedReader.Polled polled = reader.poll();
@@ -124,11 +136,11 @@ public final class QueryLoop implements Handover.Work {
       lag.reached(polled.positions());
       beat();
       // This also shows that the brokers are there, as no poll does.
-      if (System.nanoTime() - surveyedAt > SURVEY_NANOS) {
+      if (clock.nanoTime() - surveyedAt > SURVEY_NANOS) {
         if (anyHasGrown(cursors.topics(), brokers)) {
           return;
         }
-        surveyedAt = System.nanoTime();
+        surveyedAt = clock.nanoTime();
         retry.succeeded();
       }
     }
@@ -146,10 +158,10 @@ public final class QueryLoop implements Handover.Work {
   /** Connect stores an offset only with a record. An empty one suits every converter. */
   private void beat() {
     if (options.heartbeatTopic().isEmpty()
-        || System.nanoTime() - heartbeatAt < TimeUnit.MILLISECONDS.toNanos(options.heartbeatMs())) {
+        || clock.nanoTime() - heartbeatAt < TimeUnit.MILLISECONDS.toNanos(options.heartbeatMs())) {
       return;
     }
-    heartbeatAt = System.nanoTime();
+    heartbeatAt = clock.nanoTime();
     List<SourceRecord> beats = new ArrayList<>();
     for (PartitionCursor cursor : cursors.all()) {
       if (cursor.next > cursor.handedOver) {

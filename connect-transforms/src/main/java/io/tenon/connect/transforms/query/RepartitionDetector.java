@@ -2,6 +2,7 @@ package io.tenon.connect.transforms.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.ClientOptions;
 import io.tenon.connect.transforms.kafka.PartitionReader;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
@@ -35,7 +36,8 @@ final class RepartitionDetector {
       TopicAdmin.Topic topic,
       Map<TopicPartition, Long> from,
       ClientOptions client,
-      TopicAdmin brokers) {
+      TopicAdmin brokers,
+      Clock clock) {
     Map<TopicPartition, Long> ends = brokers.ends(from.keySet(), IsolationLevel.READ_COMMITTED);
     Set<TopicPartition> done = new HashSet<>(from.keySet());
     done.removeIf(each -> requireNonNull(from.get(each)) < requireNonNull(ends.get(each)));
@@ -43,10 +45,10 @@ final class RepartitionDetector {
       return false;
     }
     boolean moved = false;
-    long deadline = System.nanoTime() + SAMPLE_LIMIT.toNanos();
-    try (PartitionReader reader = new PartitionReader(client)) {
+    long deadline = clock.nanoTime() + SAMPLE_LIMIT.toNanos();
+    try (PartitionReader reader = new PartitionReader(client, clock)) {
       reader.include(from, Map.of());
-      while (done.size() < from.size() && System.nanoTime() - deadline < 0) {
+      while (done.size() < from.size() && clock.nanoTime() - deadline < 0) {
         reader.pauseOnly(done);
         ConsumerRecords<byte[], byte[]> polled = reader.poll();
         done.addAll(polled.partitions());

@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 
 /** What a task knows of a topic that it reads. */
@@ -17,13 +18,16 @@ final class SourceTopic {
    */
   int ordered;
 
-  private long confirmedAt = System.nanoTime();
+  private final Clock clock;
+  private long confirmedAt;
 
-  SourceTopic(TopicAdmin.Topic topic, int ordered) {
+  SourceTopic(TopicAdmin.Topic topic, int ordered, Clock clock) {
     name = topic.name();
     id = topic.id();
     partitions = topic.partitionCount();
     this.ordered = ordered;
+    this.clock = clock;
+    confirmedAt = clock.nanoTime();
   }
 
   boolean hasGrown() {
@@ -48,7 +52,7 @@ final class SourceTopic {
    * partitions since. Throws if it is gone, or has been created anew.
    */
   boolean refresh(TopicAdmin brokers, long maxAgeNanos) {
-    long now = System.nanoTime();
+    long now = clock.nanoTime();
     if (now - confirmedAt < maxAgeNanos) {
       return false;
     }

@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.HashMap;
@@ -27,6 +28,7 @@ public final class TopicGrowthMonitor implements AutoCloseable {
 
   private final StreamOptions options;
   private final SourceConnectorContext context;
+  private final Clock clock;
   private final Map<String, Integer> firstCounts = new HashMap<>();
   private final Map<String, Integer> storedCounts = new HashMap<>();
   private final CountDownLatch surveyed = new CountDownLatch(1);
@@ -34,9 +36,10 @@ public final class TopicGrowthMonitor implements AutoCloseable {
   private volatile boolean grown;
   private volatile boolean closing;
 
-  public TopicGrowthMonitor(StreamOptions options, SourceConnectorContext context) {
+  public TopicGrowthMonitor(StreamOptions options, SourceConnectorContext context, Clock clock) {
     this.options = options;
     this.context = context;
+    this.clock = clock;
     thread = TaskThreads.start("tenon-query-" + options.name() + "-partitions", this::run);
   }
 
@@ -117,7 +120,7 @@ public final class TopicGrowthMonitor implements AutoCloseable {
     offsets.forEach(
         (partition, offset) ->
             from.put(partition, QueryOffsets.read(offset, partition, topic.id())));
-    return RepartitionDetector.areShownBy(topic, from, options.client(), brokers)
+    return RepartitionDetector.areShownBy(topic, from, options.client(), brokers, clock)
         ? 1
         : topic.partitionCount();
   }

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.source.config;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -165,7 +166,7 @@ public record CursorOptions(
   }
 
   /** For a submission, and for a table that has no offset. */
-  public void requireFixedStart() {
+  public void requireFixedStart(Clock clock) {
     if (byTime && initialMs != null && initialMs == NOW) {
       throw new OptionException(
           INITIAL,
@@ -173,7 +174,7 @@ public record CursorOptions(
               + " meanwhile would be missed; to start at the present, set "
               + INITIAL
               + "="
-              + System.currentTimeMillis());
+              + clock.millis());
     }
   }
 

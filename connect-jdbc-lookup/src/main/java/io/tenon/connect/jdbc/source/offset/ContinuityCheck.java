@@ -37,7 +37,7 @@ public final class ContinuityCheck {
   private boolean emptied;
 
   /** The sample is taken again now and then, since updates and deletes wear it out. */
-  private long resampleAt = System.nanoTime();
+  private long resampleAt;
 
   /**
    * The result of a check, which has no effect until it is accepted.
@@ -59,6 +59,7 @@ public final class ContinuityCheck {
     behind = new PassedRows(context, plan);
     lastRow = position;
     this.resumed = resumed;
+    resampleAt = context.clock().nanoTime();
   }
 
   public void adopt(TablePlan next) {
@@ -74,7 +75,7 @@ public final class ContinuityCheck {
   public void restartedAt(List<Object> position) {
     movedTo(position);
     resumed = false;
-    resampleAt = System.nanoTime();
+    resampleAt = context.clock().nanoTime();
   }
 
   /** For the last row that has been sent. */
@@ -163,7 +164,8 @@ public final class ContinuityCheck {
       return fingerprint.with(finding.identity, fingerprint.sample());
     }
     resampleAt =
-        System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
+        context.clock().nanoTime()
+            + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
     if (ends.last().isEmpty() && !sendsRows) {
       emptied = resumed || !fingerprint.sample().isEmpty();
       return fingerprint;
@@ -176,7 +178,7 @@ public final class ContinuityCheck {
   private boolean isSampleDue(RowSample sample) {
     return shrunk
         || emptied
-        || System.nanoTime() - resampleAt >= 0
+        || context.clock().nanoTime() - resampleAt >= 0
         || (!sample.isEmpty() && !sample.isOf(plan.sampled()));
   }
 

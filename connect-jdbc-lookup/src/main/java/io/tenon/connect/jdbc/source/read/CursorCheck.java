@@ -12,7 +12,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 
@@ -56,7 +55,13 @@ public final class CursorCheck {
       return;
     }
     ZoneOffset assumed =
-        context.options().connection().temporals().zone().getRules().getOffset(Instant.now());
+        context
+            .options()
+            .connection()
+            .temporals()
+            .zone()
+            .getRules()
+            .getOffset(context.clock().instant());
     List<ZoneOffset> offsets = server.offsets().stream().distinct().toList();
     if (offsets.size() != 1
         || offsets.get(0).getTotalSeconds() > assumed.getTotalSeconds()

@@ -186,9 +186,9 @@ public final class PageReader {
 
   private Page drain(PreparedStatement statement, int limit, SpillableRowBuffer spool)
       throws SQLException {
-    long began = System.nanoTime();
+    long began = context.clock().nanoTime();
     try (ResultSet result = statement.executeQuery()) {
-      long answered = System.nanoTime();
+      long answered = context.clock().nanoTime();
       long rows = 0;
       long bytes = 0;
       long beforeLastGroup = 0;
@@ -217,7 +217,7 @@ public final class PageReader {
       if (cut && beforeLastGroup == 0) {
         size.stretch();
       } else {
-        size.took(rows, bytes, answered - began, System.nanoTime() - answered);
+        size.took(rows, bytes, answered - began, context.clock().nanoTime() - answered);
       }
       return new Page(
           spool, cut ? beforeLastGroup : rows, List.copyOf(cut ? endBeforeLastGroup : last), full);

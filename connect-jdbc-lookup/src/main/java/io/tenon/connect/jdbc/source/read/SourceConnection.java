@@ -2,7 +2,6 @@ package io.tenon.connect.jdbc.source.read;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retrier;
-import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import io.tenon.connect.jdbc.source.table.TableId;
@@ -19,7 +18,7 @@ public final class SourceConnection implements AutoCloseable {
   public SourceConnection(String name, SourceEnvironment context, SourceMetrics metrics) {
     this.context = context;
     pool = new ConnectionPool(name, context.options().connection(), context.dialect(), 1);
-    retry = new Retrier(context.options().retry(), Clock.SYSTEM, metrics.retries::increment);
+    retry = new Retrier(context.options().retry(), context.clock(), metrics.retries::increment);
   }
 
   public <T> T call(ConnectionPool.Work<T> work) {

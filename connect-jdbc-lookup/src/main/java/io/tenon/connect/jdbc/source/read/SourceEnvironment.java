@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.source.read;
 
 import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Polling;
@@ -14,12 +15,14 @@ import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
 
 /** What every part of one source works with. */
-public record SourceEnvironment(SourceOptions options, Dialect dialect, Polling polling) {
-  public SourceEnvironment(SourceOptions options, Dialect dialect) {
+public record SourceEnvironment(
+    SourceOptions options, Dialect dialect, Polling polling, Clock clock) {
+  public SourceEnvironment(SourceOptions options, Dialect dialect, Clock clock) {
     this(
         options,
         dialect,
-        dialect.polling(options.connection().temporals(), options.connection().timeout()));
+        dialect.polling(options.connection().temporals(), options.connection().timeout()),
+        clock);
   }
 
   public boolean isOutage(SQLException failure) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes keyed changelogs of database tables, and misses no row that commits late. */
 public final class JdbcTableSourceConnector extends HandoverConnector {
-  private int mostTasks;
+  private int maxUsefulTasks;
 
   @Override
   public ConfigDef config() {
@@ -47,8 +47,8 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
   @Override
   public void start(Map<String, String> submitted) {
     SourceOptions parsed = SourceOptions.of(submitted);
-    mostTasks = TableAssignor.mostTasks(parsed);
-    super.start(TableAssignor.dealt(submitted, parsed, Dialects.of(parsed.connection())));
+    maxUsefulTasks = TableAssignor.maxUsefulTasks(parsed);
+    super.start(TableAssignor.withKnownTables(submitted, parsed, Dialects.of(parsed.connection())));
   }
 
   @Override
@@ -58,7 +58,7 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
 
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return super.taskConfigs(Math.min(maxTasks, mostTasks));
+    return super.taskConfigs(Math.min(maxTasks, maxUsefulTasks));
   }
 
   /** The worker asks before it has validated the options. */

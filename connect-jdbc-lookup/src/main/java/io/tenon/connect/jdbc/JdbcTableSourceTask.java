@@ -5,7 +5,7 @@ import io.tenon.connect.core.source.HandoverTask;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.source.SourceLoop;
 import io.tenon.connect.jdbc.source.config.SourceOptions;
-import io.tenon.connect.jdbc.source.read.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
 import java.util.Map;
 
 /** A task of {@link JdbcTableSourceConnector}. */

@@ -113,17 +113,17 @@ final class SourceRun implements AutoCloseable {
     return catchThrowableOfType(ConnectException.class, () -> take(Integer.MAX_VALUE)).getMessage();
   }
 
-  long metric(String figure) {
-    return metric(0, figure);
+  long metric(String name) {
+    return metric(0, name);
   }
 
-  long metric(int task, String figure) {
+  long metric(int task, String name) {
     String bean = "io.tenon.connect:type=source,connector=" + options.get("name") + ",task=" + task;
     return (Long)
         Unchecked.call(
             () ->
                 ManagementFactory.getPlatformMBeanServer()
-                    .getAttribute(new ObjectName(bean), figure));
+                    .getAttribute(new ObjectName(bean), name));
   }
 
   /** H2 keeps names in upper case. */

@@ -26,20 +26,20 @@ import org.slf4j.LoggerFactory;
 public final class Handover {
   private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
   private static final int BATCHES_AHEAD = 2;
-  private static final int UNSENT_AT_MOST = 1000;
+  private static final int MAX_UNACKNOWLEDGED = 1000;
   private static final long POLL_MS = 100;
-  private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(3);
 
   private final BlockingQueue<List<SourceRecord>> ready = new ArrayBlockingQueue<>(BATCHES_AHEAD);
-  private final AtomicInteger unsent = new AtomicInteger();
+  private final AtomicInteger unacknowledged = new AtomicInteger();
   private final Clock clock;
-  private final boolean paced;
-  private volatile @Nullable Thread taker;
+  private final boolean throttled;
+  private volatile @Nullable Thread pollingThread;
   private volatile @Nullable Throwable failure;
   private volatile boolean closing;
   private @Nullable Thread thread;
   private Consumer<Thread> abort = thread -> {};
-  private Runnable leave = () -> {};
+  private Runnable release = () -> {};
 
   /** A source's own part. It gives batches for as long as the hand-over is open. */
   public interface Work extends Runnable {
@@ -59,7 +59,7 @@ public final class Handover {
   Handover(Map<String, String> config, Clock clock) {
     this.clock = clock;
     // Such a worker acknowledges records only once in each interval.
-    paced =
+    throttled =
         !Objects.toString(config.get("transaction.boundary"), "")
             .strip()
             .equalsIgnoreCase("interval");
@@ -67,7 +67,7 @@ public final class Handover {
 
   void start(String name, Work work) {
     abort = work::abort;
-    leave = TaskThreads.closeOnLastRelease(work::close);
+    release = TaskThreads.closeOnLastRelease(work::close);
     thread =
         TaskThreads.start(
             name,
@@ -78,7 +78,7 @@ public final class Handover {
                 LOG.debug("{} has ended", name, e);
                 failure = e;
               } finally {
-                leave.run();
+                release.run();
               }
             });
   }
@@ -127,14 +127,14 @@ public final class Handover {
     if (batch == null && ended != null && !closing) {
       throw new ConnectException(ended.getMessage(), ended);
     }
-    unsent.addAndGet(batch == null ? 0 : batch.size());
+    unacknowledged.addAndGet(batch == null ? 0 : batch.size());
     return batch;
   }
 
   /** For {@code commitRecord}, from any thread. */
-  void sent() {
-    if (unsent.decrementAndGet() == UNSENT_AT_MOST) {
-      LockSupport.unpark(taker);
+  void acknowledge() {
+    if (unacknowledged.decrementAndGet() == MAX_UNACKNOWLEDGED) {
+      LockSupport.unpark(pollingThread);
     }
   }
 
@@ -144,10 +144,11 @@ public final class Handover {
     }
     closing = true;
     Thread running = thread;
-    if (running != null && !TaskThreads.finish(running, () -> abort.accept(running), STOP_LIMIT)) {
+    if (running != null
+        && !TaskThreads.finish(running, () -> abort.accept(running), STOP_TIMEOUT)) {
       LOG.warn("{} is still at work, and ends when that does", running.getName());
     }
-    leave.run();
+    release.run();
   }
 
   /**
@@ -155,13 +156,15 @@ public final class Handover {
    * hundred thousand. Collecting around that backlog costs more than all the other work on them.
    */
   private void awaitProducer() {
-    taker = Thread.currentThread();
+    pollingThread = Thread.currentThread();
     long deadline = clock.nanoTime() + TimeUnit.MILLISECONDS.toNanos(POLL_MS);
-    while (paced && unsent.get() > UNSENT_AT_MOST && deadline - clock.nanoTime() > 0) {
+    while (throttled
+        && unacknowledged.get() > MAX_UNACKNOWLEDGED
+        && deadline - clock.nanoTime() > 0) {
       LockSupport.parkNanos(deadline - clock.nanoTime());
     }
     // A distant broker needs more in flight, and the worker does not report every record that it
     // skips.
-    unsent.updateAndGet(count -> Math.max(0, Math.min(count, UNSENT_AT_MOST)));
+    unacknowledged.updateAndGet(count -> Math.max(0, Math.min(count, MAX_UNACKNOWLEDGED)));
   }
 }

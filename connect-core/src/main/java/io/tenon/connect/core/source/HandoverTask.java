@@ -34,10 +34,10 @@ public abstract class HandoverTask extends SourceTask {
     Handover.Work work = open(config, started);
     String connector = TaskConfigs.connectorName(config);
     String task = Integer.toString(TaskConfigs.number(config));
-    MetricGroup figures = work.metrics();
-    metrics = figures;
-    figures.publish(work.name(), "connector", connector, "task", task);
-    figures.publishTo(SourceTaskContext.class, context);
+    MetricGroup group = work.metrics();
+    metrics = group;
+    group.publish(work.name(), "connector", connector, "task", task);
+    group.publishTo(SourceTaskContext.class, context);
     started.start(String.join("-", "tenon", work.name(), connector, task), work);
   }
 
@@ -48,7 +48,7 @@ public abstract class HandoverTask extends SourceTask {
 
   @Override
   public final void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
-    requireNonNull(handover).sent();
+    requireNonNull(handover).acknowledge();
     if (record instanceof CountedRecord counted) {
       counted.acknowledge();
     }

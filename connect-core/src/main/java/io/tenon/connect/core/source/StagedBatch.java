@@ -18,11 +18,11 @@ public final class StagedBatch implements StageOutput<SourceRecord> {
   private static final int MAX_RESULTS_OF_A_RECORD = 1_000_000;
 
   private final Source source;
-  private final List<SourceRecord> ofCurrent = new ArrayList<>();
+  private final List<SourceRecord> currentResults = new ArrayList<>();
   private List<SourceRecord> ready = new ArrayList<>();
   private int current = -1;
   private int lastRejected = -1;
-  private int answered;
+  private int recordsWithOutput;
 
   /** A bad record with nowhere to go. What came before it is still handed over. */
   private @Nullable BadRecordException fatal;
@@ -55,11 +55,11 @@ public final class StagedBatch implements StageOutput<SourceRecord> {
     if (batch.fatal != null) {
       throw batch.fatal;
     }
-    return records.size() - batch.answered;
+    return records.size() - batch.recordsWithOutput;
   }
 
   /** A result with its place in the source, and in Kafka. */
-  public static SourceRecord placed(
+  public static SourceRecord withPosition(
       SourceRecord result,
       Map<String, ?> source,
       @Nullable Map<String, ?> offset,
@@ -82,10 +82,10 @@ public final class StagedBatch implements StageOutput<SourceRecord> {
   public void add(int index, SourceRecord result) {
     moveTo(index);
     if (fatal == null) {
-      ofCurrent.add(result);
+      currentResults.add(result);
     }
-    if (ofCurrent.size() > MAX_RESULTS_OF_A_RECORD) {
-      ofCurrent.clear();
+    if (currentResults.size() > MAX_RESULTS_OF_A_RECORD) {
+      currentResults.clear();
       fatal =
           new BadRecordException(
               RecordPosition.of(result)
@@ -103,7 +103,7 @@ public final class StagedBatch implements StageOutput<SourceRecord> {
       fatal = source.reject(index, cause);
     }
     if (fatal != null) {
-      ofCurrent.clear();
+      currentResults.clear();
     }
   }
 
@@ -118,7 +118,7 @@ public final class StagedBatch implements StageOutput<SourceRecord> {
     if (index != current) {
       finishCurrent();
       current = index;
-      answered++;
+      recordsWithOutput++;
       if (ready.size() >= StageChain.BATCH) {
         handOver();
       }
@@ -126,10 +126,10 @@ public final class StagedBatch implements StageOutput<SourceRecord> {
   }
 
   private void finishCurrent() {
-    for (int i = 0; i < ofCurrent.size(); i++) {
-      ready.add(source.finish(current, ofCurrent.get(i), i == ofCurrent.size() - 1));
+    for (int i = 0; i < currentResults.size(); i++) {
+      ready.add(source.finish(current, currentResults.get(i), i == currentResults.size() - 1));
     }
-    ofCurrent.clear();
+    currentResults.clear();
   }
 
   private void handOver() {

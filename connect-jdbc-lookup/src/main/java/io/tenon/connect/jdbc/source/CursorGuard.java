@@ -6,12 +6,11 @@ import io.tenon.connect.jdbc.source.config.CursorOptions;
 import io.tenon.connect.jdbc.source.offset.ContinuityCheck;
 import io.tenon.connect.jdbc.source.offset.ContinuityVerdict;
 import io.tenon.connect.jdbc.source.offset.RowSample;
-import io.tenon.connect.jdbc.source.read.CursorCheck;
-import io.tenon.connect.jdbc.source.read.ReadOrder;
+import io.tenon.connect.jdbc.source.plan.CursorCheck;
+import io.tenon.connect.jdbc.source.plan.ReadOrder;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.read.SourceConnection;
-import io.tenon.connect.jdbc.source.read.SourceEnvironment;
-import io.tenon.connect.jdbc.source.read.SourceMetrics;
-import io.tenon.connect.jdbc.source.read.TablePlan;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -33,31 +32,31 @@ final class CursorGuard {
   /** Each kind of check at a poll takes at most one part in this many of a task's time. */
   private static final int TIME_SHARE = 10;
 
-  private final SourceEnvironment context;
+  private final SourceEnvironment environment;
   private final SourceConnection database;
   private final SourceMetrics metrics;
-  private final PageEmitter feed;
+  private final PageEmitter pageEmitter;
   private final ContinuityCheck continuity;
   private TablePlan plan;
-  private long continuityAt;
-  private long nullsAt;
-  private boolean sawClock;
+  private long continuityCheckAt;
+  private long nullSearchAt;
+  private boolean sawServerTime;
 
   CursorGuard(
-      SourceEnvironment context,
+      SourceEnvironment environment,
       SourceConnection database,
       SourceMetrics metrics,
-      PageEmitter feed,
+      PageEmitter pageEmitter,
       TablePlan plan,
       boolean resumed) {
-    this.context = context;
+    this.environment = environment;
     this.database = database;
     this.metrics = metrics;
-    this.feed = feed;
+    this.pageEmitter = pageEmitter;
     this.plan = plan;
-    continuity = new ContinuityCheck(context, plan, feed.position(), resumed);
-    continuityAt = context.clock().nanoTime();
-    nullsAt = continuityAt;
+    continuity = new ContinuityCheck(environment, plan, pageEmitter.position(), resumed);
+    continuityCheckAt = environment.clock().nanoTime();
+    nullSearchAt = continuityCheckAt;
   }
 
   void adopt(TablePlan next) {
@@ -71,26 +70,26 @@ final class CursorGuard {
   }
 
   /** These checks only find a problem sooner, so a task with many slow ones spaces them out. */
-  boolean atPoll() {
-    if (context.clock().nanoTime() - nullsAt >= 0
+  boolean checkAtPoll() {
+    if (environment.clock().nanoTime() - nullSearchAt >= 0
         && database.read(plan.table(), this::searchNulls).isEmpty()) {
       return false;
     }
-    return (hasRun() && context.clock().nanoTime() - continuityAt < 0) || check(false);
+    return (hasRun() && environment.clock().nanoTime() - continuityCheckAt < 0) || check(false);
   }
 
   /** For a page that has been read. */
-  boolean beforeSending() {
+  boolean checkBeforeSending() {
     return check(true);
   }
 
   /** Takes the cursor to before the first row. */
-  void restart() {
-    restartAfter(List.of(), RowSample.EMPTY);
+  void rewindToStart() {
+    rewindTo(List.of(), RowSample.EMPTY);
   }
 
-  void sent() {
-    continuity.movedTo(feed.position());
+  void pageSent() {
+    continuity.movedTo(pageEmitter.position());
   }
 
   void sawHighest(@Nullable Object highest) {
@@ -98,23 +97,24 @@ final class CursorGuard {
   }
 
   /** A step back of the clock while no task ran shows only as a last row from the future. */
-  boolean atTime(Instant clock) {
-    boolean first = !sawClock;
-    sawClock = true;
+  boolean checkServerTime(Instant serverTime) {
+    boolean first = !sawServerTime;
+    sawServerTime = true;
     return !first
-        || !context.options().cursor().waits()
-        || feed.fingerprint().sample().isEmpty()
-        || !continuity.isAheadOf(clock)
-        || replaced("has its offset in the future, so the clock has stepped back");
+        || !environment.options().cursor().waitsForTransactions()
+        || pageEmitter.fingerprint().sample().isEmpty()
+        || !continuity.isAheadOf(serverTime)
+        || handleReplacedTable("has its offset in the future, so the clock has stepped back");
   }
 
   /** Rows may have been written behind the cursor, from this time on. */
   void clockSteppedBack(Instant earliest) {
     Instant before = earliest.truncatedTo(ChronoUnit.SECONDS).minusMillis(1);
-    Object time = context.asCursor(before, plan.cursor());
-    if (!ReadOrder.isBelow(time, feed.position()) || feed.fingerprint().sample().isEmpty()) {
+    Object time = environment.asCursor(before, plan.cursor());
+    if (!ReadOrder.isBelow(time, pageEmitter.position())
+        || pageEmitter.fingerprint().sample().isEmpty()) {
       return;
-    } else if (context.options().requiresExactlyOnce()) {
+    } else if (environment.options().requiresExactlyOnce()) {
       throw new MisconfigurationException(
           "the database's clock has stepped back behind the offset of "
               + plan.table()
@@ -125,40 +125,42 @@ final class CursorGuard {
     }
     LOG.warn(
         "The database's clock has stepped back, so {} is read again from {}", plan.table(), before);
-    restartAfter(List.of(time), RowSample.EMPTY);
+    rewindTo(List.of(time), RowSample.EMPTY);
   }
 
   private boolean check(boolean sendsRows) {
-    ContinuityCheck.Finding finding = database.read(plan.table(), this::inspect).orElse(null);
-    if (finding == null || !finding.settled()) {
+    ContinuityCheck.Finding finding =
+        database.read(plan.table(), this::runContinuityCheck).orElse(null);
+    if (finding == null || !finding.stable()) {
       return false;
     }
     ContinuityVerdict verdict = finding.verdict();
     // Rows of a table that was altered just now cannot be compared under its old description.
-    if (!verdict.equals(ContinuityVerdict.GO_ON) && !database.isCurrent(plan.table())) {
+    if (!verdict.equals(ContinuityVerdict.CONTINUE) && !database.isCurrent(plan.table())) {
       return false;
     }
-    boolean sound = !continuity.hasChanged(finding);
-    feed.fingerprint(continuity.accept(finding, feed.fingerprint(), sendsRows && sound));
+    boolean unchanged = !continuity.hasChanged(finding);
+    pageEmitter.fingerprint(
+        continuity.accept(finding, pageEmitter.fingerprint(), sendsRows && unchanged));
     if (verdict.problem() != null) {
-      return replaced(verdict.problem()) && sound;
-    } else if (verdict.restartAfter() != null) {
+      return handleReplacedTable(verdict.problem()) && unchanged;
+    } else if (verdict.rewindTo() != null) {
       LOG.info(
           "The last rows of {} have changed or gone, so its cursor goes back to {}",
           plan.table(),
-          verdict.restartAfter());
-      restartAfter(
-          verdict.restartAfter(),
-          verdict.restartAfter().isEmpty() ? RowSample.EMPTY : feed.fingerprint().sample());
+          verdict.rewindTo());
+      rewindTo(
+          verdict.rewindTo(),
+          verdict.rewindTo().isEmpty() ? RowSample.EMPTY : pageEmitter.fingerprint().sample());
       return false;
     }
-    return sound;
+    return unchanged;
   }
 
-  private boolean replaced(String problem) {
-    CursorOptions.OnReplaced action = context.options().cursor().onReplaced();
+  private boolean handleReplacedTable(String problem) {
+    CursorOptions.OnReplaced action = environment.options().cursor().onReplaced();
     if (action == CursorOptions.OnReplaced.FAIL) {
-      feed.saveKeys();
+      pageEmitter.saveKeys();
       throw new OptionException(
           CursorOptions.ON_REPLACED,
           plan.table()
@@ -169,35 +171,36 @@ final class CursorGuard {
     }
     LOG.warn("{} {}, and {} is {}", plan.table(), problem, CursorOptions.ON_REPLACED, action);
     if (action == CursorOptions.OnReplaced.REREAD) {
-      restart();
+      rewindToStart();
     }
     return action == CursorOptions.OnReplaced.CONTINUE;
   }
 
-  private void restartAfter(List<Object> position, RowSample sample) {
-    feed.fingerprint(feed.fingerprint().with(feed.fingerprint().identity(), sample));
-    feed.moveTo(position);
-    continuity.restartedAt(position);
-    continuityAt = context.clock().nanoTime();
+  private void rewindTo(List<Object> position, RowSample sample) {
+    pageEmitter.fingerprint(
+        pageEmitter.fingerprint().with(pageEmitter.fingerprint().identity(), sample));
+    pageEmitter.moveTo(position);
+    continuity.rewoundTo(position);
+    continuityCheckAt = environment.clock().nanoTime();
   }
 
   private boolean searchNulls(Connection connection) throws SQLException {
-    long began = context.clock().nanoTime();
-    CursorCheck.requireNoNull(connection, plan.order(), context, Duration.ZERO);
-    nullsAt = nextAfter(began);
+    long began = environment.clock().nanoTime();
+    CursorCheck.requireNoNull(connection, plan.order(), environment, Duration.ZERO);
+    nullSearchAt = nextCheckTime(began);
     return true;
   }
 
-  private ContinuityCheck.Finding inspect(Connection connection) throws SQLException {
-    long began = context.clock().nanoTime();
+  private ContinuityCheck.Finding runContinuityCheck(Connection connection) throws SQLException {
+    long began = environment.clock().nanoTime();
     ContinuityCheck.Finding finding =
-        continuity.run(connection, feed.fingerprint(), feed.position());
-    continuityAt = nextAfter(began);
+        continuity.run(connection, pageEmitter.fingerprint(), pageEmitter.position());
+    continuityCheckAt = nextCheckTime(began);
     return finding;
   }
 
-  private long nextAfter(long began) {
+  private long nextCheckTime(long began) {
     return began
-        + (context.clock().nanoTime() - began) * TIME_SHARE * Math.max(1, metrics.tables.get());
+        + (environment.clock().nanoTime() - began) * TIME_SHARE * Math.max(1, metrics.tables.get());
   }
 }

@@ -14,10 +14,10 @@ import io.tenon.connect.jdbc.source.config.RecordOptions;
 import io.tenon.connect.jdbc.source.config.SourceOptions;
 import io.tenon.connect.jdbc.source.config.TableSelection;
 import io.tenon.connect.jdbc.source.deletes.KeyTable;
-import io.tenon.connect.jdbc.source.read.CursorCheck;
-import io.tenon.connect.jdbc.source.read.SourceEnvironment;
-import io.tenon.connect.jdbc.source.read.TableDiscovery;
-import io.tenon.connect.jdbc.source.read.TablePlan;
+import io.tenon.connect.jdbc.source.plan.CursorCheck;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.TableDiscovery;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -33,39 +33,39 @@ import org.slf4j.LoggerFactory;
 /** Checks a submitted configuration against its database, and writes nothing. */
 public final class JdbcSourceValidator {
   /** So that a submission is answered in time. The tasks check the others. */
-  private static final int MOST_TABLES = 100;
+  private static final int MAX_TABLES = 100;
 
   /** The time for all searches for null cursors. The tasks make any that is left over. */
-  private static final Duration NULL_SEARCH = Duration.ofSeconds(5);
+  private static final Duration NULL_SEARCH_TIMEOUT = Duration.ofSeconds(5);
 
   private JdbcSourceValidator() {}
 
   /** Throws {@link OptionException}. */
   public static void run(SourceOptions options, Dialect dialect, Clock clock) {
     options.cursor().requireFixedStart(clock);
-    SourceEnvironment context = new SourceEnvironment(options, dialect, clock);
+    SourceEnvironment environment = new SourceEnvironment(options, dialect, clock);
     try (Connection connection = options.connection().connectOnce(dialect)) {
       TableDiscovery found = TableDiscovery.of(connection, options.tables());
       checkNames(connection, options.tables(), found);
       List<TablePlan> plans = new ArrayList<>();
-      for (TableId id : found.tables().stream().limit(MOST_TABLES).toList()) {
-        context
-            .reading(id, connection, same -> TablePlan.of(same, id, context))
+      for (TableId id : found.tables().stream().limit(MAX_TABLES).toList()) {
+        environment
+            .withTableContext(id, connection, same -> TablePlan.of(same, id, environment))
             .ifPresent(plans::add);
       }
       if (!plans.isEmpty() && plans.size() == found.tables().size()) {
         checkColumns(plans, options.records());
       }
       if (!plans.isEmpty() && !options.pages().suffix().isEmpty()) {
-        checkSuffix(connection, plans.get(0), context);
+        checkSuffix(connection, plans.get(0), environment);
       }
       if (options.requiresExactlyOnce() && !options.cursor().byId()) {
         plans.forEach(JdbcSourceValidator::requireUnique);
       }
       if (options.records().storesKeys()) {
-        new KeyTable(context, "", "").check(connection);
+        new KeyTable(environment, "", "").check(connection);
       }
-      checkServerAndRows(connection, plans, context);
+      checkServerAndRows(connection, plans, environment);
     } catch (SQLException e) {
       throw new OptionException(
           dialect.errorClassifier().optionAtFault(e), dialect.errorClassifier().explain(e));
@@ -74,26 +74,27 @@ public final class JdbcSourceValidator {
 
   /** A check that meets an outage, or takes too long, is left to the tasks. */
   private static void checkServerAndRows(
-      Connection connection, List<TablePlan> plans, SourceEnvironment context) throws SQLException {
-    CursorOptions options = context.options().cursor();
+      Connection connection, List<TablePlan> plans, SourceEnvironment environment)
+      throws SQLException {
+    CursorOptions options = environment.options().cursor();
     try {
       Polling.Cursor kind = options.byTime() ? Polling.Cursor.TIME : Polling.Cursor.ID;
-      boolean storesKeys = context.options().records().storesKeys();
-      if (storesKeys || (options.waits() && !options.isBulk())) {
-        OpenTransactions activity = context.polling().openTransactions(connection, kind);
-        CursorCheck.requireNone(options.isBulk() ? List.of() : activity.hazards(), options);
+      boolean storesKeys = environment.options().records().storesKeys();
+      if (storesKeys || (options.waitsForTransactions() && !options.isBulk())) {
+        OpenTransactions transactions = environment.polling().openTransactions(connection, kind);
+        CursorCheck.requireNone(options.isBulk() ? List.of() : transactions.hazards(), options);
         if (storesKeys) {
-          KeyTable.requirePrimary(activity);
+          KeyTable.requirePrimary(transactions);
         }
       }
-      long deadline = context.clock().nanoTime() + NULL_SEARCH.toNanos();
+      long deadline = environment.clock().nanoTime() + NULL_SEARCH_TIMEOUT.toNanos();
       for (TablePlan plan : plans) {
-        if (!options.isBulk() && context.clock().nanoTime() - deadline < 0) {
-          CursorCheck.requireNoNull(connection, plan.order(), context, NULL_SEARCH);
+        if (!options.isBulk() && environment.clock().nanoTime() - deadline < 0) {
+          CursorCheck.requireNoNull(connection, plan.order(), environment, NULL_SEARCH_TIMEOUT);
         }
       }
     } catch (OutageException | SQLException e) {
-      if (e instanceof SQLException failure && !context.isOutage(failure)) {
+      if (e instanceof SQLException failure && !environment.isOutage(failure)) {
         throw failure;
       }
       LoggerFactory.getLogger(JdbcSourceValidator.class)
@@ -102,20 +103,21 @@ public final class JdbcSourceValidator {
   }
 
   /** A pattern may be waiting for its first table, unless it has only left out the schema. */
-  private static void checkNames(Connection connection, TableSelection choice, TableDiscovery found)
-      throws SQLException {
-    if (!choice.whitelist().isEmpty() && !found.missing().isEmpty()) {
+  private static void checkNames(
+      Connection connection, TableSelection selection, TableDiscovery found) throws SQLException {
+    if (!selection.whitelist().isEmpty() && !found.missing().isEmpty()) {
       throw new OptionException(TableSelection.WHITELIST, found.missing().get(0));
     }
     DatabaseMetaData server = connection.getMetaData();
-    if (choice.schemaPattern() != null
+    if (selection.schemaPattern() != null
         && server.supportsSchemasInTableDefinitions()
-        && Queries.rows(server.getSchemas(null, choice.schemaPattern()), row -> true).isEmpty()) {
+        && Queries.rows(server.getSchemas(null, selection.schemaPattern()), row -> true)
+            .isEmpty()) {
       throw new OptionException(TableSelection.SCHEMA, "no schema matches it");
     }
     if (!found.missing().isEmpty()) {
-      List<TableId> all = TableDiscovery.list(connection, choice);
-      for (Pattern pattern : choice.included()) {
+      List<TableId> all = TableDiscovery.list(connection, selection);
+      for (Pattern pattern : selection.included()) {
         Optional<TableId> meant =
             all.stream()
                 .filter(table -> table.isTable() && pattern.matcher(table.name()).matches())
@@ -130,11 +132,11 @@ public final class JdbcSourceValidator {
   }
 
   private static void checkSuffix(
-      Connection connection, TablePlan plan, SourceEnvironment context) {
+      Connection connection, TablePlan plan, SourceEnvironment environment) {
     try {
-      plan.rows(context).rehearse(connection);
+      plan.rows(environment).dryRun(connection);
     } catch (SQLException e) {
-      throw new OptionException(PageOptions.SUFFIX, context.dialect().errorClassifier().explain(e));
+      throw new OptionException(PageOptions.SUFFIX, environment.dialect().errorClassifier().explain(e));
     }
   }
 
@@ -142,13 +144,13 @@ public final class JdbcSourceValidator {
   private static void checkColumns(List<TablePlan> plans, RecordOptions options) {
     BiConsumer<String, String> require =
         (option, name) -> {
-          if (plans.stream().allMatch(plan -> plan.table().find(name, option) < 0)) {
-            plans.get(0).table().column(name, option);
+          if (plans.stream().allMatch(plan -> plan.table().findColumn(name, option) < 0)) {
+            plans.get(0).table().requireColumn(name, option);
           }
         };
-    options.forms().asText().forEach(name -> require.accept(ColumnTypeOptions.AS_TEXT, name));
-    if (!options.deletedColumn().isEmpty()) {
-      require.accept(RecordOptions.DELETED, options.deletedColumn());
+    options.columnTypes().asText().forEach(name -> require.accept(ColumnTypeOptions.AS_TEXT, name));
+    if (!options.softDeleteColumn().isEmpty()) {
+      require.accept(RecordOptions.DELETED, options.softDeleteColumn());
     }
   }
 

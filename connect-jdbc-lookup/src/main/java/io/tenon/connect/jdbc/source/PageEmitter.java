@@ -2,15 +2,14 @@ package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.jdbc.source.deletes.KnownKeys;
 import io.tenon.connect.jdbc.source.offset.DeferredOffset;
+import io.tenon.connect.jdbc.source.offset.SampledColumns;
 import io.tenon.connect.jdbc.source.offset.SourceOffsets;
 import io.tenon.connect.jdbc.source.offset.TableFingerprint;
+import io.tenon.connect.jdbc.source.plan.RowConverter;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.read.Page;
 import io.tenon.connect.jdbc.source.read.PageReader;
-import io.tenon.connect.jdbc.source.read.RowConverter;
-import io.tenon.connect.jdbc.source.read.SampledColumns;
-import io.tenon.connect.jdbc.source.read.SourceEnvironment;
-import io.tenon.connect.jdbc.source.read.SourceMetrics;
-import io.tenon.connect.jdbc.source.read.TablePlan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a table's pages into records, and keeps the offset of the last. */
 final class PageEmitter {
-  private final SourceEnvironment context;
-  private final RecordEmitter outlet;
+  private final SourceEnvironment environment;
+  private final RecordEmitter recordEmitter;
   private final SourceMetrics metrics;
   private final Map<String, String> partition;
-  private final @Nullable KnownKeys known;
+  private final @Nullable KnownKeys knownKeys;
   private TablePlan plan;
   private SourceOffsets offsets;
   private TableFingerprint fingerprint;
@@ -37,31 +36,33 @@ final class PageEmitter {
 
   /** The offset is null in {@code bulk} mode, and stays so. */
   PageEmitter(
-      SourceEnvironment context,
+      SourceEnvironment environment,
       TablePlan plan,
-      RecordEmitter outlet,
+      RecordEmitter recordEmitter,
       SourceMetrics metrics,
       @Nullable Map<String, ?> offset,
-      @Nullable KnownKeys known) {
-    this.context = context;
+      @Nullable KnownKeys knownKeys) {
+    this.environment = environment;
     this.plan = plan;
-    this.outlet = outlet;
+    this.recordEmitter = recordEmitter;
     this.metrics = metrics;
     this.offset = offset;
-    this.known = known;
+    this.knownKeys = knownKeys;
     sentOffset = offset;
     partition = SourceOffsets.partitions(plan.table().id(), offset == null).get(0);
-    offsets = new SourceOffsets(plan.order(), context.options().connection().temporals().zone());
+    offsets =
+        new SourceOffsets(plan.order(), environment.options().connection().temporals().zone());
     fingerprint =
         TableFingerprint.of(offset == null ? Map.of() : offset, position())
-            .under(plan, context.options().records());
+            .updatedFor(plan, environment.options().records());
   }
 
   /** For a table that has been altered. */
   void adopt(TablePlan next) {
-    fingerprint = fingerprint.under(next, context.options().records());
+    fingerprint = fingerprint.updatedFor(next, environment.options().records());
     plan = next;
-    offsets = new SourceOffsets(next.order(), context.options().connection().temporals().zone());
+    offsets =
+        new SourceOffsets(next.order(), environment.options().connection().temporals().zone());
   }
 
   /** Empty before the first row, and in {@code bulk} mode. */
@@ -80,8 +81,8 @@ final class PageEmitter {
 
   /** Before the task fails on a restored database, which has lost the newest stored keys too. */
   void saveKeys() {
-    if (known != null) {
-      known.saveAll();
+    if (knownKeys != null) {
+      knownKeys.saveAll();
     }
   }
 
@@ -95,24 +96,26 @@ final class PageEmitter {
    * Of rows that share a position, only the last carries it, so that a crash repeats and never
    * skips.
    */
-  void send(Page page, PageReader pager) {
-    RowConverter records = plan.records();
+  void send(Page page, PageReader pageReader) {
+    RowConverter records = plan.converter();
     page.forEach(
-        outlet::isOpen,
+        recordEmitter::isOpen,
         (row, next) -> {
           if (offset != null) {
             batchRows.add(row);
-            List<Object> position = pager.positionOf(row);
-            if (next == null || plan.order().unique() || !position.equals(pager.positionOf(next))) {
+            List<Object> position = pageReader.positionOf(row);
+            if (next == null
+                || plan.order().unique()
+                || !position.equals(pageReader.positionOf(next))) {
               offset = deferred(position);
             }
           }
           @Nullable Object[] key = records.keyParts(row);
-          if (known != null) {
-            known.mark(key);
+          if (knownKeys != null) {
+            knownKeys.mark(key);
           }
           add(key, records.value(row));
-          if (batch.size() >= pager.batch()) {
+          if (batch.size() >= pageReader.batchSize()) {
             flush(null);
           }
         });
@@ -124,7 +127,7 @@ final class PageEmitter {
     keys.sweep(
         key -> {
           add(key, null);
-          if (batch.size() >= context.options().pages().batchRows()) {
+          if (batch.size() >= environment.options().pages().batchRows()) {
             flush(keys.undelivered());
           }
         });
@@ -167,15 +170,15 @@ final class PageEmitter {
             offset,
             plan.topic(),
             null,
-            plan.records().keySchema(),
-            plan.records().key(key),
+            plan.converter().keySchema(),
+            plan.converter().key(key),
             value == null ? null : value.schema(),
             value));
   }
 
   private void flush(@Nullable AtomicInteger undelivered) {
-    if (known != null) {
-      known.save();
+    if (knownKeys != null) {
+      knownKeys.save();
     }
     if (offset != null) {
       // Working the last offset out lets go of the batch's rows.
@@ -184,7 +187,7 @@ final class PageEmitter {
           fingerprint.with(
               fingerprint.identity(), fingerprint.sample().after(plan.sampled(), batchRows));
     }
-    outlet.send(plan.table().id(), batch, sentOffset, undelivered);
+    recordEmitter.send(plan.table().id(), batch, sentOffset, undelivered);
     sentOffset = offset;
     batch = new ArrayList<>();
     batchRows = new ArrayList<>();

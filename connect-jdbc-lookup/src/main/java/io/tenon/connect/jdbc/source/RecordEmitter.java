@@ -6,7 +6,6 @@ import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.source.StagedBatch;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.jdbc.source.offset.SourceOffsets;
-import io.tenon.connect.jdbc.source.read.SourceMetrics;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +28,7 @@ final class RecordEmitter implements AutoCloseable {
   RecordEmitter(Map<String, String> config, Handover handover, SourceMetrics metrics) {
     this.handover = handover;
     this.metrics = metrics;
-    stages = new StageChain<>(config, metrics.bean);
+    stages = new StageChain<>(config, metrics.group);
     staged = !stages.isEmpty();
     tolerant = Handover.toleratesErrors(config);
   }
@@ -62,7 +61,7 @@ final class RecordEmitter implements AutoCloseable {
                 Map<String, ?> earlier =
                     index == 0 ? before : records.get(index - 1).sourceOffset();
                 SourceRecord row = records.get(index);
-                return StagedBatch.placed(
+                return StagedBatch.withPosition(
                     result,
                     row.sourcePartition(),
                     last ? row.sourceOffset() : earlier,
@@ -73,14 +72,14 @@ final class RecordEmitter implements AutoCloseable {
               @Override
               public @Nullable BadRecordException reject(int index, BadRecordException cause) {
                 metrics.rejected.increment();
-                BadRecordException placed =
+                BadRecordException located =
                     cause.at(
                         table + "@" + SourceOffsets.describe(records.get(index).sourceOffset()));
                 if (!tolerant) {
-                  return placed;
+                  return located;
                 }
                 LOG.warn(
-                    "A row is skipped, since errors.tolerance is all: {}", placed.getMessage());
+                    "A row is skipped, since errors.tolerance is all: {}", located.getMessage());
                 return null;
               }
 

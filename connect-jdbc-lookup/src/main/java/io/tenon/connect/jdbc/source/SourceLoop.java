@@ -6,14 +6,14 @@ import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.jdbc.source.config.ColumnTypeOptions;
 import io.tenon.connect.jdbc.source.config.CursorOptions;
 import io.tenon.connect.jdbc.source.config.RecordOptions;
+import io.tenon.connect.jdbc.source.cursor.OpenTransactionMonitor;
 import io.tenon.connect.jdbc.source.deletes.KeyTable;
 import io.tenon.connect.jdbc.source.deletes.KnownKeys;
 import io.tenon.connect.jdbc.source.offset.SourceOffsets;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.TableDiscovery;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.read.SourceConnection;
-import io.tenon.connect.jdbc.source.read.SourceEnvironment;
-import io.tenon.connect.jdbc.source.read.SourceMetrics;
-import io.tenon.connect.jdbc.source.read.TableDiscovery;
-import io.tenon.connect.jdbc.source.read.TablePlan;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,31 +33,32 @@ import org.slf4j.LoggerFactory;
 /** One task's reading, on a thread of its own. */
 public final class SourceLoop implements Handover.Work {
   private static final Logger LOG = LoggerFactory.getLogger(SourceLoop.class);
-  private static final Duration NAP = Duration.ofMillis(20);
+  private static final Duration IDLE_PAUSE = Duration.ofMillis(20);
 
-  private final SourceEnvironment context;
+  private final SourceEnvironment environment;
   private final String connector;
-  private final TableAssignor shares;
-  private final OffsetStorageReader stored;
+  private final TableAssignor assignor;
+  private final OffsetStorageReader offsetStore;
   private final SourceMetrics metrics = new SourceMetrics();
-  private final RecordEmitter outlet;
+  private final RecordEmitter recordEmitter;
   private final SourceConnection database;
-  private final OpenTransactionMonitor watch;
+  private final OpenTransactionMonitor monitor;
   private final Map<TableId, TableReader> readers = new LinkedHashMap<>();
   private List<String> missing = List.of();
 
   public SourceLoop(
       Map<String, String> config,
-      SourceEnvironment context,
+      SourceEnvironment environment,
       OffsetStorageReader stored,
       Handover handover) {
-    this.context = context;
+    this.environment = environment;
     connector = TaskConfigs.connectorName(config);
-    shares = new TableAssignor(config);
-    this.stored = stored;
-    outlet = new RecordEmitter(config, handover, metrics);
-    database = new SourceConnection(connector + "-" + TaskConfigs.number(config), context, metrics);
-    watch = new OpenTransactionMonitor(context, database, metrics);
+    assignor = new TableAssignor(config);
+    this.offsetStore = stored;
+    recordEmitter = new RecordEmitter(config, handover, metrics);
+    database =
+        new SourceConnection(connector + "-" + TaskConfigs.number(config), environment, metrics);
+    monitor = new OpenTransactionMonitor(environment, database, metrics);
   }
 
   @Override
@@ -67,96 +68,99 @@ public final class SourceLoop implements Handover.Work {
 
   @Override
   public MetricGroup metrics() {
-    return metrics.bean;
+    return metrics.group;
   }
 
   @Override
   public void abort(Thread thread) {
     database.abort();
-    outlet.abort(thread);
+    recordEmitter.abort(thread);
   }
 
   @Override
   public void close() {
     try (database) {
-      outlet.close();
+      recordEmitter.close();
     }
   }
 
   @Override
   public void run() {
-    long discoverAt = context.clock().nanoTime();
-    while (outlet.isOpen()) {
-      if (context.clock().nanoTime() - discoverAt >= 0) {
+    long discoverAt = environment.clock().nanoTime();
+    while (recordEmitter.isOpen()) {
+      if (environment.clock().nanoTime() - discoverAt >= 0) {
         discover();
         discoverAt =
-            context.clock().nanoTime()
-                + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
+            environment.clock().nanoTime()
+                + TimeUnit.MILLISECONDS.toNanos(environment.options().tables().discoveryMs());
       }
-      watch.tick(readers.values());
+      monitor.tick(readers.values());
       boolean worked = false;
       for (TableReader reader : readers.values()) {
-        worked |= outlet.isOpen() && reader.step();
+        worked |= recordEmitter.isOpen() && reader.readNextPages();
       }
       if (!worked) {
-        context.clock().sleep(NAP);
+        environment.clock().sleep(IDLE_PAUSE);
       }
     }
   }
 
   private void discover() {
     TableDiscovery found =
-        database.call(connection -> TableDiscovery.of(connection, context.options().tables()));
+        database.call(connection -> TableDiscovery.of(connection, environment.options().tables()));
     if (!found.missing().equals(missing)) {
       missing = found.missing();
       missing.forEach(reason -> LOG.warn("Waiting for a table: {}", reason));
     }
-    Set<TableId> mine =
+    Set<TableId> assigned =
         found.tables().stream()
-            .filter(shares::isMine)
+            .filter(assignor::isAssignedHere)
             .collect(Collectors.toCollection(LinkedHashSet::new));
-    readers.forEach((id, reader) -> reader.listed(mine.contains(id)));
-    readers.values().removeIf(TableReader::isLongGone);
-    for (TableId id : mine) {
-      if (!readers.containsKey(id) && outlet.isOpen()) {
-        database.plan(id).ifPresent(this::follow);
+    readers.forEach((id, reader) -> reader.onDiscovery(assigned.contains(id)));
+    readers.values().removeIf(TableReader::isExpired);
+    for (TableId id : assigned) {
+      if (!readers.containsKey(id) && recordEmitter.isOpen()) {
+        database.plan(id).ifPresent(this::addReader);
       }
     }
-    metrics.tables.set(readers.keySet().stream().filter(mine::contains).count());
+    metrics.tables.set(readers.keySet().stream().filter(assigned::contains).count());
   }
 
-  private void follow(TablePlan plan) {
+  private void addReader(TablePlan plan) {
     TableId id = plan.table().id();
-    CursorOptions cursor = context.options().cursor();
+    CursorOptions cursor = environment.options().cursor();
     Map<String, ?> offset = cursor.isBulk() ? null : storedOffset(id);
     boolean resumed = offset != null;
     if (!cursor.isBulk() && !resumed) {
-      cursor.requireFixedStart(context.clock());
+      cursor.requireFixedStart(environment.clock());
       Long millis = cursor.byTime() ? cursor.initialMs() : null;
       offset =
           SourceOffsets.initial(
               millis == null ? null : Instant.ofEpochMilli(millis),
               cursor.byId() ? cursor.initialId() : null);
     }
-    RecordOptions records = context.options().records();
-    KnownKeys known =
+    RecordOptions records = environment.options().records();
+    KnownKeys knownKeys =
         records.reconcileMs() == 0
             ? null
             : new KnownKeys(
-                records.storesKeys() ? new KeyTable(context, connector, plan.topic()) : null,
+                records.storesKeys() ? new KeyTable(environment, connector, plan.topic()) : null,
                 database,
                 metrics.knownKeys,
-                records.mostKeys(),
+                records.maxKeys(),
                 plan);
-    PageEmitter feed = new PageEmitter(context, plan, outlet, metrics, offset, known);
-    readers.put(id, new TableReader(context, database, metrics, feed, plan, known, resumed));
-    watch.pollSoon();
-    LOG.info("Reading {} into {}, after {}", id, plan.topic(), feed.position());
+    PageEmitter pageEmitter =
+        new PageEmitter(environment, plan, recordEmitter, metrics, offset, knownKeys);
+    readers.put(
+        id, new TableReader(environment, database, metrics, pageEmitter, plan, knownKeys, resumed));
+    monitor.pollSoon();
+    LOG.info("Reading {} into {}, after {}", id, plan.topic(), pageEmitter.position());
   }
 
   private @Nullable Map<String, ?> storedOffset(TableId id) {
     List<Map<String, String>> partitions = SourceOffsets.partitions(id, false);
-    Map<Map<String, String>, Map<String, Object>> found = stored.offsets(Set.copyOf(partitions));
+    Map<Map<String, String>, Map<String, Object>> found =
+        offsetStore.offsets(Set.copyOf(partitions));
     Map<String, ?> offset =
         partitions.stream()
             .<Map<String, ?>>map(found::get)

@@ -6,7 +6,7 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.source.config.SourceOptions;
-import io.tenon.connect.jdbc.source.read.TableDiscovery;
+import io.tenon.connect.jdbc.source.plan.TableDiscovery;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -33,7 +33,7 @@ public final class TableAssignor {
   }
 
   /** The options for the tasks. A database that is away is theirs to wait for. */
-  public static Map<String, String> dealt(
+  public static Map<String, String> withKnownTables(
       Map<String, String> connector, SourceOptions options, Dialect dialect) {
     Map<String, String> config = new HashMap<>(connector);
     try (Connection connection = options.connection().connectOnce(dialect)) {
@@ -50,13 +50,13 @@ public final class TableAssignor {
   }
 
   /** The most tasks that could have work. */
-  public static int mostTasks(SourceOptions options) {
+  public static int maxUsefulTasks(SourceOptions options) {
     int listed = options.tables().whitelist().size();
     return options.tables().query().isEmpty() ? (listed > 0 ? listed : Integer.MAX_VALUE) : 1;
   }
 
-  boolean isMine(TableId table) {
-    int place = known.indexOf(table.qualified());
-    return Math.floorMod(place < 0 ? table.qualified().hashCode() : place, tasks) == task;
+  boolean isAssignedHere(TableId table) {
+    int index = known.indexOf(table.qualified());
+    return Math.floorMod(index < 0 ? table.qualified().hashCode() : index, tasks) == task;
   }
 }

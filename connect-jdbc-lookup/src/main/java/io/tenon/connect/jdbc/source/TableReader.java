@@ -5,13 +5,12 @@ import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.source.cursor.CursorUpperBound;
 import io.tenon.connect.jdbc.source.deletes.KnownKeys;
+import io.tenon.connect.jdbc.source.plan.ReadOrder;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.read.Page;
 import io.tenon.connect.jdbc.source.read.PageReader;
-import io.tenon.connect.jdbc.source.read.ReadOrder;
 import io.tenon.connect.jdbc.source.read.SourceConnection;
-import io.tenon.connect.jdbc.source.read.SourceEnvironment;
-import io.tenon.connect.jdbc.source.read.SourceMetrics;
-import io.tenon.connect.jdbc.source.read.TablePlan;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -27,90 +26,90 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Follows one table, a query at a time, so that a task's tables take turns. */
-final class TableReader {
+public final class TableReader {
   private static final Logger LOG = LoggerFactory.getLogger(TableReader.class);
 
   /** By then the worker has stored the table's last offset, from which a new reader can start. */
-  private static final long LONG_GONE_NANOS = TimeUnit.HOURS.toNanos(1);
+  private static final long EXPIRY_NANOS = TimeUnit.HOURS.toNanos(1);
 
-  private final SourceEnvironment context;
+  private final SourceEnvironment environment;
   private final SourceConnection database;
   private final SourceMetrics metrics;
-  private final PageEmitter feed;
-  private final @Nullable KnownKeys known;
+  private final PageEmitter pageEmitter;
+  private final @Nullable KnownKeys knownKeys;
   private final @Nullable CursorGuard guard;
   private CursorUpperBound bound;
   private TablePlan plan;
-  private PageReader rows;
-  private PageReader keys;
-  private boolean gone;
-  private long goneSince;
+  private PageReader rowReader;
+  private PageReader keyReader;
+  private boolean missing;
+  private long missingSince;
   private @Nullable Object highest;
   private long reconcileAt;
 
   /** A {@code resumed} feed starts from a stored offset. */
   TableReader(
-      SourceEnvironment context,
+      SourceEnvironment environment,
       SourceConnection database,
       SourceMetrics metrics,
-      PageEmitter feed,
+      PageEmitter pageEmitter,
       TablePlan plan,
-      @Nullable KnownKeys known,
+      @Nullable KnownKeys knownKeys,
       boolean resumed) {
-    this.context = context;
+    this.environment = environment;
     this.database = database;
     this.metrics = metrics;
-    this.feed = feed;
+    this.pageEmitter = pageEmitter;
     this.plan = plan;
-    this.known = known;
+    this.knownKeys = knownKeys;
     guard =
-        context.options().cursor().isBulk()
+        environment.options().cursor().isBulk()
             ? null
-            : new CursorGuard(context, database, metrics, feed, plan, resumed);
-    bound = new CursorUpperBound(context.options());
-    rows = plan.rows(context);
-    keys = plan.keys(context);
-    reconcileAt = context.clock().nanoTime();
+            : new CursorGuard(environment, database, metrics, pageEmitter, plan, resumed);
+    bound = new CursorUpperBound(environment.options());
+    rowReader = plan.rows(environment);
+    keyReader = plan.keys(environment);
+    reconcileAt = environment.clock().nanoTime();
     plan.warnings().forEach(TableReader::warn);
   }
 
-  TablePlan plan() {
+  public TablePlan plan() {
     return plan;
   }
 
-  CursorUpperBound bound() {
+  public CursorUpperBound bound() {
     return bound;
   }
 
-  boolean isReading() {
-    return !gone && rows.isReading();
+  public boolean isReading() {
+    return !missing && rowReader.isReading();
   }
 
-  boolean isLongGone() {
-    return gone && context.clock().nanoTime() - goneSince > LONG_GONE_NANOS;
+  boolean isExpired() {
+    return missing && environment.clock().nanoTime() - missingSince > EXPIRY_NANOS;
   }
 
   /** For each listing of the database's tables. */
-  void listed(boolean there) {
-    if (gone && there) {
+  void onDiscovery(boolean listed) {
+    if (missing && listed) {
       replan();
-    } else if (!gone && !there) {
-      leave();
+    } else if (!missing && !listed) {
+      markMissing();
     }
   }
 
   /** The first half of a poll, before the server's activity is looked at. */
-  void look() {
+  public void look() {
     highest = null;
-    if (gone || rows.isReading()) {
+    if (missing || rowReader.isReading()) {
       return;
     } else if (guard == null) {
       resume();
       return;
-    } else if (!guard.atPoll()) {
-      startOver();
+    } else if (!guard.checkAtPoll()) {
+      discardBoundAndReplan();
     }
-    if (!gone && bound.needsHighest(plan.cursor())) {
+    if (!missing && bound.needsHighest(plan.cursor())) {
       database
           .read(plan.table(), this::highest)
           .ifPresentOrElse(
@@ -126,84 +125,84 @@ final class TableReader {
    * The second half of a poll; or, if it is not {@code polling}, one more look at what the cursor
    * waits for.
    */
-  void observe(OpenTransactions activity, boolean polling) {
-    if (gone || guard == null || !guard.hasRun()) {
+  public void observe(OpenTransactions transactions, boolean polling) {
+    if (missing || guard == null || !guard.hasRun()) {
       return;
-    } else if (!guard.atTime(activity.serverTime())) {
-      startOver();
+    } else if (!guard.checkServerTime(transactions.serverTime())) {
+      discardBoundAndReplan();
       return;
     } else if (polling) {
-      bound.propose(plan.cursor(), highest, activity);
+      bound.propose(plan.cursor(), highest, transactions);
     }
-    if ((bound.observe(activity, plan.cursorOrigin().relations()) || polling)
-        && !rows.isReading()) {
+    if ((bound.observe(transactions, plan.cursorOrigin().relations()) || polling)
+        && !rowReader.isReading()) {
       resume();
     }
   }
 
   /** Rows that were written since the last look at the clock may have times from this one on. */
-  void clockSteppedBack(Instant earliest) {
+  public void clockSteppedBack(Instant earliest) {
     if (guard != null && plan.cursor() != Polling.Cursor.ID) {
       guard.clockSteppedBack(earliest);
-      bound = new CursorUpperBound(context.options());
-      rows = plan.rows(context);
+      bound = new CursorUpperBound(environment.options());
+      rowReader = plan.rows(environment);
     }
   }
 
   /** Runs a query for rows, and one for keys, if there is need. Returns whether there was. */
-  boolean step() {
-    if (known != null
-        && !gone
-        && !keys.isReading()
-        && known.settle()
-        && context.clock().nanoTime() - reconcileAt >= 0) {
-      known.startPass();
-      keys.start(List.of(), null);
+  boolean readNextPages() {
+    if (knownKeys != null
+        && !missing
+        && !keyReader.isReading()
+        && knownKeys.compactIfDelivered()
+        && environment.clock().nanoTime() - reconcileAt >= 0) {
+      knownKeys.startScan();
+      keyReader.start(List.of(), null);
     }
-    boolean working = !gone && (rows.isReading() || keys.isReading());
+    boolean working = !missing && (rowReader.isReading() || keyReader.isReading());
     if (isReading()) {
-      turn(rows, this::send);
+      readPage(rowReader, this::send);
     }
-    if (known != null && !gone && keys.isReading()) {
-      turn(keys, page -> reconcile(page, known));
+    if (knownKeys != null && !missing && keyReader.isReading()) {
+      readPage(keyReader, page -> reconcile(page, knownKeys));
     }
     return working;
   }
 
   private void send(Page page) {
-    if (guard != null && page.rows() > 0 && !guard.beforeSending()) {
-      startOver();
+    if (guard != null && page.rows() > 0 && !guard.checkBeforeSending()) {
+      discardBoundAndReplan();
       return;
     }
-    feed.send(page, rows);
-    rows.passed(page);
+    pageEmitter.send(page, rowReader);
+    rowReader.advancePast(page);
     if (guard != null && page.rows() > 0) {
-      guard.sent();
+      guard.pageSent();
     }
   }
 
-  private void reconcile(Page page, KnownKeys known) {
-    page.forEach(() -> true, (row, next) -> known.mark(row));
-    known.save();
-    keys.passed(page);
-    if (!keys.isReading()) {
+  private void reconcile(Page page, KnownKeys knownKeys) {
+    page.forEach(() -> true, (row, next) -> knownKeys.mark(row));
+    knownKeys.save();
+    keyReader.advancePast(page);
+    if (!keyReader.isReading()) {
       // The topic is about to lose every row, so a reload of the same rows must be sent again.
-      if (guard != null && known.foundNone()) {
-        guard.restart();
-        bound = new CursorUpperBound(context.options());
-        rows = plan.rows(context);
+      if (guard != null && knownKeys.foundNone()) {
+        guard.rewindToStart();
+        bound = new CursorUpperBound(environment.options());
+        rowReader = plan.rows(environment);
       }
-      feed.sendTombstones(known);
+      pageEmitter.sendTombstones(knownKeys);
       reconcileAt =
-          context.clock().nanoTime()
-              + TimeUnit.MILLISECONDS.toNanos(context.options().records().reconcileMs());
+          environment.clock().nanoTime()
+              + TimeUnit.MILLISECONDS.toNanos(environment.options().records().reconcileMs());
     }
   }
 
   /** A page of a table that has been altered is not used. */
-  private void turn(PageReader pager, Consumer<Page> use) {
+  private void readPage(PageReader pageReader, Consumer<Page> use) {
     metrics.pages.increment();
-    try (Page page = database.read(plan.table(), pager::read).orElse(null)) {
+    try (Page page = database.read(plan.table(), pageReader::read).orElse(null)) {
       if (page == null || (page.rows() > 0 && !database.isCurrent(plan.table()))) {
         replan();
       } else {
@@ -213,75 +212,77 @@ final class TableReader {
   }
 
   /** The bound was of a table that may have been replaced, so the next poll finds a new one. */
-  private void startOver() {
-    bound = new CursorUpperBound(context.options());
+  private void discardBoundAndReplan() {
+    bound = new CursorUpperBound(environment.options());
     highest = null;
     SourceTable before = plan.table();
-    PageReader pass = keys;
+    PageReader scan = keyReader;
     replan();
     // A pass over the keys may take longer than a poll, and goes on unless its table was altered.
-    if (!gone && database.isCurrent(before)) {
-      keys = pass;
+    if (!missing && database.isCurrent(before)) {
+      keyReader = scan;
     }
   }
 
   private void replan() {
     Optional<TablePlan> found = database.plan(plan.table().id());
     if (found.isEmpty()) {
-      leave();
+      markMissing();
       return;
     }
     TablePlan next = found.get();
     LOG.info(
-        gone ? "{} is there again" : "{} may have changed, and is described again", plan.table());
-    gone = false;
-    feed.adopt(next);
+        missing ? "{} is there again" : "{} may have changed, and is described again",
+        plan.table());
+    missing = false;
+    pageEmitter.adopt(next);
     if (guard != null) {
       guard.adopt(next);
     }
-    if (known != null && !Objects.equals(next.records().keySchema(), plan.records().keySchema())) {
-      known.forget(next);
-      reconcileAt = context.clock().nanoTime();
+    if (knownKeys != null
+        && !Objects.equals(next.converter().keySchema(), plan.converter().keySchema())) {
+      knownKeys.forget(next);
+      reconcileAt = environment.clock().nanoTime();
     }
     next.warnings().stream()
         .filter(warning -> !plan.warnings().contains(warning))
         .forEach(TableReader::warn);
-    boolean reading = rows.isReading();
+    boolean reading = rowReader.isReading();
     plan = next;
-    rows = next.rows(context);
-    keys = next.keys(context);
+    rowReader = next.rows(environment);
+    keyReader = next.keys(environment);
     if (reading) {
       resume();
     }
   }
 
-  private void leave() {
-    if (!gone) {
+  private void markMissing() {
+    if (!missing) {
       LOG.warn("{} is no longer there, and is read again if it returns", plan.table());
-      gone = true;
-      goneSince = context.clock().nanoTime();
-      bound = new CursorUpperBound(context.options());
-      if (known != null) {
-        known.forget(plan);
+      missing = true;
+      missingSince = environment.clock().nanoTime();
+      bound = new CursorUpperBound(environment.options());
+      if (knownKeys != null) {
+        knownKeys.forget(plan);
       }
     }
   }
 
   private void resume() {
-    Object end = guard == null ? null : bound.of(plan.cursor());
+    Object end = guard == null ? null : bound.limit(plan.cursor());
     if (guard == null || end != null) {
-      rows.start(feed.position(), end);
+      rowReader.start(pageEmitter.position(), end);
     }
   }
 
   private Optional<Object> highest(Connection connection) throws SQLException {
     ReadOrder.Part lead = plan.order().lead();
     String sql =
-        "SELECT MAX(" + lead.cell().name() + ") FROM " + plan.table().readable().source() + " t";
-    try (PreparedStatement statement = context.polling().prepare(connection, sql)) {
+        "SELECT MAX(" + lead.reader().name() + ") FROM " + plan.table().readable().source() + " t";
+    try (PreparedStatement statement = environment.polling().prepare(connection, sql)) {
       return Queries.rows(
               statement.executeQuery(),
-              row -> Optional.ofNullable(plan.table().read(row, 1, lead.column(), lead.cell())))
+              row -> Optional.ofNullable(plan.table().read(row, 1, lead.column(), lead.reader())))
           .get(0);
     }
   }

@@ -32,7 +32,7 @@ import org.apache.kafka.connect.errors.ConnectException;
  */
 public record ClientOptions(String serversOption, Map<String, Object> settings) {
   private static final AtomicInteger CLIENTS = new AtomicInteger();
-  private static final int REQUEST_LIMIT_MS = 10_000;
+  private static final int REQUEST_TIMEOUT_MS = 10_000;
   private static final int RECORDS_A_POLL = 1000;
 
   private static final UnsupportedOptions REFUSALS =
@@ -84,34 +84,35 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
 
   /** Reads committed records, from where it is told to and nowhere else. */
   public KafkaConsumer<byte[], byte[]> consumer() {
-    Map<String, Object> all = named(settings);
+    Map<String, Object> all = withClientId(settings);
     all.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, RECORDS_A_POLL);
     all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     all.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-    return opening(
+    return createClient(
         () -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
   }
 
   /** With the consumer's login. It tries each record for this long. */
-  public KafkaProducer<byte[], byte[]> producer(long patienceMs) {
+  public KafkaProducer<byte[], byte[]> producer(long deliveryTimeoutMs) {
     Map<String, Object> all = common();
-    int limit = (int) Math.min(Integer.MAX_VALUE, Math.max(2L * REQUEST_LIMIT_MS, patienceMs));
-    all.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_LIMIT_MS);
-    all.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, limit);
-    all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, limit);
+    int timeout =
+        (int) Math.min(Integer.MAX_VALUE, Math.max(2L * REQUEST_TIMEOUT_MS, deliveryTimeoutMs));
+    all.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_TIMEOUT_MS);
+    all.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeout);
+    all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeout);
     // The broker's own limit decides, and it counts a record as it is compressed.
     all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 16 << 20);
     all.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
-    return opening(
+    return createClient(
         () -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()));
   }
 
   Admin admin() {
     Map<String, Object> all = common();
-    all.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_LIMIT_MS / 2);
-    all.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, REQUEST_LIMIT_MS / 2);
-    return opening(() -> Admin.create(all));
+    all.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_TIMEOUT_MS / 2);
+    all.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, REQUEST_TIMEOUT_MS / 2);
+    return createClient(() -> Admin.create(all));
   }
 
   @Override
@@ -121,7 +122,7 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
 
   /** Without what only a consumer has. Names that Kafka does not know may be a login module's. */
   private Map<String, Object> common() {
-    Map<String, Object> all = named(settings);
+    Map<String, Object> all = withClientId(settings);
     all.keySet()
         .removeIf(
             name ->
@@ -130,7 +131,7 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
     return all;
   }
 
-  private static Map<String, Object> named(Map<String, Object> settings) {
+  private static Map<String, Object> withClientId(Map<String, Object> settings) {
     Map<String, Object> all = new HashMap<>(settings);
     all.put(
         ConsumerConfig.CLIENT_ID_CONFIG,
@@ -150,21 +151,21 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
    * A client loads its login modules through the thread's class loader, which in a transform may be
    * another plugin's. It also fails on a host's name that does not resolve for now.
    */
-  private <T> T opening(Supplier<T> client) {
+  private <T> T createClient(Supplier<T> client) {
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
     thread.setContextClassLoader(ClientOptions.class.getClassLoader());
     try {
       return client.get();
     } catch (KafkaException e) {
-      throw sorted(e);
+      throw classify(e);
     } finally {
       thread.setContextClassLoader(before);
     }
   }
 
   /** A complaint about a JAAS line quotes parts of it, so that one is not passed on. */
-  private ConnectException sorted(KafkaException failure) {
+  private ConnectException classify(KafkaException failure) {
     Throwable root = failure;
     while (root.getCause() != null) {
       root = root.getCause();

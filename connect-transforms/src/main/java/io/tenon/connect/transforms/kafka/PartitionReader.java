@@ -19,8 +19,8 @@ import org.apache.kafka.common.TopicPartition;
 
 /** A consumer of assigned partitions, whose failures are sorted. For one thread. */
 public final class PartitionReader implements AutoCloseable {
-  private static final Duration POLL_LIMIT = Duration.ofMillis(100);
-  private static final Duration POSITION_LIMIT = Duration.ofSeconds(5);
+  private static final Duration POLL_TIMEOUT = Duration.ofMillis(100);
+  private static final Duration POSITION_TIMEOUT = Duration.ofSeconds(5);
 
   private final ClientOptions options;
   private final Clock clock;
@@ -69,10 +69,10 @@ public final class PartitionReader implements AutoCloseable {
   /** An offset that is out of range shows as an outage: start again, and check the offsets. */
   public ConsumerRecords<byte[], byte[]> poll() {
     if (assigned.isEmpty()) {
-      clock.sleep(POLL_LIMIT);
+      clock.sleep(POLL_TIMEOUT);
       return ConsumerRecords.empty();
     }
-    return sorting(() -> consumer.poll(POLL_LIMIT));
+    return classifyFailures(() -> consumer.poll(POLL_TIMEOUT));
   }
 
   /** The next offset of each partition. It also passes transaction markers and aborted records. */
@@ -80,7 +80,8 @@ public final class PartitionReader implements AutoCloseable {
     Map<TopicPartition, Long> positions = new HashMap<>();
     assigned.forEach(
         partition ->
-            positions.put(partition, sorting(() -> consumer.position(partition, POSITION_LIMIT))));
+            positions.put(
+                partition, classifyFailures(() -> consumer.position(partition, POSITION_TIMEOUT))));
     return positions;
   }
 
@@ -98,7 +99,7 @@ public final class PartitionReader implements AutoCloseable {
 
   /** A consumer checks a position's epoch before it tells the position, if it knows the leader. */
   private void requireStillThere(Map<TopicPartition, LastReadRecord> records) {
-    sorting(() -> consumer.endOffsets(records.keySet(), POSITION_LIMIT));
+    classifyFailures(() -> consumer.endOffsets(records.keySet(), POSITION_TIMEOUT));
     records.forEach(
         (partition, last) ->
             consumer.seek(
@@ -107,7 +108,7 @@ public final class PartitionReader implements AutoCloseable {
     positions();
   }
 
-  private <T> T sorting(Supplier<T> call) {
+  private <T> T classifyFailures(Supplier<T> call) {
     try {
       return call.get();
     } catch (VirtualMachineError | LinkageError e) {
@@ -116,7 +117,7 @@ public final class PartitionReader implements AutoCloseable {
       throw new TruncatedLogException(e);
     } catch (RuntimeException | Error e) {
       // Whatever else has killed the consumer, a new one may do.
-      throw TopicAdmin.sorted(options, e);
+      throw TopicAdmin.classify(options, e);
     }
   }
 }

@@ -67,7 +67,7 @@ public final class TopicAdmin implements AutoCloseable {
   }
 
   /** The one place that tells a misconfiguration of a Kafka client from an outage. */
-  public static ConnectException sorted(ClientOptions options, Throwable failure) {
+  public static ConnectException classify(ClientOptions options, Throwable failure) {
     String silence = failure instanceof TimeoutException ? " does not answer" : "";
     String problem = "Kafka at " + options.servers() + silence + ": " + failure.getMessage();
     // Kafka has one message for an untrusted certificate, a wrong host name and a wrong protocol.
@@ -162,7 +162,7 @@ public final class TopicAdmin implements AutoCloseable {
     try {
       return requireNonNull(answer).get();
     } catch (ExecutionException e) {
-      throw sorted(options, requireNonNullElse(e.getCause(), e));
+      throw classify(options, requireNonNullElse(e.getCause(), e));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new ConnectException("Interrupted while waiting for Kafka", e);

@@ -26,7 +26,7 @@ final class DeadLetterTopic implements AutoCloseable {
 
   private final StreamOptions options;
   private final Retrier retry;
-  private final List<Future<?>> unsettled = new ArrayList<>();
+  private final List<Future<?>> pending = new ArrayList<>();
   private @Nullable KafkaProducer<byte[], byte[]> producer;
 
   DeadLetterTopic(StreamOptions options, QueryMetrics metrics, Clock clock) {
@@ -48,19 +48,19 @@ final class DeadLetterTopic implements AutoCloseable {
             "exception.message", String.valueOf(cause.getMessage()))
         .forEach((name, value) -> headers.add(HEADER + name, value.toString().getBytes(UTF_8)));
     // It gets the present time, or retention would take the dead letter of an old record at once.
-    unsettled.add(
+    pending.add(
         producer.send(
             new ProducerRecord<>(
                 options.deadLetterTopic(), null, record.key(), record.value(), headers)));
   }
 
   /** Returns once the broker has all that was sent. No offset may pass a bad record before that. */
-  void settle() {
+  void flush() {
     try {
-      for (Future<?> sent : unsettled) {
+      for (Future<?> sent : pending) {
         sent.get();
       }
-      unsettled.clear();
+      pending.clear();
     } catch (ExecutionException e) {
       throw new ConnectException(
           "cannot write a bad record to " + options.deadLetterTopic() + ": " + e.getMessage(), e);
@@ -78,8 +78,8 @@ final class DeadLetterTopic implements AutoCloseable {
   }
 
   private KafkaProducer<byte[], byte[]> open() {
-    try (TopicAdmin brokers = new TopicAdmin(options.client())) {
-      brokers.create(options.deadLetterTopic());
+    try (TopicAdmin admin = new TopicAdmin(options.client())) {
+      admin.create(options.deadLetterTopic());
     }
     return options.client().producer(options.retry().timeoutMs());
   }

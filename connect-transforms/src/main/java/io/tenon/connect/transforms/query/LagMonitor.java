@@ -24,11 +24,10 @@ final class LagMonitor implements AutoCloseable {
   private volatile Map<TopicPartition, Long> positions;
   private volatile boolean closing;
 
-  LagMonitor(TopicAdmin brokers, Map<TopicPartition, Long> start, AtomicLong lag, Clock clock) {
+  LagMonitor(TopicAdmin admin, Map<TopicPartition, Long> start, AtomicLong lag, Clock clock) {
     positions = start;
     thread =
-        TaskThreads.start(
-            Thread.currentThread().getName() + "-lag", () -> watch(brokers, lag, clock));
+        TaskThreads.start(Thread.currentThread().getName() + "-lag", () -> run(admin, lag, clock));
   }
 
   void reached(Map<TopicPartition, Long> now) {
@@ -41,12 +40,12 @@ final class LagMonitor implements AutoCloseable {
     thread.interrupt();
   }
 
-  private void watch(TopicAdmin brokers, AtomicLong lag, Clock clock) {
+  private void run(TopicAdmin admin, AtomicLong lag, Clock clock) {
     while (!closing) {
       try {
         clock.sleep(INTERVAL);
         Map<TopicPartition, Long> ends =
-            brokers.ends(positions.keySet(), IsolationLevel.READ_COMMITTED);
+            admin.ends(positions.keySet(), IsolationLevel.READ_COMMITTED);
         lag.set(PartitionReader.lag(positions, ends));
       } catch (ConnectException e) {
         LOG.debug("The lag stays as it was; the task itself reports an outage", e);

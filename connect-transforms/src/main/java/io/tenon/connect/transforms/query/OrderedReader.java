@@ -46,7 +46,7 @@ final class OrderedReader {
 
   private final PartitionReader reader;
   private final PartitionCursors cursors;
-  private final TopicAdmin brokers;
+  private final TopicAdmin admin;
   private final Duration growthMerge;
   private final Clock clock;
 
@@ -54,7 +54,7 @@ final class OrderedReader {
   private final Map<TopicPartition, Long> unreached = new HashMap<>();
 
   /** At most one poll of each partition, since one that has records here is paused. */
-  private final Map<TopicPartition, Deque<ConsumerRecord<byte[], byte[]>>> waiting =
+  private final Map<TopicPartition, Deque<ConsumerRecord<byte[], byte[]>>> buffered =
       new HashMap<>();
 
   private boolean sampling;
@@ -75,12 +75,12 @@ final class OrderedReader {
   OrderedReader(
       PartitionReader reader,
       PartitionCursors cursors,
-      TopicAdmin brokers,
+      TopicAdmin admin,
       Duration growthMerge,
       Clock clock) {
     this.reader = reader;
     this.cursors = cursors;
-    this.brokers = brokers;
+    this.admin = admin;
     this.growthMerge = growthMerge;
     this.clock = clock;
     Map<TopicPartition, Long> positions = cursors.positions();
@@ -91,7 +91,7 @@ final class OrderedReader {
     if (grown) {
       noticeGrowth(positions);
     } else if (sampling) {
-      unreached.putAll(brokers.ends(positions.keySet(), IsolationLevel.READ_COMMITTED));
+      unreached.putAll(admin.ends(positions.keySet(), IsolationLevel.READ_COMMITTED));
       dropReachedEnds(positions);
     }
     if (merging) {
@@ -114,7 +114,7 @@ final class OrderedReader {
       return new Polled(records, positions);
     }
     for (TopicPartition partition : polled.partitions()) {
-      waiting
+      buffered
           .computeIfAbsent(partition, absent -> new ArrayDeque<>())
           .addAll(polled.records(partition));
     }
@@ -126,12 +126,12 @@ final class OrderedReader {
       } else {
         unreached.clear();
       }
-    } else if (endsMayMove && (!polled.isEmpty() || (unreached.isEmpty() && waiting.isEmpty()))) {
+    } else if (endsMayMove && (!polled.isEmpty() || (unreached.isEmpty() && buffered.isEmpty()))) {
       // Ends that are read after a record has arrived include the earlier records of its key.
       readEnds(positions);
     }
     List<ConsumerRecord<byte[], byte[]>> records = knowsEachNextRecord() ? merge() : List.of();
-    waiting.forEach((partition, queue) -> positions.put(partition, queue.element().offset()));
+    buffered.forEach((partition, queue) -> positions.put(partition, queue.element().offset()));
     pauseAllButTheAwaited();
     return new Polled(records, positions);
   }
@@ -140,7 +140,7 @@ final class OrderedReader {
   private List<ConsumerRecord<byte[], byte[]>> merge() {
     Queue<Deque<ConsumerRecord<byte[], byte[]>>> queues =
         new PriorityQueue<>(comparing(Deque::element, BY_TIME));
-    queues.addAll(waiting.values());
+    queues.addAll(buffered.values());
     List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
     while (!queues.isEmpty()) {
       Deque<ConsumerRecord<byte[], byte[]>> earliest = queues.remove();
@@ -151,7 +151,7 @@ final class OrderedReader {
         continue;
       }
       TopicPartition partition = new TopicPartition(record.topic(), record.partition());
-      waiting.remove(partition);
+      buffered.remove(partition);
       if (unreached.containsKey(partition)) {
         break;
       }
@@ -161,13 +161,13 @@ final class OrderedReader {
 
   /** A producer with a hash of its own looks the same, and a needless merge only costs time. */
   private boolean findMovedKeys() {
-    waiting.forEach(
+    buffered.forEach(
         (partition, records) -> {
           SourceTopic topic = cursors.of(partition).topic;
           if (topic.mayHaveGrown()
               && records.stream()
                   .anyMatch(
-                      record -> RepartitionDetector.isElsewhereNow(record, topic.partitions))) {
+                      record -> TopicGrowthDetector.isElsewhereNow(record, topic.partitionCount))) {
             LOG.info("{} may have grown, so its records so far are read by time", topic.name);
             topic.markGrown();
           }
@@ -176,7 +176,7 @@ final class OrderedReader {
   }
 
   private boolean knowsEachNextRecord() {
-    return waiting.keySet().containsAll(unreached.keySet());
+    return buffered.keySet().containsAll(unreached.keySet());
   }
 
   private void noticeGrowth(Map<TopicPartition, Long> positions) {
@@ -187,7 +187,7 @@ final class OrderedReader {
   private void readEnds(Map<TopicPartition, Long> positions) {
     endsMayMove = Duration.ofNanos(clock.nanoTime() - growthNoticedAt).compareTo(growthMerge) < 0;
     // An old record of a key may stand behind an open transaction.
-    unreached.putAll(brokers.ends(positions.keySet(), IsolationLevel.READ_UNCOMMITTED));
+    unreached.putAll(admin.ends(positions.keySet(), IsolationLevel.READ_UNCOMMITTED));
     dropReachedEnds(positions);
   }
 
@@ -200,7 +200,7 @@ final class OrderedReader {
   private void pauseAllButTheAwaited() {
     Set<TopicPartition> paused = new HashSet<>(cursors.positions().keySet());
     paused.removeIf(
-        partition -> unreached.containsKey(partition) && !waiting.containsKey(partition));
+        partition -> unreached.containsKey(partition) && !buffered.containsKey(partition));
     reader.pauseOnly(paused);
   }
 }

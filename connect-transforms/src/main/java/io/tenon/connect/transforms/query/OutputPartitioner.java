@@ -16,25 +16,25 @@ import org.jspecify.annotations.Nullable;
 /** Chooses the topic and the partition of each result. For one thread. */
 final class OutputPartitioner {
   private static final int MAX_TOPICS = 1024;
-  private static final Duration COUNTS_LAST = Duration.ofSeconds(30);
+  private static final Duration COUNT_LIFETIME = Duration.ofSeconds(30);
 
   private final StreamOptions options;
   private final Function<String, Integer> counter;
   private final Cache<String, Integer> partitionCounts;
 
   /** Connect shows a task nothing of its own cluster, so partitions are counted in the source's. */
-  OutputPartitioner(StreamOptions options, TopicAdmin brokers, QueryMetrics metrics, Clock clock) {
+  OutputPartitioner(StreamOptions options, TopicAdmin admin, QueryMetrics metrics, Clock clock) {
     this.options = options;
-    partitionCounts = Caches.bounded(MAX_TOPICS, COUNTS_LAST, clock);
+    partitionCounts = Caches.bounded(MAX_TOPICS, COUNT_LIFETIME, clock);
     Retrier retry = new Retrier(options.retry(), clock, metrics.retries::increment);
     counter =
         name -> {
           try {
             return retry
-                .call(() -> Optional.ofNullable(brokers.find(name)))
+                .call(() -> Optional.ofNullable(admin.find(name)))
                 .map(TopicAdmin.Topic::partitionCount)
                 .orElse(0);
-          } catch (MisconfigurationException notOursToSee) {
+          } catch (MisconfigurationException unauthorized) {
             return 0;
           }
         };
@@ -68,7 +68,7 @@ final class OutputPartitioner {
     }
     return chosen != null
             && options.keepsPartitions()
-            && partitionCounts.get(topic, counter) == source.topic.partitions
+            && partitionCounts.get(topic, counter) == source.topic.partitionCount
         ? chosen
         : null;
   }

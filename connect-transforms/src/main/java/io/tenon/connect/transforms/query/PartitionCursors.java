@@ -66,14 +66,14 @@ final class PartitionCursors {
   }
 
   /** Checks the topics, and takes on new partitions. */
-  void refresh(TopicAdmin brokers) {
+  void refresh(TopicAdmin admin) {
     for (String name : options.sources()) {
       SourceTopic topic = topics.get(name);
       if (topic == null) {
-        topic = open(brokers.require(name, StreamOptions.SOURCES), brokers);
+        topic = open(admin.require(name, StreamOptions.SOURCES), admin);
         topics.put(name, topic);
       }
-      topic.refresh(brokers, 0);
+      topic.refresh(admin, 0);
       if (tasks > 1 && topic.hasGrown()) {
         throw new OutageException(
             "the topic "
@@ -83,17 +83,16 @@ final class PartitionCursors {
             null);
       }
       // These are new, so all their records are to be read, and none may be missing.
-      for (TopicPartition partition : own(topic)) {
+      for (TopicPartition partition : assigned(topic)) {
         cursors.putIfAbsent(partition, new PartitionCursor(partition, topic, 0, null));
       }
     }
   }
 
   /** Fails where going on would skip records, or read others than the offset was meant for. */
-  void requireInRange(TopicAdmin brokers) {
-    Map<TopicPartition, Long> starts = brokers.starts(cursors.keySet());
-    Map<TopicPartition, Long> ends =
-        brokers.ends(cursors.keySet(), IsolationLevel.READ_UNCOMMITTED);
+  void requireInRange(TopicAdmin admin) {
+    Map<TopicPartition, Long> starts = admin.starts(cursors.keySet());
+    Map<TopicPartition, Long> ends = admin.ends(cursors.keySet(), IsolationLevel.READ_UNCOMMITTED);
     for (PartitionCursor cursor : all()) {
       long start = requireNonNull(starts.get(cursor.partition));
       long end = requireNonNull(ends.get(cursor.partition));
@@ -110,14 +109,14 @@ final class PartitionCursors {
     }
   }
 
-  private SourceTopic open(TopicAdmin.Topic found, TopicAdmin brokers) {
+  private SourceTopic open(TopicAdmin.Topic found, TopicAdmin admin) {
     Map<TopicPartition, Map<String, Object>> offsets = QueryOffsets.of(found, stored);
     SourceTopic topic = new SourceTopic(found, QueryOffsets.orderedCount(offsets), clock);
     // The connector starts several tasks only where it has seen no sign of growth.
-    if (topic.mayHaveGrown() && (tasks > 1 || topic.partitions == 1)) {
+    if (topic.mayHaveGrown() && (tasks > 1 || topic.partitionCount == 1)) {
       topic.markOrdered();
     }
-    Map<TopicPartition, Long> starts = brokers.starts(own(topic));
+    Map<TopicPartition, Long> starts = admin.starts(assigned(topic));
     starts.forEach(
         (partition, start) -> {
           Map<String, Object> offset = offsets.get(partition);
@@ -134,9 +133,9 @@ final class PartitionCursors {
     return topic;
   }
 
-  private List<TopicPartition> own(SourceTopic topic) {
+  private List<TopicPartition> assigned(SourceTopic topic) {
     int first = options.sources().indexOf(topic.name);
-    return IntStream.range(0, topic.partitions)
+    return IntStream.range(0, topic.partitionCount)
         .filter(number -> (first + number) % tasks == task)
         .mapToObj(number -> new TopicPartition(topic.name, number))
         .toList();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes one poll's records through the stages, and its bad ones to their topic. */
 final class QueryBatch implements StagedBatch.Source {
   /** What the batches of a task share. */
-  record Parts(
+  record TaskResources(
       StreamOptions options,
       RecordDecoder decoder,
       StageChain<SourceRecord> stages,
@@ -28,26 +28,26 @@ final class QueryBatch implements StagedBatch.Source {
       Handover handover,
       QueryMetrics metrics) {}
 
-  private record Taken(ConsumerRecord<byte[], byte[]> consumed, PartitionCursor cursor) {}
+  private record Input(ConsumerRecord<byte[], byte[]> consumed, PartitionCursor cursor) {}
 
-  private final Parts parts;
-  private final OutputPartitioner placement;
+  private final TaskResources resources;
+  private final OutputPartitioner partitioner;
   private final Map<TopicPartition, Long> positions;
-  private final List<Taken> all = new ArrayList<>();
+  private final List<Input> inputs = new ArrayList<>();
 
   /** Those that go through the stages, by their index there. */
-  private final List<Taken> taken = new ArrayList<>();
+  private final List<Input> decoded = new ArrayList<>();
 
   /** Of each partition that has any in this batch. */
   private final Map<PartitionCursor, ConsumerRecord<byte[], byte[]>> lastRecords = new HashMap<>();
 
   QueryBatch(
-      Parts parts,
-      OutputPartitioner placement,
+      TaskResources resources,
+      OutputPartitioner partitioner,
       OrderedReader.Polled polled,
       PartitionCursors cursors) {
-    this.parts = parts;
-    this.placement = placement;
+    this.resources = resources;
+    this.partitioner = partitioner;
     positions = polled.positions();
     PartitionCursor cursor = null;
     for (ConsumerRecord<byte[], byte[]> record : polled.records()) {
@@ -56,7 +56,7 @@ final class QueryBatch implements StagedBatch.Source {
           || !cursor.partition.topic().equals(record.topic())) {
         cursor = cursors.of(new TopicPartition(record.topic(), record.partition()));
       }
-      all.add(new Taken(record, cursor));
+      inputs.add(new Input(record, cursor));
       lastRecords.put(cursor, record);
     }
   }
@@ -67,47 +67,47 @@ final class QueryBatch implements StagedBatch.Source {
   }
 
   void run() {
-    List<SourceRecord> records = new ArrayList<>(all.size());
+    List<SourceRecord> records = new ArrayList<>(inputs.size());
     BadRecordException undecodable = decode(records);
-    parts.metrics.read.add(all.size());
-    int filtered = StagedBatch.run(parts.stages, records, this);
+    resources.metrics.read.add(inputs.size());
+    int filtered = StagedBatch.run(resources.stages, records, this);
     if (undecodable != null) {
       throw undecodable;
     }
-    parts.metrics.filtered.add(filtered);
+    resources.metrics.filtered.add(filtered);
     lastRecords.forEach((cursor, record) -> cursor.lastRead = LastReadRecord.of(record));
   }
 
   @Override
   public SourceRecord finish(int index, SourceRecord result, boolean last) {
-    Taken source = taken.get(index);
-    String topic = placement.topic(result, source.cursor);
-    return StagedBatch.placed(
+    Input source = decoded.get(index);
+    String topic = partitioner.topic(result, source.cursor);
+    return StagedBatch.withPosition(
         result,
         source.cursor.key,
         source.cursor.handOver(
             last ? after(source) : source.consumed.offset(), LastReadRecord.of(source.consumed)),
         topic,
-        placement.partition(result, source.cursor, topic));
+        partitioner.partition(result, source.cursor, topic));
   }
 
   @Override
   public @Nullable BadRecordException reject(int index, BadRecordException cause) {
-    return deadLetter(taken.get(index), cause);
+    return deadLetter(decoded.get(index), cause);
   }
 
   @Override
   public void handOver(List<SourceRecord> ready) {
-    parts.deadLetters.settle();
-    parts.metrics.written.add(ready.size());
-    parts.handover.give(ready);
+    resources.deadLetters.flush();
+    resources.metrics.written.add(ready.size());
+    resources.handover.give(ready);
   }
 
   /**
    * A partition's last record also carries the offset past the markers and aborted records that
    * follow it. Otherwise retention could take those in a quiet topic, which would look like a loss.
    */
-  private long after(Taken source) {
+  private long after(Input source) {
     return requireNonNull(lastRecords.get(source.cursor)).offset() == source.consumed.offset()
         ? requireNonNull(positions.get(source.cursor.partition))
         : source.consumed.offset() + 1;
@@ -115,10 +115,10 @@ final class QueryBatch implements StagedBatch.Source {
 
   /** Stops at a record that fails the task, and returns its failure. */
   private @Nullable BadRecordException decode(List<SourceRecord> into) {
-    for (Taken each : all) {
+    for (Input each : inputs) {
       try {
-        into.add(parts.decoder.decode(each.consumed, each.cursor.partition));
-        taken.add(each);
+        into.add(resources.decoder.decode(each.consumed, each.cursor.partition));
+        decoded.add(each);
       } catch (BadRecordException e) {
         BadRecordException failure = deadLetter(each, e);
         if (failure != null) {
@@ -130,15 +130,15 @@ final class QueryBatch implements StagedBatch.Source {
   }
 
   /** Returns the task's failure if there is no topic for bad records. */
-  private @Nullable BadRecordException deadLetter(Taken bad, BadRecordException cause) {
-    BadRecordException placed =
+  private @Nullable BadRecordException deadLetter(Input bad, BadRecordException cause) {
+    BadRecordException located =
         cause.at(RecordPosition.of(bad.cursor.partition, bad.consumed.offset()));
-    parts.metrics.rejected.increment();
-    if (parts.options.deadLetterTopic().isEmpty()) {
+    resources.metrics.rejected.increment();
+    if (resources.options.deadLetterTopic().isEmpty()) {
       return new BadRecordException(
-          placed.getMessage() + ". To go on past bad records, set " + StreamOptions.DEAD_LETTERS);
+          located.getMessage() + ". To go on past bad records, set " + StreamOptions.DEAD_LETTERS);
     }
-    parts.deadLetters.send(bad.consumed, placed);
+    resources.deadLetters.send(bad.consumed, located);
     return null;
   }
 }

@@ -23,7 +23,7 @@ import org.apache.kafka.connect.source.SourceTaskContext;
  * on with new clients.
  */
 public final class QueryLoop implements Handover.Work {
-  private static final long SURVEY_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final long TOPIC_CHECK_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   /**
    * A consumer goes on at its old offsets in a topic that has been created anew. So records pass
@@ -37,7 +37,7 @@ public final class QueryLoop implements Handover.Work {
   private final QueryMetrics metrics = new QueryMetrics();
   private final PartitionCursors cursors;
   private final Retrier retry;
-  private final QueryBatch.Parts parts;
+  private final QueryBatch.TaskResources resources;
   private final Clock clock;
   private long heartbeatAt;
 
@@ -53,9 +53,9 @@ public final class QueryLoop implements Handover.Work {
             options, task, TaskConfigs.count(config), context.offsetStorageReader(), clock);
     retry = new Retrier(options.retry(), clock, metrics.retries::increment);
     RecordDecoder decoder = new RecordDecoder(options);
-    StageChain<SourceRecord> stages = new StageChain<>(config, metrics.bean);
-    parts =
-        new QueryBatch.Parts(
+    StageChain<SourceRecord> stages = new StageChain<>(config, metrics.group);
+    resources =
+        new QueryBatch.TaskResources(
             options,
             decoder,
             stages,
@@ -71,12 +71,12 @@ public final class QueryLoop implements Handover.Work {
 
   @Override
   public MetricGroup metrics() {
-    return metrics.bean;
+    return metrics.group;
   }
 
   @Override
   public void abort(Thread thread) {
-    parts.stages().abort(thread);
+    resources.stages().abort(thread);
   }
 
   @Override
@@ -88,25 +88,23 @@ public final class QueryLoop implements Handover.Work {
 
   @Override
   public void close() {
-    DeadLetterTopic deadLetters = parts.deadLetters();
+    DeadLetterTopic deadLetters = resources.deadLetters();
     try (deadLetters) {
-      parts.stages().close();
+      resources.stages().close();
     }
   }
 
   private void read() {
-    try (TopicAdmin brokers = new TopicAdmin(options.client());
+    try (TopicAdmin admin = new TopicAdmin(options.client());
         PartitionReader reader = new PartitionReader(options.client(), clock)) {
-      cursors.refresh(brokers);
-      cursors.requireInRange(brokers);
-      try (LagMonitor lag = new LagMonitor(brokers, cursors.positions(), metrics.lag, clock)) {
-        follow(
-            brokers,
-            new OrderedReader(reader, cursors, brokers, options.growthMerge(), clock),
-            lag);
+      cursors.refresh(admin);
+      cursors.requireInRange(admin);
+      try (LagMonitor lag = new LagMonitor(admin, cursors.positions(), metrics.lag, clock)) {
+        readBatches(
+            admin, new OrderedReader(reader, cursors, admin, options.growthMerge(), clock), lag);
       } catch (TruncatedLogException e) {
         // A topic that has been created anew can look the same, and has its own message.
-        cursors.refresh(brokers);
+        cursors.refresh(admin);
         throw new MisconfigurationException(
             e.getMessage()
                 + ", and their results stay in the output. To read the records that have taken"
@@ -118,15 +116,15 @@ public final class QueryLoop implements Handover.Work {
   }
 
   /** Returns when the task stops, or a topic has grown. What was polled last is then read again. */
-  private void follow(TopicAdmin brokers, OrderedReader reader, LagMonitor lag) {
-    OutputPartitioner placement = new OutputPartitioner(options, brokers, metrics, clock);
-    long surveyedAt = clock.nanoTime();
+  private void readBatches(TopicAdmin admin, OrderedReader reader, LagMonitor lag) {
+    OutputPartitioner partitioner = new OutputPartitioner(options, admin, metrics, clock);
+    long checkedAt = clock.nanoTime();
     while (handover.isOpen()) {
       // With its positions, so that no outage can come between a batch's results and its cursors.
       OrderedReader.Polled polled = reader.poll();
       if (!polled.records().isEmpty()) {
-        QueryBatch batch = new QueryBatch(parts, placement, polled, cursors);
-        if (anyHasGrown(batch.topics(), brokers)) {
+        QueryBatch batch = new QueryBatch(resources, partitioner, polled, cursors);
+        if (anyHasGrown(batch.topics(), admin)) {
           return;
         }
         batch.run();
@@ -134,21 +132,21 @@ public final class QueryLoop implements Handover.Work {
       }
       polled.positions().forEach((partition, next) -> cursors.of(partition).next = next);
       lag.reached(polled.positions());
-      beat();
+      sendHeartbeats();
       // This also shows that the brokers are there, as no poll does.
-      if (clock.nanoTime() - surveyedAt > SURVEY_NANOS) {
-        if (anyHasGrown(cursors.topics(), brokers)) {
+      if (clock.nanoTime() - checkedAt > TOPIC_CHECK_NANOS) {
+        if (anyHasGrown(cursors.topics(), admin)) {
           return;
         }
-        surveyedAt = clock.nanoTime();
+        checkedAt = clock.nanoTime();
         retry.succeeded();
       }
     }
   }
 
-  private static boolean anyHasGrown(Collection<SourceTopic> topics, TopicAdmin brokers) {
+  private static boolean anyHasGrown(Collection<SourceTopic> topics, TopicAdmin admin) {
     for (SourceTopic topic : topics) {
-      if (topic.refresh(brokers, CONFIRMATION_NANOS)) {
+      if (topic.refresh(admin, CONFIRMATION_NANOS)) {
         return true;
       }
     }
@@ -156,16 +154,16 @@ public final class QueryLoop implements Handover.Work {
   }
 
   /** Connect stores an offset only with a record. An empty one suits every converter. */
-  private void beat() {
+  private void sendHeartbeats() {
     if (options.heartbeatTopic().isEmpty()
         || clock.nanoTime() - heartbeatAt < TimeUnit.MILLISECONDS.toNanos(options.heartbeatMs())) {
       return;
     }
     heartbeatAt = clock.nanoTime();
-    List<SourceRecord> beats = new ArrayList<>();
+    List<SourceRecord> heartbeats = new ArrayList<>();
     for (PartitionCursor cursor : cursors.all()) {
       if (cursor.next > cursor.handedOver) {
-        beats.add(
+        heartbeats.add(
             new SourceRecord(
                 cursor.key,
                 cursor.handOver(cursor.next, cursor.lastRead),
@@ -174,7 +172,7 @@ public final class QueryLoop implements Handover.Work {
                 null));
       }
     }
-    metrics.heartbeats.add(beats.size());
-    handover.give(beats);
+    metrics.heartbeats.add(heartbeats.size());
+    handover.give(heartbeats);
   }
 }

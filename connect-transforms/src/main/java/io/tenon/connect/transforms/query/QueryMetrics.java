@@ -6,13 +6,14 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** The figures of one task. */
 final class QueryMetrics {
-  final MetricGroup bean = new MetricGroup();
-  final LongAdder read = bean.counter("records-read", "Records consumed");
-  final LongAdder written = bean.counter("records-written", "Results handed to the worker");
-  final LongAdder filtered = bean.counter("records-filtered", "Records that a stage dropped");
-  final LongAdder rejected = bean.counter("records-rejected", "Bad records");
-  final LongAdder heartbeats = bean.counter("heartbeats", "Heartbeats handed to the worker");
-  final LongAdder retries = bean.counter("retries", "Tries that met an outage");
+  final MetricGroup group = new MetricGroup();
+  final LongAdder read = group.counter("records-read", "Records consumed");
+  final LongAdder written = group.counter("records-written", "Results handed to the worker");
+  final LongAdder filtered = group.counter("records-filtered", "Records that a stage dropped");
+  final LongAdder rejected = group.counter("records-rejected", "Bad records");
+  final LongAdder heartbeats = group.counter("heartbeats", "Heartbeats handed to the worker");
+  final LongAdder retries = group.counter("retries", "Tries that met an outage");
   final AtomicLong lag =
-      bean.latest("lag", "Offsets of this task's partitions that have not been through the stages");
+      group.latest(
+          "lag", "Offsets of this task's partitions that have not been through the stages");
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * to read, as in {@code {"version": 2, "topic_id": "...", "offset": 42}}. Only {@code offset} is
  * required of one that is set over REST.
  *
- * <p>Version 2 has added {@code partitions}, which is {@link SourceTopic#ordered}, and {@code
+ * <p>Version 2 has added {@code partitions}, which is {@link SourceTopic#orderedCount}, and {@code
  * last_offset} and {@code last_epoch}, which are a {@link LastReadRecord}.
  */
 public final class QueryOffsets {
@@ -49,7 +49,7 @@ public final class QueryOffsets {
 
   static Map<String, Object> offset(SourceTopic topic, long next, @Nullable LastReadRecord last) {
     return last == null
-        ? Map.of(VERSION, FORMAT, TOPIC_ID, topic.id, OFFSET, next, PARTITIONS, topic.ordered)
+        ? Map.of(VERSION, FORMAT, TOPIC_ID, topic.id, OFFSET, next, PARTITIONS, topic.orderedCount)
         : Map.of(
             VERSION,
             FORMAT,
@@ -58,7 +58,7 @@ public final class QueryOffsets {
             OFFSET,
             next,
             PARTITIONS,
-            topic.ordered,
+            topic.orderedCount,
             LAST_OFFSET,
             last.offset(),
             LAST_EPOCH,
@@ -77,7 +77,7 @@ public final class QueryOffsets {
     return offsets;
   }
 
-  /** The latest {@link SourceTopic#ordered} among a topic's offsets, or 0. */
+  /** The latest {@link SourceTopic#orderedCount} among a topic's offsets, or 0. */
   static int orderedCount(Map<TopicPartition, Map<String, Object>> offsets) {
     return offsets.values().stream()
         .mapToInt(offset -> offset.get(PARTITIONS) instanceof Number count ? count.intValue() : 0)
@@ -98,12 +98,12 @@ public final class QueryOffsets {
   static long read(Map<String, ?> stored, TopicPartition partition, String topicId) {
     long next = next(stored);
     if (stored.get(TOPIC_ID) != null && !topicId.equals(stored.get(TOPIC_ID))) {
-      throw createdAnew(partition.topic());
+      throw topicRecreated(partition.topic());
     }
     return next;
   }
 
-  static MisconfigurationException createdAnew(String topic) {
+  static MisconfigurationException topicRecreated(String topic) {
     return new MisconfigurationException(
         "the topic "
             + topic

@@ -10,13 +10,13 @@ final class SourceTopic {
   final String id;
 
   /** How many partitions it has. */
-  int partitions;
+  int partitionCount;
 
   /**
    * How many it had when the records that are yet to be read were written, at the least. It is
    * stored with each offset, and is 0 while it is not known.
    */
-  int ordered;
+  int orderedCount;
 
   private final Clock clock;
   private long confirmedAt;
@@ -24,48 +24,48 @@ final class SourceTopic {
   SourceTopic(TopicAdmin.Topic topic, int ordered, Clock clock) {
     name = topic.name();
     id = topic.id();
-    partitions = topic.partitionCount();
-    this.ordered = ordered;
+    partitionCount = topic.partitionCount();
+    this.orderedCount = ordered;
     this.clock = clock;
     confirmedAt = clock.nanoTime();
   }
 
   boolean hasGrown() {
-    return ordered > 0 && ordered < partitions;
+    return orderedCount > 0 && orderedCount < partitionCount;
   }
 
   boolean mayHaveGrown() {
-    return ordered == 0;
+    return orderedCount == 0;
   }
 
   void markGrown() {
-    ordered = 1;
+    orderedCount = 1;
   }
 
   /** No record that is yet to be read was written before the topic last grew. */
   void markOrdered() {
-    ordered = partitions;
+    orderedCount = partitionCount;
   }
 
   /**
    * Asks for the topic, unless that was done this recently, and returns whether it has gained
    * partitions since. Throws if it is gone, or has been created anew.
    */
-  boolean refresh(TopicAdmin brokers, long maxAgeNanos) {
+  boolean refresh(TopicAdmin admin, long maxAgeNanos) {
     long now = clock.nanoTime();
     if (now - confirmedAt < maxAgeNanos) {
       return false;
     }
-    TopicAdmin.Topic found = brokers.find(name);
+    TopicAdmin.Topic found = admin.find(name);
     if (found == null) {
       throw new OutageException("the topic " + name + " is not there", null);
     } else if (!found.id().equals(id)) {
-      throw QueryOffsets.createdAnew(name);
+      throw QueryOffsets.topicRecreated(name);
     }
     confirmedAt = now;
-    int before = partitions;
+    int before = partitionCount;
     // A broker that is behind the others may not know the latest partitions yet.
-    partitions = Math.max(before, found.partitionCount());
-    return partitions > before;
+    partitionCount = Math.max(before, found.partitionCount());
+    return partitionCount > before;
   }
 }

@@ -215,12 +215,12 @@ public record StreamOptions(
     values.reader();
     TopicAdmin.check(
         client,
-        brokers -> {
-          sources.forEach(source -> brokers.require(source, SOURCES));
-          if (!heartbeatTopic.isEmpty() && isCompacted(heartbeatTopic, brokers)) {
+        admin -> {
+          sources.forEach(source -> admin.require(source, SOURCES));
+          if (!heartbeatTopic.isEmpty() && isCompacted(heartbeatTopic, admin)) {
             throw new OptionException(
                 HEARTBEATS, "it is compacted, and so refuses a heartbeat, which has no key");
-          } else if (!deadLetterTopic.isEmpty() && isCompacted(deadLetterTopic, brokers)) {
+          } else if (!deadLetterTopic.isEmpty() && isCompacted(deadLetterTopic, admin)) {
             throw new OptionException(
                 DEAD_LETTERS, "it is compacted, and so would keep only each key's last bad record");
           }
@@ -228,14 +228,14 @@ public record StreamOptions(
   }
 
   /** The worker writes heartbeats, so the consumer's login may have no right to see their topic. */
-  private static boolean isCompacted(String topic, TopicAdmin brokers) {
+  private static boolean isCompacted(String topic, TopicAdmin admin) {
     try {
-      return brokers.find(topic) != null
-          && brokers
+      return admin.find(topic) != null
+          && admin
               .settings(topic)
               .getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
               .contains(TopicConfig.CLEANUP_POLICY_COMPACT);
-    } catch (MisconfigurationException notOursToSee) {
+    } catch (MisconfigurationException unauthorized) {
       return false;
     }
   }

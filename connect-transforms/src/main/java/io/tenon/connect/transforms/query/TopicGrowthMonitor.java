@@ -23,15 +23,15 @@ import org.slf4j.LoggerFactory;
 public final class TopicGrowthMonitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TopicGrowthMonitor.class);
   private static final Duration INTERVAL = Duration.ofSeconds(2);
-  private static final Duration FIRST_ANSWER_LIMIT = Duration.ofSeconds(3);
-  private static final Duration STOP_LIMIT = Duration.ofSeconds(3);
+  private static final Duration FIRST_ANSWER_TIMEOUT = Duration.ofSeconds(3);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(3);
 
   private final StreamOptions options;
   private final SourceConnectorContext context;
   private final Clock clock;
-  private final Map<String, Integer> firstCounts = new HashMap<>();
+  private final Map<String, Integer> estimatedCounts = new HashMap<>();
   private final Map<String, Integer> storedCounts = new HashMap<>();
-  private final CountDownLatch surveyed = new CountDownLatch(1);
+  private final CountDownLatch firstCheck = new CountDownLatch(1);
   private final Thread thread;
   private volatile boolean grown;
   private volatile boolean closing;
@@ -46,8 +46,8 @@ public final class TopicGrowthMonitor implements AutoCloseable {
   /** The first call waits a moment for the answer, since several tasks would start to write. */
   public boolean needsSingleTask() {
     try {
-      if (!surveyed.await(FIRST_ANSWER_LIMIT.toMillis(), TimeUnit.MILLISECONDS)) {
-        surveyed.countDown();
+      if (!firstCheck.await(FIRST_ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
+        firstCheck.countDown();
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -58,31 +58,31 @@ public final class TopicGrowthMonitor implements AutoCloseable {
   @Override
   public void close() {
     closing = true;
-    TaskThreads.halt(thread, () -> {}, STOP_LIMIT);
+    TaskThreads.halt(thread, () -> {}, STOP_TIMEOUT);
   }
 
   private void run() {
-    TopicAdmin brokers = null;
+    TopicAdmin admin = null;
     while (!closing) {
       try {
-        brokers = brokers == null ? new TopicAdmin(options.client()) : brokers;
-        survey(brokers);
+        admin = admin == null ? new TopicAdmin(options.client()) : admin;
+        checkTopics(admin);
       } catch (KafkaException e) {
         LOG.debug("The partitions are counted again soon; the tasks report an outage", e);
       }
-      surveyed.countDown();
+      firstCheck.countDown();
       LockSupport.parkNanos(INTERVAL.toNanos());
     }
-    if (brokers != null) {
-      brokers.close();
+    if (admin != null) {
+      admin.close();
     }
   }
 
-  private void survey(TopicAdmin brokers) {
+  private void checkTopics(TopicAdmin admin) {
     boolean any = false;
     for (String name : options.sources()) {
-      TopicAdmin.Topic topic = brokers.find(name);
-      any |= topic != null && orderedCount(topic, brokers) < topic.partitionCount();
+      TopicAdmin.Topic topic = admin.find(name);
+      any |= topic != null && orderedCount(topic, admin) < topic.partitionCount();
     }
     if (any != grown) {
       grown = any;
@@ -91,13 +91,13 @@ public final class TopicGrowthMonitor implements AutoCloseable {
               ? "A source topic has grown, so one task reads all partitions until it has caught up"
               : "The records from before a source topic grew are done, so all tasks read again");
       // A caller that still waits gets this answer, and may hold a lock that the request needs.
-      if (surveyed.getCount() == 0) {
+      if (firstCheck.getCount() == 0) {
         context.requestTaskReconfiguration();
       }
     }
   }
 
-  private int orderedCount(TopicAdmin.Topic topic, TopicAdmin brokers) {
+  private int orderedCount(TopicAdmin.Topic topic, TopicAdmin admin) {
     int stored = storedCounts.getOrDefault(topic.name(), 0);
     if (stored >= topic.partitionCount()) {
       return stored;
@@ -108,19 +108,17 @@ public final class TopicGrowthMonitor implements AutoCloseable {
     storedCounts.put(topic.name(), stored);
     return stored > 0
         ? stored
-        : firstCounts.computeIfAbsent(topic.name(), name -> estimate(topic, offsets, brokers));
+        : estimatedCounts.computeIfAbsent(topic.name(), name -> estimate(topic, offsets, admin));
   }
 
   /** For a topic whose offsets hold no count. */
   private int estimate(
-      TopicAdmin.Topic topic,
-      Map<TopicPartition, Map<String, Object>> offsets,
-      TopicAdmin brokers) {
-    Map<TopicPartition, Long> from = brokers.starts(topic.partitions());
+      TopicAdmin.Topic topic, Map<TopicPartition, Map<String, Object>> offsets, TopicAdmin admin) {
+    Map<TopicPartition, Long> from = admin.starts(topic.partitions());
     offsets.forEach(
         (partition, offset) ->
             from.put(partition, QueryOffsets.read(offset, partition, topic.id())));
-    return RepartitionDetector.areShownBy(topic, from, options.client(), brokers, clock)
+    return TopicGrowthDetector.showsGrowth(topic, from, options.client(), admin, clock)
         ? 1
         : topic.partitionCount();
   }

@@ -21,16 +21,16 @@ public record ColumnSelection(
   public record Mapping(Pattern tables, List<String> columns) {}
 
   static ColumnSelection of(AbstractConfig config, String plainOption, String mappingOption) {
-    ColumnSelection choice =
+    ColumnSelection selection =
         new ColumnSelection(
             plainOption,
             SourceOptions.items(config, plainOption),
             mappingOption,
             SourceOptions.items(config, mappingOption, ColumnSelection::mapping));
-    if (!choice.plain.isEmpty() && !choice.mappings.isEmpty()) {
+    if (!selection.plain.isEmpty() && !selection.mappings.isEmpty()) {
       throw new OptionException(mappingOption, "it cannot stand beside " + plainOption);
     }
-    return choice;
+    return selection;
   }
 
   public boolean isEmpty() {
@@ -52,7 +52,7 @@ public record ColumnSelection(
           table + " matches both " + matching.get(0).tables + " and " + matching.get(1).tables);
     }
     return (matching.isEmpty() ? plain : matching.get(0).columns)
-        .stream().map(name -> table.column(name, option())).distinct().toList();
+        .stream().map(name -> table.requireColumn(name, option())).distinct().toList();
   }
 
   private static Mapping mapping(String entry) {

@@ -25,7 +25,7 @@ import org.apache.kafka.connect.data.Time;
 
 /** The Connect types that users may ask for in place of a column's exact one. */
 public record ColumnTypeOptions(
-    NumericMapping numbers, Granularity times, List<String> asText, Temporals temporals) {
+    NumericMapping numbers, Granularity granularity, List<String> asText, Temporals temporals) {
   public static final String AS_TEXT = SourceTable.TEXT_COLUMNS;
   public static final String GRANULARITY = "timestamp.granularity";
   private static final String NUMERIC = "numeric.mapping";
@@ -89,13 +89,13 @@ public record ColumnTypeOptions(
         Temporals.of(config));
   }
 
-  public ColumnReader cell(SourceTable table, int column) {
-    ColumnReader exact = table.cell(column);
+  public ColumnReader reader(SourceTable table, int column) {
+    ColumnReader exact = table.reader(column);
     if (asText.stream().anyMatch(table.name(column)::equalsIgnoreCase)) {
       Schema schema = exact.readFunction().schema();
       if (schema.type() == Schema.Type.BYTES && schema.name() == null) {
         throw new OptionException(
-            AS_TEXT, table.place(column) + " holds bytes, which may not be text");
+            AS_TEXT, table.describeColumn(column) + " holds bytes, which may not be text");
       }
       return new ColumnReader(
           exact.name(), exact.name(), ReadFunction.TEXT, ResultSet::getString, false);
@@ -109,8 +109,9 @@ public record ColumnTypeOptions(
       chosen =
           timestamp(
               own,
-              type == ConnectType.MICRO_TIMESTAMP && table.facts(column).scale() > MICRO_DIGITS);
-    } else if (type == ConnectType.MICRO_TIME && times != Granularity.EXACT) {
+              type == ConnectType.MICRO_TIMESTAMP
+                  && table.resultColumn(column).scale() > MICRO_DIGITS);
+    } else if (type == ConnectType.MICRO_TIME && granularity != Granularity.EXACT) {
       chosen =
           new ReadFunction(
               Time.builder().optional().build(),
@@ -136,13 +137,14 @@ public record ColumnTypeOptions(
   }
 
   private ReadFunction timestamp(ReadFunction own, boolean finerThanMicros) {
-    ChronoUnit unit = times.name().startsWith("MICROS") ? ChronoUnit.MICROS : ChronoUnit.NANOS;
+    ChronoUnit unit =
+        granularity.name().startsWith("MICROS") ? ChronoUnit.MICROS : ChronoUnit.NANOS;
     DateTimeFormatter iso =
         DateTimeFormatter.ofPattern(
                 "uuuu-MM-dd'T'HH:mm:ss.SSSSSS" + (unit == ChronoUnit.NANOS ? "SSS" : ""),
                 Locale.ROOT)
             .withZone(temporals.zone());
-    return switch (times) {
+    return switch (granularity) {
       case EXACT -> finerThanMicros ? ReadFunction.TEXT : own;
       case CONNECT_LOGICAL ->
           ofInstant(org.apache.kafka.connect.data.Timestamp.builder(), java.util.Date::from);

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How the source knows what it has read.
  *
- * @param waits whether the cursor stays behind open transactions
+ * @param waitsForTransactions whether the cursor stays behind open transactions
  * @param initialMs {@link #NOW} stands for the task's start, and serves only tables with an offset
  * @param zoneStated whether the configuration says in which zone times with no zone are written
  */
@@ -25,7 +25,7 @@ public record CursorOptions(
     ColumnSelection times,
     ColumnSelection ids,
     Duration delay,
-    boolean waits,
+    boolean waitsForTransactions,
     boolean refusesNullable,
     @Nullable Long initialMs,
     @Nullable Long initialId,

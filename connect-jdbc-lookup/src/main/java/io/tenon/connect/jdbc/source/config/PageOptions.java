@@ -13,11 +13,11 @@ import org.apache.kafka.common.config.ConfigDef;
 /**
  * How the source's queries run.
  *
- * @param mostRows the limit of a page that the suffix had
+ * @param maxRows the limit of a page that the suffix had
  * @param suffix without that limit
  */
 public record PageOptions(
-    long pollMs, int batchRows, int mostRows, String suffix, Isolation isolation) {
+    long pollMs, int batchRows, int maxRows, String suffix, Isolation isolation) {
   private static final String POLL = "poll.interval.ms";
   private static final String BATCH = "batch.max.rows";
   public static final String SUFFIX = "query.suffix";
@@ -70,10 +70,10 @@ public record PageOptions(
 
   static PageOptions of(AbstractConfig config, boolean bulk) {
     String suffix = config.getString(SUFFIX).replaceFirst("[;\\s]+$", "");
-    int mostRows = Integer.MAX_VALUE;
+    int maxRows = Integer.MAX_VALUE;
     Matcher limit = LIMIT.matcher(suffix);
     if (!bulk && limit.find()) {
-      mostRows = Integer.parseInt(requireNonNullElse(limit.group(1), limit.group(2)));
+      maxRows = Integer.parseInt(requireNonNullElse(limit.group(1), limit.group(2)));
       suffix = limit.replaceFirst("").strip();
     }
     if (!bulk && suffix.matches("(?is),.*|.*\\b(LIMIT|OFFSET|FETCH|DESC|SKIP\\s+LOCKED)\\b.*")) {
@@ -85,7 +85,7 @@ public record PageOptions(
     return new PageOptions(
         config.getInt(POLL),
         config.getInt(BATCH),
-        mostRows,
+        maxRows,
         suffix,
         OptionGroup.chosen(config, ISOLATION, Isolation.class));
   }

@@ -11,29 +11,29 @@ import org.apache.kafka.common.config.ConfigDef;
 /**
  * What becomes of a row.
  *
- * @param deletedValues in lower case
+ * @param softDeleteValues in lower case
  * @param reconcileMs 0 for never
  * @param keysTable in plain words, which need no quotes
  */
 public record RecordOptions(
     ColumnSelection keys,
     KeyForm keyForm,
-    String deletedColumn,
-    List<String> deletedValues,
+    String softDeleteColumn,
+    List<String> softDeleteValues,
     long reconcileMs,
-    long mostKeys,
+    long maxKeys,
     KeyStore keyStore,
     String keysTable,
-    ColumnTypeOptions forms) {
+    ColumnTypeOptions columnTypes) {
   public static final String KEYS = "key.columns";
   public static final String KEY_FORM = "key.form";
   public static final String DELETED = "soft.delete.column";
   public static final String DELETED_VALUES = "soft.delete.values";
   public static final String RECONCILE = "reconcile.interval.ms";
-  public static final String MOST_KEYS = "reconcile.max.keys";
+  public static final String MAX_KEYS = "reconcile.max.keys";
   public static final String KEY_STORE = "reconcile.keys.store";
   public static final String KEYS_TABLE = "reconcile.keys.table";
-  static final String USUAL_KEYS_TABLE = "tenon_source_keys";
+  static final String DEFAULT_KEYS_TABLE = "tenon_source_keys";
   private static final String KEY_MAPPING = "key.columns.mapping";
 
   public enum KeyForm {
@@ -87,7 +87,7 @@ public record RecordOptions(
                 "How often all keys are read, to send tombstones for those that have gone. 0 is"
                     + " never.")
             .optional(
-                MOST_KEYS,
+                MAX_KEYS,
                 ConfigDef.Type.LONG,
                 1_000_000L,
                 ConfigDef.Range.atLeast(1),
@@ -101,7 +101,7 @@ public record RecordOptions(
             .optional(
                 KEYS_TABLE,
                 ConfigDef.Type.STRING,
-                USUAL_KEYS_TABLE,
+                DEFAULT_KEYS_TABLE,
                 OptionGroup.parsedBy(TableName::requirePlain),
                 "That table, in the source's database, perhaps after a schema. Connectors can share"
                     + " it.")
@@ -117,14 +117,14 @@ public record RecordOptions(
             config.getString(DELETED),
             SourceOptions.items(config, DELETED_VALUES, value -> value.toLowerCase(Locale.ROOT)),
             config.getLong(RECONCILE),
-            config.getLong(MOST_KEYS),
+            config.getLong(MAX_KEYS),
             OptionGroup.chosen(config, KEY_STORE, KeyStore.class),
             config.getString(KEYS_TABLE),
             ColumnTypeOptions.of(config));
     if (options.keyForm == KeyForm.NONE && (options.deletes() || !options.keys.isEmpty())) {
       throw new OptionException(
           KEY_FORM, "with none there can be no " + KEYS + ", and no tombstones");
-    } else if (options.deletedColumn.isEmpty() && !options.deletedValues.isEmpty()) {
+    } else if (options.softDeleteColumn.isEmpty() && !options.softDeleteValues.isEmpty()) {
       throw new OptionException(DELETED, "it is missing, so " + DELETED_VALUES + " has no effect");
     }
     return options;
@@ -135,6 +135,6 @@ public record RecordOptions(
   }
 
   boolean deletes() {
-    return !deletedColumn.isEmpty() || reconcileMs > 0;
+    return !softDeleteColumn.isEmpty() || reconcileMs > 0;
   }
 }

@@ -132,7 +132,7 @@ public record TableSelection(
         config.getLong(DISCOVERY),
         List.of(
             "tenon_offsets",
-            RecordOptions.USUAL_KEYS_TABLE,
+            RecordOptions.DEFAULT_KEYS_TABLE,
             config.getString(RecordOptions.KEYS_TABLE).replaceFirst(".*\\.", "")));
   }
 

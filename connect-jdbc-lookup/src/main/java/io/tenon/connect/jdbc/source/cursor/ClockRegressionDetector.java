@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ClockRegressionDetector {
   /** A cursor stays further behind the clock than this anyway. */
-  private static final Duration HARMLESS = Duration.ofMillis(100);
+  private static final Duration TOLERANCE = Duration.ofMillis(100);
 
   /** Two sound clocks drift apart by less than one part in this many. */
   private static final int DRIFT = 1000;
@@ -26,16 +26,16 @@ public final class ClockRegressionDetector {
    * @param asked as {@link System#nanoTime}, before the server read its clock
    * @param answered likewise, afterwards
    */
-  public Optional<Instant> observe(Instant clock, long asked, long answered) {
+  public Optional<Instant> observe(Instant serverTime, long asked, long answered) {
     long leastElapsed = asked - lastAnswered;
     Optional<Instant> earliest =
         last != null
-                && clock
-                    .plus(HARMLESS)
+                && serverTime
+                    .plus(TOLERANCE)
                     .isBefore(last.plusNanos(leastElapsed - leastElapsed / DRIFT))
-            ? Optional.of(clock.minusNanos(answered - lastAsked))
+            ? Optional.of(serverTime.minusNanos(answered - lastAsked))
             : Optional.empty();
-    last = clock;
+    last = serverTime;
     lastAsked = asked;
     lastAnswered = answered;
     return earliest;

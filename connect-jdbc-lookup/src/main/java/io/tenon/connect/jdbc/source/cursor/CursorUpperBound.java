@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CursorUpperBound {
   /** A writer may cut its times to whole seconds, whatever its column holds. */
-  private static final ChronoUnit GRAIN = ChronoUnit.SECONDS;
+  private static final ChronoUnit RESOLUTION = ChronoUnit.SECONDS;
 
   private final CursorOptions options;
   private final ZoneId zone;
-  private final SafeWatermark clock = new SafeWatermark();
-  private final SafeWatermark values = new SafeWatermark();
+  private final SafeWatermark timeWatermark = new SafeWatermark();
+  private final SafeWatermark valueWatermark = new SafeWatermark();
 
   public CursorUpperBound(SourceOptions options) {
     this.options = options.cursor();
@@ -34,52 +34,55 @@ public final class CursorUpperBound {
 
   /** Whether a poll must find the cursor's highest value. */
   public boolean needsHighest(Polling.Cursor cursor) {
-    return cursor == Polling.Cursor.ID || (cursor == Polling.Cursor.LOCAL_TIME && options.waits());
+    return cursor == Polling.Cursor.ID
+        || (cursor == Polling.Cursor.LOCAL_TIME && options.waitsForTransactions());
   }
 
   /** For a poll. The highest value was read before the activity was. */
-  public void propose(Polling.Cursor cursor, @Nullable Object highest, OpenTransactions activity) {
+  public void propose(
+      Polling.Cursor cursor, @Nullable Object highest, OpenTransactions transactions) {
     if (cursor != Polling.Cursor.ID) {
-      clock.propose(activity.completeBefore().minus(options.delay()), activity.completeBefore());
+      timeWatermark.propose(transactions.completeBefore().minus(options.delay()), transactions.completeBefore());
     }
     if (highest != null) {
-      values.propose(
+      valueWatermark.propose(
           highest,
-          activity
+          transactions
               .serverTime()
-              .plus(cursor == Polling.Cursor.ID ? options.delay() : GRAIN.getDuration()));
+              .plus(cursor == Polling.Cursor.ID ? options.delay() : RESOLUTION.getDuration()));
     }
   }
 
   /** As {@link SafeWatermark#observe}. */
-  public boolean observe(OpenTransactions activity, Set<Long> relations) {
-    boolean moved = clock.observe(activity, relations);
-    return values.observe(activity, relations) || moved;
+  public boolean observe(OpenTransactions transactions, Set<Long> relations) {
+    boolean moved = timeWatermark.observe(transactions, relations);
+    return valueWatermark.observe(transactions, relations) || moved;
   }
 
   /** As {@link PageReader#start} takes it, or null while no row is safe. */
-  public @Nullable Object of(Polling.Cursor cursor) {
+  public @Nullable Object limit(Polling.Cursor cursor) {
     if (cursor == Polling.Cursor.ID) {
-      return values.safe();
+      return valueWatermark.safe();
     }
-    if (!(clock.safe() instanceof Instant safe)) {
+    if (!(timeWatermark.safe() instanceof Instant safe)) {
       return null;
     } else if (cursor == Polling.Cursor.TIME) {
-      return safe.truncatedTo(GRAIN);
+      return safe.truncatedTo(RESOLUTION);
     }
-    LocalDateTime local = firstLocalTimeFrom(safe.truncatedTo(GRAIN));
-    if (values.safe() instanceof LocalDateTime highest) {
+    LocalDateTime local = firstLocalTimeFrom(safe.truncatedTo(RESOLUTION));
+    if (valueWatermark.safe() instanceof LocalDateTime highest) {
       return highest.isBefore(local) ? highest.plus(1, ChronoUnit.MILLIS) : local;
     }
-    return options.waits() ? null : local;
+    return options.waitsForTransactions() ? null : local;
   }
 
   public boolean isWaiting() {
-    return clock.isWaiting() || values.isWaiting();
+    return timeWatermark.isWaiting() || valueWatermark.isWaiting();
   }
 
   public Stream<SafeWatermark.Hold> holds() {
-    return Stream.of(clock, values).flatMap(horizon -> Stream.ofNullable(horizon.hold()));
+    return Stream.of(timeWatermark, valueWatermark)
+        .flatMap(watermark -> Stream.ofNullable(watermark.hold()));
   }
 
   /** An hour comes twice when the clocks go back. */

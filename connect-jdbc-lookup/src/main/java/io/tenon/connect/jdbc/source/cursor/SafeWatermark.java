@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SafeWatermark {
   /** Beyond this, a new proposal takes the place of the last. */
-  private static final int MOST_PROPOSALS = 64;
+  private static final int MAX_PROPOSALS = 64;
 
   private final Deque<Proposal> proposals = new ArrayDeque<>();
   private @Nullable Object safe;
   private @Nullable Hold hold;
 
   /** A session that keeps the cursor back, and since when, on the server's clock. */
-  public record Hold(String session, Duration time) {}
+  public record Hold(String session, Duration duration) {}
 
   private static final class Proposal {
     private final Object value;
-    private final Instant at;
+    private final Instant startedBy;
 
     /** Null until the work that had begun by then shows as transactions. */
     private @Nullable Map<String, String> awaited;
@@ -39,7 +39,7 @@ public final class SafeWatermark {
 
     Proposal(Object value, Instant at) {
       this.value = value;
-      this.at = at;
+      this.startedBy = at;
     }
   }
 
@@ -47,7 +47,7 @@ public final class SafeWatermark {
   void propose(Object value, Instant at) {
     Proposal last = proposals.peekLast();
     if (!value.equals(last == null ? safe : last.value)) {
-      if (proposals.size() == MOST_PROPOSALS) {
+      if (proposals.size() == MAX_PROPOSALS) {
         proposals.removeLast();
       }
       proposals.add(new Proposal(value, at));
@@ -59,10 +59,10 @@ public final class SafeWatermark {
    *
    * @param relations as in {@link io.tenon.connect.jdbc.dialect.CursorOrigin}
    */
-  boolean observe(OpenTransactions activity, Set<Long> relations) {
+  boolean observe(OpenTransactions transactions, Set<Long> relations) {
     Map<String, String> open = new HashMap<>();
     Map<String, String> prepared = new HashMap<>();
-    for (OpenTransactions.Writer writer : activity.writers()) {
+    for (OpenTransactions.Writer writer : transactions.writers()) {
       if (relations.isEmpty() || !Collections.disjoint(relations, writer.relations())) {
         open.put(writer.id(), writer.session());
         if (writer.prepared()) {
@@ -77,7 +77,7 @@ public final class SafeWatermark {
         if (proposal.unprepared.retainAll(open.keySet())) {
           proposal.awaited.putAll(prepared);
         }
-      } else if (!activity.completeBefore().isBefore(proposal.at)) {
+      } else if (!transactions.completeBefore().isBefore(proposal.startedBy)) {
         proposal.awaited = new HashMap<>(open);
         proposal.unprepared.addAll(open.keySet());
         proposal.unprepared.removeAll(prepared.keySet());
@@ -88,7 +88,7 @@ public final class SafeWatermark {
       safe = proposals.removeFirst().value;
       moved = true;
     }
-    hold = findHold(activity);
+    hold = findHold(transactions);
     return moved;
   }
 
@@ -105,16 +105,16 @@ public final class SafeWatermark {
     return hold;
   }
 
-  private @Nullable Hold findHold(OpenTransactions activity) {
+  private @Nullable Hold findHold(OpenTransactions transactions) {
     Proposal first = proposals.peekFirst();
     if (first != null && first.awaited != null) {
       return new Hold(
           first.awaited.values().iterator().next(),
-          Duration.between(first.at, activity.serverTime()));
+          Duration.between(first.startedBy, transactions.serverTime()));
     }
-    String session = activity.oldestSession();
+    String session = transactions.oldestSession();
     return session == null || (first == null && !(safe instanceof Instant))
         ? null
-        : new Hold(session, Duration.between(activity.completeBefore(), activity.serverTime()));
+        : new Hold(session, Duration.between(transactions.completeBefore(), transactions.serverTime()));
   }
 }

@@ -73,7 +73,7 @@ final class KeyChunks {
       if (!chunks.containsKey(id)) {
         database
             .call(connection -> table.read(connection, id))
-            .ifPresent(chunk -> take(chunk, learn));
+            .ifPresent(chunk -> addLoadedChunk(chunk, learn));
       }
     }
     save();
@@ -121,7 +121,7 @@ final class KeyChunks {
   }
 
   /** Keys of other columns are of records that the configuration no longer makes. */
-  private void take(KeyTable.Chunk chunk, Function<String, @Nullable String> learn) {
+  private void addLoadedChunk(KeyTable.Chunk chunk, Function<String, @Nullable String> learn) {
     List<String> kept = new ArrayList<>();
     if (chunk.keyColumns().equals(keyColumns)) {
       for (String stored : chunk.keys()) {

@@ -11,8 +11,8 @@ import io.tenon.connect.jdbc.dialect.OpenTransactions;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import io.tenon.connect.jdbc.source.config.RecordOptions;
-import io.tenon.connect.jdbc.source.read.KeyText;
-import io.tenon.connect.jdbc.source.read.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.table.KeyText;
 import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -38,7 +38,7 @@ public final class KeyTable {
           + RecordOptions.KEY_STORE
           + "=memory, and a row that is deleted around a restart gets no tombstone";
 
-  private final SourceEnvironment context;
+  private final SourceEnvironment environment;
   private final String table;
   private final String connector;
   private final String topic;
@@ -51,18 +51,18 @@ public final class KeyTable {
    */
   record Chunk(String id, String keyColumns, List<String> keys) {}
 
-  public KeyTable(SourceEnvironment context, String connector, String topic) {
-    this.context = context;
-    table = context.options().records().keysTable();
+  public KeyTable(SourceEnvironment environment, String connector, String topic) {
+    this.environment = environment;
+    table = environment.options().records().keysTable();
     this.connector = connector;
     this.topic = topic;
   }
 
   /** For a submission. Throws {@link OptionException}, and creates nothing. */
   public void check(Connection connection) throws SQLException {
-    JdbcConnectionOptions options = context.options().connection();
+    JdbcConnectionOptions options = environment.options().connection();
     SinkStatements statements =
-        context
+        environment
             .dialect()
             .sinkStatements(options.temporals(), RoundingMode.UNNECESSARY, options.timeout());
     TableName name = TableName.parse(table);
@@ -86,8 +86,8 @@ public final class KeyTable {
   /**
    * For a submission. Throws {@link OptionException} if a task would have to write to a replica.
    */
-  public static void requirePrimary(OpenTransactions activity) {
-    if (activity.hazards().stream()
+  public static void requirePrimary(OpenTransactions transactions) {
+    if (transactions.hazards().stream()
         .anyMatch(hazard -> hazard.kind() == CursorHazard.Kind.REPLICA)) {
       throw new OptionException(
           RecordOptions.KEY_STORE,
@@ -100,7 +100,7 @@ public final class KeyTable {
 
   /** Creates the table if it is missing. */
   List<String> chunkIds(Connection connection) throws SQLException {
-    return creating(
+    return creatingTableIfMissing(
         connection,
         same ->
             Queries.query(
@@ -134,11 +134,11 @@ public final class KeyTable {
   List<Chunk> replace(
       Connection connection, Collection<String> ids, String keyColumns, List<List<String>> keys)
       throws SQLException {
-    return creating(
+    return creatingTableIfMissing(
         connection,
         same -> {
           same.setAutoCommit(false);
-          context.polling().begin(same);
+          environment.polling().begin(same);
           List<Chunk> added = new ArrayList<>();
           for (List<String> part : keys) {
             added.add(insert(same, new Chunk(UUID.randomUUID().toString(), keyColumns, part)));
@@ -185,46 +185,48 @@ public final class KeyTable {
   }
 
   /** The second try decides, since another task may have created the table first. */
-  private <T> T creating(Connection connection, ConnectionPool.Work<T> work) throws SQLException {
+  private <T> T creatingTableIfMissing(Connection connection, ConnectionPool.Work<T> work)
+      throws SQLException {
     try {
       return work.on(connection);
     } catch (SQLException missing) {
-      explain(connection, missing);
+      rollBackAndExplain(connection, missing);
     }
     String creation = "";
     try {
-      Queries.execute(connection, definition());
+      Queries.execute(connection, createStatement());
     } catch (SQLException refused) {
-      creation = "; " + explain(connection, refused);
+      creation = "; " + rollBackAndExplain(connection, refused);
     }
     try {
       return work.on(connection);
     } catch (SQLException refused) {
-      throw refusal(explain(connection, refused) + creation);
+      throw refusal(rollBackAndExplain(connection, refused) + creation);
     }
   }
 
   /** Throws an outage. After any other failure, it ends the transaction. */
-  private String explain(Connection connection, SQLException failure) throws SQLException {
-    if (context.isOutage(failure)) {
+  private String rollBackAndExplain(Connection connection, SQLException failure)
+      throws SQLException {
+    if (environment.isOutage(failure)) {
       throw failure;
     } else if (!connection.getAutoCommit()) {
       connection.rollback();
       connection.setAutoCommit(true);
     }
-    return context.dialect().errorClassifier().explain(failure);
+    return environment.dialect().errorClassifier().explain(failure);
   }
 
-  private String definition() {
-    String name = context.dialect().nameType();
-    String text = context.polling().longTextType();
+  private String createStatement() {
+    String name = environment.dialect().nameType();
+    String text = environment.polling().longTextType();
     return "CREATE TABLE "
         + table
         + (" (connector " + name + " NOT NULL, topic " + name + " NOT NULL,")
         + " chunk_id VARCHAR(36) NOT NULL, format_version INTEGER NOT NULL,"
         + (" key_columns " + text + " NOT NULL, key_values " + text + " NOT NULL,")
         + " PRIMARY KEY (connector, topic, chunk_id))"
-        + context.dialect().transactionalTable();
+        + environment.dialect().transactionalTable();
   }
 
   private OptionException refusal(String obstacle) {
@@ -237,7 +239,7 @@ public final class KeyTable {
             + ": "
             + obstacle
             + ". Have an administrator run "
-            + definition()
+            + createStatement()
             + "; and grant the user "
             + String.join(", ", PRIVILEGES)
             + " on it. "

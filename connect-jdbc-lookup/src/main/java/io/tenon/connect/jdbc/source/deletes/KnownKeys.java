@@ -2,9 +2,9 @@ package io.tenon.connect.jdbc.source.deletes;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.jdbc.source.config.RecordOptions;
-import io.tenon.connect.jdbc.source.read.KeyText;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.read.SourceConnection;
-import io.tenon.connect.jdbc.source.read.TablePlan;
+import io.tenon.connect.jdbc.source.table.KeyText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,32 +25,32 @@ public final class KnownKeys {
   private final Map<String, Boolean> marks = new HashMap<>();
   private final AtomicInteger undelivered = new AtomicInteger();
   private final @Nullable KeyChunks stored;
-  private final AtomicLong ofTask;
-  private final long most;
+  private final AtomicLong taskKeyCount;
+  private final long max;
   private List<Schema> schemas;
 
   /**
    * With no {@code table}, the keys last as long as the task does.
    *
-   * @param ofTask counts the keys of all the task's tables
+   * @param taskKeyCount counts the keys of all the task's tables
    */
   public KnownKeys(
       @Nullable KeyTable table,
       SourceConnection database,
-      AtomicLong ofTask,
-      long most,
+      AtomicLong taskKeyCount,
+      long max,
       TablePlan plan) {
     stored = table == null ? null : new KeyChunks(table, database, plan.keyNames());
-    this.ofTask = ofTask;
-    this.most = most;
-    schemas = plan.records().keyPartSchemas();
+    this.taskKeyCount = taskKeyCount;
+    this.max = max;
+    schemas = plan.converter().keyPartSchemas();
   }
 
   /** Takes the first values as the key. */
   public void mark(@Nullable Object[] values) {
     String key = KeyText.of(values, schemas.size());
     if (marks.put(key, true) == null) {
-      count();
+      countKey();
       if (stored != null) {
         stored.add(key);
       }
@@ -68,9 +68,9 @@ public final class KnownKeys {
    * Starts a pass with the keys that other tasks have stored. No tombstone may be on its way, since
    * its key would still be stored.
    */
-  public void startPass() {
+  public void startScan() {
     if (stored != null) {
-      stored.load(this::learn);
+      stored.load(this::addStoredKey);
     }
     marks.replaceAll((key, mark) -> false);
   }
@@ -92,7 +92,7 @@ public final class KnownKeys {
               }
               return !entry.getValue();
             });
-    ofTask.addAndGet(marks.size() - before);
+    taskKeyCount.addAndGet(marks.size() - before);
     if (stored != null) {
       stored.retain(marks.keySet());
     }
@@ -104,7 +104,7 @@ public final class KnownKeys {
   }
 
   /** Returns whether all tombstones are delivered. If so, their keys leave the store. */
-  public boolean settle() {
+  public boolean compactIfDelivered() {
     boolean delivered = undelivered.get() == 0;
     if (delivered && stored != null) {
       stored.compact();
@@ -114,23 +114,23 @@ public final class KnownKeys {
 
   /** Stores again any keys that the database has lost, as it does in a restore. */
   public void saveAll() {
-    if (stored != null && settle()) {
-      stored.load(this::learn);
+    if (stored != null && compactIfDelivered()) {
+      stored.load(this::addStoredKey);
     }
   }
 
   /** Frees the memory. The next pass loads the stored keys, as values of this plan's key. */
   public void forget(TablePlan plan) {
-    ofTask.addAndGet(-marks.size());
+    taskKeyCount.addAndGet(-marks.size());
     marks.clear();
-    schemas = plan.records().keyPartSchemas();
+    schemas = plan.converter().keyPartSchemas();
     if (stored != null) {
       stored.forget(plan.keyNames());
     }
   }
 
   /** The key as it is spelled now, or null if it is known already or no row can have it. */
-  private @Nullable String learn(String storedKey) {
+  private @Nullable String addStoredKey(String storedKey) {
     String key;
     try {
       key = KeyText.of(KeyText.parse(storedKey, schemas), schemas.size());
@@ -140,17 +140,17 @@ public final class KnownKeys {
     if (marks.putIfAbsent(key, true) != null) {
       return null;
     }
-    count();
+    countKey();
     return key;
   }
 
-  private void count() {
-    if (ofTask.incrementAndGet() > most) {
+  private void countKey() {
+    if (taskKeyCount.incrementAndGet() > max) {
       throw new MisconfigurationException(
           "the task's tables have more than "
-              + RecordOptions.MOST_KEYS
+              + RecordOptions.MAX_KEYS
               + "="
-              + most
+              + max
               + " keys; raise it, with 100 bytes of heap and its own length for each, or use "
               + RecordOptions.DELETED);
     }

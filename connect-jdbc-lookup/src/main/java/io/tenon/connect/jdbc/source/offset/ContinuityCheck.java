@@ -1,13 +1,13 @@
 package io.tenon.connect.jdbc.source.offset;
 
 import static io.tenon.connect.jdbc.dialect.TableIdentity.UNKNOWN;
-import static io.tenon.connect.jdbc.source.read.ReadOrder.isBelow;
+import static io.tenon.connect.jdbc.source.plan.ReadOrder.isBelow;
 
 import io.tenon.connect.jdbc.dialect.CursorOrigin.Numbering;
 import io.tenon.connect.jdbc.dialect.TableIdentity;
-import io.tenon.connect.jdbc.source.read.ReadOrder;
-import io.tenon.connect.jdbc.source.read.SourceEnvironment;
-import io.tenon.connect.jdbc.source.read.TablePlan;
+import io.tenon.connect.jdbc.source.plan.ReadOrder;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * read, at each poll, and between the reading and the sending of each page.
  */
 public final class ContinuityCheck {
-  private final SourceEnvironment context;
+  private final SourceEnvironment environment;
   private TablePlan plan;
-  private PassedRows behind;
+  private PassedRows passedRows;
   private List<Object> lastRow;
-  private @Nullable TableIdentity seen;
+  private @Nullable TableIdentity lastIdentity;
   private boolean resumed;
 
   /** Whether the highest number is below that of the sample's last row. */
@@ -42,40 +42,40 @@ public final class ContinuityCheck {
   /**
    * The result of a check, which has no effect until it is accepted.
    *
-   * @param settled false if the table changed during the check, which must then be made again
+   * @param stable false if the table changed during the check, which must then be made again
    * @param ends null if the rows were not looked at
    */
   public record Finding(
       TableIdentity identity,
-      boolean settled,
+      boolean stable,
       PassedRows.@Nullable Ends ends,
       ContinuityVerdict verdict) {}
 
   /** A {@code resumed} position comes from a stored offset, and not from an option. */
   public ContinuityCheck(
-      SourceEnvironment context, TablePlan plan, List<Object> position, boolean resumed) {
-    this.context = context;
+      SourceEnvironment environment, TablePlan plan, List<Object> position, boolean resumed) {
+    this.environment = environment;
     this.plan = plan;
-    behind = new PassedRows(context, plan);
+    passedRows = new PassedRows(environment, plan);
     lastRow = position;
     this.resumed = resumed;
-    resampleAt = context.clock().nanoTime();
+    resampleAt = environment.clock().nanoTime();
   }
 
   public void adopt(TablePlan next) {
     plan = next;
-    behind = new PassedRows(context, next);
+    passedRows = new PassedRows(environment, next);
   }
 
   public boolean hasRun() {
-    return seen != null;
+    return lastIdentity != null;
   }
 
   /** For a cursor that was taken back. The next check takes a new sample. */
-  public void restartedAt(List<Object> position) {
+  public void rewoundTo(List<Object> position) {
     movedTo(position);
     resumed = false;
-    resampleAt = context.clock().nanoTime();
+    resampleAt = environment.clock().nanoTime();
   }
 
   /** For the last row that has been sent. */
@@ -92,10 +92,10 @@ public final class ContinuityCheck {
   }
 
   /** Whether the sample's last row has a time that the server's clock has not reached. */
-  public boolean isAheadOf(Instant clock) {
+  public boolean isAheadOf(Instant serverTime) {
     return !lastRow.isEmpty()
         && plan.order().lead().isTime()
-        && isBelow(context.asCursor(clock, plan.cursor()), lastRow);
+        && isBelow(environment.asCursor(serverTime, plan.cursor()), lastRow);
   }
 
   /** It changes nothing, so it can be tried again after an outage. */
@@ -103,7 +103,7 @@ public final class ContinuityCheck {
       throws SQLException {
     TableIdentity identity = identity(connection, fingerprint.identity());
     if (position.isEmpty()) {
-      return new Finding(identity, true, null, ContinuityVerdict.GO_ON);
+      return new Finding(identity, true, null, ContinuityVerdict.CONTINUE);
     }
     RowSample sample = fingerprint.sample();
     IdentityChange change = IdentityChange.between(fingerprint.identity(), identity);
@@ -111,13 +111,13 @@ public final class ContinuityCheck {
     boolean wentBack = time.isPresent() && isBelow(time.get(), lastRow);
     boolean doubt = isInDoubt(change, identity, position);
     if (!wentBack && !doubt && !isSampleDue(sample)) {
-      return new Finding(identity, true, null, ContinuityVerdict.GO_ON);
+      return new Finding(identity, true, null, ContinuityVerdict.CONTINUE);
     }
-    PassedRows.Ends ends = behind.ends(connection, position);
-    ContinuityVerdict verdict = ContinuityVerdict.GO_ON;
+    PassedRows.Ends ends = passedRows.ends(connection, position);
+    ContinuityVerdict verdict = ContinuityVerdict.CONTINUE;
     if (wentBack) {
       verdict =
-          ContinuityVerdict.stop(
+          ContinuityVerdict.fail(
               "has an older version of the last row that was read, as after a fail-over, a restore"
                   + " or a step back of the clock");
     } else if (ends.last().isEmpty()) {
@@ -150,7 +150,7 @@ public final class ContinuityCheck {
 
   /** Whether all that was learned about the table since the last check may be of another table. */
   public boolean hasChanged(Finding finding) {
-    return !finding.settled || IdentityChange.between(seen, finding.identity).any();
+    return !finding.stable || IdentityChange.between(lastIdentity, finding.identity).any();
   }
 
   /**
@@ -158,14 +158,14 @@ public final class ContinuityCheck {
    * and nothing is proved, so the old fingerprint stays until new rows are sent.
    */
   public TableFingerprint accept(Finding finding, TableFingerprint fingerprint, boolean sendsRows) {
-    seen = finding.identity;
+    lastIdentity = finding.identity;
     PassedRows.Ends ends = finding.ends;
     if (ends == null) {
       return fingerprint.with(finding.identity, fingerprint.sample());
     }
     resampleAt =
-        context.clock().nanoTime()
-            + TimeUnit.MILLISECONDS.toNanos(context.options().tables().discoveryMs());
+        environment.clock().nanoTime()
+            + TimeUnit.MILLISECONDS.toNanos(environment.options().tables().discoveryMs());
     if (ends.last().isEmpty() && !sendsRows) {
       emptied = resumed || !fingerprint.sample().isEmpty();
       return fingerprint;
@@ -178,7 +178,7 @@ public final class ContinuityCheck {
   private boolean isSampleDue(RowSample sample) {
     return shrunk
         || emptied
-        || context.clock().nanoTime() - resampleAt >= 0
+        || environment.clock().nanoTime() - resampleAt >= 0
         || (!sample.isEmpty() && !sample.isOf(plan.sampled()));
   }
 
@@ -210,12 +210,12 @@ public final class ContinuityCheck {
     return resumed
             && byNumberInTable()
             && (emptied || (isBelow(top.position.get(0), position) && !numbersPast(now, position)))
-        ? ContinuityVerdict.stop(
+        ? ContinuityVerdict.fail(
             "has "
                 + top.position.get(0)
                 + " as its highest number at or before its offset, as when its numbers have"
                 + " started again")
-        : ContinuityVerdict.GO_ON;
+        : ContinuityVerdict.CONTINUE;
   }
 
   /** A row's time only rises. With a key that is one cheap query, so it is asked at every check. */
@@ -229,8 +229,8 @@ public final class ContinuityCheck {
     boolean keyed =
         !key.isEmpty()
             && parts.stream().skip(1).map(ReadOrder.Part::column).toList().containsAll(key);
-    return change.server() || (keyed && context.options().cursor().waits())
-        ? behind.timeNow(connection, lastRow)
+    return change.server() || (keyed && environment.options().cursor().waitsForTransactions())
+        ? passedRows.currentTimeOf(connection, lastRow)
         : Optional.empty();
   }
 

@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.source.offset;
 
 import io.tenon.connect.jdbc.dialect.CursorOrigin.Numbering;
 import io.tenon.connect.jdbc.dialect.TableIdentity;
-import io.tenon.connect.jdbc.source.read.TablePlan;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
  * What follows from the rows behind a cursor, where there is a doubt about their table. An updated
  * row and a deleted one are ordinary, so one row that is still as it was sent clears most doubts.
  *
- * @param restartAfter the position to take the cursor back to. Each row after it is new or has
- *     changed, so none is sent twice
+ * @param rewindTo the position to take the cursor back to. Each row after it is new or has changed,
+ *     so none is sent twice
  * @param problem why the table cannot be read on, as it follows the table's name
  */
-public record ContinuityVerdict(@Nullable List<Object> restartAfter, @Nullable String problem) {
-  public static final ContinuityVerdict GO_ON = new ContinuityVerdict(null, null);
+public record ContinuityVerdict(@Nullable List<Object> rewindTo, @Nullable String problem) {
+  public static final ContinuityVerdict CONTINUE = new ContinuityVerdict(null, null);
 
   /**
    * All that is known when a verdict is due.
@@ -64,15 +64,15 @@ public record ContinuityVerdict(@Nullable List<Object> restartAfter, @Nullable S
     }
   }
 
-  static ContinuityVerdict stop(String problem) {
+  static ContinuityVerdict fail(String problem) {
     return new ContinuityVerdict(null, problem);
   }
 
   static ContinuityVerdict of(Evidence evidence) {
     if (evidence.change.recreation()) {
-      return stop("has been created anew, and has rows behind its offset");
+      return fail("has been created anew, and has rows behind its offset");
     } else if (evidence.change.server() && !evidence.lastRowKept) {
-      return stop("has lost the last row that was read, in a fail-over or a restore");
+      return fail("has lost the last row that was read, in a fail-over or a restore");
     }
     Optional<PassedRows.Row> kept =
         Stream.of(
@@ -80,23 +80,23 @@ public record ContinuityVerdict(@Nullable List<Object> restartAfter, @Nullable S
                 evidence.leastMatch())
             .flatMap(least -> evidence.newest(evidence.ends.last(), least).stream())
             .findFirst();
-    return kept.isPresent() ? after(kept.get(), evidence) : withNoLastRowKept(evidence);
+    return kept.isPresent() ? withRowKept(kept.get(), evidence) : withNoLastRowKept(evidence);
   }
 
-  private static ContinuityVerdict after(PassedRows.Row kept, Evidence evidence) {
+  private static ContinuityVerdict withRowKept(PassedRows.Row kept, Evidence evidence) {
     if (!evidence.mayRepeatNumbers()) {
       // A reload may not have reached the last rows yet, and may give them other values.
       return evidence.byNumber() && evidence.plan.table().id().isTable() && !evidence.lastRowKept
           ? new ContinuityVerdict(evidence.ends.last().get(0).position, null)
-          : GO_ON;
+          : CONTINUE;
     } else if (evidence.change.numbers()
         && kept.position.get(0) instanceof Long number
         && evidence.identity.nextNumber() <= number) {
-      return stop(
+      return fail(
           "numbers its rows from " + evidence.identity.nextNumber() + " again, behind its offset");
     }
     return kept.position.equals(evidence.lastRow)
-        ? GO_ON
+        ? CONTINUE
         : new ContinuityVerdict(kept.position, null);
   }
 
@@ -104,14 +104,14 @@ public record ContinuityVerdict(@Nullable List<Object> restartAfter, @Nullable S
     IdentityChange change = evidence.change;
     if (change.isOnlyRestart() && evidence.lastRowKept && evidence.numbersRose) {
       // One UPDATE can change every sampled row, and a restart alone is no sign of another table.
-      return GO_ON;
+      return CONTINUE;
     }
     boolean allSeen = evidence.ends.last().size() < RowSample.LAST_ROWS;
     // A table that has only its first rows after a truncation may be in the middle of a reload.
     if (!evidence.mayRepeatNumbers()
         && (evidence.lastRowKept || !change.storage())
         && evidence.newest(evidence.ends.first(), evidence.leastMatch()).isPresent()) {
-      return GO_ON;
+      return CONTINUE;
     } else if (allSeen
         && (evidence.reused()
             || (evidence.mayRepeatNumbers()
@@ -120,7 +120,7 @@ public record ContinuityVerdict(@Nullable List<Object> restartAfter, @Nullable S
                 && !change.numbers()))) {
       return new ContinuityVerdict(List.of(), null);
     }
-    return stop(
+    return fail(
         "has other rows behind its offset than those that were read, as when it has been created"
             + " anew, truncated or restored");
   }

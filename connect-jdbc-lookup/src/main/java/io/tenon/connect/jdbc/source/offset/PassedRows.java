@@ -5,10 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.Queries;
-import io.tenon.connect.jdbc.source.read.ReadOrder;
-import io.tenon.connect.jdbc.source.read.SampledColumns;
-import io.tenon.connect.jdbc.source.read.SourceEnvironment;
-import io.tenon.connect.jdbc.source.read.TablePlan;
+import io.tenon.connect.jdbc.source.plan.ReadOrder;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -22,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the rows that a cursor has passed, for a {@link ContinuityCheck}. */
 public final class PassedRows {
-  private final SourceEnvironment context;
+  private final SourceEnvironment environment;
   private final ReadOrder order;
   private final SourceTable table;
   private final SampledColumns sampled;
-  private final List<ColumnReader> cells;
+  private final List<ColumnReader> readers;
 
   /** A row's position, and the checksums of its sampled columns. */
   public static final class Row {
@@ -55,20 +54,20 @@ public final class PassedRows {
     }
   }
 
-  PassedRows(SourceEnvironment context, TablePlan plan) {
-    this.context = context;
+  PassedRows(SourceEnvironment environment, TablePlan plan) {
+    this.environment = environment;
     order = plan.order();
     table = plan.table();
     sampled = plan.sampled();
-    cells =
+    readers =
         sampled.columns().stream()
-            .map(column -> context.options().records().forms().cell(table, column))
+            .map(column -> environment.options().records().columnTypes().reader(table, column))
             .toList();
   }
 
   /** In one transaction, so that no TRUNCATE or DROP comes between the two queries. */
   Ends ends(Connection connection, List<Object> position) throws SQLException {
-    context.begin(connection);
+    environment.begin(connection);
     Ends ends =
         new Ends(
             rows(connection, position, "", 1),
@@ -78,23 +77,23 @@ public final class PassedRows {
   }
 
   /** The time that the row of a position has now. The position's other parts identify the row. */
-  Optional<Object> timeNow(Connection connection, List<Object> position) throws SQLException {
+  Optional<Object> currentTimeOf(Connection connection, List<Object> position) throws SQLException {
     List<ReadOrder.Part> parts = order.parts();
     ReadOrder.Part lead = order.lead();
     String sql =
         parts.stream()
             .skip(1)
-            .map(part -> part.cell().name() + " = " + part.parameter())
+            .map(part -> part.reader().name() + " = " + part.parameter())
             .collect(
                 joining(
-                    " AND ", "SELECT MAX(" + lead.cell().name() + ")" + from() + " WHERE ", ""));
-    try (PreparedStatement statement = context.polling().prepare(connection, sql)) {
+                    " AND ", "SELECT MAX(" + lead.reader().name() + ")" + from() + " WHERE ", ""));
+    try (PreparedStatement statement = environment.polling().prepare(connection, sql)) {
       for (int i = 1; i < parts.size(); i++) {
         order.bind(statement, i, parts.get(i), position.get(i));
       }
       return Queries.rows(
               statement.executeQuery(),
-              row -> Optional.ofNullable(table.read(row, 1, lead.column(), lead.cell())))
+              row -> Optional.ofNullable(table.read(row, 1, lead.column(), lead.reader())))
           .get(0);
     }
   }
@@ -112,15 +111,16 @@ public final class PassedRows {
     }
     where.append(compared(position.size() - 1, " <= ")).append(")".repeat(position.size() - 1));
     bound.add(position.size() - 1);
-    parts.forEach(part -> where.append(" AND ").append(part.cell().name()).append(" IS NOT NULL"));
+    parts.forEach(
+        part -> where.append(" AND ").append(part.reader().name()).append(" IS NOT NULL"));
     String sql =
-        Stream.concat(cells.stream(), parts.stream().map(ReadOrder.Part::cell))
+        Stream.concat(readers.stream(), parts.stream().map(ReadOrder.Part::reader))
                 .map(ColumnReader::selected)
                 .collect(joining(", ", "SELECT ", from() + " WHERE " + where))
             + parts.stream()
-                .map(part -> part.cell().name() + direction)
-                .collect(joining(", ", " ORDER BY ", context.polling().limit(limit)));
-    try (PreparedStatement statement = context.polling().prepare(connection, sql)) {
+                .map(part -> part.reader().name() + direction)
+                .collect(joining(", ", " ORDER BY ", environment.polling().limit(limit)));
+    try (PreparedStatement statement = environment.polling().prepare(connection, sql)) {
       for (int i = 0; i < bound.size(); i++) {
         order.bind(statement, i + 1, parts.get(bound.get(i)), position.get(bound.get(i)));
       }
@@ -132,31 +132,32 @@ public final class PassedRows {
   }
 
   private Row row(ResultSet result) throws SQLException {
-    int[] checksums = new int[cells.size()];
+    int[] checksums = new int[readers.size()];
     for (int i = 0; i < checksums.length; i++) {
       checksums[i] =
-          SampledColumns.checksum(read(result, i + 1, sampled.columns().get(i), cells.get(i)));
+          SampledColumns.checksum(read(result, i + 1, sampled.columns().get(i), readers.get(i)));
     }
     List<Object> position = new ArrayList<>();
     for (ReadOrder.Part part : order.parts()) {
-      Object value = read(result, cells.size() + position.size() + 1, part.column(), part.cell());
+      Object value =
+          read(result, readers.size() + position.size() + 1, part.column(), part.reader());
       position.add(value == null ? "" : value);
     }
     return new Row(position, checksums);
   }
 
   /** A value that has no Connect form must not fail the task here, for its row is not sent. */
-  private @Nullable Object read(ResultSet result, int place, int column, ColumnReader cell)
+  private @Nullable Object read(ResultSet result, int index, int column, ColumnReader reader)
       throws SQLException {
     try {
-      return table.read(result, place, column, cell);
+      return table.read(result, index, column, reader);
     } catch (MisconfigurationException unreadable) {
       return null;
     }
   }
 
   private String compared(int part, String operator) {
-    return order.parts().get(part).cell().name() + operator + order.parts().get(part).parameter();
+    return order.parts().get(part).reader().name() + operator + order.parts().get(part).parameter();
   }
 
   private String from() {

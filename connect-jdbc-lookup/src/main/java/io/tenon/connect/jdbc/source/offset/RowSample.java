@@ -1,6 +1,5 @@
 package io.tenon.connect.jdbc.source.offset;
 
-import io.tenon.connect.jdbc.source.read.SampledColumns;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
@@ -96,34 +95,34 @@ public final class RowSample {
   /** Compares the columns that the table had then and still has. */
   Match match(SampledColumns columns, int[] row) {
     List<Integer> then = Arrays.stream(signatures).boxed().toList();
-    int[] places = Arrays.stream(columns.signatures()).map(then::indexOf).toArray();
+    int[] indexes = Arrays.stream(columns.signatures()).map(then::indexOf).toArray();
     // Equal positions prove nothing about a table whose other columns are all different ones.
-    boolean hasOthers = Math.min(places.length, signatures.length) > columns.ofPosition();
-    if (Arrays.stream(places, hasOthers ? columns.ofPosition() : 0, places.length)
-        .allMatch(place -> place < 0)) {
+    boolean hasOthers = Math.min(indexes.length, signatures.length) > columns.ofPosition();
+    if (Arrays.stream(indexes, hasOthers ? columns.ofPosition() : 0, indexes.length)
+        .allMatch(index -> index < 0)) {
       return Match.NONE;
     }
     return rows.stream()
-        .map(sampled -> compare(columns, row, sampled, places))
+        .map(sampled -> compare(columns, row, sampled, indexes))
         .max(Comparator.naturalOrder())
         .orElse(Match.NONE);
   }
 
-  private static Match compare(SampledColumns columns, int[] row, int[] sampled, int[] places) {
+  private static Match compare(SampledColumns columns, int[] row, int[] sampled, int[] indexes) {
     int[] changed =
         IntStream.range(0, row.length)
-            .filter(i -> places[i] >= 0 && row[i] != sampled[places[i]])
+            .filter(i -> indexes[i] >= 0 && row[i] != sampled[indexes[i]])
             .toArray();
     if (changed.length == 0) {
       return Match.SAME;
-    } else if (Arrays.stream(changed).allMatch(i -> sampled[places[i]] == SampledColumns.NULL)) {
+    } else if (Arrays.stream(changed).allMatch(i -> sampled[indexes[i]] == SampledColumns.NULL)) {
       return Match.FILLED;
     }
     boolean stamped =
         changed[0] >= columns.ofPosition()
             && IntStream.range(0, row.length)
-                .filter(i -> columns.isStamp(i) && places[i] >= 0)
-                .anyMatch(i -> row[i] != SampledColumns.NULL && row[i] == sampled[places[i]]);
+                .filter(i -> columns.isStamp(i) && indexes[i] >= 0)
+                .anyMatch(i -> row[i] != SampledColumns.NULL && row[i] == sampled[indexes[i]]);
     return stamped ? Match.STAMPED : Match.NONE;
   }
 }

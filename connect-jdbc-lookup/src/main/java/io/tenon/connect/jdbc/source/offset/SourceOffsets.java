@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc.source.offset;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Numbers;
-import io.tenon.connect.jdbc.source.read.ReadOrder;
+import io.tenon.connect.jdbc.source.plan.ReadOrder;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -4,8 +4,7 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.jdbc.dialect.TableIdentity;
 import io.tenon.connect.jdbc.source.config.RecordOptions;
-import io.tenon.connect.jdbc.source.read.SampledColumns;
-import io.tenon.connect.jdbc.source.read.TablePlan;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -73,10 +72,10 @@ public record TableFingerprint(
   }
 
   /** Throws {@link OptionException} if the plan's records would contradict those that were sent. */
-  public TableFingerprint under(TablePlan plan, RecordOptions options) {
+  public TableFingerprint updatedFor(TablePlan plan, RecordOptions options) {
     if (!deleteColumn.isEmpty()
-        && deleteColumn.equals(options.deletedColumn())
-        && !plan.records().marksDeletes()) {
+        && deleteColumn.equals(options.softDeleteColumn())
+        && !plan.converter().marksDeletes()) {
       throw new OptionException(
           RecordOptions.DELETED,
           plan.table()
@@ -103,7 +102,7 @@ public record TableFingerprint(
         identity,
         sample,
         plan.keyNames(),
-        plan.records().marksDeletes() ? options.deletedColumn() : "");
+        plan.converter().marksDeletes() ? options.softDeleteColumn() : "");
   }
 
   public void addTo(Map<String, Object> offset, List<Object> position) {

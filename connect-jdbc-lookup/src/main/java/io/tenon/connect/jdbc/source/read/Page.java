@@ -13,17 +13,17 @@ import org.jspecify.annotations.Nullable;
  * @param end the position of the last that counts, or empty
  * @param full whether the query may have had more
  */
-public record Page(SpillableRowBuffer spool, long rows, List<Object> end, boolean full)
+public record Page(SpillableRowBuffer buffer, long rows, List<Object> end, boolean full)
     implements AutoCloseable {
   /** Takes a row, with the next if the page has one. */
-  public interface Reader {
+  public interface RowConsumer {
     void accept(@Nullable Object[] row, @Nullable Object @Nullable [] next);
   }
 
-  public void forEach(BooleanSupplier goesOn, Reader reader) {
-    Iterator<@Nullable Object[]> replayed = spool.replay();
+  public void forEach(BooleanSupplier isOpen, RowConsumer reader) {
+    Iterator<@Nullable Object[]> replayed = buffer.replay();
     @Nullable Object[] row = rows == 0 ? null : replayed.next();
-    for (long left = rows - 1; row != null && goesOn.getAsBoolean(); left--) {
+    for (long left = rows - 1; row != null && isOpen.getAsBoolean(); left--) {
       @Nullable Object[] next = left == 0 ? null : replayed.next();
       reader.accept(row, next);
       row = next;
@@ -32,6 +32,6 @@ public record Page(SpillableRowBuffer spool, long rows, List<Object> end, boolea
 
   @Override
   public void close() {
-    spool.close();
+    buffer.close();
   }
 }

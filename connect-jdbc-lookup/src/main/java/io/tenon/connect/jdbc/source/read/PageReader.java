@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.source.plan.ReadOrder;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -22,11 +24,11 @@ import org.jspecify.annotations.Nullable;
  * its own, since few databases can use an index for both at once.
  */
 public final class PageReader {
-  private final SourceEnvironment context;
+  private final SourceEnvironment environment;
   private final ReadOrder order;
   private final SourceTable table;
   private final int[] columns;
-  private final ColumnReader[] cells;
+  private final ColumnReader[] readers;
   private final int width;
   private final String select;
   private final String suffix;
@@ -42,8 +44,9 @@ public final class PageReader {
    *
    * @param suffix for the end of each query
    */
-  PageReader(SourceEnvironment context, ReadOrder order, List<Integer> columns, String suffix) {
-    this.context = context;
+  public PageReader(
+      SourceEnvironment environment, ReadOrder order, List<Integer> columns, String suffix) {
+    this.environment = environment;
     this.order = order;
     table = order.table();
     width = columns.size();
@@ -51,24 +54,26 @@ public final class PageReader {
         Stream.concat(columns.stream(), order.parts().stream().map(ReadOrder.Part::column))
             .mapToInt(column -> column)
             .toArray();
-    cells =
+    readers =
         Stream.concat(
                 columns.stream()
-                    .map(column -> context.options().records().forms().cell(table, column)),
-                order.parts().stream().map(ReadOrder.Part::cell))
+                    .map(
+                        column ->
+                            environment.options().records().columnTypes().reader(table, column)),
+                order.parts().stream().map(ReadOrder.Part::reader))
             .toArray(ColumnReader[]::new);
     // With no cursor, a suffix may be any clause, and may use the table's own name.
     boolean inside = order.parts().isEmpty() && !suffix.isEmpty();
     String whole =
         table.id().isQuery()
-            ? Queries.statement(context.options().tables().query())
+            ? Queries.statement(environment.options().tables().query())
             : "SELECT * FROM " + table.readable().source();
     select =
-        Stream.of(cells).map(ColumnReader::selected).collect(joining(", ", "SELECT ", " FROM "))
+        Stream.of(readers).map(ColumnReader::selected).collect(joining(", ", "SELECT ", " FROM "))
             + (inside ? Queries.subquery(whole + "\n" + suffix) : table.readable().source())
             + " t";
     this.suffix = inside ? "" : " " + suffix;
-    size = new PageSize(context.options());
+    size = new PageSize(environment.options());
   }
 
   /**
@@ -90,7 +95,7 @@ public final class PageReader {
     return position;
   }
 
-  public int batch() {
+  public int batchSize() {
     return size.batch();
   }
 
@@ -103,27 +108,27 @@ public final class PageReader {
 
   /**
    * In a transaction that ends before it returns. The pager stays where it is until the page has
-   * {@link #passed}.
+   * {@link #advancePast}.
    */
   public Page read(Connection connection) throws SQLException {
-    SpillableRowBuffer spool = new SpillableRowBuffer();
+    SpillableRowBuffer buffer = new SpillableRowBuffer();
     try {
-      context.begin(connection);
+      environment.begin(connection);
       Page page;
       int limit = order.parts().isEmpty() ? 0 : size.limit();
       try (PreparedStatement statement = prepare(connection, limit)) {
-        page = drain(statement, limit, spool);
+        page = drain(statement, limit, buffer);
       }
       connection.setAutoCommit(true);
       return page;
     } catch (SQLException | RuntimeException e) {
-      size.failed();
-      spool.close();
+      size.recordFailure();
+      buffer.close();
       throw e;
     }
   }
 
-  public void passed(Page page) {
+  public void advancePast(Page page) {
     if (page.rows() > 0) {
       position = page.end();
     }
@@ -135,13 +140,13 @@ public final class PageReader {
   }
 
   /** Runs the statement of a page, with a condition that no row meets. */
-  public void rehearse(Connection connection) throws SQLException {
+  public void dryRun(Connection connection) throws SQLException {
     String end =
         order.parts().isEmpty()
             ? ""
-            : " ORDER BY " + order.lead().cell().name() + context.polling().limit(1) + suffix;
+            : " ORDER BY " + order.lead().reader().name() + environment.polling().limit(1) + suffix;
     try (PreparedStatement statement =
-        context.polling().prepare(connection, select + " WHERE 1 = 0" + end)) {
+        environment.polling().prepare(connection, select + " WHERE 1 = 0" + end)) {
       statement.execute();
     }
   }
@@ -152,7 +157,7 @@ public final class PageReader {
     StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     StringJoiner by = new StringJoiner(", ", " ORDER BY ", "").setEmptyValue("");
     for (int i = 0; i < parts.size(); i++) {
-      String name = parts.get(i).cell().name();
+      String name = parts.get(i).reader().name();
       where.add(
           name
               + (i >= depth
@@ -164,13 +169,13 @@ public final class PageReader {
     }
     if (bound != null) {
       where.add(
-          order.lead().cell().name()
+          order.lead().reader().name()
               + (order.lead().isTime() ? " < " : " <= ")
               + order.lead().parameter());
     }
-    String limitClause = limit == 0 ? "" : context.polling().limit(limit);
+    String limitClause = limit == 0 ? "" : environment.polling().limit(limit);
     PreparedStatement statement =
-        context.polling().prepare(connection, select + where + by + limitClause + suffix);
+        environment.polling().prepare(connection, select + where + by + limitClause + suffix);
     for (int i = 0; i < depth; i++) {
       order.bind(statement, i + 1, parts.get(i), position.get(i));
     }
@@ -184,21 +189,21 @@ public final class PageReader {
     return statement;
   }
 
-  private Page drain(PreparedStatement statement, int limit, SpillableRowBuffer spool)
+  private Page drain(PreparedStatement statement, int limit, SpillableRowBuffer buffer)
       throws SQLException {
-    long began = context.clock().nanoTime();
+    long began = environment.clock().nanoTime();
     try (ResultSet result = statement.executeQuery()) {
-      long answered = context.clock().nanoTime();
+      long answered = environment.clock().nanoTime();
       long rows = 0;
       long bytes = 0;
       long beforeLastGroup = 0;
       List<Object> last = List.of();
       List<Object> endBeforeLastGroup = last;
       for (; result.next(); rows++) {
-        @Nullable Object[] row = new Object[cells.length];
+        @Nullable Object[] row = new Object[readers.length];
         long rowBytes = 0;
         for (int i = 0; i < row.length; i++) {
-          row[i] = table.read(result, i + 1, columns[i], cells[i]);
+          row[i] = table.read(result, i + 1, columns[i], readers[i]);
           rowBytes += Long.BYTES + RecordSize.of(row[i]);
         }
         List<Object> own = positionOf(row);
@@ -207,9 +212,9 @@ public final class PageReader {
           endBeforeLastGroup = last;
         }
         last = own;
-        spool.add(row, rowBytes);
+        buffer.add(row, rowBytes);
         bytes += rowBytes;
-        size.saw(rowBytes);
+        size.recordRow(rowBytes);
         result.setFetchSize(limit == 0 ? size.fetch() : Math.min(limit, size.fetch()));
       }
       boolean full = limit > 0 && rows == limit;
@@ -217,10 +222,10 @@ public final class PageReader {
       if (cut && beforeLastGroup == 0) {
         size.stretch();
       } else {
-        size.took(rows, bytes, answered - began, context.clock().nanoTime() - answered);
+        size.recordPage(rows, bytes, answered - began, environment.clock().nanoTime() - answered);
       }
       return new Page(
-          spool, cut ? beforeLastGroup : rows, List.copyOf(cut ? endBeforeLastGroup : last), full);
+          buffer, cut ? beforeLastGroup : rows, List.copyOf(cut ? endBeforeLastGroup : last), full);
     }
   }
 }

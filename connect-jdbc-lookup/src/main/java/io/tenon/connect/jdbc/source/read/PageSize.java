@@ -12,60 +12,62 @@ import java.util.concurrent.TimeUnit;
 final class PageSize {
   private static final int BATCHES_IN_A_PAGE = 5;
   private static final int GROWTH = 4;
-  private static final int MOST_GROWTH = 1024;
+  private static final int MAX_GROWTH = 1024;
   private static final long UNKNOWN_BYTES = 1 << 20;
   private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final PageOptions options;
-  private final long longestNanos;
-  private long usualBytes = UNKNOWN_BYTES;
-  private long wideBytes = UNKNOWN_BYTES;
+  private final long maxPageNanos;
+  private long averageRowBytes = UNKNOWN_BYTES;
+  private long widestRowBytes = UNKNOWN_BYTES;
   private long growth = 1;
   private long stretch = 1;
-  private boolean wary;
+  private boolean lastPageFailed;
 
   PageSize(SourceOptions options) {
     this.options = options.pages();
-    longestNanos = options.connection().timeout().toNanos() / (2 * GROWTH);
+    maxPageNanos = options.connection().timeout().toNanos() / (2 * GROWTH);
   }
 
   int limit() {
     long rows =
         Math.min(
-                (long) BATCHES_IN_A_PAGE * options.batchRows(), LookupTable.rowsThatFit(usualBytes))
+                (long) BATCHES_IN_A_PAGE * options.batchRows(),
+                LookupTable.rowsThatFit(averageRowBytes))
             * growth;
-    return (int) Math.min(Integer.MAX_VALUE, Math.min(rows, options.mostRows()) * stretch);
+    return (int) Math.min(Integer.MAX_VALUE, Math.min(rows, options.maxRows()) * stretch);
   }
 
   int fetch() {
     return Math.min(
         options.batchRows(),
-        LookupTable.rowsThatFit(wary ? Math.max(wideBytes, UNKNOWN_BYTES) : wideBytes));
+        LookupTable.rowsThatFit(
+            lastPageFailed ? Math.max(widestRowBytes, UNKNOWN_BYTES) : widestRowBytes));
   }
 
   /** The rows of a batch for the worker. */
   int batch() {
-    return Math.min(options.batchRows(), LookupTable.rowsThatFit(usualBytes));
+    return Math.min(options.batchRows(), LookupTable.rowsThatFit(averageRowBytes));
   }
 
   /** A wide row is remembered for some hundreds of rows. */
-  void saw(long rowBytes) {
-    wideBytes = Math.max(rowBytes, wideBytes - wideBytes / 64);
+  void recordRow(long rowBytes) {
+    widestRowBytes = Math.max(rowBytes, widestRowBytes - widestRowBytes / 64);
   }
 
   /**
    * With no index, each page costs a pass over the table, so a page that is slow to start makes the
    * next larger.
    */
-  void took(long rows, long bytes, long waitNanos, long readNanos) {
+  void recordPage(long rows, long bytes, long waitNanos, long readNanos) {
     boolean full = rows == limit();
-    wary = false;
+    lastPageFailed = false;
     stretch = 1;
-    usualBytes = rows == 0 ? usualBytes : bytes / rows;
+    averageRowBytes = rows == 0 ? averageRowBytes : bytes / rows;
     if (full
         && waitNanos > Math.max(SLOW_NANOS, readNanos)
-        && waitNanos + readNanos < longestNanos) {
-      growth = Math.min(MOST_GROWTH, growth * GROWTH);
+        && waitNanos + readNanos < maxPageNanos) {
+      growth = Math.min(MAX_GROWTH, growth * GROWTH);
     } else if (waitNanos * GROWTH * GROWTH < readNanos) {
       growth = Math.max(1, growth / GROWTH);
     }
@@ -77,9 +79,9 @@ final class PageSize {
   }
 
   /** The page may have been too large for its time, or a fetch for the driver's buffer. */
-  void failed() {
+  void recordFailure() {
     growth = 1;
-    usualBytes = Math.max(usualBytes, UNKNOWN_BYTES);
-    wary = true;
+    averageRowBytes = Math.max(averageRowBytes, UNKNOWN_BYTES);
+    lastPageFailed = true;
   }
 }

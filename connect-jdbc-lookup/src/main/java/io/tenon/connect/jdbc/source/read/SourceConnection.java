@@ -3,6 +3,9 @@ package io.tenon.connect.jdbc.source.read;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
+import io.tenon.connect.jdbc.source.SourceMetrics;
+import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.sql.Connection;
@@ -11,14 +14,15 @@ import java.util.Optional;
 
 /** A task's one connection. Each piece of work on it is tried until an outage is over. */
 public final class SourceConnection implements AutoCloseable {
-  private final SourceEnvironment context;
+  private final SourceEnvironment environment;
   private final ConnectionPool pool;
   private final Retrier retry;
 
-  public SourceConnection(String name, SourceEnvironment context, SourceMetrics metrics) {
-    this.context = context;
-    pool = new ConnectionPool(name, context.options().connection(), context.dialect(), 1);
-    retry = new Retrier(context.options().retry(), context.clock(), metrics.retries::increment);
+  public SourceConnection(String name, SourceEnvironment environment, SourceMetrics metrics) {
+    this.environment = environment;
+    pool = new ConnectionPool(name, environment.options().connection(), environment.dialect(), 1);
+    retry =
+        new Retrier(environment.options().retry(), environment.clock(), metrics.retries::increment);
   }
 
   public <T> T call(ConnectionPool.Work<T> work) {
@@ -28,21 +32,23 @@ public final class SourceConnection implements AutoCloseable {
   /** Empty if the table is gone. */
   public Optional<TablePlan> plan(TableId id) {
     return call(
-        connection -> context.reading(id, connection, same -> TablePlan.of(same, id, context)));
+        connection ->
+            environment.withTableContext(
+                id, connection, same -> TablePlan.of(same, id, environment)));
   }
 
   /** Empty if the work fails because the table has been altered or dropped. */
   public <T> Optional<T> read(SourceTable table, ConnectionPool.Work<T> work) {
     return call(
         connection ->
-            context.reading(
+            environment.withTableContext(
                 table.id(),
                 connection,
                 same -> {
                   try {
                     return Optional.of(work.on(connection));
                   } catch (SQLException | MisconfigurationException e) {
-                    if ((e instanceof SQLException failure && context.isOutage(failure))
+                    if ((e instanceof SQLException failure && environment.isOutage(failure))
                         || isCurrent(connection, table)) {
                       throw e;
                     }
@@ -73,7 +79,7 @@ public final class SourceConnection implements AutoCloseable {
     try {
       return table.isCurrent(connection);
     } catch (SQLException e) {
-      if (context.isOutage(e)) {
+      if (environment.isOutage(e)) {
         throw e;
       }
       return false;

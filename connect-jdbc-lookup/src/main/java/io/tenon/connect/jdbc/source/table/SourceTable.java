@@ -36,18 +36,19 @@ public final class SourceTable {
   private final TableId id;
   private final ReadableTable readable;
   private final Polling polling;
-  private final List<Facts> facts;
+  private final List<ResultColumn> resultColumn;
   private final boolean enforcesKeys;
 
   /** A column as a query's result shows it. */
-  public record Facts(String name, String type, int precision, int scale, boolean numbered) {}
+  public record ResultColumn(
+      String name, String type, int precision, int scale, boolean autoIncrement) {}
 
   public SourceTable(Connection connection, TableId id, ReadableTable readable, Polling polling)
       throws SQLException {
     this.id = id;
     this.readable = readable;
     this.polling = polling;
-    facts = readFacts(connection);
+    resultColumn = readResultColumns(connection);
     enforcesKeys = id.isQuery() || polling.enforcesKeys(connection, readable);
   }
 
@@ -60,14 +61,17 @@ public final class SourceTable {
 
   /** False if it was altered between the catalog's description and the query's. */
   public boolean isConsistent() {
-    return facts.stream().map(Facts::name).toList().equals(readable.table().columnNames());
+    return resultColumn.stream()
+        .map(ResultColumn::name)
+        .toList()
+        .equals(readable.table().columnNames());
   }
 
   /** A view's definition stays the same when a table under it is altered. */
   public boolean isCurrent(Connection connection) throws SQLException {
     return id.isTable()
         ? readable.table().version().equals(readable.version(connection))
-        : facts.equals(readFacts(connection));
+        : resultColumn.equals(readResultColumns(connection));
   }
 
   public TableId id() {
@@ -78,19 +82,19 @@ public final class SourceTable {
     return readable;
   }
 
-  public int width() {
-    return facts.size();
+  public int columnCount() {
+    return resultColumn.size();
   }
 
-  public Facts facts(int column) {
-    return facts.get(column);
+  public ResultColumn resultColumn(int column) {
+    return resultColumn.get(column);
   }
 
   public String name(int column) {
-    return facts.get(column).name;
+    return resultColumn.get(column).name;
   }
 
-  public ColumnReader cell(int column) {
+  public ColumnReader reader(int column) {
     return readable.columnReader(column);
   }
 
@@ -110,7 +114,7 @@ public final class SourceTable {
    * The column that an option names, or -1. In a query, the name may still have its table's before
    * it.
    */
-  public int find(String name, String option) {
+  public int findColumn(String name, String option) {
     List<String> names = readable.table().columnNames();
     Function<String, OptionException> ambiguous = problem -> new OptionException(option, problem);
     int column = NameQuoting.indexOf(QuotedText.unquote(name), names, ambiguous);
@@ -120,8 +124,8 @@ public final class SourceTable {
         : column;
   }
 
-  public int column(String name, String option) {
-    int column = find(name, option);
+  public int requireColumn(String name, String option) {
+    int column = findColumn(name, option);
     if (column < 0) {
       throw new OptionException(
           option,
@@ -134,7 +138,7 @@ public final class SourceTable {
   }
 
   /** As in {@code column "id" of public.orders}. */
-  public String place(int column) {
+  public String describeColumn(int column) {
     return "column " + NameQuoting.quote(name(column)) + " of " + id;
   }
 
@@ -142,14 +146,14 @@ public final class SourceTable {
    * Null for a null. A value that is stored cannot be a bad record, for no other may be read in its
    * place.
    */
-  public @Nullable Object read(ResultSet row, int position, int column, ColumnReader cell)
+  public @Nullable Object read(ResultSet row, int position, int column, ColumnReader reader)
       throws SQLException {
     try {
-      Object stored = cell.getter().get(row, position);
-      return stored == null ? null : cell.readFunction().value().apply(stored);
+      Object stored = reader.getter().get(row, position);
+      return stored == null ? null : reader.readFunction().value().apply(stored);
     } catch (BadRecordException | ArithmeticException e) {
       throw new MisconfigurationException(
-          place(column)
+          describeColumn(column)
               + " holds a value that its Connect type cannot: "
               + e.getMessage()
               + ". Add it to "
@@ -164,14 +168,14 @@ public final class SourceTable {
   }
 
   /** A star would leave out columns that are hidden. */
-  private List<Facts> readFacts(Connection connection) throws SQLException {
+  private List<ResultColumn> readResultColumns(Connection connection) throws SQLException {
     String columns =
         id.isTable()
             ? IntStream.range(0, readable.table().columns().size())
-                .mapToObj(i -> cell(i).name())
+                .mapToObj(i -> reader(i).name())
                 .collect(joining(", "))
             : "*";
-    List<Facts> found = new ArrayList<>();
+    List<ResultColumn> found = new ArrayList<>();
     try (PreparedStatement statement =
             polling.prepare(
                 connection, "SELECT " + columns + " FROM " + readable.source() + " t WHERE 1 = 0");
@@ -179,7 +183,7 @@ public final class SourceTable {
       ResultSetMetaData shown = result.getMetaData();
       for (int i = 1; i <= shown.getColumnCount(); i++) {
         found.add(
-            new Facts(
+            new ResultColumn(
                 shown.getColumnLabel(i),
                 shown.getColumnTypeName(i),
                 shown.getPrecision(i),

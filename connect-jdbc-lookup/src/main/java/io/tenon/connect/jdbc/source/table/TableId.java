@@ -27,12 +27,12 @@ public record TableId(@Nullable String catalog, @Nullable String schema, String 
   }
 
   /** The schema, or where there is none the database. */
-  public @Nullable String space() {
+  public @Nullable String namespace() {
     return schema == null ? catalog : schema;
   }
 
   public TableName tableName() {
-    return new TableName(Stream.of(space(), name).filter(Objects::nonNull).toList());
+    return new TableName(Stream.of(namespace(), name).filter(Objects::nonNull).toList());
   }
 
   /** As in {@code public.orders}, with no quotes. */
@@ -51,7 +51,7 @@ public record TableId(@Nullable String catalog, @Nullable String schema, String 
   }
 
   /** Whether the name is this table's, with as many of its parts as it has. */
-  public boolean isCalled(TableName called, BiPredicate<String, String> equality) {
+  public boolean hasName(TableName called, BiPredicate<String, String> equality) {
     List<String> own = parts();
     int skipped = own.size() - called.parts().size();
     return skipped >= 0

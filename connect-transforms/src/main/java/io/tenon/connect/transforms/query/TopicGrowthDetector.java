@@ -18,10 +18,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
 
 /** Kafka does not tell that a topic once had fewer partitions, but the places of its keys do. */
-final class RepartitionDetector {
-  private static final Duration SAMPLE_LIMIT = Duration.ofSeconds(2);
+final class TopicGrowthDetector {
+  private static final Duration SAMPLE_TIMEOUT = Duration.ofSeconds(2);
 
-  private RepartitionDetector() {}
+  private TopicGrowthDetector() {}
 
   /** Whether Kafka's default partitioner would now put the record in another partition. */
   static boolean isElsewhereNow(ConsumerRecord<byte[], byte[]> record, int partitions) {
@@ -32,20 +32,20 @@ final class RepartitionDetector {
    * Whether the first records from these offsets on are where the default partitioner has put them,
    * some of them while the topic had fewer partitions.
    */
-  static boolean areShownBy(
+  static boolean showsGrowth(
       TopicAdmin.Topic topic,
       Map<TopicPartition, Long> from,
       ClientOptions client,
-      TopicAdmin brokers,
+      TopicAdmin admin,
       Clock clock) {
-    Map<TopicPartition, Long> ends = brokers.ends(from.keySet(), IsolationLevel.READ_COMMITTED);
+    Map<TopicPartition, Long> ends = admin.ends(from.keySet(), IsolationLevel.READ_COMMITTED);
     Set<TopicPartition> done = new HashSet<>(from.keySet());
     done.removeIf(each -> requireNonNull(from.get(each)) < requireNonNull(ends.get(each)));
     if (done.size() == from.size()) {
       return false;
     }
     boolean moved = false;
-    long deadline = clock.nanoTime() + SAMPLE_LIMIT.toNanos();
+    long deadline = clock.nanoTime() + SAMPLE_TIMEOUT.toNanos();
     try (PartitionReader reader = new PartitionReader(client, clock)) {
       reader.include(from, Map.of());
       while (done.size() < from.size() && clock.nanoTime() - deadline < 0) {

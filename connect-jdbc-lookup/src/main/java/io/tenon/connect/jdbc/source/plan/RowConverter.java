@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.source.read;
+package io.tenon.connect.jdbc.source.plan;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.record.StructShape;
@@ -35,13 +35,15 @@ public final class RowConverter {
             ? List.of()
             : named.isEmpty() ? table.primaryKey() : named;
     String name = table.id().isQuery() ? null : table.id().name();
-    Schema row = struct(table, options, name, IntStream.range(0, table.width()).boxed().toList());
+    Schema row =
+        struct(table, options, name, IntStream.range(0, table.columnCount()).boxed().toList());
     value = new StructShape(row);
     deletedColumn =
-        options.deletedColumn().isEmpty()
+        options.softDeleteColumn().isEmpty()
             ? -1
-            : table.find(options.deletedColumn(), RecordOptions.DELETED);
-    meansDeleted = deletedColumn < 0 ? mark -> false : deletion(table, options, deletedColumn);
+            : table.findColumn(options.softDeleteColumn(), RecordOptions.DELETED);
+    meansDeleted =
+        deletedColumn < 0 ? mark -> false : softDeleteTest(table, options, deletedColumn);
     if (keyColumns.isEmpty() && (deletedColumn >= 0 || options.reconcileMs() > 0)) {
       throw new OptionException(
           RecordOptions.KEYS,
@@ -118,7 +120,7 @@ public final class RowConverter {
             TableSelection.QUERY,
             "it has two columns " + NameQuoting.quote(table.name(column)) + "; rename one with AS");
       }
-      Schema optional = options.forms().cell(table, column).readFunction().schema();
+      Schema optional = options.columnTypes().reader(table, column).readFunction().schema();
       struct.field(
           table.name(column),
           table.isNullable(column) || !table.id().isTable()
@@ -128,16 +130,17 @@ public final class RowConverter {
     return struct.build();
   }
 
-  private static Predicate<Object> deletion(SourceTable table, RecordOptions options, int column) {
-    Schema schema = options.forms().cell(table, column).readFunction().schema();
-    if (!options.deletedValues().isEmpty()) {
+  private static Predicate<Object> softDeleteTest(
+      SourceTable table, RecordOptions options, int column) {
+    Schema schema = options.columnTypes().reader(table, column).readFunction().schema();
+    if (!options.softDeleteValues().isEmpty()) {
       Coercion text = Scalars.TEXT.from(schema);
       return mark ->
           options
-                  .deletedValues()
+                  .softDeleteValues()
                   .contains(((String) text.apply(mark)).strip().toLowerCase(Locale.ROOT))
               || (mark instanceof Boolean flag
-                  && options.deletedValues().contains(flag ? "1" : "0"));
+                  && options.softDeleteValues().contains(flag ? "1" : "0"));
     }
     return switch (ConnectType.of(table.readable().schema(column)).sqlType()) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, DOUBLE ->
@@ -146,9 +149,9 @@ public final class RowConverter {
       default ->
           throw new OptionException(
               RecordOptions.DELETED_VALUES,
-              table.place(column)
+              table.describeColumn(column)
                   + " is a "
-                  + table.facts(column).type()
+                  + table.resultColumn(column).type()
                   + "; list the values that mean deleted");
     };
   }

@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.source.read;
+package io.tenon.connect.jdbc.source.plan;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.time.Clock;
@@ -47,7 +47,7 @@ public record SourceEnvironment(
   }
 
   /** Whatever a query fails on, it is no record's fault. */
-  public <T extends @Nullable Object> T reading(
+  public <T extends @Nullable Object> T withTableContext(
       TableId table, Connection connection, ConnectionPool.Work<T> work) throws SQLException {
     try {
       return work.on(connection);

@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.source.read;
+package io.tenon.connect.jdbc.source.plan;
 
 import static java.util.stream.Collectors.joining;
 
@@ -25,7 +25,7 @@ public final class CursorCheck {
   public static void requireNone(List<CursorHazard> hazards, CursorOptions options) {
     for (CursorHazard hazard : hazards) {
       boolean delayHelps = hazard.kind() != CursorHazard.Kind.UNORDERED;
-      if (options.waits() && (!delayHelps || options.delay().isZero())) {
+      if (options.waitsForTransactions() && (!delayHelps || options.delay().isZero())) {
         throw new OptionException(
             CursorOptions.OPEN_TRANSACTIONS,
             "a row that commits late would be missed: "
@@ -44,31 +44,31 @@ public final class CursorCheck {
    * A server's zone is a good guess at its writers'. A wrong zone does harm if the writers' clocks
    * go back each year, if they are ahead of it, or if an option gives the time to start at.
    */
-  static void requireZone(Connection connection, ReadOrder order, SourceEnvironment context)
+  static void requireZone(Connection connection, ReadOrder order, SourceEnvironment environment)
       throws SQLException {
-    CursorOptions options = context.options().cursor();
+    CursorOptions options = environment.options().cursor();
     if (order.cursor() != Polling.Cursor.LOCAL_TIME || options.zoneStated()) {
       return;
     }
-    Polling.ServerZone server = context.polling().serverZone(connection).orElse(null);
+    Polling.ServerZone server = environment.polling().serverZone(connection).orElse(null);
     if (server == null) {
       return;
     }
     ZoneOffset assumed =
-        context
+        environment
             .options()
             .connection()
             .temporals()
             .zone()
             .getRules()
-            .getOffset(context.clock().instant());
+            .getOffset(environment.clock().instant());
     List<ZoneOffset> offsets = server.offsets().stream().distinct().toList();
     if (offsets.size() != 1
         || offsets.get(0).getTotalSeconds() > assumed.getTotalSeconds()
         || (options.initialMs() != null && !offsets.get(0).equals(assumed))) {
       throw new OptionException(
           CursorOptions.ZONE,
-          order.table().place(order.lead().column())
+          order.table().describeColumn(order.lead().column())
               + " has no zone and the server's is "
               + server.name()
               + ", so rows could be hours late or missed; set db.timezone to the zone in which"
@@ -82,22 +82,22 @@ public final class CursorCheck {
    * @param timeout zero for the session's own
    */
   public static void requireNoNull(
-      Connection connection, ReadOrder order, SourceEnvironment context, Duration timeout)
+      Connection connection, ReadOrder order, SourceEnvironment environment, Duration timeout)
       throws SQLException {
     List<ReadOrder.Part> parts =
-        order.parts().stream().filter(part -> mayBeNull(part, order.table(), context)).toList();
-    if (parts.isEmpty() || !context.options().cursor().refusesNullable()) {
+        order.parts().stream().filter(part -> mayBeNull(part, order.table(), environment)).toList();
+    if (parts.isEmpty() || !environment.options().cursor().refusesNullable()) {
       return;
     }
     String sql =
         parts.stream()
-            .map(part -> part.cell().name() + " IS NULL")
+            .map(part -> part.reader().name() + " IS NULL")
             .collect(
                 joining(
                     " OR ",
                     "SELECT 1 FROM " + order.table().readable().source() + " t WHERE ",
-                    context.polling().limit(1)));
-    try (PreparedStatement statement = context.polling().prepare(connection, sql)) {
+                    environment.polling().limit(1)));
+    try (PreparedStatement statement = environment.polling().prepare(connection, sql)) {
       statement.setMaxRows(1);
       if (!timeout.isZero()) {
         statement.setQueryTimeout((int) timeout.toSeconds());
@@ -120,9 +120,9 @@ public final class CursorCheck {
 
   /** A database that must convert its times gives a null for text that is no time. */
   private static boolean mayBeNull(
-      ReadOrder.Part part, SourceTable table, SourceEnvironment context) {
+      ReadOrder.Part part, SourceTable table, SourceEnvironment environment) {
     return !table.id().isTable()
-        || (part.isTime() && !context.polling().time("?").equals("?"))
+        || (part.isTime() && !environment.polling().time("?").equals("?"))
         || part.columns().stream().allMatch(table::isNullable);
   }
 }

@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.source.read;
+package io.tenon.connect.jdbc.source.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -52,7 +52,7 @@ public final class KeyText {
   }
 
   /** One value, before it is encoded. */
-  static String plain(Object value) {
+  public static String plain(Object value) {
     if (value instanceof byte[] bytes) {
       return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
     } else if (value instanceof BigDecimal decimal) {

@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.source.read;
+package io.tenon.connect.jdbc.source.plan;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.MisconfigurationException;
@@ -9,6 +9,8 @@ import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.source.config.SourceOptions;
+import io.tenon.connect.jdbc.source.offset.SampledColumns;
+import io.tenon.connect.jdbc.source.read.PageReader;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.sql.Connection;
@@ -32,22 +34,22 @@ public record TablePlan(
     SourceTable table,
     String topic,
     ReadOrder order,
-    RowConverter records,
+    RowConverter converter,
     SampledColumns sampled,
     @Nullable CursorOrigin origin,
     List<String> warnings) {
   private static final int TRIES = 3;
 
   /** Empty if the table is gone. Throws {@link OptionException}. */
-  public static Optional<TablePlan> of(Connection connection, TableId id, SourceEnvironment context)
-      throws SQLException {
+  public static Optional<TablePlan> of(
+      Connection connection, TableId id, SourceEnvironment environment) throws SQLException {
     try {
       for (int tries = 0; tries < TRIES; tries++) {
-        ReadableTable readable = describe(connection, id, context);
+        ReadableTable readable = describe(connection, id, environment);
         if (readable == null) {
           return Optional.empty();
         }
-        TablePlan plan = unlessAltered(connection, id, readable, context);
+        TablePlan plan = unlessAltered(connection, id, readable, environment);
         if (plan != null) {
           return Optional.of(plan);
         }
@@ -55,28 +57,28 @@ public record TablePlan(
       throw new OutageException("the columns of " + id + " keep changing", null);
     } catch (MisconfigurationException e) {
       throw new OptionException(
-          context.options().tables().option(), "cannot read " + id + ": " + e.getMessage());
+          environment.options().tables().option(), "cannot read " + id + ": " + e.getMessage());
     }
   }
 
   private static @Nullable ReadableTable describe(
-      Connection connection, TableId id, SourceEnvironment context) throws SQLException {
-    SourceOptions options = context.options();
+      Connection connection, TableId id, SourceEnvironment environment) throws SQLException {
+    SourceOptions options = environment.options();
     Temporals temporals = options.connection().temporals();
     return id.isQuery()
-        ? context.dialect().readableQuery(connection, options.tables().query(), temporals)
-        : context.dialect().readableTable(connection, id.tableName(), temporals);
+        ? environment.dialect().readableQuery(connection, options.tables().query(), temporals)
+        : environment.dialect().readableTable(connection, id.tableName(), temporals);
   }
 
   /** Planning takes several queries, and an ALTER or a DROP can come between any two. */
   private static @Nullable TablePlan unlessAltered(
-      Connection connection, TableId id, ReadableTable readable, SourceEnvironment context)
+      Connection connection, TableId id, ReadableTable readable, SourceEnvironment environment)
       throws SQLException {
     try {
-      SourceTable table = new SourceTable(connection, id, readable, context.polling());
-      return table.isConsistent() ? of(connection, table, context) : null;
+      SourceTable table = new SourceTable(connection, id, readable, environment.polling());
+      return table.isConsistent() ? of(connection, table, environment) : null;
     } catch (SQLException e) {
-      if (context.isOutage(e)
+      if (environment.isOutage(e)
           || id.isQuery()
           || readable.table().version().equals(readable.version(connection))) {
         throw e;
@@ -85,30 +87,30 @@ public record TablePlan(
     }
   }
 
-  private static TablePlan of(Connection connection, SourceTable table, SourceEnvironment context)
-      throws SQLException {
-    SourceOptions options = context.options();
-    ReadOrder order = ReadOrder.of(table, context);
+  private static TablePlan of(
+      Connection connection, SourceTable table, SourceEnvironment environment) throws SQLException {
+    SourceOptions options = environment.options();
+    ReadOrder order = ReadOrder.of(table, environment);
     RowConverter records = new RowConverter(table, options.records());
     CursorOrigin origin = null;
     List<String> warnings = new ArrayList<>();
     if (!options.cursor().isBulk()) {
-      origin = context.polling().origin(connection, cursorColumn(order));
+      origin = environment.polling().origin(connection, cursorColumn(order));
       CursorCheck.requireNone(origin.hazards(), options.cursor());
-      CursorCheck.requireZone(connection, order, context);
+      CursorCheck.requireZone(connection, order, environment);
       if (table.id().isTable() && !isIndexed(connection, order)) {
         warnings.add(
             "no index starts with the cursor of "
                 + table
                 + ", so each poll reads all of the table; create one on "
-                + order.lead().cell().name().replaceAll("\\bt\\.", ""));
+                + order.lead().reader().name().replaceAll("\\bt\\.", ""));
       }
     }
-    if (!options.records().deletedColumn().isEmpty() && !records.marksDeletes()) {
+    if (!options.records().softDeleteColumn().isEmpty() && !records.marksDeletes()) {
       warnings.add(
           table
               + " has no column "
-              + options.records().deletedColumn()
+              + options.records().softDeleteColumn()
               + ", so none of its rows becomes a tombstone for it");
     }
     return new TablePlan(
@@ -116,7 +118,7 @@ public record TablePlan(
         options.tables().topic(table.id()),
         order,
         records,
-        new SampledColumns(order, options.records().forms()),
+        new SampledColumns(order, options.records().columnTypes()),
         origin,
         warnings);
   }
@@ -130,7 +132,7 @@ public record TablePlan(
         table.id().isTable(),
         column,
         order.cursor(),
-        table.facts(column).numbered());
+        table.resultColumn(column).autoIncrement());
   }
 
   /** Not for {@code bulk} mode. */
@@ -140,28 +142,28 @@ public record TablePlan(
 
   /** The names of the key's columns, with commas between them. */
   public String keyNames() {
-    return records.keyColumns().stream().map(table::name).collect(Collectors.joining(","));
+    return converter.keyColumns().stream().map(table::name).collect(Collectors.joining(","));
   }
 
   public Polling.Cursor cursor() {
     return order.cursor();
   }
 
-  public PageReader rows(SourceEnvironment context) {
+  public PageReader rows(SourceEnvironment environment) {
     return new PageReader(
-        context,
+        environment,
         order,
-        IntStream.range(0, table.width()).boxed().toList(),
-        context.options().pages().suffix());
+        IntStream.range(0, table.columnCount()).boxed().toList(),
+        environment.options().pages().suffix());
   }
 
   /** Pages of another order could pass over a row that moves in it. */
-  public PageReader keys(SourceEnvironment context) {
-    boolean primary = Set.copyOf(records.keyColumns()).equals(Set.copyOf(table.primaryKey()));
+  public PageReader keys(SourceEnvironment environment) {
+    boolean primary = Set.copyOf(converter.keyColumns()).equals(Set.copyOf(table.primaryKey()));
     return new PageReader(
-        context,
+        environment,
         primary ? ReadOrder.byKey(table) : ReadOrder.none(table),
-        records.keyColumns(),
+        converter.keyColumns(),
         "");
   }
 
@@ -169,7 +171,7 @@ public record TablePlan(
   private static boolean isIndexed(Connection connection, ReadOrder order) throws SQLException {
     SourceTable table = order.table();
     int column = order.lead().column();
-    boolean plain = order.lead().cell().name().equals(table.cell(column).name());
+    boolean plain = order.lead().reader().name().equals(table.reader(column).name());
     TableId id = table.id();
     List<String> names = table.readable().table().columnNames();
     return (plain && table.primaryKey().indexOf(column) == 0)

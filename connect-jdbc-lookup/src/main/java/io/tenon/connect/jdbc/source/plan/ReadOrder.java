@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.source.read;
+package io.tenon.connect.jdbc.source.plan;
 
 import static java.util.stream.Collectors.joining;
 
@@ -47,10 +47,10 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
    * One part of a position.
    *
    * @param columns several only for times
-   * @param cell gives a position's value
+   * @param reader gives a position's value
    * @param parameter stands for such a value in a statement
    */
-  public record Part(Kind kind, List<Integer> columns, ColumnReader cell, String parameter) {
+  public record Part(Kind kind, List<Integer> columns, ColumnReader reader, String parameter) {
     public int column() {
       return columns.get(0);
     }
@@ -61,16 +61,16 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
   }
 
   /** With no parts if the table must be read in one query. */
-  static ReadOrder of(SourceTable table, SourceEnvironment context) {
-    CursorOptions options = context.options().cursor();
+  static ReadOrder of(SourceTable table, SourceEnvironment environment) {
+    CursorOptions options = environment.options().cursor();
     List<Part> parts = new ArrayList<>();
     if (options.byTime()) {
-      parts.add(checked(time(table, context), table, options, options.times()));
+      parts.add(requireNotNullable(time(table, environment), table, options, options.times()));
     }
     if (options.byId()) {
-      parts.add(checked(id(table, options.ids()), table, options, options.ids()));
+      parts.add(requireNotNullable(id(table, options.ids()), table, options, options.ids()));
     }
-    return options.isBulk() && !context.options().pages().suffix().isEmpty()
+    return options.isBulk() && !environment.options().pages().suffix().isEmpty()
         ? none(table)
         : withKey(table, parts);
   }
@@ -125,7 +125,7 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
     }
     Set<Integer> covered =
         cursor.stream()
-            .filter(part -> part.cell.name().equals(table.cell(part.column()).name()))
+            .filter(part -> part.reader.name().equals(table.reader(part.column()).name()))
             .map(Part::column)
             .collect(Collectors.toSet());
     if (table.readable().table().uniqueKeys().stream().anyMatch(covered::containsAll)) {
@@ -133,7 +133,7 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
     }
     List<Integer> rest =
         table.primaryKey().stream().filter(column -> !covered.contains(column)).toList();
-    if (rest.isEmpty() || !rest.stream().allMatch(column -> table.cell(column).ordered())) {
+    if (rest.isEmpty() || !rest.stream().allMatch(column -> table.reader(column).ordered())) {
       return new ReadOrder(table, cursor, false);
     }
     return new ReadOrder(
@@ -142,22 +142,22 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
         true);
   }
 
-  private static Part time(SourceTable table, SourceEnvironment context) {
-    ColumnSelection choice = context.options().cursor().times();
-    List<Integer> columns = choice.in(table);
+  private static Part time(SourceTable table, SourceEnvironment environment) {
+    ColumnSelection selection = environment.options().cursor().times();
+    List<Integer> columns = selection.in(table);
     if (columns.isEmpty()) {
-      throw new OptionException(choice.option(), "none of its patterns matches " + table);
+      throw new OptionException(selection.option(), "none of its patterns matches " + table);
     }
-    ColumnReader first = table.cell(columns.get(0));
+    ColumnReader first = table.reader(columns.get(0));
     ConnectType type = ConnectType.logicalOf(first.readFunction().schema());
     for (int column : columns) {
       if ((type != ConnectType.MICRO_TIMESTAMP && type != ConnectType.ZONED_TIMESTAMP)
           || ConnectType.logicalOf(table.readable().schema(column)) != type) {
         throw new OptionException(
-            choice.option(),
-            table.place(column)
+            selection.option(),
+            table.describeColumn(column)
                 + " is a "
-                + table.facts(column).type()
+                + table.resultColumn(column).type()
                 + "; a cursor takes timestamps, all with a zone or all without");
       }
     }
@@ -165,10 +165,12 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
         columns.stream()
             .map(
                 column ->
-                    context.polling().storedTime(table.cell(column).name(), table.name(column)))
+                    environment
+                        .polling()
+                        .storedTime(table.reader(column).name(), table.name(column)))
             .collect(joining(", "));
     String expression = columns.size() > 1 ? "COALESCE(" + times + ")" : times;
-    Temporals temporals = context.options().connection().temporals();
+    Temporals temporals = environment.options().connection().temporals();
     boolean zoned = type == ConnectType.ZONED_TIMESTAMP;
     ReadFunction position =
         new ReadFunction(
@@ -178,21 +180,21 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
         zoned ? Kind.TIME : Kind.LOCAL_TIME,
         columns,
         new ColumnReader(expression, expression, position, first.getter(), true),
-        context.polling().time("?"));
+        environment.polling().time("?"));
   }
 
-  private static Part id(SourceTable table, ColumnSelection choice) {
+  private static Part id(SourceTable table, ColumnSelection selection) {
     List<Integer> columns =
-        choice.isEmpty()
-            ? IntStream.range(0, table.width())
-                .filter(column -> table.facts(column).numbered())
+        selection.isEmpty()
+            ? IntStream.range(0, table.columnCount())
+                .filter(column -> table.resultColumn(column).autoIncrement())
                 .boxed()
                 .toList()
-            : choice.in(table);
+            : selection.in(table);
     if (columns.size() != 1) {
       throw new OptionException(
-          choice.option(),
-          choice.isEmpty()
+          selection.option(),
+          selection.isEmpty()
               ? table
                   + " has "
                   + (columns.isEmpty() ? "no column" : "several columns")
@@ -200,13 +202,13 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
               : "it must give one column for " + table + ", and gives " + columns.size());
     } else if (!SourceTable.isWhole(table.readable().schema(columns.get(0)))) {
       throw new OptionException(
-          choice.option(),
-          table.place(columns.get(0))
+          selection.option(),
+          table.describeColumn(columns.get(0))
               + " is a "
-              + table.facts(columns.get(0)).type()
+              + table.resultColumn(columns.get(0)).type()
               + ", and must hold whole numbers");
     }
-    String name = table.cell(columns.get(0)).name();
+    String name = table.reader(columns.get(0)).name();
     return new Part(
         Kind.ID,
         columns,
@@ -215,14 +217,14 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
   }
 
   private static Part key(SourceTable table, int column) {
-    ColumnReader cell = table.cell(column);
-    Schema schema = cell.readFunction().schema();
+    ColumnReader reader = table.reader(column);
+    Schema schema = reader.readFunction().schema();
     Coercion text = Scalars.TEXT.from(schema);
     ReadFunction position =
         new ReadFunction(
             schema,
             stored -> {
-              Object value = cell.readFunction().value().apply(stored);
+              Object value = reader.readFunction().value().apply(stored);
               if (value instanceof byte[] bytes) {
                 return Base64.getEncoder().encodeToString(bytes);
               }
@@ -233,20 +235,20 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
     return new Part(
         Kind.KEY,
         List.of(column),
-        new ColumnReader(cell.name(), cell.selected(), position, cell.getter(), true),
+        new ColumnReader(reader.name(), reader.selected(), position, reader.getter(), true),
         "?");
   }
 
   /** A view does not show whether its columns may be null. */
-  private static Part checked(
-      Part part, SourceTable table, CursorOptions options, ColumnSelection choice) {
+  private static Part requireNotNullable(
+      Part part, SourceTable table, CursorOptions options, ColumnSelection selection) {
     if (options.refusesNullable()
         && table.id().isTable()
         && part.columns.stream()
             .allMatch(column -> table.isNullable(column) && !table.primaryKey().contains(column))) {
       throw new OptionException(
-          choice.option(),
-          table.place(part.column())
+          selection.option(),
+          table.describeColumn(part.column())
               + " may be null, and such a row is never read; make it NOT NULL, or set "
               + CursorOptions.NON_NULL
               + "=false");

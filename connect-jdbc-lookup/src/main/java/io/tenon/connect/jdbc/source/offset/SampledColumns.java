@@ -1,9 +1,11 @@
-package io.tenon.connect.jdbc.source.read;
+package io.tenon.connect.jdbc.source.offset;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.jdbc.source.config.ColumnTypeOptions;
+import io.tenon.connect.jdbc.source.plan.ReadOrder;
+import io.tenon.connect.jdbc.source.table.KeyText;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +23,7 @@ public final class SampledColumns {
   /** The checksum of a null, and of no other value. */
   public static final int NULL = 0;
 
-  private static final int MOST = 16;
+  private static final int MAX = 16;
   private static final Set<ConnectType> STAMPS =
       Set.of(ConnectType.MICRO_TIMESTAMP, ConnectType.ZONED_TIMESTAMP, ConnectType.UUID);
 
@@ -30,25 +32,28 @@ public final class SampledColumns {
   private final int[] signatures;
   private final boolean[] stamps;
 
-  SampledColumns(ReadOrder order, ColumnTypeOptions forms) {
+  public SampledColumns(ReadOrder order, ColumnTypeOptions columnTypes) {
     SourceTable table = order.table();
     List<Integer> position =
         order.parts().stream().flatMap(part -> part.columns().stream()).distinct().toList();
     // A view or a query may add the time of the reading, which would make every row look new.
     Stream<Integer> others =
-        IntStream.range(0, table.width())
+        IntStream.range(0, table.columnCount())
             .filter(
                 column ->
                     table.id().isTable()
-                        || !table.facts(column).type().matches("(?i).*(time|date|interval).*"))
+                        || !table
+                            .resultColumn(column)
+                            .type()
+                            .matches("(?i).*(time|date|interval).*"))
             .boxed();
-    columns = Stream.concat(position.stream(), others).distinct().limit(MOST).toList();
-    ofPosition = Math.min(MOST, position.size());
+    columns = Stream.concat(position.stream(), others).distinct().limit(MAX).toList();
+    ofPosition = Math.min(MAX, position.size());
     signatures = new int[columns.size()];
     stamps = new boolean[columns.size()];
     for (int i = 0; i < signatures.length; i++) {
       int column = columns.get(i);
-      Schema schema = forms.cell(table, column).readFunction().schema();
+      Schema schema = columnTypes.reader(table, column).readFunction().schema();
       String type =
           SourceTable.isWhole(schema) && schema.name() == null
               ? "INT"

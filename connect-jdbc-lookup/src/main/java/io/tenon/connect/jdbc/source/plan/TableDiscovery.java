@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.source.read;
+package io.tenon.connect.jdbc.source.plan;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.Spelling;
@@ -29,28 +29,28 @@ public record TableDiscovery(List<TableId> tables, List<String> missing) {
   private static final Pattern SYSTEM =
       Pattern.compile("(?i)information_schema|pg_catalog|performance_schema|mysql|sys");
 
-  public static TableDiscovery of(Connection connection, TableSelection choice)
+  public static TableDiscovery of(Connection connection, TableSelection selection)
       throws SQLException {
-    if (!choice.query().isEmpty()) {
+    if (!selection.query().isEmpty()) {
       return new TableDiscovery(List.of(TableId.QUERY), List.of());
     }
-    List<TableId> all = list(connection, choice);
+    List<TableId> all = list(connection, selection);
     List<TableId> typed =
-        all.stream().filter(table -> choice.types().contains(table.type())).toList();
-    String home = choice.catalog() == null ? connection.getCatalog() : null;
+        all.stream().filter(table -> selection.types().contains(table.type())).toList();
+    String home = selection.catalog() == null ? connection.getCatalog() : null;
     Predicate<TableId> atHome =
         table -> home == null || home.equals(table.catalog()) || table.catalog() == null;
     List<String> missing = new ArrayList<>();
     Set<TableId> chosen = new TreeSet<>(Comparator.comparing(TableId::qualified));
-    for (TableName name : choice.whitelist()) {
-      List<TableId> found = called(name, typed, atHome);
+    for (TableName name : selection.whitelist()) {
+      List<TableId> found = named(name, typed, atHome);
       chosen.addAll(found);
       if (found.isEmpty()) {
         missing.add(whyMissing(name, all, atHome));
       }
     }
-    List<TableId> ordinary = typed.stream().filter(table -> !choice.isState(table)).toList();
-    for (Pattern pattern : choice.included()) {
+    List<TableId> ordinary = typed.stream().filter(table -> !selection.isState(table)).toList();
+    for (Pattern pattern : selection.included()) {
       List<TableId> found = ordinary.stream().filter(table -> table.matches(pattern)).toList();
       chosen.addAll(found);
       if (found.isEmpty()) {
@@ -58,28 +58,28 @@ public record TableDiscovery(List<TableId> tables, List<String> missing) {
             "no schema.table of the kinds in " + TableSelection.TYPES + " matches " + pattern);
       }
     }
-    if (choice.whitelist().isEmpty() && choice.included().isEmpty()) {
+    if (selection.whitelist().isEmpty() && selection.included().isEmpty()) {
       ordinary.stream().filter(atHome).forEach(chosen::add);
     }
-    choice.blacklist().forEach(name -> called(name, typed, atHome).forEach(chosen::remove));
-    choice.excluded().forEach(pattern -> chosen.removeIf(table -> table.matches(pattern)));
-    requireOwnTopics(chosen, choice);
+    selection.blacklist().forEach(name -> named(name, typed, atHome).forEach(chosen::remove));
+    selection.excluded().forEach(pattern -> chosen.removeIf(table -> table.matches(pattern)));
+    requireOwnTopics(chosen, selection);
     return new TableDiscovery(List.copyOf(chosen), missing);
   }
 
   /** On a server of databases with no schemas, a name or a pattern may reach into any of them. */
-  public static List<TableId> list(Connection connection, TableSelection choice)
+  public static List<TableId> list(Connection connection, TableSelection selection)
       throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
     boolean schemas = server.supportsSchemasInTableDefinitions();
     String catalog =
-        choice.catalog() == null && (schemas || !choice.qualifies())
+        selection.catalog() == null && (schemas || !selection.qualifies())
             ? connection.getCatalog()
-            : choice.catalog();
+            : selection.catalog();
     String schema =
-        choice.schemaPattern() == null && !choice.qualifies()
+        selection.schemaPattern() == null && !selection.qualifies()
             ? connection.getSchema()
-            : choice.schemaPattern();
+            : selection.schemaPattern();
     List<TableId> tables =
         Queries.rows(
             server.getTables(catalog, schema, "%", null),
@@ -94,27 +94,27 @@ public record TableDiscovery(List<TableId> tables, List<String> missing) {
                       .replace("BASE ", ""));
             });
     return tables.stream()
-        .filter(table -> !SYSTEM.matcher(String.valueOf(table.space())).matches())
+        .filter(table -> !SYSTEM.matcher(String.valueOf(table.namespace())).matches())
         .toList();
   }
 
   /** Exactly, or else in any letter case. */
-  private static List<TableId> called(
+  private static List<TableId> named(
       TableName name, List<TableId> tables, Predicate<TableId> atHome) {
     List<TableId> near =
         tables.stream()
             .filter(
                 table ->
-                    table.isCalled(name, String::equalsIgnoreCase)
+                    table.hasName(name, String::equalsIgnoreCase)
                         && (name.parts().size() > 1 || atHome.test(table)))
             .toList();
     List<TableId> exact =
-        near.stream().filter(table -> table.isCalled(name, String::equals)).toList();
+        near.stream().filter(table -> table.hasName(name, String::equals)).toList();
     return exact.isEmpty() ? near : exact;
   }
 
   private static String whyMissing(TableName name, List<TableId> all, Predicate<TableId> atHome) {
-    List<TableId> others = called(name, all, atHome);
+    List<TableId> others = named(name, all, atHome);
     return others.isEmpty()
         ? "there is no table "
             + name
@@ -123,13 +123,13 @@ public record TableDiscovery(List<TableId> tables, List<String> missing) {
         : name + " is a " + others.get(0).type() + "; add that to " + TableSelection.TYPES;
   }
 
-  private static void requireOwnTopics(Set<TableId> tables, TableSelection choice) {
+  private static void requireOwnTopics(Set<TableId> tables, TableSelection selection) {
     Map<String, TableId> byName = new HashMap<>();
     for (TableId table : tables) {
       TableId other = byName.put(table.name(), table);
       if (other != null) {
         throw new OptionException(
-            choice.option(),
+            selection.option(),
             other
                 + " and "
                 + table

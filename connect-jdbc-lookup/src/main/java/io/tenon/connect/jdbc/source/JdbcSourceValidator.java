@@ -18,6 +18,7 @@ import io.tenon.connect.jdbc.source.plan.CursorCheck;
 import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
 import io.tenon.connect.jdbc.source.plan.TableDiscovery;
 import io.tenon.connect.jdbc.source.plan.TablePlan;
+import io.tenon.connect.jdbc.source.read.PageReader;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -134,9 +135,10 @@ public final class JdbcSourceValidator {
   private static void checkSuffix(
       Connection connection, TablePlan plan, SourceEnvironment environment) {
     try {
-      plan.rows(environment).dryRun(connection);
+      PageReader.ofRows(plan, environment).dryRun(connection);
     } catch (SQLException e) {
-      throw new OptionException(PageOptions.SUFFIX, environment.dialect().errorClassifier().explain(e));
+      throw new OptionException(
+          PageOptions.SUFFIX, environment.dialect().errorClassifier().explain(e));
     }
   }
 

@@ -28,6 +28,7 @@ final class PageEmitter {
   private final @Nullable KnownKeys knownKeys;
   private TablePlan plan;
   private SourceOffsets offsets;
+  private SampledColumns sampled;
   private TableFingerprint fingerprint;
   private @Nullable Map<String, ?> offset;
   private @Nullable Map<String, ?> sentOffset;
@@ -52,6 +53,7 @@ final class PageEmitter {
     partition = SourceOffsets.partitions(plan.table().id(), offset == null).get(0);
     offsets =
         new SourceOffsets(plan.order(), environment.options().connection().temporals().zone());
+    sampled = new SampledColumns(plan.order(), environment.options().records().columnTypes());
     fingerprint =
         TableFingerprint.of(offset == null ? Map.of() : offset, position())
             .updatedFor(plan, environment.options().records());
@@ -63,6 +65,7 @@ final class PageEmitter {
     plan = next;
     offsets =
         new SourceOffsets(next.order(), environment.options().connection().temporals().zone());
+    sampled = new SampledColumns(next.order(), environment.options().records().columnTypes());
   }
 
   /** Empty before the first row, and in {@code bulk} mode. */
@@ -139,7 +142,7 @@ final class PageEmitter {
    */
   private Map<String, Object> deferred(List<Object> position) {
     SourceOffsets format = offsets;
-    SampledColumns columns = plan.sampled();
+    SampledColumns columns = sampled;
     TableFingerprint before = fingerprint;
     List<@Nullable Object[]> rows = batchRows;
     int count = rows.size();
@@ -184,8 +187,7 @@ final class PageEmitter {
       // Working the last offset out lets go of the batch's rows.
       offset = new HashMap<>(offset);
       fingerprint =
-          fingerprint.with(
-              fingerprint.identity(), fingerprint.sample().after(plan.sampled(), batchRows));
+          fingerprint.with(fingerprint.identity(), fingerprint.sample().after(sampled, batchRows));
     }
     recordEmitter.send(plan.table().id(), batch, sentOffset, undelivered);
     sentOffset = offset;

@@ -57,8 +57,11 @@ public final class SourceLoop implements Handover.Work {
     this.offsetStore = stored;
     recordEmitter = new RecordEmitter(config, handover, metrics);
     database =
-        new SourceConnection(connector + "-" + TaskConfigs.number(config), environment, metrics);
-    monitor = new OpenTransactionMonitor(environment, database, metrics);
+        new SourceConnection(
+            connector + "-" + TaskConfigs.number(config), environment, metrics.retries::increment);
+    monitor =
+        new OpenTransactionMonitor(
+            environment.options(), environment.clock(), database::openTransactions, metrics.heldMs);
   }
 
   @Override

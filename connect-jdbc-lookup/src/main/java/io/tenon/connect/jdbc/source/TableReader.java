@@ -4,6 +4,7 @@ import io.tenon.connect.jdbc.dialect.OpenTransactions;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.source.cursor.CursorUpperBound;
+import io.tenon.connect.jdbc.source.cursor.OpenTransactionMonitor;
 import io.tenon.connect.jdbc.source.deletes.KnownKeys;
 import io.tenon.connect.jdbc.source.plan.ReadOrder;
 import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
@@ -26,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Follows one table, a query at a time, so that a task's tables take turns. */
-public final class TableReader {
+final class TableReader implements OpenTransactionMonitor.PolledTable {
   private static final Logger LOG = LoggerFactory.getLogger(TableReader.class);
 
   /** By then the worker has stored the table's last offset, from which a new reader can start. */
@@ -67,20 +68,23 @@ public final class TableReader {
             ? null
             : new CursorGuard(environment, database, metrics, pageEmitter, plan, resumed);
     bound = new CursorUpperBound(environment.options());
-    rowReader = plan.rows(environment);
-    keyReader = plan.keys(environment);
+    rowReader = PageReader.ofRows(plan, environment);
+    keyReader = PageReader.ofKeys(plan, environment);
     reconcileAt = environment.clock().nanoTime();
     plan.warnings().forEach(TableReader::warn);
   }
 
-  public TablePlan plan() {
-    return plan;
+  @Override
+  public Polling.Cursor cursor() {
+    return plan.cursor();
   }
 
+  @Override
   public CursorUpperBound bound() {
     return bound;
   }
 
+  @Override
   public boolean isReading() {
     return !missing && rowReader.isReading();
   }
@@ -98,8 +102,8 @@ public final class TableReader {
     }
   }
 
-  /** The first half of a poll, before the server's activity is looked at. */
-  public void look() {
+  @Override
+  public void beginPoll() {
     highest = null;
     if (missing || rowReader.isReading()) {
       return;
@@ -121,10 +125,7 @@ public final class TableReader {
     }
   }
 
-  /**
-   * The second half of a poll; or, if it is not {@code polling}, one more look at what the cursor
-   * waits for.
-   */
+  @Override
   public void observe(OpenTransactions transactions, boolean polling) {
     if (missing || guard == null || !guard.hasRun()) {
       return;
@@ -140,12 +141,12 @@ public final class TableReader {
     }
   }
 
-  /** Rows that were written since the last look at the clock may have times from this one on. */
+  @Override
   public void clockSteppedBack(Instant earliest) {
     if (guard != null && plan.cursor() != Polling.Cursor.ID) {
       guard.clockSteppedBack(earliest);
       bound = new CursorUpperBound(environment.options());
-      rowReader = plan.rows(environment);
+      rowReader = PageReader.ofRows(plan, environment);
     }
   }
 
@@ -190,7 +191,7 @@ public final class TableReader {
       if (guard != null && knownKeys.foundNone()) {
         guard.rewindToStart();
         bound = new CursorUpperBound(environment.options());
-        rowReader = plan.rows(environment);
+        rowReader = PageReader.ofRows(plan, environment);
       }
       pageEmitter.sendTombstones(knownKeys);
       reconcileAt =
@@ -249,8 +250,8 @@ public final class TableReader {
         .forEach(TableReader::warn);
     boolean reading = rowReader.isReading();
     plan = next;
-    rowReader = next.rows(environment);
-    keyReader = next.keys(environment);
+    rowReader = PageReader.ofRows(next, environment);
+    keyReader = PageReader.ofKeys(next, environment);
     if (reading) {
       resume();
     }

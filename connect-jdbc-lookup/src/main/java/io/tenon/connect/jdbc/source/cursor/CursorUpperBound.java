@@ -42,7 +42,8 @@ public final class CursorUpperBound {
   public void propose(
       Polling.Cursor cursor, @Nullable Object highest, OpenTransactions transactions) {
     if (cursor != Polling.Cursor.ID) {
-      timeWatermark.propose(transactions.completeBefore().minus(options.delay()), transactions.completeBefore());
+      timeWatermark.propose(
+          transactions.completeBefore().minus(options.delay()), transactions.completeBefore());
     }
     if (highest != null) {
       valueWatermark.propose(

@@ -1,121 +1,147 @@
 package io.tenon.connect.jdbc.source.cursor;
 
-import io.tenon.connect.core.config.OptionException;
-import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.jdbc.dialect.CursorHazard;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.dialect.OpenTransactions;
 import io.tenon.connect.jdbc.dialect.Polling;
-import io.tenon.connect.jdbc.source.SourceMetrics;
-import io.tenon.connect.jdbc.source.TableReader;
-import io.tenon.connect.jdbc.source.config.CursorOptions;
-import io.tenon.connect.jdbc.source.plan.CursorCheck;
-import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
-import io.tenon.connect.jdbc.source.read.SourceConnection;
+import io.tenon.connect.jdbc.source.config.SourceOptions;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Times a task's polls, and looks at the server's open transactions once for all its tables. */
+/**
+ * Schedules the polls of a task's tables. Each poll asks the server for its open transactions once,
+ * and passes the answer to every table.
+ *
+ * <p>Most transactions are short, so a table that waits for one need not wait for the next poll:
+ * the monitor asks again after 150 ms, and doubles that pause each time. Only the source's thread
+ * uses the monitor.
+ */
 public final class OpenTransactionMonitor {
   private static final Logger LOG = LoggerFactory.getLogger(OpenTransactionMonitor.class);
   private static final long FIRST_RECHECK_MS = 150;
-  private static final Duration WORTH_TELLING = Duration.ofSeconds(2);
-  private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
+  private static final Duration WARN_AFTER = Duration.ofSeconds(2);
+  private static final long WARNING_INTERVAL_MS = 60_000;
 
-  private final SourceEnvironment environment;
-  private final SourceConnection database;
-  private final SourceMetrics metrics;
-  private final ClockRegressionDetector clockSteps = new ClockRegressionDetector();
+  private final SourceOptions options;
+  private final Clock clock;
+  private final Function<Polling.Cursor, OpenTransactions> server;
+  private final AtomicLong heldMs;
+  private final ClockRegressionDetector regressions = new ClockRegressionDetector();
   private long pollAt;
   private long recheckAt;
   private long recheckMs;
   private long quietUntil;
 
+  /** A table whose polls the monitor schedules. */
+  public interface PolledTable {
+    Polling.Cursor cursor();
+
+    CursorUpperBound bound();
+
+    /** Whether the table has pages left to read from an earlier poll. */
+    boolean isReading();
+
+    /** The first half of a poll, which runs before the server is asked for its transactions. */
+    void beginPoll();
+
+    /**
+     * The second half of a poll if {@code polling} is true, and otherwise a recheck of the
+     * transactions that the table's bound waits for.
+     */
+    void observe(OpenTransactions transactions, boolean polling);
+
+    /** Rows that were written since the last check may have times as early as {@code earliest}. */
+    void clockSteppedBack(Instant earliest);
+  }
+
+  /**
+   * Makes the first poll due at once.
+   *
+   * @param server returns the open transactions that matter to a cursor of the given kind
+   * @param heldMs the gauge of the longest time for which a transaction has held a cursor back
+   */
   public OpenTransactionMonitor(
-      SourceEnvironment environment, SourceConnection database, SourceMetrics metrics) {
-    this.environment = environment;
-    this.database = database;
-    this.metrics = metrics;
-    pollAt = environment.clock().nanoTime();
+      SourceOptions options,
+      Clock clock,
+      Function<Polling.Cursor, OpenTransactions> server,
+      AtomicLong heldMs) {
+    this.options = options;
+    this.clock = clock;
+    this.server = server;
+    this.heldMs = heldMs;
+    pollAt = clock.nanoTime();
     recheckAt = pollAt;
     quietUntil = pollAt;
   }
 
-  /** A new table does not wait for the next poll. */
+  /**
+   * Makes a poll due now, for the sake of a new table. In {@code bulk} mode it does nothing, since
+   * that poll would send every other table again.
+   */
   public void pollSoon() {
-    pollAt = environment.options().cursor().isBulk() ? pollAt : environment.clock().nanoTime();
+    if (!options.cursor().isBulk()) {
+      pollAt = clock.nanoTime();
+    }
   }
 
-  /**
-   * Between polls, a cursor that waits for a short transaction looks again soon, and then less
-   * often.
-   */
-  public void tick(Collection<TableReader> readers) {
-    boolean bulk = environment.options().cursor().isBulk();
-    boolean polling = environment.clock().nanoTime() - pollAt >= 0;
-    if (bulk && readers.stream().anyMatch(TableReader::isReading)) {
-      pollAt = after(environment.options().pages().pollMs());
+  /** Runs a poll or a recheck, if one is due. */
+  public void tick(Collection<? extends PolledTable> tables) {
+    boolean bulk = options.cursor().isBulk();
+    if (bulk && tables.stream().anyMatch(PolledTable::isReading)) {
+      // In bulk mode, the poll interval starts when the last table has been read.
+      pollAt = after(options.pages().pollMs());
       return;
-    } else if (polling) {
-      readers.forEach(TableReader::look);
     }
-    if (!bulk
-        && !readers.isEmpty()
-        && (polling
-            || (environment.clock().nanoTime() - recheckAt >= 0
-                && readers.stream().anyMatch(reader -> reader.bound().isWaiting())))) {
-      long asked = environment.clock().nanoTime();
-      OpenTransactions transactions = transactions(readers.iterator().next().plan().cursor());
-      if (environment.options().cursor().waitsForTransactions()) {
-        clockSteps
-            .observe(transactions.serverTime(), asked, environment.clock().nanoTime())
-            .ifPresent(earliest -> readers.forEach(reader -> reader.clockSteppedBack(earliest)));
-      }
-      readers.forEach(reader -> reader.observe(transactions, polling));
-      report(readers);
+    boolean polling = isDue(pollAt);
+    if (polling) {
+      tables.forEach(PolledTable::beginPoll);
+    }
+    if (!bulk && !tables.isEmpty() && (polling || needsRecheck(tables))) {
+      OpenTransactions transactions = readTransactions(tables);
+      tables.forEach(table -> table.observe(transactions, polling));
+      reportLongestHold(tables);
       recheckMs = polling ? FIRST_RECHECK_MS : 2 * recheckMs;
       recheckAt = after(recheckMs);
     }
     if (polling) {
-      pollAt = after(environment.options().pages().pollMs());
+      pollAt = after(options.pages().pollMs());
     }
   }
 
-  /** A replica counts as an outage, since it may be the primary a moment later. */
-  private OpenTransactions transactions(Polling.Cursor cursor) {
-    CursorOptions options = environment.options().cursor();
-    if (!options.waitsForTransactions()) {
-      return OpenTransactions.none(environment.clock().instant());
-    }
-    return database.call(
-        connection -> {
-          OpenTransactions transactions = environment.polling().openTransactions(connection, cursor);
-          try {
-            CursorCheck.requireNone(transactions.hazards(), options);
-          } catch (OptionException refusal) {
-            throw transactions.hazards().stream()
-                    .allMatch(hazard -> hazard.kind() == CursorHazard.Kind.REPLICA)
-                ? new OutageException(String.valueOf(refusal.getMessage()), null)
-                : refusal;
-          }
-          return transactions;
-        });
+  private boolean needsRecheck(Collection<? extends PolledTable> tables) {
+    return isDue(recheckAt) && tables.stream().anyMatch(table -> table.bound().isWaiting());
   }
 
-  private void report(Collection<TableReader> readers) {
+  /** Also tells the tables if the answer shows that the server's clock has stepped back. */
+  private OpenTransactions readTransactions(Collection<? extends PolledTable> tables) {
+    if (!options.cursor().waitsForTransactions()) {
+      return OpenTransactions.none(clock.instant());
+    }
+    long asked = clock.nanoTime();
+    OpenTransactions transactions = server.apply(tables.iterator().next().cursor());
+    regressions
+        .observe(transactions.serverTime(), asked, clock.nanoTime())
+        .ifPresent(earliest -> tables.forEach(table -> table.clockSteppedBack(earliest)));
+    return transactions;
+  }
+
+  private void reportLongestHold(Collection<? extends PolledTable> tables) {
     Optional<SafeWatermark.Hold> longest =
-        readers.stream()
-            .flatMap(reader -> reader.bound().holds())
+        tables.stream()
+            .flatMap(table -> table.bound().holds())
             .max(Comparator.comparing(SafeWatermark.Hold::duration));
-    metrics.heldMs.set(longest.map(hold -> Math.max(1, hold.duration().toMillis())).orElse(0L));
+    heldMs.set(longest.map(hold -> Math.max(1, hold.duration().toMillis())).orElse(0L));
     if (longest.isPresent()
-        && longest.get().duration().compareTo(WORTH_TELLING) >= 0
-        && environment.clock().nanoTime() - quietUntil >= 0) {
-      quietUntil = environment.clock().nanoTime() + QUIET_NANOS;
+        && longest.get().duration().compareTo(WARN_AFTER) >= 0
+        && isDue(quietUntil)) {
+      quietUntil = after(WARNING_INTERVAL_MS);
       LOG.warn(
           "An open transaction of {} has held the cursor back for {} s. Newer rows are read when it"
               + " ends",
@@ -124,7 +150,11 @@ public final class OpenTransactionMonitor {
     }
   }
 
+  private boolean isDue(long nanoTime) {
+    return clock.nanoTime() - nanoTime >= 0;
+  }
+
   private long after(long millis) {
-    return environment.clock().nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+    return clock.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
   }
 }

@@ -115,6 +115,7 @@ public final class SafeWatermark {
     String session = transactions.oldestSession();
     return session == null || (first == null && !(safe instanceof Instant))
         ? null
-        : new Hold(session, Duration.between(transactions.completeBefore(), transactions.serverTime()));
+        : new Hold(
+            session, Duration.between(transactions.completeBefore(), transactions.serverTime()));
   }
 }

@@ -136,6 +136,7 @@ public final class ContinuityCheck {
                   change,
                   identity,
                   sample,
+                  passedRows.sampled(),
                   ends,
                   lastRow,
                   kept,
@@ -172,14 +173,14 @@ public final class ContinuityCheck {
     }
     resumed = false;
     movedTo(ends.last().isEmpty() ? List.of() : ends.last().get(0).position);
-    return fingerprint.with(finding.identity, ends.sample(plan.sampled()));
+    return fingerprint.with(finding.identity, ends.sample(passedRows.sampled()));
   }
 
   private boolean isSampleDue(RowSample sample) {
     return shrunk
         || emptied
         || environment.clock().nanoTime() - resampleAt >= 0
-        || (!sample.isEmpty() && !sample.isOf(plan.sampled()));
+        || (!sample.isEmpty() && !sample.isOf(passedRows.sampled()));
   }
 
   private boolean isInDoubt(IdentityChange change, TableIdentity now, List<Object> position) {

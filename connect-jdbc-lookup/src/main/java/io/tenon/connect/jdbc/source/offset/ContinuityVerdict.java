@@ -33,6 +33,7 @@ public record ContinuityVerdict(@Nullable List<Object> rewindTo, @Nullable Strin
       IdentityChange change,
       TableIdentity identity,
       RowSample sample,
+      SampledColumns columns,
       PassedRows.Ends ends,
       List<Object> lastRow,
       boolean lastRowKept,
@@ -59,7 +60,7 @@ public record ContinuityVerdict(@Nullable List<Object> rewindTo, @Nullable Strin
 
     private Optional<PassedRows.Row> newest(List<PassedRows.Row> rows, RowSample.Match least) {
       return rows.stream()
-          .filter(row -> sample.match(plan.sampled(), row.checksums).compareTo(least) >= 0)
+          .filter(row -> sample.match(columns, row.checksums).compareTo(least) >= 0)
           .findFirst();
     }
   }

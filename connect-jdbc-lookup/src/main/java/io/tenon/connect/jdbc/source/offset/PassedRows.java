@@ -58,11 +58,15 @@ public final class PassedRows {
     this.environment = environment;
     order = plan.order();
     table = plan.table();
-    sampled = plan.sampled();
+    sampled = new SampledColumns(order, environment.options().records().columnTypes());
     readers =
         sampled.columns().stream()
             .map(column -> environment.options().records().columnTypes().reader(table, column))
             .toList();
+  }
+
+  SampledColumns sampled() {
+    return sampled;
   }
 
   /** In one transaction, so that no TRUNCATE or DROP comes between the two queries. */

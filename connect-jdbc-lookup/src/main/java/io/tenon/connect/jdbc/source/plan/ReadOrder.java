@@ -75,11 +75,11 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
         : withKey(table, parts);
   }
 
-  static ReadOrder none(SourceTable table) {
+  public static ReadOrder none(SourceTable table) {
     return new ReadOrder(table, List.of(), false);
   }
 
-  static ReadOrder byKey(SourceTable table) {
+  public static ReadOrder byKey(SourceTable table) {
     return withKey(table, List.of());
   }
 

@@ -63,7 +63,7 @@ public final class RowConverter {
     }
   }
 
-  List<Integer> keyColumns() {
+  public List<Integer> keyColumns() {
     return keyColumns;
   }
 
@@ -77,10 +77,6 @@ public final class RowConverter {
 
   public @Nullable Schema keySchema() {
     return keySchema;
-  }
-
-  Schema valueSchema() {
-    return value.schema();
   }
 
   public @Nullable Object[] keyParts(@Nullable Object[] row) {

@@ -9,8 +9,6 @@ import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.source.config.SourceOptions;
-import io.tenon.connect.jdbc.source.offset.SampledColumns;
-import io.tenon.connect.jdbc.source.read.PageReader;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.sql.Connection;
@@ -19,9 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +31,6 @@ public record TablePlan(
     String topic,
     ReadOrder order,
     RowConverter converter,
-    SampledColumns sampled,
     @Nullable CursorOrigin origin,
     List<String> warnings) {
   private static final int TRIES = 3;
@@ -114,13 +109,7 @@ public record TablePlan(
               + ", so none of its rows becomes a tombstone for it");
     }
     return new TablePlan(
-        table,
-        options.tables().topic(table.id()),
-        order,
-        records,
-        new SampledColumns(order, options.records().columnTypes()),
-        origin,
-        warnings);
+        table, options.tables().topic(table.id()), order, records, origin, warnings);
   }
 
   private static Polling.CursorColumn cursorColumn(ReadOrder order) {
@@ -147,24 +136,6 @@ public record TablePlan(
 
   public Polling.Cursor cursor() {
     return order.cursor();
-  }
-
-  public PageReader rows(SourceEnvironment environment) {
-    return new PageReader(
-        environment,
-        order,
-        IntStream.range(0, table.columnCount()).boxed().toList(),
-        environment.options().pages().suffix());
-  }
-
-  /** Pages of another order could pass over a row that moves in it. */
-  public PageReader keys(SourceEnvironment environment) {
-    boolean primary = Set.copyOf(converter.keyColumns()).equals(Set.copyOf(table.primaryKey()));
-    return new PageReader(
-        environment,
-        primary ? ReadOrder.byKey(table) : ReadOrder.none(table),
-        converter.keyColumns(),
-        "");
   }
 
   /** An index on any expression is taken to be on the cursor's. */

@@ -7,6 +7,7 @@ import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.source.plan.ReadOrder;
 import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
+import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -14,7 +15,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,12 +42,7 @@ public final class PageReader {
   /** How many parts of the position the next query compares. Negative once all is read. */
   private int depth = -1;
 
-  /**
-   * Selects each of {@code columns} in the form that the options give it.
-   *
-   * @param suffix for the end of each query
-   */
-  public PageReader(
+  private PageReader(
       SourceEnvironment environment, ReadOrder order, List<Integer> columns, String suffix) {
     this.environment = environment;
     this.order = order;
@@ -76,6 +74,24 @@ public final class PageReader {
     size = new PageSize(environment.options());
   }
 
+  /** A reader of every column, in the order of the cursor. */
+  public static PageReader ofRows(TablePlan plan, SourceEnvironment environment) {
+    List<Integer> all = IntStream.range(0, plan.table().columnCount()).boxed().toList();
+    return new PageReader(environment, plan.order(), all, environment.options().pages().suffix());
+  }
+
+  /**
+   * A reader of the columns of the records' key. Unless that is the primary key, the reader takes
+   * all keys in one query, because pages could skip a row that an update moves between them.
+   */
+  public static PageReader ofKeys(TablePlan plan, SourceEnvironment environment) {
+    SourceTable table = plan.table();
+    List<Integer> key = plan.converter().keyColumns();
+    boolean primary = Set.copyOf(key).equals(Set.copyOf(table.primaryKey()));
+    return new PageReader(
+        environment, primary ? ReadOrder.byKey(table) : ReadOrder.none(table), key, "");
+  }
+
   /**
    * Starts on the rows after a position.
    *
@@ -91,18 +107,13 @@ public final class PageReader {
     return depth >= 0;
   }
 
-  List<Object> position() {
-    return position;
-  }
-
   public int batchSize() {
     return size.batch();
   }
 
   /** The position of a page's row. */
-  @SuppressWarnings("NullAway")
-  public // No query gives a row whose position holds a null.
-  List<Object> positionOf(@Nullable Object[] row) {
+  @SuppressWarnings("NullAway") // No query returns a row whose position holds a null.
+  public List<Object> positionOf(@Nullable Object[] row) {
     return Arrays.asList(row).subList(width, row.length);
   }
 

@@ -1,9 +1,14 @@
 package io.tenon.connect.jdbc.source.read;
 
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
-import io.tenon.connect.jdbc.source.SourceMetrics;
+import io.tenon.connect.jdbc.dialect.CursorHazard;
+import io.tenon.connect.jdbc.dialect.OpenTransactions;
+import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.source.plan.CursorCheck;
 import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
 import io.tenon.connect.jdbc.source.plan.TablePlan;
 import io.tenon.connect.jdbc.source.table.SourceTable;
@@ -18,11 +23,10 @@ public final class SourceConnection implements AutoCloseable {
   private final ConnectionPool pool;
   private final Retrier retry;
 
-  public SourceConnection(String name, SourceEnvironment environment, SourceMetrics metrics) {
+  public SourceConnection(String name, SourceEnvironment environment, Runnable onRetry) {
     this.environment = environment;
     pool = new ConnectionPool(name, environment.options().connection(), environment.dialect(), 1);
-    retry =
-        new Retrier(environment.options().retry(), environment.clock(), metrics.retries::increment);
+    retry = new Retrier(environment.options().retry(), environment.clock(), onRetry);
   }
 
   public <T> T call(ConnectionPool.Work<T> work) {
@@ -60,6 +64,27 @@ public final class SourceConnection implements AutoCloseable {
   /** A table that is as it was both before and after a query was so during it. */
   public boolean isCurrent(SourceTable table) {
     return call(connection -> isCurrent(connection, table));
+  }
+
+  /**
+   * The server's open transactions. Throws {@link OptionException} if the server cannot show them
+   * all. A replica counts as an outage instead, since a fail-over may soon make it the primary.
+   */
+  public OpenTransactions openTransactions(Polling.Cursor cursor) {
+    return call(
+        connection -> {
+          OpenTransactions transactions =
+              environment.polling().openTransactions(connection, cursor);
+          try {
+            CursorCheck.requireNone(transactions.hazards(), environment.options().cursor());
+          } catch (OptionException refusal) {
+            throw transactions.hazards().stream()
+                    .allMatch(hazard -> hazard.kind() == CursorHazard.Kind.REPLICA)
+                ? new OutageException(String.valueOf(refusal.getMessage()), null)
+                : refusal;
+          }
+          return transactions;
+        });
   }
 
   public void abort() {

@@ -36,7 +36,7 @@ public final class SourceTable {
   private final TableId id;
   private final ReadableTable readable;
   private final Polling polling;
-  private final List<ResultColumn> resultColumn;
+  private final List<ResultColumn> resultColumns;
   private final boolean enforcesKeys;
 
   /** A column as a query's result shows it. */
@@ -48,7 +48,7 @@ public final class SourceTable {
     this.id = id;
     this.readable = readable;
     this.polling = polling;
-    resultColumn = readResultColumns(connection);
+    resultColumns = readResultColumns(connection);
     enforcesKeys = id.isQuery() || polling.enforcesKeys(connection, readable);
   }
 
@@ -61,7 +61,7 @@ public final class SourceTable {
 
   /** False if it was altered between the catalog's description and the query's. */
   public boolean isConsistent() {
-    return resultColumn.stream()
+    return resultColumns.stream()
         .map(ResultColumn::name)
         .toList()
         .equals(readable.table().columnNames());
@@ -71,7 +71,7 @@ public final class SourceTable {
   public boolean isCurrent(Connection connection) throws SQLException {
     return id.isTable()
         ? readable.table().version().equals(readable.version(connection))
-        : resultColumn.equals(readResultColumns(connection));
+        : resultColumns.equals(readResultColumns(connection));
   }
 
   public TableId id() {
@@ -83,15 +83,15 @@ public final class SourceTable {
   }
 
   public int columnCount() {
-    return resultColumn.size();
+    return resultColumns.size();
   }
 
   public ResultColumn resultColumn(int column) {
-    return resultColumn.get(column);
+    return resultColumns.get(column);
   }
 
   public String name(int column) {
-    return resultColumn.get(column).name;
+    return resultColumns.get(column).name;
   }
 
   public ColumnReader reader(int column) {

@@ -9,6 +9,7 @@ import io.tenon.connect.core.sink.config.InputSettings;
 import io.tenon.connect.core.sink.config.IsolationLevelCheck;
 import io.tenon.connect.core.sink.validation.SinkColumnCheck;
 import io.tenon.connect.core.stage.StageCheck;
+import io.tenon.connect.core.time.Clock;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
@@ -45,7 +46,8 @@ public final class ClickHouseTableSinkConnector extends PipelineConnector {
   /** Whatever the new offsets are, the records from there on are written, again if need be. */
   @Override
   public boolean alterOffsets(Map<String, String> config, Map<TopicPartition, Long> offsets) {
-    try (ClickHouseStore store = new ClickHouseStore(ClickHouseSinkOptions.of(config))) {
+    try (ClickHouseStore store =
+        new ClickHouseStore(ClickHouseSinkOptions.of(config), Clock.SYSTEM)) {
       store.resetIntents(offsets.keySet());
     }
     return true;

@@ -9,6 +9,7 @@ import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.PartitionStore.Restart;
 import io.tenon.connect.core.store.PartitionStore.VersionBase;
 import io.tenon.connect.core.store.StoredPartition.History;
+import io.tenon.connect.core.time.Clock;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -81,6 +82,6 @@ class PartitionRowsTest {
   private PartitionStore task() {
     ClickHouseSinkOptions options =
         ClickHouseSinkOptions.of(db.options("name=c", TestServer.UPSERT));
-    return db.closeLater(new ClickHouseStore(options)).partitions();
+    return db.closeLater(new ClickHouseStore(options, Clock.SYSTEM)).partitions();
   }
 }

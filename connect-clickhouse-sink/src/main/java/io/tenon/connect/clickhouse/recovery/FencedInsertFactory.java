@@ -18,6 +18,7 @@ import io.tenon.connect.core.store.FencedInsert;
 import io.tenon.connect.core.store.InsertIntent;
 import io.tenon.connect.core.store.InsertTokens;
 import io.tenon.connect.core.store.StreamInsert;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,7 +47,7 @@ public final class FencedInsertFactory {
   private final Map<String, Finding> findings = new LinkedHashMap<>();
 
   private final Map<StorageLayout, BlockWatermarks> remoteWatermarks = new HashMap<>();
-  private long remoteWatermarksSince = System.nanoTime();
+  private long remoteWatermarksSince;
 
   /** The parts of the store that an attempt uses. */
   public record Services(
@@ -55,7 +56,8 @@ public final class FencedInsertFactory {
       ServerSettings settings,
       IntentTable intents,
       BlockWatermarkReader watermarks,
-      InsertSender sender) {}
+      InsertSender sender,
+      Clock clock) {}
 
   /**
    * What a task knows of an attempt that has ended. Growth is noted once, before the task writes to
@@ -87,6 +89,7 @@ public final class FencedInsertFactory {
 
   public FencedInsertFactory(Services services) {
     this.services = services;
+    remoteWatermarksSince = services.clock.nanoTime();
   }
 
   public List<FencedInsert> first(
@@ -143,7 +146,7 @@ public final class FencedInsertFactory {
     String token = InsertTokens.next();
     List<InsertMetadata> metadata =
         open.stream()
-            .map(InsertMetadata::of)
+            .map(this::metadataOf)
             .map(each -> each.withAttempt(taskId, each.attemptToken(), each.repairedAt()))
             .toList();
     InsertMetadata insert = metadata.get(0);
@@ -163,7 +166,7 @@ public final class FencedInsertFactory {
       ClickHouseTable described, StreamInsert rows, List<InsertIntent> open) {
     ClickHouseTable table = withFreshLayout(described);
     String token = InsertTokens.next();
-    List<InsertMetadata> metadata = open.stream().map(InsertMetadata::of).toList();
+    List<InsertMetadata> metadata = open.stream().map(this::metadataOf).toList();
     WatermarkEvidence evidence =
         new WatermarkEvidence(
             table.layout(), metadata.get(0), services.watermarks.read(List.of(table.layout())));
@@ -199,7 +202,7 @@ public final class FencedInsertFactory {
 
   public Optional<String> withdrawalOf(InsertIntent open) {
     return isUnsent(open) && !InsertMetadata.attemptTokenOf(open).isEmpty()
-        ? Optional.of(InsertMetadata.of(open).withAttempt(taskId, "", 0).text())
+        ? Optional.of(metadataOf(open).withAttempt(taskId, "", 0).text())
         : Optional.empty();
   }
 
@@ -239,7 +242,7 @@ public final class FencedInsertFactory {
   private boolean isOnlyWriter(InsertMetadata insert, List<InsertIntent> newest) {
     long overlap = services.options.connection().insertTimeout().toMillis();
     return newest.stream()
-        .map(InsertMetadata::of)
+        .map(this::metadataOf)
         .allMatch(
             other ->
                 other.insertToken().equals(insert.insertToken())
@@ -258,9 +261,9 @@ public final class FencedInsertFactory {
 
   private BlockWatermarks watermarksOf(List<ClickHouseTable> tables) {
     List<StorageLayout> layouts = tables.stream().map(ClickHouseTable::layout).toList();
-    if (System.nanoTime() - remoteWatermarksSince > REMOTE_WATERMARKS_LIFETIME.toNanos()) {
+    if (services.clock.nanoTime() - remoteWatermarksSince > REMOTE_WATERMARKS_LIFETIME.toNanos()) {
       remoteWatermarks.clear();
-      remoteWatermarksSince = System.nanoTime();
+      remoteWatermarksSince = services.clock.nanoTime();
     }
     boolean remote = layouts.size() == 1 && !layouts.get(0).isLocal();
     BlockWatermarks watermarks = remote ? remoteWatermarks.get(layouts.get(0)) : null;
@@ -275,6 +278,10 @@ public final class FencedInsertFactory {
       remoteWatermarks.put(layouts.get(0), watermarks);
     }
     return watermarks;
+  }
+
+  private InsertMetadata metadataOf(InsertIntent intent) {
+    return InsertMetadata.of(intent, services.clock);
   }
 
   private String fence(List<InsertIntent.Stream> streams, String token, StorageLayout layout) {

@@ -69,7 +69,10 @@ final class InDoubtResolver {
     sameRows =
         IntStream.range(0, open.size())
             .allMatch(
-                i -> InsertMetadata.of(open.get(i)).digest().equals(encoded.digests().get(i)));
+                i ->
+                    InsertMetadata.of(open.get(i), services.clock())
+                        .digest()
+                        .equals(encoded.digests().get(i)));
   }
 
   /**
@@ -101,7 +104,10 @@ final class InDoubtResolver {
     }
     FencedInsertFactory.requireNotRunning(services, metadata, fence.sql);
     QueryLog.Outcome entry =
-        new QueryLog(services.session(), services.options().connection().settings())
+        new QueryLog(
+                sql -> services.session().executeIfAllowed(sql, Map.of()),
+                services.options().connection().settings(),
+                services.clock())
             .find(
                 metadata,
                 fence.token,

@@ -3,10 +3,9 @@ package io.tenon.connect.clickhouse.recovery;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
-import io.tenon.connect.clickhouse.connection.ClickHouseSession;
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.clickhouse.state.InsertMetadata;
-import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -37,8 +36,33 @@ final class QueryLog {
       "notEmpty(ProfileEvents) AND ProfileEvents['InsertedCompactParts'] ="
           + " 0 AND ProfileEvents['InsertedWideParts'] = 0";
 
-  private final ClickHouseSession session;
+  private final Server server;
   private final Map<String, String> userSettings;
+  private final Clock clock;
+
+  /** Runs a statement. The result is empty if the server refuses the statement. */
+  interface Server {
+    Optional<List<List<String>>> executeIfAllowed(String sql);
+  }
+
+  /**
+   * The columns of {@link #ENTRIES}, which count the log's entries for the insert's query id.
+   *
+   * @param markers the marker queries, which ran after the insert
+   * @param finished the attempts that succeeded
+   * @param mayHaveStored the attempts that started and are not known to have stored nothing
+   * @param coversInsert whether the server logs every query, and the log reaches back to before the
+   *     insert
+   */
+  private record Counts(long markers, long finished, long mayHaveStored, boolean coversInsert) {
+    static Counts of(List<String> row) {
+      return new Counts(
+          Long.parseLong(row.get(0)),
+          Long.parseLong(row.get(1)),
+          Long.parseLong(row.get(2)),
+          row.get(3).equals("1"));
+    }
+  }
 
   /** What the log shows of an insert. */
   enum Outcome {
@@ -48,9 +72,10 @@ final class QueryLog {
     UNCLEAR
   }
 
-  QueryLog(ClickHouseSession session, Map<String, String> userSettings) {
-    this.session = session;
+  QueryLog(Server server, Map<String, String> userSettings, Clock clock) {
+    this.server = server;
     this.userSettings = userSettings;
+    this.clock = clock;
   }
 
   /**
@@ -74,33 +99,21 @@ final class QueryLog {
                 + (countsParts ? " OR " + NO_PART : ""),
             metadata.watermarks().time() / 1000,
             ClickHouseSyntax.literal(metadata.queryId()));
-    session.executeIfAllowed("SYSTEM FLUSH LOGS query_log", Map.of());
-    long deadline = System.nanoTime() + FLUSH_TIMEOUT.toNanos();
+    server.executeIfAllowed("SYSTEM FLUSH LOGS query_log");
+    long deadline = clock.nanoTime() + FLUSH_TIMEOUT.toNanos();
     while (true) {
-      Optional<List<String>> counts =
-          session.executeIfAllowed(sql, Map.of()).map(rows -> rows.get(0));
-      if (counts.isEmpty() || System.nanoTime() - deadline > 0) {
+      Counts counts = server.executeIfAllowed(sql).map(rows -> Counts.of(rows.get(0))).orElse(null);
+      if (counts == null || clock.nanoTime() - deadline > 0) {
         return Outcome.UNCLEAR;
-      } else if (!counts.get().get(1).equals("0")) {
+      } else if (counts.finished != 0) {
         return Outcome.FINISHED;
-      } else if (!counts.get().get(0).equals("0")) {
+      } else if (counts.markers != 0) {
         boolean complete =
-            counts.get().get(3).equals("1")
+            counts.coversInsert
                 && userSettings.keySet().stream().noneMatch(name -> name.startsWith("log_queries"));
-        return complete && counts.get().get(2).equals("0")
-            ? Outcome.STORED_NOTHING
-            : Outcome.UNCLEAR;
+        return complete && counts.mayHaveStored == 0 ? Outcome.STORED_NOTHING : Outcome.UNCLEAR;
       }
-      pause();
-    }
-  }
-
-  private static void pause() {
-    try {
-      Thread.sleep(POLL_INTERVAL.toMillis());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new OutageException("interrupted", e);
+      clock.sleep(POLL_INTERVAL);
     }
   }
 }

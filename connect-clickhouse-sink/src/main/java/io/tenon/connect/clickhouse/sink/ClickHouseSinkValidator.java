@@ -21,6 +21,7 @@ import io.tenon.connect.core.sink.validation.TableCheck;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.time.Clock;
 import java.util.BitSet;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -42,7 +43,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
   private ClickHouseSinkValidator(ClickHouseSinkOptions options, ClickHouseSession session) {
     this.options = options;
     this.session = session;
-    store = new ClickHouseStore(options, session);
+    store = new ClickHouseStore(options, session, Clock.SYSTEM);
     cluster = new ClusterCheck(options);
   }
 

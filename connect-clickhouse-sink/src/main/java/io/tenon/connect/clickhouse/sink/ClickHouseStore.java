@@ -37,6 +37,7 @@ import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.time.Clock;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -63,11 +64,11 @@ public final class ClickHouseStore implements AppendStore {
   private final Set<String> checkedForOtherCopies = new HashSet<>();
 
   /** It connects when it is first used. */
-  public ClickHouseStore(ClickHouseSinkOptions options) {
-    this(options, new ClickHouseSession(options.connection()));
+  public ClickHouseStore(ClickHouseSinkOptions options, Clock clock) {
+    this(options, new ClickHouseSession(options.connection()), clock);
   }
 
-  ClickHouseStore(ClickHouseSinkOptions options, ClickHouseSession session) {
+  ClickHouseStore(ClickHouseSinkOptions options, ClickHouseSession session, Clock clock) {
     this.options = options;
     this.session = session;
     system = new SystemTables(session);
@@ -85,7 +86,7 @@ public final class ClickHouseStore implements AppendStore {
     fencedInserts =
         new FencedInsertFactory(
             new FencedInsertFactory.Services(
-                options, session, settings, intents, watermarks, sender));
+                options, session, settings, intents, watermarks, sender, clock));
     ddl = new ClickHouseDdl(options);
   }
 

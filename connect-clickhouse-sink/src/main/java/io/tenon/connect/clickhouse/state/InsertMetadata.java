@@ -3,6 +3,7 @@ package io.tenon.connect.clickhouse.state;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.store.InsertIntent;
 import io.tenon.connect.core.store.InsertTokens;
+import io.tenon.connect.core.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -44,21 +45,9 @@ public record InsertMetadata(
   public record Size(int streams, long rows) {}
 
   /** An intent that records nothing stands for an insert of its own, into tables with a window. */
-  public static InsertMetadata of(InsertIntent intent) {
-    Map<String, String> entries = new HashMap<>();
-    for (String item : intent.metadata().split(";", -1)) {
-      String[] sides = item.split("=", 2);
-      if (sides.length == 2) {
-        entries.put(sides[0], sides[1]);
-      }
-    }
-    if (!entries.getOrDefault("format", FORMAT).equals(FORMAT)) {
-      throw new MisconfigurationException(
-          "the state table has an intent of format "
-              + entries.get("format")
-              + "; upgrade the sink");
-    }
-    long claimed = System.currentTimeMillis() - InsertTokens.ageOf(intent.token()).toMillis();
+  public static InsertMetadata of(InsertIntent intent, Clock clock) {
+    Map<String, String> entries = entriesOf(intent);
+    long claimed = clock.millis() - InsertTokens.ageOf(intent.token()).toMillis();
     return new InsertMetadata(
         entries.getOrDefault("holder", ""),
         entries.getOrDefault("sender", ""),
@@ -74,6 +63,27 @@ public record InsertMetadata(
             number(entries, "time", intent.token().isEmpty() ? intent.timestamp() : claimed),
             entries.getOrDefault("marks", "")),
         number(entries, "repaired", 0));
+  }
+
+  static String holderOf(InsertIntent intent) {
+    return entriesOf(intent).getOrDefault("holder", "");
+  }
+
+  private static Map<String, String> entriesOf(InsertIntent intent) {
+    Map<String, String> entries = new HashMap<>();
+    for (String item : intent.metadata().split(";", -1)) {
+      String[] sides = item.split("=", 2);
+      if (sides.length == 2) {
+        entries.put(sides[0], sides[1]);
+      }
+    }
+    if (!entries.getOrDefault("format", FORMAT).equals(FORMAT)) {
+      throw new MisconfigurationException(
+          "the state table has an intent of format "
+              + entries.get("format")
+              + "; upgrade the sink");
+    }
+    return entries;
   }
 
   /** As {@link #attemptToken()}, without reading the other terms. */

@@ -93,7 +93,7 @@ public final class IntentTable {
     Map<String, List<InsertIntent.Claim>> byLock = new LinkedHashMap<>();
     for (InsertIntent.Claim claim : claims) {
       InsertIntent previous = claim.previous();
-      String holder = previous == null ? "first" : InsertMetadata.of(previous).holder();
+      String holder = previous == null ? "first" : InsertMetadata.holderOf(previous);
       String lock = replicated ? matches(claim.intent().stream()) : isOfConnector() + holder;
       byLock.computeIfAbsent(queryIdOf(lock), id -> new ArrayList<>()).add(claim);
     }

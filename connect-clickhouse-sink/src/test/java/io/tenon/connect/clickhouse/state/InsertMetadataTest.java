@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.store.InsertIntent;
+import io.tenon.connect.core.time.Clock;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
@@ -37,10 +38,11 @@ class InsertMetadataTest {
             watermarks,
             7);
 
-    assertThat(InsertMetadata.of(intent(stored))).isEqualTo(metadata);
+    assertThat(InsertMetadata.of(intent(stored), Clock.SYSTEM)).isEqualTo(metadata);
     assertThat(InsertMetadata.attemptTokenOf(intent(stored))).isEqualTo("a");
     assertThat(metadata.text()).isEqualTo(stored);
-    assertThatThrownBy(() -> InsertMetadata.of(intent(stored.replace("format=1", "format=2"))))
+    assertThatThrownBy(
+            () -> InsertMetadata.of(intent(stored.replace("format=1", "format=2")), Clock.SYSTEM))
         .hasMessageContaining("upgrade the sink");
   }
 

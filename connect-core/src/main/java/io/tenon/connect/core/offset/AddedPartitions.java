@@ -2,6 +2,7 @@ package io.tenon.connect.core.offset;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.BrokerUnavailableException;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import io.tenon.connect.core.worker.WorkerConsumer.Topic;
@@ -35,6 +36,7 @@ final class AddedPartitions {
   private final WorkerConsumer consumer;
   private final GroupOffsets offsets;
   private final boolean keepsOrder;
+  private final Clock clock;
   private final Map<TopicPartition, GrowthBarrier> barriers = new HashMap<>();
 
   /** For a partition that depends on others, the offset before which its records are admitted. */
@@ -46,16 +48,18 @@ final class AddedPartitions {
   private final Map<TopicPartition, Long> pausedAt = new HashMap<>();
 
   private int checkedMetadataVersion = -1;
-  private long nextCheck = System.nanoTime();
+  private long nextCheck;
   private boolean commitWanted;
 
   private record Round(long end, Map<TopicPartition, Long> endsOfOlder) {}
 
   /** If the order of a key's changes does not matter to the sink, no partition ever waits. */
-  AddedPartitions(WorkerConsumer consumer, GroupOffsets offsets, boolean keepsOrder) {
+  AddedPartitions(WorkerConsumer consumer, GroupOffsets offsets, boolean keepsOrder, Clock clock) {
     this.consumer = consumer;
     this.offsets = offsets;
     this.keepsOrder = keepsOrder;
+    this.clock = clock;
+    nextCheck = clock.nanoTime();
   }
 
   /**
@@ -103,8 +107,8 @@ final class AddedPartitions {
    * @param firstUnwritten gives each partition's first offset that is buffered and not written
    */
   void advance(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
-    if (isActive() && System.nanoTime() - nextCheck >= 0) {
-      nextCheck = System.nanoTime() + CHECK_INTERVAL.toNanos();
+    if (isActive() && clock.nanoTime() - nextCheck >= 0) {
+      nextCheck = clock.nanoTime() + CHECK_INTERVAL.toNanos();
       tolerateOutage(() -> recordProgress(firstUnwritten.get()));
       tolerateOutage(this::admit);
       Map<TopicPartition, Long> limits = knownLimits();
@@ -164,7 +168,7 @@ final class AddedPartitions {
             .max(Integer::compare)
             .orElse(0);
     LOG.info("The topic of {} has grown to {} partitions", partition, topic.partitions());
-    barriers.put(partition, new GrowthBarrier(partition, topic.partitions(), uneven));
+    barriers.put(partition, new GrowthBarrier(partition, topic.partitions(), uneven, clock));
   }
 
   private void recordProgress(Map<TopicPartition, Long> firstUnwritten) {

@@ -2,6 +2,7 @@ package io.tenon.connect.core.offset;
 
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,9 +33,10 @@ public final class ConsumerGroup {
       WorkerConsumer consumer,
       @Nullable PartitionStore store,
       RecordVersions versions,
-      boolean keepsOrder) {
+      boolean keepsOrder,
+      Clock clock) {
     offsets = new GroupOffsets(consumer, store, versions);
-    added = new AddedPartitions(consumer, offsets, keepsOrder);
+    added = new AddedPartitions(consumer, offsets, keepsOrder, clock);
     resets = new OffsetResetDetector(consumer);
   }
 

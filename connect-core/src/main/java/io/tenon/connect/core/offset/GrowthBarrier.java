@@ -2,6 +2,7 @@ package io.tenon.connect.core.offset;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +22,8 @@ final class GrowthBarrier {
   private final TopicPartition partition;
   private final int partitions;
   private final int unevenlyFrom;
-  private final long detectedAtNanos = System.nanoTime();
+  private final Clock clock;
+  private final long detectedAtNanos;
   private OptionalLong offset = OptionalLong.empty();
 
   /**
@@ -30,10 +32,12 @@ final class GrowthBarrier {
    * @param partitions how many the topic has after the growth
    * @param unevenlyFrom how many it had before, if that does not divide the new number, or else 0
    */
-  GrowthBarrier(TopicPartition partition, int partitions, int unevenlyFrom) {
+  GrowthBarrier(TopicPartition partition, int partitions, int unevenlyFrom, Clock clock) {
     this.partition = partition;
     this.partitions = partitions;
     this.unevenlyFrom = unevenlyFrom;
+    this.clock = clock;
+    detectedAtNanos = clock.nanoTime();
   }
 
   int partitions() {
@@ -52,7 +56,7 @@ final class GrowthBarrier {
     OptionalLong switched =
         unevenlyFrom == 0 ? OptionalLong.empty() : firstAddedTimestamp(consumer);
     if (switched.isPresent()
-        || System.nanoTime() - detectedAtNanos > PRODUCER_REFRESH_DELAY.toNanos()) {
+        || clock.nanoTime() - detectedAtNanos > PRODUCER_REFRESH_DELAY.toNanos()) {
       List<TopicPartition> own = List.of(partition);
       long end = requireNonNull(consumer.endOffsets(own).get(partition));
       OffsetAndTimestamp first =

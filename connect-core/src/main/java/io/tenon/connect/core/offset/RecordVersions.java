@@ -2,6 +2,7 @@ package io.tenon.connect.core.offset;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.store.PartitionStore.VersionBase;
+import io.tenon.connect.core.time.Clock;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,6 +31,7 @@ public final class RecordVersions {
    */
   private static final long MAX_LEAD_MS = 60_000;
 
+  private final Clock wallClock;
   private final Map<TopicPartition, HybridClock> clocks = new HashMap<>();
   private @Nullable HybridClock lastUsed;
   private long latestPlausible;
@@ -46,6 +48,10 @@ public final class RecordVersions {
       this.plainUpTo = from.plainUpTo();
       this.last = last;
     }
+  }
+
+  public RecordVersions(Clock wallClock) {
+    this.wallClock = wallClock;
   }
 
   /** Call this once for each record, in the order of its partition. */
@@ -109,7 +115,7 @@ public final class RecordVersions {
 
   private boolean isInTheFuture(long timestamp) {
     if (timestamp > latestPlausible) {
-      latestPlausible = System.currentTimeMillis() + MAX_LEAD_MS;
+      latestPlausible = wallClock.millis() + MAX_LEAD_MS;
     }
     return timestamp > latestPlausible;
   }

@@ -38,7 +38,7 @@ public abstract class PipelineTask extends SinkTask {
     List<StageOptions> stages = StageOptions.of(config);
     String connector = TaskConfigs.connectorName(config);
     String task = Integer.toString(TaskConfigs.number(config));
-    WorkerClients worker = WorkerClients.of(context, options.exactlyOnce());
+    WorkerClients worker = WorkerClients.of(context, options.exactlyOnce(), Clock.SYSTEM);
     JsonConverterNulls.keep(context, config);
     replacedNulls = NullReplacementCheck.ofTransforms(config);
     WorkerConsumer consumer = worker.consumer();

@@ -17,6 +17,7 @@ import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.store.TableStore;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerConsumer;
 
 /** How a sink writes, which follows from its kind of store. The rest of the pipeline is common. */
@@ -46,7 +47,7 @@ sealed interface WriteMode {
   /** Whether each record needs a version from its position in Kafka. */
   boolean versionsFromKafka();
 
-  ConsumerGroup joinGroup(WorkerConsumer consumer, RecordVersions versions);
+  ConsumerGroup joinGroup(WorkerConsumer consumer, RecordVersions versions, Clock clock);
 
   /** A database that changes rows in place, and can store offsets in the same transaction. */
   record Transactional(SinkOptions options, TableStore store, OffsetStore offsets)
@@ -70,11 +71,15 @@ sealed interface WriteMode {
 
     /** With no version to compare, the last write of a key wins, so the order of writes matters. */
     @Override
-    public ConsumerGroup joinGroup(WorkerConsumer consumer, RecordVersions versions) {
+    public ConsumerGroup joinGroup(WorkerConsumer consumer, RecordVersions versions, Clock clock) {
       boolean dependsOnOrder =
           (options.policy().mayUpsert() || options.deletes()) && options.versionField().isEmpty();
       return new ConsumerGroup(
-          consumer, options.exactlyOnce() ? store.partitions() : null, versions, dependsOnOrder);
+          consumer,
+          options.exactlyOnce() ? store.partitions() : null,
+          versions,
+          dependsOnOrder,
+          clock);
     }
   }
 
@@ -107,9 +112,9 @@ sealed interface WriteMode {
     }
 
     @Override
-    public ConsumerGroup joinGroup(WorkerConsumer consumer, RecordVersions versions) {
+    public ConsumerGroup joinGroup(WorkerConsumer consumer, RecordVersions versions, Clock clock) {
       return new ConsumerGroup(
-          consumer, options.keepsState() ? store.partitions() : null, versions, false);
+          consumer, options.keepsState() ? store.partitions() : null, versions, false, clock);
     }
   }
 }

@@ -104,12 +104,12 @@ public final class WritePipeline implements AutoCloseable {
     deadLetters = new DeadLetters(reporter, worker.deadLetters(), clock);
     WriterContext writing = new WriterContext(options, buffer, handshake, metrics, clock);
     writer = mode.newWriter(writing);
-    RecordVersions kafkaVersions = new RecordVersions();
+    RecordVersions kafkaVersions = new RecordVersions(clock);
     versions = mode.versionsFromKafka() ? kafkaVersions::next : record -> -1;
     WorkerConsumer consumer = worker.consumer();
     restorer =
         new OffsetRestorer(
-            consumer == null ? null : mode.joinGroup(consumer, kafkaVersions),
+            consumer == null ? null : mode.joinGroup(consumer, kafkaVersions, clock),
             mode.offsets(),
             context,
             writing.newRetrier());

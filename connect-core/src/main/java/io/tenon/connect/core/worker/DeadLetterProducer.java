@@ -1,6 +1,7 @@
 package io.tenon.connect.core.worker;
 
 import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -28,6 +29,7 @@ public final class DeadLetterProducer implements AutoCloseable {
   private final ProducerMetadata metadata;
   private final Metric requests;
   private final Metric failures;
+  private final Clock clock;
 
   /** The value of {@link #requests} when the producer was last seen with nothing to send. */
   private volatile long deliveredRequests;
@@ -35,7 +37,8 @@ public final class DeadLetterProducer implements AutoCloseable {
   private volatile boolean topicMissing;
   private volatile boolean closed;
 
-  private DeadLetterProducer(Object reporter) {
+  private DeadLetterProducer(Object reporter, Clock clock) {
+    this.clock = clock;
     topic = PrivateFields.read(reporter, String.class, "dlqTopicName");
     producer = PrivateFields.read(reporter, Producer.class, "kafkaProducer");
     accumulator = PrivateFields.read(producer, RecordAccumulator.class, "accumulator");
@@ -45,7 +48,7 @@ public final class DeadLetterProducer implements AutoCloseable {
   }
 
   /** Null if the task has no dead-letter topic. */
-  static @Nullable DeadLetterProducer of(@Nullable ErrantRecordReporter reporter) {
+  static @Nullable DeadLetterProducer of(@Nullable ErrantRecordReporter reporter, Clock clock) {
     if (reporter == null) {
       return null;
     }
@@ -57,7 +60,7 @@ public final class DeadLetterProducer implements AutoCloseable {
             : PrivateFields.read(operator, Object.class, "context");
     for (Object each : PrivateFields.read(owner, Collection.class, "reporters")) {
       if (each.getClass().getSimpleName().equals("DeadLetterQueueReporter")) {
-        return new DeadLetterProducer(each);
+        return new DeadLetterProducer(each, clock);
       }
     }
     return null;
@@ -123,7 +126,7 @@ public final class DeadLetterProducer implements AutoCloseable {
       TaskThreads.start("tenon-dead-letters", () -> producer.close(Duration.ZERO));
       return;
     }
-    long since = !waiting ? -1 : missingSince < 0 ? System.currentTimeMillis() : missingSince;
+    long since = !waiting ? -1 : missingSince < 0 ? clock.millis() : missingSince;
     CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
         .execute(() -> watchTopic(since));
   }

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.worker;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.time.Clock;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,13 +19,14 @@ public record WorkerClients(
   private static final WorkerClients NONE = new WorkerClients(null, null);
 
   /** If they are required, a worker that keeps them elsewhere is a misconfiguration. */
-  public static WorkerClients of(SinkTaskContext context, boolean required) {
+  public static WorkerClients of(SinkTaskContext context, boolean required, Clock clock) {
     if (!isOfWorker(context)) {
       return NONE;
     }
     try {
       return new WorkerClients(
-          new WorkerConsumer(context), DeadLetterProducer.of(context.errantRecordReporter()));
+          WorkerConsumer.of(context, clock),
+          DeadLetterProducer.of(context.errantRecordReporter(), clock));
     } catch (MisconfigurationException e) {
       if (required) {
         throw e;

@@ -2,6 +2,7 @@ package io.tenon.connect.core.worker;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -40,6 +41,7 @@ public final class WorkerConsumer {
   private final Duration maxMetadataAge;
   private final boolean readsCommitted;
   private final boolean resetsToEarliest;
+  private final Clock clock;
 
   /**
    * A topic as the consumer last heard of it. The consumer fetches by the topic's ID, so this
@@ -49,22 +51,37 @@ public final class WorkerConsumer {
    */
   public record Topic(String clusterId, String id, int partitions) {}
 
-  WorkerConsumer(SinkTaskContext context) {
-    consumer = PrivateFields.read(context, Consumer.class, "consumer");
-    metadata = PrivateFields.read(consumer, Metadata.class, "delegate", "metadata");
+  WorkerConsumer(
+      Consumer<?, ?> consumer,
+      Metadata metadata,
+      Duration maxMetadataAge,
+      boolean readsCommitted,
+      boolean resetsToEarliest,
+      Clock clock) {
+    this.consumer = consumer;
+    this.metadata = metadata;
+    this.maxMetadataAge = maxMetadataAge;
+    this.readsCommitted = readsCommitted;
+    this.resetsToEarliest = resetsToEarliest;
+    this.clock = clock;
+  }
+
+  static WorkerConsumer of(SinkTaskContext context, Clock clock) {
+    Consumer<?, ?> consumer = PrivateFields.read(context, Consumer.class, "consumer");
     // With a pattern, the consumer fetches the metadata of every topic in the cluster.
     boolean byPattern = !context.configs().getOrDefault(SinkTask.TOPICS_REGEX_CONFIG, "").isBlank();
-    maxMetadataAge = Duration.ofSeconds(byPattern ? 10 : 1);
-    readsCommitted =
-        PrivateFields.read(consumer, IsolationLevel.class, "delegate", "isolationLevel")
-            == IsolationLevel.READ_COMMITTED;
     // The strategy is an enum in Kafka 3, and a class of another name in Kafka 4.
-    resetsToEarliest =
+    Object resetStrategy =
         PrivateFields.read(
-                consumer, Object.class, "delegate", "subscriptions", "defaultResetStrategy")
-            .toString()
-            .toLowerCase(Locale.ROOT)
-            .contains("earliest");
+            consumer, Object.class, "delegate", "subscriptions", "defaultResetStrategy");
+    return new WorkerConsumer(
+        consumer,
+        PrivateFields.read(consumer, Metadata.class, "delegate", "metadata"),
+        Duration.ofSeconds(byPattern ? 10 : 1),
+        PrivateFields.read(consumer, IsolationLevel.class, "delegate", "isolationLevel")
+            == IsolationLevel.READ_COMMITTED,
+        resetStrategy.toString().toLowerCase(Locale.ROOT).contains("earliest"),
+        clock);
   }
 
   public boolean readsCommitted() {
@@ -100,7 +117,7 @@ public final class WorkerConsumer {
    * it would hear of added partitions only after five minutes.
    */
   public void keepMetadataFresh() {
-    if (System.currentTimeMillis() - metadata.lastSuccessfulUpdate() > maxMetadataAge.toMillis()) {
+    if (clock.millis() - metadata.lastSuccessfulUpdate() > maxMetadataAge.toMillis()) {
       metadata.requestUpdate(false);
     }
   }

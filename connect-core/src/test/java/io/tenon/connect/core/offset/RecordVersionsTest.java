@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.store.PartitionStore.VersionBase;
+import io.tenon.connect.core.time.ManualClock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;
@@ -19,6 +22,8 @@ import org.apache.kafka.connect.sink.SinkRecord;
 class RecordVersionsTest {
   private static final TopicPartition FIRST = new TopicPartition("t", 0);
   private static final long NOW = 1_700_000_000_000L;
+
+  private final ManualClock clock = new ManualClock(Instant.ofEpochMilli(NOW));
 
   /** The timestamps are in any order, and some are far in the future. */
   @Property(seed = "1", tries = 200)
@@ -38,7 +43,7 @@ class RecordVersionsTest {
 
   @Example
   void laterRecordOfAnotherPartitionWinsOverAHigherOffset() {
-    RecordVersions versions = new RecordVersions();
+    RecordVersions versions = new RecordVersions(clock);
 
     assertThat(versions.next(record(0, 1_000_000, NOW)))
         .isLessThan(versions.next(record(1, 0, NOW + 1)));
@@ -46,10 +51,21 @@ class RecordVersionsTest {
 
   @Example
   void timestampInTheFutureLiftsNoLaterRecordOfItsPartition() {
-    RecordVersions versions = new RecordVersions();
-    versions.next(record(0, 0, System.currentTimeMillis() + 1_800_000));
+    RecordVersions versions = new RecordVersions(clock);
+    versions.next(record(0, 0, NOW + 1_800_000));
 
     assertThat(versions.next(record(0, 1, NOW))).isLessThan(versions.next(record(1, 0, NOW + 1)));
+  }
+
+  @Example
+  void timestampCountsOnceItIsAtMostAMinuteAheadOfTheClock() {
+    RecordVersions versions = new RecordVersions(clock);
+    long present = versions.next(record(0, 0, NOW));
+
+    assertThat(versions.next(record(1, 0, NOW + 60_000))).isGreaterThan(present);
+    assertThat(versions.next(record(2, 0, NOW + 60_001))).isLessThan(present);
+    clock.advance(Duration.ofMillis(1));
+    assertThat(versions.next(record(3, 0, NOW + 60_001))).isGreaterThan(present);
   }
 
   @Example
@@ -66,15 +82,16 @@ class RecordVersionsTest {
         .isGreaterThan(versions.next(record(3, 0, NOW)));
   }
 
-  private static RecordVersions started(VersionBase base, long last) {
-    RecordVersions versions = new RecordVersions();
+  private RecordVersions started(VersionBase base, long last) {
+    RecordVersions versions = new RecordVersions(clock);
     versions.start(FIRST, base, last);
     return versions;
   }
 
-  private static List<Long> versionsFrom(int offset, List<Long> timestamps, RecordVersions clock) {
+  private static List<Long> versionsFrom(
+      int offset, List<Long> timestamps, RecordVersions versions) {
     return IntStream.range(offset, timestamps.size())
-        .mapToObj(i -> clock.next(record(0, i, timestamps.get(i))))
+        .mapToObj(i -> versions.next(record(0, i, timestamps.get(i))))
         .toList();
   }
 

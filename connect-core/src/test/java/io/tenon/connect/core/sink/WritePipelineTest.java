@@ -148,7 +148,7 @@ class WritePipelineTest {
             List.of(),
             store,
             context,
-            WorkerClients.of(context, true),
+            WorkerClients.of(context, true, Clock.SYSTEM),
             Clock.SYSTEM);
   }
 

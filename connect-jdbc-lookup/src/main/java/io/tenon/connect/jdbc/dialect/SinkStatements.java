@@ -34,14 +34,15 @@ public interface SinkStatements {
   /** Comes first in each transaction that writes rows or offsets, from any thread. */
   default void begin(Connection connection) throws SQLException {}
 
-  CommitCheck write(Connection connection, List<StatementBatch> batchs) throws SQLException;
+  CommitCheck write(Connection connection, List<StatementBatch> batches) throws SQLException;
 
   /**
    * After {@link #write} has failed and been rolled back, looks for a value that causes that
    * failure on its own, and says which column it is for.
    */
   Optional<String> findRejectedColumn(
-      Connection connection, List<StatementBatch> batchs, SQLException failure) throws SQLException;
+      Connection connection, List<StatementBatch> batches, SQLException failure)
+      throws SQLException;
 
   /** Those of the SQL privileges that the user lacks on the table. */
   List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)

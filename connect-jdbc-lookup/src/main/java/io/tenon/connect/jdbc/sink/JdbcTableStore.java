@@ -129,12 +129,12 @@ public final class JdbcTableStore implements TableStore {
 
   @Override
   public void write(
-      List<StatementBatch> batchs, List<StoredOffset.Move> moves, VersionUpdate update) {
+      List<StatementBatch> batches, List<StoredOffset.Move> moves, VersionUpdate update) {
     Map<String, Table> tables = new LinkedHashMap<>();
-    batchs.forEach(batch -> tables.putIfAbsent(batch.table().name(), batch.table()));
+    batches.forEach(batch -> tables.putIfAbsent(batch.table().name(), batch.table()));
     AtomicReference<SinkStatements.@Nullable CommitCheck> committing = new AtomicReference<>();
     try {
-      pool.call(connection -> write(connection, batchs, moves, update, tables, committing));
+      pool.call(connection -> write(connection, batches, moves, update, tables, committing));
     } catch (OutageException e) {
       SinkStatements.CommitCheck commitCheck = committing.get();
       // Offsets that have moved tell of the commit by themselves.
@@ -171,7 +171,7 @@ public final class JdbcTableStore implements TableStore {
 
   private boolean write(
       Connection connection,
-      List<StatementBatch> batchs,
+      List<StatementBatch> batches,
       List<StoredOffset.Move> moves,
       VersionUpdate update,
       Map<String, Table> tables,
@@ -183,11 +183,11 @@ public final class JdbcTableStore implements TableStore {
       offsets.move(connection, move);
     }
     versions.beforeRows(connection, update);
-    if (batchs.isEmpty()) {
+    if (batches.isEmpty()) {
       return commit(connection);
     }
     try {
-      SinkStatements.CommitCheck commitCheck = statements.write(connection, batchs);
+      SinkStatements.CommitCheck commitCheck = statements.write(connection, batches);
       versions.afterRows(connection, update);
       // Checked last, when our locks keep the tables as they are. Values that were made for
       // another type of column may well have gone in with no error.
@@ -199,7 +199,7 @@ public final class JdbcTableStore implements TableStore {
         throw e;
       }
       rollBack(connection, tables.values());
-      throw classifyWriteFailure(connection, batchs, e, String.join(", ", tables.keySet()));
+      throw classifyWriteFailure(connection, batches, e, String.join(", ", tables.keySet()));
     } catch (BadRecordException e) {
       rollBack(connection, tables.values());
       throw e;
@@ -238,13 +238,13 @@ public final class JdbcTableStore implements TableStore {
   }
 
   private ConnectException classifyWriteFailure(
-      Connection connection, List<StatementBatch> batchs, SQLException failure, String tables)
+      Connection connection, List<StatementBatch> batches, SQLException failure, String tables)
       throws SQLException {
     boolean badRecord = classifier.classify(failure) == ErrorClassifier.Kind.BAD_RECORD;
-    boolean alone = batchs.size() == 1 && batchs.get(0).rows().size() == 1;
+    boolean alone = batches.size() == 1 && batches.get(0).rows().size() == 1;
     Optional<String> column =
         alone || !badRecord
-            ? statements.findRejectedColumn(connection, batchs, failure)
+            ? statements.findRejectedColumn(connection, batches, failure)
             : Optional.empty();
     String cause = classifier.explain(failure);
     if (badRecord || column.isPresent()) {

@@ -80,8 +80,9 @@ final class BaseSinkStatements implements SinkStatements {
   }
 
   @Override
-  public CommitCheck write(Connection connection, List<StatementBatch> batchs) throws SQLException {
-    for (StatementBatch batch : batchs) {
+  public CommitCheck write(Connection connection, List<StatementBatch> batches)
+      throws SQLException {
+    for (StatementBatch batch : batches) {
       parts.sender().send(connection, tables.get(batch.table()).table, batch);
     }
     parts.catalog().requirePrimary(connection);
@@ -90,7 +91,7 @@ final class BaseSinkStatements implements SinkStatements {
 
   @Override
   public Optional<String> findRejectedColumn(
-      Connection connection, List<StatementBatch> batchs, SQLException failure) {
+      Connection connection, List<StatementBatch> batches, SQLException failure) {
     return Optional.empty();
   }
 

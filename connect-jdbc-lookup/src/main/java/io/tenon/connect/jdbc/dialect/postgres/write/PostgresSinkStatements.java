@@ -88,9 +88,10 @@ public final class PostgresSinkStatements implements SinkStatements {
   }
 
   @Override
-  public CommitCheck write(Connection connection, List<StatementBatch> batchs) throws SQLException {
+  public CommitCheck write(Connection connection, List<StatementBatch> batches)
+      throws SQLException {
     sender.beginTransaction();
-    for (StatementBatch batch : batchs) {
+    for (StatementBatch batch : batches) {
       sender.write(connection, tables.get(batch.table()), batch);
     }
     return commitStatus.commitCheck(connection);
@@ -103,9 +104,9 @@ public final class PostgresSinkStatements implements SinkStatements {
    */
   @Override
   public Optional<String> findRejectedColumn(
-      Connection connection, List<StatementBatch> batchs, SQLException failure)
+      Connection connection, List<StatementBatch> batches, SQLException failure)
       throws SQLException {
-    for (StatementBatch batch : batchs) {
+    for (StatementBatch batch : batches) {
       PostgresTable table = tables.get(batch.table());
       for (int column : batch.shape().written().stream().toArray()) {
         PostgresType type = table.types().get(column);

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.dialect;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.table.Table;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -20,6 +21,13 @@ public interface ErrorClassifier {
 
   default boolean isOutage(SQLException failure) {
     return classify(failure) == Kind.OUTAGE;
+  }
+
+  /** For a caller that handles every other failure itself. An outage must reach the retry loop. */
+  default void rethrowIfOutage(SQLException failure) throws SQLException {
+    if (isOutage(failure)) {
+      throw failure;
+    }
   }
 
   /** What went wrong, without the statement or the row. */
@@ -50,5 +58,18 @@ public interface ErrorClassifier {
       case OUTAGE -> new OutageException(explain(failure), failure);
       case MISCONFIGURATION -> new MisconfigurationException(explain(failure), failure);
     };
+  }
+
+  /** The failure of a lookup whose key the server refused. */
+  default BadRecordException invalidJoinKey(SQLException failure) {
+    return new BadRecordException("the join key is no value of its column: " + explain(failure));
+  }
+
+  /** The failure of a lookup that no key caused. An outage is rethrown instead. */
+  default MisconfigurationException unreadable(Table table, SQLException failure)
+      throws SQLException {
+    rethrowIfOutage(failure);
+    return new MisconfigurationException(
+        "cannot read " + table.name() + ": " + explain(failure), failure);
   }
 }

@@ -1,6 +1,8 @@
 package io.tenon.connect.jdbc.dialect;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,9 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs small statements. */
 public final class Queries {
+  private static final int ROWS_PER_ROUND_TRIP = 1_000;
+
   /** Reads one row of a result. */
   public interface RowMapper<T> {
     T map(ResultSet row) throws SQLException;
+  }
+
+  /** Sets a statement's parameters from one row. */
+  public interface RowBinder<R> {
+    void bind(PreparedStatement statement, R row) throws SQLException;
   }
 
   private Queries() {}
@@ -32,7 +41,37 @@ public final class Queries {
     }
   }
 
-  /** Returns how many rows it found. */
+  /** Runs a query that always has a row, and returns the first. */
+  public static <T> T queryOne(
+      Connection connection, String sql, RowMapper<T> mapper, @Nullable Object... parameters)
+      throws SQLException {
+    return query(connection, sql, mapper, parameters).get(0);
+  }
+
+  /**
+   * Runs a statement once for each row, in order and in JDBC batches. Returns the update count of
+   * each row.
+   */
+  public static <R> int[] updateEach(
+      Connection connection, String sql, List<R> rows, RowBinder<R> binder) throws SQLException {
+    int[] counts = new int[rows.size()];
+    if (counts.length == 0) {
+      return counts;
+    }
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int first = 0; first < counts.length; first += ROWS_PER_ROUND_TRIP) {
+        int end = Math.min(first + ROWS_PER_ROUND_TRIP, counts.length);
+        for (int index = first; index < end; index++) {
+          binder.bind(statement, rows.get(index));
+          statement.addBatch();
+        }
+        System.arraycopy(statement.executeBatch(), 0, counts, first, end - first);
+      }
+    }
+    return counts;
+  }
+
+  /** Returns the number of rows that the statement matched. */
   public static int update(Connection connection, String sql, @Nullable Object... parameters)
       throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
@@ -61,7 +100,16 @@ public final class Queries {
     return query.replaceFirst(";(?:[;\\s]|--[^\\n']*+)*+$", "");
   }
 
-  private static PreparedStatement bind(PreparedStatement statement, @Nullable Object[] parameters)
+  /** Quotes a name with the driver's quote character. */
+  public static String quote(DatabaseMetaData server, String name) throws SQLException {
+    String quote = server.getIdentifierQuoteString();
+    if (name.indexOf(0) >= 0) {
+      throw new BadRecordException("a name holds a NUL character");
+    }
+    return quote + name.replace(quote, quote + quote) + quote;
+  }
+
+  public static PreparedStatement bind(PreparedStatement statement, @Nullable Object[] parameters)
       throws SQLException {
     for (int i = 0; i < parameters.length; i++) {
       statement.setObject(i + 1, parameters[i]);

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 
 /**
  * What a step sets in a stored row, in standard SQL.
@@ -51,20 +52,21 @@ public record SetClause(
         .filter(column -> !batch.key().contains(column))
         .sorted(Comparator.comparing(column -> column == batch.mergeSpec().version()))
         .forEach(column -> values.put(column, merged(column)));
-    versionCondition()
-        .filter(guard -> guarded)
-        .ifPresent(
-            guard ->
-                values.replaceAll(
-                    (column, value) ->
-                        "CASE WHEN "
-                            + guard
-                            + " THEN "
-                            + value
-                            + " ELSE "
-                            + stored.apply(column)
-                            + " END"));
+    if (guarded) {
+      versionCondition()
+          .ifPresent(
+              condition ->
+                  values.replaceAll(
+                      (column, value) -> caseWhen(condition, value, stored.apply(column))));
+    }
     return values;
+  }
+
+  /** Joins the result of {@link #values} into the text that follows SET. */
+  public static String assignments(Map<Integer, String> values, IntFunction<String> columnName) {
+    return values.entrySet().stream()
+        .map(entry -> columnName.apply(entry.getKey()) + " = " + entry.getValue())
+        .collect(Collectors.joining(", "));
   }
 
   private String merged(int column) {
@@ -75,27 +77,17 @@ public record SetClause(
       case LAST_NON_NULL -> coalesce(value, old);
       case FIRST -> coalesce(old, value);
       case SUM, COUNT -> coalesce(sum.of(column, old, value), old, value);
-      case MIN ->
-          "CASE WHEN "
-              + value
-              + " < "
-              + old
-              + " THEN "
-              + value
-              + " ELSE "
-              + coalesce(old, value)
-              + " END";
-      case MAX ->
-          "CASE WHEN "
-              + value
-              + " > "
-              + old
-              + " THEN "
-              + value
-              + " ELSE "
-              + coalesce(old, value)
-              + " END";
+      case MIN -> replaceIf(" < ", old, value);
+      case MAX -> replaceIf(" > ", old, value);
     };
+  }
+
+  private static String replaceIf(String comparison, String old, String value) {
+    return caseWhen(value + comparison + old, value, coalesce(old, value));
+  }
+
+  private static String caseWhen(String condition, String then, String otherwise) {
+    return "CASE WHEN " + condition + " THEN " + then + " ELSE " + otherwise + " END";
   }
 
   private static String coalesce(String... values) {

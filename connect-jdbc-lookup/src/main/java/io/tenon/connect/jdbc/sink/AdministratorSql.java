@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.sink;
 
+import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.UnaryOperator;
@@ -19,19 +20,17 @@ final class AdministratorSql {
     String schema =
         connection.getSchema() == null ? connection.getCatalog() : connection.getSchema();
     String qualified =
-        table.contains(".") || schema == null ? table : quoted(connection, schema) + "." + table;
+        table.contains(".") || schema == null
+            ? table
+            : Queries.quote(connection.getMetaData(), schema) + "." + table;
     return definition.apply(qualified)
         + "; GRANT "
         + privileges
         + " ON "
         + qualified
         + " TO "
-        + quoted(connection, String.valueOf(connection.getMetaData().getUserName()))
+        + Queries.quote(
+            connection.getMetaData(), String.valueOf(connection.getMetaData().getUserName()))
         + ";";
-  }
-
-  private static String quoted(Connection connection, String name) throws SQLException {
-    String mark = connection.getMetaData().getIdentifierQuoteString();
-    return mark + name.replace(mark, mark + mark) + mark;
   }
 }

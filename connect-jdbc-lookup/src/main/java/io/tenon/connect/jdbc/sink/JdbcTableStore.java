@@ -195,9 +195,7 @@ public final class JdbcTableStore implements TableStore {
       committing.set(commitCheck);
       return commit(connection);
     } catch (SQLException e) {
-      if (classifier.isOutage(e)) {
-        throw e;
-      }
+      classifier.rethrowIfOutage(e);
       rollBack(connection, tables.values());
       throw classifyWriteFailure(connection, batches, e, String.join(", ", tables.keySet()));
     } catch (BadRecordException e) {

@@ -79,9 +79,8 @@ final class JdbcVersionTable {
     try {
       Queries.execute(connection, definition(name));
     } catch (SQLException refused) {
-      if (dialect.errorClassifier().isOutage(refused)) {
-        throw refused;
-      } else if (!isReadable(connection)) {
+      dialect.errorClassifier().rethrowIfOutage(refused);
+      if (!isReadable(connection)) {
         // Otherwise another task has just made it.
         throw new MisconfigurationException(
             advice(connection, dialect.errorClassifier().explain(refused)), refused);
@@ -145,15 +144,16 @@ final class JdbcVersionTable {
         inserts.add(Stream.concat(values, Stream.of(scope.parameters(entry.id()))).toArray());
       }
     }
-    runForEach(
+    Queries.updateEach(
         connection,
         "UPDATE "
             + name
             + " SET revision = ?, state = ?, written_at = ?"
             + OF_ENTRY
             + " AND revision < ?",
-        updates);
-    runForEach(
+        updates,
+        Queries::bind);
+    Queries.updateEach(
         connection,
         "INSERT INTO "
             + name
@@ -161,7 +161,8 @@ final class JdbcVersionTable {
             + " ?, ?, "
             + VersionStore.FORMAT
             + ")",
-        inserts);
+        inserts,
+        Queries::bind);
   }
 
   /** Holds the row's lock until the transaction ends. */
@@ -178,11 +179,15 @@ final class JdbcVersionTable {
     try (PreparedStatement statement =
         connection.prepareStatement("SELECT id FROM " + name + OF_KIND + " AND written_at < ?")) {
       statement.setMaxRows(limit);
-      bind(statement, scope.parameters(time));
+      Queries.bind(statement, scope.parameters(time));
       expired =
           Queries.rows(statement.executeQuery(), row -> scope.parameters(row.getString(1), time));
     }
-    runForEach(connection, "DELETE FROM " + name + OF_ENTRY + " AND written_at < ?", expired);
+    Queries.updateEach(
+        connection,
+        "DELETE FROM " + name + OF_ENTRY + " AND written_at < ?",
+        expired,
+        Queries::bind);
     return expired.size();
   }
 
@@ -211,29 +216,8 @@ final class JdbcVersionTable {
       Queries.execute(connection, "SELECT id FROM " + name + " WHERE 1 = 0");
       return true;
     } catch (SQLException e) {
-      if (dialect.errorClassifier().isOutage(e)) {
-        throw e;
-      }
+      dialect.errorClassifier().rethrowIfOutage(e);
       return false;
-    }
-  }
-
-  private static void runForEach(Connection connection, String sql, List<Object[]> rows)
-      throws SQLException {
-    if (!rows.isEmpty()) {
-      try (PreparedStatement statement = connection.prepareStatement(sql)) {
-        for (Object[] row : rows) {
-          bind(statement, row);
-          statement.addBatch();
-        }
-        statement.executeBatch();
-      }
-    }
-  }
-
-  private static void bind(PreparedStatement statement, Object[] parameters) throws SQLException {
-    for (int i = 0; i < parameters.length; i++) {
-      statement.setObject(i + 1, parameters[i]);
     }
   }
 }

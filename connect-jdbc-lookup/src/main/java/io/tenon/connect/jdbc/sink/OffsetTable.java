@@ -144,7 +144,7 @@ final class OffsetTable {
           key.partition,
           format);
     } catch (SQLException e) {
-      requireNoOutage(e);
+      dialect.errorClassifier().rethrowIfOutage(e);
       if (read(connection).stream().map(Row::key).noneMatch(key::equals)) {
         throw new MisconfigurationException(
             "cannot add a row to " + table + ": " + dialect.errorClassifier().explain(e), e);
@@ -169,7 +169,7 @@ final class OffsetTable {
     try {
       return read(connection);
     } catch (SQLException missing) {
-      requireNoOutage(missing);
+      dialect.errorClassifier().rethrowIfOutage(missing);
     }
     try {
       Queries.execute(connection, definition(table));
@@ -178,8 +178,8 @@ final class OffsetTable {
       try {
         return read(connection);
       } catch (SQLException stillMissing) {
-        requireNoOutage(refused);
-        requireNoOutage(stillMissing);
+        dialect.errorClassifier().rethrowIfOutage(refused);
+        dialect.errorClassifier().rethrowIfOutage(stillMissing);
         throw new MisconfigurationException(
             "cannot read "
                 + table
@@ -232,11 +232,5 @@ final class OffsetTable {
         row.getLong(5),
         row.getLong(6),
         row.getInt(7));
-  }
-
-  private void requireNoOutage(SQLException failure) throws SQLException {
-    if (dialect.errorClassifier().isOutage(failure)) {
-      throw failure;
-    }
   }
 }

@@ -84,7 +84,7 @@ final class RowVersionReader {
     ReadableTable readable = readable(connection, table);
     String query =
         "SELECT MAX(" + readable.columnReader(column).name() + ") FROM " + readable.source() + " t";
-    return Queries.query(connection, query, row -> String.valueOf(row.getString(1))).get(0);
+    return Queries.queryOne(connection, query, row -> String.valueOf(row.getString(1)));
   }
 
   private VersionQuery queryFor(Connection connection, Table table, List<Integer> key, int version)

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.dialect.base;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.jdbc.dialect.Ddl;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -11,15 +12,9 @@ import java.util.List;
 import java.util.StringJoiner;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The DDL of {@code auto.create} and {@code auto.evolve}. */
 final class BaseDdl {
-  private static final Logger LOG = LoggerFactory.getLogger(BaseDdl.class);
-
-  /** Says which mapping of fields to columns made a table. A new mapping takes a new number. */
-  private static final String FORMAT = "Created by Tenon Connect, table format 1";
 
   private final Connection connection;
   private final DialectParts.Types types;
@@ -38,20 +33,23 @@ final class BaseDdl {
     }
     StringJoiner primaryKey = new StringJoiner(", ", ", PRIMARY KEY (", ")").setEmptyValue("");
     for (String column : key) {
-      primaryKey.add(RelationName.quote(connection.getMetaData(), column));
+      primaryKey.add(Queries.quote(connection.getMetaData(), column));
     }
-    run(types.createTable(table.sql(), parts + primaryKey.toString(), FORMAT));
+    Ddl.execute(
+        connection,
+        types.createTable(table.sql(), parts + primaryKey.toString(), Ddl.FORMAT_COMMENT));
   }
 
   void addColumns(Table table, List<NewColumn> columns) throws SQLException {
     for (NewColumn column : columns) {
-      run("ALTER TABLE " + table.name() + " ADD " + definition(column, List.of()));
+      Ddl.execute(
+          connection, "ALTER TABLE " + table.name() + " ADD " + definition(column, List.of()));
     }
   }
 
   private String definition(NewColumn column, List<NewColumn> key) throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
-    return RelationName.quote(server, column.name())
+    return Queries.quote(server, column.name())
         + " "
         + (key.contains(column)
             ? types.typeInKey(column, key, server)
@@ -71,10 +69,5 @@ final class BaseDdl {
             || (value instanceof Number number && Double.isFinite(number.doubleValue()))
         ? " DEFAULT " + value
         : "";
-  }
-
-  private void run(String ddl) throws SQLException {
-    LOG.info("{}", ddl);
-    Queries.execute(connection, ddl);
   }
 }

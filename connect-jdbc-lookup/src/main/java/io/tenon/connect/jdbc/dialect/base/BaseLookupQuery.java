@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Keys;
@@ -87,10 +86,9 @@ final class BaseLookupQuery implements ReadableTable.Query {
     } catch (SQLException e) {
       // A query's own expressions can fail on stored data, which is no record's fault.
       if (readable.classifier().isCausedByKey(e)) {
-        throw new BadRecordException(
-            "the join key is no value of its column: " + readable.classifier().explain(e));
+        throw readable.classifier().invalidJoinKey(e);
       }
-      throw unreadable(e);
+      throw readable.classifier().unreadable(table.table(), e);
     }
   }
 
@@ -106,7 +104,7 @@ final class BaseLookupQuery implements ReadableTable.Query {
         }
       }
     } catch (SQLException e) {
-      throw unreadable(e);
+      throw readable.classifier().unreadable(table.table(), e);
     }
   }
 
@@ -211,14 +209,5 @@ final class BaseLookupQuery implements ReadableTable.Query {
     } catch (BadRecordException | ArithmeticException e) {
       throw ReadFunction.unreadable(table.column(column), table.table().name(), e);
     }
-  }
-
-  private MisconfigurationException unreadable(SQLException failure) throws SQLException {
-    if (readable.classifier().isOutage(failure)) {
-      throw failure;
-    }
-    return new MisconfigurationException(
-        "cannot read " + table.table().name() + ": " + readable.classifier().explain(failure),
-        failure);
   }
 }

@@ -125,10 +125,9 @@ final class BaseSinkStatements implements SinkStatements {
       try {
         Queries.execute(connection, probes.get(privilege) + " WHERE 1 = 0");
       } catch (SQLException e) {
-        missing.addAll(
-            parts.classifier().optionAtFault(e).equals(JdbcConnectionOptions.USER)
-                ? List.of(privilege)
-                : List.of());
+        if (isPrivilegeError(e)) {
+          missing.add(privilege);
+        }
       } finally {
         connection.rollback();
         connection.setAutoCommit(true);
@@ -149,11 +148,15 @@ final class BaseSinkStatements implements SinkStatements {
       Queries.execute(
           connection, "CREATE TABLE " + location.sql() + " (twice INTEGER, twice INTEGER)");
     } catch (SQLException e) {
-      if (parts.classifier().optionAtFault(e).equals(JdbcConnectionOptions.USER)) {
+      if (isPrivilegeError(e)) {
         return Optional.of("to create " + name + ", the user needs GRANT CREATE");
       }
     }
     return Optional.empty();
+  }
+
+  private boolean isPrivilegeError(SQLException failure) {
+    return parts.classifier().optionAtFault(failure).equals(JdbcConnectionOptions.USER);
   }
 
   private static String noSchema(TableName name) {

@@ -6,6 +6,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
@@ -92,7 +93,7 @@ public record BaseTable(
               mapping.plainEquality(),
               mapping.category(),
               onNull));
-      names.add(RelationName.quote(server, column.name()));
+      names.add(Queries.quote(server, column.name()));
     }
     return new BaseTable(Table.of(name, "", columns), metadata, mappings, names);
   }

@@ -6,6 +6,7 @@ import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Decimals;
+import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
@@ -102,6 +103,10 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
   /** Gives a {@link UUID}. */
   public ColumnMapping uuid() {
     return plain(Scalars.UUID, ReadFunction.UUID, Column.Category.OTHER);
+  }
+
+  public ColumnMapping json() {
+    return plain(Json.TYPE, ReadFunction.JSON, Column.Category.OTHER).withoutPlainEquality();
   }
 
   public ColumnMapping bytes() {

@@ -1,6 +1,5 @@
 package io.tenon.connect.jdbc.dialect.base;
 
-import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.text.NameQuoting;
@@ -29,15 +28,8 @@ public record RelationName(
         catalog,
         schema,
         name,
-        (namespace == null ? "" : quote(server, namespace) + ".") + quote(server, name));
-  }
-
-  static String quote(DatabaseMetaData server, String name) throws SQLException {
-    String mark = server.getIdentifierQuoteString();
-    if (name.indexOf(0) >= 0) {
-      throw new BadRecordException("a name holds a NUL character");
-    }
-    return mark + name.replace(mark, mark + mark) + mark;
+        (namespace == null ? "" : Queries.quote(server, namespace) + ".")
+            + Queries.quote(server, name));
   }
 
   /**

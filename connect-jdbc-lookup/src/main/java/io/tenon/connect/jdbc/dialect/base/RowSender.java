@@ -42,7 +42,7 @@ public final class RowSender {
             "DELETE FROM "
                 + table.table().name()
                 + keyMatch()
-                + setClause.versionCondition().map(guard -> " AND " + guard).orElse(""))
+                + setClause.versionCondition().map(condition -> " AND " + condition).orElse(""))
         .run(connection, batch.rows());
   }
 
@@ -92,10 +92,7 @@ public final class RowSender {
 
   /** It counts each row that is there, even one whose version is newer. */
   private RowStatement update() {
-    String set =
-        setClause.values(true).entrySet().stream()
-            .map(entry -> table.column(entry.getKey()) + " = " + entry.getValue())
-            .collect(joining(", "));
+    String set = SetClause.assignments(setClause.values(true), table::column);
     String same = table.column(batch.key().get(0));
     return new RowStatement(
         table,

@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.dialect.base;
 
+import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -9,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement for one row, in which a column's value may stand any number of times. */
 public final class RowStatement {
-  private static final int ROWS_IN_FLIGHT = 1_000;
-
   /** No name holds a NUL. */
   private static final Pattern VALUE = Pattern.compile("\0(\\d+)\0");
 
@@ -32,20 +31,12 @@ public final class RowStatement {
 
   /** Runs it for each row in order, many to a round trip, and returns how many rows each found. */
   public int[] run(Connection connection, List<@Nullable Object[]> rows) throws SQLException {
-    int[] counts = new int[rows.size()];
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int first = 0; first < counts.length; first += ROWS_IN_FLIGHT) {
-        int end = Math.min(first + ROWS_IN_FLIGHT, counts.length);
-        for (int index = first; index < end; index++) {
-          @Nullable Object[] row = rows.get(index);
-          for (int i = 0; i < columns.length; i++) {
-            table.bind(statement, i + 1, columns[i], row[columns[i]]);
-          }
-          statement.addBatch();
-        }
-        System.arraycopy(statement.executeBatch(), 0, counts, first, end - first);
-      }
+    return Queries.updateEach(connection, sql, rows, this::bind);
+  }
+
+  private void bind(PreparedStatement statement, @Nullable Object[] row) throws SQLException {
+    for (int i = 0; i < columns.length; i++) {
+      table.bind(statement, i + 1, columns[i], row[columns[i]]);
     }
-    return counts;
   }
 }

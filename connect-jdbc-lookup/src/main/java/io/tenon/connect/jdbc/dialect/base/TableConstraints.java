@@ -41,10 +41,9 @@ public record TableConstraints(
         String column = row.getString("COLUMN_NAME");
         if (index != null && !row.getBoolean("NON_UNIQUE")) {
           indexes.computeIfAbsent(index, first -> new ArrayList<>()).add(String.valueOf(column));
-          irregular.addAll(
-              column == null || row.getString("FILTER_CONDITION") != null
-                  ? Set.of(index)
-                  : Set.of());
+          if (column == null || row.getString("FILTER_CONDITION") != null) {
+            irregular.add(index);
+          }
         }
       }
     }

@@ -49,8 +49,8 @@ final class MySqlCatalog implements DialectParts.Catalog {
   @Override
   public @Nullable String version(Connection connection, RelationName table) throws SQLException {
     try {
-      return Queries.query(connection, "SHOW CREATE TABLE " + table.sql(), row -> row.getString(2))
-          .get(0)
+      return Queries.queryOne(
+              connection, "SHOW CREATE TABLE " + table.sql(), row -> row.getString(2))
           .replaceFirst(" AUTO_INCREMENT=\\d+", "");
     } catch (SQLException e) {
       if (e.getErrorCode() == NO_SUCH_TABLE) {

@@ -133,20 +133,17 @@ final class MySqlCursorOrigin implements CursorOrigin.IdentityQuery {
                 row -> Map.entry(row.getString(1).equalsIgnoreCase("Uptime"), row.getLong(2)))
             .stream()
             .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Math::max));
-    return Queries.query(
-            connection,
-            "SELECT CONCAT(@@server_id"
-                + (mariaDb ? "" : ", @@server_uuid")
-                + "), UNIX_TIMESTAMP()",
-            row ->
-                new TableIdentity(
-                    row.getString(1),
-                    status.getOrDefault(false, TableIdentity.UNKNOWN),
-                    row.getLong(2) - status.getOrDefault(true, row.getLong(2)),
-                    "",
-                    String.join(",", storage),
-                    next))
-        .get(0);
+    return Queries.queryOne(
+        connection,
+        "SELECT CONCAT(@@server_id" + (mariaDb ? "" : ", @@server_uuid") + "), UNIX_TIMESTAMP()",
+        row ->
+            new TableIdentity(
+                row.getString(1),
+                status.getOrDefault(false, TableIdentity.UNKNOWN),
+                row.getLong(2) - status.getOrDefault(true, row.getLong(2)),
+                "",
+                String.join(",", storage),
+                next));
   }
 
   /** Empty for a table of another engine, and for a user who has no PROCESS privilege. */

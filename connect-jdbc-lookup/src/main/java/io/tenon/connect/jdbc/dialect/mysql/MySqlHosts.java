@@ -36,11 +36,10 @@ final class MySqlHosts {
 
   /** Aurora marks its readers with the second variable. In MariaDB 12 the first one is a word. */
   static boolean isReadOnly(Connection connection) throws SQLException {
-    return Queries.query(
-            connection,
-            "SELECT @@read_only, @@innodb_read_only",
-            row -> !(row.getString(1) + row.getString(2)).matches("(?i)(0|off)+"))
-        .get(0);
+    return Queries.queryOne(
+        connection,
+        "SELECT @@read_only, @@innodb_read_only",
+        row -> !(row.getString(1) + row.getString(2)).matches("(?i)(0|off)+"));
   }
 
   /**

@@ -17,8 +17,7 @@ final class MySqlKeyLength {
   /** The length of each of the key's columns of text or bytes: 255, or as much as fits. */
   static int of(List<NewColumn> key, DatabaseMetaData server) throws SQLException {
     int pageSize =
-        Queries.query(server.getConnection(), "SELECT @@innodb_page_size", row -> row.getInt(1))
-            .get(0);
+        Queries.queryOne(server.getConnection(), "SELECT @@innodb_page_size", row -> row.getInt(1));
     // The limit is for pages of 16 KB, and shrinks with smaller ones.
     int room = Math.min(MAX_KEY_BYTES, pageSize * 3 / 16);
     int length = USUAL_LENGTH;

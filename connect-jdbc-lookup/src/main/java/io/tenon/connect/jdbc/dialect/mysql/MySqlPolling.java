@@ -73,14 +73,14 @@ final class MySqlPolling implements Polling {
   @Override
   public OpenTransactions openTransactions(Connection connection, Cursor cursor)
       throws SQLException {
-    OpenTransactions statements = Queries.query(connection, OLDEST, MySqlPolling::oldest).get(0);
+    OpenTransactions statements = Queries.queryOne(connection, OLDEST, MySqlPolling::oldest);
     List<OpenTransactions.Writer> writers = writers(connection);
     return new OpenTransactions(
         statements.serverTime(),
         statements.completeBefore(),
         statements.oldestSession(),
         requireNonNullElse(writers, List.of()),
-        Queries.query(connection, SERVER, row -> hazards(row, writers == null)).get(0));
+        Queries.queryOne(connection, SERVER, row -> hazards(row, writers == null)));
   }
 
   @Override

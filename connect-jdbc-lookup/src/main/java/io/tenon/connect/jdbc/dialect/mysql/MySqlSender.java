@@ -37,7 +37,7 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
   public void send(Connection connection, BaseTable table, StatementBatch batch)
       throws SQLException {
     long packet =
-        Queries.query(connection, "SELECT @@max_allowed_packet", row -> row.getLong(1)).get(0);
+        Queries.queryOne(connection, "SELECT @@max_allowed_packet", row -> row.getLong(1));
     String name = table.table().name();
     int[] written = batch.shape().written().stream().toArray();
     String insert = "INSERT INTO " + name + " (" + table.list(IntStream.of(written)) + ") VALUES ";

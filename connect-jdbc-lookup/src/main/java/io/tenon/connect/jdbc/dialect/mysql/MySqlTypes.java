@@ -4,11 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.cdc.MySqlLabels;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.Coercion;
-import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.ReadFunction;
@@ -63,14 +61,7 @@ final class MySqlTypes implements DialectParts.Types {
       case "tinytext", "text", "mediumtext", "longtext" -> common.text(0, column.exactText());
       case "set", "inet4", "inet6" -> common.text(0, false);
       case "enum" -> common.text(0, false).beforeStoring(labels(column.typeName()));
-      case "json" ->
-          new ColumnMapping(
-              Json.TYPE,
-              Json.TYPE,
-              ReadFunction.JSON,
-              ResultSet::getString,
-              false,
-              Column.Category.OTHER);
+      case "json" -> common.json();
       case "uuid" -> common.uuid().boundAs(Object::toString);
       case "binary" -> common.bytes().withoutPlainEquality();
       case "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> common.bytes();

@@ -52,7 +52,7 @@ public final class SqliteDialect implements BaseDialect {
   public void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException {
     // A wait for a lock cannot be cut short, so it is kept shorter than a task's stop may take.
     Queries.execute(connection, "PRAGMA busy_timeout = " + Math.min(timeout.toMillis(), 3000));
-    if (Queries.query(connection, "PRAGMA synchronous", row -> row.getInt(1)).get(0) == 0) {
+    if (Queries.queryOne(connection, "PRAGMA synchronous", row -> row.getInt(1)) == 0) {
       Queries.execute(connection, "PRAGMA synchronous = FULL");
     }
   }

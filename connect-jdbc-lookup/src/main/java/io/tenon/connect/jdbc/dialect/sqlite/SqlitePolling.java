@@ -58,6 +58,6 @@ record SqlitePolling(Temporals temporals) implements Polling {
         cursor.isTable() ? CursorOrigin.Numbering.REUSED : CursorOrigin.Numbering.UNTRACED,
         same ->
             TableIdentity.ofStorage(
-                Queries.query(same, "PRAGMA schema_version", row -> row.getString(1)).get(0)));
+                Queries.queryOne(same, "PRAGMA schema_version", row -> row.getString(1))));
   }
 }

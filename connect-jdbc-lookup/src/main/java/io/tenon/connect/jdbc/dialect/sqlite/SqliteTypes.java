@@ -51,13 +51,10 @@ final class SqliteTypes implements DialectParts.Types {
       case "blob" -> common.bytes();
       case "bool", "boolean" -> common.bool();
       case "json" ->
-          new ColumnMapping(
-              Json.TYPE.then(SqliteTypes::validJson).then(SqliteTypes::refuseNumericText),
-              Json.TYPE,
-              ReadFunction.JSON,
-              ResultSet::getString,
-              false,
-              Column.Category.OTHER);
+          common
+              .json()
+              .beforeStoring(SqliteTypes::validJson)
+              .beforeStoring(SqliteTypes::refuseNumericText);
       case "uuid" -> common.uuid().boundAs(Object::toString);
       case "date" -> common.date().boundAs(Object::toString);
       case "time" -> common.time().boundAs(time -> ColumnMappings.clockText((Duration) time));

@@ -75,9 +75,7 @@ record MergeSender(ErrorClassifier classifier) implements DialectParts.Sender {
     String update =
         batch.kind() == StatementBatch.Kind.INSERT_IF_ABSENT || set.isEmpty()
             ? ""
-            : set.entrySet().stream()
-                .map(entry -> table.column(entry.getKey()) + " = " + entry.getValue())
-                .collect(joining(", ", " WHEN MATCHED THEN UPDATE SET ", ""));
+            : " WHEN MATCHED THEN UPDATE SET " + SetClause.assignments(set, table::column);
     // MERGE needs one of its clauses, even in an update that sets nothing.
     String insert =
         batch.needsStoredRows() || (batch.kind() == StatementBatch.Kind.UPDATE && !update.isEmpty())

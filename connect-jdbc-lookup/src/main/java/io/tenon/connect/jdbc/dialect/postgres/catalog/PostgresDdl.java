@@ -10,6 +10,7 @@ import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.text.NameQuoting;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.jdbc.dialect.Ddl;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.postgres.session.PostgresQuoting;
 import io.tenon.connect.jdbc.dialect.postgres.type.PostgresType;
@@ -24,15 +25,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.connect.data.Schema;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The DDL of {@code auto.create} and {@code auto.evolve}. */
 public final class PostgresDdl {
-  private static final Logger LOG = LoggerFactory.getLogger(PostgresDdl.class);
-
-  /** Says which mapping of fields to columns made a table. A new mapping takes a new number. */
-  private static final String FORMAT = "Created by Tenon Connect, table format 1";
 
   private static final Set<String> SYSTEM_COLUMNS =
       Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
@@ -52,12 +47,11 @@ public final class PostgresDdl {
   public Optional<String> obstacleToCreating(TableName name) throws SQLException {
     String schema = schemaOf(PostgresTableName.of(connection, name));
     boolean allowed =
-        Queries.query(
-                connection,
-                "SELECT has_schema_privilege(?, 'CREATE')",
-                row -> row.getBoolean(1),
-                schema)
-            .get(0);
+        Queries.queryOne(
+            connection,
+            "SELECT has_schema_privilege(?, 'CREATE')",
+            row -> row.getBoolean(1),
+            schema);
     return allowed
         ? Optional.empty()
         : Optional.of(
@@ -90,21 +84,18 @@ public final class PostgresDdl {
         PostgresQuoting.identifier(schemaOf(qualified))
             + "."
             + PostgresQuoting.identifier(qualified.table());
-    run("CREATE TABLE " + table + " (" + String.join(", ", parts) + ")");
+    Ddl.execute(connection, "CREATE TABLE " + table + " (" + String.join(", ", parts) + ")");
     Queries.execute(
-        connection, "COMMENT ON TABLE " + table + " IS " + PostgresQuoting.literal(FORMAT));
+        connection,
+        "COMMENT ON TABLE " + table + " IS " + PostgresQuoting.literal(Ddl.FORMAT_COMMENT));
   }
 
   public void addColumns(Table table, List<NewColumn> columns) throws SQLException {
-    run(
+    Ddl.execute(
+        connection,
         definitions(columns).stream()
             .map(column -> "ADD COLUMN IF NOT EXISTS " + column)
             .collect(joining(", ", "ALTER TABLE " + table.name() + " ", "")));
-  }
-
-  private void run(String ddl) throws SQLException {
-    LOG.info("{}", ddl);
-    Queries.execute(connection, ddl);
   }
 
   private String schemaOf(PostgresTableName name) throws SQLException {
@@ -148,7 +139,7 @@ public final class PostgresDdl {
       return "";
     }
     long oid =
-        Queries.query(connection, "SELECT ?::regtype::oid", row -> row.getLong(1), typeName).get(0);
+        Queries.queryOne(connection, "SELECT ?::regtype::oid", row -> row.getLong(1), typeName);
     PostgresType type =
         new TypeCatalog(connection, temporals, RoundingMode.UNNECESSARY).of(column.name(), oid, -1);
     return " DEFAULT "

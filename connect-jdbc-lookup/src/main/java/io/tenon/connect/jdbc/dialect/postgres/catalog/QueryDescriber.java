@@ -67,11 +67,10 @@ public final class QueryDescriber {
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
       if (types.get(i).family() == TypeFamily.TEXT
-          && !Queries.query(
-                  connection,
-                  IS_DETERMINISTIC.formatted(PostgresQuoting.identifier(column.name()), empty),
-                  row -> row.getBoolean(1))
-              .get(0)) {
+          && !Queries.queryOne(
+              connection,
+              IS_DETERMINISTIC.formatted(PostgresQuoting.identifier(column.name()), empty),
+              row -> row.getBoolean(1))) {
         columns.set(
             i,
             new Column(

@@ -157,23 +157,22 @@ final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
   @Override
   public TableIdentity read(Connection connection) throws SQLException {
     Log log = showsLog ? log(connection) : Log.UNKNOWN;
-    return Queries.query(
-            connection,
-            IDENTITY,
-            row ->
-                new TableIdentity(
-                    log.server,
-                    log.position,
-                    row.getLong(1),
-                    Objects.toString(row.getString(2), ""),
-                    Objects.toString(row.getString(3), ""),
-                    row.getObject(4) == null ? TableIdentity.UNKNOWN : row.getLong(4) + 1),
-            table,
-            relations.stream().map(Relation::schema).toArray(String[]::new),
-            relations.stream().map(Relation::name).toArray(String[]::new),
-            sequence == null ? null : sequence.schema,
-            sequence == null ? null : sequence.name)
-        .get(0);
+    return Queries.queryOne(
+        connection,
+        IDENTITY,
+        row ->
+            new TableIdentity(
+                log.server,
+                log.position,
+                row.getLong(1),
+                Objects.toString(row.getString(2), ""),
+                Objects.toString(row.getString(3), ""),
+                row.getObject(4) == null ? TableIdentity.UNKNOWN : row.getLong(4) + 1),
+        table,
+        relations.stream().map(Relation::schema).toArray(String[]::new),
+        relations.stream().map(Relation::name).toArray(String[]::new),
+        sequence == null ? null : sequence.schema,
+        sequence == null ? null : sequence.name);
   }
 
   private static List<Relation> tables(
@@ -202,22 +201,19 @@ final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
       log(connection);
       return true;
     } catch (SQLException e) {
-      if (PostgresErrorClassifier.INSTANCE.isOutage(e)) {
-        throw e;
-      }
+      PostgresErrorClassifier.INSTANCE.rethrowIfOutage(e);
       return false;
     }
   }
 
   private static Log log(Connection connection) throws SQLException {
-    return Queries.query(
-            connection,
-            LOG,
-            row ->
-                new Log(
-                    row.getString(1),
-                    row.getObject(2) == null ? TableIdentity.UNKNOWN : row.getLong(2)))
-        .get(0);
+    return Queries.queryOne(
+        connection,
+        LOG,
+        row ->
+            new Log(
+                row.getString(1),
+                row.getObject(2) == null ? TableIdentity.UNKNOWN : row.getLong(2)));
   }
 
   private static long[] oids(List<Relation> relations) {

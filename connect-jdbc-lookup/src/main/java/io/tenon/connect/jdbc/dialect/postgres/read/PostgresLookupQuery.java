@@ -70,10 +70,9 @@ final class PostgresLookupQuery implements ReadableTable.Query {
     } catch (SQLException e) {
       // A view's own expressions raise the errors of bad data too, so only the keys' casts count.
       if (!CLASSIFIER.isOutage(e) && !canCast(connection, keys) && canCast(connection, List.of())) {
-        throw new BadRecordException(
-            "the join key is no value of its column: " + CLASSIFIER.explain(e));
+        throw CLASSIFIER.invalidJoinKey(e);
       }
-      throw unreadable(e);
+      throw CLASSIFIER.unreadable(table.table(), e);
     }
   }
 
@@ -106,7 +105,7 @@ final class PostgresLookupQuery implements ReadableTable.Query {
               + "; use lookup.cache=PARTIAL",
           e);
     } catch (SQLException e) {
-      throw unreadable(e);
+      throw CLASSIFIER.unreadable(table.table(), e);
     }
   }
 
@@ -114,9 +113,7 @@ final class PostgresLookupQuery implements ReadableTable.Query {
     try (PreparedStatement statement = connection.prepareStatement(sql.castKeys())) {
       return bindMany(statement, keys).execute();
     } catch (SQLException e) {
-      if (CLASSIFIER.isOutage(e)) {
-        throw e;
-      }
+      CLASSIFIER.rethrowIfOutage(e);
       return false;
     }
   }
@@ -151,13 +148,5 @@ final class PostgresLookupQuery implements ReadableTable.Query {
       }
     }
     return row;
-  }
-
-  private MisconfigurationException unreadable(SQLException failure) throws SQLException {
-    if (CLASSIFIER.isOutage(failure)) {
-      throw failure;
-    }
-    return new MisconfigurationException(
-        "cannot read " + table.table().name() + ": " + CLASSIFIER.explain(failure), failure);
   }
 }

@@ -94,7 +94,7 @@ public record PostgresPolling(ZoneId zone, Duration timeout) implements Polling 
   @Override
   public OpenTransactions openTransactions(Connection connection, Cursor cursor)
       throws SQLException {
-    OpenTransactions times = Queries.query(connection, OLDEST, row -> oldest(row, cursor)).get(0);
+    OpenTransactions times = Queries.queryOne(connection, OLDEST, row -> oldest(row, cursor));
     if (cursor == Cursor.ID) {
       return new OpenTransactions(
           times.serverTime(),
@@ -115,7 +115,7 @@ public record PostgresPolling(ZoneId zone, Duration timeout) implements Polling 
 
   @Override
   public Optional<ServerZone> serverZone(Connection connection) throws SQLException {
-    String name = Queries.query(connection, ZONE, row -> row.getString(1)).get(0);
+    String name = Queries.queryOne(connection, ZONE, row -> row.getString(1));
     Instant now = Instant.now();
     return Optional.of(
         new ServerZone(

@@ -25,19 +25,18 @@ public final class CommitStatus {
     // A session lies within one lifetime, and statistics can be slow to read.
     PGConnection current = connection.unwrap(PGConnection.class);
     if (!current.equals(session)) {
-      lifetime = Queries.query(connection, "SELECT " + LIFETIME, row -> row.getString(1)).get(0);
+      lifetime = Queries.queryOne(connection, "SELECT " + LIFETIME, row -> row.getString(1));
       session = current;
     }
     String began = lifetime;
-    long number = Queries.query(connection, "SELECT txid_current()", row -> row.getLong(1)).get(0);
+    long number = Queries.queryOne(connection, "SELECT txid_current()", row -> row.getLong(1));
     return later -> outcome(later, began, number);
   }
 
   private static CommitInDoubtException.Outcome outcome(
       Connection connection, String lifetime, long number) throws SQLException {
     String query = "SELECT concat(CASE WHEN " + LIFETIME + " = ? THEN txid_status(?) END)";
-    return switch (Queries.query(connection, query, row -> row.getString(1), lifetime, number)
-        .get(0)) {
+    return switch (Queries.queryOne(connection, query, row -> row.getString(1), lifetime, number)) {
       case "committed" -> CommitInDoubtException.Outcome.COMMITTED;
       case "aborted" -> CommitInDoubtException.Outcome.ROLLED_BACK;
       case "in progress" ->

@@ -56,9 +56,7 @@ public final class OrphanedSessions {
         LOG.warn("Ended PostgreSQL's process {}, whose client went silent in a request", pid);
       }
     } catch (SQLException e) {
-      if (PostgresErrorClassifier.INSTANCE.isOutage(e)) {
-        throw e;
-      }
+      PostgresErrorClassifier.INSTANCE.rethrowIfOutage(e);
       // Some sites revoke these views or this function, and writing needs neither.
       LOG.debug("Cannot end stranded sessions", e);
       connection.rollback();

@@ -19,7 +19,7 @@ public final class SessionSettings {
   public static void setUp(Connection connection, ZoneId zone, Duration timeout)
       throws SQLException {
     PGConnection driver = connection.unwrap(PGConnection.class);
-    if (Queries.query(connection, "SELECT pg_backend_pid()", row -> row.getInt(1)).get(0)
+    if (Queries.queryOne(connection, "SELECT pg_backend_pid()", row -> row.getInt(1))
         != driver.getBackendPID()) {
       driver.setPrepareThreshold(0);
     } else {

@@ -27,8 +27,7 @@ record Money(int scale, String point) {
   private static final Pattern UNFORMATTED = Pattern.compile("\\s*[\\w+/=.-]*\\s*");
 
   static Money of(Connection connection) throws SQLException {
-    return Queries.query(connection, FORM, row -> new Money(row.getInt(1), row.getString(2)))
-        .get(0);
+    return Queries.queryOne(connection, FORM, row -> new Money(row.getInt(1), row.getString(2)));
   }
 
   /** Gives the text that the server reads as the amount. */

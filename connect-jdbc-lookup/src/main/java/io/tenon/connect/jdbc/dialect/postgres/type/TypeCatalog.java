@@ -134,7 +134,7 @@ public final class TypeCatalog {
   private Entry entry(long oid) throws SQLException {
     Entry entry = entries.get(oid);
     if (entry == null) {
-      entry = Queries.query(connection, TYPE, TypeCatalog::read, oid).get(0);
+      entry = Queries.queryOne(connection, TYPE, TypeCatalog::read, oid);
       entries.put(oid, entry);
     }
     return entry;

@@ -24,8 +24,6 @@ final class BatchSender {
   /** Below this, staging costs more than it saves. */
   private static final int MIN_STAGED_ROWS = 64;
 
-  private static final int ROWS_IN_FLIGHT = 1_000;
-
   // Early releases of MERGE mishandled concurrent updates. A table's own size says nothing if its
   // rows are in partitions, children, or TimescaleDB's chunks, where MERGE may also be refused. A
   // hypertable with no chunk yet looks like any empty table.
@@ -156,13 +154,8 @@ final class BatchSender {
         && batch.order() == StatementBatch.Order.ANY
         && batch.shape().unchanged().isEmpty()
         && table.supportsCopy()
-        && Queries.query(
-                connection,
-                SUITS_MERGE,
-                row -> row.getBoolean(1),
-                stagingTable,
-                table.table().name())
-            .get(0);
+        && Queries.queryOne(
+            connection, SUITS_MERGE, row -> row.getBoolean(1), stagingTable, table.table().name());
   }
 
   /** A statement for each row, many to a round trip. */
@@ -170,20 +163,14 @@ final class BatchSender {
       Connection connection, PostgresTable table, StatementBatch batch, BatchSql sql)
       throws SQLException {
     int[] columns = sql.columns();
-    long count = 0;
-    try (PreparedStatement statement = connection.prepareStatement(sql.fromParameters())) {
-      int added = 0;
-      for (@Nullable Object[] row : batch.rows()) {
-        for (int i = 0; i < columns.length; i++) {
-          table.types().get(columns[i]).bind(statement, i + 1, row[columns[i]]);
-        }
-        statement.addBatch();
-        if (++added % ROWS_IN_FLIGHT == 0 || added == batch.rows().size()) {
-          count += IntStream.of(statement.executeBatch()).sum();
-        }
-      }
-    }
-    return count;
+    Queries.RowBinder<@Nullable Object[]> binder =
+        (statement, row) -> {
+          for (int i = 0; i < columns.length; i++) {
+            table.types().get(columns[i]).bind(statement, i + 1, row[columns[i]]);
+          }
+        };
+    return IntStream.of(Queries.updateEach(connection, sql.fromParameters(), batch.rows(), binder))
+        .sum();
   }
 
   /** One statement, where there is no temporary table to be had. */

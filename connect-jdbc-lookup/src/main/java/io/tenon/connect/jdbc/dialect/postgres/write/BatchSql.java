@@ -7,6 +7,7 @@ import io.tenon.connect.core.table.Column;
 import io.tenon.connect.jdbc.dialect.SetClause;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -189,14 +190,13 @@ final class BatchSql {
   }
 
   private String assignments(IntFunction<String> incoming, boolean guarded) {
-    return setClause(incoming).values(guarded).entrySet().stream()
-        .filter(entry -> !table.identityColumns().get(entry.getKey()))
-        .map(entry -> table.column(entry.getKey()) + " = " + entry.getValue())
-        .collect(joining(", "));
+    Map<Integer, String> values = setClause(incoming).values(guarded);
+    values.keySet().removeIf(table.identityColumns()::get);
+    return SetClause.assignments(values, table::column);
   }
 
   private String versionCondition(String keyword, IntFunction<String> incoming) {
-    return setClause(incoming).versionCondition().map(guard -> keyword + guard).orElse("");
+    return setClause(incoming).versionCondition().map(condition -> keyword + condition).orElse("");
   }
 
   private SetClause setClause(IntFunction<String> incoming) {

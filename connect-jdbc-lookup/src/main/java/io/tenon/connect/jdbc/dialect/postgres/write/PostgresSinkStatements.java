@@ -167,9 +167,7 @@ public final class PostgresSinkStatements implements SinkStatements {
           (Object) texts);
       return "";
     } catch (SQLException e) {
-      if (PostgresErrorClassifier.INSTANCE.isOutage(e)) {
-        throw e;
-      }
+      PostgresErrorClassifier.INSTANCE.rethrowIfOutage(e);
       return PostgresErrorClassifier.state(e);
     }
   }

@@ -1,0 +1,25 @@
+package io.tenon.connect.jdbc.dialect;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the DDL of {@code auto.create} and {@code auto.evolve} has in common in all dialects. */
+public final class Ddl {
+  /**
+   * The comment on a created table. It records which mapping of fields to columns made the table,
+   * so a change to the mapping needs a new number.
+   */
+  public static final String FORMAT_COMMENT = "Created by Tenon Connect, table format 1";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Ddl.class);
+
+  private Ddl() {}
+
+  /** Runs a statement that creates or alters a user's table, and logs it for the operator. */
+  public static void execute(Connection connection, String ddl) throws SQLException {
+    LOG.info("{}", ddl);
+    Queries.execute(connection, ddl);
+  }
+}

@@ -6,6 +6,7 @@ import io.tenon.connect.core.sink.config.InputSettings;
 import io.tenon.connect.core.sink.config.IsolationLevelCheck;
 import io.tenon.connect.core.sink.validation.SinkColumnCheck;
 import io.tenon.connect.core.stage.StageCheck;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
 import io.tenon.connect.jdbc.sink.JdbcSinkValidator;
 import io.tenon.connect.jdbc.sink.JdbcTableStore;
@@ -30,7 +31,7 @@ public final class JdbcTableSinkConnector extends PipelineConnector {
     validation.then(
         () -> {
           JdbcSinkOptions parsed = JdbcSinkOptions.of(submitted);
-          new JdbcSinkValidator(parsed, Dialects.of(parsed.connection()), input)
+          new JdbcSinkValidator(parsed, Dialects.of(parsed.connection()), input, Clock.SYSTEM)
               .run(validation::add);
           StageCheck.run(submitted, validation);
         });

@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc;
 
 import io.tenon.connect.core.sink.PipelineTask;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
 import io.tenon.connect.jdbc.sink.JdbcTableStore;
 import java.util.Map;
@@ -13,6 +14,6 @@ public final class JdbcTableSinkTask extends PipelineTask {
     startPipeline(
         config,
         options.sink(),
-        name -> new JdbcTableStore(name, options, Dialects.of(options.connection())));
+        name -> new JdbcTableStore(name, options, Dialects.of(options.connection()), Clock.SYSTEM));
   }
 }

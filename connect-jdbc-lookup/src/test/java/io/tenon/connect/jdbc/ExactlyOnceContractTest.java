@@ -9,6 +9,7 @@ import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.StoredPartition;
 import io.tenon.connect.core.store.StoredPartition.History;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
 import io.tenon.connect.jdbc.sink.JdbcTableStore;
 import io.tenon.connect.localstack.fixture.SinkRun;
@@ -246,7 +247,8 @@ class ExactlyOnceContractTest {
 
   private JdbcTableStore store() {
     JdbcSinkOptions options = JdbcSinkOptions.of(db.options(SUMS[0]));
-    return db.closeLater(new JdbcTableStore("c", options, Dialects.of(options.connection())));
+    return db.closeLater(
+        new JdbcTableStore("c", options, Dialects.of(options.connection()), Clock.SYSTEM));
   }
 
   private void load(String file) throws IOException {

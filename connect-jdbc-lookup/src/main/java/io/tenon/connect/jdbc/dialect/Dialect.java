@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.dialect;
 
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import java.math.RoundingMode;
 import java.sql.Connection;
@@ -28,9 +29,10 @@ public interface Dialect {
   ErrorClassifier errorClassifier();
 
   /** The statements of one sink task. */
-  SinkStatements sinkStatements(Temporals temporals, RoundingMode rounding, Duration timeout);
+  SinkStatements sinkStatements(
+      Temporals temporals, RoundingMode rounding, Duration timeout, Clock clock);
 
-  Polling polling(Temporals temporals, Duration timeout);
+  Polling polling(Temporals temporals, Duration timeout, Clock clock);
 
   /** The type of a key column that holds 255 characters of a name, and tells letter cases apart. */
   default String nameType() {

@@ -32,4 +32,11 @@ public record OpenTransactions(
   public static OpenTransactions none(Instant serverTime) {
     return new OpenTransactions(serverTime, serverTime, null, List.of(), List.of());
   }
+
+  /** For a database that does not show its open transactions, so that there may be any. */
+  public static OpenTransactions unmonitored(Instant now) {
+    CursorHazard hazard =
+        new CursorHazard(CursorHazard.Kind.UNMONITORED, "the database shows no open transactions");
+    return new OpenTransactions(now, now, null, List.of(), List.of(hazard));
+  }
 }

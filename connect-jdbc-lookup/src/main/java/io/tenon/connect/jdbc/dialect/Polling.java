@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
@@ -83,13 +82,7 @@ public interface Polling {
   /**
    * On a connection in auto-commit mode. A query that starts afterwards sees all that has ended.
    */
-  default OpenTransactions openTransactions(Connection connection, Cursor cursor)
-      throws SQLException {
-    Instant now = Instant.now();
-    CursorHazard hazard =
-        new CursorHazard(CursorHazard.Kind.UNMONITORED, "the database shows no open transactions");
-    return new OpenTransactions(now, now, null, List.of(), List.of(hazard));
-  }
+  OpenTransactions openTransactions(Connection connection, Cursor cursor) throws SQLException;
 
   /** Empty if the database has no zone of its own. */
   default Optional<ServerZone> serverZone(Connection connection) throws SQLException {

@@ -9,8 +9,11 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.UnsupportedSinkOptions;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.connection.ConfluentConnectionOptions;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
+import io.tenon.connect.jdbc.dialect.Dialect;
+import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -82,5 +85,10 @@ public record JdbcSinkOptions(
         config.getString(OFFSETS_TABLE),
         ConfluentConnectionOptions.foldsNames(config),
         config.getBoolean(ConfluentOptions.TRIM));
+  }
+
+  SinkStatements newStatements(Dialect dialect, Clock clock) {
+    return dialect.sinkStatements(
+        connection.temporals(), sink.values().rounding(), connection.timeout(), clock);
   }
 }

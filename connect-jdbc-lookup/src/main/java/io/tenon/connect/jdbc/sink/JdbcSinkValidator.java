@@ -7,6 +7,7 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.validation.TableCheck;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
@@ -26,14 +27,11 @@ public final class JdbcSinkValidator {
   private final SinkStatements statements;
   private final InputSettings input;
 
-  public JdbcSinkValidator(JdbcSinkOptions options, Dialect dialect, InputSettings input) {
+  public JdbcSinkValidator(
+      JdbcSinkOptions options, Dialect dialect, InputSettings input, Clock clock) {
     this.options = options;
     this.dialect = dialect;
-    this.statements =
-        dialect.sinkStatements(
-            options.connection().temporals(),
-            options.sink().values().rounding(),
-            options.connection().timeout());
+    this.statements = options.newStatements(dialect, clock);
     this.input = input;
   }
 

@@ -14,6 +14,7 @@ import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
@@ -43,21 +44,17 @@ public final class JdbcTableStore implements TableStore {
   private final boolean foldsNames;
   private final boolean trimsErrors;
 
-  public JdbcTableStore(String name, JdbcSinkOptions options, Dialect dialect) {
+  public JdbcTableStore(String name, JdbcSinkOptions options, Dialect dialect, Clock clock) {
     // The second connection is for the offsets that the task's own thread reads and moves.
     pool =
         new ConnectionPool(
             name, options.connection(), dialect, options.sink().exactlyOnce() ? 2 : 1);
-    statements =
-        dialect.sinkStatements(
-            options.connection().temporals(),
-            options.sink().values().rounding(),
-            options.connection().timeout());
+    statements = options.newStatements(dialect, clock);
     classifier = dialect.errorClassifier();
     offsets =
         new JdbcPartitionStore(
             new OffsetTable(options.connector(), options.offsetsTable(), dialect), pool);
-    versions = new JdbcVersionStore(pool, options, dialect, this);
+    versions = new JdbcVersionStore(pool, options, dialect, this, clock);
     foldsNames = options.foldsNames();
     trimsErrors = options.trimsErrors();
   }

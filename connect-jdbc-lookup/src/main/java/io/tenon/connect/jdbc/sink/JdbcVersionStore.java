@@ -6,6 +6,7 @@ import io.tenon.connect.core.store.DeleteMarkerStore;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.version.SortableVersion;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
@@ -41,14 +42,20 @@ final class JdbcVersionStore implements DeleteMarkerStore {
   private final RowVersionReader rowVersions;
   private final ErrorClassifier classifier;
   private final Duration retention;
+  private final Clock clock;
   private final Map<String, Long> nextExpiry = new HashMap<>();
   private boolean prepared;
 
   JdbcVersionStore(
-      ConnectionPool pool, JdbcSinkOptions options, Dialect dialect, TableCatalog catalog) {
+      ConnectionPool pool,
+      JdbcSinkOptions options,
+      Dialect dialect,
+      TableCatalog catalog,
+      Clock clock) {
+    this.clock = clock;
     this.pool = pool;
     table = new JdbcVersionTable(options, dialect);
-    rowVersions = new RowVersionReader(pool, options.connection(), dialect, catalog);
+    rowVersions = new RowVersionReader(pool, options.connection(), dialect, catalog, clock);
     classifier = dialect.errorClassifier();
     retention = options.sink().rows().deleteRetention();
   }
@@ -83,7 +90,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
 
   @Override
   public void forgetDeletes(Table target) {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     int removed;
     do {
       removed = call(connection -> removeMarkers(connection, target, now));
@@ -103,7 +110,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
             connection,
             new RowScope(cursors.table(), Kind.CURSOR),
             cursors.entries(),
-            System.currentTimeMillis());
+            clock.millis());
       }
     } catch (SQLException e) {
       throw translate(e);
@@ -152,7 +159,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
     }
     if (!deletes.markers().isEmpty()) {
       long revision = now.revision() + 1;
-      long time = System.currentTimeMillis();
+      long time = clock.millis();
       String highest = SortableVersion.max(now.highest(), deletes.highest());
       table.store(connection, summaries, List.of(summaryEntry(revision, highest)), time);
       table.store(
@@ -183,7 +190,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
           connection,
           new RowScope(target, Kind.SUMMARY),
           List.of(summaryEntry(0, SortableVersion.NONE)),
-          System.currentTimeMillis());
+          clock.millis());
     } catch (SQLException e) {
       // Another task may just have added it.
       if (classifier.isOutage(e) || readSummary(connection, target) == null) {
@@ -195,7 +202,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
 
   /** While many have expired, each transaction removes some. */
   private void expire(Connection connection, Table target) throws SQLException {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     if (now >= nextExpiry.getOrDefault(target.name(), 0L)
         && removeMarkers(connection, target, now - retention.toMillis()) < EXPIRED_AT_A_TIME) {
       nextExpiry.put(

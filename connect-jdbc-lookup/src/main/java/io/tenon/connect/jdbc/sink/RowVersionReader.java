@@ -8,6 +8,7 @@ import io.tenon.connect.core.table.DescribedTables;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
@@ -32,25 +33,31 @@ final class RowVersionReader {
   private final JdbcConnectionOptions options;
   private final Dialect dialect;
   private final TableCatalog catalog;
+  private final Clock clock;
   private final DescribedTables<VersionQuery> queries = new DescribedTables<>();
 
   private record VersionQuery(ReadableTable.Query query, Coercion coercion) {}
 
   RowVersionReader(
-      ConnectionPool pool, JdbcConnectionOptions options, Dialect dialect, TableCatalog catalog) {
+      ConnectionPool pool,
+      JdbcConnectionOptions options,
+      Dialect dialect,
+      TableCatalog catalog,
+      Clock clock) {
     this.pool = pool;
     this.options = options;
     this.dialect = dialect;
     this.catalog = catalog;
+    this.clock = clock;
   }
 
   /** It scans the table, and gives up after one time-out rather than stop the task. */
   @Nullable BigInteger highest(Table table, int column) {
-    long start = System.nanoTime();
+    long start = clock.nanoTime();
     try {
       return VersionStore.wholeNumber(pool.call(connection -> highest(connection, table, column)));
     } catch (OutageException e) {
-      if (System.nanoTime() - start < options.timeout().toNanos()) {
+      if (clock.nanoTime() - start < options.timeout().toNanos()) {
         throw e;
       }
       LOG.info("{} is too large to search for its highest version", table.name());

@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.dialect.base;
 
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
@@ -28,7 +29,7 @@ public interface BaseDialect extends Dialect {
 
   @Override
   default SinkStatements sinkStatements(
-      Temporals temporals, RoundingMode rounding, Duration timeout) {
+      Temporals temporals, RoundingMode rounding, Duration timeout, Clock clock) {
     return new BaseSinkStatements(parts(), new ColumnMappings(temporals, rounding));
   }
 

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.dialect.mysql;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
@@ -88,7 +89,7 @@ public final class MySqlDialect implements BaseDialect {
   }
 
   @Override
-  public Polling polling(Temporals temporals, Duration timeout) {
+  public Polling polling(Temporals temporals, Duration timeout, Clock clock) {
     return new MySqlPolling();
   }
 

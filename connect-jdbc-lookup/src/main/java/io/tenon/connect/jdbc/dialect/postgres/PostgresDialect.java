@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
@@ -80,13 +81,13 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public SinkStatements sinkStatements(
-      Temporals temporals, RoundingMode rounding, Duration timeout) {
-    return new PostgresSinkStatements(temporals, rounding, timeout);
+      Temporals temporals, RoundingMode rounding, Duration timeout, Clock clock) {
+    return new PostgresSinkStatements(temporals, rounding, timeout, clock);
   }
 
   @Override
-  public Polling polling(Temporals temporals, Duration timeout) {
-    return new PostgresPolling(temporals.zone(), timeout);
+  public Polling polling(Temporals temporals, Duration timeout, Clock clock) {
+    return new PostgresPolling(temporals.zone(), timeout, clock);
   }
 
   @Override

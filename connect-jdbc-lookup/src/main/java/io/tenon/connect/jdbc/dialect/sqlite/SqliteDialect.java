@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
@@ -58,8 +59,8 @@ public final class SqliteDialect implements BaseDialect {
   }
 
   @Override
-  public Polling polling(Temporals temporals, Duration timeout) {
-    return new SqlitePolling(temporals);
+  public Polling polling(Temporals temporals, Duration timeout, Clock clock) {
+    return new SqlitePolling(temporals, clock);
   }
 
   private static void send(Connection connection, BaseTable table, StatementBatch batch)

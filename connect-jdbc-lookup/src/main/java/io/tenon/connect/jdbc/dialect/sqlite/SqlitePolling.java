@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.dialect.sqlite;
 
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.CursorOrigin;
 import io.tenon.connect.jdbc.dialect.OpenTransactions;
@@ -7,13 +8,11 @@ import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.TableIdentity;
 import java.sql.Connection;
-import java.sql.SQLException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 
 /** SQLite has one writer at a time, so its numbers commit in order. */
-record SqlitePolling(Temporals temporals) implements Polling {
+record SqlitePolling(Temporals temporals, Clock clock) implements Polling {
   private static final String FORMAT = "strftime('%Y-%m-%d %H:%M:%f', ";
 
   @Override
@@ -39,11 +38,10 @@ record SqlitePolling(Temporals temporals) implements Polling {
   }
 
   @Override
-  public OpenTransactions openTransactions(Connection connection, Cursor cursor)
-      throws SQLException {
+  public OpenTransactions openTransactions(Connection connection, Cursor cursor) {
     return cursor == Cursor.ID
-        ? OpenTransactions.none(Instant.now())
-        : Polling.super.openTransactions(connection, cursor);
+        ? OpenTransactions.none(clock.instant())
+        : OpenTransactions.unmonitored(clock.instant());
   }
 
   /**

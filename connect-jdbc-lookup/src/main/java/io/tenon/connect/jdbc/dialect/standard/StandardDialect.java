@@ -3,8 +3,10 @@ package io.tenon.connect.jdbc.dialect.standard;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
+import io.tenon.connect.jdbc.dialect.OpenTransactions;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.base.BaseDialect;
 import io.tenon.connect.jdbc.dialect.base.DialectParts;
@@ -49,8 +51,13 @@ public final class StandardDialect implements BaseDialect {
 
   /** Few databases agree on how to write a limit, and the statement's own is set as well. */
   @Override
-  public Polling polling(Temporals temporals, Duration timeout) {
+  public Polling polling(Temporals temporals, Duration timeout, Clock clock) {
     return new Polling() {
+      @Override
+      public OpenTransactions openTransactions(Connection connection, Cursor cursor) {
+        return OpenTransactions.unmonitored(clock.instant());
+      }
+
       @Override
       public String limit(int rows) {
         return "";

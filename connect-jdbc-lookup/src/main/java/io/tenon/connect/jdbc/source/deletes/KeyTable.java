@@ -64,7 +64,11 @@ public final class KeyTable {
     SinkStatements statements =
         environment
             .dialect()
-            .sinkStatements(options.temporals(), RoundingMode.UNNECESSARY, options.timeout());
+            .sinkStatements(
+                options.temporals(),
+                RoundingMode.UNNECESSARY,
+                options.timeout(),
+                environment.clock());
     TableName name = TableName.parse(table);
     Optional<String> obstacle;
     try {

@@ -21,7 +21,7 @@ public record SourceEnvironment(
     this(
         options,
         dialect,
-        dialect.polling(options.connection().temporals(), options.connection().timeout()),
+        dialect.polling(options.connection().temporals(), options.connection().timeout(), clock),
         clock);
   }
 

@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.dialect.postgres.read;
 
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.dialect.CursorHazard;
 import io.tenon.connect.jdbc.dialect.CursorOrigin;
 import io.tenon.connect.jdbc.dialect.OpenTransactions;
@@ -28,7 +29,7 @@ import org.postgresql.PGStatement;
  * began. One that has drawn a number holds a lock on the sequence until it ends, whether or not it
  * has written a row.
  */
-public record PostgresPolling(ZoneId zone, Duration timeout) implements Polling {
+public record PostgresPolling(ZoneId zone, Duration timeout, Clock clock) implements Polling {
   /** A session reads the clock a few instructions before it shows that it is at work. */
   private static final Duration VISIBILITY_DELAY = Duration.ofMillis(250);
 
@@ -116,7 +117,7 @@ public record PostgresPolling(ZoneId zone, Duration timeout) implements Polling 
   @Override
   public Optional<ServerZone> serverZone(Connection connection) throws SQLException {
     String name = Queries.queryOne(connection, ZONE, row -> row.getString(1));
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     return Optional.of(
         new ServerZone(
             name,

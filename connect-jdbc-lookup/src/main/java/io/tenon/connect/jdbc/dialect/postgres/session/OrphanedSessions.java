@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.dialect.postgres.session;
 
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -32,10 +33,13 @@ public final class OrphanedSessions {
       """;
 
   private final Duration interval;
-  private final AtomicLong due = new AtomicLong(System.nanoTime());
+  private final Clock clock;
+  private final AtomicLong due;
 
-  public OrphanedSessions(Duration interval) {
+  public OrphanedSessions(Duration interval, Clock clock) {
     this.interval = interval;
+    this.clock = clock;
+    this.due = new AtomicLong(clock.nanoTime());
   }
 
   /** The statement that marks a session, or only its transaction. */
@@ -46,7 +50,7 @@ public final class OrphanedSessions {
 
   /** Looks at most once in an interval. It must come first in its transaction. */
   public void terminateIfDue(Connection connection) throws SQLException {
-    long now = System.nanoTime();
+    long now = clock.nanoTime();
     long next = due.get();
     if (now - next < 0 || !due.compareAndSet(next, now + interval.toNanos())) {
       return;
@@ -58,7 +62,7 @@ public final class OrphanedSessions {
     } catch (SQLException e) {
       PostgresErrorClassifier.INSTANCE.rethrowIfOutage(e);
       // Some sites revoke these views or this function, and writing needs neither.
-      LOG.debug("Cannot end stranded sessions", e);
+      LOG.debug("Cannot terminate orphaned sessions", e);
       connection.rollback();
     }
   }

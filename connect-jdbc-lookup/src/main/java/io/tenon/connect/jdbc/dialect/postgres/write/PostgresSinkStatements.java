@@ -5,6 +5,7 @@ import io.tenon.connect.core.table.DescribedTables;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
@@ -46,11 +47,12 @@ public final class PostgresSinkStatements implements SinkStatements {
   private final CommitStatus commitStatus = new CommitStatus();
   private final OrphanedSessions orphanedSessions;
 
-  public PostgresSinkStatements(Temporals temporals, RoundingMode rounding, Duration timeout) {
+  public PostgresSinkStatements(
+      Temporals temporals, RoundingMode rounding, Duration timeout, Clock clock) {
     this.timeout = timeout;
     this.temporals = temporals;
     this.rounding = rounding;
-    this.orphanedSessions = new OrphanedSessions(timeout);
+    this.orphanedSessions = new OrphanedSessions(timeout, clock);
   }
 
   @Override

@@ -40,8 +40,8 @@ final class Dialects {
               + " another driver's prefix");
     }
     Dialect dialect = BY_SCHEME.getOrDefault(url.group(1), STANDARD);
-    // Confluent's names are as in PostgreSqlDatabaseDialect. For any of its others, the URL
-    // decides.
+    // Confluent's dialect names look like PostgreSqlDatabaseDialect. A name that matches none of
+    // the dialects here is ignored, and the URL decides.
     Dialect named =
         BY_SCHEME.get(
             options.dialectName().toLowerCase(Locale.ROOT).replaceFirst("databasedialect$", ""));

@@ -7,11 +7,14 @@ import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
-/** The options that Confluent's sink and source share, and that this suite has in another form. */
+/**
+ * The connection options that Confluent's sink and source share, and that Tenon has in another
+ * form.
+ */
 public final class ConfluentConnectionOptions {
   public static final String QUOTING = "quote.sql.identifiers";
 
-  /** For the options of other connectors that say the same with true and false. */
+  /** The advice for other connectors' options that set the same thing with true and false. */
   public static final String QUOTING_ADVICE =
       "use " + QUOTING + ", with always for true and never for false";
 
@@ -25,7 +28,7 @@ public final class ConfluentConnectionOptions {
 
   private ConfluentConnectionOptions() {}
 
-  /** A new list, which the caller adds its own to. */
+  /** Returns a new list, to which the caller adds its own refusals. */
   public static UnsupportedOptions refusals() {
     return new UnsupportedOptions()
         .refuse(
@@ -39,7 +42,10 @@ public final class ConfluentConnectionOptions {
             "io.confluent.connect.jdbc.util.DefaultJdbcCredentialsProvider");
   }
 
-  /** They follow the connector's own count of retries. */
+  /**
+   * Call this right after defining the connector's own retry count, since the descriptions refer to
+   * that option.
+   */
   public static void define(OptionGroup group, String quotingDoc) {
     group
         .optional(
@@ -58,8 +64,9 @@ public final class ConfluentConnectionOptions {
   }
 
   /**
-   * Waits at least as long and as often as Confluent's connector would, with these retries of its
-   * own.
+   * Extends a retry policy so that it waits at least as long, and retries at least as often, as
+   * Confluent's connector would. {@code retries} and {@code pauseMs} are that connector's own retry
+   * count and back-off.
    */
   public static Retrier.Policy retryPolicy(
       AbstractConfig config, Retrier.Policy own, int retries, long pauseMs) {
@@ -72,7 +79,7 @@ public final class ConfluentConnectionOptions {
         timeoutMs, own.backoffMs(), own.maxBackoffMs(), Math.max(retries, reconnections));
   }
 
-  /** Whether an option that turns quoting on or off says what {@link #QUOTING} does. */
+  /** Whether another connector's boolean quoting option agrees with {@link #QUOTING}. */
   public static boolean agreesWithQuoting(String quotes, Map<String, ?> options) {
     return Boolean.parseBoolean(quotes)
         != UnsupportedOptions.valueOf(options, QUOTING).equalsIgnoreCase(Quoting.NEVER.name());

@@ -19,11 +19,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lends connections for one piece of work each, under a deadline, and sorts what goes wrong. */
+/**
+ * Lends a connection for one unit of work at a time. It enforces a deadline on the work, and
+ * classifies its failures.
+ */
 public final class ConnectionPool implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ConnectionPool.class);
 
-  /** Lets the server's own time-out come first, which leaves no statement running there. */
+  /**
+   * Added to the deadline so that the server's own timeout fires first, which leaves no statement
+   * running on the server.
+   */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
   private final HikariDataSource pool;
@@ -33,15 +39,16 @@ public final class ConnectionPool implements AutoCloseable {
   private final Set<Connection> aborting = ConcurrentHashMap.newKeySet();
 
   /**
-   * Work on a connection that starts in auto-commit mode. What it does not commit is rolled back.
+   * Work on a connection that starts in auto-commit mode. Anything that the work does not commit is
+   * rolled back.
    */
   public interface Work<T extends @Nullable Object> {
     T on(Connection connection) throws SQLException;
   }
 
   /**
-   * The pool would close a connection on which a statement was refused as an unsupported feature,
-   * and the refusal would then pass for an outage.
+   * HikariCP would close a connection on which a statement was refused as an unsupported feature,
+   * and the refusal would then look like an outage.
    */
   private record KeepAfterRefusal(ErrorClassifier classifier) implements SQLExceptionOverride {
     @java.lang.Override
@@ -52,7 +59,7 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
-  /** Returns at once, whether or not the database is there. */
+  /** Returns at once, even if the database is unreachable. */
   public ConnectionPool(String name, JdbcConnectionOptions options, Dialect dialect, int size) {
     classifier = dialect.errorClassifier();
     timeout = options.timeout().plus(GRACE);
@@ -69,7 +76,7 @@ public final class ConnectionPool implements AutoCloseable {
     pool = new HikariDataSource(config);
   }
 
-  /** Runs the work. An {@link SQLException} leaves as one of the three kinds of failure. */
+  /** Runs the work. An {@link SQLException} is rethrown as one of the three kinds of failure. */
   public <T extends @Nullable Object> T call(Work<T> work) {
     Connection connection = borrow();
     Deadline deadline = new Deadline(timeout, () -> abortAfterTimeout(connection));
@@ -92,12 +99,12 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
-  /** Cuts every connection that is lent, from any thread. */
+  /** Aborts every borrowed connection. Any thread may call this. */
   public void abort() {
     borrowers.keySet().forEach(this::abort);
   }
 
-  /** Cuts the connection that is lent to one thread, from any other. */
+  /** Aborts the connection that one thread has borrowed. Any other thread may call this. */
   public void abort(Thread borrower) {
     borrowers.forEach(
         (connection, thread) -> {
@@ -123,9 +130,9 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   /**
-   * A pool that runs out of time gives its last failure, if any, as the cause. Only a session that
-   * would not open can point at an option. The pool's own checks fail on a dead connection, under
-   * any state: MariaDB's driver calls that a syntax error.
+   * When HikariCP times out, it gives its last failure, if any, as the cause. Only a failure to
+   * open a session can be a misconfiguration. HikariCP's own checks of a dead connection can fail
+   * with any SQLState: MariaDB's driver reports a syntax error.
    */
   private ConnectException classifyBorrowFailure(SQLException timeout) {
     SQLException last = timeout.getCause() instanceof SQLException cause ? cause : timeout;
@@ -139,7 +146,10 @@ public final class ConnectionPool implements AutoCloseable {
         : new OutageException(problem, reason);
   }
 
-  /** Routers and drivers have many codes for a lost session, and no list holds them all. */
+  /**
+   * Asks the connection itself, because routers and drivers have too many codes for a lost session
+   * to list them all.
+   */
   private static boolean isAlive(Connection connection) {
     try {
       return connection.isValid((int) JdbcConnectionOptions.CONNECT_TIMEOUT.toSeconds());
@@ -149,11 +159,14 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   private void abortAfterTimeout(Connection connection) {
-    LOG.warn("{} cuts a connection that has passed query.timeout.ms", pool.getPoolName());
+    LOG.warn("{} aborts a connection that has exceeded query.timeout.ms", pool.getPoolName());
     abort(connection);
   }
 
-  /** After an outage even a live connection may lead to a server that is no longer the primary. */
+  /**
+   * After an outage the connection is evicted even if it is alive, because its server may no longer
+   * be the primary.
+   */
   private void giveBack(Connection connection, boolean broken) {
     borrowers.remove(connection);
     if (broken || !release(connection)) {
@@ -163,8 +176,8 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   /**
-   * The pool rolls back only statements that it saw, and it does not see a COPY. It would commit
-   * that.
+   * Rolls back explicitly. HikariCP rolls back only if it has seen a statement, and it does not see
+   * a COPY, so it would commit the COPY.
    */
   private static boolean release(Connection connection) {
     try {
@@ -180,8 +193,8 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   /**
-   * On a thread of its own: closing a TLS socket waits for a write in progress, and MariaDB's
-   * driver waits for a read.
+   * Aborts on a separate thread, because aborting can block: closing a TLS socket waits for a write
+   * in progress, and MariaDB's driver waits for a read.
    */
   private void abort(Connection connection) {
     if (aborting.add(connection)) {
@@ -190,7 +203,7 @@ public final class ConnectionPool implements AutoCloseable {
                 try {
                   connection.abort(Runnable::run);
                 } catch (SQLException e) {
-                  LOG.debug("A connection could not be cut", e);
+                  LOG.debug("A connection could not be aborted", e);
                 } finally {
                   aborting.remove(connection);
                 }

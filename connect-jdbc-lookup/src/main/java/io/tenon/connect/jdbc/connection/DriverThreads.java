@@ -1,10 +1,13 @@
 package io.tenon.connect.jdbc.connection;
 
-/** Makes the threads that call a driver. */
+/** Creates the threads that call a driver. */
 final class DriverThreads {
   private DriverThreads() {}
 
-  /** In a transform, the calling thread's class loader may be another plugin's. */
+  /**
+   * Sets the context class loader, because in a transform the calling thread's loader may belong to
+   * another plugin.
+   */
   static Thread create(Runnable work, String name) {
     Thread thread = new Thread(work, name);
     thread.setDaemon(true);

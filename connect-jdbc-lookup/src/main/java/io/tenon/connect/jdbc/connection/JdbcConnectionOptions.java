@@ -15,9 +15,10 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.types.Password;
 
 /**
- * All that decides how a session behaves. Plugins with equal options can share a pool.
+ * Every option that affects a session. Plugins with equal options can share a pool.
  *
- * @param properties for the driver, the login among them. Any may be a secret
+ * @param properties the driver's properties, including the user and password. Any of them may be a
+ *     secret
  */
 public record JdbcConnectionOptions(
     Password url,
@@ -33,7 +34,10 @@ public record JdbcConnectionOptions(
 
   static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
 
-  /** Leaves time for several silent hosts, and ends before a worker's REST request does. */
+  /**
+   * Long enough to try several unresponsive hosts, and shorter than the timeout of a worker's REST
+   * request.
+   */
   private static final Duration LOGIN_LIMIT = Duration.ofMinutes(1);
 
   private static final String PREFIX = "connection.";
@@ -87,7 +91,7 @@ public record JdbcConnectionOptions(
         config.getString(DIALECT));
   }
 
-  /** One try, outside any pool, for a check that a person is waiting on. */
+  /** Connects outside any pool and without retries, for a request that a user is waiting on. */
   public Connection connectOnce(Dialect dialect) throws SQLException {
     return new SessionDataSource(this, dialect, CONNECT_TIMEOUT.multipliedBy(2)).open();
   }

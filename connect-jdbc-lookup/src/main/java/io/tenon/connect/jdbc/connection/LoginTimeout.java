@@ -10,8 +10,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Puts a limit on a driver's login, which JDBC gives no way to cut. A pool opens one connection at
- * a time, so a login that hung would keep it empty for good.
+ * Puts a timeout on a driver's login, which JDBC has no way to abort. A pool opens one connection
+ * at a time, so a login that hung would keep the pool empty forever.
  */
 final class LoginTimeout {
   private static final String CANNOT_CONNECT = "08001";
@@ -47,7 +47,7 @@ final class LoginTimeout {
     }
   }
 
-  /** Closes a connection that comes when nobody waits for it any more. */
+  /** Closes the connection if it arrives after the caller has stopped waiting. */
   private static void deliver(Callable<Connection> driver, CompletableFuture<Connection> result) {
     try {
       Connection connection = driver.call();

@@ -10,14 +10,17 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives connections that their dialect has set up, and that read what is committed.
+ * Opens connections that their dialect has set up, with the isolation level READ COMMITTED.
  *
- * @param networkTimeout the longest wait for any reply. It also holds where no deadline does, as in
- *     the set-up and in a pool's own statements, and it alone ends a read of MariaDB's driver
+ * @param networkTimeout the longest wait for any reply. It also applies where no deadline does,
+ *     such as during the setup and in the pool's own statements. It is the only thing that ends a
+ *     blocked read in MariaDB's driver
  */
 record SessionDataSource(JdbcConnectionOptions options, Dialect dialect, Duration networkTimeout)
     implements DataSource {
-  /** Tells a failure to open a session from those that a pool has with one later. */
+  /**
+   * Distinguishes a failure to open a session from the pool's later failures on an open session.
+   */
   static final class NotOpened extends SQLException {
     private static final long serialVersionUID = 1;
 
@@ -59,7 +62,7 @@ record SessionDataSource(JdbcConnectionOptions options, Dialect dialect, Duratio
       connection.setNetworkTimeout(
           Runnable::run, (int) Math.min(Integer.MAX_VALUE, networkTimeout.toMillis()));
     } catch (SQLFeatureNotSupportedException embedded) {
-      // Such a driver is left to the deadline of each piece of work.
+      // For such a driver, only the deadline of each unit of work applies.
     }
   }
 

@@ -5,13 +5,14 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a source reads a column, of a table that its statement calls {@code t}.
+ * How a source reads one column. The source's statements give the table the alias {@code t}.
  *
- * @param name for a comparison or an order
- * @param selected gives the stored value in full
- * @param getter gives what {@code readout} takes
- * @param ordered whether a stored value, bound again, has the same place in the column's order.
- *     Only then can a page end at it
+ * @param name the column's expression in a comparison or an ORDER BY
+ * @param selected the column's expression in the select list, which gives the stored value at full
+ *     precision
+ * @param getter reads the value that {@code readFunction} converts
+ * @param ordered whether a value that was read and is bound again sorts exactly as the stored value
+ *     does. A page can end only at a column for which this is true
  */
 public record ColumnReader(
     String name, String selected, ReadFunction readFunction, Getter getter, boolean ordered) {

@@ -8,22 +8,23 @@ import java.util.Set;
 /**
  * Where the values of a table's cursor come from.
  *
- * @param relations an {@link OpenTransactions.Writer} that has drawn a number writes to one of
- *     these. Empty if that is not known, and for a cursor of times
+ * @param relations the IDs of the cursor's tables and sequences. An {@link OpenTransactions.Writer}
+ *     that has taken a cursor number writes to at least one of them. Empty if they are not known,
+ *     and for a timestamp cursor
  */
 public record CursorOrigin(
     Set<Long> relations, List<CursorHazard> hazards, Numbering numbering, IdentityQuery identity) {
-  /** How the numbers of a table can start again. */
+  /** How a table's numbering can restart from a lower number. */
   public enum Numbering {
     /** Only in ways that change the {@link TableIdentity}. */
     TRACED,
-    /** Also with no trace, when someone empties the table. */
+    /** Also without changing the identity, when someone empties the table. */
     UNTRACED,
     /** Also in ordinary use: the number of a deleted row is given to the next row. */
     REUSED
   }
 
-  /** Reads the table's identity as it is now, on a connection in auto-commit mode. */
+  /** Reads the table's current identity. The connection must be in auto-commit mode. */
   public interface IdentityQuery {
     TableIdentity read(Connection connection) throws SQLException;
   }

@@ -11,35 +11,36 @@ import java.time.ZoneId;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/** One kind of database, as a set of parts. It holds no state. */
+/** Everything that is specific to one kind of database. A dialect holds no state. */
 public interface Dialect {
   /**
    * Throws {@link io.tenon.connect.core.config.OptionException} for a URL that the driver would
-   * refuse, without repeating it as the driver would.
+   * refuse. Unlike the driver's message, this one does not repeat the URL, which may hold a
+   * password.
    */
   void checkUrl(String url);
 
-  /** The properties are the user's, which override the dialect's own where that is safe. */
+  /** Opens a connection. The user's properties override the dialect's own where that is safe. */
   Connection connect(String url, Properties properties, Duration connectTimeout)
       throws SQLException;
 
-  /** Makes a new session independent of the JVM's zone, and bounds its statements. */
+  /** Makes a new session independent of the JVM's time zone, and sets its statement timeout. */
   void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException;
 
   ErrorClassifier errorClassifier();
 
-  /** The statements of one sink task. */
+  /** Creates the statements of one sink task, which keep state for that task. */
   SinkStatements sinkStatements(
       Temporals temporals, RoundingMode rounding, Duration timeout, Clock clock);
 
   Polling polling(Temporals temporals, Duration timeout, Clock clock);
 
-  /** The type of a key column that holds 255 characters of a name, and tells letter cases apart. */
+  /** The type of a case-sensitive key column that holds names of up to 255 characters. */
   default String nameType() {
     return "VARCHAR(255)";
   }
 
-  /** What must follow CREATE TABLE for the table to have transactions. */
+  /** The clause that must end a CREATE TABLE for the table to support transactions. */
   default String transactionalTable() {
     return "";
   }
@@ -48,7 +49,7 @@ public interface Dialect {
   @Nullable ReadableTable readableTable(Connection connection, TableName name, Temporals temporals)
       throws SQLException;
 
-  /** Describes a query's result likewise. */
+  /** Describes a query's result as if it were a table. */
   ReadableTable readableQuery(Connection connection, String query, Temporals temporals)
       throws SQLException;
 }

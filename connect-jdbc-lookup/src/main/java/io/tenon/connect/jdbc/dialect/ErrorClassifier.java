@@ -8,9 +8,12 @@ import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** The one place that sorts a database's errors, by SQLState or server code and never by text. */
+/**
+ * The one place that classifies a database's errors. It goes by SQLState or server code, and never
+ * by the message's text.
+ */
 public interface ErrorClassifier {
-  /** The three kinds of failure. An error that is not known to be another is a misconfiguration. */
+  /** The three kinds of failure. An unknown error is a misconfiguration. */
   enum Kind {
     BAD_RECORD,
     OUTAGE,
@@ -30,18 +33,18 @@ public interface ErrorClassifier {
     }
   }
 
-  /** What went wrong, without the statement or the row. */
+  /** A message for the user that contains neither the statement nor the row. */
   String explain(SQLException failure);
 
-  /** The option that a failure to connect points at. */
+  /** The option that most likely caused a failure to connect. */
   String optionAtFault(SQLException failure);
 
-  /** Whether a lookup's statement can fail like this only because of a key. */
+  /** Whether only a bad key can make a lookup's statement fail with this error. */
   default boolean isCausedByKey(SQLException failure) {
     return false;
   }
 
-  /** A batch's exception only wraps the real one. */
+  /** Unwraps a {@link BatchUpdateException}, which only carries the real error. */
   static SQLException root(SQLException failure) {
     if (failure instanceof BatchUpdateException && failure.getNextException() != null) {
       return failure.getNextException();

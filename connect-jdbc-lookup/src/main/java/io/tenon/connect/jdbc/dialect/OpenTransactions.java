@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The work in progress on a server that could still write a row behind a cursor.
  *
- * @param serverTime the server's
- * @param completeBefore all work that began before this has ended, or is among the {@code writers}
- * @param oldestSession the session that keeps {@code settled} back, if one does
- * @param hazards the reasons why there may be more such work than is shown here
+ * @param completeBefore all work that began before this time has ended, or is among the {@code
+ *     writers}
+ * @param oldestSession the session that holds {@code completeBefore} back, or null if none does
+ * @param hazards the reasons why there may be more open work than is listed here
  */
 public record OpenTransactions(
     Instant serverTime,
@@ -22,13 +22,14 @@ public record OpenTransactions(
   /**
    * An open transaction.
    *
-   * @param id lasts as long as the transaction does, or until it is prepared
-   * @param relations what it may write to. Empty if that is not known
-   * @param prepared whether it has been prepared for a two-phase commit, and had another id before
+   * @param id stays the same until the transaction ends or is prepared
+   * @param relations the IDs of the relations that it may write to, or empty if they are not known
+   * @param prepared whether it has been prepared for a two-phase commit. It had another ID before
+   *     that
    */
   public record Writer(String id, String session, Set<Long> relations, boolean prepared) {}
 
-  /** Where nothing is known but the time. */
+  /** No work is in progress at the given time. */
   public static OpenTransactions none(Instant serverTime) {
     return new OpenTransactions(serverTime, serverTime, null, List.of(), List.of());
   }

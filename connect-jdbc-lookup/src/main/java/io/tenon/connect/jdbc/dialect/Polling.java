@@ -12,11 +12,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a source needs of a database, beside its tables. The defaults suit one that shows no open
- * transactions, and nothing of a table's history.
+ * What a source needs from a database apart from its tables: open transactions, table history and
+ * some SQL syntax. The default methods suit a database that shows nothing of a table's history.
  */
 public interface Polling {
-  /** The kind of column that leads a cursor. */
+  /** The kind of a cursor's first column. */
   enum Cursor {
     TIME,
     LOCAL_TIME,
@@ -24,11 +24,11 @@ public interface Polling {
   }
 
   /**
-   * The column that leads a cursor.
+   * A cursor's first column.
    *
    * @param tableName null for a query
    * @param isTable false for a view or a query
-   * @param numbered whether the driver says that the database numbers the column
+   * @param numbered whether the driver reports the column as auto-increment
    */
   record CursorColumn(
       ReadableTable table,
@@ -43,44 +43,48 @@ public interface Polling {
   }
 
   /**
-   * The zone that a server gives to sessions that choose none.
+   * The time zone that a server gives to sessions that do not set one.
    *
-   * @param offsets now and in half a year, or empty if they are not known
+   * @param offsets the zone's offsets now and in half a year, or empty if they are not known
    */
   record ServerZone(String name, List<ZoneOffset> offsets) {
     public static final Duration HALF_A_YEAR = Duration.ofDays(182);
   }
 
-  /** For a new transaction. */
+  /** Applies any settings that each new transaction needs. */
   default void begin(Connection connection) throws SQLException {}
 
-  /** A statement that is planned for its values, and for the table as it is then. */
+  /**
+   * Prepares a statement whose plan is not cached, so that each execution is planned for its own
+   * parameters and for the table's current state.
+   */
   default PreparedStatement prepare(Connection connection, String sql) throws SQLException {
     return connection.prepareStatement(sql);
   }
 
-  /** What follows ORDER BY. */
+  /** The clause after ORDER BY that limits the number of rows. */
   default String limit(int rows) {
     return " LIMIT " + rows;
   }
 
-  /** A time as text, or {@code ?}, in a form that compares as times do. */
+  /** Wraps a time literal or a {@code ?} in an expression that compares chronologically. */
   default String time(String expression) {
     return expression;
   }
 
-  /** As {@link #time(String)}, for the stored times of the column that has this name. */
+  /** Like {@link #time(String)}, but for the stored values of the named column. */
   default String storedTime(String expression, String column) {
     return expression;
   }
 
-  /** The type of a column that holds some megabytes of ASCII text. */
+  /** The type of a column that holds several megabytes of ASCII text. */
   default String longTextType() {
     return "TEXT";
   }
 
   /**
-   * On a connection in auto-commit mode. A query that starts afterwards sees all that has ended.
+   * Lists the work in progress. A query that starts after this call sees all the work that it
+   * reports as ended. The connection must be in auto-commit mode.
    */
   OpenTransactions openTransactions(Connection connection, Cursor cursor) throws SQLException;
 
@@ -89,12 +93,12 @@ public interface Polling {
     return Optional.empty();
   }
 
-  /** Whether all the rows that a query of the table gives obey its keys. */
+  /** Whether the table's unique keys hold for all the rows that a query of the table returns. */
   default boolean enforcesKeys(Connection connection, ReadableTable table) throws SQLException {
     return true;
   }
 
-  /** On a connection in auto-commit mode. */
+  /** Finds where the cursor's values come from. The connection must be in auto-commit mode. */
   default CursorOrigin origin(Connection connection, CursorColumn cursor) throws SQLException {
     return new CursorOrigin(
         Set.of(), List.of(), CursorOrigin.Numbering.UNTRACED, same -> TableIdentity.ofStorage(""));

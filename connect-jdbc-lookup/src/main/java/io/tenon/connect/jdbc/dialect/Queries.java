@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Runs small statements. */
+/** Runs JDBC statements and closes their resources. */
 public final class Queries {
   private static final int ROWS_PER_ROUND_TRIP = 1_000;
 
@@ -79,7 +79,7 @@ public final class Queries {
     }
   }
 
-  /** Closes the result. */
+  /** Maps every row, and closes the result. */
   public static <T> List<T> rows(ResultSet result, RowMapper<T> mapper) throws SQLException {
     try (result) {
       List<T> rows = new ArrayList<>();
@@ -90,12 +90,12 @@ public final class Queries {
     }
   }
 
-  /** A user's query as it stands after FROM. It may end with a semicolon or a comment. */
+  /** Wraps a user's query for use after FROM. The query may end with a semicolon or a comment. */
   public static String subquery(String query) {
     return "(" + statement(query) + "\n)";
   }
 
-  /** A user's query, less any semicolon at its end. */
+  /** Removes any semicolon from the end of a user's query. */
   public static String statement(String query) {
     return query.replaceFirst(";(?:[;\\s]|--[^\\n']*+)*+$", "");
   }

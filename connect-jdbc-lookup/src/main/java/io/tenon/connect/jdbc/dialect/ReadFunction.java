@@ -19,8 +19,8 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 
 /**
- * A Connect schema for a column, and how a stored value, or its text, becomes a value of it.
- * Connect's own time types stop at milliseconds, so times take Debezium's, which keep microseconds.
+ * A column's Connect schema, and the coercion of a stored value or its text to that schema. Times
+ * use Debezium's logical types, which keep microseconds. Connect's own keep only milliseconds.
  */
 public record ReadFunction(Schema schema, Coercion value) {
   public static final String PRECISION = "connect.decimal.precision";
@@ -49,7 +49,10 @@ public record ReadFunction(Schema schema, Coercion value) {
   public static final ReadFunction JSON =
       of(named(SchemaBuilder.string(), ConnectType.JSON), Scalars.TEXT);
 
-  /** A Decimal has one scale, so a column that has none is exact only as {@link #TEXT}. */
+  /**
+   * Connect's Decimal has a fixed scale. A column with no declared scale must be read as {@link
+   * #TEXT} to stay exact.
+   */
   public static ReadFunction decimal(int precision, int scale) {
     return of(
         Decimal.builder(scale).parameter(PRECISION, Integer.toString(precision)),
@@ -80,7 +83,10 @@ public record ReadFunction(Schema schema, Coercion value) {
         temporals.instant().then(Scalars.TEXT.from(null)));
   }
 
-  /** The fault is in the table, and the record that met it is a good one. */
+  /**
+   * A stored value does not fit its schema. That is a misconfiguration and not a bad record,
+   * because the record that was joined to the value is not at fault.
+   */
   public static MisconfigurationException unreadable(
       String column, String table, RuntimeException cause) {
     return new MisconfigurationException(

@@ -11,7 +11,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table, a view or a query, as a lookup or a source reads it. Columns are named by their
+ * A table, a view or a query, as a lookup or a source reads it. Columns are identified by their
  * position.
  */
 public interface ReadableTable {
@@ -21,29 +21,31 @@ public interface ReadableTable {
   /**
    * What a lookup reads.
    *
-   * @param order empty for the order in which the database gives rows
-   * @param rowsPerKey the most rows that a search gives for one key
+   * @param order empty to keep the order in which the database returns rows
+   * @param rowsPerKey the maximum number of rows to return for one key
    */
   record LookupSpec(List<Integer> key, List<Integer> selected, List<Order> order, int rowsPerKey) {}
 
-  /** The statements of one reading. */
+  /** The statements for one {@link LookupSpec}. */
   interface Query {
     /**
-     * The rows of each key, in one round trip. Throws {@link
+     * Returns the rows of each key, with as few round trips as the dialect allows. Throws {@link
      * io.tenon.connect.core.failure.BadRecordException} if the server refuses a key, or if there
      * are more than {@link io.tenon.connect.core.join.LookupTable#MAX_ROWS} rows.
      */
     List<List<@Nullable Object[]>> find(Connection connection, List<Object[]> keys)
         throws SQLException;
 
-    /** Streams every row that has a key, with that key as {@link #keyType} would coerce it. */
+    /** Streams every row whose key has no null. The key is coerced as by {@link #keyType}. */
     void scan(Connection connection, BiConsumer<Object[], @Nullable Object[]> keyAndRow)
         throws SQLException;
   }
 
   Table table();
 
-  /** How a key is coerced: by the column's type, but without its length or its rounding. */
+  /**
+   * The coercion of a key. It follows the column's type, but neither checks the length nor rounds.
+   */
   ValueType keyType(int column);
 
   /** The optional schema that holds the column's values exactly. */
@@ -51,17 +53,17 @@ public interface ReadableTable {
 
   /**
    * Throws {@link io.tenon.connect.core.failure.MisconfigurationException} if a source cannot read
-   * it.
+   * the column.
    */
   ColumnReader columnReader(int column);
 
-  /** What stands after FROM. */
+  /** The table's quoted name or the subquery, for use after FROM. */
   String source();
 
-  /** Binds what {@link #keyType} has coerced, to be compared with the column. */
+  /** Binds a key that {@link #keyType} has coerced, for a comparison with the column. */
   void bind(PreparedStatement statement, int parameter, int column, Object key) throws SQLException;
 
-  /** What {@link Table#version} would be now: null if the table is gone. */
+  /** Reads the table's current {@link Table#version}, or null if the table is gone. */
   @Nullable String version(Connection connection) throws SQLException;
 
   Query query(LookupSpec spec);

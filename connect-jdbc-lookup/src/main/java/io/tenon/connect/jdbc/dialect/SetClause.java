@@ -9,21 +9,25 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 
 /**
- * What a step sets in a stored row, in standard SQL.
+ * The assignments with which a batch updates a stored row, in standard SQL. They apply the batch's
+ * merge functions and its version check.
  *
- * @param stored the expression for a column's stored value
- * @param incoming the expression for its new one
+ * @param stored gives the expression for a column's stored value
+ * @param incoming gives the expression for a column's new value
  */
 public record SetClause(
     StatementBatch batch, IntFunction<String> stored, IntFunction<String> incoming, Sum sum) {
-  /** Adds two values of a column, or fails if the sum overflows. */
+  /** Gives an expression that adds two values of a column, and fails if the sum overflows. */
   public interface Sum {
     Sum PLAIN = (column, a, b) -> a + " + " + b;
 
     String of(int column, String a, String b);
   }
 
-  /** The condition under which the change counts, if it has a version. */
+  /**
+   * The condition that the change is not older than the stored row. Empty if the batch writes no
+   * version.
+   */
   public Optional<String> versionCondition() {
     int version = batch.mergeSpec().version();
     return version < 0 || !batch.shape().written().get(version)
@@ -39,10 +43,11 @@ public record SetClause(
   }
 
   /**
-   * The value of each column that changes. The version comes last, since MySQL lets each assignment
-   * see those before it.
+   * The new value of each column that changes. The version column comes last, because MySQL lets
+   * each assignment see the results of the earlier ones.
    *
-   * @param guarded whether each must keep the stored value by itself when the guard does not hold
+   * @param guarded whether each expression must itself keep the stored value when {@link
+   *     #versionCondition} is false. Otherwise the caller puts that condition in the statement
    */
   public Map<Integer, String> values(boolean guarded) {
     Map<Integer, String> values = new LinkedHashMap<>();

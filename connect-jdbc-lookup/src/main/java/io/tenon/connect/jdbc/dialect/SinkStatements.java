@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The SQL of one sink task. The caller owns the connection and its transaction. */
 public interface SinkStatements {
-  /** Asks after a transaction, on another connection. */
+  /**
+   * Finds out whether a transaction committed. It runs on another connection, after the
+   * transaction's own was lost.
+   */
   interface CommitCheck {
     CommitInDoubtException.Outcome outcome(Connection connection) throws SQLException;
   }
@@ -31,27 +34,32 @@ public interface SinkStatements {
 
   void addColumns(Connection connection, Table table, List<NewColumn> columns) throws SQLException;
 
-  /** Comes first in each transaction that writes rows or offsets, from any thread. */
+  /**
+   * Must be called first in each transaction that writes rows or offsets. Any thread may call it.
+   */
   default void begin(Connection connection) throws SQLException {}
 
   CommitCheck write(Connection connection, List<StatementBatch> batches) throws SQLException;
 
   /**
-   * After {@link #write} has failed and been rolled back, looks for a value that causes that
-   * failure on its own, and says which column it is for.
+   * Looks for a value that causes the failure on its own, and returns a description of that value's
+   * column. Call it after {@link #write} has failed and been rolled back.
    */
   Optional<String> findRejectedColumn(
       Connection connection, List<StatementBatch> batches, SQLException failure)
       throws SQLException;
 
-  /** Those of the SQL privileges that the user lacks on the table. */
+  /** Returns those of the given SQL privileges that the user lacks on the table. */
   List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
       throws SQLException;
 
-  /** Why {@link #create} would fail, if that can be told beforehand. */
+  /** The reason why {@link #create} would fail, if that can be known in advance. */
   Optional<String> obstacleToCreating(Connection connection, TableName name) throws SQLException;
 
-  /** For a step that may only update, and has found fewer rows than it has. */
+  /**
+   * The error for a batch that needs stored rows to take unchanged values from, and matched fewer
+   * rows than it has.
+   */
   static BadRecordException noStoredRow(StatementBatch batch) {
     return new BadRecordException(
         "the source left "
@@ -66,7 +74,8 @@ public interface SinkStatements {
   }
 
   /**
-   * Why the database would refuse every upsert into a table that has a suitable key, if it would.
+   * The reason, if any, why the database would refuse every upsert into a table that has a suitable
+   * key.
    */
   default Optional<String> obstacleToUpserting(Connection connection, Table table)
       throws SQLException {

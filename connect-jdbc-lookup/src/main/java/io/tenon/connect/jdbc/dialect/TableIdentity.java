@@ -1,17 +1,19 @@
 package io.tenon.connect.jdbc.dialect;
 
 /**
- * What a server tells about the history of a table. A source compares two of these to learn whether
- * the table may have been replaced between them. Text that is not known is empty, and a number that
- * is not known is {@link #UNKNOWN}.
+ * What a server reveals about a table's history. A source compares two identities to learn whether
+ * the table may have been replaced between them. Unknown text is empty, and an unknown number is
+ * {@link #UNKNOWN}.
  *
- * @param server differs after a fail-over, and after a restore that starts a new history
- * @param logPosition only rises on one server, unless its files are restored
- * @param startTime when the server started, in any unit, give or take one
- * @param table differs only if the table has been dropped and created again
- * @param storage differs after that and after TRUNCATE, but also after a rebuild that keeps all
- *     rows
- * @param nextNumber the least number that the database would now assign to the cursor's column
+ * @param server changes after a failover, and after a restore that starts a new history
+ * @param logPosition the position in the server's log. On one server it only rises, unless the
+ *     server's files are restored
+ * @param startTime when the server started, in a unit of the dialect's choice. Two readings may
+ *     differ by one unit
+ * @param table changes only if the table is dropped and created again
+ * @param storage changes when {@code table} does and after TRUNCATE, but also after a rebuild that
+ *     keeps all rows
+ * @param nextNumber the lowest number that the database would now assign to the cursor's column
  */
 public record TableIdentity(
     String server,
@@ -22,7 +24,7 @@ public record TableIdentity(
     long nextNumber) {
   public static final long UNKNOWN = Long.MIN_VALUE;
 
-  /** For a database that tells nothing but, perhaps, its storage. */
+  /** For a database that reveals at most an ID of the table's storage. */
   public static TableIdentity ofStorage(String storage) {
     return new TableIdentity("", UNKNOWN, UNKNOWN, "", storage, UNKNOWN);
   }

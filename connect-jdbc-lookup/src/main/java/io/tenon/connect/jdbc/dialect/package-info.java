@@ -1,4 +1,4 @@
-/** The parts in which one database differs from another. */
+/** The interfaces that each database's dialect implements, and the SQL that all dialects share. */
 @NullMarked
 package io.tenon.connect.jdbc.dialect;
 

@@ -5,14 +5,18 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.UnaryOperator;
 
-/** What an administrator runs to give a login one of the sink's own tables. */
+/**
+ * Builds the statements with which an administrator creates one of the sink's own tables and grants
+ * access to it.
+ */
 final class AdministratorSql {
   private AdministratorSql() {}
 
   /**
-   * The statements name the schema and the user, since the administrator's own differ.
+   * The statements name the schema and the user explicitly, because the administrator's session has
+   * different ones.
    *
-   * @param definition gives the CREATE TABLE for a name
+   * @param definition gives the CREATE TABLE statement for a table name
    */
   static String of(
       Connection connection, String table, UnaryOperator<String> definition, String privileges)

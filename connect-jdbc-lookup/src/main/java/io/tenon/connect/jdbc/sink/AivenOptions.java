@@ -18,7 +18,10 @@ final class AivenOptions {
 
   private AivenOptions() {}
 
-  /** Its {@code insert.mode=multi} asks for many rows in a statement, as inserts here have. */
+  /**
+   * Aiven's {@code insert.mode=multi} asks for many rows in each statement. Inserts here are always
+   * batched, so it becomes {@code insert}.
+   */
   static Map<String, String> translate(Map<String, String> options) {
     Map<String, String> translated = new HashMap<>(options);
     if (UnsupportedOptions.valueOf(options, SinkOptions.INSERT_MODE).equalsIgnoreCase("multi")) {

@@ -9,7 +9,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
-/** The options of Confluent's sink that this one has in another form, or refuses. */
+/** The options of Confluent's sink that this sink has in another form, or refuses. */
 final class ConfluentOptions {
   static final String MAX_RETRIES = "max.retries";
   static final String TRIM = "trim.sensitive.log";

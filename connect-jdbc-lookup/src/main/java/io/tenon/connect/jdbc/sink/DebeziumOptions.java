@@ -8,7 +8,7 @@ import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import java.util.Map;
 
 /**
- * The options of Debezium's sink that this one does not read, beside {@link
+ * The options of Debezium's sink that this sink does not read, in addition to those in {@link
  * UnsupportedSinkOptions}.
  */
 final class DebeziumOptions {

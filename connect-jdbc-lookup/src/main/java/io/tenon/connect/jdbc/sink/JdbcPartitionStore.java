@@ -26,12 +26,15 @@ final class JdbcPartitionStore implements PartitionStore {
   private final OffsetTable table;
   private final ConnectionPool pool;
 
-  /** The keys of the confirmed partitions. The writer's thread reads them too. */
+  /** The row keys of the confirmed partitions. The writer thread reads them too. */
   private final Map<TopicPartition, RowKey> keys = new ConcurrentHashMap<>();
 
   private final Map<TopicPartition, Loaded> loaded = new HashMap<>();
 
-  /** The row is null if there is none, and has another key if it was stored with no topic ID. */
+  /**
+   * A partition's key and its stored row, if there is one. The row has a different key if it was
+   * stored without a topic ID.
+   */
   private record Loaded(RowKey key, @Nullable Row row) {}
 
   JdbcPartitionStore(OffsetTable table, ConnectionPool pool) {
@@ -92,7 +95,7 @@ final class JdbcPartitionStore implements PartitionStore {
     return Map.of();
   }
 
-  /** Outside a transaction. It makes the table and the rows that are missing. */
+  /** Creates the table and any missing rows. Must be called outside a transaction. */
   List<StoredOffset> offsets(Connection connection, Collection<TopicPartition> partitions)
       throws SQLException {
     Map<RowKey, Row> rows = byKey(table.readOrCreate(connection));
@@ -121,8 +124,8 @@ final class JdbcPartitionStore implements PartitionStore {
   }
 
   /**
-   * For a connector that is stopped. A null offset leaves the choice to Kafka, and no offsets at
-   * all stand for a reset of every partition.
+   * Alters the offsets of a stopped connector. A null offset makes tasks start from Kafka's offset,
+   * and an empty map resets every partition in that way.
    */
   static void alter(
       OffsetTable table, Connection connection, Map<TopicPartition, @Nullable Long> offsets)
@@ -141,7 +144,10 @@ final class JdbcPartitionStore implements PartitionStore {
     connection.commit();
   }
 
-  /** A task that is not run by a worker knows no topic IDs, and confirms nothing. */
+  /**
+   * A task that runs outside a worker knows no topic IDs and confirms no partitions, so its keys
+   * have no ID.
+   */
   private RowKey keyOf(TopicPartition partition) {
     RowKey confirmed = keys.get(partition);
     return confirmed == null ? RowKey.of(partition, "") : confirmed;

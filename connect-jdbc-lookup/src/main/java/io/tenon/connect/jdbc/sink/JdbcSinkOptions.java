@@ -22,7 +22,10 @@ import org.apache.kafka.common.config.ConfigDef;
 /**
  * The JDBC sink's configuration.
  *
- * @param foldsNames whether names take the letter case that the database gives those with no quotes
+ * @param foldsNames whether names are converted to the letter case that the database gives to
+ *     unquoted names
+ * @param trimsErrors whether a bad record's error leaves out the database's message, which may show
+ *     a value
  */
 public record JdbcSinkOptions(
     String connector,
@@ -34,7 +37,7 @@ public record JdbcSinkOptions(
   static final String OFFSETS_TABLE = "offsets.table";
   private static final String BY_CLICKHOUSE = "it is an option of the ClickHouse sink; use ";
 
-  /** Options of other sinks that this one would otherwise pass over in silence. */
+  /** Options of other sinks that this sink would otherwise silently ignore. */
   private static final UnsupportedOptions REFUSALS =
       UnsupportedSinkOptions.common()
           .and(ConfluentOptions.REFUSALS)

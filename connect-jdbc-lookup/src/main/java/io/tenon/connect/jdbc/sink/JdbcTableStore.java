@@ -33,7 +33,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a dialect's statements in transactions, and decides whose fault a failure is. */
+/** Runs a dialect's statements in transactions, and classifies their failures. */
 public final class JdbcTableStore implements TableStore {
   private final ConnectionPool pool;
   private final SinkStatements statements;
@@ -45,7 +45,7 @@ public final class JdbcTableStore implements TableStore {
   private final boolean trimsErrors;
 
   public JdbcTableStore(String name, JdbcSinkOptions options, Dialect dialect, Clock clock) {
-    // The second connection is for the offsets that the task's own thread reads and moves.
+    // Under exactly_once, the task's thread reads and moves offsets on a second connection.
     pool =
         new ConnectionPool(
             name, options.connection(), dialect, options.sink().exactlyOnce() ? 2 : 1);
@@ -60,8 +60,8 @@ public final class JdbcTableStore implements TableStore {
   }
 
   /**
-   * For a connector that is stopped. A null offset resets its partition, and no offsets reset them
-   * all.
+   * Alters the stored offsets of a stopped connector. A null offset resets its partition, and an
+   * empty map resets all partitions.
    */
   public static void alterOffsets(
       JdbcSinkOptions options, Dialect dialect, Map<TopicPartition, @Nullable Long> altered) {
@@ -134,7 +134,8 @@ public final class JdbcTableStore implements TableStore {
       pool.call(connection -> write(connection, batches, moves, update, tables, committing));
     } catch (OutageException e) {
       SinkStatements.CommitCheck commitCheck = committing.get();
-      // Offsets that have moved tell of the commit by themselves.
+      // If the transaction moved offsets, the stored offsets show whether it committed, so no
+      // commit check is needed.
       throw commitCheck == null || !moves.isEmpty()
           ? e
           : new CommitInDoubtException(e, () -> pool.call(commitCheck::outcome));
@@ -186,8 +187,9 @@ public final class JdbcTableStore implements TableStore {
     try {
       SinkStatements.CommitCheck commitCheck = statements.write(connection, batches);
       versions.afterRows(connection, update);
-      // Checked last, when our locks keep the tables as they are. Values that were made for
-      // another type of column may well have gone in with no error.
+      // The tables are checked last, while this transaction's locks keep them from being altered.
+      // The check is needed because values that were coerced for an old column type may have been
+      // stored without an error.
       checkUnchanged(connection, tables.values());
       committing.set(commitCheck);
       return commit(connection);
@@ -225,7 +227,10 @@ public final class JdbcTableStore implements TableStore {
     return true;
   }
 
-  /** Neither a record nor the configuration is blamed for a table that has changed under us. */
+  /**
+   * Rolls back, and throws {@link TableChangedException} if a table was altered. In that case the
+   * failure is the fault of neither a record nor the configuration.
+   */
   private void rollBack(Connection connection, Collection<Table> tables) throws SQLException {
     connection.rollback();
     connection.setAutoCommit(true);

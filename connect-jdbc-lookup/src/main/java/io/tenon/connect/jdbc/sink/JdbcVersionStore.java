@@ -25,12 +25,13 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps cursors and the markers of deletes, in the transactions that write their rows.
+ * Stores log cursors and delete markers, in the same transactions as the rows that they belong to.
  *
- * <p>Two tasks can hold a key's delete and an older change of it at the same time. So each
- * transaction locks its table's summary before it commits, and starts over if a marker for one of
- * its keys has been stored since it was planned. One that deletes takes the lock before it writes,
- * so that it sees every row that another task has committed without seeing its markers.
+ * <p>One task can hold a key's delete while another holds an older change of the same key. So each
+ * transaction locks its table's summary row before it commits, and is retried if a marker for one
+ * of its keys has been stored since it was planned. A transaction that deletes takes the lock
+ * before it writes. It therefore sees every row that another task committed without seeing the new
+ * markers.
  */
 final class JdbcVersionStore implements DeleteMarkerStore {
   private static final String SUMMARY_ID = "deletes";
@@ -200,7 +201,10 @@ final class JdbcVersionStore implements DeleteMarkerStore {
     return new Summary(0, SortableVersion.NONE);
   }
 
-  /** While many have expired, each transaction removes some. */
+  /**
+   * Removes a limited number of expired markers. While more remain, each transaction removes
+   * another part.
+   */
   private void expire(Connection connection, Table target) throws SQLException {
     long now = clock.millis();
     if (now >= nextExpiry.getOrDefault(target.name(), 0L)
@@ -234,7 +238,10 @@ final class JdbcVersionStore implements DeleteMarkerStore {
         });
   }
 
-  /** No failure here is a record's. A broken key means that another task has added the same row. */
+  /**
+   * A failure here is never a bad record. A key violation means that another task has just added
+   * the same row, so it is retried as an outage.
+   */
   private ConnectException translate(SQLException failure) {
     return classifier.classify(failure) == ErrorClassifier.Kind.MISCONFIGURATION
         ? new MisconfigurationException(

@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The statements of {@code tenon_versions}, in SQL that every dialect takes. */
+/** The statements for the table {@code tenon_versions}, in SQL that every dialect accepts. */
 final class JdbcVersionTable {
   private static final int IDS_IN_A_LIST = 500;
   private static final List<String> PRIVILEGES = List.of("SELECT", "INSERT", "UPDATE", "DELETE");
@@ -38,7 +38,7 @@ final class JdbcVersionTable {
   enum Kind {
     CURSOR,
     MARKER,
-    /** A target's one summary of its markers. */
+    /** The single row that summarises a target table's markers. */
     SUMMARY
   }
 
@@ -51,14 +51,17 @@ final class JdbcVersionTable {
     }
   }
 
-  /** It lies beside the table of offsets, whose name is known to be plain words. */
+  /**
+   * The table is in the same schema as the offsets table, whose name has been validated to need no
+   * quotes.
+   */
   JdbcVersionTable(JdbcSinkOptions options, Dialect dialect) {
     String offsets = options.offsetsTable();
     this.name = offsets.substring(0, offsets.indexOf('.') + 1) + VersionStore.TABLE;
     this.dialect = dialect;
   }
 
-  /** At submission. Throws {@link OptionException} unless a task could use the table. */
+  /** For validation. Throws {@link OptionException} unless a task could use the table. */
   void check(Connection connection, SinkStatements statements) throws SQLException {
     Table table = statements.describe(connection, TableName.parse(name));
     if (table == null) {
@@ -71,7 +74,7 @@ final class JdbcVersionTable {
     }
   }
 
-  /** Outside a transaction. */
+  /** Must be called outside a transaction. */
   void createIfMissing(Connection connection) throws SQLException {
     if (isReadable(connection)) {
       return;
@@ -81,7 +84,7 @@ final class JdbcVersionTable {
     } catch (SQLException refused) {
       dialect.errorClassifier().rethrowIfOutage(refused);
       if (!isReadable(connection)) {
-        // Otherwise another task has just made it.
+        // If the table is readable now, another task has just created it.
         throw new MisconfigurationException(
             advice(connection, dialect.errorClassifier().explain(refused)), refused);
       }
@@ -108,7 +111,7 @@ final class JdbcVersionTable {
     return Queries.query(connection, select(), this::entry, scope.parameters());
   }
 
-  /** Those of the ids that have a row. */
+  /** Returns the entry of each ID that has a row. */
   Map<String, Entry> read(Connection connection, RowScope scope, Collection<String> ids)
       throws SQLException {
     Map<String, Entry> found = new HashMap<>();
@@ -128,7 +131,7 @@ final class JdbcVersionTable {
     return found;
   }
 
-  /** Each entry replaces a stored one only if that has a lower revision. */
+  /** An entry replaces a stored entry only if the stored revision is lower. */
   void store(Connection connection, RowScope scope, List<Entry> entries, long now)
       throws SQLException {
     Map<String, Entry> stored = read(connection, scope, entries.stream().map(Entry::id).toList());
@@ -165,7 +168,7 @@ final class JdbcVersionTable {
         Queries::bind);
   }
 
-  /** Holds the row's lock until the transaction ends. */
+  /** Locks the row until the transaction ends. */
   void lock(Connection connection, RowScope scope, String id) throws SQLException {
     Queries.update(
         connection,

@@ -15,12 +15,13 @@ import java.util.UUID;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The offsets of {@code exactly_once}: a row for each connector and partition, in SQL that every
- * dialect takes.
+ * The table that holds the offsets of {@code exactly_once}, with a row for each connector and
+ * partition. Its statements are in SQL that every dialect accepts.
  *
- * <p>Both formats have the same columns, so a login that may not alter the table can migrate its
- * rows. In format 2, {@code topic} is the topic's name, an {@code @} and its ID, and the row's
- * tasks have committed to Kafka with their metadata before they wrote anything.
+ * <p>Both formats have the same columns, so a user who may not alter the table can still migrate
+ * its rows. In format 2, {@code topic} holds the topic's name, an {@code @} and the topic's ID. A
+ * row of format 2 also means that its tasks committed their metadata to Kafka before they wrote
+ * anything.
  */
 final class OffsetTable {
   static final int UNCONFIRMED_FORMAT = 1;
@@ -28,7 +29,7 @@ final class OffsetTable {
 
   private static final String OF_KEY = " WHERE connector = ? AND topic = ? AND kafka_partition = ?";
 
-  /** What the column's 255 characters leave beside an ID. */
+  /** The longest topic name that fits in the column's 255 characters together with a topic ID. */
   private static final int MAX_NAME = 232;
 
   private static final int DIGEST_LENGTH = 36;
@@ -37,7 +38,10 @@ final class OffsetTable {
   private final String table;
   private final Dialect dialect;
 
-  /** A row's place in the table. A topic's name cannot hold an {@code @}. */
+  /**
+   * A row's key among the connector's rows. The {@code @} is unambiguous, because a topic's name
+   * cannot contain one.
+   */
   record RowKey(String topic, int partition) {
     static RowKey of(TopicPartition partition, String topicId) {
       return new RowKey(
@@ -45,7 +49,7 @@ final class OffsetTable {
           partition.partition());
     }
 
-    /** Whether it is of a topic of this name, whatever the ID. */
+    /** Whether the row is for this partition of a topic with this name, whatever the topic's ID. */
     boolean isOf(TopicPartition named) {
       return partition == named.partition()
           && (topic.equals(named.topic()) || topic.startsWith(prefix(named.topic())));
@@ -60,10 +64,10 @@ final class OffsetTable {
     }
   }
 
-  /** The numbers are those of {@link StoredOffset}. */
+  /** The numbers have the same meanings as in {@link StoredOffset}. */
   record Row(RowKey key, long generation, long next, long last, long timestamp, int format) {}
 
-  /** The table's name is known to be plain words, which need no quotes. */
+  /** The table's name has been validated to need no quotes. */
   OffsetTable(String connector, String table, Dialect dialect) {
     this.connector = connector;
     this.table = table;
@@ -71,7 +75,9 @@ final class OffsetTable {
   }
 
   /**
-   * It comes first in its transaction, so that a rival waits here and then finds the offset moved.
+   * Moves a stored offset by compare-and-set, which fences zombie tasks. It must run before the
+   * transaction writes any row. A competing task then waits for the row lock here, and finds that
+   * the offset has moved.
    */
   void move(Connection connection, RowKey key, StoredOffset.Move move) throws SQLException {
     StoredOffset from = move.from();
@@ -98,8 +104,8 @@ final class OffsetTable {
   }
 
   /**
-   * Sets a row's offset and fences the tasks that have read it. An offset of -1 leaves the choice
-   * to Kafka. Returns false if the row is no longer as it was read.
+   * Sets a row's offset, and fences the tasks that have read the row. An offset of -1 makes tasks
+   * start from Kafka's offset. Returns false if the row has changed since it was read.
    */
   boolean alter(Connection connection, Row row, long next) throws SQLException {
     return Queries.update(
@@ -130,7 +136,7 @@ final class OffsetTable {
         from.partition);
   }
 
-  /** Outside a transaction. Another task may have added the row already. */
+  /** Adds a row, unless another task has added it already. Must be called outside a transaction. */
   void add(Connection connection, RowKey key, int format) throws SQLException {
     try {
       Queries.update(
@@ -164,7 +170,10 @@ final class OffsetTable {
         connector);
   }
 
-  /** As {@link #read}, outside a transaction. It makes the table if that is missing. */
+  /**
+   * Like {@link #read}, but creates the table if it is missing. Must be called outside a
+   * transaction.
+   */
   List<Row> readOrCreate(Connection connection) throws SQLException {
     try {
       return read(connection);
@@ -174,7 +183,7 @@ final class OffsetTable {
     try {
       Queries.execute(connection, definition(table));
     } catch (SQLException refused) {
-      // Another task may just have made it.
+      // Another task may just have created the table.
       try {
         return read(connection);
       } catch (SQLException stillMissing) {
@@ -195,7 +204,7 @@ final class OffsetTable {
     return List.of();
   }
 
-  /** What to do if the user may not create the table. The statements end the text. */
+  /** The advice for a user who may not create the table. It ends with the statements to run. */
   String adviceForAdministrator(Connection connection) throws SQLException {
     return "Set delivery.guarantee=at_least_once, under which a crash can repeat records, or have"
         + " an administrator run: "

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the versions in the tables that the sink writes. */
+/** Reads the version column of the tables that the sink writes. */
 final class RowVersionReader {
   private static final Logger LOG = LoggerFactory.getLogger(RowVersionReader.class);
   private static final int KEYS_IN_A_QUERY = 1_000;
@@ -51,7 +51,7 @@ final class RowVersionReader {
     this.clock = clock;
   }
 
-  /** It scans the table, and gives up after one time-out rather than stop the task. */
+  /** Scans the table. If the scan times out, this returns null instead of failing the task. */
   @Nullable BigInteger highest(Table table, int column) {
     long start = clock.nanoTime();
     try {

@@ -58,7 +58,10 @@ final class BaseDdl {
         + (column.nullable() ? "" : " NOT NULL");
   }
 
-  /** Only plain numbers, booleans and text, which every database spells alike. */
+  /**
+   * Only plain numbers, booleans and text get a default, because every database writes those
+   * literals alike.
+   */
   private String defaultClause(@Nullable Schema schema) {
     Object value =
         schema == null || ConnectType.logicalOf(schema) != null ? null : schema.defaultValue();

@@ -18,7 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A dialect whose sink and lookup are made of its {@link DialectParts}. */
+/**
+ * A dialect that supplies only {@link DialectParts}, from which this package builds its sink
+ * statements and readable tables.
+ */
 public interface BaseDialect extends Dialect {
   DialectParts parts();
 

@@ -26,12 +26,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lookup's statements. Where Java compares keys as the database does, one list asks for all, and
- * each row is matched back by its key. Otherwise each key has its own SELECT within a union, which
- * numbers its rows, so that the column's collation decides.
+ * A lookup's statements. If Java compares the keys as the database does, one SELECT asks for a list
+ * of keys, and each row is matched to its key in Java. Otherwise each key gets its own SELECT in a
+ * UNION ALL, which labels the rows with the key's index. The column's collation then decides which
+ * rows match.
  */
 final class BaseLookupQuery implements ReadableTable.Query {
-  /** Within what SQLite takes in a union, and Oracle in a list. */
+  /**
+   * The two limits stay within what SQLite allows in a union, and what Oracle allows in an IN list.
+   */
   private static final int KEYS_IN_A_UNION = 250;
 
   private static final int KEYS_IN_A_LIST = 1000;
@@ -43,7 +46,10 @@ final class BaseLookupQuery implements ReadableTable.Query {
   private final List<Coercion> keyCoercions;
   private final boolean plainKey;
 
-  /** The selected columns, the key and the order's columns, as {@code c0} and so on. */
+  /**
+   * Selects the result columns, the key columns and the ordering columns, as {@code c0}, {@code c1}
+   * and so on.
+   */
   private final String select;
 
   BaseLookupQuery(BaseReadableTable readable, ReadableTable.LookupSpec spec) {
@@ -65,7 +71,7 @@ final class BaseLookupQuery implements ReadableTable.Query {
             .collect(joining(", ", "SELECT ", ""));
   }
 
-  /** With no keys, it only tries the statement. */
+  /** With no keys, this only checks that the statement runs. */
   @Override
   public List<List<@Nullable Object[]>> find(Connection connection, List<Object[]> keys)
       throws SQLException {
@@ -84,7 +90,8 @@ final class BaseLookupQuery implements ReadableTable.Query {
       }
       return found;
     } catch (SQLException e) {
-      // A query's own expressions can fail on stored data, which is no record's fault.
+      // A query's own expressions can fail on stored data. Such a failure is not the record's
+      // fault.
       if (readable.classifier().isCausedByKey(e)) {
         throw readable.classifier().invalidJoinKey(e);
       }
@@ -157,7 +164,10 @@ final class BaseLookupQuery implements ReadableTable.Query {
     return select + extra + " FROM " + readable.source() + " t WHERE " + condition;
   }
 
-  /** Databases disagree on where nulls go, and on how to say it. */
+  /**
+   * Orders nulls with a CASE, because databases differ in where they put nulls and in the syntax
+   * that chooses.
+   */
   private String ordered(String rows) {
     StringJoiner order =
         new StringJoiner(", ", "SELECT * FROM (" + rows + ") u ORDER BY ", "").setEmptyValue(rows);

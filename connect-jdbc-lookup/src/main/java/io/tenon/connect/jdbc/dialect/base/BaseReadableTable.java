@@ -12,7 +12,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table or a query, as it is read.
+ * A table or a query, as a lookup or a source reads it.
  *
  * @param relation null for a query
  */

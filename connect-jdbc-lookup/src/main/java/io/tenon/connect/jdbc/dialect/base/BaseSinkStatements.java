@@ -66,7 +66,10 @@ final class BaseSinkStatements implements SinkStatements {
     }
   }
 
-  /** A failure counts only if no other task has just altered the table. */
+  /**
+   * Ignores a failure if the table has changed, because another task may just have added the
+   * columns.
+   */
   @Override
   public void addColumns(Connection connection, Table table, List<NewColumn> columns)
       throws SQLException {
@@ -95,7 +98,7 @@ final class BaseSinkStatements implements SinkStatements {
     return Optional.empty();
   }
 
-  /** Tries each on no rows. */
+  /** Tests each privilege with a statement that matches no rows. */
   @Override
   public List<String> missingPrivileges(Connection connection, Table table, List<String> privileges)
       throws SQLException {
@@ -144,7 +147,8 @@ final class BaseSinkStatements implements SinkStatements {
       return Optional.of(noSchema(name));
     }
     try {
-      // No database takes this definition, but a missing privilege is the first thing it reports.
+      // Every database refuses a duplicate column, so nothing is created. A missing privilege is
+      // reported before that error.
       Queries.execute(
           connection, "CREATE TABLE " + location.sql() + " (twice INTEGER, twice INTEGER)");
     } catch (SQLException e) {

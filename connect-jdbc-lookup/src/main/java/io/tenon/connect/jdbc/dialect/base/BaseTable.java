@@ -18,13 +18,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table or a query, with what its statements need of each column.
+ * A table or a query, with the metadata and the mapping of each column.
  *
- * @param names quoted
+ * @param names the quoted column names
  */
 public record BaseTable(
     Table table, List<ColumnMetadata> metadata, List<ColumnMapping> mappings, List<String> names) {
-  /** A lookup asks nothing of its behaviour. Null if the table is gone. */
+  /**
+   * Returns null if the table is gone.
+   *
+   * @param toWrite whether to read the table's {@link DialectParts.Behaviour}, which only a sink
+   *     needs
+   */
   static @Nullable BaseTable describe(
       Connection connection,
       RelationName relation,
@@ -32,7 +37,8 @@ public record BaseTable(
       ColumnMappings common,
       boolean toWrite)
       throws SQLException {
-    // Read first: if the table changes while we describe it, the version is the one that is stale.
+    // Read the version first. If the table is altered during the other queries, the description
+    // then has an old version and is found to be stale.
     String version = parts.catalog().version(connection, relation);
     if (version == null) {
       return null;
@@ -78,7 +84,7 @@ public record BaseTable(
       ColumnMapping mapping =
           parts.types().mappingOf(column, common.forColumn(column.name()), server);
       mappings.add(mapping);
-      // MariaDB would store the current time.
+      // MariaDB would store the current time for a null in a NOT NULL timestamp column.
       Column.OnNull onNull =
           !column.nullable() && column.typeName().startsWith("timestamp")
               ? Column.OnNull.REFUSE
@@ -102,7 +108,7 @@ public record BaseTable(
     return names.get(column);
   }
 
-  /** The columns' names, with commas between them. */
+  /** The quoted names of the columns, separated by commas. */
   public String list(IntStream columns) {
     return columns.mapToObj(this::column).collect(joining(", "));
   }

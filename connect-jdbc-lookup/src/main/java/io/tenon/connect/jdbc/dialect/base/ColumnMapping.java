@@ -8,12 +8,13 @@ import io.tenon.connect.jdbc.dialect.ColumnReader.Getter;
 import io.tenon.connect.jdbc.dialect.ReadFunction;
 
 /**
- * How a column's values travel. Coerced values are of classes that {@link
- * PreparedStatement#setObject} takes.
+ * How a column's values are written and read. The coercions return classes that {@link
+ * PreparedStatement#setObject} accepts.
  *
- * @param values coerces what is to be stored
- * @param keys coerces what is only compared: it checks no length, and does not round
- * @param getter gives a value that both {@code readout} and {@code keys} take
+ * @param values coerces a value that is to be stored
+ * @param keys coerces a value that is only compared. It neither checks the length nor rounds
+ * @param getter reads a value that both {@code readFunction} and {@code keys} accept
+ * @param plainEquality whether Java's equality of coerced values agrees with the database's
  */
 public record ColumnMapping(
     ValueType values,
@@ -22,13 +23,13 @@ public record ColumnMapping(
     Getter getter,
     boolean plainEquality,
     Column.Category category) {
-  /** With a further check or change of what is stored. */
+  /** Adds a check or a conversion for values that are stored. Keys are not affected. */
   public ColumnMapping beforeStoring(Coercion next) {
     return new ColumnMapping(
         values.then(next), keys, readFunction, getter, plainEquality, category);
   }
 
-  /** With another Java class for the driver. */
+  /** Converts both values and keys to the Java class that the driver needs. */
   public ColumnMapping boundAs(Coercion form) {
     return new ColumnMapping(
         values.then(form), keys.then(form), readFunction, getter, plainEquality, category);
@@ -42,12 +43,12 @@ public record ColumnMapping(
     return new ColumnMapping(values, keys, other, getter, plainEquality, category);
   }
 
-  /** The column, selected as it is. */
+  /** A reader that selects the column as it is. */
   public ColumnReader columnReader(String name, boolean ordered) {
     return new ColumnReader(name, name, readFunction, getter, ordered);
   }
 
-  /** For values that only the database can compare. */
+  /** For a type whose values only the database can compare. */
   public ColumnMapping withoutPlainEquality() {
     return new ColumnMapping(
         values,

@@ -22,7 +22,10 @@ import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Set;
 
-/** The codecs that most databases share. They read a stored value from its text. */
+/**
+ * The column mappings that most databases share. Except for bytes, they read a stored value as
+ * text.
+ */
 public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
   private static final Set<Object> INFINITE_TIMES =
       Set.of(
@@ -62,7 +65,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
         Column.Category.EXACT);
   }
 
-  /** A precision of 0 stands for any number. */
+  /** A precision of 0 means that the column holds any number. */
   public ColumnMapping decimal(int precision, int scale) {
     ValueType any = Numbers.DECIMAL.then(Numbers::toDecimal);
     return new ColumnMapping(
@@ -85,7 +88,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
         Column.Category.APPROXIMATE);
   }
 
-  /** A limit of 0 is none. */
+  /** A limit of 0 means that the length is not limited. */
   public ColumnMapping text(long limit, boolean exact) {
     ValueType values =
         limit <= 0 || limit >= Integer.MAX_VALUE
@@ -100,7 +103,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
         Column.Category.OTHER);
   }
 
-  /** Gives a {@link UUID}. */
+  /** Coerces to a {@link UUID}. */
   public ColumnMapping uuid() {
     return plain(Scalars.UUID, ReadFunction.UUID, Column.Category.OTHER);
   }
@@ -114,7 +117,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
         .withGetter(ResultSet::getBytes);
   }
 
-  /** Gives a {@link LocalDate}. */
+  /** Coerces to a {@link LocalDate}. */
   public ColumnMapping date() {
     return plain(
         temporals.date().then(ColumnMappings::finite),
@@ -122,12 +125,12 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
         Column.Category.ORDERED);
   }
 
-  /** Gives the {@link Duration} since midnight. */
+  /** Coerces to the {@link Duration} since midnight. */
   public ColumnMapping time() {
     return plain(temporals.time(), ReadFunction.time(temporals), Column.Category.ORDERED);
   }
 
-  /** Gives a {@link LocalDateTime}. */
+  /** Coerces to a {@link LocalDateTime}. */
   public ColumnMapping timestamp() {
     return plain(
         temporals.timestamp().then(ColumnMappings::finite),
@@ -135,7 +138,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
         Column.Category.ORDERED);
   }
 
-  /** Gives an {@link Instant}. */
+  /** Coerces to an {@link Instant}. */
   public ColumnMapping instant() {
     return plain(
         temporals.instant().then(ColumnMappings::finite),
@@ -143,7 +146,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
         Column.Category.ORDERED);
   }
 
-  /** A lookup reads it as text. */
+  /** For a type that the sink refuses to write. A lookup reads the column as text. */
   public ColumnMapping unwritable(ColumnMetadata column) {
     ValueType refusal =
         source -> {
@@ -163,7 +166,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
         Column.Category.OTHER);
   }
 
-  /** As in {@code 10:15:30.25}, up to {@code 24:00:00}. */
+  /** Formats a time of day like {@code 10:15:30.25}. The latest time is {@code 24:00:00}. */
   public static String clockText(Duration time) {
     return time.toDays() == 1
         ? "24:00:00"

@@ -7,10 +7,10 @@ import java.util.Locale;
 /**
  * A column as its database describes it.
  *
- * @param typeName in lower case, perhaps with arguments
- * @param size a length or a precision, or 0
- * @param scale of a number, or of a time's seconds
- * @param exactText whether two texts are equal in it only if they are the same
+ * @param typeName in lower case, possibly with arguments
+ * @param size the length or the precision, or 0 if there is none
+ * @param scale the digits after the point of a number, or of a time's seconds
+ * @param exactText whether the column's collation treats only identical strings as equal
  */
 public record ColumnMetadata(
     String name,

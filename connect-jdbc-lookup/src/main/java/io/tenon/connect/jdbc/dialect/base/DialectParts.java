@@ -13,24 +13,33 @@ import org.jspecify.annotations.Nullable;
 /** What a database must supply to be written and read through plain JDBC. */
 public record DialectParts(
     Catalog catalog, Types types, Sender sender, ErrorClassifier classifier) {
-  /** What {@link DatabaseMetaData} does not tell of a table, or not well. */
+  /** Reads the facts about a table that {@link DatabaseMetaData} omits or reports unreliably. */
   public interface Catalog {
     List<ColumnMetadata> columns(Connection connection, RelationName table) throws SQLException;
 
     /** Text that changes whenever the table is altered. Null if the table is gone. */
     @Nullable String version(Connection connection, RelationName table) throws SQLException;
 
-    /** Throws {@link MisconfigurationException} if a batch cannot be written to it all or none. */
+    /**
+     * Throws {@link MisconfigurationException} if a batch cannot be written to the table
+     * atomically.
+     */
     Behaviour behaviour(Connection connection, RelationName table) throws SQLException;
 
-    /** Throws an outage's error if the server is a replica, though it lets this user write. */
+    /**
+     * Throws an error that is classified as an outage if the server is a replica, even one that
+     * lets this user write.
+     */
     default void requirePrimary(Connection connection) throws SQLException {}
   }
 
-  /** As in {@link Table}, beside what keys and foreign keys imply. */
+  /** The two flags of {@link Table}, apart from what the table's unique and foreign keys imply. */
   public record Behaviour(boolean rowsInteract, boolean checksRows) {}
 
-  /** Column types, both ways. */
+  /**
+   * Maps the database's column types to {@link ColumnMapping}s, and fields to the types of new
+   * columns.
+   */
   public interface Types {
     ColumnMapping mappingOf(ColumnMetadata column, ColumnMappings common, DatabaseMetaData server)
         throws SQLException;
@@ -43,21 +52,24 @@ public record DialectParts(
       return typeFor(column, true, server);
     }
 
-    /** How a source reads the column that {@code name} stands for in a statement. */
+    /** How a source reads a column. {@code name} is the column's expression in the statement. */
     ColumnReader columnReader(String name, ColumnMetadata column, ColumnMapping mapping);
 
-    /** For a column's default. */
+    /** A string literal for a column's default. */
     default String literal(String text) {
       return "'" + text.replace("'", "''") + "'";
     }
 
-    /** The definition of a table, with the note of its format if the database can keep one. */
+    /**
+     * The CREATE TABLE statement. It includes the note of the table's format if the database can
+     * store a comment.
+     */
     default String createTable(String name, String columns, String note) {
       return "CREATE TABLE " + name + " (" + columns + ")";
     }
   }
 
-  /** Takes one step, within the caller's transaction. */
+  /** Writes one batch within the caller's transaction. */
   public interface Sender {
     void send(Connection connection, BaseTable table, StatementBatch batch) throws SQLException;
   }

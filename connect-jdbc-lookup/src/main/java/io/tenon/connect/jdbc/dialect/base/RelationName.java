@@ -11,9 +11,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's place. A database divides its tables by schema, by catalog or not at all.
+ * A table's qualified name. A database groups its tables by schema, by catalog or not at all.
  *
- * @param sql its quoted name
+ * @param sql the quoted name, for use in statements
  */
 public record RelationName(
     @Nullable String catalog, @Nullable String schema, String name, String sql) {
@@ -33,7 +33,8 @@ public record RelationName(
   }
 
   /**
-   * Where the table is or would be, under the name that was given. Null if there is no such schema.
+   * Resolves the schema of a name, without checking that the table exists. Returns null if there is
+   * no such schema.
    */
   static @Nullable RelationName locate(Connection connection, TableName name) throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
@@ -67,14 +68,14 @@ public record RelationName(
         parts.get(parts.size() - 1));
   }
 
-  /** The table of exactly this name, or else in any letter case. */
+  /** Finds the table with exactly this name, or else with this name in another letter case. */
   static @Nullable RelationName find(Connection connection, TableName name) throws SQLException {
     RelationName location = locate(connection, name);
     if (location == null) {
       return null;
     }
     DatabaseMetaData server = connection.getMetaData();
-    // The schema is taken for a pattern.
+    // The driver treats the schema as a LIKE pattern, so tables of other schemas must be left out.
     List<String> tables =
         Queries.rows(
             server.getTables(location.catalog, location.schema, "%", null),

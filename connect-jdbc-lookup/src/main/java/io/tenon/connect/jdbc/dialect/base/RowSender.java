@@ -14,8 +14,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a step with the simplest statements. An upsert updates, and inserts where that finds no
- * row, so no constraint ever sees a row that is not to be stored.
+ * Writes a batch with plain INSERT, UPDATE and DELETE statements. An upsert updates first, and
+ * inserts only if that matched no row. So no constraint is ever checked against a row that will not
+ * be stored.
  */
 public final class RowSender {
   private final Connection connection;
@@ -31,7 +32,7 @@ public final class RowSender {
     setClause = new SetClause(batch, table::column, RowStatement::value, sum);
   }
 
-  /** The suffix follows an INSERT's values. */
+  /** The suffix is appended after the VALUES clause. */
   public void insert(String suffix) throws SQLException {
     insertion(suffix).run(connection, batch.rows());
   }
@@ -46,7 +47,7 @@ public final class RowSender {
         .run(connection, batch.rows());
   }
 
-  /** For an upsert or an update. */
+  /** Writes a batch of upserts or updates. */
   public void write(ErrorClassifier classifier) throws SQLException {
     RowStatement update = update();
     if (batch.kind() == StatementBatch.Kind.UPDATE || batch.needsStoredRows()) {
@@ -81,7 +82,7 @@ public final class RowSender {
       try {
         insert.run(connection, row);
       } catch (SQLException e) {
-        // Another task may have inserted the row in between.
+        // Another task may have inserted the row between the update and the insert.
         if (classifier.classify(e) != ErrorClassifier.Kind.BAD_RECORD
             || update.run(connection, row)[0] == 0) {
           throw e;
@@ -90,7 +91,10 @@ public final class RowSender {
     }
   }
 
-  /** It counts each row that is there, even one whose version is newer. */
+  /**
+   * The version check is in the SET clause, so the update count includes a stored row with a newer
+   * version.
+   */
   private RowStatement update() {
     String set = SetClause.assignments(setClause.values(true), table::column);
     String same = table.column(batch.key().get(0));

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement for one row, in which a column's value may stand any number of times. */
 public final class RowStatement {
-  /** No name holds a NUL. */
+  /** A placeholder is a column's index between NUL characters, which no identifier can contain. */
   private static final Pattern VALUE = Pattern.compile("\0(\\d+)\0");
 
   private final BaseTable table;
   private final String sql;
   private final int[] columns;
 
-  /** In the text, {@link #value} stands for each parameter. */
+  /** The text has a {@link #value} placeholder for each parameter. */
   public RowStatement(BaseTable table, String text) {
     this.table = table;
     sql = VALUE.matcher(text).replaceAll("?");
@@ -29,7 +29,7 @@ public final class RowStatement {
     return "\0" + column + "\0";
   }
 
-  /** Runs it for each row in order, many to a round trip, and returns how many rows each found. */
+  /** Runs the statement for each row in order, and returns the update count of each. */
   public int[] run(Connection connection, List<@Nullable Object[]> rows) throws SQLException {
     return Queries.updateEach(connection, sql, rows, this::bind);
   }

@@ -15,10 +15,11 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * A table's keys, by the names of their columns.
+ * A table's keys, as lists of column names.
  *
- * @param hasOtherUniqueness whether a unique index is on an expression or on some rows only
- * @param related the tables that a foreign key ties it to, either way
+ * @param hasOtherUniqueness whether the table has a unique index on an expression, or a partial
+ *     unique index
+ * @param related the tables that it references, or that reference it, by a foreign key
  */
 public record TableConstraints(
     List<String> primaryKey,

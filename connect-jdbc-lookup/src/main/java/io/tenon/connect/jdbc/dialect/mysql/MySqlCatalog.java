@@ -34,7 +34,10 @@ final class MySqlCatalog implements DialectParts.Catalog {
       WHERE t.table_schema = ? AND t.table_name = ?
       """;
 
-  /** Only a value that the client has checked in full is sure to be taken. */
+  /**
+   * Words in a table's definition that show that the server may refuse a value that has passed the
+   * sink's own checks.
+   */
   private static final Pattern CHECKS_ROWS =
       Pattern.compile(
           "(?i)\\b(CHECK|GENERATED|PARTITION|VIEW|json|set\\(|latin\\d|ascii|utf8mb3|utf8\\b)");
@@ -58,7 +61,8 @@ final class MySqlCatalog implements DialectParts.Catalog {
       } else if (e.getErrorCode() != 1142) {
         throw e;
       }
-      // A view, or a table with grants on its columns alone, shows no definition.
+      // The user may not see the definition of a view, or of a table on which it has only column
+      // grants.
       return "VIEW " + columns(connection, table);
     }
   }
@@ -94,8 +98,8 @@ final class MySqlCatalog implements DialectParts.Catalog {
   }
 
   /**
-   * A user with all privileges may write despite {@code read_only}, and what it writes to a former
-   * primary never reaches the new one.
+   * A user with all privileges can write despite {@code read_only}. Rows that are written to a
+   * former primary never reach the new primary.
    */
   @Override
   public void requirePrimary(Connection connection) throws SQLException {
@@ -106,8 +110,8 @@ final class MySqlCatalog implements DialectParts.Catalog {
   }
 
   /**
-   * MariaDB shows a default of null as the word. Most binary collations still ignore trailing
-   * spaces.
+   * MariaDB reports a null default as the word NULL. Only the NO PAD binary collations are exact,
+   * because the others ignore trailing spaces.
    */
   private static ColumnMetadata columnMetadata(ResultSet row) throws SQLException {
     String fallback = row.getString(6);

@@ -23,8 +23,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the tables behind a cursor, and reads their identity. The server does not say which tables
- * a query reads, so every table whose name occurs in the query, or in a view that it names, counts.
+ * Finds the tables behind a cursor, and reads their identity. The server does not report which
+ * tables a query reads. So every table is included whose name occurs in the query, or in a view
+ * that the query names.
  */
 final class MySqlCursorOrigin implements CursorOrigin.IdentityQuery {
   private static final Set<Integer> NO_PRIVILEGE = Set.of(1142, 1227);
@@ -54,8 +55,8 @@ final class MySqlCursorOrigin implements CursorOrigin.IdentityQuery {
       SELECT create_time FROM information_schema.tables WHERE table_schema = ? AND table_name = ?
       """;
 
-  // TRUNCATE gives a table a new id. InnoDB spells names as it does files, and lists each
-  // partition.
+  // TRUNCATE gives a table a new ID. InnoDB encodes table names like file names, and lists each
+  // partition separately.
   private static final String TABLE_ID =
       """
       SELECT MIN(table_id) FROM information_schema.%s
@@ -157,7 +158,10 @@ final class MySqlCursorOrigin implements CursorOrigin.IdentityQuery {
         fileName(table.schema) + "/" + fileName(table.name));
   }
 
-  /** The catalog's figure may be a day old, and the table's definition has the true one. */
+  /**
+   * The value in {@code information_schema} may be cached for a day, so this reads it from the
+   * table's definition.
+   */
   private long nextNumber(Connection connection) throws SQLException {
     String definition =
         numberedTable == null ? "" : text(connection, "SHOW CREATE TABLE " + numberedTable, 2);

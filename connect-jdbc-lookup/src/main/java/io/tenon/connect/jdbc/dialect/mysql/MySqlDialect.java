@@ -18,19 +18,25 @@ import java.time.ZoneId;
 import java.util.Properties;
 import org.mariadb.jdbc.Configuration;
 
-/** The parts of MySQL and MariaDB. */
+/** The dialect of MySQL and MariaDB. */
 public final class MySqlDialect implements BaseDialect {
   private static final ErrorClassifier CLASSIFIER = new MySqlErrorClassifier();
   private static final DialectParts PARTS =
       new DialectParts(
           new MySqlCatalog(), new MySqlTypes(), new MySqlSender(CLASSIFIER), CLASSIFIER);
 
-  /** The statements rely on these. The driver takes a parameter's last value. */
+  /**
+   * The statements rely on these parameters. They go last in the URL, because the driver uses a
+   * parameter's last value.
+   */
   private static final String FIXED =
       "useAffectedRows=false&useBulkStmts=false&useBulkStmtsForInserts=false&useServerPrepStmts=false&tinyInt1isBit=false&yearIsDateType=false"
           + "&useMysqlMetadata=false&useCatalogTerm=Catalog&dumpQueriesOnException=false&allowLocalInfile=false&autocommit=true";
 
-  /** The default, in Connector/J's words, which the driver would refuse. */
+  /**
+   * Connector/J's name for the default TLS mode. It is removed, because MariaDB's driver would
+   * refuse it.
+   */
   private static final String PREFERRED = "(?i)" + MySqlTls.MODE + "=PREFERRED";
 
   @Override
@@ -64,8 +70,8 @@ public final class MySqlDialect implements BaseDialect {
   }
 
   /**
-   * TIMESTAMP columns travel in UTC. Without these modes the server would cut a value, and take a
-   * key of 0 for a wish for the next.
+   * TIMESTAMP values are sent and read in UTC. Without the two SQL modes, the server would truncate
+   * values, and would replace a key of 0 with the next AUTO_INCREMENT number.
    */
   @Override
   public void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException {

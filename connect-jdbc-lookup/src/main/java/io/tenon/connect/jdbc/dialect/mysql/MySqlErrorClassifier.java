@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLHandshakeException;
 
 /**
- * Sorts errors by the server's code, since many bad values have the SQLState of no fault in
- * particular.
+ * Classifies errors mostly by the server's error code, because many bad values have only the
+ * generic SQLState HY000.
  */
 final class MySqlErrorClassifier implements ErrorClassifier {
-  /** A key that its column's character set cannot hold. */
+  /** The errors for a key that its column's character set cannot represent. */
   private static final Set<Integer> KEY_ERRORS = Set.of(1267, 1270, 1271, 3854, 3988);
 
   private static final Set<Integer> BAD_RECORDS =
@@ -34,13 +34,13 @@ final class MySqlErrorClassifier implements ErrorClassifier {
           1037, 1038, 1041, 1135, // Out of memory or threads.
           1040, 1203, 1226, // Too many connections or queries.
           1047, 1053, 1927, 4031, // The server is not ready, is stopping, or has ended the session.
-          3032, 3168, 3169, // The server is in offline mode or not available, or has killed it.
-          1297, 1637, // A storage engine's passing fault, or too many transactions.
-          1020, 1180, 1181, 1412, 3100, 3101, // A commit or a definition that got in the way.
-          1205, 1213, 1317, 1969, 3024, // A lock, an interruption or a time-out.
-          1015, 1036, 1290, 1792, 1836, 1874, // A read-only server, as after a fail-over.
+          3032, 3168, 3169, // The server is offline or unavailable, or has killed the session.
+          1297, 1637, // A storage engine's transient fault, or too many transactions.
+          1020, 1180, 1181, 1412, 3100, 3101, // A conflict with a commit or with DDL.
+          1205, 1213, 1317, 1969, 3024, // A lock, an interruption or a timeout.
+          1015, 1036, 1290, 1792, 1836, 1874, // A read-only server, as after a failover.
           3796, 3797, 3798, 4094, // A replication group that is changing its members or primary.
-          2002, 2003, 2006, 2013, 2055, // A router passes on that it cannot reach the server.
+          2002, 2003, 2006, 2013, 2055, // A router reports that it cannot reach the server.
           1815, // MaxScale has no server for a new session.
           9001, 9002, 9004); // ProxySQL has no server.
 
@@ -51,7 +51,7 @@ final class MySqlErrorClassifier implements ErrorClassifier {
     if (needsTrust(root)) {
       return Kind.MISCONFIGURATION;
     } else if (state.matches("21000|2[23].*|45000")) {
-      // The state comes first, since a trigger's SIGNAL may choose any code.
+      // The SQLState is checked before the code, because a trigger's SIGNAL may choose any code.
       return Kind.BAD_RECORD;
     } else if (OUTAGES.contains(root.getErrorCode()) || state.matches("(08|40|70).*")) {
       return Kind.OUTAGE;
@@ -92,7 +92,10 @@ final class MySqlErrorClassifier implements ErrorClassifier {
     };
   }
 
-  /** MySQL's first login of a user needs TLS, or the server's public key. */
+  /**
+   * Whether the login failed for lack of trust in the server: its certificate was refused, or a
+   * user's first login to MySQL had neither TLS nor the server's public key.
+   */
   private static boolean needsTrust(SQLException failure) {
     return "S1009".equals(failure.getSQLState()) || hasCause(failure, CertificateException.class);
   }

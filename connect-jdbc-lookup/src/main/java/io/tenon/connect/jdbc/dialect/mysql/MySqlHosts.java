@@ -16,12 +16,12 @@ import org.mariadb.jdbc.HostAddress;
 import org.mariadb.jdbc.export.HaMode;
 
 /**
- * Chooses among the hosts of a URL in the driver's place, so that a connection is one session on
- * one server for all its life.
+ * Chooses one of a URL's hosts instead of leaving that to the driver, so that a connection stays
+ * one session on one server for its whole life.
  *
- * <p>The driver's own fail-over opens a new session behind the caller's back, without the settings
- * that were made in the old one. Its replay of a transaction also ignores how many rows each
- * statement changed, which is how a sink learns that another task has moved its offsets.
+ * <p>The driver's own failover silently opens a new session, which lacks the settings of the old
+ * one. Its transaction replay also ignores update counts, and a sink relies on those to learn that
+ * another task has moved its offsets.
  */
 final class MySqlHosts {
   private final Configuration url;
@@ -34,7 +34,10 @@ final class MySqlHosts {
     this.classifier = classifier;
   }
 
-  /** Aurora marks its readers with the second variable. In MariaDB 12 the first one is a word. */
+  /**
+   * Aurora marks its readers with {@code innodb_read_only}. In MariaDB 12, {@code read_only} is a
+   * word and not a number.
+   */
   static boolean isReadOnly(Connection connection) throws SQLException {
     return Queries.queryOne(
         connection,
@@ -43,8 +46,8 @@ final class MySqlHosts {
   }
 
   /**
-   * Connects to the first host that is not read-only, or else to the first that answers. A former
-   * primary that has come back as a replica thus hides no new one.
+   * Connects to the first host that is not read-only, or else to the first host that answers. So a
+   * former primary that has come back as a replica does not hide the new primary.
    */
   Connection connect() throws SQLException {
     List<HostAddress> hosts = candidates();
@@ -74,7 +77,10 @@ final class MySqlHosts {
     throw combinedFailure(errors);
   }
 
-  /** A host that the URL calls a replica is never used: it may lack {@code read_only}. */
+  /**
+   * A host that the URL calls a replica is never used, because it may not have {@code read_only}
+   * set.
+   */
   private List<HostAddress> candidates() {
     List<HostAddress> hosts = new ArrayList<>(url.addresses());
     if (url.haMode() != HaMode.NONE) {
@@ -109,7 +115,10 @@ final class MySqlHosts {
     }
   }
 
-  /** While any host is away it may be the primary, so the others' refusals settle nothing. */
+  /**
+   * An outage of any host makes the whole failure an outage. That host may be the primary, so the
+   * errors of the other hosts prove nothing.
+   */
   private SQLException combinedFailure(Map<HostAddress, SQLException> errors) {
     if (errors.isEmpty()) {
       return new SQLException("the URL names no primary host", "42000");

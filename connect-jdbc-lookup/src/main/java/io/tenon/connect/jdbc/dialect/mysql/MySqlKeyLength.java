@@ -6,7 +6,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Shares the bytes that InnoDB allows a primary key among a new table's key columns. */
+/** Divides the bytes that InnoDB allows for a primary key among a new table's key columns. */
 final class MySqlKeyLength {
   private static final int USUAL_LENGTH = 255;
   private static final int BYTES_OF_A_CHARACTER = 4;
@@ -14,7 +14,7 @@ final class MySqlKeyLength {
 
   private MySqlKeyLength() {}
 
-  /** The length of each of the key's columns of text or bytes: 255, or as much as fits. */
+  /** The length of each text or binary key column: 255, or the largest length that fits. */
   static int of(List<NewColumn> key, DatabaseMetaData server) throws SQLException {
     int pageSize =
         Queries.queryOne(server.getConnection(), "SELECT @@innodb_page_size", row -> row.getInt(1));
@@ -27,7 +27,10 @@ final class MySqlKeyLength {
     return length;
   }
 
-  /** What the types that {@link MySqlTypes} chooses take in an index. */
+  /**
+   * The bytes that the key takes in an index, with the column types that {@link MySqlTypes}
+   * chooses.
+   */
   private static int bytes(List<NewColumn> key, int length) {
     int sum = 0;
     for (NewColumn column : key) {

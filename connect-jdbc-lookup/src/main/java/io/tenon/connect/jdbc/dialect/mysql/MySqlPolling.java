@@ -23,20 +23,22 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the open work of a server. A statement takes its times and its numbers while it runs, so
- * only one that is running, or a transaction that has changed rows, can write behind a cursor.
+ * Finds the work in progress on a server. A statement takes its timestamps and AUTO_INCREMENT
+ * numbers while it runs. So only a running statement, or a transaction that has changed rows, can
+ * write behind a cursor.
  */
 final class MySqlPolling implements Polling {
   private static final int NEEDS_PROCESS = 1227;
 
   /**
-   * InnoDB renews its list of transactions only when nobody has read it for a tenth of a second.
+   * InnoDB caches its list of transactions, and refreshes it only after nobody has read it for 100
+   * ms.
    */
   private static final int LIST_LIFE_MS = 110;
 
   private static final int TRIES = 20;
 
-  // The age of a statement is cut to whole seconds.
+  // The process list truncates a statement's age to whole seconds, so one second is added.
   private static final String OLDEST =
       """
       SELECT UTC_TIMESTAMP(6), oldest.time + 1, oldest.id FROM (SELECT 1) one LEFT JOIN (
@@ -46,7 +48,8 @@ final class MySqlPolling implements Polling {
         ORDER BY time DESC LIMIT 1) oldest ON TRUE
       """;
 
-  // A list that is new shows this very statement, or a pause before it.
+  // The list is fresh if it shows this session's marker, which is in both this statement and the
+  // sleep before it.
   private static final String WRITERS =
       """
       SELECT IF(trx_mysql_thread_id = CONNECTION_ID(), '%1$s', trx_id), trx_mysql_thread_id
@@ -54,7 +57,7 @@ final class MySqlPolling implements Polling {
       WHERE trx_rows_modified > 0 OR trx_mysql_thread_id = CONNECTION_ID() AND INSTR(trx_query, '%1$s')
       """;
 
-  // A replica that is not read-only shows by its thread that receives the primary's log.
+  // A replica that is not read-only is recognised by the thread that receives the primary's binlog.
   private static final String SERVER =
       """
       SELECT CURRENT_USER(), @@read_only, EXISTS (SELECT 1 FROM information_schema.processlist
@@ -69,7 +72,10 @@ final class MySqlPolling implements Polling {
       FROM (SELECT UTC_TIMESTAMP() AS early, UTC_TIMESTAMP() + INTERVAL ? DAY AS late) times
       """;
 
-  /** Statements first: one that ends meanwhile then shows as its transaction. */
+  /**
+   * Running statements are read first, so that a statement that ends between the queries is still
+   * seen as its transaction.
+   */
   @Override
   public OpenTransactions openTransactions(Connection connection, Cursor cursor)
       throws SQLException {
@@ -130,7 +136,7 @@ final class MySqlPolling implements Polling {
     return hazards;
   }
 
-  /** Null if the user may not see them. */
+  /** Returns null if the user may not see the transactions of other sessions. */
   private static @Nullable List<OpenTransactions.Writer> writers(Connection connection)
       throws SQLException {
     Queries.execute(connection, "START TRANSACTION WITH CONSISTENT SNAPSHOT");
@@ -149,7 +155,8 @@ final class MySqlPolling implements Polling {
   }
 
   /**
-   * It pauses on the server, where the mark shows, so that one renewal serves all tasks that wait.
+   * Sleeps on the server, in a statement that contains the marker. A refresh that any task triggers
+   * then shows the markers of all waiting tasks, and serves them all.
    */
   private static List<OpenTransactions.Writer> awaitNewList(Connection connection, String marker)
       throws SQLException {

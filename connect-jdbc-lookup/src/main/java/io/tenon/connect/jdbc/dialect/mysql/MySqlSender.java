@@ -25,12 +25,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sends many rows in each statement, where that keeps the step's meaning. */
+/**
+ * Sends many rows in each statement wherever that gives the same result as a statement for each
+ * row.
+ */
 record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
   private static final int ROWS_IN_A_STATEMENT = 1000;
   private static final long BYTES_IN_A_STATEMENT = 4 << 20;
 
-  /** Room for a value that is not text, or for the quotes and the comma around one that is. */
+  /**
+   * Enough bytes for a value that is not text, or for the quotes and the comma around a text value.
+   */
   private static final int BYTES_OF_A_VALUE = 80;
 
   @Override
@@ -45,7 +50,7 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
     RowSender oneByOne = new RowSender(connection, table, batch, SetClause.Sum.PLAIN);
     switch (batch.kind()) {
       case INSERT -> sendInParts(connection, table, batch, insert, "", packet);
-      // INSERT IGNORE would also cut strings and clamp numbers.
+      // INSERT IGNORE is not used, because it would also truncate strings and clamp numbers.
       case INSERT_IF_ABSENT ->
           sendInParts(
               connection,
@@ -79,9 +84,11 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
   }
 
   /**
-   * That clause first checks each row as if it were new, and fires on any unique key. Either can
-   * only fail a statement, never change a wrong row, and a lone row then takes the exact way. A
-   * trigger on inserts would change stored rows too.
+   * Whether the batch can use ON DUPLICATE KEY UPDATE. That clause first checks each row as if it
+   * were new, and it fires on any unique key. Both quirks can only fail the statement, and never
+   * change the wrong row. The batch is then bisected, and a single row goes through {@link
+   * RowSender}. Tables with triggers are excluded, because an insert trigger would also change rows
+   * that are only updated.
    */
   private static boolean suitsOnDuplicateKey(StatementBatch batch) {
     List<Column> columns = batch.table().columns();
@@ -97,7 +104,10 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
             .allMatch(column -> column.nullable() || column.hasDefault() || column.computed());
   }
 
-  /** The subquery fails the statement if the clash is with a row of another key. */
+  /**
+   * If the duplicate is a row with another key, the subquery returns two rows, which fails the
+   * statement.
+   */
   private static String onDuplicateKey(BaseTable table, StatementBatch batch) {
     IntFunction<String> incoming = column -> "VALUES(" + table.column(column) + ")";
     String first = table.column(batch.key().get(0));
@@ -179,8 +189,8 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
   }
 
   /**
-   * At least the row's bytes in a statement. The server would answer one that is too long by
-   * hanging up.
+   * Returns an upper bound on the row's bytes in a statement, and refuses a row that does not fit.
+   * The server would close the connection on a statement that is too long.
    */
   private static long size(@Nullable Object[] row, long room) {
     long max = 0;

@@ -13,13 +13,16 @@ import org.mariadb.jdbc.Driver;
 import org.mariadb.jdbc.HostAddress;
 import org.mariadb.jdbc.export.SslMode;
 
-/** Whether a login uses TLS. It adds Connector/J's default, PREFERRED, which the driver lacks. */
+/**
+ * Decides whether a login uses TLS. It adds Connector/J's default mode, PREFERRED, which MariaDB's
+ * driver lacks.
+ */
 enum MySqlTls {
   /** The driver's own parameters decide. */
   STATED,
-  /** TLS that checks no certificate, or none if the server offers none. */
+  /** TLS with no certificate check, or no TLS if the server does not offer it. */
   PREFERRED,
-  /** TLS that checks no certificate. */
+  /** TLS with no certificate check. */
   REQUIRED,
   /** TLS that checks the certificate against the one that the user has named. */
   VERIFY_CA;
@@ -27,9 +30,9 @@ enum MySqlTls {
   static final String MODE = "sslMode";
 
   /**
-   * A server counts each login that is broken off for its lack of TLS, and blocks the client's host
-   * after {@code max_connect_errors} of them with no successful login between. So a server is asked
-   * only once a minute.
+   * The hosts that recently offered no TLS. A server counts each login that is abandoned for lack
+   * of TLS, and blocks the client's host after {@code max_connect_errors} of them in a row. So TLS
+   * is tried on such a server only once a minute.
    */
   private static final Cache<String, Boolean> WITHOUT_TLS =
       Caffeine.newBuilder()
@@ -38,7 +41,10 @@ enum MySqlTls {
           .executor(Runnable::run)
           .build();
 
-  /** The parameters are the URL's and the properties together, without a mode of PREFERRED. */
+  /**
+   * {@code parameters} holds the URL's parameters and the properties, with any mode of PREFERRED
+   * removed.
+   */
   static MySqlTls of(Configuration url, Properties parameters) {
     Map<String, String> given = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     parameters.forEach((name, value) -> given.put(name.toString(), value.toString()));
@@ -51,11 +57,15 @@ enum MySqlTls {
     } else if (given.getOrDefault("requireSSL", "").matches("(?i)true|1|yes")) {
       return REQUIRED;
     }
-    // A pinned key keeps the password from an impostor, which unchecked TLS would hand it to.
+    // A pinned RSA key keeps the password from an impostor. TLS with no certificate check would
+    // give it to the impostor.
     return url.serverRsaPublicKeyFile() != null ? STATED : PREFERRED;
   }
 
-  /** The configuration has this one host. A mode in the host's own address comes first. */
+  /**
+   * Connects to one host, which must be the configuration's only host. A TLS mode in the host's own
+   * address takes precedence.
+   */
   Connection connect(HostAddress host, Configuration.Builder configuration) throws SQLException {
     boolean isLocal = host.localSocket != null || host.pipe != null;
     if (this == STATED || host.sslMode != null || (this == PREFERRED && isLocal)) {
@@ -77,8 +87,8 @@ enum MySqlTls {
   }
 
   /**
-   * The driver gives up by itself when the server's greeting lacks TLS. A network's failure has a
-   * cause, and a server's refusal has a code.
+   * The driver abandons the login itself if the server's greeting offers no TLS. That error has no
+   * cause, unlike a network failure, and no error code, unlike a refusal by the server.
    */
   private static boolean isNotOffered(SQLException failure) {
     return "08000".equals(failure.getSQLState())

@@ -82,7 +82,7 @@ final class MySqlTypes implements DialectParts.Types {
               .beforeStoring(time -> roundFraction((LocalDateTime) time, seconds))
               .withGetter(
                   (row, index) -> row.getString(index) == null ? null : row.getString(index) + "Z");
-      // Shapes and vectors, which the server sends as it stores them.
+      // Spatial and vector types, which the server sends as their stored bytes.
       default ->
           common
               .unwritable(column)
@@ -92,7 +92,9 @@ final class MySqlTypes implements DialectParts.Types {
   }
 
   /**
-   * The server shows only six digits of a FLOAT, and sorts an enum otherwise than it compares it.
+   * A FLOAT is widened to a double, because the server prints only six of its digits. An enum does
+   * not count as ordered, because the server sorts its values in another order than it compares
+   * them.
    */
   @Override
   public ColumnReader columnReader(String name, ColumnMetadata column, ColumnMapping mapping) {
@@ -111,7 +113,7 @@ final class MySqlTypes implements DialectParts.Types {
     return typeInKey(column, inKey ? List.of(column) : List.of(), server);
   }
 
-  /** A key tells letter cases and trailing spaces apart, as Kafka's keys do. */
+  /** Key columns are sensitive to letter case and trailing spaces, as Kafka's keys are. */
   @Override
   public String typeInKey(NewColumn column, List<NewColumn> key, DatabaseMetaData server)
       throws SQLException {
@@ -142,7 +144,7 @@ final class MySqlTypes implements DialectParts.Types {
     };
   }
 
-  /** Hex means the same whether or not a backslash escapes. */
+  /** A hex literal means the same whether or not {@code NO_BACKSLASH_ESCAPES} is set. */
   @Override
   public String literal(String text) {
     return "(CONVERT(X'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "' USING utf8mb4))";
@@ -163,7 +165,7 @@ final class MySqlTypes implements DialectParts.Types {
     return column.typeName().split("[ (]", 2)[0];
   }
 
-  /** A TIME is also a span, of up to 838 hours either way. */
+  /** A TIME can also hold a duration, from -838 to 838 hours. */
   private static Object micros(Object stored) {
     String text = (String) stored;
     String[] parts = text.replace("-", "").split(":", 3);
@@ -208,8 +210,8 @@ final class MySqlTypes implements DialectParts.Types {
   }
 
   /**
-   * The server would take digits that are no label for a label's position. A query's column shows
-   * no labels.
+   * Checks an enum's label here, because the server would treat digits that are not a label as a
+   * label's position. The type of a query's column lists no labels.
    */
   private static Coercion labels(String type) {
     List<String> labels = MySqlLabels.of(type);
@@ -224,8 +226,8 @@ final class MySqlTypes implements DialectParts.Types {
   }
 
   /**
-   * MySQL rounds a fraction of a second, and MariaDB cuts it off. Done here too, equal keys are
-   * equal in Java.
+   * MySQL rounds a fraction of a second, and MariaDB truncates it. The same is done here, so that
+   * keys that are equal in the table are equal in Java.
    */
   private static UnaryOperator<Duration> fraction(int digits, boolean rounds) {
     long unit = BigInteger.TEN.pow(9 - Math.min(6, digits)).longValue();

@@ -30,10 +30,13 @@ import java.util.List;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL's parts. */
+/** The dialect of PostgreSQL. Unlike the other dialects, it implements every interface itself. */
 public final class PostgresDialect implements Dialect {
 
-  /** The part before the parameters goes first, since the driver logs a URL that is malformed. */
+  /**
+   * The address is checked without the parameters first, because the driver logs a malformed URL,
+   * and the parameters may hold a password.
+   */
   @Override
   public void checkUrl(String url) {
     String address = url.split("\\?", 2)[0];
@@ -53,15 +56,16 @@ public final class PostgresDialect implements Dialect {
     Properties all = new Properties();
     all.put("ApplicationName", "tenon-connect");
     all.put("connectTimeout", Long.toString(connectTimeout.toSeconds()));
-    // For the login. Unlike loginTimeout, it lets the driver go on to the URL's next host.
+    // This limits the login. Unlike loginTimeout, it lets the driver go on to the URL's next host.
     all.put("socketTimeout", Long.toString(connectTimeout.toSeconds()));
-    // The driver's memory of failed hosts is shared, and counts another connector's wrong password.
-    // With zero, it would still leave out a host that has failed in the same millisecond.
+    // The driver's cache of failed hosts is shared by all connectors, and counts a wrong password
+    // as a failed host. So the cache is turned off. With 0, the driver would still skip a host that
+    // failed in the same millisecond.
     all.put("hostRecheckSeconds", "-1");
     all.put("tcpKeepAlive", "true");
     // Keeps rows and bound values out of exceptions, and so out of logs.
     all.put("logServerErrorDetail", "false");
-    // A result of very wide rows then fails as an outage does, and is asked for in smaller parts.
+    // A result of very wide rows then fails as an outage, and is requested again in smaller parts.
     all.put("maxResultBuffer", "10percent");
     // Lookups read the server's own text of each value.
     all.put("binaryTransfer", "false");

@@ -12,7 +12,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Describes tables. SQLite keeps their constraints only as the text that made them. */
+/**
+ * Describes tables. SQLite keeps constraints only in the text of the CREATE statements, so this
+ * searches that text.
+ */
 final class SqliteCatalog implements DialectParts.Catalog {
   private static final Pattern SIZE =
       Pattern.compile("\\(\\s*(\\d{1,9})\\s*(?:,\\s*(\\d{1,4})\\s*)?\\)");
@@ -62,7 +65,7 @@ final class SqliteCatalog implements DialectParts.Catalog {
         mentions(connection, table, "CHECK|AS"));
   }
 
-  /** A word in a name or a comment only costs some speed. */
+  /** A false match in a name or a comment is harmless, and only makes writing slower. */
   private boolean mentions(Connection connection, RelationName table, String words)
       throws SQLException {
     return Pattern.compile("(?i)\\b(" + words + ")\\b")

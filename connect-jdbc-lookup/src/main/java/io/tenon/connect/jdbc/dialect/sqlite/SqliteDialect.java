@@ -21,7 +21,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Properties;
 
-/** SQLite's parts. */
+/** The dialect of SQLite. */
 public final class SqliteDialect implements BaseDialect {
   private static final ErrorClassifier CLASSIFIER = new SqliteErrorClassifier();
   private static final DialectParts PARTS =
@@ -48,10 +48,14 @@ public final class SqliteDialect implements BaseDialect {
     return requireNonNull(new org.sqlite.JDBC().connect(url, properties));
   }
 
-  /** An offset is committed on the strength of a commit's return. */
+  /**
+   * Turns synchronous writes on, because offsets are committed to Kafka as soon as a commit
+   * returns.
+   */
   @Override
   public void setUp(Connection connection, ZoneId zone, Duration timeout) throws SQLException {
-    // A wait for a lock cannot be cut short, so it is kept shorter than a task's stop may take.
+    // A wait for a lock cannot be interrupted, so it must be shorter than the time that a task has
+    // to stop.
     Queries.execute(connection, "PRAGMA busy_timeout = " + Math.min(timeout.toMillis(), 3000));
     if (Queries.queryOne(connection, "PRAGMA synchronous", row -> row.getInt(1)) == 0) {
       Queries.execute(connection, "PRAGMA synchronous = FULL");
@@ -77,8 +81,9 @@ public final class SqliteDialect implements BaseDialect {
   }
 
   /**
-   * SQLite turns whole numbers that overflow into a float. A blob too large to make is the only
-   * failure of an expression that has a code of its own.
+   * An addition that fails on overflow. SQLite would turn an integer sum that overflows into a
+   * float. The expression fails by making an oversized blob, because no other failure of an
+   * expression has its own error code.
    */
   private static String sum(ColumnMetadata column, String a, String b) {
     String sum = a + " + " + b;

@@ -4,7 +4,7 @@ import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import java.sql.SQLException;
 
-/** Sorts errors by SQLite's primary result code. */
+/** Classifies errors by SQLite's primary result code. */
 final class SqliteErrorClassifier implements ErrorClassifier {
   private static final int TOO_BIG = 18;
 

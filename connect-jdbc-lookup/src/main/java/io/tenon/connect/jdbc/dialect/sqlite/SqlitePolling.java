@@ -11,7 +11,7 @@ import java.sql.Connection;
 import java.util.List;
 import java.util.Set;
 
-/** SQLite has one writer at a time, so its numbers commit in order. */
+/** SQLite has one writer at a time, so row IDs are committed in order. */
 record SqlitePolling(Temporals temporals, Clock clock) implements Polling {
   private static final String FORMAT = "strftime('%Y-%m-%d %H:%M:%f', ";
 
@@ -20,7 +20,7 @@ record SqlitePolling(Temporals temporals, Clock clock) implements Polling {
     return FORMAT + expression + ")";
   }
 
-  /** A stored time is a number, or text in any of several spellings. */
+  /** A stored time may be a number, or text in any of several formats. */
   @Override
   public String storedTime(String expression, String column) {
     long perSecond = temporals.forColumn(column).epochUnit().perSecond();
@@ -45,8 +45,8 @@ record SqlitePolling(Temporals temporals, Clock clock) implements Polling {
   }
 
   /**
-   * A new row takes the highest number plus one, so it reuses that of a deleted last row. Only a
-   * change of the schema leaves a trace, and that trace is the whole database's.
+   * A new row gets the highest ID plus one, so it reuses the ID of a deleted last row. Only a
+   * schema change leaves a trace, and {@code schema_version} is shared by the whole database.
    */
   @Override
   public CursorOrigin origin(Connection connection, CursorColumn cursor) {

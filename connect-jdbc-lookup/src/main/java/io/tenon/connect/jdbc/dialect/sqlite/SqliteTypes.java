@@ -26,11 +26,11 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
- * SQLite stores any value in any column, so the declared type decides here. Times are ISO-8601
- * text.
+ * SQLite stores any value in any column, so the column's declared type chooses the mapping. Times
+ * are stored as ISO-8601 text.
  */
 final class SqliteTypes implements DialectParts.Types {
-  /** What a float keeps of a decimal. */
+  /** The number of significant decimal digits that a double preserves. */
   static final int DIGITS = 15;
 
   private static final int MAX_ADDED_SCALE = 8;
@@ -60,7 +60,7 @@ final class SqliteTypes implements DialectParts.Types {
       case "time" -> common.time().boundAs(time -> ColumnMappings.clockText((Duration) time));
       case "datetime", "timestamp" -> common.timestamp().boundAs(SqliteTypes::dateAndTime);
       case "decimal" -> decimal(column, common);
-      // This is also what the driver calls a query's expression.
+      // The driver also reports this type for an expression in a query.
       case "numeric" ->
           column.computed() && column.size() == 0 ? untyped() : decimal(column, common);
       case "" -> untyped();
@@ -68,7 +68,10 @@ final class SqliteTypes implements DialectParts.Types {
     };
   }
 
-  /** Any other type's values have more than one spelling. */
+  /**
+   * Only integers, text and blobs count as ordered. A value of any other type can be stored in more
+   * than one form.
+   */
   @Override
   public ColumnReader columnReader(String name, ColumnMetadata column, ColumnMapping mapping) {
     return mapping.columnReader(name, column.typeName().matches(".*(int|char|text|blob).*"));
@@ -77,7 +80,7 @@ final class SqliteTypes implements DialectParts.Types {
   @Override
   public String typeFor(NewColumn column, boolean inKey, DatabaseMetaData server) {
     return switch (column.array() ? SqlType.JSON : column.type()) {
-      // An INTEGER key would be the row's number, which takes a null for a wish for the next.
+      // An INTEGER key would be the rowid, for which SQLite replaces a null with the next number.
       case SMALLINT, INTEGER, BIGINT -> "BIGINT";
       case REAL, DOUBLE -> "REAL";
       case DECIMAL ->
@@ -95,8 +98,9 @@ final class SqliteTypes implements DialectParts.Types {
   }
 
   /**
-   * Floats add exactly only where the sum can be rounded to a scale well within their digits. A
-   * date counts milliseconds, as in the tables of Confluent's sink.
+   * SQLite adds decimals as floats. The sum is exact only if it can be rounded to a scale well
+   * within a float's digits. A date is stored as milliseconds, as in the tables of Confluent's
+   * sink.
    */
   private static ColumnMapping decimal(ColumnMetadata column, ColumnMappings common) {
     ColumnMapping number =
@@ -113,7 +117,10 @@ final class SqliteTypes implements DialectParts.Types {
             : Column.Category.OTHER);
   }
 
-  /** A column of a type that SQLite does not know turns text that looks like a number into one. */
+  /**
+   * In a column of a type that it does not know, SQLite converts text that looks like a number to a
+   * number.
+   */
   private static Object refuseNumericText(Object value) {
     if (value instanceof String text
         && NUMBER.matcher(text).matches()

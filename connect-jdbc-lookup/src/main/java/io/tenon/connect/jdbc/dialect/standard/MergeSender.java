@@ -18,7 +18,9 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Upserts with the standard's MERGE, a statement for each row and many to a round trip. */
+/**
+ * Upserts with standard MERGE. It runs a statement for each row, with many rows in each round trip.
+ */
 record MergeSender(ErrorClassifier classifier) implements DialectParts.Sender {
   @Override
   public void send(Connection connection, BaseTable table, StatementBatch batch)
@@ -37,7 +39,10 @@ record MergeSender(ErrorClassifier classifier) implements DialectParts.Sender {
     }
   }
 
-  /** A lone row gets a second try, since another task may have inserted its key just then. */
+  /**
+   * A single row is retried once, because another task may have inserted its key at the same
+   * moment.
+   */
   private int[] run(Connection connection, RowStatement merge, StatementBatch batch)
       throws SQLException {
     try {
@@ -68,7 +73,8 @@ record MergeSender(ErrorClassifier classifier) implements DialectParts.Sender {
         new SetClause(batch, column -> "t." + table.column(column), incoming, SetClause.Sum.PLAIN)
             .values(true);
     if (set.isEmpty()) {
-      // With nothing to set, a column is set to itself, for the sake of the count.
+      // If there is nothing to set, a column is set to itself, so that the update count still shows
+      // whether the row exists.
       batch.shape().unchanged().stream()
           .forEach(column -> set.put(column, "t." + table.column(column)));
     }
@@ -76,7 +82,7 @@ record MergeSender(ErrorClassifier classifier) implements DialectParts.Sender {
         batch.kind() == StatementBatch.Kind.INSERT_IF_ABSENT || set.isEmpty()
             ? ""
             : " WHEN MATCHED THEN UPDATE SET " + SetClause.assignments(set, table::column);
-    // MERGE needs one of its clauses, even in an update that sets nothing.
+    // MERGE needs at least one WHEN clause, even for an update that sets nothing.
     String insert =
         batch.needsStoredRows() || (batch.kind() == StatementBatch.Kind.UPDATE && !update.isEmpty())
             ? ""

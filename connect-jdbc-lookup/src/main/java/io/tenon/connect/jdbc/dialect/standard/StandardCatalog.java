@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes tables from JDBC's metadata, which shows no trigger, constraint or collation. */
 final class StandardCatalog implements DialectParts.Catalog {
-  /** The names are taken for patterns. */
+  /**
+   * The driver treats the names as LIKE patterns, so the columns of other tables must be left out.
+   */
   @Override
   public List<ColumnMetadata> columns(Connection connection, RelationName table)
       throws SQLException {
@@ -38,13 +40,15 @@ final class StandardCatalog implements DialectParts.Catalog {
     return columns.isEmpty() ? null : columns.toString();
   }
 
-  /** It may have any of them, so its changes are written unmerged and in order. */
+  /**
+   * The table may have triggers or constraints, so its changes are written unmerged and in order.
+   */
   @Override
   public DialectParts.Behaviour behaviour(Connection connection, RelationName table) {
     return new DialectParts.Behaviour(true, true);
   }
 
-  /** In the order of the result's columns, which some drivers need. */
+  /** Reads the result's columns from left to right, as some drivers require. */
   private static ColumnMetadata columnMetadata(ResultSet row) throws SQLException {
     String name = row.getString("COLUMN_NAME");
     int type = row.getInt("DATA_TYPE");

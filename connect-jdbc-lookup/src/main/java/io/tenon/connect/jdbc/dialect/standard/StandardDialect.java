@@ -18,7 +18,7 @@ import java.time.ZoneId;
 import java.util.Properties;
 import java.util.ServiceLoader;
 
-/** The parts for a database that only JDBC's metadata describes. */
+/** The dialect of any database that is known only through JDBC's metadata. */
 public final class StandardDialect implements BaseDialect {
   private static final StandardErrorClassifier CLASSIFIER = new StandardErrorClassifier();
   private static final DialectParts PARTS =
@@ -45,11 +45,17 @@ public final class StandardDialect implements BaseDialect {
     }
   }
 
-  /** The standard has no setting for either, and the pool cuts a connection that takes too long. */
+  /**
+   * Standard SQL sets neither a time zone nor a timeout here. The pool aborts a connection that
+   * takes too long.
+   */
   @Override
   public void setUp(Connection connection, ZoneId zone, Duration timeout) {}
 
-  /** Few databases agree on how to write a limit, and the statement's own is set as well. */
+  /**
+   * No limit clause is written, because its syntax varies among databases. The source also sets the
+   * statement's maximum number of rows.
+   */
   @Override
   public Polling polling(Temporals temporals, Duration timeout, Clock clock) {
     return new Polling() {

@@ -8,7 +8,7 @@ import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;
 import java.util.Objects;
 
-/** Sorts errors by the standard's classes of SQLState, and JDBC's classes of exception. */
+/** Classifies errors by the standard SQLState classes, and by JDBC's exception classes. */
 final class StandardErrorClassifier implements ErrorClassifier {
   @Override
   public Kind classify(SQLException failure) {
@@ -25,7 +25,7 @@ final class StandardErrorClassifier implements ErrorClassifier {
         : Kind.MISCONFIGURATION;
   }
 
-  /** Drivers put the statement on a line of its own. */
+  /** Keeps only the message's first line, because drivers put the statement on a later line. */
   @Override
   public String explain(SQLException failure) {
     SQLException root = ErrorClassifier.root(failure);
@@ -42,7 +42,10 @@ final class StandardErrorClassifier implements ErrorClassifier {
         : state(failure).equals("42501") ? JdbcConnectionOptions.USER : JdbcConnectionOptions.URL;
   }
 
-  /** A failure to connect, of the same kind, whose stack trace may be shown. */
+  /**
+   * Copies a failure to connect without the URL, so that its stack trace is safe to show. The copy
+   * is classified as the original is.
+   */
   SQLException withoutUrl(SQLException failure, String url) {
     String message = scrubbed(String.valueOf(failure.getMessage()).replace(url, "the URL"));
     SQLException copy =

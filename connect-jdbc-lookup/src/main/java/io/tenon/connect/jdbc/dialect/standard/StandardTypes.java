@@ -28,7 +28,9 @@ final class StandardTypes implements DialectParts.Types {
   private static final int PRECISION = 38;
   private static final int ANY_SCALE = 12;
 
-  /** The type to cast a parameter to. It cuts nothing that the codec lets through. */
+  /**
+   * The type to cast a parameter to. The cast truncates no value that the column's mapping accepts.
+   */
   static String castType(ColumnMetadata column) {
     return switch (column.jdbcType()) {
       case Types.DECIMAL, Types.NUMERIC ->

@@ -31,7 +31,7 @@ public final class PostgresCatalog {
         AND coalesce(lower(n.nspname::text) = lower(?::text COLLATE "C"), pg_table_is_visible(c.oid))
       """;
 
-  // Any change to one of these catalog rows gives it a new xmin. Foreign keys show as triggers.
+  // Any change to a pg_attribute row gives it a new xmin. Foreign keys appear as triggers.
   private static final String VERSION =
       """
       SELECT md5(concat_ws('/', c.oid, c.relrowsecurity, c.relhasrules, c.relchecks,
@@ -55,7 +55,8 @@ public final class PostgresCatalog {
       WHERE a.attrelid = ? AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
       """;
 
-  // The indexes that tie rows to one another. Those that ON CONFLICT can name by columns are keys.
+  // The unique and exclusion indexes. An index counts as a key if ON CONFLICT can name it by its
+  // columns.
   private static final String INDEXES =
       """
       SELECT indisprimary, (indkey::int2[])[0:indnkeyatts - 1]::int4[],
@@ -63,7 +64,8 @@ public final class PostgresCatalog {
       FROM pg_index WHERE indrelid = ? AND (indisunique OR indisexclusion)
       """;
 
-  // TimescaleDB's chunks do not count as children: it has ON CONFLICT search their indexes.
+  // TimescaleDB's chunks do not count as children, because TimescaleDB makes ON CONFLICT search
+  // their indexes.
   private static final String BEHAVIOUR =
       """
       WITH c AS (SELECT * FROM pg_class WHERE oid = ?),
@@ -115,7 +117,7 @@ public final class PostgresCatalog {
     this.types = new TypeCatalog(connection, temporals, rounding);
   }
 
-  /** Null if the table is gone. */
+  /** Returns a hash that changes whenever the table is altered, or null if the table is gone. */
   public static @Nullable String version(Connection connection, String table) throws SQLException {
     List<String> versions = Queries.query(connection, VERSION, row -> row.getString(1), table);
     return versions.isEmpty() ? null : versions.get(0);
@@ -123,7 +125,8 @@ public final class PostgresCatalog {
 
   public @Nullable PostgresTable describe(TableName name) throws SQLException {
     Relation relation = find(PostgresTableName.of(connection, name));
-    // Read first: if the table changes while we describe it, the version is the one that is stale.
+    // Read the version first. If the table is altered during the other queries, the description
+    // then has an old version and is found to be stale.
     String version = relation == null ? null : version(connection, relation.quoted);
     if (relation == null || version == null) {
       return null;
@@ -144,7 +147,8 @@ public final class PostgresCatalog {
     IntStream.range(0, attributes.size())
         .filter(i -> attributes.get(i).alwaysIdentity)
         .forEach(fixed::set);
-    // A fixed column keeps a row's first value, where merging would give it the last.
+    // An identity column outside the key keeps the first value written for a row. Merging a key's
+    // changes would give it the last value instead.
     boolean keepsFirst = !fixed.stream().allMatch(primaryKey::contains);
     Table table =
         new Table(

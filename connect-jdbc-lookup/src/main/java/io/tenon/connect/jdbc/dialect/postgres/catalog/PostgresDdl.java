@@ -64,7 +64,8 @@ public final class PostgresDdl {
   public void create(TableName name, List<NewColumn> columns, List<String> key)
       throws SQLException {
     PostgresTableName qualified = PostgresTableName.of(connection, name);
-    // IF NOT EXISTS does not hold against another task that is creating the table right now.
+    // IF NOT EXISTS can still fail while another task is creating the same table, so tasks take
+    // turns under an advisory lock.
     Queries.query(
         connection,
         "SELECT pg_advisory_xact_lock(hashtext(lower(?)))",

@@ -7,14 +7,16 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * A table, with what only this dialect needs to know of it.
+ * A table, with the details that only this dialect needs.
  *
- * @param types of each column
- * @param identityColumns the identity columns that no update may set
- * @param supportsCopy whether COPY into it does what INSERT would: not so with rules or row
- *     security
- * @param allowsStaging whether the user may create temporary tables, in a session of its own
- * @param hasChildren whether some rows are in tables that inherit from it, and so in no index of it
+ * @param types the type of each column
+ * @param identityColumns the GENERATED ALWAYS identity columns, which no update may set
+ * @param supportsCopy whether COPY into the table has the same effect as INSERT. That is false with
+ *     rules or row security
+ * @param allowsStaging whether staging tables can be used: the user may create temporary tables,
+ *     and the session is not pooled
+ * @param hasChildren whether other tables inherit from this one. Their rows are in none of this
+ *     table's indexes
  */
 public record PostgresTable(
     Table table,
@@ -31,7 +33,8 @@ public record PostgresTable(
 
   /** A condition that a column of the table, aliased {@code t}, equals an expression. */
   public String equality(int column, String expression) {
-    // No operator takes a domain over an enum. The cast costs nothing, and an index still serves.
+    // No operator accepts a domain over an enum, so a domain is cast to its base type. The cast
+    // costs nothing, and an index can still be used.
     PostgresType type = types.get(column);
     return "t." + column(column) + (type.isDomain() ? "::" + type.name() : "") + " = " + expression;
   }

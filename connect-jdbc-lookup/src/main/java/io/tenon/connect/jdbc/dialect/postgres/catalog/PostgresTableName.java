@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A table's name within the connection's database. With no schema, the search path finds it. */
+/**
+ * A table's name within the connection's database. If the schema is null, the search path finds the
+ * table.
+ */
 record PostgresTableName(@Nullable String schema, String table) {
   private static final int MAX_BYTES = 63;
 
@@ -33,7 +36,7 @@ record PostgresTableName(@Nullable String schema, String table) {
         parts.size() == 2 ? parts.get(0) : null, parts.get(parts.size() - 1));
   }
 
-  /** The server would cut a long name with no error, and two could then become one. */
+  /** The server would silently truncate a long name, and two different names could then collide. */
   static void check(String name, Function<String, ? extends RuntimeException> failure) {
     if (name.isEmpty()
         || name.getBytes(UTF_8).length > MAX_BYTES

@@ -22,7 +22,8 @@ import java.util.List;
 import org.postgresql.jdbc.PgResultSet;
 
 /**
- * Describes a query's result as if it were a table, without running it and without any privilege.
+ * Describes a query's result as if it were a table. It fetches no rows and needs no further
+ * privilege.
  */
 public final class QueryDescriber {
   private static final String IS_DETERMINISTIC =
@@ -50,7 +51,8 @@ public final class QueryDescriber {
               "the query has two columns " + NameQuoting.quote(name) + "; rename one with AS");
         }
         long oid = Integer.toUnsignedLong(result.unwrap(PgResultSet.class).getColumnOID(i));
-        // The server gives a domain's base type here, so any column may be a domain.
+        // The server reports only a domain's base type here, so every column is treated as a
+        // possible domain.
         PostgresType type = catalog.of(name, oid, modifier(described, i)).asDomain();
         types.add(type);
         columns.add(
@@ -81,7 +83,7 @@ public final class QueryDescriber {
         Table.of("the query", "", columns), types, new BitSet(), false, false, false);
   }
 
-  /** Only a numeric's matters to a reader. */
+  /** Rebuilds the type modifier of a numeric. No other type's modifier affects reading. */
   private static int modifier(ResultSetMetaData described, int column) throws SQLException {
     boolean sized =
         described.getColumnTypeName(column).matches("_?numeric")

@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The text of a lookup's statements. Each gives the selected columns first. */
+/** The text of a lookup's statements. Each returns the selected columns first. */
 final class LookupSql {
   private final PostgresTable table;
   private final String source;
@@ -24,15 +24,16 @@ final class LookupSql {
   }
 
   /**
-   * Takes each part of one key. It is planned once, where a search of many is planned each time.
+   * Finds one key, with a parameter for each part of the key. The server plans this statement once,
+   * whereas it plans {@link #findMany} at each execution.
    */
   String findOne() {
     return rowsOf(part -> "?::" + keyType(part));
   }
 
   /**
-   * Takes an array of text for each part of the keys, and ends each row with its key's number, from
-   * 1. The server thus decides which key a row belongs to, by its own comparison.
+   * Finds many keys, with an array of text for each part of the key. Each row ends with its key's
+   * index, counted from 1. So the server's own comparison decides which key a row belongs to.
    */
   String findMany() {
     return "SELECT r.*, tenon_keys.n FROM ("
@@ -44,7 +45,8 @@ final class LookupSql {
   }
 
   /**
-   * Takes what {@link #findMany} does, and only casts it. OFFSET has that done once for each key.
+   * Only casts the parameters of {@link #findMany}. OFFSET 0 makes the server cast each key just
+   * once.
    */
   String castKeys() {
     return "SELECT "
@@ -56,7 +58,7 @@ final class LookupSql {
         + ", n) OFFSET 0";
   }
 
-  /** Ends each row with its key. */
+  /** Reads every row whose key has no null. Each row ends with its key. */
   String scan() {
     List<Integer> columns = Stream.concat(spec.selected().stream(), spec.key().stream()).toList();
     return select(columns)
@@ -100,7 +102,10 @@ final class LookupSql {
     return IntStream.range(0, spec.key().size()).mapToObj(text).collect(joining(separator));
   }
 
-  /** A number too large for a narrow column matches no row, and is no error. */
+  /**
+   * Integer keys are cast to int8, so a number that is too large for a narrower column matches no
+   * row and raises no error.
+   */
   private String keyType(int part) {
     PostgresType type = table.types().get(spec.key().get(part));
     return type.family().isInteger() ? "int8" : type.name();

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * view or a query are those that the server locks when it runs that query.
  */
 final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
-  // The tables that have a column of the cursor's name, or all of them if none has.
+  // Of the tables that this session has locked, those with a column of the cursor's name, or all of
+  // them if none has such a column.
   private static final String LOCKED =
       """
       SELECT oid, nspname, relname FROM (
@@ -33,8 +34,9 @@ final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
       WHERE place = 1
       """;
 
-  // The sequences of an identity column, of a column's default, or in a trigger's text. If the
-  // cursor is renamed or computed, those of every column count.
+  // The sequences that belong to an identity column, that a column's default calls, or that a
+  // trigger's source names. If the cursor column is renamed or computed, the sequences of every
+  // column are included.
   private static final String SEQUENCES =
       """
       WITH given AS (SELECT ?::int8[]::oid[] AS tables, ?::name AS cursor_name),
@@ -75,8 +77,8 @@ final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
         FROM family JOIN pg_subscription_rel ON srrelid = id
       """;
 
-  // Relations are found by name, since one that takes another's place has another oid. A
-  // partitioned table has no file, and TRUNCATE renews those of all its partitions.
+  // Relations are found by name, because a table that replaces another has a different OID. A
+  // partitioned table has no file of its own, but TRUNCATE gives all its partitions new files.
   private static final String IDENTITY =
       """
       SELECT (extract(epoch FROM pg_postmaster_start_time()) * 1000)::int8, to_regclass(?)::oid,
@@ -87,7 +89,7 @@ final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
         (SELECT last_value FROM pg_sequences WHERE (schemaname, sequencename) = (?::name, ?::name))
       """;
 
-  // The name of a log file starts with its timeline, which each promotion raises.
+  // The name of a WAL file starts with its timeline, which increases with each promotion.
   private static final String LOG =
       """
       SELECT system_identifier || '/' || CASE WHEN pg_is_in_recovery() THEN 'standby'
@@ -101,7 +103,9 @@ final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
   private final @Nullable Relation sequence;
   private final boolean showsLog;
 
-  /** A sequence is {@code own} if a column calls it, and not merely a trigger. */
+  /**
+   * A sequence is {@code own} if a column's identity or default uses it, and not just a trigger.
+   */
   private record Relation(long oid, String schema, String name, boolean own) {}
 
   private record Log(String server, long position) {
@@ -195,7 +199,7 @@ final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
     }
   }
 
-  /** A hosted service that replaces PostgreSQL's log may refuse the functions that describe it. */
+  /** A hosted service that replaces PostgreSQL's WAL may refuse the functions that describe it. */
   private static boolean showsLog(Connection connection) throws SQLException {
     try {
       log(connection);

@@ -23,7 +23,9 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a lookup's statements, and tells a key's fault from the table's. */
+/**
+ * Runs a lookup's statements, and distinguishes errors that a key causes from errors of the table.
+ */
 final class PostgresLookupQuery implements ReadableTable.Query {
   private static final ErrorClassifier CLASSIFIER = PostgresErrorClassifier.INSTANCE;
   private static final int ROWS_IN_A_FETCH = 2000;
@@ -68,7 +70,8 @@ final class PostgresLookupQuery implements ReadableTable.Query {
       }
       return found;
     } catch (SQLException e) {
-      // A view's own expressions raise the errors of bad data too, so only the keys' casts count.
+      // A view's own expressions can raise data errors too. So a key is at fault only if casting
+      // the keys alone fails.
       if (!CLASSIFIER.isOutage(e) && !canCast(connection, keys) && canCast(connection, List.of())) {
         throw CLASSIFIER.invalidJoinKey(e);
       }

@@ -25,15 +25,18 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 
 /**
- * Finds the open transactions of a database. Any of them can still write the time at which it
- * began. One that has drawn a number holds a lock on the sequence until it ends, whether or not it
- * has written a row.
+ * Finds the open transactions of a database. Any open transaction can still write a row with the
+ * time at which it began. A transaction that has taken a number from a sequence holds a lock on
+ * that sequence until it ends, even if it has written no row.
  */
 public record PostgresPolling(ZoneId zone, Duration timeout, Clock clock) implements Polling {
-  /** A session reads the clock a few instructions before it shows that it is at work. */
+  /**
+   * A session reads the clock shortly before it appears as active in {@code pg_stat_activity}. This
+   * margin covers that gap.
+   */
   private static final Duration VISIBILITY_DELAY = Duration.ofMillis(250);
 
-  // Each transaction of a query with several statements has the time at which that query began.
+  // In a query with several statements, every transaction gets the time at which the query began.
   private static final String OLDEST =
       """
       SELECT statement_timestamp(), since, pid, pg_is_in_recovery(),
@@ -46,7 +49,8 @@ public record PostgresPolling(ZoneId zone, Duration timeout, Clock clock) implem
         ORDER BY 1 LIMIT 1) AS oldest ON since IS NOT NULL
       """;
 
-  // Every user may see locks, and each transaction holds one on its own number.
+  // Finds the transactions of sessions whose activity this user cannot see. Every user may see
+  // locks, and each transaction holds a lock on its own virtual ID.
   private static final String HIDDEN =
       """
       SELECT virtualtransaction, pid, '{}'::int8[] FROM pg_locks JOIN pg_stat_activity USING (pid)
@@ -69,8 +73,8 @@ public record PostgresPolling(ZoneId zone, Duration timeout, Clock clock) implem
       SELECT transaction::text, NULL::int, '{}'::int8[] FROM pg_prepared_xacts WHERE database = current_database()
       """;
 
-  // The driver sets the session's zone, which hides the server's. initdb gives the log the same
-  // one.
+  // The driver sets the session's time zone, which hides the server's. So this reads the zone that
+  // is set for the database, or else the log's zone, which initdb makes the same as the server's.
   private static final String ZONE =
       """
       SELECT coalesce((SELECT split_part(setting, '=', 2) FROM pg_db_role_setting, unnest(setconfig) AS setting
@@ -91,7 +95,10 @@ public record PostgresPolling(ZoneId zone, Duration timeout, Clock clock) implem
     return statement;
   }
 
-  /** Prepared transactions come last, so that one that is prepared meanwhile is still seen. */
+  /**
+   * Prepared transactions are read last, so that a transaction that is prepared between the queries
+   * is still seen.
+   */
   @Override
   public OpenTransactions openTransactions(Connection connection, Cursor cursor)
       throws SQLException {
@@ -130,7 +137,7 @@ public record PostgresPolling(ZoneId zone, Duration timeout, Clock clock) implem
                 .toList()));
   }
 
-  /** A table's keys do not reach the tables that inherit from it. */
+  /** A table's unique keys do not cover the rows of tables that inherit from it. */
   @Override
   public boolean enforcesKeys(Connection connection, ReadableTable table) throws SQLException {
     return Queries.query(

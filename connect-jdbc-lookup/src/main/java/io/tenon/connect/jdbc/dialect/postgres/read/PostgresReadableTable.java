@@ -21,15 +21,18 @@ import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A table or a query, with the types that a lookup gives its keys and columns. */
+/** A table or a query, with a reader for each of its columns. */
 public final class PostgresReadableTable implements ReadableTable {
   private final PostgresTable table;
   private final String source;
   private final List<PostgresValueReader> readers;
 
   /**
-   * @param source what stands after FROM
-   * @param nested the columns that are declared with several dimensions, and are read as text
+   * Creates the readers.
+   *
+   * @param source the table's name or the subquery, for use after FROM
+   * @param nested the array columns that are declared with several dimensions. They are read as
+   *     text
    */
   public PostgresReadableTable(
       PostgresTable table, String source, List<String> nested, Temporals temporals) {
@@ -73,7 +76,10 @@ public final class PostgresReadableTable implements ReadableTable {
     return readers.get(column).schema();
   }
 
-  /** No operator takes a domain over an enum. */
+  /**
+   * A text domain does not count as ordered. It may be a domain over an enum, which no operator
+   * accepts.
+   */
   @Override
   public ColumnReader columnReader(int column) {
     PostgresType type = table.types().get(column);

@@ -10,11 +10,12 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
 /**
- * Finds out what became of a commit. A crash or a failover can give a lost transaction's number to
- * another, so a number counts only within the server's lifetime in which it was given.
+ * Finds out whether a transaction committed after its connection was lost. After a crash or a
+ * failover the server can reuse a lost transaction's ID. So the status of an ID is trusted only
+ * during the server lifetime in which the ID was assigned.
  */
 public final class CommitStatus {
-  // A crash of one server process keeps the start time, and resets the statistics.
+  // A crash of one backend process keeps the server's start time, but resets the statistics.
   private static final String LIFETIME =
       "concat(pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time())";
 
@@ -22,7 +23,8 @@ public final class CommitStatus {
   private String lifetime = "";
 
   public SinkStatements.CommitCheck commitCheck(Connection connection) throws SQLException {
-    // A session lies within one lifetime, and statistics can be slow to read.
+    // The lifetime is read once for each session: a session cannot outlive it, and statistics can
+    // be slow to read.
     PGConnection current = connection.unwrap(PGConnection.class);
     if (!current.equals(session)) {
       lifetime = Queries.queryOne(connection, "SELECT " + LIFETIME, row -> row.getString(1));

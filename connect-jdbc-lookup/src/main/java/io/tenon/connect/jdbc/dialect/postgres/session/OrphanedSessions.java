@@ -10,17 +10,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ends the sessions whose client was cut off in the middle of a request, such as a COPY. PostgreSQL
- * applies neither the statement's time-out nor the idle one to them, so they would keep their
- * locks.
+ * Terminates sessions whose client was disconnected in the middle of a request, such as a COPY.
+ * PostgreSQL applies neither the statement timeout nor the idle timeout to such a session, so it
+ * would keep its locks.
  *
- * <p>Each of our sessions holds a shared advisory lock whose second key is its time-out. So no
- * other program's session is ended, and none before its own time is up.
+ * <p>Each of Tenon's sessions holds a shared advisory lock whose second key is that session's
+ * timeout. So no other program's session is terminated, and no session is terminated before its own
+ * timeout.
  */
 public final class OrphanedSessions {
   private static final Logger LOG = LoggerFactory.getLogger(OrphanedSessions.class);
 
-  /** "TENO" in ASCII. Workers of other releases look for it too. */
+  /**
+   * The advisory lock's first key, "TENO" in ASCII. It must not change, because workers of other
+   * releases look for it too.
+   */
   private static final int KEY = 0x54454E4F;
 
   private static final String TERMINATE =
@@ -42,13 +46,18 @@ public final class OrphanedSessions {
     this.due = new AtomicLong(clock.nanoTime());
   }
 
-  /** The statement that marks a session, or only its transaction. */
+  /**
+   * The statement that takes the advisory lock for the session or, if {@code local}, for the
+   * transaction.
+   */
   static String markerLockSql(Duration timeout, boolean local) {
     String function = local ? "pg_advisory_xact_lock_shared" : "pg_advisory_lock_shared";
     return "SELECT " + function + "(" + KEY + ", " + timeout.toMillis() + ")";
   }
 
-  /** Looks at most once in an interval. It must come first in its transaction. */
+  /**
+   * Checks at most once in each interval. Call it first in a transaction, because it may roll back.
+   */
   public void terminateIfDue(Connection connection) throws SQLException {
     long now = clock.nanoTime();
     long next = due.get();
@@ -57,11 +66,13 @@ public final class OrphanedSessions {
     }
     try {
       for (int pid : Queries.query(connection, TERMINATE, row -> row.getInt(1), KEY)) {
-        LOG.warn("Ended PostgreSQL's process {}, whose client went silent in a request", pid);
+        LOG.warn(
+            "Terminated PostgreSQL's process {}, whose client stopped responding in a request",
+            pid);
       }
     } catch (SQLException e) {
       PostgresErrorClassifier.INSTANCE.rethrowIfOutage(e);
-      // Some sites revoke these views or this function, and writing needs neither.
+      // Some administrators revoke these views or this function. Writing works without them.
       LOG.debug("Cannot terminate orphaned sessions", e);
       connection.rollback();
     }

@@ -10,11 +10,14 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Sorts PostgreSQL's errors by SQLState. */
+/** Classifies PostgreSQL's errors by SQLState. */
 public final class PostgresErrorClassifier implements ErrorClassifier {
   public static final ErrorClassifier INSTANCE = new PostgresErrorClassifier();
 
-  /** Where the server stops all writes to avoid wraparound, under the state of an oversized row. */
+  /**
+   * The server routines that refuse all writes to prevent wraparound. They report the same SQLState
+   * as an oversized row.
+   */
   private static final Set<String> WRAPAROUND_GUARDS =
       Set.of("GetNewTransactionId", "GetNewMultiXactId");
 
@@ -26,7 +29,8 @@ public final class PostgresErrorClassifier implements ErrorClassifier {
     return switch (state) {
       // A refused login; a sequence that has run out; a fault in our own COPY stream.
       case "08004", "2200H", "22P03", "22P04" -> Kind.MISCONFIGURATION;
-      // A standby after a failover; an idle transaction ended; a lock or an object not to be had.
+      // A standby after a failover; a transaction that timed out; a lock or an object that is not
+      // available.
       case "25006", "25P03", "25P04", "55P03", "55006" -> Kind.OUTAGE;
       // A trigger's RAISE or ASSERT; a value too deep to parse; a record with too many fields.
       case "P0001", "P0004", "54001", "54011" -> Kind.BAD_RECORD;

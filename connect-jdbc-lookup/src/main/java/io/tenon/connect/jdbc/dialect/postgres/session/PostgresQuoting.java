@@ -1,6 +1,6 @@
 package io.tenon.connect.jdbc.dialect.postgres.session;
 
-/** Quoting. */
+/** Quotes identifiers and literals. */
 public final class PostgresQuoting {
   private PostgresQuoting() {}
 
@@ -8,7 +8,10 @@ public final class PostgresQuoting {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
 
-  /** For DDL and SET, which take no parameters. The E form means the same under every setting. */
+  /**
+   * For DDL and SET, which take no parameters. An E'' literal means the same whatever {@code
+   * standard_conforming_strings} is.
+   */
   public static String literal(String text) {
     return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
   }

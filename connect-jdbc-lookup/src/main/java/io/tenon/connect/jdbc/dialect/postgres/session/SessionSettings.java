@@ -9,13 +9,16 @@ import java.time.ZoneOffset;
 import org.postgresql.PGConnection;
 
 /**
- * What a session must have. Behind a transaction pooler a session is shared with strangers, so
- * there each transaction sets it for itself, and no prepared statement or temporary table is kept.
+ * The settings that every session needs. Behind a transaction pooler, a session is shared with
+ * other clients. There each transaction applies the settings locally, and no prepared statement or
+ * temporary table is kept.
  */
 public final class SessionSettings {
   private SessionSettings() {}
 
-  /** A pooler gives the driver a process number of its own making. */
+  /**
+   * Detects a pooler by the process ID: a pooler reports an invented one to the driver at login.
+   */
   public static void setUp(Connection connection, ZoneId zone, Duration timeout)
       throws SQLException {
     PGConnection driver = connection.unwrap(PGConnection.class);
@@ -27,7 +30,10 @@ public final class SessionSettings {
     }
   }
 
-  /** A user who turns prepared statements off is taken to have a pooler too. */
+  /**
+   * A connection with server-side prepared statements turned off counts as pooled, even if the user
+   * turned them off.
+   */
   public static boolean isPooled(Connection connection) throws SQLException {
     return connection.unwrap(PGConnection.class).getPrepareThreshold() == 0;
   }
@@ -39,10 +45,11 @@ public final class SessionSettings {
     }
   }
 
-  /** The idle time-out frees the locks of a transaction whose client has been cut off. */
+  /** The idle timeout releases the locks of a transaction whose client has been disconnected. */
   private static String statements(ZoneId zone, Duration timeout, boolean local) {
     String set = local ? "SET LOCAL " : "SET ";
-    // In a zone's name, PostgreSQL reads +02:00 as west of Greenwich.
+    // PostgreSQL reads the zone name +02:00 as west of Greenwich, so an offset is given as an
+    // interval.
     String timeZone =
         zone.normalized() instanceof ZoneOffset offset && offset.getTotalSeconds() != 0
             ? "INTERVAL " + PostgresQuoting.literal(offset.getTotalSeconds() + " seconds")
@@ -56,11 +63,12 @@ public final class SessionSettings {
         OrphanedSessions.markerLockSql(timeout, local),
         set + "bytea_output = hex",
         set + "jit = off",
-        // Room to join one batch to its table without going to disk.
+        // Enough memory to join one batch to its table without spilling to disk.
         "SELECT set_config('work_mem', '32MB', "
             + local
             + ") WHERE pg_size_bytes(current_setting('work_mem')) < 32 << 20",
-        // An offset is committed on the strength of a commit's reply.
+        // Offsets are committed to Kafka once the database confirms a commit, so that commit must
+        // be durable.
         "SELECT set_config('synchronous_commit', 'on', "
             + local
             + ") WHERE current_setting('synchronous_commit') = 'off'");

@@ -13,8 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The type {@code money}, which the server would round in silence. The server's {@code lc_monetary}
- * gives its scale and its decimal point.
+ * The type {@code money}, whose values the server would silently round. The scale and the decimal
+ * separator come from the server's {@code lc_monetary}.
  */
 record Money(int scale, String point) {
   static final String NAME = "pg_catalog.money";
@@ -23,14 +23,17 @@ record Money(int scale, String point) {
       "SELECT scale(0::money::numeric), coalesce(substring(0::money::text FROM '0([^0])0'), '.')";
   private static final int PRECISION = 19;
 
-  /** A number's digits, or Debezium's base64. Other text is an amount as the server spells it. */
+  /**
+   * Matches a plain number, or Debezium's base64. Any other text is taken as an amount in the
+   * server's own format.
+   */
   private static final Pattern UNFORMATTED = Pattern.compile("\\s*[\\w+/=.-]*\\s*");
 
   static Money of(Connection connection) throws SQLException {
     return Queries.queryOne(connection, FORM, row -> new Money(row.getInt(1), row.getString(2)));
   }
 
-  /** Gives the text that the server reads as the amount. */
+  /** Coerces an amount to text that the server parses as that amount. */
   ValueType values(RoundingMode rounding) {
     ValueType amounts = Decimals.of(PRECISION, scale, rounding).then(this::text);
     Pattern tooFine = Pattern.compile(Pattern.quote(point) + "(\\d{" + (scale + 1) + ",})");
@@ -48,7 +51,7 @@ record Money(int scale, String point) {
         });
   }
 
-  /** An amount in brackets is negative. */
+  /** Turns a formatted amount into a plain number. An amount in parentheses is negative. */
   private static String digits(String amount, Matcher fraction) {
     String sign = amount.contains("-") || amount.contains("(") ? "-" : "";
     String whole = amount.substring(0, fraction.start()).replaceAll("\\D", "");

@@ -9,9 +9,9 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 
 /**
- * Dates and times as the server holds them: days or microseconds since 2000, with the extremes of
- * the number for the infinities. They are rounded here as the server would round them, so that two
- * keys that it would make equal are equal in a batch too.
+ * Dates and times in the server's representation: days or microseconds since 2000. The lowest and
+ * highest numbers stand for the infinities. Values are rounded here as the server would round them,
+ * so that two keys that are equal in the table are also equal in a batch.
  */
 final class PostgresTime {
   private static final long EPOCH_DAY = LocalDate.of(2000, 1, 1).toEpochDay();
@@ -71,7 +71,9 @@ final class PostgresTime {
         + zone;
   }
 
-  /** Half to even for the microsecond, and then half away from zero for the column's precision. */
+  /**
+   * Rounds half to even to microseconds, and then half away from zero to the column's precision.
+   */
   private static long round(long seconds, int nanos, int precision) {
     long micros = seconds * MICROS + (long) Math.rint(nanos / 1e9 * MICROS);
     long step = precision < 0 ? 1 : STEP_OF_PRECISION[precision];

@@ -7,13 +7,15 @@ import java.sql.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column's type, with any domain resolved to its base.
+ * A column's type, with any domain resolved to its base type.
  *
- * @param name for a cast. It has no length, since a cast would cut where an assignment refuses
+ * @param name the type's name in a cast. It has no length, because a cast truncates a value that an
+ *     assignment would refuse
  * @param modifier the length or precision as the catalog packs it, or -1
- * @param values coerces what is to be stored
- * @param keys coerces what is only compared: it checks no length or range, and does not round
- * @param element of an array
+ * @param values coerces a value that is to be stored
+ * @param keys coerces a value that is only compared. It checks no length or range, and does not
+ *     round
+ * @param element the element type of an array, or null
  */
 public record PostgresType(
     String name,
@@ -24,14 +26,14 @@ public record PostgresType(
     ValueType keys,
     @Nullable PostgresType element) {
 
-  /** What a length or a numeric's precision is offset by in its modifier. */
+  /** The catalog adds this to a length or to a numeric's packed precision to make the modifier. */
   public static final int HEADER = 4;
 
   static int precision(int numericModifier) {
     return (numericModifier - HEADER) >> 16;
   }
 
-  /** Eleven bits with a sign. */
+  /** The scale is a signed number in the lowest eleven bits. */
   static int scale(int numericModifier) {
     return (((numericModifier - HEADER) & 0x7ff) ^ 1024) - 1024;
   }
@@ -40,7 +42,10 @@ public record PostgresType(
     return new PostgresType(name, family, modifier, true, values, keys, element);
   }
 
-  /** Leaves the parameter's type open, so that the server reads it as the cast around it says. */
+  /**
+   * Binds the value as untyped text, so that the server parses it as the type of the surrounding
+   * cast.
+   */
   public void bind(PreparedStatement statement, int parameter, @Nullable Object value)
       throws SQLException {
     statement.setObject(parameter, value == null ? null : family.text(value), Types.OTHER);

@@ -14,7 +14,11 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** How a column's text becomes its Connect value. */
+/**
+ * Converts a column's text to its Connect value.
+ *
+ * @param element the reader of an array's elements, or null for any other type
+ */
 public record PostgresValueReader(
     ReadFunction readFunction, @Nullable PostgresValueReader element) {
   public static PostgresValueReader of(PostgresType type, Temporals temporals) {
@@ -49,7 +53,10 @@ public record PostgresValueReader(
     return readFunction.schema();
   }
 
-  /** The driver reads a whole number from the reply's bytes, with no text between. */
+  /**
+   * Integers are read as longs, which the driver parses from the reply's bytes without making a
+   * string.
+   */
   public ColumnReader.Getter getter(TypeFamily family) {
     if (element != null) {
       return this::read;

@@ -19,12 +19,18 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Coercions to the text form of types for which a record holds more than that text. */
+/**
+ * Coercions for types that are sent as text, where a record's value may need converting or checking
+ * first.
+ */
 final class TextForms {
   private static final int MAX_DIMENSIONS = 6;
   private static final Pattern EXPLICIT_BOUNDS = Pattern.compile("(\\[-?\\d+:-?\\d+]){1,6}=");
 
-  /** An element of an array of numbers, in the array's text form, or the bounds before them. */
+  /**
+   * Matches one element in the text of an array of numbers, or the explicit bounds before the
+   * elements.
+   */
   private static final Pattern NUMBER_IN_ARRAY =
       Pattern.compile("^\\s*\\[[^=]*+=|\"([^\"]*+)\"|([^{},\"\\s][^{},\"]*+)");
 
@@ -37,14 +43,14 @@ final class TextForms {
       case "point" -> orText(TextForms::point);
       case "bit", "varbit" ->
           orText(value -> value instanceof Boolean bit ? (bit ? "1" : "0") : value);
-      // These two would be cut with no error.
+      // The server would silently truncate values of these two types.
       case "name" -> Scalars.TEXT.then(byteLimit(63));
       case "char" -> Scalars.TEXT.then(byteLimit(1));
       default -> Scalars.TEXT;
     };
   }
 
-  /** Takes a list, a JSON array as text, or the array's own text form. */
+  /** Accepts a list, a JSON array as text, or PostgreSQL's own array literal. */
   static ValueType array(PostgresType element, String delimiter) {
     return source -> {
       Schema innermost = Rows.memberSchema(source);
@@ -89,7 +95,8 @@ final class TextForms {
   }
 
   /**
-   * Coerces the elements that the server would round in silence. It judges the rest of the text.
+   * Coerces each number in an array literal, because the server would silently round it. The server
+   * validates the rest of the literal.
    */
   private static String eachNumber(String array, Coercion coercion) {
     return NUMBER_IN_ARRAY
@@ -108,7 +115,10 @@ final class TextForms {
     return text.startsWith("[") && !EXPLICIT_BOUNDS.matcher(text).lookingAt();
   }
 
-  /** The special case returns text, or the value itself if it does not apply. */
+  /**
+   * Applies {@code special} and then coerces to text. {@code special} returns a value unchanged if
+   * it does not apply to that value.
+   */
   private static ValueType orText(Coercion special) {
     return UnionValues.unwrapping(
         source -> {

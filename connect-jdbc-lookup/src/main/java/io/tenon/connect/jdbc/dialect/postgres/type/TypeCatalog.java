@@ -17,7 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 
-/** Looks types up in the catalog, and gives each its coercion. */
+/** Looks up column types in {@code pg_type}, and chooses the coercion of each. */
 public final class TypeCatalog {
   private static final String TYPE =
       """
@@ -108,7 +108,8 @@ public final class TypeCatalog {
   }
 
   /**
-   * The server would cut trailing spaces from a varchar in silence. In a char they mean nothing.
+   * Checks the length here, because the server would silently cut excess trailing spaces from a
+   * varchar. In a char column trailing spaces have no meaning, so they are removed first.
    */
   private static ValueType text(String name, int modifier) {
     ValueType text = name.equals("bpchar") ? ANY_TEXT.then(TypeCatalog::withoutPadding) : ANY_TEXT;

@@ -4,7 +4,7 @@ import io.tenon.connect.core.table.Column;
 import java.util.HexFormat;
 import java.util.stream.Stream;
 
-/** The types that share a Java class and a wire form. */
+/** A group of PostgreSQL types that share a Java class and a wire format. */
 public enum TypeFamily {
   BOOL("bool"),
   INT2("int2"),
@@ -23,7 +23,7 @@ public enum TypeFamily {
   TIME("time"),
   TIMESTAMP("timestamp"),
   TIMESTAMPTZ("timestamptz"),
-  /** Every other type, arrays among them. It travels as text, and the server casts it. */
+  /** Every other type, including arrays. Values are sent as text, and the server casts them. */
   TEXT_FORM("text");
 
   private final String wireType;
@@ -71,7 +71,7 @@ public enum TypeFamily {
     };
   }
 
-  /** A coerced value as the server's input function reads it. */
+  /** Formats a coerced value as text that the type's input function parses. */
   public String text(Object value) {
     return switch (this) {
       case BYTEA -> "\\x" + HexFormat.of().formatHex((byte[]) value);

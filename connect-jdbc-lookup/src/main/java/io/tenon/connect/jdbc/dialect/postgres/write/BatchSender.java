@@ -19,14 +19,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sends each step in the fastest way that keeps its meaning. */
+/** Sends each batch in the fastest way that gives the same result. */
 final class BatchSender {
-  /** Below this, staging costs more than it saves. */
+  /** For fewer rows than this, a staging table costs more than it saves. */
   private static final int MIN_STAGED_ROWS = 64;
 
-  // Early releases of MERGE mishandled concurrent updates. A table's own size says nothing if its
-  // rows are in partitions, children, or TimescaleDB's chunks, where MERGE may also be refused. A
-  // hypertable with no chunk yet looks like any empty table.
+  // Releases before 15.7 mishandled concurrent updates in MERGE. A table's own size means nothing
+  // if its rows are in partitions, child tables or TimescaleDB's chunks, and MERGE may be refused
+  // there too. Empty tables are excluded because a hypertable with no chunk yet looks like any
+  // empty table.
   private static final String SUITS_MERGE =
       """
       SELECT current_setting('server_version_num')::int >= 150007 AND relkind = 'r'
@@ -109,7 +110,8 @@ final class BatchSender {
     boolean oneStatementWillDo =
         switch (batch.order()) {
           case ANY -> true;
-          // An INSERT takes its rows in order. An UPDATE takes them as its join finds them.
+          // An INSERT processes its rows in order. An UPDATE processes them in the order of its
+          // join.
           case KEPT -> !sql.updatesFirst();
           case ONE_BY_ONE -> false;
         };
@@ -117,9 +119,10 @@ final class BatchSender {
   }
 
   /**
-   * Upserts whose keys all lie in a gap of the table, as those of a snapshot or a sequence do, are
-   * inserts, at half the cost. Should another session fill the gap meanwhile, the unique index
-   * refuses the transaction, and the next try finds no gap.
+   * Whether the batch can be copied straight into the table. That includes upserts whose key range
+   * holds no stored row, as is usual for a snapshot or a sequence. Inserting them costs half as
+   * much. If another session inserts one of the keys meanwhile, the unique index fails the
+   * transaction, and the retry finds the range occupied.
    */
   private static boolean onlyInserts(
       Connection connection, PostgresTable table, StatementBatch batch) throws SQLException {
@@ -143,9 +146,9 @@ final class BatchSender {
   }
 
   /**
-   * ON CONFLICT searches the index and locks each row before it updates it. For a batch that
-   * rewrites much of its table, MERGE's one pass is a quarter cheaper. A row that another session
-   * inserts meanwhile fails the transaction, and the next try finds the row.
+   * ON CONFLICT searches the index and locks each row before it updates that row. For a batch that
+   * rewrites much of its table, the single join of MERGE is a quarter cheaper. If another session
+   * inserts one of the keys meanwhile, the transaction fails, and the retry finds the row.
    */
   private static boolean suitsMerge(
       Connection connection, PostgresTable table, StatementBatch batch, String stagingTable)
@@ -158,7 +161,7 @@ final class BatchSender {
             connection, SUITS_MERGE, row -> row.getBoolean(1), stagingTable, table.table().name());
   }
 
-  /** A statement for each row, many to a round trip. */
+  /** Runs a statement for each row, with many rows in each round trip. */
   private static long sendAsParameters(
       Connection connection, PostgresTable table, StatementBatch batch, BatchSql sql)
       throws SQLException {
@@ -173,7 +176,7 @@ final class BatchSender {
         .sum();
   }
 
-  /** One statement, where there is no temporary table to be had. */
+  /** Sends the rows as arrays in one statement, for when a staging table cannot be used. */
   private static long sendAsArrays(
       Connection connection, PostgresTable table, StatementBatch batch, BatchSql sql)
       throws SQLException {

@@ -12,8 +12,9 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * The one statement that takes a step. It reads its rows from a relation {@code s}, which is either
- * a staging table or a row of parameters, so that both ways of sending them mean the same.
+ * Builds the single statement that writes a batch. The statement reads its rows from a relation
+ * {@code s}, which is a staging table, a set of arrays or one row of parameters. So every way of
+ * sending the rows has the same effect.
  */
 final class BatchSql {
   private final PostgresTable table;
@@ -41,7 +42,7 @@ final class BatchSql {
     return statement("SELECT " + casts(i -> "?"));
   }
 
-  /** Takes an array of text for each column. */
+  /** The statement has one parameter for each column, which is an array of text. */
   String fromArrays() {
     return fromStagingTable(
         IntStream.range(0, columns.length)
@@ -56,7 +57,7 @@ final class BatchSql {
     if (batch.kind() == StatementBatch.Kind.DELETE
         && columns.length == 1
         && table.types().get(columns[0]).element() == null) {
-      // One sorted pass through the index, where a join would often scan the table.
+      // ANY makes one sorted scan of the index, whereas a join would often scan the whole table.
       return "DELETE FROM "
           + target
           + " WHERE "
@@ -65,7 +66,10 @@ final class BatchSql {
     return statement(select(stagingTable));
   }
 
-  /** An upsert as one join, for PostgreSQL 15 and later. It takes the rows in any order. */
+  /**
+   * An upsert as one join, for PostgreSQL 15 and later. It processes the rows in no particular
+   * order.
+   */
   String mergeFromStagingTable(String stagingTable) {
     String assignments = assignments(this::source, false);
     return "MERGE INTO "
@@ -86,10 +90,11 @@ final class BatchSql {
   }
 
   /**
-   * Whether an upsert updates before it inserts. ON CONFLICT alone would first check a row made of
-   * defaults for the columns left out, and so refuse a partial update of a NOT NULL column's row,
-   * and use up a sequence's values. It would also check a debit as if it were the balance, and miss
-   * a row that is in a child table.
+   * Whether the statement starts with an UPDATE. An upsert needs one where ON CONFLICT alone would
+   * go wrong. ON CONFLICT first builds and checks a new row, with defaults for the omitted columns.
+   * So it refuses a partial update that omits a NOT NULL column, uses up sequence values, and
+   * checks a value that is to be added as if it were the total. It also misses a row that is in a
+   * child table.
    */
   boolean updatesFirst() {
     List<Column> all = table.table().columns();
@@ -104,7 +109,8 @@ final class BatchSql {
   }
 
   /**
-   * The limit cuts nothing. It tells the planner, which has no statistics, how few the rows are.
+   * The LIMIT removes no rows. It tells the planner, which has no statistics for the staging table,
+   * how many rows there are.
    */
   private String select(String stagingTable) {
     return "SELECT "
@@ -118,7 +124,7 @@ final class BatchSql {
   private String statement(String source) {
     String with = "WITH s AS (" + source + ") ";
     return switch (batch.kind()) {
-      // With no WITH, which a rule on the table would not allow.
+      // No WITH clause is used here, because a rule on the table would not allow one.
       case INSERT -> insert("(" + source + ") s");
       case INSERT_IF_ABSENT -> with + insert("s") + " ON CONFLICT DO NOTHING";
       case DELETE ->
@@ -133,10 +139,14 @@ final class BatchSql {
     };
   }
 
-  /** With {@code counted}, it finds each row that is there, even one whose version is newer. */
+  /**
+   * If {@code counted}, the update count includes stored rows with a newer version, which stay
+   * unchanged.
+   */
   private String update(boolean counted) {
     String assignments = assignments(this::source, counted);
-    // With nothing to set, a column is set to itself, for the sake of the count.
+    // If there is nothing to set, a column is set to itself, so that the update count still shows
+    // whether the row exists.
     String same =
         table.column(
             batch.shape().unchanged().isEmpty()
@@ -167,7 +177,7 @@ final class BatchSql {
     if (!updatesFirst()) {
       return insert("s") + onConflict;
     }
-    // ON CONFLICT stays, for a row that another session inserts meanwhile.
+    // ON CONFLICT is still needed for a row that another session inserts meanwhile.
     return (assigns ? ", updated AS (" + update(false) + ") " : "")
         + insert("s")
         + " WHERE NOT EXISTS (SELECT FROM "

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** Sends rows in the binary format of COPY, a chunk at a time, while the server takes them in. */
+/**
+ * Sends rows in the binary format of COPY. Each chunk is sent as it fills, so the server works
+ * while later rows are encoded.
+ */
 final class CopyStream {
   private static final byte[] SIGNATURE = {'P', 'G', 'C', 'O', 'P', 'Y', '\n', -1, '\r', '\n', 0};
   private static final int CHUNK = 64 * 1024;
@@ -24,7 +27,7 @@ final class CopyStream {
   private static final short INFINITY = (short) 0xD000;
   private static final short MINUS_INFINITY = (short) 0xF000;
 
-  /** Room for any value of a fixed size, with its length. */
+  /** Enough bytes for any fixed-size value and its length prefix. */
   private static final int FIXED_FIELD = 24;
 
   private final ByteBuffer chunk = ByteBuffer.allocate(CHUNK);
@@ -39,9 +42,9 @@ final class CopyStream {
   }
 
   /**
-   * Copies some columns of each row.
+   * Copies the given columns of each row.
    *
-   * @param into a table, with a list of its columns
+   * @param into a table's name, optionally followed by a list of its columns
    */
   static void send(
       Connection connection,
@@ -58,7 +61,7 @@ final class CopyStream {
     try {
       new CopyStream(copy).write(table, columns, rows);
     } catch (RuntimeException | Error e) {
-      // A copy that is left open holds the connection's lock for good.
+      // A COPY that is left open would hold the driver's lock on the connection forever.
       copy.cancelCopy();
       throw e;
     }
@@ -121,7 +124,10 @@ final class CopyStream {
     }
   }
 
-  /** A count of base-10,000 digits, the power of the first, a sign, a scale, and the digits. */
+  /**
+   * The format is the number of base-10,000 digits, the exponent of the first digit, the sign, the
+   * scale, and then the digits.
+   */
   private void writeNumeric(Object value) throws SQLException {
     if (value instanceof Double special) {
       short sign = special.isNaN() ? NAN : special > 0 ? INFINITY : MINUS_INFINITY;

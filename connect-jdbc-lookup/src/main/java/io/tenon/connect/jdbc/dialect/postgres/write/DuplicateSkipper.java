@@ -17,7 +17,7 @@ import org.postgresql.util.ServerErrorMessage;
 /**
  * Inserts rows and skips duplicates where PostgreSQL refuses ON CONFLICT DO NOTHING: on a table
  * with a deferrable unique or exclusion constraint, or with a rule for inserts or updates. The rows
- * are inserted under a savepoint, and halved until each duplicate stands alone.
+ * are inserted under a savepoint, and a failed insert is bisected until each duplicate is isolated.
  */
 final class DuplicateSkipper {
   // An insert reaches the table itself, its partitions and children, and the tables of a view.
@@ -46,7 +46,10 @@ final class DuplicateSkipper {
 
   private record Reached(List<String> name, @Nullable String deferrable, boolean hasRules) {}
 
-  /** Sends a plain insert. It must not use a staging table, which a rollback could take away. */
+  /**
+   * Sends a plain insert. It must not use a staging table, because a rollback to the savepoint
+   * could drop that table.
+   */
   interface Inserter {
     void insert(StatementBatch batch) throws SQLException;
   }
@@ -60,7 +63,7 @@ final class DuplicateSkipper {
             .collect(Collectors.joining(", "));
   }
 
-  /** Empty if the table takes ON CONFLICT DO NOTHING. */
+  /** Empty if the table accepts ON CONFLICT DO NOTHING. */
   static Optional<DuplicateSkipper> of(Connection connection, String table) throws SQLException {
     List<Reached> reached =
         Queries.query(
@@ -79,7 +82,7 @@ final class DuplicateSkipper {
 
   void write(Connection connection, StatementBatch batch, Inserter inserter) throws SQLException {
     if (!deferrable.isEmpty()) {
-      // At the commit it would be too late to skip a row.
+      // A constraint that is checked at the commit would fail too late for the row to be skipped.
       Queries.execute(connection, "SET CONSTRAINTS " + deferrable + " IMMEDIATE");
     }
     insert(connection, batch, batch.rows(), inserter);
@@ -115,7 +118,10 @@ final class DuplicateSkipper {
     }
   }
 
-  /** A clash in another table, which a trigger or a rule writes, still makes a bad record. */
+  /**
+   * A unique violation in another table, which a trigger or a rule writes to, is not a duplicate.
+   * It makes a bad record.
+   */
   private boolean isDuplicate(SQLException failure) {
     ServerErrorMessage server = PostgresErrorClassifier.server(failure);
     return server != null

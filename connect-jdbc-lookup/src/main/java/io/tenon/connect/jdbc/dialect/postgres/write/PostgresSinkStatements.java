@@ -100,9 +100,9 @@ public final class PostgresSinkStatements implements SinkStatements {
   }
 
   /**
-   * Each type reads its own text, and some (ltree, tsvector, hstore) refuse it with the SQLState of
-   * an error in the statement. So the values are cast alone, after a null has shown that the cast
-   * itself is sound.
+   * Each type parses its own text, and some types (ltree, tsvector, hstore) refuse a value with the
+   * SQLState of an error in the statement. So each column's values are cast on their own. A column
+   * is at fault if that cast fails with the same SQLState, and a cast of null succeeds.
    */
   @Override
   public Optional<String> findRejectedColumn(
@@ -158,7 +158,7 @@ public final class PostgresSinkStatements implements SinkStatements {
                     + "; replace the rule with a trigger");
   }
 
-  /** The SQLState with which casting the texts fails, or an empty string. */
+  /** The SQLState with which casting the texts fails, or an empty string if the cast succeeds. */
   private static String castState(Connection connection, PostgresType type, String[] texts)
       throws SQLException {
     try {

@@ -14,12 +14,12 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /**
- * The temporary tables that large steps go through. They last as long as the session, and a commit
- * empties them, since creating one for each batch would bloat the catalogs. Steps with the same
- * column types share one.
+ * The temporary tables through which large batches are written. Creating one for each batch would
+ * bloat the system catalogs, so they last as long as the session, and each commit empties them.
+ * Batches with the same column types share a table.
  */
 final class StagingTables {
-  /** Every commit pays for emptying each of them. */
+  /** The number is limited because every commit spends time emptying each table. */
   private static final int MAX_TABLES = 32;
 
   private final Set<String> known = new HashSet<>();
@@ -29,7 +29,9 @@ final class StagingTables {
     filled.clear();
   }
 
-  /** The name of an empty table whose columns are {@code c0}, {@code c1} and so on. */
+  /**
+   * Returns the name of an empty staging table whose columns are {@code c0}, {@code c1} and so on.
+   */
   String emptyTable(Connection connection, List<TypeFamily> families) throws SQLException {
     String columns =
         IntStream.range(0, families.size())
@@ -42,7 +44,8 @@ final class StagingTables {
       filled.clear();
       known.retainAll(Set.of(name));
     }
-    // The session may be new, or the transaction that made the table may have been rolled back.
+    // Even a known table may be missing: the session may be new, or the transaction that created
+    // the table may have been rolled back.
     Queries.execute(
         connection,
         filled.add(name)

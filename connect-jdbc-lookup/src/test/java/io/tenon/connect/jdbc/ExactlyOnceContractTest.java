@@ -16,7 +16,6 @@ import io.tenon.connect.localstack.fixture.SinkRun;
 import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -132,13 +131,18 @@ class ExactlyOnceContractTest {
     SinkRun sink = sink();
     CompletableFuture<Void> delivery = sink.holdDeadLetters();
     add(add(sink, 1).add(1, "{'total':'x'}"), 1);
-    Await.until("the report", () -> sink.put().committable() == 1 && !sink.deadLetters().isEmpty());
-    Await.pause(Duration.ofMillis(100));
+    Await.until("the report", () -> !sink.put().deadLetters().isEmpty());
+
+    // A commit waits until the writer has written everything or is blocked on the dead letter. So
+    // if the writer could pass the bad record, it would have done that by the time this returns.
+    assertThat(sink.committable()).isEqualTo(1);
+    assertThat(table()).containsExactly("1|10|1");
     assertThat(storedOffset()).containsExactly("1");
 
     delivery.complete(null);
     sink.flush();
 
+    assertThat(storedOffset()).containsExactly("3");
     assertThat(table()).containsExactly("1|20|2");
     assertThat(sink.deadLetters()).hasSize(1);
   }

@@ -2,22 +2,27 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.localstack.fixture.CapturedLog;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.FaultProxy;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.postgresql.PGConnection;
 
-/** Which sessions of PostgreSQL a sink leaves alone. ServerContractTest has one that it ends. */
+/** Which sessions of PostgreSQL a sink terminates, and which it leaves alone. */
 class OrphanedSessionsTest {
-  private static final String COPYING =
-      "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
-          + " AND state = 'active' AND query LIKE 'COPY %'";
+  private static final String COPYING_FOR_600_MS =
+      "SELECT pid FROM pg_stat_activity WHERE datname = current_database()"
+          + " AND state = 'active' AND wait_event_type = 'Client' AND query LIKE 'COPY %'"
+          + " AND query_start < clock_timestamp() - interval '600 ms'";
+
+  /** The advisory lock of a sink's session whose timeout is 300 ms. */
+  private static final String MARK_AS_SINK = "SELECT pg_advisory_lock_shared(1413828175, 300)";
 
   @RegisterExtension final TestDatabase db = new TestDatabase();
 
@@ -27,7 +32,7 @@ class OrphanedSessionsTest {
   }
 
   @Test
-  void strangerAndASinkWithTimeLeftAreLeftAlone() throws SQLException {
+  void onlyASinkSessionPastItsOwnTimeoutIsTerminated() throws SQLException {
     FaultProxy proxy = db.closeLater(new FaultProxy(TestDatabase.SERVER.port()));
     proxy.silenceAt("stranded");
     SinkRun patient =
@@ -36,15 +41,22 @@ class OrphanedSessionsTest {
       patient.add(id, "{'id':" + id + ",'v':'stranded'}");
     }
     patient.put();
-    try (Connection stranger = db.client().connect()) {
-      stranger.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY t FROM STDIN");
-      Await.until("both copies", () -> db.client().number(COPYING) == 2);
-      Await.pause(Duration.ofMillis(600));
+    try (Connection stranger = db.client().connect();
+        Connection orphan = db.client().connect();
+        CapturedLog log = new CapturedLog()) {
+      Queries.execute(orphan, MARK_AS_SINK);
+      startCopy(stranger);
+      String orphanPid = startCopy(orphan);
+      Await.until("three stalled copies", () -> db.rows(COPYING_FOR_600_MS).size() == 3);
 
       db.upsertSink("query.timeout.ms=300").add(0, "{}").flush();
 
-      Await.pause(Duration.ofMillis(100));
-      assertThat(db.client().number(COPYING)).isEqualTo(2);
+      // The sink logs each session that it terminates before it writes its row.
+      assertThat(log.text().lines().filter(line -> line.contains("Terminated PostgreSQL's")))
+          .isNotEmpty()
+          .allMatch(line -> line.contains("process " + orphanPid + ","));
+      Await.until("the orphan to end", () -> !db.rows(COPYING_FOR_600_MS).contains(orphanPid));
+      assertThat(db.rows(COPYING_FOR_600_MS)).hasSize(2);
     }
     proxy.cut();
     patient.flush();
@@ -63,5 +75,12 @@ class OrphanedSessionsTest {
     }
 
     assertThat(db.rows("SELECT id FROM t")).containsExactly("1");
+  }
+
+  /** Starts a COPY that sends no rows, and returns the ID of its server process. */
+  private static String startCopy(Connection connection) throws SQLException {
+    PGConnection driver = connection.unwrap(PGConnection.class);
+    driver.getCopyAPI().copyIn("COPY t FROM STDIN");
+    return Integer.toString(driver.getBackendPID());
   }
 }

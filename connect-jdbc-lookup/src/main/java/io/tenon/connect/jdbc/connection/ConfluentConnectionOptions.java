@@ -12,7 +12,7 @@ import org.apache.kafka.common.config.ConfigDef;
  * form.
  */
 public final class ConfluentConnectionOptions {
-  public static final String QUOTING = "quote.sql.identifiers";
+  private static final String QUOTING = "quote.sql.identifiers";
 
   /** The advice for other connectors' options that set the same thing with true and false. */
   public static final String QUOTING_ADVICE =

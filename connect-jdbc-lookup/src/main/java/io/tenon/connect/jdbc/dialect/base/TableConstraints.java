@@ -21,12 +21,12 @@ import java.util.stream.Stream;
  *     unique index
  * @param related the tables that it references, or that reference it, by a foreign key
  */
-public record TableConstraints(
+record TableConstraints(
     List<String> primaryKey,
     List<List<String>> uniqueKeys,
     boolean hasOtherUniqueness,
     Set<String> related) {
-  public static TableConstraints of(Connection connection, RelationName table) throws SQLException {
+  static TableConstraints of(Connection connection, RelationName table) throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
     Map<Integer, String> primary = new TreeMap<>();
     Queries.rows(

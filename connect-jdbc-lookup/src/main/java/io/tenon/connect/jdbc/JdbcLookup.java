@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc;
 
 import io.tenon.connect.core.join.LookupStage;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.lookup.JdbcLookupOptions;
 import io.tenon.connect.jdbc.lookup.JdbcTableHandle;
 import java.util.Map;
@@ -15,8 +16,9 @@ public final class JdbcLookup<R extends ConnectRecord<R>> extends LookupStage<R>
   }
 
   @Override
-  protected LookupStage.TableHandle createHandle(Map<String, ?> options, boolean inStage) {
+  protected LookupStage.TableHandle createHandle(
+      Map<String, ?> options, boolean inStage, Clock clock) {
     JdbcLookupOptions parsed = JdbcLookupOptions.of(options, inStage);
-    return new JdbcTableHandle(parsed, Dialects.of(parsed.connection()));
+    return new JdbcTableHandle(parsed, Dialects.of(parsed.connection()), clock);
   }
 }

@@ -1,6 +1,7 @@
 package io.tenon.connect.transforms;
 
 import io.tenon.connect.core.join.LookupStage;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.lookup.TopicTableHandle;
 import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
 import java.util.Map;
@@ -15,7 +16,8 @@ public final class TopicLookup<R extends ConnectRecord<R>> extends LookupStage<R
   }
 
   @Override
-  protected LookupStage.TableHandle createHandle(Map<String, ?> options, boolean inStage) {
-    return new TopicTableHandle(options, inStage);
+  protected LookupStage.TableHandle createHandle(
+      Map<String, ?> options, boolean inStage, Clock clock) {
+    return new TopicTableHandle(options, inStage, clock);
   }
 }

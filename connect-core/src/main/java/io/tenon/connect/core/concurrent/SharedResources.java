@@ -14,6 +14,9 @@ public final class SharedResources<K, V> {
   public interface Lease<V> extends AutoCloseable {
     V get();
 
+    /** Whether the resource was opened for this lease. */
+    boolean isFirst();
+
     @Override
     void close();
   }
@@ -34,11 +37,16 @@ public final class SharedResources<K, V> {
   /** The opener runs under a lock that all keys share, so it must not wait for a server. */
   public synchronized Lease<V> lease(K key, Supplier<V> opener) {
     Entry<V> entry = entries.computeIfAbsent(key, absent -> new Entry<>(opener.get()));
-    entry.users++;
+    boolean first = entry.users++ == 0;
     return new Lease<>() {
       @Override
       public V get() {
         return entry.value;
+      }
+
+      @Override
+      public boolean isFirst() {
+        return first;
       }
 
       @Override

@@ -1,6 +1,5 @@
 package io.tenon.connect.core.concurrent;
 
-import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -9,6 +8,7 @@ import org.slf4j.MDC;
 /** Starts and stops the threads that work for a task. */
 public final class TaskThreads {
   private static final long GRACE_MS = 500;
+  private static final long INTERRUPT_INTERVAL_MS = 20;
 
   private TaskThreads() {}
 
@@ -66,12 +66,12 @@ public final class TaskThreads {
    * Interrupts and aborts again and again, since the thread may be just about to take a connection.
    */
   public static boolean halt(Thread thread, Runnable abort, Duration timeout) {
-    long deadline = Clock.SYSTEM.nanoTime() + timeout.toNanos();
+    long maxTries = timeout.toMillis() / INTERRUPT_INTERVAL_MS;
     try {
-      while (thread.isAlive() && Clock.SYSTEM.nanoTime() - deadline < 0) {
+      for (long tries = 0; tries < maxTries && thread.isAlive(); tries++) {
         thread.interrupt();
         abort.run();
-        thread.join(20);
+        thread.join(INTERRUPT_INTERVAL_MS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

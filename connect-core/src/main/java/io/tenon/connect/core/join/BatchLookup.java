@@ -25,17 +25,24 @@ final class BatchLookup {
   private final List<LookupRequest> requests;
   private final LookupTable table;
   private final long lateRowMs;
+  private final Clock clock;
   private final Retrier retry;
   private int maxKeys;
   private int length;
 
   /** The first question has no more than {@code longest} keys. */
-  BatchLookup(List<LookupRequest> requests, LookupTable table, JoinOptions options, int maxKeys) {
+  BatchLookup(
+      List<LookupRequest> requests,
+      LookupTable table,
+      JoinOptions options,
+      int maxKeys,
+      Clock clock) {
     this.maxKeys = maxKeys;
     this.requests = requests;
     this.table = table;
+    this.clock = clock;
     lateRowMs = options.lateRowMs();
-    retry = new Retrier(options.retry(), Clock.SYSTEM);
+    retry = new Retrier(options.retry(), clock);
     length = Math.min(maxKeys, requests.size());
   }
 
@@ -88,7 +95,7 @@ final class BatchLookup {
       deadline = Math.max(deadline, request.deadline);
     }
     // A remembered miss counts only if it was seen after the time for a late row was up.
-    long now = lateRowMs == 0 ? Long.MAX_VALUE : System.currentTimeMillis();
+    long now = lateRowMs == 0 ? Long.MAX_VALUE : clock.millis();
     List<List<@Nullable Object[]>> found = table.find(keys, now - deadline);
     LookupTable.Signature signature = table.signature();
     for (int i = 0; i < found.size(); i++) {
@@ -118,8 +125,6 @@ final class BatchLookup {
 
   private void waitForLateRow(LookupRequest request) {
     long usual = Math.max(MIN_PAUSE_MS, Math.min(lateRowMs / 20, MAX_PAUSE_MS));
-    Clock.SYSTEM.sleep(
-        Duration.ofMillis(
-            Math.max(0, Math.min(usual, request.deadline - System.currentTimeMillis()))));
+    clock.sleep(Duration.ofMillis(Math.max(0, Math.min(usual, request.deadline - clock.millis()))));
   }
 }

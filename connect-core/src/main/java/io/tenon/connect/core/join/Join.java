@@ -25,9 +25,10 @@ import org.jspecify.annotations.Nullable;
  * Joins records to a table, alone or a batch at a time. Each task needs its own. Only a fault of a
  * record itself is one that Connect may tolerate; any other leaves here as a {@link TaskFailure}.
  */
-public final class Join {
+final class Join {
   private final JoinOptions options;
   private final LookupTable table;
+  private final Clock clock;
   private final JoinedRecords joined;
   private final List<JoinKeyReader> keyReaders = new ArrayList<>();
   private LookupTable.@Nullable Signature boundSignature;
@@ -40,19 +41,20 @@ public final class Join {
    */
   private long skipLateRowWaitUntil;
 
-  public Join(JoinOptions options, LookupTable table) {
+  Join(JoinOptions options, LookupTable table, Clock clock) {
     this.options = options;
     this.table = table;
+    this.clock = clock;
     joined = new JoinedRecords(options, table);
   }
 
   /** The joined record, or null if it is filtered out. */
-  public <R extends ConnectRecord<R>> @Nullable R apply(R record) {
+  <R extends ConnectRecord<R>> @Nullable R apply(R record) {
     SingleOutput<R> single = new SingleOutput<>();
-    long start = options.lateRowMs() == 0 ? 0 : System.currentTimeMillis();
+    long start = options.lateRowMs() == 0 ? 0 : clock.millis();
     applyAll(List.of(record), single);
-    if (start != 0 && System.currentTimeMillis() - start >= options.lateRowMs()) {
-      skipLateRowWaitUntil = System.currentTimeMillis() + options.lateRowMs();
+    if (options.lateRowMs() > 0 && clock.millis() - start >= options.lateRowMs()) {
+      skipLateRowWaitUntil = clock.millis() + options.lateRowMs();
     }
     if (single.rejection != null) {
       throw single.rejection.at(RecordPosition.of(record));
@@ -60,10 +62,10 @@ public final class Join {
     return single.result;
   }
 
-  public <R extends ConnectRecord<R>> void applyAll(List<R> records, StageOutput<R> results) {
+  <R extends ConnectRecord<R>> void applyAll(List<R> records, StageOutput<R> results) {
     int index = 0;
     try {
-      long start = options.lateRowMs() == 0 ? 0 : System.currentTimeMillis();
+      long start = options.lateRowMs() == 0 ? 0 : clock.millis();
       // Each record's own probe, and after it that of its former row, if it has one.
       List<LookupRequest> requests = new ArrayList<>(records.size());
       for (; index < records.size(); index++) {
@@ -73,7 +75,7 @@ public final class Join {
           requests.add(request.former);
         }
       }
-      BatchLookup lookup = new BatchLookup(requests, table, options, maxKeysPerQuery);
+      BatchLookup lookup = new BatchLookup(requests, table, options, maxKeysPerQuery, clock);
       int rowsHeld = 0;
       int front = 0;
       for (index = 0; index < records.size(); index++) {
@@ -123,7 +125,7 @@ public final class Join {
         || (operation != null && !operation.isRowChange())) {
       return request;
     } else if (boundSignature == null) {
-      bind(new Retrier(options.retry(), Clock.SYSTEM).call(table::signature));
+      bind(new Retrier(options.retry(), clock).call(table::signature));
     }
     try {
       if (value != null && operation != Operation.DELETE) {

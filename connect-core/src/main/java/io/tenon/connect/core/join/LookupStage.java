@@ -8,6 +8,7 @@ import io.tenon.connect.core.stage.DeclaredColumns;
 import io.tenon.connect.core.stage.ReadsColumns;
 import io.tenon.connect.core.stage.Stage;
 import io.tenon.connect.core.stage.StageOutput;
+import io.tenon.connect.core.time.Clock;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -41,7 +42,7 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
   protected LookupStage() {}
 
   /** Opens nothing: a worker waits for this call, and does not always close what it configures. */
-  protected abstract TableHandle createHandle(Map<String, ?> options, boolean inStage);
+  protected abstract TableHandle createHandle(Map<String, ?> options, boolean inStage, Clock clock);
 
   @Override
   public final String version() {
@@ -103,8 +104,8 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
   }
 
   private TableHandle setUp(Map<String, ?> options, boolean inStage) {
-    table = createHandle(options, inStage);
-    join = new Join(table.joinOptions(), table);
+    table = createHandle(options, inStage, Clock.SYSTEM);
+    join = new Join(table.joinOptions(), table, Clock.SYSTEM);
     return table;
   }
 }

@@ -23,6 +23,11 @@ public sealed interface CacheOptions
   /** Every lookup asks the database. */
   record None() implements CacheOptions {}
 
+  /** Whether keys are compared in memory, and not by the database. */
+  default boolean comparesKeysInMemory() {
+    return this instanceof FullCacheOptions;
+  }
+
   static void define(ConfigDef definition) {
     OptionGroup group =
         new OptionGroup(definition, "Cache")

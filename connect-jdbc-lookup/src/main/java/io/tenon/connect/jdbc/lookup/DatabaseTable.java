@@ -4,34 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.OutageException;
-import io.tenon.connect.core.join.LookupTable;
-import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the database, and leaves no transaction open, so that no snapshot is ever stale. */
-final class DatabaseTable implements LookupTable {
+final class DatabaseTable implements ScannableTable {
   private final ConnectionPool pool;
   private final Dialect dialect;
   private final JdbcLookupOptions options;
-  private final LookupMetrics metrics;
+
   private final AtomicReference<@Nullable LookupPlan> plan = new AtomicReference<>();
 
-  DatabaseTable(
-      ConnectionPool pool, Dialect dialect, JdbcLookupOptions options, LookupMetrics metrics) {
+  DatabaseTable(ConnectionPool pool, Dialect dialect, JdbcLookupOptions options) {
     this.pool = pool;
     this.dialect = dialect;
     this.options = options;
-    this.metrics = metrics;
   }
 
   @Override
@@ -39,35 +31,20 @@ final class DatabaseTable implements LookupTable {
     return plan().signature();
   }
 
-  /** One query, which has each key once. */
   @Override
   public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
     ReadableTable.Query query = plan().query();
-    Map<Object, Integer> numbers = new HashMap<>(2 * keys.size());
-    List<Object[]> distinct = new ArrayList<>(keys.size());
-    int[] numberOf = new int[keys.size()];
-    for (int i = 0; i < numberOf.length; i++) {
-      numberOf[i] = numbers.computeIfAbsent(Keys.identity(keys.get(i)), absent -> distinct.size());
-      if (numberOf[i] == distinct.size()) {
-        distinct.add(keys.get(i));
-      }
-    }
-    List<List<@Nullable Object[]>> found =
-        metrics.load(() -> pool.call(connection -> query.find(connection, distinct)));
-    metrics.misses.add(keys.size());
-    return IntStream.of(numberOf).mapToObj(found::get).toList();
+    return pool.call(connection -> query.find(connection, keys));
   }
 
-  /** Streams the whole table, as one snapshot. */
-  void scan(BiConsumer<Object[], @Nullable Object[]> keyAndRow) {
+  @Override
+  public void scan(BiConsumer<Object[], @Nullable Object[]> keyAndRow) {
     ReadableTable.Query query = plan().query();
-    metrics.load(
-        () ->
-            pool.call(
-                connection -> {
-                  query.scan(connection, keyAndRow);
-                  return true;
-                }));
+    pool.call(
+        connection -> {
+          query.scan(connection, keyAndRow);
+          return true;
+        });
   }
 
   /**
@@ -89,7 +66,8 @@ final class DatabaseTable implements LookupTable {
     }
   }
 
-  void abort(Thread caller) {
+  @Override
+  public void abort(Thread caller) {
     pool.abort(caller);
   }
 

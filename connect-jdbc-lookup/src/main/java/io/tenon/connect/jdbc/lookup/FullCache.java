@@ -7,6 +7,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.record.RecordSize;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Keys;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,11 +37,13 @@ final class FullCache implements LookupTable, AutoCloseable {
   /** A map's entry, a list and an array, without the values. */
   private static final int ROW_OVERHEAD_BYTES = 88;
 
-  private final DatabaseTable table;
+  private final ScannableTable table;
+  private final LookupTable uncached;
   private final FullCacheOptions options;
   private final int rowsPerKey;
   private final Duration loadTimeout;
   private final LookupMetrics metrics;
+  private final Clock clock;
   private final Lock firstLoad = new ReentrantLock();
   private volatile @Nullable Snapshot current;
   private volatile @Nullable Thread reloader;
@@ -48,10 +51,15 @@ final class FullCache implements LookupTable, AutoCloseable {
 
   /** The table as it was at {@code start}. */
   private final class Snapshot {
-    final Instant start = Instant.now();
+    final String tableName;
+    final Instant start = clock.instant();
     final Map<Object, List<@Nullable Object[]>> rows = new HashMap<>();
     long count;
     long bytes;
+
+    Snapshot(String tableName) {
+      this.tableName = tableName;
+    }
 
     void add(Object[] key, @Nullable Object[] row) {
       Object identity = Keys.identity(key);
@@ -73,7 +81,7 @@ final class FullCache implements LookupTable, AutoCloseable {
       }
       if (bytes > options.maxBytes()) {
         throw new MisconfigurationException(
-            table.signature().table()
+            tableName
                 + " is too large for a FULL cache: its first "
                 + count
                 + " rows take more than "
@@ -85,15 +93,19 @@ final class FullCache implements LookupTable, AutoCloseable {
   }
 
   FullCache(
-      DatabaseTable table,
-      JdbcLookupOptions lookup,
+      ScannableTable table,
       FullCacheOptions options,
-      LookupMetrics metrics) {
+      int rowsPerKey,
+      Duration loadTimeout,
+      LookupMetrics metrics,
+      Clock clock) {
     this.table = table;
     this.options = options;
+    this.rowsPerKey = rowsPerKey;
+    this.loadTimeout = loadTimeout;
     this.metrics = metrics;
-    rowsPerKey = lookup.join().matches().rowsNeeded();
-    loadTimeout = lookup.connection().timeout();
+    this.clock = clock;
+    uncached = new MeteredTable(table, metrics);
   }
 
   @Override
@@ -107,8 +119,7 @@ final class FullCache implements LookupTable, AutoCloseable {
   public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
     Snapshot snapshot = snapshot();
     boolean trustsMisses =
-        missAgeMs == Long.MAX_VALUE
-            || System.currentTimeMillis() - snapshot.start.toEpochMilli() < missAgeMs;
+        missAgeMs == Long.MAX_VALUE || clock.millis() - snapshot.start.toEpochMilli() < missAgeMs;
     List<List<@Nullable Object[]>> found = new ArrayList<>(keys.size());
     List<Integer> unconfirmed = new ArrayList<>();
     for (Object[] key : keys) {
@@ -120,7 +131,7 @@ final class FullCache implements LookupTable, AutoCloseable {
     }
     if (!unconfirmed.isEmpty()) {
       Iterator<List<@Nullable Object[]>> late =
-          table.find(unconfirmed.stream().map(keys::get).toList(), missAgeMs).iterator();
+          uncached.find(unconfirmed.stream().map(keys::get).toList(), missAgeMs).iterator();
       unconfirmed.forEach(index -> found.set(index, late.next()));
     }
     metrics.hits.add(keys.size() - (long) unconfirmed.size());
@@ -152,7 +163,7 @@ final class FullCache implements LookupTable, AutoCloseable {
     }
     try {
       if (current == null) {
-        Instant due = options.schedule().next(load(), Instant.now(), true);
+        Instant due = options.schedule().next(load(), clock.instant(), true);
         reloader =
             TaskThreads.start("tenon-reload-" + table.signature().table(), () -> reloadFrom(due));
       }
@@ -164,8 +175,12 @@ final class FullCache implements LookupTable, AutoCloseable {
 
   /** Returns when it started. */
   private Instant load() {
-    Snapshot snapshot = new Snapshot();
-    table.scan(snapshot::add);
+    Snapshot snapshot = new Snapshot(table.signature().table());
+    metrics.load(
+        () -> {
+          table.scan(snapshot::add);
+          return snapshot;
+        });
     current = snapshot;
     long count = snapshot.count;
     metrics.cachedRows = () -> count;
@@ -177,15 +192,15 @@ final class FullCache implements LookupTable, AutoCloseable {
     Instant due = first;
     try {
       while (!closed) {
-        Instant now = Instant.now();
+        Instant now = clock.instant();
         if (now.isBefore(due)) {
-          Thread.sleep(1 + Duration.between(now, due).toMillis());
+          clock.sleep(Duration.between(now, due).plusMillis(1));
         } else {
           due = reload(now);
         }
       }
-    } catch (InterruptedException e) {
-      LOG.debug("The reloads have ended", e);
+    } catch (ConnectException interrupted) {
+      LOG.debug("The reloads have ended", interrupted);
     }
   }
 
@@ -193,7 +208,7 @@ final class FullCache implements LookupTable, AutoCloseable {
   private Instant reload(Instant start) {
     try {
       load();
-      return options.schedule().next(start, Instant.now(), false);
+      return options.schedule().next(start, clock.instant(), false);
     } catch (RuntimeException | OutOfMemoryError e) {
       if (!closed) {
         LOG.warn(
@@ -201,7 +216,7 @@ final class FullCache implements LookupTable, AutoCloseable {
             table.signature().table(),
             e.getMessage());
       }
-      Instant now = Instant.now();
+      Instant now = clock.instant();
       return Collections.min(
           List.of(options.schedule().next(now, now, false), now.plus(RETRY_INTERVAL)));
     }

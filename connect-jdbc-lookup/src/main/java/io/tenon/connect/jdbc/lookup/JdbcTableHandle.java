@@ -1,13 +1,14 @@
 package io.tenon.connect.jdbc.lookup;
 
-import com.github.benmanes.caffeine.cache.Ticker;
 import io.tenon.connect.core.concurrent.SharedResources;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupStage;
-import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.join.SharedTable;
+import io.tenon.connect.core.join.TableLease;
 import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
@@ -27,31 +28,41 @@ public final class JdbcTableHandle implements LookupStage.TableHandle {
   private static final AtomicInteger POOL_NUMBERS = new AtomicInteger();
   private static final SharedResources<JdbcConnectionOptions, ConnectionPool> POOLS =
       new SharedResources<>(ConnectionPool::close);
-  private static final SharedResources<JdbcLookupOptions, Opened> TABLES =
-      new SharedResources<>(Opened::close);
+  private static final SharedResources<JdbcLookupOptions, OpenTable> TABLES =
+      new SharedResources<>(OpenTable::close);
 
   private final JdbcLookupOptions options;
   private final Dialect dialect;
-  private volatile SharedResources.@Nullable Lease<Opened> lease;
+  private final Clock clock;
+  private final TableLease<JdbcLookupOptions, OpenTable> lease;
 
-  private record Opened(
-      SharedResources.Lease<ConnectionPool> pool,
-      DatabaseTable database,
-      LookupTable table,
-      LookupMetrics metrics) {
-    void close() {
+  private record OpenTable(
+      SharedResources.Lease<ConnectionPool> pool, DatabaseTable database, CachedTable cached)
+      implements SharedTable {
+    @Override
+    public MetricGroup metrics() {
+      return cached.metrics();
+    }
+
+    /** A task that is restarted after an ALTER must not get the columns that others still use. */
+    @Override
+    public boolean isObsolete() {
+      return database.hasOtherColumns();
+    }
+
+    @Override
+    public void close() {
       try (pool) {
-        metrics.bean.close();
-        if (table instanceof FullCache cache) {
-          cache.close();
-        }
+        cached.close();
       }
     }
   }
 
-  public JdbcTableHandle(JdbcLookupOptions options, Dialect dialect) {
+  public JdbcTableHandle(JdbcLookupOptions options, Dialect dialect, Clock clock) {
     this.options = options;
     this.dialect = dialect;
+    this.clock = clock;
+    lease = new TableLease<>(TABLES, options, this::open);
   }
 
   @Override
@@ -61,22 +72,17 @@ public final class JdbcTableHandle implements LookupStage.TableHandle {
 
   @Override
   public Signature signature() {
-    return table().signature();
+    return lease.get().cached.signature();
   }
 
   @Override
   public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
-    return table().find(keys, missAgeMs);
+    return lease.get().cached.find(keys, missAgeMs);
   }
 
   @Override
   public void addMetricsTo(MetricGroup task) {
-    task.mirror(
-        new LookupMetrics().bean,
-        () -> {
-          SharedResources.Lease<Opened> held = lease;
-          return held == null ? null : held.get().metrics.bean;
-        });
+    lease.addMetricsTo(task, CachedTable.metricsTemplate(clock));
   }
 
   /** Checks the options against the database, outside any pool. Throws {@link OptionException}. */
@@ -95,38 +101,18 @@ public final class JdbcTableHandle implements LookupStage.TableHandle {
   /** Cuts the connection that a thread is using, from any other. */
   @Override
   public void abort(Thread caller) {
-    SharedResources.Lease<Opened> held = lease;
-    if (held != null) {
-      held.get().pool.get().abort(caller);
+    OpenTable table = lease.getIfLeased();
+    if (table != null) {
+      table.database.abort(caller);
     }
   }
 
   @Override
   public void close() {
-    SharedResources.Lease<Opened> held = lease;
-    lease = null;
-    if (held != null) {
-      held.close();
-    }
+    lease.close();
   }
 
-  private LookupTable table() {
-    SharedResources.Lease<Opened> held = lease;
-    if (held == null) {
-      held = TABLES.lease(options, this::open);
-      lease = held;
-      // A task that is restarted after an ALTER must not get the columns that other tasks still
-      // use.
-      if (held.get().database.hasOtherColumns()) {
-        TABLES.retire(options, held.get());
-        close();
-        return table();
-      }
-    }
-    return held.get().table;
-  }
-
-  private Opened open() {
+  private OpenTable open() {
     JdbcConnectionOptions connection = options.connection();
     SharedResources.Lease<ConnectionPool> pool =
         POOLS.lease(
@@ -134,16 +120,15 @@ public final class JdbcTableHandle implements LookupStage.TableHandle {
             () ->
                 new ConnectionPool(
                     "lookup-" + POOL_NUMBERS.incrementAndGet(), connection, dialect, POOL_SIZE));
-    LookupMetrics metrics = new LookupMetrics();
-    DatabaseTable database = new DatabaseTable(pool.get(), dialect, options, metrics);
-    LookupTable table = database;
-    if (options.cache() instanceof PartialCacheOptions partial) {
-      table = new PartialCache(database, partial, metrics, Ticker.systemTicker());
-    } else if (options.cache() instanceof FullCacheOptions full) {
-      table = new FullCache(database, options, full, metrics);
-    }
-    metrics.bean.publishInstance(
-        "lookup", "table", Objects.toString(options.table(), JdbcLookupOptions.QUERY));
-    return new Opened(pool, database, table, metrics);
+    DatabaseTable database = new DatabaseTable(pool.get(), dialect, options);
+    CachedTable cached =
+        new CachedTable(
+            Objects.toString(options.table(), JdbcLookupOptions.QUERY),
+            database,
+            options.cache(),
+            options.join().matches(),
+            connection.timeout(),
+            clock);
+    return new OpenTable(pool, database, cached);
   }
 }

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.lookup;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.time.Clock;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -10,22 +11,25 @@ import java.util.function.Supplier;
 
 /** The figures of one shared table, under Flink's names. */
 final class LookupMetrics {
-  final MetricGroup bean = new MetricGroup();
-  final LongAdder hits = bean.counter("hitCount", "Lookups that the cache answered");
-  final LongAdder misses = bean.counter("missCount", "Lookups that the database answered");
+  final MetricGroup group = new MetricGroup();
+  final LongAdder hits = group.counter("hitCount", "Lookups that the cache answered");
+  final LongAdder misses = group.counter("missCount", "Lookups that the database answered");
   final LongAdder staleHits =
-      bean.counter("staleHitCount", "Lookups that got an expired row in an outage");
+      group.counter("staleHitCount", "Lookups that got an expired row in an outage");
   volatile LongSupplier cachedRows = () -> 0;
   final AtomicLong cachedBytes =
-      bean.latest("numCachedBytes", "The estimated size of a FULL cache");
+      group.latest("numCachedBytes", "The estimated size of a FULL cache");
 
-  private final LongAdder loads = bean.counter("loadCount", "Queries that were answered");
-  private final LongAdder failures = bean.counter("numLoadFailures", "Queries that failed");
+  private final LongAdder loads = group.counter("loadCount", "Queries that were answered");
+  private final LongAdder failures = group.counter("numLoadFailures", "Queries that failed");
   private final AtomicLong latestLoad =
-      bean.latest("latestLoadTime", "The time of the last answered query, in ms");
+      group.latest("latestLoadTime", "The time of the last answered query, in ms");
 
-  LookupMetrics() {
-    bean.gauge(
+  private final Clock clock;
+
+  LookupMetrics(Clock clock) {
+    this.clock = clock;
+    group.gauge(
         "numCachedRecords",
         "Rows and remembered misses in the cache",
         () -> cachedRows.getAsLong());
@@ -33,11 +37,11 @@ final class LookupMetrics {
 
   /** Counts and times one query. A key that the database refuses is no failure of it. */
   <T> T load(Supplier<T> query) {
-    long start = System.nanoTime();
+    long start = clock.nanoTime();
     try {
       T result = query.get();
       loads.increment();
-      latestLoad.set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+      latestLoad.set(TimeUnit.NANOSECONDS.toMillis(clock.nanoTime() - start));
       return result;
     } catch (RuntimeException | Error e) {
       failures.add(e instanceof BadRecordException ? 0 : 1);

@@ -30,7 +30,7 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
         options.join().on().stream()
             .map(condition -> column(table, condition.column(), JoinOptions.ON))
             .toList();
-    if (options.cache() instanceof FullCacheOptions) {
+    if (options.cache().comparesKeysInMemory()) {
       key.forEach(column -> checkComparable(table.columns().get(column)));
     }
     List<Integer> selected = new ArrayList<>();

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.Ticker;
+import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Keys;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ final class PartialCache implements LookupTable {
 
   private final LookupTable table;
   private final LookupMetrics metrics;
-  private final Ticker clock;
+  private final Clock clock;
   private final boolean cachesMisses;
   private final long afterWrite;
   private final long afterAccess;
@@ -53,20 +54,18 @@ final class PartialCache implements LookupTable {
     }
   }
 
-  PartialCache(
-      LookupTable table, PartialCacheOptions options, LookupMetrics metrics, Ticker clock) {
-    this.table = table;
+  PartialCache(LookupTable table, PartialCacheOptions options, LookupMetrics metrics, Clock clock) {
+    this.table = new MeteredTable(table, metrics);
     this.metrics = metrics;
     this.clock = clock;
     cachesMisses = options.cachesMisses();
     maxStale = options.maxStale().toNanos();
-    serveStaleUntil = clock.read();
-    // Upkeep runs on the caller, so that the cache has no thread to leave behind.
+    serveStaleUntil = clock.nanoTime();
+
     Caffeine<Object, Entry> builder =
-        Caffeine.newBuilder()
+        Caches.builder()
             .maximumWeight(options.maxRows())
-            .ticker(clock)
-            .executor(Runnable::run)
+            .ticker(clock::nanoTime)
             .weigher((Object key, Entry entry) -> Math.max(1, entry.rows.size()));
     afterWrite =
         limit(
@@ -91,13 +90,13 @@ final class PartialCache implements LookupTable {
 
   @Override
   public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
-    long now = clock.read();
-    long missAge = TimeUnit.MILLISECONDS.toNanos(missAgeMs);
+    long now = clock.nanoTime();
+
     List<List<@Nullable Object[]>> found = new ArrayList<>(keys.size());
     Map<Object, Object[]> missing = new LinkedHashMap<>();
     for (Object[] key : keys) {
       Object identity = Keys.identity(key);
-      List<@Nullable Object[]> rows = fresh(identity, now, missAge);
+      List<@Nullable Object[]> rows = fresh(identity, now, missAgeMs);
       found.add(rows);
       if (rows == null) {
         missing.put(identity, key);
@@ -113,10 +112,11 @@ final class PartialCache implements LookupTable {
       return known;
     }
     try {
-      return withLoaded(keys, found, missing, missAge);
+      return withLoaded(keys, found, missing, missAgeMs);
     } catch (OutageException e) {
-      serveStaleUntil = clock.read() + Math.max(MIN_BACKOFF_NANOS, 4 * (clock.read() - now));
-      known = withStale(keys, found, clock.read());
+      serveStaleUntil =
+          clock.nanoTime() + Math.max(MIN_BACKOFF_NANOS, 4 * (clock.nanoTime() - now));
+      known = withStale(keys, found, clock.nanoTime());
       if (known.isEmpty()) {
         throw e;
       }
@@ -124,11 +124,12 @@ final class PartialCache implements LookupTable {
     }
   }
 
-  private @Nullable List<@Nullable Object[]> fresh(Object identity, long now, long missAge) {
+  private @Nullable List<@Nullable Object[]> fresh(Object identity, long now, long missAgeMs) {
     Entry entry = entries.getIfPresent(identity);
     if (entry == null
         || nanosSinceExpiry(entry, now) >= 0
-        || (entry.rows.isEmpty() && now - entry.loadedAt >= missAge)) {
+        || (entry.rows.isEmpty()
+            && now - entry.loadedAt >= TimeUnit.MILLISECONDS.toNanos(missAgeMs))) {
       return null;
     }
     if (afterAccess != Long.MAX_VALUE) {
@@ -148,14 +149,14 @@ final class PartialCache implements LookupTable {
       List<Object[]> keys,
       List<List<@Nullable Object[]>> found,
       Map<Object, Object[]> missing,
-      long missAge) {
+      long missAgeMs) {
     int[] queried = {0};
     Map<Object, List<@Nullable Object[]>> loaded =
         loads.load(
             missing.keySet(),
             identities -> {
               Map<Object, List<@Nullable Object[]>> rows = new HashMap<>(2 * identities.size());
-              queried[0] += load(identities, missing, missAge, rows);
+              queried[0] += load(identities, missing, missAgeMs, rows);
               return rows;
             });
     for (int i = 0; i < keys.size(); i++) {
@@ -171,12 +172,12 @@ final class PartialCache implements LookupTable {
   private int load(
       List<Object> identities,
       Map<Object, Object[]> keys,
-      long missAge,
+      long missAgeMs,
       Map<Object, List<@Nullable Object[]>> into) {
-    long now = clock.read();
+    long now = clock.nanoTime();
     List<Object> wanted = new ArrayList<>(identities.size());
     for (Object identity : identities) {
-      List<@Nullable Object[]> rows = fresh(identity, now, missAge);
+      List<@Nullable Object[]> rows = fresh(identity, now, missAgeMs);
       if (rows == null) {
         wanted.add(identity);
       } else {
@@ -184,7 +185,9 @@ final class PartialCache implements LookupTable {
       }
     }
     List<List<@Nullable Object[]>> found =
-        wanted.isEmpty() ? List.of() : table.find(wanted.stream().map(keys::get).toList(), missAge);
+        wanted.isEmpty()
+            ? List.of()
+            : table.find(wanted.stream().map(keys::get).toList(), missAgeMs);
     serveStaleUntil = now;
     for (int i = 0; i < wanted.size(); i++) {
       List<@Nullable Object[]> rows = List.copyOf(found.get(i));

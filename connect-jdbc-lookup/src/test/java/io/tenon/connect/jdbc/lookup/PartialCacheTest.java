@@ -6,14 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.time.ManualClock;
 import io.tenon.connect.localstack.process.Await;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -24,9 +25,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** With a clock and a table that the test controls. */
 class PartialCacheTest {
-  private final AtomicLong clock = new AtomicLong();
+  private final ManualClock clock = new ManualClock(Instant.EPOCH);
   private final List<Long> loads = new CopyOnWriteArrayList<>();
-  private final LookupMetrics metrics = new LookupMetrics();
+  private final LookupMetrics metrics = new LookupMetrics(clock);
   private volatile Consumer<List<Long>> onLoad = keys -> {};
 
   /** Negative keys have no row. */
@@ -160,7 +161,7 @@ class PartialCacheTest {
 
   /** How many rows each key has. */
   private List<Integer> find(PartialCache cache, int second, long... keys) {
-    clock.set(TimeUnit.SECONDS.toNanos(second));
+    clock.advance(Duration.ofSeconds(second).minusNanos(clock.nanoTime()));
     return cache
         .find(LongStream.of(keys).mapToObj(key -> new Object[] {key}).toList(), Long.MAX_VALUE)
         .stream()
@@ -189,9 +190,6 @@ class PartialCacheTest {
         .map(setting -> setting.split("="))
         .forEach(parts -> options.put(parts[0], parts[1]));
     return new PartialCache(
-        table,
-        (PartialCacheOptions) JdbcLookupOptions.of(options, false).cache(),
-        metrics,
-        clock::get);
+        table, (PartialCacheOptions) JdbcLookupOptions.of(options, false).cache(), metrics, clock);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.record.RecordPosition;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.LastReadRecord;
 import io.tenon.connect.transforms.kafka.PartitionReader;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
@@ -45,7 +46,8 @@ final class ChangelogReader {
   private final TopicRetention retention;
   private final RowWriter writer;
   private final HistoryCleaner historyCleaner = new HistoryCleaner();
-  private final long startedAt = System.nanoTime();
+  private final Clock clock;
+  private final long startedAt;
 
   private Map<TopicPartition, Long> positions = new HashMap<>();
   private final Map<TopicPartition, LastReadRecord> lastRead = new HashMap<>();
@@ -56,7 +58,7 @@ final class ChangelogReader {
   /** Whether an earlier pass has loaded the store, and lookups are still using it. */
   private final boolean inUse;
 
-  private long loggedAt = startedAt;
+  private long loggedAt;
 
   /** The latest ends of the topic, and those that must be reached next. */
   private EndOffsets latest;
@@ -82,13 +84,17 @@ final class ChangelogReader {
       TopicAdmin admin,
       PartitionReader reader,
       TopicAdmin.Topic topic,
-      @Nullable String rebuildReason) {
+      @Nullable String rebuildReason,
+      Clock clock) {
     this.options = options;
     this.state = state;
     this.store = store;
     this.admin = admin;
     this.reader = reader;
     this.topic = topic;
+    this.clock = clock;
+    startedAt = clock.nanoTime();
+    loggedAt = startedAt;
     retention = TopicRetention.of(admin.settings(topic.name()));
     retention.requireHistory(options);
     if (retention.mayLoseRows(options)) {
@@ -101,7 +107,7 @@ final class ChangelogReader {
     target = latest;
     Checkpoint start = recover(rebuildReason);
     inUse = state.isReadable();
-    writer = new RowWriter(options, new RowDecoder(options), store, start, state.skipped);
+    writer = new RowWriter(options, new RowDecoder(options), store, start, state.skipped, clock);
     completeAt = start.completeAt();
     start
         .offsets()
@@ -149,7 +155,7 @@ final class ChangelogReader {
       state.currentAsOf(justReached.nanoTime);
       target = justReached.equals(latest) ? null : latest;
     }
-    if (System.nanoTime() - latest.nanoTime > REFRESH_INTERVAL_NANOS) {
+    if (clock.nanoTime() - latest.nanoTime > REFRESH_INTERVAL_NANOS) {
       refreshEndOffsets();
     }
     logProgress();
@@ -201,7 +207,7 @@ final class ChangelogReader {
   private @Nullable String findRebuildReason(Checkpoint stored) {
     if (!stored.topicId().equals(topic.id())) {
       return "the topic has been created anew";
-    } else if (retention.mayHaveLostTombstones(stored.completeAt())) {
+    } else if (retention.mayHaveLostTombstones(clock.millis() - stored.completeAt())) {
       return "it has been away for longer than the topic's delete.retention.ms";
     }
     Map<TopicPartition, Long> starts = admin.starts(topic.partitions());
@@ -217,12 +223,12 @@ final class ChangelogReader {
 
   private void onCaughtUp(EndOffsets justReached) {
     if (!loaded) {
-      if (resuming && retention.mayHaveLostTombstones(completeAt)) {
+      if (resuming && retention.mayHaveLostTombstones(clock.millis() - completeAt)) {
         throw new KeyValueStore.InvalidStoreException(
             "it took longer to catch up than the topic's delete.retention.ms");
       }
       loaded = true;
-      state.loadTime.set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt));
+      state.loadTime.set(TimeUnit.NANOSECONDS.toMillis(clock.nanoTime() - startedAt));
       LOG.info("Loaded {}: {} rows in {} ms", options, writer.rows, state.loadTime.get());
     }
     completeAt = justReached.millis;
@@ -297,8 +303,8 @@ final class ChangelogReader {
 
   /** The ends lie past open transactions, since committed records may stand behind them. */
   private EndOffsets fetchEndOffsets(TopicAdmin.Topic now, long latestTime) {
-    long nanoTime = System.nanoTime();
-    long millis = System.currentTimeMillis();
+    long nanoTime = clock.nanoTime();
+    long millis = clock.millis();
     return new EndOffsets(
         admin.ends(now.partitions(), IsolationLevel.READ_UNCOMMITTED),
         nanoTime,
@@ -307,10 +313,9 @@ final class ChangelogReader {
   }
 
   private void logProgress() {
-
     if (target != null
-        && System.nanoTime() - Math.max(loggedAt, target.nanoTime) > LOG_INTERVAL_NANOS) {
-      loggedAt = System.nanoTime();
+        && clock.nanoTime() - Math.max(loggedAt, target.nanoTime) > LOG_INTERVAL_NANOS) {
+      loggedAt = clock.nanoTime();
       LOG.info(
           "{} {}: {} rows are held, and {} offsets are to be read",
           loaded ? "Catching up with" : "Loading",

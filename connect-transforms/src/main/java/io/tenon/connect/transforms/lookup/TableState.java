@@ -42,10 +42,11 @@ final class TableState {
       metrics.counter(
           "lookups-before-history", "Those of them whose record is older than the history");
 
+  private final Clock clock;
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private @Nullable View view;
-  private volatile long currentAsOf = System.nanoTime();
-  private volatile long progressAt = System.nanoTime();
+  private volatile long currentAsOf;
+  private volatile long progressAt;
   private volatile @Nullable OutageException outage;
   private volatile @Nullable Throwable failure;
   private volatile KeyValueStore.@Nullable InvalidStoreException corruption;
@@ -53,11 +54,14 @@ final class TableState {
   /** A loaded table, for as long as a reader holds the lock. */
   record View(RowFinder finder, List<ObservedColumns.Entry> columns, boolean hasHadRows) {}
 
-  TableState() {
+  TableState(Clock clock) {
+    this.clock = clock;
+    currentAsOf = clock.nanoTime();
+    progressAt = currentAsOf;
     metrics.gauge(
         "staleness-ms",
         "How long ago the table is known to have held all that its topic did",
-        () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - currentAsOf));
+        () -> TimeUnit.NANOSECONDS.toMillis(clock.nanoTime() - currentAsOf));
   }
 
   /**
@@ -68,7 +72,7 @@ final class TableState {
       lock.readLock().lock();
       try {
         if (view != null
-            && System.nanoTime() - currentAsOf
+            && clock.nanoTime() - currentAsOf
                 <= TimeUnit.MILLISECONDS.toNanos(options.stalenessMs())) {
           return reader.apply(view);
         }
@@ -79,7 +83,7 @@ final class TableState {
         lock.readLock().unlock();
       }
       requireProgress(options);
-      Clock.SYSTEM.sleep(POLL_INTERVAL);
+      clock.sleep(POLL_INTERVAL);
     }
   }
 
@@ -105,7 +109,7 @@ final class TableState {
   }
 
   void recordProgress() {
-    progressAt = System.nanoTime();
+    progressAt = clock.nanoTime();
     outage = null;
   }
 
@@ -144,7 +148,7 @@ final class TableState {
     } else if (lastOutage != null) {
       throw new OutageException(
           options + " is not current: " + lastOutage.getMessage(), lastOutage);
-    } else if (System.nanoTime() - progressAt > STALL_NANOS) {
+    } else if (clock.nanoTime() - progressAt > STALL_NANOS) {
       throw new OutageException(
           options
               + " is not current, and no record comes: "

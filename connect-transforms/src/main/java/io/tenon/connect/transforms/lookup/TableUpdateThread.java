@@ -3,6 +3,8 @@ package io.tenon.connect.transforms.lookup;
 import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.core.join.SharedTable;
+import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.PartitionReader;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
@@ -23,22 +25,36 @@ import org.slf4j.LoggerFactory;
  * store's checkpoint with new clients, so an outage and a restart take the same checks of the
  * topic. The store itself stays open, and answers for as long as it is fresh enough.
  */
-final class TableUpdateThread implements AutoCloseable {
+final class TableUpdateThread implements SharedTable {
   private static final Logger LOG = LoggerFactory.getLogger(TableUpdateThread.class);
   private static final Duration PAUSE_AFTER_OUTAGE = Duration.ofMillis(250);
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(3);
 
-  final TableState state = new TableState();
+  final TableState state;
 
   private final TopicTableOptions options;
+  private final Clock clock;
   private final Thread thread;
   private volatile boolean closing;
   private boolean topicHasExisted;
 
-  TableUpdateThread(TopicTableOptions options) {
+  TableUpdateThread(TopicTableOptions options, Clock clock) {
     this.options = options;
+    this.clock = clock;
+    state = new TableState(clock);
     state.metrics.publishInstance("topic-lookup", "topic", options.topic());
     thread = TaskThreads.start("tenon-table-" + options.topic(), this::run);
+  }
+
+  @Override
+  public MetricGroup metrics() {
+    return state.metrics;
+  }
+
+  /** A task that is restarted must not get a table that failed while other tasks still use it. */
+  @Override
+  public boolean isObsolete() {
+    return state.hasFailed();
   }
 
   @Override
@@ -75,7 +91,8 @@ final class TableUpdateThread implements AutoCloseable {
       try (TopicAdmin admin = new TopicAdmin(options.client());
           PartitionReader reader = new PartitionReader(options.client(), Clock.SYSTEM)) {
         ChangelogReader changelog =
-            new ChangelogReader(options, state, store, admin, reader, topic(admin), rebuildReason);
+            new ChangelogReader(
+                options, state, store, admin, reader, topic(admin), rebuildReason, clock);
         rebuildReason = null;
         while (!closing) {
           changelog.poll();
@@ -112,6 +129,6 @@ final class TableUpdateThread implements AutoCloseable {
   private void backOff(OutageException outage) {
     state.recordOutage(outage);
     LOG.warn("The table of {} is waiting: {}", options, outage.getMessage());
-    Clock.SYSTEM.sleep(PAUSE_AFTER_OUTAGE);
+    clock.sleep(PAUSE_AFTER_OUTAGE);
   }
 }

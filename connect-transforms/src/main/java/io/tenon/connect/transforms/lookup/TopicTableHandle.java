@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.concurrent.SharedResources;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupStage;
+import io.tenon.connect.core.join.TableLease;
 import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.transforms.kafka.TopicAdmin;
 import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
@@ -37,17 +39,20 @@ public final class TopicTableHandle implements LookupStage.TableHandle {
   private final TopicTableOptions options;
   private final Temporals times;
   private final RowDecoder decoder;
-  private volatile SharedResources.@Nullable Lease<TableUpdateThread> lease;
+  private final Clock clock;
+  private final TableLease<TopicTableOptions, TableUpdateThread> lease;
   private @Nullable ColumnProjection projection;
   private List<ObservedColumns.Entry> boundColumns = List.of();
 
   /** Opens nothing. */
-  public TopicTableHandle(Map<String, ?> settings, boolean inStage) {
+  public TopicTableHandle(Map<String, ?> settings, boolean inStage, Clock clock) {
+    this.clock = clock;
     AbstractConfig config = TopicLookupOptions.read(settings);
     join = JoinOptions.of(config, inStage);
     options = TopicLookupOptions.table(config, join);
     times = Temporals.inUtc(config);
     decoder = new RowDecoder(options);
+    lease = new TableLease<>(TABLES, options, () -> new TableUpdateThread(options, clock));
   }
 
   @Override
@@ -57,12 +62,13 @@ public final class TopicTableHandle implements LookupStage.TableHandle {
 
   @Override
   public Signature signature() {
-    return (projection == null ? state().read(options, this::bind) : projection).signature;
+    return (projection == null ? lease.get().state.read(options, this::bind) : projection)
+        .signature;
   }
 
   @Override
   public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
-    TableState state = state();
+    TableState state = lease.get().state;
     List<List<StoredRow>> found =
         state.read(
             options,
@@ -83,12 +89,7 @@ public final class TopicTableHandle implements LookupStage.TableHandle {
 
   @Override
   public void addMetricsTo(MetricGroup task) {
-    task.mirror(
-        new TableState().metrics,
-        () -> {
-          SharedResources.Lease<TableUpdateThread> held = lease;
-          return held == null ? null : held.get().state.metrics;
-        });
+    lease.addMetricsTo(task, new TableState(clock).metrics);
   }
 
   /**
@@ -115,11 +116,7 @@ public final class TopicTableHandle implements LookupStage.TableHandle {
 
   @Override
   public void close() {
-    SharedResources.Lease<TableUpdateThread> held = lease;
-    lease = null;
-    if (held != null) {
-      held.close();
-    }
+    lease.close();
   }
 
   private List<List<StoredRow>> findStoredRows(
@@ -151,20 +148,5 @@ public final class TopicTableHandle implements LookupStage.TableHandle {
       boundColumns = view.columns();
     }
     return projection;
-  }
-
-  private TableState state() {
-    SharedResources.Lease<TableUpdateThread> held = lease;
-    if (held == null) {
-      held = TABLES.lease(options, () -> new TableUpdateThread(options));
-      // A task that is restarted must not get a table that failed while others still hold it.
-      if (held.get().state.hasFailed()) {
-        TABLES.retire(options, held.get());
-        held.close();
-        held = TABLES.lease(options, () -> new TableUpdateThread(options));
-      }
-      lease = held;
-    }
-    return held.get().state;
   }
 }

@@ -77,8 +77,8 @@ public record TopicRetention(
   }
 
   /** Whether a tombstone that was written since then may be gone again. */
-  public boolean mayHaveLostTombstones(long sinceMillis) {
-    return compacts && System.currentTimeMillis() - sinceMillis > tombstonesMs;
+  public boolean mayHaveLostTombstones(long elapsedMs) {
+    return compacts && elapsedMs > tombstonesMs;
   }
 
   private static long number(Map<String, String> settings, String name) {

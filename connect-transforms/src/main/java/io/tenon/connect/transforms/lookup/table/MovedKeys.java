@@ -1,5 +1,6 @@
 package io.tenon.connect.transforms.lookup.table;
 
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.lookup.store.KeyValueStore;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -25,14 +26,17 @@ public final class MovedKeys {
   private static final long SCAN_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final KeyValueStore store;
+  private final Clock clock;
   private boolean holdsTombstones;
   private boolean keptTombstone;
   private byte[] cursor = START;
   private int remaining;
-  private long nextScan = System.nanoTime();
+  private long nextScan;
 
-  MovedKeys(KeyValueStore store) {
+  MovedKeys(KeyValueStore store, Clock clock) {
     this.store = store;
+    this.clock = clock;
+    nextScan = clock.nanoTime();
     store.scan(
         START,
         (key, value) -> {
@@ -83,7 +87,7 @@ public final class MovedKeys {
    */
   public void removeTombstones(
       String topic, Map<TopicPartition, Long> readUpTo, Consumer<byte[]> remove) {
-    if (!holdsTombstones || System.nanoTime() - nextScan < 0) {
+    if (!holdsTombstones || clock.nanoTime() - nextScan < 0) {
       return;
     }
     keptTombstone &= !Arrays.equals(cursor, START);
@@ -107,7 +111,7 @@ public final class MovedKeys {
     if (remaining > 0) {
       cursor = START;
       holdsTombstones = keptTombstone;
-      nextScan = System.nanoTime() + SCAN_INTERVAL_NANOS;
+      nextScan = clock.nanoTime() + SCAN_INTERVAL_NANOS;
     }
   }
 }

@@ -8,6 +8,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.core.value.Numbers;
@@ -45,6 +46,7 @@ public final class RowWriter {
   private final RowDecoder decoder;
   private final KeyValueStore store;
   private final LongAdder skipped;
+  private final Clock clock;
   private final SchemaPlans<Coercion> parts =
       new SchemaPlans<>(schema -> Keys.encoding(schema).from(schema));
   private final Coercion schemalessPart = Keys.encoding(null).from(null);
@@ -57,12 +59,14 @@ public final class RowWriter {
       RowDecoder decoder,
       KeyValueStore store,
       Checkpoint start,
-      LongAdder skipped) {
+      LongAdder skipped,
+      Clock clock) {
     this.options = options;
     this.decoder = decoder;
     this.store = store;
     this.skipped = skipped;
-    movedKeys = new MovedKeys(store);
+    this.clock = clock;
+    movedKeys = new MovedKeys(store, clock);
     try {
       observedColumns =
           new ObservedColumns(decoder, options.joinColumns(), Checkpoint.readSamples(store));
@@ -155,7 +159,7 @@ public final class RowWriter {
 
   private void put(byte[] id, ConsumerRecord<?, ?> record, @Nullable StoredRow row) {
     // One record from the future must not push all history out.
-    latestTime = Math.max(latestTime, Math.min(record.timestamp(), System.currentTimeMillis()));
+    latestTime = Math.max(latestTime, Math.min(record.timestamp(), clock.millis()));
     byte[] key =
         options.keepsHistory()
             ? StoreKeySchema.version(id, record.timestamp())

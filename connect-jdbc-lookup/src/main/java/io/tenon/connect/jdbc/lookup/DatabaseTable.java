@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.join.cache.ScannableTable;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ReadableTable;

@@ -5,6 +5,7 @@ import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.TransformOptions;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.join.JoinOptions;
+import io.tenon.connect.core.join.cache.CacheOptions;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;

@@ -7,6 +7,7 @@ import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupStage;
 import io.tenon.connect.core.join.SharedTable;
 import io.tenon.connect.core.join.TableLease;
+import io.tenon.connect.core.join.cache.CachedTable;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.jdbc.connection.ConnectionPool;

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.lookup;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupTable;
+import io.tenon.connect.core.join.cache.CacheOptions;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;

@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.lookup;
+package io.tenon.connect.core.join.cache;
 
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.value.Keys;

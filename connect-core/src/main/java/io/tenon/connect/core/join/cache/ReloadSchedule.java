@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.lookup;
+package io.tenon.connect.core.join.cache;
 
 import java.time.Duration;
 import java.time.Instant;

@@ -1,11 +1,8 @@
-package io.tenon.connect.jdbc.lookup;
+package io.tenon.connect.core.join.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -23,24 +20,8 @@ class ReloadScheduleTest {
           reload-strategy=TIMED,timed-reload.iso-time=12:00Z,timed-reload.interval-in-days=3 | false | 2024-04-02T12:00:00Z
           """)
   void loadFromNoonForAMinuteIsFollowedOnTime(String settings, boolean afterFirst, Instant next) {
-    Map<String, String> options =
-        new HashMap<>(
-            Map.of(
-                "connection.url",
-                "unused",
-                "table",
-                "t",
-                "on",
-                "a=b",
-                "lookup.cache",
-                "FULL",
-                "db.timezone",
-                "Europe/Paris"));
-    Stream.of(settings.split(","))
-        .map(setting -> setting.split("="))
-        .forEach(parts -> options.put("lookup.full-cache." + parts[0], parts[1]));
-    ReloadSchedule schedule =
-        ((FullCacheOptions) JdbcLookupOptions.of(options, false).cache()).schedule();
+    CacheOptions options = CacheSettings.parse("full", "~" + settings.replace(",", ";~"));
+    ReloadSchedule schedule = ((FullCacheOptions) options).schedule();
     Instant noon = Instant.parse("2024-03-30T12:00:00Z");
 
     assertThat(schedule.next(noon, noon.plusSeconds(60), afterFirst)).isEqualTo(next);

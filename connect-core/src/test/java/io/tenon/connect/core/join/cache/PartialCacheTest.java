@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc.lookup;
+package io.tenon.connect.core.join.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,18 +7,16 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.time.ManualClock;
-import io.tenon.connect.localstack.process.Await;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PartialCacheTest {
   private final ManualClock clock = new ManualClock(Instant.EPOCH);
   private final List<Long> loads = new CopyOnWriteArrayList<>();
+  private final Semaphore queries = new Semaphore(0);
   private final LookupMetrics metrics = new LookupMetrics(clock);
   private volatile Consumer<List<Long>> onLoad = keys -> {};
 
@@ -42,6 +41,7 @@ class PartialCacheTest {
         public List<List<Object[]>> find(List<Object[]> keys, long missAgeMs) {
           List<Long> ids = keys.stream().map(key -> (Long) key[0]).toList();
           loads.addAll(ids);
+          queries.release();
           onLoad.accept(ids);
           return keys.stream()
               .map(key -> (Long) key[0] < 0 ? List.<Object[]>of() : List.<Object[]>of(key))
@@ -93,15 +93,15 @@ class PartialCacheTest {
   }
 
   @Test
-  void keyThatTwoTasksMissIsLoadedOnce() {
+  void keyThatTwoTasksMissIsLoadedOnce() throws InterruptedException {
     PartialCache cache = cache("~max-rows=10");
     CompletableFuture<Void> release = new CompletableFuture<>();
     onLoad = keys -> awaitIf(keys.contains(1L), release);
     CompletableFuture<List<Integer>> first = inThread(() -> find(cache, 0, 1, 2));
-    Await.until("the first load", () -> loads.size() == 2);
+    assertThat(queries.tryAcquire(30, TimeUnit.SECONDS)).isTrue();
 
     CompletableFuture<List<Integer>> second = inThread(() -> find(cache, 0, 2, 3, 2));
-    Await.until("the second load", () -> loads.size() == 3);
+    assertThat(queries.tryAcquire(30, TimeUnit.SECONDS)).isTrue();
     release.complete(null);
 
     assertThat(first.join()).containsExactly(1, 1);
@@ -110,14 +110,14 @@ class PartialCacheTest {
   }
 
   @Test
-  void anotherTasksBadKeyIsNotThisOnes() {
+  void anotherTasksBadKeyIsNotThisOnes() throws InterruptedException {
     PartialCache cache = cache("~max-rows=10");
     CompletableFuture<Void> release = new CompletableFuture<>();
     onLoad = keys -> awaitIf(keys.contains(1L), release);
     CompletableFuture<List<Integer>> first = inThread(() -> find(cache, 0, 1, 2));
-    Await.until("the first load", () -> loads.size() == 2);
+    assertThat(queries.tryAcquire(30, TimeUnit.SECONDS)).isTrue();
     CompletableFuture<List<Integer>> second = inThread(() -> find(cache, 0, 2, 3));
-    Await.until("the second load", () -> loads.size() == 3);
+    assertThat(queries.tryAcquire(30, TimeUnit.SECONDS)).isTrue();
 
     release.completeExceptionally(new BadRecordException("1 is refused"));
 
@@ -179,17 +179,8 @@ class PartialCacheTest {
     return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
   }
 
-  /** A tilde stands for the options' usual prefix. */
   private PartialCache cache(String settings) {
-    Map<String, String> options =
-        new HashMap<>(Map.of("connection.url", "unused", "table", "t", "on", "a=b"));
-    if (settings.startsWith("~")) {
-      options.put("lookup.cache", "PARTIAL");
-    }
-    Stream.of(settings.replace("~", "lookup.partial-cache.").split(";"))
-        .map(setting -> setting.split("="))
-        .forEach(parts -> options.put(parts[0], parts[1]));
     return new PartialCache(
-        table, (PartialCacheOptions) JdbcLookupOptions.of(options, false).cache(), metrics, clock);
+        table, (PartialCacheOptions) CacheSettings.parse("partial", settings), metrics, clock);
   }
 }

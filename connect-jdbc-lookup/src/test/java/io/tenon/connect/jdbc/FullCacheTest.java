@@ -7,9 +7,8 @@ import io.tenon.connect.localstack.process.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
-import java.time.OffsetTime;
-import java.time.ZoneOffset;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -37,7 +36,7 @@ class FullCacheTest {
         .containsExactly("{'id':5000,'v':0}", "{'id':0,'v':null}");
     assertThat(
             Stream.of("loadCount", "hitCount", "missCount", "numCachedRecords")
-                .map(figure -> Lookups.metric("rates", figure)))
+                .map(name -> Lookups.metric("rates", name)))
         .containsExactly(1L, 3L, 0L, 5000L);
     assertThat(Lookups.metric("rates", "numCachedBytes")).isBetween(400_000L, 1_000_000L);
     assertThat(db.rows("SELECT FROM pg_stat_activity WHERE state LIKE 'idle in%'")).isEmpty();
@@ -76,17 +75,17 @@ class FullCacheTest {
   }
 
   @Test
-  void tableIsReloadedAtItsTimeOfDay() {
-    OffsetTime soon = OffsetTime.now(ZoneOffset.ofHours(5)).plusSeconds(2);
+  void tableIsReloadedAtItsTimeOfDayInTheDatabasesZone() {
+    LocalTime soon = LocalTime.now(ZoneId.of("Asia/Karachi")).plusSeconds(2);
     Function<List<SinkRecord>, List<String>> lookup =
         open(
+            "db.timezone=Asia/Karachi",
             "lookup.full-cache.reload-strategy=timed",
             "lookup.full-cache.timed-reload.iso-time=" + soon);
     rate(lookup, 1);
 
     Await.until("the reload", () -> Lookups.metric("rates", "loadCount") > 1);
 
-    Await.pause(Duration.ofMillis(200));
     assertThat(Lookups.metric("rates", "loadCount")).isEqualTo(2);
   }
 

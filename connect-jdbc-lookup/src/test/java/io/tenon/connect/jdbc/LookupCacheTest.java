@@ -8,7 +8,6 @@ import io.tenon.connect.localstack.process.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -72,14 +71,15 @@ class LookupCacheTest {
     TestDatabase.SERVER.stop();
 
     assertThat(tier(lookup, 1)).isEqualTo("bronze");
+    long failures = Lookups.metric("customers", "numLoadFailures");
     CompletableFuture<Object> unknown = CompletableFuture.supplyAsync(() -> tier(lookup, 2));
-    Await.pause(Duration.ofMillis(300));
+    Await.until("a failed query", () -> Lookups.metric("customers", "numLoadFailures") > failures);
     assertThat(unknown).isNotDone();
     TestDatabase.SERVER.start();
 
     assertThat(unknown.join()).isEqualTo("gold");
     assertThat(Lookups.metric("customers", "staleHitCount")).isEqualTo(1);
-    assertThat(Lookups.metric("customers", "numLoadFailures")).isPositive();
+    assertThat(failures).isPositive();
   }
 
   @Test

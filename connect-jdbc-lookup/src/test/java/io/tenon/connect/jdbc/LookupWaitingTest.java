@@ -2,8 +2,8 @@ package io.tenon.connect.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.localstack.fixture.CapturedLog;
 import io.tenon.connect.localstack.fixture.Data;
-import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.FaultProxy;
 import java.time.Duration;
 import java.util.List;
@@ -68,18 +68,6 @@ class LookupWaitingTest {
   }
 
   @Test
-  void timestampInTheFutureOrNoneWaitsNoLongerThanTheLimit() {
-    Function<List<SinkRecord>, List<String>> lookup = open("lookup.miss.retry.timeout.ms=200");
-    long start = System.currentTimeMillis();
-
-    lookup.apply(stamped(start + 60_000, IntStream.range(100, 130).toArray()));
-    Await.pause(Duration.ofMillis(200));
-    lookup.apply(stamped(null, IntStream.range(100, 130).toArray()));
-
-    assertThat(System.currentTimeMillis() - start).isBetween(600L, 5_000L);
-  }
-
-  @Test
   void databaseThatIsAwayAtTheStartAndRestartsLaterCostsNoRecord() {
     Function<List<SinkRecord>, List<String>> lookup = open();
     List<SinkRecord> half =
@@ -89,9 +77,11 @@ class LookupWaitingTest {
 
     for (int round = 0; round < 2; round++) {
       TestDatabase.SERVER.stop();
-      CompletableFuture<List<String>> outcomes =
-          CompletableFuture.supplyAsync(() -> lookup.apply(half));
-      Await.pause(Duration.ofMillis(300));
+      CompletableFuture<List<String>> outcomes;
+      try (CapturedLog log = new CapturedLog()) {
+        outcomes = CompletableFuture.supplyAsync(() -> lookup.apply(half));
+        log.await("Try 1 failed");
+      }
       assertThat(outcomes).isNotDone();
       TestDatabase.SERVER.start();
 

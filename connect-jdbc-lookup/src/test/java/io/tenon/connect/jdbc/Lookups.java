@@ -86,13 +86,13 @@ final class Lookups {
         .toList();
   }
 
-  static long metric(String table, String figure) {
+  static long metric(String table, String name) {
     String bean = "io.tenon.connect:type=lookup,table=" + table + ",instance=0";
     return (Long)
         Unchecked.call(
             () ->
                 ManagementFactory.getPlatformMBeanServer()
-                    .getAttribute(new ObjectName(bean), figure));
+                    .getAttribute(new ObjectName(bean), name));
   }
 
   static void assertNoThreadIsLeft() {

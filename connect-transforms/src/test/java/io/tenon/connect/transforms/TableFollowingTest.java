@@ -14,10 +14,10 @@ import io.tenon.connect.localstack.kafka.KafkaBroker;
 import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.Certificate;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -80,10 +80,15 @@ class TableFollowingTest {
       open.send(new ProducerRecord<>(table.topic, "1", "{\"name\":\"aborted\"}")).get();
       table.put(2, "{'name':'committed'}");
       TopicLookup<SinkRecord> lookup = table.lookup();
-      CompletableFuture<String> joined =
-          CompletableFuture.supplyAsync(
-              () -> join(lookup, "{'id':2}"), work -> new Thread(work).start());
-      Await.pause(Duration.ofMillis(700));
+      FutureTask<String> joined = new FutureTask<>(() -> join(lookup, "{'id':2}"));
+      Thread task = new Thread(joined);
+      task.start();
+      Await.until(
+          "a poll behind the transaction",
+          () -> !table.beans().isEmpty() && table.metric("lag") == 2);
+      Await.until(
+          "the task to wait",
+          () -> joined.isDone() || task.getState() == Thread.State.TIMED_WAITING);
       assertThat(joined).isNotDone();
 
       open.abortTransaction();
@@ -240,7 +245,7 @@ class TableFollowingTest {
     assertThat(join(patient, "{'id':1}")).contains("'a'");
 
     BROKER.kill();
-    Await.pause(Duration.ofMillis(1100));
+    Await.until("the table to be stale", () -> table.metric("staleness-ms") > 1000);
     CompletableFuture<String> waiting =
         CompletableFuture.supplyAsync(
             () -> join(patient, "{'id':1}"), work -> new Thread(work).start());

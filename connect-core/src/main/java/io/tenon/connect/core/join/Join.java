@@ -14,9 +14,9 @@ import io.tenon.connect.core.record.FieldPath;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.stage.StageOutput;
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
@@ -157,9 +157,15 @@ final class Join {
       former.reject(e);
       return former;
     }
-    return ofNewRow.row != null && Arrays.deepEquals(former.pendingKey, ofNewRow.pendingKey)
+    return ofNewRow.row != null && isSameKey(former.pendingKey, ofNewRow.pendingKey)
         ? null
         : former;
+  }
+
+  private static boolean isSameKey(Object @Nullable [] a, Object @Nullable [] b) {
+    return a == null || b == null
+        ? a == null && b == null
+        : Keys.identity(a).equals(Keys.identity(b));
   }
 
   /** Null for a key that needs no query to be a miss. */

@@ -5,12 +5,15 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Things that the tasks of a worker share: opened by their first user, closed with their last. */
+/**
+ * Reference-counted resources that the tasks of a worker share. A resource is opened for its first
+ * lease, and closed with its last.
+ */
 public final class SharedResources<K, V> {
   private final Map<K, Entry<V>> entries = new HashMap<>();
   private final Consumer<V> closer;
 
-  /** One user's hold on a shared thing, to be closed once. */
+  /** One user's reference to a shared resource. It must be closed exactly once. */
   public interface Lease<V> extends AutoCloseable {
     V get();
 
@@ -58,7 +61,10 @@ public final class SharedResources<K, V> {
     };
   }
 
-  /** Later users get a new one. This one is closed with the last of those that have it. */
+  /**
+   * Makes later leases of this key open a new resource. The retired resource stays open until its
+   * existing leases are closed.
+   */
   public synchronized void retire(K key, V value) {
     entries.computeIfPresent(key, (same, entry) -> entry.value.equals(value) ? null : entry);
   }

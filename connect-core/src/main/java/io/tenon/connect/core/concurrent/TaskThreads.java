@@ -12,7 +12,7 @@ public final class TaskThreads {
 
   private TaskThreads() {}
 
-  /** The thread logs in the name of the task that starts it. */
+  /** Starts a daemon thread that inherits the caller's logging context, which names the task. */
   public static Thread start(String name, Runnable work) {
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     Thread thread =
@@ -30,8 +30,9 @@ public final class TaskThreads {
   }
 
   /**
-   * Both a thread and its closer run the result, and the later of them does the closing. So no
-   * interrupt can cut that short, which would leave a pool's threads behind.
+   * Returns a release action with two owners: a thread, and the code that stops that thread. The
+   * second call closes the resource. The interrupt flag is cleared meanwhile, because an
+   * interrupted close would leave a pool's threads behind.
    */
   public static Runnable closeOnLastRelease(Runnable closing) {
     AtomicInteger holders = new AtomicInteger(2);
@@ -50,8 +51,8 @@ public final class TaskThreads {
   }
 
   /**
-   * As {@link #halt}, for a thread that has been told to end: it gets a moment to do so in good
-   * order.
+   * As {@link #halt}, for a thread that has already been told to stop. The thread first gets a
+   * short grace period in which to end by itself.
    */
   public static boolean finish(Thread thread, Runnable abort, Duration timeout) {
     try {
@@ -63,7 +64,10 @@ public final class TaskThreads {
   }
 
   /**
-   * Interrupts and aborts again and again, since the thread may be just about to take a connection.
+   * Interrupts a thread and runs {@code abort} until the thread ends or the timeout passes, and
+   * returns whether it ended. Both are repeated, because the thread may take a connection just
+   * after an abort. The timeout counts the time spent in {@link Thread#join}, so {@code abort} must
+   * not block.
    */
   public static boolean halt(Thread thread, Runnable abort, Duration timeout) {
     long maxTries = timeout.toMillis() / INTERRUPT_INTERVAL_MS;

@@ -14,8 +14,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the rows of one batch, from its front. The first question is the whole batch. When the
- * table refuses one, the next is half as long, until the key at fault stands alone.
+ * Looks up the keys of one batch, in order. The first query has the whole batch. If the table
+ * rejects a query, the next query is half as long, until the bad key is alone in its query.
  */
 final class BatchLookup {
   private static final long MIN_PAUSE_MS = 10;
@@ -30,7 +30,7 @@ final class BatchLookup {
   private int maxKeys;
   private int length;
 
-  /** The first question has no more than {@code longest} keys. */
+  /** The first query has at most {@code maxKeys} keys. */
   BatchLookup(
       List<LookupRequest> requests,
       LookupTable table,
@@ -46,12 +46,12 @@ final class BatchLookup {
     length = Math.min(maxKeys, requests.size());
   }
 
-  /** How many keys one question may have, by the size of the last answer. */
+  /** The most keys that a query may have, estimated from the size of the last result. */
   int maxKeys() {
     return maxKeys;
   }
 
-  /** Returns once the probe at {@code front} is settled. Many after it may be settled with it. */
+  /** Resolves the request at {@code front}. The same query usually resolves many later requests. */
   void resolve(int front) {
     LookupRequest first = requests.get(front);
     while (first.pendingKey != null) {
@@ -82,7 +82,7 @@ final class BatchLookup {
     } catch (OutageException e) {
       retry.backOff(e);
     }
-    // After an outage too: a shorter query may meet the deadline that this one missed.
+    // An outage halves the query too, because a shorter query may finish within the timeout.
     length = Math.max(1, length / 2);
     return false;
   }
@@ -94,7 +94,7 @@ final class BatchLookup {
       keys.add(requireNonNull(request.pendingKey));
       deadline = Math.max(deadline, request.deadline);
     }
-    // A remembered miss counts only if it was seen after the time for a late row was up.
+    // A cached miss is final only if it was loaded after the deadline for a late row.
     long now = lateRowMs == 0 ? Long.MAX_VALUE : clock.millis();
     List<List<@Nullable Object[]>> found = table.find(keys, now - deadline);
     LookupTable.Signature signature = table.signature();
@@ -111,7 +111,7 @@ final class BatchLookup {
     }
   }
 
-  /** The mean of a sample. */
+  /** Estimated from an evenly spaced sample of the keys. */
   private static long meanBytesPerKey(List<List<@Nullable Object[]>> found) {
     long bytes = 0;
     int sampled = 0;

@@ -22,8 +22,8 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins records to a table, alone or a batch at a time. Each task needs its own. Only a fault of a
- * record itself is one that Connect may tolerate; any other leaves here as a {@link TaskFailure}.
+ * Joins records to a table, singly or in batches. Each task needs its own instance. Connect may
+ * tolerate only a bad record, so every other failure is thrown as a {@link TaskFailure}.
  */
 final class Join {
   private final JoinOptions options;
@@ -36,8 +36,9 @@ final class Join {
   private int maxKeysPerQuery = Integer.MAX_VALUE;
 
   /**
-   * Until then, a record with no timestamp, or one in the future, does not wait for a late row.
-   * Each of a poll's would take the whole wait, and the consumer would lose its place in the group.
+   * Until this time, a record whose timestamp is missing or in the future does not wait for a late
+   * row. It is set when a transform's wait times out. Otherwise each such record of a poll would
+   * wait for the whole timeout, and the task would exceed {@code max.poll.interval.ms}.
    */
   private long skipLateRowWaitUntil;
 
@@ -66,7 +67,7 @@ final class Join {
     int index = 0;
     try {
       long start = options.lateRowMs() == 0 ? 0 : clock.millis();
-      // Each record's own probe, and after it that of its former row, if it has one.
+      // Each record's request is followed by the request for its former row, if it has one.
       List<LookupRequest> requests = new ArrayList<>(records.size());
       for (; index < records.size(); index++) {
         LookupRequest request = request(records.get(index), start);
@@ -94,7 +95,10 @@ final class Join {
     }
   }
 
-  /** Finds the rows of the record whose probe is at {@code front}. Returns the next record's. */
+  /**
+   * Resolves the record whose request is at {@code front}, and returns the index of the next
+   * record's request.
+   */
   @SuppressWarnings("ReferenceEquality") // A table gives the same signature until it changes.
   private static int resolve(BatchLookup lookup, LookupRequest request, int front) {
     LookupRequest former = request.former;
@@ -105,7 +109,8 @@ final class Join {
       return front + 1;
     }
     lookup.resolve(front + 1);
-    // Both rows of an event must have the same columns, which a topic's table can gain at any time.
+    // Both rows of a change event must get the same columns. A topic's table can gain a column
+    // between two lookups, so both rows are looked up again until their signatures agree.
     while (request.signature != null
         && former.signature != null
         && request.signature != former.signature) {
@@ -147,7 +152,10 @@ final class Join {
     return request;
   }
 
-  /** Null if the new row's matches are the former row's too. It never waits for a late row. */
+  /**
+   * Returns the request for a change event's former row, or null if that row has the new row's key.
+   * The request never waits for a late row.
+   */
   private @Nullable LookupRequest formerRequest(ConnectRecord<?> record, LookupRequest ofNewRow) {
     Object before = requireNonNull(Envelope.before(record.value()));
     LookupRequest former = new LookupRequest();
@@ -168,7 +176,7 @@ final class Join {
         : Keys.identity(a).equals(Keys.identity(b));
   }
 
-  /** Null for a key that needs no query to be a miss. */
+  /** Returns the coerced key, or null if the key can match no row and so needs no query. */
   private Object @Nullable [] key(ConnectRecord<?> record, Object row) {
     LookupTable.Signature signature = requireNonNull(boundSignature);
     Object[] key = new Object[keyReaders.size() + (signature.timed() ? 1 : 0)];

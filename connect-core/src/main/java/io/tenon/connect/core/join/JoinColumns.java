@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 final class JoinColumns {
   private JoinColumns() {}
 
-  /** Returns the columns of the joined records, or null if only the table can tell them. */
+  /**
+   * Returns the columns of the joined records. That is null if the input's columns are not
+   * declared, or if only the table can tell which columns the join adds.
+   */
   static @Nullable DeclaredColumns check(JoinOptions join, @Nullable DeclaredColumns input) {
     if (input == null) {
       return null;

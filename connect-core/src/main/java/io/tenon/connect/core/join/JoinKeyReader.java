@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads one part of a join's key from records, as the type of its column. */
+/** Reads one part of a join key from records, and coerces it to the type of its column. */
 final class JoinKeyReader {
   private static final Logger LOG = LoggerFactory.getLogger(JoinKeyReader.class);
   private static final int NULLS_BEFORE_WARNING = 100;
@@ -64,7 +64,7 @@ final class JoinKeyReader {
     }
   }
 
-  /** A header that its converter left as bytes is text, unless the column takes bytes. */
+  /** A header that its converter left as bytes is read as text, unless the column takes bytes. */
   private Object coerce(@Nullable Schema schema, Object value) {
     try {
       return (schema == null ? schemaless : bySchema.get(schema)).apply(value);

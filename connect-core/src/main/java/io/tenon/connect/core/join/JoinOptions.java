@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The options that every lookup has.
  *
- * @param select empty for every column but the join's
- * @param lateRowMs how long after a record's timestamp its row may still come
+ * @param select empty to select every column but the join columns
+ * @param lateRowMs how long after a record's timestamp the join waits for a missing row
  */
 public record JoinOptions(
     List<Condition> on,
@@ -45,7 +45,7 @@ public record JoinOptions(
   /** The value at a path of the record must equal a column. */
   public record Condition(String path, String column) {}
 
-  /** A column to take, and its name in the output if that is another. */
+  /** A selected column. The alias is null if the column keeps its name in the output. */
   public record SelectedColumn(String column, @Nullable String alias) {}
 
   /** What becomes of a record whose key has several rows. */
@@ -55,7 +55,10 @@ public record JoinOptions(
     ARRAY,
     EACH;
 
-    /** One row more than may be used shows that there are too many. */
+    /**
+     * How many rows to fetch for a key. Where too many rows are an error, it is one more than the
+     * limit, so that the excess shows.
+     */
     public int rowsNeeded() {
       return switch (this) {
         case FIRST -> 1;
@@ -145,7 +148,8 @@ public record JoinOptions(
   }
 
   /**
-   * The position of a column that an option names. Throws {@link OptionException} if there is none.
+   * Returns the index of the column that an option names. Throws {@link OptionException} if the
+   * table has no such column.
    */
   public static int column(String name, List<String> columns, String option, Object table) {
     int column =
@@ -158,7 +162,10 @@ public record JoinOptions(
     return column;
   }
 
-  /** Adds a selected column under its name in the output, which no other may have. */
+  /**
+   * Adds a selected column under its output name. Throws {@link OptionException} if another column
+   * has that name.
+   */
   public static void addColumn(List<Field> selected, String name, @Nullable Schema schema) {
     if (selected.stream().map(Field::name).anyMatch(name::equals)) {
       throw new OptionException(SELECT, "it gives two columns the name " + NameQuoting.quote(name));

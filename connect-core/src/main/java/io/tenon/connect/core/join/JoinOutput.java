@@ -27,7 +27,10 @@ final class JoinOutput {
   private final SchemaPlans<StructShape> joinedShapes =
       new SchemaPlans<>(own -> new StructShape(joinedSchema(own)));
 
-  /** With {@code asArray}, {@code into} holds all the rows, and otherwise the first. */
+  /**
+   * The field {@code into} holds all matching rows if {@code asArray} is set, and otherwise the
+   * first.
+   */
   JoinOutput(List<Field> columns, @Nullable String into, boolean asArray) {
     this.columns = columns;
     this.schemaless = columns.stream().map(column -> Schemaless.from(column.schema())).toList();
@@ -82,7 +85,6 @@ final class JoinOutput {
     return map;
   }
 
-  /** What {@code into} holds. */
   private @Nullable Object intoValue(
       List<@Nullable Object[]> matches, Function<@Nullable Object[], Object> form) {
     if (asArray) {

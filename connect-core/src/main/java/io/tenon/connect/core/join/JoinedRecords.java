@@ -22,8 +22,8 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the results of a record whose matches are known. Both rows of a change event are joined, so
- * that later steps can tell where the former one went. For one thread.
+ * Builds the output records for a record whose matches are known. Both rows of a change event are
+ * joined, so that later steps can retract the former row. For use by one thread.
  */
 final class JoinedRecords {
   private static final String STEP = "multiple.matches=each";
@@ -42,9 +42,9 @@ final class JoinedRecords {
   }
 
   /**
-   * Throws {@link BadRecordException}.
+   * Returns the output records, or throws {@link BadRecordException}.
    *
-   * @param output null until a record with a row has come
+   * @param output null until the join has met its first record with a row
    */
   <R extends ConnectRecord<R>> List<R> of(
       R given, LookupRequest request, @Nullable JoinOutput output) {
@@ -118,8 +118,9 @@ final class JoinedRecords {
     if (fansOut && Retractions.retractsFanOut(operation, stated, STEP)) {
       return Retractions.fanOut(operation, formerRows, rows);
     }
-    // The former row may have matched a row that has since been deleted, as in a cascade. Only a
-    // topic must not get the values of an updated row that may never have matched.
+    // A former row with no match now may still have been joined earlier, if its match has since
+    // been deleted, as in a cascade. So a delete, and a destination that keeps rows, get the former
+    // row. An update that goes to a topic does not, since the row may never have passed the join.
     boolean hidden =
         operation != Operation.DELETE && !ChainContext.current().destination().appliesChangelog();
     BeforeImage image =
@@ -128,7 +129,7 @@ final class JoinedRecords {
     return Retractions.inPlace(operation, image, former, rows);
   }
 
-  /** A former row that would have been a bad record has given no result. */
+  /** Returns no rows if the former row is a bad record, because it then gave no output earlier. */
   private List<Object> formerRows(Object before, LookupRequest request, JoinOutput output) {
     try {
       return request.rejection == null ? rows(before, request, output) : List.of();
@@ -137,7 +138,10 @@ final class JoinedRecords {
     }
   }
 
-  /** A {@code before} that is not joined has the new fields too, as nulls. */
+  /**
+   * Adds the join's fields as nulls, so that a row that is not joined has the same fields as a row
+   * that is.
+   */
   private static @Nullable Object unmatched(@Nullable Object before, JoinOutput output) {
     try {
       return before != null && Rows.isRow(before) ? output.join(before, List.of()) : null;

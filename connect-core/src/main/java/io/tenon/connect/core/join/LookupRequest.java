@@ -5,7 +5,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One row on its way through a join. */
+/** The state of one row's lookup, from its key to its matches. */
 final class LookupRequest {
   /** The row to join. A tombstone, a delete and a truncate have none. */
   @Nullable Object row;
@@ -13,21 +13,24 @@ final class LookupRequest {
   /** What the record tells of its former row, if it is a change event of a row. */
   @Nullable BeforeImage beforeImage;
 
-  /** The probe of a change event's whole former row, unless that has the new row's key. */
+  /**
+   * The request for a change event's former row. It is null unless that row is complete and has
+   * another key than the new row.
+   */
   @Nullable LookupRequest former;
 
-  /** The key as it was first asked for. */
+  /** Kept so that the lookup can be repeated if the table's columns change. */
   Object @Nullable [] originalKey;
 
-  /** The key that is still to be answered, or null once the outcome is settled. */
+  /** The key that is still to be looked up, or null once the request is resolved. */
   Object @Nullable [] pendingKey;
 
-  /** Until this time, in epoch milliseconds, a miss is not the answer. */
+  /** Until this time, in epoch milliseconds, a miss is retried. */
   long deadline;
 
   List<@Nullable Object[]> matches = List.of();
 
-  /** What the matches hold, or null if the table was not asked. */
+  /** The columns of the matches, or null if the table was not queried. */
   LookupTable.@Nullable Signature signature;
 
   @Nullable BadRecordException rejection;
@@ -38,7 +41,7 @@ final class LookupRequest {
     originalKey = withKey;
   }
 
-  /** Lets go of the rows that were found, and returns how many they were. */
+  /** Releases the matches, including the former row's, and returns how many there were. */
   int releaseMatches() {
     int count = matches.size() + (former == null ? 0 : former.releaseMatches());
     matches = List.of();

@@ -16,17 +16,20 @@ import org.apache.kafka.connect.components.Versioned;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
-/** A transform and a stage that joins records to one kind of table. */
+/**
+ * The base of every lookup plugin. It runs as a transform or as a stage, and a subclass supplies
+ * the table.
+ */
 public abstract class LookupStage<R extends ConnectRecord<R>>
     implements Stage<R>, ReadsColumns, Versioned {
   private @Nullable TableHandle table;
   private @Nullable Join join;
 
-  /** One task's hold on a table, which is opened on first use. */
+  /** One task's access to a table. The table is opened on first use. */
   public interface TableHandle extends LookupTable, AutoCloseable {
     JoinOptions joinOptions();
 
-    /** Adds the shared table's figures to a task's own. */
+    /** Adds the shared table's metrics to those of a task. */
     void addMetricsTo(MetricGroup task);
 
     /** As {@link Stage#check}. */
@@ -41,7 +44,10 @@ public abstract class LookupStage<R extends ConnectRecord<R>>
 
   protected LookupStage() {}
 
-  /** Opens nothing: a worker waits for this call, and does not always close what it configures. */
+  /**
+   * Parses the options. It must open nothing, because a worker blocks on this call and does not
+   * always close the transforms that it configures.
+   */
   protected abstract TableHandle createHandle(Map<String, ?> options, boolean inStage, Clock clock);
 
   @Override

@@ -9,19 +9,19 @@ import org.apache.kafka.connect.data.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table side of a join. Many tasks may use one at once. Its methods throw {@link
- * io.tenon.connect.core.failure.OutageException} when they cannot answer: that is never a miss.
+ * The table side of a join. Many tasks may use it at once. A method that cannot reach the data
+ * throws {@link io.tenon.connect.core.failure.OutageException}, and never reports a miss.
  */
 public interface LookupTable {
   /** The most rows that one key, or one query, may give. */
   int MAX_ROWS = 10_000;
 
-  /** What a key's type gives for a value that is well formed and can equal no stored one. */
+  /** The result of coercing a key value that is well formed but can equal no stored value. */
   Object NO_MATCH = new Object();
 
   /**
-   * Gives a {@link Long}. As in SQL, a fraction or a huge number equals no integer, and is no
-   * error.
+   * Coerces a key to a {@link Long}. As in SQL, a fraction or a number out of range matches no
+   * integer, and is not an error.
    */
   ValueType INTEGER_KEYS =
       schema -> {
@@ -37,28 +37,32 @@ public interface LookupTable {
       };
 
   /**
-   * What the table takes and gives.
+   * The types of a table's keys, and the columns of its rows.
    *
-   * @param keyTypes for each condition of the join
-   * @param columns the selected columns, under their names in the output, each optional. One has no
-   *     schema if the table has none
+   * @param keyTypes the type of each condition of the join
+   * @param columns the selected columns, under their output names. Their schemas are optional, or
+   *     null if the table has no schema
    * @param timed whether each key ends with its record's timestamp, as a {@link Long}
    */
   record Signature(String table, List<ValueType> keyTypes, List<Field> columns, boolean timed) {}
 
-  /** The same object until the table's columns change. It describes the rows of the last answer. */
+  /**
+   * Describes the rows that {@link #find} last returned. It returns the same instance until the
+   * table's columns change.
+   */
   Signature signature();
 
   /**
-   * The rows of each coerced key, up to {@link JoinOptions.Matches#rowsNeeded}. If only the first
-   * keys can be answered now, the list is that much shorter, but never empty. A {@link
-   * BadRecordException} stands for some of the keys, and the caller asks for fewer to find them.
+   * Returns the rows of each coerced key, up to {@link JoinOptions.Matches#rowsNeeded} for a key.
+   * If only the first keys can be answered now, the list is shorter than {@code keys}, but never
+   * empty. A {@link BadRecordException} means that some key is bad, and the caller finds that key
+   * by querying fewer keys.
    *
-   * @param missAgeMs a miss that has been remembered for this long is looked up again
+   * @param missAgeMs a miss that has been cached for this long is looked up again
    */
   List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs);
 
-  /** How many rows, or keys, of this size to ask for at once. */
+  /** How many rows or keys of this size fit into one result of 8 MiB. */
   static int rowsThatFit(long bytesEach) {
     return (int) Math.max(1, (8L << 20) / Math.max(1, bytesEach));
   }

@@ -58,7 +58,9 @@ public final class TableLease<K, T extends SharedTable> implements AutoCloseable
     }
   }
 
-  /** Never replaces a table that this task opened, or one that fails at once would never settle. */
+  /**
+   * Keeps a table that this task opened, or else a table that fails at once would loop for ever.
+   */
   private T acquire() {
     while (true) {
       SharedResources.Lease<T> held = tables.lease(key, opener);

@@ -1,4 +1,4 @@
-/** The join of a record to a table's row, whatever holds the table. */
+/** The join of records to a table's rows, for any kind of table. */
 @NullMarked
 package io.tenon.connect.core.join;
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Named figures, which are defined first and then published. */
+/** A set of named metrics. Define all of them before publishing the group. */
 public final class MetricGroup implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MetricGroup.class);
 
@@ -34,7 +34,7 @@ public final class MetricGroup implements AutoCloseable {
     return counter;
   }
 
-  /** A figure that holds the last value set. */
+  /** Defines a gauge that reports the last value set. */
   public AtomicLong latest(String metric, String description) {
     AtomicLong latest = new AtomicLong();
     gauge(metric, description, latest::get);
@@ -45,12 +45,18 @@ public final class MetricGroup implements AutoCloseable {
     metrics.put(metric, new Metric(description, source));
   }
 
-  /** The figures of a part of a task. They reach Connect's plugin metrics with this tag. */
+  /**
+   * Returns the group for one part of a task, such as a stage. Its metrics are published with this
+   * tag among Connect's plugin metrics, and are not in this group's JMX bean.
+   */
   public MetricGroup subgroup(String tag, String name) {
     return subgroups.computeIfAbsent(Map.of(tag, name), absent -> new MetricGroup());
   }
 
-  /** Shows the figures that {@code like} defines, from metrics that may not exist yet. */
+  /**
+   * Adds each metric that {@code template} defines. Its value is read from the group that {@code
+   * source} gives, or from the template while that is null.
+   */
   public void mirror(MetricGroup template, Supplier<@Nullable MetricGroup> source) {
     template.metrics.forEach(
         (name, metric) ->
@@ -64,23 +70,23 @@ public final class MetricGroup implements AutoCloseable {
   }
 
   /**
-   * As a JMX bean in the domain {@code io.tenon.connect}. It takes the name over from an abandoned
-   * task that has not closed yet.
+   * Publishes the group as a JMX bean in the domain {@code io.tenon.connect}. If an abandoned task
+   * has not yet closed a bean of the same name, this bean replaces it.
    *
-   * @param labels a name and then its value, for each
+   * @param labels the keys and values of the bean's name, in alternation
    */
   public void publish(String type, String... labels) {
     bean = MetricsBean.publish(metrics, type, List.of(labels));
   }
 
-  /** As {@link #publish}, for one of several things: it takes the lowest free {@code instance}. */
+  /** As {@link #publish}, and adds the label {@code instance} with the lowest free number. */
   public void publishInstance(String type, String... labels) {
     bean = MetricsBean.publishInstance(metrics, type, List.of(labels));
   }
 
   /**
-   * As Connect's plugin metrics, which the worker withdraws with the task. They came with Kafka
-   * 4.1, after the API that this code compiles against.
+   * Publishes the group as Connect's plugin metrics, which the worker removes with the task. This
+   * uses reflection, because plugin metrics came with Kafka 4.1 and the code compiles against 3.7.
    */
   public <C> void publishTo(Class<C> contextType, C context) {
     try {
@@ -93,7 +99,8 @@ public final class MetricGroup implements AutoCloseable {
     } catch (NoSuchMethodException e) {
       LOG.debug("This worker has no plugin metrics", e);
     } catch (ReflectiveOperationException e) {
-      LOG.warn("The metrics are in JMX alone", e);
+      LOG.warn(
+          "The metrics could not be added to the plugin metrics, and are published in JMX only", e);
     }
   }
 

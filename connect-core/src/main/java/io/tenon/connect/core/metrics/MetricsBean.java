@@ -16,7 +16,20 @@ import javax.management.ReflectionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Figures as the read-only attributes of a JMX bean. */
+/**
+ * Publishes metrics as the read-only attributes of a JMX bean.
+ *
+ * <p>Kafka's {@code JmxReporter} cannot publish the released beans unchanged. From 3.7 to 4.4:
+ *
+ * <ul>
+ *   <li>It declares every attribute as a {@code double}, and these are declared as {@code long}.
+ *   <li>It does not quote a label that has a space or a percent sign, so such a connector's bean
+ *       would have another name.
+ *   <li>It unregisters by name, so an abandoned task that closes late would remove the bean of the
+ *       task that replaced it.
+ *   <li>Each {@code Metrics} adds a bean of its own, {@code kafka-metrics-count}, to the domain.
+ * </ul>
+ */
 final class MetricsBean implements DynamicMBean {
   private static final Logger LOG = LoggerFactory.getLogger(MetricsBean.class);
   private static final Map<String, MetricsBean> PUBLISHED = new HashMap<>();
@@ -53,7 +66,7 @@ final class MetricsBean implements DynamicMBean {
           ManagementFactory.getPlatformMBeanServer().unregisterMBean(new ObjectName(name));
         }
       } catch (JMException e) {
-        LOG.warn("The metrics {} could not be withdrawn", name, e);
+        LOG.warn("The metrics {} could not be unregistered", name, e);
       }
     }
   }

@@ -13,7 +13,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the database, and leaves no transaction open, so that no snapshot is ever stale. */
+/**
+ * A table or a query in a database, with no cache. It leaves no transaction open, so a lookup never
+ * reads from a stale snapshot.
+ */
 final class DatabaseTable implements ScannableTable {
   private final ConnectionPool pool;
   private final Dialect dialect;
@@ -49,7 +52,8 @@ final class DatabaseTable implements ScannableTable {
   }
 
   /**
-   * Whether the table, if it can be read just now, gives other columns than when it was first read.
+   * Whether the table's columns have changed since it was first described. It is false if the table
+   * cannot be described now.
    */
   boolean hasOtherColumns() {
     LookupPlan known = plan.get();
@@ -73,7 +77,8 @@ final class DatabaseTable implements ScannableTable {
   }
 
   /**
-   * With no lock, so that in an outage each task waits by its own deadline. The first plan stays.
+   * Takes no lock, so that in an outage each task waits only for its own timeout. If several tasks
+   * make a plan at once, the first plan is kept.
    */
   private LookupPlan plan() {
     if (plan.get() == null) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The JDBC lookup's configuration. It has either a table or a query.
  *
- * @param order of a key's rows
+ * @param order the order of the rows that match one key
  */
 public record JdbcLookupOptions(
     JdbcConnectionOptions connection,
@@ -91,7 +91,7 @@ public record JdbcLookupOptions(
         CacheOptions.of(config, connection.temporals().zone()));
   }
 
-  /** The option that says what is read. */
+  /** The name of the option that gives the table or the query. */
   String sourceOption() {
     return table == null ? QUERY : TABLE;
   }

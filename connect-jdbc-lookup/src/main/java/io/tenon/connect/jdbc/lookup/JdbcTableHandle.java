@@ -21,8 +21,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One task's hold on a lookup table. Tasks of a worker with the same options share the cache, and
- * those with the same connection share the pool. Both are opened on first use.
+ * One task's access to a database table. A worker's tasks share the cache if their options are
+ * equal, and share the connection pool if their connection options are. Both are opened on first
+ * use.
  */
 public final class JdbcTableHandle implements LookupStage.TableHandle {
   private static final int POOL_SIZE = 8;
@@ -99,7 +100,7 @@ public final class JdbcTableHandle implements LookupStage.TableHandle {
     }
   }
 
-  /** Cuts the connection that a thread is using, from any other. */
+  /** Aborts the connection that {@code caller} is using. Any thread may call this. */
   @Override
   public void abort(Thread caller) {
     OpenTable table = lease.getIfLeased();

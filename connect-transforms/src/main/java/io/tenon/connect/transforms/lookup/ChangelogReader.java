@@ -30,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One stretch of following a topic, from a store's checkpoint until something goes wrong. */
+/**
+ * Reads a topic into a store, starting at the store's checkpoint. An instance lasts until the first
+ * failure, after which {@link TableUpdateThread} creates another.
+ */
 final class ChangelogReader {
   private static final Logger LOG = LoggerFactory.getLogger(ChangelogReader.class);
   private static final long REFRESH_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -55,28 +58,31 @@ final class ChangelogReader {
   private boolean resuming;
   private boolean loaded;
 
-  /** Whether an earlier pass has loaded the store, and lookups are still using it. */
+  /** Whether an earlier reader loaded the store, and lookups are still using it. */
   private final boolean inUse;
 
   private long loggedAt;
 
-  /** The latest ends of the topic, and those that must be reached next. */
+  /** The end offsets that were fetched last. */
   private EndOffsets latest;
 
+  /** The end offsets to reach next, or null if {@link #latest} has been reached. */
   private @Nullable EndOffsets target;
 
-  /** The last ends that have been reached. */
+  /** The end offsets that were reached last. */
   private EndOffsets reached = new EndOffsets(Map.of(), 0, 0, 0);
 
   /**
-   * The topic's ends at one moment.
+   * The topic's end offsets, with the time at which they were requested.
    *
-   * @param latestTime the highest timestamp that had been read by then
+   * @param latestTime the highest record timestamp that had been read by then
    */
   private record EndOffsets(
       Map<TopicPartition, Long> offsets, long nanoTime, long millis, long latestTime) {}
 
-  /** With a {@code distrust}, which says what is wrong with it, the store is rebuilt. */
+  /**
+   * If there is a {@code rebuildReason}, the store is cleared and loaded from the topic's start.
+   */
   ChangelogReader(
       TopicTableOptions options,
       TableState state,
@@ -116,7 +122,7 @@ final class ChangelogReader {
     requireNonNullElse(start.lastRead(), Map.<Integer, LastReadRecord>of())
         .forEach((number, last) -> lastRead.put(new TopicPartition(topic.name(), number), last));
     assignPartitions(topic);
-    // Only now is it certain that the ends and the starts were those of this topic.
+    // Offsets are fetched by name, so check that the topic has not been recreated meanwhile.
     requireSameTopic();
     state.recordProgress();
     LOG.info(
@@ -127,7 +133,7 @@ final class ChangelogReader {
         PartitionReader.lag(positions, latest.offsets));
   }
 
-  /** Reads once, and stores what has come. */
+  /** Polls the topic once, and writes the records and a checkpoint to the store. */
   void poll() {
     state.requireValidStore();
     ConsumerRecords<byte[], byte[]> records = reader.poll();
@@ -161,7 +167,10 @@ final class ChangelogReader {
     logProgress();
   }
 
-  /** Removes old versions, or the tombstones that no other partition can contradict any more. */
+  /**
+   * Removes versions that have left the history. With no history, removes the tombstones that no
+   * older record of another partition can still follow.
+   */
   private void cleanUp(int recordsRead, boolean caughtUp) {
     if (options.keepsHistory()) {
       long tombstoneCutoff = reached.latestTime - options.historyMs();
@@ -172,7 +181,8 @@ final class ChangelogReader {
           MIN_VERSIONS_TO_CLEAN + 2 * recordsRead,
           writer::remove);
     } else if (caughtUp && !reached.offsets.isEmpty()) {
-      // One survey back, since a survey does not ask all partitions in the same instant.
+      // These are the end offsets before those just reached, because one fetch does not read the
+      // offsets of all partitions at the same instant.
       writer.movedKeys.removeTombstones(topic.name(), reached.offsets, writer::removeTombstone);
     }
     if (writer.hasChanges()) {
@@ -180,7 +190,10 @@ final class ChangelogReader {
     }
   }
 
-  /** The store's checkpoint, or that of an emptied store if its own cannot be gone on from. */
+  /**
+   * Returns the store's checkpoint. If reading cannot resume from there, clears the store and
+   * returns an empty checkpoint.
+   */
   private Checkpoint recover(@Nullable String rebuildReason) {
     if (rebuildReason == null && !store.isReady()) {
       state.suspendReads();
@@ -193,7 +206,7 @@ final class ChangelogReader {
       return stored;
     }
     state.suspendReads();
-    // First, since the store may hold the only copy of such rows.
+    // Checked before clearing, because the store may hold the only copy of expired rows.
     retention.requireAllRows(options, admin.starts(topic.partitions()));
     if (reason != null) {
       LOG.warn("Rebuilding the table of {}: {}", options, reason);
@@ -279,7 +292,10 @@ final class ChangelogReader {
     target = target == null ? latest : target;
   }
 
-  /** The topic as it is now. If it is gone or another, the next pass rebuilds the store. */
+  /**
+   * Describes the topic again. If it has been deleted or recreated, this throws an outage, and the
+   * next reader rebuilds the store.
+   */
   private TopicAdmin.Topic requireSameTopic() {
     TopicAdmin.Topic now = admin.find(topic.name());
     if (now == null || !now.id().equals(topic.id())) {
@@ -301,7 +317,10 @@ final class ChangelogReader {
     reader.include(positions, lastRead);
   }
 
-  /** The ends lie past open transactions, since committed records may stand behind them. */
+  /**
+   * Fetches the high watermarks and not the last stable offsets, because committed records may
+   * follow an open transaction.
+   */
   private EndOffsets fetchEndOffsets(TopicAdmin.Topic now, long latestTime) {
     long nanoTime = clock.nanoTime();
     long millis = clock.millis();

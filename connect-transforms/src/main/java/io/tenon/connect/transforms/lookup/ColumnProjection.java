@@ -30,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A lookup's options, bound to the columns that its table has had so far. For one thread. */
+/**
+ * A lookup's {@code on} and {@code select}, bound to the columns that its table has had so far. For
+ * use by one thread.
+ */
 final class ColumnProjection {
   private static final Logger LOG = LoggerFactory.getLogger(ColumnProjection.class);
   private static final SchemaProjector.Rules RULES =
@@ -44,9 +47,9 @@ final class ColumnProjection {
   private final boolean readsKey;
 
   /**
-   * Throws {@link OptionException} for a column that is not there.
+   * Throws {@link OptionException} if an option names a column that the table lacks.
    *
-   * @param hasHadRows whether the columns are those of real records, and not only declared ones
+   * @param hasHadRows whether the columns come from real records, and are not only declared
    */
   ColumnProjection(
       JoinOptions join,
@@ -66,8 +69,8 @@ final class ColumnProjection {
     }
     List<Field> fields = new ArrayList<>();
     for (JoinOptions.SelectedColumn choice : choices(join, table, names)) {
-      // With no schema, a column that no row has had yet is null. With one, its type is not known
-      // yet.
+      // In a schemaless table, a column that no row has had yet is selected as null. In a table
+      // with schemas its type is unknown, so it is left out, or refused once all columns are known.
       int index =
           complete && table.values().givesSchemas()
               ? JoinOptions.column(choice.column(), names, JoinOptions.SELECT, table)
@@ -92,7 +95,10 @@ final class ColumnProjection {
     signature = new LookupTable.Signature(table.toString(), keyTypes, fields, table.keepsHistory());
   }
 
-  /** The selected columns. A row of an older schema is fitted to the latest. */
+  /**
+   * Returns a row's selected columns. A value of an older schema is converted to the column's
+   * latest schema.
+   */
   @Nullable Object[] read(StoredRow row, RowDecoder decoder) {
     RecordColumns value = decoder.value(row);
     RecordColumns key = readsKey ? decoder.key(row) : value;

@@ -19,9 +19,14 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a table's follower shows to the tasks: its rows, and whether they may be used. */
+/**
+ * The state that a table's update thread shares with the tasks: the rows, whether they may be read,
+ * and the metrics.
+ */
 final class TableState {
-  /** A follower that has not moved for this long is waiting for something. */
+  /**
+   * If the update thread makes no progress for this long, waiting tasks treat that as an outage.
+   */
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
@@ -51,7 +56,7 @@ final class TableState {
   private volatile @Nullable Throwable failure;
   private volatile KeyValueStore.@Nullable InvalidStoreException corruption;
 
-  /** A loaded table, for as long as a reader holds the lock. */
+  /** A loaded table. It is valid only while the read lock is held. */
   record View(RowFinder finder, List<ObservedColumns.Entry> columns, boolean hasHadRows) {}
 
   TableState(Clock clock) {
@@ -65,7 +70,8 @@ final class TableState {
   }
 
   /**
-   * Waits for as long as the follower gets on, and throws {@link OutageException} if it does not.
+   * Calls {@code reader} under the read lock, once the table is loaded and fresh enough. It waits
+   * for as long as the update thread makes progress, and otherwise throws {@link OutageException}.
    */
   <T> T read(TopicTableOptions options, Function<View, T> reader) {
     while (true) {
@@ -87,7 +93,10 @@ final class TableState {
     }
   }
 
-  /** Changes the store with no reader in it. The result is what readers see next: null to wait. */
+  /**
+   * Changes the store under the write lock. The change returns the view that readers get next, or
+   * null to make them wait.
+   */
   void write(Supplier<@Nullable View> change) {
     lock.writeLock().lock();
     try {
@@ -98,12 +107,14 @@ final class TableState {
     }
   }
 
-  /** Makes readers wait, because the store may be wrong and not only behind. */
+  /**
+   * Makes readers wait until the next view, because the store may be wrong and not merely stale.
+   */
   void suspendReads() {
     write(() -> null);
   }
 
-  /** For the follower, which alone changes it. */
+  /** Only the update thread may call this. It needs no lock, as no other thread sets the view. */
   boolean isReadable() {
     return view != null;
   }
@@ -113,7 +124,7 @@ final class TableState {
     outage = null;
   }
 
-  /** The table has all that its topic held at this reading of {@link System#nanoTime}. */
+  /** Records that the table has everything that its topic held at this {@link Clock#nanoTime}. */
   void currentAsOf(long nanoTime) {
     currentAsOf = nanoTime;
     recordProgress();
@@ -131,7 +142,7 @@ final class TableState {
     return failure != null;
   }
 
-  /** Throws, once, what a reader has found wrong with the store. */
+  /** Rethrows on the update thread, once, any corruption that a task has found in the store. */
   void requireValidStore() {
     KeyValueStore.InvalidStoreException found = corruption;
     if (found != null) {

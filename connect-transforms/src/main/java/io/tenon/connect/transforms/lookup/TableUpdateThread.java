@@ -21,9 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a store equal to its topic, on a thread of its own. After an outage it starts over from the
- * store's checkpoint with new clients, so an outage and a restart take the same checks of the
- * topic. The store itself stays open, and answers for as long as it is fresh enough.
+ * The thread that keeps a store up to date with its topic. After an outage it resumes from the
+ * store's checkpoint with new clients, so the topic is checked in the same way as after a restart.
+ * The store stays open meanwhile, and answers lookups until it exceeds {@code max.staleness.ms}.
  */
 final class TableUpdateThread implements SharedTable {
   private static final Logger LOG = LoggerFactory.getLogger(TableUpdateThread.class);
@@ -62,7 +62,8 @@ final class TableUpdateThread implements SharedTable {
     closing = true;
     state.metrics.close();
     if (!TaskThreads.finish(thread, () -> {}, STOP_TIMEOUT)) {
-      LOG.warn("{} is still at work, and ends when that does", thread.getName());
+      LOG.warn(
+          "{} has not stopped yet, and will stop when its current call returns", thread.getName());
     }
   }
 
@@ -103,7 +104,8 @@ final class TableUpdateThread implements SharedTable {
       } catch (OutageException e) {
         backOff(e);
       } catch (TaskFailure e) {
-        // A converter has given up on its registry. Whether to go on waiting is each task's choice.
+        // A converter has timed out on its registry. This thread goes on retrying, and each task
+        // decides by its own timeout when to fail.
         if (!(e.getCause() != null && e.getCause().getCause() instanceof OutageException outage)) {
           throw e;
         }
@@ -112,7 +114,10 @@ final class TableUpdateThread implements SharedTable {
     }
   }
 
-  /** A topic that goes away may be about to be created anew. */
+  /**
+   * A topic that is missing at the start is a misconfiguration. A topic that disappears later is an
+   * outage, because it may be about to be recreated.
+   */
   private TopicAdmin.Topic topic(TopicAdmin admin) {
     TopicAdmin.Topic topic =
         topicHasExisted

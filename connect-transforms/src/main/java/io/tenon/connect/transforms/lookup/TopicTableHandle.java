@@ -25,14 +25,14 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One task's hold on a table. Tasks of a worker share it if they read the topic alike and join on
- * the same columns. It is opened on first use.
+ * One task's access to a topic's table. A worker's tasks share the table if they read the topic
+ * with the same options and join on the same columns. The table is opened on first use.
  */
 public final class TopicTableHandle implements LookupStage.TableHandle {
   private static final SharedResources<TopicTableOptions, TableUpdateThread> TABLES =
       new SharedResources<>(TableUpdateThread::close);
 
-  /** An answer ends here, and the rest of its keys are asked for again. */
+  /** A result ends at this size, and the join looks the remaining keys up in another call. */
   private static final long MAX_ANSWER_BYTES = 8L << 20;
 
   private final JoinOptions join;
@@ -76,7 +76,7 @@ public final class TopicTableHandle implements LookupStage.TableHandle {
               bind(view);
               return findStoredRows(keys, view.finder(), state);
             });
-    // Outside the lock, since a converter may have to wait for its registry.
+    // Rows are decoded outside the lock, since a converter may have to wait for its registry.
     ColumnProjection columns = requireNonNull(projection);
     List<List<@Nullable Object[]>> answers = new ArrayList<>(found.size());
     for (List<StoredRow> rows : found) {

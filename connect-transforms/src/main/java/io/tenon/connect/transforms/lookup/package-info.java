@@ -1,5 +1,6 @@
 /**
- * A topic as the table of a join: one thread follows it into a store that a worker's tasks share.
+ * A topic as the table of a join. One thread reads the topic into a store that a worker's tasks
+ * share.
  */
 @NullMarked
 package io.tenon.connect.transforms.lookup;

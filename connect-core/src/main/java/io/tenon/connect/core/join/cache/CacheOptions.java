@@ -20,7 +20,7 @@ public sealed interface CacheOptions
     FULL
   }
 
-  /** Every lookup asks the database. */
+  /** No cache: every lookup queries the table. */
   record None() implements CacheOptions {}
 
   /** Whether keys are compared in memory, and not by the database. */
@@ -41,7 +41,10 @@ public sealed interface CacheOptions
     FullCacheOptions.define(group);
   }
 
-  /** The options of another kind of cache may stay, so that one option switches between them. */
+  /**
+   * If {@code lookup.cache} is set, the options of the other kinds of cache are ignored, so that a
+   * user can switch caches by changing that one option.
+   */
   static CacheOptions of(AbstractConfig config, ZoneId zone) {
     if (config.originals().containsKey(CACHE)) {
       return switch (OptionGroup.chosen(config, CACHE, Kind.class)) {

@@ -26,15 +26,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the whole table. The first task to ask loads it, and a thread of its own then builds each
- * newer copy beside the one in use.
+ * Caches the whole table. The first task that needs the table loads it. A reload thread then builds
+ * each new snapshot while lookups go on using the current snapshot.
  */
 final class FullCache implements LookupTable, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FullCache.class);
   private static final Duration RETRY_INTERVAL = Duration.ofSeconds(30);
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(1);
 
-  /** A map's entry, a list and an array, without the values. */
+  /** The heap that a row takes apart from its values: a map entry, a list and an array. */
   private static final int ROW_OVERHEAD_BYTES = 88;
 
   private final ScannableTable table;
@@ -114,7 +114,9 @@ final class FullCache implements LookupTable, AutoCloseable {
     return table.signature();
   }
 
-  /** A key that the copy lacks is a miss as old as the copy. */
+  /**
+   * A key that the snapshot lacks counts as a miss that was cached when the snapshot's load began.
+   */
   @Override
   public List<List<@Nullable Object[]>> find(List<Object[]> keys, long missAgeMs) {
     Snapshot snapshot = snapshot();
@@ -173,7 +175,7 @@ final class FullCache implements LookupTable, AutoCloseable {
     }
   }
 
-  /** Returns when it started. */
+  /** Loads and installs a new snapshot, and returns the time at which the load began. */
   private Instant load() {
     Snapshot snapshot = new Snapshot(table.signature().table());
     metrics.load(
@@ -204,7 +206,7 @@ final class FullCache implements LookupTable, AutoCloseable {
     }
   }
 
-  /** Returns when the next is due. */
+  /** Reloads the table, and returns the time at which the next reload is due. */
   private Instant reload(Instant start) {
     try {
       load();

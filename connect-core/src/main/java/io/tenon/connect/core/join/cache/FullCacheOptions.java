@@ -16,7 +16,7 @@ import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
-/** A FULL cache. */
+/** The options of a FULL cache. */
 record FullCacheOptions(ReloadSchedule schedule, long maxBytes) implements CacheOptions {
   static final String MAX_BYTES = "lookup.full-cache.max-bytes";
 
@@ -26,7 +26,7 @@ record FullCacheOptions(ReloadSchedule schedule, long maxBytes) implements Cache
   private static final String TIME = "lookup.full-cache.timed-reload.iso-time";
   private static final String DAYS = "lookup.full-cache.timed-reload.interval-in-days";
 
-  /** A reload holds two tables at once. */
+  /** The default limit is the heap divided by this. A reload holds two snapshots at once. */
   private static final int HEAP_SHARE = 8;
 
   private enum Strategy {

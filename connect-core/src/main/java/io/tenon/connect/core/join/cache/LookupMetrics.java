@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** The figures of one shared table, under Flink's names. */
+/** The metrics of one shared table, under Flink's names. */
 final class LookupMetrics {
   final MetricGroup group = new MetricGroup();
   final LongAdder hits = group.counter("hitCount", "Lookups that the cache answered");
@@ -35,7 +35,7 @@ final class LookupMetrics {
         () -> cachedRows.getAsLong());
   }
 
-  /** Counts and times one query. A key that the database refuses is no failure of it. */
+  /** Counts and times one query. A query that is rejected for a bad key is not a load failure. */
   <T> T load(Supplier<T> query) {
     long start = clock.nanoTime();
     try {

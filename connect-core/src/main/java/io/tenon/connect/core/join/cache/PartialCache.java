@@ -20,14 +20,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the rows that were looked up. A failed load stores nothing, so an outage is no miss.
- * Caffeine holds an entry until it is too old even for an outage, and this class decides whether it
- * is fresh.
+ * Caches the rows that were looked up. A failed load stores nothing, so an outage is never cached
+ * as a miss. Caffeine keeps an entry until it is too old to be served even in an outage, so this
+ * class decides whether an entry has expired.
  */
 final class PartialCache implements LookupTable {
   /**
-   * After a failed query, expired rows are served for this long before the database is tried again,
-   * or for four times as long as that query took.
+   * After a failed query, expired rows are served without trying the table again. That lasts this
+   * long, or four times as long as the query took if that is longer.
    */
   private static final long MIN_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -138,7 +138,7 @@ final class PartialCache implements LookupTable {
     return entry.rows;
   }
 
-  /** How long ago the entry expired. */
+  /** Negative while the entry has not expired. */
   private long nanosSinceExpiry(Entry entry, long now) {
     return Math.max(
         Math.max(0, now - entry.loadedAt) - afterWrite,
@@ -168,7 +168,10 @@ final class PartialCache implements LookupTable {
     return found;
   }
 
-  /** Returns how many keys it asked the table for. Another task may just have loaded the others. */
+  /**
+   * Loads keys, and returns how many of them needed a query. Another task may have cached the rest
+   * since this task missed them.
+   */
   private int load(
       List<Object> identities,
       Map<Object, Object[]> keys,
@@ -201,7 +204,10 @@ final class PartialCache implements LookupTable {
     return wanted.size();
   }
 
-  /** Answers the keys up to the first that needs the database. An expired miss does. */
+  /**
+   * Answers the leading keys from fresh or expired rows, and stops at the first key that needs a
+   * query. An expired miss is never served.
+   */
   private List<List<@Nullable Object[]>> withStale(
       List<Object[]> keys, List<List<@Nullable Object[]>> found, long now) {
     List<List<@Nullable Object[]>> known = new ArrayList<>();

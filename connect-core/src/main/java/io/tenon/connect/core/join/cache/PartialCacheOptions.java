@@ -12,7 +12,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A PARTIAL cache.
+ * The options of a PARTIAL cache.
  *
  * @param maxStale how long after its expiry a row may still be served in an outage
  */

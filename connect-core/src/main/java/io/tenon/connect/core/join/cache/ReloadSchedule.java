@@ -9,10 +9,14 @@ import java.time.ZonedDateTime;
 
 /** When a FULL cache is loaded again. */
 interface ReloadSchedule {
-  /** The time of the load after one that ran from {@code start} to {@code end}. */
+  /**
+   * Returns when the next load is due, after a load that ran from {@code start} to {@code end}.
+   *
+   * @param afterFirst whether that load was the cache's first
+   */
   Instant next(Instant start, Instant end, boolean afterFirst);
 
-  /** An interval, from the start of a load or from its end. */
+  /** Reloads at an interval, measured from the start of the previous load or from its end. */
   record Periodic(Duration interval, boolean fromStart) implements ReloadSchedule {
     @Override
     public Instant next(Instant start, Instant end, boolean afterFirst) {
@@ -20,7 +24,7 @@ interface ReloadSchedule {
     }
   }
 
-  /** A time of day: first the next time that it comes, and then every so many days. */
+  /** Reloads at a time of day: first at its next occurrence, and then every {@code days} days. */
   record Timed(LocalTime time, ZoneId zone, int days) implements ReloadSchedule {
     @Override
     public Instant next(Instant start, Instant end, boolean afterFirst) {

@@ -14,13 +14,15 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** Loads keys for many tasks at once, so that a key that several of them miss is loaded by one. */
+/**
+ * Coalesces concurrent loads, so that a key that several tasks miss at once is loaded only once.
+ */
 final class SharedLoads<V> {
   private final Map<Object, CompletableFuture<Map<Object, V>>> running = new ConcurrentHashMap<>();
 
   /**
-   * The value of each key. The loader gets those that no other thread is loading. It runs before
-   * this thread waits for any other, so no two can wait for each other.
+   * Returns the value of each key. The loader gets the keys that no other thread is loading. A
+   * thread finishes that load before it waits for another thread's, so two threads cannot deadlock.
    */
   Map<Object, V> load(Collection<Object> keys, Function<List<Object>, Map<Object, V>> loader) {
     CompletableFuture<Map<Object, V>> own = new CompletableFuture<>();
@@ -47,7 +49,10 @@ final class SharedLoads<V> {
     return all;
   }
 
-  /** An outage is everyone's. Any other failure may be of a key that the others do not have. */
+  /**
+   * An outage is passed on to the waiting threads. Any other failure may be caused by a key that
+   * they do not need, so they load their own keys again.
+   */
   private Map<Object, V> run(
       CompletableFuture<Map<Object, V>> own,
       List<Object> claimed,
@@ -65,7 +70,7 @@ final class SharedLoads<V> {
     }
   }
 
-  /** The other thread's query has a deadline. */
+  /** Needs no timeout, because the other thread's query has its own. */
   private Map<Object, V> await(CompletableFuture<Map<Object, V>> other) {
     try {
       return other.get();

@@ -9,7 +9,13 @@ import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
 
-/** How long a topic keeps what a table needs of it. */
+/**
+ * The retention and compaction settings of a table's topic.
+ *
+ * @param expires whether the topic deletes old records by time or by size
+ * @param tombstonesMs its {@code delete.retention.ms}
+ * @param versionsMs its {@code min.compaction.lag.ms}
+ */
 public record TopicRetention(
     boolean compacts, boolean expires, long tombstonesMs, long versionsMs) {
   private static final String OR_IGNORE =
@@ -42,14 +48,17 @@ public record TopicRetention(
   }
 
   /**
-   * Whether rows would go missing that nobody has given up. A topic that is also compacted has been
-   * made for a table, and its rows are meant to expire.
+   * Whether retention would delete rows whose loss the user has not accepted. A topic that is also
+   * compacted was set up as a table, so its rows are taken to expire on purpose.
    */
   public boolean mayLoseRows(TopicTableOptions table) {
     return expires && !compacts && !table.ignoresExpiredRows();
   }
 
-  /** For a connector that is being submitted. Throws {@link OptionException}. */
+  /**
+   * At submission, throws {@link OptionException} if the topic {@linkplain #mayLoseRows may lose
+   * rows}.
+   */
   public void requireLastingRows(TopicTableOptions table) {
     if (mayLoseRows(table)) {
       throw new OptionException(
@@ -61,7 +70,10 @@ public record TopicRetention(
     }
   }
 
-  /** Before a load that starts at these offsets. */
+  /**
+   * Before a load from these start offsets, throws {@link MisconfigurationException} if retention
+   * has already deleted rows that the table needs.
+   */
   public void requireAllRows(TopicTableOptions table, Map<TopicPartition, Long> starts) {
     starts.forEach(
         (partition, start) -> {
@@ -76,7 +88,7 @@ public record TopicRetention(
         });
   }
 
-  /** Whether a tombstone that was written since then may be gone again. */
+  /** Whether compaction may have removed a tombstone that was written this long ago. */
   public boolean mayHaveLostTombstones(long elapsedMs) {
     return compacts && elapsedMs > tombstonesMs;
   }

@@ -11,7 +11,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table holds and where. Lookups with equal ones share it.
+ * What a table holds, and where it is stored. Lookups with equal options share one table.
  *
  * @param joinColumns the columns by which rows are found
  * @param historyMs 0 to keep only each key's last row
@@ -33,7 +33,10 @@ public record TopicTableOptions(
     return historyMs > 0;
   }
 
-  /** The same for two tables just when either could go on from the other's store. */
+  /**
+   * The name of the table's store on disk. Two tables have the same name exactly when each could
+   * resume from the other's store.
+   */
   public String storeName() {
     List<Object> contents =
         List.of(

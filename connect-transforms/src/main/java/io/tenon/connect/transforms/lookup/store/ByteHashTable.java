@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A hash table with one array for each entry, which holds the key's length, the key and the value.
- * Its slots are probed in line, so an entry costs no other object.
+ * It uses linear probing, so an entry needs no other object.
  */
 final class ByteHashTable {
   private static final int FIRST_SLOTS = 1024;
 
-  /** Keys come from a topic, and a fixed hash would let some of them all collide. */
+  /** Random, because keys come from a topic and could be chosen to collide under a fixed hash. */
   private final long seed = ThreadLocalRandom.current().nextLong();
 
   private byte[] @Nullable [] entries = new byte[FIRST_SLOTS][];
@@ -53,7 +53,7 @@ final class ByteHashTable {
     }
     entryBytes -= weight(old);
     size--;
-    // Each later entry of the run moves up if the hole would hide it from its own slot.
+    // Backward-shift deletion: a later entry moves into the hole if its probe would stop there.
     int mask = entries.length - 1;
     for (int next = (hole + 1) & mask; entries[next] != null; next = (next + 1) & mask) {
       if (((next - hashes[next]) & mask) >= ((next - hole) & mask)) {
@@ -69,12 +69,12 @@ final class ByteHashTable {
     return entryBytes + 2L * Integer.BYTES * entries.length;
   }
 
-  /** What an array takes of the heap. */
+  /** The bytes of heap that an array takes, with its header and padding. */
   static long weight(byte[] array) {
     return (16L + array.length + 7) & ~7L;
   }
 
-  /** The key's slot, or the free one where it would go. */
+  /** Returns the key's slot, or the free slot in which the key would be inserted. */
   private int slot(byte[] key, int hash) {
     int mask = entries.length - 1;
     for (int slot = hash & mask; ; slot = (slot + 1) & mask) {

@@ -6,9 +6,12 @@ import java.util.function.BiPredicate;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes by key. Several threads may read at once, but not while one writes. */
+/**
+ * A store of byte arrays by key. Several threads may read at once, but none may read during a
+ * write.
+ */
 public interface KeyValueStore extends AutoCloseable {
-  /** A key's first byte says what it is. Keys of this kind are never scanned. */
+  /** A key's first byte is its kind. Keys of kind {@code ROW} are never scanned. */
   byte ROW = 'r';
 
   byte VERSION = 'v';
@@ -16,7 +19,7 @@ public interface KeyValueStore extends AutoCloseable {
   byte TOMBSTONE = 't';
   byte CHECKPOINT = 'c';
 
-  /** What a store throws when its contents cannot be trusted. */
+  /** The store's contents cannot be trusted, so the table must be rebuilt from its topic. */
   final class InvalidStoreException extends ConnectException {
     private static final long serialVersionUID = 1L;
 
@@ -25,25 +28,27 @@ public interface KeyValueStore extends AutoCloseable {
     }
   }
 
-  /** Whether it is open, and has not failed since it was opened. */
+  /** Whether the store is open, and has not failed since it was opened. */
   boolean isReady();
 
-  /** Takes up what it held before, also after a failure. */
+  /** Opens the store with its existing contents, or reopens it after a failure. */
   void open();
 
   byte @Nullable [] get(byte[] key);
 
   /**
-   * Visits the entries from this key on, in the order of their unsigned bytes, until told not to.
+   * Visits the entries from this key on, in unsigned byte order, until the visitor returns false.
    */
   void scan(byte[] from, BiPredicate<byte[], byte[]> visitor);
 
-  /** All of them or none. Each key wraps a whole array, and a null deletes. */
+  /**
+   * Applies the changes atomically. Each key wraps a whole array, and a null value deletes its key.
+   */
   void write(Map<ByteBuffer, byte @Nullable []> changes);
 
   long bytes();
 
-  /** Removes everything, whatever state it is in. */
+  /** Removes every entry, even if the store is corrupt or not open. */
   void clear();
 
   @Override

@@ -21,8 +21,8 @@ import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
 /**
- * A store on disk. Its log is not synced: a crash may lose the last writes, but each holds the
- * checkpoint from which they are read again.
+ * A store on disk. Its write-ahead log is not synced, so a crash may lose the last batches. Each
+ * batch includes its checkpoint, so the lost records are read from the topic again.
  */
 public final class RocksStore implements KeyValueStore {
 
@@ -42,7 +42,7 @@ public final class RocksStore implements KeyValueStore {
   private @Nullable RocksDB database;
   private volatile boolean ready;
 
-  /** Opens nothing but the folder. Closing this closes that. */
+  /** Does not open the database. Closing the store releases the directory. */
   public RocksStore(StoreDirectory directory) {
     this.directory = directory;
     options
@@ -62,7 +62,7 @@ public final class RocksStore implements KeyValueStore {
     return ready;
   }
 
-  /** It reads the whole store, to find damage before a lookup does. */
+  /** Verifies every checksum, in order to find corruption before a lookup does. */
   @Override
   public void open() {
     closeDatabase();
@@ -71,13 +71,16 @@ public final class RocksStore implements KeyValueStore {
       database.verifyChecksum();
       ready = true;
     } catch (RocksDBException e) {
-      // A missing file is damage too. If the disk is at fault, clearing the store shows it.
+      // A missing file needs a rebuild too. If the disk is at fault, clear() then fails.
       throw new InvalidStoreException(
           "RocksDB cannot open " + directory.path + ": " + e.getMessage());
     }
   }
 
-  /** {@code multiGetAsList} is a fifth faster, but gives a failed read as a missing row. */
+  /**
+   * Reads one key at a time. {@code multiGetAsList} is a fifth faster, but reports a failed read as
+   * a missing row.
+   */
   @Override
   public byte @Nullable [] get(byte[] key) {
     try {
@@ -165,7 +168,7 @@ public final class RocksStore implements KeyValueStore {
     }
   }
 
-  /** Anything but corruption, such as a full disk, may pass. */
+  /** Any failure but corruption, such as a full disk, may be temporary and so is an outage. */
   private ConnectException classify(RocksDBException failure) {
     ready = false;
     String problem = "RocksDB in " + directory.path + ": " + failure.getMessage();

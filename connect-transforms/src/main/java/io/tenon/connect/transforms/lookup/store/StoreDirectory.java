@@ -14,12 +14,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A folder that this table alone uses, though other workers on the machine follow the same one. */
+/**
+ * A store's directory, locked so that other workers on the machine that read the same topic cannot
+ * use it.
+ */
 public final class StoreDirectory implements AutoCloseable {
   private static final int MAX_USERS = 100;
 
   /**
-   * Closing any channel of a file would free this process's lock on it, so none is opened twice.
+   * The directories that this process has locked. A lock file must not be opened twice, because
+   * closing any channel of a file releases the process's lock on that file.
    */
   private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
@@ -31,7 +35,7 @@ public final class StoreDirectory implements AutoCloseable {
     this.lock = lock;
   }
 
-  /** Takes the first of {@code name-0}, {@code name-1} and so on that is free. */
+  /** Locks the first free directory of {@code name-0}, {@code name-1} and so on. */
   public static StoreDirectory acquire(Path home, String name) {
     try {
       Path real = Files.createDirectories(home).toRealPath();
@@ -75,7 +79,7 @@ public final class StoreDirectory implements AutoCloseable {
     StoreDirectory directory = null;
     boolean locked = false;
     try {
-      // The rows are the topic's, and the folder may be in a place that all users share.
+      // The store holds the topic's data, and its parent may be readable by every user.
       if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
         Files.createDirectories(
             path,

@@ -11,10 +11,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a store has come. It is written with each batch, as JSON.
+ * How far a store has read its topic. It is written as JSON with each batch, so the names of these
+ * components are part of the stored format.
  *
- * @param offsets the next one of each partition, by its number
- * @param lastRead of each partition, likewise
+ * @param offsets the next offset to read, by partition number
+ * @param lastRead the last record that was read, by partition number
  * @param completeAt a time, in epoch milliseconds, before which no tombstone can have been missed
  * @param latestTime the highest timestamp among the table's records
  * @param indexed whether any row is found through the index
@@ -29,9 +30,10 @@ public record Checkpoint(
     long rows,
     boolean indexed) {
   /**
-   * Of the whole store: its keys, its rows and this. Version 2 has added {@code lastRead} and the
-   * tombstones' origins, so a store of version 1 is one of version 2 that has neither. Only one
-   * whose keys hold arrays or rows is rebuilt, since those have another encoding now.
+   * The format version of the whole store: its keys, its rows and this checkpoint. Version 2 adds
+   * {@code lastRead} and the origins of tombstones, so a store of version 1 is read as a store of
+   * version 2 that has neither. It is rebuilt only if its keys hold arrays or rows, which version 2
+   * encodes differently.
    */
   public static final int FORMAT = 2;
 
@@ -41,8 +43,8 @@ public record Checkpoint(
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /**
-   * Null for an empty store. Throws {@link KeyValueStore.InvalidStoreException} for one that cannot
-   * be used.
+   * Returns null if the store is empty. Throws {@link KeyValueStore.InvalidStoreException} if the
+   * checkpoint is corrupt or has an unknown version.
    */
   public static @Nullable Checkpoint read(KeyValueStore store) {
     byte[] stored = store.get(KEY.array());

@@ -6,23 +6,28 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes round a table's history a little at a time, and removes the versions that no time can meet.
+ * Removes the versions of rows that no lookup can return any more. Each call scans a part of the
+ * history, and the scan starts over when it reaches the end.
  */
 public final class HistoryCleaner {
   private static final byte[] START = {KeyValueStore.VERSION};
 
   private byte[] cursor = START;
 
-  /** Of a row, the latest version at or before the horizon hides all that are older. */
+  /**
+   * The key of the current row's latest version at or before the start of the history. It
+   * supersedes all older versions of the row.
+   */
   private byte @Nullable [] baseVersion;
 
   private int remaining;
 
   /**
-   * Looks at about this many versions.
+   * Scans about {@code versions} versions, and passes the key of each obsolete version to {@code
+   * remove}.
    *
-   * @param tombstoneCutoff the horizon for tombstones. One must stay for as long as an earlier
-   *     version may yet come from another partition
+   * @param tombstoneCutoff a tombstone later than this time is kept, because an older version of
+   *     its row may still arrive from another partition
    */
   public void clean(
       KeyValueStore store,
@@ -52,7 +57,10 @@ public final class HistoryCleaner {
     }
   }
 
-  /** A tombstone goes last, or the versions behind it would show for a while. */
+  /**
+   * Removes a tombstone only after the row's older versions, which would otherwise become visible
+   * again.
+   */
   private void finishRow(KeyValueStore store, long tombstoneCutoff, Consumer<byte[]> remove) {
     if (baseVersion != null
         && StoreKeySchema.timeOf(baseVersion) <= tombstoneCutoff

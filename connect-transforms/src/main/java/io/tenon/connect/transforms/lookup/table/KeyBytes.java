@@ -4,14 +4,16 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * Puts the canonical forms of {@link io.tenon.connect.core.value.Keys} together as a store's keys.
+ * Encodes tuples as the keys of a store. It has no rule of equality of its own: a join key's parts
+ * are the canonical forms that {@link io.tenon.connect.core.value.Keys} gives.
  */
 public final class KeyBytes {
   private KeyBytes() {}
 
   /**
-   * Each part ends with a zero byte, and has its own zeros and ones escaped. So no key starts
-   * another of as many parts, and keys sort as their parts do.
+   * Encodes the first {@code count} parts. Each part ends with a zero byte, and its own bytes 0 and
+   * 1 are escaped. So no key is a prefix of another key with as many parts, and keys sort as their
+   * parts do.
    */
   public static byte[] join(Object[] parts, int count) {
     int length = count;
@@ -34,7 +36,7 @@ public final class KeyBytes {
     return key;
   }
 
-  /** A whole number in bytes that sort as the numbers do. */
+  /** Encodes a number so that the unsigned order of the bytes is the order of the numbers. */
   static byte[] sortable(long number) {
     return ByteBuffer.allocate(Long.BYTES).putLong(number ^ Long.MIN_VALUE).array();
   }

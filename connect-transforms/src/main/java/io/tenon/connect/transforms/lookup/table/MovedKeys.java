@@ -11,18 +11,22 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Orders the records of a key that has been in two partitions, as after a topic has grown.
- * Partitions are read in any order, so between them the later timestamp wins.
+ * Orders the records of a key that has been in two partitions, as happens when a topic gains
+ * partitions. Partitions are read in any order, so between two partitions the later timestamp wins.
  *
- * <p>A tombstone must win too, so the store keeps its origin until every partition has been read
- * past the time at which it was written. That holds through a restart or an outage in between.
+ * <p>A tombstone must also win over an older row that is read after it. So the store keeps the
+ * tombstone's origin until every partition has been read past the time at which the tombstone was
+ * written, even across a restart or an outage.
  */
 public final class MovedKeys {
   private static final int ORIGIN_BYTES = Integer.BYTES + Long.BYTES;
   private static final byte[] START = {KeyValueStore.TOMBSTONE};
   private static final int MAX_TOMBSTONES_PER_SCAN = 20_000;
 
-  /** RocksDB steps over its deleted entries in each scan, until it has compacted them away. */
+  /**
+   * Scans are spaced out, because each has to skip RocksDB's deleted entries until they are
+   * compacted away.
+   */
   private static final long SCAN_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final KeyValueStore store;
@@ -45,7 +49,7 @@ public final class MovedKeys {
         });
   }
 
-  /** Where and when a record was written. */
+  /** Encodes a record's origin: its partition and its timestamp. */
   static byte[] origin(ConsumerRecord<?, ?> record) {
     return ByteBuffer.allocate(ORIGIN_BYTES)
         .putInt(record.partition())
@@ -54,8 +58,9 @@ public final class MovedKeys {
   }
 
   /**
-   * Whether a record comes after the one of this origin. Of two in the same millisecond, that is
-   * the one in the higher partition, since a topic grows at that end.
+   * Whether a record is later than the stored record that has this origin. If their timestamps are
+   * equal, the record in the higher partition is later, since new partitions get the higher
+   * numbers.
    */
   static boolean follows(ConsumerRecord<?, ?> record, byte[] origin) {
     int partition = ByteBuffer.wrap(origin).getInt();
@@ -65,12 +70,14 @@ public final class MovedKeys {
         || (record.timestamp() == time && record.partition() > partition);
   }
 
-  /** If not, the store need not be asked for one. */
+  /** False if the store has no tombstone, so that the caller need not look for any. */
   boolean holdsTombstones() {
     return holdsTombstones;
   }
 
-  /** What the caller stores for a tombstone: its origin, and then its offset. */
+  /**
+   * Returns the value that the caller must store for a tombstone: its origin, and then its offset.
+   */
   byte[] addTombstone(ConsumerRecord<?, ?> tombstone) {
     holdsTombstones = true;
     keptTombstone = true;
@@ -83,7 +90,8 @@ public final class MovedKeys {
   /**
    * Removes some of the tombstones that are no longer needed.
    *
-   * @param readUpTo offsets before which no record is later than one that has yet to be read
+   * @param readUpTo for each partition, an offset before which no record is later than any unread
+   *     record of the topic
    */
   public void removeTombstones(
       String topic, Map<TopicPartition, Long> readUpTo, Consumer<byte[]> remove) {

@@ -17,22 +17,25 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns that a table's records have had. It keeps one record of each form, so that a store
- * can give them again with no schema stored. For one thread.
+ * The columns that a table's records have had. Each record that brings a new column or type is kept
+ * as a sample, so that a resumed store can derive its columns without storing schemas. For use by
+ * one thread.
  */
 public final class ObservedColumns {
   private static final int MAX_COLUMNS = 2_000;
 
-  /** A record that had a column, or a type of one, that none before it had. */
-  @SuppressWarnings("ArrayRecordComponent")
-  public // Never compared.
-  record Sample(long timestamp, byte[] row) {}
+  /**
+   * The first record that had some column, or some type of a column. It is stored as JSON, so the
+   * names of these components are part of the stored format.
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Sample(long timestamp, byte[] row) {}
 
   /**
-   * A column has the type of the latest sample that has it.
+   * A column, with the type that it has in the latest sample.
    *
-   * @param schema null if the format gives none
-   * @param inValue whether it is read from the value, and not from the key
+   * @param schema null if the format is schemaless
+   * @param inValue whether the column is read from the value, and not from the key
    */
   public record Entry(String name, @Nullable Schema schema, boolean inValue) {}
 
@@ -59,7 +62,7 @@ public final class ObservedColumns {
     }
   }
 
-  /** The same list until a column is added or changed. */
+  /** Returns the same instance until a column is added or changed. */
   public List<Entry> columns() {
     return columns;
   }
@@ -68,7 +71,7 @@ public final class ObservedColumns {
     return samples;
   }
 
-  /** Whether a column of the key, or one that is joined on, has been an array or a row. */
+  /** Whether a key column or a join column has ever held an array or a row. */
   boolean hasNestedKeys(RowDecoder decoder) {
     for (Sample sample : samples) {
       StoredRow row = StoredRow.read(sample.row);
@@ -121,7 +124,10 @@ public final class ObservedColumns {
     columns = List.copyOf(byName.values());
   }
 
-  /** Rows are filed by the key's column, if the value has one of the same name. */
+  /**
+   * The later column wins, except that a join column of the key wins over a value column of the
+   * same name. Rows are stored under the key's column.
+   */
   private Entry preferred(Entry earlier, Entry later) {
     return !earlier.inValue
             && later.inValue

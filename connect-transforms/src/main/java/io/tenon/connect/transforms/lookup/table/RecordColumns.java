@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The columns of a table record's key, or of its value.
  *
- * @param bareName the name of the one column that anything but a row is
+ * @param bareName the name of the only column, if the data is a single value and not a row
  */
 public record RecordColumns(String bareName, @Nullable Schema schema, @Nullable Object data) {
   List<Field> columns() {
@@ -26,7 +26,7 @@ public record RecordColumns(String bareName, @Nullable Schema schema, @Nullable 
     return data == null && schema == null ? List.of() : List.of(new Field(bareName, 0, schema));
   }
 
-  /** In any letter case. */
+  /** Matches the name in any letter case. */
   boolean has(String name) {
     return Rows.isRow(data) ? Rows.hasAll(data, List.of(name)) : bareName.equalsIgnoreCase(name);
   }

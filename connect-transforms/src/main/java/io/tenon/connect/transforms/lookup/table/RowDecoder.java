@@ -9,7 +9,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.storage.Converter;
 
-/** Reads a table's records with its converters. For one thread. */
+/** Decodes a table's records with its converters. For use by one thread. */
 public final class RowDecoder {
   private static final String KEY = "key";
   private static final String VALUE = "value";
@@ -29,7 +29,7 @@ public final class RowDecoder {
     return new RecordColumns(KEY, key.schema(), key.value());
   }
 
-  /** Its data is null if the record deletes its row. Of a change event, it is the row inside. */
+  /** Decodes the value. A change event gives its new row, and a delete gives null data. */
   public RecordColumns value(StoredRow row) {
     SchemaAndValue value = values.toConnectData(options.topic(), row.headers(), row.value());
     Operation operation = Envelope.operationOf(value.value());
@@ -46,7 +46,7 @@ public final class RowDecoder {
     return new RecordColumns(VALUE, content.schema(), content.value());
   }
 
-  /** The key's columns, as far as its format's options tell them. */
+  /** The key's columns, as far as the options of its format declare them. */
   RecordColumns declaredKey() {
     return new RecordColumns(KEY, options.keys().declared(), null);
   }

@@ -8,15 +8,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds rows in a store, as {@link StoreKeySchema} has put them. Any number of threads may share
- * one.
+ * Finds rows in a store that is laid out by {@link StoreKeySchema}. Any number of threads may share
+ * an instance.
  */
 public record RowFinder(
     KeyValueStore store, boolean keepsHistory, boolean indexed, long historyStart) {
   /**
-   * The rows of a join key, in the order of their own keys.
+   * Returns the rows of a join key, in the order of their primary keys.
    *
-   * @param time matters only with a history
+   * @param time the time whose version is wanted. It is ignored if the table keeps no history
    */
   public List<StoredRow> find(byte[] joinKey, long time, int limit) {
     StoredRow own = row(StoreKeySchema.id(StoreKeySchema.BY_JOIN_KEY, joinKey), time);
@@ -32,8 +32,8 @@ public record RowFinder(
           if (rows.size() >= limit || !KeyBytes.startsWith(key, prefix)) {
             return false;
           }
-          // With a history the index lists each version, and the one at this time may have another
-          // key.
+          // With a history the index lists every version, and the version at this time may have
+          // another join key.
           byte[] id =
               Arrays.copyOfRange(key, prefix.length, key.length - (keepsHistory ? Long.BYTES : 0));
           StoredRow row = Arrays.equals(id, last[0]) ? null : row(id, time);
@@ -46,7 +46,10 @@ public record RowFinder(
     return rows;
   }
 
-  /** Before the horizon only the latest version answers, since earlier ones may be gone or not. */
+  /**
+   * For a time before the start of the history, only the row's latest version may match. Older
+   * versions may or may not have been removed yet, and the result must not depend on that.
+   */
   private @Nullable StoredRow row(byte[] id, long time) {
     byte[][] found = {keepsHistory ? null : store.get(StoreKeySchema.row(id))};
     if (keepsHistory) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns a table's records into the changes of its store. For one thread. */
+/** Turns a table's records into changes to its store. For use by one thread. */
 public final class RowWriter {
   private static final Logger LOG = LoggerFactory.getLogger(RowWriter.class);
   private static final int SKIPS_LOGGED = 20;
@@ -53,7 +53,7 @@ public final class RowWriter {
   private Map<ByteBuffer, byte @Nullable []> changes = new HashMap<>();
   private int samplesWritten;
 
-  /** Goes on from what the store holds. */
+  /** Resumes from the store's contents at this checkpoint. */
   public RowWriter(
       TopicTableOptions options,
       RowDecoder decoder,
@@ -137,7 +137,7 @@ public final class RowWriter {
     replace(key, stored(key), null, null);
   }
 
-  /** Removes what {@link MovedKeys} remembers of a tombstone. */
+  /** Removes the entry that {@link MovedKeys} keeps for a tombstone. */
   public void removeTombstone(byte[] tombstone) {
     changes.put(ByteBuffer.wrap(tombstone), null);
   }
@@ -146,7 +146,10 @@ public final class RowWriter {
     return !changes.isEmpty();
   }
 
-  /** The changes since the last call. They must reach the store before the next record comes. */
+  /**
+   * Returns the changes since the last call. The caller must write them to the store before it adds
+   * another record.
+   */
   public Map<ByteBuffer, byte @Nullable []> drain() {
     Map<ByteBuffer, byte @Nullable []> drained = changes;
     changes = new HashMap<>();
@@ -158,7 +161,7 @@ public final class RowWriter {
   }
 
   private void put(byte[] id, ConsumerRecord<?, ?> record, @Nullable StoredRow row) {
-    // One record from the future must not push all history out.
+    // Capped at the clock, or one timestamp in the future would expire the whole history.
     latestTime = Math.max(latestTime, Math.min(record.timestamp(), clock.millis()));
     byte[] key =
         options.keepsHistory()
@@ -180,7 +183,10 @@ public final class RowWriter {
     }
   }
 
-  /** Of the stored row, or of the tombstone that has deleted it. Null if it cannot matter. */
+  /**
+   * Returns the origin of the stored row, or of the tombstone that deleted the row. It is null if
+   * there is neither, or if the topic has only one partition.
+   */
   private byte @Nullable [] formerOrigin(byte[] id, byte @Nullable [] old) {
     if (!severalPartitions) {
       return null;
@@ -212,7 +218,7 @@ public final class RowWriter {
     }
   }
 
-  /** Null if a column of it is. */
+  /** Returns the encoded join key, or null if any of its columns is null. */
   private byte @Nullable [] joinKey(RecordColumns key, RecordColumns value) {
     List<String> names = options.joinColumns();
     Object[] bytes = new Object[names.size()];
@@ -230,7 +236,8 @@ public final class RowWriter {
   }
 
   /**
-   * The columns by the order of their names, since a map's own may differ from record to record.
+   * Encodes the record's whole key. The columns are sorted by name, since the order of a map's
+   * entries may differ between records.
    */
   private byte[] primaryKey(RecordColumns key) {
     List<Object> bytes = new ArrayList<>();
@@ -244,7 +251,7 @@ public final class RowWriter {
                 : part(column));
       }
     }
-    // An empty name ends the key, so that it starts no key of more columns.
+    // An empty name ends the key, so that it is never a prefix of a key with more columns.
     bytes.add(StoredRow.EMPTY);
     return KeyBytes.join(bytes.toArray(), bytes.size());
   }

@@ -5,17 +5,17 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * Where rows stand in a store.
+ * The layout of a store's keys.
  *
  * <pre>
  * r id            the row
- * v id ~time      with a history, one version of it, the latest first. Nothing for a tombstone
- * x joinKey id    for a row that is not joined by its whole key; with a history, ~time follows
+ * v id ~time      with a history, a version of the row, latest first; empty for a tombstone
+ * x joinKey id    the index, for a row not joined by its whole key; with a history, ~time follows
  * t id            with no history, the origin of a recent tombstone, for {@link MovedKeys}
  * </pre>
  *
- * A row's id is {@code k} and its join key if that is its whole key, and otherwise {@code p} and
- * its key's columns.
+ * If a row is joined by its whole key, its id is {@code k} followed by the join key. Otherwise its
+ * id is {@code p} followed by the columns of its key.
  */
 final class StoreKeySchema {
   static final byte BY_JOIN_KEY = 'k';
@@ -35,7 +35,7 @@ final class StoreKeySchema {
     return KeyBytes.concat(KeyValueStore.TOMBSTONE, id, StoredRow.EMPTY);
   }
 
-  /** What the keys of all the row's versions start with. */
+  /** The prefix of the keys of all of a row's versions. */
   static byte[] versions(byte[] id) {
     return KeyBytes.concat(KeyValueStore.VERSION, id, StoredRow.EMPTY);
   }
@@ -53,7 +53,7 @@ final class StoreKeySchema {
         version, 0, version.length - Long.BYTES, other, 0, other.length - Long.BYTES);
   }
 
-  /** The index's entry for the row or the version under this key. */
+  /** The key of the index entry for the row or version that is stored under {@code key}. */
   static byte[] index(byte[] joinKey, byte[] key) {
     return KeyBytes.concat(KeyValueStore.INDEX, joinKey, Arrays.copyOfRange(key, 1, key.length));
   }

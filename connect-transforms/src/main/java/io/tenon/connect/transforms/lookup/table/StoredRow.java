@@ -12,15 +12,16 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's record as it came, which is more compact than any Struct and needs no schema stored.
+ * A table's record as its original bytes, which are more compact than a Struct and need no stored
+ * schema.
  *
- * @param indexKey the join key under which the index lists it, or nothing
- * @param keyId the header that names the key's registered schema, or nothing
- * @param origin its partition and timestamp, for {@link MovedKeys}
+ * @param indexKey the join key under which the index lists the row, or empty
+ * @param keyId the header that names the key's registered schema, or empty
+ * @param valueId the header that names the value's registered schema, or empty
+ * @param origin the record's partition and timestamp, for {@link MovedKeys}
  */
-@SuppressWarnings("ArrayRecordComponent")
-public // Never compared.
-record StoredRow(
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record StoredRow(
     byte[] indexKey, byte[] key, byte[] value, byte[] keyId, byte[] valueId, byte[] origin) {
   static final byte[] EMPTY = {};
 
@@ -43,7 +44,10 @@ record StoredRow(
     return new StoredRow(joinKey, key, value, keyId, valueId, origin);
   }
 
-  /** Each part after its length: one byte, or 255 and then four. */
+  /**
+   * Writes each part after its length. A length under 255 is one byte, and any other is the byte
+   * 255 followed by four bytes.
+   */
   byte[] bytes() {
     List<byte[]> parts = List.of(indexKey, key, value, keyId, valueId, origin);
     int length = 0;

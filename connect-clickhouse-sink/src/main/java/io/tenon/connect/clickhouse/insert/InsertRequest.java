@@ -11,6 +11,7 @@ import io.tenon.connect.clickhouse.table.TableMetadata;
 import io.tenon.connect.clickhouse.types.ColumnType;
 import io.tenon.connect.clickhouse.types.RowBinary;
 import io.tenon.connect.core.store.Insert;
+import io.tenon.connect.core.store.LazyRows;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -157,7 +158,7 @@ public final class InsertRequest {
         .collect(joining(", "));
   }
 
-  ByteBuffer body(List<@Nullable Object[]> rows) {
+  ByteBuffer body(LazyRows rows) {
     return body(rows, null);
   }
 
@@ -166,7 +167,7 @@ public final class InsertRequest {
    * defaults are left out, so a checksum depends neither on which other rows share the insert, nor
    * on columns that the records lack.
    */
-  public ByteBuffer body(List<@Nullable Object[]> rows, @Nullable IntFunction<Checksum> checksums) {
+  public ByteBuffer body(LazyRows rows, @Nullable IntFunction<Checksum> checksums) {
     RowBinary out = new RowBinary();
     Map<String, String> header = header();
     out.length(header.size());

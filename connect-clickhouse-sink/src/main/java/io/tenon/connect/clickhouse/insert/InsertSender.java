@@ -15,6 +15,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.store.FencedException;
 import io.tenon.connect.core.store.InsertTokens;
+import io.tenon.connect.core.store.LazyRows;
 import io.tenon.connect.core.table.TableChangedException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -39,13 +40,13 @@ public final class InsertSender {
    */
   public record Statement(
       InsertRequest request,
-      List<@Nullable Object[]> rows,
+      LazyRows rows,
       String into,
       ByteBuffer body,
       String token,
       @Nullable String queryId,
       Map<String, String> extraSettings) {
-    public static Statement of(InsertRequest request, List<@Nullable Object[]> rows, String token) {
+    public static Statement of(InsertRequest request, LazyRows rows, String token) {
       return new Statement(
           request, rows, request.into(), request.body(rows), token, null, Map.of());
     }
@@ -67,7 +68,7 @@ public final class InsertSender {
 
   /** Sends an insert of no rows, which meets every refusal that is not a row's. */
   public void sendEmptyInsert(InsertRequest request) {
-    post(Statement.of(request, List.of(), InsertTokens.next()));
+    post(Statement.of(request, LazyRows.NONE, InsertTokens.next()));
   }
 
   /** Whether the last insert that {@link #send} was given failed before it had stored anything. */

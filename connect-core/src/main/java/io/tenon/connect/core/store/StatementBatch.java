@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
  * Changes of one kind and shape to one table, which one statement can make.
  *
  * @param key the columns that find a row
- * @param rows each has a coerced value, or null, for every column of the table. A row is made anew
- *     each time that it is asked for
  * @param keyRange known where the key is one whole number and the kind is not an insert
  */
 public record StatementBatch(
@@ -20,7 +18,7 @@ public record StatementBatch(
     RowShape shape,
     List<Integer> key,
     MergeSpec mergeSpec,
-    List<@Nullable Object[]> rows,
+    LazyRows rows,
     Order order,
     @Nullable KeyRange keyRange) {
 

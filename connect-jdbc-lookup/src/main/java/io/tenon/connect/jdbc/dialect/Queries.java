@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Runs JDBC statements and closes their resources. */
@@ -54,7 +55,14 @@ public final class Queries {
    */
   public static <R> int[] updateEach(
       Connection connection, String sql, List<R> rows, RowBinder<R> binder) throws SQLException {
-    int[] counts = new int[rows.size()];
+    return updateEach(connection, sql, rows.size(), rows::get, binder);
+  }
+
+  /** As the other form, for rows that are made only as they are bound. */
+  public static <R> int[] updateEach(
+      Connection connection, String sql, int count, IntFunction<R> rows, RowBinder<R> binder)
+      throws SQLException {
+    int[] counts = new int[count];
     if (counts.length == 0) {
       return counts;
     }
@@ -62,7 +70,7 @@ public final class Queries {
       for (int first = 0; first < counts.length; first += ROWS_PER_ROUND_TRIP) {
         int end = Math.min(first + ROWS_PER_ROUND_TRIP, counts.length);
         for (int index = first; index < end; index++) {
-          binder.bind(statement, rows.get(index));
+          binder.bind(statement, rows.apply(index));
           statement.addBatch();
         }
         System.arraycopy(statement.executeBatch(), 0, counts, first, end - first);

@@ -7,11 +7,15 @@ import io.tenon.connect.localstack.process.ServerProcess;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Makes the faults of a round happen. */
 final class FaultInjector {
+  /** Campaigns share their servers, so the databases are numbered across them. */
+  private static final AtomicInteger READ_ONLY_PERIODS = new AtomicInteger();
+
   /** Past the sessions of the workers and their consumers, and past a query's time-out. */
   private static final Duration FREEZE = Duration.ofSeconds(9);
 
@@ -20,7 +24,6 @@ final class FaultInjector {
   private final List<Flow> flows;
   private final Random random;
   private int changes;
-  private int readOnlyPeriods;
 
   FaultInjector(CampaignServers servers, WorkerCluster workers, List<Flow> flows, Random random) {
     this.servers = servers;
@@ -120,7 +123,8 @@ final class FaultInjector {
   }
 
   private void makeReadOnly() {
-    try (Database server = servers.mariaDb.createDatabase("read_only_" + ++readOnlyPeriods)) {
+    try (Database server =
+        servers.mariaDb.createDatabase("read_only_" + READ_ONLY_PERIODS.incrementAndGet())) {
       server.execute("SET GLOBAL read_only = ON");
       Await.pause(Duration.ofMillis(500 + random.nextInt(3000)));
       server.execute("SET GLOBAL read_only = OFF");

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.Insert;
+import io.tenon.connect.core.store.LazyRows;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Numbers;
-import java.util.AbstractList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,17 +65,7 @@ final class InsertBuilder {
         table,
         columns,
         partial,
-        new AbstractList<>() {
-          @Override
-          public @Nullable Object[] get(int index) {
-            return row(changes.get(index), partial);
-          }
-
-          @Override
-          public int size() {
-            return changes.size();
-          }
-        });
+        new LazyRows(changes.size(), index -> row(changes.get(index), partial)));
   }
 
   private static @Nullable Object[] row(TableChange change, BitSet partial) {

@@ -79,9 +79,9 @@ public final class ReplacingStamper implements RowStamper {
       requireDeletes();
     }
     Object version =
-        record.version == null
+        record.version() == null
             ? versionColumn.coerce(null, generation + record.kafkaVersion)
-            : versionColumn.coerce(record.version);
+            : versionColumn.coerce(record.version());
     Object given = row[versioning.version()];
     if (given != null && !given.equals(version)) {
       throw new MisconfigurationException(

@@ -39,54 +39,25 @@ public final class BufferedRecord {
   /** The estimated heap that the record holds. */
   final long bytes;
 
-  /** The value at {@code version.field}. For a position in a log, the writer sets it. */
-  public @Nullable SchemaAndValue version;
+  @Nullable SchemaAndValue version;
 
   /** The version from the record's place in Kafka, or -1 if the sink has no use for one. */
   public long kafkaVersion = -1;
 
-  /** The {@code source} of a change event, if its versions are ordered by that. */
-  public @Nullable SourceEvent source;
-
-  /**
-   * The version that the change event states, if {@code LogVersions} is to derive the stored
-   * version from it.
-   */
-  public @Nullable SchemaAndValue logVersion;
+  @Nullable SourceEvent source;
+  @Nullable SchemaAndValue logVersion;
 
   /** The attempt in which {@code LogVersions} last set the version. */
-  public long logAttempt;
+  private long logAttempt;
 
-  /** The version in {@code before}, for a delete that has no version of its own. */
-  public @Nullable SchemaAndValue formerVersion;
-
-  public boolean isChangeEvent;
-
-  /** How much of its former row the record gives, if it is a change event or a tombstone. */
-  public @Nullable BeforeImage image;
-
-  /**
-   * The fields that an update has changed. Their former values are packed after the row's values.
-   */
-  public @Nullable RecordSchema changed;
-
-  /**
-   * Whether the record is a delete that a filter has made. It then carries the row that was
-   * filtered out.
-   */
-  public boolean ofFilteredRow;
-
-  /** Whether the record is a delete whose former row looks whole, but may hold placeholders. */
-  public boolean mayHavePlaceholders;
-
-  /**
-   * Whether the record is one of Debezium's tombstones, whose delete event has been applied
-   * already.
-   */
-  public boolean followsDeleteEvent;
-
-  /** Whether the record is a delete that is known to have nothing left to do. */
-  public boolean redundant;
+  @Nullable SchemaAndValue formerVersion;
+  boolean isChangeEvent;
+  @Nullable BeforeImage image;
+  @Nullable RecordSchema changed;
+  boolean ofFilteredRow;
+  boolean mayHavePlaceholders;
+  boolean followsDeleteEvent;
+  boolean redundant;
 
   /**
    * Where a record stands. The encoder and then the writer change the state. The writer enters the
@@ -129,6 +100,81 @@ public final class BufferedRecord {
     this.packed = packed;
     this.references = references;
     this.bytes = bytes;
+  }
+
+  /** The value at {@code version.field}. For a position in a log, the writer sets it. */
+  public @Nullable SchemaAndValue version() {
+    return version;
+  }
+
+  /** The {@code source} of a change event, if its versions are ordered by that. */
+  public @Nullable SourceEvent source() {
+    return source;
+  }
+
+  /**
+   * The version that the change event states, if {@code LogVersions} is to derive the stored
+   * version from it.
+   */
+  public @Nullable SchemaAndValue logVersion() {
+    return logVersion;
+  }
+
+  /** The version in {@code before}, for a delete that has no version of its own. */
+  public @Nullable SchemaAndValue formerVersion() {
+    return formerVersion;
+  }
+
+  public boolean isChangeEvent() {
+    return isChangeEvent;
+  }
+
+  /** How much of its former row the record gives, if it is a change event or a tombstone. */
+  public @Nullable BeforeImage image() {
+    return image;
+  }
+
+  /**
+   * The fields that an update has changed. Their former values are packed after the row's values.
+   */
+  public @Nullable RecordSchema changed() {
+    return changed;
+  }
+
+  /**
+   * Whether the record is a delete that a filter has made. It then carries the row that was
+   * filtered out.
+   */
+  public boolean ofFilteredRow() {
+    return ofFilteredRow;
+  }
+
+  /** Whether the record is a delete whose former row looks whole, but may hold placeholders. */
+  public boolean mayHavePlaceholders() {
+    return mayHavePlaceholders;
+  }
+
+  /**
+   * Whether the record is one of Debezium's tombstones, whose delete event has been applied
+   * already.
+   */
+  public boolean followsDeleteEvent() {
+    return followsDeleteEvent;
+  }
+
+  /** Whether the record is a delete that is known to have nothing left to do. */
+  public boolean redundant() {
+    return redundant;
+  }
+
+  /** Whether this attempt of {@code LogVersions} has already set the version. */
+  public boolean hasVersionFrom(long attempt) {
+    return logAttempt == attempt;
+  }
+
+  public void setVersion(SchemaAndValue derived, long attempt) {
+    version = derived;
+    logAttempt = attempt;
   }
 
   /** The key's values, and then the row's. */

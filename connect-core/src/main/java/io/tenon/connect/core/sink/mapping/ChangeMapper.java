@@ -86,7 +86,7 @@ public final class ChangeMapper {
       store.addColumns(change.target().table(), List.copyOf(assembler.missingColumns()));
       throw new TableChangedException(change.target().table());
     }
-    if (record.isChangeEvent
+    if (record.isChangeEvent()
         && change.kind() == StatementBatch.Kind.UPSERT
         && options.rows().functions().isEmpty()) {
       fanOut.add(change);
@@ -128,10 +128,10 @@ public final class ChangeMapper {
   }
 
   private @Nullable TableChange delete(BufferedRecord record) {
-    WritePolicy.Deletes deletes = options.policy().of(record.isChangeEvent, true).deletes();
+    WritePolicy.Deletes deletes = options.policy().of(record.isChangeEvent(), true).deletes();
     if (deletes == WritePolicy.Deletes.REFUSED
-        && !record.redundant
-        && record.image != BeforeImage.ABSENT) {
+        && !record.redundant()
+        && record.image() != BeforeImage.ABSENT) {
       throw new BadRecordException(
           "the record deletes a row, which "
               + (options.insertMode() == SinkOptions.InsertMode.UPDATE
@@ -139,7 +139,7 @@ public final class ChangeMapper {
                   : "pk.mode gives no key to find")
               + "; to skip deletes, set delete.enabled=false");
     }
-    RowAssemblers assemblers = deletes.areApplied() && !record.redundant ? find(record) : null;
+    RowAssemblers assemblers = deletes.areApplied() && !record.redundant() ? find(record) : null;
     RowAssembler assembler = assemblers == null ? null : assemblers.of(record);
     if (assembler == null) {
       return null;
@@ -186,7 +186,7 @@ public final class ChangeMapper {
 
   private RowAssemblers create(BufferedRecord record) {
     SinkOptions ofEvent = options;
-    if (options.policy().appliesByKey(record.isChangeEvent, record.deletes)) {
+    if (options.policy().appliesByKey(record.isChangeEvent(), record.deletes)) {
       String obstacle = RowAssemblers.obstacleInNewTable(record, options);
       if (obstacle == null || !RowAssemblers.takesAsPlain(record, options, obstacle)) {
         ofEvent = requireNonNull(options.forEvents(record.hasKey()));

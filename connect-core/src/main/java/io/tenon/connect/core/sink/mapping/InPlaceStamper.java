@@ -29,9 +29,9 @@ public final class InPlaceStamper implements RowStamper {
 
   @Override
   public void stamp(BufferedRecord record, @Nullable Object[] row, BitSet mentioned) {
-    if (record.version != null) {
+    if (record.version() != null) {
       VersionColumn version = target.versionColumn();
-      row[version.index()] = version.coerce(record.version);
+      row[version.index()] = version.coerce(record.version());
       mentioned.set(version.index());
     }
     for (int i = 0; i < countColumns.length; i++) {

@@ -67,8 +67,8 @@ public final class LogVersions {
 
   /** Sets the record's version, unless this attempt has already set it. */
   void assign(BufferedRecord record, TargetTable target) {
-    SourceEvent source = record.source;
-    if (source == null || record.logVersion == null || record.logAttempt == attempt) {
+    SourceEvent source = record.source();
+    if (source == null || record.logVersion() == null || record.hasVersionFrom(attempt)) {
       return;
     }
     TableVersions table = tables.get(target.table().name());
@@ -76,7 +76,7 @@ public final class LogVersions {
       table = load(target);
       tables.put(target.table().name(), table);
     }
-    SchemaAndValue stated = record.logVersion;
+    SchemaAndValue stated = record.logVersion();
     BigInteger version =
         cursorOf(table, new Stream(record.route.source(), source.name()))
             .next(
@@ -84,8 +84,7 @@ public final class LogVersions {
                 record.offset,
                 ofTimes ? Numbers.toDecimal(stated.value()).toBigInteger() : null,
                 table.cursors.values());
-    record.version = new SchemaAndValue(stated.schema(), SourceEvent.narrowed(version));
-    record.logAttempt = attempt;
+    record.setVersion(new SchemaAndValue(stated.schema(), SourceEvent.narrowed(version)), attempt);
   }
 
   /** The cursors that this attempt has moved. */

@@ -75,8 +75,8 @@ final class NewTableColumns {
   private void addStamped(BufferedRecord record) {
     RowOptions rows = options.rows();
     Map<String, SchemaAndValue> stamped = new LinkedHashMap<>();
-    if (record.version != null) {
-      stamped.put(options.store().versionColumn(), record.version);
+    if (record.version() != null) {
+      stamped.put(options.store().versionColumn(), record.version());
     }
     rows.functions()
         .forEach(

@@ -78,7 +78,7 @@ public final class RowAssembler {
     checkKey(record);
     // A source that logs only the key of a deleted row sends placeholders for its other columns.
     stamper.requireIdentity(record, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
-    boolean versioned = record.version != null || stamper.replacesWholeRows();
+    boolean versioned = record.version() != null || stamper.replacesWholeRows();
     Object version = versioned ? row[target.versionColumn().index()] : null;
     RowShape shape =
         kind == StatementBatch.Kind.DELETE && !stamper.replacesWholeRows()
@@ -93,7 +93,7 @@ public final class RowAssembler {
    */
   @Nullable TableChange delete(BufferedRecord record) {
     boolean ofNoRow = record.isDeleteOfNoRow();
-    if (!ofNoRow && !record.followsDeleteEvent) {
+    if (!ofNoRow && !record.followsDeleteEvent()) {
       stamper.requireDeletes();
     }
     try {
@@ -103,7 +103,7 @@ public final class RowAssembler {
       return ofNoRow && !isOwnKey(record) ? null : change;
     } catch (BadRecordException e) {
       // A filtered row with no valid key could not have been written either.
-      if (ofNoRow || record.ofFilteredRow || record.followsDeleteEvent) {
+      if (ofNoRow || record.ofFilteredRow() || record.followsDeleteEvent()) {
         return null;
       }
       throw e;
@@ -126,10 +126,10 @@ public final class RowAssembler {
    */
   @Nullable TableChange retraction(TableChange update) {
     BufferedRecord record = update.record();
-    if (record.changed == null) {
+    if (record.changed() == null) {
       return null;
     }
-    Binding[] bindings = fields.of(record.route).value().of(record.changed, target.key());
+    Binding[] bindings = fields.of(record.route).value().of(record.changed(), target.key());
     if (Stream.of(bindings).noneMatch(this::identifiesFromRow)) {
       return null;
     }
@@ -171,7 +171,7 @@ public final class RowAssembler {
   @Nullable Object[] row(BufferedRecord record) {
     PackedValues.Reader values = record.values();
     readKey(record, values);
-    onlyKeyInBefore = record.deletes && !record.ofFilteredRow;
+    onlyKeyInBefore = record.deletes && !record.ofFilteredRow();
     fillsNothing = false;
     if (record.row != null) {
       int ignored = 0;
@@ -200,10 +200,10 @@ public final class RowAssembler {
   private boolean identifiesDeletedRow(
       BufferedRecord record, Binding binding, @Nullable Object value) {
     boolean doubtful =
-        record.image == BeforeImage.PARTIAL
-            || (record.mayHavePlaceholders && target.key().size() == 1);
+        record.image() == BeforeImage.PARTIAL
+            || (record.mayHavePlaceholders() && target.key().size() == 1);
     return identifiesFromRow(binding)
-        && (!doubtful || record.ofFilteredRow || !Placeholders.matches(value));
+        && (!doubtful || record.ofFilteredRow() || !Placeholders.matches(value));
   }
 
   /** Starts a row, with the columns that do not come from the record's value. */

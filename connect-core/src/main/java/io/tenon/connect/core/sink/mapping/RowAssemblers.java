@@ -55,13 +55,13 @@ final class RowAssemblers {
 
   /** Returns null if the record is to be skipped. */
   @Nullable RowAssembler of(BufferedRecord record) {
-    if (isForEnvelopes && record.isChangeEvent && !hasEnvelopeFields(record)) {
+    if (isForEnvelopes && record.isChangeEvent() && !hasEnvelopeFields(record)) {
       throw new MisconfigurationException(
           table.name()
               + " has the columns of a change event itself; set "
               + SinkOptions.UNWRAP
               + "=false to fill them");
-    } else if (!options.policy().appliesByKey(record.isChangeEvent, record.deletes)) {
+    } else if (!options.policy().appliesByKey(record.isChangeEvent(), record.deletes)) {
       return plain;
     }
     ByKey found = byKey.computeIfAbsent(record.hasKey(), this::plan);
@@ -78,7 +78,7 @@ final class RowAssemblers {
    */
   static boolean takesAsPlain(BufferedRecord record, SinkOptions options, String obstacle) {
     boolean keyless = !record.hasKey() || options.forEvents(true) == null;
-    if (record.image == BeforeImage.ABSENT && (keyless || record.deletes)) {
+    if (record.image() == BeforeImage.ABSENT && (keyless || record.deletes)) {
       return !record.deletes;
     } else if (keyless || record.deletes) {
       throw new BadRecordException(

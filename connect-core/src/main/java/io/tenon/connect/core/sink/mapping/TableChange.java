@@ -3,9 +3,9 @@ package io.tenon.connect.core.sink.mapping;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.store.LazyRows;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.RowShape;
-import java.util.AbstractList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
@@ -52,20 +52,13 @@ public record TableChange(
     RowAssembler assembler = first.assembler;
     Object[] sources =
         alike.stream().map(change -> change.fixedRow == null ? change.record : change).toArray();
-    List<@Nullable Object[]> rows =
-        new AbstractList<>() {
-          @Override
-          public @Nullable Object[] get(int index) {
-            return sources[index] instanceof TableChange several
-                ? several.row()
-                : assembler.row((BufferedRecord) sources[index]);
-          }
-
-          @Override
-          public int size() {
-            return sources.length;
-          }
-        };
+    LazyRows rows =
+        new LazyRows(
+            sources.length,
+            index ->
+                sources[index] instanceof TableChange fixed
+                    ? fixed.row()
+                    : assembler.row((BufferedRecord) sources[index]));
     TargetTable target = assembler.target();
     return new StatementBatch(
         target.table(),

@@ -81,7 +81,7 @@ public final class TableKeys {
     if (record.deletes) {
       return new BadRecordException(
           problem
-              + (record.isChangeEvent
+              + (record.isChangeEvent()
                   ? ", have REPLICA IDENTITY FULL put the column in \"before\""
                   : ", leave insert.mode out if a delete event comes before each tombstone")
               + ", or set delete.enabled=false");

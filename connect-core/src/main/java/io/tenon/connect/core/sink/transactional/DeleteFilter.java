@@ -67,7 +67,8 @@ final class DeleteFilter {
       return admitsDelete(change, key, last);
     } else if (last != null) {
       DeleteMarker next =
-          last.admit(SortableVersion.of(change.version()), orderOf(change), change.record().source);
+          last.admit(
+              SortableVersion.of(change.version()), orderOf(change), change.record().source());
       if (next == null) {
         return false;
       }
@@ -160,7 +161,7 @@ final class DeleteFilter {
 
   /** A delete event's {@code before} may have a version whose record has not arrived yet. */
   private String formerVersion(TableChange delete) {
-    SchemaAndValue former = delete.record().formerVersion;
+    SchemaAndValue former = delete.record().formerVersion();
     if (former == null) {
       return SortableVersion.NONE;
     }
@@ -174,7 +175,7 @@ final class DeleteFilter {
   private static ChangeOrder orderOf(TableChange change) {
     BufferedRecord record = change.record();
     return ChangeOrder.of(
-        record.source, record.route.source().toString(), record.timestamp, record.offset);
+        record.source(), record.route.source().toString(), record.timestamp, record.offset);
   }
 
   /** The versions of another {@code version.field} would not be comparable. */

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.dialect.base;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.core.store.LazyRows;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import io.tenon.connect.jdbc.dialect.SetClause;
@@ -9,9 +10,7 @@ import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.BitSet;
-import java.util.List;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a batch with plain INSERT, UPDATE and DELETE statements. An upsert updates first, and
@@ -57,26 +56,17 @@ public final class RowSender {
       }
     } else if (batch.order() == StatementBatch.Order.ANY && batch.rows().size() > 1) {
       int[] counts = update.run(connection, batch.rows());
-      insertion("")
-          .run(
-              connection,
-              IntStream.range(0, counts.length)
-                  .filter(i -> counts[i] == 0)
-                  .mapToObj(batch.rows()::get)
-                  .toList());
+      insertion("").run(connection, batch.rows().select(i -> counts[i] == 0));
     } else {
       RowStatement insert = insertion("");
       for (int i = 0; i < batch.rows().size(); i++) {
-        upsert(update, insert, batch.rows().subList(i, i + 1), classifier);
+        upsert(update, insert, batch.rows().slice(i, i + 1), classifier);
       }
     }
   }
 
   private void upsert(
-      RowStatement update,
-      RowStatement insert,
-      List<@Nullable Object[]> row,
-      ErrorClassifier classifier)
+      RowStatement update, RowStatement insert, LazyRows row, ErrorClassifier classifier)
       throws SQLException {
     if (update.run(connection, row)[0] == 0) {
       try {

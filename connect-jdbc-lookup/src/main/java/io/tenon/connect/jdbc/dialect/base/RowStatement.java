@@ -1,10 +1,10 @@
 package io.tenon.connect.jdbc.dialect.base;
 
+import io.tenon.connect.core.store.LazyRows;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +30,8 @@ public final class RowStatement {
   }
 
   /** Runs the statement for each row in order, and returns the update count of each. */
-  public int[] run(Connection connection, List<@Nullable Object[]> rows) throws SQLException {
-    return Queries.updateEach(connection, sql, rows, this::bind);
+  public int[] run(Connection connection, LazyRows rows) throws SQLException {
+    return Queries.updateEach(connection, sql, rows.size(), rows::assemble, this::bind);
   }
 
   private void bind(PreparedStatement statement, @Nullable Object[] row) throws SQLException {

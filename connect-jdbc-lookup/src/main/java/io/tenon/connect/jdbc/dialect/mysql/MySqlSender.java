@@ -148,7 +148,7 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
     long bytes = 0;
     for (int index = 0; index <= batch.rows().size(); index++) {
       @Nullable Object @Nullable [] row =
-          index < batch.rows().size() ? batch.rows().get(index) : null;
+          index < batch.rows().size() ? batch.rows().assemble(index) : null;
       long size = row == null ? 0 : size(row, room);
       if (!part.isEmpty()
           && (row == null

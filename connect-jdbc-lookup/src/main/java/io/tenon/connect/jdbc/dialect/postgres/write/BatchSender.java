@@ -172,7 +172,13 @@ final class BatchSender {
             table.types().get(columns[i]).bind(statement, i + 1, row[columns[i]]);
           }
         };
-    return IntStream.of(Queries.updateEach(connection, sql.fromParameters(), batch.rows(), binder))
+    return IntStream.of(
+            Queries.updateEach(
+                connection,
+                sql.fromParameters(),
+                batch.rows().size(),
+                batch.rows()::assemble,
+                binder))
         .sum();
   }
 
@@ -183,7 +189,7 @@ final class BatchSender {
     int[] columns = sql.columns();
     @Nullable String[][] texts = new String[columns.length][batch.rows().size()];
     for (int index = 0; index < batch.rows().size(); index++) {
-      @Nullable Object[] row = batch.rows().get(index);
+      @Nullable Object[] row = batch.rows().assemble(index);
       for (int i = 0; i < columns.length; i++) {
         Object value = row[columns[i]];
         texts[i][index] = value == null ? null : table.types().get(columns[i]).family().text(value);

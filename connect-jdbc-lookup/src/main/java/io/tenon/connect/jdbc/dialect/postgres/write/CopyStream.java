@@ -2,13 +2,13 @@ package io.tenon.connect.jdbc.dialect.postgres.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tenon.connect.core.store.LazyRows;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
 import io.tenon.connect.jdbc.dialect.postgres.type.TypeFamily;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -47,11 +47,7 @@ final class CopyStream {
    * @param into a table's name, optionally followed by a list of its columns
    */
   static void send(
-      Connection connection,
-      String into,
-      PostgresTable table,
-      int[] columns,
-      List<@Nullable Object[]> rows)
+      Connection connection, String into, PostgresTable table, int[] columns, LazyRows rows)
       throws SQLException {
     CopyIn copy =
         connection
@@ -68,8 +64,7 @@ final class CopyStream {
     copy.endCopy();
   }
 
-  private void write(PostgresTable table, int[] columns, List<@Nullable Object[]> rows)
-      throws SQLException {
+  private void write(PostgresTable table, int[] columns, LazyRows rows) throws SQLException {
     Encoder[] encoders =
         IntStream.of(columns)
             .mapToObj(column -> encoder(table.types().get(column).family()))

@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.dialect.postgres.write;
 
+import io.tenon.connect.core.store.LazyRows;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.postgres.session.PostgresErrorClassifier;
@@ -88,8 +89,7 @@ final class DuplicateSkipper {
     insert(connection, batch, batch.rows(), inserter);
   }
 
-  private void insert(
-      Connection connection, StatementBatch batch, List<@Nullable Object[]> rows, Inserter inserter)
+  private void insert(Connection connection, StatementBatch batch, LazyRows rows, Inserter inserter)
       throws SQLException {
     Savepoint before = connection.setSavepoint();
     boolean hasDuplicate = false;
@@ -113,8 +113,8 @@ final class DuplicateSkipper {
     }
     connection.releaseSavepoint(before);
     if (hasDuplicate && rows.size() > 1) {
-      insert(connection, batch, rows.subList(0, rows.size() / 2), inserter);
-      insert(connection, batch, rows.subList(rows.size() / 2, rows.size()), inserter);
+      insert(connection, batch, rows.slice(0, rows.size() / 2), inserter);
+      insert(connection, batch, rows.slice(rows.size() / 2, rows.size()), inserter);
     }
   }
 

@@ -9,8 +9,6 @@ import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.StoredPartition;
 import io.tenon.connect.core.store.StoredPartition.History;
-import io.tenon.connect.core.time.Clock;
-import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
 import io.tenon.connect.jdbc.sink.JdbcTableStore;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import io.tenon.connect.localstack.process.Await;
@@ -201,7 +199,7 @@ class ExactlyOnceContractTest {
   @Test
   void offsetsOfFormatOneAreMigratedOnceKafkaHasTheTasksCommit() throws IOException {
     load("offsets-format-1.sql");
-    JdbcTableStore store = store();
+    JdbcTableStore store = db.store(SUMS[0]);
 
     assertThat(store.partitions().load(Map.of(FIRST, "AAAAAAAAAAAAAAAAAAAAAQ")))
         .containsExactly(new StoredPartition(FIRST, History.UNCONFIRMED, 42));
@@ -219,7 +217,7 @@ class ExactlyOnceContractTest {
   void topicsOfOneNameHaveOffsetsOfTheirOwnAndAResetReachesThemAll() {
     TopicPartition longest = new TopicPartition("x".repeat(249), 0);
     List<String> ids = List.of("a".repeat(22), "A".repeat(22));
-    JdbcTableStore store = store();
+    JdbcTableStore store = db.store(SUMS[0]);
     List<History> found = new ArrayList<>();
     for (String id : ids) {
       found.add(store.partitions().load(Map.of(longest, id)).get(0).history());
@@ -240,19 +238,13 @@ class ExactlyOnceContractTest {
   @Test
   void taskThatStallsBeforeItRestartsAPartitionUndoesNothing() {
     add(sink(), 2).flush();
-    PartitionStore stalled = store().partitions();
+    PartitionStore stalled = db.store(SUMS[0]).partitions();
     stalled.load(Map.of(FIRST, ""));
     add(sink(), 4).flush();
 
     assertThatThrownBy(() -> stalled.restart(List.of(new PartitionStore.Restart(FIRST, 1, true))))
         .isInstanceOf(OutageException.class);
     assertThat(storedOffset()).containsExactly("4");
-  }
-
-  private JdbcTableStore store() {
-    JdbcSinkOptions options = JdbcSinkOptions.of(db.options(SUMS[0]));
-    return db.closeLater(
-        new JdbcTableStore("c", options, Dialects.of(options.connection()), Clock.SYSTEM));
   }
 
   private void load(String file) throws IOException {

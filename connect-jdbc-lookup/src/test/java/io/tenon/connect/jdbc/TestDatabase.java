@@ -1,5 +1,8 @@
 package io.tenon.connect.jdbc;
 
+import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.jdbc.sink.JdbcSinkOptions;
+import io.tenon.connect.jdbc.sink.JdbcTableStore;
 import io.tenon.connect.localstack.database.Database;
 import io.tenon.connect.localstack.database.Postgres;
 import io.tenon.connect.localstack.fixture.SinkRun;
@@ -116,6 +119,14 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   /** A sink with a dead-letter queue. */
   SinkRun sink(String... settings) {
     return closeLater(new SinkRun(new JdbcTableSinkTask(), options(settings), true));
+  }
+
+  /** The store of a sink task, for a test that calls it without the write pipeline. */
+  JdbcTableStore store(String... settings) {
+    JdbcSinkOptions options = JdbcSinkOptions.of(options(settings));
+    return closeLater(
+        new JdbcTableStore(
+            options.connector(), options, Dialects.of(options.connection()), Clock.SYSTEM));
   }
 
   SinkRun upsertSink(String... settings) {

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The databases that the contract holds on. Each starts when it is first used. */
-enum Engine {
+public enum Engine {
   POSTGRES,
   PGBOUNCER,
   MARIADB,
@@ -28,7 +28,7 @@ enum Engine {
   private int poolerPort;
 
   /** Those of this build's profile. */
-  static List<Engine> all() {
+  public static List<Engine> all() {
     return Stream.of(System.getProperty("tenon.engines", "POSTGRES,MARIADB,SQLITE,H2").split(","))
         .map(Engine::valueOf)
         .toList();
@@ -43,11 +43,11 @@ enum Engine {
     return all().stream().filter(Engine::isMySql).toList();
   }
 
-  boolean isMySql() {
+  public boolean isMySql() {
     return this == MARIADB || this == MYSQL;
   }
 
-  boolean isPostgres() {
+  public boolean isPostgres() {
     return this == POSTGRES || this == PGBOUNCER;
   }
 
@@ -68,7 +68,7 @@ enum Engine {
   }
 
   /** The type of a column of microseconds with no zone. */
-  String localTime() {
+  public String localTime() {
     return isMySql() ? "datetime(6)" : "timestamp(6)";
   }
 

@@ -22,8 +22,8 @@ import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** Runs a lookup as a transform or as a stage, and reads its metrics. */
-final class Lookups {
-  static final String PARTIAL = "lookup.cache=PARTIAL;lookup.partial-cache.max-rows=100";
+public final class Lookups {
+  public static final String PARTIAL = "lookup.cache=PARTIAL;lookup.partial-cache.max-rows=100";
   static final String FULL = "lookup.cache=FULL;lookup.full-cache.periodic-reload.interval=1 h";
 
   private Lookups() {}
@@ -36,7 +36,7 @@ final class Lookups {
   }
 
   /** A connector's options for one more stage, which looks the test's database up. */
-  static String[] asStage(TestDatabase db, String alias, String... settings) {
+  public static String[] asStage(TestDatabase db, String alias, String... settings) {
     Map<String, String> options = db.options(split(settings));
     options.put("type", JdbcLookup.class.getName());
     return options.entrySet().stream()
@@ -48,7 +48,7 @@ final class Lookups {
    * Gives what each batch becomes: each result as JSON, and each rejection as {@code bad: } and its
    * cause.
    */
-  static Function<List<SinkRecord>, List<String>> open(
+  public static Function<List<SinkRecord>, List<String>> open(
       TestDatabase db, boolean inStage, String... settings) {
     if (!inStage) {
       JdbcLookup<SinkRecord> lookup = db.lookup(split(settings));
@@ -80,13 +80,13 @@ final class Lookups {
     };
   }
 
-  static List<SinkRecord> records(Object... values) {
+  public static List<SinkRecord> records(Object... values) {
     return IntStream.range(0, values.length)
         .mapToObj(i -> Data.record("t", 0, i, i, values[i]))
         .toList();
   }
 
-  static long metric(String table, String name) {
+  public static long metric(String table, String name) {
     String bean = "io.tenon.connect:type=lookup,table=" + table + ",instance=0";
     return (Long)
         Unchecked.call(
@@ -95,7 +95,7 @@ final class Lookups {
                     .getAttribute(new ObjectName(bean), name));
   }
 
-  static void assertNoThreadIsLeft() {
+  public static void assertNoThreadIsLeft() {
     List<Thread> own =
         Thread.getAllStackTraces().keySet().stream()
             .filter(thread -> thread.getName().startsWith("tenon-"))

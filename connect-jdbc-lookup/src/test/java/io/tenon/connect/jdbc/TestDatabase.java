@@ -25,17 +25,17 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * Gives each test an empty schema on a server that the module's tests share: PostgreSQL, unless it
  * names another.
  */
-final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
-  static final Postgres SERVER = Engine.STACK.postgres();
+public final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
+  public static final Postgres SERVER = Engine.STACK.postgres();
 
   private final Engine engine;
   private final List<AutoCloseable> plugins = new ArrayList<>();
 
-  TestDatabase() {
+  public TestDatabase() {
     this(Engine.POSTGRES);
   }
 
-  TestDatabase(Engine engine) {
+  public TestDatabase(Engine engine) {
     this.engine = engine;
   }
 
@@ -49,36 +49,36 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
     closePlugins();
   }
 
-  void reset() {
+  public void reset() {
     engine.reset();
   }
 
-  void closePlugins() {
+  public void closePlugins() {
     plugins.forEach(plugin -> Unchecked.run(plugin::close));
     plugins.clear();
   }
 
-  Database client() {
+  public Database client() {
     return engine.client();
   }
 
-  void execute(String sql) {
+  public void execute(String sql) {
     engine.execute(sql);
   }
 
-  List<String> rows(String sql) {
+  public List<String> rows(String sql) {
     return engine.client().rows(sql);
   }
 
   /** As {@link #newUser}, for a user who may create the table of offsets. */
-  String[] newWriter(String name) {
+  public String[] newWriter(String name) {
     String[] login = newUser(name);
     execute("GRANT CREATE ON SCHEMA public TO " + name);
     return login;
   }
 
   /** Makes a user with no privileges, and returns the options that log in as it. */
-  String[] newUser(String name, String... moreOptions) {
+  public String[] newUser(String name, String... moreOptions) {
     execute("CREATE USER " + name + " PASSWORD 'pw'");
     return Stream.concat(
             Stream.of("connection.user=" + name, "connection.password=pw"), Stream.of(moreOptions))
@@ -86,7 +86,7 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** The connection's options, and then each {@code name=value}. */
-  Map<String, String> options(String... settings) {
+  public Map<String, String> options(String... settings) {
     Map<String, String> options = new HashMap<>();
     options.putAll(engine.login());
     for (String setting : settings) {
@@ -96,11 +96,11 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** What submission finds, by option. */
-  Map<String, String> problems(String... settings) {
+  public Map<String, String> problems(String... settings) {
     return problems(options(settings));
   }
 
-  static Map<String, String> problems(Map<String, String> options) {
+  public static Map<String, String> problems(Map<String, String> options) {
     Map<String, String> stated = new HashMap<>(options);
     stated.put("consumer.override.isolation.level", "read_committed");
     return problems(new JdbcTableSinkConnector(), stated);
@@ -117,24 +117,24 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** A sink with a dead-letter queue. */
-  SinkRun sink(String... settings) {
+  public SinkRun sink(String... settings) {
     return closeLater(new SinkRun(new JdbcTableSinkTask(), options(settings), true));
   }
 
   /** The store of a sink task, for a test that calls it without the write pipeline. */
-  JdbcTableStore store(String... settings) {
+  public JdbcTableStore store(String... settings) {
     JdbcSinkOptions options = JdbcSinkOptions.of(options(settings));
     return closeLater(
         new JdbcTableStore(
             options.connector(), options, Dialects.of(options.connection()), Clock.SYSTEM));
   }
 
-  SinkRun upsertSink(String... settings) {
+  public SinkRun upsertSink(String... settings) {
     return sink(
         Stream.concat(Stream.of("insert.mode=upsert"), Stream.of(settings)).toArray(String[]::new));
   }
 
-  SinkRun intolerantSink(String... settings) {
+  public SinkRun intolerantSink(String... settings) {
     return closeLater(new SinkRun(new JdbcTableSinkTask(), options(settings), false));
   }
 
@@ -155,7 +155,7 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** Runs a statement in a transaction that stays open. */
-  Connection begin(String sql) {
+  public Connection begin(String sql) {
     return Unchecked.call(
         () -> {
           Connection open = closeLater(client().connect());
@@ -171,7 +171,7 @@ final class TestDatabase implements BeforeEachCallback, AfterEachCallback {
     return lookup;
   }
 
-  <T extends AutoCloseable> T closeLater(T plugin) {
+  public <T extends AutoCloseable> T closeLater(T plugin) {
     plugins.add(0, plugin);
     return plugin;
   }

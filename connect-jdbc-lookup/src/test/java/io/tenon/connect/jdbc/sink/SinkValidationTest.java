@@ -1,8 +1,10 @@
-package io.tenon.connect.jdbc;
+package io.tenon.connect.jdbc.sink;
 
 import static io.tenon.connect.jdbc.TestDatabase.problems;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.jdbc.JdbcLookup;
+import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.process.FaultProxy;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;

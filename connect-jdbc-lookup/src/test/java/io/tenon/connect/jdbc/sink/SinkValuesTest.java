@@ -1,9 +1,11 @@
-package io.tenon.connect.jdbc;
+package io.tenon.connect.jdbc.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.cdc.RowOrigin;
+import io.tenon.connect.jdbc.JdbcLookup;
+import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.Data;
 import io.tenon.connect.localstack.fixture.OrderJsonVariants;
 import io.tenon.connect.localstack.fixture.SinkRun;

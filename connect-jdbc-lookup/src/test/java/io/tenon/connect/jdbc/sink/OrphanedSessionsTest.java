@@ -1,7 +1,8 @@
-package io.tenon.connect.jdbc;
+package io.tenon.connect.jdbc.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.localstack.fixture.CapturedLog;
 import io.tenon.connect.localstack.fixture.SinkRun;

@@ -1,8 +1,9 @@
-package io.tenon.connect.jdbc;
+package io.tenon.connect.jdbc.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import java.math.BigDecimal;
 import java.math.BigInteger;

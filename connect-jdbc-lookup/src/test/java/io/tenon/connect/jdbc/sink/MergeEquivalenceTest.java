@@ -1,8 +1,10 @@
-package io.tenon.connect.jdbc;
+package io.tenon.connect.jdbc.sink;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.jdbc.Engine;
+import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,10 @@
-package io.tenon.connect.jdbc;
+package io.tenon.connect.jdbc.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeout;
 
+import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.FaultProxy;

@@ -1,8 +1,11 @@
-package io.tenon.connect.jdbc;
+package io.tenon.connect.jdbc.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.jdbc.JdbcTableSinkTask;
+import io.tenon.connect.jdbc.Lookups;
+import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.Map;
 import org.apache.kafka.connect.data.SchemaAndValue;

@@ -1,4 +1,4 @@
-package io.tenon.connect.jdbc;
+package io.tenon.connect.jdbc.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,7 +9,9 @@ import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.StoredPartition;
 import io.tenon.connect.core.store.StoredPartition.History;
-import io.tenon.connect.jdbc.sink.JdbcTableStore;
+import io.tenon.connect.jdbc.Engine;
+import io.tenon.connect.jdbc.JdbcTableSinkConnector;
+import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;

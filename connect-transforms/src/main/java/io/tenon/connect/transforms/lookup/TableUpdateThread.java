@@ -90,7 +90,7 @@ final class TableUpdateThread implements SharedTable {
     String rebuildReason = null;
     while (!closing) {
       try (TopicAdmin admin = new TopicAdmin(options.client());
-          PartitionReader reader = new PartitionReader(options.client(), Clock.SYSTEM)) {
+          PartitionReader reader = new PartitionReader(options.client(), clock)) {
         ChangelogReader changelog =
             new ChangelogReader(
                 options, state, store, admin, reader, topic(admin), rebuildReason, clock);

@@ -9,6 +9,9 @@ import java.time.InstantSource;
  * classes that need it, so that a test can give them a {@link ManualClock} and need not sleep.
  */
 public interface Clock extends InstantSource {
+  // Only this initializer uses SystemClock, so no two threads can initialize them in opposite
+  // orders.
+  @SuppressWarnings("ClassInitializationDeadlock")
   Clock SYSTEM = new SystemClock();
 
   /**

@@ -171,9 +171,10 @@ final class Join {
   }
 
   private static boolean isSameKey(Object @Nullable [] a, Object @Nullable [] b) {
-    return a == null || b == null
-        ? a == null && b == null
-        : Keys.identity(a).equals(Keys.identity(b));
+    if (a == null || b == null) {
+      return a == null && b == null;
+    }
+    return Keys.identity(a).equals(Keys.identity(b));
   }
 
   /** Returns the coerced key, or null if the key can match no row and so needs no query. */

@@ -86,7 +86,7 @@ public final class AvroReader {
     RegisteredSchema registered = subjects.named(source.topic, source.id);
     org.apache.avro.Schema writer = setup.parse(registered);
     if (SchemalessAvro.is(writer)) {
-      return new Plan(null, SchemalessAvro::read);
+      return new Plan(null, SchemalessAvroReader::read);
     }
     org.apache.avro.Schema reader = setup.options().fixed();
     Integer version = null;

@@ -156,7 +156,7 @@ public final class AvroWriter {
 
   private AvroValueWriter direct(@Nullable Schema schema, org.apache.avro.Schema avro) {
     if (schema == null) {
-      return (out, value) -> SchemalessAvro.write(out, value, nesting);
+      return (out, value) -> SchemalessAvroWriter.write(out, value, nesting);
     }
     // Confluent's serializers give a message that is all bytes no length.
     return avro.getType() == Type.BYTES && setup.isFramed()

@@ -2,10 +2,10 @@ package io.tenon.connect.converters;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.converters.avro.AvroOptions;
-import io.tenon.connect.converters.avro.AvroReader;
-import io.tenon.connect.converters.avro.AvroSchemaSource;
-import io.tenon.connect.converters.avro.AvroWriter;
+import io.tenon.connect.converters.avro.read.AvroReader;
+import io.tenon.connect.converters.avro.schema.AvroOptions;
+import io.tenon.connect.converters.avro.schema.AvroSchemaSource;
+import io.tenon.connect.converters.avro.write.AvroWriter;
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.RowAdapter;
 import io.tenon.connect.converters.registry.RegistryOptions;
@@ -45,9 +45,9 @@ public final class AvroFormatConverter extends FormatConverter {
   @Override
   void setUp(AbstractConfig config, boolean isKey) {
     AvroOptions options = AvroOptions.of(config);
-    DataOptions data = DataOptions.of(config, isKey, options::respell, options.nulls());
+    DataOptions data = DataOptions.of(config, isKey, options::normalizeName, options.nulls());
     rows = new RowAdapter(data);
-    AvroSchemaSource setup =
+    AvroSchemaSource schemas =
         new AvroSchemaSource(
             options,
             data,
@@ -56,8 +56,8 @@ public final class AvroFormatConverter extends FormatConverter {
             RegistryOptions.framing(config, isKey),
             config.getInt(RegistryOptions.SCHEMA_ID),
             RegistryOptions.cacheSize(config));
-    reader = new AvroReader(setup);
-    writer = new AvroWriter(setup);
+    reader = new AvroReader(schemas);
+    writer = new AvroWriter(schemas);
   }
 
   @Override

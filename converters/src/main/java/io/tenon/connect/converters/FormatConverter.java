@@ -58,7 +58,7 @@ abstract class FormatConverter implements Converter, Versioned {
       requireNonNull(metrics).read.increment();
       return data;
     } catch (RuntimeException e) {
-      throw sorted("Reading", topic, e);
+      throw classify("Reading", topic, e);
     }
   }
 
@@ -76,19 +76,19 @@ abstract class FormatConverter implements Converter, Versioned {
       requireNonNull(metrics).written.increment();
       return message;
     } catch (ClassCastException e) {
-      throw sorted(
+      throw classify(
           "Writing",
           topic,
           new BadRecordException("a value is not of its schema's type: " + e.getMessage()));
     } catch (RuntimeException e) {
-      throw sorted("Writing", topic, e);
+      throw classify("Writing", topic, e);
     }
   }
 
   /**
    * Connect may skip the record on any exception, so only a record's own fault is thrown as one.
    */
-  private BadRecordException sorted(String doing, String topic, RuntimeException failure) {
+  private BadRecordException classify(String doing, String topic, RuntimeException failure) {
     String place = doing + " a " + side + " of " + topic;
     if (failure instanceof DataException) {
       requireNonNull(metrics).rejected.increment();

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.RowAdapter;
-import io.tenon.connect.converters.json.JsonMessages;
+import io.tenon.connect.converters.json.JsonFormat;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.OptionGroup;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonFormatConverter extends FormatConverter {
   private @Nullable RowAdapter rows;
-  private @Nullable JsonMessages messages;
+  private @Nullable JsonFormat messages;
 
   public JsonFormatConverter() {
     super("json");
@@ -34,16 +34,16 @@ public final class JsonFormatConverter extends FormatConverter {
         group,
         "A type or a list of columns, in ksqlDB's notation. Without it, JSON is read as maps and"
             + " lists.");
-    JsonMessages.define(group);
+    JsonFormat.define(group);
     RegistryOptions.define(definition);
     return definition;
   }
 
   @Override
   void setUp(AbstractConfig config, boolean isKey) {
-    DataOptions data = DataOptions.of(config, isKey, name -> name, JsonMessages.nulls(config));
+    DataOptions data = DataOptions.of(config, isKey, name -> name, JsonFormat.nulls(config));
     rows = new RowAdapter(data);
-    messages = new JsonMessages(config, isKey, rows.messageSchema(), data.reading());
+    messages = new JsonFormat(config, isKey, rows.messageSchema(), data.reading());
   }
 
   @Override

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A single field in the bytes of Kafka's own serializers, as ksqlDB's KAFKA format. */
 public final class KafkaFormatConverter extends FormatConverter {
-  private @Nullable SingleField field;
+  private @Nullable KafkaFormat field;
 
   public KafkaFormatConverter() {
     super("kafka");
@@ -22,13 +22,13 @@ public final class KafkaFormatConverter extends FormatConverter {
   @Override
   public ConfigDef config() {
     ConfigDef definition = new ConverterDefinition();
-    SingleField.define(new OptionGroup(definition, "KAFKA"));
+    KafkaFormat.define(new OptionGroup(definition, "KAFKA"));
     return definition;
   }
 
   @Override
   void setUp(AbstractConfig config, boolean isKey) {
-    field = SingleField.of(config, isKey);
+    field = KafkaFormat.of(config, isKey);
   }
 
   @Override

@@ -58,7 +58,7 @@ public enum DebeziumJson {
    */
   public SqlType typeOfSample(@Nullable Object value) {
     if (value instanceof String text && checksText() && isPaddedBase64(text)) {
-      throw doubt();
+      throw ambiguousDecimal();
     }
     return value != null && isVariableScaleDecimal(value)
         ? SqlType.DECIMAL
@@ -77,7 +77,7 @@ public enum DebeziumJson {
   /** Reads a value that is bound for a text column. */
   Object forText(Object value) {
     if (value instanceof String text && checksText() && isPaddedBase64(text)) {
-      throw doubt();
+      throw ambiguousDecimal();
     }
     return isVariableScaleDecimal(value) ? Numbers.toDecimal(value) : value;
   }
@@ -100,7 +100,7 @@ public enum DebeziumJson {
     } else if (this != PRECISE && mayBeDigits) {
       return value;
     }
-    throw doubt();
+    throw ambiguousDecimal();
   }
 
   private boolean checksText() {
@@ -118,8 +118,8 @@ public enum DebeziumJson {
         && BASE64.matcher(text).matches();
   }
 
-  private BadRecordException doubt() {
-    String cure =
+  private BadRecordException ambiguousDecimal() {
+    String advice =
         switch (this) {
           case UNSTATED ->
               " on Debezium, and on this sink too if the text is no decimal. With"
@@ -130,6 +130,6 @@ public enum DebeziumJson {
     return new BadRecordException(
         "the text may be a decimal in base64, which has no scale without its schema; set"
             + " decimal.handling.mode=string"
-            + cure);
+            + advice);
   }
 }

@@ -146,13 +146,14 @@ public final class EpochUnit {
     if (seconds >= NEAR_1970_FROM && seconds < NEAR_1970_TO) {
       // A count such as 0 or -1 is within a day of 1970 in every unit.
       if (Math.abs(count(time)) >= SECONDS_A_DAY) {
-        throw doubt("it is within weeks of 1970-01-01", perSecond / 1000);
+        throw ambiguousUnit("it is within weeks of 1970-01-01", perSecond / 1000);
       }
     } else if (perSecond == MILLIS && isFarOff(seconds)) {
-      throw doubt("it is outside the years 1700 to 2299", MICROS);
+      throw ambiguousUnit("it is outside the years 1700 to 2299", MICROS);
     } else if (perSecond == MICROS && Math.abs(seconds) < NANOS) {
       if (isEndOfCalendar(seconds * 1000 + time.get(ChronoField.NANO_OF_SECOND) / MICROS)) {
-        throw doubt("it is near 1970, and as milliseconds it is an end of the calendar", MILLIS);
+        throw ambiguousUnit(
+            "it is near 1970, and as milliseconds it is an end of the calendar", MILLIS);
       }
     }
   }
@@ -195,7 +196,7 @@ public final class EpochUnit {
               + advice(MICROS)
               + ", which is usual for Debezium");
     } else if (mayBeMillis && perSecond == MICROS && time.toSeconds() <= SECONDS_A_DAY / 1000) {
-      throw doubt("it is just after midnight", MILLIS);
+      throw ambiguousUnit("it is just after midnight", MILLIS);
     }
   }
 
@@ -207,7 +208,7 @@ public final class EpochUnit {
             + ", or the unit that it does count");
   }
 
-  private BadRecordException doubt(String reading, long likelier) {
+  private BadRecordException ambiguousUnit(String reading, long likelier) {
     return new BadRecordException(
         ("the number's unit is in doubt, because as " + name(perSecond) + " " + reading)
             + ("; " + advice(likelier) + ", or the unit that it does count"));

@@ -50,7 +50,7 @@ public final class Keys {
       };
 
   /** For text, for nested values, and for a value that meets no declared type. */
-  private static final ValueType AS_IT_IS =
+  private static final ValueType UNTYPED =
       given -> {
         Schema source = DebeziumJson.of(given) == null ? given : null;
         Coercion number = NUMBER.from(source);
@@ -87,7 +87,7 @@ public final class Keys {
       case DATE -> times.date().then(Keys::utf8);
       case TIME -> times.time().then(Keys::utf8);
       case TIMESTAMP, TIMESTAMP_WITH_ZONE -> times.instant().then(Keys::utf8);
-      default -> UnionValues.unwrapping(AS_IT_IS);
+      default -> UnionValues.unwrapping(UNTYPED);
     };
   }
 

@@ -30,8 +30,8 @@ public final class ScalarTypes {
       case BOOLEAN -> Scalars.BOOLEAN;
       case INT8 -> number(Numbers.integer(-128, 127).then(n -> ((Long) n).byteValue()));
       case INT16 -> number(Numbers.integer(-32_768, 32_767).then(n -> ((Long) n).shortValue()));
-      case INT32 -> counted(target, INT32);
-      case INT64 -> counted(target, INT64);
+      case INT32 -> integerOrTime(target, INT32);
+      case INT64 -> integerOrTime(target, INT64);
       case FLOAT32 -> number(Numbers.FLOAT32);
       case FLOAT64 -> number(Numbers.FLOAT64);
       case STRING -> Scalars.TEXT;
@@ -49,7 +49,7 @@ public final class ScalarTypes {
   }
 
   /** A whole number that may count days or a fraction of a second. A bare number is the count. */
-  private ValueType counted(Schema target, ValueType whole) {
+  private ValueType integerOrTime(Schema target, ValueType whole) {
     ConnectType logical = ConnectType.logicalOf(target);
     ValueType count = logical == null ? null : countOf(logical);
     if (count == null) {

@@ -61,7 +61,7 @@ public record DataOptions(
   }
 
   public static DataOptions of(
-      AbstractConfig config, boolean isKey, UnaryOperator<String> respell, NullHandling nulls) {
+      AbstractConfig config, boolean isKey, UnaryOperator<String> normalizer, NullHandling nulls) {
     Declaration declared = declared(config, isKey);
     boolean wraps = config.getBoolean(WRAP);
     if (!wraps && declared != null && declared.columns().size() > 1) {
@@ -76,8 +76,8 @@ public record DataOptions(
     return new DataOptions(
         declared,
         wraps,
-        new SchemaProjector.Rules(scalars, unknown == UnknownFields.FAIL, respell, nulls),
-        new SchemaProjector.Rules(scalars, unknown != UnknownFields.IGNORE, respell, nulls));
+        new SchemaProjector.Rules(scalars, unknown == UnknownFields.FAIL, normalizer, nulls),
+        new SchemaProjector.Rules(scalars, unknown != UnknownFields.IGNORE, normalizer, nulls));
   }
 
   /** The option {@code schema}, or null if it is blank. */

@@ -7,11 +7,11 @@ import io.tenon.connect.core.value.Json;
  * Counts how deep a walk of a value or a schema has gone, so that it stops before the stack does.
  */
 public final class DepthLimit {
-  private final String walked;
+  private final String subject;
   private int depth;
 
   public DepthLimit(String walked) {
-    this.walked = walked;
+    this.subject = walked;
   }
 
   public static BadRecordException tooDeep(String walked) {
@@ -20,7 +20,7 @@ public final class DepthLimit {
 
   public void enter() {
     if (++depth > Json.MAX_DEPTH) {
-      throw tooDeep(walked);
+      throw tooDeep(subject);
     }
   }
 

@@ -25,18 +25,18 @@ public final class FieldMatcher {
 
   private final List<Field> fields;
   private final boolean refusesUnknown;
-  private final UnaryOperator<String> respell;
+  private final UnaryOperator<String> normalizer;
   private final Map<String, Integer> exact = new HashMap<>();
   private final Map<String, Integer> loose = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   /** Names that do not match exactly are compared after {@code respell}. */
-  public FieldMatcher(Schema struct, boolean refusesUnknown, UnaryOperator<String> respell) {
+  public FieldMatcher(Schema struct, boolean refusesUnknown, UnaryOperator<String> normalizer) {
     this.fields = struct.fields();
     this.refusesUnknown = refusesUnknown;
-    this.respell = respell;
+    this.normalizer = normalizer;
     for (Field field : fields) {
       exact.put(field.name(), field.index());
-      loose.merge(respell.apply(field.name()), field.index(), (first, second) -> SEVERAL);
+      loose.merge(normalizer.apply(field.name()), field.index(), (first, second) -> SEVERAL);
     }
   }
 
@@ -63,7 +63,7 @@ public final class FieldMatcher {
         states[index] = EXACT;
         return index;
       }
-      index = loose.get(respell.apply(name));
+      index = loose.get(normalizer.apply(name));
       if (index == null || (index != SEVERAL && states[index] == EXACT)) {
         return unknown(NameQuoting.quote(name));
       } else if (index == SEVERAL) {

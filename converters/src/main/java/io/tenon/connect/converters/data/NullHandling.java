@@ -10,7 +10,7 @@ public enum NullHandling {
   REPLACE;
 
   /** What stands for null under a schema. Throws if that is null and the schema forbids it. */
-  public @Nullable Object under(Schema schema) {
+  public @Nullable Object valueForNull(Schema schema) {
     Object value = this == REPLACE ? schema.defaultValue() : null;
     if (value == null && !schema.isOptional()) {
       throw new BadRecordException("the value is null, and its schema is not optional");

@@ -76,15 +76,15 @@ public final class RowAdapter {
       return wraps ? new SchemaAndValue(schema, value) : unwrap(schema, value);
     }
     Schema row = declared.write.target();
-    Object fitted =
+    Object projected =
         declared.column == null
                 || declared.writeColumn == null
                 || isWholeRow(value, declared.column)
             ? declared.write.forWriting(schema, value)
             : new Struct(row).put(declared.column, declared.writeColumn.apply(schema, value));
-    return wraps || declared.column == null || fitted == null
-        ? new SchemaAndValue(row, fitted)
-        : new SchemaAndValue(declared.column.schema(), ((Struct) fitted).get(declared.column));
+    return wraps || declared.column == null || projected == null
+        ? new SchemaAndValue(row, projected)
+        : new SchemaAndValue(declared.column.schema(), ((Struct) projected).get(declared.column));
   }
 
   /** An unwrapped column that has fields of its own may be given bare too. */

@@ -35,25 +35,25 @@ public final class SchemaProjector {
   private final Schema target;
   private final Coercion schemaless;
   private final SchemaPlans<Coercion> bySource;
-  private final SchemaPlans<Boolean> alike;
+  private final SchemaPlans<Boolean> sameLayout;
 
   /**
    * How values are fitted.
    *
-   * @param respell gives a field's name as a message spells it
+   * @param normalizer gives a field's name as a message spells it
    * @param nulls whether a source's default stands for its null
    */
   public record Rules(
       ScalarTypes scalars,
       boolean refusesUnknown,
-      UnaryOperator<String> respell,
+      UnaryOperator<String> normalizer,
       NullHandling nulls) {}
 
   public SchemaProjector(Schema target, Rules rules) {
     this.rules = rules;
     this.target = target;
     schemaless = plan(null, target, rules.scalars);
-    alike = new SchemaPlans<>(source -> isAlike(source, target, 0));
+    sameLayout = new SchemaPlans<>(source -> hasSameLayout(source, target, 0));
     bySource =
         new SchemaPlans<>(
             source -> source.equals(target) ? value -> value : plan(source, target, rules.scalars));
@@ -74,10 +74,10 @@ public final class SchemaProjector {
    * target comes back uncopied, with its own schema.
    */
   public @Nullable Object forWriting(@Nullable Schema source, Object value) {
-    return source != null && alike.get(source) ? value : apply(source, value);
+    return source != null && sameLayout.get(source) ? value : apply(source, value);
   }
 
-  private static boolean isAlike(Schema source, Schema into, int depth) {
+  private static boolean hasSameLayout(Schema source, Schema into, int depth) {
     if (depth > Json.MAX_DEPTH
         || source.type() != into.type()
         || source.defaultValue() != null
@@ -86,16 +86,16 @@ public final class SchemaProjector {
       return false;
     }
     return switch (into.type()) {
-      case ARRAY -> isAlike(source.valueSchema(), into.valueSchema(), depth + 1);
+      case ARRAY -> hasSameLayout(source.valueSchema(), into.valueSchema(), depth + 1);
       case MAP ->
-          isAlike(source.keySchema(), into.keySchema(), depth + 1)
-              && isAlike(source.valueSchema(), into.valueSchema(), depth + 1);
+          hasSameLayout(source.keySchema(), into.keySchema(), depth + 1)
+              && hasSameLayout(source.valueSchema(), into.valueSchema(), depth + 1);
       case STRUCT ->
           StructFields.names(source).equals(StructFields.names(into))
               && source.fields().stream()
                   .allMatch(
                       field ->
-                          isAlike(
+                          hasSameLayout(
                               field.schema(),
                               into.fields().get(field.index()).schema(),
                               depth + 1));
@@ -135,7 +135,7 @@ public final class SchemaProjector {
 
   private static @Nullable Object member(Coercion coercion, Schema into, @Nullable Object value) {
     return value == null || Unions.isEmpty(value)
-        ? NullHandling.KEEP.under(into)
+        ? NullHandling.KEEP.valueForNull(into)
         : coercion.apply(value);
   }
 
@@ -207,19 +207,20 @@ public final class SchemaProjector {
   }
 
   /** Where one field of a source goes. */
-  private record Move(int from, String name, Field to, Coercion coercion) {}
+  private record FieldCopy(int from, String name, Field to, Coercion coercion) {}
 
-  private record StructPlan(StructFields source, List<Move> moves, List<Field> defaulted) {}
+  private record StructPlan(
+      StructFields source, List<FieldCopy> fieldCopies, List<Field> defaulted) {}
 
   private final class StructProjector implements Coercion {
     private final Schema into;
     private final FieldMatcher matcher;
     private final SchemaPlans<StructPlan> plans = new SchemaPlans<>(this::planFields);
-    private final List<Move> fromSchemaless = new ArrayList<>();
+    private final List<FieldCopy> fromSchemaless = new ArrayList<>();
 
     StructProjector(Schema into) {
       this.into = into;
-      matcher = new FieldMatcher(into, rules.refusesUnknown, rules.respell);
+      matcher = new FieldMatcher(into, rules.refusesUnknown, rules.normalizer);
     }
 
     @Override
@@ -242,34 +243,34 @@ public final class SchemaProjector {
 
     private StructPlan planFields(Schema source) {
       FieldMatcher.Match match = matcher.start(0);
-      Map<Integer, Move> moves = new TreeMap<>();
+      Map<Integer, FieldCopy> fieldCopies = new TreeMap<>();
       for (Field from : source.fields()) {
         int index = match.claim(from.name());
         if (index != FieldMatcher.NONE) {
-          moves.put(index, move(from, into.fields().get(index)));
+          fieldCopies.put(index, fieldCopy(from, into.fields().get(index)));
         }
       }
       List<Field> defaulted = new ArrayList<>();
       match.finish(defaulted::add);
-      return new StructPlan(new StructFields(source), List.copyOf(moves.values()), defaulted);
+      return new StructPlan(new StructFields(source), List.copyOf(fieldCopies.values()), defaulted);
     }
 
     private void copy(Struct struct, Struct result) {
       StructPlan plan = plans.get(struct.schema());
-      for (Move move : plan.moves) {
+      for (FieldCopy fieldCopy : plan.fieldCopies) {
         set(
             result,
-            move,
+            fieldCopy,
             rules.nulls == NullHandling.REPLACE
-                ? struct.get(plan.source.field(move.from))
-                : plan.source.get(struct, move.from));
+                ? struct.get(plan.source.field(fieldCopy.from))
+                : plan.source.get(struct, fieldCopy.from));
       }
       plan.defaulted.forEach(field -> result.put(field, field.schema().defaultValue()));
     }
 
     private void copy(Map<?, ?> map, Struct result) {
       if (fromSchemaless.isEmpty()) {
-        fromSchemaless.addAll(into.fields().stream().map(field -> move(null, field)).toList());
+        fromSchemaless.addAll(into.fields().stream().map(field -> fieldCopy(null, field)).toList());
       }
       FieldMatcher.Match match = matcher.start(0);
       map.forEach(
@@ -282,8 +283,8 @@ public final class SchemaProjector {
       match.finish(field -> result.put(field, field.schema().defaultValue()));
     }
 
-    private Move move(@Nullable Field from, Field to) {
-      return new Move(
+    private FieldCopy fieldCopy(@Nullable Field from, Field to) {
+      return new FieldCopy(
           from == null ? FieldMatcher.NONE : from.index(),
           to.name(),
           Rows.nameless(to),
@@ -291,11 +292,11 @@ public final class SchemaProjector {
               from == null ? null : from.schema(), to.schema(), rules.scalars.forField(to.name())));
     }
 
-    private void set(Struct result, Move move, @Nullable Object value) {
+    private void set(Struct result, FieldCopy fieldCopy, @Nullable Object value) {
       try {
-        result.put(move.to, member(move.coercion, move.to.schema(), value));
+        result.put(fieldCopy.to, member(fieldCopy.coercion, fieldCopy.to.schema(), value));
       } catch (BadRecordException e) {
-        throw ValuePaths.inField(move.name, e);
+        throw ValuePaths.inField(fieldCopy.name, e);
       }
     }
   }

@@ -55,9 +55,9 @@ final class UnionProjector implements Coercion {
     BadRecordException first = null;
     for (Branch branch : candidates(value)) {
       try {
-        Object fitted = branch.coercion.apply(value);
-        if (!(fitted instanceof String text) || Unions.allows(branch.field.schema(), text)) {
-          return new Struct(union).put(branch.field, fitted);
+        Object projected = branch.coercion.apply(value);
+        if (!(projected instanceof String text) || Unions.allows(branch.field.schema(), text)) {
+          return new Struct(union).put(branch.field, projected);
         }
       } catch (BadRecordException e) {
         first = first == null ? e : first;

@@ -29,7 +29,7 @@ final class EnvelopeReader {
       WireValues.utf8(NameQuoting.quote(KafkaEnvelope.PAYLOAD));
 
   private final boolean required;
-  private final JsonReadPlans.Style style;
+  private final JsonReadPlans.Settings settings;
   private final Cache<ByteBuffer, Optional<Plan>> plans;
   private final MessageParser parser = new MessageParser();
   private byte[] lastHead = {};
@@ -41,9 +41,9 @@ final class EnvelopeReader {
   private record Span(int from, int to) {}
 
   /** Unless the envelope is required, plain JSON may come in its place. */
-  EnvelopeReader(boolean required, JsonReadPlans.Style style, int cacheSize) {
+  EnvelopeReader(boolean required, JsonReadPlans.Settings settings, int cacheSize) {
     this.required = required;
-    this.style = style;
+    this.settings = settings;
     plans = Caches.bounded(cacheSize);
   }
 
@@ -124,7 +124,8 @@ final class EnvelopeReader {
     Schema schema = EnvelopeSchemas.read(notation);
     return Optional.of(
         new Plan(
-            schema, schema == null ? SchemalessReader::read : JsonReadPlans.top(schema, style)));
+            schema,
+            schema == null ? SchemalessReader::read : JsonReadPlans.forMessage(schema, settings)));
   }
 
   /** Null for the text {@code null}. */

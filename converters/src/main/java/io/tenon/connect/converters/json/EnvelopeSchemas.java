@@ -65,12 +65,13 @@ final class EnvelopeSchemas {
     // A Struct that is a default cannot have the schema that holds it, which Connect insists on.
     if (node.hasNonNull("default") && builder.type() != Schema.Type.STRUCT) {
       byte[] text = node.path("default").toString().getBytes(UTF_8);
-      AllocationLimit budget = new AllocationLimit();
-      budget.start(text.length);
-      JsonReadPlans.Style style = JsonReadPlans.Style.ofKafka(false, NullHandling.KEEP, budget);
+      AllocationLimit allocations = new AllocationLimit();
+      allocations.start(text.length);
+      JsonReadPlans.Settings settings =
+          JsonReadPlans.Settings.ofKafka(false, NullHandling.KEEP, allocations);
       builder.defaultValue(
           JsonText.read(
-              JsonText.VALUES, text, 0, text.length, JsonReadPlans.of(builder.build(), style)));
+              JsonText.VALUES, text, 0, text.length, JsonReadPlans.of(builder.build(), settings)));
     }
     return builder.build();
   }

@@ -18,45 +18,60 @@ final class JsonReadPlans {
    * How loosely a text is read.
    *
    * @param source what coercions are planned from: null, or the mark of Debezium's values
-   * @param counts whether a number is exactly the count that Connect's date and time types hold
+   * @param exactEpochCounts whether a number is exactly the count that Connect's date and time
+   *     types hold
    * @param base64Decimals whether a decimal in quotes is base64
    */
-  record Style(
+  record Settings(
       ScalarTypes scalars,
       @Nullable Schema source,
-      boolean counts,
+      boolean exactEpochCounts,
       boolean base64Decimals,
       boolean refusesUnknown,
       NullHandling nulls,
-      AllocationLimit budget) {
+      AllocationLimit allocations) {
     /** For text that comes with its schema, as Kafka's converter writes it. */
-    static Style ofKafka(boolean refusesUnknown, NullHandling nulls, AllocationLimit budget) {
-      return new Style(
-          new ScalarTypes(Temporals.UTC_MILLIS), null, true, true, refusesUnknown, nulls, budget);
+    static Settings ofKafka(
+        boolean refusesUnknown, NullHandling nulls, AllocationLimit allocations) {
+      return new Settings(
+          new ScalarTypes(Temporals.UTC_MILLIS),
+          null,
+          true,
+          true,
+          refusesUnknown,
+          nulls,
+          allocations);
     }
 
-    Style forField(String name) {
-      return new Style(
-          scalars.forField(name), source, counts, base64Decimals, refusesUnknown, nulls, budget);
+    Settings forField(String name) {
+      return new Settings(
+          scalars.forField(name),
+          source,
+          exactEpochCounts,
+          base64Decimals,
+          refusesUnknown,
+          nulls,
+          allocations);
     }
   }
 
-  static JsonValueReader of(Schema schema, Style style) {
+  static JsonValueReader of(Schema schema, Settings settings) {
     JsonValueReader present =
         switch (schema.type()) {
-          case ARRAY -> array(of(schema.valueSchema(), style));
-          case MAP -> new MapReader(schema, style);
-          case STRUCT -> new StructReader(schema, style);
-          default -> JsonScalarReaders.of(schema, style);
+          case ARRAY -> array(of(schema.valueSchema(), settings));
+          case MAP -> new MapReader(schema, settings);
+          case STRUCT -> new StructReader(schema, settings);
+          default -> JsonScalarReaders.of(schema, settings);
         };
-    return in -> in.hasToken(JsonToken.VALUE_NULL) ? style.nulls.under(schema) : present.read(in);
+    return in ->
+        in.hasToken(JsonToken.VALUE_NULL) ? settings.nulls.valueForNull(schema) : present.read(in);
   }
 
   /** For a whole message, where null is a tombstone whatever the schema says. */
-  static JsonValueReader top(Schema schema, Style style) {
-    JsonValueReader reader = of(schema, style);
+  static JsonValueReader forMessage(Schema schema, Settings settings) {
+    JsonValueReader reader = of(schema, settings);
     return in -> {
-      style.budget.restart();
+      settings.allocations.restart();
       return in.hasToken(JsonToken.VALUE_NULL) ? null : reader.read(in);
     };
   }

@@ -16,35 +16,35 @@ final class JsonReader {
 
   private final @Nullable Schema schema;
   private final JsonValueReader reader;
-  private final AllocationLimit budget = new AllocationLimit();
+  private final AllocationLimit allocations = new AllocationLimit();
   private final MessageParser parser = new MessageParser();
 
   JsonReader(
       JsonOptions options, @Nullable Schema declared, SchemaProjector.Rules rules, int cacheSize) {
     Schema content = options.content();
-    JsonReadPlans.Style kafkas =
-        JsonReadPlans.Style.ofKafka(rules.refusesUnknown(), options.nulls(), budget);
+    JsonReadPlans.Settings kafkaSettings =
+        JsonReadPlans.Settings.ofKafka(rules.refusesUnknown(), options.nulls(), allocations);
     boolean detectsEnvelope = options.detectsEnvelope() && !describesEnvelope(declared);
     envelopes =
         (options.envelope() || detectsEnvelope) && content == null
-            ? new EnvelopeReader(options.envelope(), kafkas, cacheSize)
+            ? new EnvelopeReader(options.envelope(), kafkaSettings, cacheSize)
             : null;
     schema = content == null ? declared : content;
     if (content != null) {
-      reader = JsonReadPlans.top(content, kafkas);
+      reader = JsonReadPlans.forMessage(content, kafkaSettings);
     } else if (declared != null) {
       boolean base64 = options.decimals() == JsonOptions.DecimalFormat.BASE64;
       reader =
-          JsonReadPlans.top(
+          JsonReadPlans.forMessage(
               declared,
-              new JsonReadPlans.Style(
+              new JsonReadPlans.Settings(
                   rules.scalars(),
                   describesChangeEvent(declared) ? DebeziumJson.UNKNOWN.schema() : null,
                   false,
                   base64,
                   rules.refusesUnknown(),
                   options.nulls(),
-                  budget));
+                  allocations));
     } else {
       reader = SchemalessReader::read;
     }
@@ -52,7 +52,7 @@ final class JsonReader {
 
   /** Reads the text that starts at {@code from}. */
   SchemaAndValue read(byte[] message, int from) {
-    budget.start(message.length);
+    allocations.start(message.length);
     SchemaAndValue payload = envelopes == null ? null : envelopes.read(message, from);
     if (payload != null) {
       return payload;

@@ -22,9 +22,9 @@ final class JsonScalarReaders {
   private JsonScalarReaders() {}
 
   /** The reader is never given null. */
-  static JsonValueReader of(Schema schema, JsonReadPlans.Style style) {
-    Coercion coercion = style.scalars().of(schema).from(style.source());
-    JsonValueReader other = in -> coercion.apply(loose(in, schema));
+  static JsonValueReader of(Schema schema, JsonReadPlans.Settings settings) {
+    Coercion coercion = settings.scalars().of(schema).from(settings.source());
+    JsonValueReader other = in -> coercion.apply(anyScalar(in, schema));
     return switch (ConnectType.javaTypeOf(schema)) {
       case BOOLEAN ->
           in -> in.currentToken().isBoolean() ? (Object) in.getBooleanValue() : other.read(in);
@@ -34,21 +34,27 @@ final class JsonScalarReaders {
       case FLOAT64 -> in -> in.currentToken().isNumeric() ? float64(in, other) : other.read(in);
       case STRING -> in -> in.currentToken().isStructStart() ? JsonText.compact(in) : in.getText();
 
-      case DECIMAL -> decimal(schema, style, other);
+      case DECIMAL -> decimal(schema, settings, other);
       case DATE ->
-          in -> style.counts() && isInt(in) ? WireValues.date(in.getIntValue()) : other.read(in);
+          in ->
+              settings.exactEpochCounts() && isInt(in)
+                  ? WireValues.date(in.getIntValue())
+                  : other.read(in);
       case TIME ->
-          in -> style.counts() && isInt(in) ? WireValues.time(in.getIntValue()) : other.read(in);
+          in ->
+              settings.exactEpochCounts() && isInt(in)
+                  ? WireValues.time(in.getIntValue())
+                  : other.read(in);
       case TIMESTAMP ->
           in ->
-              style.counts() && isLong(in)
+              settings.exactEpochCounts() && isLong(in)
                   ? WireValues.timestamp(in.getLongValue())
                   : other.read(in);
       default -> other;
     };
   }
 
-  private static Object loose(JsonParser in, Schema schema) throws IOException {
+  private static Object anyScalar(JsonParser in, Schema schema) throws IOException {
     if (in.currentToken().isStructStart()
         && ConnectType.javaTypeOf(schema) != ConnectType.DECIMAL) {
       throw JsonText.expected("a single value", in);
@@ -86,19 +92,20 @@ final class JsonScalarReaders {
   }
 
   private static JsonValueReader decimal(
-      Schema schema, JsonReadPlans.Style style, JsonValueReader number) {
+      Schema schema, JsonReadPlans.Settings settings, JsonValueReader number) {
     int scale = WireValues.scaleOf(schema);
     // In an envelope, the precision is only the writer's remark.
-    Coercion precise = style.counts() ? value -> value : WireValues.exactDecimal(schema);
+    Coercion precise =
+        settings.exactEpochCounts() ? value -> value : WireValues.exactDecimal(schema);
     return in -> {
-      style.budget().spend(AllocationLimit.ofDecimal(scale));
+      settings.allocations().spend(AllocationLimit.ofDecimal(scale));
       if (!in.hasToken(JsonToken.VALUE_STRING)) {
         return number.read(in);
       }
       String text = in.getText();
       boolean couldBeBase64 =
           !text.isEmpty() && text.length() % 4 == 0 && BASE64.matcher(text).matches();
-      if (style.base64Decimals()) {
+      if (settings.base64Decimals()) {
         if (!couldBeBase64) {
           throw new BadRecordException("expected a number or base64, found other text");
         }

@@ -30,12 +30,12 @@ final class JsonSchemas {
   static String describe(@Nullable Schema schema, JsonOptions options) {
     ObjectNode root = JsonNodeFactory.instance.objectNode().put("$schema", DRAFT);
     // A null at the top is a tombstone, and never text.
-    return (schema == null ? root : root.setAll(new JsonSchemas(options).present(schema)))
+    return (schema == null ? root : root.setAll(new JsonSchemas(options).nonNull(schema)))
         .toString();
   }
 
   private ObjectNode nullable(Schema schema) {
-    ObjectNode present = present(schema);
+    ObjectNode present = nonNull(schema);
     if (!schema.isOptional()) {
       return present;
     }
@@ -44,7 +44,7 @@ final class JsonSchemas {
     return either;
   }
 
-  private ObjectNode present(Schema schema) {
+  private ObjectNode nonNull(Schema schema) {
     ObjectNode node = JsonNodeFactory.instance.objectNode().put("type", typeOf(schema));
     if (schema.name() != null) {
       node.put("title", schema.name());

@@ -185,7 +185,7 @@ final class JsonWritePlans {
     }
 
     void write(JsonGenerator out, @Nullable Object given) throws IOException {
-      Object value = given == null && schema != null ? nulls.under(schema) : given;
+      Object value = given == null && schema != null ? nulls.valueForNull(schema) : given;
       if (value == null) {
         out.writeNull();
         return;

@@ -21,7 +21,7 @@ final class JsonWriter {
   private final JsonWritePlans plans;
   private final SchemaPlans<byte[]> heads = new SchemaPlans<>(this::head);
   private final MessageBuffer buffer = new MessageBuffer();
-  private @Nullable JsonGenerator idle;
+  private @Nullable JsonGenerator reusable;
 
   /** Messages that are {@code registered} take the forms that their JSON Schema describes. */
   JsonWriter(JsonOptions options, boolean registered) {
@@ -36,11 +36,11 @@ final class JsonWriter {
         buffer.write(schema == null ? SCHEMALESS_HEAD : heads.get(schema));
       }
       // A generator that fails is left inside its value, and is not used again.
-      JsonGenerator out = idle == null ? JsonText.VALUES.createGenerator(buffer) : idle;
-      idle = null;
+      JsonGenerator out = reusable == null ? JsonText.VALUES.createGenerator(buffer) : reusable;
+      reusable = null;
       plans.of(schema).write(out, value);
       out.flush();
-      idle = out;
+      reusable = out;
       if (envelope) {
         buffer.write('}');
       }

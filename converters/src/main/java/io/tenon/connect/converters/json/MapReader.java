@@ -17,12 +17,12 @@ final class MapReader implements JsonValueReader {
   private final JsonValueReader values;
   private final @Nullable Coercion keyOfName;
 
-  MapReader(Schema schema, JsonReadPlans.Style style) {
-    keys = JsonReadPlans.of(schema.keySchema(), style);
-    values = JsonReadPlans.of(schema.valueSchema(), style);
+  MapReader(Schema schema, JsonReadPlans.Settings settings) {
+    keys = JsonReadPlans.of(schema.keySchema(), settings);
+    values = JsonReadPlans.of(schema.valueSchema(), settings);
     keyOfName =
         schema.keySchema().type().isPrimitive()
-            ? style.scalars().of(schema.keySchema()).from(null)
+            ? settings.scalars().of(schema.keySchema()).from(null)
             : null;
   }
 

@@ -16,7 +16,7 @@ final class MessageParser {
   private static final int BYTES_FOR_EACH_PARSER = 1 << 20;
 
   private final Feed feed = new Feed();
-  private @Nullable JsonParser idle;
+  private @Nullable JsonParser reusable;
   private long fed;
 
   @Nullable Object read(byte[] message, int from, int to, JsonValueReader reader) {
@@ -29,8 +29,8 @@ final class MessageParser {
 
   /** Null unless the message is exactly one good value. */
   private @Nullable Object tryRead(byte[] message, int from, int to, JsonValueReader reader) {
-    JsonParser in = idle;
-    idle = null;
+    JsonParser in = reusable;
+    reusable = null;
     feed.start(message, from, to);
     fed = (in == null ? 0 : fed) + to - from;
     try {
@@ -40,7 +40,7 @@ final class MessageParser {
       if (in.currentLocation().getByteOffset() != fed) {
         return null;
       }
-      idle = fed < BYTES_FOR_EACH_PARSER ? in : null;
+      reusable = fed < BYTES_FOR_EACH_PARSER ? in : null;
       return value;
     } catch (IOException | BadRecordException e) {
       return null;

@@ -20,20 +20,20 @@ final class StructReader implements JsonValueReader {
   private final SerializedString[] names;
   private final JsonValueReader[] readers;
   private final FieldMatcher matcher;
-  private final AllocationLimit budget;
+  private final AllocationLimit allocations;
   private final int size;
 
-  StructReader(Schema schema, JsonReadPlans.Style style) {
+  StructReader(Schema schema, JsonReadPlans.Settings settings) {
     this.schema = schema;
-    budget = style.budget();
+    allocations = settings.allocations();
     size = AllocationLimit.ofStruct(schema);
     fields = schema.fields().stream().map(Rows::nameless).toArray(Field[]::new);
     names = JsonText.names(schema);
     readers =
         schema.fields().stream()
-            .map(field -> JsonReadPlans.of(field.schema(), style.forField(field.name())))
+            .map(field -> JsonReadPlans.of(field.schema(), settings.forField(field.name())))
             .toArray(JsonValueReader[]::new);
-    matcher = new FieldMatcher(schema, style.refusesUnknown(), name -> name);
+    matcher = new FieldMatcher(schema, settings.refusesUnknown(), name -> name);
   }
 
   @Override
@@ -41,7 +41,7 @@ final class StructReader implements JsonValueReader {
     if (!in.isExpectedStartObjectToken()) {
       throw notAnObject(in);
     }
-    budget.spend(size);
+    allocations.spend(size);
     Struct struct = new Struct(schema);
     int matched = 0;
     while (matched < fields.length && in.nextFieldName(names[matched])) {

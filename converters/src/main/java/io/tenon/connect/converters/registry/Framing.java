@@ -17,12 +17,12 @@ public final class Framing {
   public record Frame(SchemaId id, int body) {}
 
   /** A schema's id in the forms that a writer needs. */
-  public static final class Label {
+  public static final class EncodedId {
     private final byte[] prefix;
     private final byte[] header;
 
     /** A registry that has GUIDs gets them in headers, as from Confluent's serializers. */
-    public Label(int number, @Nullable UUID guid) {
+    public EncodedId(int number, @Nullable UUID guid) {
       prefix = SchemaId.of(number).bytes();
       header = guid == null ? prefix : new SchemaId(0, guid).bytes();
     }
@@ -44,18 +44,18 @@ public final class Framing {
   }
 
   /** Puts the label in a header and gives no bytes, or gives it as the message's prefix. */
-  public byte[] write(@Nullable Headers headers, Label label) {
+  public byte[] write(@Nullable Headers headers, EncodedId encodedId) {
     if (headers == null) {
-      return label.prefix;
+      return encodedId.prefix;
     }
     // A header that came through from another topic would win over the prefix.
     if (headers.lastHeader(header) != null) {
       headers.remove(header);
     }
     if (!writesHeader) {
-      return label.prefix;
+      return encodedId.prefix;
     }
-    headers.add(header, label.header);
+    headers.add(header, encodedId.header);
     return NO_PREFIX;
   }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes one HTTP exchange at a time, within a deadline and a limit on the answer's size. */
 final class HttpRequester {
   static final String READ_TIMEOUT = "http.read.timeout.ms";
-  private static final int MAX_ANSWER_BYTES = 8 << 20;
+  private static final int MAX_RESPONSE_BYTES = 8 << 20;
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final HttpClients clients;
@@ -30,7 +30,7 @@ final class HttpRequester {
   private @Nullable HttpClient client;
 
   /** The body is a missing node if it is not JSON, as a proxy's may not be. */
-  record Answer(int status, JsonNode body) {
+  record Response(int status, JsonNode body) {
     boolean isSuccess() {
       return status / 100 == 2;
     }
@@ -57,7 +57,7 @@ final class HttpRequester {
   }
 
   /** Throws an {@link OutageException} unless the server gives an answer that will not change. */
-  Answer send(HttpRequest request, String server) {
+  Response send(HttpRequest request, String server) {
     if (client == null) {
       client = clients.open();
     }
@@ -68,18 +68,18 @@ final class HttpRequester {
             HttpResponse.BodyHandlers.ofByteArrayConsumer(
                 chunk ->
                     chunk
-                        .filter(bytes -> body.size() <= MAX_ANSWER_BYTES)
+                        .filter(bytes -> body.size() <= MAX_RESPONSE_BYTES)
                         .ifPresent(body::writeBytes)));
     int status = await(pending, server).statusCode();
-    if (body.size() > MAX_ANSWER_BYTES) {
+    if (body.size() > MAX_RESPONSE_BYTES) {
       throw new MisconfigurationException(
-          server + " answered with more than " + MAX_ANSWER_BYTES + " bytes");
+          server + " answered with more than " + MAX_RESPONSE_BYTES + " bytes");
     }
-    Answer answer = new Answer(status, parse(body.toByteArray()));
+    Response response = new Response(status, parse(body.toByteArray()));
     if (status == 408 || status == 429 || status >= 500) {
-      throw new OutageException(server + " answered " + answer, null);
+      throw new OutageException(server + " answered " + response, null);
     }
-    return answer;
+    return response;
   }
 
   private HttpResponse<Void> await(CompletableFuture<HttpResponse<Void>> pending, String server) {

@@ -61,26 +61,26 @@ final class OAuthTokens {
 
   String token() {
     if (token == null || System.nanoTime() - renewAt >= 0) {
-      HttpRequester.Answer answer = http.send(request, issuer);
-      String fresh = answer.body().path("access_token").asText();
-      if (!answer.isSuccess() || !fresh.matches("\\p{Graph}+")) {
+      HttpRequester.Response response = http.send(request, issuer);
+      String fresh = response.body().path("access_token").asText();
+      if (!response.isSuccess() || !fresh.matches("\\p{Graph}+")) {
         throw new MisconfigurationException(
             issuer
                 + " gave no token (HTTP "
-                + answer.status()
+                + response.status()
                 + "); check "
                 + CLIENT
                 + " and "
                 + SECRET);
       }
-      long life = answer.body().path("expires_in").asLong(ASSUMED_LIFE_SECONDS);
+      long life = response.body().path("expires_in").asLong(ASSUMED_LIFE_SECONDS);
       renewAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(life) / 5 * 4;
       token = fresh;
     }
     return token;
   }
 
-  void forget() {
+  void invalidate() {
     token = null;
   }
 }

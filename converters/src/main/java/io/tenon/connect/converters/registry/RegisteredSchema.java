@@ -31,8 +31,8 @@ public record RegisteredSchema(
   /** Another schema that this one uses. Version -1 is the latest. */
   public record Reference(String name, String subject, int version) {}
 
-  public Framing.Label label() {
-    return new Framing.Label(number, guid);
+  public Framing.EncodedId encodedId() {
+    return new Framing.EncodedId(number, guid);
   }
 
   /** A reference that names no context is in that of the schema which holds it. */
@@ -41,23 +41,23 @@ public record RegisteredSchema(
   }
 
   /** The subject is the one that was asked for, or empty. */
-  static RegisteredSchema of(JsonNode answer, int knownNumber, String subject) {
+  static RegisteredSchema of(JsonNode response, int knownNumber, String subject) {
     List<Reference> references = new ArrayList<>();
-    for (JsonNode reference : answer.path("references")) {
+    for (JsonNode reference : response.path("references")) {
       references.add(
           new Reference(
               reference.path("name").asText(),
               reference.path("subject").asText(),
               reference.path("version").asInt(-1)));
     }
-    String guid = answer.path("guid").textValue();
+    String guid = response.path("guid").textValue();
     return new RegisteredSchema(
-        answer.path("id").asInt(knownNumber),
+        response.path("id").asInt(knownNumber),
         guid == null ? null : UUID.fromString(guid),
-        answer.path("schemaType").asText(AVRO),
-        answer.path("schema").asText(),
+        response.path("schemaType").asText(AVRO),
+        response.path("schema").asText(),
         references,
-        contextOf(contextOf(subject).isEmpty() ? answer.path("subject").asText() : subject));
+        contextOf(contextOf(subject).isEmpty() ? response.path("subject").asText() : subject));
   }
 
   private static String contextOf(String subject) {

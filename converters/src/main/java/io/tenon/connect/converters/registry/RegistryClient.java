@@ -39,16 +39,16 @@ public final class RegistryClient {
         id.guid() == null
             ? "/schemas/ids/" + id.number() + (subject == null ? "" : "?subject=" + encode(subject))
             : "/schemas/guids/" + id.guid();
-    HttpRequester.Answer answer =
+    HttpRequester.Response response =
         subject == null ? transport.fetchFromAny(path) : transport.call(path, null);
-    if (answer.isNotFound() && subject != null) {
+    if (response.isNotFound() && subject != null) {
       return byId(id, null);
     }
-    return answer.isNotFound() || (answer.status() == 404 && id.guid() != null && isRegistry())
+    return response.isNotFound() || (response.status() == 404 && id.guid() != null && isRegistry())
         ? Optional.empty()
         : Optional.of(
             RegisteredSchema.of(
-                require(answer, "schema", "fetching the schema of " + id),
+                require(response, "schema", "fetching the schema of " + id),
                 id.guid() == null ? id.number() : -1,
                 requireNonNullElse(subject, "")));
   }
@@ -59,11 +59,11 @@ public final class RegistryClient {
 
   private RegisteredSchema version(String subject, int version, String query) {
     String name = version == LATEST ? "latest" : Integer.toString(version);
-    HttpRequester.Answer answer =
+    HttpRequester.Response response =
         transport.call("/subjects/" + encode(subject) + "/versions/" + name + query, null);
     return RegisteredSchema.of(
         require(
-            answer,
+            response,
             "schema",
             "fetching version " + name + " of subject " + NameQuoting.quote(subject)),
         -1,
@@ -71,17 +71,18 @@ public final class RegistryClient {
   }
 
   RegisteredSchema register(String subject, RegisteredSchema schema) {
-    HttpRequester.Answer answer =
+    HttpRequester.Response response =
         transport.call(
             "/subjects/" + encode(subject) + "/versions?normalize=" + normalize, body(schema));
-    return identified(
+    return withId(
         schema,
-        require(answer, "id", "registering a schema under subject " + NameQuoting.quote(subject)));
+        require(
+            response, "id", "registering a schema under subject " + NameQuoting.quote(subject)));
   }
 
   RegisteredSchema lookUp(String subject, RegisteredSchema schema) {
-    HttpRequester.Answer answer = find(subject, schema);
-    if (answer.isNotFound()) {
+    HttpRequester.Response response = find(subject, schema);
+    if (response.isNotFound()) {
       throw new MisconfigurationException(
           (transport
                   + " does not have the record's schema under subject "
@@ -92,16 +93,16 @@ public final class RegistryClient {
                   + RegistryOptions.LATEST)
               + (". The schema is " + schema.text()));
     }
-    return identified(
+    return withId(
         schema,
-        require(answer, "id", "looking a schema up under subject " + NameQuoting.quote(subject)));
+        require(response, "id", "looking a schema up under subject " + NameQuoting.quote(subject)));
   }
 
   /** Null if the subject lacks the schema, or if this user may not ask. */
   @Nullable Integer versionIn(String subject, RegisteredSchema schema) {
-    HttpRequester.Answer answer = find(subject, schema);
-    JsonNode version = answer.body().path("version");
-    return answer.isSuccess() && version.isInt() ? version.intValue() : null;
+    HttpRequester.Response response = find(subject, schema);
+    JsonNode version = response.body().path("version");
+    return response.isSuccess() && version.isInt() ? version.intValue() : null;
   }
 
   /** The texts of a schema's references and then its own, each after those that it uses. */
@@ -135,34 +136,34 @@ public final class RegistryClient {
 
   /** A registry from before GUIDs has no such path, and nor has a wrong URL. */
   private boolean isRegistry() {
-    HttpRequester.Answer answer = transport.call("/schemas/ids/" + Integer.MAX_VALUE, null);
-    return answer.isNotFound() || answer.body().has("schema");
+    HttpRequester.Response response = transport.call("/schemas/ids/" + Integer.MAX_VALUE, null);
+    return response.isNotFound() || response.body().has("schema");
   }
 
-  private HttpRequester.Answer find(String subject, RegisteredSchema schema) {
+  private HttpRequester.Response find(String subject, RegisteredSchema schema) {
     return transport.call("/subjects/" + encode(subject) + "?normalize=" + normalize, body(schema));
   }
 
-  private JsonNode require(HttpRequester.Answer answer, String field, String doing) {
-    if (answer.isSuccess() && answer.body().hasNonNull(field)) {
-      return answer.body();
+  private JsonNode require(HttpRequester.Response response, String field, String doing) {
+    if (response.isSuccess() && response.body().hasNonNull(field)) {
+      return response.body();
     }
     String advice =
-        switch (answer.status()) {
+        switch (response.status()) {
           case 401, 403 -> "check the registry's login and what it may do";
           case 409 -> "the subject's compatibility setting forbids the record's schema";
           case 422 -> "check the schema and the registry's mode";
           default ->
-              answer.isNotFound()
+              response.isNotFound()
                   ? "register it first"
                   : "check " + RegistryOptions.URL + ", whose path must be that of Confluent's API";
         };
     throw new MisconfigurationException(
-        doing + ", " + transport + " answered " + answer + "; " + advice);
+        doing + ", " + transport + " answered " + response + "; " + advice);
   }
 
-  private static RegisteredSchema identified(RegisteredSchema schema, JsonNode answer) {
-    RegisteredSchema found = RegisteredSchema.of(answer, -1, "");
+  private static RegisteredSchema withId(RegisteredSchema schema, JsonNode response) {
+    RegisteredSchema found = RegisteredSchema.of(response, -1, "");
     return new RegisteredSchema(
         found.number(),
         found.guid(),

@@ -24,7 +24,7 @@ final class RegistryCredentials {
   private static final String POOL = "bearer.auth.identity.pool.id";
 
   private final Map<String, String> headers = new LinkedHashMap<>();
-  private final @Nullable OAuthTokens issued;
+  private final @Nullable OAuthTokens oauthTokens;
 
   private enum BasicSource {
     URL,
@@ -39,7 +39,7 @@ final class RegistryCredentials {
   RegistryCredentials(AbstractConfig config, HttpRequester http) {
     boolean oauth =
         OptionGroup.chosen(config, BEARER_SOURCE, BearerSource.class) == BearerSource.OAUTHBEARER;
-    issued = oauth ? new OAuthTokens(config, http) : null;
+    oauthTokens = oauth ? new OAuthTokens(config, http) : null;
     String user = secret(config, secret(config, USER_INFO).isEmpty() ? OLD_USER_INFO : USER_INFO);
     String token = secret(config, TOKEN);
     if (user.isEmpty()
@@ -99,17 +99,17 @@ final class RegistryCredentials {
       request.setHeader("Authorization", basic(login));
     }
     headers.forEach(request::setHeader);
-    if (issued != null) {
-      request.setHeader("Authorization", "Bearer " + issued.token());
+    if (oauthTokens != null) {
+      request.setHeader("Authorization", "Bearer " + oauthTokens.token());
     }
   }
 
   /** Forgets a token that the registry has refused. False if there is no other to be had. */
-  boolean renew() {
-    if (issued != null) {
-      issued.forget();
+  boolean invalidateToken() {
+    if (oauthTokens != null) {
+      oauthTokens.invalidate();
     }
-    return issued != null;
+    return oauthTokens != null;
   }
 
   /** The JDK's own complaint about a header would show its value. */

@@ -35,7 +35,7 @@ public final class RegistryOptions {
   private static final List<String> ID_READERS =
       List.of("DualSchemaIdDeserializer", "PrefixSchemaIdDeserializer");
 
-  private static final UnsupportedOptions REFUSALS =
+  private static final UnsupportedOptions UNSUPPORTED =
       new UnsupportedOptions()
           .refuse("use.latest.with.metadata", "name the schema with " + SCHEMA_ID)
           .refuse(
@@ -149,7 +149,7 @@ public final class RegistryOptions {
 
   /** The subjects of this side of a record, or null if there is no registry. Opens nothing. */
   public static @Nullable Subjects subjects(AbstractConfig config, boolean isKey) {
-    REFUSALS.enforce(config.originals());
+    UNSUPPORTED.enforce(config.originals());
     List<Endpoint> endpoints = Endpoint.parse(config.getPassword(URL));
     if (endpoints.isEmpty()) {
       return null;

@@ -29,14 +29,14 @@ final class RegistryTransport {
 
   private final List<Endpoint> endpoints;
   private final HttpRequester http;
-  private final RegistryCredentials login;
+  private final RegistryCredentials credentials;
   private final Retrier.Policy policy;
   private int preferred;
 
   RegistryTransport(List<Endpoint> endpoints, AbstractConfig config) {
     this.endpoints = endpoints;
     http = new HttpRequester(config);
-    login = new RegistryCredentials(config, http);
+    credentials = new RegistryCredentials(config, http);
     Retrier.Policy usual = Retrier.Policy.of(config);
     policy =
         new Retrier.Policy(
@@ -83,13 +83,13 @@ final class RegistryTransport {
   }
 
   /** Posts the body if there is one. The answer may be of any status that is not an outage. */
-  HttpRequester.Answer call(String path, @Nullable JsonNode body) {
+  HttpRequester.Response call(String path, @Nullable JsonNode body) {
     return new Retrier(policy, Clock.SYSTEM, RETRIES::increment)
         .call(() -> callEach(path, body, false));
   }
 
   /** For a thing whose absence costs a record: it is missing only if every node says so. */
-  HttpRequester.Answer fetchFromAny(String path) {
+  HttpRequester.Response fetchFromAny(String path) {
     return new Retrier(policy, Clock.SYSTEM, RETRIES::increment)
         .call(() -> callEach(path, null, true));
   }
@@ -107,22 +107,22 @@ final class RegistryTransport {
   }
 
   /** One node may lag behind another, so a thing is missing only if no node that answers has it. */
-  private HttpRequester.Answer callEach(String path, @Nullable JsonNode body, boolean unanimous) {
+  private HttpRequester.Response callEach(String path, @Nullable JsonNode body, boolean unanimous) {
     List<String> outages = new ArrayList<>();
-    HttpRequester.Answer missing = null;
+    HttpRequester.Response missing = null;
     int first = preferred;
     for (int i = 0; i < endpoints.size(); i++) {
       int index = (first + i) % endpoints.size();
       try {
-        HttpRequester.Answer answer = callOne(endpoints.get(index), path, body);
-        if (answer.status() == 401 && login.renew()) {
-          answer = callOne(endpoints.get(index), path, body);
+        HttpRequester.Response response = callOne(endpoints.get(index), path, body);
+        if (response.status() == 401 && credentials.invalidateToken()) {
+          response = callOne(endpoints.get(index), path, body);
         }
         preferred = index;
-        if (!answer.isNotFound()) {
-          return answer;
+        if (!response.isNotFound()) {
+          return response;
         }
-        missing = answer;
+        missing = response;
       } catch (OutageException e) {
         outages.add(e.getMessage());
       }
@@ -133,7 +133,7 @@ final class RegistryTransport {
     return missing;
   }
 
-  private HttpRequester.Answer callOne(Endpoint endpoint, String path, @Nullable JsonNode body) {
+  private HttpRequester.Response callOne(Endpoint endpoint, String path, @Nullable JsonNode body) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(endpoint.resolve(path))
             .header("Accept", MEDIA_TYPE + ", application/json");
@@ -142,7 +142,7 @@ final class RegistryTransport {
           .header("Content-Type", MEDIA_TYPE)
           .POST(HttpRequest.BodyPublishers.ofString(body.toString()));
     }
-    login.addTo(request, endpoint);
+    credentials.addTo(request, endpoint);
     return http.send(request.build(), "the schema registry at " + endpoint);
   }
 }

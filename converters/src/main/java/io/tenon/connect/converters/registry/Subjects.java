@@ -22,16 +22,16 @@ public final class Subjects {
   private final RegistryClient registry;
   private final SubjectStrategy strategy;
   private final boolean isKey;
-  private final Choice choice;
+  private final SchemaSelection selection;
   private final @Nullable SchemaId fixedId;
   private final boolean usesLatest;
-  private final @Nullable Duration lifetime;
+  private final @Nullable Duration ttl;
   private final Cache<String, RegisteredSchema> latest;
 
   /**
    * How a writer comes by its schema. The first that the options ask for wins, as in Confluent's.
    */
-  public enum Choice {
+  public enum SchemaSelection {
     REGISTER,
     BY_ID,
     LATEST,
@@ -53,13 +53,13 @@ public final class Subjects {
     }
     usesLatest = config.getBoolean(RegistryOptions.LATEST);
     int seconds = config.getInt(RegistryOptions.LATEST_TTL);
-    lifetime = usesLatest && seconds >= 0 ? Duration.ofSeconds(seconds) : null;
+    ttl = usesLatest && seconds >= 0 ? Duration.ofSeconds(seconds) : null;
     if (config.getBoolean(RegistryOptions.AUTO_REGISTER)) {
-      choice = Choice.REGISTER;
+      selection = SchemaSelection.REGISTER;
     } else if (fixedId != null) {
-      choice = Choice.BY_ID;
+      selection = SchemaSelection.BY_ID;
     } else {
-      choice = usesLatest ? Choice.LATEST : Choice.LOOK_UP;
+      selection = usesLatest ? SchemaSelection.LATEST : SchemaSelection.LOOK_UP;
     }
   }
 
@@ -67,26 +67,26 @@ public final class Subjects {
     return registry;
   }
 
-  public Choice choice() {
-    return choice;
+  public SchemaSelection selection() {
+    return selection;
   }
 
   /** How long this class's answers hold, or null if they always do. */
-  public @Nullable Duration lifetime() {
-    return lifetime;
+  public @Nullable Duration ttl() {
+    return ttl;
   }
 
   /** The schema to write with. The record's own is asked for only if it is the one. */
   public RegisteredSchema forWriting(
       String topic, @Nullable String recordName, String type, Supplier<String> own) {
-    if (choice == Choice.REGISTER && (usesLatest || fixedId != null)) {
+    if (selection == SchemaSelection.REGISTER && (usesLatest || fixedId != null)) {
       LOG.warn(
           "The schema of {} is registered, not chosen: set {}=false",
           topic,
           RegistryOptions.AUTO_REGISTER);
     }
     RegisteredSchema schema =
-        switch (choice) {
+        switch (selection) {
           case REGISTER -> registry.register(subject(topic, recordName), unregistered(type, own));
           case LOOK_UP -> registry.lookUp(subject(topic, recordName), unregistered(type, own));
           case LATEST -> latest(subject(topic, recordName));
@@ -100,7 +100,7 @@ public final class Subjects {
   }
 
   /** The schema that a message names. */
-  public RegisteredSchema named(String topic, SchemaId id) {
+  public RegisteredSchema byId(String topic, SchemaId id) {
     return registry
         .byId(id, strategy.subject(topic, isKey, null))
         .orElseThrow(() -> new BadRecordException(registry + " has no schema of " + id));
@@ -121,7 +121,7 @@ public final class Subjects {
 
   /** With a lifetime, the plans that hold a schema expire, and it is not kept here as well. */
   private RegisteredSchema latest(String subject) {
-    return lifetime == null ? latest.get(subject, registry::latest) : registry.latest(subject);
+    return ttl == null ? latest.get(subject, registry::latest) : registry.latest(subject);
   }
 
   private RegisteredSchema fixed(String topic, @Nullable String recordName) {

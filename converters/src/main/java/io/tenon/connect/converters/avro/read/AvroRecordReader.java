@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.read;
 
 import io.tenon.connect.converters.data.AllocationLimit;
 import io.tenon.connect.converters.data.ValuePaths;
@@ -13,20 +13,20 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a record into a Struct. */
-final class RecordReader implements AvroValueReader {
+final class AvroRecordReader implements AvroValueReader {
   private final Schema schema;
   private final int size;
-  private final Supplier<List<Step>> planner;
-  private Step @Nullable [] planned;
+  private final Supplier<List<FieldReader>> planner;
+  private FieldReader @Nullable [] planned;
 
   /** One value, from the message or from a default. With no field, it is read and left. */
-  record Step(String name, @Nullable Field field, AvroValueReader reader) {
-    Step {
+  record FieldReader(String name, @Nullable Field field, AvroValueReader reader) {
+    FieldReader {
       field = field == null ? null : Rows.nameless(field);
     }
   }
 
-  RecordReader(Schema schema, Supplier<List<Step>> planner) {
+  AvroRecordReader(Schema schema, Supplier<List<FieldReader>> planner) {
     this.schema = schema;
     this.planner = planner;
     size = AllocationLimit.ofStruct(schema);
@@ -35,19 +35,19 @@ final class RecordReader implements AvroValueReader {
   @Override
   public Object read(AvroInput in) throws IOException {
     if (planned == null) {
-      planned = planner.get().toArray(Step[]::new);
+      planned = planner.get().toArray(FieldReader[]::new);
     }
     Struct struct = new Struct(schema);
     in.nesting.enter();
-    in.budget.spend(size);
-    for (Step step : planned) {
+    in.allocations.spend(size);
+    for (FieldReader fieldReader : planned) {
       try {
-        Object value = step.reader.read(in);
-        if (value != null && step.field != null) {
-          struct.put(step.field, value);
+        Object value = fieldReader.reader.read(in);
+        if (value != null && fieldReader.field != null) {
+          struct.put(fieldReader.field, value);
         }
       } catch (BadRecordException e) {
-        throw ValuePaths.inField(step.name, e);
+        throw ValuePaths.inField(fieldReader.name, e);
       }
     }
     in.nesting.leave();

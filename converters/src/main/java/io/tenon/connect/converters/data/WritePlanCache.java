@@ -11,27 +11,27 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a writer's plan for each topic and Connect schema. For use by one thread. */
-public final class TopicPlans<P> {
-  private final SchemaPlans<Source> sources = new SchemaPlans<>(Source::new);
-  private final Source schemaless = new Source(null);
+public final class WritePlanCache<P> {
+  private final SchemaPlans<SchemaIdentity> sources = new SchemaPlans<>(SchemaIdentity::new);
+  private final SchemaIdentity schemaless = new SchemaIdentity(null);
   private final Cache<PlanKey, P> plans;
   private final Function<PlanKey, P> planner;
 
   /** Stands for a schema, and is quick to compare, since it is equal only to itself. */
-  private static final class Source {
+  private static final class SchemaIdentity {
     final @Nullable Schema schema;
 
-    Source(@Nullable Schema schema) {
+    SchemaIdentity(@Nullable Schema schema) {
       this.schema = schema;
     }
   }
 
-  private record PlanKey(String topic, Source source) {}
+  private record PlanKey(String topic, SchemaIdentity source) {}
 
   /** A plan is made again when it is older than the lifetime, if there is one. */
-  public TopicPlans(
-      int size, @Nullable Duration lifetime, BiFunction<String, @Nullable Schema, P> planner) {
-    plans = Caches.bounded(size, lifetime, Clock.SYSTEM);
+  public WritePlanCache(
+      int size, @Nullable Duration ttl, BiFunction<String, @Nullable Schema, P> planner) {
+    plans = Caches.bounded(size, ttl, Clock.SYSTEM);
     this.planner = route -> planner.apply(route.topic, route.source.schema);
   }
 

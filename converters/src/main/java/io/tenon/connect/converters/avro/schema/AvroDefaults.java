@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -22,7 +22,7 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Default values between Connect's classes and the maps, lists and scalars of Avro's JSON. */
-final class AvroDefaults {
+public final class AvroDefaults {
   private AvroDefaults() {}
 
   static Object toAvro(Schema schema, @Nullable Object value, AvroOptions options) {
@@ -52,9 +52,9 @@ final class AvroDefaults {
   }
 
   /** Throws an unchecked exception if the value is not of the schema, as registries allow. */
-  static @Nullable Object toConnect(Schema schema, @Nullable Object value) {
+  public static @Nullable Object toConnect(Schema schema, @Nullable Object value) {
     if (value == null || JsonProperties.NULL_VALUE.equals(value)) {
-      return NullHandling.KEEP.under(schema);
+      return NullHandling.KEEP.valueForNull(schema);
     }
     return switch (ConnectType.javaTypeOf(schema)) {
       case BOOLEAN -> (Boolean) value;
@@ -79,7 +79,7 @@ final class AvroDefaults {
   }
 
   /** Some versions of Confluent's converter wrote the mark of a decimal's default in base64. */
-  static @Nullable Object marked(org.apache.avro.Schema avro, Schema schema) {
+  static @Nullable Object connectDefaultOf(org.apache.avro.Schema avro, Schema schema) {
     Object mark = avro.getObjectProp(SchemaProperties.DEFAULT);
     return ConnectType.javaTypeOf(schema) == ConnectType.DECIMAL
             && mark instanceof String text
@@ -96,7 +96,7 @@ final class AvroDefaults {
             entries.put(
                 toAvro(schema.keySchema(), key, options),
                 toAvro(schema.valueSchema(), value, options)));
-    return AvroSchemas.isAvroMap(schema, options)
+    return ConnectToAvroSchema.isAvroMap(schema, options)
         ? entries
         : entries.entrySet().stream()
             .map(
@@ -114,7 +114,7 @@ final class AvroDefaults {
     Map<String, Object> fields = new LinkedHashMap<>();
     for (Field field : struct.schema().fields()) {
       fields.put(
-          AvroNames.ofField(field.name(), options.scrubs()),
+          AvroNames.ofField(field.name(), options.scrubsNames()),
           toAvro(field.schema(), struct.get(field), options));
     }
     return Unions.isUnion(struct.schema()) ? fields.values().iterator().next() : fields;
@@ -150,7 +150,7 @@ final class AvroDefaults {
           field,
           given.containsKey(field.name())
               ? toConnect(field.schema(), given.get(field.name()))
-              : NullHandling.REPLACE.under(field.schema()));
+              : NullHandling.REPLACE.valueForNull(field.schema()));
     }
     return struct;
   }

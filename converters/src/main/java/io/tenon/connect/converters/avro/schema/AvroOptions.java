@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.core.config.OptionGroup;
@@ -19,7 +19,7 @@ public record AvroOptions(
     String recordName,
     boolean metadata,
     boolean enhanced,
-    boolean scrubs,
+    boolean scrubsNames,
     boolean optionalMapKeys,
     boolean flattensUnions,
     NullHandling nulls,
@@ -28,8 +28,8 @@ public record AvroOptions(
     boolean strictLatest) {
   public static final String SCHEMA = "avro.schema";
   static final String SCRUB = "scrub.invalid.names";
-  static final String STRICT_ID = "id.compatibility.strict";
-  static final String STRICT_LATEST = "latest.compatibility.strict";
+  public static final String STRICT_ID = "id.compatibility.strict";
+  public static final String STRICT_LATEST = "latest.compatibility.strict";
   private static final String RECORD_NAME = "avro.record.name";
   private static final String METADATA = "connect.meta.data";
   private static final String ENHANCED = "enhanced.avro.schema.support";
@@ -38,7 +38,7 @@ public record AvroOptions(
   private static final String KEEP_NULL = "ignore.default.for.nullables";
   private static final String TRAILING = "avro.fail.on.trailing.data";
 
-  private static final UnsupportedOptions REFUSALS =
+  private static final UnsupportedOptions UNSUPPORTED =
       new UnsupportedOptions()
           .refuse("generalized.sum.type.support", "use " + ENHANCED, "false")
           .refuse(
@@ -99,7 +99,7 @@ public record AvroOptions(
   }
 
   public static AvroOptions of(AbstractConfig config) {
-    REFUSALS.enforce(config.originals());
+    UNSUPPORTED.enforce(config.originals());
     return new AvroOptions(
         fixed(Objects.toString(config.getString(SCHEMA), "")),
         config.getString(RECORD_NAME),
@@ -115,8 +115,8 @@ public record AvroOptions(
   }
 
   /** A field's name as a message has it. */
-  public String respell(String name) {
-    return scrubs ? AvroNames.scrub(name) : name;
+  public String normalizeName(String name) {
+    return scrubsNames ? AvroNames.scrub(name) : name;
   }
 
   private static org.apache.avro.@Nullable Schema fixed(String text) {

@@ -1,7 +1,11 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.read;
 
 import static java.util.Comparator.comparing;
 
+import io.tenon.connect.converters.avro.schema.AvroDefaults;
+import io.tenon.connect.converters.avro.schema.AvroOptions;
+import io.tenon.connect.converters.avro.schema.AvroToConnectSchema;
+import io.tenon.connect.converters.avro.schema.SchemaProperties;
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.converters.data.SchemaProjector;
@@ -25,7 +29,7 @@ final class AvroReadPlans {
   private final AvroOptions options;
   private final SchemaProjector.Rules rules;
   private final DepthLimit nesting = new DepthLimit("the schema");
-  private final Map<RecordKey, RecordReader> records = new HashMap<>();
+  private final Map<RecordKey, AvroRecordReader> records = new HashMap<>();
 
   private record RecordKey(String writer, String reader, Schema target) {}
 
@@ -66,13 +70,13 @@ final class AvroReadPlans {
       case ENUM -> AvroScalarReaders.ofEnum(writer, reader);
       default ->
           AvroScalarReaders.of(
-              writer, ConnectSchemas.of(writer, null, options), target, rules.scalars());
+              writer, AvroToConnectSchema.of(writer, null, options), target, rules.scalars());
     };
   }
 
   private AvroValueReader intoUnion(
       org.apache.avro.Schema writer, org.apache.avro.Schema union, Schema target) {
-    List<org.apache.avro.Schema> branches = SchemaProperties.present(union);
+    List<org.apache.avro.Schema> branches = SchemaProperties.nonNullBranches(union);
     org.apache.avro.Schema branch =
         branches.stream()
             .filter(
@@ -149,41 +153,43 @@ final class AvroReadPlans {
   private AvroValueReader record(
       org.apache.avro.Schema writer, org.apache.avro.Schema reader, Schema target) {
     RecordKey key = new RecordKey(writer.getFullName(), reader.getFullName(), target);
-    RecordReader record = records.get(key);
+    AvroRecordReader record = records.get(key);
     if (record == null) {
       // Planned when a message first comes to it, since a record may hold itself.
-      record = new RecordReader(target, () -> fields(writer, reader, target));
+      record = new AvroRecordReader(target, () -> fields(writer, reader, target));
       records.put(key, record);
     }
     return record;
   }
 
-  private List<RecordReader.Step> fields(
+  private List<AvroRecordReader.FieldReader> fields(
       org.apache.avro.Schema writer, org.apache.avro.Schema reader, Schema target) {
     nesting.reset();
-    Map<String, org.apache.avro.Schema.Field> takers = new HashMap<>();
-    List<RecordReader.Step> defaults = new ArrayList<>();
+    Map<String, org.apache.avro.Schema.Field> readerFields = new HashMap<>();
+    List<AvroRecordReader.FieldReader> defaults = new ArrayList<>();
     for (org.apache.avro.Schema.Field wanted : reader.getFields()) {
       String source = sourceOf(wanted, writer, reader);
-      if (source == null || takers.putIfAbsent(source, wanted) != null) {
+      if (source == null || readerFields.putIfAbsent(source, wanted) != null) {
         Field field = target.fields().get(wanted.pos());
-        defaults.add(new RecordReader.Step(wanted.name(), field, fallback(wanted, field.schema())));
+        defaults.add(
+            new AvroRecordReader.FieldReader(
+                wanted.name(), field, defaultValue(wanted, field.schema())));
       }
     }
-    List<RecordReader.Step> steps = new ArrayList<>();
+    List<AvroRecordReader.FieldReader> fieldReaders = new ArrayList<>();
     for (org.apache.avro.Schema.Field written : writer.getFields()) {
-      org.apache.avro.Schema.Field wanted = takers.get(written.name());
+      org.apache.avro.Schema.Field wanted = readerFields.get(written.name());
       Field field = wanted == null ? null : target.fields().get(wanted.pos());
-      steps.add(
-          new RecordReader.Step(
+      fieldReaders.add(
+          new AvroRecordReader.FieldReader(
               written.name(),
               field,
               wanted == null || field == null
-                  ? unwanted(written.schema())
+                  ? unknownField(written.schema())
                   : plan(written.schema(), wanted.schema(), field.schema())));
     }
-    steps.addAll(defaults);
-    return steps;
+    fieldReaders.addAll(defaults);
+    return fieldReaders;
   }
 
   /** The writer's field of the same name, or of an alias, or of the name in another case. */
@@ -208,20 +214,20 @@ final class AvroReadPlans {
     return index < 0 ? null : spare.get(index);
   }
 
-  private AvroValueReader unwanted(org.apache.avro.Schema written) {
+  private AvroValueReader unknownField(org.apache.avro.Schema written) {
     return rules.refusesUnknown()
         ? AvroValueReader.refusing(
             "the reader's schema has no such field; add it, or set unknown.fields=ignore")
-        : plan(written, written, ConnectSchemas.of(written, null, options));
+        : plan(written, written, AvroToConnectSchema.of(written, null, options));
   }
 
   /** Each record gets a value of its own, which a later transform cannot change for the others. */
-  private static AvroValueReader fallback(org.apache.avro.Schema.Field wanted, Schema target) {
+  private static AvroValueReader defaultValue(org.apache.avro.Schema.Field wanted, Schema target) {
     if (!wanted.hasDefaultValue()) {
       return AvroValueReader.refusing(
           "the writer's schema has no such field, and the reader's has no default for it");
     }
-    Object given = ConnectSchemas.defaultOf(wanted);
+    Object given = AvroToConnectSchema.defaultOf(wanted);
     return in -> {
       try {
         return AvroDefaults.toConnect(target, given);

@@ -3,7 +3,7 @@ package io.tenon.connect.converters.json;
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.converters.data.SchemaProjector;
-import io.tenon.connect.converters.data.TopicPlans;
+import io.tenon.connect.converters.data.WritePlanCache;
 import io.tenon.connect.converters.registry.Framing;
 import io.tenon.connect.converters.registry.RegisteredSchema;
 import io.tenon.connect.converters.registry.RegistryOptions;
@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
  * JSON messages, framed for a registry if there is one. JSON says what it holds, so only writing
  * asks the registry anything.
  */
-public final class JsonMessages {
+public final class JsonFormat {
   private static final byte[] NO_PREFIX = {};
   private static final String UNCHECKED =
       "JSON is not checked against a JSON Schema; declare the types with the option schema";
-  private static final UnsupportedOptions REFUSALS =
+  private static final UnsupportedOptions UNSUPPORTED =
       new UnsupportedOptions()
           .refuse("latest.compatibility.strict", UNCHECKED, "false")
           .refuse("id.compatibility.strict", UNCHECKED, "false");
@@ -35,14 +35,14 @@ public final class JsonMessages {
   private final JsonReader reader;
   private final JsonWriter writer;
   private final Framing framing;
-  private final @Nullable TopicPlans<Framing.Label> labels;
+  private final @Nullable WritePlanCache<Framing.EncodedId> encodedIds;
 
-  public JsonMessages(
+  public JsonFormat(
       AbstractConfig config,
       boolean isKey,
       @Nullable Schema declared,
       SchemaProjector.Rules reading) {
-    REFUSALS.enforce(config.originals());
+    UNSUPPORTED.enforce(config.originals());
     options = JsonOptions.of(config);
     Subjects subjects = RegistryOptions.subjects(config, isKey);
     if (subjects != null && options.envelope()) {
@@ -55,11 +55,11 @@ public final class JsonMessages {
     reader = new JsonReader(options, declared, reading, cacheSize);
     writer = new JsonWriter(options, subjects != null);
     framing = RegistryOptions.framing(config, isKey);
-    labels =
+    encodedIds =
         subjects == null
             ? null
-            : new TopicPlans<>(
-                cacheSize, subjects.lifetime(), (topic, schema) -> label(subjects, topic, schema));
+            : new WritePlanCache<>(
+                cacheSize, subjects.ttl(), (topic, schema) -> encodedId(subjects, topic, schema));
   }
 
   public static void define(OptionGroup group) {
@@ -71,7 +71,7 @@ public final class JsonMessages {
   }
 
   public SchemaAndValue read(@Nullable Headers headers, byte[] message) {
-    if (labels != null) {
+    if (encodedIds != null) {
       return reader.read(message, framing.read(headers, message).body());
     } else if (message[0] == 0 || message[0] == 1) {
       throw new BadRecordException(
@@ -85,15 +85,15 @@ public final class JsonMessages {
   public byte[] write(
       String topic, @Nullable Headers headers, @Nullable Schema schema, Object value) {
     return writer.write(
-        labels == null ? NO_PREFIX : framing.write(headers, labels.get(topic, schema)),
+        encodedIds == null ? NO_PREFIX : framing.write(headers, encodedIds.get(topic, schema)),
         schema,
         value);
   }
 
-  private Framing.Label label(Subjects subjects, String topic, @Nullable Schema schema) {
+  private Framing.EncodedId encodedId(Subjects subjects, String topic, @Nullable Schema schema) {
     String name = schema == null || schema.type() != Schema.Type.STRUCT ? null : schema.name();
     return subjects
         .forWriting(topic, name, RegisteredSchema.JSON, () -> JsonSchemas.describe(schema, options))
-        .label();
+        .encodedId();
   }
 }

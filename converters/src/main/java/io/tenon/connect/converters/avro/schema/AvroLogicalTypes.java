@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Decimals;
@@ -33,12 +33,12 @@ final class AvroLogicalTypes {
       case "date INT" -> org.apache.kafka.connect.data.Date.builder();
       case "time-millis INT" -> org.apache.kafka.connect.data.Time.builder();
       case "timestamp-millis LONG" -> org.apache.kafka.connect.data.Timestamp.builder();
-      case "time-micros LONG" -> counted(ConnectType.MICRO_TIME, name);
-      case "local-timestamp-millis LONG" -> counted(ConnectType.MILLI_TIMESTAMP, name);
+      case "time-micros LONG" -> debeziumType(ConnectType.MICRO_TIME, name);
+      case "local-timestamp-millis LONG" -> debeziumType(ConnectType.MILLI_TIMESTAMP, name);
       case "timestamp-micros LONG", "local-timestamp-micros LONG" ->
-          counted(ConnectType.MICRO_TIMESTAMP, name);
+          debeziumType(ConnectType.MICRO_TIMESTAMP, name);
       case "timestamp-nanos LONG", "local-timestamp-nanos LONG" ->
-          counted(ConnectType.NANO_TIMESTAMP, name);
+          debeziumType(ConnectType.NANO_TIMESTAMP, name);
       default -> null;
     };
   }
@@ -52,7 +52,7 @@ final class AvroLogicalTypes {
         : decimal;
   }
 
-  private static SchemaBuilder counted(ConnectType type, String avroName) {
+  private static SchemaBuilder debeziumType(ConnectType type, String avroName) {
     return SchemaBuilder.int64().name(type.schemaName()).parameter(ConnectType.AVRO_TYPE, avroName);
   }
 }

@@ -1,12 +1,12 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import org.apache.avro.SchemaNormalization;
 
 /** Data with no schema, in Confluent's record of one optional field for each kind of value. */
-final class SchemalessAvro {
+public final class SchemalessAvro {
   private static final String NAME = SchemaProperties.NAMESPACE + ".Anything";
 
-  static final org.apache.avro.Schema SCHEMA =
+  public static final org.apache.avro.Schema SCHEMA =
       org.apache.avro.SchemaBuilder.record(NAME)
           .fields()
           .optionalBoolean("boolean")
@@ -41,7 +41,7 @@ final class SchemalessAvro {
 
   private SchemalessAvro() {}
 
-  static boolean is(org.apache.avro.Schema avro) {
+  public static boolean is(org.apache.avro.Schema avro) {
     return avro.getFullName().equals(NAME)
         && SchemaNormalization.toParsingForm(avro)
             .equals(SchemaNormalization.toParsingForm(SCHEMA));

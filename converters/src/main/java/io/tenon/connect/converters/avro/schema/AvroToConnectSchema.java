@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,9 +25,10 @@ import org.slf4j.LoggerFactory;
  * The Connect schema of an Avro schema. Fields, and a union's branches other than null, keep their
  * positions, which the plans for reading and writing rely on.
  */
-@SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
-final class ConnectSchemas {
-  private static final Logger LOG = LoggerFactory.getLogger(ConnectSchemas.class);
+@SuppressWarnings("BadImport")
+public // Type is Avro's, and Schema.Type is Connect's.
+final class AvroToConnectSchema {
+  private static final Logger LOG = LoggerFactory.getLogger(AvroToConnectSchema.class);
 
   private final AvroOptions options;
   private final DepthLimit nesting = new DepthLimit("the schema");
@@ -35,22 +36,23 @@ final class ConnectSchemas {
   private final Map<String, List<SelfReference>> unfinished = new HashMap<>();
 
   /** What the place of a type adds to it. */
-  private record Use(boolean optional, @Nullable Object fieldDefault, @Nullable Integer version) {
-    static final Use PLAIN = new Use(false, null, null);
+  private record Usage(boolean optional, @Nullable Object fieldDefault, @Nullable Integer version) {
+    static final Usage PLAIN = new Usage(false, null, null);
   }
 
-  private ConnectSchemas(AvroOptions options) {
+  private AvroToConnectSchema(AvroOptions options) {
     this.options = options;
   }
 
   /** The version is the subject's, for a schema that has none of its own. */
-  static Schema of(org.apache.avro.Schema avro, @Nullable Integer version, AvroOptions options) {
-    return new ConnectSchemas(options).convert(avro, new Use(false, null, version));
+  public static Schema of(
+      org.apache.avro.Schema avro, @Nullable Integer version, AvroOptions options) {
+    return new AvroToConnectSchema(options).convert(avro, new Usage(false, null, version));
   }
 
-  private Schema convert(org.apache.avro.Schema avro, Use use) {
+  private Schema convert(org.apache.avro.Schema avro, Usage use) {
     if (avro.isUnion()) {
-      List<org.apache.avro.Schema> present = SchemaProperties.present(avro);
+      List<org.apache.avro.Schema> present = SchemaProperties.nonNullBranches(avro);
       boolean optional = avro.isNullable();
       // Such a union's default can only be null, though it is often mistyped as the text "null".
       boolean nullFirst = optional && avro.getTypes().get(0).getType() == Type.NULL;
@@ -58,7 +60,7 @@ final class ConnectSchemas {
         return Schema.OPTIONAL_STRING_SCHEMA;
       }
       return present.size() == 1 && (optional || options.flattensUnions())
-          ? convert(present.get(0), new Use(optional, nullFirst ? null : use.fieldDefault, null))
+          ? convert(present.get(0), new Usage(optional, nullFirst ? null : use.fieldDefault, null))
           : union(present, optional, use.version);
     } else if (avro.getType() == Type.NULL) {
       // Connect has no such type. Text that is always null suits every sink.
@@ -71,8 +73,10 @@ final class ConnectSchemas {
       enclosing.add(reference);
       return reference;
     }
-    return used(
-        avro, avro.getType() == Type.RECORD ? record(avro) : described(avro, plain(avro)), use);
+    return withUsage(
+        avro,
+        avro.getType() == Type.RECORD ? record(avro) : withProperties(avro, plain(avro)),
+        use);
   }
 
   private SchemaBuilder plain(org.apache.avro.Schema avro) {
@@ -103,8 +107,8 @@ final class ConnectSchemas {
 
   private SchemaBuilder enumeration(org.apache.avro.Schema avro) {
     SchemaBuilder builder = SchemaBuilder.string();
-    note(builder, SchemaProperties.ENUM_DOC + avro.getName(), avro.getDoc());
-    note(builder, SchemaProperties.ENUM_DEFAULT + avro.getName(), avro.getEnumDefault());
+    addMetadata(builder, SchemaProperties.ENUM_DOC + avro.getName(), avro.getDoc());
+    addMetadata(builder, SchemaProperties.ENUM_DEFAULT + avro.getName(), avro.getEnumDefault());
     builder.parameter(SchemaProperties.ENUM, avro.getFullName());
     avro.getEnumSymbols()
         .forEach(symbol -> builder.parameter(SchemaProperties.ENUM + "." + symbol, symbol));
@@ -115,14 +119,15 @@ final class ConnectSchemas {
     nesting.enter();
     SchemaBuilder builder;
     if (avro.getType() == Type.MAP) {
-      builder = SchemaBuilder.map(Schema.STRING_SCHEMA, convert(avro.getValueType(), Use.PLAIN));
+      builder = SchemaBuilder.map(Schema.STRING_SCHEMA, convert(avro.getValueType(), Usage.PLAIN));
     } else if (SchemaProperties.isEntry(avro.getElementType())) {
       List<org.apache.avro.Schema.Field> entry = avro.getElementType().getFields();
       builder =
           SchemaBuilder.map(
-              convert(entry.get(0).schema(), Use.PLAIN), convert(entry.get(1).schema(), Use.PLAIN));
+              convert(entry.get(0).schema(), Usage.PLAIN),
+              convert(entry.get(1).schema(), Usage.PLAIN));
     } else {
-      builder = SchemaBuilder.array(convert(avro.getElementType(), Use.PLAIN));
+      builder = SchemaBuilder.array(convert(avro.getElementType(), Usage.PLAIN));
     }
     nesting.leave();
     return builder;
@@ -139,7 +144,7 @@ final class ConnectSchemas {
     for (org.apache.avro.Schema branch : branches) {
       union.field(
           inFull ? branch.getFullName() : branch.getName(),
-          convert(branch, new Use(true, null, null)));
+          convert(branch, new Usage(true, null, null)));
     }
     return (optional ? union.optional() : union).build();
   }
@@ -153,13 +158,13 @@ final class ConnectSchemas {
     unfinished.put(avro.getFullName(), references);
     nesting.enter();
     SchemaBuilder struct = SchemaBuilder.struct();
-    note(struct, SchemaProperties.RECORD_DOC, avro.getDoc());
+    addMetadata(struct, SchemaProperties.RECORD_DOC, avro.getDoc());
     for (org.apache.avro.Schema.Field field : avro.getFields()) {
-      note(struct, SchemaProperties.FIELD_DOC + field.name(), field.doc());
-      struct.field(field.name(), convert(field.schema(), new Use(false, defaultOf(field), null)));
+      addMetadata(struct, SchemaProperties.FIELD_DOC + field.name(), field.doc());
+      struct.field(field.name(), convert(field.schema(), new Usage(false, defaultOf(field), null)));
     }
     nesting.leave();
-    record = described(avro, struct);
+    record = withProperties(avro, struct);
     unfinished.remove(avro.getFullName());
     records.put(avro.getFullName(), record);
     for (SelfReference reference : references) {
@@ -169,7 +174,7 @@ final class ConnectSchemas {
   }
 
   /** The type with what its marks say of it. */
-  private Schema described(org.apache.avro.Schema avro, SchemaBuilder builder) {
+  private Schema withProperties(org.apache.avro.Schema avro, SchemaBuilder builder) {
     if (avro.getObjectProp(SchemaProperties.PARAMETERS) instanceof Map<?, ?> parameters) {
       parameters.forEach((name, value) -> builder.parameter(name.toString(), value.toString()));
     }
@@ -199,11 +204,11 @@ final class ConnectSchemas {
   }
 
   /** A Struct gets no default: Connect wants it to have the very schema that would hold it. */
-  private Schema used(org.apache.avro.Schema avro, Schema type, Use use) {
-    Object marked = AvroDefaults.marked(avro, type);
+  private Schema withUsage(org.apache.avro.Schema avro, Schema type, Usage use) {
+    Object marked = AvroDefaults.connectDefaultOf(avro, type);
     Object given = use.fieldDefault == null ? marked : use.fieldDefault;
     Object fallback =
-        given == null || type.type() == Schema.Type.STRUCT ? null : usable(type, given);
+        given == null || type.type() == Schema.Type.STRUCT ? null : validDefault(type, given);
     Map<String, String> parameters =
         new LinkedHashMap<>(requireNonNullElse(type.parameters(), Map.of()));
     if (fallback != null && marked == null && options.metadata()) {
@@ -223,7 +228,7 @@ final class ConnectSchemas {
   }
 
   /** Registries have long taken schemas whose defaults are not of their fields' types. */
-  private static @Nullable Object usable(Schema type, Object given) {
+  private static @Nullable Object validDefault(Schema type, Object given) {
     try {
       return AvroDefaults.toConnect(type, given);
     } catch (RuntimeException e) {
@@ -232,7 +237,7 @@ final class ConnectSchemas {
     }
   }
 
-  static @Nullable Object defaultOf(org.apache.avro.Schema.Field field) {
+  public static @Nullable Object defaultOf(org.apache.avro.Schema.Field field) {
     try {
       Object value = field.defaultVal();
       return JsonProperties.NULL_VALUE.equals(value) ? null : value;
@@ -242,7 +247,7 @@ final class ConnectSchemas {
     }
   }
 
-  private void note(SchemaBuilder builder, String parameter, @Nullable String text) {
+  private void addMetadata(SchemaBuilder builder, String parameter, @Nullable String text) {
     if (text != null && options.metadata()) {
       builder.parameter(parameter, text);
     }

@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.write;
 
 import java.io.IOException;
 import org.apache.avro.io.Encoder;

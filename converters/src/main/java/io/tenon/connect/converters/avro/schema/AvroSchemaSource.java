@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import static java.util.Objects.requireNonNull;
 
@@ -41,24 +41,25 @@ public record AvroSchemaSource(
     }
   }
 
-  boolean isFramed() {
+  public boolean isFramed() {
     return subjects != null || fixedId >= 0;
   }
 
   /** The Avro schema that the options give, if they give one. */
-  org.apache.avro.@Nullable Schema configured() {
+  public org.apache.avro.@Nullable Schema configured() {
     if (options.fixed() != null || declared == null) {
       return options.fixed();
     }
     try {
-      return AvroSchemas.of(DeclaredNames.apply(declared, options.recordName()), true, options);
+      return ConnectToAvroSchema.of(
+          KsqlRecordNames.apply(declared, options.recordName()), true, options);
     } catch (BadRecordException e) {
       throw new OptionException(DataOptions.SCHEMA, String.valueOf(e.getMessage()));
     }
   }
 
   /** Whatever a registry has taken is read, though it breaks Avro's rules for names or defaults. */
-  org.apache.avro.Schema parse(RegisteredSchema schema) {
+  public org.apache.avro.Schema parse(RegisteredSchema schema) {
     if (!schema.type().equals(RegisteredSchema.AVRO)) {
       throw new BadRecordException("the message's schema is " + schema.type() + ", not Avro");
     }
@@ -73,11 +74,11 @@ public record AvroSchemaSource(
     }
   }
 
-  @Nullable Duration lifetime() {
-    return subjects == null ? null : subjects.lifetime();
+  public @Nullable Duration ttl() {
+    return subjects == null ? null : subjects.ttl();
   }
 
-  static @Nullable String recordName(org.apache.avro.Schema avro) {
+  public static @Nullable String recordName(org.apache.avro.Schema avro) {
     return avro.getType() == Type.RECORD ? avro.getFullName() : null;
   }
 }

@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.apache.avro.NameValidator;
 
 /** Names as Avro allows them, respelled as Confluent's converter respells them. */
-final class AvroNames {
+public final class AvroNames {
   private AvroNames() {}
 
   static String scrub(String name) {
@@ -26,7 +26,7 @@ final class AvroNames {
     return scrubs ? scrub(name) : name;
   }
 
-  static String ofType(String fullName, boolean scrubs) {
+  public static String ofType(String fullName, boolean scrubs) {
     List<String> parts = List.of(fullName.split("\\.", -1));
     // A namespace is left as it is: Debezium's often has a hyphen, and registries take that.
     if (!scrubs && !isLegal(parts.get(parts.size() - 1))) {

@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.read;
 
 import io.tenon.connect.converters.data.AllocationLimit;
 import io.tenon.connect.converters.data.DepthLimit;
@@ -12,7 +12,7 @@ import org.apache.avro.io.DecoderFactory;
 
 /** Avro's decoder over one message at a time. It believes no length that the bytes do not back. */
 final class AvroInput {
-  final AllocationLimit budget = new AllocationLimit();
+  final AllocationLimit allocations = new AllocationLimit();
   final DepthLimit nesting = new DepthLimit("the value");
   private byte[] message = {};
   private BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(message, null);
@@ -20,7 +20,7 @@ final class AvroInput {
   void start(byte[] bytes, int from) {
     message = bytes;
     decoder = DecoderFactory.get().binaryDecoder(bytes, from, bytes.length - from, decoder);
-    budget.start(bytes.length);
+    allocations.start(bytes.length);
     nesting.reset();
   }
 
@@ -80,7 +80,7 @@ final class AvroInput {
       decoder.readLong();
       count = count == Long.MIN_VALUE ? Long.MAX_VALUE : -count;
     }
-    budget.spend(count);
+    allocations.spend(count);
     return (int) count;
   }
 

@@ -1,9 +1,12 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.read;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.converters.avro.schema.AvroSchemaSource;
+import io.tenon.connect.converters.avro.schema.AvroToConnectSchema;
+import io.tenon.connect.converters.avro.schema.SchemalessAvro;
 import io.tenon.connect.converters.registry.Framing;
 import io.tenon.connect.converters.registry.RegisteredSchema;
 import io.tenon.connect.converters.registry.RegistryOptions;
@@ -25,30 +28,30 @@ import org.jspecify.annotations.Nullable;
 public final class AvroReader {
   private static final Framing.Frame UNFRAMED = new Framing.Frame(SchemaId.of(-1), 0);
 
-  private final AvroSchemaSource setup;
+  private final AvroSchemaSource schemas;
   private final AvroInput input = new AvroInput();
-  private final Cache<Source, Plan> plans;
+  private final Cache<PlanKey, Plan> plans;
 
-  private record Source(String topic, SchemaId id) {}
+  private record PlanKey(String topic, SchemaId id) {}
 
   private record Plan(@Nullable Schema schema, AvroValueReader reader) {}
 
-  public AvroReader(AvroSchemaSource setup) {
-    this.setup = setup;
-    plans = Caches.bounded(setup.cacheSize(), setup.lifetime(), Clock.SYSTEM);
-    if (setup.subjects() == null) {
+  public AvroReader(AvroSchemaSource schemas) {
+    this.schemas = schemas;
+    plans = Caches.bounded(schemas.cacheSize(), schemas.ttl(), Clock.SYSTEM);
+    if (schemas.subjects() == null) {
       // A schema that cannot work is refused now, and not at the first record.
-      plan(new Source("", SchemaId.of(setup.fixedId())));
+      plan(new PlanKey("", SchemaId.of(schemas.fixedId())));
     }
   }
 
   public SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
-    Framing.Frame frame = setup.isFramed() ? setup.framing().read(headers, message) : UNFRAMED;
-    Plan plan = plans.get(new Source(topic, frame.id()), this::plan);
+    Framing.Frame frame = schemas.isFramed() ? schemas.framing().read(headers, message) : UNFRAMED;
+    Plan plan = plans.get(new PlanKey(topic, frame.id()), this::plan);
     try {
       input.start(message, frame.body());
       Object value = plan.reader.read(input);
-      if (input.remaining() > 0 && setup.options().refusesTrailing()) {
+      if (input.remaining() > 0 && schemas.options().refusesTrailing()) {
         throw new BadRecordException(
             input.remaining()
                 + " bytes follow the value, so it was not written with this schema"
@@ -63,55 +66,57 @@ public final class AvroReader {
   }
 
   private String hint(byte[] message) {
-    return setup.isFramed() || message.length < 5 || message[0] != 0
+    return schemas.isFramed() || message.length < 5 || message[0] != 0
         ? ""
         : "; if it starts with a schema's id, set " + RegistryOptions.URL;
   }
 
-  private Plan plan(Source source) {
-    Subjects subjects = setup.subjects();
+  private Plan plan(PlanKey source) {
+    Subjects subjects = schemas.subjects();
     if (subjects == null) {
-      if (!source.id.equals(SchemaId.of(setup.fixedId()))) {
+      if (!source.id.equals(SchemaId.of(schemas.fixedId()))) {
         throw new BadRecordException(
             "the message's schema has "
                 + source.id
                 + ", which is not "
                 + RegistryOptions.SCHEMA_ID);
       }
-      org.apache.avro.Schema avro = requireNonNull(setup.configured());
-      Schema declared = setup.options().fixed() == null ? setup.declared() : null;
+      org.apache.avro.Schema avro = requireNonNull(schemas.configured());
+      Schema declared = schemas.options().fixed() == null ? schemas.declared() : null;
       return plan(
-          avro, avro, declared == null ? ConnectSchemas.of(avro, null, setup.options()) : declared);
+          avro,
+          avro,
+          declared == null ? AvroToConnectSchema.of(avro, null, schemas.options()) : declared);
     }
-    RegisteredSchema registered = subjects.named(source.topic, source.id);
-    org.apache.avro.Schema writer = setup.parse(registered);
+    RegisteredSchema registered = subjects.byId(source.topic, source.id);
+    org.apache.avro.Schema writer = schemas.parse(registered);
     if (SchemalessAvro.is(writer)) {
       return new Plan(null, SchemalessAvroReader::read);
     }
-    org.apache.avro.Schema reader = setup.options().fixed();
+    org.apache.avro.Schema reader = schemas.options().fixed();
     Integer version = null;
     if (reader == null) {
       String name = AvroSchemaSource.recordName(writer);
       RegisteredSchema latest = subjects.forReading(source.topic, name);
-      reader = latest == null ? writer : setup.parse(latest);
+      reader = latest == null ? writer : schemas.parse(latest);
       version =
-          setup.declared() == null
+          schemas.declared() == null
               ? subjects.versionOf(source.topic, name, requireNonNullElse(latest, registered))
               : null;
     }
-    return plan(writer, reader, ConnectSchemas.of(reader, version, setup.options()));
+    return plan(writer, reader, AvroToConnectSchema.of(reader, version, schemas.options()));
   }
 
   private Plan plan(org.apache.avro.Schema writer, org.apache.avro.Schema reader, Schema target) {
-    if (writer.getType() != org.apache.avro.Schema.Type.BYTES || !setup.isFramed()) {
+    if (writer.getType() != org.apache.avro.Schema.Type.BYTES || !schemas.isFramed()) {
       return new Plan(
           target,
-          AvroReadPlans.of(writer, reader, target, setup.options(), setup.data().reading()));
+          AvroReadPlans.of(writer, reader, target, schemas.options(), schemas.data().reading()));
     }
     // Confluent's serializers give a message that is all bytes no length.
 
     AvroValueReader framed =
-        AvroReadPlans.of(writer, reader, target, setup.options(), setup.data().reading());
+        AvroReadPlans.of(writer, reader, target, schemas.options(), schemas.data().reading());
     return new Plan(
         target,
         in -> {

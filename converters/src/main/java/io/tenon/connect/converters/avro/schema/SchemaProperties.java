@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import io.tenon.connect.converters.data.Unions;
 import java.util.List;
@@ -7,10 +7,11 @@ import org.apache.avro.Schema.Type;
 /**
  * The names under which Confluent's converter keeps what one schema language lacks in the other.
  */
-@SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
+@SuppressWarnings("BadImport")
+public // Type is Avro's, and Schema.Type is Connect's.
 final class SchemaProperties {
   static final String NAMESPACE = "io.confluent.connect.avro";
-  static final String UNNAMED = NAMESPACE + ".ConnectDefault";
+  public static final String UNNAMED = NAMESPACE + ".ConnectDefault";
   static final String ENTRY = "MapEntry";
   static final String KEY = "key";
   static final String VALUE = "value";
@@ -43,7 +44,7 @@ final class SchemaProperties {
   private SchemaProperties() {}
 
   /** Whether an array of this type stands for a map whose keys Avro's own maps cannot have. */
-  static boolean isEntry(org.apache.avro.Schema element) {
+  public static boolean isEntry(org.apache.avro.Schema element) {
     return element.getType() == Type.RECORD
         && (element.getFullName().equals(NAMESPACE + "." + ENTRY)
             || ENTRY.equals(element.getProp(INTERNAL_TYPE)))
@@ -54,7 +55,7 @@ final class SchemaProperties {
   }
 
   /** A union's branches other than null, which are in the order of a union Struct's fields. */
-  static List<org.apache.avro.Schema> present(org.apache.avro.Schema union) {
+  public static List<org.apache.avro.Schema> nonNullBranches(org.apache.avro.Schema union) {
     return union.getTypes().stream().filter(branch -> branch.getType() != Type.NULL).toList();
   }
 }

@@ -1,5 +1,6 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.read;
 
+import io.tenon.connect.converters.avro.schema.SchemalessAvro;
 import io.tenon.connect.core.failure.BadRecordException;
 import java.io.IOException;
 import java.util.List;

@@ -23,7 +23,7 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** The KAFKA format: one number, text or run of bytes, with no framing and no name. */
-final class SingleField {
+final class KafkaFormat {
   private static final Set<ConnectType> KINDS =
       Set.of(
           ConnectType.INT32,
@@ -36,7 +36,7 @@ final class SingleField {
   private final @Nullable Field column;
   private final ConnectType kind;
 
-  private SingleField(Declaration declared) {
+  private KafkaFormat(Declaration declared) {
     if (declared.columns().size() > 1) {
       throw new IllegalArgumentException(
           ("the KAFKA format holds a single field, and this has " + declared.columns().size())
@@ -57,12 +57,12 @@ final class SingleField {
         DataOptions.SCHEMA,
         ConfigDef.Type.STRING,
         "STRING",
-        OptionGroup.parsedBy(SingleField::check),
+        OptionGroup.parsedBy(KafkaFormat::check),
         "`INT`, `BIGINT`, `DOUBLE`, `STRING` or `BYTES`. With a name before it, as in `id BIGINT`,"
             + " a message is read as a Struct of that one field.");
   }
 
-  static SingleField of(AbstractConfig config, boolean isKey) {
+  static KafkaFormat of(AbstractConfig config, boolean isKey) {
     new UnsupportedOptions()
         .refuse(
             DataOptions.WRAP,
@@ -71,7 +71,7 @@ final class SingleField {
         .enforce(config.originals());
     Declaration declared = DataOptions.declared(config, isKey);
     try {
-      return new SingleField(declared == null ? TypeNotation.parse("STRING", isKey) : declared);
+      return new KafkaFormat(declared == null ? TypeNotation.parse("STRING", isKey) : declared);
     } catch (IllegalArgumentException e) {
       throw new OptionException(DataOptions.SCHEMA, String.valueOf(e.getMessage()));
     }
@@ -84,9 +84,9 @@ final class SingleField {
     }
     Declaration key = TypeNotation.parse(text, true);
     try {
-      new SingleField(key);
+      new KafkaFormat(key);
     } catch (IllegalArgumentException e) {
-      new SingleField(TypeNotation.parse(text, false));
+      new KafkaFormat(TypeNotation.parse(text, false));
     }
   }
 

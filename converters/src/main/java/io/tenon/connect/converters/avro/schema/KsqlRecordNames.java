@@ -1,11 +1,11 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 
 /** Names the records of a declared schema as ksqlDB does, so that the two can share a subject. */
-final class DeclaredNames {
-  private DeclaredNames() {}
+final class KsqlRecordNames {
+  private KsqlRecordNames() {}
 
   static Schema apply(Schema schema, String name) {
     SchemaBuilder named =

@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.read;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import java.io.IOException;

@@ -1,5 +1,6 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.write;
 
+import io.tenon.connect.converters.avro.schema.SchemalessAvro;
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;

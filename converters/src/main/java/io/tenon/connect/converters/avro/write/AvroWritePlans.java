@@ -1,5 +1,6 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.write;
 
+import io.tenon.connect.converters.avro.schema.SchemaProperties;
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.converters.data.StructFields;
@@ -35,7 +36,7 @@ final class AvroWritePlans {
     return new AvroWritePlans(nulls, nesting).new Member(schema, avro)::write;
   }
 
-  private AvroValueWriter present(Schema schema, org.apache.avro.Schema avro) {
+  private AvroValueWriter nonNull(Schema schema, org.apache.avro.Schema avro) {
     return switch (avro.getType()) {
       case UNION -> union(schema, avro);
       case RECORD -> record(schema, avro);
@@ -59,12 +60,12 @@ final class AvroWritePlans {
   }
 
   private AvroValueWriter union(Schema schema, org.apache.avro.Schema avro) {
-    List<org.apache.avro.Schema> present = SchemaProperties.present(avro);
+    List<org.apache.avro.Schema> present = SchemaProperties.nonNullBranches(avro);
     AvroValueWriter[] branches = new AvroValueWriter[present.size()];
     for (int i = 0; i < branches.length; i++) {
       int index = avro.getIndexNamed(present.get(i).getFullName());
       AvroValueWriter writer =
-          present(
+          nonNull(
               Unions.isUnion(schema) ? schema.fields().get(i).schema() : schema, present.get(i));
       branches[i] =
           (out, value) -> {
@@ -74,7 +75,7 @@ final class AvroWritePlans {
     }
     if (!Unions.isUnion(schema)) {
       return branches.length == 0
-          ? present(schema, org.apache.avro.Schema.create(Type.NULL))
+          ? nonNull(schema, org.apache.avro.Schema.create(Type.NULL))
           : branches[0];
     }
     StructFields fields = new StructFields(schema);
@@ -162,13 +163,13 @@ final class AvroWritePlans {
     }
 
     void write(Encoder out, @Nullable Object given) throws IOException {
-      Object value = given == null ? nulls.under(schema) : given;
+      Object value = given == null ? nulls.valueForNull(schema) : given;
       if (value == null) {
         writeNull(out);
         return;
       }
       if (writer == null) {
-        writer = present(schema, avro);
+        writer = nonNull(schema, avro);
       }
       writer.write(out, value);
     }

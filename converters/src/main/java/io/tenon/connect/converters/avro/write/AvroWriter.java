@@ -1,11 +1,18 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.write;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.converters.avro.schema.AvroNames;
+import io.tenon.connect.converters.avro.schema.AvroOptions;
+import io.tenon.connect.converters.avro.schema.AvroSchemaSource;
+import io.tenon.connect.converters.avro.schema.AvroToConnectSchema;
+import io.tenon.connect.converters.avro.schema.ConnectToAvroSchema;
+import io.tenon.connect.converters.avro.schema.SchemaProperties;
+import io.tenon.connect.converters.avro.schema.SchemalessAvro;
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.MessageBuffer;
 import io.tenon.connect.converters.data.SchemaProjector;
-import io.tenon.connect.converters.data.TopicPlans;
+import io.tenon.connect.converters.data.WritePlanCache;
 import io.tenon.connect.converters.registry.Framing;
 import io.tenon.connect.converters.registry.RegisteredSchema;
 import io.tenon.connect.converters.registry.Subjects;
@@ -26,28 +33,30 @@ import org.jspecify.annotations.Nullable;
 public final class AvroWriter {
   private static final byte[] NO_PREFIX = {};
 
-  private final AvroSchemaSource setup;
+  private final AvroSchemaSource schemas;
   private final AvroOptions options;
   private final DepthLimit nesting = new DepthLimit("the value");
   private final MessageBuffer buffer = new MessageBuffer();
-  private final TopicPlans<Plan> plans;
-  private @Nullable BinaryEncoder idle;
+  private final WritePlanCache<Plan> plans;
+  private @Nullable BinaryEncoder reusable;
 
-  private record Plan(Framing.@Nullable Label label, AvroValueWriter writer) {}
+  private record Plan(Framing.@Nullable EncodedId encodedId, AvroValueWriter writer) {}
 
-  public AvroWriter(AvroSchemaSource setup) {
-    this.setup = setup;
-    options = setup.options();
-    plans = new TopicPlans<>(setup.cacheSize(), setup.lifetime(), this::plan);
+  public AvroWriter(AvroSchemaSource schemas) {
+    this.schemas = schemas;
+    options = schemas.options();
+    plans = new WritePlanCache<>(schemas.cacheSize(), schemas.ttl(), this::plan);
   }
 
   public byte[] write(
       String topic, @Nullable Headers headers, @Nullable Schema schema, Object value) {
     Plan plan = plans.get(topic, schema);
-    buffer.start(plan.label == null ? NO_PREFIX : setup.framing().write(headers, plan.label));
+    buffer.start(
+        plan.encodedId == null ? NO_PREFIX : schemas.framing().write(headers, plan.encodedId));
     // An encoder that fails is left with bytes in it, and is not used again.
-    BinaryEncoder out = idle == null ? EncoderFactory.get().binaryEncoder(buffer, null) : idle;
-    idle = null;
+    BinaryEncoder out =
+        reusable == null ? EncoderFactory.get().binaryEncoder(buffer, null) : reusable;
+    reusable = null;
     nesting.reset();
     try {
       plan.writer.write(out, value);
@@ -55,60 +64,63 @@ public final class AvroWriter {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    idle = out;
+    reusable = out;
     return buffer.finish();
   }
 
   private Plan plan(String topic, @Nullable Schema schema) {
-    Subjects subjects = setup.subjects();
+    Subjects subjects = schemas.subjects();
     if (subjects != null
-        && (subjects.choice() == Subjects.Choice.BY_ID
-            || subjects.choice() == Subjects.Choice.LATEST)) {
+        && (subjects.selection() == Subjects.SchemaSelection.BY_ID
+            || subjects.selection() == Subjects.SchemaSelection.LATEST)) {
       return planChosen(topic, schema, subjects);
     }
-    org.apache.avro.Schema avro = own(schema);
-    AvroValueWriter writer = options.fixed() == null ? direct(schema, avro) : fitted(schema, avro);
+    org.apache.avro.Schema avro = writerSchema(schema);
+    AvroValueWriter writer =
+        options.fixed() == null ? direct(schema, avro) : projecting(schema, avro);
     if (subjects == null) {
-      return new Plan(setup.isFramed() ? new Framing.Label(setup.fixedId(), null) : null, writer);
+      return new Plan(
+          schemas.isFramed() ? new Framing.EncodedId(schemas.fixedId(), null) : null, writer);
     }
     return new Plan(
         subjects
             .forWriting(
                 topic, AvroSchemaSource.recordName(avro), RegisteredSchema.AVRO, avro::toString)
-            .label(),
+            .encodedId(),
         writer);
   }
 
   /** With a schema that the registry holds, which need not be the record's own. */
   private Plan planChosen(String topic, @Nullable Schema schema, Subjects subjects) {
-    org.apache.avro.Schema configured = setup.configured();
+    org.apache.avro.Schema configured = schemas.configured();
     String name = configured == null ? nameOf(schema) : AvroSchemaSource.recordName(configured);
     RegisteredSchema chosen =
-        subjects.forWriting(topic, name, RegisteredSchema.AVRO, () -> own(schema).toString());
+        subjects.forWriting(
+            topic, name, RegisteredSchema.AVRO, () -> writerSchema(schema).toString());
     org.apache.avro.Schema avro;
     try {
-      avro = setup.parse(chosen);
+      avro = schemas.parse(chosen);
     } catch (BadRecordException e) {
       throw new MisconfigurationException(
           "the schema chosen for " + topic + " cannot be used: " + e.getMessage());
     }
-    boolean latest = subjects.choice() == Subjects.Choice.LATEST;
+    boolean latest = subjects.selection() == Subjects.SchemaSelection.LATEST;
     if (schema != null
         && configured == null
         && (latest ? options.strictLatest() : options.strictById())) {
       checkReadable(
-          AvroSchemas.of(schema, true, options),
+          ConnectToAvroSchema.of(schema, true, options),
           avro,
           latest ? AvroOptions.STRICT_LATEST : AvroOptions.STRICT_ID);
     }
-    return new Plan(chosen.label(), fitted(schema, avro));
+    return new Plan(chosen.encodedId(), projecting(schema, avro));
   }
 
   private @Nullable String nameOf(@Nullable Schema schema) {
     return schema == null || schema.type() != Schema.Type.STRUCT
         ? null
         : AvroNames.ofType(
-            requireNonNullElse(schema.name(), SchemaProperties.UNNAMED), options.scrubs());
+            requireNonNullElse(schema.name(), SchemaProperties.UNNAMED), options.scrubsNames());
   }
 
   /** A record's name is no part of its bytes, so names need not agree. */
@@ -133,25 +145,25 @@ public final class AvroWriter {
     }
   }
 
-  private org.apache.avro.Schema own(@Nullable Schema schema) {
-    org.apache.avro.Schema configured = setup.configured();
+  private org.apache.avro.Schema writerSchema(@Nullable Schema schema) {
+    org.apache.avro.Schema configured = schemas.configured();
     if (configured != null) {
       return configured;
     }
     return schema == null
         ? SchemalessAvro.SCHEMA
-        : AvroSchemas.of(schema, !setup.data().wraps(), options);
+        : ConnectToAvroSchema.of(schema, !schemas.data().wraps(), options);
   }
 
-  private AvroValueWriter fitted(@Nullable Schema schema, org.apache.avro.Schema avro) {
+  private AvroValueWriter projecting(@Nullable Schema schema, org.apache.avro.Schema avro) {
     if (SchemalessAvro.is(avro)) {
       return direct(null, avro);
     }
-    SchemaProjector fit =
-        new SchemaProjector(ConnectSchemas.of(avro, null, options), setup.data().writing());
-    AvroValueWriter writer = direct(fit.target(), avro);
+    SchemaProjector projector =
+        new SchemaProjector(AvroToConnectSchema.of(avro, null, options), schemas.data().writing());
+    AvroValueWriter writer = direct(projector.target(), avro);
     return (out, value) ->
-        writer.write(out, requireNonNullElse(fit.forWriting(schema, value), value));
+        writer.write(out, requireNonNullElse(projector.forWriting(schema, value), value));
   }
 
   private AvroValueWriter direct(@Nullable Schema schema, org.apache.avro.Schema avro) {
@@ -159,7 +171,7 @@ public final class AvroWriter {
       return (out, value) -> SchemalessAvroWriter.write(out, value, nesting);
     }
     // Confluent's serializers give a message that is all bytes no length.
-    return avro.getType() == Type.BYTES && setup.isFramed()
+    return avro.getType() == Type.BYTES && schemas.isFramed()
         ? AvroScalarWriters.bytes(schema, avro, false)
         : AvroWritePlans.of(schema, avro, options.nulls(), nesting);
   }

@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -30,8 +30,9 @@ import org.jspecify.annotations.Nullable;
  * The Avro schema of a Connect schema. Its text, down to the order of its properties, is the one
  * that Confluent's converter registers, because a registry finds a schema by its text.
  */
-@SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
-final class AvroSchemas {
+@SuppressWarnings("BadImport")
+public // Type is Avro's, and Schema.Type is Connect's.
+final class ConnectToAvroSchema {
   private static final org.apache.avro.Schema NULL = org.apache.avro.Schema.create(Type.NULL);
 
   private final AvroOptions options;
@@ -39,15 +40,15 @@ final class AvroSchemas {
   private final Map<List<Object>, org.apache.avro.Schema> defined = new HashMap<>();
   private final Set<String> names = new HashSet<>();
 
-  private AvroSchemas(AvroOptions options) {
+  private ConnectToAvroSchema(AvroOptions options) {
     this.options = options;
   }
 
   /** With {@code bare}, null is left to tombstones, and the schema is no union for its sake. */
-  static org.apache.avro.Schema of(Schema schema, boolean bare, AvroOptions options) {
-    AvroSchemas schemas = new AvroSchemas(options);
+  public static org.apache.avro.Schema of(Schema schema, boolean bare, AvroOptions options) {
+    ConnectToAvroSchema schemas = new ConnectToAvroSchema(options);
     try {
-      return bare ? schemas.present(schema) : schemas.nullable(schema);
+      return bare ? schemas.nonNull(schema) : schemas.nullable(schema);
     } catch (AvroRuntimeException e) {
       throw new BadRecordException("the schema has no form in Avro: " + e.getMessage());
     }
@@ -60,7 +61,7 @@ final class AvroSchemas {
 
   /** A union's default is of its first branch. */
   private org.apache.avro.Schema nullable(Schema schema) {
-    org.apache.avro.Schema present = present(schema);
+    org.apache.avro.Schema present = nonNull(schema);
     if (!schema.isOptional()) {
       return present;
     }
@@ -70,20 +71,22 @@ final class AvroSchemas {
     return org.apache.avro.Schema.createUnion(branches);
   }
 
-  private org.apache.avro.Schema present(Schema schema) {
+  private org.apache.avro.Schema nonNull(Schema schema) {
     if (schema.type().isPrimitive()) {
       return scalar(schema);
     }
     nesting.enter();
     org.apache.avro.Schema avro;
     if (schema.type() == Schema.Type.ARRAY) {
-      avro = marked(org.apache.avro.Schema.createArray(nullable(schema.valueSchema())), schema);
+      avro =
+          withProperties(
+              org.apache.avro.Schema.createArray(nullable(schema.valueSchema())), schema);
     } else if (schema.type() == Schema.Type.MAP) {
-      avro = marked(map(schema), schema);
+      avro = withProperties(map(schema), schema);
     } else if (Unions.isUnion(schema)) {
       avro =
           org.apache.avro.Schema.createUnion(
-              schema.fields().stream().map(field -> present(field.schema())).toList());
+              schema.fields().stream().map(field -> nonNull(field.schema())).toList());
     } else {
       avro = record(schema);
     }
@@ -97,8 +100,9 @@ final class AvroSchemas {
     int size =
         schema.name() == null ? -1 : WireValues.parameter(schema, SchemaProperties.FIXED_SIZE, -1);
     if (schema.type() == Schema.Type.STRING && enumName != null) {
-      return once(
-          List.of(enumName, symbols(schema)), () -> marked(enumeration(schema, enumName), schema));
+      return defineOnce(
+          List.of(enumName, symbols(schema)),
+          () -> withProperties(enumeration(schema, enumName), schema));
     } else if (schema.type() == Schema.Type.BYTES && size >= 0) {
       List<Object> shape =
           List.of(
@@ -106,11 +110,11 @@ final class AvroSchemas {
               size,
               WireValues.parameter(schema, Decimal.SCALE_FIELD, 0),
               WireValues.parameter(schema, Decimals.PRECISION, 0));
-      return once(
+      return defineOnce(
           shape,
           () ->
-              marked(
-                  org.apache.avro.Schema.createFixed(freeName(schema.name()), null, null, size),
+              withProperties(
+                  org.apache.avro.Schema.createFixed(uniqueName(schema.name()), null, null, size),
                   schema));
     }
     Type type =
@@ -121,13 +125,13 @@ final class AvroSchemas {
           case FLOAT64 -> Type.DOUBLE;
           default -> Type.valueOf(schema.type().name());
         };
-    return marked(org.apache.avro.Schema.create(type), schema);
+    return withProperties(org.apache.avro.Schema.create(type), schema);
   }
 
   private org.apache.avro.Schema enumeration(Schema schema, String fullName) {
     String name = fullName.substring(fullName.lastIndexOf('.') + 1);
     return org.apache.avro.Schema.createEnum(
-        freeName(fullName),
+        uniqueName(fullName),
         WireValues.parameter(schema, SchemaProperties.ENUM_DOC + name),
         null,
         symbols(schema),
@@ -150,7 +154,7 @@ final class AvroSchemas {
     List<Object> shape = List.of(name, schema.keySchema(), schema.valueSchema());
     org.apache.avro.Schema entry = defined.get(shape);
     if (entry == null) {
-      entry = org.apache.avro.Schema.createRecord(freeName(name), null, null, false);
+      entry = org.apache.avro.Schema.createRecord(uniqueName(name), null, null, false);
       defined.put(shape, entry);
       if (!entry.getFullName().equals(usual)) {
         entry.addProp(SchemaProperties.INTERNAL_TYPE, SchemaProperties.ENTRY);
@@ -170,7 +174,7 @@ final class AvroSchemas {
     if (record != null) {
       return record;
     }
-    String name = freeName(requireNonNullElse(schema.name(), SchemaProperties.UNNAMED));
+    String name = uniqueName(requireNonNullElse(schema.name(), SchemaProperties.UNNAMED));
     record =
         org.apache.avro.Schema.createRecord(
             name, WireValues.parameter(schema, SchemaProperties.RECORD_DOC), null, false);
@@ -178,7 +182,7 @@ final class AvroSchemas {
     Map<String, String> spellings = new HashMap<>();
     List<org.apache.avro.Schema.Field> fields = new ArrayList<>();
     for (Field field : schema.fields()) {
-      String legal = AvroNames.ofField(field.name(), options.scrubs());
+      String legal = AvroNames.ofField(field.name(), options.scrubsNames());
       String other = spellings.put(legal, field.name());
       if (other != null) {
         throw new BadRecordException(
@@ -196,7 +200,7 @@ final class AvroSchemas {
               WireValues.parameter(schema, SchemaProperties.FIELD_DOC + field.name())));
     }
     record.setFields(fields);
-    return marked(record, schema);
+    return withProperties(record, schema);
   }
 
   private org.apache.avro.Schema.Field field(String name, Schema schema, @Nullable String doc) {
@@ -221,14 +225,14 @@ final class AvroSchemas {
         : AvroDefaults.toAvro(schema, schema.defaultValue(), options);
   }
 
-  private org.apache.avro.Schema once(
+  private org.apache.avro.Schema defineOnce(
       List<Object> shape, Supplier<org.apache.avro.Schema> definition) {
     return defined.computeIfAbsent(shape, absent -> definition.get());
   }
 
   /** Two different types of one name would be read as the first, so the second gets a number. */
-  private String freeName(String wanted) {
-    String legal = AvroNames.ofType(wanted, options.scrubs());
+  private String uniqueName(String wanted) {
+    String legal = AvroNames.ofType(wanted, options.scrubsNames());
     String name = legal;
     for (int number = 2; !names.add(name); number++) {
       name = legal + number;
@@ -236,7 +240,7 @@ final class AvroSchemas {
     return name;
   }
 
-  private org.apache.avro.Schema marked(org.apache.avro.Schema avro, Schema schema) {
+  private org.apache.avro.Schema withProperties(org.apache.avro.Schema avro, Schema schema) {
     Map<String, String> parameters = requireNonNullElse(schema.parameters(), Map.of());
     if (ConnectType.javaTypeOf(schema) == ConnectType.DECIMAL) {
       avro.addProp("scale", WireValues.scaleOf(schema));

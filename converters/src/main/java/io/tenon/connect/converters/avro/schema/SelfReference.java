@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro;
+package io.tenon.connect.converters.avro.schema;
 
 import static java.util.Objects.requireNonNull;
 

@@ -12,6 +12,7 @@ import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.time.Clock;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.header.Headers;
@@ -21,12 +22,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Avro: in Confluent's wire format with a schema registry, or by a fixed schema with none. */
 public final class AvroFormatConverter extends FormatConverter {
+  private final Clock clock;
   private @Nullable RowAdapter rows;
   private @Nullable AvroReader reader;
   private @Nullable AvroWriter writer;
 
   public AvroFormatConverter() {
+    this(Clock.SYSTEM);
+  }
+
+  AvroFormatConverter(Clock clock) {
     super("avro");
+    this.clock = clock;
   }
 
   @Override
@@ -52,10 +59,11 @@ public final class AvroFormatConverter extends FormatConverter {
             options,
             data,
             rows.messageSchema(),
-            RegistryOptions.subjects(config, isKey),
+            RegistryOptions.subjects(config, isKey, clock),
             RegistryOptions.framing(config, isKey),
             config.getInt(RegistryOptions.SCHEMA_ID),
-            RegistryOptions.cacheSize(config));
+            RegistryOptions.cacheSize(config),
+            clock);
     reader = new AvroReader(schemas);
     writer = new AvroWriter(schemas);
   }

@@ -8,6 +8,7 @@ import io.tenon.connect.converters.json.JsonFormat;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.time.Clock;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.header.Headers;
@@ -43,7 +44,7 @@ public final class JsonFormatConverter extends FormatConverter {
   void setUp(AbstractConfig config, boolean isKey) {
     DataOptions data = DataOptions.of(config, isKey, name -> name, JsonFormat.nulls(config));
     rows = new RowAdapter(data);
-    messages = new JsonFormat(config, isKey, rows.messageSchema(), data.reading());
+    messages = new JsonFormat(config, isKey, rows.messageSchema(), data.reading(), Clock.SYSTEM);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.tenon.connect.converters;
 
 import static io.tenon.connect.converters.Fixtures.assertFatal;
 import static io.tenon.connect.converters.Fixtures.avro;
+import static io.tenon.connect.converters.Fixtures.configured;
 import static io.tenon.connect.converters.Fixtures.framed;
 import static io.tenon.connect.converters.Fixtures.registered;
 import static io.tenon.connect.converters.Fixtures.registry;
@@ -11,12 +12,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsParameters;
+import io.tenon.connect.core.time.ManualClock;
 import io.tenon.connect.localstack.kafka.RegistryGateway;
 import io.tenon.connect.localstack.process.Certificate;
 import java.io.File;
 import java.net.URI;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -109,6 +113,41 @@ class RegistryAccessTest {
               Stream.of("target-sr-cluster", "Confluent-Identity-Pool-Id", "X-Team")
                   .map(gateway.requests().get(1)::header))
           .containsExactly("lsrc-1", "pool-1", "data");
+    }
+  }
+
+  @Test
+  void issuedTokenIsRenewedAfterFourFifthsOfItsLifetime() {
+    ManualClock clock = new ManualClock(Instant.EPOCH);
+    AtomicInteger issued = new AtomicInteger();
+    try (RegistryGateway gateway = new RegistryGateway(registry())) {
+      gateway.answer(
+          request ->
+              request.path().equals("/token")
+                  ? new RegistryGateway.Reply(
+                      200,
+                      "{\"expires_in\":600,\"access_token\":\"t" + issued.incrementAndGet() + "\"}")
+                  : null);
+      Converter converter =
+          configured(
+              new AvroFormatConverter(clock),
+              false,
+              "schema.registry.url=" + gateway.url(),
+              "bearer.auth.credentials.source=OAUTHBEARER",
+              "bearer.auth.issuer.endpoint.url=" + gateway.url() + "/token",
+              "bearer.auth.client.id=ann",
+              "bearer.auth.client.secret=p@ss");
+
+      // Each new topic makes the converter register a schema, and so send a token.
+      for (int seconds : List.of(0, 479, 1)) {
+        clock.advance(Duration.ofSeconds(seconds));
+        converter.fromConnectData(topic(), Schema.INT32_SCHEMA, 1);
+      }
+
+      assertThat(gateway.requests())
+          .filteredOn(request -> !request.path().equals("/token"))
+          .extracting(request -> request.header("Authorization"))
+          .containsExactly("Bearer t1", "Bearer t1", "Bearer t2");
     }
   }
 

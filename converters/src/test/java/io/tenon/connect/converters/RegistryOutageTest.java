@@ -3,15 +3,18 @@ package io.tenon.connect.converters;
 import static io.tenon.connect.converters.Fixtures.assertFatal;
 import static io.tenon.connect.converters.Fixtures.avro;
 import static io.tenon.connect.converters.Fixtures.bytes;
+import static io.tenon.connect.converters.Fixtures.configured;
 import static io.tenon.connect.converters.Fixtures.framed;
 import static io.tenon.connect.converters.Fixtures.json;
 import static io.tenon.connect.converters.Fixtures.registry;
 import static io.tenon.connect.converters.Fixtures.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.localstack.kafka.RegistryGateway;
 import io.tenon.connect.localstack.process.Await;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -41,13 +44,32 @@ class RegistryOutageTest {
   @Test
   void recordWaitsUntilTheRegistryIsBack() {
     gateway.stopListening();
-    CompletableFuture<Object> read = CompletableFuture.supplyAsync(() -> read(converter()));
-    Await.pause(Duration.ofMillis(400));
-    assertThat(read).isNotDone();
+    List<Duration> backoffs = new ArrayList<>();
+    Clock clock =
+        new Clock() {
+          @Override
+          public long nanoTime() {
+            return backoffs.stream().mapToLong(Duration::toNanos).sum();
+          }
 
-    gateway.listen();
+          @Override
+          public long millis() {
+            return nanoTime() / 1_000_000;
+          }
 
-    assertThat(read).succeedsWithin(Duration.ofSeconds(30)).isEqualTo(1);
+          @Override
+          public void sleep(Duration time) {
+            backoffs.add(time);
+            if (backoffs.size() == 3) {
+              gateway.listen();
+            }
+          }
+        };
+    Converter converter =
+        configured(new AvroFormatConverter(clock), false, "schema.registry.url=" + gateway.url());
+
+    assertThat(read(converter)).isEqualTo(1);
+    assertThat(backoffs).hasSize(3).isSorted();
   }
 
   @Test

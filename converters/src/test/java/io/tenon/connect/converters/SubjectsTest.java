@@ -20,9 +20,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tenon.connect.core.time.ManualClock;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.localstack.kafka.RegistryGateway;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -113,6 +116,27 @@ class SubjectsTest {
 
     assertThat(write(keeping)).isEqualTo(framed(first, "02"));
     assertThat(write(renewing)).isEqualTo(framed(second, "02"));
+  }
+
+  @Test
+  void latestIsFetchedAgainWhenItsTtlHasPassed() {
+    ManualClock clock = new ManualClock(Instant.EPOCH);
+    Converter converter =
+        configured(
+            new AvroFormatConverter(clock),
+            false,
+            "schema.registry.url=" + registry().url(),
+            MANUAL,
+            "use.latest.version=true",
+            "latest.cache.ttl.sec=60");
+    int first = registry().register(subject, record("First", field("id", "'int'")));
+    write(converter);
+    int second = registry().register(subject, record("Second", field("id", "'int'")));
+
+    clock.advance(Duration.ofSeconds(59));
+    assertThat(write(converter)).isEqualTo(framed(first, "02"));
+    clock.advance(Duration.ofSeconds(1));
+    assertThat(write(converter)).isEqualTo(framed(second, "02"));
   }
 
   @Test

@@ -30,9 +30,12 @@ public final class WritePlanCache<P> {
 
   /** A plan is made again when it is older than the lifetime, if there is one. */
   public WritePlanCache(
-      int size, @Nullable Duration ttl, BiFunction<String, @Nullable Schema, P> planner) {
-    plans = Caches.bounded(size, ttl, Clock.SYSTEM);
-    this.planner = route -> planner.apply(route.topic, route.source.schema);
+      int size,
+      @Nullable Duration ttl,
+      Clock clock,
+      BiFunction<String, @Nullable Schema, P> planner) {
+    plans = Caches.bounded(size, ttl, clock);
+    this.planner = key -> planner.apply(key.topic, key.source.schema);
   }
 
   public P get(String topic, @Nullable Schema schema) {

@@ -12,6 +12,7 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.time.Clock;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.connect.data.Schema;
@@ -41,10 +42,11 @@ public final class JsonFormat {
       AbstractConfig config,
       boolean isKey,
       @Nullable Schema declared,
-      SchemaProjector.Rules reading) {
+      SchemaProjector.Rules reading,
+      Clock clock) {
     UNSUPPORTED.enforce(config.originals());
     options = JsonOptions.of(config);
-    Subjects subjects = RegistryOptions.subjects(config, isKey);
+    Subjects subjects = RegistryOptions.subjects(config, isKey, clock);
     if (subjects != null && options.envelope()) {
       throw new OptionException(
           JsonOptions.ENVELOPE, "a message has an envelope or a registry's framing, and not both");
@@ -59,7 +61,10 @@ public final class JsonFormat {
         subjects == null
             ? null
             : new WritePlanCache<>(
-                cacheSize, subjects.ttl(), (topic, schema) -> encodedId(subjects, topic, schema));
+                cacheSize,
+                subjects.ttl(),
+                clock,
+                (topic, schema) -> encodedId(subjects, topic, schema));
   }
 
   public static void define(OptionGroup group) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.time.Clock;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
@@ -22,13 +23,15 @@ final class OAuthTokens {
   private static final long ASSUMED_LIFE_SECONDS = 300;
 
   private final HttpRequester http;
+  private final Clock clock;
   private final HttpRequest request;
   private final String issuer;
   private @Nullable String token;
   private long renewAt;
 
-  OAuthTokens(AbstractConfig config, HttpRequester http) {
+  OAuthTokens(AbstractConfig config, HttpRequester http, Clock clock) {
     this.http = http;
+    this.clock = clock;
     URI url = Endpoint.url(ISSUER, config.getString(ISSUER));
     issuer = "the token issuer at " + url.getHost();
     String secret = RegistryCredentials.secret(config, SECRET);
@@ -60,7 +63,7 @@ final class OAuthTokens {
   }
 
   String token() {
-    if (token == null || System.nanoTime() - renewAt >= 0) {
+    if (token == null || clock.nanoTime() - renewAt >= 0) {
       HttpRequester.Response response = http.send(request, issuer);
       String fresh = response.body().path("access_token").asText();
       if (!response.isSuccess() || !fresh.matches("\\p{Graph}+")) {
@@ -74,7 +77,7 @@ final class OAuthTokens {
                 + SECRET);
       }
       long life = response.body().path("expires_in").asLong(ASSUMED_LIFE_SECONDS);
-      renewAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(life) / 5 * 4;
+      renewAt = clock.nanoTime() + TimeUnit.SECONDS.toNanos(life) / 5 * 4;
       token = fresh;
     }
     return token;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.time.Clock;
 import java.net.http.HttpRequest;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -36,10 +37,10 @@ final class RegistryCredentials {
     OAUTHBEARER
   }
 
-  RegistryCredentials(AbstractConfig config, HttpRequester http) {
+  RegistryCredentials(AbstractConfig config, HttpRequester http, Clock clock) {
     boolean oauth =
         OptionGroup.chosen(config, BEARER_SOURCE, BearerSource.class) == BearerSource.OAUTHBEARER;
-    oauthTokens = oauth ? new OAuthTokens(config, http) : null;
+    oauthTokens = oauth ? new OAuthTokens(config, http, clock) : null;
     String user = secret(config, secret(config, USER_INFO).isEmpty() ? OLD_USER_INFO : USER_INFO);
     String token = secret(config, TOKEN);
     if (user.isEmpty()

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.time.Clock;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -148,7 +149,7 @@ public final class RegistryOptions {
   }
 
   /** The subjects of this side of a record, or null if there is no registry. Opens nothing. */
-  public static @Nullable Subjects subjects(AbstractConfig config, boolean isKey) {
+  public static @Nullable Subjects subjects(AbstractConfig config, boolean isKey, Clock clock) {
     UNSUPPORTED.enforce(config.originals());
     List<Endpoint> endpoints = Endpoint.parse(config.getPassword(URL));
     if (endpoints.isEmpty()) {
@@ -158,7 +159,8 @@ public final class RegistryOptions {
         List.of(SubjectStrategy.values())
             .get(classIndex(config, side(isKey) + STRATEGY, STRATEGIES));
     RegistryClient registry =
-        new RegistryClient(new RegistryTransport(endpoints, config), config.getBoolean(NORMALIZE));
+        new RegistryClient(
+            new RegistryTransport(endpoints, config, clock), config.getBoolean(NORMALIZE));
     return new Subjects(registry, strategy, isKey, config);
   }
 

@@ -31,12 +31,14 @@ final class RegistryTransport {
   private final HttpRequester http;
   private final RegistryCredentials credentials;
   private final Retrier.Policy policy;
+  private final Clock clock;
   private int preferred;
 
-  RegistryTransport(List<Endpoint> endpoints, AbstractConfig config) {
+  RegistryTransport(List<Endpoint> endpoints, AbstractConfig config, Clock clock) {
     this.endpoints = endpoints;
+    this.clock = clock;
     http = new HttpRequester(config);
-    credentials = new RegistryCredentials(config, http);
+    credentials = new RegistryCredentials(config, http, clock);
     Retrier.Policy usual = Retrier.Policy.of(config);
     policy =
         new Retrier.Policy(
@@ -84,14 +86,12 @@ final class RegistryTransport {
 
   /** Posts the body if there is one. The answer may be of any status that is not an outage. */
   HttpRequester.Response call(String path, @Nullable JsonNode body) {
-    return new Retrier(policy, Clock.SYSTEM, RETRIES::increment)
-        .call(() -> callEach(path, body, false));
+    return new Retrier(policy, clock, RETRIES::increment).call(() -> callEach(path, body, false));
   }
 
   /** For a thing whose absence costs a record: it is missing only if every node says so. */
   HttpRequester.Response fetchFromAny(String path) {
-    return new Retrier(policy, Clock.SYSTEM, RETRIES::increment)
-        .call(() -> callEach(path, null, true));
+    return new Retrier(policy, clock, RETRIES::increment).call(() -> callEach(path, null, true));
   }
 
   @Override

@@ -14,7 +14,6 @@ import io.tenon.connect.converters.registry.SchemaId;
 import io.tenon.connect.converters.registry.Subjects;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.time.Clock;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -38,7 +37,7 @@ public final class AvroReader {
 
   public AvroReader(AvroSchemaSource schemas) {
     this.schemas = schemas;
-    plans = Caches.bounded(schemas.cacheSize(), schemas.ttl(), Clock.SYSTEM);
+    plans = Caches.bounded(schemas.cacheSize(), schemas.ttl(), schemas.clock());
     if (schemas.subjects() == null) {
       // A schema that cannot work is refused now, and not at the first record.
       plan(new PlanKey("", SchemaId.of(schemas.fixedId())));

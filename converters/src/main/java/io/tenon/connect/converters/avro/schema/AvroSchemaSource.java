@@ -9,6 +9,7 @@ import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.converters.registry.Subjects;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import org.apache.avro.NameValidator;
@@ -31,7 +32,8 @@ public record AvroSchemaSource(
     @Nullable Subjects subjects,
     Framing framing,
     int fixedId,
-    int cacheSize) {
+    int cacheSize,
+    Clock clock) {
 
   public AvroSchemaSource {
     if (subjects == null && options.fixed() == null && declared == null) {

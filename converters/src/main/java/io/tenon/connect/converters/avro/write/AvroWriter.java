@@ -45,7 +45,7 @@ public final class AvroWriter {
   public AvroWriter(AvroSchemaSource schemas) {
     this.schemas = schemas;
     options = schemas.options();
-    plans = new WritePlanCache<>(schemas.cacheSize(), schemas.ttl(), this::plan);
+    plans = new WritePlanCache<>(schemas.cacheSize(), schemas.ttl(), schemas.clock(), this::plan);
   }
 
   public byte[] write(

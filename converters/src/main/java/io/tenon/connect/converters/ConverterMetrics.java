@@ -6,7 +6,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * One format's figures for the whole worker, since a converter knows no task and is never closed.
+ * The metrics of one format. They cover the whole worker, because a converter does not know its
+ * task and is never closed.
  */
 final class ConverterMetrics {
   private static final Map<String, ConverterMetrics> FORMATS = new ConcurrentHashMap<>();

@@ -15,7 +15,7 @@ import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.storage.Converter;
 import org.jspecify.annotations.Nullable;
 
-/** What the converters share: tombstones, and the sorting of failures for Connect. */
+/** The base class of the converters. It handles tombstones and metrics, and classifies failures. */
 abstract class FormatConverter implements Converter, Versioned {
   private final String format;
   private String side = "value";
@@ -86,7 +86,8 @@ abstract class FormatConverter implements Converter, Versioned {
   }
 
   /**
-   * Connect may skip the record on any exception, so only a record's own fault is thrown as one.
+   * Returns the exception for a bad record, and throws {@link TaskFailure} for any other failure.
+   * Connect may skip a record on any {@code Exception}, so only a bad record may be thrown as one.
    */
   private BadRecordException classify(String doing, String topic, RuntimeException failure) {
     String place = doing + " a " + side + " of " + topic;

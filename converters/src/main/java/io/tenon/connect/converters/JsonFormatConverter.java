@@ -49,7 +49,7 @@ public final class JsonFormatConverter extends FormatConverter {
 
   @Override
   SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
-    // Kafka's converter takes an empty message for a tombstone.
+    // Kafka's JsonConverter also reads an empty message as a tombstone.
     return message.length == 0
         ? SchemaAndValue.NULL
         : requireNonNull(rows).fromMessage(requireNonNull(messages).read(headers, message));

@@ -77,7 +77,10 @@ final class KafkaFormat {
     }
   }
 
-  /** A validator cannot tell a key's converter from a value's, so the text must suit either. */
+  /**
+   * Accepts a schema that is valid for a key or for a value, because a validator does not know
+   * which of the two the converter handles.
+   */
   private static void check(String text) {
     if (text.isEmpty()) {
       return;
@@ -112,7 +115,8 @@ final class KafkaFormat {
           "the KAFKA format holds a single field, and this row is not one; use JsonFormatConverter"
               + " or AvroFormatConverter");
     }
-    // Schemaless JSON makes every whole number a Long, so any width will do that holds the number.
+    // Schemaless JSON makes every whole number a Long, so an integer of any width is accepted if
+    // its value fits.
     long whole = Numbers.isWhole(value) ? ((Number) value).longValue() : 0;
     ConnectType found = Numbers.isWhole(value) ? ConnectType.INT64 : ConnectType.ofValue(value);
     if (kind == ConnectType.INT32 && found == ConnectType.INT64) {

@@ -1,4 +1,7 @@
-/** The converters. Each may be called from any thread, and opens nothing until it is used. */
+/**
+ * The converters. A converter may be called from any thread, and opens no connection until it is
+ * used.
+ */
 @NullMarked
 package io.tenon.connect.converters;
 

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.util.List;
 
-/** Names the usual mistakes in JSON that was typed, or joined from strings. */
+/** Diagnoses common mistakes in JSON that was written by hand or built by concatenating strings. */
 public final class JsonSyntax {
   private static final List<Mistake> USUAL =
       List.of(
@@ -19,7 +19,7 @@ public final class JsonSyntax {
               JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS,
               "a line break or a tab that is not escaped"));
 
-  /** A mistake, and parsers that forgive just that one. */
+  /** A mistake, with a factory of parsers that tolerate only that mistake. */
   private record Mistake(JsonFactory forgiving, String name) {
     Mistake(JsonReadFeature feature, String name) {
       this(
@@ -33,7 +33,10 @@ public final class JsonSyntax {
 
   private JsonSyntax() {}
 
-  /** The end of an error's message for text that is not valid. It is empty for other mistakes. */
+  /**
+   * Returns a suffix for the error message about invalid JSON, or an empty string if the mistake is
+   * not a common one.
+   */
   public static String hint(byte[] bytes, int from, int to) {
     for (Mistake mistake : USUAL) {
       if (parses(mistake.forgiving, bytes, from, to)) {

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Matches a name exactly, and failing that in any letter case. */
+/** Matches names, exactly or else in any letter case, and quotes names for error messages. */
 public final class NameQuoting {
   private NameQuoting() {}
 
@@ -30,7 +30,7 @@ public final class NameQuoting {
     return matches.isEmpty() ? -1 : candidates.indexOf(matches.get(0));
   }
 
-  /** The match among a map's keys, or null. Several make a bad record. */
+  /** Returns the map's key that matches the name, or null. Several matches make a bad record. */
   public static @Nullable String keyIn(Map<?, ?> map, String name) {
     if (map.containsKey(name)) {
       return name;
@@ -47,7 +47,10 @@ public final class NameQuoting {
     return found;
   }
 
-  /** A name as a message shows it. One from a record may be of any length. */
+  /**
+   * Quotes a name for an error message. A long name is truncated, because it may come from a
+   * record.
+   */
   public static String quote(String name) {
     return '"' + (name.length() > 200 ? name.substring(0, 200) + "..." : name) + '"';
   }

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Option text in which backticks or double quotes keep a name whole. A quote inside a name is
- * doubled. Mistakes throw {@link IllegalArgumentException}.
+ * Splits the text of an option, in which backticks or double quotes protect a name from being
+ * split. A quote inside a name is doubled. Invalid text throws {@link IllegalArgumentException}.
  */
 public final class QuotedText {
   private QuotedText() {}

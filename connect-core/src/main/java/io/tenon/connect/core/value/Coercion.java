@@ -1,8 +1,8 @@
 package io.tenon.connect.core.value;
 
-/** Turns a value that is not null into the Java class of one {@link ValueType}. */
+/** Converts a non-null value to the Java class of one {@link ValueType}. */
 @FunctionalInterface
 public interface Coercion {
-  /** Throws {@link BadRecordException} if the value would not arrive whole. */
+  /** Throws {@link BadRecordException} if the value cannot be converted without loss. */
   Object apply(Object value);
 }

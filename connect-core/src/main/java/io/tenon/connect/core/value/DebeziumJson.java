@@ -13,17 +13,17 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Values from Debezium that were written as JSON with no schema. By default Debezium then sends a
+ * The rules for values that Debezium wrote as schemaless JSON. By default Debezium then sends a
  * decimal as the base64 of its unscaled digits, and a time as a number with no unit, so these
- * values need more checks than those of other JSON. A coercion learns of that from its source
- * schema: it is planned from {@link #schema} in place of null.
+ * values need more checks than other JSON. To get those checks, a coercion is planned from the
+ * marker {@link #schema} instead of from a null schema.
  *
- * <p>Each constant is what a plugin knows of Debezium's {@code decimal.handling.mode}.
+ * <p>Each constant states what a plugin knows of Debezium's {@code decimal.handling.mode}.
  */
 public enum DebeziumJson {
   /** The user has not stated the mode. */
   UNSTATED,
-  /** The plugin has no option for the mode, so it checks only what is bound for a number. */
+  /** The plugin has no option for the mode, so it checks only values for number columns. */
   UNKNOWN,
   /** A decimal is base64, with the scale of its column. */
   PRECISE,
@@ -39,22 +39,25 @@ public enum DebeziumJson {
           "(?!$|Infinity$)(?:[A-Za-z0-9+/]{4})*+"
               + "(?:[A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?");
 
-  /** Fourteen bytes, which hold 33 digits. Hashes and tokens are longer. */
+  /**
+   * Twenty characters of base64 with padding hold 14 bytes, or 33 digits. Hashes and tokens are
+   * longer.
+   */
   private static final int LONGEST_DECIMAL = 20;
 
-  /** Stands for the missing schema of a value, and of each member of that value. */
+  /** Returns the marker that replaces the missing schema of a value and of each of its members. */
   public Schema schema() {
     return SchemaBuilder.string().name(SCHEMA_NAME + name()).optional().build();
   }
 
-  /** Null unless the schema is that of one of these constants. */
+  /** Returns the constant whose marker the schema is, or null for any other schema. */
   public static @Nullable DebeziumJson of(@Nullable Schema schema) {
     return schema == null || schema.name() == null ? null : BY_SCHEMA_NAME.get(schema.name());
   }
 
   /**
-   * The type of a new column for this value. It refuses just the text that a text column refuses,
-   * so a record's fate does not depend on whether it comes first.
+   * Returns the type of a new column for this value. It refuses exactly the text that an existing
+   * text column refuses, so a record has the same outcome whether or not it creates the column.
    */
   public SqlType typeOfSample(@Nullable Object value) {
     if (value instanceof String text && checksText() && isPaddedBase64(text)) {
@@ -65,7 +68,10 @@ public enum DebeziumJson {
         : SqlType.ofSample(value);
   }
 
-  /** Debezium gives a column that has no scale an object of {@code scale} and {@code value}. */
+  /**
+   * Debezium sends a decimal from a column without a scale as an object of {@code scale} and {@code
+   * value}.
+   */
   static boolean isVariableScaleDecimal(Object value) {
     return value instanceof Map<?, ?> map
         && map.size() == 2
@@ -74,7 +80,7 @@ public enum DebeziumJson {
         && isBase64(text);
   }
 
-  /** Reads a value that is bound for a text column. */
+  /** Reads a value for a text column. */
   Object forText(Object value) {
     if (value instanceof String text && checksText() && isPaddedBase64(text)) {
       throw ambiguousDecimal();
@@ -83,11 +89,11 @@ public enum DebeziumJson {
   }
 
   /**
-   * Reads a value that is bound for a number column. Text such as {@code +123} or {@code 1234} is
-   * both digits and base64. Debezium's digits have no plus sign or exponent, and they have a point
-   * if their column has a scale.
+   * Reads a value for a number column. Text such as {@code +123} or {@code 1234} is valid both as
+   * digits and as base64. When Debezium writes digits, they have no plus sign or exponent, and they
+   * have a decimal point if their column has a scale.
    *
-   * @param scale null if the column has none
+   * @param scale the column's scale, or null if the column has none
    */
   public Object forNumber(Object value, @Nullable Integer scale) {
     if (this == DIGITS || !(value instanceof String text) || !isBase64(text)) {
@@ -107,7 +113,10 @@ public enum DebeziumJson {
     return this == UNSTATED || this == PRECISE;
   }
 
-  /** Base64 with no padding cannot be told from a word, as {@code AMNQ} from {@code AMEX}. */
+  /**
+   * Only padded base64 is recognised. Unpadded base64 such as {@code AMNQ} cannot be told from a
+   * word such as {@code AMEX}.
+   */
   private static boolean isPaddedBase64(String text) {
     return text.length() <= LONGEST_DECIMAL && text.endsWith("=") && isBase64(text);
   }

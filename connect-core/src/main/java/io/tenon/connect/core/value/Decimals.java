@@ -4,7 +4,9 @@ import io.tenon.connect.core.failure.BadRecordException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 
-/** Decimal columns that have a scale. They round a number only if the user has asked for that. */
+/**
+ * Coercions for decimal columns that have a scale. They round only if the user has asked for it.
+ */
 public final class Decimals {
   /** The schema parameter in which Confluent and Debezium keep a Decimal's precision. */
   public static final String PRECISION = "connect.decimal.precision";
@@ -18,7 +20,7 @@ public final class Decimals {
   /** How many units in the last place a double may be off after a few operations. */
   private static final int BINARY_ERROR_ULPS = 4;
 
-  /** How many places after the column's last digit such an error may start, at the earliest. */
+  /** Such an error must start more than this many places after the column's last digit. */
   private static final int BINARY_ERROR_PLACES = 4;
 
   private Decimals() {}
@@ -49,9 +51,9 @@ public final class Decimals {
   }
 
   /**
-   * Like {@link Numbers#DECIMAL}, but it forgives the error of binary arithmetic. Producers that
-   * compute with doubles write 0.1 + 0.2 as 0.30000000000000004, whose last digits mean nothing.
-   * Text, and a number whose schema says that it is a decimal, keep all of their digits.
+   * Like {@link Numbers#DECIMAL}, but removes the error of floating-point arithmetic. Producers
+   * that compute with doubles write 0.1 + 0.2 as 0.30000000000000004, whose last digits mean
+   * nothing. Text, and a number whose schema says that it is a decimal, keep all of their digits.
    */
   public static ValueType withoutBinaryError(int scale) {
     return UnionValues.unwrapping(

@@ -15,11 +15,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a bare number counts in one column of times, according to the option {@code epoch.unit}.
+ * The unit of a bare number in one time column, according to the option {@code epoch.unit}.
  *
- * <p>A unit that is stated for the column is always taken. Otherwise a number is refused if the
- * assumed unit makes an unlikely time of it and another unit makes an ordinary one. The other unit
- * is never chosen automatically: a column's values near 1970 would still be misread, and nothing
+ * <p>A unit that is stated for the column is always used. Otherwise a number is refused if it gives
+ * an unlikely time in the assumed unit and an ordinary time in another unit. The other unit is
+ * never chosen automatically: the column's values near 1970 would still be misread, and nothing
  * would tell the user to state the unit.
  */
 public final class EpochUnit {
@@ -35,11 +35,13 @@ public final class EpochUnit {
   private static final Map<String, Long> UNITS =
       Map.of("seconds", 1L, "milliseconds", MILLIS, "microseconds", MICROS, "nanoseconds", NANOS);
 
-  // The years 1900 to 2105 fall between these two if their unit is taken a thousand times too fine.
+  // Times from 1900 to 2105 fall in this range if they are read in a unit that is 1,000 times too
+  // small, such as seconds read as milliseconds.
   private static final long NEAR_1970_FROM = secondsAt("1900-01-01") / 1000;
   private static final long NEAR_1970_TO = secondsAt("2106-01-01") / 1000;
 
-  // Outside these two, milliseconds are more likely to be microseconds from the years around 1970.
+  // Outside this range, a count of milliseconds is more likely to be a count of microseconds from
+  // the years around 1970.
   private static final long LIKELY_FROM = secondsAt("1700-01-01");
   private static final long LIKELY_TO = secondsAt("2300-01-01");
 
@@ -47,7 +49,7 @@ public final class EpochUnit {
   private static final long FIRST_DAY = secondsAt("0001-01-01");
   private static final long LAST_DAY = secondsAt("9999-12-31");
 
-  // As counts of days, these are the ordinary dates.
+  // Numbers in this range are ordinary dates if they are read as days since 1970.
   private static final long DAYS_FROM = secondsAt("1990-01-01") / SECONDS_A_DAY;
   private static final long DAYS_TO = secondsAt("2100-01-01") / SECONDS_A_DAY;
 
@@ -74,13 +76,13 @@ public final class EpochUnit {
     }
   }
 
-  /** The same unit in every column, whatever the number. */
+  /** Returns a setting that states one unit for every column, so that no number is ambiguous. */
   static EpochUnit always(ChronoUnit unit) {
     long perSecond = Epochs.perSecond(unit);
     return new EpochUnit(new Setting(null, Map.of(ALL_COLUMNS, perSecond)), ALL_COLUMNS, perSecond);
   }
 
-  /** Throws {@link IllegalArgumentException} for text that is no value of the option. */
+  /** Throws {@link IllegalArgumentException} if the text is not a valid value of the option. */
   public static EpochUnit parse(String text) {
     Long general = null;
     Map<String, Long> byColumn = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -117,7 +119,9 @@ public final class EpochUnit {
     return perSecond;
   }
 
-  /** A unit for the column, unless the option names the column and so gives it another. */
+  /**
+   * Returns the given unit for this column, unless the option states a unit for the column by name.
+   */
   public EpochUnit unlessNamed(long otherPerSecond) {
     return setting.byColumn.containsKey(column)
         ? this
@@ -130,10 +134,10 @@ public final class EpochUnit {
   }
 
   /**
-   * Refuses a time since 1970 whose unit is in doubt. Debezium chooses a unit for each column by
-   * its precision, so one unit for all columns is checked in its events. Microseconds and
-   * nanoseconds are checked everywhere, because events that were flattened earlier look like any
-   * other record.
+   * Refuses a timestamp whose unit is ambiguous. Debezium chooses each column's unit by its
+   * precision, so in Debezium's events a unit that is stated for all columns is still checked.
+   * Microseconds and nanoseconds are checked in all records, because an event that was flattened
+   * earlier looks like any other record.
    */
   void checkTimestamp(Instant time, boolean fromDebezium) {
     checkForDays(time, fromDebezium);
@@ -175,17 +179,18 @@ public final class EpochUnit {
     }
   }
 
-  /** The number that gave a time near 1970. */
+  /** Returns the number from which a time near 1970 was computed. */
   private long count(Instant time) {
     return time.getEpochSecond() * perSecond
         + time.get(ChronoField.NANO_OF_SECOND) / (NANOS / perSecond);
   }
 
   /**
-   * Refuses a time of day or an interval of Debezium's whose unit is in doubt. Their size does not
-   * show the unit, as that of a timestamp does.
+   * Refuses a time of day or an interval from Debezium if its unit is ambiguous. Unlike a
+   * timestamp, such a value does not reveal its unit by its size.
    *
-   * @param mayBeMillis whether the column has so few digits that Debezium would count milliseconds
+   * @param mayBeMillis whether the column has so few fractional digits that Debezium would send
+   *     milliseconds
    */
   void checkDurationOfDebezium(Duration time, boolean mayBeMillis) {
     if (statedForColumn || time.isZero()) {
@@ -200,7 +205,7 @@ public final class EpochUnit {
     }
   }
 
-  /** The failure for a number that is no time at all in this unit. */
+  /** Returns the error for a number that is outside the valid range in this unit. */
   BadRecordException outOfRange(String range) {
     return new BadRecordException(
         ("as " + name(perSecond) + " the number is outside " + range)
@@ -225,7 +230,7 @@ public final class EpochUnit {
         && !isEndOfCalendar(seconds);
   }
 
-  /** A zone moves such a value by up to a day. */
+  /** Allows a margin of one day, because a time zone can shift such a value. */
   private static boolean isEndOfCalendar(long seconds) {
     return Math.abs(seconds - FIRST_DAY) <= SECONDS_A_DAY
         || Math.abs(seconds - LAST_DAY) <= SECONDS_A_DAY;
@@ -243,7 +248,10 @@ public final class EpochUnit {
     return Instant.parse(day + "T00:00:00Z").getEpochSecond();
   }
 
-  /** Plugins share a pool and a cache only if their options are equal, this among them. */
+  /**
+   * Plugins share a connection pool and a cache only if their options, including this one, are
+   * equal.
+   */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof EpochUnit unit

@@ -12,14 +12,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Counts since 1970, or since midnight, as {@code java.time} values. */
+/** Converts counts of a unit since 1970, or since midnight, to {@code java.time} values. */
 public final class Epochs {
   private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
   private static final long SECONDS_A_DAY = 86_400;
   private static final long NANOS_A_SECOND = 1_000_000_000;
 
-  // How the PostgreSQL driver, and so Debezium, writes infinity in any unit.
+  // The PostgreSQL driver, and therefore Debezium, writes infinity as these numbers in every unit.
   private static final long INFINITY = 9223372036825200000L;
   private static final long MINUS_INFINITY = -9223372036832400000L;
 
@@ -47,7 +47,7 @@ public final class Epochs {
     return time;
   }
 
-  /** Null if the time is outside the years 1 to 9999, and is not infinite. */
+  /** Returns null if the time is finite and outside the years 1 to 9999. */
   static @Nullable Instant instant(long count, long perSecond) {
     if (count == INFINITY || count == MINUS_INFINITY) {
       return count > 0 ? Instant.MAX : Instant.MIN;
@@ -64,12 +64,12 @@ public final class Epochs {
     return NANOS_A_SECOND / unit.getDuration().toNanos();
   }
 
-  /** A date and time with no zone, counted as if it were in UTC. */
+  /** Returns a date and time without a zone, from a count that treats it as UTC. */
   static LocalDateTime wallClock(long count, ChronoUnit unit) {
     return Temporals.toWallClock(instant(count, unit), ZoneOffset.UTC);
   }
 
-  /** The count of Debezium's MicroTimestamp. */
+  /** Returns the time as a value of Debezium's MicroTimestamp. */
   public static long micros(LocalDateTime time) {
     if (time.equals(LocalDateTime.MAX) || time.equals(LocalDateTime.MIN)) {
       return time.equals(LocalDateTime.MAX) ? INFINITY : MINUS_INFINITY;
@@ -77,7 +77,7 @@ public final class Epochs {
     return time.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + time.get(ChronoField.MICRO_OF_SECOND);
   }
 
-  /** A {@link LocalTime}, or its text if no such thing can hold it, as with 24:00. */
+  /** Returns a {@link LocalTime}, or text for a time that the class cannot hold, such as 24:00. */
   static Object timeOfDay(long count, ChronoUnit unit) {
     Duration time = Duration.of(count, unit);
     if (!time.isNegative() && time.toDays() == 0) {

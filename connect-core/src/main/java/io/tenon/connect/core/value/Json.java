@@ -22,7 +22,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** JSON columns, and nested values as JSON text. */
+/** Coerces values for JSON columns, and converts between nested values and JSON text. */
 public final class Json {
   /** Gives a {@link String}. Text is taken to be JSON already, and the database checks it. */
   public static final ValueType TYPE =
@@ -61,8 +61,8 @@ public final class Json {
   }
 
   /**
-   * As {@link #read(String)}, for a whole message. Like the JSON converter, it takes a byte order
-   * mark, leading zeros, and NaN with no quotes.
+   * Like {@link #read(String)}, for a whole message. It accepts what the JSON converter accepts: a
+   * byte order mark, leading zeros, and NaN without quotes.
    */
   public static @Nullable Object readMessage(String text) {
     return read(MESSAGES, text.startsWith("\uFEFF") ? text.substring(1) : text);
@@ -78,7 +78,6 @@ public final class Json {
     }
   }
 
-  /** The value as JSON text. */
   public static String write(Object value, @Nullable Schema schema) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = MAPPER.createGenerator(text)) {

@@ -20,19 +20,20 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one rule of equality, for SQL, joins and merged keys. A value first takes the declared type
- * that it meets, if there is one. Two values are then equal just when their canonical forms are.
+ * The single definition of equality for SQL, joins and the keys of merged rows. A value is first
+ * coerced to the declared type that it is compared with, if there is one. Two values are then equal
+ * exactly when their canonical forms are equal.
  *
- * <p>The canonical form of a number is its plain digits, with no trailing zero after a point, so
- * that 42, 42.0 and the text "42" have the same. That of a time is its ISO-8601 text in UTC. An
- * array's is made of its elements', and a row's or a map's of its members' in sorted order. Topic
- * tables store these bytes, so a change to them needs a new version of that format.
+ * <p>The canonical form of a number is its plain digits without trailing fractional zeros, so 42,
+ * 42.0 and the text "42" have the same form. The form of a time is its ISO-8601 text in UTC. The
+ * form of an array is built from its elements, and the form of a row or a map from its members in
+ * sorted order. Topic tables store these bytes, so any change needs a new version of that format.
  */
 public final class Keys {
   private static final Object NULL = new Object();
   private static final Temporals UTC = Temporals.UTC_MILLIS;
 
-  // No text in UTF-8 has either byte.
+  // These markers cannot be confused with text, because neither byte occurs in UTF-8.
   private static final byte ARRAY = (byte) 0xFE;
   private static final byte ROW = (byte) 0xFF;
   private static final int NULL_LENGTH = -1;
@@ -49,7 +50,7 @@ public final class Keys {
         };
       };
 
-  /** For text, for nested values, and for a value that meets no declared type. */
+  /** Encodes text, nested values, and values that are compared with no declared type. */
   private static final ValueType UNTYPED =
       given -> {
         Schema source = DebeziumJson.of(given) == null ? given : null;
@@ -72,12 +73,14 @@ public final class Keys {
 
   private Keys() {}
 
-  /** Gives the canonical {@code byte[]} of a value that meets a column of this schema. */
+  /**
+   * Gives the canonical {@code byte[]} of a value that is compared with a column of this schema.
+   */
   public static ValueType encoding(@Nullable Schema column) {
     return encoding(column, UTC);
   }
 
-  /** As {@link #encoding(Schema)}, where {@code times} says what a bare number counts. */
+  /** Like {@link #encoding(Schema)}, with the unit of bare numbers taken from {@code times}. */
   public static ValueType encoding(@Nullable Schema column, Temporals times) {
     return switch (column == null ? SqlType.TEXT : ConnectType.of(column).sqlType()) {
       case SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DECIMAL -> NUMBER;
@@ -91,14 +94,18 @@ public final class Keys {
     };
   }
 
-  /** The canonical form of a value as its own type, where no plan can be kept. */
+  /**
+   * Returns the canonical form of a value in its own type. It plans the encoding on each call, so
+   * use it only where no plan can be cached.
+   */
   public static byte[] encode(@Nullable Schema schema, Object value) {
     return (byte[]) encoding(schema).from(schema).apply(value);
   }
 
   /**
-   * Stands for a key in a hash map, at less cost than its encoding. The key's parts have been
-   * coerced to their columns, so two of these are equal just when the keys are.
+   * Returns an object that represents a key in a hash map, and is cheaper than the key's encoding.
+   * The key's parts must already be coerced to their columns. Two such objects are then equal
+   * exactly when the keys are equal.
    */
   public static Object identity(@Nullable Object[] row, int[] columns) {
     if (columns.length == 1) {
@@ -111,7 +118,7 @@ public final class Keys {
     return Arrays.asList(parts);
   }
 
-  /** As {@link #identity(Object[], int[])}, of a key that stands alone. */
+  /** Like {@link #identity(Object[], int[])}, for an array that holds only the key's parts. */
   public static Object identity(Object[] key) {
     return key.length == 1 ? byValue(key[0]) : Stream.of(key).map(Keys::byValue).toList();
   }
@@ -156,7 +163,7 @@ public final class Keys {
     return concat(new byte[] {ROW}, parts);
   }
 
-  /** The member's length, and then its canonical form. */
+  /** Returns the member's length followed by its canonical form. */
   private static byte[] member(@Nullable Schema schema, @Nullable Object value, int depth) {
     if (value == null) {
       return ByteBuffer.allocate(Integer.BYTES).putInt(NULL_LENGTH).array();

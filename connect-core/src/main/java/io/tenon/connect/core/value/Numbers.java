@@ -9,7 +9,10 @@ import java.time.LocalDate;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Number columns. They take numbers of any width, or as text, and never wrap one. */
+/**
+ * Coercions for number columns. They accept numbers of any width and numbers as text, and they
+ * refuse a number that would overflow.
+ */
 public final class Numbers {
   /** Gives a {@link Float}. */
   public static final ValueType FLOAT32 = numeric(Numbers::toFloat);
@@ -71,7 +74,7 @@ public final class Numbers {
         || value instanceof Byte;
   }
 
-  /** A date or time in a number column is the count that it would be with no schema. */
+  /** In a number column, a date or time becomes the epoch count that schemaless JSON would hold. */
   private static ValueType numeric(Coercion coercion) {
     return UnionValues.unwrapping(
         source -> {
@@ -105,7 +108,8 @@ public final class Numbers {
     if (value instanceof Double) {
       return value;
     }
-    // A Float goes by its digits, so that 0.1 is the same with a schema and without one.
+    // A Float is converted through its decimal digits, so that 0.1 gives the same double with a
+    // schema and without one.
     Number number = (Number) toDecimalOrSpecial(value);
     return checkedApproximation(number, number.doubleValue());
   }
@@ -155,7 +159,10 @@ public final class Numbers {
     return text.isBlank() ? "empty text" : "other text";
   }
 
-  /** Debezium's {scale, value}, whose value is base64 text when there is no schema. */
+  /**
+   * Reads Debezium's object of {@code scale} and {@code value}. Without a schema, the value is
+   * base64 text.
+   */
   private static BigDecimal variableScaleDecimal(Object value) {
     Object scale = Rows.get(value, "scale");
     Object unscaled = Rows.get(value, "value");

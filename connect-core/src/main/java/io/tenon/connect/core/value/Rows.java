@@ -10,7 +10,7 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a Struct and a schemaless map alike. */
+/** Reads the fields of a row, which is either a Struct or a schemaless map. */
 public final class Rows {
   private Rows() {}
 
@@ -27,7 +27,10 @@ public final class Rows {
     }
   }
 
-  /** The field of exactly this name, or null if it is null or absent, or if there is no row. */
+  /**
+   * Returns the value of the field with exactly this name. Returns null if the field is null or
+   * absent, or if the object is not a row.
+   */
   public static @Nullable Object get(@Nullable Object row, String name) {
     if (row instanceof Struct struct) {
       return struct.schema().field(name) == null ? null : struct.getWithoutDefault(name);
@@ -35,14 +38,17 @@ public final class Rows {
     return row instanceof Map<?, ?> map ? map.get(name) : null;
   }
 
-  /** A map's value under this name in any letter case, or null if it has none. */
+  /** Returns the map's value for this name in any letter case, or null if there is none. */
   public static @Nullable Object entry(Map<?, ?> map, String name) {
     Object value = map.get(name);
     String spelling = value == null ? NameQuoting.keyIn(map, name) : null;
     return spelling == null ? value : map.get(spelling);
   }
 
-  /** The field of this name in any letter case, or nothing. For names that no plan can hold. */
+  /**
+   * Returns the field with this name in any letter case, or {@link SchemaAndValue#NULL}. It
+   * searches on each call, so use it only for names that cannot be resolved once for each schema.
+   */
   public static SchemaAndValue find(@Nullable Object row, String name) {
     if (row instanceof Struct struct) {
       Field field = struct.schema().field(name);
@@ -58,7 +64,7 @@ public final class Rows {
     return new SchemaAndValue(null, row instanceof Map<?, ?> map ? entry(map, name) : null);
   }
 
-  /** Of a row's fields. Anything else has none. */
+  /** Returns the names of a row's fields, or an empty list if the object is not a row. */
   public static List<String> names(@Nullable Object row) {
     if (row instanceof Struct struct) {
       return struct.schema().fields().stream().map(Field::name).toList();
@@ -92,7 +98,10 @@ public final class Rows {
     return DebeziumJson.of(schema) == null ? null : schema;
   }
 
-  /** An explicit null stays null. The name is looked up only for a field that has a default. */
+  /**
+   * Returns a field's value, and keeps an explicit null instead of replacing it with the default.
+   * That needs a slower lookup by name, which is done only for a field that has a default.
+   */
   public static @Nullable Object get(Struct struct, Field field) {
     return field.schema().defaultValue() == null
         ? struct.get(field)
@@ -100,8 +109,9 @@ public final class Rows {
   }
 
   /**
-   * The field as {@link Struct#put(Field, Object)} takes it fastest. Newer workers build an error's
-   * text from a field's name on each call, which costs more than decoding the value.
+   * Returns a copy of the field without its name, which makes {@link Struct#put(Field, Object)}
+   * faster. Newer workers build the text of an error from the field's name on each call, and that
+   * costs more than decoding the value.
    */
   public static Field nameless(Field field) {
     return new Field(null, field.index(), field.schema());

@@ -8,7 +8,10 @@ import java.time.temporal.ChronoUnit;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Connect's scalar types as targets, on the coercions that the sinks use. Nothing is rounded. */
+/**
+ * Coerces values to Connect's own scalar types, for the converters and for SQL's casts. It builds
+ * on the coercions that the sinks use, and never rounds.
+ */
 public final class ScalarTypes {
   private static final ValueType INT32 =
       Numbers.integer(Integer.MIN_VALUE, Integer.MAX_VALUE).then(n -> ((Long) n).intValue());
@@ -20,7 +23,7 @@ public final class ScalarTypes {
     this.temporals = temporals;
   }
 
-  /** For the values of one field, which {@code epoch.unit} may name. */
+  /** Returns the types for one field, whose unit {@code epoch.unit} may state by name. */
   public ScalarTypes forField(String name) {
     return new ScalarTypes(temporals.forColumn(name));
   }
@@ -48,7 +51,10 @@ public final class ScalarTypes {
     };
   }
 
-  /** A whole number that may count days or a fraction of a second. A bare number is the count. */
+  /**
+   * Returns an integer type. If the target is one of Debezium's dates or times, a date or time is
+   * converted to the target's unit, and a bare number is taken to be in that unit already.
+   */
   private ValueType integerOrTime(Schema target, ValueType whole) {
     ConnectType logical = ConnectType.logicalOf(target);
     ValueType count = logical == null ? null : countOf(logical);
@@ -116,7 +122,7 @@ public final class ScalarTypes {
     }
   }
 
-  /** A table may keep flags in a number column, but in a message a flag is not a number. */
+  /** Refuses booleans. A table may store a boolean in a number column, but a message may not. */
   private static ValueType number(ValueType type) {
     return source -> {
       Coercion coercion = type.from(source);

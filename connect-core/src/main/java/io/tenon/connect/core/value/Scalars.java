@@ -15,7 +15,7 @@ import java.util.Locale;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Text, boolean, binary and UUID columns. */
+/** Coercions for text, boolean, binary and UUID columns. */
 public final class Scalars {
   /** Gives a {@link String}: ISO-8601 for dates and times, and JSON for nested values. */
   public static final ValueType TEXT = UnionValues.unwrapping(Scalars::text);
@@ -61,7 +61,10 @@ public final class Scalars {
     throw TypeMismatch.expected("bytes", value);
   }
 
-  /** An encoder would write half of a surrogate pair as a question mark. */
+  /**
+   * Refuses text with an unpaired surrogate, which an encoder would silently write as a question
+   * mark.
+   */
   public static String wellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
@@ -105,7 +108,8 @@ public final class Scalars {
   }
 
   /**
-   * Java's exponents start at ten million. JSON's usual writers keep to plain digits for longer.
+   * Removes exponents below 21. Java prints an exponent from ten million on, while common JSON
+   * writers still print plain digits.
    */
   private static String floatText(String text) {
     int mark = text.indexOf('E');

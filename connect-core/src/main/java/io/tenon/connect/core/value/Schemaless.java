@@ -10,16 +10,24 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Values for a map, where no schema says what a number of days or a decimal's bytes mean. */
+/**
+ * Converts values for a schemaless map, in which no schema can explain a count of days or a
+ * decimal's bytes.
+ */
 public final class Schemaless {
   private Schemaless() {}
 
-  /** Logical types become text that every converter can write and every sink reads back whole. */
+  /**
+   * Converts logical types to text that every converter can write and every sink reads without
+   * loss.
+   */
   public static Coercion from(@Nullable Schema schema) {
     return from(schema, Scalars.TEXT);
   }
 
-  /** With another form for decimals. Structs become maps. */
+  /**
+   * Like {@link #from(Schema)}, but decimals are converted by the given type. Structs become maps.
+   */
   public static Coercion from(@Nullable Schema schema, ValueType decimals) {
     return UnionValues.unwrapping(branch -> plan(branch, decimals)).from(schema);
   }
@@ -59,7 +67,7 @@ public final class Schemaless {
   }
 
   private static Coercion struct(Schema schema, ValueType decimals) {
-    // Planned on first use, since a schema may refer to itself.
+    // The members are planned on first use, because a schema may refer to itself.
     List<Coercion> members = new ArrayList<>();
     return value -> {
       if (members.isEmpty()) {

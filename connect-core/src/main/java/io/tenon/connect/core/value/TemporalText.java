@@ -18,7 +18,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Dates and times as text: ISO-8601, and the spellings near it that have only one reading. */
+/**
+ * Parses and formats dates and times. It accepts ISO-8601 and similar forms that are unambiguous.
+ */
 final class TemporalText {
   private static final String TIME =
       "(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,18}))?)?"
@@ -48,8 +50,8 @@ final class TemporalText {
   private TemporalText() {}
 
   /**
-   * Gives an {@link OffsetDateTime} if the text has a zone, or else a {@link LocalDateTime}, whose
-   * extremes stand for the infinities.
+   * Returns an {@link OffsetDateTime} if the text has a zone, and otherwise a {@link
+   * LocalDateTime}. The {@code MAX} and {@code MIN} of the latter represent the infinities.
    */
   static Temporal parseDateTime(String given) {
     String text = Whitespace.strip(given);

@@ -22,10 +22,11 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Date and time columns. The {@code MAX} and {@code MIN} of each class stand for the infinities.
+ * Coercions for date and time columns. The {@code MAX} and {@code MIN} of each Java class represent
+ * the infinities.
  *
- * @param zone the zone of a date and time that has none, in a record or in a column
- * @param epochUnit what a bare number counts, in any column but a date
+ * @param zone the time zone for a date and time that has no zone, in a record or in a column
+ * @param epochUnit the unit of a bare number, in any column except a date
  */
 public record Temporals(ZoneId zone, EpochUnit epochUnit) {
   /** For numbers that are known to count milliseconds. */
@@ -52,7 +53,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
     defineEpochUnit(group, "What a bare number counts in a timestamp, time or interval column.");
   }
 
-  /** For a plugin that has no database, and so no zone but UTC. */
+  /** Defines only {@code epoch.unit}, for a plugin that has no database and always uses UTC. */
   public static void defineEpochUnit(OptionGroup group, String doc) {
     group.optional(
         EpochUnit.OPTION,
@@ -73,7 +74,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
     return new Temporals(zoneNamed(config.getString(ZONE)), inUtc(config).epochUnit);
   }
 
-  /** For the values of one column, which {@code epoch.unit} may name. */
+  /** Returns the coercions for one column, whose unit {@code epoch.unit} may state by name. */
   public Temporals forColumn(String name) {
     return new Temporals(zone, epochUnit.forColumn(name));
   }
@@ -119,7 +120,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
             Scalars.toText(isNumber(value) ? toDuration(value, fromDebezium, false) : value, null));
   }
 
-  /** Reads what a value's logical type stands for, or the value itself if it has none. */
+  /** Converts a value after its logical type, if it has one, has been decoded. */
   private interface Reader {
     Object read(Object value, boolean fromDebezium);
   }
@@ -139,7 +140,10 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
     return LocalDateTime.ofInstant(instant, zone);
   }
 
-  /** Where clocks go back, PostgreSQL takes the later of the two readings, and so does this. */
+  /**
+   * When clocks go back, a local time occurs twice. This takes the later instant, as PostgreSQL
+   * does.
+   */
   private Instant toInstant(LocalDateTime local) {
     if (local.equals(LocalDateTime.MAX) || local.equals(LocalDateTime.MIN)) {
       return local.equals(LocalDateTime.MAX) ? Instant.MAX : Instant.MIN;
@@ -152,7 +156,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
       return date;
     }
     if (isNumber(value)) {
-      // As a count of days, 20240301 would be past the year 9999, so it has only one reading.
+      // As a count of days, 20240301 would be past the year 9999, so it can only be a date.
       long number = Numbers.toLong(value);
       Matcher compact = COMPACT_DATE.matcher(Long.toString(number));
       return compact.matches() && compact.group(4) == null
@@ -258,7 +262,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
         || (value instanceof String text && NUMBER.matcher(Whitespace.strip(text)).matches());
   }
 
-  /** In any letter case. */
+  /** Returns the time zone with this name in any letter case. */
   public static ZoneId zoneNamed(String name) {
     return ZoneId.of(
         ZoneId.getAvailableZoneIds().stream().filter(name::equalsIgnoreCase).findAny().orElse(name),

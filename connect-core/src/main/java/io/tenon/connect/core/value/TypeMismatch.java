@@ -4,7 +4,10 @@ import io.tenon.connect.core.failure.BadRecordException;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 
-/** The message for a value of the wrong kind. It names the kind, since a value may be private. */
+/**
+ * Builds the error for a value of the wrong type. The message names the type and never the value,
+ * which may be confidential.
+ */
 public final class TypeMismatch {
   private TypeMismatch() {}
 

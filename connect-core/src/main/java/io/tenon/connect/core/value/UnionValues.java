@@ -7,8 +7,8 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Unions of several types. Converters give one as a Struct that has a field for each branch, of
- * which one is set. A column takes the value of that branch, unless it holds JSON.
+ * Reads unions. Converters represent a union as a Struct with one field for each branch, of which
+ * one field is set. A column takes the value of that branch, unless it is a JSON column.
  */
 public final class UnionValues {
   /** The name of the schema for a union of Avro's. */
@@ -22,8 +22,8 @@ public final class UnionValues {
   private UnionValues() {}
 
   /**
-   * Whether the schema is a union that stands for the value of its branch. A union of several
-   * records does not, because only the name of the branch tells which record a value is.
+   * Returns whether the schema is a union that can be replaced by the value of its branch. A union
+   * of several records cannot, because only the branch's name tells which record a value is.
    */
   public static boolean standsForBranch(@Nullable Schema schema) {
     if (schema == null || schema.type() != Schema.Type.STRUCT || schema.name() == null) {
@@ -34,7 +34,7 @@ public final class UnionValues {
         && schema.fields().stream().filter(branch -> isRecord(branch.schema())).count() < 2;
   }
 
-  /** The same type, which reads a union as the value of the branch that is set. */
+  /** Returns a type that first replaces a union by the value of the branch that is set. */
   public static ValueType unwrapping(ValueType type) {
     return source -> {
       if (source == null || !standsForBranch(source)) {

@@ -14,12 +14,15 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Scalars between their Connect classes and the text, bytes and counts that all formats carry. */
+/**
+ * Converts scalars between their Java classes in Connect and the text, bytes and epoch counts that
+ * message formats carry.
+ */
 @SuppressWarnings("JavaUtilDate") // Connect's own logical types use it.
 public final class WireValues {
   public static final long MILLIS_A_DAY = 86_400_000;
 
-  /** More than any number within the limit on digits needs. */
+  /** This is more than any number of {@link Numbers#MAX_DIGITS} digits needs. */
   private static final int MAX_DECIMAL_BYTES = 5_000;
 
   private static final Map<ConnectType, Schema> PLAIN =
@@ -34,7 +37,8 @@ public final class WireValues {
 
   public static String text(byte[] bytes, int offset, int length) {
     String text = new String(bytes, offset, length, UTF_8);
-    // The constructor is much faster than a strict decoder, and marks what it could not read.
+    // The String constructor is much faster than a strict decoder, but it replaces invalid bytes
+    // with U+FFFD. Only text that contains that character is decoded again strictly.
     return text.indexOf('\uFFFD') < 0
         ? text
         : (String) Scalars.TEXT.from(null).apply(ByteBuffer.wrap(bytes, offset, length));
@@ -48,7 +52,7 @@ public final class WireValues {
     return value instanceof byte[] bytes ? bytes : Scalars.toBytes((ByteBuffer) value);
   }
 
-  /** The schema of a Struct, or of a scalar that came with none. */
+  /** Returns the schema of a Struct, or the schema for a schemaless scalar. */
   public static Schema schemaOf(Object value) {
     if (value instanceof Struct struct) {
       return struct.schema();

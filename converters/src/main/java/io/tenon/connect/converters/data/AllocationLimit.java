@@ -4,8 +4,9 @@ import io.tenon.connect.core.failure.BadRecordException;
 import org.apache.kafka.connect.data.Schema;
 
 /**
- * Bounds what one message may build. A few bytes can stand for a wide Struct, a long decimal or any
- * number of nulls. A unit is about one small object on the heap.
+ * Limits the memory that decoding one message may allocate. Without a limit, a few bytes could
+ * expand to a wide Struct, a long decimal or any number of nulls. One unit is about one small
+ * object on the heap.
  */
 public final class AllocationLimit {
   private static final int UNITS_FOR_EACH_BYTE = 4;
@@ -27,7 +28,7 @@ public final class AllocationLimit {
     restart();
   }
 
-  /** Starts on the same message again. */
+  /** Resets the count, so that the same message can be decoded again. */
   public void restart() {
     spent = 0;
   }

@@ -15,10 +15,12 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The options that say what a converter's rows are, whatever their format.
+ * The options that describe a converter's rows in every format.
  *
- * @param declared the {@code schema} of this side of the record
- * @param wraps whether a row of one field is still a row in a message
+ * @param declared the option {@code schema}, parsed for the key or the value that the converter
+ *     handles
+ * @param wraps whether a message holds a row of one field as a row, and not as the field's bare
+ *     value
  */
 public record DataOptions(
     @Nullable Declaration declared,
@@ -100,7 +102,8 @@ public record DataOptions(
             EpochUnit.OPTION, SCHEMA + " has no column " + NameQuoting.quote(column));
       }
     }
-    // The one column of a row may be a bare value in a message, which has no name of its own.
+    // A message may hold a single column as a bare value, which has no field name. The column's
+    // unit is therefore resolved here.
     return new ScalarTypes(
         declared.columns().size() == 1
             ? temporals.forColumn(declared.columns().get(0).name())

@@ -4,7 +4,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Json;
 
 /**
- * Counts how deep a walk of a value or a schema has gone, so that it stops before the stack does.
+ * Limits the depth of a recursive walk over a value or a schema, so that the stack cannot overflow.
  */
 public final class DepthLimit {
   private final String subject;
@@ -28,7 +28,7 @@ public final class DepthLimit {
     depth--;
   }
 
-  /** Starts a walk. One that ended with an exception has not left what it entered. */
+  /** Starts a new walk. A walk that ended with an exception has left the depth above zero. */
   public void reset() {
     depth = 0;
   }

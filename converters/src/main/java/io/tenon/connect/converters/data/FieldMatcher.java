@@ -13,9 +13,9 @@ import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 
-/** Finds a Struct's field for each name in a value: exactly, and failing that in any case. */
+/** Matches the names in a value to a Struct's fields: exactly, or else in any letter case. */
 public final class FieldMatcher {
-  /** The value under this name has no place in the Struct. */
+  /** The result for a name that matches no field. */
   public static final int NONE = -1;
 
   private static final int SEVERAL = -2;
@@ -29,7 +29,7 @@ public final class FieldMatcher {
   private final Map<String, Integer> exact = new HashMap<>();
   private final Map<String, Integer> loose = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  /** Names that do not match exactly are compared after {@code respell}. */
+  /** Names that do not match exactly are compared after {@code normalizer} has been applied. */
   public FieldMatcher(Schema struct, boolean refusesUnknown, UnaryOperator<String> normalizer) {
     this.fields = struct.fields();
     this.refusesUnknown = refusesUnknown;
@@ -40,14 +40,17 @@ public final class FieldMatcher {
     }
   }
 
-  /** Starts on one value, whose first {@code matched} names were the first fields' own. */
+  /**
+   * Starts to match one value. Its first {@code matched} names have already matched the first
+   * fields exactly.
+   */
   public Match start(int matched) {
     Match match = new Match();
     Arrays.fill(match.states, 0, matched, EXACT);
     return match;
   }
 
-  /** The matching of one value's names. */
+  /** The state of matching the names of one value. */
   public final class Match {
     private final byte[] states = new byte[fields.size()];
 
@@ -78,7 +81,7 @@ public final class FieldMatcher {
       return IntStream.range(0, states.length).allMatch(index -> states[index] == 0);
     }
 
-    /** Ends the match, and gives each field that had no value and has a default to {@code fill}. */
+    /** Ends the match, and calls {@code fill} for each unmatched field that has a default. */
     public void finish(Consumer<Field> fill) {
       for (int i = 0; i < states.length; i++) {
         Field field = fields.get(i);

@@ -3,7 +3,7 @@ package io.tenon.connect.converters.data;
 import java.io.OutputStream;
 import java.util.Arrays;
 
-/** Collects the bytes of one message after another. */
+/** A reusable buffer for the bytes of one message at a time. */
 public final class MessageBuffer extends OutputStream {
   private static final int USUAL_SIZE = 1024;
   private static final int LARGEST_KEPT = 1 << 20;
@@ -11,7 +11,7 @@ public final class MessageBuffer extends OutputStream {
   private byte[] bytes = new byte[USUAL_SIZE];
   private int size;
 
-  /** Forgets whatever a failed message left, and begins with {@code prefix}. */
+  /** Starts a message with {@code prefix}, and discards any bytes that a failed message left. */
   public void start(byte[] prefix) {
     size = 0;
     write(prefix, 0, prefix.length);

@@ -4,12 +4,14 @@ import io.tenon.connect.core.failure.BadRecordException;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** What becomes of a null where the schema has a default. */
+/** Whether a null is kept or is replaced by its schema's default. */
 public enum NullHandling {
   KEEP,
   REPLACE;
 
-  /** What stands for null under a schema. Throws if that is null and the schema forbids it. */
+  /**
+   * Returns the value to use for a null. Throws if the result is null and the schema is required.
+   */
   public @Nullable Object valueForNull(Schema schema) {
     Object value = this == REPLACE ? schema.defaultValue() : null;
     if (value == null && !schema.isOptional()) {

@@ -10,18 +10,21 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Stands between Connect and a format: applies {@code schema}, and wraps a single field. */
+/**
+ * Adapts values between Connect and a format. It applies the option {@code schema}, and wraps or
+ * unwraps a row of one field.
+ */
 public final class RowAdapter {
   private final boolean wraps;
   private final @Nullable Declared declared;
 
   /**
-   * The fits of a declared schema.
+   * The projectors for a declared schema.
    *
-   * @param column the one column, if there is just one
-   * @param read into what a message holds
-   * @param write into the declared row or bare type
-   * @param writeColumn into the one column
+   * @param column the only column, or null unless there is exactly one
+   * @param read projects to the content of a message
+   * @param write projects to the declared row or bare type
+   * @param writeColumn projects to the only column
    */
   private record Declared(
       @Nullable Field column,
@@ -47,13 +50,13 @@ public final class RowAdapter {
             column == null ? null : new SchemaProjector(column.schema(), options.writing()));
   }
 
-  /** The schema of what a message holds, if one is declared. */
+  /** Returns the schema of a message's content, or null if no schema is declared. */
   public @Nullable Schema messageSchema() {
     return declared == null ? null : declared.read.target();
   }
 
-  /** What Connect gets for the content of a message. */
-  @SuppressWarnings("ReferenceEquality") // A format that read by the declared schema says so.
+  /** Converts the content of a message to the value that Connect receives. */
+  @SuppressWarnings("ReferenceEquality") // A format returns the very schema that it read by.
   public SchemaAndValue fromMessage(SchemaAndValue content) {
     if (declared == null) {
       return content;
@@ -69,7 +72,7 @@ public final class RowAdapter {
     return value == null ? SchemaAndValue.NULL : new SchemaAndValue(schema, value);
   }
 
-  /** What a message is to hold. A null value stands for a tombstone. */
+  /** Converts a Connect value to the content of a message. A null result means a tombstone. */
   public SchemaAndValue toMessage(@Nullable Schema given, Object value) {
     Schema schema = given == null && value instanceof Struct struct ? struct.schema() : given;
     if (declared == null) {
@@ -87,7 +90,10 @@ public final class RowAdapter {
         : new SchemaAndValue(declared.column.schema(), ((Struct) projected).get(declared.column));
   }
 
-  /** An unwrapped column that has fields of its own may be given bare too. */
+  /**
+   * Returns whether the value is the whole row. If an unwrapped column is a Struct or a map, the
+   * value may instead be just that column.
+   */
   private boolean isWholeRow(Object value, Field column) {
     if (!Rows.isRow(value) || wraps || column.schema().type().isPrimitive()) {
       return Rows.isRow(value);
@@ -99,7 +105,9 @@ public final class RowAdapter {
     return names.stream().anyMatch(name -> column.name().equalsIgnoreCase(String.valueOf(name)));
   }
 
-  /** The field of a row that has just one. Any other value comes back as it is. */
+  /**
+   * Returns the field of a row that has exactly one field. Any other value is returned unchanged.
+   */
   public static SchemaAndValue unwrap(@Nullable Schema schema, Object value) {
     if (value instanceof Struct struct && struct.schema().fields().size() == 1) {
       Field field = struct.schema().fields().get(0);

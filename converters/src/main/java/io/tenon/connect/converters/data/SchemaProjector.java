@@ -25,8 +25,8 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns values of any schema, or of none, into values of a fixed schema. For use by one thread.
- * Structs are planned as they are met, so either schema may refer to itself.
+ * Converts values of any schema, or schemaless values, to a fixed target schema. Each Struct is
+ * planned when it is first met, so either schema may refer to itself. Not thread-safe.
  */
 public final class SchemaProjector {
   private final Rules rules;
@@ -38,10 +38,10 @@ public final class SchemaProjector {
   private final SchemaPlans<Boolean> sameLayout;
 
   /**
-   * How values are fitted.
+   * The rules of a projection.
    *
-   * @param normalizer gives a field's name as a message spells it
-   * @param nulls whether a source's default stands for its null
+   * @param normalizer converts a field's name to its spelling in a message
+   * @param nulls whether a null is replaced by the default in the source's schema
    */
   public record Rules(
       ScalarTypes scalars,
@@ -70,8 +70,8 @@ public final class SchemaProjector {
   }
 
   /**
-   * As {@link #apply}, for a writer that takes fields by position. A Struct that is laid out as the
-   * target comes back uncopied, with its own schema.
+   * Like {@link #apply}, for a writer that reads fields by position. A Struct that already has the
+   * target's layout is returned without copying, and keeps its own schema.
    */
   public @Nullable Object forWriting(@Nullable Schema source, Object value) {
     return source != null && sameLayout.get(source) ? value : apply(source, value);
@@ -125,7 +125,7 @@ public final class SchemaProjector {
     };
   }
 
-  /** Two decimals may differ in their scale and precision. */
+  /** Two decimals never count as the same type, because their scale and precision may differ. */
   private static boolean isSameScalar(@Nullable Schema source, Schema into) {
     return source != null
         && source.type() == into.type()
@@ -206,7 +206,7 @@ public final class SchemaProjector {
     return structs.computeIfAbsent(into, StructProjector::new);
   }
 
-  /** Where one field of a source goes. */
+  /** Copies one field of the source to a field of the target. */
   private record FieldCopy(int from, String name, Field to, Coercion coercion) {}
 
   private record StructPlan(

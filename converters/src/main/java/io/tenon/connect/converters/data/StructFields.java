@@ -31,8 +31,10 @@ public final class StructFields {
     return fields[index];
   }
 
-  /** The value as a Struct whose fields are where the schema has them. */
-  @SuppressWarnings("ReferenceEquality") // Comparing by content is the cost that this avoids.
+  /**
+   * Returns the value as a Struct, after checking that its fields are in the expected positions.
+   */
+  @SuppressWarnings("ReferenceEquality") // This avoids the cost of comparing by content.
   public Struct check(Object value) {
     Struct struct = (Struct) value;
     Schema schema = struct.schema();

@@ -18,13 +18,13 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a plain value in a union: in the branch of its own name, and otherwise in the nearest that
- * takes it.
+ * Puts a value into a union. It uses the branch with the value's schema name if there is one, and
+ * otherwise the most similar branch that accepts the value.
  */
 final class UnionProjector implements Coercion {
   /**
-   * For a value of another kind: what keeps a number exact comes first, and what takes anything
-   * last.
+   * The branches that are tried last for a value of another type, in order. They may lose a
+   * number's precision, or accept almost any value.
    */
   private static final List<ConnectType> LAST_RESORTS =
       List.of(ConnectType.FLOAT64, ConnectType.FLOAT32, ConnectType.STRING, ConnectType.BOOLEAN);
@@ -83,7 +83,7 @@ final class UnionProjector implements Coercion {
           .toList();
     }
     Map<String, @Nullable Object> members = membersOf(value);
-    // To try several branches at each level of a nested value would take exponential time.
+    // Trying several branches at each level of a nested value would take exponential time.
     boolean nested = members.values().stream().anyMatch(Json::isNested);
     return branches.stream()
         .sorted(comparing(branch -> distance(members.keySet(), branch)))
@@ -92,8 +92,8 @@ final class UnionProjector implements Coercion {
   }
 
   /**
-   * A record with just these fields is nearest, then a map, then each record by the names that
-   * differ.
+   * Ranks a branch for a row. A record that matches the row's fields comes first, then a map, and
+   * then the other records by the number of names that differ.
    */
   private static long distance(Set<String> names, Branch branch) {
     if (branch.kind != ConnectType.STRUCT) {

@@ -14,7 +14,7 @@ public final class Unions {
 
   private Unions() {}
 
-  /** False for text that is no symbol of a branch that is an enum. */
+  /** Returns false if the branch is an enum and the text is not one of its symbols. */
   static boolean allows(Schema branch, String text) {
     return WireValues.parameter(branch, ENUM) == null
         || WireValues.parameter(branch, ENUM + "." + text) != null;

@@ -3,7 +3,7 @@ package io.tenon.connect.converters.data;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.text.NameQuoting;
 
-/** Says where in a value a problem is, as in {@code $.items[2].qty}. */
+/** Adds the location within a value to an error, as in {@code $.items[2].qty}. */
 public final class ValuePaths {
   private static final int LONGEST_NAME = 200;
 
@@ -17,14 +17,14 @@ public final class ValuePaths {
     return under("[" + index + "]", problem);
   }
 
-  /** The step of a path that leads to a field. */
+  /** Returns the path segment for a field. */
   public static String field(String name) {
     return name.length() <= LONGEST_NAME && name.matches("\\w+")
         ? "." + name
         : "[" + NameQuoting.quote(name) + "]";
   }
 
-  /** A problem that is known to be {@code steps} further from the root than it says. */
+  /** Returns the error with {@code steps} inserted at the start of its path. */
   public static BadRecordException under(String steps, BadRecordException problem) {
     String message = String.valueOf(problem.getMessage());
     return new BadRecordException(

@@ -10,14 +10,14 @@ import java.util.function.Function;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a writer's plan for each topic and Connect schema. For use by one thread. */
+/** Caches a writer's plan for each topic and Connect schema. Not thread-safe. */
 public final class WritePlanCache<P> {
   private final SchemaPlans<SchemaIdentity> sources = new SchemaPlans<>(SchemaIdentity::new);
   private final SchemaIdentity schemaless = new SchemaIdentity(null);
   private final Cache<PlanKey, P> plans;
   private final Function<PlanKey, P> planner;
 
-  /** Stands for a schema, and is quick to compare, since it is equal only to itself. */
+  /** Represents a schema in a cache key. It is compared by identity, which is much faster. */
   private static final class SchemaIdentity {
     final @Nullable Schema schema;
 
@@ -28,7 +28,7 @@ public final class WritePlanCache<P> {
 
   private record PlanKey(String topic, SchemaIdentity source) {}
 
-  /** A plan is made again when it is older than the lifetime, if there is one. */
+  /** A plan expires after {@code ttl}, or never if that is null. */
   public WritePlanCache(
       int size,
       @Nullable Duration ttl,

@@ -1,4 +1,7 @@
-/** Connect data as every format meets it: the declared schema, and values fitted to a schema. */
+/**
+ * The code that all formats share: the declared schema, the projection of values to a schema, and
+ * the limits on a message.
+ */
 @NullMarked
 package io.tenon.connect.converters.data;
 

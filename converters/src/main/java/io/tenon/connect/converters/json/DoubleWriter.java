@@ -5,8 +5,9 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import java.io.IOException;
 
 /**
- * Writes the text of {@link Double#toString}. Most doubles in records are prices and measurements
- * with a few decimals, whose digits are those of a whole number. For one thread.
+ * Writes the same text as {@link Double#toString}, but faster. Most doubles in records are prices
+ * and measurements with a few decimals, and those can be printed as whole numbers of millionths.
+ * Not thread-safe.
  */
 final class DoubleWriter implements JsonValueWriter {
   private static final int MILLION = 1_000_000;
@@ -30,7 +31,7 @@ final class DoubleWriter implements JsonValueWriter {
     }
     text[0] = '-';
     int point = NumberOutput.outputInt((int) (millionths / MILLION), text, number < 0 ? 1 : 0);
-    // The leading 1 keeps the fraction's zeros, and the point takes its place.
+    // Adding a million keeps the fraction's leading zeros. The point then overwrites the extra 1.
     int end = NumberOutput.outputInt(MILLION + (int) (millionths % MILLION), text, point);
     text[point] = '.';
     while (end > point + 2 && text[end - 1] == '0') {

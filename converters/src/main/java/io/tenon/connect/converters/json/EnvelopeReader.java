@@ -19,8 +19,9 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads Kafka's envelope. Its schema is often most of a message, so a message that begins with the
- * same bytes as the one before is parsed only from its payload on.
+ * Reads Kafka's envelope of {@code schema} and {@code payload}. The schema is often most of a
+ * message. So if a message starts with the same bytes as the previous one, only its payload is
+ * parsed.
  */
 final class EnvelopeReader {
   private static final byte[] SCHEMA_NAME =
@@ -37,7 +38,7 @@ final class EnvelopeReader {
 
   private record Plan(@Nullable Schema schema, JsonValueReader reader) {}
 
-  /** Where a member's value starts, and where the next token does. */
+  /** The offsets of a member's value and of the token that follows the value. */
   private record Span(int from, int to) {}
 
   /** Unless the envelope is required, plain JSON may come in its place. */
@@ -48,8 +49,8 @@ final class EnvelopeReader {
   }
 
   /**
-   * If the envelope is not required, this gives null for any message but an object of just a
-   * Connect schema and a payload.
+   * Returns the payload. If the envelope is not required, returns null unless the message is an
+   * object with exactly a Connect schema and a payload.
    */
   @Nullable SchemaAndValue read(byte[] message, int from) {
     if (!required && !startsWithEitherName(message, from)) {
@@ -75,7 +76,9 @@ final class EnvelopeReader {
     return payload;
   }
 
-  /** Null unless the message is the head of the one before it, and then a good payload. */
+  /**
+   * Returns null unless the message has the previous message's prefix, followed by a valid payload.
+   */
   private @Nullable SchemaAndValue readByLastPlan(byte[] message, int from) {
     int payload = from + lastHead.length;
     int close = message.length - 1;
@@ -92,7 +95,7 @@ final class EnvelopeReader {
     }
   }
 
-  /** Null if a member is missing, or if {@code schema} is something else than a Connect schema. */
+  /** Returns null if a member is missing, or if {@code schema} is not a Connect schema. */
   private @Nullable SchemaAndValue read(byte[] message, int from, Map<String, Span> spans) {
     Span schema = spans.get(KafkaEnvelope.SCHEMA);
     Span value = spans.get(KafkaEnvelope.PAYLOAD);
@@ -128,7 +131,7 @@ final class EnvelopeReader {
             schema == null ? SchemalessReader::read : JsonReadPlans.forMessage(schema, settings)));
   }
 
-  /** Null for the text {@code null}. */
+  /** Returns the span of each member, or null if the message is the JSON text {@code null}. */
   private static @Nullable Map<String, Span> spans(byte[] message, int from) {
     Map<String, Span> spans = new HashMap<>();
     return JsonText.read(
@@ -177,7 +180,7 @@ final class EnvelopeReader {
     return (int) in.currentTokenLocation().getByteOffset();
   }
 
-  /** Before the comma and the spaces that follow a value. */
+  /** Returns the end of a value, without the comma and the spaces that follow it. */
   private static int end(byte[] message, Span span) {
     int end = span.to;
     while (message[end - 1] == ',' || Character.isWhitespace(message[end - 1])) {

@@ -20,7 +20,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 
-/** Connect schemas in the notation of Kafka's envelope. */
+/** Reads and writes Connect schemas in the notation of Kafka's envelope. */
 final class EnvelopeSchemas {
   private static final ObjectMapper TREES =
       new ObjectMapper(JsonText.SCHEMAS.copy())
@@ -62,7 +62,8 @@ final class EnvelopeSchemas {
     node.path("parameters")
         .properties()
         .forEach(p -> builder.parameter(p.getKey(), p.getValue().asText()));
-    // A Struct that is a default cannot have the schema that holds it, which Connect insists on.
+    // A Struct's default is dropped, because Connect requires the default to have the very schema
+    // that contains the default.
     if (node.hasNonNull("default") && builder.type() != Schema.Type.STRUCT) {
       byte[] text = node.path("default").toString().getBytes(UTF_8);
       AllocationLimit allocations = new AllocationLimit();

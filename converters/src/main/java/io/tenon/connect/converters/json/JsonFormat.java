@@ -20,8 +20,8 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * JSON messages, framed for a registry if there is one. JSON says what it holds, so only writing
- * asks the registry anything.
+ * Reads and writes JSON messages, with a registry's framing if a registry is configured. JSON
+ * describes itself, so only writing calls the registry.
  */
 public final class JsonFormat {
   private static final byte[] NO_PREFIX = {};

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The options of the JSON format itself.
  *
- * @param envelope whether a message is Kafka's {@code schema} and {@code payload}
- * @param detectsEnvelope whether each message is to be examined for that
- * @param content the schema of messages with no envelope, from {@code schema.content}
+ * @param envelope whether every message is Kafka's envelope of {@code schema} and {@code payload}
+ * @param detectsEnvelope whether each message is checked for an envelope
+ * @param content the schema of messages without an envelope, from {@code schema.content}
  */
 record JsonOptions(
     boolean envelope,
@@ -65,7 +65,7 @@ record JsonOptions(
 
   static JsonOptions of(AbstractConfig config) {
     Boolean envelope = config.getBoolean(ENVELOPE);
-    // As in Kafka's converter, turning schemas off turns this one off too.
+    // As in Kafka's JsonConverter, schemas.enable=false also disables schema.content.
     boolean turnedOff = Boolean.FALSE.equals(envelope);
     return new JsonOptions(
         Boolean.TRUE.equals(envelope),

@@ -15,11 +15,11 @@ final class JsonReadPlans {
   private JsonReadPlans() {}
 
   /**
-   * How loosely a text is read.
+   * The settings for reading JSON.
    *
-   * @param source what coercions are planned from: null, or the mark of Debezium's values
-   * @param exactEpochCounts whether a number is exactly the count that Connect's date and time
-   *     types hold
+   * @param source the schema from which coercions are planned: null, or the marker for Debezium's
+   *     values
+   * @param exactEpochCounts whether a number for a date or time is already in Connect's own unit
    * @param base64Decimals whether a decimal in quotes is base64
    */
   record Settings(
@@ -30,7 +30,7 @@ final class JsonReadPlans {
       boolean refusesUnknown,
       NullHandling nulls,
       AllocationLimit allocations) {
-    /** For text that comes with its schema, as Kafka's converter writes it. */
+    /** Returns the settings for JSON that Kafka's JsonConverter wrote with a schema. */
     static Settings ofKafka(
         boolean refusesUnknown, NullHandling nulls, AllocationLimit allocations) {
       return new Settings(
@@ -67,7 +67,9 @@ final class JsonReadPlans {
         in.hasToken(JsonToken.VALUE_NULL) ? settings.nulls.valueForNull(schema) : present.read(in);
   }
 
-  /** For a whole message, where null is a tombstone whatever the schema says. */
+  /**
+   * Plans the reading of a whole message, where null is a tombstone even if the schema is required.
+   */
   static JsonValueReader forMessage(Schema schema, Settings settings) {
     JsonValueReader reader = of(schema, settings);
     return in -> {

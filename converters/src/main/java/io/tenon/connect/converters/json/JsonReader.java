@@ -10,7 +10,10 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
-/** Reads JSON messages by a declared schema, by their own, or with none. For one thread. */
+/**
+ * Reads JSON messages with a declared schema, with the schema in their envelope, or without a
+ * schema. Not thread-safe.
+ */
 final class JsonReader {
   private final @Nullable EnvelopeReader envelopes;
 
@@ -61,7 +64,10 @@ final class JsonReader {
     return value == null ? SchemaAndValue.NULL : new SchemaAndValue(schema, value);
   }
 
-  /** Whether a declared schema takes Kafka's envelope as it is, and so may be meant to. */
+  /**
+   * Returns whether the declared schema can hold Kafka's envelope itself. The user may then want
+   * the envelope, so it is not unwrapped.
+   */
   private static boolean describesEnvelope(@Nullable Schema declared) {
     return declared != null
         && (declared.type() == Schema.Type.STRING

@@ -14,14 +14,14 @@ import java.util.Base64;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.Schema;
 
-/** Reads a scalar straight from the token that it usually is, and any other through a coercion. */
+/** Reads a scalar directly if its token has the usual type, and otherwise through a coercion. */
 final class JsonScalarReaders {
   private static final Pattern BASE64 =
       Pattern.compile("(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?");
 
   private JsonScalarReaders() {}
 
-  /** The reader is never given null. */
+  /** The returned reader must not be called on a null token. */
   static JsonValueReader of(Schema schema, JsonReadPlans.Settings settings) {
     Coercion coercion = settings.scalars().of(schema).from(settings.source());
     JsonValueReader other = in -> coercion.apply(anyScalar(in, schema));
@@ -74,7 +74,10 @@ final class JsonScalarReaders {
         && in.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
   }
 
-  /** Zero and infinity are also what a number out of range becomes, so those are checked. */
+  /**
+   * Checks zero and infinity again, because a number that is out of range also parses to one of
+   * them.
+   */
   private static Object float64(JsonParser in, JsonValueReader checked) throws IOException {
     double value = in.getDoubleValue();
     if (value == 0 || Double.isInfinite(value)) {
@@ -94,7 +97,7 @@ final class JsonScalarReaders {
   private static JsonValueReader decimal(
       Schema schema, JsonReadPlans.Settings settings, JsonValueReader number) {
     int scale = WireValues.scaleOf(schema);
-    // In an envelope, the precision is only the writer's remark.
+    // The precision in an envelope's schema is informational, so it is not enforced.
     Coercion precise =
         settings.exactEpochCounts() ? value -> value : WireValues.exactDecimal(schema);
     return in -> {

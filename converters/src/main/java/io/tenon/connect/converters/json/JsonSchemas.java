@@ -13,7 +13,10 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON Schema that describes a Connect schema, with the marks that Confluent's readers use. */
+/**
+ * Translates a Connect schema to a JSON Schema, with the {@code connect.*} properties that
+ * Confluent's readers use.
+ */
 final class JsonSchemas {
   private static final String DRAFT = "http://json-schema.org/draft-07/schema#";
 
@@ -26,10 +29,10 @@ final class JsonSchemas {
     values = new JsonWritePlans(decimals, options.nulls(), true);
   }
 
-  /** With no schema, it allows any value. */
+  /** If the Connect schema is null, the result allows any value. */
   static String describe(@Nullable Schema schema, JsonOptions options) {
     ObjectNode root = JsonNodeFactory.instance.objectNode().put("$schema", DRAFT);
-    // A null at the top is a tombstone, and never text.
+    // The root does not allow null, because a null value is written as a tombstone.
     return (schema == null ? root : root.setAll(new JsonSchemas(options).nonNull(schema)))
         .toString();
   }

@@ -23,14 +23,16 @@ import java.io.StringWriter;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Runs Jackson over a message within the limits, and says where a problem is. */
+/** Parses a message with Jackson within the size limits, and adds the location to each error. */
 final class JsonText {
   private static final int MAX_TEXT_LENGTH = 100_000_000;
   private static final int MAX_NAME_LENGTH = 50_000;
 
   static final JsonFactory VALUES = factory(Json.MAX_DEPTH);
 
-  /** The notation of a schema takes two levels for each of a value's. */
+  /**
+   * Allows twice the depth, because a schema's notation nests two levels for each level of a value.
+   */
   static final JsonFactory SCHEMAS = factory(2 * Json.MAX_DEPTH + 3);
 
   private JsonText() {}
@@ -61,7 +63,7 @@ final class JsonText {
     }
   }
 
-  /** Refuses the token that the parser is on. */
+  /** Returns the error for the parser's current token. */
   static BadRecordException expected(String wanted, JsonParser in) {
     String found =
         switch (in.currentToken()) {
@@ -76,7 +78,9 @@ final class JsonText {
     return new BadRecordException("expected " + wanted + ", found " + found);
   }
 
-  /** The value that the parser is on as compact JSON, with each number as it was written. */
+  /**
+   * Returns the parser's current value as compact JSON, with each number exactly as it was written.
+   */
   static String compact(JsonParser in) throws IOException {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = VALUES.createGenerator(text)) {
@@ -91,7 +95,7 @@ final class JsonText {
     return text.toString();
   }
 
-  /** Jackson's own message would repeat the record's text. */
+  /** Builds a message of its own, because Jackson's message would reveal the record's text. */
   private static BadRecordException invalid(JsonParser in, byte[] bytes, int from, int to) {
     long offset = in.currentLocation().getByteOffset();
     String hint = JsonSyntax.hint(bytes, from, to);

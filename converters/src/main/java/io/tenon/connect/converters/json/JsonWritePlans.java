@@ -20,14 +20,20 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Plans the writing of Connect data, in the bytes that Kafka's converter gives. For one thread. */
+/**
+ * Plans the writing of Connect data as the same bytes that Kafka's JsonConverter writes. Not
+ * thread-safe.
+ */
 final class JsonWritePlans {
   private final JsonOptions.DecimalFormat decimals;
   private final NullHandling nulls;
   private final boolean namedEntries;
   private final SchemaPlans<JsonValueWriter> plans = new SchemaPlans<>(this::plan);
 
-  /** With {@code namedEntries}, a map that is no object has Confluent's entries, not pairs. */
+  /**
+   * A map whose keys are not text is written as an array. With {@code namedEntries}, its entries
+   * are Confluent's objects of {@code key} and {@code value}, and otherwise Kafka's pairs.
+   */
   JsonWritePlans(JsonOptions.DecimalFormat decimals, NullHandling nulls, boolean namedEntries) {
     this.decimals = decimals;
     this.nulls = nulls;
@@ -175,7 +181,10 @@ final class JsonWritePlans {
     }
   }
 
-  /** A place that may hold null. It is planned on first use, since a schema may refer to itself. */
+  /**
+   * A field, element or map entry that may be null. Its writer is planned on first use, because a
+   * schema may refer to itself.
+   */
   private final class Member {
     private final @Nullable Schema schema;
     private @Nullable JsonValueWriter writer;

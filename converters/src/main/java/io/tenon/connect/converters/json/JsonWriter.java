@@ -13,7 +13,7 @@ import java.io.IOException;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Writes JSON messages, all through one generator. For one thread. */
+/** Writes JSON messages, and reuses one generator for them. Not thread-safe. */
 final class JsonWriter {
   private static final byte[] SCHEMALESS_HEAD = "{\"schema\":null,\"payload\":".getBytes(UTF_8);
 
@@ -23,7 +23,10 @@ final class JsonWriter {
   private final MessageBuffer buffer = new MessageBuffer();
   private @Nullable JsonGenerator reusable;
 
-  /** Messages that are {@code registered} take the forms that their JSON Schema describes. */
+  /**
+   * With {@code registered}, maps are written in the form that the registered JSON Schema
+   * describes.
+   */
   JsonWriter(JsonOptions options, boolean registered) {
     envelope = options.envelope();
     plans = new JsonWritePlans(options.decimals(), options.nulls(), registered);
@@ -35,7 +38,7 @@ final class JsonWriter {
       if (envelope) {
         buffer.write(schema == null ? SCHEMALESS_HEAD : heads.get(schema));
       }
-      // A generator that fails is left inside its value, and is not used again.
+      // A generator is reused only after a success, because a failure leaves it inside a value.
       JsonGenerator out = reusable == null ? JsonText.VALUES.createGenerator(buffer) : reusable;
       reusable = null;
       plans.of(schema).write(out, value);

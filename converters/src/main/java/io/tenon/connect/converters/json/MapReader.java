@@ -70,7 +70,7 @@ final class MapReader implements JsonValueReader {
     put(map, entry.get("key"), entry.get("value"));
   }
 
-  /** Of a name that comes twice the last wins, as everywhere in JSON. */
+  /** If a text key occurs twice, the last value wins, as is usual in JSON. */
   private static void put(
       Map<@Nullable Object, @Nullable Object> map, @Nullable Object key, @Nullable Object value) {
     if (!(key instanceof String) && map.containsKey(key)) {

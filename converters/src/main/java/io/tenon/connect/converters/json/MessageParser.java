@@ -7,12 +7,12 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one object after another with the same parser, since making one takes a fifth of the time
- * of a small message. Any other message, and any that fails, gets a parser of its own. For one
- * thread.
+ * Reuses one Jackson parser for consecutive messages, because creating a parser takes a fifth of
+ * the time needed for a small message. A message that is not an object, or that fails, is read by a
+ * new parser. Not thread-safe.
  */
 final class MessageParser {
-  /** A parser remembers the names that it has met, so it is replaced after this many bytes. */
+  /** A parser caches every field name that it sees, so it is replaced after this many bytes. */
   private static final int BYTES_FOR_EACH_PARSER = 1 << 20;
 
   private final Feed feed = new Feed();
@@ -27,7 +27,7 @@ final class MessageParser {
     return value != null ? value : JsonText.read(JsonText.VALUES, message, from, to, reader);
   }
 
-  /** Null unless the message is exactly one good value. */
+  /** Returns null unless the message is exactly one valid value. */
   private @Nullable Object tryRead(byte[] message, int from, int to, JsonValueReader reader) {
     JsonParser in = reusable;
     reusable = null;
@@ -47,7 +47,7 @@ final class MessageParser {
     }
   }
 
-  /** Ends where the message does. */
+  /** The parser's input, which reports its end at the end of each message. */
   private static final class Feed extends ByteArrayInputStream {
     Feed() {
       super(new byte[0]);

@@ -13,9 +13,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** JSON as maps and lists. A number is a Long or a Double if that keeps its digits. */
+/**
+ * Reads JSON as maps and lists. A number becomes a Long or a Double if that loses no digits, and
+ * otherwise a BigDecimal.
+ */
 final class SchemalessReader {
-  /** A double holds 15 digits, whatever they are. */
+  /** A double holds any 15 digits exactly. The decimal point is the sixteenth character. */
   private static final int SURELY_EXACT_LENGTH = 16;
 
   private static final Coercion DIGITS = Numbers.DECIMAL.from(null);
@@ -37,7 +40,9 @@ final class SchemalessReader {
     };
   }
 
-  /** The number that the parser is on, with all its digits, or a Double if it is not finite. */
+  /**
+   * Returns the parser's current number with all of its digits, or a Double if it is not finite.
+   */
   static Object exact(JsonParser in) throws IOException {
     return DIGITS.apply(in.getText());
   }

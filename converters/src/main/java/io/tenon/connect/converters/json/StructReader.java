@@ -13,7 +13,10 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 
-/** Reads an object into a Struct. Names in the schema's own order are compared as bytes. */
+/**
+ * Reads an object into a Struct. As long as the names come in the schema's order, they are compared
+ * as bytes, which is faster.
+ */
 final class StructReader implements JsonValueReader {
   private final Schema schema;
   private final Field[] fields;

@@ -9,7 +9,7 @@ import java.util.Locale;
 import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
-/** One URL of a registry. Its text, which messages show, has no login. */
+/** One URL of a registry. {@link #toString} omits the login, so that error messages can show it. */
 final class Endpoint {
   private final String address;
   private final @Nullable String login;
@@ -23,7 +23,7 @@ final class Endpoint {
     login = url.getUserInfo();
   }
 
-  /** Throws without the text, which may hold a password. */
+  /** The error for an invalid URL omits the URL, which may contain a password. */
   static List<Endpoint> parse(@Nullable Password urls) {
     List<Endpoint> endpoints = new ArrayList<>();
     for (String text : (urls == null ? "" : urls.value()).split(",", -1)) {
@@ -41,7 +41,8 @@ final class Endpoint {
   static URI url(String option, String text) {
     try {
       URI url = new URI(text.strip());
-      // A slash in a password ends the host early, and leaves the rest of it in the path.
+      // A slash in a password ends the authority early, and would leave the rest of the password in
+      // the path.
       if (url.getHost() != null
           && text.indexOf('@', text.indexOf(url.getRawAuthority()) + url.getRawAuthority().length())
               < 0

@@ -5,7 +5,10 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
-/** Where a message names its schema: in a prefix, or in a header of its record. */
+/**
+ * Reads and writes a message's schema id, either as a prefix of the message or in a header of its
+ * record.
+ */
 public final class Framing {
   private static final byte[] NO_PREFIX = {};
 
@@ -13,15 +16,15 @@ public final class Framing {
   private final boolean readsHeader;
   private final boolean writesHeader;
 
-  /** A message's schema, and where its body starts. */
+  /** A message's schema id, and the offset at which its body starts. */
   public record Frame(SchemaId id, int body) {}
 
-  /** A schema's id in the forms that a writer needs. */
+  /** A schema id, encoded once as a prefix and once as a header's value. */
   public static final class EncodedId {
     private final byte[] prefix;
     private final byte[] header;
 
-    /** A registry that has GUIDs gets them in headers, as from Confluent's serializers. */
+    /** The header holds the GUID if the registry has given one, as with Confluent's serializers. */
     public EncodedId(int number, @Nullable UUID guid) {
       prefix = SchemaId.of(number).bytes();
       header = guid == null ? prefix : new SchemaId(0, guid).bytes();
@@ -43,12 +46,13 @@ public final class Framing {
     return new Frame(id, id.length());
   }
 
-  /** Puts the label in a header and gives no bytes, or gives it as the message's prefix. */
+  /** Returns the message's prefix. If the id goes into a header instead, the prefix is empty. */
   public byte[] write(@Nullable Headers headers, EncodedId encodedId) {
     if (headers == null) {
       return encodedId.prefix;
     }
-    // A header that came through from another topic would win over the prefix.
+    // Readers prefer the header to the prefix, so a header copied from another topic must be
+    // removed.
     if (headers.lastHeader(header) != null) {
       headers.remove(header);
     }

@@ -23,8 +23,9 @@ import org.apache.kafka.common.security.ssl.DefaultSslEngineFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JDK's HTTP clients, one for each set of TLS and proxy settings. A client cannot be closed
- * before Java 21, and its thread ends when it is collected, so converters share clients weakly.
+ * Shares one of the JDK's HTTP clients for each combination of TLS and proxy settings. Before Java
+ * 21 a client cannot be closed, and its thread ends only when the client is garbage-collected.
+ * Clients are therefore cached by weak references.
  */
 final class HttpClients {
   static final String CONNECT_TIMEOUT = "http.connect.timeout.ms";
@@ -88,7 +89,8 @@ final class HttpClients {
   }
 
   HttpClient open() {
-    // A store that has been renewed gets a new client.
+    // The key includes the files' modification times, so that a renewed key store or trust store
+    // gets a new client.
     List<Object> key =
         List.of(
             tls,
@@ -132,7 +134,9 @@ final class HttpClients {
         : null;
   }
 
-  /** Kafka's own factory reads the stores, so each form that its clients take works here. */
+  /**
+   * Kafka's own factory reads the stores, so every format that Kafka's clients accept works here.
+   */
   private SSLContext sslContext() {
     try (DefaultSslEngineFactory factory = new DefaultSslEngineFactory()) {
       factory.configure(tls);

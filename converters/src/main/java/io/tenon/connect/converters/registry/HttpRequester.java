@@ -19,7 +19,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one HTTP exchange at a time, within a deadline and a limit on the answer's size. */
+/** Sends one HTTP request at a time, with a timeout and a limit on the size of the response. */
 final class HttpRequester {
   static final String READ_TIMEOUT = "http.read.timeout.ms";
   private static final int MAX_RESPONSE_BYTES = 8 << 20;
@@ -29,13 +29,15 @@ final class HttpRequester {
   private final long limitMs;
   private @Nullable HttpClient client;
 
-  /** The body is a missing node if it is not JSON, as a proxy's may not be. */
+  /** A response. A body that is not JSON, such as a proxy's error page, is a missing node. */
   record Response(int status, JsonNode body) {
     boolean isSuccess() {
       return status / 100 == 2;
     }
 
-    /** The registry's own 404, and not that of a wrong path or of a proxy. */
+    /**
+     * Returns true only for the registry's own 404, and not for a 404 from a wrong path or a proxy.
+     */
     boolean isNotFound() {
       return status == 404 && body.path("error_code").asInt() / 100 == 404;
     }
@@ -56,7 +58,10 @@ final class HttpRequester {
     limitMs = (long) config.getInt(HttpClients.CONNECT_TIMEOUT) + config.getInt(READ_TIMEOUT);
   }
 
-  /** Throws an {@link OutageException} unless the server gives an answer that will not change. */
+  /**
+   * Throws {@link OutageException} if the server is unreachable, times out, or returns a retriable
+   * status.
+   */
   Response send(HttpRequest request, String server) {
     if (client == null) {
       client = clients.open();

@@ -9,12 +9,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A schema as a registry holds it.
+ * A schema as a registry stores it.
  *
- * @param number its id, or -1 if the registry's answer has none
+ * @param number the schema's id, or -1 if the registry's response has none
  * @param type {@code AVRO}, {@code JSON} or {@code PROTOBUF}
- * @param context the start of a subject in the schema's context, such as {@code :.sales:}. It is
- *     empty for the default context
+ * @param context the prefix of subjects in the schema's context, such as {@code :.sales:}, or an
+ *     empty string for the default context
  */
 public record RegisteredSchema(
     int number,
@@ -35,12 +35,12 @@ public record RegisteredSchema(
     return new Framing.EncodedId(number, guid);
   }
 
-  /** A reference that names no context is in that of the schema which holds it. */
+  /** A reference that names no context belongs to the context of this schema. */
   String subjectOf(Reference reference) {
     return contextOf(reference.subject).isEmpty() ? context + reference.subject : reference.subject;
   }
 
-  /** The subject is the one that was asked for, or empty. */
+  /** Parses a response. {@code subject} is the subject of the request, or empty if it had none. */
   static RegisteredSchema of(JsonNode response, int knownNumber, String subject) {
     List<Reference> references = new ArrayList<>();
     for (JsonNode reference : response.path("references")) {

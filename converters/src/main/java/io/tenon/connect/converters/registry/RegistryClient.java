@@ -18,8 +18,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls of Confluent's REST API. Only an id that the registry says it lacks is a record's
- * fault; whatever else it refuses takes a person to mend.
+ * A client of Confluent's REST API. A schema id that the registry reports as unknown makes a bad
+ * record. Every other refusal by the registry is a misconfiguration.
  */
 public final class RegistryClient {
   private static final int LATEST = -1;
@@ -98,14 +98,17 @@ public final class RegistryClient {
         require(response, "id", "looking a schema up under subject " + NameQuoting.quote(subject)));
   }
 
-  /** Null if the subject lacks the schema, or if this user may not ask. */
+  /** Returns null if the subject lacks the schema, or if this user may not read the subject. */
   @Nullable Integer versionIn(String subject, RegisteredSchema schema) {
     HttpRequester.Response response = find(subject, schema);
     JsonNode version = response.body().path("version");
     return response.isSuccess() && version.isInt() ? version.intValue() : null;
   }
 
-  /** The texts of a schema's references and then its own, each after those that it uses. */
+  /**
+   * Returns the texts of a schema and its references in dependency order, so the schema's own text
+   * is last.
+   */
   public List<String> withReferences(RegisteredSchema schema) {
     List<String> texts = new ArrayList<>();
     collect(schema, new HashSet<>(), texts);
@@ -134,7 +137,10 @@ public final class RegistryClient {
     texts.add(schema.text());
   }
 
-  /** A registry from before GUIDs has no such path, and nor has a wrong URL. */
+  /**
+   * Checks that the URL leads to a registry. A request by GUID gets a plain 404 both from a
+   * registry that predates GUIDs and from a wrong URL.
+   */
   private boolean isRegistry() {
     HttpRequester.Response response = transport.call("/schemas/ids/" + Integer.MAX_VALUE, null);
     return response.isNotFound() || response.body().has("schema");

@@ -14,7 +14,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
-/** The headers that say who is asking a registry. */
+/** The authentication headers of requests to a registry. */
 final class RegistryCredentials {
   private static final String BASIC_SOURCE = "basic.auth.credentials.source";
   private static final String USER_INFO = "basic.auth.user.info";
@@ -105,7 +105,9 @@ final class RegistryCredentials {
     }
   }
 
-  /** Forgets a token that the registry has refused. False if there is no other to be had. */
+  /**
+   * Discards an OAuth token that the registry has refused. Returns false if OAuth is not in use.
+   */
   boolean invalidateToken() {
     if (oauthTokens != null) {
       oauthTokens.invalidate();
@@ -113,7 +115,7 @@ final class RegistryCredentials {
     return oauthTokens != null;
   }
 
-  /** The JDK's own complaint about a header would show its value. */
+  /** Validates the header now, because the JDK's own error would reveal the header's value. */
   private void put(String option, String header, String value) {
     try {
       HttpRequest.newBuilder().header(header, value);

@@ -148,7 +148,10 @@ public final class RegistryOptions {
         classIndex(config, side(isKey) + ID_WRITER, ID_WRITERS) == 1);
   }
 
-  /** The subjects of this side of a record, or null if there is no registry. Opens nothing. */
+  /**
+   * Returns the subjects for keys or for values, or null if there is no registry. It opens no
+   * connection.
+   */
   public static @Nullable Subjects subjects(AbstractConfig config, boolean isKey, Clock clock) {
     UNSUPPORTED.enforce(config.originals());
     List<Endpoint> endpoints = Endpoint.parse(config.getPassword(URL));

@@ -17,14 +17,17 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
-/** Gets a request to one of a registry's URLs, and waits out an outage of them all. */
+/**
+ * Sends a request to a registry, fails over between its URLs, and retries while all of them are
+ * down.
+ */
 final class RegistryTransport {
   private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
   private static final String LEAST_RETRIES = "max.retries";
   private static final String FIRST_PAUSE = "retries.wait.ms";
   private static final String LONGEST_PAUSE = "retries.max.wait.ms";
 
-  /** For the whole worker, since a converter knows no task. */
+  /** This counter covers the whole worker, because a converter does not know its task. */
   private static final LongAdder RETRIES = publishRetries();
 
   private final List<Endpoint> endpoints;
@@ -84,12 +87,18 @@ final class RegistryTransport {
             "How much longer than that a whole answer may take.");
   }
 
-  /** Posts the body if there is one. The answer may be of any status that is not an outage. */
+  /**
+   * Sends a POST if there is a body, and otherwise a GET. The response may have any status except a
+   * retriable one.
+   */
   HttpRequester.Response call(String path, @Nullable JsonNode body) {
     return new Retrier(policy, clock, RETRIES::increment).call(() -> callEach(path, body, false));
   }
 
-  /** For a thing whose absence costs a record: it is missing only if every node says so. */
+  /**
+   * Sends a GET whose "not found" would make a bad record. That result counts only if every node
+   * gives it, so an unreachable node makes it an outage.
+   */
   HttpRequester.Response fetchFromAny(String path) {
     return new Retrier(policy, clock, RETRIES::increment).call(() -> callEach(path, null, true));
   }
@@ -106,7 +115,10 @@ final class RegistryTransport {
     return retries;
   }
 
-  /** One node may lag behind another, so a thing is missing only if no node that answers has it. */
+  /**
+   * Tries each node in turn. One node may lag behind another, so "not found" is returned only if no
+   * node that responds has the resource.
+   */
   private HttpRequester.Response callEach(String path, @Nullable JsonNode body, boolean unanimous) {
     List<String> outages = new ArrayList<>();
     HttpRequester.Response missing = null;

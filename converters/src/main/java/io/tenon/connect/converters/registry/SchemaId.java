@@ -7,7 +7,9 @@ import java.util.HexFormat;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Names a schema in a registry: by its number, or by its GUID if that is not null. */
+/**
+ * Identifies a schema in a registry: by its GUID if that is not null, and otherwise by its number.
+ */
 public record SchemaId(int number, @Nullable UUID guid) {
   private static final byte NUMBER_MARK = 0;
   private static final byte GUID_MARK = 1;

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Which of a registry's schemas one side of a topic's records is written and read with. */
+/**
+ * Selects the registry's schemas with which the keys or the values of a topic are written and read.
+ */
 public final class Subjects {
   private static final Logger LOG = LoggerFactory.getLogger(Subjects.class);
 
@@ -29,7 +31,8 @@ public final class Subjects {
   private final Cache<String, RegisteredSchema> latest;
 
   /**
-   * How a writer comes by its schema. The first that the options ask for wins, as in Confluent's.
+   * How a writer selects its schema. If the options ask for several ways, the first in this order
+   * wins, as in Confluent's serializers.
    */
   public enum SchemaSelection {
     REGISTER,
@@ -71,12 +74,15 @@ public final class Subjects {
     return selection;
   }
 
-  /** How long this class's answers hold, or null if they always do. */
+  /** Returns how long a schema from this class may be cached, or null if there is no limit. */
   public @Nullable Duration ttl() {
     return ttl;
   }
 
-  /** The schema to write with. The record's own is asked for only if it is the one. */
+  /**
+   * Returns the schema to write with. {@code own} supplies the text of the record's schema, and is
+   * called only if that schema is registered or looked up.
+   */
   public RegisteredSchema forWriting(
       String topic, @Nullable String recordName, String type, Supplier<String> own) {
     if (selection == SchemaSelection.REGISTER && (usesLatest || fixedId != null)) {
@@ -99,27 +105,31 @@ public final class Subjects {
     return schema;
   }
 
-  /** The schema that a message names. */
+  /** Returns the schema with the id that a message carries. */
   public RegisteredSchema byId(String topic, SchemaId id) {
     return registry
         .byId(id, strategy.subject(topic, isKey, null))
         .orElseThrow(() -> new BadRecordException(registry + " has no schema of " + id));
   }
 
-  /** The schema that messages are to be read as, or null for each one's own. */
+  /** Returns the reader's schema, or null if each message is read with its writer's schema. */
   public @Nullable RegisteredSchema forReading(String topic, @Nullable String recordName) {
     String subject = usesLatest ? strategy.subject(topic, isKey, recordName) : null;
     return subject == null ? null : latest(subject);
   }
 
-  /** Null if the schema is not under the topic's subject. */
+  /**
+   * Returns the schema's version in the topic's subject, or null if the subject lacks the schema.
+   */
   public @Nullable Integer versionOf(
       String topic, @Nullable String recordName, RegisteredSchema schema) {
     String subject = strategy.subject(topic, isKey, recordName);
     return subject == null ? null : registry.versionIn(subject, schema);
   }
 
-  /** With a lifetime, the plans that hold a schema expire, and it is not kept here as well. */
+  /**
+   * With a TTL, the schema is not cached here, so that a plan that has expired fetches it again.
+   */
   private RegisteredSchema latest(String subject) {
     return ttl == null ? latest.get(subject, registry::latest) : registry.latest(subject);
   }

@@ -10,7 +10,10 @@ import java.util.Arrays;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
-/** Avro's decoder over one message at a time. It believes no length that the bytes do not back. */
+/**
+ * Wraps Avro's decoder for one message at a time. Each length in the message is checked against the
+ * remaining bytes before anything is allocated.
+ */
 final class AvroInput {
   final AllocationLimit allocations = new AllocationLimit();
   final DepthLimit nesting = new DepthLimit("the value");
@@ -42,7 +45,10 @@ final class AvroInput {
     return value == 1;
   }
 
-  /** The decoder's own would drop the high bits of a fifth byte. */
+  /**
+   * Reads a long and checks its range, because the decoder's {@code readInt} drops the high bits of
+   * a fifth byte.
+   */
   int readInt() throws IOException {
     long value = decoder.readLong();
     if (value != (int) value) {
@@ -73,7 +79,9 @@ final class AvroInput {
     return Arrays.copyOfRange(message, from, from + (int) length);
   }
 
-  /** The count of the next block of an array or a map, which is 0 at its end. */
+  /**
+   * Returns the number of items in the next block of an array or a map, or 0 after the last block.
+   */
   int readBlock() throws IOException {
     long count = decoder.readLong();
     if (count < 0) {

@@ -23,7 +23,10 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Plans the decoding of a writer's schema as a reader's, by Avro's rules of resolution. */
+/**
+ * Plans how data in a writer's schema is decoded to a reader's schema, by Avro's rules of schema
+ * resolution.
+ */
 @SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
 final class AvroReadPlans {
   private final AvroOptions options;
@@ -38,7 +41,7 @@ final class AvroReadPlans {
     this.rules = rules;
   }
 
-  /** The target is the Connect schema of the reader's. */
+  /** {@code target} is the Connect schema that corresponds to {@code reader}. */
   static AvroValueReader of(
       org.apache.avro.Schema writer,
       org.apache.avro.Schema reader,
@@ -94,7 +97,10 @@ final class AvroReadPlans {
     return in -> new Struct(target).put(field, reader.read(in));
   }
 
-  /** The same name is nearest, then an alias or the same simple name, then a promotion. */
+  /**
+   * Ranks a union's branch: the same full name first, then an alias or the same simple name, then a
+   * promotion of the type.
+   */
   private static int distance(org.apache.avro.Schema writer, org.apache.avro.Schema reader) {
     if (writer.getFullName().equals(reader.getFullName())) {
       return 0;
@@ -107,7 +113,7 @@ final class AvroReadPlans {
         : 3;
   }
 
-  /** Names count only among a union's branches. */
+  /** Ignores the names of types, which matter only for choosing among a union's branches. */
   private static boolean resolves(org.apache.avro.Schema writer, org.apache.avro.Schema reader) {
     return writer.getType() == reader.getType()
         ? writer.getType() != Type.FIXED || writer.getFixedSize() == reader.getFixedSize()
@@ -155,7 +161,8 @@ final class AvroReadPlans {
     RecordKey key = new RecordKey(writer.getFullName(), reader.getFullName(), target);
     AvroRecordReader record = records.get(key);
     if (record == null) {
-      // Planned when a message first comes to it, since a record may hold itself.
+      // The fields are planned when a message first reaches the record, because a record may
+      // contain itself.
       record = new AvroRecordReader(target, () -> fields(writer, reader, target));
       records.put(key, record);
     }
@@ -192,7 +199,10 @@ final class AvroReadPlans {
     return fieldReaders;
   }
 
-  /** The writer's field of the same name, or of an alias, or of the name in another case. */
+  /**
+   * Returns the name of the writer's field that matches by name, by alias, or by name in another
+   * letter case.
+   */
   private static @Nullable String sourceOf(
       org.apache.avro.Schema.Field wanted,
       org.apache.avro.Schema writer,
@@ -221,7 +231,10 @@ final class AvroReadPlans {
         : plan(written, written, AvroToConnectSchema.of(written, null, options));
   }
 
-  /** Each record gets a value of its own, which a later transform cannot change for the others. */
+  /**
+   * Builds the default again for each record, so that a transform that mutates it cannot affect
+   * other records.
+   */
   private static AvroValueReader defaultValue(org.apache.avro.Schema.Field wanted, Schema target) {
     if (!wanted.hasDefaultValue()) {
       return AvroValueReader.refusing(

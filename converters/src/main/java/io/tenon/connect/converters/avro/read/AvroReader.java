@@ -23,7 +23,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Avro messages, each by the plan for its topic and its schema's id. For one thread. */
+/** Reads Avro messages, with a cached plan for each topic and schema id. Not thread-safe. */
 public final class AvroReader {
   private static final Framing.Frame UNFRAMED = new Framing.Frame(SchemaId.of(-1), 0);
 
@@ -39,7 +39,7 @@ public final class AvroReader {
     this.schemas = schemas;
     plans = Caches.bounded(schemas.cacheSize(), schemas.ttl(), schemas.clock());
     if (schemas.subjects() == null) {
-      // A schema that cannot work is refused now, and not at the first record.
+      // Plan once now, so that an unusable schema fails the configuration and not the first record.
       plan(new PlanKey("", SchemaId.of(schemas.fixedId())));
     }
   }
@@ -112,7 +112,7 @@ public final class AvroReader {
           target,
           AvroReadPlans.of(writer, reader, target, schemas.options(), schemas.data().reading()));
     }
-    // Confluent's serializers give a message that is all bytes no length.
+    // Confluent's serializers omit the length when the whole message is of type bytes.
 
     AvroValueReader framed =
         AvroReadPlans.of(writer, reader, target, schemas.options(), schemas.data().reading());

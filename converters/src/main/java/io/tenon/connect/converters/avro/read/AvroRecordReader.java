@@ -19,7 +19,10 @@ final class AvroRecordReader implements AvroValueReader {
   private final Supplier<List<FieldReader>> planner;
   private FieldReader @Nullable [] planned;
 
-  /** One value, from the message or from a default. With no field, it is read and left. */
+  /**
+   * Reads one value from the message or from a default. If {@code field} is null, the value is
+   * discarded.
+   */
   record FieldReader(String name, @Nullable Field field, AvroValueReader reader) {
     FieldReader {
       field = field == null ? null : Rows.nameless(field);

@@ -33,8 +33,9 @@ final class AvroScalarReaders {
   }
 
   /**
-   * Reads what was {@code written} as a value of {@code target}. Between two logical types the
-   * meaning is kept, and not the number, as Avro's own resolution would.
+   * Reads a value of the schema {@code written} as a value of {@code target}. Between two logical
+   * types, the value is converted so that it keeps its meaning. Avro's own resolution would keep
+   * the raw number instead.
    */
   static AvroValueReader of(
       org.apache.avro.Schema writer, Schema written, Schema target, ScalarTypes scalars) {

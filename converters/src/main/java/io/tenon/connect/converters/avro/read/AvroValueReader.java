@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 interface AvroValueReader {
   @Nullable Object read(AvroInput in) throws IOException;
 
-  /** For a mismatch of schemas that matters only if a message comes to it. */
+  /**
+   * Returns a reader that always fails, for a mismatch of schemas that matters only if a message
+   * reaches it.
+   */
   static AvroValueReader refusing(String problem) {
     return in -> {
       throw new BadRecordException(problem);

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes arrays and maps, block by block. They grow only as their values really arrive. */
+/**
+ * Decodes arrays and maps block by block. A collection grows as its values are decoded, and is
+ * never sized from the count that the message claims.
+ */
 final class CollectionReaders {
   private CollectionReaders() {}
 
@@ -30,7 +33,10 @@ final class CollectionReaders {
     };
   }
 
-  /** An array of entries has the same bytes as a map, but for the type of its keys. */
+  /**
+   * Also reads an array of key-value records, which is encoded like a map except for the type of
+   * its keys.
+   */
   static AvroValueReader map(AvroValueReader keys, AvroValueReader values) {
     return in -> {
       Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();

@@ -21,7 +21,9 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Default values between Connect's classes and the maps, lists and scalars of Avro's JSON. */
+/**
+ * Converts default values between Connect's classes and the maps, lists and scalars of Avro's JSON.
+ */
 public final class AvroDefaults {
   private AvroDefaults() {}
 
@@ -51,7 +53,10 @@ public final class AvroDefaults {
     };
   }
 
-  /** Throws an unchecked exception if the value is not of the schema, as registries allow. */
+  /**
+   * Throws an unchecked exception if the value does not match the schema. Registries accept such
+   * defaults.
+   */
   public static @Nullable Object toConnect(Schema schema, @Nullable Object value) {
     if (value == null || JsonProperties.NULL_VALUE.equals(value)) {
       return NullHandling.KEEP.valueForNull(schema);
@@ -78,7 +83,10 @@ public final class AvroDefaults {
     };
   }
 
-  /** Some versions of Confluent's converter wrote the mark of a decimal's default in base64. */
+  /**
+   * Returns the property {@code connect.default}. Some versions of Confluent's converter wrote it
+   * in base64 for a decimal.
+   */
   static @Nullable Object connectDefaultOf(org.apache.avro.Schema avro, Schema schema) {
     Object mark = avro.getObjectProp(SchemaProperties.DEFAULT);
     return ConnectType.javaTypeOf(schema) == ConnectType.DECIMAL
@@ -155,7 +163,7 @@ public final class AvroDefaults {
     return struct;
   }
 
-  /** The default is of the first branch that it suits. */
+  /** Assigns the default to the first branch that accepts it. */
   private static Struct unionToConnect(Struct union, Object value) {
     RuntimeException failure = new IllegalArgumentException("the union has no branch");
     for (Field branch : union.schema().fields()) {

@@ -9,7 +9,10 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** Avro's logical types and their Connect schemas. Those finer than Connect's take Debezium's. */
+/**
+ * Maps Avro's logical types to Connect schemas and back. Types that Connect lacks, such as
+ * microsecond timestamps, use Debezium's schema names.
+ */
 final class AvroLogicalTypes {
   private AvroLogicalTypes() {}
 
@@ -24,7 +27,10 @@ final class AvroLogicalTypes {
     };
   }
 
-  /** Null if the schema has no logical type, or one that is read as its plain type. */
+  /**
+   * Returns null if the schema has no logical type, or if its logical type is read as the plain
+   * type.
+   */
   static @Nullable SchemaBuilder toConnect(org.apache.avro.Schema avro) {
     String name =
         String.valueOf(avro.getProp(SchemaProperties.LOGICAL_TYPE)).toLowerCase(Locale.ROOT);

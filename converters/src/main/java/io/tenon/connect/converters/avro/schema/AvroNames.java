@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.avro.NameValidator;
 
-/** Names as Avro allows them, respelled as Confluent's converter respells them. */
+/**
+ * Checks names against Avro's rules, and scrubs invalid names exactly as Confluent's converter
+ * does.
+ */
 public final class AvroNames {
   private AvroNames() {}
 
@@ -28,7 +31,8 @@ public final class AvroNames {
 
   public static String ofType(String fullName, boolean scrubs) {
     List<String> parts = List.of(fullName.split("\\.", -1));
-    // A namespace is left as it is: Debezium's often has a hyphen, and registries take that.
+    // The namespace is not checked: Debezium's namespaces often contain a hyphen, and registries
+    // accept that.
     if (!scrubs && !isLegal(parts.get(parts.size() - 1))) {
       throw forbidden("schema", fullName);
     }

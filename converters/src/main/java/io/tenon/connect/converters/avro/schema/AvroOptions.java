@@ -114,7 +114,7 @@ public record AvroOptions(
         config.getBoolean(STRICT_LATEST));
   }
 
-  /** A field's name as a message has it. */
+  /** Returns a field's name as it is spelled in the Avro schema. */
   public String normalizeName(String name) {
     return scrubsNames ? AvroNames.scrub(name) : name;
   }

@@ -18,11 +18,11 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a converter's Avro schemas come from.
+ * The sources of a converter's Avro schemas, which are its options and its registry.
  *
- * @param subjects null with no registry
- * @param fixedId with no registry, the id that frames messages, or -1 if nothing does
- * @param declared what the option {@code schema} says that a message holds
+ * @param declared the schema of a message's content, from the option {@code schema}
+ * @param subjects null if there is no registry
+ * @param fixedId the schema id that frames messages when there is no registry, or -1 for no framing
  */
 @SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
 public record AvroSchemaSource(
@@ -60,7 +60,10 @@ public record AvroSchemaSource(
     }
   }
 
-  /** Whatever a registry has taken is read, though it breaks Avro's rules for names or defaults. */
+  /**
+   * Parses any schema that a registry has accepted, even if it breaks Avro's rules for names or
+   * defaults.
+   */
   public org.apache.avro.Schema parse(RegisteredSchema schema) {
     if (!schema.type().equals(RegisteredSchema.AVRO)) {
       throw new BadRecordException("the message's schema is " + schema.type() + ", not Avro");

@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The Connect schema of an Avro schema. Fields, and a union's branches other than null, keep their
- * positions, which the plans for reading and writing rely on.
+ * Translates an Avro schema to a Connect schema. Fields and a union's non-null branches keep their
+ * positions, and the plans for reading and writing rely on that.
  */
 @SuppressWarnings("BadImport")
 public // Type is Avro's, and Schema.Type is Connect's.
@@ -35,7 +35,7 @@ final class AvroToConnectSchema {
   private final Map<String, Schema> records = new HashMap<>();
   private final Map<String, List<SelfReference>> unfinished = new HashMap<>();
 
-  /** What the place of a type adds to it. */
+  /** The attributes that a type gets from the field or union in which it is used. */
   private record Usage(boolean optional, @Nullable Object fieldDefault, @Nullable Integer version) {
     static final Usage PLAIN = new Usage(false, null, null);
   }
@@ -44,7 +44,10 @@ final class AvroToConnectSchema {
     this.options = options;
   }
 
-  /** The version is the subject's, for a schema that has none of its own. */
+  /**
+   * {@code version} is the schema's version in its subject. It is used if the schema states no
+   * version.
+   */
   public static Schema of(
       org.apache.avro.Schema avro, @Nullable Integer version, AvroOptions options) {
     return new AvroToConnectSchema(options).convert(avro, new Usage(false, null, version));
@@ -63,7 +66,7 @@ final class AvroToConnectSchema {
           ? convert(present.get(0), new Usage(optional, nullFirst ? null : use.fieldDefault, null))
           : union(present, optional, use.version);
     } else if (avro.getType() == Type.NULL) {
-      // Connect has no such type. Text that is always null suits every sink.
+      // Connect has no null type. Every sink can store optional text that is always null.
       return Schema.OPTIONAL_STRING_SCHEMA;
     }
     List<SelfReference> enclosing =
@@ -133,7 +136,9 @@ final class AvroToConnectSchema {
     return builder;
   }
 
-  /** Branches go by their simple names, unless two of them share one. */
+  /**
+   * Names the branches by their simple names, unless two are the same or enhanced support is on.
+   */
   private Schema union(
       List<org.apache.avro.Schema> branches, boolean optional, @Nullable Integer version) {
     boolean inFull =
@@ -173,7 +178,9 @@ final class AvroToConnectSchema {
     return record;
   }
 
-  /** The type with what its marks say of it. */
+  /**
+   * Builds the schema with the name, version, doc and parameters from the Avro schema's properties.
+   */
   private Schema withProperties(org.apache.avro.Schema avro, SchemaBuilder builder) {
     if (avro.getObjectProp(SchemaProperties.PARAMETERS) instanceof Map<?, ?> parameters) {
       parameters.forEach((name, value) -> builder.parameter(name.toString(), value.toString()));
@@ -203,7 +210,10 @@ final class AvroToConnectSchema {
     return name == null || name.startsWith(SchemaProperties.UNNAMED) ? null : name;
   }
 
-  /** A Struct gets no default: Connect wants it to have the very schema that would hold it. */
+  /**
+   * Applies optionality, default and version. A Struct gets no default, because Connect requires
+   * the default to have the very schema that contains the default.
+   */
   private Schema withUsage(org.apache.avro.Schema avro, Schema type, Usage use) {
     Object marked = AvroDefaults.connectDefaultOf(avro, type);
     Object given = use.fieldDefault == null ? marked : use.fieldDefault;
@@ -227,7 +237,10 @@ final class AvroToConnectSchema {
         Rows.memberSchema(type));
   }
 
-  /** Registries have long taken schemas whose defaults are not of their fields' types. */
+  /**
+   * Returns null for a default that does not match its type. Registries have long accepted such
+   * schemas.
+   */
   private static @Nullable Object validDefault(Schema type, Object given) {
     try {
       return AvroDefaults.toConnect(type, given);

@@ -27,8 +27,9 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Avro schema of a Connect schema. Its text, down to the order of its properties, is the one
- * that Confluent's converter registers, because a registry finds a schema by its text.
+ * Translates a Connect schema to an Avro schema. The result has the same text as the schema that
+ * Confluent's converter registers, including the order of properties, because a registry looks a
+ * schema up by its text.
  */
 @SuppressWarnings("BadImport")
 public // Type is Avro's, and Schema.Type is Connect's.
@@ -44,7 +45,10 @@ final class ConnectToAvroSchema {
     this.options = options;
   }
 
-  /** With {@code bare}, null is left to tombstones, and the schema is no union for its sake. */
+  /**
+   * With {@code bare}, an optional schema does not become a union with null, because a null value
+   * is written as a tombstone.
+   */
   public static org.apache.avro.Schema of(Schema schema, boolean bare, AvroOptions options) {
     ConnectToAvroSchema schemas = new ConnectToAvroSchema(options);
     try {
@@ -59,7 +63,10 @@ final class ConnectToAvroSchema {
         && (!map.keySchema().isOptional() || options.optionalMapKeys());
   }
 
-  /** A union's default is of its first branch. */
+  /**
+   * Avro requires a union's default to match its first branch, so null comes first unless there is
+   * a default.
+   */
   private org.apache.avro.Schema nullable(Schema schema) {
     org.apache.avro.Schema present = nonNull(schema);
     if (!schema.isOptional()) {
@@ -167,7 +174,10 @@ final class ConnectToAvroSchema {
     return org.apache.avro.Schema.createArray(entry);
   }
 
-  /** A record is defined once, whatever its uses add to it. One that refers to itself ends here. */
+  /**
+   * Defines each record once, even if its uses differ in optionality or docs. This also ends the
+   * recursion of a record that refers to itself.
+   */
   private org.apache.avro.Schema record(Schema schema) {
     List<Object> shape = List.of(String.valueOf(schema.name()), schema.fields());
     org.apache.avro.Schema record = defined.get(shape);
@@ -213,7 +223,8 @@ final class ConnectToAvroSchema {
           doc,
           fallback == null && schema.isOptional() ? JsonProperties.NULL_VALUE : fallback);
     } catch (AvroTypeException e) {
-      // Avro has no form for some defaults, and a value is never written by way of one.
+      // Avro cannot express some defaults. Omitting the default is safe, because every value is
+      // written explicitly.
       return new org.apache.avro.Schema.Field(name, type, doc);
     }
   }
@@ -230,7 +241,10 @@ final class ConnectToAvroSchema {
     return defined.computeIfAbsent(shape, absent -> definition.get());
   }
 
-  /** Two different types of one name would be read as the first, so the second gets a number. */
+  /**
+   * Appends a number to a name that is already taken. Otherwise the second type with that name
+   * would be read as the first.
+   */
   private String uniqueName(String wanted) {
     String legal = AvroNames.ofType(wanted, options.scrubsNames());
     String name = legal;

@@ -5,7 +5,8 @@ import java.util.List;
 import org.apache.avro.Schema.Type;
 
 /**
- * The names under which Confluent's converter keeps what one schema language lacks in the other.
+ * The property and parameter names under which Confluent's converter preserves the parts of a
+ * Connect schema that Avro lacks, and the reverse.
  */
 @SuppressWarnings("BadImport")
 public // Type is Avro's, and Schema.Type is Connect's.
@@ -35,15 +36,19 @@ final class SchemaProperties {
   static final String FIELD_DEFAULT = NAMESPACE + ".field.default";
   static final String FIXED_SIZE = "connect.fixed.size";
 
-  /** Properties and parameters that start with this are the same in both languages. */
+  /**
+   * Names with this prefix are copied unchanged between Avro's properties and Connect's parameters.
+   */
   static final String SHARED_PREFIX = "avro";
 
-  /** Of a decimal whose Connect schema has none. */
+  /** The precision of a decimal whose Connect schema states none. */
   static final int DEFAULT_PRECISION = 64;
 
   private SchemaProperties() {}
 
-  /** Whether an array of this type stands for a map whose keys Avro's own maps cannot have. */
+  /**
+   * Returns whether an array of this type represents a map. Avro's own maps allow only text keys.
+   */
   public static boolean isEntry(org.apache.avro.Schema element) {
     return element.getType() == Type.RECORD
         && (element.getFullName().equals(NAMESPACE + "." + ENTRY)
@@ -54,7 +59,7 @@ final class SchemaProperties {
             .equals(List.of(KEY, VALUE));
   }
 
-  /** A union's branches other than null, which are in the order of a union Struct's fields. */
+  /** Returns a union's non-null branches, in the same order as the fields of the union's Struct. */
   public static List<org.apache.avro.Schema> nonNullBranches(org.apache.avro.Schema union) {
     return union.getTypes().stream().filter(branch -> branch.getType() != Type.NULL).toList();
   }

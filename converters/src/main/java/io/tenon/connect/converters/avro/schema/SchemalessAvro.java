@@ -2,7 +2,10 @@ package io.tenon.connect.converters.avro.schema;
 
 import org.apache.avro.SchemaNormalization;
 
-/** Data with no schema, in Confluent's record of one optional field for each kind of value. */
+/**
+ * The record in which Confluent's converter writes schemaless data. It has one optional field for
+ * each type of value.
+ */
 public final class SchemalessAvro {
   private static final String NAME = SchemaProperties.NAMESPACE + ".Anything";
 

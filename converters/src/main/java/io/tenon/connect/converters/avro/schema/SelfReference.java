@@ -9,8 +9,8 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record's schema where it appears inside itself. Connect's own schemas compare and hash by
- * walking all of their fields, and here that walk ends.
+ * A reference to a record's schema from inside that record. Connect's schemas compute {@code
+ * equals} and {@code hashCode} recursively over their fields, and this class ends that recursion.
  */
 final class SelfReference implements Schema {
   private final org.apache.avro.Schema avro;
@@ -22,7 +22,7 @@ final class SelfReference implements Schema {
     this.optional = optional;
   }
 
-  /** Called once the record's fields, this one among them, are all known. */
+  /** Sets the record's schema, once all of its fields have been translated. */
   void resolve(Schema finished) {
     record = finished;
   }

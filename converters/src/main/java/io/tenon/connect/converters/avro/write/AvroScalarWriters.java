@@ -35,7 +35,7 @@ final class AvroScalarWriters {
     };
   }
 
-  /** Bytes or a decimal, with its length before it or without. */
+  /** Writes bytes or a decimal, with or without a length prefix. */
   static AvroValueWriter bytes(Schema schema, org.apache.avro.Schema avro, boolean withLength) {
     Coercion decimal =
         ConnectType.javaTypeOf(schema) == ConnectType.DECIMAL

@@ -19,7 +19,10 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Plans the encoding of Connect data by an Avro schema that was made from its own, or it from. */
+/**
+ * Plans the encoding of Connect data. One of the two schemas must have been translated from the
+ * other, so that their fields and branches have the same positions.
+ */
 @SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
 final class AvroWritePlans {
   private final NullHandling nulls;
@@ -149,7 +152,10 @@ final class AvroWritePlans {
     };
   }
 
-  /** A place that may hold null. It is planned on first use, since a schema may refer to itself. */
+  /**
+   * A field, element or map entry that may be null. Its writer is planned on first use, because a
+   * schema may refer to itself.
+   */
   private final class Member {
     private final Schema schema;
     private final org.apache.avro.Schema avro;

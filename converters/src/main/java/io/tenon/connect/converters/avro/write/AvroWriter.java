@@ -28,7 +28,7 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Writes Avro messages, each by the plan for its topic and its Connect schema. For one thread. */
+/** Writes Avro messages, with a cached plan for each topic and Connect schema. Not thread-safe. */
 @SuppressWarnings("BadImport") // Type is Avro's, and Schema.Type is Connect's.
 public final class AvroWriter {
   private static final byte[] NO_PREFIX = {};
@@ -53,7 +53,7 @@ public final class AvroWriter {
     Plan plan = plans.get(topic, schema);
     buffer.start(
         plan.encodedId == null ? NO_PREFIX : schemas.framing().write(headers, plan.encodedId));
-    // An encoder that fails is left with bytes in it, and is not used again.
+    // An encoder is reused only after a success, because a failure leaves bytes in its buffer.
     BinaryEncoder out =
         reusable == null ? EncoderFactory.get().binaryEncoder(buffer, null) : reusable;
     reusable = null;
@@ -90,7 +90,7 @@ public final class AvroWriter {
         writer);
   }
 
-  /** With a schema that the registry holds, which need not be the record's own. */
+  /** Plans to write with a schema from the registry, which may differ from the record's schema. */
   private Plan planChosen(String topic, @Nullable Schema schema, Subjects subjects) {
     org.apache.avro.Schema configured = schemas.configured();
     String name = configured == null ? nameOf(schema) : AvroSchemaSource.recordName(configured);
@@ -123,7 +123,7 @@ public final class AvroWriter {
             requireNonNullElse(schema.name(), SchemaProperties.UNNAMED), options.scrubsNames());
   }
 
-  /** A record's name is no part of its bytes, so names need not agree. */
+  /** Ignores a mismatch of names, because the encoded bytes do not contain a record's name. */
   private static void checkReadable(
       org.apache.avro.Schema own, org.apache.avro.Schema chosen, String option) {
     for (SchemaCompatibility.Incompatibility problem :
@@ -170,7 +170,7 @@ public final class AvroWriter {
     if (schema == null) {
       return (out, value) -> SchemalessAvroWriter.write(out, value, nesting);
     }
-    // Confluent's serializers give a message that is all bytes no length.
+    // Confluent's serializers omit the length when the whole message is of type bytes.
     return avro.getType() == Type.BYTES && schemas.isFramed()
         ? AvroScalarWriters.bytes(schema, avro, false)
         : AvroWritePlans.of(schema, avro, options.nulls(), nesting);

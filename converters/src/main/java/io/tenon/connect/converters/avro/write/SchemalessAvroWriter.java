@@ -43,7 +43,10 @@ final class SchemalessAvroWriter {
     }
   }
 
-  /** The record has no field for a decimal or a time. As text they keep all of their digits. */
+  /**
+   * The record has no field for a decimal or a time, so they are written as text, which loses no
+   * digits.
+   */
   private static ConnectType kindOf(Object value) {
     ConnectType kind = ConnectType.ofValue(value);
     if (kind == null || kind == ConnectType.STRUCT) {

@@ -40,6 +40,7 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.storage.Converter;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -191,6 +192,15 @@ class RoundTripTest {
           """)
   void changedAvroThatIsInvalidIsRefusedWithItsReason(String message, String reason) {
     assertBad(() -> avro(AVRO_SCHEMA).toConnectData(topic, bytes(message)), reason);
+  }
+
+  @Test
+  void avroBlockWithAnImpossibleSizeIsRefused() {
+    Converter converter = avro("avro.schema={\"type\":\"array\",\"items\":\"int\"}");
+
+    assertThat(text(converter.toConnectData(topic, bytes("01 02 54 00")))).isEqualTo("[42]");
+    assertBad(() -> converter.toConnectData(topic, bytes("01 03 54 00")), "a length of -2");
+    assertBad(() -> converter.toConnectData(topic, bytes("01 7e 54 00")), "a length of 63");
   }
 
   /**

@@ -85,7 +85,8 @@ final class AvroInput {
   int readBlock() throws IOException {
     long count = decoder.readLong();
     if (count < 0) {
-      decoder.readLong();
+      // A negative count is followed by the block's size in bytes.
+      checkLength(decoder.readLong());
       count = count == Long.MIN_VALUE ? Long.MAX_VALUE : -count;
     }
     allocations.spend(count);
@@ -94,12 +95,18 @@ final class AvroInput {
 
   /** Returns where the skipped bytes start. */
   private int skip(long length) throws IOException {
+    int remaining = checkLength(length);
+    decoder.skipFixed((int) length);
+    return message.length - remaining;
+  }
+
+  /** Returns the number of remaining bytes, which must be at least {@code length}. */
+  private int checkLength(long length) throws IOException {
     int remaining = remaining();
     if (length < 0 || length > remaining) {
       throw new BadRecordException(
           "the message claims a length of " + length + " with " + remaining + " bytes left");
     }
-    decoder.skipFixed((int) length);
-    return message.length - remaining;
+    return remaining;
   }
 }

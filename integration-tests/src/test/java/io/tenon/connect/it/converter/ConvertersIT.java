@@ -6,7 +6,9 @@ import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.it.fixture.ExampleSubmissions;
 import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.localstack.kafka.ConnectWorker;
 import io.tenon.connect.localstack.kafka.PluginArchive;
 import io.tenon.connect.localstack.kafka.RegistryGateway;
@@ -30,8 +32,10 @@ class ConvertersIT {
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
   @Test
+  @SubmitsExamples("ksqldb-table.json")
   void exampleTakesABareKeyAndTypedJsonToATable() throws IOException {
-    start(cluster.example("ksqldb-table.json"));
+    TOPICS.create(cluster.name, 1);
+    ExampleSubmissions.submit(WORKER, cluster.name, cluster.example("ksqldb-table.json"));
 
     send(
         hex("0000000000000001"),
@@ -127,6 +131,7 @@ class ConvertersIT {
   }
 
   @Test
+  @SubmitsExamples("debezium-avro.json")
   void slimArchiveWritesForAnotherConnectorAndAnOutageLosesNothing() throws IOException {
     cluster.database.execute(
         "CREATE TABLE notes (id bigint PRIMARY KEY, note text); INSERT INTO notes VALUES (1,"
@@ -146,7 +151,7 @@ class ConvertersIT {
               "errors.tolerance=all",
               "value.converter.schema.registry.url=" + gateway.url(),
               "value.converter.retry.timeout.ms=300"));
-      worker.api().submit(cluster.name, source);
+      ExampleSubmissions.submit(worker, cluster.name, source);
       assertThat(cluster.awaitFailure(worker)).contains(gateway.url());
 
       gateway.listen();

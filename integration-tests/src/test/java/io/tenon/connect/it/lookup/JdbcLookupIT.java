@@ -4,7 +4,9 @@ import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
 import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.it.fixture.ExampleSubmissions;
 import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,11 +29,12 @@ class JdbcLookupIT {
   }
 
   @Test
+  @SubmitsExamples("staged-orders.json")
   void exampleJoinsInAStageAndKeepsItsTableRight() throws IOException {
     TOPICS.create(cluster.name, 1);
     cluster.database.execute(
         "CREATE TABLE t (id int PRIMARY KEY, customer_id int, customer_name text, tier text)");
-    WORKER.api().submit(cluster.name, cluster.example("staged-orders.json"));
+    ExampleSubmissions.submit(WORKER, cluster.name, cluster.example("staged-orders.json"));
 
     cluster.send(1, "{'customer_id':7}");
     cluster.send(2, "{'customer_id':7}");

@@ -3,6 +3,8 @@ package io.tenon.connect.it.manual;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tenon.connect.it.fixture.ExampleSubmissions;
+import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.localstack.kafka.PluginArchive;
 import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.Jdk;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The demo as a user runs it, which also submits two files of {@code examples/}. */
 class DemoIT {
   @Test
+  @SubmitsExamples({"debezium-orders-source.json", "enriched-orders.json"})
   void demoChecksItsCopyKeepsItsServersOnRequestAndLeavesNoneBehind(@TempDir Path folder)
       throws Exception {
     Path target = PluginArchive.checkout().resolve("integration-tests/target");
@@ -65,6 +68,7 @@ class DemoIT {
         assertThat(new ObjectMapper().readTree(answer).findValuesAsText("state"))
             .containsExactly("RUNNING", "RUNNING");
       }
+      ExampleSubmissions.recordConnectorsOf(status);
       servers = demo.children().toList();
     } finally {
       demo.destroy();

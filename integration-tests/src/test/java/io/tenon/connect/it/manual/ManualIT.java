@@ -6,10 +6,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaMethod;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.tenon.connect.clickhouse.ClickHouseTableSinkConnector;
 import io.tenon.connect.converters.AvroFormatConverter;
 import io.tenon.connect.converters.JsonFormatConverter;
 import io.tenon.connect.converters.KafkaFormatConverter;
+import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.jdbc.JdbcLookup;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
 import io.tenon.connect.jdbc.JdbcTableSourceConnector;
@@ -29,9 +32,13 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Disabled;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Tags;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -99,11 +106,22 @@ class ManualIT {
   }
 
   @Test
-  void everyExampleIsNamedByATestOrByTheDemo() throws IOException {
-    String tests = text("integration-tests/src/.*\\.java");
+  void everyExampleIsSubmittedByATestOfTheDefaultBuild() throws IOException {
+    List<String> submitted =
+        new ClassFileImporter()
+            .importPackages("io.tenon.connect.it").stream()
+                .flatMap(type -> type.getMethods().stream())
+                .filter(
+                    method ->
+                        method.isAnnotatedWith(SubmitsExamples.class) && runsByDefault(method))
+                .flatMap(
+                    method -> Stream.of(method.getAnnotationOfType(SubmitsExamples.class).value()))
+                .toList();
+
     assertThat(files("examples/.*"))
+        .extracting(file -> file.getFileName().toString())
         .isNotEmpty()
-        .allMatch(file -> tests.contains('"' + file.getFileName().toString() + '"'));
+        .isSubsetOf(submitted);
   }
 
   @Test
@@ -139,6 +157,15 @@ class ManualIT {
         }
       }
     }
+  }
+
+  /** A tag leaves a test to a profile. Repeated tags are compiled into one {@link Tags}. */
+  private static boolean runsByDefault(JavaMethod method) {
+    return method.isAnnotatedWith(Test.class)
+        && method.getOwner().getSimpleName().endsWith("IT")
+        && Stream.of(Tag.class, Tags.class, Disabled.class)
+            .noneMatch(
+                type -> method.isAnnotatedWith(type) || method.getOwner().isAnnotatedWith(type));
   }
 
   private static String converters() {

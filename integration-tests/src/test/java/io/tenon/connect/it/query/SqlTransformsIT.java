@@ -4,7 +4,9 @@ import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
 import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.it.fixture.ExampleSubmissions;
 import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.localstack.database.Database;
 import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
@@ -22,6 +24,7 @@ class SqlTransformsIT {
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
   @Test
+  @SubmitsExamples({"odd-orders.json", "product-totals.json"})
   void examplesKeepTheOddOrdersOfFiftyAndTheirTotals() throws IOException {
     TOPICS.create(cluster.name, 2);
     IntStream.rangeClosed(1, 50)
@@ -31,16 +34,13 @@ class SqlTransformsIT {
                     id,
                     "{'orderid':%d,'product':'p%d','quantity':%d,'price':1.25}"
                         .formatted(id, id % 3, id)));
-    WORKER.api().submit(cluster.name, cluster.example("odd-orders.json"));
+    ExampleSubmissions.submit(WORKER, cluster.name, cluster.example("odd-orders.json"));
     String totals = cluster.name + "-totals";
-    WORKER
-        .api()
-        .submit(
-            totals,
-            SharedCluster.with(
-                cluster.example("product-totals.json"),
-                "name=" + totals,
-                "table.name.format=totals"));
+    ExampleSubmissions.submit(
+        WORKER,
+        totals,
+        SharedCluster.with(
+            cluster.example("product-totals.json"), "name=" + totals, "table.name.format=totals"));
     cluster.awaitCommitted(WORKER, 50);
     Await.until("the totals", () -> TOPICS.committedBy(totals) == 50);
 
@@ -51,9 +51,10 @@ class SqlTransformsIT {
   }
 
   @Test
+  @SubmitsExamples("views-by-window.json")
   void exampleCountsEachWindowAndALateRecordLandsInItsOwn() throws IOException {
     TOPICS.create(cluster.name, 1);
-    WORKER.api().submit(cluster.name, cluster.example("views-by-window.json"));
+    ExampleSubmissions.submit(WORKER, cluster.name, cluster.example("views-by-window.json"));
     Stream.of("10:00:00", "10:04:59.999", "10:05:00", "10:31:00").forEach(this::view);
     cluster.awaitCommitted(WORKER, 4);
 

@@ -8,7 +8,9 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.it.fixture.ExampleSubmissions;
 import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.localstack.kafka.ConnectWorker;
 import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
@@ -35,6 +37,7 @@ class StreamQueryIT {
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
   @Test
+  @SubmitsExamples("joined-orders.json")
   void exampleFiltersAndJoinsAndKeepsAllThatARecordHas() throws IOException {
     TOPICS.create("orders", 2);
     TOPICS.create("large-orders", 2);
@@ -61,7 +64,7 @@ class StreamQueryIT {
     }
     TOPICS.flush();
 
-    WORKER.api().submit("joined-orders", cluster.asWritten("joined-orders.json"));
+    ExampleSubmissions.submit(WORKER, "joined-orders", cluster.asWritten("joined-orders.json"));
     awaitSize(WORKER, "joined-orders", "large-orders", 3);
 
     List<ConsumerRecord<byte[], byte[]>> in = TOPICS.readBytes("orders");

@@ -4,7 +4,9 @@ import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
 import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.it.fixture.ExampleSubmissions;
 import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -34,9 +36,10 @@ class AccountBalancesIT {
   }
 
   @Test
+  @SubmitsExamples("account-balances.json")
   void offsetsAgreeAfterAStopAndChangeThroughTheRestApi() {
     TOPICS.create(cluster.name, 1);
-    WORKER.api().submit(cluster.name, sink);
+    ExampleSubmissions.submit(WORKER, cluster.name, sink);
     IntStream.range(0, 3).forEach(this::send);
     cluster.awaitCommitted(WORKER, 3);
     assertThat(cluster.database.number("SELECT (100 * sum(amount))::bigint FROM t"))

@@ -5,7 +5,9 @@ import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
 import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.it.fixture.ExampleSubmissions;
 import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.localstack.database.ClickHouse;
 import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.FaultProxy;
@@ -23,6 +25,7 @@ class ClickHouseSinkIT {
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
   @Test
+  @SubmitsExamples("clickhouse-changelog.json")
   void exampleFollowsATableThatDebeziumCaptures() throws IOException {
     cluster.database.execute(
         "CREATE TABLE orders (id int PRIMARY KEY, price numeric(10, 2), at timestamptz);INSERT INTO"
@@ -39,11 +42,10 @@ class ClickHouseSinkIT {
                 SharedCluster.json(true).entrySet().stream()
                     .map(String::valueOf)
                     .toArray(String[]::new)));
-    WORKER
-        .api()
-        .submit(
-            cluster.name,
-            cluster.onClickHouse(cluster.example("clickhouse-changelog.json"), "topics=" + topic));
+    ExampleSubmissions.submit(
+        WORKER,
+        cluster.name,
+        cluster.onClickHouse(cluster.example("clickhouse-changelog.json"), "topics=" + topic));
     cluster.awaitCommitted(WORKER, 3);
 
     cluster.database.execute(
@@ -56,9 +58,10 @@ class ClickHouseSinkIT {
   }
 
   @Test
+  @SubmitsExamples("clickhouse-events.json")
   void exampleOfEventsWritesAgainTheOffsetsThatAreAlteredOrReset() throws IOException {
     TOPICS.create(cluster.name, 1);
-    WORKER.api().submit(cluster.name, eventsSink());
+    ExampleSubmissions.submit(WORKER, cluster.name, eventsSink());
     IntStream.range(0, 3).forEach(id -> cluster.send(id, "{'id':" + id + "}"));
     cluster.awaitCommitted(WORKER, 3);
 

@@ -5,7 +5,9 @@ import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
 import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.it.fixture.ExampleSubmissions;
 import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.localstack.database.Database;
 import io.tenon.connect.localstack.database.MySql;
 import io.tenon.connect.localstack.kafka.ConnectWorker;
@@ -38,6 +40,7 @@ class JdbcSourceIT {
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
   @Test
+  @SubmitsExamples("orders-changelog.json")
   void sourceAndSinkCopyABusyTableOfEachDatabaseThroughAKill(@TempDir Path folder)
       throws IOException {
     List<ServerProcess> started = new ArrayList<>();
@@ -224,11 +227,10 @@ class JdbcSourceIT {
     if (!table.isUpdated()) {
       source.put("mode", "incrementing");
     }
-    WORKER
-        .api()
-        .submit(
-            name + "-source",
-            SharedCluster.with(source, "topic.prefix=" + name, "reconcile.interval.ms=2000"));
+    ExampleSubmissions.submit(
+        WORKER,
+        name + "-source",
+        SharedCluster.with(source, "topic.prefix=" + name, "reconcile.interval.ms=2000"));
     Map<String, String> sink =
         cluster.sink(
             "name=" + name,

@@ -11,6 +11,7 @@ import io.tenon.connect.localstack.process.Await;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,6 +20,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What the sink promises of Connect: its REST API, offsets, consumer group and dead letters. */
 class JdbcSinkIT {
+  private static final long RETRY_TIMEOUT_MS = 300_000;
+  private static final Pattern RETRY_WARNING = Pattern.compile("(\\d+) ms left to wait");
+
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
   @BeforeEach
@@ -113,6 +117,7 @@ class JdbcSinkIT {
             cluster.name,
             cluster.sink(
                 "buffer.max.bytes=100000",
+                "retry.timeout.ms=" + RETRY_TIMEOUT_MS,
                 "consumer.override.max.poll.interval.ms=10000",
                 // The dead-letter producer forgets its idle topic meanwhile, which is no sign of a
                 // deletion.
@@ -122,9 +127,13 @@ class JdbcSinkIT {
     cluster.send(-1, "{'v':'bad'}");
     cluster.awaitCommitted(WORKER, 2);
 
+    int logStart = WORKER.log().length();
     POSTGRES.stop();
     IntStream.rangeClosed(1, 20_000).forEach(id -> cluster.send(id, "{'v':'b'}"));
-    Await.pause(Duration.ofSeconds(60));
+    Await.until(
+        "the sink to have retried for a minute",
+        Duration.ofMinutes(3),
+        () -> retriedMs(WORKER.log().substring(logStart)) >= 60_000);
     assertThat(TOPICS.committedBy(cluster.name)).isEqualTo(2);
     POSTGRES.start();
 
@@ -149,5 +158,15 @@ class JdbcSinkIT {
     assertThat(WORKER.api().taskStates(cluster.name)).containsExactly("RUNNING", "RUNNING");
     assertThat(cluster.database.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "2");
     assertThat(cluster.deadLetters()).isEmpty();
+  }
+
+  /** Returns how long the sink has been retrying, according to the warnings in the log. */
+  private static long retriedMs(String log) {
+    return RETRY_WARNING
+        .matcher(log)
+        .results()
+        .mapToLong(left -> RETRY_TIMEOUT_MS - Long.parseLong(left.group(1)))
+        .max()
+        .orElse(0);
   }
 }

@@ -119,9 +119,7 @@ public final class LocalStack implements AutoCloseable {
 
   /** The options follow the stack's own, and so override them. */
   public MySql startMySql(String... options) {
-    MySql server = MySql.mySql(folder.resolve("mysql-" + extras.incrementAndGet()));
-    server.command().addAll(List.of(options));
-    return start(server);
+    return start(MySql.mySql(folder.resolve("mysql-" + extras.incrementAndGet()), options));
   }
 
   public PgBouncer startPgBouncer(Postgres server) {

@@ -23,21 +23,20 @@ import org.openjdk.jmh.annotations.Warmup;
     })
 public abstract class SingleThreadBenchmark {
   /** How many different orders a benchmark takes in turn. */
-  public static final int ORDERS = 1024;
+  protected static final int ORDERS = 1024;
 
   private int invocations;
 
-  public SingleThreadBenchmark() {}
+  protected SingleThreadBenchmark() {}
 
   /** The index of the next order. */
-  public final int next() {
+  protected final int next() {
     return invocations++ & (ORDERS - 1);
   }
 
   /** A transform of the archive, which is on the class path only of a fork. */
-  @SuppressWarnings("unchecked")
-  public // A transform takes records of any kind.
-  static Transformation<SinkRecord> transform(String name, Map<String, String> options)
+  @SuppressWarnings("unchecked") // A transform takes records of any kind.
+  protected static Transformation<SinkRecord> transform(String name, Map<String, String> options)
       throws ReflectiveOperationException {
     Transformation<SinkRecord> transform =
         Class.forName(name).asSubclass(Transformation.class).getConstructor().newInstance();

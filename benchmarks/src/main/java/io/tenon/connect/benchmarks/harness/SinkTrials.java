@@ -114,7 +114,7 @@ public final class SinkTrials {
   }
 
   /** Returns the time at which the condition was found to hold. */
-  static long await(BooleanSupplier condition, Runnable checkHealth, Duration interval) {
+  public static long await(BooleanSupplier condition, Runnable checkHealth, Duration interval) {
     long start = System.nanoTime();
     long checked = start;
     while (!condition.getAsBoolean()) {

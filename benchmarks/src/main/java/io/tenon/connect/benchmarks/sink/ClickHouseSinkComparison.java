@@ -2,8 +2,6 @@ package io.tenon.connect.benchmarks.sink;
 
 import io.tenon.connect.benchmarks.harness.BenchmarkResult;
 import io.tenon.connect.benchmarks.harness.CommandLine;
-import io.tenon.connect.benchmarks.harness.RecordCounter;
-import io.tenon.connect.benchmarks.harness.RecordCounterReport;
 import io.tenon.connect.benchmarks.harness.SinkTrials;
 import io.tenon.connect.benchmarks.workload.ShopOrder;
 import io.tenon.connect.benchmarks.workload.Workload;
@@ -14,7 +12,10 @@ import io.tenon.connect.localstack.kafka.ConnectApi;
 import io.tenon.connect.localstack.kafka.ConnectWorker;
 import io.tenon.connect.localstack.kafka.PluginArchive;
 import io.tenon.connect.localstack.kafka.Topics;
+import io.tenon.connect.localstack.process.Unchecked;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,10 +48,7 @@ public final class ClickHouseSinkComparison {
                 List.of(
                     PluginArchive.suite(),
                     stack.plugin(
-                        SinkConnector.class,
-                        DiscardingSink.class,
-                        DiscardingSink.Counter.class,
-                        RecordCounter.class))));
+                        SinkConnector.class, DiscardingSink.class, DiscardingSink.Counter.class))));
     List<String> installed =
         worker.api().call("GET", "/connector-plugins", null).findValuesAsText("class");
     ThroughputComparison<ClickHouseSinkCandidate> measured =
@@ -102,7 +100,9 @@ public final class ClickHouseSinkComparison {
       config.putAll(
           Map.of("report", report.toString(), "records", Integer.toString(workload.records)));
       worker.submit(name, config);
-      long nanos = RecordCounterReport.await(report, () -> worker.checkHealthy(name)).nanos();
+      SinkTrials.await(
+          () -> Files.exists(report), () -> worker.checkHealthy(name), Duration.ofMillis(200));
+      long nanos = Long.parseLong(Unchecked.call(() -> Files.readString(report)));
       worker.delete(name);
       return workload.records * 1e9 / nanos;
     }

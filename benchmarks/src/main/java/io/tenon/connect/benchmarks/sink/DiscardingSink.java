@@ -1,8 +1,9 @@
 package io.tenon.connect.benchmarks.sink;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tenon.connect.benchmarks.harness.RecordCounter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,6 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkConnector;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
-import org.jspecify.annotations.Nullable;
 
 /** Counts its records and drops them: the most that a worker and a converter let any sink do. */
 public final class DiscardingSink extends SinkConnector {
@@ -48,7 +48,10 @@ public final class DiscardingSink extends SinkConnector {
 
   /** The task. */
   public static final class Counter extends SinkTask {
-    private @Nullable RecordCounter tally;
+    private String report = "";
+    private long expected;
+    private long count;
+    private long start;
 
     public Counter() {}
 
@@ -59,15 +62,29 @@ public final class DiscardingSink extends SinkConnector {
 
     @Override
     public void start(Map<String, String> options) {
-      tally =
-          new RecordCounter(
-              String.valueOf(options.get("report")),
-              Integer.parseInt(String.valueOf(options.get("records"))));
+      report = String.valueOf(options.get("report"));
+      expected = Long.parseLong(String.valueOf(options.get("records")));
     }
 
     @Override
     public void put(Collection<SinkRecord> records) {
-      records.forEach(record -> requireNonNull(tally).add());
+      if (count == 0) {
+        start = System.nanoTime();
+      }
+      count += records.size();
+      if (count == expected && !records.isEmpty()) {
+        writeReport(System.nanoTime() - start);
+      }
+    }
+
+    /** The file is renamed into place, so that the benchmark never reads half of it. */
+    private void writeReport(long nanos) {
+      try {
+        Files.move(
+            Files.writeString(Path.of(report + ".part"), Long.toString(nanos)), Path.of(report));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
 
     @Override

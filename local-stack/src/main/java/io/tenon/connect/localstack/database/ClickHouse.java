@@ -66,7 +66,7 @@ public final class ClickHouse extends ServerProcess {
   }
 
   @Override
-  public List<String> command() {
+  protected List<String> command() {
     // The embedded build stops writing its query log if it finds the files of the last one.
     Path logs = folder().resolve("data/data/system");
     if (!clusterConfig.isEmpty() && Files.exists(logs)) {
@@ -83,7 +83,7 @@ public final class ClickHouse extends ServerProcess {
 
   /** The embedded build has no orderly shutdown, and a finished insert needs none. */
   @Override
-  public void requestStop(Process running) {
+  protected void requestStop(Process running) {
     kill();
   }
 

@@ -89,7 +89,7 @@ public final class MySql extends DatabaseServer {
   }
 
   /** From the folder of programs that {@code TENON_MYSQL} names, or else from PATH. */
-  public static MySql mySql(Path folder) {
+  public static MySql mySql(Path folder, String... moreOptions) {
     String server =
         Optional.ofNullable(System.getenv("TENON_MYSQL"))
             .map(Path::of)
@@ -109,13 +109,16 @@ public final class MySql extends DatabaseServer {
             "--datadir=" + folder.resolve("data"),
             ownTemporaryFolder(folder),
             "--user=" + System.getProperty("user.name")));
-    return new MySql(
-        folder,
-        Path.of(server),
-        "mysql",
-        "--mysqlx=OFF",
-        "--performance-schema=OFF",
-        "--skip-log-bin");
+    MySql mySql =
+        new MySql(
+            folder,
+            Path.of(server),
+            "mysql",
+            "--mysqlx=OFF",
+            "--performance-schema=OFF",
+            "--skip-log-bin");
+    mySql.command.addAll(List.of(moreOptions));
+    return mySql;
   }
 
   /**
@@ -149,7 +152,7 @@ public final class MySql extends DatabaseServer {
   }
 
   @Override
-  public List<String> command() {
+  protected List<String> command() {
     return command;
   }
 

@@ -45,7 +45,7 @@ public final class PgBouncer extends ServerProcess {
   }
 
   @Override
-  public List<String> command() {
+  protected List<String> command() {
     String program =
         Commands.onPath("pgbouncer")
             .orElseThrow(() -> new IllegalStateException("Put pgbouncer on PATH"))

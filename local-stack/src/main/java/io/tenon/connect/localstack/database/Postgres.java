@@ -53,7 +53,7 @@ public final class Postgres extends DatabaseServer {
   }
 
   @Override
-  public List<String> command() {
+  protected List<String> command() {
     return program(
         "postgres",
         "-D",
@@ -66,7 +66,7 @@ public final class Postgres extends DatabaseServer {
 
   /** A fast shutdown. SIGTERM would wait for every client to leave. */
   @Override
-  public void requestStop(Process running) {
+  protected void requestStop(Process running) {
     // Its status is not checked: after Ctrl-C the server may have gone already.
     Unchecked.call(
         () ->

@@ -71,7 +71,7 @@ public final class ConnectWorker extends ServerProcess {
   }
 
   @Override
-  public List<String> command() {
+  protected List<String> command() {
     return command;
   }
 

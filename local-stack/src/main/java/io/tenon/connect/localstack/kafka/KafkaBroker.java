@@ -102,7 +102,7 @@ public final class KafkaBroker extends ServerProcess {
   }
 
   @Override
-  public List<String> command() {
+  protected List<String> command() {
     return java("kafka.Kafka", settings.toString());
   }
 

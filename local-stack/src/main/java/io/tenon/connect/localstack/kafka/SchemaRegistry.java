@@ -101,7 +101,7 @@ public final class SchemaRegistry extends ServerProcess {
   }
 
   @Override
-  public List<String> command() {
+  protected List<String> command() {
     return command;
   }
 

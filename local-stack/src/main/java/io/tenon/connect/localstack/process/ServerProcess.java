@@ -20,16 +20,16 @@ public abstract class ServerProcess {
   private final Path folder;
   private volatile @Nullable Process process;
 
-  public ServerProcess(Path folder) {
+  protected ServerProcess(Path folder) {
     this.folder = Folders.create(folder);
   }
 
-  public abstract List<String> command();
+  protected abstract List<String> command();
 
   public abstract boolean isReady();
 
   /** Asks the process to shut down in good order. */
-  public void requestStop(Process running) {
+  protected void requestStop(Process running) {
     running.destroy();
   }
 

@@ -88,9 +88,9 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- Each has its own servers. The tests spend much of their time waiting. -->
+          <!-- Each fork has its own servers. The tests spend much of their time waiting. -->
           <forkCount>${forks}</forkCount>
-          <!-- That starts the longest first. -->
+          <!-- This order starts the slowest packages first: worker, upgrade and stress. -->
           <runOrder>reversealphabetical</runOrder>
           <excludedGroups>${excluded.tests},${excluded.long.tests}</excludedGroups>
           <environmentVariables>

@@ -22,7 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 
-/** The benchmark command. It prints each run as it ends, and then the figures. */
+/** The benchmark command. It prints each run as it ends, and then a summary of the results. */
 public final class Benchmarks {
   private Benchmarks() {}
 

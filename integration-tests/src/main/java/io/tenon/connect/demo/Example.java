@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A file of {@code examples/}, pointed at a database of the local stack. */
+/** A file of {@code examples/}, with its addresses and passwords replaced by the local stack's. */
 record Example(String name, Map<String, String> config) {
 
   static Example read(String file, Postgres server, Database database) {

@@ -2,7 +2,7 @@ package io.tenon.connect.demo;
 
 import io.tenon.connect.localstack.database.Database;
 
-/** A made-up shop whose orders are placed, moved on and cancelled. */
+/** A fictional shop whose orders are placed, updated and cancelled. */
 final class Shop {
   static final int CUSTOMERS = 2_000;
   static final int FIRST_ORDERS = 10_000;
@@ -66,7 +66,7 @@ final class Shop {
     return database.number("SELECT count(*) FROM orders");
   }
 
-  /** How many rows are in the copy or in the source's own join, and not in both. */
+  /** Counts the rows that are in only one of the copy and the source's own join. */
   long differencesFrom(String copy) {
     return database.number(
         "SELECT count(*) FROM ((%1$s EXCEPT ALL TABLE %2$s) UNION ALL (TABLE %2$s EXCEPT ALL %1$s)) d"

@@ -1,4 +1,4 @@
-/** The main job, end to end, on servers of its own. */
+/** The demo: an enriched copy of a live table, end to end, on servers that it starts itself. */
 @NullMarked
 package io.tenon.connect.demo;
 

@@ -31,8 +31,8 @@ import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts servers on demand, with their data in one temporary folder. Closing it, or the end of the
- * JVM, stops them and deletes the folder.
+ * Starts servers on demand, with their data in one temporary folder. Closing the stack, or exiting
+ * the JVM, stops the servers and deletes the folder.
  */
 public final class LocalStack implements AutoCloseable {
   private final Path folder;
@@ -65,7 +65,7 @@ public final class LocalStack implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(new Thread(this::close, "local-stack-shutdown"));
   }
 
-  /** The stack's database server, started on first use. */
+  /** The stack's shared PostgreSQL server, started on first use. */
   public Postgres postgres() {
     if (postgres == null) {
       postgres = start(new Postgres(folder.resolve("postgres")));
@@ -96,7 +96,7 @@ public final class LocalStack implements AutoCloseable {
     return clickHouse;
   }
 
-  /** Two further ClickHouse servers, each of which is a shard of the same clusters. */
+  /** Starts two more ClickHouse servers, which are the two shards of a cluster. */
   public List<ClickHouse> startClickHouseCluster() {
     List<Integer> ports = List.of(Loopback.freePort(), Loopback.freePort());
     return ports.stream()
@@ -108,7 +108,7 @@ public final class LocalStack implements AutoCloseable {
         .toList();
   }
 
-  /** A new folder, which goes when the stack closes. */
+  /** Creates a folder that is deleted when the stack closes. */
   public Path scratch() {
     return Folders.create(folder.resolve("scratch-" + extras.incrementAndGet()));
   }
@@ -117,7 +117,7 @@ public final class LocalStack implements AutoCloseable {
     return start(MySql.mariaDb(folder.resolve("mariadb-" + extras.incrementAndGet())));
   }
 
-  /** The options follow the stack's own, and so override them. */
+  /** Starts a MySQL server. The given options come last, so they override the stack's defaults. */
   public MySql startMySql(String... options) {
     return start(MySql.mySql(folder.resolve("mysql-" + extras.incrementAndGet()), options));
   }
@@ -126,13 +126,16 @@ public final class LocalStack implements AutoCloseable {
     return start(new PgBouncer(folder.resolve("pgbouncer-" + extras.incrementAndGet()), server));
   }
 
-  /** A further database server. */
+  /** Starts another PostgreSQL server, which a test can stop without affecting the shared one. */
   public Postgres startPostgres() {
     return start(new Postgres(folder.resolve("postgres-" + extras.incrementAndGet())));
   }
 
   /**
-   * A plugin folder of a class on this JVM's class path, and of the further classes that it needs.
+   * Builds a plugin folder from classes on this JVM's class path, and returns it.
+   *
+   * @param service the interface under which the plugin is registered in {@code META-INF/services}
+   * @param needed every other class that the plugin loads, including its nested classes
    */
   public Path plugin(Class<?> service, Class<?> plugin, Class<?>... needed) {
     Path home = scratch();
@@ -154,13 +157,13 @@ public final class LocalStack implements AutoCloseable {
     return home;
   }
 
-  /** Several may start at once, if the broker has. */
+  /** Several threads may call this at once, provided that the broker has already been started. */
   public ConnectWorker startWorker(WorkerOptions options) {
     Path home = folder.resolve("worker-" + workers.incrementAndGet());
     return start(new ConnectWorker(home, broker(), options));
   }
 
-  /** The folder of an archive's files, for as long as the stack lasts. */
+  /** Unzips an archive into a folder that is deleted when the stack closes. */
   public Path unpack(Path archive) {
     Path into = folder.resolve(archive.getFileName());
     Folders.unzip(archive, into);
@@ -177,7 +180,8 @@ public final class LocalStack implements AutoCloseable {
   public void close() {
     if (closed.compareAndSet(false, true)) {
       for (ServerProcess server : servers) {
-        // A killed PostgreSQL leaves shared memory behind. A JVM leaves nothing, and stops slowly.
+        // PostgreSQL is stopped gracefully, because killing it leaks shared memory. The other
+        // servers leak nothing, and killing them is much faster.
         if (server instanceof Postgres) {
           server.stop();
         } else {

@@ -6,16 +6,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One result.
+ * The result of one candidate on one workload.
  *
- * @param speed records a second, or 0 where the remark is the result
+ * @param speed records per second, or 0 if the remark holds the result, as for a latency
  */
 public record BenchmarkResult(String work, String candidate, double speed, String remark) {
   public static BenchmarkResult of(Object work, Object candidate, double speed) {
     return new BenchmarkResult(work.toString(), candidate.toString(), speed, "");
   }
 
-  /** Each side's, with its ratio to the first, which is Tenon's. */
+  /**
+   * Returns a result for each candidate. The first candidate must be Tenon, and the others are
+   * compared with it.
+   */
   public static List<BenchmarkResult> compared(Object work, Map<?, Double> speeds) {
     Map.Entry<?, Double> own = speeds.entrySet().iterator().next();
     return speeds.entrySet().stream()
@@ -32,7 +35,7 @@ public record BenchmarkResult(String work, String candidate, double speed, Strin
             format("at ten times the size, %.0f%% of its speed above", 100 * speed / usual));
   }
 
-  /** Beside the first figure of the same work, which is Tenon's. */
+  /** Compares the speed with the first result of the same workload, which is Tenon's. */
   public static BenchmarkResult inSmallHeap(
       String work, double speed, List<BenchmarkResult> usual) {
     return inSmallHeap(
@@ -41,7 +44,7 @@ public record BenchmarkResult(String work, String candidate, double speed, Strin
         usual.stream().filter(result -> result.work.equals(work)).findFirst().orElseThrow().speed);
   }
 
-  /** By nearest rank. */
+  /** Returns a percentile by the nearest-rank method. */
   public static double percentile(double[] sorted, int percent) {
     return sorted[(sorted.length * percent + 99) / 100 - 1];
   }

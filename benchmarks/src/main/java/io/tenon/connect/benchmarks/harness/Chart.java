@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Draws figures as bars, in two columns. Each workload has a scale of its own. */
+/** Draws the results as a bar chart in two columns. Each workload has its own scale. */
 public final class Chart {
   private static final int COLUMN = 440;
   private static final int LABEL = 120;

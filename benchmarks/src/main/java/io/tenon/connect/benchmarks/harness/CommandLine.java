@@ -14,13 +14,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The command line.
+ * The arguments of the benchmark command.
  *
  * @param parts which of {@link #PARTS} to run
- * @param peers a folder of further plugin folders
- * @param baseline the archive of another version of Tenon, whose sinks take turns with these
- * @param recordings a folder for flight recordings of Tenon's sides
- * @param chart an SVG file to draw the figures in
+ * @param alone whether to leave out the peers that the command would download
+ * @param peers a folder that holds the plugin folders of further peers
+ * @param baseline the archive of another version of Tenon, whose sinks are measured too
+ * @param recordings a folder for flight recordings of Tenon's runs
+ * @param chart the SVG file to draw the results in
  */
 public record CommandLine(
     Set<String> parts,
@@ -84,7 +85,10 @@ public record CommandLine(
         path(options.get("--chart")));
   }
 
-  /** The JVM option that makes a flight recording of this name, if recordings are asked for. */
+  /**
+   * Returns the JVM option that makes a flight recording with this name, or null if no recordings
+   * were requested.
+   */
   public @Nullable String recording(String name) {
     Path folder = recordings;
     return folder == null
@@ -93,7 +97,7 @@ public record CommandLine(
             + Unchecked.call(() -> Files.createDirectories(folder)).resolve(name + ".jfr");
   }
 
-  /** A default worker. */
+  /** The options of a worker with Kafka's default settings. */
   public WorkerOptions worker(String name, List<Path> plugins) {
     WorkerOptions options = WorkerOptions.standard(name, plugins);
     return options.withJvmOptions(Stream.ofNullable(recording(name)).toList());

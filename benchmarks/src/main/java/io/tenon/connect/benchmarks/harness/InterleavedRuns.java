@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.function.ToDoubleBiFunction;
 import java.util.function.ToDoubleFunction;
 
-/** Sides take turns, so that a slow spell of the machine falls on all of them. */
+/**
+ * Runs the candidates of a comparison in rotation, so that a slow period of the machine affects all
+ * of them alike.
+ */
 public final class InterleavedRuns {
   private static final String TENON = "Tenon";
   private static final String BATCHED = "Batched";
@@ -22,7 +25,7 @@ public final class InterleavedRuns {
 
   private InterleavedRuns() {}
 
-  /** Each side's median speed. It prints each run as it ends. */
+  /** Returns each candidate's median speed, and prints each run as it ends. */
   public static <S> Map<S, Double> medians(
       String work, List<S> candidates, int runs, ToDoubleFunction<S> speed) {
     Map<S, double[]> speeds = new LinkedHashMap<>();
@@ -44,8 +47,8 @@ public final class InterleavedRuns {
   }
 
   /**
-   * A join in each of several variants: Tenon's as it comes, Tenon's with large batches in its
-   * producer, and a peer's.
+   * Measures each variant of a join three ways: Tenon with its defaults, Tenon with large producer
+   * batches, and the peer.
    */
   public static List<BenchmarkResult> paired(
       String work,

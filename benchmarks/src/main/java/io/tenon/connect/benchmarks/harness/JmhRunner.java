@@ -23,7 +23,7 @@ public final class JmhRunner {
 
   private JmhRunner() {}
 
-  /** Operations a second. */
+  /** Returns the benchmark's operations per second. */
   public static double score(
       Class<?> benchmark,
       String method,
@@ -39,8 +39,8 @@ public final class JmhRunner {
     if (recording != null) {
       options.jvmArgsAppend("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", recording);
     }
-    // JMH gives a fork the class path that this property holds. As in a worker, a plugin's jars
-    // come first.
+    // JMH takes a fork's class path from this property. As in a worker, the plugin's jars come
+    // first.
     String own = System.getProperty(CLASS_PATH);
     System.setProperty(
         CLASS_PATH,

@@ -13,15 +13,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A peer in a JVM of its own, with a worker's heap. It runs a job for each line that it is sent, so
- * that its code stays compiled from run to run as a worker's does.
+ * Runs a competing product in its own JVM, with the same heap as a worker. The process runs one job
+ * for each line that it is sent, so its JIT-compiled code is kept from run to run, as a worker's
+ * is.
  */
 public final class PeerProcess implements AutoCloseable {
   private final Process process;
 
   /**
-   * The main class is in the package of joins, and is given by name so that this JVM does not load
-   * it.
+   * Starts the process. {@code main} is the simple name of a class in the {@code join} package. It
+   * is passed as text because this JVM lacks the libraries to load that class.
    */
   public PeerProcess(String main, Path jars, Path scratch, String... arguments) {
     List<String> command =

@@ -9,7 +9,7 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The method of every JMH benchmark here. Subclasses inherit these annotations. */
+/** The JMH settings of all the microbenchmarks, which inherit these annotations. */
 @State(Scope.Thread)
 @Warmup(iterations = 4, time = 1)
 @Measurement(iterations = 4, time = 1)
@@ -22,7 +22,7 @@ import org.openjdk.jmh.annotations.Warmup;
       "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"
     })
 public abstract class SingleThreadBenchmark {
-  /** How many different orders a benchmark takes in turn. */
+  /** How many different orders a benchmark cycles through. */
   protected static final int ORDERS = 1024;
 
   private int invocations;
@@ -34,7 +34,10 @@ public abstract class SingleThreadBenchmark {
     return invocations++ & (ORDERS - 1);
   }
 
-  /** A transform of the archive, which is on the class path only of a fork. */
+  /**
+   * Creates a transform by reflection, because the archive's jars are only on the class path of the
+   * JMH fork.
+   */
   @SuppressWarnings("unchecked") // A transform takes records of any kind.
   protected static Transformation<SinkRecord> transform(String name, Map<String, String> options)
       throws ReflectiveOperationException {

@@ -48,7 +48,8 @@ public final class SinkTrials {
   }
 
   /**
-   * Records a second, from the first row written to the last. A wrong result throws.
+   * Returns the records per second, timed from the first row written to the last. Throws if the
+   * resulting table is wrong.
    *
    * @param modifier as in {@link Workload#matchesModel}
    */
@@ -77,7 +78,10 @@ public final class SinkTrials {
     return workload.records * 1e9 / (end - start);
   }
 
-  /** Milliseconds from each send to its row, in rising order, with the topic idle in between. */
+  /**
+   * Returns the milliseconds from each send until its row is visible, sorted. The topic is idle
+   * between sends.
+   */
   public double[] latencies(ConnectApi worker, JdbcSinkCandidate sink, int samples) {
     String name = "trial_" + ++count;
     create(List.of(name), WorkloadShape.PLAIN);

@@ -16,8 +16,8 @@ public record TopicTrial(Topics topics, String output, int records) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /**
-   * Records a second, from the first that is written to the last, by the broker's clock. A wrong
-   * result throws. The first three arguments take the topic's name.
+   * Returns the records per second, timed by the broker from the first record written to the last.
+   * Throws if the output is wrong. The three callbacks are given the output topic's name.
    *
    * @param expected the value at each offset
    */

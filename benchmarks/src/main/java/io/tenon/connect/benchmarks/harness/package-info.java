@@ -1,4 +1,4 @@
-/** Runs the sides of a comparison in turn, and reports their speeds. */
+/** Runs the candidates of a comparison in rotation, and reports their speeds. */
 @NullMarked
 package io.tenon.connect.benchmarks.harness;
 

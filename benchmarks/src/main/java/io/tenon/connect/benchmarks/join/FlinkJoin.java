@@ -14,7 +14,8 @@ import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 
 /**
- * Flink's side of the join, for a {@link PeerProcess}. A line is a cache and the topic to write.
+ * The join in Flink, run by a {@link PeerProcess}. Each line of input names a cache type and the
+ * output topic.
  */
 public final class FlinkJoin {
   private static final Map<String, String> SETTINGS =

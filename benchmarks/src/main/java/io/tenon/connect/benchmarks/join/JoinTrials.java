@@ -12,7 +12,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Runs of the join from a topic of orders to a topic of their own, whoever does the work. */
+/**
+ * Runs a join from a topic of orders to a new output topic, in Tenon or in a peer, and checks the
+ * output.
+ */
 public final class JoinTrials {
   static final String ORDERS = "join";
   public static final int PRODUCER_BATCH = 256 << 10;
@@ -24,7 +27,10 @@ public final class JoinTrials {
   private final int spread;
   private int count;
 
-  /** Fills the topic. With a {@code spread} above 1, customers are that much further apart. */
+  /**
+   * Fills the topic of orders. A {@code spread} above 1 spreads the orders over that many times as
+   * many customers.
+   */
   JoinTrials(String broker, Topics topics, int spread) {
     this(broker, topics, ORDERS, ShopOrder.JOINED, spread);
   }
@@ -42,15 +48,15 @@ public final class JoinTrials {
     topics.flush();
   }
 
-  /** Ten times the orders, of ten times the customers. */
+  /** Returns trials with ten times as many orders and customers. */
   static JoinTrials large(String broker, Topics topics) {
     return new JoinTrials(
         broker, topics, ORDERS + "-large", Workload.LARGE * ShopOrder.JOINED, Workload.LARGE);
   }
 
   /**
-   * With the connector's defaults, and the worker's producer as it is or with the peers' batches.
-   * Keys pass as bytes, as they do through the peers.
+   * Runs the join with the connector's defaults. The producer has either the worker's default batch
+   * size or the one that the peers use. Keys pass through as bytes, as they do in the peers.
    */
   double runTenon(
       ConnectApi worker, String lookup, Map<String, String> options, boolean largeBatches) {

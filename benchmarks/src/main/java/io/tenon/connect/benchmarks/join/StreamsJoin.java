@@ -25,8 +25,9 @@ import org.apache.kafka.streams.state.Stores;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kafka Streams' side of the join, for a {@link PeerProcess}. A line is a kind of store and the
- * topic to write, or {@code stop}. Values are bound to classes, which is Jackson's fastest way.
+ * The join in Kafka Streams, run by a {@link PeerProcess}. Each line of input names a store type
+ * and the output topic, or is {@code stop}. Values are bound to classes, which is the fastest way
+ * to use Jackson.
  */
 public final class StreamsJoin {
   private static final ObjectMapper JSON =

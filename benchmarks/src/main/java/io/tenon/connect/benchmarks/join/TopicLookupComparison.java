@@ -36,7 +36,10 @@ public final class TopicLookupComparison {
     broker = stack.broker().address();
   }
 
-  /** Ten times the customers do not fit a small heap, so only RocksDB is tried with them. */
+  /**
+   * The small-heap run uses only RocksDB, because ten times as many customers do not fit in that
+   * heap.
+   */
   public List<BenchmarkResult> results() {
     List<BenchmarkResult> results = new ArrayList<>(compareWithStreams());
     if (arguments.parts().contains("memory")) {

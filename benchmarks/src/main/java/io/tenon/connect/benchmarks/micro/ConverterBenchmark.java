@@ -28,7 +28,7 @@ public class ConverterBenchmark extends SingleThreadBenchmark {
 
   public ConverterBenchmark() {}
 
-  /** Fails unless each order comes back as it went. */
+  /** Fails unless each order survives a round trip unchanged. */
   @Setup
   public void setUp() throws ReflectiveOperationException {
     reader = ConverterCandidate.valueOf(candidate).open(registry, true);

@@ -19,7 +19,8 @@ import java.util.Map;
 import java.util.zip.ZipFile;
 
 /**
- * Runs {@link ConverterBenchmark} for each converter at hand, in a JVM with that one's own jars.
+ * Runs {@link ConverterBenchmark} for each available converter, in a JVM that has that converter's
+ * jars.
  */
 public final class ConverterComparison {
 

@@ -18,11 +18,14 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** The lookup as a transform on one thread, with every customer in its cache, taken at random. */
+/**
+ * JdbcLookup as a transform on one thread. Every customer is cached, and the customers are looked
+ * up in scattered order.
+ */
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and calls setUp.
 public class LookupBenchmark extends SingleThreadBenchmark {
 
-  /** Has no factor in common with the number of customers, so that it visits them all. */
+  /** Coprime with the number of customers, so that every customer is visited. */
   private static final int STRIDE = 123_457;
 
   @Param("PARTIAL")
@@ -31,7 +34,7 @@ public class LookupBenchmark extends SingleThreadBenchmark {
   @Param("")
   public String database;
 
-  /** A file for the heap that a cached row takes, in bytes. */
+  /** The file to which the setup writes the heap size of one cached row, in bytes. */
   @Param("")
   public String report;
 
@@ -50,7 +53,8 @@ public class LookupBenchmark extends SingleThreadBenchmark {
       orders[i] = new SinkRecord("orders", 0, null, null, order.schema(), order, i);
     }
     customerField = orders[0].valueSchema().field("customer_id");
-    // With no cache first, so that classes and connections are on the heap before it is weighed.
+    // An uncached lookup runs first, so that classes and connections are already on the heap when
+    // its baseline is measured.
     try (Transformation<SinkRecord> uncached = open("NONE")) {
       uncached.apply(orders[0]);
       long before = heapInUse();
@@ -70,7 +74,7 @@ public class LookupBenchmark extends SingleThreadBenchmark {
     lookup.close();
   }
 
-  /** The order is fresh in the processor's cache, as after a converter, and its customer is not. */
+  /** The order is in the CPU cache, as it would be after a converter, and its customer is not. */
   @Benchmark
   public SinkRecord join() {
     SinkRecord order = orders[next()];

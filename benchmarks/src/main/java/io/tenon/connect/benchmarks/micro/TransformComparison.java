@@ -20,7 +20,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Sets the cost of a transform beside that of reading the same order with JsonConverter. */
+/** Compares the cost of a transform with the cost of reading the same order with JsonConverter. */
 public final class TransformComparison {
   private static final String READ = "JSON read";
 

@@ -5,7 +5,7 @@ import io.tenon.connect.benchmarks.workload.Workload;
 import io.tenon.connect.localstack.database.ClickHouse;
 import java.util.Map;
 
-/** The sides of the comparison on ClickHouse. All read with the same converter. */
+/** The sinks that are compared on ClickHouse. All use the same converter. */
 enum ClickHouseSinkCandidate {
   TENON("Tenon", "io.tenon.connect.clickhouse.ClickHouseTableSinkConnector"),
   AT_LEAST_ONCE("at_least_once", TENON.connectorClass),

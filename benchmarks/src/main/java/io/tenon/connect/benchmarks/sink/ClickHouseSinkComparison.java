@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkConnector;
 
-/** Appends and upserts into ClickHouse, beside a sink that discards its records. */
+/** Measures appends and upserts into ClickHouse, compared with a sink that discards its records. */
 public final class ClickHouseSinkComparison {
 
   private final CommandLine arguments;
@@ -75,7 +75,7 @@ public final class ClickHouseSinkComparison {
     }
     if (arguments.parts().contains("shapes")) {
       for (WorkloadShape shape : WorkloadShape.VARIANTS) {
-        // The discarding sink counts in one task.
+        // The discarding sink can count only in a single task.
         results.addAll(
             measured.compare(
                 "append",

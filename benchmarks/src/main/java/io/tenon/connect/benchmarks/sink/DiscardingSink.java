@@ -12,7 +12,10 @@ import org.apache.kafka.connect.sink.SinkConnector;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 
-/** Counts its records and drops them: the most that a worker and a converter let any sink do. */
+/**
+ * Counts its records and drops them. Its speed is the upper bound that the worker and the converter
+ * put on any sink.
+ */
 public final class DiscardingSink extends SinkConnector {
   private Map<String, String> options = Map.of();
 
@@ -46,7 +49,7 @@ public final class DiscardingSink extends SinkConnector {
   @Override
   public void stop() {}
 
-  /** The task. */
+  /** After the last record, writes the nanoseconds since the first record to the report file. */
   public static final class Counter extends SinkTask {
     private String report = "";
     private long expected;

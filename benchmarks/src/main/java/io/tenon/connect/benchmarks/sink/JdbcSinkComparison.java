@@ -16,7 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Runs the JDBC sinks at hand on one worker. */
+/** Runs all the available JDBC sinks on one worker. */
 public final class JdbcSinkComparison {
   private static final int LATENCY_SAMPLES = 500;
 
@@ -72,7 +72,7 @@ public final class JdbcSinkComparison {
     return results;
   }
 
-  /** The changelog alone, for a database that is not the one of the other figures. */
+  /** Measures only the changelog workload, for a database other than PostgreSQL. */
   public List<BenchmarkResult> changelogResults(String name) {
     return measured.compare(
         name,

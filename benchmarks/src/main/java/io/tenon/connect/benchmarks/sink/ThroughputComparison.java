@@ -19,9 +19,9 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The figures that both sinks have.
+ * The throughput measurements that the JDBC and ClickHouse comparisons share.
  *
- * @param <S> a side
+ * @param <S> the type of the candidates
  */
 final class ThroughputComparison<S> {
   private final CommandLine arguments;
@@ -31,10 +31,10 @@ final class ThroughputComparison<S> {
   private final Trial<S> trial;
   private final Map<Workload.KeyPattern, BenchmarkResult> tenonResults = new TreeMap<>();
 
-  /** Has the archive of {@code --baseline}. */
+  /** The worker that has the archive given by {@code --baseline}. */
   private final @Nullable ConnectWorker baseline;
 
-  /** A side, and the worker that it runs on. */
+  /** A candidate, and the worker that it runs on. */
   private record Participant<S>(String label, S candidate, ConnectApi worker) {
     @Override
     public String toString() {
@@ -42,7 +42,7 @@ final class ThroughputComparison<S> {
     }
   }
 
-  /** One run's speed. */
+  /** Performs one run, and returns its speed. */
   interface Trial<S> {
     double run(ConnectApi worker, S candidate, Workload workload);
   }
@@ -59,7 +59,7 @@ final class ThroughputComparison<S> {
         archive == null ? null : stack.startWorker(arguments.worker("baseline", List.of(archive)));
   }
 
-  /** Tenon's is the first side. */
+  /** The first candidate must be Tenon. */
   List<BenchmarkResult> compare(
       String work,
       ConnectApi worker,
@@ -89,7 +89,8 @@ final class ThroughputComparison<S> {
   }
 
   /**
-   * If they are asked for, the plain workloads of {@link #compare} again, on a worker of their own.
+   * If the part {@code memory} was requested, repeats the plain workloads of {@link #compare} at
+   * ten times their size, on a worker with a small heap.
    */
   List<BenchmarkResult> inSmallHeap(String workerName) {
     if (!arguments.parts().contains("memory") || tenonResults.isEmpty()) {

@@ -27,7 +27,8 @@ import java.util.stream.IntStream;
 import org.apache.kafka.connect.source.SourceConnector;
 
 /**
- * The first read of a PostgreSQL table, beside a source that emits the same records from memory.
+ * Measures the initial read of a PostgreSQL table, compared with a source that emits the same
+ * records from memory.
  */
 public final class JdbcSourceComparison {
   private static final int ROWS = 1_000_000;

@@ -13,7 +13,7 @@ import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
 
-/** Emits orders with no database behind them: the most that a worker lets any source do. */
+/** Emits orders from memory. Its speed is the upper bound that the worker puts on any source. */
 public final class MemorySource extends SourceConnector {
   private Map<String, String> options = Map.of();
 
@@ -47,7 +47,6 @@ public final class MemorySource extends SourceConnector {
   @Override
   public void stop() {}
 
-  /** The task. */
   public static final class Emitter extends SourceTask {
     private static final int BATCH = 1000;
     private static final Map<String, String> PARTITION = Map.of("table", "orders");

@@ -4,7 +4,7 @@ import java.net.URI;
 import java.util.Map;
 import org.apache.kafka.connect.storage.Converter;
 
-/** The sides of a comparison of converters. Each peer has its best settings. */
+/** The converters that are compared. Each peer has its fastest settings. */
 public enum ConverterCandidate {
   TENON_JSON("JSON", "Tenon", "io.tenon.connect.converters.JsonFormatConverter"),
   KAFKA_JSON("JSON", "Kafka", "org.apache.kafka.connect.json.JsonConverter"),
@@ -22,7 +22,7 @@ public enum ConverterCandidate {
     this.className = className;
   }
 
-  /** Tenon's side in this one's format. */
+  /** Returns Tenon's converter for the same format. */
   public ConverterCandidate tenonCounterpart() {
     return format.equals(TENON_JSON.format) ? TENON_JSON : TENON_AVRO;
   }

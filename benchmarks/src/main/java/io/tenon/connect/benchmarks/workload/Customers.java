@@ -31,7 +31,7 @@ public final class Customers {
     database.execute("VACUUM ANALYZE customers");
   }
 
-  /** The same table as a compacted topic, which may have further customers. */
+  /** Writes the same table to a compacted topic, with the given number of customers. */
   public static void fill(Topics topics, String topic, int count) {
     topics.createTable(topic, 1, Map.of());
     for (int id = 0; id < count; id++) {

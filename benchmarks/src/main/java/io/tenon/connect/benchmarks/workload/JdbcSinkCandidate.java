@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The sides of a comparison. Tenon has its defaults, and each peer its best settings. */
+/**
+ * The JDBC sinks that are compared. Tenon has its defaults, and each peer has its fastest settings.
+ */
 public enum JdbcSinkCandidate {
   TENON("Tenon", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
-  /** With Tenon's JSON converter, where every other side has Kafka's. */
+  /** Uses Tenon's JSON converter, whereas every other candidate uses Kafka's. */
   TENON_JSON("Tenon + JSON", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
   AT_LEAST_ONCE("at_least_once", "io.tenon.connect.jdbc.JdbcTableSinkConnector"),
   DEBEZIUM("Debezium", "io.debezium.connector.jdbc.JdbcSinkConnector"),

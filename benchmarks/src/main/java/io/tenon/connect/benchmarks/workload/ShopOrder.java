@@ -9,7 +9,9 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The record of every workload. Its fields follow from its key and its place in the topic. */
+/**
+ * The record of every workload. Its fields are derived from its key and its position in the topic.
+ */
 public record ShopOrder(
     long id,
     long customerId,
@@ -24,7 +26,7 @@ public record ShopOrder(
 
   public static final int CUSTOMERS = 200_000;
 
-  /** How many orders are joined to them. */
+  /** How many orders the join benchmarks process. */
   public static final int JOINED = 1_000_000;
 
   public static final String CLICKHOUSE_COLUMNS =
@@ -111,7 +113,7 @@ public record ShopOrder(
         .put("paid", paid);
   }
 
-  /** As in the {@code VALUES} of an insert. */
+  /** Returns the order as a row of an insert's {@code VALUES}. */
   public String sql() {
     return ("("
             + id

@@ -14,7 +14,10 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** Filled topics, and the tables of the same names that they must give. */
+/**
+ * Topics that are filled with orders, and a model of the tables that a sink must make of them. Each
+ * table has the name of its topic.
+ */
 public final class Workload {
   /** The scale at which a workload runs in a small heap. */
   public static final int LARGE = 10;
@@ -46,7 +49,7 @@ public final class Workload {
     }
   }
 
-  /** Only distinct keys take an unusual shape. */
+  /** Fills the topics. A shape other than {@code PLAIN} is supported only with distinct keys. */
   public Workload(
       KeyPattern keyPattern, WorkloadShape shape, int scale, LocalStack stack, Topics broker) {
     this.keyPattern = keyPattern;
@@ -70,7 +73,7 @@ public final class Workload {
     fill(broker);
   }
 
-  /** The options of any sink that reads it. */
+  /** The options that any sink needs to consume this workload. */
   public Map<String, String> consumerOptions(boolean ownConverter) {
     Map<String, String> config =
         JdbcSinkCandidate.consumerOptions(String.join(",", topics), shape, ownConverter);
@@ -84,7 +87,7 @@ public final class Workload {
     return config;
   }
 
-  /** Finds a row once any has been written. */
+  /** A query that returns a row as soon as the sink has written anything. */
   public String startQuery() {
     return topics.stream()
         .map(table -> "(SELECT 1 FROM " + table + " LIMIT 1)")

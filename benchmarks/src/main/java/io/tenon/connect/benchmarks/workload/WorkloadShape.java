@@ -7,7 +7,9 @@ import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** How a workload's orders are laid out. */
+/**
+ * How a workload's orders are encoded, and how they are spread over topics, partitions and tasks.
+ */
 public enum WorkloadShape {
   PLAIN("", 1, 1, 1, 1),
   AVRO(", Avro", 1, 1, 1, 1),
@@ -27,7 +29,7 @@ public enum WorkloadShape {
   final int ordersPerRecord;
   final int tables;
 
-  /** Of each topic. */
+  /** The number of partitions of each topic. */
   final int partitions;
 
   public final int tasks;
@@ -40,12 +42,12 @@ public enum WorkloadShape {
     this.tasks = tasks;
   }
 
-  /** From the columns of one order. */
+  /** Returns the column definitions of a whole record, given those of one order. */
   public String columns(String ofOrder) {
     return repeated(COLUMN_NAME, copy -> copy == 0 ? ofOrder : ofOrder.replace(" PRIMARY KEY", ""));
   }
 
-  /** In the notation of Kafka's JsonConverter. */
+  /** Returns the record's schema, in the notation of Kafka's JsonConverter. */
   String schema() {
     return ShopOrder.struct(repeated(SCHEMA_NAME, copy -> ShopOrder.FIELDS));
   }
@@ -59,7 +61,7 @@ public enum WorkloadShape {
             + "}";
   }
 
-  /** Whether a row's values start with those of that record. */
+  /** Whether the row's leading values equal the record with this id and sequence number. */
   boolean isRow(List<String> values, long id, long seq) {
     return IntStream.range(0, ordersPerRecord)
         .allMatch(
@@ -69,7 +71,10 @@ public enum WorkloadShape {
                     .equals(ShopOrder.of(id, seq + copy)));
   }
 
-  /** The names in each copy after the first end in its number. */
+  /**
+   * Repeats the text once for each order of a record. Every copy but the first has its number
+   * appended to each name.
+   */
   private String repeated(Pattern name, IntFunction<String> text) {
     return IntStream.range(0, ordersPerRecord)
         .mapToObj(

@@ -150,7 +150,10 @@ class ArchiveIT {
     return files(archive, "lib/").stream().map(jar -> jar.replaceFirst("-\\d.*", "")).toList();
   }
 
-  /** The names under a folder. One outside the archive's top folder stays whole, and so shows. */
+  /**
+   * Returns the file names under a folder. A file outside the archive's top folder keeps its full
+   * path, so that the layout check fails on it.
+   */
   private static List<String> files(Path archive, String folder) throws IOException {
     try (ZipFile zip = new ZipFile(archive.toFile())) {
       return zip.stream()

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** It builds the project again, so only the profile {@code campaign} runs it. */
+/** This test builds the project again, so only the profile {@code campaign} runs it. */
 @Tag("campaign")
 class ReproducibleBuildIT {
   @Test

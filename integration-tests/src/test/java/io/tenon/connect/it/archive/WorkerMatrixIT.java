@@ -27,8 +27,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Each archive beside Debezium's plugins, on each kind of worker. {@code WorkerVersionsIT} has the
- * distributed ones of Java 17, and the profile {@code campaign} runs every combination.
+ * Runs each archive together with Debezium's plugins, on combinations of Kafka version, JDK, worker
+ * mode and plugin discovery. By default only one combination runs, since {@code WorkerVersionsIT}
+ * covers distributed workers on Java 17. The profile {@code campaign} runs them all.
  */
 class WorkerMatrixIT {
   @RegisterExtension final SharedCluster cluster = new SharedCluster();

@@ -23,9 +23,9 @@ import net.jqwik.api.statistics.Statistics;
 import org.apache.kafka.connect.sink.SinkTask;
 
 /**
- * After any chain, a sink's table equals what PostgreSQL computes from the source table, wherever
- * the task is restarted. The sinks have no option beyond the chain, but that a topic of upserts
- * needs {@code insert.mode}, and that some take their key from the row.
+ * After any chain of steps, a sink's table equals what PostgreSQL computes from the source table,
+ * wherever the task is restarted. Apart from the chain, the sinks set only {@code insert.mode} for
+ * a topic of upserts, and {@code pk.mode} if the key is taken from the row.
  */
 class ChainEquivalenceIT {
   private static LocalStack stack;
@@ -48,7 +48,7 @@ class ChainEquivalenceIT {
 
   @Property(seed = "19", shrinking = ShrinkingMode.OFF)
   void tableEqualsTheQueryOfTheSource(@ForAll Random random) {
-    // Whole events allow the most kinds of step.
+    // Whole events are chosen most often, because they allow the most kinds of step.
     RandomChanges.TopicFormat format =
         RandomChanges.TopicFormat.values()[Math.max(0, random.nextInt(5) - 2)];
     boolean schemas = random.nextBoolean();
@@ -127,7 +127,10 @@ class ChainEquivalenceIT {
     return clickHouse.rows("default", "SELECT " + compared(chain) + " FROM " + table + " FINAL");
   }
 
-  /** Each task and its transforms get a few records. Some stop before they have committed. */
+  /**
+   * Gives each task, with new transforms, a few records. Some tasks stop before they have
+   * committed.
+   */
   private static void send(
       RandomChanges log, Supplier<SinkTask> tasks, Map<String, String> options, Random random) {
     for (int committed = 0; committed < log.entries.size(); ) {
@@ -161,7 +164,10 @@ class ChainEquivalenceIT {
         .collect(Collectors.joining(", "));
   }
 
-  /** In SQL that both databases take. A null array is an empty one in ClickHouse. */
+  /**
+   * Returns the columns to compare, in SQL that both databases accept. Arrays are left out, because
+   * ClickHouse stores a null array as an empty one.
+   */
   private static String compared(RandomChain chain) {
     return chain.columns.entrySet().stream()
         .filter(column -> !column.getValue().endsWith("[]"))

@@ -13,7 +13,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Real Debezium's changes go through chains that have no option beside their steps. */
+/** Sends the changes of a real Debezium through chains whose sinks set no option for changelogs. */
 class ChangelogChainIT {
   private static final String QUERY =
       "SELECT o.id, o.number, c.country FROM orders o JOIN customers c ON c.id = o.customer_id"

@@ -166,7 +166,10 @@ final class RandomChain {
     rekey();
   }
 
-  /** Only a whole former row tells the former key. */
+  /**
+   * Only whole events can be keyed by other columns, since the old key must be read from {@code
+   * before}.
+   */
   private void rekey() {
     List<String> names = new ArrayList<>(List.of("id"));
     if (format == TopicFormat.WHOLE_EVENTS) {

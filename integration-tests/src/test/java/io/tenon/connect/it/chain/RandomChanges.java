@@ -57,7 +57,10 @@ final class RandomChanges {
     /** Debezium's events under REPLICA IDENTITY FULL. */
     WHOLE_EVENTS,
 
-    /** Under the default identity, an update has no former row, and a delete only its key. */
+    /**
+     * Under the default replica identity, an update has no {@code before}, and a delete has only
+     * its key there.
+     */
     PARTIAL_EVENTS,
     UPSERTS
   }
@@ -76,7 +79,8 @@ final class RandomChanges {
   }
 
   /**
-   * With no schema, a new key of nothing but zeros could be made of placeholders, and is refused.
+   * Avoids id 0 in whole events with no schema. A key of only zeros could be Debezium's
+   * placeholders, so the steps reject it.
    */
   private int someId() {
     return random.nextInt(IDS) + (format == TopicFormat.WHOLE_EVENTS && !schemas ? 1 : 0);
@@ -109,7 +113,7 @@ final class RandomChanges {
         + id;
   }
 
-  /** There are few codes, so that one passes from row to row. */
+  /** There are few codes, so that a code often passes from one row to another. */
   private Map<String, Object> newRow(int id) {
     List<String> free =
         IntStream.range(0, IDS + 2).mapToObj(n -> "k" + n).collect(Collectors.toList());

@@ -175,7 +175,7 @@ class ConvertersIT {
     TOPICS.sendBytes(new ProducerRecord<>(cluster.name, key, value));
   }
 
-  /** Registers a schema, and gives its messages' prefix in hex. */
+  /** Registers a schema, and returns the wire-format prefix of its messages in hex. */
   private String id(String side, String schema) {
     return "00"
         + HexFormat.of().toHexDigits(STACK.registry().register(cluster.name + side, schema));

@@ -13,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
- * Writers whose transactions overlap, and insert, update and delete the ids below 30 of a table
- * {@code source (id, n)}, until they are closed.
+ * Writers that insert, update and delete the ids below 30 of a table {@code source (id, n)} in
+ * overlapping transactions, until they are closed.
  */
 final class ConcurrentWriters implements AutoCloseable {
   private static final int WRITERS = 3;

@@ -21,7 +21,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Both sinks follow the real Debezium from a MySQL primary to its replica, whose log is lower. */
+/**
+ * Both sinks follow a real Debezium through a failover from a MySQL primary to its replica, whose
+ * binlog positions are lower.
+ */
 @Tag("campaign")
 @Tag("installed-servers")
 class DebeziumFailoverIT {

@@ -14,7 +14,9 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Both sinks follow the real Debezium by its log positions, whatever it does with snapshots. */
+/**
+ * Both sinks order the changes of a real Debezium by log position, through every kind of snapshot.
+ */
 class DebeziumSnapshotsIT {
   private static final String TABLES =
       """
@@ -23,7 +25,9 @@ class DebeziumSnapshotsIT {
       CREATE TABLE signals (id text PRIMARY KEY, type text, data text)
       """;
 
-  /** As a change that Debezium has missed: the publication does not hold the table meanwhile. */
+  /**
+   * An update that Debezium misses, because the table is taken out of the publication meanwhile.
+   */
   private static final String UNCAPTURED_UPDATE =
       """
       ALTER PUBLICATION dbz_publication DROP TABLE source;
@@ -86,8 +90,9 @@ class DebeziumSnapshotsIT {
   }
 
   /**
-   * Starts a connector with a new slot, and returns a transaction that has written before its
-   * snapshot. PostgreSQL waits for two generations of open transactions, and not for a third.
+   * Starts a connector with a new slot, and returns a transaction that wrote before the snapshot
+   * and is still open. Creating a slot waits for two generations of open transactions, but not for
+   * a third.
    */
   private Connection snapshotAround(String name, int id) throws SQLException {
     try (Connection first = begin("SELECT txid_current()")) {
@@ -99,7 +104,7 @@ class DebeziumSnapshotsIT {
               "incremental.snapshot.chunk.size=20",
               "poll.interval.ms=20");
       source.putAll(SharedCluster.json(true));
-      // Its task is not reported until it has the slot.
+      // The connector's task is not reported until it has the slot, so submit() would block.
       WORKER.api().call("PUT", "/connectors/" + cluster.name + "-" + name + "/config", source);
       awaitWaiterFor(first);
       try (Connection second = begin("SELECT txid_current()")) {

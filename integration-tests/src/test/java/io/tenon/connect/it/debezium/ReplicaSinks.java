@@ -16,7 +16,7 @@ final class ReplicaSinks {
   private final ConnectWorker worker;
   private final List<String> connectors;
 
-  /** ClickHouse's {@code version.field} is {@code source}. */
+  /** Submits both sinks. The ClickHouse sink always has {@code version.field=source}. */
   ReplicaSinks(SharedCluster cluster, ConnectWorker worker, String topic, String jdbcVersionField) {
     this.cluster = cluster;
     this.worker = worker;
@@ -33,7 +33,7 @@ final class ReplicaSinks {
     connectors.forEach(worker.api()::restartTasks);
   }
 
-  /** The source must be at rest. */
+  /** Waits until both copies equal the source, which must not be changing. */
   void awaitEqualTo(Database source) {
     List<String> rows = source.rows("SELECT id, n FROM source ORDER BY id");
     try {

@@ -36,9 +36,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Seeded tables and streams give the same records here and in Kafka Streams' own test driver. They
- * leave out the differences that the manual lists: a stream's tombstones, and a table's records
- * that come later than its history.
+ * Seeded tables and streams give the same records in TopicLookup and in Kafka Streams' own test
+ * driver. The data avoids the differences that the manual lists: tombstones in the stream, and
+ * table records that arrive later than the history's retention.
  */
 class KafkaStreamsEquivalenceIT {
   private static final int ROUNDS = 12;
@@ -114,7 +114,9 @@ class KafkaStreamsEquivalenceIT {
     }
   }
 
-  /** Ends each partition with a row of its own, and waits until the lookup has them all. */
+  /**
+   * Appends a marker row to each partition, and waits until the lookup has seen all the markers.
+   */
   private static void awaitTable(
       String table,
       TestInputTopic<String, String> rows,

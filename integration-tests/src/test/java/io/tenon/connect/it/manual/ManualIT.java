@@ -42,7 +42,8 @@ import org.junit.jupiter.api.Tags;
 import org.junit.jupiter.api.Test;
 
 /**
- * The parts of the manual that the code defines. {@code -Dtenon.rewrite=true} renews the options.
+ * Checks the parts of the manual that the code defines. {@code -Dtenon.rewrite=true} regenerates
+ * the options page.
  */
 class ManualIT {
   @Test

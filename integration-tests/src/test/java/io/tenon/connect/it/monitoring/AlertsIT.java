@@ -10,7 +10,10 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Prometheus's own engine runs the alerts on made-up series. MonitoringIT checks their names. */
+/**
+ * Runs the alert rules in Prometheus's own engine, on synthetic series. MonitoringIT checks that
+ * the metrics in the rules exist.
+ */
 @Tag("installed-servers")
 class AlertsIT {
   private static final String CASES = "integration-tests/src/test/resources/alerts-test.yml";

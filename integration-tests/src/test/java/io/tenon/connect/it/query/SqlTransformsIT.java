@@ -150,7 +150,9 @@ class SqlTransformsIT {
     assertThat(file).content().hasLineCount(1);
   }
 
-  /** On the source, so that the topic holds what a sink that knows only upserts would get. */
+  /**
+   * The transforms run on the source, so that the topic holds what an upsert-only sink would get.
+   */
   @Test
   void realDebeziumsEventsBecomeRowsAndTombstonesThatKeepAFilteredCopy() {
     Database database = cluster.database;

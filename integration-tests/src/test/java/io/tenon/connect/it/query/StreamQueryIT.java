@@ -85,7 +85,7 @@ class StreamQueryIT {
   }
 
   /**
-   * As Flink's upsert-kafka: the output's last record of each key is the query's row, or a
+   * As with Flink's upsert-kafka, each key's last record in the output is the query's row or a
    * tombstone.
    */
   @Test
@@ -233,7 +233,9 @@ class StreamQueryIT {
     assertThat(cluster.groupJoins()).isEqualTo(joins);
   }
 
-  /** Where a producer that knows this many partitions puts them. */
+  /**
+   * Sends each key to the partition that a producer would choose if it knew this many partitions.
+   */
   private void sendToEachKey(int round, int partitions) {
     for (int key = 0; key < KEYS; key++) {
       int partition = Utils.toPositive(Utils.murmur2(("k" + key).getBytes(UTF_8))) % partitions;

@@ -18,7 +18,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What the sink promises of Connect: its REST API, offsets, consumer group and dead letters. */
+/**
+ * The JDBC sink's guarantees on a real worker: validation, offsets, group membership and dead
+ * letters.
+ */
 class JdbcSinkIT {
   private static final long RETRY_TIMEOUT_MS = 300_000;
   private static final Pattern RETRY_WARNING = Pattern.compile("(\\d+) ms left to wait");
@@ -119,8 +122,8 @@ class JdbcSinkIT {
                 "buffer.max.bytes=100000",
                 "retry.timeout.ms=" + RETRY_TIMEOUT_MS,
                 "consumer.override.max.poll.interval.ms=10000",
-                // The dead-letter producer forgets its idle topic meanwhile, which is no sign of a
-                // deletion.
+                // The dead-letter producer drops its idle topic's metadata during the outage. The
+                // sink must not take that for a deleted topic.
                 "producer.override.metadata.max.idle.ms=5000",
                 "producer.override.metadata.max.age.ms=5000"));
     cluster.send(0, "{'v':'a'}");

@@ -20,7 +20,10 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Each sink keeps a key's changes in order while the topic changes, with no option for that. */
+/**
+ * On default options, each sink keeps a key's changes in order while the topic grows or is
+ * recreated.
+ */
 @ParameterizedClass
 @EnumSource(SinkUnderTest.DatabaseKind.class)
 class KeyOrderIT {
@@ -75,7 +78,10 @@ class KeyOrderIT {
     }
   }
 
-  /** Producers hear of a growth long after the sink does, and go on with the old partitions. */
+  /**
+   * Producers learn of added partitions long after the sink does, and keep using the old ones
+   * meanwhile.
+   */
   @Test
   void keysThatMoveOnlyAfterTheSinkHasSeenTwoGrowthsLandInOrder() {
     create(1);
@@ -163,7 +169,7 @@ class KeyOrderIT {
     }
   }
 
-  /** To the partition that a producer with fresh metadata would choose. */
+  /** Sends to the partition that a producer with fresh metadata would choose. */
   private void send(int id, String value) {
     String key = Integer.toString(id);
     int partition = Utils.toPositive(Utils.murmur2(key.getBytes(UTF_8))) % partitions;

@@ -29,9 +29,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * The sinks on a cluster as administrators run one. Its broker has ACLs and creates no topic by
- * itself. Its worker forbids overrides, starts consumers at the end, has the new group protocol,
- * and commits seldom.
+ * The sinks on a locked-down cluster. The broker has ACLs and does not auto-create topics. The
+ * worker forbids client overrides, starts consumers at the latest offset, uses the new group
+ * protocol, and commits rarely.
  */
 @Tag("campaign")
 class StrictClusterIT {
@@ -149,7 +149,10 @@ class StrictClusterIT {
     return options;
   }
 
-  /** Inserts from a topic of its own, whose one record is from before the connector. */
+  /**
+   * Returns an inserting sink with a new topic. The topic already has one record, which the sink
+   * must skip because it starts at the latest offset.
+   */
   private Map<String, String> sink(String suffix) {
     String name = cluster.name + "-" + suffix;
     TOPICS.create(name, 1, Map.of("max.message.bytes", "2000000"));
@@ -192,7 +195,7 @@ class StrictClusterIT {
     }
   }
 
-  /** Of each table, its number of rows and its highest id. */
+  /** Returns each table's number of rows and highest id. */
   private List<String> counts() {
     String sql = "SELECT count(*), max(id) FROM t";
     return List.of(

@@ -13,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
- * A table of orders whose writers commit out of order and roll back, until it is closed; and an
- * empty table for its copy.
+ * A table of orders, and an empty table for its copy. Until this is closed, writers change the
+ * orders in transactions that commit out of order or roll back.
  */
 final class BusyOrdersTable implements AutoCloseable {
   private static final int WRITERS = 4;
@@ -44,12 +44,15 @@ final class BusyOrdersTable implements AutoCloseable {
             .toList();
   }
 
-  /** SQLite shows no open transactions, so only its numbers are a safe cursor. */
+  /**
+   * Whether the writers also update rows. SQLite does not expose open transactions, so only an
+   * incrementing column is a safe cursor there.
+   */
   boolean isUpdated() {
     return !database.url().startsWith("jdbc:sqlite");
   }
 
-  /** Outright, and not by the column that marks them. */
+  /** Hard-deletes rows, without using the soft-delete column. */
   void deleteOldest() {
     database
         .rows("SELECT id FROM orders ORDER BY id LIMIT 5")

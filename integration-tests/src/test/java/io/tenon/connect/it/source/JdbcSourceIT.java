@@ -135,7 +135,10 @@ class JdbcSourceIT {
     awaitTable(topic, "1", "2", "3", "4");
   }
 
-  /** The first worker is killed before it has stored any offset, unless it sends exactly once. */
+  /**
+   * The first worker is killed before it has stored any offset, except under exactly-once, which
+   * commits offsets with the records.
+   */
   @Tag("campaign")
   @ParameterizedTest
   @ValueSource(strings = {"disabled", "enabled"})
@@ -164,7 +167,7 @@ class JdbcSourceIT {
     }
   }
 
-  /** Returns the topic, once it has all rows. */
+  /** Starts a source that reconciles deletes, and returns its topic once that has all the rows. */
   private String reconciled(ConnectWorker worker, int rows) {
     cluster.database.execute(numberedRows(rows));
     String topic = cluster.name + "-t";

@@ -9,7 +9,7 @@ import java.util.Random;
 import java.util.function.Function;
 import org.apache.avro.io.EncoderFactory;
 
-/** Avro events into a table with no key, where a repeat shows. */
+/** Inserts Avro events into a table with no key, so that a duplicate is visible. */
 final class AvroInsertFlow extends SinkFlow {
   private final List<String> model = new ArrayList<>();
   private volatile int schemaId;
@@ -35,8 +35,8 @@ final class AvroInsertFlow extends SinkFlow {
   }
 
   /**
-   * Registers a schema. Once the result has run, records have it, and the workers must ask the
-   * registry.
+   * Registers a new schema, and returns an action that makes further records use it. The workers
+   * must then fetch that schema from the registry.
    */
   Runnable evolve() {
     int id =

@@ -13,8 +13,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Numbered records flow through every connector while faults strike. The profile {@code campaign}
- * makes it long. The seed decides the faults and the records, but not their timing.
+ * Sends numbered records through every connector while faults are injected. The profile {@code
+ * campaign} makes the run long. The seed determines the faults and the records, but not their
+ * timing.
  */
 @Timeout(value = 1, unit = TimeUnit.HOURS, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class CampaignIT {
@@ -49,7 +50,7 @@ class CampaignIT {
               flows.stream().filter(AvroInsertFlow.class::isInstance).findFirst().orElseThrow();
       events.database.execute("INSERT INTO t (n) VALUES (1)");
       assertThat(events.diff().satisfies(Guarantee.EXACTLY_ONCE))
-          .as("the verdict on a repeat")
+          .as("whether a table with a duplicate passes")
           .isFalse();
     }
   }
@@ -95,7 +96,7 @@ class CampaignIT {
         words = Stream.concat(words, read.errors());
       }
     }
-    assertThat(broken).as("promises broken with the seed %s", SEED).isEmpty();
+    assertThat(broken).as("guarantees broken with the seed %s", SEED).isEmpty();
     assertThat(workers.diagnostics.taskFailures().filter(trace -> trace.contains("io.tenon")))
         .as("tasks that Tenon has failed")
         .isEmpty();

@@ -11,7 +11,7 @@ import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Runs flows on a cluster, under traffic and faults, until they are done. */
+/** Runs flows on a cluster, under load and faults, until they have processed all their input. */
 final class CampaignRun {
   static final Duration PROGRESS_TIMEOUT = Duration.ofSeconds(150);
 
@@ -25,7 +25,10 @@ final class CampaignRun {
     this.flows = flows;
   }
 
-  /** Most faults strike flows at work. The others strike while they recover from the one before. */
+  /**
+   * Most faults are injected once the flows are making progress again. The others are injected
+   * while the flows still recover from the previous fault.
+   */
   void run(List<Fault> plan, Random random) {
     FaultInjector faults = new FaultInjector(servers, workers, flows, random);
     long start = System.nanoTime();
@@ -70,11 +73,11 @@ final class CampaignRun {
   void awaitProgress() {
     Map<Flow, Long> before = flows.stream().collect(Collectors.toMap(flow -> flow, Flow::progress));
     assertThat(awaitEach(flow -> flow.progress() > before.get(flow)))
-        .as(() -> "flows that stand still, among " + workers.statuses())
+        .as(() -> "flows that make no progress, among " + workers.statuses())
         .isEmpty();
   }
 
-  /** Returns the names of the flows that it has waited for in vain. */
+  /** Returns the names of the flows for which the condition did not hold before the timeout. */
   private List<String> awaitEach(Predicate<Flow> condition) {
     List<Flow> waiting = new ArrayList<>(flows);
     workers.await(

@@ -33,8 +33,9 @@ final class CampaignServers implements AutoCloseable {
           REGISTRY_PASSWORD);
 
   /**
-   * Kafka 4.3 and 4.4 take a partition that has no leader for a deleted one, and skip its
-   * transaction markers. So a restart of their only broker can leave a transaction open for ever.
+   * Kafka 4.3 and 4.4 treat a partition that has no leader as deleted, and skip its transaction
+   * markers. Restarting the only broker of those versions can therefore leave a transaction open
+   * forever.
    */
   private static final String RESTARTABLE_BROKER = "4.2.2";
 
@@ -64,8 +65,9 @@ final class CampaignServers implements AutoCloseable {
   }
 
   /**
-   * After a broker's restart, a group can wait out its whole rebalance time-out. The workers' and
-   * then the consumers' must end within a round's patience.
+   * After a broker restarts, a group can wait for its whole rebalance timeout. The timeouts of the
+   * workers' group and then the consumers' group are shortened, so that together they fit in {@link
+   * CampaignRun#PROGRESS_TIMEOUT}.
    */
   WorkerCluster startWorkers(String group, int count, Guarantee guarantee) {
     WorkerOptions options =
@@ -78,7 +80,7 @@ final class CampaignServers implements AutoCloseable {
         IntStream.range(0, count).parallel().mapToObj(i -> stack.startWorker(options)).toList());
   }
 
-  /** A new database. */
+  /** Creates a database for one flow. */
   FlowDatabase onPostgres(String name) {
     return FlowDatabase.of(postgres.createDatabase(name), toPostgres);
   }

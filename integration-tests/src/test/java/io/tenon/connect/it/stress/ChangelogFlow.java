@@ -42,7 +42,9 @@ final class ChangelogFlow extends SinkFlow {
     return customers;
   }
 
-  /** Through each kind of cache. The list is {@code transforms} or {@code stages}. */
+  /**
+   * Adds one lookup for each kind of cache. {@code list} is {@code transforms} or {@code stages}.
+   */
   ChangelogFlow joinIn(String list, FlowDatabase customers) {
     set(list + "=some,all");
     join(
@@ -79,7 +81,10 @@ final class ChangelogFlow extends SinkFlow {
     }
   }
 
-  /** With a key of its own, since the database never sees a change that a later one replaces. */
+  /**
+   * A bad record gets a unique key, because the database never sees a change that a later change of
+   * the same batch replaces.
+   */
   @Override
   void sendBad(int number, Random random) {
     sendJson(number, BUSY_KEYS + number, badJson(random).replace("}", ",'customer_id':1}"));
@@ -102,7 +107,7 @@ final class ChangelogFlow extends SinkFlow {
     }
   }
 
-  /** In ClickHouse, a row's version protects it. */
+  /** ClickHouse needs no fencing here, because a stale write has a lower version and loses. */
   @Override
   boolean isUnfenced() {
     return !database.isClickHouse() && !guarantee.isExact();

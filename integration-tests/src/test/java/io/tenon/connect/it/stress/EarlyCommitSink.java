@@ -12,7 +12,10 @@ import org.apache.kafka.connect.sink.SinkConnector;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 
-/** The JDBC sink with a broken commit order: offsets first, and rows later. */
+/**
+ * A deliberately broken JDBC sink, which commits offsets before their rows are written. The
+ * campaign must catch it losing records.
+ */
 public final class EarlyCommitSink extends SinkConnector {
   private Map<String, String> options;
 
@@ -44,7 +47,9 @@ public final class EarlyCommitSink extends SinkConnector {
   @Override
   public void stop() {}
 
-  /** It inherits a {@code preCommit} that commits all that it has been given. */
+  /**
+   * Inherits the default {@code preCommit}, which commits every record that the task has received.
+   */
   public static final class EarlyCommitTask extends SinkTask {
     private final SinkTask real = new JdbcTableSinkTask();
 

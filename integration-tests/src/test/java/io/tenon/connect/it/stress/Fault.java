@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * What a round injects. Each is over when {@link FaultInjector#inject} returns, though its effects
- * are not.
+ * The faults that a campaign injects. Each fault has ended when {@link FaultInjector#inject}
+ * returns, although the connectors may still be recovering.
  */
 enum Fault {
   WORKER_KILLED,
@@ -17,11 +17,11 @@ enum Fault {
   BROKER_RESTARTED,
   DATABASE_RESTARTED,
   REGISTRY_RESTARTED,
-  /** Whatever the tasks hold unwritten is lost with them. */
+  /** The records that the tasks have buffered are lost with the workers. */
   ALL_WORKERS_KILLED_IN_AN_OUTAGE,
   CONNECTIONS_CUT,
   CONNECTIONS_SILENT,
-  /** Cut, and then silent while the next connection is set up. */
+  /** The connections are closed, and the next connection goes silent during its setup. */
   NEW_CONNECTIONS_SILENT,
   REPLIES_LOST,
   TABLES_ALTERED,
@@ -29,12 +29,12 @@ enum Fault {
   TRANSACTIONS_ABORTED,
   PARTITIONS_ADDED,
   TOPIC_RECREATED,
-  /** As a MySQL server is while it fails over. */
+  /** A MySQL server is read-only while it fails over. */
   DATABASE_READ_ONLY;
 
   static final List<Fault> ALL = List.of(values());
 
-  /** For a short run. */
+  /** The faults of the short campaign. */
   static final List<Fault> QUICK =
       List.of(
           WORKER_KILLED,
@@ -46,7 +46,7 @@ enum Fault {
           PARTITIONS_ADDED,
           TOPIC_RECREATED);
 
-  /** Each kind once in a random order, and that so many times. */
+  /** Returns {@code times} rounds, each of which has every kind once, in random order. */
   static List<Fault> shuffled(int times, List<Fault> kinds, Random random) {
     List<Fault> dealt = new ArrayList<>();
     for (int i = 0; i < times; i++) {

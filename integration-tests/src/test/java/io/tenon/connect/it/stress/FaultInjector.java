@@ -11,12 +11,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Makes the faults of a round happen. */
+/** Injects faults into the servers, the network and the flows of a campaign. */
 final class FaultInjector {
   /** Campaigns share their servers, so the databases are numbered across them. */
   private static final AtomicInteger READ_ONLY_PERIODS = new AtomicInteger();
 
-  /** Past the sessions of the workers and their consumers, and past a query's time-out. */
+  /**
+   * Longer than the session timeouts of the workers and their consumers, and than the query
+   * timeout.
+   */
   private static final Duration FREEZE = Duration.ofSeconds(9);
 
   private final CampaignServers servers;
@@ -140,7 +143,10 @@ final class FaultInjector {
     withNewSchemas(fault, () -> {});
   }
 
-  /** A converter asks the registry only for a schema that it has not met. */
+  /**
+   * Switches the Avro flows to new schemas between the two actions. Otherwise the fault would not
+   * reach the converters, which ask the registry only for schemas that they have not cached.
+   */
   private void withNewSchemas(Runnable before, Runnable after) {
     List<Runnable> switches = flowsOf(AvroInsertFlow.class).map(AvroInsertFlow::evolve).toList();
     before.run();

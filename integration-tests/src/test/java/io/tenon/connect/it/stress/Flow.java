@@ -22,7 +22,9 @@ abstract class Flow {
         "value.converter=JsonFormatConverter");
   }
 
-  /** Every connector and every lookup, with names that start with the prefix. */
+  /**
+   * Returns flows that cover every connector and every lookup. Their names start with the prefix.
+   */
   static List<Flow> all(CampaignServers servers, String prefix, Guarantee guarantee) {
     FlowDatabase customers = ChangelogFlow.customers(servers, prefix + "_customers");
     List<Flow> flows =
@@ -53,10 +55,12 @@ abstract class Flow {
     return flows;
   }
 
-  /** Each makes a little more input, and is called over and over on a thread of its own. */
+  /**
+   * Returns the actions that produce input. Each action is called repeatedly, on its own thread.
+   */
   abstract List<Runnable> writers(Random random);
 
-  /** Rises as the connector works. */
+  /** Returns a number that rises while the connector works. */
   abstract long progress();
 
   /** Whether the connector is done with all its input. */
@@ -67,7 +71,7 @@ abstract class Flow {
   /** Changes the table, or the schema, that the connector works with. */
   void alter(int change) {}
 
-  /** Whether a task that has lost its partitions could still do harm. */
+  /** Whether a zombie task, which has lost its partitions, could still corrupt the result. */
   boolean isUnfenced() {
     return false;
   }

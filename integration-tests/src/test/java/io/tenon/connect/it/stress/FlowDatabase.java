@@ -11,9 +11,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * A database of one flow.
+ * The database of one flow.
  *
- * @param login the options that lead a connector to it, through its proxy
+ * @param login the options that connect a connector to the database through its fault proxy
  * @param database null for ClickHouse
  */
 record FlowDatabase(
@@ -21,13 +21,13 @@ record FlowDatabase(
     Consumer<String> statements,
     Function<String, List<String>> queries,
     Database database) {
-  /** So that a silent connection is given up within a fault's time. */
+  /** Short, so that a connector abandons a silent connection within seconds. */
   private static final String TIMEOUT_MS = "3000";
 
   static FlowDatabase of(Database database, FaultProxy proxy) {
     Map<String, String> login = new HashMap<>(database.login());
     String url = database.url(proxy.port());
-    // People put a password there too, and it must stay as secret.
+    // Users also put passwords in the URL, and those must stay secret too.
     login.put(
         "connection.url",
         url + (url.contains("?") ? "&" : "?") + "password=" + DatabaseServer.PASSWORD);
@@ -69,7 +69,7 @@ record FlowDatabase(
     return queries.apply(sql);
   }
 
-  /** Makes a column of whole numbers wide, or narrow again. */
+  /** Widens an integer column on odd changes, and narrows it again on even ones. */
   void retype(String table, String column, int change) {
     boolean postgres = database.url().startsWith("jdbc:postgresql");
     execute(
@@ -79,7 +79,7 @@ record FlowDatabase(
             + (change % 2 == 0 ? "int" : "bigint"));
   }
 
-  /** Adds a column, and drops the one of the change before. */
+  /** Adds a column, and drops the column that the previous change added. */
   void alter(String table, int change) {
     execute(
         "ALTER TABLE "

@@ -2,7 +2,7 @@ package io.tenon.connect.it.stress;
 
 import java.util.Locale;
 
-/** What a round's connectors promise. */
+/** The delivery guarantee that a campaign's connectors are configured for. */
 enum Guarantee {
   AT_LEAST_ONCE,
   EXACTLY_ONCE;

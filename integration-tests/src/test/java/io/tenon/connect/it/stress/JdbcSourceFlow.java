@@ -79,7 +79,10 @@ final class JdbcSourceFlow extends Flow {
     return diff().lost().isEmpty();
   }
 
-  /** Each update raises {@code n}. A woken task that is not fenced may send an older row late. */
+  /**
+   * Each update raises {@code n}. Without fencing, a task that wakes from a freeze may send an
+   * older version of a row late, so the highest {@code n} counts instead of the last.
+   */
   @Override
   ResultDiff diff() {
     List<String> expected = new ArrayList<>();

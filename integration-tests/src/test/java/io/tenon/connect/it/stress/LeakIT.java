@@ -86,7 +86,8 @@ class LeakIT {
         () ->
             worker.threadNames().stream()
                 .noneMatch(name -> name.matches("(task|connector)-thread-.*")));
-    // The JDK's HTTP client ends when it is collected, which the probe brings about.
+    // The JDK's HTTP client ends its threads when it is garbage collected, which the probe
+    // triggers.
     Await.until(
         "the HTTP client to end",
         () ->
@@ -98,7 +99,10 @@ class LeakIT {
     return ResourceSnapshot.of(worker);
   }
 
-  /** The worker's own client adds a bean when it first talks to a broker, at a time of its own. */
+  /**
+   * Leaves out the beans that the worker's own client adds when it first talks to a broker, which
+   * happens at an unpredictable time.
+   */
   private static List<String> beans(ResourceSnapshot snapshot) {
     return snapshot.beans().stream()
         .filter(bean -> !bean.startsWith("kafka.connect:type=connect-node-metrics,"))

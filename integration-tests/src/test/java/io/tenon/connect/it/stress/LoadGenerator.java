@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
-/** Feeds flows until it is closed. */
+/** Produces input for the flows until it is closed. */
 final class LoadGenerator implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofMillis(200);
 

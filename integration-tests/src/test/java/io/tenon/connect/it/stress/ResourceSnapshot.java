@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * What a worker holds, as {@link WorkerProbe} tells it.
+ * The resources that a worker holds, as {@link WorkerProbe} reports them.
  *
- * @param files open files and sockets
+ * @param files the number of open files and sockets
  * @param objects the bytes that the live objects of each class take
  */
 record ResourceSnapshot(
@@ -36,7 +36,7 @@ record ResourceSnapshot(
         report.get("metrics").lines().toList());
   }
 
-  /** The classes that take more room than they did, the most first. */
+  /** Returns the classes that take more heap than before, with the largest growth first. */
   List<Map.Entry<String, Long>> growthSince(ResourceSnapshot before) {
     return objects.entrySet().stream()
         .map(

@@ -6,9 +6,10 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * How a result differs from its model.
+ * How a flow's result differs from its model.
  *
- * @param unexpected what has arrived and should not have
+ * @param expected the number of rows in the model
+ * @param unexpected the rows that have arrived but are not in the model
  */
 record ResultDiff(
     int expected, List<String> lost, List<String> unexpected, List<String> duplicates) {
@@ -32,8 +33,8 @@ record ResultDiff(
     return expected
         + " expected"
         + sample(lost, "lost")
-        + sample(unexpected, "strange")
-        + sample(duplicates, "repeated");
+        + sample(unexpected, "unexpected")
+        + sample(duplicates, "duplicated");
   }
 
   private static String sample(List<String> rows, String what) {

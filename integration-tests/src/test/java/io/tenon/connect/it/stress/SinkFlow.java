@@ -13,7 +13,7 @@ abstract class SinkFlow extends TopicFlow {
 
   final FlowDatabase database;
 
-  /** How many records the flow's earlier topics of the same name had. */
+  /** How many records were sent before the flow's topic was last recreated. */
   private volatile long inEarlierTopics;
 
   /** The offsets that aborted records and their markers have taken in the present topic. */
@@ -40,7 +40,7 @@ abstract class SinkFlow extends TopicFlow {
     }
   }
 
-  /** For the converter, for the coercion, or for the database to refuse. */
+  /** Returns JSON that the converter, the coercion or the database rejects. */
   static String badJson(Random random) {
     return List.of("{'n':", "{'n':'many'}", "{'n':-1}").get(random.nextInt(3));
   }
@@ -55,20 +55,22 @@ abstract class SinkFlow extends TopicFlow {
     return progress() == sent();
   }
 
-  /** Keys move to other partitions at once, whatever the connector has yet to write. */
+  /**
+   * Adds partitions. Keys move to other partitions even if the connector has not yet written their
+   * earlier records.
+   */
   final void addPartitions(int count) {
     whileWriterIsPaused(
         () -> {
           servers.topics.growTo(name, partitions + count);
-          // Producers hear of added partitions no sooner than the sink does.
+          // The delay models real producers, which learn of added partitions no sooner than the
+          // sink.
           Await.pause(Duration.ofSeconds(2));
           partitions += count;
         });
   }
 
-  /**
-   * Records that the connector has not read would be lost with the topic, so it catches up first.
-   */
+  /** The connector catches up first, because its unread records would be lost with the topic. */
   final void recreateTopic(Runnable awaitDone, int count) {
     whileWriterIsPaused(
         () -> {
@@ -81,7 +83,8 @@ abstract class SinkFlow extends TopicFlow {
   }
 
   /**
-   * A good record follows, since a sink commits no offset past the last record that it has read.
+   * Aborts a transaction and then sends another record to the same partition, because a sink
+   * commits no offset past the last record that it has read.
    */
   final void abortTransaction(Random random) {
     whileWriterIsPaused(

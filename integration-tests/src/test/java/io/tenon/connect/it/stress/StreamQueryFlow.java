@@ -9,7 +9,10 @@ import java.util.Random;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** Change events from topic to topic, joined to a table that grows, with two results for each. */
+/**
+ * Copies change events from topic to topic, joined to a growing table. Each event gives two
+ * results.
+ */
 final class StreamQueryFlow extends TopicFlow {
   private static final int ORDERS_OF_A_CUSTOMER = 300;
 
@@ -81,7 +84,10 @@ final class StreamQueryFlow extends TopicFlow {
     return diff().lost().isEmpty() && deadLetterDiff().lost().isEmpty();
   }
 
-  /** A result that is not a repeat must come after all the earlier ones of its partition. */
+  /**
+   * Also checks order: a result that is not a duplicate must come after all earlier results of its
+   * partition.
+   */
   @Override
   ResultDiff diff() {
     Set<String> seen = new HashSet<>();

@@ -22,7 +22,7 @@ abstract class TopicFlow extends Flow {
   private volatile int sent;
   private volatile long sentToFirstPartition;
 
-  /** How many the topic has now. */
+  /** How many partitions the topic has now. */
   volatile int partitions = PARTITIONS;
 
   TopicFlow(CampaignServers servers, String name, String connector) {
@@ -59,7 +59,7 @@ abstract class TopicFlow extends Flow {
     sent++;
   }
 
-  /** During the work, the broker has all that the flow has sent, and its writer sends nothing. */
+  /** Flushes the records sent so far, and blocks the flow's writer while {@code work} runs. */
   final synchronized void whileWriterIsPaused(Runnable work) {
     servers.topics.flush();
     work.run();
@@ -85,7 +85,7 @@ abstract class TopicFlow extends Flow {
             .toList());
   }
 
-  /** What the dead letters say of their causes. */
+  /** Returns the header values of the dead letters, which include their error messages. */
   final Stream<String> errors() {
     return servers.topics.read(deadLetterTopic()).stream()
         .flatMap(letter -> Stream.of(letter.headers().toArray()))
@@ -93,7 +93,7 @@ abstract class TopicFlow extends Flow {
         .map(header -> new String(header.value(), UTF_8));
   }
 
-  /** Quotes may be single. */
+  /** The JSON may use single quotes. */
   final void sendJson(int number, int key, String json) {
     send(number, key, json == null ? null : json.replace('\'', '"').getBytes(UTF_8));
   }

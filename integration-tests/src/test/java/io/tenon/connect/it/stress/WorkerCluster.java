@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
-/** A cluster, looked after as an operator would. */
+/** A Connect cluster, with the manual repairs that an operator would make. */
 final class WorkerCluster implements AutoCloseable {
   private static final Duration UNASSIGNED_TIMEOUT = Duration.ofSeconds(40);
 
@@ -41,7 +41,7 @@ final class WorkerCluster implements AutoCloseable {
     Map<String, String> config = new HashMap<>(flow.config);
     config.put("tasks.max", Integer.toString(tasks));
     String path = "/connectors/" + flow.name + "/config";
-    // The validator connects, so the last fault, or a busy machine, can make it refuse.
+    // Validation connects to the database, so the last fault or a busy machine can make it fail.
     for (int tries = 1; tries < VALIDATION_TRIES; tries++) {
       ConnectApi.Response response = api().send("PUT", path, config);
       if (response.status() < 300) {
@@ -53,7 +53,7 @@ final class WorkerCluster implements AutoCloseable {
     api().call("PUT", path, config);
   }
 
-  /** Restarts what Connect itself has failed, as it does a task that it has fenced. */
+  /** Restarts the connectors and tasks that Connect itself has failed, such as a fenced task. */
   void restartFailedTasks() {
     for (JsonNode connector : statuses()) {
       diagnostics.recordStatus(connector);
@@ -78,14 +78,15 @@ final class WorkerCluster implements AutoCloseable {
   }
 
   private void restart(String path, JsonNode status) {
-    String cause = status.path("trace").asText().lines().findFirst().orElse("a death unreported");
+    String cause =
+        status.path("trace").asText().lines().findFirst().orElse("an unreported failure");
     System.out.println("Restarting " + path + " after " + cause);
     api().send("POST", "/connectors/" + path + "/restart", null);
   }
 
   /**
-   * Connect can leave the tasks of a connector that resumes as a worker wakes with no worker, until
-   * their number changes.
+   * If a connector resumes just as a worker wakes from a freeze, Connect can leave its tasks
+   * unassigned until their number changes.
    */
   private void reassign(String name) {
     System.out.println("Connect has assigned no task of " + name);
@@ -98,8 +99,9 @@ final class WorkerCluster implements AutoCloseable {
   }
 
   /**
-   * A fenced task dies on a worker that wakes. If Connect then gives it back to that worker, nobody
-   * starts it and its status shows no failure. A task that hangs has a thread, and is left to hang.
+   * A fenced task dies when its frozen worker wakes. If Connect then assigns the task to that
+   * worker again, nothing starts it and its status shows no failure. A hung task still has a
+   * thread, so this does not restart it and hide the hang.
    */
   private void restartAbandonedTasks() {
     List<String> threads =
@@ -118,7 +120,7 @@ final class WorkerCluster implements AutoCloseable {
     }
   }
 
-  /** Returns whether the condition has come to hold. */
+  /** Waits for the condition while repairing the cluster, and returns false on a timeout. */
   boolean await(Duration timeout, BooleanSupplier condition) {
     long deadline = System.nanoTime() + timeout.toNanos();
     long inspection = System.nanoTime() + UNASSIGNED_TIMEOUT.toNanos();

@@ -16,11 +16,12 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What the workers have said in their logs, statuses, refusals and metrics. */
+/** Collects the workers' logs, connector statuses, rejected submissions and metrics. */
 final class WorkerDiagnostics {
   /**
-   * A task is fenced, or the broker refuses its commit as empty. The producer's thread looks for
-   * unsent records before it takes the next request, so after a pause, a commit can overtake them.
+   * The expected failures in Connect's own code: a task is fenced, or the broker rejects its commit
+   * as empty. The latter happens because the producer's thread looks for unsent records before it
+   * takes the next request, so after a pause a commit can overtake them.
    */
   private static final Pattern KNOWN_CONNECT_FAILURE =
       Pattern.compile(
@@ -41,7 +42,7 @@ final class WorkerDiagnostics {
     this.workers = workers;
   }
 
-  /** Ends the round at once if Tenon has failed a task. */
+  /** Records a connector's status, and fails the test at once if Tenon has failed a task. */
   void recordStatus(JsonNode connector) {
     responses.add(connector.toString());
     List<String> traces = connector.findValuesAsText("trace");
@@ -61,14 +62,17 @@ final class WorkerDiagnostics {
     workers.forEach(worker -> responses.addAll(ResourceSnapshot.of(worker).metrics()));
   }
 
-  /** Why tasks have died. The logs have those too whose status another worker held. */
+  /**
+   * Returns the stack traces of failed tasks. They come from the logs, which also have the failures
+   * that no status showed because another worker owned the task by then.
+   */
   Stream<String> taskFailures() {
     return workers.stream()
         .flatMap(worker -> TASK_FAILURE.matcher(worker.log()).results())
         .map(MatchResult::group);
   }
 
-  /** Every line of it. */
+  /** Returns every line of the logs, statuses, rejections and metrics. */
   Stream<String> lines() {
     return Stream.concat(
         workers.stream().flatMap(worker -> worker.log().lines()), responses.stream());

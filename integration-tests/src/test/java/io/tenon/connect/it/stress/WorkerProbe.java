@@ -17,7 +17,10 @@ import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.source.SourceTask;
 
-/** Reports on the worker that it is in, as the problems of a validation. It never runs. */
+/**
+ * A connector that is only ever validated. It reports its worker's threads, heap, files and beans
+ * as validation errors, which a test can read over REST.
+ */
 public final class WorkerProbe extends SourceConnector {
   @Override
   public Config validate(Map<String, String> options) {
@@ -74,7 +77,7 @@ public final class WorkerProbe extends SourceConnector {
     return ManagementFactory.getPlatformMBeanServer();
   }
 
-  /** It collects the garbage first. */
+  /** Taking the histogram triggers a full garbage collection. */
   private static String histogram() {
     try {
       return (String)

@@ -28,8 +28,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
 
 /**
- * Each connector runs on an earlier release, whose worker is killed. A worker with this checkout's
- * archive takes its place, finds the same configurations, and must go on from where it was.
+ * Each connector runs on an earlier release, whose worker is then killed. A worker with this
+ * checkout's archive takes its place, finds the same configurations, and must resume each connector
+ * where it stopped.
  */
 class UpgradeIT {
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
@@ -62,7 +63,8 @@ class UpgradeIT {
 
     scenario.write(1);
     for (UpgradedConnector each : scenario.connectors) {
-      // In order, since a sink of a source's topic gets records only once that source has stopped.
+      // The order matters: a source's records become visible to its sink only when the source stops
+      // and commits.
       await(old, List.of(each), UpgradedConnector::hasWritten);
       old.api().restartTasks(each.name());
     }

@@ -19,15 +19,15 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * The connectors of {@link UpgradeIT}, their input in four rounds, and what each must make of it.
- * Their settings are those of the oldest release, and stay so.
+ * The connectors of {@link UpgradeIT}, their four rounds of input, and the expected results. The
+ * settings are those of the oldest release, and must not be modernized.
  */
 final class UpgradeScenario {
   /**
-   * In the name of a connector that gets nothing of the second round before the kill. A sink of
-   * inserts that was at least once would have every right to repeat that.
+   * Part of the name of each connector that gets no input in the second round, before the kill. An
+   * at-least-once sink would be allowed to insert that input twice.
    */
-  static final String IDLE = "atrest";
+  static final String IDLE = "idle";
 
   private static final int RECORDS = 10;
   private static final String COLUMNS = "id INT, n BIGINT";
@@ -78,7 +78,10 @@ final class UpgradeScenario {
     return List.of(named("orders"), named("joined"));
   }
 
-  /** The second partition of the events has its first record after the last commit. */
+  /**
+   * Writes one round of input. The second partition of the events gets its first record only after
+   * the old worker's last commit.
+   */
   void write(int round) {
     send("customers", round % 2, Integer.toString(round), "{\"name\":\"c" + round + "\"}");
     TOPICS.flush();
@@ -107,7 +110,7 @@ final class UpgradeScenario {
     }
   }
 
-  /** Each ends its transaction when the worker commits offsets. */
+  /** Each source ends its transaction when the worker commits offsets. */
   private void addSources() {
     String interval = "transaction.boundary=interval;exactly.once.support=required;" + registry();
     connectors.add(
@@ -187,7 +190,7 @@ final class UpgradeScenario {
         sinkSettings);
   }
 
-  /** Each setting may be several, with semicolons between them. */
+  /** Each argument may hold several settings, separated by semicolons. */
   private Map<String, String> config(Map<String, String> base, String name, String... settings) {
     Map<String, String> config = new HashMap<>(base);
     config.put("name", named(name));

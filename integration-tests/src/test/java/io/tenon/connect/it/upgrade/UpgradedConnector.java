@@ -10,7 +10,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** A connector of {@link UpgradeIT}, and what can be seen of its work. */
+/** A connector of {@link UpgradeIT}, with its expected and actual output. */
 interface UpgradedConnector {
   Map<String, String> config();
 
@@ -18,17 +18,20 @@ interface UpgradedConnector {
     return config().get("name");
   }
 
-  /** The rows that it must have made of its input so far. */
+  /** The rows that the connector must have produced from its input so far. */
   Supplier<List<String>> expected();
 
   List<String> rows();
 
-  /** Whether it has written all of them, whether or not Kafka has its offsets. */
+  /**
+   * Whether the connector has written all the expected rows, even if Kafka does not have its
+   * offsets yet.
+   */
   boolean hasWritten();
 
   boolean isCommitted();
 
-  /** Its offsets are committed with its records, in one transaction. */
+  /** A source, whose offsets are committed in one transaction with its records. */
   record UpgradedSource(
       Map<String, String> config,
       Supplier<List<String>> expected,
@@ -51,7 +54,7 @@ interface UpgradedConnector {
     }
   }
 
-  /** It creates its own table. */
+  /** A sink, which creates its own table. */
   record UpgradedSink(
       Map<String, String> config, Supplier<List<String>> expected, Supplier<List<String>> table)
       implements UpgradedConnector {
@@ -69,7 +72,9 @@ interface UpgradedConnector {
       }
     }
 
-    /** A topic may end in the marker of a transaction, which no sink need commit. */
+    /**
+     * Ignores a transaction marker at the end of a partition, since a sink need not commit past it.
+     */
     @Override
     public boolean isCommitted() {
       Map<Integer, Long> ends =

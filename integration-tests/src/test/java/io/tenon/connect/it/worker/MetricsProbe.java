@@ -15,7 +15,10 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.transforms.Transformation;
 
-/** A transform of another plugin. It writes the worker's metrics, and Tenon's, to a file. */
+/**
+ * A transform from another plugin folder. It writes Tenon's beans and the worker's plugin metrics
+ * to a file.
+ */
 public final class MetricsProbe<R extends ConnectRecord<R>> implements Transformation<R> {
   private Path file;
 

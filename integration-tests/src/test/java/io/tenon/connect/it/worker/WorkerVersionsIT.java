@@ -37,11 +37,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Pins, on each line of workers, the behaviour of Connect that the plugins rely on. */
+/** Pins the behaviour of Connect that the plugins rely on, on each supported Kafka version. */
 @ParameterizedClass
 @MethodSource("versions")
 class WorkerVersionsIT {
-  /** A database that can stop while the sinks' goes on. */
+  /** The lookup's database, which can be stopped while the sinks' database keeps running. */
   private static final Postgres LOOKED_UP = STACK.startPostgres();
 
   private static final Path PROBE = STACK.plugin(Transformation.class, MetricsProbe.class);
@@ -52,14 +52,17 @@ class WorkerVersionsIT {
 
   @Parameter private String version;
 
-  /** The profile {@code campaign} adds the line between the oldest and the newest. */
+  /** The profile {@code campaign} adds a version between the oldest and the newest. */
   static List<String> versions() {
     return Boolean.getBoolean("campaign.long")
         ? List.of("3.7.2", "3.9.2", Downloads.KAFKA_VERSION)
         : List.of("3.7.2", Downloads.KAFKA_VERSION);
   }
 
-  /** With offsets committed seldom, only the sink's own call-back reports on an idle topic. */
+  /**
+   * Offsets are committed rarely here, so on an idle topic only the poll timeout that the sink
+   * requests gets dead letters and failures reported.
+   */
   @BeforeParameterizedClassInvocation
   static void startWorker(String version) {
     worker =
@@ -146,7 +149,7 @@ class WorkerVersionsIT {
     Await.until("only the last row", () -> rows("t").equals(List.of("2|Acme")));
   }
 
-  /** The sink reads both from private fields of the worker. */
+  /** The sink detects both through private fields of the worker. */
   @Test
   void recreatedTopicAndFailedDeadLetterAreDetected() {
     worker
@@ -174,7 +177,10 @@ class WorkerVersionsIT {
     assertThat(TOPICS.committedBy(cluster.name)).isEqualTo(2);
   }
 
-  /** The impatient ones fail only after the pool's own time-out, so the others wait past it. */
+  /**
+   * The sinks with a short {@code retry.timeout.ms} fail only after the connection pool's own
+   * timeout. The other sinks have therefore retried past that timeout too.
+   */
   @Test
   void stoppedDatabaseCostsNoRecordWhetherItIsWaitedForOrNot() {
     List<String> retrying = new ArrayList<>();
@@ -195,10 +201,10 @@ class WorkerVersionsIT {
     cluster.send(2, "{'customer_id':7}");
     cluster.send(3, "{'customer_id':7}");
     Await.until(
-        "the impatient to fail",
+        "the sinks with a short timeout to fail",
         () -> failingFast.stream().allMatch(name -> worker.api().failure(name).isPresent()));
     Await.until(
-        "the pool's time-out", () -> worker.log().contains("ms left to wait: cannot connect"));
+        "the pool's timeout", () -> worker.log().contains("ms left to wait: cannot connect"));
 
     assertThat(all).allMatch(name -> TOPICS.committedBy(name) <= 1 && rows(name).size() == 1);
     assertThat(failingFast)

@@ -36,9 +36,9 @@ public final class ClickHouse extends ServerProcess {
   }
 
   /**
-   * A member of a cluster, which also keeps a query log. It has a shard for each of the native
-   * ports, with equal weights in the cluster {@code pair}, and with rising ones in {@code
-   * weighted}.
+   * Creates a member of a cluster, with the query log enabled. Each of {@code shardPorts} is the
+   * native port of one shard. The shards have equal weights in the cluster {@code pair}, and
+   * increasing weights in the cluster {@code weighted}.
    */
   public ClickHouse(Path folder, int nativePort, List<Integer> shardPorts) {
     super(folder);
@@ -56,7 +56,10 @@ public final class ClickHouse extends ServerProcess {
     return port;
   }
 
-  /** Runs a statement. Each row comes as its values' text with {@code |} between them, in UTC. */
+  /**
+   * Runs a statement, and returns each row as text with {@code |} between the values. Times are in
+   * UTC.
+   */
   public List<String> rows(String database, String sql) {
     HttpResponse<String> response = Unchecked.call(() -> send(database, sql));
     if (response.statusCode() != 200) {
@@ -67,7 +70,7 @@ public final class ClickHouse extends ServerProcess {
 
   @Override
   protected List<String> command() {
-    // The embedded build stops writing its query log if it finds the files of the last one.
+    // The embedded build stops writing its query log if it finds the log files of an earlier run.
     Path logs = folder().resolve("data/data/system");
     if (!clusterConfig.isEmpty() && Files.exists(logs)) {
       Folders.delete(logs);
@@ -81,7 +84,7 @@ public final class ClickHouse extends ServerProcess {
         && Unchecked.call(() -> send("default", "SELECT 1")).statusCode() == 200;
   }
 
-  /** The embedded build has no orderly shutdown, and a finished insert needs none. */
+  /** The embedded build has no graceful shutdown, and a completed insert survives without one. */
   @Override
   protected void requestStop(Process running) {
     kill();
@@ -102,7 +105,7 @@ public final class ClickHouse extends ServerProcess {
         HttpResponse.BodyHandlers.ofString());
   }
 
-  /** The zone is an unusual one, because it may not matter. */
+  /** The time zone is deliberately unusual, to show that no result depends on it. */
   private String config() {
     return """
     <clickhouse>

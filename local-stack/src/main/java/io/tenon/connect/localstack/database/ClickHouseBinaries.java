@@ -19,7 +19,7 @@ final class ClickHouseBinaries {
 
   private ClickHouseBinaries() {}
 
-  /** The native port is 0 if the server is to have none. */
+  /** Returns the server's command line. A {@code nativePort} of 0 disables the native protocol. */
   static List<String> server(Path folder, Path config, int port, int nativePort) {
     Optional<String> installed =
         Commands.onPath("clickhouse")
@@ -52,7 +52,10 @@ final class ClickHouseBinaries {
             + " max_block_size=1 FORMAT Null");
   }
 
-  /** Runs the library that the first argument names. It serves for as long as its query lasts. */
+  /**
+   * Runs the chDB library whose path is the first argument. chDB serves requests only while its
+   * query runs, so that query sleeps for a day.
+   */
   public static void main(String[] arguments) {
     NativeLibrary.getInstance(arguments[0])
         .getFunction("query_stable_v2")

@@ -13,7 +13,10 @@ import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A superuser's client of one database, in UTC. It connects again after a restart. */
+/**
+ * A superuser's client for one database, with its session in UTC. It reconnects after the server
+ * restarts.
+ */
 public final class Database implements AutoCloseable {
   private final int port;
   private final String name;
@@ -45,7 +48,7 @@ public final class Database implements AutoCloseable {
     this.setup = setup;
   }
 
-  /** The options that log a plugin in. */
+  /** The connection options for a Tenon plugin. */
   public Map<String, String> login() {
     return Map.of(
         "connection.url",
@@ -69,7 +72,7 @@ public final class Database implements AutoCloseable {
     return urlOfPort.apply(proxyPort);
   }
 
-  /** Opens a further connection, which the caller closes. */
+  /** Opens a separate connection, which the caller closes. */
   public Connection connect() throws SQLException {
     Connection opened =
         DriverManager.getConnection(url() + ownParameters, user, DatabaseServer.PASSWORD);
@@ -88,7 +91,7 @@ public final class Database implements AutoCloseable {
         });
   }
 
-  /** Each row as its values' text with {@code |} between them, and {@code null} for a null. */
+  /** Returns each row as text, with {@code |} between the values and {@code null} for a null. */
   public List<String> rows(String sql) {
     return Unchecked.call(
         () -> {

@@ -4,7 +4,7 @@ import io.tenon.connect.localstack.process.Loopback;
 import io.tenon.connect.localstack.process.ServerProcess;
 import java.nio.file.Path;
 
-/** A server of databases that JDBC reaches. */
+/** A database server that is reached over JDBC. */
 public abstract class DatabaseServer extends ServerProcess {
   public static final String PASSWORD = "local-stack-password";
 
@@ -14,7 +14,7 @@ public abstract class DatabaseServer extends ServerProcess {
     super(folder);
   }
 
-  /** A client of a database that exists, which the caller closes. */
+  /** Returns a client for an existing database. The caller closes the client. */
   public abstract Database database(String name);
 
   abstract Database administration();
@@ -27,7 +27,7 @@ public abstract class DatabaseServer extends ServerProcess {
     return port;
   }
 
-  /** Creates a database and returns a client of it, which the caller closes. */
+  /** Creates a database and returns a client for it. The caller closes the client. */
   public final Database createDatabase(String name) {
     try (Database admin = administration()) {
       admin.execute("CREATE DATABASE " + name);

@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A MariaDB or MySQL server with the default settings of what it stores, in a zone that may not
- * matter.
+ * A MariaDB or MySQL server with default storage settings. Its time zone is deliberately unusual,
+ * to show that no result depends on it.
  */
 public final class MySql extends DatabaseServer {
   private static final String USER = "owner";
@@ -58,7 +58,7 @@ public final class MySql extends DatabaseServer {
     command.addAll(List.of(options));
   }
 
-  /** The one on PATH, or else an embedded build. */
+  /** Uses the MariaDB on PATH, or else an embedded build. */
   public static MySql mariaDb(Path folder) {
     Path server =
         Commands.onPath("mariadbd").map(bin -> bin.resolve("mariadbd")).orElseGet(MySql::embedded);
@@ -78,7 +78,7 @@ public final class MySql extends DatabaseServer {
             ownTemporaryFolder(folder),
             "--skip-test-db",
             "--skip-name-resolve"));
-    // With TLS it makes a key at each start, which can take a minute.
+    // With TLS enabled, MariaDB generates a key at each start, which can take a minute.
     return new MySql(
         folder,
         server,
@@ -88,7 +88,7 @@ public final class MySql extends DatabaseServer {
         "--skip-ssl");
   }
 
-  /** From the folder of programs that {@code TENON_MYSQL} names, or else from PATH. */
+  /** Uses the MySQL in the folder that {@code TENON_MYSQL} names, or else the one on PATH. */
   public static MySql mySql(Path folder, String... moreOptions) {
     String server =
         Optional.ofNullable(System.getenv("TENON_MYSQL"))
@@ -122,8 +122,9 @@ public final class MySql extends DatabaseServer {
   }
 
   /**
-   * The URL is as the server's users write it. With no TLS, a first login to MySQL needs the
-   * server's public key. Behind a {@link FaultProxy}, which reads requests, there is no TLS.
+   * The URL has the scheme that this server's users would write. TLS is disabled behind a {@link
+   * FaultProxy}, which must read the requests. Without TLS, a user's first login to MySQL needs the
+   * server's public key.
    */
   @Override
   public Database database(String name) {
@@ -156,7 +157,10 @@ public final class MySql extends DatabaseServer {
     return command;
   }
 
-  /** A server that starts deletes every temporary table in that folder, another server's too. */
+  /**
+   * Each server needs its own temporary folder, because at startup it deletes every temporary table
+   * there, including those of other servers.
+   */
   private static String ownTemporaryFolder(Path folder) {
     return "--tmpdir=" + Folders.create(folder.resolve("tmp"));
   }

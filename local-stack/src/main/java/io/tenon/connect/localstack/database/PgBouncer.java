@@ -8,7 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A transaction pooler before PostgreSQL, which gives each transaction another of its sessions. */
+/**
+ * A transaction pooler in front of PostgreSQL. It rotates its sessions, so consecutive transactions
+ * of a client get different ones.
+ */
 public final class PgBouncer extends ServerProcess {
   private final int port = Loopback.freePort();
   private final Path config;

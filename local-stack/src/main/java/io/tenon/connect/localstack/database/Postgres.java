@@ -64,10 +64,10 @@ public final class Postgres extends DatabaseServer {
         "--wal_level=logical");
   }
 
-  /** A fast shutdown. SIGTERM would wait for every client to leave. */
+  /** Requests a fast shutdown. SIGTERM would wait for every client to disconnect. */
   @Override
   protected void requestStop(Process running) {
-    // Its status is not checked: after Ctrl-C the server may have gone already.
+    // The exit status is not checked, because after Ctrl-C the server may have exited already.
     Unchecked.call(
         () ->
             new ProcessBuilder(program("pg_ctl", "kill", "INT", Long.toString(running.pid())))

@@ -14,7 +14,10 @@ import org.tukaani.xz.XZInputStream;
 
 /** Finds the folder that holds {@code initdb} and {@code postgres}. */
 final class PostgresBinaries {
-  /** A folder of programs, or {@code embedded} to ignore an installed build. */
+  /**
+   * The variable that names a folder of binaries. The value {@code embedded} ignores an installed
+   * build.
+   */
   private static final String SETTING = "TENON_POSTGRES";
 
   private static final String EMBEDDED_VERSION = "17.5.0";
@@ -31,7 +34,7 @@ final class PostgresBinaries {
   }
 
   private static Optional<Path> installed(Path scratch) {
-    // Debian keeps the server's programs off PATH, and its pg_config may come with no server.
+    // Debian keeps the server's binaries off PATH, and can install pg_config without a server.
     return Commands.onPath("initdb")
         .or(
             () ->

@@ -25,7 +25,7 @@ public final class ConnectApi {
   private final HttpClient http = Loopback.httpClient();
   private final URI address;
 
-  /** An answer of any status. */
+  /** A response with any status. */
   public record Response(int status, JsonNode body) {}
 
   ConnectApi(URI address) {
@@ -50,7 +50,7 @@ public final class ConnectApi {
     call("POST", "/connectors/" + name + "/restart?includeTasks=true", null);
   }
 
-  /** The problems that the worker finds in a configuration, by option. */
+  /** Returns the validation errors that the worker reports, by option. */
   public Map<String, String> validate(Map<String, String> config) {
     String path = "/connector-plugins/" + config.get("connector.class") + "/config/validate";
     Map<String, String> problems = new TreeMap<>();
@@ -71,7 +71,7 @@ public final class ConnectApi {
     return tasks(name).findValuesAsText("trace").stream().findFirst();
   }
 
-  /** Throws if a task has failed, so that a wait for its work ends at once. */
+  /** Throws if a task has failed, so that a test that waits for the task fails at once. */
   public void checkHealthy(String name) {
     Optional<String> failure = failure(name);
     if (failure.isPresent()) {
@@ -79,7 +79,10 @@ public final class ConnectApi {
     }
   }
 
-  /** Sends a request that must succeed, again while a rebalance is in its way. */
+  /**
+   * Sends a request that must succeed. Statuses 409 and 500 are retried, because a rebalance causes
+   * them.
+   */
   public JsonNode call(String method, String path, @Nullable Object body) {
     long deadline = System.nanoTime() + REQUEST_TIMEOUT.toNanos();
     Response response = send(method, path, body);

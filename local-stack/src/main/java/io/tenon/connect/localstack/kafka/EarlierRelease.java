@@ -10,7 +10,7 @@ import java.util.List;
 
 /** An earlier release, which is built from this checkout's history into the user's cache. */
 public record EarlierRelease(String version, String commit) {
-  /** The suite's archive. The first call on a machine builds it. */
+  /** Returns the release's full archive. The first call on a machine builds it. */
   public Path suite() {
     String file = "tenon-kafka-connect-tables-" + version + ".zip";
     return Downloads.cached("release-" + version + "-" + commit, work -> build(work, file))
@@ -45,7 +45,10 @@ public record EarlierRelease(String version, String commit) {
     return archives;
   }
 
-  /** They take most of the build's time, change no class, and may fail on a later JDK. */
+  /**
+   * The compiler checks take most of the build's time, change no class, and may fail on a later
+   * JDK.
+   */
   private static void dropCompilerChecks(Path pom) {
     Unchecked.call(
         () ->

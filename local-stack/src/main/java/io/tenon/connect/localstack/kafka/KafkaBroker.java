@@ -76,7 +76,7 @@ public final class KafkaBroker extends ServerProcess {
     return Loopback.HOST + ":" + port;
   }
 
-  /** Where the broker asks for a login, over TLS. */
+  /** The address of the SASL_SSL listener. */
   public String saslAddress() {
     return Loopback.HOST + ":" + saslPort;
   }

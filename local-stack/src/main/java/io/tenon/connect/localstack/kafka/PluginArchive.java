@@ -16,7 +16,7 @@ public final class PluginArchive {
     return find("tables");
   }
 
-  /** The slim archive. */
+  /** The archive that has only the converters. */
   public static Path converters() {
     return find("converters");
   }

@@ -21,8 +21,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands before the registry as a company's gateway would. It can speak TLS, answer in the
- * registry's place, and go away and come back while the registry keeps its schemas.
+ * An HTTP proxy in front of the schema registry, like a company's gateway. It can serve TLS, answer
+ * in the registry's place, and simulate an outage while the registry keeps its schemas.
  */
 public final class RegistryGateway implements AutoCloseable {
   private final SchemaRegistry registry;
@@ -34,13 +34,13 @@ public final class RegistryGateway implements AutoCloseable {
   private @Nullable HttpServer server;
 
   /**
-   * A request as it came.
+   * A request that the gateway has received.
    *
-   * @param path what follows the API's own path, with the query
+   * @param path the part after the API's base path, including the query
    */
   public record Request(
       String method, String path, Map<String, List<String>> headers, String body) {
-    /** The header's value, or nothing. */
+    /** Returns the header's value, or the empty string if it is absent. */
     public String header(String name) {
       return String.join(",", headers.getOrDefault(name, List.of()));
     }
@@ -63,7 +63,10 @@ public final class RegistryGateway implements AutoCloseable {
     return (tls == null ? "http://" : "https://") + Loopback.HOST + ":" + port + SchemaRegistry.API;
   }
 
-  /** A request goes on to the registry if the rule gives null. */
+  /**
+   * Sets the rule that answers requests. A request for which the rule returns null is forwarded to
+   * the registry.
+   */
   public void answer(Function<Request, @Nullable Reply> newRule) {
     rule = newRule;
   }
@@ -72,7 +75,7 @@ public final class RegistryGateway implements AutoCloseable {
     return List.copyOf(requests);
   }
 
-  /** Listens, on the same port each time. */
+  /** Starts listening, on the same port each time. */
   public synchronized void listen() {
     HttpServer opened = Unchecked.call(this::bind);
     opened.createContext("/", this::serve);
@@ -81,7 +84,7 @@ public final class RegistryGateway implements AutoCloseable {
     server = opened;
   }
 
-  /** Leaves the port closed. */
+  /** Closes the port, so that connections are refused. */
   public synchronized void stopListening() {
     if (server != null) {
       server.stop(0);

@@ -19,9 +19,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Apicurio, behind Confluent's REST API. */
+/** An Apicurio registry, used through its Confluent-compatible REST API. */
 public final class SchemaRegistry extends ServerProcess {
-  /** Where Confluent's API is. */
+  /** The base path of the Confluent-compatible API. */
   static final String API = "/apis/ccompat/v6";
 
   private static final String VERSION = "2.3.1.Final";
@@ -58,7 +58,7 @@ public final class SchemaRegistry extends ServerProcess {
     return url(port);
   }
 
-  /** The same, behind a proxy. */
+  /** The value of {@code schema.registry.url} for a client that connects through a proxy. */
   public String url(int proxyPort) {
     return "http://" + Loopback.HOST + ":" + proxyPort + API;
   }
@@ -67,7 +67,7 @@ public final class SchemaRegistry extends ServerProcess {
     return port;
   }
 
-  /** Registers an Avro schema, and gives its id. */
+  /** Registers an Avro schema, and returns its id. */
   public int register(String subject, String schema) {
     return call("POST", "/subjects/" + subject + "/versions", Map.of("schema", schema))
         .path("id")

@@ -69,7 +69,7 @@ public final class Topics implements AutoCloseable {
     create(topic, partitions, Map.of());
   }
 
-  /** A compacted topic, with further settings. */
+  /** Creates a compacted topic with the given additional settings. */
   public void createTable(String topic, int partitions, Map<String, String> settings) {
     Map<String, String> all = new HashMap<>(settings);
     all.put("cleanup.policy", "compact");
@@ -86,7 +86,7 @@ public final class Topics implements AutoCloseable {
     Await.until(topic + " to have leaders", () -> hasLeaders(topic, partitions));
   }
 
-  /** As retention would. */
+  /** Deletes the records before the offset, as retention would. */
   public void deleteBefore(String topic, int partition, long offset) {
     Unchecked.call(
         () ->
@@ -98,7 +98,10 @@ public final class Topics implements AutoCloseable {
                 .get());
   }
 
-  /** A producer in an open transaction, which the caller ends and closes. */
+  /**
+   * Returns a producer with an open transaction. The caller ends the transaction and closes the
+   * producer.
+   */
   public KafkaProducer<String, String> transaction() {
     KafkaProducer<String, String> opened =
         new KafkaProducer<>(
@@ -133,11 +136,15 @@ public final class Topics implements AutoCloseable {
   public void create(String topic, int partitions, Map<String, String> settings) {
     NewTopic spec = new NewTopic(topic, partitions, (short) 1).configs(settings);
     Unchecked.call(() -> admin.createTopics(List.of(spec)).all().get());
-    // A producer that gets ahead of a new partition's leader can lose its sequence for minutes.
+    // A producer that writes before a new partition has its leader can be stuck on sequence errors
+    // for minutes.
     Await.until(topic + " to have leaders", () -> hasLeaders(topic, partitions));
   }
 
-  /** A producer that has written to the topic would have the broker create it again. */
+  /**
+   * Deletes a topic. The producer is replaced first, because its metadata requests would make the
+   * broker create the topic again.
+   */
   public void delete(String topic) {
     Lock exclusive = producerLock.writeLock();
     exclusive.lock();
@@ -189,7 +196,7 @@ public final class Topics implements AutoCloseable {
     }
   }
 
-  /** Returns once the broker has all that was sent. */
+  /** Waits until the broker has acknowledged every record sent so far. */
   public void flush() {
     producer.flush();
     Exception failure = sendFailure.getAndSet(null);
@@ -198,7 +205,7 @@ public final class Topics implements AutoCloseable {
     }
   }
 
-  /** All that the topic holds now and is committed. */
+  /** Returns all the committed records that the topic holds now. */
   public List<ConsumerRecord<String, String>> read(String topic) {
     return read(topic, new StringDeserializer());
   }
@@ -207,7 +214,7 @@ public final class Topics implements AutoCloseable {
     return read(topic, new ByteArrayDeserializer());
   }
 
-  /** As {@link #readBytes}, for a topic that is too large to hold. */
+  /** Like {@link #readBytes}, for a topic that is too large to hold in memory. */
   public void scan(String topic, Consumer<ConsumerRecord<byte[], byte[]>> reader) {
     scan(topic, new ByteArrayDeserializer(), reader);
   }
@@ -243,7 +250,7 @@ public final class Topics implements AutoCloseable {
     }
   }
 
-  /** The sum of a sink connector's committed offsets: how many records it is done with. */
+  /** The sum of a sink connector's committed offsets, which is how many records it has finished. */
   public long committedBy(String connector) {
     return Unchecked.call(
             () ->

@@ -9,12 +9,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * How to run a worker. Distributed ones with the same group form one cluster.
+ * How to run a worker. Distributed workers with the same group form one cluster.
  *
- * @param standalone the connectors on a standalone worker's command line. With none, it is
- *     distributed
+ * @param standalone the connectors on a standalone worker's command line. If this is empty, the
+ *     worker is distributed
  * @param plugins plugin archives (zip) and plugin folders
- * @param settings worker settings, beside those that say where things are
+ * @param settings worker settings, in addition to the addresses and paths that the stack supplies
  */
 public record WorkerOptions(
     String group,
@@ -45,7 +45,7 @@ public record WorkerOptions(
         Map.of());
   }
 
-  /** Starts, commits and notices a dead member quickly. */
+  /** Settings for tests: the worker starts fast, commits often and soon notices a dead member. */
   public static WorkerOptions quick(String group, List<Path> plugins) {
     return new WorkerOptions(
         group,

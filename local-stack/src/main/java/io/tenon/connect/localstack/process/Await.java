@@ -20,9 +20,11 @@ public final class Await {
     long deadline = System.nanoTime() + timeout.toNanos();
     for (long asked = System.nanoTime(); !condition.getAsBoolean(); asked = System.nanoTime()) {
       if (System.nanoTime() - deadline > 0) {
-        throw new IllegalStateException("Waited " + timeout.toSeconds() + " s in vain for " + what);
+        throw new IllegalStateException(
+            "Timed out after " + timeout.toSeconds() + " s waiting for " + what);
       }
-      // A costly question is asked less often, lest it starve the process that it waits for.
+      // An expensive condition is polled less often, so that polling does not starve the process
+      // that is being waited for.
       long cost = Math.min(2 * (System.nanoTime() - asked), LONGEST_PAUSE.toNanos());
       pause(INTERVAL.plusNanos(cost));
     }

@@ -11,7 +11,10 @@ import javax.net.ssl.SSLContext;
 public record Certificate(Path store) {
   public static final String PASSWORD = "changeit";
 
-  /** The subject is written as in {@code ip:127.0.0.1} or {@code dns:example.invalid}. */
+  /**
+   * Generates a certificate. The subject is an alternative name, such as {@code ip:127.0.0.1} or
+   * {@code dns:example.invalid}.
+   */
   public static Certificate create(Path store, String subject) {
     Certificate certificate = new Certificate(store);
     certificate.keytool(
@@ -19,7 +22,7 @@ public record Certificate(Path store) {
     return certificate;
   }
 
-  /** Writes the certificate alone, beside the store. */
+  /** Exports the certificate, without its key, to a PEM file next to the store. */
   public Path pem() {
     keytool("-exportcert", "-rfc", "-file", store + ".pem");
     return Path.of(store + ".pem");

@@ -11,13 +11,13 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Programs that run to their end, and the command line of a child JVM. */
+/** Runs short-lived programs, and builds the command line of a child JVM. */
 public final class Commands {
   public static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
   private Commands() {}
 
-  /** Returns what the command printed, or throws with it if the command fails. */
+  /** Returns the command's output. If the command fails, the exception carries the output. */
   public static String run(Path directory, List<String> command) {
     return Unchecked.call(
         () -> {
@@ -65,7 +65,10 @@ public final class Commands {
         .findFirst();
   }
 
-  /** For a program that refuses root. Unlike su, setpriv leaves no process between us and it. */
+  /**
+   * Makes the command run as {@code nobody} if this JVM runs as root, for programs that refuse to
+   * run as root. Unlike su, setpriv leaves no intermediate process, so signals reach the program.
+   */
   public static List<String> unprivileged(List<String> command) {
     return ROOT
         ? Stream.concat(

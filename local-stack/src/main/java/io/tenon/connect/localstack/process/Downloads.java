@@ -28,15 +28,15 @@ public final class Downloads {
   private Downloads() {}
 
   /**
-   * The plugin folder of Debezium's PostgreSQL source. It keeps its own kafka-clients, for a class
-   * that Kafka 4.4 has moved.
+   * The plugin folder of Debezium's PostgreSQL source. It bundles its own kafka-clients, because it
+   * needs a class that Kafka 4.4 has moved.
    */
   public static Path debeziumPostgresSource() {
     return jars(
         "debezium-postgres", DEBEZIUM_VERSION, "-DexcludeArtifactIds=connect-api,slf4j-api");
   }
 
-  /** The plugin folder of Debezium's MySQL source, of a later release. */
+  /** The plugin folder of Debezium's MySQL source, from a later release than the other plugins. */
   public static Path debeziumMySqlSource() {
     return jars("debezium-mysql", "3.7.1.Final", "-DexcludeArtifactIds=connect-api,slf4j-api");
   }
@@ -52,7 +52,7 @@ public final class Downloads {
         "apicurio-converter", "2.6.13.Final", "-DexcludeGroupIds=org.apache.kafka,org.slf4j");
   }
 
-  /** The plugin folder of Kafka's file source and sink, with its own kafka-clients likewise. */
+  /** The plugin folder of Kafka's file source and sink. It bundles its own kafka-clients too. */
   public static Path fileConnectors() {
     return jars("file-connectors", "3.9.2", "-DincludeArtifactIds=connect-file,kafka-clients");
   }
@@ -106,17 +106,21 @@ public final class Downloads {
         });
   }
 
-  /** The fetch fills a folder inside the one that it is given, and returns it. */
+  /**
+   * Returns a folder of the cache, fetching it on first use.
+   *
+   * @param fetch is given a working folder, fills a subfolder of it, and returns that subfolder
+   */
   public static synchronized Path cached(String name, UnaryOperator<Path> fetch) {
     Path cache = Path.of(System.getProperty("user.home"), ".cache", "tenon-connect");
     Path folder = cache.resolve(name);
     if (Files.isDirectory(folder)) {
-      // It has come whole, so there is no need to wait while another JVM fetches something else.
+      // The folder was moved into place atomically, so it is complete and needs no lock.
       return folder;
     }
     Unchecked.run(
         () -> {
-          // Test JVMs run side by side. Closing the file frees the lock.
+          // Several test JVMs share the cache. Closing the file releases the lock.
           try (FileChannel lockFile =
               FileChannel.open(
                   Folders.create(cache).resolve("lock"),

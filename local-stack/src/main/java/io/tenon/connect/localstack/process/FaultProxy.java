@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** A TCP proxy to a server of the stack, for the faults that only a network can show. */
+/** A TCP proxy in front of a server, which injects network faults. */
 public final class FaultProxy implements AutoCloseable {
   private final ServerSocket listener = Unchecked.call(() -> Loopback.listen(0));
   private final List<ProxiedConnection> connections = new CopyOnWriteArrayList<>();
@@ -30,17 +30,17 @@ public final class FaultProxy implements AutoCloseable {
     return listener.getLocalPort();
   }
 
-  /** The connections that are open now pass nothing more, and stay open. New ones work. */
+  /** The open connections stop forwarding data, but stay open. New connections work. */
   public void silence() {
     connections.forEach(link -> link.silent = true);
   }
 
-  /** The next connection to send this ASCII text goes silent, before the text has passed. */
+  /** The next connection that sends this ASCII text goes silent, without forwarding the text. */
   public void silenceAt(String request) {
     silenceTrigger.set(request);
   }
 
-  /** Closes the connections that are open now. New ones work. */
+  /** Closes the open connections. New connections work. */
   public void cut() {
     connections.forEach(link -> Unchecked.run(link::close));
   }
@@ -50,7 +50,9 @@ public final class FaultProxy implements AutoCloseable {
     lostReplyTrigger.set(request);
   }
 
-  /** Runs just before the connection whose reply is lost is cut. */
+  /**
+   * Sets an action that runs after a reply has been dropped, just before its connection is closed.
+   */
   public void onLostReply(Runnable action) {
     onLostReply = action;
   }
@@ -88,7 +90,7 @@ public final class FaultProxy implements AutoCloseable {
   }
 
   private static void spawn(Unchecked.Action work) {
-    // A socket that closes ends its thread with an exception that nobody needs.
+    // Closing a socket ends its thread with an exception, which is expected.
     Thread thread = new Thread(() -> Unchecked.run(work), "fault-proxy");
     thread.setUncaughtExceptionHandler((ended, failure) -> {});
     thread.setDaemon(true);

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/** File chores that the servers share. */
+/** File operations that the servers share. */
 public final class Folders {
   private Folders() {}
 

@@ -13,7 +13,7 @@ public record Jdk(Path home, int version) {
     return new Jdk(Path.of(System.getProperty("java.home")), Runtime.version().feature());
   }
 
-  /** Of those that are installed in the same folder as the current one. */
+  /** Returns the newest JDK that is installed in the same parent folder as the current one. */
   public static Jdk newest() {
     return Unchecked.call(
         () -> {

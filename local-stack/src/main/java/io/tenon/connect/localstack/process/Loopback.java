@@ -12,7 +12,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Loopback {
   public static final String HOST = "127.0.0.1";
 
-  // Below the ephemeral range, so that no client takes a port while its server restarts.
+  // The ports are below the ephemeral range, so that no client can take a server's port while that
+  // server restarts.
   private static final int FIRST_PORT = 10_000;
   private static final int PORTS = 20_000;
   private static final AtomicInteger NEXT =

@@ -10,11 +10,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A server process. It keeps its ports and its data from one start to the next. */
+/** A server that runs as a child process. It keeps its ports and its data across restarts. */
 public abstract class ServerProcess {
   private static final int LOG_TAIL_CHARS = 6_000;
 
-  /** A worker that scans its plugins takes over a minute while other servers fill the cores. */
+  /** A worker's plugin scan can take over a minute while other servers keep the cores busy. */
   private static final Duration START_TIMEOUT = Duration.ofMinutes(4);
 
   private final Path folder;
@@ -28,7 +28,7 @@ public abstract class ServerProcess {
 
   public abstract boolean isReady();
 
-  /** Asks the process to shut down in good order. */
+  /** Asks the process to shut down gracefully. */
   protected void requestStop(Process running) {
     running.destroy();
   }
@@ -56,7 +56,7 @@ public abstract class ServerProcess {
     }
   }
 
-  /** Shuts the server down in good order. */
+  /** Shuts the server down gracefully, and waits until it has exited. */
   public final void stop() {
     Process running = process;
     if (running != null && running.isAlive()) {
@@ -78,7 +78,7 @@ public abstract class ServerProcess {
     }
   }
 
-  /** The process does nothing during the work, and its connections stay open. */
+  /** Suspends the process with SIGSTOP while {@code work} runs. Its connections stay open. */
   public final void whileFrozen(Runnable work) {
     signal("STOP");
     try {

@@ -2,7 +2,9 @@ package io.tenon.connect.localstack.process;
 
 import java.util.concurrent.Callable;
 
-/** Lets checked exceptions through: nothing that drives the stack can recover from one. */
+/**
+ * Rethrows checked exceptions as unchecked ones, since no user of the stack can recover from them.
+ */
 public final class Unchecked {
   /** Work that has no result. */
   public interface Action {

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -40,9 +39,9 @@ class ExactlyOnceTest {
   void zombieTaskThatWakesAddsNothing(String stalledAt) {
     Gateway gateway = db.gateway();
     Gateway.Fault stall = gateway.on(stalledAt, Kind.HOLD);
-    SinkRun stalled = add(sink(gateway.option(), "linger.ms=0"), 1, 1).put();
+    SinkRun stalled = add(db.task(gateway.option(), "linger.ms=0"), 1, 1).put();
     stall.await();
-    SinkRun successor = sink();
+    SinkRun successor = db.task();
     IntStream.rangeClosed(1, 4).forEach(id -> add(successor, id, id).flush());
 
     stall.release();
@@ -54,8 +53,8 @@ class ExactlyOnceTest {
 
   @Test
   void zombieTaskMayGetAheadOfTheOwner() {
-    SinkRun owner = add(sink(), 1, 2).flush();
-    add(sink(), 1, 4).flush();
+    SinkRun owner = add(db.task(), 1, 2).flush();
+    add(db.task(), 1, 4).flush();
 
     add(owner, 3, 6).flush();
 
@@ -65,10 +64,10 @@ class ExactlyOnceTest {
 
   @Test
   void replayOneRecordAtATimeRepeatsNothing() {
-    SinkRun first = add(sink(), 1, 2).flush();
+    SinkRun first = add(db.task(), 1, 2).flush();
     add(first, 3, 4).flush().close();
 
-    SinkRun second = sink();
+    SinkRun second = db.task();
     IntStream.rangeClosed(1, 5).forEach(id -> add(second, id, id).flush());
 
     assertIds(5);
@@ -84,7 +83,7 @@ class ExactlyOnceTest {
   void batchInDoubtIsCollectedOverManyPollsInASmallBuffer(String request, Kind fault) {
     crashWhileWriting(request, fault, 6);
 
-    SinkRun next = sink("batch.size=1", "buffer.max.bytes=1");
+    SinkRun next = db.task("batch.size=1", "buffer.max.bytes=1");
     for (int id = 1; id <= 5; id++) {
       // Records of a range that may be stored wait for the whole of it.
       boolean waits =
@@ -100,7 +99,7 @@ class ExactlyOnceTest {
   @Test
   void otherPartitionsGoOnWhileOneIsCollected() {
     crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 3);
-    SinkRun next = add(sink(), 1, 2).partition(1).add(null, "{'id':4}").put();
+    SinkRun next = add(db.task(), 1, 2).partition(1).add(null, "{'id':4}").put();
 
     assertThat(next.committable()).isEqualTo(1);
     add(next.partition(0), 3, 3).flush();
@@ -112,7 +111,7 @@ class ExactlyOnceTest {
   void batchInDoubtEndsAtALaterRecordIfCompactionTookItsLast() {
     crashWhileWriting(Gateway.ROWS, Kind.HOLD, 3);
 
-    add(sink(), 1, 2).seek(3).add(null, "{'id':3}").flush();
+    add(db.task(), 1, 2).seek(3).add(null, "{'id':3}").flush();
 
     assertIds(3);
   }
@@ -123,7 +122,7 @@ class ExactlyOnceTest {
     Gateway gateway = db.gateway();
     gateway.on(Gateway.ROWS, fault);
 
-    SinkRun sink = add(sink(gateway.option()), 1, 12).flush();
+    SinkRun sink = add(db.task(gateway.option()), 1, 12).flush();
 
     assertIds(12);
     assertThat(sink.metric("retries")).isEqualTo(1);
@@ -134,7 +133,10 @@ class ExactlyOnceTest {
     Gateway gateway = db.gateway();
     Gateway.Fault lost = gateway.on(Gateway.ROWS, Kind.LOSE_REPLY);
     SinkRun sink =
-        add(sink(gateway.option(), "linger.ms=0"), 1, 2).partition(1).add(null, "{'id':4}").put();
+        add(db.task(gateway.option(), "linger.ms=0"), 1, 2)
+            .partition(1)
+            .add(null, "{'id':4}")
+            .put();
     lost.await();
 
     sink.revoke();
@@ -151,7 +153,7 @@ class ExactlyOnceTest {
 
   @Test
   void identicalRecordsAreAllKept() {
-    sink().add(null, "{'id':1}").flush().add(null, "{'id':1}").flush();
+    db.task().add(null, "{'id':1}").flush().add(null, "{'id':1}").flush();
     db.sink().add(null, "{'id':1}").flush().add(null, "{'id':1}").flush();
 
     assertThat(db.all()).hasSize(4);
@@ -159,8 +161,8 @@ class ExactlyOnceTest {
 
   @Test
   void refusedRecordGoesAloneAndIsNotReportedAgain() {
-    SinkRun first = add(sink(), 1, 15).add(null, "{'id':'x'}").add(null, "{'id':16}").flush();
-    SinkRun replay = add(sink(), 1, 15).add(null, "{'id':'x'}").add(null, "{'id':16}").flush();
+    SinkRun first = add(db.task(), 1, 15).add(null, "{'id':'x'}").add(null, "{'id':16}").flush();
+    SinkRun replay = add(db.task(), 1, 15).add(null, "{'id':'x'}").add(null, "{'id':16}").flush();
 
     assertThat(db.all()).hasSize(15).doesNotHaveDuplicates().doesNotContain("13");
     assertThat(first.deadLetters()).hasSize(2);
@@ -169,7 +171,7 @@ class ExactlyOnceTest {
 
   @Test
   void noIntentPassesABadRecordBeforeItsReportHasArrived() {
-    SinkRun sink = sink();
+    SinkRun sink = db.task();
     CompletableFuture<Void> delivery = sink.holdDeadLetters();
     sink.add(null, "{'id':1}").add(null, "{'id':'x'}").add(null, "{'id':2}");
     Await.until("the report", () -> sink.put().committable() == 1 && !sink.deadLetters().isEmpty());
@@ -185,7 +187,7 @@ class ExactlyOnceTest {
   @Test
   void recordsThatAStageMadeOfOneShareAnIntent() {
     SinkRun sink =
-        sink("batch.size=2", "stages=three", "stages.three.type=" + Triple.class.getName());
+        db.task("batch.size=2", "stages=three", "stages.three.type=" + Triple.class.getName());
 
     sink.add(null, "{'id':1}").add(null, "{'id':12}").add(null, "{'id':4}").flush();
 
@@ -197,14 +199,14 @@ class ExactlyOnceTest {
   void partitionsTablesAndConnectorsAreApart() {
     db.execute("CREATE TABLE u AS t");
     for (int run = 0; run < 2; run++) {
-      sink()
+      db.task()
           .add(null, "{'id':1}")
           .route("u", null, "{'id':9}")
           .add(null, "{'id':2}")
           .partition(1)
           .add(null, "{'id':3}")
           .flush();
-      sink("name=it's another").add(null, "{'id':4}").flush();
+      db.task("name=it's another").add(null, "{'id':4}").flush();
     }
 
     assertIds(4);
@@ -213,9 +215,9 @@ class ExactlyOnceTest {
 
   @Test
   void recreatedTopicIsNoticedAndAResetRecoversIt() {
-    add(sink().at(System.currentTimeMillis()), 1, 2).flush();
+    add(db.task().at(System.currentTimeMillis()), 1, 2).flush();
     long later = System.currentTimeMillis() + 1000;
-    assertThatThrownBy(sink().at(later).add(null, "{'id':3}")::flush)
+    assertThatThrownBy(db.task().at(later).add(null, "{'id':3}")::flush)
         .hasMessageContaining("created anew")
         .hasMessageContaining("reset its offsets");
 
@@ -223,7 +225,7 @@ class ExactlyOnceTest {
         .alterOffsets(
             db.options(EXACTLY_ONCE, "name=c"),
             Collections.singletonMap(new TopicPartition("t", 0), null));
-    sink().at(later).add(null, "{'id':3}").flush();
+    db.task().at(later).add(null, "{'id':3}").flush();
 
     assertIds(3);
   }
@@ -234,12 +236,12 @@ class ExactlyOnceTest {
         "ALTER TABLE t MODIFY SETTING non_replicated_deduplication_window = 100",
         "CREATE TABLE copy AS t",
         "CREATE MATERIALIZED VIEW v TO copy AS SELECT id + throwIf(id = 2) AS id FROM t");
-    SinkRun failing = add(sink(), 1, 3);
+    SinkRun failing = add(db.task(), 1, 3);
     assertThatThrownBy(failing::flush).hasMessageContaining("cannot write to");
     assertThat(failing.deadLetters()).isEmpty();
 
     db.execute("ALTER TABLE v MODIFY QUERY SELECT id FROM t");
-    add(sink(), 1, 3).flush();
+    add(db.task(), 1, 3).flush();
 
     assertIds(3);
     assertThat(db.rows("SELECT id FROM copy")).hasSize(3);
@@ -256,11 +258,11 @@ class ExactlyOnceTest {
     }
     List<String> definition = db.rows("SHOW CREATE TABLE tenon_intents");
 
-    add(sink(), 1, 5).flush();
+    add(db.task(), 1, 5).flush();
     assertIds(5);
 
     db.execute("DROP TABLE tenon_intents SYNC");
-    add(sink(), 6, 6).flush();
+    add(db.task(), 6, 6).flush();
     assertThat(db.rows("SHOW CREATE TABLE tenon_intents")).isEqualTo(definition);
     db.execute("ALTER TABLE tenon_intents MODIFY COMMENT 'tenon-connect intents, format 2'");
     assertThat(db.problems(EXACTLY_ONCE))
@@ -273,13 +275,9 @@ class ExactlyOnceTest {
   private void crashWhileWriting(String request, Kind kind, int records) {
     Gateway gateway = db.gateway();
     Gateway.Fault fault = gateway.on(request, kind);
-    SinkRun sink = add(sink(gateway.option(), "linger.ms=0"), 1, records).put();
+    SinkRun sink = add(db.task(gateway.option(), "linger.ms=0"), 1, records).put();
     fault.await();
     sink.close();
-  }
-
-  private SinkRun sink(String... settings) {
-    return db.sink(Stream.concat(Stream.of("name=c"), Stream.of(settings)).toArray(String[]::new));
   }
 
   private static SinkRun add(SinkRun sink, int firstId, int lastId) {
@@ -301,7 +299,7 @@ class ExactlyOnceTest {
       })
   void insertThatMayBePartlyStoredIsNeverSplit(String definitions) {
     db.execute(definitions.split(";"));
-    SinkRun sink = add(sink("table.name.format=u"), 1, 4);
+    SinkRun sink = add(db.task("table.name.format=u"), 1, 4);
 
     assertThatThrownBy(sink::flush).hasMessageContaining("cannot write to");
     assertThat(db.rows("SELECT id FROM u")).doesNotHaveDuplicates();
@@ -315,7 +313,7 @@ class ExactlyOnceTest {
     crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 4);
     db.execute("ALTER TABLE t ADD CONSTRAINT late CHECK id != 3");
 
-    assertThat(add(sink(), 1, 4).flush().deadLetters()).isEmpty();
+    assertThat(add(db.task(), 1, 4).flush().deadLetters()).isEmpty();
     assertIds(4);
   }
 
@@ -326,7 +324,7 @@ class ExactlyOnceTest {
     crashWhileWriting(Gateway.ROWS, Kind.LOSE_REPLY, 4);
     db.execute("ALTER TABLE t " + change, "INSERT INTO t (id) VALUES (9)");
 
-    assertThat(add(sink(), 1, 4).flush().deadLetters()).hasSize(1);
+    assertThat(add(db.task(), 1, 4).flush().deadLetters()).hasSize(1);
     assertThat(db.rows("SELECT id FROM t")).containsExactlyInAnyOrder("1", "2", "3", "9");
   }
 
@@ -338,7 +336,7 @@ class ExactlyOnceTest {
     Gateway gateway = db.gateway();
     gateway.on(Gateway.ROWS, Kind.CUT_REPLY);
 
-    SinkRun sink = add(sink(gateway.option()), 1, 9).flush();
+    SinkRun sink = add(db.task(gateway.option()), 1, 9).flush();
 
     assertIds(9);
     assertThat(sink.deadLetters()).isEmpty();
@@ -346,9 +344,9 @@ class ExactlyOnceTest {
 
   @Test
   void recreatedTopicWithOldTimestampsIsNoticedAtTheLastOffset() {
-    add(sink().at(5000), 1, 2).flush();
+    add(db.task().at(5000), 1, 2).flush();
 
-    assertThatThrownBy(add(sink().at(1000), 3, 5)::flush)
+    assertThatThrownBy(add(db.task().at(1000), 3, 5)::flush)
         .hasMessageContaining("t-0@1")
         .hasMessageContaining("created anew");
   }
@@ -361,14 +359,14 @@ class ExactlyOnceTest {
         "ALTER TABLE tenon_intents MODIFY SETTING remove_empty_parts = 0",
         "ALTER TABLE tenon_intents DELETE WHERE 1 SETTINGS mutations_sync = 1");
 
-    add(sink(), 1, 3).flush();
+    add(db.task(), 1, 3).flush();
 
     assertIds(3);
   }
 
   @Test
   void zombieTaskDoesNotGoOnPastAReset() {
-    SinkRun stalled = add(sink(), 1, 2).flush();
+    SinkRun stalled = add(db.task(), 1, 2).flush();
     new ClickHouseTableSinkConnector().alterOffsets(db.options(EXACTLY_ONCE, "name=c"), Map.of());
 
     assertThatThrownBy(add(stalled, 3, 3)::flush).hasMessageContaining("altered under this task");

@@ -74,6 +74,11 @@ public final class ClickHouseSession implements AutoCloseable {
     }
   }
 
+  /** Runs a query that returns a single value. */
+  public String scalar(String sql) {
+    return execute(sql).get(0).get(0);
+  }
+
   /** Runs a statement as it is written, and returns its rows if it has any. */
   public List<List<String>> execute(String sql) {
     return execute(sql, Map.of(), null);

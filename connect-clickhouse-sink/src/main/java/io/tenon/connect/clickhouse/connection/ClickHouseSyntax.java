@@ -31,6 +31,11 @@ public final class ClickHouseSyntax {
     return "throwIf(%s, %s, toInt32(%s))".formatted(condition, literal(message), code);
   }
 
+  /** An expression that is 0 while the fence holds, and otherwise fails the statement as fenced. */
+  public static String requireFence(String fence) {
+    return failIf("NOT (" + fence + ")", "fenced", ClickHouseErrorClassifier.FENCED);
+  }
+
   /** A name or a literal that the server printed. */
   public static String unquote(String printed) {
     if (!printed.startsWith("`") && !printed.startsWith("'")) {

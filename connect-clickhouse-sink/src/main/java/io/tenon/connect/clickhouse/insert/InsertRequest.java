@@ -2,7 +2,6 @@ package io.tenon.connect.clickhouse.insert;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.clickhouse.table.ClickHouseTable;
 import io.tenon.connect.clickhouse.table.Sharding;
@@ -82,9 +81,7 @@ public final class InsertRequest {
       return target();
     }
     List<String> guards = new ArrayList<>(shardChecks());
-    guards.add(
-        ClickHouseSyntax.failIf(
-            "NOT (" + condition() + ")", "fenced", ClickHouseErrorClassifier.FENCED));
+    guards.add(ClickHouseSyntax.requireFence(condition()));
     return into(input() + " WHERE " + String.join(" + ", guards) + " = 0");
   }
 

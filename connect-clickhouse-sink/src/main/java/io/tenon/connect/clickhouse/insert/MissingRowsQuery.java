@@ -113,7 +113,7 @@ public final class MissingRowsQuery {
             .mapToObj(i -> "tupleElement(__tenon_row, " + (i + 1) + ") AS " + names.get(i))
             .collect(joining(", "));
     String guards =
-        ClickHouseSyntax.failIf("NOT (" + fence + ")", "fenced", ClickHouseErrorClassifier.FENCED)
+        ClickHouseSyntax.requireFence(fence)
             + " + "
             + ClickHouseSyntax.failIf(
                 "(" + fence + ") AND NOT " + isConclusiveSql(),

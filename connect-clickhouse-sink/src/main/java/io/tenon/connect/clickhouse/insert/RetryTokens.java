@@ -63,6 +63,6 @@ public final class RetryTokens {
   }
 
   private Duration uptime() {
-    return Duration.ofSeconds(Long.parseLong(session.execute("SELECT uptime()").get(0).get(0)));
+    return Duration.ofSeconds(Long.parseLong(session.scalar("SELECT uptime()")));
   }
 }

@@ -213,9 +213,7 @@ public final class FencedInsertFactory {
   static void requireNotRunning(Services services, InsertMetadata insert, String fence) {
     try {
       services.session.execute(
-          "SELECT "
-              + ClickHouseSyntax.failIf(
-                  "NOT (" + fence + ")", "fenced", ClickHouseErrorClassifier.FENCED),
+          "SELECT " + ClickHouseSyntax.requireFence(fence),
           services.settings.forState(""),
           insert.queryId());
     } catch (MisconfigurationException e) {

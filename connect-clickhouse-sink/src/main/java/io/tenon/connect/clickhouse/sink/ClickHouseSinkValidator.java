@@ -144,7 +144,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
   }
 
   private void checkLogin() {
-    if (session.execute("SELECT toString(getSetting('readonly'))").get(0).get(0).matches("[12]")) {
+    if (session.scalar("SELECT toString(getSetting('readonly'))").matches("[12]")) {
       throw new OptionException(ClickHouseConnectionOptions.USERNAME, "the user is read-only");
     }
   }
@@ -212,11 +212,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
 
   private boolean isGranted(String privileges, ClickHouseTableName table) {
     try {
-      return session
-          .execute("CHECK GRANT " + privileges + " ON " + table.sql())
-          .get(0)
-          .get(0)
-          .equals("1");
+      return session.scalar("CHECK GRANT " + privileges + " ON " + table.sql()).equals("1");
     } catch (MisconfigurationException e) {
       if (!ClickHouseErrorClassifier.isSyntaxError(e)) {
         throw e;

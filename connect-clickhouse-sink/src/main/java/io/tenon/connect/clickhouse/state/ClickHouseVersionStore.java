@@ -106,13 +106,12 @@ public final class ClickHouseVersionStore implements VersionStore {
   @Override
   public @Nullable BigInteger highestVersion(Table table, int column) {
     try {
-      List<List<String>> rows =
-          session.execute(
+      return VersionStore.wholeNumber(
+          session.scalar(
               "SELECT toString(maxOrNull("
                   + ClickHouseSyntax.name(table.columns().get(column).name())
                   + ")) FROM "
-                  + names.apply(table).sql());
-      return VersionStore.wholeNumber(rows.get(0).get(0));
+                  + names.apply(table).sql()));
     } catch (MisconfigurationException e) {
       LOG.info("Cannot search {} for its highest version: {}", table.name(), e.getMessage());
       return null;

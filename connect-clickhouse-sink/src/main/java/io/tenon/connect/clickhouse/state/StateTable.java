@@ -86,7 +86,7 @@ public final class StateTable {
     if (table == null) {
       throw new OutageException(name + " was created, and the server does not show it yet", null);
     }
-    serverUuid = session.execute("SELECT toString(serverUUID())").get(0).get(0);
+    serverUuid = session.scalar("SELECT toString(serverUUID())");
     prepared = table;
     return table;
   }

@@ -106,19 +106,16 @@ public record Sharding(
   /** The engine's arguments are left out, because they name the replica that has answered. */
   private static String version(
       String cluster, ClickHouseTableName remote, ClickHouseSession session) {
-    return session
-        .execute(
-            ("SELECT toString(sipHash64(toString((SELECT sum(sipHash64(shard_num, shard_weight))"
-                 + " FROM system.clusters WHERE cluster = %s)), sum(sipHash64(_shard_num,"
-                 + " replaceOne(create_table_query, engine_full, engine),"
-                 + " arraySort(dependencies_table))))) FROM %s WHERE database = %s AND name = %s")
-                .formatted(
-                    ClickHouseSyntax.literal(cluster),
-                    SystemTables.onEachShard(cluster, "system.tables"),
-                    ClickHouseSyntax.literal(remote.database()),
-                    ClickHouseSyntax.literal(remote.table())))
-        .get(0)
-        .get(0);
+    return session.scalar(
+        ("SELECT toString(sipHash64(toString((SELECT sum(sipHash64(shard_num, shard_weight))"
+                + " FROM system.clusters WHERE cluster = %s)), sum(sipHash64(_shard_num,"
+                + " replaceOne(create_table_query, engine_full, engine),"
+                + " arraySort(dependencies_table))))) FROM %s WHERE database = %s AND name = %s")
+            .formatted(
+                ClickHouseSyntax.literal(cluster),
+                SystemTables.onEachShard(cluster, "system.tables"),
+                ClickHouseSyntax.literal(remote.database()),
+                ClickHouseSyntax.literal(remote.table())));
   }
 
   public boolean isCurrent(ClickHouseSession session) {

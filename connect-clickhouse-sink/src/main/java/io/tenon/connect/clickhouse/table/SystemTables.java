@@ -60,7 +60,7 @@ public final class SystemTables {
   }
 
   public String version(ClickHouseTableName name) {
-    return session.execute("SELECT " + versionSql(name)).get(0).get(0);
+    return session.scalar("SELECT " + versionSql(name));
   }
 
   /** The table of exactly this name, or else in any letter case. */

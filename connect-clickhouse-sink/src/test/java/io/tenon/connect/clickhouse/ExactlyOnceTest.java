@@ -10,7 +10,6 @@ import io.tenon.connect.localstack.fixture.SinkRun;
 import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -171,11 +170,12 @@ class ExactlyOnceTest {
 
   @Test
   void noIntentPassesABadRecordBeforeItsReportHasArrived() {
-    SinkRun sink = db.task();
+    SinkRun sink = db.task("name=held");
     CompletableFuture<Void> delivery = sink.holdDeadLetters();
     sink.add(null, "{'id':1}").add(null, "{'id':'x'}").add(null, "{'id':2}");
     Await.until("the report", () -> sink.put().committable() == 1 && !sink.deadLetters().isEmpty());
-    Await.pause(Duration.ofMillis(700));
+    // The writer waits with no timeout only for a delivery, or when it has written everything.
+    Await.until("the writer to block", () -> writerState() == Thread.State.WAITING);
     assertThat(db.rows("SELECT max(last_offset) FROM tenon_intents")).containsExactly("0");
 
     delivery.complete(null);
@@ -283,6 +283,14 @@ class ExactlyOnceTest {
   private static SinkRun add(SinkRun sink, int firstId, int lastId) {
     IntStream.rangeClosed(firstId, lastId).forEach(id -> sink.add(null, "{'id':" + id + "}"));
     return sink;
+  }
+
+  private static Thread.State writerState() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().equals("tenon-writer-held-0"))
+        .findAny()
+        .orElseThrow()
+        .getState();
   }
 
   private void assertIds(int last) {

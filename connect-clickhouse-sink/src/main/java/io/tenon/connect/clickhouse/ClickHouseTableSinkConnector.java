@@ -43,7 +43,10 @@ public final class ClickHouseTableSinkConnector extends PipelineConnector {
     return ClickHouseTableSinkTask.class;
   }
 
-  /** Whatever the new offsets are, the records from there on are written, again if need be. */
+  /**
+   * Forgets the partitions' intents, so that all records from the new offsets on are written, even
+   * for a second time.
+   */
   @Override
   public boolean alterOffsets(Map<String, String> config, Map<TopicPartition, Long> offsets) {
     try (ClickHouseStore store =

@@ -131,7 +131,8 @@ class ClusterTest {
   void shardThatIsKilledAsItCommitsGetsItsRowsAgain() {
     distributed("pair", "id Int32", "id");
     db.crash(Kind.LOSE_REPLY, sink -> ids(sink, IDS));
-    // The log would show an insert that has finished, which a kill as it commits does not leave.
+    // The query log would show a finished insert, which a real kill during the commit would not
+    // leave.
     db.execute("SYSTEM FLUSH LOGS", "TRUNCATE TABLE system.query_log");
     KilledServerTest.killAndLose(SERVERS.get(1), db, "table = 'part'");
     assertThat(counts()).isEqualTo("200|200");
@@ -204,8 +205,8 @@ class ClusterTest {
   }
 
   /**
-   * No replicated table can be run here, so the gateway calls a MergeTree one. It has no window,
-   * and so stands for a table that has forgotten the token.
+   * No replicated table can run here, so the gateway reports a MergeTree as replicated. That table
+   * has no deduplication window, and so stands for a table that has forgotten the token.
    */
   @Test
   void tokenOfAReplicatedTableIsNotTrustedPastItsTime() {
@@ -260,7 +261,9 @@ class ClusterTest {
     assertThat(db.rows("SELECT sum(n) FROM total")).containsExactly("107");
   }
 
-  /** The last view fails in the one case before any table has its rows, and in the other after. */
+  /**
+   * In one case the last view fails before any table has stored rows, and in the other case after.
+   */
   @Tag("campaign")
   @ParameterizedTest
   @ValueSource(strings = {"t", "total"})

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Appends with no gap and no repeat, whatever becomes of a task or a request. */
+/** Appends lose and duplicate no record, whatever happens to a task or a request. */
 class ExactlyOnceTest {
   @RegisterExtension final TestServer db = new TestServer();
 
@@ -84,7 +84,7 @@ class ExactlyOnceTest {
 
     SinkRun next = db.task("batch.size=1", "buffer.max.bytes=1");
     for (int id = 1; id <= 5; id++) {
-      // Records of a range that may be stored wait for the whole of it.
+      // The records of an insert in doubt wait until the task has read its whole range.
       boolean waits =
           request.equals(Gateway.FINISH)
               || (request.equals(Gateway.ROWS) && fault == Kind.LOSE_REPLY);

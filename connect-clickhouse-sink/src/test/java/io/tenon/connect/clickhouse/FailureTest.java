@@ -83,7 +83,9 @@ class FailureTest {
     assertThat(gateway.requests(Gateway.ROWS).size()).isEqualTo(2 + 1 + 2 + 1);
   }
 
-  /** The server always names the last of them, which has replaced the others. */
+  /**
+   * The server always names the key's last change, because that has replaced the earlier changes.
+   */
   @Test
   void badChangesOfOneKeyAreNotPeeledOffOneByOne() {
     db.upsertTable("id Int32, n Int32, CONSTRAINT c CHECK n >= 0", "ORDER BY id");

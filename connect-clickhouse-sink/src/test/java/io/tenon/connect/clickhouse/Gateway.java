@@ -29,7 +29,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLContext;
 
-/** An HTTP or TLS proxy before the server, which can hold up or spoil single requests. */
+/** An HTTP or TLS proxy in front of the server, which can delay or break single requests. */
 final class Gateway implements AutoCloseable {
   /** Marks the request that inserts rows. */
   static final String ROWS = "max_insert_block_size=";
@@ -72,7 +72,7 @@ final class Gateway implements AutoCloseable {
     LAG
   }
 
-  /** What happens to the next request that holds a text. */
+  /** What happens to the next request that contains a given text. */
   static final class Fault {
     private final String text;
     private final Kind kind;
@@ -136,7 +136,7 @@ final class Gateway implements AutoCloseable {
     return this;
   }
 
-  /** The decoded address and the body of each request that holds a text. */
+  /** The decoded URL and the body of each request that contains the text. */
   List<String> requests(String text) {
     return requests.stream().filter(request -> request.contains(text)).toList();
   }

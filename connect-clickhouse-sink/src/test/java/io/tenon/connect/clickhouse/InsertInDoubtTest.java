@@ -162,7 +162,7 @@ class InsertInDoubtTest {
     assertThat(stopped.deadLetters()).isEmpty();
     stopped.close();
 
-    // The table did not record the token, so a window that is added now must not be believed.
+    // The table did not record the token, so a window that is added now must not be trusted.
     db.execute("ALTER TABLE t MODIFY SETTING non_replicated_deduplication_window = 100");
     assertThatThrownBy(ids(db.task(), 1, 1)::flush).hasMessageContaining("cannot tell");
     db.execute(
@@ -241,7 +241,10 @@ class InsertInDoubtTest {
     assertThat(db.rows("SELECT sum(n) FROM total")).containsExactly("3");
   }
 
-  /** The successor's record stands for what a transform makes of the same one at a later time. */
+  /**
+   * The successor's different record stands for a transform that gives another result when it runs
+   * again.
+   */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -29,7 +29,10 @@ class LogVersionsTest {
     db.upsertTable("id Int32, n Int32", "ORDER BY id");
   }
 
-  /** Each task starts some way back, as after a crash, and the one before it writes on. */
+  /**
+   * Each task starts at an earlier offset, as after a crash, while its predecessor writes on as a
+   * zombie.
+   */
   @ParameterizedTest
   @EnumSource
   void tableIsTheSourcesThroughSnapshotsFailOversAndZombieTasks(SimulatedCapture.LogKind log) {

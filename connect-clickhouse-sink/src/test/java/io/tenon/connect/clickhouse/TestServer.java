@@ -164,7 +164,10 @@ final class TestServer implements BeforeEachCallback, AfterEachCallback {
     return sink(Stream.concat(Stream.of("name=c"), Stream.of(settings)).toArray(String[]::new));
   }
 
-  /** Ends a task whose insert of these records has met the fault. The fault may yet be released. */
+  /**
+   * Stops a task once its insert of these records has met the fault. The caller may release the
+   * fault later.
+   */
   Gateway.Fault crash(Gateway.Kind kind, UnaryOperator<SinkRun> records, String... settings) {
     Gateway gateway = gateway();
     Gateway.Fault fault = gateway.on(Gateway.ROWS, kind);

@@ -8,7 +8,9 @@ import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkRecord;
 
-/** A stage that makes three records, of rising ids, of each, and passes each on at once. */
+/**
+ * A stage that turns each record into three with rising ids, and passes each of them on at once.
+ */
 public final class Triple implements Stage<SinkRecord> {
   @Override
   public void applyAll(List<SinkRecord> records, StageOutput<SinkRecord> results) {

@@ -6,7 +6,9 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.UnsupportedSinkOptions;
 import java.util.Map;
 
-/** The options of Altinity's connector, none of which this sink reads. */
+/**
+ * The options of Altinity's connector. This sink reads none of them, and says what to use instead.
+ */
 final class AltinityOptions {
   private static final String TABLE_NAMES = "use table.name.format or table.mapping";
   private static final String STATE = "exactly_once keeps its state in state.table; leave it out";
@@ -93,7 +95,8 @@ final class AltinityOptions {
           .refuse("enable.snapshot.ddl", OF_READER, "false")
           .refuse("ddl.retry", OF_READER, "false")
           .refuse("cli.port", OF_READER)
-          // The first only names who hosts Kafka. A task's one writer keeps the records' order.
+          // These are harmless. The provider only says who hosts Kafka, and a task's single writer
+          // always keeps the records in order.
           .accept("provider", "single.threaded");
 
   private AltinityOptions() {}

@@ -26,9 +26,9 @@ import org.apache.kafka.common.config.ConfigDef;
 /**
  * The ClickHouse sink's configuration.
  *
- * @param usesColumnUnit whether a bare number counts in the unit of its column
- * @param timeFormats by column, in any letter case
- * @param cluster empty unless tables are made and altered on a cluster
+ * @param usesColumnUnit whether a bare number for a time is in the unit of its column
+ * @param timeFormats the patterns of times as text, by column name in any letter case
+ * @param cluster empty unless tables are created and altered on a cluster
  */
 public record ClickHouseSinkOptions(
     String connector,
@@ -157,7 +157,8 @@ public record ClickHouseSinkOptions(
     for (String item : text.split(";", -1)) {
       String[] sides = item.split("=", 2);
       if (sides.length == 2) {
-        // Strict, so that the 30th of February is no date. That needs an era for "yyyy".
+        // Parse strictly, so that the 30th of February is refused. Strict parsing of "yyyy" needs
+        // an era.
         formats.put(
             sides[0].strip(),
             new DateTimeFormatterBuilder()

@@ -50,12 +50,13 @@ final class OfficialOptions {
               "auto.evolve.ddl.refresh.retries",
               "the sink reads the table again when ALTER has returned; leave it out",
               "3")
-          // A replay in other batches is no mismatch, and only stored records are committed.
+          // These change nothing here. A replay may come in different batches, and only the offsets
+          // of stored records are committed.
           .accept("tolerateStateMismatch", "reportInsertedOffsets")
-          // Partitions share a batch, and a table's description is checked before each insert.
+          // Partitions always share a batch, and a table's version is checked before each insert.
           .accept("ignorePartitionsWhenBatching", "tableRefreshInterval")
-          // The default client and the newer one store the same rows. Text is read as JSON, and
-          // translate refuses the other formats.
+          // Both client versions store the same rows. Text is read as JSON, and translate() refuses
+          // the other formats.
           .accept("client_version", "customInsertFormat", "insertFormat");
 
   private OfficialOptions() {}
@@ -106,7 +107,7 @@ final class OfficialOptions {
             "An outage is retried at least this often, even when `retry.timeout.ms` has passed.");
   }
 
-  /** The same configuration in the options that the sinks share. */
+  /** Translates the configuration into the options that all of Tenon's sinks share. */
   static Map<String, Object> translate(
       AbstractConfig config, ClickHouseConnectionOptions connection) {
     Map<String, Object> options = new HashMap<>(config.originals());
@@ -150,7 +151,7 @@ final class OfficialOptions {
     return options;
   }
 
-  /** Empty unless topics name their databases. */
+  /** The text between database and table in a topic's name, or empty if topics name no database. */
   static String databaseSeparator(AbstractConfig config) {
     if (config.getBoolean(SPLIT) && config.getString(SEPARATOR).isEmpty()) {
       throw new OptionException(SEPARATOR, SPLIT + " needs it");

@@ -12,24 +12,25 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The settings that a statement is sent with. Of the sink's own, a server gets those that it knows.
+ * The server settings that statements are sent with. Any of the sink's own settings that the
+ * server's version does not support is left out.
  */
 public final class ServerSettings {
-  /** With this, a table commits its rows before its views are given them. */
+  /** With this setting, a table commits its rows before it passes them to its views. */
   public static final String COMMIT_BEFORE_VIEWS =
       "wait_for_part_commit_in_dependent_materialized_views";
 
   private static final String CUSTOM_ERROR_CODES = "allow_custom_error_code_in_throwif";
 
-  /** The user's settings come after these. */
+  /** The user's settings override these. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "async_insert", "0",
-          // The server's limit has the code of an outage, and a backlog may well span many
-          // partitions.
+          // A backlog may well span many partitions, and exceeding the server's limit gives the
+          // error code of an outage, which would be retried in vain.
           "max_partitions_per_insert_block", "0");
 
-  /** How the body is written. These come after the user's. */
+  /** These describe how the body is encoded, and override the user's settings. */
   private static final Map<String, String> FORMAT =
       Map.ofEntries(
           Map.entry("input_format_with_names_use_header", "1"),
@@ -40,12 +41,12 @@ public final class ServerSettings {
           Map.entry("input_format_binary_read_json_as_string", "1"),
           Map.entry("send_progress_in_http_headers", "0"),
           Map.entry(CUSTOM_ERROR_CODES, "1"),
-          // So that input() takes every type that the table has.
+          // These let input() accept every type that the table has.
           Map.entry("flatten_nested", "0"),
           Map.entry("allow_suspicious_low_cardinality_types", "1"),
           Map.entry("allow_suspicious_fixed_string_types", "1"));
 
-  /** With another value, the server could acknowledge rows that it never stores. */
+  /** With any other values, the server could acknowledge rows that it never stores. */
   private static final Map<String, String> DURABLE =
       Map.of(
           "wait_for_async_insert", "1",
@@ -55,7 +56,7 @@ public final class ServerSettings {
           "input_format_allow_errors_num", "0",
           "input_format_allow_errors_ratio", "0");
 
-  /** With another value, a token or the fence would not do its work. */
+  /** With any other values, deduplication tokens or the fence would not work. */
   private static final Map<String, String> DEDUPLICATING =
       Map.of(
           "insert_deduplicate", "1",
@@ -66,7 +67,10 @@ public final class ServerSettings {
           "replace_running_query", "0",
           "use_query_cache", "0");
 
-  /** A token is for a block, so an insert is kept to one. That also makes it all or nothing. */
+  /**
+   * These keep an insert in one block, because a deduplication token applies to one block. That
+   * also makes the insert all or nothing in each partition.
+   */
   private static final List<String> BLOCK_ROWS =
       List.of("max_insert_block_size", "min_insert_block_size_rows", "max_block_size");
 
@@ -127,8 +131,9 @@ public final class ServerSettings {
   }
 
   /**
-   * What a search for stored rows adds. It is whole or fails, and sees deleted rows too, since a
-   * row that it overlooks is stored twice.
+   * The extra settings of a search for stored rows. A row that the search overlooks is stored
+   * twice, so the search must fail rather than return a partial result, and must see deleted rows
+   * too.
    */
   public Map<String, String> forSearch(Duration limit) {
     Map<String, String> own = new HashMap<>();
@@ -148,7 +153,6 @@ public final class ServerSettings {
     return onlySupported(own);
   }
 
-  /** Whether the server has this setting. */
   public boolean supports(String setting) {
     return !onlySupported(Map.of(setting, "")).isEmpty();
   }

@@ -25,8 +25,8 @@ import org.apache.kafka.common.config.types.Password;
 /**
  * How to reach the server. The options have the names that ClickHouse's own connector gives them.
  *
- * @param driver the driver's properties, the login among them
- * @param settings the user's settings for each insert
+ * @param driver the driver's properties, including the credentials
+ * @param settings the user's server settings for each insert
  */
 public record ClickHouseConnectionOptions(
     String host,
@@ -53,7 +53,7 @@ public record ClickHouseConnectionOptions(
   private static final String TIMEOUT = "timeoutSeconds";
   private static final String INSERT_TIMEOUT = "clickhouseClientInsertTimeoutMs";
 
-  /** Properties that the client's first generation spelt in another way. */
+  /** The present names of properties that version 1 of the client named differently. */
   private static final Map<String, String> RENAMED =
       Map.of(
           "sslmode",
@@ -153,7 +153,8 @@ public record ClickHouseConnectionOptions(
               }
             });
     boolean ssl = Boolean.parseBoolean(driver.remove(SSL)) || config.getBoolean(SSL);
-    // Only the sink knows what may be sent again. Answers are small.
+    // The client must not retry, because only the sink knows which requests are idempotent.
+    // Responses are too small to compress.
     driver.putAll(
         Map.of("retry", "0", "compress", "false", "decompress", "false", "async", "false"));
     return new ClickHouseConnectionOptions(
@@ -194,7 +195,10 @@ public record ClickHouseConnectionOptions(
     return driver.getOrDefault("user", new Password("default")).value();
   }
 
-  /** For a check that a person is waiting on. */
+  /**
+   * The same options with timeouts of at most ten seconds, for validation and for requests from the
+   * task's thread.
+   */
   public ClickHouseConnectionOptions withShortTimeouts() {
     Duration limit = Duration.ofSeconds(Math.min(10, timeout.toSeconds()));
     return new ClickHouseConnectionOptions(

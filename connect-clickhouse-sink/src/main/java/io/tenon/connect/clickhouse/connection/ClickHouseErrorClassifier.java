@@ -20,15 +20,19 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** Sorts failures, by the server's code or the exception's class. */
+/** Classifies failures by the server's error code or the exception's class. */
 public final class ClickHouseErrorClassifier {
-  /** The sink's own code for an insert whose intent or table is not the one that it expects. */
+  /**
+   * The sink's own code for an insert whose intent is not the newest, or whose table has changed.
+   */
   public static final int FENCED = 9001;
 
   /** The sink's own code for a search that cannot tell whether rows are stored. */
   public static final int UNDECIDED = 9002;
 
-  /** The sink's own code for a statement that came too long after the evidence that it rests on. */
+  /**
+   * The sink's own code for a statement that arrived too long after the evidence that it relies on.
+   */
   public static final int EXPIRED = 9003;
 
   private static final Set<Integer> OUTAGES =
@@ -93,7 +97,7 @@ public final class ClickHouseErrorClassifier {
           1002, // UNKNOWN_EXCEPTION
           EXPIRED);
 
-  /** A server gives these before any table of its own has stored a row of the insert. */
+  /** A server returns these codes before any of its own tables has stored a row of the insert. */
   private static final Set<Integer> EARLY_REFUSALS =
       Set.of(
           164, // READONLY
@@ -107,7 +111,9 @@ public final class ClickHouseErrorClassifier {
 
   private static final int VIOLATED_CONSTRAINT = 469;
 
-  /** What one row can cause, in a constraint, a column's expression or a JSON path. */
+  /**
+   * The codes that a single row can cause, in a constraint, a column's expression or a JSON path.
+   */
   private static final Set<Integer> ROW_FAULTS =
       Set.of(
           6, // CANNOT_PARSE_TEXT
@@ -139,7 +145,7 @@ public final class ClickHouseErrorClassifier {
 
   private ClickHouseErrorClassifier() {}
 
-  /** An outage, or else a misconfiguration that keeps the failure as its cause. */
+  /** Returns an outage or a misconfiguration, with the failure as its cause. */
   static ConnectException classify(String server, Exception failure) {
     String problem = server + ": " + explain(failure);
     return isOutage(failure)
@@ -159,7 +165,9 @@ public final class ClickHouseErrorClassifier {
     return code(failure) == VIOLATED_CONSTRAINT;
   }
 
-  /** The index of the row that has broken a constraint. The server counts from 1. */
+  /**
+   * The index, from 0, of the row that violated a constraint. The server's message counts from 1.
+   */
   public static OptionalInt rowAtFault(Exception failure) {
     Matcher row = VIOLATING_ROW.matcher(explain(failure));
     return row.find() ? OptionalInt.of(Integer.parseInt(row.group(1)) - 1) : OptionalInt.empty();
@@ -169,13 +177,16 @@ public final class ClickHouseErrorClassifier {
     return code(failure) == code;
   }
 
-  /** The request reached no server. */
+  /** Whether the request reached no server. */
   public static boolean isConnectFailure(Exception failure) {
     return cause(failure, java.net.ConnectException.class).isPresent()
         || cause(failure, UnknownHostException.class).isPresent();
   }
 
-  /** The server has stored nothing in its own tables, though a further server may have. */
+  /**
+   * Whether the server stored nothing in its own tables. A shard on another server may still have
+   * stored rows.
+   */
   public static boolean isEarlyRefusal(Exception failure) {
     return EARLY_REFUSALS.contains(code(failure));
   }
@@ -185,12 +196,15 @@ public final class ClickHouseErrorClassifier {
     return Stream.concat(EARLY_REFUSALS.stream(), Stream.of(FENCED, UNDECIDED, EXPIRED)).toList();
   }
 
-  /** Of a body that was cut short, or of an empty text that a column's expression parses. */
+  /** Whether the body was cut short, or a column's expression tried to parse an empty text. */
   public static boolean isUnexpectedEof(Exception failure) {
     return code(failure) == 32;
   }
 
-  /** The statement has passed a limit on its time, or on what it may read or hold in a set. */
+  /**
+   * Whether the statement exceeded a limit on its time, on what it may read, or on the size of a
+   * set.
+   */
   public static boolean isLimitExceeded(Exception failure) {
     return Set.of(158, 159, 160, 191, 307, 396).contains(code(failure));
   }
@@ -207,12 +221,14 @@ public final class ClickHouseErrorClassifier {
     return code(failure) == 497;
   }
 
-  /** A table, a column or a grant is missing, which shows before an insert starts on its rows. */
+  /**
+   * Whether a table, a column or a grant is missing. The server finds that before it reads any row.
+   */
   public static boolean isStatementError(Exception failure) {
     return Set.of(16, 44, 47, 60, 81, 497).contains(code(failure));
   }
 
-  /** An older server does not know every statement. */
+  /** A syntax error means that the server is too old for the statement. */
   public static boolean isSyntaxError(Exception failure) {
     return code(failure) == 62;
   }
@@ -230,7 +246,7 @@ public final class ClickHouseErrorClassifier {
     };
   }
 
-  /** The innermost message, without the row that a constraint's shows. */
+  /** The innermost message, without the row's values that a violated constraint would show. */
   public static String explain(Exception failure) {
     Throwable reason =
         cause(failure, ServerException.class)
@@ -246,7 +262,7 @@ public final class ClickHouseErrorClassifier {
   private static boolean isOutage(Exception failure) {
     Optional<ServerException> answer = cause(failure, ServerException.class);
     if (answer.isPresent()) {
-      // With no code, the answer is a proxy's.
+      // A response with no ClickHouse error code comes from a proxy.
       return answer.get().getCode() == ServerException.CODE_UNKNOWN
           ? TRANSIENT_HTTP_STATUSES.contains(answer.get().getTransportProtocolCode())
           : OUTAGES.contains(answer.get().getCode());

@@ -31,8 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One thread's connection, made when it is first needed. Each call has a deadline, and fails with
- * an outage or a misconfiguration.
+ * One thread's connection, which is opened when it is first needed. Each call has a timeout, and
+ * fails with either an outage or a misconfiguration.
  */
 public final class ClickHouseSession implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ClickHouseSession.class);
@@ -48,7 +48,7 @@ public final class ClickHouseSession implements AutoCloseable {
     this.options = options;
   }
 
-  /** Each row's values as text. */
+  /** Runs a query with bound parameters, and returns each row's values as text. */
   public List<List<String>> query(String sql, Object... parameters) {
     return call(
         options.timeout(),
@@ -64,7 +64,10 @@ public final class ClickHouseSession implements AutoCloseable {
         });
   }
 
-  /** As {@link #execute}, but empty if the server lacks what it needs, or the user a grant. */
+  /**
+   * Like {@link #execute}, but returns empty if the server lacks a feature or the user lacks a
+   * grant.
+   */
   public Optional<List<List<String>>> executeIfAllowed(String sql, Map<String, String> settings) {
     try {
       return Optional.of(execute(sql, settings, null));
@@ -84,7 +87,10 @@ public final class ClickHouseSession implements AutoCloseable {
     return execute(sql, Map.of(), null);
   }
 
-  /** A server runs one statement of an id at a time, and answers another with an outage. */
+  /**
+   * A server runs one statement with a given query id at a time. It refuses a second, and that is
+   * an outage.
+   */
   public List<List<String>> execute(
       String sql, Map<String, String> settings, @Nullable String queryId) {
     return call(
@@ -102,10 +108,10 @@ public final class ClickHouseSession implements AutoCloseable {
   }
 
   /**
-   * Sends rows with a typed header, compressed as one block with a checksum. So the server has the
-   * whole body before it starts on it, and stores nothing of one that is cut short.
+   * Sends rows with a typed header, compressed as one block with a checksum. The server must
+   * receive the whole block before it can read any row, so a body that is cut short stores nothing.
    *
-   * @param into what stands between {@code INSERT INTO} and {@code FORMAT}
+   * @param into the statement's text between {@code INSERT INTO} and {@code FORMAT}
    */
   public void insert(
       String database,
@@ -116,7 +122,10 @@ public final class ClickHouseSession implements AutoCloseable {
     insert(options.insertTimeout(), database, into, body, settings, queryId);
   }
 
-  /** As {@link #insert}, for a few rows of state, which get the time of any other statement. */
+  /**
+   * Like {@link #insert}, for a few rows of the sink's state. It has the timeout of an ordinary
+   * statement.
+   */
   public void insertState(
       String database,
       String into,
@@ -164,11 +173,13 @@ public final class ClickHouseSession implements AutoCloseable {
         });
   }
 
-  /** Cuts the connection, from any thread. The next call makes a new one. */
+  /**
+   * Closes the connection, and may be called from any thread. The next call opens a new connection.
+   */
   public void abort() {
     ConnectionImpl connection = open.getAndSet(null);
     if (connection != null) {
-      // On a thread of its own: closing a TLS socket waits for a write that is in progress.
+      // Close on another thread, because closing a TLS socket waits for any write in progress.
       TaskThreads.start("tenon-abort", () -> close(connection));
     }
   }
@@ -194,13 +205,16 @@ public final class ClickHouseSession implements AutoCloseable {
     }
   }
 
-  /** The driver connects only for a statement, so a failure here is one of its properties. */
+  /**
+   * The driver connects only when it runs a statement, so a failure here is caused by its
+   * properties.
+   */
   private ConnectionImpl connection() throws SQLException {
     ConnectionImpl connection = open.get();
     if (connection == null) {
       Properties properties = new Properties();
       options.driver().forEach((name, value) -> properties.put(name, value.value()));
-      // Statements name their database. This one is there even when the user's is not.
+      // Every statement names its database. The system database exists even if the user's does not.
       properties.put("database", "system");
       try {
         connection = new ConnectionImpl("jdbc:clickhouse:" + options.address(), properties);

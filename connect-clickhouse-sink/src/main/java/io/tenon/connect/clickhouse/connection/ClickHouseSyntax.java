@@ -6,7 +6,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** ClickHouse's quoting, both ways, and as much of its syntax as its own descriptions need. */
+/**
+ * Quotes and unquotes names and literals, and parses as much SQL as the server's table definitions
+ * need.
+ */
 public final class ClickHouseSyntax {
   /** A name as the server prints it. */
   public static final String NAME = "(?:`(?:[^`\\\\]|\\\\.)*+`|\\w+)";
@@ -26,7 +29,7 @@ public final class ClickHouseSyntax {
     return quoted(text, "'");
   }
 
-  /** An expression that is 0, unless it fails with this code because the condition holds. */
+  /** An expression that throws this error code if the condition is true, and is otherwise 0. */
   public static String failIf(String condition, String message, int code) {
     return "throwIf(%s, %s, toInt32(%s))".formatted(condition, literal(message), code);
   }
@@ -36,7 +39,7 @@ public final class ClickHouseSyntax {
     return failIf("NOT (" + fence + ")", "fenced", ClickHouseErrorClassifier.FENCED);
   }
 
-  /** A name or a literal that the server printed. */
+  /** Unquotes a name or a literal that the server printed. */
   public static String unquote(String printed) {
     if (!printed.startsWith("`") && !printed.startsWith("'")) {
       return printed;
@@ -52,7 +55,10 @@ public final class ClickHouseSyntax {
             });
   }
 
-  /** The items of a list, which ends with the text or at a bracket that it did not open. */
+  /**
+   * The items of a comma-separated list. The list ends with the text, or at an unmatched closing
+   * bracket.
+   */
   public static List<String> items(String list) {
     List<String> items = new ArrayList<>();
     StringBuilder item = new StringBuilder();

@@ -1,4 +1,4 @@
-/** Reaching a server, its SQL's spelling, and the sorting of its failures. */
+/** The connection to a server, the quoting of its SQL, and the classification of its errors. */
 @NullMarked
 package io.tenon.connect.clickhouse.connection;
 

@@ -25,11 +25,12 @@ import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The statement and the body of one insert.
+ * Builds the statement and the body of one insert.
  *
- * <p>Plain rows go straight into the table, and the server checks the header's types against it.
- * Rows that need a condition, or a default in some rows only, go through {@code input()}. That
- * casts without a check, so its condition also holds the table to the version that was described.
+ * <p>Plain rows go straight into the table, and the server checks the types in the body's header
+ * against the table. Rows that need a condition, or that use a column's default in only some rows,
+ * go through {@code input()}. That function casts values without a check, so the statement's
+ * condition also requires the table to have the version that was described.
  */
 public final class InsertRequest {
   private static final int SAMPLE_ROWS = 1000;
@@ -44,7 +45,13 @@ public final class InsertRequest {
   private final @Nullable String fence;
   private final boolean usesInput;
 
-  /** The fence, if there is one, is a condition that must be true for anything to be stored. */
+  /**
+   * Plans the statement.
+   *
+   * @param wanted the columns to write
+   * @param partial those of the columns in which some rows use the default
+   * @param fence a condition that must be true for any row to be stored, or null
+   */
   public InsertRequest(
       ClickHouseTable table, BitSet wanted, BitSet partial, @Nullable String fence) {
     this.wanted = wanted;
@@ -62,7 +69,9 @@ public final class InsertRequest {
     usesInput = fence != null || !partial.isEmpty() || !shardChecks().isEmpty();
   }
 
-  /** The same rows under another fence. The body is the same if this request has a fence too. */
+  /**
+   * The same request under another fence. If this request has a fence too, both take the same body.
+   */
   public InsertRequest fencedBy(String condition) {
     return new InsertRequest(table, wanted, partial, condition);
   }
@@ -75,7 +84,7 @@ public final class InsertRequest {
     return table;
   }
 
-  /** What stands between {@code INSERT INTO} and {@code FORMAT}. */
+  /** The statement's text between {@code INSERT INTO} and {@code FORMAT}. */
   public String into() {
     if (!usesInput) {
       return target();
@@ -86,14 +95,14 @@ public final class InsertRequest {
   }
 
   /**
-   * Like {@link #into()}, but it only evaluates these checks on each row, and stores nothing. The
-   * request must have a fence, which is left out.
+   * Like {@link #into()}, but only evaluates these checks on each row, and stores nothing. The
+   * request must have a fence so that it uses {@code input()}, but the fence is not checked.
    */
   String intoCheckingOnly(List<String> checks) {
     return select(input() + " WHERE " + String.join(" + ", checks) + " = 1", true);
   }
 
-  /** Like {@link #into()}, for the rows that the search finds missing. */
+  /** Like {@link #into()}, but stores only the rows that the search finds missing. */
   public String intoWhereMissing(MissingRowsQuery search) {
     List<String> guards = new ArrayList<>(shardChecks());
     guards.add("0");
@@ -104,7 +113,7 @@ public final class InsertRequest {
             + " = 0");
   }
 
-  /** The columns that each of the rows has a value for, by their names in the input. */
+  /** The columns for which every row has a value, by their names in {@code input()}. */
   Map<String, TableMetadata.Field> completeColumns() {
     Map<String, TableMetadata.Field> complete = new LinkedHashMap<>();
     IntStream.of(columns)
@@ -120,7 +129,10 @@ public final class InsertRequest {
         + (fence == null ? "" : " AND " + fence);
   }
 
-  /** Shards store their rows one by one, so what any of them would refuse is refused beforehand. */
+  /**
+   * Shards store their rows independently, so the statement checks every shard's constraints before
+   * it sends a row to any shard.
+   */
   private List<String> shardChecks() {
     Sharding sharding = table.layout().sharding();
     return sharding == null ? List.of() : sharding.checks(table.stored());
@@ -160,9 +172,9 @@ public final class InsertRequest {
   }
 
   /**
-   * Each row's values are also added to the checksum that is given for its index. Nulls and
-   * defaults are left out, so a checksum depends neither on which other rows share the insert, nor
-   * on columns that the records lack.
+   * Encodes the rows, and adds each row's values to the checksum that is given for the row's index.
+   * Nulls and defaults are left out of checksums, so that a checksum depends neither on which other
+   * rows share the insert nor on columns that the records lack.
    */
   public ByteBuffer body(LazyRows rows, @Nullable IntFunction<Checksum> checksums) {
     RowBinary out = new RowBinary();
@@ -176,7 +188,8 @@ public final class InsertRequest {
     int written = 0;
     for (@Nullable Object[] row : rows) {
       if (written++ == SAMPLE_ROWS) {
-        // Each doubling would be an array so large that it sets the collector off.
+        // Grow the buffer once. Each doubling would allocate an array large enough to trigger a
+        // garbage collection.
         out.reserve(1.1 * rows.size() / SAMPLE_ROWS);
       }
       if (!table.nested().isEmpty()) {
@@ -210,7 +223,7 @@ public final class InsertRequest {
     }
   }
 
-  /** Names and types. */
+  /** The type of each column in the body, by name. */
   private Map<String, String> header() {
     Map<String, String> header = new LinkedHashMap<>();
     for (int column : columns) {
@@ -220,7 +233,10 @@ public final class InsertRequest {
     return header;
   }
 
-  /** Every column under its own name, since a default may be computed from others. */
+  /**
+   * An alias for every column under its own name, because a default may be computed from other
+   * columns.
+   */
   private String aliases() {
     StringJoiner aliases = new StringJoiner(", ");
     List<TableMetadata.Field> all = new ArrayList<>(fields);

@@ -25,18 +25,25 @@ import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** Sends inserts, and decides whose fault a refused one is and whether it has stored anything. */
+/**
+ * Sends inserts, classifies their failures, and decides whether a failed insert stored anything.
+ *
+ * <p>The writer splits an insert that fails with a bad record, and sends the pieces again. That
+ * would duplicate any rows that the insert had stored. So a failure is a bad record only if one row
+ * can cause its error code, the insert cannot have stored anything, and the same statement succeeds
+ * with no rows.
+ */
 public final class InsertSender {
   private final ClickHouseSession session;
   private final ServerSettings settings;
   private boolean storedNothing;
 
   /**
-   * An insert as it is sent.
+   * An insert, ready to send.
    *
-   * @param into what stands between {@code INSERT INTO} and {@code FORMAT}
-   * @param token for deduplication
-   * @param extraSettings settings, beside those of every insert
+   * @param into the statement's text between {@code INSERT INTO} and {@code FORMAT}
+   * @param token the deduplication token
+   * @param extraSettings server settings beyond those of every insert
    */
   public record Statement(
       InsertRequest request,
@@ -66,19 +73,19 @@ public final class InsertSender {
     }
   }
 
-  /** Sends an insert of no rows, which meets every refusal that is not a row's. */
+  /** Sends an insert with no rows, which meets every error that is not caused by a row. */
   public void sendEmptyInsert(InsertRequest request) {
     post(Statement.of(request, LazyRows.NONE, InsertTokens.next()));
   }
 
-  /** Whether the last insert that {@link #send} was given failed before it had stored anything. */
+  /** Whether the last call of {@link #send} failed, and is known to have stored nothing. */
   public boolean storedNothing() {
     return storedNothing;
   }
 
   /**
-   * Throws as {@link io.tenon.connect.core.store.FencedInsert#send} does. The failure of a search
-   * that is undecided, or over a limit, is thrown as it came.
+   * Throws as {@link io.tenon.connect.core.store.FencedInsert#send} does. If a search for missing
+   * rows is undecided or exceeds a limit, the exception keeps the server's error code.
    */
   public void send(Statement statement) {
     ClickHouseTable table = statement.request().table();
@@ -96,7 +103,8 @@ public final class InsertSender {
         if (!ClickHouseErrorClassifier.isUnexpectedEof(e)) {
           throw e;
         }
-        // This code of an outage also has a cause in the rows, which shows in that it comes again.
+        // This code usually means that the body was cut short, which is an outage. But a row can
+        // cause it too, and then it recurs on a second try.
         boolean mayRepeat = table.layout().isLocal() && refusesAtomically(table, false);
         if (mayRepeat ? again : failsRowChecks(statement)) {
           throw asBadRecord(e, statement.request());
@@ -108,7 +116,8 @@ public final class InsertSender {
   }
 
   /**
-   * A server runs out of memory as it builds a part, and not once it has committed its only one.
+   * Whether the failure came before any part was committed. That includes running out of memory in
+   * an insert that makes only one part, because the memory is needed to build the part.
    */
   private static boolean precedesAnyCommit(OutageException failure, ClickHouseTable table) {
     TableMetadata stored = table.stored();
@@ -141,7 +150,7 @@ public final class InsertSender {
     return cannotWrite(failure, table);
   }
 
-  /** A row is blamed only if the insert is sound with none. */
+  /** Blames a row for the failure, unless the insert also fails with no rows. */
   private ConnectException asBadRecord(ConnectException failure, InsertRequest request) {
     ClickHouseTable table = request.table();
     storedNothing = true;
@@ -156,7 +165,7 @@ public final class InsertSender {
         ClickHouseErrorClassifier.rowAtFault(failure));
   }
 
-  /** Whether the layout is one in which such a refusal comes before anything is stored. */
+  /** Whether, in this layout, an error that a row causes comes before any row is stored. */
   private static boolean refusesAtomically(ClickHouseTable table, boolean ofConstraint) {
     StorageLayout layout = table.layout();
     Sharding sharding = layout.sharding();
@@ -171,8 +180,8 @@ public final class InsertSender {
   }
 
   /**
-   * Whether the rows fail the checks that the server makes before it stores any. The checks are run
-   * alone, so this stores nothing either.
+   * Whether the rows fail the checks that the server makes before it stores any row. Only the
+   * checks are run, so this stores nothing.
    */
   private boolean failsRowChecks(Statement statement) {
     ClickHouseTable table = statement.request().table();

@@ -18,13 +18,29 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * A subquery for those rows of an insert that the table lacks. An insert commits one part for each
- * partition and shard, so the rows of a part are stored either all or not at all. A part is missing
- * if the table has one of its rows less often than the insert does. The subquery fails with {@link
- * ClickHouseErrorClassifier#UNDECIDED} unless it can be sure of each part.
+ * Builds a subquery that selects those rows of an insert in doubt that the table lacks. The search
+ * and the insert of its result are one fenced statement.
+ *
+ * <p>An insert commits one part for each partition and shard, and each part is atomic. So the
+ * subquery decides part by part:
+ *
+ * <ol>
+ *   <li>Compute a digest of each row that was sent, and the part that the row belongs to.
+ *   <li>Count each digest among the sent rows, and among the table's rows in parts above the block
+ *       number watermark.
+ *   <li>Call a part missing if the table has any of its rows fewer times than the insert does.
+ *   <li>Select all rows of the missing parts.
+ * </ol>
+ *
+ * <p>Equal rows from other records could hide a loss, and rows that were changed or are hidden
+ * could cause a duplicate. So the subquery fails with {@link ClickHouseErrorClassifier#UNDECIDED}
+ * unless its {@link Premises} make the answer conclusive for every part.
  */
 public final class MissingRowsQuery {
-  /** The server may reorder a map or JSON. */
+  /**
+   * The types that read back exactly as they were sent. Maps and JSON do not, because the server
+   * may reorder them.
+   */
   private static final Pattern EXACT_TYPE =
       Pattern.compile(
           "((LowCardinality|Nullable|Array)\\()*"
@@ -67,12 +83,15 @@ public final class MissingRowsQuery {
   private final Premises premises;
 
   /**
-   * What else is known, which tells how far the search may be believed.
+   * What is known from outside the search, which decides how far its result can be trusted.
    *
-   * @param afterBlock no part that ends at or before this number has rows of the insert
-   * @param rows how many the table was just seen to hold, hidden ones included
-   * @param absenceIsProof whether a row that is not found was never stored, by any of the tables
-   * @param viewsHaveFoundRows whether the tables behind views have each row that the table has
+   * @param afterBlock no part that ends at or before this block number has rows of the insert
+   * @param rows how many rows the table's parts were just seen to hold, including rows that a row
+   *     policy hides
+   * @param absenceIsProof whether a row that is not found was never stored, in the table or behind
+   *     its views
+   * @param viewsHaveFoundRows whether the tables behind views have every row that is found in the
+   *     table
    * @param grewByInsert whether the table has gained as many rows as the insert has, while no other
    *     task wrote to it
    */
@@ -82,7 +101,9 @@ public final class MissingRowsQuery {
       boolean absenceIsProof,
       boolean viewsHaveFoundRows,
       boolean grewByInsert) {
-    /** With this, the subquery gives all of the rows or fails. */
+    /**
+     * Premises under which the subquery selects all of the rows, or fails if it finds any stored.
+     */
     public Premises forAbsenceOnly() {
       return new Premises(afterBlock, rows, absenceIsProof, false, false);
     }
@@ -101,11 +122,11 @@ public final class MissingRowsQuery {
   }
 
   /**
-   * The subquery, with the input's columns.
+   * The subquery, which has the same columns as the input.
    *
-   * @param names of the input's columns
-   * @param aliases give each of the table's columns from the input's
-   * @param fence must be true for anything to be stored, and for the search to count
+   * @param names the names of the input's columns
+   * @param aliases expressions that compute each of the table's columns from the input's
+   * @param fence must be true for any row to be stored, and for the search's result to count
    */
   String sql(String input, List<String> names, String aliases, String fence) {
     String unpacked =
@@ -138,8 +159,9 @@ public final class MissingRowsQuery {
   }
 
   /**
-   * Whether the verdict on one part is sure. Rows that are found may be equal rows of other
-   * records, unless the table's growth accounts for them, or its recent rows hardly ever repeat.
+   * A condition that is true if the verdict on one part is conclusive. Rows that are found might be
+   * equal rows of other records. That is ruled out if the table grew by exactly the insert's size,
+   * or if its recent rows hardly ever repeat.
    */
   private String isConclusiveSql() {
     String distinct =
@@ -150,7 +172,7 @@ public final class MissingRowsQuery {
             ? "0"
             : premises.grewByInsert ? "1" : "__tenon_exact + __tenon_unexpired > 0 AND " + distinct;
     String missing = premises.absenceIsProof ? "__tenon_split = 0 AND " + seesEveryRowSql() : "0";
-    // Rows that have all expired may be sent again, since they only expire again.
+    // A part whose rows have all expired may be sent again, because the rows only expire again.
     boolean expiryRemoves =
         !table.layout().hasViews()
             && storage().ttlRules().stream()
@@ -159,7 +181,10 @@ public final class MissingRowsQuery {
         .formatted(missing, stored, expiryRemoves ? "1" : "0");
   }
 
-  /** A row policy makes the count less than what the parts hold. */
+  /**
+   * A condition that is false if a row policy hides rows, which makes the count lower than the
+   * parts' total.
+   */
   private String seesEveryRowSql() {
     ClickHouseTableName name = table.stored().name();
     return ("least(%1$s, ifNull((SELECT total_rows FROM system.tables WHERE database = %2$s AND"
@@ -171,7 +196,7 @@ public final class MissingRowsQuery {
             name.sql());
   }
 
-  /** What tells the parts of one insert apart. */
+  /** Expressions that identify a row's part within one insert: its shard and its partition. */
   private String partIdSql() {
     Sharding sharding = table.layout().sharding();
     String partition = storage().partitionKey();
@@ -179,21 +204,24 @@ public final class MissingRowsQuery {
         + (partition.isEmpty() ? "" : ", " + partition);
   }
 
-  /** A row that has expired, or soon will, may be gone although it was stored. */
+  /** Whether a row has expired or soon will. Such a row may be absent even though it was stored. */
   private String isExpiredSql() {
     List<String> rules = new ArrayList<>(List.of("0"));
     for (String rule : storage().ttlRules()) {
       String time = rule.replaceFirst("(?s) (DELETE|WHERE|GROUP BY)\\b.*", "");
       rules.add("toDateTime(" + time + ") <= now() + 300");
       if (rule.contains(" GROUP BY ")) {
-        // Such a rule comes last, and the further items are its own keys and assignments.
+        // A GROUP BY rule comes last, and the items after it are its own keys and assignments.
         break;
       }
     }
     return "toUInt8(" + String.join(" OR ", rules) + ")";
   }
 
-  /** The rows of the parts that the insert may have gone into. A further condition may follow. */
+  /**
+   * A table and a WHERE clause for the parts that may hold the insert's rows. The caller may append
+   * further conditions.
+   */
   private String candidateRowsSql() {
     return table.stored().name().sql()
         + " AS "
@@ -210,7 +238,8 @@ public final class MissingRowsQuery {
         ClickHouseSyntax.names(storage().sortingKey() + " " + storage().partitionKey());
     compared.forEach(
         (name, field) -> {
-          // This only lets the server use its index. IN would not match a null or a NaN.
+          // This condition only lets the server use its index. It skips some types, because IN
+          // would not match a null or a NaN.
           if (indexed.contains(field.name())
               && !field.type().matches(".*(Nullable|Array|Float).*")) {
             matches.append(" AND ").append(isAmong(stored(field), name));
@@ -227,7 +256,10 @@ public final class MissingRowsQuery {
         + " FROM __tenon_sent)";
   }
 
-  /** A sparse column keeps no sign of a zero, and the addition takes it off on both sides. */
+  /**
+   * A hash of a row's compared columns. A sparse column loses the sign of a float's zero, so adding
+   * 0 removes that sign from both the sent and the stored value.
+   */
   private String digest(boolean ofStored) {
     return compared.entrySet().stream()
         .map(

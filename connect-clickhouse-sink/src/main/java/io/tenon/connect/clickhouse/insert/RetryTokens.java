@@ -12,9 +12,10 @@ import io.tenon.connect.core.store.InsertTokens;
 import java.time.Duration;
 
 /**
- * The token for each try of an insert that is made at least once. A retry keeps the token, so that
- * a table with a window drops a repeat, except where the table might drop rows that it does not
- * have.
+ * Chooses the deduplication token for each try of an at-least-once insert. A retry normally keeps
+ * the token, so that a table with a deduplication window drops the duplicate. It gets a new token
+ * if the old token might make a table drop rows that it never stored, because a duplicate is
+ * allowed and a loss is not.
  */
 public final class RetryTokens {
   private final ClickHouseSession session;
@@ -27,7 +28,10 @@ public final class RetryTokens {
     this.session = session;
   }
 
-  /** Each try of an insert is given the same first token. */
+  /**
+   * Returns the token to send. The caller passes the same {@code firstToken} for every try of an
+   * insert.
+   */
   public String tokenFor(ClickHouseTable table, String firstToken) {
     if (!firstToken.equals(first)) {
       first = firstToken;
@@ -45,8 +49,9 @@ public final class RetryTokens {
   }
 
   /**
-   * A table that is not replicated records a token just before its part, and its server may have
-   * been killed between the two. A Distributed table may also give each shard other rows.
+   * Whether the old token might make a table drop rows that it lacks. A table that is not
+   * replicated records a token just before it commits the part, and its server may have been killed
+   * between the two. A Distributed table may also give each shard different rows on a retry.
    */
   private boolean mayDropMissingRows(StorageLayout layout) {
     for (StorageTable storage : layout.storages()) {

@@ -22,11 +22,15 @@ import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
- * Reads the {@link BlockWatermarks} of any number of tables in one request. It takes the names of
- * parts from {@code system.parts}, or if the user may not read that, from each table's index.
+ * Reads the {@link BlockWatermarks} of any number of tables in one request. Block numbers come from
+ * the names of parts. Those are read from {@code system.parts}, or from each table's {@code
+ * mergeTreeIndex} if the user may not read that.
  */
 public final class BlockWatermarkReader {
-  /** A part's name is its partition, its lowest and highest number, its level and its mutation. */
+  /**
+   * Sums up each table's parts. A part's name consists of its partition, its lowest and highest
+   * block number, its merge level and its mutation, joined by underscores.
+   */
   private static final String SUMMARY =
       """
       SELECT shard, base, source, max(block), sum(block + 1), toInt64(sum(held)), toInt64(count()),
@@ -38,12 +42,18 @@ public final class BlockWatermarkReader {
       GROUP BY shard, base, source\
       """;
 
-  /** It has the columns of the summary. The driver tells columns apart by their names. */
+  /**
+   * One row with a server's identity, time and uptime. It is padded to the columns of {@link
+   * #SUMMARY}, and each column has an alias, because the driver tells columns apart by name.
+   */
   private static final String SERVER =
       "SELECT %s AS c1, '' AS c2, %s AS c3, toUnixTimestamp64Milli(now64(3)) AS c4,"
           + " up AS c5, 0 AS c6, 0 AS c7, 0 AS c8 FROM %s";
 
-  /** Outside a view, the server that takes the query would put its own uptime for a shard's. */
+  /**
+   * For shards this query must be wrapped in {@code view()}. Otherwise the server that receives it
+   * would return its own uptime for each shard.
+   */
   private static final String UPTIME = "SELECT toInt64(uptime()) AS up";
 
   private final ClickHouseSession session;
@@ -116,7 +126,10 @@ public final class BlockWatermarkReader {
     return String.join(" UNION ALL ", queries);
   }
 
-  /** A query for the table's parts. It is the same for all the tables that it can serve at once. */
+  /**
+   * A query for the table's parts, or empty if they cannot be read. Tables that one query can serve
+   * together get the same text, so that the caller runs it once.
+   */
   private Optional<String> partsSql(StorageTable storage, List<StorageTable> all) {
     String cluster = storage.cluster();
     ClickHouseTableName name = storage.table().name();

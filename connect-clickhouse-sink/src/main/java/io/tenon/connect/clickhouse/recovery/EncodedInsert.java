@@ -14,9 +14,10 @@ import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 
 /**
- * A fenced insert and its body.
+ * A fenced insert with its encoded body.
  *
- * @param digests of each stream's rows, which tell whether rows that were made anew are the same
+ * @param digests a checksum of each stream's rows. It shows whether rows that were rebuilt from
+ *     Kafka equal the rows that were first sent
  */
 record EncodedInsert(Insert insert, InsertRequest request, ByteBuffer body, List<String> digests) {
   static EncodedInsert of(ClickHouseTable table, StreamInsert rows, String fence) {

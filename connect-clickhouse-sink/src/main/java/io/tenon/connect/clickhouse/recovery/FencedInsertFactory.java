@@ -31,25 +31,47 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes the attempts of {@code exactly_once}, and remembers what this task has learnt of them. */
+/**
+ * Creates the fenced inserts of {@code exactly_once}, and remembers what this task has learned
+ * about their outcomes.
+ *
+ * <p>An insert is in doubt if its reply is lost, or if its task or its server dies. Sending its
+ * rows again could duplicate them, and not sending them could lose them. The invariant is that rows
+ * are sent as new only when no earlier attempt has stored them or still can. Each attempt has its
+ * own token, and runs only while the intents with that token are the newest, so claiming an attempt
+ * fences all earlier attempts. There are three kinds of attempt, in this order:
+ *
+ * <ol>
+ *   <li>The {@linkplain #first first attempt} reads the tables' block number watermarks, has them
+ *       recorded in its intents, and sends the rows. A healthy insert ends here.
+ *   <li>A {@linkplain #takeover takeover} sends no rows. It makes sure that the server no longer
+ *       runs the insert, and reads the watermarks again. If no table has a new part, the insert
+ *       stored nothing.
+ *   <li>A {@linkplain #completion completion} has the rows again, and gives them to {@link
+ *       InDoubtResolver}.
+ * </ol>
+ */
 public final class FencedInsertFactory {
   private static final Logger LOG = LoggerFactory.getLogger(FencedInsertFactory.class);
   private static final int MAX_FINDINGS = 20_000;
 
-  /** Marks of other servers' tables only bound the number of parts, so they need not be fresh. */
+  /**
+   * How long the watermarks of a table that is not local are cached. They only bound the number of
+   * new parts, so they need not be fresh.
+   */
   private static final Duration REMOTE_WATERMARKS_LIFETIME = Duration.ofSeconds(1);
 
   private final Services services;
   private final String taskId = InsertTokens.next();
   private final LostPartDetector lostParts = new LostPartDetector();
 
-  /** By the token of the attempt that they are about. The oldest is dropped first. */
+  /** Keyed by the attempt's token. The oldest finding is evicted first. */
   private final Map<String, Finding> findings = new LinkedHashMap<>();
 
   private final Map<StorageLayout, BlockWatermarks> remoteWatermarks = new HashMap<>();
   private long remoteWatermarksSince;
 
-  /** The parts of the store that an attempt uses. */
+  /** The parts of the store that attempts use. */
   public record Services(
       ClickHouseSinkOptions options,
       ClickHouseSession session,
@@ -60,8 +82,11 @@ public final class FencedInsertFactory {
       Clock clock) {}
 
   /**
-   * What a task knows of an attempt that has ended. Growth is noted once, before the task writes to
-   * the table again, and holds only if no other task has written either.
+   * What this task knows about an attempt that can no longer store rows. The tables' growth is
+   * measured once, before this task writes to them again, and counts only if no other task has
+   * written either.
+   *
+   * @param unsent whether the attempt is known to have stored nothing
    */
   record Finding(boolean unsent, boolean grewByInsert, boolean viewsGrewByOnePart) {
     static final Finding UNSENT = new Finding(true, false, false);
@@ -92,6 +117,9 @@ public final class FencedInsertFactory {
     remoteWatermarksSince = services.clock.nanoTime();
   }
 
+  /**
+   * The first attempt of each of these inserts. One request reads the watermarks for all of them.
+   */
   public List<FencedInsert> first(
       List<StreamInsert> inserts, Function<StreamInsert, ClickHouseTable> tables) {
     BlockWatermarks watermarks = watermarksOf(inserts.stream().map(tables).toList());
@@ -142,6 +170,9 @@ public final class FencedInsertFactory {
     return new Attempt(token, metadata, work, () -> Finding.UNSENT.equals(findings.get(token)));
   }
 
+  /**
+   * An attempt that fences the insert of these open intents, and looks for evidence of its outcome.
+   */
   public FencedInsert takeover(ClickHouseTable table, List<InsertIntent> open) {
     String token = InsertTokens.next();
     List<InsertMetadata> metadata =
@@ -162,6 +193,7 @@ public final class FencedInsertFactory {
     return new Attempt(token, metadata, work, () -> true);
   }
 
+  /** An attempt that resolves an insert which is still in doubt after its takeover. */
   public FencedInsert completion(
       ClickHouseTable described, StreamInsert rows, List<InsertIntent> open) {
     ClickHouseTable table = withFreshLayout(described);
@@ -207,8 +239,9 @@ public final class FencedInsertFactory {
   }
 
   /**
-   * Returns only if the server sees the fence and runs no attempt of the insert. From then on, an
-   * earlier attempt that is still on its way meets the fence.
+   * Runs a query under the insert's query id that checks the fence. The server refuses that id
+   * while the insert is running, which is an outage and is retried. After this returns, no earlier
+   * attempt is running, and any that is still on its way will be fenced.
    */
   static void requireNotRunning(Services services, InsertMetadata insert, String fence) {
     try {
@@ -236,7 +269,11 @@ public final class FencedInsertFactory {
         false, alone && evidence.grewByInsert(), alone && evidence.viewsGrewByOnePart());
   }
 
-  /** Whether no other insert of any connector can have reached the table since the marks. */
+  /**
+   * Whether no other insert, from any connector, can have reached the table since this insert's
+   * watermarks were read. Another task's insert may run for a whole timeout after its own
+   * watermarks.
+   */
   private boolean isOnlyWriter(InsertMetadata insert, List<InsertIntent> newest) {
     long overlap = services.options.connection().insertTimeout().toMillis();
     return newest.stream()
@@ -251,7 +288,9 @@ public final class FencedInsertFactory {
                         < insert.watermarks().time());
   }
 
-  /** A table's version does not change with the tables behind its views. */
+  /**
+   * Reads the layout again, because a table's version does not cover the tables behind its views.
+   */
   private ClickHouseTable withFreshLayout(ClickHouseTable table) {
     services.sender.checkUnchanged(table);
     return table.with(StorageLayout.read(table.stored(), services.session, true));
@@ -266,7 +305,8 @@ public final class FencedInsertFactory {
     boolean remote = layouts.size() == 1 && !layouts.get(0).isLocal();
     BlockWatermarks watermarks = remote ? remoteWatermarks.get(layouts.get(0)) : null;
     if (watermarks == null) {
-      // The fence holds an insert to its own table's version, and not to its shards'.
+      // The insert's own condition checks the Distributed table's version, but not the versions of
+      // the shards' tables.
       tables.stream()
           .filter(table -> table.layout().sharding() != null)
           .forEach(services.sender::checkUnchanged);

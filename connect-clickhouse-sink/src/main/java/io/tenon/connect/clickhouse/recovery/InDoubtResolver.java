@@ -23,9 +23,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Settles an insert in doubt, whose rows the task has again, by the first of these that is sure:
- * its deduplication token, the query log, or a search for the rows. If none is, it fails and says
- * what a person should check.
+ * Resolves an insert in doubt, once the task has read its records again.
+ *
+ * <p>The invariant is that each row ends up stored exactly once, or else the task fails. The
+ * resolver tries these in order, and stops at the first that is conclusive:
+ *
+ * <ol>
+ *   <li>Send the rows again under the insert's deduplication token, which is idempotent while the
+ *       tables remember the token. That is not conclusive after a restart, because a server can be
+ *       killed between recording a token and committing its part.
+ *   <li>Look the insert up in the {@link QueryLog}.
+ *   <li>If the engine collapses duplicates, let the rows be sent again as new.
+ *   <li>Search the table for the rows, and insert the missing parts, with {@link MissingRowsQuery}.
+ * </ol>
+ *
+ * <p>If none is conclusive, the task fails with a message that says what an operator should check.
  */
 final class InDoubtResolver {
   private static final Logger LOG = LoggerFactory.getLogger(InDoubtResolver.class);
@@ -40,10 +52,13 @@ final class InDoubtResolver {
   private final StorageLayout layout;
   private final InsertMetadata metadata;
 
-  /** Whether the task has all of the insert's streams. */
+  /**
+   * Whether this task has all of the insert's streams. A rebalance may have given some to other
+   * tasks.
+   */
   private final boolean hasAllStreams;
 
-  /** Whether the rows, which were made anew, are the ones that were sent. */
+  /** Whether the rows that were rebuilt from Kafka equal the rows that were first sent. */
   private final boolean sameRows;
 
   /** The token of this attempt, and the condition that holds while its intents are the newest. */
@@ -76,8 +91,10 @@ final class InDoubtResolver {
   }
 
   /**
-   * Rows that a restarted shard has lost need a new token. Such a repair may still run on a shard
-   * when it is tried again, so its token stays the same until the next restart.
+   * The time that goes into the deduplication token of a repair. A restarted shard may remember the
+   * insert's token and yet have lost its rows, so the repair needs a new token. An earlier try of
+   * the repair may still be running on a shard, so that token stays the same until the next
+   * restart.
    */
   long repairedAt() {
     if (layout.sharding() == null || !evidence.hasRestarted()) {
@@ -123,7 +140,9 @@ final class InDoubtResolver {
   }
 
   /**
-   * After a restart, the token still keeps out an earlier attempt that another shard is running.
+   * Whether sending the rows again under the deduplication token is safe and useful. It proves
+   * nothing after a restart, but on a sharded table it still keeps out an earlier attempt that
+   * another shard is running.
    */
   private boolean canDeduplicate() {
     return hasAllStreams
@@ -136,6 +155,7 @@ final class InDoubtResolver {
     return layout.isLocal() && evidence.isSameServer() && !evidence.hasRestarted();
   }
 
+  /** The statement expires, because the tables may have forgotten the token if it arrives late. */
   private void resendWithToken() {
     long deadline = (evidence.now().time() + WatermarkEvidence.LIFETIME.toMillis()) / 1000;
     String inTime =
@@ -171,7 +191,8 @@ final class InDoubtResolver {
       sendMissing(premises);
       return resolved("the table was searched, and given the rows that it lacked, if any", true);
     } catch (BadRecordException refusal) {
-      // The rows may be sent in parts only if the table has none of them.
+      // The caller will split the insert to find the bad record. That is safe only if the table has
+      // none of the rows.
       try {
         sendMissing(premises.forAbsenceOnly());
         return resolved("the table was given its rows", true);
@@ -200,7 +221,8 @@ final class InDoubtResolver {
         RuntimeException stop =
             undecided(
                 "the search for its rows failed with " + ClickHouseErrorClassifier.explain(e));
-        // A busy server may be quicker at the next try. The message is shown when the tries end.
+        // A busy server may be quicker on a retry. If the retries run out, the user sees this
+        // message.
         throw ClickHouseErrorClassifier.isTimeout(e)
             ? new OutageException(String.valueOf(stop.getMessage()), e)
             : stop;
@@ -209,7 +231,10 @@ final class InDoubtResolver {
     }
   }
 
-  /** The insert's own token is safest, unless a table may hold it for rows that it lacks. */
+  /**
+   * The deduplication token for the missing rows. The insert's own token is safest, unless a table
+   * may remember that token for rows that it does not have.
+   */
   private String repairToken() {
     if (hasAllStreams && !evidence.hasRestarted()) {
       return metadata.insertToken();
@@ -219,7 +244,10 @@ final class InDoubtResolver {
         : fence.token;
   }
 
-  /** The replica that answers the search must have every part. A Shared table's always does. */
+  /**
+   * Makes sure that the replica which answers the search has every part. A SharedMergeTree needs no
+   * synchronisation.
+   */
   private void synchroniseReplicas() {
     StorageTable storage = layout.direct().get(0);
     if (!storage.table().engine().startsWith("Replicated")) {

@@ -10,11 +10,13 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Notices that a server has come back without the last insert that it acknowledged. A power cut can
- * do that to a table that lacks {@code fsync_after_insert}.
+ * Detects that a server has restarted without the last insert that it acknowledged. A power cut can
+ * do that to a table that lacks {@code fsync_after_insert}. The insert's intent is already done, so
+ * its rows would be lost silently. The sign is that the table's highest block number is no higher
+ * than it was before that insert.
  */
 final class LostPartDetector {
-  /** The mark that was taken before each table's last acknowledged insert. */
+  /** Each table's watermark from just before its last acknowledged insert. */
   private final Map<String, Watermark> acknowledged = new HashMap<>();
 
   void acknowledged(StorageLayout layout, BlockWatermarks before) {

@@ -12,7 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Looks an insert up in {@code system.query_log}, if the server keeps one and the user may read it.
+ * Looks an insert up in {@code system.query_log}, if the server keeps that log and the user may
+ * read it.
+ *
+ * <p>The server flushes the log only every few seconds, so a missing entry proves nothing by
+ * itself. The caller first runs a marker query, after the insert has ended. Once the log shows the
+ * marker, it also shows everything that it ever will about the insert.
  */
 final class QueryLog {
   /** A server flushes its log every 7.5 seconds by default. */
@@ -67,7 +72,7 @@ final class QueryLog {
   /** What the log shows of an insert. */
   enum Outcome {
     FINISHED,
-    /** No attempt has committed a part. It is true only if the server has not restarted. */
+    /** No attempt committed a part. Trust this only if the server has not restarted since. */
     STORED_NOTHING,
     UNCLEAR
   }
@@ -79,13 +84,15 @@ final class QueryLog {
   }
 
   /**
-   * Waits for the log to catch up, which it has when it shows a query that ran after the insert.
+   * Waits until the log shows either a finished attempt or the marker query.
    *
-   * @param marker is in the text of such a query, which had the insert's query id
-   * @param countsParts whether all that the insert can store is parts, which the log counts
+   * @param marker a text in the marker query, which ran under the insert's query id
+   * @param countsParts whether the insert writes only to MergeTrees, so that the log's count of
+   *     parts covers everything that it stored
    */
   Outcome find(InsertMetadata metadata, String marker, boolean countsParts) {
-    // An attempt on a restarted shard is two inserts, so the end of one of them proves nothing.
+    // An attempt that repairs a restarted shard consists of two inserts, so one finished insert
+    // with its token proves nothing.
     List<String> attempts =
         metadata.repairedAt() == 0
             ? List.of(metadata.insertToken(), metadata.attemptToken())

@@ -11,30 +11,34 @@ import java.util.List;
 import java.util.function.BiPredicate;
 
 /**
- * What follows from an insert's terms and from its tables' present marks. Each conclusion is false
- * where a mark that it needs is missing.
+ * What can be concluded about an insert in doubt by comparing the block number watermarks from
+ * before the insert with the present watermarks. A conclusion is false if a watermark that it needs
+ * is missing.
  */
 record WatermarkEvidence(StorageLayout layout, InsertMetadata metadata, BlockWatermarks now) {
-  /** How long after the marks a statement that rests on them may start. */
+  /** How long after the watermarks were read a statement that relies on them may still start. */
   static final Duration LIFETIME = Duration.ofMinutes(1);
 
-  /** Midnight, and each full hour, falls on such a boundary in every zone. */
+  /** In every time zone, midnight and each full hour fall on a quarter of an hour in UTC. */
   private static final long QUARTER_HOUR_MS = Duration.ofMinutes(15).toMillis();
 
-  /** Whether the tables that only one server has are the ones that the insert was sent to. */
+  /**
+   * Whether the server that answers is the server that got the insert. This is also true if no
+   * table is local to one server, or if the intent recorded no server.
+   */
   boolean isSameServer() {
     return hasNoWatermarks()
         || metadata.watermarks().server().equals(now.server())
         || layout.storages().stream().noneMatch(StorageTable::isLocal);
   }
 
-  /** Whether no table has gained a part, so the insert has stored nothing. */
+  /** Whether no table has gained a part, which proves that the insert stored nothing. */
   boolean isUnchanged() {
     return isComparable()
         && all(layout.storages(), (before, after) -> after.isUnchangedSince(before));
   }
 
-  /** Whether the table has gained just as many rows as the insert has. */
+  /** Whether the table has gained exactly as many rows as the insert has. */
   boolean grewByInsert() {
     return isComparable()
         && all(
@@ -49,7 +53,10 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata metadata, BlockWat
         && all(layout.behindViews(), (before, after) -> after.block() == before.block() + 1);
   }
 
-  /** Whether a table may hold the insert's token without its part. Keeper records both at once. */
+  /**
+   * Whether a server has restarted since the insert, so that a table may have the deduplication
+   * token without its part. Replicated tables are exempt, because Keeper records both atomically.
+   */
   boolean hasRestarted() {
     return (hasNoWatermarks() && hasRestartedSince(metadata.watermarks().time()))
         || layout.storages().stream()
@@ -69,7 +76,9 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata metadata, BlockWat
         .anyMatch(after -> after != null && after.started() > time);
   }
 
-  /** Whether each table that got the insert's token still has it. */
+  /**
+   * Whether each table that recorded the insert's deduplication token is sure to remember it still.
+   */
   boolean remembersToken() {
     long window = Math.min(metadata.deduplicationWindow(), layout.deduplicationWindow());
     return window > 0
@@ -78,8 +87,9 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata metadata, BlockWat
   }
 
   /**
-   * Whether the insert would make the same parts again. A token is kept for each partition and
-   * shard, so it does not keep out rows that go to another one.
+   * Whether the insert would make the same parts if it were sent again. A table keeps a
+   * deduplication token for each partition and shard, so the token does not stop rows that now go
+   * to another partition or shard.
    */
   boolean makesSameParts(boolean sameRows) {
     Sharding sharding = layout.sharding();
@@ -95,12 +105,13 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata metadata, BlockWat
                     == (now.time() + LIFETIME.toMillis()) / QUARTER_HOUR_MS));
   }
 
-  /** Whether the table still has each row that it got, as it got it, unless the row has expired. */
+  /** Whether every stored row that has not expired is still in the table, unaltered. */
   boolean rowsAreIntact() {
     List<StorageTable> direct = layout.direct();
     return all(direct, (before, after) -> after.mutation() <= before.mutation())
         && metadata.routingDigest().equals(layout.routingDigest())
-        // Rows of a dropped partition may be sent again, unless views would get them twice.
+        // The rows of a dropped partition may be sent again, unless views would then get them
+        // twice.
         && (!layout.hasViews()
             || all(
                 direct,
@@ -108,7 +119,10 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata metadata, BlockWat
                     after.block() >= before.block() && after.partitions() >= before.partitions()));
   }
 
-  /** A number such that each part with rows of the insert ends after it, or else 0. */
+  /**
+   * A block number from before the insert, or 0 if none is known. Each part that holds rows of the
+   * insert ends with a higher number.
+   */
   long lastBlockBefore() {
     List<StorageTable> direct = layout.direct();
     boolean numbered =
@@ -131,13 +145,13 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata metadata, BlockWat
         .sum();
   }
 
-  /** Half the window is left for the parts that come while the insert is sent again. */
+  /** Half of the window is kept in reserve for parts that arrive while the insert is sent again. */
   private boolean remembers(StorageTable storage, long window) {
     long age = now.time() + 2 * LIFETIME.toMillis() - metadata.watermarks().time();
     if (age / 1000 >= storage.deduplication().seconds()) {
       return false;
     } else if (metadata.watermarks().of(storage) == null) {
-      // A view's table that was made since then has none of the rows.
+      // A view's table that was created after the insert has none of its rows.
       return hasNoWatermarks() || !storage.direct();
     }
     return all(
@@ -155,7 +169,10 @@ record WatermarkEvidence(StorageLayout layout, InsertMetadata metadata, BlockWat
     return metadata.watermarks().server().isEmpty();
   }
 
-  /** Elsewhere a part may be on its way, or not yet be on the replica that has answered. */
+  /**
+   * Watermarks give exact answers only for local tables. In other tables, a part may still be on
+   * its way to a shard, or to the replica that answered.
+   */
   private boolean isComparable() {
     return !hasNoWatermarks() && layout.isLocal() && isSameServer();
   }

@@ -1,4 +1,7 @@
-/** Fenced inserts, and the evidence by which an insert in doubt is resolved. */
+/**
+ * Fenced inserts, and the evidence by which an insert in doubt is resolved. Start with {@code
+ * FencedInsertFactory}.
+ */
 @NullMarked
 package io.tenon.connect.clickhouse.recovery;
 

@@ -69,7 +69,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
   public @Nullable Table describe(TableName name) {
     Table table = store.describe(name);
     if (table == null) {
-      // Without a grant, a user cannot tell a table from none.
+      // A table on which the user has no grant looks as if it did not exist.
       requireGrant("INSERT", store.qualified(name));
     }
     return table;
@@ -117,7 +117,10 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
     }
   }
 
-  /** Without these grants, any crash during an insert would stop the task. */
+  /**
+   * Checks the grants for resolving an insert in doubt. Without them, any crash during an insert
+   * would stop the task.
+   */
   private void checkEvidence(StorageLayout layout) {
     if (!layout.hidden().isEmpty()) {
       throw needsSelect(layout.hidden().get(0));
@@ -162,7 +165,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
     } catch (MisconfigurationException e) {
       throw new OptionException(ClickHouseSinkOptions.STATE_TABLE, String.valueOf(e.getMessage()));
     }
-    // A user with no grant on the table cannot see it, so it may be there all the same.
+    // A user with no grant on the table cannot see it, so it may exist after all.
     if (!exists && !isGranted("CREATE TABLE", name)) {
       throw new OptionException(ClickHouseConnectionOptions.USERNAME, state.cannotCreateMessage());
     } else if (!isGranted("SELECT, INSERT", name)) {

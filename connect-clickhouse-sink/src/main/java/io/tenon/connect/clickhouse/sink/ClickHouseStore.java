@@ -45,7 +45,11 @@ import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Describes, makes and fills tables. */
+/**
+ * ClickHouse as the write pipeline's {@link AppendStore}. It describes, creates and alters tables,
+ * and delegates the steps of {@code exactly_once} to {@link IntentTable} and {@link
+ * FencedInsertFactory}.
+ */
 public final class ClickHouseStore implements AppendStore {
   private final ClickHouseSinkOptions options;
   private final ClickHouseSession session;
@@ -60,10 +64,10 @@ public final class ClickHouseStore implements AppendStore {
   private final ClickHouseDdl ddl;
   private final DescribedTables<ClickHouseTable> described = new DescribedTables<>();
 
-  /** The Distributed tables for which no other server has been found to keep intents. */
+  /** The Distributed tables for which this task has checked that no other server keeps intents. */
   private final Set<String> checkedForOtherCopies = new HashSet<>();
 
-  /** It connects when it is first used. */
+  /** The store connects when it is first used. */
   public ClickHouseStore(ClickHouseSinkOptions options, Clock clock) {
     this(options, new ClickHouseSession(options.connection()), clock);
   }
@@ -147,7 +151,7 @@ public final class ClickHouseStore implements AppendStore {
 
   @Override
   public void append(Insert insert, String token) {
-    // The typed header would not show a new column, default or engine.
+    // The body's typed header would not reveal a new column, default or engine.
     checkUnchanged(insert.table());
     ClickHouseTable table = descriptionOf(insert.table());
     InsertRequest request = new InsertRequest(table, insert.columns(), insert.partial(), null);
@@ -228,7 +232,7 @@ public final class ClickHouseStore implements AppendStore {
     intents.store(done);
   }
 
-  /** Forgets what was written from these partitions, or if none is given, from any. */
+  /** Forgets what was written from these partitions, or from all partitions if the set is empty. */
   public void resetIntents(Set<TopicPartition> partitions) {
     if (options.appends().keepsIntents()) {
       intents.reset(partitions);

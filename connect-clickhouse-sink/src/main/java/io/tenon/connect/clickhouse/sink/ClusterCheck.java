@@ -13,7 +13,10 @@ import java.util.Set;
 
 /** Refuses, at submission, tables that only one of the servers behind a balancer has. */
 final class ClusterCheck {
-  /** A balancer that picks one of two servers by chance shows both in all but 1 of 128 checks. */
+  /**
+   * Enough to reveal, in all but 1 of 128 checks, a balancer that picks one of two servers at
+   * random.
+   */
   private static final int CONNECTIONS = 8;
 
   private final ClickHouseSinkOptions options;
@@ -36,7 +39,10 @@ final class ClusterCheck {
     behindBalancer = servers.size() > 1;
   }
 
-  /** An upsert on one server would not replace a row on another. */
+  /**
+   * Behind a balancer, refuses a local table, since a write on one server would neither replace nor
+   * deduplicate a row on another.
+   */
   void checkTable(ClickHouseTable table) {
     List<StorageTable> storages = table.layout().storages();
     if (behindBalancer) {
@@ -51,7 +57,8 @@ final class ClusterCheck {
   }
 
   /**
-   * A state table that is yet to be made is replicated wherever the server or the options say so.
+   * Behind a balancer, refuses a state table that is not replicated, or would not be when the sink
+   * creates it.
    */
   void checkStateTable(StateTable state, boolean exists) {
     if (behindBalancer

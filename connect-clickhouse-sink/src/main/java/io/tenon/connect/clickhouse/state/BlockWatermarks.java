@@ -10,24 +10,29 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far an insert's tables had come at one moment.
+ * The block number watermarks, at one moment, of the tables that an insert writes to. ClickHouse
+ * gives each new part a higher block number than any before it. So a comparison with watermarks
+ * from before an insert shows whether a table can have stored the insert, and in which parts.
  *
- * @param server the identity of the server that answered, or empty if nothing was recorded
- * @param time that server's, in milliseconds
- * @param tables by {@link StorageTable#key()}
+ * @param server a hash of the identity of the server that answered, or empty if no watermarks were
+ *     recorded
+ * @param time that server's time, in milliseconds
+ * @param tables each table's watermark, by {@link StorageTable#key()}
  */
 public record BlockWatermarks(String server, long time, Map<String, Watermark> tables) {
-  /** The server tells its uptime in whole seconds. */
+  /** The server reports its uptime in whole seconds. */
   private static final long START_PRECISION_MS = 1000;
 
   /**
-   * One table's parts. A table that is not replicated numbers its parts in one sequence as it
-   * commits them, and a replicated one has a sequence for each partition.
+   * A summary of one table's active parts. A table that is not replicated takes block numbers from
+   * one sequence as it commits parts. A replicated table has a sequence for each partition.
    *
    * @param started when the table's server started, in milliseconds
-   * @param block the highest number of a part, or -1 if the user may not see the parts
-   * @param blockSum the sum, over partitions, of one more than the highest number
-   * @param mutation the number of the latest mutation, which comes from the same sequence
+   * @param block the highest block number, or -1 if the user may not see the parts
+   * @param blockSum the sum, over partitions, of the highest block number plus one. It grows with
+   *     each new part of a replicated table
+   * @param mutation the number of the latest mutation, which comes from the same sequence as block
+   *     numbers
    */
   public record Watermark(
       long started, long block, long blockSum, long rows, long partitions, long mutation) {
@@ -35,7 +40,9 @@ public record BlockWatermarks(String server, long time, Map<String, Watermark> t
       return block >= 0;
     }
 
-    /** Whether no part has been added since. Merges do not show in these numbers. */
+    /**
+     * Whether no part has been added since the earlier watermark. Merges do not affect the answer.
+     */
     public boolean isUnchangedSince(Watermark before) {
       return isKnown() && block == before.block && partitions == before.partitions;
     }
@@ -49,7 +56,7 @@ public record BlockWatermarks(String server, long time, Map<String, Watermark> t
     return tables.get(storage.key());
   }
 
-  /** The marks of just these tables. */
+  /** The watermarks of only the layout's tables. */
   public BlockWatermarks of(StorageLayout layout) {
     Map<String, Watermark> some = new HashMap<>(tables);
     some.keySet().retainAll(layout.storages().stream().map(StorageTable::key).toList());

@@ -18,20 +18,27 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a {@link PartitionRow} in the state table for each consumed partition. It has a session of
- * its own, since the task's thread uses it while the writer inserts.
+ * Keeps a {@link PartitionRow} in the state table for each consumed partition. The row's topic ID
+ * shows when a topic has been re-created. Its generation makes the versions of records after a
+ * reset outrank the rows from before the reset.
+ *
+ * <p>This class has its own session, because the task's thread uses it while the writer thread
+ * inserts.
  */
 public final class ClickHousePartitionStore implements PartitionStore, AutoCloseable {
   private final ClickHouseSinkOptions options;
   private final ClickHouseSession session;
   private final IntentTable table;
 
-  // As they were loaded, so that a task that stalls after that overwrites nothing newer.
+  // The state as it was loaded. New rows are numbered from this state, so a task that stalls after
+  // loading cannot overwrite a newer row.
   private final Map<TopicPartition, String> topicIds = new HashMap<>();
   private final Map<TopicPartition, PartitionRow> rows = new HashMap<>();
   private final Map<TopicPartition, List<InsertIntent>> intents = new HashMap<>();
 
-  /** The rows of all connectors, since one may write on where another has left off. */
+  /**
+   * The partition rows of all connectors, because one connector may take over a table from another.
+   */
   private List<PartitionRow> rowsOfAllConnectors = List.of();
 
   public ClickHousePartitionStore(ClickHouseSinkOptions options) {
@@ -132,7 +139,12 @@ public final class ClickHousePartitionStore implements PartitionStore, AutoClose
     return new StoredPartition(partition, History.CONFIRMED, next);
   }
 
-  /** Upserts leave no intents. Rows of the same topic may be another task's, of a first start. */
+  /**
+   * Whether the connector has written anything since it was created or reset. Upserts leave no
+   * intents, so for them the confirmed partition rows are the evidence. Rows for other partitions
+   * of the same topic do not count, because another task may have just written those during the
+   * connector's first start.
+   */
   private boolean connectorHasWritten(TopicPartition partition) {
     boolean hasAppended =
         options.appends().keepsIntents()
@@ -152,8 +164,9 @@ public final class ClickHousePartitionStore implements PartitionStore, AutoClose
   }
 
   /**
-   * The records after a restart must outrank every stored row, whatever their timestamps. All the
-   * partitions of a reset come to the same generation, whichever task restarts each, and when.
+   * The version base after a restart. The records that follow must outrank every stored row,
+   * whatever their timestamps. All partitions of one reset arrive at the same generation, whichever
+   * tasks restart them and in whatever order.
    */
   private VersionBase baseAfter(Restart restart) {
     PartitionRow row = rows.get(restart.partition());
@@ -178,9 +191,10 @@ public final class ClickHousePartitionStore implements PartitionStore, AutoClose
   }
 
   /**
-   * Release 0.1.0 stored plain offsets as versions, and committed with no metadata. During a
-   * rolling upgrade a partition can go back to such a worker, whose changes would lose against any
-   * higher versions. So a partition that is taken over keeps plain offsets until its topic changes.
+   * Whether the partition goes on using plain offsets as versions. Release 0.1.0 stored plain
+   * offsets, and committed with no metadata. During a rolling upgrade a partition can move back to
+   * a worker of that release, whose changes would lose against any higher versions. So a partition
+   * that is taken over from 0.1.0 keeps plain offsets until its topic changes.
    */
   private boolean keepsPlainOffsets(Restart restart, @Nullable PartitionRow row) {
     TopicPartition partition = restart.partition();

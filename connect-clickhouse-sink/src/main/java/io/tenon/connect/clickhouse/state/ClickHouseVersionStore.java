@@ -23,8 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The cursors of a source's log, in {@code tenon_versions}. Merges leave each cursor's row of the
- * highest revision. Deletes need no markers here, because their rows stay in the table.
+ * Stores log cursors in {@code tenon_versions}. That table is a ReplacingMergeTree, so merges keep
+ * each cursor's row with the highest revision. Deletes need no markers in ClickHouse, because a
+ * delete stays in the target table as a row with a version.
  */
 public final class ClickHouseVersionStore implements VersionStore {
   private static final Logger LOG = LoggerFactory.getLogger(ClickHouseVersionStore.class);
@@ -63,7 +64,10 @@ public final class ClickHouseVersionStore implements VersionStore {
     return system.read(name) != null;
   }
 
-  /** After a fail-over, a table that is not replicated would be made anew, with no cursors. */
+  /**
+   * Refuses to create a table that is not replicated beside tables that are. After a fail-over, the
+   * sink would create the table again on the other server, with no cursors.
+   */
   public void requireSafeToCreate() {
     if (state.wouldLackReplicas(false)) {
       throw new MisconfigurationException(
@@ -102,7 +106,7 @@ public final class ClickHouseVersionStore implements VersionStore {
         .toList();
   }
 
-  /** A user who may only insert into the table gets none. */
+  /** Returns null if the user may insert into the table but not read it. */
   @Override
   public @Nullable BigInteger highestVersion(Table table, int column) {
     try {

@@ -8,22 +8,23 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * What an intent records of its insert, so that any task can later find out what became of the
- * insert. It is stored as {@code name=value;...}.
+ * What an intent records about its insert, so that any task can resolve the insert if it is left in
+ * doubt. It is stored as {@code name=value;...} in the state table's column {@code table_version}.
  *
- * @param holder the task that wrote the intent, whose lock a claim of the next intent must take
+ * @param holder the task that wrote the intent. A claim of the next intent takes that task's lock
  * @param sender the task that first sent the insert
- * @param insertToken the token of the first attempt. It is the deduplication token, and names the
- *     query of each attempt
+ * @param insertToken the token of the first attempt. It is the insert's deduplication token, and
+ *     the query id of every attempt is made from it
  * @param attemptToken the token of the last attempt that may have sent rows, or empty if the
  *     intent's rows are known not to be stored
- * @param size the streams and the rows of the whole insert
- * @param digest of the rows of the intent's own stream
+ * @param size the number of streams and of rows in the whole insert
+ * @param digest a checksum of the rows of the intent's own stream
  * @param checksDigest equal for two versions of a table only if they refuse the same rows
  * @param routingDigest equal for two versions of a table only if they send rows to the same shards
- * @param deduplicationWindow the fewest parts whose tokens any of the tables remembered
- * @param watermarks taken before the first attempt
- * @param repairedAt the time that names the token for rows that a restarted shard has lost, or 0
+ * @param deduplicationWindow the smallest deduplication window that any of the tables had
+ * @param watermarks read before the first attempt
+ * @param repairedAt the time that is part of the deduplication token for sending rows that a
+ *     restarted shard has lost, or 0
  */
 public record InsertMetadata(
     String holder,
@@ -37,14 +38,17 @@ public record InsertMetadata(
     long deduplicationWindow,
     BlockWatermarks watermarks,
     long repairedAt) {
-  /** The terms of an intent whose rows a person has found not to be stored. */
+  /** The stored text of an intent whose rows an operator has found not to be stored. */
   static final String UNSENT = "attempt=";
 
   private static final String FORMAT = "1";
 
   public record Size(int streams, long rows) {}
 
-  /** An intent that records nothing stands for an insert of its own, into tables with a window. */
+  /**
+   * Parses the intent's metadata. An intent with no metadata is taken to have had an insert to
+   * itself, into tables with a deduplication window.
+   */
   public static InsertMetadata of(InsertIntent intent, Clock clock) {
     Map<String, String> entries = entriesOf(intent);
     long claimed = clock.millis() - InsertTokens.ageOf(intent.token()).toMillis();
@@ -86,7 +90,7 @@ public record InsertMetadata(
     return entries;
   }
 
-  /** As {@link #attemptToken()}, without reading the other terms. */
+  /** Reads only {@link #attemptToken()}, which is cheap enough to do for each record. */
   public static String attemptTokenOf(InsertIntent intent) {
     String entries = intent.metadata();
     int start = entries.indexOf(UNSENT);
@@ -101,7 +105,7 @@ public record InsertMetadata(
     return text == null ? fallback : Long.parseLong(text);
   }
 
-  /** The terms of a later intent of the same insert. */
+  /** The metadata for a later intent of the same insert. */
   public InsertMetadata withAttempt(String nextHolder, String nextAttempt, long nextRepairedAt) {
     return new InsertMetadata(
         nextHolder,
@@ -117,7 +121,10 @@ public record InsertMetadata(
         nextRepairedAt);
   }
 
-  /** A server runs one query of an id at a time, so no two attempts of an insert overlap there. */
+  /**
+   * The query id that all attempts of the insert share. A server runs only one query with a given
+   * id at a time, so two attempts never overlap there.
+   */
   public String queryId() {
     return "tenon-" + insertToken;
   }

@@ -21,15 +21,29 @@ import java.util.stream.LongStream;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The rows of the {@link StateTable}. A stream's newest intent is its row with the highest {@code
- * step}, and merges leave only that.
+ * Reads and writes the intents in the {@link StateTable}, and builds the fence that stops a zombie
+ * task's insert.
+ *
+ * <p>A stream is the records of one Kafka partition that go to one table. The invariant is that a
+ * stream has one newest intent, and that an insert stores rows only while its own intent is the
+ * newest and is open. Without that, a zombie task could store rows that its successor has stored
+ * too. An insert takes three steps:
+ *
+ * <ol>
+ *   <li>{@link #claim} stores an open intent, if the intent before it is still the newest.
+ *   <li>The insert runs with {@link #fenceSql} as its condition.
+ *   <li>{@link #store} marks the intent done.
+ * </ol>
+ *
+ * <p>Rows are only ever added. A stream's newest intent is its row with the highest {@code step},
+ * which is twice the sequence number, plus one if the intent is done. Merges keep only that row.
  */
 public final class IntentTable {
   private static final String FIELDS =
       "topic, partition, target, sequence, first_offset, last_offset, max_timestamp,"
           + " last_timestamp, token, table_version, done";
 
-  /** The names and types of a row as it is sent. Only a claim has the last. */
+  /** The names and types of the columns that are sent. Only a claim sends the last column. */
   private static final List<String> INPUT_COLUMNS =
       List.of(
           "connector String",
@@ -83,10 +97,16 @@ public final class IntentTable {
   }
 
   /**
-   * A claim is a compare-and-set. On one server, all claims that would follow an intent run under
-   * the same query id, which is named after that intent's holder. So they run one at a time, and
-   * the condition turns the later ones away, while tasks that follow their own intents never meet.
-   * Between replicas a deduplication token decides, and each claim is an insert of its own.
+   * Stores each claim whose predecessor is still its stream's newest intent. This is a
+   * compare-and-set, which ClickHouse does not have, so it is built in one of two ways.
+   *
+   * <p>On a single server, the query id serves as a lock. All claims that would follow an intent
+   * run under one query id, made from that intent's holder. So rival claims run one at a time, and
+   * the statement's condition drops all but the first. Tasks that follow their own intents use
+   * different ids, and never wait for each other.
+   *
+   * <p>Between replicas, each claim is a separate insert. Rival claims share a deduplication token,
+   * so Keeper keeps only the first.
    */
   public void claim(List<InsertIntent.Claim> claims) {
     boolean replicated = table.isReplicated();
@@ -101,8 +121,8 @@ public final class IntentTable {
   }
 
   /**
-   * A lone server gets a new token for each try: it records a token before the row, so a kill
-   * between the two would bar that claim for ever.
+   * On a single server, each try gets a new deduplication token. Such a server records the token
+   * before the row, so with a fixed token, a kill between the two would block that claim for ever.
    */
   private void claim(String lock, List<InsertIntent.Claim> claims, boolean replicated) {
     String newest = " FROM " + name.sql() + " WHERE " + isOfConnector();
@@ -151,12 +171,12 @@ public final class IntentTable {
     return newestWhere(isOfConnector());
   }
 
-  /** The newest intent of each stream into this target, whatever its connector. */
+  /** The newest intent of each stream into this table, from any connector. */
   public List<InsertIntent> ofTarget(String target) {
     return newestWhere("target = " + ClickHouseSyntax.literal(target));
   }
 
-  /** Forgets what was written from these partitions, or if none is given, from any. */
+  /** Forgets what was written from these partitions, or from all partitions if the set is empty. */
   public void reset(Set<TopicPartition> partitions) {
     List<InsertIntent> resets =
         (table.exists() ? newestWhere(isOfConnector()) : List.<InsertIntent>of())
@@ -176,10 +196,11 @@ public final class IntentTable {
   }
 
   /**
-   * True just while each of these streams of one table has an open intent with the token as its
-   * newest.
+   * The fence: a condition that is true only while the newest intent of each of these streams is
+   * open and has this token. The streams all go to one table.
    *
-   * @param onThisServer whether the table's rows are only on the server that stores them
+   * @param onThisServer whether the table's rows exist only on the server that receives them, so
+   *     that the fence must also fail on any other server
    */
   public String fenceSql(List<InsertIntent.Stream> streams, String token, boolean onThisServer) {
     String open =
@@ -193,7 +214,10 @@ public final class IntentTable {
     return onThisServer && table.isReplicated() ? open + " AND " + table.isFirstServerSql() : open;
   }
 
-  /** The statement with which a person says that these open ranges are stored, or are not. */
+  /**
+   * The statement that an operator runs to declare that these open intents' rows are stored, or are
+   * not.
+   */
   public String manualResolutionSql(List<InsertIntent> open, boolean stored) {
     String ranges =
         open.stream()
@@ -213,7 +237,7 @@ public final class IntentTable {
             ranges);
   }
 
-  /** The same in every task. */
+  /** A query id that every task computes alike for the same subject. */
   private String queryIdOf(String subject) {
     return "tenon-" + UUID.nameUUIDFromBytes((name.sql() + subject).getBytes(UTF_8));
   }

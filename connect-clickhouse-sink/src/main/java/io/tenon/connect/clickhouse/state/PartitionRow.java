@@ -6,11 +6,11 @@ import io.tenon.connect.core.store.PartitionStore.VersionBase;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * What the state table holds about a consumed partition itself. It is stored in the columns of an
- * intent with no target table, so that a login that may not alter the state table can add it.
+ * The state table's row about a consumed partition itself. It reuses the columns of an intent, with
+ * an empty target table, so that a user who may not alter the state table can still store it.
  *
  * @param topicId empty if the brokers give their topics no IDs
- * @param confirmed whether a task has committed to Kafka since the partition was restarted
+ * @param confirmed whether a task has committed to Kafka since the partition was last restarted
  */
 record PartitionRow(
     TopicPartition partition, long sequence, String topicId, VersionBase base, boolean confirmed) {

@@ -17,7 +17,11 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Finds or creates the state table of {@code exactly_once}, and holds a task to one copy of it. */
+/**
+ * Finds or creates the state table of {@code exactly_once}, and makes sure that a task uses only
+ * one copy of it. If a balancer led the task to a server with a separate copy, the task would not
+ * see its intents, and would write records twice.
+ */
 public final class StateTable {
   private static final String FORMAT = "tenon-connect intents, format 1";
   private static final List<String> STREAM = List.of("connector", "topic", "partition", "target");
@@ -44,7 +48,10 @@ public final class StateTable {
     return name;
   }
 
-  /** Throws {@link MisconfigurationException} if a table of its name is not fit for it. */
+  /**
+   * Throws {@link MisconfigurationException} if a table has the name but is not a valid state
+   * table.
+   */
   public boolean exists() {
     return read() != null;
   }
@@ -72,7 +79,7 @@ public final class StateTable {
     return table;
   }
 
-  /** The table, which is created if there is none. */
+  /** Returns the table's metadata, after creating the table if it does not exist. */
   TableMetadata prepare() {
     TableMetadata table = prepared;
     if (table != null) {
@@ -103,8 +110,9 @@ public final class StateTable {
   }
 
   /**
-   * Beside replicated tables, the sink makes a state table that is not replicated only at a
-   * person's word. After a failover it would otherwise make a second one, and write records again.
+   * Refuses to create a state table that is not replicated beside tables that are. After a
+   * fail-over, the sink would create a second state table on the other server, and write records
+   * again. An operator who knows that there is only one server can create the table by hand.
    */
   public void requireSafeToCreate(boolean targetIsReplicated) {
     if (wouldLackReplicas(targetIsReplicated)) {
@@ -116,7 +124,10 @@ public final class StateTable {
     }
   }
 
-  /** Whether a table of the sink's own would not be replicated, beside tables that are. */
+  /**
+   * Whether the sink would create its own tables without replication, beside tables that are
+   * replicated.
+   */
   boolean wouldLackReplicas(boolean targetIsReplicated) {
     String replicated =
         "SELECT name FROM system.tables WHERE database = ? AND startsWith(engine, 'Replicated')";
@@ -124,7 +135,6 @@ public final class StateTable {
         && (targetIsReplicated || !session.query(replicated, name.database()).isEmpty());
   }
 
-  /** What to tell a user who may not create the table. */
   public String cannotCreateMessage() {
     return "exactly_once keeps its state in "
         + name
@@ -156,7 +166,7 @@ public final class StateTable {
             .isEmpty();
   }
 
-  /** ClickHouse Cloud turns each MergeTree into a shared one. */
+  /** ClickHouse Cloud turns each MergeTree into a SharedMergeTree, which all its servers share. */
   public boolean isInCloud() {
     return !session
         .query("SELECT name FROM system.settings WHERE name = 'cloud_mode' AND value = '1'")
@@ -167,7 +177,7 @@ public final class StateTable {
     return prepare().isReplicated();
   }
 
-  /** An expression that tells this server, and its own state table, from another. */
+  /** An expression that identifies the server, and its state table unless that is replicated. */
   public String serverSql() {
     return "concat(toString(serverUUID()), "
         + (isReplicated()
@@ -179,7 +189,11 @@ public final class StateTable {
         + ")";
   }
 
-  /** Throws unless the value of {@link #serverSql()} is that of the server that answered first. */
+  /**
+   * Throws if {@code answered}, a value of {@link #serverSql()}, is not from the server that
+   * answered this task first. Any server will do if neither the state table nor the target is
+   * local.
+   */
   public void requireSameServer(String answered, boolean targetIsLocal) {
     if ((targetIsLocal || !isReplicated()) && !answered.equals(firstServer())) {
       throw new MisconfigurationException(
@@ -190,7 +204,7 @@ public final class StateTable {
     }
   }
 
-  /** True on the server that answered first. */
+  /** A condition that is true only on the server that answered this task first. */
   String isFirstServerSql() {
     return serverSql() + " = " + ClickHouseSyntax.literal(firstServer());
   }

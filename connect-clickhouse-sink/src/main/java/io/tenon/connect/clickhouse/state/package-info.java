@@ -1,4 +1,4 @@
-/** The sink's own tables, which hold intents, partitions and log cursors. */
+/** The sink's own tables, which hold intents, partition rows and log cursors. */
 @NullMarked
 package io.tenon.connect.clickhouse.state;
 

@@ -27,7 +27,7 @@ public final class ClickHouseDdl {
   private static final int MAX_PRECISION = 76;
   private static final int MAX_DEPTH = 8;
 
-  /** For a number whose digits no schema tells. */
+  /** The type for a number whose schema gives no scale. */
   private static final String ANY_NUMBER = "Decimal(76, 30)";
 
   private final ClickHouseSinkOptions options;
@@ -36,7 +36,9 @@ public final class ClickHouseDdl {
     this.options = options;
   }
 
-  /** It is never partitioned: that would keep an upsert from replacing its row. */
+  /**
+   * The table is never partitioned, because an upsert cannot replace a row in another partition.
+   */
   public String create(
       ClickHouseTableName name, List<NewColumn> columns, List<String> key, boolean upserts) {
     List<String> definitions = new ArrayList<>();

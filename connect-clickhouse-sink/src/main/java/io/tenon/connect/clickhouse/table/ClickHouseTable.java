@@ -20,11 +20,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as the pipeline sees it. Its columns are the stored ones, and after them one for each
- * flattened Nested, which takes an array of objects.
+ * A table as the pipeline sees it. The stored columns come first. After them comes one virtual
+ * column for each flattened Nested structure, which takes an array of objects.
  *
- * @param types of each column, or null where the sink cannot write it
- * @param nested the stored columns that each of those further ones fills
+ * @param types each column's type, or null where the sink cannot write the type
+ * @param nested for each virtual column, the stored columns that it fills
  */
 public record ClickHouseTable(
     TableMetadata stored,
@@ -74,7 +74,10 @@ public record ClickHouseTable(
     return new ClickHouseTable(stored, table, types, nested, layout);
   }
 
-  /** Where only change events are upserted, a table that cannot take them still takes inserts. */
+  /**
+   * If only change events are upserted, a table that cannot take upserts can still take plain
+   * inserts.
+   */
   private static @Nullable ReplacingMergeTree replacement(
       TableMetadata stored, ClickHouseSinkOptions options) {
     try {
@@ -136,7 +139,7 @@ public record ClickHouseTable(
         type.takesNull() ? Column.OnNull.SEND : refusal);
   }
 
-  /** The server keeps {@code n Nested(a T)} as {@code n.a Array(T)}. */
+  /** The server stores {@code n Nested(a T)} as {@code n.a Array(T)}. */
   private static Map<String, List<Integer>> nestedGroups(TableMetadata stored) {
     Map<String, List<Integer>> groups = new LinkedHashMap<>();
     for (int i = 0; i < stored.columns().size(); i++) {

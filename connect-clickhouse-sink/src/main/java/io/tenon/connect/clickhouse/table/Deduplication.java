@@ -4,18 +4,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * For how long a table remembers the tokens of its inserts.
+ * How long a table remembers the deduplication tokens of its inserts.
  *
- * @param window the number of parts, which is 0 if the table remembers none
- * @param seconds the time, which only a replicated table limits
+ * @param window the number of parts whose tokens are remembered, or 0 if deduplication is off
+ * @param seconds the longest time that a token is remembered. Only a replicated table limits this
  */
 public record Deduplication(long window, long seconds) {
-  /** How many parts a table that the sink creates remembers. */
+  /** The deduplication window of the tables that the sink creates. */
   static final int WINDOW = 10_000;
 
   static final Deduplication NONE = new Deduplication(0, 0);
 
-  /** The least that a replicated table of any recent server remembers by default. */
+  /** The smallest default window that any recent server gives a replicated table. */
   private static final Deduplication REPLICATED = new Deduplication(1000, 3600);
 
   public static Deduplication of(TableMetadata table, SystemTables system) {
@@ -30,7 +30,7 @@ public record Deduplication(long window, long seconds) {
         : new Deduplication(read(table, setting, 0, system), Long.MAX_VALUE);
   }
 
-  /** The statement that gives a MergeTree a window. */
+  /** The statement that gives a MergeTree a deduplication window. */
   public static String alterFor(TableMetadata table) {
     return "ALTER TABLE %s MODIFY SETTING %s = %s"
         .formatted(table.name().sql(), settingOf(table), WINDOW);

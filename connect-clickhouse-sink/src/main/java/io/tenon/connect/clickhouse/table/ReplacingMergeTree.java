@@ -16,9 +16,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a ReplacingMergeTree takes upserts. It replaces a row only by one of the same sorting key and
- * partition, so this refuses, with a {@link MisconfigurationException}, any table that would keep a
- * stale row.
+ * Finds a ReplacingMergeTree's key, version column and delete flag, and checks that the table can
+ * take upserts. The engine replaces a row only with a row of the same sorting key and partition. If
+ * either depended on a column that can change, a stale row would stay, so such a table is refused
+ * with a {@link MisconfigurationException}.
  */
 public final class ReplacingMergeTree {
   private static final String ENGINE = "ReplacingMergeTree";
@@ -73,7 +74,7 @@ public final class ReplacingMergeTree {
     }
   }
 
-  /** Null if the sink only inserts. */
+  /** Returns null if the sink only inserts. */
   public static @Nullable ReplacingMergeTree of(TableMetadata table, ClickHouseSinkOptions all) {
     SinkOptions upserts = all.sink().upserts() ? all.sink() : all.sink().forEvents(true);
     return upserts == null ? null : new ReplacingMergeTree(table, all, upserts);
@@ -158,7 +159,10 @@ public final class ReplacingMergeTree {
     }
   }
 
-  /** A delete has the version and the flag, and a rule that moves rows removes none. */
+  /**
+   * The columns that the table's TTL depends on. The version and the delete flag are left out,
+   * because every delete has them.
+   */
   private Set<Integer> ttlColumns() {
     Set<Integer> columns = new TreeSet<>();
     table.ttlRules().forEach(rule -> columns.addAll(sourcesOf(rule)));
@@ -166,7 +170,9 @@ public final class ReplacingMergeTree {
     return columns;
   }
 
-  /** The columns that records give and that an expression depends on. */
+  /**
+   * The columns that an expression depends on, with each computed column replaced by its inputs.
+   */
   private Set<Integer> sourcesOf(String expression) {
     Set<Integer> sources = new TreeSet<>();
     Set<Integer> seen = new HashSet<>();
@@ -185,7 +191,10 @@ public final class ReplacingMergeTree {
     return sources;
   }
 
-  /** The server keeps the brackets of {@code ORDER BY (id)}. */
+  /**
+   * The items of a sorting key, with no brackets or directions. The server keeps the brackets of
+   * {@code ORDER BY (id)}.
+   */
   private static Stream<String> bareItems(String key) {
     return ClickHouseSyntax.items(key).stream()
         .map(item -> item.replaceFirst(" (ASC|DESC)$", ""))

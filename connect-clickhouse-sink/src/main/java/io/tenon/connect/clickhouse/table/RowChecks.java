@@ -7,18 +7,21 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Expressions that fail on a row that a table would refuse, and are otherwise 0. They name the
- * columns, so they need the aliases of an {@code InsertRequest}.
+ * Expressions that throw on a row that a table would refuse, and are otherwise 0. They refer to
+ * columns by name, so they need the aliases of an {@code InsertRequest}.
  */
 public final class RowChecks {
   private RowChecks() {}
 
-  /** A table's own constraints, and the expressions of its columns. */
+  /** Checks of a table's own constraints, and of its columns' expressions. */
   public static List<String> of(TableMetadata table) {
     return Stream.concat(constraints(table, "1"), expressions(table.columns())).toList();
   }
 
-  /** The table's constraints, on the rows that meet the condition. A null breaks a constraint. */
+  /**
+   * Checks of the table's constraints on the rows that meet the condition. A constraint whose value
+   * is null is violated.
+   */
   static Stream<String> constraints(TableMetadata table, String condition) {
     return table.constraints().entrySet().stream()
         .map(

@@ -13,22 +13,25 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * How a Distributed table spreads rows. A row's slot is its key modulo the sum of the weights, and
- * each shard has as many slots as its weight.
+ * How a Distributed table assigns rows to shards. A row's slot is its sharding key modulo the sum
+ * of the shards' weights, and each shard owns as many slots as its weight.
  *
- * @param key empty if rows go to shards by chance, or if there is one shard. The sink then picks a
- *     shard for a whole insert, since a retry would give each shard other rows under the same token
+ * @param key the sharding key, or empty if rows go to shards at random or there is only one shard.
+ *     The sink then sends each whole insert to one shard, because a retry would otherwise give each
+ *     shard different rows under the same deduplication token
  * @param version changes with the shards, their weights and their tables
  */
 public record Sharding(
     String cluster, ClickHouseTableName remote, String key, List<Shard> shards, String version) {
   private static final Pattern MACRO = Pattern.compile("\\{(\\w+)}");
 
-  /** It has the slots from {@code firstSlot} up to, and without, {@code endSlot}. */
+  /** A shard owns the slots from {@code firstSlot}, inclusive, to {@code endSlot}, exclusive. */
   public record Shard(
       int number, long firstSlot, long endSlot, int replicas, TableMetadata table) {}
 
-  /** Throws {@link MisconfigurationException} unless each row's shard can be known. */
+  /**
+   * Throws {@link MisconfigurationException} unless the sink can tell which shard each row goes to.
+   */
   static Sharding read(TableMetadata table, ClickHouseSession session) {
     List<String> arguments = ClickHouseSyntax.arguments(table.engineClauses());
     String key = keyOf(table);
@@ -103,7 +106,10 @@ public record Sharding(
                     session.query("SELECT getMacro(?)", macro.group(1)).get(0).get(0)));
   }
 
-  /** The engine's arguments are left out, because they name the replica that has answered. */
+  /**
+   * A hash of the shards and their tables. It leaves out the engine's arguments, because those name
+   * the replica that happened to answer.
+   */
   private static String version(
       String cluster, ClickHouseTableName remote, ClickHouseSession session) {
     return session.scalar(
@@ -127,7 +133,10 @@ public record Sharding(
     return key + shards.stream().map(Shard::endSlot).toList();
   }
 
-  /** The settings that send all of an insert to one shard, which its token picks by weight. */
+  /**
+   * The settings that send a whole insert to one shard, if there is no sharding key. The token
+   * picks the shard, in proportion to the weights, so a retry goes to the same shard.
+   */
   public Map<String, String> pinToShard(String token) {
     if (!key.isEmpty() || shards.size() == 1) {
       return Map.of();
@@ -137,7 +146,10 @@ public record Sharding(
     return Map.of("insert_shard_id", Integer.toString(shard.number));
   }
 
-  /** An expression that is equal for just the rows of an insert that go to the same shard. */
+  /**
+   * An expression that has the same value for exactly those rows of an insert that go to the same
+   * shard.
+   */
   public String shardSql() {
     return key.isEmpty()
         ? "0"
@@ -146,8 +158,8 @@ public record Sharding(
   }
 
   /**
-   * What the shards' tables would refuse. An insert that goes to one shard needs none of these,
-   * since a refusal there has stored nothing anywhere.
+   * Checks for the rows that the shards' tables would refuse. An insert that goes to one shard
+   * needs no checks, because a refusal by that shard has stored nothing anywhere.
    */
   public List<String> checks(TableMetadata distributed) {
     if (key.isEmpty()) {
@@ -163,7 +175,7 @@ public record Sharding(
         .toList();
   }
 
-  /** Checks whose failure on a row means that an insert with that row has stored nothing. */
+  /** Checks that prove, if a row fails them, that an insert with that row stored nothing. */
   public List<String> checksOfAnyInsert(TableMetadata distributed) {
     return key.isEmpty() ? expressions(distributed).toList() : checks(distributed);
   }

@@ -7,12 +7,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the rows of an insert into one table end up.
+ * All the tables that an insert into one table writes to: the table itself or its shards, and the
+ * targets of materialized views. The layout decides which evidence can resolve an insert in doubt.
  *
- * @param sharding null unless the table is a Distributed one whose shards the user may see
- * @param hasConstraintBehindAView counting those of tables that store nothing
+ * @param sharding null unless the table is Distributed and the user may see its shards
+ * @param hasConstraintBehindAView whether any table behind a view has a constraint, even a table
+ *     that stores nothing
  * @param partitionsByClock whether a row may go to another partition if it is sent at another time
- * @param hidden the tables that views fill and that the user may not see
+ * @param hidden the tables that views write to and that the user may not see
  */
 public record StorageLayout(
     List<StorageTable> storages,
@@ -22,7 +24,10 @@ public record StorageLayout(
     List<ClickHouseTableName> hidden) {
   private static final String OR_AT_LEAST_ONCE = ", or set delivery.guarantee=at_least_once";
 
-  /** Throws {@link MisconfigurationException} if exactly once is wanted, and cannot be promised. */
+  /**
+   * Throws {@link MisconfigurationException} if {@code exactlyOnce} is set and the layout cannot
+   * guarantee it.
+   */
   public static StorageLayout read(
       TableMetadata table, ClickHouseSession session, boolean exactlyOnce) {
     SystemTables system = new SystemTables(session);
@@ -100,7 +105,8 @@ public record StorageLayout(
     } else if (sharding == null) {
       return;
     }
-    // One shard can store its rows while another fails, and only a token tells it so on a retry.
+    // One shard can store its rows while another fails. Only a deduplication token then keeps the
+    // retry from duplicating them.
     if (!table.isMergeTree()) {
       throw new MisconfigurationException(
           storage
@@ -146,7 +152,7 @@ public record StorageLayout(
     return !hidden.isEmpty() || !behindViews().isEmpty();
   }
 
-  /** Whether the rows can be searched for where they were sent. */
+  /** Whether the direct tables keep rows unaltered, so that a search can find them. */
   public boolean keepsRowsAsSent() {
     return !direct().isEmpty()
         && direct().stream().allMatch(each -> each.table().keepsRowsAsSent());
@@ -157,7 +163,7 @@ public record StorageLayout(
     return sharding == null ? "" : Integer.toHexString(sharding.routing().hashCode());
   }
 
-  /** The fewest parts whose tokens any of the tables remembers. */
+  /** The smallest deduplication window of any of the tables, or 0 if a table is hidden. */
   public long deduplicationWindow() {
     return hidden.isEmpty()
         ? storages.stream().mapToLong(each -> each.deduplication().window()).min().orElse(0)
@@ -165,8 +171,10 @@ public record StorageLayout(
   }
 
   /**
-   * Whether an insert may hold several streams. A token is of no use to a task that has only some
-   * of them, so they are kept apart where tokens are to be had and rows cannot settle a doubt.
+   * Whether one insert may hold several streams. After a rebalance a task may have only some of
+   * those streams, and then cannot use the insert's deduplication token. So each stream gets its
+   * own insert if the tables have a deduplication window and the rows alone could not resolve a
+   * doubt.
    */
   public boolean sharesInserts() {
     return deduplicationWindow() == 0

@@ -14,7 +14,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the server's descriptions of tables. A user sees only the tables that it has a grant on.
+ * Reads table metadata from the server's system tables. A user sees only the tables on which it has
+ * a grant.
  */
 public final class SystemTables {
   private static final String VERSION =
@@ -39,12 +40,15 @@ public final class SystemTables {
     this.shard = shard;
   }
 
-  /** Reads the descriptions of one shard's tables, which have no version. */
+  /** A reader for one shard's tables. Their metadata has no version. */
   SystemTables onShard(String clusterName, int number) {
     return new SystemTables(session, clusterName, number);
   }
 
-  /** A table or a table function as one replica of each shard has it, or with no cluster, here. */
+  /**
+   * Wraps a table or a table function so that it is read from one replica of each shard. With no
+   * cluster, it is read from this server.
+   */
   public static String onEachShard(String clusterName, String source) {
     return clusterName.isEmpty()
         ? source
@@ -63,7 +67,7 @@ public final class SystemTables {
     return session.scalar("SELECT " + versionSql(name));
   }
 
-  /** The table of exactly this name, or else in any letter case. */
+  /** Finds the table with exactly this name, or else with this name in any letter case. */
   public @Nullable TableMetadata find(ClickHouseTableName name) {
     TableMetadata exact = read(name);
     if (exact != null) {
@@ -83,7 +87,10 @@ public final class SystemTables {
     return alike.isEmpty() ? null : read(alike.get(0));
   }
 
-  /** The version is read first, so a change in between shows at the next check. */
+  /**
+   * The version is read before the rest, so a change during the read makes the next version check
+   * fail.
+   */
   public @Nullable TableMetadata read(ClickHouseTableName name) {
     String version = cluster.isEmpty() ? version(name) : "";
     String inDatabase = " database = " + ClickHouseSyntax.literal(name.database());
@@ -131,7 +138,7 @@ public final class SystemTables {
         views);
   }
 
-  /** What a MergeTree has unless it sets it, if the user may see that. */
+  /** The server's default for a MergeTree setting, if the user may read it. */
   OptionalLong defaultSetting(String setting, boolean replicated) {
     String name = ClickHouseSyntax.literal(setting);
     String listed = from((replicated ? "replicated_" : "") + "merge_tree_settings");
@@ -149,8 +156,8 @@ public final class SystemTables {
   }
 
   /**
-   * The table and all that its inserts reach, views included. One that the user cannot see is given
-   * to the consumer.
+   * The table and every table that its inserts reach, including views. The name of each table that
+   * the user may not see is passed to {@code hidden}.
    */
   List<TableMetadata> reachedFrom(TableMetadata table, Consumer<ClickHouseTableName> hidden) {
     List<TableMetadata> reached = new ArrayList<>(List.of(table));
@@ -165,7 +172,7 @@ public final class SystemTables {
     return reached;
   }
 
-  /** A condition has to follow. */
+  /** A FROM clause and the start of a WHERE clause. The caller must append a condition. */
   private String from(String systemTable) {
     return " FROM "
         + onEachShard(cluster, "system." + systemTable)

@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 /**
  * A table or view as the server describes it.
  *
- * @param version changes with its definition and its views
- * @param engineClauses the engine's name and arguments, and all that follows them
- * @param views the materialized views that its inserts reach
+ * @param version changes with the table's definition and with its list of views
+ * @param engineClauses the engine's name and arguments, and all the clauses that follow them
+ * @param views the materialized views that read the table's inserts
  */
 public record TableMetadata(
     ClickHouseTableName name,
@@ -48,7 +48,7 @@ public record TableMetadata(
   private static final Pattern TTL =
       Pattern.compile(" TTL (.*?)(?: SETTINGS .*)?$", Pattern.DOTALL);
 
-  /** The functions whose result a second try of an insert may not get again. */
+  /** The functions that may give another result when an insert is retried. */
   private static final Pattern NON_DETERMINISTIC =
       Pattern.compile(
           "(?i)\\b(rand\\w*|now\\w*|today|yesterday|current_?(date|time)\\w*|utc_?timestamp"
@@ -60,7 +60,10 @@ public record TableMetadata(
    * @param kind DEFAULT, MATERIALIZED, ALIAS or EPHEMERAL, or empty if it has no expression
    */
   public record Field(String name, String type, String kind, String expression) {
-    /** The arrays of a Nested must have one length. */
+    /**
+     * False for a member of a Nested structure, among others, because its arrays must all have the
+     * same length.
+     */
     boolean takesAnyValueOfItsType() {
       return !type.contains("JSON")
           && !name.contains(".")
@@ -76,7 +79,9 @@ public record TableMetadata(
     return columns.stream().map(Field::name).toList();
   }
 
-  /** A digest of the definition, less the columns that can play no part in a row's refusal. */
+  /**
+   * A digest of the table's definition, without the columns that cannot cause a row to be refused.
+   */
   String checksDigest() {
     List<String> words = ClickHouseSyntax.names(definition);
     String rest = definition;
@@ -112,12 +117,12 @@ public record TableMetadata(
     return engine.equals("Distributed");
   }
 
-  /** Whether it keeps rows as they come, and has no parts. */
+  /** Whether the engine appends rows as they arrive, and has no parts. */
   public boolean isLog() {
     return engine.matches("(Tiny|Stripe)?Log|Memory");
   }
 
-  /** Whether it only passes rows on to other tables of its server, or drops them. */
+  /** Whether the engine only passes rows on to other tables of its server, or drops them. */
   boolean storesNothing() {
     return engine.matches("Null|MaterializedView");
   }
@@ -127,12 +132,14 @@ public record TableMetadata(
     return isLog() || engine.matches("(Replicated|Shared)?MergeTree");
   }
 
-  /** Whether a row that is stored twice counts once. */
+  /** Whether a row that is stored twice counts once, which makes inserts idempotent. */
   public boolean collapsesDuplicates() {
     return engine.matches(".*ReplacingMergeTree|EmbeddedRocksDB");
   }
 
-  /** The rules of its TTL that remove or alter rows, and do not only move them. */
+  /**
+   * The TTL rules that remove or alter rows. Rules that only move or recompress rows are left out.
+   */
   public List<String> ttlRules() {
     Matcher clause = TTL.matcher(engineClauses);
     return clause.find()
@@ -142,7 +149,7 @@ public record TableMetadata(
         : List.of();
   }
 
-  /** Whether a TTL of the column's own, or a codec that loses precision, can alter its values. */
+  /** Whether a column TTL, or a lossy codec, can alter the column's values. */
   public boolean altersValuesOf(Field field) {
     return declarations().stream()
         .filter(item -> item.startsWith(ClickHouseSyntax.name(field.name) + " "))
@@ -161,7 +168,10 @@ public record TableMetadata(
     return constraints;
   }
 
-  /** Whether an expression, through the defaults of its columns too, gives a row just one value. */
+  /**
+   * Whether an expression always gives a row the same value. The default expressions of the columns
+   * that it uses are checked too.
+   */
   public boolean isDeterministic(String expression) {
     Set<String> seen = new HashSet<>();
     for (Deque<String> texts = new ArrayDeque<>(List.of(expression)); !texts.isEmpty(); ) {
@@ -177,7 +187,7 @@ public record TableMetadata(
     return true;
   }
 
-  /** Its columns, indexes and constraints, each as the server prints it. */
+  /** The table's columns, indexes and constraints, each as the server prints it. */
   private List<String> declarations() {
     Matcher start = COLUMN_LIST.matcher(definition);
     return start.lookingAt()
@@ -190,8 +200,9 @@ public record TableMetadata(
   }
 
   /**
-   * Partitions are written one after another, and an expression that is computed only then can fail
-   * after the first.
+   * Whether an insert can fail after it has stored some rows. Partitions are written one after
+   * another, and the expressions of the sorting key, indexes, projections and TTL are computed only
+   * as each partition is written.
    */
   public boolean mayFailHalfway() {
     List<String> words = ClickHouseSyntax.names(definition);
@@ -200,7 +211,10 @@ public record TableMetadata(
             || Stream.of("INDEX", "PROJECTION", "TTL").anyMatch(words::contains));
   }
 
-  /** Where its rows go on to: its views, and if it is one itself, its target. */
+  /**
+   * The tables that this table passes its rows to: its views, and its target if it is a view
+   * itself.
+   */
   public List<ClickHouseTableName> downstream() {
     if (!engine.equals("MaterializedView")) {
       return views;

@@ -55,7 +55,7 @@ final class AddressTypes {
     return address;
   }
 
-  /** In brackets, text is never taken for a name to look up. */
+  /** The text is put in brackets so that InetAddress never looks it up as a host name. */
   private static byte[] parse(Object value) {
     String text = value instanceof String given ? given.strip() : "";
     String literal = DOTTED.matcher(text).matches() ? "::ffff:" + text : text;

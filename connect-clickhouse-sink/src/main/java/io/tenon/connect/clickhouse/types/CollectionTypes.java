@@ -16,7 +16,10 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Arrays and maps, as lists. ClickHouse has no null one, so a null is an empty one. */
+/**
+ * Arrays and maps, which are coerced to lists. ClickHouse has no null array or map, so a null is
+ * written as empty.
+ */
 final class CollectionTypes {
   private CollectionTypes() {}
 
@@ -46,7 +49,7 @@ final class CollectionTypes {
         true);
   }
 
-  /** Keys and values take turns in the list. */
+  /** Keys and values alternate in the coerced list. */
   static ColumnType map(ColumnType key, ColumnType value) {
     ValueType values =
         source -> {

@@ -5,14 +5,15 @@ import io.tenon.connect.core.value.ValueType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A type that the sink can write. The server checks no range in RowBinary, so {@code values} does.
+ * A column type that the sink can write. The server checks no ranges in RowBinary, so {@code
+ * values} must check them.
  *
  * @param zero what the server stores for an absent value, or null if the type is Nullable
- * @param takesNull whether a record's null may be written as that
+ * @param takesNull whether a record's null may be written, either as null or as {@code zero}
  */
 public record ColumnType(
     ValueType values, Encoder encoder, @Nullable Object zero, boolean takesNull) {
-  /** Writes what {@code values} gave. */
+  /** Writes a value that {@code values} has coerced. */
   public interface Encoder {
     void write(Object value, RowBinary out);
   }

@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the server's names of types. */
+/** Parses the server's type names into {@link ColumnType}s. */
 public final class ColumnTypes {
   private static final Pattern INTEGER = Pattern.compile("(U?)Int(8|16|32|64|128|256)");
   private static final Pattern NAMED =
@@ -21,7 +21,9 @@ public final class ColumnTypes {
   private final RoundingMode rounding;
   private final boolean ignoresUnknownFields;
 
-  /** The format, if there is one, is that of the column's dates and times as text. */
+  /**
+   * {@code format} is the pattern of the column's dates and times as text, or null if it has none.
+   */
   public ColumnTypes(
       Temporals temporals,
       boolean usesColumnUnit,
@@ -34,8 +36,8 @@ public final class ColumnTypes {
   }
 
   /**
-   * Empty if the sink cannot write the type, or a part of it. A Tuple or a JSON column holds only
-   * objects, so it takes a union's branches as its fields.
+   * Returns empty if the sink cannot write the type or any type inside it. Tuple and JSON columns
+   * do not unwrap unions: they hold only objects, so they take a union's branches as fields.
    */
   public Optional<ColumnType> of(String type) {
     List<String> arguments = ClickHouseSyntax.arguments(type);

@@ -11,7 +11,8 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 
 /**
- * Numbers. An integer, or a decimal's digits, is a Long if that can hold it, and else a BigInteger.
+ * Numeric types. An integer, or a decimal's unscaled value, is coerced to a Long if it fits, and
+ * otherwise to a BigInteger.
  */
 final class NumberTypes {
   static final ColumnType FLOAT32 =

@@ -13,7 +13,7 @@ public final class RowBinary {
 
   private ByteBuffer bytes = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
 
-  /** What has been written. It shares this buffer's array. */
+  /** The bytes written so far. The result shares this buffer's array. */
   public ByteBuffer contents() {
     return bytes.duplicate().flip();
   }
@@ -23,12 +23,12 @@ public final class RowBinary {
     return bytes.position();
   }
 
-  /** Adds to a checksum what has been written since this size. */
+  /** Adds the bytes from position {@code start} on to the checksum. */
   public void addTo(Checksum checksum, int start) {
     checksum.update(bytes.array(), start, bytes.position() - start);
   }
 
-  /** Makes room for what is to come, if it is as many times what has been written. */
+  /** Makes room for this many times the bytes written so far, up to a limit. */
   public void reserve(double times) {
     ensureCapacity((int) Math.min(MAX_RESERVED, times * bytes.position()));
   }
@@ -59,7 +59,10 @@ public final class RowBinary {
     ensureCapacity(value.length).put(value);
   }
 
-  /** In two's complement. The value is known to fit. */
+  /**
+   * Writes a two's complement integer of {@code width} bytes. The caller has checked that the value
+   * fits.
+   */
   public void integer(long value, int width) {
     ByteBuffer out = ensureCapacity(Math.max(width, Long.BYTES));
     int start = out.position();

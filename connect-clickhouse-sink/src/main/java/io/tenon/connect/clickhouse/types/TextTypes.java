@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 
 /** Strings, and the types that records give as text. */
 final class TextTypes {
-  /** Gives bytes as they are, and anything else as its text. */
+  /** Keeps bytes as they are, and coerces any other value to text. */
   private static final ValueType TEXT_OR_BYTES =
       source -> {
         Coercion text = Scalars.TEXT.from(source);
@@ -45,7 +45,7 @@ final class TextTypes {
           },
           new java.util.UUID(0, 0));
 
-  /** Travels as text. */
+  /** JSON is sent as text. */
   static final ColumnType JSON =
       new ColumnType(
           source -> {
@@ -78,7 +78,8 @@ final class TextTypes {
   }
 
   /**
-   * Takes a label, or its number. Each member is written as {@code 'label' = 1}, the lowest first.
+   * An enum takes a label or a label's number. The server prints each member as {@code 'label' =
+   * 1}, with the lowest number first.
    */
   static ColumnType enumeration(List<String> members, int width) {
     Map<String, Long> numbers = new LinkedHashMap<>();

@@ -24,8 +24,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dates and times, as the counts that the server stores. It cuts further digits off, and so do
- * these.
+ * Dates and times, as the counts of days or ticks that the server stores. Fractional digits beyond
+ * the column's precision are truncated, as the server truncates them.
  */
 final class TimeTypes {
   private static final LocalDate FIRST = LocalDate.of(1900, 1, 1);
@@ -78,7 +78,7 @@ final class TimeTypes {
         width);
   }
 
-  /** A time with no zone is read in the column's, if it has one. */
+  /** A time with no zone is read in the column's zone, if the column has one. */
   private ColumnType ticks(List<String> zone, int digits, Instant first, Instant end, int width) {
     long perSecond = BigInteger.TEN.pow(digits).longValue();
     Temporals local =
@@ -107,7 +107,10 @@ final class TimeTypes {
         width);
   }
 
-  /** Producers for ClickHouse's own connector count in the unit of each column. */
+  /**
+   * Adds a hint to the error for a bare number, because producers that were written for
+   * ClickHouse's own connector count in the unit of each column.
+   */
   private static ValueType withUnitHint(ValueType instants) {
     return source -> {
       Coercion usual = instants.from(source);
@@ -142,7 +145,7 @@ final class TimeTypes {
     };
   }
 
-  /** With no zone it is in UTC, as in ClickHouse's own connector. */
+  /** A text with no zone is in UTC, as in ClickHouse's own connector. */
   private static Instant parse(String text, DateTimeFormatter pattern) {
     try {
       TemporalAccessor parts = pattern.parse(text.strip());

@@ -16,14 +16,17 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** A tuple, as a list. It takes an array in order, or if its elements have names, an object. */
+/**
+ * A tuple, which is coerced to a list. It takes an array by position, or an object if its elements
+ * have names.
+ */
 final class TupleType {
   private final List<String> names;
   private final List<ColumnType> types;
   private final List<String> places;
   private final boolean ignoresUnknownFields;
 
-  /** Where a field goes. The element is negative if it has none. */
+  /** The tuple element that a field goes to, which is negative if there is no such element. */
   private record Binding(int element, Coercion coercion) {}
 
   TupleType(List<String> names, List<ColumnType> types, boolean ignoresUnknownFields) {

@@ -1,4 +1,4 @@
-/** ClickHouse's column types: what each takes, and its bytes in RowBinary. */
+/** ClickHouse's column types: which values each takes, and how it is encoded in RowBinary. */
 @NullMarked
 package io.tenon.connect.clickhouse.types;
 

@@ -20,14 +20,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a key's changes in order when its topic gains partitions, and the key moves to another. It
- * works among all of a connector's tasks, which tell one another their progress in their {@link
- * CommitMetadata}. Each old partition heads for a {@link GrowthBarrier}, and says when it is there.
+ * Keeps each key's changes in order when a topic gains partitions. Growth moves keys to other
+ * partitions, and Kafka keeps no order between partitions, so a key's new change could be written
+ * first and then be overwritten by its old change.
  *
- * <p>Until then, an added partition is read in rounds. A round notes its end and then the ends of
- * the old partitions, and admits its records once the old ones are written that far. If the new
- * number of partitions is no multiple of the old, keys also move among the old partitions. Then all
- * partitions wait until each old one is at its barrier.
+ * <p>The invariant is that no record is admitted while another partition may hold an older,
+ * unwritten change of the same key. The partitions may belong to different tasks, which publish
+ * their progress in their {@link CommitMetadata}. Each old partition gets a {@link GrowthBarrier},
+ * and its task commits the new partition count once the partition is written up to that barrier.
+ * Until then, keys move in one of two ways:
+ *
+ * <ul>
+ *   <li>If the new count is a multiple of the old count, keys move only to added partitions. An
+ *       added partition is read in rounds. A round reads the added partition's end offset, then
+ *       reads the old partitions' end offsets, and admits its records once the old partitions are
+ *       written that far.
+ *   <li>After any other (uneven) growth, keys also move among the old partitions. Each old
+ *       partition then stops at its barrier, and all partitions wait until every old partition has
+ *       got there.
+ * </ul>
  */
 final class AddedPartitions {
   private static final Logger LOG = LoggerFactory.getLogger(AddedPartitions.class);
@@ -37,14 +48,16 @@ final class AddedPartitions {
   private final GroupOffsets offsets;
   private final boolean keepsOrder;
   private final Clock clock;
+
+  /** The barrier of each old partition of this task that has not yet been written that far. */
   private final Map<TopicPartition, GrowthBarrier> barriers = new HashMap<>();
 
-  /** For a partition that depends on others, the offset before which its records are admitted. */
+  /** For each partition that depends on others, the offset before which records are admitted. */
   private final Map<TopicPartition, Long> admittedUpTo = new HashMap<>();
 
   private final Map<TopicPartition, Round> rounds = new HashMap<>();
 
-  /** The offset of the record at which each paused partition has met its limit. */
+  /** For each paused partition, the offset of the first record that was not admitted. */
   private final Map<TopicPartition, Long> pausedAt = new HashMap<>();
 
   private int checkedMetadataVersion = -1;
@@ -53,7 +66,7 @@ final class AddedPartitions {
 
   private record Round(long end, Map<TopicPartition, Long> endsOfOlder) {}
 
-  /** If the order of a key's changes does not matter to the sink, no partition ever waits. */
+  /** No partition ever waits unless {@code keepsOrder} is true. */
   AddedPartitions(WorkerConsumer consumer, GroupOffsets offsets, boolean keepsOrder, Clock clock) {
     this.consumer = consumer;
     this.offsets = offsets;
@@ -63,7 +76,8 @@ final class AddedPartitions {
   }
 
   /**
-   * After {@link GroupOffsets#assign}. The partitions wait until it is known that they need not.
+   * Call this after {@link GroupOffsets#assign}. A new partition admits no record until the
+   * committed metadata shows that it depends on no other partition.
    */
   void assign(Set<TopicPartition> partitions) {
     checkedMetadataVersion = -1;
@@ -79,7 +93,10 @@ final class AddedPartitions {
     }
   }
 
-  /** The offset of each partition from which records must wait. Ask before each poll is taken. */
+  /**
+   * Returns, for each limited partition, the offset from which its records must wait. Call this
+   * before accepting each poll.
+   */
   Map<TopicPartition, Long> limits() {
     if (keepsOrder) {
       consumer.keepMetadataFresh();
@@ -96,15 +113,16 @@ final class AddedPartitions {
     return knownLimits();
   }
 
-  /** The partition's record at this offset has met its limit, and will be read again. */
+  /** Pauses the partition at a record that is past its limit. The record will be read again. */
   void pausedAt(TopicPartition partition, long offset) {
     pausedAt.put(partition, offset);
   }
 
   /**
-   * Notes the progress of this task's old partitions, and admits what the other tasks' allows.
+   * Records the progress of this task's old partitions, and raises each limit as far as the other
+   * tasks' progress allows.
    *
-   * @param firstUnwritten gives each partition's first offset that is buffered and not written
+   * @param firstUnwritten gives each partition's first offset that is buffered and not yet written
    */
   void advance(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
     if (isActive() && clock.nanoTime() - nextCheck >= 0) {
@@ -123,7 +141,7 @@ final class AddedPartitions {
     return pausedAt.keySet();
   }
 
-  /** Whether other tasks wait for news that this task's next commit carries. */
+  /** Whether other tasks are waiting for progress that this task's next commit will publish. */
   boolean wantsCommit() {
     return commitWanted;
   }
@@ -157,7 +175,8 @@ final class AddedPartitions {
       offsets.recordBarrierReached(partition, topic.partitions());
       return;
     }
-    // The topic may have grown twice, and an earlier added partition have keys that move back.
+    // The topic may have grown twice, and keys may then move out of a partition that the first
+    // growth added. So the counts that the other partitions have committed matter too.
     Set<Integer> before = new HashSet<>(Set.of(own.partitions()));
     committedMetadata(Map.of(partition.topic(), topic))
         .values()
@@ -227,7 +246,10 @@ final class AddedPartitions {
     rounds.remove(partition);
   }
 
-  /** Whether another partition is short of its barrier, and keys move from it to this one. */
+  /**
+   * Whether the other partition has not reached its barrier, and keys can move from it to {@code
+   * partition}, whose own committed partition count is {@code count}.
+   */
   private static boolean mayHoldOlderChanges(
       Map.Entry<TopicPartition, CommitMetadata> other, TopicPartition partition, int count) {
     int before = other.getValue().partitions();
@@ -237,7 +259,7 @@ final class AddedPartitions {
         && (partition.partition() >= before || count % before != 0);
   }
 
-  /** What Kafka has for the partitions of these topics, whichever task committed it. */
+  /** The committed metadata of all partitions of these topics, whichever task committed it. */
   private Map<TopicPartition, CommitMetadata> committedMetadata(Map<String, Topic> topics) {
     Map<TopicPartition, CommitMetadata> siblings = new HashMap<>();
     for (Map.Entry<TopicPartition, OffsetAndMetadata> each : offsets.committed(topics).entrySet()) {
@@ -249,7 +271,7 @@ final class AddedPartitions {
     return siblings;
   }
 
-  /** Work that the brokers cannot answer now is tried again at the next call. */
+  /** Ignores an outage of the brokers, because the next poll repeats the work. */
   private static void tolerateOutage(Runnable work) {
     try {
       work.run();

@@ -14,7 +14,10 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** A partition whose start only the user can decide. */
+/**
+ * A partition for which Kafka and the database leave the start offset ambiguous. A guess could skip
+ * or repeat records, so the task fails and asks the user to decide.
+ */
 record AmbiguousStart(
     StartDecision reason,
     TopicPartition partition,
@@ -23,8 +26,9 @@ record AmbiguousStart(
     @Nullable StoredPartition inStore,
     long beginning) {
   /**
-   * The task's failure. It first gives each of the partitions an offset in Kafka, because a {@code
-   * DELETE} of the offsets tells the connector only of the partitions that have one.
+   * Returns the exception that fails the task. First it commits an undecided offset for each
+   * partition that has no offset in Kafka, because a {@code DELETE} of the offsets tells the
+   * connector only about partitions that have an offset.
    */
   static MisconfigurationException toFailure(List<AmbiguousStart> starts, WorkerConsumer consumer) {
     Map<TopicPartition, OffsetAndMetadata> undecided = new HashMap<>();

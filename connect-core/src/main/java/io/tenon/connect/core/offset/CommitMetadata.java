@@ -9,16 +9,17 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The text that a sink commits to Kafka with each offset. Kafka's tools and Connect's REST API
- * write an offset with no text, so an offset without it has been moved by someone else.
+ * The metadata that a sink commits to Kafka with each offset. Kafka's tools and Connect's REST API
+ * commit offsets with no metadata, so an offset without it was set by someone else.
  *
- * @param firstPartitions the number of partitions that the topic had when the sink first read this
- *     partition
- * @param partitions a number of partitions such that this partition's records from before the topic
- *     had that many are all written
- * @param written while the topic has more partitions than that, an offset before which all records
- *     are written. Unlike the committed offset, it passes transaction markers
- * @param version the last version that {@link RecordVersions} gave before the offset, or -1
+ * @param firstPartitions the topic's partition count when the sink first read this partition
+ * @param partitions the partition count that this partition has caught up with: all its records
+ *     from before the topic grew to that count are written
+ * @param written while the topic has more partitions than {@code partitions}, an offset before
+ *     which all records are written. Unlike the committed offset, it advances past transaction
+ *     markers
+ * @param version the last version that {@link RecordVersions} gave before the committed offset, or
+ *     -1
  */
 record CommitMetadata(
     Authority authority,
@@ -35,16 +36,19 @@ record CommitMetadata(
           "tenon/1 authority=(kafka|database|undecided) topic=(\\S*) partitions=(\\d+),(\\d+)"
               + " written=(\\d+) version=(-?\\d+) cluster=(.*)");
 
-  /** Who knows how far the partition has been written. */
+  /** Which system knows how far the partition has been written. */
   enum Authority {
     KAFKA,
     /** The database may be ahead of the committed offset. */
     DATABASE,
-    /** A task has stopped to ask, and the answer will be an offset that is altered or reset. */
+    /**
+     * A task has failed with an {@link AmbiguousStart}, and the user must alter or reset the
+     * offset.
+     */
     UNDECIDED
   }
 
-  /** Null unless a sink has committed the offset. */
+  /** Returns null unless a sink committed the offset. */
   static @Nullable CommitMetadata of(@Nullable OffsetAndMetadata committed) {
     String text = committed == null ? "" : committed.metadata();
     Matcher fields = TEXT.matcher(text);
@@ -71,7 +75,8 @@ record CommitMetadata(
   }
 
   /**
-   * Whether the offset is of this very topic. Brokers that give no IDs leave no way to doubt it.
+   * Whether the offset belongs to this topic, and not to another of the same name. If the brokers
+   * give topics no IDs, only the cluster is compared.
    */
   boolean isOf(WorkerConsumer.Topic topic) {
     return clusterId.equals(topic.clusterId())
@@ -79,8 +84,9 @@ record CommitMetadata(
   }
 
   /**
-   * Whether the offset is of a deleted topic of the same name. An offset from another cluster is
-   * not: a mirroring tool has translated it for this topic, and copied the metadata.
+   * Whether the offset belongs to a deleted topic of the same name. This is false for an offset
+   * from another cluster, because a mirroring tool has translated that offset for this topic and
+   * copied its metadata.
    */
   boolean isOfDeletedTopic(WorkerConsumer.Topic topic) {
     return clusterId.equals(topic.clusterId()) && !isOf(topic);

@@ -17,17 +17,20 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** A sink task's part in its consumer group. For the task's thread. */
+/**
+ * A sink task's membership of its consumer group: where its partitions start, which polled records
+ * may be written, and what it commits. Only the task's thread uses it.
+ */
 public final class ConsumerGroup {
   private final GroupOffsets offsets;
   private final AddedPartitions added;
   private final OffsetResetDetector resets;
 
   /**
-   * Makes no request.
+   * Sends no request to Kafka or to the database.
    *
-   * @param store null under {@code at_least_once}
-   * @param keepsOrder whether the sink applies a key's changes in the order in which it gets them
+   * @param store null if the sink keeps no state about partitions, as under {@code at_least_once}
+   * @param keepsOrder whether the sink applies a key's changes in the order in which they arrive
    */
   public ConsumerGroup(
       WorkerConsumer consumer,
@@ -40,7 +43,10 @@ public final class ConsumerGroup {
     resets = new OffsetResetDetector(consumer);
   }
 
-  /** Takes the partitions over. After an outage of Kafka or the database, call it again. */
+  /**
+   * Takes the partitions over, and returns where each starts. If Kafka or the database has an
+   * outage, call this again.
+   */
   public Map<TopicPartition, StartPosition> assign(Set<TopicPartition> partitions) {
     Map<TopicPartition, StartPosition> starts = offsets.assign(partitions);
     added.assign(partitions);
@@ -53,17 +59,17 @@ public final class ConsumerGroup {
     resets.revoke(partitions);
   }
 
-  /** The consumer is about to seek these offsets. */
+  /** Call this before the consumer seeks to these offsets. */
   public void seeking(Map<TopicPartition, Long> starts) {
     resets.seeking(starts);
   }
 
-  /** The partitions whose topic has been created anew since the last call. It asks no broker. */
+  /** The partitions whose topic has been re-created since the last call. It sends no request. */
   public Set<TopicPartition> replaced() {
     return offsets.findRecreatedTopics();
   }
 
-  /** Returns the records of a poll that may be written now, and seeks back to the others. */
+  /** Returns the polled records that may be written now, and seeks back to the others. */
   public Collection<SinkRecord> accept(
       Collection<SinkRecord> poll, Consumer<Map<TopicPartition, Long>> seek) {
     Map<TopicPartition, Long> jumps = resets.jumpsIn(poll);
@@ -90,21 +96,21 @@ public final class ConsumerGroup {
   }
 
   /**
-   * The partitions to keep paused.
+   * The partitions to keep paused, because they wait for other partitions.
    *
-   * @param firstUnwritten gives each partition's first offset that is buffered and not written
+   * @param firstUnwritten gives each partition's first offset that is buffered and not yet written
    */
   public Set<TopicPartition> waiting(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
     added.advance(firstUnwritten);
     return Set.copyOf(added.paused());
   }
 
-  /** Whether other tasks wait for news that this task's next commit carries. */
+  /** Whether other tasks are waiting for progress that this task's next commit will publish. */
   public boolean wantsCommit() {
     return added.wantsCommit();
   }
 
-  /** Whether there is work to do though no record comes. */
+  /** Whether the task must be called again soon, even if no record arrives. */
   public boolean isBusy() {
     return added.isActive() || added.wantsCommit();
   }
@@ -112,7 +118,8 @@ public final class ConsumerGroup {
   /**
    * The offsets to commit, with their metadata.
    *
-   * @param uncommittedVersions the version of each partition's first record that is not safe
+   * @param uncommittedVersions the version of each partition's first record that is not safe to
+   *     commit
    */
   public Map<TopicPartition, OffsetAndMetadata> withMetadata(
       Map<TopicPartition, OffsetAndMetadata> consumed,

@@ -24,9 +24,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A task's offsets in its consumer group. Nothing is written from a partition before Kafka has a
- * commit with {@link CommitMetadata} for it, and every later commit has that too. So a missing
- * offset, or one with no metadata, shows that something other than the sink has changed it.
+ * A task's offsets in its consumer group.
+ *
+ * <p>The invariant is that no record of a partition is written before Kafka has a commit with
+ * {@link CommitMetadata} for that partition, and that every later commit has metadata too. A
+ * missing offset, or an offset with no metadata, therefore proves that something other than the
+ * sink changed it. Without that proof, the sink could not tell a user's rewind from a crash, and
+ * would skip the records that the user wanted written again.
+ *
+ * <p>{@link #assign} takes these steps, and a task may crash or stall between any two:
+ *
+ * <ol>
+ *   <li>Load the database's state of the partitions.
+ *   <li>Read Kafka's offsets, and make a {@link StartDecision} for each partition.
+ *   <li>In the database, restart the partitions that do not resume.
+ *   <li>Commit the start offsets to Kafka, with metadata.
+ *   <li>Confirm that commit in the database.
+ * </ol>
  */
 final class GroupOffsets {
   private static final Logger LOG = LoggerFactory.getLogger(GroupOffsets.class);
@@ -43,16 +57,21 @@ final class GroupOffsets {
 
   private record OwnedPartition(CommitMetadata metadata, long start) {}
 
-  /** The store is null under {@code at_least_once}. */
+  /**
+   * The store is null if the sink keeps no state about partitions, as under {@code at_least_once}.
+   */
   GroupOffsets(WorkerConsumer consumer, @Nullable PartitionStore store, RecordVersions versions) {
     this.consumer = consumer;
     this.store = store;
     this.versions = versions;
   }
 
-  /** Takes the partitions over. After an outage of Kafka or the database, call it again. */
+  /**
+   * Takes the partitions over, and returns where each starts. If Kafka or the database has an
+   * outage, call this again.
+   */
   Map<TopicPartition, StartPosition> assign(Set<TopicPartition> partitions) {
-    // This request also makes the consumer fetch the metadata of a topic that it lacks.
+    // This request also makes the consumer fetch any topic metadata that it lacks.
     Map<TopicPartition, Long> beginnings = consumer.beginningOffsets(partitions);
     Map<String, Topic> topics = topicsOf(partitions);
     Map<TopicPartition, StoredPartition> stored = load(partitions, topics);
@@ -115,8 +134,8 @@ final class GroupOffsets {
   }
 
   /**
-   * Follows the consumer's metadata, and asks no broker. Returns the partitions whose topic has
-   * been created anew since the last call.
+   * Returns the partitions whose topic has been re-created since the last call, and tells {@link
+   * RecordVersions} the partition counts. It reads only the consumer's cached metadata.
    */
   Set<TopicPartition> findRecreatedTopics() {
     int version = consumer.metadataVersion();
@@ -138,10 +157,12 @@ final class GroupOffsets {
   }
 
   /**
-   * The offsets to commit, with their metadata. The worker would commit an offset of its own, with
-   * no metadata, for a partition that is left out. So one that has no safe offset gets its start.
+   * The offsets to commit, with their metadata. If a partition were left out, the worker would
+   * commit its own offset for it, with no metadata. So a partition that has no safe offset gets its
+   * start offset.
    *
-   * @param uncommittedVersions the version of each partition's first record that is not safe
+   * @param uncommittedVersions the version of each partition's first record that is not safe to
+   *     commit
    */
   Map<TopicPartition, OffsetAndMetadata> withMetadata(
       Map<TopicPartition, OffsetAndMetadata> consumed,
@@ -152,7 +173,7 @@ final class GroupOffsets {
       TopicPartition partition = end.getKey();
       OwnedPartition each = owned.get(partition);
       if (each == null) {
-        // The worker goes on naming a partition that it has revoked, and commits nothing for it.
+        // The worker still lists a partition that it has revoked, but commits nothing for it.
         continue;
       }
       OffsetAndMetadata offset = safe.get(partition);
@@ -169,28 +190,33 @@ final class GroupOffsets {
     return commits;
   }
 
-  /** What the task commits for each of its partitions. */
+  /** The metadata that the task commits for each of its partitions. */
   Map<TopicPartition, CommitMetadata> ownMetadata() {
     Map<TopicPartition, CommitMetadata> all = new HashMap<>();
     owned.forEach((partition, each) -> all.put(partition, each.metadata));
     return all;
   }
 
-  /** The partition's records before this offset are all written. Returns whether that is news. */
+  /**
+   * Records that the partition is written up to this offset, and returns whether that is a change.
+   */
   boolean recordWritten(TopicPartition partition, long offset) {
     OwnedPartition before = requireNonNull(owned.get(partition));
     owned.put(partition, new OwnedPartition(before.metadata.withWritten(offset), before.start));
     return offset != before.metadata.written();
   }
 
-  /** The partition's records from before its topic had this many partitions are all written. */
+  /**
+   * Records that all of the partition's records from before the topic grew to this count are
+   * written.
+   */
   void recordBarrierReached(TopicPartition partition, int partitions) {
     owned.computeIfPresent(
         partition,
         (same, each) -> new OwnedPartition(each.metadata.withPartitions(partitions), each.start));
   }
 
-  /** Kafka's offsets of all partitions of these topics, whichever task has them. */
+  /** The committed offsets of all partitions of these topics, whichever task owns them. */
   Map<TopicPartition, OffsetAndMetadata> committed(Map<String, Topic> topics) {
     Set<TopicPartition> all = new HashSet<>();
     topics.forEach(
@@ -225,7 +251,10 @@ final class GroupOffsets {
     return stored;
   }
 
-  /** Tells the database and Kafka in the order of {@link PartitionStore}. */
+  /**
+   * Stores the starts in the database and in Kafka, in the order that {@link PartitionStore}
+   * requires.
+   */
   private Map<TopicPartition, VersionBase> persistStarts(
       Map<TopicPartition, OwnedPartition> taken,
       List<Restart> restarted,
@@ -242,7 +271,7 @@ final class GroupOffsets {
     return store == null ? Map.of() : store.confirm();
   }
 
-  /** What was committed before is kept if it is of the same topic. */
+  /** The metadata to start with. Committed progress is kept if it belongs to the same topic. */
   private CommitMetadata metadata(Topic topic, @Nullable CommitMetadata before) {
     boolean kept = before != null && before.isOf(topic);
     return new CommitMetadata(
@@ -256,8 +285,9 @@ final class GroupOffsets {
   }
 
   /**
-   * Whether the partition came to be while the connector was reading its topic. The reset policy is
-   * for a connector's first start, and {@code latest} would skip such a partition's first records.
+   * Whether the partition was created while the connector was reading its topic. {@code
+   * auto.offset.reset} is meant for a connector's first start, and {@code latest} would skip such a
+   * partition's first records.
    */
   private boolean wasAddedWhileRunning(
       TopicPartition partition, Topic topic, Map<TopicPartition, OffsetAndMetadata> committed) {

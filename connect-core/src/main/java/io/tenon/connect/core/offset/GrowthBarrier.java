@@ -12,8 +12,10 @@ import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The offset of an old partition before which producers chose partitions as they did before the
- * topic grew. It is not known when the sink hears of the growth, since producers hear of it later.
+ * The offset that divides an old partition when its topic grows. Records before the barrier may
+ * have been partitioned by the old partition count, and records after it are taken to be
+ * partitioned by the new count. The offset is not yet known when the sink detects the growth,
+ * because producers can learn of the growth minutes later.
  */
 final class GrowthBarrier {
   /** A producer refreshes its metadata every five minutes by default. */
@@ -29,8 +31,9 @@ final class GrowthBarrier {
   /**
    * Starts the wait for the producers.
    *
-   * @param partitions how many the topic has after the growth
-   * @param unevenlyFrom how many it had before, if that does not divide the new number, or else 0
+   * @param partitions the partition count after the growth
+   * @param unevenlyFrom the count before the growth if the new count is not a multiple of it, and
+   *     otherwise 0
    */
   GrowthBarrier(TopicPartition partition, int partitions, int unevenlyFrom, Clock clock) {
     this.partition = partition;
@@ -45,9 +48,10 @@ final class GrowthBarrier {
   }
 
   /**
-   * Finds the offset if it can be known by now. After an uneven growth, the partition has to stop
-   * there, so the barrier is as early as the first record of an added partition. Otherwise it is
-   * the partition's end once every producer has heard.
+   * Finds the barrier's offset, if that is possible yet. After an uneven growth the partition must
+   * stop at its barrier, so the barrier is placed early, at the timestamp of the first record in
+   * any added partition. Otherwise the barrier is the partition's end offset once every producer
+   * has refreshed its metadata.
    */
   void locate(WorkerConsumer consumer) {
     if (offset.isPresent()) {
@@ -67,7 +71,10 @@ final class GrowthBarrier {
     }
   }
 
-  /** The offset from which the partition's records must wait for the other old partitions. */
+  /**
+   * The offset from which the partition's records must wait for the other old partitions. Only an
+   * uneven growth has such a limit.
+   */
   OptionalLong limit() {
     return unevenlyFrom == 0 ? OptionalLong.empty() : offset;
   }

@@ -13,8 +13,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /**
- * Undoes the jumps of {@code auto.offset.reset=latest}. When retention deletes the record that a
- * consumer would read next, that policy skips to the end, past all the records that remain.
+ * Detects the jumps of {@code auto.offset.reset=latest}, so that the task can seek back. When
+ * retention deletes the record that a consumer would read next, that policy skips to the end of the
+ * partition, past all the records that remain.
  */
 final class OffsetResetDetector {
   private final WorkerConsumer consumer;
@@ -26,7 +27,7 @@ final class OffsetResetDetector {
     this.consumer = consumer;
   }
 
-  /** The consumer is about to seek these offsets. */
+  /** Call this before the consumer seeks to these offsets. */
   void seeking(Map<TopicPartition, Long> offsets) {
     if (!consumer.resetsToEarliest()) {
       expected.putAll(offsets);
@@ -37,7 +38,7 @@ final class OffsetResetDetector {
     partitions.forEach(expected::remove);
   }
 
-  /** The partitions that have jumped in this poll, each with the offset to read from instead. */
+  /** The partitions that jumped in this poll, each with the offset to read from instead. */
   Map<TopicPartition, Long> jumpsIn(Collection<SinkRecord> poll) {
     if (expected.isEmpty()) {
       return Map.of();
@@ -56,7 +57,8 @@ final class OffsetResetDetector {
       try {
         long now = next.containsKey(partition) ? next.get(partition) : consumer.position(partition);
         long arrived = first.getOrDefault(partition, now);
-        // Compaction, transaction markers and filters leave gaps too.
+        // A gap alone proves no jump, since compaction, transaction markers and filters leave gaps
+        // too. It is a jump only if the partition now begins inside the gap.
         long beginning = arrived > before ? beginningOf(partition) : before;
         if (beginning > before && beginning < arrived) {
           jumps.put(partition, beginning);

@@ -11,23 +11,32 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each record a version from its place in Kafka, by a hybrid logical clock for each
- * partition. Within a partition, versions rise with the offsets, whatever the timestamps say.
- * Between partitions, as when a key moves to an added one, they follow the timestamps. A higher
- * generation outranks both.
+ * Gives each record a version from its place in Kafka, so that a table which keeps the highest
+ * version of a key keeps the key's last change. A plain offset would not do, because offsets start
+ * again in an added partition or a re-created topic.
  *
- * <p>A version depends only on the records before it, and the last version is committed with the
- * offset. So a replay, or a stalled task, gives each record the same version again.
+ * <p>Each partition has a hybrid logical clock. From the highest bits down, a version holds a
+ * generation, the record's timestamp and a counter. Within a partition, versions rise with the
+ * offsets, whatever the timestamps are. Between partitions, as when a key moves to an added
+ * partition, versions follow the timestamps. The generation rises when offsets are reset or the
+ * topic is re-created, and outranks both.
+ *
+ * <p>Writes are idempotent, because a version depends only on the records before it, and the last
+ * version is committed with the offset. A replay, or a zombie task, gives each record the same
+ * version again.
  */
 public final class RecordVersions {
-  /** Leaves room for 256 records in a millisecond. More of them run ahead of the timestamps. */
+  /**
+   * Leaves room for 256 records in a millisecond. Beyond that, versions run ahead of timestamps.
+   */
   private static final int COUNTER_BITS = 8;
 
   private static final int GENERATION_SHIFT = 50;
   private static final long MAX_GENERATION = Long.MAX_VALUE >> (GENERATION_SHIFT + 1);
 
   /**
-   * A timestamp further ahead is a mistake, which would lift all later versions of its partition.
+   * A timestamp further ahead of the wall clock than this is ignored. It is a producer's mistake,
+   * and would raise all later versions of its partition.
    */
   private static final long MAX_LEAD_MS = 60_000;
 
@@ -39,7 +48,10 @@ public final class RecordVersions {
   private static final class HybridClock {
     final TopicPartition partition;
     final long base;
+
+    /** If not 0, versions are plain offsets for as long as the topic has this many partitions. */
     int plainUpTo;
+
     long last;
 
     HybridClock(TopicPartition partition, VersionBase from, long last) {
@@ -86,8 +98,9 @@ public final class RecordVersions {
   }
 
   /**
-   * Ends plain offsets as versions once the topic has grown. A consumer hears of that late, and by
-   * then keys that moved among the old partitions may have lost a change.
+   * Stops using plain offsets as versions once the topic has grown. An uneven growth fails the
+   * task: the consumer learns of a growth late, and by then a key that moved among the old
+   * partitions may have lost a change.
    */
   void onPartitionCount(TopicPartition partition, int partitionsBefore, int partitions) {
     HybridClock clock = clocks.get(partition);
@@ -113,6 +126,7 @@ public final class RecordVersions {
     lastUsed = null;
   }
 
+  /** Reads the wall clock only for a timestamp past the last limit, which most records are not. */
   private boolean isInTheFuture(long timestamp) {
     if (timestamp > latestPlausible) {
       latestPlausible = wallClock.millis() + MAX_LEAD_MS;

@@ -7,19 +7,21 @@ import io.tenon.connect.core.worker.WorkerConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** How a task starts a partition, given what Kafka and the database say of it. */
+/**
+ * Where a task starts a partition, decided from Kafka's committed offset and the database's state.
+ */
 enum StartDecision {
-  /** The offset is the sink's own, and what the database has written counts. */
+  /** The sink committed the offset itself, so the database's record of what is written is valid. */
   RESUME,
-  /** Someone has set the offset, and the records from there on are written, again if need be. */
+  /** Someone else set the offset. All records from there on are written, even for a second time. */
   AT_KAFKAS_OFFSET,
   /** The connector is new or has been reset, and {@code auto.offset.reset} decides. */
   BY_RESET_POLICY,
-  /** The partition or its topic has come to be under the connector, so all its records count. */
+  /** The partition or its topic was created after the connector, so all its records are written. */
   AT_BEGINNING,
   /**
-   * Kafka's offset is gone. If it was deleted, the user wants a replay. If it expired, a replay
-   * would repeat every record.
+   * Kafka's offset is gone, and the cause is unknown. If the offset was deleted, the user wants a
+   * replay. If it expired, a replay would duplicate every record.
    */
   OFFSET_LOST,
   /**
@@ -34,7 +36,7 @@ enum StartDecision {
     return this == OFFSET_LOST || this == OFFSETS_DISAGREE || this == NAME_SHARED;
   }
 
-  /** The stored partition is null under {@code at_least_once}. */
+  /** {@code stored} is null if the sink keeps no state about partitions. */
   static StartDecision of(
       WorkerConsumer.Topic topic,
       @Nullable OffsetAndMetadata committed,

@@ -1,6 +1,6 @@
 /**
- * Where a sink reads each partition from, and what it commits to Kafka. This package notices
- * offsets that were moved, topics that were created anew, and partitions that were added.
+ * Where a sink starts each partition, and what it commits to Kafka. This package detects offsets
+ * that were moved, topics that were re-created, and partitions that were added.
  */
 @NullMarked
 package io.tenon.connect.core.offset;

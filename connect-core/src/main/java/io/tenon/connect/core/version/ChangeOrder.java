@@ -4,10 +4,11 @@ import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When a change was made, apart from its version: a change event's time and position in its source,
- * or any other record's in its Kafka partition. A number that is not known is -1.
+ * When a change was made, regardless of its version. For a change event this is the time and the
+ * position in the source database. For any other record it is the Kafka timestamp and offset. An
+ * unknown number is -1.
  *
- * @param partition empty for a change event
+ * @param partition the Kafka partition, or empty for a change event
  */
 public record ChangeOrder(String partition, long time, BigInteger position) {
   public static ChangeOrder of(
@@ -22,15 +23,17 @@ public record ChangeOrder(String partition, long time, BigInteger position) {
   }
 
   /**
-   * Whether this is the other record itself or one before it. The time must agree, because
-   * positions start again after a fail-over, and offsets in a re-created topic.
+   * Whether this is the other record itself or an earlier record. The times must agree with the
+   * positions, because positions start again after a fail-over, and offsets start again in a
+   * re-created topic.
    */
   boolean isReplayOf(ChangeOrder other) {
     int order = position.compareTo(other.position);
     if (!partition.equals(other.partition) || time > other.time || order > 0) {
       return false;
     }
-    // Several change events can share their time and their position.
+    // Several change events can share both time and position, so a tie between them proves no
+    // replay.
     return isInSource() ? order < 0 || time < other.time : time >= 0;
   }
 

@@ -4,19 +4,24 @@ import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is remembered of a key's last delete. It is never changed, and its fields are stored.
+ * What a sink remembers of a key's last delete. The deleted row's version is gone with the row, so
+ * without a marker an old write that is replayed would bring the row back. A marker is immutable,
+ * and its fields are stored by name through {@link StoredJson}.
  *
- * <p>Where the version is a field of the row, a delete has none, and inherits the row's. A source
- * may then start the version again for a new row of the same key, as a counter of updates does. A
- * change event shows that by a create that follows the delete in the source.
+ * <p>If the version is a field of the row, a delete has no version of its own and inherits the
+ * deleted row's. The source may then create a new row of the same key whose version starts again
+ * from a low value, as a counter of updates does. Such a row is admitted if its change event is a
+ * create, or a snapshot row, that follows the delete in the source.
  */
 public final class DeleteMarker {
-  /** As {@link SortableVersion} writes it. */
+  /** The delete's version, in the text form of {@link SortableVersion}. */
   private String version = SortableVersion.NONE;
 
   private boolean inherited;
 
-  /** Whether a new row has started its version again. */
+  /**
+   * Whether the key has a new row whose version started again, so that lower versions are admitted.
+   */
   private boolean recreated;
 
   // The delete's ChangeOrder.
@@ -46,13 +51,15 @@ public final class DeleteMarker {
         : new DeleteMarker(version, false, false, order);
   }
 
-  /** The marker after a delete that takes the version of its row, which may be missing. */
+  /**
+   * The marker after a delete that inherits its row's version, which is empty if there is no row.
+   */
   public static DeleteMarker inheriting(
       String rowVersion, ChangeOrder order, @Nullable DeleteMarker last) {
     if (last == null) {
       return new DeleteMarker(rowVersion, true, false, order);
     }
-    // The tombstone that follows a delete event says less than the event did.
+    // The tombstone that follows a delete event has no source position, so keep the event's.
     ChangeOrder best = last.order().isInSource() && !order.isInSource() ? last.order() : order;
     boolean startedAgain = last.recreated && !rowVersion.isEmpty();
     return new DeleteMarker(
@@ -70,15 +77,21 @@ public final class DeleteMarker {
     return version;
   }
 
-  /** Whether a record with no version of its own is this delete, or is from before it. */
+  /**
+   * Whether a record that has no version of its own is a replay of this delete or of an earlier
+   * record.
+   */
   public boolean covers(ChangeOrder record) {
     return inherited && record.isReplayOf(order());
   }
 
-  /** The marker after a write, or null if the write is older than the delete. */
+  /**
+   * Returns the marker to keep after a write, or null if the write is older than the delete and
+   * must be dropped.
+   */
   public @Nullable DeleteMarker admit(
       String written, ChangeOrder order, @Nullable SourceEvent source) {
-    // A stage can make both a delete and a write of one record.
+    // A stage can turn one record into both a delete and a write, so an equal order is not earlier.
     boolean before = order.isReplayOf(order()) && !order.equals(order());
     if (before && (inherited || written.equals(version))) {
       return null;

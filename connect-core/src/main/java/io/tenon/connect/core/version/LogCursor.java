@@ -15,21 +15,27 @@ import org.slf4j.LoggerFactory;
 /**
  * Gives versions to the change events that one capturing connector has sent to one Kafka partition.
  *
- * <p>A version is the event's position in the log, except where that would put a later change of a
- * key below an earlier one:
+ * <p>There are two invariants. A later change of a key never gets a lower version than an earlier
+ * change, or the table would keep the stale row. A replayed event never gets a higher version than
+ * it had the first time, so a replay is idempotent.
+ *
+ * <p>A version is the event's position in the database's log, except where that would break the
+ * first invariant:
  *
  * <ul>
- *   <li>A snapshot's row gets a version above all before it, which becomes the floor. A later
- *       change whose position is not above the floor, because its transaction was open during the
- *       snapshot, gets the next number above it.
- *   <li>PostgreSQL logs an insert before it waits for a delete of the same key, so such a delete
- *       raises the floor too.
- *   <li>After a fail-over, a shift is added to the new log's positions. All partitions of a table
- *       take up the highest shift, so that a key can move between them.
+ *   <li>A snapshot row gets a version above all earlier versions, and that version becomes the
+ *       <i>floor</i>. A later change whose position is not above the floor, because its transaction
+ *       was open during the snapshot, gets the next number above the floor.
+ *   <li>PostgreSQL logs an insert before the insert waits for a delete of the same key, so such a
+ *       delete raises the floor too.
+ *   <li>After a fail-over, positions can start again lower, so a <i>shift</i> is added to the new
+ *       log's positions. All partitions of a table adopt the highest shift, so that a key can move
+ *       between them.
  * </ul>
  *
- * <p>An event that is not new never gets a higher version than it had the first time, so a replay
- * changes nothing. The fields that are not transient are stored.
+ * <p>{@link #next} first decides whether the event is a replay. For a new event it then checks for
+ * a fail-over, and last applies the floor. The fields that are not transient are stored by name
+ * through {@link StoredJson}.
  */
 public final class LogCursor {
   private static final Logger LOG = LoggerFactory.getLogger(LogCursor.class);
@@ -37,37 +43,48 @@ public final class LogCursor {
   /** Keeps the stored text under 4000 characters. */
   private static final int MAX_LOGS = 5;
 
-  /** Shifts are multiples of 256 binlog files, so that partitions tend to choose the same one. */
+  /** Shifts are multiples of 256 binlog files, so that partitions tend to choose the same shift. */
   private static final int SHIFT_BITS = 40;
 
   /** MySQL stamps a change with the start of its statement, so times are only roughly in order. */
   private static final long DISORDER_MS = 60_000;
 
+  /** The low bits of a {@link #revision()}, which count {@link #rereadings}. */
   private static final int REREADING_BITS = 22;
+
+  /**
+   * How often, in the source's time, this cursor looks at other partitions' cursors for a
+   * fail-over.
+   */
   private static final long COMPARISON_INTERVAL_MS = 1_000;
 
   private String partition = "";
 
-  /** A hash of the capturing connector's name. It is empty if the cursor stands for any. */
+  /** A hash of the capturing connector's name, or empty if the cursor stands for any connector. */
   private String source = "";
 
-  /** How many new events there have been. */
+  /** How many new events the cursor has seen. */
   private long events;
 
-  /** How many transactions since the last of them have read records again. */
+  /** How many of the sink's transactions have read old records again since the last new event. */
   private long rereadings;
 
   /** The Kafka offset of the last new event. */
   private long offset = -1;
 
+  /** The highest version so far. */
   private BigInteger highest = NONE;
+
   private BigInteger floor = NONE;
   private RecentDeletes deletes = new RecentDeletes();
 
-  /** Oldest first. All but the last have ended. */
+  /** The logs that the events came from, oldest first. A fail-over has ended each but the last. */
   private List<SourceLog> logs = new ArrayList<>(List.of(new SourceLog()));
 
-  /** Restores the floor for records that are read from Kafka again, as to refill a table. */
+  /**
+   * A second cursor that follows records which are read from Kafka again, as when a table is
+   * refilled. It rebuilds the floor that those records met the first time.
+   */
   private @Nullable LogCursor reread;
 
   private transient long comparedAt = -1;
@@ -82,7 +99,7 @@ public final class LogCursor {
     return cursor;
   }
 
-  /** Stands for rows that were written with no cursor, all before this time. */
+  /** A cursor that stands for rows which were written with no cursor, all before this time. */
   public static LogCursor ofStoredRows(BigInteger highestVersion, long time) {
     LogCursor cursor = new LogCursor();
     cursor.events = 1;
@@ -100,22 +117,25 @@ public final class LogCursor {
     return StoredJson.write(this);
   }
 
-  /** It rises as the cursor moves, and a stalled task's never passes that of one that went on. */
+  /**
+   * A number that rises as the cursor moves. A zombie task's revision never passes that of a task
+   * which has read further, so the zombie cannot overwrite the newer cursor.
+   */
   public long revision() {
     return (events << REREADING_BITS) + Math.min(rereadings, (1 << REREADING_BITS) - 1);
   }
 
-  /** A cursor to move in a transaction that may fail. */
+  /** A copy to advance in a transaction that may fail. */
   public LogCursor copy() {
     return parse(text());
   }
 
   /**
-   * The version of the partition's next record.
+   * Returns the version of the partition's next record, and advances the cursor.
    *
-   * @param time what stands in for the position if the versions are times. Times need no shift, and
-   *     those that are raised tie with the floor
-   * @param others the table's cursors. This one may be among them
+   * @param time the event's time if versions are times, or null if they are positions. Times need
+   *     no shift, and a time that is raised equals the floor instead of exceeding it
+   * @param others all cursors of the table, which may include this cursor
    */
   public BigInteger next(
       SourceEvent event,
@@ -183,7 +203,10 @@ public final class LogCursor {
     return version;
   }
 
-  /** Raises the floor to any delete of the key that was logged later and committed earlier. */
+  /**
+   * Raises the floor to any delete of the same key that was logged after the create but committed
+   * before it.
+   */
   private void raiseFloorToDelete(SourceEvent create, BigInteger version, SourceLog log) {
     BigInteger delete = deletes.upperBound(create.keyHash());
     if (version.compareTo(delete) <= 0 && create.commit().add(log.shift).compareTo(version) > 0) {
@@ -191,6 +214,11 @@ public final class LogCursor {
     }
   }
 
+  /**
+   * The version of an event that is not new. If Debezium sent the event again, at a new Kafka
+   * offset, it gets only its base version. If the sink is reading an old offset again, {@link
+   * #reread} applies the floor as well.
+   */
   private BigInteger versionOfReplay(
       SourceEvent event, SourceLog log, long kafkaOffset, @Nullable BigInteger time) {
     BigInteger version = baseVersion(event, log, time);
@@ -222,7 +250,7 @@ public final class LogCursor {
     return version.max(again.advance(event, time).min(highest));
   }
 
-  /** Starts another log if this partition, or another of the table, shows a fail-over. */
+  /** Starts a new log if this partition, or another partition of the table, shows a fail-over. */
   private void followFailOver(SourceEvent event, Collection<LogCursor> others) {
     SourceLog log = current();
     if (event.position().signum() < 0) {
@@ -259,7 +287,10 @@ public final class LogCursor {
     chooseShift(event, shared, mustExceed, ended, failedOver);
   }
 
-  /** Takes the other partitions' shift, or a higher one if the event would not pass a version. */
+  /**
+   * Adopts the other partitions' shift. It picks a higher shift if theirs would not lift the event
+   * above {@code mustExceed}, or if this partition is the first to show the fail-over.
+   */
   private void chooseShift(
       SourceEvent event, BigInteger shared, BigInteger mustExceed, long ended, boolean failedOver) {
     BigInteger own = current().shift;
@@ -281,7 +312,8 @@ public final class LogCursor {
 
   private boolean isDueForComparison(SourceEvent event) {
     SourceLog log = current();
-    // A log may end only at a time that none of its events has.
+    // A log may end only at a time later than all its events, or a replay could not be assigned to
+    // the right log.
     return log.isEmpty()
         || (event.kind() != Kind.INCREMENTAL_SNAPSHOT
             && event.time() > log.latestTime()
@@ -289,15 +321,19 @@ public final class LogCursor {
   }
 
   /**
-   * Another connector's cursor counts only at the start, when this one may have replaced it. Two
-   * that fill one table side by side would otherwise outbid each other for ever.
+   * Another capturing connector's cursor counts only when this cursor starts, because this
+   * connector may have replaced the other. Otherwise two connectors that fill one table side by
+   * side would keep raising their shifts above each other.
    */
   private boolean isPeer(LogCursor other) {
     return !other.equals(this)
         && (other.source.equals(source) || other.source.isEmpty() || current().isEmpty());
   }
 
-  /** Whether the event is later than all of another partition's log, and has a lower version. */
+  /**
+   * Whether the event is later than everything in another partition's log and yet would get a lower
+   * version, which is the sign of a fail-over.
+   */
   private boolean isLaterButLower(SourceEvent event, SourceLog theirs) {
     long margin = current().isEmpty() ? 0 : DISORDER_MS;
     if (event.kind() != Kind.SNAPSHOT && (event.isSnapshotRow() || !event.hasCommit())) {
@@ -312,7 +348,10 @@ public final class LogCursor {
             < 0;
   }
 
-  /** The time at which the old log ended is needed only if this partition saw nothing of it. */
+  /**
+   * {@code ended} is when the old log ended. It is used only if this partition saw no event of that
+   * log.
+   */
   private void startLog(SourceEvent event, BigInteger shift, long ended) {
     if (current().isEmpty()) {
       current().time = ended;
@@ -323,7 +362,7 @@ public final class LogCursor {
     logs.add(log);
     floor = highest;
     if (logs.size() > MAX_LOGS) {
-      // The two oldest become one, with the lower shift, so that their replays still lose.
+      // Merge the two oldest logs under the lower shift, so that replays from either still lose.
       SourceLog both = new SourceLog();
       SourceLog oldest = logs.remove(0);
       both.shift = oldest.shift;

@@ -6,8 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * The versions of a partition's latest deletes, by a hash of their keys. The fields are stored, as
- * part of a {@link LogCursor}.
+ * The versions of a partition's latest deletes, by a hash of their keys. The fields are stored by
+ * name, as part of a {@link LogCursor}.
  */
 final class RecentDeletes {
   private static final int MAX_KEYS = 16;
@@ -25,7 +25,7 @@ final class RecentDeletes {
     }
   }
 
-  /** No delete of the key has a higher version. */
+  /** A version that no delete of the key exceeds, even a delete that has been evicted. */
   BigInteger upperBound(int keyHash) {
     return versions.getOrDefault(keyHash, highestForgotten).max(highestForgotten);
   }

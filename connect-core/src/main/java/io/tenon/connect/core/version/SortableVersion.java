@@ -14,7 +14,7 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A coerced version of any column type, as text that sorts as the versions do. */
+/** Turns a coerced version of any column type into text that sorts as the versions do. */
 public final class SortableVersion {
   /** Sorts before every version. */
   public static final String NONE = "";
@@ -24,7 +24,9 @@ public final class SortableVersion {
   private static final int SCALE = 9;
   private static final int MAX_TEXT = 255;
 
-  /** With this added, all numbers of up to 40 digits are positive and of one length. */
+  /**
+   * Adding this makes every number of up to 40 digits positive, and gives them all the same length.
+   */
   private static final BigDecimal BIAS = new BigDecimal("2e40");
 
   private static final BigDecimal LIMIT = new BigDecimal("1e40");
@@ -52,8 +54,8 @@ public final class SortableVersion {
   }
 
   /**
-   * Whether the database too would find {@code a} lower. Its collation decides for text, so text
-   * counts only where the usual ones agree.
+   * Whether the database would also find {@code a} lower than {@code b}. The database compares text
+   * by its collation, so text counts as lower only where the common collations agree.
    */
   static boolean isLower(String a, String b) {
     if (a.isEmpty() || a.compareTo(b) >= 0 || a.charAt(0) != b.charAt(0)) {

@@ -13,17 +13,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Debezium's {@code source} says of when and where a change was made. A number that it does
- * not give is -1.
+ * When and where a change was made, according to the {@code source} block of a Debezium change
+ * event. A number that the block lacks is -1.
  *
  * @param name the capturing connector's {@code topic.prefix}
- * @param position the event's place in the log, as {@link LogPosition} reads it
- * @param commit rises in the order of commits. PostgreSQL logs a change long before its commit, so
- *     there it is the end of the previous transaction, which a connector's first transaction lacks
- * @param time by the database's clock, but by the connector's in an incremental snapshot
+ * @param position the event's position in the log, as {@link LogPosition} reads it
+ * @param commit a position that rises in commit order. PostgreSQL logs a change long before its
+ *     commit, so for PostgreSQL this is the end of the previous transaction. A connector's first
+ *     transaction has no such position
+ * @param time by the database's clock, except that an incremental snapshot uses the connector's
  * @param server the server on which a MySQL or MariaDB transaction ran, or empty
- * @param transaction the number in the GTID, or 0
- * @param keyHash of a create or a delete on PostgreSQL, or 0
+ * @param transaction the transaction's number in the GTID, or 0
+ * @param keyHash a hash of the key for a create or a delete on PostgreSQL, and otherwise 0
  */
 public record SourceEvent(
     String name,
@@ -84,13 +85,16 @@ public record SourceEvent(
         postgres && (kind == Kind.CREATE || kind == Kind.DELETE) ? hashOf(key) : 0);
   }
 
-  /** Whether a {@link LogCursor} can give it a version. */
+  /** Whether a {@link LogCursor} can give the event a version. */
   public boolean isInLog() {
     return position.signum() >= 0
         || (kind == Kind.INCREMENTAL_SNAPSHOT && format != LogFormat.OTHER);
   }
 
-  /** The position, or else a number of the same size, from which a new table takes its type. */
+  /**
+   * The position, or if there is none, a number of the same width. A new table takes its version
+   * column's type from this.
+   */
   public Number sampleVersion() {
     if (position.signum() >= 0) {
       return narrowed(position);
@@ -100,7 +104,7 @@ public record SourceEvent(
         : (Number) 0L;
   }
 
-  /** A {@link Long} if the version fits one. */
+  /** Returns a {@link Long} if the version fits in 64 bits. */
   public static Number narrowed(BigInteger version) {
     return version.bitLength() < Long.SIZE ? (Number) version.longValue() : version;
   }
@@ -118,7 +122,7 @@ public record SourceEvent(
     return position.max(commit);
   }
 
-  /** The same in every JVM, which a Struct's own hash code is not. */
+  /** The hash is stored, so it must be the same in every JVM. A Struct's own hash code is not. */
   private static int hashOf(@Nullable Object key) {
     return key == null ? 0 : Json.write(key, null).hashCode();
   }

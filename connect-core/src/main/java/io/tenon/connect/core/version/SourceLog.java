@@ -9,8 +9,15 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * What one Kafka partition has shown of one database log, in which positions only rise. A fail-over
- * starts another log. The fields are stored, as part of a {@link LogCursor}.
+ * What one Kafka partition has shown of one database log. Within a log, positions only rise in
+ * commit order, and a fail-over starts another log.
+ *
+ * <p>A fail-over and a replay both bring an event with a lower position than the last, and this
+ * class tells them apart. Taking a fail-over for a replay would lose changes, and taking a replay
+ * for a fail-over would restore stale rows. An event with a lower position is new only if its time
+ * or its transaction ID proves so.
+ *
+ * <p>The fields are stored by name, as part of a {@link LogCursor}.
  */
 final class SourceLog {
   /** How far two servers' clocks may differ. */
@@ -30,20 +37,22 @@ final class SourceLog {
   /** The furthest position that a streamed change has shown. */
   BigInteger furthest = NONE;
 
-  // The last streamed change, and the latest time of any.
+  // The commit, position and server of the last streamed change, and the latest time of any
+  // streamed change.
   BigInteger commit = NONE;
   BigInteger position = NONE;
   String server = "";
   long time = -1;
 
-  /** By a hash of the server, the highest number of a transaction that ran on it. */
+  /** The highest transaction number seen from each server, by a hash of the server's ID. */
   Map<String, Long> transactions = new LinkedHashMap<>();
 
-  // The last full snapshot.
+  // The position and the time of the last full snapshot.
   BigInteger snapshot = NONE;
   long snapshotTime = -1;
 
-  // The last row of a snapshot of either kind, and whether it was the last event.
+  // The position and the time of the last snapshot row, full or incremental, and whether that row
+  // was the last event.
   BigInteger read = NONE;
   long readTime = -1;
   boolean reading;
@@ -61,7 +70,7 @@ final class SourceLog {
     return Math.max(time, readTime);
   }
 
-  /** Of a log that has ended: whether the event can be one of its own, sent again. */
+  /** Whether the event can be a replay from this log, which has ended. */
   boolean mayContain(SourceEvent event) {
     if (event.isSnapshotRow()) {
       return event.time() >= 0 && event.time() <= latestTime();
@@ -70,7 +79,7 @@ final class SourceLog {
         && (furthest.signum() < 0 || event.furthestPosition().compareTo(furthest) <= 0);
   }
 
-  /** Whether the event happened after all that this log has shown. */
+  /** Whether the event happened after everything that this log has shown. */
   boolean isNew(SourceEvent event) {
     if (event.isSnapshotRow()) {
       return isNewSnapshotRow(event);
@@ -80,7 +89,7 @@ final class SourceLog {
     return isUnseen(event) || (!precedesSnapshot(event) && (order > 0 || (order == 0 && !reading)));
   }
 
-  /** Of a new event: whether its position shows that it comes from another log. */
+  /** Whether the position of a new event shows that it comes from another log. */
   boolean showsFailOver(SourceEvent event) {
     if (event.isSnapshotRow()) {
       return event.kind() == Kind.SNAPSHOT && event.position().compareTo(furthestPosition()) < 0;
@@ -97,7 +106,10 @@ final class SourceLog {
         && (event.format() == LogFormat.POSTGRES || event.time() > time + CLOCK_SKEW_MS);
   }
 
-  /** Whether the event is from a binlog file before any seen, with no time to tell why. */
+  /**
+   * Whether the event is from a binlog file before any seen, and has no time that could tell a
+   * fail-over from a replay.
+   */
   boolean isAmbiguous(SourceEvent event) {
     return event.format() == LogFormat.BINLOG
         && event.time() < 0
@@ -105,7 +117,9 @@ final class SourceLog {
         && fileOf(event.position()) < fileOf(first);
   }
 
-  /** Whether the event is one more row of the snapshot, or the chunk, that came last. */
+  /**
+   * Whether the event is another row of the snapshot, or the incremental chunk, that is being read.
+   */
   boolean continuesSnapshot(SourceEvent event) {
     return reading && event.isSnapshotRow() && event.position().equals(read);
   }
@@ -148,10 +162,11 @@ final class SourceLog {
             && event.position().compareTo(furthestPosition()) >= 0);
   }
 
-  /** The change's order, by commit, against the last streamed one. */
+  /** Compares the change with the last streamed change, in commit order. */
   private int compareByCommit(SourceEvent change) {
     if (!change.hasCommit() && commit.signum() < 0 && change.time() >= time) {
-      // A connector's first transaction, which may have begun before those that came earlier.
+      // This is a connector's first transaction, which may have begun before transactions that were
+      // streamed earlier.
       return change.position().compareTo(position);
     } else if (!change.hasCommit() || commit.signum() < 0) {
       return change.furthestPosition().compareTo(furthest);
@@ -188,7 +203,8 @@ final class SourceLog {
     if (highest == null) {
       return change.time() < 0 || change.time() >= time - CLOCK_SKEW_MS;
     }
-    // A transaction never spans two files of one server, so its rest was read from another.
+    // A transaction never spans two binlog files of one server. If the file differs, the rest of
+    // the transaction was read from another server.
     boolean resumed =
         highest > 0
             && change.transaction() == highest

@@ -11,7 +11,10 @@ import io.tenon.connect.core.store.VersionStore;
 import java.io.UncheckedIOException;
 import java.util.UUID;
 
-/** The stored form of this package's state: an object's fields as JSON, under a short id. */
+/**
+ * The stored form of cursors and delete markers: an object's fields as JSON, under a short id. The
+ * fields are found by reflection, so renaming one changes the stored format.
+ */
 public final class StoredJson {
   private static final ObjectMapper MAPPER =
       new ObjectMapper()

@@ -1,4 +1,4 @@
-/** The order of a key's changes: versions from a database's log, and the versions of deletes. */
+/** Orders a key's changes, with versions from a database's log and markers of deleted rows. */
 @NullMarked
 package io.tenon.connect.core.version;
 

@@ -15,12 +15,17 @@ import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The producer through which a worker sends a task's dead letters. The worker only logs a failure
- * to send one: it drops the future of a report that has already failed, and it never waits for the
- * dead letters of its converters and transforms. Its counters do show every failure.
+ * Watches the producer through which a worker sends a task's dead letters, so that no offset is
+ * committed past a dead letter that was lost.
+ *
+ * <p>The worker only logs a failure to send a dead letter. It discards the future of a report that
+ * has already failed, and it never waits for the dead letters of its converters and transforms. Its
+ * error metrics do count every failure, so this class reads them.
  */
 public final class DeadLetterProducer implements AutoCloseable {
-  /** How long the brokers must go on answering that the topic does not exist. */
+  /**
+   * How long the brokers must keep answering that the topic does not exist before the task fails.
+   */
   private static final Duration MISSING_TOPIC_TIMEOUT = Duration.ofSeconds(10);
 
   private final String topic;
@@ -47,7 +52,7 @@ public final class DeadLetterProducer implements AutoCloseable {
     failures = counter(reporter, "dlqProduceFailures");
   }
 
-  /** Null if the task has no dead-letter topic. */
+  /** Returns null if the task has no dead-letter topic. */
   static @Nullable DeadLetterProducer of(@Nullable ErrantRecordReporter reporter, Clock clock) {
     if (reporter == null) {
       return null;
@@ -66,7 +71,9 @@ public final class DeadLetterProducer implements AutoCloseable {
     return null;
   }
 
-  /** From now until this is closed, a wait for a topic that does not exist ends in a failure. */
+  /**
+   * Until {@link #close}, checks each second that no dead letter is waiting for a missing topic.
+   */
   public void startWatching() {
     watchTopic(-1);
   }
@@ -75,7 +82,7 @@ public final class DeadLetterProducer implements AutoCloseable {
     return topic;
   }
 
-  /** How many dead letters the worker has been asked to send, by the task or by itself. */
+  /** How many dead letters the worker has tried to send, both the task's and its own. */
   public long requests() {
     return ((Number) requests.metricValue()).longValue();
   }
@@ -89,7 +96,10 @@ public final class DeadLetterProducer implements AutoCloseable {
     return topicMissing;
   }
 
-  /** Whether the broker has taken every dead letter so far. For the task's thread. */
+  /**
+   * Whether the broker has acknowledged every dead letter so far. Only the task's thread calls
+   * this.
+   */
   public boolean hasDeliveredAll() {
     // A batch leaves the accumulator only after its callbacks have counted its failures.
     if (accumulator.hasIncomplete() || hasFailed()) {
@@ -105,8 +115,8 @@ public final class DeadLetterProducer implements AutoCloseable {
   }
 
   /**
-   * The worker waits without limit for a topic that does not exist, and does so on the task's
-   * thread. Closing the producer ends that wait with a failure.
+   * The worker blocks the task's thread for ever on a dead-letter topic that does not exist.
+   * Closing the producer ends that wait with a failure.
    *
    * @param missingSince when a dead letter was first seen waiting for the topic, or -1
    */
@@ -114,7 +124,8 @@ public final class DeadLetterProducer implements AutoCloseable {
     if (closed) {
       return;
     }
-    // The producer also drops a topic from its metadata when it has sent nothing for a while.
+    // The producer also drops an idle topic from its metadata, so an unknown topic counts as
+    // missing only while a dead letter is waiting for it.
     boolean waiting =
         requests() > deliveredRequests
             && metadata.containsTopic(topic)

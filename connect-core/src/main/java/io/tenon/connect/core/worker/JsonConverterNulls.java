@@ -10,11 +10,12 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.apache.kafka.connect.storage.Converter;
 
 /**
- * Keeps Kafka's JsonConverter from reading a null as its field's default, which it does unless it
- * is told not to. Neither a transform nor the sink could tell such a value from a real one.
+ * Stops Kafka's JsonConverter from replacing a null with its field's default, which it does unless
+ * {@value #OPTION} is false. Neither a transform nor the sink could tell such a default from a real
+ * value.
  *
- * <p>A worker makes converters for each task, and starts the task before they read anything. So the
- * task can configure its own once more, with the option that nobody has stated.
+ * <p>A worker creates converters for each task, and starts the task before they read any record. So
+ * a starting task can configure its own converters again, and set the option if the user has not.
  */
 public final class JsonConverterNulls {
   /** The name of the option, in the converter and in Kafka's transforms. */
@@ -45,7 +46,8 @@ public final class JsonConverterNulls {
         Map<String, Object> options =
             new HashMap<>(
                 PrivateFields.read(converter, AbstractConfig.class, "config").originals());
-        // The worker has ignored a stated option, since the connector does not name the converter.
+        // If the option is stated here, the worker has ignored it, because the connector does not
+        // name the converter.
         options.put(OPTION, stated == null ? options.getOrDefault(OPTION, false) : stated);
         converter.configure(options, side.equals("key"));
       }

@@ -15,8 +15,8 @@ final class PrivateFields {
   }
 
   /**
-   * Follows the fields of a path, each in the value of the field before it. Throws {@link
-   * MisconfigurationException} if this worker's classes lack one.
+   * Reads a chain of fields, each from the value of the field before it. Throws {@link
+   * MisconfigurationException} if this worker's classes lack any of them.
    */
   static <T> T read(Object root, Class<T> type, String... path) {
     Object value = root;

@@ -18,7 +18,10 @@ public record WorkerClients(
   private static final Logger LOG = LoggerFactory.getLogger(WorkerClients.class);
   private static final WorkerClients NONE = new WorkerClients(null, null);
 
-  /** If they are required, a worker that keeps them elsewhere is a misconfiguration. */
+  /**
+   * Finds the clients. If this version of the worker keeps them in other fields, that is a
+   * misconfiguration when they are {@code required}, and otherwise a warning.
+   */
   public static WorkerClients of(SinkTaskContext context, boolean required, Clock clock) {
     if (!isOfWorker(context)) {
       return NONE;

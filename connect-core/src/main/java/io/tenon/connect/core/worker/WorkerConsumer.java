@@ -26,9 +26,9 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The consumer that feeds a sink task, for use on the task's thread. It has the worker's brokers
- * and login, so the sink needs no options for them. Each method that asks a broker may throw {@link
- * BrokerUnavailableException}.
+ * The worker's consumer for a sink task. It already has the worker's brokers and credentials, so
+ * the sink needs no options for them. Only the task's thread may use it. Each method that sends a
+ * request may throw {@link BrokerUnavailableException}.
  */
 public final class WorkerConsumer {
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(5);
@@ -44,8 +44,8 @@ public final class WorkerConsumer {
   private final Clock clock;
 
   /**
-   * A topic as the consumer last heard of it. The consumer fetches by the topic's ID, so this
-   * changes before any record of a new topic of the same name arrives.
+   * A topic as the consumer's cached metadata shows it. The consumer fetches by topic ID, so the ID
+   * changes here before any record of a re-created topic arrives.
    *
    * @param id empty if the brokers give their topics no IDs
    */
@@ -68,7 +68,7 @@ public final class WorkerConsumer {
 
   static WorkerConsumer of(SinkTaskContext context, Clock clock) {
     Consumer<?, ?> consumer = PrivateFields.read(context, Consumer.class, "consumer");
-    // With a pattern, the consumer fetches the metadata of every topic in the cluster.
+    // With a pattern, each refresh fetches the metadata of every topic in the cluster.
     boolean byPattern = !context.configs().getOrDefault(SinkTask.TOPICS_REGEX_CONFIG, "").isBlank();
     // The strategy is an enum in Kafka 3, and a class of another name in Kafka 4.
     Object resetStrategy =
@@ -93,7 +93,7 @@ public final class WorkerConsumer {
     return resetsToEarliest;
   }
 
-  /** Null while the consumer knows no such topic. It asks no broker. */
+  /** Reads the cached metadata, and returns null while that has no such topic. */
   public @Nullable Topic topic(String name) {
     // The metadata's own lock keeps the heartbeat thread from updating it between these reads.
     synchronized (metadata) {
@@ -113,8 +113,8 @@ public final class WorkerConsumer {
   }
 
   /**
-   * Has the consumer refresh its metadata in the background, unless it has just done so. By itself
-   * it would hear of added partitions only after five minutes.
+   * Requests a background refresh of the metadata, unless it is recent. By default the consumer
+   * would learn of added partitions only after five minutes.
    */
   public void keepMetadataFresh() {
     if (clock.millis() - metadata.lastSuccessfulUpdate() > maxMetadataAge.toMillis()) {
@@ -122,12 +122,15 @@ public final class WorkerConsumer {
     }
   }
 
-  /** The group's offsets. A partition that has none is left out. */
+  /** The group's committed offsets. A partition that has none is left out. */
   public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions) {
     return withoutNulls(call(() -> consumer.committed(partitions, REQUEST_TIMEOUT)));
   }
 
-  /** The brokers refuse this unless the task is still a member of its group. */
+  /**
+   * The brokers fence a zombie task here: they refuse a commit from a consumer that has left its
+   * group.
+   */
   public void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {
     call(
         () -> {
@@ -149,7 +152,7 @@ public final class WorkerConsumer {
     return call(() -> consumer.endOffsets(partitions, REQUEST_TIMEOUT));
   }
 
-  /** The first record of each partition from this time on. A partition with none is left out. */
+  /** Each partition's first record at or after the timestamp. A partition with none is left out. */
   public Map<TopicPartition, OffsetAndTimestamp> offsetsForTime(
       Collection<TopicPartition> partitions, long timestamp) {
     Map<TopicPartition, Long> times = new HashMap<>();
@@ -161,7 +164,8 @@ public final class WorkerConsumer {
     try {
       return request.get();
     } catch (WakeupException e) {
-      // The worker wakes its consumer to pause or stop the task, and must get that signal itself.
+      // The worker wakes its consumer in order to pause or stop the task. This call has swallowed
+      // that signal, so raise it again for the worker.
       consumer.wakeup();
       throw new BrokerUnavailableException(e);
     } catch (RetriableException | RebalanceInProgressException | CommitFailedException e) {

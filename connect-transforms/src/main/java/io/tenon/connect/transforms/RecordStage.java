@@ -1,8 +1,6 @@
 package io.tenon.connect.transforms;
 
 import io.tenon.connect.core.config.PluginVersion;
-import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.stage.Stage;
 import io.tenon.connect.core.stage.StageOutput;
@@ -10,7 +8,6 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.apache.kafka.connect.components.Versioned;
 import org.apache.kafka.connect.connector.ConnectRecord;
-import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +22,8 @@ abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Vers
   static <T> T classifyingFailures(ConnectRecord<?> record, Supplier<T> work) {
     try {
       return work.get();
-    } catch (DataException e) {
-      throw new BadRecordException(RecordPosition.of(record) + ": " + e.getMessage());
     } catch (RuntimeException e) {
-      throw new TaskFailure(RecordPosition.of(record), e);
+      throw Stage.classify(record, e).at(RecordPosition.of(record));
     }
   }
 
@@ -49,10 +44,8 @@ abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Vers
       List<R> made = List.of();
       try {
         made = transform(records.get(i));
-      } catch (DataException e) {
-        results.reject(i, new BadRecordException(String.valueOf(e.getMessage())));
       } catch (RuntimeException e) {
-        throw new TaskFailure(RecordPosition.of(records.get(i)), e);
+        results.reject(i, Stage.classify(records.get(i), e));
       }
       for (R result : made) {
         results.add(i, result);

@@ -1,5 +1,6 @@
 package io.tenon.connect.core.cdc;
 
+import io.tenon.connect.core.record.Records;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
 
@@ -25,9 +26,7 @@ public final class RowOrigin {
   }
 
   public static <R extends ConnectRecord<R>> R markNotDebezium(R record) {
-    R marked = copy(record);
-    marked.headers().addBoolean(HEADER, true);
-    return marked;
+    return Records.withHeaders(record, record.headers().duplicate().addBoolean(HEADER, true));
   }
 
   public static boolean isNotDebezium(ConnectRecord<?> record) {
@@ -35,23 +34,8 @@ public final class RowOrigin {
   }
 
   public static <R extends ConnectRecord<R>> R unmark(R record) {
-    if (!isNotDebezium(record)) {
-      return record;
-    }
-    R unmarked = copy(record);
-    unmarked.headers().remove(HEADER);
-    return unmarked;
-  }
-
-  /** The copy has headers of its own. */
-  private static <R extends ConnectRecord<R>> R copy(R record) {
-    return record.newRecord(
-        record.topic(),
-        record.kafkaPartition(),
-        record.keySchema(),
-        record.key(),
-        record.valueSchema(),
-        record.value(),
-        record.timestamp());
+    return isNotDebezium(record)
+        ? Records.withHeaders(record, record.headers().duplicate().remove(HEADER))
+        : record;
   }
 }

@@ -2,10 +2,10 @@ package io.tenon.connect.core.stage;
 
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Destination;
+import io.tenon.connect.core.config.UnsupportedOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -13,16 +13,14 @@ import java.util.stream.Stream;
 public final class ChainOptions {
   static final String KAFKA_FILTER = "org.apache.kafka.connect.transforms.Filter";
 
-  private static final String TRANSFORMS = "transforms";
-
   /** The transforms that are known to choose a record's topic. */
   private static final Pattern ROUTERS = Pattern.compile(".*(Router|ExtractTopic.*)");
 
   private ChainOptions() {}
 
   public static List<PluginConfig> steps(Map<String, String> connector) {
-    return Stream.of(TRANSFORMS, StageOptions.STAGES)
-        .flatMap(list -> parts(connector, list).stream())
+    return Stream.of(StageOptions.TRANSFORMS, StageOptions.STAGES)
+        .flatMap(list -> PluginConfig.listed(connector, list).stream())
         .toList();
   }
 
@@ -34,16 +32,17 @@ public final class ChainOptions {
   public static ChainContext context(Map<String, String> connector, Destination destination) {
     List<ChainContext.Filter> filters = new ArrayList<>();
     List<Map<String, String>> routers = new ArrayList<>();
-    for (PluginConfig plugin : parts(connector, TRANSFORMS)) {
-      String alias = Objects.toString(plugin.options().get("predicate"), "").strip();
+    for (PluginConfig plugin : PluginConfig.listed(connector, StageOptions.TRANSFORMS)) {
+      String alias = UnsupportedOptions.valueOf(plugin.options(), StageOptions.PREDICATE);
       if (alias.isEmpty()) {
         continue;
       }
-      Map<String, String> predicate = PluginConfig.of(connector, "predicates", alias).options();
+      Map<String, String> predicate =
+          PluginConfig.of(connector, StageOptions.PREDICATES, alias).options();
       // A worker also knows a plugin by the last part of its name.
       if (List.of(KAFKA_FILTER, "Filter").contains(plugin.type())) {
         boolean negates =
-            Boolean.parseBoolean(String.valueOf(plugin.options().get("negate")).strip());
+            Boolean.parseBoolean(UnsupportedOptions.valueOf(plugin.options(), StageOptions.NEGATE));
         filters.add(new ChainContext.Filter(predicate, !negates));
       } else if (ROUTERS.matcher(plugin.type()).matches()
           || plugin.options().containsKey("topic.expression")) {
@@ -51,11 +50,5 @@ public final class ChainOptions {
       }
     }
     return new ChainContext(destination, unwrapsEvents(connector), filters, routers);
-  }
-
-  private static List<PluginConfig> parts(Map<String, String> connector, String list) {
-    return StageOptions.aliases(connector, list).stream()
-        .map(alias -> PluginConfig.of(connector, list, alias))
-        .toList();
   }
 }

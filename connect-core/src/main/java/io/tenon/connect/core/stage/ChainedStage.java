@@ -1,13 +1,8 @@
 package io.tenon.connect.core.stage;
 
-import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.metrics.MetricGroup;
-import io.tenon.connect.core.record.RecordPosition;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.connector.ConnectRecord;
-import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.transforms.Transformation;
 import org.apache.kafka.connect.transforms.predicates.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +18,6 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
 
   private final @Nullable RouterRetractor<R> retractor;
   private final @Nullable NullReplacementCheck nullCheck;
-
-  /** A result or a rejection of the stage before, for the chain's record at {@code index}. */
-  private record Item<R>(int index, @Nullable R record, @Nullable BadRecordException rejection) {}
 
   @SuppressWarnings("unchecked") // A transform takes the records of any connector.
   ChainedStage(StageOptions options, MetricGroup metrics) {
@@ -82,11 +74,6 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     return later == null ? null : new ChainedStage<>(later);
   }
 
-  /** Gathers what it is given into batches for this stage, whose results go to {@code next}. */
-  StageOutput<R> inputTo(StageOutput<R> next) {
-    return new BatchingInput(next);
-  }
-
   void check() {
     if (transform instanceof Stage<R> stage) {
       stage.check();
@@ -106,25 +93,32 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     }
   }
 
-  private boolean appliesTo(R record) {
+  /**
+   * Returns whether the transform gets the record. Other records bypass the stage. A filter gets
+   * every record, because it evaluates the predicate itself.
+   */
+  boolean appliesTo(R record) {
     return predicate == null || filter != null || predicate.test(record) != negate;
   }
 
-  private @Nullable R apply(R record) {
-    if (nullCheck != null) {
-      nullCheck.check(record);
-    }
-    return transform.apply(record);
+  /** Returns the delete that must precede the record, or null. See {@link RouterRetractor}. */
+  @Nullable R retraction(R record, boolean applies) {
+    return retractor == null ? null : retractor.retraction(record, applies);
   }
 
-  private void applyEach(List<R> records, StageOutput<R> results) {
+  /** Transforms a batch. An ordinary transform gets its records one at a time. */
+  void applyAll(List<R> records, StageOutput<R> results) {
+    if (transform instanceof Stage<R> stage) {
+      stage.applyAll(records, results);
+      return;
+    }
     for (int i = 0; i < records.size(); i++) {
+      R record = records.get(i);
       R result;
       try {
-        R record = records.get(i);
         result = filter == null ? apply(record) : filter.filter(record, !negate);
       } catch (RuntimeException e) {
-        results.reject(i, classify(records.get(i), e));
+        results.reject(i, Stage.classify(record, e));
         continue;
       }
       if (result != null) {
@@ -133,108 +127,10 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     }
   }
 
-  private static BadRecordException classify(ConnectRecord<?> record, RuntimeException failure) {
-    if (failure instanceof DataException) {
-      return new BadRecordException(String.valueOf(failure.getMessage()));
+  private @Nullable R apply(R record) {
+    if (nullCheck != null) {
+      nullCheck.check(record);
     }
-    throw new TaskFailure(RecordPosition.of(record), failure);
-  }
-
-  private final class BatchingInput implements StageOutput<R> {
-    private final StageOutput<R> next;
-    private final List<Item<R>> items = new ArrayList<>();
-    private final List<R> taken = new ArrayList<>();
-
-    /** Where each taken record stands among the items. */
-    private final List<Integer> places = new ArrayList<>();
-
-    BatchingInput(StageOutput<R> next) {
-      this.next = next;
-    }
-
-    @Override
-    public void add(int index, R record) {
-      boolean takes;
-      R retraction;
-      try {
-        takes = appliesTo(record);
-        retraction = retractor == null ? null : retractor.retraction(record, takes);
-      } catch (RuntimeException e) {
-        reject(index, classify(record, e));
-        return;
-      }
-      if (retraction != null) {
-        hold(new Item<>(index, retraction, null));
-      }
-      if (takes) {
-        taken.add(record);
-        places.add(items.size());
-      }
-      hold(new Item<>(index, takes ? null : record, null));
-    }
-
-    @Override
-    public void reject(int index, BadRecordException cause) {
-      hold(new Item<>(index, null, cause));
-    }
-
-    @Override
-    public void flush() {
-      OrderedOutput outlet = new OrderedOutput();
-      if (transform instanceof Stage<R> stage) {
-        stage.applyAll(taken, outlet);
-      } else {
-        applyEach(taken, outlet);
-      }
-      outlet.passUpTo(items.size());
-      items.clear();
-      taken.clear();
-      places.clear();
-      next.flush();
-    }
-
-    private void hold(Item<R> item) {
-      items.add(item);
-      if (items.size() >= StageChain.BATCH) {
-        flush();
-      }
-    }
-
-    /** Puts the stage's results back among the items that passed it by. */
-    private final class OrderedOutput implements StageOutput<R> {
-      private int passed;
-
-      @Override
-      public void add(int index, R result) {
-        next.add(reach(index), result);
-      }
-
-      @Override
-      public void reject(int index, BadRecordException cause) {
-        next.reject(reach(index), cause);
-      }
-
-      @Override
-      public void flush() {
-        next.flush();
-      }
-
-      private int reach(int index) {
-        int place = places.get(index);
-        passUpTo(place);
-        return items.get(place).index;
-      }
-
-      void passUpTo(int end) {
-        for (; passed < end; passed++) {
-          Item<R> item = items.get(passed);
-          if (item.rejection != null) {
-            next.reject(item.index, item.rejection);
-          } else if (item.record != null) {
-            next.add(item.index, item.record);
-          }
-        }
-      }
-    }
+    return transform.apply(record);
   }
 }

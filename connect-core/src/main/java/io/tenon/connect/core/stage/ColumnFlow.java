@@ -33,7 +33,7 @@ public final class ColumnFlow {
       Map<String, String> connector, List<String> lists, @Nullable DeclaredColumns input) {
     DeclaredColumns columns = input;
     for (String list : lists) {
-      for (PluginConfig plugin : StageOptions.plugins(connector, list)) {
+      for (PluginConfig plugin : PluginConfig.listed(connector, list)) {
         String condition = UnsupportedOptions.valueOf(plugin.options(), StageOptions.PREDICATE);
         if (!condition.isEmpty()) {
           checkPredicate(PluginConfig.of(connector, StageOptions.PREDICATES, condition), columns);

@@ -47,7 +47,7 @@ public final class NullReplacementCheck {
 
   /** One check for each of a sink's transforms that can hide a null. */
   public static List<NullReplacementCheck> ofTransforms(Map<String, String> connector) {
-    return StageOptions.plugins(connector, StageOptions.TRANSFORMS).stream()
+    return PluginConfig.listed(connector, StageOptions.TRANSFORMS).stream()
         .map(plugin -> inheriting(connector, plugin))
         .filter(NullReplacementCheck::replacesUnasked)
         .map(NullReplacementCheck::new)

@@ -2,6 +2,7 @@ package io.tenon.connect.core.stage;
 
 import io.tenon.connect.core.config.OptionException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.config.ConfigException;
@@ -30,6 +31,13 @@ public record PluginConfig(String alias, String prefix, String type, Map<String,
         alias, prefix, Objects.toString(options.remove(TYPE), "").strip(), options);
   }
 
+  /** Returns the plugins that a list option such as {@code transforms} names, in its order. */
+  static List<PluginConfig> listed(Map<String, String> connector, String list) {
+    return StageOptions.aliases(connector, list).stream()
+        .map(alias -> of(connector, list, alias))
+        .toList();
+  }
+
   /** Whether this is a transform that is known to leave a record's topic alone. */
   public boolean keepsTopic() {
     return find(Transformation.class) instanceof Stage<?> stage && stage.keepsTopic(options);
@@ -45,11 +53,7 @@ public record PluginConfig(String alias, String prefix, String type, Map<String,
   }
 
   boolean unwrapsEvents() {
-    try {
-      return create(Transformation.class) instanceof UnwrappingStage;
-    } catch (OptionException reportedElsewhere) {
-      return false;
-    }
+    return find(Transformation.class) instanceof UnwrappingStage;
   }
 
   /** A worker's class loader also finds the other plugins, and knows their short names. */

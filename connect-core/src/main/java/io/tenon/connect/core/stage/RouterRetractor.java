@@ -16,24 +16,24 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Retracts a row when an update changes whether a stage takes it, and the stage, such as a router,
- * gives the row another topic or key. For one thread.
+ * Retracts a row when an update changes whether a stage appliesTo it, and the stage, such as a
+ * router, gives the row another topic or key. For one thread.
  */
 final class RouterRetractor<R extends ConnectRecord<R>> {
-  private final Predicate<R> takes;
+  private final Predicate<R> appliesTo;
   private final Predicate<R> dependsOnRow;
   private final UnaryOperator<@Nullable R> transform;
   private final EnvelopeCopier envelopes = new EnvelopeCopier();
 
   RouterRetractor(
-      Predicate<R> takes, Predicate<R> dependsOnRow, UnaryOperator<@Nullable R> transform) {
-    this.takes = takes;
+      Predicate<R> appliesTo, Predicate<R> dependsOnRow, UnaryOperator<@Nullable R> transform) {
+    this.appliesTo = appliesTo;
     this.dependsOnRow = dependsOnRow;
     this.transform = transform;
   }
 
   /** The delete that must go ahead of the record, or null if its row stays where it is. */
-  @Nullable R retraction(R record, boolean taken) {
+  @Nullable R retraction(R record, boolean applies) {
     Object event = record.value();
     Operation operation = Envelope.operationOf(event);
     if (operation == null || !operation.isRowChange()) {
@@ -47,29 +47,31 @@ final class RouterRetractor<R extends ConnectRecord<R>> {
       return null;
     }
     Object before = requireNonNull(Envelope.before(event));
+    // Ask the predicate about the former row by presenting that row as a new one.
     Object former = envelopes.copy(event, RowChange.creation(Operation.CREATE, before), null);
-    if (takes.test(BeforeImage.unmark(Records.withValue(record, former))) == taken) {
+    if (appliesTo.test(BeforeImage.unmark(Records.withValue(record, former))) == applies) {
       return null;
     }
     Object retraction = envelopes.copy(event, RowChange.retraction(before), null);
     R delete =
         BeforeImage.WHOLE.mark(Records.withValue(record, retraction), record.key(), retraction);
-    R from = taken ? delete : transform.apply(delete);
-    R to = taken ? transform.apply(record) : record;
-    return from != null && to != null && isAtSamePlace(from, to) ? null : from;
+    // The delete takes the route that the former row took, which is the one the new row does not.
+    R from = applies ? delete : transform.apply(delete);
+    R to = applies ? transform.apply(record) : record;
+    return from != null && to != null && hasSameTopicAndKey(from, to) ? null : from;
   }
 
   /** With no former row it is not known whether the stage took it, and so which table has it. */
   private void requireNoMove(R record) {
     if (ChainContext.current().destination().appliesChangelog() && dependsOnRow.test(record)) {
       R moved = transform.apply(record);
-      if (moved != null && !isAtSamePlace(record, moved)) {
+      if (moved != null && !hasSameTopicAndKey(record, moved)) {
         throw BeforeImage.missing(Operation.of(record.value()), "a router with a predicate", "");
       }
     }
   }
 
-  private boolean isAtSamePlace(R one, R other) {
+  private boolean hasSameTopicAndKey(R one, R other) {
     return Objects.equals(one.topic(), other.topic()) && Objects.deepEquals(one.key(), other.key());
   }
 }

@@ -1,9 +1,13 @@
 package io.tenon.connect.core.stage;
 
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.metrics.MetricGroup;
+import io.tenon.connect.core.record.RecordPosition;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.transforms.Transformation;
 
 /** A transform that does better with a whole batch, as a connector's {@code stages} give it. */
@@ -30,4 +34,16 @@ public interface Stage<R extends ConnectRecord<R>> extends Transformation<R> {
 
   /** Whether every record would leave with the topic that it came with, under these options. */
   boolean keepsTopic(Map<String, String> options);
+
+  /**
+   * Classifies an exception that a transform or a predicate threw for a record. A {@link
+   * DataException} makes a bad record, which is returned. Any other exception is thrown as a {@link
+   * TaskFailure}, so that Connect cannot skip the record.
+   */
+  static BadRecordException classify(ConnectRecord<?> record, RuntimeException failure) {
+    if (failure instanceof DataException) {
+      return new BadRecordException(String.valueOf(failure.getMessage()));
+    }
+    throw new TaskFailure(RecordPosition.of(record), failure);
+  }
 }

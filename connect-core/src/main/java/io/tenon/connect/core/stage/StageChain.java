@@ -52,7 +52,7 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
     StageOutput<R> first =
         context.destination() == Destination.UNKNOWN ? new OriginHeaderRemover<>(results) : results;
     for (int i = stages.size() - 1; i >= 0; i--) {
-      first = stages.get(i).inputTo(first);
+      first = new StageBatcher<>(stages.get(i), first);
     }
     context.bind();
     try {

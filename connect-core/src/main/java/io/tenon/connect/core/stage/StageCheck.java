@@ -46,10 +46,10 @@ public final class StageCheck {
     for (StageOptions stage : stages) {
       validation.also(() -> checkStage(stage, validation));
     }
-    for (PluginConfig plugin : StageOptions.plugins(connector, StageOptions.TRANSFORMS)) {
+    for (PluginConfig plugin : PluginConfig.listed(connector, StageOptions.TRANSFORMS)) {
       validation.also(() -> checkTransform(plugin, validation));
     }
-    for (PluginConfig plugin : StageOptions.plugins(connector, StageOptions.PREDICATES)) {
+    for (PluginConfig plugin : PluginConfig.listed(connector, StageOptions.PREDICATES)) {
       validation.also(() -> checkPredicate(plugin, validation));
     }
   }

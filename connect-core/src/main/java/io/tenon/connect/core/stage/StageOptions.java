@@ -48,13 +48,6 @@ public record StageOptions(
     return aliases.stream().map(alias -> of(connector, alias)).toList();
   }
 
-  /** The parts that a list such as {@code transforms} names. */
-  static List<PluginConfig> plugins(Map<String, String> connector, String list) {
-    return aliases(connector, list).stream()
-        .map(alias -> PluginConfig.of(connector, list, alias))
-        .toList();
-  }
-
   /** The items of a list option. */
   public static List<String> aliases(Map<String, String> connector, String list) {
     return Stream.of(Objects.toString(connector.get(list), "").split(","))

@@ -3,6 +3,7 @@ package io.tenon.connect.transforms.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.value.Scalars;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.header.Headers;
@@ -30,15 +31,7 @@ record SchemaIdHeader(String name) {
   <R extends ConnectRecord<R>> R removedFrom(R record) {
     return record.headers().lastWithName(name) == null
         ? record
-        : record.newRecord(
-            record.topic(),
-            record.kafkaPartition(),
-            record.keySchema(),
-            record.key(),
-            record.valueSchema(),
-            record.value(),
-            record.timestamp(),
-            record.headers().duplicate().remove(name));
+        : Records.withHeaders(record, record.headers().duplicate().remove(name));
   }
 
   /** A worker's default converter reads a header as text, which keeps only some ids whole. */

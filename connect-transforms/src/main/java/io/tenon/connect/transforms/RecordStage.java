@@ -11,14 +11,17 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A transform that needs nothing but the record, and as a stage may make several of it. Either all
- * that a record becomes goes on, or it is a bad record.
+ * A transform whose result depends only on the record. As a stage it may emit several records for
+ * one. It emits either all of a record's results, or none and reports a bad record.
  */
 abstract class RecordStage<R extends ConnectRecord<R>> implements Stage<R>, Versioned {
-  /** As a transform it gives one record at most. */
+  /** Returns the record's results. Outside a stage there must be at most one. */
   abstract List<R> transform(R record);
 
-  /** Only a record's own fault may leave as an exception, which Connect can tolerate. */
+  /**
+   * Runs work that the worker called for. Only a bad record is thrown as an exception, which
+   * Connect may tolerate. Any other failure fails the task.
+   */
   static <T> T classifyingFailures(ConnectRecord<?> record, Supplier<T> work) {
     try {
       return work.get();

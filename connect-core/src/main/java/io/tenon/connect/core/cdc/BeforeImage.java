@@ -15,23 +15,24 @@ import org.apache.kafka.connect.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a change event tells of the row as it was before the change.
+ * How much a change event says about the row as it was before the change.
  *
- * <p>Debezium does not say whether {@code before} is whole, so that is read from its values. A
- * projection, a join or a filter can make the values misleading. Only then does the step add a
- * header that states the image, for later steps and for sinks that read the result from a topic.
+ * <p>Debezium does not state whether {@code before} holds the whole row, so the answer is inferred
+ * from the values. A projection, a join or a filter can change the values so that the inference
+ * would be wrong. Only then does the step add a header that states the answer, for later steps and
+ * for sinks that read the result from a topic.
  */
 public enum BeforeImage {
   /** {@code before} holds the former row. */
   WHOLE,
 
-  /** There may have been a row, and only its key is known. */
+  /** The row may have existed, but only its key is known. */
   PARTIAL,
 
   /**
-   * The row is new, or a filter left the former one out. A delete is still sent by the row's own
-   * key, since a lookup may have answered differently at the time. It must not be sent by any other
-   * key, which could be that of another row.
+   * There was no former row: the row is new, or a filter excluded the former row. A delete is still
+   * sent under the row's own key, because a lookup may have given a different answer when the
+   * former row passed. It must not be sent under a computed key, which could belong to another row.
    */
   ABSENT;
 
@@ -41,31 +42,33 @@ public enum BeforeImage {
   private final String header = "__tenon.before." + name().toLowerCase(Locale.ROOT);
 
   /**
-   * The image of a change event or a tombstone.
+   * Returns the before image of a change event or a tombstone. A header overrides the inference,
+   * except that a header cannot claim a whole row for an event with no {@code before}.
    *
-   * @param key the record's, parsed if it came as bytes or text, as the value is
+   * @param key the record's key, parsed if it came as bytes or text
+   * @param value the record's value, parsed likewise
    */
   public static BeforeImage of(
       ConnectRecord<?> record, @Nullable Object key, @Nullable Object value) {
     BeforeImage stated = stated(record);
     boolean holds = stated != WHOLE || Envelope.before(value) != null;
-    return stated != null && holds ? stated : apparent(key, value);
+    return stated != null && holds ? stated : inferred(key, value);
   }
 
-  /** The record, from which {@link #of} now reads this image. */
+  /** Returns the record with the header, if any, that makes {@link #of} return this image. */
   public <R extends ConnectRecord<R>> R mark(
       R record, @Nullable Object key, @Nullable Object value) {
-    return withHeader(record, this == apparent(key, value) ? null : this);
+    return withHeader(record, this == inferred(key, value) ? null : this);
   }
 
-  /** The record with no header that states an image, as a plain row needs none. */
+  /** Returns the record without a before image header, which a plain row does not need. */
   public static <R extends ConnectRecord<R>> R unmark(R record) {
     return withHeader(record, null);
   }
 
   /**
-   * Whether a delete may only seem to be {@link #WHOLE}. With no schema, a column's default in
-   * {@code before} cannot be told from a former value.
+   * Returns whether a delete may have been inferred to be {@link #WHOLE} by mistake. Without a
+   * schema, a column's default in {@code before} cannot be told from a former value.
    */
   public static boolean mayOnlySeemWhole(ConnectRecord<?> record, @Nullable Object event) {
     return Envelope.before(event) instanceof Map
@@ -75,9 +78,9 @@ public enum BeforeImage {
   }
 
   /**
-   * The failure of a step that needs the former row of a {@link #PARTIAL} event.
+   * Returns the error for a step that needs the former row of a {@link #PARTIAL} event.
    *
-   * @param alternative another cure, as the end of a sentence, or else empty
+   * @param alternative another remedy, worded as the end of a sentence, or empty
    */
   public static BadRecordException missing(Operation operation, String step, String alternative) {
     return new BadRecordException(
@@ -100,7 +103,7 @@ public enum BeforeImage {
     return null;
   }
 
-  private static BeforeImage apparent(@Nullable Object key, @Nullable Object event) {
+  private static BeforeImage inferred(@Nullable Object key, @Nullable Object event) {
     Object before = Envelope.before(event);
     Operation operation = Operation.inOpField(event);
     if (operation != null && operation.createsRow()) {
@@ -108,7 +111,8 @@ public enum BeforeImage {
     } else if (before == null) {
       return PARTIAL;
     }
-    // A source that logs only keys sends an update with no former row, or with only its key.
+    // A database that logs only keys sends an update with no before image, or with only the key.
+    // So an update whose before image has every column is whole.
     Object after = Rows.get(event, Envelope.AFTER);
     boolean updateOfWholeRow = Rows.isRow(after) && Rows.hasAll(before, Rows.names(after));
     return updateOfWholeRow || logsWholeRows(event) || looksWhole(before, key) ? WHOLE : PARTIAL;
@@ -120,11 +124,12 @@ public enum BeforeImage {
   }
 
   /**
-   * A source that logs only the key leaves the other columns out, or sends nulls, zeros and
-   * defaults.
+   * Returns whether {@code before} has a real value outside the key, or is a Struct with no columns
+   * outside the key. A database that logs only the key omits the other columns, or sends nulls,
+   * zeros and defaults for them.
    */
   private static boolean looksWhole(@Nullable Object before, @Nullable Object key) {
-    // A key that is a single value does not name its column, so any one column may be that.
+    // A key that is a single value does not name its column, so any one column may be the key.
     int unnamedKeyColumns = key == null || Rows.isRow(key) ? 0 : 1;
     if (before instanceof Struct && Rows.hasAll(key, Rows.names(before))) {
       return true;
@@ -150,7 +155,7 @@ public enum BeforeImage {
     if (stated(record) == image) {
       return record;
     }
-    // Records that are made of one another share their headers.
+    // A record may share its headers with the record that it was copied from.
     Headers headers = record.headers().duplicate();
     ALL.forEach(other -> headers.remove(other.header));
     if (image != null) {

@@ -12,16 +12,20 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Copies Debezium's change events with another change in them. For use by one thread. */
+/**
+ * Copies an envelope with a new operation and new rows, and keeps its other fields. Not
+ * thread-safe.
+ */
 public final class EnvelopeCopier {
   private final SchemaPlans<SchemaPlans<StructShape>> shapes =
       new SchemaPlans<>(own -> new SchemaPlans<>(row -> new StructShape(withRows(own, row))));
 
   /**
-   * In a Struct, both rows must have one schema: they share a name, which Avro allows only one
-   * schema to have.
+   * In a Struct envelope, both rows get the same schema. Their schemas share a name, and Avro
+   * allows only one schema for each name.
    *
-   * @param emptySchema that schema if the change has no row, so that a topic's schema does not vary
+   * @param emptySchema the row schema to use if the change has neither row, so that a topic's
+   *     schema does not vary
    */
   public Object copy(Object envelope, RowChange change, @Nullable Schema emptySchema) {
     String code = change.operation().code();

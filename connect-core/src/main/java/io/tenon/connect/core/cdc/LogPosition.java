@@ -6,7 +6,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A change event's place in its database's log, as one number that rises along the log. */
+/**
+ * Turns a change event's position in its database's log into one number that rises along the log.
+ */
 public final class LogPosition {
   private static final Pattern BINLOG_FILE = Pattern.compile(".*\\.(\\d{1,9})");
   private static final Pattern SQL_SERVER_LSN =
@@ -19,8 +21,8 @@ public final class LogPosition {
   private LogPosition() {}
 
   /**
-   * Reads Debezium's {@code source} of PostgreSQL, MySQL, MariaDB or SQL Server. Null for any
-   * other.
+   * Returns the position in Debezium's {@code source} for PostgreSQL, MySQL, MariaDB or SQL Server.
+   * Returns null for any other database.
    */
   public static @Nullable Number of(@Nullable Object source) {
     if (Rows.get(source, "lsn") instanceof Number lsn) {
@@ -31,11 +33,14 @@ public final class LogPosition {
     } else if (Rows.get(source, "commit_lsn") instanceof String commit) {
       return packed(commit).shiftLeft(Long.SIZE).or(packed(Rows.get(source, "change_lsn")));
     }
-    // An incremental snapshot's row has no lsn, but its sequence tells how far the stream had come.
+    // An incremental snapshot's row has no lsn, but its sequence has the stream's position.
     return inSequence(source, 2);
   }
 
-  /** Where the transaction before this event's ended, if PostgreSQL's {@code source} tells. */
+  /**
+   * Returns the LSN at which the previous transaction ended, or null unless PostgreSQL's {@code
+   * source} gives it.
+   */
   public static @Nullable Long previousCommit(@Nullable Object source) {
     return inSequence(source, 1);
   }
@@ -47,15 +52,15 @@ public final class LogPosition {
         : null;
   }
 
-  /** Null unless the file's name ends with its number, as in {@code binlog.000006}. */
+  /** Returns null unless the file's name ends with its number, as in {@code binlog.000006}. */
   public static @Nullable Long inBinlog(String file, long position) {
     Matcher name = BINLOG_FILE.matcher(file);
     return name.matches() ? (Long.parseLong(name.group(1)) << Integer.SIZE) + position : null;
   }
 
   /**
-   * In 24, 32 and 8 bits, as ClickHouse's own connector stores it. A slot past 255 ties with that
-   * one, and the later row wins a tie.
+   * Packs the three parts of a SQL Server LSN into 24, 32 and 8 bits, as ClickHouse's own connector
+   * does. Slot numbers above 255 are stored as 255, so they tie, and the later row wins a tie.
    */
   private static BigInteger packed(@Nullable Object lsn) {
     Matcher parts = SQL_SERVER_LSN.matcher(String.valueOf(lsn));

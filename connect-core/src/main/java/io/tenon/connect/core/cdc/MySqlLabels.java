@@ -3,13 +3,15 @@ package io.tenon.connect.core.cdc;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The labels in MySQL's name for an enum or a set, such as {@code enum('new','paid')}. */
+/** Parses the labels of a MySQL enum or set type, such as {@code enum('new','paid')}. */
 public final class MySqlLabels {
   private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
 
   private MySqlLabels() {}
 
-  /** In the order of their declaration. The list is empty if the name shows no labels. */
+  /**
+   * Returns the labels in the order of their declaration, or an empty list if the type lists none.
+   */
   public static List<String> of(String type) {
     return LABEL
         .matcher(type)

@@ -5,9 +5,11 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
 
 /**
- * Tells the rows of Maxwell's and Canal's events from Debezium's, once they have been unwrapped.
- * Only Debezium's hold base64 decimals and times with no unit. The mark is a header, because that
- * survives every later step, and it never leaves the Tenon connector that has set it.
+ * Tells whether an unwrapped row came from Debezium. This matters because only Debezium's
+ * schemaless rows hold decimals as base64 and times as numbers with no unit.
+ *
+ * <p>ToUpsert marks the rows of Maxwell and Canal as not Debezium's. The mark is a header, because
+ * headers survive every later step. It never leaves the Tenon connector that set it.
  */
 public final class RowOrigin {
   private static final String HEADER = "__tenon.not.debezium";

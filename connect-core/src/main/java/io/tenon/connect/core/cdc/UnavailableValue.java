@@ -10,9 +10,12 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** What Debezium sends in place of a large value that an update left unchanged. */
+/**
+ * Recognises the marker that Debezium sends in place of a large value that an update left
+ * unchanged.
+ */
 public final class UnavailableValue {
-  /** Why a marker cannot be computed with. */
+  /** The error message for a step that needs the value which the marker replaces. */
   public static final String PROBLEM =
       "the source left the value out as unchanged; set REPLICA IDENTITY FULL on the source table";
 
@@ -24,7 +27,7 @@ public final class UnavailableValue {
 
   private UnavailableValue() {}
 
-  /** Debezium gives the marker the shape of the column's type. */
+  /** Debezium converts the marker to the column's type, so it has several forms. */
   public static boolean is(Object value) {
     if (value instanceof String text) {
       return text.equals(TEXT) || text.equals(BASE64) || text.equals(AS_JSON_MAP);

@@ -9,16 +9,20 @@ import java.util.Optional;
 import org.apache.kafka.connect.connector.ConnectRecord;
 
 /**
- * What a transform or a stage knows of the Tenon connector that runs it.
+ * What a transform or a stage knows about the Tenon connector that runs it.
  *
- * <p>Connect gives a transform only its own options. It does apply a sink's transforms on the
- * thread that starts and stops the task, so the task binds the context to that thread. A chain of
- * stages binds it to its own. Under any other connector the context is {@link #UNKNOWN}.
+ * <p>Connect gives a transform only its own options, so the context travels in a thread-local.
+ * Connect runs a sink's transforms on the thread that starts and stops the task, and the task binds
+ * the context to that thread. A chain of stages binds the context while it runs. Under another
+ * product's connector the context is {@link #UNKNOWN}.
  *
- * @param unwrapsEvents whether the chain has a step that turns change events into rows
+ * <p>A predicate is not told its alias, so it finds itself in {@code filters} and {@code
+ * routerPredicates} by its options.
+ *
+ * @param unwrapsEvents whether a step of the chain turns change events into an upsert stream
  * @param filters the uses of Kafka's Filter among the connector's transforms
- * @param routerPredicates the options of each predicate that decides whether a transform gives a
- *     record another topic or key
+ * @param routerPredicates the options of each predicate that guards a transform which routes
+ *     records
  */
 public record ChainContext(
     Destination destination,
@@ -30,10 +34,16 @@ public record ChainContext(
 
   private static final ThreadLocal<ChainContext> CURRENT = ThreadLocal.withInitial(() -> UNKNOWN);
 
-  /** A Filter, which drops each record for which its predicate gives {@code dropsOn}. */
+  /**
+   * A use of Kafka's Filter, which drops each record for which its predicate returns {@code
+   * dropsOn}.
+   */
   public record Filter(Map<String, String> predicateOptions, boolean dropsOn) {}
 
-  /** The same for stages, in which Filter can delete rows. */
+  /**
+   * Returns the context for stages. It lists no filters or routers, because the chain retracts rows
+   * for those itself.
+   */
   public ChainContext forStages() {
     return new ChainContext(destination, unwrapsEvents, List.of(), List.of());
   }
@@ -51,7 +61,10 @@ public record ChainContext(
     CURRENT.remove();
   }
 
-  /** The result on which a Filter drops records, if one has a predicate with these options. */
+  /**
+   * Returns the predicate result on which a Filter drops records, if a Filter uses a predicate with
+   * these options.
+   */
   public Optional<Boolean> filterDropsOn(Map<String, ?> predicateOptions) {
     return filters.stream()
         .filter(
@@ -60,21 +73,29 @@ public record ChainContext(
         .findFirst();
   }
 
-  /** Whether a predicate with these options decides where a transform sends a record. */
+  /** Returns whether a predicate with these options guards a transform which routes records. */
   public boolean guardsRouter(Map<String, ?> predicateOptions) {
     return routerPredicates.stream()
         .anyMatch(options -> predicateOptions.entrySet().containsAll(options.entrySet()));
   }
 
-  /** Whether a plain record with a key stands for that key's row. */
+  /** Returns whether a plain record with a key is an upsert of that key's row. */
   public boolean isUpsertStream() {
     return destination.upserts() || (unwrapsEvents && destination == Destination.UNKNOWN);
   }
 
   /**
-   * Whether a step that needs a row's former values can do without this tombstone. Debezium sends
-   * one after each delete event, and the event has done the work. That is sound because {@link
-   * #isUnwrappedRow} finds each row that only such a tombstone would delete.
+   * Returns whether a step that needs before images may drop this tombstone, which has none. That
+   * is so in three cases:
+   *
+   * <ul>
+   *   <li>The sink skips deletes.
+   *   <li>The stream consists of change events, where Debezium sends a tombstone after each delete
+   *       event, and the event has already retracted the row. If the events turn out to be
+   *       unwrapped, the step has refused their rows by {@link #isUnwrappedRow}, so no row is left
+   *       behind.
+   *   <li>An earlier filter emitted the tombstone without knowing that there was a row to delete.
+   * </ul>
    */
   public boolean canDropTombstone(ConnectRecord<?> tombstone) {
     return destination == Destination.SKIPS_DELETES
@@ -83,12 +104,20 @@ public record ChainContext(
         || BeforeImage.of(tombstone, null, null) == BeforeImage.ABSENT;
   }
 
-  /** Whether a plain record is known to be a change event that has lost its former row. */
+  /**
+   * Returns whether a plain record is known to be an unwrapped change event, which has lost its
+   * before image.
+   */
   public boolean isUnwrappedRow(ConnectRecord<?> row) {
     return row.key() != null && comesFromChangeEvents(row);
   }
 
-  /** The failure of a step, as a message names it, that cannot retract such a record's row. */
+  /**
+   * Returns the error for a step that needs the before image of an {@linkplain #isUnwrappedRow
+   * unwrapped row}.
+   *
+   * @param step the step's name in the message
+   */
   public static BadRecordException unwrappedTooEarly(String step) {
     return new BadRecordException(
         step

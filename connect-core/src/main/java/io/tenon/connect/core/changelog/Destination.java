@@ -1,31 +1,37 @@
 package io.tenon.connect.core.changelog;
 
-/** What becomes of the records that leave a chain of transforms and stages. */
+/** How the records that leave a chain of transforms and stages are applied. */
 public enum Destination {
   /** A topic, or another product's sink. */
   UNKNOWN,
 
-  /** A sink to which a record is no state of a row, such as one that sums. */
+  /**
+   * A sink that does not treat a record as the state of a row, such as a sink that only inserts or
+   * that sums.
+   */
   APPENDS,
 
-  /** A sink that was told to leave deletes out. */
+  /** A sink that is configured to skip deletes. */
   SKIPS_DELETES,
 
   /** A sink that applies change events by key, and inserts plain records. */
   APPLIES_CHANGE_EVENTS,
 
-  /** A sink that keeps one row for each key, whatever form its records have. */
+  /** A sink that keeps one row for each key, from change events and plain records alike. */
   UPSERTS,
 
-  /** As {@link #UPSERTS}, where a field that a record lacks keeps its stored value. */
+  /** Like {@link #UPSERTS}, but a column keeps its stored value if the record lacks that field. */
   PATCHES;
 
-  /** Whether a plain record stands for the row of its key. */
+  /** Returns whether the sink upserts plain records. */
   boolean upserts() {
     return this == UPSERTS || this == PATCHES;
   }
 
-  /** Whether a change event that is left out would leave a stale row in a table. */
+  /**
+   * Returns whether the sink applies change events by key, so that dropping an event would leave a
+   * stale row.
+   */
   public boolean appliesChangelog() {
     return this == APPLIES_CHANGE_EVENTS || upserts();
   }

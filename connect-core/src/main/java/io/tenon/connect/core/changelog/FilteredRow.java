@@ -9,16 +9,18 @@ import org.apache.kafka.connect.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The row that a filter has left out, which travels with the delete that takes its place. A sink
- * reads the delete's version from that row, and any key column that the record's key lacks. The row
- * is kept in a header, and only on the way to one of Tenon's sinks, so no converter ever writes it.
+ * Attaches the row that a filter excluded to the delete that replaces it. A sink reads the delete's
+ * version from that row, and any key column that the record's key lacks.
+ *
+ * <p>The row travels in a header. The header is added only on the way to a Tenon sink, so no
+ * converter ever writes it.
  */
 public final class FilteredRow {
   private static final String HEADER = "__tenon.filtered.row";
 
   private FilteredRow() {}
 
-  /** Null unless a filter has made this delete. */
+  /** Returns the attached row, or null if no filter made this delete. */
   public static @Nullable Object of(ConnectRecord<?> delete) {
     Header header = delete.headers().lastWithName(HEADER);
     return header == null || !ChainContext.current().destination().appliesChangelog()
@@ -34,7 +36,7 @@ public final class FilteredRow {
     return Records.withHeaders(delete, headers.add(HEADER, Records.row(row.get())));
   }
 
-  /** Has a later step do to the row what it does to all rows, if the record carries one. */
+  /** Applies a later step's projection or join to the attached row, if the record has one. */
   public static <R extends ConnectRecord<R>> R map(R record, UnaryOperator<@Nullable Object> step) {
     Object row = of(record);
     return row == null ? record : attach(record, () -> step.apply(row));

@@ -7,16 +7,18 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.connector.ConnectRecord;
 
-/** What becomes of a record that a transform filters out. */
+/** The option {@code on.filtered}: what a step emits for a record that it filters out. */
 public enum OnFiltered {
-  /** A delete if the record is known to be a change of a row, and otherwise nothing. */
+  /** Emits a delete if the record is known to belong to a changelog, and otherwise nothing. */
   DELETE,
   DROP,
   TOMBSTONE;
 
   public static final String OPTION = "on.filtered";
 
-  /** The filter is named as in "an inner join". */
+  /**
+   * Defines the option. The filter's name, such as "an inner join", goes into the documentation.
+   */
   public static void define(OptionGroup group, String filter) {
     group.choice(
         OPTION,
@@ -33,7 +35,11 @@ public enum OnFiltered {
     return OptionGroup.chosen(config, OPTION, OnFiltered.class);
   }
 
-  /** For a change event. Within Tenon a delete event does all that a tombstone does, and more. */
+  /**
+   * Returns the setting that applies to a change event in the current chain. A sink that skips
+   * deletes gets none. A Tenon sink or ToUpsert gets a delete event in place of a tombstone,
+   * because the event deletes the same row and also has a before image and a source.
+   */
   public OnFiltered forChangeEvent() {
     ChainContext chain = ChainContext.current();
     if (this == DELETE && chain.destination() == Destination.SKIPS_DELETES) {
@@ -45,7 +51,7 @@ public enum OnFiltered {
   }
 
   /**
-   * What a plain record becomes: its tombstone, or nothing.
+   * Returns what a filtered plain record becomes: a tombstone, or nothing.
    *
    * @param hasFilterColumns whether the record has every field that the filter reads
    */
@@ -55,14 +61,16 @@ public enum OnFiltered {
     if (this == TOMBSTONE) {
       return List.of(tombstone.get());
     }
-    // A sink may find the key in the row. A patch says nothing of the fields that it lacks.
-    boolean isRow = record.key() == null ? chain.destination().upserts() : chain.isUpsertStream();
+    // With no record key, only a sink that upserts can find the key, in the row's columns.
+    boolean isUpsert =
+        record.key() == null ? chain.destination().upserts() : chain.isUpsertStream();
+    // A patch that lacks a column of the filter does not show that the stored row fails the filter.
     if (this == DROP
-        || !isRow
+        || !isUpsert
         || (!hasFilterColumns && chain.destination() == Destination.PATCHES)) {
       return List.of();
     }
-    // Nobody has asked for this tombstone, so a later step that cannot find its row may drop it.
+    // The user did not ask for this tombstone, so a later step that cannot route it may drop it.
     return List.of(BeforeImage.ABSENT.mark(tombstone.get(), null, null));
   }
 }

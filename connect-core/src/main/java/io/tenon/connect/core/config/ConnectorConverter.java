@@ -14,7 +14,9 @@ import org.apache.kafka.connect.storage.Converter;
 public record ConnectorConverter(String option, Map<String, String> connector) {
   private static final String PACKAGE = "io.tenon.connect.converters.";
 
-  /** A worker also knows a converter by its simple name, with or without the last word. */
+  /**
+   * A worker also accepts a converter's simple name, with or without the suffix {@code Converter}.
+   */
   private static final Pattern TENON_CONVERTER =
       Pattern.compile("(?:" + Pattern.quote(PACKAGE) + ")?(\\w+Format)(?:Converter)?");
 
@@ -26,14 +28,16 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
     return new ConnectorConverter("value.converter", connector);
   }
 
-  /** The columns or the type that its {@code schema} declares. Empty unless it is one of ours. */
+  /**
+   * Returns the converter's {@code schema} option, or empty text unless it is a Tenon converter.
+   */
   public String declaration() {
     return TENON_CONVERTER.matcher(type()).matches()
         ? UnsupportedOptions.valueOf(connector, option + ".schema")
         : "";
   }
 
-  /** Whether it is known to give single values, which have no fields. */
+  /** Returns whether the converter is known to produce single values, which have no fields. */
   public boolean givesNoFields() {
     return declaration().isEmpty()
         && type()
@@ -43,8 +47,9 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
   }
 
   /**
-   * Connect ignores a converter's options unless the connector also names the converter. A sink's
-   * task passes one of them on by itself.
+   * Returns an error for each converter option that Connect would ignore because the connector does
+   * not name the converter. A sink may set {@code replace.null.with.default}, which its task passes
+   * to the converter itself.
    */
   List<OptionException> ignoredOptions() {
     boolean isSink = connector.containsKey("topics") || connector.containsKey("topics.regex");
@@ -62,7 +67,10 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
         .toList();
   }
 
-  /** A worker of 3.7 validates no converter's options, so the connector has to. */
+  /**
+   * Returns the misspelt options of a Tenon converter. A 3.7 worker does not validate a converter's
+   * options, so the connector must.
+   */
   List<OptionException> misspeltOptions() {
     Matcher name = TENON_CONVERTER.matcher(type());
     if (!name.matches()) {
@@ -84,7 +92,7 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
     return UnsupportedOptions.valueOf(connector, option);
   }
 
-  /** The connector's options may hold secrets, and stay out. */
+  /** Omits the connector's options, which may hold secrets. */
   @Override
   public String toString() {
     return option;

@@ -7,9 +7,9 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigValue;
 
 /**
- * The options of a converter. A worker validates them through this class when any connector that
- * names the converter is submitted, so a near miss is refused beside other projects' connectors
- * too.
+ * The options of a converter. A worker validates them through this class whenever a connector that
+ * names the converter is submitted. A misspelt option is therefore refused for other projects'
+ * connectors too.
  */
 public final class ConverterDefinition extends ConfigDef {
   @Override

@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 
 /**
- * Finds names that nearly spell an option. A plugin's options share a map with the worker's and a
- * platform's, so an unknown name is a mistake only if it is near an option.
+ * Finds misspelt option names. A plugin's options share a map with those of the worker and of
+ * hosting platforms, so an unknown name is an error only if it resembles a defined option.
  */
 public final class MisspeltOptions {
-  /** A name that is commented out, as {@code #query}. */
+  /** A name that is commented out, such as {@code #query}. */
   private static final Pattern COMMENT = Pattern.compile("[#_/].*");
 
   private static final Pattern WORD_BREAK = Pattern.compile("[\\W_]+|(?<=[a-z])(?=[A-Z])");
@@ -25,12 +25,15 @@ public final class MisspeltOptions {
 
   private MisspeltOptions() {}
 
-  /** The near misses among a plugin's options, and among those that it passes to its converters. */
+  /**
+   * Returns the misspelt names among a plugin's options, including the options that it passes to
+   * its converters.
+   */
   public static List<OptionException> in(ConfigDef definition, Map<String, String> options) {
     return in(definition, options, name -> false);
   }
 
-  /** As {@link #in(ConfigDef, Map)}, passing over the names that others read. */
+  /** Like {@link #in(ConfigDef, Map)}, but skips the names that something else reads. */
   static List<OptionException> in(
       ConfigDef definition, Map<String, String> options, Predicate<String> isReadElsewhere) {
     List<OptionException> problems = new ArrayList<>();
@@ -60,8 +63,9 @@ public final class MisspeltOptions {
   }
 
   /**
-   * Whether a name beside the option that it resembles asks for nothing more. It has the same
-   * value, or it keeps another value at hand, as {@code query2} or {@code query.old} does.
+   * Returns whether an unknown name is harmless because the option that it resembles is set too.
+   * Either both have the same value, or the name keeps an alternative value at hand, as {@code
+   * query2} or {@code query.old} does.
    */
   private static boolean isHarmlessCopy(String name, String option, Map<String, String> options) {
     return options.containsKey(option)
@@ -70,7 +74,7 @@ public final class MisspeltOptions {
             || (name.startsWith(option) && !Character.isLetter(name.charAt(option.length()))));
   }
 
-  /** The near misses among the options that stand under a prefix. */
+  /** Returns the misspelt names among the options with this prefix. */
   static List<OptionException> under(
       String prefix, ConfigDef definition, Map<String, String> options) {
     Map<String, String> own =
@@ -93,8 +97,9 @@ public final class MisspeltOptions {
   }
 
   /**
-   * The option that has nearly the same letters, whatever their case and punctuation. Failing that,
-   * those that have the same words in any order, or one word more, or lack only the last word.
+   * Returns the option whose letters are nearly the same, ignoring case and punctuation. If there
+   * is none, returns the options that have the same words in any order, or one word more, or lack
+   * only the name's last word.
    */
   static List<String> suggestionsFor(String typed, Collection<String> options) {
     String letters = letters(typed);

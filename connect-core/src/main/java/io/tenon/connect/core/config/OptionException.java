@@ -2,7 +2,10 @@ package io.tenon.connect.core.config;
 
 import org.apache.kafka.common.config.ConfigException;
 
-/** A mistake in a configuration that knows the option at fault. It never repeats the value. */
+/**
+ * A configuration error that names the option at fault. It never includes the option's value, which
+ * may be a secret.
+ */
 public final class OptionException extends ConfigException {
   private static final long serialVersionUID = 1L;
 
@@ -15,12 +18,12 @@ public final class OptionException extends ConfigException {
     this.problem = problem;
   }
 
-  /** The same mistake, in a configuration that holds this one's options under a prefix. */
+  /** Returns the same error for an enclosing configuration, in which the option has this prefix. */
   public OptionException under(String prefix) {
     return new OptionException(prefix + option, problem);
   }
 
-  /** The same mistake, with more text at the end of its message. */
+  /** Returns the same error with text appended to its message. */
   public OptionException withAdvice(String advice) {
     return new OptionException(option, problem + advice);
   }

@@ -16,7 +16,10 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
-/** Defines related options, each with the group, order and name that a form needs. */
+/**
+ * Defines related options, each with the group, order and display name that a configuration form
+ * needs.
+ */
 public final class OptionGroup {
   private final ConfigDef definition;
   private final String title;
@@ -27,7 +30,9 @@ public final class OptionGroup {
     this(definition, title, Importance.MEDIUM);
   }
 
-  /** The importance is that of the options which are not required. */
+  /**
+   * The importance applies to the optional options. A required option always has high importance.
+   */
   public OptionGroup(ConfigDef definition, String title, Importance importance) {
     this.definition = definition;
     this.title = title;
@@ -53,14 +58,17 @@ public final class OptionGroup {
     return define(name, type, fallback, validator, null, doc);
   }
 
-  /** An option whose values are an enum's constants, in any letter case. */
+  /** Defines an option whose values are an enum's constants, in any letter case. */
   public <E extends Enum<E>> OptionGroup choice(
       String name, Class<E> type, @Nullable E fallback, String doc) {
     Choices choices = Choices.of(type);
     return define(name, ConfigDef.Type.STRING, spelling(fallback), choices, choices, doc);
   }
 
-  /** A {@link #choice} of a plugin, whose own options go after this one's name and a dot. */
+  /**
+   * Defines a {@link #choice} of plugin. The chosen plugin's options are prefixed with this
+   * option's name and a dot.
+   */
   public <E extends Enum<E>> OptionGroup pluginChoice(
       String name,
       Class<E> type,
@@ -74,16 +82,19 @@ public final class OptionGroup {
     return define(name, ConfigDef.Type.STRING, spelling(fallback), plugin, choices, doc);
   }
 
-  /** An option whose values, in any letter case, cannot be an enum's constants. */
+  /**
+   * Defines a required choice whose values cannot be written as enum constants. Letter case is
+   * ignored.
+   */
   public OptionGroup requiredChoice(String name, List<String> spellings, String doc) {
     Choices choices = new Choices(spellings);
     return define(name, ConfigDef.Type.STRING, ConfigDef.NO_DEFAULT_VALUE, choices, choices, doc);
   }
 
   /**
-   * A form shows these options, which are already defined, only while {@code parent} has one of the
-   * values, of which the empty one stands for none. Connect checks an option once for each parent,
-   * so give it no second one.
+   * Makes a form show the named options only while {@code parent} has one of the values. The empty
+   * value means that the parent is not set. The options must be defined already. Give each option
+   * only one parent, because Connect validates an option once for each parent.
    */
   public OptionGroup shownWith(String parent, List<String> values, String... names) {
     Stream.of(names).forEach(name -> OptionVisibility.restrict(definition, name, parent, values));
@@ -95,7 +106,7 @@ public final class OptionGroup {
     return Enum.valueOf(type, config.getString(name).toUpperCase(Locale.ROOT));
   }
 
-  /** Accepts a number from 1, or none. */
+  /** Accepts a number of at least 1, or null. */
   public static ConfigDef.Validator positive() {
     return (name, value) ->
         ConfigDef.Range.atLeast(1).ensureValid(name, requireNonNullElse(value, 1));
@@ -148,7 +159,7 @@ public final class OptionGroup {
       choices.ensureValid(name, value);
     }
 
-    /** Empty if the value is none of the choices. */
+    /** Returns the chosen plugin's options, or empty if the value is not one of the choices. */
     Optional<ConfigDef> definitionOf(String value) {
       return choices.spellings.stream().filter(value::equalsIgnoreCase).findAny().map(definitions);
     }

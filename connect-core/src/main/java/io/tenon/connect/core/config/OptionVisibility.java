@@ -12,8 +12,8 @@ import org.apache.kafka.common.config.ConfigDef.ConfigKey;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hides an option in a form while another's value makes it void. One that is set stays in sight,
- * since it may be the one at fault.
+ * Hides an option in a form while its parent's value gives it no effect. An option that is set
+ * stays visible, because it may be the cause of a validation error.
  */
 final class OptionVisibility implements ConfigDef.Recommender {
   private final ConfigKey option;

@@ -9,17 +9,26 @@ import java.util.stream.IntStream;
 public final class Spelling {
   private Spelling() {}
 
-  /** The end of a message, as in "; did you mean UCASE?", or nothing if no name is near. */
+  /**
+   * Returns the end of a message, such as "; did you mean UCASE?", or empty text if no name is
+   * close.
+   */
   public static String suggestion(String typed, Collection<String> names) {
     return nearest(typed, names).map(name -> "; did you mean " + name + "?").orElse("");
   }
 
-  /** The nearest name, if it is one slip away, or two from a name of eight letters or more. */
+  /**
+   * Returns the closest name within one edit, or within two if the typed name has eight letters or
+   * more. A typed name of one or two letters must match but for its case.
+   */
   public static Optional<String> nearest(String typed, Collection<String> names) {
     return nearest(typed, names, typed.length() < 3 ? 0 : typed.length() < 8 ? 1 : 2);
   }
 
-  /** The name that takes the fewest edits, in any letter case, if that is within {@code edits}. */
+  /**
+   * Returns the name with the smallest edit distance, ignoring case, if that distance is at most
+   * {@code edits}.
+   */
   static Optional<String> nearest(String typed, Collection<String> names, int edits) {
     String upper = typed.toUpperCase(Locale.ROOT);
     String nearest = null;
@@ -38,9 +47,9 @@ public final class Spelling {
   }
 
   /**
-   * An edit adds, drops or changes a letter, or swaps two neighbours. To change the first letter,
-   * or a letter of a name of three, counts twice: that mostly gives another word, as LOWER for
-   * POWER.
+   * Computes the edit distance. An edit inserts, deletes or replaces a letter, or swaps two
+   * adjacent letters. Replacing the first letter, or any letter of a name of up to three, counts
+   * twice, because that usually gives a different word, such as LOWER for POWER.
    */
   private static int distance(String a, String b) {
     int[] beforeLast = new int[0];

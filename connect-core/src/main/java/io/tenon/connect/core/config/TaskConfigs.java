@@ -5,14 +5,20 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What a connector tells its tasks: its own options, and each one's place among them. */
+/**
+ * The configurations of a connector's tasks: the connector's options, the task's number and the
+ * number of tasks.
+ */
 public final class TaskConfigs {
   private static final String NUMBER = "tenon.task.number";
   private static final String COUNT = "tenon.task.count";
 
   private TaskConfigs() {}
 
-  /** Names are unchanged: a worker keeps a secret out of its config topic only under its own. */
+  /**
+   * Options keep their names, because a worker keeps a secret out of its config topic only under
+   * the option's original name.
+   */
   public static List<Map<String, String>> of(Map<String, String> connector, int tasks) {
     List<Map<String, String>> configs = new ArrayList<>();
     for (int task = 0; task < tasks; task++) {
@@ -28,7 +34,7 @@ public final class TaskConfigs {
     return config.getOrDefault("name", "sink");
   }
 
-  /** Counted from 0. */
+  /** Returns the task's number, counted from 0. */
   public static int number(Map<String, String> task) {
     return Integer.parseInt(task.getOrDefault(NUMBER, "0"));
   }

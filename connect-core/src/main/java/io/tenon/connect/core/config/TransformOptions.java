@@ -6,9 +6,9 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
-/** Reads a transform's options. A worker would pass over one that is misspelt. */
+/** Reads a transform's options and refuses unknown names, which a worker would ignore. */
 public final class TransformOptions {
-  /** What a worker itself reads of them. */
+  /** The options of a transform that the worker reads. */
   private static final Set<String> READ_BY_WORKER =
       Set.of("type", "predicate", "negate", "plugin.version");
 

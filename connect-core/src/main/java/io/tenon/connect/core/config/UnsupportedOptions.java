@@ -10,8 +10,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Options that users bring from other products and that a plugin does not read. A name that ends
- * with a dot stands for every option that starts with it. A blank value is never refused.
+ * Rules for options that users bring from other products, and that a plugin does not read. A name
+ * that ends with a dot covers every option that starts with that name. A blank value is never
+ * refused.
  */
 public final class UnsupportedOptions {
   private final Map<String, Rule> rules = new LinkedHashMap<>();
@@ -27,7 +28,7 @@ public final class UnsupportedOptions {
         option, advice, (value, others) -> Stream.of(harmless).anyMatch(value::equalsIgnoreCase));
   }
 
-  /** Refuses an option, unless its value is harmless beside the other options. */
+  /** Refuses an option, unless its value is harmless given the other options. */
   public UnsupportedOptions refuseUnless(
       String option, String advice, BiPredicate<String, Map<String, ?>> isHarmless) {
     rules.put(option, new Rule(isHarmless, advice));
@@ -35,7 +36,7 @@ public final class UnsupportedOptions {
   }
 
   /**
-   * Refuses another product's name for the option {@code ours}, unless that has the same value.
+   * Refuses another product's name for the option {@code ours}, unless both have the same value.
    *
    * @param harmless the values that ask for what the plugin does when {@code ours} is not set
    */
@@ -49,19 +50,21 @@ public final class UnsupportedOptions {
                 : valueOf(others, ours).equalsIgnoreCase(value));
   }
 
-  /** Accepts options of which every value asks for what the plugin does anyway. */
+  /** Accepts options whose every value asks for what the plugin does anyway. */
   public UnsupportedOptions accept(String... options) {
     Stream.of(options).forEach(option -> refuseUnless(option, "", (value, others) -> true));
     return this;
   }
 
-  /** Adds those of another list, which replace any of the same name. */
+  /** Adds another set of rules. They replace any rules for the same options. */
   public UnsupportedOptions and(UnsupportedOptions more) {
     rules.putAll(more.rules);
     return this;
   }
 
-  /** An option's value without the spaces around it. Empty if the option is not set. */
+  /**
+   * Returns an option's value without surrounding spaces, or empty text if the option is not set.
+   */
   public static String valueOf(Map<String, ?> options, String name) {
     return Objects.toString(options.get(name), "").strip();
   }

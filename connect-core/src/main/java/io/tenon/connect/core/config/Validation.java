@@ -10,7 +10,10 @@ import org.apache.kafka.common.config.ConfigValue;
 
 /** Builds the answer to {@code validate()}, with each problem on the option at fault. */
 public final class Validation {
-  /** The options of Connect itself that are like some of ours, and those that belong to a part. */
+  /**
+   * Names that are not checked for misspelling here: Connect's own options that resemble Tenon's,
+   * and the options of nested plugins and clients.
+   */
   private static final Pattern RESERVED =
       Pattern.compile(
           "topics|exactly\\.once\\.support|errors\\.retry\\.timeout"
@@ -29,14 +32,17 @@ public final class Validation {
         });
   }
 
-  /** Also refuses the {@link MisspeltOptions} among the connector's options and its converters'. */
+  /**
+   * Validates a connector, and refuses {@link MisspeltOptions} among its options and its
+   * converters' options.
+   */
   public static Validation ofConnector(ConfigDef definition, Map<String, String> options) {
     return ofConnector(definition, options, new UnsupportedOptions());
   }
 
   /**
-   * Also refuses other products' options. Only submission does, so a connector that has one and is
-   * running when its worker is upgraded goes on.
+   * Also refuses unsupported options of other products. This happens only at submission, so a
+   * running connector that has such an option keeps running after its worker is upgraded.
    */
   public static Validation ofConnector(
       ConfigDef definition, Map<String, String> options, UnsupportedOptions unsupported) {
@@ -63,14 +69,14 @@ public final class Validation {
     }
   }
 
-  /** Runs a check that relies on all earlier ones, unless one of them failed. */
+  /** Runs a check that relies on the earlier checks, unless one of them has failed. */
   public void then(Runnable check) {
     if (isValid()) {
       also(check);
     }
   }
 
-  /** Runs a check, whatever the others have found. */
+  /** Runs a check, even if earlier checks have failed. */
   public void also(Runnable check) {
     try {
       check.run();
@@ -80,8 +86,8 @@ public final class Validation {
   }
 
   /**
-   * Takes the problems of options that stand under a prefix. Their values may be secrets, and stay
-   * out.
+   * Adds the errors of a nested plugin's options under their prefix. The options' values are
+   * omitted, because they may be secrets.
    */
   public void addAll(String prefix, Validation part) {
     part.values.forEach(

@@ -18,17 +18,26 @@ public final class BadRecordException extends DataException {
     this.row = row.orElse(-1);
   }
 
-  /** The index of the row that a database has named in refusing several. It is only a hint. */
+  /**
+   * Returns the index of the row that a database named when it refused a batch. The index is only a
+   * hint.
+   */
   public OptionalInt row() {
     return row < 0 ? OptionalInt.empty() : OptionalInt.of(row);
   }
 
-  /** The same problem, with where it was met before it. */
+  /**
+   * Returns the same problem with its location, such as an offset or a column, at the start of the
+   * message.
+   */
   public BadRecordException at(String location) {
     return new BadRecordException(location + ": " + getMessage());
   }
 
-  /** A buffer can hold many of these, and the message says all that a user needs. */
+  /**
+   * Omits the stack trace. A buffer can hold many of these exceptions, and the message says all
+   * that a user needs.
+   */
   @Override
   public synchronized Throwable fillInStackTrace() {
     return this;

@@ -5,13 +5,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Cuts a connection whose work is not done in time. A socket's own time-out would not do: it does
- * not end a write to a peer that has gone silent.
+ * Aborts a connection whose work does not finish in time. A socket's read timeout is not enough,
+ * because it does not end a write to a peer that has stopped responding.
  */
 public final class Deadline implements AutoCloseable {
   private final CompletableFuture<Boolean> inTime = new CompletableFuture<>();
 
-  /** The cut runs on a thread that the whole JVM shares, and must not block. */
+  /** The abort action runs on a thread that the whole JVM shares, so it must not block. */
   @SuppressWarnings("FutureReturnValueIgnored") // The dependent stage has no result.
   public Deadline(Duration timeout, Runnable abort) {
     inTime

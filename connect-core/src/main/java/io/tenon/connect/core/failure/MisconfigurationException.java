@@ -2,7 +2,10 @@ package io.tenon.connect.core.failure;
 
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** Something that only a person can mend: a missing table, a privilege, a password. */
+/**
+ * A problem that only a person can fix, such as a missing table, a missing privilege or a wrong
+ * password.
+ */
 public final class MisconfigurationException extends ConnectException {
   private static final long serialVersionUID = 1L;
 

@@ -12,7 +12,7 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Waits out one outage at a time, with back-off, up to a deadline. For use by one thread. */
+/** Retries work during an outage, with exponential back-off, until a timeout. Not thread-safe. */
 public final class Retrier {
   private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
   private static final String TIMEOUT = "retry.timeout.ms";
@@ -27,9 +27,9 @@ public final class Retrier {
   private long pauseMs;
 
   /**
-   * How long an outage may last, and how the pauses between tries grow.
+   * The timeout of an outage, and the first and the longest back-off between attempts.
    *
-   * @param minRetries retries that are made even after the time is up
+   * @param minRetries the number of retries that are made even after the timeout
    */
   public record Policy(long timeoutMs, long backoffMs, long maxBackoffMs, int minRetries) {
     public static void define(OptionGroup group, Duration defaultTimeout) {
@@ -61,14 +61,14 @@ public final class Retrier {
     this(policy, clock, () -> {});
   }
 
-  /** The listener hears of each try that meets an outage. */
+  /** The listener is called for each attempt that fails with an outage. */
   public Retrier(Policy policy, Clock clock, Runnable listener) {
     this.clock = clock;
     this.policy = policy;
     this.listener = listener;
   }
 
-  /** As {@link #call}. */
+  /** Like {@link #call}, for work with no result. */
   public void run(Runnable work) {
     call(
         () -> {
@@ -77,7 +77,9 @@ public final class Retrier {
         });
   }
 
-  /** Runs the work until it ends with anything but an outage. */
+  /**
+   * Retries the work until it succeeds, fails with anything but an outage, or the timeout passes.
+   */
   public <T> T call(Supplier<T> work) {
     while (true) {
       try {
@@ -93,7 +95,7 @@ public final class Retrier {
     }
   }
 
-  /** Pauses before the next try, or throws if the outage has lasted too long. */
+  /** Sleeps before the next attempt, or throws if the outage has outlasted the timeout. */
   public void backOff(OutageException outage) {
     listener.run();
     if (failures++ == 0) {
@@ -112,13 +114,13 @@ public final class Retrier {
           outage);
     }
     LOG.warn("Try {} failed, {} ms left to wait: {}", failures, leftMs, outage.getMessage());
-    // Jitter keeps two tasks that deadlocked from meeting again.
+    // Jitter keeps two tasks that deadlocked from deadlocking again.
     long sleepMs = pauseMs + ThreadLocalRandom.current().nextLong(pauseMs / 2 + 1);
     clock.sleep(Duration.ofMillis(leftMs > 0 ? Math.min(leftMs, sleepMs) : sleepMs));
     pauseMs = Math.max(pauseMs, Math.min(2 * pauseMs, policy.maxBackoffMs));
   }
 
-  /** The system has answered, so the next failure starts a new outage. */
+  /** Records that the system has answered, so the next failure starts a new timeout. */
   public void succeeded() {
     if (failures > 0) {
       LOG.info("The outage is over after {} failed tries", failures);

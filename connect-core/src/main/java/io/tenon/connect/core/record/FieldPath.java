@@ -17,8 +17,9 @@ import org.apache.kafka.connect.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place in a record: {@code a.b} in the value, {@code key}, {@code key.a} or {@code header.name}.
- * Backticks quote a name. It keeps plans, so each thread needs its own.
+ * A path to a part of a record: {@code a.b} in the value, {@code key}, {@code key.a} or {@code
+ * header.name}. Backticks quote a name. Not thread-safe, because it caches the fields of each
+ * schema.
  */
 public final class FieldPath {
   private final String text;
@@ -40,7 +41,7 @@ public final class FieldPath {
         names.stream().map(name -> new SchemaPlans<>(schema -> field(schema, name))).toList();
   }
 
-  /** Throws {@link IllegalArgumentException} for text that is no path. */
+  /** Throws {@link IllegalArgumentException} if the text is not a path. */
   public static FieldPath parse(String text) {
     List<String> parts = QuotedText.split(text, '.');
     List<String> names = parts.stream().map(QuotedText::unquote).toList();
@@ -53,7 +54,10 @@ public final class FieldPath {
     return new FieldPath(text, Root.VALUE, names);
   }
 
-  /** Whether this is a field of the value that a map does not mention, not even as a null. */
+  /**
+   * Returns whether the path starts in the value, and the row is a map with no entry for that
+   * field, not even a null.
+   */
   public boolean isAbsentFrom(Object row) {
     return root == Root.VALUE && row instanceof Map && !Rows.hasAll(row, names.subList(0, 1));
   }
@@ -63,10 +67,10 @@ public final class FieldPath {
   }
 
   /**
-   * What is at this place. A name that a map lacks gives null, and one that a Struct's schema lacks
-   * is a misconfiguration.
+   * Returns the value at this path. A name that a map lacks gives null. A name that a Struct's
+   * schema lacks is a misconfiguration.
    *
-   * @param row the record's value, or the row inside it if that is a change event
+   * @param row the record's value, or the row inside the value if that is a change event
    */
   public SchemaAndValue read(ConnectRecord<?> record, Object row) {
     if (root == Root.HEADER) {
@@ -93,7 +97,10 @@ public final class FieldPath {
     return new SchemaAndValue(schema, value);
   }
 
-  /** The last header of this name, or failing that of the name in another letter case. */
+  /**
+   * Returns the last header with this name, or failing that the last whose name differs only in
+   * letter case.
+   */
   public static @Nullable Header header(Headers headers, String name) {
     Header found = headers.lastWithName(name);
     if (found == null) {

@@ -7,8 +7,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The object of {@code schema} and {@code payload} in which Kafka's JsonConverter wraps a value by
- * default. A converter that was told to expect none passes it on as a map, which is not the row.
+ * Recognises the object with {@code schema} and {@code payload} in which Kafka's JsonConverter
+ * wraps a value by default. A converter that does not expect this envelope passes it on as a map,
+ * which must not be taken for the row.
  */
 public final class KafkaEnvelope {
   public static final String SCHEMA = "schema";
@@ -29,7 +30,10 @@ public final class KafkaEnvelope {
         && isSchema(map.get(SCHEMA));
   }
 
-  /** Whether this is an envelope's {@code schema}, as maps and lists. It is null for no schema. */
+  /**
+   * Returns whether a value, parsed as maps and lists, can be an envelope's {@code schema}. Null
+   * can, and means that the payload has no schema.
+   */
   public static boolean isSchema(@Nullable Object notation) {
     return notation == null
         || (Rows.get(notation, "type") instanceof String type && TYPES.contains(type));

@@ -5,11 +5,14 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Where a record came from, as messages show it. */
+/** The topic, partition and offset that a record came from, for error messages. */
 public final class RecordPosition {
   private RecordPosition() {}
 
-  /** {@code orders-3@1042} for a sink record, whatever transforms have made of its topic. */
+  /**
+   * Returns a position such as {@code orders-3@1042}. For a sink record, that is the position
+   * before any transform changed the topic.
+   */
   public static String of(ConnectRecord<?> record) {
     if (record instanceof SinkRecord sink) {
       return of(partition(sink), sink.originalKafkaOffset());
@@ -28,7 +31,7 @@ public final class RecordPosition {
     return new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
   }
 
-  /** The offset of a record that was consumed, or else null. */
+  /** Returns the offset of a consumed record, or null if the record was not read from a topic. */
   public static @Nullable Long offset(ConnectRecord<?> record) {
     if (record instanceof ConsumedRecord consumed) {
       return consumed.originOffset();

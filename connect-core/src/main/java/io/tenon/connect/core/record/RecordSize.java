@@ -12,14 +12,17 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Estimates the heap that a value or a buffered record holds. The worker keeps the consumed bytes
- * for the dead-letter queue and does not show them, so their size is judged from the values.
+ * Estimates the bytes of heap that a value or a buffered record holds. The worker also keeps the
+ * consumed bytes for the dead-letter queue. It does not expose them, so their size is estimated
+ * from the values.
  */
 public final class RecordSize {
-  /** The worker's objects around the consumed bytes. */
+  /** The overhead of the worker's objects around the consumed bytes. */
   private static final int WORKER_RECORD = 300;
 
-  /** Our own around the values, while they wait and while they are written. */
+  /**
+   * The overhead of the sink's own objects around the values, while they are buffered and written.
+   */
   private static final long BUFFERED_RECORD = 160;
 
   private static final long OBJECT = 48;
@@ -35,7 +38,10 @@ public final class RecordSize {
     return bytes;
   }
 
-  /** What the worker keeps for a report, judged by the size of the record's event. */
+  /**
+   * Estimates what the worker keeps for the dead-letter queue, from the size of the buffered
+   * record.
+   */
   public static long ofConsumed(SinkRecord record, long bufferedBytes) {
     return WORKER_RECORD + bufferedBytes - BUFFERED_RECORD + ofHeaders(record);
   }
@@ -50,12 +56,15 @@ public final class RecordSize {
     return bytes;
   }
 
-  /** A record that is held whole. */
+  /** Estimates a record that is kept whole, together with its consumed bytes. */
   public long ofRecord(SinkRecord record) {
     return WORKER_RECORD + ofHeaders(record) + 2 * (of(record.key()) + ofWhole(record.value()));
   }
 
-  /** A value that is held as consumed. A change event's schema can be most of its JSON. */
+  /**
+   * Estimates a value that is kept as it was consumed. That includes its schema, which can be most
+   * of a change event's JSON.
+   */
   public long ofWhole(@Nullable Object value) {
     return of(value) + (value instanceof Struct struct ? schemaSizes.get(struct.schema()) : 0);
   }
@@ -95,7 +104,7 @@ public final class RecordSize {
     return bytes;
   }
 
-  /** Only a few levels count, since a schema may refer to itself. */
+  /** Counts only the first few levels, because a schema may refer to itself. */
   private static long ofSchema(Schema schema, int depth) {
     if (schema.type() != Schema.Type.STRUCT || depth > 2) {
       return 0;

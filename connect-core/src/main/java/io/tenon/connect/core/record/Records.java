@@ -10,7 +10,10 @@ import org.apache.kafka.connect.header.Headers;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one record of another. Its headers, its timestamp and its place in the source stay. */
+/**
+ * Copies a record with some parts replaced. The copy keeps the timestamp and the source position,
+ * and by default the headers.
+ */
 public final class Records {
   private static final Pattern TOPIC_NAME = Pattern.compile("(?!\\.\\.?$)[\\w.-]{1,249}");
 
@@ -22,9 +25,10 @@ public final class Records {
   }
 
   /**
-   * A source's record with a new key or topic leaves its partition to the producer.
+   * Copies a record with a new topic, key and value. If a source record gets a new key or topic,
+   * the producer chooses its partition.
    *
-   * @param key null to keep the record's
+   * @param key null to keep the record's key
    */
   public static <R extends ConnectRecord<R>> R with(
       R record, String topic, @Nullable SchemaAndValue key, SchemaAndValue value) {
@@ -52,12 +56,15 @@ public final class Records {
         headers);
   }
 
-  /** A Struct with its schema, or anything else with none. */
+  /** Pairs a Struct with its schema, and any other value with no schema. */
   public static SchemaAndValue row(@Nullable Object value) {
     return new SchemaAndValue(value instanceof Struct struct ? struct.schema() : null, value);
   }
 
-  /** Refuses a topic that an option has made of a record's values, if no broker would take it. */
+  /**
+   * Returns the topic name that an option computed from a record. A name that brokers would refuse
+   * makes a bad record.
+   */
   public static String topicName(@Nullable Object name, String option) {
     if (name instanceof String topic && isTopicName(topic)) {
       return topic;

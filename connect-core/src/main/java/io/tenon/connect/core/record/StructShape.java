@@ -18,13 +18,19 @@ public final class StructShape {
     fields = schema.fields().stream().map(Rows::nameless).toArray(Field[]::new);
   }
 
-  /** Starts a Struct's schema that has all of another's but its fields and its default. */
+  /**
+   * Starts a Struct schema that copies everything from another schema except its fields and its
+   * default.
+   */
   public static SchemaBuilder like(Schema schema) {
     SchemaBuilder builder = described(SchemaBuilder.struct(), schema);
     return schema.isOptional() ? builder.optional() : builder;
   }
 
-  /** The same schema, in which a null is a null. A Struct must be copied to take it. */
+  /**
+   * Returns the schema as optional and with no default, so that a null stays null. A Struct value
+   * must be copied to have the new schema.
+   */
   public static Schema nullable(Schema schema) {
     if (schema.isOptional() && schema.defaultValue() == null) {
       return schema;
@@ -32,7 +38,7 @@ public final class StructShape {
     return copy(schema).optional().build();
   }
 
-  /** The same schema, which takes no null. */
+  /** Returns the schema as required and with no default. */
   public static Schema required(Schema schema) {
     return copy(schema).build();
   }
@@ -64,7 +70,10 @@ public final class StructShape {
     return new Struct(schema);
   }
 
-  /** A new Struct is all nulls already, and would refuse a null for a field that has a default. */
+  /**
+   * Sets a field of a new Struct. A null is skipped, because the field is null already and {@code
+   * Struct.put} would refuse a null for a required field with a default.
+   */
   public void put(Struct struct, int index, @Nullable Object value) {
     if (value != null) {
       struct.put(fields[index], value);
@@ -78,7 +87,10 @@ public final class StructShape {
     return struct;
   }
 
-  /** A Struct whose first fields are those of {@code row}, with null in the others. */
+  /**
+   * Returns a Struct whose first fields are copied from {@code row}, and whose other fields are
+   * null.
+   */
   public Struct startingWith(Struct row) {
     Struct copy = create();
     List<Field> own = row.schema().fields();

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads a connector's transforms and stages together, as the one chain that records go through. */
+/** Reads a connector's transforms and stages together, because records pass through both. */
 public final class ChainOptions {
   static final String KAFKA_FILTER = "org.apache.kafka.connect.transforms.Filter";
 
@@ -24,7 +24,7 @@ public final class ChainOptions {
         .toList();
   }
 
-  /** Whether a step turns change events into keyed rows and tombstones. */
+  /** Returns whether a step turns change events into keyed rows and tombstones. */
   public static boolean unwrapsEvents(Map<String, String> connector) {
     return steps(connector).stream().anyMatch(PluginConfig::unwrapsEvents);
   }
@@ -39,7 +39,7 @@ public final class ChainOptions {
       }
       Map<String, String> predicate =
           PluginConfig.of(connector, StageOptions.PREDICATES, alias).options();
-      // A worker also knows a plugin by the last part of its name.
+      // A worker also accepts a plugin's simple class name.
       if (List.of(KAFKA_FILTER, "Filter").contains(plugin.type())) {
         boolean negates =
             Boolean.parseBoolean(UnsupportedOptions.valueOf(plugin.options(), StageOptions.NEGATE));

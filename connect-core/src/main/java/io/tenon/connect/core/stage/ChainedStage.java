@@ -7,13 +7,13 @@ import org.apache.kafka.connect.transforms.Transformation;
 import org.apache.kafka.connect.transforms.predicates.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One stage of a chain, with its predicate. */
+/** One stage of a chain: a configured transform and its optional predicate. */
 final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
   private final Transformation<R> transform;
   private final @Nullable Predicate<R> predicate;
   private final boolean negate;
 
-  /** The predicate, if the transform is Kafka's Filter and the predicate can take its place. */
+  /** Set if the transform is Kafka's Filter and the predicate can run in its place. */
   private final @Nullable RowPredicate<R> filter;
 
   private final @Nullable RouterRetractor<R> retractor;
@@ -38,6 +38,7 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     }
     RowPredicate<R> onRows = test instanceof RowPredicate<R> ofRows ? ofRows : null;
     filter = transform.getClass().getName().equals(ChainOptions.KAFKA_FILTER) ? onRows : null;
+    // Another project's transform is assumed to be able to change a record's topic or key.
     boolean mayMoveRows = !(transform instanceof Stage<R> stage) || stage.needsBeforeImage();
     retractor =
         onRows != null && filter == null && mayMoveRows
@@ -45,7 +46,7 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
             : null;
   }
 
-  /** Of a transform that is configured already. */
+  /** Wraps a transform that is already configured, and has no predicate. */
   private ChainedStage(Transformation<R> transform) {
     this.transform = transform;
     predicate = null;
@@ -55,7 +56,7 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     nullCheck = null;
   }
 
-  /** Whether the stage does to the rows of a change event what it does to plain ones. */
+  /** Returns whether the stage treats the rows inside a change event as it treats plain rows. */
   boolean readsChangeEvents() {
     return filter != null
         || (transform instanceof Stage
@@ -67,7 +68,10 @@ final class ChainedStage<R extends ConnectRecord<R>> implements AutoCloseable {
     return transform instanceof Stage<R> stage && stage.needsBeforeImage();
   }
 
-  /** As {@link UnwrappingStage#postponeUnwrapping}. It is null for any other stage. */
+  /**
+   * Returns the stage that does the postponed unwrapping, or null if there is none. See {@link
+   * UnwrappingStage#postponeUnwrapping}.
+   */
   @Nullable ChainedStage<R> postponeUnwrapping() {
     Transformation<R> later =
         transform instanceof UnwrappingStage<R> stage ? stage.postponeUnwrapping() : null;

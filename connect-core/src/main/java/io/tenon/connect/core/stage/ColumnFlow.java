@@ -10,13 +10,16 @@ import org.apache.kafka.connect.transforms.predicates.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows declared columns through a submitted connector's transforms and stages, each of which
- * checks the columns that it names. They are not known after another project's transform.
+ * Follows the declared columns through a submitted connector's transforms and stages, each of which
+ * checks the columns that it names. After another project's transform, the columns are unknown.
  */
 public final class ColumnFlow {
   private ColumnFlow() {}
 
-  /** Returns the columns that reach the sink itself. Throws {@link OptionException}. */
+  /**
+   * Returns the columns that reach the sink, or null if they are unknown. Throws {@link
+   * OptionException}.
+   */
   public static @Nullable DeclaredColumns checkSink(Map<String, String> connector) {
     return check(
         connector,
@@ -24,7 +27,10 @@ public final class ColumnFlow {
         DeclaredColumns.ofSink(connector));
   }
 
-  /** The input is what the source's own options declare. Throws {@link OptionException}. */
+  /**
+   * Checks a source's chain, starting from the columns that the source's own options declare.
+   * Throws {@link OptionException}.
+   */
   public static void checkSource(Map<String, String> connector, @Nullable DeclaredColumns input) {
     check(connector, List.of(StageOptions.STAGES, StageOptions.TRANSFORMS), input);
   }
@@ -44,7 +50,7 @@ public final class ColumnFlow {
                     && new Validation(transform.config(), plugin.options()).isValid()
                 ? checkPlugin(plugin, reader, columns)
                 : null;
-        // Records that pass a transform by have other columns than those that go through it.
+        // With a predicate, some records bypass the transform, so the columns are no longer known.
         columns = condition.isEmpty() ? output : null;
       }
     }

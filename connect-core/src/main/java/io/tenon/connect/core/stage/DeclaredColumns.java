@@ -17,18 +17,19 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns that every record has at some point of a connector, as far as its options tell.
+ * The columns that the connector's options promise for every record, at one point of the chain.
  *
- * @param row a Struct of the value's columns whose types are declared
+ * @param row a Struct schema of the value's columns whose types are declared
  * @param untyped the value's other columns, such as those that a lookup has added
- * @param key a Struct of the key's columns, which may be empty. Null if they are not known
+ * @param key a Struct schema of the key's columns, which may have no fields. Null if they are
+ *     unknown
  */
 public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema key) {
   private static final Schema NO_FIELDS = SchemaBuilder.struct().build();
 
   /**
-   * Null unless the value is declared as a Struct. Of a change event, options may name the row's
-   * columns as well as the event's own.
+   * Returns null unless the value is declared as a Struct. For a change event, the columns are
+   * those of its row together with the envelope's own fields, because options may name either.
    */
   public static @Nullable DeclaredColumns of(@Nullable Schema value, @Nullable Schema key) {
     if (value == null || value.type() != Schema.Type.STRUCT) {
@@ -41,7 +42,7 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
     return row == null ? null : new DeclaredColumns(row, names(value), null).withKey(key);
   }
 
-  /** What the converters of a sink connector declare. */
+  /** Returns the columns that a sink connector's converters declare. */
   public static @Nullable DeclaredColumns ofSink(Map<String, String> connector) {
     ConnectorConverter keys = ConnectorConverter.ofKeys(connector);
     return of(
@@ -49,7 +50,10 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
         keys.givesNoFields() ? NO_FIELDS : parse(keys, true));
   }
 
-  /** The schema is null if the key's is not declared. Any field may be in a map. */
+  /**
+   * Returns these columns with another key. The key's columns are unknown if the schema is null or
+   * is a map.
+   */
   public DeclaredColumns withKey(@Nullable Schema schema) {
     if (schema == null || schema.type() == Schema.Type.MAP) {
       return new DeclaredColumns(row, untyped, null);
@@ -63,7 +67,7 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
         row, Stream.concat(untyped.stream(), columns.stream()).toList(), key);
   }
 
-  /** The same records with none of the row's declared columns. */
+  /** Returns these columns without the typed columns of the value. */
   public DeclaredColumns withoutRow() {
     return new DeclaredColumns(NO_FIELDS, untyped, key);
   }
@@ -76,18 +80,18 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
     return key == null ? List.of() : names(key);
   }
 
-  /** Whether the value or the key has the column, in any letter case. */
+  /** Returns whether the value or the key has the column, in any letter case. */
   public boolean has(String column) {
     return Stream.concat(valueNames().stream(), keyNames().stream())
         .anyMatch(column::equalsIgnoreCase);
   }
 
-  /** Whether the column's type is declared too. */
+  /** Returns whether the column exists and its type is declared. */
   public boolean hasTyped(String column) {
     return has(column) && untyped.stream().noneMatch(column::equalsIgnoreCase);
   }
 
-  /** Throws {@link OptionException} unless a path, such as {@code key.a}, may lead to a field. */
+  /** Throws {@link OptionException} if a path such as {@code key.a} cannot lead to a field. */
   public void requirePath(String option, String path) {
     List<String> parts = QuotedText.split(path, '.');
     List<String> segments = parts.stream().map(QuotedText::unquote).toList();
@@ -105,7 +109,7 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
     }
   }
 
-  /** The mistake of naming a column that is not among the declared ones. */
+  /** Returns the error for an option that names an undeclared column. */
   public static OptionException absent(String option, String column, List<String> declared) {
     return new OptionException(
         option,

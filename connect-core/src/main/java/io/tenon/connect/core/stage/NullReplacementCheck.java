@@ -19,9 +19,10 @@ import org.apache.kafka.connect.transforms.Transformation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops a task whose transform would hide a null. Kafka's transforms that copy a Struct put a
- * field's default in place of its null, unless their own option says otherwise. Nothing can tell
- * the result from a real value, so the task stops at the first schema in which that can happen.
+ * Fails a task whose transform would replace a null with a default. Kafka's transforms that copy a
+ * Struct do that, unless their {@code replace.null.with.default} is false. The default cannot be
+ * told from a real value afterwards, so the task fails at the first schema that has an optional
+ * field with a default.
  */
 public final class NullReplacementCheck {
   private static final String OPTION = JsonConverterNulls.OPTION;
@@ -45,7 +46,7 @@ public final class NullReplacementCheck {
     exposed = new SchemaPlans<>(row -> exposed(row, depth));
   }
 
-  /** One check for each of a sink's transforms that can hide a null. */
+  /** Returns a check for each of a sink's transforms that can replace a null. */
   public static List<NullReplacementCheck> ofTransforms(Map<String, String> connector) {
     return PluginConfig.listed(connector, StageOptions.TRANSFORMS).stream()
         .map(plugin -> inheriting(connector, plugin))
@@ -54,7 +55,7 @@ public final class NullReplacementCheck {
         .toList();
   }
 
-  /** Checks a record that the worker has already taken through the transform. */
+  /** Checks a record to which the worker has already applied the transform. */
   public void checkResult(ConnectRecord<?> record) {
     try {
       check(record);
@@ -63,7 +64,10 @@ public final class NullReplacementCheck {
     }
   }
 
-  /** A connector that asks for defaults in place of nulls asks that of its transforms too. */
+  /**
+   * Copies the connector's {@code replace.null.with.default=true} into a transform's options, since
+   * a user who accepts defaults from the connector accepts them from its transforms too.
+   */
   static PluginConfig inheriting(Map<String, String> connector, PluginConfig plugin) {
     if (copies(plugin) && states(connector, "true")) {
       plugin.options().put(OPTION, "true");
@@ -71,7 +75,7 @@ public final class NullReplacementCheck {
     return plugin;
   }
 
-  /** The check for a stage's records, or null if the stage cannot hide a null. */
+  /** Returns the check for a stage's input, or null if the stage cannot replace a null. */
   static @Nullable NullReplacementCheck ofStage(PluginConfig stage) {
     return replacesUnasked(stage) ? new NullReplacementCheck(stage) : null;
   }

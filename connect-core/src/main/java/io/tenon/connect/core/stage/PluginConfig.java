@@ -10,14 +10,15 @@ import org.apache.kafka.connect.transforms.Transformation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A transform or a predicate.
+ * The class and the options of one transform or predicate of a connector.
  *
- * @param prefix what its options start with in the connector's
+ * @param prefix the prefix of the plugin's options in the connector's configuration
+ * @param options the plugin's options, without the prefix and without {@code type}
  */
 public record PluginConfig(String alias, String prefix, String type, Map<String, String> options) {
   private static final String TYPE = "type";
 
-  /** The part {@code alias} of a list such as {@code transforms}. */
+  /** Reads the plugin with this alias in a list option such as {@code transforms}. */
   public static PluginConfig of(Map<String, String> connector, String list, String alias) {
     String prefix = list + "." + alias + ".";
     Map<String, String> options = new HashMap<>();
@@ -38,12 +39,15 @@ public record PluginConfig(String alias, String prefix, String type, Map<String,
         .toList();
   }
 
-  /** Whether this is a transform that is known to leave a record's topic alone. */
+  /** Returns whether this is a transform that is known to keep every record's topic. */
   public boolean keepsTopic() {
     return find(Transformation.class) instanceof Stage<?> stage && stage.keepsTopic(options);
   }
 
-  /** As {@link #create}, or null if there is no such class, which is reported elsewhere. */
+  /**
+   * Like {@link #create}, but returns null if the class cannot be loaded. Another check reports
+   * that.
+   */
   <T> @Nullable T find(Class<T> kind) {
     try {
       return create(kind);
@@ -56,7 +60,10 @@ public record PluginConfig(String alias, String prefix, String type, Map<String,
     return find(Transformation.class) instanceof UnwrappingStage;
   }
 
-  /** A worker's class loader also finds the other plugins, and knows their short names. */
+  /**
+   * Creates an unconfigured instance. In a worker, this class's loader also finds other plugins,
+   * even by their short names.
+   */
   <T> T create(Class<T> kind) {
     try {
       return PluginConfig.class
@@ -72,7 +79,9 @@ public record PluginConfig(String alias, String prefix, String type, Map<String,
     }
   }
 
-  /** Puts a mistake in this part's options on the connector's option. */
+  /**
+   * Runs the work, and reports a configuration error under the option's full name in the connector.
+   */
   void withContext(Runnable work) {
     try {
       work.run();

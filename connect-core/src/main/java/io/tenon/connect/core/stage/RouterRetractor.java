@@ -16,8 +16,11 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Retracts a row when an update changes whether a stage appliesTo it, and the stage, such as a
- * router, gives the row another topic or key. For one thread.
+ * Retracts a row that an update moves across the predicate of a stage which changes topics or keys.
+ *
+ * <p>Take a router with the predicate {@code status = 'open'}. When an order closes, the update
+ * bypasses the router, so the open order would stay in the routed table. This class emits the
+ * delete for that table. Not thread-safe.
  */
 final class RouterRetractor<R extends ConnectRecord<R>> {
   private final Predicate<R> appliesTo;
@@ -32,7 +35,11 @@ final class RouterRetractor<R extends ConnectRecord<R>> {
     this.transform = transform;
   }
 
-  /** The delete that must go ahead of the record, or null if its row stays where it is. */
+  /**
+   * Returns the delete that must precede the record, or null if the row keeps its topic and key.
+   *
+   * @param applies whether the stage applies to this record
+   */
   @Nullable R retraction(R record, boolean applies) {
     Object event = record.value();
     Operation operation = Envelope.operationOf(event);
@@ -61,7 +68,10 @@ final class RouterRetractor<R extends ConnectRecord<R>> {
     return from != null && to != null && hasSameTopicAndKey(from, to) ? null : from;
   }
 
-  /** With no former row it is not known whether the stage took it, and so which table has it. */
+  /**
+   * Rejects an event with a partial before image if the stage would move its row. Nothing shows
+   * whether the stage applied to the former row, and so which table holds it.
+   */
   private void requireNoMove(R record) {
     if (ChainContext.current().destination().appliesChangelog() && dependsOnRow.test(record)) {
       R moved = transform.apply(record);

@@ -4,17 +4,17 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.transforms.predicates.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A predicate that judges the row of a plain record or of a change event. */
+/** A predicate on the row of a plain record or of a change event. */
 public interface RowPredicate<R extends ConnectRecord<R>> extends Predicate<R> {
   /**
-   * Takes the place of Kafka's Filter in a stage. Filter can only drop a record, which would leave
-   * a row that stops matching in the target.
+   * Runs in place of Kafka's Filter in a stage. Filter can only drop a record, so a row that stops
+   * matching would stay in the target.
    *
-   * @param dropsOn the result of the predicate on which Filter would drop a record
-   * @return the record, a delete of its row, or null
+   * @param dropsOn the predicate result on which Filter would drop a record
+   * @return the record, a delete of its row, or null to drop the record
    */
   @Nullable R filter(R record, boolean dropsOn);
 
-  /** Whether the predicate reads a column that this record's key lacks. */
+  /** Returns whether the predicate reads a column that this record's key lacks. */
   boolean dependsOnRow(R record);
 }

@@ -10,29 +10,41 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.transforms.Transformation;
 
-/** A transform that does better with a whole batch, as a connector's {@code stages} give it. */
+/**
+ * A transform that processes a whole batch at once when it is listed under a connector's {@code
+ * stages}.
+ */
 public interface Stage<R extends ConnectRecord<R>> extends Transformation<R> {
-  /** Called in place of {@link #configure}. The stage adds its figures to {@code metrics}. */
+  /**
+   * Called in place of {@link #configure} when the transform runs as a stage. The stage adds its
+   * metrics to {@code metrics}.
+   */
   void configureStage(Map<String, ?> options, MetricGroup metrics);
 
-  /** Any exception that leaves here fails the task. */
+  /**
+   * Transforms a batch, and reports bad records to {@code results}. Any exception that this method
+   * throws fails the task.
+   */
   void applyAll(List<R> records, StageOutput<R> results);
 
   /**
-   * Checks the configured options against whatever they name, for a connector that is being
-   * submitted. Throws {@link io.tenon.connect.core.config.OptionException}.
+   * Checks the options against the external systems that they name, when a connector is submitted.
+   * Throws {@link io.tenon.connect.core.config.OptionException}.
    */
   void check();
 
-  /** From another thread: ends any wait of {@code caller} that an interrupt does not. */
+  /** Ends any wait of {@code caller} that an interrupt cannot end. Called from another thread. */
   default void abort(Thread caller) {}
 
-  /** Whether a row's values decide its key, its topic, or how many rows it becomes. */
+  /**
+   * Returns whether a row's values decide its key, its topic, or how many rows it becomes. Such a
+   * stage needs the before image to retract its former results.
+   */
   default boolean needsBeforeImage() {
     return false;
   }
 
-  /** Whether every record would leave with the topic that it came with, under these options. */
+  /** Returns whether every record keeps its topic under these options. */
   boolean keepsTopic(Map<String, String> options);
 
   /**

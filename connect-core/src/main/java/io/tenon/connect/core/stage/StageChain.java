@@ -12,9 +12,9 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A task's stages, one after another. For one thread, but for {@link #abort}. */
+/** Runs a task's stages in order. Only {@link #abort} may be called from another thread. */
 public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseable {
-  /** The most records that a stage gets at once. A larger batch saves no more round trips. */
+  /** The maximum size of a stage's batch. A larger batch would save no more round trips. */
   public static final int BATCH = 2000;
 
   private static final Logger LOG = LoggerFactory.getLogger(StageChain.class);
@@ -23,12 +23,12 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
 
   private final ChainContext context;
 
-  /** For a source, whose results go to a topic. */
+  /** Creates the chain of a source, whose results go to a topic. */
   public StageChain(Map<String, String> connector, MetricGroup metrics) {
     this(StageOptions.of(connector), ChainOptions.context(connector, Destination.UNKNOWN), metrics);
   }
 
-  /** The figures of each stage are added to {@code metrics}, under its alias. */
+  /** Adds each stage's metrics to {@code metrics}, under the stage's alias. */
   public StageChain(List<StageOptions> options, ChainContext context, MetricGroup metrics) {
     this.context = context.forStages();
     try {
@@ -47,7 +47,7 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
     return stages.isEmpty();
   }
 
-  /** The last call on {@code results} is a flush. */
+  /** Runs the records through every stage. The last call on {@code results} is a flush. */
   public void applyAll(List<R> records, StageOutput<R> results) {
     StageOutput<R> first =
         context.destination() == Destination.UNKNOWN ? new OriginHeaderRemover<>(results) : results;
@@ -65,7 +65,7 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
     }
   }
 
-  /** Ends the waits of the thread that runs the chain, once that is interrupted. */
+  /** Ends the waits of the thread that runs the chain. Interrupt that thread first. */
   public void abort(Thread caller) {
     stages.forEach(stage -> stage.abort(caller));
   }
@@ -81,7 +81,10 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
     }
   }
 
-  /** Keeps change events wrapped until the last stage that needs their former rows has had them. */
+  /**
+   * Moves each unwrapping to just after the last stage that needs before images. The search for
+   * that stage ends at the first stage that cannot read change events.
+   */
   private void postponeUnwrapping() {
     for (int i = 0; i < stages.size(); i++) {
       int last = i;
@@ -95,7 +98,7 @@ public final class StageChain<R extends ConnectRecord<R>> implements AutoCloseab
     }
   }
 
-  /** Keeps the mark of a row's format out of a topic. */
+  /** Removes the header of {@link RowOrigin}, which must not reach a topic. */
   private record OriginHeaderRemover<R extends ConnectRecord<R>>(StageOutput<R> next)
       implements StageOutput<R> {
     @Override

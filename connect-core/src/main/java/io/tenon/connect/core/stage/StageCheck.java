@@ -16,7 +16,10 @@ import org.apache.kafka.connect.transforms.predicates.Predicate;
 public final class StageCheck {
   private static final String TYPE = ".type";
 
-  /** Options of Tenon's transforms and predicates that read like a connector's own. */
+  /**
+   * Options of Tenon's transforms and predicates that users may mistake for options of the
+   * connector.
+   */
   private static final List<String> OPTIONS_OF_STEPS =
       List.of(
           OnFiltered.OPTION,
@@ -54,7 +57,10 @@ public final class StageCheck {
     }
   }
 
-  /** Nothing reads the options of an alias that is not listed, so a mask would not be applied. */
+  /**
+   * Refuses the options of an alias that is not listed. Nothing reads them, so a transform that
+   * masks a column, for example, would silently not run.
+   */
   private static void requireListed(
       Map<String, String> connector, String list, Validation validation) {
     List<String> aliases = StageOptions.aliases(connector, list);
@@ -102,7 +108,10 @@ public final class StageCheck {
     }
   }
 
-  /** The worker reports a wrong class and what the options' validators find, and never connects. */
+  /**
+   * Runs the checks that the worker leaves out. The worker reports a wrong class and the errors of
+   * each option's validator, but never connects to what the options name.
+   */
   private static void checkTransform(PluginConfig plugin, Validation validation) {
     if (plugin.find(Transformation.class) instanceof Stage<?> stage
         && isValid(plugin, stage.config(), validation)) {

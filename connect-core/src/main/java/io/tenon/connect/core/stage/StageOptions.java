@@ -11,9 +11,9 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stage, as a connector's options describe it.
+ * The options of one stage.
  *
- * @param predicate null if the stage takes every record
+ * @param predicate null if the stage applies to every record
  */
 public record StageOptions(
     PluginConfig transform, @Nullable PluginConfig predicate, boolean negate) {
@@ -34,7 +34,7 @@ public record StageOptions(
                 + " source before. They are written like them: `stages.<alias>.type`, and so on.");
   }
 
-  /** Throws {@link OptionException}. */
+  /** Returns a connector's stages in order. Throws {@link OptionException}. */
   public static List<StageOptions> of(Map<String, String> connector) {
     List<String> aliases = aliases(connector, STAGES);
     if (!connector.containsKey(STAGES)
@@ -48,7 +48,7 @@ public record StageOptions(
     return aliases.stream().map(alias -> of(connector, alias)).toList();
   }
 
-  /** The items of a list option. */
+  /** Returns the items of a comma-separated option. */
   public static List<String> aliases(Map<String, String> connector, String list) {
     return Stream.of(Objects.toString(connector.get(list), "").split(","))
         .map(String::strip)

@@ -4,11 +4,12 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.transforms.Transformation;
 import org.jspecify.annotations.Nullable;
 
-/** A stage that turns change events into keyed rows and tombstones, which have no former values. */
+/** A stage that turns change events into keyed rows and tombstones, which have no before image. */
 public interface UnwrappingStage<R extends ConnectRecord<R>> extends Stage<R> {
   /**
-   * Has the configured stage give Debezium's envelopes from now on, for later stages that need the
-   * former values. Returns the transform that unwraps those, or null if the stage cannot wait.
+   * Makes the configured stage emit Debezium envelopes from now on, for later stages that need the
+   * before image. Returns the transform that unwraps those envelopes, or null if this stage cannot
+   * postpone unwrapping.
    */
   @Nullable Transformation<R> postponeUnwrapping();
 }

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A converter and its options.
  *
- * @param option the option that names the format, and that starts the converter's own
+ * @param option the option that names the format, which is also the prefix of the converter's
+ *     options
  */
 public record Format(String option, Name name, Map<String, Object> options, boolean isKey) {
   /** The headers in which a registry's serializers may name the schemas of a record. */
@@ -30,7 +31,7 @@ public record Format(String option, Name name, Map<String, Object> options, bool
 
   private static final String REGISTRY = "schema.registry.url";
 
-  /** As ksqlDB calls them. */
+  /** The formats, named as in ksqlDB. */
   public enum Name {
     KAFKA,
     JSON,
@@ -46,7 +47,7 @@ public record Format(String option, Name name, Map<String, Object> options, bool
         doc + " The converter's own options go after `" + option + ".`.");
   }
 
-  /** Null if the option is not set. */
+  /** Returns null if the option is not set. */
   public static @Nullable Format of(AbstractConfig config, String option, boolean isKey) {
     Map<String, Object> options = config.originalsWithPrefix(option + ".");
     if (config.getString(option) != null) {
@@ -59,7 +60,10 @@ public record Format(String option, Name name, Map<String, Object> options, bool
     return null;
   }
 
-  /** The schema of all that the reader gives, if its options tell it. */
+  /**
+   * Returns the schema of everything that the reader produces, or null if the options do not
+   * declare it.
+   */
   public @Nullable Schema declared() {
     String text = Objects.toString(options.get(DataOptions.SCHEMA), "").strip();
     return text.isEmpty() && name != Name.KAFKA
@@ -67,26 +71,32 @@ public record Format(String option, Name name, Map<String, Object> options, bool
         : TypeNotation.parse(text.isEmpty() ? "STRING" : text, isKey).schema();
   }
 
-  /** False for JSON that may be read as maps. */
+  /** Returns false for JSON that may be read as schemaless maps. */
   public boolean givesSchemas() {
     return name != Name.JSON
         || declared() != null
         || Boolean.parseBoolean(String.valueOf(options.get("schemas.enable")).strip());
   }
 
-  /** Null unless the format uses a registry. */
+  /** Returns null unless the format uses a registry. */
   @Nullable SchemaIdHeader schemaIdHeader() {
     return options.containsKey(REGISTRY)
         ? new SchemaIdHeader(isKey ? KEY_SCHEMA_HEADER : VALUE_SCHEMA_HEADER)
         : null;
   }
 
-  /** Opens no connection. Throws {@link OptionException}. */
+  /**
+   * Creates the converter for reading, without opening a connection. Throws {@link
+   * OptionException}.
+   */
   public Converter reader() {
     return converter(options);
   }
 
-  /** For rows of other columns than the reader's {@code schema} has. */
+  /**
+   * Creates the converter for writing. It drops the reader's declared schema where the format
+   * allows, because the written rows may have other columns.
+   */
   public Converter writer() {
     Map<String, Object> open = new HashMap<>(options);
     if (name != Name.KAFKA) {

@@ -17,9 +17,9 @@ import org.apache.kafka.connect.storage.Converter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys and values of a transform whose records may still be bytes or text, as a mirroring
- * source's are. What came as bytes or text leaves as that, since the connector's converter takes
- * nothing else.
+ * Parses and serializes keys and values for a transform whose records may still be bytes or text,
+ * as those of a mirroring source are. Data that arrived as bytes or text leaves in the same form,
+ * because the connector's converter accepts nothing else.
  */
 public final class RawData {
   public static final String KEY_FORMAT = "key.format";
@@ -28,7 +28,10 @@ public final class RawData {
   private final @Nullable Serde keys;
   private final @Nullable Serde values;
 
-  /** The header is null unless the format uses a registry. */
+  /**
+   * The converters of the keys or of the values. The header is null unless the format uses a
+   * registry.
+   */
   private record Serde(Converter reader, Converter writer, @Nullable SchemaIdHeader header) {
     static @Nullable Serde of(@Nullable Format format) {
       return format == null
@@ -61,7 +64,10 @@ public final class RawData {
     return parsed(values, record, record.valueSchema(), record.value());
   }
 
-  /** A new key, in the form of the record's own. */
+  /**
+   * Returns a new key in the form of the record's key: serialized if that was bytes, text or null
+   * and a key format is set.
+   */
   public SchemaAndValue asKey(ConnectRecord<?> record, String topic, SchemaAndValue key) {
     boolean sameForm =
         key.value() == null || (key.value() instanceof String && record.key() instanceof String);
@@ -79,9 +85,8 @@ public final class RawData {
   }
 
   /**
-   * What was made of a record, without the headers that name the schema of a key or a value that
-   * has been written anew. New bytes name their schema in a prefix, and a reader would prefer the
-   * header.
+   * Removes the schema ID header from each result whose key or value has been serialized again. The
+   * new bytes have their schema ID in a prefix, and a reader would prefer the stale header.
    */
   public <R extends ConnectRecord<R>> List<R> withoutStaleSchemaIds(R record, List<R> results) {
     if (keys == null && values == null) {
@@ -93,7 +98,7 @@ public final class RawData {
         .toList();
   }
 
-  /** Whether this is bytes or text, which only a format gives fields. */
+  /** Returns whether the data is bytes or text, which has no fields until a format parses it. */
   public static boolean isRaw(@Nullable Object data) {
     return data instanceof byte[] || data instanceof ByteBuffer || data instanceof String;
   }

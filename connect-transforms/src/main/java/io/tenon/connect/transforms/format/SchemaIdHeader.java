@@ -14,12 +14,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The header in which a registry's serializer may name the schema of a key or of a value. */
 record SchemaIdHeader(String name) {
-  /** The lengths of a magic byte with a number, and of one with a GUID. */
+  /** The header's length for a magic byte and a numeric ID. */
   private static final int NUMBER_LENGTH = 5;
 
+  /** The header's length for a magic byte and a GUID. */
   private static final int GUID_LENGTH = 17;
 
-  /** The header as a converter takes it, or null if the record has none. */
+  /** Returns the header in the form that a converter takes, or null if the record has none. */
   @Nullable Headers of(ConnectRecord<?> record) {
     Header header = record.headers().lastWithName(name);
     return header == null || header.value() == null
@@ -27,14 +28,17 @@ record SchemaIdHeader(String name) {
         : new RecordHeaders().add(name, bytes(header.value()));
   }
 
-  /** A copy of the record without the header, or the record itself if it has none. */
+  /** Returns a copy of the record without the header, or the record itself if it has none. */
   <R extends ConnectRecord<R>> R removedFrom(R record) {
     return record.headers().lastWithName(name) == null
         ? record
         : Records.withHeaders(record, record.headers().duplicate().remove(name));
   }
 
-  /** A worker's default converter reads a header as text, which keeps only some ids whole. */
+  /**
+   * Recovers the header's bytes. A worker's default header converter reads them as text, which
+   * corrupts some IDs.
+   */
   private byte[] bytes(Object value) {
     if (value instanceof byte[] || value instanceof ByteBuffer) {
       return Scalars.toBytes(value);

@@ -1,4 +1,4 @@
-/** Keys and values that a plugin reads or writes itself, with the suite's converters. */
+/** Keys and values that a plugin parses or serializes itself, with Tenon's converters. */
 @NullMarked
 package io.tenon.connect.transforms.format;
 

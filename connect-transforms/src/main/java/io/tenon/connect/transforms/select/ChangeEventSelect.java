@@ -44,7 +44,7 @@ final class ChangeEventSelect<R extends ConnectRecord<R>> {
   private final boolean sendsDeletes;
   private final List<R> results = new ArrayList<>(1);
 
-  /** Whether a row that is filtered out is deleted by a tombstone, and not by an event. */
+  /** Whether a filtered row is deleted by a tombstone in place of a delete event. */
   private boolean tombstones;
 
   ChangeEventSelect(

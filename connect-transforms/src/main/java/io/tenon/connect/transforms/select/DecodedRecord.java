@@ -36,7 +36,7 @@ record DecodedRecord(
     return new DecodedRecord(key, value, operation, context);
   }
 
-  /** Returns the row of a plain record, an insert or an update. */
+  /** Returns the row of a plain record, or the new row of a change event that has one. */
   Object row() {
     return operation == null ? value.value() : Envelope.after(value.value());
   }

@@ -66,7 +66,7 @@ public final class SelectExecutor {
     }
   }
 
-  /** Whether a row's values can decide its key, its topic, or how many rows it becomes. */
+  /** Returns whether a row's values can decide its key, its topic, or how many rows it becomes. */
   public boolean needsBeforeImage() {
     return plan.explodes() || plan.router().movesRows();
   }

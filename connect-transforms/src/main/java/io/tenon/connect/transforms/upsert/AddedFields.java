@@ -16,7 +16,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Adds an event's operation and position to its rows. For one thread. */
+/** Adds an event's operation and log position to its rows, as fields. Not thread-safe. */
 final class AddedFields {
   private final String opField;
   private final String positionField;

@@ -7,11 +7,17 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Completes the former row of Maxwell's and Canal's updates, which name only what has changed. */
+/**
+ * Builds the whole before image of a Maxwell or Canal update, which lists only the columns that
+ * changed.
+ */
 final class BeforeRows {
   private BeforeRows() {}
 
-  /** A Struct has every field, so there a null stands for a column that has not changed. */
+  /**
+   * Overlays the former values on the new row. A Struct cannot omit a field, so in a Struct a null
+   * means that the column did not change.
+   */
   static Object of(Object row, Object changed) {
     if (row instanceof Struct struct) {
       Struct former = new Struct(struct.schema());

@@ -22,7 +22,10 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Canal's flat message: the rows of one statement in {@code data}, with every value as text. */
+/**
+ * Reads Canal's flat message, which has the rows of one statement in {@code data} and every value
+ * as text.
+ */
 final class CanalEvents {
   private static final Pattern BINARY = Pattern.compile("(tiny|medium|long)?blob|(var)?binary");
   private static final Pattern EXACT =
@@ -68,7 +71,7 @@ final class CanalEvents {
       changes.add(
           ChangeEvent.change(operation, typed(row, types), old == null ? null : typed(old, types)));
     }
-    // Canal sends no place in the log, only the time at which the statement ran.
+    // Canal sends no position in the log, only the time at which the statement ran.
     Number time = Rows.get(value, "es") instanceof Number millis ? millis : null;
     return new ChangeEvent(
         operation,
@@ -99,7 +102,10 @@ final class CanalEvents {
     return typed;
   }
 
-  /** A Struct's schema has already said what its values are, but a text may still be a number. */
+  /**
+   * Replaces the numbers of enum and set labels with the labels. A Struct's schema already gives
+   * the other values their types.
+   */
   private Struct withLabels(Struct row, @Nullable Object types) {
     Struct labelled = row;
     for (Field field : row.schema().fields()) {
@@ -123,7 +129,10 @@ final class CanalEvents {
     }
   }
 
-  /** Bytes come as one character each. */
+  /**
+   * Returns the parser of a MySQL type's text. Canal sends binary data as one character for each
+   * byte.
+   */
   private static Coercion reader(String mysqlType) {
     String name = mysqlType.toLowerCase(Locale.ROOT).split("[( ]", 2)[0];
     if (BINARY.matcher(name).matches()) {

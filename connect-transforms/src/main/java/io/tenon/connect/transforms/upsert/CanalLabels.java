@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The labels of enums and sets. Canal sends what the binlog holds, which is the position of an
- * enum's label, and one bit for each member of a set.
+ * Decodes the values of enums and sets. Canal sends what the binlog holds: the position of an
+ * enum's label, or one bit for each member of a set.
  */
 final class CanalLabels {
   private static final Pattern NUMBER = Pattern.compile("\\d{1,20}");

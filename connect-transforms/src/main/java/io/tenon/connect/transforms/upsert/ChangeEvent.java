@@ -9,11 +9,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all three formats say.
+ * A change event of Debezium, Maxwell or Canal, in a common form.
  *
- * @param type the format's own word for it
- * @param origin the row that names the database and the table
- * @param primaryKey empty if the event does not name it
+ * @param type the format's own name for the operation, for messages
+ * @param changes one for each row. Only Canal sends several rows in an event
+ * @param primaryKey empty if the event does not name the key's columns
+ * @param origin the object whose fields name the database and the table
+ * @param position null if the event has no position in the log
  */
 record ChangeEvent(
     Operation operation,
@@ -45,7 +47,7 @@ record ChangeEvent(
         : new RowChange(operation, BeforeRows.of(row, old), row, BeforeImage.WHOLE);
   }
 
-  /** The names in a list, or none if it is not one. */
+  /** Returns the items of a list as names, or no names if the value is not a list. */
   static List<String> names(@Nullable Object list) {
     return list instanceof List<?> names ? names.stream().map(String::valueOf).toList() : List.of();
   }

@@ -10,8 +10,9 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Debezium's envelope. Its record's key is the primary key, and a new primary key comes as a delete
- * and a create, so only other key fields need {@code before}.
+ * Reads Debezium's envelope. The record's key is the primary key, and a change of primary key
+ * arrives as a delete and a create. The before image is therefore needed only if {@code key.fields}
+ * names other columns.
  */
 final class DebeziumEvents {
   private DebeziumEvents() {}

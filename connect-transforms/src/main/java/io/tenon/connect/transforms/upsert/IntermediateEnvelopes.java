@@ -11,14 +11,14 @@ import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.transforms.Transformation;
 
 /**
- * The envelopes in which changes of any format travel between stages, while later stages need their
- * former rows. As a transform, it unwraps them after the last of those stages.
+ * The envelopes in which ToUpsert passes changes of any format to later stages that need before
+ * images. As a transform, this class unwraps them after the last of those stages.
  */
 final class IntermediateEnvelopes<R extends ConnectRecord<R>> implements Transformation<R> {
   /** Maxwell and Canal read MySQL, which logs whole rows. */
   private static final Map<String, String> OF_MYSQL = Map.of("connector", "mysql");
 
-  /** It never leaves the chain, so it can be a map even if its rows are Structs. */
+  /** The envelope never leaves the chain, so it can be a map even if its rows are Structs. */
   static Object wrap(RowChange change, ChangeEvent event) {
     return Envelope.create(change, event.fromDebezium() ? event.origin() : OF_MYSQL);
   }
@@ -34,7 +34,10 @@ final class IntermediateEnvelopes<R extends ConnectRecord<R>> implements Transfo
     return unwrapped(Records.withValue(record, row), BeforeImage.of(record, record.key(), event));
   }
 
-  /** Of a change's image, only a tombstone keeps that it may have no row to delete. */
+  /**
+   * Removes the before image header from an unwrapped record. Only a tombstone keeps {@link
+   * BeforeImage#ABSENT}, which tells later steps that there may be no row to delete.
+   */
   static <R extends ConnectRecord<R>> R unwrapped(R result, BeforeImage image) {
     return result.value() == null && image == BeforeImage.ABSENT
         ? image.mark(result, null, null)

@@ -10,7 +10,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Maxwell's JSON: one row in {@code data}, and the columns that an update changed in {@code old}.
+ * Reads Maxwell's JSON, which has one row in {@code data}, and an update's former values of the
+ * changed columns in {@code old}.
  */
 final class MaxwellEvents {
   private static final String KEY_PREFIX = "pk.";
@@ -60,7 +61,10 @@ final class MaxwellEvents {
         false);
   }
 
-  /** A record's key is {@code {"pk.id": 1, ...}}, or {@code [database, table, [{"id": 1}]]}. */
+  /**
+   * Returns the primary key's columns from a record's key, which is {@code {"pk.id": 1, ...}} or
+   * {@code [database, table, [{"id": 1}]]}.
+   */
   private static List<String> columnsOf(@Nullable Object key) {
     if (key instanceof List<?> parts
         && parts.size() == 3
@@ -73,7 +77,7 @@ final class MaxwellEvents {
         .toList();
   }
 
-  /** Reads {@code master.000006:800911}. */
+  /** Parses a binlog position such as {@code master.000006:800911}. */
   private static @Nullable Number position(@Nullable Object position) {
     return position instanceof String text && text.matches(".*:\\d{1,10}")
         ? LogPosition.inBinlog(

@@ -21,7 +21,10 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 
-/** Makes keys of a row's columns: a Struct of a Struct's, and a map of a map's. For one thread. */
+/**
+ * Builds keys from a row's columns. A Struct row gives a Struct key, and a map gives a map. Not
+ * thread-safe.
+ */
 final class RowKeys {
   private final Cache<List<String>, SchemaPlans<StructShape>> shapes = Caches.bounded(1024);
 
@@ -43,7 +46,9 @@ final class RowKeys {
     return key;
   }
 
-  /** Whether a row has a key. One that has a null in it has never been written. */
+  /**
+   * Returns whether all key columns are non-null. A row with a null in its key was never written.
+   */
   static boolean isKeyed(List<String> names, Object row) {
     return names.stream().allMatch(name -> Rows.find(row, name).value() != null);
   }
@@ -66,7 +71,10 @@ final class RowKeys {
     return value;
   }
 
-  /** The same for a row and for a key that has the columns, so that both give the same bytes. */
+  /**
+   * The key's schema is the same whether the columns come from a row or from a record's key, so
+   * both serialize to the same bytes.
+   */
   private static StructShape shape(Schema row, List<String> names) {
     List<String> fields = row.fields().stream().map(Field::name).toList();
     SchemaBuilder key = SchemaBuilder.struct();

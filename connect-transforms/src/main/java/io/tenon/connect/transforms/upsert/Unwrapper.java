@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The work of ToUpsert. For one thread. */
+/** Implements ToUpsert: turns each change event into keyed rows and tombstones. Not thread-safe. */
 public final class Unwrapper implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Unwrapper.class);
 
@@ -51,10 +51,13 @@ public final class Unwrapper implements AutoCloseable {
   private boolean published;
   private boolean keepsEnvelopes;
 
-  /** A change under its new key, which is null to keep the record's. */
+  /** A change and its new key. The key is null to keep the record's key. */
   private record KeyedChange(@Nullable Object key, RowChange change) {}
 
-  /** A stage has its task's metrics to add to, and may make several records of one. */
+  /**
+   * The task's metrics are given only in a stage, which may also emit several records for one
+   * event.
+   */
   public Unwrapper(Map<String, ?> settings, @Nullable MetricGroup stageMetrics) {
     AbstractConfig config = RawData.read(UpsertOptions.definition(), settings);
     options = UpsertOptions.of(config);
@@ -68,7 +71,8 @@ public final class Unwrapper implements AutoCloseable {
   }
 
   public <R extends ConnectRecord<R>> List<R> apply(R record) {
-    // Not on configuring, since a worker does not always close what it configures.
+    // Metrics are published on first use, because a worker does not close every transform that it
+    // configures.
     if (!published) {
       metrics.publishInstance("to-upsert");
       published = true;
@@ -104,9 +108,9 @@ public final class Unwrapper implements AutoCloseable {
     return raw.withoutStaleSchemaIds(record, withOrigin(results, event));
   }
 
-  /** As {@link io.tenon.connect.core.stage.UnwrappingStage#postponeUnwrapping}. */
+  /** See {@link io.tenon.connect.core.stage.UnwrappingStage#postponeUnwrapping}. */
   public <R extends ConnectRecord<R>> @Nullable Transformation<R> postponeUnwrapping() {
-    // What came as bytes or text leaves as that, where later stages would not find the envelope.
+    // A parsed value is serialized again, and later stages would not find an envelope in the bytes.
     keepsEnvelopes = !parsesValues;
     return keepsEnvelopes ? new IntermediateEnvelopes<>() : null;
   }
@@ -116,7 +120,10 @@ public final class Unwrapper implements AutoCloseable {
     metrics.close();
   }
 
-  /** Only a Tenon connector reads the mark, and keeps it from reaching a topic. */
+  /**
+   * Marks the rows of Maxwell and Canal, but only under a Tenon connector. No other connector would
+   * read the header, or keep it from reaching a topic.
+   */
   private static <R extends ConnectRecord<R>> List<R> withOrigin(
       List<R> results, ChangeEvent event) {
     return event.fromDebezium() || !ChainContext.current().unwrapsEvents()
@@ -172,7 +179,10 @@ public final class Unwrapper implements AutoCloseable {
     return deletes.stream().map(keyed -> result(record, topic, recordKey, keyed, event)).toList();
   }
 
-  /** Maxwell and Canal name each key column that has changed, and Debezium only in a whole row. */
+  /**
+   * Rejects a Debezium event whose before image cannot give the former key. Maxwell and Canal need
+   * no such check, because they list every column that changed.
+   */
   private void requireFormerKey(ConnectRecord<?> record, RowChange change, List<String> names) {
     boolean doubtful =
         change.image() == BeforeImage.WHOLE
@@ -206,8 +216,9 @@ public final class Unwrapper implements AutoCloseable {
   }
 
   /**
-   * Debezium sends one after each delete. With no event in it, it can be placed only by its key.
-   * Otherwise it is not needed, since that delete has become a tombstone.
+   * Handles the tombstone that Debezium sends after each delete event. It holds no event, so it
+   * passes only if its key alone gives the new key and the topic stays. Otherwise it is skipped,
+   * which is safe because the delete event has already become a tombstone.
    */
   private <R extends ConnectRecord<R>> List<R> tombstone(R record, @Nullable Object key) {
     if (options.routes() || !Rows.hasAll(key, options.keyFields())) {
@@ -238,7 +249,7 @@ public final class Unwrapper implements AutoCloseable {
             envelope);
   }
 
-  /** The key is null to keep the record's, and the value is null for a tombstone. */
+  /** The key is null to keep the record's key, and the value is null for a tombstone. */
   private <R extends ConnectRecord<R>> R record(
       R record, String topic, @Nullable Object key, @Nullable Object value) {
     return Records.with(

@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The options of ToUpsert.
  *
- * @param keyFields empty for the source's own primary key
- * @param opField empty for none, as {@code positionField} is
+ * @param keyFields empty to use the source's primary key
+ * @param opField empty to add no such field
+ * @param positionField empty to add no such field
  */
 public record UpsertOptions(
     List<String> keyFields,
@@ -117,7 +118,10 @@ public record UpsertOptions(
     return !topicFormat.equals(SAME_TOPIC);
   }
 
-  /** The origin is the row whose fields say where an event came from. */
+  /**
+   * Returns an event's new topic. The origin is the object whose fields name the database and the
+   * table.
+   */
   String topic(String topic, @Nullable Object origin) {
     if (!routes()) {
       return topic;

@@ -1,4 +1,4 @@
-/** The change events of Debezium, Maxwell and Canal, as keyed rows and tombstones. */
+/** Turns the change events of Debezium, Maxwell and Canal into keyed rows and tombstones. */
 @NullMarked
 package io.tenon.connect.transforms.upsert;
 

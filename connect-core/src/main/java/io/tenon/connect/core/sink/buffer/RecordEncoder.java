@@ -211,7 +211,8 @@ public final class RecordEncoder {
    * A sum cannot be retracted. The delete of a row that a filter has left out retracts nothing, and
    * passes.
    */
-  private void refuseRetractionIfSummed(@Nullable Operation operation, @Nullable BeforeImage image) {
+  private void refuseRetractionIfSummed(
+      @Nullable Operation operation, @Nullable BeforeImage image) {
     boolean undoes =
         operation != null && operation.writesRow()
             ? operation == Operation.UPDATE

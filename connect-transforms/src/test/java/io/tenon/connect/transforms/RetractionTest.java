@@ -210,6 +210,23 @@ class RetractionTest {
   }
 
   @Test
+  void eventThatBypassesToUpsertStaysWrappedThoughALaterStageNeedsBeforeImages() {
+    Map<String, String> chain = guarded("stages", ToUpsert.class);
+    chain.put("stages", "s,t");
+    chain.put("stages.t.type", Select.class.getName());
+    chain.put("stages.t.sql", "SELECT id PARTITION BY v");
+
+    assertThat(
+            changes(
+                Destination.UNKNOWN,
+                chain,
+                event(false, "c", null, OPEN),
+                event(false, "c", null, CLOSED),
+                event(false, "t", null, null)))
+        .containsExactly("'open' -> {'id':1}", "c 'closed' null {'id':1}", "t {'id':1} null null");
+  }
+
+  @Test
   void kafkasFilterDeletesInAStageAndNamesStagesInATransform() {
     Map<String, String> connector = guarded("stages", Filter.class, "negate=true");
     SinkRecord closes = event(false, "u", OPEN, CLOSED);

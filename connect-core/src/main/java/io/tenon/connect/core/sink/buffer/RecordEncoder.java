@@ -214,7 +214,7 @@ public final class RecordEncoder {
   private void refuseRetractionIfSummed(
       @Nullable Operation operation, @Nullable BeforeImage image) {
     boolean undoes =
-        operation != null && operation.writesRow()
+        (operation != null && operation.writesRow())
             ? operation == Operation.UPDATE
             : image != null && image != BeforeImage.ABSENT;
     if (isInsertOnly && undoes) {

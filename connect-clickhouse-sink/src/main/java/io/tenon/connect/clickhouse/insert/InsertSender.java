@@ -17,6 +17,7 @@ import io.tenon.connect.core.store.FencedException;
 import io.tenon.connect.core.store.InsertTokens;
 import io.tenon.connect.core.store.LazyRows;
 import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.time.Clock;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InsertSender {
   private final ClickHouseSession session;
+  private final Clock clock;
   private final ServerSettings settings;
   private boolean storedNothing;
 
@@ -59,7 +61,8 @@ public final class InsertSender {
     }
   }
 
-  public InsertSender(ClickHouseSession session, ServerSettings settings) {
+  public InsertSender(ClickHouseSession session, ServerSettings settings, Clock clock) {
+    this.clock = clock;
     this.session = session;
     this.settings = settings;
   }
@@ -75,7 +78,7 @@ public final class InsertSender {
 
   /** Sends an insert with no rows, which meets every error that is not caused by a row. */
   public void sendEmptyInsert(InsertRequest request) {
-    post(Statement.of(request, LazyRows.NONE, InsertTokens.next()));
+    post(Statement.of(request, LazyRows.NONE, InsertTokens.next(clock)));
   }
 
   /** Whether the last call of {@link #send} failed, and is known to have stored nothing. */
@@ -201,7 +204,7 @@ public final class InsertSender {
               statement.rows(),
               request.intoCheckingOnly(checks),
               request.body(statement.rows()),
-              InsertTokens.next(),
+              InsertTokens.next(clock),
               null,
               Map.of()));
       return false;

@@ -9,6 +9,7 @@ import io.tenon.connect.clickhouse.table.StorageTable;
 import io.tenon.connect.clickhouse.table.TableMetadata;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.store.InsertTokens;
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 
 /**
@@ -19,12 +20,14 @@ import java.time.Duration;
  */
 public final class RetryTokens {
   private final ClickHouseSession session;
+  private final Clock clock;
   private String first = "";
   private String current = "";
   private boolean retrying;
   private boolean refused;
 
-  public RetryTokens(ClickHouseSession session) {
+  public RetryTokens(ClickHouseSession session, Clock clock) {
+    this.clock = clock;
     this.session = session;
   }
 
@@ -37,7 +40,7 @@ public final class RetryTokens {
       first = firstToken;
       current = firstToken;
     } else if (retrying && mayDropMissingRows(table.layout())) {
-      current = InsertTokens.next();
+      current = InsertTokens.next(clock);
     }
     retrying = false;
     return current;
@@ -64,7 +67,7 @@ public final class RetryTokens {
     }
     return (!layout.hidden().isEmpty()
             || layout.storages().stream().anyMatch(StorageTable::isLocal))
-        && uptime().compareTo(InsertTokens.ageOf(current)) <= 0;
+        && uptime().compareTo(InsertTokens.ageOf(current, clock)) <= 0;
   }
 
   private Duration uptime() {

@@ -62,7 +62,7 @@ public final class FencedInsertFactory {
   private static final Duration REMOTE_WATERMARKS_LIFETIME = Duration.ofSeconds(1);
 
   private final Services services;
-  private final String taskId = InsertTokens.next();
+  private final String taskId;
   private final LostPartDetector lostParts = new LostPartDetector();
 
   /** Keyed by the attempt's token. The oldest finding is evicted first. */
@@ -114,6 +114,7 @@ public final class FencedInsertFactory {
 
   public FencedInsertFactory(Services services) {
     this.services = services;
+    taskId = InsertTokens.next(services.clock());
     remoteWatermarksSince = services.clock.nanoTime();
   }
 
@@ -130,7 +131,7 @@ public final class FencedInsertFactory {
     StorageLayout layout = table.layout();
     BlockWatermarks watermarks = all.of(layout);
     lostParts.requireNoLostPart(layout, watermarks);
-    String token = InsertTokens.next();
+    String token = InsertTokens.next(services.clock());
     EncodedInsert encoded = EncodedInsert.of(table, rows, fence(rows.streams(), token, layout));
     InsertMetadata.Size size =
         new InsertMetadata.Size(rows.streams().size(), rows.insert().rows().size());
@@ -174,7 +175,7 @@ public final class FencedInsertFactory {
    * An attempt that fences the insert of these open intents, and looks for evidence of its outcome.
    */
   public FencedInsert takeover(ClickHouseTable table, List<InsertIntent> open) {
-    String token = InsertTokens.next();
+    String token = InsertTokens.next(services.clock());
     List<InsertMetadata> metadata =
         open.stream()
             .map(this::metadataOf)
@@ -197,7 +198,7 @@ public final class FencedInsertFactory {
   public FencedInsert completion(
       ClickHouseTable described, StreamInsert rows, List<InsertIntent> open) {
     ClickHouseTable table = withFreshLayout(described);
-    String token = InsertTokens.next();
+    String token = InsertTokens.next(services.clock());
     List<InsertMetadata> metadata = open.stream().map(this::metadataOf).toList();
     WatermarkEvidence evidence =
         new WatermarkEvidence(

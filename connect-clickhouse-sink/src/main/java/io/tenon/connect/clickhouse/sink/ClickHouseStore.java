@@ -85,8 +85,8 @@ public final class ClickHouseStore implements AppendStore {
         new ClickHouseVersionStore(
             options, session, system, settings, table -> descriptionOf(table).stored().name());
     watermarks = new BlockWatermarkReader(session, settings, intents.table());
-    sender = new InsertSender(session, settings);
-    retryTokens = new RetryTokens(session);
+    sender = new InsertSender(session, settings, clock);
+    retryTokens = new RetryTokens(session, clock);
     fencedInserts =
         new FencedInsertFactory(
             new FencedInsertFactory.Services(

@@ -51,7 +51,7 @@ public record InsertMetadata(
    */
   public static InsertMetadata of(InsertIntent intent, Clock clock) {
     Map<String, String> entries = entriesOf(intent);
-    long claimed = clock.millis() - InsertTokens.ageOf(intent.token()).toMillis();
+    long claimed = clock.millis() - InsertTokens.ageOf(intent.token(), clock).toMillis();
     return new InsertMetadata(
         entries.getOrDefault("holder", ""),
         entries.getOrDefault("sender", ""),

@@ -3,6 +3,7 @@ package io.tenon.connect.core.join;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.Bisection;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.RecordSize;
@@ -28,7 +29,7 @@ final class BatchLookup {
   private final Clock clock;
   private final Retrier retry;
   private int maxKeys;
-  private int length;
+  private final Bisection bisection;
 
   /** The first query has at most {@code maxKeys} keys. */
   BatchLookup(
@@ -43,7 +44,7 @@ final class BatchLookup {
     this.clock = clock;
     lateRowMs = options.lateRowMs();
     retry = new Retrier(options.retry(), clock);
-    length = Math.min(maxKeys, requests.size());
+    bisection = new Bisection(Math.min(maxKeys, requests.size()));
   }
 
   /** The most keys that a query may have, estimated from the size of the last result. */
@@ -56,7 +57,8 @@ final class BatchLookup {
     LookupRequest first = requests.get(front);
     while (first.pendingKey != null) {
       List<LookupRequest> pending = new ArrayList<>();
-      for (int i = front; i < Math.min(front + length, requests.size()); i++) {
+      int end = Math.min(front + bisection.next(front), requests.size());
+      for (int i = front; i < end; i++) {
         if (requests.get(i).pendingKey != null) {
           pending.add(requests.get(i));
         }
@@ -65,7 +67,8 @@ final class BatchLookup {
         waitForLateRow(first);
       }
     }
-    length = Math.min(Math.min(2 * length, maxKeys), requests.size());
+    bisection.limit(Math.min(maxKeys, requests.size()));
+    bisection.succeeded();
   }
 
   /** Returns whether the table answered. */
@@ -83,7 +86,7 @@ final class BatchLookup {
       retry.backOff(e);
     }
     // An outage halves the query too, because a shorter query may finish within the timeout.
-    length = Math.max(1, length / 2);
+    bisection.retryWith(pending.size() / 2);
     return false;
   }
 

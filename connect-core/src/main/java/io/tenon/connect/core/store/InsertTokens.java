@@ -1,5 +1,6 @@
 package io.tenon.connect.core.store;
 
+import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -13,21 +14,17 @@ public final class InsertTokens {
 
   private InsertTokens() {}
 
-  public static String next() {
+  public static String next(Clock clock) {
     UUID random = UUID.randomUUID();
-    long high =
-        System.currentTimeMillis() << 16
-            | VERSION << 12
-            | (random.getMostSignificantBits() & 0xFFF);
+    long high = clock.millis() << 16 | VERSION << 12 | (random.getMostSignificantBits() & 0xFFF);
     return new UUID(high, random.getLeastSignificantBits()).toString();
   }
 
   /** Zero for a token that does not tell. */
-  public static Duration ageOf(String token) {
+  public static Duration ageOf(String token, Clock clock) {
     Matcher time = TIME.matcher(token);
     return time.lookingAt()
-        ? Duration.ofMillis(
-            System.currentTimeMillis() - Long.parseLong(time.group(1) + time.group(2), 16))
+        ? Duration.ofMillis(clock.millis() - Long.parseLong(time.group(1) + time.group(2), 16))
         : Duration.ZERO;
   }
 }

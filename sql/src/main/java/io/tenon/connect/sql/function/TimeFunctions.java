@@ -7,6 +7,7 @@ import static io.tenon.connect.sql.function.FunctionSignature.signature;
 
 import io.tenon.connect.core.config.Durations;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.sql.eval.Arguments;
@@ -104,7 +105,7 @@ final class TimeFunctions {
                   call.withParameters(TIMESTAMP)
                       .strict(
                           DataType.BIGINT,
-                          a -> a.has(0) ? a.instant(0).toEpochMilli() : System.currentTimeMillis()))
+                          a -> a.has(0) ? a.instant(0).toEpochMilli() : Clock.SYSTEM.millis()))
           .define(
               signature("TIMESTAMPADD", "unit", "count", "timestamp").withTimeUnitFirst(),
               "That many `MILLISECONDS`, `SECONDS`, `MINUTES`, `HOURS` or `DAYS` later.",

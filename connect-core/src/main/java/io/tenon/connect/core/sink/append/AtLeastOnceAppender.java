@@ -17,7 +17,7 @@ record AtLeastOnceAppender(AppendStore store, String table, Clock clock) impleme
   @Override
   public void send(List<TableChange> changes, Retrier retrier) {
     Insert insert = InsertBuilder.of(changes);
-    String token = InsertTokens.next();
+    String token = InsertTokens.next(clock);
     retrier.run(() -> store.append(insert, token));
   }
 }

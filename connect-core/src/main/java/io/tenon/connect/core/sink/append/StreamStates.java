@@ -160,7 +160,7 @@ final class StreamStates {
         store
             .withdrawalOf(open)
             .ifPresent(
-                metadata -> withdrawals.add(stream.claimAgain(InsertTokens.next(), metadata)));
+                metadata -> withdrawals.add(stream.claimAgain(InsertTokens.next(clock), metadata)));
       }
     }
     if (!withdrawals.isEmpty()) {

@@ -33,7 +33,7 @@ public final class RecordEncoder {
   private final boolean parsesJsonText;
   private final boolean deletesByAppending;
   private final WritePolicy policy;
-  private final boolean isInsertOnly;
+  private final boolean addsUp;
   private final boolean remembersDeletes;
   private final ValueOptions valueOptions;
   private final @Nullable VersionField versionField;
@@ -56,7 +56,7 @@ public final class RecordEncoder {
     versionField =
         options.versionField().isEmpty() ? null : new VersionField(options.versionField());
     remembersDeletes = options.remembersDeletes();
-    isInsertOnly = options.rows().adds();
+    addsUp = options.rows().adds();
     packer = new RowPacker(options.rows().replacesNulls());
   }
 
@@ -149,7 +149,7 @@ public final class RecordEncoder {
       if (versionField != null) {
         readVersion(versionField, record, filtered == null ? row : filtered, buffered);
       }
-      buffered.redundant |= buffered.deletes && isInsertOnly;
+      buffered.redundant |= buffered.deletes && addsUp;
     } catch (BadRecordException e) {
       if (!buffered.isDeleteOfNoRow() && !buffered.ofFilteredRow) {
         throw e;
@@ -216,8 +216,8 @@ public final class RecordEncoder {
     boolean undoes =
         (operation != null && operation.writesRow())
             ? operation == Operation.UPDATE
-            : image != null && image != BeforeImage.ABSENT;
-    if (isInsertOnly && undoes) {
+            : (image != null && image != BeforeImage.ABSENT);
+    if (addsUp && undoes) {
       throw new BadRecordException(
           "sum and count take new events, and cannot undo one for an update or a delete");
     }

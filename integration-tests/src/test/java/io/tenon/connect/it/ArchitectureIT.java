@@ -5,7 +5,6 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathConstants;
 import javax.xml.xpath.XPathFactory;
@@ -30,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.w3c.dom.NodeList;
 
-/** Which module, and which package, may depend on which. */
+/** Which module may depend on which, and on which libraries. */
 class ArchitectureIT {
   /** Outside tests. A module that is not listed here fails the test. */
   private static final Map<String, Set<String>> ALLOWED =
@@ -60,7 +58,7 @@ class ArchitectureIT {
           "benchmarks",
           Set.of("tenon-local-stack"));
 
-  private static final JavaClasses CLASSES =
+  static final JavaClasses CLASSES =
       new ClassFileImporter()
           .importPackages(
               "io.tenon.connect.core",
@@ -157,34 +155,6 @@ class ArchitectureIT {
         .dependOnClassesThat()
         .resideInAPackage("org.antlr..")
         .check(CLASSES);
-  }
-
-  @Test
-  void sqlPackagesUseOnlyThoseBeforeThem() {
-    List<String> order =
-        Stream.of("tree", "parser", "type", "eval", "operator", "function", "analyzer", "plan")
-            .map(name -> "io.tenon.connect.sql." + name)
-            .toList();
-    noClasses()
-        .that()
-        .resideInAPackage("io.tenon.connect.sql..")
-        .should()
-        .resideOutsideOfPackages(order.toArray(String[]::new))
-        .check(CLASSES);
-    for (int i = 0; i < order.size() - 1; i++) {
-      noClasses()
-          .that()
-          .resideInAPackage(order.get(i))
-          .should()
-          .dependOnClassesThat()
-          .resideInAnyPackage(order.subList(i + 1, order.size()).toArray(String[]::new))
-          .check(CLASSES);
-    }
-  }
-
-  @Test
-  void packagesFormNoCycle() {
-    slices().matching("io.tenon.connect.(**)").should().beFreeOfCycles().check(CLASSES);
   }
 
   private static List<String> select(String pom, String path) throws Exception {

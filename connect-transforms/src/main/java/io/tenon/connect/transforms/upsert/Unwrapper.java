@@ -278,15 +278,12 @@ public final class Unwrapper implements AutoCloseable {
 
   private <R> List<R> skip(ConnectRecord<?> record, String type) {
     skipped.increment();
-    typesLogged.get(
-        type,
-        first -> {
-          LOG.info(
-              "{}: skipping the {} event, which names no row. Later ones are only counted",
-              RecordPosition.of(record),
-              NameQuoting.quote(type));
-          return true;
-        });
+    if (typesLogged.asMap().putIfAbsent(type, true) == null) {
+      LOG.info(
+          "{}: skipping the {} event, which names no row. Later ones are only counted",
+          RecordPosition.of(record),
+          NameQuoting.quote(type));
+    }
     return List.of();
   }
 }

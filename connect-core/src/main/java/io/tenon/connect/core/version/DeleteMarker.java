@@ -1,5 +1,6 @@
 package io.tenon.connect.core.version;
 
+import io.tenon.connect.core.cdc.SourceEvent;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,10 @@
 package io.tenon.connect.core.version;
 
-import static io.tenon.connect.core.version.SourceEvent.NONE;
+import static io.tenon.connect.core.cdc.SourceEvent.NONE;
 
-import io.tenon.connect.core.version.SourceEvent.Kind;
-import io.tenon.connect.core.version.SourceEvent.LogFormat;
+import io.tenon.connect.core.cdc.SourceEvent;
+import io.tenon.connect.core.cdc.SourceEvent.Kind;
+import io.tenon.connect.core.cdc.SourceEvent.LogFormat;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -2,9 +2,9 @@ package io.tenon.connect.jdbc.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.core.cdc.SourceEvent;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.version.LogCursor;
-import io.tenon.connect.core.version.SourceEvent;
 import io.tenon.connect.jdbc.Engine;
 import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.Data;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.SourceEvent;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordPosition;
-import io.tenon.connect.core.version.SourceEvent;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;

@@ -6,6 +6,7 @@ import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.cdc.RowOrigin;
+import io.tenon.connect.core.cdc.SourceEvent;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordPosition;
@@ -16,7 +17,6 @@ import io.tenon.connect.core.sink.config.VersionField;
 import io.tenon.connect.core.sink.config.WritePolicy;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
-import io.tenon.connect.core.version.SourceEvent;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 

@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink.mapping;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.cdc.SourceEvent;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.VersionField;
@@ -12,7 +13,6 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.version.LogCursor;
-import io.tenon.connect.core.version.SourceEvent;
 import io.tenon.connect.core.version.StoredJson;
 import java.math.BigInteger;
 import java.util.ArrayList;

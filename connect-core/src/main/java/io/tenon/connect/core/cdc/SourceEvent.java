@@ -1,8 +1,5 @@
-package io.tenon.connect.core.version;
+package io.tenon.connect.core.cdc;
 
-import io.tenon.connect.core.cdc.Envelope;
-import io.tenon.connect.core.cdc.LogPosition;
-import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
@@ -36,7 +33,7 @@ public record SourceEvent(
     String server,
     long transaction,
     int keyHash) {
-  static final BigInteger NONE = BigInteger.valueOf(-1);
+  public static final BigInteger NONE = BigInteger.valueOf(-1);
 
   /** MySQL's {@code uuid:number}, or MariaDB's {@code domain-server-number}. */
   private static final Pattern GTID = Pattern.compile("(.+)[:-](\\d{1,18})");
@@ -85,7 +82,7 @@ public record SourceEvent(
         postgres && (kind == Kind.CREATE || kind == Kind.DELETE) ? hashOf(key) : 0);
   }
 
-  /** Whether a {@link LogCursor} can give the event a version. */
+  /** Whether a {@code LogCursor} can give the event a version. */
   public boolean isInLog() {
     return position.signum() >= 0
         || (kind == Kind.INCREMENTAL_SNAPSHOT && format != LogFormat.OTHER);
@@ -109,16 +106,16 @@ public record SourceEvent(
     return version.bitLength() < Long.SIZE ? (Number) version.longValue() : version;
   }
 
-  boolean isSnapshotRow() {
+  public boolean isSnapshotRow() {
     return kind == Kind.SNAPSHOT || kind == Kind.INCREMENTAL_SNAPSHOT;
   }
 
-  boolean hasCommit() {
+  public boolean hasCommit() {
     return commit.signum() >= 0;
   }
 
   /** The furthest position that the log is known to have reached when the event was committed. */
-  BigInteger furthestPosition() {
+  public BigInteger furthestPosition() {
     return position.max(commit);
   }
 

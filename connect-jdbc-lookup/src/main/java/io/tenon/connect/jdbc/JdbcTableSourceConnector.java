@@ -61,7 +61,7 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
     return super.taskConfigs(Math.min(maxTasks, maxUsefulTasks));
   }
 
-  /** The worker asks before it has validated the options. */
+  /** The worker calls this before it has validated the options. */
   @Override
   public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> config) {
     return CursorOptions.isBulk(config)

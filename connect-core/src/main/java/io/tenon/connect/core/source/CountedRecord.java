@@ -6,8 +6,9 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record that lowers a counter when the worker is done with it: the broker has stored it and any
- * transaction around it has committed, or a transform has dropped it.
+ * A record that decrements a counter when the worker is done with it. That is when the broker has
+ * stored the record and any transaction around it has committed, or when a transform has dropped
+ * it.
  */
 public final class CountedRecord extends SourceRecord {
   private final AtomicInteger unacknowledged;
@@ -27,7 +28,7 @@ public final class CountedRecord extends SourceRecord {
     this.unacknowledged = unacknowledged;
   }
 
-  /** Raises the counter by the number of records. */
+  /** Wraps the records, and increments the counter by their number. */
   public static List<SourceRecord> of(List<SourceRecord> records, AtomicInteger unacknowledged) {
     unacknowledged.addAndGet(records.size());
     return records.stream()
@@ -39,7 +40,10 @@ public final class CountedRecord extends SourceRecord {
     unacknowledged.decrementAndGet();
   }
 
-  /** An exactly-once worker acknowledges the equal records of a transaction only once. */
+  /**
+   * Compares by identity, because an exactly-once worker acknowledges equal records of one
+   * transaction only once.
+   */
   @Override
   public boolean equals(@Nullable Object other) {
     return this == other;

@@ -20,8 +20,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes a source's records on a thread of their own. That overlaps the worker's converting and
- * sending, and keeps a wait out of {@code poll}, where the worker could not stop it.
+ * Runs a source on a thread of its own, and passes its batches to the worker through a bounded
+ * queue. Reading then overlaps with the worker's converting and sending, and {@code poll} never
+ * blocks for long, which would keep the worker from stopping the task.
+ *
+ * <p>The source's thread calls {@link #give}, the worker's task thread calls {@link #take}, and any
+ * thread may call {@link #acknowledge}. Those three share only the queue and the atomic and
+ * volatile fields, and never take the lock, which orders {@link #start} and {@link #close}.
  */
 public final class Handover {
   private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
@@ -41,24 +46,29 @@ public final class Handover {
   private Consumer<Thread> abort = thread -> {};
   private Runnable release = () -> {};
 
-  /** A source's own part. It gives batches for as long as the hand-over is open. */
+  /** The part that each source supplies. It gives batches for as long as the handover is open. */
   public interface Work extends Runnable {
-    /** Of this kind of source, for its thread and its metrics. */
+    /**
+     * The name of this kind of source, which appears in the names of its thread and its metrics.
+     */
     String name();
 
     MetricGroup metrics();
 
-    /** Ends any wait of the thread that an interrupt does not. */
+    /** Unblocks the source's thread where an interrupt would not, such as in a socket read. */
     void abort(Thread thread);
 
-    /** Frees what it holds, once it has ended and the task has stopped. */
+    /**
+     * Releases the source's resources. It is called once the thread has ended and the task has
+     * stopped.
+     */
     void close();
   }
 
-  /** Takes a task's configuration. */
   Handover(Map<String, String> config, Clock clock) {
     this.clock = clock;
-    // Such a worker acknowledges records only once in each interval.
+    // With transaction.boundary=interval, the worker acknowledges records only when an interval
+    // ends, so waiting for acknowledgements would stall it.
     throttled =
         !Objects.toString(config.get("transaction.boundary"), "")
             .strip()
@@ -83,7 +93,7 @@ public final class Handover {
             });
   }
 
-  /** Tells of the worker's settings that a source cannot make up for. */
+  /** Logs advice about the worker's settings that a source cannot compensate for. */
   static void logAdvice(Map<String, String> connector) {
     if (!connector.containsKey("producer.override.batch.size")) {
       LOG.info(
@@ -106,7 +116,10 @@ public final class Handover {
     return !closing;
   }
 
-  /** Waits for room. With exactly-once support, no transaction ends inside a batch. */
+  /**
+   * Queues a batch, and blocks while the queue is full. With exactly-once support, no transaction
+   * ends inside a batch.
+   */
   public void give(List<SourceRecord> batch) {
     try {
       boolean given = batch.isEmpty();
@@ -119,7 +132,10 @@ public final class Handover {
     }
   }
 
-  /** For {@code poll}. A failure is thrown once the batches before it have been taken. */
+  /**
+   * Returns the next batch for {@code poll}, or null. A failure of the source is thrown only after
+   * the batches before it have been taken.
+   */
   @Nullable List<SourceRecord> take() throws InterruptedException {
     awaitProducer();
     Throwable ended = failure;
@@ -131,7 +147,7 @@ public final class Handover {
     return batch;
   }
 
-  /** For {@code commitRecord}, from any thread. */
+  /** Counts one record for which the worker has called {@code commitRecord}. */
   void acknowledge() {
     if (unacknowledged.decrementAndGet() == MAX_UNACKNOWLEDGED) {
       LockSupport.unpark(pollingThread);
@@ -152,8 +168,9 @@ public final class Handover {
   }
 
   /**
-   * The worker keeps each record whole until the broker has it, and its producer would take a
-   * hundred thousand. Collecting around that backlog costs more than all the other work on them.
+   * Waits briefly while too many records are unacknowledged. The worker retains each record until
+   * the broker has it, and its producer would accept a hundred thousand. Garbage collection of such
+   * a backlog costs more than all other work on the records.
    */
   private void awaitProducer() {
     pollingThread = Thread.currentThread();
@@ -163,8 +180,8 @@ public final class Handover {
         && deadline - clock.nanoTime() > 0) {
       LockSupport.parkNanos(deadline - clock.nanoTime());
     }
-    // A distant broker needs more in flight, and the worker does not report every record that it
-    // skips.
+    // After a timeout the excess is forgotten, because a distant broker needs more records in
+    // flight, and the worker does not acknowledge every record that it skips.
     unacknowledged.updateAndGet(count -> Math.max(0, Math.min(count, MAX_UNACKNOWLEDGED)));
   }
 }

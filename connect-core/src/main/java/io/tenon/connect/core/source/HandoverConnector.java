@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.source.SourceConnector;
 
-/** A source whose tasks all get its options, and divide the work by their numbers. */
+/**
+ * A source connector whose tasks all get the same options, and divide the work by their task
+ * numbers.
+ */
 public abstract class HandoverConnector extends SourceConnector {
   private Map<String, String> options = Map.of();
 

@@ -14,12 +14,14 @@ import org.apache.kafka.connect.source.SourceTask;
 import org.apache.kafka.connect.source.SourceTaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** A source's task, whose records are made behind a {@link Handover}. */
+/** A source task whose records are produced on another thread, behind a {@link Handover}. */
 public abstract class HandoverTask extends SourceTask {
   private @Nullable Handover handover;
   private @Nullable MetricGroup metrics;
 
-  /** Must not wait for any server. */
+  /**
+   * Creates the source. It runs in the task's {@code start}, so it must not wait for any server.
+   */
   protected abstract Handover.Work open(Map<String, String> config, Handover handover);
 
   @Override

@@ -11,8 +11,8 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a source's records through its stages, and hands the results over. All that a record
- * becomes goes in one hand-over, so that a transaction holds all of it or none.
+ * Runs a batch of a source's records through its stages, and hands the results over. All results of
+ * one record go into the same handover, so that a transaction holds all of them or none.
  */
 public final class StagedBatch implements StageOutput<SourceRecord> {
   private static final int MAX_RESULTS_OF_A_RECORD = 1_000_000;
@@ -24,18 +24,23 @@ public final class StagedBatch implements StageOutput<SourceRecord> {
   private int lastRejected = -1;
   private int recordsWithOutput;
 
-  /** A bad record with nowhere to go. What came before it is still handed over. */
+  /**
+   * The bad record that fails the task. The results of the records before it are still handed over.
+   */
   private @Nullable BadRecordException fatal;
 
-  /** What differs between sources. A record is named by its index in the batch. */
+  /** The part that each source supplies. A record is identified by its index in the batch. */
   public interface Source {
     /**
-     * Gives a result its offset. Only a record's last result may carry the offset past it, so that
-     * a crash repeats and never skips.
+     * Gives a result its source offset. Only a record's last result may carry the offset past that
+     * record, so that a crash repeats results and never skips any.
      */
     SourceRecord finish(int index, SourceRecord result, boolean last);
 
-    /** Returns the task's failure, unless the source may go on past the record. */
+    /**
+     * Handles a bad record. Returns the task's failure, or null if the source may continue past the
+     * record.
+     */
     @Nullable BadRecordException reject(int index, BadRecordException cause);
 
     void handOver(List<SourceRecord> ready);
@@ -58,7 +63,10 @@ public final class StagedBatch implements StageOutput<SourceRecord> {
     return records.size() - batch.recordsWithOutput;
   }
 
-  /** A result with its place in the source, and in Kafka. */
+  /**
+   * A copy of a result with the given source partition and offset, and the given topic and Kafka
+   * partition.
+   */
   public static SourceRecord withPosition(
       SourceRecord result,
       Map<String, ?> source,
@@ -108,8 +116,8 @@ public final class StagedBatch implements StageOutput<SourceRecord> {
   }
 
   /**
-   * Each hand-over may cost a transaction, so results wait for their batch's end, or until it is
-   * full.
+   * Does nothing, since each handover may cost a transaction. Results wait until the batch ends or
+   * a full batch of them is ready.
    */
   @Override
   public void flush() {}

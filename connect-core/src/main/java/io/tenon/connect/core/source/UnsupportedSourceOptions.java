@@ -7,7 +7,7 @@ import java.util.List;
 public final class UnsupportedSourceOptions {
   private UnsupportedSourceOptions() {}
 
-  /** A new list, which the caller adds its own to. */
+  /** Returns a new list, to which the caller may add its own options. */
   public static UnsupportedOptions common() {
     UnsupportedOptions refusals = new UnsupportedOptions();
     for (String option : List.of("exactly.once", "exactly_once", "exactlyOnce")) {

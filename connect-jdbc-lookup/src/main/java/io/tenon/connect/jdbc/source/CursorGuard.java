@@ -22,14 +22,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the checks that a table's cursor has passed no unread row, and acts on what they find: it
- * takes the cursor back, or fails the task. A method that returns false tells the reader to drop
- * its page and its bound, and to describe the table again.
+ * Checks that a table's cursor has passed no unread row, and acts on the result: it rewinds the
+ * cursor or fails the task. When a check returns false, the caller must discard its page and its
+ * upper bound, and plan the table again.
  */
 final class CursorGuard {
   private static final Logger LOG = LoggerFactory.getLogger(CursorGuard.class);
 
-  /** Each kind of check at a poll takes at most one part in this many of a task's time. */
+  /**
+   * The continuity checks at polls take at most one tenth of a task's time, and so do the searches
+   * for null cursors.
+   */
   private static final int TIME_SHARE = 10;
 
   private final SourceEnvironment environment;
@@ -64,12 +67,16 @@ final class CursorGuard {
     continuity.adopt(next);
   }
 
-  /** No bound may be set before the table's identity is known. */
+  /** Whether the table's identity has been read. No upper bound may be proposed before that. */
   boolean hasRun() {
     return continuity.hasRun();
   }
 
-  /** These checks only find a problem sooner, so a task with many slow ones spaces them out. */
+  /**
+   * Searches for null cursors and checks continuity, if either is due. These checks only detect a
+   * problem earlier, so they are skipped at some polls when they are slow or the task has many
+   * tables.
+   */
   boolean checkAtPoll() {
     if (environment.clock().nanoTime() - nullSearchAt >= 0
         && database.read(plan.table(), this::searchNulls).isEmpty()) {
@@ -78,12 +85,11 @@ final class CursorGuard {
     return (hasRun() && environment.clock().nanoTime() - continuityCheckAt < 0) || check(false);
   }
 
-  /** For a page that has been read. */
+  /** Checks continuity after a page has been read and before its rows are sent. */
   boolean checkBeforeSending() {
     return check(true);
   }
 
-  /** Takes the cursor to before the first row. */
   void rewindToStart() {
     rewindTo(List.of(), RowSample.EMPTY);
   }
@@ -96,7 +102,10 @@ final class CursorGuard {
     continuity.sawHighest(highest);
   }
 
-  /** A step back of the clock while no task ran shows only as a last row from the future. */
+  /**
+   * Detects that the server's clock stepped back while no task was running. The only sign is a last
+   * row whose time is in the future, so only the first call checks.
+   */
   boolean checkServerTime(Instant serverTime) {
     boolean first = !sawServerTime;
     sawServerTime = true;
@@ -107,7 +116,10 @@ final class CursorGuard {
         || handleReplacedTable("has its offset in the future, so the clock has stepped back");
   }
 
-  /** Rows may have been written behind the cursor, from this time on. */
+  /**
+   * Rewinds the cursor to just before {@code earliest}, since new rows may have times from then on.
+   * That repeats rows, so an exactly-once task fails instead.
+   */
   void clockSteppedBack(Instant earliest) {
     Instant before = earliest.truncatedTo(ChronoUnit.SECONDS).minusMillis(1);
     Object time = environment.asCursor(before, plan.cursor());
@@ -135,7 +147,7 @@ final class CursorGuard {
       return false;
     }
     ContinuityVerdict verdict = finding.verdict();
-    // Rows of a table that was altered just now cannot be compared under its old description.
+    // If the table has just been altered, its rows were compared under a stale plan.
     if (!verdict.equals(ContinuityVerdict.CONTINUE) && !database.isCurrent(plan.table())) {
       return false;
     }

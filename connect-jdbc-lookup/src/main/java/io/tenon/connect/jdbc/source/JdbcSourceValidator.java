@@ -33,10 +33,13 @@ import org.slf4j.LoggerFactory;
 
 /** Checks a submitted configuration against its database, and writes nothing. */
 public final class JdbcSourceValidator {
-  /** So that a submission is answered in time. The tasks check the others. */
+  /**
+   * Only this many tables are checked, so that validation answers in time. The tasks check the
+   * rest.
+   */
   private static final int MAX_TABLES = 100;
 
-  /** The time for all searches for null cursors. The tasks make any that is left over. */
+  /** The total time for searches for null cursors. The tasks search the tables that are left. */
   private static final Duration NULL_SEARCH_TIMEOUT = Duration.ofSeconds(5);
 
   private JdbcSourceValidator() {}
@@ -73,7 +76,7 @@ public final class JdbcSourceValidator {
     }
   }
 
-  /** A check that meets an outage, or takes too long, is left to the tasks. */
+  /** A check that meets an outage or times out is left to the tasks. */
   private static void checkServerAndRows(
       Connection connection, List<TablePlan> plans, SourceEnvironment environment)
       throws SQLException {
@@ -103,7 +106,10 @@ public final class JdbcSourceValidator {
     }
   }
 
-  /** A pattern may be waiting for its first table, unless it has only left out the schema. */
+  /**
+   * A pattern that matches no table is accepted, since the table may be created later. It is
+   * refused only if it matches a table's bare name, which means that the user forgot the schema.
+   */
   private static void checkNames(
       Connection connection, TableSelection selection, TableDiscovery found) throws SQLException {
     if (!selection.whitelist().isEmpty() && !found.missing().isEmpty()) {
@@ -142,7 +148,7 @@ public final class JdbcSourceValidator {
     }
   }
 
-  /** These may be missing from some tables, but not from all. */
+  /** A column that these options name may be missing from some tables, but not from all of them. */
   private static void checkColumns(List<TablePlan> plans, RecordOptions options) {
     BiConsumer<String, String> require =
         (option, name) -> {

@@ -19,7 +19,7 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a table's pages into records, and keeps the offset of the last. */
+/** Converts a table's pages to batches of records, and keeps the table's current offset. */
 final class PageEmitter {
   private final SourceEnvironment environment;
   private final RecordEmitter recordEmitter;
@@ -35,7 +35,7 @@ final class PageEmitter {
   private List<SourceRecord> batch = new ArrayList<>();
   private List<@Nullable Object[]> batchRows = new ArrayList<>();
 
-  /** The offset is null in {@code bulk} mode, and stays so. */
+  /** In {@code bulk} mode the offset is null, and stays null. */
   PageEmitter(
       SourceEnvironment environment,
       TablePlan plan,
@@ -59,7 +59,7 @@ final class PageEmitter {
             .updatedFor(plan, environment.options().records());
   }
 
-  /** For a table that has been altered. */
+  /** Switches to the new plan of a table that may have been altered. */
   void adopt(TablePlan next) {
     fingerprint = fingerprint.updatedFor(next, environment.options().records());
     plan = next;
@@ -68,7 +68,7 @@ final class PageEmitter {
     sampled = new SampledColumns(next.order(), environment.options().records().columnTypes());
   }
 
-  /** Empty before the first row, and in {@code bulk} mode. */
+  /** The cursor's position. It is empty before the first row, and in {@code bulk} mode. */
   List<Object> position() {
     return offset == null ? List.of() : offsets.position(offset);
   }
@@ -77,27 +77,30 @@ final class PageEmitter {
     return fingerprint;
   }
 
-  /** The next row's offset will have it. */
+  /** Replaces the fingerprint, starting with the offset of the next row. */
   void fingerprint(TableFingerprint newer) {
     fingerprint = newer;
   }
 
-  /** Before the task fails on a restored database, which has lost the newest stored keys too. */
+  /**
+   * Stores all known keys before the task fails on a replaced table. If the database was restored,
+   * the restore has also removed the keys that were stored last.
+   */
   void saveKeys() {
     if (knownKeys != null) {
       knownKeys.saveAll();
     }
   }
 
-  /** Takes the cursor back. The worker learns of that with the next record. */
+  /** Rewinds the cursor. The worker stores the new offset only with the next record. */
   void moveTo(List<Object> position) {
     offset = offset(offsets, position, fingerprint);
     sentOffset = offset;
   }
 
   /**
-   * Of rows that share a position, only the last carries it, so that a crash repeats and never
-   * skips.
+   * Sends a page's rows. When several rows share a position, only the last one's offset has that
+   * position, so a crash between them repeats rows and never skips any.
    */
   void send(Page page, PageReader pageReader) {
     RowConverter records = plan.converter();
@@ -138,7 +141,8 @@ final class PageEmitter {
   }
 
   /**
-   * The worker reads it only after the batch has ended, when the list of rows no longer changes.
+   * An offset whose fingerprint is computed on demand. The worker reads it only after the batch has
+   * been handed over, when the batch's list of rows no longer changes.
    */
   private Map<String, Object> deferred(List<Object> position) {
     SourceOffsets format = offsets;
@@ -184,7 +188,7 @@ final class PageEmitter {
       knownKeys.save();
     }
     if (offset != null) {
-      // Working the last offset out lets go of the batch's rows.
+      // The copy computes the deferred offset, which would otherwise retain the batch's rows.
       offset = new HashMap<>(offset);
       fingerprint =
           fingerprint.with(fingerprint.identity(), fingerprint.sample().after(sampled, batchRows));

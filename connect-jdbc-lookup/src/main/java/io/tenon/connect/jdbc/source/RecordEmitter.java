@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes a task's records through its stages to the worker. */
+/** Runs a task's records through its stages, and hands the results to the worker. */
 final class RecordEmitter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RecordEmitter.class);
 
@@ -38,9 +38,10 @@ final class RecordEmitter implements AutoCloseable {
   }
 
   /**
-   * The records are of one table, whose offset was {@code before} until the first of them.
+   * Sends a batch of records from one table.
    *
-   * @param unacknowledged if it is given, counts the results that the worker has yet to deliver
+   * @param before the table's offset before the first record of the batch
+   * @param unacknowledged if not null, counts the results that the worker has not yet delivered
    */
   void send(
       TableId table,

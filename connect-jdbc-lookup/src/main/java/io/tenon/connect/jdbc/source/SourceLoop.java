@@ -30,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One task's reading, on a thread of its own. */
+/**
+ * The main loop of a JDBC source task, which runs on the source's thread. It discovers the task's
+ * tables, and lets each table run one query for rows in turn.
+ */
 public final class SourceLoop implements Handover.Work {
   private static final Logger LOG = LoggerFactory.getLogger(SourceLoop.class);
   private static final Duration IDLE_PAUSE = Duration.ofMillis(20);

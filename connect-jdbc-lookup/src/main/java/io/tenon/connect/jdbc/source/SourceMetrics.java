@@ -4,7 +4,7 @@ import io.tenon.connect.core.metrics.MetricGroup;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
-/** The figures of one task. */
+/** The metrics of one JDBC source task. */
 public final class SourceMetrics {
   public final MetricGroup group = new MetricGroup();
   public final AtomicLong tables = group.latest("tables", "Tables that the task reads");

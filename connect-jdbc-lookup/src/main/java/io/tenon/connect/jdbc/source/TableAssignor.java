@@ -16,8 +16,9 @@ import java.util.Map;
 import org.slf4j.LoggerFactory;
 
 /**
- * Which task reads a table. Those that the connector found at its start are dealt out evenly. A
- * later one goes by its name, so that every task knows its owner and none is restarted for it.
+ * Decides which task reads a table. The tables that the connector found when it started are
+ * assigned round-robin. A table that appears later is assigned by the hash of its name, so every
+ * task can compute the owner and no task has to restart.
  */
 public final class TableAssignor {
   private static final String KNOWN = "tenon.tables";
@@ -32,7 +33,10 @@ public final class TableAssignor {
     tasks = TaskConfigs.count(config);
   }
 
-  /** The options for the tasks. A database that is away is theirs to wait for. */
+  /**
+   * Adds the list of existing tables to the configuration for the tasks. If the database is
+   * unreachable, the list is left out, and the tasks wait for the outage to end.
+   */
   public static Map<String, String> withKnownTables(
       Map<String, String> connector, SourceOptions options, Dialect dialect) {
     Map<String, String> config = new HashMap<>(connector);
@@ -49,7 +53,6 @@ public final class TableAssignor {
     return config;
   }
 
-  /** The most tasks that could have work. */
   public static int maxUsefulTasks(SourceOptions options) {
     int listed = options.tables().whitelist().size();
     return options.tables().query().isEmpty() ? (listed > 0 ? listed : Integer.MAX_VALUE) : 1;

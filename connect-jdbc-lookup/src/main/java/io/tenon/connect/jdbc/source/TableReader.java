@@ -26,11 +26,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Follows one table, a query at a time, so that a task's tables take turns. */
+/**
+ * Polls one table. Each call reads at most one page of rows and one of keys, so a task's tables
+ * take turns.
+ */
 final class TableReader implements OpenTransactionMonitor.PolledTable {
   private static final Logger LOG = LoggerFactory.getLogger(TableReader.class);
 
-  /** By then the worker has stored the table's last offset, from which a new reader can start. */
+  /**
+   * The reader of a missing table is dropped after this time. By then the worker has stored the
+   * table's last offset, from which a new reader can resume.
+   */
   private static final long EXPIRY_NANOS = TimeUnit.HOURS.toNanos(1);
 
   private final SourceEnvironment environment;
@@ -48,7 +54,7 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
   private @Nullable Object highest;
   private long reconcileAt;
 
-  /** A {@code resumed} feed starts from a stored offset. */
+  /** If {@code resumed} is true, the emitter starts from a stored offset. */
   TableReader(
       SourceEnvironment environment,
       SourceConnection database,
@@ -93,7 +99,7 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
     return missing && environment.clock().nanoTime() - missingSince > EXPIRY_NANOS;
   }
 
-  /** For each listing of the database's tables. */
+  /** Called after each discovery, with whether the discovery listed this table. */
   void onDiscovery(boolean listed) {
     if (missing && listed) {
       replan();
@@ -150,7 +156,10 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
     }
   }
 
-  /** Runs a query for rows, and one for keys, if there is need. Returns whether there was. */
+  /**
+   * Reads the next page of rows and the next page of keys, if either is pending. Returns whether
+   * there was work.
+   */
   boolean readNextPages() {
     if (knownKeys != null
         && !missing
@@ -187,7 +196,8 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
     knownKeys.save();
     keyReader.advancePast(page);
     if (!keyReader.isReading()) {
-      // The topic is about to lose every row, so a reload of the same rows must be sent again.
+      // Every key is about to get a tombstone. If the same rows are loaded again, they must be sent
+      // again, so the cursor goes back to the start.
       if (guard != null && knownKeys.foundNone()) {
         guard.rewindToStart();
         bound = new CursorUpperBound(environment.options());
@@ -200,7 +210,10 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
     }
   }
 
-  /** A page of a table that has been altered is not used. */
+  /**
+   * If the table was altered during the query, the page is discarded and the table is planned
+   * again.
+   */
   private void readPage(PageReader pageReader, Consumer<Page> use) {
     metrics.pages.increment();
     try (Page page = database.read(plan.table(), pageReader::read).orElse(null)) {
@@ -212,14 +225,17 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
     }
   }
 
-  /** The bound was of a table that may have been replaced, so the next poll finds a new one. */
+  /**
+   * The table may have been replaced, which makes its upper bound invalid. The next poll proposes a
+   * new bound.
+   */
   private void discardBoundAndReplan() {
     bound = new CursorUpperBound(environment.options());
     highest = null;
     SourceTable before = plan.table();
     PageReader scan = keyReader;
     replan();
-    // A pass over the keys may take longer than a poll, and goes on unless its table was altered.
+    // A scan of the keys may span several polls, so it continues unless the table was altered.
     if (!missing && database.isCurrent(before)) {
       keyReader = scan;
     }

@@ -1,6 +1,6 @@
 /**
- * The JDBC source: finds tables, reads each behind a cursor that no open transaction can pass, and
- * makes a changelog of it.
+ * The JDBC source's task loop. It reads each table behind a cursor that never passes an open
+ * transaction, and turns the rows into a changelog.
  */
 @NullMarked
 package io.tenon.connect.jdbc.source;

@@ -25,10 +25,10 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /**
- * How to reach a cluster.
+ * The settings from which the clients of one Kafka cluster are created.
  *
- * @param serversOption the option that names its brokers
- * @param settings a consumer's, which may hold secrets
+ * @param serversOption the name of the option that lists the brokers
+ * @param settings the consumer's settings, which may hold secrets
  */
 public record ClientOptions(String serversOption, Map<String, Object> settings) {
   private static final AtomicInteger CLIENTS = new AtomicInteger();
@@ -82,7 +82,7 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
     return String.valueOf(settings.get(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG));
   }
 
-  /** Reads committed records, from where it is told to and nowhere else. */
+  /** A consumer that reads only committed records, and never resets its position on its own. */
   public KafkaConsumer<byte[], byte[]> consumer() {
     Map<String, Object> all = withClientId(settings);
     all.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, RECORDS_A_POLL);
@@ -93,7 +93,9 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
         () -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
   }
 
-  /** With the consumer's login. It tries each record for this long. */
+  /**
+   * A producer with the consumer's credentials, which retries each record for at least this long.
+   */
   public KafkaProducer<byte[], byte[]> producer(long deliveryTimeoutMs) {
     Map<String, Object> all = common();
     int timeout =
@@ -101,7 +103,7 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
     all.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_TIMEOUT_MS);
     all.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeout);
     all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeout);
-    // The broker's own limit decides, and it counts a record as it is compressed.
+    // The broker's size limit should decide, and the broker measures a record after compression.
     all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 16 << 20);
     all.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
     return createClient(
@@ -120,7 +122,10 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
     return servers();
   }
 
-  /** Without what only a consumer has. Names that Kafka does not know may be a login module's. */
+  /**
+   * The settings without those that only a consumer has. Names that Kafka does not know are kept,
+   * since a login module may read them.
+   */
   private Map<String, Object> common() {
     Map<String, Object> all = withClientId(settings);
     all.keySet()
@@ -148,8 +153,8 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
   }
 
   /**
-   * A client loads its login modules through the thread's class loader, which in a transform may be
-   * another plugin's. It also fails on a host's name that does not resolve for now.
+   * Creates a client under this plugin's class loader. A client loads its login modules through the
+   * thread's context class loader, which in a transform may belong to another plugin.
    */
   private <T> T createClient(Supplier<T> client) {
     Thread thread = Thread.currentThread();
@@ -164,7 +169,11 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
     }
   }
 
-  /** A complaint about a JAAS line quotes parts of it, so that one is not passed on. */
+  /**
+   * A host name that does not resolve gives a ConfigException, which counts as an outage because it
+   * may be temporary. An error about a JAAS line quotes parts of that line, which may be secret, so
+   * its message and cause are dropped.
+   */
   private ConnectException classify(KafkaException failure) {
     Throwable root = failure;
     while (root.getCause() != null) {

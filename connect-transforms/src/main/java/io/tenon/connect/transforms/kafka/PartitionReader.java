@@ -17,7 +17,9 @@ import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
-/** A consumer of assigned partitions, whose failures are sorted. For one thread. */
+/**
+ * A consumer of explicitly assigned partitions that classifies its failures. It is not thread-safe.
+ */
 public final class PartitionReader implements AutoCloseable {
   private static final Duration POLL_TIMEOUT = Duration.ofMillis(100);
   private static final Duration POSITION_TIMEOUT = Duration.ofSeconds(5);
@@ -34,8 +36,9 @@ public final class PartitionReader implements AutoCloseable {
   }
 
   /**
-   * Starts on those of these partitions that it does not read yet, each at its offset. Like {@link
-   * #poll}, it throws {@link TruncatedLogException} if a record that was read is no longer there.
+   * Assigns the partitions that are not yet assigned, and seeks each to its offset. Like {@link
+   * #poll}, it throws {@link TruncatedLogException} if a record that was read is no longer in the
+   * log.
    */
   public void include(
       Map<TopicPartition, Long> offsets, Map<TopicPartition, LastReadRecord> lastRead) {
@@ -52,7 +55,8 @@ public final class PartitionReader implements AutoCloseable {
       toCheck.forEach(
           (partition, last) -> {
             long next = requireNonNull(offsets.get(partition));
-            // The markers of transactions that lie between may be of a later epoch.
+            // The transaction markers between the two offsets may have a later epoch, so this seek
+            // gives no epoch.
             if (next != last.offset() + 1) {
               consumer.seek(partition, next);
             }
@@ -60,13 +64,16 @@ public final class PartitionReader implements AutoCloseable {
     }
   }
 
-  /** Until the next call, it reads only the others. */
+  /** Pauses these partitions, and resumes all others. */
   public void pauseOnly(Set<TopicPartition> partitions) {
     consumer.resume(assigned.stream().filter(each -> !partitions.contains(each)).toList());
     consumer.pause(partitions);
   }
 
-  /** An offset that is out of range shows as an outage: start again, and check the offsets. */
+  /**
+   * An offset that is out of range is reported as an outage. The caller should then start again and
+   * check its offsets.
+   */
   public ConsumerRecords<byte[], byte[]> poll() {
     if (assigned.isEmpty()) {
       clock.sleep(POLL_TIMEOUT);
@@ -75,7 +82,10 @@ public final class PartitionReader implements AutoCloseable {
     return classifyFailures(() -> consumer.poll(POLL_TIMEOUT));
   }
 
-  /** The next offset of each partition. It also passes transaction markers and aborted records. */
+  /**
+   * The next offset of each partition, which is past any transaction markers and aborted records
+   * that the consumer has skipped.
+   */
   public Map<TopicPartition, Long> positions() {
     Map<TopicPartition, Long> positions = new HashMap<>();
     assigned.forEach(
@@ -97,7 +107,10 @@ public final class PartitionReader implements AutoCloseable {
     consumer.close(Duration.ZERO);
   }
 
-  /** A consumer checks a position's epoch before it tells the position, if it knows the leader. */
+  /**
+   * A consumer validates a position's epoch before it returns the position, but only if it knows
+   * the partition's leader. Asking for the end offsets first makes it find the leaders.
+   */
   private void requireStillThere(Map<TopicPartition, LastReadRecord> records) {
     classifyFailures(() -> consumer.endOffsets(records.keySet(), POSITION_TIMEOUT));
     records.forEach(
@@ -116,7 +129,7 @@ public final class PartitionReader implements AutoCloseable {
     } catch (LogTruncationException e) {
       throw new TruncatedLogException(e);
     } catch (RuntimeException | Error e) {
-      // Whatever else has killed the consumer, a new one may do.
+      // After any other failure, a new consumer may work.
       throw TopicAdmin.classify(options, e);
     }
   }

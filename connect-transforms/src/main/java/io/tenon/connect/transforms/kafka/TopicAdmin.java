@@ -36,14 +36,15 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a cluster about its topics. A consumer would do, but it hears nothing of a broker that is
- * away, and its questions queue behind its long polls.
+ * Asks a cluster about its topics through an admin client. A consumer could answer the same
+ * questions, but it does not report an unreachable broker, and its requests queue behind its long
+ * polls.
  */
 public final class TopicAdmin implements AutoCloseable {
   private final ClientOptions options;
   private final Admin admin;
 
-  /** The id is another once the topic has been deleted and created anew. */
+  /** A topic gets a new id when it is deleted and recreated. */
   public record Topic(String name, String id, int partitionCount) {
     public List<TopicPartition> partitions() {
       return IntStream.range(0, partitionCount)
@@ -57,7 +58,10 @@ public final class TopicAdmin implements AutoCloseable {
     admin = options.admin();
   }
 
-  /** For a connector that is being submitted: puts any failure to connect on its option. */
+  /**
+   * Runs a check at validation, and reports any failure to connect on the option that lists the
+   * brokers.
+   */
   public static void check(ClientOptions options, Consumer<TopicAdmin> check) {
     try (TopicAdmin brokers = new TopicAdmin(options)) {
       check.accept(brokers);
@@ -66,7 +70,7 @@ public final class TopicAdmin implements AutoCloseable {
     }
   }
 
-  /** The one place that tells a misconfiguration of a Kafka client from an outage. */
+  /** Classifies the failure of a Kafka client's request as a misconfiguration or an outage. */
   public static ConnectException classify(ClientOptions options, Throwable failure) {
     String silence = failure instanceof TimeoutException ? " does not answer" : "";
     String problem = "Kafka at " + options.servers() + silence + ": " + failure.getMessage();
@@ -107,7 +111,7 @@ public final class TopicAdmin implements AutoCloseable {
     return topic;
   }
 
-  /** With the cluster's default partitions and replicas, unless it is there. */
+  /** Creates a topic with the cluster's default partitions and replicas, unless it exists. */
   public void create(String name) {
     try {
       if (find(name) == null) {
@@ -157,7 +161,7 @@ public final class TopicAdmin implements AutoCloseable {
     return offsets;
   }
 
-  /** The client ends each call by its own deadline. */
+  /** Needs no timeout, since the admin client ends each call at its own deadline. */
   private <T> T await(@Nullable KafkaFuture<T> answer) {
     try {
       return requireNonNull(answer).get();

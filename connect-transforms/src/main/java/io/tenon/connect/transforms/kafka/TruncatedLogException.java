@@ -9,8 +9,8 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition has lost records that were already read, as after an unclean election of its leader.
- * Other records get their offsets, and a reader that went on would skip those.
+ * A partition has lost records that were already read, as after an unclean leader election. New
+ * records reuse their offsets, and a reader that continued would skip those new records.
  */
 public final class TruncatedLogException extends ConnectException {
   private static final long serialVersionUID = 1L;

@@ -1,4 +1,6 @@
-/** The clients with which a plugin reads topics itself, and the sorting of their failures. */
+/**
+ * The clients with which a plugin reads topics itself, and the classification of their failures.
+ */
 @NullMarked
 package io.tenon.connect.transforms.kafka;
 

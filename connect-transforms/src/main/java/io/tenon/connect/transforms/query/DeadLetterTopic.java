@@ -20,7 +20,10 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 
-/** Takes bad records as they came, with the headers that a sink's dead letters have. */
+/**
+ * Writes bad records with their original bytes, and with the headers that Connect gives a sink's
+ * dead letters.
+ */
 final class DeadLetterTopic implements AutoCloseable {
   private static final String HEADER = "__connect.errors.";
 
@@ -47,14 +50,15 @@ final class DeadLetterTopic implements AutoCloseable {
             "connector.name", options.name(),
             "exception.message", String.valueOf(cause.getMessage()))
         .forEach((name, value) -> headers.add(HEADER + name, value.toString().getBytes(UTF_8)));
-    // It gets the present time, or retention would take the dead letter of an old record at once.
+    // The dead letter gets the current time. With an old record's own timestamp, retention could
+    // delete it at once.
     pending.add(
         producer.send(
             new ProducerRecord<>(
                 options.deadLetterTopic(), null, record.key(), record.value(), headers)));
   }
 
-  /** Returns once the broker has all that was sent. No offset may pass a bad record before that. */
+  /** Blocks until the broker has all dead letters. No offset may pass a bad record before then. */
   void flush() {
     try {
       for (Future<?> sent : pending) {

@@ -14,7 +14,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a task's lag current on a thread of its own, since it matters most when the task is stuck.
+ * Updates a task's lag metric on a thread of its own, since the lag matters most when the task is
+ * stuck. It needs no lock: the source's thread publishes each map of positions through a volatile
+ * field, and the monitor's thread only reads the map.
  */
 final class LagMonitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LagMonitor.class);

@@ -28,13 +28,14 @@ import org.slf4j.LoggerFactory;
 /**
  * Reads a task's partitions so that each key's records stay in order.
  *
- * <p>When a topic grows, keys move to other partitions, and a consumer may give a key's new records
- * before its old ones. Producers move their keys only when they learn of the growth, so all that is
- * written until they have had time for that is merged by timestamp. After that, records pass as the
- * consumer gives them.
+ * <p>When a topic gains partitions, keys move between partitions, and a consumer may return a key's
+ * new records before its old ones. Producers move their keys only once they learn of the new
+ * partitions. So all records that are written until {@code source.growth.merge.ms} has passed are
+ * merged by timestamp. After that, records pass in the consumer's order.
  *
- * <p>Where no offset tells how many partitions a topic had, the first records of each partition do:
- * in a topic that has grown, some have a key that Kafka's hash now puts elsewhere.
+ * <p>If no stored offset says how many partitions a topic had, the reader samples the first records
+ * of each partition. In a topic that has grown, some of them have a key that Kafka's default
+ * partitioner would now put in another partition.
  */
 final class OrderedReader {
   private static final Logger LOG = LoggerFactory.getLogger(OrderedReader.class);
@@ -50,10 +51,13 @@ final class OrderedReader {
   private final Duration growthMerge;
   private final Clock clock;
 
-  /** The ends that the merge has yet to reach. */
+  /** The end offsets that the merge has not yet reached. */
   private final Map<TopicPartition, Long> unreached = new HashMap<>();
 
-  /** At most one poll of each partition, since one that has records here is paused. */
+  /**
+   * Records that wait to be merged. A partition that has records here is paused, so this holds at
+   * most one poll of each.
+   */
   private final Map<TopicPartition, Deque<ConsumerRecord<byte[], byte[]>>> buffered =
       new HashMap<>();
 
@@ -61,7 +65,10 @@ final class OrderedReader {
   private boolean merging;
   private long growthNoticedAt;
 
-  /** Whether producers may have put keys in their old partitions since the ends were read. */
+  /**
+   * Whether producers may have written keys to their old partitions since the end offsets were
+   * read.
+   */
   private boolean endsMayMove;
 
   /**
@@ -99,7 +106,7 @@ final class OrderedReader {
     }
   }
 
-  /** The records of the last call must have been handed over. */
+  /** The records of the previous call must have been handed over before this call. */
   Polled poll() {
     if (merging && !endsMayMove && unreached.isEmpty()) {
       merging = false;
@@ -127,7 +134,7 @@ final class OrderedReader {
         unreached.clear();
       }
     } else if (endsMayMove && (!polled.isEmpty() || (unreached.isEmpty() && buffered.isEmpty()))) {
-      // Ends that are read after a record has arrived include the earlier records of its key.
+      // End offsets that are read after a record has arrived cover all earlier records of its key.
       readEnds(positions);
     }
     List<ConsumerRecord<byte[], byte[]>> records = knowsEachNextRecord() ? merge() : List.of();
@@ -136,7 +143,10 @@ final class OrderedReader {
     return new Polled(records, positions);
   }
 
-  /** Takes the earliest records, until a partition runs out whose next one is not known. */
+  /**
+   * Takes records in timestamp order, and stops when a partition runs out of buffered records
+   * before its end offset.
+   */
   private List<ConsumerRecord<byte[], byte[]>> merge() {
     Queue<Deque<ConsumerRecord<byte[], byte[]>>> queues =
         new PriorityQueue<>(comparing(Deque::element, BY_TIME));
@@ -159,7 +169,10 @@ final class OrderedReader {
     return records;
   }
 
-  /** A producer with a hash of its own looks the same, and a needless merge only costs time. */
+  /**
+   * A producer with a custom partitioner is mistaken for growth here. That is harmless, since a
+   * needless merge only costs time.
+   */
   private boolean findMovedKeys() {
     buffered.forEach(
         (partition, records) -> {

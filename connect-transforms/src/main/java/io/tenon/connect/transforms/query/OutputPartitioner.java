@@ -13,7 +13,7 @@ import java.util.function.Function;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the topic and the partition of each result. For one thread. */
+/** Chooses the topic and the partition of each result. Only the source's thread uses it. */
 final class OutputPartitioner {
   private static final int MAX_TOPICS = 1024;
   private static final Duration COUNT_LIFETIME = Duration.ofSeconds(30);
@@ -22,7 +22,10 @@ final class OutputPartitioner {
   private final Function<String, Integer> counter;
   private final Cache<String, Integer> partitionCounts;
 
-  /** Connect shows a task nothing of its own cluster, so partitions are counted in the source's. */
+  /**
+   * Connect gives a task no access to the worker's cluster, so an output topic's partitions are
+   * counted in the source's cluster.
+   */
   OutputPartitioner(StreamOptions options, TopicAdmin admin, QueryMetrics metrics, Clock clock) {
     this.options = options;
     partitionCounts = Caches.bounded(MAX_TOPICS, COUNT_LIFETIME, clock);
@@ -56,14 +59,14 @@ final class OutputPartitioner {
     return topic;
   }
 
-  /** Null leaves it to the producer, which hashes the key. */
+  /** Returns null to leave the choice to the producer, which hashes the key. */
   @Nullable Integer partition(SourceRecord result, PartitionCursor source, String topic) {
     Integer chosen = result.kafkaPartition();
     int own = source.partition.partition();
     if (chosen != null && chosen != own) {
       return chosen;
     } else if (result.key() == null) {
-      // The producer would scatter these, and so lose their order.
+      // The producer would spread records with no key over all partitions, and lose their order.
       return own % Math.max(1, partitionCounts.get(topic, counter));
     }
     return chosen != null

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Where a task stands in one partition. */
+/** A task's position in one partition. */
 final class PartitionCursor {
   final TopicPartition partition;
   final Map<String, Object> key;
@@ -14,10 +14,12 @@ final class PartitionCursor {
   /** The next offset to read. */
   long next;
 
-  /** The last record before that, if it is known. */
+  /** The last record that was read, if it is known. */
   @Nullable LastReadRecord lastRead;
 
-  /** The offset that Connect will have once it has sent all that it was given. */
+  /**
+   * The offset that Connect will have stored once it has sent every record that was handed over.
+   */
   long handedOver;
 
   PartitionCursor(
@@ -30,7 +32,10 @@ final class PartitionCursor {
     handedOver = next;
   }
 
-  /** The offset for a record, after which reading goes on at {@code from}. */
+  /**
+   * Returns the source offset for a record that is being handed over. A task that resumes from that
+   * offset reads from {@code from}.
+   */
   Map<String, Object> handOver(long from, @Nullable LastReadRecord last) {
     handedOver = from;
     return QueryOffsets.offset(topic, from, last);

@@ -17,7 +17,10 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 
-/** A task's share of the partitions. Each task works it out alone, from its number. */
+/**
+ * The cursors of the partitions that a task reads. Each task computes its assignment from its own
+ * number, with no coordination.
+ */
 final class PartitionCursors {
   private final StreamOptions options;
   private final int task;
@@ -65,7 +68,7 @@ final class PartitionCursors {
     return requireNonNull(topics.get(name));
   }
 
-  /** Checks the topics, and takes on new partitions. */
+  /** Checks that the topics are unchanged, and adds a cursor for each newly assigned partition. */
   void refresh(TopicAdmin admin) {
     for (String name : options.sources()) {
       SourceTopic topic = topics.get(name);
@@ -82,14 +85,17 @@ final class PartitionCursors {
                 + " which keeps each key in order",
             null);
       }
-      // These are new, so all their records are to be read, and none may be missing.
+      // A partition that appears later is new, so it is read from offset 0.
       for (TopicPartition partition : assigned(topic)) {
         cursors.putIfAbsent(partition, new PartitionCursor(partition, topic, 0, null));
       }
     }
   }
 
-  /** Fails where going on would skip records, or read others than the offset was meant for. */
+  /**
+   * Fails if a cursor is outside its partition's log. Continuing would skip records, or read other
+   * records than the offset refers to.
+   */
   void requireInRange(TopicAdmin admin) {
     Map<TopicPartition, Long> starts = admin.starts(cursors.keySet());
     Map<TopicPartition, Long> ends = admin.ends(cursors.keySet(), IsolationLevel.READ_UNCOMMITTED);

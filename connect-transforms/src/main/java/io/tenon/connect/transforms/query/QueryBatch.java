@@ -17,7 +17,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one poll's records through the stages, and its bad ones to their topic. */
+/**
+ * Runs the records of one poll through the stages, and sends the bad records to the dead-letter
+ * topic.
+ */
 final class QueryBatch implements StagedBatch.Source {
   /** What the batches of a task share. */
   record TaskResources(
@@ -35,10 +38,10 @@ final class QueryBatch implements StagedBatch.Source {
   private final Map<TopicPartition, Long> positions;
   private final List<Input> inputs = new ArrayList<>();
 
-  /** Those that go through the stages, by their index there. */
+  /** The records that were decoded. The stages identify a record by its index in this list. */
   private final List<Input> decoded = new ArrayList<>();
 
-  /** Of each partition that has any in this batch. */
+  /** The last record of each partition that has records in this batch. */
   private final Map<PartitionCursor, ConsumerRecord<byte[], byte[]>> lastRecords = new HashMap<>();
 
   QueryBatch(
@@ -61,7 +64,7 @@ final class QueryBatch implements StagedBatch.Source {
     }
   }
 
-  /** The topics of its records. */
+  /** The topics that have records in this batch. */
   List<SourceTopic> topics() {
     return lastRecords.keySet().stream().map(cursor -> cursor.topic).distinct().toList();
   }
@@ -104,8 +107,9 @@ final class QueryBatch implements StagedBatch.Source {
   }
 
   /**
-   * A partition's last record also carries the offset past the markers and aborted records that
-   * follow it. Otherwise retention could take those in a quiet topic, which would look like a loss.
+   * The offset at which to resume after a record. For a partition's last record in the batch, it
+   * also passes the transaction markers and aborted records that follow. Otherwise retention could
+   * delete those in a quiet topic, and the next task would report lost records.
    */
   private long after(Input source) {
     return requireNonNull(lastRecords.get(source.cursor)).offset() == source.consumed.offset()
@@ -113,7 +117,10 @@ final class QueryBatch implements StagedBatch.Source {
         : source.consumed.offset() + 1;
   }
 
-  /** Stops at a record that fails the task, and returns its failure. */
+  /**
+   * Decodes the records up to the first bad record that fails the task. Returns that failure, or
+   * null.
+   */
   private @Nullable BadRecordException decode(List<SourceRecord> into) {
     for (Input each : inputs) {
       try {
@@ -129,7 +136,10 @@ final class QueryBatch implements StagedBatch.Source {
     return null;
   }
 
-  /** Returns the task's failure if there is no topic for bad records. */
+  /**
+   * Sends a bad record to the dead-letter topic. If there is no such topic, returns the task's
+   * failure instead.
+   */
   private @Nullable BadRecordException deadLetter(Input bad, BadRecordException cause) {
     BadRecordException located =
         cause.at(RecordPosition.of(bad.cursor.partition, bad.consumed.offset()));

@@ -19,16 +19,16 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
 
 /**
- * One task's reading, on a thread of its own. After an outage, or when a topic has grown, it goes
- * on with new clients.
+ * The main loop of a query task, which runs on the source's thread. After an outage, or when a
+ * topic has grown, it resumes from its cursors with new clients.
  */
 public final class QueryLoop implements Handover.Work {
   private static final long TOPIC_CHECK_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   /**
-   * A consumer goes on at its old offsets in a topic that has been created anew. So records pass
-   * only if their topic was still the same this recently, which is too short a time for a topic to
-   * be deleted, created, filled and found again.
+   * A consumer keeps its old offsets when a topic is deleted and recreated. So records are handed
+   * over only if their topic's id was confirmed this recently, which is too short a time for a
+   * topic to be deleted, recreated, filled and found again.
    */
   private static final long CONFIRMATION_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
@@ -103,7 +103,7 @@ public final class QueryLoop implements Handover.Work {
         readBatches(
             admin, new OrderedReader(reader, cursors, admin, options.growthMerge(), clock), lag);
       } catch (TruncatedLogException e) {
-        // A topic that has been created anew can look the same, and has its own message.
+        // A recreated topic can look like a truncated log. This throws the right error for it.
         cursors.refresh(admin);
         throw new MisconfigurationException(
             e.getMessage()
@@ -115,12 +115,16 @@ public final class QueryLoop implements Handover.Work {
     }
   }
 
-  /** Returns when the task stops, or a topic has grown. What was polled last is then read again. */
+  /**
+   * Returns when the task stops or a topic has grown. The records of the last poll are then read
+   * again.
+   */
   private void readBatches(TopicAdmin admin, OrderedReader reader, LagMonitor lag) {
     OutputPartitioner partitioner = new OutputPartitioner(options, admin, metrics, clock);
     long checkedAt = clock.nanoTime();
     while (handover.isOpen()) {
-      // With its positions, so that no outage can come between a batch's results and its cursors.
+      // The positions come with the records, so that no outage can occur between handing over a
+      // batch's results and advancing its cursors.
       OrderedReader.Polled polled = reader.poll();
       if (!polled.records().isEmpty()) {
         QueryBatch batch = new QueryBatch(resources, partitioner, polled, cursors);
@@ -133,7 +137,7 @@ public final class QueryLoop implements Handover.Work {
       polled.positions().forEach((partition, next) -> cursors.of(partition).next = next);
       lag.reached(polled.positions());
       sendHeartbeats();
-      // This also shows that the brokers are there, as no poll does.
+      // This check also detects an outage of the brokers, which a consumer's poll does not report.
       if (clock.nanoTime() - checkedAt > TOPIC_CHECK_NANOS) {
         if (anyHasGrown(cursors.topics(), admin)) {
           return;
@@ -153,7 +157,10 @@ public final class QueryLoop implements Handover.Work {
     return false;
   }
 
-  /** Connect stores an offset only with a record. An empty one suits every converter. */
+  /**
+   * Connect stores an offset only with a record, so a partition whose records were all filtered out
+   * needs a heartbeat. A heartbeat has no key and no value, which every converter accepts.
+   */
   private void sendHeartbeats() {
     if (options.heartbeatTopic().isEmpty()
         || clock.nanoTime() - heartbeatAt < TimeUnit.MILLISECONDS.toNanos(options.heartbeatMs())) {

@@ -4,7 +4,7 @@ import io.tenon.connect.core.metrics.MetricGroup;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
-/** The figures of one task. */
+/** The metrics of one query task. */
 final class QueryMetrics {
   final MetricGroup group = new MetricGroup();
   final LongAdder read = group.counter("records-read", "Records consumed");

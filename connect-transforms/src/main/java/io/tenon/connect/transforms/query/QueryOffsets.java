@@ -65,7 +65,7 @@ public final class QueryOffsets {
             last.leaderEpoch());
   }
 
-  /** Of each of the topic's partitions that has one. */
+  /** The stored offset of each of the topic's partitions that has one. */
   static Map<TopicPartition, Map<String, Object>> of(
       TopicAdmin.Topic topic, OffsetStorageReader store) {
     Map<Map<String, Object>, Map<String, Object>> found =
@@ -77,7 +77,9 @@ public final class QueryOffsets {
     return offsets;
   }
 
-  /** The latest {@link SourceTopic#orderedCount} among a topic's offsets, or 0. */
+  /**
+   * The highest {@link SourceTopic#orderedCount} among a topic's offsets, or 0 if none has a count.
+   */
   static int orderedCount(Map<TopicPartition, Map<String, Object>> offsets) {
     return offsets.values().stream()
         .mapToInt(offset -> offset.get(PARTITIONS) instanceof Number count ? count.intValue() : 0)
@@ -85,7 +87,10 @@ public final class QueryOffsets {
         .orElse(0);
   }
 
-  /** Null too if the offset has been altered to read that record again. */
+  /**
+   * The last record that was read. Null if the offset names none, or if a user has moved the offset
+   * back to read that record again.
+   */
   static @Nullable LastReadRecord lastRead(Map<String, ?> stored) {
     return stored.get(LAST_OFFSET) instanceof Number offset
             && stored.get(LAST_EPOCH) instanceof Number epoch
@@ -94,7 +99,10 @@ public final class QueryOffsets {
         : null;
   }
 
-  /** The next offset to read. Refuses one of an earlier topic of the same name. */
+  /**
+   * The next offset to read. Throws if the stored offset belongs to an earlier topic of the same
+   * name.
+   */
   static long read(Map<String, ?> stored, TopicPartition partition, String topicId) {
     long next = next(stored);
     if (stored.get(TOPIC_ID) != null && !topicId.equals(stored.get(TOPIC_ID))) {

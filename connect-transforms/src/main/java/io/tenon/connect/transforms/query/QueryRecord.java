@@ -11,8 +11,8 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record on its way through the stages. It loses its partition with its key, whichever transform
- * changes that: Kafka's own keep the partition.
+ * A record on its way through the stages. When any transform changes the key, the record loses its
+ * partition, so that the new key decides it. Kafka's own transforms would keep the old partition.
  */
 final class QueryRecord extends SourceRecord implements ConsumedRecord {
   private final TopicPartition origin;

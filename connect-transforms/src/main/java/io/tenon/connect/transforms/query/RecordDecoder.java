@@ -19,7 +19,7 @@ import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.storage.Converter;
 
-/** Makes Connect's records of consumed ones. For one thread. */
+/** Converts consumed records to Connect records. Only the source's thread uses it. */
 final class RecordDecoder {
   private static final Coercion TEXT = Scalars.TEXT.from(null);
 
@@ -27,7 +27,10 @@ final class RecordDecoder {
   private final Converter keys;
   private final Converter values;
 
-  /** These name the schemas of the consumed bytes, and would mislead a reader of the new ones. */
+  /**
+   * The headers that name the schemas of the consumed bytes. They are dropped, since they would
+   * mislead a reader of the output.
+   */
   private final Set<String> staleHeaders = new HashSet<>();
 
   RecordDecoder(StreamOptions options) {
@@ -61,7 +64,10 @@ final class RecordDecoder {
         headers);
   }
 
-  /** A worker's default converter writes text as it is, and bytes as base64. */
+  /**
+   * A header is passed on as text where possible, because the worker's default header converter
+   * writes text unchanged, but writes bytes as Base64.
+   */
   private SchemaAndValue header(Header header, TopicPartition origin, long offset) {
     if (options.binaryHeaders() || header.value() == null) {
       return new SchemaAndValue(Schema.OPTIONAL_BYTES_SCHEMA, header.value());

@@ -9,12 +9,12 @@ final class SourceTopic {
   final String name;
   final String id;
 
-  /** How many partitions it has. */
   int partitionCount;
 
   /**
-   * How many it had when the records that are yet to be read were written, at the least. It is
-   * stored with each offset, and is 0 while it is not known.
+   * A lower bound of the number of partitions that the topic had when its unread records were
+   * written. If this is less than {@link #partitionCount}, those records must be merged by
+   * timestamp. It is stored with each offset, and is 0 while it is unknown.
    */
   int orderedCount;
 
@@ -42,14 +42,15 @@ final class SourceTopic {
     orderedCount = 1;
   }
 
-  /** No record that is yet to be read was written before the topic last grew. */
+  /** Records that every unread record was written after the topic last grew. */
   void markOrdered() {
     orderedCount = partitionCount;
   }
 
   /**
-   * Asks for the topic, unless that was done this recently, and returns whether it has gained
-   * partitions since. Throws if it is gone, or has been created anew.
+   * Describes the topic again, unless the last description is younger than {@code maxAgeNanos}, and
+   * returns whether the topic has gained partitions. Throws if the topic is missing or has been
+   * recreated.
    */
   boolean refresh(TopicAdmin admin, long maxAgeNanos) {
     long now = clock.nanoTime();

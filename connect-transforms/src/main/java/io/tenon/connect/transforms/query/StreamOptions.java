@@ -30,8 +30,9 @@ import org.apache.kafka.common.config.TopicConfig;
  * The options of StreamQueryConnector.
  *
  * @param growthMerge how long producers may take to learn that a topic has grown
- * @param heartbeatTopic empty for none, as {@code deadLetterTopic} is
- * @param binaryHeaders whether the connector's header converter writes bytes as they are
+ * @param heartbeatTopic empty if there is none
+ * @param deadLetterTopic empty if there is none
+ * @param binaryHeaders whether the connector's header converter writes bytes unchanged
  */
 public record StreamOptions(
     String name,
@@ -188,8 +189,9 @@ public record StreamOptions(
   }
 
   /**
-   * For a connector that is being submitted. The worker tells a task of a skipped result too late
-   * for the offset to be held back. Throws {@link OptionException}.
+   * Validates {@code errors.tolerance}, and throws {@link OptionException}. The value {@code all}
+   * needs the user's consent, because the worker reports a skipped result too late for the task to
+   * hold its offset back.
    */
   public static void checkTolerance(Map<String, String> options) {
     boolean skips =
@@ -209,7 +211,7 @@ public record StreamOptions(
     }
   }
 
-  /** Connects, for a connector that is being submitted. Throws {@link OptionException}. */
+  /** Validates the options against the brokers, and throws {@link OptionException}. */
   public void check() {
     keys.reader();
     values.reader();
@@ -227,7 +229,10 @@ public record StreamOptions(
         });
   }
 
-  /** The worker writes heartbeats, so the consumer's login may have no right to see their topic. */
+  /**
+   * The worker's producer writes the heartbeats, so the consumer's credentials may not be allowed
+   * to describe their topic.
+   */
   private static boolean isCompacted(String topic, TopicAdmin admin) {
     try {
       return admin.find(topic) != null

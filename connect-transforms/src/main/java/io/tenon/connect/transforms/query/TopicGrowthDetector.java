@@ -17,7 +17,10 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
 
-/** Kafka does not tell that a topic once had fewer partitions, but the places of its keys do. */
+/**
+ * Infers that a topic once had fewer partitions, which Kafka does not record, from the partitions
+ * that its keys are in.
+ */
 final class TopicGrowthDetector {
   private static final Duration SAMPLE_TIMEOUT = Duration.ofSeconds(2);
 
@@ -29,8 +32,8 @@ final class TopicGrowthDetector {
   }
 
   /**
-   * Whether the first records from these offsets on are where the default partitioner has put them,
-   * some of them while the topic had fewer partitions.
+   * Whether the first records from these offsets show that the topic has grown: all of them were
+   * placed by the default partitioner, and some of them while the topic had fewer partitions.
    */
   static boolean showsGrowth(
       TopicAdmin.Topic topic,
@@ -57,7 +60,8 @@ final class TopicGrowthDetector {
             continue;
           } else if (IntStream.range(1, topic.partitionCount())
               .noneMatch(fewer -> isHashedHere(record, fewer))) {
-            // Its producer has a hash of its own.
+            // No count of partitions explains this record, so its producer has a custom
+            // partitioner.
             return false;
           }
           moved = true;

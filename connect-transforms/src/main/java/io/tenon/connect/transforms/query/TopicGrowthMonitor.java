@@ -16,9 +16,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells a connector when it needs a single task. Only a task that has all of a topic's partitions
- * can keep a key in order after the topic has grown, so several tasks stop reading at that point.
- * They are back once the single one has stored an offset with the new count of partitions.
+ * Tells a connector when it must run a single task. After a topic has grown, only a task that reads
+ * all of its partitions can keep each key in order, so multiple tasks stop reading at that point.
+ * They return once the single task has stored an offset with the new number of partitions.
+ *
+ * <p>The monitor needs no lock. Only its own thread uses the two maps of counts, and other threads
+ * see its result through the volatile {@code grown}.
  */
 public final class TopicGrowthMonitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TopicGrowthMonitor.class);
@@ -43,7 +46,10 @@ public final class TopicGrowthMonitor implements AutoCloseable {
     thread = TaskThreads.start("tenon-query-" + options.name() + "-partitions", this::run);
   }
 
-  /** The first call waits a moment for the answer, since several tasks would start to write. */
+  /**
+   * The first call waits briefly for the first check, since otherwise multiple tasks would start to
+   * write out of order.
+   */
   public boolean needsSingleTask() {
     try {
       if (!firstCheck.await(FIRST_ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -90,7 +96,8 @@ public final class TopicGrowthMonitor implements AutoCloseable {
           any
               ? "A source topic has grown, so one task reads all partitions until it has caught up"
               : "The records from before a source topic grew are done, so all tasks read again");
-      // A caller that still waits gets this answer, and may hold a lock that the request needs.
+      // A caller that still waits for the first check gets this answer anyway. It may also hold a
+      // lock that the request needs.
       if (firstCheck.getCount() == 0) {
         context.requestTaskReconfiguration();
       }
@@ -111,7 +118,7 @@ public final class TopicGrowthMonitor implements AutoCloseable {
         : estimatedCounts.computeIfAbsent(topic.name(), name -> estimate(topic, offsets, admin));
   }
 
-  /** For a topic whose offsets hold no count. */
+  /** Estimates the ordered count of a topic whose stored offsets hold none. */
   private int estimate(
       TopicAdmin.Topic topic, Map<TopicPartition, Map<String, Object>> offsets, TopicAdmin admin) {
     Map<TopicPartition, Long> from = admin.starts(topic.partitions());

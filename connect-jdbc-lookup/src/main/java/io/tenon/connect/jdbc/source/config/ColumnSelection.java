@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
 
 /**
- * Columns that one option names for all tables, or another for those that each of its patterns
- * matches.
+ * Columns that the user names with one of two options: a plain list for all tables, or a mapping
+ * from table patterns to lists.
  */
 public record ColumnSelection(
     String plainOption, List<String> plain, String mappingOption, List<Mapping> mappings) {
@@ -37,12 +37,12 @@ public record ColumnSelection(
     return plain.isEmpty() && mappings.isEmpty();
   }
 
-  /** The one that is in use. */
+  /** The name of whichever option is in use. */
   public String option() {
     return mappings.isEmpty() ? plainOption : mappingOption;
   }
 
-  /** Empty if no pattern matches the table. */
+  /** The indexes of the selected columns in the table. Empty if no pattern matches the table. */
   public List<Integer> in(SourceTable table) {
     List<Mapping> matching =
         mappings.stream().filter(mapping -> table.id().matches(mapping.tables)).toList();

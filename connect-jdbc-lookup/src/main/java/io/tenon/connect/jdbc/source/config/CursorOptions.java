@@ -13,11 +13,12 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the source knows what it has read.
+ * The options of the cursor, which is the column or columns by which the source finds new rows.
  *
  * @param waitsForTransactions whether the cursor stays behind open transactions
- * @param initialMs {@link #NOW} stands for the task's start, and serves only tables with an offset
- * @param zoneStated whether the configuration says in which zone times with no zone are written
+ * @param initialMs the time at which a table with no offset starts. {@link #NOW} is accepted only
+ *     if the table already has an offset
+ * @param zoneStated whether the user has set {@code db.timezone}
  */
 public record CursorOptions(
     boolean byTime,
@@ -165,7 +166,10 @@ public record CursorOptions(
     return Objects.toString(options.get(MODE), "").strip().equalsIgnoreCase("bulk");
   }
 
-  /** For a submission, and for a table that has no offset. */
+  /**
+   * Refuses {@code timestamp.initial=-1}. It is called at validation, and for a table that has no
+   * offset.
+   */
   public void requireFixedStart(Clock clock) {
     if (byTime && initialMs != null && initialMs == NOW) {
       throw new OptionException(

@@ -13,8 +13,8 @@ import org.apache.kafka.common.config.ConfigDef;
 /**
  * How the source's queries run.
  *
- * @param maxRows the limit of a page that the suffix had
- * @param suffix without that limit
+ * @param maxRows the row limit that {@code query.suffix} contained, which now bounds each page
+ * @param suffix {@code query.suffix} without that limit
  */
 public record PageOptions(
     long pollMs, int batchRows, int maxRows, String suffix, Isolation isolation) {

@@ -9,11 +9,11 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
 /**
- * What becomes of a row.
+ * How rows become records and tombstones.
  *
- * @param softDeleteValues in lower case
- * @param reconcileMs 0 for never
- * @param keysTable in plain words, which need no quotes
+ * @param softDeleteValues the values that mark a row as deleted, in lower case
+ * @param reconcileMs the interval between scans for deleted keys, or 0 for no scans
+ * @param keysTable the name of the table of known keys, which needs no quoting
  */
 public record RecordOptions(
     ColumnSelection keys,

@@ -5,7 +5,7 @@ import io.tenon.connect.core.source.UnsupportedSourceOptions;
 import io.tenon.connect.jdbc.connection.ConfluentConnectionOptions;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 
-/** The options of Confluent's and Debezium's sources that this one does not read. */
+/** The options of Confluent's and Debezium's sources that this source refuses, each with advice. */
 public final class ReplacedSourceOptions {
   private static final String USE_WHITELIST = "use " + TableSelection.WHITELIST;
   private static final String USE_LISTS = "use table.include.list or table.exclude.list";

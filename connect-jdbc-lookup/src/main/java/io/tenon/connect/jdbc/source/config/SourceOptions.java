@@ -86,12 +86,14 @@ public record SourceOptions(
         Objects.toString(options.get(EXACTLY_ONCE), "").strip().equalsIgnoreCase("required"));
   }
 
-  /** The items of a list option, less the empty ones. */
+  /** The items of a list option, without the empty ones. */
   static List<String> items(AbstractConfig config, String option) {
     return config.getList(option).stream().filter(item -> !item.isEmpty()).toList();
   }
 
-  /** Puts an {@link IllegalArgumentException} on the option whose items were read. */
+  /**
+   * Parses each item, and reports an {@link IllegalArgumentException} as a mistake in the option.
+   */
   static <T> List<T> items(AbstractConfig config, String option, Function<String, T> parser) {
     try {
       return items(config, option).stream().map(parser).toList();

@@ -140,12 +140,15 @@ public record TableSelection(
     return Pattern.compile(expression, Pattern.CASE_INSENSITIVE);
   }
 
-  /** Such a table is read only if the whitelist names it. */
+  /**
+   * Whether a connector keeps its own state in the table. Such a table is read only if the
+   * whitelist names it.
+   */
   public boolean isState(TableId table) {
     return stateTables.stream().anyMatch(table.name()::equalsIgnoreCase);
   }
 
-  /** The option to blame for a table that cannot be read. */
+  /** The option on which to report a table that cannot be read. */
   public String option() {
     if (!query.isEmpty()) {
       return QUERY;

@@ -10,10 +10,13 @@ import org.jspecify.annotations.Nullable;
  * clock is behind. It compares the server's readings with the worker's monotonic clock.
  */
 public final class ClockRegressionDetector {
-  /** A cursor stays further behind the clock than this anyway. */
+  /**
+   * Smaller steps are ignored, because a cursor always stays further than this behind the server's
+   * clock.
+   */
   private static final Duration TOLERANCE = Duration.ofMillis(100);
 
-  /** Two sound clocks drift apart by less than one part in this many. */
+  /** Two healthy clocks drift apart by less than one part in this many. */
   private static final int DRIFT = 1000;
 
   private @Nullable Instant last;
@@ -21,10 +24,11 @@ public final class ClockRegressionDetector {
   private long lastAnswered;
 
   /**
-   * After a step, returns the earliest time that the clock can have shown since the last reading.
+   * Takes a reading of the server's clock. If the clock has stepped back, returns the earliest time
+   * that it can have shown since the previous reading.
    *
-   * @param asked as {@link System#nanoTime}, before the server read its clock
-   * @param answered likewise, afterwards
+   * @param asked the worker's monotonic time before the query that read the server's clock
+   * @param answered the worker's monotonic time after that query
    */
   public Optional<Instant> observe(Instant serverTime, long asked, long answered) {
     long leastElapsed = asked - lastAnswered;

@@ -4,7 +4,6 @@ import io.tenon.connect.jdbc.dialect.OpenTransactions;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.source.config.CursorOptions;
 import io.tenon.connect.jdbc.source.config.SourceOptions;
-import io.tenon.connect.jdbc.source.read.PageReader;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -15,11 +14,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a table's pages must end. A number ends at the highest that is safe, and a time before the
- * clock's. A time with no zone does both, so that a wrong {@code db.timezone} cannot lose a row.
+ * The value of the cursor at which a table's pages must end, computed from one or two watermarks.
+ *
+ * <p>A cursor of numbers ends at the watermark of the column's highest value. A cursor of times
+ * ends before the watermark of the server's time. A cursor of times with no zone ends at the lower
+ * of the two, so that a wrong {@code db.timezone} cannot lose a row.
  */
 public final class CursorUpperBound {
-  /** A writer may cut its times to whole seconds, whatever its column holds. */
+  /** A writer may truncate its times to whole seconds, whatever the precision of the column. */
   private static final ChronoUnit RESOLUTION = ChronoUnit.SECONDS;
 
   private final CursorOptions options;
@@ -32,13 +34,17 @@ public final class CursorUpperBound {
     zone = options.connection().temporals().zone();
   }
 
-  /** Whether a poll must find the cursor's highest value. */
+  /** Whether a poll must query the highest value of the cursor's column. */
   public boolean needsHighest(Polling.Cursor cursor) {
     return cursor == Polling.Cursor.ID
         || (cursor == Polling.Cursor.LOCAL_TIME && options.waitsForTransactions());
   }
 
-  /** For a poll. The highest value was read before the activity was. */
+  /**
+   * Proposes new watermarks at a poll. The highest value must have been read before the open
+   * transactions were, so that every transaction that holds a lower value is either among them or
+   * has ended.
+   */
   public void propose(
       Polling.Cursor cursor, @Nullable Object highest, OpenTransactions transactions) {
     if (cursor != Polling.Cursor.ID) {
@@ -54,13 +60,16 @@ public final class CursorUpperBound {
     }
   }
 
-  /** As {@link SafeWatermark#observe}. */
+  /** Returns whether either watermark has advanced; see {@link SafeWatermark#observe}. */
   public boolean observe(OpenTransactions transactions, Set<Long> relations) {
     boolean moved = timeWatermark.observe(transactions, relations);
     return valueWatermark.observe(transactions, relations) || moved;
   }
 
-  /** As {@link PageReader#start} takes it, or null while no row is safe. */
+  /**
+   * The highest number that may be read, or the first time that may not be read. Null while no row
+   * is safe to read.
+   */
   public @Nullable Object limit(Polling.Cursor cursor) {
     if (cursor == Polling.Cursor.ID) {
       return valueWatermark.safe();
@@ -86,7 +95,11 @@ public final class CursorUpperBound {
         .flatMap(watermark -> Stream.ofNullable(watermark.hold()));
   }
 
-  /** An hour comes twice when the clocks go back. */
+  /**
+   * The earliest local time that a row written at or after the instant can have. When daylight
+   * saving time ends, an hour occurs twice, so during its first occurrence the answer is the start
+   * of that hour.
+   */
   private LocalDateTime firstLocalTimeFrom(Instant time) {
     LocalDateTime local = LocalDateTime.ofInstant(time, zone);
     ZoneOffsetTransition back = zone.getRules().getTransition(local);

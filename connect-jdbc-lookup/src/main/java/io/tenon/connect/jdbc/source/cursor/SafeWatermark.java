@@ -13,28 +13,37 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a cursor may go. A time or a number is proposed, and becomes safe once all work that was
- * in progress then has ended: whatever starts later gets a later time, or a higher number.
+ * A time or a number below which no transaction can still commit a row.
+ *
+ * <p>A transaction draws its cursor value when it runs, and commits later. So a value is first only
+ * proposed, and becomes the watermark once every transaction that was open at that moment has
+ * ended. Transactions that begin afterwards draw later times or higher numbers, and need not be
+ * waited for.
  */
 public final class SafeWatermark {
-  /** Beyond this, a new proposal takes the place of the last. */
+  /** When this many proposals are waiting, a new proposal replaces the newest one. */
   private static final int MAX_PROPOSALS = 64;
 
   private final Deque<Proposal> proposals = new ArrayDeque<>();
   private @Nullable Object safe;
   private @Nullable Hold hold;
 
-  /** A session that keeps the cursor back, and since when, on the server's clock. */
+  /**
+   * A session that holds the watermark back, and for how long it has done so by the server's clock.
+   */
   public record Hold(String session, Duration duration) {}
 
   private static final class Proposal {
     private final Object value;
     private final Instant startedBy;
 
-    /** Null until the work that had begun by then shows as transactions. */
+    /**
+     * The session of each transaction that must end first, by the transaction's id. Null until the
+     * server's list of transactions is complete up to {@code startedBy}.
+     */
     private @Nullable Map<String, String> awaited;
 
-    /** Those of the awaited transactions that were not prepared when they were last seen. */
+    /** The ids of the awaited transactions that had not been prepared for a two-phase commit. */
     private final Set<String> unprepared = new HashSet<>();
 
     Proposal(Object value, Instant at) {
@@ -43,7 +52,10 @@ public final class SafeWatermark {
     }
   }
 
-  /** All work that could write behind the value has begun by the time given. */
+  /**
+   * Proposes a value. Every transaction that could still write a row behind it begins no later than
+   * {@code startedBy}, by the server's clock.
+   */
   void propose(Object value, Instant at) {
     Proposal last = proposals.peekLast();
     if (!value.equals(last == null ? safe : last.value)) {
@@ -55,9 +67,11 @@ public final class SafeWatermark {
   }
 
   /**
-   * Returns whether a proposal has become safe.
+   * Updates the proposals from the transactions that are open now, and returns whether the
+   * watermark has advanced.
    *
-   * @param relations as in {@link io.tenon.connect.jdbc.dialect.CursorOrigin}
+   * @param relations only transactions that write to one of these relations are waited for. If the
+   *     set is empty, all transactions are
    */
   boolean observe(OpenTransactions transactions, Set<Long> relations) {
     Map<String, String> open = new HashMap<>();
@@ -73,7 +87,8 @@ public final class SafeWatermark {
     for (Proposal proposal : proposals) {
       if (proposal.awaited != null) {
         proposal.awaited.keySet().retainAll(open.keySet());
-        // A transaction that seems to have ended may be one of the prepared ones now.
+        // A transaction changes its id when it is prepared, so one that has left the list may now
+        // be any of the prepared transactions.
         if (proposal.unprepared.retainAll(open.keySet())) {
           proposal.awaited.putAll(prepared);
         }
@@ -92,7 +107,7 @@ public final class SafeWatermark {
     return moved;
   }
 
-  /** Null before any is. */
+  /** The watermark, or null until a proposal has become safe. */
   @Nullable Object safe() {
     return safe;
   }

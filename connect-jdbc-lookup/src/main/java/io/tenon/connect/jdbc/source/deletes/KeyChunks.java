@@ -14,8 +14,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows which chunk of a {@link KeyTable} holds each key, so that a pass rewrites only the chunks
- * that have lost keys. It merges small chunks, so the table stays in proportion to the keys.
+ * Tracks which chunk of a {@link KeyTable} holds each key, so that only the chunks that have lost
+ * keys are rewritten after a scan. Small chunks are merged, so the table's size stays proportional
+ * to the number of keys.
  */
 final class KeyChunks {
   private static final int KEYS_IN_A_CHUNK = 1000;
@@ -25,10 +26,10 @@ final class KeyChunks {
   private final KeyTable table;
   private final SourceConnection database;
 
-  /** By each chunk's id, its keys that are still wanted. */
+  /** The live keys of each chunk, by the chunk's id. */
   private final Map<String, List<String>> chunks = new HashMap<>();
 
-  /** The chunks that hold more in the table than that. */
+  /** The ids of the chunks whose stored row still holds keys that are no longer live. */
   private final Set<String> stale = new HashSet<>();
 
   private final List<String> unsaved = new ArrayList<>();
@@ -56,9 +57,10 @@ final class KeyChunks {
   }
 
   /**
-   * Takes in the chunks that another task wrote, and stores again the keys of those that have gone.
+   * Loads the chunks that another task wrote. If a chunk that this task knows has left the table,
+   * its keys are stored again.
    *
-   * @param learn gives the key to keep for a stored one, or null for none
+   * @param learn maps a stored key to the key that the chunk keeps, or to null to drop it
    */
   void load(Function<String, @Nullable String> learn) {
     Set<String> ids = Set.copyOf(database.call(table::chunkIds));
@@ -79,7 +81,7 @@ final class KeyChunks {
     save();
   }
 
-  /** The other keys stay in the table until it is next compacted. */
+  /** Drops all other keys from memory. They stay in the table until {@link #compact} runs. */
   void retain(Set<String> wanted) {
     chunks.forEach(
         (id, keys) -> {
@@ -120,7 +122,10 @@ final class KeyChunks {
     keyColumns = URLEncoder.encode(keyNames, UTF_8);
   }
 
-  /** Keys of other columns are of records that the configuration no longer makes. */
+  /**
+   * A chunk with other key columns was written under an earlier configuration, so its keys are
+   * dropped.
+   */
   private void addLoadedChunk(KeyTable.Chunk chunk, Function<String, @Nullable String> learn) {
     List<String> kept = new ArrayList<>();
     if (chunk.keyColumns().equals(keyColumns)) {

@@ -24,9 +24,10 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * The table that holds the {@link KnownKeys} of one connector and topic, in the source's database.
- * Each row is a chunk of keys, and is never updated. So two tasks that write at once cannot undo
- * each other's work, and the known keys are simply those of all rows.
+ * The table in the source's database that stores the {@link KnownKeys} of one connector and topic.
+ * Each row holds a chunk of keys, and rows are only inserted and deleted, never updated. So two
+ * tasks that write at the same time cannot overwrite each other's keys, and the known keys are the
+ * union of all rows.
  */
 public final class KeyTable {
   private static final int FORMAT = 1;
@@ -44,10 +45,10 @@ public final class KeyTable {
   private final String topic;
 
   /**
-   * One row.
+   * One row of the table.
    *
-   * @param keyColumns the names of the columns that the keys are of
-   * @param keys each as {@link KeyText}
+   * @param keyColumns the names of the key's columns
+   * @param keys the keys, each encoded as {@link KeyText}
    */
   record Chunk(String id, String keyColumns, List<String> keys) {}
 
@@ -58,7 +59,10 @@ public final class KeyTable {
     this.topic = topic;
   }
 
-  /** For a submission. Throws {@link OptionException}, and creates nothing. */
+  /**
+   * Validates that a task could create or use the table, and throws {@link OptionException} if not.
+   * Creates nothing.
+   */
   public void check(Connection connection) throws SQLException {
     JdbcConnectionOptions options = environment.options().connection();
     SinkStatements statements =
@@ -88,7 +92,8 @@ public final class KeyTable {
   }
 
   /**
-   * For a submission. Throws {@link OptionException} if a task would have to write to a replica.
+   * Throws {@link OptionException} at validation if a task would have to write its keys to a
+   * replica.
    */
   public static void requirePrimary(OpenTransactions transactions) {
     if (transactions.hazards().stream()
@@ -132,8 +137,9 @@ public final class KeyTable {
   }
 
   /**
-   * In one transaction, adds a row for each list of keys and deletes the rows that have these ids.
-   * Each try takes new ids, so a try whose commit was in doubt leaves duplicate keys at worst.
+   * Inserts a row for each list of keys and deletes the rows with the given ids, in one
+   * transaction. Each attempt generates new ids, so retrying after a commit in doubt can at worst
+   * store keys twice.
    */
   List<Chunk> replace(
       Connection connection, Collection<String> ids, String keyColumns, List<List<String>> keys)
@@ -188,7 +194,10 @@ public final class KeyTable {
     return new Chunk(row.getString(2), row.getString(3), List.of(row.getString(4).split(" ", -1)));
   }
 
-  /** The second try decides, since another task may have created the table first. */
+  /**
+   * Runs the work, and after a failure creates the table and runs the work again. A failure to
+   * create the table is not fatal in itself, since another task may have created it first.
+   */
   private <T> T creatingTableIfMissing(Connection connection, ConnectionPool.Work<T> work)
       throws SQLException {
     try {
@@ -209,7 +218,10 @@ public final class KeyTable {
     }
   }
 
-  /** Throws an outage. After any other failure, it ends the transaction. */
+  /**
+   * Rethrows an outage. For any other failure, rolls back the transaction and returns the failure's
+   * explanation.
+   */
   private String rollBackAndExplain(Connection connection, SQLException failure)
       throws SQLException {
     if (environment.isOutage(failure)) {

@@ -15,11 +15,12 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys of a table that its topic may hold. Each is marked when it is sent, and when a pass over
- * the table finds it. One that has no mark at the end of a pass has been deleted.
+ * The keys that a table's topic may hold, from which deletes are found by mark and sweep. A key is
+ * marked when its row is sent, and when a scan of the table finds it. A key that is unmarked at the
+ * end of a scan belongs to a deleted row.
  *
  * <p>A key is stored before its first record is sent, and stays stored until the worker has
- * delivered its tombstone. So a crash at any moment can repeat a tombstone, and cannot lose one.
+ * delivered its tombstone. So a crash at any moment can repeat a tombstone, but cannot lose one.
  */
 public final class KnownKeys {
   private final Map<String, Boolean> marks = new HashMap<>();
@@ -30,9 +31,9 @@ public final class KnownKeys {
   private List<Schema> schemas;
 
   /**
-   * With no {@code table}, the keys last as long as the task does.
+   * If {@code table} is null, the keys are kept only in memory.
    *
-   * @param taskKeyCount counts the keys of all the task's tables
+   * @param taskKeyCount counts the keys of all the task's tables, which {@code max} limits
    */
   public KnownKeys(
       @Nullable KeyTable table,
@@ -46,7 +47,7 @@ public final class KnownKeys {
     schemas = plan.converter().keyPartSchemas();
   }
 
-  /** Takes the first values as the key. */
+  /** Marks the key that the leading values make up. */
   public void mark(@Nullable Object[] values) {
     String key = KeyText.of(values, schemas.size());
     if (marks.put(key, true) == null) {
@@ -57,7 +58,7 @@ public final class KnownKeys {
     }
   }
 
-  /** Stores the keys that are new. It must come before their records are sent. */
+  /** Stores the new keys. It must be called before their records are sent. */
   public void save() {
     if (stored != null) {
       stored.save();
@@ -65,8 +66,8 @@ public final class KnownKeys {
   }
 
   /**
-   * Starts a pass with the keys that other tasks have stored. No tombstone may be on its way, since
-   * its key would still be stored.
+   * Loads the keys that other tasks have stored, and clears all marks. No tombstone may be
+   * undelivered, because its key is still stored and would be loaded again.
    */
   public void startScan() {
     if (stored != null) {
@@ -75,12 +76,12 @@ public final class KnownKeys {
     marks.replaceAll((key, mark) -> false);
   }
 
-  /** Whether the pass has found that every known row is deleted. */
+  /** Whether the scan has found that every known row is deleted. */
   public boolean foundNone() {
     return !marks.isEmpty() && !marks.containsValue(true);
   }
 
-  /** Ends a pass, and forgets the keys that it gives. */
+  /** Ends a scan: passes each unmarked key to the consumer, and forgets that key. */
   public void sweep(Consumer<@Nullable Object[]> gone) {
     int before = marks.size();
     marks
@@ -98,12 +99,15 @@ public final class KnownKeys {
     }
   }
 
-  /** Counts the tombstones of the last pass that the worker has yet to deliver. */
+  /** Counts the tombstones of the last scan that the worker has not yet delivered. */
   public AtomicInteger undelivered() {
     return undelivered;
   }
 
-  /** Returns whether all tombstones are delivered. If so, their keys leave the store. */
+  /**
+   * Returns whether all tombstones have been delivered. If they have, removes their keys from the
+   * stored table.
+   */
   public boolean compactIfDelivered() {
     boolean delivered = undelivered.get() == 0;
     if (delivered && stored != null) {
@@ -119,7 +123,10 @@ public final class KnownKeys {
     }
   }
 
-  /** Frees the memory. The next pass loads the stored keys, as values of this plan's key. */
+  /**
+   * Drops the keys from memory. The next scan loads the stored keys again, and parses them with the
+   * key schema of this plan.
+   */
   public void forget(TablePlan plan) {
     taskKeyCount.addAndGet(-marks.size());
     marks.clear();
@@ -129,7 +136,10 @@ public final class KnownKeys {
     }
   }
 
-  /** The key as it is spelled now, or null if it is known already or no row can have it. */
+  /**
+   * Adds a stored key, and returns its text under the current key schema. Returns null if the key
+   * is already known, or if the current schema cannot hold it.
+   */
   private @Nullable String addStoredKey(String storedKey) {
     String key;
     try {

@@ -17,10 +17,12 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that a table is still the one that its offset came from. The server's {@link
- * TableIdentity} is cheap to read and raises the doubt; the rows behind the cursor, compared with
- * the offset's {@link RowSample}, give the {@link ContinuityVerdict}. A check runs before the first
- * read, at each poll, and between the reading and the sending of each page.
+ * Checks that a table is still the one that its offset came from.
+ *
+ * <p>The check first reads the {@link TableIdentity}, which is cheap. If that suggests that the
+ * table may have been replaced, it compares the rows behind the cursor with the offset's {@link
+ * RowSample} to reach a {@link ContinuityVerdict}. A check runs before the first read, at each
+ * poll, and between reading and sending each page.
  */
 public final class ContinuityCheck {
   private final SourceEnvironment environment;
@@ -30,20 +32,23 @@ public final class ContinuityCheck {
   private @Nullable TableIdentity lastIdentity;
   private boolean resumed;
 
-  /** Whether the highest number is below that of the sample's last row. */
+  /** Whether the cursor column's highest number has fallen below that of the sample's last row. */
   private boolean shrunk;
 
   /** Whether the table has been seen with no row behind the cursor since a row was last sent. */
   private boolean emptied;
 
-  /** The sample is taken again now and then, since updates and deletes wear it out. */
+  /**
+   * When to take a new sample. Ordinary updates and deletes make an old sample match fewer rows.
+   */
   private long resampleAt;
 
   /**
-   * The result of a check, which has no effect until it is accepted.
+   * The result of a check. It has no effect until it is passed to {@link #accept}.
    *
-   * @param stable false if the table changed during the check, which must then be made again
-   * @param ends null if the rows were not looked at
+   * @param stable false if the table's identity changed during the check, which must then be
+   *     repeated
+   * @param ends the first and last rows behind the cursor, or null if the check did not read them
    */
   public record Finding(
       TableIdentity identity,
@@ -51,7 +56,7 @@ public final class ContinuityCheck {
       PassedRows.@Nullable Ends ends,
       ContinuityVerdict verdict) {}
 
-  /** A {@code resumed} position comes from a stored offset, and not from an option. */
+  /** If {@code resumed} is true, the position comes from a stored offset and not from an option. */
   public ContinuityCheck(
       SourceEnvironment environment, TablePlan plan, List<Object> position, boolean resumed) {
     this.environment = environment;
@@ -71,21 +76,21 @@ public final class ContinuityCheck {
     return lastIdentity != null;
   }
 
-  /** For a cursor that was taken back. The next check takes a new sample. */
+  /** Called when the cursor has been rewound. The next check takes a new sample. */
   public void rewoundTo(List<Object> position) {
     movedTo(position);
     resumed = false;
     resampleAt = environment.clock().nanoTime();
   }
 
-  /** For the last row that has been sent. */
+  /** Called with the position of the last row that was sent. */
   public void movedTo(List<Object> position) {
     lastRow = position;
     emptied = false;
     shrunk = false;
   }
 
-  /** Null for an empty table. */
+  /** Called with the highest value of the cursor's column, which is null if the table is empty. */
   public void sawHighest(@Nullable Object highest) {
     shrunk |=
         byNumberInTable() && !lastRow.isEmpty() && (highest == null || isBelow(highest, lastRow));
@@ -98,7 +103,7 @@ public final class ContinuityCheck {
         && isBelow(environment.asCursor(serverTime, plan.cursor()), lastRow);
   }
 
-  /** It changes nothing, so it can be tried again after an outage. */
+  /** Runs a check. It changes no state, so it can be retried after an outage. */
   public Finding run(Connection connection, TableFingerprint fingerprint, List<Object> position)
       throws SQLException {
     TableIdentity identity = identity(connection, fingerprint.identity());
@@ -149,14 +154,18 @@ public final class ContinuityCheck {
         verdict);
   }
 
-  /** Whether all that was learned about the table since the last check may be of another table. */
+  /**
+   * Whether the table's identity has changed since the last check. If so, anything read in between
+   * may come from another table.
+   */
   public boolean hasChanged(Finding finding) {
     return !finding.stable || IdentityChange.between(lastIdentity, finding.identity).any();
   }
 
   /**
-   * Returns the fingerprint to go on with. While no row is behind the cursor, nothing is missed yet
-   * and nothing is proved, so the old fingerprint stays until new rows are sent.
+   * Applies a finding, and returns the fingerprint for the next offsets. While the table has no row
+   * behind the cursor, no row has been missed yet, but nothing shows that it is the same table
+   * either. So the old fingerprint is kept until new rows are sent.
    */
   public TableFingerprint accept(Finding finding, TableFingerprint fingerprint, boolean sendsRows) {
     lastIdentity = finding.identity;
@@ -196,7 +205,10 @@ public final class ContinuityCheck {
                 || ((shrunk || change.numbers()) && !numbersPast(now, position))));
   }
 
-  /** A table may have no sequence, or one that the user may not read. */
+  /**
+   * The next number is unknown if the table has no sequence, or if the user may not read the
+   * sequence.
+   */
   private boolean numbersRose(TableIdentity now, List<Object> position) {
     return byNumberInTable()
         && plan.cursorOrigin().numbering() == Numbering.TRACED
@@ -205,7 +217,10 @@ public final class ContinuityCheck {
         && (now.nextNumber() == UNKNOWN || numbersPast(now, position));
   }
 
-  /** For an offset that another source wrote, or a person, and for one of the first format. */
+  /**
+   * The verdict for an offset that has no sample: one that another connector or a user wrote, or
+   * one of format 1.
+   */
   private ContinuityVerdict withNoSample(
       TableIdentity now, PassedRows.Row top, List<Object> position) {
     return resumed
@@ -219,7 +234,12 @@ public final class ContinuityCheck {
         : ContinuityVerdict.CONTINUE;
   }
 
-  /** A row's time only rises. With a key that is one cheap query, so it is asked at every check. */
+  /**
+   * The time that the last sent row has now. An update only raises that time, so an older time
+   * means that the table has gone back. With a primary key the query is cheap, so it runs at every
+   * check of a cursor that waits for transactions. Otherwise it runs only when the server has
+   * changed.
+   */
   private Optional<Object> timeOfLastRow(Connection connection, IdentityChange change)
       throws SQLException {
     List<ReadOrder.Part> parts = plan.order().parts();
@@ -236,7 +256,7 @@ public final class ContinuityCheck {
   }
 
   /**
-   * A table that is missing for the moment has no identity, which must not replace its last one.
+   * A table that is briefly missing has no identity of its own, so its last known identity is kept.
    */
   private TableIdentity identity(Connection connection, @Nullable TableIdentity last)
       throws SQLException {

@@ -9,24 +9,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What follows from the rows behind a cursor, where there is a doubt about their table. An updated
- * row and a deleted one are ordinary, so one row that is still as it was sent clears most doubts.
+ * The decision about a table that may have been replaced, made from the rows behind its cursor:
+ * continue, rewind or fail. Updates and deletes are ordinary, so in most cases one sampled row that
+ * is unchanged is enough to continue.
  *
- * @param rewindTo the position to take the cursor back to. Each row after it is new or has changed,
- *     so none is sent twice
- * @param problem why the table cannot be read on, as it follows the table's name
+ * @param rewindTo the position to rewind the cursor to. Every row after that position is new or has
+ *     changed, so no row is sent twice
+ * @param problem why reading cannot continue, worded to follow the table's name in a message
  */
 public record ContinuityVerdict(@Nullable List<Object> rewindTo, @Nullable String problem) {
   public static final ContinuityVerdict CONTINUE = new ContinuityVerdict(null, null);
 
   /**
-   * All that is known when a verdict is due.
+   * The facts from which a verdict is made.
    *
-   * @param ends has at least one row
+   * @param ends the first and last rows behind the cursor, of which there is at least one
    * @param lastRow the position of the sample's last row
-   * @param lastRowKept whether that row is still there, though perhaps at a later time
-   * @param numbersRose whether a new start of the numbers would have left a trace, and has left
-   *     none
+   * @param lastRowKept whether that row is still there, perhaps with a later time
+   * @param numbersRose whether the numbering is known not to have restarted: a restart would have
+   *     left a trace, and there is none
    */
   record Evidence(
       TablePlan plan,
@@ -46,12 +47,15 @@ public record ContinuityVerdict(@Nullable List<Object> rewindTo, @Nullable Strin
       return byNumber() && plan.cursorOrigin().numbering() == Numbering.REUSED;
     }
 
-    /** A server that has lost rows gives their numbers to new ones. */
+    /** A server that has lost rows assigns their numbers to new rows. */
     private boolean mayRepeatNumbers() {
       return reused() || (byNumber() && (change.server() || change.restart() || change.numbers()));
     }
 
-    /** A stamp says little about a table that was refilled, perhaps from a copy. */
+    /**
+     * The weakest match that identifies a row. A matching timestamp or UUID is enough after a
+     * fail-over or a restart, but not for a table that may have been refilled from a copy.
+     */
     private RowSample.Match leastMatch() {
       return change.server() || (change.restart() && !change.storage())
           ? RowSample.Match.STAMPED
@@ -86,7 +90,8 @@ public record ContinuityVerdict(@Nullable List<Object> rewindTo, @Nullable Strin
 
   private static ContinuityVerdict withRowKept(PassedRows.Row kept, Evidence evidence) {
     if (!evidence.mayRepeatNumbers()) {
-      // A reload may not have reached the last rows yet, and may give them other values.
+      // A reload in progress may not have reached the last rows yet, and may give them other
+      // values.
       return evidence.byNumber() && evidence.plan.table().id().isTable() && !evidence.lastRowKept
           ? new ContinuityVerdict(evidence.ends.last().get(0).position, null)
           : CONTINUE;

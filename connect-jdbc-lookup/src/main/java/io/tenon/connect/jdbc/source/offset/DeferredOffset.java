@@ -8,8 +8,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An offset that is worked out when it is first read. Every record has an offset, a worker stores
- * only one in thousands, and a fingerprint for each would cost more than reading the row does.
+ * An offset that is computed when it is first read. Every record needs an offset, but the worker
+ * stores only one in thousands, and computing a fingerprint for each row would cost more than
+ * reading the row.
  */
 public final class DeferredOffset extends AbstractMap<String, Object> {
   private final int hash;
@@ -36,8 +37,9 @@ public final class DeferredOffset extends AbstractMap<String, Object> {
   }
 
   /**
-   * An exactly-once worker hashes every record with its offset, which must not work the offset out.
-   * So this hash agrees with that of an equal offset of this class, and not with another map's.
+   * An exactly-once worker hashes every record together with its offset, and that must not trigger
+   * the computation. So this hash equals that of an equal offset of this class, but not that of
+   * another kind of map.
    */
   @Override
   public int hashCode() {

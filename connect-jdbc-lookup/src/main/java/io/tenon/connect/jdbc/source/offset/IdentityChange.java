@@ -6,13 +6,14 @@ import io.tenon.connect.jdbc.dialect.TableIdentity;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How two identities of a table differ. What either of them does not know counts as the same.
+ * How two identities of a table differ. A part that is unknown in either identity counts as
+ * unchanged.
  *
- * @param server it is another server, or one whose log has gone back
- * @param restart the server has been started again
+ * @param server the server is a different one, or its log position has gone back
+ * @param restart the server has restarted
  * @param recreation the same server has another table of that name
  * @param storage the table has been truncated, rebuilt or replaced
- * @param numbers the database's next number has gone back
+ * @param numbers the next number that the database would assign has gone back
  */
 record IdentityChange(
     boolean server, boolean restart, boolean recreation, boolean storage, boolean numbers) {

@@ -39,10 +39,10 @@ public final class PassedRows {
   }
 
   /**
-   * The two ends of the rows at or before a position.
+   * The first and the last of the rows at or before a position.
    *
-   * @param first one row, or none
-   * @param last the newest first
+   * @param first the first row, or an empty list
+   * @param last the last rows, newest first
    */
   public record Ends(List<Row> first, List<Row> last) {
     RowSample sample(SampledColumns columns) {
@@ -69,7 +69,10 @@ public final class PassedRows {
     return sampled;
   }
 
-  /** In one transaction, so that no TRUNCATE or DROP comes between the two queries. */
+  /**
+   * Reads both ends in one transaction, so that no TRUNCATE or DROP can come between the two
+   * queries.
+   */
   Ends ends(Connection connection, List<Object> position) throws SQLException {
     environment.begin(connection);
     Ends ends =
@@ -80,7 +83,10 @@ public final class PassedRows {
     return ends;
   }
 
-  /** The time that the row of a position has now. The position's other parts identify the row. */
+  /**
+   * The time that a position's row has now. The row is found by the parts of the position that
+   * follow the time.
+   */
   Optional<Object> currentTimeOf(Connection connection, List<Object> position) throws SQLException {
     List<ReadOrder.Part> parts = order.parts();
     ReadOrder.Part lead = order.lead();
@@ -105,7 +111,7 @@ public final class PassedRows {
   private List<Row> rows(Connection connection, List<Object> position, String direction, int limit)
       throws SQLException {
     List<ReadOrder.Part> parts = order.parts();
-    // The first condition alone lets the database use an index.
+    // The first condition is redundant, but it lets the database use an index.
     List<Integer> bound = new ArrayList<>(List.of(0));
     StringBuilder where = new StringBuilder(compared(0, " <= ")).append(" AND ");
     for (int i = 0; i < position.size() - 1; i++) {
@@ -129,7 +135,8 @@ public final class PassedRows {
         order.bind(statement, i + 1, parts.get(bound.get(i)), position.get(bound.get(i)));
       }
       statement.setMaxRows(limit);
-      // A row may be very wide, and only its checksums are kept.
+      // Rows may be very wide, and only their checksums are kept, so they are fetched two at a
+      // time.
       statement.setFetchSize(Math.min(limit, 2));
       return Queries.rows(statement.executeQuery(), this::row);
     }
@@ -150,7 +157,10 @@ public final class PassedRows {
     return new Row(position, checksums);
   }
 
-  /** A value that has no Connect form must not fail the task here, for its row is not sent. */
+  /**
+   * These rows are not sent, so a value that has no Connect form is read as null and does not fail
+   * the task.
+   */
   private @Nullable Object read(ResultSet result, int index, int column, ColumnReader reader)
       throws SQLException {
     try {

@@ -23,12 +23,12 @@ public final class RowSample {
   /** The first row, and then the last rows in the cursor's order. */
   private final List<int[]> rows;
 
-  /** How a row compares with those of the sample, from the worst to the best. */
+  /** How well a row matches a row of the sample, from the weakest match to the strongest. */
   enum Match {
     NONE,
-    /** It has a sampled row's position, and one of its times or UUIDs. */
+    /** The row has the same position, and at least one equal timestamp or UUID. */
     STAMPED,
-    /** It differs only in columns that were null. */
+    /** The row differs only in columns that were null in the sample. */
     FILLED,
     SAME
   }
@@ -44,7 +44,7 @@ public final class RowSample {
     return new RowSample(columns.signatures(), rows);
   }
 
-  /** Throws {@link IllegalArgumentException} for text that {@link #text} did not give. */
+  /** Throws {@link IllegalArgumentException} for text that {@link #text} did not produce. */
   static RowSample parse(String text) {
     IntBuffer numbers = ByteBuffer.wrap(Base64.getUrlDecoder().decode(text)).asIntBuffer();
     int width = numbers.hasRemaining() ? numbers.get() : 0;
@@ -60,7 +60,10 @@ public final class RowSample {
     return new RowSample(rows.get(0), rows.subList(1, rows.size()));
   }
 
-  /** Numbers of 32 bits in Base64: the count of columns, their signatures, and each row. */
+  /**
+   * The stored form, which is 32-bit integers in Base64: the number of columns, the columns'
+   * signatures, and then the checksums of each row.
+   */
   String text() {
     ByteBuffer bytes =
         ByteBuffer.allocate(Integer.BYTES * (1 + signatures.length * (1 + rows.size())));
@@ -77,7 +80,7 @@ public final class RowSample {
     return Arrays.equals(signatures, columns.signatures());
   }
 
-  /** The sample once these rows have been sent too. */
+  /** The sample as it is after these rows have been sent. */
   public RowSample after(SampledColumns columns, List<@Nullable Object[]> sent) {
     if (sent.isEmpty()) {
       return this;
@@ -92,11 +95,15 @@ public final class RowSample {
         last.subList(Math.max(0, last.size() - LAST_ROWS), last.size()));
   }
 
-  /** Compares the columns that the table had then and still has. */
+  /**
+   * The row's best match in the sample. Only the columns that the table had then and still has are
+   * compared.
+   */
   Match match(SampledColumns columns, int[] row) {
     List<Integer> then = Arrays.stream(signatures).boxed().toList();
     int[] indexes = Arrays.stream(columns.signatures()).map(then::indexOf).toArray();
-    // Equal positions prove nothing about a table whose other columns are all different ones.
+    // An equal position proves nothing if the table shares none of its other columns with the
+    // sample.
     boolean hasOthers = Math.min(indexes.length, signatures.length) > columns.ofPosition();
     if (Arrays.stream(indexes, hasOthers ? columns.ofPosition() : 0, indexes.length)
         .allMatch(index -> index < 0)) {

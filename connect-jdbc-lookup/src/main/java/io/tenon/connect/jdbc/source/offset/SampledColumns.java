@@ -16,8 +16,8 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns by whose checksums a {@code RowSample} recognises a row: those of the row's position,
- * and then the table's first others.
+ * The columns by whose checksums a {@link RowSample} recognises a row: the columns of the row's
+ * position, followed by the table's other columns, up to 16 in all.
  */
 public final class SampledColumns {
   /** The checksum of a null, and of no other value. */
@@ -36,7 +36,8 @@ public final class SampledColumns {
     SourceTable table = order.table();
     List<Integer> position =
         order.parts().stream().flatMap(part -> part.columns().stream()).distinct().toList();
-    // A view or a query may add the time of the reading, which would make every row look new.
+    // A view or a query may have a column with the current time, which would make every row look
+    // changed. So their date and time columns are left out.
     Stream<Integer> others =
         IntStream.range(0, table.columnCount())
             .filter(
@@ -74,12 +75,12 @@ public final class SampledColumns {
     return sum == NULL ? 1 : sum;
   }
 
-  /** By their positions in the table. */
+  /** The indexes of the sampled columns in the table. */
   public List<Integer> columns() {
     return columns;
   }
 
-  /** How many of the columns, from the first, make up a row's position. */
+  /** How many of the leading sampled columns make up a row's position. */
   public int ofPosition() {
     return ofPosition;
   }
@@ -89,12 +90,15 @@ public final class SampledColumns {
     return signatures;
   }
 
-  /** Whether a column holds a time or a UUID, which a row that takes another's number would not. */
+  /**
+   * Whether a sampled column holds a timestamp or a UUID. A new row that reuses an old row's number
+   * is unlikely to repeat such a value.
+   */
   public boolean isStamp(int index) {
     return stamps[index];
   }
 
-  /** Takes a row that has all of the table's columns. */
+  /** The checksums of the sampled columns of a row that has all of the table's columns. */
   public int[] checksums(@Nullable Object[] row) {
     int[] sums = new int[signatures.length];
     for (int i = 0; i < sums.length; i++) {

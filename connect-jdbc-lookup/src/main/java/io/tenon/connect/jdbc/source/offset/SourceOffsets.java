@@ -25,19 +25,22 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connector's source offsets. They are those of Confluent's and Aiven's sources, with a {@code
- * version}, and with a {@code key.<column>} for each further part of the {@link ReadOrder}. Version
- * 2 adds the fields of a {@link TableFingerprint}.
+ * The format of the connector's source offsets. It is the format of Confluent's and Aiven's
+ * sources, plus a {@code version} and a {@code key.<column>} for each key part of the {@link
+ * ReadOrder}. Version 2 adds the fields of a {@link TableFingerprint}.
  */
 public final class SourceOffsets {
   private static final String VERSION = "version";
   private static final String ID = "incrementing";
   private static final String MILLIS = "timestamp";
 
-  /** The whole fraction of the second. */
+  /** The nanosecond of the second, which includes the milliseconds. */
   private static final String NANOS = "timestamp_nanos";
 
-  /** For a time that the zone skips, and that no instant leads back to. */
+  /**
+   * A local time that falls into a daylight saving gap of the zone, and so cannot be recovered from
+   * an instant.
+   */
   private static final String LOCAL = "timestamp_local";
 
   private static final String KEY = "key.";
@@ -56,7 +59,10 @@ public final class SourceOffsets {
     keyNames = order.parts().stream().map(part -> KEY + order.table().name(part.column())).toList();
   }
 
-  /** The one to write, and then the others that a source may have written. */
+  /**
+   * The source partitions under which a table's offset may be stored. This connector writes the
+   * first, and other connectors may have written the rest.
+   */
   public static List<Map<String, String>> partitions(TableId table, boolean bulk) {
     Map<String, String> bare = Map.of(TABLE, table.name());
     if (table.isQuery() || bulk) {
@@ -73,7 +79,7 @@ public final class SourceOffsets {
     return !offset.containsKey(VERSION);
   }
 
-  /** For a message. */
+  /** The offset as text for an error message, without its fingerprint. */
   public static String describe(@Nullable Map<String, ?> offset) {
     if (offset == null) {
       return "bulk";
@@ -83,7 +89,7 @@ public final class SourceOffsets {
     return shown.toString();
   }
 
-  /** Where a table with no offset starts. */
+  /** The starting offset of a table that has no stored offset. */
   public static Map<String, Object> initial(@Nullable Instant time, @Nullable Long id) {
     Map<String, Object> offset = new HashMap<>(Map.of(VERSION, FORMAT));
     if (time != null) {
@@ -145,8 +151,8 @@ public final class SourceOffsets {
   }
 
   /**
-   * Where an offset does not say how far its rows of one time or number were read, they are read
-   * again.
+   * The position that an offset stands for. If the offset does not say how many of the rows with
+   * its time or number were read, the position is before all of those rows, so they are read again.
    */
   public List<Object> position(Map<String, ?> offset) {
     requireFormat(offset);
@@ -202,7 +208,8 @@ public final class SourceOffsets {
   }
 
   private static void putTime(Map<String, Object> offset, Instant time) {
-    // The least time of all is before any row that matters, and has no count.
+    // A time of minus infinity has no count of milliseconds. Leaving it out is safe, since it comes
+    // before every other time.
     if (time.isAfter(Instant.ofEpochMilli(Long.MIN_VALUE))) {
       offset.put(MILLIS, time.toEpochMilli());
       offset.put(NANOS, time.getLong(ChronoField.NANO_OF_SECOND));

@@ -12,12 +12,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an offset remembers of its table, so that any later task can tell whether it reads the same
- * table, and makes the same kind of records of it.
+ * What an offset records about its table, so that a later task can tell whether it reads the same
+ * table and produces the same kind of records.
  *
- * @param identity with checksums in place of its texts. Null if it is not known
- * @param keyColumns the names of the records' key, or empty
- * @param deleteColumn the option that marked deleted rows, or empty if the table had no such column
+ * @param identity the table's identity with checksums in place of its texts, or null if it is
+ *     unknown
+ * @param keyColumns the names of the records' key columns, or empty
+ * @param deleteColumn the value of {@code soft.delete.column}, or empty if the table had no such
+ *     column
  */
 public record TableFingerprint(
     @Nullable TableIdentity identity, RowSample sample, String keyColumns, String deleteColumn) {
@@ -28,8 +30,9 @@ public record TableFingerprint(
   static final Set<String> FIELDS = Set.of(FINGERPRINT, KEY_COLUMNS, DELETE_COLUMN);
 
   /**
-   * The stored text starts with a checksum of its position. If someone has moved the offset and
-   * left the text in it, the text says nothing about the new position and is passed over.
+   * Reads the fingerprint of a stored offset. The stored text starts with a checksum of the
+   * position. If a user has moved the offset and left the text in place, the checksum no longer
+   * matches, and the identity and the sample are ignored.
    */
   public static TableFingerprint of(Map<String, ?> offset, List<Object> position) {
     TableFingerprint bare =
@@ -71,7 +74,10 @@ public record TableFingerprint(
     return new TableFingerprint(newIdentity, newSample, keyColumns, deleteColumn);
   }
 
-  /** Throws {@link OptionException} if the plan's records would contradict those that were sent. */
+  /**
+   * The fingerprint with the plan's key columns and soft-delete column. Throws {@link
+   * OptionException} if the plan's records would contradict the records that were already sent.
+   */
   public TableFingerprint updatedFor(TablePlan plan, RecordOptions options) {
     if (!deleteColumn.isEmpty()
         && deleteColumn.equals(options.softDeleteColumn())

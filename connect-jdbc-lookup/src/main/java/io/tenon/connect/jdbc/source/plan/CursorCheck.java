@@ -16,8 +16,8 @@ import java.time.ZoneOffset;
 import java.util.List;
 
 /**
- * Refuses a cursor that could miss a row, both at submission and in a task. Each method throws an
- * {@link OptionException} with the line that settles the matter.
+ * Refuses a cursor that could miss a row, both at validation and in a task. Each method throws an
+ * {@link OptionException} that names the option or the statement that fixes the problem.
  */
 public final class CursorCheck {
   private CursorCheck() {}
@@ -41,8 +41,10 @@ public final class CursorCheck {
   }
 
   /**
-   * A server's zone is a good guess at its writers'. A wrong zone does harm if the writers' clocks
-   * go back each year, if they are ahead of it, or if an option gives the time to start at.
+   * Requires {@code db.timezone} for a cursor with no zone where the default could be harmful.
+   * Writers probably use the server's zone. The default is harmful if that zone is unknown or has
+   * daylight saving time, if it is ahead of the default, or if it differs at all and an option
+   * gives the time to start at.
    */
   static void requireZone(Connection connection, ReadOrder order, SourceEnvironment environment)
       throws SQLException {
@@ -77,9 +79,9 @@ public final class CursorCheck {
   }
 
   /**
-   * Searches the rows of a table that does not rule a null cursor out by its declaration.
+   * Searches for a row whose cursor is null, unless the table's declaration rules that out.
    *
-   * @param timeout zero for the session's own
+   * @param timeout the query timeout, or zero to use the session's
    */
   public static void requireNoNull(
       Connection connection, ReadOrder order, SourceEnvironment environment, Duration timeout)
@@ -118,7 +120,10 @@ public final class CursorCheck {
     }
   }
 
-  /** A database that must convert its times gives a null for text that is no time. */
+  /**
+   * A database that stores times as text converts them for the cursor, which gives null for text
+   * that is not a time.
+   */
   private static boolean mayBeNull(
       ReadOrder.Part part, SourceTable table, SourceEnvironment environment) {
     return !table.id().isTable()

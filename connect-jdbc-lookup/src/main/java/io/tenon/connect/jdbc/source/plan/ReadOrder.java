@@ -29,13 +29,17 @@ import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
 
 /**
- * The order in which a table is read: by its cursor, and then by as much of its primary key as
- * tells rows apart. A position is a row's values of these parts, or of the first few.
+ * The order in which a table is read: by its cursor, and then by as much of its primary key as is
+ * needed to make the order unique. A position is a row's values for these parts, or for the first
+ * few of them.
  *
- * @param unique whether no two rows have the same position
+ * @param unique whether no two rows can have the same position
  */
 public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
-  /** A position holds a LocalDateTime, an Instant, a Long, or the text of a key's value. */
+  /**
+   * The kind of a part. Its value in a position is, in this order, a LocalDateTime, an Instant, a
+   * Long, or a key's value as a Long or as text.
+   */
   public enum Kind {
     LOCAL_TIME,
     TIME,
@@ -46,9 +50,10 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
   /**
    * One part of a position.
    *
-   * @param columns several only for times
-   * @param reader gives a position's value
-   * @param parameter stands for such a value in a statement
+   * @param columns the part's columns. Only a time can have several, of which the first that is not
+   *     null counts
+   * @param reader reads the part's value in the form that a position holds
+   * @param parameter the SQL placeholder for such a value
    */
   public record Part(Kind kind, List<Integer> columns, ColumnReader reader, String parameter) {
     public int column() {
@@ -60,7 +65,7 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
     }
   }
 
-  /** With no parts if the table must be read in one query. */
+  /** The order for the table's rows. It has no parts if the table must be read in one query. */
   static ReadOrder of(SourceTable table, SourceEnvironment environment) {
     CursorOptions options = environment.options().cursor();
     List<Part> parts = new ArrayList<>();
@@ -83,7 +88,7 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
     return withKey(table, List.of());
   }
 
-  /** Compares a value of the cursor with a position's. */
+  /** Whether a value of the cursor is less than the first part of a position. */
   public static boolean isBelow(Object value, List<Object> position) {
     Object lead = position.isEmpty() ? "" : position.get(0);
     return (value instanceof Long number && lead instanceof Long other && number < other)
@@ -239,7 +244,10 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
         "?");
   }
 
-  /** A view does not show whether its columns may be null. */
+  /**
+   * Only tables are checked, because a view or a query does not show whether its columns may be
+   * null.
+   */
   private static Part requireNotNullable(
       Part part, SourceTable table, CursorOptions options, ColumnSelection selection) {
     if (options.refusesNullable()

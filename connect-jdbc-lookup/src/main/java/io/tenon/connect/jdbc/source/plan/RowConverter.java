@@ -19,7 +19,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a table's rows into keys and values. */
+/** Converts a table's rows to the keys and values of records. */
 public final class RowConverter {
   private final List<Integer> keyColumns;
   private final StructShape value;

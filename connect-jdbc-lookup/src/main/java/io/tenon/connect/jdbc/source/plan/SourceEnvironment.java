@@ -14,7 +14,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
 
-/** What every part of one source works with. */
+/** The options, the dialect and the clock that all parts of one source task share. */
 public record SourceEnvironment(
     SourceOptions options, Dialect dialect, Polling polling, Clock clock) {
   public SourceEnvironment(SourceOptions options, Dialect dialect, Clock clock) {
@@ -29,7 +29,7 @@ public record SourceEnvironment(
     return dialect.errorClassifier().isOutage(failure);
   }
 
-  /** An instant as a value of a cursor of times. */
+  /** Converts an instant to the form that a cursor of times holds. */
   public Object asCursor(Instant time, Polling.Cursor cursor) {
     return cursor == Polling.Cursor.LOCAL_TIME
         ? LocalDateTime.ofInstant(time, options.connection().temporals().zone())
@@ -46,7 +46,10 @@ public record SourceEnvironment(
     polling.begin(connection);
   }
 
-  /** Whatever a query fails on, it is no record's fault. */
+  /**
+   * Runs work on a table. Any SQL failure other than an outage becomes a misconfiguration that
+   * names the table, since a failed query is never one record's fault.
+   */
   public <T extends @Nullable Object> T withTableContext(
       TableId table, Connection connection, ConnectionPool.Work<T> work) throws SQLException {
     try {

@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 /**
  * The tables that a {@link TableSelection} finds at one moment.
  *
- * @param missing says why, for each listed name or pattern that finds none
+ * @param missing an explanation for each listed name or pattern that finds no table
  */
 public record TableDiscovery(List<TableId> tables, List<String> missing) {
   private static final Pattern SYSTEM =
@@ -67,7 +67,10 @@ public record TableDiscovery(List<TableId> tables, List<String> missing) {
     return new TableDiscovery(List.copyOf(chosen), missing);
   }
 
-  /** On a server of databases with no schemas, a name or a pattern may reach into any of them. */
+  /**
+   * Lists the candidate tables. On a server that has databases but no schemas, such as MySQL, a
+   * name or a pattern may refer to any database, so by default all of them are listed.
+   */
   public static List<TableId> list(Connection connection, TableSelection selection)
       throws SQLException {
     DatabaseMetaData server = connection.getMetaData();
@@ -98,7 +101,10 @@ public record TableDiscovery(List<TableId> tables, List<String> missing) {
         .toList();
   }
 
-  /** Exactly, or else in any letter case. */
+  /**
+   * The tables that have exactly this name, or if there are none, those that have it in another
+   * letter case.
+   */
   private static List<TableId> named(
       TableName name, List<TableId> tables, Predicate<TableId> atHome) {
     List<TableId> near =

@@ -21,10 +21,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that is worked out once for a table, until it is altered.
+ * Everything that is computed once for a table, and is valid until the table is altered.
  *
- * @param origin null in {@code bulk} mode
- * @param warnings for the log, at the start
+ * @param origin where the cursor's values come from, or null in {@code bulk} mode
+ * @param warnings the warnings to log when reading starts
  */
 public record TablePlan(
     SourceTable table,
@@ -65,7 +65,10 @@ public record TablePlan(
         : environment.dialect().readableTable(connection, id.tableName(), temporals);
   }
 
-  /** Planning takes several queries, and an ALTER or a DROP can come between any two. */
+  /**
+   * Returns null if the table changed meanwhile. Planning takes several queries, and an ALTER or a
+   * DROP can come between any two of them.
+   */
   private static @Nullable TablePlan unlessAltered(
       Connection connection, TableId id, ReadableTable readable, SourceEnvironment environment)
       throws SQLException {
@@ -124,7 +127,7 @@ public record TablePlan(
         table.resultColumn(column).autoIncrement());
   }
 
-  /** Not for {@code bulk} mode. */
+  /** Must not be called in {@code bulk} mode. */
   public CursorOrigin cursorOrigin() {
     return Objects.requireNonNull(origin);
   }
@@ -138,7 +141,7 @@ public record TablePlan(
     return order.cursor();
   }
 
-  /** An index on any expression is taken to be on the cursor's. */
+  /** If the cursor is an expression, any expression index is assumed to be on that expression. */
   private static boolean isIndexed(Connection connection, ReadOrder order) throws SQLException {
     SourceTable table = order.table();
     int column = order.lead().column();

@@ -6,16 +6,16 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of one query. Each row is its selected values and then its position.
+ * The result of one query. Each row holds its selected values, followed by its position.
  *
- * @param rows how many of the spool's count. The others share a position with rows that were not
- *     read
- * @param end the position of the last that counts, or empty
- * @param full whether the query may have had more
+ * @param rows how many of the buffer's rows belong to the page. Any further rows share a position
+ *     with rows that the query's limit cut off, so the next page reads them again
+ * @param end the position of the page's last row, or empty if the page has no rows
+ * @param full whether the query reached its limit, so that more rows may follow
  */
 public record Page(SpillableRowBuffer buffer, long rows, List<Object> end, boolean full)
     implements AutoCloseable {
-  /** Takes a row, with the next if the page has one. */
+  /** Takes a row and the row after it, which is null at the end of the page. */
   public interface RowConsumer {
     void accept(@Nullable Object[] row, @Nullable Object @Nullable [] next);
   }

@@ -22,9 +22,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a table in an {@link ReadOrder}, a page for each query. After the position (a, b) come
- * first the rows with this a and a greater b, and then those with a greater a. Each is a query of
- * its own, since few databases can use an index for both at once.
+ * Reads a table in its {@link ReadOrder} by keyset pagination, with one query for each page.
+ *
+ * <p>After the position (a, b) come first the rows with the same a and a greater b, and then the
+ * rows with a greater a. The two groups are read by separate queries, since few databases can use
+ * an index for the combined condition.
  */
 public final class PageReader {
   private final SourceEnvironment environment;
@@ -39,7 +41,10 @@ public final class PageReader {
   private List<Object> position = List.of();
   private @Nullable Object bound;
 
-  /** How many parts of the position the next query compares. Negative once all is read. */
+  /**
+   * How many parts of the position the next query compares. It is negative once all rows have been
+   * read.
+   */
   private int depth = -1;
 
   private PageReader(
@@ -60,7 +65,8 @@ public final class PageReader {
                             environment.options().records().columnTypes().reader(table, column)),
                 order.parts().stream().map(ReadOrder.Part::reader))
             .toArray(ColumnReader[]::new);
-    // With no cursor, a suffix may be any clause, and may use the table's own name.
+    // With no cursor, the suffix may be any clause and may use the table's own name, so it goes
+    // inside a subquery.
     boolean inside = order.parts().isEmpty() && !suffix.isEmpty();
     String whole =
         table.id().isQuery()
@@ -93,9 +99,10 @@ public final class PageReader {
   }
 
   /**
-   * Starts on the rows after a position.
+   * Starts reading the rows after a position.
    *
-   * @param bound of the order's first part: a time that is left out, a number that is not, or null
+   * @param bound the upper bound of the order's first part, or null for none. A time is exclusive,
+   *     and a number is inclusive
    */
   public void start(List<Object> after, @Nullable Object bound) {
     position = after;
@@ -118,8 +125,8 @@ public final class PageReader {
   }
 
   /**
-   * In a transaction that ends before it returns. The pager stays where it is until the page has
-   * {@link #advancePast}.
+   * Reads the next page, in a transaction that ends before this method returns. The reader's
+   * position moves only in {@link #advancePast}, so the call can be retried.
    */
   public Page read(Connection connection) throws SQLException {
     SpillableRowBuffer buffer = new SpillableRowBuffer();
@@ -150,7 +157,7 @@ public final class PageReader {
     }
   }
 
-  /** Runs the statement of a page, with a condition that no row meets. */
+  /** Checks that a page's statement is valid, by running it with a condition that no row meets. */
   public void dryRun(Connection connection) throws SQLException {
     String end =
         order.parts().isEmpty()
@@ -162,7 +169,7 @@ public final class PageReader {
     }
   }
 
-  /** A limit of 0 is none. */
+  /** A limit of 0 means no limit. */
   private PreparedStatement prepare(Connection connection, int limit) throws SQLException {
     List<ReadOrder.Part> parts = order.parts();
     StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
@@ -193,8 +200,9 @@ public final class PageReader {
     if (bound != null) {
       order.bind(statement, depth + 1, order.lead(), bound);
     }
-    // MariaDB's driver counts rows as fetches times the present fetch size. That size grows here,
-    // so under a maximum of its own the driver would end the result early.
+    // MariaDB's driver counts rows as the number of fetches times the current fetch size. The fetch
+    // size grows while a page is read, so setMaxRows would end the result early. It is used only
+    // where the statement has no LIMIT clause.
     statement.setMaxRows(limitClause.isEmpty() ? limit : 0);
     statement.setFetchSize(limit == 0 ? size.fetch() : Math.min(limit, size.fetch()));
     return statement;

@@ -6,8 +6,8 @@ import io.tenon.connect.jdbc.source.config.SourceOptions;
 import java.util.concurrent.TimeUnit;
 
 /**
- * How many rows a query asks for, and fetches at once. It learns from the rows and the pages
- * before.
+ * Adapts a query's row limit and fetch size to the width of earlier rows and the speed of earlier
+ * pages.
  */
 final class PageSize {
   private static final int BATCHES_IN_A_PAGE = 5;
@@ -45,19 +45,22 @@ final class PageSize {
             lastPageFailed ? Math.max(widestRowBytes, UNKNOWN_BYTES) : widestRowBytes));
   }
 
-  /** The rows of a batch for the worker. */
+  /** The number of rows in a batch for the worker. */
   int batch() {
     return Math.min(options.batchRows(), LookupTable.rowsThatFit(averageRowBytes));
   }
 
-  /** A wide row is remembered for some hundreds of rows. */
+  /**
+   * The estimate of the widest row decays slowly, so a wide row keeps fetches small for some
+   * hundreds of rows.
+   */
   void recordRow(long rowBytes) {
     widestRowBytes = Math.max(rowBytes, widestRowBytes - widestRowBytes / 64);
   }
 
   /**
-   * With no index, each page costs a pass over the table, so a page that is slow to start makes the
-   * next larger.
+   * With no index on the cursor, every page costs a full table scan. So a full page whose first row
+   * was slow to arrive makes the next page larger.
    */
   void recordPage(long rows, long bytes, long waitNanos, long readNanos) {
     boolean full = rows == limit();
@@ -73,12 +76,18 @@ final class PageSize {
     }
   }
 
-  /** For a page that rows of one position fill. */
+  /**
+   * Raises the limit after a page whose rows all had the same position, and which therefore could
+   * not be ended.
+   */
   void stretch() {
     stretch *= GROWTH;
   }
 
-  /** The page may have been too large for its time, or a fetch for the driver's buffer. */
+  /**
+   * Goes back to small sizes, since the page may have timed out or a fetch may have overflowed the
+   * driver's buffer.
+   */
   void recordFailure() {
     growth = 1;
     averageRowBytes = Math.max(averageRowBytes, UNKNOWN_BYTES);

@@ -17,7 +17,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 
-/** A task's one connection. Each piece of work on it is tried until an outage is over. */
+/** A task's single connection. Each call is retried during an outage, until the retry timeout. */
 public final class SourceConnection implements AutoCloseable {
   private final SourceEnvironment environment;
   private final ConnectionPool pool;
@@ -61,7 +61,10 @@ public final class SourceConnection implements AutoCloseable {
                 }));
   }
 
-  /** A table that is as it was both before and after a query was so during it. */
+  /**
+   * Whether the table is still as it was described. If this holds after a query, it also held
+   * during the query.
+   */
   public boolean isCurrent(SourceTable table) {
     return call(connection -> isCurrent(connection, table));
   }

@@ -1,4 +1,4 @@
-/** Reads a table in pages, and converts its rows to records. */
+/** Reads a table in pages, and buffers each page. */
 @NullMarked
 package io.tenon.connect.jdbc.source.read;
 

@@ -18,8 +18,8 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key as ASCII text with no spaces: its values, each encoded as in a URL, with commas between
- * them. The text names no type, so it stays the same when a column is widened.
+ * Encodes a key as ASCII text with no spaces: its values are URL-encoded and separated by commas.
+ * The text contains no types, so it stays the same when a column is widened.
  */
 public final class KeyText {
   private static final String NULL = "!";
@@ -51,7 +51,7 @@ public final class KeyText {
     return values;
   }
 
-  /** One value, before it is encoded. */
+  /** The text of one value, before URL encoding. */
   public static String plain(Object value) {
     if (value instanceof byte[] bytes) {
       return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);

@@ -26,11 +26,11 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table, a view or the query, at the moment that it was described. Columns are named by their
- * position.
+ * A table, a view or the custom query, as it was when it was described. Columns are identified by
+ * their index.
  */
 public final class SourceTable {
-  /** The option that has a column read as text. */
+  /** The option that lists the columns to read as text. */
   public static final String TEXT_COLUMNS = "text.columns";
 
   private final TableId id;
@@ -59,7 +59,10 @@ public final class SourceTable {
         : logical == null && schema.type().name().startsWith("INT");
   }
 
-  /** False if it was altered between the catalog's description and the query's. */
+  /**
+   * False if the table was altered between reading its description from the catalog and reading its
+   * result columns.
+   */
   public boolean isConsistent() {
     return resultColumns.stream()
         .map(ResultColumn::name)
@@ -67,7 +70,10 @@ public final class SourceTable {
         .equals(readable.table().columnNames());
   }
 
-  /** A view's definition stays the same when a table under it is altered. */
+  /**
+   * Whether the table is unchanged. A view or a query is compared by its result columns, because
+   * its definition stays the same when an underlying table is altered.
+   */
   public boolean isCurrent(Connection connection) throws SQLException {
     return id.isTable()
         ? readable.table().version().equals(readable.version(connection))
@@ -111,8 +117,8 @@ public final class SourceTable {
   }
 
   /**
-   * The column that an option names, or -1. In a query, the name may still have its table's before
-   * it.
+   * The index of the column that an option names, or -1. The name may be qualified by a table, as
+   * it is in the user's query.
    */
   public int findColumn(String name, String option) {
     List<String> names = readable.table().columnNames();
@@ -137,14 +143,14 @@ public final class SourceTable {
     return column;
   }
 
-  /** As in {@code column "id" of public.orders}. */
+  /** Names a column for a message, as in {@code column "id" of public.orders}. */
   public String describeColumn(int column) {
     return "column " + NameQuoting.quote(name(column)) + " of " + id;
   }
 
   /**
-   * Null for a null. A value that is stored cannot be a bad record, for no other may be read in its
-   * place.
+   * Reads one value of a result, and returns null for SQL NULL. A stored value that cannot be
+   * converted is a misconfiguration and not a bad record, because the source may not skip its row.
    */
   public @Nullable Object read(ResultSet row, int position, int column, ColumnReader reader)
       throws SQLException {
@@ -167,7 +173,10 @@ public final class SourceTable {
     return id.toString();
   }
 
-  /** A star would leave out columns that are hidden. */
+  /**
+   * A table's columns are selected by name, because {@code SELECT *} would leave out hidden
+   * columns.
+   */
   private List<ResultColumn> readResultColumns(Connection connection) throws SQLException {
     String columns =
         id.isTable()

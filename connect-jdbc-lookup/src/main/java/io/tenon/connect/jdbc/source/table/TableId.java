@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table as the driver lists it, or the custom query, which has no name.
  *
- * @param type in upper case, as in {@code TABLE}
+ * @param type the driver's table type in upper case, such as {@code TABLE}
  */
 public record TableId(@Nullable String catalog, @Nullable String schema, String name, String type) {
   public static final TableId QUERY = new TableId(null, null, "", "QUERY");
@@ -21,12 +21,12 @@ public record TableId(@Nullable String catalog, @Nullable String schema, String 
     return equals(QUERY);
   }
 
-  /** Whether it has keys, indexes and constraints of its own. */
+  /** Whether this is a real table, with keys, indexes and constraints of its own. */
   public boolean isTable() {
     return type.endsWith("TABLE");
   }
 
-  /** The schema, or where there is none the database. */
+  /** The schema, or the database on a server that has no schemas. */
   public @Nullable String namespace() {
     return schema == null ? catalog : schema;
   }
@@ -40,7 +40,7 @@ public record TableId(@Nullable String catalog, @Nullable String schema, String 
     return String.join(".", tableName().parts());
   }
 
-  /** With the database too, if it has both that and a schema. */
+  /** The database, the schema and the name, as far as the table has them. */
   public List<String> parts() {
     return Stream.of(catalog, schema, name).filter(Objects::nonNull).toList();
   }
@@ -50,7 +50,10 @@ public record TableId(@Nullable String catalog, @Nullable String schema, String 
         || pattern.matcher(String.join(".", parts())).matches();
   }
 
-  /** Whether the name is this table's, with as many of its parts as it has. */
+  /**
+   * Whether the name refers to this table. Only as many trailing parts as the name has are
+   * compared.
+   */
   public boolean hasName(TableName called, BiPredicate<String, String> equality) {
     List<String> own = parts();
     int skipped = own.size() - called.parts().size();

@@ -1,5 +1,6 @@
 package io.tenon.connect.transforms;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.tenon.connect.core.config.Validation;
 import io.tenon.connect.core.source.HandoverConnector;
 import io.tenon.connect.core.source.UnsupportedSourceOptions;
@@ -21,8 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads topics, takes their records through stages, and writes a topic. */
 public final class StreamQueryConnector extends HandoverConnector {
+
+  @GuardedBy("this")
   private Map<String, String> options = Map.of();
+
+  @GuardedBy("this")
   private @Nullable TopicGrowthMonitor growth;
+
+  @GuardedBy("this")
   private boolean stopped;
 
   @Override

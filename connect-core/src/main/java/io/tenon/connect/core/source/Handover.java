@@ -1,5 +1,6 @@
 package io.tenon.connect.core.source;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.time.Clock;
@@ -42,8 +43,14 @@ public final class Handover {
   private volatile @Nullable Thread pollingThread;
   private volatile @Nullable Throwable failure;
   private volatile boolean closing;
+
+  @GuardedBy("this")
   private @Nullable Thread thread;
+
+  @GuardedBy("this")
   private Consumer<Thread> abort = thread -> {};
+
+  @GuardedBy("this")
   private Runnable release = () -> {};
 
   /** The part that each source supplies. It gives batches for as long as the handover is open. */
@@ -75,9 +82,10 @@ public final class Handover {
             .equalsIgnoreCase("interval");
   }
 
-  void start(String name, Work work) {
+  synchronized void start(String name, Work work) {
     abort = work::abort;
-    release = TaskThreads.closeOnLastRelease(work::close);
+    Runnable releaseWork = TaskThreads.closeOnLastRelease(work::close);
+    release = releaseWork;
     thread =
         TaskThreads.start(
             name,
@@ -88,7 +96,7 @@ public final class Handover {
                 LOG.debug("{} has ended", name, e);
                 failure = e;
               } finally {
-                release.run();
+                releaseWork.run();
               }
             });
   }
@@ -154,14 +162,15 @@ public final class Handover {
     }
   }
 
-  void close() {
+  synchronized void close() {
     if (closing) {
       return;
     }
     closing = true;
     Thread running = thread;
+    Consumer<Thread> abortWork = abort;
     if (running != null
-        && !TaskThreads.finish(running, () -> abort.accept(running), STOP_TIMEOUT)) {
+        && !TaskThreads.finish(running, () -> abortWork.accept(running), STOP_TIMEOUT)) {
       LOG.warn("{} is still at work, and ends when that does", running.getName());
     }
     release.run();

@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.source.offset;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.AbstractMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeferredOffset extends AbstractMap<String, Object> {
   private final int hash;
+
+  @GuardedBy("this")
   private @Nullable Supplier<Map<String, Object>> recipe;
+
+  @GuardedBy("this")
   private Map<String, Object> fields = Map.of();
 
   public DeferredOffset(List<Object> position, Supplier<Map<String, Object>> recipe) {

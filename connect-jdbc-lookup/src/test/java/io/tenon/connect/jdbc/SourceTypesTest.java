@@ -77,6 +77,14 @@ class SourceTypesTest {
     check(db, POSTGRES);
   }
 
+  /** A value of 17 MB in the same row makes the page spill to its file. */
+  @Test
+  void everyTypeOfPostgresSurvivesASpilledPage() {
+    db.execute("CREATE TYPE mood AS ENUM ('up')");
+    String wide = "text | repeat('x', 17000000) | STRING '" + "x".repeat(17_000_000) + "'";
+    check(db, POSTGRES + wide, "poll.interval.ms=600000");
+  }
+
   @ParameterizedTest
   @MethodSource("io.tenon.connect.jdbc.Engine#mySqls")
   void everyTypeOfMySqlArrivesWithItsExactValue(Engine engine) {

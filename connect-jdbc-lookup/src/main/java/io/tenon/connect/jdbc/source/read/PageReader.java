@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * an index for the combined condition.
  */
 public final class PageReader {
+  private static final long MAX_BYTES_IN_MEMORY = 16L << 20;
+
   private final SourceEnvironment environment;
   private final ReadOrder order;
   private final SourceTable table;
@@ -129,7 +131,7 @@ public final class PageReader {
    * position moves only in {@link #advancePast}, so the call can be retried.
    */
   public Page read(Connection connection) throws SQLException {
-    SpillableRowBuffer buffer = new SpillableRowBuffer();
+    SpillableRowBuffer buffer = new SpillableRowBuffer(MAX_BYTES_IN_MEMORY);
     try {
       environment.begin(connection);
       Page page;

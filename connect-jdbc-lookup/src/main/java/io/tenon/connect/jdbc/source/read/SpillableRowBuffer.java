@@ -5,38 +5,43 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.failure.OutageException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one query, taken as fast as the database gives them, so that no transaction waits for
- * the worker. What does not fit in memory waits in a temporary file.
+ * Buffers the rows of one query as fast as the database returns them, so that no transaction stays
+ * open while the worker is slow. Rows that do not fit in memory spill to a temporary file.
  */
 public final class SpillableRowBuffer implements AutoCloseable {
-  private static final long BYTES_IN_MEMORY = 16L << 20;
-  private static final int BUFFER = 1 << 16;
+  private static final int IO_BUFFER_BYTES = 1 << 16;
 
-  private final List<@Nullable Object[]> last = new ArrayList<>();
-  private long lastBytes;
-  private int chunksInFile;
+  private final long maxBytesInMemory;
+
+  /** The newest rows, which come after those in the file. */
+  private final List<@Nullable Object[]> inMemory = new ArrayList<>();
+
+  private long bytesInMemory;
+  private long rowsInFile;
   private @Nullable FileChannel file;
-  private @Nullable ObjectOutputStream out;
-  private @Nullable ObjectInputStream in;
+  private @Nullable DataInputStream in;
+
+  SpillableRowBuffer(long maxBytesInMemory) {
+    this.maxBytesInMemory = maxBytesInMemory;
+  }
 
   void add(@Nullable Object[] row, long bytes) {
-    last.add(row);
-    lastBytes += bytes;
-    if (lastBytes > BYTES_IN_MEMORY) {
+    inMemory.add(row);
+    bytesInMemory += bytes;
+    if (bytesInMemory > maxBytesInMemory) {
       try {
         spill();
       } catch (IOException e) {
@@ -45,24 +50,18 @@ public final class SpillableRowBuffer implements AutoCloseable {
     }
   }
 
-  /** The rows in their order. Once only. */
+  /** The rows in the order in which they were added. It may be called once, after the last add. */
   Iterator<@Nullable Object[]> replay() {
+    Iterator<@Nullable Object[]> newest = inMemory.iterator();
     return new Iterator<>() {
-      private Iterator<@Nullable Object[]> chunk = Collections.emptyIterator();
-      private int chunksLeft = chunksInFile + (last.isEmpty() ? 0 : 1);
-
       @Override
       public boolean hasNext() {
-        return chunk.hasNext() || chunksLeft > 0;
+        return rowsInFile > 0 || newest.hasNext();
       }
 
       @Override
       public @Nullable Object[] next() {
-        if (!chunk.hasNext()) {
-          chunksLeft--;
-          chunk = (chunksInFile > 0 ? readChunk() : last).iterator();
-        }
-        return chunk.next();
+        return rowsInFile > 0 ? readFromFile() : newest.next();
       }
     };
   }
@@ -79,41 +78,43 @@ public final class SpillableRowBuffer implements AutoCloseable {
   }
 
   private void spill() throws IOException {
-    if (out == null) {
+    if (file == null) {
       file =
           FileChannel.open(
               Files.createTempFile("tenon-rows", null),
               StandardOpenOption.READ,
               StandardOpenOption.WRITE,
               StandardOpenOption.DELETE_ON_CLOSE);
-      out =
-          new ObjectOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER));
     }
-    out.writeObject(last);
-    out.reset();
+    // Closing the stream would close the file, and so delete it.
+    DataOutputStream out =
+        new DataOutputStream(
+            new BufferedOutputStream(Channels.newOutputStream(file), IO_BUFFER_BYTES));
+    for (@Nullable Object[] row : inMemory) {
+      SpillFormat.writeRow(out, row);
+    }
     out.flush();
-    chunksInFile++;
-    last.clear();
-    lastBytes = 0;
+    rowsInFile += inMemory.size();
+    inMemory.clear();
+    bytesInMemory = 0;
   }
 
-  @SuppressWarnings("unchecked") // The file has no name, and only this object writes it.
-  private List<@Nullable Object[]> readChunk() {
+  private @Nullable Object[] readFromFile() {
     try {
       if (in == null) {
         in =
-            new ObjectInputStream(
+            new DataInputStream(
                 new BufferedInputStream(
-                    Channels.newInputStream(requireNonNull(file).position(0)), BUFFER));
+                    Channels.newInputStream(requireNonNull(file).position(0)), IO_BUFFER_BYTES));
       }
-      chunksInFile--;
-      return (List<@Nullable Object[]>) in.readObject();
-    } catch (IOException | ClassNotFoundException e) {
+      rowsInFile--;
+      return SpillFormat.readRow(in);
+    } catch (IOException e) {
       throw failure(e);
     }
   }
 
-  private static OutageException failure(Exception cause) {
+  private static OutageException failure(IOException cause) {
     return new OutageException(
         "cannot keep a query's rows in java.io.tmpdir: " + cause.getMessage(), cause);
   }

@@ -141,7 +141,7 @@ class StreamQueryTaskTest {
 
   @Test
   void heartbeatsCarryOffsetsPastWhatIsFilteredOut() throws Exception {
-    TOPICS.create(topic, 1);
+    TOPICS.create(topic, 2);
     IntStream.range(0, 100).forEach(n -> query.send(0, "k", "{'n':" + n + "}"));
     String[] none = select("SELECT * WHERE n < 0");
     StreamQueryTask task =
@@ -155,10 +155,15 @@ class StreamQueryTaskTest {
                         Arrays.asList(
                             beat.topic(), beat.value(), beat.sourceOffset().get("offset")))
                     .containsExactly("beats", null, 100L));
-    assertThat(task.poll()).as("an idle partition needs none").isNull();
     ObjectName bean = new ObjectName("io.tenon.connect:type=query,connector=" + topic + ",task=0");
     assertThat(ManagementFactory.getPlatformMBeanServer().getAttribute(bean, "records-filtered"))
         .isEqualTo(100L);
+
+    // The next round of heartbeats considers both partitions, and the idle one needs none.
+    query.send(1, "k", "{'n':0}");
+    assertThat(query.take(task, 1))
+        .extracting(beat -> (Integer) beat.sourcePartition().get("partition"))
+        .containsExactly(1);
   }
 
   @Test

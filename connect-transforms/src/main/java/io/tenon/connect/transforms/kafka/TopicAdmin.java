@@ -71,7 +71,7 @@ public final class TopicAdmin implements AutoCloseable {
   }
 
   /** Classifies the failure of a Kafka client's request as a misconfiguration or an outage. */
-  public static ConnectException classify(ClientOptions options, Throwable failure) {
+  static ConnectException classify(ClientOptions options, Throwable failure) {
     String silence = failure instanceof TimeoutException ? " does not answer" : "";
     String problem = "Kafka at " + options.servers() + silence + ": " + failure.getMessage();
     // Kafka has one message for an untrusted certificate, a wrong host name and a wrong protocol.

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Notices that a server's clock has stepped back, or that a fail-over has led to a server whose
  * clock is behind. It compares the server's readings with the worker's monotonic clock.
  */
-public final class ClockRegressionDetector {
+final class ClockRegressionDetector {
   /**
    * Smaller steps are ignored, because a cursor always stays further than this behind the server's
    * clock.
@@ -30,7 +30,7 @@ public final class ClockRegressionDetector {
    * @param asked the worker's monotonic time before the query that read the server's clock
    * @param answered the worker's monotonic time after that query
    */
-  public Optional<Instant> observe(Instant serverTime, long asked, long answered) {
+  Optional<Instant> observe(Instant serverTime, long asked, long answered) {
     long leastElapsed = asked - lastAnswered;
     Optional<Instant> earliest =
         last != null

@@ -86,11 +86,11 @@ public final class CursorUpperBound {
     return options.waitsForTransactions() ? null : local;
   }
 
-  public boolean isWaiting() {
+  boolean isWaiting() {
     return timeWatermark.isWaiting() || valueWatermark.isWaiting();
   }
 
-  public Stream<SafeWatermark.Hold> holds() {
+  Stream<SafeWatermark.Hold> holds() {
     return Stream.of(timeWatermark, valueWatermark)
         .flatMap(watermark -> Stream.ofNullable(watermark.hold()));
   }

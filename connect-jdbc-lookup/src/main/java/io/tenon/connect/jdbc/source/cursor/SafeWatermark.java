@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * ended. Transactions that begin afterwards draw later times or higher numbers, and need not be
  * waited for.
  */
-public final class SafeWatermark {
+final class SafeWatermark {
   /** When this many proposals are waiting, a new proposal replaces the newest one. */
   private static final int MAX_PROPOSALS = 64;
 
@@ -31,7 +31,7 @@ public final class SafeWatermark {
   /**
    * A session that holds the watermark back, and for how long it has done so by the server's clock.
    */
-  public record Hold(String session, Duration duration) {}
+  record Hold(String session, Duration duration) {}
 
   private static final class Proposal {
     private final Object value;

@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SampledColumns {
   /** The checksum of a null, and of no other value. */
-  public static final int NULL = 0;
+  static final int NULL = 0;
 
-  private static final int MAX = 16;
+  private static final int MAX_COLUMNS = 16;
   private static final Set<ConnectType> STAMPS =
       Set.of(ConnectType.MICRO_TIMESTAMP, ConnectType.ZONED_TIMESTAMP, ConnectType.UUID);
 
@@ -48,8 +48,8 @@ public final class SampledColumns {
                             .type()
                             .matches("(?i).*(time|date|interval).*"))
             .boxed();
-    columns = Stream.concat(position.stream(), others).distinct().limit(MAX).toList();
-    ofPosition = Math.min(MAX, position.size());
+    columns = Stream.concat(position.stream(), others).distinct().limit(MAX_COLUMNS).toList();
+    ofPosition = Math.min(MAX_COLUMNS, position.size());
     signatures = new int[columns.size()];
     stamps = new boolean[columns.size()];
     for (int i = 0; i < signatures.length; i++) {
@@ -65,7 +65,7 @@ public final class SampledColumns {
     }
   }
 
-  public static int checksum(@Nullable Object value) {
+  static int checksum(@Nullable Object value) {
     if (value == null) {
       return NULL;
     }
@@ -76,17 +76,17 @@ public final class SampledColumns {
   }
 
   /** The indexes of the sampled columns in the table. */
-  public List<Integer> columns() {
+  List<Integer> columns() {
     return columns;
   }
 
   /** How many of the leading sampled columns make up a row's position. */
-  public int ofPosition() {
+  int ofPosition() {
     return ofPosition;
   }
 
   /** For each column, a checksum of its name and type. */
-  public int[] signatures() {
+  int[] signatures() {
     return signatures;
   }
 
@@ -94,12 +94,12 @@ public final class SampledColumns {
    * Whether a sampled column holds a timestamp or a UUID. A new row that reuses an old row's number
    * is unlikely to repeat such a value.
    */
-  public boolean isStamp(int index) {
+  boolean isStamp(int index) {
     return stamps[index];
   }
 
   /** The checksums of the sampled columns of a row that has all of the table's columns. */
-  public int[] checksums(@Nullable Object[] row) {
+  int[] checksums(@Nullable Object[] row) {
     int[] sums = new int[signatures.length];
     for (int i = 0; i < sums.length; i++) {
       sums[i] = checksum(row[columns.get(i)]);

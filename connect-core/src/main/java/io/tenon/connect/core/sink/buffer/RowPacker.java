@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * each. For use by one thread.
  */
 final class RowPacker {
-  private static final int MAX_LAYOUTS = 1024;
+  private static final int MAX_SCHEMAS = 1024;
   private static final RecordSchema SINGLE_VALUE = RecordSchema.ofSingleValue(null);
 
   final PackedValues.Writer values = new PackedValues.Writer();
@@ -29,8 +29,13 @@ final class RowPacker {
   private final SchemaPlans<RecordSchema> singleValues =
       new SchemaPlans<>(RecordSchema::ofSingleValue);
   private final SchemaPlans<Cache<List<String>, RecordSchema>> structParts =
-      new SchemaPlans<>(schema -> Caches.bounded(MAX_LAYOUTS));
-  private final Cache<MapForm, RecordSchema> maps = Caches.bounded(MAX_LAYOUTS);
+      new SchemaPlans<>(schema -> Caches.bounded(MAX_SCHEMAS));
+  private final Cache<MapForm, RecordSchema> maps = Caches.bounded(MAX_SCHEMAS);
+
+  /** Keys and values alternate, so a map usually has the schema of the map before the last. */
+  private RecordSchema lastMap = RecordSchema.NONE;
+
+  private RecordSchema mapBeforeLast = RecordSchema.NONE;
 
   private record MapForm(List<String> names, @Nullable Schema valueSchema) {}
 
@@ -91,8 +96,23 @@ final class RowPacker {
   }
 
   private RecordSchema ofMap(List<String> names, @Nullable Schema valueSchema) {
-    return maps.get(
-        new MapForm(names, valueSchema),
-        form -> new RecordSchema(names, Collections.nCopies(names.size(), valueSchema)));
+    RecordSchema schema;
+    if (isOf(mapBeforeLast, names, valueSchema)) {
+      schema = mapBeforeLast;
+    } else {
+      schema =
+          maps.get(
+              new MapForm(names, valueSchema),
+              form -> new RecordSchema(names, Collections.nCopies(names.size(), valueSchema)));
+    }
+    mapBeforeLast = lastMap;
+    lastMap = schema;
+    return schema;
+  }
+
+  private static boolean isOf(RecordSchema map, List<String> names, @Nullable Schema valueSchema) {
+    return !names.isEmpty()
+        && map.names.equals(names)
+        && Objects.equals(map.schemas.get(0), valueSchema);
   }
 }

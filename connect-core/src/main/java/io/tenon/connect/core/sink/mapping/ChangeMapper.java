@@ -38,6 +38,8 @@ public final class ChangeMapper {
   private final LogVersions logVersions;
   private final FanOutCheck fanOut = new FanOutCheck();
   private boolean tablesChecked;
+  private String lastTopic = "";
+  private @Nullable RowAssemblers lastAssemblers;
 
   public ChangeMapper(
       SinkOptions options, TableCatalog store, RowStamper.Factory stampers, Clock clock) {
@@ -122,6 +124,7 @@ public final class ChangeMapper {
 
   public void invalidate(String table) {
     RowAssemblers assemblers = byTable.remove(table);
+    lastAssemblers = null;
     if (assemblers != null) {
       byTopic.asMap().values().removeIf(assemblers::equals);
     }
@@ -161,9 +164,12 @@ public final class ChangeMapper {
 
   /** Null if the table does not exist and may be created. */
   private @Nullable RowAssemblers find(BufferedRecord record) {
-    RowAssemblers assemblers = byTopic.getIfPresent(record.route.topic());
-    if (assemblers != null) {
-      return assemblers;
+    if (lastAssemblers == null || !lastTopic.equals(record.route.topic())) {
+      lastTopic = record.route.topic();
+      lastAssemblers = byTopic.getIfPresent(lastTopic);
+    }
+    if (lastAssemblers != null) {
+      return lastAssemblers;
     }
     TableName name = options.router().tableOf(record.route.topic());
     Table table = store.describe(name);
@@ -177,7 +183,7 @@ public final class ChangeMapper {
               + name
               + "; create it, set auto.create=true, or change table.name.format");
     }
-    assemblers =
+    RowAssemblers assemblers =
         byTable.computeIfAbsent(
             table.name(), same -> new RowAssemblers(table, options, store, stampers));
     byTopic.put(record.route.topic(), assemblers);

@@ -20,12 +20,14 @@ final class FieldBindings {
   /** The table has no column for the field. */
   static final int UNKNOWN = -2;
 
-  private static final int MAX_LAYOUTS = 1024;
+  private static final int MAX_SCHEMAS = 1024;
 
   private final Table table;
   private final List<String> columnNames;
   private final Filter filter;
-  private final Cache<RecordSchema, Binding[]> bySchema = Caches.bounded(MAX_LAYOUTS);
+  private final Cache<RecordSchema, Binding[]> bySchema = Caches.bounded(MAX_SCHEMAS);
+  private @Nullable RecordSchema lastSchema;
+  private Binding[] lastBindings = {};
 
   /** A field's column, or {@link #IGNORED} or {@link #UNKNOWN}. */
   record Binding(String field, @Nullable Schema schema, int column, Coercion coercion) {}
@@ -43,18 +45,22 @@ final class FieldBindings {
 
   /** A binding for each field. Values with no names go to the columns in {@code key}. */
   Binding[] of(RecordSchema schema, List<Integer> key) {
-    Binding[] bindings = bySchema.getIfPresent(schema);
-    if (bindings == null) {
-      if (schema.hasEnvelopeNames()
-          && columnNames.stream().noneMatch(KafkaEnvelope.PAYLOAD::equalsIgnoreCase)) {
-        throw KafkaEnvelope.notUnwrapped();
-      }
-      bindings = new Binding[schema.schemas.size()];
-      for (int i = 0; i < bindings.length; i++) {
-        String field = schema.names.isEmpty() ? columnNames.get(key.get(i)) : schema.names.get(i);
-        bindings[i] = bind(field, schema.schemas.get(i));
-      }
-      bySchema.put(schema, bindings);
+    if (!schema.equals(lastSchema)) {
+      lastBindings = bySchema.get(schema, same -> bindAll(schema, key));
+      lastSchema = schema;
+    }
+    return lastBindings;
+  }
+
+  private Binding[] bindAll(RecordSchema schema, List<Integer> key) {
+    if (schema.hasEnvelopeNames()
+        && columnNames.stream().noneMatch(KafkaEnvelope.PAYLOAD::equalsIgnoreCase)) {
+      throw KafkaEnvelope.notUnwrapped();
+    }
+    Binding[] bindings = new Binding[schema.schemas.size()];
+    for (int i = 0; i < bindings.length; i++) {
+      String field = schema.names.isEmpty() ? columnNames.get(key.get(i)) : schema.names.get(i);
+      bindings[i] = bind(field, schema.schemas.get(i));
     }
     return bindings;
   }

@@ -12,9 +12,7 @@ import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Keys;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +35,11 @@ public final class TargetTable {
   private final @Nullable VersionColumn versionColumn;
   private final BitSet nullWhenAbsent = new BitSet();
   private final BitSet nulledOnUpdate = new BitSet();
-  private final Map<BitSet, Cache<BitSet, RowShape>> shapesByLeftOut = new HashMap<>();
+  private final Cache<ShapeKey, RowShape> shapes = Caches.bounded(MAX_SHAPES);
+  private ShapeKey lastKey = new ShapeKey(NONE, NONE);
+  private @Nullable RowShape lastShape;
+
+  private record ShapeKey(BitSet mentioned, BitSet leftOut) {}
 
   TargetTable(Table table, SinkOptions options) {
     this.table = table;
@@ -144,14 +146,13 @@ public final class TargetTable {
     if (!unchanged.isEmpty()) {
       return newShape(mentioned, (BitSet) unchanged.clone(), leftOut);
     }
-    Cache<BitSet, RowShape> shapes =
-        shapesByLeftOut.computeIfAbsent(leftOut, unused -> Caches.bounded(MAX_SHAPES));
-    RowShape shape = shapes.getIfPresent(mentioned);
-    if (shape == null) {
-      shape = newShape(mentioned, NONE, leftOut);
-      shapes.put((BitSet) mentioned.clone(), shape);
+    if (lastShape == null
+        || !mentioned.equals(lastKey.mentioned)
+        || !leftOut.equals(lastKey.leftOut)) {
+      lastKey = new ShapeKey((BitSet) mentioned.clone(), leftOut);
+      lastShape = shapes.get(lastKey, same -> newShape(mentioned, NONE, leftOut));
     }
-    return shape;
+    return lastShape;
   }
 
   /**

@@ -20,7 +20,7 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.validation.TableCheck;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.time.Clock;
 import java.util.BitSet;
 import java.util.Optional;
@@ -196,11 +196,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
         .isEmpty()) {
       throw new OptionException(
           ClickHouseConnectionOptions.DATABASE,
-          "there is no database "
-              + NameQuoting.quote(name.database())
-              + " to create "
-              + name
-              + " in");
+          "there is no database " + Names.quote(name.database()) + " to create " + name + " in");
     }
     requireGrant("CREATE TABLE", name);
   }

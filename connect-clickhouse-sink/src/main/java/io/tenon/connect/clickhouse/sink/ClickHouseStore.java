@@ -36,7 +36,7 @@ import io.tenon.connect.core.table.DescribedTables;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.time.Clock;
 import java.util.HashSet;
 import java.util.List;
@@ -128,7 +128,7 @@ public final class ClickHouseStore implements AppendStore {
     checkUnchanged(table);
     TableMetadata stored = descriptionOf(table).stored();
     String names =
-        columns.stream().map(column -> NameQuoting.quote(column.name())).collect(joining(", "));
+        columns.stream().map(column -> Names.quote(column.name())).collect(joining(", "));
     if (stored.engine().matches("Buffer|Distributed|MaterializedView")) {
       throw new MisconfigurationException(
           table.name()

@@ -7,7 +7,7 @@ import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.SqlType;
 import java.util.ArrayList;
@@ -110,7 +110,7 @@ public final class ClickHouseDdl {
     if (column.name().matches("|_row_exists|_block_number|_block_offset")) {
       throw new BadRecordException(
           "field "
-              + NameQuoting.quote(column.name())
+              + Names.quote(column.name())
               + " cannot name a column in ClickHouse; rename it with ReplaceField");
     }
     Schema schema = column.schema();

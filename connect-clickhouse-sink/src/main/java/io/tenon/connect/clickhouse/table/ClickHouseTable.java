@@ -9,7 +9,7 @@ import io.tenon.connect.clickhouse.types.ColumnTypes;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.ValueType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -105,7 +105,7 @@ public record ClickHouseTable(
     return "the sink cannot write the type "
         + field.type()
         + " of column "
-        + NameQuoting.quote(field.name())
+        + Names.quote(field.name())
         + " in "
         + stored.name()
         + "; change the type, or leave the column out with field.exclude.list";

@@ -5,7 +5,7 @@ import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -212,7 +212,7 @@ public final class ReplacingMergeTree {
   /** Names that the table lacks are left out. */
   private List<Integer> columns(Stream<String> names) {
     return names
-        .map(name -> NameQuoting.indexOf(name, table.columnNames(), MisconfigurationException::new))
+        .map(name -> Names.indexOf(name, table.columnNames(), MisconfigurationException::new))
         .filter(column -> column >= 0)
         .toList();
   }
@@ -222,7 +222,7 @@ public final class ReplacingMergeTree {
   }
 
   private String name(int column) {
-    return NameQuoting.quote(field(column).name());
+    return Names.quote(field(column).name());
   }
 
   private MisconfigurationException refusal(String problem) {

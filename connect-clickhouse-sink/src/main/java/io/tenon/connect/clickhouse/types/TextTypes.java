@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Json;
@@ -117,7 +117,7 @@ final class TextTypes {
 
   private static Long matchLoosely(
       String text, List<String> labels, Map<String, Long> numbers, Map<String, Long> byDigits) {
-    int index = NameQuoting.indexOf(text, labels, BadRecordException::new);
+    int index = Names.indexOf(text, labels, BadRecordException::new);
     Long number = index < 0 ? byDigits.get(text) : numbers.get(labels.get(index));
     if (number == null) {
       throw new BadRecordException(

@@ -2,7 +2,7 @@ package io.tenon.connect.clickhouse.types;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.TypeMismatch;
@@ -38,9 +38,7 @@ final class TupleType {
             .mapToObj(
                 i ->
                     "element "
-                        + (names.isEmpty()
-                            ? String.valueOf(i + 1)
-                            : NameQuoting.quote(names.get(i))))
+                        + (names.isEmpty() ? String.valueOf(i + 1) : Names.quote(names.get(i))))
             .toList();
   }
 
@@ -94,11 +92,11 @@ final class TupleType {
   }
 
   private int elementOf(String field) {
-    int element = NameQuoting.indexOf(field, names, BadRecordException::new);
+    int element = Names.indexOf(field, names, BadRecordException::new);
     if (element < 0 && !ignoresUnknownFields) {
       throw new BadRecordException(
           "the tuple has no element "
-              + NameQuoting.quote(field)
+              + Names.quote(field)
               + "; add it or set unknown.fields=ignore");
     }
     return element;

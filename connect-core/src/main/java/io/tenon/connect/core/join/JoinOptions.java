@@ -5,7 +5,7 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.FieldPath;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.text.QuotedText;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -152,12 +152,10 @@ public record JoinOptions(
    * table has no such column.
    */
   public static int column(String name, List<String> columns, String option, Object table) {
-    int column =
-        NameQuoting.indexOf(name, columns, problem -> new OptionException(option, problem));
+    int column = Names.indexOf(name, columns, problem -> new OptionException(option, problem));
     if (column < 0) {
       throw new OptionException(
-          option,
-          "it names " + NameQuoting.quote(name) + ", but " + table + " has only " + columns);
+          option, "it names " + Names.quote(name) + ", but " + table + " has only " + columns);
     }
     return column;
   }
@@ -168,7 +166,7 @@ public record JoinOptions(
    */
   public static void addColumn(List<Field> selected, String name, @Nullable Schema schema) {
     if (selected.stream().map(Field::name).anyMatch(name::equals)) {
-      throw new OptionException(SELECT, "it gives two columns the name " + NameQuoting.quote(name));
+      throw new OptionException(SELECT, "it gives two columns the name " + Names.quote(name));
     }
     selected.add(new Field(name, selected.size(), schema));
   }

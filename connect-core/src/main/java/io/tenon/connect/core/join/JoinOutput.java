@@ -4,7 +4,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.record.StructShape;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Schemaless;
 import java.util.LinkedHashMap;
@@ -121,7 +121,7 @@ final class JoinOutput {
 
   private static String nameClash(String name) {
     return "the record already has a field "
-        + NameQuoting.quote(name)
+        + Names.quote(name)
         + "; give the joined one another name with select's AS, or with into";
   }
 }

@@ -1,6 +1,6 @@
 package io.tenon.connect.core.notation;
 
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.Json;
@@ -88,7 +88,7 @@ public abstract class AbstractTypeParser extends Parser {
         "expected "
             + expectation
             + ", found "
-            + (found.getType() == Token.EOF ? "the end" : NameQuoting.quote(textOf(found))));
+            + (found.getType() == Token.EOF ? "the end" : Names.quote(textOf(found))));
   }
 
   /** Returns the type that one word names, such as {@code BIGINT}. */
@@ -150,7 +150,7 @@ public abstract class AbstractTypeParser extends Parser {
     String name = QuotedText.unquote(token);
     if (!taken.add("`" + name)
         || (!QuotedText.isQuoted(token) && !taken.add(token.toUpperCase(Locale.ROOT)))) {
-      throw errorAtNextToken("there is a second " + NameQuoting.quote(name));
+      throw errorAtNextToken("there is a second " + Names.quote(name));
     }
     return name;
   }

@@ -2,7 +2,7 @@ package io.tenon.connect.core.record;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.core.value.Rows;
 import java.util.List;
@@ -113,15 +113,10 @@ public final class FieldPath {
 
   private Field field(Schema schema, String name) {
     List<String> candidates = schema.fields().stream().map(Field::name).toList();
-    int index = NameQuoting.indexOf(name, candidates, MisconfigurationException::new);
+    int index = Names.indexOf(name, candidates, MisconfigurationException::new);
     if (index < 0) {
       throw new MisconfigurationException(
-          "the path "
-              + text
-              + " finds no field "
-              + NameQuoting.quote(name)
-              + " among "
-              + candidates);
+          "the path " + text + " finds no field " + Names.quote(name) + " among " + candidates);
     }
     return schema.fields().get(index);
   }

@@ -5,7 +5,7 @@ import io.tenon.connect.core.config.ConnectorConverter;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.text.QuotedText;
 import java.util.Collection;
 import java.util.List;
@@ -114,7 +114,7 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
     return new OptionException(
         option,
         "by the declared schema, records have no column "
-            + NameQuoting.quote(column)
+            + Names.quote(column)
             + " here, only "
             + declared
             + Spelling.suggestion(column, declared));
@@ -123,7 +123,7 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
   private static void follow(String option, Schema parent, List<String> segments) {
     if (!segments.isEmpty() && parent.type() == Schema.Type.STRUCT) {
       int index =
-          NameQuoting.indexOf(
+          Names.indexOf(
               segments.get(0), names(parent), clash -> new OptionException(option, clash));
       if (index < 0) {
         throw absent(option, segments.get(0), names(parent));

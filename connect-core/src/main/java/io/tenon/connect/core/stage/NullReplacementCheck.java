@@ -3,7 +3,7 @@ package io.tenon.connect.core.stage;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.SchemaPlans;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.worker.JsonConverterNulls;
 import java.util.List;
@@ -85,7 +85,7 @@ public final class NullReplacementCheck {
         record.value() instanceof Struct row ? exposed.get(row.schema()).orElse(null) : null;
     if (field != null) {
       throw new MisconfigurationException(
-          ("field " + NameQuoting.quote(field.name()))
+          ("field " + Names.quote(field.name()))
               + " is optional and has a default, which a transform puts in place of its nulls; "
               + advice);
     }

@@ -1,7 +1,7 @@
 package io.tenon.connect.core.value;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
@@ -96,7 +96,7 @@ public final class EpochUnit {
       } else if (colon > 0) {
         String name = item.substring(0, colon).strip().replaceFirst("^([\"`])(.*)\\1$", "$2");
         if (byColumn.put(name, unit) != null) {
-          throw new IllegalArgumentException(NameQuoting.quote(name) + " has two units");
+          throw new IllegalArgumentException(Names.quote(name) + " has two units");
         }
       } else if (general == null) {
         general = unit;

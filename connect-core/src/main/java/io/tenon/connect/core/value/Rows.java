@@ -1,7 +1,7 @@
 package io.tenon.connect.core.value;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Field;
@@ -41,7 +41,7 @@ public final class Rows {
   /** Returns the map's value for this name in any letter case, or null if there is none. */
   public static @Nullable Object entry(Map<?, ?> map, String name) {
     Object value = map.get(name);
-    String spelling = value == null ? NameQuoting.keyIn(map, name) : null;
+    String spelling = value == null ? Names.keyIn(map, name) : null;
     return spelling == null ? value : map.get(spelling);
   }
 
@@ -53,9 +53,7 @@ public final class Rows {
     if (row instanceof Struct struct) {
       Field field = struct.schema().field(name);
       int index =
-          field == null
-              ? NameQuoting.indexOf(name, names(row), BadRecordException::new)
-              : field.index();
+          field == null ? Names.indexOf(name, names(row), BadRecordException::new) : field.index();
       field = index < 0 ? null : struct.schema().fields().get(index);
       return field == null
           ? SchemaAndValue.NULL
@@ -81,7 +79,7 @@ public final class Rows {
           row instanceof Struct struct
               ? struct.schema().field(name) != null
                   || names(row).stream().anyMatch(name::equalsIgnoreCase)
-              : row instanceof Map<?, ?> map && NameQuoting.keyIn(map, name) != null;
+              : row instanceof Map<?, ?> map && Names.keyIn(map, name) != null;
       if (!has) {
         return false;
       }

@@ -8,7 +8,7 @@ import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -65,7 +65,7 @@ public interface SinkStatements {
         "the source left "
             + batch.shape().unchanged().stream()
                 .mapToObj(batch.table().columnNames()::get)
-                .map(NameQuoting::quote)
+                .map(Names::quote)
                 .collect(joining(", "))
             + " out as unchanged, and "
             + batch.table().name()

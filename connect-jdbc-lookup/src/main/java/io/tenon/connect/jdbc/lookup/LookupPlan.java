@@ -7,7 +7,7 @@ import io.tenon.connect.core.join.cache.CacheOptions;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import io.tenon.connect.jdbc.dialect.Dialect;
@@ -84,7 +84,7 @@ record LookupPlan(LookupTable.Signature signature, ReadableTable.Query query) {
       throw new OptionException(
           CacheOptions.CACHE,
           "FULL compares keys in memory, and only the database can compare "
-              + NameQuoting.quote(key.name())
+              + Names.quote(key.name())
               + ", because of its type or its collation; use PARTIAL");
     }
   }

@@ -10,7 +10,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.record.StructShape;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.core.value.ScalarTypes;
 import io.tenon.connect.core.value.Temporals;
@@ -74,12 +74,12 @@ final class ColumnProjection {
       int index =
           complete && table.values().givesSchemas()
               ? JoinOptions.column(choice.column(), names, JoinOptions.SELECT, table)
-              : NameQuoting.indexOf(choice.column(), names, MisconfigurationException::new);
+              : Names.indexOf(choice.column(), names, MisconfigurationException::new);
       if (index < 0 && hasHadRows) {
         LOG.warn(
             "No row of {} has the column {} so far; check the option select",
             table,
-            NameQuoting.quote(choice.column()));
+            Names.quote(choice.column()));
       }
       if (index >= 0 || !table.values().givesSchemas()) {
         ObservedColumns.Entry column =
@@ -112,7 +112,7 @@ final class ColumnProjection {
         // The table is at fault, and not the record that is being joined.
         throw new MisconfigurationException(
             "column "
-                + NameQuoting.quote(column.name())
+                + Names.quote(column.name())
                 + " of "
                 + signature.table()
                 + ": "

@@ -3,7 +3,7 @@ package io.tenon.connect.transforms.query;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.RecordPosition;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.transforms.format.Format;
@@ -78,7 +78,7 @@ final class RecordDecoder {
       throw new MisconfigurationException(
           RecordPosition.of(origin, offset)
               + ": the header "
-              + NameQuoting.quote(header.key())
+              + Names.quote(header.key())
               + " is not text; set the connector's"
               + " header.converter=org.apache.kafka.connect.converters.ByteArrayConverter");
     }

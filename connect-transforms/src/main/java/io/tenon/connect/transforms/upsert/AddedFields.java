@@ -4,7 +4,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.record.StructShape;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
@@ -80,7 +80,7 @@ final class AddedFields {
 
   private static String clash(String name) {
     return "the row already has a field "
-        + NameQuoting.quote(name)
+        + Names.quote(name)
         + "; choose another name for the new one";
   }
 }

@@ -6,7 +6,7 @@ import io.tenon.connect.core.cdc.RowChange;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.StructShape;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
@@ -53,8 +53,7 @@ final class CanalEvents {
         };
     List<?> rows = Rows.get(value, "data") instanceof List<?> list ? list : List.of();
     if (operation == Operation.MESSAGE && !rows.isEmpty()) {
-      throw new BadRecordException(
-          "Canal has no event with rows of the type " + NameQuoting.quote(type));
+      throw new BadRecordException("Canal has no event with rows of the type " + Names.quote(type));
     } else if (!operation.isRowChange()) {
       return ChangeEvent.rowless(operation, type);
     }
@@ -125,7 +124,7 @@ final class CanalEvents {
     try {
       return readers.get(mysqlType, CanalEvents::reader).apply(text);
     } catch (BadRecordException e) {
-      throw e.at("column " + NameQuoting.quote(column));
+      throw e.at("column " + Names.quote(column));
     }
   }
 

@@ -3,7 +3,7 @@ package io.tenon.connect.transforms.upsert;
 import io.tenon.connect.core.cdc.LogPosition;
 import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Rows;
 import java.util.List;
 import java.util.Locale;
@@ -40,8 +40,7 @@ final class MaxwellEvents {
               "heartbeat" ->
               Operation.MESSAGE;
           default ->
-              throw new BadRecordException(
-                  "Maxwell has no event of the type " + NameQuoting.quote(type));
+              throw new BadRecordException("Maxwell has no event of the type " + Names.quote(type));
         };
     if (!operation.isRowChange()) {
       return ChangeEvent.rowless(operation, type);

@@ -9,7 +9,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.record.StructShape;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Keys;
 import io.tenon.connect.core.value.Rows;
 import java.util.Arrays;
@@ -41,7 +41,7 @@ final class RowKeys {
     }
     Map<String, Object> key = new LinkedHashMap<>();
     for (String name : names) {
-      key.put(requireNonNullElse(NameQuoting.keyIn((Map<?, ?>) row, name), name), value(name, row));
+      key.put(requireNonNullElse(Names.keyIn((Map<?, ?>) row, name), name), value(name, row));
     }
     return key;
   }
@@ -62,7 +62,7 @@ final class RowKeys {
     if (value == null || UnavailableValue.is(value)) {
       throw new BadRecordException(
           "key column "
-              + NameQuoting.quote(name)
+              + Names.quote(name)
               + ": "
               + (value == null
                   ? "it is null, or is not among " + Rows.names(row)
@@ -79,10 +79,10 @@ final class RowKeys {
     List<String> fields = row.fields().stream().map(Field::name).toList();
     SchemaBuilder key = SchemaBuilder.struct();
     for (String name : names) {
-      int index = NameQuoting.indexOf(name, fields, MisconfigurationException::new);
+      int index = Names.indexOf(name, fields, MisconfigurationException::new);
       if (index < 0) {
         throw new MisconfigurationException(
-            "there is no key column " + NameQuoting.quote(name) + " among " + fields);
+            "there is no key column " + Names.quote(name) + " among " + fields);
       }
       key.field(fields.get(index), row.fields().get(index).schema());
     }

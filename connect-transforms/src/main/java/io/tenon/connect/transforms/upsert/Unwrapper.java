@@ -17,7 +17,7 @@ import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.Records;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.transforms.format.RawData;
 import java.util.ArrayList;
@@ -265,7 +265,7 @@ public final class Unwrapper implements AutoCloseable {
       if (value != null && UnavailableValue.is(value)) {
         throw new BadRecordException(
             "field "
-                + NameQuoting.quote(name)
+                + Names.quote(name)
                 + ": "
                 + UnavailableValue.PROBLEM
                 + ", or "
@@ -282,7 +282,7 @@ public final class Unwrapper implements AutoCloseable {
       LOG.info(
           "{}: skipping the {} event, which names no row. Later ones are only counted",
           RecordPosition.of(record),
-          NameQuoting.quote(type));
+          Names.quote(type));
     }
     return List.of();
   }

@@ -4,7 +4,7 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.notation.Declaration;
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.EpochUnit;
 import io.tenon.connect.core.value.ScalarTypes;
 import io.tenon.connect.core.value.Temporals;
@@ -99,7 +99,7 @@ public record DataOptions(
     for (String column : temporals.epochUnit().namedColumns()) {
       if (!hasField(declared.schema(), column)) {
         throw new OptionException(
-            EpochUnit.OPTION, SCHEMA + " has no column " + NameQuoting.quote(column));
+            EpochUnit.OPTION, SCHEMA + " has no column " + Names.quote(column));
       }
     }
     // A message may hold a single column as a bare value, which has no field name. The column's

@@ -1,7 +1,7 @@
 package io.tenon.connect.converters.data;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -61,17 +61,17 @@ public final class FieldMatcher {
       Integer index = exact.get(name);
       if (index != null) {
         if (states[index] == LOOSE || states[index] == CONTESTED) {
-          unknown("another spelling of " + NameQuoting.quote(name));
+          unknown("another spelling of " + Names.quote(name));
         }
         states[index] = EXACT;
         return index;
       }
       index = loose.get(normalizer.apply(name));
       if (index == null || (index != SEVERAL && states[index] == EXACT)) {
-        return unknown(NameQuoting.quote(name));
+        return unknown(Names.quote(name));
       } else if (index == SEVERAL) {
         throw new BadRecordException(
-            NameQuoting.quote(name) + " matches several fields; spell it exactly as one of them");
+            Names.quote(name) + " matches several fields; spell it exactly as one of them");
       }
       states[index] = states[index] == 0 ? LOOSE : CONTESTED;
       return index;

@@ -1,7 +1,7 @@
 package io.tenon.connect.converters.data;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 
 /** Adds the location within a value to an error, as in {@code $.items[2].qty}. */
 public final class ValuePaths {
@@ -21,7 +21,7 @@ public final class ValuePaths {
   public static String field(String name) {
     return name.length() <= LONGEST_NAME && name.matches("\\w+")
         ? "." + name
-        : "[" + NameQuoting.quote(name) + "]";
+        : "[" + Names.quote(name) + "]";
   }
 
   /** Returns the error with {@code steps} inserted at the start of its path. */

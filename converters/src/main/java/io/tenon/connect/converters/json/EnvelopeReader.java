@@ -6,7 +6,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.KafkaEnvelope;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.WireValues;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,10 +24,8 @@ import org.jspecify.annotations.Nullable;
  * parsed.
  */
 final class EnvelopeReader {
-  private static final byte[] SCHEMA_NAME =
-      WireValues.utf8(NameQuoting.quote(KafkaEnvelope.SCHEMA));
-  private static final byte[] PAYLOAD_NAME =
-      WireValues.utf8(NameQuoting.quote(KafkaEnvelope.PAYLOAD));
+  private static final byte[] SCHEMA_NAME = WireValues.utf8(Names.quote(KafkaEnvelope.SCHEMA));
+  private static final byte[] PAYLOAD_NAME = WireValues.utf8(Names.quote(KafkaEnvelope.PAYLOAD));
 
   private final boolean required;
   private final JsonReadPlans.Settings settings;

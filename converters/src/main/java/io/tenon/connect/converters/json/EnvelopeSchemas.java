@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import io.tenon.connect.converters.data.AllocationLimit;
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.io.IOException;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -90,7 +90,7 @@ final class EnvelopeSchemas {
     return Stream.of(Schema.Type.values())
         .filter(type -> nameOf(type).equals(name))
         .findAny()
-        .orElseThrow(() -> new BadRecordException("there is no type " + NameQuoting.quote(name)));
+        .orElseThrow(() -> new BadRecordException("there is no type " + Names.quote(name)));
   }
 
   private static String nameOf(Schema.Type type) {

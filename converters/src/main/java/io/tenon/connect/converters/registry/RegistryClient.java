@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -63,9 +63,7 @@ public final class RegistryClient {
         transport.call("/subjects/" + encode(subject) + "/versions/" + name + query, null);
     return RegisteredSchema.of(
         require(
-            response,
-            "schema",
-            "fetching version " + name + " of subject " + NameQuoting.quote(subject)),
+            response, "schema", "fetching version " + name + " of subject " + Names.quote(subject)),
         -1,
         subject);
   }
@@ -76,17 +74,14 @@ public final class RegistryClient {
             "/subjects/" + encode(subject) + "/versions?normalize=" + normalize, body(schema));
     return withId(
         schema,
-        require(
-            response, "id", "registering a schema under subject " + NameQuoting.quote(subject)));
+        require(response, "id", "registering a schema under subject " + Names.quote(subject)));
   }
 
   RegisteredSchema lookUp(String subject, RegisteredSchema schema) {
     HttpRequester.Response response = find(subject, schema);
     if (response.isNotFound()) {
       throw new MisconfigurationException(
-          (transport
-                  + " does not have the record's schema under subject "
-                  + NameQuoting.quote(subject))
+          (transport + " does not have the record's schema under subject " + Names.quote(subject))
               + ("; register it, or set "
                   + RegistryOptions.AUTO_REGISTER
                   + " or "
@@ -95,7 +90,7 @@ public final class RegistryClient {
     }
     return withId(
         schema,
-        require(response, "id", "looking a schema up under subject " + NameQuoting.quote(subject)));
+        require(response, "id", "looking a schema up under subject " + Names.quote(subject)));
   }
 
   /** Returns null if the subject lacks the schema, or if this user may not read the subject. */

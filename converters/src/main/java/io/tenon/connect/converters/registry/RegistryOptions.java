@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.time.Clock;
 import java.util.List;
 import java.util.UUID;
@@ -189,7 +189,7 @@ public final class RegistryOptions {
 
   private static int classIndex(String text, List<String> classes) {
     int index =
-        NameQuoting.indexOf(
+        Names.indexOf(
             text.substring(text.lastIndexOf('.') + 1), classes, IllegalArgumentException::new);
     if (index < 0) {
       throw new IllegalArgumentException("use one of " + String.join(", ", classes));

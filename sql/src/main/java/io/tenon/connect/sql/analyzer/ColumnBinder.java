@@ -8,7 +8,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.record.RecordPosition;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.sql.eval.BoundExpression;
@@ -223,7 +223,7 @@ public final class ColumnBinder {
           public @Nullable Object evaluate(EvaluationContext context) {
             Map<?, ?> row = map(context, location);
             Object value = row.get(name);
-            String spelling = value == null ? NameQuoting.keyIn(row, name) : name;
+            String spelling = value == null ? Names.keyIn(row, name) : name;
             if (value == null) {
               value = spelling == null ? fallback.evaluate(context) : row.get(spelling);
             }

@@ -1,6 +1,6 @@
 package io.tenon.connect.sql.analyzer;
 
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.sql.tree.AllColumns;
 import io.tenon.connect.sql.tree.ColumnReference;
 import io.tenon.connect.sql.tree.Expression;
@@ -24,7 +24,7 @@ public record OutputColumn(
   /** Returns the message for two output columns of one name. */
   public static String duplicateName(String name) {
     return "the result would have two fields "
-        + NameQuoting.quote(name)
+        + Names.quote(name)
         + "; give one another name with AS";
   }
 

@@ -2,7 +2,7 @@ package io.tenon.connect.sql.analyzer;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.sql.tree.AllColumns;
 import io.tenon.connect.sql.tree.ColumnReference;
 import io.tenon.connect.sql.tree.Identifier;
@@ -46,7 +46,7 @@ public record Scope(List<ScopedRelation> relations) {
     return single(
         relation -> isPseudo || relation.mayHave(name),
         column.location(),
-        "no relation has a column " + NameQuoting.quote(name));
+        "no relation has a column " + Names.quote(name));
   }
 
   /** Returns the index of the relation whose whole row a star stands for. */
@@ -60,7 +60,7 @@ public record Scope(List<ScopedRelation> relations) {
     return single(
         relation -> relation.isNamed(qualifier),
         qualifier.location(),
-        "there is no relation " + NameQuoting.quote(qualifier.value()));
+        "there is no relation " + Names.quote(qualifier.value()));
   }
 
   private int single(Predicate<ScopedRelation> test, NodeLocation location, String problemIfNone) {

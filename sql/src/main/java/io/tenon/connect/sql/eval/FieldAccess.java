@@ -3,7 +3,7 @@ package io.tenon.connect.sql.eval;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.config.Spelling;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.sql.tree.NodeLocation;
 import io.tenon.connect.sql.tree.SemanticException;
@@ -78,7 +78,7 @@ public final class FieldAccess {
   }
 
   public static @Nullable Field find(DataType struct, NodeLocation location, String name) {
-    int index = NameQuoting.indexOf(name, names(struct), location::semanticError);
+    int index = Names.indexOf(name, names(struct), location::semanticError);
     return index < 0 ? null : struct.fields().get(index);
   }
 
@@ -103,7 +103,7 @@ public final class FieldAccess {
     List<String> names = names(struct);
     return location.semanticError(
         "there is no field "
-            + NameQuoting.quote(name)
+            + Names.quote(name)
             + " among "
             + names
             + elsewhere

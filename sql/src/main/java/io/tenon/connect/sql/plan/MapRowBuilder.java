@@ -2,7 +2,7 @@ package io.tenon.connect.sql.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.sql.analyzer.ColumnBinder;
 import io.tenon.connect.sql.analyzer.ExpressionBinder;
 import io.tenon.connect.sql.analyzer.OutputColumn;
@@ -84,7 +84,7 @@ final class MapRowBuilder implements RowBuilder {
       for (int i = 0; i < enclosingMaps.length && spelling == null; i++) {
         spelling =
             RowBuilder.evaluate(enclosingMaps[i], context, nullOnError) instanceof Map<?, ?> map
-                ? NameQuoting.keyIn(map, name)
+                ? Names.keyIn(map, name)
                 : null;
       }
       put(row, spelling == null ? name : spelling, value, item.location());

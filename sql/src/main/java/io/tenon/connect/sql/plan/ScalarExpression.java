@@ -1,7 +1,7 @@
 package io.tenon.connect.sql.plan;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
@@ -136,7 +136,7 @@ public final class ScalarExpression {
         if (inRow != null && !inRow.equals(text(context.key().value(), name))) {
           throw new BadRecordException(
               "the key and the value differ in "
-                  + NameQuoting.quote(name)
+                  + Names.quote(name)
                   + "; write ROWKEY->"
                   + name
                   + " for the key's, or rename the value's first");

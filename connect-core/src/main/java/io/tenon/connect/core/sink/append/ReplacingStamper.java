@@ -11,7 +11,7 @@ import io.tenon.connect.core.sink.mapping.RowStamper;
 import io.tenon.connect.core.sink.mapping.TargetTable;
 import io.tenon.connect.core.sink.mapping.VersionColumn;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
@@ -175,7 +175,7 @@ public final class ReplacingStamper implements RowStamper {
   }
 
   private String name(int column) {
-    return NameQuoting.quote(table.columns().get(column).name());
+    return Names.quote(table.columns().get(column).name());
   }
 
   private MisconfigurationException outsideKey(int column) {

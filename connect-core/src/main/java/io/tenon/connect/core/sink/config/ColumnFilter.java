@@ -2,7 +2,7 @@ package io.tenon.connect.core.sink.config;
 
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.text.QuotedText;
 import java.util.ArrayList;
 import java.util.List;
@@ -141,7 +141,7 @@ public final class ColumnFilter {
           throw new MisconfigurationException(
               entry.option.key
                   + " leaves out "
-                  + NameQuoting.quote(column)
+                  + Names.quote(column)
                   + ", which is a key column; take it off the list, or name another key in"
                   + " pk.fields");
         }

@@ -7,7 +7,7 @@ import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.stage.ChainOptions;
 import io.tenon.connect.core.stage.PluginConfig;
 import io.tenon.connect.core.stage.StageOptions;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.EpochUnit;
 import java.util.List;
 import java.util.Map;
@@ -89,8 +89,7 @@ public final class InputSettings {
       String hint = Spelling.suggestion(name, columns);
       if (columns.stream().noneMatch(name::equalsIgnoreCase) && !(mayGrow && hint.isEmpty())) {
         throw new OptionException(
-            EpochUnit.OPTION,
-            "no table of this sink has a column " + NameQuoting.quote(name) + hint);
+            EpochUnit.OPTION, "no table of this sink has a column " + Names.quote(name) + hint);
       }
     }
   }

@@ -6,7 +6,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import java.util.List;
 import org.apache.kafka.connect.data.Schema;
@@ -67,8 +67,7 @@ final class FieldBindings {
 
   private Binding bind(String field, @Nullable Schema schema) {
     int column =
-        NameQuoting.indexOf(
-            field, columnNames, problem -> new BadRecordException("field " + problem));
+        Names.indexOf(field, columnNames, problem -> new BadRecordException("field " + problem));
     if (!filter.wants(field, column) || (column >= 0 && table.columns().get(column).computed())) {
       return new Binding(field, schema, IGNORED, value -> value);
     }

@@ -7,7 +7,7 @@ import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.MergeFunction;
 import io.tenon.connect.core.table.MergeSpec;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +38,7 @@ public final class MergeSpecResolver {
                 if (key.contains(column) || column == version) {
                   throw new OptionException(
                       RowOptions.FUNCTIONS,
-                      NameQuoting.quote(name)
+                      Names.quote(name)
                           + " is the key or the version of "
                           + table.name()
                           + ", and takes no function");
@@ -68,7 +68,7 @@ public final class MergeSpecResolver {
         && column.category() != Column.Category.APPROXIMATE) {
       throw new OptionException(
           RowOptions.FUNCTIONS,
-          NameQuoting.quote(column.name())
+          Names.quote(column.name())
               + " of "
               + table.name()
               + " is not a number that this database can add to");
@@ -82,7 +82,7 @@ public final class MergeSpecResolver {
           option,
           table.name()
               + " has no column "
-              + NameQuoting.quote(name)
+              + Names.quote(name)
               + " to write; it has "
               + table.columnNames());
     }
@@ -90,7 +90,7 @@ public final class MergeSpecResolver {
   }
 
   private static int indexOf(Table table, String name, String option) {
-    return NameQuoting.indexOf(
+    return Names.indexOf(
         name, table.columnNames(), problem -> new OptionException(option, problem));
   }
 }

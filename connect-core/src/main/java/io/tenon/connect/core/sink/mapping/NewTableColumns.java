@@ -14,7 +14,7 @@ import io.tenon.connect.core.sink.config.RowOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.table.MergeFunction;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.DebeziumJson;
 import io.tenon.connect.core.value.Numbers;
@@ -137,7 +137,7 @@ final class NewTableColumns {
     try {
       return debezium == null ? SqlType.ofSample(sample) : debezium.typeOfSample(sample);
     } catch (BadRecordException e) {
-      throw e.at("field " + NameQuoting.quote(name));
+      throw e.at("field " + Names.quote(name));
     }
   }
 
@@ -182,13 +182,13 @@ final class NewTableColumns {
     List<String> names = fields.stream().map(Sample::name).toList();
     List<Sample> picked = new ArrayList<>();
     for (String name : options.keyFields().isEmpty() ? names : options.keyFields()) {
-      int index = NameQuoting.indexOf(name, names, BadRecordException::new);
+      int index = Names.indexOf(name, names, BadRecordException::new);
       if (index < 0 || fields.get(index).value == null) {
         throw new BadRecordException(
             "the record's "
                 + part
                 + " has nothing for the key column "
-                + NameQuoting.quote(name)
+                + Names.quote(name)
                 + "; check pk.fields");
       }
       picked.add(fields.get(index));

@@ -18,7 +18,7 @@ import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.NestedCoercions;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -319,7 +319,7 @@ public final class RowAssembler {
     } else if (!options.ignoresUnknownFields()) {
       throw new BadRecordException(
           "field "
-              + NameQuoting.quote(binding.field())
+              + Names.quote(binding.field())
               + " has no column in "
               + table.name()
               + "; add it or set auto.evolve=true");
@@ -345,6 +345,6 @@ public final class RowAssembler {
   }
 
   private String describe(Binding binding) {
-    return "field " + NameQuoting.quote(binding.field()) + " for " + table.name();
+    return "field " + Names.quote(binding.field()) + " for " + table.name();
   }
 }

@@ -7,7 +7,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -43,7 +43,7 @@ public final class TableKeys {
         throw new MisconfigurationException(
             table.name()
                 + " generates its key column "
-                + NameQuoting.quote(table.columns().get(column).name())
+                + Names.quote(table.columns().get(column).name())
                 + ", so no record can give it; change pk.fields");
       }
     }
@@ -74,7 +74,7 @@ public final class TableKeys {
                 ? "value"
                 : "key")
             + " has nothing for the key column "
-            + NameQuoting.quote(table.columns().get(column).name())
+            + Names.quote(table.columns().get(column).name())
             + " of "
             + table.name()
             + "; check pk.mode and pk.fields";
@@ -98,12 +98,12 @@ public final class TableKeys {
   }
 
   private static int column(Table table, String field) {
-    int column = NameQuoting.indexOf(field, table.columnNames(), MisconfigurationException::new);
+    int column = Names.indexOf(field, table.columnNames(), MisconfigurationException::new);
     if (column < 0) {
       throw new MisconfigurationException(
           table.name()
               + " has no key column "
-              + NameQuoting.quote(field)
+              + Names.quote(field)
               + "; it has "
               + table.columnNames());
     }

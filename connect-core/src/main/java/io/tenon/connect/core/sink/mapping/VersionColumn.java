@@ -4,7 +4,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -22,7 +22,7 @@ public final class VersionColumn {
   VersionColumn(Table table, int index) {
     this.index = index;
     Column column = table.columns().get(index);
-    description = "the version for " + NameQuoting.quote(column.name()) + " in " + table.name();
+    description = "the version for " + Names.quote(column.name()) + " in " + table.name();
     schemaless = column.type().from(null);
     withSchema = new SchemaPlans<>(column.type()::from);
   }

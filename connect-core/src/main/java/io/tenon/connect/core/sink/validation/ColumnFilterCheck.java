@@ -7,7 +7,7 @@ import io.tenon.connect.core.sink.config.ColumnFilter;
 import io.tenon.connect.core.sink.config.ColumnFilter.Entry;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,7 @@ final class ColumnFilterCheck {
           && NO_PLAIN_NAME.matcher(entry.field()).matches()) {
         throw new OptionException(
             entry.option().key,
-            NameQuoting.quote(entry.field())
+            Names.quote(entry.field())
                 + " is not a field's plain name. List fields at the top of the row, as field"
                 + (entry.option().takesTopics ? " or topic:field" : "")
                 + ", with no patterns; put a name in double quotes if it has such characters");
@@ -81,7 +81,7 @@ final class ColumnFilterCheck {
    * item is probably misspelt.
    */
   private void checkAbsent(Entry entry, Table table, ColumnFilter.Fields fields) {
-    String problem = table.name() + " has no column " + NameQuoting.quote(entry.field());
+    String problem = table.name() + " has no column " + Names.quote(entry.field());
     if (entry.option().includes) {
       if (!options.autoEvolve()) {
         throw new OptionException(entry.option().key, problem + "; it has " + table.columnNames());

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -124,7 +124,7 @@ public record BaseTable(
 
   private List<Integer> positions(List<String> columns) {
     return columns.stream()
-        .map(name -> NameQuoting.indexOf(name, table.columnNames(), MisconfigurationException::new))
+        .map(name -> Names.indexOf(name, table.columnNames(), MisconfigurationException::new))
         .toList();
   }
 }

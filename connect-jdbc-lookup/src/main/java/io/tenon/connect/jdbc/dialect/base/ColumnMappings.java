@@ -4,7 +4,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.join.LookupTable;
 import io.tenon.connect.core.table.Column;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Numbers;
@@ -154,7 +154,7 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
               "the sink cannot write the type "
                   + column.typeName()
                   + " of column "
-                  + NameQuoting.quote(column.name())
+                  + Names.quote(column.name())
                   + "; change the type, or leave the field out with field.exclude.list");
         };
     return new ColumnMapping(

@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.dialect.base;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -88,7 +88,7 @@ public record RelationName(
   }
 
   private static @Nullable String match(String name, List<String> candidates) {
-    int index = NameQuoting.indexOf(name, candidates, MisconfigurationException::new);
+    int index = Names.indexOf(name, candidates, MisconfigurationException::new);
     return index < 0 ? null : candidates.get(index);
   }
 }

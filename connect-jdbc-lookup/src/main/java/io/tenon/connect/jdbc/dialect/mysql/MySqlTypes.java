@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tenon.connect.core.cdc.MySqlLabels;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
@@ -216,7 +216,7 @@ final class MySqlTypes implements DialectParts.Types {
   private static Coercion labels(String type) {
     List<String> labels = MySqlLabels.of(type);
     return value -> {
-      int index = NameQuoting.indexOf((String) value, labels, BadRecordException::new);
+      int index = Names.indexOf((String) value, labels, BadRecordException::new);
       if (index < 0) {
         throw new BadRecordException(
             "the value is not among the enum's " + labels.size() + " labels");

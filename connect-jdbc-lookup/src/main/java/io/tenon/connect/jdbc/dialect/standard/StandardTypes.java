@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc.dialect.standard;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.base.ColumnMapping;
@@ -104,7 +104,7 @@ final class StandardTypes implements DialectParts.Types {
         .contains(column.jdbcType())) {
       throw new MisconfigurationException(
           "column "
-              + NameQuoting.quote(column.name())
+              + Names.quote(column.name())
               + " has the type "
               + column.typeName()
               + ", which has no text form; read a view or a query that leaves it out");

@@ -1,7 +1,7 @@
 package io.tenon.connect.jdbc.source.offset;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.jdbc.source.plan.ReadOrder;
 import io.tenon.connect.jdbc.source.table.TableId;
@@ -118,7 +118,7 @@ public final class SourceOffsets {
                 && !name.startsWith(KEY)) {
               throw new ConnectException(
                   "an offset has no "
-                      + NameQuoting.quote(name)
+                      + Names.quote(name)
                       + "; write it as {\"timestamp\": 1709287200000, \"incrementing\": 42}");
             }
           }

@@ -2,7 +2,7 @@ package io.tenon.connect.jdbc.source.plan;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.record.StructShape;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Numbers;
@@ -114,7 +114,7 @@ public final class RowConverter {
       if (struct.field(table.name(column)) != null) {
         throw new OptionException(
             TableSelection.QUERY,
-            "it has two columns " + NameQuoting.quote(table.name(column)) + "; rename one with AS");
+            "it has two columns " + Names.quote(table.name(column)) + "; rename one with AS");
       }
       Schema optional = options.columnTypes().reader(table, column).readFunction().schema();
       struct.field(

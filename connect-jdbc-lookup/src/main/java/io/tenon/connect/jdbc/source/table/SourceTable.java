@@ -6,7 +6,7 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
@@ -123,9 +123,9 @@ public final class SourceTable {
   public int findColumn(String name, String option) {
     List<String> names = readable.table().columnNames();
     Function<String, OptionException> ambiguous = problem -> new OptionException(option, problem);
-    int column = NameQuoting.indexOf(QuotedText.unquote(name), names, ambiguous);
+    int column = Names.indexOf(QuotedText.unquote(name), names, ambiguous);
     return column < 0
-        ? NameQuoting.indexOf(
+        ? Names.indexOf(
             QuotedText.unquote(name.substring(name.lastIndexOf('.') + 1)), names, ambiguous)
         : column;
   }
@@ -137,7 +137,7 @@ public final class SourceTable {
           option,
           id
               + " has no column "
-              + NameQuoting.quote(name)
+              + Names.quote(name)
               + Spelling.suggestion(name, readable.table().columnNames()));
     }
     return column;
@@ -145,7 +145,7 @@ public final class SourceTable {
 
   /** Names a column for a message, as in {@code column "id" of public.orders}. */
   public String describeColumn(int column) {
-    return "column " + NameQuoting.quote(name(column)) + " of " + id;
+    return "column " + Names.quote(name(column)) + " of " + id;
   }
 
   /**

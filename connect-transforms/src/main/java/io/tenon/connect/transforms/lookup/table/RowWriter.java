@@ -7,7 +7,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.SchemaPlans;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Keys;
@@ -228,7 +228,7 @@ public final class RowWriter {
         return null;
       } else if (UnavailableValue.is(column.value())) {
         throw new BadRecordException(
-            "column " + NameQuoting.quote(names.get(i)) + ": " + UnavailableValue.PROBLEM);
+            "column " + Names.quote(names.get(i)) + ": " + UnavailableValue.PROBLEM);
       }
       bytes[i] = part(column);
     }

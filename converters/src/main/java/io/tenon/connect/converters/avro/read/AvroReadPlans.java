@@ -12,7 +12,7 @@ import io.tenon.connect.converters.data.SchemaProjector;
 import io.tenon.connect.converters.data.Unions;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -220,7 +220,7 @@ final class AvroReadPlans {
         return alias;
       }
     }
-    int index = NameQuoting.indexOf(wanted.name(), spare, BadRecordException::new);
+    int index = Names.indexOf(wanted.name(), spare, BadRecordException::new);
     return index < 0 ? null : spare.get(index);
   }
 
@@ -247,7 +247,7 @@ final class AvroReadPlans {
       } catch (RuntimeException e) {
         throw new MisconfigurationException(
             "the default of "
-                + NameQuoting.quote(wanted.name())
+                + Names.quote(wanted.name())
                 + " in the reader's schema is not of its type; register a schema that mends it",
             e);
       }

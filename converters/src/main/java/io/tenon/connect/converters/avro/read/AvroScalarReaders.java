@@ -3,7 +3,7 @@ package io.tenon.connect.converters.avro.read;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.ScalarTypes;
@@ -71,7 +71,7 @@ final class AvroScalarReaders {
       if (symbols[index] == null) {
         throw new BadRecordException(
             "the reader's enum has neither "
-                + NameQuoting.quote(writer.getEnumSymbols().get(index))
+                + Names.quote(writer.getEnumSymbols().get(index))
                 + " nor a default");
       }
       return symbols[index];

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.stream.Stream;
@@ -54,7 +54,7 @@ public final class AvroNames {
         "Avro forbids the name of the "
             + what
             + " "
-            + NameQuoting.quote(name)
+            + Names.quote(name)
             + "; rename it, or set "
             + AvroOptions.SCRUB
             + "=true");

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.converters.data.Unions;
 import io.tenon.connect.core.failure.BadRecordException;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.WireValues;
@@ -198,9 +198,9 @@ final class ConnectToAvroSchema {
         throw new BadRecordException(
             (AvroOptions.SCRUB
                     + " spells both "
-                    + NameQuoting.quote(other)
+                    + Names.quote(other)
                     + " and "
-                    + NameQuoting.quote(field.name()))
+                    + Names.quote(field.name()))
                 + (" as " + legal + "; rename one"));
       }
       fields.add(

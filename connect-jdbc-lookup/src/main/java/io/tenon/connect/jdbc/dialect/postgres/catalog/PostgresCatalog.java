@@ -4,7 +4,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.postgres.session.SessionSettings;
@@ -185,7 +185,7 @@ public final class PostgresCatalog {
         matches.stream()
             .map(match -> name.schema() == null ? match.name : match.schema + "." + match.name)
             .toList();
-    int index = NameQuoting.indexOf(name.toString(), spellings, MisconfigurationException::new);
+    int index = Names.indexOf(name.toString(), spellings, MisconfigurationException::new);
     return index < 0 ? null : matches.get(index);
   }
 

@@ -7,7 +7,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Ddl;
@@ -104,7 +104,7 @@ public final class PostgresDdl {
         Queries.query(connection, SCHEMAS, row -> row.getString(1), name.schema());
     String wanted =
         Objects.requireNonNullElse(name.schema(), Objects.toString(connection.getSchema(), ""));
-    int index = NameQuoting.indexOf(wanted, schemas, MisconfigurationException::new);
+    int index = Names.indexOf(wanted, schemas, MisconfigurationException::new);
     if (index < 0) {
       throw new MisconfigurationException(
           "there is no schema to create " + name + " in; create it, or change table.name.format");
@@ -119,7 +119,7 @@ public final class PostgresDdl {
       if (SYSTEM_COLUMNS.contains(column.name())) {
         throw new BadRecordException(
             "field "
-                + NameQuoting.quote(column.name())
+                + Names.quote(column.name())
                 + " has the name of a column that PostgreSQL keeps for itself; rename it with"
                 + " ReplaceField");
       }

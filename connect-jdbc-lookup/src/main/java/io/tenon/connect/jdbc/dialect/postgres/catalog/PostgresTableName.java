@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -43,8 +43,7 @@ record PostgresTableName(@Nullable String schema, String table) {
         || name.indexOf(0) >= 0
         || !UTF_8.newEncoder().canEncode(name)) {
       throw failure.apply(
-          NameQuoting.quote(name)
-              + " cannot be a name in PostgreSQL, which takes 1 to 63 bytes of text");
+          Names.quote(name) + " cannot be a name in PostgreSQL, which takes 1 to 63 bytes of text");
     }
   }
 

@@ -3,7 +3,7 @@ package io.tenon.connect.jdbc.dialect.postgres.catalog;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.text.NameQuoting;
+import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.postgres.session.PostgresQuoting;
@@ -48,7 +48,7 @@ public final class QueryDescriber {
         String name = described.getColumnLabel(i);
         if (columns.stream().map(Column::name).anyMatch(name::equals)) {
           throw new MisconfigurationException(
-              "the query has two columns " + NameQuoting.quote(name) + "; rename one with AS");
+              "the query has two columns " + Names.quote(name) + "; rename one with AS");
         }
         long oid = Integer.toUnsignedLong(result.unwrap(PgResultSet.class).getColumnOID(i));
         // The server reports only a domain's base type here, so every column is treated as a

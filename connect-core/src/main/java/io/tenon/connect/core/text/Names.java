@@ -9,8 +9,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Matches names, exactly or else in any letter case, and quotes names for error messages. */
-public final class NameQuoting {
-  private NameQuoting() {}
+public final class Names {
+  private Names() {}
 
   /**
    * The position of the match among the candidates, or -1.
@@ -58,7 +58,7 @@ public final class NameQuoting {
   private static String ambiguity(String name, List<String> matches) {
     return quote(name)
         + " matches "
-        + matches.stream().map(NameQuoting::quote).collect(joining(" and "))
+        + matches.stream().map(Names::quote).collect(joining(" and "))
         + "; spell it exactly as one of them";
   }
 }

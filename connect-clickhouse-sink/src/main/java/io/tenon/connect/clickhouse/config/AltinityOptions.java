@@ -1,6 +1,7 @@
 package io.tenon.connect.clickhouse.config;
 
 import io.tenon.connect.clickhouse.connection.ClickHouseConnectionOptions;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.UnsupportedSinkOptions;
@@ -42,8 +43,7 @@ final class AltinityOptions {
               "auto.create.tables.replicated",
               "use clusterName, which makes new tables replicated",
               (value, others) ->
-                  Boolean.parseBoolean(value)
-                      != UnsupportedOptions.valueOf(others, "clusterName").isEmpty())
+                  Boolean.parseBoolean(value) != OptionValues.text(others, "clusterName").isEmpty())
           .rename("schema.evolution", SinkOptions.AUTO_EVOLVE, "false", "none")
           .refuseUnless(
               "ignore_delete",
@@ -102,8 +102,7 @@ final class AltinityOptions {
   private AltinityOptions() {}
 
   private static boolean agreesWithDeletes(String ignores, Map<String, ?> options) {
-    boolean turnedOff =
-        UnsupportedOptions.valueOf(options, SinkOptions.DELETE_ENABLED).equalsIgnoreCase("false");
+    boolean turnedOff = OptionValues.is(options, SinkOptions.DELETE_ENABLED, "false");
     return Boolean.parseBoolean(ignores) == turnedOff;
   }
 }

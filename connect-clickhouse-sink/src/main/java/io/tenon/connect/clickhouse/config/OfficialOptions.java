@@ -3,6 +3,7 @@ package io.tenon.connect.clickhouse.config;
 import io.tenon.connect.clickhouse.connection.ClickHouseConnectionOptions;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.TableRouter;
@@ -10,7 +11,6 @@ import io.tenon.connect.core.text.QuotedText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.StringJoiner;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -111,7 +111,7 @@ final class OfficialOptions {
   static Map<String, Object> translate(
       AbstractConfig config, ClickHouseConnectionOptions connection) {
     Map<String, Object> options = new HashMap<>(config.originals());
-    if (Objects.toString(options.get("insertFormat"), "").strip().matches("(?i)csv|tsv")) {
+    if (OptionValues.text(options, "insertFormat").matches("(?i)csv|tsv")) {
       throw new OptionException(
           "customInsertFormat",
           "not supported with CSV or TSV, which cannot be checked record by record; use JSON or"

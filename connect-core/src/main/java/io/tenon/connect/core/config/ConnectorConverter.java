@@ -33,7 +33,7 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
    */
   public String declaration() {
     return TENON_CONVERTER.matcher(type()).matches()
-        ? UnsupportedOptions.valueOf(connector, option + ".schema")
+        ? OptionValues.text(connector, option + ".schema")
         : "";
   }
 
@@ -89,7 +89,7 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
   }
 
   private String type() {
-    return UnsupportedOptions.valueOf(connector, option);
+    return OptionValues.text(connector, option);
   }
 
   /** Omits the connector's options, which may hold secrets. */

@@ -41,7 +41,7 @@ public final class MisspeltOptions {
     for (ConfigDef.ConfigKey key : definition.configKeys().values()) {
       if (key.validator instanceof OptionGroup.PluginChoice choice) {
         prefixes.add(key.name + ".");
-        String chosen = UnsupportedOptions.valueOf(options, key.name);
+        String chosen = OptionValues.text(options, key.name);
         choice
             .definitionOf(chosen.isEmpty() ? String.valueOf(key.defaultValue) : chosen)
             .ifPresent(plugin -> problems.addAll(under(key.name + ".", plugin, options)));
@@ -69,8 +69,7 @@ public final class MisspeltOptions {
    */
   private static boolean isHarmlessCopy(String name, String option, Map<String, String> options) {
     return options.containsKey(option)
-        && (UnsupportedOptions.valueOf(options, name)
-                .equals(UnsupportedOptions.valueOf(options, option))
+        && (OptionValues.text(options, name).equals(OptionValues.text(options, option))
             || (name.startsWith(option) && !Character.isLetter(name.charAt(option.length()))));
   }
 
@@ -83,7 +82,7 @@ public final class MisspeltOptions {
             .collect(
                 Collectors.toMap(
                     name -> name.substring(prefix.length()),
-                    name -> UnsupportedOptions.valueOf(options, name)));
+                    name -> OptionValues.text(options, name)));
     return in(definition, own).stream().map(problem -> problem.under(prefix)).toList();
   }
 

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +44,9 @@ public final class UnsupportedOptions {
         option,
         "use " + ours,
         (value, others) ->
-            valueOf(others, ours).isEmpty()
+            OptionValues.text(others, ours).isEmpty()
                 ? Stream.of(harmless).anyMatch(value::equalsIgnoreCase)
-                : valueOf(others, ours).equalsIgnoreCase(value));
+                : OptionValues.is(others, ours, value));
   }
 
   /** Accepts options whose every value asks for what the plugin does anyway. */
@@ -62,18 +61,11 @@ public final class UnsupportedOptions {
     return this;
   }
 
-  /**
-   * Returns an option's value without surrounding spaces, or empty text if the option is not set.
-   */
-  public static String valueOf(Map<String, ?> options, String name) {
-    return Objects.toString(options.get(name), "").strip();
-  }
-
   public List<OptionException> in(Map<String, ?> options) {
     List<OptionException> problems = new ArrayList<>();
     for (String option : options.keySet().stream().sorted().toList()) {
       Rule rule = find(option);
-      String value = valueOf(options, option);
+      String value = OptionValues.text(options, option);
       if (rule != null && !value.isEmpty() && !rule.isHarmless.test(value, options)) {
         problems.add(new OptionException(option, "not supported; " + rule.advice));
       }

@@ -2,12 +2,12 @@ package io.tenon.connect.core.source;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -76,10 +76,7 @@ public final class Handover {
     this.clock = clock;
     // With transaction.boundary=interval, the worker acknowledges records only when an interval
     // ends, so waiting for acknowledgements would stall it.
-    throttled =
-        !Objects.toString(config.get("transaction.boundary"), "")
-            .strip()
-            .equalsIgnoreCase("interval");
+    throttled = !OptionValues.is(config, "transaction.boundary", "interval");
   }
 
   synchronized void start(String name, Work work) {
@@ -117,7 +114,7 @@ public final class Handover {
   }
 
   public static boolean toleratesErrors(Map<String, String> connector) {
-    return Objects.toString(connector.get("errors.tolerance"), "").strip().equalsIgnoreCase("all");
+    return OptionValues.is(connector, "errors.tolerance", "all");
   }
 
   public boolean isOpen() {

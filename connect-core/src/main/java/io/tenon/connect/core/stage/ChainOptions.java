@@ -2,7 +2,7 @@ package io.tenon.connect.core.stage;
 
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.Destination;
-import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.config.OptionValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,7 @@ public final class ChainOptions {
     List<ChainContext.Filter> filters = new ArrayList<>();
     List<Map<String, String>> routers = new ArrayList<>();
     for (PluginConfig plugin : PluginConfig.listed(connector, StageOptions.TRANSFORMS)) {
-      String alias = UnsupportedOptions.valueOf(plugin.options(), StageOptions.PREDICATE);
+      String alias = OptionValues.text(plugin.options(), StageOptions.PREDICATE);
       if (alias.isEmpty()) {
         continue;
       }
@@ -42,7 +42,7 @@ public final class ChainOptions {
       // A worker also accepts a plugin's simple class name.
       if (List.of(KAFKA_FILTER, "Filter").contains(plugin.type())) {
         boolean negates =
-            Boolean.parseBoolean(UnsupportedOptions.valueOf(plugin.options(), StageOptions.NEGATE));
+            Boolean.parseBoolean(OptionValues.text(plugin.options(), StageOptions.NEGATE));
         filters.add(new ChainContext.Filter(predicate, !negates));
       } else if (ROUTERS.matcher(plugin.type()).matches()
           || plugin.options().containsKey("topic.expression")) {

@@ -1,7 +1,7 @@
 package io.tenon.connect.core.stage;
 
 import io.tenon.connect.core.config.OptionException;
-import io.tenon.connect.core.config.UnsupportedOptions;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.config.Validation;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ public final class ColumnFlow {
     DeclaredColumns columns = input;
     for (String list : lists) {
       for (PluginConfig plugin : PluginConfig.listed(connector, list)) {
-        String condition = UnsupportedOptions.valueOf(plugin.options(), StageOptions.PREDICATE);
+        String condition = OptionValues.text(plugin.options(), StageOptions.PREDICATE);
         if (!condition.isEmpty()) {
           checkPredicate(PluginConfig.of(connector, StageOptions.PREDICATES, condition), columns);
         }

@@ -1,5 +1,6 @@
 package io.tenon.connect.core.stage;
 
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.SchemaPlans;
@@ -8,7 +9,6 @@ import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.worker.JsonConverterNulls;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -102,7 +102,7 @@ public final class NullReplacementCheck {
   }
 
   private static boolean states(Map<String, String> options, String value) {
-    return Objects.toString(options.get(OPTION), "").strip().equalsIgnoreCase(value);
+    return OptionValues.is(options, OPTION, value);
   }
 
   /** Flatten ignores the option, and so do the transforms of older workers. */

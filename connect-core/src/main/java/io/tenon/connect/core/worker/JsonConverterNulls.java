@@ -1,9 +1,9 @@
 package io.tenon.connect.core.worker;
 
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.sink.SinkTaskContext;
@@ -35,7 +35,7 @@ public final class JsonConverterNulls {
 
   private static void keep(SinkTaskContext context, Map<String, String> connector, String side) {
     String converterOption = side + ".converter";
-    String named = Objects.toString(connector.get(converterOption), "").strip();
+    String named = OptionValues.text(connector, converterOption);
     String stated = connector.get(converterOption + "." + OPTION);
     if (!named.isEmpty() && (stated != null || !named.matches("(.*\\.)?Json(Converter)?"))) {
       return;

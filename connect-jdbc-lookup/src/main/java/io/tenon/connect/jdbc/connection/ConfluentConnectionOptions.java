@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.connection;
 
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.Retrier;
 import java.util.Map;
@@ -81,8 +82,7 @@ public final class ConfluentConnectionOptions {
 
   /** Whether another connector's boolean quoting option agrees with {@link #QUOTING}. */
   public static boolean agreesWithQuoting(String quotes, Map<String, ?> options) {
-    return Boolean.parseBoolean(quotes)
-        != UnsupportedOptions.valueOf(options, QUOTING).equalsIgnoreCase(Quoting.NEVER.name());
+    return Boolean.parseBoolean(quotes) != OptionValues.is(options, QUOTING, Quoting.NEVER.name());
   }
 
   public static boolean foldsNames(AbstractConfig config) {

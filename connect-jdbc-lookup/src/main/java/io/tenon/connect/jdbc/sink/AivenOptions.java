@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.sink;
 
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.jdbc.connection.ConfluentConnectionOptions;
@@ -24,7 +25,7 @@ final class AivenOptions {
    */
   static Map<String, String> translate(Map<String, String> options) {
     Map<String, String> translated = new HashMap<>(options);
-    if (UnsupportedOptions.valueOf(options, SinkOptions.INSERT_MODE).equalsIgnoreCase("multi")) {
+    if (OptionValues.is(options, SinkOptions.INSERT_MODE, "multi")) {
       translated.put(SinkOptions.INSERT_MODE, "insert");
     }
     return translated;

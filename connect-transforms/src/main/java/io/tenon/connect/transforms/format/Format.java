@@ -6,10 +6,10 @@ import io.tenon.connect.converters.KafkaFormatConverter;
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.notation.TypeNotation;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
@@ -65,7 +65,7 @@ public record Format(String option, Name name, Map<String, Object> options, bool
    * declare it.
    */
   public @Nullable Schema declared() {
-    String text = Objects.toString(options.get(DataOptions.SCHEMA), "").strip();
+    String text = OptionValues.text(options, DataOptions.SCHEMA);
     return text.isEmpty() && name != Name.KAFKA
         ? null
         : TypeNotation.parse(text.isEmpty() ? "STRING" : text, isKey).schema();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.config.TransformOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
@@ -19,7 +20,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -182,9 +182,7 @@ public record StreamOptions(
         config.getString(HEARTBEATS),
         config.getLong(HEARTBEAT_INTERVAL),
         config.getString(DEAD_LETTERS),
-        Objects.toString(options.get("header.converter"), "")
-            .strip()
-            .matches("(.*\\.)?ByteArray(Converter)?"),
+        OptionValues.text(options, "header.converter").matches("(.*\\.)?ByteArray(Converter)?"),
         Retrier.Policy.of(config));
   }
 
@@ -194,8 +192,7 @@ public record StreamOptions(
    * hold its offset back.
    */
   public static void checkTolerance(Map<String, String> options) {
-    boolean skips =
-        Objects.toString(options.get(ON_UNSENT), "").strip().equalsIgnoreCase(OnUnsent.SKIP.name());
+    boolean skips = OptionValues.is(options, ON_UNSENT, OnUnsent.SKIP.name());
     if (Handover.toleratesErrors(options) && !skips) {
       throw new OptionException(
           "errors.tolerance",

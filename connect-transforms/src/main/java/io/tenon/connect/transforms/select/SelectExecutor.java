@@ -4,6 +4,7 @@ import io.tenon.connect.core.cdc.EnvelopeCopier;
 import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.value.Rows;
@@ -16,7 +17,6 @@ import io.tenon.connect.transforms.select.RowRouter.RowAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -53,7 +53,7 @@ public final class SelectExecutor {
   }
 
   public static boolean keepsTopic(Map<String, String> options) {
-    return Objects.toString(options.get(SelectOptions.TOPIC), "").isBlank();
+    return OptionValues.text(options, SelectOptions.TOPIC).isEmpty();
   }
 
   /** Throws {@link OptionException} if a record can become several. */

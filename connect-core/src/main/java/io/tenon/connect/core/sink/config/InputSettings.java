@@ -2,8 +2,8 @@ package io.tenon.connect.core.sink.config;
 
 import io.tenon.connect.core.changelog.OnFiltered;
 import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.config.Spelling;
-import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.stage.ChainOptions;
 import io.tenon.connect.core.stage.PluginConfig;
 import io.tenon.connect.core.stage.StageOptions;
@@ -11,7 +11,6 @@ import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.EpochUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +35,7 @@ public final class InputSettings {
 
   /** Refuses a converter that would make a bad record of every good one. */
   public void checkConverter() {
-    String converter = Objects.toString(submitted.get(VALUE_CONVERTER), "").strip();
+    String converter = OptionValues.text(submitted, VALUE_CONVERTER);
     if (transforms().isEmpty()
         && converter.matches("(org\\.apache\\.kafka\\..*\\.)?(String|ByteArray)(Converter)?")) {
       throw new OptionException(
@@ -62,8 +61,8 @@ public final class InputSettings {
     for (PluginConfig part : transforms()) {
       if (VersionField.isInEnvelope(path)
           && flattensEvents(part)
-          && UnsupportedOptions.valueOf(part.options(), "predicate").isEmpty()
-          && !UnsupportedOptions.valueOf(part.options(), "position.field").equalsIgnoreCase(path)) {
+          && OptionValues.text(part.options(), "predicate").isEmpty()
+          && !OptionValues.is(part.options(), "position.field", path)) {
         throw new OptionException(
             SinkOptions.VERSION_FIELD,
             "%s is in the change event's envelope, which the step %s takes away; remove that step,"
@@ -75,7 +74,7 @@ public final class InputSettings {
 
   /** Whether every table is known at submission, given these {@link #topics}. */
   public boolean namesAllTables(@Nullable List<String> topics) {
-    String format = UnsupportedOptions.valueOf(submitted, SinkOptions.TABLE_NAME_FORMAT);
+    String format = OptionValues.text(submitted, SinkOptions.TABLE_NAME_FORMAT);
     return topics != null || (!format.isEmpty() && !format.contains("${"));
   }
 
@@ -84,7 +83,7 @@ public final class InputSettings {
    * come, only a near miss is refused.
    */
   public void checkUnits(List<String> columns, boolean mayGrow) {
-    EpochUnit units = EpochUnit.parse(UnsupportedOptions.valueOf(submitted, EpochUnit.OPTION));
+    EpochUnit units = EpochUnit.parse(OptionValues.text(submitted, EpochUnit.OPTION));
     for (String name : units.namedColumns()) {
       String hint = Spelling.suggestion(name, columns);
       if (columns.stream().noneMatch(name::equalsIgnoreCase) && !(mayGrow && hint.isEmpty())) {

@@ -2,10 +2,10 @@ package io.tenon.connect.core.sink.config;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.slf4j.Logger;
@@ -60,9 +60,7 @@ public final class IsolationLevelCheck {
     }
     if (!isSet(options, OF_WORKER)) {
       LOG.warn("The records of aborted transactions are written; {}", CURE);
-    } else if (Objects.toString(options.get(OF_WORKER))
-        .strip()
-        .equalsIgnoreCase("read_committed")) {
+    } else if (OptionValues.is(options, OF_WORKER, "read_committed")) {
       throw new MisconfigurationException(
           OF_WORKER
               + " is read_committed, but this worker's consumers are not, so the records of aborted"
@@ -72,6 +70,6 @@ public final class IsolationLevelCheck {
   }
 
   private static boolean isSet(Map<String, String> options, String name) {
-    return !Objects.toString(options.get(name), "").isBlank();
+    return !OptionValues.text(options, name).isEmpty();
   }
 }

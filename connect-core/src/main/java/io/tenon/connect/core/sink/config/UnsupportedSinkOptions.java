@@ -1,5 +1,6 @@
 package io.tenon.connect.core.sink.config;
 
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import java.util.List;
 import java.util.Map;
@@ -51,19 +52,18 @@ public final class UnsupportedSinkOptions {
   }
 
   public static boolean isExactlyOnce(Map<String, ?> options) {
-    return !UnsupportedOptions.valueOf(options, SinkOptions.GUARANTEE)
-        .equalsIgnoreCase("at_least_once");
+    return !OptionValues.is(options, SinkOptions.GUARANTEE, "at_least_once");
   }
 
   /** Whether a boolean option is set and true. */
   public static boolean isOn(Map<String, ?> options, String name) {
-    return Boolean.parseBoolean(UnsupportedOptions.valueOf(options, name));
+    return Boolean.parseBoolean(OptionValues.text(options, name));
   }
 
   /** Whether the options give the sink this {@code pk.mode}, whatever its records are. */
   private static boolean isKeyMode(String mode, Map<String, ?> options) {
-    String stated = UnsupportedOptions.valueOf(options, SinkOptions.PK_MODE);
-    String insertMode = UnsupportedOptions.valueOf(options, SinkOptions.INSERT_MODE);
+    String stated = OptionValues.text(options, SinkOptions.PK_MODE);
+    String insertMode = OptionValues.text(options, SinkOptions.INSERT_MODE);
     if (!stated.isEmpty() || insertMode.isEmpty()) {
       return mode.equalsIgnoreCase(stated);
     }

@@ -1,12 +1,10 @@
 package io.tenon.connect.core.sink.config;
 
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.value.DebeziumJson;
 import io.tenon.connect.core.value.Decimals;
 import java.math.RoundingMode;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -65,9 +63,7 @@ public record ValueOptions(RoundingMode rounding, DebeziumJson debezium, boolean
   }
 
   private static boolean flattensEvents(AbstractConfig config) {
-    Map<String, String> connector = new HashMap<>();
-    config.originals().forEach((name, value) -> connector.put(name, Objects.toString(value, "")));
-    return new InputSettings(connector)
+    return new InputSettings(OptionValues.submitted(config))
         .transforms().stream().anyMatch(InputSettings::flattensEvents);
   }
 }

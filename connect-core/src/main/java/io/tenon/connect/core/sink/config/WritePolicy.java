@@ -2,12 +2,11 @@ package io.tenon.connect.core.sink.config;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.sink.config.SinkOptions.InsertMode;
 import io.tenon.connect.core.sink.config.SinkOptions.KeyMode;
 import io.tenon.connect.core.stage.ChainOptions;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.jspecify.annotations.Nullable;
@@ -102,10 +101,8 @@ public record WritePolicy(
     } else if (!config.getBoolean(SinkOptions.UNWRAP)) {
       return InsertMode.INSERT;
     }
-    Map<String, String> connector = new HashMap<>();
-    config.originals().forEach((name, value) -> connector.put(name, Objects.toString(value, "")));
     boolean onlyChanges =
-        ChainOptions.unwrapsEvents(connector)
+        ChainOptions.unwrapsEvents(OptionValues.submitted(config))
             || !config.getString(SinkOptions.VERSION_FIELD).isEmpty();
     return onlyChanges && findsRows(keyMode) ? InsertMode.UPSERT : null;
   }

@@ -2,12 +2,12 @@ package io.tenon.connect.jdbc.source.config;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
@@ -163,7 +163,7 @@ public record CursorOptions(
   }
 
   public static boolean isBulk(Map<String, String> options) {
-    return Objects.toString(options.get(MODE), "").strip().equalsIgnoreCase("bulk");
+    return OptionValues.is(options, MODE, "bulk");
   }
 
   /**

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.source.config;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
@@ -10,7 +11,6 @@ import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -83,7 +83,7 @@ public record SourceOptions(
         RecordOptions.of(config),
         ConfluentConnectionOptions.retryPolicy(
             config, retry, Math.max(0, config.getInt(RETRIES)), retry.backoffMs()),
-        Objects.toString(options.get(EXACTLY_ONCE), "").strip().equalsIgnoreCase("required"));
+        OptionValues.is(options, EXACTLY_ONCE, "required"));
   }
 
   /** The items of a list option, without the empty ones. */

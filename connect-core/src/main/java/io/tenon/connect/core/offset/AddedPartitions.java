@@ -3,6 +3,7 @@ package io.tenon.connect.core.offset;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.time.Timer;
 import io.tenon.connect.core.worker.BrokerUnavailableException;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import io.tenon.connect.core.worker.WorkerConsumer.Topic;
@@ -61,7 +62,7 @@ final class AddedPartitions {
   private final Map<TopicPartition, Long> pausedAt = new HashMap<>();
 
   private int checkedMetadataVersion = -1;
-  private long nextCheck;
+  private final Timer checkTimer;
   private boolean commitWanted;
 
   private record Round(long end, Map<TopicPartition, Long> endsOfOlder) {}
@@ -72,7 +73,7 @@ final class AddedPartitions {
     this.offsets = offsets;
     this.keepsOrder = keepsOrder;
     this.clock = clock;
-    nextCheck = clock.nanoTime();
+    checkTimer = new Timer(clock);
   }
 
   /**
@@ -125,8 +126,8 @@ final class AddedPartitions {
    * @param firstUnwritten gives each partition's first offset that is buffered and not yet written
    */
   void advance(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
-    if (isActive() && clock.nanoTime() - nextCheck >= 0) {
-      nextCheck = clock.nanoTime() + CHECK_INTERVAL.toNanos();
+    if (isActive() && checkTimer.isDue()) {
+      checkTimer.dueIn(CHECK_INTERVAL);
       tolerateOutage(() -> recordProgress(firstUnwritten.get()));
       tolerateOutage(this::admit);
       Map<TopicPartition, Long> limits = knownLimits();

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.source;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.time.Timer;
 import io.tenon.connect.jdbc.source.config.CursorOptions;
 import io.tenon.connect.jdbc.source.offset.ContinuityCheck;
 import io.tenon.connect.jdbc.source.offset.ContinuityVerdict;
@@ -41,8 +42,8 @@ final class CursorGuard {
   private final PageEmitter pageEmitter;
   private final ContinuityCheck continuity;
   private TablePlan plan;
-  private long continuityCheckAt;
-  private long nullSearchAt;
+  private final Timer continuityTimer;
+  private final Timer nullSearchTimer;
   private boolean sawServerTime;
 
   CursorGuard(
@@ -58,8 +59,8 @@ final class CursorGuard {
     this.pageEmitter = pageEmitter;
     this.plan = plan;
     continuity = new ContinuityCheck(environment, plan, pageEmitter.position(), resumed);
-    continuityCheckAt = environment.clock().nanoTime();
-    nullSearchAt = continuityCheckAt;
+    continuityTimer = new Timer(environment.clock());
+    nullSearchTimer = new Timer(environment.clock());
   }
 
   void adopt(TablePlan next) {
@@ -78,11 +79,10 @@ final class CursorGuard {
    * tables.
    */
   boolean checkAtPoll() {
-    if (environment.clock().nanoTime() - nullSearchAt >= 0
-        && database.read(plan.table(), this::searchNulls).isEmpty()) {
+    if (nullSearchTimer.isDue() && database.read(plan.table(), this::searchNulls).isEmpty()) {
       return false;
     }
-    return (hasRun() && environment.clock().nanoTime() - continuityCheckAt < 0) || check(false);
+    return (hasRun() && !continuityTimer.isDue()) || check(false);
   }
 
   /** Checks continuity after a page has been read and before its rows are sent. */
@@ -193,13 +193,13 @@ final class CursorGuard {
         pageEmitter.fingerprint().with(pageEmitter.fingerprint().identity(), sample));
     pageEmitter.moveTo(position);
     continuity.rewoundTo(position);
-    continuityCheckAt = environment.clock().nanoTime();
+    continuityTimer.dueNow();
   }
 
   private boolean searchNulls(Connection connection) throws SQLException {
     long began = environment.clock().nanoTime();
     CursorCheck.requireNoNull(connection, plan.order(), environment, Duration.ZERO);
-    nullSearchAt = nextCheckTime(began);
+    nullSearchTimer.dueIn(pauseAfterCheck(began));
     return true;
   }
 
@@ -207,12 +207,12 @@ final class CursorGuard {
     long began = environment.clock().nanoTime();
     ContinuityCheck.Finding finding =
         continuity.run(connection, pageEmitter.fingerprint(), pageEmitter.position());
-    continuityCheckAt = nextCheckTime(began);
+    continuityTimer.dueIn(pauseAfterCheck(began));
     return finding;
   }
 
-  private long nextCheckTime(long began) {
-    return began
-        + (environment.clock().nanoTime() - began) * TIME_SHARE * Math.max(1, metrics.tables.get());
+  private Duration pauseAfterCheck(long began) {
+    long took = environment.clock().nanoTime() - began;
+    return Duration.ofNanos(took * TIME_SHARE * Math.max(1, metrics.tables.get()) - took);
   }
 }

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.source;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.source.Handover;
+import io.tenon.connect.core.time.Timer;
 import io.tenon.connect.jdbc.source.config.ColumnTypeOptions;
 import io.tenon.connect.jdbc.source.config.CursorOptions;
 import io.tenon.connect.jdbc.source.config.RecordOptions;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.jspecify.annotations.Nullable;
@@ -92,13 +92,11 @@ public final class SourceLoop implements Handover.Work {
 
   @Override
   public void run() {
-    long discoverAt = environment.clock().nanoTime();
+    Timer discoveryTimer = new Timer(environment.clock());
     while (recordEmitter.isOpen()) {
-      if (environment.clock().nanoTime() - discoverAt >= 0) {
+      if (discoveryTimer.isDue()) {
         discover();
-        discoverAt =
-            environment.clock().nanoTime()
-                + TimeUnit.MILLISECONDS.toNanos(environment.options().tables().discoveryMs());
+        discoveryTimer.dueIn(Duration.ofMillis(environment.options().tables().discoveryMs()));
       }
       monitor.tick(readers.values());
       boolean worked = false;

@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.source;
 
+import io.tenon.connect.core.time.Timer;
 import io.tenon.connect.jdbc.dialect.OpenTransactions;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
@@ -16,6 +17,7 @@ import io.tenon.connect.jdbc.source.table.SourceTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -52,7 +54,7 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
   private boolean missing;
   private long missingSince;
   private @Nullable Object highest;
-  private long reconcileAt;
+  private final Timer reconcileTimer;
 
   /** If {@code resumed} is true, the emitter starts from a stored offset. */
   TableReader(
@@ -76,7 +78,7 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
     bound = new CursorUpperBound(environment.options());
     rowReader = PageReader.ofRows(plan, environment);
     keyReader = PageReader.ofKeys(plan, environment);
-    reconcileAt = environment.clock().nanoTime();
+    reconcileTimer = new Timer(environment.clock());
     plan.warnings().forEach(TableReader::warn);
   }
 
@@ -165,7 +167,7 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
         && !missing
         && !keyReader.isReading()
         && knownKeys.compactIfDelivered()
-        && environment.clock().nanoTime() - reconcileAt >= 0) {
+        && reconcileTimer.isDue()) {
       knownKeys.startScan();
       keyReader.start(List.of(), null);
     }
@@ -204,9 +206,7 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
         rowReader = PageReader.ofRows(plan, environment);
       }
       pageEmitter.sendTombstones(knownKeys);
-      reconcileAt =
-          environment.clock().nanoTime()
-              + TimeUnit.MILLISECONDS.toNanos(environment.options().records().reconcileMs());
+      reconcileTimer.dueIn(Duration.ofMillis(environment.options().records().reconcileMs()));
     }
   }
 
@@ -259,7 +259,7 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
     if (knownKeys != null
         && !Objects.equals(next.converter().keySchema(), plan.converter().keySchema())) {
       knownKeys.forget(next);
-      reconcileAt = environment.clock().nanoTime();
+      reconcileTimer.dueNow();
     }
     next.warnings().stream()
         .filter(warning -> !plan.warnings().contains(warning))

@@ -6,9 +6,11 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.time.Timer;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -23,15 +25,14 @@ final class OAuthTokens {
   private static final long ASSUMED_LIFE_SECONDS = 300;
 
   private final HttpRequester http;
-  private final Clock clock;
   private final HttpRequest request;
   private final String issuer;
   private @Nullable String token;
-  private long renewAt;
+  private final Timer renewalTimer;
 
   OAuthTokens(AbstractConfig config, HttpRequester http, Clock clock) {
     this.http = http;
-    this.clock = clock;
+    renewalTimer = new Timer(clock);
     URI url = Endpoint.url(ISSUER, config.getString(ISSUER));
     issuer = "the token issuer at " + url.getHost();
     String secret = RegistryCredentials.secret(config, SECRET);
@@ -63,7 +64,7 @@ final class OAuthTokens {
   }
 
   String token() {
-    if (token == null || clock.nanoTime() - renewAt >= 0) {
+    if (token == null || renewalTimer.isDue()) {
       HttpRequester.Response response = http.send(request, issuer);
       String fresh = response.body().path("access_token").asText();
       if (!response.isSuccess() || !fresh.matches("\\p{Graph}+")) {
@@ -77,7 +78,7 @@ final class OAuthTokens {
                 + SECRET);
       }
       long life = response.body().path("expires_in").asLong(ASSUMED_LIFE_SECONDS);
-      renewAt = clock.nanoTime() + TimeUnit.SECONDS.toNanos(life) / 5 * 4;
+      renewalTimer.dueIn(Duration.ofNanos(TimeUnit.SECONDS.toNanos(life) / 5 * 4));
       token = fresh;
     }
     return token;

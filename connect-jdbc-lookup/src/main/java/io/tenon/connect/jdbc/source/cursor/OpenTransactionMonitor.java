@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.source.cursor;
 
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.time.Timer;
 import io.tenon.connect.jdbc.dialect.OpenTransactions;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.source.config.SourceOptions;
@@ -9,7 +10,6 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -27,17 +27,17 @@ public final class OpenTransactionMonitor {
   private static final Logger LOG = LoggerFactory.getLogger(OpenTransactionMonitor.class);
   private static final long FIRST_RECHECK_MS = 150;
   private static final Duration WARN_AFTER = Duration.ofSeconds(2);
-  private static final long WARNING_INTERVAL_MS = 60_000;
+  private static final Duration WARNING_INTERVAL = Duration.ofMinutes(1);
 
   private final SourceOptions options;
   private final Clock clock;
   private final Function<Polling.Cursor, OpenTransactions> server;
   private final AtomicLong heldMs;
   private final ClockRegressionDetector regressions = new ClockRegressionDetector();
-  private long pollAt;
-  private long recheckAt;
+  private final Timer pollTimer;
+  private final Timer recheckTimer;
   private long recheckMs;
-  private long quietUntil;
+  private final Timer warningTimer;
 
   /** A table whose polls the monitor schedules. */
   public interface PolledTable {
@@ -76,9 +76,9 @@ public final class OpenTransactionMonitor {
     this.clock = clock;
     this.server = server;
     this.heldMs = heldMs;
-    pollAt = clock.nanoTime();
-    recheckAt = pollAt;
-    quietUntil = pollAt;
+    pollTimer = new Timer(clock);
+    recheckTimer = new Timer(clock);
+    warningTimer = new Timer(clock);
   }
 
   /**
@@ -87,7 +87,7 @@ public final class OpenTransactionMonitor {
    */
   public void pollSoon() {
     if (!options.cursor().isBulk()) {
-      pollAt = clock.nanoTime();
+      pollTimer.dueNow();
     }
   }
 
@@ -96,10 +96,10 @@ public final class OpenTransactionMonitor {
     boolean bulk = options.cursor().isBulk();
     if (bulk && tables.stream().anyMatch(PolledTable::isReading)) {
       // In bulk mode, the poll interval starts when the last table has been read.
-      pollAt = after(options.pages().pollMs());
+      pollTimer.dueIn(Duration.ofMillis(options.pages().pollMs()));
       return;
     }
-    boolean polling = isDue(pollAt);
+    boolean polling = pollTimer.isDue();
     if (polling) {
       tables.forEach(PolledTable::beginPoll);
     }
@@ -108,15 +108,15 @@ public final class OpenTransactionMonitor {
       tables.forEach(table -> table.observe(transactions, polling));
       reportLongestHold(tables);
       recheckMs = polling ? FIRST_RECHECK_MS : 2 * recheckMs;
-      recheckAt = after(recheckMs);
+      recheckTimer.dueIn(Duration.ofMillis(recheckMs));
     }
     if (polling) {
-      pollAt = after(options.pages().pollMs());
+      pollTimer.dueIn(Duration.ofMillis(options.pages().pollMs()));
     }
   }
 
   private boolean needsRecheck(Collection<? extends PolledTable> tables) {
-    return isDue(recheckAt) && tables.stream().anyMatch(table -> table.bound().isWaiting());
+    return recheckTimer.isDue() && tables.stream().anyMatch(table -> table.bound().isWaiting());
   }
 
   /** Also tells the tables if the answer shows that the server's clock has stepped back. */
@@ -140,21 +140,13 @@ public final class OpenTransactionMonitor {
     heldMs.set(longest.map(hold -> Math.max(1, hold.duration().toMillis())).orElse(0L));
     if (longest.isPresent()
         && longest.get().duration().compareTo(WARN_AFTER) >= 0
-        && isDue(quietUntil)) {
-      quietUntil = after(WARNING_INTERVAL_MS);
+        && warningTimer.isDue()) {
+      warningTimer.dueIn(WARNING_INTERVAL);
       LOG.warn(
           "An open transaction of {} has held the cursor back for {} s. Newer rows are read when it"
               + " ends",
           longest.get().session(),
           longest.get().duration().toSeconds());
     }
-  }
-
-  private boolean isDue(long nanoTime) {
-    return clock.nanoTime() - nanoTime >= 0;
-  }
-
-  private long after(long millis) {
-    return clock.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
   }
 }

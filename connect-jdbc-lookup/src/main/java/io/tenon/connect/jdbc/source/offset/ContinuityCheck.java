@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.source.offset;
 import static io.tenon.connect.jdbc.dialect.TableIdentity.UNKNOWN;
 import static io.tenon.connect.jdbc.source.plan.ReadOrder.isBelow;
 
+import io.tenon.connect.core.time.Timer;
 import io.tenon.connect.jdbc.dialect.CursorOrigin.Numbering;
 import io.tenon.connect.jdbc.dialect.TableIdentity;
 import io.tenon.connect.jdbc.source.plan.ReadOrder;
@@ -10,10 +11,10 @@ import io.tenon.connect.jdbc.source.plan.SourceEnvironment;
 import io.tenon.connect.jdbc.source.plan.TablePlan;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +42,7 @@ public final class ContinuityCheck {
   /**
    * When to take a new sample. Ordinary updates and deletes make an old sample match fewer rows.
    */
-  private long resampleAt;
+  private final Timer resampleTimer;
 
   /**
    * The result of a check. It has no effect until it is passed to {@link #accept}.
@@ -64,7 +65,7 @@ public final class ContinuityCheck {
     passedRows = new PassedRows(environment, plan);
     lastRow = position;
     this.resumed = resumed;
-    resampleAt = environment.clock().nanoTime();
+    resampleTimer = new Timer(environment.clock());
   }
 
   public void adopt(TablePlan next) {
@@ -80,7 +81,7 @@ public final class ContinuityCheck {
   public void rewoundTo(List<Object> position) {
     movedTo(position);
     resumed = false;
-    resampleAt = environment.clock().nanoTime();
+    resampleTimer.dueNow();
   }
 
   /** Called with the position of the last row that was sent. */
@@ -173,9 +174,7 @@ public final class ContinuityCheck {
     if (ends == null) {
       return fingerprint.with(finding.identity, fingerprint.sample());
     }
-    resampleAt =
-        environment.clock().nanoTime()
-            + TimeUnit.MILLISECONDS.toNanos(environment.options().tables().discoveryMs());
+    resampleTimer.dueIn(Duration.ofMillis(environment.options().tables().discoveryMs()));
     if (ends.last().isEmpty() && !sendsRows) {
       emptied = resumed || !fingerprint.sample().isEmpty();
       return fingerprint;
@@ -188,7 +187,7 @@ public final class ContinuityCheck {
   private boolean isSampleDue(RowSample sample) {
     return shrunk
         || emptied
-        || environment.clock().nanoTime() - resampleAt >= 0
+        || resampleTimer.isDue()
         || (!sample.isEmpty() && !sample.isOf(passedRows.sampled()));
   }
 

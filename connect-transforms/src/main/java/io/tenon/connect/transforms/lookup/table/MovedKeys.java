@@ -1,11 +1,12 @@
 package io.tenon.connect.transforms.lookup.table;
 
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.time.Timer;
 import io.tenon.connect.transforms.lookup.store.KeyValueStore;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -27,20 +28,18 @@ public final class MovedKeys {
    * Scans are spaced out, because each has to skip RocksDB's deleted entries until they are
    * compacted away.
    */
-  private static final long SCAN_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final Duration SCAN_INTERVAL = Duration.ofSeconds(10);
 
   private final KeyValueStore store;
-  private final Clock clock;
   private boolean holdsTombstones;
   private boolean keptTombstone;
   private byte[] cursor = START;
   private int remaining;
-  private long nextScan;
+  private final Timer scanTimer;
 
   MovedKeys(KeyValueStore store, Clock clock) {
     this.store = store;
-    this.clock = clock;
-    nextScan = clock.nanoTime();
+    scanTimer = new Timer(clock);
     store.scan(
         START,
         (key, value) -> {
@@ -95,7 +94,7 @@ public final class MovedKeys {
    */
   public void removeTombstones(
       String topic, Map<TopicPartition, Long> readUpTo, Consumer<byte[]> remove) {
-    if (!holdsTombstones || clock.nanoTime() - nextScan < 0) {
+    if (!holdsTombstones || !scanTimer.isDue()) {
       return;
     }
     keptTombstone &= !Arrays.equals(cursor, START);
@@ -119,7 +118,7 @@ public final class MovedKeys {
     if (remaining > 0) {
       cursor = START;
       holdsTombstones = keptTombstone;
-      nextScan = clock.nanoTime() + SCAN_INTERVAL_NANOS;
+      scanTimer.dueIn(SCAN_INTERVAL);
     }
   }
 }

@@ -2,7 +2,6 @@ package io.tenon.connect.core.sink.validation;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.Spelling;
-import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.config.ColumnFilter;
 import io.tenon.connect.core.sink.config.ColumnFilter.Entry;
 import io.tenon.connect.core.sink.config.SinkOptions;
@@ -121,10 +120,6 @@ final class ColumnFilterCheck {
   }
 
   private static void checkKey(ColumnFilter.Fields fields, List<String> columns) {
-    try {
-      columns.forEach(fields::requireKeyColumn);
-    } catch (MisconfigurationException e) {
-      throw new OptionException(SinkOptions.PK_FIELDS, String.valueOf(e.getMessage()));
-    }
+    TableCheck.checkKey(() -> columns.forEach(fields::requireKeyColumn));
   }
 }

@@ -97,7 +97,8 @@ public final class TableCheck {
     checkKey(() -> TableKeys.checkForNewTable(options));
   }
 
-  private static void checkKey(Runnable check) {
+  /** Reports a failure of the check as a problem with the option that names the key. */
+  static void checkKey(Runnable check) {
     try {
       check.run();
     } catch (MisconfigurationException e) {

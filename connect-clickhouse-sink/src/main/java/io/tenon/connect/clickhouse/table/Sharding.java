@@ -25,9 +25,11 @@ public record Sharding(
     String cluster, ClickHouseTableName remote, String key, List<Shard> shards, String version) {
   private static final Pattern MACRO = Pattern.compile("\\{(\\w+)}");
 
-  /** A shard owns the slots from {@code firstSlot}, inclusive, to {@code endSlot}, exclusive. */
-  public record Shard(
-      int number, long firstSlot, long endSlot, int replicas, TableMetadata table) {}
+  /**
+   * A shard owns the slots from the end of the previous shard, or from 0, to {@code endSlot},
+   * exclusive.
+   */
+  public record Shard(int number, long endSlot, int replicas, TableMetadata table) {}
 
   /**
    * Throws {@link MisconfigurationException} unless the sink can tell which shard each row goes to.
@@ -90,9 +92,8 @@ public record Sharding(
       if (table == null) {
         throw new MisconfigurationException("shard " + number + " shows no table " + remote);
       }
-      long end = slot + Long.parseLong(row.get(1));
-      shards.add(new Shard(number, slot, end, Integer.parseInt(row.get(2)), table));
-      slot = end;
+      slot += Long.parseLong(row.get(1));
+      shards.add(new Shard(number, slot, Integer.parseInt(row.get(2)), table));
     }
     return shards;
   }

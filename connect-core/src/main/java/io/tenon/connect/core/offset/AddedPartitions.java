@@ -49,6 +49,7 @@ final class AddedPartitions {
   private final GroupOffsets offsets;
   private final boolean keepsOrder;
   private final Clock clock;
+  private final Timer checkTimer;
 
   /** The barrier of each old partition of this task that has not yet been written that far. */
   private final Map<TopicPartition, GrowthBarrier> barriers = new HashMap<>();
@@ -62,7 +63,6 @@ final class AddedPartitions {
   private final Map<TopicPartition, Long> pausedAt = new HashMap<>();
 
   private int checkedMetadataVersion = -1;
-  private final Timer checkTimer;
   private boolean commitWanted;
 
   private record Round(long end, Map<TopicPartition, Long> endsOfOlder) {}

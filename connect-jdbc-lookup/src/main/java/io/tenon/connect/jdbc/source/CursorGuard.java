@@ -41,9 +41,9 @@ final class CursorGuard {
   private final SourceMetrics metrics;
   private final PageEmitter pageEmitter;
   private final ContinuityCheck continuity;
-  private TablePlan plan;
   private final Timer continuityTimer;
   private final Timer nullSearchTimer;
+  private TablePlan plan;
   private boolean sawServerTime;
 
   CursorGuard(

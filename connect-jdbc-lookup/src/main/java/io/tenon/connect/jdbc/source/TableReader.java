@@ -47,6 +47,7 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
   private final PageEmitter pageEmitter;
   private final @Nullable KnownKeys knownKeys;
   private final @Nullable CursorGuard guard;
+  private final Timer reconcileTimer;
   private CursorUpperBound bound;
   private TablePlan plan;
   private PageReader rowReader;
@@ -54,7 +55,6 @@ final class TableReader implements OpenTransactionMonitor.PolledTable {
   private boolean missing;
   private long missingSince;
   private @Nullable Object highest;
-  private final Timer reconcileTimer;
 
   /** If {@code resumed} is true, the emitter starts from a stored offset. */
   TableReader(

@@ -27,8 +27,8 @@ final class OAuthTokens {
   private final HttpRequester http;
   private final HttpRequest request;
   private final String issuer;
-  private @Nullable String token;
   private final Timer renewalTimer;
+  private @Nullable String token;
 
   OAuthTokens(AbstractConfig config, HttpRequester http, Clock clock) {
     this.http = http;

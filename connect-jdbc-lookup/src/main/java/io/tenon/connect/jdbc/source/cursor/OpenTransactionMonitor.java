@@ -36,8 +36,8 @@ public final class OpenTransactionMonitor {
   private final ClockRegressionDetector regressions = new ClockRegressionDetector();
   private final Timer pollTimer;
   private final Timer recheckTimer;
-  private long recheckMs;
   private final Timer warningTimer;
+  private long recheckMs;
 
   /** A table whose polls the monitor schedules. */
   public interface PolledTable {

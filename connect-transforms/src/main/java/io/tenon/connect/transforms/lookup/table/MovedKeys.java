@@ -31,11 +31,11 @@ public final class MovedKeys {
   private static final Duration SCAN_INTERVAL = Duration.ofSeconds(10);
 
   private final KeyValueStore store;
+  private final Timer scanTimer;
   private boolean holdsTombstones;
   private boolean keptTombstone;
   private byte[] cursor = START;
   private int remaining;
-  private final Timer scanTimer;
 
   MovedKeys(KeyValueStore store, Clock clock) {
     this.store = store;

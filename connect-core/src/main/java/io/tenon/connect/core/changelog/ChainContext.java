@@ -80,7 +80,7 @@ public record ChainContext(
   }
 
   /** Returns whether a plain record with a key is an upsert of that key's row. */
-  public boolean isUpsertStream() {
+  boolean isUpsertStream() {
     return destination.upserts() || (unwrapsEvents && destination == Destination.UNKNOWN);
   }
 

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * rewind. So reporting, pausing and failing all happen in {@link #put}. For use by the task's
  * thread.
  */
-public final class WritePipeline implements AutoCloseable {
+final class WritePipeline implements AutoCloseable {
   /** How soon Connect is to call {@link #put} again while the writer has work. */
   private static final long CALL_BACK_MS = 20;
 
@@ -80,7 +80,7 @@ public final class WritePipeline implements AutoCloseable {
   /**
    * The pipeline closes the store. Its stages get the {@link ChainContext} of the calling thread.
    */
-  public WritePipeline(
+  WritePipeline(
       String connector,
       String task,
       SinkOptions options,
@@ -133,14 +133,14 @@ public final class WritePipeline implements AutoCloseable {
     metrics.group.publishTo(SinkTaskContext.class, context);
   }
 
-  public void assign(Collection<TopicPartition> partitions) {
+  void assign(Collection<TopicPartition> partitions) {
     restorer.add(partitions);
     // The worker pauses a partition again if it was paused when it was revoked.
     paused = Stream.concat(paused.stream(), partitions.stream()).collect(Collectors.toSet());
     pauseOrResume();
   }
 
-  public void put(Collection<SinkRecord> poll) {
+  void put(Collection<SinkRecord> poll) {
     Collection<SinkRecord> records = restorer.accept(poll);
     reportFailures();
     if (!records.isEmpty() && stages != null) {
@@ -165,7 +165,7 @@ public final class WritePipeline implements AutoCloseable {
    * The offsets before which every record is durable or dead-lettered. It first gives the writer a
    * moment to finish, so that a stop or a rebalance replays nothing.
    */
-  public Map<TopicPartition, OffsetAndMetadata> preCommit(
+  Map<TopicPartition, OffsetAndMetadata> preCommit(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
     if (!deadLetters.awaitWorkerDeliveries(DELIVERY_LIMIT)) {
       context.timeout(CALL_BACK_MS);
@@ -190,7 +190,7 @@ public final class WritePipeline implements AutoCloseable {
    * Another task may now write these partitions, so this task must not write any of their buffered
    * records afterwards.
    */
-  public void revoke(Collection<TopicPartition> partitions) {
+  void revoke(Collection<TopicPartition> partitions) {
     Set<TopicPartition> revoked = Set.copyOf(partitions);
     deadLetters.forget(revoked);
     if (!buffer.isEmpty()) {

@@ -43,7 +43,7 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
   }
 
   /** Returns the columns that a sink connector's converters declare. */
-  public static @Nullable DeclaredColumns ofSink(Map<String, String> connector) {
+  static @Nullable DeclaredColumns ofSink(Map<String, String> connector) {
     ConnectorConverter keys = ConnectorConverter.ofKeys(connector);
     return of(
         parse(ConnectorConverter.ofValues(connector), false),

@@ -55,7 +55,7 @@ public final class Decimals {
    * that compute with doubles write 0.1 + 0.2 as 0.30000000000000004, whose last digits mean
    * nothing. Text, and a number whose schema says that it is a decimal, keep all of their digits.
    */
-  public static ValueType withoutBinaryError(int scale) {
+  static ValueType withoutBinaryError(int scale) {
     return UnionValues.unwrapping(
         source -> {
           Coercion anyNumber = Numbers.DECIMAL.from(source);

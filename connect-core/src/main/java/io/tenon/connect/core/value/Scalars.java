@@ -65,7 +65,7 @@ public final class Scalars {
    * Refuses text with an unpaired surrogate, which an encoder would silently write as a question
    * mark.
    */
-  public static String wellFormed(String text) {
+  static String wellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
         if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("JavaUtilDate") // Connect's own logical types use it.
 public final class WireValues {
-  public static final long MILLIS_A_DAY = 86_400_000;
+  static final long MILLIS_A_DAY = 86_400_000;
 
   /** This is more than any number of {@link Numbers#MAX_DIGITS} digits needs. */
   private static final int MAX_DECIMAL_BYTES = 5_000;

@@ -23,10 +23,6 @@ public final class StructFields {
     }
   }
 
-  public int size() {
-    return fields.length;
-  }
-
   public Field field(int index) {
     return fields[index];
   }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Assembles rows of one table from buffered records, and coerces each value to its column's type.
  * For use by the writer thread.
  */
-final class RowAssembler {
+public final class RowAssembler {
   private final TargetTable target;
   private final Table table;
   private final SinkOptions options;

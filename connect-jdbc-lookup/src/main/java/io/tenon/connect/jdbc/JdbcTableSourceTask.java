@@ -11,7 +11,7 @@ import java.util.Map;
 /** A task of {@link JdbcTableSourceConnector}. */
 public final class JdbcTableSourceTask extends HandoverTask {
   @Override
-  protected Handover.Work open(Map<String, String> config, Handover handover) {
+  protected Handover.RecordProducer open(Map<String, String> config, Handover handover) {
     SourceOptions options = SourceOptions.of(config);
     return new SourceLoop(
         config,

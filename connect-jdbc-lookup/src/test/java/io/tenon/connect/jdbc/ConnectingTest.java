@@ -120,7 +120,7 @@ class ConnectingTest {
   void workReadsWhatIsCommittedWhateverTheServerOrTheWorkBeforeHasChosen() {
     FaultProxy toMariaDb = db.closeLater(new FaultProxy(Engine.MARIADB.port()));
     ConnectionPool pool = pool(new TestDatabase(Engine.MARIADB), toMariaDb, Map.of());
-    ConnectionPool.Work<Integer> findAndRaise =
+    ConnectionPool.ConnectionCallback<Integer> findAndRaise =
         connection -> {
           int found = connection.getTransactionIsolation();
           connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);

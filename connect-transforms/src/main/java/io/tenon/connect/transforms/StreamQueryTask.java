@@ -9,7 +9,7 @@ import java.util.Map;
 /** A task of {@link StreamQueryConnector}. */
 public final class StreamQueryTask extends HandoverTask {
   @Override
-  protected Handover.Work open(Map<String, String> config, Handover handover) {
+  protected Handover.RecordProducer open(Map<String, String> config, Handover handover) {
     return new QueryLoop(config, context, handover, Clock.SYSTEM);
   }
 }

@@ -40,7 +40,7 @@ public final class ClickHouseSession implements AutoCloseable {
   private final ClickHouseConnectionOptions options;
   private final AtomicReference<@Nullable ConnectionImpl> open = new AtomicReference<>();
 
-  private interface Work<T> {
+  private interface SessionCallback<T> {
     T on(ConnectionImpl connection) throws SQLException, ExecutionException, InterruptedException;
   }
 
@@ -189,7 +189,7 @@ public final class ClickHouseSession implements AutoCloseable {
     close(open.getAndSet(null));
   }
 
-  private <T> T call(Duration timeout, Work<T> work) {
+  private <T> T call(Duration timeout, SessionCallback<T> work) {
     Deadline deadline = new Deadline(timeout, this::abort);
     try (deadline) {
       return work.on(connection());

@@ -66,7 +66,7 @@ public final class FencedInsertFactory {
   private final LostPartDetector lostParts = new LostPartDetector();
 
   /** Keyed by the attempt's token. The oldest finding is evicted first. */
-  private final Map<String, Finding> findings = new LinkedHashMap<>();
+  private final Map<String, AttemptOutcome> findings = new LinkedHashMap<>();
 
   private final Map<StorageLayout, BlockWatermarks> remoteWatermarks = new HashMap<>();
   private long remoteWatermarksSince;
@@ -88,9 +88,9 @@ public final class FencedInsertFactory {
    *
    * @param unsent whether the attempt is known to have stored nothing
    */
-  record Finding(boolean unsent, boolean grewByInsert, boolean viewsGrewByOnePart) {
-    static final Finding UNSENT = new Finding(true, false, false);
-    static final Finding NONE = new Finding(false, false, false);
+  record AttemptOutcome(boolean unsent, boolean grewByInsert, boolean viewsGrewByOnePart) {
+    static final AttemptOutcome UNSENT = new AttemptOutcome(true, false, false);
+    static final AttemptOutcome NONE = new AttemptOutcome(false, false, false);
   }
 
   private record Attempt(
@@ -152,7 +152,7 @@ public final class FencedInsertFactory {
               watermarks,
               0));
     }
-    remember(token, Finding.UNSENT);
+    remember(token, AttemptOutcome.UNSENT);
     BooleanSupplier work =
         () -> {
           findings.remove(token);
@@ -161,14 +161,15 @@ public final class FencedInsertFactory {
                 encoded.statement(encoded.request().into(), token, metadata.get(0), Map.of()));
           } catch (RuntimeException e) {
             if (services.sender.storedNothing()) {
-              remember(token, Finding.UNSENT);
+              remember(token, AttemptOutcome.UNSENT);
             }
             throw e;
           }
           lostParts.acknowledged(layout, watermarks);
           return true;
         };
-    return new Attempt(token, metadata, work, () -> Finding.UNSENT.equals(findings.get(token)));
+    return new Attempt(
+        token, metadata, work, () -> AttemptOutcome.UNSENT.equals(findings.get(token)));
   }
 
   /**
@@ -210,14 +211,14 @@ public final class FencedInsertFactory {
             open,
             EncodedInsert.of(table, rows, fence),
             evidence,
-            findings.getOrDefault(metadata.get(0).attemptToken(), Finding.NONE),
+            findings.getOrDefault(metadata.get(0).attemptToken(), AttemptOutcome.NONE),
             new InDoubtResolver.Fence(token, fence));
     long repairedAt = resolver.repairedAt();
     BooleanSupplier work =
         () -> {
           boolean stored = resolver.resolve();
           if (!stored) {
-            remember(token, Finding.UNSENT);
+            remember(token, AttemptOutcome.UNSENT);
           }
           return stored;
         };
@@ -230,7 +231,7 @@ public final class FencedInsertFactory {
 
   public boolean isUnsent(InsertIntent open) {
     String attempt = InsertMetadata.attemptTokenOf(open);
-    return attempt.isEmpty() || Finding.UNSENT.equals(findings.get(attempt));
+    return attempt.isEmpty() || AttemptOutcome.UNSENT.equals(findings.get(attempt));
   }
 
   public Optional<String> withdrawalOf(InsertIntent open) {
@@ -257,16 +258,16 @@ public final class FencedInsertFactory {
     }
   }
 
-  private Finding inspect(ClickHouseTable table, InsertMetadata insert) {
+  private AttemptOutcome inspect(ClickHouseTable table, InsertMetadata insert) {
     StorageLayout layout = withFreshLayout(table).layout();
     WatermarkEvidence evidence =
         new WatermarkEvidence(layout, insert, services.watermarks.read(List.of(layout)));
     if (evidence.isUnchanged()) {
       LOG.info("An insert into {} was in doubt, and no table has a new part", table.table().name());
-      return Finding.UNSENT;
+      return AttemptOutcome.UNSENT;
     }
     boolean alone = isOnlyWriter(insert, services.intents.ofTarget(table.table().name()));
-    return new Finding(
+    return new AttemptOutcome(
         false, alone && evidence.grewByInsert(), alone && evidence.viewsGrewByOnePart());
   }
 
@@ -328,7 +329,7 @@ public final class FencedInsertFactory {
         streams, token, layout.storages().stream().anyMatch(StorageTable::isLocal));
   }
 
-  private void remember(String attempt, Finding finding) {
+  private void remember(String attempt, AttemptOutcome finding) {
     findings.put(attempt, finding);
     if (findings.size() > MAX_FINDINGS) {
       findings.remove(findings.keySet().iterator().next());

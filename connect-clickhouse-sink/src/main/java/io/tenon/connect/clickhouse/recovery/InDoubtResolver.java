@@ -46,7 +46,7 @@ final class InDoubtResolver {
   private final List<InsertIntent> open;
   private final EncodedInsert encoded;
   private final WatermarkEvidence evidence;
-  private final FencedInsertFactory.Finding finding;
+  private final FencedInsertFactory.AttemptOutcome finding;
   private final Fence fence;
   private final ClickHouseTable table;
   private final StorageLayout layout;
@@ -69,7 +69,7 @@ final class InDoubtResolver {
       List<InsertIntent> open,
       EncodedInsert encoded,
       WatermarkEvidence evidence,
-      FencedInsertFactory.Finding finding,
+      FencedInsertFactory.AttemptOutcome finding,
       Fence fence) {
     this.services = services;
     this.open = open;

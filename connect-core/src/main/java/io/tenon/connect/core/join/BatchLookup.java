@@ -27,7 +27,7 @@ final class BatchLookup {
   private final LookupTable table;
   private final long lateRowMs;
   private final Clock clock;
-  private final Retrier retry;
+  private final Retrier retrier;
   private int maxKeys;
   private final Bisection bisection;
 
@@ -43,7 +43,7 @@ final class BatchLookup {
     this.table = table;
     this.clock = clock;
     lateRowMs = options.lateRowMs();
-    retry = new Retrier(options.retry(), clock);
+    retrier = new Retrier(options.retry(), clock);
     bisection = new Bisection(Math.min(maxKeys, requests.size()));
   }
 
@@ -75,15 +75,15 @@ final class BatchLookup {
   private boolean tryFetch(List<LookupRequest> pending) {
     try {
       fetch(pending);
-      retry.succeeded();
+      retrier.succeeded();
       return true;
     } catch (BadRecordException e) {
-      retry.succeeded();
+      retrier.succeeded();
       if (pending.size() == 1) {
         pending.get(0).reject(e);
       }
     } catch (OutageException e) {
-      retry.backOff(e);
+      retrier.backOff(e);
     }
     // An outage halves the query too, because a shorter query may finish within the timeout.
     bisection.retryWith(pending.size() / 2);

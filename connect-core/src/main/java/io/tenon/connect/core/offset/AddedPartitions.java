@@ -57,7 +57,7 @@ final class AddedPartitions {
   /** For each partition that depends on others, the offset before which records are admitted. */
   private final Map<TopicPartition, Long> admittedUpTo = new HashMap<>();
 
-  private final Map<TopicPartition, Round> rounds = new HashMap<>();
+  private final Map<TopicPartition, AdmissionRound> rounds = new HashMap<>();
 
   /** For each paused partition, the offset of the first record that was not admitted. */
   private final Map<TopicPartition, Long> pausedAt = new HashMap<>();
@@ -65,7 +65,7 @@ final class AddedPartitions {
   private int checkedMetadataVersion = -1;
   private boolean commitWanted;
 
-  private record Round(long end, Map<TopicPartition, Long> endsOfOlder) {}
+  private record AdmissionRound(long end, Map<TopicPartition, Long> endsOfOlder) {}
 
   /** No partition ever waits unless {@code keepsOrder} is true. */
   AddedPartitions(WorkerConsumer consumer, GroupOffsets offsets, boolean keepsOrder, Clock clock) {
@@ -194,11 +194,11 @@ final class AddedPartitions {
   private void recordProgress(Map<TopicPartition, Long> firstUnwritten) {
     for (TopicPartition partition : List.copyOf(barriers.keySet())) {
       GrowthBarrier barrier = requireNonNull(barriers.get(partition));
-      Long open =
+      Long uncommitted =
           firstUnwritten.containsKey(partition)
               ? firstUnwritten.get(partition)
               : pausedAt.get(partition);
-      long written = open == null ? consumer.position(partition) : open;
+      long written = uncommitted == null ? consumer.position(partition) : uncommitted;
       commitWanted |= offsets.recordWritten(partition, written);
       if (barrier.isReachedAt(written)) {
         barriers.remove(partition);
@@ -231,10 +231,10 @@ final class AddedPartitions {
   }
 
   private void admitRound(TopicPartition partition, Map<TopicPartition, CommitMetadata> older) {
-    Round round = rounds.get(partition);
+    AdmissionRound round = rounds.get(partition);
     if (round == null) {
       long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
-      round = new Round(end, consumer.endOffsets(older.keySet()));
+      round = new AdmissionRound(end, consumer.endOffsets(older.keySet()));
       rounds.put(partition, round);
     }
     for (Map.Entry<TopicPartition, Long> end : round.endsOfOlder.entrySet()) {

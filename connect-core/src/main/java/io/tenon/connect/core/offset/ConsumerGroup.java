@@ -65,7 +65,7 @@ public final class ConsumerGroup {
   }
 
   /** The partitions whose topic has been re-created since the last call. It sends no request. */
-  public Set<TopicPartition> replaced() {
+  public Set<TopicPartition> recreated() {
     return offsets.findRecreatedTopics();
   }
 

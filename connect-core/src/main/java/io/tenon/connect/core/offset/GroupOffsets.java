@@ -177,11 +177,12 @@ final class GroupOffsets {
         continue;
       }
       OffsetAndMetadata offset = safe.get(partition);
-      Long open = uncommittedVersions.get(partition);
+      Long uncommitted = uncommittedVersions.get(partition);
       commits.put(
           partition,
           each.metadata
-              .withVersion(open == null ? versions.last(partition) : Math.max(-1, open - 1))
+              .withVersion(
+                  uncommitted == null ? versions.last(partition) : Math.max(-1, uncommitted - 1))
               .at(
                   offset == null
                       ? Math.min(each.start, end.getValue().offset())

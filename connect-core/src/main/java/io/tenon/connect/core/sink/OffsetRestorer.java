@@ -71,7 +71,7 @@ final class OffsetRestorer {
     if (group == null) {
       return poll;
     }
-    recreated.addAll(group.replaced());
+    recreated.addAll(group.recreated());
     Collection<SinkRecord> ofKnownTopics =
         recreated.isEmpty()
             ? poll
@@ -124,7 +124,8 @@ final class OffsetRestorer {
               Map<TopicPartition, Long> offsets = new HashMap<>();
               firstUncommitted
                   .get()
-                  .forEach((partition, open) -> offsets.put(partition, open.offset()));
+                  .forEach(
+                      (partition, uncommitted) -> offsets.put(partition, uncommitted.offset()));
               return offsets;
             });
     if (group.wantsCommit()) {
@@ -149,17 +150,17 @@ final class OffsetRestorer {
       return Map.of();
     }
     Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>(consumed);
-    Map<TopicPartition, Long> openVersions = new HashMap<>();
+    Map<TopicPartition, Long> uncommittedVersions = new HashMap<>();
     firstUncommitted.forEach(
-        (partition, open) -> {
-          openVersions.put(partition, open.version());
+        (partition, uncommitted) -> {
+          uncommittedVersions.put(partition, uncommitted.version());
           safe.computeIfPresent(
               partition,
-              (same, end) -> new OffsetAndMetadata(Math.min(open.offset(), end.offset())));
+              (same, end) -> new OffsetAndMetadata(Math.min(uncommitted.offset(), end.offset())));
         });
     Map<TopicPartition, OffsetAndMetadata> stored =
         offsetStore.committable(safe, firstUncommitted.keySet());
-    return group == null ? stored : group.withMetadata(consumed, stored, openVersions);
+    return group == null ? stored : group.withMetadata(consumed, stored, uncommittedVersions);
   }
 
   private Map<TopicPartition, Long> starts() {

@@ -179,7 +179,8 @@ final class WritePipeline implements AutoCloseable {
     }
     Map<TopicPartition, UncommittedRecord> firstUncommitted = buffer.firstUncommitted();
     deadLetters.forEachUndelivered(
-        (partition, open) -> firstUncommitted.merge(partition, open, UncommittedRecord::earlier));
+        (partition, uncommitted) ->
+            firstUncommitted.merge(partition, uncommitted, UncommittedRecord::earlier));
     if (!paused.isEmpty() || !firstUncommitted.isEmpty()) {
       context.timeout(CALL_BACK_MS);
     }

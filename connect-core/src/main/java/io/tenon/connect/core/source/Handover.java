@@ -54,7 +54,7 @@ public final class Handover {
   private Runnable release = () -> {};
 
   /** The part that each source supplies. It gives batches for as long as the handover is open. */
-  public interface Work extends Runnable {
+  public interface RecordProducer extends Runnable {
     /**
      * The name of this kind of source, which appears in the names of its thread and its metrics.
      */
@@ -79,7 +79,7 @@ public final class Handover {
     throttled = !OptionValues.is(config, "transaction.boundary", "interval");
   }
 
-  synchronized void start(String name, Work work) {
+  synchronized void start(String name, RecordProducer work) {
     abort = work::abort;
     Runnable releaseWork = TaskThreads.closeOnLastRelease(work::close);
     release = releaseWork;

@@ -22,7 +22,7 @@ public abstract class HandoverTask extends SourceTask {
   /**
    * Creates the source. It runs in the task's {@code start}, so it must not wait for any server.
    */
-  protected abstract Handover.Work open(Map<String, String> config, Handover handover);
+  protected abstract Handover.RecordProducer open(Map<String, String> config, Handover handover);
 
   @Override
   public final String version() {
@@ -33,7 +33,7 @@ public abstract class HandoverTask extends SourceTask {
   public final void start(Map<String, String> config) {
     Handover started = new Handover(config, Clock.SYSTEM);
     handover = started;
-    Handover.Work work = open(config, started);
+    Handover.RecordProducer work = open(config, started);
     String connector = TaskConfigs.connectorName(config);
     String task = Integer.toString(TaskConfigs.number(config));
     MetricGroup group = work.metrics();

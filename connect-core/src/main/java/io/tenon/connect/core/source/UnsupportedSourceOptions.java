@@ -9,11 +9,11 @@ public final class UnsupportedSourceOptions {
 
   /** Returns a new list, to which the caller may add its own options. */
   public static UnsupportedOptions common() {
-    UnsupportedOptions refusals = new UnsupportedOptions();
+    UnsupportedOptions unsupported = new UnsupportedOptions();
     for (String option : List.of("exactly.once", "exactly_once", "exactlyOnce")) {
-      refusals.refuse(option, "use Connect's exactly.once.support=required", "false");
+      unsupported.refuse(option, "use Connect's exactly.once.support=required", "false");
     }
-    refusals.refuse(
+    unsupported.refuse(
         "delivery.guarantee",
         "it is an option of sinks; use Connect's exactly.once.support=required",
         "at_least_once");
@@ -27,8 +27,8 @@ public final class UnsupportedSourceOptions {
             "field.exclude.list",
             "fields.whitelist",
             "fields.blacklist")) {
-      refusals.refuse(option, "every column is sent; use a Select under stages to choose some");
+      unsupported.refuse(option, "every column is sent; use a Select under stages to choose some");
     }
-    return refusals;
+    return unsupported;
   }
 }

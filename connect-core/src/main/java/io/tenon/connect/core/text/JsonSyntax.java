@@ -9,19 +9,19 @@ import java.util.List;
 
 /** Diagnoses common mistakes in JSON that was written by hand or built by concatenating strings. */
 public final class JsonSyntax {
-  private static final List<Mistake> USUAL =
+  private static final List<SyntaxError> USUAL =
       List.of(
-          new Mistake(JsonReadFeature.ALLOW_TRAILING_COMMA, "a comma after the last item"),
-          new Mistake(JsonReadFeature.ALLOW_JAVA_COMMENTS, "comments"),
-          new Mistake(JsonReadFeature.ALLOW_SINGLE_QUOTES, "single quotes"),
-          new Mistake(JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES, "names without quotes"),
-          new Mistake(
+          new SyntaxError(JsonReadFeature.ALLOW_TRAILING_COMMA, "a comma after the last item"),
+          new SyntaxError(JsonReadFeature.ALLOW_JAVA_COMMENTS, "comments"),
+          new SyntaxError(JsonReadFeature.ALLOW_SINGLE_QUOTES, "single quotes"),
+          new SyntaxError(JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES, "names without quotes"),
+          new SyntaxError(
               JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS,
               "a line break or a tab that is not escaped"));
 
   /** A mistake, with a factory of parsers that tolerate only that mistake. */
-  private record Mistake(JsonFactory forgiving, String name) {
-    Mistake(JsonReadFeature feature, String name) {
+  private record SyntaxError(JsonFactory forgiving, String name) {
+    SyntaxError(JsonReadFeature feature, String name) {
       this(
           new JsonFactoryBuilder()
               .enable(feature)
@@ -38,7 +38,7 @@ public final class JsonSyntax {
    * not a common one.
    */
   public static String hint(byte[] bytes, int from, int to) {
-    for (Mistake mistake : USUAL) {
+    for (SyntaxError mistake : USUAL) {
       if (parses(mistake.forgiving, bytes, from, to)) {
         return "; JSON does not allow " + mistake.name;
       }

@@ -30,7 +30,7 @@ public final class ConfluentConnectionOptions {
   private ConfluentConnectionOptions() {}
 
   /** Returns a new list, to which the caller adds its own refusals. */
-  public static UnsupportedOptions refusals() {
+  public static UnsupportedOptions unsupported() {
     return new UnsupportedOptions()
         .refuse(
             "date.calendar.system",

@@ -42,7 +42,7 @@ public final class ConnectionPool implements AutoCloseable {
    * Work on a connection that starts in auto-commit mode. Anything that the work does not commit is
    * rolled back.
    */
-  public interface Work<T extends @Nullable Object> {
+  public interface ConnectionCallback<T extends @Nullable Object> {
     T on(Connection connection) throws SQLException;
   }
 
@@ -77,7 +77,7 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   /** Runs the work. An {@link SQLException} is rethrown as one of the three kinds of failure. */
-  public <T extends @Nullable Object> T call(Work<T> work) {
+  public <T extends @Nullable Object> T call(ConnectionCallback<T> work) {
     Connection connection = borrow();
     Deadline deadline = new Deadline(timeout, () -> abortAfterTimeout(connection));
     boolean broken = false;

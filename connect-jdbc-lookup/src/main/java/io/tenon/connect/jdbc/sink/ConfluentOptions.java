@@ -20,7 +20,7 @@ final class ConfluentOptions {
   private static final String BY_COLUMN = "the column's type decides; for numbers, set epoch.unit";
 
   static final UnsupportedOptions REFUSALS =
-      ConfluentConnectionOptions.refusals()
+      ConfluentConnectionOptions.unsupported()
           .refuse("date.timezone", "a date is never shifted by a zone; set UTC", "UTC")
           .refuse("timestamp.fields.list", BY_COLUMN)
           .refuse("timestamp.precision.mode", BY_COLUMN, "microseconds")

@@ -223,7 +223,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
     return removed;
   }
 
-  private <T> T call(ConnectionPool.Work<T> work) {
+  private <T> T call(ConnectionPool.ConnectionCallback<T> work) {
     return pool.call(
         connection -> {
           try {

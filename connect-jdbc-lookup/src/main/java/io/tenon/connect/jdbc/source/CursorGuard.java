@@ -141,7 +141,7 @@ final class CursorGuard {
   }
 
   private boolean check(boolean sendsRows) {
-    ContinuityCheck.Finding finding =
+    ContinuityCheck.CheckResult finding =
         database.read(plan.table(), this::runContinuityCheck).orElse(null);
     if (finding == null || !finding.stable()) {
       return false;
@@ -203,9 +203,10 @@ final class CursorGuard {
     return true;
   }
 
-  private ContinuityCheck.Finding runContinuityCheck(Connection connection) throws SQLException {
+  private ContinuityCheck.CheckResult runContinuityCheck(Connection connection)
+      throws SQLException {
     long began = environment.clock().nanoTime();
-    ContinuityCheck.Finding finding =
+    ContinuityCheck.CheckResult finding =
         continuity.run(connection, pageEmitter.fingerprint(), pageEmitter.position());
     continuityTimer.dueIn(pauseAfterCheck(began));
     return finding;

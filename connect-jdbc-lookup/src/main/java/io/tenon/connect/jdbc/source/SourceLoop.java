@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * The main loop of a JDBC source task, which runs on the source's thread. It discovers the task's
  * tables, and lets each table run one query for rows in turn.
  */
-public final class SourceLoop implements Handover.Work {
+public final class SourceLoop implements Handover.RecordProducer {
   private static final Logger LOG = LoggerFactory.getLogger(SourceLoop.class);
   private static final Duration IDLE_PAUSE = Duration.ofMillis(20);
 

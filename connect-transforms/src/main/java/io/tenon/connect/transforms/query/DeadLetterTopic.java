@@ -28,18 +28,18 @@ final class DeadLetterTopic implements AutoCloseable {
   private static final String HEADER = "__connect.errors.";
 
   private final StreamOptions options;
-  private final Retrier retry;
+  private final Retrier retrier;
   private final List<Future<?>> pending = new ArrayList<>();
   private @Nullable KafkaProducer<byte[], byte[]> producer;
 
   DeadLetterTopic(StreamOptions options, QueryMetrics metrics, Clock clock) {
     this.options = options;
-    retry = new Retrier(options.retry(), clock, metrics.retries::increment);
+    retrier = new Retrier(options.retry(), clock, metrics.retries::increment);
   }
 
   void send(ConsumerRecord<byte[], byte[]> record, DataException cause) {
     if (producer == null) {
-      producer = retry.call(this::open);
+      producer = retrier.call(this::open);
     }
     Headers headers = new RecordHeaders(record.headers().toArray());
     Map.of(

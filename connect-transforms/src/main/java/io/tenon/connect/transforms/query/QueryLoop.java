@@ -22,7 +22,7 @@ import org.apache.kafka.connect.source.SourceTaskContext;
  * The main loop of a query task, which runs on the source's thread. After an outage, or when a
  * topic has grown, it resumes from its cursors with new clients.
  */
-public final class QueryLoop implements Handover.Work {
+public final class QueryLoop implements Handover.RecordProducer {
   private static final long TOPIC_CHECK_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   /**
@@ -36,7 +36,7 @@ public final class QueryLoop implements Handover.Work {
   private final Handover handover;
   private final QueryMetrics metrics = new QueryMetrics();
   private final PartitionCursors cursors;
-  private final Retrier retry;
+  private final Retrier retrier;
   private final QueryBatch.TaskResources resources;
   private final Clock clock;
   private long heartbeatAt;
@@ -51,7 +51,7 @@ public final class QueryLoop implements Handover.Work {
     cursors =
         new PartitionCursors(
             options, task, TaskConfigs.count(config), context.offsetStorageReader(), clock);
-    retry = new Retrier(options.retry(), clock, metrics.retries::increment);
+    retrier = new Retrier(options.retry(), clock, metrics.retries::increment);
     RecordDecoder decoder = new RecordDecoder(options);
     StageChain<SourceRecord> stages = new StageChain<>(config, metrics.group);
     resources =
@@ -82,7 +82,7 @@ public final class QueryLoop implements Handover.Work {
   @Override
   public void run() {
     while (handover.isOpen()) {
-      retry.run(this::read);
+      retrier.run(this::read);
     }
   }
 
@@ -132,7 +132,7 @@ public final class QueryLoop implements Handover.Work {
           return;
         }
         batch.run();
-        retry.succeeded();
+        retrier.succeeded();
       }
       polled.positions().forEach((partition, next) -> cursors.of(partition).next = next);
       lag.reached(polled.positions());
@@ -143,7 +143,7 @@ public final class QueryLoop implements Handover.Work {
           return;
         }
         checkedAt = clock.nanoTime();
-        retry.succeeded();
+        retrier.succeeded();
       }
     }
   }

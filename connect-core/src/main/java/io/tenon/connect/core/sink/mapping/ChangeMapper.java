@@ -199,8 +199,8 @@ public final class ChangeMapper {
       }
     }
     TableName name = options.router().tableOf(record.route.topic());
-    NewTableColumns design = new NewTableColumns(ofEvent, record, requireNonNull(record.row));
-    store.create(name, design.columns(), design.key(), ofEvent.upserts());
+    NewTableColumns newTable = new NewTableColumns(ofEvent, record, requireNonNull(record.row));
+    store.create(name, newTable.columns(), newTable.key(), ofEvent.upserts());
     RowAssemblers assemblers = find(record);
     if (assemblers == null) {
       throw new MisconfigurationException(name + " cannot be found after its creation");

@@ -46,11 +46,11 @@ public final class LogVersions {
   private final Map<String, TableVersions> tables = new TreeMap<>();
   private long attempt = 1;
 
-  private record Stream(TopicPartition partition, String source) {}
+  private record CursorKey(TopicPartition partition, String source) {}
 
   /** The cursors of one table. Those in {@code moving} are this attempt's own copies. */
   private record TableVersions(
-      Table table, Map<String, LogCursor> cursors, Map<Stream, LogCursor> moving) {}
+      Table table, Map<String, LogCursor> cursors, Map<CursorKey, LogCursor> moving) {}
 
   LogVersions(SinkOptions options, TableCatalog store, Clock clock) {
     this.clock = clock;
@@ -78,7 +78,7 @@ public final class LogVersions {
     }
     SchemaAndValue stated = record.logVersion();
     BigInteger version =
-        cursorOf(table, new Stream(record.route.source(), source.name()))
+        cursorOf(table, new CursorKey(record.route.source(), source.name()))
             .next(
                 source,
                 record.offset,
@@ -140,15 +140,15 @@ public final class LogVersions {
     return new TableVersions(table, cursors, new HashMap<>());
   }
 
-  private LogCursor cursorOf(TableVersions table, Stream stream) {
+  private LogCursor cursorOf(TableVersions table, CursorKey key) {
     return table.moving.computeIfAbsent(
-        stream,
+        key,
         first ->
             table.cursors.compute(
-                prefix() + StoredJson.idOf(stream.partition + " " + stream.source),
+                prefix() + StoredJson.idOf(key.partition + " " + key.source),
                 (id, stored) ->
                     stored == null
-                        ? LogCursor.start(stream.partition.toString(), stream.source)
+                        ? LogCursor.start(key.partition.toString(), key.source)
                         : stored.copy()));
   }
 

@@ -40,17 +40,17 @@ final class NewTableColumns {
   private final Map<String, NewColumn> columns = new LinkedHashMap<>();
   private final List<String> key = new ArrayList<>();
 
-  private record Sample(String name, @Nullable Schema schema, @Nullable Object value) {}
+  private record SampleField(String name, @Nullable Schema schema, @Nullable Object value) {}
 
   NewTableColumns(SinkOptions options, BufferedRecord record, RecordSchema row) {
     this.options = options;
     TableKeys.checkForNewTable(options);
     PackedValues.Reader values = record.values();
-    List<Sample> keyFields = samples(record.key, values);
-    List<Sample> fields = samples(row, values);
+    List<SampleField> keyFields = samples(record.key, values);
+    List<SampleField> fields = samples(row, values);
     ColumnFilter.Fields filter =
         options.columns().on(record.route.source().topic(), record.route.topic());
-    for (Sample field : keyOf(keyFields, fields)) {
+    for (SampleField field : keyOf(keyFields, fields)) {
       filter.requireKeyColumn(field.name);
       // A key is joined to other tables' keys, so a whole number with no schema gets an integer
       // column.
@@ -62,7 +62,7 @@ final class NewTableColumns {
               column.name(), column.type(), column.array(), false, null, column.object()));
       key.add(field.name);
     }
-    for (Sample field : fields) {
+    for (SampleField field : fields) {
       boolean typeless = !RecordSchema.isTyped(field.schema) && field.value == null;
       if (filter.writes(field.name) && !(typeless && options.autoEvolve())) {
         add(column(field.name, field.schema, field.value, false));
@@ -161,7 +161,7 @@ final class NewTableColumns {
     }
   }
 
-  private List<Sample> keyOf(List<Sample> keyFields, List<Sample> valueFields) {
+  private List<SampleField> keyOf(List<SampleField> keyFields, List<SampleField> valueFields) {
     return switch (options.keyMode()) {
       case NONE -> List.of();
       case RECORD_VALUE -> pick(valueFields, "value");
@@ -170,7 +170,7 @@ final class NewTableColumns {
           IntStream.range(0, 3)
               .mapToObj(
                   i ->
-                      new Sample(
+                      new SampleField(
                           options.keyFields().get(i),
                           RecordSchema.COORDINATES.schemas.get(i),
                           null))
@@ -178,9 +178,9 @@ final class NewTableColumns {
     };
   }
 
-  private List<Sample> pick(List<Sample> fields, String part) {
-    List<String> names = fields.stream().map(Sample::name).toList();
-    List<Sample> picked = new ArrayList<>();
+  private List<SampleField> pick(List<SampleField> fields, String part) {
+    List<String> names = fields.stream().map(SampleField::name).toList();
+    List<SampleField> picked = new ArrayList<>();
     for (String name : options.keyFields().isEmpty() ? names : options.keyFields()) {
       int index = Names.indexOf(name, names, BadRecordException::new);
       if (index < 0 || fields.get(index).value == null) {
@@ -204,21 +204,21 @@ final class NewTableColumns {
   }
 
   /** A map's order means nothing, so its fields are sorted. */
-  private List<Sample> samples(RecordSchema schema, PackedValues.Reader values) {
+  private List<SampleField> samples(RecordSchema schema, PackedValues.Reader values) {
     List<String> names = schema.isSingleValue() ? options.keyFields() : schema.names;
     if (names.size() != schema.schemas.size()) {
       throw new MisconfigurationException(
           "the record's key is a single value; name its column, and no other, in pk.fields");
     }
-    List<Sample> samples = new ArrayList<>();
+    List<SampleField> samples = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
-      samples.add(new Sample(names.get(i), schema.schemas.get(i), values.next()));
+      samples.add(new SampleField(names.get(i), schema.schemas.get(i), values.next()));
     }
     if (schema.hasEnvelopeNames()
         && KafkaEnvelope.isSchema(samples.get(names.indexOf(KafkaEnvelope.SCHEMA)).value)) {
       throw KafkaEnvelope.notUnwrapped();
     } else if (schema.schemas.stream().noneMatch(RecordSchema::isTyped)) {
-      samples.sort(Comparator.comparing(Sample::name));
+      samples.sort(Comparator.comparing(SampleField::name));
     }
     return samples;
   }

@@ -47,7 +47,7 @@ final class ReductionBuffer {
     }
   }
 
-  private record Round(
+  private record WriteRound(
       Map<RowShape, List<TableChange>> deletes, Map<RowShape, List<TableChange>> writes) {}
 
   ReductionBuffer(TargetTable target) {
@@ -64,13 +64,13 @@ final class ReductionBuffer {
   List<StatementBatch> batches() {
     List<KeyHistory> lasts = new ArrayList<>(lastOfKey.values());
     lasts.sort(Comparator.comparingLong(history -> rank(requireNonNull(history.change.key()))));
-    List<Round> rounds = new ArrayList<>();
+    List<WriteRound> rounds = new ArrayList<>();
     for (KeyHistory last : lasts) {
       for (KeyHistory history = last; history != null; history = history.previous) {
         while (rounds.size() <= history.round) {
-          rounds.add(new Round(new LinkedHashMap<>(), new LinkedHashMap<>()));
+          rounds.add(new WriteRound(new LinkedHashMap<>(), new LinkedHashMap<>()));
         }
-        Round round = rounds.get(history.round);
+        WriteRound round = rounds.get(history.round);
         (history.deletes() ? round.deletes : round.writes)
             .computeIfAbsent(history.change.shape(), shape -> new ArrayList<>())
             .add(history.change);

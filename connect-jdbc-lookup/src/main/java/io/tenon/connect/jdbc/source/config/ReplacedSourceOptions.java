@@ -12,7 +12,7 @@ public final class ReplacedSourceOptions {
 
   public static final UnsupportedOptions REFUSALS =
       UnsupportedSourceOptions.common()
-          .and(ConfluentConnectionOptions.refusals())
+          .and(ConfluentConnectionOptions.unsupported())
           .refuse(
               "query.masked",
               "a database's errors repeat the query; use query, with a config provider for any"

@@ -198,8 +198,8 @@ public final class KeyTable {
    * Runs the work, and after a failure creates the table and runs the work again. A failure to
    * create the table is not fatal in itself, since another task may have created it first.
    */
-  private <T> T creatingTableIfMissing(Connection connection, ConnectionPool.Work<T> work)
-      throws SQLException {
+  private <T> T creatingTableIfMissing(
+      Connection connection, ConnectionPool.ConnectionCallback<T> work) throws SQLException {
     try {
       return work.on(connection);
     } catch (SQLException missing) {

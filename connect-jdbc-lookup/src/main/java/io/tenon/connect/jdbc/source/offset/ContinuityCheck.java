@@ -51,7 +51,7 @@ public final class ContinuityCheck {
    *     repeated
    * @param ends the first and last rows behind the cursor, or null if the check did not read them
    */
-  public record Finding(
+  public record CheckResult(
       TableIdentity identity,
       boolean stable,
       PassedRows.@Nullable Ends ends,
@@ -105,11 +105,11 @@ public final class ContinuityCheck {
   }
 
   /** Runs a check. It changes no state, so it can be retried after an outage. */
-  public Finding run(Connection connection, TableFingerprint fingerprint, List<Object> position)
+  public CheckResult run(Connection connection, TableFingerprint fingerprint, List<Object> position)
       throws SQLException {
     TableIdentity identity = identity(connection, fingerprint.identity());
     if (position.isEmpty()) {
-      return new Finding(identity, true, null, ContinuityVerdict.CONTINUE);
+      return new CheckResult(identity, true, null, ContinuityVerdict.CONTINUE);
     }
     RowSample sample = fingerprint.sample();
     IdentityChange change = IdentityChange.between(fingerprint.identity(), identity);
@@ -117,7 +117,7 @@ public final class ContinuityCheck {
     boolean wentBack = time.isPresent() && isBelow(time.get(), lastRow);
     boolean doubt = isInDoubt(change, identity, position);
     if (!wentBack && !doubt && !isSampleDue(sample)) {
-      return new Finding(identity, true, null, ContinuityVerdict.CONTINUE);
+      return new CheckResult(identity, true, null, ContinuityVerdict.CONTINUE);
     }
     PassedRows.Ends ends = passedRows.ends(connection, position);
     ContinuityVerdict verdict = ContinuityVerdict.CONTINUE;
@@ -148,7 +148,7 @@ public final class ContinuityCheck {
                   kept,
                   numbersRose(identity, position)));
     }
-    return new Finding(
+    return new CheckResult(
         identity,
         !IdentityChange.between(identity, identity(connection, identity)).any(),
         ends,
@@ -159,7 +159,7 @@ public final class ContinuityCheck {
    * Whether the table's identity has changed since the last check. If so, anything read in between
    * may come from another table.
    */
-  public boolean hasChanged(Finding finding) {
+  public boolean hasChanged(CheckResult finding) {
     return !finding.stable || IdentityChange.between(lastIdentity, finding.identity).any();
   }
 
@@ -168,7 +168,8 @@ public final class ContinuityCheck {
    * behind the cursor, no row has been missed yet, but nothing shows that it is the same table
    * either. So the old fingerprint is kept until new rows are sent.
    */
-  public TableFingerprint accept(Finding finding, TableFingerprint fingerprint, boolean sendsRows) {
+  public TableFingerprint accept(
+      CheckResult finding, TableFingerprint fingerprint, boolean sendsRows) {
     lastIdentity = finding.identity;
     PassedRows.Ends ends = finding.ends;
     if (ends == null) {

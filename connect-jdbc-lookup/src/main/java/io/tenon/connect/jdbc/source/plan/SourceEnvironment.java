@@ -51,7 +51,8 @@ public record SourceEnvironment(
    * names the table, since a failed query is never one record's fault.
    */
   public <T extends @Nullable Object> T withTableContext(
-      TableId table, Connection connection, ConnectionPool.Work<T> work) throws SQLException {
+      TableId table, Connection connection, ConnectionPool.ConnectionCallback<T> work)
+      throws SQLException {
     try {
       return work.on(connection);
     } catch (SQLException e) {

@@ -21,16 +21,16 @@ import java.util.Optional;
 public final class SourceConnection implements AutoCloseable {
   private final SourceEnvironment environment;
   private final ConnectionPool pool;
-  private final Retrier retry;
+  private final Retrier retrier;
 
   public SourceConnection(String name, SourceEnvironment environment, Runnable onRetry) {
     this.environment = environment;
     pool = new ConnectionPool(name, environment.options().connection(), environment.dialect(), 1);
-    retry = new Retrier(environment.options().retry(), environment.clock(), onRetry);
+    retrier = new Retrier(environment.options().retry(), environment.clock(), onRetry);
   }
 
-  public <T> T call(ConnectionPool.Work<T> work) {
-    return retry.call(() -> pool.call(work));
+  public <T> T call(ConnectionPool.ConnectionCallback<T> work) {
+    return retrier.call(() -> pool.call(work));
   }
 
   /** Empty if the table is gone. */
@@ -42,7 +42,7 @@ public final class SourceConnection implements AutoCloseable {
   }
 
   /** Empty if the work fails because the table has been altered or dropped. */
-  public <T> Optional<T> read(SourceTable table, ConnectionPool.Work<T> work) {
+  public <T> Optional<T> read(SourceTable table, ConnectionPool.ConnectionCallback<T> work) {
     return call(
         connection ->
             environment.withTableContext(

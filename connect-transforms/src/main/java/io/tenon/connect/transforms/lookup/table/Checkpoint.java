@@ -63,19 +63,19 @@ public record Checkpoint(
     }
   }
 
-  static List<ObservedColumns.Sample> readSamples(KeyValueStore store) {
+  static List<ObservedColumns.SampleRecord> readSamples(KeyValueStore store) {
     byte[] stored = store.get(SAMPLES_KEY.array());
     try {
       return stored == null
           ? List.of()
-          : List.of(JSON.readValue(stored, ObservedColumns.Sample[].class));
+          : List.of(JSON.readValue(stored, ObservedColumns.SampleRecord[].class));
     } catch (IOException e) {
       throw new KeyValueStore.InvalidStoreException("its samples cannot be read");
     }
   }
 
   static void addSamples(
-      List<ObservedColumns.Sample> samples, Map<ByteBuffer, byte @Nullable []> changes) {
+      List<ObservedColumns.SampleRecord> samples, Map<ByteBuffer, byte @Nullable []> changes) {
     changes.put(SAMPLES_KEY, json(samples));
   }
 

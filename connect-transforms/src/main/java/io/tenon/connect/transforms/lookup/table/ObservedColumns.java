@@ -29,7 +29,7 @@ public final class ObservedColumns {
    * names of these components are part of the stored format.
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  public record Sample(long timestamp, byte[] row) {}
+  public record SampleRecord(long timestamp, byte[] row) {}
 
   /**
    * A column, with the type that it has in the latest sample.
@@ -42,7 +42,7 @@ public final class ObservedColumns {
   private record SampleColumns(long timestamp, List<Entry> entries) {}
 
   private final List<String> joinColumns;
-  private final List<Sample> samples = new ArrayList<>();
+  private final List<SampleRecord> samples = new ArrayList<>();
   private final List<SampleColumns> sampleColumns = new ArrayList<>();
   private final Set<Entry> seen = new HashSet<>();
   private final SchemaPlans<AtomicBoolean> keysSeen =
@@ -51,11 +51,11 @@ public final class ObservedColumns {
       new SchemaPlans<>(schema -> new AtomicBoolean());
   private List<Entry> columns = List.of();
 
-  public ObservedColumns(RowDecoder decoder, List<String> joinColumns, List<Sample> stored) {
+  public ObservedColumns(RowDecoder decoder, List<String> joinColumns, List<SampleRecord> stored) {
     this.joinColumns = joinColumns;
 
     add(Long.MIN_VALUE, entries(decoder.declaredKey(), decoder.declaredValue()));
-    for (Sample sample : stored) {
+    for (SampleRecord sample : stored) {
       StoredRow row = StoredRow.read(sample.row);
       samples.add(sample);
       add(sample.timestamp, entries(decoder.key(row), decoder.value(row)));
@@ -67,13 +67,13 @@ public final class ObservedColumns {
     return columns;
   }
 
-  public List<Sample> samples() {
+  public List<SampleRecord> samples() {
     return samples;
   }
 
   /** Whether a key column or a join column has ever held an array or a row. */
   boolean hasNestedKeys(RowDecoder decoder) {
-    for (Sample sample : samples) {
+    for (SampleRecord sample : samples) {
       StoredRow row = StoredRow.read(sample.row);
       RecordColumns key = decoder.key(row);
       RecordColumns value = decoder.value(row);
@@ -101,7 +101,7 @@ public final class ObservedColumns {
                 + MAX_COLUMNS
                 + " columns; name those to keep in value.format.schema");
       }
-      samples.add(new Sample(timestamp, row.bytes()));
+      samples.add(new SampleRecord(timestamp, row.bytes()));
       add(timestamp, entries);
     }
   }

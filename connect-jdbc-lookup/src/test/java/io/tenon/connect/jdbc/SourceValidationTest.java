@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What could lose a row on PostgreSQL is refused, at submission and by a task, with its cure. */
-class SourceRefusalsTest {
+class SourceValidationTest {
   private static final String BY_ID = "mode=incrementing;incrementing.column.name=id;";
   private static final String BY_TIME = "mode=timestamp;timestamp.column.name=ts;";
   private static final String VIEW = "table.types=VIEW;";

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is refused at submission, and the limits on what a record can cost. */
 @Timeout(30)
-class MistakesTest {
+class InvalidStatementsTest {
   @ParameterizedTest
   @CsvSource(
       delimiterString = " ==> ",

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a table loads, follows its topic, and meets outages, on a real broker. */
-class TableFollowingTest {
+class TableUpdateTest {
   @RegisterExtension final Tables table = new Tables();
   @TempDir Path folder;
 

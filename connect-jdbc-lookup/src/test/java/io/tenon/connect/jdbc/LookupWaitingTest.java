@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.localstack.fixture.CapturedLog;
 import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.FaultProxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -42,8 +42,7 @@ class LookupWaitingTest {
     Function<List<SinkRecord>, List<String>> lookup =
         open(cache, "lookup.miss.retry.timeout.ms=20000");
     assertThat(lookup.apply(stamped(1000L, 7))).containsExactly("{'id':7,'v':null}");
-    CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS)
-        .execute(() -> db.execute("INSERT INTO invoices VALUES (7, 'seven')"));
+    Await.onceCallerWaits(() -> db.execute("INSERT INTO invoices VALUES (7, 'seven')"));
 
     assertThat(lookup.apply(stamped(System.currentTimeMillis(), 7, 5)))
         .containsExactly("{'id':7,'v':'seven'}", "{'id':5,'v':'five'}");

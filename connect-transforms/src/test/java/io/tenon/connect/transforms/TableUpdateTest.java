@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -110,8 +109,7 @@ class TableUpdateTest {
       Await.until(
           "the table to be stale",
           () -> table.metric("staleness-ms") > 1000 && table.metric("lag") == 2);
-      CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS)
-          .execute(open::commitTransaction);
+      Await.onceCallerWaits(open::commitTransaction);
 
       assertThat(join(lookup, "{'id':1}")).contains("new");
     }

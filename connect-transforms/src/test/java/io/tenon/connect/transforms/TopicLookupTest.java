@@ -13,14 +13,13 @@ import io.tenon.connect.converters.AvroFormatConverter;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.localstack.fixture.Data;
+import io.tenon.connect.localstack.process.Await;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.connect.data.Schema;
@@ -115,8 +114,7 @@ class TopicLookupTest {
     table.create(1);
     TopicLookup<SinkRecord> lookup = table.lookup("lookup.miss.retry.timeout.ms=2000");
     assertThat(joinAt(lookup, 1L, "{'id':7}")).isEqualTo("{'id':7}");
-    CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS)
-        .execute(() -> table.put(7, "{'total':5}"));
+    Await.onceCallerWaits(() -> table.put(7, "{'total':5}"));
 
     assertThat(join(lookup, "{'id':7}")).isEqualTo("{'id':7,'total':5}");
     long start = System.nanoTime();

@@ -104,7 +104,7 @@ class PackageLayoutIT {
         .allMatch(
             name ->
                 name.matches(
-                    ".*(Connector|Task|Converter|Validator)|LookupStage|TaskThreads|TimeFunctions|Clock"));
+                    ".*(Connector|Task|Converter|Validator)|LookupStage|TimeFunctions|Clock"));
   }
 
   private static Stream<String> classesThatAccess(Predicate<String> member) {

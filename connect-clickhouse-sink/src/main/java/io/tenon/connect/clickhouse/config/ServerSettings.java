@@ -27,7 +27,7 @@ public final class ServerSettings {
       Map.of(
           "async_insert", "0",
           // A backlog may well span many partitions, and exceeding the server's limit gives the
-          // error code of an outage, which would be retried in vain.
+          // error code of an outage, so the insert would be retried and never succeed.
           "max_partitions_per_insert_block", "0");
 
   /** These describe how the body is encoded, and override the user's settings. */

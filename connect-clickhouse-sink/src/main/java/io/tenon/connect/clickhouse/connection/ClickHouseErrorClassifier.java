@@ -55,7 +55,7 @@ public final class ClickHouseErrorClassifier {
           209, // SOCKET_TIMEOUT
           210, // NETWORK_ERROR
           216, // QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING
-          218, // TABLE_IS_DROPPED, as it is replaced
+          218, // TABLE_IS_DROPPED, which occurs while a table is being replaced
           225, // NO_ZOOKEEPER
           236, // ABORTED
           241, // MEMORY_LIMIT_EXCEEDED

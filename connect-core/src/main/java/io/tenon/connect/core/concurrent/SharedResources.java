@@ -1,5 +1,6 @@
 package io.tenon.connect.core.concurrent;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -10,7 +11,9 @@ import java.util.function.Supplier;
  * lease, and closed with its last.
  */
 public final class SharedResources<K, V> {
+  @GuardedBy("this")
   private final Map<K, Entry<V>> entries = new HashMap<>();
+
   private final Consumer<V> closer;
 
   /** One user's reference to a shared resource. It must be closed exactly once. */

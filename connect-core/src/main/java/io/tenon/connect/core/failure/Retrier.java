@@ -116,7 +116,11 @@ public final class Retrier {
     LOG.warn("Try {} failed, {} ms left to wait: {}", failures, leftMs, outage.getMessage());
     // Jitter keeps two tasks that deadlocked from deadlocking again.
     long sleepMs = pauseMs + ThreadLocalRandom.current().nextLong(pauseMs / 2 + 1);
-    clock.sleep(Duration.ofMillis(leftMs > 0 ? Math.min(leftMs, sleepMs) : sleepMs));
+    try {
+      clock.sleep(Duration.ofMillis(leftMs > 0 ? Math.min(leftMs, sleepMs) : sleepMs));
+    } catch (ConnectException interrupted) {
+      throw new ConnectException("Interrupted during an outage", outage);
+    }
     pauseMs = Math.max(pauseMs, Math.min(2 * pauseMs, policy.maxBackoffMs));
   }
 

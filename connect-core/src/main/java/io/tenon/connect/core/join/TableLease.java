@@ -59,7 +59,9 @@ public final class TableLease<K, T extends SharedTable> implements AutoCloseable
   }
 
   /**
-   * Keeps a table that this task opened, or else a table that fails at once would loop for ever.
+   * Leases the shared table, and replaces it if it is obsolete. A table that this task has just
+   * opened is never replaced, since one that fails at once would otherwise be opened again for
+   * ever.
    */
   private T acquire() {
     while (true) {

@@ -70,7 +70,8 @@ final class StageThread implements AutoCloseable {
   public void close() {
     closing = true;
     if (!TaskThreads.halt(thread, () -> chain.abort(thread), STOP_LIMIT)) {
-      LOG.warn("{} is still in a stage, and ends when that does", thread.getName());
+      LOG.warn(
+          "{} did not stop in time, and ends when its current stage returns", thread.getName());
     }
     releaseChain.run();
   }

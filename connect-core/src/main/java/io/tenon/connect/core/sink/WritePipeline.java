@@ -39,8 +39,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The task's side of the pipeline, to which a sink task hands each of its calls. The context and
  * the reporter are not thread-safe, and an exception from {@code preCommit} only makes the worker
- * rewind. So reporting, pausing and failing all happen in {@link #put}. For use by the task's
- * thread.
+ * rewind. So it is {@link #put} that reports bad records and throws the failures of the other
+ * threads. For use by the task's thread.
  */
 final class WritePipeline implements AutoCloseable {
   /** How soon Connect is to call {@link #put} again while the writer has work. */

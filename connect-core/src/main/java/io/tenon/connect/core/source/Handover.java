@@ -168,7 +168,8 @@ public final class Handover {
     Consumer<Thread> abortWork = abort;
     if (running != null
         && !TaskThreads.finish(running, () -> abortWork.accept(running), STOP_TIMEOUT)) {
-      LOG.warn("{} is still at work, and ends when that does", running.getName());
+      LOG.warn(
+          "{} did not stop in time, and ends when its current call returns", running.getName());
     }
     release.run();
   }

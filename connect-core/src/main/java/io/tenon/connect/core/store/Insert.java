@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rows for one table of an {@link AppendStore}.
  *
- * @param columns those to write. A null in one that cannot hold it stands for its type's zero
- * @param partial those of them in which some rows have {@link #DEFAULT}
+ * @param columns the columns to write. If a column cannot hold null, a null is written as the zero
+ *     of its type
+ * @param partial the written columns in which some rows have {@link #DEFAULT}
  */
 public record Insert(Table table, BitSet columns, BitSet partial, LazyRows rows) {
   /** Asks for the column's default. */

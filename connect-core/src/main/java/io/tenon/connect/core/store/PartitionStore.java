@@ -15,7 +15,8 @@ public interface PartitionStore {
    * A partition that is to start at Kafka's offset.
    *
    * @param topicPartitions how many partitions its topic has
-   * @param offsetIsForeign whether Kafka has an offset, and that has none of the sink's metadata
+   * @param offsetIsForeign whether Kafka has an offset that was committed without the sink's
+   *     metadata
    */
   record Restart(TopicPartition partition, int topicPartitions, boolean offsetIsForeign) {}
 

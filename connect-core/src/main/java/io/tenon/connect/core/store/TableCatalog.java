@@ -19,7 +19,10 @@ public sealed interface TableCatalog extends AutoCloseable permits TableStore, A
   /** Throws {@link TableChangedException} unless the table is still as it was described. */
   void checkUnchanged(Table table);
 
-  /** Throws if the table can take no upsert, whatever its key, though it was described. */
+  /**
+   * Throws if the table cannot take upserts by any key. Such a table can still be described, and
+   * take inserts.
+   */
   default void requireUpserts(Table table) {}
 
   /** Creates the table, unless another task just has. */

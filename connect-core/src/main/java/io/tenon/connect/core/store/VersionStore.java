@@ -11,7 +11,7 @@ public interface VersionStore {
   /** The name of the table in the target database. */
   String TABLE = "tenon_versions";
 
-  /** The format of its rows, and of the states in them. */
+  /** The version of the stored format, which covers the table's rows and the states in them. */
   int FORMAT = 1;
 
   /** A stored state. It replaces a state with the same id only if that has a lower revision. */

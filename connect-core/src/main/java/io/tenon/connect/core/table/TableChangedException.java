@@ -2,7 +2,10 @@ package io.tenon.connect.core.table;
 
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** A table is no longer as it was described, so nothing that was planned for it holds. */
+/**
+ * A table has been altered since it was described, so the bindings and statements that were planned
+ * for it are stale.
+ */
 public final class TableChangedException extends ConnectException {
   private static final long serialVersionUID = 1L;
 

@@ -34,7 +34,10 @@ public record OpenTransactions(
     return new OpenTransactions(serverTime, serverTime, null, List.of(), List.of());
   }
 
-  /** For a database that does not show its open transactions, so that there may be any. */
+  /**
+   * For a database that does not show its open transactions, so that any number of them may be
+   * open.
+   */
   public static OpenTransactions unmonitored(Instant now) {
     CursorHazard hazard =
         new CursorHazard(CursorHazard.Kind.UNMONITORED, "the database shows no open transactions");

@@ -164,7 +164,8 @@ public final class WhereExecutor {
     if (decoded.isRowlessEvent()) {
       return fallback;
     } else if (fallback ? condition.followsFromKey(context) : condition.findsAllInKey(context)) {
-      // A delete's headers and time can differ from its row's, so they alone never exclude it.
+      // A delete's headers and timestamp can differ from those of the record that wrote its row, so
+      // a condition on them alone never filters the delete out.
       return condition.holds(context);
     }
     Object event = decoded.value().value();

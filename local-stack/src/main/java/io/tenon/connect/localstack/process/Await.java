@@ -30,6 +30,20 @@ public final class Await {
     }
   }
 
+  /**
+   * Runs the action on another thread, as soon as the calling thread sleeps or waits with a
+   * timeout.
+   */
+  public static void onceCallerWaits(Runnable action) {
+    Thread caller = Thread.currentThread();
+    new Thread(
+            () -> {
+              until("the caller to wait", () -> caller.getState() == Thread.State.TIMED_WAITING);
+              action.run();
+            })
+        .start();
+  }
+
   public static void pause(Duration duration) {
     Unchecked.run(() -> TimeUnit.NANOSECONDS.sleep(duration.toNanos()));
   }

@@ -30,16 +30,17 @@ interface AppendProtocol {
   }
 
   /**
+   * Announces the records that were mapped and may be written now, which is a prefix of the batch.
+   */
+  default void startWriting(List<BufferedRecord> records) {}
+
+  /**
    * Returns the appenders for those of the changes that can be sent now.
    *
-   * @param records the part of the batch that the changes were mapped from
    * @param stored is given each record whose row turns out to be in its table already
    */
   default Map<Appender, List<TableChange>> claim(
-      List<BufferedRecord> records,
-      List<TableChange> changes,
-      Retrier retrier,
-      Consumer<BufferedRecord> stored) {
+      List<TableChange> changes, Retrier retrier, Consumer<BufferedRecord> stored) {
     return Map.of();
   }
 

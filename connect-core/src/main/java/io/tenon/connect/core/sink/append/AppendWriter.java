@@ -110,12 +110,12 @@ public final class AppendWriter implements BatchWriter {
     if (errorsTolerated) {
       report(bad);
     }
+    protocol.startWriting(batch.subList(0, end));
     Map<Boolean, List<TableChange>> byNeed =
         changes.stream().collect(partitioningBy(protocol::needsIntent));
     write(byTable(requireNonNull(byNeed.get(false))), errorsTolerated, retrier);
     write(
-        protocol.claim(
-            batch.subList(0, end), requireNonNull(byNeed.get(true)), retrier, this::skip),
+        protocol.claim(requireNonNull(byNeed.get(true)), retrier, this::skip),
         errorsTolerated,
         retrier);
     protocol.finish();

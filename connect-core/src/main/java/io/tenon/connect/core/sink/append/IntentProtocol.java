@@ -56,12 +56,13 @@ final class IntentProtocol implements AppendProtocol {
   }
 
   @Override
-  public Map<Appender, List<TableChange>> claim(
-      List<BufferedRecord> records,
-      List<TableChange> changes,
-      Retrier retrier,
-      Consumer<BufferedRecord> stored) {
+  public void startWriting(List<BufferedRecord> records) {
     states.startBatch(records);
+  }
+
+  @Override
+  public Map<Appender, List<TableChange>> claim(
+      List<TableChange> changes, Retrier retrier, Consumer<BufferedRecord> stored) {
     List<TableChange> unsent = new InDoubtRecovery(store, states, retrier, stored).resolve(changes);
     return ExactlyOnceAppender.claim(store, states, unsent);
   }

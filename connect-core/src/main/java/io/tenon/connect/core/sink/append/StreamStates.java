@@ -122,7 +122,10 @@ final class StreamStates {
         .toList();
   }
 
-  /** Reads the intents of those streams again whose last claim has an unknown outcome. */
+  /**
+   * Reads the stored intent again for each of these streams whose last claim has an unknown
+   * outcome.
+   */
   void refresh(Collection<StreamState> streams) {
     List<StreamState> stale = streams.stream().filter(StreamState::isStale).toList();
     if (!stale.isEmpty()) {

@@ -13,7 +13,7 @@ public enum RecordBoundaries {
   /** The results of one consumed record stay together, since a stored offset covers them all. */
   KEPT;
 
-  /** The shortest length of at least {@code length} at which the list may end. */
+  /** Extends {@code length} until the list may end there, up to the list's size. */
   public <T> int atLeast(List<T> items, Function<T, BufferedRecord> record, int length) {
     int end = Math.min(length, items.size());
     while (end < items.size() && !allowsCut(items, record, end)) {
@@ -22,9 +22,7 @@ public enum RecordBoundaries {
     return end;
   }
 
-  /**
-   * The longest length of at most {@code length}, which is below the list's size, that is allowed.
-   */
+  /** Shortens {@code length}, which must be below the list's size, until the list may end there. */
   public <T> int atMost(List<T> items, Function<T, BufferedRecord> record, int length) {
     int end = length;
     while (end > 0 && !allowsCut(items, record, end)) {

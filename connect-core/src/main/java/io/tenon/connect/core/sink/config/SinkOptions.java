@@ -213,7 +213,10 @@ public record SinkOptions(
     return rows().nullsAbsentFields() ? Destination.UPSERTS : Destination.PATCHES;
   }
 
-  /** Whether the versions of deleted rows are stored, so that older changes lose to them. */
+  /**
+   * Whether the version of each delete is stored, so that an older change cannot bring the row
+   * back.
+   */
   public boolean remembersDeletes() {
     return deletes()
         && insertMode() == InsertMode.UPSERT
@@ -229,7 +232,7 @@ public record SinkOptions(
         || VersionField.isLogTime(versionField);
   }
 
-  /** Whether a filter's tombstone, or the delete event that stands for it, removes its row. */
+  /** Whether this sink deletes the row when a filter emits a tombstone or a delete event for it. */
   boolean appliesTombstones() {
     boolean hasVersion =
         !store.deletesByAppending()

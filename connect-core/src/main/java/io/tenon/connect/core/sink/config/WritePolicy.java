@@ -158,7 +158,10 @@ public record WritePolicy(
     return Deletes.REQUIRED;
   }
 
-  /** Whether a key of this kind, or of the default one, finds the row of an earlier record. */
+  /**
+   * Whether this key mode identifies the row that an earlier record wrote. Null stands for the
+   * default mode, which does.
+   */
   private static boolean findsRows(@Nullable KeyMode mode) {
     return mode != KeyMode.NONE && mode != KeyMode.KAFKA;
   }

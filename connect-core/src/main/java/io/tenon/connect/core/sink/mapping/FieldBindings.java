@@ -32,7 +32,10 @@ final class FieldBindings {
   /** A field's column, or {@link #IGNORED} or {@link #UNKNOWN}. */
   record Binding(String field, @Nullable Schema schema, int column, Coercion coercion) {}
 
-  /** Says whether a field is to be written. Its column is negative if it has none. */
+  /**
+   * Decides whether a field is written. The column is negative if the table has no column for the
+   * field.
+   */
   interface Filter {
     boolean wants(String field, int column);
   }

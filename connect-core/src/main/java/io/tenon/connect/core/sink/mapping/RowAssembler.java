@@ -254,7 +254,8 @@ public final class RowAssembler {
               + " is "
               + TableKeys.names(table, target.key())
               + "; check pk.fields and key.converter";
-      // A key's schema is its converter's or its topic's, so no other record would do better.
+      // A key with a schema has it from its converter or its topic, so every other record would
+      // fail too.
       throw target.key().isEmpty() || key.schemas.get(0) != null
           ? new MisconfigurationException(problem)
           : new BadRecordException(problem);

@@ -95,7 +95,10 @@ final class ColumnFilterCheck {
     }
   }
 
-  /** Several connectors may share a list, so only a topic that is nearly right is refused. */
+  /**
+   * Several connectors may share a list, so an item for an unknown topic is refused only if the
+   * topic's name looks misspelt.
+   */
   private static void requireNoTypo(Entry entry, List<String> topics) {
     String hint =
         topics.stream()

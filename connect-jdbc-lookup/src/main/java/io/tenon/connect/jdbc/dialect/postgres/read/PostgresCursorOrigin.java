@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * view or a query are those that the server locks when it runs that query.
  */
 final class PostgresCursorOrigin implements CursorOrigin.IdentityQuery {
-  // Of the tables that this session has locked, those with a column of the cursor's name, or all of
-  // them if none has such a column.
+  // Selects the tables that this session has locked and that have a column with the cursor's name.
+  // If no locked table has such a column, it selects them all.
   private static final String LOCKED =
       """
       SELECT oid, nspname, relname FROM (

@@ -132,7 +132,8 @@ final class BatchSender {
     }
     int key = batch.key().get(0);
     PostgresType type = table.types().get(key);
-    // In key order, so that the planner takes the index whatever it thinks of the range.
+    // The ORDER BY makes the planner use the key's index, however many rows it expects in the
+    // range.
     String query =
         "SELECT FROM %1$s WHERE %2$s BETWEEN ?::%3$s AND ?::%3$s ORDER BY %2$s LIMIT 1"
             .formatted(table.table().name(), table.column(key), type.name());

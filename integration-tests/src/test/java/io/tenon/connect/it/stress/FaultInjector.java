@@ -105,6 +105,8 @@ final class FaultInjector {
 
   private void loseReplies() {
     servers.toPostgres.loseReplyTo("COMMIT\0");
+    // The driver prepares COMMIT once for each connection, so only a new connection sends its text.
+    servers.toPostgres.cut();
     servers.toMariaDb.loseReplyTo("COMMIT");
     servers.toClickHouse.loseReplyTo(
         random.nextInt(4) == 0 ? "INSERT" : "FORMAT%20RowBinaryWithNamesAndTypes");

@@ -3,13 +3,13 @@ package io.tenon.connect.sql.operator;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.NestedCoercions;
 import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.sql.eval.Arguments;
 import io.tenon.connect.sql.eval.BoundExpression;
 import io.tenon.connect.sql.eval.CallBinding;
 import io.tenon.connect.sql.eval.ParameterType;
 import io.tenon.connect.sql.type.DataType;
 import io.tenon.connect.sql.type.TypeKind;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.function.Function;
 
 /** The operator {@code ||}, and the adapter that lets an operation on text take bytes. */
@@ -21,9 +21,21 @@ public final class TextOperators {
         call,
         c ->
             c.withParameters(ParameterType.AS_TEXT)
-                .strict(
-                    DataType.STRING,
-                    a -> CodePointText.join("", Arrays.asList(a.values), a.context())));
+                .strict(DataType.STRING, TextOperators::concatenated));
+  }
+
+  /** No operand is null, so the result's length is known before it is built. */
+  private static String concatenated(Arguments a) {
+    long length = 0;
+    for (int i = 0; i < a.values.length; i++) {
+      length += a.get(i, String.class).length();
+    }
+    a.context().countSize(length);
+    StringBuilder text = new StringBuilder((int) length);
+    for (int i = 0; i < a.values.length; i++) {
+      text.append(a.get(i, String.class));
+    }
+    return text.toString();
   }
 
   /** Lets an operation on text take bytes, by treating each byte as one character. */

@@ -18,11 +18,13 @@ public final class FaultProxy implements AutoCloseable {
   private final AtomicReference<@Nullable String> lostReplyTrigger = new AtomicReference<>();
   private final AtomicReference<@Nullable String> silenceTrigger = new AtomicReference<>();
   private final AtomicInteger repliesLost = new AtomicInteger();
-  private final int serverPort;
+  private final AtomicInteger accepted = new AtomicInteger();
+  private final int[] serverPorts;
   private volatile Runnable onLostReply = () -> {};
 
-  public FaultProxy(int serverPort) {
-    this.serverPort = serverPort;
+  /** With several ports, the proxy is a balancer that gives connections to each in turn. */
+  public FaultProxy(int... serverPorts) {
+    this.serverPorts = serverPorts.clone();
     spawn(this::accept);
   }
 
@@ -77,6 +79,7 @@ public final class FaultProxy implements AutoCloseable {
   }
 
   private void serve(Socket client) throws IOException {
+    int serverPort = serverPorts[accepted.getAndIncrement() % serverPorts.length];
     ProxiedConnection link;
     try {
       link = new ProxiedConnection(client, Loopback.connect(serverPort));

@@ -58,7 +58,13 @@ class UpgradeIT {
     UpgradeScenario scenario =
         new UpgradeScenario(cluster, mariaDb.createDatabase("shop"), sinkSettings);
     // This worker commits offsets, and ends a source's transaction, only when a task stops.
-    ConnectWorker old = start(options(released).withSetting("offset.flush.interval.ms", "3600000"));
+    // It runs Kafka 3.7, because Kafka 4's producer can commit that transaction without its
+    // offsets, which would repeat records whichever archive came next.
+    ConnectWorker old =
+        start(
+            options(released)
+                .withKafka("3.7.2")
+                .withSetting("offset.flush.interval.ms", "3600000"));
     scenario.connectors.forEach(each -> old.api().submit(each.name(), each.config()));
 
     scenario.write(1);

@@ -48,6 +48,19 @@ class ConnectingTest {
     assertServes(pool());
   }
 
+  /** The session's own set-up asks for the isolation level first, and the pool asks second. */
+  @Test
+  void poolRecoversIfItsFirstConnectionBreaksWhileItReadsTheIsolationLevel() {
+    proxy.loseReplyTo("SHOW TRANSACTION ISOLATION LEVEL", 1);
+
+    ConnectionPool pool = pool();
+
+    Await.until("a new connection", () -> answers(pool));
+    assertThat(proxy.repliesLost()).isEqualTo(1);
+    int level = pool.call(Connection::getTransactionIsolation);
+    assertThat(level).isEqualTo(Connection.TRANSACTION_READ_COMMITTED);
+  }
+
   @Test
   void rollbackAfterTheWorkIsGivenUp() {
     db.execute("CREATE TABLE t (id int)");

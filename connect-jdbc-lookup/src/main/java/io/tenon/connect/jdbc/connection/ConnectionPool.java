@@ -66,6 +66,9 @@ public final class ConnectionPool implements AutoCloseable {
     HikariConfig config = new HikariConfig();
     config.setPoolName("tenon-" + name);
     config.setDataSource(new SessionDataSource(options, dialect, timeout));
+    // Sessions already have this level. Unless it is stated, HikariCP reads it from its first
+    // connection, and if that connection breaks just then, it never opens another.
+    config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(1);
     config.setInitializationFailTimeout(-1);

@@ -17,6 +17,7 @@ public final class FaultProxy implements AutoCloseable {
   private final List<ProxiedConnection> connections = new CopyOnWriteArrayList<>();
   private final AtomicReference<@Nullable String> lostReplyTrigger = new AtomicReference<>();
   private final AtomicReference<@Nullable String> silenceTrigger = new AtomicReference<>();
+  private final AtomicInteger repliesToSpare = new AtomicInteger();
   private final AtomicInteger repliesLost = new AtomicInteger();
   private final AtomicInteger accepted = new AtomicInteger();
   private final int[] serverPorts;
@@ -49,6 +50,12 @@ public final class FaultProxy implements AutoCloseable {
 
   /** The next request that holds this ASCII text reaches the server, and its reply is lost. */
   public void loseReplyTo(String request) {
+    loseReplyTo(request, 0);
+  }
+
+  /** The same, but the first {@code spared} such requests get their replies. */
+  public void loseReplyTo(String request, int spared) {
+    repliesToSpare.set(spared);
     lostReplyTrigger.set(request);
   }
 
@@ -130,7 +137,7 @@ public final class FaultProxy implements AutoCloseable {
               silent = true;
               return;
             }
-            losesNextReply |= fires(lostReplyTrigger, request);
+            losesNextReply |= !isSpared(request) && fires(lostReplyTrigger, request);
           } else if (losesNextReply) {
             repliesLost.incrementAndGet();
             onLostReply.run();
@@ -143,6 +150,11 @@ public final class FaultProxy implements AutoCloseable {
           close();
         }
       }
+    }
+
+    private boolean isSpared(String request) {
+      String text = lostReplyTrigger.get();
+      return text != null && request.contains(text) && repliesToSpare.getAndDecrement() > 0;
     }
 
     private static boolean fires(AtomicReference<@Nullable String> awaited, String request) {

@@ -18,6 +18,7 @@ import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.worker.PollTimeout;
 import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.time.Duration;
@@ -43,14 +44,9 @@ import org.jspecify.annotations.Nullable;
  * threads. For use by the task's thread.
  */
 final class WritePipeline implements AutoCloseable {
-  /** How soon Connect is to call {@link #put} again while the writer has work. */
-  private static final long CALL_BACK_MS = 20;
-
   /**
    * How long {@link #put} waits for room in the buffer before it pauses the consumer and returns.
-   * An ordinary batch is written sooner. Pausing is best avoided: a worker forgets the task's
-   * timeout when a user resumes the connector, and a paused consumer then waits for the next offset
-   * commit.
+   * An ordinary batch is written sooner.
    */
   private static final Duration ROOM_LIMIT = Duration.ofMillis(1500);
 
@@ -72,6 +68,7 @@ final class WritePipeline implements AutoCloseable {
   private final BatchWriter writer;
   private final @Nullable StageThread stages;
 
+  private final PollTimeout pollTimeout;
   private final OffsetRestorer restorer;
   private final ToLongFunction<SinkRecord> versions;
   private @Nullable WriterThread thread;
@@ -129,6 +126,7 @@ final class WritePipeline implements AutoCloseable {
       store.close();
       throw e;
     }
+    pollTimeout = new PollTimeout("tenon-watchdog-" + connector + "-" + task, context, consumer);
     metrics.group.publish("sink", "connector", connector, "task", task);
     metrics.group.publishTo(SinkTaskContext.class, context);
   }
@@ -141,6 +139,7 @@ final class WritePipeline implements AutoCloseable {
   }
 
   void put(Collection<SinkRecord> poll) {
+    pollTimeout.answered();
     Collection<SinkRecord> records = restorer.accept(poll);
     reportFailures();
     if (!records.isEmpty() && stages != null) {
@@ -168,7 +167,7 @@ final class WritePipeline implements AutoCloseable {
   Map<TopicPartition, OffsetAndMetadata> preCommit(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
     if (!deadLetters.awaitWorkerDeliveries(DELIVERY_LIMIT)) {
-      context.timeout(CALL_BACK_MS);
+      pollTimeout.request();
       return Map.of();
     }
     if (deadLetters.isEmpty()) {
@@ -182,7 +181,7 @@ final class WritePipeline implements AutoCloseable {
         (partition, uncommitted) ->
             firstUncommitted.merge(partition, uncommitted, UncommittedRecord::earlier));
     if (!paused.isEmpty() || !firstUncommitted.isEmpty()) {
-      context.timeout(CALL_BACK_MS);
+      pollTimeout.request();
     }
     return restorer.committable(consumed, firstUncommitted);
   }
@@ -205,6 +204,7 @@ final class WritePipeline implements AutoCloseable {
 
   @Override
   public void close() {
+    pollTimeout.close();
     metrics.group.close();
     heap.close();
     deadLetters.close();
@@ -262,7 +262,7 @@ final class WritePipeline implements AutoCloseable {
         || !buffer.isEmpty()
         || !deadLetters.isEmpty()
         || buffer.failure() != null) {
-      context.timeout(CALL_BACK_MS);
+      pollTimeout.request();
     }
   }
 }

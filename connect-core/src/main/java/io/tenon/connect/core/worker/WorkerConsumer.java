@@ -160,6 +160,11 @@ public final class WorkerConsumer {
     return withoutNulls(call(() -> consumer.offsetsForTimes(times, REQUEST_TIMEOUT)));
   }
 
+  /** Ends the worker's current poll. Any thread may call this. */
+  void wakeup() {
+    consumer.wakeup();
+  }
+
   private <T> T call(Supplier<T> request) {
     try {
       return request.get();

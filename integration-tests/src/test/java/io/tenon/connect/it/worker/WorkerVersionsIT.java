@@ -216,6 +216,28 @@ class WorkerVersionsIT {
     assertThat(cluster.deadLetters()).isEmpty();
   }
 
+  /**
+   * The worker applies no poll timeout that a task requests in {@code open}, or before a resume.
+   */
+  @Test
+  void taskThatPausedItsPartitionsGoesOnBeforeTheNextOffsetCommit() {
+    try (Database target = LOOKED_UP.createDatabase(cluster.name)) {
+      target.execute("CREATE TABLE t (id int PRIMARY KEY, name text)");
+      worker.api().submit(cluster.name, cluster.sink("connection.url=" + target.url()));
+    }
+    LOOKED_UP.stop();
+    int logged = worker.log().length();
+    worker.api().restartTasks(cluster.name);
+    Await.until("the outage", () -> worker.log().indexOf("ms left to wait", logged) >= 0);
+    SinkUnderTest.whilePaused(worker, cluster.name, () -> cluster.send(1, "{'name':'x'}"));
+
+    LOOKED_UP.start();
+
+    try (Database target = LOOKED_UP.database(cluster.name)) {
+      Await.until("the row", () -> target.rows("SELECT id FROM t").size() == 1);
+    }
+  }
+
   @Test
   void outageOfARegistryLosesNothing() {
     int id = STACK.registry().register(cluster.name + "-value", "\"string\"");

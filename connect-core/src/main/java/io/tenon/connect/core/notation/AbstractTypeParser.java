@@ -5,7 +5,9 @@ import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.core.value.Decimals;
 import io.tenon.connect.core.value.Json;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStream;
@@ -33,11 +35,16 @@ public abstract class AbstractTypeParser extends Parser {
   private static final String A_TYPE =
       "a type (BOOLEAN, INT, BIGINT, DOUBLE, DECIMAL, STRING, BYTES, DATE, TIME, TIMESTAMP, ARRAY,"
           + " MAP or STRUCT)";
+  private static final Pattern BUILT_IN_TYPE =
+      Pattern.compile(
+          "BOOLEAN|INT|INTEGER|BIGINT|DOUBLE|DECIMAL|STRING|VARCHAR|BYTES|DATE|TIME|TIMESTAMP|MAP|STRUCT",
+          Pattern.CASE_INSENSITIVE);
   private static final Pattern UNQUOTED_NAME = Pattern.compile("[\\p{L}\\p{M}\\p{N}_@]+");
   private static final Pattern SUPPLEMENTARY = Pattern.compile("[\\x{10000}-\\x{10FFFF}]");
 
   private String source = "";
   private @Nullable String expectation;
+  private final Map<String, Schema> definedTypes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   protected AbstractTypeParser(TokenStream tokens) {
     super(tokens);
@@ -93,6 +100,10 @@ public abstract class AbstractTypeParser extends Parser {
 
   /** Returns the type that one word names, such as {@code BIGINT}. */
   public final Schema namedType(Token word) {
+    Schema defined = definedTypes.get(textOf(word));
+    if (defined != null) {
+      return defined;
+    }
     SchemaBuilder type =
         switch (textOf(word).toUpperCase(Locale.ROOT)) {
           case "BOOLEAN" -> SchemaBuilder.bool();
@@ -113,6 +124,19 @@ public abstract class AbstractTypeParser extends Parser {
           }
         };
     return type.optional().build();
+  }
+
+  /** Gives a type a name, as CREATE TYPE does. */
+  protected final void defineType(Token name, Schema type, boolean keepsExisting) {
+    if (BUILT_IN_TYPE.matcher(textOf(name)).matches()
+        || (definedTypes.putIfAbsent(textOf(name), type) != null && !keepsExisting)) {
+      throw errorAt(name.getStartIndex(), "there is a type " + textOf(name) + " already");
+    }
+  }
+
+  /** Describes where the character at this index is, for the start of an error. */
+  protected String position(int index) {
+    return "at position " + (index + 1);
   }
 
   /** Describes what must come next, for {@link #unexpected}. Null clears the description. */
@@ -196,7 +220,7 @@ public abstract class AbstractTypeParser extends Parser {
     return errorAt(getCurrentToken().getStartIndex(), problem);
   }
 
-  private static IllegalArgumentException errorAt(int index, String problem) {
-    return new IllegalArgumentException("at position " + (index + 1) + ": " + problem);
+  private IllegalArgumentException errorAt(int index, String problem) {
+    return new IllegalArgumentException(position(index) + ": " + problem);
   }
 }

@@ -2,6 +2,8 @@ package io.tenon.connect.transforms.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.cluster.ClientOptions;
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;

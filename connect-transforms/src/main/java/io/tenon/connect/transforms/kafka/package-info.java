@@ -1,6 +1,4 @@
-/**
- * The clients with which a plugin reads topics itself, and the classification of their failures.
- */
+/** Reads partitions with a consumer that joins no group, and notices a truncated log. */
 @NullMarked
 package io.tenon.connect.transforms.kafka;
 

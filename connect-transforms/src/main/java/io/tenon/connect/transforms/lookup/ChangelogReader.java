@@ -2,12 +2,12 @@ package io.tenon.connect.transforms.lookup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.LastReadRecord;
 import io.tenon.connect.transforms.kafka.PartitionReader;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import io.tenon.connect.transforms.lookup.config.TopicRetention;
 import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
 import io.tenon.connect.transforms.lookup.store.KeyValueStore;

@@ -1,20 +1,20 @@
 package io.tenon.connect.transforms.lookup;
 
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.directory.StoreDirectory;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.join.SharedTable;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.PartitionReader;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import io.tenon.connect.transforms.kafka.TruncatedLogException;
 import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
 import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
 import io.tenon.connect.transforms.lookup.store.KeyValueStore;
 import io.tenon.connect.transforms.lookup.store.MemoryStore;
 import io.tenon.connect.transforms.lookup.store.RocksStore;
-import io.tenon.connect.transforms.lookup.store.StoreDirectory;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.slf4j.Logger;
@@ -72,7 +72,9 @@ final class TableUpdateThread implements SharedTable {
     try (KeyValueStore store =
         directory == null
             ? new MemoryStore(options)
-            : new RocksStore(StoreDirectory.acquire(directory, options.storeName()))) {
+            : new RocksStore(
+                StoreDirectory.acquire(
+                    directory, options.storeName(), TopicLookupOptions.DIRECTORY))) {
       try {
         readUntilClosed(store);
       } finally {

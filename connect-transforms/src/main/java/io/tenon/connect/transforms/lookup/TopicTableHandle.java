@@ -2,14 +2,15 @@ package io.tenon.connect.transforms.lookup;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.concurrent.SharedResources;
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.join.LookupStage;
 import io.tenon.connect.core.join.TableLease;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
 import io.tenon.connect.transforms.lookup.config.TopicRetention;
 import io.tenon.connect.transforms.lookup.config.TopicTableOptions;

@@ -1,14 +1,12 @@
 package io.tenon.connect.transforms.query;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.tenon.connect.core.cluster.DeadLetterHeaders;
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.time.Clock;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -25,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * dead letters.
  */
 final class DeadLetterTopic implements AutoCloseable {
-  private static final String HEADER = "__connect.errors.";
-
   private final StreamOptions options;
   private final Retrier retrier;
   private final List<Future<?>> pending = new ArrayList<>();
@@ -42,14 +38,9 @@ final class DeadLetterTopic implements AutoCloseable {
       producer = retrier.call(this::open);
     }
     Headers headers = new RecordHeaders(record.headers().toArray());
-    Map.of(
-            "topic", record.topic(),
-            "partition", record.partition(),
-            "offset", record.offset(),
-            "timestamp", record.timestamp(),
-            "connector.name", options.name(),
-            "exception.message", String.valueOf(cause.getMessage()))
-        .forEach((name, value) -> headers.add(HEADER + name, value.toString().getBytes(UTF_8)));
+    DeadLetterHeaders.addPosition(
+        headers, record.topic(), record.partition(), record.offset(), record.timestamp());
+    DeadLetterHeaders.addCause(headers, options.name(), cause);
     // The dead letter gets the current time. With an old record's own timestamp, retention could
     // delete it at once.
     pending.add(

@@ -1,9 +1,9 @@
 package io.tenon.connect.transforms.query;
 
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.concurrent.TaskThreads;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.PartitionReader;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;

@@ -3,9 +3,9 @@ package io.tenon.connect.transforms.query;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.PartitionReader;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

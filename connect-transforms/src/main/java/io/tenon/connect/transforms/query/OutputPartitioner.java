@@ -1,12 +1,12 @@
 package io.tenon.connect.transforms.query;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.time.Clock;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;

@@ -2,12 +2,12 @@ package io.tenon.connect.transforms.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.LastReadRecord;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.tenon.connect.transforms.query;
 
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retrier;
@@ -8,7 +9,6 @@ import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.transforms.kafka.PartitionReader;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import io.tenon.connect.transforms.kafka.TruncatedLogException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,9 +1,9 @@
 package io.tenon.connect.transforms.query;
 
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.transforms.kafka.LastReadRecord;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;

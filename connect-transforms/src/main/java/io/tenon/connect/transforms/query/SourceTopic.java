@@ -1,8 +1,8 @@
 package io.tenon.connect.transforms.query;
 
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.time.Clock;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 
 /** What a task knows of a topic that it reads. */
 final class SourceTopic {

@@ -2,6 +2,8 @@ package io.tenon.connect.transforms.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.cluster.ClientOptions;
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.OptionValues;
@@ -13,8 +15,6 @@ import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.transforms.format.Format;
-import io.tenon.connect.transforms.kafka.ClientOptions;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

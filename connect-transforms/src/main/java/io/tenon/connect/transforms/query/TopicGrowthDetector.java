@@ -2,10 +2,10 @@ package io.tenon.connect.transforms.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.core.cluster.ClientOptions;
+import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.time.Clock;
-import io.tenon.connect.transforms.kafka.ClientOptions;
 import io.tenon.connect.transforms.kafka.PartitionReader;
-import io.tenon.connect.transforms.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;

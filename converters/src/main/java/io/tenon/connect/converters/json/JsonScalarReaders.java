@@ -115,7 +115,11 @@ final class JsonScalarReaders {
         return precise.apply(WireValues.decimal(Base64.getDecoder().decode(text), scale));
       } else if (couldBeBase64 && !text.matches("\\+?\\d+([eE]\\+?\\d+)?")) {
         throw new BadRecordException(
-            "expected a number, found other text; if it is base64, set decimal.format=BASE64");
+            "expected a number, found other text; if it is base64, "
+                + (settings.source() == null
+                    ? ""
+                    : "set decimal.handling.mode=string on Debezium, or in a converter's options ")
+                + "set decimal.format=BASE64");
       }
       return number.read(in);
     };

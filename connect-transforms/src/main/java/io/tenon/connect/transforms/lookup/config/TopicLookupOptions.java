@@ -3,13 +3,14 @@ package io.tenon.connect.transforms.lookup.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.cluster.ClientOptions;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.TransformOptions;
+import io.tenon.connect.core.directory.StoreDirectory;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.transforms.format.Format;
 import io.tenon.connect.transforms.format.RawData;
-import io.tenon.connect.transforms.kafka.ClientOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -119,11 +120,7 @@ public final class TopicLookupOptions {
   }
 
   public static TopicTableOptions table(AbstractConfig config, JoinOptions join) {
-    String directory = config.getString(DIRECTORY);
-    Path home =
-        directory.isEmpty()
-            ? Path.of(System.getProperty("java.io.tmpdir"), "tenon-connect")
-            : Path.of(directory);
+    Path home = StoreDirectory.home(config.getString(DIRECTORY));
     return new TopicTableOptions(
         ClientOptions.of(config, SERVERS, CONSUMER),
         config.getString(TOPIC),

@@ -2,8 +2,8 @@ package io.tenon.connect.transforms.lookup.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tenon.connect.core.cluster.ClientOptions;
 import io.tenon.connect.transforms.format.Format;
-import io.tenon.connect.transforms.kafka.ClientOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.TreeMap;

@@ -1,5 +1,6 @@
 package io.tenon.connect.transforms.lookup.store;
 
+import io.tenon.connect.core.directory.StoreDirectory;
 import io.tenon.connect.core.failure.OutageException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -67,13 +68,13 @@ public final class RocksStore implements KeyValueStore {
   public void open() {
     closeDatabase();
     try {
-      database = RocksDB.open(options, directory.path.toString());
+      database = RocksDB.open(options, directory.path().toString());
       database.verifyChecksum();
       ready = true;
     } catch (RocksDBException e) {
       // A missing file needs a rebuild too. If the disk is at fault, clear() then fails.
       throw new InvalidStoreException(
-          "RocksDB cannot open " + directory.path + ": " + e.getMessage());
+          "RocksDB cannot open " + directory.path() + ": " + e.getMessage());
     }
   }
 
@@ -134,11 +135,11 @@ public final class RocksStore implements KeyValueStore {
     closeDatabase();
     try {
       directory.deleteContents();
-      database = RocksDB.open(options, directory.path.toString());
+      database = RocksDB.open(options, directory.path().toString());
       ready = true;
     } catch (IOException | RocksDBException e) {
       throw new OutageException(
-          "cannot make a store in " + directory.path + ": " + e.getMessage(), e);
+          "cannot make a store in " + directory.path() + ": " + e.getMessage(), e);
     }
   }
 
@@ -155,7 +156,7 @@ public final class RocksStore implements KeyValueStore {
 
   private RocksDB database() {
     if (database == null) {
-      throw new OutageException("the store in " + directory.path + " is not open", null);
+      throw new OutageException("the store in " + directory.path() + " is not open", null);
     }
     return database;
   }
@@ -171,7 +172,7 @@ public final class RocksStore implements KeyValueStore {
   /** Any failure but corruption, such as a full disk, may be temporary and so is an outage. */
   private ConnectException classify(RocksDBException failure) {
     ready = false;
-    String problem = "RocksDB in " + directory.path + ": " + failure.getMessage();
+    String problem = "RocksDB in " + directory.path() + ": " + failure.getMessage();
     return failure.getStatus() != null && failure.getStatus().getCode() == Status.Code.Corruption
         ? new InvalidStoreException(problem)
         : new OutageException(problem, failure);

@@ -1,4 +1,4 @@
-package io.tenon.connect.transforms.kafka;
+package io.tenon.connect.core.cluster;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -26,7 +27,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -71,7 +75,7 @@ public final class TopicAdmin implements AutoCloseable {
   }
 
   /** Classifies the failure of a Kafka client's request as a misconfiguration or an outage. */
-  static ConnectException classify(ClientOptions options, Throwable failure) {
+  public static ConnectException classify(ClientOptions options, Throwable failure) {
     String silence = failure instanceof TimeoutException ? " does not answer" : "";
     String problem = "Kafka at " + options.servers() + silence + ": " + failure.getMessage();
     // Kafka has one message for an untrusted certificate, a wrong host name and a wrong protocol.
@@ -82,6 +86,9 @@ public final class TopicAdmin implements AutoCloseable {
         failure instanceof AuthenticationException
             || failure instanceof AuthorizationException
             || failure instanceof InvalidTopicException
+            || failure instanceof InvalidConfigurationException
+            || failure instanceof InvalidReplicationFactorException
+            || failure instanceof PolicyViolationException
             || failure instanceof UnsupportedVersionException;
     return lasting
         ? new MisconfigurationException(problem, failure)
@@ -113,12 +120,14 @@ public final class TopicAdmin implements AutoCloseable {
 
   /** Creates a topic with the cluster's default partitions and replicas, unless it exists. */
   public void create(String name) {
+    create(new NewTopic(name, Optional.empty(), Optional.empty()));
+  }
+
+  /** Creates a topic, unless it exists. */
+  public void create(NewTopic topic) {
     try {
-      if (find(name) == null) {
-        await(
-            admin
-                .createTopics(List.of(new NewTopic(name, Optional.empty(), Optional.empty())))
-                .all());
+      if (find(topic.name()) == null) {
+        await(admin.createTopics(List.of(topic)).all());
       }
     } catch (OutageException e) {
       if (!(e.getCause() instanceof TopicExistsException)) {
@@ -146,12 +155,18 @@ public final class TopicAdmin implements AutoCloseable {
     return settings;
   }
 
+  /** Sends any other request, and classifies its failure. The cause is the client's exception. */
+  public <T> T call(Function<Admin, KafkaFuture<T>> request) {
+    return await(request.apply(admin));
+  }
+
   @Override
   public void close() {
     admin.close(Duration.ZERO);
   }
 
-  private Map<TopicPartition, Long> offsets(
+  /** A partition with no record at or after a timestamp gets the offset -1. */
+  public Map<TopicPartition, Long> offsets(
       Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel level) {
     Map<TopicPartition, OffsetSpec> questions = new HashMap<>();
     partitions.forEach(partition -> questions.put(partition, spec));

@@ -1,4 +1,4 @@
-package io.tenon.connect.transforms.kafka;
+package io.tenon.connect.core.cluster;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
@@ -82,6 +82,13 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
     return String.valueOf(settings.get(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG));
   }
 
+  /** Returns these options with one setting added or replaced. */
+  public ClientOptions with(String setting, Object value) {
+    Map<String, Object> changed = new HashMap<>(settings);
+    changed.put(setting, value);
+    return new ClientOptions(serversOption, changed);
+  }
+
   /** A consumer that reads only committed records, and never resets its position on its own. */
   public KafkaConsumer<byte[], byte[]> consumer() {
     Map<String, Object> all = withClientId(settings);
@@ -97,7 +104,13 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
    * A producer with the consumer's credentials, which retries each record for at least this long.
    */
   public KafkaProducer<byte[], byte[]> producer(long deliveryTimeoutMs) {
+    return producer(deliveryTimeoutMs, Map.of());
+  }
+
+  /** The same with further settings, such as a transactional ID. */
+  public KafkaProducer<byte[], byte[]> producer(long deliveryTimeoutMs, Map<String, Object> more) {
     Map<String, Object> all = common();
+    all.putAll(more);
     int timeout =
         (int) Math.min(Integer.MAX_VALUE, Math.max(2L * REQUEST_TIMEOUT_MS, deliveryTimeoutMs));
     all.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_TIMEOUT_MS);

@@ -1,7 +1,6 @@
-package io.tenon.connect.transforms.lookup.store;
+package io.tenon.connect.core.directory;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
-import io.tenon.connect.transforms.lookup.config.TopicLookupOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -9,15 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A store's directory, locked so that other workers on the machine that read the same topic cannot
- * use it.
- */
+/** A store's directory, locked so that no other task or worker on the machine can use it. */
 public final class StoreDirectory implements AutoCloseable {
   private static final int MAX_USERS = 100;
 
@@ -27,7 +24,7 @@ public final class StoreDirectory implements AutoCloseable {
    */
   private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
-  final Path path;
+  private final Path path;
   private final FileChannel lock;
 
   private StoreDirectory(Path path, FileChannel lock) {
@@ -35,8 +32,19 @@ public final class StoreDirectory implements AutoCloseable {
     this.lock = lock;
   }
 
-  /** Locks the first free directory of {@code name-0}, {@code name-1} and so on. */
-  public static StoreDirectory acquire(Path home, String name) {
+  /** Returns the directory that an option names, or the default if the option is empty. */
+  public static Path home(String configured) {
+    return configured.isEmpty()
+        ? Path.of(System.getProperty("java.io.tmpdir"), "tenon-connect")
+        : Path.of(configured);
+  }
+
+  /**
+   * Locks the first free directory of {@code name-0}, {@code name-1} and so on.
+   *
+   * @param option the option that names {@code home}, for errors
+   */
+  public static StoreDirectory acquire(Path home, String name, String option) {
     try {
       Path real = Files.createDirectories(home).toRealPath();
       for (int number = 0; number < MAX_USERS; number++) {
@@ -45,19 +53,34 @@ public final class StoreDirectory implements AutoCloseable {
           return directory;
         }
       }
-      throw new IOException("each of " + MAX_USERS + " stores of this table is in use");
+      throw new IOException("each of " + MAX_USERS + " stores of this name is in use");
     } catch (IOException e) {
       throw new MisconfigurationException(
-          "cannot keep a store in " + home + "; check " + TopicLookupOptions.DIRECTORY + ": " + e,
-          e);
+          "cannot keep a store in " + home + "; check " + option + ": " + e, e);
     }
   }
 
-  void deleteContents() throws IOException {
-    try (Stream<Path> files = Files.list(path)) {
-      for (Path file : files.toList()) {
+  public Path path() {
+    return path;
+  }
+
+  public void deleteContents() throws IOException {
+    try (Stream<Path> files = Files.walk(path)) {
+      for (Path file : files.skip(1).sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(file);
       }
+    }
+  }
+
+  /**
+   * Deletes the directory. The lock file may go only if the name will never be acquired again,
+   * because two processes could otherwise lock two files of that name.
+   */
+  public void delete(boolean withLockFile) throws IOException {
+    deleteContents();
+    Files.delete(path);
+    if (withLockFile) {
+      Files.delete(Path.of(path + ".lock"));
     }
   }
 
@@ -72,14 +95,15 @@ public final class StoreDirectory implements AutoCloseable {
     }
   }
 
-  private static @Nullable StoreDirectory tryAcquire(Path path) throws IOException {
+  /** Locks a directory, given by its real path. Returns null if the directory is in use. */
+  public static @Nullable StoreDirectory tryAcquire(Path path) throws IOException {
     if (!LOCKED.add(path)) {
       return null;
     }
     StoreDirectory directory = null;
     boolean locked = false;
     try {
-      // The store holds the topic's data, and its parent may be readable by every user.
+      // The store holds the data of topics, and its parent may be readable by every user.
       if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
         Files.createDirectories(
             path,

@@ -1,5 +1,5 @@
 // One rule for each level of precedence, with loops and no left recursion: a long chain of
-// operators then needs no stack, and three tokens decide every choice.
+// operators then needs no stack, and a few tokens decide every choice in an expression.
 grammar Sql;
 
 options {
@@ -16,6 +16,54 @@ statement
     (WHERE where=expression)?
     (PARTITION BY keys+=expression (',' keys+=expression)*)?
     (EMIT CHANGES)? ';'? EOF
+  ;
+
+script : scriptStatement? (';' scriptStatement?)* EOF ;
+
+scriptStatement : CREATE (createType | createRelation) | insert | setting ;
+
+// The type is defined at once, so that the rest of the script can be parsed with it.
+createType
+  : TYPE (IF NOT EXISTS)? name AS type[0]
+    { expecting(null); defineType($name.start, $type.schema, $EXISTS != null); }
+  ;
+
+createRelation
+  : (OR REPLACE)? SOURCE? kind=(STREAM | TABLE | VIEW) (IF NOT EXISTS)? name
+    ('(' columnDefinition (',' columnDefinition)* ')')? properties? (AS query)?
+  ;
+
+columnDefinition
+  : anyName type[1] { expecting(null); } (PRIMARY? KEY | HEADERS | HEADER '(' TEXT ')')?
+  ;
+
+insert
+  : INSERT INTO target=name
+    ( properties? query
+    | ('(' columns+=anyName (',' columns+=anyName)* ')')?
+      VALUES '(' expressions ')' (',' '(' expressions ')')*
+    )
+  ;
+
+setting : SET TEXT '=' TEXT ;
+
+properties : WITH '(' property (',' property)* ')' ;
+property   : (anyName | TEXT) '=' (TEXT | minus='-'? NUMBER | TRUE | FALSE | name) ;
+
+query
+  : SELECT item (',' item)* FROM fromItem
+    (WHERE where=expression)?
+    (GROUP BY groupKeys=keyList)?
+    (PARTITION BY partitionKeys=keyList)?
+    (HAVING having=expression)?
+    (EMIT CHANGES)?
+  ;
+
+fromItem : (name | '(' query ')') alias? ;
+
+keyList
+  : expression (',' expression)*
+  | '(' (expression (',' expression)+)? ')'
   ;
 
 standaloneExpression : expression EOF ;
@@ -60,16 +108,21 @@ primary
   | ARRAY '[' expressions? ']'                                                     # array
   | MAP '(' (expression ':=' expression (',' expression ':=' expression)*)? ')'    # map
   | STRUCT '(' (anyName ':=' expression (',' anyName ':=' expression)*)? ')'       # struct
-  | word '(' (expressions | star='*')? ')'                                         # call
+  | word '(' (DISTINCT? expressions | star='*')? ')' filter?                       # call
   | name                                                                           # column
   ;
 
+filter      : FILTER '(' WHERE expression ')' ;
 when        : WHEN expression THEN expression ;
 expressions : expression (',' expression)* ;
 
 castType : type[0] { expecting("the end of the type"); } ')' { expecting(null); } ;
 
-word    : WORD | DECIMAL | STRING | VARCHAR ;
+word
+  : WORD | DECIMAL | STRING | VARCHAR
+  | CREATE | EXISTS | FILTER | GROUP | HAVING | HEADER | HEADERS | IF | INSERT | INTO | KEY
+  | PRIMARY | REPLACE | SET | SOURCE | STREAM | TABLE | TYPE | VALUES | VIEW | WITH
+  ;
 name    : word | QUOTED | BY | CHANGES | EMIT | END | ESCAPE | MAP | PARTITION | STRUCT ;
 anyName
   : name | AND | ARRAY | AS | BETWEEN | CASE | CAST | DISTINCT | ELSE | FALSE | FROM | IN | IS
@@ -83,22 +136,43 @@ BY : 'BY' ;
 CASE : 'CASE' ;
 CAST : 'CAST' ;
 CHANGES : 'CHANGES' ;
+CREATE : 'CREATE' ;
 DISTINCT : 'DISTINCT' ;
 ELSE : 'ELSE' ;
 EMIT : 'EMIT' ;
 END : 'END' ;
 ESCAPE : 'ESCAPE' ;
+EXISTS : 'EXISTS' ;
 FALSE : 'FALSE' ;
+FILTER : 'FILTER' ;
 FROM : 'FROM' ;
+GROUP : 'GROUP' ;
+HAVING : 'HAVING' ;
+HEADER : 'HEADER' ;
+HEADERS : 'HEADERS' ;
+IF : 'IF' ;
 IN : 'IN' ;
+INSERT : 'INSERT' ;
+INTO : 'INTO' ;
 IS : 'IS' ;
+KEY : 'KEY' ;
 LIKE : 'LIKE' ;
 NOT : 'NOT' ;
 NULL : 'NULL' ;
 OR : 'OR' ;
 PARTITION : 'PARTITION' ;
+PRIMARY : 'PRIMARY' ;
+REPLACE : 'REPLACE' ;
 SELECT : 'SELECT' ;
+SET : 'SET' ;
+SOURCE : 'SOURCE' ;
+STREAM : 'STREAM' ;
+TABLE : 'TABLE' ;
 THEN : 'THEN' ;
 TRUE : 'TRUE' ;
+TYPE : 'TYPE' ;
+VALUES : 'VALUES' ;
+VIEW : 'VIEW' ;
 WHEN : 'WHEN' ;
 WHERE : 'WHERE' ;
+WITH : 'WITH' ;

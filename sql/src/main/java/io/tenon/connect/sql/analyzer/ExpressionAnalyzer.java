@@ -1,5 +1,6 @@
 package io.tenon.connect.sql.analyzer;
 
+import io.tenon.connect.sql.function.AggregateFunction;
 import io.tenon.connect.sql.function.FunctionDescriptor;
 import io.tenon.connect.sql.function.FunctionKind;
 import io.tenon.connect.sql.function.FunctionRegistry;
@@ -14,6 +15,7 @@ import io.tenon.connect.sql.tree.ExpressionVisitor;
 import io.tenon.connect.sql.tree.FieldReference;
 import io.tenon.connect.sql.tree.FunctionCall;
 import io.tenon.connect.sql.tree.Identifier;
+import io.tenon.connect.sql.tree.InputReference;
 import io.tenon.connect.sql.tree.Literal;
 import io.tenon.connect.sql.tree.OperatorCall;
 import io.tenon.connect.sql.tree.StructConstructor;
@@ -31,6 +33,7 @@ public final class ExpressionAnalyzer implements ExpressionVisitor<Expression> {
   private final Scope scope;
   private final Set<String> columns = new LinkedHashSet<>();
   private boolean allowsTableFunction;
+  private boolean allowsAggregates;
   private boolean readsPosition;
   private boolean explodes;
 
@@ -50,6 +53,20 @@ public final class ExpressionAnalyzer implements ExpressionVisitor<Expression> {
     ExpressionAnalyzer analyzer = new ExpressionAnalyzer(scope, true);
     return analyzer.result(
         item instanceof AllColumns star ? analyzer.analyzeStar(star) : item.accept(analyzer));
+  }
+
+  /**
+   * Analyzes an expression of a script. Its planner decides where an aggregate may stand.
+   *
+   * @param isSelectItem whether it may be a star and may call table functions
+   */
+  public static Expression analyzeInScript(
+      Expression expression, Scope scope, boolean isSelectItem) {
+    ExpressionAnalyzer analyzer = new ExpressionAnalyzer(scope, isSelectItem);
+    analyzer.allowsAggregates = true;
+    return isSelectItem && expression instanceof AllColumns star
+        ? analyzer.analyzeStar(star)
+        : expression.accept(analyzer);
   }
 
   @Override
@@ -90,8 +107,16 @@ public final class ExpressionAnalyzer implements ExpressionVisitor<Expression> {
 
   @Override
   public Expression visitFunctionCall(FunctionCall node) {
-    UnsupportedSyntax.rejectAggregate(node.name());
+    if (AggregateFunction.calledBy(node) != null) {
+      if (!allowsAggregates) {
+        throw UnsupportedSyntax.aggregateInTransform(node.name());
+      }
+      return analyzeChildren(node);
+    }
     FunctionDescriptor function = FunctionRegistry.resolve(node.name());
+    if (node.isDistinct() || node.filter() != null) {
+      throw node.location().semanticError("only an aggregate function takes DISTINCT or FILTER");
+    }
     FunctionSignature signature = function.signature();
     if (node.hasStar() || !signature.accepts(node.arguments().size())) {
       throw node.location().semanticError("it is called as " + signature);
@@ -101,6 +126,11 @@ public final class ExpressionAnalyzer implements ExpressionVisitor<Expression> {
     return function.kind() == FunctionKind.TABLE
         ? analyzeTableFunction(call)
         : analyzeChildren(call);
+  }
+
+  @Override
+  public Expression visitInputReference(InputReference node) {
+    return node;
   }
 
   @Override
@@ -162,6 +192,6 @@ public final class ExpressionAnalyzer implements ExpressionVisitor<Expression> {
       arguments.set(
           0, new Literal(word.location(), Literal.LiteralKind.STRING, word.name().value()));
     }
-    return new FunctionCall(call.location(), call.name(), arguments, false);
+    return new FunctionCall(call.location(), call.name(), arguments, false, false, null);
   }
 }

@@ -26,6 +26,7 @@ import io.tenon.connect.sql.tree.ExpressionVisitor;
 import io.tenon.connect.sql.tree.FieldReference;
 import io.tenon.connect.sql.tree.FunctionCall;
 import io.tenon.connect.sql.tree.Identifier;
+import io.tenon.connect.sql.tree.InputReference;
 import io.tenon.connect.sql.tree.Literal;
 import io.tenon.connect.sql.tree.OperatorCall;
 import io.tenon.connect.sql.tree.StructConstructor;
@@ -52,6 +53,11 @@ public final class ExpressionBinder implements ExpressionVisitor<BoundExpression
   /** Creates a binder that serves to check types, for which the units do not matter. */
   public ExpressionBinder(Scope scope) {
     this(scope, ParameterType.MILLISECONDS);
+  }
+
+  /** Creates a binder for a script's expressions, which read their columns by index. */
+  public ExpressionBinder() {
+    this(Scope.of());
   }
 
   public BoundExpression bind(Expression expression) {
@@ -143,6 +149,12 @@ public final class ExpressionBinder implements ExpressionVisitor<BoundExpression
   }
 
   @Override
+  public BoundExpression visitInputReference(InputReference node) {
+    int index = node.index();
+    return BoundExpression.passThrough(DataType.of(node.type()), context -> context.column(index));
+  }
+
+  @Override
   public BoundExpression visitLiteral(Literal node) {
     return switch (node.kind()) {
       case NULL -> BoundExpression.NULL;
@@ -163,7 +175,8 @@ public final class ExpressionBinder implements ExpressionVisitor<BoundExpression
         call(node, node.values()), node.names().stream().map(Identifier::value).toList());
   }
 
-  private CallBinding call(Expression node, List<Expression> operands) {
+  /** Binds the operands of a call whose result the caller computes, as for an aggregate. */
+  public CallBinding call(Expression node, List<Expression> operands) {
     List<BoundExpression> bound = new ArrayList<>();
     for (Expression operand : operands) {
       bound.add(bind(operand));

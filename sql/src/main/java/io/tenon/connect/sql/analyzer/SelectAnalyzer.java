@@ -1,14 +1,11 @@
 package io.tenon.connect.sql.analyzer;
 
 import io.tenon.connect.sql.tree.AllColumns;
-import io.tenon.connect.sql.tree.ColumnReference;
 import io.tenon.connect.sql.tree.Expression;
-import io.tenon.connect.sql.tree.FieldReference;
 import io.tenon.connect.sql.tree.Identifier;
 import io.tenon.connect.sql.tree.NodeLocation;
 import io.tenon.connect.sql.tree.SelectItem;
 import io.tenon.connect.sql.tree.SelectStatement;
-import io.tenon.connect.sql.tree.StructConstructor;
 import io.tenon.connect.sql.tree.TableReference;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Analyzes each clause of a SELECT and names its output. Throws {@code SemanticException}. */
 public final class SelectAnalyzer {
-  private static final String GENERATED_PREFIX = "KSQL_COL_";
+  public static final String GENERATED_PREFIX = "KSQL_COL_";
 
   private final SelectStatement statement;
   private final List<String> relationNames;
@@ -74,7 +71,11 @@ public final class SelectAnalyzer {
     List<Expression> selected = statement.items().stream().map(SelectItem::expression).toList();
     int index = selected.indexOf(part);
     if (index < 0) {
-      index = selected.stream().map(SelectAnalyzer::foldCase).toList().indexOf(foldCase(part));
+      index =
+          selected.stream()
+              .map(ExpressionTrees::foldCase)
+              .toList()
+              .indexOf(ExpressionTrees.foldCase(part));
     }
     if (index < 0) {
       return withDefaultName(part.location(), analysis);
@@ -88,24 +89,6 @@ public final class SelectAnalyzer {
     return expression instanceof AllColumns || OutputColumn.referencedName(expression) != null
         ? new OutputColumn(location, analysis, null, false)
         : new OutputColumn(location, analysis, GENERATED_PREFIX + generatedNames++, true);
-  }
-
-  /** Returns the tree with its names in upper case. String literals keep their case. */
-  private static Expression foldCase(Expression expression) {
-    Expression node = expression.mapChildren(SelectAnalyzer::foldCase);
-    if (node instanceof ColumnReference column) {
-      Identifier qualifier = column.qualifier();
-      return new ColumnReference(
-          node.location(),
-          qualifier == null ? null : qualifier.toUpperCase(),
-          column.name().toUpperCase());
-    } else if (node instanceof FieldReference field) {
-      return new FieldReference(node.location(), field.parent(), field.field().toUpperCase());
-    } else if (node instanceof StructConstructor struct) {
-      List<Identifier> names = struct.names().stream().map(Identifier::toUpperCase).toList();
-      return new StructConstructor(node.location(), names, struct.values());
-    }
-    return node;
   }
 
   private static void requireDistinctNames(List<OutputColumn> columns) {

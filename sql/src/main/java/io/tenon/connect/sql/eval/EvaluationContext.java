@@ -1,5 +1,7 @@
 package io.tenon.connect.sql.eval;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.changelog.ChainContext;
@@ -19,7 +21,10 @@ public final class EvaluationContext {
   /** The limit on steps. A step reads one character or element, or tries one state of a pattern. */
   private static final long MAX_STEPS = 500_000_000;
 
-  private final ConnectRecord<?> record;
+  private static final Object[] NO_COLUMNS = {};
+
+  private final @Nullable ConnectRecord<?> record;
+  private final @Nullable Object[] columns;
   private final SchemaAndValue key;
   private final @Nullable Schema rowSchema;
   private final @Nullable Object row;
@@ -43,10 +48,26 @@ public final class EvaluationContext {
       SchemaAndValue row,
       List<EvaluationContext> otherRelations) {
     this.record = record;
+    columns = NO_COLUMNS;
     this.key = key;
     this.row = row.value();
     this.otherRelations = otherRelations;
     rowSchema = this.row instanceof Struct struct ? struct.schema() : row.schema();
+  }
+
+  /** Creates the context for a row of a script, which has columns and no record. */
+  public EvaluationContext(@Nullable Object[] columns) {
+    this.columns = columns;
+    record = null;
+    key = SchemaAndValue.NULL;
+    row = null;
+    rowSchema = null;
+    otherRelations = List.of();
+    fromDebezium = false;
+  }
+
+  public @Nullable Object column(int index) {
+    return columns[index];
   }
 
   /** Returns the record of the scope's relation at this index. */
@@ -55,7 +76,7 @@ public final class EvaluationContext {
   }
 
   public ConnectRecord<?> record() {
-    return record;
+    return requireNonNull(record);
   }
 
   public SchemaAndValue key() {
@@ -95,10 +116,10 @@ public final class EvaluationContext {
     if (fromDebezium == null) {
       fromDebezium =
           (inChangeEvent
-                  || Envelope.isChangeEvent(record.value())
+                  || Envelope.isChangeEvent(record().value())
                   || ChainContext.current().unwrapsEvents()
-                  || RowOrigin.hasDebeziumMetadata(record))
-              && !RowOrigin.isNotDebezium(record);
+                  || RowOrigin.hasDebeziumMetadata(record()))
+              && !RowOrigin.isNotDebezium(record());
     }
     return fromDebezium;
   }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The built-in functions. */
 public final class FunctionRegistry {
@@ -54,6 +55,10 @@ public final class FunctionRegistry {
       return Optional.of(longer.get(0));
     }
     // A short name is one edit away from unrelated names, as SIN is from SIGN.
-    return name.length() < 4 ? Optional.empty() : Spelling.nearest(name, BY_NAME.keySet());
+    List<String> known =
+        Stream.concat(
+                BY_NAME.keySet().stream(), Stream.of(AggregateFunction.values()).map(Enum::name))
+            .toList();
+    return name.length() < 4 ? Optional.empty() : Spelling.nearest(name, known);
   }
 }

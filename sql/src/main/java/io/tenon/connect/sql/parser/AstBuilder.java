@@ -14,6 +14,7 @@ import io.tenon.connect.sql.tree.NodeLocation;
 import io.tenon.connect.sql.tree.OperatorCall;
 import io.tenon.connect.sql.tree.SelectItem;
 import io.tenon.connect.sql.tree.SelectStatement;
+import io.tenon.connect.sql.tree.SourceText;
 import io.tenon.connect.sql.tree.SqlOperator;
 import io.tenon.connect.sql.tree.StructConstructor;
 import io.tenon.connect.sql.tree.TableReference;
@@ -33,16 +34,16 @@ import org.jspecify.annotations.Nullable;
 final class AstBuilder {
   static final int MAX_DEPTH = 100;
 
-  private final String source;
+  private final SourceText source;
   private final SqlParser parser;
   private final IdentityHashMap<Expression, Integer> depths = new IdentityHashMap<>();
 
-  AstBuilder(String source, SqlParser parser) {
+  AstBuilder(SourceText source, SqlParser parser) {
     this.source = source;
     this.parser = parser;
   }
 
-  static NodeLocation span(String source, Token first, Token last) {
+  static NodeLocation span(SourceText source, Token first, Token last) {
     return new NodeLocation(source, first.getStartIndex(), last.getStopIndex() + 1);
   }
 
@@ -53,10 +54,9 @@ final class AstBuilder {
 
   /** Returns whether the grammar's rule {@code word} matches this type of token. */
   static boolean isWord(int tokenType) {
-    return switch (tokenType) {
-      case SqlParser.WORD, SqlParser.DECIMAL, SqlParser.STRING, SqlParser.VARCHAR -> true;
-      default -> false;
-    };
+    return SqlParser._ATN
+        .nextTokens(SqlParser._ATN.ruleToStartState[SqlParser.RULE_word])
+        .contains(tokenType);
   }
 
   SelectStatement statement(SqlParser.StatementContext tree) {
@@ -72,7 +72,7 @@ final class AstBuilder {
     return variadic(tree, SqlOperator.OR, tree.conjunction(), this::conjunction);
   }
 
-  private SelectItem item(SqlParser.ItemContext tree) {
+  SelectItem item(SqlParser.ItemContext tree) {
     return new SelectItem(
         location(tree),
         tree.star == null
@@ -88,7 +88,7 @@ final class AstBuilder {
         alias(alias));
   }
 
-  private @Nullable Identifier alias(SqlParser.@Nullable AliasContext tree) {
+  @Nullable Identifier alias(SqlParser.@Nullable AliasContext tree) {
     return tree == null ? null : identifier(tree.getStop());
   }
 
@@ -203,9 +203,7 @@ final class AstBuilder {
     } else if (tree instanceof SqlParser.ParenthesizedContext inner) {
       return expression(inner.expression());
     } else if (tree instanceof SqlParser.CallContext call) {
-      List<Expression> arguments = expressions(call.expressions());
-      Identifier name = identifier(call.getStart()).toUpperCase();
-      return limitDepth(new FunctionCall(location, name, arguments, call.star != null), arguments);
+      return call(call);
     } else if (tree instanceof SqlParser.CaseContext choice) {
       return caseExpression(choice);
     } else if (tree instanceof SqlParser.CastContext cast) {
@@ -223,6 +221,19 @@ final class AstBuilder {
         struct.anyName().stream().map(name -> identifier(name.getStart())).toList();
     List<Expression> values = struct.expression().stream().map(this::expression).toList();
     return limitDepth(new StructConstructor(location, names, values), values);
+  }
+
+  private Expression call(SqlParser.CallContext tree) {
+    List<Expression> arguments = expressions(tree.expressions());
+    return limitDepth(
+        new FunctionCall(
+            location(tree),
+            identifier(tree.getStart()).toUpperCase(),
+            arguments,
+            tree.star != null,
+            tree.DISTINCT() != null,
+            tree.filter() == null ? null : expression(tree.filter().expression())),
+        arguments);
   }
 
   private Expression caseExpression(SqlParser.CaseContext tree) {
@@ -261,10 +272,17 @@ final class AstBuilder {
     return new Literal(location, kind, sign + text.toUpperCase(Locale.ROOT));
   }
 
-  private Identifier identifier(Token token) {
+  Identifier identifier(Token token) {
     NodeLocation location = span(source, token, token);
     return new Identifier(
         location, QuotedText.unquote(location.text()), token.getType() == SqlParser.QUOTED);
+  }
+
+  /** Returns the text of a token, without the quotes of a string or a name. */
+  String text(Token token) {
+    return token.getType() == SqlParser.TEXT
+        ? literal(token, "").value()
+        : identifier(token).value();
   }
 
   /** Builds one node for all the terms, so that a long chain adds only one level. */
@@ -307,15 +325,15 @@ final class AstBuilder {
     return node;
   }
 
-  private @Nullable Expression optional(SqlParser.@Nullable ExpressionContext tree) {
+  @Nullable Expression optional(SqlParser.@Nullable ExpressionContext tree) {
     return tree == null ? null : expression(tree);
   }
 
-  private List<Expression> expressions(SqlParser.@Nullable ExpressionsContext tree) {
+  List<Expression> expressions(SqlParser.@Nullable ExpressionsContext tree) {
     return tree == null ? List.of() : tree.expression().stream().map(this::expression).toList();
   }
 
-  private NodeLocation location(ParserRuleContext tree) {
+  NodeLocation location(ParserRuleContext tree) {
     return span(source, tree.getStart(), tree.getStop());
   }
 

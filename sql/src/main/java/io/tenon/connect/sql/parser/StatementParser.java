@@ -3,8 +3,11 @@ package io.tenon.connect.sql.parser;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.notation.AbstractTypeParser;
+import io.tenon.connect.sql.script.ScriptStatement;
 import io.tenon.connect.sql.tree.Expression;
 import io.tenon.connect.sql.tree.SelectStatement;
+import io.tenon.connect.sql.tree.SourceText;
+import java.util.List;
 import java.util.function.BiFunction;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ParserRuleContext;
@@ -18,28 +21,57 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
  */
 public final class StatementParser {
   private static final int MAX_LENGTH = 65_536;
+  private static final int MAX_SCRIPT_LENGTH = 262_144;
 
   private StatementParser() {}
 
   public static SelectStatement parseSelect(String source) {
-    return parse(source, (parser, builder) -> builder.statement(parser.statement()));
+    return parse(
+        new SourceText(source, false), (parser, builder) -> builder.statement(parser.statement()));
   }
 
   public static Expression parseExpression(String source) {
     return parse(
-        source,
+        new SourceText(source, false),
         (parser, builder) -> builder.expression(parser.standaloneExpression().expression()));
   }
 
-  private static <T> T parse(String source, BiFunction<SqlParser, AstBuilder, T> rule) {
-    if (source.length() > MAX_LENGTH) {
-      throw new ParsingException("it is longer than " + MAX_LENGTH + " characters");
+  /** With {@code upperCase}, every name that is not quoted is read in capitals, as in ksqlDB. */
+  public static List<ScriptStatement> parseScript(String script, boolean upperCase) {
+    SourceText source = new SourceText(script, true);
+    return parse(
+        upperCase ? inUpperCase(source) : source,
+        (parser, builder) -> new ScriptBuilder(builder).statements(parser.script()));
+  }
+
+  /** Changes one character at a time, so that every position stays the same. */
+  private static SourceText inUpperCase(SourceText source) {
+    char[] text = source.text().toCharArray();
+    for (Token token : tokenize(source).getTokens()) {
+      if (token.getType() != SqlLexer.TEXT && token.getType() != SqlLexer.QUOTED) {
+        for (int i = token.getStartIndex(); i <= token.getStopIndex(); i++) {
+          text[i] = Character.toUpperCase(text[i]);
+        }
+      }
+    }
+    return new SourceText(new String(text), source.isScript());
+  }
+
+  private static CommonTokenStream tokenize(SourceText source) {
+    int limit = source.isScript() ? MAX_SCRIPT_LENGTH : MAX_LENGTH;
+    if (source.text().length() > limit) {
+      throw new ParsingException("it is longer than " + limit + " characters");
     }
     CommonTokenStream tokens =
-        new CommonTokenStream(new SqlLexer(AbstractTypeParser.lexerInput(source)));
+        new CommonTokenStream(new SqlLexer(AbstractTypeParser.lexerInput(source.text())));
     tokens.fill();
+    return tokens;
+  }
+
+  private static <T> T parse(SourceText source, BiFunction<SqlParser, AstBuilder, T> rule) {
+    CommonTokenStream tokens = tokenize(source);
     SqlParser parser = new DepthLimitedParser(source, tokens);
-    parser.prepare(source);
+    parser.prepare(source.text());
     try {
       return rule.apply(parser, new AstBuilder(source, parser));
     } catch (ParseCancellationException e) {
@@ -56,19 +88,19 @@ public final class StatementParser {
     }
   }
 
-  /** Stops before the stack overflows. All nesting passes through the rule {@code expression}. */
+  /** Stops before the stack overflows. All nesting passes through an expression or a query. */
   private static final class DepthLimitedParser extends SqlParser {
-    private final String source;
+    private final SourceText source;
     private int depth;
 
-    DepthLimitedParser(String source, CommonTokenStream tokens) {
+    DepthLimitedParser(SourceText source, CommonTokenStream tokens) {
       super(tokens);
       this.source = source;
     }
 
     @Override
     public void enterRule(ParserRuleContext context, int state, int rule) {
-      if (rule == RULE_expression && ++depth > AstBuilder.MAX_DEPTH) {
+      if (nests(rule) && ++depth > AstBuilder.MAX_DEPTH) {
         throw AstBuilder.tooDeep(AstBuilder.span(source, getCurrentToken(), getCurrentToken()));
       }
       super.enterRule(context, state, rule);
@@ -76,8 +108,17 @@ public final class StatementParser {
 
     @Override
     public void exitRule() {
-      depth -= getContext().getRuleIndex() == RULE_expression ? 1 : 0;
+      depth -= nests(getContext().getRuleIndex()) ? 1 : 0;
       super.exitRule();
+    }
+
+    @Override
+    protected String position(int index) {
+      return source.position(index);
+    }
+
+    private static boolean nests(int rule) {
+      return rule == RULE_expression || rule == RULE_query;
     }
   }
 }

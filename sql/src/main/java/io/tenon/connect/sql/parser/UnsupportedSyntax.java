@@ -1,10 +1,11 @@
 package io.tenon.connect.sql.parser;
 
 import io.tenon.connect.sql.tree.Identifier;
+import io.tenon.connect.sql.tree.SemanticException;
+import io.tenon.connect.sql.tree.SourceText;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.antlr.v4.runtime.Token;
 
 /** Recognises features of ksqlDB that this language lacks, and says what to use in their place. */
@@ -31,55 +32,50 @@ public final class UnsupportedSyntax {
           "EMIT FINAL", "a transform has no windows to close; use EMIT CHANGES",
           "= >", "there are no lambda functions");
 
-  private static final Set<String> AGGREGATES =
-      Set.of(
-          "AVG",
-          "COLLECT_LIST",
-          "COLLECT_SET",
-          "COUNT",
-          "COUNT_DISTINCT",
-          "EARLIEST_BY_OFFSET",
-          "HISTOGRAM",
-          "LATEST_BY_OFFSET",
-          "MAX",
-          "MIN",
-          "SUM",
-          "TOPK",
-          "TOPKDISTINCT");
+  /** The same for a script. */
+  private static final Map<String, String> SCRIPT_CLAUSES =
+      Map.of(
+          "JOIN", "join with the TopicLookup or JdbcLookup stage of a StreamQueryConnector",
+          "WINDOW", "group by TUMBLE_START(ROWTIME, '5 minutes'), and bound it with STATE_TTL",
+          "ORDER BY", "a result has no end to sort up to; use TOPK",
+          "LIMIT", "a result has no end; use WHERE or TOPK",
+          "UNION", "add the second query with INSERT INTO",
+          "SELECT DISTINCT", "use GROUP BY",
+          "EMIT FINAL", "there are no windows to close; use EMIT CHANGES",
+          "= >", "there are no lambda functions");
 
   private UnsupportedSyntax() {}
 
-  /** Throws if the name, which is in upper case, is that of an aggregate function. */
-  public static void rejectAggregate(Identifier function) {
-    if (AGGREGATES.contains(function.value())) {
-      throw function.location().semanticError(AGGREGATING);
-    }
+  /** Returns the error for a call of an aggregate function outside a script. */
+  public static SemanticException aggregateInTransform(Identifier function) {
+    return function.location().semanticError(AGGREGATING);
   }
 
   /**
    * Throws if text that failed to parse contains an unsupported clause. A word that could also be a
    * column, such as {@code window}, counts only after FROM.
    */
-  static void check(String source, List<Token> tokens) {
+  static void check(SourceText source, List<Token> tokens) {
+    if (!source.isScript() && tokens.get(0).getText().matches("(?i)CREATE|INSERT")) {
+      throw new ParsingException(
+          AstBuilder.span(source, tokens.get(0), tokens.get(0)),
+          "leave only the SELECT; the connector's options name the topics and the formats");
+    }
+    Map<String, String> clauses = source.isScript() ? SCRIPT_CLAUSES : CLAUSES;
     boolean afterFrom = false;
     for (int i = 0; i + 1 < tokens.size(); i++) {
       String word = tokens.get(i).getText().toUpperCase(Locale.ROOT);
       String next = tokens.get(i + 1).getText().toUpperCase(Locale.ROOT);
-      if (i == 0 && (word.equals("CREATE") || word.equals("INSERT"))) {
-        throw new ParsingException(
-            AstBuilder.span(source, tokens.get(i), tokens.get(i)),
-            "leave only the SELECT; the connector's options name the topics and the formats");
-      }
       boolean alone =
           (afterFrom || word.equals("JOIN"))
               && next.matches("[\\w`\"(].*")
               && !next.matches("IS|IN|AND|OR|NOT|LIKE|BETWEEN|AS|FROM");
       String clause =
-          CLAUSES.containsKey(word + " " + next) ? word + " " + next : alone ? word : "";
-      if (CLAUSES.containsKey(clause)) {
+          clauses.containsKey(word + " " + next) ? word + " " + next : alone ? word : "";
+      if (clauses.containsKey(clause)) {
         throw new ParsingException(
             AstBuilder.span(source, tokens.get(i), tokens.get(clause.equals(word) ? i : i + 1)),
-            "not supported; " + CLAUSES.get(clause));
+            "not supported; " + clauses.get(clause));
       }
       afterFrom |= word.equals("FROM");
     }

@@ -10,6 +10,7 @@ public sealed interface Expression extends Node
         ColumnReference,
         FieldReference,
         FunctionCall,
+        InputReference,
         Literal,
         OperatorCall,
         StructConstructor {

@@ -14,6 +14,8 @@ public interface ExpressionVisitor<R> {
 
   R visitFunctionCall(FunctionCall node);
 
+  R visitInputReference(InputReference node);
+
   R visitLiteral(Literal node);
 
   R visitOperatorCall(OperatorCall node);

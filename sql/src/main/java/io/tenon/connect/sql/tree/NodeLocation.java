@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
 public final class NodeLocation {
   private static final int LONGEST_EXCERPT = 60;
 
-  private final String source;
+  private final SourceText source;
   private final int start;
   private final int end;
 
   /** The span starts at the index {@code start} of the source, and ends before {@code end}. */
-  public NodeLocation(String source, int start, int end) {
+  public NodeLocation(SourceText source, int start, int end) {
     this.source = source;
     this.start = start;
     this.end = end;
   }
 
   public String text() {
-    return source.substring(start, end);
+    return source.text().substring(start, end);
   }
 
   /** Returns the error for a statement that is wrong whatever values a record holds. */
@@ -57,15 +57,13 @@ public final class NodeLocation {
     return 0;
   }
 
-  /** Gives the position, counted in characters from 1, and an excerpt. */
+  /** Gives the position and an excerpt. */
   @Override
   public String toString() {
     String excerpt =
         end - start > LONGEST_EXCERPT
-            ? source.substring(start, start + LONGEST_EXCERPT) + "..."
+            ? source.text().substring(start, start + LONGEST_EXCERPT) + "..."
             : text();
-    return "at position "
-        + (start + 1)
-        + (start == end ? "" : ", " + excerpt.replaceAll("\\s+", " "));
+    return source.position(start) + (start == end ? "" : ", " + excerpt.replaceAll("\\s+", " "));
   }
 }

@@ -1,0 +1,97 @@
+package io.tenon.connect.sql.aggregate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.sql.analyzer.ExpressionBinder;
+import io.tenon.connect.sql.eval.CallBinding;
+import io.tenon.connect.sql.eval.DeclaredTypes;
+import io.tenon.connect.sql.eval.Evaluator;
+import io.tenon.connect.sql.eval.ParameterType;
+import io.tenon.connect.sql.function.AggregateFunction;
+import io.tenon.connect.sql.tree.Expression;
+import io.tenon.connect.sql.tree.FunctionCall;
+import io.tenon.connect.sql.type.DataType;
+
+/** Type-checks and compiles calls of aggregate functions. Throws {@code SemanticException}. */
+public final class AggregateBinder {
+  private AggregateBinder() {}
+
+  /**
+   * Binds a call whose columns have been resolved.
+   *
+   * @param position orders the rows as their records were in their partitions
+   * @param retracts whether the rows are a table's, and so may be retracted
+   */
+  public static Aggregator bind(FunctionCall node, Expression position, boolean retracts) {
+    AggregateFunction function = requireNonNull(AggregateFunction.calledBy(node));
+    if (!function.parameters().accepts(node.arguments().size())) {
+      throw node.location().semanticError("it is called as " + function.parameters());
+    } else if (node.isDistinct() && function != AggregateFunction.COUNT) {
+      throw node.location()
+          .semanticError("only COUNT takes DISTINCT; see COLLECT_SET and TOPKDISTINCT");
+    }
+    ExpressionBinder binder = new ExpressionBinder();
+    CallBinding call = binder.call(node, node.arguments());
+    Aggregator aggregator;
+    if (function == AggregateFunction.COUNT && !node.isDistinct()) {
+      // The value itself is not kept, so its type need not be one that can be stored.
+      aggregator =
+          NumericAggregates.of(
+              DataType.BIGINT, call.operand(0).evaluator().then(value -> true), RowCount::new);
+    } else {
+      for (int i = 0; i < node.arguments().size(); i++) {
+        call =
+            call.withOperand(
+                i, DeclaredTypes.cast(call.operand(i), node.arguments().get(i).location()));
+      }
+      aggregator =
+          bind(function, call, new MultisetAggregates(call, binder.bind(position), retracts));
+    }
+    Expression filter = node.filter();
+    return filter == null
+        ? aggregator
+        : filtered(
+            aggregator, binder.bindAs(filter, ParameterType.BOOLEAN, DataType.BOOLEAN).evaluator());
+  }
+
+  /** Returns whether the call's result depends on the order of the rows. */
+  public static boolean readsPosition(FunctionCall node, boolean retracts) {
+    return switch (requireNonNull(AggregateFunction.calledBy(node))) {
+      case EARLIEST_BY_OFFSET, LATEST_BY_OFFSET, COLLECT_LIST -> true;
+      case COLLECT_SET -> !retracts;
+      default -> false;
+    };
+  }
+
+  private static Aggregator bind(
+      AggregateFunction function, CallBinding call, MultisetAggregates multisets) {
+    return switch (function) {
+      case COUNT, COUNT_DISTINCT -> multisets.distinctCount();
+      case SUM -> NumericAggregates.sum(call);
+      case SUM_LIST -> NumericAggregates.listSum(call);
+      case AVG -> NumericAggregates.average(call);
+      case STDDEV_SAMP -> NumericAggregates.statistic(call, Moments::variance);
+      case STDDEV_SAMPLE -> NumericAggregates.statistic(call, Moments::standardDeviation);
+      case CORRELATION -> NumericAggregates.statistic(call, Moments::correlation);
+      case MIN, MAX -> multisets.extreme(function == AggregateFunction.MAX);
+      case TOPK -> multisets.top();
+      case TOPKDISTINCT -> multisets.topDistinct();
+      case EARLIEST_BY_OFFSET, LATEST_BY_OFFSET ->
+          multisets.byOffset(function == AggregateFunction.LATEST_BY_OFFSET);
+      case COLLECT_LIST -> multisets.list();
+      case COLLECT_SET -> multisets.set();
+      case HISTOGRAM -> multisets.histogram();
+      case ATTR -> multisets.sharedValue();
+    };
+  }
+
+  private static Aggregator filtered(Aggregator aggregator, Evaluator condition) {
+    Evaluator argument = aggregator.argument();
+    return new Aggregator(
+        aggregator.type(),
+        context ->
+            Boolean.TRUE.equals(condition.evaluate(context)) ? argument.evaluate(context) : null,
+        aggregator.partials(),
+        aggregator.totals());
+  }
+}

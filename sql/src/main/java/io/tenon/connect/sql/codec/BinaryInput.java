@@ -1,0 +1,75 @@
+package io.tenon.connect.sql.codec;
+
+import java.math.BigInteger;
+import java.util.Arrays;
+
+/** Reads what a {@link BinaryOutput} has written. */
+public final class BinaryInput {
+  private final byte[] bytes;
+  private int position;
+
+  public BinaryInput(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  public int position() {
+    return position;
+  }
+
+  public boolean hasRemaining() {
+    return position < bytes.length;
+  }
+
+  public int readByte() {
+    return Byte.toUnsignedInt(bytes[position++]);
+  }
+
+  public long readLong() {
+    int length = readByte() - BinaryOutput.ZERO;
+    return length < 0 ? readLowBytes(-1, ~length) : readLowBytes(0, length);
+  }
+
+  public int readInt() {
+    return Math.toIntExact(readLong());
+  }
+
+  public double readDouble() {
+    long bits = readLowBytes(0, Long.BYTES);
+    return Double.longBitsToDouble(bits < 0 ? bits ^ Long.MIN_VALUE : ~bits);
+  }
+
+  public BigInteger readBigInteger() {
+    return new BigInteger(readRaw(Math.abs(readInt())));
+  }
+
+  public byte[] readTerminated() {
+    int length = 0;
+    for (int i = position; bytes[i] != 0 || bytes[i + 1] != 0; i += bytes[i] == 0 ? 2 : 1) {
+      length++;
+    }
+    byte[] value = new byte[length];
+    for (int i = 0; i < length; i++) {
+      value[i] = bytes[position];
+      position += value[i] == 0 ? 2 : 1;
+    }
+    position += 2;
+    return value;
+  }
+
+  public byte[] readSized() {
+    return readRaw(readInt());
+  }
+
+  private byte[] readRaw(int length) {
+    position += length;
+    return Arrays.copyOfRange(bytes, position - length, position);
+  }
+
+  private long readLowBytes(long highBytes, int length) {
+    long value = highBytes;
+    for (int i = 0; i < length; i++) {
+      value = value << Byte.SIZE | readByte();
+    }
+    return value;
+  }
+}

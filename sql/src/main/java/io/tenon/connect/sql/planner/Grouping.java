@@ -1,0 +1,108 @@
+package io.tenon.connect.sql.planner;
+
+import io.tenon.connect.sql.analyzer.ExpressionTrees;
+import io.tenon.connect.sql.function.AggregateFunction;
+import io.tenon.connect.sql.logical.ExpressionText;
+import io.tenon.connect.sql.logical.LogicalPlan;
+import io.tenon.connect.sql.logical.PlanNode;
+import io.tenon.connect.sql.logical.PlanNode.AggregateNode;
+import io.tenon.connect.sql.logical.RowField;
+import io.tenon.connect.sql.tree.Expression;
+import io.tenon.connect.sql.tree.FunctionCall;
+import io.tenon.connect.sql.tree.InputReference;
+import io.tenon.connect.sql.tree.Literal;
+import io.tenon.connect.sql.tree.NodeLocation;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Plans a GROUP BY, and rewrites the select list and HAVING to read its result. */
+final class Grouping {
+  private final PlanNode input;
+  private final List<Expression> keys;
+  private final List<Expression> foldedKeys;
+  private final List<FunctionCall> calls = new ArrayList<>();
+  private final List<RowField> fields = new ArrayList<>(RowField.METADATA);
+
+  Grouping(PlanNode input, List<Expression> keys) {
+    this.input = input;
+    this.keys = keys;
+    foldedKeys = keys.stream().map(ExpressionTrees::foldCase).toList();
+    for (Expression key : keys) {
+      fields.add(
+          new RowField(
+              key instanceof InputReference column ? column.name() : ExpressionText.of(key),
+              SelectList.typeOf(key)));
+    }
+  }
+
+  /** Returns the result's column for an expression that is one of the keys. */
+  Expression key(Expression key) {
+    return column(
+        RowField.FIRST_COLUMN + foldedKeys.indexOf(ExpressionTrees.foldCase(key)), key.location());
+  }
+
+  /** Returns the expression in terms of the keys and the aggregates, and adds its aggregates. */
+  Expression rewrite(Expression node) {
+    if (!(node instanceof Literal) && foldedKeys.contains(ExpressionTrees.foldCase(node))) {
+      return key(node);
+    } else if (AggregateFunction.calledBy(node) != null) {
+      return aggregate((FunctionCall) node);
+    } else if (node instanceof InputReference column) {
+      boolean hasOrdinal =
+          keys.stream()
+              .anyMatch(each -> each instanceof Literal && each.location().text().matches("\\d+"));
+      throw node.location()
+          .semanticError(
+              ("the column is not grouped; add it to GROUP BY, or aggregate it, as in"
+                      + " LATEST_BY_OFFSET("
+                      + column.name()
+                      + ")")
+                  + (hasOrdinal
+                      ? ". A number in GROUP BY is a constant, and not the position of an item"
+                      : ""));
+    }
+    return node.mapChildren(this::rewrite);
+  }
+
+  /** Call this after the last {@link #rewrite}. */
+  AggregateNode node(StatementContext statement) {
+    return new AggregateNode(
+        input,
+        keys,
+        List.copyOf(calls),
+        List.copyOf(fields),
+        statement.name(),
+        statement.nextAggregateName(),
+        input.isTable() ? null : statement.takeTtl());
+  }
+
+  private Expression aggregate(FunctionCall call) {
+    call.mapChildren(
+        child -> {
+          NameResolver.requireNoAggregate(
+              child, "an aggregate cannot be inside another; compute the inner one in a subquery");
+          return child;
+        });
+    if (call.name().value().endsWith("_BY_OFFSET")
+        && LogicalPlan.lineage(input).stream().anyMatch(AggregateNode.class::isInstance)) {
+      throw call.location()
+          .semanticError(
+              "the rows come from an aggregate, and have no offsets; use TOPK on a time");
+    }
+    int index =
+        calls.stream()
+            .map(ExpressionTrees::foldCase)
+            .toList()
+            .indexOf(ExpressionTrees.foldCase(call));
+    if (index < 0) {
+      index = calls.size();
+      calls.add(call);
+      fields.add(new RowField(ExpressionText.of(call), AggregateNode.bind(call, input).type()));
+    }
+    return column(RowField.FIRST_COLUMN + keys.size() + index, call.location());
+  }
+
+  private InputReference column(int index, NodeLocation location) {
+    return fields.get(index).at(index, location);
+  }
+}

@@ -1,0 +1,303 @@
+package io.tenon.connect.sql.planner;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.sql.analyzer.ExpressionBinder;
+import io.tenon.connect.sql.analyzer.ExpressionTrees;
+import io.tenon.connect.sql.eval.ParameterType;
+import io.tenon.connect.sql.function.AggregateFunction;
+import io.tenon.connect.sql.function.FunctionKind;
+import io.tenon.connect.sql.function.FunctionRegistry;
+import io.tenon.connect.sql.logical.ExpressionText;
+import io.tenon.connect.sql.logical.PlanNode;
+import io.tenon.connect.sql.logical.PlanNode.ExplodeNode;
+import io.tenon.connect.sql.logical.PlanNode.FilterNode;
+import io.tenon.connect.sql.logical.RowField;
+import io.tenon.connect.sql.script.ScriptQuery;
+import io.tenon.connect.sql.tree.ColumnReference;
+import io.tenon.connect.sql.tree.Expression;
+import io.tenon.connect.sql.tree.FunctionCall;
+import io.tenon.connect.sql.tree.Identifier;
+import io.tenon.connect.sql.tree.InputReference;
+import io.tenon.connect.sql.tree.Literal;
+import io.tenon.connect.sql.tree.NodeLocation;
+import io.tenon.connect.sql.tree.SelectItem;
+import io.tenon.connect.sql.type.DataType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one SELECT on the relation that its FROM reads. */
+final class QueryPlanner {
+  private final ScriptQuery query;
+  private final PlannedRelation input;
+  private final StatementContext statement;
+  private final NameResolver resolver;
+  private PlanNode node;
+
+  private QueryPlanner(ScriptQuery query, PlannedRelation input, StatementContext statement) {
+    this.query = query;
+    this.input = input;
+    this.statement = statement;
+    node = input.node();
+    resolver = new NameResolver(node.fields(), query.from().qualifiers());
+  }
+
+  static PlannedRelation plan(
+      ScriptQuery query, PlannedRelation input, StatementContext statement) {
+    if (input.readsClock()) {
+      throw query
+          .location()
+          .semanticError(
+              "it reads a table with a column from UNIX_TIMESTAMP(), whose rows cannot be"
+                  + " retracted; use ROWTIME there");
+    }
+    return new QueryPlanner(query, input, statement).planClauses();
+  }
+
+  private PlannedRelation planClauses() {
+    Expression where = query.where();
+    if (where != null) {
+      filter(resolver.resolveScalar(where, "WHERE"));
+    }
+    boolean aggregates =
+        query.groupBy() != null
+            || query.having() != null
+            || query.items().stream()
+                .flatMap(item -> ExpressionTrees.nodes(item.expression()).stream())
+                .anyMatch(each -> AggregateFunction.calledBy(each) != null);
+    if (!query.partitionBy().isEmpty() && (aggregates || node.isTable())) {
+      throw query
+          .partitionBy()
+          .get(0)
+          .location()
+          .semanticError(
+              "only a stream takes PARTITION BY; a table gets another key from GROUP BY");
+    }
+    return aggregates ? planGroups() : planRows();
+  }
+
+  private PlannedRelation planRows() {
+    List<Expression> keys =
+        query.partitionBy().isEmpty() ? columns(input.keys(), query.location()) : partitionKeys();
+    SelectList items =
+        new SelectList(
+            query.items(),
+            resolver,
+            location ->
+                query.partitionBy().isEmpty()
+                    ? columns(input.keysFirst(), location)
+                    : starWithNewKey(keys, location));
+    explode(items);
+    return project(items, keys, query.partitionBy().isEmpty() ? input.missingKey() : null);
+  }
+
+  private PlannedRelation planGroups() {
+    List<Expression> written = requireNonNullElse(query.groupBy(), List.of());
+    List<Expression> keys =
+        written.isEmpty()
+            // One total still needs a key, for its compacted topic.
+            ? List.of(new Literal(query.location(), Literal.LiteralKind.NUMBER, "1"))
+            : resolveKeys(written, "GROUP BY");
+    SelectList items =
+        new SelectList(query.items(), resolver, location -> columns(input.keysFirst(), location));
+    Grouping grouping = new Grouping(node, keys);
+    List<FunctionCall> tableFunctions = tableFunctions(items);
+    if (!tableFunctions.isEmpty()) {
+      throw tableFunctions
+          .get(0)
+          .location()
+          .semanticError(
+              "it cannot stand beside an aggregate; call it in a subquery or a view, and group"
+                  + " that");
+    }
+    // A constant is a key only as a whole item, and only if GROUP BY names it.
+    items.rewrite(
+        item ->
+            !written.isEmpty() && isKey(item, keys) ? grouping.key(item) : grouping.rewrite(item));
+    Expression having = query.having();
+    Expression condition = having == null ? null : grouping.rewrite(resolveHaving(having));
+    PlanNode.AggregateNode aggregate = grouping.node(statement);
+    if (node.isTable()) {
+      Stream.concat(keys.stream(), aggregate.calls().stream())
+          .forEach(QueryPlanner::requireNoClock);
+    }
+    node = aggregate;
+    if (condition != null) {
+      filter(condition);
+    }
+    List<Expression> keyColumns = keys.stream().map(grouping::key).toList();
+    if (written.isEmpty()) {
+      items.add(keyColumns.get(0), new Identifier(query.location(), "ROWKEY", false));
+    }
+    return project(items, keyColumns, null);
+  }
+
+  private PlannedRelation project(
+      SelectList items, List<Expression> keys, PlannedRelation.@Nullable MissingKey inherited) {
+    List<Integer> indexes = keys.stream().map(items::indexOfKey).toList();
+    PlannedRelation.MissingKey missing = inherited;
+    if (indexes.contains(-1)) {
+      Expression key = keys.get(indexes.indexOf(-1));
+      boolean isWritten = query.groupBy() != null || !query.partitionBy().isEmpty();
+      missing =
+          new PlannedRelation.MissingKey(
+              query.location(), isWritten ? key.location().text() : ((InputReference) key).name());
+    }
+    return new PlannedRelation(
+        items.project(node),
+        missing == null ? indexes : List.of(),
+        input.origin(),
+        missing,
+        node.isTable() && items.expressions().stream().anyMatch(item -> clockCall(item) != null));
+  }
+
+  private void filter(Expression condition) {
+    new ExpressionBinder().bindAs(condition, ParameterType.BOOLEAN, DataType.BOOLEAN);
+    if (node.isTable()) {
+      requireNoClock(condition);
+    }
+    node = new FilterNode(node, condition);
+  }
+
+  /** Moves the calls of table functions into a step of their own. */
+  private void explode(SelectList items) {
+    List<FunctionCall> calls = tableFunctions(items);
+    if (calls.isEmpty()) {
+      return;
+    } else if (node.isTable()) {
+      throw calls
+          .get(0)
+          .location()
+          .semanticError(
+              "a table has one row for each key, so only a stream takes a table function");
+    }
+    List<RowField> fields = new ArrayList<>(node.fields());
+    int first = fields.size();
+    calls.forEach(
+        call -> fields.add(new RowField(ExpressionText.of(call), SelectList.typeOf(call))));
+    node = new ExplodeNode(node, calls, List.copyOf(fields));
+    items.rewrite(item -> replaceCalls(item, calls, first));
+  }
+
+  private Expression replaceCalls(Expression expression, List<FunctionCall> calls, int first) {
+    int index = expression instanceof FunctionCall call ? calls.indexOf(call) : -1;
+    return index < 0
+        ? expression.mapChildren(child -> replaceCalls(child, calls, first))
+        : node.fields().get(first + index).at(first + index, expression.location());
+  }
+
+  private List<Expression> partitionKeys() {
+    List<Expression> written = query.partitionBy();
+    boolean dropsKey =
+        written.size() == 1
+            && written.get(0) instanceof Literal literal
+            && literal.kind() == Literal.LiteralKind.NULL;
+    return dropsKey ? List.of() : resolveKeys(written, "PARTITION BY");
+  }
+
+  private List<Expression> resolveKeys(List<Expression> written, String clause) {
+    List<Expression> keys = new ArrayList<>();
+    for (Expression each : written) {
+      Expression key = resolver.resolveScalar(itemNamed(each), clause);
+      if (isKey(key, keys)) {
+        throw each.location().semanticError(clause + " has it twice");
+      }
+      keys.add(key);
+    }
+    return keys;
+  }
+
+  /** HAVING may use the alias of an item wherever no column has that name. */
+  private Expression resolveHaving(Expression condition) {
+    return resolver.resolve(replaceAliases(condition));
+  }
+
+  private Expression replaceAliases(Expression expression) {
+    return expression instanceof ColumnReference
+        ? itemNamed(expression)
+        : expression.mapChildren(this::replaceAliases);
+  }
+
+  /** Returns the item whose alias the expression is, unless a column has that name. */
+  private Expression itemNamed(Expression expression) {
+    if (expression instanceof ColumnReference column
+        && column.qualifier() == null
+        && !resolver.hasColumn(column.name())) {
+      for (SelectItem item : query.items()) {
+        Identifier alias = item.alias();
+        if (alias != null && alias.value().equalsIgnoreCase(column.name().value())) {
+          return item.expression();
+        }
+      }
+    }
+    return expression;
+  }
+
+  /** As in ksqlDB, the columns of the old key move to the end of the value. */
+  private List<Expression> starWithNewKey(List<Expression> keys, NodeLocation location) {
+    List<Integer> order = Stream.concat(input.values().stream(), input.keys().stream()).toList();
+    List<Expression> selected =
+        query.items().stream().map(item -> resolver.resolveItem(item.expression())).toList();
+    return Stream.concat(
+            keys.stream()
+                .filter(
+                    key ->
+                        !(key instanceof InputReference column
+                                && column.index() >= RowField.FIRST_COLUMN)
+                            && !isKey(key, selected)),
+            columns(order, location).stream())
+        .toList();
+  }
+
+  private List<Expression> columns(List<Integer> indexes, NodeLocation location) {
+    return indexes.stream().<Expression>map(index -> resolver.column(index, location)).toList();
+  }
+
+  private static boolean isKey(Expression expression, List<Expression> keys) {
+    return keys.stream()
+        .map(ExpressionTrees::foldCase)
+        .anyMatch(ExpressionTrees.foldCase(expression)::equals);
+  }
+
+  private static List<FunctionCall> tableFunctions(SelectList items) {
+    return items.expressions().stream()
+        .flatMap(QueryPlanner::calls)
+        .filter(call -> FunctionRegistry.resolve(call.name()).kind() == FunctionKind.TABLE)
+        .distinct()
+        .toList();
+  }
+
+  /** A retraction computes its row again, and must get what the addition got. */
+  private static void requireNoClock(Expression expression) {
+    requireNoClock(
+        expression,
+        "a table's rows cannot be filtered or grouped by the clock; use ROWTIME, or STATE_TTL");
+  }
+
+  static void requireNoClock(Expression expression, String problem) {
+    FunctionCall call = clockCall(expression);
+    if (call != null) {
+      throw call.location().semanticError(problem);
+    }
+  }
+
+  private static @Nullable FunctionCall clockCall(Expression expression) {
+    return calls(expression)
+        .filter(
+            call ->
+                !FunctionRegistry.resolve(call.name())
+                    .determinism()
+                    .isDeterministic(call.arguments().size()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Returns the calls of functions other than aggregates. */
+  private static Stream<FunctionCall> calls(Expression expression) {
+    return ExpressionTrees.nodes(expression).stream()
+        .filter(each -> each instanceof FunctionCall && AggregateFunction.calledBy(each) == null)
+        .map(FunctionCall.class::cast);
+  }
+}

@@ -1,0 +1,225 @@
+package io.tenon.connect.sql.planner;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tenon.connect.core.config.Durations;
+import io.tenon.connect.core.config.Spelling;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.value.Scalars;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.sql.logical.TopicProperties;
+import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
+import io.tenon.connect.sql.script.WithProperty;
+import io.tenon.connect.sql.tree.Identifier;
+import io.tenon.connect.sql.tree.NodeLocation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and checks the properties of a WITH clause. */
+final class WithClause {
+  private static final List<String> COMMON =
+      List.of(
+          "KAFKA_TOPIC",
+          "FORMAT",
+          "KEY_FORMAT",
+          "VALUE_FORMAT",
+          "WRAP_SINGLE_VALUE",
+          "TIMESTAMP",
+          "TIMESTAMP_FORMAT",
+          "PARTITIONS",
+          "REPLICAS",
+          "RETENTION_MS",
+          "KEY_SCHEMA_FULL_NAME",
+          "VALUE_SCHEMA_FULL_NAME",
+          "VALUE_AVRO_SCHEMA_FULL_NAME");
+
+  /** The properties that only some statements take, or none, and what to do instead. */
+  private static final Map<String, String> ADVICE =
+      Map.of(
+          "START_FROM", "it belongs on the source that the query reads",
+          "STATE_TTL", "it belongs on the result of a query",
+          "KEY", "mark the column with KEY or PRIMARY KEY",
+          "VALUE_DELIMITER", "the formats are KAFKA, JSON and AVRO, and none has a delimiter",
+          "KEY_DELIMITER", "the formats are KAFKA, JSON and AVRO, and none has a delimiter",
+          "KEY_SCHEMA_ID", "list the columns; each message names its own schema",
+          "VALUE_SCHEMA_ID", "list the columns; each message names its own schema",
+          "WINDOW_TYPE", "windowed keys cannot be read",
+          "WINDOW_SIZE", "windowed keys cannot be read");
+
+  private final Identifier owner;
+  private final Map<String, WithProperty> properties = new HashMap<>();
+
+  private WithClause(Identifier owner, List<WithProperty> given, List<String> allowed) {
+    this.owner = owner;
+    for (WithProperty property : given) {
+      if (!allowed.contains(property.name())) {
+        throw property
+            .location()
+            .semanticError(
+                ADVICE.containsKey(property.name())
+                    ? "not supported here; " + ADVICE.get(property.name())
+                    : "the statement has no such property"
+                        + Spelling.suggestion(property.name(), allowed));
+      } else if (properties.put(property.name(), property) != null) {
+        throw property.location().semanticError("the property is given twice");
+      }
+    }
+  }
+
+  static WithClause ofSource(Identifier owner, List<WithProperty> given) {
+    return new WithClause(
+        owner, given, Stream.concat(COMMON.stream(), Stream.of("START_FROM")).toList());
+  }
+
+  static WithClause ofResult(Identifier owner, List<WithProperty> given) {
+    return new WithClause(
+        owner, given, Stream.concat(COMMON.stream(), Stream.of("STATE_TTL")).toList());
+  }
+
+  static WithClause ofInsert(Identifier owner, List<WithProperty> given) {
+    return new WithClause(owner, given, List.of("QUERY_ID"));
+  }
+
+  @Nullable WithProperty get(String name) {
+    return properties.get(name);
+  }
+
+  /** Returns where the property is, or else where the statement's name is. */
+  NodeLocation locationOf(String name) {
+    WithProperty property = get(name);
+    return property == null ? owner.location() : property.location();
+  }
+
+  @Nullable Duration ttl() {
+    return parse(
+        "STATE_TTL",
+        "a duration such as '7 days'",
+        text -> {
+          if (text.chars().allMatch(Character::isDigit)) {
+            throw new IllegalArgumentException("the number has no unit");
+          }
+          return Durations.parse(text);
+        });
+  }
+
+  /**
+   * Returns the properties of the statement's topic.
+   *
+   * @param inherited those of a query's source, or null if the statement has no query
+   */
+  TopicProperties topic(@Nullable TopicProperties inherited, boolean hasKey) {
+    MessageFormat key = format("KEY_FORMAT");
+    MessageFormat value = format("VALUE_FORMAT");
+    if (key == null) {
+      key =
+          inherited == null || (hasKey && inherited.keyFormat() == MessageFormat.NONE)
+              ? MessageFormat.KAFKA
+              : inherited.keyFormat();
+    }
+    if (value == null && inherited == null) {
+      throw owner
+          .location()
+          .semanticError("it needs a format, as in WITH (KAFKA_TOPIC='name', VALUE_FORMAT='JSON')");
+    }
+    value = value == null ? requireNonNull(inherited).valueFormat() : value;
+    Boolean wraps = parse("WRAP_SINGLE_VALUE", "true or false", WithClause::parseBoolean);
+    if (value == MessageFormat.NONE
+        || (value == MessageFormat.KAFKA && Boolean.TRUE.equals(wraps))) {
+      throw value == MessageFormat.NONE
+          ? locationOf("VALUE_FORMAT").semanticError("NONE is a format of keys only")
+          : locationOf("WRAP_SINGLE_VALUE").semanticError("the KAFKA format is never wrapped");
+    }
+    Long partitions = number("PARTITIONS", 1, Integer.MAX_VALUE);
+    Long replicas = number("REPLICAS", 1, Short.MAX_VALUE);
+    String valueSchemaName = text("VALUE_SCHEMA_FULL_NAME");
+    return new TopicProperties(
+        topicName(),
+        key,
+        value,
+        value != MessageFormat.KAFKA && !Boolean.FALSE.equals(wraps),
+        text("KEY_SCHEMA_FULL_NAME"),
+        valueSchemaName == null ? text("VALUE_AVRO_SCHEMA_FULL_NAME") : valueSchemaName,
+        partitions == null ? null : partitions.intValue(),
+        replicas == null ? null : replicas.shortValue(),
+        number("RETENTION_MS", -1, Long.MAX_VALUE),
+        requireNonNullElse(
+            parse(
+                "START_FROM",
+                "'earliest', 'latest' or a time such as '2026-01-01T00:00:00Z'",
+                WithClause::parseStart),
+            TopicProperties.EARLIEST));
+  }
+
+  @Nullable String text(String name) {
+    WithProperty property = get(name);
+    return property == null ? null : property.value().strip();
+  }
+
+  private String topicName() {
+    String name = requireNonNullElse(text("KAFKA_TOPIC"), owner.value());
+    if (!Records.isTopicName(name)) {
+      throw locationOf("KAFKA_TOPIC")
+          .semanticError(
+              "give a KAFKA_TOPIC of 1 to 249 ASCII letters, digits, dots, hyphens and"
+                  + " underscores");
+    }
+    return name;
+  }
+
+  private @Nullable MessageFormat format(String name) {
+    if (get(name) != null && get("FORMAT") != null) {
+      throw locationOf(name)
+          .semanticError(
+              "FORMAT sets both formats; give either it, or KEY_FORMAT and VALUE_FORMAT");
+    }
+    return parse(
+        get(name) == null ? "FORMAT" : name,
+        "KAFKA, JSON or AVRO, or NONE for a key",
+        text -> MessageFormat.valueOf(text.toUpperCase(Locale.ROOT)));
+  }
+
+  private @Nullable Long number(String name, long min, long max) {
+    return parse(
+        name,
+        "a whole number of at least " + min,
+        text -> {
+          long number = Long.parseLong(text);
+          if (number < min || number > max) {
+            throw new IllegalArgumentException("the number is out of range");
+          }
+          return number;
+        });
+  }
+
+  private <T> @Nullable T parse(String name, String expected, Function<String, T> parser) {
+    String text = text(name);
+    try {
+      return text == null ? null : parser.apply(text);
+    } catch (IllegalArgumentException | ArithmeticException | BadRecordException e) {
+      throw locationOf(name).semanticError("expected " + expected);
+    }
+  }
+
+  private static boolean parseBoolean(String text) {
+    return (Boolean) Scalars.BOOLEAN.from(null).apply(text);
+  }
+
+  private static long parseStart(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "earliest" -> TopicProperties.EARLIEST;
+      case "latest" -> TopicProperties.LATEST;
+      default ->
+          Math.max(
+              0, ((Instant) Temporals.UTC_MILLIS.instant().from(null).apply(text)).toEpochMilli());
+    };
+  }
+}

@@ -25,6 +25,8 @@
     <module>connect-jdbc-lookup</module>
     <module>connect-clickhouse-sink</module>
     <module>connect-transforms</module>
+    <module>streams-runtime</module>
+    <module>connect-sql</module>
     <module>distribution</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
@@ -68,6 +70,16 @@
       <dependency>
         <groupId>io.tenon</groupId>
         <artifactId>tenon-connect-transforms</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tenon</groupId>
+        <artifactId>tenon-connect-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tenon</groupId>
+        <artifactId>tenon-streams-runtime</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -316,7 +328,7 @@
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.tenon -XepExcludedPaths:.*/generated-sources/.*</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.tenon.connect -XepExcludedPaths:.*/generated-sources/.*</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>

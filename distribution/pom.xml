@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.tenon</groupId>
+      <artifactId>tenon-connect-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tenon</groupId>
       <artifactId>tenon-connect-transforms</artifactId>
     </dependency>
     <dependency>

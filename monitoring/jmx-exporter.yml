@@ -7,6 +7,12 @@ includeObjectNames:
   - "kafka.connect:type=connector-task-metrics,*"
   - "kafka.connect:type=task-error-metrics,*"
 rules:
+  - pattern: 'io.tenon.connect<type=sql, connector="?(.+?)"?, task=(\d+), statement="?(.+?)"?><>([\w-]+):'
+    name: tenon_sql_$4
+    labels:
+      connector: $1
+      task: $2
+      statement: $3
   - pattern: 'io.tenon.connect<type=([\w-]+), (\w+)="?(.+?)"?, (task|instance)=(\d+)><>([\w-]+):'
     name: tenon_$1_$6
     labels:

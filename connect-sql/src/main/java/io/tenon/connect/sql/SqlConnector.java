@@ -1,0 +1,111 @@
+package io.tenon.connect.sql;
+
+import io.tenon.connect.core.cluster.TopicAdmin;
+import io.tenon.connect.core.config.PluginVersion;
+import io.tenon.connect.core.config.TaskConfigs;
+import io.tenon.connect.core.config.Validation;
+import io.tenon.connect.core.failure.Retrier;
+import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.sql.config.SqlOptions;
+import io.tenon.connect.sql.config.UnsupportedSqlOptions;
+import io.tenon.connect.sql.deployment.Deployer;
+import io.tenon.connect.sql.format.ResultEncoder;
+import io.tenon.connect.sql.format.SourceDecoder;
+import io.tenon.connect.sql.logical.LogicalPlan;
+import io.tenon.connect.sql.logical.PlanNode;
+import io.tenon.connect.sql.physical.PhysicalPlan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.ExactlyOnceSupport;
+import org.apache.kafka.connect.source.SourceConnector;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a ksqlDB script, and keeps its streams and tables current, exactly once. */
+public final class SqlConnector extends SourceConnector {
+  /** A reset waits this long for the members of a dead worker to leave the group. */
+  private static final Retrier.Policy RESET_RETRIES = new Retrier.Policy(45_000, 100, 1_000, 0);
+
+  private Map<String, String> options = Map.of();
+
+  public SqlConnector() {}
+
+  @Override
+  public String version() {
+    return PluginVersion.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return SqlOptions.definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> submitted) {
+    Validation validation =
+        Validation.ofConnector(config(), submitted, UnsupportedSqlOptions.rules());
+    validation.then(() -> check(SqlOptions.of(submitted)));
+    return validation.result();
+  }
+
+  @Override
+  public void start(Map<String, String> submitted) {
+    options = new HashMap<>(submitted);
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return SqlTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return TaskConfigs.of(options, maxTasks);
+  }
+
+  @Override
+  public void stop() {}
+
+  /** The script has transactions of its own, whatever the worker's settings are. */
+  @Override
+  public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> config) {
+    return ExactlyOnceSupport.SUPPORTED;
+  }
+
+  /** A reset comes with no offsets, since the script's are in its consumer group. */
+  @Override
+  public boolean alterOffsets(
+      Map<String, String> config, Map<Map<String, ?>, @Nullable Map<String, ?>> offsets) {
+    if (!offsets.isEmpty()) {
+      throw new ConnectException(
+          "a script's offsets go together with its state, so they can only be reset, with DELETE;"
+              + " START_FROM says where a source starts");
+    }
+    SqlOptions parsed = SqlOptions.of(config);
+    try (TopicAdmin admin = new TopicAdmin(parsed.client())) {
+      new Retrier(RESET_RETRIES, Clock.SYSTEM)
+          .run(new Deployer(parsed, admin, Clock.SYSTEM)::reset);
+    }
+    return true;
+  }
+
+  private static void check(SqlOptions options) {
+    PhysicalPlan plan = new PhysicalPlan(options.plan());
+    // Creating the converters shows whether each format can hold its columns.
+    plan.scans()
+        .forEach(scan -> new SourceDecoder(scan.relation(), plan.neededColumns(scan), options));
+    Stream.concat(
+            plan.logical().sinks().stream().map(PlanNode.SinkNode::relation),
+            plan.logical().insertedRows().stream()
+                .map(LogicalPlan.InsertedRow::relation)
+                .distinct())
+        .forEach(relation -> new ResultEncoder(relation, options));
+    TopicAdmin.check(
+        options.client(), admin -> new Deployer(options, admin, Clock.SYSTEM).check(plan));
+  }
+}

@@ -1,0 +1,203 @@
+package io.tenon.connect.sql.config;
+
+import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.core.cluster.ClientOptions;
+import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
+import io.tenon.connect.core.config.TaskConfigs;
+import io.tenon.connect.core.directory.StoreDirectory;
+import io.tenon.connect.core.failure.Retrier;
+import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.source.Handover;
+import io.tenon.connect.core.value.EpochUnit;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.sql.logical.LogicalPlan;
+import io.tenon.connect.sql.parser.ParsingException;
+import io.tenon.connect.sql.parser.StatementParser;
+import io.tenon.connect.sql.planner.ScriptPlanner;
+import io.tenon.connect.sql.tree.NodeLocation;
+import io.tenon.connect.sql.tree.SemanticException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of SqlConnector.
+ *
+ * @param registry the options that go to the converters of the AVRO format
+ * @param epochUnit the units of the bare numbers in time columns, or empty
+ * @param deadLetterTopic null if a bad record fails the task
+ */
+@SuppressWarnings("BadImport") // Only ConfigDef has a Type here.
+public record SqlOptions(
+    String connector,
+    String script,
+    boolean upperCase,
+    ClientOptions client,
+    Map<String, String> registry,
+    String epochUnit,
+    Duration emitInterval,
+    @Nullable String deadLetterTopic,
+    @Nullable Short deadLetterReplicas,
+    Path stateDirectory,
+    long memoryBytes,
+    int standbyReplicas,
+    Retrier.Policy retry) {
+  public static final String SQL = "sql";
+  public static final String SERVERS = "bootstrap.servers";
+  public static final String CLIENT_PREFIX = "kafka.";
+  public static final String DEAD_LETTERS = "errors.deadletterqueue.topic.name";
+  public static final String STATE_DIRECTORY = "state.dir";
+
+  private static final String DEAD_LETTER_REPLICAS =
+      "errors.deadletterqueue.topic.replication.factor";
+  private static final String IDENTIFIER_CASE = "identifier.case";
+  private static final String EMIT_INTERVAL = "emit.interval.ms";
+  private static final String MEMORY = "state.memory.bytes";
+  private static final String STANDBYS = "standby.replicas";
+
+  private enum IdentifierCase {
+    KEEP,
+    UPPER
+  }
+
+  public static ConfigDef definition() {
+    ConfigDef definition = new ConfigDef();
+    OptionGroup script =
+        new OptionGroup(definition, "Script")
+            .required(
+                SQL,
+                Type.STRING,
+                new ConfigDef.NonEmptyString(),
+                "The statements, with semicolons between them.")
+            .required(
+                SERVERS,
+                Type.STRING,
+                new ConfigDef.NonEmptyString(),
+                "The brokers, since Connect tells a plugin nothing of its own. Any setting of their"
+                    + " clients, such as those of SASL and TLS, goes after `"
+                    + CLIENT_PREFIX
+                    + "`.")
+            .choice(
+                IDENTIFIER_CASE,
+                IdentifierCase.class,
+                IdentifierCase.KEEP,
+                "`keep` gives fields and default topics the script's spelling. `upper` puts every"
+                    + " name that is not quoted in capitals, as ksqlDB does.")
+            .optional(
+                EMIT_INTERVAL,
+                Type.LONG,
+                500L,
+                ConfigDef.Range.between(0, 300_000),
+                "A table's changed rows are sent at least this often. With 0, every update is"
+                    + " sent.");
+    Temporals.defineEpochUnit(
+        script,
+        "What a bare number counts in a source's TIMESTAMP or TIME column. Unless this is set, it"
+            + " is milliseconds, and in a Debezium event with no schema it must be beyond doubt.");
+    new OptionGroup(definition, "Bad records")
+        .optional(
+            DEAD_LETTERS,
+            Type.STRING,
+            "",
+            "With `errors.tolerance=all`, the topic for bad records. Otherwise a bad record fails"
+                + " the task.")
+        .optional(
+            DEAD_LETTER_REPLICAS,
+            Type.SHORT,
+            null,
+            OptionGroup.positive(),
+            "The replicas of that topic, if it has to be created. By default the brokers decide.");
+    new OptionGroup(definition, "State")
+        .optional(
+            STATE_DIRECTORY,
+            Type.STRING,
+            "",
+            "Where the local stores go. By default `tenon-connect` in the JVM's temporary folder.")
+        .optional(
+            MEMORY,
+            Type.LONG,
+            512L << 20,
+            ConfigDef.Range.atLeast(16L << 20),
+            "The memory of all the stores of a worker's scripts that have this same value. Half is"
+                + " RocksDB's. The other half is on the heap, but never more than a quarter of it.")
+        .optional(
+            STANDBYS,
+            Type.INT,
+            0,
+            ConfigDef.Range.atLeast(0),
+            "How many other tasks keep a copy of each store, in order to take over sooner.");
+    RegistryOptions.define(definition);
+    return definition;
+  }
+
+  /** Throws {@link OptionException}. */
+  public static SqlOptions of(Map<String, String> options) {
+    AbstractConfig config = new AbstractConfig(definition(), options, false);
+    ConfigDef registryDefinition = new ConfigDef();
+    RegistryOptions.define(registryDefinition);
+    Map<String, String> registry = new HashMap<>(options);
+    registry
+        .keySet()
+        .removeIf(
+            name ->
+                !registryDefinition.names().contains(name) && !name.startsWith("schema.registry."));
+    return new SqlOptions(
+        TaskConfigs.connectorName(options),
+        config.getString(SQL),
+        OptionGroup.chosen(config, IDENTIFIER_CASE, IdentifierCase.class) == IdentifierCase.UPPER,
+        ClientOptions.of(config, SERVERS, CLIENT_PREFIX),
+        registry,
+        OptionValues.text(options, EpochUnit.OPTION),
+        Duration.ofMillis(config.getLong(EMIT_INTERVAL)),
+        deadLetterTopic(config.getString(DEAD_LETTERS), Handover.toleratesErrors(options)),
+        config.getShort(DEAD_LETTER_REPLICAS),
+        StoreDirectory.home(config.getString(STATE_DIRECTORY)),
+        config.getLong(MEMORY),
+        config.getInt(STANDBYS),
+        Retrier.Policy.of(config));
+  }
+
+  /** Parses and plans the script. Throws {@link OptionException}. */
+  public LogicalPlan plan() {
+    try {
+      LogicalPlan plan = ScriptPlanner.plan(StatementParser.parseScript(script, upperCase));
+      if (plan.sinks().isEmpty() && plan.insertedRows().isEmpty()) {
+        throw new OptionException(
+            SQL, "the script computes nothing; add a CREATE STREAM or CREATE TABLE with AS SELECT");
+      }
+      return plan;
+    } catch (ParsingException | SemanticException e) {
+      throw new OptionException(SQL, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Returns the error for a mistake at a place in the script. */
+  public static OptionException mistake(NodeLocation location, String problem) {
+    return new OptionException(SQL, location + ": " + problem);
+  }
+
+  /** The options may hold secrets. */
+  @Override
+  public String toString() {
+    return connector;
+  }
+
+  private static @Nullable String deadLetterTopic(String topic, boolean toleratesErrors) {
+    if (topic.isEmpty() && toleratesErrors) {
+      throw new OptionException(
+          DEAD_LETTERS, "errors.tolerance=all needs it, so that no bad record vanishes");
+    } else if (!topic.isEmpty() && !Records.isTopicName(topic)) {
+      throw new OptionException(
+          DEAD_LETTERS,
+          "a topic's name has 1 to 249 ASCII letters, digits, dots, hyphens and underscores");
+    }
+    return toleratesErrors ? topic : null;
+  }
+}

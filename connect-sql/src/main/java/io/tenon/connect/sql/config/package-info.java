@@ -1,0 +1,5 @@
+/** The options of SqlConnector. */
+@NullMarked
+package io.tenon.connect.sql.config;
+
+import org.jspecify.annotations.NullMarked;

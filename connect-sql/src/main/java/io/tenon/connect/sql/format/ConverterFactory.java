@@ -1,0 +1,149 @@
+package io.tenon.connect.sql.format;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.tenon.connect.converters.AvroFormatConverter;
+import io.tenon.connect.converters.JsonFormatConverter;
+import io.tenon.connect.converters.KafkaFormatConverter;
+import io.tenon.connect.converters.data.DataOptions;
+import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.core.config.OptionValues;
+import io.tenon.connect.core.text.QuotedText;
+import io.tenon.connect.core.value.EpochUnit;
+import io.tenon.connect.sql.config.SqlOptions;
+import io.tenon.connect.sql.eval.DeclaredTypes;
+import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
+import io.tenon.connect.sql.logical.TopicRelation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.storage.Converter;
+
+/** Creates the converters for the keys or the values of one stream or table. */
+final class ConverterFactory {
+  private static final String AVRO_NAMESPACE = "io.confluent.ksql.avro_schemas.";
+
+  final MessageFormat format;
+  private final TopicRelation relation;
+  private final boolean isKey;
+  private final SqlOptions options;
+
+  ConverterFactory(TopicRelation relation, boolean isKey, SqlOptions options) {
+    this.relation = relation;
+    this.isKey = isKey;
+    this.options = options;
+    format = isKey ? relation.topic().keyFormat() : relation.topic().valueFormat();
+  }
+
+  /**
+   * Returns the columns at these indexes of a row, as a converter's option {@code schema} has them.
+   */
+  String notation(int[] columns) {
+    SchemaBuilder row = SchemaBuilder.struct();
+    IntStream.of(columns)
+        .mapToObj(relation::column)
+        .forEach(column -> row.field(column.name(), column.type()));
+    String struct = DeclaredTypes.notation(row.build());
+    // A list of columns cannot be empty, and a STRUCT can.
+    return columns.length == 0 ? struct : struct.substring("STRUCT<".length(), struct.length() - 1);
+  }
+
+  /** Returns a converter that gives each message with its own schema, or with none. */
+  Converter untyped() {
+    return create(Map.of());
+  }
+
+  /**
+   * Returns a converter between messages and Structs of these columns.
+   *
+   * @param more the converter's other options, in alternation with their values
+   */
+  Converter ofColumns(int[] columns, boolean wrapped, String... more) {
+    Map<String, String> settings = new HashMap<>();
+    settings.put(DataOptions.SCHEMA, notation(columns));
+    settings.put(DataOptions.WRAP, Boolean.toString(wrapped));
+    List<String> units = epochUnits(columns);
+    if (units.stream().allMatch(unit -> unit.contains(":") && !unit.startsWith("*"))) {
+      units.add("*:milliseconds");
+    }
+    settings.put(EpochUnit.OPTION, String.join(",", units));
+    for (int i = 0; i < more.length; i += 2) {
+      settings.put(more[i], more[i + 1]);
+    }
+    return create(settings);
+  }
+
+  /** Returns a converter that reads the new row of a Debezium event, as its field {@code after}. */
+  Converter ofEvents(int[] columns) {
+    String row = columns.length == 0 ? notation(columns) : "STRUCT<" + notation(columns) + ">";
+    Map<String, String> settings =
+        new HashMap<>(Map.of(DataOptions.SCHEMA, "op STRING, after " + row));
+    if (!epochUnits(columns).isEmpty()) {
+      settings.put(EpochUnit.OPTION, String.join(",", epochUnits(columns)));
+    }
+    return create(settings);
+  }
+
+  /** A converter refuses the unit of a column that it lacks, so this leaves those out. */
+  private List<String> epochUnits(int[] columns) {
+    String names = notation(columns).toLowerCase(Locale.ROOT);
+    List<String> units = new ArrayList<>();
+    for (String item : QuotedText.items(options.epochUnit(), ',')) {
+      String column =
+          item.contains(":")
+              ? QuotedText.unquote(item.substring(0, item.lastIndexOf(':')).strip())
+              : "*";
+      if (column.equals("*") || names.contains("`" + column.toLowerCase(Locale.ROOT) + "`")) {
+        units.add(item);
+      }
+    }
+    return units;
+  }
+
+  private Converter create(Map<String, String> own) {
+    Map<String, String> settings = new HashMap<>(own);
+    Converter converter =
+        switch (format) {
+          case KAFKA -> new KafkaFormatConverter();
+          case JSON -> new JsonFormatConverter();
+          case AVRO -> new AvroFormatConverter();
+          case NONE -> throw new IllegalStateException("the NONE format has no converter");
+        };
+    if (format == MessageFormat.AVRO) {
+      if (OptionValues.text(options.registry(), RegistryOptions.URL).isEmpty()) {
+        throw SqlOptions.mistake(
+            relation.location(), "its format is AVRO, so set " + RegistryOptions.URL);
+      }
+      settings.putAll(options.registry());
+      settings.put("avro.record.name", avroRecordName());
+    }
+    try {
+      converter.configure(settings, isKey);
+    } catch (org.apache.kafka.common.config.ConfigException e) {
+      throw SqlOptions.mistake(
+          relation.location(),
+          "its " + (isKey ? "key" : "value") + " cannot be " + format + ": " + e.getMessage());
+    }
+    return converter;
+  }
+
+  /** The default names are those that ksqlDB registers. */
+  private String avroRecordName() {
+    String stated = isKey ? relation.topic().keySchemaName() : relation.topic().valueSchemaName();
+    if (stated != null || !isKey) {
+      return requireNonNullElse(stated, AVRO_NAMESPACE + "KsqlDataSourceSchema");
+    }
+    String words =
+        Stream.of(relation.name().toLowerCase(Locale.ROOT).split("[^a-z0-9]+"))
+            .filter(word -> !word.isEmpty())
+            .map(word -> Character.toUpperCase(word.charAt(0)) + word.substring(1))
+            .collect(joining());
+    return AVRO_NAMESPACE + words.replaceFirst("^(?=\\d)", "_") + "Key";
+  }
+}

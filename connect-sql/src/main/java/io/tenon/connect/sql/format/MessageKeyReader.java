@@ -1,0 +1,130 @@
+package io.tenon.connect.sql.format;
+
+import io.tenon.connect.converters.data.NullHandling;
+import io.tenon.connect.converters.data.SchemaProjector;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Rows;
+import io.tenon.connect.core.value.ScalarTypes;
+import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.sql.config.SqlOptions;
+import io.tenon.connect.sql.logical.TopicColumn;
+import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
+import io.tenon.connect.sql.logical.TopicRelation;
+import io.tenon.connect.sql.type.DataType;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.storage.Converter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the key columns of a record. A single column is a bare value, as in ksqlDB, or an object
+ * with that one field, as Debezium writes it.
+ */
+final class MessageKeyReader {
+  private final MessageFormat format;
+  private final int[] columns;
+  private final MessageColumnReader reader;
+  private final @Nullable SingleColumn single;
+
+  /** What is needed only to read one column from a key that may be an object. */
+  private record SingleColumn(
+      TopicColumn column,
+      MessageColumnReader wrapped,
+      Converter untyped,
+      SchemaProjector projector) {}
+
+  MessageKeyReader(TopicRelation relation, SqlOptions options) {
+    ConverterFactory converters = new ConverterFactory(relation, true, options);
+    format = converters.format;
+    columns = relation.indexesOf(TopicColumn.RecordPart.KEY);
+    // Two keys that differ only in an undeclared field would become one key of a table.
+    String unknownFields = relation.isTable() || columns.length == 1 ? "fail" : "ignore";
+    reader =
+        new MessageColumnReader(
+            converters.ofColumns(columns, columns.length > 1, "unknown.fields", unknownFields),
+            columns);
+    TopicColumn first = relation.column(columns[0]);
+    single =
+        columns.length > 1
+                || format == MessageFormat.KAFKA
+                || DataType.of(first.type()).kind().isNested()
+            ? null
+            : new SingleColumn(
+                first,
+                new MessageColumnReader(
+                    converters.ofColumns(columns, true, "unknown.fields", unknownFields), columns),
+                converters.untyped(),
+                new SchemaProjector(
+                    first.type(),
+                    new SchemaProjector.Rules(
+                        new ScalarTypes(Temporals.UTC_MILLIS),
+                        false,
+                        name -> name,
+                        NullHandling.KEEP)));
+  }
+
+  /** Returns whether any column of the key has a value. */
+  boolean read(TopicRecord record, @Nullable Object[] row) {
+    byte[] key = record.key();
+    if (key == null) {
+      return false;
+    } else if (single != null && (format == MessageFormat.AVRO || startsAsObject(key))) {
+      readSingle(single, record, key, row);
+    } else {
+      reader.read(record, key, row);
+    }
+    for (int column : columns) {
+      if (row[column] != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A JSON key of eight bytes, such as <code>{"id":1}</code>, would pass for a BIGINT. */
+  void checkEventKey(byte @Nullable [] key) {
+    if (key == null) {
+      throw new BadRecordException(
+          "the change event has no key; give its table a primary key, or set Debezium's"
+              + " message.key.columns");
+    } else if (format == MessageFormat.KAFKA
+        && key.length > 2
+        && key[0] == '{'
+        && key[1] == '"'
+        && key[key.length - 1] == '}') {
+      throw new BadRecordException(
+          "the change event's key is JSON; give the table KEY_FORMAT='JSON'");
+    }
+  }
+
+  private void readSingle(
+      SingleColumn single, TopicRecord record, byte[] key, @Nullable Object[] row) {
+    try {
+      single.wrapped.read(record, key, row);
+    } catch (BadRecordException notWrapped) {
+      SchemaAndValue content = single.untyped.toConnectData(record.topic(), record.headers(), key);
+      Object value = content.value();
+      if (!Rows.isRow(value)) {
+        // It is a bare value in Avro, or in the envelope of Kafka's JSON converter.
+        row[columns[0]] = value == null ? null : single.projector.apply(content.schema(), value);
+      } else if (single.column.type().type() == Schema.Type.STRING && content.schema() == null) {
+        reader.read(record, key, row);
+      } else {
+        throw new BadRecordException(
+            ("the key has the fields "
+                    + Rows.names(value)
+                    + ", and cannot be read as the column "
+                    + single.column.name())
+                + "; declare a key column of the right name and type for each field");
+      }
+    }
+  }
+
+  private static boolean startsAsObject(byte[] json) {
+    int first = 0;
+    while (first < json.length && json[first] <= ' ') {
+      first++;
+    }
+    return first < json.length && json[first] == '{';
+  }
+}

@@ -1,0 +1,69 @@
+package io.tenon.connect.sql.format;
+
+import io.tenon.connect.core.notation.TypeNotation;
+import io.tenon.connect.core.record.StructShape;
+import io.tenon.connect.sql.config.SqlOptions;
+import io.tenon.connect.sql.logical.TopicColumn.RecordPart;
+import io.tenon.connect.sql.logical.TopicRelation;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.storage.Converter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes rows as the keys and values of one stream's or table's records. A converter may add a
+ * header that names its schema. Throws {@code BadRecordException}. Not thread-safe.
+ */
+public final class ResultEncoder {
+  private final String topic;
+  private final @Nullable MessageColumnWriter keys;
+  private final @Nullable MessageColumnWriter values;
+
+  private record MessageColumnWriter(
+      Converter converter, List<Integer> columns, StructShape shape) {}
+
+  public ResultEncoder(TopicRelation relation, SqlOptions options) {
+    topic = relation.topic().name();
+    int[] keyColumns = relation.indexesOf(RecordPart.KEY);
+    int[] valueColumns = relation.indexesOf(RecordPart.VALUE);
+    keys =
+        keyColumns.length == 0
+            ? null
+            : writer(
+                new ConverterFactory(relation, true, options), keyColumns, keyColumns.length > 1);
+    values =
+        valueColumns.length == 0 && !relation.topic().wrapsValue()
+            ? null
+            : writer(
+                new ConverterFactory(relation, false, options),
+                valueColumns,
+                relation.topic().wrapsValue());
+  }
+
+  public byte @Nullable [] key(@Nullable Object[] row, Headers headers) {
+    return keys == null ? null : write(keys, row, headers);
+  }
+
+  public byte @Nullable [] value(@Nullable Object[] row, Headers headers) {
+    return values == null ? new byte[0] : write(values, row, headers);
+  }
+
+  private byte @Nullable [] write(
+      MessageColumnWriter writer, @Nullable Object[] row, Headers headers) {
+    Struct struct = writer.shape.create();
+    for (int i = 0; i < writer.columns.size(); i++) {
+      writer.shape.put(struct, i, row[writer.columns.get(i)]);
+    }
+    return writer.converter.fromConnectData(topic, headers, struct.schema(), struct);
+  }
+
+  private static MessageColumnWriter writer(
+      ConverterFactory converters, int[] columns, boolean wrapped) {
+    return new MessageColumnWriter(
+        converters.ofColumns(columns, wrapped),
+        IntStream.of(columns).boxed().toList(),
+        new StructShape(TypeNotation.parse(converters.notation(columns), false).schema()));
+  }
+}

@@ -1,0 +1,64 @@
+package io.tenon.connect.sql.physical;
+
+import io.tenon.connect.sql.logical.PlanNode;
+import io.tenon.connect.sql.logical.PlanNode.AggregateNode;
+import io.tenon.connect.sql.logical.PlanNode.ScanNode;
+import java.util.List;
+
+/**
+ * The steps that one task runs on one partition of one topic, with no shuffle between them. Each
+ * fragment becomes a sub-topology of Kafka Streams.
+ */
+public sealed interface Fragment {
+  /** A name that does not depend on the order of the script's statements. */
+  String name();
+
+  /** The steps that take the fragment's input. */
+  List<? extends PlanNode> heads();
+
+  List<String> stores();
+
+  /** Returns whether any of its stores forgets old keys. */
+  boolean hasTtl();
+
+  /** Starts at a source topic, on which several streams and tables may be declared. */
+  record SourceFragment(String topic, List<ScanNode> heads) implements Fragment {
+    @Override
+    public String name() {
+      return "read-" + topic;
+    }
+
+    @Override
+    public List<String> stores() {
+      return heads.stream().filter(ScanNode::isTable).map(ScanNode::stateName).toList();
+    }
+
+    @Override
+    public boolean hasTtl() {
+      return heads.stream().anyMatch(scan -> scan.ttl() != null);
+    }
+  }
+
+  /** Starts at the shuffle of an aggregate, and merges the partial aggregates in it. */
+  record ShuffleFragment(AggregateNode aggregate) implements Fragment {
+    @Override
+    public String name() {
+      return "merge-" + aggregate.stateName();
+    }
+
+    @Override
+    public List<AggregateNode> heads() {
+      return List.of(aggregate);
+    }
+
+    @Override
+    public List<String> stores() {
+      return List.of(aggregate.stateName());
+    }
+
+    @Override
+    public boolean hasTtl() {
+      return aggregate.ttl() != null;
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.tenon.connect.sql.runtime;
+
+import io.tenon.connect.sql.aggregate.AggregateOverflowException;
+import io.tenon.connect.sql.aggregate.Aggregator;
+import io.tenon.connect.sql.aggregate.TotalAggregate;
+import io.tenon.connect.sql.codec.BinaryInput;
+import io.tenon.connect.sql.codec.BinaryOutput;
+import io.tenon.connect.sql.state.CachedState;
+import io.tenon.connect.sql.state.StateFormat;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The state of one group: its number of rows, its latest event time, and its aggregates. */
+final class GroupState extends CachedState {
+  private static final int GROUP_BYTES = 160;
+  private static final int AGGREGATE_BYTES = 48;
+
+  /** About how much larger an entry of a multiset is on the heap than in the store. */
+  private static final int EXPANSION = 6;
+
+  private final List<Aggregator> aggregators;
+  final TotalAggregate[] aggregates;
+  long rows;
+  long time;
+
+  /** While it has unsent changes, the row that was last sent for it, if it had one. */
+  @Nullable Object @Nullable [] sentRow;
+
+  GroupState(byte[] key, List<Aggregator> aggregators) {
+    super(key);
+    this.aggregators = aggregators;
+    aggregates = new TotalAggregate[aggregators.size()];
+    clear();
+  }
+
+  void clear() {
+    rows = 0;
+    time = 0;
+    Arrays.setAll(aggregates, i -> aggregators.get(i).totals().get());
+  }
+
+  @Override
+  protected boolean isEmpty() {
+    return rows == 0;
+  }
+
+  @Override
+  protected void read(BinaryInput in) {
+    rows = in.readLong();
+    time = in.readLong();
+    for (TotalAggregate aggregate : aggregates) {
+      aggregate.read(in);
+    }
+  }
+
+  @Override
+  protected void write(BinaryOutput out) {
+    out.writeLong(rows).writeLong(time);
+    for (TotalAggregate aggregate : aggregates) {
+      aggregate.write(out);
+    }
+    if (out.size() > StateFormat.MAX_ENTRY_BYTES) {
+      throw new AggregateOverflowException(
+          "a group has collected more than "
+              + StateFormat.MAX_ENTRY_BYTES
+              + " bytes of values; use TOPK or LATEST_BY_OFFSET(value, n)");
+    }
+  }
+
+  @Override
+  protected long heapBytes(int storedBytes) {
+    return GROUP_BYTES
+        + key().length
+        + (long) AGGREGATE_BYTES * aggregates.length
+        + (long) EXPANSION * storedBytes;
+  }
+}

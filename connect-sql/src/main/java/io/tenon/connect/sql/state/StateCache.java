@@ -1,0 +1,164 @@
+package io.tenon.connect.sql.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.sql.codec.BinaryInput;
+import io.tenon.connect.sql.codec.BinaryOutput;
+import io.tenon.connect.sql.state.ByteStore.StoreEntry;
+import io.tenon.connect.sql.state.HeapBudget.HeapShare;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A write-back cache before a store. A key that changes many times between two commits is read at
+ * most once and written once. It also finds the keys that have outlived their TTL. Not thread-safe.
+ */
+public final class StateCache<S extends CachedState> {
+  private static final int WRITE_BATCH = 2048;
+  private static final int MIN_SCAN = 20_000;
+  private static final byte[] FIRST_KEY = {StateFormat.ROW};
+
+  private final ByteStore store;
+  private final Function<byte[], S> factory;
+  private final HeapShare heap;
+  private final @Nullable Duration ttl;
+  private final Clock clock;
+  private final BinaryOutput out = new BinaryOutput();
+  private Map<BinaryKey, S> cached = new HashMap<>();
+  private List<S> changed = new ArrayList<>();
+  private long heapBytes;
+
+  // The search for expired keys goes through the store in steps, and then rests until one is due.
+  private byte[] scanFrom = FIRST_KEY;
+  private long nextScanAt;
+  private long oldestUpdate = Long.MAX_VALUE;
+  private int writesSinceScan;
+
+  /** The factory makes the state of a key that has none. */
+  public StateCache(
+      ByteStore store,
+      Function<byte[], S> factory,
+      HeapShare heap,
+      @Nullable Duration ttl,
+      Clock clock) {
+    this.store = store;
+    this.factory = factory;
+    this.heap = heap;
+    this.ttl = ttl;
+    this.clock = clock;
+  }
+
+  /** Returns the key's state, which may be empty. It stays valid until {@link #evict}. */
+  public S get(byte[] key) {
+    BinaryKey lookup = new BinaryKey(key);
+    S state = cached.get(lookup);
+    if (state == null) {
+      state = factory.apply(key);
+      byte[] stored = store.get(key);
+      if (stored != null) {
+        BinaryInput in = StateFormat.open(stored);
+        state.updatedAt = in.readLong();
+        state.read(in);
+      }
+      cached.put(lookup, state);
+      weigh(state, state.heapBytes(stored == null ? 0 : stored.length));
+    }
+    return state;
+  }
+
+  /** Call this for each change. The state may have grown by about this many stored bytes. */
+  public void changed(S state, int addedBytes) {
+    if (!state.isChanged) {
+      state.isChanged = true;
+      changed.add(state);
+    }
+    if (ttl != null) {
+      state.updatedAt = clock.millis();
+    }
+    weigh(state, state.heapBytes + state.heapBytes(addedBytes) - state.heapBytes(0));
+  }
+
+  public boolean isExpired(S state) {
+    return ttl != null && !state.isEmpty() && clock.millis() - state.updatedAt >= ttl.toMillis();
+  }
+
+  /** Writes each changed state to the store, after giving it to the listener. */
+  public void writeBack(Consumer<S> listener) {
+    List<StoreEntry> batch = new ArrayList<>();
+    for (S state : changed) {
+      listener.accept(state);
+      state.isChanged = false;
+      batch.add(new StoreEntry(state.key(), encode(state)));
+      if (batch.size() == WRITE_BATCH) {
+        store.putAll(batch);
+        batch.clear();
+      }
+    }
+    if (!batch.isEmpty()) {
+      store.putAll(batch);
+    }
+    writesSinceScan = (int) Math.min(10L * MIN_SCAN, (long) writesSinceScan + changed.size());
+    changed = new ArrayList<>();
+  }
+
+  /** Empties the cache. Call {@link #writeBack} first. */
+  public void evict() {
+    cached = new HashMap<>();
+    heap.add(-heapBytes);
+    heapBytes = 0;
+  }
+
+  /**
+   * Searches the next part of the store, and returns the keys in it that have expired. Each part is
+   * larger than what was written since the last one. Call {@link #writeBack} first.
+   */
+  public List<byte[]> findExpired() {
+    long now = clock.millis();
+    if (ttl == null || now < nextScanAt) {
+      return List.of();
+    }
+    int limit = MIN_SCAN + 2 * writesSinceScan;
+    writesSinceScan = 0;
+    oldestUpdate = Math.min(oldestUpdate, now);
+    List<StoreEntry> entries = store.range(scanFrom, StateFormat.endOfPrefix(FIRST_KEY), limit);
+    List<byte[]> expired = new ArrayList<>();
+    for (StoreEntry entry : entries) {
+      long updatedAt = StateFormat.open(requireNonNull(entry.value())).readLong();
+      if (now - updatedAt >= ttl.toMillis()) {
+        expired.add(entry.key());
+      } else {
+        oldestUpdate = Math.min(oldestUpdate, updatedAt);
+      }
+    }
+    scanFrom =
+        entries.size() < limit ? FIRST_KEY : StateFormat.successor(entries.get(limit - 1).key());
+    if (entries.size() < limit) {
+      nextScanAt = oldestUpdate + ttl.toMillis();
+      oldestUpdate = Long.MAX_VALUE;
+    }
+    return expired;
+  }
+
+  private byte @Nullable [] encode(S state) {
+    byte[] stored = null;
+    if (!state.isEmpty()) {
+      state.write(out.reset().writeByte(StateFormat.VERSION).writeLong(state.updatedAt));
+      stored = out.toByteArray();
+    }
+    weigh(state, state.heapBytes(stored == null ? 0 : stored.length));
+    return stored;
+  }
+
+  private void weigh(S state, long bytes) {
+    heap.add(bytes - state.heapBytes);
+    heapBytes += bytes - state.heapBytes;
+    state.heapBytes = bytes;
+  }
+}

@@ -1,0 +1,173 @@
+package io.tenon.connect.sql.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.sql.deployment.ApplicationNames;
+import io.tenon.connect.sql.format.TopicRecord;
+import io.tenon.connect.sql.physical.Fragment;
+import io.tenon.connect.sql.runtime.FragmentContext;
+import io.tenon.connect.sql.runtime.FragmentRunner;
+import io.tenon.connect.sql.runtime.TaskEnvironment;
+import io.tenon.connect.sql.state.ByteStore;
+import io.tenon.shaded.kafka.streams.processor.PunctuationType;
+import io.tenon.shaded.kafka.streams.processor.api.Processor;
+import io.tenon.shaded.kafka.streams.processor.api.ProcessorContext;
+import io.tenon.shaded.kafka.streams.processor.api.Record;
+import io.tenon.shaded.kafka.streams.processor.internals.InternalProcessorContext;
+import io.tenon.shaded.kafka.streams.processor.internals.ProcessorNode;
+import io.tenon.shaded.kafka.streams.processor.internals.ProcessorRecordContext;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a fragment in one task of Kafka Streams. Streams closes a task whose transaction has failed,
+ * and may initialize the same processor again, so each initialization makes a new runner.
+ */
+final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[]> {
+  /** Each tick makes Streams commit, so a fragment with no TTL ticks rarely. */
+  private static final Duration TICK = Duration.ofSeconds(10);
+
+  private static final Duration TICK_WITH_TTL = Duration.ofSeconds(1);
+
+  private final Fragment fragment;
+  private final TaskEnvironment task;
+  private final UncommittedInput uncommitted;
+  private @Nullable ActiveTask active;
+
+  FragmentProcessor(Fragment fragment, TaskEnvironment task, UncommittedInput uncommitted) {
+    this.fragment = fragment;
+    this.task = task;
+    this.uncommitted = uncommitted;
+  }
+
+  @Override
+  public void init(ProcessorContext<Object, byte[]> context) {
+    close();
+    active = new ActiveTask((InternalProcessorContext<Object, byte[]>) context);
+  }
+
+  @Override
+  public void process(Record<byte[], byte[]> record) {
+    requireNonNull(active).process(record);
+  }
+
+  @Override
+  public void close() {
+    if (active != null) {
+      active.close();
+      active = null;
+    }
+  }
+
+  /** The fragment's runner, and its way to Streams, between one initialization and the next. */
+  private final class ActiveTask implements FragmentContext {
+    private final InternalProcessorContext<Object, byte[]> context;
+    private final ProcessorNode<?, ?, ?, ?> node;
+    private final Map<String, String> sinks = new HashMap<>();
+    private final CommitHook hook;
+    private final FragmentRunner runner;
+    private final Runnable stopTicks;
+
+    ActiveTask(InternalProcessorContext<Object, byte[]> context) {
+      this.context = context;
+      node = context.currentNode();
+      runner = new FragmentRunner(fragment, task, this);
+      hook = context.getStateStore(CommitHook.nameOf(fragment));
+      hook.beforeCommit(this::beforeCommit);
+      stopTicks =
+          fragment.stores().isEmpty()
+              ? () -> {}
+              : context.schedule(
+                      fragment.hasTtl() ? TICK_WITH_TTL : TICK,
+                      PunctuationType.WALL_CLOCK_TIME,
+                      now -> runner.tick())
+                  ::cancel;
+    }
+
+    void process(Record<byte[], byte[]> record) {
+      uncommitted.exists |= fragment instanceof Fragment.SourceFragment;
+      ProcessorRecordContext position = context.recordContext();
+      Headers headers = new RecordHeaders();
+      record.headers().forEach(header -> headers.add(header.key(), header.value()));
+      runner.process(
+          new TopicRecord(
+              position.topic(),
+              position.partition(),
+              position.offset(),
+              record.timestamp(),
+              context.currentStreamTimeMs(),
+              record.key(),
+              record.value(),
+              headers));
+    }
+
+    void close() {
+      stopTicks.run();
+      hook.beforeCommit(null);
+      runner.close();
+    }
+
+    @Override
+    public ByteStore store(String name) {
+      return new StreamsStore(context.getStateStore(name));
+    }
+
+    @Override
+    public void send(
+        String topic,
+        byte @Nullable [] key,
+        byte @Nullable [] value,
+        long timestamp,
+        Headers headers) {
+      Record<Object, byte[]> record = new Record<>(key, value, timestamp);
+      headers.forEach(header -> record.headers().add(header.key(), header.value()));
+      context.forward(record, sinkOf(topic));
+    }
+
+    @Override
+    public void shuffle(String name, int partition, byte[] block) {
+      context.forward(
+          new Record<Object, byte[]>(partition, block, context.currentSystemTimeMs()),
+          sinkOf(ApplicationNames.shuffle(name)));
+    }
+
+    /**
+     * A commit flushes every task of the thread, which would cut the combining of a backlog short.
+     */
+    @Override
+    public void suggestCommit() {
+      if (!uncommitted.exists) {
+        context.commit();
+      }
+    }
+
+    /** Streams commits outside any processor, so this makes the fragment's the current one. */
+    private void beforeCommit() {
+      uncommitted.exists = false;
+      ProcessorNode<?, ?, ?, ?> outerNode = context.currentNode();
+      ProcessorRecordContext outerRecord = context.recordContext();
+      context.setCurrentNode(node);
+      context.setRecordContext(
+          new ProcessorRecordContext(
+              task.clock().millis(),
+              -1,
+              -1,
+              null,
+              new io.tenon.shaded.kafka.common.header.internals.RecordHeaders()));
+      try {
+        runner.flush();
+      } finally {
+        context.setCurrentNode(outerNode);
+        context.setRecordContext(outerRecord);
+      }
+    }
+
+    private String sinkOf(String topic) {
+      return sinks.computeIfAbsent(topic, absent -> ScriptTopology.sinkName(fragment, topic));
+    }
+  }
+}

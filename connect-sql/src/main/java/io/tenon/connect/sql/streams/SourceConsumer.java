@@ -1,0 +1,62 @@
+package io.tenon.connect.sql.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.sql.deployment.Deployment;
+import io.tenon.shaded.kafka.clients.consumer.ConsumerRecords;
+import io.tenon.shaded.kafka.clients.consumer.KafkaConsumer;
+import io.tenon.shaded.kafka.clients.consumer.OffsetOutOfRangeException;
+import io.tenon.shaded.kafka.common.serialization.ByteArrayDeserializer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The consumer of a script's sources and shuffles. It fails where Streams would silently skip
+ * records that retention has deleted, and it gives its owner a turn after each poll.
+ */
+final class SourceConsumer extends KafkaConsumer<byte[], byte[]> {
+  private final Deployment deployment;
+  private final Runnable afterPoll;
+
+  SourceConsumer(Map<String, Object> settings, Deployment deployment, Runnable afterPoll) {
+    super(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    this.deployment = deployment;
+    this.afterPoll = afterPoll;
+  }
+
+  @Override
+  public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+    try {
+      return super.poll(timeout);
+    } catch (OffsetOutOfRangeException e) {
+      e.offsetOutOfRangePartitions()
+          .forEach(
+              (partition, offset) -> {
+                boolean losesNothing =
+                    offset == 0
+                        || (deployment.compactedSources().contains(partition.topic())
+                            && offset
+                                < requireNonNull(
+                                    beginningOffsets(List.of(partition)).get(partition)));
+                if (!losesNothing) {
+                  throw new MisconfigurationException(
+                      (partition
+                              + "@"
+                              + offset
+                              + " is the script's next record, and the partition no longer has it."
+                              + " Stop the connector, and")
+                          + (" either reset its offsets to compute everything again, or set those"
+                              + " of the group "
+                              + deployment.names().id())
+                          + " with Kafka's tools to go on without the missing records",
+                      e);
+                }
+              });
+      throw e;
+    } finally {
+      afterPoll.run();
+    }
+  }
+}

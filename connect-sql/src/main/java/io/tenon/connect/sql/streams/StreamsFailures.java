@@ -1,0 +1,69 @@
+package io.tenon.connect.sql.streams;
+
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.sql.aggregate.AggregateOverflowException;
+import io.tenon.shaded.kafka.common.errors.AuthenticationException;
+import io.tenon.shaded.kafka.common.errors.AuthorizationException;
+import io.tenon.shaded.kafka.common.errors.InvalidPidMappingException;
+import io.tenon.shaded.kafka.common.errors.InvalidProducerEpochException;
+import io.tenon.shaded.kafka.common.errors.InvalidTxnStateException;
+import io.tenon.shaded.kafka.common.errors.OutOfOrderSequenceException;
+import io.tenon.shaded.kafka.common.errors.ProducerFencedException;
+import io.tenon.shaded.kafka.common.errors.RetriableException;
+import io.tenon.shaded.kafka.common.errors.TransactionAbortableException;
+import io.tenon.shaded.kafka.streams.errors.MissingSourceTopicException;
+import io.tenon.shaded.kafka.streams.errors.ProcessorStateException;
+import io.tenon.shaded.kafka.streams.errors.TaskAssignmentException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** Classifies what has stopped Kafka Streams, by the exceptions in its chain of causes. */
+final class StreamsFailures {
+  /** A new instance starts from the last commit, and may well not meet these again. */
+  private static final List<Class<?>> TRANSIENT =
+      List.of(
+          RetriableException.class,
+          InvalidTxnStateException.class,
+          InvalidProducerEpochException.class,
+          InvalidPidMappingException.class,
+          OutOfOrderSequenceException.class,
+          ProducerFencedException.class,
+          TransactionAbortableException.class,
+          TaskAssignmentException.class,
+          MissingSourceTopicException.class,
+          ProcessorStateException.class);
+
+  private StreamsFailures() {}
+
+  static ConnectException classify(Throwable failure, String servers) {
+    List<Throwable> causes =
+        Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList();
+    for (Throwable cause : causes) {
+      if (cause instanceof ConnectException || cause instanceof TaskFailure) {
+        return new ConnectException(cause.getMessage(), cause);
+      } else if (cause instanceof AggregateOverflowException) {
+        return new ConnectException(
+            cause.getMessage()
+                + ". Then stop the connector, reset its offsets and submit the changed script",
+            cause);
+      } else if (cause instanceof AuthenticationException
+          || cause instanceof AuthorizationException) {
+        return new MisconfigurationException(
+            "Kafka at " + servers + ": " + cause.getMessage(), failure);
+      }
+    }
+    Throwable root = causes.get(causes.size() - 1);
+    String problem =
+        "Kafka Streams has stopped: "
+            + failure.getMessage()
+            + (causes.size() > 1 ? ": " + root.getMessage() : "");
+    return causes.stream()
+            .anyMatch(cause -> TRANSIENT.stream().anyMatch(type -> type.isInstance(cause)))
+        ? new OutageException(problem, failure)
+        : new ConnectException(problem, failure);
+  }
+}

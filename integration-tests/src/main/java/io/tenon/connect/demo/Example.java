@@ -14,7 +14,7 @@ import java.util.Map;
 /** A file of {@code examples/}, with its addresses and passwords replaced by the local stack's. */
 record Example(String name, Map<String, String> config) {
 
-  static Example read(String file, Postgres server, Database database) {
+  static Example read(String file, Postgres server, Database database, String kafka) {
     Path path = PluginArchive.checkout().resolve("examples").resolve(file);
     JsonNode json = Unchecked.call(() -> new ObjectMapper().readTree(path.toFile()));
     Map<String, String> config = new LinkedHashMap<>();
@@ -25,6 +25,8 @@ record Example(String name, Map<String, String> config) {
         value = database.url();
       } else if (name.endsWith(".password")) {
         value = Postgres.PASSWORD;
+      } else if (name.equals("bootstrap.servers")) {
+        value = kafka;
       } else if (name.equals("database.hostname")) {
         value = server.host();
       } else if (name.equals("database.port")) {

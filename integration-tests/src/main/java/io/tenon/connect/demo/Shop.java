@@ -68,9 +68,20 @@ final class Shop {
 
   /** Counts the rows that are in only one of the copy and the source's own join. */
   long differencesFrom(String copy) {
+    return differences(JOINED, "TABLE " + copy);
+  }
+
+  /** The same for a table of the revenue by status. */
+  long differencesFromRevenue(String table) {
+    return differences(
+        "SELECT status, count(*), sum(total), max(total) FROM orders GROUP BY status",
+        "SELECT status, orders, total, largest FROM " + table);
+  }
+
+  private long differences(String first, String second) {
     return database.number(
-        "SELECT count(*) FROM ((%1$s EXCEPT ALL TABLE %2$s) UNION ALL (TABLE %2$s EXCEPT ALL %1$s)) d"
-            .formatted(JOINED, copy));
+        "SELECT count(*) FROM ((%1$s EXCEPT ALL %2$s) UNION ALL (%2$s EXCEPT ALL %1$s)) d"
+            .formatted(first, second));
   }
 
   /** One order in fifty is a guest's, with no customer. */

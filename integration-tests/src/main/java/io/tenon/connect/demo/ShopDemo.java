@@ -12,11 +12,22 @@ import io.tenon.connect.localstack.process.Downloads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 
-/** Debezium captures a shop's orders as they change, and Tenon keeps an enriched copy of them. */
+/**
+ * Debezium captures a shop's orders as they change. Tenon keeps an enriched copy of them, and their
+ * revenue by status.
+ */
 public final class ShopDemo {
   private static final String COPY = "enriched_orders";
+  private static final String REVENUE = "revenue";
+  private static final List<String> EXAMPLES =
+      List.of(
+          "debezium-orders-source.json",
+          "enriched-orders.json",
+          "revenue-script.json",
+          "revenue-sink.json");
   private static final int ROUNDS = Integer.getInteger("tenon.demo.rounds", 60);
   private static final Duration CATCH_UP_TIMEOUT = Duration.ofMinutes(5);
 
@@ -24,8 +35,7 @@ public final class ShopDemo {
   private final Database database;
   private final String kafka;
   private final ConnectWorker worker;
-  private final Example source;
-  private final Example sink;
+  private final List<Example> examples;
 
   private ShopDemo(LocalStack stack) {
     say("Starting PostgreSQL...");
@@ -35,14 +45,15 @@ public final class ShopDemo {
     kafka = stack.broker().address();
     try (Topics topics = stack.broker().topics()) {
       topics.create("shop.public.orders", 1);
+      // The sink's consumer would otherwise have the broker create it, without compaction.
+      topics.createTable(REVENUE, 1, Map.of());
     }
     say("Starting a Connect worker with Debezium and %s...", PluginArchive.suite().getFileName());
     worker =
         stack.startWorker(
             WorkerOptions.standard(
                 "demo", List.of(PluginArchive.suite(), Downloads.debeziumPostgresSource())));
-    source = Example.read("debezium-orders-source.json", server, database);
-    sink = Example.read("enriched-orders.json", server, database);
+    examples = EXAMPLES.stream().map(file -> Example.read(file, server, database, kafka)).toList();
   }
 
   public static void main(String[] arguments) throws InterruptedException {
@@ -65,10 +76,9 @@ public final class ShopDemo {
   private void run() {
     Shop shop = new Shop(database);
     say(
-        "%nThe shop has %,d customers and %,d orders. Posting two files of examples/...",
+        "%nThe shop has %,d customers and %,d orders. Posting four files of examples/...",
         Shop.CUSTOMERS, shop.orders());
-    source.submitTo(worker.api());
-    sink.submitTo(worker.api());
+    examples.forEach(example -> example.submitTo(worker.api()));
     awaitCopy("the snapshot", () -> copiedRows() == shop.orders());
     say("The snapshot is in %s. The shop opens:", COPY);
 
@@ -99,6 +109,29 @@ public final class ShopDemo {
       throw new IllegalStateException(differences + " rows differ between the copy and the source");
     }
     say("Checked with SQL: all %,d rows equal orders LEFT JOIN customers.", copiedRows());
+    awaitCopy(
+        "the revenue to equal the shop's",
+        () -> exists(REVENUE) && shop.differencesFromRevenue(REVENUE) == 0);
+    showRevenue();
+    say(
+        "Checked with SQL: the revenue equals orders GROUP BY status, after every update and"
+            + " delete.");
+  }
+
+  private void showRevenue() {
+    String line = "  %-8s %7s %12s %8s";
+    say(
+        "%nA script has kept the revenue by status:%n%n" + line,
+        "status",
+        "orders",
+        "total",
+        "largest");
+    for (String row :
+        database.rows(
+            "SELECT status, orders, total, largest FROM " + REVENUE + " ORDER BY status")) {
+      say(line, (Object[]) row.split("\\|", -1));
+    }
+    say("");
   }
 
   private void showRows() {
@@ -117,7 +150,7 @@ public final class ShopDemo {
     say(
         "%nThe servers are up. Kafka is at %s, and Connect's REST API at %s. Try:%n",
         kafka, worker.api().address());
-    say("  curl %s/connectors/%s/status", worker.api().address(), sink.name());
+    say("  curl %s/connectors/%s/status", worker.api().address(), examples.get(1).name());
     say(
         "  psql postgresql://%s:%s@%s:%d/shop -c \"UPDATE orders SET customer_id = 7 WHERE id < 9\""
             + " -c \"SELECT pg_sleep(1)\" -c \"SELECT * FROM %s WHERE id < 9\"",
@@ -127,9 +160,11 @@ public final class ShopDemo {
   }
 
   private long copiedRows() {
-    boolean created =
-        !database.rows("SELECT FROM pg_tables WHERE tablename = '" + COPY + "'").isEmpty();
-    return created ? database.number("SELECT count(*) FROM " + COPY) : 0;
+    return exists(COPY) ? database.number("SELECT count(*) FROM " + COPY) : 0;
+  }
+
+  private boolean exists(String table) {
+    return !database.rows("SELECT FROM pg_tables WHERE tablename = '" + table + "'").isEmpty();
   }
 
   private void awaitCopy(String what, BooleanSupplier arrived) {
@@ -138,8 +173,7 @@ public final class ShopDemo {
         CATCH_UP_TIMEOUT,
         () -> {
           Await.pause(Duration.ofMillis(200));
-          worker.api().checkHealthy(source.name());
-          worker.api().checkHealthy(sink.name());
+          examples.forEach(example -> worker.api().checkHealthy(example.name()));
           return arrived.getAsBoolean();
         });
   }

@@ -1,5 +1,6 @@
 package io.tenon.connect.it;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -15,7 +16,9 @@ import java.io.File;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathConstants;
 import javax.xml.xpath.XPathFactory;
@@ -32,31 +35,25 @@ import org.w3c.dom.NodeList;
 class ArchitectureIT {
   /** Outside tests. A module that is not listed here fails the test. */
   private static final Map<String, Set<String>> ALLOWED =
-      Map.of(
-          "connect-core",
-          Set.of(),
-          "connect-jdbc-lookup",
-          Set.of("tenon-connect-core"),
-          "connect-clickhouse-sink",
-          Set.of("tenon-connect-core"),
-          "converters",
-          Set.of("tenon-connect-core"),
-          "sql",
-          Set.of("tenon-connect-core"),
-          "connect-transforms",
-          Set.of("tenon-connect-core", "tenon-converters", "tenon-sql"),
-          "distribution",
-          Set.of(
-              "tenon-connect-clickhouse-sink",
-              "tenon-connect-jdbc-lookup",
-              "tenon-connect-transforms",
-              "tenon-converters"),
-          "local-stack",
-          Set.of(),
-          "integration-tests",
-          Set.of("tenon-local-stack"),
-          "benchmarks",
-          Set.of("tenon-local-stack"));
+      Map.ofEntries(
+          module("connect-core"),
+          module("connect-jdbc-lookup", "connect-core"),
+          module("connect-clickhouse-sink", "connect-core"),
+          module("converters", "connect-core"),
+          module("sql", "connect-core"),
+          module("connect-transforms", "connect-core", "converters", "sql"),
+          module("streams-runtime"),
+          module("connect-sql", "connect-core", "converters", "sql", "streams-runtime"),
+          module(
+              "distribution",
+              "connect-clickhouse-sink",
+              "connect-jdbc-lookup",
+              "connect-sql",
+              "connect-transforms",
+              "converters"),
+          module("local-stack"),
+          module("integration-tests", "local-stack"),
+          module("benchmarks", "local-stack"));
 
   static final JavaClasses CLASSES =
       new ClassFileImporter()
@@ -136,6 +133,15 @@ class ArchitectureIT {
     noClasses()
         .that()
         .resideInAPackage("io.tenon.connect.sql..")
+        .and(
+            describe(
+                "are of the module sql",
+                type ->
+                    type.getSource()
+                        .orElseThrow()
+                        .getUri()
+                        .toString()
+                        .matches(".*/(tenon-sql-|sql/target/).*")))
         .should()
         .dependOnClassesThat(
             resideInAPackage("org.apache.kafka..")
@@ -143,6 +149,18 @@ class ArchitectureIT {
                     resideOutsideOfPackages(
                         "org.apache.kafka.connect.data", "org.apache.kafka.connect.header"))
                 .and(not(equivalentTo(ConnectRecord.class))))
+        .check(CLASSES);
+  }
+
+  /** The operators can then run with no broker, and no other code can mix up the two Kafkas. */
+  @Test
+  void onlyOnePackageUsesTheRelocatedKafka() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.tenon.connect.sql.streams")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.tenon.shaded..", "org.apache.kafka.streams..")
         .check(CLASSES);
   }
 
@@ -155,6 +173,11 @@ class ArchitectureIT {
         .dependOnClassesThat()
         .resideInAPackage("org.antlr..")
         .check(CLASSES);
+  }
+
+  private static Map.Entry<String, Set<String>> module(String name, String... dependencies) {
+    return Map.entry(
+        name, Stream.of(dependencies).map(each -> "tenon-" + each).collect(Collectors.toSet()));
   }
 
   private static List<String> select(String pom, String path) throws Exception {

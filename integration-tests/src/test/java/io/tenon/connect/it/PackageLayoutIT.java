@@ -22,14 +22,16 @@ class PackageLayoutIT {
           """
           core.time core.metrics core.config core.concurrent core.failure core.text core.value
           core.notation core.record core.cdc core.changelog core.stage core.join core.join.cache
-          core.source core.table core.store core.version core.worker core.offset
+          core.cluster core.directory core.source core.table core.store core.version core.worker core.offset
           core.sink.config core.sink.buffer core.sink.mapping core.sink.writer
           core.sink.transactional core.sink.append core.sink.validation core.sink
 
           converters.data converters.registry converters.json converters.avro.schema
           converters.avro.read converters.avro.write converters
 
-          sql.tree sql.parser sql.type sql.eval sql.operator sql.function sql.analyzer sql.plan
+          sql.tree sql.script sql.parser sql.type sql.eval sql.operator sql.function sql.analyzer
+          sql.plan sql.codec sql.aggregate sql.logical sql.planner
+          sql.config sql.physical sql.format sql.state sql.runtime sql.deployment sql.streams sql
 
           jdbc.dialect jdbc.connection jdbc.dialect.base jdbc.dialect.standard jdbc.dialect.sqlite
           jdbc.dialect.mysql jdbc.dialect.postgres.type jdbc.dialect.postgres.session

@@ -20,10 +20,15 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The demo as a user runs it, which also submits two files of {@code examples/}. */
+/** The demo as a user runs it, which also submits four files of {@code examples/}. */
 class DemoIT {
   @Test
-  @SubmitsExamples({"debezium-orders-source.json", "enriched-orders.json"})
+  @SubmitsExamples({
+    "debezium-orders-source.json",
+    "enriched-orders.json",
+    "revenue-script.json",
+    "revenue-sink.json"
+  })
   void demoChecksItsCopyKeepsItsServersOnRequestAndLeavesNoneBehind(@TempDir Path folder)
       throws Exception {
     Path target = PluginArchive.checkout().resolve("integration-tests/target");
@@ -54,7 +59,8 @@ class DemoIT {
               "customer_name",
               "a second",
               "Kafka is at 127.0.0.1:",
-              "rows equal orders LEFT JOIN customers");
+              "rows equal orders LEFT JOIN customers",
+              "the revenue equals orders GROUP BY status");
 
       URI status =
           URI.create(

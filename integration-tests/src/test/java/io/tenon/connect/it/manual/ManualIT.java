@@ -17,6 +17,7 @@ import io.tenon.connect.jdbc.JdbcLookup;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
 import io.tenon.connect.jdbc.JdbcTableSourceConnector;
 import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.sql.SqlConnector;
 import io.tenon.connect.transforms.Select;
 import io.tenon.connect.transforms.StreamQueryConnector;
 import io.tenon.connect.transforms.ToUpsert;
@@ -90,6 +91,13 @@ class ManualIT {
                 "StreamQueryConnector",
                 "[Topic to topic](stream-query.md) explains them.",
                 new StreamQueryConnector().config())
+            + table(
+                "SqlConnector",
+                "[Streaming SQL](streaming-sql.md) explains them. It also takes the options of the"
+                    + " [schema registry](#schema-registry), of which `retry.timeout.ms` applies to"
+                    + " the brokers too.",
+                new SqlConnector().config(),
+                key -> !key.group.matches("(?i).*registry.*"))
             + converters();
     Path file = PluginArchive.checkout().resolve("docs/options.md");
     if (Boolean.getBoolean("tenon.rewrite")) {

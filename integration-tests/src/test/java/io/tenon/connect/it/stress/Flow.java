@@ -51,6 +51,7 @@ abstract class Flow {
                     guarantee)));
     if (guarantee.isExact()) {
       flows.add(new SumFlow(servers, prefix + "_sums"));
+      flows.add(new ScriptFlow(servers, prefix + "_script"));
     }
     return flows;
   }

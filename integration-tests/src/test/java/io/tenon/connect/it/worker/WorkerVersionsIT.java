@@ -6,11 +6,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.it.fixture.AllPluginsPipeline;
+import io.tenon.connect.it.fixture.ScriptUnderTest;
 import io.tenon.connect.it.fixture.SharedCluster;
 import io.tenon.connect.it.fixture.SinkUnderTest;
 import io.tenon.connect.localstack.database.Database;
 import io.tenon.connect.localstack.database.Postgres;
 import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.kafka.KafkaBroker;
 import io.tenon.connect.localstack.kafka.PluginArchive;
 import io.tenon.connect.localstack.kafka.RegistryGateway;
 import io.tenon.connect.localstack.kafka.WorkerOptions;
@@ -34,6 +36,7 @@ import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -236,6 +239,28 @@ class WorkerVersionsIT {
     try (Database target = LOOKED_UP.database(cluster.name)) {
       Await.until("the row", () -> target.rows("SELECT id FROM t").size() == 1);
     }
+  }
+
+  /** The script's own clients work with this worker's login modules and compression libraries. */
+  @ParameterizedTest
+  @CsvSource({"PLAIN, zstd", "SCRAM-SHA-256, lz4", "OAUTHBEARER, snappy"})
+  void scriptRunsOverSaslAndTls(String mechanism, String compression) {
+    ScriptUnderTest script = new ScriptUnderTest(cluster, worker);
+    Map<String, String> config =
+        script.config(
+            """
+            CREATE STREAM $in (k STRING) WITH (VALUE_FORMAT='JSON', PARTITIONS=1);
+            INSERT INTO $in VALUES ('a'), ('a');
+            CREATE TABLE $out AS SELECT k, COUNT(*) AS n FROM $in GROUP BY k;
+            """,
+            "bootstrap.servers=" + STACK.broker().saslAddress(),
+            "kafka.compression.type=" + compression);
+    STACK.broker().loginBy(mechanism).forEach((name, value) -> config.put("kafka." + name, value));
+
+    worker.api().submit(cluster.name, config);
+
+    script.awaitTable("$out", "a {'n':2}");
+    assertThat(worker.log()).doesNotContain(KafkaBroker.PASSWORD);
   }
 
   @Test

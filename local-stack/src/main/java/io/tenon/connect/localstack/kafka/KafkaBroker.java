@@ -19,6 +19,14 @@ public final class KafkaBroker extends ServerProcess {
   private static final String LOGIN_MODULE =
       "org.apache.kafka.common.security.plain.PlainLoginModule";
 
+  private static final String SCRAM_MODULE =
+      "org.apache.kafka.common.security.scram.ScramLoginModule";
+
+  /** Kafka's own unsigned tokens, which need no identity provider. */
+  private static final String OAUTH_LOGIN =
+      "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required"
+          + " unsecuredLoginStringClaim_sub=\"tenon\";";
+
   private final int port = Loopback.freePort();
   private final int saslPort = Loopback.freePort();
   private final Path jars;
@@ -46,7 +54,10 @@ public final class KafkaBroker extends ServerProcess {
         "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT");
     config.put("ssl.keystore.location", certificate.store().toString());
     config.put("ssl.keystore.password", Certificate.PASSWORD);
-    config.put("sasl.enabled.mechanisms", "PLAIN");
+    config.put("sasl.enabled.mechanisms", "PLAIN,SCRAM-SHA-256,OAUTHBEARER");
+    config.put(
+        "listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config", SCRAM_MODULE + " required;");
+    config.put("listener.name.sasl_ssl.oauthbearer.sasl.jaas.config", OAUTH_LOGIN);
     config.put(
         "listener.name.sasl_ssl.plain.sasl.jaas.config",
         LOGIN_MODULE + " required user_tenon=\"" + PASSWORD + "\";");
@@ -68,7 +79,15 @@ public final class KafkaBroker extends ServerProcess {
     String cluster = Uuid.randomUuid().toString();
     Commands.run(
         folder,
-        java("kafka.tools.StorageTool", "format", "-t", cluster, "-c", settings.toString()));
+        java(
+            "kafka.tools.StorageTool",
+            "format",
+            "-t",
+            cluster,
+            "-c",
+            settings.toString(),
+            "--add-scram",
+            "SCRAM-SHA-256=[name=tenon,password=" + PASSWORD + "]"));
   }
 
   /** The value for {@code bootstrap.servers}. */
@@ -94,6 +113,21 @@ public final class KafkaBroker extends ServerProcess {
         "PLAIN",
         "sasl.jaas.config",
         LOGIN_MODULE + " required username=\"tenon\" password=\"" + password + "\";");
+  }
+
+  /** A client's valid settings for {@code PLAIN}, {@code SCRAM-SHA-256} or {@code OAUTHBEARER}. */
+  public Map<String, String> loginBy(String mechanism) {
+    Map<String, String> settings = new HashMap<>(login(PASSWORD));
+    settings.put("sasl.mechanism", mechanism);
+    settings.computeIfPresent(
+        "sasl.jaas.config",
+        (name, plain) ->
+            switch (mechanism) {
+              case "SCRAM-SHA-256" -> plain.replace(LOGIN_MODULE, SCRAM_MODULE);
+              case "OAUTHBEARER" -> OAUTH_LOGIN;
+              default -> plain;
+            });
+    return settings;
   }
 
   /** Opens a client, which the caller closes. */

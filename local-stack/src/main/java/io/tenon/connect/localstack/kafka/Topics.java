@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
@@ -26,6 +27,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -111,6 +113,35 @@ public final class Topics implements AutoCloseable {
     opened.initTransactions();
     opened.beginTransaction();
     return opened;
+  }
+
+  public Set<String> names() {
+    return Unchecked.call(() -> admin.listTopics().names().get());
+  }
+
+  /** Returns the value of one of a topic's settings. */
+  public String setting(String topic, String name) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    return Unchecked.call(() -> admin.describeConfigs(List.of(resource)).all().get())
+        .values()
+        .iterator()
+        .next()
+        .get(name)
+        .value();
+  }
+
+  public int partitions(String topic) {
+    return Unchecked.call(() -> admin.describeTopics(List.of(topic)).allTopicNames().get())
+        .values()
+        .iterator()
+        .next()
+        .partitions()
+        .size();
+  }
+
+  /** Deletes a consumer group with its offsets, as their expiry would. */
+  public void deleteGroup(String group) {
+    Unchecked.run(() -> admin.deleteConsumerGroups(List.of(group)).all().get());
   }
 
   /** The sum of the partitions' end offsets. */

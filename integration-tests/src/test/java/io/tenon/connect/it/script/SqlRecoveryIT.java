@@ -1,0 +1,156 @@
+package io.tenon.connect.it.script;
+
+import static io.tenon.connect.it.fixture.SharedCluster.STACK;
+import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.it.fixture.ScriptUnderTest;
+import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.localstack.kafka.ConnectWorker;
+import io.tenon.connect.localstack.kafka.PluginArchive;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
+import io.tenon.connect.localstack.process.Await;
+import io.tenon.connect.localstack.process.Folders;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One script on two workers, under load. After each fault, its totals must be exact. */
+class SqlRecoveryIT {
+  private static final int KEYS = 500;
+
+  @RegisterExtension final SharedCluster cluster = new SharedCluster();
+
+  private final Random random = new Random(1);
+  private final Map<Integer, Integer> rows = new HashMap<>();
+  private final List<ConnectWorker> workers = new ArrayList<>();
+  private ScriptUnderTest script;
+  private long events;
+
+  @AfterEach
+  void killWorkers() {
+    workers.forEach(ConnectWorker::kill);
+  }
+
+  @Test
+  void killFreezeRebalanceLostFolderAndResetEachEndInExactTotals(@TempDir Path state) {
+    IntStream.range(0, 2)
+        .parallel()
+        .mapToObj(
+            i ->
+                STACK.startWorker(
+                    WorkerOptions.quick(cluster.name, List.of(PluginArchive.suite()))))
+        .forEachOrdered(workers::add);
+    script = new ScriptUnderTest(cluster, workers.get(0));
+    ConnectWorker victim = workers.get(1);
+    TOPICS.create(script.named("$in"), 4);
+    submit(2, state);
+    underLoad(
+        () ->
+            Await.until(
+                "a task on each worker",
+                () ->
+                    workers.stream()
+                        .allMatch(worker -> worker.log().contains("Restored and ready to run"))));
+
+    underLoad(
+        () -> {
+          long before = TOPICS.size(script.named("$events"));
+          victim.whileFrozen(() -> awaitTakeOver(workers.get(0).log().length()));
+          assertThat(TOPICS.size(script.named("$events"))).isGreaterThan(before);
+        });
+    underLoad(() -> submit(3, state));
+    underLoad(
+        () -> {
+          Await.until(
+              "a task on the victim",
+              () -> victim.threadNames().stream().anyMatch(name -> name.contains("StreamThread")));
+          victim.kill();
+        });
+    underLoad(
+        () -> {
+          script.stop();
+          Await.until(
+              "the folders to be free",
+              () ->
+                  workers.get(0).threadNames().stream()
+                      .noneMatch(name -> name.startsWith("tenon-sql-")));
+          Folders.delete(state.resolve("sql"));
+          script.resume();
+        });
+    underLoad(
+        () -> {
+          script.stop();
+          script.resetOffsets();
+          script.resume();
+        });
+  }
+
+  private void submit(int tasks, Path state) {
+    script.submit(
+        """
+        CREATE STREAM changes (n INT) WITH (KAFKA_TOPIC='$in', VALUE_FORMAT='JSON');
+        CREATE TABLE latest (id STRING PRIMARY KEY, n INT) WITH (KAFKA_TOPIC='$in', VALUE_FORMAT='JSON');
+        CREATE TABLE $events WITH (FORMAT='JSON') AS SELECT COUNT(*) AS events FROM changes;
+        CREATE TABLE $groups WITH (FORMAT='JSON') AS SELECT n % 3 AS g, SUM(n) AS total, MAX(n) AS most FROM latest GROUP BY n % 3;
+        """,
+        "tasks.max=" + tasks,
+        "state.dir=" + state,
+        "kafka.session.timeout.ms=3000",
+        "kafka.transaction.timeout.ms=3000");
+  }
+
+  private void awaitTakeOver(int logged) {
+    Await.until(
+        "the other worker to take over",
+        () -> workers.get(0).log().indexOf("Restored and ready to run", logged) >= 0);
+    long size = TOPICS.size(script.named("$events"));
+    Await.until("its results", () -> TOPICS.size(script.named("$events")) > size);
+  }
+
+  private void underLoad(Runnable fault) {
+    CompletableFuture<Void> injected = CompletableFuture.runAsync(fault);
+    do {
+      sendSome();
+      Await.pause(Duration.ofMillis(5));
+    } while (!injected.isDone());
+    injected.join();
+    sendSome();
+    script.awaitTable("$events", "1 {'events':" + events + "}");
+    script.awaitTable(
+        "$groups",
+        rows.values().stream()
+            .collect(
+                Collectors.groupingBy(n -> n % 3, TreeMap::new, Collectors.summarizingInt(n -> n)))
+            .entrySet()
+            .stream()
+            .map(
+                group ->
+                    "%d {'total':%d,'most':%d}"
+                        .formatted(
+                            group.getKey(), group.getValue().getSum(), group.getValue().getMax()))
+            .toArray(String[]::new));
+  }
+
+  private void sendSome() {
+    for (int i = 0; i < 10; i++) {
+      int key = random.nextInt(KEYS);
+      Integer number = random.nextInt(10) == 0 ? null : random.nextInt(100_000);
+      rows.compute(key, (same, former) -> number);
+      events += number == null ? 0 : 1;
+      script.send("$in", Integer.toString(key), number == null ? null : "{'n':" + number + "}");
+    }
+  }
+}

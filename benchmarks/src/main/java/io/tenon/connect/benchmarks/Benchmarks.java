@@ -7,6 +7,7 @@ import io.tenon.connect.benchmarks.join.JdbcLookupComparison;
 import io.tenon.connect.benchmarks.join.TopicLookupComparison;
 import io.tenon.connect.benchmarks.micro.ConverterComparison;
 import io.tenon.connect.benchmarks.micro.TransformComparison;
+import io.tenon.connect.benchmarks.script.ScriptComparison;
 import io.tenon.connect.benchmarks.sink.ClickHouseSinkComparison;
 import io.tenon.connect.benchmarks.sink.JdbcSinkComparison;
 import io.tenon.connect.benchmarks.source.JdbcSourceComparison;
@@ -98,6 +99,12 @@ public final class Benchmarks {
     if (arguments.parts().contains("large-table")) {
       try (LocalStack stack = new LocalStack()) {
         results.addAll(new TopicLookupComparison(arguments, stack).largeTableResults());
+      }
+    }
+    if (CommandLine.SCRIPT_PARTS.stream().anyMatch(arguments.parts()::contains)) {
+      try (LocalStack stack = new LocalStack();
+          Topics topics = stack.broker().topics()) {
+        results.addAll(new ScriptComparison(arguments, stack, topics).results());
       }
     }
     if (arguments.parts().contains("cached")) {

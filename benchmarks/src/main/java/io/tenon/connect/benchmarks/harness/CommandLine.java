@@ -34,10 +34,13 @@ public record CommandLine(
   public static final List<String> SINK_PARTS =
       List.of("distinct", "changelog", "latency", "shapes");
   public static final List<String> CLICKHOUSE_PARTS = List.of("append", "replace", "shapes");
+  public static final List<String> SCRIPT_PARTS =
+      List.of("aggregate", "retract", "large-state", "script-latency");
   static final List<String> PARTS =
       Stream.of(
               SINK_PARTS,
               CLICKHOUSE_PARTS,
+              SCRIPT_PARTS,
               List.of(
                   "memory",
                   "mariadb",

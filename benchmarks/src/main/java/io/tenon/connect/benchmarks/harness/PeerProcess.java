@@ -21,8 +21,8 @@ public final class PeerProcess implements AutoCloseable {
   private final Process process;
 
   /**
-   * Starts the process. {@code main} is the simple name of a class in the {@code join} package. It
-   * is passed as text because this JVM lacks the libraries to load that class.
+   * Starts the process. {@code main} names a class under this module's package. It is passed as
+   * text because this JVM lacks the libraries to load that class.
    */
   public PeerProcess(String main, Path jars, Path scratch, String... arguments) {
     List<String> command =
@@ -39,7 +39,7 @@ public final class PeerProcess implements AutoCloseable {
                     + jars
                     + File.separator
                     + "*",
-                "io.tenon.connect.benchmarks.join." + main));
+                "io.tenon.connect.benchmarks." + main));
     command.addAll(List.of(arguments));
     process =
         Unchecked.call(

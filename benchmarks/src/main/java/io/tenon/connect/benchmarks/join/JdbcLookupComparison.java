@@ -58,7 +58,7 @@ public final class JdbcLookupComparison {
     try (Topics topics = stack.broker().topics();
         PeerProcess flink =
             new PeerProcess(
-                "FlinkJoin",
+                "join.FlinkJoin",
                 Downloads.flink(),
                 stack.scratch(),
                 broker,

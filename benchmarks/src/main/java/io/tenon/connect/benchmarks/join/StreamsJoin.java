@@ -2,18 +2,13 @@ package io.tenon.connect.benchmarks.join;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.tenon.connect.benchmarks.harness.PeerProcess;
+import io.tenon.connect.benchmarks.workload.JsonSerdes;
 import io.tenon.connect.benchmarks.workload.ShopOrder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.util.Properties;
-import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -26,12 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The join in Kafka Streams, run by a {@link PeerProcess}. Each line of input names a store type
- * and the output topic, or is {@code stop}. Values are bound to classes, which is the fastest way
- * to use Jackson.
+ * and the output topic, or is {@code stop}.
  */
 public final class StreamsJoin {
-  private static final ObjectMapper JSON =
-      new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
 
   record Customer(String name, String tier) {}
 
@@ -84,17 +76,17 @@ public final class StreamsJoin {
     GlobalKTable<String, Customer> customers =
         builder.globalTable(
             arguments[2],
-            Consumed.with(Serdes.String(), json(Customer.class)),
+            Consumed.with(Serdes.String(), JsonSerdes.of(Customer.class)),
             Materialized.as(
                 store.equals("memory")
                     ? Stores.inMemoryKeyValueStore("customers")
                     : Stores.persistentKeyValueStore("customers")));
-    builder.stream(arguments[1], Consumed.with(Serdes.ByteArray(), json(ShopOrder.class)))
+    builder.stream(arguments[1], Consumed.with(Serdes.ByteArray(), JsonSerdes.of(ShopOrder.class)))
         .leftJoin(
             customers,
             (key, order) -> ShopOrder.key(order.customerId()),
             (ShopOrder order, Customer customer) -> new Joined(order, customer))
-        .to(output, Produced.with(Serdes.ByteArray(), json(Joined.class)));
+        .to(output, Produced.with(Serdes.ByteArray(), JsonSerdes.of(Joined.class)));
     Properties settings = new Properties();
     settings.put("application.id", output);
     settings.put("bootstrap.servers", arguments[0]);
@@ -103,25 +95,5 @@ public final class StreamsJoin {
     settings.put("buffered.records.per.partition", "100000");
     settings.put("producer.batch.size", JoinTrials.PRODUCER_BATCH);
     return new KafkaStreams(builder.build(), settings);
-  }
-
-  private static <T> Serde<T> json(Class<T> type) {
-    ObjectReader reader = JSON.readerFor(type);
-    ObjectWriter writer = JSON.writerFor(type);
-    return Serdes.serdeFrom(
-        (topic, value) -> {
-          try {
-            return writer.writeValueAsBytes(value);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        },
-        (topic, bytes) -> {
-          try {
-            return bytes == null ? null : reader.readValue(bytes);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
   }
 }

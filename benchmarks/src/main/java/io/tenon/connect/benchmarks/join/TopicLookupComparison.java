@@ -64,7 +64,7 @@ public final class TopicLookupComparison {
     try (Topics topics = stack.broker().topics();
         PeerProcess streams =
             new PeerProcess(
-                "StreamsJoin",
+                "join.StreamsJoin",
                 Downloads.streams(),
                 stack.scratch(),
                 broker,

@@ -100,7 +100,8 @@ public record SqlOptions(
     Temporals.defineEpochUnit(
         script,
         "What a bare number counts in a source's TIMESTAMP or TIME column. Unless this is set, it"
-            + " is milliseconds, and in a Debezium event with no schema it must be beyond doubt.");
+            + " is milliseconds. In a Debezium event with no schema, a number that is unlikely as"
+            + " milliseconds is a bad record.");
     new OptionGroup(definition, "Bad records")
         .optional(
             DEAD_LETTERS,

@@ -1,5 +1,6 @@
 package io.tenon.connect.sql.deployment;
 
+import io.tenon.connect.sql.physical.Fragment;
 import java.util.HexFormat;
 
 /**
@@ -21,13 +22,8 @@ public record ApplicationNames(String id) {
                     + HexFormat.of().toHexDigits(connector.hashCode())));
   }
 
-  /** Returns a shuffle's topic as a topology names it. Streams puts the ID before it. */
-  public static String shuffle(String stateName) {
-    return stateName + "-repartition";
-  }
-
   public String shuffleTopic(String stateName) {
-    return id + "-" + shuffle(stateName);
+    return id + "-" + Fragment.shuffleTopic(stateName);
   }
 
   String changelogTopic(String stateName) {

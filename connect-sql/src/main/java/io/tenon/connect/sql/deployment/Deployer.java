@@ -39,7 +39,7 @@ public final class Deployer {
   private final Clock clock;
   private final ApplicationNames names;
   private final ControlTopic planTopic;
-  private final SourceOffsets offsets;
+  private final ApplicationOffsets offsets;
 
   public Deployer(SqlOptions options, TopicAdmin admin, Clock clock) {
     this.options = options;
@@ -47,7 +47,7 @@ public final class Deployer {
     this.clock = clock;
     names = ApplicationNames.of(options.connector());
     planTopic = new ControlTopic(names.planTopic(), options.client(), admin);
-    offsets = new SourceOffsets(names, admin);
+    offsets = new ApplicationOffsets(names, admin);
   }
 
   /** Checks a script at its submission, and changes nothing. Throws {@link OptionException}. */

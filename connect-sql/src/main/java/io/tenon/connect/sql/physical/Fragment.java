@@ -13,6 +13,14 @@ public sealed interface Fragment {
   /** A name that does not depend on the order of the script's statements. */
   String name();
 
+  /** The topic that it reads. Streams puts the application's ID before the name of a shuffle's. */
+  String input();
+
+  /** Returns the topic of an aggregate's shuffle, without the application's ID. */
+  static String shuffleTopic(String stateName) {
+    return stateName + "-repartition";
+  }
+
   /** The steps that take the fragment's input. */
   List<? extends PlanNode> heads();
 
@@ -22,10 +30,10 @@ public sealed interface Fragment {
   boolean hasTtl();
 
   /** Starts at a source topic, on which several streams and tables may be declared. */
-  record SourceFragment(String topic, List<ScanNode> heads) implements Fragment {
+  record SourceFragment(String input, List<ScanNode> heads) implements Fragment {
     @Override
     public String name() {
-      return "read-" + topic;
+      return "read-" + input;
     }
 
     @Override
@@ -44,6 +52,11 @@ public sealed interface Fragment {
     @Override
     public String name() {
       return "merge-" + aggregate.stateName();
+    }
+
+    @Override
+    public String input() {
+      return shuffleTopic(aggregate.stateName());
     }
 
     @Override

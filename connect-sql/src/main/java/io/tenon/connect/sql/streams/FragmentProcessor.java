@@ -2,7 +2,6 @@ package io.tenon.connect.sql.streams;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.sql.deployment.ApplicationNames;
 import io.tenon.connect.sql.format.TopicRecord;
 import io.tenon.connect.sql.physical.Fragment;
 import io.tenon.connect.sql.runtime.FragmentContext;
@@ -132,7 +131,7 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
     public void shuffle(String name, int partition, byte[] block) {
       context.forward(
           new Record<Object, byte[]>(partition, block, context.currentSystemTimeMs()),
-          sinkOf(ApplicationNames.shuffle(name)));
+          sinkOf(Fragment.shuffleTopic(name)));
     }
 
     /**

@@ -148,6 +148,10 @@ public final class ScriptSupervisor {
               deployer.requireUnchanged(deployment);
               progress.update(streams);
             });
+      } catch (StreamsFailures.UnexplainedFailure e) {
+        // A changed topic may be the cause, and its own message says what to do.
+        deployer.requireUnchanged(deployment);
+        throw e;
       } finally {
         uninterrupted(streams::close);
       }

@@ -1,6 +1,5 @@
 package io.tenon.connect.sql.streams;
 
-import io.tenon.connect.sql.deployment.ApplicationNames;
 import io.tenon.connect.sql.deployment.LocalState;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.physical.Fragment;
@@ -37,7 +36,7 @@ final class ScriptTopology extends Topology {
         .forEach(
             (name, partitions) ->
                 internalTopologyBuilder.addInternalTopic(
-                    ApplicationNames.shuffle(name), new InternalTopicProperties(partitions)));
+                    Fragment.shuffleTopic(name), new InternalTopicProperties(partitions)));
     task.plan().fragments().forEach(this::add);
   }
 
@@ -47,7 +46,7 @@ final class ScriptTopology extends Topology {
   }
 
   /** Returns the topics, other than shuffles, that a fragment may write. */
-  static List<String> topicsOf(Fragment fragment, TaskEnvironment task) {
+  private List<String> topicsOf(Fragment fragment) {
     return Stream.concat(
             task.plan()
                 .stepsOf(fragment)
@@ -61,7 +60,7 @@ final class ScriptTopology extends Topology {
         .toList();
   }
 
-  static List<String> shufflesOf(Fragment fragment, TaskEnvironment task) {
+  private List<String> shufflesOf(Fragment fragment) {
     return task.plan()
         .stepsOf(fragment)
         .flatMap(
@@ -83,10 +82,7 @@ final class ScriptTopology extends Topology {
         (record, partitionTime) -> Math.max(0, record.timestamp()),
         new ByteArrayDeserializer(),
         new ByteArrayDeserializer(),
-        fragment instanceof Fragment.SourceFragment reader
-            ? reader.topic()
-            : ApplicationNames.shuffle(
-                ((Fragment.ShuffleFragment) fragment).aggregate().stateName()));
+        fragment.input());
     addProcessor(name, () -> new FragmentProcessor(fragment, task, uncommitted), source);
     addStateStore(new CommitHook.HookBuilder(CommitHook.nameOf(fragment)), name);
     for (String store : fragment.stores()) {
@@ -100,7 +96,7 @@ final class ScriptTopology extends Topology {
                       Long.toString(LocalState.TOMBSTONE_RETENTION.toMillis()))),
           name);
     }
-    for (String topic : topicsOf(fragment, task)) {
+    for (String topic : topicsOf(fragment)) {
       addSink(
           sinkName(fragment, topic),
           topic,
@@ -112,8 +108,8 @@ final class ScriptTopology extends Topology {
     @SuppressWarnings("removal") // It is still the interface's only abstract method.
     StreamPartitioner<Integer, byte[]> byKey =
         (topic, partition, block, count) -> Optional.of(Set.of(partition));
-    for (String shuffle : shufflesOf(fragment, task)) {
-      String topic = ApplicationNames.shuffle(shuffle);
+    for (String shuffle : shufflesOf(fragment)) {
+      String topic = Fragment.shuffleTopic(shuffle);
       addSink(
           sinkName(fragment, topic),
           topic,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.sql.deployment.Deployment;
+import io.tenon.shaded.kafka.clients.consumer.CloseOptions;
 import io.tenon.shaded.kafka.clients.consumer.ConsumerRecords;
 import io.tenon.shaded.kafka.clients.consumer.KafkaConsumer;
 import io.tenon.shaded.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -58,5 +59,12 @@ final class SourceConsumer extends KafkaConsumer<byte[], byte[]> {
     } finally {
       afterPoll.run();
     }
+  }
+
+  /** Streams would stay in the group, and so hold up a restarted task until its session ends. */
+  @Override
+  public void close(CloseOptions options) {
+    super.close(
+        options.withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
   }
 }

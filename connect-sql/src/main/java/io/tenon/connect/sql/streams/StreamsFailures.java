@@ -37,6 +37,15 @@ final class StreamsFailures {
           MissingSourceTopicException.class,
           ProcessorStateException.class);
 
+  /** A lasting failure that comes from Streams itself, and not from the script or a login. */
+  static final class UnexplainedFailure extends ConnectException {
+    private static final long serialVersionUID = 1L;
+
+    UnexplainedFailure(String problem, Throwable cause) {
+      super(problem, cause);
+    }
+  }
+
   private StreamsFailures() {}
 
   static ConnectException classify(Throwable failure, String servers) {
@@ -64,6 +73,6 @@ final class StreamsFailures {
     return causes.stream()
             .anyMatch(cause -> TRANSIENT.stream().anyMatch(type -> type.isInstance(cause)))
         ? new OutageException(problem, failure)
-        : new ConnectException(problem, failure);
+        : new UnexplainedFailure(problem, failure);
   }
 }

@@ -4,7 +4,6 @@ import io.tenon.connect.sql.deployment.Deployment;
 import io.tenon.connect.sql.runtime.TaskEnvironment;
 import io.tenon.shaded.kafka.clients.consumer.Consumer;
 import io.tenon.shaded.kafka.common.KafkaException;
-import io.tenon.shaded.kafka.streams.CloseOptions;
 import io.tenon.shaded.kafka.streams.KafkaStreams;
 import io.tenon.shaded.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import io.tenon.shaded.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
@@ -111,9 +110,7 @@ final class StreamsInstance implements AutoCloseable {
   /** Commits, and leaves the group so that the other tasks take over at once. */
   @Override
   public void close() {
-    streams.close(
-        CloseOptions.timeout(CLOSE_TIMEOUT)
-            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+    streams.close(CLOSE_TIMEOUT);
   }
 
   /** This runs on the stream thread, between a poll and the processing of its records. */

@@ -57,6 +57,8 @@ final class StreamsSettings {
     settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, options.standbyReplicas());
     settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
     settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksTuning.class);
+    // There is no global thread, but Streams warns at each start unless this is set.
+    settings.put("processing.exception.handler.global.enabled", true);
     settings.put(RocksTuning.MEMORY, memory);
     return settings;
   }

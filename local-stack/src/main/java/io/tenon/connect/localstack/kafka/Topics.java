@@ -16,6 +16,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -23,7 +24,6 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -250,6 +250,25 @@ public final class Topics implements AutoCloseable {
     scan(topic, new ByteArrayDeserializer(), reader);
   }
 
+  /**
+   * Opens a consumer of the committed records of a topic's first partition. The caller closes it.
+   */
+  public KafkaConsumer<String, String> follow(String topic) {
+    KafkaConsumer<String, String> consumer =
+        new KafkaConsumer<>(
+            Map.of(
+                "bootstrap.servers",
+                broker,
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "earliest"),
+            new StringDeserializer(),
+            new StringDeserializer());
+    consumer.assign(List.of(new TopicPartition(topic, 0)));
+    return consumer;
+  }
+
   private <T> List<ConsumerRecord<T, T>> read(String topic, Deserializer<T> form) {
     List<ConsumerRecord<T, T>> records = new ArrayList<>();
     scan(topic, form, records::add);
@@ -283,15 +302,17 @@ public final class Topics implements AutoCloseable {
 
   /** The sum of a sink connector's committed offsets, which is how many records it has finished. */
   public long committedBy(String connector) {
+    return committed("connect-" + connector, topic -> true);
+  }
+
+  /** The sum of a consumer group's committed offsets in some of its topics. */
+  public long committed(String group, Predicate<String> topics) {
     return Unchecked.call(
-            () ->
-                admin
-                    .listConsumerGroupOffsets("connect-" + connector)
-                    .partitionsToOffsetAndMetadata()
-                    .get())
-        .values()
+            () -> admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get())
+        .entrySet()
         .stream()
-        .mapToLong(OffsetAndMetadata::offset)
+        .filter(committed -> topics.test(committed.getKey().topic()))
+        .mapToLong(committed -> committed.getValue().offset())
         .sum();
   }
 

@@ -65,7 +65,7 @@ final class Grouping {
   }
 
   /** Call this after the last {@link #rewrite}. */
-  AggregateNode node(StatementContext statement) {
+  AggregateNode node(PlannedStatement statement) {
     return new AggregateNode(
         input,
         keys,

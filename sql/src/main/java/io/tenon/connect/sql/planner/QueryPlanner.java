@@ -32,11 +32,11 @@ import org.jspecify.annotations.Nullable;
 final class QueryPlanner {
   private final ScriptQuery query;
   private final PlannedRelation input;
-  private final StatementContext statement;
+  private final PlannedStatement statement;
   private final NameResolver resolver;
   private PlanNode node;
 
-  private QueryPlanner(ScriptQuery query, PlannedRelation input, StatementContext statement) {
+  private QueryPlanner(ScriptQuery query, PlannedRelation input, PlannedStatement statement) {
     this.query = query;
     this.input = input;
     this.statement = statement;
@@ -45,7 +45,7 @@ final class QueryPlanner {
   }
 
   static PlannedRelation plan(
-      ScriptQuery query, PlannedRelation input, StatementContext statement) {
+      ScriptQuery query, PlannedRelation input, PlannedStatement statement) {
     if (input.readsClock()) {
       throw query
           .location()

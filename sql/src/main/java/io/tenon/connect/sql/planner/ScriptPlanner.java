@@ -48,7 +48,7 @@ public final class ScriptPlanner {
   private record Definition(
       CreateRelation statement,
       @Nullable TopicRelation topic,
-      Function<StatementContext, PlannedRelation> reader) {}
+      Function<PlannedStatement, PlannedRelation> reader) {}
 
   private ScriptPlanner(List<ScriptStatement> statements) {
     this.statements = statements;
@@ -111,7 +111,7 @@ public final class ScriptPlanner {
         throw location.semanticError("a view has no topic; write CREATE VIEW name AS SELECT");
       }
       // A view is planned again in each statement that reads it. This plan only shows its mistakes.
-      planQuery(query, new StatementContext(create.name().value(), null));
+      planQuery(query, new PlannedStatement(create.name().value(), null));
       return new Definition(create, null, reader -> planQuery(query, reader));
     }
     return query == null ? defineSource(create) : defineResult(create, query);
@@ -127,7 +127,7 @@ public final class ScriptPlanner {
 
   private Definition defineResult(CreateRelation create, ScriptQuery query) {
     WithClause with = WithClause.ofResult(create.name(), create.properties());
-    StatementContext statement = new StatementContext(create.name().value(), with.ttl());
+    PlannedStatement statement = new PlannedStatement(create.name().value(), with.ttl());
     PlannedRelation rows = planQuery(query, statement);
     requireWritable(create, rows);
     if (statement.hasUnusedTtl()) {
@@ -159,8 +159,8 @@ public final class ScriptPlanner {
     TopicRelation target = insertTarget(insert);
     NodeLocation location = insert.name().location();
     String id = WithClause.ofInsert(insert.name(), insert.properties()).text("QUERY_ID");
-    StatementContext statement =
-        new StatementContext(id == null ? nameOfInsert(target, insert.query()) : id, null);
+    PlannedStatement statement =
+        new PlannedStatement(id == null ? nameOfInsert(target, insert.query()) : id, null);
     PlanNode rows = planQuery(insert.query(), statement).node();
     if (target.isTable() || rows.isTable()) {
       throw location.semanticError(
@@ -213,7 +213,7 @@ public final class ScriptPlanner {
     return target.topic;
   }
 
-  private PlannedRelation planQuery(ScriptQuery query, StatementContext statement) {
+  private PlannedRelation planQuery(ScriptQuery query, PlannedStatement statement) {
     PlannedRelation input =
         query.from() instanceof FromItem.Subquery subquery
             ? planQuery(subquery.query(), statement)
@@ -244,11 +244,11 @@ public final class ScriptPlanner {
   }
 
   /** Statements share one scan of a relation, except that one with a TTL stores its own rows. */
-  private static Function<StatementContext, PlannedRelation> scanner(
+  private static Function<PlannedStatement, PlannedRelation> scanner(
       TopicRelation relation, UnaryOperator<PlanNode> eventTime) {
     PlanNode shared =
         eventTime.apply(
-            new ScanNode(relation, StatementContext.stateName(relation.name(), "rows"), null));
+            new ScanNode(relation, PlannedStatement.stateName(relation.name(), "rows"), null));
     return statement -> {
       Duration ttl = relation.isTable() ? statement.takeTtl() : null;
       PlanNode scan =
@@ -256,13 +256,13 @@ public final class ScriptPlanner {
               ? shared
               : eventTime.apply(
                   new ScanNode(
-                      relation, StatementContext.stateName(statement.name(), "rows"), ttl));
+                      relation, PlannedStatement.stateName(statement.name(), "rows"), ttl));
       return read(scan, relation, statement, false);
     };
   }
 
   private static PlannedRelation read(
-      PlanNode node, TopicRelation relation, StatementContext statement, boolean readsClock) {
+      PlanNode node, TopicRelation relation, PlannedStatement statement, boolean readsClock) {
     return new PlannedRelation(
         new StatementNode(node, statement.name()),
         IntStream.of(relation.indexesOf(TopicColumn.RecordPart.KEY)).boxed().toList(),

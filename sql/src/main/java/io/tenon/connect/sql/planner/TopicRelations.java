@@ -16,8 +16,10 @@ import io.tenon.connect.sql.tree.Identifier;
 import io.tenon.connect.sql.tree.NodeLocation;
 import io.tenon.connect.sql.type.DataType;
 import io.tenon.connect.sql.type.TypeKind;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
@@ -76,19 +78,21 @@ final class TopicRelations {
     return of(statement, columns, with, query.origin());
   }
 
-  /** Two names may differ only in letter case if one of them is quoted. */
+  /** Two names may differ only in letter case if both are quoted. */
   static void requireDistinctNames(List<Identifier> names) {
     Set<String> exact = new HashSet<>();
-    Set<String> unquoted = new HashSet<>();
+    Map<String, Identifier> byFolded = new HashMap<>();
     for (Identifier name : names) {
       String folded = name.toUpperCase().value();
+      Identifier alike = byFolded.putIfAbsent(folded, name);
       if (RowField.METADATA.stream().anyMatch(field -> field.name().equals(folded))) {
         throw name.location()
             .semanticError(
                 folded
                     + " is a pseudo column of every stream and table; give this column another name"
                     + " with AS");
-      } else if (!exact.add(name.value()) || (!name.quoted() && !unquoted.add(folded))) {
+      } else if (!exact.add(name.value())
+          || (alike != null && !(alike.quoted() && name.quoted()))) {
         throw name.location()
             .semanticError(
                 "there is a second column " + Names.quote(name.value()) + "; give it another name");

@@ -6,7 +6,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of one statement share: its name, its TTL, and the names of its state. */
-final class StatementContext {
+final class PlannedStatement {
   private static final int LONGEST_NAME = 60;
 
   private final String name;
@@ -14,7 +14,7 @@ final class StatementContext {
   private boolean usedTtl;
   private int aggregates;
 
-  StatementContext(String name, @Nullable Duration ttl) {
+  PlannedStatement(String name, @Nullable Duration ttl) {
     this.name = name;
     this.ttl = ttl;
   }

@@ -16,11 +16,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** The offsets of a script's consumer group. */
-final class SourceOffsets {
+final class ApplicationOffsets {
   private final String group;
   private final TopicAdmin admin;
 
-  SourceOffsets(ApplicationNames names, TopicAdmin admin) {
+  ApplicationOffsets(ApplicationNames names, TopicAdmin admin) {
     group = names.id();
     this.admin = admin;
   }

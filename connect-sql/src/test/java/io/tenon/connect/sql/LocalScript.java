@@ -1,0 +1,96 @@
+package io.tenon.connect.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tenon.connect.core.time.ManualClock;
+import io.tenon.connect.sql.config.SqlOptions;
+import io.tenon.connect.sql.local.InMemoryEngine;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+
+/** A script on the in-memory engine. Records are text, whose JSON has single quotes. */
+final class LocalScript {
+  static final String DEAD = "dead";
+
+  final ManualClock clock = new ManualClock(Instant.parse("2026-01-01T00:00:00Z"));
+  final InMemoryEngine engine;
+
+  /** Each setting is {@code name=value}. Bad records go to {@link #DEAD}. */
+  LocalScript(String sql, String... settings) {
+    engine = new InMemoryEngine(options(sql, settings), 1, 1 << 24, clock);
+  }
+
+  static SqlOptions options(String sql, String... settings) {
+    Map<String, String> config = new HashMap<>();
+    config.put("name", "test");
+    config.put("sql", sql);
+    config.put("bootstrap.servers", "127.0.0.1:1");
+    config.put("errors.tolerance", "all");
+    config.put("errors.deadletterqueue.topic.name", DEAD);
+    Stream.of(settings)
+        .map(setting -> setting.split("=", 2))
+        .forEach(parts -> config.put(parts[0], parts[1]));
+    return SqlOptions.of(config);
+  }
+
+  /**
+   * Sends records of the form {@code key => value}, and commits after each. A side may be {@code
+   * -}.
+   */
+  LocalScript send(String topic, String... records) {
+    for (String record : records) {
+      append(topic, record);
+      engine.runToEnd();
+    }
+    return this;
+  }
+
+  /** Adds a record without processing it. */
+  void append(String topic, String record) {
+    String[] parts = record.split(" => ", 2);
+    engine.append(topic, bytes(parts[0]), bytes(parts[1]), clock.millis(), new RecordHeaders());
+  }
+
+  List<String> records(String topic) {
+    engine.runToEnd();
+    return engine.records(topic).stream()
+        .map(record -> text(record.key()) + " => " + text(record.value()))
+        .toList();
+  }
+
+  /** Returns the last record of each key that is not deleted, sorted by key. */
+  List<String> table(String topic) {
+    Map<String, String> rows = new TreeMap<>();
+    records(topic)
+        .forEach(
+            record ->
+                rows.compute(
+                    record.split(" => ", 2)[0],
+                    (key, former) -> record.endsWith(" => -") ? null : record));
+    return List.copyOf(rows.values());
+  }
+
+  List<String> errors() {
+    engine.runToEnd();
+    return engine.records(DEAD).stream()
+        .map(
+            record ->
+                new String(
+                    record.headers().lastHeader("__connect.errors.exception.message").value(),
+                    UTF_8))
+        .toList();
+  }
+
+  private static byte[] bytes(String text) {
+    return text.equals("-") ? null : text.replace('\'', '"').getBytes(UTF_8);
+  }
+
+  private static String text(byte[] bytes) {
+    return bytes == null ? "-" : new String(bytes, UTF_8).replace('"', '\'');
+  }
+}

@@ -2,7 +2,6 @@ package io.tenon.connect.converters.data;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.text.Names;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,14 +39,9 @@ public final class FieldMatcher {
     }
   }
 
-  /**
-   * Starts to match one value. Its first {@code matched} names have already matched the first
-   * fields exactly.
-   */
-  public Match start(int matched) {
-    Match match = new Match();
-    Arrays.fill(match.states, 0, matched, EXACT);
-    return match;
+  /** Starts to match one value. */
+  public Match start() {
+    return new Match();
   }
 
   /** The state of matching the names of one value. */

@@ -242,7 +242,7 @@ public final class SchemaProjector {
     }
 
     private StructPlan planFields(Schema source) {
-      FieldMatcher.Match match = matcher.start(0);
+      FieldMatcher.Match match = matcher.start();
       Map<Integer, FieldCopy> fieldCopies = new TreeMap<>();
       for (Field from : source.fields()) {
         int index = match.claim(from.name());
@@ -272,7 +272,7 @@ public final class SchemaProjector {
       if (fromSchemaless.isEmpty()) {
         fromSchemaless.addAll(into.fields().stream().map(field -> fieldCopy(null, field)).toList());
       }
-      FieldMatcher.Match match = matcher.start(0);
+      FieldMatcher.Match match = matcher.start();
       map.forEach(
           (name, value) -> {
             int index = match.claim(String.valueOf(name));

@@ -1,5 +1,7 @@
 package io.tenon.connect.converters.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
@@ -9,34 +11,55 @@ import io.tenon.connect.converters.data.FieldMatcher;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Rows;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 
 /**
- * Reads an object into a Struct. As long as the names come in the schema's order, they are compared
- * as bytes, which is faster.
+ * Reads an object into a Struct. It expects the names of an earlier object, in their order, and at
+ * first those of the schema. As long as they come, they are compared as bytes, which is much faster
+ * than decoding and matching them.
  */
 final class StructReader implements JsonValueReader {
+  private static final int MAX_EXPECTED_NAMES = 1000;
+
+  /** Objects may alternate between layouts, so a new one is learnt only after this many misses. */
+  private static final int MISSES_PER_LAYOUT = 64;
+
   private final Schema schema;
   private final Field[] fields;
-  private final SerializedString[] names;
   private final JsonValueReader[] readers;
   private final FieldMatcher matcher;
   private final AllocationLimit allocations;
   private final int size;
+  private NameLayout expected;
+  private int misses;
+
+  /**
+   * The names of an object, and what they have matched.
+   *
+   * @param indexes the field of each name, or {@link FieldMatcher#NONE}
+   * @param defaulted the fields that such an object lacks, and that have a default
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record NameLayout(SerializedString[] names, int[] indexes, List<Field> defaulted) {}
 
   StructReader(Schema schema, JsonReadPlans.Settings settings) {
     this.schema = schema;
     allocations = settings.allocations();
     size = AllocationLimit.ofStruct(schema);
     fields = schema.fields().stream().map(Rows::nameless).toArray(Field[]::new);
-    names = JsonText.names(schema);
     readers =
         schema.fields().stream()
             .map(field -> JsonReadPlans.of(field.schema(), settings.forField(field.name())))
             .toArray(JsonValueReader[]::new);
     matcher = new FieldMatcher(schema, settings.refusesUnknown(), name -> name);
+    expected =
+        new NameLayout(
+            JsonText.names(schema), IntStream.range(0, fields.length).toArray(), List.of());
   }
 
   @Override
@@ -46,38 +69,82 @@ final class StructReader implements JsonValueReader {
     }
     allocations.spend(size);
     Struct struct = new Struct(schema);
+    NameLayout layout = expected;
     int matched = 0;
-    while (matched < fields.length && in.nextFieldName(names[matched])) {
+    while (matched < layout.names.length && in.nextFieldName(layout.names[matched])) {
       in.nextToken();
-      Object value = readers[matched].read(in);
-      if (value != null) {
-        struct.put(fields[matched], value);
+      int index = layout.indexes[matched++];
+      if (index == FieldMatcher.NONE) {
+        in.skipChildren();
+        continue;
       }
-      matched++;
+      Object value = readers[index].read(in);
+      if (value != null) {
+        struct.put(fields[index], value);
+      }
     }
-    if (matched < fields.length || in.nextToken() != JsonToken.END_OBJECT) {
-      readRest(in, struct, matcher.start(matched));
+    if (matched < layout.names.length || in.nextToken() != JsonToken.END_OBJECT) {
+      readRest(in, struct, matched);
+    } else if (!layout.defaulted.isEmpty()) {
+      layout.defaulted.forEach(field -> struct.put(field, field.schema().defaultValue()));
     }
     return struct;
   }
 
-  private void readRest(JsonParser in, Struct struct, FieldMatcher.Match match) throws IOException {
+  /** Reads the members after the first {@code matched}, which had the expected names. */
+  private void readRest(JsonParser in, Struct struct, int matched) throws IOException {
+    FieldMatcher.Match match = matcher.start();
+    List<String> names = misses++ % MISSES_PER_LAYOUT == 0 ? new ArrayList<>() : null;
     int envelopeNames = 0;
-    for (; in.hasToken(JsonToken.FIELD_NAME); in.nextToken()) {
-      String name = in.currentName();
+    for (int i = 0; i < matched || in.hasToken(JsonToken.FIELD_NAME); i++) {
+      String name = i < matched ? expected.names[i].getValue() : in.currentName();
       int index = match.claim(name);
-      in.nextToken();
-      if (index == FieldMatcher.NONE) {
-        envelopeNames += name.equals("schema") || name.equals("payload") ? 1 : 0;
-        in.skipChildren();
-      } else {
-        struct.put(fields[index], readers[index].read(in));
+      envelopeNames +=
+          index == FieldMatcher.NONE && (name.equals("schema") || name.equals("payload")) ? 1 : 0;
+      if (names != null && names.size() <= MAX_EXPECTED_NAMES) {
+        names.add(name);
+      }
+      if (i >= matched) {
+        readMember(in, struct, index);
       }
     }
     if (envelopeNames == 2 && in.getParsingContext().inRoot() && match.isEmpty()) {
       throw new BadRecordException("the message is Kafka's envelope; set schemas.enable=true");
     }
     match.finish(field -> struct.put(field, field.schema().defaultValue()));
+    if (names != null) {
+      learn(names);
+    }
+  }
+
+  private void readMember(JsonParser in, Struct struct, int index) throws IOException {
+    in.nextToken();
+    if (index == FieldMatcher.NONE) {
+      in.skipChildren();
+    } else {
+      struct.put(fields[index], readers[index].read(in));
+    }
+    in.nextToken();
+  }
+
+  /** Expects these names from now on, unless two of them have one field or one is no valid text. */
+  private void learn(List<String> names) {
+    if (names.size() > MAX_EXPECTED_NAMES
+        || !names.stream().allMatch(UTF_8.newEncoder()::canEncode)) {
+      return;
+    }
+    FieldMatcher.Match match = matcher.start();
+    int[] indexes = names.stream().mapToInt(match::claim).toArray();
+    int[] claimed = IntStream.of(indexes).filter(index -> index != FieldMatcher.NONE).toArray();
+    if (IntStream.of(claimed).distinct().count() == claimed.length) {
+      List<Field> defaulted = new ArrayList<>();
+      match.finish(defaulted::add);
+      expected =
+          new NameLayout(
+              names.stream().map(SerializedString::new).toArray(SerializedString[]::new),
+              indexes,
+              defaulted);
+    }
   }
 
   private BadRecordException notAnObject(JsonParser in) {

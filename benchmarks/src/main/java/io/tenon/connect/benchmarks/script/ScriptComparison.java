@@ -57,13 +57,13 @@ public final class ScriptComparison {
         results.addAll(
             compare(
                 "aggregate, 1,000",
-                new AggregateWorkload(topics, false, 1_000, 12_000_000),
+                new AggregateWorkload(topics, false, 1_000, 8_000_000),
                 worker,
                 peer));
         results.addAll(
             compare(
                 "aggregate, 200,000",
-                new AggregateWorkload(topics, false, 200_000, 5_000_000),
+                new AggregateWorkload(topics, false, 200_000, 3_500_000),
                 worker,
                 peer));
       }
@@ -71,13 +71,13 @@ public final class ScriptComparison {
         results.addAll(
             compare(
                 "retract, 1,000",
-                new AggregateWorkload(topics, true, 1_000, 3_000_000),
+                new AggregateWorkload(topics, true, 1_000, 2_500_000),
                 worker,
                 peer));
         results.addAll(
             compare(
                 "retract, 200,000",
-                new AggregateWorkload(topics, true, 200_000, 3_000_000),
+                new AggregateWorkload(topics, true, 200_000, 1_500_000),
                 worker,
                 peer));
       }

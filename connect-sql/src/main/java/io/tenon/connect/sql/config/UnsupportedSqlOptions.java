@@ -32,6 +32,7 @@ public final class UnsupportedSqlOptions {
           .refuse(prefix + "auto.offset.reset", "give the source WITH (START_FROM=...)", "earliest")
           .refuse(prefix + "bootstrap.servers", "use bootstrap.servers")
           .refuse(prefix + "transactional.id", EXACTLY_ONCE)
+          .refuse(prefix + "default.timestamp.extractor", "give the source WITH (TIMESTAMP=...)")
           .refuse(prefix + "group.instance.id", "a task has no fixed worker");
     }
     Map.of(

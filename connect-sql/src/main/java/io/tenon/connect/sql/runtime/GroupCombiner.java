@@ -46,13 +46,14 @@ final class GroupCombiner implements Operator {
   @SuppressWarnings("ArrayRecordComponent")
   private record Contribution(BinaryKey key, @Nullable Object[] arguments) {}
 
-  private static final class PartialGroup {
+  private static final class PartialGroup extends BinaryKey {
     final PartialAggregate[] aggregates;
     long rows;
     long time;
     int valueBytes;
 
-    PartialGroup(Aggregator[] aggregators) {
+    PartialGroup(BinaryKey key, Aggregator[] aggregators) {
+      super(key);
       aggregates = new PartialAggregate[aggregators.length];
       Arrays.setAll(aggregates, i -> aggregators[i].partials().get());
     }
@@ -127,8 +128,8 @@ final class GroupCombiner implements Operator {
   private void apply(Contribution row, int weight, long time) {
     PartialGroup group = groups.get(row.key);
     if (group == null) {
-      group = new PartialGroup(aggregators);
-      groups.put(row.key, group);
+      group = new PartialGroup(row.key, aggregators);
+      groups.put(group, group);
       count(GROUP_BYTES + row.key.bytes().length + AGGREGATE_BYTES * aggregators.length);
     }
     group.rows += weight;
@@ -144,19 +145,21 @@ final class GroupCombiner implements Operator {
       }
     }
     if (group.valueBytes > MAX_GROUP_BYTES && weight > 0) {
-      write(row.key, requireNonNull(groups.remove(row.key)));
+      groups.remove(group);
+      write(group);
       count(-group.valueBytes);
     }
   }
 
   private void writeGroups() {
-    groups.forEach(this::write);
+    groups.values().forEach(this::write);
     groups.clear();
     count(-heapBytes);
   }
 
-  private void write(BinaryKey key, PartialGroup group) {
-    BinaryOutput out = shuffle.startEntry(key.bytes()).writeLong(group.rows).writeLong(group.time);
+  private void write(PartialGroup group) {
+    BinaryOutput out =
+        shuffle.startEntry(group.bytes()).writeLong(group.rows).writeLong(group.time);
     for (PartialAggregate aggregate : group.aggregates) {
       aggregate.write(out);
     }

@@ -113,7 +113,7 @@ final class GroupMerger implements FragmentInput {
     group.time = Math.max(group.time, in.readLong());
     int start = in.position();
     for (int i = 0; i < group.aggregates.length; i++) {
-      group.aggregates[i].merge(in, new MultisetStore(store, group.key(), i));
+      group.aggregates[i].merge(in, new MultisetStore(store, group.bytes(), i));
     }
     close(group, in.position() - start);
   }
@@ -136,7 +136,7 @@ final class GroupMerger implements FragmentInput {
 
   private void forget(GroupState group) {
     if (Stream.of(group.aggregates).anyMatch(TotalAggregate::storesValues)) {
-      MultisetStore.clear(store, group.key());
+      MultisetStore.clear(store, group.bytes());
     }
     group.clear();
   }
@@ -144,7 +144,7 @@ final class GroupMerger implements FragmentInput {
   private void send(GroupState group) {
     @Nullable Object[] row = rowOf(group);
     if (row != null || group.sentRow != null) {
-      currentKey = group.key();
+      currentKey = group.bytes();
       next.process(group.sentRow, row, group.time);
       effects.apply();
     }
@@ -157,7 +157,7 @@ final class GroupMerger implements FragmentInput {
     }
     @Nullable Object[] row = new Object[firstAggregate + group.aggregates.length];
     row[RowField.ROWTIME] = group.time;
-    keyCodec.decode(group.key(), row);
+    keyCodec.decode(group.bytes(), row);
     for (int i = 0; i < group.aggregates.length; i++) {
       try {
         row[firstAggregate + i] = group.aggregates[i].result();

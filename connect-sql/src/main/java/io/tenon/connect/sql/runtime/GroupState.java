@@ -5,6 +5,7 @@ import io.tenon.connect.sql.aggregate.Aggregator;
 import io.tenon.connect.sql.aggregate.TotalAggregate;
 import io.tenon.connect.sql.codec.BinaryInput;
 import io.tenon.connect.sql.codec.BinaryOutput;
+import io.tenon.connect.sql.state.BinaryKey;
 import io.tenon.connect.sql.state.CachedState;
 import io.tenon.connect.sql.state.StateFormat;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ final class GroupState extends CachedState {
   /** While it has unsent changes, the row that was last sent for it, if it had one. */
   @Nullable Object @Nullable [] sentRow;
 
-  GroupState(byte[] key, List<Aggregator> aggregators) {
+  GroupState(BinaryKey key, List<Aggregator> aggregators) {
     super(key);
     this.aggregators = aggregators;
     aggregates = new TotalAggregate[aggregators.size()];
@@ -71,7 +72,7 @@ final class GroupState extends CachedState {
   @Override
   protected long heapBytes(int storedBytes) {
     return GROUP_BYTES
-        + key().length
+        + bytes().length
         + (long) AGGREGATE_BYTES * aggregates.length
         + (long) EXPANSION * storedBytes;
   }

@@ -11,6 +11,7 @@ import io.tenon.connect.sql.codec.BinaryOutput;
 import io.tenon.connect.sql.format.SourceDecoder;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.logical.TopicColumn.RecordPart;
+import io.tenon.connect.sql.state.BinaryKey;
 import io.tenon.connect.sql.state.CachedState;
 import io.tenon.connect.sql.state.HeapBudget.HeapShare;
 import io.tenon.connect.sql.state.RowCodec;
@@ -39,7 +40,7 @@ final class TableMaterializer {
 
     byte @Nullable [] columns;
 
-    CurrentRow(byte[] key) {
+    CurrentRow(BinaryKey key) {
       super(key);
     }
 
@@ -60,7 +61,7 @@ final class TableMaterializer {
 
     @Override
     protected long heapBytes(int storedBytes) {
-      return (long) OVERHEAD + key().length + storedBytes;
+      return (long) OVERHEAD + bytes().length + storedBytes;
     }
   }
 
@@ -135,7 +136,7 @@ final class TableMaterializer {
       return null;
     }
     @Nullable Object[] row = new Object[width];
-    keyCodec.decode(current.key(), row);
+    keyCodec.decode(current.bytes(), row);
     valueCodec.decode(current.columns, row);
     return row;
   }

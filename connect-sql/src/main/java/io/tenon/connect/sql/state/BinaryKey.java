@@ -3,15 +3,27 @@ package io.tenon.connect.sql.state;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of a key, as a key of a hash map. It is comparable so that collisions stay cheap. */
-public final class BinaryKey implements Comparable<BinaryKey> {
+/**
+ * The bytes of a key, for hashing and sorting. With many keys, most of the time goes on fetching
+ * objects from memory. So the first bytes are held in a field, which is all that a short key needs,
+ * and a map's value extends this class in order to be its own key.
+ */
+public class BinaryKey implements Comparable<BinaryKey> {
   private static final int GOLDEN_RATIO = 0x9E3779B1;
 
   private final byte[] bytes;
+  private final long head;
+  private final int length;
   private final int hash;
 
   public BinaryKey(byte[] bytes) {
     this.bytes = bytes;
+    length = bytes.length;
+    long first = 0;
+    for (int i = 0; i < Long.BYTES; i++) {
+      first = first << Byte.SIZE | (i < length ? Byte.toUnsignedInt(bytes[i]) : 0);
+    }
+    head = first;
     // Arrays.hashCode multiplies by only 31, which gives many small numbers the same hash.
     int sum = 0;
     for (byte each : bytes) {
@@ -20,22 +32,34 @@ public final class BinaryKey implements Comparable<BinaryKey> {
     hash = sum;
   }
 
-  public byte[] bytes() {
+  protected BinaryKey(BinaryKey other) {
+    bytes = other.bytes;
+    head = other.head;
+    length = other.length;
+    hash = other.hash;
+  }
+
+  public final byte[] bytes() {
     return bytes;
   }
 
   @Override
-  public int compareTo(BinaryKey other) {
-    return Arrays.compareUnsigned(bytes, other.bytes);
+  public final int compareTo(BinaryKey other) {
+    return head == other.head
+        ? Arrays.compareUnsigned(bytes, other.bytes)
+        : Long.compareUnsigned(head, other.head);
   }
 
   @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof BinaryKey key && Arrays.equals(bytes, key.bytes);
+  public final boolean equals(@Nullable Object other) {
+    return other instanceof BinaryKey key
+        && head == key.head
+        && length == key.length
+        && (length <= Long.BYTES || Arrays.equals(bytes, key.bytes));
   }
 
   @Override
-  public int hashCode() {
+  public final int hashCode() {
     return hash;
   }
 }

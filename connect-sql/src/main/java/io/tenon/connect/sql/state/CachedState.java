@@ -6,18 +6,13 @@ import io.tenon.connect.sql.codec.BinaryOutput;
 /**
  * The state of one key, held as an object by a {@link StateCache} until the next commit or longer.
  */
-public abstract class CachedState {
-  private final byte[] key;
+public abstract class CachedState extends BinaryKey {
   long updatedAt;
   long heapBytes;
   boolean isChanged;
 
-  protected CachedState(byte[] key) {
-    this.key = key;
-  }
-
-  public final byte[] key() {
-    return key;
+  protected CachedState(BinaryKey key) {
+    super(key);
   }
 
   /** Returns whether it has changed since it was last written to the store. */

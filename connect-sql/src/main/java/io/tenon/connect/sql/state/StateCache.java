@@ -9,6 +9,7 @@ import io.tenon.connect.sql.state.ByteStore.StoreEntry;
 import io.tenon.connect.sql.state.HeapBudget.HeapShare;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ public final class StateCache<S extends CachedState> {
   private static final byte[] FIRST_KEY = {StateFormat.ROW};
 
   private final ByteStore store;
-  private final Function<byte[], S> factory;
+  private final Function<BinaryKey, S> factory;
   private final HeapShare heap;
   private final @Nullable Duration ttl;
   private final Clock clock;
@@ -41,10 +42,20 @@ public final class StateCache<S extends CachedState> {
   private long oldestUpdate = Long.MAX_VALUE;
   private int writesSinceScan;
 
+  /** It has a copy of its key, which lies beside it in memory. */
+  private static final class PendingWrite extends BinaryKey {
+    final byte @Nullable [] value;
+
+    PendingWrite(BinaryKey key, byte @Nullable [] value) {
+      super(key.bytes().clone());
+      this.value = value;
+    }
+  }
+
   /** The factory makes the state of a key that has none. */
   public StateCache(
       ByteStore store,
-      Function<byte[], S> factory,
+      Function<BinaryKey, S> factory,
       HeapShare heap,
       @Nullable Duration ttl,
       Clock clock) {
@@ -60,14 +71,14 @@ public final class StateCache<S extends CachedState> {
     BinaryKey lookup = new BinaryKey(key);
     S state = cached.get(lookup);
     if (state == null) {
-      state = factory.apply(key);
+      state = factory.apply(lookup);
       byte[] stored = store.get(key);
       if (stored != null) {
         BinaryInput in = StateFormat.open(stored);
         state.updatedAt = in.readLong();
         state.read(in);
       }
-      cached.put(lookup, state);
+      cached.put(state, state);
       weigh(state, state.heapBytes(stored == null ? 0 : stored.length));
     }
     return state;
@@ -91,18 +102,19 @@ public final class StateCache<S extends CachedState> {
 
   /** Writes each changed state to the store, after giving it to the listener. */
   public void writeBack(Consumer<S> listener) {
-    List<StoreEntry> batch = new ArrayList<>();
+    List<PendingWrite> writes = new ArrayList<>(changed.size());
     for (S state : changed) {
       listener.accept(state);
       state.isChanged = false;
-      batch.add(new StoreEntry(state.key(), encode(state)));
-      if (batch.size() == WRITE_BATCH) {
-        store.putAll(batch);
-        batch.clear();
-      }
+      writes.add(new PendingWrite(state, encode(state)));
     }
-    if (!batch.isEmpty()) {
-      store.putAll(batch);
+    // A store takes sorted keys much faster.
+    Collections.sort(writes);
+    for (int from = 0; from < writes.size(); from += WRITE_BATCH) {
+      store.putAll(
+          writes.subList(from, Math.min(from + WRITE_BATCH, writes.size())).stream()
+              .map(write -> new StoreEntry(write.bytes(), write.value))
+              .toList());
     }
     writesSinceScan = (int) Math.min(10L * MIN_SCAN, (long) writesSinceScan + changed.size());
     changed = new ArrayList<>();

@@ -8,6 +8,7 @@ import io.tenon.connect.sql.runtime.FragmentContext;
 import io.tenon.connect.sql.runtime.FragmentRunner;
 import io.tenon.connect.sql.runtime.TaskEnvironment;
 import io.tenon.connect.sql.state.ByteStore;
+import io.tenon.shaded.kafka.clients.consumer.ConsumerRecord;
 import io.tenon.shaded.kafka.streams.processor.PunctuationType;
 import io.tenon.shaded.kafka.streams.processor.api.Processor;
 import io.tenon.shaded.kafka.streams.processor.api.ProcessorContext;
@@ -51,7 +52,7 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    requireNonNull(active).process(record);
+    requireNonNull(active).process((RecordBundle) record.headers().iterator().next());
   }
 
   @Override
@@ -62,6 +63,14 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
     }
   }
 
+  private static Headers headersOf(ConsumerRecord<?, ?> record) {
+    Headers headers = new RecordHeaders();
+    for (io.tenon.shaded.kafka.common.header.Header header : record.headers().toArray()) {
+      headers.add(header.key(), header.value());
+    }
+    return headers;
+  }
+
   /** The fragment's runner, and its way to Streams, between one initialization and the next. */
   private final class ActiveTask implements FragmentContext {
     private final InternalProcessorContext<Object, byte[]> context;
@@ -70,10 +79,12 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
     private final CommitHook hook;
     private final FragmentRunner runner;
     private final Runnable stopTicks;
+    private long partitionTime;
 
     ActiveTask(InternalProcessorContext<Object, byte[]> context) {
       this.context = context;
       node = context.currentNode();
+      partitionTime = context.currentStreamTimeMs();
       runner = new FragmentRunner(fragment, task, this);
       hook = context.getStateStore(CommitHook.nameOf(fragment));
       hook.beforeCommit(this::beforeCommit);
@@ -87,21 +98,22 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
                   ::cancel;
     }
 
-    void process(Record<byte[], byte[]> record) {
+    void process(RecordBundle bundle) {
       uncommitted.exists |= fragment instanceof Fragment.SourceFragment;
-      ProcessorRecordContext position = context.recordContext();
-      Headers headers = new RecordHeaders();
-      record.headers().forEach(header -> headers.add(header.key(), header.value()));
-      runner.process(
-          new TopicRecord(
-              position.topic(),
-              position.partition(),
-              position.offset(),
-              record.timestamp(),
-              context.currentStreamTimeMs(),
-              record.key(),
-              record.value(),
-              headers));
+      for (ConsumerRecord<byte[], byte[]> each : bundle.records()) {
+        long timestamp = RecordBundle.timestampOf(each);
+        partitionTime = Math.max(partitionTime, timestamp);
+        runner.process(
+            new TopicRecord(
+                each.topic(),
+                each.partition(),
+                each.offset(),
+                timestamp,
+                partitionTime,
+                each.key(),
+                each.value(),
+                headersOf(each)));
+      }
     }
 
     void close() {

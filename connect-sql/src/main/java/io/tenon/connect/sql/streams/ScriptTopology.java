@@ -78,8 +78,6 @@ final class ScriptTopology extends Topology {
         // With a policy of its own, a source reports an invalid offset to SourceConsumer.
         io.tenon.shaded.kafka.streams.AutoOffsetReset.earliest(),
         source,
-        // Streams would drop a record with no timestamp.
-        (record, partitionTime) -> Math.max(0, record.timestamp()),
         new ByteArrayDeserializer(),
         new ByteArrayDeserializer(),
         fragment.input());

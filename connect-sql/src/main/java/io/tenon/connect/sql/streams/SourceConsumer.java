@@ -14,8 +14,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The consumer of a script's sources and shuffles. It fails where Streams would silently skip
- * records that retention has deleted, and it gives its owner a turn after each poll.
+ * The consumer of a script's sources and shuffles. It gives Streams {@link RecordBundle}s. It fails
+ * where Streams would silently skip records that retention has deleted, and it gives its owner a
+ * turn after each poll.
  */
 final class SourceConsumer extends KafkaConsumer<byte[], byte[]> {
   private final Deployment deployment;
@@ -30,7 +31,7 @@ final class SourceConsumer extends KafkaConsumer<byte[], byte[]> {
   @Override
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
     try {
-      return super.poll(timeout);
+      return RecordBundle.bundle(super.poll(timeout));
     } catch (OffsetOutOfRangeException e) {
       e.offsetOutOfRangePartitions()
           .forEach(

@@ -29,7 +29,7 @@ final class StreamsSettings {
     // The user's settings replace these.
     settings.put(StreamsConfig.CLIENT_ID_CONFIG, names.id());
     settings.put(StreamsConfig.POLL_MS_CONFIG, 25);
-    settings.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 250);
+    settings.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 50);
     settings.put(
         StreamsConfig.TASK_TIMEOUT_MS_CONFIG, Math.min(60_000, options.retry().timeoutMs()));
     settings.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
@@ -38,7 +38,9 @@ final class StreamsSettings {
     settings.put(
         StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG),
         StateFormat.MAX_RECORD_BYTES);
-    settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000);
+    // The records of a larger poll have left the processor's cache by the time that they are
+    // parsed.
+    settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1_000);
     // A dead task's partitions, and its open transaction, hold results back for this long.
     settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
     settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000);

@@ -17,7 +17,7 @@ final class DoubleSum implements ExactSum {
   };
 
   /** In order of increasing magnitude. None is zero. */
-  private double[] components = new double[2];
+  private double[] components = new double[4];
 
   private int size;
 
@@ -85,7 +85,7 @@ final class DoubleSum implements ExactSum {
       throw new AggregateOverflowException("the sum does not fit in a DOUBLE");
     } else if (carry != 0) {
       if (kept == components.length) {
-        components = Arrays.copyOf(components, kept + 2);
+        components = Arrays.copyOf(components, 2 * kept);
       }
       components[kept++] = carry;
     }

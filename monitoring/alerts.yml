@@ -39,7 +39,8 @@ groups:
       - alert: BadRecords
         expr: >
           increase(tenon_sink_records_rejected[5m]) > 0 or increase(tenon_query_records_rejected[5m]) > 0
-          or increase(tenon_source_records_rejected[5m]) > 0 or increase(connect_records_skipped[5m]) > 0
+          or increase(tenon_source_records_rejected[5m]) > 0 or increase(tenon_sql_records_rejected[5m]) > 0
+          or increase(connect_records_skipped[5m]) > 0
         annotations:
           summary: "{{ $labels.connector }} has refused records. See its dead-letter topic, or the log"
       - alert: CursorHeldBack
@@ -51,6 +52,11 @@ groups:
         for: 15m
         annotations:
           summary: "{{ $labels.connector }} reads more slowly than its topics grow"
+      - alert: ScriptFallsBehind
+        expr: tenon_sql_lag > 100000 and deriv(tenon_sql_lag[10m]) > 0
+        for: 15m
+        annotations:
+          summary: "{{ $labels.statement }} of {{ $labels.connector }} reads more slowly than its source grows"
       - alert: LookupFails
         expr: increase(tenon_lookup_numloadfailures[5m]) > 0
         annotations:

@@ -18,6 +18,7 @@ tests:
       - {series: 'tenon_source_retries{connector="a"}', values: 0x5 9x24}
       - {series: 'tenon_source_cursor_held_ms{connector="a"}', values: 0+60000x4 0x25}
       - {series: 'tenon_query_lag{connector="catching-up"}', values: 9000000-100000x30}
+      - {series: 'tenon_sql_lag{connector="catching-up"}', values: 9000000-100000x30}
       - {series: 'tenon_registry_retries{instance="w1"}', values: 0x5 1x24}
       - {series: 'tenon_lookup_numloadfailures{table="t"}', values: 2x30}
       - {series: 'tenon_topic_lookup_staleness_ms{topic="t"}', values: 0+60000x3 0x26}
@@ -59,6 +60,7 @@ tests:
       - {series: 'connect_records_skipped{connector="d"}', values: 0x17 1x2}
       - {series: 'tenon_source_cursor_held_ms{connector="a"}', values: 0+60000x20}
       - {series: 'tenon_query_lag{connector="a"}', values: 200000+1000x20}
+      - {series: 'tenon_sql_lag{connector="a"}', values: 200000+1000x20}
       - {series: 'tenon_lookup_numloadfailures{table="t"}', values: 0x17 1x2}
       - {series: 'tenon_topic_lookup_staleness_ms{topic="t"}', values: 0+60000x20}
     promql_expr_test:
@@ -72,5 +74,6 @@ tests:
           - {labels: '{alertname="BadRecords"}', value: 4}
           - {labels: '{alertname="CursorHeldBack"}', value: 1}
           - {labels: '{alertname="QueryFallsBehind"}', value: 1}
+          - {labels: '{alertname="ScriptFallsBehind"}', value: 1}
           - {labels: '{alertname="LookupFails"}', value: 1}
           - {labels: '{alertname="TopicTableIsStale"}', value: 1}

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
  * merged.
  */
 class StoredStateTest {
-  private static final Path FIXTURE = Path.of("src/test/resources/state-v1.txt");
+  private static final Path FIXTURE = Path.of("src/test/resources/state-format-1.txt");
 
   private static final String SCRIPT =
       """

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.sql.function.AggregateFunction;
 import io.tenon.connect.sql.function.FunctionDescriptor;
 import io.tenon.connect.sql.function.FunctionGroup;
 import io.tenon.connect.sql.function.FunctionRegistry;
@@ -56,6 +57,19 @@ class FunctionPageTest {
                     function.example(),
                     result(function.example())));
       }
+    }
+    page.append(
+        """
+
+        ## Aggregates
+
+        Only [a script](script-language.md#aggregates) can call these. Each ignores nulls, unless it says otherwise.
+
+        | Function | Gives |
+        |---|---|
+        """);
+    for (AggregateFunction function : AggregateFunction.values()) {
+      page.append("| `%s` | %s |\n".formatted(function.parameters(), function.description()));
     }
     Path file = Path.of("..", "docs", "sql-functions.md");
     if (Boolean.getBoolean("tenon.rewrite")) {

@@ -194,12 +194,11 @@ public final class ScriptSupervisor {
   }
 
   private void uninterrupted(Runnable work) {
-    boolean unused =
-        uninterrupted(
-            () -> {
-              work.run();
-              return true;
-            });
+    uninterrupted(
+        () -> {
+          work.run();
+          return true;
+        });
   }
 
   /**

@@ -44,6 +44,8 @@ final class StreamsSettings {
     // A dead task's partitions, and its open transaction, hold results back for this long.
     settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
     settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000);
+    // After its coordinator restarts, a group may wait this long for members that no longer exist.
+    settings.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 60_000);
     settings.put(
         ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, (int) (TRANSACTION_TIMEOUT_MS + 2 * commitMs));
     settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Version 1 of the stored plan, and the changes of a script that may go on from it. */
 class StoredPlanTest {
-  private static final Path FIXTURE = Path.of("src/test/resources/plan-v1.json");
+  private static final Path FIXTURE = Path.of("src/test/resources/plan-format-1.json");
   private static final ApplicationNames NAMES = ApplicationNames.of("shop");
 
   private static final String SOURCES =

@@ -58,7 +58,7 @@ class WorkerMatrixIT {
     TOPICS.create(cluster.name, 1);
     AllPluginsPipeline pipeline = new AllPluginsPipeline(cluster, store);
 
-    run(setup, PluginArchive.suite(), 12, pipeline.connectors, pipeline::awaitResults);
+    run(setup, PluginArchive.suite(), 13, pipeline.connectors, pipeline::awaitResults);
   }
 
   @Tag("campaign")

@@ -36,8 +36,8 @@ class OptionFormsIT {
   }
 
   @Test
-  void everyOptionOfTheTwelvePluginsIsDescribedAndChecked() {
-    assertThat(definitions()).hasSize(12);
+  void everyOptionOfEveryPluginIsDescribedAndChecked() {
+    assertThat(definitions()).hasSize(13);
     assertThat(
             options(
                 key ->

@@ -1,6 +1,5 @@
 package io.tenon.connect.sql.planner;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.config.Durations;
@@ -117,26 +116,11 @@ final class WithClause {
    * @param inherited those of a query's source, or null if the statement has no query
    */
   TopicProperties topic(@Nullable TopicProperties inherited, boolean hasKey) {
-    MessageFormat key = format("KEY_FORMAT");
-    MessageFormat value = format("VALUE_FORMAT");
-    if (key == null) {
-      key =
-          inherited == null || (hasKey && inherited.keyFormat() == MessageFormat.NONE)
-              ? MessageFormat.KAFKA
-              : inherited.keyFormat();
-    }
-    if (value == null && inherited == null) {
-      throw owner
-          .location()
-          .semanticError("it needs a format, as in WITH (KAFKA_TOPIC='name', VALUE_FORMAT='JSON')");
-    }
-    value = value == null ? requireNonNull(inherited).valueFormat() : value;
+    MessageFormat key = keyFormat(inherited, hasKey);
+    MessageFormat value = valueFormat(inherited);
     Boolean wraps = parse("WRAP_SINGLE_VALUE", "true or false", WithClause::parseBoolean);
-    if (value == MessageFormat.NONE
-        || (value == MessageFormat.KAFKA && Boolean.TRUE.equals(wraps))) {
-      throw value == MessageFormat.NONE
-          ? locationOf("VALUE_FORMAT").semanticError("NONE is a format of keys only")
-          : locationOf("WRAP_SINGLE_VALUE").semanticError("the KAFKA format is never wrapped");
+    if (value == MessageFormat.KAFKA && Boolean.TRUE.equals(wraps)) {
+      throw locationOf("WRAP_SINGLE_VALUE").semanticError("the KAFKA format is never wrapped");
     }
     Long partitions = number("PARTITIONS", 1, Integer.MAX_VALUE);
     Long replicas = number("REPLICAS", 1, Short.MAX_VALUE);
@@ -162,6 +146,30 @@ final class WithClause {
   @Nullable String text(String name) {
     WithProperty property = get(name);
     return property == null ? null : property.value().strip();
+  }
+
+  private MessageFormat keyFormat(@Nullable TopicProperties inherited, boolean hasKey) {
+    MessageFormat stated = format("KEY_FORMAT");
+    if (stated != null) {
+      return stated;
+    }
+    return inherited == null || (hasKey && inherited.keyFormat() == MessageFormat.NONE)
+        ? MessageFormat.KAFKA
+        : inherited.keyFormat();
+  }
+
+  private MessageFormat valueFormat(@Nullable TopicProperties inherited) {
+    MessageFormat stated = format("VALUE_FORMAT");
+    if (stated == MessageFormat.NONE) {
+      throw locationOf("VALUE_FORMAT").semanticError("NONE is a format of keys only");
+    } else if (stated != null) {
+      return stated;
+    } else if (inherited == null) {
+      throw owner
+          .location()
+          .semanticError("it needs a format, as in WITH (KAFKA_TOPIC='name', VALUE_FORMAT='JSON')");
+    }
+    return inherited.valueFormat();
   }
 
   private String topicName() {

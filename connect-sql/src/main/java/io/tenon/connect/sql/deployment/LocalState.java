@@ -7,7 +7,9 @@ import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.sql.config.SqlOptions;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
@@ -93,22 +95,20 @@ public final class LocalState implements AutoCloseable {
     }
   }
 
+  /** Only an old folder is locked, so that a task which starts meanwhile still finds its own free. */
   private void sweep(Path folder, String stateId, TopicAdmin admin) throws IOException {
-    try (StoreDirectory unused = StoreDirectory.tryAcquire(folder)) {
-      if (unused == null) {
-        return;
-      }
+    try {
       boolean isReset = isDeleted(stateId, admin);
-      if (isReset
-          || Files.getLastModifiedTime(folder)
-              .toInstant()
-              .plus(LONGEST_DISUSE)
-              .isBefore(clock.instant())) {
-        LOG.info("Deleting the old state in {}", folder);
-        unused.delete(isReset);
+      if (isReset || Files.getLastModifiedTime(folder).toInstant().plus(LONGEST_DISUSE).isBefore(clock.instant())) {
+        try (StoreDirectory unused = StoreDirectory.tryAcquire(folder)) {
+          if (unused != null) {
+            LOG.info("Deleting the old state in {}", folder);
+            unused.delete(isReset);
+          }
+        }
       }
-    } catch (java.nio.file.AccessDeniedException e) {
-      LOG.debug("The folder {} belongs to another user", folder, e);
+    } catch (AccessDeniedException | NoSuchFileException e) {
+      LOG.debug("The folder {} is another user's, or another task has swept it", folder, e);
     }
   }
 

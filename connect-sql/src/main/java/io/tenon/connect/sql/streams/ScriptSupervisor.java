@@ -45,6 +45,12 @@ public final class ScriptSupervisor {
    */
   private static final Duration HEALTHY_RUN = Duration.ofMinutes(5);
 
+  /**
+   * Streams is paused once the last check is this old. A worker that was frozen may have missed a
+   * reset, and must not go on from its old state. A reset waits for the longer session timeout.
+   */
+  private static final Duration CHECK_VALIDITY = Duration.ofSeconds(8);
+
   private final SqlOptions options;
   private final PhysicalPlan plan;
   private final int taskNumber;
@@ -53,6 +59,7 @@ public final class ScriptSupervisor {
   private final Clock clock;
   private final Retrier restarts;
   private volatile @Nullable Throwable failure;
+  private volatile long checkedAt;
 
   @GuardedBy("this")
   private @Nullable Thread thread;
@@ -120,6 +127,7 @@ public final class ScriptSupervisor {
   /** Returns only by throwing. */
   private void runOnce(TopicAdmin admin, StateMemory memory) throws InterruptedException {
     Deployer deployer = new Deployer(options, admin, clock);
+    checkedAt = clock.nanoTime();
     Deployment deployment = deploy(deployer);
     if (plan.fragments().isEmpty()) {
       new CountDownLatch(1).await();
@@ -138,14 +146,16 @@ public final class ScriptSupervisor {
       Properties settings =
           StreamsSettings.of(options, deployment.names(), taskNumber, folder.path(), memory);
       StreamsInstance streams =
-          uninterrupted(() -> new StreamsInstance(task, deployment, settings, isPaused));
+          uninterrupted(() -> new StreamsInstance(task, deployment, settings, this::mustWait));
       try {
         uninterrupted(streams::start);
         watch(
             streams,
             folder,
             () -> {
+              long start = clock.nanoTime();
               deployer.requireUnchanged(deployment);
+              checkedAt = start;
               progress.update(streams);
             });
       } catch (StreamsFailures.UnexplainedFailure e) {
@@ -156,6 +166,10 @@ public final class ScriptSupervisor {
         uninterrupted(streams::close);
       }
     }
+  }
+
+  private boolean mustWait() {
+    return isPaused.getAsBoolean() || clock.nanoTime() - checkedAt > CHECK_VALIDITY.toNanos();
   }
 
   private Deployment deploy(Deployer deployer) {

@@ -153,6 +153,19 @@ class StatementsTest {
   }
 
   @Test
+  void fieldsThatDifferOnlyInCaseAreAggregatedApart() {
+    LocalScript script =
+        new LocalScript(
+                """
+                CREATE STREAM src (s STRUCT<`a` INT, `A` INT, g INT>) WITH (FORMAT='JSON');
+                CREATE TABLE res AS SELECT s->G, SUM(s->`a`) AS p, SUM(s->`A`) AS q FROM src GROUP BY S->g
+                """)
+            .send("src", "- => {'s':{'a':1,'A':20,'g':3}}");
+
+    assertThat(script.records("res")).containsExactly("3 => {'p':1,'q':20}");
+  }
+
+  @Test
   void headersAreColumns() {
     LocalScript script =
         new LocalScript(

@@ -149,7 +149,7 @@ final class KafkaFormat {
               + length
               + " bytes, and the message has "
               + message.length
-              + "; check the option schema");
+              + "; check the option schema, or in a script the column's type and format");
     }
     return ByteBuffer.wrap(message);
   }

@@ -97,16 +97,26 @@ public final class TopicAdmin implements AutoCloseable {
 
   /** Null if there is no such topic. */
   public @Nullable Topic find(String name) {
-    try {
-      TopicDescription topic =
-          await(admin.describeTopics(List.of(name)).topicNameValues().get(name));
-      return new Topic(name, topic.topicId().toString(), topic.partitions().size());
-    } catch (OutageException e) {
-      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-        return null;
+    return findAll(List.of(name)).get(name);
+  }
+
+  /** Returns those of the topics that exist, by name, with one request. */
+  public Map<String, Topic> findAll(Collection<String> names) {
+    Map<String, Topic> topics = new HashMap<>();
+    for (KafkaFuture<TopicDescription> answer :
+        admin.describeTopics(names).topicNameValues().values()) {
+      try {
+        TopicDescription topic = await(answer);
+        topics.put(
+            topic.name(),
+            new Topic(topic.name(), topic.topicId().toString(), topic.partitions().size()));
+      } catch (OutageException e) {
+        if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+          throw e;
+        }
       }
-      throw e;
     }
+    return topics;
   }
 
   /** Throws {@link OptionException} if there is no such topic. */

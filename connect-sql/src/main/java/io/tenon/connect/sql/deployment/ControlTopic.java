@@ -1,6 +1,7 @@
 package io.tenon.connect.sql.deployment;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.cluster.ClientOptions;
 import io.tenon.connect.core.cluster.TopicAdmin;
@@ -12,9 +13,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -44,6 +48,17 @@ final class ControlTopic {
         new NewTopic(name, Optional.of(1), Optional.empty())
             .configs(
                 Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT)));
+  }
+
+  void write(byte[] key, byte[] value) {
+    try (KafkaProducer<byte[], byte[]> producer = client.producer(0)) {
+      producer.send(new ProducerRecord<>(name, key, value)).get();
+    } catch (ExecutionException e) {
+      throw TopicAdmin.classify(client, requireNonNullElse(e.getCause(), e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted while writing to " + name, e);
+    }
   }
 
   /** Returns the committed records, or none if the topic does not exist. */

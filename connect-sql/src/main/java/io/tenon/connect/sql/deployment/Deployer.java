@@ -2,7 +2,6 @@ package io.tenon.connect.sql.deployment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.core.config.OptionException;
@@ -10,21 +9,20 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.sql.config.SqlOptions;
+import io.tenon.connect.sql.logical.PlanNode;
+import io.tenon.connect.sql.physical.Fragment;
 import io.tenon.connect.sql.physical.PhysicalPlan;
-import io.tenon.connect.sql.runtime.TopicLimits;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
+import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +37,7 @@ public final class Deployer {
   private final Clock clock;
   private final ApplicationNames names;
   private final ControlTopic planTopic;
+  private final InternalTopics internalTopics;
   private final ApplicationOffsets offsets;
 
   public Deployer(SqlOptions options, TopicAdmin admin, Clock clock) {
@@ -47,6 +46,7 @@ public final class Deployer {
     this.clock = clock;
     names = ApplicationNames.of(options.connector());
     planTopic = new ControlTopic(names.planTopic(), options.client(), admin);
+    internalTopics = new InternalTopics(options, names, admin);
     offsets = new ApplicationOffsets(names, admin);
   }
 
@@ -55,9 +55,10 @@ public final class Deployer {
     ScriptTopics topics = new ScriptTopics(options, plan.logical(), admin);
     topics.requireSources();
     topics.checkExisting();
+    inserter(topics).check(plan.logical().insertedRows());
     StoredPlan stored = storedPlan();
     if (stored != null) {
-      stored.requireCompatible(plan, names);
+      requireResumable(stored, plan);
     }
   }
 
@@ -72,42 +73,33 @@ public final class Deployer {
     if (stored == null && !isFirstTask) {
       return null;
     } else if (stored != null) {
-      stored.requireCompatible(plan, names);
+      requireResumable(stored, plan);
     }
     topics.create();
     stored = stored == null ? setUp(plan, topics) : stored;
-    Set<String> sources =
-        plan.scans().stream()
-            .map(scan -> scan.relation().topic().name())
-            .collect(Collectors.toSet());
+    Set<String> sources = stored.firstEnds().keySet();
     if (!sources.isEmpty()) {
       offsets.requireOffsets(sources);
     }
     stored
         .tables()
         .forEach((topic, partitions) -> requireSamePartitions(topics.existing(topic), partitions));
-    if (isFirstTask && !plan.logical().insertedRows().isEmpty()) {
-      new ValueInserter(
-              options,
-              topics,
-              new ControlTopic(names.insertsTopic(), options.client(), admin),
-              clock)
-          .insert(plan.logical().insertedRows());
+    if (isFirstTask) {
+      inserter(topics).insert(plan.logical().insertedRows());
     }
-    Map<String, TopicLimits> limits = new HashMap<>();
-    topics.names().forEach(topic -> limits.put(topic, topics.limits(topic)));
     TopicAdmin.Topic marker = topics.existing(planTopic.name());
+    Stream<String> watched =
+        Stream.concat(topics.names().stream(), stored.internalTopics().keySet().stream());
     return new Deployment(
         names,
         admin.call(client -> client.describeCluster().clusterId()),
         marker.id(),
-        Stream.concat(Stream.of(marker), topics.names().stream().map(topics::existing)).toList(),
+        Stream.concat(Stream.of(marker), watched.map(topics::existing)).toList(),
         stored.tables().keySet(),
-        sources.stream()
-            .filter(topic -> requireNonNull(limits.get(topic)).needsKey())
-            .collect(Collectors.toSet()),
+        sources.stream().filter(topics::isOnlyCompacted).collect(Collectors.toSet()),
+        stored.firstEnds(),
         stored.shuffles(),
-        limits);
+        topics.names().stream().collect(Collectors.toMap(topic -> topic, topics::limits)));
   }
 
   /**
@@ -117,8 +109,10 @@ public final class Deployer {
   public void reset() {
     StoredPlan stored = storedPlan();
     offsets.delete();
-    (stored == null ? List.<String>of() : stored.internalTopics()).forEach(this::delete);
-    delete(planTopic.name());
+    if (stored != null) {
+      stored.internalTopics().keySet().forEach(internalTopics::delete);
+    }
+    internalTopics.delete(planTopic.name());
   }
 
   /** Returns the group's committed offsets. */
@@ -130,62 +124,95 @@ public final class Deployer {
    * Throws if a topic has been replaced, or if the keys of a table have moved between partitions.
    */
   public void requireUnchanged(Deployment deployment) {
+    Map<String, TopicAdmin.Topic> current =
+        admin.findAll(deployment.topics().stream().map(TopicAdmin.Topic::name).toList());
     for (TopicAdmin.Topic known : deployment.topics()) {
-      TopicAdmin.Topic topic = admin.find(known.name());
+      TopicAdmin.Topic topic = current.get(known.name());
       if (topic == null || !topic.id().equals(known.id())) {
         throw new MisconfigurationException(
             "the topic "
                 + known.name()
-                + " has been deleted while the script ran; restart the task, or stop the connector"
-                + " and reset its offsets to compute everything again");
+                + " has been deleted while the script ran; restart the task to see whether it can"
+                + " go on");
       } else if (deployment.tables().contains(known.name())) {
         requireSamePartitions(topic, known.partitionCount());
       }
     }
   }
 
+  /** A new topic in the place of a table's, or of an internal one, would lack the earlier rows. */
+  private void requireResumable(StoredPlan stored, PhysicalPlan plan) {
+    stored.requireCompatible(plan, names);
+    Map<String, String> ids = new TreeMap<>(stored.internalTopics());
+    ids.putAll(stored.resultTables());
+    Map<String, TopicAdmin.Topic> current = admin.findAll(ids.keySet());
+    ids.forEach(
+        (name, id) -> {
+          TopicAdmin.Topic topic = current.get(name);
+          if (topic == null || !topic.id().equals(id)) {
+            throw new OptionException(
+                SqlOptions.SQL,
+                "the topic "
+                    + name
+                    + " has been deleted, with what the script had written to it"
+                    + StoredPlan.cure(names));
+          }
+        });
+  }
+
   private StoredPlan setUp(PhysicalPlan plan, ScriptTopics topics) {
-    StoredPlan stored =
-        StoredPlan.of(plan, names, topic -> topics.existing(topic).partitionCount());
     // If only the plan topic has been deleted, the rest of an earlier script is still there.
     offsets.delete();
-    stored.internalTopics().forEach(this::delete);
+    ToIntFunction<String> partitions = topic -> topics.existing(topic).partitionCount();
+    Map<String, Integer> shuffles = StoredPlan.shufflesOf(plan, partitions);
+    Map<String, Integer> tables = new TreeMap<>();
+    Map<String, List<Long>> ends = new TreeMap<>();
     Map<TopicAdmin.Topic, Long> starts = new HashMap<>();
-    plan.scans()
-        .forEach(
-            scan ->
-                starts.put(
-                    topics.existing(scan.relation().topic().name()),
-                    scan.relation().topic().startFrom()));
+    for (PlanNode.ScanNode scan : plan.scans()) {
+      TopicAdmin.Topic topic = topics.existing(scan.relation().topic().name());
+      starts.put(topic, scan.relation().topic().startFrom());
+      Map<TopicPartition, Long> found =
+          admin.ends(topic.partitions(), IsolationLevel.READ_UNCOMMITTED);
+      ends.put(
+          topic.name(),
+          topic.partitions().stream()
+              .map(partition -> requireNonNull(found.get(partition)))
+              .toList());
+      if (scan.isTable()) {
+        tables.put(topic.name(), topic.partitionCount());
+      }
+    }
+    StoredPlan stored =
+        StoredPlan.of(
+            plan,
+            shuffles,
+            tables,
+            ends,
+            internalTopics.replace(
+                plan,
+                fragment ->
+                    fragment instanceof Fragment.ShuffleFragment merge
+                        ? requireNonNull(shuffles.get(merge.aggregate().stateName()))
+                        : partitions.applyAsInt(fragment.input())),
+            plan.logical().sinks().stream()
+                .filter(PlanNode::isTable)
+                .map(sink -> topics.existing(sink.relation().topic().name()))
+                .collect(Collectors.toMap(TopicAdmin.Topic::name, TopicAdmin.Topic::id)));
     offsets.commitStarts(starts);
     planTopic.create();
     topics.existing(planTopic.name());
-    try (KafkaProducer<byte[], byte[]> producer = options.client().producer(0)) {
-      producer.send(new ProducerRecord<>(planTopic.name(), PLAN_KEY, stored.write())).get();
-    } catch (ExecutionException e) {
-      throw TopicAdmin.classify(options.client(), requireNonNullElse(e.getCause(), e));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ConnectException("Interrupted while storing the plan", e);
-    }
+    planTopic.write(PLAN_KEY, stored.write());
     return stored;
+  }
+
+  private ValueInserter inserter(ScriptTopics topics) {
+    return new ValueInserter(
+        options, topics, new ControlTopic(names.insertsTopic(), options.client(), admin), clock);
   }
 
   private @Nullable StoredPlan storedPlan() {
     List<ConsumerRecord<byte[], byte[]>> records = planTopic.read(clock);
     return records.isEmpty() ? null : StoredPlan.read(records.get(records.size() - 1).value());
-  }
-
-  private void delete(String topic) {
-    try {
-      if (admin.find(topic) != null) {
-        admin.call(client -> client.deleteTopics(List.of(topic)).all());
-      }
-    } catch (OutageException e) {
-      if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
-        throw e;
-      }
-    }
   }
 
   private static void requireSamePartitions(TopicAdmin.Topic topic, int partitions) {

@@ -95,11 +95,17 @@ public final class LocalState implements AutoCloseable {
     }
   }
 
-  /** Only an old folder is locked, so that a task which starts meanwhile still finds its own free. */
+  /**
+   * Only an old folder is locked, so that a task which starts meanwhile still finds its own free.
+   */
   private void sweep(Path folder, String stateId, TopicAdmin admin) throws IOException {
     try {
       boolean isReset = isDeleted(stateId, admin);
-      if (isReset || Files.getLastModifiedTime(folder).toInstant().plus(LONGEST_DISUSE).isBefore(clock.instant())) {
+      if (isReset
+          || Files.getLastModifiedTime(folder)
+              .toInstant()
+              .plus(LONGEST_DISUSE)
+              .isBefore(clock.instant())) {
         try (StoreDirectory unused = StoreDirectory.tryAcquire(folder)) {
           if (unused != null) {
             LOG.info("Deleting the old state in {}", folder);

@@ -128,6 +128,16 @@ final class ScriptTopics {
     return names;
   }
 
+  boolean exists(String topic) {
+    return admin.find(topic) != null;
+  }
+
+  /** Returns whether the topic is compacted and has no retention, which would delete rows too. */
+  boolean isOnlyCompacted(String topic) {
+    return TopicConfig.CLEANUP_POLICY_COMPACT.equals(
+        settings(topic).get(TopicConfig.CLEANUP_POLICY_CONFIG));
+  }
+
   TopicLimits limits(String topic) {
     return TopicLimits.of(settings(topic));
   }

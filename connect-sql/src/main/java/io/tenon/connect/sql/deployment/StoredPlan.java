@@ -19,9 +19,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.ToIntFunction;
 
 /**
@@ -30,24 +28,44 @@ import java.util.function.ToIntFunction;
  * @param statements the {@link PlanText} of each statement, by its name in lower case
  * @param shuffles the number of partitions of each shuffle
  * @param tables the number of partitions of each topic whose rows are stored
- * @param internalTopics the topics that a reset deletes
+ * @param firstEnds where each partition of each source ended at the first start
+ * @param internalTopics the ID of each topic that a reset deletes
+ * @param resultTables the ID of each result table's topic
  */
 record StoredPlan(
     int version,
     Map<String, List<String>> statements,
     Map<String, Integer> shuffles,
     Map<String, Integer> tables,
-    List<String> internalTopics) {
+    Map<String, List<Long>> firstEnds,
+    Map<String, String> internalTopics,
+    Map<String, String> resultTables) {
   private static final int VERSION = 1;
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
 
-  /** The function gives the number of partitions of a topic that the script reads. */
   static StoredPlan of(
-      PhysicalPlan plan, ApplicationNames names, ToIntFunction<String> partitions) {
+      PhysicalPlan plan,
+      Map<String, Integer> shuffles,
+      Map<String, Integer> tables,
+      Map<String, List<Long>> firstEnds,
+      Map<String, String> internalTopics,
+      Map<String, String> resultTables) {
+    return new StoredPlan(
+        VERSION, describe(plan), shuffles, tables, firstEnds, internalTopics, resultTables);
+  }
+
+  /** Returns the end of a message that says how to get past a plan that cannot go on. */
+  static String cure(ApplicationNames names) {
+    return ". Run the script under another connector's name. Or, to start again under this one,"
+        + " stop the"
+        + (" connector and reset its offsets, or if it has been deleted, delete the topic "
+            + names.planTopic());
+  }
+
+  /** Chooses each shuffle's number of partitions. The function gives that of a source topic. */
+  static Map<String, Integer> shufflesOf(PhysicalPlan plan, ToIntFunction<String> partitions) {
     Map<String, Integer> shuffles = new TreeMap<>();
-    Map<String, Integer> tables = new TreeMap<>();
-    Set<String> topics = new TreeSet<>();
     for (PlanNode.AggregateNode aggregate : plan.aggregates()) {
       int stated =
           plan.logical().sinks().stream()
@@ -59,17 +77,8 @@ record StoredPlan(
       int ofSource =
           partitions.applyAsInt(LogicalPlan.sourceOf(aggregate).relation().topic().name());
       shuffles.put(aggregate.stateName(), hasOneGroup ? 1 : Math.max(stated, ofSource));
-      topics.add(names.shuffleTopic(aggregate.stateName()));
     }
-    plan.scans().stream()
-        .filter(PlanNode::isTable)
-        .map(scan -> scan.relation().topic().name())
-        .forEach(topic -> tables.put(topic, partitions.applyAsInt(topic)));
-    plan.fragments()
-        .forEach(
-            fragment ->
-                fragment.stores().forEach(store -> topics.add(names.changelogTopic(store))));
-    return new StoredPlan(VERSION, describe(plan), shuffles, tables, List.copyOf(topics));
+    return shuffles;
   }
 
   static StoredPlan read(byte[] json) {
@@ -94,11 +103,7 @@ record StoredPlan(
 
   /** Throws {@link OptionException} unless the script can go on from the state of this plan. */
   void requireCompatible(PhysicalPlan plan, ApplicationNames names) {
-    String cure =
-        ". Run the new script under another connector's name. Or, to start again under this one,"
-            + " stop the"
-            + (" connector and reset its offsets, or if it has been deleted, delete the topic "
-                + names.planTopic());
+    String cure = cure(names);
     Map<String, List<String>> current = describe(plan);
     for (PlanNode.SinkNode sink : plan.logical().sinks()) {
       String name = sink.statement().toLowerCase(Locale.ROOT);

@@ -8,6 +8,7 @@ import io.tenon.connect.converters.JsonFormatConverter;
 import io.tenon.connect.converters.KafkaFormatConverter;
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.registry.RegistryOptions;
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.core.value.EpochUnit;
@@ -77,6 +78,26 @@ final class ConverterFactory {
       settings.put(more[i], more[i + 1]);
     }
     return create(settings);
+  }
+
+  /**
+   * Throws {@link OptionException} if Avro cannot hold the columns. A converter with a registry
+   * finds that out only at its first record, and one without does so at once.
+   */
+  void checkWritable(int[] columns, boolean wrapped) {
+    if (format != MessageFormat.AVRO) {
+      return;
+    }
+    try {
+      new AvroFormatConverter()
+          .configure(
+              Map.of(DataOptions.SCHEMA, notation(columns), DataOptions.WRAP, wrapped), isKey);
+    } catch (OptionException e) {
+      // The message names options of the converter, which a script cannot set.
+      throw SqlOptions.mistake(
+          relation.location(),
+          String.valueOf(e.getMessage()).replaceAll("^schema: |, or set .*", ""));
+    }
   }
 
   /** Returns a converter that reads the new row of a Debezium event, as its field {@code after}. */

@@ -61,6 +61,7 @@ public final class ResultEncoder {
 
   private static MessageColumnWriter writer(
       ConverterFactory converters, int[] columns, boolean wrapped) {
+    converters.checkWritable(columns, wrapped);
     return new MessageColumnWriter(
         converters.ofColumns(columns, wrapped),
         IntStream.of(columns).boxed().toList(),

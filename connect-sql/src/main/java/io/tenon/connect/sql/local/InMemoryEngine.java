@@ -14,6 +14,7 @@ import io.tenon.connect.sql.physical.Fragment;
 import io.tenon.connect.sql.physical.PhysicalPlan;
 import io.tenon.connect.sql.runtime.FragmentContext;
 import io.tenon.connect.sql.runtime.FragmentRunner;
+import io.tenon.connect.sql.runtime.RunMarker;
 import io.tenon.connect.sql.runtime.StatementMetrics;
 import io.tenon.connect.sql.runtime.TaskEnvironment;
 import io.tenon.connect.sql.state.ByteStore;
@@ -61,6 +62,7 @@ public final class InMemoryEngine {
                     Collectors.toMap(
                         PlanNode.SinkNode::statement,
                         each -> new StatementMetrics(new MetricGroup()))),
+            new RunMarker(options.connector(), "memory"),
             new HeapBudget(heapBytes),
             clock);
     for (Fragment fragment : plan.fragments()) {

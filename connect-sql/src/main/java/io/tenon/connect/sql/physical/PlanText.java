@@ -22,7 +22,9 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,26 +39,31 @@ public final class PlanText {
    */
   public static List<String> of(SinkNode sink, PhysicalPlan plan) {
     List<String> lines = new ArrayList<>();
+    BitSet needed = new BitSet();
     for (PlanNode step : LogicalPlan.lineage(sink)) {
       if (sink.isTable() && !(step instanceof PlanNode.StatementNode)) {
-        lines.add(0, describe(step, plan));
+        lines.add(
+            0,
+            describe(
+                step,
+                step instanceof ScanNode && step.isTable() ? plan.neededColumns(step) : needed));
       } else if (step instanceof ScanNode scan) {
         lines.add(0, "read " + scan.relation().topic().name() + start(scan));
       } else if (step instanceof SinkNode) {
         lines.add(0, "write " + sink.relation().topic().name());
       }
+      if (step instanceof PlanNode.UnaryNode unary) {
+        needed = ColumnPruning.neededOfInput(unary, needed);
+      }
     }
     return lines;
   }
 
-  private static String describe(PlanNode step, PhysicalPlan plan) {
-    BitSet needed = plan.neededColumns(step);
+  /** The columns are those that this statement needs of the step, or those that a table stores. */
+  private static String describe(PlanNode step, BitSet needed) {
     if (step instanceof ScanNode scan) {
       if (scan.isTable()) {
         IntStream.of(scan.relation().indexesOf(TopicColumn.RecordPart.KEY)).forEach(needed::set);
-      } else {
-        // Only a table's rows are stored, so a stream may have other columns for other statements.
-        needed.clear();
       }
       return ("read " + topic(scan.relation(), needed) + start(scan))
           + (scan.isTable() ? " into " + scan.stateName() + ttl(scan.ttl()) : "");
@@ -69,6 +76,7 @@ public final class PlanText {
     } else if (step instanceof PlanNode.ProjectNode project) {
       return "select "
           + IntStream.range(0, project.columns().size())
+              .filter(i -> needed.get(RowField.FIRST_COLUMN + i))
               .mapToObj(
                   i ->
                       ExpressionText.of(project.columns().get(i))
@@ -83,12 +91,17 @@ public final class PlanText {
           + (" into " + aggregate.stateName() + ttl(aggregate.ttl()));
     }
     TopicRelation result = ((SinkNode) step).relation();
-    return "write "
-        + topic(result, new BitSet())
-        + " key "
-        + IntStream.of(result.indexesOf(TopicColumn.RecordPart.KEY))
-            .mapToObj(i -> result.column(i).name())
-            .toList();
+    // Readers see the exact spelling of a result's fields.
+    return ("write " + topic(result, new BitSet()))
+        + result.columns().stream()
+            .map(
+                column ->
+                    column.name() + (column.part() == TopicColumn.RecordPart.KEY ? " KEY" : ""))
+            .collect(joining(", ", " (", ")"))
+        + Stream.of(result.topic().keySchemaName(), result.topic().valueSchemaName())
+            .filter(Objects::nonNull)
+            .map(name -> " named " + name)
+            .collect(joining());
   }
 
   /** Gives the types of the columns too, since an accumulator's bytes depend on them. */
@@ -103,7 +116,12 @@ public final class PlanText {
 
   private static String topic(TopicRelation relation, BitSet columns) {
     TopicProperties topic = relation.topic();
-    return (topic.name() + " as " + topic.keyFormat() + "/" + topic.valueFormat())
+    return (topic.name()
+            + " as "
+            + topic.keyFormat()
+            + "/"
+            + topic.valueFormat()
+            + (topic.wrapsValue() ? "" : " unwrapped"))
         + (columns.isEmpty()
             ? ""
             : columns.stream()
@@ -112,10 +130,12 @@ public final class PlanText {
   }
 
   private static String column(TopicRelation relation, int index) {
-    boolean isKey =
-        index >= RowField.FIRST_COLUMN
-            && relation.column(index).part() == TopicColumn.RecordPart.KEY;
-    return field(relation.fields().get(index)) + (isKey ? " KEY" : "");
+    String field = field(relation.fields().get(index));
+    TopicColumn column = index < RowField.FIRST_COLUMN ? null : relation.column(index);
+    if (column == null || column.part() == TopicColumn.RecordPart.VALUE) {
+      return field;
+    }
+    return field + " " + column.part() + (column.header() == null ? "" : " " + column.header());
   }
 
   private static String field(RowField field) {

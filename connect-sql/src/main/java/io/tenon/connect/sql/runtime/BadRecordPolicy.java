@@ -7,6 +7,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.format.TopicRecord;
+import java.util.Map;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -16,11 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class BadRecordPolicy {
   private final SqlOptions options;
   private final FragmentContext context;
+  private final Map<String, TopicLimits> limits;
   private final Clock clock;
 
   BadRecordPolicy(TaskEnvironment task, FragmentContext context) {
     this.context = context;
     options = task.options();
+    limits = task.limits();
     clock = task.clock();
   }
 
@@ -48,6 +51,17 @@ final class BadRecordPolicy {
           cause);
     }
     DeadLetterHeaders.addCause(headers, options.connector(), cause);
+    String refusal = limits.getOrDefault(topic, TopicLimits.NONE).refusal(key, value, headers, 0);
+    if (refusal != null) {
+      throw new ConnectException(
+          cause.getMessage()
+              + ". The dead-letter topic "
+              + topic
+              + " would refuse "
+              + refusal
+              + "; change that setting, and restart the task",
+          cause);
+    }
     // With an old record's own timestamp, retention could delete the dead letter at once.
     context.send(topic, key, value, clock.millis(), headers);
   }

@@ -40,7 +40,7 @@ final class OperatorFactory {
   FragmentInput build(Fragment fragment) {
     if (fragment instanceof Fragment.SourceFragment source) {
       return new SourceReader(
-          source.heads().stream().map(this::scan).toList(), effects, badRecords);
+          source.heads().stream().map(this::scan).toList(), task.run(), effects, badRecords);
     }
     AggregateNode aggregate = ((Fragment.ShuffleFragment) fragment).aggregate();
     return new GroupMerger(

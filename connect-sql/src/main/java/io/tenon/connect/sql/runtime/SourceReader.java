@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SourceReader implements FragmentInput {
   private final List<Scan> scans;
+  private final RunMarker run;
   private final EffectLog effects;
   private final BadRecordPolicy badRecords;
 
@@ -29,14 +30,18 @@ final class SourceReader implements FragmentInput {
       Operator next,
       List<StatementMetrics> readers) {}
 
-  SourceReader(List<Scan> scans, EffectLog effects, BadRecordPolicy badRecords) {
+  SourceReader(List<Scan> scans, RunMarker run, EffectLog effects, BadRecordPolicy badRecords) {
     this.scans = scans;
+    this.run = run;
     this.effects = effects;
     this.badRecords = badRecords;
   }
 
   @Override
   public void process(TopicRecord record) {
+    if (run.isOfEarlierRun(record.headers())) {
+      return;
+    }
     effects.headers = record.headers();
     for (Scan scan : scans) {
       try {

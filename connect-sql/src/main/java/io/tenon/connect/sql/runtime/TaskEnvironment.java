@@ -20,6 +20,7 @@ public record TaskEnvironment(
     Map<String, Integer> shufflePartitions,
     Map<String, TopicLimits> limits,
     Map<String, StatementMetrics> metrics,
+    RunMarker run,
     HeapBudget heap,
     Clock clock) {
   StatementMetrics metricsOf(String statement) {

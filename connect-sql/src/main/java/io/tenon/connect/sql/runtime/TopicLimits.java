@@ -44,7 +44,7 @@ public record TopicLimits(long maxRecordBytes, long maxFutureMs, long maxPastMs,
    * Returns why the topic would refuse the record, or null. The record is {@code aheadMs} ahead of
    * the clock.
    */
-  @Nullable String refusal(
+  public @Nullable String refusal(
       byte @Nullable [] key, byte @Nullable [] value, Headers headers, long aheadMs) {
     long size = (long) OVERHEAD + length(key) + length(value);
     for (Header header : headers) {
@@ -52,12 +52,16 @@ public record TopicLimits(long maxRecordBytes, long maxFutureMs, long maxPastMs,
     }
     if (size > maxRecordBytes) {
       return "a record of " + size + " bytes, which is more than its max.message.bytes";
-    } else if (aheadMs > maxFutureMs || -aheadMs > maxPastMs) {
+    } else if (!acceptsTime(aheadMs)) {
       return "a timestamp that is further from now than its message.timestamp."
           + (aheadMs > 0 ? "after" : "before")
           + ".max.ms";
     }
     return key == null && needsKey ? "a record with no key, since it is compacted" : null;
+  }
+
+  boolean acceptsTime(long aheadMs) {
+    return aheadMs <= maxFutureMs && -aheadMs <= maxPastMs;
   }
 
   private static int length(byte @Nullable [] bytes) {

@@ -15,6 +15,7 @@ import io.tenon.connect.sql.deployment.Deployer;
 import io.tenon.connect.sql.deployment.Deployment;
 import io.tenon.connect.sql.deployment.LocalState;
 import io.tenon.connect.sql.physical.PhysicalPlan;
+import io.tenon.connect.sql.runtime.RunMarker;
 import io.tenon.connect.sql.runtime.StatementMetrics;
 import io.tenon.connect.sql.runtime.TaskEnvironment;
 import java.time.Duration;
@@ -139,6 +140,7 @@ public final class ScriptSupervisor {
             deployment.shufflePartitions(),
             deployment.limits(),
             metrics,
+            new RunMarker(deployment.names().id(), deployment.stateId()),
             memory.heap,
             clock);
     ProgressMonitor progress = new ProgressMonitor(task, deployment.names(), admin, deployer);

@@ -1,6 +1,5 @@
 package io.tenon.connect.sql.streams;
 
-import io.tenon.connect.sql.deployment.LocalState;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.physical.Fragment;
 import io.tenon.connect.sql.runtime.TaskEnvironment;
@@ -13,18 +12,16 @@ import io.tenon.shaded.kafka.streams.processor.StreamPartitioner;
 import io.tenon.shaded.kafka.streams.processor.internals.InternalTopicProperties;
 import io.tenon.shaded.kafka.streams.state.Stores;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.kafka.common.config.TopicConfig;
 
 /**
  * The topology of a script. Each fragment is a source, one processor with its stores, and a sink
  * for each topic and shuffle that it writes. Every name comes from a topic or a statement.
  *
  * <p>It extends {@link Topology} because only the DSL has a public way to declare a repartition
- * topic, which Streams then creates and purges.
+ * topic, which Streams then purges.
  */
 final class ScriptTopology extends Topology {
   private final TaskEnvironment task;
@@ -87,11 +84,7 @@ final class ScriptTopology extends Topology {
       addStateStore(
           Stores.keyValueStoreBuilder(
                   Stores.persistentKeyValueStore(store), Serdes.ByteArray(), Serdes.ByteArray())
-              .withCachingDisabled()
-              .withLoggingEnabled(
-                  Map.of(
-                      TopicConfig.DELETE_RETENTION_MS_CONFIG,
-                      Long.toString(LocalState.TOMBSTONE_RETENTION.toMillis()))),
+              .withCachingDisabled(),
           name);
     }
     for (String topic : topicsOf(fragment)) {

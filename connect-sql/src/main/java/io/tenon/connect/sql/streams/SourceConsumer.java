@@ -36,13 +36,10 @@ final class SourceConsumer extends KafkaConsumer<byte[], byte[]> {
       e.offsetOutOfRangePartitions()
           .forEach(
               (partition, offset) -> {
-                boolean losesNothing =
-                    offset == 0
-                        || (deployment.compactedSources().contains(partition.topic())
-                            && offset
-                                < requireNonNull(
-                                    beginningOffsets(List.of(partition)).get(partition)));
-                if (!losesNothing) {
+                long beginning =
+                    requireNonNull(beginningOffsets(List.of(partition)).get(partition));
+                if (!deployment.mayResumeAt(
+                    partition.topic(), partition.partition(), offset, beginning)) {
                   throw new MisconfigurationException(
                       (partition
                               + "@"

@@ -117,7 +117,8 @@ final class StreamsInstance implements AutoCloseable {
   private void pauseOrResume() {
     boolean paused = isPaused.getAsBoolean();
     if (paused && !streams.isPaused()) {
-      LOG.info("The script {} is paused, by a user or until its topics have been checked", connector);
+      LOG.info(
+          "The script {} is paused, by a user or until its topics have been checked", connector);
       streams.pause();
     } else if (!paused && streams.isPaused()) {
       LOG.info("The script {} goes on", connector);

@@ -8,7 +8,6 @@ import io.tenon.shaded.kafka.clients.producer.ProducerConfig;
 import io.tenon.shaded.kafka.streams.StreamsConfig;
 import java.nio.file.Path;
 import java.util.Properties;
-import org.apache.kafka.common.config.TopicConfig;
 
 /** The configuration of a task's Kafka Streams. */
 final class StreamsSettings {
@@ -35,9 +34,6 @@ final class StreamsSettings {
     settings.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
     settings.put(StreamsConfig.STATESTORE_UNCOMMITTED_MAX_BYTES_CONFIG, 8L << 20);
     settings.put(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false);
-    settings.put(
-        StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG),
-        StateFormat.MAX_RECORD_BYTES);
     // The records of a larger poll have left the processor's cache by the time that they are
     // parsed.
     settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1_000);

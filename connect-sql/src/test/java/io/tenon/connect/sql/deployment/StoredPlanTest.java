@@ -11,6 +11,8 @@ import io.tenon.connect.sql.planner.ScriptPlanner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -33,7 +35,7 @@ class StoredPlanTest {
   private static final String CLICKS =
       """
       CREATE STREAM home AS SELECT * FROM clicks WHERE page = '/';
-      CREATE TABLE tags WITH (STATE_TTL='7 days') AS SELECT tag, COUNT(*) AS n FROM (SELECT EXPLODE(tags) AS tag FROM clicks) GROUP BY tag;
+      CREATE TABLE tags WITH (STATE_TTL='7 days') AS SELECT tag, COUNT(*) AS n FROM (SELECT *, EXPLODE(tags) AS tag FROM clicks) GROUP BY tag;
       """;
   private static final String SCRIPT = SOURCES + REVENUE + CLICKS;
 
@@ -43,8 +45,7 @@ class StoredPlanTest {
    */
   @Test
   void scriptStillHasThePlanOfTheFixture() throws IOException {
-    StoredPlan plan = StoredPlan.of(plan(SCRIPT), NAMES, topic -> 3);
-
+    StoredPlan plan = stored(plan(SCRIPT));
     assertThat(StoredPlan.read(Files.readAllBytes(FIXTURE)))
         .isEqualTo(plan)
         .isEqualTo(StoredPlan.read(plan.write()));
@@ -54,8 +55,7 @@ class StoredPlanTest {
   void namesDoNotDependOnTheOrderOfStatements() {
     PhysicalPlan reordered = plan(SOURCES + CLICKS + REVENUE);
 
-    assertThat(StoredPlan.of(reordered, NAMES, topic -> 3))
-        .isEqualTo(StoredPlan.of(plan(SCRIPT), NAMES, topic -> 3));
+    assertThat(stored(reordered)).isEqualTo(stored(plan(SCRIPT)));
     assertThat(reordered.fragments())
         .extracting(Fragment::name)
         .containsExactly("merge-revenue.groups", "merge-tags.groups", "read-clicks", "read-orders");
@@ -71,6 +71,9 @@ class StoredPlanTest {
           7 days               | 1 day                     | true
           unread INT           | other STRING              | true
           SUM(total)           | sum( /* all */ (TOTAL) )  | true
+          (page STRING         | (more INT, page STRING    | true
+          AS total,            | AS `TOTAL`,               | false
+          TTL='7 days'         | TTL='7 days', WRAP_SINGLE_VALUE=false | false
           total > 0            | total > 1                 | false
           status <> 'it''s'    | TRUE                      | false
           DECIMAL(12,2)        | DECIMAL(12,3)             | false
@@ -97,6 +100,16 @@ class StoredPlanTest {
   void laterVersionIsRefused() {
     assertThatThrownBy(() -> StoredPlan.read("{\"version\":2}".getBytes(UTF_8)))
         .hasMessageContaining("upgrade this worker");
+  }
+
+  private static StoredPlan stored(PhysicalPlan plan) {
+    return StoredPlan.of(
+        plan,
+        StoredPlan.shufflesOf(plan, topic -> 3),
+        Map.of("orders", 3),
+        Map.of("orders", List.of(0L, 7L, 9L), "clicks", List.of(5L)),
+        Map.of(NAMES.changelogTopic("orders.rows"), "5Hq3JwL0QWa0n3YxkP1u_g"),
+        Map.of("revenue", "kL9mXc2RT6y4b7VdE0sA-w"));
   }
 
   private static PhysicalPlan plan(String script) {

@@ -197,6 +197,17 @@ class SqlConnectorIT {
   }
 
   @Test
+  void recordFromTheFutureDoesNotKeepItsGroupOutOfItsTopic() {
+    TOPICS.create(script.named("$sales"), 1);
+    script.submit(TOTALS.replace("INT) WITH (", "INT, due BIGINT) WITH (TIMESTAMP='due', "));
+
+    script.send("$sales", null, "{'shop':'a','amount':1,'due':1700000000000000}");
+    script.send("$sales", null, "{'shop':'a','amount':10,'due':1700000000000}");
+
+    script.awaitTable("$totals", "a {'total':11}");
+  }
+
+  @Test
   void mistakesShowAtSubmissionOnTheirOption() {
     TOPICS.create(script.named("$sales"), 1);
 
@@ -214,6 +225,19 @@ class SqlConnectorIT {
         .contains("exists with 1 partitions");
     assertThat(problems(TOTALS.replace("JSON", "AVRO")).get("sql"))
         .contains("set schema.registry.url");
+    assertThat(
+            problems(TOTALS + "INSERT INTO $sales (ROWTIME, amount) VALUES (4102444800000, 1)")
+                .get("sql"))
+        .contains("at line 3", "message.timestamp.after.max.ms");
+    assertThat(
+            problems(
+                    TOTALS
+                        + "CREATE STREAM $o WITH (FORMAT='AVRO') AS SELECT shop AS `a-b` FROM"
+                        + " $sales",
+                    "schema.registry.url=" + STACK.registry().url())
+                .get("sql"))
+        .contains("at line 3", "a-b")
+        .endsWith("rename it");
     assertThat(problems(TOTALS, "errors.tolerance=all"))
         .containsOnlyKeys("errors.deadletterqueue.topic.name");
     assertThat(

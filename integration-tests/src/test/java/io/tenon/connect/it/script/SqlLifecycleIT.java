@@ -107,27 +107,50 @@ class SqlLifecycleIT {
   }
 
   @Test
-  void lostRecordsAndLostOffsetsFailTheTask() {
+  void lostRecordsOffsetsAndChangelogsFailTheTask() {
     TOPICS.create(script.named("$sales"), 1);
     script.submit(TOTALS);
-    sell(1);
-    script.awaitTable("$totals", "a {'total':1}");
+    Await.until(
+        "the first start", () -> TOPICS.names().contains(plan()) && TOPICS.size(plan()) > 0);
 
     cluster.whileStopped(
         () -> {
+          sell(1);
           sell(2);
           sell(4);
           TOPICS.flush();
           TOPICS.deleteBefore(script.named("$sales"), 0, 2);
         });
     assertThat(cluster.awaitFailure(WORKER))
-        .contains(script.named("$sales-0@1 is the script's next record"));
+        .contains(script.named("$sales-0@0 is the script's next record"));
 
     cluster.whileStopped(() -> TOPICS.deleteGroup("tenon-sql-" + cluster.name));
     assertThat(cluster.awaitFailure(WORKER)).contains("has no offsets for");
 
     cluster.whileStopped(script::resetOffsets);
     script.awaitTable("$totals", "a {'total':4}");
+
+    cluster.whileStopped(
+        () ->
+            TOPICS.delete(script.named("tenon-sql-" + cluster.name + "-$totals.groups-changelog")));
+    assertThat(cluster.awaitFailure(WORKER)).contains("groups-changelog has been deleted");
+  }
+
+  @Test
+  void resetDoesNotCountTheEarlierRunsInsertsAgain() {
+    script.submit(
+        """
+        CREATE STREAM $online (shop STRING, amount INT) WITH (VALUE_FORMAT='JSON', PARTITIONS=1);
+        """
+            + TOTALS
+            + "INSERT INTO $sales SELECT * FROM $online; INSERT INTO $online VALUES ('a', 1);"
+            + " INSERT INTO $sales VALUES ('a', 10)");
+    script.awaitTable("$totals", "a {'total':11}");
+
+    cluster.whileStopped(script::resetOffsets);
+    script.send("$online", null, "{'shop':'a','amount':100}");
+
+    script.awaitTable("$totals", "a {'total':111}");
   }
 
   @Test
@@ -164,7 +187,12 @@ class SqlLifecycleIT {
     assertThat(cluster.awaitFailure(WORKER))
         .contains(script.named("the topic $totals has been deleted"));
 
-    cluster.restart(WORKER);
+    cluster.whileStopped(() -> {});
+    assertThat(cluster.awaitFailure(WORKER))
+        .contains("with what the script had written to it", "reset its offsets");
+
+    cluster.whileStopped(script::resetOffsets);
+    script.awaitTable("$totals", "a {'total':2147483647}");
     sell(1);
     assertThat(cluster.awaitFailure(WORKER))
         .contains("SUM(amount): the sum does not fit in an INT; CAST");
@@ -183,6 +211,10 @@ class SqlLifecycleIT {
     script.awaitEqual(
         () -> script.records("$totals"),
         List.of("a {'total':1}", "a null", "a {'total':2}", "a null"));
+  }
+
+  private String plan() {
+    return "tenon-sql-" + cluster.name + "-plan";
   }
 
   private void sell(int amount) {

@@ -95,8 +95,8 @@ final class CollectionFunctions {
               FunctionKind.TABLE,
               signature("EXPLODE", "array"),
               Determinism.DETERMINISTIC,
-              "One record for each element. Only among the items of a stage's SELECT. Several"
-                  + " advance together, and the shorter give nulls.",
+              "One record for each element. Only among the items of a SELECT, in a stage or a"
+                  + " script. Several advance together, and the shorter give nulls.",
               "EXPLODE(ARRAY['a', 'b'])",
               call -> new BoundExpression(array(call), call.withParameters(ARRAY).read(0)));
 

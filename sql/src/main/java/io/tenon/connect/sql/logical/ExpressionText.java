@@ -2,7 +2,6 @@ package io.tenon.connect.sql.logical;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tenon.connect.sql.analyzer.ExpressionTrees;
 import io.tenon.connect.sql.eval.DeclaredTypes;
 import io.tenon.connect.sql.tree.AllColumns;
 import io.tenon.connect.sql.tree.CaseExpression;
@@ -30,7 +29,7 @@ public final class ExpressionText implements ExpressionVisitor<String> {
   private ExpressionText() {}
 
   public static String of(Expression expression) {
-    return ExpressionTrees.foldCase(expression).accept(INSTANCE);
+    return expression.accept(INSTANCE);
   }
 
   public static String of(List<? extends Expression> expressions) {

@@ -1,6 +1,5 @@
 package io.tenon.connect.sql.planner;
 
-import io.tenon.connect.sql.analyzer.ExpressionTrees;
 import io.tenon.connect.sql.function.AggregateFunction;
 import io.tenon.connect.sql.logical.ExpressionText;
 import io.tenon.connect.sql.logical.LogicalPlan;
@@ -19,14 +18,12 @@ import java.util.List;
 final class Grouping {
   private final PlanNode input;
   private final List<Expression> keys;
-  private final List<Expression> foldedKeys;
   private final List<FunctionCall> calls = new ArrayList<>();
   private final List<RowField> fields = new ArrayList<>(RowField.METADATA);
 
   Grouping(PlanNode input, List<Expression> keys) {
     this.input = input;
     this.keys = keys;
-    foldedKeys = keys.stream().map(ExpressionTrees::foldCase).toList();
     for (Expression key : keys) {
       fields.add(
           new RowField(
@@ -37,13 +34,12 @@ final class Grouping {
 
   /** Returns the result's column for an expression that is one of the keys. */
   Expression key(Expression key) {
-    return column(
-        RowField.FIRST_COLUMN + foldedKeys.indexOf(ExpressionTrees.foldCase(key)), key.location());
+    return column(RowField.FIRST_COLUMN + keys.indexOf(key), key.location());
   }
 
   /** Returns the expression in terms of the keys and the aggregates, and adds its aggregates. */
   Expression rewrite(Expression node) {
-    if (!(node instanceof Literal) && foldedKeys.contains(ExpressionTrees.foldCase(node))) {
+    if (!(node instanceof Literal) && keys.contains(node)) {
       return key(node);
     } else if (AggregateFunction.calledBy(node) != null) {
       return aggregate((FunctionCall) node);
@@ -89,11 +85,7 @@ final class Grouping {
           .semanticError(
               "the rows come from an aggregate, and have no offsets; use TOPK on a time");
     }
-    int index =
-        calls.stream()
-            .map(ExpressionTrees::foldCase)
-            .toList()
-            .indexOf(ExpressionTrees.foldCase(call));
+    int index = calls.indexOf(call);
     if (index < 0) {
       index = calls.size();
       calls.add(call);

@@ -3,12 +3,15 @@ package io.tenon.connect.sql.planner;
 import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.sql.analyzer.ExpressionAnalyzer;
+import io.tenon.connect.sql.analyzer.ExpressionBinder;
 import io.tenon.connect.sql.analyzer.ExpressionTrees;
 import io.tenon.connect.sql.analyzer.Scope;
+import io.tenon.connect.sql.eval.FieldAccess;
 import io.tenon.connect.sql.function.AggregateFunction;
 import io.tenon.connect.sql.logical.RowField;
 import io.tenon.connect.sql.tree.ColumnReference;
 import io.tenon.connect.sql.tree.Expression;
+import io.tenon.connect.sql.tree.FieldReference;
 import io.tenon.connect.sql.tree.FunctionCall;
 import io.tenon.connect.sql.tree.Identifier;
 import io.tenon.connect.sql.tree.InputReference;
@@ -101,6 +104,20 @@ final class NameResolver {
           false,
           filter == null ? null : replaceNames(filter));
     }
-    return node.mapChildren(this::replaceNames);
+    Expression resolved = node.mapChildren(this::replaceNames);
+    return resolved instanceof FieldReference field ? withDeclaredSpelling(field) : resolved;
+  }
+
+  /** Two references to one field of a STRUCT are then equal, however each is spelt. */
+  private static FieldReference withDeclaredSpelling(FieldReference field) {
+    String name = field.field().value();
+    if (ExpressionTrees.nodes(field).stream()
+        .allMatch(node -> AggregateFunction.calledBy(node) == null)) {
+      name =
+          FieldAccess.spelling(
+              field.location(), name, new ExpressionBinder().bind(field.parent()).type());
+    }
+    return new FieldReference(
+        field.location(), field.parent(), new Identifier(field.field().location(), name, true));
   }
 }

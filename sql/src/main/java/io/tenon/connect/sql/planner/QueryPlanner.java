@@ -115,7 +115,9 @@ final class QueryPlanner {
     // A constant is a key only as a whole item, and only if GROUP BY names it.
     items.rewrite(
         item ->
-            !written.isEmpty() && isKey(item, keys) ? grouping.key(item) : grouping.rewrite(item));
+            !written.isEmpty() && keys.contains(item)
+                ? grouping.key(item)
+                : grouping.rewrite(item));
     Expression having = query.having();
     Expression condition = having == null ? null : grouping.rewrite(resolveHaving(having));
     PlanNode.AggregateNode aggregate = grouping.node(statement);
@@ -201,7 +203,7 @@ final class QueryPlanner {
     List<Expression> keys = new ArrayList<>();
     for (Expression each : written) {
       Expression key = resolver.resolveScalar(itemNamed(each), clause);
-      if (isKey(key, keys)) {
+      if (keys.contains(key)) {
         throw each.location().semanticError(clause + " has it twice");
       }
       keys.add(key);
@@ -246,19 +248,13 @@ final class QueryPlanner {
                     key ->
                         !(key instanceof InputReference column
                                 && column.index() >= RowField.FIRST_COLUMN)
-                            && !isKey(key, selected)),
+                            && !selected.contains(key)),
             columns(order, location).stream())
         .toList();
   }
 
   private List<Expression> columns(List<Integer> indexes, NodeLocation location) {
     return indexes.stream().<Expression>map(index -> resolver.column(index, location)).toList();
-  }
-
-  private static boolean isKey(Expression expression, List<Expression> keys) {
-    return keys.stream()
-        .map(ExpressionTrees::foldCase)
-        .anyMatch(ExpressionTrees.foldCase(expression)::equals);
   }
 
   private static List<FunctionCall> tableFunctions(SelectList items) {

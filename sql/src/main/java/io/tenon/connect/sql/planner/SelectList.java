@@ -3,11 +3,8 @@ package io.tenon.connect.sql.planner;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.sql.analyzer.ExpressionBinder;
-import io.tenon.connect.sql.analyzer.ExpressionTrees;
 import io.tenon.connect.sql.analyzer.SelectAnalyzer;
 import io.tenon.connect.sql.eval.DeclaredTypes;
-import io.tenon.connect.sql.eval.FieldAccess;
-import io.tenon.connect.sql.function.AggregateFunction;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.logical.PlanNode.ProjectNode;
 import io.tenon.connect.sql.logical.RowField;
@@ -75,13 +72,6 @@ final class SelectList {
       names.add(alias);
     } else if (expression instanceof InputReference column) {
       names.add(new Identifier(column.location(), column.name(), true));
-    } else if (expression instanceof FieldReference field && !readsAggregate(field)) {
-      String name =
-          FieldAccess.spelling(
-              field.location(),
-              field.field().value(),
-              new ExpressionBinder().bind(field.parent()).type());
-      names.add(new Identifier(field.location(), name, true));
     } else if (expression instanceof FieldReference field) {
       names.add(field.field());
     } else {
@@ -95,9 +85,8 @@ final class SelectList {
 
   /** Returns the index, within a result's row, of the item that is this key, or -1. */
   int indexOfKey(Expression key) {
-    List<Expression> folded = expressions.stream().map(ExpressionTrees::foldCase).toList();
-    int first = folded.indexOf(ExpressionTrees.foldCase(key));
-    int last = folded.lastIndexOf(ExpressionTrees.foldCase(key));
+    int first = expressions.indexOf(key);
+    int last = expressions.lastIndexOf(key);
     if (first != last) {
       throw expressions
           .get(last)
@@ -125,11 +114,6 @@ final class SelectList {
     return names.stream().anyMatch(taken -> taken.value().equalsIgnoreCase(name))
         ? nextGeneratedName()
         : name;
-  }
-
-  private static boolean readsAggregate(Expression expression) {
-    return ExpressionTrees.nodes(expression).stream()
-        .anyMatch(node -> AggregateFunction.calledBy(node) != null);
   }
 
   private static List<Expression> fieldsOf(Expression parent, NodeLocation location) {

@@ -35,12 +35,19 @@ final class PartialCache implements LookupTable {
   private final LookupMetrics metrics;
   private final Clock clock;
   private final boolean cachesMisses;
+  private final long maxRows;
   private final long afterWrite;
   private final long afterAccess;
   private final long maxStale;
   private final Cache<Object, Entry> entries;
   private final SharedLoads<List<@Nullable Object[]>> loads = new SharedLoads<>();
   private volatile long serveStaleUntil;
+
+  /**
+   * Whether Caffeine is told of each hit, which makes a hit about a fifth slower. It needs to know
+   * only to expire unused rows, and to choose the rows to evict once the cache is nearly full.
+   */
+  private volatile boolean recordsHits;
 
   private static final class Entry {
     final List<@Nullable Object[]> rows;
@@ -59,12 +66,14 @@ final class PartialCache implements LookupTable {
     this.metrics = metrics;
     this.clock = clock;
     cachesMisses = options.cachesMisses();
+    maxRows = options.maxRows();
+    recordsHits = options.afterAccess() != null;
     maxStale = options.maxStale().toNanos();
     serveStaleUntil = clock.nanoTime();
 
     Caffeine<Object, Entry> builder =
         Caches.builder()
-            .maximumWeight(options.maxRows())
+            .maximumWeight(maxRows)
             .ticker(clock::nanoTime)
             .weigher((Object key, Entry entry) -> Math.max(1, entry.rows.size()));
     afterWrite =
@@ -79,7 +88,7 @@ final class PartialCache implements LookupTable {
     metrics.cachedRows =
         () -> {
           built.cleanUp();
-          return built.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+          return rowsIn(built);
         };
   }
 
@@ -125,7 +134,10 @@ final class PartialCache implements LookupTable {
   }
 
   private @Nullable List<@Nullable Object[]> fresh(Object identity, long now, long missAgeMs) {
-    Entry entry = entries.getIfPresent(identity);
+    Entry entry =
+        recordsHits
+            ? entries.getIfPresent(identity)
+            : entries.policy().getIfPresentQuietly(identity);
     if (entry == null
         || nanosSinceExpiry(entry, now) >= 0
         || (entry.rows.isEmpty()
@@ -201,6 +213,9 @@ final class PartialCache implements LookupTable {
         entries.invalidate(wanted.get(i));
       }
     }
+    if (!recordsHits && rowsIn(entries) >= maxRows - maxRows / 4) {
+      recordsHits = true;
+    }
     return wanted.size();
   }
 
@@ -226,6 +241,10 @@ final class PartialCache implements LookupTable {
       }
     }
     return known;
+  }
+
+  private static long rowsIn(Cache<Object, Entry> cache) {
+    return cache.policy().eviction().orElseThrow().weightedSize().orElseThrow();
   }
 
   private static long limit(@Nullable Duration life, Consumer<Duration> setter) {

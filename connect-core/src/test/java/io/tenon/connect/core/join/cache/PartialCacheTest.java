@@ -93,6 +93,15 @@ class PartialCacheTest {
   }
 
   @Test
+  void rowInConstantUseOutlivesRowsThatAreUsedTwice() {
+    PartialCache cache = cache("~max-rows=100");
+
+    LongStream.range(1, 2000).forEach(key -> find(cache, 0, 0, key, key - 1));
+
+    assertThat(loads).containsOnlyOnce(0L);
+  }
+
+  @Test
   void keyThatTwoTasksMissIsLoadedOnce() throws InterruptedException {
     PartialCache cache = cache("~max-rows=10");
     CompletableFuture<Void> release = new CompletableFuture<>();

@@ -63,7 +63,7 @@ class AggregatesTest {
           HISTOGRAM(s)                      | {'a':1,'b':2}
           ATTR(g)                           | 'k'
           ATTR(i)                           | null
-          STDDEV_SAMP(x)                    | 0.01
+          STDDEV_SAMP(x)                    | 0.1
           STDDEV_SAMPLE(x)                  | 0.1
           STDDEV_SAMPLE(i) FILTER (WHERE i < 0) | 0.0
           CORRELATION(x, -2 * x)            | -1.0

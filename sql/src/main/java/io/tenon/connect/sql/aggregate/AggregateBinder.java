@@ -70,8 +70,8 @@ public final class AggregateBinder {
       case SUM -> NumericAggregates.sum(call);
       case SUM_LIST -> NumericAggregates.listSum(call);
       case AVG -> NumericAggregates.average(call);
-      case STDDEV_SAMP -> NumericAggregates.statistic(call, Moments::variance);
-      case STDDEV_SAMPLE -> NumericAggregates.statistic(call, Moments::standardDeviation);
+      case STDDEV_SAMP, STDDEV_SAMPLE ->
+          NumericAggregates.statistic(call, Moments::standardDeviation);
       case CORRELATION -> NumericAggregates.statistic(call, Moments::correlation);
       case MIN, MAX -> multisets.extreme(function == AggregateFunction.MAX);
       case TOPK -> multisets.top();

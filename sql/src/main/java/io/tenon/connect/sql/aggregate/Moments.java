@@ -27,10 +27,6 @@ final class Moments implements Accumulator {
     Arrays.fill(sums, BigDecimal.ZERO);
   }
 
-  static Moments variance() {
-    return new Moments(2, moments -> moments.sampleVariance().doubleValue());
-  }
-
   static Moments standardDeviation() {
     return new Moments(2, moments -> moments.sampleVariance().sqrt(PRECISION).doubleValue());
   }

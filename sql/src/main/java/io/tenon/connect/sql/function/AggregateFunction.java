@@ -51,9 +51,7 @@ public enum AggregateFunction {
   STDDEV_SAMPLE(
       signature("STDDEV_SAMPLE", "number"),
       "The sample standard deviation, or 0 for fewer than two numbers."),
-  STDDEV_SAMP(
-      signature("STDDEV_SAMP", "number"),
-      "The **square** of `STDDEV_SAMPLE`, which is the sample variance, as in ksqlDB."),
+  STDDEV_SAMP(signature("STDDEV_SAMP", "number"), "The same as `STDDEV_SAMPLE`."),
   CORRELATION(
       signature("CORRELATION", "x", "y"),
       "Pearson's coefficient over the rows that have both numbers. It is NaN if either never"

@@ -1,10 +1,9 @@
 package io.tenon.connect.sql;
 
 import io.tenon.connect.core.cluster.TopicAdmin;
-import io.tenon.connect.core.config.PluginVersion;
-import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.config.Validation;
 import io.tenon.connect.core.failure.Retrier;
+import io.tenon.connect.core.source.NumberedTasksConnector;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.config.UnsupportedSqlOptions;
@@ -14,8 +13,6 @@ import io.tenon.connect.sql.format.SourceDecoder;
 import io.tenon.connect.sql.logical.LogicalPlan;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.physical.PhysicalPlan;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.Config;
@@ -23,22 +20,14 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.ExactlyOnceSupport;
-import org.apache.kafka.connect.source.SourceConnector;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a ksqlDB script, and keeps its streams and tables current, exactly once. */
-public final class SqlConnector extends SourceConnector {
+public final class SqlConnector extends NumberedTasksConnector {
   /** A reset waits this long for the members of a dead worker to leave the group. */
   private static final Retrier.Policy RESET_RETRIES = new Retrier.Policy(45_000, 100, 1_000, 0);
 
-  private Map<String, String> options = Map.of();
-
   public SqlConnector() {}
-
-  @Override
-  public String version() {
-    return PluginVersion.CURRENT;
-  }
 
   @Override
   public ConfigDef config() {
@@ -54,22 +43,9 @@ public final class SqlConnector extends SourceConnector {
   }
 
   @Override
-  public void start(Map<String, String> submitted) {
-    options = new HashMap<>(submitted);
-  }
-
-  @Override
   public Class<? extends Task> taskClass() {
     return SqlTask.class;
   }
-
-  @Override
-  public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return TaskConfigs.of(options, maxTasks);
-  }
-
-  @Override
-  public void stop() {}
 
   /** The script has transactions of its own, whatever the worker's settings are. */
   @Override

@@ -1,35 +1,12 @@
 package io.tenon.connect.core.source;
 
-import io.tenon.connect.core.config.PluginVersion;
-import io.tenon.connect.core.config.TaskConfigs;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.apache.kafka.connect.source.SourceConnector;
 
-/**
- * A source connector whose tasks all get the same options, and divide the work by their task
- * numbers.
- */
-public abstract class HandoverConnector extends SourceConnector {
-  private Map<String, String> options = Map.of();
-
-  @Override
-  public final String version() {
-    return PluginVersion.CURRENT;
-  }
-
+/** A source connector whose tasks pass their records to the worker through a {@link Handover}. */
+public abstract class HandoverConnector extends NumberedTasksConnector {
   @Override
   public void start(Map<String, String> submitted) {
-    options = new HashMap<>(submitted);
+    super.start(submitted);
     Handover.logAdvice(submitted);
   }
-
-  @Override
-  public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return TaskConfigs.of(options, maxTasks);
-  }
-
-  @Override
-  public void stop() {}
 }

@@ -5,24 +5,34 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tenon.connect.core.time.ManualClock;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.local.InMemoryEngine;
+import io.tenon.connect.sql.state.StateFormat;
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /** A script on the in-memory engine. Records are text, whose JSON has single quotes. */
 final class LocalScript {
   static final String DEAD = "dead";
+  static final String LATE = "test-late";
 
   final ManualClock clock = new ManualClock(Instant.parse("2026-01-01T00:00:00Z"));
   final InMemoryEngine engine;
 
   /** Each setting is {@code name=value}. Bad records go to {@link #DEAD}. */
   LocalScript(String sql, String... settings) {
-    engine = new InMemoryEngine(options(sql, settings), 1, 1 << 24, clock);
+    this(1, sql, settings);
+  }
+
+  LocalScript(int partitions, String sql, String... settings) {
+    engine = new InMemoryEngine(options(sql, settings), partitions, 1 << 24, clock);
   }
 
   static SqlOptions options(String sql, String... settings) {
@@ -48,6 +58,72 @@ final class LocalScript {
       engine.runToEnd();
     }
     return this;
+  }
+
+  /**
+   * Sends records of the form {@code topic-partition@time key => value}, and commits after each.
+   */
+  LocalScript play(String... records) {
+    for (String record : records) {
+      fill(record);
+      engine.runToEnd();
+    }
+    return this;
+  }
+
+  /** Adds records of that form without processing them. The partition may be left out. */
+  LocalScript fill(String... records) {
+    for (String record : records) {
+      String[] parts = record.split("@| => | ", 4);
+      String[] place = (parts[0] + "-0").split("-");
+      engine.append(
+          new TopicPartition(place[0], Integer.parseInt(place[1])),
+          bytes(parts[2]),
+          bytes(parts[3]),
+          Long.parseLong(parts[1]),
+          new RecordHeaders());
+    }
+    return this;
+  }
+
+  /** Lets time pass with no record, until every task has heard of the others' idleness. */
+  LocalScript pause(Duration time) {
+    clock.advance(time);
+    engine.runToEnd();
+    engine.runToEnd();
+    return this;
+  }
+
+  /** Loses everything that is not committed. */
+  LocalScript restart() {
+    engine.abort();
+    return this;
+  }
+
+  /** Counts the entries of a store, beside those that every shuffle's reader keeps. */
+  long stored(String store) {
+    return engine.store(store, 0).range(new byte[0], new byte[] {StateFormat.SENDER}, 9_999).size();
+  }
+
+  /**
+   * Returns the records of a windowed topic, whose keys end in this many bounds, as {@code
+   * key@bounds => value}.
+   */
+  List<String> windows(String topic, int bounds) {
+    engine.runToEnd();
+    return engine.records(topic).stream()
+        .map(
+            record -> {
+              int length = record.key().length - Long.BYTES * bounds;
+              ByteBuffer window = ByteBuffer.wrap(record.key(), length, Long.BYTES * bounds);
+              String last = "" + window.getLong();
+              return text(Arrays.copyOf(record.key(), length))
+                  + "@"
+                  + (bounds == 1 ? last : window.getLong() + ".." + last)
+                  + " => "
+                  + text(record.value());
+            })
+        .toList();
   }
 
   /** Adds a record without processing it. */
@@ -76,8 +152,12 @@ final class LocalScript {
   }
 
   List<String> errors() {
+    return messages(DEAD);
+  }
+
+  List<String> messages(String topic) {
     engine.runToEnd();
-    return engine.records(DEAD).stream()
+    return engine.records(topic).stream()
         .map(
             record ->
                 new String(

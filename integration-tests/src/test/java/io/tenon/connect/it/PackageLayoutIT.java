@@ -31,7 +31,8 @@ class PackageLayoutIT {
 
           sql.tree sql.script sql.parser sql.type sql.eval sql.operator sql.function sql.analyzer
           sql.plan sql.codec sql.aggregate sql.logical sql.planner
-          sql.config sql.physical sql.format sql.state sql.runtime sql.local sql.deployment sql.streams sql
+          sql.config sql.physical sql.format sql.state sql.execution sql.shuffle sql.time sql.group
+          sql.join sql.runtime sql.local sql.deployment sql.streams sql
 
           jdbc.dialect jdbc.connection jdbc.dialect.base jdbc.dialect.standard jdbc.dialect.sqlite
           jdbc.dialect.mysql jdbc.dialect.postgres.type jdbc.dialect.postgres.session

@@ -178,12 +178,23 @@ public final class TopicAdmin implements AutoCloseable {
   /** A partition with no record at or after a timestamp gets the offset -1. */
   public Map<TopicPartition, Long> offsets(
       Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel level) {
+    return await(requestOffsets(partitions, spec, level));
+  }
+
+  /** Asks the same, and does not wait for the answer. */
+  public KafkaFuture<Map<TopicPartition, Long>> requestOffsets(
+      Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel level) {
     Map<TopicPartition, OffsetSpec> questions = new HashMap<>();
     partitions.forEach(partition -> questions.put(partition, spec));
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    await(admin.listOffsets(questions, new ListOffsetsOptions(level)).all())
-        .forEach((partition, found) -> offsets.put(partition, found.offset()));
-    return offsets;
+    return admin
+        .listOffsets(questions, new ListOffsetsOptions(level))
+        .all()
+        .thenApply(
+            answers -> {
+              Map<TopicPartition, Long> offsets = new HashMap<>();
+              answers.forEach((partition, found) -> offsets.put(partition, found.offset()));
+              return offsets;
+            });
   }
 
   /** Needs no timeout, since the admin client ends each call at its own deadline. */

@@ -21,6 +21,7 @@ import io.tenon.connect.sql.tree.SemanticException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -45,6 +46,9 @@ public record SqlOptions(
     Duration emitInterval,
     @Nullable String deadLetterTopic,
     @Nullable Short deadLetterReplicas,
+    String lateTopic,
+    Duration idleTimeout,
+    boolean closesIdleWindows,
     Path stateDirectory,
     long memoryBytes,
     int standbyReplicas,
@@ -53,14 +57,24 @@ public record SqlOptions(
   public static final String SERVERS = "bootstrap.servers";
   public static final String CLIENT_PREFIX = "kafka.";
   public static final String DEAD_LETTERS = "errors.deadletterqueue.topic.name";
+  public static final String LATE_TOPIC = "late.topic";
   public static final String STATE_DIRECTORY = "state.dir";
 
   private static final String DEAD_LETTER_REPLICAS =
       "errors.deadletterqueue.topic.replication.factor";
   private static final String IDENTIFIER_CASE = "identifier.case";
   private static final String EMIT_INTERVAL = "emit.interval.ms";
+  private static final String IDLE_TIMEOUT = "idle.timeout.ms";
+  private static final String IDLE_WINDOWS = "idle.windows";
   private static final String MEMORY = "state.memory.bytes";
   private static final String STANDBYS = "standby.replicas";
+
+  private static final int LONGEST_NAME = 120;
+
+  private enum IdleWindows {
+    WAIT,
+    CLOSE
+  }
 
   private enum IdentifierCase {
     KEEP,
@@ -115,6 +129,26 @@ public record SqlOptions(
             null,
             OptionGroup.positive(),
             "The replicas of that topic, if it has to be created. By default the brokers decide.");
+    new OptionGroup(definition, "Time")
+        .optional(
+            LATE_TOPIC,
+            Type.STRING,
+            "",
+            "The topic for records that come after their window has closed. By default it is the"
+                + " connector's name and `-late`.")
+        .optional(
+            IDLE_TIMEOUT,
+            Type.LONG,
+            60_000L,
+            ConfigDef.Range.atLeast(1),
+            "A partition that has been read to its end, and has had no record for this long, no"
+                + " longer keeps windows open.")
+        .choice(
+            IDLE_WINDOWS,
+            IdleWindows.class,
+            IdleWindows.WAIT,
+            "What event time does while all partitions are idle. With `wait` it stands still, so"
+                + " the last windows stay open. With `close` it goes on with the clock.");
     new OptionGroup(definition, "State")
         .optional(
             STATE_DIRECTORY,
@@ -159,6 +193,9 @@ public record SqlOptions(
         Duration.ofMillis(config.getLong(EMIT_INTERVAL)),
         deadLetterTopic(config.getString(DEAD_LETTERS), Handover.toleratesErrors(options)),
         config.getShort(DEAD_LETTER_REPLICAS),
+        lateTopic(config.getString(LATE_TOPIC), TaskConfigs.connectorName(options)),
+        Duration.ofMillis(config.getLong(IDLE_TIMEOUT)),
+        OptionGroup.chosen(config, IDLE_WINDOWS, IdleWindows.class) == IdleWindows.CLOSE,
         StoreDirectory.home(config.getString(STATE_DIRECTORY)),
         config.getLong(MEMORY),
         config.getInt(STANDBYS),
@@ -184,6 +221,16 @@ public record SqlOptions(
     return new OptionException(SQL, location + ": " + problem);
   }
 
+  /** Returns a connector's name in a form that can be part of a topic's, and is still its own. */
+  public static String inTopicName(String connector) {
+    String legal = connector.replaceAll("[^A-Za-z0-9._-]", "_");
+    return legal.equals(connector) && legal.length() <= LONGEST_NAME
+        ? legal
+        : legal.substring(0, Math.min(legal.length(), LONGEST_NAME))
+            + "-"
+            + HexFormat.of().toHexDigits(connector.hashCode());
+  }
+
   /** The options may hold secrets. */
   @Override
   public String toString() {
@@ -194,11 +241,21 @@ public record SqlOptions(
     if (topic.isEmpty() && toleratesErrors) {
       throw new OptionException(
           DEAD_LETTERS, "errors.tolerance=all needs it, so that no bad record vanishes");
-    } else if (!topic.isEmpty() && !Records.isTopicName(topic)) {
+    }
+    requireTopicName(DEAD_LETTERS, topic);
+    return toleratesErrors ? topic : null;
+  }
+
+  private static String lateTopic(String stated, String connector) {
+    requireTopicName(LATE_TOPIC, stated);
+    return stated.isEmpty() ? inTopicName(connector) + "-late" : stated;
+  }
+
+  private static void requireTopicName(String option, String topic) {
+    if (!topic.isEmpty() && !Records.isTopicName(topic)) {
       throw new OptionException(
-          DEAD_LETTERS,
+          option,
           "a topic's name has 1 to 249 ASCII letters, digits, dots, hyphens and underscores");
     }
-    return toleratesErrors ? topic : null;
   }
 }

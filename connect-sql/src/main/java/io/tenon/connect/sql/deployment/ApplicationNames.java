@@ -1,7 +1,7 @@
 package io.tenon.connect.sql.deployment;
 
+import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.physical.Fragment;
-import java.util.HexFormat;
 
 /**
  * The names of a connector's consumer group and internal topics.
@@ -9,17 +9,8 @@ import java.util.HexFormat;
  * @param id the ID of the Streams application, with which every name starts
  */
 public record ApplicationNames(String id) {
-  private static final int LONGEST_NAME = 120;
-
   public static ApplicationNames of(String connector) {
-    String legal = connector.replaceAll("[^A-Za-z0-9._-]", "_");
-    return new ApplicationNames(
-        "tenon-sql-"
-            + (legal.equals(connector) && legal.length() <= LONGEST_NAME
-                ? legal
-                : legal.substring(0, Math.min(legal.length(), LONGEST_NAME))
-                    + "-"
-                    + HexFormat.of().toHexDigits(connector.hashCode())));
+    return new ApplicationNames("tenon-sql-" + SqlOptions.inTopicName(connector));
   }
 
   public String shuffleTopic(String stateName) {

@@ -58,14 +58,14 @@ final class ApplicationOffsets {
     }
   }
 
-  Map<TopicPartition, Long> committed() {
-    Map<TopicPartition, Long> offsets = new HashMap<>();
+  Map<TopicPartition, OffsetAndMetadata> committed() {
+    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     admin
         .call(client -> client.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
         .forEach(
             (partition, offset) -> {
               if (offset != null) {
-                offsets.put(partition, offset.offset());
+                offsets.put(partition, offset);
               }
             });
     return offsets;

@@ -21,6 +21,7 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -116,7 +117,7 @@ public final class Deployer {
   }
 
   /** Returns the group's committed offsets. */
-  public Map<TopicPartition, Long> committed() {
+  public Map<TopicPartition, OffsetAndMetadata> committed() {
     return offsets.committed();
   }
 
@@ -192,7 +193,7 @@ public final class Deployer {
                 plan,
                 fragment ->
                     fragment instanceof Fragment.ShuffleFragment merge
-                        ? requireNonNull(shuffles.get(merge.aggregate().stateName()))
+                        ? requireNonNull(shuffles.get(merge.head().stateName()))
                         : partitions.applyAsInt(fragment.input())),
             plan.logical().sinks().stream()
                 .filter(PlanNode::isTable)

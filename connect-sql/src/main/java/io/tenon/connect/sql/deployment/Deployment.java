@@ -1,7 +1,7 @@
 package io.tenon.connect.sql.deployment;
 
 import io.tenon.connect.core.cluster.TopicAdmin;
-import io.tenon.connect.sql.runtime.TopicLimits;
+import io.tenon.connect.sql.execution.TopicLimits;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

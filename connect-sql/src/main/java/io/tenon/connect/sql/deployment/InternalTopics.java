@@ -65,7 +65,7 @@ final class InternalTopics {
                     Long.toString(LocalState.TOMBSTONE_RETENTION.toMillis()))));
       }
       if (fragment instanceof Fragment.ShuffleFragment merge) {
-        String topic = names.shuffleTopic(merge.aggregate().stateName());
+        String topic = names.shuffleTopic(merge.head().stateName());
         ids.put(
             topic,
             replace(

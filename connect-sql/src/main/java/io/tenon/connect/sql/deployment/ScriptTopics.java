@@ -8,24 +8,27 @@ import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.sql.config.SqlOptions;
+import io.tenon.connect.sql.execution.TopicLimits;
 import io.tenon.connect.sql.logical.LogicalPlan;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.logical.TopicColumn;
 import io.tenon.connect.sql.logical.TopicProperties;
 import io.tenon.connect.sql.logical.TopicRelation;
-import io.tenon.connect.sql.runtime.TopicLimits;
 import io.tenon.connect.sql.state.StateFormat;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.TopicConfig;
 
-/** The topics that a script names: its sources, its results and its dead-letter topic. */
+/**
+ * The topics that a script names: its sources, its results and its topics for bad and late records.
+ */
 final class ScriptTopics {
   private final SqlOptions options;
   private final LogicalPlan plan;
@@ -77,19 +80,17 @@ final class ScriptTopics {
                 + " topic");
       }
     }
-    String deadLetters = options.deadLetterTopic();
-    if (deadLetters != null
-        && relations().anyMatch(relation -> relation.topic().name().equals(deadLetters))) {
-      throw new OptionException(
-          SqlOptions.DEAD_LETTERS,
-          "the script uses that topic too; bad records need one of their own");
-    } else if (deadLetters != null
-        && admin.find(deadLetters) != null
-        && limits(deadLetters).needsKey()) {
-      throw new OptionException(
-          SqlOptions.DEAD_LETTERS,
-          "it is compacted, and so would keep only each key's last bad record");
-    }
+    sideTopics()
+        .forEach(
+            (option, topic) -> {
+              if (relations().anyMatch(relation -> relation.topic().name().equals(topic))) {
+                throw new OptionException(
+                    option, "the script uses that topic too; these records need one of their own");
+              } else if (admin.find(topic) != null && limits(topic).needsKey()) {
+                throw new OptionException(
+                    option, "it is compacted, and so would keep only each key's last record");
+              }
+            });
   }
 
   /** Creates the missing topics. A result takes the partitions and the retention of its source. */
@@ -98,11 +99,9 @@ final class ScriptTopics {
         .filter(relation -> relation.topic().partitions() != null)
         .forEach(relation -> create(relation, new HashSet<>()));
     relations().forEach(relation -> create(relation, new HashSet<>()));
-    String deadLetters = options.deadLetterTopic();
-    if (deadLetters != null) {
+    for (String topic : sideTopics().values()) {
       admin.create(
-          new NewTopic(
-                  deadLetters, Optional.of(1), Optional.ofNullable(options.deadLetterReplicas()))
+          new NewTopic(topic, Optional.of(1), Optional.ofNullable(options.deadLetterReplicas()))
               .configs(
                   Map.of(
                       TopicConfig.CLEANUP_POLICY_CONFIG,
@@ -124,7 +123,7 @@ final class ScriptTopics {
   Set<String> names() {
     Set<String> names = new TreeSet<>();
     relations().forEach(relation -> names.add(relation.topic().name()));
-    Stream.ofNullable(options.deadLetterTopic()).forEach(names::add);
+    names.addAll(sideTopics().values());
     return names;
   }
 
@@ -150,7 +149,7 @@ final class ScriptTopics {
     TopicRelation source =
         plan.sinks().stream()
             .filter(sink -> sink.relation().topic().name().equals(topic.name()))
-            .map(sink -> LogicalPlan.sourceOf(sink).relation())
+            .map(sink -> LogicalPlan.firstSourceOf(sink).relation())
             .findFirst()
             .orElse(null);
     Map<String, String> settings = new HashMap<>();
@@ -178,6 +177,10 @@ final class ScriptTopics {
             ? TopicConfig.CLEANUP_POLICY_COMPACT
             : TopicConfig.CLEANUP_POLICY_DELETE);
     if (topic.retentionMs() != null) {
+      // Only a table of windows has a retention.
+      settings.put(
+          TopicConfig.CLEANUP_POLICY_CONFIG,
+          relation.isTable() ? "compact,delete" : TopicConfig.CLEANUP_POLICY_DELETE);
       settings.put(TopicConfig.RETENTION_MS_CONFIG, topic.retentionMs().toString());
     }
     admin.create(
@@ -186,6 +189,17 @@ final class ScriptTopics {
                 Optional.ofNullable(partitions),
                 Optional.ofNullable(topic.replicas()))
             .configs(settings));
+  }
+
+  /** Returns the topics for bad and for late records that the script needs, by their options. */
+  private Map<String, String> sideTopics() {
+    Map<String, String> topics = new TreeMap<>();
+    Stream.ofNullable(options.deadLetterTopic())
+        .forEach(topic -> topics.put(SqlOptions.DEAD_LETTERS, topic));
+    if (plan.hasLateRecords()) {
+      topics.put(SqlOptions.LATE_TOPIC, options.lateTopic());
+    }
+    return topics;
   }
 
   /** A login may be allowed to read and write a topic, and not to see its settings. */

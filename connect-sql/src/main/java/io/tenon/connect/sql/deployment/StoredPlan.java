@@ -66,17 +66,22 @@ record StoredPlan(
   /** Chooses each shuffle's number of partitions. The function gives that of a source topic. */
   static Map<String, Integer> shufflesOf(PhysicalPlan plan, ToIntFunction<String> partitions) {
     Map<String, Integer> shuffles = new TreeMap<>();
-    for (PlanNode.AggregateNode aggregate : plan.aggregates()) {
+    for (PlanNode.ShuffledNode step : plan.shuffles()) {
       int stated =
           plan.logical().sinks().stream()
-              .filter(sink -> sink.statement().equals(aggregate.statement()))
+              .filter(sink -> sink.statement().equals(step.statement()))
               .mapToInt(sink -> requireNonNullElse(sink.relation().topic().partitions(), 1))
               .max()
               .orElseThrow();
-      boolean hasOneGroup = aggregate.keys().stream().allMatch(Literal.class::isInstance);
-      int ofSource =
-          partitions.applyAsInt(LogicalPlan.sourceOf(aggregate).relation().topic().name());
-      shuffles.put(aggregate.stateName(), hasOneGroup ? 1 : Math.max(stated, ofSource));
+      boolean hasOneGroup =
+          step instanceof PlanNode.AggregateNode aggregate
+              && aggregate.keys().stream().allMatch(Literal.class::isInstance);
+      int ofSources =
+          LogicalPlan.sourcesOf(step).stream()
+              .mapToInt(scan -> partitions.applyAsInt(scan.relation().topic().name()))
+              .max()
+              .orElseThrow();
+      shuffles.put(step.stateName(), hasOneGroup ? 1 : Math.max(stated, ofSources));
     }
     return shuffles;
   }

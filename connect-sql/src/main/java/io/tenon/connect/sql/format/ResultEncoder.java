@@ -5,6 +5,7 @@ import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.logical.TopicColumn.RecordPart;
 import io.tenon.connect.sql.logical.TopicRelation;
+import io.tenon.connect.sql.logical.WindowedKey;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.header.Headers;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ResultEncoder {
   private final String topic;
+  private final @Nullable WindowedKey window;
   private final @Nullable MessageColumnWriter keys;
   private final @Nullable MessageColumnWriter values;
 
@@ -26,6 +28,7 @@ public final class ResultEncoder {
 
   public ResultEncoder(TopicRelation relation, SqlOptions options) {
     topic = relation.topic().name();
+    window = relation.topic().window();
     int[] keyColumns = relation.indexesOf(RecordPart.KEY);
     int[] valueColumns = relation.indexesOf(RecordPart.VALUE);
     keys =
@@ -43,7 +46,8 @@ public final class ResultEncoder {
   }
 
   public byte @Nullable [] key(@Nullable Object[] row, Headers headers) {
-    return keys == null ? null : write(keys, row, headers);
+    byte[] key = keys == null ? null : write(keys, row, headers);
+    return key == null || window == null ? key : WindowedKeys.append(window, key, row);
   }
 
   public byte @Nullable [] value(@Nullable Object[] row, Headers headers) {

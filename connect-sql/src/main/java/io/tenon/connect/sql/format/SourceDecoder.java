@@ -13,6 +13,7 @@ import io.tenon.connect.sql.logical.TopicColumn;
 import io.tenon.connect.sql.logical.TopicColumn.RecordPart;
 import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
 import io.tenon.connect.sql.logical.TopicRelation;
+import io.tenon.connect.sql.logical.WindowedKey;
 import java.util.BitSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -88,7 +89,9 @@ public final class SourceDecoder {
   }
 
   /** Fills a new row with the record's columns. */
-  public Outcome read(TopicRecord record, @Nullable Object[] row) {
+  public Outcome read(TopicRecord source, @Nullable Object[] row) {
+    WindowedKey window = relation.topic().window();
+    TopicRecord record = window == null ? source : WindowedKeys.split(window, source, row);
     Outcome outcome = readValue(record, row);
     if (outcome == Outcome.SKIP || (outcome == Outcome.DELETE && !relation.isTable())) {
       return Outcome.SKIP;
@@ -159,6 +162,9 @@ public final class SourceDecoder {
     }
     if (needed.get(RowField.ROWOFFSET)) {
       row[RowField.ROWOFFSET] = record.offset();
+    }
+    if (needed.get(RowField.HEADERS)) {
+      row[RowField.HEADERS] = CarriedHeaders.encode(record.headers());
     }
     if (needed.get(RowField.POSITION)) {
       row[RowField.POSITION] =

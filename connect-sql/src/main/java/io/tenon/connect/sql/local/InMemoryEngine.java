@@ -5,6 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.sql.config.SqlOptions;
+import io.tenon.connect.sql.execution.FragmentContext;
+import io.tenon.connect.sql.execution.RunMarker;
+import io.tenon.connect.sql.execution.SourceMonitor;
+import io.tenon.connect.sql.execution.StatementMetrics;
+import io.tenon.connect.sql.execution.TaskEnvironment;
 import io.tenon.connect.sql.format.ResultEncoder;
 import io.tenon.connect.sql.format.TopicRecord;
 import io.tenon.connect.sql.logical.LogicalPlan;
@@ -12,18 +17,17 @@ import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.logical.RowField;
 import io.tenon.connect.sql.physical.Fragment;
 import io.tenon.connect.sql.physical.PhysicalPlan;
-import io.tenon.connect.sql.runtime.FragmentContext;
 import io.tenon.connect.sql.runtime.FragmentRunner;
-import io.tenon.connect.sql.runtime.RunMarker;
-import io.tenon.connect.sql.runtime.StatementMetrics;
-import io.tenon.connect.sql.runtime.TaskEnvironment;
 import io.tenon.connect.sql.state.ByteStore;
 import io.tenon.connect.sql.state.HeapBudget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntUnaryOperator;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
@@ -43,6 +47,7 @@ public final class InMemoryEngine {
   private final Map<TopicPartition, MemoryByteStore> stores = new HashMap<>();
   private final List<Runnable> uncommitted = new ArrayList<>();
   private final List<FragmentTask> tasks = new ArrayList<>();
+  private @Nullable Map<TopicPartition, Long> firstEnds;
 
   /**
    * Every topic has this many partitions. The rows of INSERT INTO ... VALUES are in their topics.
@@ -54,14 +59,15 @@ public final class InMemoryEngine {
         new TaskEnvironment(
             options,
             plan,
-            plan.aggregates().stream()
-                .collect(Collectors.toMap(PlanNode.AggregateNode::stateName, each -> partitions)),
+            plan.shuffles().stream()
+                .collect(Collectors.toMap(PlanNode.ShuffledNode::stateName, each -> partitions)),
             Map.of(),
             plan.logical().sinks().stream()
                 .collect(
                     Collectors.toMap(
                         PlanNode.SinkNode::statement,
                         each -> new StatementMetrics(new MetricGroup()))),
+            new MemorySources(),
             new RunMarker(options.connector(), "memory"),
             new HeapBudget(heapBytes),
             clock);
@@ -98,69 +104,8 @@ public final class InMemoryEngine {
         headers);
   }
 
-  /** Returns the committed records of a topic, or of a shuffle, one partition after another. */
-  public List<TopicRecord> records(String topic) {
-    return IntStream.range(0, partitions)
-        .mapToObj(partition -> log(new TopicPartition(topic, partition)))
-        .flatMap(List::stream)
-        .toList();
-  }
-
-  public ByteStore store(String name, int partition) {
-    return stores.computeIfAbsent(
-        new TopicPartition(name, partition), absent -> new MemoryByteStore());
-  }
-
-  /**
-   * Processes one record, and returns false if no partition has one.
-   *
-   * @param choice picks an index below the number of partitions that have a record
-   */
-  public boolean step(IntUnaryOperator choice) {
-    List<FragmentTask> ready =
-        tasks.stream().filter(each -> each.offset < each.input.size()).toList();
-    if (!ready.isEmpty()) {
-      FragmentTask chosen = ready.get(choice.applyAsInt(ready.size()));
-      chosen.runner.process(chosen.input.get(chosen.offset++));
-    }
-    return !ready.isEmpty();
-  }
-
-  public void commit() {
-    for (FragmentTask each : tasks) {
-      each.runner.flush();
-      each.committedOffset = each.offset;
-    }
-    stores.values().forEach(MemoryByteStore::commit);
-    uncommitted.forEach(Runnable::run);
-    uncommitted.clear();
-  }
-
-  /** Loses everything since the last commit, as a crash does. */
-  public void abort() {
-    stores.values().forEach(MemoryByteStore::rollBack);
-    uncommitted.clear();
-    for (FragmentTask each : tasks) {
-      each.runner.close();
-      each.runner = new FragmentRunner(each.fragment, task, each);
-      each.offset = each.committedOffset;
-    }
-  }
-
-  /** Expires what is due, and then processes and commits until no record is left. */
-  public void runToEnd() {
-    tasks.forEach(each -> each.runner.tick());
-    boolean hasProcessed;
-    do {
-      commit();
-      hasProcessed = false;
-      while (step(count -> 0)) {
-        hasProcessed = true;
-      }
-    } while (hasProcessed);
-  }
-
-  private void append(
+  /** Adds a committed record to a partition of the caller's choice. */
+  public void append(
       TopicPartition partition,
       byte @Nullable [] key,
       byte @Nullable [] value,
@@ -181,8 +126,116 @@ public final class InMemoryEngine {
             headers));
   }
 
+  /** Returns the committed records of a topic, or of a shuffle, one partition after another. */
+  public List<TopicRecord> records(String topic) {
+    return IntStream.range(0, partitions)
+        .mapToObj(partition -> log(new TopicPartition(topic, partition)))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  public ByteStore store(String name, int partition) {
+    return stores.computeIfAbsent(
+        new TopicPartition(name, partition), absent -> new MemoryByteStore());
+  }
+
+  /**
+   * Processes one record or does one slice of work, and returns false if no partition has either.
+   * The script starts at the first step, so what the tables hold by then is loaded first.
+   *
+   * @param choice picks an index below the number of partitions that have something to do
+   */
+  public boolean step(IntUnaryOperator choice) {
+    firstEnds = firstEnds == null ? ends() : firstEnds;
+    List<FragmentTask> ready =
+        tasks.stream()
+            .filter(each -> each.offset < each.input.size() || each.runner.hasWork())
+            .toList();
+    if (!ready.isEmpty()) {
+      FragmentTask chosen = ready.get(choice.applyAsInt(ready.size()));
+      chosen.mayWork = true;
+      if (chosen.offset < chosen.input.size()) {
+        chosen.runner.process(chosen.input.get(chosen.offset++));
+      } else {
+        chosen.runner.work();
+      }
+    }
+    return !ready.isEmpty();
+  }
+
+  public void commit() {
+    for (FragmentTask each : tasks) {
+      each.runner.flush();
+      each.committedOffset = each.offset;
+      each.committedMetadata = Map.copyOf(each.metadata);
+    }
+    stores.values().forEach(MemoryByteStore::commit);
+    uncommitted.forEach(Runnable::run);
+    uncommitted.clear();
+  }
+
+  /** Loses everything since the last commit, as a crash does. */
+  public void abort() {
+    stores.values().forEach(MemoryByteStore::rollBack);
+    uncommitted.clear();
+    for (FragmentTask each : tasks) {
+      each.runner.close();
+      each.metadata = new HashMap<>(each.committedMetadata);
+      each.runner = new FragmentRunner(each.fragment, task, each);
+      each.offset = each.committedOffset;
+    }
+  }
+
+  /** Does what the clock decides, and then processes and commits until no record is left. */
+  public void runToEnd() {
+    tasks.forEach(each -> each.runner.tick());
+    boolean hasProcessed;
+    do {
+      commit();
+      hasProcessed = false;
+      while (step(count -> 0)) {
+        hasProcessed = true;
+      }
+    } while (hasProcessed);
+  }
+
   private List<TopicRecord> log(TopicPartition partition) {
     return logs.computeIfAbsent(partition, absent -> new ArrayList<>());
+  }
+
+  private Map<TopicPartition, Long> ends() {
+    Map<TopicPartition, Long> ends = new HashMap<>();
+    logs.forEach((partition, log) -> ends.put(partition, (long) log.size()));
+    return ends;
+  }
+
+  /** Answers at once, from the logs and the committed metadata. */
+  private final class MemorySources implements SourceMonitor {
+    @Override
+    public int partitionsOf(String topic) {
+      return partitions;
+    }
+
+    @Override
+    public Map<TopicPartition, Long> firstEnds() {
+      return firstEnds == null ? ends() : firstEnds;
+    }
+
+    @Override
+    public SourceSnapshot latest() {
+      Map<TopicPartition, ToLongFunction<String>> metadata = new HashMap<>();
+      tasks.forEach(
+          each ->
+              metadata.put(
+                  new TopicPartition(each.fragment.input(), each.partition),
+                  name -> each.committedMetadata.getOrDefault(name, -1L)));
+      return new SourceSnapshot(task.clock().millis(), metadata, ends());
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPartition, Long>> requestEnds(Set<String> topics) {
+      return CompletableFuture.completedFuture(ends());
+    }
   }
 
   /** One fragment on one partition. */
@@ -193,12 +246,43 @@ public final class InMemoryEngine {
     FragmentRunner runner;
     int offset;
     int committedOffset;
+    Map<String, Long> metadata = new HashMap<>();
+    Map<String, Long> committedMetadata = Map.of();
+    boolean mayWork;
 
     FragmentTask(Fragment fragment, int partition) {
       this.fragment = fragment;
       this.partition = partition;
       input = log(new TopicPartition(fragment.input(), partition));
       runner = new FragmentRunner(fragment, task, this);
+    }
+
+    @Override
+    public int partition() {
+      return partition;
+    }
+
+    @Override
+    public long position() {
+      return offset;
+    }
+
+    @Override
+    public long offsetMetadata(String name) {
+      return metadata.getOrDefault(name, -1L);
+    }
+
+    @Override
+    public void putOffsetMetadata(String name, long value) {
+      metadata.put(name, value);
+    }
+
+    /** Each step allows one slice. */
+    @Override
+    public boolean mayWork() {
+      boolean isAllowed = mayWork;
+      mayWork = false;
+      return isAllowed;
     }
 
     @Override

@@ -16,7 +16,7 @@ public sealed interface Fragment {
   /** The topic that it reads. Streams puts the application's ID before the name of a shuffle's. */
   String input();
 
-  /** Returns the topic of an aggregate's shuffle, without the application's ID. */
+  /** Returns the topic of a shuffle, without the application's ID. */
   static String shuffleTopic(String stateName) {
     return stateName + "-repartition";
   }
@@ -47,31 +47,31 @@ public sealed interface Fragment {
     }
   }
 
-  /** Starts at the shuffle of an aggregate, and merges the partial aggregates in it. */
-  record ShuffleFragment(AggregateNode aggregate) implements Fragment {
+  /** Starts at the shuffle of an aggregate or a join. */
+  record ShuffleFragment(PlanNode.ShuffledNode head) implements Fragment {
     @Override
     public String name() {
-      return "merge-" + aggregate.stateName();
+      return "merge-" + head.stateName();
     }
 
     @Override
     public String input() {
-      return shuffleTopic(aggregate.stateName());
+      return shuffleTopic(head.stateName());
     }
 
     @Override
-    public List<AggregateNode> heads() {
-      return List.of(aggregate);
+    public List<PlanNode.ShuffledNode> heads() {
+      return List.of(head);
     }
 
     @Override
     public List<String> stores() {
-      return List.of(aggregate.stateName());
+      return List.of(head.stateName());
     }
 
     @Override
     public boolean hasTtl() {
-      return aggregate.ttl() != null;
+      return head instanceof AggregateNode aggregate && aggregate.ttl() != null;
     }
   }
 }

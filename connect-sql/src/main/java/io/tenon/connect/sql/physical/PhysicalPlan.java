@@ -2,36 +2,47 @@ package io.tenon.connect.sql.physical;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.sql.logical.JoinNode;
 import io.tenon.connect.sql.logical.LogicalPlan;
 import io.tenon.connect.sql.logical.PlanNode;
-import io.tenon.connect.sql.logical.PlanNode.AggregateNode;
 import io.tenon.connect.sql.logical.PlanNode.ScanNode;
-import io.tenon.connect.sql.logical.PlanNode.UnaryNode;
+import io.tenon.connect.sql.logical.PlanNode.ShuffledNode;
 import io.tenon.connect.sql.logical.RowField;
+import io.tenon.connect.sql.script.JoinSide;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A logical plan with its edges reversed, so that it can be followed as records flow. */
 public final class PhysicalPlan {
   private final LogicalPlan logical;
-  private final IdentityHashMap<PlanNode, List<UnaryNode>> consumers = new IdentityHashMap<>();
+  private final IdentityHashMap<PlanNode, List<Edge>> consumers = new IdentityHashMap<>();
   private final List<ScanNode> scans = new ArrayList<>();
-  private final List<AggregateNode> aggregates = new ArrayList<>();
+  private final List<ShuffledNode> shuffles = new ArrayList<>();
   private final IdentityHashMap<PlanNode, BitSet> neededColumns = new IdentityHashMap<>();
+  private final TimePlan time;
+
+  /** The partitions of one fragment, as the senders of one input of a shuffled step. */
+  public record SenderGroup(Edge edge, Fragment fragment) {}
 
   public PhysicalPlan(LogicalPlan logical) {
     this.logical = logical;
     logical.sinks().forEach(this::add);
     consumers.keySet().forEach(this::findNeededColumns);
+    time = new TimePlan(shuffles, consumers);
   }
 
   public LogicalPlan logical() {
     return logical;
+  }
+
+  public TimePlan time() {
+    return time;
   }
 
   /** Streams numbers its sub-topologies in this order, so it is the order of their names. */
@@ -40,7 +51,7 @@ public final class PhysicalPlan {
     scans.stream()
         .collect(Collectors.groupingBy(scan -> scan.relation().topic().name()))
         .forEach((topic, heads) -> fragments.add(new Fragment.SourceFragment(topic, heads)));
-    aggregates.forEach(aggregate -> fragments.add(new Fragment.ShuffleFragment(aggregate)));
+    shuffles.forEach(step -> fragments.add(new Fragment.ShuffleFragment(step)));
     fragments.sort(Comparator.comparing(Fragment::name));
     return fragments;
   }
@@ -49,17 +60,42 @@ public final class PhysicalPlan {
     return List.copyOf(scans);
   }
 
-  public List<AggregateNode> aggregates() {
-    return List.copyOf(aggregates);
+  public List<ShuffledNode> shuffles() {
+    return List.copyOf(shuffles);
   }
 
-  public List<UnaryNode> consumersOf(PlanNode node) {
+  public List<Edge> consumersOf(PlanNode node) {
     return requireNonNull(consumers.get(node));
   }
 
-  /** Returns the steps after a fragment's heads. An aggregate among them ends in its shuffle. */
-  public Stream<UnaryNode> stepsOf(Fragment fragment) {
-    return fragment.heads().stream().flatMap(this::stepsAfter);
+  /** Returns the edges after a fragment's heads. One into a shuffled step ends the fragment. */
+  public List<Edge> edgesOf(Fragment fragment) {
+    return fragment.heads().stream().flatMap(this::edgesAfter).distinct().toList();
+  }
+
+  /** Returns who writes a step's shuffle. A block names its sender by an index in this list. */
+  public List<SenderGroup> sendersOf(ShuffledNode step) {
+    return IntStream.range(0, step.inputs().size())
+        .mapToObj(index -> new Edge(step, index))
+        .flatMap(
+            edge ->
+                fragments().stream()
+                    .filter(each -> edgesOf(each).contains(edge))
+                    .map(each -> new SenderGroup(edge, each)))
+        .toList();
+  }
+
+  /** Returns the statements that read a scan directly. */
+  public List<String> readersOf(PlanNode node) {
+    return consumersOf(node).stream()
+        .map(Edge::step)
+        .flatMap(
+            step ->
+                step instanceof PlanNode.StatementNode start
+                    ? Stream.of(start.statement())
+                    : readersOf(step).stream())
+        .distinct()
+        .toList();
   }
 
   /** Returns the indexes of the columns that any later step reads. The others are left null. */
@@ -67,27 +103,32 @@ public final class PhysicalPlan {
     return (BitSet) requireNonNull(neededColumns.get(node)).clone();
   }
 
-  private Stream<UnaryNode> stepsAfter(PlanNode node) {
+  /** Returns the indexes of the columns of one side that a join shuffles and stores. */
+  public BitSet carriedColumns(JoinNode join, JoinSide side) {
+    return ColumnPruning.carriedByJoin(join, side, neededColumns(join));
+  }
+
+  private Stream<Edge> edgesAfter(PlanNode node) {
     return consumersOf(node).stream()
         .flatMap(
-            step ->
-                step instanceof AggregateNode
-                    ? Stream.of(step)
-                    : Stream.concat(Stream.of(step), stepsAfter(step)));
+            edge ->
+                edge.step() instanceof ShuffledNode
+                    ? Stream.of(edge)
+                    : Stream.concat(Stream.of(edge), edgesAfter(edge.step())));
   }
 
   private void add(PlanNode node) {
     if (consumers.putIfAbsent(node, new ArrayList<>()) != null) {
       return;
     }
-    if (node instanceof UnaryNode step) {
-      add(step.input());
-      consumersOf(step.input()).add(step);
+    for (int i = 0; i < node.inputs().size(); i++) {
+      add(node.inputs().get(i));
+      consumersOf(node.inputs().get(i)).add(new Edge(node, i));
     }
     if (node instanceof ScanNode scan) {
       scans.add(scan);
-    } else if (node instanceof AggregateNode aggregate) {
-      aggregates.add(aggregate);
+    } else if (node instanceof ShuffledNode step) {
+      shuffles.add(step);
     }
   }
 
@@ -96,8 +137,8 @@ public final class PhysicalPlan {
     if (needed == null) {
       needed = new BitSet();
       needed.set(RowField.ROWTIME);
-      for (UnaryNode consumer : consumersOf(node)) {
-        needed.or(ColumnPruning.neededOfInput(consumer, findNeededColumns(consumer)));
+      for (Edge edge : consumersOf(node)) {
+        needed.or(ColumnPruning.neededOfInput(edge, findNeededColumns(edge.step())));
       }
       neededColumns.put(node, needed);
     }

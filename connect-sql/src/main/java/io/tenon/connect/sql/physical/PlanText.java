@@ -5,7 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.tenon.connect.sql.analyzer.ExpressionTrees;
 import io.tenon.connect.sql.eval.DeclaredTypes;
 import io.tenon.connect.sql.logical.ExpressionText;
-import io.tenon.connect.sql.logical.LogicalPlan;
+import io.tenon.connect.sql.logical.JoinMethod;
+import io.tenon.connect.sql.logical.JoinNode;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.logical.PlanNode.AggregateNode;
 import io.tenon.connect.sql.logical.PlanNode.ScanNode;
@@ -14,15 +15,20 @@ import io.tenon.connect.sql.logical.RowField;
 import io.tenon.connect.sql.logical.TopicColumn;
 import io.tenon.connect.sql.logical.TopicProperties;
 import io.tenon.connect.sql.logical.TopicRelation;
+import io.tenon.connect.sql.logical.WindowSpec;
+import io.tenon.connect.sql.script.JoinSide;
 import io.tenon.connect.sql.tree.Expression;
 import io.tenon.connect.sql.tree.InputReference;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,35 +38,106 @@ import org.jspecify.annotations.Nullable;
  * plan holds these lines, and a changed script may go on from its state only if they are the same.
  */
 public final class PlanText {
-  private PlanText() {}
+  private final PhysicalPlan plan;
+  private final Set<String> describedJoins = new HashSet<>();
+
+  private PlanText(PhysicalPlan plan) {
+    this.plan = plan;
+  }
+
+  public static List<String> of(SinkNode sink, PhysicalPlan plan) {
+    return new PlanText(plan).lines(sink, new BitSet(), sink.isTable());
+  }
 
   /**
-   * A stream keeps no state, so only its two ends are described, and the steps between may change.
+   * Describes a step after its inputs. The steps between a stream's last join, or its source, and
+   * its topic feed no state, and are left out so that they may change.
+   *
+   * @param needed the columns that this statement needs of the step
    */
-  public static List<String> of(SinkNode sink, PhysicalPlan plan) {
-    List<String> lines = new ArrayList<>();
-    BitSet needed = new BitSet();
-    for (PlanNode step : LogicalPlan.lineage(sink)) {
-      if (sink.isTable() && !(step instanceof PlanNode.StatementNode)) {
-        lines.add(
-            0,
-            describe(
-                step,
-                step instanceof ScanNode && step.isTable() ? plan.neededColumns(step) : needed));
-      } else if (step instanceof ScanNode scan) {
-        lines.add(0, "read " + scan.relation().topic().name() + start(scan));
-      } else if (step instanceof SinkNode) {
-        lines.add(0, "write " + sink.relation().topic().name());
-      }
-      if (step instanceof PlanNode.UnaryNode unary) {
-        needed = ColumnPruning.neededOfInput(unary, needed);
-      }
+  private List<String> lines(PlanNode step, BitSet needed, boolean feedsState) {
+    if (step instanceof JoinNode join) {
+      return describedJoins.add(join.stateName())
+          ? lines(join)
+          : List.of("join into " + join.stateName());
+    }
+    List<List<String>> inputs = new ArrayList<>();
+    for (int i = 0; i < step.inputs().size(); i++) {
+      inputs.add(
+          lines(
+              step.inputs().get(i),
+              ColumnPruning.neededOfInput(new Edge(step, i), needed),
+              feedsState));
+    }
+    // The order of the INSERTs that make a union does not matter.
+    inputs.sort(Comparator.comparing(List::toString));
+    List<String> lines = new ArrayList<>(inputs.stream().flatMap(List::stream).toList());
+    if (feedsState) {
+      Stream.ofNullable(
+              describe(
+                  step,
+                  step instanceof ScanNode && step.isTable() ? plan.neededColumns(step) : needed))
+          .forEach(lines::add);
+    } else if (step instanceof ScanNode scan) {
+      lines.add("read " + scan.relation().topic().name() + start(scan));
+    } else if (step instanceof SinkNode sink) {
+      lines.add("write " + sink.relation().topic().name());
     }
     return lines;
   }
 
+  /** A join stores the columns that any statement needs of it. */
+  private List<String> lines(JoinNode join) {
+    List<String> lines = new ArrayList<>();
+    StringBuilder line = new StringBuilder(join.type() + " join");
+    for (JoinSide side : JoinSide.values()) {
+      PlanNode input = join.input(side);
+      lines.addAll(
+          lines(
+              input,
+              ColumnPruning.neededOfInput(new Edge(join, side.index), plan.neededColumns(join)),
+              true));
+      line.append(
+              plan.carriedColumns(join, side).stream()
+                  .mapToObj(i -> field(input.fields().get(i)))
+                  .collect(joining(", ", " (", ")")))
+          .append(" by ")
+          .append(expressions(join.keys(side)));
+    }
+    Expression residual = join.residual();
+    lines.add(
+        line
+            + (residual == null ? "" : " where " + expressions(List.of(residual)))
+            + method(join)
+            + " into "
+            + join.stateName());
+    return lines;
+  }
+
+  private static String method(JoinNode join) {
+    if (join.method() instanceof JoinMethod.Within within) {
+      return " within "
+          + within.beforeMs()
+          + ", "
+          + within.afterMs()
+          + (within.padsAtOnce() ? "" : " grace " + within.graceMs());
+    } else if (join.method() instanceof JoinMethod.ForeignKey foreignKey) {
+      return foreignKey.leftIdentity().stream()
+          .map(i -> field(join.left().fields().get(i)))
+          .collect(joining(", ", " keyed by ", ""));
+    }
+    return join.method() instanceof JoinMethod.AsOf asOf ? " as of, grace " + asOf.graceMs() : "";
+  }
+
+  private static String window(@Nullable WindowSpec window) {
+    return window == null
+        ? ""
+        : (" in " + window.kind() + " windows of " + window.sizeMs() + " by " + window.advanceMs())
+            + (" grace " + window.graceMs() + (window.emitsFinal() ? " final" : ""));
+  }
+
   /** The columns are those that this statement needs of the step, or those that a table stores. */
-  private static String describe(PlanNode step, BitSet needed) {
+  private static @Nullable String describe(PlanNode step, BitSet needed) {
     if (step instanceof ScanNode scan) {
       if (scan.isTable()) {
         IntStream.of(scan.relation().indexesOf(TopicColumn.RecordPart.KEY)).forEach(needed::set);
@@ -88,9 +165,12 @@ public final class PlanText {
               + expressions(aggregate.keys())
               + " compute "
               + expressions(aggregate.calls()))
-          + (" into " + aggregate.stateName() + ttl(aggregate.ttl()));
+          + (window(aggregate.window()) + " into " + aggregate.stateName() + ttl(aggregate.ttl()));
     }
-    TopicRelation result = ((SinkNode) step).relation();
+    return step instanceof SinkNode sink ? describe(sink.relation()) : null;
+  }
+
+  private static String describe(TopicRelation result) {
     // Readers see the exact spelling of a result's fields.
     return ("write " + topic(result, new BitSet()))
         + result.columns().stream()
@@ -121,7 +201,8 @@ public final class PlanText {
             + topic.keyFormat()
             + "/"
             + topic.valueFormat()
-            + (topic.wrapsValue() ? "" : " unwrapped"))
+            + (topic.wrapsValue() ? "" : " unwrapped")
+            + (topic.window() == null ? "" : " windowed by " + topic.window().sizeMs()))
         + (columns.isEmpty()
             ? ""
             : columns.stream()

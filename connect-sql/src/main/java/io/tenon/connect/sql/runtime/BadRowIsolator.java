@@ -1,13 +1,16 @@
 package io.tenon.connect.sql.runtime;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.sql.execution.EffectLog;
+import io.tenon.connect.sql.execution.Operator;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Treats a row of an aggregate that the next operators cannot compute as absent from their table.
- * No source record is to blame for such a row, as for a ratio of two sums whose divisor is zero,
- * and the aggregate itself has changed for good. The row returns as soon as it can be computed.
+ * Treats a row of an aggregate or a join that the next operators cannot compute as absent from
+ * their result. No source record is to blame for such a row, as for a ratio of two sums whose
+ * divisor is zero, and the aggregate itself has changed for good. The row returns as soon as it can
+ * be computed.
  */
 final class BadRowIsolator implements Operator {
   private final Operator next;

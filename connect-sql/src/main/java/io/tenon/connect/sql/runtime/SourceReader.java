@@ -1,8 +1,17 @@
 package io.tenon.connect.sql.runtime;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.sql.execution.BadRecordPolicy;
+import io.tenon.connect.sql.execution.EffectLog;
+import io.tenon.connect.sql.execution.FragmentEnvironment;
+import io.tenon.connect.sql.execution.FragmentInput;
+import io.tenon.connect.sql.execution.Operator;
+import io.tenon.connect.sql.execution.RunMarker;
+import io.tenon.connect.sql.execution.StatementMetrics;
 import io.tenon.connect.sql.format.SourceDecoder;
 import io.tenon.connect.sql.format.TopicRecord;
+import io.tenon.connect.sql.time.LateRecord;
+import io.tenon.connect.sql.time.SourceProgress;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +26,8 @@ final class SourceReader implements FragmentInput {
   private final RunMarker run;
   private final EffectLog effects;
   private final BadRecordPolicy badRecords;
+  private final SourceProgress progress;
+  private final LateRecord late;
 
   /**
    * One stream or table of the topic.
@@ -26,15 +37,19 @@ final class SourceReader implements FragmentInput {
    */
   record Scan(
       SourceDecoder decoder,
+      boolean skipsOwnRecords,
       @Nullable TableMaterializer table,
       Operator next,
       List<StatementMetrics> readers) {}
 
-  SourceReader(List<Scan> scans, RunMarker run, EffectLog effects, BadRecordPolicy badRecords) {
+  SourceReader(
+      List<Scan> scans, FragmentEnvironment fragment, SourceProgress progress, LateRecord late) {
     this.scans = scans;
-    this.run = run;
-    this.effects = effects;
-    this.badRecords = badRecords;
+    this.progress = progress;
+    this.late = late;
+    run = fragment.task().run();
+    effects = fragment.effects();
+    badRecords = fragment.badRecords();
   }
 
   @Override
@@ -42,8 +57,11 @@ final class SourceReader implements FragmentInput {
     if (run.isOfEarlierRun(record.headers())) {
       return;
     }
-    effects.headers = record.headers();
     for (Scan scan : scans) {
+      if (scan.skipsOwnRecords && run.isOfThisRun(record.headers())) {
+        continue;
+      }
+      progress.noteRecord();
       try {
         process(record, scan);
       } catch (BadRecordException e) {
@@ -54,11 +72,13 @@ final class SourceReader implements FragmentInput {
       }
     }
     effects.apply();
+    late.send(record);
   }
 
   @Override
   public void flush() {
     tables().forEach(TableMaterializer::flush);
+    progress.flush();
   }
 
   @Override
@@ -67,7 +87,8 @@ final class SourceReader implements FragmentInput {
   }
 
   @Override
-  public void expire() {
+  public void tick() {
+    progress.tick();
     tables().forEach(TableMaterializer::expire);
   }
 

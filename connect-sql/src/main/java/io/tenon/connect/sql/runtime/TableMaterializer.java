@@ -1,19 +1,16 @@
 package io.tenon.connect.sql.runtime;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.time.Clock;
-import io.tenon.connect.sql.codec.BinaryInput;
-import io.tenon.connect.sql.codec.BinaryOutput;
+import io.tenon.connect.sql.execution.EffectLog;
+import io.tenon.connect.sql.execution.FragmentEnvironment;
+import io.tenon.connect.sql.execution.Operator;
+import io.tenon.connect.sql.execution.TaskEnvironment;
 import io.tenon.connect.sql.format.SourceDecoder;
 import io.tenon.connect.sql.logical.PlanNode;
-import io.tenon.connect.sql.logical.TopicColumn.RecordPart;
-import io.tenon.connect.sql.state.BinaryKey;
-import io.tenon.connect.sql.state.CachedState;
-import io.tenon.connect.sql.state.HeapBudget.HeapShare;
+import io.tenon.connect.sql.state.CurrentRow;
 import io.tenon.connect.sql.state.RowCodec;
 import io.tenon.connect.sql.state.StateCache;
 import java.util.BitSet;
@@ -35,55 +32,25 @@ final class TableMaterializer {
   private final Operator next;
   private final Clock clock;
 
-  private static final class CurrentRow extends CachedState {
-    private static final int OVERHEAD = 160;
-
-    byte @Nullable [] columns;
-
-    CurrentRow(BinaryKey key) {
-      super(key);
-    }
-
-    @Override
-    protected boolean isEmpty() {
-      return columns == null;
-    }
-
-    @Override
-    protected void read(BinaryInput in) {
-      columns = in.readSized();
-    }
-
-    @Override
-    protected void write(BinaryOutput out) {
-      out.writeSized(requireNonNull(columns));
-    }
-
-    @Override
-    protected long heapBytes(int storedBytes) {
-      return (long) OVERHEAD + bytes().length + storedBytes;
-    }
-  }
-
-  TableMaterializer(
-      PlanNode.ScanNode node,
-      TaskEnvironment task,
-      EffectLog effects,
-      HeapShare heap,
-      FragmentContext context,
-      Operator next) {
+  TableMaterializer(PlanNode.ScanNode node, FragmentEnvironment fragment, Operator next) {
     this.node = node;
-    this.effects = effects;
+    TaskEnvironment task = fragment.task();
+    effects = fragment.effects();
     this.next = next;
     clock = task.clock();
-    keyColumns = node.relation().indexesOf(RecordPart.KEY);
+    keyColumns = node.relation().identity();
     BitSet stored = task.plan().neededColumns(node);
     IntStream.of(keyColumns).forEach(stored::clear);
     valueColumns = stored.stream().toArray();
     keyCodec = RowCodec.ofKey(node.fields(), keyColumns);
     valueCodec = RowCodec.ofValue(node.fields(), valueColumns);
     rows =
-        new StateCache<>(context.store(node.stateName()), CurrentRow::new, heap, node.ttl(), clock);
+        new StateCache<>(
+            fragment.engine().store(node.stateName()),
+            CurrentRow::new,
+            fragment.heap(),
+            node.ttl(),
+            clock);
   }
 
   void process(@Nullable Object[] row, SourceDecoder.Outcome outcome, long time) {
@@ -120,24 +87,18 @@ final class TableMaterializer {
     if (before != null || after != null) {
       byte[] columns = after == null ? null : valueCodec.encode(after);
       next.process(before, after, time);
-      effects.defer(
-          () -> {
-            int growth =
-                (columns == null ? 0 : columns.length)
-                    - (current.columns == null ? 0 : current.columns.length);
-            current.columns = columns;
-            rows.changed(current, growth);
-          });
+      effects.defer(() -> rows.changed(current, current.replace(columns)));
     }
   }
 
   private @Nullable Object @Nullable [] decode(CurrentRow current, int width) {
-    if (current.columns == null) {
+    byte[] columns = current.columns();
+    if (columns == null) {
       return null;
     }
     @Nullable Object[] row = new Object[width];
     keyCodec.decode(current.bytes(), row);
-    valueCodec.decode(current.columns, row);
+    valueCodec.decode(columns, row);
     return row;
   }
 

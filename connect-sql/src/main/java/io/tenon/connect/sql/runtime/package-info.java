@@ -1,6 +1,6 @@
 /**
- * The operators that run a fragment on one partition. They know nothing of Kafka Streams, which
- * they reach through a {@link io.tenon.connect.sql.runtime.FragmentContext}. One thread uses them.
+ * Assembles the operators of a fragment, from its source or its shuffle to its topics, and runs
+ * them.
  */
 @NullMarked
 package io.tenon.connect.sql.runtime;

@@ -23,6 +23,11 @@ public abstract class CachedState extends BinaryKey {
   /** Returns whether the key has no state, and so no entry in the store. */
   protected abstract boolean isEmpty();
 
+  /** Returns whether its changes have left what the store holds of it as it was. */
+  protected boolean isStoredAlready() {
+    return false;
+  }
+
   /** Gives a new instance the state that {@link #write} has written. */
   protected abstract void read(BinaryInput in);
 

@@ -44,11 +44,7 @@ public final class MultisetStore implements StoredMultiset {
     byte[] key = prefix(group).writeLong(aggregate).writeRaw(value).toByteArray();
     byte[] stored = store.get(key);
     long count = difference + (stored == null ? 0 : StateFormat.open(stored).readLong());
-    store.put(
-        key,
-        count == 0
-            ? null
-            : new BinaryOutput().writeByte(StateFormat.VERSION).writeLong(count).toByteArray());
+    store.put(key, count == 0 ? null : StateFormat.value().writeLong(count).toByteArray());
     return count;
   }
 
@@ -71,6 +67,6 @@ public final class MultisetStore implements StoredMultiset {
   }
 
   private static BinaryOutput prefix(byte[] group) {
-    return new BinaryOutput().writeByte(StateFormat.MULTISET).writeRaw(group);
+    return StateFormat.key(StateFormat.MULTISET).writeRaw(group);
   }
 }

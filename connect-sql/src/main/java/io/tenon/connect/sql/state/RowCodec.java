@@ -56,7 +56,10 @@ public final class RowCodec {
   }
 
   public void decode(byte[] bytes, @Nullable Object[] row) {
-    BinaryInput in = new BinaryInput(bytes);
+    decode(new BinaryInput(bytes), row);
+  }
+
+  public void decode(BinaryInput in, @Nullable Object[] row) {
     if (isKey) {
       in.readByte();
     }

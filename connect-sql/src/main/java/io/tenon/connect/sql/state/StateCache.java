@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -71,17 +72,17 @@ public final class StateCache<S extends CachedState> {
     BinaryKey lookup = new BinaryKey(key);
     S state = cached.get(lookup);
     if (state == null) {
-      state = factory.apply(lookup);
       byte[] stored = store.get(key);
-      if (stored != null) {
-        BinaryInput in = StateFormat.open(stored);
-        state.updatedAt = in.readLong();
-        state.read(in);
-      }
+      state = decode(lookup, stored);
       cached.put(state, state);
       weigh(state, state.heapBytes(stored == null ? 0 : stored.length));
     }
     return state;
+  }
+
+  /** Returns the state in an entry of the store, and does not cache it. */
+  public S decode(StoreEntry entry) {
+    return decode(new BinaryKey(entry.key()), entry.value());
   }
 
   /** Call this for each change. The state may have grown by about this many stored bytes. */
@@ -106,7 +107,11 @@ public final class StateCache<S extends CachedState> {
     for (S state : changed) {
       listener.accept(state);
       state.isChanged = false;
-      writes.add(new PendingWrite(state, encode(state)));
+      boolean isStored = state.isStoredAlready();
+      byte[] stored = encode(state);
+      if (!isStored) {
+        writes.add(new PendingWrite(state, stored));
+      }
     }
     // A store takes sorted keys much faster.
     Collections.sort(writes);
@@ -125,6 +130,18 @@ public final class StateCache<S extends CachedState> {
     cached = new HashMap<>();
     heap.add(-heapBytes);
     heapBytes = 0;
+  }
+
+  /** Removes the keys that sort before this one from the cache. Call {@link #writeBack} first. */
+  public void evictBefore(byte[] key) {
+    BinaryKey bound = new BinaryKey(key);
+    for (Iterator<S> states = cached.values().iterator(); states.hasNext(); ) {
+      S state = states.next();
+      if (state.compareTo(bound) < 0) {
+        weigh(state, 0);
+        states.remove();
+      }
+    }
   }
 
   /**
@@ -156,6 +173,16 @@ public final class StateCache<S extends CachedState> {
       oldestUpdate = Long.MAX_VALUE;
     }
     return expired;
+  }
+
+  private S decode(BinaryKey key, byte @Nullable [] stored) {
+    S state = factory.apply(key);
+    if (stored != null) {
+      BinaryInput in = StateFormat.open(stored);
+      state.updatedAt = in.readLong();
+      state.read(in);
+    }
+    return state;
   }
 
   private byte @Nullable [] encode(S state) {

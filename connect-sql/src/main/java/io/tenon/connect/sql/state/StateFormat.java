@@ -2,6 +2,7 @@ package io.tenon.connect.sql.state;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.sql.codec.BinaryInput;
+import io.tenon.connect.sql.codec.BinaryOutput;
 import java.util.Arrays;
 
 /**
@@ -17,6 +18,24 @@ public final class StateFormat {
   /** The first byte of the key of one value in a group's multiset. */
   public static final int MULTISET = 1;
 
+  /**
+   * The first byte of the key of a joined row, of an older version of a row, or of an older
+   * session.
+   */
+  public static final int DETAIL = 2;
+
+  /** The first byte of the key of a run of timers. */
+  public static final int TIMERS = 3;
+
+  /** The first byte of the key of what a shuffle's reader knows of one sender. */
+  public static final int SENDER = 4;
+
+  /** The first byte of the key of a block that has been read and not yet processed. */
+  public static final int BLOCK = 5;
+
+  /** The whole key of an operator's own cursor or counter. */
+  public static final int CURSOR = 6;
+
   /** The limit on a key, a row or a group. Each must fit in a record of a changelog topic. */
   public static final int MAX_ENTRY_BYTES = 3 << 20;
 
@@ -24,6 +43,16 @@ public final class StateFormat {
   public static final int MAX_RECORD_BYTES = 8 << 20;
 
   private StateFormat() {}
+
+  /** Starts a key of this kind. */
+  public static BinaryOutput key(int kind) {
+    return new BinaryOutput().writeByte(kind);
+  }
+
+  /** Starts a value, with its version. */
+  public static BinaryOutput value() {
+    return new BinaryOutput().writeByte(VERSION);
+  }
 
   /** Starts to read a value or a block, after its version. */
   public static BinaryInput open(byte[] stored) {
@@ -39,12 +68,12 @@ public final class StateFormat {
   }
 
   /** Returns the least key that sorts after this one. */
-  static byte[] successor(byte[] key) {
+  public static byte[] successor(byte[] key) {
     return Arrays.copyOf(key, key.length + 1);
   }
 
   /** Returns the least key that sorts after every key with this prefix. */
-  static byte[] endOfPrefix(byte[] prefix) {
+  public static byte[] endOfPrefix(byte[] prefix) {
     int last = prefix.length - 1;
     while (prefix[last] == -1) {
       last--;

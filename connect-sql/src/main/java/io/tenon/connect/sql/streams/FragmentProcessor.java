@@ -1,14 +1,16 @@
 package io.tenon.connect.sql.streams;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.sql.execution.FragmentContext;
+import io.tenon.connect.sql.execution.TaskEnvironment;
 import io.tenon.connect.sql.format.TopicRecord;
 import io.tenon.connect.sql.physical.Fragment;
-import io.tenon.connect.sql.runtime.FragmentContext;
 import io.tenon.connect.sql.runtime.FragmentRunner;
-import io.tenon.connect.sql.runtime.TaskEnvironment;
 import io.tenon.connect.sql.state.ByteStore;
 import io.tenon.shaded.kafka.clients.consumer.ConsumerRecord;
+import io.tenon.shaded.kafka.streams.processor.Cancellable;
 import io.tenon.shaded.kafka.streams.processor.PunctuationType;
 import io.tenon.shaded.kafka.streams.processor.api.Processor;
 import io.tenon.shaded.kafka.streams.processor.api.ProcessorContext;
@@ -17,7 +19,9 @@ import io.tenon.shaded.kafka.streams.processor.internals.InternalProcessorContex
 import io.tenon.shaded.kafka.streams.processor.internals.ProcessorNode;
 import io.tenon.shaded.kafka.streams.processor.internals.ProcessorRecordContext;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -28,20 +32,23 @@ import org.jspecify.annotations.Nullable;
  * and may initialize the same processor again, so each initialization makes a new runner.
  */
 final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[]> {
-  /** Each tick makes Streams commit, so a fragment with no TTL ticks rarely. */
+  /** Each tick makes Streams commit, so a fragment that does not go by the clock ticks rarely. */
   private static final Duration TICK = Duration.ofSeconds(10);
 
-  private static final Duration TICK_WITH_TTL = Duration.ofSeconds(1);
+  private static final Duration FREQUENT_TICK = Duration.ofSeconds(1);
+
+  /** While a fragment has work left, it gets a turn after each poll. */
+  private static final Duration EVERY_POLL = Duration.ofMillis(1);
 
   private final Fragment fragment;
   private final TaskEnvironment task;
-  private final UncommittedInput uncommitted;
+  private final StreamThreadState thread;
   private @Nullable ActiveTask active;
 
-  FragmentProcessor(Fragment fragment, TaskEnvironment task, UncommittedInput uncommitted) {
+  FragmentProcessor(Fragment fragment, TaskEnvironment task, StreamThreadState thread) {
     this.fragment = fragment;
     this.task = task;
-    this.uncommitted = uncommitted;
+    this.thread = thread;
   }
 
   @Override
@@ -79,27 +86,33 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
     private final CommitHook hook;
     private final FragmentRunner runner;
     private final Runnable stopTicks;
+    private final ReadPosition position;
+    private @Nullable Cancellable turns;
     private long partitionTime;
 
     ActiveTask(InternalProcessorContext<Object, byte[]> context) {
       this.context = context;
       node = context.currentNode();
       partitionTime = context.currentStreamTimeMs();
+      position = tracksTime() ? thread.follow(fragment.input(), partition()) : new ReadPosition();
       runner = new FragmentRunner(fragment, task, this);
       hook = context.getStateStore(CommitHook.nameOf(fragment));
       hook.beforeCommit(this::beforeCommit);
+      Duration tick =
+          tracksTime()
+              ? Collections.min(
+                  List.of(FREQUENT_TICK, ClusterSources.refreshInterval(task.options())))
+              : fragment.hasTtl() ? FREQUENT_TICK : TICK;
       stopTicks =
-          fragment.stores().isEmpty()
+          fragment.stores().isEmpty() && !tracksTime()
               ? () -> {}
-              : context.schedule(
-                      fragment.hasTtl() ? TICK_WITH_TTL : TICK,
-                      PunctuationType.WALL_CLOCK_TIME,
-                      now -> runner.tick())
+              : context.schedule(tick, PunctuationType.WALL_CLOCK_TIME, now -> runner.tick())
                   ::cancel;
+      scheduleTurns();
     }
 
     void process(RecordBundle bundle) {
-      uncommitted.exists |= fragment instanceof Fragment.SourceFragment;
+      thread.hasReadSource |= fragment instanceof Fragment.SourceFragment;
       for (ConsumerRecord<byte[], byte[]> each : bundle.records()) {
         long timestamp = RecordBundle.timestampOf(each);
         partitionTime = Math.max(partitionTime, timestamp);
@@ -113,13 +126,42 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
                 each.key(),
                 each.value(),
                 headersOf(each)));
+        position.processed = each.offset() + 1;
       }
+      scheduleTurns();
     }
 
     void close() {
       stopTicks.run();
+      stopTurns();
+      thread.unfollow(position);
       hook.beforeCommit(null);
       runner.close();
+    }
+
+    @Override
+    public int partition() {
+      return context.taskId().partition();
+    }
+
+    @Override
+    public long position() {
+      return position.get();
+    }
+
+    @Override
+    public long offsetMetadata(String name) {
+      return requireNonNullElse(context.processorMetadataForKey(name), -1L);
+    }
+
+    @Override
+    public void putOffsetMetadata(String name, long value) {
+      context.addProcessorMetadataKeyValue(name, value);
+    }
+
+    @Override
+    public boolean mayWork() {
+      return thread.mayWork();
     }
 
     @Override
@@ -151,14 +193,14 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
      */
     @Override
     public void suggestCommit() {
-      if (!uncommitted.exists) {
+      if (!thread.hasReadSource) {
         context.commit();
       }
     }
 
     /** Streams commits outside any processor, so this makes the fragment's the current one. */
     private void beforeCommit() {
-      uncommitted.exists = false;
+      thread.beforeCommit();
       ProcessorNode<?, ?, ?, ?> outerNode = context.currentNode();
       ProcessorRecordContext outerRecord = context.recordContext();
       context.setCurrentNode(node);
@@ -171,9 +213,40 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
               new io.tenon.shaded.kafka.common.header.internals.RecordHeaders()));
       try {
         runner.flush();
+        scheduleTurns();
       } finally {
         context.setCurrentNode(outerNode);
         context.setRecordContext(outerRecord);
+      }
+    }
+
+    private boolean tracksTime() {
+      return task.plan().time().tracksSource(fragment);
+    }
+
+    private void scheduleTurns() {
+      if (runner.hasWork()) {
+        thread.noteWork();
+      } else if (!runner.isWaiting()) {
+        stopTurns();
+        return;
+      }
+      if (turns == null) {
+        turns =
+            context.schedule(
+                EVERY_POLL,
+                PunctuationType.WALL_CLOCK_TIME,
+                now -> {
+                  runner.work();
+                  scheduleTurns();
+                });
+      }
+    }
+
+    private void stopTurns() {
+      if (turns != null) {
+        turns.cancel();
+        turns = null;
       }
     }
 

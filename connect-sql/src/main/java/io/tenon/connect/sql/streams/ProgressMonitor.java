@@ -1,16 +1,16 @@
 package io.tenon.connect.sql.streams;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tenon.connect.core.cluster.TopicAdmin;
 import io.tenon.connect.sql.deployment.ApplicationNames;
 import io.tenon.connect.sql.deployment.Deployer;
+import io.tenon.connect.sql.execution.TaskEnvironment;
 import io.tenon.connect.sql.logical.LogicalPlan;
 import io.tenon.connect.sql.logical.PlanNode;
-import io.tenon.connect.sql.runtime.TaskEnvironment;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
@@ -33,26 +33,28 @@ final class ProgressMonitor {
     Map<String, Long> lags = lagsByTopic(streams.assignment());
     Map<String, Long> sizes = streams.storeBytes();
     for (PlanNode.SinkNode sink : task.plan().logical().sinks()) {
-      long lag = 0;
-      long bytes = 0;
+      Set<String> topics = new HashSet<>();
+      Set<String> stores = new HashSet<>();
       // The state of an earlier statement is counted there, but its lag delays this one too.
-      boolean isOwn = true;
       for (PlanNode step : LogicalPlan.lineage(sink)) {
-        if (step instanceof PlanNode.StatementNode start) {
-          isOwn = start.statement().equals(sink.statement());
-        } else if (step instanceof PlanNode.AggregateNode aggregate) {
-          lag += lags.getOrDefault(names.shuffleTopic(aggregate.stateName()), 0L);
-          bytes +=
-              aggregate.statement().equals(sink.statement())
-                  ? sizes.getOrDefault(aggregate.stateName(), 0L)
-                  : 0;
+        if (step instanceof PlanNode.ShuffledNode shuffled) {
+          topics.add(names.shuffleTopic(shuffled.stateName()));
+          if (shuffled.statement().equals(sink.statement())) {
+            stores.add(shuffled.stateName());
+          }
         } else if (step instanceof PlanNode.ScanNode scan) {
-          lag += lags.getOrDefault(scan.relation().topic().name(), 0L);
-          bytes += isOwn ? sizes.getOrDefault(scan.stateName(), 0L) : 0;
+          topics.add(scan.relation().topic().name());
+          if (task.plan().readersOf(scan).contains(sink.statement())) {
+            stores.add(scan.stateName());
+          }
         }
       }
-      requireNonNull(task.metrics().get(sink.statement())).update(lag, bytes);
+      task.metricsOf(sink.statement()).update(sum(topics, lags), sum(stores, sizes));
     }
+  }
+
+  private static long sum(Set<String> names, Map<String, Long> numbers) {
+    return names.stream().mapToLong(name -> numbers.getOrDefault(name, 0L)).sum();
   }
 
   private Map<String, Long> lagsByTopic(List<TopicPartition> partitions) {
@@ -63,7 +65,8 @@ final class ProgressMonitor {
           .committed()
           .forEach(
               (partition, offset) ->
-                  positions.computeIfPresent(partition, (same, start) -> Math.max(start, offset)));
+                  positions.computeIfPresent(
+                      partition, (same, start) -> Math.max(start, offset.offset())));
       admin
           .ends(partitions, IsolationLevel.READ_COMMITTED)
           .forEach(

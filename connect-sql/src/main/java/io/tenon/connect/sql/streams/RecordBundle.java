@@ -2,6 +2,7 @@ package io.tenon.connect.sql.streams;
 
 import io.tenon.shaded.kafka.clients.consumer.ConsumerRecord;
 import io.tenon.shaded.kafka.clients.consumer.ConsumerRecords;
+import io.tenon.shaded.kafka.clients.consumer.OffsetAndMetadata;
 import io.tenon.shaded.kafka.common.TopicPartition;
 import io.tenon.shaded.kafka.common.header.Header;
 import io.tenon.shaded.kafka.common.header.internals.RecordHeaders;
@@ -27,10 +28,11 @@ record RecordBundle(List<ConsumerRecord<byte[], byte[]>> records) implements Hea
   private static final int MAX_BYTES = 128 << 10;
 
   /** Returns a poll's records as bundles. */
-  static ConsumerRecords<byte[], byte[]> bundle(ConsumerRecords<byte[], byte[]> poll) {
+  static ConsumerRecords<byte[], byte[]> bundle(
+      ConsumerRecords<byte[], byte[]> poll, Map<TopicPartition, OffsetAndMetadata> nextOffsets) {
     Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> bundles = new HashMap<>();
     poll.partitions().forEach(partition -> bundles.put(partition, bundle(poll.records(partition))));
-    return new ConsumerRecords<>(bundles, poll.nextOffsets());
+    return new ConsumerRecords<>(bundles, nextOffsets);
   }
 
   /** A record with no timestamp counts as one of 1970, since Streams would drop it. */

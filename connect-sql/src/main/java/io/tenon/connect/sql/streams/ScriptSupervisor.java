@@ -14,10 +14,10 @@ import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.deployment.Deployer;
 import io.tenon.connect.sql.deployment.Deployment;
 import io.tenon.connect.sql.deployment.LocalState;
+import io.tenon.connect.sql.execution.RunMarker;
+import io.tenon.connect.sql.execution.StatementMetrics;
+import io.tenon.connect.sql.execution.TaskEnvironment;
 import io.tenon.connect.sql.physical.PhysicalPlan;
-import io.tenon.connect.sql.runtime.RunMarker;
-import io.tenon.connect.sql.runtime.StatementMetrics;
-import io.tenon.connect.sql.runtime.TaskEnvironment;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
@@ -35,7 +35,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class ScriptSupervisor {
   private static final Logger LOG = LoggerFactory.getLogger(ScriptSupervisor.class);
-  private static final Duration CHECK_INTERVAL = Duration.ofSeconds(2);
   private static final Duration DEPLOY_INTERVAL = Duration.ofMillis(200);
 
   /** Shorter than the five seconds that a worker gives a task to stop. */
@@ -133,6 +132,7 @@ public final class ScriptSupervisor {
     if (plan.fragments().isEmpty()) {
       new CountDownLatch(1).await();
     }
+    ClusterSources sources = new ClusterSources(plan, deployment, deployer, admin, clock);
     TaskEnvironment task =
         new TaskEnvironment(
             options,
@@ -140,6 +140,7 @@ public final class ScriptSupervisor {
             deployment.shufflePartitions(),
             deployment.limits(),
             metrics,
+            sources,
             new RunMarker(deployment.names().id(), deployment.stateId()),
             memory.heap,
             clock);
@@ -158,6 +159,7 @@ public final class ScriptSupervisor {
               long start = clock.nanoTime();
               deployer.requireUnchanged(deployment);
               checkedAt = start;
+              sources.refresh();
               progress.update(streams);
             });
       } catch (StreamsFailures.UnexplainedFailure e) {
@@ -195,7 +197,7 @@ public final class ScriptSupervisor {
     Timer healthy = new Timer(clock);
     healthy.dueIn(HEALTHY_RUN);
     while (true) {
-      streams.watch(CHECK_INTERVAL);
+      streams.watch(ClusterSources.refreshInterval(options));
       folder.markUsed();
       try {
         checks.run();

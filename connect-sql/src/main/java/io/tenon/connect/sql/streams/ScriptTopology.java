@@ -1,8 +1,10 @@
 package io.tenon.connect.sql.streams;
 
+import io.tenon.connect.sql.execution.TaskEnvironment;
 import io.tenon.connect.sql.logical.PlanNode;
+import io.tenon.connect.sql.logical.WindowedKey;
+import io.tenon.connect.sql.physical.Edge;
 import io.tenon.connect.sql.physical.Fragment;
-import io.tenon.connect.sql.runtime.TaskEnvironment;
 import io.tenon.shaded.kafka.common.serialization.ByteArrayDeserializer;
 import io.tenon.shaded.kafka.common.serialization.ByteArraySerializer;
 import io.tenon.shaded.kafka.common.serialization.IntegerSerializer;
@@ -11,10 +13,15 @@ import io.tenon.shaded.kafka.streams.Topology;
 import io.tenon.shaded.kafka.streams.processor.StreamPartitioner;
 import io.tenon.shaded.kafka.streams.processor.internals.InternalTopicProperties;
 import io.tenon.shaded.kafka.streams.state.Stores;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The topology of a script. Each fragment is a source, one processor with its stores, and a sink
@@ -25,9 +32,10 @@ import java.util.stream.Stream;
  */
 final class ScriptTopology extends Topology {
   private final TaskEnvironment task;
-  private final UncommittedInput uncommitted = new UncommittedInput();
+  private final StreamThreadState thread;
 
-  ScriptTopology(TaskEnvironment task) {
+  ScriptTopology(TaskEnvironment task, StreamThreadState thread) {
+    this.thread = thread;
     this.task = task;
     task.shufflePartitions()
         .forEach(
@@ -42,29 +50,48 @@ final class ScriptTopology extends Topology {
     return fragment.name() + ">" + topic;
   }
 
-  /** Returns the topics, other than shuffles, that a fragment may write. */
-  private List<String> topicsOf(Fragment fragment) {
-    return Stream.concat(
-            task.plan()
-                .stepsOf(fragment)
-                .flatMap(
-                    step ->
-                        step instanceof PlanNode.SinkNode sink
-                            ? Stream.of(sink.relation().topic().name())
-                            : Stream.empty()),
-            Stream.ofNullable(task.options().deadLetterTopic()))
-        .distinct()
-        .toList();
+  /**
+   * Returns the topics, other than shuffles, that a fragment may write, each with its partitioner.
+   */
+  private Map<String, StreamPartitioner<byte[], byte[]>> topicsOf(Fragment fragment) {
+    Map<String, StreamPartitioner<byte[], byte[]>> topics = new TreeMap<>();
+    Stream.ofNullable(task.options().deadLetterTopic())
+        .forEach(topic -> topics.put(topic, partitioner(null)));
+    if (task.plan().logical().hasLateRecords()) {
+      topics.put(task.options().lateTopic(), partitioner(null));
+    }
+    for (Edge edge : task.plan().edgesOf(fragment)) {
+      if (edge.step() instanceof PlanNode.SinkNode sink) {
+        topics.put(sink.relation().topic().name(), partitioner(sink.relation().topic().window()));
+      }
+    }
+    return topics;
+  }
+
+  /**
+   * As in Streams' DSL, all the windows of a key go to one partition. Otherwise the producer
+   * decides.
+   */
+  @SuppressWarnings("removal") // It is still the interface's only abstract method.
+  private static StreamPartitioner<byte[], byte[]> partitioner(@Nullable WindowedKey window) {
+    return (topic, key, value, count) ->
+        window == null || key == null
+            ? Optional.empty()
+            : Optional.of(
+                Set.of(
+                    Utils.toPositive(
+                            Utils.murmur2(Arrays.copyOf(key, key.length - window.length())))
+                        % count));
   }
 
   private List<String> shufflesOf(Fragment fragment) {
-    return task.plan()
-        .stepsOf(fragment)
+    return task.plan().edgesOf(fragment).stream()
         .flatMap(
-            step ->
-                step instanceof PlanNode.AggregateNode aggregate
-                    ? Stream.of(aggregate.stateName())
+            edge ->
+                edge.step() instanceof PlanNode.ShuffledNode step
+                    ? Stream.of(step.stateName())
                     : Stream.empty())
+        .distinct()
         .toList();
   }
 
@@ -78,7 +105,7 @@ final class ScriptTopology extends Topology {
         new ByteArrayDeserializer(),
         new ByteArrayDeserializer(),
         fragment.input());
-    addProcessor(name, () -> new FragmentProcessor(fragment, task, uncommitted), source);
+    addProcessor(name, () -> new FragmentProcessor(fragment, task, thread), source);
     addStateStore(new CommitHook.HookBuilder(CommitHook.nameOf(fragment)), name);
     for (String store : fragment.stores()) {
       addStateStore(
@@ -87,14 +114,16 @@ final class ScriptTopology extends Topology {
               .withCachingDisabled(),
           name);
     }
-    for (String topic : topicsOf(fragment)) {
-      addSink(
-          sinkName(fragment, topic),
-          topic,
-          new ByteArraySerializer(),
-          new ByteArraySerializer(),
-          name);
-    }
+    topicsOf(fragment)
+        .forEach(
+            (topic, partitioner) ->
+                addSink(
+                    sinkName(fragment, topic),
+                    topic,
+                    new ByteArraySerializer(),
+                    new ByteArraySerializer(),
+                    partitioner,
+                    name));
     // A block's key is the number of its partition.
     @SuppressWarnings("removal") // It is still the interface's only abstract method.
     StreamPartitioner<Integer, byte[]> byKey =

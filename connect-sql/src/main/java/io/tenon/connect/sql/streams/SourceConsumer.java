@@ -7,11 +7,15 @@ import io.tenon.connect.sql.deployment.Deployment;
 import io.tenon.shaded.kafka.clients.consumer.CloseOptions;
 import io.tenon.shaded.kafka.clients.consumer.ConsumerRecords;
 import io.tenon.shaded.kafka.clients.consumer.KafkaConsumer;
+import io.tenon.shaded.kafka.clients.consumer.OffsetAndMetadata;
 import io.tenon.shaded.kafka.clients.consumer.OffsetOutOfRangeException;
+import io.tenon.shaded.kafka.common.TopicPartition;
 import io.tenon.shaded.kafka.common.serialization.ByteArrayDeserializer;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The consumer of a script's sources and shuffles. It gives Streams {@link RecordBundle}s. It fails
@@ -20,22 +24,34 @@ import java.util.Map;
  */
 final class SourceConsumer extends KafkaConsumer<byte[], byte[]> {
   private final Deployment deployment;
+  private final StreamThreadState thread;
   private final Runnable afterPoll;
 
-  SourceConsumer(Map<String, Object> settings, Deployment deployment, Runnable afterPoll) {
+  SourceConsumer(
+      Map<String, Object> settings,
+      Deployment deployment,
+      StreamThreadState thread,
+      Runnable afterPoll) {
     super(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     this.deployment = deployment;
+    this.thread = thread;
     this.afterPoll = afterPoll;
   }
 
   @Override
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
     try {
-      return RecordBundle.bundle(super.poll(timeout));
+      Map<TopicPartition, OffsetAndMetadata> positions = positions();
+      ConsumerRecords<byte[], byte[]> polled =
+          super.poll(thread.takeHasWork() ? Duration.ZERO : timeout);
+      positions.keySet().retainAll(assignment());
+      positions.putAll(polled.nextOffsets());
+      return RecordBundle.bundle(polled, thread.afterPoll(polled, positions));
     } catch (OffsetOutOfRangeException e) {
       e.offsetOutOfRangePartitions()
           .forEach(
               (partition, offset) -> {
+                thread.forgetPosition(partition.topic(), partition.partition());
                 long beginning =
                     requireNonNull(beginningOffsets(List.of(partition)).get(partition));
                 if (!deployment.mayResumeAt(
@@ -57,6 +73,22 @@ final class SourceConsumer extends KafkaConsumer<byte[], byte[]> {
     } finally {
       afterPoll.run();
     }
+  }
+
+  /** A poll tells nothing of a partition that has no records, so this asks for its position. */
+  private Map<TopicPartition, OffsetAndMetadata> positions() {
+    Map<TopicPartition, OffsetAndMetadata> positions = new HashMap<>();
+    Set<TopicPartition> assigned = assignment();
+    for (TopicPartition partition : thread.withUnknownPosition()) {
+      try {
+        if (assigned.contains(partition)) {
+          positions.put(partition, new OffsetAndMetadata(position(partition, Duration.ZERO)));
+        }
+      } catch (io.tenon.shaded.kafka.common.errors.TimeoutException notYetKnown) {
+        break;
+      }
+    }
+    return positions;
   }
 
   /** Streams would stay in the group, and so hold up a restarted task until its session ends. */

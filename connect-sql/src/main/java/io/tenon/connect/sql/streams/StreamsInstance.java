@@ -1,7 +1,7 @@
 package io.tenon.connect.sql.streams;
 
 import io.tenon.connect.sql.deployment.Deployment;
-import io.tenon.connect.sql.runtime.TaskEnvironment;
+import io.tenon.connect.sql.execution.TaskEnvironment;
 import io.tenon.shaded.kafka.clients.consumer.Consumer;
 import io.tenon.shaded.kafka.common.KafkaException;
 import io.tenon.shaded.kafka.streams.KafkaStreams;
@@ -39,15 +39,17 @@ final class StreamsInstance implements AutoCloseable {
     this.isPaused = isPaused;
     connector = task.options().connector();
     servers = task.options().client().servers();
+    StreamThreadState thread = new StreamThreadState(task.options(), task.clock());
     DefaultKafkaClientSupplier clients =
         new DefaultKafkaClientSupplier() {
           @Override
           public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
-            return new SourceConsumer(config, deployment, StreamsInstance.this::pauseOrResume);
+            return new SourceConsumer(
+                config, deployment, thread, StreamsInstance.this::pauseOrResume);
           }
         };
     try {
-      streams = new KafkaStreams(new ScriptTopology(task), settings, clients);
+      streams = new KafkaStreams(new ScriptTopology(task, thread), settings, clients);
     } catch (KafkaException e) {
       throw StreamsFailures.classify(e, servers);
     }

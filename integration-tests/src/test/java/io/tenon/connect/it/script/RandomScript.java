@@ -9,10 +9,11 @@ import java.util.stream.Stream;
 
 /**
  * A random script, with the same queries in PostgreSQL's dialect. The same changes are read as a
- * stream and as a table, and each statement may read any earlier result.
+ * stream and as a table. Queries filter, group, join and window, and each statement may read any earlier result.
  *
  * <p>Every relation has the same columns, so that any query can follow any other: the key {@code
- * k}, the numbers {@code n} and {@code m}, the decimal {@code d} and the text {@code s}.
+ * k}, the numbers {@code n} and {@code m}, the decimal {@code d} and the text {@code s}. In PostgreSQL
+ * a stream also has each row's time {@code t}, and its partition's watermark {@code w}.
  */
 final class RandomScript {
   private static final String COLUMNS = "n BIGINT, m BIGINT, d DECIMAL(20,2), s STRING";
@@ -25,106 +26,128 @@ final class RandomScript {
   private final Random random;
   private final List<Relation> relations = new ArrayList<>();
 
-  /** The same thing in both dialects. */
-  private record Sql(String script, String postgres) {
-    static Sql of(String both) {
-      return new Sql(both, both);
-    }
 
-    static Sql format(String pattern, Sql... parts) {
-      return format(pattern, pattern, parts);
-    }
+  private final boolean isBacklog;
 
-    static Sql format(String script, String postgres, Sql... parts) {
-      return new Sql(
-          script.formatted(Stream.of(parts).map(Sql::script).toArray()),
-          postgres.formatted(Stream.of(parts).map(Sql::postgres).toArray()));
-    }
-  }
-
-  private record Relation(Sql from, boolean isTable, int depth) {}
+  private record Relation(BothDialects from, boolean isTable, int depth) {}
 
   /**
-   * PostgreSQL has the table's final rows in {@code final_rows}, and the stream's in {@code
-   * all_rows}.
+   * PostgreSQL has the table's final rows in {@code final_rows}, its history in {@code versions}, and
+   * the stream's rows in {@code all_rows}. Records with negative keys only move time on.
+   *
+   * @param isBacklog whether all records are there at the start, so that a stream meets final tables
    */
-  RandomScript(Random random, String topic, int statements) {
+  RandomScript(Random random, String topic, int statements, boolean isBacklog) {
     this.random = random;
+    this.isBacklog = isBacklog;
     text.append(
-        "CREATE TABLE final_rows (k BIGINT PRIMARY KEY, %s) WITH (KAFKA_TOPIC='%s', FORMAT='JSON');\n"
-            .formatted(COLUMNS, topic));
-    text.append(
-        "CREATE STREAM all_rows (k BIGINT KEY, %s) WITH (KAFKA_TOPIC='%s_log', FORMAT='JSON');\n"
-            .formatted(COLUMNS, topic));
-    relations.add(new Relation(Sql.of("final_rows"), true, 0));
-    relations.add(new Relation(Sql.of("all_rows"), false, 0));
+        """
+        CREATE TABLE upserts (k BIGINT PRIMARY KEY, %1$s) WITH (KAFKA_TOPIC='%2$s', FORMAT='JSON');
+        CREATE STREAM events (k BIGINT KEY, %1$s) WITH (KAFKA_TOPIC='%2$s_log', FORMAT='JSON');
+        CREATE VIEW final_rows AS SELECT * FROM upserts WHERE k >= 0;
+        CREATE VIEW all_rows AS SELECT * FROM events WHERE k >= 0;
+        """.formatted(COLUMNS, topic));
+    relations.add(new Relation(BothDialects.of("final_rows"), true, 0));
+    relations.add(new Relation(BothDialects.of("all_rows"), false, 0));
     for (int i = 0; i < statements || expected.isEmpty(); i++) {
       add(topic + "_r" + i);
     }
   }
 
   private void add(String name) {
-    Relation input = pick(relations.stream().filter(each -> each.depth < 3).toList());
-    boolean groups = random.nextInt(3) > 0;
-    boolean isTable = groups || input.isTable;
-    Sql where = random.nextBoolean() ? Sql.of("TRUE") : condition();
-    Sql query = groups ? aggregate(input.from, where) : projection(input.from, where, !isTable);
+    List<Relation> shallow = relations.stream().filter(each -> each.depth < 3).toList();
+    Relation input = pick(shallow);
+    Relation other = pick(shallow.stream().filter(each -> each.isTable || !input.isTable).toList());
+    int kind = random.nextInt(5);
+    boolean isTable = kind >= 3 || input.isTable;
+    BothDialects where = random.nextBoolean() ? BothDialects.of("TRUE") : condition();
+    BothDialects query;
+    if (kind == 0) {
+      query = projection(input.from, where, !isTable);
+    } else if (kind < 3) {
+      query = join(input, other);
+    } else {
+      query = input.isTable || random.nextInt(4) == 0 ? aggregate(input.from, where) : windows(input.from, where);
+    }
     int form = random.nextInt(5);
     if (form > 0) {
       text.append(
           "CREATE %s %s AS %s;\n"
-              .formatted(form == 1 ? "VIEW" : isTable ? "TABLE" : "STREAM", name, query.script));
+              .formatted(form == 1 ? "VIEW" : isTable ? "TABLE" : "STREAM", name, query.script()));
     }
     if (form > 1 && isTable) {
-      expected.put(name, query.postgres);
+      expected.put(name, query.postgres());
     }
     relations.add(
         new Relation(
-            new Sql(form == 0 ? "(" + query.script + ")" : name, "(" + query.postgres + ")"),
+            new BothDialects(form == 0 ? "(" + query.script() + ")" : name, "(" + query.postgres() + ")"),
             isTable,
-            input.depth + 1));
+            (kind == 1 || kind == 2 ? Math.max(input.depth, other.depth) : input.depth) + 1));
   }
 
-  private Sql projection(Sql from, Sql where, boolean isStream) {
-    Sql m =
+  private BothDialects join(Relation left, Relation right) {
+    RandomJoins joins = new RandomJoins(random, left.from);
+    if (left.isTable) {
+      return joins.ofTables(right.from);
+    } else if (!right.isTable) {
+      return joins.ofStreams(right.from);
+    }
+    return isBacklog && random.nextBoolean() ? joins.ofStreamAndTable(right.from) : joins.asOf();
+  }
+
+  /** The windows are grouped again, under a key made of their own key and their start. */
+  private BothDialects windows(BothDialects from, BothDialects where) {
+    BothDialects key = key();
+    BothDialects items = aggregates();
+    BothDialects rows = new RandomWindows(random).query(key, items, from, where);
+    return BothDialects.format(
+        "SELECT k + 100 * ws AS k, MIN(n) AS n, MAX(COALESCE(m, 0) + we) AS m, MIN(d) AS d, MAX(s) AS s FROM (%s) w GROUP BY k + 100 * ws",
+        rows);
+  }
+
+  private BothDialects projection(BothDialects from, BothDialects where, boolean isStream) {
+    BothDialects m =
         isStream && random.nextBoolean()
-            ? Sql.format("EXPLODE(ARRAY[%s, %s])", "UNNEST(ARRAY[%s, %s])", number(), number())
+            ? BothDialects.format("EXPLODE(ARRAY[%s, %s])", "UNNEST(ARRAY[%s, %s])", number(), number())
             : value();
-    return Sql.format(
-        "SELECT k, %s AS n, %s AS m, d, %s AS s FROM %s q WHERE %s",
-        value(), m, text(), from, where);
+    return BothDialects.format(
+        "SELECT k, %s AS n, %s AS m, d, %s AS s%s FROM %s q WHERE %s",
+ value(), m, text(), new BothDialects("", isStream ? ", t, w" : ""), from, where);
   }
 
-  private Sql aggregate(Sql from, Sql where) {
-    Sql key = Sql.format("CAST(%s %% " + (2 + random.nextInt(6)) + " AS BIGINT)", number());
-    Sql having =
-        random.nextInt(3) > 0 ? Sql.of("TRUE") : Sql.format("%s %% 3 <> 0", numericAggregate());
-    return Sql.format(
-        "SELECT %1$s AS k, %2$s AS n, %3$s AS m, %4$s AS d, %5$s AS s FROM %6$s q WHERE %7$s GROUP"
-            + " BY %1$s HAVING %8$s",
-        "SELECT %1$s AS k, %2$s AS n, %3$s AS m, %4$s AS d, %5$s AS s FROM %6$s q WHERE %7$s AND"
-            + " %1$s IS NOT NULL GROUP BY 1 HAVING %8$s",
-        key,
+  private BothDialects aggregate(BothDialects from, BothDialects where) {
+    BothDialects having =
+        random.nextInt(3) > 0 ? BothDialects.of("TRUE") : BothDialects.format("%s %% 3 <> 0", numericAggregate());
+    return BothDialects.format(
+        "SELECT %1$s AS k, %2$s FROM %3$s q WHERE %4$s GROUP BY %1$s HAVING %5$s",
+        "SELECT %1$s AS k, %2$s FROM %3$s q WHERE %4$s AND %1$s IS NOT NULL GROUP BY 1 HAVING %5$s",
+        key(), aggregates(), from, where, having);
+  }
+
+  private BothDialects key() {
+    return BothDialects.format("CAST(%s %% " + (2 + random.nextInt(6)) + " AS BIGINT)", number());
+  }
+
+  private BothDialects aggregates() {
+    return BothDialects.format(
+        "%s AS n, %s AS m, %s AS d, %s AS s",
         numericAggregate(),
         numericAggregate(),
         pick(
             List.of(
-                Sql.format("SUM(d)%s", "COALESCE(SUM(d)%s, 0)", filter()),
-                Sql.format("MIN(d)%s", filter()))),
+                BothDialects.format("SUM(d)%s", "COALESCE(SUM(d)%s, 0)", filter()),
+                BothDialects.format("MIN(d)%s", filter()))),
         pick(
             List.of(
-                Sql.format("MAX(%s)%s", "MAX(%s COLLATE \"C\")%s", text(), filter()),
-                Sql.format(
+                BothDialects.format("MAX(%s)%s", "MAX(%s COLLATE \"C\")%s", text(), filter()),
+                BothDialects.format(
                     "ATTR(%1$s)",
                     "CASE WHEN COUNT(DISTINCT %1$s) = 1 AND COUNT(%1$s) = COUNT(*) THEN MIN(%1$s)"
                         + " END",
-                    text()))),
-        from,
-        where,
-        having);
+                    text()))));
   }
 
-  private Sql numericAggregate() {
+  private BothDialects numericAggregate() {
     List<String> forms =
         List.of(
             "COUNT(*)%2$s",
@@ -133,7 +156,7 @@ final class RandomScript {
             "MIN(%1$s)%2$s",
             "MAX(%1$s)%2$s",
             "SUM(%1$s)%2$s | COALESCE(SUM(%1$s)%2$s, 0)",
-            "SUM_LIST(ARRAY[%1$s, k]) | COALESCE(SUM(%1$s), 0) + SUM(k)",
+            "SUM_LIST(ARRAY[%1$s, k]) | COALESCE(SUM(%1$s), 0) + COALESCE(SUM(k), 0)",
             "FLOOR(AVG(%1$s) * 7 + 0.000001e0) | FLOOR(COALESCE(AVG(%1$s), 0) * 7 + 0.000001)",
             "FLOOR(STDDEV_SAMPLE(%1$s) + 0.000001e0) | FLOOR(COALESCE(STDDEV_SAMP(%1$s), 0) +"
                 + " 0.000001)",
@@ -144,21 +167,21 @@ final class RandomScript {
             "ARRAY_LENGTH(COLLECT_SET(%1$s)) | CARDINALITY(ARRAY_AGG(DISTINCT %1$s))",
             "HISTOGRAM(s)['a'] | NULLIF(COUNT(*) FILTER (WHERE s = 'a'), 0)");
     String[] form = pick(forms).split(" \\| ");
-    return Sql.format(
-        "CAST(%s AS BIGINT)", Sql.format(form[0], form[form.length - 1], number(), filter()));
+    return BothDialects.format(
+        "CAST(%s AS BIGINT)", BothDialects.format(form[0], form[form.length - 1], number(), filter()));
   }
 
-  private Sql filter() {
-    return random.nextInt(3) > 0 ? Sql.of("") : Sql.format(" FILTER (WHERE %s)", condition());
+  private BothDialects filter() {
+    return random.nextInt(3) > 0 ? BothDialects.of("") : BothDialects.format(" FILTER (WHERE %s)", condition());
   }
 
   /** A number that may be the key's, and still belongs in the value. */
-  private Sql value() {
-    return Sql.format("AS_VALUE(%s)", "%s", number());
+  private BothDialects value() {
+    return BothDialects.format("AS_VALUE(%s)", "%s", number());
   }
 
-  private Sql number() {
-    return Sql.of(
+  private BothDialects number() {
+    return BothDialects.of(
         pick(
             List.of(
                 "n",
@@ -172,12 +195,12 @@ final class RandomScript {
                 "(CASE WHEN s = 'a' THEN n ELSE m END)")));
   }
 
-  private Sql text() {
-    return Sql.of(pick(List.of("s", "COALESCE(s, 'b')", "(CASE WHEN n > m THEN s ELSE 'a' END)")));
+  private BothDialects text() {
+    return BothDialects.of(pick(List.of("s", "COALESCE(s, 'b')", "(CASE WHEN n > m THEN s ELSE 'a' END)")));
   }
 
-  private Sql condition() {
-    return Sql.format(
+  private BothDialects condition() {
+    return BothDialects.format(
         pick(
             List.of(
                 "(%s > 0)",

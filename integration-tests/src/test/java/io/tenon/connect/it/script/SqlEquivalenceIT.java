@@ -1,5 +1,8 @@
 package io.tenon.connect.it.script;
 
+import io.tenon.connect.localstack.process.Await;
+import org.apache.kafka.common.TopicPartition;
+
 import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
 import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -39,16 +42,11 @@ class SqlEquivalenceIT {
 
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
-  /** Takes a topic, a key and a value. */
-  private interface Sender {
-    void send(String topic, String key, String value);
-  }
 
   @BeforeEach
   void createTables() {
     cluster.database.execute(
-        "CREATE TABLE all_rows (k bigint, n bigint, m bigint, d numeric(20, 2), s text); CREATE"
-            + " TABLE final_rows (LIKE all_rows)");
+        RandomRecords.TABLES);
   }
 
   /** The heap is sometimes so small that every record is flushed and evicted. */
@@ -57,7 +55,7 @@ class SqlEquivalenceIT {
     int nonEmpty = 0;
     for (int seed = 0; seed < (LONG ? 5_000 : 150); seed++) {
       Random random = new Random(seed);
-      RandomScript script = new RandomScript(random, "t", 6);
+      RandomScript script = new RandomScript(random, "t", 6, true);
       SqlOptions options =
           SqlOptions.of(
               Map.of(
@@ -67,27 +65,25 @@ class SqlEquivalenceIT {
                   "127.0.0.1:1",
                   "emit.interval.ms",
                   seed % 4 == 0 ? "0" : "500"));
-      InMemoryEngine engine =
-          new InMemoryEngine(
-              options,
-              1 + random.nextInt(3),
+      int partitions = 1 + random.nextInt(3);
+      InMemoryEngine engine = new InMemoryEngine(options, partitions,
               seed % 3 == 0 ? 5_000 : 1 << 24,
               new ManualClock(Instant.EPOCH));
-      cluster.database.execute("TRUNCATE all_rows, final_rows");
-      change(
-          random,
-          "t",
-          150,
-          (topic, key, value) ->
-              engine.append(
-                  topic,
-                  key.getBytes(UTF_8),
-                  value == null ? null : value.getBytes(UTF_8),
-                  0,
-                  new RecordHeaders()));
-
-      while (engine.step(random::nextInt)) {
-        int dice = random.nextInt(100);
+      cluster.database.execute("TRUNCATE all_rows, final_rows, versions");
+      RandomRecords records =
+          new RandomRecords(
+              random, "t", partitions, partitions,
+              record ->
+                  engine.append(
+                      new TopicPartition(record.topic(), record.partition()),
+                      record.key().getBytes(UTF_8),
+                      record.value() == null ? null : record.value().getBytes(UTF_8),
+                      record.timestamp(),
+                      new RecordHeaders()));
+      cluster.database.execute(records.send(150));
+      records.end();
+      while (engine.step(random::nextInt) || commitsMore(engine)) {
+ int dice = random.nextInt(100);
         if (dice < 10) {
           engine.commit();
         } else if (dice < 12) {
@@ -115,21 +111,29 @@ class SqlEquivalenceIT {
     assertThat(nonEmpty).isGreaterThan(300);
   }
 
+  /** An even seed has its records as a backlog, and an odd one has them arrive while it runs. */
   @ParameterizedTest
   @MethodSource("seeds")
   void onAWorkerThatIsRestartedInBetween(int seed) {
     Random random = new Random(seed);
-    RandomScript generated = new RandomScript(random, cluster.name, 10);
+    boolean isBacklog = seed % 2 == 0;
+    RandomScript generated = new RandomScript(random, cluster.name, 10, isBacklog);
     ScriptUnderTest script = new ScriptUnderTest(cluster, WORKER);
-    TOPICS.create(cluster.name, 2);
-    TOPICS.create(cluster.name + "_log", 1);
-    script.submit(generated.text.toString(), "tasks.max=2");
-
-    for (int round = 0; round < 2; round++) {
-      change(random, cluster.name, 1_000, TOPICS::send);
-      if (round > 0) {
-        WORKER.api().restartTasks(cluster.name);
-      }
+    TOPICS.create(cluster.name, 2, Map.of("retention.ms", "-1"));
+    TOPICS.create(cluster.name + "_log", 3, Map.of("retention.ms", "-1"));
+    RandomRecords records = new RandomRecords(random, cluster.name, 2, 3, TOPICS::send);
+    cluster.database.execute(records.send(500));
+    if (isBacklog) {
+      records.end();
+    }
+    TOPICS.flush();
+    script.submit(generated.text.toString(), "tasks.max=2", "idle.timeout.ms=3600000");
+    Await.until("the first commit", () -> TOPICS.committed("tenon-sql-" + cluster.name, topic -> true) > 0);
+    if (!isBacklog) {
+      cluster.database.execute(records.send(500));
+    }
+    WORKER.api().restartTasks(cluster.name);
+    records.end();
       generated.expected.forEach(
           (topic, query) ->
               script.awaitEqual(
@@ -141,55 +145,15 @@ class SqlEquivalenceIT {
                     return rows;
                   },
                   expected(query)));
-    }
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, LONG ? 20 : 1);
+    return IntStream.range(0, LONG ? 20 : 2);
   }
 
-  /**
-   * Sends the table's changes as upserts, tombstones and Debezium events, and applies them to
-   * PostgreSQL.
-   */
-  private void change(Random random, String topic, int count, Sender sender) {
-    StringBuilder sql = new StringBuilder();
-    for (int i = 0; i < count; i++) {
-      int key = random.nextInt(count / 5);
-      boolean asEvent = key % 2 == 0;
-      String keyText = asEvent ? "{\"k\":" + key + "}" : Integer.toString(key);
-      sql.append("DELETE FROM final_rows WHERE k = " + key + ";");
-      if (random.nextInt(5) == 0) {
-        sender.send(
-            topic,
-            keyText,
-            asEvent && random.nextBoolean() ? "{\"op\":\"d\",\"before\":{},\"source\":{}}" : null);
-        sender.send(topic + "_log", keyText, null);
-        continue;
-      }
-      Object[] values =
-          Stream.of(
-                  random.nextInt(20) - 5,
-                  random.nextInt(5),
-                  BigDecimal.valueOf(random.nextInt(2000) - 500, 2),
-                  "'" + "abcé".charAt(random.nextInt(4)) + "'")
-              .map(value -> random.nextInt(8) == 0 ? null : value)
-              .toArray();
-      String row = "{'n':%s,'m':%s,'d':%s,'s':%s}".formatted(values).replace('\'', '"');
-      sender.send(
-          topic, keyText, asEvent ? "{\"op\":\"u\",\"source\":{},\"after\":" + row + "}" : row);
-      sender.send(topic + "_log", keyText, row);
-      Stream.of("final_rows", "all_rows")
-          .forEach(
-              table ->
-                  sql.append(
-                      "INSERT INTO "
-                          + table
-                          + " VALUES ("
-                          + key
-                          + ", %s, %s, %s, %s);".formatted(values)));
-    }
-    cluster.database.execute(sql.toString());
+  private static boolean commitsMore(InMemoryEngine engine) {
+    engine.commit();
+    return engine.step(count -> 0);
   }
 
   private Map<String, String> expected(String query) {

@@ -51,15 +51,33 @@ properties : WITH '(' property (',' property)* ')' ;
 property   : (anyName | TEXT) '=' (TEXT | minus='-'? NUMBER | TRUE | FALSE | name) ;
 
 query
-  : SELECT item (',' item)* FROM fromItem
+  : SELECT item (',' item)* FROM fromItem join* window?
     (WHERE where=expression)?
     (GROUP BY groupKeys=keyList)?
     (PARTITION BY partitionKeys=keyList)?
     (HAVING having=expression)?
-    (EMIT CHANGES)?
+    (EMIT (CHANGES | FINAL))?
   ;
 
-fromItem : (name | '(' query ')') alias? ;
+fromItem : (name | '(' query ')') relationAlias? ;
+
+// With no AS, a word that can go on with the clause is never an alias: LEFT JOIN is a left join.
+relationAlias : AS name | plainWord | QUOTED ;
+
+join
+  : (INNER | kind=(LEFT | RIGHT | FULL) OUTER? | kind=OUTER)? JOIN fromItem
+    (FOR SYSTEM_TIME AS OF asOf=expression relationAlias?)?
+    (WITHIN (within+=duration | '(' within+=duration (',' within+=duration)? ')'))?
+    (GRACE PERIOD grace=duration)?
+    ON on=expression
+  ;
+
+window
+  : WINDOW WORD? kind=(TUMBLING | HOPPING | SESSION) '(' windowOption (',' windowOption)* ')'
+  ;
+
+windowOption : (SIZE | ADVANCE BY | RETENTION | GRACE PERIOD)? duration ;
+duration     : NUMBER WORD ;
 
 keyList
   : expression (',' expression)*
@@ -119,9 +137,14 @@ expressions : expression (',' expression)* ;
 castType : type[0] { expecting("the end of the type"); } ')' { expecting(null); } ;
 
 word
+  : plainWord | CROSS | FOR | FULL | GRACE | INNER | JOIN | LEFT | NATURAL | ON | OUTER | RIGHT
+  | WINDOW | WITHIN
+  ;
+plainWord
   : WORD | DECIMAL | STRING | VARCHAR
   | CREATE | EXISTS | FILTER | GROUP | HAVING | HEADER | HEADERS | IF | INSERT | INTO | KEY
   | PRIMARY | REPLACE | SET | SOURCE | STREAM | TABLE | TYPE | VALUES | VIEW | WITH
+  | ADVANCE | FINAL | HOPPING | OF | PERIOD | RETENTION | SESSION | SIZE | SYSTEM_TIME | TUMBLING
   ;
 name    : word | QUOTED | BY | CHANGES | EMIT | END | ESCAPE | MAP | PARTITION | STRUCT ;
 anyName
@@ -129,6 +152,7 @@ anyName
   | LIKE | NOT | NULL | OR | SELECT | THEN | TRUE | WHEN | WHERE
   ;
 
+ADVANCE : 'ADVANCE' ;
 AND : 'AND' ;
 AS : 'AS' ;
 BETWEEN : 'BETWEEN' ;
@@ -137,6 +161,7 @@ CASE : 'CASE' ;
 CAST : 'CAST' ;
 CHANGES : 'CHANGES' ;
 CREATE : 'CREATE' ;
+CROSS : 'CROSS' ;
 DISTINCT : 'DISTINCT' ;
 ELSE : 'ELSE' ;
 EMIT : 'EMIT' ;
@@ -145,34 +170,55 @@ ESCAPE : 'ESCAPE' ;
 EXISTS : 'EXISTS' ;
 FALSE : 'FALSE' ;
 FILTER : 'FILTER' ;
+FINAL : 'FINAL' ;
+FOR : 'FOR' ;
 FROM : 'FROM' ;
+FULL : 'FULL' ;
+GRACE : 'GRACE' ;
 GROUP : 'GROUP' ;
 HAVING : 'HAVING' ;
 HEADER : 'HEADER' ;
 HEADERS : 'HEADERS' ;
+HOPPING : 'HOPPING' ;
 IF : 'IF' ;
 IN : 'IN' ;
+INNER : 'INNER' ;
 INSERT : 'INSERT' ;
 INTO : 'INTO' ;
 IS : 'IS' ;
+JOIN : 'JOIN' ;
 KEY : 'KEY' ;
+LEFT : 'LEFT' ;
 LIKE : 'LIKE' ;
+NATURAL : 'NATURAL' ;
 NOT : 'NOT' ;
 NULL : 'NULL' ;
+OF : 'OF' ;
+ON : 'ON' ;
 OR : 'OR' ;
+OUTER : 'OUTER' ;
 PARTITION : 'PARTITION' ;
+PERIOD : 'PERIOD' ;
 PRIMARY : 'PRIMARY' ;
 REPLACE : 'REPLACE' ;
+RETENTION : 'RETENTION' ;
+RIGHT : 'RIGHT' ;
 SELECT : 'SELECT' ;
+SESSION : 'SESSION' ;
 SET : 'SET' ;
+SIZE : 'SIZE' ;
 SOURCE : 'SOURCE' ;
 STREAM : 'STREAM' ;
+SYSTEM_TIME : 'SYSTEM_TIME' ;
 TABLE : 'TABLE' ;
 THEN : 'THEN' ;
 TRUE : 'TRUE' ;
+TUMBLING : 'TUMBLING' ;
 TYPE : 'TYPE' ;
 VALUES : 'VALUES' ;
 VIEW : 'VIEW' ;
 WHEN : 'WHEN' ;
 WHERE : 'WHERE' ;
+WINDOW : 'WINDOW' ;
 WITH : 'WITH' ;
+WITHIN : 'WITHIN' ;

@@ -14,6 +14,13 @@ public interface TotalAggregate {
     return false;
   }
 
+  /** Adds the rows of another group of a stream, as when two sessions merge. */
+  default void absorb(TotalAggregate other, StoredMultiset values, StoredMultiset othersValues) {
+    BinaryOutput state = new BinaryOutput();
+    other.write(state);
+    merge(new BinaryInput(state.toByteArray()), values);
+  }
+
   void write(BinaryOutput out);
 
   /** Gives a new instance the state that {@link #write} has written. */

@@ -9,7 +9,12 @@ public final class BinaryInput {
   private int position;
 
   public BinaryInput(byte[] bytes) {
+    this(bytes, 0);
+  }
+
+  public BinaryInput(byte[] bytes, int position) {
     this.bytes = bytes;
+    this.position = position;
   }
 
   public int position() {

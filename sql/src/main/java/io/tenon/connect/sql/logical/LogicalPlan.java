@@ -1,9 +1,11 @@
 package io.tenon.connect.sql.logical;
 
 import io.tenon.connect.sql.tree.NodeLocation;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,19 +25,36 @@ public record LogicalPlan(
   public record InsertedRow(
       NodeLocation location, TopicRelation relation, @Nullable Object[] row) {}
 
-  /** Returns the steps from a node back to its scan, the node first. */
+  /** Returns whether a record can be late for any statement. */
+  public boolean hasLateRecords() {
+    return sinks.stream().flatMap(sink -> lineage(sink).stream()).anyMatch(EventTime::decides);
+  }
+
+  /** Returns a node and every step from which its rows derive, each once, the nearest first. */
   public static List<PlanNode> lineage(PlanNode node) {
-    return Stream.iterate(
-            node,
-            Objects::nonNull,
-            step -> step instanceof PlanNode.UnaryNode unary ? unary.input() : null)
+    List<PlanNode> steps = new ArrayList<>(List.of(node));
+    Set<PlanNode> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (int i = 0; i < steps.size(); i++) {
+      steps.get(i).inputs().stream().filter(seen::add).forEach(steps::add);
+    }
+    return steps;
+  }
+
+  /** Returns the scans from which a node's rows derive. */
+  public static List<PlanNode.ScanNode> sourcesOf(PlanNode node) {
+    return lineage(node).stream()
+        .filter(PlanNode.ScanNode.class::isInstance)
+        .map(PlanNode.ScanNode.class::cast)
         .toList();
   }
 
-  /** Returns the scan from which a node's rows derive. */
-  public static PlanNode.ScanNode sourceOf(PlanNode node) {
-    return node instanceof PlanNode.UnaryNode unary
-        ? sourceOf(unary.input())
-        : (PlanNode.ScanNode) node;
+  /** Returns the first of those, from whose topic a result's topic takes its settings. */
+  public static PlanNode.ScanNode firstSourceOf(PlanNode node) {
+    return node instanceof PlanNode.ScanNode scan ? scan : firstSourceOf(node.inputs().get(0));
+  }
+
+  /** Returns whether the node's rows have been through a shuffle. */
+  public static boolean isShuffled(PlanNode node) {
+    return lineage(node).stream().anyMatch(PlanNode.ShuffledNode.class::isInstance);
   }
 }

@@ -14,14 +14,36 @@ import org.jspecify.annotations.Nullable;
  * <p>A stream's step gives rows. A table's step gives changes, each of a row before and a row
  * after, of which either may be absent.
  */
-public sealed interface PlanNode {
+public sealed interface PlanNode
+    permits PlanNode.ShuffledNode, PlanNode.UnaryNode, PlanNode.ScanNode, PlanNode.UnionNode {
   List<RowField> fields();
 
   boolean isTable();
 
+  List<PlanNode> inputs();
+
+  /** A step whose input is shuffled by a key, and which keeps state for each key. */
+  sealed interface ShuffledNode extends PlanNode permits AggregateNode, JoinNode, RekeyNode {
+    String statement();
+
+    /** The stable name of its shuffle and its store. */
+    String stateName();
+
+    /**
+     * How long after a row's time the watermark makes its state needless, because the row's window
+     * is past its retention. It is 0 if the rows do not come from windows.
+     */
+    long expiryMs();
+  }
+
   /** A step that reads one other step, and unless it says otherwise has that step's columns. */
   sealed interface UnaryNode extends PlanNode {
     PlanNode input();
+
+    @Override
+    default List<PlanNode> inputs() {
+      return List.of(input());
+    }
 
     @Override
     default List<RowField> fields() {
@@ -39,9 +61,17 @@ public sealed interface PlanNode {
    *
    * @param stateName the stable name of that store
    * @param ttl how long an unchanged row is kept, or null for ever
+   * @param skipsOwnRecords whether the rows that the script itself writes to the topic are left
+   *     out, because a {@link UnionNode} takes them directly
    */
-  record ScanNode(TopicRelation relation, String stateName, @Nullable Duration ttl)
+  record ScanNode(
+      TopicRelation relation, String stateName, @Nullable Duration ttl, boolean skipsOwnRecords)
       implements PlanNode {
+    @Override
+    public List<PlanNode> inputs() {
+      return List.of();
+    }
+
     @Override
     public List<RowField> fields() {
       return relation.fields();
@@ -56,8 +86,23 @@ public sealed interface PlanNode {
   /** Marks where a statement starts, for its metrics and its errors. */
   record StatementNode(PlanNode input, String statement) implements UnaryNode {}
 
-  /** Replaces ROWTIME with the value of a BIGINT expression. */
-  record EventTimeNode(PlanNode input, Expression time) implements UnaryNode {}
+  /**
+   * Gives the rows of all its inputs, which are streams with its columns. The planner adds an input
+   * for each INSERT, which may come after the statements that read the stream.
+   */
+  record UnionNode(List<PlanNode> inputs, List<RowField> fields) implements PlanNode {
+    @Override
+    public boolean isTable() {
+      return false;
+    }
+  }
+
+  /**
+   * Replaces ROWTIME with the value of a BIGINT expression.
+   *
+   * @param name the stable name of its watermark
+   */
+  record EventTimeNode(PlanNode input, Expression time, String name) implements UnaryNode {}
 
   /** Keeps the rows for which the condition is true. */
   record FilterNode(PlanNode input, Expression condition) implements UnaryNode {}
@@ -71,7 +116,8 @@ public sealed interface PlanNode {
       implements UnaryNode {}
 
   /**
-   * Makes a table with a row for each group. Its columns are the keys and then the aggregates.
+   * Makes a table with a row for each group, or for each group and window. Its columns are the keys
+   * and then the aggregates.
    *
    * @param stateName the stable name of its shuffle and its store
    * @param ttl how long an unchanged group is kept, or null for ever
@@ -83,8 +129,10 @@ public sealed interface PlanNode {
       List<RowField> fields,
       String statement,
       String stateName,
-      @Nullable Duration ttl)
-      implements UnaryNode {
+      @Nullable Duration ttl,
+      @Nullable WindowSpec window,
+      long expiryMs)
+      implements UnaryNode, ShuffledNode {
     @Override
     public boolean isTable() {
       return true;
@@ -101,6 +149,22 @@ public sealed interface PlanNode {
           call,
           RowField.METADATA.get(RowField.POSITION).at(RowField.POSITION, call.location()),
           input.isTable());
+    }
+  }
+
+  /**
+   * Brings the results of a foreign-key join back together by their own key. When a row's foreign
+   * key changes, its old and its new result come from different partitions, in either order.
+   */
+  record RekeyNode(JoinNode input, String stateName) implements UnaryNode, ShuffledNode {
+    @Override
+    public String statement() {
+      return input.statement();
+    }
+
+    @Override
+    public long expiryMs() {
+      return input.expiryMs();
     }
   }
 

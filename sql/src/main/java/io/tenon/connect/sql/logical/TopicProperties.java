@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
  * What a WITH clause says of a topic, with its defaults filled in. A null was not stated.
  *
  * @param wrapsValue whether a value of one column is a row, and not the column's bare value
+ * @param window the window that follows the columns in each key
  * @param startFrom the time of the first record to read: {@link #EARLIEST}, {@link #LATEST}, or
  *     milliseconds since 1970
  */
@@ -19,7 +20,8 @@ public record TopicProperties(
     @Nullable Integer partitions,
     @Nullable Short replicas,
     @Nullable Long retentionMs,
-    long startFrom) {
+    long startFrom,
+    @Nullable WindowedKey window) {
   public static final long EARLIEST = Long.MIN_VALUE;
   public static final long LATEST = Long.MAX_VALUE;
 

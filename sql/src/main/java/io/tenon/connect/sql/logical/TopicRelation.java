@@ -27,6 +27,16 @@ public record TopicRelation(
         .toArray();
   }
 
+  /** Returns the indexes of all that a record's key gives: its columns, and its window's bounds. */
+  public int[] identity() {
+    return IntStream.concat(
+            IntStream.of(indexesOf(TopicColumn.RecordPart.KEY)),
+            topic.window() == null
+                ? IntStream.empty()
+                : IntStream.of(RowField.WINDOWSTART, RowField.WINDOWEND))
+        .toArray();
+  }
+
   /** Returns the column at this index of a row. */
   public TopicColumn column(int index) {
     return columns.get(index - RowField.FIRST_COLUMN);

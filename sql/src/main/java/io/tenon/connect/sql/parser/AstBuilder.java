@@ -59,6 +59,10 @@ final class AstBuilder {
         .contains(tokenType);
   }
 
+  NodeLocation location(Token first, Token last) {
+    return span(source, first, last);
+  }
+
   SelectStatement statement(SqlParser.StatementContext tree) {
     return new SelectStatement(
         location(tree),

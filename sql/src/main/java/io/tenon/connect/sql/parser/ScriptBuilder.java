@@ -1,18 +1,26 @@
 package io.tenon.connect.sql.parser;
 
+import io.tenon.connect.core.config.Durations;
 import io.tenon.connect.sql.script.ColumnDefinition;
 import io.tenon.connect.sql.script.ColumnDefinition.Constraint;
 import io.tenon.connect.sql.script.FromItem;
+import io.tenon.connect.sql.script.JoinClause;
+import io.tenon.connect.sql.script.JoinType;
 import io.tenon.connect.sql.script.ScriptQuery;
 import io.tenon.connect.sql.script.ScriptStatement;
 import io.tenon.connect.sql.script.ScriptStatement.OnExisting;
 import io.tenon.connect.sql.script.ScriptStatement.RelationKind;
+import io.tenon.connect.sql.script.WindowClause;
+import io.tenon.connect.sql.script.WindowKind;
 import io.tenon.connect.sql.script.WithProperty;
 import io.tenon.connect.sql.tree.Expression;
 import io.tenon.connect.sql.tree.Identifier;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns ANTLR's parse tree of a script into statements. {@link AstBuilder} builds their parts. */
@@ -107,19 +115,78 @@ final class ScriptBuilder {
     return new ScriptQuery(
         parts.location(tree),
         tree.item().stream().map(parts::item).toList(),
-        from(tree.fromItem()),
+        from(tree.fromItem(), null),
+        tree.join().stream().map(this::join).toList(),
+        tree.window() == null ? null : window(tree.window()),
         parts.optional(tree.where),
         tree.GROUP() == null ? null : keys(tree.groupKeys),
         keys(tree.partitionKeys),
-        parts.optional(tree.having));
+        parts.optional(tree.having),
+        tree.FINAL() == null
+            ? null
+            : parts.location(tree.EMIT().getSymbol(), tree.FINAL().getSymbol()));
   }
 
   private List<Expression> keys(SqlParser.@Nullable KeyListContext tree) {
     return tree == null ? List.of() : tree.expression().stream().map(parts::expression).toList();
   }
 
-  private FromItem from(SqlParser.FromItemContext tree) {
-    Identifier alias = parts.alias(tree.alias());
+  private JoinClause join(SqlParser.JoinContext tree) {
+    String kind = tree.kind == null ? "INNER" : tree.kind.getText().toUpperCase(Locale.ROOT);
+    return new JoinClause(
+        parts.location(tree),
+        kind.equals("OUTER") ? JoinType.FULL : JoinType.valueOf(kind),
+        from(tree.fromItem(), tree.relationAlias()),
+        parts.optional(tree.asOf),
+        tree.within.stream().map(this::duration).toList(),
+        tree.grace == null ? null : duration(tree.grace),
+        parts.expression(tree.on));
+  }
+
+  private WindowClause window(SqlParser.WindowContext tree) {
+    Map<Integer, Duration> options = new HashMap<>();
+    for (SqlParser.WindowOptionContext option : tree.windowOption()) {
+      int word = option.getStart().getType();
+      if (options.put(word == SqlLexer.NUMBER ? SqlLexer.SIZE : word, duration(option.duration()))
+          != null) {
+        throw new ParsingException(parts.location(option), "the window has this twice");
+      }
+    }
+    Duration size = options.get(SqlLexer.SIZE);
+    if (size == null) {
+      throw new ParsingException(parts.location(tree), "it needs a size, as in SIZE 5 MINUTES");
+    }
+    return new WindowClause(
+        parts.location(tree),
+        WindowKind.valueOf(tree.kind.getText().toUpperCase(Locale.ROOT)),
+        size,
+        options.get(SqlLexer.ADVANCE),
+        options.get(SqlLexer.GRACE),
+        options.get(SqlLexer.RETENTION));
+  }
+
+  private Duration duration(SqlParser.DurationContext tree) {
+    try {
+      Duration duration = Durations.parseOrZero(tree.getText());
+      if (duration.equals(Duration.ofMillis(duration.toMillis()))) {
+        return duration;
+      }
+      throw new ParsingException(parts.location(tree), "event time counts whole milliseconds");
+    } catch (IllegalArgumentException e) {
+      throw e instanceof ParsingException
+          ? e
+          : new ParsingException(
+              parts.location(tree),
+              "expected a whole number of MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS, of less"
+                  + " than 290 years");
+    }
+  }
+
+  /** The alias of a table that is joined as of a time may stand after that clause. */
+  private FromItem from(
+      SqlParser.FromItemContext tree, SqlParser.@Nullable RelationAliasContext later) {
+    SqlParser.RelationAliasContext written = later == null ? tree.relationAlias() : later;
+    Identifier alias = written == null ? null : parts.identifier(written.getStop());
     return tree.query() == null
         ? new FromItem.NamedRelation(parts.identifier(tree.name().getStart()), alias)
         : new FromItem.Subquery(query(tree.query()), alias);

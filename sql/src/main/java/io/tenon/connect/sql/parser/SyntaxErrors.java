@@ -15,8 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class SyntaxErrors {
   private static final List<String> RESERVED = keywords(type -> !AstBuilder.isWord(type));
 
-  /** The words of a script's statements are not reserved, but they can be misspelt too. */
-  private static final List<String> ALL_KEYWORDS = keywords(type -> true);
+  /**
+   * The words of a script's statements are not reserved, but they can be misspelt too. The shortest
+   * of them are too close to common names to be suggested.
+   */
+  private static final List<String> ALL_KEYWORDS =
+      keywords(type -> type != SqlLexer.FOR && type != SqlLexer.OF && type != SqlLexer.ON);
 
   private SyntaxErrors() {}
 

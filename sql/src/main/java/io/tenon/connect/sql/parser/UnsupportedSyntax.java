@@ -17,6 +17,7 @@ public final class UnsupportedSyntax {
   private static final String JOINING =
       "join with the TopicLookup or JdbcLookup transform or stage, before this one";
 
+  private static final String EQUALITY = "write JOIN with ON and an equality, as in ON a.id = b.id";
   private static final Map<String, String> CLAUSES =
       Map.of(
           "JOIN", JOINING,
@@ -35,14 +36,22 @@ public final class UnsupportedSyntax {
   /** The same for a script. */
   private static final Map<String, String> SCRIPT_CLAUSES =
       Map.of(
-          "JOIN", "join with the TopicLookup or JdbcLookup stage of a StreamQueryConnector",
-          "WINDOW", "group by TUMBLE_START(ROWTIME, '5 minutes'), and bound it with STATE_TTL",
-          "ORDER BY", "a result has no end to sort up to; use TOPK",
-          "LIMIT", "a result has no end; use WHERE or TOPK",
-          "UNION", "add the second query with INSERT INTO",
-          "SELECT DISTINCT", "use GROUP BY",
-          "EMIT FINAL", "there are no windows to close; use EMIT CHANGES",
-          "= >", "there are no lambda functions");
+          "CROSS JOIN",
+          EQUALITY,
+          "NATURAL",
+          EQUALITY,
+          "USING",
+          EQUALITY,
+          "ORDER BY",
+          "a result has no end to sort up to; use TOPK",
+          "LIMIT",
+          "a result has no end; use WHERE or TOPK",
+          "UNION",
+          "add the second query with INSERT INTO",
+          "SELECT DISTINCT",
+          "use GROUP BY",
+          "= >",
+          "there are no lambda functions");
 
   private UnsupportedSyntax() {}
 

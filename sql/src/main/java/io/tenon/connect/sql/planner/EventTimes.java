@@ -12,7 +12,6 @@ import io.tenon.connect.sql.tree.Literal;
 import io.tenon.connect.sql.tree.NodeLocation;
 import io.tenon.connect.sql.type.DataType;
 import io.tenon.connect.sql.type.TypeKind;
-import java.util.List;
 
 /** Plans the properties TIMESTAMP and TIMESTAMP_FORMAT. */
 final class EventTimes {
@@ -21,7 +20,7 @@ final class EventTimes {
   /**
    * Returns the input with ROWTIME taken from the column that the clause names, if it names one.
    */
-  static PlanNode assign(PlanNode input, WithClause with) {
+  static PlanNode assign(PlanNode input, WithClause with, String owner) {
     String name = with.text("TIMESTAMP");
     WithProperty pattern = with.get("TIMESTAMP_FORMAT");
     NodeLocation location = with.locationOf(name == null ? "TIMESTAMP_FORMAT" : "TIMESTAMP");
@@ -32,7 +31,7 @@ final class EventTimes {
       return input;
     }
     InputReference column =
-        new NameResolver(input.fields(), List.of())
+        new NameResolver(input.fields())
             .column(new Identifier(location, QuotedText.unquote(name), false), location);
     TypeKind kind = DataType.of(column.type()).kind();
     if (kind != TypeKind.BIGINT && kind != TypeKind.TIMESTAMP && kind != TypeKind.STRING) {
@@ -56,6 +55,6 @@ final class EventTimes {
     Expression millis =
         kind == TypeKind.BIGINT ? column : new FunctionCall(location, "UNIX_TIMESTAMP", time);
     new ExpressionBinder().bind(millis);
-    return new PlanNode.EventTimeNode(input, millis);
+    return new PlanNode.EventTimeNode(input, millis, PlannedStatement.stateName(owner, "time"));
   }
 }

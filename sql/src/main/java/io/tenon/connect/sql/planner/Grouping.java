@@ -1,11 +1,14 @@
 package io.tenon.connect.sql.planner;
 
+import io.tenon.connect.sql.analyzer.ExpressionTrees;
 import io.tenon.connect.sql.function.AggregateFunction;
 import io.tenon.connect.sql.logical.ExpressionText;
-import io.tenon.connect.sql.logical.LogicalPlan;
+import io.tenon.connect.sql.logical.JoinNode;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.logical.PlanNode.AggregateNode;
 import io.tenon.connect.sql.logical.RowField;
+import io.tenon.connect.sql.logical.WindowSpec;
+import io.tenon.connect.sql.script.JoinSide;
 import io.tenon.connect.sql.tree.Expression;
 import io.tenon.connect.sql.tree.FunctionCall;
 import io.tenon.connect.sql.tree.InputReference;
@@ -13,15 +16,18 @@ import io.tenon.connect.sql.tree.Literal;
 import io.tenon.connect.sql.tree.NodeLocation;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Plans a GROUP BY, and rewrites the select list and HAVING to read its result. */
 final class Grouping {
   private final PlanNode input;
+  private final @Nullable WindowSpec window;
   private final List<Expression> keys;
   private final List<FunctionCall> calls = new ArrayList<>();
   private final List<RowField> fields = new ArrayList<>(RowField.METADATA);
 
-  Grouping(PlanNode input, List<Expression> keys) {
+  Grouping(PlanNode input, List<Expression> keys, @Nullable WindowSpec window) {
+    this.window = window;
     this.input = input;
     this.keys = keys;
     for (Expression key : keys) {
@@ -43,6 +49,10 @@ final class Grouping {
       return key(node);
     } else if (AggregateFunction.calledBy(node) != null) {
       return aggregate((FunctionCall) node);
+    } else if (window != null
+        && node instanceof InputReference column
+        && RowField.isWindowBound(column.index())) {
+      return column;
     } else if (node instanceof InputReference column) {
       boolean hasOrdinal =
           keys.stream()
@@ -61,15 +71,17 @@ final class Grouping {
   }
 
   /** Call this after the last {@link #rewrite}. */
-  AggregateNode node(PlannedStatement statement) {
+  AggregateNode node(PlannedStatement statement, long expiryMs) {
     return new AggregateNode(
         input,
         keys,
         List.copyOf(calls),
         List.copyOf(fields),
         statement.name(),
-        statement.nextAggregateName(),
-        input.isTable() ? null : statement.takeTtl());
+        statement.nextStateName(window == null ? "groups" : "windows"),
+        input.isTable() || window != null ? null : statement.takeTtl(),
+        window,
+        expiryMs);
   }
 
   private Expression aggregate(FunctionCall call) {
@@ -77,10 +89,10 @@ final class Grouping {
         child -> {
           NameResolver.requireNoAggregate(
               child, "an aggregate cannot be inside another; compute the inner one in a subquery");
+          requireNoWindowBound(child);
           return child;
         });
-    if (call.name().value().endsWith("_BY_OFFSET")
-        && LogicalPlan.lineage(input).stream().anyMatch(AggregateNode.class::isInstance)) {
+    if (call.name().value().endsWith("_BY_OFFSET") && !hasOffsets(input)) {
       throw call.location()
           .semanticError(
               "the rows come from an aggregate, and have no offsets; use TOPK on a time");
@@ -92,6 +104,29 @@ final class Grouping {
       fields.add(new RowField(ExpressionText.of(call), AggregateNode.bind(call, input).type()));
     }
     return column(RowField.FIRST_COLUMN + keys.size() + index, call.location());
+  }
+
+  /** A row counts in several windows at once, so its bounds are known only after the aggregate. */
+  private void requireNoWindowBound(Expression argument) {
+    for (Expression node : ExpressionTrees.nodes(argument)) {
+      if (window != null
+          && node instanceof InputReference column
+          && RowField.isWindowBound(column.index())) {
+        throw node.location()
+            .semanticError("it cannot be inside an aggregate; select it by itself");
+      }
+    }
+  }
+
+  /**
+   * A joined row has the offset of its left row, or of its right one if that is all that it has.
+   */
+  private static boolean hasOffsets(PlanNode node) {
+    if (node instanceof JoinNode join && !join.type().keeps(JoinSide.RIGHT)) {
+      return hasOffsets(join.left());
+    }
+    return !(node instanceof AggregateNode)
+        && node.inputs().stream().allMatch(Grouping::hasOffsets);
   }
 
   private InputReference column(int index, NodeLocation location) {

@@ -40,8 +40,8 @@ final class InsertPlanner {
 
   /** Matches a query's columns to the target's by name. */
   static PlanNode fit(PlanNode query, TopicRelation target, NodeLocation location) {
-    NameResolver selected = new NameResolver(query.fields(), List.of());
-    NameResolver wanted = new NameResolver(target.fields(), List.of());
+    NameResolver selected = new NameResolver(query.fields());
+    NameResolver wanted = new NameResolver(target.fields());
     for (RowField field : query.fields().subList(RowField.FIRST_COLUMN, query.fields().size())) {
       writable(wanted.column(new Identifier(location, field.name(), true), location), target);
     }
@@ -73,7 +73,7 @@ final class InsertPlanner {
 
   static List<LogicalPlan.InsertedRow> rows(
       ScriptStatement.InsertValues statement, TopicRelation target) {
-    NameResolver resolver = new NameResolver(target.fields(), List.of());
+    NameResolver resolver = new NameResolver(target.fields());
     NodeLocation location = statement.name().location();
     List<InputReference> columns =
         statement.columns().isEmpty()
@@ -100,7 +100,7 @@ final class InsertPlanner {
               + " values for the columns "
               + columns.stream().map(InputReference::name).toList());
     }
-    NameResolver noColumns = new NameResolver(List.of(), List.of());
+    NameResolver noColumns = new NameResolver(List.of());
     @Nullable Object[] row = new Object[target.fields().size()];
     for (int i = 0; i < values.size(); i++) {
       Expression value = noColumns.resolveScalar(values.get(i), "VALUES");

@@ -1,5 +1,7 @@
 package io.tenon.connect.sql.planner;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.sql.analyzer.ExpressionAnalyzer;
@@ -16,16 +18,35 @@ import io.tenon.connect.sql.tree.FunctionCall;
 import io.tenon.connect.sql.tree.Identifier;
 import io.tenon.connect.sql.tree.InputReference;
 import io.tenon.connect.sql.tree.NodeLocation;
+import io.tenon.connect.sql.tree.SemanticException;
 import java.util.List;
+import java.util.Set;
 
 /** Replaces the names in a query's expressions with references to the columns of its input. */
 final class NameResolver {
   private final List<RowField> fields;
+  private final List<FromSource> sources;
+  private final Set<Integer> ownColumns;
   private final Scope scope;
 
-  NameResolver(List<RowField> fields, List<String> qualifiers) {
+  /** Resolves the names of one row's columns, none of which has a qualifier. */
+  NameResolver(List<RowField> fields) {
+    this(fields, List.of(new FromSource(List.of(), fields, 0, false, List.of())), Set.of());
+  }
+
+  /**
+   * Resolves the names in a query.
+   *
+   * @param sources the relations whose columns lie among the fields
+   * @param ownColumns the indexes of further fields that a name with no qualifier may mean, before
+   *     any column of a source: a window's bounds, or a join's time and key
+   */
+  NameResolver(List<RowField> fields, List<FromSource> sources, Set<Integer> ownColumns) {
     this.fields = fields;
-    scope = Scope.schemaless(qualifiers);
+    this.sources = sources;
+    this.ownColumns = ownColumns;
+    scope =
+        Scope.schemaless(sources.stream().flatMap(source -> source.qualifiers().stream()).toList());
   }
 
   /** Resolves an item of a select list, which may be a star and may call a table function. */
@@ -55,39 +76,78 @@ final class NameResolver {
   }
 
   boolean hasColumn(Identifier name) {
-    return indexOf(name) >= 0;
+    return ownColumn(name) >= 0 || sources.stream().anyMatch(source -> source.indexOf(name) >= 0);
   }
 
   InputReference column(Identifier name, NodeLocation location) {
-    int index = indexOf(name);
-    if (index < 0) {
-      List<String> names = fields.stream().skip(RowField.FIRST_COLUMN).map(RowField::name).toList();
-      String hint =
-          location.text().startsWith("\"")
-              ? "; text takes single quotes"
-              : Spelling.suggestion(name.value(), names);
-      throw location.semanticError(
-          "there is no column " + Names.quote(name.value()) + " among " + names + hint);
-    }
-    return column(index, location);
+    int own = ownColumn(name);
+    return own >= 0 ? column(own, location) : column(sources, name, location);
+  }
+
+  /** Returns the source that a qualifier names. An alias hides another source's name. */
+  FromSource source(Identifier qualifier) {
+    List<FromSource> named =
+        sources.stream()
+            .filter(
+                source ->
+                    source.qualifiers().stream().anyMatch(qualifier.value()::equalsIgnoreCase))
+            .toList();
+    return named.size() == 1
+        ? named.get(0)
+        : named.stream()
+            .filter(source -> source.name().equalsIgnoreCase(qualifier.value()))
+            .findFirst()
+            .orElseThrow(() -> ambiguous(named, qualifier.location()));
   }
 
   InputReference column(int index, NodeLocation location) {
     return fields.get(index).at(index, location);
   }
 
-  private int indexOf(Identifier name) {
-    int index =
-        Names.indexOf(
-            name.value(),
-            fields.stream().map(RowField::name).toList(),
-            name.location()::semanticError);
-    return index == RowField.POSITION ? -1 : index;
+  private InputReference column(List<FromSource> among, Identifier name, NodeLocation location) {
+    List<FromSource> owners = among.stream().filter(source -> source.indexOf(name) >= 0).toList();
+    if (owners.size() > 1) {
+      throw ambiguous(owners, location);
+    } else if (owners.size() == 1) {
+      return column(owners.get(0).indexOf(name), location);
+    } else if (name.value().matches("(?i)WINDOW(START|END)")) {
+      throw location.semanticError(
+          "these rows have no window. A WINDOW clause gives its bounds to the select list and to"
+              + " HAVING");
+    }
+    List<String> names =
+        among.stream()
+            .flatMap(source -> source.fields().stream().skip(RowField.FIRST_COLUMN))
+            .map(RowField::name)
+            .distinct()
+            .toList();
+    String hint =
+        location.text().startsWith("\"")
+            ? "; text takes single quotes"
+            : Spelling.suggestion(name.value(), names);
+    throw location.semanticError(
+        "there is no column " + Names.quote(name.value()) + " among " + names + hint);
+  }
+
+  private int ownColumn(Identifier name) {
+    return ownColumns.stream()
+        .filter(index -> fields.get(index).name().equalsIgnoreCase(name.value()))
+        .findAny()
+        .orElse(-1);
+  }
+
+  private static SemanticException ambiguous(List<FromSource> owners, NodeLocation location) {
+    return location.semanticError(
+        "it is ambiguous; qualify the column with "
+            + owners.stream().map(FromSource::name).collect(joining(" or ")));
   }
 
   private Expression replaceNames(Expression node) {
     if (node instanceof ColumnReference column) {
-      return column(column.name(), column.location());
+      Identifier qualifier = column.qualifier();
+      return qualifier == null || sources.size() == 1
+          ? column(column.name(), column.location())
+          : column(List.of(source(qualifier)), column.name(), column.location());
     } else if (node instanceof FunctionCall call && call.name().value().equals("HEADER")) {
       throw node.location()
           .semanticError("in a script, declare a column for it, as in trace BYTES HEADER('trace')");

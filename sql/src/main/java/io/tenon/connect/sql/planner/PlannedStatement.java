@@ -1,8 +1,10 @@
 package io.tenon.connect.sql.planner;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of one statement share: its name, its TTL, and the names of its state. */
@@ -12,7 +14,7 @@ final class PlannedStatement {
   private final String name;
   private final @Nullable Duration ttl;
   private boolean usedTtl;
-  private int aggregates;
+  private final Map<String, Integer> roles = new HashMap<>();
 
   PlannedStatement(String name, @Nullable Duration ttl) {
     this.name = name;
@@ -39,9 +41,10 @@ final class PlannedStatement {
     return name;
   }
 
-  String nextAggregateName() {
-    aggregates++;
-    return stateName(name, aggregates == 1 ? "groups" : "groups" + aggregates);
+  /** Returns a name for the statement's next step with this role, such as {@code groups}. */
+  String nextStateName(String role) {
+    int count = roles.merge(role, 1, Integer::sum);
+    return stateName(name, count == 1 ? role : role + count);
   }
 
   /**

@@ -13,7 +13,9 @@ import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.logical.PlanNode.ExplodeNode;
 import io.tenon.connect.sql.logical.PlanNode.FilterNode;
 import io.tenon.connect.sql.logical.RowField;
+import io.tenon.connect.sql.logical.WindowSpec;
 import io.tenon.connect.sql.script.ScriptQuery;
+import io.tenon.connect.sql.tree.AllColumns;
 import io.tenon.connect.sql.tree.ColumnReference;
 import io.tenon.connect.sql.tree.Expression;
 import io.tenon.connect.sql.tree.FunctionCall;
@@ -24,6 +26,7 @@ import io.tenon.connect.sql.tree.NodeLocation;
 import io.tenon.connect.sql.tree.SelectItem;
 import io.tenon.connect.sql.type.DataType;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,29 +34,28 @@ import org.jspecify.annotations.Nullable;
 /** Plans one SELECT on the relation that its FROM reads. */
 final class QueryPlanner {
   private final ScriptQuery query;
+  private final QueryInput from;
   private final PlannedRelation input;
   private final PlannedStatement statement;
+  private final boolean isWritten;
   private final NameResolver resolver;
   private PlanNode node;
 
-  private QueryPlanner(ScriptQuery query, PlannedRelation input, PlannedStatement statement) {
+  private QueryPlanner(
+      ScriptQuery query, QueryInput from, PlannedStatement statement, boolean isWritten) {
     this.query = query;
-    this.input = input;
+    this.from = from;
     this.statement = statement;
+    this.isWritten = isWritten;
+    input = from.rows();
     node = input.node();
-    resolver = new NameResolver(node.fields(), query.from().qualifiers());
+    resolver = from.resolver(false);
   }
 
+  /** The last argument says whether the rows go to a topic, and so need their key. */
   static PlannedRelation plan(
-      ScriptQuery query, PlannedRelation input, PlannedStatement statement) {
-    if (input.readsClock()) {
-      throw query
-          .location()
-          .semanticError(
-              "it reads a table with a column from UNIX_TIMESTAMP(), whose rows cannot be"
-                  + " retracted; use ROWTIME there");
-    }
-    return new QueryPlanner(query, input, statement).planClauses();
+      ScriptQuery query, QueryInput from, PlannedStatement statement, boolean isWritten) {
+    return new QueryPlanner(query, from, statement, isWritten).planClauses();
   }
 
   private PlannedRelation planClauses() {
@@ -75,34 +77,40 @@ final class QueryPlanner {
           .semanticError(
               "only a stream takes PARTITION BY; a table gets another key from GROUP BY");
     }
-    return aggregates ? planGroups() : planRows();
+    WindowSpec window = Windows.of(query, input, aggregates);
+    return aggregates ? planGroups(window) : planRows();
   }
 
   private PlannedRelation planRows() {
-    List<Expression> keys =
-        query.partitionBy().isEmpty() ? columns(input.keys(), query.location()) : partitionKeys();
+    boolean keepsKey = query.partitionBy().isEmpty();
+    List<Expression> keys = keepsKey ? columns(input.keys(), query.location()) : partitionKeys();
     SelectList items =
         new SelectList(
             query.items(),
             resolver,
-            location ->
-                query.partitionBy().isEmpty()
-                    ? columns(input.keysFirst(), location)
-                    : starWithNewKey(keys, location));
+            star -> keepsKey ? from.star(star) : starWithNewKey(keys, star));
     explode(items);
-    return project(items, keys, query.partitionBy().isEmpty() ? input.missingKey() : null);
+    PlannedRelation rows =
+        project(
+            items,
+            keepsKey ? from.selectedKeys(items, keys, isWritten) : keys,
+            keepsKey ? input.missingKey() : null);
+    WindowExpiry expiry = input.expiry();
+    return rows.withWindows(
+        keepsKey ? input.window() : null,
+        expiry == null ? null : expiry.after(items.expressions()));
   }
 
-  private PlannedRelation planGroups() {
+  private PlannedRelation planGroups(@Nullable WindowSpec window) {
     List<Expression> written = requireNonNullElse(query.groupBy(), List.of());
     List<Expression> keys =
         written.isEmpty()
             // One total still needs a key, for its compacted topic.
             ? List.of(new Literal(query.location(), Literal.LiteralKind.NUMBER, "1"))
             : resolveKeys(written, "GROUP BY");
-    SelectList items =
-        new SelectList(query.items(), resolver, location -> columns(input.keysFirst(), location));
-    Grouping grouping = new Grouping(node, keys);
+    NameResolver afterGrouping = from.resolver(window != null);
+    SelectList items = new SelectList(query.items(), afterGrouping, from::star);
+    Grouping grouping = new Grouping(node, keys, window);
     List<FunctionCall> tableFunctions = tableFunctions(items);
     if (!tableFunctions.isEmpty()) {
       throw tableFunctions
@@ -119,8 +127,11 @@ final class QueryPlanner {
                 ? grouping.key(item)
                 : grouping.rewrite(item));
     Expression having = query.having();
-    Expression condition = having == null ? null : grouping.rewrite(resolveHaving(having));
-    PlanNode.AggregateNode aggregate = grouping.node(statement);
+    Expression condition =
+        having == null ? null : grouping.rewrite(afterGrouping.resolve(replaceAliases(having)));
+    WindowExpiry expiry = WindowExpiry.ofGroups(window, input.expiry(), keys);
+    PlanNode.AggregateNode aggregate =
+        grouping.node(statement, window != null || expiry == null ? 0 : expiry.lifetimeMs());
     if (node.isTable()) {
       Stream.concat(keys.stream(), aggregate.calls().stream())
           .forEach(QueryPlanner::requireNoClock);
@@ -133,7 +144,10 @@ final class QueryPlanner {
     if (written.isEmpty()) {
       items.add(keyColumns.get(0), new Identifier(query.location(), "ROWKEY", false));
     }
-    return project(items, keyColumns, null);
+    return project(items, keyColumns, null)
+        .withWindows(
+            window == null ? null : window.key(),
+            expiry == null ? null : expiry.after(items.expressions()));
   }
 
   private PlannedRelation project(
@@ -142,17 +156,20 @@ final class QueryPlanner {
     PlannedRelation.MissingKey missing = inherited;
     if (indexes.contains(-1)) {
       Expression key = keys.get(indexes.indexOf(-1));
-      boolean isWritten = query.groupBy() != null || !query.partitionBy().isEmpty();
+      boolean isStated = query.groupBy() != null || !query.partitionBy().isEmpty();
       missing =
           new PlannedRelation.MissingKey(
-              query.location(), isWritten ? key.location().text() : ((InputReference) key).name());
+              query.location(),
+              isStated ? key.location().text() : from.describeKey((InputReference) key));
     }
     return new PlannedRelation(
         items.project(node),
         missing == null ? indexes : List.of(),
         input.origin(),
         missing,
-        node.isTable() && items.expressions().stream().anyMatch(item -> clockCall(item) != null));
+        node.isTable() && items.expressions().stream().anyMatch(item -> clockCall(item) != null),
+        null,
+        null);
   }
 
   private void filter(Expression condition) {
@@ -212,10 +229,6 @@ final class QueryPlanner {
   }
 
   /** HAVING may use the alias of an item wherever no column has that name. */
-  private Expression resolveHaving(Expression condition) {
-    return resolver.resolve(replaceAliases(condition));
-  }
-
   private Expression replaceAliases(Expression expression) {
     return expression instanceof ColumnReference
         ? itemNamed(expression)
@@ -238,19 +251,23 @@ final class QueryPlanner {
   }
 
   /** As in ksqlDB, the columns of the old key move to the end of the value. */
-  private List<Expression> starWithNewKey(List<Expression> keys, NodeLocation location) {
-    List<Integer> order = Stream.concat(input.values().stream(), input.keys().stream()).toList();
+  private List<SelectItem> starWithNewKey(List<Expression> keys, AllColumns star) {
     List<Expression> selected =
         query.items().stream().map(item -> resolver.resolveItem(item.expression())).toList();
-    return Stream.concat(
-            keys.stream()
-                .filter(
-                    key ->
-                        !(key instanceof InputReference column
-                                && column.index() >= RowField.FIRST_COLUMN)
-                            && !selected.contains(key)),
-            columns(order, location).stream())
-        .toList();
+    Stream<SelectItem> computedKeys =
+        keys.stream()
+            .filter(
+                key ->
+                    !(key instanceof InputReference column
+                        && column.index() >= RowField.FIRST_COLUMN))
+            .filter(key -> !selected.contains(key))
+            .map(key -> new SelectItem(star.location(), key, null));
+    Stream<SelectItem> columns =
+        from.star(star).stream()
+            .sorted(
+                Comparator.comparing(
+                    item -> input.keys().contains(((InputReference) item.expression()).index())));
+    return Stream.concat(computedKeys, columns).toList();
   }
 
   private List<Expression> columns(List<Integer> indexes, NodeLocation location) {
@@ -266,10 +283,11 @@ final class QueryPlanner {
   }
 
   /** A retraction computes its row again, and must get what the addition got. */
-  private static void requireNoClock(Expression expression) {
+  static void requireNoClock(Expression expression) {
     requireNoClock(
         expression,
-        "a table's rows cannot be filtered or grouped by the clock; use ROWTIME, or STATE_TTL");
+        "a table's rows cannot be filtered, joined or grouped by the clock; use ROWTIME, or"
+            + " STATE_TTL");
   }
 
   static void requireNoClock(Expression expression, String problem) {

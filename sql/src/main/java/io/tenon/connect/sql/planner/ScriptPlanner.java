@@ -1,5 +1,7 @@
 package io.tenon.connect.sql.planner;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.sql.logical.LogicalPlan;
 import io.tenon.connect.sql.logical.PlanNode;
@@ -20,17 +22,18 @@ import io.tenon.connect.sql.tree.Identifier;
 import io.tenon.connect.sql.tree.NodeLocation;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Plans a script, one statement after another. A statement takes an earlier result directly from
- * the step that computes it. Only a stream that INSERT adds to is read back from its topic.
+ * the step that computes it.
  */
 public final class ScriptPlanner {
   private final List<ScriptStatement> statements;
@@ -38,6 +41,12 @@ public final class ScriptPlanner {
   private final List<TopicRelation> declared = new ArrayList<>();
   private final List<SinkNode> sinks = new ArrayList<>();
   private final List<LogicalPlan.InsertedRow> insertedRows = new ArrayList<>();
+
+  /** The rows of each stream that a query inserts into, by the stream's name. */
+  private final Map<String, InsertedStream> insertedStreams = new HashMap<>();
+
+  /** The properties say how a source's rows get their time. A result has none for that. */
+  private record InsertedStream(PlanNode.UnionNode union, @Nullable WithClause source) {}
 
   /**
    * What a name stands for.
@@ -63,6 +72,7 @@ public final class ScriptPlanner {
             List.copyOf(planner.sinks),
             List.copyOf(planner.insertedRows));
     TopicFlowCheck.run(plan);
+    Windows.requireSourceTimes(plan);
     return plan;
   }
 
@@ -111,8 +121,8 @@ public final class ScriptPlanner {
         throw location.semanticError("a view has no topic; write CREATE VIEW name AS SELECT");
       }
       // A view is planned again in each statement that reads it. This plan only shows its mistakes.
-      planQuery(query, new PlannedStatement(create.name().value(), null));
-      return new Definition(create, null, reader -> planQuery(query, reader));
+      planQuery(query, new PlannedStatement(create.name().value(), null), false);
+      return new Definition(create, null, reader -> planQuery(query, reader, false));
     }
     return query == null ? defineSource(create) : defineResult(create, query);
   }
@@ -121,38 +131,71 @@ public final class ScriptPlanner {
     WithClause with = WithClause.ofSource(create.name(), create.properties());
     TopicRelation relation = TopicRelations.declared(create, with);
     declared.add(relation);
-    return new Definition(
-        create, relation, scanner(relation, input -> EventTimes.assign(input, with)));
+    if (relation.isTable() || !takesInserts(relation, InsertQuery.class)) {
+      return new Definition(create, relation, scanner(relation, with));
+    }
+    return union(
+        create,
+        relation,
+        with,
+        List.of(EventTimes.assign(scanOfOthers(relation), with, relation.name())));
   }
 
   private Definition defineResult(CreateRelation create, ScriptQuery query) {
     WithClause with = WithClause.ofResult(create.name(), create.properties());
     PlannedStatement statement = new PlannedStatement(create.name().value(), with.ttl());
-    PlannedRelation rows = planQuery(query, statement);
+    PlannedRelation rows = planQuery(query, statement, true);
     requireWritable(create, rows);
     if (statement.hasUnusedTtl()) {
       throw with.locationOf("STATE_TTL")
           .semanticError(
-              rows.node().isTable()
-                  ? "its state follows the table that it reads; put STATE_TTL on the statement that"
-                      + " computes that table"
-                  : "the statement keeps no state; RETENTION_MS limits its topic");
+              query.window() != null
+                  ? "the window's RETENTION bounds its state"
+                  : rows.node().isTable()
+                      ? "its state follows the table that it reads; put STATE_TTL on the statement"
+                          + " that computes that table"
+                      : "the statement keeps no state that time does not bound; RETENTION_MS limits"
+                          + " its topic");
     }
     TopicRelation relation = TopicRelations.result(create, with, rows);
-    PlanNode node = EventTimes.assign(reordered(rows, relation), with);
+    PlanNode.ProjectNode columns = reordered(rows, relation);
+    PlanNode node = EventTimes.assign(columns, with, relation.name());
     addSink(new SinkNode(node, statement.name(), relation));
-    boolean takesInserts =
-        statements.stream()
-            .anyMatch(
-                each ->
-                    !(each instanceof CreateRelation)
-                        && each.name().value().equalsIgnoreCase(relation.name()));
+    if (!relation.isTable() && takesInserts(relation, InsertValues.class)) {
+      return union(create, relation, null, List.of(node, scanOfOthers(relation)));
+    } else if (!relation.isTable() && takesInserts(relation, InsertQuery.class)) {
+      return union(create, relation, null, List.of(node));
+    }
+    WindowExpiry expiry =
+        rows.expiry() == null || with.get("TIMESTAMP") != null
+            ? null
+            : rows.expiry().reordered(rows.keysFirst());
     return new Definition(
         create,
         relation,
-        takesInserts
-            ? scanner(relation, scan -> scan)
-            : reader -> read(node, relation, reader, rows.readsClock()));
+        reader ->
+            read(node, relation, reader, rows.readsClock()).withWindows(rows.window(), expiry));
+  }
+
+  private boolean takesInserts(TopicRelation relation, Class<? extends ScriptStatement> kind) {
+    return statements.stream()
+        .anyMatch(
+            each -> kind.isInstance(each) && each.name().value().equalsIgnoreCase(relation.name()));
+  }
+
+  /** Defines a stream to which later statements add their rows. */
+  private Definition union(
+      CreateRelation create,
+      TopicRelation relation,
+      @Nullable WithClause source,
+      List<PlanNode> first) {
+    PlanNode.UnionNode union = new PlanNode.UnionNode(new ArrayList<>(first), relation.fields());
+    insertedStreams.put(relation.name(), new InsertedStream(union, source));
+    return new Definition(create, relation, reader -> read(union, relation, reader, false));
+  }
+
+  private static ScanNode scanOfOthers(TopicRelation relation) {
+    return new ScanNode(relation, PlannedStatement.stateName(relation.name(), "rows"), null, true);
   }
 
   private void addInsert(InsertQuery insert) {
@@ -161,13 +204,23 @@ public final class ScriptPlanner {
     String id = WithClause.ofInsert(insert.name(), insert.properties()).text("QUERY_ID");
     PlannedStatement statement =
         new PlannedStatement(id == null ? nameOfInsert(target, insert.query()) : id, null);
-    PlanNode rows = planQuery(insert.query(), statement).node();
+    PlanNode rows = planQuery(insert.query(), statement, true).node();
     if (target.isTable() || rows.isTable()) {
       throw location.semanticError(
           "INSERT INTO with a query adds a stream's rows to a stream; make a table with CREATE"
               + " TABLE name AS");
     }
-    addSink(new SinkNode(InsertPlanner.fit(rows, target, location), statement.name(), target));
+    InsertedStream stream = requireNonNull(insertedStreams.get(target.name()));
+    TopicFlowCheck.requireNoLoop(rows, stream.union, target);
+    PlanNode fitted = InsertPlanner.fit(rows, target, location);
+    addSink(new SinkNode(fitted, statement.name(), target));
+    stream
+        .union
+        .inputs()
+        .add(
+            stream.source == null
+                ? fitted
+                : EventTimes.assign(fitted, stream.source, statement.name()));
   }
 
   private void addSink(SinkNode sink) {
@@ -206,6 +259,8 @@ public final class ScriptPlanner {
       throw location.semanticError("a view has no topic to insert into; make it a stream");
     } else if (target.statement.isReadOnly()) {
       throw location.semanticError("it is read-only; create it without SOURCE");
+    } else if (target.topic.topic().window() != null) {
+      throw location.semanticError("its keys have windows, which only a WINDOW clause makes");
     } else if (target.topic.isTable() && target.statement.query() != null) {
       throw location.semanticError(
           "its query decides its rows; insert into the source of that query");
@@ -213,12 +268,24 @@ public final class ScriptPlanner {
     return target.topic;
   }
 
-  private PlannedRelation planQuery(ScriptQuery query, PlannedStatement statement) {
-    PlannedRelation input =
-        query.from() instanceof FromItem.Subquery subquery
-            ? planQuery(subquery.query(), statement)
-            : find(((FromItem.NamedRelation) query.from()).name()).reader.apply(statement);
-    return QueryPlanner.plan(query, input, statement);
+  private PlannedRelation planQuery(
+      ScriptQuery query, PlannedStatement statement, boolean isWritten) {
+    QueryInput input = JoinPlanner.plan(query, statement, item -> planItem(item, statement));
+    return QueryPlanner.plan(query, input, statement, isWritten);
+  }
+
+  private PlannedRelation planItem(FromItem item, PlannedStatement statement) {
+    PlannedRelation rows =
+        item instanceof FromItem.Subquery subquery
+            ? planQuery(subquery.query(), statement, false)
+            : find(((FromItem.NamedRelation) item).name()).reader.apply(statement);
+    if (rows.readsClock()) {
+      throw item.location()
+          .semanticError(
+              "it reads a table with a column from UNIX_TIMESTAMP(), whose rows cannot be"
+                  + " retracted; use ROWTIME there");
+    }
+    return rows;
   }
 
   private Definition find(Identifier name) {
@@ -245,19 +312,18 @@ public final class ScriptPlanner {
 
   /** Statements share one scan of a relation, except that one with a TTL stores its own rows. */
   private static Function<PlannedStatement, PlannedRelation> scanner(
-      TopicRelation relation, UnaryOperator<PlanNode> eventTime) {
-    PlanNode shared =
-        eventTime.apply(
-            new ScanNode(relation, PlannedStatement.stateName(relation.name(), "rows"), null));
+      TopicRelation relation, WithClause with) {
+    BiFunction<String, @Nullable Duration, PlanNode> scan =
+        (owner, ttl) ->
+            EventTimes.assign(
+                new ScanNode(relation, PlannedStatement.stateName(owner, "rows"), ttl, false),
+                with,
+                ttl == null ? owner : owner + "_rows");
+    PlanNode shared = scan.apply(relation.name(), null);
     return statement -> {
       Duration ttl = relation.isTable() ? statement.takeTtl() : null;
-      PlanNode scan =
-          ttl == null
-              ? shared
-              : eventTime.apply(
-                  new ScanNode(
-                      relation, PlannedStatement.stateName(statement.name(), "rows"), ttl));
-      return read(scan, relation, statement, false);
+      return read(
+          ttl == null ? shared : scan.apply(statement.name(), ttl), relation, statement, false);
     };
   }
 
@@ -268,11 +334,13 @@ public final class ScriptPlanner {
         IntStream.of(relation.indexesOf(TopicColumn.RecordPart.KEY)).boxed().toList(),
         relation.topic(),
         null,
-        readsClock);
+        readsClock,
+        relation.topic().window(),
+        null);
   }
 
   /** Puts the columns of the query's last projection in the order of the relation's. */
-  private static PlanNode reordered(PlannedRelation query, TopicRelation relation) {
+  private static PlanNode.ProjectNode reordered(PlannedRelation query, TopicRelation relation) {
     PlanNode.ProjectNode last = (PlanNode.ProjectNode) query.node();
     return new PlanNode.ProjectNode(
         last.input(),

@@ -32,11 +32,9 @@ final class SelectList {
   private final List<Expression> expressions = new ArrayList<>();
   private int generatedNames;
 
-  /** A star over the relation stands for {@code star}. */
+  /** The function gives the items that a star over all relations, or over one, stands for. */
   SelectList(
-      List<SelectItem> items,
-      NameResolver resolver,
-      Function<NodeLocation, List<Expression>> star) {
+      List<SelectItem> items, NameResolver resolver, Function<AllColumns, List<SelectItem>> star) {
     for (SelectItem item : items) {
       Expression resolved = resolver.resolveItem(item.expression());
       if (resolved instanceof AllColumns all) {
@@ -44,8 +42,11 @@ final class SelectList {
           throw item.location().semanticError("a star takes no alias");
         }
         Expression parent = all.parent();
-        (parent == null ? star.apply(item.location()) : fieldsOf(parent, item.location()))
-            .forEach(column -> add(column, null));
+        if (parent == null) {
+          star.apply(all).forEach(column -> add(column.expression(), column.alias()));
+        } else {
+          fieldsOf(parent, item.location()).forEach(column -> add(column, null));
+        }
       } else {
         add(resolved, item.alias());
       }
@@ -97,6 +98,11 @@ final class SelectList {
                   + ")");
     }
     return first < 0 ? -1 : RowField.FIRST_COLUMN + first;
+  }
+
+  /** Gives the item at this index of a result's row another expression, and keeps its name. */
+  void replace(int index, Expression expression) {
+    expressions.set(index - RowField.FIRST_COLUMN, expression);
   }
 
   ProjectNode project(PlanNode input) {

@@ -9,6 +9,7 @@ import io.tenon.connect.sql.logical.TopicColumn.RecordPart;
 import io.tenon.connect.sql.logical.TopicProperties;
 import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
 import io.tenon.connect.sql.logical.TopicRelation;
+import io.tenon.connect.sql.logical.WindowedKey;
 import io.tenon.connect.sql.script.ColumnDefinition;
 import io.tenon.connect.sql.script.ColumnDefinition.Constraint;
 import io.tenon.connect.sql.script.ScriptStatement;
@@ -48,7 +49,12 @@ final class TopicRelations {
       throw location.semanticError(
           "a table needs a key; mark the column that is in its records' keys PRIMARY KEY");
     }
-    return of(statement, columns, with, null);
+    if (with.window() != null
+        && columns.stream().noneMatch(column -> column.part() == RecordPart.KEY)) {
+      throw with.locationOf("WINDOW_TYPE")
+          .semanticError("a window is part of a key; mark the key's column with KEY");
+    }
+    return of(statement, columns, with, null, with.window());
   }
 
   /** Returns the relation that holds a query's rows. */
@@ -75,7 +81,7 @@ final class TopicRelations {
                   + columns.get(0).name()
                   + ") AS copy");
     }
-    return of(statement, columns, with, query.origin());
+    return of(statement, columns, with, query.origin(), query.window());
   }
 
   /** Two names may differ only in letter case if both are quoted. */
@@ -88,9 +94,7 @@ final class TopicRelations {
       if (RowField.METADATA.stream().anyMatch(field -> field.name().equals(folded))) {
         throw name.location()
             .semanticError(
-                folded
-                    + " is a pseudo column of every stream and table; give this column another name"
-                    + " with AS");
+                folded + " is a pseudo column; give this column another name" + " with AS");
       } else if (!exact.add(name.value())
           || (alike != null && !(alike.quoted() && name.quoted()))) {
         throw name.location()
@@ -131,19 +135,20 @@ final class TopicRelations {
       ScriptStatement.CreateRelation statement,
       List<TopicColumn> columns,
       WithClause with,
-      @Nullable TopicProperties inherited) {
+      @Nullable TopicProperties inherited,
+      @Nullable WindowedKey window) {
     List<TopicColumn> keys =
         columns.stream().filter(column -> column.part() == RecordPart.KEY).toList();
     List<TopicColumn> values =
         columns.stream().filter(column -> column.part() == RecordPart.VALUE).toList();
-    TopicProperties topic = with.topic(inherited, !keys.isEmpty());
+    TopicProperties topic = with.topic(inherited, !keys.isEmpty(), window);
     boolean isTable = statement.kind() == ScriptStatement.RelationKind.TABLE;
     checkFormat("KEY_FORMAT", topic.keyFormat(), keys, with);
     checkFormat("VALUE_FORMAT", topic.valueFormat(), values, with);
     if (with.get("WRAP_SINGLE_VALUE") != null && values.size() != 1) {
       throw with.locationOf("WRAP_SINGLE_VALUE")
           .semanticError("it is for a value of one column, and this has " + values.size());
-    } else if (isTable && topic.retentionMs() != null) {
+    } else if (isTable && window == null && topic.retentionMs() != null) {
       throw with.locationOf("RETENTION_MS")
           .semanticError(
               "a table's topic is compacted, and keeps each key's row; use STATE_TTL on a result to"

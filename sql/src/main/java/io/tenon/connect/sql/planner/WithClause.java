@@ -10,6 +10,8 @@ import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.sql.logical.TopicProperties;
 import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
+import io.tenon.connect.sql.logical.WindowedKey;
+import io.tenon.connect.sql.script.WindowKind;
 import io.tenon.connect.sql.script.WithProperty;
 import io.tenon.connect.sql.tree.Identifier;
 import io.tenon.connect.sql.tree.NodeLocation;
@@ -41,18 +43,30 @@ final class WithClause {
           "VALUE_SCHEMA_FULL_NAME",
           "VALUE_AVRO_SCHEMA_FULL_NAME");
 
+  private static final String WINDOW_ADVICE =
+      "it belongs on a source; a result has its query's WINDOW";
+
   /** The properties that only some statements take, or none, and what to do instead. */
   private static final Map<String, String> ADVICE =
       Map.of(
-          "START_FROM", "it belongs on the source that the query reads",
-          "STATE_TTL", "it belongs on the result of a query",
-          "KEY", "mark the column with KEY or PRIMARY KEY",
-          "VALUE_DELIMITER", "the formats are KAFKA, JSON and AVRO, and none has a delimiter",
-          "KEY_DELIMITER", "the formats are KAFKA, JSON and AVRO, and none has a delimiter",
-          "KEY_SCHEMA_ID", "list the columns; each message names its own schema",
-          "VALUE_SCHEMA_ID", "list the columns; each message names its own schema",
-          "WINDOW_TYPE", "windowed keys cannot be read",
-          "WINDOW_SIZE", "windowed keys cannot be read");
+          "START_FROM",
+          "it belongs on the source that the query reads",
+          "STATE_TTL",
+          "it belongs on the result of a query",
+          "KEY",
+          "mark the column with KEY or PRIMARY KEY",
+          "VALUE_DELIMITER",
+          "the formats are KAFKA, JSON and AVRO, and none has a delimiter",
+          "KEY_DELIMITER",
+          "the formats are KAFKA, JSON and AVRO, and none has a delimiter",
+          "KEY_SCHEMA_ID",
+          "list the columns; each message names its own schema",
+          "VALUE_SCHEMA_ID",
+          "list the columns; each message names its own schema",
+          "WINDOW_TYPE",
+          WINDOW_ADVICE,
+          "WINDOW_SIZE",
+          WINDOW_ADVICE);
 
   private final Identifier owner;
   private final Map<String, WithProperty> properties = new HashMap<>();
@@ -76,7 +90,10 @@ final class WithClause {
 
   static WithClause ofSource(Identifier owner, List<WithProperty> given) {
     return new WithClause(
-        owner, given, Stream.concat(COMMON.stream(), Stream.of("START_FROM")).toList());
+        owner,
+        given,
+        Stream.concat(COMMON.stream(), Stream.of("START_FROM", "WINDOW_TYPE", "WINDOW_SIZE"))
+            .toList());
   }
 
   static WithClause ofResult(Identifier owner, List<WithProperty> given) {
@@ -99,8 +116,31 @@ final class WithClause {
   }
 
   @Nullable Duration ttl() {
+    return duration("STATE_TTL");
+  }
+
+  /** Returns the window that a source's keys have, or null. */
+  @Nullable WindowedKey window() {
+    WindowKind kind =
+        parse(
+            "WINDOW_TYPE",
+            "'TUMBLING', 'HOPPING' or 'SESSION'",
+            text -> WindowKind.valueOf(text.toUpperCase(Locale.ROOT)));
+    Duration size = duration("WINDOW_SIZE");
+    if ((size != null) != (kind == WindowKind.TUMBLING || kind == WindowKind.HOPPING)) {
+      throw size == null
+          ? locationOf("WINDOW_TYPE")
+              .semanticError(
+                  "its keys hold only the start of a window; add WINDOW_SIZE, such as '5 minutes'")
+          : locationOf("WINDOW_SIZE")
+              .semanticError("it is for WINDOW_TYPE='TUMBLING' or 'HOPPING'");
+    }
+    return kind == null ? null : new WindowedKey(size == null ? 0 : size.toMillis());
+  }
+
+  private @Nullable Duration duration(String name) {
     return parse(
-        "STATE_TTL",
+        name,
         "a duration such as '7 days'",
         text -> {
           if (text.chars().allMatch(Character::isDigit)) {
@@ -115,7 +155,8 @@ final class WithClause {
    *
    * @param inherited those of a query's source, or null if the statement has no query
    */
-  TopicProperties topic(@Nullable TopicProperties inherited, boolean hasKey) {
+  TopicProperties topic(
+      @Nullable TopicProperties inherited, boolean hasKey, @Nullable WindowedKey window) {
     MessageFormat key = keyFormat(inherited, hasKey);
     MessageFormat value = valueFormat(inherited);
     Boolean wraps = parse("WRAP_SINGLE_VALUE", "true or false", WithClause::parseBoolean);
@@ -140,7 +181,8 @@ final class WithClause {
                 "START_FROM",
                 "'earliest', 'latest' or a time such as '2026-01-01T00:00:00Z'",
                 WithClause::parseStart),
-            TopicProperties.EARLIEST));
+            TopicProperties.EARLIEST),
+        window);
   }
 
   @Nullable String text(String name) {

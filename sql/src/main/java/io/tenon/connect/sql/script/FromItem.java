@@ -1,6 +1,7 @@
 package io.tenon.connect.sql.script;
 
 import io.tenon.connect.sql.tree.Identifier;
+import io.tenon.connect.sql.tree.NodeLocation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,11 +10,18 @@ public sealed interface FromItem {
   /** The names that may qualify its columns. */
   List<String> qualifiers();
 
+  NodeLocation location();
+
   /** A stream, a table or a view. */
   record NamedRelation(Identifier name, @Nullable Identifier alias) implements FromItem {
     @Override
     public List<String> qualifiers() {
       return alias == null ? List.of(name.value()) : List.of(name.value(), alias.value());
+    }
+
+    @Override
+    public NodeLocation location() {
+      return name.location();
     }
   }
 
@@ -22,6 +30,11 @@ public sealed interface FromItem {
     @Override
     public List<String> qualifiers() {
       return alias == null ? List.of() : List.of(alias.value());
+    }
+
+    @Override
+    public NodeLocation location() {
+      return query.location();
     }
   }
 }

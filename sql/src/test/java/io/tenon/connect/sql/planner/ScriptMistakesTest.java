@@ -80,6 +80,34 @@ class ScriptMistakesTest {
           ^SELECT * FROM s                                                     | put CREATE STREAM name AS
           ^DROP STREAM s                                                       | only CREATE and INSERT
           ^SET 'auto.offset.reset'='latest'                                    | START_FROM
+          CREATE TABLE r AS SELECT k, COUNT(*) FROM s ^WINDOW HOPPING (SIZE 1 HOUR) GROUP BY k | needs ADVANCE BY
+          CREATE TABLE r AS SELECT k, COUNT(*) FROM s ^WINDOW HOPPING (SIZE 1 HOUR, ADVANCE BY 2 HOURS) GROUP BY k | more than its SIZE
+          CREATE TABLE r AS SELECT k, COUNT(*) FROM s ^WINDOW HOPPING (SIZE 1 DAY, ADVANCE BY 1 SECOND) GROUP BY k | more than 10000 windows
+          CREATE TABLE r AS SELECT k, COUNT(*) FROM s ^WINDOW TUMBLING (SIZE 0 SECONDS) GROUP BY k | above zero
+          CREATE TABLE r AS SELECT k, COUNT(*) FROM s WINDOW TUMBLING (SIZE ^1 MONTH) GROUP BY k | HOURS or DAYS
+          CREATE TABLE r AS SELECT k, COUNT(*) FROM s ^WINDOW TUMBLING (SIZE 1 HOUR, RETENTION 1 HOUR, GRACE PERIOD 1 SECOND) GROUP BY k | at least its size plus
+          CREATE TABLE r AS SELECT id, COUNT(*) FROM t ^WINDOW SESSION (1 HOUR) GROUP BY id | only a stream has windows
+          CREATE STREAM r AS SELECT * FROM s ^WINDOW SESSION (1 HOUR) | add GROUP BY
+          CREATE TABLE r AS SELECT k, COUNT(*) FROM s GROUP BY k ^EMIT FINAL | needs a WINDOW
+          CREATE TABLE r AS SELECT k, COUNT(*) FROM s WINDOW SESSION (1 HOUR) WHERE ^WINDOWSTART > 0 GROUP BY k | select list and to HAVING
+          CREATE TABLE r AS SELECT k, MAX(^WINDOWEND) FROM s WINDOW SESSION (1 HOUR) GROUP BY k | select it by itself
+          CREATE TABLE r WITH (^STATE_TTL='1 day') AS SELECT k, COUNT(*) FROM s WINDOW SESSION (1 HOUR) GROUP BY k | RETENTION bounds
+          CREATE TABLE r (k INT PRIMARY KEY, n INT) WITH (FORMAT='JSON', ^WINDOW_TYPE='hopping') | add WINDOW_SIZE
+          CREATE STREAM r AS SELECT * FROM s a ^JOIN s b ON a.k = b.k | WITHIN 1 HOUR
+          CREATE STREAM r AS SELECT * FROM s ^JOIN s WITHIN 1 HOUR ON k = k | an alias of its own
+          CREATE STREAM r AS SELECT ^k FROM s a JOIN s b WITHIN 1 HOUR ON a.k = b.k | qualify the column with a or b
+          CREATE STREAM r AS SELECT * FROM s ^JOIN t WITHIN 1 HOUR ON n = id | WITHIN is for two streams
+          CREATE STREAM r AS SELECT * FROM s JOIN t ON ^n > id | needs an equality
+          CREATE STREAM r AS SELECT * FROM s JOIN t ON ^n = amount | by its whole key, so give id
+          CREATE STREAM r AS SELECT * FROM s JOIN t ON ^k = id | CAST
+          CREATE STREAM r AS SELECT * FROM s ^FULL JOIN t ON n = id | only the stream's rows
+          CREATE STREAM r AS ^SELECT k, amount FROM s JOIN t ON n = id | the key s.n is not selected
+          CREATE STREAM r AS SELECT * FROM s JOIN t FOR SYSTEM_TIME AS OF ^s.n ON n = id | the stream's ROWTIME
+          CREATE STREAM r AS SELECT * FROM s ^CROSS JOIN t | write JOIN with ON
+          CREATE STREAM r AS SELECT * FROM s ^JOIN (SELECT * FROM t) ON n = id | needs an alias
+          CREATE TABLE r AS SELECT * FROM t a ^LEFT JOIN t b ON a.id = b.amount | start from that table
+          CREATE TABLE r AS SELECT * FROM t a JOIN t b ON ^a.amount = b.amount | GROUP BY them first
+          CREATE STREAM j WITH (^TIMESTAMP='at') AS SELECT n, k, 1000 + ROWTIME AS at FROM s JOIN t ON n = id; CREATE TABLE r AS SELECT k, COUNT(*) FROM j WINDOW SESSION (1 HOUR) GROUP BY k | put TIMESTAMP on the source
           CREATE STREAM r AS SELECT * FROM s ^ORDER BY n                       | not supported
           """)
   void mistake(String statement, String cure) {

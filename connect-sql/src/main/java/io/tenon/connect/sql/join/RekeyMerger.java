@@ -1,0 +1,192 @@
+package io.tenon.connect.sql.join;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.sql.codec.BinaryInput;
+import io.tenon.connect.sql.codec.BinaryOutput;
+import io.tenon.connect.sql.execution.FragmentEnvironment;
+import io.tenon.connect.sql.execution.RowOperators;
+import io.tenon.connect.sql.logical.PlanNode;
+import io.tenon.connect.sql.script.JoinSide;
+import io.tenon.connect.sql.shuffle.ResultOutlet;
+import io.tenon.connect.sql.shuffle.ShuffleOperator;
+import io.tenon.connect.sql.shuffle.WorkSlice;
+import io.tenon.connect.sql.state.BinaryKey;
+import io.tenon.connect.sql.state.ByteStore;
+import io.tenon.connect.sql.state.CachedState;
+import io.tenon.connect.sql.state.StateCache;
+import io.tenon.connect.sql.state.Timers;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts the results of a foreign-key join in order for each of their keys. When a row's foreign key
+ * changes, one partition of the join retracts its old result and another adds the new, and the two
+ * arrive in either order. Each partition's own changes do arrive in order.
+ *
+ * <p>So this counts a key's results, and the moves of which only one half has come. It holds the
+ * key's changes back until no move is open and at most one result is left. They then amount to one
+ * change, and a move never shows as a delete. At rest it stores no row, only the count.
+ */
+public final class RekeyMerger implements ShuffleOperator {
+  private final long expiryMs;
+  private final boolean sendsEveryUpdate;
+  private final JoinedRows rows;
+  private final ResultOutlet outlet;
+  private final StateCache<HeldChanges> keys;
+  private final Timers expiries;
+
+  private static final class HeldChanges extends CachedState {
+    private static final int OVERHEAD = 220;
+
+    final List<byte[]> added = new ArrayList<>(0);
+    final List<byte[]> retracted = new ArrayList<>(0);
+    int results;
+    int openMoves;
+    long time;
+
+    /** What the store says of it: its number of results if it was at rest, or else -1. */
+    private int storedResults;
+
+    HeldChanges(BinaryKey key) {
+      super(key);
+    }
+
+    /** Adds a result to one list, unless that cancels the same result in the other. */
+    static void hold(byte[] result, List<byte[]> list, List<byte[]> opposite) {
+      for (int i = 0; i < opposite.size(); i++) {
+        if (Arrays.equals(opposite.get(i), result)) {
+          opposite.remove(i);
+          return;
+        }
+      }
+      list.add(result);
+    }
+
+    boolean isSettled() {
+      return openMoves == 0 && results <= 1;
+    }
+
+    @Override
+    protected boolean isEmpty() {
+      return isSettled() && results == 0;
+    }
+
+    @Override
+    protected boolean isStoredAlready() {
+      int former = storedResults;
+      storedResults = isSettled() ? results : -1;
+      return isSettled() && former == results;
+    }
+
+    @Override
+    protected void read(BinaryInput in) {
+      results = in.readInt();
+      openMoves = in.readInt();
+      for (List<byte[]> list : List.of(added, retracted)) {
+        for (int count = in.readInt(); count > 0; count--) {
+          list.add(in.readSized());
+        }
+      }
+      storedResults = isSettled() ? results : -1;
+    }
+
+    @Override
+    protected void write(BinaryOutput out) {
+      out.writeLong(results).writeLong(openMoves);
+      for (List<byte[]> list : List.of(added, retracted)) {
+        out.writeLong(list.size());
+        list.forEach(out::writeSized);
+      }
+    }
+
+    @Override
+    protected long heapBytes(int storedBytes) {
+      return (long) OVERHEAD + bytes().length + storedBytes;
+    }
+  }
+
+  public RekeyMerger(
+      PlanNode.RekeyNode node, FragmentEnvironment fragment, JoinedRows rows, ResultOutlet outlet) {
+    this.rows = rows;
+    this.outlet = outlet;
+    expiryMs = node.expiryMs();
+    sendsEveryUpdate = fragment.sendsEveryUpdate();
+    ByteStore store = fragment.engine().store(node.stateName());
+    keys = fragment.newCache(store, HeldChanges::new);
+    expiries = new Timers(store, fragment.heap());
+  }
+
+  @Override
+  public byte @Nullable [] process(
+      JoinSide side, BinaryInput in, byte @Nullable [] cursor, WorkSlice slice) {
+    JoinEntry entry = JoinEntry.read(in);
+    HeldChanges key = keys.get(requireNonNull(entry.identity()));
+    int bytes = 0;
+    if (entry.before() != null) {
+      HeldChanges.hold(entry.before(), key.retracted, key.added);
+      key.results--;
+      bytes += entry.before().length;
+    }
+    if (entry.after() != null) {
+      HeldChanges.hold(entry.after(), key.added, key.retracted);
+      key.results++;
+      bytes += entry.after().length;
+    }
+    key.openMoves += entry.move();
+    key.time = entry.time();
+    keys.changed(key, bytes);
+    if (sendsEveryUpdate) {
+      send(key);
+    }
+    return null;
+  }
+
+  @Override
+  public boolean isDue(long watermark) {
+    return expiries.isDue(watermark);
+  }
+
+  @Override
+  public void advance(long watermark, WorkSlice slice) {
+    while (expiries.isDue(watermark) && !slice.isOver()) {
+      HeldChanges key = keys.get(expiries.take().key());
+      send(key);
+      key.results = 0;
+      keys.changed(key, 0);
+      slice.countRow();
+    }
+  }
+
+  @Override
+  public void flush() {
+    keys.writeBack(this::send);
+    expiries.flush();
+  }
+
+  @Override
+  public void evict() {
+    keys.evict();
+  }
+
+  private void send(HeldChanges key) {
+    if (key.isSettled()) {
+      @Nullable Object[] before = take(key.retracted);
+      @Nullable Object[] after = take(key.added);
+      if (expiryMs > 0 && before == null && after != null) {
+        expiries.add(RowOperators.timeOf(after, 0) + expiryMs, key.bytes());
+      }
+      outlet.send(before, after, key.time);
+    }
+  }
+
+  private @Nullable Object @Nullable [] take(List<byte[]> results) {
+    if (results.isEmpty()) {
+      return null;
+    }
+    BinaryInput sides = new BinaryInput(results.remove(0));
+    return rows.row(null, sides.readSized(), JoinEntry.readPart(sides));
+  }
+}

@@ -2,7 +2,12 @@ package io.tenon.connect.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.HexFormat;
+import io.tenon.shaded.kafka.common.serialization.StringSerializer;
+import io.tenon.shaded.kafka.streams.kstream.SessionWindowedSerializer;
+import io.tenon.shaded.kafka.streams.kstream.TimeWindowedSerializer;
+import io.tenon.shaded.kafka.streams.kstream.Windowed;
+import io.tenon.shaded.kafka.streams.kstream.internals.SessionWindow;
+import io.tenon.shaded.kafka.streams.kstream.internals.TimeWindow;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,8 +31,10 @@ class WindowsTest {
             "a@0 => {'a':0,'z':1000,'n':1}",
             "a@1000 => {'a':1000,'z':2000,'n':2}",
             "a@0 => {'a':0,'z':1000,'n':5}");
-    assertThat(HexFormat.of().formatHex(script.engine.records("r").get(1).key()))
-        .isEqualTo("61" + "00000000000003e8");
+    assertThat(script.engine.records("r").get(1).key())
+        .isEqualTo(
+            new TimeWindowedSerializer<>(new StringSerializer())
+                .serialize("r", new Windowed<>("a", new TimeWindow(1000, 2000))));
   }
 
   @Test
@@ -112,6 +119,10 @@ class WindowsTest {
             "a@20..20 => -",
             "a@0..20 => {'l':[1,2,1],'d':2}",
             "a@0..20 => {'l':[1,2,1,4],'d':3}");
+    assertThat(script.engine.records("r").get(5).key())
+        .isEqualTo(
+            new SessionWindowedSerializer<>(new StringSerializer())
+                .serialize("r", new Windowed<>("a", new SessionWindow(0, 20))));
   }
 
   @Test

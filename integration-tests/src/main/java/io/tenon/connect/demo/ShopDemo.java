@@ -16,17 +16,17 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /**
- * Debezium captures a shop's orders as they change. Tenon keeps an enriched copy of them, and their
- * revenue by status.
+ * Debezium captures a shop's orders and customers as they change. A script keeps each order joined
+ * to its customer, and the revenue of each country. Two sinks keep both in PostgreSQL.
  */
 public final class ShopDemo {
-  private static final String COPY = "enriched_orders";
+  private static final String COPY = "wide";
   private static final String REVENUE = "revenue";
   private static final List<String> EXAMPLES =
       List.of(
           "debezium-orders-source.json",
-          "enriched-orders.json",
           "revenue-script.json",
+          "wide-sink.json",
           "revenue-sink.json");
   private static final int ROUNDS = Integer.getInteger("tenon.demo.rounds", 60);
   private static final Duration CATCH_UP_TIMEOUT = Duration.ofMinutes(5);
@@ -44,8 +44,10 @@ public final class ShopDemo {
     say("Starting Kafka (the first run downloads it)...");
     kafka = stack.broker().address();
     try (Topics topics = stack.broker().topics()) {
-      topics.create("shop.public.orders", 1);
-      // The sink's consumer would otherwise have the broker create it, without compaction.
+      topics.create("shop.public.orders", 2);
+      topics.create("shop.public.customers", 1);
+      // A sink's consumer would otherwise have the broker create these, without compaction.
+      topics.createTable(COPY, 1, Map.of());
       topics.createTable(REVENUE, 1, Map.of());
     }
     say("Starting a Connect worker with Debezium and %s...", PluginArchive.suite().getFileName());
@@ -79,7 +81,7 @@ public final class ShopDemo {
         "%nThe shop has %,d customers and %,d orders. Posting four files of examples/...",
         Shop.CUSTOMERS, shop.orders());
     examples.forEach(example -> example.submitTo(worker.api()));
-    awaitCopy("the snapshot", () -> copiedRows() == shop.orders());
+    awaitCopy("the snapshot", () -> exists(COPY) && shop.differencesFrom(COPY) == 0);
     say("The snapshot is in %s. The shop opens:", COPY);
 
     long before = shop.changes();
@@ -88,60 +90,46 @@ public final class ShopDemo {
       shop.trade();
       if (round % 10 == 0) {
         say(
-            "  %,7d changes made; %,d orders in the shop, %,d in the copy",
+            "  %,7d changes made; %,d orders in the shop, %,d of them with a customer in wide",
             shop.changes() - before, shop.orders(), copiedRows());
       }
     }
-    String last = "SELECT FROM " + COPY + " WHERE id = " + shop.placeLastOrder();
-    say("The shop closes. Waiting for its last order to reach the copy...");
-    awaitCopy("the last order", () -> !database.rows(last).isEmpty());
+    say("The shop closes. Waiting for its last change to arrive...");
+    awaitCopy("the last change", () -> shop.differencesFrom(COPY) == 0);
     double seconds = (System.nanoTime() - start) / 1e9;
     long changes = shop.changes() - before;
 
     showRows();
     say(
-        "%n%,d changes in %.1f s: %,.0f a second, from the shop through Debezium and Kafka to the"
-            + " copy.%nThat is the whole chain, cold and on one machine. bin/benchmark times the"
-            + " sink alone.",
+        "%n%,d changes in %.1f s: %,.0f a second, from the shop through Debezium, the script and a"
+            + " sink.%nThat is the whole chain, cold and on one machine. bin/benchmark times each"
+            + " part alone.",
         changes, seconds, changes / seconds);
-    long differences = shop.differencesFrom(COPY);
-    if (differences != 0) {
-      throw new IllegalStateException(differences + " rows differ between the copy and the source");
-    }
-    say("Checked with SQL: all %,d rows equal orders LEFT JOIN customers.", copiedRows());
+    say("Checked with SQL: all %,d rows equal orders JOIN customers.", copiedRows());
     awaitCopy(
         "the revenue to equal the shop's",
         () -> exists(REVENUE) && shop.differencesFromRevenue(REVENUE) == 0);
     showRevenue();
     say(
-        "Checked with SQL: the revenue equals orders GROUP BY status, after every update and"
+        "Checked with SQL: the revenue equals that join grouped by country, after every move and"
             + " delete.");
   }
 
   private void showRevenue() {
-    String line = "  %-8s %7s %12s %8s";
-    say(
-        "%nA script has kept the revenue by status:%n%n" + line,
-        "status",
-        "orders",
-        "total",
-        "largest");
+    String line = "  %-8s %12s %8s";
+    say("%nThe revenue by country:%n%n" + line, "country", "total", "largest");
     for (String row :
-        database.rows(
-            "SELECT status, orders, total, largest FROM " + REVENUE + " ORDER BY status")) {
+        database.rows("SELECT country, total, largest FROM " + REVENUE + " ORDER BY country")) {
       say(line, (Object[]) row.split("\\|", -1));
     }
     say("");
   }
 
   private void showRows() {
-    String line = "  %6s  %-18s %-7s %8s  %s";
-    say("%n" + line, "id", "customer_name", "tier", "total", "status");
+    String line = "  %6s  %-18s %-7s %8s";
+    say("%n" + line, "id", "name", "country", "total");
     for (String row :
-        database.rows(
-            "SELECT id, customer_name, tier, total, status FROM "
-                + COPY
-                + " ORDER BY id LIMIT 5")) {
+        database.rows("SELECT id, name, country, total FROM " + COPY + " ORDER BY id LIMIT 5")) {
       say(line, (Object[]) row.split("\\|", -1));
     }
   }
@@ -152,9 +140,9 @@ public final class ShopDemo {
         kafka, worker.api().address());
     say("  curl %s/connectors/%s/status", worker.api().address(), examples.get(1).name());
     say(
-        "  psql postgresql://%s:%s@%s:%d/shop -c \"UPDATE orders SET customer_id = 7 WHERE id < 9\""
-            + " -c \"SELECT pg_sleep(1)\" -c \"SELECT * FROM %s WHERE id < 9\"",
-        Postgres.USER, Postgres.PASSWORD, server.host(), server.port(), COPY);
+        "  psql postgresql://%s:%s@%s:%d/shop -c \"UPDATE customers SET country = 'NZ' WHERE id <"
+            + " 9\" -c \"SELECT pg_sleep(2)\" -c \"TABLE %s\"",
+        Postgres.USER, Postgres.PASSWORD, server.host(), server.port(), REVENUE);
     say("%nThe worker's log is %s", worker.logFile());
     say("Press Ctrl-C to stop the servers and delete their data.");
   }

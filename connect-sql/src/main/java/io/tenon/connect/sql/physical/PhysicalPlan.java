@@ -12,8 +12,10 @@ import io.tenon.connect.sql.script.JoinSide;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,6 +28,8 @@ public final class PhysicalPlan {
   private final List<ShuffledNode> shuffles = new ArrayList<>();
   private final IdentityHashMap<PlanNode, BitSet> neededColumns = new IdentityHashMap<>();
   private final TimePlan time;
+  private final List<Fragment> fragments;
+  private final Map<Edge, List<SenderGroup>> senders = new HashMap<>();
 
   /** The partitions of one fragment, as the senders of one input of a shuffled step. */
   public record SenderGroup(Edge edge, Fragment fragment) {}
@@ -35,6 +39,15 @@ public final class PhysicalPlan {
     logical.sinks().forEach(this::add);
     consumers.keySet().forEach(this::findNeededColumns);
     time = new TimePlan(shuffles, consumers);
+    fragments = cutIntoFragments();
+    for (Fragment fragment : fragments) {
+      edgesOf(fragment)
+          .forEach(
+              edge ->
+                  senders
+                      .computeIfAbsent(edge, first -> new ArrayList<>())
+                      .add(new SenderGroup(edge, fragment)));
+    }
   }
 
   public LogicalPlan logical() {
@@ -47,12 +60,6 @@ public final class PhysicalPlan {
 
   /** Streams numbers its sub-topologies in this order, so it is the order of their names. */
   public List<Fragment> fragments() {
-    List<Fragment> fragments = new ArrayList<>();
-    scans.stream()
-        .collect(Collectors.groupingBy(scan -> scan.relation().topic().name()))
-        .forEach((topic, heads) -> fragments.add(new Fragment.SourceFragment(topic, heads)));
-    shuffles.forEach(step -> fragments.add(new Fragment.ShuffleFragment(step)));
-    fragments.sort(Comparator.comparing(Fragment::name));
     return fragments;
   }
 
@@ -76,12 +83,8 @@ public final class PhysicalPlan {
   /** Returns who writes a step's shuffle. A block names its sender by an index in this list. */
   public List<SenderGroup> sendersOf(ShuffledNode step) {
     return IntStream.range(0, step.inputs().size())
-        .mapToObj(index -> new Edge(step, index))
-        .flatMap(
-            edge ->
-                fragments().stream()
-                    .filter(each -> edgesOf(each).contains(edge))
-                    .map(each -> new SenderGroup(edge, each)))
+        .mapToObj(index -> requireNonNull(senders.get(new Edge(step, index))))
+        .flatMap(List::stream)
         .toList();
   }
 
@@ -106,6 +109,16 @@ public final class PhysicalPlan {
   /** Returns the indexes of the columns of one side that a join shuffles and stores. */
   public BitSet carriedColumns(JoinNode join, JoinSide side) {
     return ColumnPruning.carriedByJoin(join, side, neededColumns(join));
+  }
+
+  private List<Fragment> cutIntoFragments() {
+    List<Fragment> all = new ArrayList<>();
+    scans.stream()
+        .collect(Collectors.groupingBy(scan -> scan.relation().topic().name()))
+        .forEach((topic, heads) -> all.add(new Fragment.SourceFragment(topic, heads)));
+    shuffles.forEach(step -> all.add(new Fragment.ShuffleFragment(step)));
+    all.sort(Comparator.comparing(Fragment::name));
+    return List.copyOf(all);
   }
 
   private Stream<Edge> edgesAfter(PlanNode node) {

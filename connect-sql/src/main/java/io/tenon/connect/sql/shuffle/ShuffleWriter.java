@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +43,7 @@ public final class ShuffleWriter {
     reportsOffsets = task.plan().time().needsOffsets(step);
     group =
         ShuffleInbox.tellsSendersApart(step, task.plan())
-            ? task.plan().sendersOf(step).indexOf(sender)
+            ? indexAmong(task.plan().sendersOf(step), sender)
             : BlockHeader.ANY_SENDER;
     senders = () -> ShuffleInbox.partitionsOf(sender.fragment(), task);
     blocks = new BinaryOutput[requireNonNull(task.shufflePartitions().get(name))];
@@ -77,6 +78,18 @@ public final class ShuffleWriter {
       }
     }
     reported = isNews ? progress : reported;
+  }
+
+  /** Fragments are compared by name, since comparing their steps would walk the whole plan. */
+  private static int indexAmong(
+      List<PhysicalPlan.SenderGroup> all, PhysicalPlan.SenderGroup sender) {
+    return IntStream.range(0, all.size())
+        .filter(
+            i ->
+                all.get(i).edge().equals(sender.edge())
+                    && all.get(i).fragment().name().equals(sender.fragment().name()))
+        .findFirst()
+        .orElseThrow();
   }
 
   private @Nullable SenderProgress progress() {

@@ -45,6 +45,32 @@ class JdbcLookupIT {
   }
 
   @Test
+  @SubmitsExamples("enriched-orders.json")
+  void readmesExampleJoinsDebeziumsEvents() throws IOException {
+    cluster.database.execute(
+        "CREATE TABLE orders (id int PRIMARY KEY, customer_id int); INSERT INTO orders VALUES (1,"
+            + " 7), (2, 8)");
+    String topic = cluster.name + ".public.orders";
+    TOPICS.create(topic, 1);
+    WORKER
+        .api()
+        .submit(
+            cluster.name + "source",
+            SharedCluster.with(cluster.debezium("orders"), "name=" + cluster.name + "source"));
+
+    ExampleSubmissions.submit(
+        WORKER,
+        cluster.name,
+        SharedCluster.with(cluster.asWritten("enriched-orders.json"), "topics=" + topic));
+    cluster.awaitCommitted(WORKER, 2);
+
+    assertThat(
+            cluster.database.rows(
+                "SELECT customer_id, customer_name, tier FROM enriched_orders WHERE id = 1"))
+        .containsExactly("7|Acme|gold");
+  }
+
+  @Test
   void anotherProjectsSinkGetsJoinedRecords(@TempDir Path folder) {
     TOPICS.create(cluster.name, 1);
     Path file = folder.resolve("out");

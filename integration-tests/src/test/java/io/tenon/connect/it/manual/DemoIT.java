@@ -25,8 +25,8 @@ class DemoIT {
   @Test
   @SubmitsExamples({
     "debezium-orders-source.json",
-    "enriched-orders.json",
     "revenue-script.json",
+    "wide-sink.json",
     "revenue-sink.json"
   })
   void demoChecksItsCopyKeepsItsServersOnRequestAndLeavesNoneBehind(@TempDir Path folder)
@@ -56,11 +56,11 @@ class DemoIT {
       String output = Files.readString(log);
       assertThat(output)
           .contains(
-              "customer_name",
+              "country",
               "a second",
               "Kafka is at 127.0.0.1:",
-              "rows equal orders LEFT JOIN customers",
-              "the revenue equals orders GROUP BY status");
+              "rows equal orders JOIN customers",
+              "the revenue equals that join grouped by country");
 
       URI status =
           URI.create(

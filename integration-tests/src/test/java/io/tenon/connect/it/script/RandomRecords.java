@@ -1,10 +1,10 @@
 package io.tenon.connect.it.script;
 
 import java.math.BigDecimal;
-import java.util.function.Consumer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
  * Random changes, which go to a table's topic as upserts, tombstones and Debezium events, and to a
@@ -28,7 +28,12 @@ final class RandomRecords {
   private final Consumer<ProducerRecord<String, String>> sender;
   private long now;
 
-  RandomRecords(Random random, String topic, int tablePartitions, int streamPartitions, Consumer<ProducerRecord<String, String>> sender) {
+  RandomRecords(
+      Random random,
+      String topic,
+      int tablePartitions,
+      int streamPartitions,
+      Consumer<ProducerRecord<String, String>> sender) {
     this.random = random;
     this.topic = topic;
     this.tablePartitions = tablePartitions;
@@ -48,18 +53,31 @@ final class RandomRecords {
       int partition = key / 3 % tablePartitions;
       sql.append("DELETE FROM final_rows WHERE k = " + key + ";");
       if (random.nextInt(5) == 0) {
-        String delete = asEvent && random.nextBoolean() ? "{\"op\":\"d\",\"before\":{},\"source\":{}}" : null;
+        String delete =
+            asEvent && random.nextBoolean() ? "{\"op\":\"d\",\"before\":{},\"source\":{}}" : null;
         sender.accept(new ProducerRecord<>(topic, partition, now, keyText, delete));
-        sender.accept(new ProducerRecord<>(topic + "_log", 0, now, keyText, null));
-        sql.append("INSERT INTO versions (k, t, present) VALUES (%d, %d, FALSE);".formatted(key, now));
+        sender.accept(
+            new ProducerRecord<String, String>(topic + "_log", 0, now, keyText, (String) null));
+        sql.append(
+            "INSERT INTO versions (k, t, present) VALUES (%d, %d, FALSE);".formatted(key, now));
         continue;
       }
       Object[] values =
-          Stream.of(random.nextInt(20) - 5, random.nextInt(5), BigDecimal.valueOf(random.nextInt(2000) - 500, 2), "'" + "abcé".charAt(random.nextInt(4)) + "'")
+          Stream.of(
+                  random.nextInt(20) - 5,
+                  random.nextInt(5),
+                  BigDecimal.valueOf(random.nextInt(2000) - 500, 2),
+                  "'" + "abcé".charAt(random.nextInt(4)) + "'")
               .map(value -> random.nextInt(8) == 0 ? null : value)
               .toArray();
       String row = "{'n':%s,'m':%s,'d':%s,'s':%s}".formatted(values).replace('\'', '"');
-      sender.accept(new ProducerRecord<>(topic, partition, now, keyText, asEvent ? "{\"op\":\"u\",\"source\":{},\"after\":" + row + "}" : row));
+      sender.accept(
+          new ProducerRecord<>(
+              topic,
+              partition,
+              now,
+              keyText,
+              asEvent ? "{\"op\":\"u\",\"source\":{},\"after\":" + row + "}" : row));
       long time = Math.max(0, now - (random.nextInt(4) == 0 ? random.nextInt(250) : 0));
       int streamPartition = random.nextInt(watermarks.length);
       watermarks[streamPartition] = Math.max(watermarks[streamPartition], time);
@@ -67,7 +85,9 @@ final class RandomRecords {
       String columns = key + ", %s, %s, %s, %s".formatted(values);
       sql.append("INSERT INTO final_rows VALUES (%s);".formatted(columns))
           .append("INSERT INTO versions VALUES (%s, %d, TRUE);".formatted(columns, now))
-          .append("INSERT INTO all_rows VALUES (%s, %d, %d);".formatted(columns, time, watermarks[streamPartition]));
+          .append(
+              "INSERT INTO all_rows VALUES (%s, %d, %d);"
+                  .formatted(columns, time, watermarks[streamPartition]));
     }
     return sql.toString();
   }

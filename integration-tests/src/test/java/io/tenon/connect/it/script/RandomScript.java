@@ -5,15 +5,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.Stream;
 
 /**
  * A random script, with the same queries in PostgreSQL's dialect. The same changes are read as a
- * stream and as a table. Queries filter, group, join and window, and each statement may read any earlier result.
+ * stream and as a table. Queries filter, group, join and window, and each statement may read any
+ * earlier result.
  *
  * <p>Every relation has the same columns, so that any query can follow any other: the key {@code
- * k}, the numbers {@code n} and {@code m}, the decimal {@code d} and the text {@code s}. In PostgreSQL
- * a stream also has each row's time {@code t}, and its partition's watermark {@code w}.
+ * k}, the numbers {@code n} and {@code m}, the decimal {@code d} and the text {@code s}. In
+ * PostgreSQL a stream also has each row's time {@code t}, and its partition's watermark {@code w}.
  */
 final class RandomScript {
   private static final String COLUMNS = "n BIGINT, m BIGINT, d DECIMAL(20,2), s STRING";
@@ -26,16 +26,16 @@ final class RandomScript {
   private final Random random;
   private final List<Relation> relations = new ArrayList<>();
 
-
   private final boolean isBacklog;
 
   private record Relation(BothDialects from, boolean isTable, int depth) {}
 
   /**
-   * PostgreSQL has the table's final rows in {@code final_rows}, its history in {@code versions}, and
-   * the stream's rows in {@code all_rows}. Records with negative keys only move time on.
+   * PostgreSQL has the table's final rows in {@code final_rows}, its history in {@code versions},
+   * and the stream's rows in {@code all_rows}. Records with negative keys only move time on.
    *
-   * @param isBacklog whether all records are there at the start, so that a stream meets final tables
+   * @param isBacklog whether all records are there at the start, so that a stream meets final
+   *     tables
    */
   RandomScript(Random random, String topic, int statements, boolean isBacklog) {
     this.random = random;
@@ -46,7 +46,8 @@ final class RandomScript {
         CREATE STREAM events (k BIGINT KEY, %1$s) WITH (KAFKA_TOPIC='%2$s_log', FORMAT='JSON');
         CREATE VIEW final_rows AS SELECT * FROM upserts WHERE k >= 0;
         CREATE VIEW all_rows AS SELECT * FROM events WHERE k >= 0;
-        """.formatted(COLUMNS, topic));
+        """
+            .formatted(COLUMNS, topic));
     relations.add(new Relation(BothDialects.of("final_rows"), true, 0));
     relations.add(new Relation(BothDialects.of("all_rows"), false, 0));
     for (int i = 0; i < statements || expected.isEmpty(); i++) {
@@ -67,7 +68,10 @@ final class RandomScript {
     } else if (kind < 3) {
       query = join(input, other);
     } else {
-      query = input.isTable || random.nextInt(4) == 0 ? aggregate(input.from, where) : windows(input.from, where);
+      query =
+          input.isTable || random.nextInt(4) == 0
+              ? aggregate(input.from, where)
+              : windows(input.from, where);
     }
     int form = random.nextInt(5);
     if (form > 0) {
@@ -80,7 +84,8 @@ final class RandomScript {
     }
     relations.add(
         new Relation(
-            new BothDialects(form == 0 ? "(" + query.script() + ")" : name, "(" + query.postgres() + ")"),
+            new BothDialects(
+                form == 0 ? "(" + query.script() + ")" : name, "(" + query.postgres() + ")"),
             isTable,
             (kind == 1 || kind == 2 ? Math.max(input.depth, other.depth) : input.depth) + 1));
   }
@@ -101,27 +106,35 @@ final class RandomScript {
     BothDialects items = aggregates();
     BothDialects rows = new RandomWindows(random).query(key, items, from, where);
     return BothDialects.format(
-        "SELECT k + 100 * ws AS k, MIN(n) AS n, MAX(COALESCE(m, 0) + we) AS m, MIN(d) AS d, MAX(s) AS s FROM (%s) w GROUP BY k + 100 * ws",
+        "SELECT k + 100 * ws AS k, MIN(n) AS n, MAX(COALESCE(m, 0) + we) AS m, MIN(d) AS d, MAX(s)"
+            + " AS s FROM (%s) w GROUP BY k + 100 * ws",
         rows);
   }
 
   private BothDialects projection(BothDialects from, BothDialects where, boolean isStream) {
     BothDialects m =
         isStream && random.nextBoolean()
-            ? BothDialects.format("EXPLODE(ARRAY[%s, %s])", "UNNEST(ARRAY[%s, %s])", number(), number())
+            ? BothDialects.format(
+                "EXPLODE(ARRAY[%s, %s])", "UNNEST(ARRAY[%s, %s])", number(), number())
             : value();
     return BothDialects.format(
         "SELECT k, %s AS n, %s AS m, d, %s AS s%s FROM %s q WHERE %s",
- value(), m, text(), new BothDialects("", isStream ? ", t, w" : ""), from, where);
+        value(), m, text(), new BothDialects("", isStream ? ", t, w" : ""), from, where);
   }
 
   private BothDialects aggregate(BothDialects from, BothDialects where) {
     BothDialects having =
-        random.nextInt(3) > 0 ? BothDialects.of("TRUE") : BothDialects.format("%s %% 3 <> 0", numericAggregate());
+        random.nextInt(3) > 0
+            ? BothDialects.of("TRUE")
+            : BothDialects.format("%s %% 3 <> 0", numericAggregate());
     return BothDialects.format(
         "SELECT %1$s AS k, %2$s FROM %3$s q WHERE %4$s GROUP BY %1$s HAVING %5$s",
         "SELECT %1$s AS k, %2$s FROM %3$s q WHERE %4$s AND %1$s IS NOT NULL GROUP BY 1 HAVING %5$s",
-        key(), aggregates(), from, where, having);
+        key(),
+        aggregates(),
+        from,
+        where,
+        having);
   }
 
   private BothDialects key() {
@@ -168,11 +181,14 @@ final class RandomScript {
             "HISTOGRAM(s)['a'] | NULLIF(COUNT(*) FILTER (WHERE s = 'a'), 0)");
     String[] form = pick(forms).split(" \\| ");
     return BothDialects.format(
-        "CAST(%s AS BIGINT)", BothDialects.format(form[0], form[form.length - 1], number(), filter()));
+        "CAST(%s AS BIGINT)",
+        BothDialects.format(form[0], form[form.length - 1], number(), filter()));
   }
 
   private BothDialects filter() {
-    return random.nextInt(3) > 0 ? BothDialects.of("") : BothDialects.format(" FILTER (WHERE %s)", condition());
+    return random.nextInt(3) > 0
+        ? BothDialects.of("")
+        : BothDialects.format(" FILTER (WHERE %s)", condition());
   }
 
   /** A number that may be the key's, and still belongs in the value. */
@@ -196,7 +212,8 @@ final class RandomScript {
   }
 
   private BothDialects text() {
-    return BothDialects.of(pick(List.of("s", "COALESCE(s, 'b')", "(CASE WHEN n > m THEN s ELSE 'a' END)")));
+    return BothDialects.of(
+        pick(List.of("s", "COALESCE(s, 'b')", "(CASE WHEN n > m THEN s ELSE 'a' END)")));
   }
 
   private BothDialects condition() {

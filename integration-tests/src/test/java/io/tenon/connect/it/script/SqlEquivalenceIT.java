@@ -1,8 +1,5 @@
 package io.tenon.connect.it.script;
 
-import io.tenon.connect.localstack.process.Await;
-import org.apache.kafka.common.TopicPartition;
-
 import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
 import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -15,16 +12,17 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tenon.connect.core.time.ManualClock;
 import io.tenon.connect.it.fixture.ScriptUnderTest;
 import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.Unchecked;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.local.InMemoryEngine;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -42,11 +40,9 @@ class SqlEquivalenceIT {
 
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
-
   @BeforeEach
   void createTables() {
-    cluster.database.execute(
-        RandomRecords.TABLES);
+    cluster.database.execute(RandomRecords.TABLES);
   }
 
   /** The heap is sometimes so small that every record is flushed and evicted. */
@@ -66,13 +62,16 @@ class SqlEquivalenceIT {
                   "emit.interval.ms",
                   seed % 4 == 0 ? "0" : "500"));
       int partitions = 1 + random.nextInt(3);
-      InMemoryEngine engine = new InMemoryEngine(options, partitions,
-              seed % 3 == 0 ? 5_000 : 1 << 24,
-              new ManualClock(Instant.EPOCH));
+      InMemoryEngine engine =
+          new InMemoryEngine(
+              options, partitions, seed % 3 == 0 ? 5_000 : 1 << 24, new ManualClock(Instant.EPOCH));
       cluster.database.execute("TRUNCATE all_rows, final_rows, versions");
       RandomRecords records =
           new RandomRecords(
-              random, "t", partitions, partitions,
+              random,
+              "t",
+              partitions,
+              partitions,
               record ->
                   engine.append(
                       new TopicPartition(record.topic(), record.partition()),
@@ -82,11 +81,13 @@ class SqlEquivalenceIT {
                       new RecordHeaders()));
       cluster.database.execute(records.send(150));
       records.end();
+      // Each start sends its progress again, so crashes without end would leave work without end.
+      int crashes = 0;
       while (engine.step(random::nextInt) || commitsMore(engine)) {
- int dice = random.nextInt(100);
+        int dice = random.nextInt(100);
         if (dice < 10) {
           engine.commit();
-        } else if (dice < 12) {
+        } else if (dice < 11 && crashes++ < 20) {
           engine.abort();
         }
       }
@@ -128,23 +129,24 @@ class SqlEquivalenceIT {
     }
     TOPICS.flush();
     script.submit(generated.text.toString(), "tasks.max=2", "idle.timeout.ms=3600000");
-    Await.until("the first commit", () -> TOPICS.committed("tenon-sql-" + cluster.name, topic -> true) > 0);
+    Await.until(
+        "the first commit", () -> TOPICS.committed("tenon-sql-" + cluster.name, topic -> true) > 0);
     if (!isBacklog) {
       cluster.database.execute(records.send(500));
     }
     WORKER.api().restartTasks(cluster.name);
     records.end();
-      generated.expected.forEach(
-          (topic, query) ->
-              script.awaitEqual(
-                  () -> {
-                    Map<String, String> rows = new TreeMap<>();
-                    script.table(topic).stream()
-                        .map(row -> row.replace('\'', '"').split(" ", 2))
-                        .forEach(row -> apply(rows, row[0], row[1]));
-                    return rows;
-                  },
-                  expected(query)));
+    generated.expected.forEach(
+        (topic, query) ->
+            script.awaitEqual(
+                () -> {
+                  Map<String, String> rows = new TreeMap<>();
+                  script.table(topic).stream()
+                      .map(row -> row.replace('\'', '"').split(" ", 2))
+                      .forEach(row -> apply(rows, row[0], row[1]));
+                  return rows;
+                },
+                expected(query)));
   }
 
   static IntStream seeds() {

@@ -14,30 +14,25 @@ import io.tenon.connect.localstack.process.Folders;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One script on two workers, under load. After each fault, its totals must be exact. */
+/**
+ * One script on two workers, under load. It has aggregates, sessions, a join of streams and a
+ * foreign-key join. After each fault, all their results must be exact.
+ */
 class SqlRecoveryIT {
-  private static final int KEYS = 500;
 
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
-  private final Random random = new Random(1);
-  private final Map<Integer, Integer> rows = new HashMap<>();
+  private final RecoveryModel model = new RecoveryModel();
   private final List<ConnectWorker> workers = new ArrayList<>();
   private ScriptUnderTest script;
-  private long events;
 
   @AfterEach
   void killWorkers() {
@@ -94,18 +89,15 @@ class SqlRecoveryIT {
         () -> {
           script.stop();
           script.resetOffsets();
+          // The result would keep the keys that the new run does not write.
+          TOPICS.delete(script.named("$joined"));
           script.resume();
         });
   }
 
   private void submit(int tasks, Path state) {
     script.submit(
-        """
-        CREATE STREAM changes (n INT) WITH (KAFKA_TOPIC='$in', VALUE_FORMAT='JSON');
-        CREATE TABLE latest (id STRING PRIMARY KEY, n INT) WITH (KAFKA_TOPIC='$in', VALUE_FORMAT='JSON');
-        CREATE TABLE $events WITH (FORMAT='JSON') AS SELECT COUNT(*) AS events FROM changes;
-        CREATE TABLE $groups WITH (FORMAT='JSON') AS SELECT n % 3 AS g, SUM(n) AS total, MAX(n) AS most FROM latest GROUP BY n % 3;
-        """,
+        RecoveryModel.SCRIPT,
         "tasks.max=" + tasks,
         "state.dir=" + state,
         "kafka.session.timeout.ms=3000",
@@ -128,29 +120,12 @@ class SqlRecoveryIT {
     } while (!injected.isDone());
     injected.join();
     sendSome();
-    script.awaitTable("$events", "1 {'events':" + events + "}");
-    script.awaitTable(
-        "$groups",
-        rows.values().stream()
-            .collect(
-                Collectors.groupingBy(n -> n % 3, TreeMap::new, Collectors.summarizingInt(n -> n)))
-            .entrySet()
-            .stream()
-            .map(
-                group ->
-                    "%d {'total':%d,'most':%d}"
-                        .formatted(
-                            group.getKey(), group.getValue().getSum(), group.getValue().getMax()))
-            .toArray(String[]::new));
+    model.tables().forEach((topic, rows) -> script.awaitTable(topic, rows.toArray(String[]::new)));
   }
 
   private void sendSome() {
     for (int i = 0; i < 10; i++) {
-      int key = random.nextInt(KEYS);
-      Integer number = random.nextInt(10) == 0 ? null : random.nextInt(100_000);
-      rows.compute(key, (same, former) -> number);
-      events += number == null ? 0 : 1;
-      script.send("$in", Integer.toString(key), number == null ? null : "{'n':" + number + "}");
+      model.next((key, value) -> script.send("$in", key, value));
     }
   }
 }

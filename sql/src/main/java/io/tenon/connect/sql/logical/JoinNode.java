@@ -1,7 +1,7 @@
 package io.tenon.connect.sql.logical;
 
+import io.tenon.connect.sql.script.JoinKind;
 import io.tenon.connect.sql.script.JoinSide;
-import io.tenon.connect.sql.script.JoinType;
 import io.tenon.connect.sql.tree.Expression;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record JoinNode(
     PlanNode left,
     PlanNode right,
-    JoinType type,
+    JoinKind type,
     JoinMethod method,
     List<Expression> leftKeys,
     List<Expression> rightKeys,

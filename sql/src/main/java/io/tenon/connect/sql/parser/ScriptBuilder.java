@@ -5,7 +5,7 @@ import io.tenon.connect.sql.script.ColumnDefinition;
 import io.tenon.connect.sql.script.ColumnDefinition.Constraint;
 import io.tenon.connect.sql.script.FromItem;
 import io.tenon.connect.sql.script.JoinClause;
-import io.tenon.connect.sql.script.JoinType;
+import io.tenon.connect.sql.script.JoinKind;
 import io.tenon.connect.sql.script.ScriptQuery;
 import io.tenon.connect.sql.script.ScriptStatement;
 import io.tenon.connect.sql.script.ScriptStatement.OnExisting;
@@ -135,7 +135,7 @@ final class ScriptBuilder {
     String kind = tree.kind == null ? "INNER" : tree.kind.getText().toUpperCase(Locale.ROOT);
     return new JoinClause(
         parts.location(tree),
-        kind.equals("OUTER") ? JoinType.FULL : JoinType.valueOf(kind),
+        kind.equals("OUTER") ? JoinKind.FULL : JoinKind.valueOf(kind),
         from(tree.fromItem(), tree.relationAlias()),
         parts.optional(tree.asOf),
         tree.within.stream().map(this::duration).toList(),

@@ -6,8 +6,8 @@ import io.tenon.connect.sql.logical.JoinMethod;
 import io.tenon.connect.sql.logical.LogicalPlan;
 import io.tenon.connect.sql.planner.JoinCondition.KeyPair;
 import io.tenon.connect.sql.script.JoinClause;
+import io.tenon.connect.sql.script.JoinKind;
 import io.tenon.connect.sql.script.JoinSide;
-import io.tenon.connect.sql.script.JoinType;
 import io.tenon.connect.sql.tree.NodeLocation;
 import java.time.Duration;
 import java.util.List;
@@ -94,7 +94,7 @@ record JoinChoice(JoinMethod method, JoinSide first, List<KeyPair> keys) {
     List<KeyPair> ofLeft = on.covering(JoinSide.LEFT, left.identity());
     List<KeyPair> ofRight = on.covering(JoinSide.RIGHT, right.identity());
     if (ofLeft != null && ofRight != null && Set.copyOf(ofLeft).equals(Set.copyOf(ofRight))) {
-      if (clause.type() == JoinType.FULL && on.residual(ofLeft) != null) {
+      if (clause.type() == JoinKind.FULL && on.residual(ofLeft) != null) {
         throw clause
             .on()
             .location()

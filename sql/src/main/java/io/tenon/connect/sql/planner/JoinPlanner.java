@@ -11,8 +11,8 @@ import io.tenon.connect.sql.planner.JoinCondition.KeyPair;
 import io.tenon.connect.sql.planner.QueryInput.KeySpellings;
 import io.tenon.connect.sql.script.FromItem;
 import io.tenon.connect.sql.script.JoinClause;
+import io.tenon.connect.sql.script.JoinKind;
 import io.tenon.connect.sql.script.JoinSide;
-import io.tenon.connect.sql.script.JoinType;
 import io.tenon.connect.sql.script.ScriptQuery;
 import io.tenon.connect.sql.tree.Cast;
 import io.tenon.connect.sql.tree.ColumnReference;
@@ -196,7 +196,7 @@ final class JoinPlanner {
     always.add(placed(pair.coalesced()));
     always.add(placed(new FunctionCall(clause.location(), "COALESCE", pair.right(), pair.left())));
     // In a full join, a side's own column must stay null where that side is absent.
-    return new KeySpellings(always, clause.type() == JoinType.FULL ? List.of() : unlessPadded);
+    return new KeySpellings(always, clause.type() == JoinKind.FULL ? List.of() : unlessPadded);
   }
 
   private @Nullable WindowExpiry expiry(JoinOperand first, JoinOperand second) {

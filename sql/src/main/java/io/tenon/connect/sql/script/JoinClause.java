@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record JoinClause(
     NodeLocation location,
-    JoinType type,
+    JoinKind type,
     FromItem item,
     @Nullable Expression asOf,
     List<Duration> within,

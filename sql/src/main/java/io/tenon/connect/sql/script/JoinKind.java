@@ -1,7 +1,7 @@
 package io.tenon.connect.sql.script;
 
 /** Which rows a join gives although they match nothing. */
-public enum JoinType {
+public enum JoinKind {
   INNER,
   LEFT,
   RIGHT,
@@ -13,7 +13,7 @@ public enum JoinType {
   }
 
   /** Returns the type of the same join with its sides exchanged. */
-  public JoinType mirrored() {
+  public JoinKind mirrored() {
     return this == LEFT ? RIGHT : this == RIGHT ? LEFT : this;
   }
 }

@@ -3,14 +3,13 @@ package io.tenon.connect.benchmarks.join;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.benchmarks.harness.PeerProcess;
+import io.tenon.connect.benchmarks.workload.LocalFlink;
 import io.tenon.connect.benchmarks.workload.ShopOrder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 
 /**
@@ -18,15 +17,6 @@ import org.apache.flink.table.api.TableEnvironment;
  * output topic.
  */
 public final class FlinkJoin {
-  private static final Map<String, String> SETTINGS =
-      Map.of(
-          "parallelism.default", "1",
-          "pipeline.object-reuse", "true",
-          "rest.bind-address", "127.0.0.1",
-          "jobmanager.bind-host", "127.0.0.1",
-          "taskmanager.bind-host", "127.0.0.1",
-          "taskmanager.host", "127.0.0.1");
-
   private FlinkJoin() {}
 
   /** The arguments are the broker, the topic, and the database's URL, user and password. */
@@ -41,11 +31,7 @@ public final class FlinkJoin {
 
   private static void run(String[] arguments, String cache, String output)
       throws InterruptedException, ExecutionException {
-    TableEnvironment flink =
-        TableEnvironment.create(
-            EnvironmentSettings.newInstance()
-                .withConfiguration(Configuration.fromMap(SETTINGS))
-                .build());
+    TableEnvironment flink = LocalFlink.environment(Map.of());
 
     flink.executeSql(
         """

@@ -3,6 +3,8 @@ package io.tenon.connect.benchmarks.join;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.benchmarks.harness.PeerProcess;
+import io.tenon.connect.benchmarks.workload.JoinedOrder;
+import io.tenon.connect.benchmarks.workload.JoinedOrder.Customer;
 import io.tenon.connect.benchmarks.workload.JsonSerdes;
 import io.tenon.connect.benchmarks.workload.ShopOrder;
 import java.io.BufferedReader;
@@ -17,46 +19,12 @@ import org.apache.kafka.streams.kstream.GlobalKTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.state.Stores;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The join in Kafka Streams, run by a {@link PeerProcess}. Each line of input names a store type
  * and the output topic, or is {@code stop}.
  */
 public final class StreamsJoin {
-
-  record Customer(String name, String tier) {}
-
-  record Joined(
-      long id,
-      long customerId,
-      long seq,
-      int productId,
-      int quantity,
-      double amount,
-      String status,
-      String country,
-      @Nullable String note,
-      boolean paid,
-      String name,
-      String tier) {
-    Joined(ShopOrder o, Customer c) {
-      this(
-          o.id(),
-          o.customerId(),
-          o.seq(),
-          o.productId(),
-          o.quantity(),
-          o.amount(),
-          o.status(),
-          o.country(),
-          o.note(),
-          o.paid(),
-          c.name,
-          c.tier);
-    }
-  }
-
   private StreamsJoin() {}
 
   /** The arguments are the broker, and the topics of the orders and the customers. */
@@ -85,8 +53,8 @@ public final class StreamsJoin {
         .leftJoin(
             customers,
             (key, order) -> ShopOrder.key(order.customerId()),
-            (ShopOrder order, Customer customer) -> new Joined(order, customer))
-        .to(output, Produced.with(Serdes.ByteArray(), JsonSerdes.of(Joined.class)));
+            (ShopOrder order, Customer customer) -> new JoinedOrder(order, customer))
+        .to(output, Produced.with(Serdes.ByteArray(), JsonSerdes.of(JoinedOrder.class)));
     Properties settings = new Properties();
     settings.put("application.id", output);
     settings.put("bootstrap.servers", arguments[0]);

@@ -35,12 +35,13 @@ public final class Customers {
   public static void fill(Topics topics, String topic, int count) {
     topics.createTable(topic, 1, Map.of());
     for (int id = 0; id < count; id++) {
-      topics.send(
-          topic,
-          ShopOrder.key(id),
-          "{\"name\":\"" + name(id) + "\",\"tier\":\"" + tier(id) + "\"}");
+      topics.send(topic, ShopOrder.key(id), json(name(id), id));
     }
     topics.flush();
+  }
+
+  public static String json(String name, long id) {
+    return "{\"name\":\"" + name + "\",\"tier\":\"" + tier(id) + "\"}";
   }
 
   public static String name(long id) {

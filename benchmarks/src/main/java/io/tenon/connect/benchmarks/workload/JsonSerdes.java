@@ -1,5 +1,6 @@
 package io.tenon.connect.benchmarks.workload;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
@@ -12,7 +13,9 @@ import org.apache.kafka.common.serialization.Serdes;
 /** JSON for the Kafka Streams peers. Binding it to classes is the fastest way to use Jackson. */
 public final class JsonSerdes {
   private static final ObjectMapper JSON =
-      new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
+      new ObjectMapper()
+          .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private JsonSerdes() {}
 

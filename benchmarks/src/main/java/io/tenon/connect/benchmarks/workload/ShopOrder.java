@@ -94,6 +94,11 @@ public record ShopOrder(
         id, customer, seq, productId, quantity, amount, status, country, note, paid);
   }
 
+  /** Returns {@link #DECLARATION} with {@code KEY} or {@code PRIMARY KEY} after the id. */
+  public static String declarationWithId(String constraint) {
+    return DECLARATION.replaceFirst("id BIGINT", "id BIGINT " + constraint);
+  }
+
   public static String key(long id) {
     return "{\"id\":" + id + "}";
   }

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parts which of {@link #PARTS} to run
  * @param alone whether to leave out the peers that the command would download
+ * @param peersOnly whether to leave Tenon out of the scripts' parts
+ * @param scale the fraction of their records that the scripts' parts process
  * @param peers a folder that holds the plugin folders of further peers
  * @param baseline the archive of another version of Tenon, whose sinks are measured too
  * @param recordings a folder for flight recordings of Tenon's runs
@@ -27,6 +29,8 @@ public record CommandLine(
     Set<String> parts,
     int runs,
     boolean alone,
+    boolean peersOnly,
+    double scale,
     @Nullable Path peers,
     @Nullable Path baseline,
     @Nullable Path recordings,
@@ -35,7 +39,24 @@ public record CommandLine(
       List.of("distinct", "changelog", "latency", "shapes");
   public static final List<String> CLICKHOUSE_PARTS = List.of("append", "replace", "shapes");
   public static final List<String> SCRIPT_PARTS =
-      List.of("aggregate", "retract", "large-state", "script-latency");
+      List.of(
+          "aggregate",
+          "retract",
+          "large-state",
+          "script-latency",
+          "hopping",
+          "sessions",
+          "script-join",
+          "stream-join",
+          "foreign-key",
+          "nexmark",
+          "q3",
+          "q4",
+          "q5",
+          "q7",
+          "q8",
+          "q11",
+          "q17");
   static final List<String> PARTS =
       Stream.of(
               SINK_PARTS,
@@ -57,6 +78,7 @@ public record CommandLine(
   public static final String USAGE =
       "Usage: bin/benchmark [PART...] [--runs N] [--alone] [--peers FOLDER] [--baseline ARCHIVE]"
           + " [--jfr FOLDER] [--chart FILE]\n"
+          + "For the scripts' parts: [--scale FRACTION] [--peers-only]\n"
           + "Parts: "
           + String.join(" ", PARTS);
 
@@ -66,9 +88,10 @@ public record CommandLine(
     for (int i = 0; i < words.length; i++) {
       if (PARTS.contains(words[i])) {
         parts.add(words[i]);
-      } else if (words[i].equals("--alone")) {
+      } else if (List.of("--alone", "--peers-only").contains(words[i])) {
         options.put(words[i], "");
-      } else if (List.of("--runs", "--peers", "--baseline", "--jfr", "--chart").contains(words[i])
+      } else if (List.of("--runs", "--scale", "--peers", "--baseline", "--jfr", "--chart")
+              .contains(words[i])
           && i + 1 < words.length) {
         options.put(words[i], words[++i]);
       } else {
@@ -78,14 +101,24 @@ public record CommandLine(
     if (parts.equals(Set.of("memory"))) {
       throw new IllegalArgumentException("memory repeats the workloads that are named with it");
     }
+    if (options.containsKey("--alone") && options.containsKey("--peers-only")) {
+      throw new IllegalArgumentException("--alone and --peers-only leave nothing to run");
+    }
     return new CommandLine(
         parts.isEmpty() ? Set.copyOf(PARTS) : parts,
         Math.max(1, Integer.parseInt(options.getOrDefault("--runs", "3"))),
         options.containsKey("--alone"),
+        options.containsKey("--peers-only"),
+        scale(options.getOrDefault("--scale", "1")),
         path(options.get("--peers")),
         path(options.get("--baseline")),
         path(options.get("--jfr")),
         path(options.get("--chart")));
+  }
+
+  /** Returns how many of a workload's records to process. */
+  public int scaled(int records) {
+    return (int) Math.round(records * scale);
   }
 
   /**
@@ -127,6 +160,14 @@ public record CommandLine(
                 return folders.toList();
               }
             });
+  }
+
+  private static double scale(String text) {
+    double scale = Double.parseDouble(text);
+    if (scale >= 0.001 && scale <= 1) {
+      return scale;
+    }
+    throw new IllegalArgumentException("--scale must be from 0.001 to 1");
   }
 
   private static @Nullable Path path(@Nullable String name) {

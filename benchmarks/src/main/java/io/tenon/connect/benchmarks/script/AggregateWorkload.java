@@ -8,6 +8,7 @@ import io.tenon.connect.benchmarks.workload.ShopOrder;
 import io.tenon.connect.localstack.kafka.Topics;
 import io.tenon.connect.localstack.process.Unchecked;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -17,22 +18,23 @@ import java.util.concurrent.atomic.AtomicLong;
  * <p>The field {@code customer_id} is the group. A table has ten records for each key, and 5% of
  * them are tombstones.
  */
-final class AggregateWorkload {
+final class AggregateWorkload implements ScriptWorkload {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  final String topic;
-  final boolean isTable;
-  final int records;
+  private final boolean isTable;
+  private final int records;
   private final int[] counts;
   private final long[] cents;
 
-  AggregateWorkload(Topics topics, boolean isTable, int groups, int records) {
+  AggregateWorkload(boolean isTable, int groups, int records) {
     this.isTable = isTable;
     this.records = records;
-    topic = (isTable ? "changelog_" : "orders_") + groups;
     counts = new int[groups];
     cents = new long[groups];
-    topics.create(topic, 1);
+  }
+
+  @Override
+  public void fill(SourceTopics sources) {
     int[] currentSeq = new int[isTable ? records / 10 : 0];
     Arrays.fill(currentSeq, -1);
     SplittableRandom random = new SplittableRandom(1);
@@ -47,29 +49,34 @@ final class AggregateWorkload {
       }
       ShopOrder order = order(key, seq);
       count(order, isTombstone ? 0 : 1);
-      topics.send(topic, ShopOrder.key(key), isTombstone ? null : order.json());
+      sources.send(
+          "orders",
+          System.currentTimeMillis(),
+          ShopOrder.key(key),
+          isTombstone ? null : order.json());
     }
-    topics.flush();
   }
 
-  String script(String output) {
+  @Override
+  public String script(String prefix, String output) {
     return """
-    CREATE %s orders (%s) WITH (KAFKA_TOPIC='%s', FORMAT='JSON');
+    CREATE %s orders (%s) WITH (KAFKA_TOPIC='%sorders', FORMAT='JSON');
     CREATE TABLE %s AS SELECT customer_id, COUNT(*) AS orders, SUM(amount) AS total FROM orders GROUP BY customer_id;
     """
         .formatted(
             isTable ? "TABLE" : "STREAM",
-            isTable
-                ? ShopOrder.DECLARATION.replaceFirst("id BIGINT", "id BIGINT PRIMARY KEY")
-                : ShopOrder.DECLARATION,
-            topic,
+            isTable ? ShopOrder.declarationWithId("PRIMARY KEY") : ShopOrder.DECLARATION,
+            prefix,
             output);
   }
 
-  /**
-   * Returns when the last result was written. Throws unless each group ends as the model has it.
-   */
-  long checkResults(Topics topics, String output) {
+  @Override
+  public List<Peer> peers() {
+    return List.of(Peer.streams(isTable ? "retract" : "aggregate"));
+  }
+
+  @Override
+  public long checkResults(Topics topics, String output) {
     int[] foundCounts = new int[counts.length];
     long[] foundCents = new long[counts.length];
     AtomicLong lastWritten = new AtomicLong();
@@ -86,7 +93,7 @@ final class AggregateWorkload {
           lastWritten.accumulateAndGet(record.timestamp(), Math::max);
         });
     if (!Arrays.equals(counts, foundCounts) || !Arrays.equals(cents, foundCents)) {
-      throw new IllegalStateException(output + " has wrong totals of " + topic);
+      throw new IllegalStateException(output + " has wrong totals");
     }
     return lastWritten.get();
   }

@@ -2,40 +2,53 @@ package io.tenon.connect.benchmarks.script;
 
 import io.tenon.connect.benchmarks.harness.BenchmarkResult;
 import io.tenon.connect.benchmarks.harness.CommandLine;
-import io.tenon.connect.benchmarks.harness.InterleavedRuns;
-import io.tenon.connect.benchmarks.harness.PeerProcess;
 import io.tenon.connect.benchmarks.harness.SinkTrials;
+import io.tenon.connect.benchmarks.script.nexmark.NexmarkQuery;
+import io.tenon.connect.benchmarks.script.nexmark.NexmarkWorkload;
 import io.tenon.connect.localstack.LocalStack;
-import io.tenon.connect.localstack.kafka.ConnectWorker;
 import io.tenon.connect.localstack.kafka.PluginArchive;
 import io.tenon.connect.localstack.kafka.Topics;
+import io.tenon.connect.localstack.kafka.WorkerOptions;
 import io.tenon.connect.localstack.process.Await;
-import io.tenon.connect.localstack.process.Downloads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 
-/**
- * Runs the aggregate workloads with SqlConnector on its defaults, and with the Kafka Streams peer.
- */
+/** Runs the scripts' workloads with SqlConnector on its defaults, and with its peers. */
 public final class ScriptComparison {
-  private static final String TENON = "Tenon";
-  private static final String PEER = "Streams";
   private static final int MANY_KEYS = 10_000_000;
   private static final int LATENCY_SAMPLES = 200;
-
-  /** Results have all been written once their topic has not grown for this long. */
-  private static final Duration QUIET = Duration.ofSeconds(3);
 
   private final CommandLine arguments;
   private final LocalStack stack;
   private final Topics topics;
-  private int trials;
+
+  /** A row of the results: the part that asks for it, its name, and its size at full scale. */
+  private record Work(String part, String name, int records, IntFunction<ScriptWorkload> workload) {
+    Work(String part, int records, IntFunction<ScriptWorkload> workload) {
+      this(part, part, records, workload);
+    }
+  }
+
+  private static final List<Work> WORK =
+      List.of(
+          aggregate("aggregate", 1_000, 8_000_000),
+          aggregate("aggregate", 200_000, 3_500_000),
+          aggregate("retract", 1_000, 2_500_000),
+          aggregate("retract", 200_000, 1_500_000),
+          new Work("hopping", 6_000_000, HoppingWorkload::new),
+          new Work("sessions", 2_500_000, SessionWorkload::new),
+          new Work("script-join", 2_000_000, TableJoinWorkload::new),
+          new Work("stream-join", 2_000_000, StreamJoinWorkload::new),
+          new Work("foreign-key", 1_500_000, ForeignKeyWorkload::new));
 
   public ScriptComparison(CommandLine arguments, LocalStack stack, Topics topics) {
     this.arguments = arguments;
@@ -45,140 +58,78 @@ public final class ScriptComparison {
 
   public List<BenchmarkResult> results() {
     List<BenchmarkResult> results = new ArrayList<>();
-    ConnectWorker worker =
-        stack.startWorker(arguments.worker("script", List.of(PluginArchive.suite())));
-    try (PeerProcess peer =
-        new PeerProcess(
-            "script.StreamsAggregate",
-            Downloads.streams(),
-            stack.scratch(),
-            stack.broker().address())) {
-      if (arguments.parts().contains("aggregate")) {
-        results.addAll(
-            compare(
-                "aggregate, 1,000",
-                new AggregateWorkload(topics, false, 1_000, 8_000_000),
-                worker,
-                peer));
-        results.addAll(
-            compare(
-                "aggregate, 200,000",
-                new AggregateWorkload(topics, false, 200_000, 3_500_000),
-                worker,
-                peer));
+    WorkerOptions standard = arguments.worker("script", List.of(PluginArchive.suite()));
+    try (ScriptTrials trials = new ScriptTrials(arguments, stack, topics, standard)) {
+      for (Work work : WORK) {
+        if (arguments.parts().contains(work.part)) {
+          ScriptWorkload workload = work.workload.apply(arguments.scaled(work.records));
+          results.addAll(rows(work.name, trials.compare(work.name, workload)));
+        }
       }
-      if (arguments.parts().contains("retract")) {
-        results.addAll(
-            compare(
-                "retract, 1,000",
-                new AggregateWorkload(topics, true, 1_000, 2_500_000),
-                worker,
-                peer));
-        results.addAll(
-            compare(
-                "retract, 200,000",
-                new AggregateWorkload(topics, true, 200_000, 1_500_000),
-                worker,
-                peer));
+      results.addAll(nexmark(trials));
+      if (runsTenon("script-latency")) {
+        results.add(latency(trials));
       }
-      if (arguments.parts().contains("script-latency")) {
-        results.add(latency(worker));
-      }
-    } finally {
-      worker.stop();
     }
-    if (arguments.parts().contains("large-state")) {
-      ConnectWorker small = stack.startWorker(arguments.smallWorker("large-state"));
-      double speed = runTenon(new AggregateWorkload(topics, false, MANY_KEYS, MANY_KEYS), small);
-      results.add(BenchmarkResult.of("10M groups", "Tenon, 512 MB", speed));
+    if (runsTenon("large-state")) {
+      WorkerOptions small = arguments.smallWorker("large");
+      try (ScriptTrials trials = new ScriptTrials(arguments, stack, topics, small)) {
+        int keys = arguments.scaled(MANY_KEYS);
+        double speed = trials.runTenonOnce(new AggregateWorkload(false, keys, keys));
+        results.add(BenchmarkResult.of("10M groups", "Tenon, 512 MB", speed));
+      }
     }
     return results;
   }
 
-  private List<BenchmarkResult> compare(
-      String work, AggregateWorkload workload, ConnectWorker worker, PeerProcess peer) {
-    Map<String, Double> speeds =
-        InterleavedRuns.medians(
-            work,
-            arguments.alone() ? List.of(TENON) : List.of(TENON, PEER),
-            arguments.runs(),
-            product ->
-                product.equals(TENON)
-                    ? runTenon(workload, worker)
-                    : run(
-                        workload,
-                        output ->
-                            peer.send(
-                                (workload.isTable ? "table " : "stream ")
-                                    + workload.topic
-                                    + " "
-                                    + output),
-                        output -> peer.checkHealth(),
-                        output -> peer.send("stop")));
-    topics.delete(workload.topic);
-    return BenchmarkResult.compared(work, speeds);
+  private static Work aggregate(String part, int groups, int records) {
+    return new Work(
+        part,
+        BenchmarkResult.format("%s, %,d", part, groups),
+        records,
+        scaled -> new AggregateWorkload(part.equals("retract"), groups, scaled));
   }
 
-  private double runTenon(AggregateWorkload workload, ConnectWorker worker) {
-    return run(
-        workload,
-        output -> submit(worker, output, workload.script(output)),
-        worker.api()::checkHealthy,
-        worker.api()::delete);
+  private boolean runsTenon(String part) {
+    return arguments.parts().contains(part) && !arguments.peersOnly();
   }
 
-  private void submit(ConnectWorker worker, String name, String script) {
-    worker
-        .api()
-        .call(
-            "PUT",
-            "/connectors/" + name + "/config",
-            Map.of(
-                "connector.class",
-                "io.tenon.connect.sql.SqlConnector",
-                "bootstrap.servers",
-                stack.broker().address(),
-                "state.dir",
-                stack.scratch().toString(),
-                "errors.tolerance",
-                "all",
-                "errors.deadletterqueue.topic.name",
-                "dead",
-                "sql",
-                script));
-  }
-
-  /** Returns the records per second, from the job's submission until its last result is written. */
-  private double run(
-      AggregateWorkload workload,
-      Consumer<String> start,
-      Consumer<String> checkHealth,
-      Consumer<String> stop) {
-    String output = "totals_" + ++trials;
-    topics.create(output, 1, Map.of("message.timestamp.type", "LogAppendTime"));
-    long submitted = System.currentTimeMillis();
-    start.accept(output);
-    SinkTrials.await(
-        () -> topics.committed("tenon-sql-" + output, workload.topic::equals) >= workload.records,
-        () -> checkHealth.accept(output),
-        Duration.ofSeconds(1));
-    for (long size = -1; size != topics.size(output); Await.pause(QUIET)) {
-      size = topics.size(output);
+  /** Runs the queries that were asked for. The mean is given only for all of them. */
+  private List<BenchmarkResult> nexmark(ScriptTrials trials) {
+    List<NexmarkQuery> queries =
+        Stream.of(NexmarkQuery.values())
+            .filter(query -> !Collections.disjoint(arguments.parts(), query.parts()))
+            .toList();
+    List<BenchmarkResult> results = new ArrayList<>();
+    Map<String, Double> means = new LinkedHashMap<>();
+    for (NexmarkQuery query : queries) {
+      String work = "nexmark, " + query;
+      Map<String, Double> speeds =
+          trials.compare(work, new NexmarkWorkload(query, arguments.scaled(query.events())));
+      results.addAll(rows(work, speeds));
+      speeds.forEach(
+          (product, speed) ->
+              means.merge(product, Math.pow(speed, 1.0 / queries.size()), (a, b) -> a * b));
     }
-    stop.accept(output);
-    long finished = workload.checkResults(topics, output);
-    topics.names().stream()
-        .filter(topic -> topic.equals(output) || topic.startsWith("tenon-sql-" + output + "-"))
-        .forEach(topics::delete);
-    return workload.records * 1e3 / (finished - submitted);
+    if (queries.size() == NexmarkQuery.values().length) {
+      results.addAll(rows("nexmark, geom. mean", means));
+    }
+    return results;
+  }
+
+  private static List<BenchmarkResult> rows(String work, Map<String, Double> speeds) {
+    return speeds.containsKey(ScriptTrials.TENON)
+        ? BenchmarkResult.compared(work, speeds)
+        : speeds.entrySet().stream()
+            .map(peer -> BenchmarkResult.of(work, peer.getKey(), peer.getValue()))
+            .toList();
   }
 
   /** Times each record from its sending until its group's row is committed, through one shuffle. */
-  private BenchmarkResult latency(ConnectWorker worker) {
+  private BenchmarkResult latency(ScriptTrials trials) {
     topics.create("idle", 1);
     topics.create("idle_counts", 1);
-    submit(
-        worker,
+    trials.submit(
         "idle",
         "CREATE STREAM idle (k STRING) WITH (VALUE_FORMAT='JSON'); CREATE TABLE idle_counts AS"
             + " SELECT k, COUNT(*) FROM idle GROUP BY k");
@@ -192,15 +143,15 @@ public final class ScriptComparison {
         millis[i] =
             (SinkTrials.await(
                         () -> !results.poll(Duration.ofSeconds(1)).isEmpty(),
-                        () -> worker.api().checkHealthy("idle"),
+                        () -> trials.worker().checkHealthy("idle"),
                         Duration.ZERO)
                     - sent)
                 / 1e6;
       }
     }
-    worker.api().delete("idle");
+    trials.worker().delete("idle");
     double[] sorted = Arrays.stream(millis).skip(1).sorted().toArray();
-    return BenchmarkResult.of("script-latency", TENON, 0)
+    return BenchmarkResult.of("script-latency", ScriptTrials.TENON, 0)
         .withRemark(
             BenchmarkResult.format(
                 "median %.0f ms, 99th percentile %.0f ms",

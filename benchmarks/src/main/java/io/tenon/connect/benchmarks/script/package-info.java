@@ -1,4 +1,4 @@
-/** Aggregates in a script, beside the same aggregates in the DSL of Kafka Streams. */
+/** Aggregates, windows and joins in a script, beside the same work in other stream processors. */
 @NullMarked
 package io.tenon.connect.benchmarks.script;
 

@@ -43,6 +43,10 @@ groups:
           or increase(connect_records_skipped[5m]) > 0
         annotations:
           summary: "{{ $labels.connector }} has refused records. See its dead-letter topic, or the log"
+      - alert: RecordsAreLate
+        expr: increase(tenon_sql_records_late[5m]) > 0
+        annotations:
+          summary: "Records have missed windows of {{ $labels.statement }} in {{ $labels.connector }}. See its topic for late records"
       - alert: CursorHeldBack
         expr: tenon_source_cursor_held_ms > 300000
         annotations:

@@ -60,6 +60,7 @@ tests:
       - {series: 'connect_records_skipped{connector="d"}', values: 0x17 1x2}
       - {series: 'tenon_source_cursor_held_ms{connector="a"}', values: 0+60000x20}
       - {series: 'tenon_query_lag{connector="a"}', values: 200000+1000x20}
+      - {series: 'tenon_sql_records_late{connector="a"}', values: 0x17 1x2}
       - {series: 'tenon_sql_lag{connector="a"}', values: 200000+1000x20}
       - {series: 'tenon_lookup_numloadfailures{table="t"}', values: 0x17 1x2}
       - {series: 'tenon_topic_lookup_staleness_ms{topic="t"}', values: 0+60000x20}
@@ -69,6 +70,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="TaskFailed"}', value: 1}
           - {labels: '{alertname="TaskDiedUnreported"}', value: 1}
+          - {labels: '{alertname="RecordsAreLate"}', value: 1}
           - {labels: '{alertname="ConnectorHasNoTasks"}', value: 1}
           - {labels: '{alertname="RegistryIsAway"}', value: 1}
           - {labels: '{alertname="BadRecords"}', value: 4}

@@ -51,7 +51,8 @@ class StoredStateTest {
         resumed.engine.store(parts[0], 0).put(HexFormat.of().parseHex(parts[1]), value);
       }
     }
-    resumed.send("src", AFTER[1], AFTER[2]);
+    resumed.engine.commit();
+    resumed.restart().send("src", AFTER[1], AFTER[2]);
 
     LocalScript uninterrupted = new LocalScript(SCRIPT).send("src", BEFORE).send("src", AFTER);
     assertThat(resumed.table("res")).hasSize(1).isEqualTo(uninterrupted.table("res"));

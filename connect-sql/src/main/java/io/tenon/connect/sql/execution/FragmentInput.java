@@ -29,4 +29,7 @@ public interface FragmentInput {
    * Does what the clock decides: it expires keys and notices idleness. Call {@link #flush} first.
    */
   void tick();
+
+  /** Takes what it holds out of the metrics. */
+  default void close() {}
 }

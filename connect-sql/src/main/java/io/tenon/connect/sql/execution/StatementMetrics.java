@@ -12,6 +12,10 @@ public final class StatementMetrics {
   public final LongAdder skipped;
   public final LongAdder bad;
   public final LongAdder late;
+
+  /** The blocks that its inboxes have read and not yet processed. */
+  public final LongAdder waitingBlocks = new LongAdder();
+
   private final AtomicLong lag;
   private final AtomicLong stateBytes;
 

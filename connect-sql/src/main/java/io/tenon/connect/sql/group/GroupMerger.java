@@ -60,7 +60,7 @@ public final class GroupMerger implements ShuffleOperator {
   /** A group of a window that is past its retention is dropped, and its row stays in the result. */
   @Override
   public void advance(long watermark, WorkSlice slice) {
-    groups.flush();
+    groups.writeBack();
     while (expiries.isDue(watermark) && !slice.isOver()) {
       GroupState group = groups.cache.get(expiries.take().key());
       group.forget(groups.store);
@@ -71,8 +71,8 @@ public final class GroupMerger implements ShuffleOperator {
 
   @Override
   public void flush() {
-    groups.flush();
     expiries.flush();
+    groups.flush();
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.tenon.connect.sql.execution.FragmentEnvironment;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.logical.WindowSpec;
 import io.tenon.connect.sql.shuffle.ResultOutlet;
+import io.tenon.connect.sql.state.BufferedStore;
 import io.tenon.connect.sql.state.ByteStore;
 import io.tenon.connect.sql.state.StateCache;
 import java.util.List;
@@ -35,8 +36,14 @@ final class GroupTable {
     WindowSpec window = node.window();
     sendsChanges = window == null || !window.emitsFinal();
     sendsEveryUpdate = fragment.sendsEveryUpdate();
-    store = fragment.engine().store(node.stateName());
     List<Aggregator> aggregators = node.aggregators();
+    ByteStore direct = fragment.engine().store(node.stateName());
+    // A window or a value of a multiset is often gone again before the next commit.
+    boolean isShortLived =
+        window != null
+            || node.expiryMs() > 0
+            || aggregators.stream().anyMatch(each -> each.totals().get().storesValues());
+    store = isShortLived ? new BufferedStore(direct, fragment.heap()) : direct;
     cache =
         new StateCache<>(
             store,
@@ -69,7 +76,16 @@ final class GroupTable {
     }
   }
 
+  /** Sends the changes, and leaves nothing in memory alone. */
   void flush() {
+    writeBack();
+    if (store instanceof BufferedStore buffered) {
+      buffered.flush();
+    }
+  }
+
+  /** Sends the changes, after which a search of the store finds every group as it is. */
+  void writeBack() {
     cache.writeBack(
         group -> {
           if (!sendsEveryUpdate) {

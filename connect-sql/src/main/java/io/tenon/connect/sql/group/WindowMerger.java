@@ -95,7 +95,7 @@ public final class WindowMerger implements ShuffleOperator {
 
   @Override
   public void advance(long watermark, WorkSlice slice) {
-    groups.flush();
+    groups.writeBack();
     hasMoved = true;
     slice.countRow();
     long open = window.firstOpenStart(watermark);
@@ -119,12 +119,12 @@ public final class WindowMerger implements ShuffleOperator {
 
   @Override
   public void flush() {
-    groups.flush();
     if (hasMoved) {
       hasMoved = false;
       groups.store.put(
           CURSOR_KEY, StateFormat.value().writeLong(closedBefore).writeSized(unsent).toByteArray());
     }
+    groups.flush();
   }
 
   @Override

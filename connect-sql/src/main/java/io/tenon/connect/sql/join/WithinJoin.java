@@ -19,6 +19,7 @@ import io.tenon.connect.sql.state.StateFormat;
 import io.tenon.connect.sql.state.Timers;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,7 @@ public final class WithinJoin implements ShuffleOperator {
   private final FragmentEnvironment fragment;
   private final JoinedRows rows;
   private final ResultOutlet outlet;
+  private final ToLongFunction<JoinSide> watermarks;
   private final BufferedStore store;
   private final Timers timers;
   private final BinaryOutput out = new BinaryOutput();
@@ -53,7 +55,12 @@ public final class WithinJoin implements ShuffleOperator {
   private final long[] latestTimes = {-1, -1};
 
   public WithinJoin(
-      JoinNode join, FragmentEnvironment fragment, JoinedRows rows, ResultOutlet outlet) {
+      JoinNode join,
+      FragmentEnvironment fragment,
+      JoinedRows rows,
+      ResultOutlet outlet,
+      ToLongFunction<JoinSide> watermarks) {
+    this.watermarks = watermarks;
     this.join = join;
     this.fragment = fragment;
     this.rows = rows;
@@ -189,25 +196,28 @@ public final class WithinJoin implements ShuffleOperator {
 
   private void keep(JoinSide side, byte[] key, JoinEntry entry, boolean hasMatched) {
     byte[] columns = requireNonNull(entry.after());
-    byte[] rowKey = rowKey(key, side, entry.time()).writeLong(counter++).toByteArray();
     boolean awaitsPadding = !hasMatched && join.padsOnClose(side);
-    store.putNew(rowKey, value(awaitsPadding, columns));
-    latestTimes[side.index] = Math.max(latestTimes[side.index], entry.time());
-    long closesAt = closesAt(side, entry.time());
-    timers.add(
-        closesAt + within.reachMs(side.other()) + 1,
-        out.reset().writeByte(DROP).writeSized(rowKey).toByteArray());
-    if (awaitsPadding) {
-      timers.add(
-          closesAt,
-          out.reset()
-              .writeByte(PAD)
-              .writeSized(rowKey)
-              .writeByte(side.index)
-              .writeSized(key)
-              .toByteArray());
-    } else if (!hasMatched && join.type().keeps(side)) {
+    if (!hasMatched && !awaitsPadding && join.type().keeps(side)) {
       pad(side, key, columns);
+    }
+    long closesAt = closesAt(side, entry.time());
+    long needlessAt = closesAt + within.reachMs(side.other()) + 1;
+    // In a backlog one side is often so far ahead that nothing of it is still to come for this row.
+    if (awaitsPadding || watermarks.applyAsLong(side.other()) <= needlessAt) {
+      byte[] rowKey = rowKey(key, side, entry.time()).writeLong(counter++).toByteArray();
+      store.putNew(rowKey, value(awaitsPadding, columns));
+      latestTimes[side.index] = Math.max(latestTimes[side.index], entry.time());
+      timers.add(needlessAt, out.reset().writeByte(DROP).writeSized(rowKey).toByteArray());
+      if (awaitsPadding) {
+        timers.add(
+            closesAt,
+            out.reset()
+                .writeByte(PAD)
+                .writeSized(rowKey)
+                .writeByte(side.index)
+                .writeSized(key)
+                .toByteArray());
+      }
     }
   }
 

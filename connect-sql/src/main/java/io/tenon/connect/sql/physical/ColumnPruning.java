@@ -85,7 +85,7 @@ final class ColumnPruning {
     needed.set(
         RowField.POSITION,
         aggregate.calls().stream()
-            .anyMatch(call -> AggregateBinder.readsPosition(call, aggregate.input().isTable())));
+            .anyMatch(call -> AggregateBinder.readsPosition(call, aggregate.input().retracts())));
     needed.set(RowField.WATERMARK, aggregate.window() != null);
     return needed;
   }

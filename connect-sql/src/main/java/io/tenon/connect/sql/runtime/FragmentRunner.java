@@ -74,6 +74,7 @@ public final class FragmentRunner implements AutoCloseable {
 
   @Override
   public void close() {
+    input.close();
     heap.close();
   }
 

@@ -65,7 +65,7 @@ final class OperatorFactory {
 
   FragmentInput build(Fragment planned) {
     if (planned instanceof Fragment.ShuffleFragment shuffle) {
-      return new ShuffleInbox(shuffle.head(), fragment, progress -> head(shuffle.head(), progress));
+      return new ShuffleInbox(shuffle.head(), fragment, inbox -> head(shuffle.head(), inbox));
     }
     SourceProgress progress = new SourceProgress(planned.input(), fragment);
     LateRecord lateRecord = new LateRecord(fragment);
@@ -88,7 +88,8 @@ final class OperatorFactory {
         task.plan().readersOf(node).stream().map(task::metricsOf).toList());
   }
 
-  private ShuffleOperator head(ShuffledNode step, Supplier<@Nullable SenderProgress> progress) {
+  private ShuffleOperator head(ShuffledNode step, ShuffleInbox inbox) {
+    Supplier<@Nullable SenderProgress> progress = inbox::progress;
     if (step instanceof PlanNode.AggregateNode aggregate) {
       GroupRows rows = new GroupRows(aggregate);
       ResultOutlet outlet = outlet(step, rows::describe, progress);
@@ -103,10 +104,11 @@ final class OperatorFactory {
       JoinedRows rows = new JoinedRows(rekey.input(), fragment);
       return new RekeyMerger(rekey, fragment, rows, outlet(step, rows::describe, progress));
     }
-    return join((JoinNode) step, progress);
+    return join((JoinNode) step, inbox);
   }
 
-  private ShuffleOperator join(JoinNode join, Supplier<@Nullable SenderProgress> progress) {
+  private ShuffleOperator join(JoinNode join, ShuffleInbox inbox) {
+    Supplier<@Nullable SenderProgress> progress = inbox::progress;
     if (join.method() instanceof JoinMethod.ForeignKey) {
       return new ForeignKeyJoin(
           join, fragment, outputs.writer(task.plan().consumersOf(join).get(0), progress));
@@ -119,7 +121,7 @@ final class OperatorFactory {
       return new AsOfJoin(join, fragment, rows, outlet);
     }
     return join.method() instanceof JoinMethod.Within
-        ? new WithinJoin(join, fragment, rows, outlet)
+        ? new WithinJoin(join, fragment, rows, outlet, inbox::watermarkOf)
         : new PrimaryKeyJoin(join, fragment, rows, outlet);
   }
 

@@ -16,9 +16,9 @@ import io.tenon.connect.sql.script.JoinSide;
 import io.tenon.connect.sql.state.ByteStore;
 import io.tenon.connect.sql.state.StateFormat;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,13 +35,15 @@ public final class ShuffleInbox implements FragmentInput {
   private final List<JoinSide> sides = new ArrayList<>();
   private final List<List<SenderQueue>> groups = new ArrayList<>();
   private final List<SenderQueue> queues = new ArrayList<>();
+  private final long[] sideWatermarks = new long[2];
   private long watermark;
+  private long reportedWaiting;
 
-  /** The function builds the operator, given the progress of its results. */
+  /** The function builds the operator, which may ask this inbox for its progress. */
   public ShuffleInbox(
       ShuffledNode step,
       FragmentEnvironment fragment,
-      Function<Supplier<@Nullable SenderProgress>, ShuffleOperator> operator) {
+      Function<ShuffleInbox, ShuffleOperator> operator) {
     this.step = step;
     this.fragment = fragment;
     TaskEnvironment task = fragment.task();
@@ -58,7 +60,7 @@ public final class ShuffleInbox implements FragmentInput {
       addGroup(JoinSide.LEFT, 1);
     }
     updateWatermark();
-    this.operator = operator.apply(this::progress);
+    this.operator = operator.apply(this);
   }
 
   static boolean tellsSendersApart(ShuffledNode step, PhysicalPlan plan) {
@@ -69,6 +71,27 @@ public final class ShuffleInbox implements FragmentInput {
     return sender instanceof Fragment.ShuffleFragment shuffle
         ? requireNonNull(task.shufflePartitions().get(shuffle.head().stateName()))
         : task.sources().partitionsOf(sender.input());
+  }
+
+  /** Returns the least watermark of one side's senders. */
+  public long watermarkOf(JoinSide side) {
+    return sideWatermarks[side.index];
+  }
+
+  /** Returns the progress of the results, or null while the watermark has results still to give. */
+  public @Nullable SenderProgress progress() {
+    if (operator.isDue(watermark)) {
+      return null;
+    }
+    boolean onlyStream = TimePlan.ordersInputs(step);
+    SenderProgress least =
+        SenderProgress.least(
+            queues.stream()
+                .filter(queue -> !onlyStream || queue.side == JoinSide.LEFT)
+                .map(queue -> queue.progress)
+                .toList());
+    return new SenderProgress(
+        Math.max(-1, watermark - TimePlan.delayOf(step)), false, least.offsets());
   }
 
   @Override
@@ -113,6 +136,12 @@ public final class ShuffleInbox implements FragmentInput {
   public void flush() {
     operator.flush();
     queues.forEach(SenderQueue::flush);
+    reportWaiting(queues.stream().mapToLong(queue -> queue.tail() - queue.head()).sum());
+  }
+
+  @Override
+  public void close() {
+    reportWaiting(0);
   }
 
   @Override
@@ -123,6 +152,11 @@ public final class ShuffleInbox implements FragmentInput {
   @Override
   public void tick() {
     operator.expire();
+  }
+
+  private void reportWaiting(long blocks) {
+    fragment.task().metricsOf(step.statement()).waitingBlocks.add(blocks - reportedWaiting);
+    reportedWaiting = blocks;
   }
 
   private InputOrder.@Nullable Turn nextTurn() {
@@ -151,30 +185,16 @@ public final class ShuffleInbox implements FragmentInput {
     updateWatermark();
   }
 
-  /** Returns the progress of the results, or null while the watermark has results still to give. */
-  private @Nullable SenderProgress progress() {
-    if (operator.isDue(watermark)) {
-      return null;
-    }
-    boolean onlyStream = TimePlan.ordersInputs(step);
-    SenderProgress least =
-        SenderProgress.least(
-            queues.stream()
-                .filter(queue -> !onlyStream || queue.side == JoinSide.LEFT)
-                .map(queue -> queue.progress)
-                .toList());
-    return new SenderProgress(
-        Math.max(-1, watermark - TimePlan.delayOf(step)), false, least.offsets());
-  }
-
   private void updateWatermark() {
-    boolean followsRight = TimePlan.followsRight(step);
-    watermark = Long.MAX_VALUE;
+    Arrays.fill(sideWatermarks, Long.MAX_VALUE);
     for (SenderQueue queue : queues) {
-      if (followsRight || queue.side == JoinSide.LEFT) {
-        watermark = Math.min(watermark, queue.progress.watermark());
-      }
+      sideWatermarks[queue.side.index] =
+          Math.min(watermarkOf(queue.side), queue.progress.watermark());
     }
+    watermark =
+        Math.min(
+            watermarkOf(JoinSide.LEFT),
+            TimePlan.followsRight(step) ? watermarkOf(JoinSide.RIGHT) : Long.MAX_VALUE);
   }
 
   private void addGroup(JoinSide side, int senders) {

@@ -23,6 +23,9 @@ public final class BufferedStore implements ByteStore {
   private final NavigableMap<byte[], BufferedWrite> writes = new TreeMap<>(Arrays::compareUnsigned);
   private long heapBytes;
 
+  /** The last key that the store was found to lack. A write of it often follows. */
+  private byte @Nullable [] lastAbsent;
+
   /** The flag says that the store is known to lack the key. */
   @SuppressWarnings("ArrayRecordComponent")
   private record BufferedWrite(byte @Nullable [] value, boolean isNew) {}
@@ -35,7 +38,12 @@ public final class BufferedStore implements ByteStore {
   @Override
   public byte @Nullable [] get(byte[] key) {
     BufferedWrite write = writes.get(key);
-    return write == null ? store.get(key) : write.value;
+    if (write != null) {
+      return write.value;
+    }
+    byte[] stored = store.get(key);
+    lastAbsent = stored == null ? key : lastAbsent;
+    return stored;
   }
 
   @Override
@@ -43,18 +51,26 @@ public final class BufferedStore implements ByteStore {
     writes.compute(
         key,
         (same, former) -> {
-          boolean isNew = former != null && former.isNew;
+          boolean isNew = former == null ? Arrays.equals(key, lastAbsent) : former.isNew;
           BufferedWrite write = isNew && value == null ? null : new BufferedWrite(value, isNew);
           count(sizeOf(key, write) - sizeOf(key, former));
           return write;
         });
   }
 
-  /** Adds a key that has never been written. */
-  public void putNew(byte[] key, byte[] value) {
+  /** Adds a key that has no value now. */
+  public void putNew(byte[] key, byte @Nullable [] value) {
     BufferedWrite write = new BufferedWrite(value, true);
-    writes.put(key, write);
-    count(sizeOf(key, write));
+    BufferedWrite delete = writes.put(key, write);
+    if (delete != null) {
+      writes.put(key, new BufferedWrite(value, false));
+    }
+    count(sizeOf(key, write) - sizeOf(key, delete));
+  }
+
+  @Override
+  public void putAllNew(List<StoreEntry> entries) {
+    entries.forEach(entry -> putNew(entry.key(), entry.value()));
   }
 
   @Override
@@ -90,6 +106,7 @@ public final class BufferedStore implements ByteStore {
     }
     store.putAll(batch);
     writes.clear();
+    lastAbsent = null;
     count(-heapBytes);
   }
 

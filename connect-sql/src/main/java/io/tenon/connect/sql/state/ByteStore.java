@@ -13,6 +13,11 @@ public interface ByteStore {
 
   void putAll(List<StoreEntry> entries);
 
+  /** Adds entries whose keys the store is known to lack. */
+  default void putAllNew(List<StoreEntry> entries) {
+    putAll(entries);
+  }
+
   /**
    * Returns up to {@code limit} entries from the key {@code from} up to, and without, {@code to}.
    */

@@ -10,6 +10,7 @@ public abstract class CachedState extends BinaryKey {
   long updatedAt;
   long heapBytes;
   boolean isChanged;
+  boolean isInStore;
 
   protected CachedState(BinaryKey key) {
     super(key);

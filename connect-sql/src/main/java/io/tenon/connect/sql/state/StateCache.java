@@ -37,6 +37,9 @@ public final class StateCache<S extends CachedState> {
   private List<S> changed = new ArrayList<>();
   private long heapBytes;
 
+  /** Whether every key of the store is in the cache, so that a miss need not ask the store. */
+  private boolean isComplete;
+
   // The search for expired keys goes through the store in steps, and then rests until one is due.
   private byte[] scanFrom = FIRST_KEY;
   private long nextScanAt;
@@ -65,6 +68,7 @@ public final class StateCache<S extends CachedState> {
     this.heap = heap;
     this.ttl = ttl;
     this.clock = clock;
+    isComplete = store.range(FIRST_KEY, StateFormat.endOfPrefix(FIRST_KEY), 1).isEmpty();
   }
 
   /** Returns the key's state, which may be empty. It stays valid until {@link #evict}. */
@@ -72,7 +76,7 @@ public final class StateCache<S extends CachedState> {
     BinaryKey lookup = new BinaryKey(key);
     S state = cached.get(lookup);
     if (state == null) {
-      byte[] stored = store.get(key);
+      byte[] stored = isComplete ? null : store.get(key);
       state = decode(lookup, stored);
       cached.put(state, state);
       weigh(state, state.heapBytes(stored == null ? 0 : stored.length));
@@ -103,24 +107,20 @@ public final class StateCache<S extends CachedState> {
 
   /** Writes each changed state to the store, after giving it to the listener. */
   public void writeBack(Consumer<S> listener) {
-    List<PendingWrite> writes = new ArrayList<>(changed.size());
+    List<PendingWrite> updates = new ArrayList<>();
+    List<PendingWrite> additions = new ArrayList<>();
     for (S state : changed) {
       listener.accept(state);
       state.isChanged = false;
-      boolean isStored = state.isStoredAlready();
+      boolean isUpToDate = state.isStoredAlready();
       byte[] stored = encode(state);
-      if (!isStored) {
-        writes.add(new PendingWrite(state, stored));
+      if (!isUpToDate && (state.isInStore || stored != null)) {
+        (state.isInStore ? updates : additions).add(new PendingWrite(state, stored));
+        state.isInStore = stored != null;
       }
     }
-    // A store takes sorted keys much faster.
-    Collections.sort(writes);
-    for (int from = 0; from < writes.size(); from += WRITE_BATCH) {
-      store.putAll(
-          writes.subList(from, Math.min(from + WRITE_BATCH, writes.size())).stream()
-              .map(write -> new StoreEntry(write.bytes(), write.value))
-              .toList());
-    }
+    write(updates, store::putAll);
+    write(additions, store::putAllNew);
     writesSinceScan = (int) Math.min(10L * MIN_SCAN, (long) writesSinceScan + changed.size());
     changed = new ArrayList<>();
   }
@@ -128,11 +128,15 @@ public final class StateCache<S extends CachedState> {
   /** Empties the cache. Call {@link #writeBack} first. */
   public void evict() {
     cached = new HashMap<>();
+    isComplete = false;
     heap.add(-heapBytes);
     heapBytes = 0;
   }
 
-  /** Removes the keys that sort before this one from the cache. Call {@link #writeBack} first. */
+  /**
+   * Forgets the keys that sort before this one, which the caller has deleted from the store. Call
+   * {@link #writeBack} first.
+   */
   public void evictBefore(byte[] key) {
     BinaryKey bound = new BinaryKey(key);
     for (Iterator<S> states = cached.values().iterator(); states.hasNext(); ) {
@@ -175,12 +179,24 @@ public final class StateCache<S extends CachedState> {
     return expired;
   }
 
+  /** A store takes sorted keys much faster. */
+  private static void write(List<PendingWrite> writes, Consumer<List<StoreEntry>> store) {
+    Collections.sort(writes);
+    for (int from = 0; from < writes.size(); from += WRITE_BATCH) {
+      store.accept(
+          writes.subList(from, Math.min(from + WRITE_BATCH, writes.size())).stream()
+              .map(write -> new StoreEntry(write.bytes(), write.value))
+              .toList());
+    }
+  }
+
   private S decode(BinaryKey key, byte @Nullable [] stored) {
     S state = factory.apply(key);
     if (stored != null) {
       BinaryInput in = StateFormat.open(stored);
       state.updatedAt = in.readLong();
       state.read(in);
+      state.isInStore = true;
     }
     return state;
   }

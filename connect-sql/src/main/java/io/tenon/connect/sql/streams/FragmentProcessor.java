@@ -113,22 +113,23 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
 
     void process(RecordBundle bundle) {
       thread.hasReadSource |= fragment instanceof Fragment.SourceFragment;
-      for (ConsumerRecord<byte[], byte[]> each : bundle.records()) {
-        long timestamp = RecordBundle.timestampOf(each);
-        partitionTime = Math.max(partitionTime, timestamp);
-        runner.process(
-            new TopicRecord(
-                each.topic(),
-                each.partition(),
-                each.offset(),
-                timestamp,
-                partitionTime,
-                each.key(),
-                each.value(),
-                headersOf(each)));
-        position.processed = each.offset() + 1;
-      }
-      scheduleTurns();
+      inOwnContext(() -> bundle.records().forEach(this::process));
+    }
+
+    private void process(ConsumerRecord<byte[], byte[]> record) {
+      long timestamp = RecordBundle.timestampOf(record);
+      partitionTime = Math.max(partitionTime, timestamp);
+      runner.process(
+          new TopicRecord(
+              record.topic(),
+              record.partition(),
+              record.offset(),
+              timestamp,
+              partitionTime,
+              record.key(),
+              record.value(),
+              headersOf(record)));
+      position.processed = record.offset() + 1;
     }
 
     void close() {
@@ -198,9 +199,16 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
       }
     }
 
-    /** Streams commits outside any processor, so this makes the fragment's the current one. */
     private void beforeCommit() {
       thread.beforeCommit();
+      inOwnContext(runner::flush);
+    }
+
+    /**
+     * Streams commits outside any processor, so this makes the fragment's the current one. It also
+     * hides the current record, whose offset a store would otherwise copy at every write.
+     */
+    private void inOwnContext(Runnable work) {
       ProcessorNode<?, ?, ?, ?> outerNode = context.currentNode();
       ProcessorRecordContext outerRecord = context.recordContext();
       context.setCurrentNode(node);
@@ -212,7 +220,7 @@ final class FragmentProcessor implements Processor<byte[], byte[], Object, byte[
               null,
               new io.tenon.shaded.kafka.common.header.internals.RecordHeaders()));
       try {
-        runner.flush();
+        work.run();
         scheduleTurns();
       } finally {
         context.setCurrentNode(outerNode);

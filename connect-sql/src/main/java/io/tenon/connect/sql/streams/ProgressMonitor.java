@@ -35,10 +35,12 @@ final class ProgressMonitor {
     for (PlanNode.SinkNode sink : task.plan().logical().sinks()) {
       Set<String> topics = new HashSet<>();
       Set<String> stores = new HashSet<>();
+      Set<String> statements = new HashSet<>();
       // The state of an earlier statement is counted there, but its lag delays this one too.
       for (PlanNode step : LogicalPlan.lineage(sink)) {
         if (step instanceof PlanNode.ShuffledNode shuffled) {
           topics.add(names.shuffleTopic(shuffled.stateName()));
+          statements.add(shuffled.statement());
           if (shuffled.statement().equals(sink.statement())) {
             stores.add(shuffled.stateName());
           }
@@ -49,7 +51,9 @@ final class ProgressMonitor {
           }
         }
       }
-      task.metricsOf(sink.statement()).update(sum(topics, lags), sum(stores, sizes));
+      long waiting =
+          statements.stream().mapToLong(each -> task.metricsOf(each).waitingBlocks.sum()).sum();
+      task.metricsOf(sink.statement()).update(waiting + sum(topics, lags), sum(stores, sizes));
     }
   }
 

@@ -22,6 +22,11 @@ public sealed interface PlanNode
 
   List<PlanNode> inputs();
 
+  /** Returns whether a row that it has given may later be changed or deleted. */
+  default boolean retracts() {
+    return isTable();
+  }
+
   /** A step whose input is shuffled by a key, and which keeps state for each key. */
   sealed interface ShuffledNode extends PlanNode permits AggregateNode, JoinNode, RekeyNode {
     String statement();
@@ -53,6 +58,11 @@ public sealed interface PlanNode
     @Override
     default boolean isTable() {
       return input().isTable();
+    }
+
+    @Override
+    default boolean retracts() {
+      return input().retracts();
     }
   }
 
@@ -138,6 +148,11 @@ public sealed interface PlanNode
       return true;
     }
 
+    @Override
+    public boolean retracts() {
+      return window == null || !window.emitsFinal() || window.isSession();
+    }
+
     /** Compiles the calls. The result keeps state, so each task needs its own. */
     public List<Aggregator> aggregators() {
       return calls.stream().map(call -> bind(call, input)).toList();
@@ -148,7 +163,7 @@ public sealed interface PlanNode
       return AggregateBinder.bind(
           call,
           RowField.METADATA.get(RowField.POSITION).at(RowField.POSITION, call.location()),
-          input.isTable());
+          input.retracts());
     }
   }
 

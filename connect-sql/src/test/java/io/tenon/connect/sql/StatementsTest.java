@@ -226,4 +226,24 @@ class StatementsTest {
     assertThat(script.table("ever")).containsExactly("1 => {'n':11}");
     assertThat(script.send("src", "'a' => -").table("recent")).containsExactly("1 => {'n':10}");
   }
+
+  /** Plain digits are read without the parser, which the spaces bring back. */
+  @ParameterizedTest
+  @CsvSource({
+    "INT, 0",
+    "INT, 007",
+    "INT, 999999999",
+    "INT, 2147483648",
+    "BIGINT, 999999999999999999",
+    "BIGINT, 9223372036854775808"
+  })
+  void keyOfDigitsIsReadAsTheParserReadsIt(String type, String digits) {
+    String sql =
+        "CREATE STREAM s (k "
+            + type
+            + " KEY, n INT) WITH (FORMAT='JSON'); CREATE STREAM r AS SELECT * FROM s";
+
+    assertThat(new LocalScript(sql).send("s", digits + " => {}").records("r"))
+        .isEqualTo(new LocalScript(sql).send("s", " " + digits + "  => {}").records("r"));
+  }
 }

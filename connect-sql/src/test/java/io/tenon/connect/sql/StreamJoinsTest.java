@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -122,6 +123,23 @@ class StreamJoinsTest {
   }
 
   @Test
+  void asOfDeleteOfARowThatIsDatedLaterHidesIt() {
+    LocalScript script =
+        new LocalScript(
+                SOURCES.replace(
+                        "name STRING) WITH (", "name STRING, at BIGINT) WITH (TIMESTAMP='at', ")
+                    + AS_OF
+                    + "ON ref = t.id")
+            .play(
+                "t@1 7 => {'name':'a','at':3000}",
+                "t@50 7 => -",
+                "t@60 8 => {'at':9000}",
+                "s@6000 1 => {'ref':7}");
+
+    assertThat(script.records("r")).containsExactly("7 => {'name':null}");
+  }
+
+  @Test
   void asOfDropsTheVersionsThatOnlyALateRecordCouldAskFor() {
     LocalScript script =
         new LocalScript(SOURCES + AS_OF + "GRACE PERIOD 1 SECOND ON ref = t.id")
@@ -173,6 +191,30 @@ class StreamJoinsTest {
     assertThat(script.records("r"))
         .extracting(row -> row.split("'")[3])
         .containsExactlyInAnyOrder(expected.split(" "));
+    assertThat(script.stored("r.join")).isZero();
+  }
+
+  @Test
+  void hotKeyMatchesEveryPairOnceAcrossCrashesAndPadsTheRest() {
+    LocalScript script =
+        new LocalScript(
+            SOURCES
+                + "CREATE TABLE r AS SELECT s.id, COUNT(paid) AS pairs, COUNT(*) AS n FROM s LEFT"
+                + " JOIN p WITHIN 1 SECOND GRACE PERIOD 0 SECONDS ON s.id = p.id AND n = paid GROUP"
+                + " BY s.id");
+    IntStream.range(0, 6_000).forEach(i -> script.fill("s@5 7 => {'n':" + i % 3 + "}"));
+    script
+        .play("p@6 7 => {'paid':0}")
+        .fill("p@7 7 => {'paid':1}", "p@8 7 => {'paid':1}", "p@9999 - => {}", "s@9999 - => {}");
+
+    do {
+      script.engine.commit();
+      script.restart();
+      script.engine.step(count -> count - 1);
+    } while (script.engine.step(count -> 0)
+        && script.engine.records("r.join-repartition").size() < 40);
+
+    assertThat(script.table("r")).containsExactly("7 => {'pairs':6000,'n':8000}");
     assertThat(script.stored("r.join")).isZero();
   }
 

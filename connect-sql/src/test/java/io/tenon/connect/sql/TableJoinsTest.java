@@ -84,6 +84,21 @@ class TableJoinsTest {
   }
 
   @Test
+  void starOverAForeignKeyJoinHasEachColumnOnce() {
+    LocalScript script =
+        new LocalScript(
+                SOURCES
+                    + "CREATE TABLE r AS SELECT * FROM orders o JOIN customers c ON o.customer_id ="
+                    + " c.id")
+            .send("customers", "7 => {'name':'a'}")
+            .send("orders", "1 => {'customer_id':7}");
+
+    assertThat(script.table("r"))
+        .containsExactly(
+            "1 => {'o_customer_id':7,'o_total':null,'c_id':7,'c_name':'a','c_country':null}");
+  }
+
+  @Test
   void fullJoinOfTablesKeepsEitherSide() {
     LocalScript script =
         new LocalScript(

@@ -49,6 +49,19 @@ class WatermarksTest {
   }
 
   @Test
+  void partitionOfSkippedAndBadRecordsGoesIdle() {
+    LocalScript script =
+        new LocalScript(2, COUNTS).play("s-0@1 a => {'g':'x'}", "s-0@15000 a => {}");
+
+    script
+        .pause(IDLE.minusSeconds(1))
+        .play("s-1@1 b => -", "s-1@1 b => nonsense")
+        .pause(Duration.ofSeconds(1));
+
+    assertThat(script.windows("r", 1)).containsExactly("x@0 => {'n':1}");
+  }
+
+  @Test
   void partitionWithUnreadRecordsIsNotIdle() {
     LocalScript script =
         new LocalScript(2, COUNTS).play("s-0@15000 a => {'g':'x'}").fill("s-1@1 b => {'g':'x'}");

@@ -201,30 +201,69 @@ class WindowsTest {
         new LocalScript(
                 SOURCE
                     + """
-                    CREATE TABLE names (k STRING PRIMARY KEY, name STRING) WITH (VALUE_FORMAT='JSON');
                     CREATE TABLE counts AS SELECT k, WINDOWSTART AS ws, COUNT(*) AS n FROM s
                       WINDOW TUMBLING (SIZE 1 SECOND, GRACE PERIOD 0 SECONDS) WHERE k <> 'tick' GROUP BY k;
                     CREATE VIEW sums AS SELECT k, SUM(n) AS total FROM s
                       WINDOW TUMBLING (SIZE 1 SECOND, GRACE PERIOD 0 SECONDS) WHERE k <> 'tick' GROUP BY k;
                     CREATE TABLE most WITH (FORMAT='JSON') AS SELECT ws, MAX(n) AS n FROM counts GROUP BY ws;
                     CREATE TABLE pair AS SELECT c.k AS k, n, total FROM counts c JOIN sums ON c.k = sums.k;
-                    CREATE TABLE named AS SELECT c.k AS k, n, name FROM counts c JOIN names ON c.k = names.k;
+                    CREATE VIEW tops AS SELECT WINDOWSTART AS ws, MAX(n) AS most FROM counts GROUP BY WINDOWSTART;
+                    CREATE TABLE ranked AS SELECT k, n, most FROM counts c JOIN tops ON c.ws = tops.ws;
                     """)
             .play(
-                "names@0 a => {'name':'A'}",
-                "s@0 a => {'n':5}",
-                "s@1 a => {'n':5}",
-                "s@1000 a => {'n':7}",
-                "s@9000 tick => {}");
+                "s@0 a => {'n':5}", "s@1 a => {'n':5}", "s@1000 a => {'n':7}", "s@9000 tick => {}");
 
     assertThat(script.table("most")).containsExactly("0 => {'n':2}", "1000 => {'n':1}");
     assertThat(script.windows("pair", 1))
         .endsWith("a@0 => {'n':2,'total':10}", "a@1000 => {'n':1,'total':7}");
-    assertThat(script.windows("named", 1))
-        .endsWith("a@0 => {'n':2,'name':'A'}", "a@1000 => {'n':1,'name':'A'}");
+    assertThat(script.windows("ranked", 1))
+        .endsWith("a@0 => {'n':2,'most':2}", "a@1000 => {'n':1,'most':1}");
     assertThat(
-            Stream.of("most.groups", "pair.join", "named.rekey", "named.join").map(script::stored))
-        .containsExactly(0L, 0L, 0L, 1L);
+            Stream.of("most.groups", "pair.join", "ranked.rekey", "ranked.join")
+                .map(script::stored))
+        .containsExactly(0L, 0L, 0L, 0L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "b.WINDOWSTART = a.WINDOWSTART - 50, 15",
+    "a.WINDOWSTART = b.WINDOWSTART + 50, 15",
+    "b.ws = a.ws + 50, 15",
+    "a.ws = b.WINDOWEND, 19",
+    "a.ws = b.ws, 20"
+  })
+  void windowIsJoinedToAnotherWindowLiveAndInABacklog(String windows, int rows) {
+    String sql =
+        SOURCE
+            + "CREATE VIEW w AS SELECT k, WINDOWSTART AS ws, COUNT(*) AS n FROM s WINDOW TUMBLING"
+            + " (SIZE 10 MILLISECONDS) GROUP BY k EMIT FINAL;"
+            + ("CREATE TABLE r AS SELECT a.k, COUNT(*) AS n FROM w a JOIN w b ON a.k = b.k AND "
+                + windows
+                + " GROUP BY a.k");
+    String[] records =
+        IntStream.rangeClosed(0, 20)
+            .mapToObj(i -> "s@" + 10 * i + " a => {}")
+            .toArray(String[]::new);
+
+    assertThat(new LocalScript(sql).play(records).table("r"))
+        .containsExactly("a => {'n':" + rows + "}")
+        .isEqualTo(new LocalScript(sql).fill(records).table("r"));
+  }
+
+  @Test
+  void closedWindowsFollowAnOrdinaryTableThatComesMuchLater() {
+    LocalScript script =
+        new LocalScript(
+                SOURCE
+                    + """
+                    CREATE TABLE names (k STRING PRIMARY KEY, name STRING) WITH (VALUE_FORMAT='JSON');
+                    CREATE VIEW w AS SELECT k, COUNT(*) AS n FROM s WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY k EMIT FINAL;
+                    CREATE TABLE r AS SELECT * FROM w JOIN names ON w.k = names.k;
+                    """)
+            .play("s@0 a => {}", "s@99000 b => {}", "names@99000 a => {'name':'A'}");
+
+    assertThat(script.windows("r", 1))
+        .containsExactly("a@0 => {'w_n':1,'names_k':'a','names_name':'A'}");
   }
 
   @Test

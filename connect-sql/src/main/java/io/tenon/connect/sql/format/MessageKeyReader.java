@@ -11,6 +11,7 @@ import io.tenon.connect.sql.logical.TopicColumn;
 import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
 import io.tenon.connect.sql.logical.TopicRelation;
 import io.tenon.connect.sql.type.DataType;
+import io.tenon.connect.sql.type.TypeKind;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.storage.Converter;
@@ -21,10 +22,18 @@ import org.jspecify.annotations.Nullable;
  * with that one field, as Debezium writes it.
  */
 final class MessageKeyReader {
+  /** Any number of this many digits fits its type. */
+  private static final int INT_DIGITS = 9;
+
+  private static final int BIGINT_DIGITS = 18;
+
   private final MessageFormat format;
   private final int[] columns;
   private final MessageColumnReader reader;
   private final @Nullable SingleColumn single;
+
+  /** The type of a key that is one whole number in JSON, or else null. */
+  private final @Nullable TypeKind wholeNumber;
 
   /** What is needed only to read one column from a key that may be an object. */
   private record SingleColumn(
@@ -44,6 +53,9 @@ final class MessageKeyReader {
             converters.ofColumns(columns, columns.length > 1, "unknown.fields", unknownFields),
             columns);
     TopicColumn first = relation.column(columns[0]);
+    TypeKind kind = DataType.of(first.type()).kind();
+    wholeNumber =
+        columns.length == 1 && format == MessageFormat.JSON && kind.isWhole() ? kind : null;
     single =
         columns.length > 1
                 || format == MessageFormat.KAFKA
@@ -68,6 +80,8 @@ final class MessageKeyReader {
     byte[] key = record.key();
     if (key == null) {
       return false;
+    } else if (wholeNumber != null && readDigits(key, row)) {
+      return true;
     } else if (single != null && (format == MessageFormat.AVRO || startsAsObject(key))) {
       readSingle(single, record, key, row);
     } else {
@@ -95,6 +109,25 @@ final class MessageKeyReader {
       throw new BadRecordException(
           "the change event's key is JSON; give the table KEY_FORMAT='JSON'");
     }
+  }
+
+  /**
+   * Reads the commonest key, a few plain digits, for which starting a parser would cost the most.
+   */
+  private boolean readDigits(byte[] key, @Nullable Object[] row) {
+    if (key.length == 0
+        || key.length > (wholeNumber == TypeKind.INT ? INT_DIGITS : BIGINT_DIGITS)) {
+      return false;
+    }
+    long number = 0;
+    for (byte digit : key) {
+      if (digit < '0' || digit > '9') {
+        return false;
+      }
+      number = 10 * number + (digit - '0');
+    }
+    row[columns[0]] = wholeNumber == TypeKind.INT ? (Object) (int) number : (Object) number;
+    return true;
   }
 
   private void readSingle(

@@ -1,14 +1,13 @@
 package io.tenon.connect.sql.format;
 
 import io.tenon.connect.core.notation.TypeNotation;
-import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.logical.TopicColumn.RecordPart;
 import io.tenon.connect.sql.logical.TopicRelation;
 import io.tenon.connect.sql.logical.WindowedKey;
-import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.storage.Converter;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +22,36 @@ public final class ResultEncoder {
   private final @Nullable MessageColumnWriter keys;
   private final @Nullable MessageColumnWriter values;
 
-  private record MessageColumnWriter(
-      Converter converter, List<Integer> columns, StructShape shape) {}
+  private record MessageColumnWriter(Converter converter, RowAsStruct struct) {}
+
+  /**
+   * Shows some columns of a row to a converter. Putting them into a Struct would check each value's
+   * class again, which the plan has settled, and costs a third of the writing.
+   */
+  private static final class RowAsStruct extends Struct {
+    private final int[] columns;
+    @Nullable Object[] row = {};
+
+    RowAsStruct(Schema schema, int[] columns) {
+      super(schema);
+      this.columns = columns;
+    }
+
+    @Override
+    public @Nullable Object get(Field field) {
+      return row[columns[field.index()]];
+    }
+
+    @Override
+    public @Nullable Object get(String name) {
+      return get(schema().field(name));
+    }
+
+    @Override
+    public @Nullable Object getWithoutDefault(String name) {
+      return get(name);
+    }
+  }
 
   public ResultEncoder(TopicRelation relation, SqlOptions options) {
     topic = relation.topic().name();
@@ -56,11 +83,8 @@ public final class ResultEncoder {
 
   private byte @Nullable [] write(
       MessageColumnWriter writer, @Nullable Object[] row, Headers headers) {
-    Struct struct = writer.shape.create();
-    for (int i = 0; i < writer.columns.size(); i++) {
-      writer.shape.put(struct, i, row[writer.columns.get(i)]);
-    }
-    return writer.converter.fromConnectData(topic, headers, struct.schema(), struct);
+    writer.struct.row = row;
+    return writer.converter.fromConnectData(topic, headers, writer.struct.schema(), writer.struct);
   }
 
   private static MessageColumnWriter writer(
@@ -68,7 +92,6 @@ public final class ResultEncoder {
     converters.checkWritable(columns, wrapped);
     return new MessageColumnWriter(
         converters.ofColumns(columns, wrapped),
-        IntStream.of(columns).boxed().toList(),
-        new StructShape(TypeNotation.parse(converters.notation(columns), false).schema()));
+        new RowAsStruct(TypeNotation.parse(converters.notation(columns), false).schema(), columns));
   }
 }

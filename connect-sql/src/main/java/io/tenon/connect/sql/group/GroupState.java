@@ -37,7 +37,7 @@ final class GroupState extends CachedState {
     clear();
   }
 
-  private void clear() {
+  void clear() {
     rows = 0;
     time = 0;
     Arrays.setAll(aggregates, i -> aggregators.get(i).totals().get());

@@ -94,6 +94,18 @@ final class GroupTable {
         });
   }
 
+  /**
+   * Sends the changes of the new groups before this key, and empties them so that none is stored.
+   */
+  void dropUnstoredBefore(byte[] key) {
+    for (GroupState group : cache.unstoredBefore(key)) {
+      if (!sendsEveryUpdate) {
+        send(group);
+      }
+      group.clear();
+    }
+  }
+
   private void send(GroupState group) {
     if (sendsChanges) {
       outlet.send(group.sentRow, rowOf(group), group.time);

@@ -13,7 +13,9 @@ import io.tenon.connect.sql.shuffle.ShuffleOperator;
 import io.tenon.connect.sql.shuffle.WorkSlice;
 import io.tenon.connect.sql.state.ByteStore.StoreEntry;
 import io.tenon.connect.sql.state.StateFormat;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +50,9 @@ public final class WindowMerger implements ShuffleOperator {
 
   private byte[] undroppedValue = startKey(StateFormat.MULTISET, 0);
   private boolean hasMoved;
+
+  /** While windows are being sent as final, those of them that only the cache has. */
+  private @Nullable Deque<GroupState> unstored;
 
   public WindowMerger(
       PlanNode.AggregateNode node,
@@ -95,18 +100,19 @@ public final class WindowMerger implements ShuffleOperator {
 
   @Override
   public void advance(long watermark, WorkSlice slice) {
-    groups.writeBack();
     hasMoved = true;
     slice.countRow();
     long open = window.firstOpenStart(watermark);
     long retained = firstRetainedStart(watermark);
-    if (window.emitsFinal() && !sendFinal(open, retained, slice)) {
+    if (window.emitsFinal() && open > closedBefore && !sendFinal(open, retained, slice)) {
       return;
     }
     closedBefore = Math.max(closedBefore, open);
     if (retained > droppedBefore) {
       byte[] endOfGroups = startKey(StateFormat.ROW, retained);
       byte[] endOfValues = startKey(StateFormat.MULTISET, retained);
+      groups.dropUnstoredBefore(endOfGroups);
+      groups.writeBack();
       undroppedGroup = drop(undroppedGroup, endOfGroups, slice);
       undroppedValue = drop(undroppedValue, endOfValues, slice);
       if (Arrays.compareUnsigned(undroppedGroup, endOfGroups) >= 0
@@ -119,6 +125,7 @@ public final class WindowMerger implements ShuffleOperator {
 
   @Override
   public void flush() {
+    unstored = null;
     if (hasMoved) {
       hasMoved = false;
       groups.store.put(
@@ -137,23 +144,55 @@ public final class WindowMerger implements ShuffleOperator {
    */
   private boolean sendFinal(long open, long retained, WorkSlice slice) {
     byte[] end = startKey(StateFormat.ROW, open);
+    if (unstored == null) {
+      unstored = new ArrayDeque<>(groups.cache.unstoredBefore(end));
+      unstored.removeIf(group -> Arrays.compareUnsigned(group.bytes(), unsent) < 0);
+    }
     while (Arrays.compareUnsigned(unsent, end) < 0) {
       List<StoreEntry> page = groups.store.range(unsent, end, WorkSlice.PAGE);
-      for (StoreEntry entry : page) {
-        outlet.send(null, rowOf(groups.cache.decode(entry)), 0);
-        slice.countRow();
-      }
-      boolean dropsAtOnce = retained == open && Arrays.equals(undroppedGroup, unsent);
-      unsent = after(page, end);
-      if (dropsAtOnce) {
-        delete(page);
-        undroppedGroup = unsent;
-      }
-      if (slice.isOver()) {
-        break;
+      boolean drops = retained == open && Arrays.equals(undroppedGroup, unsent);
+      unsent = sendPage(page, after(page, end), drops, slice);
+      undroppedGroup = drops ? unsent : undroppedGroup;
+      if (slice.isOver() && Arrays.compareUnsigned(unsent, end) < 0) {
+        return false;
       }
     }
-    return Arrays.compareUnsigned(unsent, end) >= 0;
+    unstored = null;
+    return true;
+  }
+
+  /**
+   * Sends a page of stored groups, with the unstored ones that lie between them, and returns the
+   * key from which to go on.
+   */
+  private byte[] sendPage(List<StoreEntry> page, byte[] endOfPage, boolean drops, WorkSlice slice) {
+    Deque<GroupState> cached = requireNonNull(unstored);
+    for (int i = 0; i <= page.size(); i++) {
+      byte[] bound = i < page.size() ? page.get(i).key() : endOfPage;
+      while (!cached.isEmpty() && Arrays.compareUnsigned(cached.element().bytes(), bound) < 0) {
+        GroupState group = cached.remove();
+        sendFinal(group, drops, slice);
+        if (slice.isOver()) {
+          return StateFormat.successor(group.bytes());
+        }
+      }
+      if (i < page.size()) {
+        GroupState group = groups.cache.get(page.get(i));
+        sendFinal(group, drops, slice);
+        if (drops) {
+          groups.cache.changed(group, 0);
+        }
+      }
+    }
+    return endOfPage;
+  }
+
+  private void sendFinal(GroupState group, boolean drops, WorkSlice slice) {
+    outlet.send(null, rowOf(group), 0);
+    slice.countRow();
+    if (drops) {
+      group.clear();
+    }
   }
 
   /** Deletes at least a page of a range, and returns the key from which to go on. */

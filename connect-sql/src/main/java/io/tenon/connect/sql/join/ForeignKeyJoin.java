@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.sql.codec.BinaryInput;
 import io.tenon.connect.sql.codec.BinaryOutput;
 import io.tenon.connect.sql.execution.FragmentEnvironment;
-import io.tenon.connect.sql.logical.JoinMethod;
 import io.tenon.connect.sql.logical.JoinNode;
 import io.tenon.connect.sql.script.JoinSide;
 import io.tenon.connect.sql.shuffle.ShuffleOperator;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ForeignKeyJoin implements ShuffleOperator {
   private final JoinNode join;
-  private final boolean rightExpires;
   private final JoinedRows rows;
   private final ShuffleWriter results;
   private final BufferedStore referring;
@@ -40,7 +38,6 @@ public final class ForeignKeyJoin implements ShuffleOperator {
   public ForeignKeyJoin(JoinNode join, FragmentEnvironment fragment, ShuffleWriter results) {
     this.join = join;
     this.results = results;
-    rightExpires = ((JoinMethod.ForeignKey) join.method()).rightExpires();
     rows = new JoinedRows(join, fragment);
     ByteStore store = fragment.engine().store(join.stateName());
     referring = new BufferedStore(store, fragment.heap());
@@ -143,7 +140,7 @@ public final class ForeignKeyJoin implements ShuffleOperator {
         from = StateFormat.successor(row.key());
       }
     } while (page.size() == WorkSlice.PAGE);
-    expireLater(current.bytes(), entry.time(), rightExpires && current.columns() == null);
+    expireLater(current.bytes(), entry.time(), current.columns() == null);
     referred.changed(current, current.replace(entry.after()));
     return null;
   }

@@ -6,6 +6,7 @@ import io.tenon.connect.sql.codec.BinaryOutput;
 import io.tenon.connect.sql.execution.EffectLog;
 import io.tenon.connect.sql.execution.FragmentEnvironment;
 import io.tenon.connect.sql.execution.Operator;
+import io.tenon.connect.sql.execution.RowOperators;
 import io.tenon.connect.sql.execution.StatementMetrics;
 import io.tenon.connect.sql.logical.EventTime;
 import io.tenon.connect.sql.logical.JoinNode;
@@ -55,7 +56,12 @@ public final class JoinRowWriter implements Operator {
       effects.defer(metrics.skipped::increment);
       return;
     }
-    JoinEntry entry = JoinEntry.of(time, key, after == null ? null : codec.row(after));
+    // A delete cannot take effect before the row that it deletes.
+    JoinEntry entry =
+        JoinEntry.of(
+            Math.max(time, RowOperators.timeOf(row, 0)),
+            key,
+            after == null ? null : codec.row(after));
     effects.defer(() -> entry.write(shuffle, key == null ? ownRoute : key));
   }
 }

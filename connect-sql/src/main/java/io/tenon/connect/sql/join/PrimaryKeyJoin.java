@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class PrimaryKeyJoin implements ShuffleOperator {
   private final long expiryMs;
   private final boolean sendsEveryUpdate;
+
+  /** Whether each side gives a key only one row, as closed windows do. */
+  private final boolean isFinalOnceMatched;
+
   private final JoinedRows rows;
   private final ResultOutlet outlet;
   private final StateCache<RowPair> pairs;
@@ -77,6 +81,7 @@ public final class PrimaryKeyJoin implements ShuffleOperator {
     this.rows = rows;
     this.outlet = outlet;
     expiryMs = join.expiryMs();
+    isFinalOnceMatched = !join.left().retracts() && !join.right().retracts();
     sendsEveryUpdate = fragment.sendsEveryUpdate();
     ByteStore store = fragment.engine().store(join.stateName());
     pairs = fragment.newCache(store, RowPair::new);
@@ -99,7 +104,9 @@ public final class PrimaryKeyJoin implements ShuffleOperator {
     }
     pair.time = entry.time();
     pairs.changed(pair, row == null ? 0 : row.length);
-    if (sendsEveryUpdate) {
+    if (isFinalOnceMatched && pair.left != null && pair.right != null) {
+      drop(pair);
+    } else if (sendsEveryUpdate) {
       send(pair);
     }
     return null;
@@ -114,12 +121,7 @@ public final class PrimaryKeyJoin implements ShuffleOperator {
   @Override
   public void advance(long watermark, WorkSlice slice) {
     while (expiries.isDue(watermark) && !slice.isOver()) {
-      RowPair pair = pairs.get(expiries.take().key());
-      send(pair);
-      pair.left = null;
-      pair.right = null;
-      pair.markSent();
-      pairs.changed(pair, 0);
+      drop(pairs.get(expiries.take().key()));
       slice.countRow();
     }
   }
@@ -133,6 +135,17 @@ public final class PrimaryKeyJoin implements ShuffleOperator {
   @Override
   public void evict() {
     pairs.evict();
+  }
+
+  /** Sends what is still to be sent of a key, and forgets its rows without retracting them. */
+  private void drop(RowPair pair) {
+    if (!pair.isEmpty() || pair.isChanged()) {
+      send(pair);
+      pair.left = null;
+      pair.right = null;
+      pair.markSent();
+      pairs.changed(pair, 0);
+    }
   }
 
   private void send(RowPair pair) {

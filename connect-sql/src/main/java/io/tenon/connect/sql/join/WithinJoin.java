@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.sql.codec.BinaryInput;
 import io.tenon.connect.sql.codec.BinaryOutput;
 import io.tenon.connect.sql.execution.FragmentEnvironment;
+import io.tenon.connect.sql.join.RowBucket.HeldRow;
 import io.tenon.connect.sql.logical.JoinMethod;
 import io.tenon.connect.sql.logical.JoinNode;
-import io.tenon.connect.sql.logical.RowField;
 import io.tenon.connect.sql.script.JoinSide;
 import io.tenon.connect.sql.shuffle.ResultOutlet;
 import io.tenon.connect.sql.shuffle.ShuffleOperator;
@@ -15,6 +15,7 @@ import io.tenon.connect.sql.shuffle.WorkSlice;
 import io.tenon.connect.sql.state.BufferedStore;
 import io.tenon.connect.sql.state.ByteStore;
 import io.tenon.connect.sql.state.ByteStore.StoreEntry;
+import io.tenon.connect.sql.state.StateCache;
 import io.tenon.connect.sql.state.StateFormat;
 import io.tenon.connect.sql.state.Timers;
 import java.util.Arrays;
@@ -24,12 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Joins two streams within a range of time. Each row is matched with the stored rows of the other
- * side, and is then stored itself, under its key, its side and its time, for as long as a row that
- * is not late could match it.
+ * side, and is then stored itself, for as long as a row that is not late could match it.
  *
- * <p>With a grace, an outer join pads a row when its window closes. A match whose own watermark had
- * closed that window is reported as late and not joined, whether or not the padded row has been
- * sent yet. So no row is both padded and joined, and the result does not depend on timing.
+ * <p>A row goes into the {@link RowBucket} of its key and time. The buckets are as long as the
+ * range, so the matches lie in two of them. A row for which there is no room gets an entry of its
+ * own, under its side, key and time, and those entries are searched only if a bucket says that
+ * there are any.
  */
 public final class WithinJoin implements ShuffleOperator {
   private static final byte[] COUNTER_KEY = {StateFormat.CURSOR};
@@ -38,21 +39,21 @@ public final class WithinJoin implements ShuffleOperator {
 
   private final JoinNode join;
   private final JoinMethod.Within within;
-  private final FragmentEnvironment fragment;
-  private final JoinedRows rows;
-  private final ResultOutlet outlet;
+  private final long bucketMs;
+  private final WithinResults results;
   private final ToLongFunction<JoinSide> watermarks;
-  private final BufferedStore store;
+  private final StateCache<RowBucket> buckets;
+  private final BufferedStore overflow;
   private final Timers timers;
   private final BinaryOutput out = new BinaryOutput();
 
-  /** Tells apart the rows of one key, side and time. */
+  /** Tells apart the entries of one key, side and time. */
   private long counter;
-
-  private long storedCounter;
 
   /** No stored row of each side is later than this, so a search beyond it can be spared. */
   private final long[] latestTimes = {-1, -1};
+
+  private boolean hasNewRows;
 
   public WithinJoin(
       JoinNode join,
@@ -60,56 +61,54 @@ public final class WithinJoin implements ShuffleOperator {
       JoinedRows rows,
       ResultOutlet outlet,
       ToLongFunction<JoinSide> watermarks) {
-    this.watermarks = watermarks;
     this.join = join;
-    this.fragment = fragment;
-    this.rows = rows;
-    this.outlet = outlet;
+    this.watermarks = watermarks;
     within = (JoinMethod.Within) join.method();
-    ByteStore direct = fragment.engine().store(join.stateName());
-    store = new BufferedStore(direct, fragment.heap());
-    timers = new Timers(direct, fragment.heap());
+    bucketMs = within.beforeMs() + within.afterMs() + 1;
+    results = new WithinResults(join, fragment, rows, outlet);
+    ByteStore store = fragment.engine().store(join.stateName());
+    buckets = fragment.newCache(store, RowBucket::new);
+    overflow = new BufferedStore(store, fragment.heap());
+    timers = new Timers(store, fragment.heap());
     byte[] stored = store.get(COUNTER_KEY);
     if (stored != null) {
       BinaryInput in = StateFormat.open(stored);
       counter = in.readLong();
-      storedCounter = counter;
       Arrays.setAll(latestTimes, side -> in.readLong());
     }
   }
 
-  /** A cursor is whether the row has matched yet, and the key of the next row to try. */
+  /** A cursor is whether the row has matched yet, and the key of the next entry to try. */
   @Override
   public byte @Nullable [] process(
       JoinSide side, BinaryInput in, byte @Nullable [] cursor, WorkSlice slice) {
     JoinEntry entry = JoinEntry.read(in);
     byte[] key = entry.key();
+    // Until the row has been matched with every stored one, the flag says that it has no match.
+    HeldRow row =
+        new HeldRow(
+            side, entry.time(), requireNonNull(entry.after()), cursor == null || cursor[0] == 0);
     if (key == null) {
-      pad(side, null, requireNonNull(entry.after()));
+      results.pad(null, row);
       return null;
-    }
-    boolean hasMatched = cursor != null && cursor[0] != 0;
-    long earliest = entry.time() - within.reachMs(side.other());
-    if (earliest <= latestTimes[side.other().index]) {
+    } else if (cursor != null || matchInBuckets(key, row, slice)) {
       byte[] from =
           cursor == null
-              ? rowKey(key, side.other(), earliest).toByteArray()
+              ? entryKey(key, side.other(), earliestMatch(row)).toByteArray()
               : Arrays.copyOfRange(cursor, 1, cursor.length);
-      byte[] to = rowKey(key, side.other(), entry.time() + within.reachMs(side) + 1).toByteArray();
-      List<StoreEntry> page;
-      do {
-        page = store.range(from, to, WorkSlice.PAGE);
-        for (StoreEntry other : page) {
-          if (slice.isOver()) {
-            return out.reset().writeByte(hasMatched ? 1 : 0).writeRaw(other.key()).toByteArray();
-          }
-          hasMatched |= match(side, entry, other);
-          slice.countRow();
-          from = StateFormat.successor(other.key());
-        }
-      } while (page.size() == WorkSlice.PAGE);
+      byte[] next = matchInEntries(key, row, from, slice);
+      if (next != null) {
+        return out.reset().writeByte(row.awaitsPadding ? 0 : 1).writeRaw(next).toByteArray();
+      }
     }
-    keep(side, key, entry, hasMatched);
+    if (row.awaitsPadding && !join.padsOnClose(side) && join.type().keeps(side)) {
+      results.pad(key, row);
+    }
+    row.awaitsPadding &= join.padsOnClose(side);
+    // In a backlog one side is often so far ahead that nothing of it is still to come for this row.
+    if (row.awaitsPadding || watermarks.applyAsLong(side.other()) <= needlessAt(row.time)) {
+      keep(key, row);
+    }
     return null;
   }
 
@@ -121,19 +120,16 @@ public final class WithinJoin implements ShuffleOperator {
   @Override
   public void advance(long watermark, WorkSlice slice) {
     while (timers.isDue(watermark) && !slice.isOver()) {
-      BinaryInput timer = new BinaryInput(timers.take().key());
-      int action = timer.readByte();
-      byte[] rowKey = timer.readSized();
-      if (action == DROP) {
-        store.put(rowKey, null);
+      Timers.EventTimer timer = timers.take();
+      BinaryInput in = new BinaryInput(timer.key());
+      boolean pads = in.readByte() == PAD;
+      byte[] stateKey = in.readSized();
+      if (pads) {
+        pad(stateKey, in.readSized(), timer.time());
+      } else if (stateKey[0] == StateFormat.DETAIL) {
+        overflow.put(stateKey, null);
       } else {
-        BinaryInput stored = StateFormat.open(requireNonNull(store.get(rowKey)));
-        if (stored.readByte() != 0) {
-          pad(
-              timer.readByte() == 0 ? JoinSide.LEFT : JoinSide.RIGHT,
-              timer.readSized(),
-              stored.readSized());
-        }
+        buckets.delete(stateKey, RowBucket::clear);
       }
       slice.countRow();
     }
@@ -141,106 +137,148 @@ public final class WithinJoin implements ShuffleOperator {
 
   @Override
   public void flush() {
-    if (counter != storedCounter) {
-      store.put(
+    if (hasNewRows) {
+      hasNewRows = false;
+      overflow.put(
           COUNTER_KEY,
           StateFormat.value()
               .writeLong(counter)
               .writeLong(latestTimes[0])
               .writeLong(latestTimes[1])
               .toByteArray());
-      storedCounter = counter;
     }
-    store.flush();
+    buckets.writeBack(bucket -> {});
+    overflow.flush();
     timers.flush();
   }
 
   @Override
-  public void evict() {}
-
-  /** Sends the joined row of an arriving and a stored one, and returns whether they match. */
-  private boolean match(JoinSide side, JoinEntry entry, StoreEntry other) {
-    BinaryInput stored = StateFormat.open(requireNonNull(other.value()));
-    boolean awaitsPadding = stored.readByte() != 0;
-    byte[] columns = stored.readSized();
-    @Nullable Object[] row =
-        side == JoinSide.LEFT
-            ? rows.row(entry.key(), entry.after(), columns)
-            : rows.row(entry.key(), columns, entry.after());
-    if (!rows.matches(row, true)) {
-      return false;
-    } else if (hadClosed(row, JoinSide.LEFT) || hadClosed(row, JoinSide.RIGHT)) {
-      fragment.task().metricsOf(join.statement()).late.increment();
-      fragment
-          .badRecords()
-          .sendLateRows(
-              join.statement(),
-              rows.describe(row),
-              "the two records match, but one came after the other's window had closed. A longer"
-                  + " GRACE PERIOD would join them");
-      return false;
-    }
-    if (awaitsPadding) {
-      store.put(other.key(), value(false, columns));
-    }
-    outlet.send(null, row, 0);
-    return true;
+  public void evict() {
+    buckets.evict();
   }
 
-  /** Returns whether this side's window had closed by the other side's own watermark. */
-  private boolean hadClosed(@Nullable Object[] row, JoinSide side) {
-    return join.padsOnClose(side)
-        && (Long) requireNonNull(row[join.offsetOf(side.other()) + RowField.WATERMARK])
-            > closesAt(side, (Long) requireNonNull(row[join.offsetOf(side) + RowField.ROWTIME]));
+  /** Returns whether the other side has further rows, in entries of their own. */
+  private boolean matchInBuckets(byte[] key, HeldRow row, WorkSlice slice) {
+    JoinSide other = row.side.other();
+    long earliest = earliestMatch(row);
+    long latest = Math.min(latestMatch(row), latestTimes[other.index]);
+    boolean overflows = false;
+    for (long index = earliest / bucketMs;
+        earliest <= latest && index <= latest / bucketMs;
+        index++) {
+      RowBucket bucket = buckets.find(bucketKey(key, index));
+      if (bucket == null) {
+        continue;
+      }
+      overflows |= bucket.overflows(other);
+      for (HeldRow stored : bucket.rows) {
+        if (stored.side == other
+            && stored.time >= earliest
+            && stored.time <= latest
+            && match(key, row, stored, slice)) {
+          buckets.changed(bucket, 0);
+        }
+      }
+    }
+    return overflows;
   }
 
-  private void keep(JoinSide side, byte[] key, JoinEntry entry, boolean hasMatched) {
-    byte[] columns = requireNonNull(entry.after());
-    boolean awaitsPadding = !hasMatched && join.padsOnClose(side);
-    if (!hasMatched && !awaitsPadding && join.type().keeps(side)) {
-      pad(side, key, columns);
+  /** Returns the key from which to go on if the slice ends first, and otherwise null. */
+  private byte @Nullable [] matchInEntries(byte[] key, HeldRow row, byte[] first, WorkSlice slice) {
+    byte[] from = first;
+    byte[] to = entryKey(key, row.side.other(), latestMatch(row) + 1).toByteArray();
+    List<StoreEntry> page;
+    do {
+      page = overflow.range(from, to, WorkSlice.PAGE);
+      for (StoreEntry entry : page) {
+        if (slice.isOver()) {
+          return entry.key();
+        }
+        HeldRow stored = HeldRow.read(StateFormat.open(requireNonNull(entry.value())));
+        if (match(key, row, stored, slice)) {
+          overflow.put(entry.key(), stored.write(StateFormat.value()).toByteArray());
+        }
+        from = StateFormat.successor(entry.key());
+      }
+    } while (page.size() == WorkSlice.PAGE);
+    return null;
+  }
+
+  /** Joins two rows if they match, and returns whether that has changed the stored one. */
+  private boolean match(byte[] key, HeldRow arriving, HeldRow stored, WorkSlice slice) {
+    slice.countRow();
+    if (!results.match(key, arriving, stored)) {
+      return false;
     }
-    long closesAt = closesAt(side, entry.time());
-    long needlessAt = closesAt + within.reachMs(side.other()) + 1;
-    // In a backlog one side is often so far ahead that nothing of it is still to come for this row.
-    if (awaitsPadding || watermarks.applyAsLong(side.other()) <= needlessAt) {
-      byte[] rowKey = rowKey(key, side, entry.time()).writeLong(counter++).toByteArray();
-      store.putNew(rowKey, value(awaitsPadding, columns));
-      latestTimes[side.index] = Math.max(latestTimes[side.index], entry.time());
-      timers.add(needlessAt, out.reset().writeByte(DROP).writeSized(rowKey).toByteArray());
-      if (awaitsPadding) {
-        timers.add(
-            closesAt,
-            out.reset()
-                .writeByte(PAD)
-                .writeSized(rowKey)
-                .writeByte(side.index)
-                .writeSized(key)
-                .toByteArray());
+    boolean isFirstMatch = stored.awaitsPadding;
+    arriving.awaitsPadding = false;
+    stored.awaitsPadding = false;
+    return isFirstMatch;
+  }
+
+  private void keep(byte[] key, HeldRow row) {
+    hasNewRows = true;
+    latestTimes[row.side.index] = Math.max(latestTimes[row.side.index], row.time);
+    long index = row.time / bucketMs;
+    RowBucket bucket = buckets.get(bucketKey(key, index));
+    if (bucket.isEmpty()) {
+      timers.add(needlessAt((index + 1) * bucketMs), timer(DROP, bucket.bytes()).toByteArray());
+    }
+    byte[] stateKey = bucket.bytes();
+    if (bucket.add(row)) {
+      buckets.changed(bucket, row.columns.length + Long.BYTES);
+    } else {
+      buckets.changed(bucket, 0);
+      stateKey = entryKey(key, row.side, row.time).writeLong(counter++).toByteArray();
+      overflow.putNew(stateKey, row.write(StateFormat.value()).toByteArray());
+      timers.add(needlessAt(row.time), timer(DROP, stateKey).toByteArray());
+    }
+    if (row.awaitsPadding) {
+      timers.add(
+          results.closesAt(row.side, row.time), timer(PAD, stateKey).writeSized(key).toByteArray());
+    }
+  }
+
+  /** Pads the unmatched rows under a key of the store whose windows close at this time. */
+  private void pad(byte[] stateKey, byte[] key, long time) {
+    if (stateKey[0] == StateFormat.DETAIL) {
+      HeldRow row = HeldRow.read(StateFormat.open(requireNonNull(overflow.get(stateKey))));
+      if (row.awaitsPadding) {
+        results.pad(key, row);
+      }
+      return;
+    }
+    RowBucket bucket = buckets.get(stateKey);
+    for (HeldRow row : bucket.rows) {
+      if (row.awaitsPadding && results.closesAt(row.side, row.time) <= time) {
+        results.pad(key, row);
+        buckets.changed(bucket, 0);
       }
     }
   }
 
-  private void pad(JoinSide side, byte @Nullable [] key, byte[] columns) {
-    outlet.send(
-        null,
-        side == JoinSide.LEFT ? rows.row(key, columns, null) : rows.row(key, null, columns),
-        0);
+  private long earliestMatch(HeldRow row) {
+    return Math.max(0, row.time - within.reachMs(row.side.other()));
   }
 
-  private long closesAt(JoinSide side, long time) {
-    return time + within.reachMs(side) + within.graceMs();
+  private long latestMatch(HeldRow row) {
+    return row.time + within.reachMs(row.side);
   }
 
-  private byte[] value(boolean awaitsPadding, byte[] columns) {
-    return out.reset()
-        .writeByte(StateFormat.VERSION)
-        .writeByte(awaitsPadding ? 1 : 0)
-        .writeSized(columns)
-        .toByteArray();
+  /** Returns the watermark past which every match of a row of this time would be late. */
+  private long needlessAt(long time) {
+    return time + bucketMs + within.graceMs();
   }
 
-  private BinaryOutput rowKey(byte[] key, JoinSide side, long time) {
+  private BinaryOutput timer(int action, byte[] stateKey) {
+    return out.reset().writeByte(action).writeSized(stateKey);
+  }
+
+  private byte[] bucketKey(byte[] key, long index) {
+    return out.reset().writeRaw(key).writeLong(index).toByteArray();
+  }
+
+  private BinaryOutput entryKey(byte[] key, JoinSide side, long time) {
     return out.reset()
         .writeByte(StateFormat.DETAIL)
         .writeByte(side.index)

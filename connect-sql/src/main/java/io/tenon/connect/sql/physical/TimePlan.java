@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 public final class TimePlan {
   private final IdentityHashMap<PlanNode, List<Edge>> consumers;
   private final Set<PlanNode> beforeWatermarks = identitySet();
+  private final Set<PlanNode> beforeWindows = identitySet();
   private final Set<PlanNode> beforeOffsets = identitySet();
 
   /** The origins whose rows meet in one window or one join of streams, or in a chain of those. */
@@ -57,6 +58,7 @@ public final class TimePlan {
         beforeWatermarks.addAll(LogicalPlan.lineage(step));
       }
       if (EventTime.decides(step)) {
+        beforeWindows.addAll(LogicalPlan.lineage(step));
         Set<PlanNode> merged = identitySet();
         merged.addAll(EventTime.originsOf(step));
         List<Set<PlanNode>> touched =
@@ -71,14 +73,6 @@ public final class TimePlan {
   /** Returns whether the step joins a stream to a table, and so makes either wait for the other. */
   public static boolean ordersInputs(PlanNode step) {
     return step instanceof JoinNode join && !join.left().isTable() && join.right().isTable();
-  }
-
-  /** Returns whether the right input of a step, if it has one, holds its watermark back. */
-  public static boolean followsRight(ShuffledNode step) {
-    return step instanceof JoinNode join
-        && (join.method() instanceof JoinMethod.ForeignKey foreignKey
-            ? foreignKey.rightExpires() || join.expiryMs() == 0
-            : !ordersInputs(join));
   }
 
   /**
@@ -104,6 +98,13 @@ public final class TimePlan {
   /** Returns whether this step, or a later one, must know how far each source has been read. */
   public boolean needsOffsets(PlanNode step) {
     return beforeOffsets.contains(step);
+  }
+
+  /**
+   * Returns whether a later step closes windows, or keeps versions, by the time of this one's rows.
+   */
+  public boolean feedsWindows(PlanNode step) {
+    return beforeWindows.contains(step);
   }
 
   public boolean tracksSource(Fragment fragment) {

@@ -61,7 +61,6 @@ final class SourceReader implements FragmentInput {
       if (scan.skipsOwnRecords && run.isOfThisRun(record.headers())) {
         continue;
       }
-      progress.noteRecord();
       try {
         process(record, scan);
       } catch (BadRecordException e) {

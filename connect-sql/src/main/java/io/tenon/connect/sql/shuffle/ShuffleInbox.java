@@ -194,7 +194,7 @@ public final class ShuffleInbox implements FragmentInput {
     watermark =
         Math.min(
             watermarkOf(JoinSide.LEFT),
-            TimePlan.followsRight(step) ? watermarkOf(JoinSide.RIGHT) : Long.MAX_VALUE);
+            TimePlan.ordersInputs(step) ? Long.MAX_VALUE : watermarkOf(JoinSide.RIGHT));
   }
 
   private void addGroup(JoinSide side, int senders) {

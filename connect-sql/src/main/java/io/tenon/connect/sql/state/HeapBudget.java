@@ -27,6 +27,11 @@ public final class HeapBudget {
       used += bytes;
     }
 
+    /** Returns the size of the share, which shrinks as other fragments start. */
+    long limit() {
+      return limit / Math.max(1, shares.get());
+    }
+
     /** Returns whether more than this fraction of the share is used. */
     public boolean exceeds(double fraction) {
       return used * shares.get() > fraction * limit;

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StateCache<S extends CachedState> {
   private static final int WRITE_BATCH = 2048;
+  private static final int FILTER_FRACTION = 16;
   private static final int MIN_SCAN = 20_000;
   private static final byte[] FIRST_KEY = {StateFormat.ROW};
 
@@ -37,8 +38,11 @@ public final class StateCache<S extends CachedState> {
   private List<S> changed = new ArrayList<>();
   private long heapBytes;
 
-  /** Whether every key of the store is in the cache, so that a miss need not ask the store. */
-  private boolean isComplete;
+  /** Whether the store was empty at the start, so that each of its keys has been in this cache. */
+  private final boolean startedEmpty;
+
+  /** The keys that have been evicted from such a cache. It is null until the first eviction. */
+  private @Nullable KeyFilter evicted;
 
   // The search for expired keys goes through the store in steps, and then rests until one is due.
   private byte[] scanFrom = FIRST_KEY;
@@ -68,25 +72,55 @@ public final class StateCache<S extends CachedState> {
     this.heap = heap;
     this.ttl = ttl;
     this.clock = clock;
-    isComplete = store.range(FIRST_KEY, StateFormat.endOfPrefix(FIRST_KEY), 1).isEmpty();
+    startedEmpty = store.range(FIRST_KEY, StateFormat.endOfPrefix(FIRST_KEY), 1).isEmpty();
   }
 
-  /** Returns the key's state, which may be empty. It stays valid until {@link #evict}. */
+  /** Returns the key's state, which may be empty. It stays valid until {@link #writeBack}. */
   public S get(byte[] key) {
+    return get(new BinaryKey(key));
+  }
+
+  public S get(BinaryKey lookup) {
+    S state = cached.get(lookup);
+    return state == null ? add(lookup, load(lookup)) : state;
+  }
+
+  /**
+   * Returns the key's state, or null if it has none. Unlike {@link #get}, it does not cache a miss.
+   */
+  public @Nullable S find(byte[] key) {
+    BinaryKey lookup = new BinaryKey(key);
+    S state = cached.get(lookup);
+    byte[] stored = state == null ? load(lookup) : null;
+    return stored == null ? state : add(lookup, stored);
+  }
+
+  /** Returns the state of a key whose entry in the store has been read already. */
+  public S get(StoreEntry entry) {
+    BinaryKey key = new BinaryKey(entry.key());
+    S state = cached.get(key);
+    return state == null ? add(key, entry.value()) : state;
+  }
+
+  /** Empties the state of a key that has one, without reading it from the store. */
+  public void delete(byte[] key, Consumer<S> emptier) {
     BinaryKey lookup = new BinaryKey(key);
     S state = cached.get(lookup);
     if (state == null) {
-      byte[] stored = isComplete ? null : store.get(key);
-      state = decode(lookup, stored);
-      cached.put(state, state);
-      weigh(state, state.heapBytes(stored == null ? 0 : stored.length));
+      state = add(lookup, null);
+      state.isInStore = true;
     }
-    return state;
+    emptier.accept(state);
+    changed(state, 0);
   }
 
-  /** Returns the state in an entry of the store, and does not cache it. */
-  public S decode(StoreEntry entry) {
-    return decode(new BinaryKey(entry.key()), entry.value());
+  /** Returns the states before this key that have never been written to the store, in order. */
+  public List<S> unstoredBefore(byte[] key) {
+    BinaryKey bound = new BinaryKey(key);
+    return changed.stream()
+        .filter(state -> !state.isInStore && !state.isEmpty() && state.compareTo(bound) < 0)
+        .sorted()
+        .toList();
   }
 
   /** Call this for each change. The state may have grown by about this many stored bytes. */
@@ -118,6 +152,10 @@ public final class StateCache<S extends CachedState> {
         (state.isInStore ? updates : additions).add(new PendingWrite(state, stored));
         state.isInStore = stored != null;
       }
+      if (stored == null) {
+        weigh(state, 0);
+        cached.remove(state);
+      }
     }
     write(updates, store::putAll);
     write(additions, store::putAllNew);
@@ -127,8 +165,15 @@ public final class StateCache<S extends CachedState> {
 
   /** Empties the cache. Call {@link #writeBack} first. */
   public void evict() {
+    if (startedEmpty && !cached.isEmpty()) {
+      if (evicted == null) {
+        long bytes = heap.limit() / FILTER_FRACTION;
+        evicted = new KeyFilter(bytes);
+        heap.add(bytes);
+      }
+      cached.keySet().forEach(evicted::add);
+    }
     cached = new HashMap<>();
-    isComplete = false;
     heap.add(-heapBytes);
     heapBytes = 0;
   }
@@ -190,7 +235,13 @@ public final class StateCache<S extends CachedState> {
     }
   }
 
-  private S decode(BinaryKey key, byte @Nullable [] stored) {
+  private byte @Nullable [] load(BinaryKey key) {
+    return !startedEmpty || (evicted != null && evicted.mayHave(key))
+        ? store.get(key.bytes())
+        : null;
+  }
+
+  private S add(BinaryKey key, byte @Nullable [] stored) {
     S state = factory.apply(key);
     if (stored != null) {
       BinaryInput in = StateFormat.open(stored);
@@ -198,6 +249,8 @@ public final class StateCache<S extends CachedState> {
       state.read(in);
       state.isInStore = true;
     }
+    cached.put(state, state);
+    weigh(state, state.heapBytes(stored == null ? 0 : stored.length));
     return state;
   }
 

@@ -80,9 +80,10 @@ final class ClusterSources implements SourceMonitor {
               metadata.put(partition, name -> requireNonNullElse(numbers.get(name), -1L));
             });
     long now = clock.millis();
+    // A partition is not quiet while an open transaction has records in it.
     latest =
         new SourceSnapshot(
-            now, metadata, admin.ends(partitionsOf(topics), IsolationLevel.READ_COMMITTED));
+            now, metadata, admin.ends(partitionsOf(topics), IsolationLevel.READ_UNCOMMITTED));
   }
 
   @Override

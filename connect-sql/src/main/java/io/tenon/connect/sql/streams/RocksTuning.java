@@ -15,6 +15,9 @@ public final class RocksTuning implements RocksDBConfigSetter {
   /** The setting of the Streams application whose value is the {@link StateMemory}. */
   static final String MEMORY = "tenon.state.memory";
 
+  /** This gives a write buffer about ten bits of filter for each of its entries. */
+  private static final double MEMTABLE_FILTER_SHARE = 0.03;
+
   public RocksTuning() {}
 
   @Override
@@ -28,6 +31,8 @@ public final class RocksTuning implements RocksDBConfigSetter {
     options.setWriteBufferManager(memory.writeBuffers);
     // Each new key is looked for first. Streams leaves out the filters that answer such a search.
     options.setOptimizeFiltersForHits(false);
+    options.setMemtableWholeKeyFiltering(true);
+    options.setMemtablePrefixBloomSizeRatio(MEMTABLE_FILTER_SHARE);
   }
 
   /** The memory belongs to the worker, and outlives the store. */

@@ -63,6 +63,7 @@ public final class LateRecord {
             + Instant.ofEpochMilli(time)
             + ", and its partition's watermark had reached "
             + Instant.ofEpochMilli(watermark)
-            + ". A longer GRACE PERIOD would take such records";
+            + ", by its own records or while it was idle. A longer GRACE PERIOD would take such"
+            + " records";
   }
 }

@@ -29,14 +29,23 @@ final class PartitionWatermark implements Operator {
   long valueAtLastRecord;
 
   private final EffectLog effects;
+  private final Runnable onRecord;
   private final boolean marksRows;
+  private final boolean limitsTime;
+
+  /** A delete has a time only if that is the record's own, and not a column's or the clock's. */
+  private final boolean countsDeletes;
+
   private Operator next = (before, after, time) -> {};
 
-  PartitionWatermark(PlanNode origin, FragmentEnvironment fragment) {
+  PartitionWatermark(PlanNode origin, FragmentEnvironment fragment, Runnable onRecord) {
+    this.onRecord = onRecord;
     PhysicalPlan plan = fragment.task().plan();
     name = TimePlan.WatermarkSource.nameOf(origin);
     timeline = plan.time().timelineOf(origin);
     effects = fragment.effects();
+    limitsTime = plan.time().feedsWindows(origin);
+    countsDeletes = origin instanceof PlanNode.ScanNode scan && scan.ttl() == null;
     marksRows = plan.neededColumns(origin).get(RowField.WATERMARK);
     value = fragment.engine().offsetMetadata(valueName(name));
     valueAtLastRecord = fragment.engine().offsetMetadata(lastRecordName(name));
@@ -59,16 +68,19 @@ final class PartitionWatermark implements Operator {
   @Override
   public void process(
       @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after, long time) {
-    if (after != null) {
-      if (time > LATEST_TIME) {
+    if (after != null || countsDeletes) {
+      if (limitsTime && time > LATEST_TIME) {
         throw new BadRecordException(
             "its time, " + time + ", is after the year 9999; give it in milliseconds");
-      } else if (time > value) {
-        effects.defer(() -> value = Math.max(value, time));
       }
-      if (marksRows) {
-        after[RowField.WATERMARK] = Math.max(value, time);
-      }
+      effects.defer(
+          () -> {
+            value = Math.max(value, time);
+            onRecord.run();
+          });
+    }
+    if (marksRows && after != null) {
+      after[RowField.WATERMARK] = Math.max(value, time);
     }
     next.process(before, after, time);
   }

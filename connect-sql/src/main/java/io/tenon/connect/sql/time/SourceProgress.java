@@ -62,7 +62,7 @@ public final class SourceProgress {
         watermarks.stream()
             .filter(each -> each.name.equals(name))
             .findAny()
-            .orElseGet(() -> new PartitionWatermark(origin, fragment));
+            .orElseGet(() -> new PartitionWatermark(origin, fragment, this::noteRecord));
     if (!watermarks.contains(watermark)) {
       watermarks.add(watermark);
       watermark.connect(next.apply(() -> progressOf(watermark)));
@@ -70,7 +70,8 @@ public final class SourceProgress {
     return watermark;
   }
 
-  public void noteRecord() {
+  /** A skipped or a bad record has no time, so a partition that has only those goes idle. */
+  private void noteRecord() {
     hasNewRecord = true;
     isIdle = false;
   }

@@ -1,5 +1,9 @@
 package io.tenon.connect.it.script;
 
+import java.time.Duration;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
 import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
 import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -84,6 +88,22 @@ class SqlWindowsIT {
     script.send("$in", 1, start + 2 * MINUTE - 500, null, "{'g':'b'}");
     script.awaitEqual(
         () -> script.windows("$counts"), List.of("{'name':'a','n':1}", "{'name':'b','n':2}"));
+  }
+
+  @Test
+  void partitionWithAnOpenTransactionIsNotIdle() {
+    TOPICS.create(script.named("$in"), 2);
+    try (KafkaProducer<String, String> slow = TOPICS.transaction()) {
+      slow.send(new ProducerRecord<>(script.named("$in"), 1, start, null, "{\"g\":\"a\"}"));
+      slow.flush();
+      script.send("$in", 0, start + MINUTE, null, "{}");
+      script.submit(COUNTS, "idle.timeout.ms=500");
+      script.awaitEqual(() -> script.metric("records_skipped"), 1.0);
+      Await.pause(Duration.ofSeconds(3));
+      slow.commitTransaction();
+    }
+
+    script.awaitEqual(() -> script.windows("$counts"), List.of("{'name':'a','n':1}"));
   }
 
   @Test

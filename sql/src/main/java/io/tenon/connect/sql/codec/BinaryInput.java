@@ -1,10 +1,14 @@
 package io.tenon.connect.sql.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigInteger;
 import java.util.Arrays;
 
 /** Reads what a {@link BinaryOutput} has written. */
 public final class BinaryInput {
+  private static final byte[] NONE = {};
+
   private final byte[] bytes;
   private int position;
 
@@ -61,8 +65,23 @@ public final class BinaryInput {
     return value;
   }
 
+  /** Reads terminated bytes as UTF-8. Text rarely holds a zero, and then needs no copy. */
+  public String readText() {
+    int end = position;
+    while (bytes[end] != 0) {
+      end++;
+    }
+    if (bytes[end + 1] != 0) {
+      return new String(readTerminated(), UTF_8);
+    }
+    String text = new String(bytes, position, end - position, UTF_8);
+    position = end + 2;
+    return text;
+  }
+
   public byte[] readSized() {
-    return readRaw(readInt());
+    int length = readInt();
+    return length == 0 ? NONE : readRaw(length);
   }
 
   private byte[] readRaw(int length) {

@@ -1,6 +1,9 @@
 package io.tenon.connect.sql.codec;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growing array of bytes. What is written to it sorts, as unsigned bytes, in order of value. */
@@ -11,6 +14,8 @@ public final class BinaryOutput {
   /** Within bytes and text, this follows a zero that is not their end. */
   static final int ESCAPE = 0xFF;
 
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final int INITIAL_SIZE = 64;
   private static final int LARGEST_KEPT_SIZE = 1 << 18;
 
@@ -44,14 +49,20 @@ public final class BinaryOutput {
   public BinaryOutput writeLong(long value) {
     int length =
         (Long.SIZE + 7 - Long.numberOfLeadingZeros(value < 0 ? ~value : value)) / Byte.SIZE;
-    writeByte(value < 0 ? ZERO - 1 - length : ZERO + length);
-    return writeLowBytes(value, length);
+    reserve(1 + Long.BYTES);
+    bytes[size] = (byte) (value < 0 ? ZERO - 1 - length : ZERO + length);
+    LONGS.set(bytes, size + 1, value << (Long.SIZE - Byte.SIZE * length));
+    size += 1 + length;
+    return this;
   }
 
   /** Writes eight bytes. NaN sorts last. */
   public BinaryOutput writeDouble(double value) {
     long bits = Double.doubleToLongBits(value);
-    return writeLowBytes(bits < 0 ? ~bits : bits ^ Long.MIN_VALUE, Long.BYTES);
+    reserve(Long.BYTES);
+    LONGS.set(bytes, size, bits < 0 ? ~bits : bits ^ Long.MIN_VALUE);
+    size += Long.BYTES;
+    return this;
   }
 
   public BinaryOutput writeBigInteger(BigInteger value) {
@@ -82,14 +93,6 @@ public final class BinaryOutput {
     reserve(value.length);
     System.arraycopy(value, 0, bytes, size, value.length);
     size += value.length;
-    return this;
-  }
-
-  private BinaryOutput writeLowBytes(long value, int length) {
-    reserve(length);
-    for (int i = length - 1; i >= 0; i--) {
-      bytes[size++] = (byte) (value >>> (Byte.SIZE * i));
-    }
     return this;
   }
 

@@ -1,7 +1,5 @@
 package io.tenon.connect.sql.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.core.value.WireValues;
 import io.tenon.connect.sql.type.DataType;
@@ -79,7 +77,7 @@ public final class ValueCodec {
       case STRING ->
           new ValueCodec(
               (out, value) -> out.writeTerminated(WireValues.utf8((String) value)),
-              in -> new String(in.readTerminated(), UTF_8));
+              BinaryInput::readText);
       case BYTES ->
           new ValueCodec(
               (out, value) -> out.writeTerminated(WireValues.bytes(value)),

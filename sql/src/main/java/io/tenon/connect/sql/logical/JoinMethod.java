@@ -33,7 +33,6 @@ public sealed interface JoinMethod {
    * Many rows of the left table refer to the key of the right one.
    *
    * @param leftIdentity the indexes of the columns that tell the left table's rows apart
-   * @param rightExpires whether the right table's rows expire too, if the left one's do
    */
-  record ForeignKey(List<Integer> leftIdentity, boolean rightExpires) implements JoinMethod {}
+  record ForeignKey(List<Integer> leftIdentity) implements JoinMethod {}
 }

@@ -57,6 +57,9 @@ final class SyntaxErrors {
             .matches("(?i)DROP|ALTER|SHOW|LIST|DESCRIBE|PRINT|TERMINATE|DEFINE|EXPLAIN|ASSERT")) {
       return "a script holds only CREATE and INSERT statements; leave this one out";
     }
+    if (found.getType() == SqlLexer.WINDOW) {
+      return "unexpected here; WINDOW goes after FROM and its joins, and before WHERE";
+    }
     // After FROM, the next statement's first word reads as an alias.
     boolean afterAlias =
         index > 1

@@ -104,9 +104,9 @@ record JoinChoice(JoinMethod method, JoinSide first, List<KeyPair> keys) {
       }
       return new JoinChoice(new JoinMethod.PrimaryKey(), JoinSide.LEFT, ofLeft);
     } else if (ofRight != null && !clause.type().keeps(JoinSide.RIGHT)) {
-      return byForeignKey(left, right, ofRight);
+      return byForeignKey(left, ofRight);
     } else if (ofLeft != null && !clause.type().keeps(JoinSide.LEFT)) {
-      return byForeignKey(right, left, ofLeft);
+      return byForeignKey(right, ofLeft);
     } else if (ofLeft == null && ofRight == null) {
       throw clause.on().location().semanticError(right.keyAdvice());
     }
@@ -117,18 +117,14 @@ record JoinChoice(JoinMethod method, JoinSide first, List<KeyPair> keys) {
                 + " rows can be kept unmatched; use JOIN, or start from that table with LEFT JOIN");
   }
 
-  private static JoinChoice byForeignKey(JoinOperand many, JoinOperand one, List<KeyPair> keys) {
+  private static JoinChoice byForeignKey(JoinOperand many, List<KeyPair> keys) {
     PlannedRelation.MissingKey missing = many.rows().missingKey();
     if (missing != null) {
       throw missing
           .query()
           .semanticError("a join needs the key " + missing.key() + "; add it to the items");
     }
-    return new JoinChoice(
-        new JoinMethod.ForeignKey(
-            many.rows().identity(), JoinOperand.shareWindows(keys, many, one)),
-        many.side(),
-        keys);
+    return new JoinChoice(new JoinMethod.ForeignKey(many.rows().identity()), many.side(), keys);
   }
 
   private static long graceOf(JoinClause clause) {

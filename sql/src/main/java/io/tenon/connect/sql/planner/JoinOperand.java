@@ -2,6 +2,7 @@ package io.tenon.connect.sql.planner;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.sql.analyzer.ExpressionTrees;
 import io.tenon.connect.sql.logical.RowField;
 import io.tenon.connect.sql.planner.JoinCondition.KeyPair;
 import io.tenon.connect.sql.script.JoinSide;
@@ -58,6 +59,28 @@ record JoinOperand(
     return JoinCondition.shifted(expression, index -> index - offset);
   }
 
+  /**
+   * Returns the expression with WINDOWSTART or WINDOWEND in place of this side's copies of them.
+   */
+  Expression withOwnBounds(Expression expression) {
+    WindowExpiry expiry = rows().expiry();
+    if (expiry != null && rows().window() != null && expression instanceof InputReference copy) {
+      Integer bound = expiry.bounds().get(copy.index() - offset);
+      return bound == null ? copy : column(bound);
+    }
+    return expression.mapChildren(this::withOwnBounds);
+  }
+
+  /** Returns how often the expression reads a bound of this side's windows. */
+  long boundsIn(Expression expression) {
+    return ExpressionTrees.nodes(expression).stream()
+        .filter(
+            node ->
+                node instanceof InputReference column
+                    && RowField.isWindowBound(column.index() - offset))
+        .count();
+  }
+
   /** Says how to mend a condition that does not cover this table's key. */
   String keyAdvice() {
     PlannedRelation.MissingKey missing = rows().missingKey();
@@ -84,7 +107,7 @@ record JoinOperand(
 
   private boolean isBound(KeyPair pair) {
     WindowExpiry expiry = rows().expiry();
-    return expiry != null && expiry.isBound(own(pair.of(side)));
+    return expiry != null && expiry.tellsWindow(own(pair.of(side)));
   }
 
   private List<Expression> joined(List<Expression> expressions) {

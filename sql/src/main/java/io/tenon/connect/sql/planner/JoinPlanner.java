@@ -55,10 +55,11 @@ final class JoinPlanner {
             RowField.row(Stream.concat(left.fields().stream(), right.fields().stream())),
             sources,
             Set.of());
-    Expression condition = resolver.resolveScalar(clause.on(), "ON");
+    Expression condition =
+        left.withOwnBounds(right.withOwnBounds(resolver.resolveScalar(clause.on(), "ON")));
     QueryPlanner.requireNoClock(condition, "rows cannot be joined by the clock; use ROWTIME");
     on = new JoinCondition(condition, right.offset());
-    matchWindows();
+    matchWindows(condition);
     choice = JoinChoice.of(clause, on, left, right);
     Expression asOf = clause.asOf();
     if (asOf != null && !isStreamTime(asOf, resolver)) {
@@ -199,46 +200,47 @@ final class JoinPlanner {
     return new KeySpellings(always, clause.type() == JoinKind.FULL ? List.of() : unlessPadded);
   }
 
+  /** A row that can meet another window's row, or an ordinary one, may change at any time. */
   private @Nullable WindowExpiry expiry(JoinOperand first, JoinOperand second) {
-    WindowExpiry own = first.rows().expiry();
-    WindowExpiry other =
-        JoinOperand.shareWindows(choice.keys(), first, second) ? second.rows().expiry() : null;
-    if (own == null || (other == null && !(choice.method() instanceof JoinMethod.ForeignKey))) {
-      return null;
-    }
-    Set<Integer> bounds =
-        new HashSet<>(own.bounds().stream().filter(RowField::isWindowBound).toList());
-    own.bounds().forEach(index -> bounds.add(RowField.FIRST_COLUMN + index));
-    long spread = own.spreadMs() + (other == null ? 0 : other.spreadMs());
-    return new WindowExpiry(
-        Math.max(own.lifetimeMs(), other == null ? 0 : other.lifetimeMs()) + spread,
-        spread,
-        bounds);
+    return JoinOperand.shareWindows(choice.keys(), first, second)
+        ? requireNonNull(first.rows().expiry()).joinedTo(requireNonNull(second.rows().expiry()))
+        : null;
   }
 
-  /** As in ksqlDB, two windowed relations match only within one window. */
-  private void matchWindows() {
+  /**
+   * As in ksqlDB, two windowed relations match within each window, unless ON relates them
+   * otherwise.
+   */
+  private void matchWindows(Expression condition) {
     WindowedKey window = right.rows().window();
     if (window == null || left.rows().window() == null) {
       return;
     }
-    boolean isStated =
-        on.pairs.stream().anyMatch(pair -> pair.right().equals(right.column(RowField.WINDOWSTART)));
-    if (!isStated && !window.equals(left.rows().window())) {
+    long read = left.boundsIn(condition) + right.boundsIn(condition);
+    long equated =
+        on.pairs.stream()
+            .filter(
+                pair ->
+                    Stream.of(RowField.WINDOWSTART, RowField.WINDOWEND)
+                        .map(this::boundPair)
+                        .anyMatch(pair::equals))
+            .count();
+    if (window.equals(left.rows().window()) && read == 2 * equated) {
+      windowPairs().stream().filter(pair -> !on.pairs.contains(pair)).forEach(on.pairs::add);
+    } else if (read == 0) {
       throw clause
           .location()
           .semanticError(
               "the two sides have different windows; say in ON how their WINDOWSTARTs relate");
     }
-    if (!isStated || on.pairs.stream().anyMatch(windowPairs()::contains)) {
-      windowPairs().stream().filter(pair -> !on.pairs.contains(pair)).forEach(on.pairs::add);
-    }
+  }
+
+  private KeyPair boundPair(int index) {
+    return new KeyPair(left.column(index), right.column(index));
   }
 
   private List<KeyPair> windowPairs() {
-    return requireNonNull(right.rows().window()).bounds().stream()
-        .map(index -> new KeyPair(left.column(index), right.column(index)))
-        .toList();
+    return requireNonNull(right.rows().window()).bounds().stream().map(this::boundPair).toList();
   }
 
   private boolean hasSameWindows() {

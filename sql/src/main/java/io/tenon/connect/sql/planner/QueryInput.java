@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What FROM and its joins give to the rest of a query.
@@ -54,7 +55,7 @@ record QueryInput(
     List<SelectItem> items = new ArrayList<>();
     for (int i = 0; qualifier == null && i < spellings.size(); i++) {
       InputReference key = resolver.column(rows.keys().get(i), location);
-      if (spellings.get(i).always().get(0).equals(key)) {
+      if (spellings.get(i).always().get(0).equals(key) && sourceOf(key) == null) {
         items.add(new SelectItem(location, key, null));
       }
     }
@@ -100,12 +101,20 @@ record QueryInput(
     if (!(preferred instanceof InputReference column)) {
       return preferred.location().text();
     }
-    for (FromSource source : sources) {
-      int index = column.index() - source.offset();
-      if (sources.size() > 1 && index >= 0 && index < source.fields().size()) {
-        return source.name() + "." + source.fields().get(index).name();
-      }
-    }
-    return column.name();
+    FromSource source = sourceOf(column);
+    return source == null || sources.size() == 1
+        ? column.name()
+        : source.name() + "." + source.fields().get(column.index() - source.offset()).name();
+  }
+
+  /** Returns null for a column that a join has added. */
+  private @Nullable FromSource sourceOf(InputReference column) {
+    return sources.stream()
+        .filter(
+            source ->
+                column.index() >= source.offset()
+                    && column.index() < source.offset() + source.fields().size())
+        .findAny()
+        .orElse(null);
   }
 }

@@ -129,26 +129,7 @@ public record SqlOptions(
             null,
             OptionGroup.positive(),
             "The replicas of that topic, if it has to be created. By default the brokers decide.");
-    new OptionGroup(definition, "Time")
-        .optional(
-            LATE_TOPIC,
-            Type.STRING,
-            "",
-            "The topic for records that come after their window has closed. By default it is the"
-                + " connector's name and `-late`.")
-        .optional(
-            IDLE_TIMEOUT,
-            Type.LONG,
-            60_000L,
-            ConfigDef.Range.atLeast(1),
-            "A partition that has been read to its end, and has had no record for this long, no"
-                + " longer keeps windows open.")
-        .choice(
-            IDLE_WINDOWS,
-            IdleWindows.class,
-            IdleWindows.WAIT,
-            "What event time does while all partitions are idle. With `wait` it stands still, so"
-                + " the last windows stay open. With `close` it goes on with the clock.");
+    defineTime(definition);
     new OptionGroup(definition, "State")
         .optional(
             STATE_DIRECTORY,
@@ -235,6 +216,29 @@ public record SqlOptions(
   @Override
   public String toString() {
     return connector;
+  }
+
+  private static void defineTime(ConfigDef definition) {
+    new OptionGroup(definition, "Time")
+        .optional(
+            LATE_TOPIC,
+            Type.STRING,
+            "",
+            "The topic for records that come after their window has closed. By default it is the"
+                + " connector's name and `-late`.")
+        .optional(
+            IDLE_TIMEOUT,
+            Type.LONG,
+            60_000L,
+            ConfigDef.Range.atLeast(1),
+            "A partition that has been read to its end, and has had no good record for this long,"
+                + " no longer keeps windows open.")
+        .choice(
+            IDLE_WINDOWS,
+            IdleWindows.class,
+            IdleWindows.WAIT,
+            "What event time does while all partitions are idle. With `wait` it stands still, so"
+                + " the last windows stay open. With `close` it goes on with the clock.");
   }
 
   private static @Nullable String deadLetterTopic(String topic, boolean toleratesErrors) {

@@ -73,6 +73,12 @@ final class RandomScript {
               ? aggregate(input.from, where)
               : windows(input.from, where);
     }
+    int depth = 1 + (kind == 1 || kind == 2 ? Math.max(input.depth, other.depth) : input.depth);
+    define(name, query, isTable, depth);
+  }
+
+  /** Makes the query a subquery of later statements, a view, or a result. */
+  private void define(String name, BothDialects query, boolean isTable, int depth) {
     int form = random.nextInt(5);
     if (form > 0) {
       text.append(
@@ -87,7 +93,7 @@ final class RandomScript {
             new BothDialects(
                 form == 0 ? "(" + query.script() + ")" : name, "(" + query.postgres() + ")"),
             isTable,
-            (kind == 1 || kind == 2 ? Math.max(input.depth, other.depth) : input.depth) + 1));
+            depth));
   }
 
   private BothDialects join(Relation left, Relation right) {

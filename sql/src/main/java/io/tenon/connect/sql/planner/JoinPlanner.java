@@ -124,41 +124,57 @@ final class JoinPlanner {
             statement.name(),
             statement.nextStateName("join"),
             expiry == null ? 0 : expiry.lifetimeMs());
-    boolean byForeignKey = choice.method() instanceof JoinMethod.ForeignKey;
-    WindowedKey window = byForeignKey || hasSameWindows() ? first.rows().window() : null;
+    return choice.method() instanceof JoinMethod.ForeignKey
+        ? withKeyOf(first, new PlanNode.RekeyNode(node, statement.nextStateName("rekey")), expiry)
+        : withJoinKey(node, expiry);
+  }
+
+  /** The result of a foreign-key join has the key of the table that refers to the other. */
+  private QueryInput withKeyOf(
+      JoinOperand referring, PlanNode node, @Nullable WindowExpiry expiry) {
+    List<Integer> keys =
+        referring.rows().keys().stream().map(key -> RowField.FIRST_COLUMN + key).toList();
+    List<KeySpellings> spellings =
+        IntStream.range(0, keys.size())
+            .mapToObj(referring::spellings)
+            .map(kept -> new KeySpellings(placed(kept.always()), placed(kept.unlessPadded())))
+            .toList();
+    return result(node, keys, spellings, referring.rows().window(), expiry);
+  }
+
+  /** A window that both sides share stays a window, and does not become a column of the key. */
+  private QueryInput withJoinKey(JoinNode node, @Nullable WindowExpiry expiry) {
+    WindowedKey window = hasSameWindows() ? left.rows().window() : null;
     List<Integer> keys = new ArrayList<>();
     List<KeySpellings> spellings = new ArrayList<>();
-    Set<Integer> own = new HashSet<>(Set.of(RowField.ROWTIME));
-    for (int i = 0; byForeignKey && i < first.rows().keys().size(); i++) {
-      keys.add(RowField.FIRST_COLUMN + first.rows().keys().get(i));
-      KeySpellings kept = first.spellings(i);
-      spellings.add(new KeySpellings(placed(kept.always()), placed(kept.unlessPadded())));
-    }
-    for (int i = 0; !byForeignKey && i < choice.keys().size(); i++) {
+    for (int i = 0; i < choice.keys().size(); i++) {
+      int column = node.keyColumns()[i];
       if (window == null || !windowPairs().contains(choice.keys().get(i))) {
-        keys.add(firstKey + i);
+        keys.add(column);
         spellings.add(
             spellingsOf(
-                choice.keys().get(i),
-                fields.get(firstKey + i).at(firstKey + i, clause.location())));
+                choice.keys().get(i), node.fields().get(column).at(column, clause.location())));
       }
     }
-    keys.stream()
-        .filter(key -> fields.get(key).name().startsWith("ROWKEY"))
-        .filter(
-            key ->
-                sources.stream()
-                    .allMatch(
-                        source ->
-                            source.indexOf(
-                                    new Identifier(
-                                        clause.location(), fields.get(key).name(), false))
-                                < 0))
-        .forEach(own::add);
-    PlanNode result =
-        byForeignKey ? new PlanNode.RekeyNode(node, statement.nextStateName("rekey")) : node;
+    return result(node, keys, spellings, window, expiry);
+  }
+
+  private QueryInput result(
+      PlanNode node,
+      List<Integer> keys,
+      List<KeySpellings> spellings,
+      @Nullable WindowedKey window,
+      @Nullable WindowExpiry expiry) {
+    Set<Integer> own = new HashSet<>(Set.of(RowField.ROWTIME));
+    for (int key : keys) {
+      Identifier name = new Identifier(clause.location(), node.fields().get(key).name(), false);
+      if (name.value().startsWith("ROWKEY")
+          && sources.stream().allMatch(source -> source.indexOf(name) < 0)) {
+        own.add(key);
+      }
+    }
     return new QueryInput(
-        new PlannedRelation(result, keys, left.rows().origin(), null, false, window, expiry),
+        new PlannedRelation(node, keys, left.rows().origin(), null, false, window, expiry),
         sourcesAt(place(left.offset()), place(right.offset())),
         spellings,
         own);

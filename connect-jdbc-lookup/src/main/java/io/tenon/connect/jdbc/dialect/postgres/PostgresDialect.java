@@ -56,6 +56,7 @@ public final class PostgresDialect implements Dialect {
     Properties all = new Properties();
     all.put("ApplicationName", "tenon-connect");
     all.put("connectTimeout", Long.toString(connectTimeout.toSeconds()));
+    all.put("socketFactory", PerHostSocketFactory.class.getName());
     // This limits the login. Unlike loginTimeout, it lets the driver go on to the URL's next host.
     all.put("socketTimeout", Long.toString(connectTimeout.toSeconds()));
     // The driver's cache of failed hosts is shared by all connectors, and counts a wrong password

@@ -2,6 +2,7 @@ package io.tenon.connect.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.sql.function.AggregateFunction;
 import io.tenon.shaded.kafka.common.serialization.StringSerializer;
 import io.tenon.shaded.kafka.streams.kstream.SessionWindowedSerializer;
 import io.tenon.shaded.kafka.streams.kstream.TimeWindowedSerializer;
@@ -123,6 +124,41 @@ class WindowsTest {
         .isEqualTo(
             new SessionWindowedSerializer<>(new StringSerializer())
                 .serialize("r", new Windowed<>("a", new SessionWindow(0, 20))));
+  }
+
+  /** The last record joins two sessions, and each record is in a slice of its own. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "SESSION (10 MILLISECONDS) | 2 | a@0..22",
+        "HOPPING (SIZE 30 MILLISECONDS, ADVANCE BY 1 MILLISECOND) | 1 | a@0",
+        "TUMBLING (SIZE 1 HOUR) | 1 | a@0"
+      })
+  void everyAggregateGivesInAWindowWhatItGivesWithoutOne(String window, int bounds, String key) {
+    String items =
+        """
+        COUNT(n), COUNT_DISTINCT(n), SUM(n), SUM_LIST(ARRAY[n, 1]), AVG(n), MIN(n), MAX(n), TOPK(n, 3), TOPKDISTINCT(n, 3),
+        EARLIEST_BY_OFFSET(n), LATEST_BY_OFFSET(n, 2), COLLECT_LIST(n), COLLECT_SET(n), HISTOGRAM(CAST(n AS STRING)), ATTR(n / 9),
+        STDDEV_SAMP(n), STDDEV_SAMPLE(n), CORRELATION(n, ROWTIME), SUM(n) FILTER (WHERE n > 2)
+        """;
+    String[] records = {
+      "s@0 a => {'n':3}",
+      "s@22 a => {'n':1}",
+      "s@20 a => {'n':3}",
+      "s@2 a => {'n':8}",
+      "s@11 a => {'n':2}"
+    };
+    String whole =
+        new LocalScript(SOURCE + "CREATE TABLE r AS SELECT k, " + items + " FROM s GROUP BY k")
+            .play(records)
+            .table("r")
+            .get(0);
+
+    assertThat(windowed(items, window, "").play(records).windows("r", bounds))
+        .contains(key + whole.substring(1));
+    assertThat(Stream.of(AggregateFunction.values()))
+        .allSatisfy(function -> assertThat(items).contains(function.name() + "("));
   }
 
   @Test

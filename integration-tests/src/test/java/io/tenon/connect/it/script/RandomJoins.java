@@ -80,13 +80,14 @@ final class RandomJoins {
     int grace = random.nextInt(100);
     String leftKey = "ABS(" + number("a") + ") %% 3";
     String rightKey = "ABS(" + number("b") + ") %% 3";
-    String select = "SELECT COALESCE(" + leftKey + ", " + rightKey + ") AS k, " + COLUMNS;
+    String key = "COALESCE(" + leftKey + ", " + rightKey + ")";
+    String select = "SELECT " + key + " AS k, " + COLUMNS;
     String on = " ON " + leftKey + " = " + rightKey + residual();
     return BothDialects.format(
         (select + " FROM %s a " + type + " JOIN %s b")
             + " WITHIN (%d MILLISECONDS, %d MILLISECONDS) GRACE PERIOD %d MILLISECONDS"
                 .formatted(before, after, grace)
-            + on,
+            + (on + " PARTITION BY " + key),
         (select + ", GREATEST(a.t, b.t) AS t, GREATEST(a.w, b.w) AS w")
             + (" FROM (SELECT * FROM %s x WHERE w - t <= " + (after + grace) + ") a " + type)
             + (" JOIN (SELECT * FROM %s x WHERE w - t <= " + (before + grace) + ") b" + on)

@@ -61,12 +61,7 @@ public final class GroupMerger implements ShuffleOperator {
   @Override
   public void advance(long watermark, WorkSlice slice) {
     groups.writeBack();
-    while (expiries.isDue(watermark) && !slice.isOver()) {
-      GroupState group = groups.cache.get(expiries.take().key());
-      group.forget(groups.store);
-      groups.cache.changed(group, 0);
-      slice.countRow();
-    }
+    slice.fire(expiries, watermark, this::onTimer);
   }
 
   @Override
@@ -88,5 +83,11 @@ public final class GroupMerger implements ShuffleOperator {
       group.time = clock.millis();
       groups.close(group, 0);
     }
+  }
+
+  private void onTimer(Timers.EventTimer timer) {
+    GroupState group = groups.cache.get(timer.key());
+    group.forget(groups.store);
+    groups.cache.changed(group, 0);
   }
 }

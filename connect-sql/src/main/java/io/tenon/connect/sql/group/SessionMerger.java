@@ -95,19 +95,7 @@ public final class SessionMerger implements ShuffleOperator {
 
   @Override
   public void advance(long watermark, WorkSlice slice) {
-    while (timers.isDue(watermark) && !slice.isOver()) {
-      Timers.EventTimer timer = timers.take();
-      BinaryInput target = new BinaryInput(timer.key());
-      long id = target.readLong();
-      KeySessions sessions = keys.get(target.readSized());
-      for (Session session : sessions.overlapping(id, id, store)) {
-        if (session.id == id && session.timerAt == timer.time()) {
-          fire(sessions, session);
-        }
-        keys.changed(sessions, SESSION_BYTES);
-      }
-      slice.countRow();
-    }
+    slice.fire(timers, watermark, this::onTimer);
   }
 
   @Override
@@ -216,5 +204,17 @@ public final class SessionMerger implements ShuffleOperator {
     return rows.complete(
         rows.withWindow(new BinaryInput(sessions.bytes()), session.start, session.end),
         session.group);
+  }
+
+  private void onTimer(Timers.EventTimer timer) {
+    BinaryInput target = new BinaryInput(timer.key());
+    long id = target.readLong();
+    KeySessions sessions = keys.get(target.readSized());
+    for (Session session : sessions.overlapping(id, id, store)) {
+      if (session.id == id && session.timerAt == timer.time()) {
+        fire(sessions, session);
+      }
+      keys.changed(sessions, SESSION_BYTES);
+    }
   }
 }

@@ -99,15 +99,7 @@ public final class AsOfJoin implements ShuffleOperator {
 
   @Override
   public void advance(long watermark, WorkSlice slice) {
-    while (expiries.isDue(watermark) && !slice.isOver()) {
-      Timers.EventTimer timer = expiries.take();
-      if (timer.key()[0] == StateFormat.DETAIL) {
-        store.put(timer.key(), null);
-      } else {
-        dropIfDeleted(latest.get(timer.key()), timer.time() - graceMs - 1);
-      }
-      slice.countRow();
-    }
+    slice.fire(expiries, watermark, this::onTimer);
   }
 
   @Override
@@ -165,5 +157,13 @@ public final class AsOfJoin implements ShuffleOperator {
   /** A key's versions sort from the newest to the oldest. */
   private static byte[] olderKey(byte[] key, long time) {
     return StateFormat.key(StateFormat.DETAIL).writeRaw(key).writeLong(-time).toByteArray();
+  }
+
+  private void onTimer(Timers.EventTimer timer) {
+    if (timer.key()[0] == StateFormat.DETAIL) {
+      store.put(timer.key(), null);
+    } else {
+      dropIfDeleted(latest.get(timer.key()), timer.time() - graceMs - 1);
+    }
   }
 }

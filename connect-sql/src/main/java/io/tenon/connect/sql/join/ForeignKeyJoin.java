@@ -64,16 +64,7 @@ public final class ForeignKeyJoin implements ShuffleOperator {
   /** The rows of a window that is past its retention are dropped, and their results stay. */
   @Override
   public void advance(long watermark, WorkSlice slice) {
-    while (expiries.isDue(watermark) && !slice.isOver()) {
-      byte[] key = expiries.take().key();
-      if (key[0] == StateFormat.DETAIL) {
-        referring.put(key, null);
-      } else {
-        CurrentRow row = referred.get(key);
-        referred.changed(row, row.replace(null));
-      }
-      slice.countRow();
-    }
+    slice.fire(expiries, watermark, this::onTimer);
   }
 
   @Override
@@ -169,5 +160,15 @@ public final class ForeignKeyJoin implements ShuffleOperator {
 
   private BinaryOutput prefix(byte[] key) {
     return out.reset().writeByte(StateFormat.DETAIL).writeRaw(key);
+  }
+
+  private void onTimer(Timers.EventTimer timer) {
+    byte[] key = timer.key();
+    if (key[0] == StateFormat.DETAIL) {
+      referring.put(key, null);
+    } else {
+      CurrentRow row = referred.get(key);
+      referred.changed(row, row.replace(null));
+    }
   }
 }

@@ -120,10 +120,7 @@ public final class PrimaryKeyJoin implements ShuffleOperator {
   /** The rows of a window that is past its retention are dropped, and their result stays. */
   @Override
   public void advance(long watermark, WorkSlice slice) {
-    while (expiries.isDue(watermark) && !slice.isOver()) {
-      drop(pairs.get(expiries.take().key()));
-      slice.countRow();
-    }
+    slice.fire(expiries, watermark, this::onTimer);
   }
 
   @Override
@@ -156,5 +153,9 @@ public final class PrimaryKeyJoin implements ShuffleOperator {
           pair.time);
     }
     pair.markSent();
+  }
+
+  private void onTimer(Timers.EventTimer timer) {
+    drop(pairs.get(timer.key()));
   }
 }

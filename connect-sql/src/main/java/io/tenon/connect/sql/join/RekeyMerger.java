@@ -151,13 +151,7 @@ public final class RekeyMerger implements ShuffleOperator {
 
   @Override
   public void advance(long watermark, WorkSlice slice) {
-    while (expiries.isDue(watermark) && !slice.isOver()) {
-      HeldChanges key = keys.get(expiries.take().key());
-      send(key);
-      key.results = 0;
-      keys.changed(key, 0);
-      slice.countRow();
-    }
+    slice.fire(expiries, watermark, this::onTimer);
   }
 
   @Override
@@ -188,5 +182,12 @@ public final class RekeyMerger implements ShuffleOperator {
     }
     BinaryInput sides = new BinaryInput(results.remove(0));
     return rows.row(null, sides.readSized(), JoinEntry.readPart(sides));
+  }
+
+  private void onTimer(Timers.EventTimer timer) {
+    HeldChanges key = keys.get(timer.key());
+    send(key);
+    key.results = 0;
+    keys.changed(key, 0);
   }
 }

@@ -119,20 +119,7 @@ public final class WithinJoin implements ShuffleOperator {
 
   @Override
   public void advance(long watermark, WorkSlice slice) {
-    while (timers.isDue(watermark) && !slice.isOver()) {
-      Timers.EventTimer timer = timers.take();
-      BinaryInput in = new BinaryInput(timer.key());
-      boolean pads = in.readByte() == PAD;
-      byte[] stateKey = in.readSized();
-      if (pads) {
-        pad(stateKey, in.readSized(), timer.time());
-      } else if (stateKey[0] == StateFormat.DETAIL) {
-        overflow.put(stateKey, null);
-      } else {
-        buckets.delete(stateKey, RowBucket::clear);
-      }
-      slice.countRow();
-    }
+    slice.fire(timers, watermark, this::onTimer);
   }
 
   @Override
@@ -284,5 +271,18 @@ public final class WithinJoin implements ShuffleOperator {
         .writeByte(side.index)
         .writeRaw(key)
         .writeLong(time);
+  }
+
+  private void onTimer(Timers.EventTimer timer) {
+    BinaryInput in = new BinaryInput(timer.key());
+    boolean pads = in.readByte() == PAD;
+    byte[] stateKey = in.readSized();
+    if (pads) {
+      pad(stateKey, in.readSized(), timer.time());
+    } else if (stateKey[0] == StateFormat.DETAIL) {
+      overflow.put(stateKey, null);
+    } else {
+      buckets.delete(stateKey, RowBucket::clear);
+    }
   }
 }

@@ -1,6 +1,8 @@
 package io.tenon.connect.sql.shuffle;
 
 import io.tenon.connect.sql.state.HeapBudget.HeapShare;
+import io.tenon.connect.sql.state.Timers;
+import java.util.function.Consumer;
 
 /**
  * A short stretch of an operator's work. One entry or one watermark may give millions of rows, so
@@ -26,5 +28,13 @@ public final class WorkSlice {
   /** It is never over before its first row, so every slice gets something done. */
   public boolean isOver() {
     return rows > 0 && (rows >= MAX_ROWS || heap.exceeds(1));
+  }
+
+  /** Gives the action each timer that the watermark has passed, until the slice is over. */
+  public void fire(Timers timers, long watermark, Consumer<Timers.EventTimer> action) {
+    while (timers.isDue(watermark) && !isOver()) {
+      action.accept(timers.take());
+      countRow();
+    }
   }
 }

@@ -46,7 +46,9 @@ final class SourceConsumer extends KafkaConsumer<byte[], byte[]> {
           super.poll(thread.takeHasWork() ? Duration.ZERO : timeout);
       positions.keySet().retainAll(assignment());
       positions.putAll(polled.nextOffsets());
-      return RecordBundle.bundle(polled, thread.afterPoll(polled, positions));
+      thread.afterPoll(polled, positions);
+      // Streams commits a partition's metadata only once it has been given a position for it.
+      return RecordBundle.bundle(polled, positions);
     } catch (OffsetOutOfRangeException e) {
       e.offsetOutOfRangePartitions()
           .forEach(

@@ -87,11 +87,8 @@ final class StreamThreadState {
         .toList();
   }
 
-  /**
-   * Takes note of a poll, and returns the positions to give to Streams. Streams commits a
-   * partition's metadata only once it has been given a position for it.
-   */
-  Map<TopicPartition, OffsetAndMetadata> afterPoll(
+  /** Takes note of a poll, and of the positions that the consumer has after it. */
+  void afterPoll(
       ConsumerRecords<byte[], byte[]> polled, Map<TopicPartition, OffsetAndMetadata> fetched) {
     polledAt = clock.nanoTime();
     fetched.forEach(
@@ -104,6 +101,5 @@ final class StreamThreadState {
                 records.isEmpty() ? position.polled : records.get(records.size() - 1).offset() + 1;
           }
         });
-    return fetched;
   }
 }

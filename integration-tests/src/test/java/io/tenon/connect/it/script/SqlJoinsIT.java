@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,37 @@ class SqlJoinsIT {
     }
 
     script.awaitEqual(() -> Set.copyOf(script.records("$joined")), Set.copyOf(expected));
+  }
+
+  @Test
+  void everyOtherKindOfJoinInOneScript() {
+    Stream.of("$s", "$t", "$u").forEach(topic -> TOPICS.create(script.named(topic), 1));
+    long now = System.currentTimeMillis() - 60_000;
+    script.send("$t", 0, now, "1", "{'n':5}");
+    script.send("$t", 0, now + 20, "1", "{'n':6}");
+    script.send("$t", 0, now + 50_000, "2", "{'n':1}");
+    script.send("$u", "{'a':1,'b':7}", "{'name':'x'}");
+    script.send("$s", 0, now + 10, "1", "{'n':3}");
+    script.send("$s", 0, now + 40_000, "9", "{'n':0}");
+    TOPICS.flush();
+
+    script.submit(
+        """
+        CREATE STREAM $s (k INT KEY, n INT) WITH (FORMAT='JSON');
+        CREATE TABLE $t (k INT PRIMARY KEY, n INT) WITH (FORMAT='JSON');
+        CREATE TABLE $u (a INT PRIMARY KEY, b INT PRIMARY KEY, name STRING) WITH (FORMAT='JSON');
+        CREATE STREAM $former AS SELECT s.k, t.n AS n FROM $s s JOIN $t t FOR SYSTEM_TIME AS OF s.ROWTIME ON s.k = t.k;
+        CREATE STREAM $full AS SELECT ROWKEY, a.n AS n FROM $s a FULL JOIN $s b WITHIN 1 SECOND GRACE PERIOD 1 SECOND ON a.k = b.n;
+        CREATE STREAM $right AS SELECT b.n, b.k AS k FROM $s a RIGHT JOIN $s b WITHIN 1 SECOND GRACE PERIOD 1 SECOND ON a.k = b.n;
+        CREATE TABLE $same AS SELECT a.k, b.n AS n FROM $t a JOIN $t b ON a.k = b.k;
+        CREATE TABLE $chain AS SELECT x.k, name FROM $t x JOIN $t y ON x.n = y.k JOIN $u u ON u.a = y.k AND u.b = y.n + 1;
+        """);
+
+    script.awaitTable("$former", "1 {'n':5}");
+    script.awaitTable("$full", "1 {'n':3}", "3 {'n':null}");
+    script.awaitTable("$right", "3 {'k':1}");
+    script.awaitTable("$same", "1 {'n':6}", "2 {'n':1}");
+    script.awaitTable("$chain", "2 {'name':'x'}");
   }
 
   @Test

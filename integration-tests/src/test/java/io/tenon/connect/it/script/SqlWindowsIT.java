@@ -10,6 +10,7 @@ import io.tenon.connect.it.fixture.SharedCluster;
 import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -87,6 +88,35 @@ class SqlWindowsIT {
     script.send("$in", 1, start + 2 * MINUTE - 500, null, "{'g':'b'}");
     script.awaitEqual(
         () -> script.windows("$counts"), List.of("{'name':'a','n':1}", "{'name':'b','n':2}"));
+  }
+
+  @Test
+  void hoppingWindowsHaveStreamsKeysAreASourceAndLoseTheirStateAfterRetention() {
+    TOPICS.create(script.named("$in"), 1);
+    script.submit(
+        """
+        CREATE STREAM $in (g STRING) WITH (VALUE_FORMAT='JSON');
+        CREATE TABLE $hops AS SELECT g, COUNT(*) AS n FROM $in
+          WINDOW HOPPING (SIZE 2 MINUTES, ADVANCE BY 1 MINUTE, RETENTION 5 MINUTES) GROUP BY g;
+        CREATE TABLE again (g STRING PRIMARY KEY, n BIGINT)
+          WITH (KAFKA_TOPIC='$hops', VALUE_FORMAT='JSON', WINDOW_TYPE='HOPPING', WINDOW_SIZE='2 minutes');
+        CREATE TABLE $total AS SELECT g, SUM(n) AS n FROM again GROUP BY g;
+        """);
+    script.send("$in", 0, start, null, "{'g':'a'}");
+    script.awaitTable("$total", "a {'n':2}");
+    assertThat(TOPICS.readBytes(script.named("$hops")))
+        .extracting(record -> ByteBuffer.wrap(record.key(), 1, Long.BYTES).getLong())
+        .containsExactly(start - MINUTE, start);
+
+    script.send("$in", 0, start + 5 * MINUTE, null, "{}");
+
+    String changelog = "tenon-sql-" + cluster.name + "-" + script.named("$hops.windows-changelog");
+    script.awaitEqual(
+        () ->
+            TOPICS.readBytes(changelog).stream()
+                .filter(record -> record.key()[0] == 0 && record.value() == null)
+                .count(),
+        2L);
   }
 
   @Test

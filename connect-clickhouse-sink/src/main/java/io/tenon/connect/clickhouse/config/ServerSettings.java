@@ -144,6 +144,20 @@ public final class ServerSettings {
     return onlySupported(own);
   }
 
+  /**
+   * The settings of a query of this length that reads stored rows back. It must see every row that
+   * has been acknowledged, and fail rather than return a partial result.
+   */
+  public Map<String, String> forReadingBack(int queryLength) {
+    Map<String, String> own = new HashMap<>(FORMAT);
+    OVERFLOW_MODES.forEach(name -> own.put(name + "_overflow_mode", "throw"));
+    own.putAll(Map.of("result_overflow_mode", "throw", "final", "0", "use_query_cache", "0"));
+    own.put("select_sequential_consistency", "1");
+    own.put("output_format_binary_write_json_as_string", "1");
+    own.put("max_query_size", Integer.toString(Math.max(1 << 18, 4 * queryLength)));
+    return onlySupported(own);
+  }
+
   public Map<String, String> forState(String token) {
     Map<String, String> own = new HashMap<>(DEDUPLICATING);
     own.putAll(DEFAULTS);

@@ -10,6 +10,7 @@ import io.tenon.connect.clickhouse.insert.InsertSender;
 import io.tenon.connect.clickhouse.insert.RetryTokens;
 import io.tenon.connect.clickhouse.recovery.BlockWatermarkReader;
 import io.tenon.connect.clickhouse.recovery.FencedInsertFactory;
+import io.tenon.connect.clickhouse.state.ClickHouseKeyChanges;
 import io.tenon.connect.clickhouse.state.ClickHousePartitionStore;
 import io.tenon.connect.clickhouse.state.ClickHouseVersionStore;
 import io.tenon.connect.clickhouse.state.InsertMetadata;
@@ -31,7 +32,9 @@ import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.FencedInsert;
 import io.tenon.connect.core.store.Insert;
 import io.tenon.connect.core.store.InsertIntent;
+import io.tenon.connect.core.store.KeyChangeStore;
 import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.store.StoredRows;
 import io.tenon.connect.core.store.StreamInsert;
 import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.store.VersionUpdate;
@@ -61,6 +64,8 @@ public final class ClickHouseStore implements AppendStore {
   private final IntentTable intents;
   private final ClickHousePartitionStore partitions;
   private final ClickHouseVersionStore versions;
+  private final ClickHouseKeyChanges keyChanges;
+  private final StoredRows storedRows;
   private final BlockWatermarkReader watermarks;
   private final InsertSender sender;
   private final RetryTokens retryTokens;
@@ -88,6 +93,8 @@ public final class ClickHouseStore implements AppendStore {
     versions =
         new ClickHouseVersionStore(
             options, session, system, settings, table -> descriptionOf(table).stored().name());
+    keyChanges = new ClickHouseKeyChanges(options, session, settings);
+    storedRows = new ClickHouseStoredRows(session, settings, keyChanges, this);
     watermarks = new BlockWatermarkReader(session, settings, intents.table());
     sender = new InsertSender(session, settings, clock);
     retryTokens = new RetryTokens(session, clock);
@@ -193,6 +200,16 @@ public final class ClickHouseStore implements AppendStore {
   }
 
   @Override
+  public KeyChangeStore keyChanges() {
+    return keyChanges;
+  }
+
+  @Override
+  public StoredRows storedRows() {
+    return storedRows;
+  }
+
+  @Override
   public void storeCursors(VersionUpdate.Cursors cursors) {
     versions.store(cursors);
   }
@@ -279,7 +296,8 @@ public final class ClickHouseStore implements AppendStore {
 
   @Override
   public void close() {
-    try (partitions) {
+    try (partitions;
+        keyChanges) {
       session.close();
     }
   }

@@ -23,13 +23,21 @@ public record ColumnType(
   }
 
   public void write(@Nullable Object value, RowBinary out) {
-    if (zero != null) {
-      encoder.write(value == null ? zero : value, out);
-    } else {
+    if (zero == null) {
       out.flag(value == null);
-      if (value != null) {
-        encoder.write(value, out);
-      }
+    }
+    Object written = value == null ? zero : value;
+    if (written != null) {
+      writeBare(written, out);
+    }
+  }
+
+  /** Writes a coerced value or an {@link EncodedValue}, without the flag of a Nullable type. */
+  public void writeBare(Object value, RowBinary out) {
+    if (value instanceof EncodedValue encoded) {
+      out.fixed(encoded.bytes());
+    } else {
+      encoder.write(value, out);
     }
   }
 

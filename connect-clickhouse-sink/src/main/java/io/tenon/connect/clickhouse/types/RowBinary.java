@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.zip.Checksum;
 
 /** A growing buffer of values in ClickHouse's RowBinary, whose numbers are little-endian. */
@@ -16,6 +17,15 @@ public final class RowBinary {
   /** The bytes written so far. The result shares this buffer's array. */
   public ByteBuffer contents() {
     return bytes.duplicate().flip();
+  }
+
+  /** A copy of the bytes written so far. */
+  public byte[] toArray() {
+    return Arrays.copyOf(bytes.array(), bytes.position());
+  }
+
+  public void clear() {
+    bytes.clear();
   }
 
   /** How many bytes have been written. */
@@ -50,7 +60,7 @@ public final class RowBinary {
     lengthPrefixed(text.getBytes(UTF_8));
   }
 
-  void lengthPrefixed(byte[] value) {
+  public void lengthPrefixed(byte[] value) {
     length(value.length);
     fixed(value);
   }

@@ -1,7 +1,10 @@
 package io.tenon.connect.core.cdc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.text.Names;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
@@ -9,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Recognises the marker that Debezium sends in place of a large value that an update left
@@ -41,6 +45,17 @@ public final class UnavailableValue {
       return map.size() == 1 && TEXT.equals(map.get(TEXT));
     }
     return value instanceof List<?> list && isArrayMarker(list);
+  }
+
+  /** The error for a change that finds no earlier row to take these columns from. */
+  public static BadRecordException noEarlierRow(String table, Stream<String> columns) {
+    return new BadRecordException(
+        "the source left "
+            + columns.map(Names::quote).collect(joining(", "))
+            + " out as unchanged, and "
+            + table
+            + " has no row of this key to keep the value from; set REPLICA IDENTITY FULL on the"
+            + " source table");
   }
 
   private static boolean isArrayMarker(List<?> list) {

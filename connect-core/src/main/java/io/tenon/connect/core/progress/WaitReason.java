@@ -45,6 +45,12 @@ public record WaitReason(String text, boolean conclusive) {
     return new WaitReason("a bad record that has not yet reached the dead-letter queue", true);
   }
 
+  public static WaitReason oldKey(String create) {
+    return new WaitReason(
+        "a new key at " + create + ", and the old key's partition has not been written that far",
+        true);
+  }
+
   public static WaitReason unknown(String detail) {
     return new WaitReason("not known: " + detail, false);
   }

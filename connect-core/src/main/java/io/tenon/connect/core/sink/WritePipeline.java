@@ -25,6 +25,7 @@ import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -76,7 +77,7 @@ final class WritePipeline implements AutoCloseable {
 
   private final PollTimeout pollTimeout;
   private final OffsetRestorer restorer;
-  private final ToLongFunction<SinkRecord> versions;
+  private final KeyChangeGate keyChanges;
   private @Nullable WriterThread thread;
   private Set<TopicPartition> paused = Set.of();
 
@@ -111,8 +112,10 @@ final class WritePipeline implements AutoCloseable {
     topics = new ConsumedTopics(worker.consumer());
     writer = mode.newWriter(writing, topics);
     RecordVersions kafkaVersions = new RecordVersions(clock);
-    versions = mode.versionsFromKafka() ? kafkaVersions::next : record -> -1;
+    ToLongFunction<SinkRecord> versions =
+        mode.versionsFromKafka() ? kafkaVersions::next : record -> -1;
     WorkerConsumer consumer = worker.consumer();
+    keyChanges = new KeyChangeGate(writing, store, topics, consumer, versions, stalls.watch(store));
     restorer =
         new OffsetRestorer(
             consumer == null ? null : mode.joinGroup(consumer, kafkaVersions, clock),
@@ -154,10 +157,10 @@ final class WritePipeline implements AutoCloseable {
 
   void put(Collection<SinkRecord> poll) {
     pollTimeout.answered();
-    Collection<SinkRecord> records = controlRecords.apply(restorer.accept(poll));
+    Collection<SinkRecord> records = keyChanges.admit(controlRecords.apply(restorer.accept(poll)));
     reportFailures();
     if (!records.isEmpty() && stages != null) {
-      stages.add(records, versions);
+      stages.add(records, keyChanges::versionOf);
     } else if (!records.isEmpty()) {
       buffer.add(records.stream().map(this::read).toList());
     }
@@ -190,7 +193,8 @@ final class WritePipeline implements AutoCloseable {
     if (thread != null) {
       buffer.flush(FLUSH_LIMIT);
     }
-    Map<TopicPartition, UncommittedRecord> firstUncommitted = buffer.firstUncommitted();
+    Map<TopicPartition, UncommittedRecord> firstUncommitted =
+        keyChanges.withHeld(buffer.firstUncommitted());
     deadLetters.forEachUndelivered(
         (partition, uncommitted) ->
             firstUncommitted.merge(partition, uncommitted, UncommittedRecord::earlier));
@@ -207,6 +211,7 @@ final class WritePipeline implements AutoCloseable {
   void revoke(Collection<TopicPartition> partitions) {
     Set<TopicPartition> revoked = Set.copyOf(partitions);
     deadLetters.forget(revoked);
+    keyChanges.revoke(revoked);
     if (!buffer.isEmpty()) {
       haltWriter();
       buffer.discard(revoked);
@@ -232,7 +237,7 @@ final class WritePipeline implements AutoCloseable {
 
   private BufferedRecord read(SinkRecord record) {
     BufferedRecord buffered = encoder.encode(record);
-    buffered.kafkaVersion = versions.applyAsLong(record);
+    buffered.kafkaVersion = keyChanges.versionOf(record);
     return buffered;
   }
 
@@ -264,7 +269,9 @@ final class WritePipeline implements AutoCloseable {
    */
   private void pauseOrResume() {
     restorer.restore();
-    Set<TopicPartition> waiting = restorer.waiting(buffer::firstUncommitted);
+    Set<TopicPartition> waiting =
+        new HashSet<>(restorer.waiting(() -> keyChanges.withHeld(buffer.firstUncommitted())));
+    waiting.addAll(keyChanges.waiting());
     Set<TopicPartition> held =
         restorer.pausesAll() || buffer.isFull() ? Set.copyOf(context.assignment()) : waiting;
     if (!held.isEmpty()) {

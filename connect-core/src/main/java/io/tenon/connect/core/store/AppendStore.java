@@ -63,6 +63,8 @@ public non-sealed interface AppendStore extends TableCatalog {
    */
   void claim(List<InsertIntent.Claim> claims);
 
+  StoredRows storedRows();
+
   /** Stores the cursors, after the rows that moved them. */
   void storeCursors(VersionUpdate.Cursors cursors);
 

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the columns that find a row
  * @param keyRange known where the key is one whole number and the kind is not an insert
+ * @param step null for most batches
  */
 public record StatementBatch(
     Table table,
@@ -20,7 +21,36 @@ public record StatementBatch(
     MergeSpec mergeSpec,
     LazyRows rows,
     Order order,
-    @Nullable KeyRange keyRange) {
+    @Nullable KeyRange keyRange,
+    @Nullable Step step) {
+  public StatementBatch(
+      Table table,
+      Kind kind,
+      RowShape shape,
+      List<Integer> key,
+      MergeSpec mergeSpec,
+      LazyRows rows,
+      Order order,
+      @Nullable KeyRange keyRange) {
+    this(table, kind, shape, key, mergeSpec, rows, order, keyRange, null);
+  }
+
+  /** What a batch needs beyond the plain statement of its kind. */
+  public sealed interface Step {}
+
+  /**
+   * The batch's one row is a half of a change of key.
+   *
+   * @param otherKey a row with the other half's key, or null if that is not known
+   * @param savesValues whether this is a delete whose create may leave values out as unchanged
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Steps are never compared.
+  public record HalfOfKeyChange(
+      String id, @Nullable Object @Nullable [] otherKey, boolean savesValues) implements Step {}
+
+  public StatementBatch with(Step other) {
+    return new StatementBatch(table, kind, shape, key, mergeSpec, rows, order, keyRange, other);
+  }
 
   /** Whether each row must find a stored one, to take an unchanged value from. */
   public boolean needsStoredRows() {

@@ -50,6 +50,8 @@ public sealed interface TableCatalog
 
   VersionStore versions();
 
+  KeyChangeStore keyChanges();
+
   /** Ends the call in progress with an outage. Unlike the others, any thread may call this. */
   void abort();
 

@@ -11,4 +11,11 @@ import java.util.BitSet;
  *     finds no stored row is a bad record
  * @param keptIfNull the written columns in which a null leaves the stored value alone
  */
-public record RowShape(BitSet written, BitSet nulled, BitSet unchanged, BitSet keptIfNull) {}
+public record RowShape(BitSet written, BitSet nulled, BitSet unchanged, BitSet keptIfNull) {
+  /** The shape of the same write, once its unchanged values have been found. */
+  public RowShape completed() {
+    BitSet all = (BitSet) written.clone();
+    all.or(unchanged);
+    return new RowShape(all, nulled, new BitSet(), keptIfNull);
+  }
+}

@@ -159,6 +159,11 @@ public final class LogCursor {
     return advance(event, time);
   }
 
+  /** Whether {@link #next} would take the event for a new one. */
+  boolean isNew(SourceEvent event) {
+    return logOf(event).equals(current()) && current().isNew(event);
+  }
+
   private SourceLog current() {
     return logs.get(logs.size() - 1);
   }

@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.progress.WaitReason;
 import io.tenon.connect.core.store.DeleteMarkerStore;
+import io.tenon.connect.core.store.KeyChangeStore;
 import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.store.StoredOffset;
@@ -112,4 +113,9 @@ public final class HeldStore implements TableStore {
 
   @Override
   public void close() {}
+
+  @Override
+  public KeyChangeStore keyChanges() {
+    throw new UnsupportedOperationException();
+  }
 }

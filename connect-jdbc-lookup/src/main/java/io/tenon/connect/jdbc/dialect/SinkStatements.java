@@ -1,7 +1,6 @@
 package io.tenon.connect.jdbc.dialect;
 
-import static java.util.stream.Collectors.joining;
-
+import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.store.CommitInDoubtException;
 import io.tenon.connect.core.store.StatementBatch;
@@ -9,7 +8,6 @@ import io.tenon.connect.core.table.ColumnDefinitions;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
-import io.tenon.connect.core.text.Names;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -48,7 +46,19 @@ public interface SinkStatements {
    */
   default void begin(Connection connection) throws SQLException {}
 
-  CommitCheck write(Connection connection, List<StatementBatch> batches) throws SQLException;
+  /** Sends one batch with the plain statement of its kind. */
+  interface PlainSender {
+    void send(StatementBatch batch) throws SQLException;
+  }
+
+  /** Writes one batch, with whatever its {@link StatementBatch.Step} needs. */
+  interface BatchRunner {
+    void write(Connection connection, StatementBatch batch, RowSql sql, PlainSender plain)
+        throws SQLException;
+  }
+
+  CommitCheck write(Connection connection, List<StatementBatch> batches, BatchRunner runner)
+      throws SQLException;
 
   /**
    * Looks for a value that causes the failure on its own, and returns a description of that value's
@@ -70,16 +80,9 @@ public interface SinkStatements {
    * rows than it has.
    */
   static BadRecordException noStoredRow(StatementBatch batch) {
-    return new BadRecordException(
-        "the source left "
-            + batch.shape().unchanged().stream()
-                .mapToObj(batch.table().columnNames()::get)
-                .map(Names::quote)
-                .collect(joining(", "))
-            + " out as unchanged, and "
-            + batch.table().name()
-            + " has no row of this key to keep the value from; set REPLICA IDENTITY FULL on the"
-            + " source table");
+    return UnavailableValue.noEarlierRow(
+        batch.table().name(),
+        batch.shape().unchanged().stream().mapToObj(batch.table().columnNames()::get));
   }
 
   /**

@@ -10,6 +10,7 @@ import io.tenon.connect.core.progress.StallProbe;
 import io.tenon.connect.core.progress.WaitReason;
 import io.tenon.connect.core.store.CommitInDoubtException;
 import io.tenon.connect.core.store.DeleteMarkerStore;
+import io.tenon.connect.core.store.KeyChangeStore;
 import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.store.StoredOffset;
@@ -28,6 +29,7 @@ import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.RowSql;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -52,22 +54,22 @@ public final class JdbcTableStore implements TableStore {
 
   private final JdbcPartitionStore offsets;
   private final JdbcVersionStore versions;
+  private final JdbcKeyChanges keyChanges;
   private final StallProbe probe;
   private final String offsetsTable;
   private final boolean foldsNames;
   private final boolean trimsErrors;
 
   public JdbcTableStore(String name, JdbcSinkOptions options, Dialect dialect, Clock clock) {
-    // Under exactly_once, the task's thread reads and moves offsets on a second connection.
-    pool =
-        new ConnectionPool(
-            name, options.connection(), dialect, options.sink().exactlyOnce() ? 2 : 1);
+    // The task's thread opens a second connection, for offsets and for the deletes of changed keys.
+    pool = new ConnectionPool(name, options.connection(), dialect, 2);
     statements = options.newStatements(dialect, clock);
     classifier = dialect.errorClassifier();
     offsets =
         new JdbcPartitionStore(
             new OffsetTable(options.connector(), options.offsetsTable(), dialect), pool);
     versions = new JdbcVersionStore(pool, options, dialect, this, clock);
+    keyChanges = new JdbcKeyChanges(pool, options, dialect, clock);
     probe = new JdbcStallProbe(pool, options.connection(), dialect);
     offsetsTable = options.offsetsTable();
     foldsNames = options.foldsNames();
@@ -204,6 +206,11 @@ public final class JdbcTableStore implements TableStore {
   }
 
   @Override
+  public KeyChangeStore keyChanges() {
+    return keyChanges;
+  }
+
+  @Override
   public PartitionStore partitions() {
     return offsets;
   }
@@ -242,6 +249,7 @@ public final class JdbcTableStore implements TableStore {
       Map<String, Table> tables,
       AtomicReference<SinkStatements.@Nullable CommitCheck> committing)
       throws SQLException {
+    keyChanges.beforeTransaction(connection, batches);
     connection.setAutoCommit(false);
     statements.begin(connection);
     for (StoredOffset.Move move : moves) {
@@ -254,7 +262,8 @@ public final class JdbcTableStore implements TableStore {
       return commit(connection);
     }
     try {
-      SinkStatements.CommitCheck commitCheck = statements.write(connection, batches);
+      SinkStatements.CommitCheck commitCheck =
+          statements.write(connection, batches, this::writeStep);
       Activity.noteNoTable();
       versions.afterRows(connection, update);
       // The tables are checked last, while this transaction's locks keep them from being altered.
@@ -271,6 +280,16 @@ public final class JdbcTableStore implements TableStore {
     } catch (BadRecordException e) {
       rollBack(connection, tables.values());
       throw e;
+    }
+  }
+
+  private void writeStep(
+      Connection connection, StatementBatch batch, RowSql sql, SinkStatements.PlainSender plain)
+      throws SQLException {
+    if (batch.step() instanceof StatementBatch.HalfOfKeyChange half) {
+      keyChanges.write(connection, batch, half, sql, plain);
+    } else {
+      plain.send(batch);
     }
   }
 

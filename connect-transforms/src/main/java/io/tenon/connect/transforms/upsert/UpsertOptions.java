@@ -90,8 +90,8 @@ public record UpsertOptions(
             ON_UNAVAILABLE,
             OnUnavailable.class,
             OnUnavailable.FAIL,
-            "What becomes of a row with Debezium's marker of an unchanged value. Tenon's JDBC sink"
-                + " understands it; other sinks would store it.");
+            "What becomes of a row with Debezium's marker of an unchanged value. Tenon's sinks"
+                + " understand it; other sinks would store it.");
     RawData.define(definition);
     return definition;
   }

@@ -182,7 +182,31 @@ public final class AppendWriter implements BatchWriter {
       Map<Appender, List<TableChange>> appenders, boolean errorsTolerated, Retrier retrier)
       throws InterruptedException {
     for (Map.Entry<Appender, List<TableChange>> appender : appenders.entrySet()) {
-      write(appender.getKey(), appender.getValue(), errorsTolerated, retrier);
+      List<TableChange> changes = appender.getValue();
+      if (changes.stream().anyMatch(UnchangedValues::concerns)) {
+        writeInSegments(appender.getKey(), changes, errorsTolerated, retrier);
+      } else {
+        write(appender.getKey(), changes, errorsTolerated, retrier);
+      }
+    }
+  }
+
+  private void writeInSegments(
+      Appender appender, List<TableChange> changes, boolean errorsTolerated, Retrier retrier)
+      throws InterruptedException {
+    UnchangedValues segments = new UnchangedValues(store.storedRows());
+    for (int done = 0; done < changes.size(); ) {
+      Activity.noteTable(changes.get(done).target().table().name());
+      Segment segment = segments.next(changes.subList(done, changes.size()), errorsTolerated);
+      if (!segment.rows.isEmpty()) {
+        write(appender, segment.rows, errorsTolerated, retrier);
+      }
+      segment.skipped.forEach(this::skip);
+      for (Map.Entry<TableChange, BadRecordException> refusal : segment.refused.entrySet()) {
+        mapper.checkTablesOnce();
+        reject(List.of(refusal.getKey()), refusal.getValue(), errorsTolerated);
+      }
+      done += segment.length;
     }
   }
 

@@ -39,7 +39,7 @@ final class InsertBuilder {
   }
 
   /** A coerced version is a Long or a BigInteger. */
-  private static boolean isBefore(Object a, Object b) {
+  static boolean isBefore(Object a, Object b) {
     return (a instanceof Long x && b instanceof Long y)
         ? x < y
         : Numbers.toDecimal(a).compareTo(Numbers.toDecimal(b)) < 0;

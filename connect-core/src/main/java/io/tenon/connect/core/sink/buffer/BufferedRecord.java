@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Delivery;
+import io.tenon.connect.core.cdc.KeyChange;
 import io.tenon.connect.core.cdc.SourceEvent;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordPosition;
@@ -58,6 +60,8 @@ public final class BufferedRecord {
   boolean mayHavePlaceholders;
   boolean followsDeleteEvent;
   boolean redundant;
+  @Nullable KeyChange keyChange;
+  @Nullable Delivery delivery;
 
   /**
    * Where a record stands. The encoder and then the writer change the state. The writer enters the
@@ -165,6 +169,21 @@ public final class BufferedRecord {
   /** Whether the record is a delete that is known to have nothing left to do. */
   public boolean redundant() {
     return redundant;
+  }
+
+  /** Null unless the record is a half of a change of its row's primary key. */
+  public @Nullable KeyChange keyChange() {
+    return keyChange;
+  }
+
+  /** Whether the record deletes a changed key, and the create may leave values out as unchanged. */
+  public boolean savesValues() {
+    return keyChange != null && deletes && (image != BeforeImage.WHOLE || mayHavePlaceholders);
+  }
+
+  /** Null unless it matters whether Debezium has sent the record's event before. */
+  public @Nullable Delivery delivery() {
+    return delivery;
   }
 
   /** Whether this attempt of {@code LogVersions} has already set the version. */

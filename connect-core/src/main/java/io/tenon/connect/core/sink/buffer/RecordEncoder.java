@@ -3,7 +3,9 @@ package io.tenon.connect.core.sink.buffer;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.cdc.BeforeImage;
+import io.tenon.connect.core.cdc.Delivery;
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.cdc.KeyChange;
 import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.cdc.SourceEvent;
@@ -17,6 +19,7 @@ import io.tenon.connect.core.sink.config.VersionField;
 import io.tenon.connect.core.sink.config.WritePolicy;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
+import java.util.Objects;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -122,8 +125,25 @@ public final class RecordEncoder {
     buffered.isChangeEvent = unwrapped;
     buffered.image = image;
     buffered.changed = changed == null ? null : schemaOf(changed, record, true);
+    readKeyChangeAndDelivery(record, consumed, operation, buffered);
     readDeleteAndVersion(record, fields, buffered);
     return buffered;
+  }
+
+  private void readKeyChangeAndDelivery(
+      SinkRecord record,
+      SinkRecord consumed,
+      @Nullable Operation operation,
+      BufferedRecord buffered) {
+    KeyChange half = unwraps ? KeyChange.of(consumed) : null;
+    // A filter may have turned the create into a delete.
+    if (half != null && half.deletes() == buffered.deletes) {
+      buffered.keyChange =
+          Objects.equals(record.key(), consumed.key()) ? half : half.withoutOtherKey();
+    }
+    if (operation == Operation.UPDATE && packer.leavesValueOut) {
+      buffered.delivery = Delivery.of(record, requireNonNull(record.value()));
+    }
   }
 
   /** The schema by which the fields of a key or a row are to be coerced. */

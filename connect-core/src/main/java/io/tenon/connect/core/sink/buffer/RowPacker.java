@@ -1,6 +1,7 @@
 package io.tenon.connect.core.sink.buffer;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Rows;
@@ -37,6 +38,9 @@ final class RowPacker {
 
   private RecordSchema mapBeforeLast = RecordSchema.NONE;
 
+  /** Whether the key or the row that was packed last leaves a value out as unchanged. */
+  boolean leavesValueOut;
+
   private record MapForm(List<String> names, @Nullable Schema valueSchema) {}
 
   RowPacker(boolean replacesNulls) {
@@ -44,19 +48,20 @@ final class RowPacker {
   }
 
   RecordSchema pack(@Nullable Object data, @Nullable Schema schema) {
+    leavesValueOut = false;
     if (data == null) {
       return RecordSchema.NONE;
     } else if (data instanceof Struct struct) {
       List<Field> fields = struct.schema().fields();
       for (int i = 0; i < fields.size(); i++) {
-        values.add(replacesNulls ? struct.get(fields.get(i)) : Rows.get(struct, fields.get(i)));
+        addField(replacesNulls ? struct.get(fields.get(i)) : Rows.get(struct, fields.get(i)));
       }
       return structs.get(struct.schema());
     } else if (data instanceof Map<?, ?> map) {
       List<String> names = new ArrayList<>(map.size());
       for (Map.Entry<?, ?> entry : map.entrySet()) {
         names.add(String.valueOf(entry.getKey()));
-        values.add(entry.getValue());
+        addField(entry.getValue());
       }
       return ofMap(names, Rows.memberSchema(schema));
     }
@@ -81,6 +86,11 @@ final class RowPacker {
       return null;
     }
     return before instanceof Struct struct ? ofFields(names, struct.schema()) : ofMap(names, null);
+  }
+
+  private void addField(@Nullable Object value) {
+    leavesValueOut |= value != null && UnavailableValue.is(value);
+    values.add(value);
   }
 
   private RecordSchema ofFields(List<String> names, Schema struct) {

@@ -21,6 +21,7 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.version.DeliveryCursor;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -113,7 +114,18 @@ public final class ChangeMapper {
         && options.rows().functions().isEmpty()) {
       fanOut.add(change);
     }
-    return change;
+    return (change.needsEarlierRow() && mayFollowItsDelete(change)) ? change.ifRowExists() : change;
+  }
+
+  /**
+   * Whether an update may be a copy that comes after its row's delete. Cursors that are stored
+   * after their rows may be ahead of Kafka's offsets, so such a copy can also be read again.
+   */
+  private boolean mayFollowItsDelete(TableChange update) {
+    DeliveryCursor.Verdict verdict =
+        logVersions.redeliveries.ofUpdate(update.record(), update.target().table());
+    return verdict == DeliveryCursor.Verdict.REDELIVERED
+        || (verdict == DeliveryCursor.Verdict.REREAD && options.store().deletesByAppending());
   }
 
   /**

@@ -46,6 +46,9 @@ public final class LogVersions {
   private final Map<String, TableVersions> tables = new TreeMap<>();
   private long attempt = 1;
 
+  /** Its cursors share this class's attempts. */
+  final Redeliveries redeliveries;
+
   private record CursorKey(TopicPartition partition, String source) {}
 
   /** The cursors of one table. Those in {@code moving} are this attempt's own copies. */
@@ -55,6 +58,7 @@ public final class LogVersions {
   LogVersions(SinkOptions options, TableCatalog store, Clock clock) {
     this.clock = clock;
     this.store = store;
+    redeliveries = new Redeliveries(store);
     ofTimes = VersionField.isLogTime(options.versionField());
     scale = ofTimes ? options.versionField() : "position";
   }
@@ -62,6 +66,7 @@ public final class LogVersions {
   /** Forgets the moves of an attempt that was not stored. */
   public void startAttempt() {
     tables.clear();
+    redeliveries.startAttempt();
     attempt++;
   }
 
@@ -89,7 +94,7 @@ public final class LogVersions {
 
   /** The cursors that this attempt has moved. */
   public List<VersionUpdate.Cursors> moved() {
-    List<VersionUpdate.Cursors> moved = new ArrayList<>();
+    List<VersionUpdate.Cursors> moved = new ArrayList<>(redeliveries.moved());
     tables.forEach(
         (name, table) -> {
           Map<String, LogCursor> before = requireNonNull(known.get(name));

@@ -163,6 +163,14 @@ public final class RowAssembler {
         this, update.record(), StatementBatch.Kind.DELETE, shape, key, update.version(), former);
   }
 
+  /** Returns null unless the header of a change of key gives the whole of the table's key. */
+  @Nullable Object @Nullable [] otherKey(BufferedRecord record) {
+    List<Object> values = requireNonNull(record.keyChange()).otherKey();
+    return (options.keyMode() == KeyMode.RECORD_KEY && values.size() == record.key.schemas.size())
+        ? target.keyRow(fields.of(record.route).key().of(record.key, target.key()), values)
+        : null;
+  }
+
   private boolean identifiesFromRow(Binding binding) {
     return target.identifies(binding.column()) && !fromKey.get(binding.column());
   }
@@ -302,11 +310,8 @@ public final class RowAssembler {
   }
 
   private void acceptUnchanged(Binding binding) {
-    if (!options.upserts() || stamper.replacesWholeRows()) {
-      throw new BadRecordException(
-          describe(binding)
-              + ": the source left the value out as unchanged, and an insert has no stored row to"
-              + " take it from; set REPLICA IDENTITY FULL on the source table");
+    if (!options.upserts() || target.identifies(binding.column())) {
+      throw new BadRecordException(describe(binding) + ": " + UnavailableValue.PROBLEM);
     }
     unchanged.set(binding.column());
   }

@@ -36,6 +36,31 @@ public record TableChange(
     return fixedRow == null ? assembler.row(record) : fixedRow.clone();
   }
 
+  /** Whether the change is a write that leaves a value out as unchanged. */
+  public boolean needsEarlierRow() {
+    return kind != StatementBatch.Kind.DELETE && !shape.unchanged().isEmpty();
+  }
+
+  /** The same write, with the values that it left out. */
+  public TableChange completedBy(@Nullable Object[] earlier) {
+    @Nullable Object[] row = row();
+    shape.unchanged().stream().forEach(column -> row[column] = earlier[column]);
+    return new TableChange(assembler, record, kind, shape.completed(), key, version, row);
+  }
+
+  /**
+   * A row with the key of the other half, if the record is a half of a change of key that gives it.
+   */
+  public @Nullable Object @Nullable [] otherKey() {
+    return assembler.otherKey(record);
+  }
+
+  /** The same write, to be skipped if its key has no row. */
+  TableChange ifRowExists() {
+    return new TableChange(
+        assembler, record, StatementBatch.Kind.UPDATE, shape, key, version, fixedRow);
+  }
+
   TableChange withRow(@Nullable Object[] row) {
     return new TableChange(assembler, record, kind, shape, key, version, row);
   }

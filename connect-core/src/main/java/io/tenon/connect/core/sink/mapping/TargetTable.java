@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.concurrent.Caches;
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.evolution.TableEvolution;
 import io.tenon.connect.core.table.Column;
@@ -180,8 +181,23 @@ public final class TargetTable {
    * A value that equals that of another row exactly when the rows have the same key, given {@link
    * #hasPlainKey}.
    */
-  Object identity(@Nullable Object[] row) {
+  public Object identity(@Nullable Object[] row) {
     return Keys.identity(row, keyColumns);
+  }
+
+  /** A row with these fields, or null unless they identify a row of the table. */
+  @Nullable Object @Nullable [] keyRow(FieldBindings.Binding[] bindings, List<Object> values) {
+    @Nullable Object[] row = new Object[table.columns().size()];
+    try {
+      for (int i = 0; i < bindings.length; i++) {
+        if (bindings[i].column() >= 0) {
+          row[bindings[i].column()] = bindings[i].coercion().apply(values.get(i));
+        }
+      }
+    } catch (BadRecordException fitsNoRow) {
+      return null;
+    }
+    return IntStream.of(keyColumns).allMatch(column -> row[column] != null) ? row : null;
   }
 
   private RowShape newShape(BitSet mentioned, BitSet unchanged, BitSet leftOut) {

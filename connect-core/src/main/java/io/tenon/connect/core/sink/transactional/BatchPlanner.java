@@ -1,5 +1,7 @@
 package io.tenon.connect.core.sink.transactional;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.sink.mapping.TargetTable;
 import io.tenon.connect.core.store.StatementBatch;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,9 @@ final class BatchPlanner {
    */
   private static final int MAX_WRITES_OF_KEY = 256;
 
+  /** Keeps a transaction short when many keys change, since each needs statements of its own. */
+  private static final int MAX_BATCHES = 1_000;
+
   private final Set<TargetTable> seen = new HashSet<>();
   private final Map<TargetTable, ReductionBuffer> openReductions = new HashMap<>();
   // Sorted, so that two tasks lock tables in the same order.
@@ -33,6 +39,11 @@ final class BatchPlanner {
   private final boolean keepsChanges;
   private final List<TableChange> kept = new ArrayList<>();
   private boolean full;
+
+  /**
+   * The batches up to the last half of a change of key. No later change may be written before them.
+   */
+  private final List<StatementBatch> closed = new ArrayList<>();
 
   /**
    * With {@code keepsChanges}, the planner also keeps the changes as they came, since a {@link
@@ -49,6 +60,11 @@ final class BatchPlanner {
   void add(TableChange change) {
     if (keepsChanges) {
       kept.add(change);
+    }
+    if (change.record().keyChange() != null
+        && (change.record().deletes || change.needsEarlierRow())) {
+      addHalfOfKeyChange(change);
+      return;
     }
     ReductionBuffer reduction = openReductions.get(change.target());
     if (reduction == null && seen.add(change.target())) {
@@ -70,6 +86,27 @@ final class BatchPlanner {
   }
 
   List<StatementBatch> batches() {
+    return Stream.concat(closed.stream(), openBatches().stream()).toList();
+  }
+
+  /** A half reads or moves the row of another key, so it keeps its place among all changes. */
+  private void addHalfOfKeyChange(TableChange half) {
+    closed.addAll(openBatches());
+    closed.add(
+        TableChange.toBatch(List.of(half), StatementBatch.Order.ONE_BY_ONE)
+            .with(
+                new StatementBatch.HalfOfKeyChange(
+                    requireNonNull(half.record().keyChange()).id(),
+                    half.otherKey(),
+                    half.record().savesValues())));
+    full |= closed.size() >= MAX_BATCHES;
+    seen.clear();
+    openReductions.clear();
+    reductions.clear();
+    ordered.clear();
+  }
+
+  private List<StatementBatch> openBatches() {
     List<StatementBatch> batches = new ArrayList<>();
     reductions.values().forEach(reduction -> batches.addAll(reduction.batches()));
     int start = 0;

@@ -11,11 +11,11 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,8 +47,7 @@ final class ReductionBuffer {
     }
   }
 
-  private record WriteRound(
-      Map<RowShape, List<TableChange>> deletes, Map<RowShape, List<TableChange>> writes) {}
+  private record WriteRound(Map<StatementBatch.Kind, Map<RowShape, List<TableChange>>> byKind) {}
 
   ReductionBuffer(TargetTable target) {
     this.target = target;
@@ -68,16 +67,18 @@ final class ReductionBuffer {
     for (KeyHistory last : lasts) {
       for (KeyHistory history = last; history != null; history = history.previous) {
         while (rounds.size() <= history.round) {
-          rounds.add(new WriteRound(new LinkedHashMap<>(), new LinkedHashMap<>()));
+          rounds.add(new WriteRound(new EnumMap<>(StatementBatch.Kind.class)));
         }
-        WriteRound round = rounds.get(history.round);
-        (history.deletes() ? round.deletes : round.writes)
+        rounds
+            .get(history.round)
+            .byKind
+            .computeIfAbsent(history.change.kind(), kind -> new LinkedHashMap<>())
             .computeIfAbsent(history.change.shape(), shape -> new ArrayList<>())
             .add(history.change);
       }
     }
     return rounds.stream()
-        .flatMap(round -> Stream.of(round.deletes, round.writes))
+        .flatMap(round -> round.byKind.values().stream())
         .flatMap(byShape -> batchesOf(byShape.values()).stream())
         .toList();
   }

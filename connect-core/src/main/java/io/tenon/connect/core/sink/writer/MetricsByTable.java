@@ -111,7 +111,7 @@ public final class MetricsByTable implements AutoCloseable {
   }
 
   /** Null if the writer has not found the topic's table. */
-  @Nullable String tableOf(String topic) {
+  public @Nullable String tableOf(String topic) {
     return tableOfTopic.getIfPresent(topic);
   }
 

@@ -8,7 +8,9 @@ import io.tenon.connect.core.store.FencedException;
 import io.tenon.connect.core.store.FencedInsert;
 import io.tenon.connect.core.store.Insert;
 import io.tenon.connect.core.store.InsertIntent;
+import io.tenon.connect.core.store.KeyChangeStore;
 import io.tenon.connect.core.store.PartitionStore;
+import io.tenon.connect.core.store.StoredRows;
 import io.tenon.connect.core.store.StreamInsert;
 import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.store.VersionUpdate;
@@ -226,6 +228,16 @@ final class MemoryAppendStore implements AppendStore {
 
   @Override
   public VersionStore versions() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public KeyChangeStore keyChanges() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public StoredRows storedRows() {
     throw new UnsupportedOperationException();
   }
 }

@@ -110,11 +110,16 @@ final class BaseSinkStatements implements SinkStatements {
   }
 
   @Override
-  public CommitCheck write(Connection connection, List<StatementBatch> batches)
+  public CommitCheck write(Connection connection, List<StatementBatch> batches, BatchRunner runner)
       throws SQLException {
     for (StatementBatch batch : batches) {
       Activity.noteTable(batch.table().name());
-      parts.sender().send(connection, tables.get(batch.table()).table, batch);
+      Described described = tables.get(batch.table());
+      runner.write(
+          connection,
+          batch,
+          new BaseRowSql(described.relation, described.table),
+          plain -> parts.sender().send(connection, described.table, plain));
     }
     parts.catalog().requirePrimary(connection);
     return later -> CommitInDoubtException.Outcome.UNKNOWN;

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.source.config;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.record.Records;
+import io.tenon.connect.core.store.KeyChangeStore;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.jdbc.source.table.TableId;
 import java.util.List;
@@ -132,6 +133,7 @@ public record TableSelection(
         config.getLong(DISCOVERY),
         List.of(
             "tenon_offsets",
+            KeyChangeStore.TABLE,
             RecordOptions.DEFAULT_KEYS_TABLE,
             config.getString(RecordOptions.KEYS_TABLE).replaceFirst(".*\\.", "")));
   }

@@ -109,12 +109,17 @@ public final class PostgresSinkStatements implements SinkStatements {
   }
 
   @Override
-  public CommitCheck write(Connection connection, List<StatementBatch> batches)
+  public CommitCheck write(Connection connection, List<StatementBatch> batches, BatchRunner runner)
       throws SQLException {
     sender.beginTransaction();
     for (StatementBatch batch : batches) {
       Activity.noteTable(batch.table().name());
-      sender.write(connection, tables.get(batch.table()), batch);
+      PostgresTable table = tables.get(batch.table());
+      runner.write(
+          connection,
+          batch,
+          new PostgresRowSql(table),
+          plain -> sender.write(connection, table, plain));
     }
     return commitStatus.commitCheck(connection);
   }

@@ -1,0 +1,150 @@
+package io.tenon.connect.core.version;
+
+import io.tenon.connect.core.cdc.Delivery;
+import io.tenon.connect.core.cdc.SourceEvent;
+import java.math.BigInteger;
+import java.util.List;
+
+/**
+ * Recognises the change events of one Kafka partition that Debezium has sent before. A {@link
+ * LogCursor} decides between positions. Several rows can share a position, as those of a COPY or of
+ * one binlog event do, so this cursor also counts the events at the last position.
+ *
+ * <p>The fields are stored by name through {@link StoredJson}.
+ */
+public final class DeliveryCursor {
+  /** If events name no run, a pause of this length within one position counts as a restart. */
+  private static final long RESTART_MS = 1_000;
+
+  /** What an event is, by the events before it. */
+  public enum Verdict {
+    NEW,
+    /** Debezium has sent the event before, at an earlier offset. */
+    REDELIVERED,
+    /** The sink has read this very offset before. The event may have been either of the others. */
+    REREAD
+  }
+
+  private LogCursor log = LogCursor.start("", "");
+  private long revision;
+
+  // The last event, whether it was new or not.
+  private long offset = -1;
+  private String run = "";
+  private long sentAt = -1;
+
+  // The new events at the last position.
+  private BigInteger position = SourceEvent.NONE;
+  private String transaction = "";
+  private int firstFingerprint;
+  private long lastRow = -1;
+  private long count;
+
+  /** How many of those events a redelivery that is under way will still repeat. */
+  private long repeats;
+
+  private boolean inSnapshot;
+
+  /** Whether the cursor has seen any event other than the rows of an initial snapshot. */
+  private boolean streamed;
+
+  public static DeliveryCursor parse(String text) {
+    return StoredJson.read(text, DeliveryCursor.class);
+  }
+
+  public String text() {
+    return StoredJson.write(this);
+  }
+
+  /** Rises with each event that is not read again. */
+  public long revision() {
+    return revision;
+  }
+
+  /** A cursor that has seen no event, and that replaces this one when it is stored. */
+  public DeliveryCursor restarted() {
+    DeliveryCursor fresh = new DeliveryCursor();
+    fresh.revision = revision;
+    return fresh;
+  }
+
+  /** Whether the event is the first row of a snapshot, and other events came before it. */
+  public boolean repeatsSnapshot(Delivery delivery, long kafkaOffset) {
+    SourceEvent event = delivery.event();
+    return event.isSnapshotRow()
+        && offset >= 0
+        && kafkaOffset > offset
+        && (!inSnapshot || delivery.startsSnapshot() || !event.position().equals(position));
+  }
+
+  /** Whether all events so far were rows of snapshots. */
+  public boolean hasOnlySnapshots() {
+    return !streamed;
+  }
+
+  /** Judges the partition's next event, and advances the cursor. */
+  public Verdict next(Delivery delivery, long kafkaOffset) {
+    SourceEvent event = delivery.event();
+    boolean atLastPosition =
+        event.position().equals(position)
+            && event.isSnapshotRow() == inSnapshot
+            && (inSnapshot || transaction.equals(delivery.transaction()));
+    boolean later = !atLastPosition && isLater(delivery);
+    // A later event at an old offset shows that the topic was created again.
+    if (kafkaOffset <= offset && !later) {
+      return Verdict.REREAD;
+    }
+    boolean isNew = later || event.isSnapshotRow() || (atLastPosition && !isRepeat(delivery));
+    if (isNew) {
+      add(delivery, kafkaOffset, atLastPosition);
+    } else if (!atLastPosition) {
+      repeats = count;
+    }
+    revision++;
+    offset = kafkaOffset;
+    run = delivery.run();
+    sentAt = delivery.sentAt();
+    return isNew ? Verdict.NEW : Verdict.REDELIVERED;
+  }
+
+  /**
+   * Within one transaction the position alone decides, because a restarted PostgreSQL connector may
+   * give the transaction another previous commit.
+   */
+  private boolean isLater(Delivery delivery) {
+    return (!inSnapshot && !transaction.isEmpty() && transaction.equals(delivery.transaction()))
+        ? delivery.event().position().compareTo(position) > 0
+        : log.isNew(delivery.event());
+  }
+
+  private boolean isRepeat(Delivery delivery) {
+    boolean restarted =
+        run.isEmpty() ? delivery.sentAt() - sentAt > RESTART_MS : !run.equals(delivery.run());
+    if (restarted && delivery.row() >= 0) {
+      repeats = Math.max(0, lastRow - delivery.row() + 1);
+    } else if (restarted && delivery.fingerprint() == firstFingerprint) {
+      repeats = count;
+    }
+    if (repeats == 0) {
+      return false;
+    }
+    repeats--;
+    return true;
+  }
+
+  private void add(Delivery delivery, long kafkaOffset, boolean atLastPosition) {
+    SourceEvent event = delivery.event();
+    log.next(event, kafkaOffset, null, List.of());
+    if (!atLastPosition) {
+      position = event.position();
+      transaction = delivery.transaction();
+      firstFingerprint = delivery.fingerprint();
+      count = 0;
+    }
+    count++;
+    repeats = 0;
+    lastRow = delivery.row();
+    inSnapshot = event.isSnapshotRow();
+    streamed |= event.kind() != SourceEvent.Kind.SNAPSHOT;
+  }
+}

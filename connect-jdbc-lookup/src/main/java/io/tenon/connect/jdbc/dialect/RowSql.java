@@ -1,0 +1,39 @@
+package io.tenon.connect.jdbc.dialect;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of statements that read or change single rows of one table, which has no alias. */
+public interface RowSql {
+  /** The quoted name of a column. */
+  String column(int column);
+
+  /** The expression of one parameter that takes a value of the column. */
+  String parameter(int column);
+
+  /** A condition that a key column equals one parameter. */
+  String equality(int column);
+
+  void bind(PreparedStatement statement, int parameter, int column, @Nullable Object value)
+      throws SQLException;
+
+  /** The form in which a column's values are read and can be bound again. */
+  enum LargeForm {
+    TEXT,
+    BYTES,
+    /** A source never leaves out a value that goes to such a column. */
+    NONE
+  }
+
+  LargeForm largeForm(int column);
+
+  /** The expression that selects a column in its {@link LargeForm}. */
+  default String asLargeValue(int column) {
+    return column(column);
+  }
+
+  /** Whether a foreign key passes an update of the table's key on to other rows. */
+  boolean cascadesKeyUpdates(Connection connection) throws SQLException;
+}

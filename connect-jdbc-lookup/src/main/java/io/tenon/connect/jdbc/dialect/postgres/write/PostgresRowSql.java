@@ -1,0 +1,60 @@
+package io.tenon.connect.jdbc.dialect.postgres.write;
+
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.RowSql;
+import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of statements for single rows of a PostgreSQL table. */
+record PostgresRowSql(PostgresTable table) implements RowSql {
+  private static final String CASCADES =
+      "SELECT EXISTS (SELECT FROM pg_constraint WHERE confrelid = ?::regclass AND confupdtype IN"
+          + " ('c', 'n', 'd'))";
+
+  @Override
+  public String column(int column) {
+    return table.column(column);
+  }
+
+  @Override
+  public String parameter(int column) {
+    return "?::" + table.types().get(column).name();
+  }
+
+  /** No operator accepts a domain over an enum, so the column is cast to its base type. */
+  @Override
+  public String equality(int column) {
+    return column(column) + "::" + table.types().get(column).name() + " = " + parameter(column);
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int parameter, int column, @Nullable Object value)
+      throws SQLException {
+    table.types().get(column).bind(statement, parameter, value);
+  }
+
+  @Override
+  public LargeForm largeForm(int column) {
+    return switch (table.types().get(column).family()) {
+      case TEXT, JSON, JSONB, TEXT_FORM -> LargeForm.TEXT;
+      case BYTEA -> LargeForm.BYTES;
+      default -> LargeForm.NONE;
+    };
+  }
+
+  /** The driver would receive an array in binary, and print it in a form of its own. */
+  @Override
+  public String asLargeValue(int column) {
+    return column(column) + (largeForm(column) == LargeForm.TEXT ? "::text" : "");
+  }
+
+  /** No update may set a GENERATED ALWAYS column, so such a key cannot be changed in place. */
+  @Override
+  public boolean cascadesKeyUpdates(Connection connection) throws SQLException {
+    return table.table().primaryKey().stream().noneMatch(table.identityColumns()::get)
+        && Queries.queryOne(connection, CASCADES, row -> row.getBoolean(1), table.table().name());
+  }
+}

@@ -69,12 +69,11 @@ class SinkStallTest {
     holder.close();
     log.await("Task " + name + "-0 makes progress again");
 
-    // Behind a pooler, the waiting session is not always found, and the log must then say so.
-    String lock = "a .*lock.*, blocked by " + session + " \\(user \"\\w+\"";
-    String reason = engine == Engine.PGBOUNCER ? lock + "|not known: a lock or a slow" : lock;
     assertThat(log.text())
         .containsPattern(
-            "waiting \\d+ s for (public.t|`tests`.`t`). The reason is (" + reason + ")")
+            "waiting \\d+ s for (public.t|`tests`.`t`). The reason is a .*lock.*, blocked by "
+                + session
+                + " \\(user \"\\w+\"")
         .doesNotContain(SECRET);
     sink.flush();
     assertThat(db.rows("SELECT v FROM t")).containsExactly(SECRET);
@@ -112,8 +111,7 @@ class SinkStallTest {
 
   @Test
   void slowStatementIsNotCalledALock() {
-    Map<String, String> options =
-        db.options("query.timeout.ms=3000", "connection.url=" + db.client().url());
+    Map<String, String> options = db.options("query.timeout.ms=3000");
     String sleep = engine.isPostgres() ? "SELECT pg_sleep(2)" : "SELECT SLEEP(2)";
 
     assertThat(awaitReason("a slow statement", options, sleep)).doesNotContain("blocked", sleep);

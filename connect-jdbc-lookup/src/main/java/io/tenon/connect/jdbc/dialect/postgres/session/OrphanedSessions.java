@@ -25,7 +25,7 @@ public final class OrphanedSessions {
    * The advisory lock's first key, "TENO" in ASCII. It must not change, because workers of other
    * releases look for it too.
    */
-  private static final int KEY = 0x54454E4F;
+  static final int KEY = 0x54454E4F;
 
   private static final String TERMINATE =
       """

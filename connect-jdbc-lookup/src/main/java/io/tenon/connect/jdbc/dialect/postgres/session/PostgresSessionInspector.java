@@ -23,17 +23,22 @@ public final class PostgresSessionInspector implements SessionInspector {
       WHERE pid = ? AND usename = session_user
       """;
 
-  // A pooler invents the process ID that the driver knows. The session is then taken to be one of
-  // this user and application that is blocked, and that holds or wants a lock on the table.
+  // A pooler invents the process ID that the driver knows, and its sessions do not always take
+  // their
+  // client's application name. So the session is taken to be a blocked one of this user that holds
+  // or
+  // wants a lock on the table. Those that have the advisory lock of Tenon's transactions come
+  // first,
+  // and only they count if no table is known.
   private static final String BLOCKED_BEHIND_POOLER =
       """
-      SELECT a.pid FROM pg_stat_activity a
+      SELECT a.pid FROM pg_stat_activity a, LATERAL (SELECT EXISTS (SELECT FROM pg_locks l
+        WHERE l.pid = a.pid AND l.locktype = 'advisory' AND l.classid::int8 = ?) AS marked) m
       WHERE a.datname = current_database() AND a.usename = session_user AND a.wait_event_type = 'Lock'
-        AND a.application_name = current_setting('application_name')
-        AND (?::text IS NULL OR EXISTS (
+        AND ((?::text IS NULL AND m.marked) OR EXISTS (
           SELECT FROM pg_locks l JOIN pg_class c ON c.oid = l.relation JOIN pg_namespace n ON n.oid = c.relnamespace
           WHERE l.pid = a.pid AND ?::text IN (format('%I.%I', n.nspname, c.relname), c.relname::text)))
-      ORDER BY a.query_start LIMIT 1
+      ORDER BY m.marked DESC, a.query_start LIMIT 1
       """;
 
   // The blockers of blockers are included, since a queued ALTER TABLE is seldom the one to end.
@@ -77,11 +82,17 @@ public final class PostgresSessionInspector implements SessionInspector {
       return WaitReason.unknown("the server answers, but no longer has the task's session");
     }
     for (long blocked :
-        Queries.query(connection, BLOCKED_BEHIND_POOLER, row -> row.getLong(1), table, table)) {
+        Queries.query(
+            connection,
+            BLOCKED_BEHIND_POOLER,
+            row -> row.getLong(1),
+            OrphanedSessions.KEY,
+            table,
+            table)) {
       lock = lockOf(connection, blocked);
     }
     return lock.orElse(
-        WaitReason.unknown("a lock or a slow statement; a pooler hides the task's session"));
+        WaitReason.slowStatement("the server answers, and shows no wait for a lock"));
   }
 
   private static Optional<WaitReason> lockOf(Connection connection, long session)

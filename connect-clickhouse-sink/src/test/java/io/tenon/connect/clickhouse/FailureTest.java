@@ -251,6 +251,9 @@ class FailureTest {
       textBlock =
           """
           username=writer;auto.evolve=true                        | username           | GRANT ALTER ADD COLUMN
+          username=adder;auto.evolve=true                         | username           | ALTER MODIFY COLUMN
+          username=adder;auto.evolve=true;auto.create=true;topics=new | username       | ALTER MODIFY COLUMN
+          username=adder;auto.evolve=true;topics=;topics.regex=t.* | username          | ALTER DROP COLUMN ON
           username=writer;auto.create=true;topics=new             | username           | GRANT CREATE TABLE
           database=nowhere;auto.create=true;exactlyOnce=false     | database           | no database
           hostname=https://db:8443                                | hostname           | name or address alone

@@ -4,6 +4,7 @@ import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
 import io.tenon.connect.clickhouse.connection.ClickHouseConnectionOptions;
 import io.tenon.connect.clickhouse.connection.ClickHouseErrorClassifier;
 import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.clickhouse.insert.InsertRequest;
 import io.tenon.connect.clickhouse.state.ClickHouseVersionStore;
 import io.tenon.connect.clickhouse.state.StateTable;
@@ -17,12 +18,14 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.sink.config.InputSettings;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.TableRouter;
 import io.tenon.connect.core.sink.validation.TableCheck;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.time.Clock;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -33,6 +36,13 @@ import org.slf4j.LoggerFactory;
 /** Checks a submitted configuration against its server, without changing anything there. */
 public final class ClickHouseSinkValidator implements TableCheck.Inspector<RuntimeException> {
   private static final Logger LOG = LoggerFactory.getLogger(ClickHouseSinkValidator.class);
+  private static final String TO_ADD_COLUMNS = "ALTER ADD COLUMN";
+
+  /** The column that is dropped is the marker of {@link ColumnAlterer}. */
+  private static final String TO_EVOLVE =
+      TO_ADD_COLUMNS + ", ALTER MODIFY COLUMN, ALTER RENAME COLUMN, ALTER DROP COLUMN";
+
+  private static final int MAX_CHECKED_TABLES = 100;
 
   private final ClickHouseSinkOptions options;
   private final ClickHouseSession session;
@@ -54,6 +64,9 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
       ClickHouseSinkValidator check = new ClickHouseSinkValidator(options, session);
       check.checkLogin();
       TableCheck.run(options.sink(), input, check, problems);
+      if (options.sink().autoEvolve() && !input.namesAllTables(input.topics())) {
+        check.checkEvolvingUnknownTables();
+      }
       if (options.appends().keepsState()) {
         check.checkStateTable();
       }
@@ -78,6 +91,9 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
   @Override
   public Optional<String> obstacleToCreating(TableName name) {
     checkCreating(store.qualified(name));
+    if (options.sink().autoEvolve()) {
+      requireGrant(TO_EVOLVE, store.qualified(name));
+    }
     return Optional.empty();
   }
 
@@ -110,7 +126,9 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
           : onOption(e);
     }
     if (options.sink().autoEvolve()) {
-      requireGrant("ALTER ADD COLUMN", description.stored().name());
+      requireGrant(
+          description.stored().isMergeTree() ? TO_EVOLVE : TO_ADD_COLUMNS,
+          description.stored().name());
     }
     if (options.appends().keepsIntents()) {
       checkEvidence(description.layout());
@@ -144,6 +162,30 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
             + ", so the user needs GRANT SELECT ON "
             + table.sql()
             + "; or set delivery.guarantee=at_least_once");
+  }
+
+  /**
+   * Only the records can tell a pattern's tables, and grants may be given table by table. So a user
+   * is refused only if it could alter neither a new table of their database nor an existing one.
+   */
+  private void checkEvolvingUnknownTables() {
+    TableRouter router = options.sink().router();
+    ClickHouseTableName sample = store.qualified(router.tableOf("a.b.c"));
+    if (!sample.database().equals(store.qualified(router.tableOf("x.y.z")).database())
+        || isGranted(TO_EVOLVE, sample)) {
+      return;
+    }
+    List<List<String>> tables =
+        session.query("SELECT name FROM system.tables WHERE database = ?", sample.database());
+    if (tables.size() <= MAX_CHECKED_TABLES
+        && tables.stream()
+            .map(row -> new ClickHouseTableName(sample.database(), row.get(0)))
+            .noneMatch(table -> isGranted(TO_EVOLVE, table))) {
+      throw new OptionException(
+          ClickHouseConnectionOptions.USERNAME,
+          ("the user needs GRANT " + TO_EVOLVE + " ON ")
+              + (ClickHouseSyntax.name(sample.database()) + ".*"));
+    }
   }
 
   private void checkLogin() {

@@ -21,6 +21,7 @@ import java.util.List;
  * A ClickHouse server, reached over HTTP. Beside {@link #USER} it has four users with the same
  * password: {@code reader} is read-only, {@code viewer} may only select, {@code inserter} may only
  * insert, and {@code writer} may select and insert in the databases whose names start with "db".
+ * {@code adder} may also create tables and add columns, in any database.
  */
 public final class ClickHouse extends ServerProcess {
   public static final String USER = "owner";
@@ -125,6 +126,7 @@ public final class ClickHouse extends ServerProcess {
         <reader><password>%4$s</password><profile>reader</profile></reader>
         <viewer><password>%4$s</password><grants><query>GRANT SELECT ON *.*</query></grants></viewer>
         <inserter><password>%4$s</password><grants><query>GRANT INSERT ON *.*</query></grants></inserter>
+        <adder><password>%4$s</password><grants><query>GRANT SELECT, INSERT, CREATE TABLE, ALTER ADD COLUMN ON *.*</query></grants></adder>
         <writer><password>%4$s</password><grants><query>GRANT SELECT, INSERT ON db*.*</query></grants></writer>
       </users>
     </clickhouse>

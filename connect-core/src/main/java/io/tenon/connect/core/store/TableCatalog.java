@@ -43,6 +43,7 @@ public sealed interface TableCatalog
    */
   void alter(Table table, ColumnChange change);
 
+  @Override
   boolean hasRows(Table table);
 
   /** The state of {@code exactly_once}, for the task's own thread. */

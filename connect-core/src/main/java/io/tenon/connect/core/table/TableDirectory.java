@@ -18,4 +18,9 @@ public interface TableDirectory<E extends Exception> {
   default boolean hasSchemaOf(TableName name) throws E {
     return false;
   }
+
+  /** Whether the table is known to have a row. */
+  default boolean hasRows(Table table) throws E {
+    return false;
+  }
 }

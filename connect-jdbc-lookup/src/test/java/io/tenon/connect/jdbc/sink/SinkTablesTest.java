@@ -1,12 +1,15 @@
 package io.tenon.connect.jdbc.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.Data;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.Test;
@@ -174,6 +177,26 @@ class SinkTablesTest {
         .containsExactly("public", "other");
     assertThat(db.problems("topics=tests.public.orders,us.public.orders").get("table.name.format"))
         .contains("would both be written to public.orders");
+  }
+
+  @Test
+  void shortenedTopicStopsRatherThanMoveToASchemaThatIsCreatedLater() {
+    Function<String, SinkRun> write =
+        setting ->
+            db.intolerantSink("auto.create=true", setting)
+                .topic("tests.other.orders")
+                .add(null, "{'id':1}");
+    write.apply("batch.size=9").flush();
+
+    for (String step : List.of("CREATE SCHEMA other", "CREATE TABLE other.orders (id int)")) {
+      db.execute(step);
+      assertThatThrownBy(write.apply("batch.size=9")::flush)
+          .hasMessageContaining("existing table orders or for a new table tests.other.orders");
+    }
+    write.apply("table.name.format=${table}").flush();
+
+    assertThat(db.rows("TABLE public.orders")).hasSize(2);
+    assertThat(db.rows("TABLE other.orders")).isEmpty();
   }
 
   @Test

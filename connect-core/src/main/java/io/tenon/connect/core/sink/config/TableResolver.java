@@ -64,30 +64,53 @@ public final class TableResolver<E extends Exception> {
         }
       }
     }
-    if (table == null && !shortened && name.parts().size() == 1) {
-      requireNoShorterTable(topic, name, topics);
+    if (!shortened) {
+      requireNoShorterTable(topic, name, table, topics);
     }
   }
 
   /**
-   * Where a table's name may have dots, {@code auto.create} makes the whole topic usable. Turning
-   * that option on must not move a topic away from the table that it has had until then.
+   * A whole topic becomes usable when its schema is created or, where a table's name may have dots,
+   * when {@code auto.create} is turned on. That must not move a topic away from the table that it
+   * has had until then.
    */
-  private void requireNoShorterTable(String topic, TableName name, Collection<String> topics)
-      throws E {
+  private void requireNoShorterTable(
+      String topic, TableName name, @Nullable Table table, Collection<String> topics) throws E {
     TableName shorter = router.shortened(topic);
-    if (shorter != null
-        && topics.stream().noneMatch(other -> endAlike(shorter, router.tableOf(other)))
-        && database.describe(shorter) != null) {
-      throw new MisconfigurationException(
-          "the topic "
-              + topic
-              + " may be meant for the existing table "
-              + shorter
-              + " or for a new table "
-              + name
-              + "; set table.name.format=${table} for the first, or table.name.format=${topic} for"
-              + " the second");
+    // Nobody creates a table with dots in its name unless it is meant for the topic.
+    boolean meant = table != null && name.parts().size() == 1;
+    Table former = shorter == null || meant ? null : database.describe(shorter);
+    if (shorter == null || former == null || (table != null && !seemsAbandoned(former, table))) {
+      return;
+    }
+    for (String other : topics) {
+      if (mayName(other, shorter)
+          && !other.equals(topic)
+          && isSame(shorter, former, tableOf(other))) {
+        return;
+      }
+    }
+    throw new MisconfigurationException(
+        ("the topic " + topic + " may be meant for the existing table " + shorter)
+            + (" or for a new table " + name)
+            + "; set table.name.format=${table} for the first, or table.name.format=${topic} for"
+            + " the second");
+  }
+
+  private boolean mayName(String topic, TableName table) {
+    TableName shortened = router.shortened(topic);
+    return endAlike(table, shortened == null ? router.tableOf(topic) : shortened);
+  }
+
+  /** Whether the former table has rows, and the one that would take its place has none. */
+  private boolean seemsAbandoned(Table former, Table table) throws E {
+    try {
+      return !former.name().equals(table.name())
+          && database.hasRows(former)
+          && !database.hasRows(table);
+    } catch (MisconfigurationException unreadable) {
+      // A sink that only inserts may read neither, and another user's table was never its own.
+      return false;
     }
   }
 

@@ -39,6 +39,11 @@ groups:
         for: 2m
         annotations:
           summary: "Changes wait for {{ $labels.table }} in {{ $labels.connector }}. The worker's log says why"
+      - alert: TableIsStopped
+        expr: tenon_sink_table_stopped_partitions > 0
+        for: 1m
+        annotations:
+          summary: "{{ $labels.connector }} has stopped {{ $labels.table }} at a schema change. The worker's log asks what it was"
       - alert: TableFallsBehind
         # The last change of an idle table grows old too, so the table must be being written.
         expr: >

@@ -98,6 +98,8 @@ tests:
       - {series: 'tenon_sink_table_rows_deleted{connector="shop",task="0",table="refusing"}', values: 0x30}
       - {series: 'tenon_sink_table_records_rejected{connector="shop",task="0",table="refusing"}', values: 0x17 1x12}
       - {series: 'tenon_sink_table_last_change_age_ms{connector="shop",task="0",table="refusing"}', values: 200x30}
+      - {series: 'tenon_sink_table_stopped_partitions{connector="shop",task="0",table="renamed"}', values: 0x17 1x12}
+      - {series: 'tenon_sink_table_stopped_partitions{connector="shop",task="0",table="settled"}', values: 0x19 1 0x9}
       - {series: 'tenon_sink_records_rejected{connector="shop",task="0"}', values: 0x17 1x12}
     promql_expr_test:
       - expr: count by (alertname, table) (ALERTS{alertstate="firing"})
@@ -105,6 +107,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="TableIsNotWritten",table="locked"}', value: 1}
           - {labels: '{alertname="TableIsNotWritten",table="never-written"}', value: 1}
+          - {labels: '{alertname="TableIsStopped",table="renamed"}', value: 1}
           - {labels: '{alertname="TableFallsBehind",table="slow"}', value: 1}
           - {labels: '{alertname="BadRecords",table="refusing"}', value: 1}
 

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.localstack.fixture.SinkRun;
 import io.tenon.connect.localstack.fixture.SourceRow;
+import io.tenon.connect.localstack.process.Await;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;
@@ -142,6 +143,41 @@ class EvolutionTest {
     assertThat(sink.deadLetters()).isEmpty();
     assertThat(db.rows("SELECT segment FROM t FINAL ORDER BY id"))
         .containsExactly("gold", "silver", "tin");
+  }
+
+  @Test
+  void doubtStopsOneTableUntilItIsAltered() {
+    SinkRun sink = new SourceRow(1).into(replica().topic("other").topic("t"));
+    SourceRow later = new SourceRow(2).with("n", INT32_SCHEMA, 2);
+    new SourceRow(1).into(sink.flush().topic("other"));
+    later.into(sink.topic("t"));
+    Await.until("the other table", () -> sink.put().committable() == 2);
+    assertThat(db.live()).containsExactly("1");
+    assertThat(db.rows("SELECT id FROM other")).containsExactly("1");
+
+    String table = db.rows("SELECT currentDatabase()").get(0) + ".t";
+    assertThat(sink.tableMetrics(table, "stopped-partitions")).containsExactly(1L);
+    db.execute("ALTER TABLE t ADD COLUMN n Int32 DEFAULT 7");
+    Await.until(
+        "the partition to be let go",
+        () ->
+            sink.put().committable() >= 0
+                && sink.tableMetrics(table, "stopped-partitions").contains(0L));
+    later.into(sink.seek(1)).flush();
+    assertThat(db.live()).containsExactly("1|7", "2|2");
+  }
+
+  @Test
+  void droppedColumnIsNotedUntilItComesBack() {
+    SinkRun sink = new SourceRow(1).with("fax", "1").into(replica());
+    new SourceRow(2).into(sink);
+    new SourceRow(3).with("fax", "3").into(sink).flush();
+    SourceRow later = new SourceRow(5).with("mail", "m");
+    assertThatThrownBy(later.into(replica())::flush).hasMessageContaining("t.fax=mail");
+
+    new SourceRow(4).into(new SourceRow(3).with("fax", "3").into(replica())).flush();
+    later.into(replica()).flush();
+    assertThat(db.rows("SELECT mail FROM t WHERE id = 5")).containsExactly("m");
   }
 
   private SinkRun replica(String... settings) {

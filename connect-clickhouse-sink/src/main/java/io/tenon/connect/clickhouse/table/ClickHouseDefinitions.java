@@ -54,6 +54,11 @@ public final class ClickHouseDefinitions implements ColumnDefinitions {
   }
 
   @Override
+  public @Nullable String comment(int column) {
+    return column < stored.columns().size() ? stored.columns().get(column).comment() : null;
+  }
+
+  @Override
   public boolean zeroesAbsentColumns() {
     return !ClickHouseDdl.hasCreated(stored);
   }
@@ -84,6 +89,12 @@ public final class ClickHouseDefinitions implements ColumnDefinitions {
     String column = ClickHouseSyntax.name(name);
     if (change instanceof ColumnChange.Rename rename) {
       return "RENAME COLUMN " + column + " TO " + ClickHouseSyntax.name(rename.to());
+    } else if (change instanceof ColumnChange.Comment comment) {
+      return "MODIFY COLUMN "
+          + column
+          + (comment.text().isEmpty()
+              ? " REMOVE COMMENT"
+              : " COMMENT " + ClickHouseSyntax.literal(comment.text()));
     }
     String type = typeOf(change.column());
     String altered =

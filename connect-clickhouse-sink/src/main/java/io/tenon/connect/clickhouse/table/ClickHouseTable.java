@@ -41,7 +41,8 @@ public record ClickHouseTable(
         .forEach(
             (name, members) -> {
               nested.put(fields.size(), members);
-              fields.add(new TableMetadata.Field(name, nestedType(stored, name, members), "", ""));
+              fields.add(
+                  new TableMetadata.Field(name, nestedType(stored, name, members), "", "", ""));
             });
     List<@Nullable ColumnType> types = new ArrayList<>();
     List<Column> columns = new ArrayList<>();

@@ -107,14 +107,17 @@ public final class SystemTables {
     List<TableMetadata.Field> columns =
         session
             .execute(
-                "SELECT name, type, default_kind, default_expression"
+                "SELECT name, type, default_kind, default_expression, comment"
                     + from("columns")
                     + inDatabase
                     + " AND table = "
                     + ClickHouseSyntax.literal(name.table())
                     + " ORDER BY position")
             .stream()
-            .map(row -> new TableMetadata.Field(row.get(0), row.get(1), row.get(2), row.get(3)))
+            .map(
+                row ->
+                    new TableMetadata.Field(
+                        row.get(0), row.get(1), row.get(2), row.get(3), row.get(4)))
             .toList();
     List<ClickHouseTableName> views =
         names(

@@ -59,7 +59,7 @@ public record TableMetadata(
    *
    * @param kind DEFAULT, MATERIALIZED, ALIAS or EPHEMERAL, or empty if it has no expression
    */
-  public record Field(String name, String type, String kind, String expression) {
+  public record Field(String name, String type, String kind, String expression, String comment) {
     /**
      * False for a member of a Nested structure, among others, because its arrays must all have the
      * same length.

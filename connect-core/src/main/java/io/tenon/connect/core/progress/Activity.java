@@ -70,6 +70,17 @@ public final class Activity {
     }
   }
 
+  /**
+   * Begins a wait in which no thread works, or gives it another reason. The activity is bound to no
+   * thread, so any thread may end it.
+   */
+  public void waitFor(String subject, WaitReason reason) {
+    Step current = step;
+    Step wait = current == null ? new Step(clock.nanoTime(), () -> subject) : current;
+    wait.knownReason = reason;
+    step = wait;
+  }
+
   /** Some of the work is done, so the wait starts anew and the notes are dropped. */
   public void progressed() {
     Step done = step;

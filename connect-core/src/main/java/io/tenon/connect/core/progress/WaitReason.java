@@ -51,6 +51,10 @@ public record WaitReason(String text, boolean conclusive) {
         true);
   }
 
+  public static WaitReason question(String question) {
+    return new WaitReason("a schema change in doubt: " + question, true);
+  }
+
   public static WaitReason unknown(String detail) {
     return new WaitReason("not known: " + detail, false);
   }

@@ -14,6 +14,7 @@ import io.tenon.connect.core.sink.buffer.UncommittedRecord;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.writer.BatchWriter;
 import io.tenon.connect.core.sink.writer.SinkMetrics;
+import io.tenon.connect.core.sink.writer.StoppedPartitions;
 import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.sink.writer.WriterThread;
 import io.tenon.connect.core.stage.StageChain;
@@ -71,6 +72,7 @@ final class WritePipeline implements AutoCloseable {
   private final DeadLetterHandshake handshake;
   private final ConsumedTopics topics;
   private final StallMonitor stalls;
+  private final StoppedPartitions inDoubt;
   private final WriterContext writing;
   private final BatchWriter writer;
   private final @Nullable StageThread stages;
@@ -108,7 +110,9 @@ final class WritePipeline implements AutoCloseable {
     controlRecords = new ControlRecordFilter(context.configs(), options, metrics.skipped);
     deadLetters = new DeadLetters(reporter, worker.deadLetters(), clock);
     stalls = new StallMonitor(connector + "-" + task, clock);
-    writing = new WriterContext(options, buffer, handshake, metrics, stalls.watch(store), clock);
+    inDoubt = new StoppedPartitions(buffer, store, metrics.tables, stalls, clock);
+    writing =
+        new WriterContext(options, buffer, handshake, metrics, inDoubt, stalls.watch(store), clock);
     topics = new ConsumedTopics(worker.consumer());
     writer = mode.newWriter(writing, topics);
     RecordVersions kafkaVersions = new RecordVersions(clock);
@@ -174,6 +178,7 @@ final class WritePipeline implements AutoCloseable {
       revoke(replaced);
       restorer.add(replaced);
     }
+    attendToStoppedPartitions();
     pauseOrResume();
   }
 
@@ -193,15 +198,18 @@ final class WritePipeline implements AutoCloseable {
     if (thread != null) {
       buffer.flush(FLUSH_LIMIT);
     }
-    Map<TopicPartition, UncommittedRecord> firstUncommitted =
-        keyChanges.withHeld(buffer.firstUncommitted());
+    Map<TopicPartition, UncommittedRecord> firstUncommitted = firstUncommitted();
     deadLetters.forEachUndelivered(
         (partition, uncommitted) ->
             firstUncommitted.merge(partition, uncommitted, UncommittedRecord::earlier));
     if (!paused.isEmpty() || !firstUncommitted.isEmpty()) {
       pollTimeout.request();
     }
-    return restorer.committable(consumed, firstUncommitted);
+    Map<TopicPartition, OffsetAndMetadata> safe = restorer.committable(consumed, firstUncommitted);
+    if (!safe.isEmpty()) {
+      inDoubt.committing(firstUncommitted);
+    }
+    return safe;
   }
 
   /**
@@ -216,6 +224,7 @@ final class WritePipeline implements AutoCloseable {
       haltWriter();
       buffer.discard(revoked);
     }
+    inDoubt.forget(revoked);
     writer.forget(revoked);
     restorer.remove(revoked);
     deadLetters.checkTopic();
@@ -239,6 +248,25 @@ final class WritePipeline implements AutoCloseable {
     BufferedRecord buffered = encoder.encode(record);
     buffered.kafkaVersion = keyChanges.versionOf(record);
     return buffered;
+  }
+
+  private Map<TopicPartition, UncommittedRecord> firstUncommitted() {
+    return keyChanges.withHeld(inDoubt.firstUncommitted());
+  }
+
+  private void attendToStoppedPartitions() {
+    if (inDoubt.isEmpty()) {
+      return;
+    }
+    Set<TopicPartition> released = inDoubt.toRelease();
+    if (!released.isEmpty()) {
+      revoke(released);
+      restorer.add(released);
+    }
+    inDoubt.failIfAllStopped(context.assignment());
+    if (inDoubt.checkIfDue()) {
+      context.requestCommit();
+    }
   }
 
   private void haltWriter() {
@@ -269,9 +297,9 @@ final class WritePipeline implements AutoCloseable {
    */
   private void pauseOrResume() {
     restorer.restore();
-    Set<TopicPartition> waiting =
-        new HashSet<>(restorer.waiting(() -> keyChanges.withHeld(buffer.firstUncommitted())));
+    Set<TopicPartition> waiting = new HashSet<>(restorer.waiting(this::firstUncommitted));
     waiting.addAll(keyChanges.waiting());
+    waiting.addAll(inDoubt.toPause());
     Set<TopicPartition> held =
         restorer.pausesAll() || buffer.isFull() ? Set.copyOf(context.assignment()) : waiting;
     if (!held.isEmpty()) {
@@ -286,6 +314,7 @@ final class WritePipeline implements AutoCloseable {
     paused = held;
     if (!held.isEmpty()
         || restorer.isBusy()
+        || !inDoubt.isEmpty()
         || !buffer.isEmpty()
         || !deadLetters.isEmpty()
         || buffer.failure() != null) {

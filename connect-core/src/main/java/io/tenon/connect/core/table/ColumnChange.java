@@ -13,4 +13,7 @@ public sealed interface ColumnChange {
 
   /** Gives the column another name. */
   record Rename(int column, String to) implements ColumnChange {}
+
+  /** Gives the column a comment with no quote or backslash, or none if the text is empty. */
+  record Comment(int column, String text) implements ColumnChange {}
 }

@@ -12,6 +12,11 @@ public interface ColumnDefinitions {
 
   Capacity.Ceiling ceiling();
 
+  /** Returns an empty text if the column has no comment, and null if that is not known. */
+  default @Nullable String comment(int column) {
+    return null;
+  }
+
   /** The statement that makes the change, or null if the database cannot make it in place. */
   @Nullable String statement(ColumnChange change);
 

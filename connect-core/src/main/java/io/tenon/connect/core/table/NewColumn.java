@@ -45,7 +45,11 @@ public record NewColumn(
   }
 
   public NewColumn withoutDefault() {
-    return new NewColumn(name, type, array, nullable, schema, object, null);
+    return withDefault(null);
+  }
+
+  public NewColumn withDefault(@Nullable Object value) {
+    return new NewColumn(name, type, array, nullable, schema, object, value);
   }
 
   /** The scale of a decimal whose schema gives one. */

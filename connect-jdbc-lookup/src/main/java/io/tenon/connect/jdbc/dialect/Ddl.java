@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.dialect;
 
+import io.tenon.connect.core.table.Capacity;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.slf4j.Logger;
@@ -16,6 +17,18 @@ public final class Ddl {
   private static final Logger LOG = LoggerFactory.getLogger(Ddl.class);
 
   private Ddl() {}
+
+  /** The name that standard SQL gives an integer, a decimal, a widened float or a time. */
+  public static String standardType(Capacity type) {
+    return switch (type.family()) {
+      case INTEGER ->
+          type.size() > Integer.SIZE ? "BIGINT" : type.size() > Short.SIZE ? "INTEGER" : "SMALLINT";
+      case DECIMAL -> "DECIMAL(" + type.size() + ", " + type.scale() + ")";
+      case FLOAT -> "DOUBLE PRECISION";
+      case TIME -> "TIME(" + type.scale() + ")";
+      default -> throw new IllegalArgumentException("databases differ on " + type);
+    };
+  }
 
   /** Runs a statement that creates or alters a user's table, and logs it for the operator. */
   public static void execute(Connection connection, String ddl) throws SQLException {

@@ -74,10 +74,11 @@ class SinkEvolutionTest {
   @Test
   void addedColumnWhoseOldValuesAreUnknownStopsUnlessThereAreNoRows() {
     db.execute("CREATE TABLE t (id int PRIMARY KEY)");
-    Schema now = time("MicroTimestamp").defaultValue(0L);
-    SinkRun sink = new SourceRow(1).with("a", now, 5L).into(replica()).flush();
+    Schema required = INT64_SCHEMA;
+    SinkRun sink = new SourceRow(1).with("a", required, 5L).into(replica()).flush();
 
-    assertThatThrownBy(new SourceRow(2).with("a", now, 5L).with("b", now, 5L).into(sink)::flush)
+    assertThatThrownBy(
+            new SourceRow(2).with("a", required, 5L).with("b", required, 5L).into(sink)::flush)
         .hasMessageContaining("the source has added \"b\"");
     assertThat(sink.deadLetters()).isEmpty();
   }

@@ -10,6 +10,7 @@ import io.tenon.connect.localstack.database.Database;
 import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -27,11 +28,14 @@ class DebeziumMigrationsIT {
         """
         CREATE TABLE source (id int PRIMARY KEY, n int, price numeric(12,2), old int NOT NULL,
           note text NOT NULL, tier text NOT NULL DEFAULT 'basic', seen timestamptz NOT NULL DEFAULT now());
-        INSERT INTO source SELECT i, i, 1.25, 0, 'a', 'gold' FROM generate_series(1, 6) i
+        INSERT INTO source SELECT i, i, 1.25, 0, 'a', 'gold' FROM generate_series(1, 6) i;
+        CREATE TABLE other (id int PRIMARY KEY)
         """);
     String topic = cluster.name + ".public.source";
     TOPICS.create(topic, 3);
-    Map<String, String> source = cluster.debezium("source");
+    // Each task gets a partition of this topic, and so has work left when the first one stops.
+    TOPICS.create(otherTopic(), 2);
+    Map<String, String> source = cluster.debezium("source,public.other");
     source.putAll(SharedCluster.json(true));
     WORKER.api().submit(cluster.name + "-source", source);
     List<Map<String, String>> sinks =
@@ -55,23 +59,62 @@ class DebeziumMigrationsIT {
     awaitCommitted(sinks, 12);
     assertCopiesEqualTheSource("tier");
 
+    addColumnsWhoseDefaultsDebeziumSendsAsZeros(sinks);
+
     database.execute("ALTER TABLE source RENAME tier TO segment");
     database.execute("UPDATE source SET n = 0 WHERE id = 5000000001");
-    for (Map<String, String> sink : sinks) {
-      String name = sink.get("name");
-      Await.until(name + " to stop", () -> WORKER.api().failure(name).isPresent());
-      assertThat(WORKER.api().failure(name).orElseThrow())
-          .contains("column.renames=t.tier=segment");
-    }
+    sinks.forEach(sink -> awaitQuestion(sink.get("name")));
+    assertThat(WORKER.log()).contains("column.renames=t.tier=segment");
+    sinks.forEach(sink -> WORKER.api().restartTasks(sink.get("name")));
+    database.execute("INSERT INTO other SELECT generate_series(1, 4)");
+    awaitCommitted(sinks, 21);
+    sinks.forEach(sink -> awaitQuestion(sink.get("name")));
     for (Map<String, String> sink : sinks) {
       WORKER.api().delete(sink.get("name"));
       WORKER
           .api()
           .submit(sink.get("name"), SharedCluster.with(sink, "column.renames=t.tier=segment"));
     }
-    awaitCommitted(sinks, 13);
+    awaitCommitted(sinks, 22);
     assertCopiesEqualTheSource("segment");
     assertThat(cluster.deadLetters()).isEmpty();
+  }
+
+  /** No event tells the old rows' time, until updates of two of them show it. */
+  private void addColumnsWhoseDefaultsDebeziumSendsAsZeros(List<Map<String, String>> sinks) {
+    Database database = cluster.database;
+    database.execute(
+        """
+        ALTER TABLE source ADD created timestamptz NOT NULL DEFAULT now(),
+          ADD visits int NOT NULL DEFAULT 0, ADD label text NOT NULL DEFAULT ''
+        """);
+    database.execute("INSERT INTO source (id, visits, label) VALUES (7, 3, 'new')");
+    for (int id = 1; id <= 4; id++) {
+      database.execute("UPDATE source SET n = 0 WHERE id = " + id);
+    }
+    awaitCommitted(sinks, 17);
+
+    String rows = "SELECT id, %s, visits, label FROM %s ORDER BY id";
+    String micros = "(extract(epoch FROM created) * 1000000)::bigint";
+    List<String> expected = database.rows(rows.formatted(micros, "source"));
+    assertThat(database.rows(rows.formatted(micros, "t"))).isEqualTo(expected);
+    assertThat(
+            STACK
+                .clickHouse()
+                .rows(cluster.name, rows.formatted("toUnixTimestamp64Micro(created)", "t FINAL")))
+        .isEqualTo(expected);
+  }
+
+  private static void awaitQuestion(String sink) {
+    Pattern stopped =
+        Pattern.compile(
+            "tenon_sink_table_stopped_partitions\\{connector=\"%s\",table=\"\\w+\\.t\".*} 1"
+                .formatted(sink));
+    Await.until(sink + " to stop a partition", () -> stopped.matcher(SharedCluster.scrape()).find());
+  }
+
+  private String otherTopic() {
+    return cluster.name + ".public.other";
   }
 
   private void assertCopiesEqualTheSource(String tier) {
@@ -97,7 +140,8 @@ class DebeziumMigrationsIT {
     Map<String, String> sink =
         cluster.sink(
             "name=" + name,
-            "topics=" + topic,
+            "topics=" + topic + "," + otherTopic(),
+            "table.mapping=" + otherTopic() + "=other_copy",
             "tasks.max=2",
             "auto.create=true",
             "auto.evolve=true");

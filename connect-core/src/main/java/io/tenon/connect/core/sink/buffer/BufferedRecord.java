@@ -62,6 +62,7 @@ public final class BufferedRecord {
   boolean redundant;
   @Nullable KeyChange keyChange;
   @Nullable Delivery delivery;
+  long transaction = -1;
 
   /**
    * Where a record stands. The encoder and then the writer change the state. The writer enters the
@@ -184,6 +185,14 @@ public final class BufferedRecord {
   /** Null unless it matters whether Debezium has sent the record's event before. */
   public @Nullable Delivery delivery() {
     return delivery;
+  }
+
+  /**
+   * The source's ID of the transaction, or -1. It is read only under {@code auto.evolve}, for an
+   * update that has no before image.
+   */
+  public long transaction() {
+    return transaction;
   }
 
   /** Whether this attempt of {@code LogVersions} has already set the version. */

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -196,8 +197,14 @@ public final class RecordBuffer {
   public synchronized void discard(Set<TopicPartition> revoked) {
     pending.forEach(record -> record.revoked = revoked.contains(record.partition()));
     pending.removeIf(record -> record.revoked);
-    unwritten.removeIf(record -> revoked.contains(record.route.source()));
     rejected.removeIf(record -> revoked.contains(record.route.source()));
+    drop(record -> revoked.contains(record.route.source()));
+  }
+
+  /** Drops unwritten records, and returns them. The writer must have no batch in hand. */
+  public synchronized List<BufferedRecord> drop(Predicate<BufferedRecord> unwanted) {
+    List<BufferedRecord> dropped = unwritten.stream().filter(unwanted).toList();
+    unwritten.removeIf(unwanted);
     parked = 0;
     parkedBytes = 0;
     taken = 0;
@@ -206,6 +213,7 @@ public final class RecordBuffer {
         Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(record -> record.bytes).sum()
             + pending.stream().mapToLong(record -> record.bytes).sum();
     notifyAll();
+    return dropped;
   }
 
   // The stage thread.

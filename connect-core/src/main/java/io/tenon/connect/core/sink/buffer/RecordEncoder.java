@@ -37,6 +37,7 @@ public final class RecordEncoder {
   private final boolean deletesByAppending;
   private final WritePolicy policy;
   private final boolean addsUp;
+  private final boolean evolves;
   private final boolean remembersDeletes;
   private final ValueOptions valueOptions;
   private final @Nullable VersionField versionField;
@@ -60,6 +61,7 @@ public final class RecordEncoder {
         options.versionField().isEmpty() ? null : new VersionField(options.versionField());
     remembersDeletes = options.remembersDeletes();
     addsUp = options.rows().adds();
+    evolves = options.autoEvolve();
     packer = new RowPacker(options.rows().replacesNulls());
   }
 
@@ -124,6 +126,7 @@ public final class RecordEncoder {
             bytes + consumedBytes(record, bytes, key, unwrapped ? null : row));
     buffered.isChangeEvent = unwrapped;
     buffered.image = image;
+    buffered.transaction = transactionOf(value, operation, image);
     buffered.changed = changed == null ? null : schemaOf(changed, record, true);
     readKeyChangeAndDelivery(record, consumed, operation, buffered);
     readDeleteAndVersion(record, fields, buffered);
@@ -144,6 +147,16 @@ public final class RecordEncoder {
     if (operation == Operation.UPDATE && packer.leavesValueOut) {
       buffered.delivery = Delivery.of(record, requireNonNull(record.value()));
     }
+  }
+
+  private long transactionOf(
+      @Nullable Object event, @Nullable Operation operation, @Nullable BeforeImage image) {
+    return evolves
+            && operation == Operation.UPDATE
+            && image == BeforeImage.PARTIAL
+            && Rows.get(Envelope.source(event), "txId") instanceof Number id
+        ? id.longValue()
+        : -1;
   }
 
   /** The schema by which the fields of a key or a row are to be coerced. */

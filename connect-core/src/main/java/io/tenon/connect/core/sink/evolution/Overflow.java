@@ -91,7 +91,7 @@ record Overflow(
         && new BigInteger(text).bitLength() < held.size();
   }
 
-  private static Predicate<Object> hasMoreDigits(int held, int sent, Schema schema) {
+  static Predicate<Object> hasMoreDigits(int held, int sent, Schema schema) {
     if (schema.type() == Schema.Type.STRING) {
       return value -> {
         Matcher fraction = FRACTION.matcher(value.toString());

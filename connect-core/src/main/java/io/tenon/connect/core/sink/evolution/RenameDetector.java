@@ -1,6 +1,5 @@
 package io.tenon.connect.core.sink.evolution;
 
-import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.config.ColumnRenames;
 import io.tenon.connect.core.table.Table;
@@ -53,12 +52,15 @@ final class RenameDetector {
       }
     }
     if (!entries.isEmpty()) {
-      throw new MisconfigurationException(
-          (record.position() + ": the record has " + String.join(" and ", swaps))
+      throw new TableInDoubtException(
+          table,
+          record,
+          ("the record has " + String.join(" and ", swaps))
               + (", which " + table.name() + " has. If the source renamed it, add ")
               + (ColumnRenames.OPTION + "=" + String.join(",", entries))
               + " (or the other way round, if this record is from before the rename). If it is"
-              + (" another column, add " + ColumnRenames.OPTION + "=" + firstLost));
+              + (" another column, add " + ColumnRenames.OPTION + "=" + firstLost),
+          null);
     }
   }
 

@@ -68,9 +68,11 @@ final class SchemaMatch {
   }
 
   /** Only a source's rows are sure to have every column, so only they can show that one is lost. */
-  void requireNoDoubtfulRename(BufferedRecord record) {
+  void requireNoDoubtfulRename(BufferedRecord record, ColumnDefinitions definitions) {
     if (sourceRow && !record.ofFilteredRow()) {
-      new RenameDetector(table, key, fields, lost)
+      BitSet unexplained = (BitSet) lost.clone();
+      lost.stream().filter(i -> DroppedColumns.isNoted(definitions, i)).forEach(unexplained::clear);
+      new RenameDetector(table, key, fields, unexplained)
           .requireNoDoubt(record, renames, options.ignoresUnknownFields() && !options.autoEvolve());
     }
   }

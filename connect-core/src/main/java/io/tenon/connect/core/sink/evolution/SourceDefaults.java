@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a source column's real default from Debezium's placeholder. Where the source computes a
@@ -52,7 +53,7 @@ public final class SourceDefaults {
       return column;
     }
     boolean ofDebezium = sourceRow || String.valueOf(schema.name()).startsWith("io.debezium.");
-    return ofDebezium && isZero(value) ? column.withoutDefault() : column;
+    return ofDebezium && isZeroTime(value) ? column.withoutDefault() : column;
   }
 
   /**
@@ -67,12 +68,37 @@ public final class SourceDefaults {
         && (!schema.isOptional() || schema.defaultValue() != null);
   }
 
+  /** Whether the source computes the default of a date or a time, which is then its clock's. */
+  static boolean hasComputedTime(NewColumn column) {
+    return column.type() != SqlType.UUID
+        && column.defaultValue() != null
+        && withoutPlaceholder(column, true).defaultValue() == null;
+  }
+
+  /**
+   * Whether an old row's value shows that the schema's default is not what old rows got. For a
+   * computed default of a type other than a time, Debezium sends an empty value or none at all.
+   * Other defaults are literals, whose spelling may differ from that of the stored value.
+   */
+  static boolean isRefutedBy(NewColumn column, @Nullable Object oldValue) {
+    Object stated = column.defaultValue();
+    return (stated == null || oldValue == null)
+        ? (stated == null) != (oldValue == null)
+        : isEmpty(stated) && !isEmpty(oldValue);
+  }
+
+  private static boolean isEmpty(Object value) {
+    return value instanceof Number number
+        ? number.doubleValue() == 0
+        : value.toString().strip().matches("|false|\\{}");
+  }
+
   private static boolean hasRequiredDefault(NewColumn column) {
     Schema schema = column.schema();
     return schema != null && !schema.isOptional() && column.defaultValue() != null;
   }
 
-  private static boolean isZero(Object value) {
+  static boolean isZeroTime(Object value) {
     if (value instanceof java.util.Date date) {
       return date.toInstant().equals(Instant.EPOCH);
     }

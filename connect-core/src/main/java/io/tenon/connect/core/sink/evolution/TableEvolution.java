@@ -37,6 +37,7 @@ public final class TableEvolution {
   private final BitSet stamped;
   private final SinkOptions options;
   private final boolean hasRenames;
+  private final AddedColumns added;
   private final Cache<Form, Plan> plans = Caches.bounded(MAX_PLANS);
   private final Recent lastRow = new Recent();
   private final Recent lastDelete = new Recent();
@@ -80,6 +81,7 @@ public final class TableEvolution {
     this.key = key;
     this.stamped = stamped;
     this.options = options;
+    added = new AddedColumns(table, options);
     hasRenames = !options.renames().of(table.name()).isEmpty();
   }
 
@@ -118,35 +120,13 @@ public final class TableEvolution {
   /** Adds the columns that an assembled record lacks, and relaxes those that it no longer has. */
   public void complete(BufferedRecord record, List<NewColumn> missing, TableCatalog store) {
     if (!missing.isEmpty()) {
-      addColumns(record, missing, store);
+      added.add(record, missing, store);
+      throw new TableChangedException(table);
     }
     List<ColumnChange> dropped = lastRow.plan.dropped;
     if (!dropped.isEmpty()) {
       throw alter(dropped.get(0), store);
     }
-  }
-
-  private void addColumns(BufferedRecord record, List<NewColumn> missing, TableCatalog store) {
-    boolean sourceRow = SourceDefaults.isSourceRow(record, options);
-    List<String> hidden =
-        missing.stream()
-            .filter(column -> record.isChangeEvent() && SourceDefaults.hidesOldValues(column))
-            .map(column -> Names.quote(column.name()))
-            .distinct()
-            .toList();
-    if (!hidden.isEmpty() && store.hasRows(table)) {
-      store.checkUnchanged(table);
-      throw new MisconfigurationException(
-          (record.position() + ": the source has added " + String.join(", ", hidden))
-              + ", and its events do not say what its older rows hold there. Add the column to "
-              + table.name()
-              + " with the value of those rows as its default, or add it empty and have Debezium"
-              + " take a snapshot of the table");
-    }
-    store.addColumns(
-        table,
-        missing.stream().map(each -> SourceDefaults.withoutPlaceholder(each, sourceRow)).toList());
-    throw new TableChangedException(table);
   }
 
   private Plan planOf(BufferedRecord record, TableCatalog store) {
@@ -179,9 +159,9 @@ public final class TableEvolution {
     SchemaMatch match = new SchemaMatch(table, key, stamped, options, record);
     ColumnDefinitions definitions = store.definitions(table);
     try {
-      match.requireNoDoubtfulRename(record);
+      match.requireNoDoubtfulRename(record, definitions);
       match.renamed().forEach(field -> rename(field, definitions, record, store));
-    } catch (MisconfigurationException e) {
+    } catch (MisconfigurationException | TableInDoubtException e) {
       store.checkUnchanged(table);
       throw e;
     }

@@ -12,6 +12,7 @@ import io.tenon.connect.core.sink.buffer.Route;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.TableResolver;
 import io.tenon.connect.core.sink.config.WritePolicy;
+import io.tenon.connect.core.sink.evolution.DroppedColumns;
 import io.tenon.connect.core.sink.evolution.SourceDefaults;
 import io.tenon.connect.core.sink.evolution.TableEvolution;
 import io.tenon.connect.core.store.DeleteMarkerStore;
@@ -45,6 +46,7 @@ public final class ChangeMapper {
   private final Cache<String, RowAssemblers> byTopic = Caches.bounded(MAX_TOPICS);
   private final Map<String, RowAssemblers> byTable = new HashMap<>();
   private final LogVersions logVersions;
+  private final DroppedColumns dropped;
   private final FanOutCheck fanOut = new FanOutCheck();
   private boolean tablesChecked;
   private String lastTopic = "";
@@ -63,6 +65,7 @@ public final class ChangeMapper {
     this.stampers = stampers;
     this.options = options;
     this.store = store;
+    dropped = new DroppedColumns(options, store);
     logVersions = new LogVersions(options, store, clock);
   }
 
@@ -109,6 +112,7 @@ public final class ChangeMapper {
       throw evolution.cure(e, record, store);
     }
     evolution.complete(record, assembler.missingColumns(), store);
+    dropped.follow(record, assembler.target().table());
     if (record.isChangeEvent()
         && change.kind() == StatementBatch.Kind.UPSERT
         && options.rows().functions().isEmpty()) {

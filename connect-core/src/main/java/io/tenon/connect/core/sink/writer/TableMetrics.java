@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink.writer;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.time.Clock;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
 
@@ -16,6 +17,9 @@ final class TableMetrics {
   final LongAdder deleted = group.counter("rows-deleted", "Deletes sent");
   final LongAdder rejected = group.counter("records-rejected", "Bad records");
 
+  final AtomicLong stopped =
+      group.latest(
+          "stopped-partitions", "Partitions that have stopped at a schema change in doubt");
   private final Clock clock;
   private volatile long lastChangeMillis = NEVER;
 

@@ -20,14 +20,21 @@ public record WriterContext(
     RecordBuffer buffer,
     DeadLetterHandshake deadLetters,
     SinkMetrics metrics,
+    StoppedPartitions stopped,
     Activity activity,
     Clock clock) {
   private static final int MAX_NAMED_TABLES = 5;
 
-  /** Waits for the next batch. The writer counts as idle meanwhile, and as working afterwards. */
+  /**
+   * Waits for the next batch, which may be empty. The writer counts as idle meanwhile, and as
+   * working afterwards.
+   */
   public List<BufferedRecord> nextBatch(Duration linger) throws InterruptedException {
     activity.finish();
     List<BufferedRecord> batch = buffer.nextBatch(linger);
+    if (stopped.dropFrom(batch)) {
+      return List.of();
+    }
     activity.begin(() -> tablesOf(batch));
     return batch;
   }

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.sink.writer;
 
 import io.tenon.connect.core.concurrent.TaskThreads;
+import io.tenon.connect.core.sink.evolution.TableInDoubtException;
 import io.tenon.connect.core.store.TableCatalog;
 import java.time.Duration;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -32,7 +33,11 @@ public final class WriterThread {
   private void run(WriterContext context, BatchWriter writer) {
     try {
       while (!halting) {
-        writer.writeNext();
+        try {
+          writer.writeNext();
+        } catch (TableInDoubtException doubt) {
+          context.stopped().stop(doubt);
+        }
       }
     } catch (InterruptedException | RuntimeException | Error e) {
       if (halting) {

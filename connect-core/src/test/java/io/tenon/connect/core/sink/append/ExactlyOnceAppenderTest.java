@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.progress.Activity;
+import io.tenon.connect.core.progress.StallMonitor;
 import io.tenon.connect.core.sink.Sinks;
 import io.tenon.connect.core.sink.buffer.DeadLetterHandshake;
 import io.tenon.connect.core.sink.buffer.RecordBoundaries;
@@ -16,6 +17,7 @@ import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.mapping.ChangeMapper;
 import io.tenon.connect.core.sink.writer.SinkMetrics;
+import io.tenon.connect.core.sink.writer.StoppedPartitions;
 import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.time.ManualClock;
@@ -180,13 +182,16 @@ class ExactlyOnceAppenderTest {
 
     Task() {
       AppendOptions appends = (AppendOptions) OPTIONS.store();
+      SinkMetrics metrics = new SinkMetrics(buffer, clock);
+      StallMonitor stalls = new StallMonitor("test", clock);
       writer =
           new AppendWriter(
               new WriterContext(
                   OPTIONS,
                   buffer,
                   new DeadLetterHandshake(buffer, true),
-                  new SinkMetrics(buffer, clock),
+                  metrics,
+                  new StoppedPartitions(buffer, store, metrics.tables, stalls, clock),
                   new Activity(clock),
                   clock),
               appends,

@@ -1,24 +1,18 @@
 package io.tenon.connect.core.sink.append;
 
 import io.tenon.connect.core.progress.WaitReason;
-import io.tenon.connect.core.sink.FixedColumns;
+import io.tenon.connect.core.sink.FixedTable;
 import io.tenon.connect.core.sink.Sinks;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.FencedException;
 import io.tenon.connect.core.store.FencedInsert;
 import io.tenon.connect.core.store.Insert;
 import io.tenon.connect.core.store.InsertIntent;
-import io.tenon.connect.core.store.KeyChangeStore;
-import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.StoredRows;
 import io.tenon.connect.core.store.StreamInsert;
 import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.store.VersionUpdate;
-import io.tenon.connect.core.table.ColumnChange;
-import io.tenon.connect.core.table.ColumnDefinitions;
-import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.table.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,7 +27,7 @@ import org.apache.kafka.common.TopicPartition;
  * One table and its intents. A test can act just before and just after each call that changes them,
  * which no real server allows.
  */
-final class MemoryAppendStore implements AppendStore {
+final class MemoryAppendStore extends FixedTable implements AppendStore {
   /** The rows' ids, by partition. */
   final Map<Integer, List<Long>> rows = new HashMap<>();
 
@@ -46,6 +40,10 @@ final class MemoryAppendStore implements AppendStore {
   private final Set<List<Object>> stored = new HashSet<>();
 
   private int tokens;
+
+  MemoryAppendStore() {
+    super(Sinks.table("id"));
+  }
 
   private final class Statement implements FencedInsert {
     private final String token = "token-" + tokens++;
@@ -167,23 +165,9 @@ final class MemoryAppendStore implements AppendStore {
   }
 
   @Override
-  public Table describe(TableName name) {
-    return Sinks.table("id");
-  }
-
-  @Override
-  public void checkUnchanged(Table table) {}
-
-  @Override
   public WaitReason explainWait(Thread waiter, String table) {
     throw new UnsupportedOperationException();
   }
-
-  @Override
-  public void abort() {}
-
-  @Override
-  public void close() {}
 
   @Override
   public void append(Insert insert, String token) {
@@ -196,43 +180,7 @@ final class MemoryAppendStore implements AppendStore {
   }
 
   @Override
-  public void create(
-      TableName name, List<NewColumn> columns, List<String> key, boolean forUpserts) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public ColumnDefinitions definitions(Table table) {
-    return new FixedColumns();
-  }
-
-  @Override
-  public void alter(Table table, ColumnChange change) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public boolean hasRows(Table table) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public void addColumns(Table table, List<NewColumn> columns) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public PartitionStore partitions() {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
   public VersionStore versions() {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public KeyChangeStore keyChanges() {
     throw new UnsupportedOperationException();
   }
 

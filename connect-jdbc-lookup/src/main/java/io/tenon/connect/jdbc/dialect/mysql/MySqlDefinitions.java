@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.dialect.mysql;
 
 import io.tenon.connect.core.table.Capacity;
 import io.tenon.connect.core.table.ColumnChange;
+import io.tenon.connect.jdbc.dialect.Ddl;
 import io.tenon.connect.jdbc.dialect.base.BaseDefinitions;
 import io.tenon.connect.jdbc.dialect.base.BaseTable;
 import io.tenon.connect.jdbc.dialect.base.ColumnMetadata;
@@ -22,6 +23,7 @@ final class MySqlDefinitions extends BaseDefinitions {
   private static final Pattern NOT_NULL = Pattern.compile("^([^']*?) NOT NULL");
   private static final Pattern LITERAL_DEFAULT =
       Pattern.compile("^([^']*? DEFAULT )(" + TEXT + "|-?\\d+)");
+  private static final Pattern COMMENT = Pattern.compile(" COMMENT (" + TEXT + ")$");
   private static final Pattern CLOCK =
       Pattern.compile("(?i)( (?:DEFAULT|ON UPDATE) current_timestamp)(?:\\(\\d?\\))?");
 
@@ -55,6 +57,16 @@ final class MySqlDefinitions extends BaseDefinitions {
   }
 
   @Override
+  public @Nullable String comment(int position) {
+    String attributes = attributes(position);
+    if (attributes == null) {
+      return null;
+    }
+    Matcher comment = COMMENT.matcher(attributes);
+    return comment.find() ? comment.group(1).substring(1, comment.group(1).length() - 1) : "";
+  }
+
+  @Override
   public @Nullable String statement(ColumnChange change) {
     if (change instanceof ColumnChange.Rename) {
       return super.statement(change);
@@ -67,7 +79,9 @@ final class MySqlDefinitions extends BaseDefinitions {
     String definition =
         change instanceof ColumnChange.Widen widen
             ? widened(position, widen.to(), attributes)
-            : nullable(position, attributes);
+            : change instanceof ColumnChange.Comment comment
+                ? commented(comment, attributes)
+                : nullable(position, attributes);
     return definition == null
         ? null
         : "ALTER TABLE "
@@ -76,6 +90,15 @@ final class MySqlDefinitions extends BaseDefinitions {
             + table.column(position)
             + " "
             + definition;
+  }
+
+  /** A comment could not follow a check, or an attribute in a comment for some versions. */
+  private @Nullable String commented(ColumnChange.Comment comment, String attributes) {
+    return attributes.contains(" CHECK (") || attributes.contains("/*")
+        ? null
+        : table.metadata().get(comment.column()).typeName()
+            + COMMENT.matcher(attributes).replaceFirst("")
+            + (" COMMENT '" + comment.text() + "'");
   }
 
   private @Nullable String nullable(int position, String attributes) {
@@ -91,12 +114,7 @@ final class MySqlDefinitions extends BaseDefinitions {
     boolean zoned = MySqlTypes.family(table.metadata().get(position)).equals("timestamp");
     String digits = "(" + to.scale() + ")";
     return switch (to.family()) {
-      case INTEGER ->
-          (to.size() > Integer.SIZE ? "BIGINT" : to.size() > Short.SIZE ? "INTEGER" : "SMALLINT")
-              + attributes;
-      case DECIMAL -> "DECIMAL(" + to.size() + ", " + to.scale() + ")" + attributes;
-      case FLOAT -> "DOUBLE" + attributes;
-      case TIME -> "TIME" + digits + attributes;
+      case INTEGER, DECIMAL, FLOAT, TIME -> Ddl.standardType(to) + attributes;
       // A default of the current time must have the digits of its column.
       case TIMESTAMP ->
           (zoned ? "TIMESTAMP" : "DATETIME")

@@ -41,7 +41,9 @@ public final class PostgresCatalog {
         (SELECT string_agg(concat(indexrelid, indisvalid), ',' ORDER BY indexrelid) FROM pg_index
           WHERE indrelid = c.oid),
         (SELECT string_agg(concat(oid, tgenabled), ',' ORDER BY oid) FROM pg_trigger
-          WHERE tgrelid = c.oid)))
+          WHERE tgrelid = c.oid),
+        (SELECT string_agg(xmin::text, ',' ORDER BY objsubid) FROM pg_description
+          WHERE objoid = c.oid AND classoid = c.tableoid AND objsubid > 0)))
       FROM pg_class c WHERE c.oid = to_regclass(?)
       """;
 
@@ -49,7 +51,8 @@ public final class PostgresCatalog {
       """
       SELECT a.attnum, a.attname, a.atttypid, a.atttypmod, NOT (a.attnotnull OR t.typnotnull),
         a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL OR c.relkind = 'v',
-        a.attgenerated <> '', a.attidentity = 'a', coalesce(l.collisdeterministic, true)
+        a.attgenerated <> '', a.attidentity = 'a', coalesce(l.collisdeterministic, true),
+        coalesce(col_description(a.attrelid, a.attnum), '')
       FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_type t ON t.oid = a.atttypid
         LEFT JOIN pg_collation l ON l.oid = a.attcollation
       WHERE a.attrelid = ? AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
@@ -96,7 +99,8 @@ public final class PostgresCatalog {
 
   private record Relation(String schema, String name, long oid, String quoted) {}
 
-  private record Attribute(int number, Column column, PostgresType type, boolean alwaysIdentity) {}
+  private record Attribute(
+      int number, Column column, PostgresType type, boolean alwaysIdentity, String comment) {}
 
   private record Index(boolean primary, List<Integer> columns, boolean isKey) {}
 
@@ -166,6 +170,7 @@ public final class PostgresCatalog {
     return new PostgresTable(
         table,
         attributes.stream().map(Attribute::type).toList(),
+        attributes.stream().map(Attribute::comment).toList(),
         fixed,
         behaviour.supportsCopy,
         behaviour.allowsStaging && !SessionSettings.isPooled(connection),
@@ -200,7 +205,7 @@ public final class PostgresCatalog {
             row.getBoolean(7),
             type.family().hasPlainEquality() && row.getBoolean(9),
             type.family().category());
-    return new Attribute(row.getInt(1), column, type, row.getBoolean(8));
+    return new Attribute(row.getInt(1), column, type, row.getBoolean(8), row.getString(10));
   }
 
   private static Index index(ResultSet row, List<Integer> numbers) throws SQLException {

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.dialect.postgres.catalog;
 import io.tenon.connect.core.table.Capacity;
 import io.tenon.connect.core.table.ColumnChange;
 import io.tenon.connect.core.table.ColumnDefinitions;
+import io.tenon.connect.jdbc.dialect.Ddl;
 import io.tenon.connect.jdbc.dialect.postgres.session.PostgresQuoting;
 import io.tenon.connect.jdbc.dialect.postgres.type.PostgresType;
 import io.tenon.connect.jdbc.dialect.postgres.type.TypeFamily;
@@ -46,11 +47,19 @@ public record PostgresDefinitions(PostgresTable table) implements ColumnDefiniti
   }
 
   @Override
+  public String comment(int column) {
+    return table.comments().get(column);
+  }
+
+  @Override
   public @Nullable String statement(ColumnChange change) {
     String alter = "ALTER TABLE " + table.table().name();
     String column = table.column(change.column());
     if (change instanceof ColumnChange.Rename rename) {
       return alter + " RENAME COLUMN " + column + " TO " + PostgresQuoting.identifier(rename.to());
+    } else if (change instanceof ColumnChange.Comment comment) {
+      return ("COMMENT ON COLUMN " + table.table().name() + "." + column)
+          + (" IS " + PostgresQuoting.literal(comment.text()));
     } else if (change instanceof ColumnChange.Widen widen) {
       return alter + " ALTER COLUMN " + column + " TYPE " + typeName(widen);
     }
@@ -64,18 +73,15 @@ public record PostgresDefinitions(PostgresTable table) implements ColumnDefiniti
   static String decimal(Capacity number) {
     return number.size() == 0 || number.size() > CEILING.precision()
         ? "DECIMAL"
-        : "DECIMAL(" + number.size() + ", " + number.scale() + ")";
+        : Ddl.standardType(number);
   }
 
   private String typeName(ColumnChange.Widen change) {
     Capacity to = change.to();
     boolean zoned = table.types().get(change.column()).family() == TypeFamily.TIMESTAMPTZ;
     return switch (to.family()) {
-      case INTEGER ->
-          to.size() > Integer.SIZE ? "BIGINT" : to.size() > Short.SIZE ? "INTEGER" : "SMALLINT";
       case DECIMAL -> decimal(to);
-      case FLOAT -> "DOUBLE PRECISION";
-      case TIME -> "TIME(" + to.scale() + ")";
+      case INTEGER, FLOAT, TIME -> Ddl.standardType(to);
       case TIMESTAMP -> (zoned ? "TIMESTAMPTZ(" : "TIMESTAMP(") + to.scale() + ")";
       case TEXT, UUID, DATE -> to.family().name();
     };

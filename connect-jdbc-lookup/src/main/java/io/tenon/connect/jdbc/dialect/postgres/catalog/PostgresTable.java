@@ -10,6 +10,7 @@ import java.util.List;
  * A table, with the details that only this dialect needs.
  *
  * @param types the type of each column
+ * @param comments the comment of each column, or an empty text
  * @param identityColumns the GENERATED ALWAYS identity columns, which no update may set
  * @param supportsCopy whether COPY into the table has the same effect as INSERT. That is false with
  *     rules or row security
@@ -21,6 +22,7 @@ import java.util.List;
 public record PostgresTable(
     Table table,
     List<PostgresType> types,
+    List<String> comments,
     BitSet identityColumns,
     boolean supportsCopy,
     boolean allowsStaging,

@@ -18,6 +18,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import org.postgresql.jdbc.PgResultSet;
 
@@ -80,7 +81,13 @@ public final class QueryDescriber {
       }
     }
     return new PostgresTable(
-        Table.of("the query", "", columns), types, new BitSet(), false, false, false);
+        Table.of("the query", "", columns),
+        types,
+        Collections.nCopies(types.size(), ""),
+        new BitSet(),
+        false,
+        false,
+        false);
   }
 
   /** Rebuilds the type modifier of a numeric. No other type's modifier affects reading. */

@@ -1,0 +1,133 @@
+package io.tenon.connect.core.sink.evolution;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.concurrent.Caches;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.buffer.RecordSchema;
+import io.tenon.connect.core.sink.buffer.Route;
+import io.tenon.connect.core.sink.config.ColumnRenames;
+import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.store.TableCatalog;
+import io.tenon.connect.core.table.ColumnChange;
+import io.tenon.connect.core.table.ColumnDefinitions;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableChangedException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Notes in a column's comment that the source has dropped the column, so that no task takes a later
+ * addition for its rename. A schema that lacks a column proves nothing, since it may be older than
+ * the column. The proof is a record without the column after one with it, in the same partition.
+ * For use by the writer thread.
+ */
+public final class DroppedColumns {
+  private static final Logger LOG = LoggerFactory.getLogger(DroppedColumns.class);
+
+  /** Users' tables store this text, so it must not change. */
+  private static final String COMMENT = "Dropped in the source (Tenon Connect, format 1)";
+
+  private static final int MAX_PARTITIONS = 10_000;
+
+  private final SinkOptions options;
+  private final TableCatalog store;
+  private final Cache<Route, Fields> latest = Caches.bounded(MAX_PARTITIONS);
+  private @Nullable Route lastRoute;
+  private @Nullable RecordSchema lastRow;
+
+  /**
+   * The fields that a partition's rows have had since an offset.
+   *
+   * @param gone the fields that it has ever lost. Each counts once, so that sources which share a
+   *     partition and differ in a column do not alter the table with every record
+   */
+  private record Fields(List<String> names, long since, Set<String> gone) {}
+
+  public DroppedColumns(SinkOptions options, TableCatalog store) {
+    this.options = options;
+    this.store = store;
+  }
+
+  static boolean isNoted(ColumnDefinitions definitions, int column) {
+    return COMMENT.equals(definitions.comment(column));
+  }
+
+  /**
+   * Takes each record that has a column for all of its fields. Throws {@link TableChangedException}
+   * after it has altered a comment.
+   */
+  public void follow(BufferedRecord record, Table table) {
+    RecordSchema row = record.row;
+    if (!options.autoEvolve()
+        || row == null
+        || (row.equals(lastRow) && record.route.equals(lastRoute))) {
+      return;
+    }
+    if (SourceDefaults.isSourceRow(record, options)
+        && !row.names.isEmpty()
+        && RecordSchema.isTyped(row.schemas.get(0))) {
+      follow(record, row.names, table);
+    }
+    lastRow = row;
+    lastRoute = record.route;
+  }
+
+  private void follow(BufferedRecord record, List<String> names, Table table) {
+    Fields before = latest.getIfPresent(record.route);
+    // A batch starts over after each alteration, and its earlier records then come again.
+    if (before != null && (record.offset <= before.since || before.names.equals(names))) {
+      return;
+    }
+    Set<String> gone = new HashSet<>(before == null ? Set.of() : before.gone);
+    List<String> lost = new ArrayList<>(before == null ? List.of() : before.names);
+    lost.removeIf(name -> names.contains(name) || gone.contains(name));
+    updateComments(table, names, lost);
+    gone.addAll(lost);
+    latest.put(record.route, new Fields(names, record.offset, gone));
+  }
+
+  private void updateComments(Table table, List<String> present, List<String> lost) {
+    ColumnDefinitions definitions = store.definitions(table);
+    List<Integer> filled = columnsOf(present, present, table);
+    for (int column : filled) {
+      if (isNoted(definitions, column)) {
+        alter(table, new ColumnChange.Comment(column, ""));
+      }
+    }
+    for (int column : columnsOf(lost, present, table)) {
+      // A comment of the table's owner stays.
+      if (!filled.contains(column) && "".equals(definitions.comment(column))) {
+        alter(table, new ColumnChange.Comment(column, COMMENT));
+      }
+    }
+  }
+
+  private List<Integer> columnsOf(List<String> fields, List<String> row, Table table) {
+    ColumnRenames renames = options.renames().of(table.name());
+    List<String> columns = table.columnNames();
+    return fields.stream()
+        .map(field -> renames.columnOf(field, row, columns))
+        .filter(column -> column >= 0)
+        .toList();
+  }
+
+  /** The comment only spares a question, so rows are written without it. */
+  private void alter(Table table, ColumnChange change) {
+    if (store.definitions(table).statement(change) == null) {
+      return;
+    }
+    try {
+      store.alter(table, change);
+    } catch (MisconfigurationException e) {
+      LOG.warn("A dropped column of {} cannot be noted: {}", table.name(), e.getMessage());
+      return;
+    }
+    throw new TableChangedException(table);
+  }
+}

@@ -7,6 +7,7 @@ import io.tenon.connect.core.config.Validation;
 import io.tenon.connect.core.sink.PipelineConnector;
 import io.tenon.connect.core.sink.config.InputSettings;
 import io.tenon.connect.core.sink.config.IsolationLevelCheck;
+import io.tenon.connect.core.sink.config.ReplayOptions;
 import io.tenon.connect.core.sink.validation.SinkColumnCheck;
 import io.tenon.connect.core.stage.StageCheck;
 import io.tenon.connect.core.time.Clock;
@@ -49,6 +50,10 @@ public final class ClickHouseTableSinkConnector extends PipelineConnector {
    */
   @Override
   public boolean alterOffsets(Map<String, String> config, Map<TopicPartition, Long> offsets) {
+    if (ReplayOptions.isAskedBy(config)) {
+      // A replay's intents are those of dead letters, which must never be written twice.
+      return true;
+    }
     try (ClickHouseStore store =
         new ClickHouseStore(ClickHouseSinkOptions.of(config), Clock.SYSTEM)) {
       store.resetIntents(offsets.keySet());

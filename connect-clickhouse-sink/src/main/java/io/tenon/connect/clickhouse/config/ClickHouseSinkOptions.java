@@ -2,6 +2,7 @@ package io.tenon.connect.clickhouse.config;
 
 import io.tenon.connect.clickhouse.connection.ClickHouseConnectionOptions;
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.config.UnsupportedOptions;
@@ -41,6 +42,9 @@ public record ClickHouseSinkOptions(
     String cluster,
     boolean structsAsJson,
     String stateTable) {
+  /** The name under which every replay keeps its intents, so that they outlive its connector. */
+  private static final String REPLAYS = "(replay)";
+
   public static final String IMMUTABLE = "immutable.columns";
   public static final String STATE_TABLE = "state.table";
 
@@ -126,7 +130,7 @@ public record ClickHouseSinkOptions(
     SinkOptions sink = SinkOptions.forAppends(config, OfficialOptions.databaseSeparator(config));
     ServerSettings.check(connection.settings(), ((AppendOptions) sink.store()).keepsIntents());
     return new ClickHouseSinkOptions(
-        TaskConfigs.connectorName(options),
+        sink.replay().enabled() ? REPLAYS : TaskConfigs.connectorName(options),
         connection,
         OfficialOptions.withRetries(config, sink),
         Temporals.of(config),

@@ -17,7 +17,6 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.sink.config.InputSettings;
-import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.TableRouter;
 import io.tenon.connect.core.sink.validation.TableCheck;
 import io.tenon.connect.core.table.Table;
@@ -228,7 +227,7 @@ public final class ClickHouseSinkValidator implements TableCheck.Inspector<Runti
         checkCreating(versions.name());
       }
     } catch (OptionException | MisconfigurationException e) {
-      throw new OptionException(SinkOptions.VERSION_FIELD, versions.advice(e));
+      throw new OptionException(versions.neededBy(), versions.advice(e));
     }
   }
 

@@ -45,6 +45,7 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.version.ReplayLog;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -57,7 +58,7 @@ import org.jspecify.annotations.Nullable;
  * and delegates the steps of {@code exactly_once} to {@link IntentTable} and {@link
  * FencedInsertFactory}.
  */
-public final class ClickHouseStore implements AppendStore {
+public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
   private final ClickHouseSinkOptions options;
   private final ClickHouseSession session;
   private final SystemTables system;
@@ -207,6 +208,11 @@ public final class ClickHouseStore implements AppendStore {
   @Override
   public StoredRows storedRows() {
     return storedRows;
+  }
+
+  @Override
+  public ReplayLog.AfterRows replays() {
+    return versions;
   }
 
   @Override

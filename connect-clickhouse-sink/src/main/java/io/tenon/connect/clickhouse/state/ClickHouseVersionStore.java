@@ -10,12 +10,20 @@ import io.tenon.connect.clickhouse.table.ClickHouseDdl;
 import io.tenon.connect.clickhouse.table.ClickHouseTableName;
 import io.tenon.connect.clickhouse.table.SystemTables;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.config.ReplayOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.version.ReplayLog;
 import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +31,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stores log cursors in {@code tenon_versions}. That table is a ReplacingMergeTree, so merges keep
- * each cursor's row with the highest revision. Deletes need no markers in ClickHouse, because a
- * delete stays in the target table as a row with a version.
+ * Stores log cursors, and the log of replayed dead letters, in {@code tenon_versions}. That table
+ * is a ReplacingMergeTree, so merges keep each cursor's row with the highest revision. Deletes need
+ * no markers in ClickHouse, because a delete stays in the target table as a row with a version.
  */
-public final class ClickHouseVersionStore implements VersionStore {
+public final class ClickHouseVersionStore implements VersionStore, ReplayLog.AfterRows {
   private static final Logger LOG = LoggerFactory.getLogger(ClickHouseVersionStore.class);
+  private static final int IDS_IN_A_LIST = 200;
+
+  /** Sets a table's replayed dead letters apart from its cursors, which are all read together. */
+  private static final String REPLAYED = "replayed ";
+
   private static final String COLUMNS =
       "target String, id String, revision Int64, state String, format_version Int32";
 
@@ -76,9 +89,14 @@ public final class ClickHouseVersionStore implements VersionStore {
     }
   }
 
+  /** The option that needs the table. */
+  public String neededBy() {
+    return options.sink().replay().enabled() ? ReplayOptions.ENABLED : SinkOptions.VERSION_FIELD;
+  }
+
   /** Says what went wrong, and what an administrator can do. */
   public String advice(RuntimeException failure) {
-    return SinkOptions.VERSION_FIELD
+    return neededBy()
         + " needs the table "
         + name
         + ": "
@@ -122,10 +140,51 @@ public final class ClickHouseVersionStore implements VersionStore {
     }
   }
 
+  @Override
+  public Set<String> replayed(Table table, Collection<String> ids) {
+    Set<String> found = new HashSet<>();
+    List<String> all = List.copyOf(ids);
+    for (int first = 0; first < all.size(); first += IDS_IN_A_LIST) {
+      execute(
+              all.subList(first, Math.min(all.size(), first + IDS_IN_A_LIST)).stream()
+                  .map(ClickHouseSyntax::literal)
+                  .collect(
+                      joining(
+                          ", ",
+                          "SELECT id, format_version FROM "
+                              + name.sql()
+                              + " WHERE target = "
+                              + ClickHouseSyntax.literal(REPLAYED + table.name())
+                              + " AND id IN (",
+                          ")")))
+          .forEach(
+              row -> {
+                VersionStore.checkFormat(name.toString(), Integer.parseInt(row.get(1)));
+                found.add(row.get(0));
+              });
+    }
+    return found;
+  }
+
+  @Override
+  public void add(List<Replayed> entries) {
+    Map<String, List<Entry>> byTable = new HashMap<>();
+    for (Replayed each : entries) {
+      byTable
+          .computeIfAbsent(each.table().name(), first -> new ArrayList<>())
+          .add(new Entry(each.id(), 1, each.position()));
+    }
+    byTable.forEach((table, ofTable) -> store(REPLAYED + table, ofTable));
+  }
+
   public void store(VersionUpdate.Cursors cursors) {
-    String target = ClickHouseSyntax.literal(cursors.table().name());
+    store(cursors.table().name(), cursors.entries());
+  }
+
+  private void store(String scope, List<Entry> entries) {
+    String target = ClickHouseSyntax.literal(scope);
     execute(
-        cursors.entries().stream()
+        entries.stream()
             .map(
                 entry ->
                     String.join(

@@ -89,11 +89,14 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
     return new ClientOptions(serversOption, changed);
   }
 
-  /** A consumer that reads only committed records, and never resets its position on its own. */
+  /**
+   * A consumer that never resets its position on its own. It reads only committed records, unless
+   * the settings are those of a worker's consumer that does not.
+   */
   public KafkaConsumer<byte[], byte[]> consumer() {
     Map<String, Object> all = withClientId(settings);
     all.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, RECORDS_A_POLL);
-    all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    all.putIfAbsent(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     all.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
     return createClient(
@@ -123,7 +126,7 @@ public record ClientOptions(String serversOption, Map<String, Object> settings) 
         () -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()));
   }
 
-  Admin admin() {
+  public Admin admin() {
     Map<String, Object> all = common();
     all.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_TIMEOUT_MS / 2);
     all.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, REQUEST_TIMEOUT_MS / 2);

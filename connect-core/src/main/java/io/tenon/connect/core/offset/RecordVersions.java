@@ -6,6 +6,7 @@ import io.tenon.connect.core.time.Clock;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +78,15 @@ public final class RecordVersions {
     clock.last =
         Math.max(clock.last + 1, clock.base + Math.max(time, record.originalKafkaOffset()));
     return clock.last;
+  }
+
+  /**
+   * The version that a sink has committed with this offset, or -1. No record before the offset has
+   * a higher one, and every record from there on has.
+   */
+  public static long committedWith(@Nullable OffsetAndMetadata committed) {
+    CommitMetadata metadata = CommitMetadata.of(committed);
+    return metadata == null ? -1 : metadata.version();
   }
 
   /** The version of the partition's last record, or -1. */

@@ -39,6 +39,9 @@ final class DeadLetters implements AutoCloseable {
   /** How many of the producer's requests are either the task's own or known to be delivered. */
   private long accountedFor;
 
+  /** How many of the producer's requests {@link #hasNewDeliveries} has told of. */
+  private long noticed;
+
   private record Report(
       TopicPartition partition, UncommittedRecord record, Future<Void> delivery) {}
 
@@ -124,6 +127,15 @@ final class DeadLetters implements AutoCloseable {
   /** Whether every dead letter has arrived. */
   boolean isEmpty() {
     return reports.isEmpty() && !workerHasUndelivered();
+  }
+
+  /** Whether dead letters have been sent since this last returned true, and have all arrived. */
+  boolean hasNewDeliveries() {
+    if (producer == null || producer.requests() == noticed || !isEmpty()) {
+      return false;
+    }
+    noticed = producer.requests();
+    return true;
   }
 
   void forget(Collection<TopicPartition> partitions) {

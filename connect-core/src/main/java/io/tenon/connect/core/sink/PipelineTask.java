@@ -12,6 +12,7 @@ import io.tenon.connect.core.stage.NullReplacementCheck;
 import io.tenon.connect.core.stage.StageOptions;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.worker.DeadLetterProducer;
 import io.tenon.connect.core.worker.JsonConverterNulls;
 import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
@@ -25,9 +26,9 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
 
-/** A sink task that hands each of its calls to a {@link WritePipeline}. */
+/** A sink task that hands each of its calls to a {@link SinkPipeline}. */
 public abstract class PipelineTask extends SinkTask {
-  private @Nullable WritePipeline pipeline;
+  private @Nullable SinkPipeline pipeline;
   private List<NullReplacementCheck> replacedNulls = List.of();
 
   protected PipelineTask() {}
@@ -40,13 +41,23 @@ public abstract class PipelineTask extends SinkTask {
     String task = Integer.toString(TaskConfigs.number(config));
     WorkerClients worker = WorkerClients.of(context, options.exactlyOnce(), Clock.SYSTEM);
     JsonConverterNulls.keep(context, config);
-    replacedNulls = NullReplacementCheck.ofTransforms(config);
+    DeadLetterProducer deadLetters = worker.deadLetters();
+    if (deadLetters != null) {
+      deadLetters.addContextHeadersByDefault();
+    }
     WorkerConsumer consumer = worker.consumer();
     if (consumer != null) {
       IsolationLevelCheck.check(config, consumer);
     }
     // The worker applies the connector's transforms on this thread.
     ChainOptions.context(config, options.destination()).bind();
+    if (options.replay().enabled()) {
+      pipeline =
+          new ReplayPipeline(
+              config, options, store.apply(connector + "-" + task), context, worker, Clock.SYSTEM);
+      return;
+    }
+    replacedNulls = NullReplacementCheck.ofTransforms(config);
     pipeline =
         new WritePipeline(
             connector,

@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * rewind. So it is {@link #put} that reports bad records and throws the failures of the other
  * threads. For use by the task's thread.
  */
-final class WritePipeline implements AutoCloseable {
+final class WritePipeline implements SinkPipeline {
   /**
    * How long {@link #put} waits for room in the buffer before it pauses the consumer and returns.
    * An ordinary batch is written sooner.
@@ -151,7 +151,8 @@ final class WritePipeline implements AutoCloseable {
     metrics.group.publishTo(SinkTaskContext.class, context);
   }
 
-  void assign(Collection<TopicPartition> partitions) {
+  @Override
+  public void assign(Collection<TopicPartition> partitions) {
     topics.assign(partitions);
     restorer.add(partitions);
     // The worker pauses a partition again if it was paused when it was revoked.
@@ -159,7 +160,8 @@ final class WritePipeline implements AutoCloseable {
     pauseOrResume();
   }
 
-  void put(Collection<SinkRecord> poll) {
+  @Override
+  public void put(Collection<SinkRecord> poll) {
     pollTimeout.answered();
     Collection<SinkRecord> records = keyChanges.admit(controlRecords.apply(restorer.accept(poll)));
     reportFailures();
@@ -179,6 +181,10 @@ final class WritePipeline implements AutoCloseable {
       restorer.add(replaced);
     }
     attendToStoppedPartitions();
+    if (buffer.isEmpty() && deadLetters.hasNewDeliveries()) {
+      // A replay of the dead letters waits for this commit, which costs an idle task nothing.
+      context.requestCommit();
+    }
     pauseOrResume();
   }
 
@@ -186,7 +192,8 @@ final class WritePipeline implements AutoCloseable {
    * The offsets before which every record is durable or dead-lettered. It first gives the writer a
    * moment to finish, so that a stop or a rebalance replays nothing.
    */
-  Map<TopicPartition, OffsetAndMetadata> preCommit(
+  @Override
+  public Map<TopicPartition, OffsetAndMetadata> preCommit(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
     if (!deadLetters.awaitWorkerDeliveries(DELIVERY_LIMIT)) {
       pollTimeout.request();
@@ -216,7 +223,8 @@ final class WritePipeline implements AutoCloseable {
    * Another task may now write these partitions, so this task must not write any of their buffered
    * records afterwards.
    */
-  void revoke(Collection<TopicPartition> partitions) {
+  @Override
+  public void revoke(Collection<TopicPartition> partitions) {
     Set<TopicPartition> revoked = Set.copyOf(partitions);
     deadLetters.forget(revoked);
     keyChanges.revoke(revoked);

@@ -57,7 +57,7 @@ public final class SortableVersion {
    * Whether the database would also find {@code a} lower than {@code b}. The database compares text
    * by its collation, so text counts as lower only where the common collations agree.
    */
-  static boolean isLower(String a, String b) {
+  public static boolean isLower(String a, String b) {
     if (a.isEmpty() || a.compareTo(b) >= 0 || a.charAt(0) != b.charAt(0)) {
       return false;
     }

@@ -1,4 +1,7 @@
-/** Orders a key's changes, with versions from a database's log and markers of deleted rows. */
+/**
+ * Orders a key's changes, with versions from a database's log, markers of deleted rows, and the log
+ * of replayed dead letters.
+ */
 @NullMarked
 package io.tenon.connect.core.version;
 

@@ -11,6 +11,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.internals.ProducerMetadata;
 import org.apache.kafka.clients.producer.internals.RecordAccumulator;
 import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,10 @@ public final class DeadLetterProducer implements AutoCloseable {
    */
   private static final Duration MISSING_TOPIC_TIMEOUT = Duration.ofSeconds(10);
 
+  private static final String CONTEXT_HEADERS = "errors.deadletterqueue.context.headers.enable";
+
   private final String topic;
+  private final AbstractConfig connector;
   private final Producer<?, ?> producer;
   private final RecordAccumulator accumulator;
   private final ProducerMetadata metadata;
@@ -45,6 +49,7 @@ public final class DeadLetterProducer implements AutoCloseable {
   private DeadLetterProducer(Object reporter, Clock clock) {
     this.clock = clock;
     topic = PrivateFields.read(reporter, String.class, "dlqTopicName");
+    connector = PrivateFields.read(reporter, AbstractConfig.class, "connConfig");
     producer = PrivateFields.read(reporter, Producer.class, "kafkaProducer");
     accumulator = PrivateFields.read(producer, RecordAccumulator.class, "accumulator");
     metadata = PrivateFields.read(producer, ProducerMetadata.class, "metadata");
@@ -76,6 +81,19 @@ public final class DeadLetterProducer implements AutoCloseable {
    */
   public void startWatching() {
     watchTopic(-1);
+  }
+
+  /**
+   * Has the worker give each dead letter its first position, without which it cannot be replayed,
+   * unless the connector states that it is not to. Only the worker can do that for the records that
+   * its converters reject, and it takes the option from the connector as it was submitted.
+   */
+  @SuppressWarnings("unchecked") // The parsed options of a configuration, by name.
+  public void addContextHeadersByDefault() {
+    if (connector.originals().get(CONTEXT_HEADERS) == null) {
+      PrivateFields.read(connector, Map.class, "enrichedConfig", "values")
+          .put(CONTEXT_HEADERS, true);
+    }
   }
 
   public String topic() {

@@ -4,7 +4,6 @@ import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.apache.kafka.connect.storage.Converter;
@@ -62,9 +61,6 @@ public final class JsonConverterNulls {
 
   private static Converter converterOf(SinkTaskContext context, String side) {
     Object task = PrivateFields.read(context, Object.class, "sinkTask");
-    // Newer workers keep each plugin in a wrapper, together with its metrics.
-    return PrivateFields.has(task, side + "ConverterPlugin")
-        ? (Converter) PrivateFields.read(task, Supplier.class, side + "ConverterPlugin").get()
-        : PrivateFields.read(task, Converter.class, side + "Converter");
+    return PrivateFields.plugin(task, Converter.class, side + "Converter");
   }
 }

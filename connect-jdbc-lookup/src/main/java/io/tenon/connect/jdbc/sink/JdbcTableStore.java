@@ -25,6 +25,7 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.version.ReplayLog;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
@@ -47,7 +48,7 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a dialect's statements in transactions, and classifies their failures. */
-public final class JdbcTableStore implements TableStore {
+public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
   private final ConnectionPool pool;
   private final SinkStatements statements;
   private final ErrorClassifier classifier;
@@ -55,6 +56,7 @@ public final class JdbcTableStore implements TableStore {
   private final JdbcPartitionStore offsets;
   private final JdbcVersionStore versions;
   private final JdbcKeyChanges keyChanges;
+  private final JdbcReplayLog replays;
   private final StallProbe probe;
   private final String offsetsTable;
   private final boolean foldsNames;
@@ -65,11 +67,24 @@ public final class JdbcTableStore implements TableStore {
     pool = new ConnectionPool(name, options.connection(), dialect, 2);
     statements = options.newStatements(dialect, clock);
     classifier = dialect.errorClassifier();
-    offsets =
-        new JdbcPartitionStore(
-            new OffsetTable(options.connector(), options.offsetsTable(), dialect), pool);
+    OffsetTable offsetRows = new OffsetTable(options.connector(), options.offsetsTable(), dialect);
+    offsets = new JdbcPartitionStore(offsetRows, pool);
     versions = new JdbcVersionStore(pool, options, dialect, this, clock);
     keyChanges = new JdbcKeyChanges(pool, options, dialect, clock);
+    replays =
+        new JdbcReplayLog(
+            pool,
+            offsetRows,
+            versions,
+            statements,
+            (connection, replay) ->
+                write(
+                    connection,
+                    replay.batches(),
+                    List.of(),
+                    replay.versions(),
+                    tablesOf(replay.batches()),
+                    new AtomicReference<>()));
     probe = new JdbcStallProbe(pool, options.connection(), dialect);
     offsetsTable = options.offsetsTable();
     foldsNames = options.foldsNames();
@@ -189,8 +204,7 @@ public final class JdbcTableStore implements TableStore {
   @Override
   public void write(
       List<StatementBatch> batches, List<StoredOffset.Move> moves, VersionUpdate update) {
-    Map<String, Table> tables = new LinkedHashMap<>();
-    batches.forEach(batch -> tables.putIfAbsent(batch.table().name(), batch.table()));
+    Map<String, Table> tables = tablesOf(batches);
     AtomicReference<SinkStatements.@Nullable CommitCheck> committing = new AtomicReference<>();
     Activity.noteNoTable();
     try {
@@ -211,6 +225,11 @@ public final class JdbcTableStore implements TableStore {
   }
 
   @Override
+  public ReplayLog.WithRows replays() {
+    return replays;
+  }
+
+  @Override
   public PartitionStore partitions() {
     return offsets;
   }
@@ -228,6 +247,12 @@ public final class JdbcTableStore implements TableStore {
   @Override
   public void close() {
     pool.close();
+  }
+
+  private static Map<String, Table> tablesOf(List<StatementBatch> batches) {
+    Map<String, Table> tables = new LinkedHashMap<>();
+    batches.forEach(batch -> tables.putIfAbsent(batch.table().name(), batch.table()));
+    return tables;
   }
 
   private boolean checkUnchanged(Connection connection, Collection<Table> tables)

@@ -2,6 +2,7 @@ package io.tenon.connect.jdbc.sink;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.sink.config.ReplayOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.store.VersionStore.Entry;
@@ -33,11 +34,14 @@ final class JdbcVersionTable {
 
   private final String name;
   private final Dialect dialect;
+  private final String neededBy;
 
   /** What a row holds. */
   enum Kind {
     CURSOR,
     MARKER,
+    /** A dead letter that has been replayed. */
+    REPLAYED,
     /** The single row that summarises a target table's markers. */
     SUMMARY
   }
@@ -59,6 +63,8 @@ final class JdbcVersionTable {
     String offsets = options.offsetsTable();
     this.name = offsets.substring(0, offsets.indexOf('.') + 1) + VersionStore.TABLE;
     this.dialect = dialect;
+    neededBy =
+        options.sink().replay().enabled() ? ReplayOptions.ENABLED : SinkOptions.VERSION_FIELD;
   }
 
   /** For validation. Throws {@link OptionException} unless a task could use the table. */
@@ -67,10 +73,10 @@ final class JdbcVersionTable {
     if (table == null) {
       Optional<String> obstacle = statements.obstacleToCreating(connection, TableName.parse(name));
       if (obstacle.isPresent()) {
-        throw new OptionException(SinkOptions.VERSION_FIELD, advice(connection, obstacle.get()));
+        throw new OptionException(neededBy, advice(connection, obstacle.get()));
       }
     } else if (!statements.missingPrivileges(connection, table, PRIVILEGES).isEmpty()) {
-      throw new OptionException(SinkOptions.VERSION_FIELD, neededGrant());
+      throw new OptionException(neededBy, neededGrant());
     }
   }
 
@@ -135,6 +141,26 @@ final class JdbcVersionTable {
   void store(Connection connection, RowScope scope, List<Entry> entries, long now)
       throws SQLException {
     Map<String, Entry> stored = read(connection, scope, entries.stream().map(Entry::id).toList());
+    store(connection, scope, entries, stored, now);
+  }
+
+  /** Returns false, and adds nothing, if one of the entries has a row. */
+  boolean add(Connection connection, RowScope scope, List<Entry> entries, long now)
+      throws SQLException {
+    if (!read(connection, scope, entries.stream().map(Entry::id).toList()).isEmpty()) {
+      return false;
+    }
+    store(connection, scope, entries, Map.of(), now);
+    return true;
+  }
+
+  private void store(
+      Connection connection,
+      RowScope scope,
+      List<Entry> entries,
+      Map<String, Entry> stored,
+      long now)
+      throws SQLException {
     List<Object[]> inserts = new ArrayList<>();
     List<Object[]> updates = new ArrayList<>();
     for (Entry entry : entries) {

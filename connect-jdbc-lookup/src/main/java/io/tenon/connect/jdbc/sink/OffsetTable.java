@@ -5,12 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.store.OffsetsMovedException;
 import io.tenon.connect.core.store.StoredOffset;
+import io.tenon.connect.core.version.ReplayLog.WithRows.ConnectorOffset;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.common.TopicPartition;
 
@@ -66,6 +70,8 @@ final class OffsetTable {
 
   /** The numbers have the same meanings as in {@link StoredOffset}. */
   record Row(RowKey key, long generation, long next, long last, long timestamp, int format) {}
+
+  private record OwnedOffset(String connector, RowKey key, long next) {}
 
   /** The table's name has been validated to need no quotes. */
   OffsetTable(String connector, String table, Dialect dialect) {
@@ -156,6 +162,50 @@ final class OffsetTable {
             "cannot add a row to " + table + ": " + dialect.errorClassifier().explain(e), e);
       }
     }
+  }
+
+  /**
+   * The offsets of every connector in these partitions. With {@code lock}, no connector can move
+   * one until the transaction ends. The rows are locked in the order in which tasks move them.
+   */
+  List<ConnectorOffset> ofAllConnectors(
+      Connection connection, Set<TopicPartition> partitions, boolean lock) throws SQLException {
+    List<ConnectorOffset> offsets = new ArrayList<>();
+    List<Object[]> keys = new ArrayList<>();
+    for (TopicPartition partition :
+        partitions.stream().sorted(Comparator.comparing(TopicPartition::toString)).toList()) {
+      List<OwnedOffset> rows =
+          Queries.query(
+              connection,
+              "SELECT connector, topic, next_offset FROM "
+                  + table
+                  + " WHERE kafka_partition = ? AND (topic = ? OR topic LIKE ?) ORDER BY connector,"
+                  + " topic",
+              row ->
+                  new OwnedOffset(
+                      row.getString(1),
+                      new RowKey(row.getString(2), partition.partition()),
+                      row.getLong(3)),
+              partition.partition(),
+              partition.topic(),
+              RowKey.prefix(partition.topic()) + "%");
+      for (OwnedOffset row : rows) {
+        // An underscore in the pattern matches any character.
+        if (row.key.isOf(partition)) {
+          offsets.add(new ConnectorOffset(row.connector, partition, row.next));
+          keys.add(new Object[] {row.connector, row.key.topic, row.key.partition});
+        }
+      }
+    }
+    if (!lock) {
+      return offsets;
+    }
+    Queries.updateEach(
+        connection,
+        "UPDATE " + table + " SET generation = generation" + OF_KEY,
+        keys,
+        Queries::bind);
+    return ofAllConnectors(connection, partitions, false);
   }
 
   /** The connector's rows. */

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.it.fixture.AllPluginsPipeline;
+import io.tenon.connect.it.fixture.Replays;
 import io.tenon.connect.it.fixture.ScriptUnderTest;
 import io.tenon.connect.it.fixture.SharedCluster;
 import io.tenon.connect.it.fixture.SinkUnderTest;
@@ -120,6 +121,25 @@ class WorkerVersionsIT {
     assertThat(rows("t")).containsExactly("1|Acme", "4|Acme");
     worker.api().delete(cluster.name);
     Await.until("the last commit", () -> TOPICS.committedBy(cluster.name) == 4);
+  }
+
+  /** A replay finds the worker's converters, transforms and settings in private fields. */
+  @Test
+  void deadLettersGetTheirPositionsUnaskedAndAreReplayed() {
+    Map<String, String> first = cluster.withLookup(cluster.sink());
+    first.remove("errors.deadletterqueue.context.headers.enable");
+    worker.api().submit(cluster.name, first);
+    cluster.send(1, "{'customer_id':7,'v':'bad'}");
+    cluster.send(2, "not JSON");
+    cluster.awaitCommitted(worker, 2);
+    cluster.database.execute("ALTER TABLE t DROP CONSTRAINT t_v_check");
+
+    Replays.run(worker, Replays.of(first, cluster.name + "-replay"));
+
+    assertThat(rows("t")).containsExactly("1|Acme");
+    assertThat(cluster.deadLetters())
+        .extracting(letter -> SharedCluster.header(letter, "offset"))
+        .containsExactlyInAnyOrder("0", "1");
   }
 
   /** The sink finds the worker's own converter in a private field. */

@@ -33,9 +33,13 @@ final class IntentProtocol implements AppendProtocol {
   private final StreamStates states;
 
   IntentProtocol(AppendStore store, ChangeMapper mapper, Clock clock) {
+    this(store, mapper, new StreamStates(store, clock, record -> record.route.source()));
+  }
+
+  IntentProtocol(AppendStore store, ChangeMapper mapper, StreamStates states) {
     this.store = store;
     this.mapper = mapper;
-    states = new StreamStates(store, clock);
+    this.states = states;
   }
 
   @Override

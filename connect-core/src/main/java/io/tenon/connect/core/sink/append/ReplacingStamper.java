@@ -46,11 +46,16 @@ public final class ReplacingStamper implements RowStamper {
     };
   }
 
+  /** What {@code version.generation} adds to each version from Kafka. */
+  public static long baseOf(int generation) {
+    return (long) generation << OFFSET_BITS;
+  }
+
   private ReplacingStamper(
       TargetTable target, SinkOptions options, Table.Versioning versioning, int generation) {
     this.options = options;
     this.versioning = versioning;
-    this.generation = (long) generation << OFFSET_BITS;
+    this.generation = baseOf(generation);
     table = target.table();
     key = target.key();
     versionColumn = target.versionColumn();

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ final class StreamStates {
 
   private final AppendStore store;
   private final Clock clock;
+  private final Function<BufferedRecord, TopicPartition> sources;
   private final Map<TopicPartition, ConsumedPartition> partitions = new ConcurrentHashMap<>();
   private volatile @Nullable ConsumedPartition recent;
   private List<BufferedRecord> expected = List.of();
@@ -57,7 +59,9 @@ final class StreamStates {
     }
   }
 
-  StreamStates(AppendStore store, Clock clock) {
+  /** The function gives the partition whose intents a record belongs to. */
+  StreamStates(AppendStore store, Clock clock, Function<BufferedRecord, TopicPartition> sources) {
+    this.sources = sources;
     this.clock = clock;
     this.store = store;
   }
@@ -103,7 +107,7 @@ final class StreamStates {
     state = source.streams.get(table);
     if (state == null) {
       if (loaded == null) {
-        loaded = read(expected.stream().map(each -> each.route.source()).collect(toSet()));
+        loaded = read(expected.stream().map(sources).collect(toSet()));
       }
       InsertIntent.Stream stream =
           new InsertIntent.Stream(source.partition.topic(), source.partition.partition(), table);
@@ -179,8 +183,9 @@ final class StreamStates {
 
   private ConsumedPartition partitionOf(BufferedRecord record) {
     ConsumedPartition source = recent;
-    if (source == null || !record.route.source().equals(source.partition)) {
-      source = partitions.computeIfAbsent(record.route.source(), ConsumedPartition::new);
+    TopicPartition partition = sources.apply(record);
+    if (source == null || !partition.equals(source.partition)) {
+      source = partitions.computeIfAbsent(partition, ConsumedPartition::new);
       recent = source;
     }
     return source;

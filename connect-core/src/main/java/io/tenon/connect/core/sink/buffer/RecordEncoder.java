@@ -32,6 +32,7 @@ public final class RecordEncoder {
   private static final int VERSION_BYTES = 256;
 
   private final boolean reports;
+  private final boolean replays;
   private final boolean unwraps;
   private final boolean parsesJsonText;
   private final boolean deletesByAppending;
@@ -52,6 +53,7 @@ public final class RecordEncoder {
    */
   public RecordEncoder(SinkOptions options, boolean reports) {
     this.reports = reports;
+    replays = options.replay().enabled();
     valueOptions = options.values();
     policy = options.policy();
     parsesJsonText = options.store().parsesJsonText();
@@ -145,7 +147,8 @@ public final class RecordEncoder {
           Objects.equals(record.key(), consumed.key()) ? half : half.withoutOtherKey();
     }
     if (operation == Operation.UPDATE && packer.leavesValueOut) {
-      buffered.delivery = Delivery.of(record, requireNonNull(record.value()));
+      // A dead letter is always behind the cursors, and yet has never been written.
+      buffered.delivery = replays ? null : Delivery.of(record, requireNonNull(record.value()));
     }
   }
 

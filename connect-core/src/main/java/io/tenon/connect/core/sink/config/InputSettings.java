@@ -25,10 +25,15 @@ public final class InputSettings {
     this.submitted = submitted;
   }
 
-  /** The topics that records will have, or null if a pattern or a transform decides them. */
+  /**
+   * The topics that records will have, or null if a pattern, a transform or the records of a replay
+   * decide them.
+   */
   public @Nullable List<String> topics() {
     List<String> topics = StageOptions.aliases(submitted, SinkTask.TOPICS_CONFIG);
-    return topics.isEmpty() || !transforms().stream().allMatch(PluginConfig::keepsTopic)
+    return topics.isEmpty()
+            || ReplayOptions.isAskedBy(submitted)
+            || !transforms().stream().allMatch(PluginConfig::keepsTopic)
         ? null
         : topics;
   }

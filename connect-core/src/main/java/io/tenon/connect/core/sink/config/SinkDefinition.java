@@ -43,6 +43,7 @@ public final class SinkDefinition {
         "A change with a lower one than the stored row's is ignored.");
     RowOptions.define(writes);
     ValueOptions.define(definition);
+    ReplayOptions.define(definition);
     defineLimits(
         definition, "The most records in one transaction. The sink never waits to fill a batch.");
   }
@@ -65,6 +66,7 @@ public final class SinkDefinition {
         "By default the record's place in Kafka.");
     AppendOptions.define(writes);
     ValueOptions.define(definition);
+    ReplayOptions.define(definition);
     defineLimits(definition, "The most records in one batch.");
   }
 

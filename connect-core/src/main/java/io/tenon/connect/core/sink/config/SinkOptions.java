@@ -29,6 +29,7 @@ public record SinkOptions(
     long bufferBytes,
     Retrier.Policy retry,
     ValueOptions values,
+    ReplayOptions replay,
     StoreOptions store) {
 
   public static final String TABLE_NAME_FORMAT = "table.name.format";
@@ -133,6 +134,7 @@ public record SinkOptions(
         config.getLong(BUFFER_BYTES),
         Retrier.Policy.of(config),
         ValueOptions.of(config),
+        ReplayOptions.of(config, exactlyOnce),
         appends
             ? AppendOptions.of(config, policy, exactlyOnce, versionField)
             : RowOptions.of(config, keyed, exactlyOnce, versionField));
@@ -172,6 +174,7 @@ public record SinkOptions(
         bufferBytes,
         other,
         values,
+        replay,
         store);
   }
 
@@ -231,6 +234,7 @@ public record SinkOptions(
   /** Whether the sink needs the table of a {@link io.tenon.connect.core.store.VersionStore}. */
   public boolean storesVersions() {
     return remembersDeletes()
+        || replay.enabled()
         || VersionField.isLogPosition(versionField)
         || VersionField.isLogTime(versionField);
   }

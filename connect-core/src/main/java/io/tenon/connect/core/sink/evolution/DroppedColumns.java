@@ -64,7 +64,9 @@ public final class DroppedColumns {
    */
   public void follow(BufferedRecord record, Table table) {
     RecordSchema row = record.row;
+    // A replay's records are old, and would undo the notes that newer ones have made.
     if (!options.autoEvolve()
+        || options.replay().enabled()
         || row == null
         || (row.equals(lastRow) && record.route.equals(lastRoute))) {
       return;

@@ -117,12 +117,15 @@ public enum Engine {
                   + "; USE "
                   + NAME);
       case H2 -> execute("DROP ALL OBJECTS");
-      case SQLITE ->
-          client
-              .rows(
-                  "SELECT type || ' ' || name FROM sqlite_master WHERE type IN ('table', 'view')"
-                      + " ORDER BY rowid DESC")
-              .forEach(object -> execute("DROP " + object));
+      case SQLITE -> {
+        execute("PRAGMA foreign_keys = off");
+        client
+            .rows(
+                "SELECT type || ' ' || name FROM sqlite_master WHERE type IN ('table', 'view')"
+                    + " ORDER BY rowid DESC")
+            .forEach(object -> execute("DROP " + object));
+        execute("PRAGMA foreign_keys = on");
+      }
     }
   }
 

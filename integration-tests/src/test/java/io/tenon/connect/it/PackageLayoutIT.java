@@ -24,7 +24,8 @@ class PackageLayoutIT {
           core.value core.notation core.record core.cdc core.changelog core.stage core.join core.join.cache
           core.cluster core.directory core.source core.table core.store core.version core.worker core.offset
           core.sink.config core.sink.buffer core.sink.evolution core.sink.mapping core.sink.writer
-          core.sink.transactional core.sink.append core.sink.replay core.sink.validation core.sink
+          core.sink.transactional core.sink.watermark core.sink.foreignkey core.sink.append
+          core.sink.replay core.sink.validation core.sink
 
           converters.data converters.registry converters.json converters.avro.schema
           converters.avro.read converters.avro.write converters

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -70,6 +71,20 @@ public final class Envelope {
   /** Returns the {@code source} object, which names the table and the position in the log. */
   public static @Nullable Object source(@Nullable Object envelope) {
     return Rows.get(envelope, SOURCE);
+  }
+
+  /**
+   * Returns the nanosecond at which the capturing connector made the event, or -1. A connector
+   * makes its events in the order of the source's log, so this orders the changes of different
+   * tables.
+   */
+  public static long captureTime(@Nullable Object envelope) {
+    if (Rows.get(envelope, "ts_ns") instanceof Long nanos) {
+      return nanos;
+    }
+    return Rows.get(envelope, "ts_ms") instanceof Long millis
+        ? TimeUnit.MILLISECONDS.toNanos(millis)
+        : -1;
   }
 
   /**

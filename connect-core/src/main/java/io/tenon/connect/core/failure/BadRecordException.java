@@ -8,14 +8,35 @@ public final class BadRecordException extends DataException {
   private static final long serialVersionUID = 1L;
 
   private final int row;
+  private final Violation violation;
+
+  /** The kinds of constraint that a change may break only because it came before another change. */
+  public enum Violation {
+    FOREIGN_KEY,
+    UNIQUE_KEY,
+    OTHER
+  }
 
   public BadRecordException(String problem) {
     this(problem, OptionalInt.empty());
   }
 
   public BadRecordException(String problem, OptionalInt row) {
+    this(problem, row.orElse(-1), Violation.OTHER);
+  }
+
+  public BadRecordException(String problem, Violation violation) {
+    this(problem, -1, violation);
+  }
+
+  private BadRecordException(String problem, int row, Violation violation) {
     super(problem);
-    this.row = row.orElse(-1);
+    this.row = row;
+    this.violation = violation;
+  }
+
+  public Violation violation() {
+    return violation;
   }
 
   /**

@@ -56,7 +56,7 @@ record AmbiguousStart(
   private OffsetAndMetadata undecided() {
     int count = topic.partitions();
     return new CommitMetadata(
-            Authority.UNDECIDED, topic.clusterId(), topic.id(), count, count, 0, -1)
+            Authority.UNDECIDED, topic.clusterId(), topic.id(), count, count, 0, -1, null)
         .at(Math.max(beginning, written()));
   }
 

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *     markers
  * @param version the last version that {@link RecordVersions} gave before the committed offset, or
  *     -1
+ * @param progress null unless the connector has other tasks, to which this task has published it
  */
 record CommitMetadata(
     Authority authority,
@@ -28,13 +29,16 @@ record CommitMetadata(
     int firstPartitions,
     int partitions,
     long written,
-    long version) {
+    long version,
+    @Nullable PartitionProgress progress) {
   private static final int FORMAT = 1;
   private static final Pattern ANY_FORMAT = Pattern.compile("tenon/(\\d{1,9}) .*");
   private static final Pattern TEXT =
       Pattern.compile(
           "tenon/1 authority=(kafka|database|undecided) topic=(\\S*) partitions=(\\d+),(\\d+)"
-              + " written=(\\d+) version=(-?\\d+) cluster=(.*)");
+              + " written=(\\d+) version=(-?\\d+)(?: progress=("
+              + PartitionProgress.PATTERN
+              + "))? cluster=(.*)");
 
   /** Which system knows how far the partition has been written. */
   enum Authority {
@@ -55,12 +59,13 @@ record CommitMetadata(
     if (fields.matches()) {
       return new CommitMetadata(
           Authority.valueOf(fields.group(1).toUpperCase(Locale.ROOT)),
-          fields.group(7),
+          fields.group(8),
           fields.group(2),
           Integer.parseInt(fields.group(3)),
           Integer.parseInt(fields.group(4)),
           Long.parseLong(fields.group(5)),
-          Long.parseLong(fields.group(6)));
+          Long.parseLong(fields.group(6)),
+          fields.group(7) == null ? null : PartitionProgress.parse(fields.group(7)));
     }
     Matcher other = ANY_FORMAT.matcher(text);
     if (other.matches() && Integer.parseInt(other.group(1)) > FORMAT) {
@@ -94,17 +99,22 @@ record CommitMetadata(
 
   CommitMetadata withPartitions(int count) {
     return new CommitMetadata(
-        authority, clusterId, topicId, firstPartitions, count, written, version);
+        authority, clusterId, topicId, firstPartitions, count, written, version, progress);
   }
 
   CommitMetadata withWritten(long offset) {
     return new CommitMetadata(
-        authority, clusterId, topicId, firstPartitions, partitions, offset, version);
+        authority, clusterId, topicId, firstPartitions, partitions, offset, version, progress);
   }
 
   CommitMetadata withVersion(long last) {
     return new CommitMetadata(
-        authority, clusterId, topicId, firstPartitions, partitions, written, last);
+        authority, clusterId, topicId, firstPartitions, partitions, written, last, progress);
+  }
+
+  CommitMetadata withProgress(PartitionProgress latest) {
+    return new CommitMetadata(
+        authority, clusterId, topicId, firstPartitions, partitions, written, version, latest);
   }
 
   OffsetAndMetadata at(long offset) {
@@ -112,7 +122,7 @@ record CommitMetadata(
         offset,
         String.format(
             Locale.ROOT,
-            "tenon/%d authority=%s topic=%s partitions=%d,%d written=%d version=%d cluster=%s",
+            "tenon/%d authority=%s topic=%s partitions=%d,%d written=%d version=%d%s cluster=%s",
             FORMAT,
             authority.name().toLowerCase(Locale.ROOT),
             topicId,
@@ -120,6 +130,7 @@ record CommitMetadata(
             partitions,
             written,
             version,
+            progress == null ? "" : " progress=" + progress.text(),
             clusterId));
   }
 }

@@ -25,6 +25,7 @@ public final class ConsumerGroup {
   private final GroupOffsets offsets;
   private final AddedPartitions added;
   private final OffsetResetDetector resets;
+  private final GroupProgress progress;
 
   /**
    * Sends no request to Kafka or to the database.
@@ -41,6 +42,11 @@ public final class ConsumerGroup {
     offsets = new GroupOffsets(consumer, store, versions);
     added = new AddedPartitions(consumer, offsets, keepsOrder, clock);
     resets = new OffsetResetDetector(consumer);
+    progress = new CommittedProgress(consumer, offsets);
+  }
+
+  public GroupProgress progress() {
+    return progress;
   }
 
   /**

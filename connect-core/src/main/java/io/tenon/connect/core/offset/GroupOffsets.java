@@ -55,6 +55,9 @@ final class GroupOffsets {
 
   private int checkedMetadataVersion = -1;
 
+  /** The latest offset that the task has committed, or given the worker to commit. */
+  private final Map<TopicPartition, OffsetAndMetadata> latestCommits = new HashMap<>();
+
   private record OwnedPartition(CommitMetadata metadata, long start) {}
 
   /**
@@ -124,12 +127,14 @@ final class GroupOffsets {
                 bases.getOrDefault(partition, VersionBase.NONE),
                 each.metadata.version()));
     owned.putAll(taken);
+    taken.forEach((partition, each) -> latestCommits.put(partition, each.metadata.at(each.start)));
     checkedMetadataVersion = -1;
     return positions;
   }
 
   void revoke(Collection<TopicPartition> partitions) {
     partitions.forEach(owned::remove);
+    partitions.forEach(latestCommits::remove);
     versions.forget(partitions);
   }
 
@@ -188,7 +193,23 @@ final class GroupOffsets {
                       ? Math.min(each.start, end.getValue().offset())
                       : offset.offset()));
     }
+    latestCommits.putAll(commits);
     return commits;
+  }
+
+  /** Commits each partition's latest offset again, with this progress. Later commits repeat it. */
+  void publish(Map<TopicPartition, PartitionProgress> progress) {
+    Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+    progress.forEach(
+        (partition, latest) -> {
+          OwnedPartition each = requireNonNull(owned.get(partition));
+          owned.put(partition, new OwnedPartition(each.metadata.withProgress(latest), each.start));
+          OffsetAndMetadata last = requireNonNull(latestCommits.get(partition));
+          commits.put(
+              partition,
+              requireNonNull(CommitMetadata.of(last)).withProgress(latest).at(last.offset()));
+        });
+    consumer.commit(commits);
   }
 
   /** The metadata that the task commits for each of its partitions. */
@@ -282,7 +303,8 @@ final class GroupOffsets {
         kept ? requireNonNull(before).firstPartitions() : topic.partitions(),
         kept ? requireNonNull(before).partitions() : topic.partitions(),
         kept ? requireNonNull(before).written() : 0,
-        before == null || before.isOfDeletedTopic(topic) ? -1 : before.version());
+        before == null || before.isOfDeletedTopic(topic) ? -1 : before.version(),
+        null);
   }
 
   /**

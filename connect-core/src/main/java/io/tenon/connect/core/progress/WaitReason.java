@@ -55,6 +55,10 @@ public record WaitReason(String text, boolean conclusive) {
     return new WaitReason("a schema change in doubt: " + question, true);
   }
 
+  public static WaitReason foreignKey(String detail) {
+    return new WaitReason("a foreign key: " + detail, true);
+  }
+
   public static WaitReason unknown(String detail) {
     return new WaitReason("not known: " + detail, false);
   }

@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.KeyChange;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.OutageException;
@@ -12,6 +13,7 @@ import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.WritePolicy;
+import io.tenon.connect.core.sink.watermark.Unseen;
 import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.store.KeyChangeStore;
 import io.tenon.connect.core.store.TableCatalog;
@@ -121,6 +123,21 @@ final class KeyChangeGate {
 
   Set<TopicPartition> waiting() {
     return held.keySet();
+  }
+
+  /**
+   * The first held record of each partition. The delete that it waits for was captured before it.
+   */
+  Map<TopicPartition, Unseen> firstHeld() {
+    Map<TopicPartition, Unseen> first = new HashMap<>();
+    held.forEach(
+        (partition, records) -> {
+          SinkRecord create = records.element().record;
+          first.put(
+              partition,
+              new Unseen(create.originalKafkaOffset(), Envelope.captureTime(create.value())));
+        });
+    return first;
   }
 
   /** Adds the first held record of each partition to those that are not safe to commit. */

@@ -118,6 +118,11 @@ final class OffsetRestorer {
     }
   }
 
+  /** Whether the consumer stands at the start of every partition, or has read on from there. */
+  boolean knowsPositions() {
+    return unrestored.isEmpty() && pendingSeeks.isEmpty();
+  }
+
   /** Whether no record at all may be read for now. */
   boolean pausesAll() {
     return !unrestored.isEmpty() || !recreated.isEmpty();

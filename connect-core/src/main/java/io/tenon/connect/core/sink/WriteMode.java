@@ -2,16 +2,18 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.offset.ConsumerGroup;
 import io.tenon.connect.core.offset.RecordVersions;
+import io.tenon.connect.core.progress.StallMonitor;
 import io.tenon.connect.core.sink.append.AppendWriter;
 import io.tenon.connect.core.sink.append.ReplacingStamper;
 import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.foreignkey.ForeignKeyWriter;
 import io.tenon.connect.core.sink.mapping.ChangeMapper;
 import io.tenon.connect.core.sink.mapping.InPlaceStamper;
 import io.tenon.connect.core.sink.mapping.RowStamper;
 import io.tenon.connect.core.sink.transactional.OffsetStore;
 import io.tenon.connect.core.sink.transactional.StoredOffsetTracker;
-import io.tenon.connect.core.sink.transactional.TransactionWriter;
+import io.tenon.connect.core.sink.watermark.WatermarkExchange;
 import io.tenon.connect.core.sink.writer.BatchWriter;
 import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.store.AppendStore;
@@ -34,7 +36,11 @@ sealed interface WriteMode {
   }
 
   /** The writer, with the row stamper of this mode. */
-  BatchWriter newWriter(WriterContext context, ConsumedTopics topics);
+  BatchWriter newWriter(
+      WriterContext context,
+      ConsumedTopics topics,
+      WatermarkExchange watermarks,
+      StallMonitor stalls);
 
   OffsetStore offsets();
 
@@ -53,13 +59,19 @@ sealed interface WriteMode {
   record Transactional(SinkOptions options, TableStore store, OffsetStore offsets)
       implements WriteMode {
     @Override
-    public BatchWriter newWriter(WriterContext context, ConsumedTopics topics) {
+    public BatchWriter newWriter(
+        WriterContext context,
+        ConsumedTopics topics,
+        WatermarkExchange watermarks,
+        StallMonitor stalls) {
       RowStamper.Factory stampers = (target, unused) -> new InPlaceStamper(target);
-      return new TransactionWriter(
+      return new ForeignKeyWriter(
           context,
           store,
           new ChangeMapper(options, store, stampers, topics, context.clock()),
-          offsets);
+          offsets,
+          watermarks,
+          stalls.watch(store));
     }
 
     @Override
@@ -89,7 +101,11 @@ sealed interface WriteMode {
   /** A database that only appends rows. An upsert or a delete is a row with a newer version. */
   record AppendOnly(AppendOptions options, AppendStore store) implements WriteMode {
     @Override
-    public BatchWriter newWriter(WriterContext context, ConsumedTopics topics) {
+    public BatchWriter newWriter(
+        WriterContext context,
+        ConsumedTopics topics,
+        WatermarkExchange watermarks,
+        StallMonitor stalls) {
       RowStamper.Factory stampers = ReplacingStamper.factory(options);
       return new AppendWriter(
           context,

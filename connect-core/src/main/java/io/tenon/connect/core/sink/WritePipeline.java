@@ -1,6 +1,8 @@
 package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.changelog.ChainContext;
+import io.tenon.connect.core.offset.ConsumerGroup;
+import io.tenon.connect.core.offset.GroupProgress;
 import io.tenon.connect.core.offset.RecordVersions;
 import io.tenon.connect.core.progress.StallMonitor;
 import io.tenon.connect.core.progress.WaitReason;
@@ -11,7 +13,11 @@ import io.tenon.connect.core.sink.buffer.RecordBoundaries;
 import io.tenon.connect.core.sink.buffer.RecordBuffer;
 import io.tenon.connect.core.sink.buffer.RecordEncoder;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
+import io.tenon.connect.core.sink.config.RowOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.watermark.Unseen;
+import io.tenon.connect.core.sink.watermark.WatermarkExchange;
+import io.tenon.connect.core.sink.watermark.WatermarkTracker;
 import io.tenon.connect.core.sink.writer.BatchWriter;
 import io.tenon.connect.core.sink.writer.SinkMetrics;
 import io.tenon.connect.core.sink.writer.StoppedPartitions;
@@ -80,6 +86,11 @@ final class WritePipeline implements SinkPipeline {
   private final PollTimeout pollTimeout;
   private final OffsetRestorer restorer;
   private final KeyChangeGate keyChanges;
+  private final WatermarkExchange exchange = new WatermarkExchange();
+
+  /** Null unless the store can have foreign keys. */
+  private final @Nullable WatermarkTracker watermarks;
+
   private @Nullable WriterThread thread;
   private Set<TopicPartition> paused = Set.of();
 
@@ -114,19 +125,21 @@ final class WritePipeline implements SinkPipeline {
     writing =
         new WriterContext(options, buffer, handshake, metrics, inDoubt, stalls.watch(store), clock);
     topics = new ConsumedTopics(worker.consumer());
-    writer = mode.newWriter(writing, topics);
+    writer = mode.newWriter(writing, topics, exchange, stalls);
     RecordVersions kafkaVersions = new RecordVersions(clock);
     ToLongFunction<SinkRecord> versions =
         mode.versionsFromKafka() ? kafkaVersions::next : record -> -1;
     WorkerConsumer consumer = worker.consumer();
     keyChanges = new KeyChangeGate(writing, store, topics, consumer, versions, stalls.watch(store));
+    ConsumerGroup group = consumer == null ? null : mode.joinGroup(consumer, kafkaVersions, clock);
+    GroupProgress progress = group == null ? GroupProgress.OF_LONE_TASK : group.progress();
+    watermarks =
+        options.store() instanceof RowOptions rows
+            ? new WatermarkTracker(exchange, progress, rows.foreignKeyWait(), clock)
+            : null;
     restorer =
         new OffsetRestorer(
-            consumer == null ? null : mode.joinGroup(consumer, kafkaVersions, clock),
-            mode.offsets(),
-            context,
-            writing.newRetrier(),
-            stalls.watch(store));
+            group, mode.offsets(), context, writing.newRetrier(), stalls.watch(store));
     try {
       stages =
           stageOptions.isEmpty()
@@ -155,9 +168,12 @@ final class WritePipeline implements SinkPipeline {
   public void assign(Collection<TopicPartition> partitions) {
     topics.assign(partitions);
     restorer.add(partitions);
+    if (watermarks != null) {
+      watermarks.assign(partitions);
+    }
     // The worker pauses a partition again if it was paused when it was revoked.
     paused = Stream.concat(paused.stream(), partitions.stream()).collect(Collectors.toSet());
-    pauseOrResume();
+    pauseOrResume(false);
   }
 
   @Override
@@ -178,14 +194,14 @@ final class WritePipeline implements SinkPipeline {
     Set<TopicPartition> replaced = restorer.recreated();
     if (!replaced.isEmpty() && buffer.isDrained() && deadLetters.isEmpty()) {
       revoke(replaced);
-      restorer.add(replaced);
+      assign(replaced);
     }
     attendToStoppedPartitions();
     if (buffer.isEmpty() && deadLetters.hasNewDeliveries()) {
       // A replay of the dead letters waits for this commit, which costs an idle task nothing.
       context.requestCommit();
     }
-    pauseOrResume();
+    pauseOrResume(true);
   }
 
   /**
@@ -228,7 +244,7 @@ final class WritePipeline implements SinkPipeline {
     Set<TopicPartition> revoked = Set.copyOf(partitions);
     deadLetters.forget(revoked);
     keyChanges.revoke(revoked);
-    if (!buffer.isEmpty()) {
+    if (!buffer.isEmpty() || exchange.isInUse()) {
       haltWriter();
       buffer.discard(revoked);
     }
@@ -252,6 +268,24 @@ final class WritePipeline implements SinkPipeline {
     }
   }
 
+  /** Adds the partitions that must wait for foreign keys to {@code waiting}. */
+  private void trackWatermarks(
+      WatermarkTracker tracker, Set<TopicPartition> waiting, boolean afterPoll) {
+    Set<TopicPartition> assigned = Set.copyOf(context.assignment());
+    tracker.crowded().stream().filter(assigned::contains).forEach(waiting::add);
+    if (afterPoll && restorer.knowsPositions()) {
+      tracker.advance(assigned, restorer.pausesAll() ? assigned : waiting, this::firstUnseen);
+    }
+  }
+
+  private Map<TopicPartition, Unseen> firstUnseen() {
+    Map<TopicPartition, Unseen> first = keyChanges.firstHeld();
+    inDoubt
+        .firstQueued()
+        .forEach((partition, offset) -> first.put(partition, new Unseen(offset, Long.MIN_VALUE)));
+    return first;
+  }
+
   private BufferedRecord read(SinkRecord record) {
     BufferedRecord buffered = encoder.encode(record);
     buffered.kafkaVersion = keyChanges.versionOf(record);
@@ -269,7 +303,7 @@ final class WritePipeline implements SinkPipeline {
     Set<TopicPartition> released = inDoubt.toRelease();
     if (!released.isEmpty()) {
       revoke(released);
-      restorer.add(released);
+      assign(released);
     }
     inDoubt.failIfAllStopped(context.assignment());
     if (inDoubt.checkIfDue()) {
@@ -302,11 +336,16 @@ final class WritePipeline implements SinkPipeline {
    * Pauses the partitions that must wait, resumes the others, and asks the worker to call {@link
    * #put} again soon while there is work. Pausing is repeated, because a rebalance may have brought
    * new partitions.
+   *
+   * @param afterPoll whether every record that the consumer has returned has reached the task
    */
-  private void pauseOrResume() {
+  private void pauseOrResume(boolean afterPoll) {
     restorer.restore();
     Set<TopicPartition> waiting = new HashSet<>(restorer.waiting(this::firstUncommitted));
     waiting.addAll(keyChanges.waiting());
+    if (watermarks != null) {
+      trackWatermarks(watermarks, waiting, afterPoll);
+    }
     waiting.addAll(inDoubt.toPause());
     Set<TopicPartition> held =
         restorer.pausesAll() || buffer.isFull() ? Set.copyOf(context.assignment()) : waiting;
@@ -323,6 +362,7 @@ final class WritePipeline implements SinkPipeline {
     if (!held.isEmpty()
         || restorer.isBusy()
         || !inDoubt.isEmpty()
+        || (watermarks != null && watermarks.isBusy())
         || !buffer.isEmpty()
         || !deadLetters.isEmpty()
         || buffer.failure() != null) {

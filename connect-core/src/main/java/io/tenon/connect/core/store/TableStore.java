@@ -1,5 +1,6 @@
 package io.tenon.connect.core.store;
 
+import io.tenon.connect.core.table.ForeignKeyCatalog;
 import io.tenon.connect.core.table.TableChangedException;
 import java.util.Collection;
 import java.util.List;
@@ -24,6 +25,8 @@ public non-sealed interface TableStore extends TableCatalog {
 
   @Override
   DeleteMarkerStore versions();
+
+  ForeignKeyCatalog foreignKeys();
 
   /** Returns the stored offset of each partition. Any thread may call this. */
   List<StoredOffset> offsets(Collection<TopicPartition> partitions);

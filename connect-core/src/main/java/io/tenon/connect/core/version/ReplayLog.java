@@ -41,8 +41,12 @@ public interface ReplayLog {
   interface WithRows extends ReplayLog {
     /**
      * The first offset of a partition that a connector has not written, or -1 if Kafka's decides.
+     *
+     * @param hasWaiting whether earlier offsets are unwritten too, because they wait for a foreign
+     *     key
      */
-    record ConnectorOffset(String connector, TopicPartition partition, long next) {}
+    record ConnectorOffset(
+        String connector, TopicPartition partition, long next, boolean hasWaiting) {}
 
     /** All that one transaction writes. */
     record ReplayWrite(

@@ -69,10 +69,15 @@ class StartDecisionTest {
   void metadataOfFormatOneOpensAndOfALaterFormatIsRefused() {
     OffsetAndMetadata stored = new OffsetAndMetadata(5, FORMAT_1.formatted("database", "id", "c"));
     CommitMetadata metadata =
-        new CommitMetadata(CommitMetadata.Authority.DATABASE, "c", "id", 2, 3, 4, 77);
+        new CommitMetadata(CommitMetadata.Authority.DATABASE, "c", "id", 2, 3, 4, 77, null);
 
     assertThat(CommitMetadata.of(stored)).isEqualTo(metadata);
     assertThat(metadata.at(5)).isEqualTo(stored);
+    CommitMetadata withProgress =
+        metadata.withProgress(new PartitionProgress(PartitionProgress.State.TIED, 9, -1, 7, 8));
+    assertThat(withProgress.at(5).metadata())
+        .isEqualTo(stored.metadata().replace(" cluster", " progress=tied,9,-1,7,8 cluster"));
+    assertThat(CommitMetadata.of(withProgress.at(5))).isEqualTo(withProgress);
     assertThat(CommitMetadata.of(new OffsetAndMetadata(5, "another tool's note"))).isNull();
     assertThatThrownBy(() -> CommitMetadata.of(new OffsetAndMetadata(5, "tenon/2 more")))
         .hasMessageContaining("upgrade the sink");

@@ -7,6 +7,7 @@ import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.TableStore;
 import io.tenon.connect.core.store.VersionUpdate;
+import io.tenon.connect.core.table.ForeignKeyCatalog;
 import io.tenon.connect.core.table.Table;
 import java.util.Collection;
 import java.util.List;
@@ -37,6 +38,11 @@ public final class HeldStore extends FixedTable implements TableStore {
   @Override
   public List<StoredOffset> offsets(Collection<TopicPartition> partitions) {
     throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public ForeignKeyCatalog foreignKeys() {
+    return null;
   }
 
   @Override

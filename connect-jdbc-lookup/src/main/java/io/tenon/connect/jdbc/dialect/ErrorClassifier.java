@@ -33,6 +33,16 @@ public interface ErrorClassifier {
     }
   }
 
+  /** The kind of constraint that a bad record has broken. */
+  default BadRecordException.Violation violationOf(SQLException failure) {
+    return switch (String.valueOf(root(failure).getSQLState())) {
+      // H2 has a state of its own for a missing parent.
+      case "23001", "23503", "23506" -> BadRecordException.Violation.FOREIGN_KEY;
+      case "23505" -> BadRecordException.Violation.UNIQUE_KEY;
+      default -> BadRecordException.Violation.OTHER;
+    };
+  }
+
   /** A message for the user that contains neither the statement nor the row. */
   String explain(SQLException failure);
 

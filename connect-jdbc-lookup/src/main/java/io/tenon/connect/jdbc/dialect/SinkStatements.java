@@ -5,6 +5,7 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.store.CommitInDoubtException;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.ColumnDefinitions;
+import io.tenon.connect.core.table.ForeignKeyConstraint;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
@@ -25,6 +26,10 @@ public interface SinkStatements {
   }
 
   @Nullable Table describe(Connection connection, TableName name) throws SQLException;
+
+  /** As {@link io.tenon.connect.core.table.ForeignKeyCatalog#around}. */
+  List<ForeignKeyConstraint> foreignKeysAround(Connection connection, Table table)
+      throws SQLException;
 
   boolean isUnchanged(Connection connection, Table table) throws SQLException;
 

@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.record.OffsetSet;
 import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.StoredPartition;
@@ -30,6 +31,7 @@ final class JdbcPartitionStore implements PartitionStore {
   private final Map<TopicPartition, RowKey> keys = new ConcurrentHashMap<>();
 
   private final Map<TopicPartition, Loaded> loaded = new HashMap<>();
+  private volatile boolean hasWaitingTable;
 
   /**
    * A partition's key and its stored row, if there is one. The row has a different key if it was
@@ -83,10 +85,10 @@ final class JdbcPartitionStore implements PartitionStore {
   public Map<TopicPartition, VersionBase> confirm() {
     for (Loaded each : loaded.values()) {
       Row row = each.row;
-      if (row != null && (row.format() != OffsetTable.FORMAT || !row.key().equals(each.key))) {
+      if (row != null && (row.format() < OffsetTable.FORMAT || !row.key().equals(each.key))) {
         pool.call(
             connection -> {
-              table.migrate(connection, row.key(), each.key);
+              table.migrate(connection, row, each.key);
               return true;
             });
       }
@@ -114,9 +116,28 @@ final class JdbcPartitionStore implements PartitionStore {
     for (TopicPartition partition : partitions) {
       Row row = requireNonNull(all.get(keyOf(partition)));
       offsets.add(
-          new StoredOffset(partition, row.generation(), row.next(), row.last(), row.timestamp()));
+          new StoredOffset(
+              partition,
+              row.generation(),
+              row.next(),
+              row.last(),
+              row.timestamp(),
+              row.format() == OffsetTable.WAITING_FORMAT
+                  ? table.waiting().read(connection, row.key())
+                  : OffsetSet.EMPTY));
     }
     return offsets;
+  }
+
+  /**
+   * Creates the table of waiting offsets when a move first needs it. Must be called outside a
+   * transaction.
+   */
+  void prepare(Connection connection, List<StoredOffset.Move> moves) throws SQLException {
+    if (!hasWaitingTable && moves.stream().anyMatch(move -> !move.to().waiting().isEmpty())) {
+      table.waiting().createIfMissing(connection);
+      hasWaitingTable = true;
+    }
   }
 
   void move(Connection connection, StoredOffset.Move move) throws SQLException {
@@ -159,7 +180,7 @@ final class JdbcPartitionStore implements PartitionStore {
     } else if (own == null || own.next() <= 0) {
       return all.stream().anyMatch(row -> row.next() >= 0) ? History.UNREAD : History.NONE;
     }
-    return own.format() == OffsetTable.FORMAT ? History.CONFIRMED : History.UNCONFIRMED;
+    return own.format() >= OffsetTable.FORMAT ? History.CONFIRMED : History.UNCONFIRMED;
   }
 
   private static Map<RowKey, Row> byKey(List<Row> rows) {

@@ -26,6 +26,7 @@ public final class JdbcSinkValidator {
   private final Dialect dialect;
   private final SinkStatements statements;
   private final InputSettings input;
+  private boolean foundForeignKey;
 
   public JdbcSinkValidator(
       JdbcSinkOptions options, Dialect dialect, InputSettings input, Clock clock) {
@@ -68,8 +69,28 @@ public final class JdbcSinkValidator {
         requirePrivileges(connection, table, List.of("SELECT", "INSERT", "UPDATE"));
         offsets.read(connection);
       }
+      if (foundForeignKey) {
+        checkWaiting(connection, offsets.waiting());
+      }
     } catch (MisconfigurationException e) {
       throw new OptionException(JdbcSinkOptions.OFFSETS_TABLE, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void checkWaiting(Connection connection, WaitingTable waiting) throws SQLException {
+    TableName name = TableName.parse(waiting.name());
+    Table table = statements.describe(connection, name);
+    if (table != null) {
+      requirePrivileges(connection, table, WaitingTable.PRIVILEGES);
+      return;
+    }
+    Optional<String> obstacle = statements.obstacleToCreating(connection, name);
+    if (obstacle.isPresent()) {
+      throw new MisconfigurationException(
+          "exactly_once keeps the offsets of changes that wait for a foreign key in a table, and "
+              + obstacle.get()
+              + ". "
+              + waiting.adviceForAdministrator(connection));
     }
   }
 
@@ -103,6 +124,7 @@ public final class JdbcSinkValidator {
       @Override
       public void checkAccess(Table table) throws SQLException {
         requirePrivileges(connection, table, privileges(options.sink()));
+        foundForeignKey |= !table.relatedTables().isEmpty();
         if (options.sink().insertMode() == SinkOptions.InsertMode.UPSERT) {
           Optional<String> obstacle = statements.obstacleToUpserting(connection, table);
           if (obstacle.isPresent()) {

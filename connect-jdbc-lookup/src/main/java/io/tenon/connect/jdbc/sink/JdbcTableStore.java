@@ -19,6 +19,7 @@ import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.ColumnChange;
 import io.tenon.connect.core.table.ColumnDefinitions;
+import io.tenon.connect.core.table.ForeignKeyCatalog;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Table;
@@ -57,6 +58,7 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
   private final JdbcVersionStore versions;
   private final JdbcKeyChanges keyChanges;
   private final JdbcReplayLog replays;
+  private final ForeignKeyCatalog foreignKeys;
   private final StallProbe probe;
   private final String offsetsTable;
   private final boolean foldsNames;
@@ -85,6 +87,8 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
                     replay.versions(),
                     tablesOf(replay.batches()),
                     new AtomicReference<>()));
+    foreignKeys =
+        new JdbcForeignKeyCatalog(pool, statements, dialect, options.connection().temporals());
     probe = new JdbcStallProbe(pool, options.connection(), dialect);
     offsetsTable = options.offsetsTable();
     foldsNames = options.foldsNames();
@@ -197,6 +201,11 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
   }
 
   @Override
+  public ForeignKeyCatalog foreignKeys() {
+    return foreignKeys;
+  }
+
+  @Override
   public DeleteMarkerStore versions() {
     return versions;
   }
@@ -275,6 +284,7 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
       AtomicReference<SinkStatements.@Nullable CommitCheck> committing)
       throws SQLException {
     keyChanges.beforeTransaction(connection, batches);
+    offsets.prepare(connection, moves);
     connection.setAutoCommit(false);
     statements.begin(connection);
     for (StoredOffset.Move move : moves) {
@@ -391,7 +401,8 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
           column.orElse(tables)
               + " refused the record: "
               + (trimsErrors ? "SQLState " + ErrorClassifier.root(failure).getSQLState() : cause)
-              + (alone ? adviceOnNull(batches.get(0)) : ""));
+              + (alone ? adviceOnNull(batches.get(0)) : ""),
+          classifier.violationOf(failure));
     }
     return new MisconfigurationException("cannot write to " + tables + ": " + cause, failure);
   }

@@ -22,16 +22,21 @@ import org.apache.kafka.common.TopicPartition;
  * The table that holds the offsets of {@code exactly_once}, with a row for each connector and
  * partition. Its statements are in SQL that every dialect accepts.
  *
- * <p>Both formats have the same columns, so a user who may not alter the table can still migrate
- * its rows. In format 2, {@code topic} holds the topic's name, an {@code @} and the topic's ID. A
- * row of format 2 also means that its tasks committed their metadata to Kafka before they wrote
- * anything.
+ * <p>All formats have the same columns, so a user who may not alter the table can still migrate its
+ * rows. In format 2, {@code topic} holds the topic's name, an {@code @} and the topic's ID. A row
+ * of format 2 also means that its tasks committed their metadata to Kafka before they wrote
+ * anything. Format 3 is format 2 for as long as the partition has offsets in the {@link
+ * WaitingTable}.
  */
 final class OffsetTable {
   static final int UNCONFIRMED_FORMAT = 1;
   static final int FORMAT = 2;
+  static final int WAITING_FORMAT = 3;
 
   private static final String OF_KEY = " WHERE connector = ? AND topic = ? AND kafka_partition = ?";
+
+  private static final String WITHOUT_WAITING =
+      "CASE format_version WHEN " + WAITING_FORMAT + " THEN " + FORMAT + " ELSE format_version END";
 
   /** The longest topic name that fits in the column's 255 characters together with a topic ID. */
   private static final int MAX_NAME = 232;
@@ -41,6 +46,7 @@ final class OffsetTable {
   private final String connector;
   private final String table;
   private final Dialect dialect;
+  private final WaitingTable waiting;
 
   /**
    * A row's key among the connector's rows. The {@code @} is unambiguous, because a topic's name
@@ -71,13 +77,18 @@ final class OffsetTable {
   /** The numbers have the same meanings as in {@link StoredOffset}. */
   record Row(RowKey key, long generation, long next, long last, long timestamp, int format) {}
 
-  private record OwnedOffset(String connector, RowKey key, long next) {}
+  private record OwnedOffset(String connector, RowKey key, long next, boolean hasWaiting) {}
 
   /** The table's name has been validated to need no quotes. */
   OffsetTable(String connector, String table, Dialect dialect) {
     this.connector = connector;
     this.table = table;
     this.dialect = dialect;
+    waiting = new WaitingTable(connector, table, dialect);
+  }
+
+  WaitingTable waiting() {
+    return waiting;
   }
 
   /**
@@ -93,7 +104,8 @@ final class OffsetTable {
             connection,
             "UPDATE "
                 + table
-                + " SET next_offset = ?, last_offset = ?, last_timestamp = ?"
+                + " SET next_offset = ?, last_offset = ?, last_timestamp = ?, format_version = "
+                + (to.waiting().isEmpty() ? WITHOUT_WAITING : WAITING_FORMAT)
                 + OF_KEY
                 + " AND generation = ? AND next_offset = ?",
             to.next(),
@@ -107,6 +119,7 @@ final class OffsetTable {
     if (moved == 0) {
       throw new OffsetsMovedException(from.partition());
     }
+    waiting.move(connection, key, move);
   }
 
   /**
@@ -119,7 +132,8 @@ final class OffsetTable {
             "UPDATE "
                 + table
                 + " SET generation = generation + 1, next_offset = ?, last_offset = -1,"
-                + " last_timestamp = -1"
+                + " last_timestamp = -1, format_version = "
+                + WITHOUT_WAITING
                 + OF_KEY
                 + " AND generation = ? AND next_offset = ?",
             next,
@@ -132,14 +146,24 @@ final class OffsetTable {
   }
 
   /** Gives a row the current format, and the key that goes with it. */
-  void migrate(Connection connection, RowKey from, RowKey to) throws SQLException {
+  void migrate(Connection connection, Row row, RowKey to) throws SQLException {
+    RowKey from = row.key;
+    connection.setAutoCommit(false);
+    if (row.format == WAITING_FORMAT) {
+      waiting.migrate(connection, from, to);
+    }
     Queries.update(
         connection,
-        "UPDATE " + table + " SET topic = ?, format_version = " + FORMAT + OF_KEY,
+        "UPDATE "
+            + table
+            + " SET topic = ?, format_version = "
+            + Math.max(FORMAT, row.format)
+            + OF_KEY,
         to.topic,
         connector,
         from.topic,
         from.partition);
+    connection.commit();
   }
 
   /** Adds a row, unless another task has added it already. Must be called outside a transaction. */
@@ -177,7 +201,7 @@ final class OffsetTable {
       List<OwnedOffset> rows =
           Queries.query(
               connection,
-              "SELECT connector, topic, next_offset FROM "
+              "SELECT connector, topic, next_offset, format_version FROM "
                   + table
                   + " WHERE kafka_partition = ? AND (topic = ? OR topic LIKE ?) ORDER BY connector,"
                   + " topic",
@@ -185,14 +209,15 @@ final class OffsetTable {
                   new OwnedOffset(
                       row.getString(1),
                       new RowKey(row.getString(2), partition.partition()),
-                      row.getLong(3)),
+                      row.getLong(3),
+                      row.getInt(4) == WAITING_FORMAT),
               partition.partition(),
               partition.topic(),
               RowKey.prefix(partition.topic()) + "%");
       for (OwnedOffset row : rows) {
         // An underscore in the pattern matches any character.
         if (row.key.isOf(partition)) {
-          offsets.add(new ConnectorOffset(row.connector, partition, row.next));
+          offsets.add(new ConnectorOffset(row.connector, partition, row.next, row.hasWaiting));
           keys.add(new Object[] {row.connector, row.key.topic, row.key.partition});
         }
       }
@@ -225,33 +250,13 @@ final class OffsetTable {
    * transaction.
    */
   List<Row> readOrCreate(Connection connection) throws SQLException {
-    try {
-      return read(connection);
-    } catch (SQLException missing) {
-      dialect.errorClassifier().rethrowIfOutage(missing);
-    }
-    try {
-      Queries.execute(connection, definition(table));
-    } catch (SQLException refused) {
-      // Another task may just have created the table.
-      try {
-        return read(connection);
-      } catch (SQLException stillMissing) {
-        dialect.errorClassifier().rethrowIfOutage(refused);
-        dialect.errorClassifier().rethrowIfOutage(stillMissing);
-        throw new MisconfigurationException(
-            "cannot read "
-                + table
-                + ": "
-                + dialect.errorClassifier().explain(stillMissing)
-                + "; nor create it: "
-                + dialect.errorClassifier().explain(refused)
-                + ". "
-                + adviceForAdministrator(connection),
-            refused);
-      }
-    }
-    return List.of();
+    return OwnTables.readOrCreate(
+        connection,
+        dialect.errorClassifier(),
+        table,
+        definition(table),
+        this::read,
+        this::adviceForAdministrator);
   }
 
   /** The advice for a user who may not create the table. It ends with the statements to run. */
@@ -275,13 +280,13 @@ final class OffsetTable {
   }
 
   private Row row(ResultSet row) throws SQLException {
-    if (row.getInt(7) > FORMAT) {
+    if (row.getInt(7) > WAITING_FORMAT) {
       throw new MisconfigurationException(
           table
               + " holds offsets of format "
               + row.getInt(7)
               + ", and this version knows only up to "
-              + FORMAT
+              + WAITING_FORMAT
               + "; upgrade the sink");
     }
     return new Row(

@@ -38,21 +38,12 @@ class BatchEquivalenceTest {
     TEXT_KEY("~t (id varchar(9) PRIMARY KEY, %s)"),
     INEXACT_KEY("~t (id double precision PRIMARY KEY, %s)"),
     SECOND_UNIQUE_KEY("~t (id int PRIMARY KEY, %s, UNIQUE (n))"),
-    SELF_REFERENCE(
-        "~t (id int PRIMARY KEY, %s, FOREIGN KEY (n) REFERENCES ~t (id) ON DELETE SET NULL)"),
-    PARENT_AND_CHILD(
-        "~u (id int PRIMARY KEY, %1$s); CREATE TABLE ~t (id int PRIMARY KEY, %1$s, FOREIGN KEY (n)"
-            + " REFERENCES ~u (id) ON DELETE CASCADE)"),
     TWO_TABLES("~u (id int PRIMARY KEY, %1$s); CREATE TABLE ~t (id int PRIMARY KEY, %1$s)");
 
     private final String ddl;
 
     Tables(String ddl) {
-      // MySQL lets no column with a CHECK be set to null by a foreign key.
-      this.ddl =
-          "CREATE TABLE "
-              + ddl.formatted(
-                  ddl.contains("SET NULL") ? COLUMNS.replace(" CHECK (n >= 0)", "") : COLUMNS);
+      this.ddl = "CREATE TABLE " + ddl.formatted(COLUMNS);
     }
 
     List<String> names() {

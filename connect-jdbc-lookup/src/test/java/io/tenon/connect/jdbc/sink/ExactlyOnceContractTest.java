@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.failure.OutageException;
+import io.tenon.connect.core.record.OffsetSet;
 import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.StoredPartition;
@@ -191,7 +192,7 @@ class ExactlyOnceContractTest {
     add(sink().at(1798000000000L), 43).flush();
     assertThat(table()).containsExactly("1|10|1");
 
-    db.execute("UPDATE tenon_offsets SET format_version = 3");
+    db.execute("UPDATE tenon_offsets SET format_version = 4");
     assertThat(db.problems("topics=t", SUMS[0]))
         .extractingByKey("offsets.table")
         .asString()
@@ -212,7 +213,7 @@ class ExactlyOnceContractTest {
     load("offsets-format-2.sql");
     assertThat(db.rows("SELECT * FROM tenon_offsets")).isEqualTo(migrated);
     assertThat(store.offsets(List.of(FIRST)))
-        .containsExactly(new StoredOffset(FIRST, 3, 42, 41, 1798000000000L));
+        .containsExactly(new StoredOffset(FIRST, 3, 42, 41, 1798000000000L, OffsetSet.EMPTY));
   }
 
   @Test
@@ -227,7 +228,9 @@ class ExactlyOnceContractTest {
       store.partitions().confirm();
       StoredOffset from = store.offsets(List.of(longest)).get(0);
       store.write(
-          List.of(), List.of(new StoredOffset.Move(from, new StoredOffset(longest, 0, 7, 6, 0))));
+          List.of(),
+          List.of(
+              new StoredOffset.Move(from, new StoredOffset(longest, 0, 7, 6, 0, OffsetSet.EMPTY))));
     }
     assertThat(found).containsExactly(History.NONE, History.OF_ANOTHER_TOPIC);
     assertThat(storedOffset()).containsExactly("7", "7");

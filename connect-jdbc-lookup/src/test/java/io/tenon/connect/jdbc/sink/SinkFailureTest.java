@@ -79,7 +79,7 @@ class SinkFailureTest {
         CREATE TRIGGER guard BEFORE INSERT ON u FOR EACH ROW WHEN (NEW.id = 13) EXECUTE FUNCTION guard()
         """);
     String incompressible = new BigInteger(60_000, new Random(1)).toString(36);
-    SinkRun sink = db.upsertSink("table.name.format=u");
+    SinkRun sink = db.upsertSink("table.name.format=u", "foreign.key.wait.ms=0");
     sink.add(1, "{}")
         .add(13, "{}")
         .add(2, "{'parent':5}")

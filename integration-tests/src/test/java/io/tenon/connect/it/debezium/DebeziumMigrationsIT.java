@@ -110,7 +110,8 @@ class DebeziumMigrationsIT {
         Pattern.compile(
             "tenon_sink_table_stopped_partitions\\{connector=\"%s\",table=\"\\w+\\.t\".*} 1"
                 .formatted(sink));
-    Await.until(sink + " to stop a partition", () -> stopped.matcher(SharedCluster.scrape()).find());
+    Await.until(
+        sink + " to stop a partition", () -> stopped.matcher(SharedCluster.scrape()).find());
   }
 
   private String otherTopic() {

@@ -63,6 +63,11 @@ public final class BufferedRecord {
   @Nullable KeyChange keyChange;
   @Nullable Delivery delivery;
   long transaction = -1;
+  long captureTime = -1;
+  boolean isSnapshotRow;
+
+  /** Only the writer thread changes this. */
+  private boolean held;
 
   /**
    * Where a record stands. The encoder and then the writer change the state. The writer enters the
@@ -195,14 +200,35 @@ public final class BufferedRecord {
     return transaction;
   }
 
-  /** Whether this attempt of {@code LogVersions} has already set the version. */
+  /**
+   * Whether this attempt of {@code LogVersions} has already set the version. A held record keeps
+   * the version that it got in its partition's order.
+   */
   public boolean hasVersionFrom(long attempt) {
-    return logAttempt == attempt;
+    return held || logAttempt == attempt;
   }
 
   public void setVersion(SchemaAndValue derived, long attempt) {
     version = derived;
     logAttempt = attempt;
+  }
+
+  /** As {@link io.tenon.connect.core.cdc.Envelope#captureTime}. */
+  public long captureTime() {
+    return captureTime;
+  }
+
+  public boolean isSnapshotRow() {
+    return isSnapshotRow;
+  }
+
+  /** Whether the record is among the buffer's {@link HeldRecords}. */
+  public boolean isHeld() {
+    return held;
+  }
+
+  void setHeld(boolean isHeld) {
+    held = isHeld;
   }
 
   /** The key's values, and then the row's. */

@@ -30,12 +30,17 @@ import org.jspecify.annotations.Nullable;
  *       it.
  * </ol>
  *
+ * <p>The writer may also take records out of {@code unwritten} into the {@link HeldRecords}, from
+ * which it writes them in an order of its own.
+ *
  * <p>A thread reads a queue without removing from it, and removes a record only when its work on
  * the record is done. So {@link #firstUncommitted} never misses a record that is in flight. The
  * methods are grouped by the thread that calls them. {@link DeadLetterHandshake} decides when the
  * writer may go past a bad record.
  */
 public final class RecordBuffer {
+  public final HeldRecords held;
+
   private final int batchSize;
   private final LongSupplier maxBytes;
   private final RecordBoundaries boundaries;
@@ -49,6 +54,10 @@ public final class RecordBuffer {
 
   @GuardedBy("this")
   private final Deque<BufferedRecord> rejected = new ArrayDeque<>();
+
+  /** Whether the writer has been given records, and has not come back for more. */
+  @GuardedBy("this")
+  private boolean writing;
 
   /** The estimated heap of all three queues. */
   @GuardedBy("this")
@@ -93,6 +102,7 @@ public final class RecordBuffer {
     this.maxBytes = maxBytes;
     this.boundaries = boundaries;
     this.clock = clock;
+    held = new HeldRecords(maxBytes);
   }
 
   /** Where a batch, or a part of a batch, may end. */
@@ -127,21 +137,32 @@ public final class RecordBuffer {
   }
 
   public synchronized boolean isEmpty() {
-    return pending.isEmpty() && unwritten.isEmpty() && rejected.isEmpty();
+    return pending.isEmpty() && unwritten.isEmpty() && rejected.isEmpty() && held.isEmpty();
   }
 
   /** Whether only parked records remain. */
   public synchronized boolean isDrained() {
-    return isWritten() && rejected.isEmpty();
+    return isWritten() && rejected.isEmpty() && held.isEmpty();
   }
 
   public synchronized long bytes() {
-    return bytes;
+    return bytes + held.bytes();
   }
 
   /** The records that the writer has yet to write. Any thread may call this. */
   public synchronized List<BufferedRecord> unsettled() {
-    return unwritten.stream().filter(record -> !record.isSettled()).toList();
+    return Stream.concat(held.all().stream(), unwritten.stream())
+        .filter(record -> !record.isSettled())
+        .toList();
+  }
+
+  /** The first offset of each partition that the writer has neither written nor held. */
+  public synchronized Map<TopicPartition, Long> firstQueued() {
+    Map<TopicPartition, Long> first = new HashMap<>();
+    unwritten.forEach(record -> first.putIfAbsent(record.route.source(), record.offset));
+    pending.forEach(
+        record -> first.putIfAbsent(record.partition(), record.asUncommitted().offset()));
+    return first;
   }
 
   /** Waits until the buffer has room, or until the task's thread has dead letters to attend to. */
@@ -164,7 +185,7 @@ public final class RecordBuffer {
     flushing = true;
     notifyAll();
     boolean inTime = true;
-    while (inTime && !isWritten() && !writerBlocked) {
+    while (inTime && (!isWritten() || (writing && !held.isEmpty())) && !writerBlocked) {
       inTime = awaitChange(deadline);
     }
     stalled = !inTime;
@@ -174,7 +195,7 @@ public final class RecordBuffer {
   /** The first record of each partition that is neither durable nor reported. */
   public synchronized Map<TopicPartition, UncommittedRecord> firstUncommitted() {
     Map<TopicPartition, UncommittedRecord> first = new HashMap<>();
-    Stream.concat(rejected.stream(), unwritten.stream().filter(record -> !record.isSettled()))
+    Stream.concat(rejected.stream(), unsettled().stream())
         .forEach(
             record ->
                 first.merge(
@@ -198,6 +219,7 @@ public final class RecordBuffer {
     pending.forEach(record -> record.revoked = revoked.contains(record.partition()));
     pending.removeIf(record -> record.revoked);
     rejected.removeIf(record -> revoked.contains(record.route.source()));
+    held.discard(revoked);
     drop(record -> revoked.contains(record.route.source()));
   }
 
@@ -282,7 +304,32 @@ public final class RecordBuffer {
       room -= record.bytes;
     }
     taken = batch.size();
+    writing = true;
     return batch;
+  }
+
+  /** Returns whether {@link #nextBatch} has a record to give, after waiting for one. */
+  public synchronized boolean awaitUnwritten(Duration timeout) throws InterruptedException {
+    if (unwritten.isEmpty() && !timeout.isZero()) {
+      writing = false;
+      notifyAll();
+      TimeUnit.NANOSECONDS.timedWait(this, timeout.toNanos());
+    }
+    return !unwritten.isEmpty();
+  }
+
+  /** Holds these records of the last batch, from then on until they are released. */
+  public synchronized void hold(List<BufferedRecord> records) {
+    held.add(records);
+    bytes -= records.stream().mapToLong(record -> record.bytes).sum();
+    unwritten.removeIf(BufferedRecord::isHeld);
+    progressed(records.size());
+  }
+
+  /** Removes held records whose transaction has committed. */
+  public synchronized void release(List<BufferedRecord> records) {
+    held.release(records);
+    progressed(0);
   }
 
   /** These records no longer hold back their offsets. They stay until {@link #removeSettled}. */
@@ -371,9 +418,10 @@ public final class RecordBuffer {
     return pending.isEmpty() && unwritten.size() == parked;
   }
 
+  /** Held records never keep all others out, since they may be waiting for one of those. */
   @GuardedBy("this")
   private boolean isFullForStages() {
-    return bytes - parkedBytes >= maxBytes.getAsLong()
+    return bytes - parkedBytes >= Math.max(1, maxBytes.getAsLong() - held.bytes())
         || unwritten.size() - parked >= 2L * batchSize;
   }
 

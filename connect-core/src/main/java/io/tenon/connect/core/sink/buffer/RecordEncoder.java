@@ -129,6 +129,8 @@ public final class RecordEncoder {
     buffered.isChangeEvent = unwrapped;
     buffered.image = image;
     buffered.transaction = transactionOf(value, operation, image);
+    buffered.isSnapshotRow = operation == Operation.READ;
+    buffered.captureTime = unwrapped ? Envelope.captureTime(value) : -1;
     buffered.changed = changed == null ? null : schemaOf(changed, record, true);
     readKeyChangeAndDelivery(record, consumed, operation, buffered);
     readDeleteAndVersion(record, fields, buffered);

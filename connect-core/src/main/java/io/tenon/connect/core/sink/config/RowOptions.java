@@ -17,6 +17,8 @@ import org.apache.kafka.common.config.ConfigDef;
  *
  * @param versionColumn empty if there is no {@code version.field}
  * @param deleteRetention how long a delete's version is remembered
+ * @param foreignKeyWait how long a change that breaks a foreign key waits after the sink has caught
+ *     up
  * @param functions the merge function of each column, where {@code *} stands for all other columns
  */
 public record RowOptions(
@@ -25,15 +27,17 @@ public record RowOptions(
     boolean replacesNulls,
     String versionColumn,
     Duration deleteRetention,
+    Duration foreignKeyWait,
     Map<String, MergeFunction> functions)
     implements StoreOptions {
   public static final String FUNCTIONS = "merge.functions";
+  public static final String FOREIGN_KEY_WAIT = "foreign.key.wait.ms";
   static final String VERSION_COLUMN = "version.column";
   public static final String OTHERS = "*";
 
   /** The fixed behaviour of a store that only appends: each write replaces the whole row. */
   static final RowOptions WHOLE_ROWS =
-      new RowOptions(true, false, false, "", Duration.ZERO, Map.of());
+      new RowOptions(true, false, false, "", Duration.ZERO, Duration.ZERO, Map.of());
 
   private static final String DELETE_RETENTION = "version.delete.retention.ms";
   private static final String ABSENT_FIELDS = "absent.fields";
@@ -59,6 +63,13 @@ public record RowOptions(
             ConfigDef.Range.atLeast(0),
             "How long `tenon_versions` remembers a delete, so that an older change cannot bring its"
                 + " row back. With 0, none is remembered.")
+        .optional(
+            FOREIGN_KEY_WAIT,
+            ConfigDef.Type.LONG,
+            Duration.ofMinutes(5).toMillis(),
+            ConfigDef.Range.atLeast(0),
+            "How long a change that breaks a foreign key goes on waiting after the sink has caught"
+                + " up. Only then is it a bad record.")
         .optional(
             FUNCTIONS,
             ConfigDef.Type.STRING,
@@ -117,6 +128,7 @@ public record RowOptions(
         config.getBoolean(REPLACE_NULLS),
         versionColumn,
         Duration.ofMillis(config.getLong(DELETE_RETENTION)),
+        Duration.ofMillis(config.getLong(FOREIGN_KEY_WAIT)),
         functions);
   }
 

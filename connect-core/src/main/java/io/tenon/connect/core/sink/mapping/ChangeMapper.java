@@ -142,6 +142,18 @@ public final class ChangeMapper {
     return assembler == null || assembler.target().upserts() ? null : assembler.target().table();
   }
 
+  /**
+   * The record's table. Returns null if the record writes nothing, or the table does not exist yet.
+   */
+  public @Nullable Table tableOf(BufferedRecord record) {
+    boolean skipped =
+        record.deletes
+            && (record.redundant()
+                || !options.policy().of(record.isChangeEvent(), true).deletes().areApplied());
+    RowAssemblers assemblers = skipped ? null : find(record);
+    return assemblers == null ? null : assemblers.table();
+  }
+
   /** The listener is given each topic with its table, whenever that has been described. */
   public void onTableFound(BiConsumer<String, Table> listener) {
     tableListener = listener;

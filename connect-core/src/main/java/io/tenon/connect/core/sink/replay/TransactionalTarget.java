@@ -72,9 +72,13 @@ final class TransactionalTarget implements ReplayTarget {
       long inKafka = written.getOrDefault(stored.partition(), 0L);
       if (stored.connector().equals(connector) && (stored.next() < 0 || stored.next() >= inKafka)) {
         tracked.merge(stored.partition(), Math.max(stored.next(), inKafka), Math::max);
+        // An earlier change that waits for a foreign key would overwrite the dead letter.
+        written.merge(
+            stored.partition(),
+            stored.hasWaiting() ? inKafka : Math.max(stored.next(), inKafka),
+            Math::max);
       }
     }
-    written.putAll(tracked);
     if (contested.stream()
             .anyMatch(
                 partition -> partitions.contains(partition) && !tracked.containsKey(partition))

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -20,7 +21,7 @@ public interface OffsetStore {
   interface Update {
     Update NONE = new Update() {};
 
-    /** Takes each record of the transaction, in order. Returns whether it is already written. */
+    /** Takes each record of the transaction. Returns whether it is already written. */
     default boolean add(BufferedRecord record) {
       return false;
     }
@@ -55,8 +56,18 @@ public interface OffsetStore {
     return safe;
   }
 
-  /** Starts the update for a transaction, on the writer thread. */
-  default Update begin() {
+  /** Whether the stored offsets show that the record is already written. For the writer thread. */
+  default boolean covers(BufferedRecord record) {
+    return false;
+  }
+
+  /**
+   * Starts the update for a transaction, on the writer thread.
+   *
+   * @param held gives the offsets of a partition's held records, in rising order. Those that the
+   *     transaction passes without writing them are stored as waiting
+   */
+  default Update begin(Function<TopicPartition, long[]> held) {
     return Update.NONE;
   }
 

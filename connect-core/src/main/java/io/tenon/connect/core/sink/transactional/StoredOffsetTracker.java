@@ -3,9 +3,11 @@ package io.tenon.connect.core.sink.transactional;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.record.OffsetSet;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.TableStore;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -46,8 +50,9 @@ public final class StoredOffsetTracker implements OffsetStore {
       Collection<TopicPartition> partitions, Predicate<TopicPartition> rereads) {
     Map<TopicPartition, Long> starts = new HashMap<>();
     for (StoredOffset stored : store.offsets(partitions)) {
-      long start =
+      long resumed =
           rereads.test(stored.partition()) && stored.last() >= 0 ? stored.last() : stored.next();
+      long start = stored.waiting().stream().findFirst().orElse(resumed);
       entries.put(stored.partition(), new Entry(stored, start));
       if (start >= 0) {
         starts.put(stored.partition(), start);
@@ -107,7 +112,12 @@ public final class StoredOffsetTracker implements OffsetStore {
 
     StoredOffset to =
         new StoredOffset(
-            from.partition(), from.generation(), offset, from.last(), from.timestamp());
+            from.partition(),
+            from.generation(),
+            offset,
+            from.last(),
+            from.timestamp(),
+            OffsetSet.EMPTY);
     try {
       store.write(List.of(), List.of(new StoredOffset.Move(from, to)));
       entries.replace(from.partition(), entry, new Entry(to, entry.floor));
@@ -119,38 +129,53 @@ public final class StoredOffsetTracker implements OffsetStore {
   }
 
   @Override
-  public Update begin() {
-    return new OffsetUpdate();
+  public boolean covers(BufferedRecord record) {
+    return covers(requireNonNull(entries.get(record.route.source())), record);
+  }
+
+  private static boolean covers(Entry entry, BufferedRecord record) {
+    StoredOffset stored = entry.stored;
+    if ((record.offset < entry.floor && !record.isHeld())
+        || (record.offset == stored.last() && record.timestamp != stored.timestamp())) {
+      throw new MisconfigurationException(
+          record.position()
+              + ": the database has been written up to offset "
+              + stored.next()
+              + " from other records, so the topic was created anew or its log was truncated;"
+              + " stop the connector, reset or alter its offsets through Connect's REST API, and"
+              + " resume it");
+    }
+    return stored.covers(record.offset);
+  }
+
+  @Override
+  public Update begin(Function<TopicPartition, long[]> held) {
+    return new OffsetUpdate(held);
   }
 
   private final class OffsetUpdate implements Update {
     private final Map<TopicPartition, Progress> partitions = new HashMap<>();
+    private final Function<TopicPartition, long[]> held;
     private @Nullable Progress recent;
+
+    OffsetUpdate(Function<TopicPartition, long[]> held) {
+      this.held = held;
+    }
 
     @Override
     public boolean add(BufferedRecord record) {
       Progress progress = progressOf(record);
-      StoredOffset stored = progress.entry.stored;
-      progress.last = record;
-      if (record.offset < progress.entry.floor
-          || (record.offset == stored.last() && record.timestamp != stored.timestamp())) {
-        throw new MisconfigurationException(
-            record.position()
-                + ": the database has been written up to offset "
-                + stored.next()
-                + " from other records, so the topic was created anew or its log was truncated;"
-                + " stop the connector, reset or alter its offsets through Connect's REST API, and"
-                + " resume it");
-      }
-      return record.offset < stored.next();
+      progress.add(record);
+      return covers(progress.entry, record);
     }
 
     /** All tasks use the same order, since each move locks a row. */
     @Override
     public List<StoredOffset.Move> moves() {
+      partitions.forEach((partition, progress) -> progress.finish(held.apply(partition)));
       return partitions.values().stream()
-          .filter(progress -> progress.last.offset >= progress.entry.stored.next())
-          .map(progress -> new StoredOffset.Move(progress.entry.stored, progress.reached()))
+          .filter(progress -> !progress.reached.equals(progress.entry.stored))
+          .map(progress -> new StoredOffset.Move(progress.entry.stored, progress.reached))
           .sorted(Comparator.comparing(move -> move.from().partition().toString()))
           .toList();
     }
@@ -159,7 +184,10 @@ public final class StoredOffsetTracker implements OffsetStore {
     public void committed() {
       partitions.forEach(
           (partition, progress) ->
-              entries.replace(partition, new Entry(progress.reached(), progress.last.offset)));
+              entries.replace(
+                  partition,
+                  new Entry(
+                      progress.reached, Math.max(progress.entry.floor, progress.last.offset))));
     }
 
     private Progress progressOf(BufferedRecord record) {
@@ -168,29 +196,59 @@ public final class StoredOffsetTracker implements OffsetStore {
         progress =
             partitions.computeIfAbsent(
                 record.route.source(),
-                partition -> new Progress(requireNonNull(entries.get(partition))));
+                partition -> new Progress(requireNonNull(entries.get(partition)), record));
         recent = progress;
       }
       return progress;
     }
   }
 
+  /** What one transaction writes of one partition. */
   private static final class Progress {
     final Entry entry;
+    final LongStream.Builder released = LongStream.builder();
 
-    @SuppressWarnings("NullAway.Init") // Set with the partition's first record.
+    /** The record with the highest offset. */
     BufferedRecord last;
 
-    Progress(Entry entry) {
+    StoredOffset reached;
+
+    Progress(Entry entry, BufferedRecord first) {
       this.entry = entry;
+      last = first;
+      reached = entry.stored;
     }
 
-    StoredOffset reached() {
+    void add(BufferedRecord record) {
+      last = record.offset < last.offset ? last : record;
+      if (record.isHeld()) {
+        released.add(record.offset);
+      }
+    }
+
+    /**
+     * Up to the last record, only held records still wait, since compaction or a transform may have
+     * removed others. The waiting offsets after it may not have been read again yet.
+     */
+    void finish(long[] held) {
       StoredOffset from = entry.stored;
-      return last.offset < from.next()
-          ? from
-          : new StoredOffset(
-              from.partition(), from.generation(), last.offset + 1, last.offset, last.timestamp);
+      long[] written = released.build().sorted().toArray();
+      OffsetSet waiting =
+          OffsetSet.of(
+              LongStream.concat(
+                  LongStream.of(held)
+                      .filter(offset -> offset < last.offset && !from.covers(offset))
+                      .filter(offset -> Arrays.binarySearch(written, offset) < 0),
+                  from.waiting().stream().filter(offset -> offset > last.offset)));
+      boolean advances = last.offset >= from.next();
+      reached =
+          new StoredOffset(
+              from.partition(),
+              from.generation(),
+              advances ? last.offset + 1 : from.next(),
+              advances ? last.offset : from.last(),
+              advances ? last.timestamp : from.timestamp(),
+              waiting);
     }
   }
 }

@@ -154,6 +154,16 @@ public final class StoppedPartitions {
     return first;
   }
 
+  /**
+   * The first offset of each partition that the writer has neither written nor held, stopped or
+   * not.
+   */
+  public Map<TopicPartition, Long> firstQueued() {
+    Map<TopicPartition, Long> first = buffer.firstQueued();
+    stops.forEach((partition, stop) -> first.merge(partition, stop.record.offset, Math::min));
+    return first;
+  }
+
   /** The stopped partitions whose later records are of no use. */
   public Set<TopicPartition> toPause() {
     return partitions(stop -> stop.settled || !stop.doubt.wantsLaterRecords());

@@ -6,6 +6,7 @@ import io.tenon.connect.core.store.CommitInDoubtException;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.ColumnDefinitions;
 import io.tenon.connect.core.table.DescribedTables;
+import io.tenon.connect.core.table.ForeignKeyConstraint;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
@@ -47,6 +48,12 @@ final class BaseSinkStatements implements SinkStatements {
     tables.put(
         table.table(), new Described(relation, table, parts.types().definitions(table, quote)));
     return table.table();
+  }
+
+  @Override
+  public List<ForeignKeyConstraint> foreignKeysAround(Connection connection, Table table)
+      throws SQLException {
+    return BaseForeignKeys.around(connection.getMetaData(), tables.get(table).relation);
   }
 
   @Override

@@ -70,14 +70,6 @@ record TableConstraints(
 
   private static List<String> tables(DatabaseMetaData server, ResultSet keys, String side)
       throws SQLException {
-    return Queries.rows(
-        keys,
-        row ->
-            RelationName.of(
-                    server,
-                    row.getString(side + "TABLE_CAT"),
-                    row.getString(side + "TABLE_SCHEM"),
-                    row.getString(side + "TABLE_NAME"))
-                .sql());
+    return Queries.rows(keys, row -> BaseForeignKeys.relation(server, row, side).sql());
   }
 }

@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.dialect.mysql;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import java.security.cert.CertificateException;
@@ -57,6 +58,15 @@ final class MySqlErrorClassifier implements ErrorClassifier {
       return Kind.OUTAGE;
     }
     return BAD_RECORDS.contains(root.getErrorCode()) ? Kind.BAD_RECORD : Kind.MISCONFIGURATION;
+  }
+
+  @Override
+  public BadRecordException.Violation violationOf(SQLException failure) {
+    return switch (ErrorClassifier.root(failure).getErrorCode()) {
+      case 1216, 1217, 1451, 1452 -> BadRecordException.Violation.FOREIGN_KEY;
+      case 1062, 1586 -> BadRecordException.Violation.UNIQUE_KEY;
+      default -> BadRecordException.Violation.OTHER;
+    };
   }
 
   @Override

@@ -1,8 +1,10 @@
 package io.tenon.connect.jdbc.dialect.sqlite;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import java.sql.SQLException;
+import org.sqlite.SQLiteException;
 
 /** Classifies errors by SQLite's primary result code. */
 final class SqliteErrorClassifier implements ErrorClassifier {
@@ -16,6 +18,18 @@ final class SqliteErrorClassifier implements ErrorClassifier {
       // BUSY, LOCKED, NOMEM, INTERRUPT, IOERR, FULL, PROTOCOL, SCHEMA.
       case 5, 6, 7, 9, 10, 13, 15, 17 -> Kind.OUTAGE;
       default -> Kind.MISCONFIGURATION;
+    };
+  }
+
+  @Override
+  public BadRecordException.Violation violationOf(SQLException failure) {
+    if (!(ErrorClassifier.root(failure) instanceof SQLiteException sqlite)) {
+      return BadRecordException.Violation.OTHER;
+    }
+    return switch (sqlite.getResultCode()) {
+      case SQLITE_CONSTRAINT_FOREIGNKEY -> BadRecordException.Violation.FOREIGN_KEY;
+      case SQLITE_CONSTRAINT_UNIQUE -> BadRecordException.Violation.UNIQUE_KEY;
+      default -> BadRecordException.Violation.OTHER;
     };
   }
 

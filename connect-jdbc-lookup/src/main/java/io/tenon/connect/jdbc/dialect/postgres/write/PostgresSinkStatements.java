@@ -4,6 +4,7 @@ import io.tenon.connect.core.progress.Activity;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.ColumnDefinitions;
 import io.tenon.connect.core.table.DescribedTables;
+import io.tenon.connect.core.table.ForeignKeyConstraint;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableName;
@@ -15,6 +16,7 @@ import io.tenon.connect.jdbc.dialect.SinkStatements;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresCatalog;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresDdl;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresDefinitions;
+import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresForeignKeys;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
 import io.tenon.connect.jdbc.dialect.postgres.session.CommitStatus;
 import io.tenon.connect.jdbc.dialect.postgres.session.OrphanedSessions;
@@ -67,6 +69,12 @@ public final class PostgresSinkStatements implements SinkStatements {
     }
     tables.put(table.table(), table);
     return table.table();
+  }
+
+  @Override
+  public List<ForeignKeyConstraint> foreignKeysAround(Connection connection, Table table)
+      throws SQLException {
+    return PostgresForeignKeys.around(connection, table);
   }
 
   @Override

@@ -1,0 +1,58 @@
+package io.tenon.connect.core.offset;
+
+import io.tenon.connect.core.worker.WorkerConsumer;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** Passes progress between tasks in the {@link CommitMetadata} of their committed offsets. */
+record CommittedProgress(WorkerConsumer consumer, GroupOffsets offsets) implements GroupProgress {
+  @Override
+  public Set<TopicPartition> partitions(Set<TopicPartition> own) {
+    Set<TopicPartition> all = new HashSet<>(own);
+    for (String name : consumer.subscribedTopics()) {
+      WorkerConsumer.Topic topic = consumer.topic(name);
+      IntStream.range(0, topic == null ? 0 : topic.partitions())
+          .forEach(number -> all.add(new TopicPartition(name, number)));
+    }
+    return all;
+  }
+
+  @Override
+  public long position(TopicPartition own) {
+    return consumer.position(own);
+  }
+
+  @Override
+  public Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions) {
+    return consumer.endOffsets(partitions);
+  }
+
+  /** Until a partition's task has published anything, its committed offset is all that is known. */
+  @Override
+  public Map<TopicPartition, PartitionProgress> read(Set<TopicPartition> others) {
+    Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(others);
+    Map<TopicPartition, PartitionProgress> found = new HashMap<>();
+    for (TopicPartition partition : others) {
+      OffsetAndMetadata offset = committed.get(partition);
+      CommitMetadata metadata = CommitMetadata.of(offset);
+      PartitionProgress published = metadata == null ? null : metadata.progress();
+      found.put(
+          partition,
+          published == null
+              ? PartitionProgress.of(
+                  PartitionProgress.State.UNKNOWN, offset == null ? 0 : offset.offset())
+              : published);
+    }
+    return found;
+  }
+
+  @Override
+  public void publish(Map<TopicPartition, PartitionProgress> own) {
+    offsets.publish(own);
+  }
+}

@@ -1,0 +1,64 @@
+package io.tenon.connect.core.offset;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Locale;
+import java.util.stream.LongStream;
+
+/**
+ * What a task tells the connector's other tasks about one of its partitions, so that they can order
+ * their changes to tables with foreign keys. Times are the nanoseconds at which changes were
+ * captured.
+ *
+ * @param position the first offset that the task's writer has not seen
+ * @param time the time of the last record that it has seen
+ * @param oldestWrite the time of the oldest waiting write to a row that a delete could cascade to
+ * @param oldestBarrier the time of the oldest waiting change that no later write of a child may
+ *     pass
+ */
+public record PartitionProgress(
+    State state, long position, long time, long oldestWrite, long oldestBarrier) {
+  /** The time of the oldest change when there is none. */
+  public static final long NONE = Long.MAX_VALUE;
+
+  static final String PATTERN = "[a-z]+(?:,-?\\d+){4}";
+
+  /** How the partition concerns the other tasks. */
+  public enum State {
+    /** The writer has seen no record of the partition. */
+    UNKNOWN,
+    /** None of its records has gone to a table with a foreign key. */
+    UNTIED,
+    TIED,
+    /** The writer has been busy for a while, so what it has seen may not be written. */
+    WRITING,
+    /** The partition is paused until changes that wait have been written. */
+    BLOCKED
+  }
+
+  public static PartitionProgress of(State state, long position) {
+    return new PartitionProgress(state, position, Long.MIN_VALUE, NONE, NONE);
+  }
+
+  public PartitionProgress at(State newState, long newPosition, long readUpTo) {
+    return new PartitionProgress(
+        newState, newPosition, Math.max(time, readUpTo), oldestWrite, oldestBarrier);
+  }
+
+  static PartitionProgress parse(String text) {
+    String[] parts = text.split(",", -1);
+    return new PartitionProgress(
+        State.valueOf(parts[0].toUpperCase(Locale.ROOT)),
+        Long.parseLong(parts[1]),
+        Long.parseLong(parts[2]),
+        Long.parseLong(parts[3]),
+        Long.parseLong(parts[4]));
+  }
+
+  String text() {
+    return state.name().toLowerCase(Locale.ROOT)
+        + LongStream.of(position, time, oldestWrite, oldestBarrier)
+            .mapToObj(number -> "," + number)
+            .collect(joining());
+  }
+}

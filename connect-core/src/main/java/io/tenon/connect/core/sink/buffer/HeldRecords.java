@@ -1,0 +1,97 @@
+package io.tenon.connect.core.sink.buffer;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The buffered records that the writer has taken out of their order, because a foreign key ties
+ * their tables. Records enter and leave under the {@link RecordBuffer}'s lock, which is taken
+ * before this one.
+ */
+public final class HeldRecords {
+  /** The estimated heap of what the writer keeps about a held record. */
+  private static final int OVERHEAD = 240;
+
+  private final Map<TopicPartition, List<BufferedRecord>> byPartition = new HashMap<>();
+  private final LongSupplier maxBytes;
+  private long bytes;
+
+  HeldRecords(LongSupplier maxBytes) {
+    this.maxBytes = maxBytes;
+  }
+
+  synchronized void add(List<BufferedRecord> records) {
+    for (BufferedRecord record : records) {
+      record.setHeld(true);
+      byPartition.computeIfAbsent(record.route.source(), first -> new ArrayList<>()).add(record);
+      bytes += sizeOf(record);
+    }
+  }
+
+  synchronized void release(List<BufferedRecord> records) {
+    records.forEach(record -> record.setHeld(false));
+    records.stream()
+        .map(record -> record.route.source())
+        .distinct()
+        .forEach(partition -> remove(partition, record -> !record.isHeld()));
+  }
+
+  synchronized void discard(Set<TopicPartition> partitions) {
+    partitions.forEach(partition -> remove(partition, record -> true));
+  }
+
+  synchronized boolean isEmpty() {
+    return byPartition.isEmpty();
+  }
+
+  synchronized long bytes() {
+    return bytes;
+  }
+
+  synchronized List<BufferedRecord> all() {
+    return byPartition.values().stream().flatMap(List::stream).toList();
+  }
+
+  public synchronized long[] offsets(TopicPartition partition) {
+    return byPartition.getOrDefault(partition, List.of()).stream()
+        .mapToLong(record -> record.offset)
+        .toArray();
+  }
+
+  /**
+   * The partitions to stop reading, once held records take half of the buffer. A partition that
+   * holds little is still read, because it may bring what the others wait for.
+   */
+  public synchronized Set<TopicPartition> crowded() {
+    long limit = maxBytes.getAsLong();
+    if (isEmpty() || bytes < limit / 2) {
+      return Set.of();
+    }
+    long share = limit / 4 / byPartition.size();
+    return byPartition.entrySet().stream()
+        .filter(held -> held.getValue().stream().mapToLong(HeldRecords::sizeOf).sum() >= share)
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
+  }
+
+  private void remove(TopicPartition partition, Predicate<BufferedRecord> leaves) {
+    byPartition.computeIfPresent(
+        partition,
+        (same, records) -> {
+          bytes -= records.stream().filter(leaves).mapToLong(HeldRecords::sizeOf).sum();
+          records.removeIf(leaves);
+          return records.isEmpty() ? null : records;
+        });
+  }
+
+  private static long sizeOf(BufferedRecord record) {
+    return record.bytes + OVERHEAD;
+  }
+}

@@ -1,0 +1,73 @@
+package io.tenon.connect.core.sink.foreignkey;
+
+import io.tenon.connect.core.offset.PartitionProgress;
+import io.tenon.connect.core.sink.foreignkey.WaitingChange.RowId;
+import io.tenon.connect.core.sink.watermark.Backlog;
+import io.tenon.connect.core.sink.watermark.SinkWatermark;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/** Sums the waiting records up as a {@link Backlog}. */
+final class BacklogTally {
+  private final long caughtUp;
+  private final Map<TopicPartition, Long> writes = new HashMap<>();
+  private final Map<TopicPartition, Long> barriers = new HashMap<>();
+  private final Map<RowId, WaitingRecord> cascadingDeletes = new HashMap<>();
+  private long oldest = Long.MAX_VALUE;
+  private long newest;
+  private long needsRead = Long.MIN_VALUE;
+
+  private BacklogTally(long caughtUp) {
+    this.caughtUp = caughtUp;
+  }
+
+  /**
+   * A write that cannot be written, though the sink has caught up with it, holds back no delete.
+   */
+  static Backlog of(WaitingQueues queues, CaptureTimes times, SinkWatermark watermark) {
+    BacklogTally tally = new BacklogTally(watermark.caughtUp());
+    queues.parentsFirst().forEach(queue -> queue.forEach(tally::add));
+    Map<TopicPartition, PartitionProgress> partitions = new HashMap<>();
+    times
+        .reached()
+        .forEach((partition, time) -> partitions.put(partition, tally.progressOf(partition, time)));
+    return new Backlog(partitions, tally.oldest, tally.newest, tally.needsRead);
+  }
+
+  private PartitionProgress progressOf(TopicPartition partition, long time) {
+    return new PartitionProgress(
+        PartitionProgress.State.TIED,
+        -1,
+        time,
+        writes.getOrDefault(partition, PartitionProgress.NONE),
+        barriers.getOrDefault(partition, PartitionProgress.NONE));
+  }
+
+  private void add(WaitingRecord record) {
+    oldest = Math.min(oldest, record.sequence);
+    newest = Math.max(newest, record.sequence);
+    for (WaitingChange change : record.changes) {
+      needsRead = SourceOrder.appliesTo(change) ? Math.max(needsRead, record.time) : needsRead;
+      if (!change.deletes()) {
+        addWrite(record, change);
+      } else if (change.ties().cascadesToChildren && change.row() != null) {
+        cascadingDeletes.putIfAbsent(change.row(), record);
+      }
+    }
+  }
+
+  private void addWrite(WaitingRecord record, WaitingChange write) {
+    boolean seemsOrphaned =
+        record.sequence <= caughtUp
+            && record.obstacle != null
+            && record.obstacle != WaitingRecord.Obstacle.SOURCE_ORDER;
+    if (write.ties().cascadesFromParent && !seemsOrphaned) {
+      writes.merge(record.partition(), record.time, Math::min);
+    }
+    WaitingRecord delete = cascadingDeletes.isEmpty() ? null : cascadingDeletes.get(write.row());
+    if (delete != null) {
+      barriers.merge(delete.partition(), delete.time, Math::min);
+    }
+  }
+}

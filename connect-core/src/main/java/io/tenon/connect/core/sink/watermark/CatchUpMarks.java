@@ -1,0 +1,161 @@
+package io.tenon.connect.core.sink.watermark;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tenon.connect.core.offset.PartitionProgress;
+import io.tenon.connect.core.offset.PartitionProgress.State;
+import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.time.Timer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells when the connector has caught up with a waiting record. A <i>mark</i> holds the end offsets
+ * of all partitions, as they were after some records had arrived. Whatever those records wait for
+ * is before these offsets, unless it had not been produced.
+ */
+final class CatchUpMarks {
+  /** The time that tasks get to write what they have read, and to learn of each other's rows. */
+  private static final Duration SETTLING = Duration.ofSeconds(3);
+
+  private static final Duration INTERVAL = Duration.ofMillis(250);
+
+  /** Past this number, a new mark replaces the newest one, whose records then wait longer. */
+  private static final int MAX_MARKS = 256;
+
+  private final long waitNanos;
+  private final Clock clock;
+  private final Timer timer;
+  private final Deque<Mark> marks = new ArrayDeque<>();
+  private Map<TopicPartition, PartitionProgress> previous = Map.of();
+  private long newestAtLastInterval;
+  private long caughtUp;
+  private long expired;
+
+  private static final class Mark {
+    final long sequence;
+    final long time;
+    final Map<TopicPartition, Long> ends;
+
+    /** Since when every partition has been at its end offset, or paused and unmoved. */
+    long quietSince;
+
+    Mark(Backlog backlog, Map<TopicPartition, Long> ends, long now) {
+      sequence = backlog.newest();
+      time = backlog.needsRead();
+      this.ends = ends;
+      quietSince = now;
+    }
+
+    boolean isReached(TopicPartition partition, PartitionProgress progress) {
+      Long end = ends.get(partition);
+      return end != null && progress.position() >= end;
+    }
+  }
+
+  CatchUpMarks(Duration wait, Clock clock) {
+    waitNanos = TimeUnit.NANOSECONDS.convert(wait);
+    this.clock = clock;
+    timer = new Timer(clock);
+  }
+
+  /**
+   * A mark is needed at once if the source's order waits for a partition that may be idle.
+   * Otherwise marks are taken at intervals, and only while a record waits for longer than one.
+   */
+  boolean needsAnother(
+      Backlog backlog,
+      @Nullable TopicPartition laggard,
+      Map<TopicPartition, PartitionProgress> partitions) {
+    Mark last = marks.peekLast();
+    if (last != null && !last.ends.keySet().containsAll(partitions.keySet())) {
+      marks.clear();
+      return true;
+    }
+    if (last != null && last.sequence >= backlog.newest()) {
+      return false;
+    }
+    if (laggard != null
+        && (last == null || last.isReached(laggard, requireNonNull(partitions.get(laggard))))) {
+      return true;
+    } else if (!timer.isDue()) {
+      return false;
+    }
+    timer.dueIn(INTERVAL);
+    boolean lingers = backlog.oldest() <= newestAtLastInterval;
+    newestAtLastInterval = backlog.newest();
+    return lingers;
+  }
+
+  void add(Backlog backlog, Map<TopicPartition, Long> ends) {
+    if (marks.size() == MAX_MARKS) {
+      marks.removeLast();
+    }
+    marks.add(new Mark(backlog, ends, clock.nanoTime()));
+  }
+
+  /**
+   * The time up to which the partition is known to have no unread record, because it has reached a
+   * mark.
+   */
+  long timeReached(TopicPartition partition, PartitionProgress progress) {
+    for (Iterator<Mark> newestFirst = marks.descendingIterator(); newestFirst.hasNext(); ) {
+      Mark mark = newestFirst.next();
+      if (mark.isReached(partition, progress)) {
+        return mark.time;
+      }
+    }
+    return Long.MIN_VALUE;
+  }
+
+  void advance(Map<TopicPartition, PartitionProgress> partitions, Backlog backlog) {
+    marks.removeIf(mark -> mark.sequence < backlog.oldest());
+    long now = clock.nanoTime();
+    boolean blocked = partitions.values().stream().anyMatch(each -> each.state() == State.BLOCKED);
+    long patience = blocked ? Math.max(waitNanos, SETTLING.toNanos()) : waitNanos;
+    for (Mark mark : marks) {
+      if (!partitions.entrySet().stream()
+          .allMatch(each -> isQuiet(mark, each.getKey(), each.getValue()))) {
+        mark.quietSince = now;
+        continue;
+      }
+      if (now - mark.quietSince >= Math.min(patience, SETTLING.toNanos())) {
+        caughtUp = Math.max(caughtUp, mark.sequence);
+      }
+      if (now - mark.quietSince >= patience) {
+        expired = Math.max(expired, mark.sequence);
+      }
+    }
+    previous = partitions;
+  }
+
+  long caughtUp() {
+    return caughtUp;
+  }
+
+  long expired() {
+    return expired;
+  }
+
+  void clear() {
+    marks.clear();
+    caughtUp = 0;
+    expired = 0;
+  }
+
+  /**
+   * A partition that its waiting records have paused reads no further until some of them are given
+   * up.
+   */
+  private boolean isQuiet(Mark mark, TopicPartition partition, PartitionProgress progress) {
+    return progress.state() != State.WRITING
+        && (mark.isReached(partition, progress)
+            || (progress.state() == State.BLOCKED && progress.equals(previous.get(partition))));
+  }
+}

@@ -1,0 +1,96 @@
+package io.tenon.connect.it.debezium;
+
+import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
+import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tenon.connect.it.fixture.SharedCluster;
+import io.tenon.connect.localstack.fixture.SimulatedShop;
+import io.tenon.connect.localstack.fixture.SimulatedShop.Deletes;
+import io.tenon.connect.localstack.process.Await;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Several tasks of one connector keep a target that has foreign keys, on a real worker. */
+class ForeignKeysIT {
+  private static final int BUFFER_BYTES = 400_000;
+
+  @RegisterExtension final SharedCluster cluster = new SharedCluster();
+
+  /** The backlog is many times the buffer, and most of its parents have since been deleted. */
+  @ParameterizedTest
+  @EnumSource(Deletes.class)
+  void backlogAndLiveChangesLandAcrossARestart(Deletes deletes) {
+    SimulatedShop shop = new SimulatedShop(deletes, 200, 600, new Random(deletes.ordinal()));
+    cluster.database.execute(shop.ddl(false));
+    SimulatedShop.TABLES.forEach(table -> TOPICS.create(topicOf(table), 2));
+    long records = send(shop.run(deletes == Deletes.RESTRICTED ? 6_000 : 300));
+
+    submit("buffer.max.bytes=" + BUFFER_BYTES, "consumer.override.max.poll.records=100");
+    Await.until("the first commit", () -> TOPICS.committedBy(cluster.name) > 0);
+    WORKER.api().restartTasks(cluster.name);
+    records += send(shop.run(100));
+    cluster.awaitCommitted(WORKER, records);
+
+    assertThat(cluster.deadLetters()).isEmpty();
+    for (String table : SimulatedShop.TABLES) {
+      assertThat(cluster.database.rows("TABLE " + table + " ORDER BY id"))
+          .isEqualTo(shop.rows(table));
+    }
+  }
+
+  @Test
+  void orphanWaitsUntilTheSinkHasCaughtUpAndIsThenADeadLetter() {
+    cluster.database.execute(
+        "CREATE TABLE a (id int PRIMARY KEY, up int REFERENCES a); CREATE TABLE b (id int PRIMARY"
+            + " KEY)");
+    Stream.of("a", "b").forEach(table -> TOPICS.create(topicOf(table), 1));
+    TOPICS.send(topicOf("a"), "1", "{\"up\":404}");
+    TOPICS.send(topicOf("a"), "2", "{\"up\":null}");
+    TOPICS.send(topicOf("b"), "3", "{}");
+
+    submit("foreign.key.wait.ms=9500", "insert.mode=upsert");
+
+    Await.until(
+        "the report",
+        () -> WORKER.log().contains(topicOf("a") + "-0@0 refers to a row that public.a lacks"));
+    assertThat(cluster.deadLetters()).isEmpty();
+    cluster.awaitCommitted(WORKER, 3);
+    assertThat(cluster.deadLetters()).extracting(ConsumerRecord::key).containsExactly("1");
+    assertThat(cluster.database.rows("SELECT id FROM a UNION TABLE b ORDER BY 1"))
+        .containsExactly("2", "3");
+  }
+
+  private void submit(String... settings) {
+    Map<String, String> sink =
+        cluster.sink(
+            "topics.regex=" + cluster.name + "\\.public\\..*",
+            "tasks.max=3",
+            "consumer.override.heartbeat.interval.ms=200",
+            "consumer.override.partition.assignment.strategy=org.apache.kafka.clients.consumer.RoundRobinAssignor");
+    sink.keySet().removeIf(option -> option.matches("topics|insert.mode|table.name.format"));
+    WORKER.api().submit(cluster.name, SharedCluster.with(sink, settings));
+  }
+
+  private long send(List<SimulatedShop.ShopEvent> events) {
+    for (SimulatedShop.ShopEvent event : events) {
+      TOPICS.send(
+          topicOf(event.table()),
+          Integer.toString(event.id()),
+          event.json() == null ? null : event.json().replace('\'', '"'));
+    }
+    TOPICS.flush();
+    return events.size();
+  }
+
+  private String topicOf(String table) {
+    return cluster.name + ".public." + table;
+  }
+}

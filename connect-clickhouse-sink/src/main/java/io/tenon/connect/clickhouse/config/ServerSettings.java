@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
@@ -156,6 +157,16 @@ public final class ServerSettings {
     own.put("output_format_binary_write_json_as_string", "1");
     own.put("max_query_size", Integer.toString(Math.max(1 << 18, 4 * queryLength)));
     return onlySupported(own);
+  }
+
+  /** A truncate inserts what it selects, and must fail rather than overlook a row. */
+  public Map<String, String> forTruncate() {
+    Map<String, String> own =
+        new HashMap<>(Map.of("select_sequential_consistency", "1", "use_query_cache", "0"));
+    OVERFLOW_MODES.forEach(name -> own.put(name + "_overflow_mode", "throw"));
+    Map<String, String> settings = forInsert(0, UUID.randomUUID().toString());
+    settings.putAll(onlySupported(own));
+    return settings;
   }
 
   public Map<String, String> forState(String token) {

@@ -8,6 +8,7 @@ import io.tenon.connect.clickhouse.connection.ClickHouseSession;
 import io.tenon.connect.clickhouse.insert.InsertRequest;
 import io.tenon.connect.clickhouse.insert.InsertSender;
 import io.tenon.connect.clickhouse.insert.RetryTokens;
+import io.tenon.connect.clickhouse.insert.TruncateStatement;
 import io.tenon.connect.clickhouse.recovery.BlockWatermarkReader;
 import io.tenon.connect.clickhouse.recovery.FencedInsertFactory;
 import io.tenon.connect.clickhouse.state.ClickHouseKeyChanges;
@@ -62,6 +63,7 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
   private final ClickHouseSinkOptions options;
   private final ClickHouseSession session;
   private final SystemTables system;
+  private final ServerSettings settings;
   private final IntentTable intents;
   private final ClickHousePartitionStore partitions;
   private final ClickHouseVersionStore versions;
@@ -86,7 +88,7 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
     this.options = options;
     this.session = session;
     system = new SystemTables(session);
-    ServerSettings settings =
+    settings =
         new ServerSettings(
             session, options.connection().settings(), options.appends().keepsIntents());
     intents = new IntentTable(options, session, system, settings);
@@ -193,6 +195,13 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
       retryTokens.failed(e);
       throw e;
     }
+  }
+
+  @Override
+  public void truncate(Table table, Object version) {
+    checkUnchanged(table);
+    session.execute(
+        TruncateStatement.of(descriptionOf(table), version), settings.forTruncate(), null);
   }
 
   @Override

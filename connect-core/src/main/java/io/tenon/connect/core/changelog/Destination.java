@@ -23,6 +23,11 @@ public enum Destination {
   /** Like {@link #UPSERTS}, but a column keeps its stored value if the record lacks that field. */
   PATCHES;
 
+  /** Returns whether the sink applies or skips Debezium's truncate event. */
+  public boolean takesTruncates() {
+    return appliesChangelog() || this == SKIPS_DELETES;
+  }
+
   /** Returns whether the sink upserts plain records. */
   boolean upserts() {
     return this == UPSERTS || this == PATCHES;

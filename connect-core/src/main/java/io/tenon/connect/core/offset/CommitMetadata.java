@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param version the last version that {@link RecordVersions} gave before the committed offset, or
  *     -1
  * @param progress null unless the connector has other tasks, to which this task has published it
+ * @param truncate null unless the topic has several partitions and has had a truncate. Only then is
+ *     the metadata of format 2
  */
 record CommitMetadata(
     Authority authority,
@@ -30,12 +32,14 @@ record CommitMetadata(
     int partitions,
     long written,
     long version,
-    @Nullable PartitionProgress progress) {
-  private static final int FORMAT = 1;
+    @Nullable PartitionProgress progress,
+    @Nullable TruncateState truncate) {
+  private static final int FORMAT = 2;
   private static final Pattern ANY_FORMAT = Pattern.compile("tenon/(\\d{1,9}) .*");
   private static final Pattern TEXT =
       Pattern.compile(
-          "tenon/1 authority=(kafka|database|undecided) topic=(\\S*) partitions=(\\d+),(\\d+)"
+          "tenon/(?:1|2 truncate=(\\S+))"
+              + " authority=(kafka|database|undecided) topic=(\\S*) partitions=(\\d+),(\\d+)"
               + " written=(\\d+) version=(-?\\d+)(?: progress=("
               + PartitionProgress.PATTERN
               + "))? cluster=(.*)");
@@ -52,20 +56,42 @@ record CommitMetadata(
     UNDECIDED
   }
 
+  CommitMetadata(
+      Authority authority,
+      String clusterId,
+      String topicId,
+      int firstPartitions,
+      int partitions,
+      long written,
+      long version,
+      @Nullable PartitionProgress progress) {
+    this(
+        authority,
+        clusterId,
+        topicId,
+        firstPartitions,
+        partitions,
+        written,
+        version,
+        progress,
+        null);
+  }
+
   /** Returns null unless a sink committed the offset. */
   static @Nullable CommitMetadata of(@Nullable OffsetAndMetadata committed) {
     String text = committed == null ? "" : committed.metadata();
     Matcher fields = TEXT.matcher(text);
     if (fields.matches()) {
       return new CommitMetadata(
-          Authority.valueOf(fields.group(1).toUpperCase(Locale.ROOT)),
-          fields.group(8),
-          fields.group(2),
-          Integer.parseInt(fields.group(3)),
+          Authority.valueOf(fields.group(2).toUpperCase(Locale.ROOT)),
+          fields.group(9),
+          fields.group(3),
           Integer.parseInt(fields.group(4)),
-          Long.parseLong(fields.group(5)),
+          Integer.parseInt(fields.group(5)),
           Long.parseLong(fields.group(6)),
-          fields.group(7) == null ? null : PartitionProgress.parse(fields.group(7)));
+          Long.parseLong(fields.group(7)),
+          fields.group(8) == null ? null : PartitionProgress.parse(fields.group(8)),
+          fields.group(1) == null ? null : TruncateState.parse(fields.group(1)));
     }
     Matcher other = ANY_FORMAT.matcher(text);
     if (other.matches() && Integer.parseInt(other.group(1)) > FORMAT) {
@@ -99,22 +125,67 @@ record CommitMetadata(
 
   CommitMetadata withPartitions(int count) {
     return new CommitMetadata(
-        authority, clusterId, topicId, firstPartitions, count, written, version, progress);
+        authority,
+        clusterId,
+        topicId,
+        firstPartitions,
+        count,
+        written,
+        version,
+        progress,
+        truncate);
   }
 
   CommitMetadata withWritten(long offset) {
     return new CommitMetadata(
-        authority, clusterId, topicId, firstPartitions, partitions, offset, version, progress);
+        authority,
+        clusterId,
+        topicId,
+        firstPartitions,
+        partitions,
+        offset,
+        version,
+        progress,
+        truncate);
   }
 
   CommitMetadata withVersion(long last) {
     return new CommitMetadata(
-        authority, clusterId, topicId, firstPartitions, partitions, written, last, progress);
+        authority,
+        clusterId,
+        topicId,
+        firstPartitions,
+        partitions,
+        written,
+        last,
+        progress,
+        truncate);
   }
 
   CommitMetadata withProgress(PartitionProgress latest) {
     return new CommitMetadata(
-        authority, clusterId, topicId, firstPartitions, partitions, written, version, latest);
+        authority,
+        clusterId,
+        topicId,
+        firstPartitions,
+        partitions,
+        written,
+        version,
+        latest,
+        truncate);
+  }
+
+  CommitMetadata withTruncate(@Nullable TruncateState state) {
+    return new CommitMetadata(
+        authority,
+        clusterId,
+        topicId,
+        firstPartitions,
+        partitions,
+        written,
+        version,
+        progress,
+        state);
   }
 
   OffsetAndMetadata at(long offset) {
@@ -122,8 +193,8 @@ record CommitMetadata(
         offset,
         String.format(
             Locale.ROOT,
-            "tenon/%d authority=%s topic=%s partitions=%d,%d written=%d version=%d%s cluster=%s",
-            FORMAT,
+            "tenon/%s authority=%s topic=%s partitions=%d,%d written=%d version=%d%s cluster=%s",
+            truncate == null ? "1" : "2 truncate=" + truncate.text(),
             authority.name().toLowerCase(Locale.ROOT),
             topicId,
             firstPartitions,

@@ -4,11 +4,14 @@ import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerConsumer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -26,6 +29,7 @@ public final class ConsumerGroup {
   private final AddedPartitions added;
   private final OffsetResetDetector resets;
   private final GroupProgress progress;
+  private final TruncateCoordinator truncates;
 
   /**
    * Sends no request to Kafka or to the database.
@@ -38,10 +42,12 @@ public final class ConsumerGroup {
       @Nullable PartitionStore store,
       RecordVersions versions,
       boolean keepsOrder,
+      TruncateOrdering ordering,
       Clock clock) {
     offsets = new GroupOffsets(consumer, store, versions);
     added = new AddedPartitions(consumer, offsets, keepsOrder, clock);
     resets = new OffsetResetDetector(consumer);
+    truncates = new TruncateCoordinator(consumer, offsets, versions, ordering, clock);
     progress = new CommittedProgress(consumer, offsets);
   }
 
@@ -53,15 +59,18 @@ public final class ConsumerGroup {
    * Takes the partitions over, and returns where each starts. If Kafka or the database has an
    * outage, call this again.
    */
-  public Map<TopicPartition, StartPosition> assign(Set<TopicPartition> partitions) {
-    Map<TopicPartition, StartPosition> starts = offsets.assign(partitions);
+  public Map<TopicPartition, StartPosition> assign(
+      Set<TopicPartition> partitions, Map<TopicPartition, Rewind> rewinds) {
+    Map<TopicPartition, StartPosition> starts = offsets.assign(partitions, rewinds);
     added.assign(partitions);
+    truncates.assign(partitions);
     return starts;
   }
 
   public void revoke(Set<TopicPartition> partitions) {
     offsets.revoke(partitions);
     added.revoke(partitions);
+    truncates.revoke(partitions);
     resets.revoke(partitions);
   }
 
@@ -80,7 +89,7 @@ public final class ConsumerGroup {
       Collection<SinkRecord> poll, Consumer<Map<TopicPartition, Long>> seek) {
     Map<TopicPartition, Long> jumps = resets.jumpsIn(poll);
     Map<TopicPartition, Long> limits = added.limits();
-    if (jumps.isEmpty() && limits.isEmpty()) {
+    if (jumps.isEmpty() && limits.isEmpty() && truncates.passesAll(poll)) {
       return poll;
     }
     Map<TopicPartition, Long> rewinds = new HashMap<>(jumps);
@@ -90,14 +99,21 @@ public final class ConsumerGroup {
       if (rewinds.containsKey(partition)) {
         continue;
       }
-      if (record.originalKafkaOffset() < limits.getOrDefault(partition, Long.MAX_VALUE)) {
-        accepted.add(record);
-      } else {
+      if (record.originalKafkaOffset() >= limits.getOrDefault(partition, Long.MAX_VALUE)) {
         rewinds.put(partition, record.originalKafkaOffset());
         added.pausedAt(partition, record.originalKafkaOffset());
+        continue;
+      }
+      TruncateCoordinator.Verdict verdict = truncates.judge(partition, record);
+      if (verdict == TruncateCoordinator.Verdict.WRITE) {
+        accepted.add(record);
+      } else if (verdict == TruncateCoordinator.Verdict.PAUSE) {
+        rewinds.put(partition, record.originalKafkaOffset());
       }
     }
-    seek.accept(rewinds);
+    if (!rewinds.isEmpty()) {
+      seek.accept(rewinds);
+    }
     return accepted;
   }
 
@@ -108,17 +124,33 @@ public final class ConsumerGroup {
    */
   public Set<TopicPartition> waiting(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
     added.advance(firstUnwritten);
-    return Set.copyOf(added.paused());
+    Set<TopicPartition> paused = new HashSet<>(added.paused());
+    paused.addAll(truncates.paused());
+    return paused;
+  }
+
+  /**
+   * Takes the next steps of any truncate, and returns the partitions that must be revoked and then
+   * assigned with these rewinds. No seek may be pending.
+   */
+  public Map<TopicPartition, Rewind> orderTruncates(UnwrittenOffsets unwritten) {
+    truncates.advance(unwritten);
+    return truncates.rewinds();
+  }
+
+  /** How soon an idle task must be called again, in order to notice another task's truncate. */
+  public Optional<Duration> nextCheck() {
+    return truncates.nextCheck();
   }
 
   /** Whether other tasks are waiting for progress that this task's next commit will publish. */
   public boolean wantsCommit() {
-    return added.wantsCommit();
+    return added.wantsCommit() || truncates.wantsCommit();
   }
 
   /** Whether the task must be called again soon, even if no record arrives. */
   public boolean isBusy() {
-    return added.isActive() || added.wantsCommit();
+    return added.isActive() || truncates.isBusy() || wantsCommit();
   }
 
   /**
@@ -132,6 +164,7 @@ public final class ConsumerGroup {
       Map<TopicPartition, OffsetAndMetadata> safe,
       Map<TopicPartition, Long> uncommittedVersions) {
     added.committing();
+    truncates.committing();
     return offsets.withMetadata(consumed, safe, uncommittedVersions);
   }
 }

@@ -72,8 +72,11 @@ final class GroupOffsets {
   /**
    * Takes the partitions over, and returns where each starts. If Kafka or the database has an
    * outage, call this again.
+   *
+   * @param rewinds the starts that a truncate has chosen for some of the partitions
    */
-  Map<TopicPartition, StartPosition> assign(Set<TopicPartition> partitions) {
+  Map<TopicPartition, StartPosition> assign(
+      Set<TopicPartition> partitions, Map<TopicPartition, Rewind> rewinds) {
     // This request also makes the consumer fetch any topic metadata that it lacks.
     Map<TopicPartition, Long> beginnings = consumer.beginningOffsets(partitions);
     Map<String, Topic> topics = topicsOf(partitions);
@@ -95,22 +98,17 @@ final class GroupOffsets {
         ambiguous.add(new AmbiguousStart(start, partition, topic, inKafka, inStore, beginning));
         continue;
       }
+      Rewind rewind = start == StartDecision.RESUME ? rewinds.get(partition) : null;
       long offset =
-          switch (start) {
-            case RESUME, AT_KAFKAS_OFFSET -> inKafka == null ? beginning : inKafka.offset();
-            case AT_BEGINNING -> beginning;
-            case BY_RESET_POLICY ->
-                wasAddedWhileRunning(partition, topic, committed)
-                    ? beginning
-                    : consumer.position(partition);
-            case OFFSET_LOST, OFFSETS_DISAGREE, NAME_SHARED -> beginning;
-          };
-      if (start != StartDecision.RESUME) {
+          rewind == null
+              ? offsetOf(start, partition, topic, committed, beginning)
+              : rewind.offset();
+      if (start != StartDecision.RESUME || (rewind != null && rewind.restartsStore())) {
         LOG.info("{} starts at offset {}: {}", partition, offset, start);
         restarted.add(
             new Restart(partition, topic.partitions(), inKafka != null && before == null));
       }
-      taken.put(partition, new OwnedPartition(metadata(topic, before), offset));
+      taken.put(partition, new OwnedPartition(rewound(metadata(topic, before), rewind), offset));
       boolean unconfirmed =
           inStore != null && inStore.history() == StoredPartition.History.UNCONFIRMED;
       positions.put(
@@ -130,6 +128,29 @@ final class GroupOffsets {
     taken.forEach((partition, each) -> latestCommits.put(partition, each.metadata.at(each.start)));
     checkedMetadataVersion = -1;
     return positions;
+  }
+
+  private long offsetOf(
+      StartDecision start,
+      TopicPartition partition,
+      Topic topic,
+      Map<TopicPartition, OffsetAndMetadata> committed,
+      long beginning) {
+    OffsetAndMetadata inKafka = committed.get(partition);
+    return switch (start) {
+      case RESUME, AT_KAFKAS_OFFSET -> inKafka == null ? beginning : inKafka.offset();
+      case BY_RESET_POLICY ->
+          wasAddedWhileRunning(partition, topic, committed)
+              ? beginning
+              : consumer.position(partition);
+      case AT_BEGINNING, OFFSET_LOST, OFFSETS_DISAGREE, NAME_SHARED -> beginning;
+    };
+  }
+
+  private static CommitMetadata rewound(CommitMetadata metadata, @Nullable Rewind rewind) {
+    return rewind == null
+        ? metadata
+        : metadata.withTruncate(rewind.truncate()).withVersion(rewind.version());
   }
 
   void revoke(Collection<TopicPartition> partitions) {
@@ -238,6 +259,21 @@ final class GroupOffsets {
         (same, each) -> new OwnedPartition(each.metadata.withPartitions(partitions), each.start));
   }
 
+  @Nullable TruncateState truncateOf(TopicPartition partition) {
+    OwnedPartition each = owned.get(partition);
+    return each == null ? null : each.metadata.truncate();
+  }
+
+  boolean hasTruncates() {
+    return owned.values().stream().anyMatch(each -> each.metadata.truncate() != null);
+  }
+
+  void recordTruncate(TopicPartition partition, @Nullable TruncateState state) {
+    owned.computeIfPresent(
+        partition,
+        (same, each) -> new OwnedPartition(each.metadata.withTruncate(state), each.start));
+  }
+
   /** The committed offsets of all partitions of these topics, whichever task owns them. */
   Map<TopicPartition, OffsetAndMetadata> committed(Map<String, Topic> topics) {
     Set<TopicPartition> all = new HashSet<>();
@@ -304,7 +340,8 @@ final class GroupOffsets {
         kept ? requireNonNull(before).partitions() : topic.partitions(),
         kept ? requireNonNull(before).written() : 0,
         before == null || before.isOfDeletedTopic(topic) ? -1 : before.version(),
-        null);
+        null,
+        kept ? requireNonNull(before).truncate() : null);
   }
 
   /**

@@ -95,6 +95,18 @@ public final class RecordVersions {
     return clock == null ? -1 : clock.last;
   }
 
+  /** A version that no record of the partition has had, if its timestamp is not in the future. */
+  long atPresent(TopicPartition partition) {
+    HybridClock clock = clockOf(partition.topic(), partition.partition());
+    return Math.max(clock.last, clock.base + ((wallClock.millis() + 1) << COUNTER_BITS));
+  }
+
+  /** Makes the partition's further versions higher than this one. */
+  void raise(TopicPartition partition, long version) {
+    HybridClock clock = clockOf(partition.topic(), partition.partition());
+    clock.last = Math.max(clock.last, version);
+  }
+
   void start(TopicPartition partition, VersionBase from, long last) {
     if (from.generation() > MAX_GENERATION) {
       throw new MisconfigurationException(

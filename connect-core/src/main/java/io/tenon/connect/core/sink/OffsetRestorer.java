@@ -3,16 +3,20 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.offset.ConsumerGroup;
+import io.tenon.connect.core.offset.Rewind;
 import io.tenon.connect.core.offset.StartPosition;
+import io.tenon.connect.core.offset.UnwrittenOffsets;
 import io.tenon.connect.core.progress.Activity;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
 import io.tenon.connect.core.sink.transactional.OffsetStore;
 import io.tenon.connect.core.worker.BrokerUnavailableException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -38,6 +42,7 @@ final class OffsetRestorer {
   private final Activity activity;
   private final Set<TopicPartition> unrestored = new HashSet<>();
   private final Set<TopicPartition> recreated = new HashSet<>();
+  private final Map<TopicPartition, Rewind> rewinds = new HashMap<>();
 
   /** Until the worker has carried out a seek, it still reports the partition's old offset. */
   private final Set<TopicPartition> pendingSeeks = new HashSet<>();
@@ -66,6 +71,7 @@ final class OffsetRestorer {
       activity.abandon();
     }
     recreated.removeAll(partitions);
+    rewinds.keySet().removeAll(partitions);
     if (group != null) {
       group.revoke(partitions);
     }
@@ -108,6 +114,7 @@ final class OffsetRestorer {
         seek(starts);
       }
       unrestored.clear();
+      rewinds.clear();
       activity.finish();
       retrier.succeeded();
     } catch (OutageException e) {
@@ -128,21 +135,37 @@ final class OffsetRestorer {
     return !unrestored.isEmpty() || !recreated.isEmpty();
   }
 
-  /** The partitions that must wait for older ones, because their topic has gained partitions. */
+  /**
+   * Returns the partitions that a truncate rewinds or releases. The caller removes them, passes
+   * them to {@link #rewind}, and adds them.
+   *
+   * @param firstHeld gives the records that wait for another partition before they are buffered
+   */
+  Map<TopicPartition, Rewind> orderTruncates(
+      Supplier<Map<TopicPartition, UncommittedRecord>> firstUncommitted,
+      Supplier<Map<TopicPartition, UncommittedRecord>> firstHeld) {
+    return group == null || pausesAll() || !knowsPositions()
+        ? Map.of()
+        : group.orderTruncates(
+            new UnwrittenOffsets(
+                () -> offsetsOf(firstUncommitted.get()), () -> offsetsOf(firstHeld.get())));
+  }
+
+  void rewind(Map<TopicPartition, Rewind> due) {
+    rewinds.putAll(due);
+  }
+
+  /** How soon the worker must call an idle task again. */
+  Optional<Duration> nextCheck() {
+    return group == null ? Optional.empty() : group.nextCheck();
+  }
+
+  /** The partitions that must wait for others, because of added partitions or a truncate. */
   Set<TopicPartition> waiting(Supplier<Map<TopicPartition, UncommittedRecord>> firstUncommitted) {
     if (group == null) {
       return Set.of();
     }
-    Set<TopicPartition> waiting =
-        group.waiting(
-            () -> {
-              Map<TopicPartition, Long> offsets = new HashMap<>();
-              firstUncommitted
-                  .get()
-                  .forEach(
-                      (partition, uncommitted) -> offsets.put(partition, uncommitted.offset()));
-              return offsets;
-            });
+    Set<TopicPartition> waiting = group.waiting(() -> offsetsOf(firstUncommitted.get()));
     if (group.wantsCommit()) {
       context.requestCommit();
     }
@@ -184,9 +207,16 @@ final class OffsetRestorer {
     return group == null ? stored : group.withMetadata(consumed, stored, uncommittedVersions);
   }
 
+  private static Map<TopicPartition, Long> offsetsOf(
+      Map<TopicPartition, UncommittedRecord> records) {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    records.forEach((partition, uncommitted) -> offsets.put(partition, uncommitted.offset()));
+    return offsets;
+  }
+
   private Map<TopicPartition, Long> starts() {
     Map<TopicPartition, StartPosition> inKafka =
-        group == null ? Map.of() : group.assign(Set.copyOf(unrestored));
+        group == null ? Map.of() : group.assign(Set.copyOf(unrestored), rewinds);
     Map<TopicPartition, Long> starts = new HashMap<>();
     inKafka.forEach((partition, position) -> starts.put(partition, position.offset()));
     starts.putAll(

@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.offset.ConsumerGroup;
 import io.tenon.connect.core.offset.RecordVersions;
+import io.tenon.connect.core.offset.TruncateOrdering;
 import io.tenon.connect.core.progress.StallMonitor;
 import io.tenon.connect.core.sink.append.AppendWriter;
 import io.tenon.connect.core.sink.append.ReplacingStamper;
@@ -53,7 +54,8 @@ sealed interface WriteMode {
   /** Whether each record needs a version from its position in Kafka. */
   boolean versionsFromKafka();
 
-  ConsumerGroup joinGroup(WorkerConsumer consumer, RecordVersions versions, Clock clock);
+  ConsumerGroup joinGroup(
+      WorkerConsumer consumer, RecordVersions versions, TruncateOrdering truncates, Clock clock);
 
   /** A database that changes rows in place, and can store offsets in the same transaction. */
   record Transactional(SinkOptions options, TableStore store, OffsetStore offsets)
@@ -86,7 +88,8 @@ sealed interface WriteMode {
 
     /** With no version to compare, the last write of a key wins, so the order of writes matters. */
     @Override
-    public ConsumerGroup joinGroup(WorkerConsumer consumer, RecordVersions versions, Clock clock) {
+    public ConsumerGroup joinGroup(
+        WorkerConsumer consumer, RecordVersions versions, TruncateOrdering truncates, Clock clock) {
       boolean dependsOnOrder =
           (options.policy().mayUpsert() || options.deletes()) && options.versionField().isEmpty();
       return new ConsumerGroup(
@@ -94,6 +97,7 @@ sealed interface WriteMode {
           options.exactlyOnce() ? store.partitions() : null,
           versions,
           dependsOnOrder,
+          truncates,
           clock);
     }
   }
@@ -131,9 +135,15 @@ sealed interface WriteMode {
     }
 
     @Override
-    public ConsumerGroup joinGroup(WorkerConsumer consumer, RecordVersions versions, Clock clock) {
+    public ConsumerGroup joinGroup(
+        WorkerConsumer consumer, RecordVersions versions, TruncateOrdering truncates, Clock clock) {
       return new ConsumerGroup(
-          consumer, options.keepsState() ? store.partitions() : null, versions, false, clock);
+          consumer,
+          options.keepsState() ? store.partitions() : null,
+          versions,
+          false,
+          truncates,
+          clock);
     }
   }
 }

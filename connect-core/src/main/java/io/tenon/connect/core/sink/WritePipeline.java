@@ -4,6 +4,7 @@ import io.tenon.connect.core.changelog.ChainContext;
 import io.tenon.connect.core.offset.ConsumerGroup;
 import io.tenon.connect.core.offset.GroupProgress;
 import io.tenon.connect.core.offset.RecordVersions;
+import io.tenon.connect.core.offset.Rewind;
 import io.tenon.connect.core.progress.StallMonitor;
 import io.tenon.connect.core.progress.WaitReason;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
@@ -32,6 +33,7 @@ import io.tenon.connect.core.worker.WorkerClients;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -124,14 +126,17 @@ final class WritePipeline implements SinkPipeline {
     inDoubt = new StoppedPartitions(buffer, store, metrics.tables, stalls, clock);
     writing =
         new WriterContext(options, buffer, handshake, metrics, inDoubt, stalls.watch(store), clock);
-    topics = new ConsumedTopics(worker.consumer());
+    topics = new ConsumedTopics(worker.consumer(), context.configs());
     writer = mode.newWriter(writing, topics, exchange, stalls);
     RecordVersions kafkaVersions = new RecordVersions(clock);
     ToLongFunction<SinkRecord> versions =
         mode.versionsFromKafka() ? kafkaVersions::next : record -> -1;
     WorkerConsumer consumer = worker.consumer();
     keyChanges = new KeyChangeGate(writing, store, topics, consumer, versions, stalls.watch(store));
-    ConsumerGroup group = consumer == null ? null : mode.joinGroup(consumer, kafkaVersions, clock);
+    ConsumerGroup group =
+        consumer == null
+            ? null
+            : mode.joinGroup(consumer, kafkaVersions, topics.truncateOrdering(options), clock);
     GroupProgress progress = group == null ? GroupProgress.OF_LONE_TASK : group.progress();
     watermarks =
         options.store() instanceof RowOptions rows
@@ -196,6 +201,7 @@ final class WritePipeline implements SinkPipeline {
       revoke(replaced);
       assign(replaced);
     }
+    orderTruncates();
     attendToStoppedPartitions();
     if (buffer.isEmpty() && deadLetters.hasNewDeliveries()) {
       // A replay of the dead letters waits for this commit, which costs an idle task nothing.
@@ -222,9 +228,6 @@ final class WritePipeline implements SinkPipeline {
       buffer.flush(FLUSH_LIMIT);
     }
     Map<TopicPartition, UncommittedRecord> firstUncommitted = firstUncommitted();
-    deadLetters.forEachUndelivered(
-        (partition, uncommitted) ->
-            firstUncommitted.merge(partition, uncommitted, UncommittedRecord::earlier));
     if (!paused.isEmpty() || !firstUncommitted.isEmpty()) {
       pollTimeout.request();
     }
@@ -286,14 +289,32 @@ final class WritePipeline implements SinkPipeline {
     return first;
   }
 
+  private Map<TopicPartition, UncommittedRecord> firstUncommitted() {
+    Map<TopicPartition, UncommittedRecord> first = firstUnwritten();
+    deadLetters.forEachUndelivered(
+        (partition, uncommitted) ->
+            first.merge(partition, uncommitted, UncommittedRecord::earlier));
+    return first;
+  }
+
   private BufferedRecord read(SinkRecord record) {
     BufferedRecord buffered = encoder.encode(record);
     buffered.kafkaVersion = keyChanges.versionOf(record);
     return buffered;
   }
 
-  private Map<TopicPartition, UncommittedRecord> firstUncommitted() {
+  private Map<TopicPartition, UncommittedRecord> firstUnwritten() {
     return keyChanges.withHeld(inDoubt.firstUncommitted());
+  }
+
+  private void orderTruncates() {
+    Map<TopicPartition, Rewind> rewinds =
+        restorer.orderTruncates(this::firstUncommitted, () -> keyChanges.withHeld(new HashMap<>()));
+    if (!rewinds.isEmpty()) {
+      revoke(rewinds.keySet());
+      restorer.rewind(rewinds);
+      assign(rewinds.keySet());
+    }
   }
 
   private void attendToStoppedPartitions() {
@@ -341,7 +362,7 @@ final class WritePipeline implements SinkPipeline {
    */
   private void pauseOrResume(boolean afterPoll) {
     restorer.restore();
-    Set<TopicPartition> waiting = new HashSet<>(restorer.waiting(this::firstUncommitted));
+    Set<TopicPartition> waiting = new HashSet<>(restorer.waiting(this::firstUnwritten));
     waiting.addAll(keyChanges.waiting());
     if (watermarks != null) {
       trackWatermarks(watermarks, waiting, afterPoll);
@@ -367,6 +388,8 @@ final class WritePipeline implements SinkPipeline {
         || !deadLetters.isEmpty()
         || buffer.failure() != null) {
       pollTimeout.request();
+    } else {
+      restorer.nextCheck().ifPresent(delay -> context.timeout(delay.toMillis()));
     }
   }
 }

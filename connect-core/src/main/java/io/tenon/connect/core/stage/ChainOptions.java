@@ -29,6 +29,23 @@ public final class ChainOptions {
     return steps(connector).stream().anyMatch(PluginConfig::unwrapsEvents);
   }
 
+  /** Returns whether events are unwrapped before they reach the task, and so its stages. */
+  public static boolean transformsUnwrapEvents(Map<String, String> connector) {
+    return PluginConfig.listed(connector, StageOptions.TRANSFORMS).stream()
+        .anyMatch(PluginConfig::unwrapsEvents);
+  }
+
+  /** Returns whether a step has been told to drop truncates. */
+  public static boolean dropsTruncates(Map<String, String> connector) {
+    return steps(connector).stream()
+        .anyMatch(step -> OptionValues.is(step.options(), "on.truncate", "drop"));
+  }
+
+  /** Returns whether the step is known to choose each record's topic. */
+  static boolean routes(PluginConfig step) {
+    return ROUTERS.matcher(step.type()).matches() || step.options().containsKey("topic.expression");
+  }
+
   public static ChainContext context(Map<String, String> connector, Destination destination) {
     List<ChainContext.Filter> filters = new ArrayList<>();
     List<Map<String, String>> routers = new ArrayList<>();
@@ -44,8 +61,7 @@ public final class ChainOptions {
         boolean negates =
             Boolean.parseBoolean(OptionValues.text(plugin.options(), StageOptions.NEGATE));
         filters.add(new ChainContext.Filter(predicate, !negates));
-      } else if (ROUTERS.matcher(plugin.type()).matches()
-          || plugin.options().containsKey("topic.expression")) {
+      } else if (routes(plugin)) {
         routers.add(predicate);
       }
     }

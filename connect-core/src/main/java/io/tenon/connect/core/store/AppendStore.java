@@ -65,6 +65,9 @@ public non-sealed interface AppendStore extends TableCatalog {
 
   StoredRows storedRows();
 
+  /** Deletes each row whose version is not higher than this coerced one. That is idempotent. */
+  void truncate(Table table, Object version);
+
   /** Stores the cursors, after the rows that moved them. */
   void storeCursors(VersionUpdate.Cursors cursors);
 

@@ -68,7 +68,13 @@ public record StatementBatch(
     UPSERT,
     /** An upsert that skips a key with no stored row. */
     UPDATE,
-    DELETE
+    DELETE,
+    /** Deletes every row, or if the shape has a version, every row whose version is not higher. */
+    TRUNCATE;
+
+    public boolean removesRows() {
+      return this == DELETE || this == TRUNCATE;
+    }
   }
 
   /** How much of the rows' order matters. */

@@ -117,8 +117,13 @@ class AddedPartitionsTest {
       partition = FakeTopic.partition(number);
       group =
           new ConsumerGroup(
-              topic.consumer(clock), null, new RecordVersions(clock), keepsOrder, clock);
-      group.assign(Set.of(partition));
+              topic.consumer(clock),
+              null,
+              new RecordVersions(clock),
+              keepsOrder,
+              TruncateOrdering.NONE,
+              clock);
+      group.assign(Set.of(partition), Map.of());
     }
 
     /**

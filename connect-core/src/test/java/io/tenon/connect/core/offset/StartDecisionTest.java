@@ -3,9 +3,11 @@ package io.tenon.connect.core.offset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.cdc.TruncatePoint;
 import io.tenon.connect.core.store.StoredPartition;
 import io.tenon.connect.core.store.StoredPartition.History;
 import io.tenon.connect.core.worker.WorkerConsumer.Topic;
+import java.math.BigInteger;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -79,7 +81,23 @@ class StartDecisionTest {
         .isEqualTo(stored.metadata().replace(" cluster", " progress=tied,9,-1,7,8 cluster"));
     assertThat(CommitMetadata.of(withProgress.at(5))).isEqualTo(withProgress);
     assertThat(CommitMetadata.of(new OffsetAndMetadata(5, "another tool's note"))).isNull();
-    assertThatThrownBy(() -> CommitMetadata.of(new OffsetAndMetadata(5, "tenon/2 more")))
+    assertThatThrownBy(() -> CommitMetadata.of(new OffsetAndMetadata(5, "tenon/3 more")))
         .hasMessageContaining("upgrade the sink");
+  }
+
+  @Test
+  void metadataOfFormat2HasAPartitionsPartInATruncate() {
+    OffsetAndMetadata stored =
+        new OffsetAndMetadata(
+            5,
+            "tenon/2 truncate=waiting,-7,3,900,1000,1001,940,8 authority=kafka topic=id"
+                + " partitions=2,3 written=4 version=77 cluster=c");
+    TruncatePoint point = new TruncatePoint(-7, 3, BigInteger.valueOf(900), 1000, 1001);
+    CommitMetadata metadata =
+        new CommitMetadata(CommitMetadata.Authority.KAFKA, "c", "id", 2, 3, 4, 77, null)
+            .withTruncate(new TruncateState(TruncateState.Phase.WAITING, point, 940, 8));
+
+    assertThat(CommitMetadata.of(stored)).isEqualTo(metadata);
+    assertThat(metadata.at(5)).isEqualTo(stored);
   }
 }

@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.dialect;
 
 import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.StaleFlag;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -26,10 +27,16 @@ public record SetClause(
 
   /**
    * The condition that the change is not older than the stored row. Empty if the batch writes no
-   * version.
+   * version. The version of a row that has its {@link StaleFlag} set may be as wrong as the rest of
+   * it, and does not count.
    */
   public Optional<String> versionCondition() {
     int version = batch.mergeSpec().version();
+    int stale = StaleFlag.indexIn(batch.table());
+    String orStale =
+        stale < 0 || !batch.shape().written().get(stale)
+            ? ""
+            : " OR " + stored.apply(stale) + " <> " + incoming.apply(stale);
     return version < 0 || !batch.shape().written().get(version)
         ? Optional.empty()
         : Optional.of(
@@ -39,23 +46,27 @@ public record SetClause(
                 + stored.apply(version)
                 + " <= "
                 + incoming.apply(version)
+                + orStale
                 + ")");
   }
 
   /**
-   * The new value of each column that changes. The version column comes last, because MySQL lets
-   * each assignment see the results of the earlier ones.
+   * The new value of each column that changes. The version column and then the stale flag come
+   * last, because MySQL lets each assignment see the results of the earlier ones.
    *
    * @param guarded whether each expression must itself keep the stored value when {@link
    *     #versionCondition} is false. Otherwise the caller puts that condition in the statement
    */
   public Map<Integer, String> values(boolean guarded) {
     Map<Integer, String> values = new LinkedHashMap<>();
+    int stale = StaleFlag.indexIn(batch.table());
     batch.shape().nulled().stream().forEach(column -> values.put(column, "NULL"));
     batch.shape().written().stream()
         .boxed()
         .filter(column -> !batch.key().contains(column))
-        .sorted(Comparator.comparing(column -> column == batch.mergeSpec().version()))
+        .sorted(
+            Comparator.comparing(
+                column -> column == stale ? 2 : column == batch.mergeSpec().version() ? 1 : 0))
         .forEach(column -> values.put(column, merged(column)));
     if (guarded) {
       versionCondition()

@@ -366,7 +366,7 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
   private String adviceOnNull(StatementBatch batch) {
     @Nullable Object[] row = batch.rows().assemble(0);
     RowShape shape = batch.shape();
-    for (int i = 0; i < row.length && batch.kind() != StatementBatch.Kind.DELETE; i++) {
+    for (int i = 0; i < row.length && !batch.kind().removesRows(); i++) {
       Column column = batch.table().columns().get(i);
       boolean getsNull =
           shape.written().get(i)

@@ -114,14 +114,6 @@ class SinkChangelogTest {
     assertThat(db.rows("TABLE t")).containsExactly("1|d|{\"a\": 1}|job");
   }
 
-  @Test
-  void truncateEventIsRefusedNotDropped() {
-    db.execute("CREATE TABLE t (id int PRIMARY KEY)");
-    SinkRun sink =
-        db.upsertSink().add(null, "{'op':'t','before':null,'after':null,'source':{}}").flush();
-    assertThat(sink.deadLetters()).singleElement().asString().contains("t-0@0", "truncate");
-  }
-
   @ParameterizedTest
   @CsvSource({"1,true", "1,false", "200,true", "200,false"})
   void unavailableValueKeepsTheStoredOne(int keys, boolean oneBatch) {

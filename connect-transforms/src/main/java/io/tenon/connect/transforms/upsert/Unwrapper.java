@@ -88,6 +88,15 @@ public final class Unwrapper implements AutoCloseable {
             ? DebeziumEvents.read(record, key, value)
             : readMaxwellOrCanal(value, key);
     if (event.operation() == Operation.TRUNCATE && !options.dropsTruncates()) {
+      if (Envelope.isChangeEvent(value) && ChainContext.current().destination().takesTruncates()) {
+        // The sink applies or skips the event itself, in the table to which the rows have gone.
+        return List.of(
+            Records.with(
+                record,
+                options.topic(record.topic(), Envelope.source(value)),
+                null,
+                Records.row(value)));
+      }
       throw new BadRecordException(
           "the "
               + event.type()

@@ -85,7 +85,7 @@ public record UpsertOptions(
             OnTruncate.class,
             OnTruncate.FAIL,
             "A truncated or dropped table has no keys to delete. `fail` makes a bad record of the"
-                + " event.")
+                + " event, except that Debezium's passes on to a Tenon sink.")
         .choice(
             ON_UNAVAILABLE,
             OnUnavailable.class,

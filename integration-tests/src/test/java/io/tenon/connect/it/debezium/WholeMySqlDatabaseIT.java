@@ -30,7 +30,7 @@ class WholeMySqlDatabaseIT {
   private final String prefix = cluster.name;
 
   @Test
-  void schemaChangesAndTheirHistoryMakeNoTables() {
+  void schemaChangesMakeNoTablesAndATruncateIsApplied() {
     MySql server = STACK.startMySql("--log-bin=binlog", "--server-id=1");
     ConnectWorker worker =
         STACK.startWorker(
@@ -50,7 +50,7 @@ class WholeMySqlDatabaseIT {
     // The history never has schemas, so only a converter that expects none can read it.
     List<String> topics =
         schemas ? List.of(orders, root) : List.of(orders, root, root + "-history");
-    TOPICS.create(orders, 1);
+    TOPICS.create(orders, 3);
     TOPICS.create(root, 1);
     try (Database source = server.createDatabase(name);
         Database copy = server.createDatabase(name + "_copy")) {
@@ -75,6 +75,17 @@ class WholeMySqlDatabaseIT {
 
       assertThat(copy.rows("SHOW TABLES")).containsExactlyInAnyOrder("orders", "tenon_offsets");
       assertThat(copy.rows("SELECT id FROM orders ORDER BY id")).containsExactly("1", "2");
+
+      source.execute(
+          "INSERT INTO orders VALUES (3), (4), (5), (6); TRUNCATE orders;"
+              + " INSERT INTO orders VALUES (5), (6), (7), (8)");
+      Await.until(
+          "the truncate",
+          () -> {
+            worker.api().checkHealthy(root);
+            return copy.rows("SELECT id FROM orders ORDER BY id")
+                .equals(List.of("5", "6", "7", "8"));
+          });
       Stream.of(root, root + "-source").forEach(worker.api()::delete);
     }
   }
@@ -89,6 +100,7 @@ class WholeMySqlDatabaseIT {
         "database.password=" + DatabaseServer.PASSWORD,
         "database.server.id=" + (schemas ? 98 : 99),
         "database.connectionTimeZone=UTC",
+        "skipped.operations=none",
         "topic.prefix=" + prefix + database,
         "database.include.list=" + database,
         "schema.history.internal.kafka.bootstrap.servers=" + STACK.broker().address(),

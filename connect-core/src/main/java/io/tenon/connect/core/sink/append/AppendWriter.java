@@ -20,6 +20,7 @@ import io.tenon.connect.core.sink.writer.BatchWriter;
 import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.store.AppendStore;
 import io.tenon.connect.core.store.FencedException;
+import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -114,6 +115,10 @@ public final class AppendWriter implements BatchWriter {
     }
     Activity.noteNoTable();
     protocol.startWriting(batch.subList(0, end));
+    TableChange truncate =
+        changes.isEmpty() || !changes.get(changes.size() - 1).truncates()
+            ? null
+            : changes.remove(changes.size() - 1);
     Map<Boolean, List<TableChange>> byNeed =
         changes.stream().collect(partitioningBy(protocol::needsIntent));
     write(byTable(requireNonNull(byNeed.get(false))), errorsTolerated, retrier);
@@ -122,6 +127,9 @@ public final class AppendWriter implements BatchWriter {
         errorsTolerated,
         retrier);
     protocol.finish();
+    if (truncate != null) {
+      truncate(truncate, retrier);
+    }
     mapper.logVersions().moved().forEach(cursors -> retrier.run(() -> store.storeCursors(cursors)));
     mapper.logVersions().committed();
     retrier.succeeded();
@@ -133,7 +141,8 @@ public final class AppendWriter implements BatchWriter {
 
   /**
    * Fills the two lists, and returns how many records may be written now. Until errors are known to
-   * be tolerated, that excludes the first bad record and all after it.
+   * be tolerated, that excludes the first bad record and all after it. A truncate is the last of
+   * them.
    */
   private int map(
       List<BufferedRecord> batch,
@@ -152,6 +161,8 @@ public final class AppendWriter implements BatchWriter {
           changes.removeIf(change -> change.record().isOfSameRecord(record));
           return RecordBoundaries.KEPT.atMost(batch, same -> same, i);
         }
+      } else if (record.truncated() != null && !record.isSettled()) {
+        return i + 1;
       }
     }
     return batch.size();
@@ -258,6 +269,15 @@ public final class AppendWriter implements BatchWriter {
     List<BufferedRecord> records = records(part);
     context.metrics().tables.stored(records);
     buffer.markDone(records);
+  }
+
+  private void truncate(TableChange truncate, Retrier retrier) {
+    Table table = truncate.target().table();
+    retrier.run(() -> store.truncate(table, requireNonNull(truncate.version())));
+    context.activity().progressed();
+    context.metrics().appended(List.of(truncate), 1);
+    context.metrics().tables.stored(List.of(truncate.record()));
+    buffer.markDone(List.of(truncate.record()));
   }
 
   private void skip(BufferedRecord record) {

@@ -7,6 +7,7 @@ import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Delivery;
 import io.tenon.connect.core.cdc.KeyChange;
 import io.tenon.connect.core.cdc.SourceEvent;
+import io.tenon.connect.core.cdc.SourceTableName;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordPosition;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -54,6 +55,7 @@ public final class BufferedRecord {
 
   @Nullable SchemaAndValue formerVersion;
   boolean isChangeEvent;
+  @Nullable SourceTableName truncated;
   @Nullable BeforeImage image;
   @Nullable RecordSchema changed;
   boolean ofFilteredRow;
@@ -137,6 +139,11 @@ public final class BufferedRecord {
 
   public boolean isChangeEvent() {
     return isChangeEvent;
+  }
+
+  /** The source's table if the record is a truncate, which is a delete with no key and no row. */
+  public @Nullable SourceTableName truncated() {
+    return truncated;
   }
 
   /** How much of its former row the record gives, if it is a change event or a tombstone. */

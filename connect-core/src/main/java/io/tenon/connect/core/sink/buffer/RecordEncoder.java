@@ -9,6 +9,7 @@ import io.tenon.connect.core.cdc.KeyChange;
 import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.cdc.RowOrigin;
 import io.tenon.connect.core.cdc.SourceEvent;
+import io.tenon.connect.core.cdc.SourceTableName;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordPosition;
@@ -81,17 +82,7 @@ public final class RecordEncoder {
   }
 
   public BufferedRecord rejected(SinkRecord consumed, BadRecordException cause) {
-    BufferedRecord buffered =
-        new BufferedRecord(
-            routeOf(consumed.topic(), consumed),
-            consumed,
-            origin(consumed),
-            RecordSchema.NONE,
-            null,
-            false,
-            new byte[0],
-            new Object[0],
-            sizes.ofRecord(consumed));
+    BufferedRecord buffered = withNoValues(consumed.topic(), consumed, false);
     buffered.reject(cause);
     return buffered;
   }
@@ -100,6 +91,9 @@ public final class RecordEncoder {
     packer.values.reset();
     Object value = record.value();
     Operation operation = unwraps ? Envelope.operationOf(value) : null;
+    if (operation == Operation.TRUNCATE) {
+      return truncate(record, consumed);
+    }
     boolean unwrapped = operation != null;
     boolean deletes = value == null || operation == Operation.DELETE;
     WritePolicy ofRecord = policy.of(unwrapped, deletes);
@@ -162,6 +156,33 @@ public final class RecordEncoder {
             && Rows.get(Envelope.source(event), "txId") instanceof Number id
         ? id.longValue()
         : -1;
+  }
+
+  /**
+   * Where rows are changed in place, a truncate has a version only if that is its exact position.
+   * With none, it removes every row.
+   */
+  private BufferedRecord truncate(SinkRecord record, SinkRecord consumed) {
+    BufferedRecord buffered = withNoValues(record.topic(), consumed, true);
+    buffered.isChangeEvent = true;
+    buffered.truncated = SourceTableName.of(Envelope.source(record.value()));
+    if (versionField != null && (deletesByAppending || versionField.isLogPosition())) {
+      readLogPosition(versionField, record, false, buffered);
+    }
+    return buffered;
+  }
+
+  private BufferedRecord withNoValues(String topic, SinkRecord consumed, boolean deletes) {
+    return new BufferedRecord(
+        routeOf(topic, consumed),
+        consumed,
+        origin(consumed),
+        RecordSchema.NONE,
+        null,
+        deletes,
+        new byte[0],
+        new Object[0],
+        sizes.ofRecord(consumed));
   }
 
   /** The schema by which the fields of a key or a row are to be coerced. */
@@ -299,8 +320,8 @@ public final class RecordEncoder {
   private static Object rowOf(Object value, @Nullable Operation operation) {
     if (operation != null && !operation.isRowChange()) {
       throw new BadRecordException(
-          "the change event is a truncate or a message, which has no key to be ordered by; leave it"
-              + " out with Debezium's skipped.operations");
+          "the change event is a message, which has no row; leave its topic out, or use"
+              + " topics.regex");
     }
     Object row = operation == null ? value : Envelope.after(value);
     Rows.require(row);

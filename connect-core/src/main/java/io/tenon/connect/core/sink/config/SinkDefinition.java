@@ -174,6 +174,7 @@ public final class SinkDefinition {
             Tolerance.class,
             Tolerance.FAIL,
             "Whether a field that has no column makes a bad record.");
+    TruncateMode.define(group);
     ColumnFilter.define(group);
   }
 }

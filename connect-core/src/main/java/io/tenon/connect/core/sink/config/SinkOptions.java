@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record SinkOptions(
     TableRouter router,
     WritePolicy policy,
+    TruncateMode truncates,
     boolean unwraps,
     ColumnFilter columns,
     boolean autoCreate,
@@ -122,6 +123,7 @@ public record SinkOptions(
     return new SinkOptions(
         router,
         policy,
+        TruncateMode.of(config, policy),
         config.getBoolean(UNWRAP),
         ColumnFilter.of(config),
         config.getBoolean(AUTO_CREATE),
@@ -162,6 +164,7 @@ public record SinkOptions(
     return new SinkOptions(
         router,
         otherMode,
+        truncates,
         unwraps,
         columns,
         autoCreate,

@@ -114,6 +114,18 @@ public final class TableResolver<E extends Exception> {
     }
   }
 
+  /**
+   * Whether a topic's records go to this table.
+   *
+   * @param renamed whether a transform has given the topic, which is then never shortened
+   */
+  public boolean leadsTo(String topic, boolean renamed, TableName name, Table table) throws E {
+    TableName whole = router.tableOf(topic);
+    TableName shortened = renamed ? null : router.shortened(topic);
+    return (endAlike(name, whole) || (shortened != null && endAlike(name, shortened)))
+        && isSame(name, table, renamed ? whole : tableOf(topic));
+  }
+
   /** Rules most topics out without asking the database. */
   private boolean mayMeet(String topic, TableName name, boolean shortened, String other) {
     TableName otherShortened = router.shortened(other);

@@ -25,12 +25,7 @@ public final class UnsupportedSinkOptions {
         .rename("collection.name.format", SinkOptions.TABLE_NAME_FORMAT)
         .refuse("topics.to.tables.mapping", "use table.mapping, as in topic=table")
         .rename("use.time.zone", ZONE, "UTC")
-        .rename("database.time_zone", ZONE, "UTC")
-        .refuse(
-            "truncate.enabled",
-            "a truncate has no key to be ordered by, and is a bad record; set false, and leave"
-                + " truncates out with the source's skipped.operations",
-            "false");
+        .rename("database.time_zone", ZONE, "UTC");
   }
 
   /** Other names for the lists of fields. If one were ignored, private fields would be written. */

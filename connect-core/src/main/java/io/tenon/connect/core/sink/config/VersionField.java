@@ -83,6 +83,10 @@ public final class VersionField {
     return new VersionField(path).isOutsideRow();
   }
 
+  public boolean isLogPosition() {
+    return logPosition;
+  }
+
   public boolean followsLog() {
     return logPosition || logTime;
   }

@@ -10,7 +10,9 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.Route;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.SourceTopics;
 import io.tenon.connect.core.sink.config.TableResolver;
+import io.tenon.connect.core.sink.config.TruncateMode;
 import io.tenon.connect.core.sink.config.WritePolicy;
 import io.tenon.connect.core.sink.evolution.DroppedColumns;
 import io.tenon.connect.core.sink.evolution.SourceDefaults;
@@ -23,12 +25,10 @@ import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.version.DeliveryCursor;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +42,8 @@ public final class ChangeMapper {
   private final TableCatalog store;
   private final RowStamper.Factory stampers;
   private final TableResolver<RuntimeException> resolver;
-  private final Supplier<Collection<String>> topics;
+  private final SourceTopics topics;
+  private final TruncateCheck truncates;
   private final Cache<String, RowAssemblers> byTopic = Caches.bounded(MAX_TOPICS);
   private final Map<String, RowAssemblers> byTable = new HashMap<>();
   private final LogVersions logVersions;
@@ -53,15 +54,15 @@ public final class ChangeMapper {
   private @Nullable RowAssemblers lastAssemblers;
   private BiConsumer<String, Table> tableListener = (topic, table) -> {};
 
-  /** The supplier gives the topics that all the connector's tasks consume. */
   public ChangeMapper(
       SinkOptions options,
       TableCatalog store,
       RowStamper.Factory stampers,
-      Supplier<Collection<String>> topics,
+      SourceTopics topics,
       Clock clock) {
     this.topics = topics;
     resolver = new TableResolver<>(options, store);
+    truncates = new TruncateCheck(options, topics, resolver);
     this.stampers = stampers;
     this.options = options;
     this.store = store;
@@ -95,7 +96,7 @@ public final class ChangeMapper {
 
   private @Nullable TableChange changeOf(BufferedRecord record) {
     if (record.deletes) {
-      return delete(record);
+      return record.truncated() == null ? delete(record) : truncate(record);
     }
     RowAssemblers assemblers = find(record);
     RowAssembler assembler =
@@ -208,6 +209,17 @@ public final class ChangeMapper {
     } catch (BadRecordException e) {
       throw evolution.cure(e, record, store);
     }
+  }
+
+  private @Nullable TableChange truncate(BufferedRecord record) {
+    RowAssemblers assemblers = options.truncates() == TruncateMode.SKIPPED ? null : find(record);
+    if (assemblers == null) {
+      return null;
+    }
+    RowAssembler assembler = assemblers.ofTruncates();
+    truncates.require(record, nameOf(record.route), assembler.target());
+    logVersions.assign(record, assembler.target());
+    return assembler.truncate(record);
   }
 
   private StatementBatch.Kind kind(TargetTable target, boolean inDoubt) {

@@ -6,6 +6,7 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.MergeFunction;
 import io.tenon.connect.core.table.MergeSpec;
+import io.tenon.connect.core.table.StaleFlag;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.text.Names;
 import java.util.HashMap;
@@ -51,6 +52,7 @@ public final class MergeSpecResolver {
             column ->
                 !key.contains(column)
                     && column != version
+                    && column != StaleFlag.indexIn(table)
                     && !table.columns().get(column).computed())
         .forEach(
             column ->

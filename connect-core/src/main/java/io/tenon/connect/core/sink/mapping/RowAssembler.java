@@ -17,6 +17,7 @@ import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.RowShape;
+import io.tenon.connect.core.table.StaleFlag;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.NestedCoercions;
@@ -36,6 +37,8 @@ public final class RowAssembler {
   private final SinkOptions options;
   private final FilteredBindings fields;
   private final RowStamper stamper;
+  private final int staleFlag;
+  private final @Nullable Object notStale;
   private final @Nullable RecordKeys recordKeys;
 
   // These fields describe the row that was assembled last.
@@ -57,6 +60,8 @@ public final class RowAssembler {
             ? new RecordKeys(target, options.renames())
             : null;
     stamper = stampers.of(target, options);
+    staleFlag = StaleFlag.indexIn(table);
+    notStale = staleFlag < 0 ? null : StaleFlag.cleared(table);
   }
 
   TargetTable target() {
@@ -108,6 +113,14 @@ public final class RowAssembler {
       }
       throw e;
     }
+  }
+
+  /** The change for a truncate, whose row holds nothing but its version. */
+  TableChange truncate(BufferedRecord record) {
+    @Nullable Object[] stamped = new Object[table.columns().size()];
+    stamper.stamp(record, stamped, new BitSet());
+    return TableChange.truncate(
+        this, record, stamped, record.version() != null || stamper.replacesWholeRows());
   }
 
   /** Whether the current row's key is its record's key, perhaps under other names. */
@@ -201,6 +214,10 @@ public final class RowAssembler {
               && !options.autoEvolve();
     }
     stamper.stamp(record, row, mentioned);
+    if (staleFlag >= 0) {
+      row[staleFlag] = notStale;
+      mentioned.set(staleFlag);
+    }
     return row;
   }
 

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.sink.mapping;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.cdc.Envelope;
@@ -104,6 +105,11 @@ final class RowAssemblers {
     } catch (MisconfigurationException e) {
       return e.getMessage();
     }
+  }
+
+  /** A truncate has no key, and removes the rows that were written by key and the others alike. */
+  RowAssembler ofTruncates() {
+    return requireNonNullElse(byKey.computeIfAbsent(true, this::plan).assembler, plain);
   }
 
   private ByKey plan(boolean hasKey) {

@@ -6,6 +6,7 @@ import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.store.LazyRows;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.RowShape;
+import java.util.BitSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * check it, and again when its row is sent, so that a batch's rows are never all on the heap at
  * once.
  *
- * @param key null if the sink only inserts
+ * @param key null if the sink only inserts, and for a truncate
  * @param version null if the record has none
  * @param fixedRow the row, if it aggregates several records or is the former row of an update
  */
@@ -28,6 +29,24 @@ public record TableChange(
     @Nullable Object key,
     @Nullable Object version,
     @Nullable Object @Nullable [] fixedRow) {
+  static TableChange truncate(
+      RowAssembler assembler, BufferedRecord record, @Nullable Object[] row, boolean versioned) {
+    BitSet written = new BitSet();
+    Object version = null;
+    if (versioned) {
+      int column = assembler.target().versionColumn().index();
+      written.set(column);
+      version = row[column];
+    }
+    RowShape shape = new RowShape(written, new BitSet(), new BitSet(), new BitSet());
+    return new TableChange(
+        assembler, record, StatementBatch.Kind.TRUNCATE, shape, null, version, row);
+  }
+
+  public boolean truncates() {
+    return kind == StatementBatch.Kind.TRUNCATE;
+  }
+
   public TargetTable target() {
     return assembler.target();
   }

@@ -11,6 +11,7 @@ import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.MergeFunction;
 import io.tenon.connect.core.table.MergeSpec;
 import io.tenon.connect.core.table.RowShape;
+import io.tenon.connect.core.table.StaleFlag;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Keys;
 import java.util.BitSet;
@@ -96,11 +97,13 @@ public final class TargetTable {
   /** The columns that the sink may fill itself. */
   private static BitSet stampedColumns(Table table, MergeSpec merges) {
     Table.Versioning appended = table.versioning();
+    int staleFlag = StaleFlag.indexIn(table);
     BitSet stamped = new BitSet();
     for (int i = 0; i < table.columns().size(); i++) {
       stamped.set(
           i,
           i == merges.version()
+              || i == staleFlag
               || merges.of(i) == MergeFunction.COUNT
               || (appended != null && (i == appended.version() || i == appended.deleted())));
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.TruncateMode;
 import io.tenon.connect.core.sink.config.VersionField;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.StatementBatch;
@@ -84,7 +85,7 @@ final class TopicHistory {
     if (change.key() != null) {
       return options.keyMode() != SinkOptions.KeyMode.KAFKA;
     } else if (change.record().isChangeEvent()) {
-      return appliesDeleteEvents(options);
+      return appliesDeleteEvents(options) || options.truncates() == TruncateMode.APPLIED;
     }
     Table table = change.target().table();
     boolean hasKey =
@@ -183,7 +184,7 @@ final class TopicHistory {
       if (isDead) {
         unmet.remove(record.id());
       }
-      if (record.truncates && appliesDeleteEvents(options)) {
+      if (record.truncates && options.truncates() != TruncateMode.SKIPPED) {
         truncates.put(partition.partition(), record.place());
       } else if (isDead && record.results.size() <= 1) {
         rejected.add(record);

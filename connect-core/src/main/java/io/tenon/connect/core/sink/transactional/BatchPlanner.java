@@ -66,6 +66,12 @@ final class BatchPlanner {
       addHalfOfKeyChange(change);
       return;
     }
+    if (change.truncates()) {
+      // No later change may be merged with an earlier one. They are faster in the next transaction.
+      seen.add(change.target());
+      openReductions.clear();
+      full = true;
+    }
     ReductionBuffer reduction = openReductions.get(change.target());
     if (reduction == null && seen.add(change.target())) {
       reduction = startReduction(change.target());

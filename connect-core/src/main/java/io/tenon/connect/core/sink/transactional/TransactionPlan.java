@@ -23,7 +23,9 @@ record TransactionPlan(List<StatementBatch> batches, VersionUpdate versions, int
     // Sorted, so that two tasks lock the tables' markers in the same order.
     Map<String, List<TableChange>> byTable = new TreeMap<>();
     for (TableChange change : planner.keptChanges()) {
-      byTable.computeIfAbsent(tableOf(change), name -> new ArrayList<>()).add(change);
+      if (!change.truncates()) {
+        byTable.computeIfAbsent(tableOf(change), name -> new ArrayList<>()).add(change);
+      }
     }
     Map<String, DeleteFilter> filters = new TreeMap<>();
     byTable.forEach(
@@ -32,7 +34,7 @@ record TransactionPlan(List<StatementBatch> batches, VersionUpdate versions, int
     List<TableChange> admitted = new ArrayList<>();
     for (TableChange change : planner.keptChanges()) {
       DeleteFilter filter = filters.get(tableOf(change));
-      if (filter == null || filter.admits(change)) {
+      if (filter == null || change.truncates() || filter.admits(change)) {
         admitted.add(change);
       }
     }

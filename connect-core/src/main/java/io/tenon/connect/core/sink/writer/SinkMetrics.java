@@ -51,7 +51,7 @@ public final class SinkMetrics {
       List<StatementBatch> batches, int changes, int skippedRecords, int rejectedRecords) {
     int rows = 0;
     for (StatementBatch batch : batches) {
-      int deletes = batch.kind() == StatementBatch.Kind.DELETE ? batch.rows().size() : 0;
+      int deletes = batch.kind().removesRows() ? batch.rows().size() : 0;
       count(batch.table(), batch.rows().size(), deletes);
       rows += batch.rows().size();
     }
@@ -63,7 +63,7 @@ public final class SinkMetrics {
 
   /** The rows are those of one insert, and so of one table. */
   public void appended(List<TableChange> rows, int changes) {
-    long deletes = rows.stream().filter(row -> row.kind() == StatementBatch.Kind.DELETE).count();
+    long deletes = rows.stream().filter(row -> row.kind().removesRows()).count();
     count(rows.get(0).target().table(), rows.size(), deletes);
     merged.add((long) changes - rows.size());
   }

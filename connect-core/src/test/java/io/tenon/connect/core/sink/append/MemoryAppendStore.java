@@ -175,6 +175,11 @@ final class MemoryAppendStore extends FixedTable implements AppendStore {
   }
 
   @Override
+  public void truncate(Table table, Object version) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
   public void storeCursors(VersionUpdate.Cursors cursors) {
     throw new UnsupportedOperationException();
   }

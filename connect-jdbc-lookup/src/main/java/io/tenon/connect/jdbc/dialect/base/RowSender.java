@@ -46,6 +46,16 @@ public final class RowSender {
         .run(connection, batch.rows());
   }
 
+  /** It is a DELETE, because TRUNCATE needs a further privilege and may end the transaction. */
+  public void truncate() throws SQLException {
+    new RowStatement(
+            table,
+            "DELETE FROM "
+                + table.table().name()
+                + setClause.versionCondition().map(condition -> " WHERE " + condition).orElse(""))
+        .run(connection, batch.rows());
+  }
+
   /** Writes a batch of upserts or updates. */
   public void write(ErrorClassifier classifier) throws SQLException {
     RowStatement update = update();

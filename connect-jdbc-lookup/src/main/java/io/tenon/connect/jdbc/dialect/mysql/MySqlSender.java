@@ -72,6 +72,7 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
           oneByOne.delete();
         }
       }
+      case TRUNCATE -> oneByOne.truncate();
       case UPSERT, UPDATE -> {
         if (suitsOnDuplicateKey(batch)) {
           sendInParts(connection, table, batch, insert, onDuplicateKey(table, batch), packet);

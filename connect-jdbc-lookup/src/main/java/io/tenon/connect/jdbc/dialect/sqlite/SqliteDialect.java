@@ -76,6 +76,7 @@ public final class SqliteDialect implements BaseDialect {
       case INSERT -> sender.insert("");
       case INSERT_IF_ABSENT -> sender.insert(" ON CONFLICT DO NOTHING");
       case DELETE -> sender.delete();
+      case TRUNCATE -> sender.truncate();
       case UPSERT, UPDATE -> sender.write(CLASSIFIER);
     }
   }

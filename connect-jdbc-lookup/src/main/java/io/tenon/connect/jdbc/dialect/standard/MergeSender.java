@@ -29,6 +29,8 @@ record MergeSender(ErrorClassifier classifier) implements DialectParts.Sender {
     boolean keyGiven = !key.isEmpty() && key.stream().allMatch(batch.shape().written()::get);
     if (batch.kind() == StatementBatch.Kind.DELETE) {
       new RowSender(connection, table, batch, SetClause.Sum.PLAIN).delete();
+    } else if (batch.kind() == StatementBatch.Kind.TRUNCATE) {
+      new RowSender(connection, table, batch, SetClause.Sum.PLAIN).truncate();
     } else if (batch.kind() == StatementBatch.Kind.INSERT || !keyGiven) {
       new RowSender(connection, table, batch, SetClause.Sum.PLAIN).insert("");
     } else {

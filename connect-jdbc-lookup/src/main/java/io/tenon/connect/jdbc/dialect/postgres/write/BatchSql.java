@@ -134,6 +134,14 @@ final class BatchSql {
               + " USING s WHERE "
               + keyMatch()
               + versionCondition(" AND ", this::source);
+      case TRUNCATE ->
+          columns.length == 0
+              ? "DELETE FROM " + target
+              : with
+                  + "DELETE FROM "
+                  + target
+                  + " USING s"
+                  + versionCondition(" WHERE ", this::source);
       case UPDATE -> with + update(false);
       case UPSERT -> with + upsert();
     };

@@ -123,13 +123,27 @@ class SinkTruncateTest {
     db.execute("DROP TABLE child");
   }
 
+  @Test
+  void tableThatRefersToItselfIsEmptied() {
+    db.execute(
+        "CREATE TABLE tree (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES tree (id))");
+    db.execute("INSERT INTO tree VALUES (1, NULL), (2, 1), (3, 2), (4, 1)");
+
+    sink("foreign.key.wait.ms=0").topic(topic("tree")).add(null, truncate("tree", 30)).flush();
+
+    assertThat(db.rows("SELECT id FROM tree")).isEmpty();
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"version.field=", "version.field=after.id"})
   void snapshotClearsTheStaleFlagOfEachRowThatTheSourceHas(String versions) {
+    db.execute(
+        "CREATE TABLE child (id int PRIMARY KEY, t int, FOREIGN KEY (t) REFERENCES t (id) ON DELETE"
+            + " CASCADE)");
     SinkRun sink = sink(versions, "version.column=" + (versions.endsWith("=") ? "" : "lsn"));
     sink.add(key(1), write("t", "c", 10, 1, "a")).add(key(2), write("t", "c", 20, 2, "b")).flush();
     db.execute("DELETE FROM t WHERE id = 1; UPDATE t SET name = 'drifted', lsn = 99");
-    db.execute("INSERT INTO t (id, name) VALUES (3, 'stale')");
+    db.execute("INSERT INTO t (id, name) VALUES (3, 'stale'); INSERT INTO child VALUES (1, 2)");
 
     db.execute("ALTER TABLE t ADD COLUMN tenon_stale boolean DEFAULT true");
     sink.add(key(1), write("t", "r", 30, 1, "a")).add(key(2), write("t", "r", 30, 2, "b")).flush();
@@ -137,6 +151,8 @@ class SinkTruncateTest {
     sink.add(key(4), write("t", "c", 40, 4, "d")).flush();
 
     assertThat(rows()).containsExactly("1|a", "2|b", "4|d");
+    assertThat(db.rows("SELECT * FROM child")).containsExactly("1|2");
+    db.execute("DROP TABLE child");
   }
 
   private SinkRun sink(String... settings) {

@@ -38,27 +38,12 @@ class DebeziumTruncateIT {
     sinks.add(sink("default"));
     sinks.add(cluster.onClickHouse(sink("appended"), "linger.ms=50"));
     followTruncates();
-
-    onEachCopy("DELETE FROM %s WHERE id = 41");
-    onEachCopy("INSERT INTO %s (id, n) VALUES (999, 0)");
-    onEachCopy("ALTER TABLE %s ADD COLUMN tenon_stale boolean DEFAULT true");
-    database.execute(
-        """
-        INSERT INTO signals VALUES ('reload-1', 'execute-snapshot',
-          '{"data-collections": ["public.source"], "type": "blocking"}')
-        """);
-    for (Map<String, String> sink : sinks) {
-      await(sink, "SELECT id, n, length(large) FROM %s WHERE NOT tenon_stale ORDER BY id");
-    }
-    onEachCopy("DELETE FROM %s WHERE tenon_stale");
-    onEachCopy("ALTER TABLE %s DROP COLUMN tenon_stale");
-    database.execute("UPDATE source SET n = 7 WHERE id % 2 = 0");
-    awaitEqual();
+    loadAfresh("blocking");
   }
 
   @Test
   @Tag("campaign")
-  void copiesWithVersionsOrStagesOrNoStoredOffsetsFollowTruncates() {
+  void copiesWithVersionsOrStagesOrNoStoredOffsetsDoTheSame() {
     startSource();
     String[] unwrap = {
       "stages=u",
@@ -77,6 +62,7 @@ class DebeziumTruncateIT {
             "table.name.format=copy_logged",
             "version.field=source"));
     followTruncates();
+    loadAfresh("incremental");
   }
 
   @Test
@@ -136,6 +122,25 @@ class DebeziumTruncateIT {
     sinks.forEach(sink -> WORKER.api().restartTasks(sink.get("name")));
     awaitEqual();
     assertThat(cluster.deadLetters()).isEmpty();
+  }
+
+  private void loadAfresh(String snapshot) {
+    onEachCopy("DELETE FROM %s WHERE id = 41");
+    onEachCopy("INSERT INTO %s (id, n) VALUES (999, 0)");
+    onEachCopy("ALTER TABLE %s ADD COLUMN tenon_stale boolean DEFAULT true");
+    database.execute(
+        """
+        INSERT INTO signals VALUES ('reload-1', 'execute-snapshot',
+          '{"data-collections": ["public.source"], "type": "%s"}')
+        """
+            .formatted(snapshot));
+    for (Map<String, String> sink : sinks) {
+      await(sink, "SELECT id, n, length(large) FROM %s WHERE NOT tenon_stale ORDER BY id");
+    }
+    onEachCopy("DELETE FROM %s WHERE tenon_stale");
+    onEachCopy("ALTER TABLE %s DROP COLUMN tenon_stale");
+    database.execute("UPDATE source SET n = 7 WHERE id % 2 = 0");
+    awaitEqual();
   }
 
   private void awaitEqual() {

@@ -48,12 +48,17 @@ public final class RowSender {
 
   /** It is a DELETE, because TRUNCATE needs a further privilege and may end the transaction. */
   public void truncate() throws SQLException {
-    new RowStatement(
-            table,
-            "DELETE FROM "
-                + table.table().name()
-                + setClause.versionCondition().map(condition -> " WHERE " + condition).orElse(""))
-        .run(connection, batch.rows());
+    deleteAll("DELETE");
+  }
+
+  /**
+   * Runs a truncate's statement with this first word or words, and returns how many rows it
+   * deleted.
+   */
+  public int deleteAll(String command) throws SQLException {
+    String condition = setClause.versionCondition().map(text -> " WHERE " + text).orElse("");
+    return new RowStatement(table, command + " FROM " + table.table().name() + condition)
+        .run(connection, batch.rows())[0];
   }
 
   /** Writes a batch of upserts or updates. */

@@ -72,7 +72,7 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
           oneByOne.delete();
         }
       }
-      case TRUNCATE -> oneByOne.truncate();
+      case TRUNCATE -> truncate(table, oneByOne);
       case UPSERT, UPDATE -> {
         if (suitsOnDuplicateKey(batch)) {
           sendInParts(connection, table, batch, insert, onDuplicateKey(table, batch), packet);
@@ -221,5 +221,18 @@ record MySqlSender(ErrorClassifier classifier) implements DialectParts.Sender {
     return BYTES_OF_A_VALUE
         + bytes.length
         + IntStream.range(0, bytes.length).filter(i -> "\0'\"\\".indexOf(bytes[i]) >= 0).count();
+  }
+
+  /**
+   * InnoDB checks a foreign key after each row. So the rows of a table that refers to itself go in
+   * rounds, each of which leaves the rows that still have children. The last statement reports what
+   * remains.
+   */
+  private static void truncate(BaseTable table, RowSender sender) throws SQLException {
+    boolean more = table.table().relatedTables().contains(table.table().name());
+    while (more) {
+      more = sender.deleteAll("DELETE IGNORE") > 0;
+    }
+    sender.truncate();
   }
 }

@@ -256,7 +256,7 @@ class SinkFailureTest {
             .add(1, "{'op':'m','source':{},'message':{'prefix':'p'}}")
             .flush();
 
-    assertThat(sink.deadLetters()).singleElement().asString().contains("skipped.operations");
+    assertThat(sink.deadLetters()).singleElement().asString().contains("is a message");
   }
 
   @Test

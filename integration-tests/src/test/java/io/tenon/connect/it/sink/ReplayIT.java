@@ -247,6 +247,26 @@ class ReplayIT {
     Await.until("the row", () -> sink.rows().equals(List.of("1|mended")));
   }
 
+  @Tag("campaign")
+  @Test
+  void childWhoseDeadLetterPrecedesItsParentsLandsAfterIt() {
+    cluster.database.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, parent int REFERENCES t, v text CONSTRAINT mended"
+            + " CHECK (v <> 'mended'))");
+    TOPICS.create(cluster.name, 1);
+    Map<String, String> first = cluster.sink();
+    WORKER.api().submit(cluster.name, first);
+    cluster.send(2, "{'parent':1,'v':'mended'}");
+    cluster.send(1, "{'parent':null,'v':'mended'}");
+    cluster.awaitCommitted(WORKER, 2);
+    cluster.database.execute("ALTER TABLE t DROP CONSTRAINT mended");
+
+    Replays.run(WORKER, Replays.of(first, replayName));
+
+    assertThat(cluster.database.rows("SELECT id, parent FROM t ORDER BY id"))
+        .containsExactly("1|null", "2|1");
+  }
+
   /**
    * Sends each {@code key=v}, or a tombstone for {@code key=}, and returns the topic's new size.
    */

@@ -140,6 +140,8 @@ final class RecordMapper {
             BufferedRecord encoded = encoder.encode(result, records.get(index));
             if (encoded.state() == BufferedRecord.State.REJECTED) {
               origins.get(index).fail(encoded.rejection());
+            } else if (encoded.truncated() != null) {
+              origins.get(index).truncates = true;
             } else {
               origins.get(index).results.add(encoded);
             }

@@ -319,6 +319,10 @@ public final class Replayer implements AutoCloseable {
       unsettled.forEach(each -> queues.addAll(each.letter.queues()));
       context.deadLetters().follow(queues);
       if (context.deadLetters().catchUp(hasTime)) {
+        LOG.info(
+            "Replaying {} dead letters, for which it reads what followed them in {}",
+            unsettled.size(),
+            topics);
         round = new ReplayRound(distinctLetters(), context, outcomes, clock);
       }
       return;

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.offset;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.offset.KeyFormats.KeyFormatState;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -15,14 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param firstPartitions the topic's partition count when the sink first read this partition
  * @param partitions the partition count that this partition has caught up with: all its records
  *     from before the topic grew to that count are written
- * @param written while the topic has more partitions than {@code partitions}, an offset before
- *     which all records are written. Unlike the committed offset, it advances past transaction
- *     markers
+ * @param written if other partitions may have to wait for this one, an offset before which all
+ *     records are written. Unlike the committed offset, it advances past transaction markers
  * @param version the last version that {@link RecordVersions} gave before the committed offset, or
  *     -1
  * @param progress null unless the connector has other tasks, to which this task has published it
  * @param truncate null unless the topic has several partitions and has had a truncate. Only then is
  *     the metadata of format 2
+ * @param key the format of the partition's keys, which the text leaves out while it is unknown
  */
 record CommitMetadata(
     Authority authority,
@@ -33,7 +34,8 @@ record CommitMetadata(
     long written,
     long version,
     @Nullable PartitionProgress progress,
-    @Nullable TruncateState truncate) {
+    @Nullable TruncateState truncate,
+    KeyFormatState key) {
   private static final int FORMAT = 2;
   private static final Pattern ANY_FORMAT = Pattern.compile("tenon/(\\d{1,9}) .*");
   private static final Pattern TEXT =
@@ -42,6 +44,8 @@ record CommitMetadata(
               + " authority=(kafka|database|undecided) topic=(\\S*) partitions=(\\d+),(\\d+)"
               + " written=(\\d+) version=(-?\\d+)(?: progress=("
               + PartitionProgress.PATTERN
+              + "))?(?: key=("
+              + KeyFormatState.PATTERN
               + "))? cluster=(.*)");
 
   /** Which system knows how far the partition has been written. */
@@ -74,7 +78,8 @@ record CommitMetadata(
         written,
         version,
         progress,
-        null);
+        null,
+        KeyFormatState.UNKNOWN);
   }
 
   /** Returns null unless a sink committed the offset. */
@@ -84,14 +89,15 @@ record CommitMetadata(
     if (fields.matches()) {
       return new CommitMetadata(
           Authority.valueOf(fields.group(2).toUpperCase(Locale.ROOT)),
-          fields.group(9),
+          fields.group(10),
           fields.group(3),
           Integer.parseInt(fields.group(4)),
           Integer.parseInt(fields.group(5)),
           Long.parseLong(fields.group(6)),
           Long.parseLong(fields.group(7)),
           fields.group(8) == null ? null : PartitionProgress.parse(fields.group(8)),
-          fields.group(1) == null ? null : TruncateState.parse(fields.group(1)));
+          fields.group(1) == null ? null : TruncateState.parse(fields.group(1)),
+          fields.group(9) == null ? KeyFormatState.UNKNOWN : KeyFormatState.parse(fields.group(9)));
     }
     Matcher other = ANY_FORMAT.matcher(text);
     if (other.matches() && Integer.parseInt(other.group(1)) > FORMAT) {
@@ -133,7 +139,8 @@ record CommitMetadata(
         written,
         version,
         progress,
-        truncate);
+        truncate,
+        key);
   }
 
   CommitMetadata withWritten(long offset) {
@@ -146,7 +153,8 @@ record CommitMetadata(
         offset,
         version,
         progress,
-        truncate);
+        truncate,
+        key);
   }
 
   CommitMetadata withVersion(long last) {
@@ -159,7 +167,8 @@ record CommitMetadata(
         written,
         last,
         progress,
-        truncate);
+        truncate,
+        key);
   }
 
   CommitMetadata withProgress(PartitionProgress latest) {
@@ -172,7 +181,8 @@ record CommitMetadata(
         written,
         version,
         latest,
-        truncate);
+        truncate,
+        key);
   }
 
   CommitMetadata withTruncate(@Nullable TruncateState state) {
@@ -185,6 +195,21 @@ record CommitMetadata(
         written,
         version,
         progress,
+        state,
+        key);
+  }
+
+  CommitMetadata withKey(KeyFormatState state) {
+    return new CommitMetadata(
+        authority,
+        clusterId,
+        topicId,
+        firstPartitions,
+        partitions,
+        written,
+        version,
+        progress,
+        truncate,
         state);
   }
 
@@ -193,7 +218,7 @@ record CommitMetadata(
         offset,
         String.format(
             Locale.ROOT,
-            "tenon/%s authority=%s topic=%s partitions=%d,%d written=%d version=%d%s cluster=%s",
+            "tenon/%s authority=%s topic=%s partitions=%d,%d written=%d version=%d%s%s cluster=%s",
             truncate == null ? "1" : "2 truncate=" + truncate.text(),
             authority.name().toLowerCase(Locale.ROOT),
             topicId,
@@ -202,6 +227,7 @@ record CommitMetadata(
             written,
             version,
             progress == null ? "" : " progress=" + progress.text(),
+            key.equals(KeyFormatState.UNKNOWN) ? "" : " key=" + key.text(),
             clusterId));
   }
 }

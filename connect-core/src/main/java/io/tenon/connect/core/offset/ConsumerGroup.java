@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConsumerGroup {
   private final GroupOffsets offsets;
   private final AddedPartitions added;
+  private final KeyFormatBarrier keys;
   private final OffsetResetDetector resets;
   private final GroupProgress progress;
   private final TruncateCoordinator truncates;
@@ -46,6 +47,7 @@ public final class ConsumerGroup {
       Clock clock) {
     offsets = new GroupOffsets(consumer, store, versions);
     added = new AddedPartitions(consumer, offsets, keepsOrder, clock);
+    keys = new KeyFormatBarrier(consumer, offsets, versions, keepsOrder, clock);
     resets = new OffsetResetDetector(consumer);
     truncates = new TruncateCoordinator(consumer, offsets, versions, ordering, clock);
     progress = new CommittedProgress(consumer, offsets);
@@ -63,6 +65,7 @@ public final class ConsumerGroup {
       Set<TopicPartition> partitions, Map<TopicPartition, Rewind> rewinds) {
     Map<TopicPartition, StartPosition> starts = offsets.assign(partitions, rewinds);
     added.assign(partitions);
+    keys.assign(partitions);
     truncates.assign(partitions);
     return starts;
   }
@@ -70,6 +73,7 @@ public final class ConsumerGroup {
   public void revoke(Set<TopicPartition> partitions) {
     offsets.revoke(partitions);
     added.revoke(partitions);
+    keys.revoke(partitions);
     truncates.revoke(partitions);
     resets.revoke(partitions);
   }
@@ -77,6 +81,7 @@ public final class ConsumerGroup {
   /** Call this before the consumer seeks to these offsets. */
   public void seeking(Map<TopicPartition, Long> starts) {
     resets.seeking(starts);
+    keys.seeking();
   }
 
   /** The partitions whose topic has been re-created since the last call. It sends no request. */
@@ -87,9 +92,10 @@ public final class ConsumerGroup {
   /** Returns the polled records that may be written now, and seeks back to the others. */
   public Collection<SinkRecord> accept(
       Collection<SinkRecord> poll, Consumer<Map<TopicPartition, Long>> seek) {
+    keys.polled();
     Map<TopicPartition, Long> jumps = resets.jumpsIn(poll);
     Map<TopicPartition, Long> limits = added.limits();
-    if (jumps.isEmpty() && limits.isEmpty() && truncates.passesAll(poll)) {
+    if (jumps.isEmpty() && limits.isEmpty() && truncates.passesAll(poll) && keys.admitsAll(poll)) {
       return poll;
     }
     Map<TopicPartition, Long> rewinds = new HashMap<>(jumps);
@@ -99,7 +105,8 @@ public final class ConsumerGroup {
       if (rewinds.containsKey(partition)) {
         continue;
       }
-      if (record.originalKafkaOffset() >= limits.getOrDefault(partition, Long.MAX_VALUE)) {
+      if (record.originalKafkaOffset() >= limits.getOrDefault(partition, Long.MAX_VALUE)
+          || !keys.admits(partition, record)) {
         rewinds.put(partition, record.originalKafkaOffset());
         added.pausedAt(partition, record.originalKafkaOffset());
         continue;
@@ -124,7 +131,9 @@ public final class ConsumerGroup {
    */
   public Set<TopicPartition> waiting(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
     added.advance(firstUnwritten);
+    keys.advance(firstUnwritten);
     Set<TopicPartition> paused = new HashSet<>(added.paused());
+    paused.addAll(keys.paused());
     paused.addAll(truncates.paused());
     return paused;
   }
@@ -145,7 +154,7 @@ public final class ConsumerGroup {
 
   /** Whether other tasks are waiting for progress that this task's next commit will publish. */
   public boolean wantsCommit() {
-    return added.wantsCommit() || truncates.wantsCommit();
+    return added.wantsCommit() || keys.wantsCommit() || truncates.wantsCommit();
   }
 
   /** Whether the task must be called again soon, even if no record arrives. */
@@ -164,6 +173,7 @@ public final class ConsumerGroup {
       Map<TopicPartition, OffsetAndMetadata> safe,
       Map<TopicPartition, Long> uncommittedVersions) {
     added.committing();
+    keys.committing();
     truncates.committing();
     return offsets.withMetadata(consumed, safe, uncommittedVersions);
   }

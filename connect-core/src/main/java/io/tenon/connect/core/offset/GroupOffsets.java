@@ -3,6 +3,7 @@ package io.tenon.connect.core.offset;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.offset.CommitMetadata.Authority;
+import io.tenon.connect.core.offset.KeyFormats.KeyFormatState;
 import io.tenon.connect.core.store.PartitionStore;
 import io.tenon.connect.core.store.PartitionStore.Restart;
 import io.tenon.connect.core.store.PartitionStore.VersionBase;
@@ -274,8 +275,21 @@ final class GroupOffsets {
         (same, each) -> new OwnedPartition(each.metadata.withTruncate(state), each.start));
   }
 
+  KeyFormatState keyOf(TopicPartition partition) {
+    return requireNonNull(owned.get(partition)).metadata.key();
+  }
+
+  void recordKey(TopicPartition partition, KeyFormatState key) {
+    owned.computeIfPresent(
+        partition, (same, each) -> new OwnedPartition(each.metadata.withKey(key), each.start));
+  }
+
   /** The committed offsets of all partitions of these topics, whichever task owns them. */
   Map<TopicPartition, OffsetAndMetadata> committed(Map<String, Topic> topics) {
+    return consumer.committed(partitionsOf(topics));
+  }
+
+  static Set<TopicPartition> partitionsOf(Map<String, Topic> topics) {
     Set<TopicPartition> all = new HashSet<>();
     topics.forEach(
         (name, topic) -> {
@@ -283,7 +297,7 @@ final class GroupOffsets {
             all.add(new TopicPartition(name, number));
           }
         });
-    return consumer.committed(all);
+    return all;
   }
 
   Map<String, Topic> topicsOf(Set<TopicPartition> partitions) {
@@ -341,7 +355,8 @@ final class GroupOffsets {
         kept ? requireNonNull(before).written() : 0,
         before == null || before.isOfDeletedTopic(topic) ? -1 : before.version(),
         null,
-        kept ? requireNonNull(before).truncate() : null);
+        kept ? requireNonNull(before).truncate() : null,
+        kept ? requireNonNull(before).key() : KeyFormatState.UNKNOWN);
   }
 
   /**

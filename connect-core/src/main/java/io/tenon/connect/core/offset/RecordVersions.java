@@ -41,6 +41,9 @@ public final class RecordVersions {
    */
   private static final long MAX_LEAD_MS = 60_000;
 
+  /** After a burst of records, another partition's versions are ahead of their timestamps. */
+  private static final long LEAP_MS = 1000;
+
   private final Clock wallClock;
   private final Map<TopicPartition, HybridClock> clocks = new HashMap<>();
   private @Nullable HybridClock lastUsed;
@@ -141,6 +144,14 @@ public final class RecordVersions {
               + " or alter them to before the growth, and resume it");
     }
     clock.plainUpTo = 0;
+  }
+
+  /** Raises the partition's next versions above those of all records up to this timestamp. */
+  void leapPast(TopicPartition partition, long timestamp) {
+    HybridClock clock = clocks.get(partition);
+    if (clock != null && !isInTheFuture(timestamp)) {
+      clock.last = Math.max(clock.last, clock.base + ((timestamp + LEAP_MS) << COUNTER_BITS));
+    }
   }
 
   void forget(Collection<TopicPartition> partitions) {

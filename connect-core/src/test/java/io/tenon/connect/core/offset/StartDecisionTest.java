@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.core.cdc.TruncatePoint;
+import io.tenon.connect.core.offset.KeyFormats.KeyFormatState;
 import io.tenon.connect.core.store.StoredPartition;
 import io.tenon.connect.core.store.StoredPartition.History;
 import io.tenon.connect.core.worker.WorkerConsumer.Topic;
@@ -75,6 +76,10 @@ class StartDecisionTest {
 
     assertThat(CommitMetadata.of(stored)).isEqualTo(metadata);
     assertThat(metadata.at(5)).isEqualTo(stored);
+    CommitMetadata withKey = metadata.withKey(new KeyFormatState(-8, 7, 9));
+    assertThat(withKey.at(5).metadata())
+        .isEqualTo(stored.metadata().replace(" cluster", " key=-8,7,9 cluster"));
+    assertThat(CommitMetadata.of(withKey.at(5))).isEqualTo(withKey);
     CommitMetadata withProgress =
         metadata.withProgress(new PartitionProgress(PartitionProgress.State.TIED, 9, -1, 7, 8));
     assertThat(withProgress.at(5).metadata())

@@ -50,13 +50,16 @@ class DebeziumMigrationsIT {
                     + " WHERE table_name = 't' AND column_name IN ('price', 'seen') ORDER BY 1"))
         .containsExactly("2|YES|null", "null|NO|null");
 
+    // The wider key moves rows to other partitions, while their last changes are still unwritten.
     database.execute(
         """
+        UPDATE source SET n = -1;
         ALTER TABLE source ALTER id TYPE bigint, ALTER n TYPE bigint, ALTER price TYPE numeric(16,4),
           ALTER note DROP NOT NULL, DROP old, ADD channel text NOT NULL DEFAULT 'web';
-        INSERT INTO source SELECT 5000000000 + i, 5000000000, 12.3456 FROM generate_series(1, 6) i
+        INSERT INTO source SELECT 5000000000 + i, 5000000000, 12.3456 FROM generate_series(1, 6) i;
+        UPDATE source SET n = id WHERE id <= 6
         """);
-    awaitCommitted(sinks, 12);
+    awaitCommitted(sinks, 24);
     assertCopiesEqualTheSource("tier");
 
     addColumnsWhoseDefaultsDebeziumSendsAsZeros(sinks);
@@ -67,7 +70,7 @@ class DebeziumMigrationsIT {
     assertThat(WORKER.log()).contains("column.renames=t.tier=segment");
     sinks.forEach(sink -> WORKER.api().restartTasks(sink.get("name")));
     database.execute("INSERT INTO other SELECT generate_series(1, 4)");
-    awaitCommitted(sinks, 21);
+    awaitCommitted(sinks, 33);
     sinks.forEach(sink -> awaitQuestion(sink.get("name")));
     for (Map<String, String> sink : sinks) {
       WORKER.api().delete(sink.get("name"));
@@ -75,7 +78,7 @@ class DebeziumMigrationsIT {
           .api()
           .submit(sink.get("name"), SharedCluster.with(sink, "column.renames=t.tier=segment"));
     }
-    awaitCommitted(sinks, 22);
+    awaitCommitted(sinks, 34);
     assertCopiesEqualTheSource("segment");
     assertThat(cluster.deadLetters()).isEmpty();
   }
@@ -92,7 +95,8 @@ class DebeziumMigrationsIT {
     for (int id = 1; id <= 4; id++) {
       database.execute("UPDATE source SET n = 0 WHERE id = " + id);
     }
-    awaitCommitted(sinks, 17);
+    awaitCommitted(sinks, 29);
+    assertThat(WORKER.log()).contains("as the default of \"visits\"");
 
     String rows = "SELECT id, %s, visits, label FROM %s ORDER BY id";
     String micros = "(extract(epoch FROM created) * 1000000)::bigint";

@@ -11,12 +11,16 @@ import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.text.Names;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Adds columns to one description of a table, so that its old rows get the values that the source's
  * have. A source sends no event for those rows. For use by the writer thread.
  */
 final class AddedColumns {
+  private static final Logger LOG = LoggerFactory.getLogger(AddedColumns.class);
+
   private final Table table;
   private final SinkOptions options;
 
@@ -35,11 +39,35 @@ final class AddedColumns {
         missing.stream().map(each -> SourceDefaults.withoutPlaceholder(each, sourceRow)).toList();
     List<NewColumn> unknown =
         missing.stream().filter(column -> hasUnknownValues(column, record)).distinct().toList();
+    warnOfZeros(added, record);
     if (!unknown.isEmpty() && store.hasRows(table)) {
       store.checkUnchanged(table);
       throw new TableInDoubtException(table, record, question(unknown), evidence(added, unknown));
     }
     store.addColumns(table, added);
+  }
+
+  private void warnOfZeros(List<NewColumn> added, BufferedRecord record) {
+    for (NewColumn column : added) {
+      if (record.isChangeEvent() && mayBeComputed(column, new RowValues(record, options))) {
+        LOG.warn(
+            "The old rows of {} get the zero that Debezium gives as the default of {}. If the"
+                + " source computes that default, as for a serial, have Debezium take a snapshot of"
+                + " the table",
+            table.name(),
+            Names.quote(column.name()));
+      }
+    }
+  }
+
+  /** A literal zero is far more common, and its first event looks just the same. */
+  private static boolean mayBeComputed(NewColumn column, RowValues row) {
+    String field = column.name();
+    return column.defaultValue() != null
+        && row.has(field)
+        && !row.knowsFormer(field)
+        && row.current(field) != null
+        && SourceDefaults.isRefutedBy(column, row.current(field));
   }
 
   /** The column is new to the table, so this record's before image shows an old row's value. */

@@ -37,7 +37,7 @@ public final class DroppedColumns {
 
   private final SinkOptions options;
   private final TableCatalog store;
-  private final Cache<Route, Fields> latest = Caches.bounded(MAX_PARTITIONS);
+  private final Cache<Route, FieldHistory> latest = Caches.bounded(MAX_PARTITIONS);
   private @Nullable Route lastRoute;
   private @Nullable RecordSchema lastRow;
 
@@ -47,7 +47,7 @@ public final class DroppedColumns {
    * @param gone the fields that it has ever lost. Each counts once, so that sources which share a
    *     partition and differ in a column do not alter the table with every record
    */
-  private record Fields(List<String> names, long since, Set<String> gone) {}
+  private record FieldHistory(List<String> names, long since, Set<String> gone) {}
 
   public DroppedColumns(SinkOptions options, TableCatalog store) {
     this.options = options;
@@ -81,7 +81,7 @@ public final class DroppedColumns {
   }
 
   private void follow(BufferedRecord record, List<String> names, Table table) {
-    Fields before = latest.getIfPresent(record.route);
+    FieldHistory before = latest.getIfPresent(record.route);
     // A batch starts over after each alteration, and its earlier records then come again.
     if (before != null && (record.offset <= before.since || before.names.equals(names))) {
       return;
@@ -91,7 +91,7 @@ public final class DroppedColumns {
     lost.removeIf(name -> names.contains(name) || gone.contains(name));
     updateComments(table, names, lost);
     gone.addAll(lost);
-    latest.put(record.route, new Fields(names, record.offset, gone));
+    latest.put(record.route, new FieldHistory(names, record.offset, gone));
   }
 
   private void updateComments(Table table, List<String> present, List<String> lost) {

@@ -1,5 +1,9 @@
 package io.tenon.connect.clickhouse.sink;
 
+import static io.tenon.connect.clickhouse.sink.ReadBackQueries.inline;
+import static io.tenon.connect.clickhouse.sink.ReadBackQueries.name;
+import static io.tenon.connect.clickhouse.sink.ReadBackQueries.names;
+import static io.tenon.connect.clickhouse.sink.ReadBackQueries.requireReadable;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -12,8 +16,6 @@ import io.tenon.connect.clickhouse.table.TableMetadata;
 import io.tenon.connect.clickhouse.types.EncodedValue;
 import io.tenon.connect.clickhouse.types.RowBinary;
 import io.tenon.connect.core.cdc.SourceEvent;
-import io.tenon.connect.core.cdc.UnavailableValue;
-import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.store.SavedValues;
 import io.tenon.connect.core.store.StoredRows;
 import io.tenon.connect.core.table.Table;
@@ -31,8 +33,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads rows back. Keys are sent and values are read as RowBinary, so no value passes through text,
- * and each is inserted again byte for byte.
+ * Reads rows back by key. Keys are sent and values are read as RowBinary, so no value passes
+ * through text, and each is inserted again byte for byte.
  */
 final class ClickHouseStoredRows implements StoredRows {
   /** The types into which the columns that PostgreSQL can store out of line are copied. */
@@ -41,21 +43,25 @@ final class ClickHouseStoredRows implements StoredRows {
 
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
-  private final ClickHouseSession session;
-  private final ServerSettings settings;
   private final ClickHouseKeyChanges keyChanges;
   private final ClickHouseStore store;
-  private final RowBinary buffer = new RowBinary();
+  private final ReadBackQueries queries;
+  private final ByValue byValue;
 
   ClickHouseStoredRows(
       ClickHouseSession session,
       ServerSettings settings,
       ClickHouseKeyChanges keyChanges,
       ClickHouseStore store) {
-    this.session = session;
-    this.settings = settings;
+    queries = new ReadBackQueries(session, settings, store);
+    byValue = new ClickHouseRowsByValue(session, settings, store, queries);
     this.keyChanges = keyChanges;
     this.store = store;
+  }
+
+  @Override
+  public ByValue byValue() {
+    return byValue;
   }
 
   @Override
@@ -87,7 +93,7 @@ final class ClickHouseStoredRows implements StoredRows {
     Table.Versioning versioning = requireNonNull(table.versioning());
     List<Integer> key = versioning.identity();
     List<String> encoded =
-        keys.stream().map(row -> HEX.formatHex(encode(described, key, row))).toList();
+        keys.stream().map(row -> HEX.formatHex(queries.encode(described, key, row))).toList();
     String names = names(table, key);
     String version = name(table, versioning.version());
     String from = described.stored().name().sql();
@@ -109,7 +115,7 @@ final class ClickHouseStoredRows implements StoredRows {
                 wanted,
                 version);
     Map<String, Newest> found = new HashMap<>();
-    query(table, sql).forEach(row -> found.put(row.get(0), parse(table, row, columns)));
+    queries.query(table, sql).forEach(row -> found.put(row.get(0), parse(table, row, columns)));
     return encoded.stream().<@Nullable Newest>map(found::get).toList();
   }
 
@@ -157,39 +163,6 @@ final class ClickHouseStoredRows implements StoredRows {
     return rows;
   }
 
-  /**
-   * The table is checked afterwards, because the bytes of an altered column have another layout.
-   */
-  private List<List<String>> query(Table table, String sql) {
-    List<List<String>> rows;
-    try {
-      rows = session.execute(sql, settings.forReadingBack(sql.length()), null);
-    } catch (MisconfigurationException e) {
-      store.checkUnchanged(table);
-      throw new MisconfigurationException(
-          "a change needs an earlier row of "
-              + table.name()
-              + ", which cannot be read; check that the user has SELECT on it: "
-              + e.getMessage(),
-          e);
-    }
-    store.checkUnchanged(table);
-    return rows;
-  }
-
-  private static void requireReadable(ClickHouseTable table, BitSet columns) {
-    int nested = columns.nextSetBit(table.stored().columns().size());
-    if (nested >= 0) {
-      throw new MisconfigurationException(
-          "the Nested structure "
-              + name(table.table(), nested)
-              + " of "
-              + table.table().name()
-              + " cannot be read back, and "
-              + UnavailableValue.PROBLEM);
-    }
-  }
-
   private static Newest parse(Table table, List<String> row, BitSet columns) {
     @Nullable Object[] values = new Object[table.columns().size()];
     Iterator<String> texts = row.listIterator(3);
@@ -230,28 +203,5 @@ final class ClickHouseStoredRows implements StoredRows {
     return type.startsWith("Nullable(") || type.startsWith("LowCardinality(")
         ? bareType(ClickHouseSyntax.arguments(type).get(0))
         : type;
-  }
-
-  /** A table function whose rows are these RowBinary bytes. */
-  private static String inline(ClickHouseTable table, List<Integer> columns, String hex) {
-    String structure =
-        columns.stream()
-            .map(column -> "c" + column + " " + table.stored().columns().get(column).type())
-            .collect(joining(", "));
-    return "format(RowBinary, %s, unhex('%s'))".formatted(ClickHouseSyntax.literal(structure), hex);
-  }
-
-  private byte[] encode(ClickHouseTable table, List<Integer> columns, @Nullable Object[] row) {
-    buffer.clear();
-    columns.forEach(column -> requireNonNull(table.types().get(column)).write(row[column], buffer));
-    return buffer.toArray();
-  }
-
-  private static String names(Table table, List<Integer> columns) {
-    return columns.stream().map(column -> name(table, column)).collect(joining(", "));
-  }
-
-  private static String name(Table table, int column) {
-    return ClickHouseSyntax.name(table.columns().get(column).name());
   }
 }

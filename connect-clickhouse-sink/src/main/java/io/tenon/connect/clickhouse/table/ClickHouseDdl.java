@@ -8,6 +8,7 @@ import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.table.NewColumn;
+import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.SqlType;
@@ -119,6 +120,9 @@ public final class ClickHouseDdl {
 
   /** The server cannot alter a column of the sorting key, so it starts with room to grow. */
   private static String keyDefinition(NewColumn column) {
+    if (column.name().equals(Table.ROW_ID)) {
+      return Table.ROW_ID + " UInt128";
+    }
     SqlType type =
         column.type() == SqlType.SMALLINT || column.type() == SqlType.INTEGER
             ? SqlType.BIGINT

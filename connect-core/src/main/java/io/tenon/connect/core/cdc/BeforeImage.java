@@ -92,6 +92,15 @@ public enum BeforeImage {
             + alternative);
   }
 
+  /** Returns the error for an update or a delete whose former row is not in a table with no key. */
+  public static BadRecordException noEqualRow(String table) {
+    return new BadRecordException(
+        table
+            + " has no key, and no row that equals the event's \"before\"; check that the row was"
+            + " copied, and that the source logs whole rows, with REPLICA IDENTITY FULL or"
+            + " binlog_row_image=FULL");
+  }
+
   private static @Nullable BeforeImage stated(ConnectRecord<?> record) {
     if (!record.headers().isEmpty()) {
       for (BeforeImage image : ALL) {

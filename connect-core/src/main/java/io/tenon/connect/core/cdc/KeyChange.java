@@ -9,9 +9,13 @@ import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -31,6 +35,10 @@ import org.jspecify.annotations.Nullable;
 public record KeyChange(String id, boolean deletes, boolean hasPlaceholder, List<Object> otherKey) {
   private static final String OLD_KEY = "__debezium.oldkey";
   private static final String NEW_KEY = "__debezium.newkey";
+  private static final Pattern ADJACENT_DELIMITERS = Pattern.compile("[\",:{}\\[\\]]{2}");
+  private static final Pattern ESCAPED = Pattern.compile("(?:[^\"\\\\]|\\\\[\"\\\\])*+");
+  private static final Pattern BASE64 =
+      Pattern.compile("(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?");
 
   /** Returns null unless the record is a change event with one of the two headers. */
   public static @Nullable KeyChange of(SinkRecord record) {
@@ -88,7 +96,7 @@ public record KeyChange(String id, boolean deletes, boolean hasPlaceholder, List
     List<Object> key =
         names.stream()
             .flatMap(
-                name -> Stream.ofNullable(valueLike(Rows.get(own, name), Rows.get(header, name))))
+                name -> Stream.ofNullable(valueLike(Rows.get(own, name), fieldOf(header, name))))
             .toList();
     return (key.size() == names.size() && key.size() == Rows.names(header).size())
         ? key
@@ -103,19 +111,39 @@ public record KeyChange(String id, boolean deletes, boolean hasPlaceholder, List
     if (own == null || given == null) {
       return null;
     } else if (Numbers.isWhole(given) && !(given instanceof BigInteger)) {
-      long number = ((Number) given).longValue();
-      if (own instanceof Long) {
-        return number;
-      } else if (own instanceof Integer) {
-        return (int) number;
-      } else if (own instanceof Short) {
-        return (short) number;
-      } else if (own instanceof BigDecimal decimal && decimal.scale() == 0) {
-        return BigDecimal.valueOf(number);
-      }
+      return numberLike(own, ((Number) given).longValue());
     }
-    return ((own instanceof String || own instanceof Boolean) && own.getClass() == given.getClass())
-        ? given
+    if ((own instanceof byte[] || own instanceof ByteBuffer) && given instanceof String text) {
+      return BASE64.matcher(text).matches() ? Base64.getDecoder().decode(text) : null;
+    }
+    boolean plain = own instanceof String || own instanceof Boolean;
+    return plain && own.getClass() == given.getClass() ? given : null;
+  }
+
+  private static @Nullable Object numberLike(Object own, long number) {
+    if (own instanceof Long) {
+      return number;
+    } else if (own instanceof Integer) {
+      return (int) number;
+    } else if (own instanceof Short) {
+      return (short) number;
+    }
+    return own instanceof BigDecimal decimal && decimal.scale() == 0
+        ? BigDecimal.valueOf(number)
         : null;
+  }
+
+  /**
+   * That converter escapes quotes and backslashes in a string, and does not undo that on reading.
+   * It also drops any spaces that stand alone between two of its delimiters.
+   */
+  private static @Nullable Object fieldOf(@Nullable Object header, String name) {
+    Object value = Rows.get(header, name);
+    if (!(header instanceof Map && value instanceof String text)) {
+      return value;
+    } else if (ADJACENT_DELIMITERS.matcher('"' + text + '"').find()) {
+      return null;
+    }
+    return ESCAPED.matcher(text).matches() ? text.replaceAll("\\\\(.)", "$1") : text;
   }
 }

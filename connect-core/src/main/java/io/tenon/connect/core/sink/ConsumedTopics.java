@@ -42,8 +42,19 @@ final class ConsumedTopics implements SourceTopics {
   }
 
   void assign(Collection<TopicPartition> partitions) {
-    partitions.forEach(
-        partition -> assigned.merge(partition.topic(), partition.partition() + 1, Math::max));
+    for (TopicPartition partition : partitions) {
+      WorkerConsumer.Topic topic = consumer == null ? null : consumer.topic(partition.topic());
+      if (topic == null) {
+        assigned.merge(partition.topic(), partition.partition() + 1, Math::max);
+      } else {
+        assigned.put(partition.topic(), topic.partitions());
+      }
+    }
+  }
+
+  /** As {@link #partitionsOf}, at the topic's last assignment. Any thread may call this. */
+  int partitionsWhenAssigned(String name) {
+    return assigned.getOrDefault(name, 1);
   }
 
   /** For use by the task's thread. */

@@ -112,7 +112,8 @@ final class WritePipeline implements SinkPipeline {
     this.context = context;
     this.store = store;
     ErrantRecordReporter reporter = context.errantRecordReporter();
-    encoder = new RecordEncoder(options, reporter != null);
+    topics = new ConsumedTopics(worker.consumer(), context.configs());
+    encoder = new RecordEncoder(options, reporter != null, topics::partitionsWhenAssigned);
     heap = new HeapQuota(options.bufferBytes());
     WriteMode mode = WriteMode.of(options, store);
     RecordBoundaries boundaries =
@@ -126,7 +127,6 @@ final class WritePipeline implements SinkPipeline {
     inDoubt = new StoppedPartitions(buffer, store, metrics.tables, stalls, clock);
     writing =
         new WriterContext(options, buffer, handshake, metrics, inDoubt, stalls.watch(store), clock);
-    topics = new ConsumedTopics(worker.consumer(), context.configs());
     writer = mode.newWriter(writing, topics, exchange, stalls);
     RecordVersions kafkaVersions = new RecordVersions(clock);
     ToLongFunction<SinkRecord> versions =

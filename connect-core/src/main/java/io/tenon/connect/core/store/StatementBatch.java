@@ -39,6 +39,12 @@ public record StatementBatch(
   public sealed interface Step {}
 
   /**
+   * Each row deletes one stored row that equals it in the shape's columns, or all rows if there are
+   * no such columns.
+   */
+  public record EqualRowDeletes() implements Step {}
+
+  /**
    * The batch's one row is a half of a change of key.
    *
    * @param otherKey a row with the other half's key, or null if that is not known

@@ -30,6 +30,13 @@ public record Table(
     Set<String> relatedTables,
     @Nullable Versioning versioning) {
   /**
+   * The key column of a table that only adds rows, if its source has no key. The high 64 bits of an
+   * id stand for a Kafka partition, and the low bits are the version of the record that added the
+   * row.
+   */
+  public static final String ROW_ID = "_tenon_row_id";
+
+  /**
    * How a table that only adds rows tells which of them counts.
    *
    * @param version a column whose coerced values are {@code Long} or {@code BigInteger}
@@ -52,5 +59,11 @@ public record Table(
 
   public List<String> columnNames() {
     return columns.stream().map(Column::name).toList();
+  }
+
+  /** The column {@link #ROW_ID} if that is the table's key, and otherwise -1. */
+  public int rowId() {
+    boolean keyed = versioning != null && primaryKey.size() == 1;
+    return keyed && columns.get(primaryKey.get(0)).name().equals(ROW_ID) ? primaryKey.get(0) : -1;
   }
 }

@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.dialect;
 
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -36,4 +37,13 @@ public interface RowSql {
 
   /** Whether a foreign key passes an update of the table's key on to other rows. */
   boolean cascadesKeyUpdates(Connection connection) throws SQLException;
+
+  /**
+   * A condition that a column has exactly the value of one parameter, which is not null. It holds
+   * for types with no equality, and whatever the column's collation.
+   */
+  String identity(int column, DatabaseMetaData server) throws SQLException;
+
+  /** The statement that deletes one of the rows that meet the condition. */
+  String deleteOne(String condition);
 }

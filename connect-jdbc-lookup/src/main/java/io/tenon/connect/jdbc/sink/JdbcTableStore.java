@@ -31,7 +31,6 @@ import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import io.tenon.connect.jdbc.dialect.Queries;
-import io.tenon.connect.jdbc.dialect.RowSql;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -298,7 +297,7 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
     }
     try {
       SinkStatements.CommitCheck commitCheck =
-          statements.write(connection, batches, this::writeStep);
+          statements.write(connection, batches, new StepRunner(keyChanges));
       Activity.noteNoTable();
       versions.afterRows(connection, update);
       // The tables are checked last, while this transaction's locks keep them from being altered.
@@ -315,16 +314,6 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
     } catch (BadRecordException e) {
       rollBack(connection, tables.values());
       throw e;
-    }
-  }
-
-  private void writeStep(
-      Connection connection, StatementBatch batch, RowSql sql, SinkStatements.PlainSender plain)
-      throws SQLException {
-    if (batch.step() instanceof StatementBatch.HalfOfKeyChange half) {
-      keyChanges.write(connection, batch, half, sql, plain);
-    } else {
-      plain.send(batch);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tenon.connect.jdbc.sink;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -61,15 +62,15 @@ class ChangeEventDefaultsTest {
   }
 
   @Test
-  void tableWithNoKeyTakesOnlyNewRowsOfASourceWithNone() {
+  void tableWithNoKeyTakesOnlyTheEventsOfASourceWithNone() {
     db.execute("CREATE TABLE t (id int, v text)");
     SinkRun sink = db.sink();
     sink.add(null, event("c", null, row(1, "a"))).add(null, event("u", row(1, "a"), row(1, "b")));
     sink.add(key(1), event("d", row(1, "a"), null)).add(key(1), null).flush();
 
-    assertThat(db.rows("TABLE t")).containsExactly("1|a");
+    assertThat(db.rows("TABLE t")).containsExactly("1|b");
     assertThat(sink.deadLetters())
-        .hasSize(3)
+        .hasSize(2)
         .allMatch(cause -> cause.contains("insert.mode=insert"));
     assertThatThrownBy(() -> sink.add(key(2), event("c", null, row(2, "a"))).flush())
         .hasMessageContainingAll("no primary key", "insert.mode=insert");

@@ -21,7 +21,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class PartialEventsIT {
   private static final String LARGE =
       "(SELECT string_agg(md5(id || '-' || i), '') FROM generate_series(1, 600) i)";
-  private static final String DOCUMENTS = "SELECT id, n, %s FROM documents%s ORDER BY id";
+  private static final Map<String, String> COLUMNS =
+      Map.of("documents", "id, n", "readings", "coalesce(n, -1)");
 
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
@@ -37,7 +38,15 @@ class PartialEventsIT {
             + LARGE
             + " FROM generate_series(1, 12) id");
     TOPICS.create(prefix + ".public.documents", 3);
-    Map<String, String> debezium = cluster.debezium("documents", "poll.interval.ms=20");
+    source.execute(
+        "CREATE TABLE readings (n int, level real, detail json, tags text[], body text); ALTER"
+            + " TABLE readings REPLICA IDENTITY FULL; INSERT INTO readings SELECT i % 2, 0.1,"
+            + " '{\"a\": 1}', '{x}', "
+            + LARGE
+            + " FROM generate_series(1, 6) i, (SELECT 1 AS id) one");
+    TOPICS.create(prefix + ".public.readings", 1);
+    Map<String, String> debezium =
+        cluster.debezium("documents,public.readings", "poll.interval.ms=20");
     debezium.putAll(SharedCluster.json(true));
     WORKER.api().submit(prefix + "-source", debezium);
 
@@ -54,7 +63,16 @@ class PartialEventsIT {
       Await.until("the snapshot", () -> TOPICS.size(prefix + ".public.documents") == 12);
 
       source.execute("UPDATE documents SET n = 1; UPDATE documents SET id = id + 100 WHERE id > 2");
+      source.execute(
+          "UPDATE readings SET n = 7 WHERE ctid = '(0,1)'; INSERT INTO readings (n) VALUES (NULL),"
+              + " (NULL), (0)");
       awaitCopies(copy);
+      source.execute(
+          "ALTER TABLE readings ADD unit text DEFAULT 'cm'; DELETE FROM readings WHERE ctid IN"
+              + " ('(0,2)', '(0,8)', '(0,10)')");
+      WORKER.api().restartTasks(prefix + "-source");
+      source.execute(
+          "UPDATE readings SET level = 'NaN' WHERE n = 1; UPDATE readings SET n = 3 WHERE n = 1");
       source.execute("UPDATE documents SET id = id - 99 WHERE id > 105");
       sinks.forEach(WORKER.api()::restartTasks);
       source.execute("UPDATE documents SET n = 2; DELETE FROM documents WHERE id = 1");
@@ -65,16 +83,21 @@ class PartialEventsIT {
   }
 
   private void awaitCopies(Database copy) {
-    String documents = DOCUMENTS.formatted("md5(body)", "");
-    List<String> rows = source.rows(documents);
-    Await.until(
-        "both copies to equal the source",
-        () -> {
-          sinks.forEach(WORKER.api()::checkHealthy);
-          return copy.number("SELECT count(to_regclass('documents'))") == 1
-              && inClickHouse("EXISTS documents").contains("1")
-              && rows.equals(copy.rows(documents))
-              && rows.equals(inClickHouse(DOCUMENTS.formatted("lower(hex(MD5(body)))", " FINAL")));
+    COLUMNS.forEach(
+        (table, columns) -> {
+          String query = "SELECT " + columns + ", %s FROM " + table + "%s ORDER BY 1, 2";
+          String ofPostgres = query.formatted("md5(coalesce(body, ''))", "");
+          String ofClickHouse = query.formatted("lower(hex(MD5(coalesce(body, ''))))", " FINAL");
+          List<String> rows = source.rows(ofPostgres);
+          Await.until(
+              "both copies of " + table + " to equal the source",
+              () -> {
+                sinks.forEach(WORKER.api()::checkHealthy);
+                return copy.number("SELECT count(to_regclass('" + table + "'))") == 1
+                    && inClickHouse("EXISTS " + table).contains("1")
+                    && rows.equals(copy.rows(ofPostgres))
+                    && rows.equals(inClickHouse(ofClickHouse));
+              });
         });
   }
 

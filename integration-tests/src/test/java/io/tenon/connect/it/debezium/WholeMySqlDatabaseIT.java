@@ -44,6 +44,71 @@ class WholeMySqlDatabaseIT {
     }
   }
 
+  /** MySQL logs no event for a cascade, and gives all the rows of a statement one position. */
+  @Test
+  void cascadedKeysAndRowsWithNoKeyAreCopiedAcrossACrash() {
+    MySql server = STACK.startMySql("--log-bin=binlog", "--server-id=1");
+    ConnectWorker worker =
+        STACK.startWorker(
+            WorkerOptions.quick(
+                "keys-mysql", List.of(PluginArchive.suite(), Downloads.debeziumMySqlSource())));
+    String root = prefix + "keyed";
+    String parent = root + ".keyed.parent";
+    String tables =
+        "CREATE TABLE parent (id varchar(9) PRIMARY KEY, code int UNIQUE); CREATE TABLE child (id"
+            + " int PRIMARY KEY, parent varchar(9), FOREIGN KEY (parent) REFERENCES parent (id) ON"
+            + " UPDATE CASCADE ON DELETE CASCADE); INSERT INTO parent VALUES ('a', 1), ('b', 2),"
+            + " ('c\"', 3); INSERT INTO child VALUES (1, 'a'), (2, 'b'), (3, 'c\"')";
+    try (Database source = server.createDatabase("keyed");
+        Database copy = server.createDatabase("keyed_copy")) {
+      copy.execute(tables);
+      source.execute(
+          tables
+              + "; CREATE TABLE log (level float, note varchar(9), detail json); INSERT INTO log"
+              + " VALUES (0.1, 'a', '[1]')");
+      TOPICS.create(parent, 3);
+      TOPICS.create(root + ".keyed.log", 1);
+      worker.api().submit(root + "-source", debezium(server, "keyed", true));
+      Map<String, String> sink =
+          cluster.sink(
+              "name=" + root, "topics.regex=" + root + "\\..*", "auto.create=true", "tasks.max=2");
+      sink.keySet()
+          .removeIf(option -> option.matches("errors\\..*|topics|insert.mode|table.name.format"));
+      sink.putAll(copy.login());
+      sink.putAll(SharedCluster.json(true));
+      Await.until("the snapshot", () -> TOPICS.size(parent) == 3);
+      worker.api().submit(root, sink);
+
+      source.execute(
+          "INSERT INTO log VALUES (0.1, 'A', '[1]'), (0.1, 'a', '[1]'), (0.1, 'a', '[1]'); DELETE"
+              + " FROM log WHERE BINARY note = 'a' LIMIT 2");
+      awaitCopy(worker, root, source, copy);
+      worker.kill();
+      worker.start();
+      source.execute("UPDATE log SET level = 0.7; UPDATE parent SET id = concat(id, '2')");
+
+      awaitCopy(worker, root, source, copy);
+    } finally {
+      List.of(worker, server).forEach(ServerProcess::stop);
+    }
+  }
+
+  private static void awaitCopy(ConnectWorker worker, String sink, Database source, Database copy) {
+    Await.until("the table with no key", () -> copy.rows("SHOW TABLES").contains("log"));
+    for (String query :
+        List.of(
+            "SELECT * FROM parent ORDER BY 1",
+            "SELECT * FROM child ORDER BY 1",
+            "SELECT round(level, 3), note FROM log ORDER BY BINARY note")) {
+      try {
+        Await.until("a copy of " + query, () -> copy.rows(query).equals(source.rows(query)));
+      } finally {
+        worker.api().checkHealthy(sink);
+        assertThat(copy.rows(query)).isEqualTo(source.rows(query));
+      }
+    }
+  }
+
   private void copy(MySql server, ConnectWorker worker, String name, boolean schemas) {
     String root = prefix + name;
     String orders = root + "." + name + ".orders";

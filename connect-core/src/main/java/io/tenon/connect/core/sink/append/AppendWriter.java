@@ -194,8 +194,21 @@ public final class AppendWriter implements BatchWriter {
       throws InterruptedException {
     for (Map.Entry<Appender, List<TableChange>> appender : appenders.entrySet()) {
       List<TableChange> changes = appender.getValue();
-      if (changes.stream().anyMatch(UnchangedValues::concerns)) {
-        writeInSegments(appender.getKey(), changes, errorsTolerated, retrier);
+      if (changes.get(0).target().hasNoKey()
+          && changes.stream().anyMatch(TableChange::deletesEqualRow)) {
+        writeInSegments(
+            new EqualRows(store.storedRows().byValue()),
+            appender.getKey(),
+            changes,
+            errorsTolerated,
+            retrier);
+      } else if (changes.stream().anyMatch(UnchangedValues::concerns)) {
+        writeInSegments(
+            new UnchangedValues(store.storedRows()),
+            appender.getKey(),
+            changes,
+            errorsTolerated,
+            retrier);
       } else {
         write(appender.getKey(), changes, errorsTolerated, retrier);
       }
@@ -203,19 +216,24 @@ public final class AppendWriter implements BatchWriter {
   }
 
   private void writeInSegments(
-      Appender appender, List<TableChange> changes, boolean errorsTolerated, Retrier retrier)
+      Segment.Source segments,
+      Appender appender,
+      List<TableChange> changes,
+      boolean errorsTolerated,
+      Retrier retrier)
       throws InterruptedException {
-    UnchangedValues segments = new UnchangedValues(store.storedRows());
     for (int done = 0; done < changes.size(); ) {
       Activity.noteTable(changes.get(done).target().table().name());
       Segment segment = segments.next(changes.subList(done, changes.size()), errorsTolerated);
+      segment.skipped.stream().distinct().forEach(this::skip);
+      if (errorsTolerated) {
+        reject(segment, true);
+      }
       if (!segment.rows.isEmpty()) {
         write(appender, segment.rows, errorsTolerated, retrier);
       }
-      segment.skipped.forEach(this::skip);
-      for (Map.Entry<TableChange, BadRecordException> refusal : segment.refused.entrySet()) {
-        mapper.checkTablesOnce();
-        reject(List.of(refusal.getKey()), refusal.getValue(), errorsTolerated);
+      if (!errorsTolerated) {
+        reject(segment, false);
       }
       done += segment.length;
     }
@@ -293,6 +311,12 @@ public final class AppendWriter implements BatchWriter {
       protocol.finish();
     }
     report(records(part).stream().distinct().toList());
+  }
+
+  private void reject(Segment segment, boolean errorsTolerated) throws InterruptedException {
+    for (Map.Entry<TableChange, BadRecordException> refusal : segment.refused.entrySet()) {
+      reject(List.of(refusal.getKey()), refusal.getValue(), errorsTolerated);
+    }
   }
 
   private void report(List<BufferedRecord> bad) throws InterruptedException {

@@ -40,6 +40,9 @@ public final class ReplacingStamper implements RowStamper {
   public static RowStamper.Factory factory(AppendOptions appends) {
     return (target, options) -> {
       Table.Versioning versioning = target.versioning();
+      if (versioning != null && target.hasNoKey()) {
+        return new RowIdStamper(target, versioning, (long) appends.generation() << OFFSET_BITS);
+      }
       return versioning == null
           ? new InPlaceStamper(target)
           : new ReplacingStamper(target, options, versioning, appends.generation());

@@ -22,4 +22,10 @@ final class Segment {
 
   /** How many of the changes the segment accounts for. */
   int length;
+
+  /** Makes the segments of one table's changes. */
+  interface Source {
+    /** Unless errors are tolerated, the segment ends with the first record that it refuses. */
+    Segment next(List<TableChange> changes, boolean errorsTolerated);
+  }
 }

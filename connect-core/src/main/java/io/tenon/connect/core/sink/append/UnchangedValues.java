@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A write is skipped if its key already has a newer row, whose values may be later ones. So a
  * replay, an insert in doubt and a zombie task all repeat a row exactly or not at all.
  */
-final class UnchangedValues {
+final class UnchangedValues implements Segment.Source {
   private static final int FIRST_KEYS = 32;
   private static final int MAX_KEYS = 8_192;
 
@@ -56,8 +56,8 @@ final class UnchangedValues {
     return change.needsEarlierRow() || (change.key() != null && change.record().savesValues());
   }
 
-  /** Unless errors are tolerated, the segment ends with the first change that it refuses. */
-  Segment next(List<TableChange> changes, boolean errorsTolerated) {
+  @Override
+  public Segment next(List<TableChange> changes, boolean errorsTolerated) {
     List<TableChange> part = changes.subList(0, lengthOfSegment(changes));
     Table table = part.get(0).target().table();
     read(table, part);

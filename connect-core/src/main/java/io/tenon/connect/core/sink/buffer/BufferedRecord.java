@@ -65,6 +65,7 @@ public final class BufferedRecord {
   @Nullable KeyChange keyChange;
   @Nullable Delivery delivery;
   long transaction = -1;
+  @Nullable KeylessEvent keyless;
   long captureTime = -1;
   boolean isSnapshotRow;
 
@@ -192,6 +193,11 @@ public final class BufferedRecord {
   /** Whether the record deletes a changed key, and the create may leave values out as unchanged. */
   public boolean savesValues() {
     return keyChange != null && deletes && (image != BeforeImage.WHOLE || mayHavePlaceholders);
+  }
+
+  /** Null if the record has a key, is a plain row, or is to be keyed by fields of its row. */
+  public @Nullable KeylessEvent keyless() {
+    return keyless;
   }
 
   /** Null unless it matters whether Debezium has sent the record's event before. */

@@ -21,6 +21,7 @@ import io.tenon.connect.core.sink.config.WritePolicy;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
 import java.util.Objects;
+import java.util.function.ToIntFunction;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,7 @@ public final class RecordEncoder {
   private final ValueOptions valueOptions;
   private final @Nullable VersionField versionField;
   private final RowPacker packer;
+  private final KeylessEncoder keyless;
   private final RecordSize sizes = new RecordSize();
 
   private @Nullable Route route;
@@ -53,6 +55,13 @@ public final class RecordEncoder {
    * which spares the garbage collector most of its work.
    */
   public RecordEncoder(SinkOptions options, boolean reports) {
+    this(options, reports, topic -> 1);
+  }
+
+  /** The function gives the number of a topic's partitions, on any thread. */
+  public RecordEncoder(
+      SinkOptions options, boolean reports, ToIntFunction<String> partitionCounts) {
+    keyless = new KeylessEncoder(options, partitionCounts);
     this.reports = reports;
     replays = options.replay().enabled();
     valueOptions = options.values();
@@ -107,11 +116,15 @@ public final class RecordEncoder {
         deletes || image != BeforeImage.WHOLE ? null : packChanged(value, ofRecord);
     byte[] packed = packer.values.bytes();
     Object[] references = packer.values.references();
+    Route to = routeOf(record.topic(), consumed);
+    KeylessEvent byRow = keyless.encode(record, consumed, to, operation, image);
     long bytes =
-        RecordSize.ofBuffered(packed, references) + (versionField == null ? 0 : VERSION_BYTES);
+        RecordSize.ofBuffered(packed, references)
+            + (versionField == null ? 0 : VERSION_BYTES)
+            + KeylessEncoder.bytesOf(byRow);
     BufferedRecord buffered =
         new BufferedRecord(
-            routeOf(record.topic(), consumed),
+            to,
             consumed,
             origin(consumed),
             schemaOf(key, record, unwrapped),
@@ -125,6 +138,7 @@ public final class RecordEncoder {
     buffered.transaction = transactionOf(value, operation, image);
     buffered.isSnapshotRow = operation == Operation.READ;
     buffered.captureTime = unwrapped ? Envelope.captureTime(value) : -1;
+    buffered.keyless = byRow;
     buffered.changed = changed == null ? null : schemaOf(changed, record, true);
     readKeyChangeAndDelivery(record, consumed, operation, buffered);
     readDeleteAndVersion(record, fields, buffered);
@@ -142,7 +156,8 @@ public final class RecordEncoder {
       buffered.keyChange =
           Objects.equals(record.key(), consumed.key()) ? half : half.withoutOtherKey();
     }
-    if (operation == Operation.UPDATE && packer.leavesValueOut) {
+    if ((operation == Operation.UPDATE && packer.leavesValueOut)
+        || (operation != null && buffered.keyless != null)) {
       // A dead letter is always behind the cursors, and yet has never been written.
       buffered.delivery = replays ? null : Delivery.of(record, requireNonNull(record.value()));
     }
@@ -166,6 +181,7 @@ public final class RecordEncoder {
     BufferedRecord buffered = withNoValues(record.topic(), consumed, true);
     buffered.isChangeEvent = true;
     buffered.truncated = SourceTableName.of(Envelope.source(record.value()));
+    keyless.markTruncate(record, consumed, buffered);
     if (versionField != null && (deletesByAppending || versionField.isLogPosition())) {
       readLogPosition(versionField, record, false, buffered);
     }

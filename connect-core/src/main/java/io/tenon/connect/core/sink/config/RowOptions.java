@@ -172,4 +172,15 @@ public record RowOptions(
     }
     return functions;
   }
+
+  RowOptions withoutVersions() {
+    return new RowOptions(
+        nullsAbsentFields,
+        ignoresDuplicates,
+        replacesNulls,
+        "",
+        deleteRetention,
+        foreignKeyWait,
+        functions);
+  }
 }

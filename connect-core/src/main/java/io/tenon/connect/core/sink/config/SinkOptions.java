@@ -160,7 +160,25 @@ public record SinkOptions(
     return other == null ? null : with(other, retry);
   }
 
+  /**
+   * The options by which the rows of a source table with no key are assembled. A store that only
+   * appends upserts them under ids of the sink's own. Any other store inserts them, with no
+   * version.
+   */
+  public SinkOptions forRowsWithNoKey() {
+    InsertMode mode = store.deletesByAppending() ? InsertMode.UPSERT : InsertMode.INSERT;
+    WritePolicy byRow =
+        new WritePolicy(mode, KeyMode.NONE, List.of(), policy.of(true, true).deletes(), null, true);
+    return with(
+        byRow, retry, "", store instanceof RowOptions rows ? rows.withoutVersions() : store);
+  }
+
   private SinkOptions with(WritePolicy otherMode, Retrier.Policy other) {
+    return with(otherMode, other, versionField, store);
+  }
+
+  private SinkOptions with(
+      WritePolicy otherMode, Retrier.Policy other, String otherVersion, StoreOptions otherStore) {
     return new SinkOptions(
         router,
         otherMode,
@@ -172,13 +190,13 @@ public record SinkOptions(
         renames,
         ignoresUnknownFields,
         exactlyOnce,
-        versionField,
+        otherVersion,
         batchSize,
         bufferBytes,
         other,
         values,
         replay,
-        store);
+        otherStore);
   }
 
   /** Whether records are written by key, as upserts or as updates. */

@@ -94,6 +94,14 @@ public record WritePolicy(
     return ofEvents != null && !Objects.equals(ofEvents.keyed, ofEvents.keyless);
   }
 
+  /** Whether a change event with no key may be applied to a table with none, by its whole row. */
+  public boolean appliesByRow() {
+    WritePolicy events = of(true, false);
+    return events.insertMode == InsertMode.UPSERT
+        && events.keyMode == KeyMode.RECORD_KEY
+        && events.keyFields.isEmpty();
+  }
+
   /** Returns null if the kind of each record decides. */
   private static @Nullable InsertMode insertMode(AbstractConfig config, @Nullable KeyMode keyMode) {
     if (config.getString(SinkOptions.INSERT_MODE) != null) {

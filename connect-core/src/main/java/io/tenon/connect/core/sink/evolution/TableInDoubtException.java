@@ -8,8 +8,9 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record shows that its source table was altered, and does not tell how. The message asks the
- * user. The record's partition must stop before that record, but other partitions may go on.
+ * A record shows that its source table was altered, and does not tell how, or it cannot be applied
+ * beyond doubt. The message asks the user. The record's partition must stop before that record, but
+ * other partitions may go on.
  */
 public final class TableInDoubtException extends ConnectException {
   private static final long serialVersionUID = 1L;
@@ -25,6 +26,11 @@ public final class TableInDoubtException extends ConnectException {
     this.table = table;
     this.record = record;
     this.evidence = evidence;
+  }
+
+  /** For a question that only the user can answer. */
+  public TableInDoubtException(Table table, BufferedRecord record, String question) {
+    this(table, record, question, null);
   }
 
   public Table table() {

@@ -27,7 +27,7 @@ final class Replacement {
         || (later.keyChange() != null && later.deletes())) {
       return false;
     } else if (later.deletes()) {
-      return true;
+      return !(later.change().deletesEqualRow() && earlier.deletes());
     }
     BitSet written = later.change().shape().written();
     return later.change().kind() == StatementBatch.Kind.UPSERT
@@ -42,6 +42,10 @@ final class Replacement {
    * in the others.
    */
   static List<TableChange> changes(List<WaitingChange> earlier, WaitingChange later) {
+    if (later.change().deletesEqualRow()) {
+      // The delete cancels one insert. If it were written, it would remove another equal row.
+      return earlier.stream().skip(1).map(WaitingChange::change).toList();
+    }
     List<TableChange> changes = new ArrayList<>();
     BitSet overwritten = later.change().shape().written();
     for (WaitingChange each : later.deletes() ? List.<WaitingChange>of() : earlier) {

@@ -81,6 +81,8 @@ final class StepSelector {
       List<WaitingRecord> earlier = left.getOrDefault(change.keyChange(), left.get(change.row()));
       if (earlier != null) {
         return earlier;
+      } else if (change.change().deletesAllRows()) {
+        return left.values().iterator().next();
       }
     }
     return List.of();

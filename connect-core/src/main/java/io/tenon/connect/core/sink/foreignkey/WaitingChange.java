@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A change of a held record, with the rows that it concerns.
  *
- * @param row null if the change has no key
+ * @param row null if the change has no key. Where the source has none, equal rows count as one
  * @param parents for each of the table's own foreign keys, the identity of the parent that the
  *     change refers to, or null
  */
@@ -35,6 +35,9 @@ record WaitingChange(
       parents = new Object[refers ? ties.toParents.size() : 0];
       for (int i = 0; i < parents.length; i++) {
         parents[i] = ties.toParents.get(i).identityIn(values, change.shape());
+      }
+      if (key == null && change.record().keyless() != null && !change.truncates()) {
+        key = Keys.identity(values, IntStream.range(0, values.length).toArray());
       }
       key = key == null ? primaryKeyIn(values, ties.table) : key;
     }

@@ -48,6 +48,7 @@ public final class ChangeMapper {
   private final Map<String, RowAssemblers> byTable = new HashMap<>();
   private final LogVersions logVersions;
   private final DroppedColumns dropped;
+  private final KeylessMapper keyless;
   private final FanOutCheck fanOut = new FanOutCheck();
   private boolean tablesChecked;
   private String lastTopic = "";
@@ -68,6 +69,7 @@ public final class ChangeMapper {
     this.store = store;
     dropped = new DroppedColumns(options, store);
     logVersions = new LogVersions(options, store, clock);
+    keyless = new KeylessMapper(options, store, logVersions.redeliveries, dropped);
   }
 
   /**
@@ -82,6 +84,11 @@ public final class ChangeMapper {
    * of the former row goes first. Returns false if the record is to be skipped.
    */
   public boolean map(BufferedRecord record, Consumer<TableChange> changes) {
+    RowAssembler byRow =
+        record.keyless() == null || record.truncated() != null ? null : keylessAssembler(record);
+    if (byRow != null) {
+      return keyless.map(record, byRow, changes);
+    }
     TableChange change = changeOf(record);
     if (change == null) {
       return false;
@@ -94,6 +101,16 @@ public final class ChangeMapper {
     return true;
   }
 
+  /** Returns null if the table has a key, or does not exist and the record has no row for it. */
+  private @Nullable RowAssembler keylessAssembler(BufferedRecord record) {
+    RowAssemblers assemblers = find(record);
+    if (assemblers == null && !record.deletes) {
+      keyless.create(nameOf(record.route), record);
+      assemblers = find(record);
+    }
+    return assemblers == null ? null : assemblers.keyless();
+  }
+
   private @Nullable TableChange changeOf(BufferedRecord record) {
     if (record.deletes) {
       return record.truncated() == null ? delete(record) : truncate(record);
@@ -102,17 +119,11 @@ public final class ChangeMapper {
     RowAssembler assembler =
         requireNonNull((assemblers == null ? create(record) : assemblers).of(record));
     logVersions.assign(record, assembler.target());
-    TableEvolution evolution = assembler.target().evolution();
-    evolution.prepare(record, store);
-    TableChange change;
-    try {
-      change =
-          assembler.change(
-              record, kind(assembler.target(), record.state() == BufferedRecord.State.IN_DOUBT));
-    } catch (BadRecordException e) {
-      throw evolution.cure(e, record, store);
-    }
-    evolution.complete(record, assembler.missingColumns(), store);
+    TableChange change =
+        assembler.evolveAndChange(
+            record,
+            kind(assembler.target(), record.state() == BufferedRecord.State.IN_DOUBT),
+            store);
     dropped.follow(record, assembler.target().table());
     if (record.isChangeEvent()
         && change.kind() == StatementBatch.Kind.UPSERT
@@ -139,7 +150,8 @@ public final class ChangeMapper {
    */
   public @Nullable Table insertedInto(BufferedRecord record) {
     RowAssemblers assemblers = record.deletes ? null : find(record);
-    RowAssembler assembler = assemblers == null ? null : assemblers.of(record);
+    boolean none = assemblers == null || (record.keyless() != null && assemblers.keyless() != null);
+    RowAssembler assembler = none ? null : requireNonNull(assemblers).of(record);
     return assembler == null || assembler.target().upserts() ? null : assembler.target().table();
   }
 
@@ -216,8 +228,14 @@ public final class ChangeMapper {
     if (assemblers == null) {
       return null;
     }
-    RowAssembler assembler = assemblers.ofTruncates();
+    RowAssembler byRow = record.keyless() == null ? null : assemblers.keyless();
+    RowAssembler assembler = byRow == null ? assemblers.ofTruncates() : byRow;
     truncates.require(record, nameOf(record.route), assembler.target());
+    if (byRow != null) {
+      return keyless.actionFor(record, assemblers.table()) == Redeliveries.Action.SKIP
+          ? null
+          : byRow.truncate(record);
+    }
     logVersions.assign(record, assembler.target());
     return assembler.truncate(record);
   }

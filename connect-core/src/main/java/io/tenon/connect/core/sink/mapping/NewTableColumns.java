@@ -73,7 +73,7 @@ final class NewTableColumns {
   private void addStamped(BufferedRecord record) {
     RowOptions rows = options.rows();
     Map<String, SchemaAndValue> stamped = new LinkedHashMap<>();
-    if (record.version() != null) {
+    if (record.version() != null && !options.versionField().isEmpty()) {
       stamped.put(options.store().versionColumn(), record.version());
     }
     rows.functions()

@@ -12,8 +12,10 @@ import io.tenon.connect.core.sink.buffer.PackedValues;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.SinkOptions.KeyMode;
+import io.tenon.connect.core.sink.evolution.TableEvolution;
 import io.tenon.connect.core.sink.mapping.FieldBindings.Binding;
 import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.RowShape;
@@ -68,9 +70,23 @@ public final class RowAssembler {
     return target;
   }
 
-  /** The columns that the last record needs and the table lacks, under {@code auto.evolve}. */
-  List<NewColumn> missingColumns() {
-    return missing;
+  /** The columns that the last record has given a value or a null. */
+  BitSet mentionedColumns() {
+    return (BitSet) mentioned.clone();
+  }
+
+  /** As {@link #change}, but first alters the table if the record needs that. */
+  TableChange evolveAndChange(BufferedRecord record, StatementBatch.Kind kind, TableCatalog store) {
+    TableEvolution evolution = target.evolution();
+    evolution.prepare(record, store);
+    TableChange change;
+    try {
+      change = change(record, kind);
+    } catch (BadRecordException e) {
+      throw evolution.cure(e, record, store);
+    }
+    evolution.complete(record, missing, store);
+    return change;
   }
 
   /** Checks the record against the table, and returns the change that it asks for. */
@@ -83,7 +99,7 @@ public final class RowAssembler {
     checkKey(record);
     // A source that logs only the key of a deleted row sends placeholders for its other columns.
     stamper.requireIdentity(record, mentioned, onlyKeyInBefore ? knownKey() : mentioned);
-    boolean versioned = record.version() != null || stamper.replacesWholeRows();
+    boolean versioned = isVersioned(record);
     Object version = versioned ? row[target.versionColumn().index()] : null;
     RowShape shape =
         kind == StatementBatch.Kind.DELETE && !stamper.replacesWholeRows()
@@ -119,8 +135,7 @@ public final class RowAssembler {
   TableChange truncate(BufferedRecord record) {
     @Nullable Object[] stamped = new Object[table.columns().size()];
     stamper.stamp(record, stamped, new BitSet());
-    return TableChange.truncate(
-        this, record, stamped, record.version() != null || stamper.replacesWholeRows());
+    return TableChange.truncate(this, record, stamped, isVersioned(record));
   }
 
   /** Whether the current row's key is its record's key, perhaps under other names. */
@@ -255,6 +270,10 @@ public final class RowAssembler {
       }
     }
     fromKey.or(mentioned);
+  }
+
+  private boolean isVersioned(BufferedRecord record) {
+    return (record.version() != null && !target.hasNoKey()) || stamper.replacesWholeRows();
   }
 
   private RowShape shape(BufferedRecord record) {

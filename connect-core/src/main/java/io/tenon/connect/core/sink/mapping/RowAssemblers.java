@@ -32,8 +32,10 @@ final class RowAssemblers {
   private final SinkOptions options;
   private final TableCatalog store;
   private final RowStamper.Factory stampers;
-  private final RowAssembler plain;
   private final boolean isForEnvelopes;
+  private final boolean takesWholeRows;
+  private @Nullable RowAssembler plain;
+  private @Nullable RowAssembler keyless;
 
   /** By whether a record has a key. */
   private final Map<Boolean, ByKey> byKey = new HashMap<>();
@@ -46,12 +48,43 @@ final class RowAssemblers {
     this.table = table;
     this.options = options;
     this.store = store;
-    plain = new RowAssembler(table, options, stampers);
     isForEnvelopes = Envelope.fitsColumns(table.columnNames());
+    takesWholeRows =
+        !isForEnvelopes
+            && (options.store().deletesByAppending()
+                ? table.rowId() >= 0
+                : table.primaryKey().isEmpty());
   }
 
   Table table() {
     return table;
+  }
+
+  /** The assembler for change events with no key, or null if the table has a key of its own. */
+  @Nullable RowAssembler keyless() {
+    if (keyless == null && takesWholeRows) {
+      // Where rows are changed in place, such a table has no column that the sink fills.
+      keyless =
+          new RowAssembler(
+              table,
+              options.forRowsWithNoKey(),
+              table.rowId() >= 0 ? stampers : (target, unused) -> (record, row, mentioned) -> {});
+    }
+    return keyless;
+  }
+
+  private RowAssembler plain() {
+    if (table.rowId() >= 0) {
+      throw new MisconfigurationException(
+          table.name()
+              + " is ordered by "
+              + Table.ROW_ID
+              + ", so it takes only the change events of a source table with no key; send other"
+              + " records to another table");
+    } else if (plain == null) {
+      plain = new RowAssembler(table, options, stampers);
+    }
+    return plain;
   }
 
   /** Returns null if the record is to be skipped. */
@@ -63,13 +96,13 @@ final class RowAssemblers {
               + SinkOptions.UNWRAP
               + "=false to fill them");
     } else if (!options.policy().appliesByKey(record.isChangeEvent(), record.deletes)) {
-      return plain;
+      return plain();
     }
     ByKey found = byKey.computeIfAbsent(record.hasKey(), this::plan);
     if (found.assembler != null) {
       return found.assembler;
     }
-    return takesAsPlain(record, options, found.obstacle) ? plain : null;
+    return takesAsPlain(record, options, found.obstacle) ? plain() : null;
   }
 
   /**
@@ -109,7 +142,7 @@ final class RowAssemblers {
 
   /** A truncate has no key, and removes the rows that were written by key and the others alike. */
   RowAssembler ofTruncates() {
-    return requireNonNullElse(byKey.computeIfAbsent(true, this::plan).assembler, plain);
+    return requireNonNullElse(byKey.computeIfAbsent(true, this::plan).assembler, plain());
   }
 
   private ByKey plan(boolean hasKey) {

@@ -55,6 +55,16 @@ public record TableChange(
     return fixedRow == null ? assembler.row(record) : fixedRow.clone();
   }
 
+  /** Whether the change is a delete from a table whose source has no key. */
+  public boolean deletesEqualRow() {
+    return kind == StatementBatch.Kind.DELETE && target().hasNoKey();
+  }
+
+  /** Whether the change is such a delete that compares no column. */
+  public boolean deletesAllRows() {
+    return deletesEqualRow() && shape.written().isEmpty();
+  }
+
   /** Whether the change is a write that leaves a value out as unchanged. */
   public boolean needsEarlierRow() {
     return kind != StatementBatch.Kind.DELETE && !shape.unchanged().isEmpty();
@@ -112,7 +122,8 @@ public record TableChange(
         target.mergeSpec(),
         rows,
         order,
-        keyRange(alike));
+        keyRange(alike),
+        first.deletesEqualRow() ? new StatementBatch.EqualRowDeletes() : null);
   }
 
   private static StatementBatch.@Nullable KeyRange keyRange(List<TableChange> changes) {

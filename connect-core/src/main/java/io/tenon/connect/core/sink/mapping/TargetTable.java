@@ -104,6 +104,7 @@ public final class TargetTable {
           i,
           i == merges.version()
               || i == staleFlag
+              || i == table.rowId()
               || merges.of(i) == MergeFunction.COUNT
               || (appended != null && (i == appended.version() || i == appended.deleted())));
     }
@@ -147,6 +148,11 @@ public final class TargetTable {
 
   public PreAggregator preAggregator() {
     return preAggregator;
+  }
+
+  /** If so, a delete finds its row by all the columns of its shape. */
+  public boolean hasNoKey() {
+    return key.isEmpty();
   }
 
   public boolean upserts() {

@@ -1,6 +1,5 @@
 package io.tenon.connect.core.sink.replay;
 
-import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.offset.RecordVersions;
 import io.tenon.connect.core.sink.append.ReplacingStamper;
@@ -34,9 +33,6 @@ final class AppendTarget implements ReplayTarget {
 
   /** A version from a timestamp is higher than this, and a plain offset is lower. */
   private static final long HIGHEST_OFFSET = 1L << 47;
-
-  /** A column of this name identifies the rows of a source table with no key by their versions. */
-  private static final String ROW_ID = "_tenon_row_id";
 
   private final AppendOptions options;
   private final AppendStore store;
@@ -127,14 +123,6 @@ final class AppendTarget implements ReplayTarget {
               : version;
     }
     mapper.bind(letter, version);
-    if (letter.changes.stream()
-        .anyMatch(change -> change.target().table().columnNames().contains(ROW_ID))) {
-      letter.fail(
-          new BadRecordException(
-                  "its table has no key but the version, which a dead letter shares with another"
-                      + " row; truncate the table, and take a new snapshot")
-              .at(letter.position()));
-    }
   }
 
   private long highestVersion(TargetTable target) {

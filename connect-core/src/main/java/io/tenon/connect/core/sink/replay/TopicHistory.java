@@ -84,6 +84,9 @@ final class TopicHistory {
   static boolean canBeOvertaken(MappedRecord letter, TableChange change, SinkOptions options) {
     if (change.key() != null) {
       return options.keyMode() != SinkOptions.KeyMode.KAFKA;
+    } else if (change.record().keyless() != null && change.target().hasNoKey()) {
+      // Such a table's changes add and remove equal rows, and overwrite none.
+      return false;
     } else if (change.record().isChangeEvent()) {
       return appliesDeleteEvents(options) || options.truncates() == TruncateMode.APPLIED;
     }

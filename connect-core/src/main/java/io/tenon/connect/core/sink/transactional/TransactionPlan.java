@@ -23,7 +23,7 @@ record TransactionPlan(List<StatementBatch> batches, VersionUpdate versions, int
     // Sorted, so that two tasks lock the tables' markers in the same order.
     Map<String, List<TableChange>> byTable = new TreeMap<>();
     for (TableChange change : planner.keptChanges()) {
-      if (!change.truncates()) {
+      if (!change.truncates() && !change.target().hasNoKey()) {
         byTable.computeIfAbsent(tableOf(change), name -> new ArrayList<>()).add(change);
       }
     }

@@ -114,7 +114,7 @@ public final class StoppedPartitions {
       Stop stop = stops.get(record.route.source());
       if (stop != null) {
         stop.doubt.examine(record);
-        if (record.equals(stop.record)) {
+        if (record.isOfSameRecord(stop.record)) {
           due.add(stop);
         }
       }

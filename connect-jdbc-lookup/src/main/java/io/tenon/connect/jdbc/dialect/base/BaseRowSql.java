@@ -11,7 +11,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of statements for single rows, in plain SQL. */
-record BaseRowSql(RelationName relation, BaseTable table) implements RowSql {
+record BaseRowSql(RelationName relation, BaseTable table, DialectParts.Types types)
+    implements RowSql {
   private static final Set<Integer> CASCADING =
       Set.of(
           DatabaseMetaData.importedKeyCascade,
@@ -56,5 +57,15 @@ record BaseRowSql(RelationName relation, BaseTable table) implements RowSql {
             .getExportedKeys(relation.catalog(), relation.schema(), relation.name());
     return Queries.rows(keys, key -> key.getInt("UPDATE_RULE")).stream()
         .anyMatch(CASCADING::contains);
+  }
+
+  @Override
+  public String identity(int column, DatabaseMetaData server) throws SQLException {
+    return types.identity(column(column), table.metadata().get(column), server);
+  }
+
+  @Override
+  public String deleteOne(String condition) {
+    return types.deleteOne(table.table().name(), condition);
   }
 }

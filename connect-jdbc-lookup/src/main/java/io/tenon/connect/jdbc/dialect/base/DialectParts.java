@@ -79,6 +79,20 @@ public record DialectParts(
       return null;
     }
 
+    /**
+     * As {@link io.tenon.connect.jdbc.dialect.RowSql#identity}, for the column with this quoted
+     * name.
+     */
+    default String identity(String name, ColumnMetadata column, DatabaseMetaData server)
+        throws SQLException {
+      return name + " = ?";
+    }
+
+    /** The statement that deletes one of the table's rows that meet the condition. */
+    default String deleteOne(String table, String condition) {
+      return "DELETE FROM " + table + " WHERE " + condition + " FETCH FIRST 1 ROW ONLY";
+    }
+
     /** A string literal for a column's default. */
     default String literal(String text) {
       return "'" + text.replace("'", "''") + "'";

@@ -45,6 +45,30 @@ final class MySqlTypes implements DialectParts.Types {
     return server.getDatabaseProductName().equals("MariaDB");
   }
 
+  /**
+   * Most collations ignore letter case or trailing spaces, and a FLOAT equals no decimal literal.
+   */
+  @Override
+  public String identity(String name, ColumnMetadata column, DatabaseMetaData server)
+      throws SQLException {
+    String exact = "CAST(CONVERT(%s USING utf8mb4) AS BINARY)";
+    String family = family(column);
+    return switch (family.equals("json") && isMariaDb(server) ? "longtext" : family) {
+      case "char" -> exact.formatted(name) + " = " + exact.formatted("RTRIM(?)");
+      case "varchar", "tinytext", "text", "mediumtext", "longtext" ->
+          exact.formatted(name) + " = " + exact.formatted("?");
+      case "json" -> name + " = CAST(? AS JSON)";
+      case "float" -> name + " = CAST(? AS FLOAT)";
+      case "binary" -> name + " = CAST(? AS BINARY(" + column.size() + "))";
+      default -> name + " = ?";
+    };
+  }
+
+  @Override
+  public String deleteOne(String table, String condition) {
+    return "DELETE FROM " + table + " WHERE " + condition + " LIMIT 1";
+  }
+
   @Override
   public ColumnMapping mappingOf(
       ColumnMetadata column, ColumnMappings common, DatabaseMetaData server) throws SQLException {

@@ -37,6 +37,17 @@ final class SqliteTypes implements DialectParts.Types {
   private static final Pattern NUMBER = Pattern.compile("\\s*+[-+]?[\\d.]++([eE][-+]?\\d++)?\\s*+");
 
   @Override
+  public String identity(String name, ColumnMetadata column, DatabaseMetaData server) {
+    return name + " = ? COLLATE BINARY";
+  }
+
+  @Override
+  public String deleteOne(String table, String condition) {
+    return "DELETE FROM %1$s WHERE _rowid_ = (SELECT _rowid_ FROM %1$s WHERE %2$s LIMIT 1)"
+        .formatted(table, condition);
+  }
+
+  @Override
   public ColumnMapping mappingOf(
       ColumnMetadata column, ColumnMappings common, DatabaseMetaData server) {
     String type = column.typeName();

@@ -4,6 +4,7 @@ import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.RowSql;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -56,5 +57,20 @@ record PostgresRowSql(PostgresTable table) implements RowSql {
   public boolean cascadesKeyUpdates(Connection connection) throws SQLException {
     return table.table().primaryKey().stream().noneMatch(table.identityColumns()::get)
         && Queries.queryOne(connection, CASCADES, row -> row.getBoolean(1), table.table().name());
+  }
+
+  /** Both sides are printed by the server, so any two spellings of a value have the same text. */
+  @Override
+  public String identity(int column, DatabaseMetaData server) {
+    return table.table().columns().get(column).plainEquality()
+        ? equality(column)
+        : column(column) + "::text COLLATE \"C\" = " + parameter(column) + "::text";
+  }
+
+  /** A ctid is unique only within one partition or child table. */
+  @Override
+  public String deleteOne(String condition) {
+    return "DELETE FROM %1$s WHERE (tableoid, ctid) = (SELECT tableoid, ctid FROM %1$s WHERE %2$s LIMIT 1 FOR UPDATE)"
+        .formatted(table.table().name(), condition);
   }
 }

@@ -10,6 +10,7 @@ import io.tenon.connect.benchmarks.micro.TransformComparison;
 import io.tenon.connect.benchmarks.script.ScriptComparison;
 import io.tenon.connect.benchmarks.sink.ClickHouseSinkComparison;
 import io.tenon.connect.benchmarks.sink.JdbcSinkComparison;
+import io.tenon.connect.benchmarks.sink.ShopComparison;
 import io.tenon.connect.benchmarks.source.JdbcSourceComparison;
 import io.tenon.connect.benchmarks.workload.Customers;
 import io.tenon.connect.localstack.LocalStack;
@@ -22,6 +23,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** The benchmark command. It prints each run as it ends, and then a summary of the results. */
 public final class Benchmarks {
@@ -51,9 +53,14 @@ public final class Benchmarks {
     }
   }
 
+  /** Each comparison has a stack of its own, so that no idle server shares its cores. */
   private static List<BenchmarkResult> results(CommandLine arguments) {
+    return Stream.concat(sinkResults(arguments).stream(), otherResults(arguments).stream())
+        .toList();
+  }
+
+  private static List<BenchmarkResult> sinkResults(CommandLine arguments) {
     List<BenchmarkResult> results = new ArrayList<>();
-    // Each comparison has a stack of its own, so that no idle server shares its cores.
     if (CommandLine.SINK_PARTS.stream().anyMatch(arguments.parts()::contains)) {
       try (LocalStack stack = new LocalStack();
           Database database = stack.postgres().createDatabase("benchmark");
@@ -64,6 +71,13 @@ public final class Benchmarks {
                 + ", Debezium "
                 + Downloads.DEBEZIUM_VERSION);
         results.addAll(new JdbcSinkComparison(arguments, stack, database, topics).results());
+      }
+    }
+    if (arguments.parts().contains("shop")) {
+      try (LocalStack stack = new LocalStack();
+          Database database = stack.postgres().createDatabase("benchmark");
+          Topics topics = stack.broker().topics()) {
+        results.addAll(new ShopComparison(arguments, stack, database, topics).results());
       }
     }
     if (arguments.parts().contains("mariadb")) {
@@ -81,6 +95,11 @@ public final class Benchmarks {
         results.addAll(new ClickHouseSinkComparison(arguments, stack, topics).results());
       }
     }
+    return results;
+  }
+
+  private static List<BenchmarkResult> otherResults(CommandLine arguments) {
+    List<BenchmarkResult> results = new ArrayList<>();
     if (arguments.parts().contains("source")) {
       try (LocalStack stack = new LocalStack()) {
         results.addAll(new JdbcSourceComparison(arguments, stack).results());

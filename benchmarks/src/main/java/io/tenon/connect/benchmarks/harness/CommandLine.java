@@ -66,6 +66,7 @@ public record CommandLine(
               List.of(
                   "memory",
                   "mariadb",
+                  "shop",
                   "source",
                   "join",
                   "table",

@@ -74,6 +74,13 @@ public final class Envelope {
   }
 
   /**
+   * Returns whether the event's source is known to log the changes that its foreign keys cascade.
+   */
+  public static boolean logsCascades(@Nullable Object envelope) {
+    return "postgresql".equals(Rows.get(source(envelope), "connector"));
+  }
+
+  /**
    * Returns the nanosecond at which the capturing connector made the event, or -1. A connector
    * makes its events in the order of the source's log, so this orders the changes of different
    * tables.

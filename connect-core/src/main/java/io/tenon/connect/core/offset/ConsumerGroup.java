@@ -147,6 +147,11 @@ public final class ConsumerGroup {
     return truncates.rewinds();
   }
 
+  /** The partitions that wait for a truncate in another partition of their topic. */
+  public Set<TopicPartition> truncating() {
+    return truncates.following();
+  }
+
   /** How soon an idle task must be called again, in order to notice another task's truncate. */
   public Optional<Duration> nextCheck() {
     return truncates.nextCheck();

@@ -10,18 +10,26 @@ import java.util.stream.LongStream;
  * their changes to tables with foreign keys. Times are the nanoseconds at which changes were
  * captured.
  *
+ * @param cascades whether the partition may have deletes that cascade
  * @param position the first offset that the task's writer has not seen
  * @param time the time of the last record that it has seen
  * @param oldestWrite the time of the oldest waiting write to a row that a delete could cascade to
+ * @param oldestCascade the time of the oldest waiting delete that may cascade
  * @param oldestBarrier the time of the oldest waiting change that no later write of a child may
  *     pass
  */
 public record PartitionProgress(
-    State state, long position, long time, long oldestWrite, long oldestBarrier) {
+    State state,
+    boolean cascades,
+    long position,
+    long time,
+    long oldestWrite,
+    long oldestCascade,
+    long oldestBarrier) {
   /** The time of the oldest change when there is none. */
   public static final long NONE = Long.MAX_VALUE;
 
-  static final String PATTERN = "[a-z]+(?:,-?\\d+){4}";
+  static final String PATTERN = "[a-z]+,(?:true|false)(?:,-?\\d+){5}";
 
   /** How the partition concerns the other tasks. */
   public enum State {
@@ -33,31 +41,46 @@ public record PartitionProgress(
     /** The writer has been busy for a while, so what it has seen may not be written. */
     WRITING,
     /** The partition is paused until changes that wait have been written. */
-    BLOCKED
+    BLOCKED,
+    /**
+     * A truncate waits in the partition, or the partition is paused for one in another of its
+     * topic.
+     */
+    TRUNCATING
   }
 
   public static PartitionProgress of(State state, long position) {
-    return new PartitionProgress(state, position, Long.MIN_VALUE, NONE, NONE);
+    return new PartitionProgress(state, true, position, Long.MIN_VALUE, NONE, NONE, NONE);
   }
 
   public PartitionProgress at(State newState, long newPosition, long readUpTo) {
     return new PartitionProgress(
-        newState, newPosition, Math.max(time, readUpTo), oldestWrite, oldestBarrier);
+        newState,
+        cascades,
+        newPosition,
+        Math.max(time, readUpTo),
+        oldestWrite,
+        oldestCascade,
+        oldestBarrier);
   }
 
   static PartitionProgress parse(String text) {
     String[] parts = text.split(",", -1);
     return new PartitionProgress(
         State.valueOf(parts[0].toUpperCase(Locale.ROOT)),
-        Long.parseLong(parts[1]),
+        Boolean.parseBoolean(parts[1]),
         Long.parseLong(parts[2]),
         Long.parseLong(parts[3]),
-        Long.parseLong(parts[4]));
+        Long.parseLong(parts[4]),
+        Long.parseLong(parts[5]),
+        Long.parseLong(parts[6]));
   }
 
   String text() {
     return state.name().toLowerCase(Locale.ROOT)
-        + LongStream.of(position, time, oldestWrite, oldestBarrier)
+        + ","
+        + cascades
+        + LongStream.of(position, time, oldestWrite, oldestCascade, oldestBarrier)
             .mapToObj(number -> "," + number)
             .collect(joining());
   }

@@ -193,6 +193,13 @@ final class TruncateCoordinator {
         : Set.of();
   }
 
+  /** The partitions that have been rewound, and wait for a truncate in another partition. */
+  Set<TopicPartition> following() {
+    Set<TopicPartition> following = new HashSet<>(paused());
+    following.removeIf(partition -> !isWaiting(partition));
+    return following;
+  }
+
   /** Whether other tasks are waiting for what this task's next commit will publish. */
   boolean wantsCommit() {
     return commitWanted;
@@ -373,12 +380,16 @@ final class TruncateCoordinator {
   }
 
   private boolean isPaused(TopicPartition partition) {
-    TruncateState state = offsets.truncateOf(partition);
     TruncateApproach approach = approaches.get(partition);
     return unchecked.contains(partition)
         || found.containsKey(partition)
         || (approach != null && approach.hasArrived())
-        || (state != null && state.phase() == Phase.WAITING);
+        || isWaiting(partition);
+  }
+
+  private boolean isWaiting(TopicPartition partition) {
+    TruncateState state = offsets.truncateOf(partition);
+    return state != null && state.phase() == Phase.WAITING;
   }
 
   private boolean hasSiblings(TopicPartition partition) {

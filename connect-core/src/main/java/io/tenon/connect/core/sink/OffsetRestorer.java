@@ -130,6 +130,11 @@ final class OffsetRestorer {
     return unrestored.isEmpty() && pendingSeeks.isEmpty();
   }
 
+  /** As {@link ConsumerGroup#truncating}. */
+  Set<TopicPartition> truncating() {
+    return group == null ? Set.of() : group.truncating();
+  }
+
   /** Whether no record at all may be read for now. */
   boolean pausesAll() {
     return !unrestored.isEmpty() || !recreated.isEmpty();

@@ -16,6 +16,7 @@ import io.tenon.connect.core.sink.buffer.RecordEncoder;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
 import io.tenon.connect.core.sink.config.RowOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.watermark.Pauses;
 import io.tenon.connect.core.sink.watermark.Unseen;
 import io.tenon.connect.core.sink.watermark.WatermarkExchange;
 import io.tenon.connect.core.sink.watermark.WatermarkTracker;
@@ -194,7 +195,7 @@ final class WritePipeline implements SinkPipeline {
     if (thread == null) {
       thread = new WriterThread(threadName, writing, writer, store);
     }
-    buffer.awaitRoom(ROOM_LIMIT);
+    buffer.awaitRoom(buffer.held.isEmpty() ? ROOM_LIMIT : WatermarkTracker.INTERVAL);
     reportFailures();
     Set<TopicPartition> replaced = restorer.recreated();
     if (!replaced.isEmpty() && buffer.isDrained() && deadLetters.isEmpty()) {
@@ -277,7 +278,10 @@ final class WritePipeline implements SinkPipeline {
     Set<TopicPartition> assigned = Set.copyOf(context.assignment());
     tracker.crowded().stream().filter(assigned::contains).forEach(waiting::add);
     if (afterPoll && restorer.knowsPositions()) {
-      tracker.advance(assigned, restorer.pausesAll() ? assigned : waiting, this::firstUnseen);
+      tracker.advance(
+          assigned,
+          new Pauses(restorer.pausesAll() ? assigned : waiting, restorer.truncating()),
+          this::firstUnseen);
     }
   }
 

@@ -75,7 +75,10 @@ public record StatementBatch(
     /** An upsert that skips a key with no stored row. */
     UPDATE,
     DELETE,
-    /** Deletes every row, or if the shape has a version, every row whose version is not higher. */
+    /**
+     * Deletes every row, or if the shape has a version, every row whose version is not higher. If
+     * the shape has nulled columns, it sets those to null in every row instead.
+     */
     TRUNCATE;
 
     public boolean removesRows() {

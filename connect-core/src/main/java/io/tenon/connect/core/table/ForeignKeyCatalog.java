@@ -25,4 +25,10 @@ public interface ForeignKeyCatalog {
    */
   BitSet withChildren(
       ForeignKeyConstraint foreignKey, List<String> keyColumns, List<Object[]> keys);
+
+  /**
+   * Whether any row of the child table refers to a parent. It is false if the user may not read
+   * that table.
+   */
+  boolean hasChildren(ForeignKeyConstraint foreignKey);
 }

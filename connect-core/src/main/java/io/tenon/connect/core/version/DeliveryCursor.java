@@ -33,6 +33,12 @@ public final class DeliveryCursor {
   private String run = "";
   private long sentAt = -1;
 
+  // The offsets of the latest redelivery. The cursor is stored before records that wait for a
+  // foreign
+  // key are written, so they can be read again after a crash.
+  private long firstRedelivered = -1;
+  private long lastRedelivered = -1;
+
   // The new events at the last position.
   private BigInteger position = SourceEvent.NONE;
   private String transaction = "";
@@ -92,13 +98,13 @@ public final class DeliveryCursor {
     boolean later = !atLastPosition && isLater(delivery);
     // A later event at an old offset shows that the topic was created again.
     if (kafkaOffset <= offset && !later) {
-      return Verdict.REREAD;
+      return ofOldOffset(kafkaOffset);
     }
     boolean isNew = later || event.isSnapshotRow() || (atLastPosition && !isRepeat(delivery));
     if (isNew) {
       add(delivery, kafkaOffset, atLastPosition);
-    } else if (!atLastPosition) {
-      repeats = count;
+    } else {
+      addRedelivery(kafkaOffset, atLastPosition);
     }
     revision++;
     offset = kafkaOffset;
@@ -115,6 +121,18 @@ public final class DeliveryCursor {
     return (!inSnapshot && !transaction.isEmpty() && transaction.equals(delivery.transaction()))
         ? delivery.event().position().compareTo(position) > 0
         : log.isNew(delivery.event());
+  }
+
+  private Verdict ofOldOffset(long kafkaOffset) {
+    return kafkaOffset >= firstRedelivered && kafkaOffset <= lastRedelivered
+        ? Verdict.REDELIVERED
+        : Verdict.REREAD;
+  }
+
+  private void addRedelivery(long kafkaOffset, boolean atLastPosition) {
+    repeats = atLastPosition ? repeats : count;
+    firstRedelivered = offset == lastRedelivered ? firstRedelivered : kafkaOffset;
+    lastRedelivered = kafkaOffset;
   }
 
   private boolean isRepeat(Delivery delivery) {

@@ -42,6 +42,13 @@ public final class Queries {
     }
   }
 
+  public static boolean hasRow(Connection connection, String sql) throws SQLException {
+    try (PreparedStatement any = connection.prepareStatement(sql)) {
+      any.setMaxRows(1);
+      return !rows(any.executeQuery(), row -> true).isEmpty();
+    }
+  }
+
   /** Runs a query that always has a row, and returns the first. */
   public static <T> T queryOne(
       Connection connection, String sql, RowMapper<T> mapper, @Nullable Object... parameters)

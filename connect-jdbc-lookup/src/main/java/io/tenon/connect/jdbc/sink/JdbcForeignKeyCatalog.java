@@ -22,6 +22,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -84,6 +85,25 @@ final class JdbcForeignKeyCatalog implements ForeignKeyCatalog {
                     ? " AND NOT (" + equal(connection, keyColumns, keyColumns) + ")"
                     : "")
                 + ")");
+  }
+
+  @Override
+  public boolean hasChildren(ForeignKeyConstraint foreignKey) {
+    Activity.noteTable(foreignKey.child());
+    try {
+      return pool.call(
+          connection -> {
+            StringJoiner query =
+                new StringJoiner(" AND ", "SELECT 1 FROM " + foreignKey.child() + " WHERE ", "");
+            for (String column : foreignKey.childColumns()) {
+              query.add(Queries.quote(connection.getMetaData(), column) + " IS NOT NULL");
+            }
+            return Queries.hasRow(connection, query.toString());
+          });
+    } catch (MisconfigurationException e) {
+      LOG.debug("{} cannot be read", foreignKey.child(), e);
+      return false;
+    }
   }
 
   /** Returns the indexes of the keys that the query finds, or of those that it does not find. */

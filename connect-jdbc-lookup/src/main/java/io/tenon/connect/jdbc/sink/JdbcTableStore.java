@@ -33,7 +33,6 @@ import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.SinkStatements;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -189,14 +188,7 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
 
   @Override
   public boolean hasRows(Table table) {
-    return pool.call(
-        connection -> {
-          try (PreparedStatement any =
-              connection.prepareStatement("SELECT 1 FROM " + table.name())) {
-            any.setMaxRows(1);
-            return !Queries.rows(any.executeQuery(), row -> true).isEmpty();
-          }
-        });
+    return pool.call(connection -> Queries.hasRow(connection, "SELECT 1 FROM " + table.name()));
   }
 
   @Override

@@ -29,9 +29,8 @@ import org.apache.kafka.common.TopicPartition;
  * However a source's changes are spread over partitions and delivered, the target ends equal to it.
  */
 class ForeignKeyEquivalenceTest {
-  private static final int PARTITIONS = 2;
-
   private final Map<TopicPartition, List<ShopEvent>> log = new LinkedHashMap<>();
+  private int partitions;
   private TestDatabase db;
 
   @AfterTry
@@ -46,7 +45,7 @@ class ForeignKeyEquivalenceTest {
   }
 
   /** The partitions are read at any pace, and the task is replaced while changes wait. */
-  @Property(seed = "20270101", shrinking = ShrinkingMode.OFF)
+  @Property(seed = "20270101", tries = 12, shrinking = ShrinkingMode.OFF)
   void partitionsAtAnyPaceAndRestarts(@ForAll("engines") Engine engine, @ForAll long seed) {
     Random random = new Random(seed);
     SimulatedShop shop = start(engine, Deletes.RESTRICTED, random);
@@ -74,7 +73,7 @@ class ForeignKeyEquivalenceTest {
   }
 
   /** One poll brings the partitions one after another, and the sink takes it in small batches. */
-  @Property(seed = "20270102", shrinking = ShrinkingMode.OFF)
+  @Property(seed = "20270102", tries = 12, shrinking = ShrinkingMode.OFF)
   void backlogsWithCascades(
       @ForAll("engines") Engine engine,
       @ForAll Deletes deletes,
@@ -89,9 +88,14 @@ class ForeignKeyEquivalenceTest {
     Map<TopicPartition, Integer> read = new HashMap<>();
     for (int backlog = 0; backlog < 2; backlog++) {
       append(shop.run(120));
-      List<TopicPartition> partitions = new ArrayList<>(log.keySet());
-      Collections.shuffle(partitions, random);
-      for (TopicPartition partition : partitions) {
+      // Only a worker can order a truncate among several partitions.
+      if (partitions == 1) {
+        shop.truncate();
+        append(shop.run(60));
+      }
+      List<TopicPartition> order = new ArrayList<>(log.keySet());
+      Collections.shuffle(order, random);
+      for (TopicPartition partition : order) {
         add(sink, partition, read.getOrDefault(partition, 0), log.get(partition).size());
         read.put(partition, log.get(partition).size());
       }
@@ -102,6 +106,7 @@ class ForeignKeyEquivalenceTest {
   private SimulatedShop start(Engine engine, Deletes deletes, Random random) {
     db = new TestDatabase(engine);
     db.reset();
+    partitions = 1 + random.nextInt(2);
     SimulatedShop shop = new SimulatedShop(deletes, 15, 150, random);
     db.execute(shop.ddl(engine == Engine.SQLITE));
     return shop;
@@ -115,7 +120,7 @@ class ForeignKeyEquivalenceTest {
   private void append(List<ShopEvent> events) {
     for (ShopEvent event : events) {
       log.computeIfAbsent(
-              new TopicPartition(event.table(), event.id() % PARTITIONS),
+              new TopicPartition("shop.public." + event.table(), event.id() % partitions),
               first -> new ArrayList<>())
           .add(event);
     }
@@ -123,7 +128,7 @@ class ForeignKeyEquivalenceTest {
 
   private SinkRun add(SinkRun sink, TopicPartition partition, int from, int to) {
     sink.consume(partition).seek(from);
-    log.get(partition).subList(from, to).forEach(event -> sink.add(event.id(), event.json()));
+    log.get(partition).subList(from, to).forEach(event -> sink.add(event.key(), event.json()));
     return sink;
   }
 

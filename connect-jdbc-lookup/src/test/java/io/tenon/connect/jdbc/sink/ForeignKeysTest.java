@@ -54,6 +54,19 @@ class ForeignKeysTest {
     assertThat(sink.deadLetters()).hasSize(1);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"", " ON DELETE CASCADE"})
+  void truncateOfAParentWhoseChildrenStayStopsTheTask(String action) {
+    db.execute(
+        PARENT_AND_CHILD.replace("REFERENCES p", "REFERENCES p" + action)
+            + "; INSERT INTO p VALUES (7); INSERT INTO t VALUES (1, 7)");
+    SinkRun sink = db.upsertSink("foreign.key.wait.ms=0").topic("shop.public.p");
+
+    assertThatThrownBy(sink.add(null, "{'op':'t','source':{'schema':'public','table':'p'}}")::flush)
+        .hasMessageContaining("truncate.enabled=false");
+    assertThat(db.rows("TABLE t")).containsExactly("1|7");
+  }
+
   @Test
   void longChainThatComesChildrenFirstTakesFewTransactions() {
     db.execute("CREATE TABLE t (id int PRIMARY KEY, next int REFERENCES t)");

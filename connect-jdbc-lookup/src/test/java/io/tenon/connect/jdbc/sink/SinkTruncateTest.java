@@ -116,9 +116,9 @@ class SinkTruncateTest {
     db.execute(
         "INSERT INTO t (id, name) VALUES (1, 'a'), (2, 'b'); INSERT INTO child VALUES (1, 2)");
 
-    SinkRun sink = sink("foreign.key.wait.ms=0").add(null, truncate("t", 30)).flush();
+    SinkRun sink = sink("foreign.key.wait.ms=0").add(null, truncate("t", 30));
 
-    assertThat(sink.deadLetters()).singleElement().asString().contains("t-0@0");
+    assertThatThrownBy(sink::flush).hasMessageContaining("t-0@0");
     assertThat(rows()).containsExactly("1|a", "2|b");
     db.execute("DROP TABLE child");
   }

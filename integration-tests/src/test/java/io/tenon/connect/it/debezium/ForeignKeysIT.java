@@ -10,9 +10,11 @@ import io.tenon.connect.localstack.fixture.SimulatedShop.Deletes;
 import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,20 +27,45 @@ class ForeignKeysIT {
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
   /** The backlog is many times the buffer, and most of its parents have since been deleted. */
+  @Test
+  void backlogLiveChangesAndATruncateLandAcrossARestart() {
+    replicate(Deletes.RESTRICTED, 6_000);
+  }
+
+  /** Only the order of the changes tells which children an unlogged cascade has removed. */
+  @Test
+  void cascadesThatTheSourceDoesNotLogReachTheSameRows() {
+    replicate(Deletes.CASCADED_UNLOGGED, 300);
+  }
+
+  @Tag("campaign")
   @ParameterizedTest
   @EnumSource(Deletes.class)
-  void backlogAndLiveChangesLandAcrossARestart(Deletes deletes) {
+  void longBacklogsLand(Deletes deletes) {
+    replicate(deletes, 6_000);
+  }
+
+  private void replicate(Deletes deletes, int steps) {
     SimulatedShop shop = new SimulatedShop(deletes, 200, 600, new Random(deletes.ordinal()));
     cluster.database.execute(shop.ddl(false));
     SimulatedShop.TABLES.forEach(table -> TOPICS.create(topicOf(table), 2));
-    long records = send(shop.run(deletes == Deletes.RESTRICTED ? 6_000 : 300));
+    long records = send(shop.run(steps));
 
     submit("buffer.max.bytes=" + BUFFER_BYTES, "consumer.override.max.poll.records=100");
     Await.until("the first commit", () -> TOPICS.committedBy(cluster.name) > 0);
     WORKER.api().restartTasks(cluster.name);
     records += send(shop.run(100));
     cluster.awaitCommitted(WORKER, records);
+    assertEqualTo(shop);
 
+    shop.truncate();
+    records += send(shop.run(200));
+    cluster.awaitCommitted(WORKER, records);
+
+    assertEqualTo(shop);
+  }
+
+  private void assertEqualTo(SimulatedShop shop) {
     assertThat(cluster.deadLetters()).isEmpty();
     for (String table : SimulatedShop.TABLES) {
       assertThat(cluster.database.rows("TABLE " + table + " ORDER BY id"))
@@ -83,7 +110,7 @@ class ForeignKeysIT {
     for (SimulatedShop.ShopEvent event : events) {
       TOPICS.send(
           topicOf(event.table()),
-          Integer.toString(event.id()),
+          Objects.toString(event.key(), null),
           event.json() == null ? null : event.json().replace('\'', '"'));
     }
     TOPICS.flush();

@@ -68,6 +68,7 @@ public final class BufferedRecord {
   @Nullable KeylessEvent keyless;
   long captureTime = -1;
   boolean isSnapshotRow;
+  boolean mayFollowUnloggedDelete;
 
   /** Only the writer thread changes this. */
   private boolean held;
@@ -233,6 +234,11 @@ public final class BufferedRecord {
 
   public boolean isSnapshotRow() {
     return isSnapshotRow;
+  }
+
+  /** Whether the record is a create from a source that may not log the deletes of a cascade. */
+  public boolean mayFollowUnloggedDelete() {
+    return mayFollowUnloggedDelete;
   }
 
   /** Whether the record is among the buffer's {@link HeldRecords}. */

@@ -47,7 +47,7 @@ public final class HeldRecords {
     partitions.forEach(partition -> remove(partition, record -> true));
   }
 
-  synchronized boolean isEmpty() {
+  public synchronized boolean isEmpty() {
     return byPartition.isEmpty();
   }
 

@@ -136,13 +136,23 @@ public final class RecordEncoder {
     buffered.isChangeEvent = unwrapped;
     buffered.image = image;
     buffered.transaction = transactionOf(value, operation, image);
-    buffered.isSnapshotRow = operation == Operation.READ;
-    buffered.captureTime = unwrapped ? Envelope.captureTime(value) : -1;
+    readOrder(value, operation, buffered);
     buffered.keyless = byRow;
     buffered.changed = changed == null ? null : schemaOf(changed, record, true);
     readKeyChangeAndDelivery(record, consumed, operation, buffered);
     readDeleteAndVersion(record, fields, buffered);
     return buffered;
+  }
+
+  /** Reads what orders a change event against the changes of other tables. */
+  private static void readOrder(
+      @Nullable Object value, @Nullable Operation operation, BufferedRecord buffered) {
+    if (operation != null) {
+      buffered.captureTime = Envelope.captureTime(value);
+      buffered.isSnapshotRow = operation == Operation.READ;
+      buffered.mayFollowUnloggedDelete =
+          operation == Operation.CREATE && !Envelope.logsCascades(value);
+    }
   }
 
   private void readKeyChangeAndDelivery(
@@ -180,6 +190,7 @@ public final class RecordEncoder {
   private BufferedRecord truncate(SinkRecord record, SinkRecord consumed) {
     BufferedRecord buffered = withNoValues(record.topic(), consumed, true);
     buffered.isChangeEvent = true;
+    readOrder(record.value(), Operation.TRUNCATE, buffered);
     buffered.truncated = SourceTableName.of(Envelope.source(record.value()));
     keyless.markTruncate(record, consumed, buffered);
     if (versionField != null && (deletesByAppending || versionField.isLogPosition())) {

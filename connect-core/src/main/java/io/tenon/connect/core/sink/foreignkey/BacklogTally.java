@@ -5,15 +5,19 @@ import io.tenon.connect.core.sink.foreignkey.WaitingChange.RowId;
 import io.tenon.connect.core.sink.watermark.Backlog;
 import io.tenon.connect.core.sink.watermark.SinkWatermark;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
 /** Sums the waiting records up as a {@link Backlog}. */
 final class BacklogTally {
   private final long caughtUp;
   private final Map<TopicPartition, Long> writes = new HashMap<>();
+  private final Map<TopicPartition, Long> cascades = new HashMap<>();
   private final Map<TopicPartition, Long> barriers = new HashMap<>();
   private final Map<RowId, WaitingRecord> cascadingDeletes = new HashMap<>();
+  private final Set<TopicPartition> truncating = new HashSet<>();
   private long oldest = Long.MAX_VALUE;
   private long newest;
   private long needsRead = Long.MIN_VALUE;
@@ -31,16 +35,22 @@ final class BacklogTally {
     Map<TopicPartition, PartitionProgress> partitions = new HashMap<>();
     times
         .reached()
-        .forEach((partition, time) -> partitions.put(partition, tally.progressOf(partition, time)));
+        .forEach(
+            (partition, reached) ->
+                partitions.put(partition, tally.progressOf(partition, reached)));
     return new Backlog(partitions, tally.oldest, tally.newest, tally.needsRead);
   }
 
-  private PartitionProgress progressOf(TopicPartition partition, long time) {
+  private PartitionProgress progressOf(TopicPartition partition, CaptureTimes.Reached reached) {
     return new PartitionProgress(
-        PartitionProgress.State.TIED,
-        -1,
-        time,
+        truncating.contains(partition)
+            ? PartitionProgress.State.TRUNCATING
+            : PartitionProgress.State.TIED,
+        reached.cascades(),
+        reached.position(),
+        reached.time(),
         writes.getOrDefault(partition, PartitionProgress.NONE),
+        cascades.getOrDefault(partition, PartitionProgress.NONE),
         barriers.getOrDefault(partition, PartitionProgress.NONE));
   }
 
@@ -48,10 +58,16 @@ final class BacklogTally {
     oldest = Math.min(oldest, record.sequence);
     newest = Math.max(newest, record.sequence);
     for (WaitingChange change : record.changes) {
-      needsRead = SourceOrder.appliesTo(change) ? Math.max(needsRead, record.time) : needsRead;
-      if (!change.deletes()) {
+      needsRead = Math.max(needsRead, SourceOrder.needsRead(change, record.time));
+      if (change.truncates()) {
+        truncating.add(record.partition());
+        if (!change.ties().fromChildren.isEmpty()) {
+          barriers.merge(record.partition(), record.time, Math::min);
+        }
+      } else if (!change.deletes()) {
         addWrite(record, change);
       } else if (change.ties().cascadesToChildren && change.row() != null) {
+        cascades.merge(record.partition(), record.time, Math::min);
         cascadingDeletes.putIfAbsent(change.row(), record);
       }
     }
@@ -64,6 +80,9 @@ final class BacklogTally {
             && record.obstacle != WaitingRecord.Obstacle.SOURCE_ORDER;
     if (write.ties().cascadesFromParent && !seemsOrphaned) {
       writes.merge(record.partition(), record.time, Math::min);
+    }
+    if (record.reusesKey && !seemsOrphaned) {
+      barriers.merge(record.partition(), record.time, Math::min);
     }
     WaitingRecord delete = cascadingDeletes.isEmpty() ? null : cascadingDeletes.get(write.row());
     if (delete != null) {

@@ -15,7 +15,13 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class CaptureTimes {
   private final Map<TopicPartition, Latest> latest = new HashMap<>();
-  private final Map<TopicPartition, Long> reached = new HashMap<>();
+  private final Map<TopicPartition, Reached> reached = new HashMap<>();
+
+  /**
+   * The offset after a partition's last held record, that record's time, and whether any of its
+   * tables may cascade.
+   */
+  record Reached(long position, long time, boolean cascades) {}
 
   private static final class Latest {
     long stated = Long.MIN_VALUE;
@@ -42,11 +48,20 @@ final class CaptureTimes {
 
   /** These records, which have their times, are now held. */
   void held(List<WaitingRecord> records) {
-    records.forEach(record -> reached.put(record.partition(), record.time));
+    for (WaitingRecord record : records) {
+      Reached before = reached.get(record.partition());
+      // A transform may send the partition's next record to any table.
+      boolean cascades =
+          record.home.cascadesToChildren
+              || record.first().route.isRenamed()
+              || (before != null && before.cascades);
+      reached.put(
+          record.partition(), new Reached(record.first().offset + 1, record.time, cascades));
+    }
   }
 
-  /** The time of the last held record of each partition that has had one. */
-  Map<TopicPartition, Long> reached() {
+  /** Has an entry for each partition that has had a held record. */
+  Map<TopicPartition, Reached> reached() {
     return reached;
   }
 

@@ -16,7 +16,6 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,11 +58,31 @@ final class CycleBreaker {
         .forEach(candidates::add);
     List<WaitingRecord> deletes =
         stuck(queues, Obstacle.HAS_CHILDREN).stream()
-            .filter(record -> record.sequence <= watermark.caughtUp())
+            .filter(
+                record ->
+                    record.sequence <= watermark.caughtUp()
+                        && record.isFirstOfRow
+                        && !record.truncates())
+            .toList();
+    List<WaitingRecord> truncates =
+        Stream.of(Obstacle.HAS_CHILDREN, Obstacle.REFUSED)
+            .flatMap(obstacle -> stuck(queues, obstacle).stream())
+            .filter(WaitingRecord::truncates)
             .toList();
     candidates.addAll(deletes);
-    List<WriteStep> steps = provisionalSteps(candidates);
-    return steps.isEmpty() ? Stream.of(inCycles, deletes).flatMap(this::together).toList() : steps;
+    List<WriteStep> steps = new ArrayList<>(provisionalSteps(candidates));
+    truncates.stream()
+        .filter(record -> !record.isDetached)
+        .flatMap(CycleBreaker::detach)
+        .forEach(steps::add);
+    return steps.isEmpty()
+        ? Stream.of(
+                inCycles,
+                deletes,
+                truncates.stream().filter(record -> record.obstacle == Obstacle.REFUSED).toList())
+            .flatMap(this::together)
+            .toList()
+        : steps;
   }
 
   /**
@@ -96,7 +115,8 @@ final class CycleBreaker {
     return queues.stream()
         .filter(
             record ->
-                record.obstacle == obstacle && record.isFirstOfRow && !record.changes.isEmpty())
+                record.obstacle == obstacle
+                    && (record.truncates() || (record.mayGoFirst && !record.changes.isEmpty())))
         .filter(
             record ->
                 record.changes.size() > 1
@@ -107,20 +127,22 @@ final class CycleBreaker {
   /** Leaves out the records that lack a parent which none of the remaining records brings. */
   private List<WaitingRecord> withWaitingParents(List<WaitingRecord> records) {
     Map<ParentRow, List<WaitingRecord>> children = new HashMap<>();
-    Set<ParentRow> brought = new HashSet<>();
+    Map<ParentRow, Integer> brought = new HashMap<>();
     for (WaitingRecord record : records) {
       missingParents(record)
           .forEach(
               parent -> children.computeIfAbsent(parent, first -> new ArrayList<>()).add(record));
-      broughtBy(record).forEach(brought::add);
+      broughtBy(record).forEach(parent -> brought.merge(parent, 1, Integer::sum));
     }
     Deque<ParentRow> absent = new ArrayDeque<>(children.keySet());
-    absent.removeAll(brought);
+    absent.removeIf(brought::containsKey);
     Set<WaitingRecord> remaining = new LinkedHashSet<>(records);
     while (!absent.isEmpty()) {
       for (WaitingRecord child : children.getOrDefault(absent.remove(), List.of())) {
         if (remaining.remove(child)) {
-          broughtBy(child).forEach(absent::add);
+          broughtBy(child)
+              .filter(parent -> brought.merge(parent, -1, Integer::sum) == 0)
+              .forEach(absent::add);
         }
       }
     }
@@ -157,11 +179,7 @@ final class CycleBreaker {
       // An update that changes its key ends with the new row, to which the old row's children move.
       WaitingChange change = record.changes.get(record.changes.size() - 1);
       TableChange provisional = record.isDueForRetry(now) ? provisional(change) : null;
-      KeyEnd referred =
-          change.ties().fromChildren.stream()
-              .filter(end -> change.asParent(end) != null)
-              .findFirst()
-              .orElse(null);
+      KeyEnd referred = change.referredBy().orElse(null);
       if (provisional != null && change.deletes()) {
         steps.add(WriteStep.provisional(provisional));
       } else if (provisional != null && referred != null) {
@@ -219,12 +237,16 @@ final class CycleBreaker {
 
   private Stream<WriteStep> together(List<WaitingRecord> records) {
     if (records.stream()
+        .filter(record -> record.isFirstOfRow)
         .flatMap(record -> record.home.toParents.stream())
         .noneMatch(end -> end.cyclic() && end.key().deferred())) {
       return Stream.empty();
     }
     List<WaitingRecord> inOrder =
-        records.stream().sorted(Comparator.comparingLong(record -> record.time)).toList();
+        records.stream()
+            .filter(record -> record.isFirstOfRow)
+            .sorted(Comparator.comparingLong(record -> record.time))
+            .toList();
     return Stream.of(
         new WriteStep(
             Purpose.TENTATIVE,
@@ -233,6 +255,23 @@ final class CycleBreaker {
                 .flatMap(record -> record.changes.stream())
                 .map(WaitingChange::change)
                 .toList()));
+  }
+
+  /** Before a truncate, the keys of its cycles are set to null in all the table's rows. */
+  private static Stream<WriteStep> detach(WaitingRecord record) {
+    WaitingChange truncate = record.changes.get(0);
+    BitSet nulled = new BitSet();
+    record.home.toParents.stream()
+        .filter(KeyEnd::cyclic)
+        .flatMapToInt(record.home::nullableColumns)
+        .forEach(nulled::set);
+    record.isDetached = true;
+    RowShape shape = new RowShape(NONE, nulled, NONE, NONE);
+    return nulled.isEmpty()
+        ? Stream.empty()
+        : Stream.of(
+            WriteStep.provisional(
+                truncate.rewritten(StatementBatch.Kind.TRUNCATE, shape, truncate.change().row())));
   }
 
   private static TableChange lastChange(WaitingRecord record) {

@@ -15,17 +15,20 @@ import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.store.OffsetsMovedException;
 import io.tenon.connect.core.store.TableStore;
 import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.time.Timer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The writer of a {@link TableStore}. It holds the records of tables that foreign keys tie, and
  * passes all other records to the {@link TransactionWriter}, in their order.
  */
 public final class ForeignKeyWriter implements BatchWriter {
-  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(15);
+  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(40);
+  private static final Duration WATERMARK_POLL = Duration.ofMillis(5);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
   /** A round that achieves nothing is followed by a pause this many times as long. */
@@ -40,10 +43,13 @@ public final class ForeignKeyWriter implements BatchWriter {
   private final WaitingQueues queues = new WaitingQueues();
   private final CaptureTimes times = new CaptureTimes();
   private final RecordHolder holder;
+  private final KeyProbe probe;
   private final WriteRounds rounds;
   private final WaitReport report;
-  private Duration pause = Duration.ZERO;
+  private final Timer pause;
+  private @Nullable SinkWatermark lastWatermark;
   private boolean tablesChanged;
+  private int refreshesSeen;
 
   /**
    * The waiting records have an activity of their own, because the writer goes on while they wait.
@@ -62,19 +68,20 @@ public final class ForeignKeyWriter implements BatchWriter {
     committer = new TransactionCommitter(context, store, mapper.logVersions(), offsets);
     inOrder = new TransactionWriter(context, mapper, offsets, committer);
     holder = new RecordHolder(mapper, store, offsets, queues, times, exchange);
-    KeyProbe probe = new KeyProbe(store, context.clock());
+    probe = new KeyProbe(store, context.clock());
     rounds = new WriteRounds(context, committer, queues, probe);
+    pause = new Timer(context.clock());
     report = new WaitReport(waiting, probe);
     mapper.onTableFound(context.metrics().tables::bind);
   }
 
   @Override
   public void writeNext() throws InterruptedException {
-    boolean hasBatch = queues.isEmpty() || context.buffer().awaitUnwritten(pause);
+    boolean hasBatch = queues.isEmpty() || awaitWork();
     List<BufferedRecord> batch = hasBatch ? context.nextBatch(Duration.ZERO) : List.of();
     context.activity().begin(() -> "the tables that foreign keys tie");
     mapper.startBatch();
-    pause = Duration.ZERO;
+    pause.dueNow();
     exchange.writingSince = context.clock().nanoTime();
     try {
       write(batch);
@@ -100,6 +107,19 @@ public final class ForeignKeyWriter implements BatchWriter {
     }
   }
 
+  /**
+   * Waits for records, a new watermark or the end of the pause. Returns whether there are records.
+   */
+  private boolean awaitWork() throws InterruptedException {
+    boolean waits = true;
+    boolean hasRecords = false;
+    while (waits && !hasRecords) {
+      waits = !pause.isDue() && exchange.watermark.equals(lastWatermark);
+      hasRecords = context.buffer().awaitUnwritten(waits ? WATERMARK_POLL : Duration.ZERO);
+    }
+    return hasRecords;
+  }
+
   private void write(List<BufferedRecord> batch) throws InterruptedException {
     if (tablesChanged) {
       context.newRetrier().run(holder::remap);
@@ -110,8 +130,12 @@ public final class ForeignKeyWriter implements BatchWriter {
       return;
     }
     long start = context.clock().nanoTime();
-    releaseWritten();
+    if (offsets.refreshes() != refreshesSeen) {
+      refreshesSeen = offsets.refreshes();
+      releaseWritten();
+    }
     SinkWatermark watermark = exchange.watermark;
+    lastWatermark = watermark;
     boolean progressed = rounds.run(watermark, SourceOrder.of(watermark, exchange.backlog));
     publishBacklog();
     exchange.crowded = context.buffer().held.crowded();
@@ -119,7 +143,7 @@ public final class ForeignKeyWriter implements BatchWriter {
     report.update(queues, watermark);
     if (!progressed) {
       long scaled = PAUSE_FACTOR * (context.clock().nanoTime() - start);
-      pause = SHORTEST_PAUSE.plusNanos(Math.min(scaled, LONGEST_PAUSE.toNanos()));
+      pause.dueIn(SHORTEST_PAUSE.plusNanos(Math.min(scaled, LONGEST_PAUSE.toNanos())));
     }
   }
 
@@ -133,6 +157,7 @@ public final class ForeignKeyWriter implements BatchWriter {
               Transaction cursors = committer.begin();
               List<WaitingRecord> selected = holder.select(batch);
               if (!selected.isEmpty()) {
+                ReusedKeys.mark(selected, queues, probe);
                 committer.commit(cursors, retrier);
               }
               return selected;

@@ -37,6 +37,10 @@ final class KeyProbe {
   private final Set<String> enforcing = new HashSet<>();
   private final Map<ForeignKeyConstraint, Set<Object>> missingParents = new HashMap<>();
   private final Map<ForeignKeyConstraint, Set<Object>> withChildren = new HashMap<>();
+
+  /** The foreign keys that have children, whatever their parents. */
+  private final Map<ForeignKeyConstraint, Boolean> inUse = new HashMap<>();
+
   private long lastWrite;
   private long spentNanos;
 
@@ -67,6 +71,7 @@ final class KeyProbe {
   void forget() {
     missingParents.clear();
     withChildren.clear();
+    inUse.clear();
   }
 
   /** Asks about every row that these records need and that is not known to be an obstacle. */
@@ -76,7 +81,9 @@ final class KeyProbe {
     Map<KeyEnd, Map<Object, TableChange>> children = new HashMap<>();
     for (WaitingRecord record : records) {
       for (WaitingChange change : record.changes) {
-        if (enforcing.contains(change.ties().table.name())) {
+        if (change.truncates()) {
+          askAboutTruncate(change);
+        } else if (enforcing.contains(change.ties().table.name())) {
           collect(change, parents, children);
         }
       }
@@ -106,6 +113,9 @@ final class KeyProbe {
 
   /** The foreign keys by which children keep the change's row from being deleted. */
   List<KeyEnd> remainingChildren(WaitingChange change) {
+    if (change.truncates()) {
+      return cascadesOf(change).filter(end -> inUse.getOrDefault(end.key(), false)).toList();
+    }
     return change.deletes() && !withChildren.isEmpty()
         ? change.ties().fromChildren.stream()
             .filter(
@@ -127,6 +137,7 @@ final class KeyProbe {
   /** Changes of this table have been written, so its parents may have lost their last children. */
   void wrote(TableTies ties) {
     ties.toParents.forEach(end -> withChildren.remove(end.key()));
+    ties.toParents.forEach(end -> inUse.remove(end.key()));
     lastWrite = clock.nanoTime();
   }
 
@@ -147,6 +158,11 @@ final class KeyProbe {
         children.computeIfAbsent(end, first -> new HashMap<>()).putIfAbsent(key, change.change());
       }
     }
+  }
+
+  private void askAboutTruncate(WaitingChange truncate) {
+    cascadesOf(truncate)
+        .forEach(end -> inUse.computeIfAbsent(end.key(), store.foreignKeys()::hasChildren));
   }
 
   private void askForParents(KeyEnd end, Map<Object, TableChange> byParent) {
@@ -207,6 +223,19 @@ final class KeyProbe {
   private static boolean cascades(KeyEnd end, WaitingChange delete) {
     return end.key().cascadesDeletes()
         || (end.key().cascadesUpdates() && delete.keyChange() != null);
+  }
+
+  /**
+   * A source's truncate changes no other table, so the target's must not cascade. A truncate with a
+   * version may be a repeated one, which leaves the parents of all children.
+   */
+  private static Stream<KeyEnd> cascadesOf(WaitingChange truncate) {
+    return truncate.change().version() != null
+        ? Stream.empty()
+        : truncate.ties().fromChildren.stream()
+            .filter(
+                end ->
+                    end.key().cascadesDeletes() && !end.key().child().equals(end.key().parent()));
   }
 
   private static boolean refersToItself(WaitingChange change, int parent) {

@@ -121,6 +121,7 @@ final class RecordHolder {
       }
     }
     record.changes = changes;
+    record.isDetached = false;
   }
 
   /** Returns null unless the record is to be held. */

@@ -5,8 +5,11 @@ import io.tenon.connect.core.sink.foreignkey.WaitingRecord.Obstacle;
 import io.tenon.connect.core.sink.foreignkey.WriteStep.Purpose;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,7 @@ final class StepSelector {
   /** The records that have been left so far, by their rows. */
   private final Map<RowId, List<WaitingRecord>> left = new HashMap<>();
 
+  private final Set<WaitingRecord> allLeft = new LinkedHashSet<>();
   private boolean tookPrevious = true;
   private int retries;
 
@@ -38,9 +42,21 @@ final class StepSelector {
 
   static List<WriteStep> select(
       List<WaitingRecord> queue, KeyProbe probe, SourceOrder order, long nowNanos) {
-    probe.ask(queue.stream().filter(record -> !order.holdsBack(record)).toList());
+    // What follows a truncate is left for the next round, when the table's rows can be asked about.
+    int end =
+        IntStream.range(0, queue.size())
+                .filter(i -> queue.get(i).emptiesTable())
+                .findFirst()
+                .orElse(queue.size() - 1)
+            + 1;
+    List<WaitingRecord> records = queue.subList(0, end);
+    probe.ask(records.stream().filter(record -> !order.holdsBack(record)).toList());
     StepSelector selector = new StepSelector(probe, order, nowNanos);
-    queue.forEach(selector::consider);
+    records.forEach(selector::consider);
+    for (WaitingRecord later : queue.subList(end, queue.size())) {
+      later.obstacle = Obstacle.EARLIER_CHANGE;
+      later.isFirstOfRow = false;
+    }
     return selector.steps;
   }
 
@@ -53,8 +69,15 @@ final class StepSelector {
       }
       return;
     }
+    if (record.truncates()) {
+      considerTruncate(record);
+      return;
+    }
     List<WaitingRecord> earlier = earlierOfRows(record);
     record.isFirstOfRow = earlier.isEmpty();
+    WaitingRecord previous = earlier.isEmpty() ? null : earlier.get(earlier.size() - 1);
+    record.mayGoFirst =
+        previous == null || (previous.mayGoFirst && previous.obstacle != Obstacle.SOURCE_ORDER);
     record.obstacle = obstacleTo(record);
     if (record.obstacle == null && !earlier.stream().allMatch(each -> mayReplace(record, each))) {
       record.obstacle = Obstacle.EARLIER_CHANGE;
@@ -64,9 +87,35 @@ final class StepSelector {
       take(record, earlier);
       return;
     }
+    allLeft.add(record);
     for (WaitingChange change : record.changes) {
       leave(record, change.row());
       leave(record, change.keyChange());
+    }
+  }
+
+  /** A truncate replaces all the earlier changes of its table that are left. */
+  private void considerTruncate(WaitingRecord truncate) {
+    List<WaitingRecord> earlier =
+        allLeft.stream()
+            .filter(
+                record ->
+                    record.changes.stream().anyMatch(change -> change.ties().equals(truncate.home)))
+            .toList();
+    truncate.isFirstOfRow = earlier.isEmpty();
+    // The changes that go before it in this round may fill the keys of a cycle again.
+    truncate.isDetached &= steps.isEmpty();
+    boolean replacesAll =
+        earlier.stream()
+            .flatMap(record -> record.changes.stream())
+            .allMatch(change -> change.ties().equals(truncate.home));
+    truncate.obstacle = replacesAll ? obstacleTo(truncate) : Obstacle.EARLIER_CHANGE;
+    if (truncate.obstacle == null) {
+      steps.add(
+          new WriteStep(
+              Purpose.RETRY,
+              Stream.concat(earlier.stream(), Stream.of(truncate)).toList(),
+              List.of(truncate.changes.get(0).change())));
     }
   }
 
@@ -117,6 +166,7 @@ final class StepSelector {
     }
     WaitingChange later = record.changes.get(0);
     left.remove(later.row());
+    earlier.forEach(allLeft::remove);
     steps.add(
         new WriteStep(
             purpose,

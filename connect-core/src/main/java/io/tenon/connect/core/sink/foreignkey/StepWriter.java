@@ -113,7 +113,8 @@ final class StepWriter {
       if (step.needsReport()
           || (!part.isEmpty() && (step.standsAlone() || part.get(0).standsAlone()))) {
         break;
-      } else if (!stoppedRows.isEmpty() && rowsOf(step).anyMatch(stoppedRows::contains)) {
+      } else if (!stoppedRows.isEmpty()
+          && (step.truncates() || rowsOf(step).anyMatch(stoppedRows::contains))) {
         rowsOf(step).forEach(stoppedRows::add);
       } else {
         add(step, transaction);
@@ -173,6 +174,10 @@ final class StepWriter {
       return;
     }
     WaitingRecord record = step.last();
+    if (step.truncates()
+        && (step.purpose() == Purpose.LAST_TRY || cause.violation() != Violation.FOREIGN_KEY)) {
+      throw WriteRounds.refusedTruncate(record, cause.getMessage());
+    }
     boolean waits = step.purpose() != Purpose.LAST_TRY && mayPass(record, cause);
     if (waits || step.records().size() > 1) {
       rowsOf(step).forEach(stoppedRows::add);

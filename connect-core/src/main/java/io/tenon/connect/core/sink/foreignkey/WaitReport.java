@@ -69,7 +69,7 @@ final class WaitReport {
                   probe.missingParents(change).stream()
                       .map(end -> "refers to a row that " + end.key().parent() + " lacks"),
                   probe.remainingChildren(change).stream()
-                      .map(end -> "deletes a row that " + end.key().child() + " still refers to"))
+                      .map(end -> "removes a row that " + end.key().child() + " still refers to"))
               .findFirst();
       if (known.isPresent()) {
         return known.get();

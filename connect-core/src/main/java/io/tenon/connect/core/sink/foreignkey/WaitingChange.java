@@ -8,6 +8,7 @@ import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.value.Keys;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ record WaitingChange(
   record RowId(String table, Object key) {}
 
   static WaitingChange of(TableChange change, TableTies ties) {
+    if (change.truncates()) {
+      return new WaitingChange(change, ties, null, NO_PARENTS);
+    }
     boolean refers = change.kind() != StatementBatch.Kind.DELETE && !ties.toParents.isEmpty();
     Object key = change.key();
     @Nullable Object[] parents = NO_PARENTS;
@@ -54,8 +58,13 @@ record WaitingChange(
     return half == null ? null : new RowId("", half.id());
   }
 
+  boolean truncates() {
+    return change.truncates();
+  }
+
+  /** Whether the change is a delete or a truncate. */
   boolean deletes() {
-    return change.kind() == StatementBatch.Kind.DELETE;
+    return change.kind().removesRows();
   }
 
   /**
@@ -70,6 +79,11 @@ record WaitingChange(
             && fromChild.columns().length == 1
             && fromChild.columns()[0] == key.get(0);
     return byKey ? change.key() : fromChild.identityIn(change.row(), change.shape());
+  }
+
+  /** A foreign key by which children can refer to the change's row. */
+  Optional<KeyEnd> referredBy() {
+    return ties.fromChildren.stream().filter(end -> asParent(end) != null).findFirst();
   }
 
   /** The same change with another kind, shape and values. */

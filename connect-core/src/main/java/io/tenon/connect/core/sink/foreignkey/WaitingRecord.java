@@ -36,11 +36,23 @@ final class WaitingRecord {
   /** Whether no earlier change of its rows was waiting in the last round. */
   boolean isFirstOfRow;
 
+  /**
+   * Whether the source's order held none of those changes back, so that the record may replace
+   * them.
+   */
+  boolean mayGoFirst;
+
+  /** Whether it creates a row whose key still has one. See {@link ReusedKeys}. */
+  boolean reusesKey;
+
   /** Whether a later change of its row may be written in its place. */
   boolean replaceable = true;
 
   /** Whether a provisional write has added its row. */
   boolean hasProvisionalRow;
+
+  /** Whether a provisional write has been made for this truncate. */
+  boolean isDetached;
 
   /** The database's last refusal, where no lookup had foreseen it. */
   @Nullable BadRecordException refusal;
@@ -66,6 +78,15 @@ final class WaitingRecord {
 
   BufferedRecord first() {
     return results.get(0);
+  }
+
+  boolean truncates() {
+    return changes.size() == 1 && changes.get(0).truncates();
+  }
+
+  /** Besides a truncate, a snapshot that starts over empties a table that has no key. */
+  boolean emptiesTable() {
+    return truncates() || (changes.size() > 1 && changes.get(0).change().deletesAllRows());
   }
 
   TopicPartition partition() {

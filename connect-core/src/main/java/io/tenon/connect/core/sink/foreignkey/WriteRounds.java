@@ -1,5 +1,7 @@
 package io.tenon.connect.core.sink.foreignkey;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.foreignkey.WriteStep.Purpose;
 import io.tenon.connect.core.sink.transactional.TransactionCommitter;
@@ -12,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes what it can of the waiting records, and gives up on those that have waited long enough.
@@ -92,6 +95,13 @@ final class WriteRounds {
     Map<WaitingRecord, WaitingChange> provisional = new HashMap<>();
     for (WaitingRecord record : tried) {
       requireOneTask(record, watermark);
+      if (record.truncates() && record.obstacle == WaitingRecord.Obstacle.HAS_CHILDREN) {
+        throw refusedTruncate(
+            record,
+            probe.remainingChildren(record.changes.get(0)).stream()
+                .map(end -> end.key().child() + " still refers to the table")
+                .collect(joining(", ")));
+      }
       if (record.hasProvisionalRow && record.changes.size() == 1) {
         provisional.put(record, record.changes.get(0));
       }
@@ -103,6 +113,17 @@ final class WriteRounds {
             .newRetrier()
             .call(() -> provisional.values().stream().flatMap(cycles::retract).toList()),
         true);
+  }
+
+  /** A truncate that became a dead letter would leave its rows for good, so it stops the task. */
+  static MisconfigurationException refusedTruncate(WaitingRecord truncate, @Nullable String cause) {
+    return new MisconfigurationException(
+        (truncate.first().position()
+                + ": the source has truncated "
+                + truncate.home.table.name()
+                + ", but "
+                + cause)
+            + ". Remove the obstacle and restart the task, or set truncate.enabled=false");
   }
 
   private static boolean breaksConstraint(WaitingRecord record) {

@@ -40,6 +40,10 @@ record WriteStep(Purpose purpose, List<WaitingRecord> records, List<TableChange>
     return records.get(records.size() - 1);
   }
 
+  boolean truncates() {
+    return !records.isEmpty() && last().truncates();
+  }
+
   boolean standsAlone() {
     return purpose != Purpose.ORDINARY && !records.isEmpty() && !changes.isEmpty();
   }

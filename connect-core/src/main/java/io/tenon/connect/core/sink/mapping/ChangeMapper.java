@@ -160,9 +160,11 @@ public final class ChangeMapper {
    */
   public @Nullable Table tableOf(BufferedRecord record) {
     boolean skipped =
-        record.deletes
-            && (record.redundant()
-                || !options.policy().of(record.isChangeEvent(), true).deletes().areApplied());
+        record.truncated() != null
+            ? options.truncates() == TruncateMode.SKIPPED
+            : record.deletes
+                && (record.redundant()
+                    || !options.policy().of(record.isChangeEvent(), true).deletes().areApplied());
     RowAssemblers assemblers = skipped ? null : find(record);
     return assemblers == null ? null : assemblers.table();
   }

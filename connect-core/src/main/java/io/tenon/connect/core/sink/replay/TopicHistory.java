@@ -85,8 +85,8 @@ final class TopicHistory {
     if (change.key() != null) {
       return options.keyMode() != SinkOptions.KeyMode.KAFKA;
     } else if (change.record().keyless() != null && change.target().hasNoKey()) {
-      // Such a table's changes add and remove equal rows, and overwrite none.
-      return false;
+      // Such a table's changes add and remove equal rows, so only a truncate overtakes one.
+      return options.truncates() != TruncateMode.SKIPPED;
     } else if (change.record().isChangeEvent()) {
       return appliesDeleteEvents(options) || options.truncates() == TruncateMode.APPLIED;
     }

@@ -73,4 +73,9 @@ public interface OffsetStore {
 
   /** Reads the offsets again after an {@link OffsetsMovedException}, on the writer thread. */
   default void refresh() {}
+
+  /** How often {@link #refresh} has been called. After each call, held records may be covered. */
+  default int refreshes() {
+    return 0;
+  }
 }

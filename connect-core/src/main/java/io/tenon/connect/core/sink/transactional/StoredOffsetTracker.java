@@ -38,6 +38,9 @@ public final class StoredOffsetTracker implements OffsetStore {
   private final TableStore store;
   private final Map<TopicPartition, Entry> entries = new ConcurrentHashMap<>();
 
+  /** For the writer thread alone. */
+  private int refreshes;
+
   /** No record before the floor can arrive, unless the topic has been deleted and created again. */
   private record Entry(StoredOffset stored, long floor) {}
 
@@ -67,7 +70,13 @@ public final class StoredOffsetTracker implements OffsetStore {
   }
 
   @Override
+  public int refreshes() {
+    return refreshes;
+  }
+
+  @Override
   public void refresh() {
+    refreshes++;
     Map<TopicPartition, Entry> before = Map.copyOf(entries);
     for (StoredOffset stored : store.offsets(before.keySet())) {
       Entry known = requireNonNull(before.get(stored.partition()));

@@ -7,7 +7,8 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * What the writer tells the task's thread about its waiting records.
  *
- * @param partitions those that have had a held record. Their positions are not filled in
+ * @param partitions those that have had a held record. Each position is the one after the last such
+ *     record
  * @param oldest the lowest sequence of a waiting record, or {@link Long#MAX_VALUE}
  * @param newest the highest, or 0
  * @param needsRead the time up to which waiting records need all partitions to be read

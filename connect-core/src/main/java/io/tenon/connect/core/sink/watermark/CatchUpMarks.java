@@ -11,9 +11,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tells when the connector has caught up with a waiting record. A <i>mark</i> holds the end offsets
@@ -35,13 +35,16 @@ final class CatchUpMarks {
   private final Deque<Mark> marks = new ArrayDeque<>();
   private Map<TopicPartition, PartitionProgress> previous = Map.of();
   private long newestAtLastInterval;
+  private long checkedAt;
   private long caughtUp;
   private long expired;
 
   private static final class Mark {
     final long sequence;
-    final long time;
     final Map<TopicPartition, Long> ends;
+
+    /** The latest time that a record from before the mark needs all partitions to be read up to. */
+    long time;
 
     /** Since when every partition has been at its end offset, or paused and unmoved. */
     long quietSince;
@@ -71,7 +74,7 @@ final class CatchUpMarks {
    */
   boolean needsAnother(
       Backlog backlog,
-      @Nullable TopicPartition laggard,
+      Set<TopicPartition> behind,
       Map<TopicPartition, PartitionProgress> partitions) {
     Mark last = marks.peekLast();
     if (last != null && !last.ends.keySet().containsAll(partitions.keySet())) {
@@ -81,8 +84,9 @@ final class CatchUpMarks {
     if (last != null && last.sequence >= backlog.newest()) {
       return false;
     }
-    if (laggard != null
-        && (last == null || last.isReached(laggard, requireNonNull(partitions.get(laggard))))) {
+    if (behind.stream()
+        .anyMatch(
+            each -> last == null || last.isReached(each, requireNonNull(partitions.get(each))))) {
       return true;
     } else if (!timer.isDue()) {
       return false;
@@ -101,6 +105,21 @@ final class CatchUpMarks {
   }
 
   /**
+   * A mark also serves the records that were in Kafka when it was taken, and have been read since.
+   * So one mark is enough for a whole backlog, which matters because a request for end offsets can
+   * wait behind a fetch.
+   */
+  void extend(Backlog backlog) {
+    Mark last = marks.peekLast();
+    if (last != null
+        && backlog.partitions().entrySet().stream()
+            .allMatch(
+                held -> held.getValue().position() <= last.ends.getOrDefault(held.getKey(), -1L))) {
+      last.time = Math.max(last.time, backlog.needsRead());
+    }
+  }
+
+  /**
    * The time up to which the partition is known to have no unread record, because it has reached a
    * mark.
    */
@@ -115,16 +134,22 @@ final class CatchUpMarks {
   }
 
   void advance(Map<TopicPartition, PartitionProgress> partitions, Backlog backlog) {
-    marks.removeIf(mark -> mark.sequence < backlog.oldest());
+    while (marks.size() > 1 && marks.element().sequence < backlog.oldest()) {
+      marks.remove();
+    }
     long now = clock.nanoTime();
-    boolean blocked = partitions.values().stream().anyMatch(each -> each.state() == State.BLOCKED);
-    long patience = blocked ? Math.max(waitNanos, SETTLING.toNanos()) : waitNanos;
     for (Mark mark : marks) {
       if (!partitions.entrySet().stream()
           .allMatch(each -> isQuiet(mark, each.getKey(), each.getValue()))) {
         mark.quietSince = now;
         continue;
       }
+      // Before a paused partition's records are given up, the watermark gets to leave it out.
+      boolean unread =
+          partitions.entrySet().stream()
+              .anyMatch(each -> !mark.isReached(each.getKey(), each.getValue()));
+      long patience =
+          unread ? Math.max(waitNanos, 2 * ReadWatermark.PATIENCE.toNanos()) : waitNanos;
       if (now - mark.quietSince >= Math.min(patience, SETTLING.toNanos())) {
         caughtUp = Math.max(caughtUp, mark.sequence);
       }
@@ -133,6 +158,13 @@ final class CatchUpMarks {
       }
     }
     previous = partitions;
+    checkedAt = now;
+  }
+
+  /** Whether nothing that the oldest waiting record could need has been read for this long. */
+  boolean isQuietFor(Duration duration) {
+    Mark oldest = marks.peekFirst();
+    return oldest != null && checkedAt - oldest.quietSince >= duration.toNanos();
   }
 
   long caughtUp() {
@@ -156,6 +188,7 @@ final class CatchUpMarks {
   private boolean isQuiet(Mark mark, TopicPartition partition, PartitionProgress progress) {
     return progress.state() != State.WRITING
         && (mark.isReached(partition, progress)
-            || (progress.state() == State.BLOCKED && progress.equals(previous.get(partition))));
+            || ((progress.state() == State.BLOCKED || progress.state() == State.TRUNCATING)
+                && progress.equals(previous.get(partition))));
   }
 }

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the task's thread tells the writer about the whole connector.
  *
- * @param read the time up to which all partitions have been read
  * @param laggard the partition that has been read least far, if waiting records need it to be read
  *     further
  * @param others the partitions of other tasks. There are none if this task has all the connector's
@@ -19,12 +18,31 @@ import org.jspecify.annotations.Nullable;
  *     since then
  */
 public record SinkWatermark(
-    long read,
+    ReadTimes read,
     @Nullable TopicPartition laggard,
     List<PartitionProgress> others,
     long caughtUp,
     long expired) {
-  static final SinkWatermark NONE = new SinkWatermark(Long.MIN_VALUE, null, List.of(), 0, 0);
+  private static final long NEVER = Long.MIN_VALUE;
+
+  /** Until the other tasks have been asked, any of them may have a change that must go first. */
+  static final SinkWatermark UNKNOWN =
+      new SinkWatermark(
+          new ReadTimes(NEVER, NEVER, NEVER),
+          null,
+          List.of(
+              new PartitionProgress(
+                  PartitionProgress.State.UNKNOWN, true, 0, NEVER, NEVER, NEVER, NEVER)),
+          0,
+          0);
+
+  /**
+   * The times up to which some of the connector's partitions have been read.
+   *
+   * @param cascading those whose deletes may cascade
+   * @param notTruncating those that do not wait for a truncate
+   */
+  public record ReadTimes(long all, long cascading, long notTruncating) {}
 
   public boolean onlyTask() {
     return others.isEmpty();

@@ -20,7 +20,7 @@ public final class WatermarkExchange {
   public volatile long writingSince = IDLE;
 
   /** Set by the task's thread. */
-  public volatile SinkWatermark watermark = SinkWatermark.NONE;
+  public volatile SinkWatermark watermark = SinkWatermark.UNKNOWN;
 
   private final Set<TopicPartition> untied = ConcurrentHashMap.newKeySet();
 

@@ -26,7 +26,10 @@ import org.slf4j.LoggerFactory;
  */
 public final class WatermarkTracker {
   private static final Logger LOG = LoggerFactory.getLogger(WatermarkTracker.class);
-  private static final Duration INTERVAL = Duration.ofMillis(25);
+
+  /** How often {@link #advance} must be called while records are held. */
+  public static final Duration INTERVAL = Duration.ofMillis(25);
+
   private static final Duration INTERVAL_WITHOUT_TIES = Duration.ofSeconds(1);
 
   /**
@@ -55,18 +58,17 @@ public final class WatermarkTracker {
     timer = new Timer(clock);
     timerWithoutTies = new Timer(clock);
     marks = new CatchUpMarks(wait, clock);
-    read = new ReadWatermark(clock);
+    read = new ReadWatermark();
   }
 
   /**
    * Call this when all the records that the consumer has returned have reached the task.
    *
-   * @param paused the partitions that are paused until records in the buffer have been written
    * @param firstQueued gives the first record of each partition that the writer has yet to see
    */
   public void advance(
       Set<TopicPartition> assigned,
-      Set<TopicPartition> paused,
+      Pauses paused,
       Supplier<Map<TopicPartition, Unseen>> firstQueued) {
     stale = true;
     if (!(exchange.isInUse() ? timer : timerWithoutTies).isDue()) {
@@ -97,7 +99,7 @@ public final class WatermarkTracker {
    */
   public void assign(Collection<TopicPartition> partitions) {
     partitions.forEach(published::remove);
-    exchange.watermark = SinkWatermark.NONE;
+    exchange.watermark = SinkWatermark.UNKNOWN;
     marks.clear();
     read.clear();
     stale = true;
@@ -106,7 +108,7 @@ public final class WatermarkTracker {
 
   private void check(
       Set<TopicPartition> assigned,
-      Set<TopicPartition> paused,
+      Pauses paused,
       Supplier<Map<TopicPartition, Unseen>> firstQueued) {
     Set<TopicPartition> others = new HashSet<>(group.partitions(assigned));
     others.removeAll(assigned);
@@ -118,9 +120,7 @@ public final class WatermarkTracker {
     Backlog backlog = exchange.backlog;
     Map<TopicPartition, PartitionProgress> own = new HashMap<>();
     for (TopicPartition partition : assigned) {
-      own.put(
-          partition,
-          progressOf(partition, backlog, queued.get(partition), paused.contains(partition)));
+      own.put(partition, progressOf(partition, backlog, queued.get(partition), paused));
     }
     if (!others.isEmpty()) {
       publish(own);
@@ -132,22 +132,25 @@ public final class WatermarkTracker {
   }
 
   private PartitionProgress progressOf(
-      TopicPartition partition, Backlog backlog, @Nullable Unseen queued, boolean paused) {
+      TopicPartition partition, Backlog backlog, @Nullable Unseen queued, Pauses paused) {
     PartitionProgress tied = backlog.partitions().get(partition);
     if (tied == null && exchange.isUntied(partition)) {
       return PartitionProgress.of(State.UNTIED, 0);
     }
     long position = queued == null ? group.position(partition) : queued.offset();
     long readUpTo = queued == null ? Long.MIN_VALUE : queued.readUpTo();
-    if (tied == null) {
-      State state = paused ? State.BLOCKED : State.UNKNOWN;
-      return PartitionProgress.of(state, position).at(state, position, readUpTo);
-    }
+    PartitionProgress known = tied == null ? PartitionProgress.of(State.UNKNOWN, position) : tied;
+    return known.at(stateOf(partition, known.state(), paused), position, readUpTo);
+  }
+
+  private State stateOf(TopicPartition partition, State inBacklog, Pauses paused) {
     long since = exchange.writingSince;
-    boolean writing =
-        since != WatermarkExchange.IDLE && clock.nanoTime() - since > LONG_WRITE.toNanos();
-    return tied.at(
-        writing ? State.WRITING : paused ? State.BLOCKED : State.TIED, position, readUpTo);
+    if (since != WatermarkExchange.IDLE && clock.nanoTime() - since > LONG_WRITE.toNanos()) {
+      return State.WRITING;
+    } else if (inBacklog == State.TRUNCATING || paused.truncating().contains(partition)) {
+      return State.TRUNCATING;
+    }
+    return paused.blocked().contains(partition) ? State.BLOCKED : inBacklog;
   }
 
   private void publish(Map<TopicPartition, PartitionProgress> own) {
@@ -166,14 +169,15 @@ public final class WatermarkTracker {
     Map<TopicPartition, PartitionProgress> tied = new HashMap<>(own);
     tied.putAll(others);
     tied.values().removeIf(partition -> partition.state() == State.UNTIED);
+    marks.extend(backlog);
     read.advance(tied, marks, backlog.needsRead());
-    if (marks.needsAnother(backlog, read.laggard(), tied)) {
+    if (marks.needsAnother(backlog, read.behind(), tied)) {
       marks.add(backlog, group.endOffsets(tied.keySet()));
       read.advance(tied, marks, backlog.needsRead());
     }
     marks.advance(tied, backlog);
     return new SinkWatermark(
-        read.time(),
+        read.times(),
         read.laggard(),
         List.copyOf(others.values()),
         marks.caughtUp(),

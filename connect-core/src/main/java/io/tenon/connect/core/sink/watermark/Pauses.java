@@ -1,0 +1,12 @@
+package io.tenon.connect.core.sink.watermark;
+
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The partitions that a task has paused for something other than a full buffer.
+ *
+ * @param blocked those that wait until records in the buffer have been written
+ * @param truncating those that wait for a truncate in another partition of their topic
+ */
+public record Pauses(Set<TopicPartition> blocked, Set<TopicPartition> truncating) {}

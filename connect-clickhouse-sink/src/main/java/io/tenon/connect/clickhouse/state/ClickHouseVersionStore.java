@@ -73,6 +73,7 @@ public final class ClickHouseVersionStore implements VersionStore, ReplayLog.Aft
     return name;
   }
 
+  @Override
   public boolean exists() {
     return system.read(name) != null;
   }

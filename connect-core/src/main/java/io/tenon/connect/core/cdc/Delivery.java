@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param transaction PostgreSQL's transaction ID, or empty
  * @param row the row's index among those that share a position in a binlog, or -1
- * @param fingerprint a hash of the event's rows
+ * @param fingerprint a hash of the event's key, or of its row if it has none
  * @param run the ID of the run of Debezium's task, or empty for a release that sends none
  * @param sentAt when Debezium made the event, or -1
  * @param startsSnapshot whether the event is marked as its table's first row in a snapshot
@@ -39,14 +39,17 @@ public record Delivery(
         event,
         Objects.toString(Rows.get(source, "txId"), ""),
         Rows.get(source, "row") instanceof Number row ? row.longValue() : -1,
-        event.isSnapshotRow() ? 0 : fingerprintOf(envelope),
+        event.isSnapshotRow() ? 0 : fingerprintOf(record.key(), envelope),
         run == null ? "" : String.valueOf(run.value()),
         Rows.get(envelope, "ts_ms") instanceof Number time ? time.longValue() : -1,
         String.valueOf(Rows.get(source, "snapshot")).startsWith("first"));
   }
 
   /** The hash is stored, so it must be the same in every JVM. */
-  private static int fingerprintOf(Object envelope) {
+  private static int fingerprintOf(@Nullable Object key, Object envelope) {
+    if (key != null) {
+      return Json.write(key, null).hashCode();
+    }
     Object row =
         Operation.of(envelope).writesRow() ? Envelope.after(envelope) : Envelope.before(envelope);
     return row == null ? 0 : Json.write(row, null).hashCode();

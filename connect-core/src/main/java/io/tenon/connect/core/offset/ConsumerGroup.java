@@ -147,6 +147,14 @@ public final class ConsumerGroup {
     return truncates.rewinds();
   }
 
+  /**
+   * The partitions that are paused at a truncate of their own, with the time at which it was
+   * captured.
+   */
+  public Map<TopicPartition, Long> atTruncates() {
+    return truncates.atTruncates();
+  }
+
   /** The partitions that wait for a truncate in another partition of their topic. */
   public Set<TopicPartition> truncating() {
     return truncates.following();

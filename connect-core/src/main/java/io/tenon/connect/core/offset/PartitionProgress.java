@@ -17,6 +17,8 @@ import java.util.stream.LongStream;
  * @param oldestCascade the time of the oldest waiting delete that may cascade
  * @param oldestBarrier the time of the oldest waiting change that no later write of a child may
  *     pass
+ * @param oldestKeyChange the time of the oldest waiting change of key that no later change may pass
+ * @param oldest the time of the oldest waiting change other than a truncate
  */
 public record PartitionProgress(
     State state,
@@ -25,11 +27,13 @@ public record PartitionProgress(
     long time,
     long oldestWrite,
     long oldestCascade,
-    long oldestBarrier) {
+    long oldestBarrier,
+    long oldestKeyChange,
+    long oldest) {
   /** The time of the oldest change when there is none. */
   public static final long NONE = Long.MAX_VALUE;
 
-  static final String PATTERN = "[a-z]+,(?:true|false)(?:,-?\\d+){5}";
+  static final String PATTERN = "[a-z]+,(?:true|false)(?:,-?\\d+){7}";
 
   /** How the partition concerns the other tasks. */
   public enum State {
@@ -50,7 +54,8 @@ public record PartitionProgress(
   }
 
   public static PartitionProgress of(State state, long position) {
-    return new PartitionProgress(state, true, position, Long.MIN_VALUE, NONE, NONE, NONE);
+    return new PartitionProgress(
+        state, true, position, Long.MIN_VALUE, NONE, NONE, NONE, NONE, NONE);
   }
 
   public PartitionProgress at(State newState, long newPosition, long readUpTo) {
@@ -61,7 +66,9 @@ public record PartitionProgress(
         Math.max(time, readUpTo),
         oldestWrite,
         oldestCascade,
-        oldestBarrier);
+        oldestBarrier,
+        oldestKeyChange,
+        oldest);
   }
 
   static PartitionProgress parse(String text) {
@@ -73,14 +80,17 @@ public record PartitionProgress(
         Long.parseLong(parts[3]),
         Long.parseLong(parts[4]),
         Long.parseLong(parts[5]),
-        Long.parseLong(parts[6]));
+        Long.parseLong(parts[6]),
+        Long.parseLong(parts[7]),
+        Long.parseLong(parts[8]));
   }
 
   String text() {
     return state.name().toLowerCase(Locale.ROOT)
         + ","
         + cascades
-        + LongStream.of(position, time, oldestWrite, oldestCascade, oldestBarrier)
+        + LongStream.of(
+                position, time, oldestWrite, oldestCascade, oldestBarrier, oldestKeyChange, oldest)
             .mapToObj(number -> "," + number)
             .collect(joining());
   }

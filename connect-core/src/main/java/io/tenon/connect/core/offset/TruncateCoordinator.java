@@ -3,6 +3,7 @@ package io.tenon.connect.core.offset;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.TruncatePoint;
 import io.tenon.connect.core.offset.TopicTruncates.Committed;
 import io.tenon.connect.core.offset.TruncateState.Phase;
@@ -71,6 +72,9 @@ final class TruncateCoordinator {
   /** For each partition that is paused at a truncate, the state with which it would lead. */
   private final Map<TopicPartition, TruncateState> found = new HashMap<>();
 
+  /** When the last truncate that each partition has found was captured. */
+  private final Map<TopicPartition, Long> captured = new HashMap<>();
+
   /** The offset of each partition's truncate for which all the others wait. */
   private final Map<TopicPartition, Long> admitted = new HashMap<>();
 
@@ -114,7 +118,7 @@ final class TruncateCoordinator {
 
   void revoke(Collection<TopicPartition> partitions) {
     unchecked.removeAll(partitions);
-    for (Map<TopicPartition, ?> each : List.of(found, admitted, approaches, rewinds)) {
+    for (Map<TopicPartition, ?> each : List.of(found, captured, admitted, approaches, rewinds)) {
       partitions.forEach(each::remove);
     }
   }
@@ -150,6 +154,7 @@ final class TruncateCoordinator {
     }
     long stamped = requireNonNullElse(record.timestamp(), 0L);
     long since = Math.max(0, Math.min(stamped, point.time()) - CLOCK_MARGIN_MS);
+    captured.put(partition, Envelope.captureTime(record.value()));
     found.put(partition, new TruncateState(Phase.LEADING, point, since, offset));
     checkTimer.dueNow();
     return Verdict.PAUSE;
@@ -191,6 +196,11 @@ final class TruncateCoordinator {
     return isBusy()
         ? offsets.ownMetadata().keySet().stream().filter(this::isPaused).collect(Collectors.toSet())
         : Set.of();
+  }
+
+  Map<TopicPartition, Long> atTruncates() {
+    captured.keySet().retainAll(found.keySet());
+    return Map.copyOf(captured);
   }
 
   /** The partitions that have been rewound, and wait for a truncate in another partition. */
@@ -293,7 +303,10 @@ final class TruncateCoordinator {
     if (applied != null) {
       offsets.recordTruncate(partition, applied.in(Phase.RELEASED, 0));
       found.remove(partition);
-    } else if (met != null && !topic.hasWaiting() && unwritten.heldOf(partition) == null) {
+    } else if (met != null
+        && !topic.hasWaiting()
+        && unwritten.heldOf(partition) == null
+        && unwritten.cleared().test(partition, requireNonNull(captured.get(partition)))) {
       LOG.info(
           "{}@{} is a truncate, so the topic's other partitions stop", partition, met.offset());
       offsets.recordTruncate(partition, met);

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -130,6 +131,11 @@ final class OffsetRestorer {
     return unrestored.isEmpty() && pendingSeeks.isEmpty();
   }
 
+  /** As {@link ConsumerGroup#atTruncates}. */
+  Map<TopicPartition, Long> atTruncates() {
+    return group == null ? Map.of() : group.atTruncates();
+  }
+
   /** As {@link ConsumerGroup#truncating}. */
   Set<TopicPartition> truncating() {
     return group == null ? Set.of() : group.truncating();
@@ -145,15 +151,19 @@ final class OffsetRestorer {
    * them to {@link #rewind}, and adds them.
    *
    * @param firstHeld gives the records that wait for another partition before they are buffered
+   * @param cleared as in {@link UnwrittenOffsets}
    */
   Map<TopicPartition, Rewind> orderTruncates(
       Supplier<Map<TopicPartition, UncommittedRecord>> firstUncommitted,
-      Supplier<Map<TopicPartition, UncommittedRecord>> firstHeld) {
+      Supplier<Map<TopicPartition, UncommittedRecord>> firstHeld,
+      BiPredicate<TopicPartition, Long> cleared) {
     return group == null || pausesAll() || !knowsPositions()
         ? Map.of()
         : group.orderTruncates(
             new UnwrittenOffsets(
-                () -> offsetsOf(firstUncommitted.get()), () -> offsetsOf(firstHeld.get())));
+                () -> offsetsOf(firstUncommitted.get()),
+                () -> offsetsOf(firstHeld.get()),
+                cleared));
   }
 
   void rewind(Map<TopicPartition, Rewind> due) {

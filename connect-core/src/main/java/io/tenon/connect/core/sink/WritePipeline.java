@@ -114,7 +114,9 @@ final class WritePipeline implements SinkPipeline {
     this.store = store;
     ErrantRecordReporter reporter = context.errantRecordReporter();
     topics = new ConsumedTopics(worker.consumer(), context.configs());
-    encoder = new RecordEncoder(options, reporter != null, topics::partitionsWhenAssigned);
+    encoder =
+        new RecordEncoder(
+            options, reporter != null, topics::partitionsWhenAssigned, exchange::mayBeTied);
     heap = new HeapQuota(options.bufferBytes());
     WriteMode mode = WriteMode.of(options, store);
     RecordBoundaries boundaries =
@@ -280,7 +282,10 @@ final class WritePipeline implements SinkPipeline {
     if (afterPoll && restorer.knowsPositions()) {
       tracker.advance(
           assigned,
-          new Pauses(restorer.pausesAll() ? assigned : waiting, restorer.truncating()),
+          new Pauses(
+              restorer.pausesAll() ? assigned : waiting,
+              restorer.truncating(),
+              restorer.atTruncates()),
           this::firstUnseen);
     }
   }
@@ -313,7 +318,10 @@ final class WritePipeline implements SinkPipeline {
 
   private void orderTruncates() {
     Map<TopicPartition, Rewind> rewinds =
-        restorer.orderTruncates(this::firstUncommitted, () -> keyChanges.withHeld(new HashMap<>()));
+        restorer.orderTruncates(
+            this::firstUncommitted,
+            () -> keyChanges.withHeld(new HashMap<>()),
+            (partition, time) -> watermarks == null || watermarks.clearsTruncate(partition, time));
     if (!rewinds.isEmpty()) {
       revoke(rewinds.keySet());
       restorer.rewind(rewinds);

@@ -20,6 +20,11 @@ public interface VersionStore {
   /** The cursors of the source's log, for each partition that has written to the table. */
   List<Entry> cursors(Table table);
 
+  /** Returns false if nothing can have been stored, which it finds out without creating a table. */
+  default boolean exists() {
+    return true;
+  }
+
   /**
    * The highest value in the column. It is null if the value is not a whole number, or if the query
    * takes too long.

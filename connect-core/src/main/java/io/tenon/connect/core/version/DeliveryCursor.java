@@ -3,18 +3,29 @@ package io.tenon.connect.core.version;
 import io.tenon.connect.core.cdc.Delivery;
 import io.tenon.connect.core.cdc.SourceEvent;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Recognises the change events of one Kafka partition that Debezium has sent before. A {@link
- * LogCursor} decides between positions. Several rows can share a position, as those of a COPY or of
- * one binlog event do, so this cursor also counts the events at the last position.
+ * LogCursor} decides between positions. Several rows can share a position. A binlog numbers them,
+ * but the rows of a COPY and the halves of a change of key have no number, so this cursor also
+ * counts the events at the last position.
  *
  * <p>The fields are stored by name through {@link StoredJson}.
  */
 public final class DeliveryCursor {
   /** If events name no run, a pause of this length within one position counts as a restart. */
   private static final long RESTART_MS = 1_000;
+
+  /** Each crash of Debezium adds one. This many keep the stored text under 4000 characters. */
+  private static final int MAX_REDELIVERIES = 16;
+
+  /** From one copy to another, with no new event between them. */
+  private static final class OffsetRange {
+    long first;
+    long last;
+  }
 
   /** What an event is, by the events before it. */
   public enum Verdict {
@@ -33,11 +44,11 @@ public final class DeliveryCursor {
   private String run = "";
   private long sentAt = -1;
 
-  // The offsets of the latest redelivery. The cursor is stored before records that wait for a
-  // foreign
-  // key are written, so they can be read again after a crash.
-  private long firstRedelivered = -1;
-  private long lastRedelivered = -1;
+  /**
+   * The offsets of the latest redeliveries. The cursor is stored before records that wait for a
+   * foreign key are written, so they can be read again after a crash.
+   */
+  private List<OffsetRange> redelivered = new ArrayList<>();
 
   // The new events at the last position.
   private BigInteger position = SourceEvent.NONE;
@@ -91,20 +102,17 @@ public final class DeliveryCursor {
   /** Judges the partition's next event, and advances the cursor. */
   public Verdict next(Delivery delivery, long kafkaOffset) {
     SourceEvent event = delivery.event();
-    boolean atLastPosition =
-        event.position().equals(position)
-            && event.isSnapshotRow() == inSnapshot
-            && (inSnapshot || transaction.equals(delivery.transaction()));
+    boolean atLastPosition = sharesPosition(delivery) && (inSnapshot || delivery.row() == lastRow);
     boolean later = !atLastPosition && isLater(delivery);
     // A later event at an old offset shows that the topic was created again.
     if (kafkaOffset <= offset && !later) {
-      return ofOldOffset(kafkaOffset);
+      return wasRedelivered(kafkaOffset) ? Verdict.REDELIVERED : Verdict.REREAD;
     }
     boolean isNew = later || event.isSnapshotRow() || (atLastPosition && !isRepeat(delivery));
     if (isNew) {
       add(delivery, kafkaOffset, atLastPosition);
     } else {
-      addRedelivery(kafkaOffset, atLastPosition);
+      addRedelivered(kafkaOffset, atLastPosition);
     }
     revision++;
     offset = kafkaOffset;
@@ -113,34 +121,48 @@ public final class DeliveryCursor {
     return isNew ? Verdict.NEW : Verdict.REDELIVERED;
   }
 
+  /** Whether the cursor has found a copy at this offset, or on both sides of it. */
+  public boolean wasRedelivered(long kafkaOffset) {
+    return redelivered.stream()
+        .anyMatch(range -> range.first <= kafkaOffset && kafkaOffset <= range.last);
+  }
+
+  private void addRedelivered(long kafkaOffset, boolean atLastPosition) {
+    repeats = atLastPosition ? repeats : count;
+    if (!wasRedelivered(offset)) {
+      OffsetRange range = new OffsetRange();
+      range.first = kafkaOffset;
+      redelivered.add(range);
+      if (redelivered.size() > MAX_REDELIVERIES) {
+        redelivered.remove(0);
+      }
+    }
+    redelivered.get(redelivered.size() - 1).last = kafkaOffset;
+  }
+
   /**
    * Within one transaction the position alone decides, because a restarted PostgreSQL connector may
    * give the transaction another previous commit.
    */
   private boolean isLater(Delivery delivery) {
+    if (sharesPosition(delivery)) {
+      return delivery.row() > lastRow;
+    }
     return (!inSnapshot && !transaction.isEmpty() && transaction.equals(delivery.transaction()))
         ? delivery.event().position().compareTo(position) > 0
         : log.isNew(delivery.event());
   }
 
-  private Verdict ofOldOffset(long kafkaOffset) {
-    return kafkaOffset >= firstRedelivered && kafkaOffset <= lastRedelivered
-        ? Verdict.REDELIVERED
-        : Verdict.REREAD;
-  }
-
-  private void addRedelivery(long kafkaOffset, boolean atLastPosition) {
-    repeats = atLastPosition ? repeats : count;
-    firstRedelivered = offset == lastRedelivered ? firstRedelivered : kafkaOffset;
-    lastRedelivered = kafkaOffset;
+  private boolean sharesPosition(Delivery delivery) {
+    return delivery.event().position().equals(position)
+        && delivery.event().isSnapshotRow() == inSnapshot
+        && (inSnapshot || transaction.equals(delivery.transaction()));
   }
 
   private boolean isRepeat(Delivery delivery) {
     boolean restarted =
         run.isEmpty() ? delivery.sentAt() - sentAt > RESTART_MS : !run.equals(delivery.run());
-    if (restarted && delivery.row() >= 0) {
-      repeats = Math.max(0, lastRow - delivery.row() + 1);
-    } else if (restarted && delivery.fingerprint() == firstFingerprint) {
+    if (restarted && delivery.fingerprint() == firstFingerprint) {
       repeats = count;
     }
     if (repeats == 0) {
@@ -153,6 +175,9 @@ public final class DeliveryCursor {
   private void add(Delivery delivery, long kafkaOffset, boolean atLastPosition) {
     SourceEvent event = delivery.event();
     log.next(event, kafkaOffset, null, List.of());
+    if (kafkaOffset <= offset) {
+      redelivered.clear();
+    }
     if (!atLastPosition) {
       position = event.position();
       transaction = delivery.transaction();

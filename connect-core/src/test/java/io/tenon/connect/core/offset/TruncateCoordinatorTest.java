@@ -173,7 +173,9 @@ class TruncateCoordinatorTest {
                   appends ? versions.next(record) : 0));
         }
         Map<TopicPartition, Rewind> rewinds =
-            group.orderTruncates(new UnwrittenOffsets(() -> first(Change::offset), Map::of));
+            group.orderTruncates(
+                new UnwrittenOffsets(
+                    () -> first(Change::offset), Map::of, (partition, time) -> true));
         if (!rewinds.isEmpty()) {
           buffer.clear();
           group.revoke(Set.of(partition));

@@ -94,7 +94,12 @@ final class JdbcKeyChanges implements KeyChangeStore {
       PlainSender plain)
       throws SQLException {
     RowsByKey rows = new RowsByKey(connection, batch, sql);
-    if (batch.kind() != StatementBatch.Kind.DELETE) {
+    // A delete that a later change of the old key has replaced comes as an update of the key alone.
+    boolean replaced =
+        batch.kind() == StatementBatch.Kind.UPDATE
+            && batch.shape().unchanged().isEmpty()
+            && batch.shape().written().cardinality() == batch.key().size();
+    if (batch.kind() != StatementBatch.Kind.DELETE && !replaced) {
       plain.send(completed(connection, batch, half, rows));
       return;
     }
@@ -112,7 +117,9 @@ final class JdbcKeyChanges implements KeyChangeStore {
       throw new MisconfigurationException(obstacle);
     }
     @Nullable Object[] newKey = half.otherKey();
-    if (moves && newKey != null && !rows.exists(newKey)) {
+    if (replaced) {
+      return;
+    } else if (moves && newKey != null && !rows.exists(newKey)) {
       rows.move(oldKey, newKey);
     } else {
       plain.send(batch);

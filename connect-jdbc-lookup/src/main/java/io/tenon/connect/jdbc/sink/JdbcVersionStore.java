@@ -71,6 +71,11 @@ final class JdbcVersionStore implements DeleteMarkerStore {
   }
 
   @Override
+  public boolean exists() {
+    return prepared || pool.call(table::isReadable);
+  }
+
+  @Override
   public @Nullable BigInteger highestVersion(Table target, int column) {
     return rowVersions.highest(target, column);
   }

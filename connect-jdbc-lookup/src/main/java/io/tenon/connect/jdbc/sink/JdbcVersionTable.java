@@ -240,7 +240,7 @@ final class JdbcVersionTable {
     return new Entry(row.getString(1), row.getLong(2), row.getString(3));
   }
 
-  private boolean isReadable(Connection connection) throws SQLException {
+  boolean isReadable(Connection connection) throws SQLException {
     try {
       Queries.execute(connection, "SELECT id FROM " + name + " WHERE 1 = 0");
       return true;

@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link KeylessEvent} of a record with a null key. For use by one thread. */
 final class KeylessEncoder {
-  /** The estimated heap of an event's {@code Delivery}. */
-  private static final int DELIVERY_BYTES = 320;
 
   private final boolean enabled;
   private final DebeziumJson debezium;
@@ -38,8 +36,8 @@ final class KeylessEncoder {
   void markTruncate(SinkRecord record, SinkRecord consumed, BufferedRecord truncate) {
     if (enabled) {
       truncate.keyless = new KeylessEvent(null, isInOrder(consumed));
-      truncate.delivery = Delivery.of(record, requireNonNull(record.value()));
     }
+    truncate.delivery = Delivery.of(record, requireNonNull(record.value()));
   }
 
   private boolean isInOrder(SinkRecord consumed) {
@@ -47,7 +45,7 @@ final class KeylessEncoder {
   }
 
   static long bytesOf(@Nullable KeylessEvent event) {
-    return event == null ? 0 : DELIVERY_BYTES + (event.former() == null ? 0 : event.former().bytes);
+    return (event == null || event.former() == null) ? 0 : event.former().bytes;
   }
 
   /**

@@ -14,6 +14,7 @@ import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.RecordSize;
+import io.tenon.connect.core.sink.config.RowOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.ValueOptions;
 import io.tenon.connect.core.sink.config.VersionField;
@@ -21,7 +22,9 @@ import io.tenon.connect.core.sink.config.WritePolicy;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +36,11 @@ public final class RecordEncoder {
   /** The estimated heap of a version and of a change event's {@code source}. */
   private static final int VERSION_BYTES = 256;
 
+  /** The estimated heap of an event's {@link Delivery}. */
+  private static final int DELIVERY_BYTES = 320;
+
   private final boolean reports;
-  private final boolean replays;
+  private final Predicate<TopicPartition> mayBeTied;
   private final boolean unwraps;
   private final boolean parsesJsonText;
   private final boolean deletesByAppending;
@@ -55,15 +61,21 @@ public final class RecordEncoder {
    * which spares the garbage collector most of its work.
    */
   public RecordEncoder(SinkOptions options, boolean reports) {
-    this(options, reports, topic -> 1);
+    this(options, reports, topic -> 1, partition -> true);
   }
 
-  /** The function gives the number of a topic's partitions, on any thread. */
+  /**
+   * The function gives the number of a topic's partitions, and the predicate whether a partition
+   * may feed a table that has foreign keys. Any thread may call them.
+   */
   public RecordEncoder(
-      SinkOptions options, boolean reports, ToIntFunction<String> partitionCounts) {
+      SinkOptions options,
+      boolean reports,
+      ToIntFunction<String> partitionCounts,
+      Predicate<TopicPartition> mayBeTied) {
     keyless = new KeylessEncoder(options, partitionCounts);
     this.reports = reports;
-    replays = options.replay().enabled();
+    this.mayBeTied = options.store() instanceof RowOptions ? mayBeTied : partition -> false;
     valueOptions = options.values();
     policy = options.policy();
     parsesJsonText = options.store().parsesJsonText();
@@ -118,9 +130,11 @@ public final class RecordEncoder {
     Object[] references = packer.values.references();
     Route to = routeOf(record.topic(), consumed);
     KeylessEvent byRow = keyless.encode(record, consumed, to, operation, image);
+    Delivery delivery = deliveryOf(record, operation, to, byRow);
     long bytes =
         RecordSize.ofBuffered(packed, references)
             + (versionField == null ? 0 : VERSION_BYTES)
+            + (delivery == null ? 0 : DELIVERY_BYTES)
             + KeylessEncoder.bytesOf(byRow);
     BufferedRecord buffered =
         new BufferedRecord(
@@ -139,7 +153,8 @@ public final class RecordEncoder {
     readOrder(value, operation, buffered);
     buffered.keyless = byRow;
     buffered.changed = changed == null ? null : schemaOf(changed, record, true);
-    readKeyChangeAndDelivery(record, consumed, operation, buffered);
+    buffered.delivery = delivery;
+    readKeyChange(record, consumed, buffered);
     readDeleteAndVersion(record, fields, buffered);
     return buffered;
   }
@@ -155,21 +170,23 @@ public final class RecordEncoder {
     }
   }
 
-  private void readKeyChangeAndDelivery(
-      SinkRecord record,
-      SinkRecord consumed,
-      @Nullable Operation operation,
-      BufferedRecord buffered) {
+  /** Returns null unless it could do harm to apply the event twice. */
+  private @Nullable Delivery deliveryOf(
+      SinkRecord record, @Nullable Operation operation, Route to, @Nullable KeylessEvent byRow) {
+    boolean matters =
+        operation != null
+            && (byRow != null
+                || (operation == Operation.UPDATE && packer.leavesValueOut)
+                || (operation != Operation.READ && mayBeTied.test(to.source())));
+    return matters ? Delivery.of(record, requireNonNull(record.value())) : null;
+  }
+
+  private void readKeyChange(SinkRecord record, SinkRecord consumed, BufferedRecord buffered) {
     KeyChange half = unwraps ? KeyChange.of(consumed) : null;
     // A filter may have turned the create into a delete.
     if (half != null && half.deletes() == buffered.deletes) {
       buffered.keyChange =
           Objects.equals(record.key(), consumed.key()) ? half : half.withoutOtherKey();
-    }
-    if ((operation == Operation.UPDATE && packer.leavesValueOut)
-        || (operation != null && buffered.keyless != null)) {
-      // A dead letter is always behind the cursors, and yet has never been written.
-      buffered.delivery = replays ? null : Delivery.of(record, requireNonNull(record.value()));
     }
   }
 

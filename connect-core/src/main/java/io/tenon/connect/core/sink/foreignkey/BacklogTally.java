@@ -12,7 +12,9 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Sums the waiting records up as a {@link Backlog}. */
 final class BacklogTally {
-  private final long caughtUp;
+  private final boolean mayCascade;
+  private final Map<TopicPartition, Long> changes = new HashMap<>();
+  private final Map<TopicPartition, Long> keyChanges = new HashMap<>();
   private final Map<TopicPartition, Long> writes = new HashMap<>();
   private final Map<TopicPartition, Long> cascades = new HashMap<>();
   private final Map<TopicPartition, Long> barriers = new HashMap<>();
@@ -22,15 +24,12 @@ final class BacklogTally {
   private long newest;
   private long needsRead = Long.MIN_VALUE;
 
-  private BacklogTally(long caughtUp) {
-    this.caughtUp = caughtUp;
+  private BacklogTally(boolean mayCascade) {
+    this.mayCascade = mayCascade;
   }
 
-  /**
-   * A write that cannot be written, though the sink has caught up with it, holds back no delete.
-   */
   static Backlog of(WaitingQueues queues, CaptureTimes times, SinkWatermark watermark) {
-    BacklogTally tally = new BacklogTally(watermark.caughtUp());
+    BacklogTally tally = new BacklogTally(watermark.read().cascading() != Long.MAX_VALUE);
     queues.parentsFirst().forEach(queue -> queue.forEach(tally::add));
     Map<TopicPartition, PartitionProgress> partitions = new HashMap<>();
     times
@@ -51,14 +50,22 @@ final class BacklogTally {
         reached.time(),
         writes.getOrDefault(partition, PartitionProgress.NONE),
         cascades.getOrDefault(partition, PartitionProgress.NONE),
-        barriers.getOrDefault(partition, PartitionProgress.NONE));
+        barriers.getOrDefault(partition, PartitionProgress.NONE),
+        keyChanges.getOrDefault(partition, PartitionProgress.NONE),
+        changes.getOrDefault(partition, PartitionProgress.NONE));
   }
 
   private void add(WaitingRecord record) {
     oldest = Math.min(oldest, record.sequence);
     newest = Math.max(newest, record.sequence);
     for (WaitingChange change : record.changes) {
-      needsRead = Math.max(needsRead, SourceOrder.needsRead(change, record.time));
+      needsRead = Math.max(needsRead, SourceOrder.needsRead(change, record.time, mayCascade));
+      if (!record.seemsOrphaned && !change.truncates()) {
+        changes.merge(record.partition(), record.time, Math::min);
+        if (change.isOrderedKeyChange()) {
+          keyChanges.merge(record.partition(), record.time, Math::min);
+        }
+      }
       if (change.truncates()) {
         truncating.add(record.partition());
         if (!change.ties().fromChildren.isEmpty()) {
@@ -74,14 +81,10 @@ final class BacklogTally {
   }
 
   private void addWrite(WaitingRecord record, WaitingChange write) {
-    boolean seemsOrphaned =
-        record.sequence <= caughtUp
-            && record.obstacle != null
-            && record.obstacle != WaitingRecord.Obstacle.SOURCE_ORDER;
-    if (write.ties().cascadesFromParent && !seemsOrphaned) {
+    if (write.ties().cascadesFromParent && !record.seemsOrphaned) {
       writes.merge(record.partition(), record.time, Math::min);
     }
-    if (record.reusesKey && !seemsOrphaned) {
+    if (record.reusesKey && !record.seemsOrphaned) {
       barriers.merge(record.partition(), record.time, Math::min);
     }
     WaitingRecord delete = cascadingDeletes.isEmpty() ? null : cascadingDeletes.get(write.row());

@@ -46,6 +46,7 @@ public final class ForeignKeyWriter implements BatchWriter {
   private final KeyProbe probe;
   private final WriteRounds rounds;
   private final WaitReport report;
+  private final Standstill standstill;
   private final Timer pause;
   private @Nullable SinkWatermark lastWatermark;
   private boolean tablesChanged;
@@ -71,6 +72,7 @@ public final class ForeignKeyWriter implements BatchWriter {
     probe = new KeyProbe(store, context.clock());
     rounds = new WriteRounds(context, committer, queues, probe);
     pause = new Timer(context.clock());
+    standstill = new Standstill(context.clock());
     report = new WaitReport(waiting, probe);
     mapper.onTableFound(context.metrics().tables::bind);
   }
@@ -136,7 +138,9 @@ public final class ForeignKeyWriter implements BatchWriter {
     }
     SinkWatermark watermark = exchange.watermark;
     lastWatermark = watermark;
-    boolean progressed = rounds.run(watermark, SourceOrder.of(watermark, exchange.backlog));
+    SourceOrder order = SourceOrder.of(watermark, exchange.backlog);
+    boolean progressed = rounds.run(watermark, order);
+    standstill.markOrphans(queues, watermark, order);
     publishBacklog();
     exchange.crowded = context.buffer().held.crowded();
     context.activity().finish();

@@ -75,6 +75,9 @@ final class RecordHolder {
         List<BufferedRecord> results =
             end == start + 1 ? List.of(first) : List.copyOf(batch.subList(start, end));
         WaitingRecord record = new WaitingRecord(results, ++sequence, times.next(first), home);
+        record.isRedelivered =
+            exchange.mayBeTied(record.partition())
+                && mapper.logVersions().redeliveryFilter().skips(first, home.table);
         map(record);
         tied.add(record);
       }
@@ -109,7 +112,9 @@ final class RecordHolder {
   private void map(WaitingRecord record) {
     List<WaitingChange> changes = new ArrayList<>(1);
     for (BufferedRecord result : record.results) {
-      if (!result.isSettled() && result.state() != BufferedRecord.State.REJECTED) {
+      if (!record.isRedelivered
+          && !result.isSettled()
+          && result.state() != BufferedRecord.State.REJECTED) {
         try {
           mapper.map(
               result,

@@ -24,7 +24,7 @@ final class Replacement {
   static boolean isPossible(WaitingChange earlier, List<KeyEnd> missing, WaitingChange later) {
     if (!Objects.equals(later.row(), earlier.row())
         || !hasVersionOfAtLeast(later.change(), earlier.change())
-        || (later.keyChange() != null && later.deletes())) {
+        || (later.isOrderedKeyChange() && later.deletes())) {
       return false;
     } else if (later.deletes()) {
       return !(later.change().deletesEqualRow() && earlier.deletes());
@@ -33,7 +33,7 @@ final class Replacement {
     return later.change().kind() == StatementBatch.Kind.UPSERT
         && later.change().target().mergeSpec().functions().isEmpty()
         && (earlier.deletes()
-            || (earlier.change().target().upserts() && earlier.keyChange() == null))
+            || (earlier.change().target().upserts() && !earlier.isOrderedKeyChange()))
         && missing.stream().flatMapToInt(end -> IntStream.of(end.columns())).allMatch(written::get);
   }
 
@@ -48,10 +48,16 @@ final class Replacement {
     }
     List<TableChange> changes = new ArrayList<>();
     BitSet overwritten = later.change().shape().written();
+    for (WaitingChange each : earlier) {
+      if (each.deletes() && each.keyChange() != null) {
+        changes.add(withoutEffect(each));
+      }
+    }
+    int recorded = changes.size();
     for (WaitingChange each : later.deletes() ? List.<WaitingChange>of() : earlier) {
       RowShape shape = each.change().shape();
       if (each.deletes()) {
-        changes.clear();
+        changes.subList(recorded, changes.size()).clear();
       } else if (Stream.of(shape.written(), shape.nulled())
           .flatMapToInt(BitSet::stream)
           .anyMatch(column -> !overwritten.get(column))) {
@@ -65,6 +71,17 @@ final class Replacement {
     }
     changes.add(later.change());
     return changes;
+  }
+
+  /**
+   * The delete of a changed key must still be recorded, with its row's large values, for its
+   * create.
+   */
+  private static TableChange withoutEffect(WaitingChange delete) {
+    BitSet key = new BitSet();
+    delete.change().target().key().forEach(key::set);
+    RowShape shape = new RowShape(key, new BitSet(), new BitSet(), new BitSet());
+    return delete.rewritten(StatementBatch.Kind.UPDATE, shape, delete.change().row());
   }
 
   private static boolean hasVersionOfAtLeast(TableChange later, TableChange earlier) {

@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink.foreignkey;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.ForeignKeyCatalog;
 import io.tenon.connect.core.table.ForeignKeyConstraint;
 import io.tenon.connect.core.table.RowShape;
@@ -40,6 +41,15 @@ final class TableTies {
   final boolean cascadesToChildren;
 
   final boolean cascadesFromParent;
+
+  /** Whether a parent's change of key can change the primary key of its rows. */
+  final boolean keyFollowsParent;
+
+  /** Whether rows with different primary keys can collide in another unique key. */
+  final boolean hasUniqueValues;
+
+  /** Whether a column outside the primary key is of another type than a number. */
+  final boolean mayHaveLargeValues;
 
   /**
    * This table's end of a foreign key.
@@ -79,6 +89,21 @@ final class TableTies {
       }
     }
     depth = ancestors.size();
+    keyFollowsParent =
+        toParents.stream()
+            .anyMatch(
+                end ->
+                    end.key.cascadesUpdates()
+                        && IntStream.of(end.columns).anyMatch(table.primaryKey()::contains));
+    hasUniqueValues =
+        table.uniqueKeys().stream().anyMatch(unique -> !unique.containsAll(table.primaryKey()));
+    mayHaveLargeValues =
+        IntStream.range(0, table.columns().size())
+            .filter(column -> !table.primaryKey().contains(column))
+            .mapToObj(column -> table.columns().get(column).category())
+            .anyMatch(
+                category ->
+                    category == Column.Category.ORDERED || category == Column.Category.OTHER);
     cascadesToChildren = fromChildren.stream().anyMatch(end -> end.key.cascades());
     cascadesFromParent = toParents.stream().anyMatch(end -> end.key.cascades());
   }

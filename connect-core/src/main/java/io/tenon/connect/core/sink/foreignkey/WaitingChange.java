@@ -58,6 +58,19 @@ record WaitingChange(
     return half == null ? null : new RowId("", half.id());
   }
 
+  /**
+   * Whether the change is a half of a change of key that amounts to more than a delete and an
+   * insert. That is so if children follow the row, or if the new row takes over large or unique
+   * values from the old one.
+   */
+  boolean isOrderedKeyChange() {
+    return change.record().keyChange() != null
+        && (!ties.fromChildren.isEmpty()
+            || ties.hasUniqueValues
+            || change.needsEarlierRow()
+            || (change.record().savesValues() && ties.mayHaveLargeValues));
+  }
+
   boolean truncates() {
     return change.truncates();
   }

@@ -48,6 +48,14 @@ final class WaitingRecord {
   /** Whether a later change of its row may be written in its place. */
   boolean replaceable = true;
 
+  /** Whether Debezium has sent it before, so that it is skipped. */
+  boolean isRedelivered;
+
+  /**
+   * Whether it has kept the connector at a {@link Standstill}, and so holds back no other change.
+   */
+  boolean seemsOrphaned;
+
   /** Whether a provisional write has added its row. */
   boolean hasProvisionalRow;
 

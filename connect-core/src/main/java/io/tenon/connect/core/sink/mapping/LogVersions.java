@@ -49,6 +49,8 @@ public final class LogVersions {
   /** Its cursors share this class's attempts. */
   final Redeliveries redeliveries;
 
+  private final RedeliveryFilter copies;
+
   private record CursorKey(TopicPartition partition, String source) {}
 
   /** The cursors of one table. Those in {@code moving} are this attempt's own copies. */
@@ -58,7 +60,8 @@ public final class LogVersions {
   LogVersions(SinkOptions options, TableCatalog store, Clock clock) {
     this.clock = clock;
     this.store = store;
-    redeliveries = new Redeliveries(store);
+    redeliveries = new Redeliveries(store, options.replay().enabled());
+    copies = new RedeliveryFilter(store);
     ofTimes = VersionField.isLogTime(options.versionField());
     scale = ofTimes ? options.versionField() : "position";
   }
@@ -67,7 +70,13 @@ public final class LogVersions {
   public void startAttempt() {
     tables.clear();
     redeliveries.startAttempt();
+    copies.startAttempt();
     attempt++;
+  }
+
+  /** Its cursors share this class's attempts too. */
+  public RedeliveryFilter redeliveryFilter() {
+    return copies;
   }
 
   /** Sets the record's version, unless this attempt has already set it. */
@@ -95,6 +104,7 @@ public final class LogVersions {
   /** The cursors that this attempt has moved. */
   public List<VersionUpdate.Cursors> moved() {
     List<VersionUpdate.Cursors> moved = new ArrayList<>(redeliveries.moved());
+    moved.addAll(copies.moved());
     tables.forEach(
         (name, table) -> {
           Map<String, LogCursor> before = requireNonNull(known.get(name));

@@ -34,6 +34,7 @@ final class Redeliveries {
   private static final String PREFIX = "delivery ";
 
   private final TableCatalog store;
+  private final boolean replays;
   private final Map<String, TableCursors> tables = new TreeMap<>();
 
   /** A record may be mapped several times in one attempt, and must move its cursor only once. */
@@ -57,7 +58,8 @@ final class Redeliveries {
     }
   }
 
-  Redeliveries(TableCatalog store) {
+  Redeliveries(TableCatalog store, boolean replays) {
+    this.replays = replays;
     this.store = store;
   }
 
@@ -77,7 +79,7 @@ final class Redeliveries {
    * update from becoming a bad record, so a login that may not store cursors does without.
    */
   Verdict ofUpdate(BufferedRecord record, Table table) {
-    Delivery delivery = record.delivery();
+    Delivery delivery = deliveryOf(record);
     if (delivery == null || cannotStore) {
       return Verdict.NEW;
     }
@@ -108,7 +110,7 @@ final class Redeliveries {
    * @param appliesRereads whether an offset that is read again is to be written again
    */
   Action ofKeyless(BufferedRecord record, Table table, boolean appliesRereads) {
-    Delivery delivery = record.delivery();
+    Delivery delivery = deliveryOf(record);
     if (delivery == null) {
       return Action.APPLY;
     }
@@ -165,6 +167,11 @@ final class Redeliveries {
       return Action.SKIP;
     }
     return replaces ? Action.REPLACE_ROWS : Action.APPLY;
+  }
+
+  /** A dead letter is always behind the cursors, and yet has never been written. */
+  private @Nullable Delivery deliveryOf(BufferedRecord record) {
+    return replays ? null : record.delivery();
   }
 
   private boolean hasRows(Table table) {

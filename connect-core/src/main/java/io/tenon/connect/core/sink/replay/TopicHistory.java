@@ -3,12 +3,14 @@ package io.tenon.connect.core.sink.replay;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.cdc.Delivery;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.TruncateMode;
 import io.tenon.connect.core.sink.config.VersionField;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.version.RedeliveredOffsets;
 import io.tenon.connect.core.version.ReplayLog;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -41,6 +43,8 @@ final class TopicHistory {
   private final Map<TopicPartition, Long> lostBefore = new HashMap<>();
 
   private final Map<RowId, RowHistory> rows = new HashMap<>();
+
+  private final Map<TopicPartition, RedeliveredOffsets> copies = new HashMap<>();
 
   /** The last truncate in each partition. */
   private final Map<Integer, Place> truncates = new HashMap<>();
@@ -187,6 +191,9 @@ final class TopicHistory {
       if (isDead) {
         unmet.remove(record.id());
       }
+      if (isSkippedCopy(partition, record) && !isDead) {
+        continue;
+      }
       if (record.truncates && options.truncates() != TruncateMode.SKIPPED) {
         truncates.put(partition.partition(), record.place());
       } else if (isDead && record.results.size() <= 1) {
@@ -213,6 +220,22 @@ final class TopicHistory {
         replayed(record);
       }
     }
+  }
+
+  /**
+   * The sink writes no event twice to a table that has foreign keys, so a copy is no later change.
+   */
+  private boolean isSkippedCopy(TopicPartition partition, MappedRecord record) {
+    if (record.changes.stream()
+        .allMatch(change -> change.target().table().relatedTables().isEmpty())) {
+      return false;
+    }
+    RedeliveredOffsets known = copies.computeIfAbsent(partition, first -> new RedeliveredOffsets());
+    Delivery delivery = record.changes.get(0).record().delivery();
+    long offset = record.bytes.offset();
+    return delivery == null
+        ? record.bytes.value() == null && known.coversTombstoneAt(offset)
+        : known.next(delivery, offset);
   }
 
   private void add(MappedRecord record, TableChange change, boolean certain) {

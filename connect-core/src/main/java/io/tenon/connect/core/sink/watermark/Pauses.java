@@ -1,5 +1,6 @@
 package io.tenon.connect.core.sink.watermark;
 
+import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
@@ -8,5 +9,9 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param blocked those that wait until records in the buffer have been written
  * @param truncating those that wait for a truncate in another partition of their topic
+ * @param atTruncates those that are paused at a truncate of their own, with its capture time
  */
-public record Pauses(Set<TopicPartition> blocked, Set<TopicPartition> truncating) {}
+public record Pauses(
+    Set<TopicPartition> blocked,
+    Set<TopicPartition> truncating,
+    Map<TopicPartition, Long> atTruncates) {}

@@ -56,7 +56,9 @@ final class ReadWatermark {
   SinkWatermark.ReadTimes times() {
     return new SinkWatermark.ReadTimes(
         timeOf(progress -> true),
-        timeOf(PartitionProgress::cascades),
+        partitions.values().stream().anyMatch(PartitionProgress::cascades)
+            ? timeOf(PartitionProgress::cascades)
+            : Long.MAX_VALUE,
         timeOf(progress -> progress.state() != State.TRUNCATING));
   }
 

@@ -32,14 +32,22 @@ public record SinkWatermark(
           null,
           List.of(
               new PartitionProgress(
-                  PartitionProgress.State.UNKNOWN, true, 0, NEVER, NEVER, NEVER, NEVER)),
+                  PartitionProgress.State.UNKNOWN,
+                  true,
+                  0,
+                  NEVER,
+                  NEVER,
+                  NEVER,
+                  NEVER,
+                  NEVER,
+                  NEVER)),
           0,
           0);
 
   /**
    * The times up to which some of the connector's partitions have been read.
    *
-   * @param cascading those whose deletes may cascade
+   * @param cascading those whose deletes may cascade, or {@link Long#MAX_VALUE} if there are none
    * @param notTruncating those that do not wait for a truncate
    */
   public record ReadTimes(long all, long cascading, long notTruncating) {}

@@ -33,7 +33,8 @@ public final class WatermarkExchange {
     untied.add(partition);
   }
 
-  boolean isUntied(TopicPartition partition) {
-    return untied.contains(partition);
+  /** Returns false once a record of the partition has gone to a table with no foreign key. */
+  public boolean mayBeTied(TopicPartition partition) {
+    return !untied.contains(partition);
   }
 }

@@ -45,6 +45,7 @@ public final class WatermarkTracker {
   private final Timer timerWithoutTies;
   private final CatchUpMarks marks;
   private final ReadWatermark read;
+  private final TruncateClearance truncates;
   private final Map<TopicPartition, PartitionProgress> published = new HashMap<>();
 
   /** Whether something may have changed since the last check. */
@@ -59,6 +60,7 @@ public final class WatermarkTracker {
     timerWithoutTies = new Timer(clock);
     marks = new CatchUpMarks(wait, clock);
     read = new ReadWatermark();
+    truncates = new TruncateClearance(group);
   }
 
   /**
@@ -82,6 +84,14 @@ public final class WatermarkTracker {
     }
     timer.dueIn(INTERVAL);
     timerWithoutTies.dueIn(INTERVAL_WITHOUT_TIES);
+  }
+
+  /**
+   * Whether the partition's truncate, captured at this time, may stop the other partitions of its
+   * topic.
+   */
+  public boolean clearsTruncate(TopicPartition partition, long time) {
+    return !exchange.mayBeTied(partition) || truncates.isCleared(partition, time);
   }
 
   /** The partitions to pause, because their waiting records fill the buffer. */
@@ -112,7 +122,7 @@ public final class WatermarkTracker {
       Supplier<Map<TopicPartition, Unseen>> firstQueued) {
     Set<TopicPartition> others = new HashSet<>(group.partitions(assigned));
     others.removeAll(assigned);
-    if (others.isEmpty() && exchange.backlog.isEmpty()) {
+    if (others.isEmpty() && exchange.backlog.isEmpty() && paused.atTruncates().isEmpty()) {
       return;
     }
     // The queue is read first, so a record that the writer takes meanwhile is in one of the two.
@@ -125,20 +135,31 @@ public final class WatermarkTracker {
     if (!others.isEmpty()) {
       publish(own);
     }
+    if (backlog.isEmpty() && paused.atTruncates().isEmpty()) {
+      return;
+    }
+    Map<TopicPartition, PartitionProgress> theirs =
+        others.isEmpty() ? Map.of() : group.read(others);
+    Map<TopicPartition, PartitionProgress> tied = new HashMap<>(own);
+    tied.putAll(theirs);
+    tied.values().removeIf(partition -> partition.state() == State.UNTIED);
+    truncates.advance(paused.atTruncates(), tied);
     if (!backlog.isEmpty()) {
-      exchange.watermark =
-          watermark(backlog, own, others.isEmpty() ? Map.of() : group.read(others));
+      exchange.watermark = watermark(backlog, tied, theirs);
     }
   }
 
   private PartitionProgress progressOf(
       TopicPartition partition, Backlog backlog, @Nullable Unseen queued, Pauses paused) {
     PartitionProgress tied = backlog.partitions().get(partition);
-    if (tied == null && exchange.isUntied(partition)) {
+    if (tied == null && !exchange.mayBeTied(partition)) {
       return PartitionProgress.of(State.UNTIED, 0);
     }
     long position = queued == null ? group.position(partition) : queued.offset();
-    long readUpTo = queued == null ? Long.MIN_VALUE : queued.readUpTo();
+    long readUpTo =
+        queued == null
+            ? paused.atTruncates().getOrDefault(partition, Long.MIN_VALUE)
+            : queued.readUpTo();
     PartitionProgress known = tied == null ? PartitionProgress.of(State.UNKNOWN, position) : tied;
     return known.at(stateOf(partition, known.state(), paused), position, readUpTo);
   }
@@ -164,11 +185,8 @@ public final class WatermarkTracker {
 
   private SinkWatermark watermark(
       Backlog backlog,
-      Map<TopicPartition, PartitionProgress> own,
+      Map<TopicPartition, PartitionProgress> tied,
       Map<TopicPartition, PartitionProgress> others) {
-    Map<TopicPartition, PartitionProgress> tied = new HashMap<>(own);
-    tied.putAll(others);
-    tied.values().removeIf(partition -> partition.state() == State.UNTIED);
     marks.extend(backlog);
     read.advance(tied, marks, backlog.needsRead());
     if (marks.needsAnother(backlog, read.behind(), tied)) {
